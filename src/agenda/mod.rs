@@ -1,0 +1,1 @@
+//! Opinions about order, and the search for the most plausible agenda.

@@ -1,0 +1,1 @@
+//! Indexes, plans, the crepe programs and proofs.

@@ -1,0 +1,1 @@
+//! Files in and out: tables, RDF, preference files, dumps and SQL.

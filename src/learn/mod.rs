@@ -1,0 +1,1 @@
+//! Learning: bounds, explanations, discovery, refinement and induction.

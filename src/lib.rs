@@ -1,0 +1,15 @@
+//! Prentice: a knowledge base that you teach.
+
+pub mod model;
+
+pub mod agenda;
+
+pub mod syntax;
+
+pub mod store;
+
+pub mod engine;
+
+pub mod exchange;
+
+pub mod learn;

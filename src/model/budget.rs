@@ -1,0 +1,74 @@
+//! What one statement may spend, and the means to stop it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use super::{Error, ErrorKind, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// How long one statement may run.
+    pub time: Duration,
+    /// How many bytes one statement may derive.
+    pub memory: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { time: Duration::from_secs(300), memory: 2 << 30 }
+    }
+}
+
+/// Long loops call [`Budget::check`] every so often. Copies share the stop flag and the counter.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    limits: Limits,
+    started: Instant,
+    cancelled: Arc<AtomicBool>,
+    progress: Arc<AtomicU64>,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget::new(Limits::default(), Arc::default(), Arc::default())
+    }
+}
+
+impl Budget {
+    pub fn new(limits: Limits, cancelled: Arc<AtomicBool>, progress: Arc<AtomicU64>) -> Budget {
+        Budget { limits, started: Instant::now(), cancelled, progress }
+    }
+
+    /// Fails once the statement is cancelled or out of time.
+    pub fn check(&self) -> Result<()> {
+        if self.cancelled.load(Ordering::Relaxed) {
+            return Err(Error::of_kind(ErrorKind::Cancelled, "cancelled; nothing was changed"));
+        }
+        if self.started.elapsed() > self.limits.time {
+            let message = format!(
+                "stopped at the time limit of {} s; look for a rule that never ends, or raise --time-limit",
+                self.limits.time.as_secs_f64()
+            );
+            return Err(Error::of_kind(ErrorKind::Limit, message));
+        }
+        Ok(())
+    }
+
+    /// Fails if the statement may not hold so many bytes.
+    pub fn check_memory(&self, bytes: usize) -> Result<()> {
+        if bytes <= self.limits.memory {
+            return Ok(());
+        }
+        let message = format!(
+            "stopped at the memory limit of {} MB; look for a rule that never ends, or raise --memory-limit",
+            self.limits.memory >> 20
+        );
+        Err(Error::of_kind(ErrorKind::Limit, message))
+    }
+
+    /// Counts rows read or derived, for a progress display.
+    pub fn advance(&self, rows: u64) {
+        self.progress.fetch_add(rows, Ordering::Relaxed);
+    }
+}

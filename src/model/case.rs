@@ -1,0 +1,137 @@
+//! What the expert judged, the facts it was judged on, and the audit trail.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Binding, Fact, Rule, Scenario, Step, Value, Var};
+
+/// Who did something, and when.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Stamp {
+    /// Since the Unix epoch.
+    pub seconds: i64,
+    pub author: String,
+}
+
+impl Stamp {
+    /// The time in UTC, as RFC 3339 writes it.
+    pub fn time(&self) -> String {
+        jiff::Timestamp::from_second(self.seconds).unwrap_or_default().to_string()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    Accepted,
+    Rejected,
+}
+
+/// A judged step. There is at most one for each scenario and step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Case {
+    pub scenario: Scenario,
+    pub step: Step,
+    pub verdict: Verdict,
+    pub stamp: Stamp,
+    /// An accepted case is an example of the rules here; a rejected one counts against them.
+    pub observations: Vec<Observation>,
+}
+
+impl Case {
+    pub fn under(&self, rule: Value) -> Option<&Observation> {
+        self.observations.iter().find(|observation| observation.rule == rule)
+    }
+}
+
+/// How a case looked to one rule when it was judged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Observation {
+    pub rule: Value,
+    /// Every way in which a rejected case has the rule's relations, or the one chosen for an
+    /// accepted case. Empty if it lacks them.
+    pub sightings: Vec<Sighting>,
+}
+
+/// One binding of a rule's variables.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sighting {
+    pub objects: Objects,
+    /// The ways in which it has the relations of an except-when condition.
+    pub excepts: Vec<ExceptSighting>,
+    /// Missing values of relations that the rule reads. `objects` lacks their variables.
+    pub waiting: Vec<Need>,
+}
+
+impl Sighting {
+    pub fn binding(&self) -> Binding {
+        self.objects.iter().map(|(&var, seen)| (var, seen.value)).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ExceptSighting {
+    /// Which of the rule's except-when conditions.
+    pub condition: u32,
+    /// That condition's own variables.
+    pub objects: Objects,
+    /// The expert gave this as the reason to reject, so it shapes the condition's lower bound.
+    pub explains: bool,
+}
+
+pub type Objects = BTreeMap<Var, Seen>;
+
+/// A value, and the concepts that it had. Their ancestors come from the present hierarchy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seen {
+    pub value: Value,
+    pub concepts: Vec<Value>,
+}
+
+/// A missing value of an open feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Need {
+    pub feature: Value,
+    pub subject: Value,
+}
+
+/// What adopting a feature did to one rule.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Audit {
+    pub feature: Value,
+    pub stamp: Stamp,
+    /// The facts that were elicited.
+    pub facts: Vec<Fact>,
+    /// The exceptions that it eliminated.
+    pub eliminated: Vec<(Scenario, Step)>,
+    pub before: Rule,
+    pub after: Rule,
+}
+
+/// A candidate that is not to be offered again for a rule.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Dismissal {
+    /// An existing feature or concept.
+    Existing {
+        rule: Value,
+        name: Value,
+    },
+    NewFeature {
+        rule: Value,
+        vars: Vec<Var>,
+    },
+    NewConcept {
+        rule: Value,
+        var: Var,
+    },
+}
+
+impl Dismissal {
+    pub fn rule(&self) -> Value {
+        match *self {
+            Dismissal::Existing { rule, .. }
+            | Dismissal::NewFeature { rule, .. }
+            | Dismissal::NewConcept { rule, .. } => rule,
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Changes: the only way in which a knowledge base is altered, and all that the store keeps.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Audit, Case, Declaration, Dismissal, FactBatch, LearnedFeature, Origin, Rule, Source, Stamp};
+
+/// Invariant of a committed change: it adds only what was not there and removes only what was,
+/// so its inverse restores the earlier state exactly. To replace is to remove and then add.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Change {
+    Facts(Direction, Arc<FactBatch>),
+    Declaration(Direction, Declaration, Origin),
+    Record(Direction, Record),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Direction {
+    Add,
+    Remove,
+}
+
+/// What teaching leaves behind. No file owns it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Record {
+    Rule(Arc<Rule>),
+    Case(Arc<Case>),
+    Audit(Arc<Audit>),
+    Dismissal(Dismissal),
+    Feature(Arc<LearnedFeature>),
+    /// A teaching statement of a file has been run, so reading the file again skips it.
+    Lesson {
+        source: Source,
+        text: String,
+    },
+}
+
+impl Change {
+    pub fn inverse(&self) -> Change {
+        let mut inverse = self.clone();
+        let (Change::Facts(direction, _) | Change::Declaration(direction, ..) | Change::Record(direction, _)) =
+            &mut inverse;
+        *direction = match direction {
+            Direction::Add => Direction::Remove,
+            Direction::Remove => Direction::Add,
+        };
+        inverse
+    }
+}
+
+/// One transaction in the history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Commit {
+    /// From 1, without gaps.
+    pub number: u64,
+    pub stamp: Stamp,
+    /// The start of the statement, or the file that was run.
+    pub summary: String,
+    /// The commit that this one is the inverse of.
+    pub undoes: Option<u64>,
+    pub changes: Vec<Change>,
+}

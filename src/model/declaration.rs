@@ -1,0 +1,110 @@
+//! What a file or a person can declare, besides facts.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Clause, Kind, Literal, Predicate, Rule, Scenario, Template, Term, Value, Var};
+
+/// One indivisible statement about the ontology. Like a fact, it stands while any source states it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Declaration {
+    Prefix {
+        prefix: String,
+        iri: String,
+    },
+    Scenario(Scenario),
+    /// The predicate has been stated or derived, so asking about it is no typing error.
+    Relation(Predicate),
+    Concept(Value),
+    Subconcept {
+        concept: Value,
+        parent: Value,
+    },
+    Feature(Value),
+    Subfeature {
+        feature: Value,
+        parent: Value,
+    },
+    /// A fact whose subject is outside the concept is refused.
+    Domain {
+        feature: Value,
+        concept: Value,
+    },
+    /// A fact whose value is outside the range is refused.
+    Range {
+        feature: Value,
+        range: Range,
+    },
+    /// `rdfs:domain`: the feature's subjects gain the concept.
+    ImpliedDomain {
+        feature: Value,
+        concept: Value,
+    },
+    /// `rdfs:range`: the feature's values gain the concept.
+    ImpliedRange {
+        feature: Value,
+        concept: Value,
+    },
+    Quality {
+        feature: Value,
+        quality: Quality,
+    },
+    Inverse {
+        feature: Value,
+        of: Value,
+    },
+    Clause(Arc<Clause>),
+    Task(Arc<Wording>),
+    Solution(Arc<Wording>),
+    /// A written rule.
+    Rule(Arc<Rule>),
+    Opinion(Arc<Opinion>),
+    Table(Arc<TableLayout>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Range {
+    Concept(Value),
+    Kind(Kind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Quality {
+    /// At most one value for each subject.
+    Single,
+    /// A missing value is unknown, not false.
+    Open,
+    Symmetric,
+    Transitive,
+}
+
+/// A task or solution in the expert's words.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Wording {
+    pub name: Value,
+    pub parameters: Vec<Var>,
+    pub template: Template,
+}
+
+/// Each item of a group in `ranking` should come before each item of the later groups.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Opinion {
+    pub ranking: Vec<Vec<Term>>,
+    /// A number from 0 to 1.
+    pub weight: Value,
+    /// Barnett's Simple reading: only neighbouring groups are compared.
+    pub adjacent: bool,
+    /// Not empty for a control rule.
+    pub when: Vec<Literal>,
+}
+
+/// How an imported table was laid out. Its columns are open for the concept's instances.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TableLayout {
+    pub concept: Value,
+    /// The key column's header, as the file spells it; `None` if rows are named by their number.
+    pub key: Option<String>,
+    /// Each other column's header, as the file spells it, with its predicate and kind of value.
+    pub columns: Vec<(String, Predicate, Kind)>,
+}

@@ -1,0 +1,146 @@
+//! The one error type: a cause in plain words, and the place that it concerns.
+
+use std::fmt;
+
+use super::{Origin, Value};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Boxed, so that a `Result` stays small on the paths that succeed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    place: Option<Place>,
+    culprit: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The statement or file is wrong.
+    Invalid,
+    /// The text ends inside a statement.
+    Incomplete,
+    /// The caller may not do this.
+    Forbidden,
+    /// It ran out of time or memory, or the input is past a stated limit.
+    Limit,
+    Cancelled,
+    /// The store could not be opened, read or written.
+    Storage,
+}
+
+/// A place in a file, or in typed text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub file: Option<String>,
+    /// From 1; 0 if the error concerns the whole file.
+    pub line: u32,
+    /// In characters, from 1; 0 if the error concerns the whole line.
+    pub column: u32,
+    /// How many characters to underline.
+    pub length: u32,
+    /// The line itself, where it is at hand.
+    pub text: Option<String>,
+}
+
+impl Error {
+    /// An error of kind [`ErrorKind::Invalid`]. Messages start in lower case and have no full stop.
+    pub fn new(message: impl Into<String>) -> Error {
+        Error::of_kind(ErrorKind::Invalid, message)
+    }
+
+    pub fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Error {
+        Error(Box::new(Details { kind, message: message.into(), place: None, culprit: None }))
+    }
+
+    /// Sets the place, unless a lower layer already has.
+    pub fn at(mut self, place: Place) -> Error {
+        self.0.place.get_or_insert(place);
+        self
+    }
+
+    /// Sets the place to where something was stated, if that was in a file.
+    pub fn at_origin(self, origin: Origin) -> Error {
+        match origin.source.path() {
+            Some(path) => self.at(Place { file: Some(path.to_owned()), line: origin.line, ..Place::default() }),
+            None => self,
+        }
+    }
+
+    /// Names the [`Value`] or [`Var`](super::Var) at fault, for a layer that has the statement's
+    /// text to point at it.
+    pub fn blaming(mut self, culprit: impl fmt::Display) -> Error {
+        self.0.culprit = Some(culprit.to_string());
+        self
+    }
+
+    /// Blames `name`, and appends those of `known` that it might be a slip for.
+    pub fn suggesting(mut self, name: Value, known: impl IntoIterator<Item = Value>) -> Error {
+        let near = nearest(&name.to_string(), known.into_iter().map(|value| value.to_string()));
+        if !near.is_empty() {
+            self.0.message += &format!("; did you mean `{}`?", near.join("` or `"));
+        }
+        self.blaming(name)
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+
+    pub fn culprit(&self) -> Option<&str> {
+        self.0.culprit.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = self.place() {
+            let numbers = [place.line, place.column].into_iter().take_while(|&number| number > 0);
+            let parts: Vec<String> = place.file.iter().cloned().chain(numbers.map(|n| n.to_string())).collect();
+            if !parts.is_empty() {
+                write!(out, "{}: ", parts.join(":"))?;
+            }
+        }
+        out.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Up to three of `known` that `typed` could be a slip for, nearest first.
+pub fn nearest(typed: &str, known: impl IntoIterator<Item = String>) -> Vec<String> {
+    const LONGEST: usize = 200;
+    if typed.len() > LONGEST {
+        return Vec::new();
+    }
+    let folded = typed.to_lowercase();
+    let tolerance = (folded.chars().count() / 3).clamp(1, 3);
+    let mut near: Vec<(usize, String)> = known
+        .into_iter()
+        .filter(|name| name != typed && name.len() <= LONGEST)
+        .filter_map(|name| {
+            let other = name.to_lowercase();
+            let close = other.len().abs_diff(folded.len()) <= 2 * tolerance;
+            let distance = close.then(|| strsim::osa_distance(&folded, &other)).filter(|&d| d <= tolerance);
+            let part = (folded.len() >= 4 && other.contains(&folded)).then_some(tolerance + 1);
+            Some((distance.or(part)?, name))
+        })
+        .collect();
+    near.sort();
+    near.dedup();
+    let best = near.first().map(|(distance, _)| *distance);
+    near.into_iter().take_while(|(distance, _)| Some(*distance) == best).take(3).map(|(_, name)| name).collect()
+}

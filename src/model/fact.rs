@@ -1,0 +1,158 @@
+//! Facts, and where they were stated.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::Value;
+
+/// The most columns that a relation may have.
+pub const MAX_ARITY: usize = 8;
+
+pub type Values = SmallVec<[Value; 4]>;
+
+/// A concept (one argument), a feature (two) or a plain relation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Predicate {
+    pub name: Value,
+    pub arity: u8,
+}
+
+impl Predicate {
+    /// Known absence, as ordinary facts: `no f(x)` is the row `(f, x)`.
+    pub const ABSENT: Predicate = Predicate::feature(Value::ABSENT);
+    /// The row `(subject, feature, value, literal)` keeps the RDF literal that a number or date was
+    /// read from, where exporting the value alone would lose its datatype or spelling.
+    pub const SPELLING: Predicate = Predicate { name: Value::SPELLING, arity: 4 };
+
+    pub const fn concept(name: Value) -> Predicate {
+        Predicate { name, arity: 1 }
+    }
+
+    pub const fn feature(name: Value) -> Predicate {
+        Predicate { name, arity: 2 }
+    }
+
+    /// Whether Prentice defines it, and not the user.
+    pub fn is_internal(self) -> bool {
+        self == Predicate::ABSENT || self == Predicate::SPELLING
+    }
+}
+
+/// A name with values for arguments: a fact, or a task or solution about particular objects.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fact {
+    pub name: Value,
+    pub values: Values,
+}
+
+impl Fact {
+    pub fn new(name: Value, values: impl IntoIterator<Item = Value>) -> Fact {
+        Fact { name, values: values.into_iter().collect() }
+    }
+
+    /// `no feature(subject)`.
+    pub fn absence(feature: Value, subject: Value) -> Fact {
+        Fact::new(Value::ABSENT, [feature, subject])
+    }
+
+    pub fn predicate(&self) -> Predicate {
+        Predicate { name: self.name, arity: self.values.len() as u8 }
+    }
+}
+
+/// A layer of facts. Every other scenario lies over [`Scenario::SHARED`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Scenario(pub Value);
+
+impl Scenario {
+    pub const SHARED: Scenario = Scenario(Value::SHARED);
+
+    /// The layers whose facts hold in this scenario.
+    pub fn layers(self) -> impl Iterator<Item = Scenario> {
+        std::iter::once(self).chain((self != Scenario::SHARED).then_some(Scenario::SHARED))
+    }
+}
+
+/// What owns a statement: a file, by its path, or whoever typed it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Source(Value);
+
+impl Source {
+    /// Typed, taught or elicited: no file can take it back.
+    pub const TYPED: Source = Source(Value::EMPTY_TEXT);
+
+    pub fn file(path: &str) -> Source {
+        Source(Value::text(path))
+    }
+
+    pub fn path(self) -> Option<&'static str> {
+        self.0.as_str().filter(|path| !path.is_empty())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Origin {
+    pub source: Source,
+    /// From 1; 0 where there is no line to give.
+    pub line: u32,
+}
+
+impl Origin {
+    pub const TYPED: Origin = Origin { source: Source::TYPED, line: 0 };
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.source.path(), self.line) {
+            (None, _) => out.write_str("typed"),
+            (Some(path), 0) => out.write_str(path),
+            (Some(path), line) => write!(out, "{path}:{line}"),
+        }
+    }
+}
+
+/// Facts of one predicate, scenario and source, packed row after row.
+///
+/// Invariant: `values.len() == lines.len() * predicate.arity`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FactBatch {
+    pub scenario: Scenario,
+    pub source: Source,
+    pub predicate: Predicate,
+    pub values: Vec<Value>,
+    pub lines: Vec<u32>,
+}
+
+impl FactBatch {
+    pub fn new(scenario: Scenario, source: Source, predicate: Predicate) -> FactBatch {
+        FactBatch { scenario, source, predicate, values: Vec::new(), lines: Vec::new() }
+    }
+
+    pub fn of(scenario: Scenario, fact: &Fact, origin: Origin) -> FactBatch {
+        let mut batch = FactBatch::new(scenario, origin.source, fact.predicate());
+        batch.push(&fact.values, origin.line);
+        batch
+    }
+
+    pub fn push(&mut self, row: &[Value], line: u32) {
+        debug_assert_eq!(row.len(), usize::from(self.predicate.arity));
+        self.values.extend_from_slice(row);
+        self.lines.push(line);
+    }
+
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// Each row with its line.
+    pub fn rows(&self) -> impl Iterator<Item = (&[Value], u32)> {
+        let arity = usize::from(self.predicate.arity);
+        self.lines.iter().enumerate().map(move |(row, &line)| (&self.values[row * arity..][..arity], line))
+    }
+}

@@ -1,0 +1,300 @@
+//! Conditions: the bodies of queries, clauses and rules.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fact, Predicate, Value};
+
+/// A variable, by its name without the `?`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Var(Value);
+
+impl Var {
+    pub fn named(name: &str) -> Var {
+        Var(Value::name(name))
+    }
+
+    /// The `nth` `_` of a statement. No variable that can be typed has such a name.
+    pub fn anonymous(nth: usize) -> Var {
+        Var::named(&format!("#{nth}"))
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.as_str().unwrap_or_default()
+    }
+
+    pub fn is_anonymous(self) -> bool {
+        self.name().starts_with('#')
+    }
+}
+
+impl fmt::Display for Var {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_anonymous() { out.write_str("_") } else { write!(out, "?{}", self.name()) }
+    }
+}
+
+pub type Binding = BTreeMap<Var, Value>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Term {
+    Var(Var),
+    Value(Value),
+}
+
+impl Term {
+    pub fn var(self) -> Option<Var> {
+        match self {
+            Term::Var(var) => Some(var),
+            Term::Value(_) => None,
+        }
+    }
+
+    /// Its value, if it is a constant or `binding` has one for it.
+    pub fn value(self, binding: &Binding) -> Option<Value> {
+        match self {
+            Term::Var(var) => binding.get(&var).copied(),
+            Term::Value(value) => Some(value),
+        }
+    }
+
+    pub fn substitute(self, binding: &Binding) -> Term {
+        self.value(binding).map_or(self, Term::Value)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Atom {
+    pub name: Value,
+    pub terms: Vec<Term>,
+}
+
+impl Atom {
+    pub fn new(name: Value, terms: impl IntoIterator<Item = Term>) -> Atom {
+        Atom { name, terms: terms.into_iter().collect() }
+    }
+
+    pub fn predicate(&self) -> Predicate {
+        Predicate { name: self.name, arity: self.terms.len() as u8 }
+    }
+
+    pub fn vars(&self) -> impl Iterator<Item = Var> {
+        self.terms.iter().filter_map(|term| term.var())
+    }
+
+    /// The fact that it is under `binding`, if that leaves no variable.
+    pub fn ground(&self, binding: &Binding) -> Option<Fact> {
+        let values = self.terms.iter().map(|term| term.value(binding)).collect::<Option<_>>()?;
+        Some(Fact { name: self.name, values })
+    }
+
+    /// Extends `binding` so that the atom becomes `fact`. On failure it may be left half extended.
+    pub fn unify(&self, fact: &Fact, binding: &mut Binding) -> bool {
+        self.predicate() == fact.predicate()
+            && self.terms.iter().zip(&fact.values).all(|(&term, &value)| match term {
+                Term::Var(var) => *binding.entry(var).or_insert(value) == value,
+                Term::Value(constant) => constant == value,
+            })
+    }
+
+    pub fn map_terms(&self, map: &mut impl FnMut(Term) -> Term) -> Atom {
+        Atom::new(self.name, self.terms.iter().map(|&term| map(term)))
+    }
+}
+
+impl From<&Fact> for Atom {
+    fn from(fact: &Fact) -> Atom {
+        Atom::new(fact.name, fact.values.iter().copied().map(Term::Value))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Literal {
+    Atom(Atom),
+    /// The conjunction has no solution. Variables that are not bound outside it are its own.
+    Not(Vec<Literal>),
+    /// A test; or, for `=` with an unbound variable alone on one side, an assignment.
+    Compare(Expr, Comparator, Expr),
+    Aggregate(Aggregate),
+}
+
+/// `result = aggregator { terms : body }`. Variables that are not bound outside it are its own.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Aggregate {
+    pub result: Term,
+    pub aggregator: Aggregator,
+    pub terms: Vec<Term>,
+    pub body: Vec<Literal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Aggregator {
+    Count,
+    Sum,
+    Min,
+    Max,
+    Mean,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Comparator {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Expr {
+    Term(Term),
+    Apply(Function, Vec<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Function {
+    /// Two numbers, or a date and a number of days.
+    Add,
+    /// Two numbers, a date and a number of days, or two dates, which gives days.
+    Subtract,
+    Multiply,
+    Divide,
+    Negate,
+    Abs,
+    /// To a number of decimal places, with halves away from zero.
+    Round,
+    Floor,
+    Ceil,
+    Mod,
+    Year,
+    Month,
+    Day,
+    /// A date from a year, a month and a day.
+    Date,
+    AddMonths,
+    AddYears,
+    /// Whole months from the first date to the second.
+    MonthsBetween,
+    /// Whole years from the first date to the second: an age.
+    YearsBetween,
+    Concat,
+    Length,
+    Lower,
+    Upper,
+    /// Text, the position of the first character (from 1), and a length.
+    Substring,
+    /// Where the second text starts in the first, from 1; 0 if it is not there.
+    Position,
+    Text,
+    Name,
+    Number,
+}
+
+impl Expr {
+    pub fn var(var: Var) -> Expr {
+        Expr::Term(Term::Var(var))
+    }
+
+    pub fn value(value: Value) -> Expr {
+        Expr::Term(Term::Value(value))
+    }
+
+    pub fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
+        match self {
+            Expr::Term(term) => visit(*term),
+            Expr::Apply(_, arguments) => arguments.iter().for_each(|argument| argument.visit_terms(visit)),
+        }
+    }
+
+    pub fn map_terms(&self, map: &mut impl FnMut(Term) -> Term) -> Expr {
+        match self {
+            Expr::Term(term) => Expr::Term(map(*term)),
+            Expr::Apply(function, arguments) => {
+                Expr::Apply(*function, arguments.iter().map(|argument| argument.map_terms(map)).collect())
+            }
+        }
+    }
+}
+
+impl Literal {
+    /// Holds when any of the alternatives does. All their variables must be bound outside.
+    pub fn any(alternatives: impl IntoIterator<Item = Literal>) -> Literal {
+        Literal::Not(alternatives.into_iter().map(|literal| Literal::Not(vec![literal])).collect())
+    }
+
+    /// Visits every term, also under `not` and inside aggregates, in the order written.
+    pub fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
+        match self {
+            Literal::Atom(atom) => atom.terms.iter().copied().for_each(visit),
+            Literal::Not(body) => body.iter().for_each(|literal| literal.visit_terms(visit)),
+            Literal::Compare(left, _, right) => {
+                left.visit_terms(visit);
+                right.visit_terms(visit);
+            }
+            Literal::Aggregate(aggregate) => {
+                visit(aggregate.result);
+                aggregate.terms.iter().for_each(|&term| visit(term));
+                aggregate.body.iter().for_each(|literal| literal.visit_terms(visit));
+            }
+        }
+    }
+
+    /// Visits every atom, also under `not` and inside aggregates.
+    pub fn visit_atoms(&self, visit: &mut impl FnMut(&Atom)) {
+        match self {
+            Literal::Atom(atom) => visit(atom),
+            Literal::Not(body) | Literal::Aggregate(Aggregate { body, .. }) => {
+                body.iter().for_each(|literal| literal.visit_atoms(visit));
+            }
+            Literal::Compare(..) => {}
+        }
+    }
+
+    pub fn map_terms(&self, map: &mut impl FnMut(Term) -> Term) -> Literal {
+        match self {
+            Literal::Atom(atom) => Literal::Atom(atom.map_terms(map)),
+            Literal::Not(body) => Literal::Not(body.iter().map(|literal| literal.map_terms(map)).collect()),
+            Literal::Compare(left, comparator, right) => {
+                Literal::Compare(left.map_terms(map), *comparator, right.map_terms(map))
+            }
+            Literal::Aggregate(aggregate) => Literal::Aggregate(Aggregate {
+                result: map(aggregate.result),
+                aggregator: aggregate.aggregator,
+                terms: aggregate.terms.iter().map(|&term| map(term)).collect(),
+                body: aggregate.body.iter().map(|literal| literal.map_terms(map)).collect(),
+            }),
+        }
+    }
+
+    pub fn substitute(&self, binding: &Binding) -> Literal {
+        self.map_terms(&mut |term| term.substitute(binding))
+    }
+
+    /// The variables that a solution of `body` gives values to, in the order first written. Those
+    /// that occur only under `not` or inside an aggregate are not among them.
+    pub fn outer_vars(body: &[Literal]) -> Vec<Var> {
+        let mut outer = BTreeSet::new();
+        for literal in body {
+            match literal {
+                Literal::Not(_) => {}
+                Literal::Aggregate(aggregate) => outer.extend(aggregate.result.var()),
+                _ => literal.visit_terms(&mut |term| outer.extend(term.var())),
+            }
+        }
+        let mut ordered = Vec::new();
+        for literal in body {
+            literal.visit_terms(&mut |term| ordered.extend(term.var().filter(|var| outer.remove(var))));
+        }
+        ordered
+    }
+}
+
+/// A Datalog rule: `head :- body`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Clause {
+    pub head: Atom,
+    pub body: Vec<Literal>,
+}

@@ -1,0 +1,35 @@
+//! Plain data: values, facts, the ontology, rules, cases and changes.
+//!
+//! Nothing here reads a file or knows the language's syntax. Types that derive `Serialize` are part
+//! of the store's format: changing one, even reordering variants, needs a new format version.
+
+mod budget;
+mod case;
+mod change;
+mod declaration;
+mod error;
+mod fact;
+mod import;
+mod interner;
+mod logic;
+mod ontology;
+mod rule;
+mod table;
+mod teachings;
+mod value;
+
+pub use budget::{Budget, Limits};
+pub use case::{Audit, Case, Dismissal, ExceptSighting, Need, Objects, Observation, Seen, Sighting, Stamp, Verdict};
+pub use change::{Change, Commit, Direction, Record};
+pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording};
+pub use error::{Error, ErrorKind, Place, Result, nearest};
+pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
+pub use import::{ColumnRole, DateOrder, DecimalMark, ImportOptions};
+pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
+pub use ontology::Ontology;
+pub use rule::{
+    Bounds, Check, Condition, Confidence, LearnedFeature, Piece, Provenance, Rule, Step, StepPattern, Template, Test,
+};
+pub use table::{Cell, Table};
+pub use teachings::Teachings;
+pub use value::{Datum, Kind, Value};

@@ -1,0 +1,192 @@
+//! Task reduction rules, and the bounds of their conditions.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Atom, Binding, Comparator, Fact, Literal, Range, Term, Value, Var};
+
+/// A task, and the solution or subtasks that it is reduced to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Step {
+    pub task: Fact,
+    pub then: Vec<Fact>,
+}
+
+impl Step {
+    pub fn parts(&self) -> impl Iterator<Item = &Fact> {
+        std::iter::once(&self.task).chain(&self.then)
+    }
+}
+
+/// A step with variables.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct StepPattern {
+    pub task: Atom,
+    pub then: Vec<Atom>,
+}
+
+impl StepPattern {
+    pub fn parts(&self) -> impl Iterator<Item = &Atom> {
+        std::iter::once(&self.task).chain(&self.then)
+    }
+
+    pub fn vars(&self) -> impl Iterator<Item = Var> {
+        self.parts().flat_map(Atom::vars)
+    }
+
+    /// The binding under which the pattern is `step`.
+    pub fn unify(&self, step: &Step) -> Option<Binding> {
+        let mut binding = Binding::new();
+        let fits = self.then.len() == step.then.len()
+            && self.parts().zip(step.parts()).all(|(atom, fact)| atom.unify(fact, &mut binding));
+        fits.then_some(binding)
+    }
+
+    pub fn ground(&self, binding: &Binding) -> Option<Step> {
+        let then = self.then.iter().map(|atom| atom.ground(binding)).collect::<Option<_>>()?;
+        Some(Step { task: self.task.ground(binding)?, then })
+    }
+
+    pub fn map_terms(&self, map: &mut impl FnMut(Term) -> Term) -> StepPattern {
+        StepPattern { task: self.task.map_terms(map), then: self.then.iter().map(|atom| atom.map_terms(map)).collect() }
+    }
+}
+
+/// The expert's words, with places for objects: `"What is the role of {?state}?"`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Template(pub Vec<Piece>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Piece {
+    Words(String),
+    Term(Term),
+}
+
+impl Template {
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Term(term) => Some(*term),
+            Piece::Words(_) => None,
+        })
+    }
+
+    pub fn map_terms(&self, map: &mut impl FnMut(Term) -> Term) -> Template {
+        let mapped = |piece: &Piece| match piece {
+            Piece::Term(term) => Piece::Term(map(*term)),
+            words @ Piece::Words(_) => words.clone(),
+        };
+        Template(self.0.iter().map(mapped).collect())
+    }
+
+    /// The sentence, with each place filled by `fill`.
+    pub fn fill(&self, fill: impl Fn(Term) -> String) -> String {
+        let filled = |piece: &Piece| match piece {
+            Piece::Words(words) => words.clone(),
+            Piece::Term(term) => fill(*term),
+        };
+        self.0.iter().map(filled).collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Rule {
+    pub name: Value,
+    pub provenance: Provenance,
+    pub step: StepPattern,
+    pub question: Option<Template>,
+    pub answer: Option<Template>,
+    /// Labels for control rules to speak of.
+    pub tags: Vec<Value>,
+    pub main: Condition,
+    pub except_when: Vec<Condition>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Provenance {
+    /// Written out by the expert. It is always sure, and no verdict changes it.
+    Written,
+    /// Learned from an example, whose explanation gave the first `explained` relations.
+    Taught { explained: u32 },
+    /// Found by `learn` in past decisions.
+    Induced,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Condition {
+    pub relations: Vec<Literal>,
+    /// `None` while no case supports the condition, which then covers nothing.
+    pub bounds: Option<Bounds>,
+}
+
+impl Condition {
+    /// A condition that is its relations and no more.
+    pub fn exact(relations: Vec<Literal>) -> Condition {
+        Condition { relations, bounds: Some(Bounds::default()) }
+    }
+}
+
+/// A plausible version space. Invariant: what passes `lower` passes `upper`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Bounds {
+    /// Every test must hold.
+    pub lower: Vec<Test>,
+    /// In each clause, at least one test must hold.
+    pub upper: Vec<Vec<Test>>,
+}
+
+impl Bounds {
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        self.lower.iter().chain(self.upper.iter().flatten())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Test {
+    pub var: Var,
+    pub check: Check,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Check {
+    /// Is an instance of this concept.
+    Is(Value),
+    /// Compares so with a number or date.
+    Compares(Comparator, Value),
+    OneOf(Vec<Value>),
+}
+
+/// How far a step can be trusted, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Confidence {
+    /// It hangs on a missing value.
+    Unknown,
+    /// Inside the upper bound only.
+    Plausible,
+    /// Inside the lower bound.
+    Sure,
+    /// The expert accepted it.
+    Judged,
+}
+
+impl fmt::Display for Confidence {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Confidence::Unknown => "unknown",
+            Confidence::Plausible => "plausible",
+            Confidence::Sure => "sure",
+            Confidence::Judged => "judged",
+        })
+    }
+}
+
+/// An elicited feature's domain and range, as bounds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LearnedFeature {
+    pub name: Value,
+    /// The most specific concepts that all its subjects share.
+    pub lower_domain: Vec<Value>,
+    pub upper_domain: Vec<Value>,
+    pub lower_range: Vec<Range>,
+    pub upper_range: Vec<Range>,
+}

@@ -1,0 +1,97 @@
+//! Results as rows and columns, ready for any display or file format.
+
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+
+/// Invariant: every row has one cell for each column.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    Null,
+    Bool(bool),
+    Number(Decimal),
+    /// A computed measure, such as a plausibility, that may be too small for a [`Decimal`].
+    Float(f64),
+    Date(Date),
+    /// A name or text, without quotes; or a task, step or condition as it would be typed.
+    Text(String),
+    List(Vec<Cell>),
+}
+
+impl Table {
+    pub fn new(columns: &[&str]) -> Table {
+        Table { columns: columns.iter().map(|&column| column.to_owned()).collect(), rows: Vec::new() }
+    }
+
+    pub fn push(&mut self, row: impl Into<Vec<Cell>>) {
+        let row = row.into();
+        debug_assert_eq!(row.len(), self.columns.len());
+        self.rows.push(row);
+    }
+
+    /// The cells under a header, from top to bottom; none if there is no such header.
+    pub fn column(&self, name: &str) -> impl Iterator<Item = &Cell> {
+        let position = self.columns.iter().position(|column| column == name);
+        self.rows.iter().filter_map(move |row| row.get(position?))
+    }
+}
+
+impl Cell {
+    pub fn text(text: impl ToString) -> Cell {
+        Cell::Text(text.to_string())
+    }
+
+    pub fn list<T: Into<Cell>>(items: impl IntoIterator<Item = T>) -> Cell {
+        Cell::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Cell::Null => Ok(()),
+            Cell::Bool(truth) => truth.fmt(out),
+            Cell::Number(number) => number.fmt(out),
+            Cell::Float(number) if *number != 0.0 && number.abs() < 1e-5 => write!(out, "{number:e}"),
+            Cell::Float(number) => number.fmt(out),
+            Cell::Date(date) => date.fmt(out),
+            Cell::Text(text) => text.fmt(out),
+            Cell::List(items) => out.write_str(&items.iter().map(Cell::to_string).collect::<Vec<_>>().join(", ")),
+        }
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Cell {
+        Cell::Text(text)
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Cell {
+        Cell::text(text)
+    }
+}
+
+impl From<usize> for Cell {
+    fn from(count: usize) -> Cell {
+        Cell::Number(count.into())
+    }
+}
+
+impl From<bool> for Cell {
+    fn from(truth: bool) -> Cell {
+        Cell::Bool(truth)
+    }
+}
+
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(cell: Option<T>) -> Cell {
+        cell.map_or(Cell::Null, Into::into)
+    }
+}

@@ -1,0 +1,114 @@
+//! Everything that was taught, in collections that are cheap to copy for a snapshot.
+
+use std::sync::Arc;
+
+use imbl::{OrdMap, OrdSet, Vector};
+
+use super::{Audit, Case, Direction, Dismissal, Fact, LearnedFeature, Record, Rule, Scenario, Source, Step, Value};
+
+type CaseKey = (Step, Scenario);
+
+#[derive(Clone, Debug, Default)]
+pub struct Teachings {
+    rules: OrdMap<Value, Arc<Rule>>,
+    cases: OrdMap<CaseKey, Arc<Case>>,
+    cases_by_rule: OrdMap<Value, OrdMap<CaseKey, Arc<Case>>>,
+    audits: Vector<Arc<Audit>>,
+    dismissals: OrdSet<Dismissal>,
+    features: OrdMap<Value, Arc<LearnedFeature>>,
+    lessons: OrdSet<(Source, String)>,
+}
+
+impl Teachings {
+    pub fn apply(&mut self, direction: Direction, record: &Record) {
+        match record {
+            Record::Rule(rule) => update_map(&mut self.rules, direction, rule.name, rule),
+            Record::Case(case) => {
+                let key = (case.step.clone(), case.scenario);
+                for observation in &case.observations {
+                    update_map(self.cases_by_rule.entry(observation.rule).or_default(), direction, key.clone(), case);
+                }
+                update_map(&mut self.cases, direction, key, case);
+            }
+            Record::Audit(audit) => match direction {
+                Direction::Add => self.audits.push_back(audit.clone()),
+                Direction::Remove => self.audits.retain(|other| other != audit),
+            },
+            Record::Dismissal(dismissal) => update_set(&mut self.dismissals, direction, dismissal.clone()),
+            Record::Feature(feature) => update_map(&mut self.features, direction, feature.name, feature),
+            Record::Lesson { source, text } => update_set(&mut self.lessons, direction, (*source, text.clone())),
+        }
+    }
+
+    /// The records that rebuild these teachings, in a stable order.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        (self.rules().cloned().map(Record::Rule))
+            .chain(self.cases().cloned().map(Record::Case))
+            .chain(self.audits().cloned().map(Record::Audit))
+            .chain(self.dismissals.iter().cloned().map(Record::Dismissal))
+            .chain(self.features.values().cloned().map(Record::Feature))
+            .chain(self.lessons.iter().cloned().map(|(source, text)| Record::Lesson { source, text }))
+    }
+
+    /// The learned rules. Written ones are declarations.
+    pub fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.rules.values()
+    }
+
+    pub fn rule(&self, name: Value) -> Option<&Arc<Rule>> {
+        self.rules.get(&name)
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &Arc<Case>> {
+        self.cases.values()
+    }
+
+    pub fn case(&self, scenario: Scenario, step: &Step) -> Option<&Arc<Case>> {
+        self.cases.get(&(step.clone(), scenario))
+    }
+
+    pub fn cases_of_rule(&self, rule: Value) -> impl Iterator<Item = &Arc<Case>> {
+        self.cases_by_rule.get(&rule).into_iter().flat_map(OrdMap::values)
+    }
+
+    /// The judged steps of `task`, in every scenario.
+    pub fn cases_of_task<'a>(&'a self, task: &'a Fact) -> impl Iterator<Item = &'a Arc<Case>> {
+        let before_all = (Step { task: task.clone(), then: Vec::new() }, Scenario::SHARED);
+        self.cases.range(before_all..).map(|(_, case)| case).take_while(move |case| case.step.task == *task)
+    }
+
+    /// Oldest first.
+    pub fn audits(&self) -> impl Iterator<Item = &Arc<Audit>> {
+        self.audits.iter()
+    }
+
+    pub fn dismissals(&self) -> impl Iterator<Item = &Dismissal> {
+        self.dismissals.iter()
+    }
+
+    pub fn is_dismissed(&self, dismissal: &Dismissal) -> bool {
+        self.dismissals.contains(dismissal)
+    }
+
+    pub fn feature(&self, name: Value) -> Option<&Arc<LearnedFeature>> {
+        self.features.get(&name)
+    }
+
+    pub fn has_lesson(&self, source: Source, text: &str) -> bool {
+        self.lessons.contains(&(source, text.to_owned()))
+    }
+}
+
+fn update_map<K: Ord + Clone, V: Clone>(map: &mut OrdMap<K, V>, direction: Direction, key: K, value: &V) {
+    match direction {
+        Direction::Add => map.insert(key, value.clone()),
+        Direction::Remove => map.remove(&key),
+    };
+}
+
+fn update_set<T: Ord + Clone>(set: &mut OrdSet<T>, direction: Direction, item: T) {
+    match direction {
+        Direction::Add => set.insert(item),
+        Direction::Remove => set.remove(&item),
+    };
+}

@@ -1,0 +1,268 @@
+//! The statements of the language.
+
+use crate::model::{Atom, Declaration, Fact, ImportOptions, Literal, Scenario, Step, Template, Value, Var};
+
+/// How names are read and shown. The knowledge base implements it, as it knows the prefixes and
+/// which IRIs can go by their local names.
+pub trait Names {
+    /// The value that `written` stands for, or why it stands for none.
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String>;
+
+    /// The shortest way to write `iri` that resolves to it again; `None` for `<in full>`.
+    fn abbreviate(&self, iri: Value) -> Option<Written<'_>>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Written<'a> {
+    /// `USA` or `'OECS Coalition'`, without the quotes.
+    Plain(&'a str),
+    /// `ex:a`
+    Prefixed(&'a str, &'a str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A concept, feature, relation, object or value: it may be an IRI's local name.
+    Thing,
+    /// A task, solution, rule, tag, scenario or agenda: always just a name.
+    Label,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statement {
+    /// `concept`, `feature`, `task`, `solution`, `prefix`, `prefer`, `rule`, or a clause. A written
+    /// rule that is given no name has [`Value::UNKNOWN`] for one.
+    Declare(Vec<Declaration>),
+    /// `f(a, b).` or `no f(a).`
+    State(Fact),
+    /// `retract f(a, ?x).`: every stated fact that matches; also `retract no f(a).`
+    Retract(Atom),
+    /// `retract` before anything that [`Statement::Declare`] takes.
+    Undeclare(Vec<Declaration>),
+    /// `scenario NAME.`
+    Enter(Scenario),
+    /// `names exact.`: for the rest of the file, no name stands for an IRI.
+    ExactNames,
+    /// `?- BODY.`
+    Query(Vec<Literal>),
+    Why(Goal),
+    WhyNot(Goal),
+
+    Teach(Box<Lesson>),
+    /// `explain STEP [question "…"] [answer "…"].`: proposes explanations, and teaches nothing.
+    Explain(Box<Lesson>),
+    /// `solve [first] TASK [where BODY].`
+    Solve {
+        task: Atom,
+        filter: Vec<Literal>,
+        first: bool,
+    },
+    /// `accept STEP [because BODY].`
+    Accept {
+        step: StepRef,
+        because: Vec<Literal>,
+    },
+    /// `reject STEP [because BODY].`
+    Reject {
+        step: StepRef,
+        because: Vec<Literal>,
+    },
+    Discover(Discovery),
+    Adopt(Adoption),
+    /// `dismiss N [for R1, R2].`
+    Dismiss {
+        number: usize,
+        rules: Vec<Value>,
+    },
+    Look(Lookup),
+    Forget(Forgettable),
+    /// `rename OLD to NEW.`
+    Rename {
+        from: Value,
+        to: Value,
+    },
+
+    /// `load "PATH" [replacing "PATH"].`
+    Load {
+        path: String,
+        replacing: Option<String>,
+    },
+    /// `import "PATH" OPTIONS [replacing "PATH"].`, in any order.
+    Import {
+        path: String,
+        options: Box<ImportOptions>,
+        replacing: Option<String>,
+    },
+    /// `export "PATH".` for the stated facts, or `export "PATH" from STATEMENT.` for a result.
+    Export {
+        path: String,
+        from: Option<Box<Statement>>,
+    },
+    /// `dump "PATH".`
+    Dump(String),
+    /// `backup "PATH".`
+    Backup(String),
+
+    /// `history [top N].`
+    History {
+        top: Option<usize>,
+    },
+    Undo,
+    /// `try STATEMENT.`
+    Try(Box<Statement>),
+    /// `at MOMENT STATEMENT.`
+    At(Moment, Box<Statement>),
+    /// `changes [from MOMENT] [to MOMENT].`
+    Changes {
+        from: Option<Moment>,
+        to: Option<Moment>,
+    },
+
+    /// `learn OUTCOME [ignoring a, b].`; `ignoring nothing` is an empty list.
+    Learn {
+        outcome: Value,
+        ignoring: Option<Vec<Value>>,
+    },
+    /// `decide OUTCOME for CONCEPT [into FEATURE].`
+    Decide {
+        outcome: Value,
+        concept: Value,
+        into: Option<Value>,
+    },
+    /// `ask OUTCOME for CONCEPT [top N].`
+    Ask {
+        outcome: Value,
+        concept: Value,
+        top: Option<usize>,
+    },
+    /// `compile OUTCOME to "PATH" dialect NAME.`
+    Compile {
+        outcome: Value,
+        path: String,
+        dialect: String,
+    },
+
+    /// `agenda ITEMS.`
+    Agenda(AgendaItems),
+    /// `plausibility a, b, c.`
+    Plausibility(Vec<Value>),
+
+    /// `help [TOPIC].`
+    Help(Option<String>),
+}
+
+/// A statement that only lists what is there.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lookup {
+    /// `rules.`
+    Rules,
+    /// `clauses [PREDICATE].`
+    Clauses(Option<Value>),
+    /// `concepts.`
+    Concepts,
+    /// `features.`
+    Features,
+    /// `tasks.`
+    Tasks,
+    /// `scenarios.`
+    Scenarios,
+    /// `files.`
+    Files,
+    /// `opinions.`
+    Opinions,
+    /// `cases [stale] [for R1, R2].`
+    Cases { stale_only: bool, rules: Vec<Value> },
+    /// `exceptions [for R1, R2].`
+    Exceptions { rules: Vec<Value> },
+    /// `audit [FEATURE].`
+    Audit(Option<Value>),
+    /// `show NAME.`: a rule, concept, feature, task or object.
+    Show(Value),
+}
+
+/// What `why` and `why not` ask about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Goal {
+    /// A fact; or a task, to ask about all its steps. It may have variables.
+    Atom(Atom),
+    Step(StepRef),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StepRef {
+    /// `TASK => RESULT, RESULT`
+    Spelled(Step),
+    /// By the numbering of the last `solve`.
+    Numbered(usize),
+}
+
+/// `STEP [question "…"] [answer "…"] [because BODY] [keeping a, b] [tagged a, b]`, in any order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lesson {
+    pub step: Step,
+    pub question: Option<Template>,
+    pub answer: Option<Template>,
+    /// `because nothing` is an empty list.
+    pub because: Option<Vec<Literal>>,
+    pub keeping: Vec<Value>,
+    pub tags: Vec<Value>,
+}
+
+/// `discover [top N] [for R1, R2] [kind KIND, KIND] [about a, b] [hint "…"] [by ORDERING].`
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Discovery {
+    pub top: Option<usize>,
+    pub rules: Vec<Value>,
+    /// Each is `known`, `values`, `feature` or `concept`.
+    pub kinds: Vec<String>,
+    pub about: Vec<Value>,
+    /// The expert's own words for what the difference is.
+    pub hint: Option<String>,
+    pub by: Ordering,
+}
+
+/// `plausibility`, `eliminates` or `questions`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ordering {
+    #[default]
+    Plausibility,
+    MostEliminated,
+    FewestQuestions,
+}
+
+/// `adopt [N] [for R1, R2] [with FACT, no f(x), …] [under PARENT].`
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Adoption {
+    pub number: Option<usize>,
+    pub rules: Vec<Value>,
+    pub facts: Vec<Fact>,
+    /// The parent of a new feature or concept.
+    pub under: Option<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Forgettable {
+    /// `forget R1.`
+    Rule(Value),
+    /// `forget STEP.` or `forget N.`
+    Case(StepRef),
+    /// `forget "PATH".`: all that a file stated.
+    File(String),
+}
+
+/// A point in the history.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Moment {
+    /// Just after this commit.
+    Commit(u64),
+    /// The end of this day, in UTC.
+    Day(jiff::civil::Date),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AgendaItems {
+    /// `a, b, c`
+    Listed(Vec<Value>),
+    /// `?x where BODY`
+    Matching(Var, Vec<Literal>),
+}
