@@ -13,3 +13,5 @@ pub mod engine;
 pub mod exchange;
 
 pub mod learn;
+
+pub mod kb;

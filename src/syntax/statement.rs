@@ -174,6 +174,10 @@ pub enum Lookup {
     Cases { stale_only: bool, rules: Vec<Value> },
     /// `exceptions [for R1, R2].`
     Exceptions { rules: Vec<Value> },
+    /// `candidate N.`: the objects that a candidate of the last `discover` is to tell apart.
+    Candidate(usize),
+    /// `missing FEATURE.`: the undecided objects that lack a value, as a worksheet.
+    Missing(Value),
     /// `audit [FEATURE].`
     Audit(Option<Value>),
     /// `show NAME.`: a rule, concept, feature, task or object.

@@ -1,0 +1,22 @@
+//! Runs statements as transactions, and returns typed results. It never knows how they are shown.
+//!
+//! Two statements serve the dialogues of the front ends:
+//!
+//! - `explain STEP …` gives `n`, `because` (as it would be typed) and `reason`.
+//! - `candidate N.` gives, for a candidate of the last `discover`, a row for each object to tell
+//!   apart: `side` (`example` or `exception`), `object` and `other` (as they would be typed; `other`
+//!   is the second of a pair, or null), `values` (those known, as typed), `ask` (whether it lacks a
+//!   value), `related` (the case's other objects, as typed: likely values), `rule`, `scenario`, `step`,
+//!   `text` (the step in the expert's words), `kind`, and `feature` (as typed, or null).
+
+#![allow(dead_code)]
+
+mod demo;
+mod files;
+mod reply;
+mod session;
+
+pub use demo::{DEMO_SCRIPT, DemoFiles};
+pub use files::{Files, LocalFiles, MAX_FILE_BYTES, Publish};
+pub use reply::{Layout, Reply};
+pub use session::{KnowledgeBase, Session};
