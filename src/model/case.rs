@@ -67,6 +67,12 @@ impl Sighting {
     pub fn binding(&self) -> Binding {
         self.objects.iter().map(|(&var, seen)| (var, seen.value)).collect()
     }
+
+    pub fn wait_for(&mut self, needs: impl IntoIterator<Item = Need>) {
+        self.waiting.extend(needs);
+        self.waiting.sort();
+        self.waiting.dedup();
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

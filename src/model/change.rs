@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audit, Case, Declaration, Dismissal, FactBatch, LearnedFeature, Origin, Rule, Source, Stamp};
+use super::{Audit, Case, Declaration, Dismissal, FactBatch, LearnedFeature, Origin, Rule, Scenario, Source, Stamp};
 
 /// Invariant of a committed change: it adds only what was not there and removes only what was,
 /// so its inverse restores the earlier state exactly. To replace is to remove and then add.
@@ -33,6 +33,11 @@ pub enum Record {
     Lesson {
         source: Source,
         text: String,
+    },
+    /// A file was first read in this scenario, and so is read there again.
+    Home {
+        source: Source,
+        scenario: Scenario,
     },
 }
 

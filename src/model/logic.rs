@@ -269,6 +269,12 @@ impl Literal {
         }
     }
 
+    pub fn mentions(&self, var: Var) -> bool {
+        let mut found = false;
+        self.visit_terms(&mut |term| found |= term == Term::Var(var));
+        found
+    }
+
     pub fn substitute(&self, binding: &Binding) -> Literal {
         self.map_terms(&mut |term| term.substitute(binding))
     }

@@ -102,6 +102,36 @@ pub struct Rule {
     pub except_when: Vec<Condition>,
 }
 
+impl Rule {
+    /// The name `R7` for 7.
+    pub fn numbered(number: u64) -> Value {
+        Value::name(&format!("R{number}"))
+    }
+
+    /// The 7 of the name `R7`.
+    pub fn number(name: Value) -> Option<u64> {
+        name.as_str()?.strip_prefix('R')?.parse::<u32>().ok().map(u64::from)
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.provenance == Provenance::Written
+    }
+
+    /// The main condition, then the except-when conditions.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        std::iter::once(&self.main).chain(&self.except_when)
+    }
+
+    /// Whether a condition speaks of the concept, feature or relation `name`.
+    pub fn reads(&self, name: Value) -> bool {
+        let mut found = false;
+        for literal in self.conditions().flat_map(|condition| &condition.relations) {
+            literal.visit_atoms(&mut |atom| found |= atom.name == name);
+        }
+        found
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Provenance {
     /// Written out by the expert. It is always sure, and no verdict changes it.

@@ -17,6 +17,7 @@ pub struct Teachings {
     dismissals: OrdSet<Dismissal>,
     features: OrdMap<Value, Arc<LearnedFeature>>,
     lessons: OrdSet<(Source, String)>,
+    homes: OrdMap<Source, Scenario>,
 }
 
 impl Teachings {
@@ -37,6 +38,7 @@ impl Teachings {
             Record::Dismissal(dismissal) => update_set(&mut self.dismissals, direction, dismissal.clone()),
             Record::Feature(feature) => update_map(&mut self.features, direction, feature.name, feature),
             Record::Lesson { source, text } => update_set(&mut self.lessons, direction, (*source, text.clone())),
+            Record::Home { source, scenario } => update_map(&mut self.homes, direction, *source, scenario),
         }
     }
 
@@ -48,6 +50,7 @@ impl Teachings {
             .chain(self.dismissals.iter().cloned().map(Record::Dismissal))
             .chain(self.features.values().cloned().map(Record::Feature))
             .chain(self.lessons.iter().cloned().map(|(source, text)| Record::Lesson { source, text }))
+            .chain(self.homes.iter().map(|(&source, &scenario)| Record::Home { source, scenario }))
     }
 
     /// The learned rules. Written ones are declarations.
@@ -57,6 +60,12 @@ impl Teachings {
 
     pub fn rule(&self, name: Value) -> Option<&Arc<Rule>> {
         self.rules.get(&name)
+    }
+
+    /// Every rule's name that a record holds, be the rule there or not.
+    pub fn rule_names(&self) -> impl Iterator<Item = Value> {
+        let judged = self.cases_by_rule.iter().filter(|(_, cases)| !cases.is_empty()).map(|(&name, _)| name);
+        self.rules.keys().copied().chain(judged).chain(self.audits.iter().map(|audit| audit.after.name))
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Arc<Case>> {
@@ -94,8 +103,14 @@ impl Teachings {
         self.features.get(&name)
     }
 
-    pub fn has_lesson(&self, source: Source, text: &str) -> bool {
-        self.lessons.contains(&(source, text.to_owned()))
+    pub fn lessons_of(&self, source: Source) -> impl Iterator<Item = &str> {
+        let lessons = self.lessons.range((source, String::new())..);
+        lessons.take_while(move |(other, _)| *other == source).map(|(_, text)| text.as_str())
+    }
+
+    /// The scenario in which a file was first read, unless that is the shared one.
+    pub fn home_of(&self, source: Source) -> Option<Scenario> {
+        self.homes.get(&source).copied()
     }
 }
 

@@ -193,6 +193,11 @@ impl Value {
         (self.0 < DATE).then_some(self.0 as usize)
     }
 
+    /// The value whose [`Value::slot`] this is.
+    pub fn from_slot(slot: usize) -> Value {
+        Value(slot as u32)
+    }
+
     /// The memory that interned values take. It never shrinks.
     pub fn interned_bytes() -> usize {
         interner::bytes()
