@@ -1,7 +1,24 @@
 //! Text to statements and back. It never knows what a name means: callers say, through [`Names`].
+//!
+//! `lexer` makes tokens, `reader` walks over them, and the files of `grammar` each read one part of
+//! the language. A new statement is a variant of [`Statement`] and a row of `grammar::STATEMENTS`.
 
+mod grammar;
+mod lexer;
+mod parser;
+mod place;
+mod printer;
+mod quoting;
+mod reader;
+mod scan;
 mod statement;
 
+pub use grammar::{function_names, keywords};
+pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_value};
+pub use place::offset_in_line;
+pub use printer::Printer;
+pub use quoting::{is_plain_name, is_unprintable};
+pub use scan::{Chunk, Class, Splitter, classify, is_blank, statement_end};
 pub use statement::{
     Adoption, AgendaItems, Discovery, Forgettable, Goal, Lesson, Lookup, Moment, Names, Ordering, Role, Statement,
     StepRef, Written,

@@ -1,0 +1,258 @@
+//! Declarations: the ontology, tasks, written rules and opinions.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::declare;
+use crate::model::{
+    Clause, Condition, Declaration, Kind, Literal, MAX_ARITY, Opinion, Piece, Predicate, Provenance, Quality, Range,
+    Result, Rule, Scenario, StepPattern, TableLayout, Template, Term, Value, Var, Wording,
+};
+use crate::syntax::lexer::{Tok, Token, tokens};
+use crate::syntax::reader::Reader;
+use crate::syntax::{Role, Statement};
+
+pub(in crate::syntax) const KINDS: &[(&str, Kind)] =
+    &[("name", Kind::Name), ("number", Kind::Number), ("date", Kind::Date), ("text", Kind::Text)];
+
+pub(in crate::syntax) const QUALITIES: &[(&str, Quality)] = &[
+    ("single", Quality::Single),
+    ("open", Quality::Open),
+    ("symmetric", Quality::Symmetric),
+    ("transitive", Quality::Transitive),
+];
+
+pub(in crate::syntax) fn is_like_prolog_variable(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'A'..=b'Z'])
+}
+
+impl Reader<'_> {
+    /// `concept c < a, b`
+    pub(super) fn concept(&mut self) -> Result<Vec<Declaration>> {
+        let concept = self.thing()?;
+        let mut declarations = vec![Declaration::Concept(concept)];
+        if self.eat(Tok::Less) {
+            let parents = self.list(Reader::thing)?;
+            declarations.extend(parents.into_iter().map(|parent| Declaration::Subconcept { concept, parent }));
+        }
+        Ok(declarations)
+    }
+
+    /// `feature f < parent: domain -> range, single, inverse g`; `implies` for `:` as in RDF.
+    pub(super) fn feature(&mut self) -> Result<Vec<Declaration>> {
+        let feature = self.name_before_domain()?;
+        let mut declarations = vec![Declaration::Feature(feature)];
+        let mut more_parents = self.eat(Tok::Less);
+        while more_parents {
+            declarations.push(Declaration::Subfeature { feature, parent: self.name_before_domain()? });
+            more_parents = self.eat(Tok::Comma) && !self.at_quality();
+        }
+        if self.eat(Tok::Colon) && (self.peek() == Tok::Arrow || !self.at_quality()) {
+            declarations.extend(self.domain()?.map(|concept| Declaration::Domain { feature, concept }));
+            declarations.extend(self.range()?.map(|range| Declaration::Range { feature, range }));
+        }
+        loop {
+            let comma = self.eat(Tok::Comma);
+            if let Some(&(_, quality)) = QUALITIES.iter().find(|(word, _)| self.eat_word(word)) {
+                declarations.push(Declaration::Quality { feature, quality });
+            } else if self.eat_word("inverse") {
+                declarations.push(Declaration::Inverse { feature, of: self.thing()? });
+            } else if self.eat_word("implies") {
+                declarations.extend(self.domain()?.map(|concept| Declaration::ImpliedDomain { feature, concept }));
+                declarations.extend(self.thing_or_any()?.map(|concept| Declaration::ImpliedRange { feature, concept }));
+            } else if comma {
+                return Err(self.expected(""));
+            } else {
+                return Ok(declarations);
+            }
+        }
+    }
+
+    fn name_before_domain(&mut self) -> Result<Value> {
+        if self.peek() == Tok::Arrow {
+            self.split_prefixed();
+        }
+        self.thing()
+    }
+
+    fn at_quality(&self) -> bool {
+        self.at_word("inverse") || self.at_word("implies") || QUALITIES.iter().any(|(word, _)| self.at_word(word))
+    }
+
+    fn domain(&mut self) -> Result<Option<Value>> {
+        let domain = self.thing_or_any()?;
+        self.expect(Tok::Arrow, "`->`, as in `feature income: person -> number`")?;
+        Ok(domain)
+    }
+
+    fn range(&mut self) -> Result<Option<Range>> {
+        match KINDS.iter().find(|(word, _)| self.eat_word(word)) {
+            Some(&(_, kind)) => Ok(Some(Range::Kind(kind))),
+            None => Ok(self.thing_or_any()?.map(Range::Concept)),
+        }
+    }
+
+    fn thing_or_any(&mut self) -> Result<Option<Value>> {
+        if self.eat(Tok::Wildcard) { Ok(None) } else { self.thing().map(Some) }
+    }
+
+    /// `shipped/3`
+    pub(super) fn predicate(&mut self) -> Result<Predicate> {
+        let name = self.thing()?;
+        self.expect(Tok::Slash, "`/` and the number of arguments")?;
+        match self.count()? {
+            arity @ 1..=MAX_ARITY => Ok(Predicate { name, arity: arity as u8 }),
+            _ => Err(self.error_at(self.previous, format!("a relation has 1 to {MAX_ARITY} arguments"))),
+        }
+    }
+
+    /// `table applicant key "ID" columns "Income" as income/2 number, …`
+    pub(super) fn table(&mut self) -> Result<Declaration> {
+        let column = |reader: &mut Self| {
+            let header = reader.text()?;
+            reader.expect_word("as")?;
+            Ok((header, reader.predicate()?, reader.choice(KINDS)?))
+        };
+        Ok(Declaration::Table(Arc::new(TableLayout {
+            concept: self.thing()?,
+            key: self.after("key", Reader::text)?,
+            columns: self.after("columns", |reader| reader.list(column))?.unwrap_or_default(),
+        })))
+    }
+
+    /// `prefix ex: <http://example.org/>`
+    pub(super) fn prefix(&mut self) -> Result<Declaration> {
+        let prefix = self.string(&[Tok::Word, Tok::Quoted], "a prefix such as `ex:`")?;
+        self.expect(Tok::Colon, "`:`")?;
+        Ok(Declaration::Prefix { prefix, iri: self.iri()? })
+    }
+
+    /// `scenario NAME` enters it; `scenario NAME declared` does not.
+    pub(super) fn scenario(&mut self) -> Result<Statement> {
+        let scenario = Scenario(self.label()?);
+        Ok(if self.eat_word("declared") {
+            declare(Declaration::Scenario(scenario))
+        } else {
+            Statement::Enter(scenario)
+        })
+    }
+
+    /// `test(?w) "Test whether {?w} …"`. Without words, it reads as it is written.
+    pub(super) fn wording(&mut self) -> Result<Arc<Wording>> {
+        let first = self.token;
+        let atom = self.atom(Role::Label)?;
+        let parameters: Vec<Var> = atom.vars().filter(|var| !var.is_anonymous()).collect();
+        let distinct = BTreeSet::from_iter(parameters.iter().copied());
+        if distinct.len() != atom.terms.len() {
+            return Err(self.error_at(first, "each parameter is a variable of its own, as in `compare(?a, ?b)`"));
+        }
+        if self.at(Tok::Stop) {
+            let mut pieces = Vec::new();
+            for term in atom.terms {
+                let before = if pieces.is_empty() { format!("{}(", atom.name) } else { ", ".to_owned() };
+                pieces.extend([Piece::Words(before), Piece::Term(term)]);
+            }
+            pieces.push(Piece::Words(")".to_owned()));
+            return Ok(Arc::new(Wording { name: atom.name, parameters, template: Template(pieces) }));
+        }
+        let words = self.token;
+        let template = self.template()?;
+        self.check_template(&template, words, &distinct, "is not one of the parameters")?;
+        Ok(Arc::new(Wording { name: atom.name, parameters, template }))
+    }
+
+    pub(super) fn check_template(&self, template: &Template, at: Token, known: &BTreeSet<Var>, or: &str) -> Result<()> {
+        match template.terms().filter_map(Term::var).find(|var| !known.contains(var)) {
+            Some(var) => Err(self.error_at(at, format!("`{var}` {or}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// `rule [NAME:] TASK => RESULTS [question "…"] [answer "…"] [tagged a, b] [when BODY]`
+    pub(super) fn rule(&mut self) -> Result<Declaration> {
+        if self.peek() != Tok::Colon {
+            self.split_prefixed();
+        }
+        let name = if self.peek() == Tok::Colon { self.label()? } else { Value::UNKNOWN };
+        self.eat(Tok::Colon);
+        let step = self.pattern()?;
+        let (mut question, mut answer, mut tags, mut when) = (None, None, Vec::new(), Vec::new());
+        self.options(&["question", "answer", "tagged", "when"], |reader, option| {
+            match option {
+                "question" => question = Some((reader.token, reader.template()?)),
+                "answer" => answer = Some((reader.token, reader.template()?)),
+                "tagged" => tags = reader.list(Reader::label)?,
+                _ => when = reader.body()?,
+            }
+            Ok(())
+        })?;
+        let mut known: BTreeSet<Var> = step.vars().collect();
+        known.extend(Literal::outer_vars(&when));
+        for (token, template) in question.iter().chain(&answer) {
+            self.check_template(template, *token, &known, "gets no value from the rule's task or conditions")?;
+        }
+        Ok(Declaration::Rule(Arc::new(Rule {
+            name,
+            provenance: Provenance::Written,
+            step,
+            question: question.map(|(_, template)| template),
+            answer: answer.map(|(_, template)| template),
+            tags,
+            main: Condition::exact(when),
+            except_when: Vec::new(),
+        })))
+    }
+
+    pub(super) fn pattern(&mut self) -> Result<StepPattern> {
+        let task = self.atom(Role::Label)?;
+        self.expect(Tok::Then, "`=>` and a solution or subtasks")?;
+        Ok(StepPattern { task, then: self.list(|reader| reader.atom(Role::Label))? })
+    }
+
+    /// `prefer a before {b, c} before d weight 0.5 [adjacent] [when BODY]`
+    pub(super) fn opinion(&mut self) -> Result<Declaration> {
+        let mut ranking = vec![self.group()?];
+        self.expect_word("before")?;
+        ranking.push(self.group()?);
+        while self.eat_word("before") {
+            ranking.push(self.group()?);
+        }
+        let mut adjacent = self.eat_word("adjacent");
+        self.expect_word("weight")?;
+        let token = self.token;
+        let weight = self.value()?;
+        if !weight.as_number().is_some_and(|weight| (0.into()..=1.into()).contains(&weight)) {
+            return Err(self.error_at(token, "a weight is a number from 0 to 1"));
+        }
+        adjacent |= self.eat_word("adjacent");
+        let when = self.body_after("when")?;
+        adjacent |= self.eat_word("adjacent");
+        Ok(Declaration::Opinion(Arc::new(Opinion { ranking, weight, adjacent, when })))
+    }
+
+    fn group(&mut self) -> Result<Vec<Term>> {
+        if !self.eat(Tok::OpenBrace) {
+            return Ok(vec![self.term()?]);
+        }
+        let group = self.list(Reader::term)?;
+        self.expect(Tok::CloseBrace, "`,` or `}`")?;
+        Ok(group)
+    }
+
+    /// `p(X) :- q(X).` would be a clause about one object called X, which is never what is meant.
+    pub(super) fn refuse_prolog_variables(&self, clause: &Clause, head: std::ops::Range<usize>) -> Result<()> {
+        let mut has_variables = clause.head.vars().next().is_some();
+        for literal in &clause.body {
+            literal.visit_terms(&mut |term| has_variables |= term.var().is_some_and(|var| !var.is_anonymous()));
+        }
+        let text = &self.source.text[..head.end];
+        match tokens(text, head.start).skip(1).find(|token| is_like_prolog_variable(token.of(text))) {
+            Some(token) if !has_variables => {
+                let letter = token.of(text);
+                let variable = letter.to_lowercase();
+                Err(self.error_at(token, format!("a variable is written `?{variable}`; for a name, write '{letter}'")))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The statements that name files.
+
+use super::KINDS;
+use crate::model::{ColumnRole, DateOrder, DecimalMark, ImportOptions, Result};
+use crate::syntax::Statement;
+use crate::syntax::lexer::Tok;
+use crate::syntax::reader::Reader;
+
+const IMPORT_OPTIONS: &[&str] = &[
+    "as",
+    "key",
+    "base",
+    "sheet",
+    "encoding",
+    "separator",
+    "header",
+    "skip",
+    "missing",
+    "dates",
+    "decimal",
+    "replacing",
+];
+
+const DATE_ORDERS: &[(&str, DateOrder)] = &[("day_first", DateOrder::DayFirst), ("month_first", DateOrder::MonthFirst)];
+
+const DECIMAL_MARKS: &[(&str, DecimalMark)] = &[("point", DecimalMark::Point), ("comma", DecimalMark::Comma)];
+
+impl Reader<'_> {
+    pub(super) fn path(&mut self) -> Result<String> {
+        let path = self.string(&[Tok::Text, Tok::Quoted], "a file's path in double quotes")?;
+        if path.is_empty() { Err(self.error_at(self.previous, "the path is empty")) } else { Ok(path) }
+    }
+
+    pub(super) fn import(&mut self) -> Result<Statement> {
+        let path = self.path()?;
+        let (mut options, mut replacing) = (Box::<ImportOptions>::default(), None);
+        self.column_roles(&mut options)?;
+        self.options(IMPORT_OPTIONS, |reader, option| {
+            match option {
+                "as" => options.concept = Some(reader.thing()?),
+                "key" => options.key = Some(reader.spelling("a column's header")?),
+                "base" => options.base = Some(reader.iri()?),
+                "sheet" => options.sheet = Some(reader.spelling("a sheet's name")?),
+                "encoding" => options.encoding = Some(reader.spelling("an encoding such as \"windows-1252\"")?),
+                "separator" => options.separator = Some(reader.separator()?),
+                "header" => options.header = Some(reader.whole_number()?),
+                "skip" => options.skip = reader.list(Reader::whole_number)?,
+                "missing" => options.missing = reader.list(|reader| reader.spelling("a cell's text in quotes"))?,
+                "dates" => options.dates = Some(reader.choice(DATE_ORDERS)?),
+                "decimal" => options.decimal = Some(reader.choice(DECIMAL_MARKS)?),
+                _ => replacing = Some(reader.path()?),
+            }
+            reader.column_roles(&mut options)
+        })?;
+        Ok(Statement::Import { path, options, replacing })
+    }
+
+    /// Any number of `column zip as name`.
+    fn column_roles(&mut self, options: &mut ImportOptions) -> Result<()> {
+        while self.eat_word("column") {
+            loop {
+                let header = self.spelling("a column's header")?;
+                self.expect_word("as")?;
+                options.columns.push((header, self.column_role()?));
+                if !self.eat(Tok::Comma) || self.at_word("column") {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn column_role(&mut self) -> Result<ColumnRole> {
+        if let Some(&(_, kind)) = KINDS.iter().find(|(word, _)| self.eat_word(word)) {
+            return Ok(ColumnRole::Holds(kind));
+        }
+        if self.eat_word("link") {
+            self.expect_word("to")?;
+            return self.thing().map(ColumnRole::Link);
+        }
+        self.choice(&[("concept", ColumnRole::Concept), ("ignored", ColumnRole::Ignored)])
+    }
+
+    /// Something that a file spells, with or without quotes.
+    fn spelling(&mut self, what: &str) -> Result<String> {
+        self.string(&[Tok::Word, Tok::Quoted, Tok::Text, Tok::Number, Tok::NumberedWord], what)
+    }
+
+    fn separator(&mut self) -> Result<char> {
+        let separator = self.string(&[Tok::Text, Tok::Quoted], "a character in quotes, such as \";\" or \"\\t\"")?;
+        separator.parse().map_err(|_| self.error_at(self.previous, "a separator is one character"))
+    }
+
+    pub(super) fn compile(&mut self) -> Result<Statement> {
+        let outcome = self.thing()?;
+        self.expect_word("to")?;
+        let path = self.path()?;
+        self.expect_word("dialect")?;
+        Ok(Statement::Compile { outcome, path, dialect: self.spelling("`sqlite`, `postgres` or `spark`")? })
+    }
+}

@@ -1,0 +1,222 @@
+//! The grammar, as methods of [`Reader`]. This file picks the statement; the others read its parts.
+
+mod bodies;
+mod declarations;
+mod files;
+mod teaching;
+mod values;
+
+pub(super) use bodies::{AGGREGATORS, COMPARATORS, FUNCTIONS};
+pub(super) use declarations::{KINDS, QUALITIES, is_like_prolog_variable};
+
+use std::sync::Arc;
+
+use super::lexer::Tok;
+use super::place::clip;
+use super::reader::{Reader, suggestion};
+use super::{AgendaItems, Lookup, Moment, Role, Statement};
+use crate::model::{Atom, Clause, Declaration, Error, Result};
+
+/// The words that start statements.
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    STATEMENTS.iter().map(|&(keyword, _)| keyword)
+}
+
+/// The functions that expressions may call.
+pub fn function_names() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.iter().map(|&(name, ..)| name)
+}
+
+/// Reads what follows a keyword, up to the full stop.
+type Rest = fn(&mut Reader) -> Result<Statement>;
+
+const STATEMENTS: &[(&str, Rest)] = &[
+    ("concept", |r| r.concept().map(Statement::Declare)),
+    ("feature", |r| r.feature().map(Statement::Declare)),
+    ("relation", |r| Ok(declare(Declaration::Relation(r.predicate()?)))),
+    ("table", |r| r.table().map(declare)),
+    ("prefix", |r| r.prefix().map(declare)),
+    ("task", |r| Ok(declare(Declaration::Task(r.wording()?)))),
+    ("solution", |r| Ok(declare(Declaration::Solution(r.wording()?)))),
+    ("rule", |r| r.rule().map(declare)),
+    ("prefer", |r| r.opinion().map(declare)),
+    ("no", |r| r.absence().map(Statement::State)),
+    ("retract", |r| r.retraction()),
+    ("scenario", |r| r.scenario()),
+    ("names", |r| r.choice(&[("exact", ())]).map(|()| Statement::ExactNames)),
+    ("why", |r| r.why()),
+    ("teach", |r| r.lesson().map(Statement::Teach)),
+    ("explain", |r| r.lesson().map(Statement::Explain)),
+    ("solve", |r| r.solve()),
+    ("accept", |r| Ok(Statement::Accept { step: r.step_ref()?, because: r.body_after("because")? })),
+    ("reject", |r| Ok(Statement::Reject { step: r.step_ref()?, because: r.body_after("because")? })),
+    ("discover", |r| r.discovery().map(Statement::Discover)),
+    ("adopt", |r| r.adoption().map(Statement::Adopt)),
+    ("dismiss", |r| Ok(Statement::Dismiss { number: r.count()?, rules: r.for_rules()? })),
+    ("forget", |r| r.forgettable().map(Statement::Forget)),
+    ("rename", |r| r.rename()),
+    ("rules", |_| look(Lookup::Rules)),
+    ("clauses", |r| look(Lookup::Clauses(r.optional_thing()?))),
+    ("concepts", |_| look(Lookup::Concepts)),
+    ("features", |_| look(Lookup::Features)),
+    ("tasks", |_| look(Lookup::Tasks)),
+    ("scenarios", |_| look(Lookup::Scenarios)),
+    ("files", |_| look(Lookup::Files)),
+    ("opinions", |_| look(Lookup::Opinions)),
+    ("cases", |r| look(Lookup::Cases { stale_only: r.eat_word("stale"), rules: r.for_rules()? })),
+    ("exceptions", |r| look(Lookup::Exceptions { rules: r.for_rules()? })),
+    ("audit", |r| look(Lookup::Audit(r.optional_thing()?))),
+    ("show", |r| look(Lookup::Show(r.value()?))),
+    ("load", |r| Ok(Statement::Load { path: r.path()?, replacing: r.after("replacing", Reader::path)? })),
+    ("import", |r| r.import()),
+    ("export", |r| Ok(Statement::Export { path: r.path()?, from: r.after("from", Reader::inner_statement)? })),
+    ("dump", |r| r.path().map(Statement::Dump)),
+    ("backup", |r| r.path().map(Statement::Backup)),
+    ("history", |r| Ok(Statement::History { top: r.after("top", Reader::count)? })),
+    ("undo", |_| Ok(Statement::Undo)),
+    ("try", |r| r.inner_statement().map(Statement::Try)),
+    ("at", |r| Ok(Statement::At(r.moment()?, r.inner_statement()?))),
+    ("changes", |r| {
+        Ok(Statement::Changes { from: r.after("from", Reader::moment)?, to: r.after("to", Reader::moment)? })
+    }),
+    ("learn", |r| r.learn()),
+    ("decide", |r| {
+        let (outcome, concept) = r.outcome_for_concept()?;
+        Ok(Statement::Decide { outcome, concept, into: r.after("into", Reader::thing)? })
+    }),
+    ("ask", |r| {
+        let (outcome, concept) = r.outcome_for_concept()?;
+        Ok(Statement::Ask { outcome, concept, top: r.after("top", Reader::count)? })
+    }),
+    ("compile", |r| r.compile()),
+    ("agenda", |r| r.agenda_items().map(Statement::Agenda)),
+    ("plausibility", |r| r.list(Reader::value).map(Statement::Plausibility)),
+    ("help", |r| Ok(r.help())),
+];
+
+fn declare(declaration: Declaration) -> Statement {
+    Statement::Declare(vec![declaration])
+}
+
+fn look(lookup: Lookup) -> Result<Statement> {
+    Ok(Statement::Look(lookup))
+}
+
+impl Reader<'_> {
+    /// Reads a statement, and stays on its full stop.
+    pub(super) fn whole_statement(&mut self) -> Result<Statement> {
+        let statement = self.statement()?;
+        if self.at(Tok::Stop) { Ok(statement) } else { Err(self.expected("a full stop")) }
+    }
+
+    fn inner_statement(&mut self) -> Result<Box<Statement>> {
+        self.nested(Reader::statement).map(Box::new)
+    }
+
+    fn statement(&mut self) -> Result<Statement> {
+        if self.eat(Tok::Query) {
+            return self.body().map(Statement::Query);
+        }
+        if self.at_keyword() {
+            let Some((_, rest)) = STATEMENTS.iter().find(|(keyword, _)| *keyword == self.written()) else {
+                return Err(self.unknown_keyword());
+            };
+            self.advance();
+            return rest(self);
+        }
+        if !self.token.kind.is_name() {
+            return Err(self.expected("a statement"));
+        }
+        let first = self.token;
+        let head = self.atom(Role::Thing)?;
+        if self.at(Tok::If) {
+            return self.clause(head, first.start).map(declare);
+        }
+        if self.at(Tok::Then) {
+            return Err(self.error_at(first, "a step needs `teach`, `accept`, `reject` or `rule` before it"));
+        }
+        if self.at(Tok::Comma) {
+            return Err(self.error("each fact ends with a full stop of its own; to ask a question, start with `?-`"));
+        }
+        if !self.at(Tok::Stop) {
+            return Err(self.expected("`:-` or a full stop"));
+        }
+        self.ground(&head, first.start, "a fact has no variables; to ask a question, start with `?-`")
+            .map(Statement::State)
+    }
+
+    fn at_keyword(&self) -> bool {
+        let touches_bracket = self.source.text[self.token.end..].starts_with('(');
+        self.at(Tok::Word) && !touches_bracket && !matches!(self.peek(), Tok::Open | Tok::If)
+    }
+
+    fn unknown_keyword(&mut self) -> Error {
+        let word = clip(self.written(), 40);
+        let hint = match suggestion(&word, keywords()) {
+            Some(near) => near,
+            None if self.peek() == Tok::Minus => "a name with a hyphen goes in single quotes: 'cap-shape'".to_owned(),
+            None if word == "not" => "to say that a feature has no value, write `no feature(object).`".to_owned(),
+            None => format!("a fact needs arguments, as in `{word}(a).`, and `help.` lists the statements"),
+        };
+        self.error(format!("`{word}` starts no statement; {hint}"))
+    }
+
+    fn clause(&mut self, head: Atom, start: usize) -> Result<Declaration> {
+        let head_end = self.token.start;
+        self.advance();
+        let clause = Clause { head, body: self.body()? };
+        self.refuse_prolog_variables(&clause, start..head_end)?;
+        Ok(Declaration::Clause(Arc::new(clause)))
+    }
+
+    fn retraction(&mut self) -> Result<Statement> {
+        let first = self.token;
+        if self.at_keyword() && !self.at_word("no") {
+            return match *self.inner_statement()? {
+                Statement::Declare(declarations) => Ok(Statement::Undeclare(declarations)),
+                Statement::Enter(scenario) => Ok(Statement::Undeclare(vec![Declaration::Scenario(scenario)])),
+                _ => {
+                    Err(self.error_at(first, "only facts, clauses and declarations are retracted; see `help forget.`"))
+                }
+            };
+        }
+        let is_absence = self.at_absence();
+        let atom = self.atom_or_absence()?;
+        if self.at(Tok::If) && !is_absence {
+            return Ok(Statement::Undeclare(vec![self.clause(atom, first.start)?]));
+        }
+        Ok(Statement::Retract(atom))
+    }
+
+    fn rename(&mut self) -> Result<Statement> {
+        let from = self.thing()?;
+        self.expect_word("to")?;
+        Ok(Statement::Rename { from, to: self.thing()? })
+    }
+
+    fn moment(&mut self) -> Result<Moment> {
+        match self.token.kind {
+            Tok::Date => self.date().map(Moment::Day),
+            Tok::Number => self.whole_number().map(Moment::Commit),
+            _ => Err(self.expected("a commit's number or a date")),
+        }
+    }
+
+    fn agenda_items(&mut self) -> Result<AgendaItems> {
+        if !self.at(Tok::Variable) {
+            return self.list(Reader::value).map(AgendaItems::Listed);
+        }
+        let item = self.variable()?;
+        self.expect_word("where")?;
+        Ok(AgendaItems::Matching(item, self.body()?))
+    }
+
+    fn help(&mut self) -> Statement {
+        let start = self.token.start;
+        while !matches!(self.token.kind, Tok::Stop | Tok::End | Tok::Unclosed) {
+            self.advance();
+        }
+        let topic = self.source.text.get(start..self.previous.end).filter(|topic| !topic.is_empty());
+        Statement::Help(topic.map(|topic| topic.trim_matches(['"', '\'']).to_owned()))
+    }
+}

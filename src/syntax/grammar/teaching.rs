@@ -1,0 +1,134 @@
+//! The statements that teach, solve, correct and learn.
+
+use std::collections::BTreeSet;
+
+use crate::model::{Fact, Result, Step, Template, Value};
+use crate::syntax::lexer::Tok;
+use crate::syntax::reader::Reader;
+use crate::syntax::{Adoption, Discovery, Forgettable, Goal, Lesson, Ordering, Role, Statement, StepRef};
+
+const CANDIDATE_KINDS: &[(&str, &str)] =
+    &[("known", "known"), ("values", "values"), ("feature", "feature"), ("concept", "concept")];
+
+const ORDERINGS: &[(&str, Ordering)] = &[
+    ("plausibility", Ordering::Plausibility),
+    ("eliminates", Ordering::MostEliminated),
+    ("questions", Ordering::FewestQuestions),
+];
+
+impl Reader<'_> {
+    pub(super) fn lesson(&mut self) -> Result<Box<Lesson>> {
+        let step = self.step()?;
+        let mut lesson =
+            Lesson { step, question: None, answer: None, because: None, keeping: Vec::new(), tags: Vec::new() };
+        self.options(&["question", "answer", "because", "keeping", "tagged"], |reader, option| {
+            match option {
+                "question" => lesson.question = Some(reader.example_words()?),
+                "answer" => lesson.answer = Some(reader.example_words()?),
+                "because" => lesson.because = Some(reader.body()?),
+                "keeping" => lesson.keeping = reader.list(Reader::value)?,
+                _ => lesson.tags = reader.list(Reader::label)?,
+            }
+            Ok(())
+        })?;
+        Ok(Box::new(lesson))
+    }
+
+    fn example_words(&mut self) -> Result<Template> {
+        let token = self.token;
+        let template = self.template()?;
+        self.check_template(&template, token, &BTreeSet::new(), "has no value in an example; name the object")?;
+        Ok(template)
+    }
+
+    fn step(&mut self) -> Result<Step> {
+        let start = self.token.start;
+        let pattern = self.pattern()?;
+        let ground = |atom| self.ground(atom, start, "a step is about particular objects; only `rule` takes variables");
+        Ok(Step { task: ground(&pattern.task)?, then: pattern.then.iter().map(ground).collect::<Result<_>>()? })
+    }
+
+    pub(super) fn step_ref(&mut self) -> Result<StepRef> {
+        match self.token.kind {
+            Tok::Number => self.count().map(StepRef::Numbered),
+            kind if kind.is_name() => self.step().map(StepRef::Spelled),
+            _ => Err(self.expected("a step, or its number in the last `solve`")),
+        }
+    }
+
+    pub(super) fn solve(&mut self) -> Result<Statement> {
+        let first = self.at_word("first") && self.peek() != Tok::Open && self.eat(Tok::Word);
+        Ok(Statement::Solve { first, task: self.atom(Role::Label)?, filter: self.body_after("where")? })
+    }
+
+    pub(super) fn why(&mut self) -> Result<Statement> {
+        let negated = self.at_word("not") && self.peek() != Tok::Open && self.eat(Tok::Word);
+        let goal = if self.at(Tok::Number) || self.after_brackets() == Tok::Then {
+            Goal::Step(self.step_ref()?)
+        } else {
+            Goal::Atom(self.atom_or_absence()?)
+        };
+        Ok(if negated { Statement::WhyNot(goal) } else { Statement::Why(goal) })
+    }
+
+    pub(super) fn for_rules(&mut self) -> Result<Vec<Value>> {
+        Ok(self.after("for", |reader| reader.list(Reader::label))?.unwrap_or_default())
+    }
+
+    pub(super) fn discovery(&mut self) -> Result<Discovery> {
+        let mut discovery = Discovery::default();
+        self.options(&["top", "for", "kind", "about", "hint", "by"], |reader, option| {
+            match option {
+                "top" => discovery.top = Some(reader.count()?),
+                "for" => discovery.rules = reader.list(Reader::label)?,
+                "kind" => discovery.kinds = reader.list(|reader| reader.choice(CANDIDATE_KINDS).map(str::to_owned))?,
+                "about" => discovery.about = reader.list(Reader::value)?,
+                "hint" => discovery.hint = Some(reader.text()?),
+                _ => discovery.by = reader.choice(ORDERINGS)?,
+            }
+            Ok(())
+        })?;
+        Ok(discovery)
+    }
+
+    pub(super) fn adoption(&mut self) -> Result<Adoption> {
+        let number = self.at(Tok::Number).then(|| self.count()).transpose()?;
+        let mut adoption = Adoption { number, ..Adoption::default() };
+        self.options(&["for", "with", "under"], |reader, option| {
+            match option {
+                "for" => adoption.rules = reader.list(Reader::label)?,
+                "with" => adoption.facts = reader.list(Reader::fact)?,
+                _ => adoption.under = Some(reader.thing()?),
+            }
+            Ok(())
+        })?;
+        Ok(adoption)
+    }
+
+    fn fact(&mut self) -> Result<Fact> {
+        let start = self.token.start;
+        let atom = self.atom_or_absence()?;
+        self.ground(&atom, start, "a fact has no variables")
+    }
+
+    pub(super) fn forgettable(&mut self) -> Result<Forgettable> {
+        match self.token.kind {
+            Tok::Text => self.path().map(Forgettable::File),
+            kind if kind == Tok::Number || self.peek() == Tok::Open => self.step_ref().map(Forgettable::Case),
+            kind if kind.is_name() => self.label().map(Forgettable::Rule),
+            _ => Err(self.expected("a rule's name, a step, or a file's path in double quotes")),
+        }
+    }
+
+    pub(super) fn learn(&mut self) -> Result<Statement> {
+        let ignored =
+            |reader: &mut Self| if reader.eat_nothing() { Ok(Vec::new()) } else { reader.list(Reader::thing) };
+        Ok(Statement::Learn { outcome: self.thing()?, ignoring: self.after("ignoring", ignored)? })
+    }
+
+    pub(super) fn outcome_for_concept(&mut self) -> Result<(Value, Value)> {
+        let outcome = self.thing()?;
+        self.expect_word("for")?;
+        Ok((outcome, self.thing()?))
+    }
+}

@@ -1,0 +1,284 @@
+//! Values, terms, atoms and templates.
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+
+use crate::model::{Atom, Datum, Fact, MAX_ARITY, Piece, Predicate, Result, Template, Term, Value, Values, Var};
+use crate::syntax::lexer::{Tok, token_at, tokens};
+use crate::syntax::place::{Anchor, clip};
+use crate::syntax::quoting::unquote;
+use crate::syntax::reader::Reader;
+use crate::syntax::{Role, Written};
+
+/// The most bytes in one name, IRI or text.
+const MAX_TOKEN_BYTES: usize = 16 << 20;
+
+impl<'a> Reader<'a> {
+    pub(in crate::syntax) fn value(&mut self) -> Result<Value> {
+        match self.token.kind {
+            kind if kind.is_name() => self.thing(),
+            Tok::Number => self.number().map(Value::number),
+            Tok::Minus if self.peek() == Tok::Number => {
+                self.advance();
+                self.number().map(|number| Value::number(-number))
+            }
+            Tok::Date => self.date().map(Value::date),
+            Tok::Text => self.text_value(),
+            _ => self.name(Role::Thing, "a value"),
+        }
+    }
+
+    /// `f(a, ?x)` or `no f(?x)`.
+    pub(in crate::syntax) fn atom_or_absence(&mut self) -> Result<Atom> {
+        if !self.at_absence() {
+            return self.atom(Role::Thing);
+        }
+        self.advance();
+        self.absent_atom()
+    }
+
+    pub(super) fn at_absence(&self) -> bool {
+        self.at_word("no") && self.peek().is_name()
+    }
+
+    /// What follows `no` in a fact.
+    pub(super) fn absence(&mut self) -> Result<Fact> {
+        let start = self.token.start;
+        let atom = self.absent_atom()?;
+        self.ground(&atom, start, "a fact has no variables")
+    }
+
+    fn absent_atom(&mut self) -> Result<Atom> {
+        let first = self.token;
+        let Atom { name, terms } = self.atom(Role::Thing)?;
+        match terms[..] {
+            [subject] => Ok(Atom::new(Predicate::ABSENT.name, [Term::Value(name), subject])),
+            _ => Err(self.error_at(first, format!("`no` takes only the object that has no value: `no {name}(a)`"))),
+        }
+    }
+
+    pub(super) fn atom(&mut self, role: Role) -> Result<Atom> {
+        let name = self.name(role, if role == Role::Label { "a task or solution" } else { "a name" })?;
+        if !self.eat(Tok::Open) {
+            return Err(self.expected(&format!("`(` and the arguments of `{}`", clip(&name.to_string(), 40))));
+        }
+        if self.at(Tok::Close) {
+            return Err(self.error("at least one argument is needed: say what this is about"));
+        }
+        let mut terms = Vec::with_capacity(2);
+        loop {
+            if terms.len() == MAX_ARITY {
+                return Err(self.past_limit(format!("there may be at most {MAX_ARITY} arguments")));
+            }
+            terms.push(self.term()?);
+            match self.token.kind {
+                Tok::Comma => self.advance(),
+                Tok::Close => break,
+                Tok::Word | Tok::Number if self.previous.kind == Tok::Word => {
+                    return Err(self.error("a comma is missing; or, for a name with spaces, single quotes: 'New York'"));
+                }
+                Tok::Open | Tok::Plus | Tok::Minus | Tok::Star
+                    if self.previous.kind != Tok::Word || self.at(Tok::Open) =>
+                {
+                    return Err(
+                        self.error("an argument is a value or a variable; compute it apart, as in `?y = ?x + 1`")
+                    );
+                }
+                _ => return Err(self.expected("`,` or `)`")),
+            }
+        }
+        self.advance();
+        Ok(Atom { name, terms })
+    }
+
+    /// `atom`, which was read from the byte `start` on, as a fact; or else the `complaint`.
+    pub(super) fn ground(&self, atom: &Atom, start: usize, complaint: &str) -> Result<Fact> {
+        let mut values = Values::new();
+        for term in &atom.terms {
+            let Term::Value(value) = *term else {
+                let variable =
+                    tokens(self.source.text, start).find(|t| matches!(t.kind, Tok::Variable | Tok::Wildcard));
+                return Err(self.error_at(variable.unwrap_or(self.token), complaint));
+            };
+            values.push(value);
+        }
+        Ok(Fact { name: atom.name, values })
+    }
+
+    pub(super) fn term(&mut self) -> Result<Term> {
+        match self.token.kind {
+            Tok::Variable => self.variable().map(Term::Var),
+            Tok::Wildcard => {
+                self.advance();
+                Ok(Term::Var(self.fresh_variable()))
+            }
+            _ => self.value().map(Term::Value),
+        }
+    }
+
+    pub(super) fn variable(&mut self) -> Result<Var> {
+        if !self.at(Tok::Variable) {
+            return Err(self.expected("a variable such as `?x`"));
+        }
+        let variable = Var::named(&self.contents()?[1..]);
+        self.advance();
+        Ok(variable)
+    }
+
+    pub(super) fn thing(&mut self) -> Result<Value> {
+        self.name(Role::Thing, "a name")
+    }
+
+    pub(super) fn optional_thing(&mut self) -> Result<Option<Value>> {
+        self.token.kind.is_name().then(|| self.thing()).transpose()
+    }
+
+    pub(super) fn label(&mut self) -> Result<Value> {
+        self.name(Role::Label, "a name")
+    }
+
+    fn name(&mut self, role: Role, what: &str) -> Result<Value> {
+        let resolved = match self.token.kind {
+            Tok::Word | Tok::Quoted => self.names.resolve(Written::Plain(&self.contents()?), role),
+            Tok::Prefixed => {
+                let written = self.contents()?;
+                let (prefix, local) = written.split_once(':').unwrap_or_default();
+                self.names.resolve(Written::Prefixed(prefix, local), role)
+            }
+            Tok::Iri => Ok(Value::iri(&self.contents()?)),
+            Tok::Blank => Ok(Value::new(Datum::Blank(&self.contents()?))),
+            Tok::NumberedWord => {
+                let word = clip(self.written(), 40);
+                Err(format!("`{word}` is no number; write it in digits alone, or as a name in single quotes: '{word}'"))
+            }
+            _ => return Err(self.expected(what)),
+        };
+        let name = resolved.map_err(|message| self.error(message))?;
+        self.advance();
+        Ok(name)
+    }
+
+    /// The characters of the token at hand, which must be of one of `kinds`.
+    pub(super) fn string(&mut self, kinds: &[Tok], what: &str) -> Result<String> {
+        if !kinds.contains(&self.token.kind) {
+            return Err(self.expected(what));
+        }
+        let contents = self.contents()?.into_owned();
+        self.advance();
+        Ok(contents)
+    }
+
+    pub(super) fn text(&mut self) -> Result<String> {
+        self.string(&[Tok::Text], "text in double quotes")
+    }
+
+    /// An IRI in full or with a prefix, but never by its local name.
+    pub(super) fn iri(&mut self) -> Result<String> {
+        if self.at(Tok::Prefixed) {
+            return Ok(self.thing()?.as_str().unwrap_or_default().to_owned());
+        }
+        self.string(&[Tok::Iri], "an IRI such as <http://example.org/>")
+    }
+
+    /// The token at hand, without its quotes and escapes.
+    fn contents(&self) -> Result<Cow<'a, str>> {
+        let written = self.written();
+        if written.len() > MAX_TOKEN_BYTES {
+            return Err(self.past_limit(format!("a name or text may take at most {} MB", MAX_TOKEN_BYTES >> 20)));
+        }
+        let contents = match self.token.kind {
+            Tok::Quoted | Tok::Text | Tok::Iri => unquote(written),
+            Tok::Blank if written.ends_with('\'') => unquote(&written[2..]),
+            Tok::Blank => Ok(written[2..].into()),
+            _ => Ok(written.into()),
+        };
+        contents.map_err(|message| self.error(message))
+    }
+
+    fn text_value(&mut self) -> Result<Value> {
+        let text = self.contents()?;
+        self.advance();
+        if self.eat(Tok::Carets) {
+            return Ok(Value::new(Datum::Typed(&text, &self.iri()?)));
+        }
+        if self.at(Tok::Language) {
+            return Ok(Value::new(Datum::Tagged(&text, &self.string(&[Tok::Language], "a language")?[1..])));
+        }
+        Ok(Value::text(&text))
+    }
+
+    fn number(&mut self) -> Result<Decimal> {
+        let written = self.written();
+        let shown = || clip(written, 40);
+        let number = match written.as_bytes() {
+            [b'.', ..] => Err(format!("a number starts with a digit: `0{}`", shown())),
+            [b'0', b'0'..=b'9', ..] => {
+                Err(format!("a number has no leading zeros; to keep them, make it a name: '{}'", shown()))
+            }
+            _ => written.parse::<i64>().map(Decimal::from).or_else(|_| {
+                let digits =
+                    if written.contains('.') { written.trim_end_matches('0').trim_end_matches('.') } else { written };
+                let exact = (digits.len() <= 31).then(|| Decimal::from_str_exact(digits).ok()).flatten();
+                exact.ok_or_else(|| format!("`{}` cannot be kept exactly: a number has at most 28 digits", shown()))
+            }),
+        };
+        let number = number.map_err(|message| self.error(message))?;
+        self.advance();
+        Ok(number)
+    }
+
+    pub(super) fn whole_number<N: FromStr>(&mut self) -> Result<N> {
+        let number = self.written().parse().ok().filter(|_| self.at(Tok::Number));
+        let number = number.ok_or_else(|| self.expected("a whole number"))?;
+        self.advance();
+        Ok(number)
+    }
+
+    pub(super) fn count(&mut self) -> Result<usize> {
+        self.whole_number()
+    }
+
+    pub(super) fn date(&mut self) -> Result<Date> {
+        let written = self.written();
+        let date = written.parse().map_err(|_| {
+            self.error(format!("`{written}` is no date: write one as 2024-03-01, and arithmetic with spaces"))
+        })?;
+        self.advance();
+        Ok(date)
+    }
+
+    /// Text with places for terms: `{?x}` or `{VALUE}`. A doubled brace stands for itself.
+    pub(super) fn template(&mut self) -> Result<Template> {
+        let token = self.token;
+        let text = self.text()?;
+        let (mut pieces, mut words, mut rest) = (Vec::new(), String::new(), text.as_str());
+        while let Some(brace) = rest.find(['{', '}']) {
+            words += &rest[..brace];
+            rest = &rest[brace..];
+            if rest.starts_with("{{") || rest.starts_with('}') {
+                words += &rest[..1];
+                rest = rest[1..].strip_prefix(&rest[..1]).unwrap_or(&rest[1..]);
+                continue;
+            }
+            let mut inner = Reader::new(Anchor::start_of(rest), token_at(rest, 1), self.names);
+            let term = match inner.term() {
+                Ok(term) if inner.at(Tok::CloseBrace) && inner.anonymous == 0 => term,
+                Err(error) if inner.token.kind.is_name() => return Err(self.error_at(token, error.message())),
+                _ => {
+                    let shown = clip(rest.split_inclusive('}').next().unwrap_or(rest), 40);
+                    let hint = "write {?x}, {name} or {'a long name'}, and {{ for a brace";
+                    return Err(self.error_at(token, format!("`{shown}` holds no single value or variable; {hint}")));
+                }
+            };
+            pieces.extend((!words.is_empty()).then(|| Piece::Words(std::mem::take(&mut words))));
+            pieces.push(Piece::Term(term));
+            rest = &rest[inner.token.end..];
+        }
+        words += rest;
+        pieces.extend((!words.is_empty()).then_some(Piece::Words(words)));
+        Ok(Template(pieces))
+    }
+}

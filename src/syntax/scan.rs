@@ -1,0 +1,149 @@
+//! What front ends need to know of text without parsing it.
+
+use std::ops::Range;
+
+use super::lexer::{Tok, token_at, token_or_comment_at, tokens};
+use super::place::newlines;
+
+/// Just past the first statement's full stop, going by tokens alone.
+pub fn statement_end(text: &str) -> Option<usize> {
+    tokens(text, 0).find(|token| token.ends_statement(text)).map(|token| token.end)
+}
+
+/// Whether there is nothing but spaces and comments.
+pub fn is_blank(text: &str) -> bool {
+    token_at(text, 0).kind == Tok::End
+}
+
+/// Cuts a stream into statements, in time linear in its length.
+#[derive(Debug, Default)]
+pub struct Splitter {
+    buffer: String,
+    /// Where the next statement starts in the buffer, and how much of the input came before it.
+    start: usize,
+    lines_before: u32,
+    columns_before: u32,
+    /// No statement ends between `start` and here.
+    scanned: usize,
+}
+
+/// One statement of a stream, from its first token on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chunk {
+    pub text: String,
+    /// Where it starts in the stream, from 1.
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Splitter {
+    /// Takes whole lines; only the last of the stream may lack its line end.
+    pub fn push(&mut self, lines: &str) {
+        self.buffer.drain(..self.start);
+        self.scanned -= self.start;
+        self.start = 0;
+        self.buffer += lines;
+    }
+
+    /// The next statement, once it is complete.
+    pub fn pop(&mut self) -> Option<Chunk> {
+        if self.scanned == self.start {
+            self.skip_to(token_at(&self.buffer, self.start).start);
+        }
+        let Some(length) = statement_end(&self.buffer[self.scanned..]) else {
+            self.scanned = self.buffer.len();
+            return None;
+        };
+        Some(self.take(self.scanned + length))
+    }
+
+    /// The statement that the stream ended inside, if any, after [`Splitter::pop`] has given `None`.
+    pub fn finish(&mut self) -> Option<Chunk> {
+        (self.pending() > 0).then(|| self.take(self.buffer.len()))
+    }
+
+    /// How many bytes wait for their full stop.
+    pub fn pending(&self) -> usize {
+        self.buffer.len() - self.start
+    }
+
+    fn take(&mut self, end: usize) -> Chunk {
+        let text = self.buffer[self.start..end].to_owned();
+        let chunk =
+            Chunk { text, line: self.lines_before.saturating_add(1), column: self.columns_before.saturating_add(1) };
+        self.skip_to(end);
+        chunk
+    }
+
+    fn skip_to(&mut self, end: usize) {
+        let skipped = &self.buffer[self.start..end];
+        let last_line = skipped.rsplit('\n').next().unwrap_or_default();
+        let columns = last_line.trim_start_matches('\u{FEFF}').chars().count() as u32;
+        let same_line = last_line.len() == skipped.len();
+        self.columns_before = if same_line { self.columns_before.saturating_add(columns) } else { columns };
+        self.lines_before = self.lines_before.saturating_add(newlines(skipped));
+        (self.start, self.scanned) = (end, end);
+    }
+}
+
+/// What a piece of text looks like, for highlighting and completion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Keyword,
+    /// A name before an opening bracket.
+    Predicate,
+    Name,
+    Variable,
+    /// A number or date.
+    Number,
+    Text,
+    Comment,
+    Punctuation,
+    /// A quote that is still open, or a character that is no part of the language.
+    Invalid,
+}
+
+/// Words that join the parts of a statement.
+const CONNECTIVES: &str = "not no nothing first where when because question answer keeping tagged for with under top \
+    kind about hint by before weight adjacent as key base replacing from to into ignoring dialect implies inverse \
+    single open symmetric transitive stale count sum min max mean";
+
+/// The tokens and comments of `text`. No word is reserved, so keywords are a guess from the context.
+pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
+    let mut classes = Vec::new();
+    let (mut depth, mut previous, mut opens_statement) = (0_usize, Tok::Stop, true);
+    let mut token = token_or_comment_at(text, 0);
+    while token.kind != Tok::End {
+        let word = token.of(text);
+        let next = token_or_comment_at(text, token.end);
+        let is_value = previous.is_operator() || depth > 0 && matches!(next.kind, Tok::Comma | Tok::Close);
+        let class = match token.kind {
+            _ if token.kind.is_name() && next.kind == Tok::Open && next.start == token.end => Class::Predicate,
+            Tok::Word if opens_statement && super::keywords().any(|keyword| keyword == word) => Class::Keyword,
+            Tok::Word if next.kind == Tok::OpenBrace || !is_value => {
+                if CONNECTIVES.split(' ').any(|known| known == word) { Class::Keyword } else { Class::Name }
+            }
+            Tok::Query | Tok::If | Tok::Then => Class::Keyword,
+            Tok::Variable | Tok::Wildcard => Class::Variable,
+            Tok::Number | Tok::Date => Class::Number,
+            Tok::Text | Tok::Language => Class::Text,
+            Tok::Comment => Class::Comment,
+            Tok::Stray | Tok::Unclosed | Tok::NumberedWord => Class::Invalid,
+            kind if kind.is_name() => Class::Name,
+            _ => Class::Punctuation,
+        };
+        match token.kind {
+            Tok::Open => depth += 1,
+            Tok::Close => depth = depth.saturating_sub(1),
+            Tok::Stop => depth = 0,
+            _ => {}
+        }
+        if token.kind != Tok::Comment {
+            opens_statement = token.kind == Tok::Stop || matches!(word, "try" | "retract" | "from");
+            previous = token.kind;
+        }
+        classes.push((token.start..token.end, class));
+        token = next;
+    }
+    classes
+}
