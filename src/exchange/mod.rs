@@ -1,7 +1,14 @@
 //! Files in and out: tables, RDF, preference files, dumps and SQL.
 
+mod decimal;
+mod import;
+mod rdf;
 mod results;
+#[cfg(test)]
+mod testing;
 
+pub use import::{Imported, MAX_FILE_BYTES, import};
+pub use rdf::{RdfFormat, write_rdf};
 pub use results::{TableFormat, cell_json, rows_json, write_table};
 
 /// A path's extension in lower case; empty if it has none.

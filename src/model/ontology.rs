@@ -75,8 +75,12 @@ impl Ontology {
     }
 
     /// Whether objects are classified by `name`. A predicate that only clauses define is a test,
-    /// not a concept, unless it is declared as one.
+    /// not a concept, unless it is declared as one. Nor is a class without a name, or one of RDF's
+    /// and OWL's own, such as `owl:Thing`.
     pub fn is_concept(&self, name: Value) -> bool {
+        if name.is_rdf_machinery() {
+            return false;
+        }
         let predicate = Predicate::concept(name);
         let (mut stated, mut derived) = (false, false);
         for declaration in self.about(name).filter(|declaration| predicates(declaration).contains(&predicate)) {

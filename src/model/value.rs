@@ -181,6 +181,18 @@ impl Value {
         (!local.is_empty()).then_some(local)
     }
 
+    /// Whether it is a blank node or a term of RDF, RDFS or OWL: as a predicate, it says nothing about the user's field.
+    pub fn is_rdf_machinery(self) -> bool {
+        const VOCABULARIES: [&str; 3] = ["1999/02/22-rdf-syntax-ns#", "2000/01/rdf-schema#", "2002/07/owl#"];
+        match self.datum() {
+            Datum::Blank(_) => true,
+            Datum::Iri(iri) => iri
+                .strip_prefix("http://www.w3.org/")
+                .is_some_and(|path| VOCABULARIES.iter().any(|vocabulary| path.starts_with(vocabulary))),
+            _ => false,
+        }
+    }
+
     /// The handle itself, for hashing.
     #[inline]
     pub fn bits(self) -> u32 {

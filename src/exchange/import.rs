@@ -1,0 +1,115 @@
+//! A file's bytes to facts and declarations, whatever its format.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+
+use super::rdf;
+use crate::model::{
+    Budget, Declaration, Error, ErrorKind, FactBatch, ImportOptions, Place, Result, Scenario, Source, Table, Value,
+};
+
+/// The largest file that is imported.
+pub const MAX_FILE_BYTES: usize = 1 << 30;
+
+/// All that a file states.
+#[derive(Clone, Debug, Default)]
+pub struct Imported {
+    pub batches: Vec<FactBatch>,
+    /// Each with its line, or 0.
+    pub declarations: Vec<(Declaration, u32)>,
+    /// A table's columns, or the triples and axioms of RDF.
+    pub report: Table,
+    pub notes: Vec<String>,
+}
+
+/// Reads a table or RDF. The source's path gives the format, by its extension, and the default base.
+///
+/// `resolve` gives the value of a plain name, which may be the local name of an imported IRI.
+pub fn import(
+    bytes: &[u8],
+    source: Source,
+    scenario: Scenario,
+    options: &ImportOptions,
+    resolve: &dyn Fn(&str) -> Result<Value>,
+    budget: &Budget,
+) -> Result<Imported> {
+    let job = Job { path: source.path().unwrap_or_default(), source, scenario, options, resolve, budget };
+    let imported = if bytes.len() > MAX_FILE_BYTES {
+        Err(job.over_limit(0, format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)))
+    } else if let Some(format) = rdf::RdfFormat::of_path(job.path) {
+        rdf::read(bytes, format, &job)
+    } else {
+        Err(Error::new(
+            "the file's extension names no format that can be imported: tables are .csv, .tsv, .txt, .xlsx, .json or \
+             .jsonl, and RDF is .ttl, .n3, .nt, .rdf, .owl or .jsonld",
+        ))
+    };
+    imported.map_err(|error| error.at(job.place(0)))
+}
+
+/// What every reader needs to know about the import that it serves.
+pub(super) struct Job<'a> {
+    pub path: &'a str,
+    pub source: Source,
+    pub scenario: Scenario,
+    pub options: &'a ImportOptions,
+    pub resolve: &'a dyn Fn(&str) -> Result<Value>,
+    pub budget: &'a Budget,
+}
+
+impl Job<'_> {
+    pub fn place(&self, line: u32) -> Place {
+        Place { file: Some(self.path.to_owned()), line, ..Place::default() }
+    }
+
+    pub fn error(&self, line: u32, message: impl Into<String>) -> Error {
+        Error::new(message).at(self.place(line))
+    }
+
+    pub fn over_limit(&self, line: u32, message: impl Into<String>) -> Error {
+        Error::of_kind(ErrorKind::Limit, message).at(self.place(line))
+    }
+
+    /// The bytes as text: by their byte-order mark, the `encoding` option, what the file declares, or as UTF-8.
+    pub fn text<'b>(&self, bytes: &'b [u8], declared: Option<&str>) -> Result<Cow<'b, str>> {
+        let encoding = match self.options.encoding.as_deref().or(declared) {
+            None => UTF_8,
+            Some(label) => Encoding::for_label(label.as_bytes()).ok_or_else(|| {
+                Error::new(format!("{} is no known encoding; try \"windows-1252\" or \"utf-16\"", quoted(label)))
+            })?,
+        };
+        let (text, encoding, malformed) = encoding.decode(bytes);
+        if malformed {
+            let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
+            let message = format!(
+                "this line is not {} text; save the file as UTF-8, or name its encoding, as in `encoding \"windows-1252\"`",
+                encoding.name()
+            );
+            return Err(self.error(line, message));
+        }
+        Ok(text)
+    }
+}
+
+/// The number, from 1, of the line that holds a byte.
+pub(super) fn line_at(text: &str, offset: usize) -> u32 {
+    1 + text.as_bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count() as u32
+}
+
+/// A piece of a user's file for a message: in quotes, cut short, and with control characters spelled out.
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", excerpt(text, 60).replace('"', "\\\""))
+}
+
+pub(super) fn excerpt(text: &str, most: usize) -> String {
+    let mut shown = String::new();
+    for (count, character) in text.chars().enumerate() {
+        match character {
+            _ if count == most => return shown + "…",
+            _ if character.is_control() => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}

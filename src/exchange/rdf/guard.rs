@@ -1,0 +1,108 @@
+//! Limits that the RDF parsers lack, checked before they see a file.
+
+use rustc_hash::FxHashMap;
+
+use crate::exchange::import::{Job, line_at, quoted};
+use crate::model::Result;
+
+const MAX_ENTITY_BYTES: usize = 4096;
+/// How many times its own size a file may grow by its entities.
+const MAX_ENTITY_GROWTH: usize = 20;
+/// Lists that are written out in full take two levels an item.
+const MAX_XML_DEPTH: usize = 2000;
+const MAX_JSON_DEPTH: usize = 128;
+
+/// oxrdfxml expands entities without any bound, so their sizes are added up first.
+pub fn check_entities(xml: &str, job: &Job) -> Result<()> {
+    let mut sizes: FxHashMap<&str, usize> = FxHashMap::default();
+    for (offset, keyword) in xml.match_indices("<!ENTITY") {
+        let declaration = xml[offset + keyword.len()..].split('<').next().unwrap_or_default().trim_start();
+        let declaration = declaration.strip_prefix('%').unwrap_or(declaration).trim_start();
+        let Some((name, rest)) = declaration.split_once(|c: char| c.is_ascii_whitespace()) else { continue };
+        let value = rest.split('"').nth(1).unwrap_or_default();
+        let size = value.len() + referenced_bytes(value, &sizes);
+        if size > MAX_ENTITY_BYTES {
+            let message = format!("the entity {} expands past the limit of {MAX_ENTITY_BYTES} bytes", quoted(name));
+            return Err(job.over_limit(line_at(xml, offset), message));
+        }
+        // The largest counts, as a smaller one may stand in a comment.
+        sizes.entry(name).and_modify(|known| *known = size.max(*known)).or_insert(size);
+    }
+    if !sizes.is_empty() && referenced_bytes(xml, &sizes) > MAX_ENTITY_GROWTH * xml.len() + (1 << 20) {
+        let message = format!("the file's entities expand it past the limit of {MAX_ENTITY_GROWTH} times its size");
+        return Err(job.over_limit(0, message));
+    }
+    Ok(())
+}
+
+/// Also refuses a file that ends inside an element, which oxrdfxml would take for a whole one.
+pub fn check_xml_depth(xml: &str, job: &Job) -> Result<()> {
+    let (mut depth, mut position) = (0_usize, 0);
+    while let Some(found) = xml[position..].find('<') {
+        let tag = &xml[position + found..];
+        let through = |end: &str| tag.find(end).map_or(tag.len(), |at| at + end.len());
+        let length = match tag.as_bytes().get(1) {
+            _ if tag.starts_with("<!--") => through("-->"),
+            _ if tag.starts_with("<![CDATA[") => through("]]>"),
+            Some(b'?') => through("?>"),
+            Some(b'!') => 1,
+            Some(b'/') => {
+                depth = depth.saturating_sub(1);
+                1
+            }
+            _ => {
+                let length = tag_length(tag);
+                depth += usize::from(!tag[..length].ends_with("/>"));
+                length
+            }
+        };
+        if depth > MAX_XML_DEPTH {
+            return Err(too_deep(MAX_XML_DEPTH, line_at(xml, position + found), job));
+        }
+        position += found + length;
+    }
+    if depth > 0 {
+        return Err(job.error(line_at(xml, xml.trim_end().len()), "the file ends inside an element; is it cut short?"));
+    }
+    Ok(())
+}
+
+pub fn check_json_depth(json: &str, job: &Job) -> Result<()> {
+    let (mut depth, mut in_string) = (0_usize, false);
+    let mut bytes = json.bytes().enumerate();
+    while let Some((offset, byte)) = bytes.next() {
+        match byte {
+            b'\\' if in_string => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'{' | b'[' if !in_string => depth += 1,
+            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_JSON_DEPTH {
+            return Err(too_deep(MAX_JSON_DEPTH, line_at(json, offset), job));
+        }
+    }
+    Ok(())
+}
+
+fn referenced_bytes(text: &str, sizes: &FxHashMap<&str, usize>) -> usize {
+    text.split('&').skip(1).filter_map(|rest| sizes.get(rest.split_once(';')?.0)).sum()
+}
+
+/// Through the first `>` that is in no attribute value.
+fn tag_length(tag: &str) -> usize {
+    let mut quote = None;
+    for (offset, byte) in tag.bytes().enumerate() {
+        match (quote, byte) {
+            (None, b'>') => return offset + 1,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (Some(open), _) if open == byte => quote = None,
+            _ => {}
+        }
+    }
+    tag.len()
+}
+
+fn too_deep(limit: usize, line: u32, job: &Job) -> crate::model::Error {
+    job.over_limit(line, format!("the file is nested deeper than the limit of {limit} levels"))
+}

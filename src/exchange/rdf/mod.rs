@@ -1,0 +1,55 @@
+//! RDF in and out. Every triple is kept as a fact; axioms also become declarations.
+
+mod guard;
+mod owl;
+mod parse;
+mod read;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub(super) use read::read;
+pub use write::write_rdf;
+
+use crate::model::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RdfFormat {
+    Turtle,
+    NTriples,
+    RdfXml,
+    JsonLd,
+}
+
+impl RdfFormat {
+    /// The format that a path's extension stands for, in any letter case.
+    pub fn of_path(path: &str) -> Option<RdfFormat> {
+        Some(match super::extension(path).as_str() {
+            "ttl" | "n3" => RdfFormat::Turtle,
+            "nt" => RdfFormat::NTriples,
+            "rdf" | "rdfs" | "owl" | "xml" => RdfFormat::RdfXml,
+            "jsonld" => RdfFormat::JsonLd,
+            _ => return None,
+        })
+    }
+
+    fn syntax(self) -> oxrdfio::RdfFormat {
+        match self {
+            RdfFormat::Turtle => oxrdfio::RdfFormat::Turtle,
+            RdfFormat::NTriples => oxrdfio::RdfFormat::NTriples,
+            RdfFormat::RdfXml => oxrdfio::RdfFormat::RdfXml,
+            RdfFormat::JsonLd => oxrdfio::RdfFormat::JsonLd { profile: oxrdfio::JsonLdProfileSet::empty() },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Triple {
+    subject: Value,
+    property: Value,
+    object: Value,
+    /// The literal that `object` was read from, if the value alone would be exported differently.
+    spelling: Option<Value>,
+    line: u32,
+}

@@ -1,0 +1,281 @@
+//! Class and property expressions, read from their triples.
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use crate::exchange::import::Job;
+use crate::exchange::rdf::Triple;
+use crate::exchange::rdf::terms::Vocabulary::{Owl, Rdf, Rdfs, Xsd};
+use crate::exchange::rdf::terms::{self, Vocabulary};
+use crate::model::{Atom, Datum, Result, Term, Value};
+
+const MAX_DEPTH: usize = 64;
+/// The most parts that an expression may have, with shared ones counted each time.
+const MAX_SIZE: usize = 100_000;
+
+/// A property, or its inverse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Role {
+    pub property: Value,
+    pub inverse: bool,
+}
+
+impl Role {
+    pub fn inverted(self) -> Role {
+        Role { inverse: !self.inverse, ..self }
+    }
+
+    pub fn atom(self, from: Term, to: Term) -> Atom {
+        Atom::new(self.property, if self.inverse { [to, from] } else { [from, to] })
+    }
+}
+
+/// The position of a class in [`Classes`]. Equal expressions have one id.
+pub type ClassId = usize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Class {
+    Thing,
+    Named(Value),
+    And(Vec<ClassId>),
+    Or(Vec<ClassId>),
+    Some(Role, ClassId),
+    All(Role, ClassId),
+    HasValue(Role, Value),
+    HasSelf(Role),
+    OneOf(Vec<Value>),
+    /// What Datalog cannot state, such as a complement, by its node and the name of its construct.
+    Opaque(Value, &'static str),
+}
+
+struct Entry {
+    class: Class,
+    name: Value,
+    depth: usize,
+    size: usize,
+}
+
+pub struct Classes<'a> {
+    job: &'a Job<'a>,
+    /// The triples in the RDF, RDFS and OWL vocabularies, by subject and property.
+    about: FxHashMap<(Value, (Vocabulary, &'static str)), Vec<Value>>,
+    entries: Vec<Entry>,
+    ids: FxHashMap<Class, ClassId>,
+    /// `None` while the node is being read.
+    nodes: FxHashMap<Value, Option<ClassId>>,
+    /// Where the axiom that is being read stands.
+    pub line: u32,
+}
+
+impl<'a> Classes<'a> {
+    pub const THING: ClassId = 0;
+
+    pub fn new(triples: &[Triple], job: &'a Job<'a>) -> Classes<'a> {
+        let mut about: FxHashMap<_, Vec<Value>> = FxHashMap::default();
+        for triple in triples {
+            if let Some(term) =
+                Vocabulary::of(triple.property).filter(|&term| term != (Rdf, "type") || !super::is_users(triple.object))
+            {
+                about.entry((triple.subject, term)).or_default().push(triple.object);
+            }
+        }
+        let thing = Entry { class: Class::Thing, name: Owl.term("Thing"), depth: 0, size: 1 };
+        Classes { job, about, entries: vec![thing], ids: FxHashMap::default(), nodes: FxHashMap::default(), line: 0 }
+    }
+
+    pub fn get(&self, id: ClassId) -> &Class {
+        &self.entries[id].class
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ClassId, &Class)> {
+        self.entries.iter().map(|entry| &entry.class).enumerate()
+    }
+
+    /// The predicate that stands for the class. That of an expression depends on its contents alone, so files agree on it.
+    pub fn name(&self, id: ClassId) -> Value {
+        self.entries[id].name
+    }
+
+    pub fn has_type(&self, node: Value, term: (Vocabulary, &'static str)) -> bool {
+        self.about
+            .get(&(node, (Rdf, "type")))
+            .is_some_and(|types| types.iter().any(|&it| Vocabulary::of(it) == Some(term)))
+    }
+
+    pub fn is_datatype(&self, node: Value) -> bool {
+        matches!(
+            Vocabulary::of(node),
+            Some(
+                (Xsd, _)
+                    | (Rdf, "langString" | "PlainLiteral" | "XMLLiteral" | "HTML" | "JSON")
+                    | (Owl, "real" | "rational")
+            )
+        ) || self.has_type(node, (Rdfs, "Datatype"))
+            || self.has_type(node, (Owl, "DataRange"))
+    }
+
+    pub fn role(&self, node: Value) -> Option<Role> {
+        let inverse = terms::is_blank(node);
+        let property = if inverse { self.owl(node, "inverseOf")? } else { node };
+        (terms::is_resource(property) && !terms::is_blank(property)).then_some(Role { property, inverse })
+    }
+
+    /// `None` unless it is a well-formed list.
+    pub fn list(&self, mut node: Value) -> Option<Vec<Value>> {
+        let mut items = Vec::new();
+        while Vocabulary::of(node) != Some((Rdf, "nil")) {
+            items.push(self.only(node, (Rdf, "first"))?);
+            node = self.only(node, (Rdf, "rest")).filter(|_| items.len() <= self.about.len())?;
+        }
+        Some(items)
+    }
+
+    /// The class that a node stands for where an axiom uses it.
+    pub fn class(&mut self, node: Value) -> Result<ClassId> {
+        self.class_at(node, 0)
+    }
+
+    /// What the node's own `owl:unionOf`, `owl:onProperty` or the like make it equal to.
+    pub fn definition(&mut self, node: Value, construct: &'static str, object: Value) -> Result<ClassId> {
+        self.construct(node, construct, object, 0)
+    }
+
+    pub fn intern(&mut self, class: Class) -> Result<ClassId> {
+        if let Some(&id) = self.ids.get(&class) {
+            return Ok(id);
+        }
+        let parts = match &class {
+            Class::And(parts) | Class::Or(parts) => parts.as_slice(),
+            Class::Some(_, filler) | Class::All(_, filler) => std::slice::from_ref(filler),
+            _ => &[],
+        };
+        let depth = parts.iter().map(|&part| self.entries[part].depth + 1).max().unwrap_or(0);
+        let size = 1 + parts.iter().map(|&part| self.entries[part].size).sum::<usize>();
+        if depth > MAX_DEPTH || size > MAX_SIZE {
+            return Err(self.too_large());
+        }
+        let name = self.name_for(&class, parts);
+        self.ids.insert(class.clone(), self.entries.len());
+        self.entries.push(Entry { class, name, depth, size });
+        Ok(self.entries.len() - 1)
+    }
+
+    fn class_at(&mut self, node: Value, depth: usize) -> Result<ClassId> {
+        match Vocabulary::of(node) {
+            Some((Owl, "Thing") | (Rdfs, "Resource" | "Literal")) => return Ok(Self::THING),
+            Some((Owl, "Nothing")) => return self.intern(Class::Opaque(node, "owl:Nothing")),
+            _ if self.is_datatype(node) || !terms::is_resource(node) => {
+                return self.intern(Class::Opaque(node, "datatype"));
+            }
+            _ if !terms::is_blank(node) => return self.intern(Class::Named(node)),
+            _ if depth > MAX_DEPTH => return Err(self.too_large()),
+            _ => {}
+        }
+        match self.nodes.get(&node) {
+            Some(&Some(id)) => return Ok(id),
+            Some(None) => return self.intern(Class::Opaque(node, "circular expression")),
+            None => self.nodes.insert(node, None),
+        };
+        let construct = CONSTRUCTS.iter().find_map(|&construct| Some((construct, self.owl(node, construct)?)));
+        let id = match construct {
+            Some((construct, object)) => self.construct(node, construct, object, depth + 1)?,
+            None => self.intern(Class::Named(node))?,
+        };
+        self.nodes.insert(node, Some(id));
+        Ok(id)
+    }
+
+    fn construct(&mut self, node: Value, construct: &'static str, object: Value, depth: usize) -> Result<ClassId> {
+        let class = match (construct, self.list(object), self.role(object)) {
+            ("oneOf", Some(members), _) => Class::OneOf(members),
+            ("intersectionOf" | "unionOf" | "disjointUnionOf", Some(members), _) => {
+                let parts: Result<Vec<ClassId>> = members.iter().map(|&member| self.class_at(member, depth)).collect();
+                let mut parts = parts?;
+                parts.sort_unstable();
+                parts.dedup();
+                match parts[..] {
+                    [only] => return Ok(only),
+                    _ if construct == "intersectionOf" => Class::And(parts),
+                    _ => Class::Or(parts),
+                }
+            }
+            ("onProperty", _, Some(role)) => self.restriction(node, role, depth)?,
+            ("complementOf", ..) => Class::Opaque(node, "owl:complementOf"),
+            _ => Class::Opaque(node, "malformed expression"),
+        };
+        self.intern(class)
+    }
+
+    fn restriction(&mut self, node: Value, role: Role, depth: usize) -> Result<Class> {
+        if let Some(filler) = self.owl(node, "someValuesFrom") {
+            return Ok(Class::Some(role, self.class_at(filler, depth)?));
+        }
+        if let Some(filler) = self.owl(node, "allValuesFrom") {
+            return Ok(Class::All(role, self.class_at(filler, depth)?));
+        }
+        if let Some(value) = self.owl(node, "hasValue") {
+            return Ok(Class::HasValue(role, value));
+        }
+        if self.owl(node, "hasSelf").is_some_and(|truth| truth.as_str() == Some("true")) {
+            return Ok(Class::HasSelf(role));
+        }
+        let counted = Class::Opaque(node, "cardinality");
+        let bound = |names: [&'static str; 2]| names.iter().find_map(|name| self.owl(node, name)?.as_small_integer());
+        let (least, exactly) =
+            (bound(["minCardinality", "minQualifiedCardinality"]), bound(["cardinality", "qualifiedCardinality"]));
+        if least.or(exactly).is_none_or(|count| count < 1) {
+            return Ok(counted);
+        }
+        let filler = self.owl(node, "onClass").or(self.owl(node, "onDataRange"));
+        let is_all = least == Some(1) && exactly.or(bound(["maxCardinality", "maxQualifiedCardinality"])).is_none();
+        let some = Class::Some(role, filler.map_or(Ok(Self::THING), |filler| self.class_at(filler, depth))?);
+        Ok(if is_all { some } else { Class::And(vec![self.intern(some)?, self.intern(counted)?]) })
+    }
+
+    /// Such as `_:takesCourse_some_Course_1f0c…`, which reads well in a proof.
+    fn name_for(&self, class: &Class, parts: &[ClassId]) -> Value {
+        let mut names: Vec<Value> = parts.iter().map(|&part| self.name(part)).collect();
+        names.sort();
+        let (role, word, names) = match class {
+            Class::Named(name) | Class::Opaque(name, _) => return *name,
+            Class::Thing => return self.name(Self::THING),
+            Class::And(_) => (None, "all_of", names),
+            Class::Or(_) => (None, "any_of", names),
+            Class::OneOf(members) => (None, "one_of", members.clone()),
+            Class::Some(role, _) => (Some(role), "some", names),
+            Class::All(role, _) => (Some(role), "only", names),
+            Class::HasValue(role, value) => (Some(role), "value", vec![*value]),
+            Class::HasSelf(role) => (Some(role), "self", names),
+        };
+        let mut words =
+            Vec::from_iter(role.map(|role| format!("{}{}", if role.inverse { "inverse_" } else { "" }, role.property)));
+        words.push(word.to_owned());
+        words.extend(names.iter().take(3).filter(|&&name| !terms::is_blank(name)).map(Value::to_string));
+        let readable: String =
+            words.join("_").chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(60).collect();
+        let contents = bincode::serialize(&(word, role.map(|role| (role.property, role.inverse)), names));
+        let hash: String =
+            Sha256::digest(contents.unwrap_or_default()).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+        Value::new(Datum::Blank(&format!("{readable}_{hash}")))
+    }
+
+    fn owl(&self, node: Value, property: &'static str) -> Option<Value> {
+        self.only(node, (Owl, property))
+    }
+
+    fn only(&self, node: Value, property: (Vocabulary, &'static str)) -> Option<Value> {
+        match self.about.get(&(node, property))?[..] {
+            [object] => Some(object),
+            _ => None,
+        }
+    }
+
+    fn too_large(&self) -> crate::model::Error {
+        let message = format!("a class expression is past the limit of {MAX_DEPTH} levels or {MAX_SIZE} parts");
+        self.job.over_limit(self.line, message)
+    }
+}
+
+/// The OWL properties that define the class that is their subject.
+pub const CONSTRUCTS: [&str; 6] =
+    ["intersectionOf", "unionOf", "disjointUnionOf", "oneOf", "onProperty", "complementOf"];

@@ -1,0 +1,283 @@
+//! What RDFS and OWL axioms mean, as far as Datalog can state it.
+
+mod classes;
+mod clauses;
+mod existentials;
+
+use std::collections::BTreeMap;
+
+use self::classes::{CONSTRUCTS, Class, ClassId, Classes, Role};
+use self::clauses::{Clauses, Outcome, var};
+use self::existentials::Told;
+use super::Triple;
+use super::terms::Vocabulary::{Owl, Prentice, Rdf, Rdfs};
+use super::terms::{self, Vocabulary};
+use crate::exchange::import::Job;
+use crate::model::{Atom, Datum, Declaration, Literal, Predicate, Quality, Result, Value};
+
+pub struct Reading {
+    /// Each with its line.
+    pub declarations: BTreeMap<Declaration, u32>,
+    /// By how far they are reasoned with, and their kind.
+    pub axioms: BTreeMap<(Reasoning, String), Tally>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reasoning {
+    Full,
+    Partial,
+    None,
+}
+
+impl Reasoning {
+    pub fn word(self) -> &'static str {
+        match self {
+            Reasoning::Full => "full",
+            Reasoning::Partial => "partial",
+            Reasoning::None => "none",
+        }
+    }
+}
+
+pub struct Tally {
+    pub count: usize,
+    /// What the first few are about, unless they are reasoned with in full.
+    pub subjects: Vec<Value>,
+    /// Where the first stands.
+    pub line: u32,
+}
+
+/// Whether a name is the user's own: neither a blank node nor a term of RDF, RDFS or OWL.
+pub fn is_users(name: Value) -> bool {
+    terms::is_resource(name) && !terms::is_blank(name) && Vocabulary::of(name).is_none()
+}
+
+pub fn read(triples: &[Triple], job: &Job) -> Result<Reading> {
+    let mut reader = Reader { classes: Classes::new(triples, job), clauses: Clauses::default(), told: Told::default() };
+    let mut axioms = BTreeMap::new();
+    for triple in triples {
+        let Some(property) = Vocabulary::of(triple.property) else { continue };
+        (reader.classes.line, reader.clauses.line) = (triple.line, triple.line);
+        reader.clauses.outcome = Outcome::default();
+        let Some((vocabulary, name)) = reader.axiom(triple.subject, property, triple.object)? else { continue };
+        job.budget.check()?;
+
+        let Outcome { stated, gaps } = &reader.clauses.outcome;
+        let mut kind = format!("{}:{name}", vocabulary.prefix());
+        if !gaps.is_empty() {
+            kind += &format!(" with {}", Vec::from_iter(gaps.iter().copied()).join(", "));
+        }
+        let reasoning = match (stated, gaps.is_empty()) {
+            (true, true) => Reasoning::Full,
+            (true, false) => Reasoning::Partial,
+            (false, _) => Reasoning::None,
+        };
+        let tally =
+            axioms.entry((reasoning, kind)).or_insert(Tally { count: 0, subjects: Vec::new(), line: triple.line });
+        tally.count += 1;
+        let is_news = !terms::is_blank(triple.subject) && !tally.subjects.contains(&triple.subject);
+        if reasoning != Reasoning::Full && is_news && tally.subjects.len() < 3 {
+            tally.subjects.push(triple.subject);
+        }
+    }
+    reader.relate_restrictions(job)?;
+    reader.declare_names();
+    Ok(Reading { declarations: reader.clauses.declarations, axioms })
+}
+
+type Term = (Vocabulary, &'static str);
+
+struct Reader<'a> {
+    classes: Classes<'a>,
+    clauses: Clauses,
+    told: Told,
+}
+
+impl Reader<'_> {
+    /// Translates a triple, and gives its kind if it is an axiom.
+    fn axiom(&mut self, subject: Value, property: Term, object: Value) -> Result<Option<Term>> {
+        let roles = self.classes.role(subject).zip(self.classes.role(object));
+        match property {
+            (Rdf, "type") => return self.typing(subject, object),
+            (Rdfs, "subClassOf") | (Owl, "equivalentClass") => {
+                let (sub, sup) = (self.classes.class(subject)?, self.classes.class(object)?);
+                self.include(sub, sup);
+                if property.0 == Owl {
+                    self.include(sup, sub);
+                }
+            }
+            (Owl, construct) if CONSTRUCTS.contains(&construct) && !terms::is_blank(subject) => {
+                let (named, defined) =
+                    (self.classes.class(subject)?, self.classes.definition(subject, construct, object)?);
+                self.include(named, defined);
+                self.include(defined, named);
+            }
+            (Rdfs, "domain" | "range") => {
+                let Some(role) = self.classes.role(subject) else { return Ok(Some(property)) };
+                self.declare_feature(role.property);
+                if property.1 == "domain" {
+                    self.domain(role, object)?;
+                } else if self.classes.is_datatype(object) || self.classes.has_type(subject, (Owl, "DatatypeProperty"))
+                {
+                    self.clauses.gap("datatype");
+                } else {
+                    self.domain(role.inverted(), object)?;
+                }
+            }
+            (Rdfs, "subPropertyOf") | (Owl, "equivalentProperty") => {
+                let Some((sub, sup)) = roles else { return Ok(Some(property)) };
+                for (sub, sup) in [(sub, sup), (sup, sub)].into_iter().take(if property.0 == Owl { 2 } else { 1 }) {
+                    self.declare_feature(sub.property);
+                    self.declare_feature(sup.property);
+                    self.told.include_role(sub, sup);
+                    self.clauses.include_roles(&[sub], sup);
+                }
+            }
+            (Owl, "inverseOf") if !terms::is_blank(subject) => {
+                let Some((role, other)) = roles else { return Ok(Some(property)) };
+                self.inverse(role, other);
+            }
+            (Owl, "propertyChainAxiom") => {
+                let links = self.classes.list(object).filter(|links| !links.is_empty());
+                let chain: Option<Vec<Role>> =
+                    links.and_then(|links| links.iter().map(|&link| self.classes.role(link)).collect());
+                if let (Some(chain), Some(sup)) = (chain, self.classes.role(subject)) {
+                    chain.iter().chain([&sup]).for_each(|role| self.declare_feature(role.property));
+                    self.clauses.include_roles(&chain, sup);
+                }
+            }
+            (Owl, "sameAs" | "differentFrom" | "disjointWith" | "propertyDisjointWith" | "hasKey") => {}
+            _ => return Ok(None),
+        }
+        if property == (Owl, "disjointUnionOf") {
+            self.clauses.gap("disjointness");
+        }
+        Ok(Some(property))
+    }
+
+    fn typing(&mut self, subject: Value, class: Value) -> Result<Option<Term>> {
+        if terms::is_blank(class) {
+            let (node, expression) = (self.classes.intern(Class::Named(class))?, self.classes.class(class)?);
+            self.include(node, expression);
+            return Ok(Some((Rdf, "type")));
+        }
+        let Some(term) = Vocabulary::of(class) else { return Ok(None) };
+        let role = self.classes.role(subject);
+        if let (Some(role), true) = (role, term.1.ends_with("Property")) {
+            self.declare_feature(role.property);
+        }
+        let quality = match (term, role) {
+            ((Owl | Rdfs, "Class"), _) => {
+                self.classes.class(subject)?;
+                return Ok(None);
+            }
+            ((Owl, "SymmetricProperty"), Some(role)) => {
+                self.told.include_role(role, role.inverted());
+                Quality::Symmetric
+            }
+            ((Owl, "TransitiveProperty"), Some(role)) => {
+                self.told.transitive.extend([role, role.inverted()]);
+                Quality::Transitive
+            }
+            // In OWL two values of a functional property are the same thing, not an error. Only a feature that
+            // Prentice itself exported was meant to refuse the second.
+            ((Owl, "FunctionalProperty"), _) if matches!(subject.datum(), Datum::Name(_)) => Quality::Single,
+            ((Prentice, "OpenProperty"), _) => Quality::Open,
+            ((Owl, name), _) if UNREASONED_TYPES.contains(&name) => return Ok(Some(term)),
+            _ => return Ok(None),
+        };
+        if let Some(role) = role {
+            self.clauses.declare(Declaration::Quality { feature: role.property, quality });
+        }
+        Ok(Some(term))
+    }
+
+    fn include(&mut self, sub: ClassId, sup: ClassId) {
+        self.told.parents.entry(sub).or_default().push(sup);
+        self.clauses.include(&self.classes, sub, sup);
+    }
+
+    fn domain(&mut self, role: Role, class: Value) -> Result<()> {
+        let class = self.classes.class(class)?;
+        self.told.domains.entry(role).or_default().push(class);
+        self.clauses.conclude(&self.classes, &[Literal::Atom(role.atom(var(1), var(0)))], 1, class);
+        Ok(())
+    }
+
+    fn inverse(&mut self, role: Role, other: Role) {
+        self.declare_feature(role.property);
+        self.declare_feature(other.property);
+        self.told.include_role(role, other.inverted());
+        self.told.include_role(other.inverted(), role);
+        if other.inverse {
+            self.clauses.include_roles(&[role], other.inverted());
+            self.clauses.include_roles(&[other.inverted()], role);
+        } else {
+            self.clauses.declare(Declaration::Inverse { feature: role.property, of: other.property });
+        }
+    }
+
+    fn relate_restrictions(&mut self, job: &Job) -> Result<()> {
+        let Reader { classes, clauses, told } = self;
+        let member = |class: ClassId, at: usize| Atom::new(classes.name(class), [var(at)]);
+        for (restriction, implied) in
+            existentials::implications(classes, told, &clauses.concluded, &clauses.tested, job.budget)?
+        {
+            clauses.line = clauses.concluded[&restriction];
+            implied
+                .into_iter()
+                .for_each(|class| clauses.conclude(classes, &[member(restriction, 0)].map(Literal::Atom), 0, class));
+        }
+        // Along a transitive role, the unnamed value of a named one counts too.
+        for (restriction, line) in clauses.concluded.clone() {
+            if let Class::Some(role, _) = *classes.get(restriction)
+                && told.transitive.contains(&role)
+                && clauses.tested.contains_key(&restriction)
+            {
+                clauses.line = line;
+                let body = [role.atom(var(0), var(1)), member(restriction, 1)].map(Literal::Atom);
+                clauses.clause(member(restriction, 0), body.to_vec());
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes known every class and property that an expression uses, so that none is taken for a typing error.
+    fn declare_names(&mut self) {
+        for (_, class) in self.classes.iter() {
+            let declaration = match *class {
+                Class::Named(name) if is_users(name) => Declaration::Concept(name),
+                Class::Some(role, _) | Class::All(role, _) | Class::HasValue(role, _) | Class::HasSelf(role) => {
+                    feature(role.property)
+                }
+                _ => continue,
+            };
+            self.clauses.declarations.entry(declaration).or_insert(0);
+        }
+    }
+
+    fn declare_feature(&mut self, property: Value) {
+        self.clauses.declarations.entry(feature(property)).or_insert(self.clauses.line);
+    }
+}
+
+fn feature(property: Value) -> Declaration {
+    if is_users(property) {
+        Declaration::Feature(property)
+    } else {
+        Declaration::Relation(Predicate::feature(property))
+    }
+}
+
+/// Classes whose instances are axioms that are kept as facts and nothing more.
+const UNREASONED_TYPES: [&str; 9] = [
+    "FunctionalProperty",
+    "InverseFunctionalProperty",
+    "ReflexiveProperty",
+    "IrreflexiveProperty",
+    "AsymmetricProperty",
+    "AllDisjointClasses",
+    "AllDisjointProperties",
+    "AllDifferent",
+    "NegativePropertyAssertion",
+];

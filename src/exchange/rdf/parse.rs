@@ -1,0 +1,176 @@
+//! A file's triples as values, with their lines.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::io::{self, Read};
+
+use oxrdf::{BlankNode, Term};
+use oxrdfio::{RdfParseError, RdfParser};
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use super::{RdfFormat, Triple, guard, terms};
+use crate::exchange::import::{Job, excerpt};
+use crate::model::{Datum, Error, Place, Result, Value};
+
+/// How many times its own size a file may grow by its prefixes and base.
+const MAX_GROWTH: usize = 500;
+
+pub struct Parsed {
+    pub triples: Vec<Triple>,
+    pub prefixes: Vec<(String, String)>,
+}
+
+pub fn parse(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Parsed> {
+    let text = checked_text(bytes, format, job)?;
+    let base = job.options.base.clone().map_or_else(|| file_url(job.path), Ok)?;
+    let parser = RdfParser::from_format(format.syntax()).without_named_graphs().with_base_iri(&base);
+    let parser = parser.map_err(|cause| Error::new(format!("the base <{base}> is no absolute IRI: {cause}")))?;
+
+    // JSON-LD is read far ahead of the triples that it gives.
+    let line = Cell::new(0);
+    let lines = Lines { rest: text.as_bytes(), next: u32::from(format != RdfFormat::JsonLd), current: &line };
+    let mut quads = parser.for_reader(lines);
+    let mut blanks = Blanks::new(job.path);
+    let (mut triples, mut expanded, interned) = (Vec::new(), 0, Value::interned_bytes());
+    for quad in quads.by_ref() {
+        let quad = quad.map_err(|error| explained(&error, line.get(), &text, job))?;
+        let mut value = |term: Term| match term {
+            Term::NamedNode(iri) => {
+                expanded += iri.as_str().len();
+                (terms::value_of_iri(iri.as_str()), None)
+            }
+            Term::BlankNode(node) => (blanks.value(node), None),
+            Term::Literal(literal) => {
+                expanded += literal.datatype().as_str().len();
+                terms::value_of_literal(literal.as_ref())
+            }
+        };
+        let (subject, property) = (value(quad.subject.into()).0, value(quad.predicate.into()).0);
+        let (object, spelling) = value(quad.object);
+        triples.push(Triple { subject, property, object, spelling, line: line.get() });
+        if expanded > MAX_GROWTH * text.len() + (1 << 20) {
+            let message = format!("the file's IRIs expand it past the limit of {MAX_GROWTH} times its size");
+            return Err(job.over_limit(line.get(), message));
+        }
+        if triples.len() % 1024 == 0 {
+            job.budget.check()?;
+            job.budget.check_memory(Value::interned_bytes() - interned + size_of_val(triples.as_slice()))?;
+            job.budget.advance(1024);
+        }
+    }
+    let mut prefixes: Vec<_> = quads.prefixes().map(|(prefix, iri)| (prefix.to_owned(), iri.to_owned())).collect();
+    prefixes.sort();
+    Ok(Parsed { triples, prefixes })
+}
+
+fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &Job) -> Result<Cow<'a, str>> {
+    if format != RdfFormat::RdfXml {
+        let text = job.text(bytes, None)?;
+        if format == RdfFormat::JsonLd {
+            guard::check_json_depth(&text, job)?;
+        }
+        return Ok(text);
+    }
+    // oxrdfxml reads only UTF-8, and leaves line ends as they are where XML asks for `\n`.
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
+    let declared = xml_declaration(&start).split_once("encoding").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
+    let mut xml = job.text(bytes, declared)?.replace("\r\n", "\n").replace('\r', "\n");
+    let declaration = xml_declaration(&xml);
+    let line_ends = "\n".repeat(declaration.matches('\n').count());
+    xml.replace_range(..declaration.len(), &line_ends);
+    if !xml.trim_start().starts_with('<') {
+        return Err(job.error(1, "this is not RDF/XML, which its extension stands for; name a Turtle file .ttl"));
+    }
+    if xml.split("<Ontology").nth(1).is_some_and(|root| root.split('>').next().unwrap_or(root).contains("ontologyIRI"))
+    {
+        return Err(job.error(0, "this is OWL/XML, which is not RDF; save the ontology as RDF/XML or Turtle"));
+    }
+    guard::check_entities(&xml, job)?;
+    guard::check_xml_depth(&xml, job)?;
+    Ok(xml.into())
+}
+
+fn xml_declaration(xml: &str) -> &str {
+    xml.find("?>").filter(|_| xml.starts_with("<?xml ")).map_or("", |end| &xml[..end + 2])
+}
+
+fn file_url(path: &str) -> Result<String> {
+    let url = std::path::absolute(path).ok().and_then(|path| url::Url::from_file_path(path).ok());
+    let url = url.ok_or_else(|| Error::new("the file's path makes no URL; give `base <IRI>`"))?;
+    // A URL may have these in its path, but an IRI may not.
+    Ok(['[', ']', '|', '^'].iter().fold(url.into(), |url, &c| url.replace(c, &format!("%{:X}", c as u8))))
+}
+
+fn explained(error: &RdfParseError, line: u32, text: &str, job: &Job) -> Error {
+    let RdfParseError::Syntax(error) = error else {
+        return job.over_limit(line, format!("a term is too long, or the file is cut short: {error}"));
+    };
+    let message = error.to_string();
+    let cause = message.strip_prefix("Parser error ").and_then(|rest| rest.split_once(": "));
+    let cause = cause.map_or(message.as_str(), |(_, cause)| cause);
+    let cause = match cause.contains("LoadDocumentCallback") {
+        true => "its context is another document, and imports fetch nothing; paste the context into the file".into(),
+        false => excerpt(cause, 300),
+    };
+    let mut place = job.place(line);
+    if let Some(span) = error.location() {
+        let shown = text.lines().nth(span.start.line as usize).filter(|line| line.len() <= 1000);
+        let length =
+            if span.end.line == span.start.line { span.end.column.saturating_sub(span.start.column) } else { 1 };
+        place = Place {
+            line: span.start.line as u32 + 1,
+            column: span.start.column as u32 + 1,
+            length: length as u32,
+            text: shown.map(str::to_owned),
+            ..place
+        };
+    }
+    Error::new(format!("not valid RDF: {cause}")).at(place)
+}
+
+/// Labels blank nodes by their file and their first appearance in it.
+struct Blanks {
+    tag: String,
+    values: FxHashMap<BlankNode, Value>,
+}
+
+impl Blanks {
+    fn new(path: &str) -> Blanks {
+        let tag = Sha256::digest(path).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+        Blanks { tag, values: FxHashMap::default() }
+    }
+
+    fn value(&mut self, node: BlankNode) -> Value {
+        let number = self.values.len() + 1;
+        *self.values.entry(node).or_insert_with(|| Value::new(Datum::Blank(&format!("b{number}_{}", self.tag))))
+    }
+}
+
+/// Hands the parser one line at a time, as it does not say where a triple stands.
+struct Lines<'a> {
+    rest: &'a [u8],
+    /// The line that `rest` starts in; 0 once lines are no longer counted.
+    next: u32,
+    current: &'a Cell<u32>,
+}
+
+impl Read for Lines<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // After a huge term the parser clears a huge buffer for each read, so short reads would take quadratic time.
+        if buffer.len() > 1 << 17 {
+            self.next = 0;
+        }
+        if !self.rest.is_empty() {
+            self.current.set(self.next);
+        }
+        let mut length = self.rest.len().min(buffer.len());
+        if self.next > 0
+            && let Some(end) = self.rest[..length].iter().position(|&byte| byte == b'\n')
+        {
+            length = end + 1;
+            self.next += 1;
+        }
+        self.rest.read(&mut buffer[..length])
+    }
+}

@@ -1,0 +1,129 @@
+//! RDF terms to values and back, and the vocabularies that mean something to Prentice.
+
+use jiff::civil::Date;
+use oxrdf::{Literal, LiteralRef};
+use percent_encoding::{percent_decode_str, percent_encode_byte};
+
+use crate::exchange::decimal;
+use crate::model::{Datum, Value};
+
+/// A plain name's IRI is this, followed by the name.
+pub const NAMES: &str = "urn:prentice:name:";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Vocabulary {
+    Rdf,
+    Rdfs,
+    Owl,
+    Xsd,
+    Prentice,
+}
+
+impl Vocabulary {
+    pub const ALL: [Vocabulary; 5] =
+        [Vocabulary::Rdf, Vocabulary::Rdfs, Vocabulary::Owl, Vocabulary::Xsd, Vocabulary::Prentice];
+
+    /// The vocabulary that an IRI belongs to, and its name there.
+    pub fn of(value: Value) -> Option<(Vocabulary, &'static str)> {
+        let Datum::Iri(iri) = value.datum() else { return None };
+        Vocabulary::ALL.into_iter().find_map(|vocabulary| Some((vocabulary, iri.strip_prefix(vocabulary.namespace())?)))
+    }
+
+    pub fn term(self, name: &str) -> Value {
+        Value::iri(&format!("{}{name}", self.namespace()))
+    }
+
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Vocabulary::Rdf => "rdf",
+            Vocabulary::Rdfs => "rdfs",
+            Vocabulary::Owl => "owl",
+            Vocabulary::Xsd => "xsd",
+            Vocabulary::Prentice => "prentice",
+        }
+    }
+
+    pub fn namespace(self) -> &'static str {
+        match self {
+            Vocabulary::Rdf => "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+            Vocabulary::Rdfs => "http://www.w3.org/2000/01/rdf-schema#",
+            Vocabulary::Owl => "http://www.w3.org/2002/07/owl#",
+            Vocabulary::Xsd => "http://www.w3.org/2001/XMLSchema#",
+            Vocabulary::Prentice => "urn:prentice:",
+        }
+    }
+}
+
+pub fn is_blank(value: Value) -> bool {
+    matches!(value.datum(), Datum::Blank(_))
+}
+
+/// Whether the value can be the subject of a triple.
+pub fn is_resource(value: Value) -> bool {
+    matches!(value.datum(), Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_))
+}
+
+pub fn iri_of_name(name: &str) -> String {
+    let mut iri = String::from(NAMES);
+    for character in name.chars() {
+        if character.is_alphanumeric() || matches!(character, '_' | '-') {
+            iri.push(character);
+        } else {
+            iri.extend(character.encode_utf8(&mut [0; 4]).bytes().map(percent_encode_byte));
+        }
+    }
+    iri
+}
+
+/// The plain name that was exported as this IRI, or else the IRI.
+pub fn value_of_iri(iri: &str) -> Value {
+    match iri.strip_prefix(NAMES).and_then(|name| percent_decode_str(name).decode_utf8().ok()) {
+        Some(name) if iri_of_name(&name) == iri => Value::name(&name),
+        _ => Value::iri(iri),
+    }
+}
+
+/// The literal's value and, if that would be exported differently, the literal itself.
+pub fn value_of_literal(literal: LiteralRef<'_>) -> (Value, Option<Value>) {
+    let (text, datatype) = (literal.value(), literal.datatype().as_str());
+    if let Some(language) = literal.language() {
+        return (Value::new(Datum::Tagged(text, language)), None);
+    }
+    let number = |is_valid: bool| decimal::exact(text).filter(|_| is_valid).map(Value::number);
+    let value = match datatype.strip_prefix(Vocabulary::Xsd.namespace()) {
+        Some("string") => return (Value::text(text), None),
+        Some("double" | "float") => number(true),
+        Some("decimal") => number(!text.contains(['e', 'E'])),
+        Some(
+            "integer" | "long" | "int" | "short" | "byte" | "nonNegativeInteger" | "positiveInteger"
+            | "nonPositiveInteger" | "negativeInteger" | "unsignedLong" | "unsignedInt" | "unsignedShort"
+            | "unsignedByte" | "gYear",
+        ) => number(!text.contains(['.', 'e', 'E'])),
+        Some("date") if text.len() == "2024-03-01".len() => text.parse::<Date>().ok().map(Value::date),
+        _ => None,
+    };
+    let as_written = || Value::new(Datum::Typed(text, datatype));
+    match value {
+        Some(value) if literal_of(value).is_some_and(|plain| plain.as_ref() == literal) => (value, None),
+        Some(value) => (value, Some(as_written())),
+        None => (as_written(), None),
+    }
+}
+
+/// `None` for a resource.
+pub fn literal_of(value: Value) -> Option<Literal> {
+    use oxrdf::vocab::xsd;
+    Some(match value.datum() {
+        Datum::Number(number) if number.is_integer() => Literal::new_typed_literal(number.to_string(), xsd::INTEGER),
+        Datum::Number(number) => Literal::new_typed_literal(number.to_string(), xsd::DECIMAL),
+        Datum::Date(date) => {
+            let sign = if date.year() < 0 { "-" } else { "" };
+            let text = format!("{sign}{:04}-{:02}-{:02}", date.year().abs(), date.month(), date.day());
+            Literal::new_typed_literal(text, xsd::DATE)
+        }
+        Datum::Text(text) => Literal::new_simple_literal(text),
+        Datum::Tagged(text, language) => Literal::new_language_tagged_literal_unchecked(text, language),
+        Datum::Typed(text, datatype) => Literal::new_typed_literal(text, oxrdf::NamedNode::new_unchecked(datatype)),
+        Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_) | Datum::Unknown => return None,
+    })
+}
