@@ -2,12 +2,11 @@
 
 use logos::{Lexer, Logos};
 
-/// Runs of unbounded Unicode are read by callbacks: unoptimised, logos takes a stack frame for each
+/// Spaces and runs of Unicode are read outside logos: unoptimised, it takes a stack frame for each
 /// change of state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
-#[logos(skip r"[ \t\r\n\x0C\u{A0}\u{FEFF}]")]
 pub(super) enum Tok {
-    #[regex(r"[A-Za-z_]|[^\x00-\x7F\u{A0}\u{FEFF}]", word)]
+    #[regex(r"[A-Za-z_]|[^\x00-\x7F]", word)]
     Word,
     Prefixed,
     Wildcard,
@@ -125,7 +124,9 @@ pub(super) fn token_at(text: &str, mut from: usize) -> Token {
 }
 
 pub(super) fn token_or_comment_at(text: &str, from: usize) -> Token {
-    let mut lexer = Tok::lexer(&text[from..]);
+    let rest = text[from..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+    let from = text.len() - rest.len();
+    let mut lexer = Tok::lexer(rest);
     match lexer.next() {
         Some(kind) => {
             Token { kind: kind.unwrap_or(Tok::Stray), start: from + lexer.span().start, end: from + lexer.span().end }

@@ -12,6 +12,8 @@ mod quoting;
 mod reader;
 mod scan;
 mod statement;
+#[cfg(test)]
+mod tests;
 
 pub use grammar::{function_names, keywords};
 pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_value};

@@ -2,7 +2,7 @@
 
 use super::function_names;
 use crate::model::{Aggregate, Aggregator, Comparator, Expr, Function, Literal, Result, Term, Value};
-use crate::syntax::lexer::{Tok, tokens};
+use crate::syntax::lexer::{Tok, Token, tokens};
 use crate::syntax::place::clip;
 use crate::syntax::reader::{Reader, suggestion};
 
@@ -129,12 +129,20 @@ impl Reader<'_> {
         if next != Tok::Open {
             return next == Tok::Minus || !next.is_operator();
         }
-        let mut inside = tokens(self.source.text, self.token.end).skip(1).map(|token| token.kind);
-        let is_structure = |kind: &Tok| {
-            matches!(kind, Tok::Open | Tok::Close | Tok::Stop | Tok::OpenBrace)
-                || kind.is_operator() && *kind != Tok::Minus
-        };
-        inside.find(is_structure) != Some(Tok::Close) || self.after_brackets().is_operator()
+        let mut previous = Tok::Comma;
+        for Token { kind, .. } in tokens(self.source.text, self.token.end).skip(1) {
+            let fits_arguments = match kind {
+                Tok::Close => return self.after_brackets().is_operator(),
+                Tok::Open | Tok::Stop | Tok::OpenBrace => false,
+                Tok::Minus | Tok::Word => previous == Tok::Comma,
+                _ => !kind.is_operator(),
+            };
+            if !fits_arguments {
+                break;
+            }
+            previous = kind;
+        }
+        true
     }
 
     fn comparison(&mut self, body: &mut Vec<Literal>) -> Result<()> {
