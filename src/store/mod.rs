@@ -1,1 +1,219 @@
-//! The log of changes, kept in sled.
+//! The log of changes, kept in sled. It keeps [`Commit`]s and never knows what a change means.
+//!
+//! `codec` turns commits into bytes, `log` keeps those in sled, and `directory` guards sled's files.
+
+mod codec;
+mod directory;
+mod disk;
+mod log;
+mod replay;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Change, Commit, Direction, Error, ErrorKind, Result, Stamp};
+use disk::Disk;
+
+/// Goes up whenever the stored bytes change their meaning, as they do with any change to a type of
+/// `model` that derives `Serialize`.
+pub const FORMAT: u16 = 1;
+
+/// The history of one knowledge base. The caller lets only one thread write at a time.
+///
+/// Dropping it closes the store, which spares the next opening the checks that follow a crash.
+pub struct Store {
+    backend: Mutex<Backend>,
+    /// Outside the lock, so that asking does not wait for a commit.
+    last: AtomicU64,
+}
+
+/// A commit without its changes: who, when and what.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    pub number: u64,
+    pub stamp: Stamp,
+    pub summary: String,
+    pub undoes: Option<u64>,
+    /// How many facts, declarations and records it added.
+    pub added: u64,
+    pub removed: u64,
+}
+
+enum Backend {
+    Memory(Vec<Arc<Commit>>),
+    Disk(Disk),
+}
+
+impl Store {
+    /// Opens or creates the store at `path`, and gives the changes that rebuild its present state,
+    /// in order. A store that is refused is left exactly as it was.
+    pub fn open(path: &Path) -> Result<(Store, Vec<Change>)> {
+        let (disk, changes) = Disk::open(path).map_err(|fault| fault.explain("open", path))?;
+        Ok((Store { last: disk.last().into(), backend: Mutex::new(Backend::Disk(disk)) }, changes))
+    }
+
+    pub fn in_memory() -> Store {
+        Store { backend: Mutex::new(Backend::Memory(Vec::new())), last: 0.into() }
+    }
+
+    /// 0 if there is no commit yet.
+    pub fn last_number(&self) -> u64 {
+        self.last.load(Ordering::Acquire)
+    }
+
+    /// Adds the next commit, which is on disk when this returns. After an error none of it is.
+    pub fn append(&self, commit: Commit) -> Result<()> {
+        let mut backend = self.backend();
+        let (number, last) = (commit.number, self.last_number());
+        if number != last + 1 {
+            return Err(Error::of_kind(ErrorKind::Storage, format!("commit {number} cannot follow commit {last}")));
+        }
+        match &mut *backend {
+            Backend::Memory(commits) => commits.push(Arc::new(commit)),
+            Backend::Disk(disk) => disk.append(&commit).map_err(|fault| fault.explain("write to", disk.path()))?,
+        }
+        self.last.store(number, Ordering::Release);
+        Ok(())
+    }
+
+    /// Whether a [`checkpoint`](Store::checkpoint) would save enough at opening to be worth its cost.
+    pub fn wants_checkpoint(&self) -> bool {
+        matches!(&*self.backend(), Backend::Disk(disk) if disk.wants_checkpoint())
+    }
+
+    /// Keeps `state`, the whole state as of the last commit, so that opening can start from it.
+    /// A failure loses nothing.
+    pub fn checkpoint(&self, state: Vec<Change>) -> Result<()> {
+        match &mut *self.backend() {
+            Backend::Memory(_) => Ok(()),
+            Backend::Disk(disk) => disk.checkpoint(&state).map_err(|fault| fault.explain("write to", disk.path())),
+        }
+    }
+
+    pub fn commit(&self, number: u64) -> Result<Arc<Commit>> {
+        self.require(number)?;
+        match &mut *self.backend() {
+            Backend::Memory(commits) => Ok(commits[number as usize - 1].clone()),
+            Backend::Disk(disk) => disk.commit(number).map(Arc::new).map_err(|f| f.explain("read", disk.path())),
+        }
+    }
+
+    pub fn entry(&self, number: u64) -> Result<Entry> {
+        self.require(number)?;
+        match &mut *self.backend() {
+            Backend::Memory(commits) => Ok(Entry::of(&commits[number as usize - 1])),
+            Backend::Disk(disk) => disk.entry(number).map_err(|fault| fault.explain("read", disk.path())),
+        }
+    }
+
+    /// Newest first, each read when it is asked for.
+    pub fn entries(&self) -> impl Iterator<Item = Result<Entry>> {
+        (1..=self.last_number()).rev().map(|number| self.entry(number))
+    }
+
+    /// Reads and decodes the checkpoint and every commit.
+    pub fn verify(&self) -> Result<()> {
+        match &mut *self.backend() {
+            Backend::Memory(_) => Ok(()),
+            Backend::Disk(disk) => disk.verify().map_err(|fault| fault.explain("read", disk.path())),
+        }
+    }
+
+    /// Copies the store, with its history, to a new directory, which appears whole or not at all.
+    pub fn backup(&self, path: &Path) -> Result<()> {
+        Store::check_backup_path(path)?;
+        let mut backend = self.backend();
+        let copied = disk::create_whole(path, self.last_number(), |copy| match &mut *backend {
+            Backend::Memory(commits) => commits.iter().try_for_each(|commit| disk::write_commit(copy, commit)),
+            Backend::Disk(disk) => disk.copy_to(copy),
+        });
+        copied.map_err(|fault| match (&fault, &*backend) {
+            (Fault::Damaged(_), Backend::Disk(disk)) => fault.explain("read", disk.path()),
+            _ => fault.explain("write to", path),
+        })
+    }
+
+    /// Refuses a path where a [`backup`](Store::backup) would replace something.
+    pub fn check_backup_path(path: &Path) -> Result<()> {
+        if path.exists() && !path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+            return Err(Error::new(format!("{} exists already, and a backup replaces nothing", path.display())));
+        }
+        Ok(())
+    }
+
+    fn backend(&self) -> MutexGuard<'_, Backend> {
+        self.backend.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn require(&self, number: u64) -> Result<()> {
+        match self.last_number() {
+            0 => Err(Error::new(format!("there is no commit {number}: the history is empty"))),
+            last if (1..=last).contains(&number) => Ok(()),
+            last => Err(Error::new(format!("there is no commit {number}: the history runs from 1 to {last}"))),
+        }
+    }
+}
+
+impl Entry {
+    fn of(commit: &Commit) -> Entry {
+        let (mut added, mut removed) = (0, 0);
+        for change in &commit.changes {
+            let (direction, count) = match change {
+                Change::Facts(direction, batch) => (direction, batch.len() as u64),
+                Change::Declaration(direction, ..) | Change::Record(direction, _) => (direction, 1),
+            };
+            *(if *direction == Direction::Add { &mut added } else { &mut removed }) += count;
+        }
+        let Commit { number, stamp, summary, undoes, .. } = commit;
+        Entry { number: *number, stamp: stamp.clone(), summary: summary.clone(), undoes: *undoes, added, removed }
+    }
+}
+
+/// What can go wrong, before it is put into words.
+#[derive(Debug)]
+enum Fault {
+    Io(std::io::Error),
+    Damaged(String),
+    Format(u16),
+    InUse,
+    NotAStore,
+    TooLarge,
+}
+
+impl Fault {
+    fn explain(self, verb: &str, path: &Path) -> Error {
+        use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        let path = path.display();
+        let message = match self {
+            Fault::Io(error) if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
+                format!("cannot {verb} the store {path}: there is no room on the disk; nothing was changed")
+            }
+            Fault::Io(error) => format!("cannot {verb} the store {path}: {error}"),
+            Fault::Damaged(how) => format!("the store {path} is damaged: {how}; restore it from a backup or a dump"),
+            Fault::Format(format) => {
+                let age = if format > FORMAT { "a newer" } else { "an older" };
+                format!("the store {path} has format {format}, from {age} Prentice; this one reads format {FORMAT}")
+            }
+            Fault::InUse => format!(
+                "the store {path} is in use by another process; close that, or share the store with `prentice serve`"
+            ),
+            Fault::NotAStore => format!("{path} is not a Prentice store; name a store, or a new or empty directory"),
+            Fault::TooLarge => {
+                let message = format!("a transaction may store at most {} GiB", codec::MAX_RECORD_BYTES >> 30);
+                return Error::of_kind(ErrorKind::Limit, message);
+            }
+        };
+        Error::of_kind(ErrorKind::Storage, message)
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Fault {
+        Fault::Io(error)
+    }
+}

@@ -1,0 +1,227 @@
+//! The files of a store: sled's own, and two that make up for what sled does not check.
+//!
+//! sled writes to whatever it opens, and silently drops a log from the first damaged byte on. So
+//! `head` says, before sled runs, what format the store has and what must be found in it.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::log::SEGMENT_BYTES;
+use super::{FORMAT, Fault};
+
+pub(super) const SLED_LOG: &str = "db";
+pub(super) const HEAD: &str = "head";
+/// Space that is given up when the disk is full, because sled cannot even open without writing.
+const RESERVE: &str = "reserve";
+const RESERVE_BYTES: u64 = 3 * SEGMENT_BYTES as u64;
+/// Every format's head starts with this and then its number.
+const MAGIC: &[u8] = b"Prentice";
+const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+
+/// A store's directory, locked against other processes.
+pub(super) struct Directory {
+    path: PathBuf,
+    head: File,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Head {
+    /// The log holds at least this many commits.
+    pub acknowledged: u64,
+    /// The checksum of sled's files, if the store was closed in good order.
+    pub seal: Option<u32>,
+}
+
+impl Directory {
+    /// Creates a store where there is nothing yet. Changes nothing that was there.
+    pub(super) fn open(path: &Path) -> Result<(Directory, Head), Fault> {
+        if path.exists() && !path.is_dir() {
+            return Err(Fault::NotAStore);
+        }
+        fs::create_dir_all(path)?;
+        // The working directory may change while the store is open.
+        let path = std::path::absolute(path)?;
+        let names = names(&path)?;
+        let vacant = names.iter().all(|name| name == HEAD || name.starts_with('.') || name == "lost+found");
+        if !vacant && !path.join(HEAD).is_file() {
+            let has_log = [SLED_LOG, "conf"].iter().all(|name| path.join(name).is_file());
+            return Err(if has_log { Fault::Damaged("its `head` file is missing".into()) } else { Fault::NotAStore });
+        }
+        let head = File::options().read(true).write(true).create(vacant).truncate(false).open(path.join(HEAD))?;
+        lock(&head)?;
+        let mut bytes = Vec::new();
+        (&head).take(64).read_to_end(&mut bytes)?;
+        let directory = Directory { path, head };
+        if bytes.is_empty() && vacant {
+            make_private(&directory.path)?;
+            directory.write_head(Head::default())?;
+            directory.sync_head()?;
+            sync(&directory.path)?;
+            directory.path.parent().map_or(Ok(()), sync)?;
+            return Ok((directory, Head::default()));
+        }
+        if !bytes.starts_with(MAGIC) && !directory.path.join(SLED_LOG).exists() {
+            return Err(Fault::NotAStore);
+        }
+        Ok((directory, Head::decode(&bytes)?))
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// In place and within one sector, so it needs no space and cannot tear.
+    pub(super) fn write_head(&self, head: Head) -> io::Result<()> {
+        (&self.head).rewind()?;
+        (&self.head).write_all(&head.encode())
+    }
+
+    pub(super) fn sync_head(&self) -> io::Result<()> {
+        self.head.sync_data()
+    }
+
+    /// Records that sled's files, which must be closed, are sound as they are now.
+    pub(super) fn seal(&self, acknowledged: u64) -> io::Result<()> {
+        self.write_head(Head { acknowledged, seal: Some(self.checksum()?) })?;
+        self.sync_head()
+    }
+
+    pub(super) fn checksum(&self) -> io::Result<u32> {
+        let mut hasher = crc32fast::Hasher::new();
+        for name in self.sled_files()? {
+            hasher.update(name.as_bytes());
+            let mut file = BufReader::with_capacity(1 << 16, File::open(self.path.join(name))?);
+            while let block @ [_, ..] = file.fill_buf()? {
+                hasher.update(block);
+                let length = block.len();
+                file.consume(length);
+            }
+        }
+        Ok(hasher.finalize())
+    }
+
+    /// A private copy of sled's files, for sled to do its worst with.
+    pub(super) fn scratch_copy(&self) -> io::Result<tempfile::TempDir> {
+        let copy = tempfile::Builder::new().prefix("prentice-").tempdir()?;
+        make_private(copy.path())?;
+        for name in self.sled_files()? {
+            fs::copy(self.path.join(&name), copy.path().join(name))?;
+        }
+        Ok(copy)
+    }
+
+    pub(super) fn keep_reserve(&self) -> io::Result<()> {
+        let path = self.path.join(RESERVE);
+        if path.metadata().is_ok_and(|reserve| reserve.len() == RESERVE_BYTES) {
+            return Ok(());
+        }
+        // Random, or a file system that compresses would set nothing aside.
+        let mut bytes = vec![0; RESERVE_BYTES as usize];
+        fastrand::fill(&mut bytes);
+        fs::write(path, bytes).inspect_err(|_| self.release_reserve())?;
+        make_private(&self.path)
+    }
+
+    pub(super) fn release_reserve(&self) {
+        fs::remove_file(self.path.join(RESERVE)).ok();
+    }
+
+    fn sled_files(&self) -> io::Result<Vec<String>> {
+        let mut names = names(&self.path)?;
+        names.retain(|name| is_sled_file(name));
+        Ok(names)
+    }
+}
+
+impl Drop for Directory {
+    fn drop(&mut self) {
+        // A child process that is just being started shares the descriptor, and would keep the lock.
+        self.head.unlock().ok();
+    }
+}
+
+impl Head {
+    fn encode(self) -> Vec<u8> {
+        let seal = self.seal.map_or(u64::MAX, u64::from);
+        let mut bytes = [MAGIC, &FORMAT.to_le_bytes(), &self.acknowledged.to_le_bytes(), &seal.to_le_bytes()].concat();
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Head, Fault> {
+        let damaged = || Fault::Damaged("its `head` file cannot be read".to_owned());
+        let (format, rest) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
+        if u16::from_le_bytes(*format) != FORMAT {
+            return Err(Fault::Format(u16::from_le_bytes(*format)));
+        }
+        let (&[acknowledged, seal], _) = rest.as_chunks() else { return Err(damaged()) };
+        let head =
+            Head { acknowledged: u64::from_le_bytes(acknowledged), seal: u64::from_le_bytes(seal).try_into().ok() };
+        if head.encode() == bytes { Ok(head) } else { Err(damaged()) }
+    }
+}
+
+/// Waits a little, for a process that is just ending.
+pub(super) fn lock(file: &File) -> Result<(), Fault> {
+    let start = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(error.into()),
+            Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_PATIENCE => return Err(Fault::InUse),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+        }
+    }
+}
+
+/// A crash while sled opens leaves one, which it then takes for a damaged snapshot.
+pub(super) fn remove_unfinished_snapshots(path: &Path) -> io::Result<()> {
+    let unfinished = |name: &&String| name.starts_with("snap.") && name.ends_with(".generating");
+    names(path)?.iter().filter(unfinished).try_for_each(|name| fs::remove_file(path.join(name)))
+}
+
+#[cfg(unix)]
+pub(super) fn make_private(path: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    let own = names(path)?.into_iter().filter(|name| is_sled_file(name) || [HEAD, RESERVE, "blobs"].contains(&&**name));
+    for path in [path.to_owned()].into_iter().chain(own.map(|name| path.join(name))) {
+        let mode = path.metadata()?.mode();
+        if mode & 0o077 != 0 {
+            // A mounted volume may belong to another user, or have no modes to set.
+            fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o700)).ok();
+        }
+    }
+    Ok(())
+}
+
+/// Makes the names in a directory durable.
+#[cfg(unix)]
+pub(super) fn sync(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
+/// Elsewhere a directory inherits its permissions.
+#[cfg(not(unix))]
+pub(super) fn make_private(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// Elsewhere a directory cannot be opened as a file.
+#[cfg(not(unix))]
+pub(super) fn sync(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+fn is_sled_file(name: &str) -> bool {
+    name == SLED_LOG || name == "conf" || name.starts_with("snap.")
+}
+
+/// Sorted.
+fn names(path: &Path) -> io::Result<Vec<String>> {
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+    let mut names = fs::read_dir(path)?.map(name).collect::<io::Result<Vec<_>>>()?;
+    names.sort();
+    Ok(names)
+}

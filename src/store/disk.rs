@@ -1,0 +1,254 @@
+//! A store on disk: opening it safely, writing to it, and recovering from a failed write.
+
+use std::panic::catch_unwind;
+use std::path::{Path, PathBuf};
+
+use super::directory::{self, Directory, Head};
+use super::log::{Key, Log};
+use super::replay::Replay;
+use super::{Entry, Fault, codec};
+use crate::model::{Change, Commit};
+
+/// sled indexes what was written only when it next opens. After this much, that is done on closing.
+const INDEX_AFTER_BYTES: usize = 256 << 10;
+
+pub(super) struct Disk {
+    /// `None` after a failed write, which leaves sled unusable until it is opened again.
+    log: Option<Log>,
+    directory: Directory,
+    /// As the user named it.
+    path: PathBuf,
+    last: u64,
+    /// 0 if there is none.
+    checkpoint: u64,
+    replay: Replay,
+}
+
+impl Disk {
+    pub(super) fn open(path: &Path) -> Result<(Disk, Vec<Change>), Fault> {
+        let (directory, head) = Directory::open(path)?;
+        if head.seal != Some(directory.checksum()?) {
+            rehearse(&directory, head)?;
+        }
+        directory.write_head(Head { seal: None, ..head })?;
+        let mut log = open_log(&directory)?;
+        let checkpoint = current_checkpoint(&log)?;
+        let mut changes = read_checkpoint(&log, checkpoint)?;
+        let mut replay = Replay::from_checkpoint(&changes);
+        let mut last = checkpoint;
+        while let Some(commit) = read_commit(&log, last + 1)? {
+            replay.add_commit(&commit.changes);
+            changes.extend(commit.changes);
+            last += 1;
+        }
+        if last < head.acknowledged {
+            return Err(missing(Key::Commit(last + 1)));
+        }
+        log.keep_only(checkpoint, last)?;
+        if last > head.acknowledged {
+            // A crash came between a commit and its answer. From now on it counts.
+            log.sync()?;
+            directory.write_head(Head { acknowledged: last, seal: None })?;
+        }
+        Ok((Disk { log: Some(log), directory, path: path.to_owned(), last, checkpoint, replay }, changes))
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn last(&self) -> u64 {
+        self.last
+    }
+
+    pub(super) fn append(&mut self, commit: &Commit) -> Result<(), Fault> {
+        let record = codec::encode_commit(commit)?;
+        self.write(|log| log.write(Key::Commit(commit.number), &record))?;
+        self.last = commit.number;
+        self.replay.add_commit(&commit.changes);
+        // The head is a lower bound. It may lag, so it needs no sync and the commit stands without it.
+        self.directory.write_head(Head { acknowledged: self.last, seal: None }).ok();
+        Ok(())
+    }
+
+    pub(super) fn wants_checkpoint(&self) -> bool {
+        self.replay.wants_checkpoint()
+    }
+
+    pub(super) fn checkpoint(&mut self, state: &[Change]) -> Result<(), Fault> {
+        // Even if this fails: a full disk must not make every later commit try again.
+        self.replay = Replay::from_checkpoint(state);
+        let last = self.last;
+        if last == self.checkpoint {
+            return Ok(());
+        }
+        let record = codec::encode_state(state)?;
+        self.write(|log| write_checkpoint(log, last, &record))?;
+        self.checkpoint = last;
+        self.write(|log| log.keep_only(last, last))
+    }
+
+    pub(super) fn commit(&mut self, number: u64) -> Result<Commit, Fault> {
+        read_commit(self.log()?, number)?.ok_or_else(|| missing(Key::Commit(number)))
+    }
+
+    pub(super) fn entry(&mut self, number: u64) -> Result<Entry, Fault> {
+        match self.log()?.read_start(Key::Commit(number))?.and_then(|start| codec::decode_entry(&start)) {
+            Some(entry) => Ok(entry),
+            None => Ok(Entry::of(&self.commit(number)?)),
+        }
+    }
+
+    pub(super) fn verify(&mut self) -> Result<(), Fault> {
+        let log = self.log()?;
+        read_checkpoint(log, current_checkpoint(log)?)?;
+        (1..=self.last).try_for_each(|number| self.commit(number).map(drop))
+    }
+
+    pub(super) fn copy_to(&mut self, copy: &mut Log) -> Result<(), Fault> {
+        let last = self.last;
+        let log = self.log()?;
+        if let checkpoint @ 1.. = current_checkpoint(log)? {
+            write_checkpoint(copy, checkpoint, &require(log, Key::Checkpoint(checkpoint))?)?;
+        }
+        (1..=last).map(Key::Commit).try_for_each(|key| copy.write(key, &require(log, key)?))
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut Log) -> Result<(), Fault>) -> Result<(), Fault> {
+        self.log()?;
+        self.directory.keep_reserve()?;
+        let log = self.log()?;
+        let written = write(log).and_then(|()| log.sync());
+        if written.is_err() {
+            self.log = None;
+            // At once, in case the write did arrive whole. If this fails too, the next use tries again.
+            self.log().ok();
+        }
+        written
+    }
+
+    fn log(&mut self) -> Result<&mut Log, Fault> {
+        let log = match self.log.take() {
+            Some(log) => log,
+            None => {
+                self.directory.release_reserve();
+                let mut log = open_log(&self.directory)?;
+                self.checkpoint = current_checkpoint(&log)?;
+                log.keep_only(self.checkpoint, self.last)?;
+                log.sync()?;
+                log
+            }
+        };
+        Ok(self.log.insert(log))
+    }
+
+    fn close(&mut self) -> Result<(), Fault> {
+        let Some(mut log) = self.log.take() else { return Ok(()) };
+        log.sync()?;
+        let unindexed = log.written();
+        log.close()?;
+        if unindexed > INDEX_AFTER_BYTES {
+            open_log(&self.directory)?.close()?;
+        }
+        Ok(self.directory.seal(self.last)?)
+    }
+}
+
+impl Drop for Disk {
+    fn drop(&mut self) {
+        // Every commit is safe already. Without a seal, the next opening only checks more.
+        self.close().ok();
+    }
+}
+
+/// Makes a store of the commits up to `last`, which `fill` writes, and only then names it `path`.
+pub(super) fn create_whole(
+    path: &Path,
+    last: u64,
+    fill: impl FnOnce(&mut Log) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let path = std::path::absolute(path)?;
+    let parent = path.parent().ok_or(Fault::NotAStore)?;
+    let mut scratch = tempfile::Builder::new().prefix(".prentice-").tempdir_in(parent)?;
+    let (directory, _) = Directory::open(scratch.path())?;
+    let mut log = Log::open(scratch.path())?;
+    fill(&mut log)?;
+    log.sync()?;
+    log.close()?;
+    directory.seal(last)?;
+    drop(directory);
+    std::fs::rename(scratch.path(), &path)?;
+    scratch.disable_cleanup(true);
+    Ok(directory::sync(parent)?)
+}
+
+pub(super) fn write_commit(log: &mut Log, commit: &Commit) -> Result<(), Fault> {
+    log.write(Key::Commit(commit.number), &codec::encode_commit(commit)?)
+}
+
+/// Lets sled recover a copy, and checks every record there, before it may touch the store itself.
+fn rehearse(directory: &Directory, head: Head) -> Result<(), Fault> {
+    if head.acknowledged == 0 {
+        return Ok(());
+    }
+    let rehearsal = directory.scratch_copy().map_err(Fault::Io).and_then(|copy| {
+        let check = || {
+            let log = Log::open(copy.path())?;
+            if let checkpoint @ 1.. = current_checkpoint(&log)? {
+                require(&log, Key::Checkpoint(checkpoint))?;
+            }
+            (1..=head.acknowledged).try_for_each(|number| require(&log, Key::Commit(number)).map(drop))
+        };
+        catch_unwind(check).unwrap_or_else(|_| Err(Fault::Damaged("its log cannot be read".to_owned())))
+    });
+    match rehearsal {
+        // No room for a copy. A crash alone is no sign of damage, and the store has to open.
+        Err(Fault::Io(_)) if head.seal.is_none() => Ok(()),
+        outcome => outcome,
+    }
+}
+
+fn open_log(directory: &Directory) -> Result<Log, Fault> {
+    match Log::open(directory.path()) {
+        Err(Fault::Io(_)) => {
+            directory.release_reserve();
+            Log::open(directory.path())
+        }
+        outcome => outcome,
+    }
+}
+
+fn write_checkpoint(log: &mut Log, number: u64, record: &[u8]) -> Result<(), Fault> {
+    log.write(Key::Checkpoint(number), record)?;
+    log.write(Key::Current, &number.to_le_bytes())
+}
+
+fn current_checkpoint(log: &Log) -> Result<u64, Fault> {
+    let Some(record) = log.read(Key::Current)? else { return Ok(0) };
+    record.try_into().map(u64::from_le_bytes).map_err(|_| undecodable(Key::Current))
+}
+
+fn read_checkpoint(log: &Log, number: u64) -> Result<Vec<Change>, Fault> {
+    if number == 0 {
+        return Ok(Vec::new());
+    }
+    let key = Key::Checkpoint(number);
+    codec::decode_state(&require(log, key)?).ok_or_else(|| undecodable(key))
+}
+
+fn read_commit(log: &Log, number: u64) -> Result<Option<Commit>, Fault> {
+    let key = Key::Commit(number);
+    log.read(key)?.map(|record| codec::decode_commit(&record).ok_or_else(|| undecodable(key))).transpose()
+}
+
+fn require(log: &Log, key: Key) -> Result<Vec<u8>, Fault> {
+    log.read(key)?.ok_or_else(|| missing(key))
+}
+
+fn missing(key: Key) -> Fault {
+    Fault::Damaged(format!("{key} is missing"))
+}
+
+fn undecodable(key: Key) -> Fault {
+    Fault::Damaged(format!("{key} cannot be decoded"))
+}

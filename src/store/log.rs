@@ -1,0 +1,186 @@
+//! Records in sled, each a run of checksummed chunks.
+//!
+//! A record's first chunk is written last. sled recovers a prefix of its writes, so after a crash
+//! a record is either whole or, lacking its first chunk, not there. A sled batch would be atomic
+//! too, but writes in hash order and holds every page that it replaces in memory until it ends.
+
+use std::fmt;
+use std::fs::File;
+use std::ops::RangeBounds;
+use std::path::{Path, PathBuf};
+
+use super::{FORMAT, Fault, directory};
+
+pub(super) const SEGMENT_BYTES: usize = 512 << 10;
+/// sled moves a page of more than a quarter segment to a blob file, which it never syncs. A page
+/// holds at most about 20 values, so with chunks of this size there are no blobs.
+const CHUNK_BYTES: usize = 4 << 10;
+/// sled reuses a segment once it believes that what replaced it is safe, so that has to be true
+/// during a long write too.
+const SYNC_EVERY_BYTES: usize = 2 * SEGMENT_BYTES;
+const CACHE_BYTES: u64 = 16 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Key {
+    /// The number of the checkpoint in force.
+    Current,
+    /// The state as of a commit.
+    Checkpoint(u64),
+    Commit(u64),
+}
+
+pub(super) struct Log {
+    db: sled::Db,
+    /// sled's `flush` does not sync on Linux, so its file is synced through this.
+    file: File,
+    path: PathBuf,
+    unsynced: usize,
+    written: usize,
+}
+
+impl Log {
+    pub(super) fn open(path: &Path) -> Result<Log, Fault> {
+        directory::remove_unfinished_snapshots(path)?;
+        wait_until_closed(path)?;
+        let config = sled::Config::new().path(path).segment_size(SEGMENT_BYTES).cache_capacity(CACHE_BYTES);
+        let db = config.flush_every_ms(None).open()?;
+        let file = File::options().write(true).open(path.join(directory::SLED_LOG))?;
+        directory::make_private(path)?;
+        directory::sync(path)?;
+        Ok(Log { db, file, path: path.to_owned(), unsynced: 0, written: 0 })
+    }
+
+    /// Returns when sled has let go of its files.
+    pub(super) fn close(self) -> Result<(), Fault> {
+        drop(self.db);
+        wait_until_closed(&self.path)
+    }
+
+    /// The bytes written since opening.
+    pub(super) fn written(&self) -> usize {
+        self.written
+    }
+
+    pub(super) fn write(&mut self, key: Key, record: &[u8]) -> Result<(), Fault> {
+        let count = record.len().div_ceil(CHUNK_BYTES).max(1);
+        for index in (1..count).chain([0]) {
+            let payload = &record[index * CHUNK_BYTES..record.len().min((index + 1) * CHUNK_BYTES)];
+            let key = key.chunk(index as u32);
+            let mut chunk = [&FORMAT.to_le_bytes()[..], &[u8::from(index + 1 < count)], payload].concat();
+            chunk.extend(checksum(&key, &chunk));
+            self.db.insert(key, chunk)?;
+            self.wrote(payload.len())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn sync(&mut self) -> Result<(), Fault> {
+        self.db.flush()?;
+        self.unsynced = 0;
+        Ok(self.file.sync_data()?)
+    }
+
+    pub(super) fn read(&self, key: Key) -> Result<Option<Vec<u8>>, Fault> {
+        let mut record = Vec::new();
+        for index in 0.. {
+            match self.read_chunk(key, index, &mut record)? {
+                Some(true) => {}
+                Some(false) => break,
+                None if index == 0 => return Ok(None),
+                None => return Err(Fault::Damaged(format!("part of {key} is missing"))),
+            }
+        }
+        Ok(Some(record))
+    }
+
+    /// The first chunk of a record.
+    pub(super) fn read_start(&self, key: Key) -> Result<Option<Vec<u8>>, Fault> {
+        let mut start = Vec::new();
+        Ok(self.read_chunk(key, 0, &mut start)?.map(|_| start))
+    }
+
+    /// Removes every checkpoint but one, and all that follows the last commit, whole or not.
+    pub(super) fn keep_only(&mut self, checkpoint: u64, last: u64) -> Result<(), Fault> {
+        self.remove(Key::Commit(last + 1).chunk(0)..)?;
+        self.remove(Key::Checkpoint(0).chunk(0)..Key::Checkpoint(checkpoint).chunk(0))?;
+        self.remove(Key::Checkpoint(checkpoint + 1).chunk(0)..Key::Commit(0).chunk(0))
+    }
+
+    fn remove(&mut self, range: impl RangeBounds<ChunkKey>) -> Result<(), Fault> {
+        for key in self.db.range(range).keys().collect::<Result<Vec<_>, _>>()? {
+            self.db.remove(key)?;
+            self.wrote(CHUNK_BYTES)?;
+        }
+        Ok(())
+    }
+
+    fn wrote(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.written += bytes;
+        self.unsynced += bytes;
+        if self.unsynced > SYNC_EVERY_BYTES { self.sync() } else { Ok(()) }
+    }
+
+    /// Appends the chunk's payload to `record`, and tells whether another chunk follows.
+    fn read_chunk(&self, key: Key, index: u32, record: &mut Vec<u8>) -> Result<Option<bool>, Fault> {
+        let chunk_key = key.chunk(index);
+        let Some(chunk) = self.db.get(chunk_key)? else { return Ok(None) };
+        let checked = chunk.split_last_chunk().filter(|(body, sum)| checksum(&chunk_key, body) == **sum);
+        let Some((&[low, high, more, ref payload @ ..], _)) = checked else {
+            return Err(Fault::Damaged(format!("{key} fails its checksum")));
+        };
+        match u16::from_le_bytes([low, high]) {
+            FORMAT => record.extend_from_slice(payload),
+            other => return Err(Fault::Format(other)),
+        }
+        Ok(Some(more != 0))
+    }
+}
+
+type ChunkKey = [u8; 13];
+
+impl Key {
+    fn chunk(self, index: u32) -> ChunkKey {
+        let (kind, number) = match self {
+            Key::Current => (0, 0),
+            Key::Checkpoint(number) => (1, number),
+            Key::Commit(number) => (2, number),
+        };
+        let mut key = [kind; 13];
+        key[1..9].copy_from_slice(&number.to_be_bytes());
+        key[9..].copy_from_slice(&index.to_be_bytes());
+        key
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Key::Current | Key::Checkpoint(_) => out.write_str("the checkpoint"),
+            Key::Commit(number) => write!(out, "commit {number}"),
+        }
+    }
+}
+
+impl From<sled::Error> for Fault {
+    fn from(error: sled::Error) -> Fault {
+        match error {
+            sled::Error::Io(error) if error.kind() != std::io::ErrorKind::UnexpectedEof => Fault::Io(error),
+            _ => Fault::Damaged("its log cannot be read".to_owned()),
+        }
+    }
+}
+
+/// Covers the key too, so that a chunk in the wrong place fails.
+fn checksum(key: &ChunkKey, body: &[u8]) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(key);
+    hasher.update(body);
+    hasher.finalize().to_le_bytes()
+}
+
+/// sled's threads can hold its lock for a moment after it is dropped.
+fn wait_until_closed(path: &Path) -> Result<(), Fault> {
+    let Ok(file) = File::open(path.join(directory::SLED_LOG)) else { return Ok(()) };
+    directory::lock(&file)?;
+    Ok(file.unlock()?)
+}

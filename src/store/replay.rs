@@ -1,0 +1,58 @@
+//! When a checkpoint pays for itself.
+//!
+//! Costs are counted in facts read. Opening has to read the state; what it reads besides is waste.
+//! A checkpoint costs about as much as the state and is due when the waste is a fixed share of that,
+//! so each commit pays in proportion to its own size, and a large load calls for no checkpoint.
+
+use crate::model::{Change, Direction};
+
+const COMMIT_COST: u64 = 20;
+const BATCH_COST: u64 = 10;
+/// Of a declaration or record.
+const ITEM_COST: u64 = 20;
+/// About a millisecond: not worth saving.
+const NEGLIGIBLE: u64 = 8000;
+
+/// What it costs to rebuild the state from the last checkpoint and the commits after it.
+#[derive(Default)]
+pub(super) struct Replay {
+    state: u64,
+    waste: u64,
+}
+
+impl Replay {
+    pub(super) fn from_checkpoint(state: &[Change]) -> Replay {
+        let mut replay = Replay::default();
+        replay.add_commit(state);
+        replay.forgive();
+        replay
+    }
+
+    pub(super) fn add_commit(&mut self, changes: &[Change]) {
+        self.waste += COMMIT_COST;
+        for change in changes {
+            let (direction, cost) = match change {
+                Change::Facts(direction, batch) => {
+                    self.waste += BATCH_COST;
+                    (direction, batch.len() as u64)
+                }
+                Change::Declaration(direction, ..) | Change::Record(direction, _) => (direction, ITEM_COST),
+            };
+            match direction {
+                Direction::Add => self.state += cost,
+                Direction::Remove => {
+                    self.state = self.state.saturating_sub(cost);
+                    self.waste += 2 * cost;
+                }
+            }
+        }
+    }
+
+    pub(super) fn forgive(&mut self) {
+        self.waste = 0;
+    }
+
+    pub(super) fn wants_checkpoint(&self) -> bool {
+        self.waste > NEGLIGIBLE + self.state / 4
+    }
+}
