@@ -1,1 +1,37 @@
-//! Indexes, plans, the crepe programs and proofs.
+//! Facts in memory, and the evaluation of conditions over them. It knows nothing of tasks or learning.
+//!
+//! A question passes through these steps:
+//!
+//! 1. `schema` and `definition` turn the ontology into rules and unions of stored relations;
+//! 2. `derived` and `demand` decide how much of a derived predicate is needed;
+//! 3. `order`, `planner` and `program` compile rules into plans over registers;
+//! 4. `fixpoint` runs the plans in crepe, with `cursor` for its loops and `frame` for its tests.
+
+mod cache;
+mod cursor;
+mod database;
+mod definition;
+mod demand;
+mod derived;
+mod evaluator;
+mod fixpoint;
+mod frame;
+mod functions;
+mod goal;
+mod meter;
+mod needs;
+mod order;
+mod plan;
+mod planner;
+mod program;
+mod rows;
+mod safety;
+mod schema;
+mod stored;
+mod table;
+mod view;
+
+pub use database::Database;
+pub use evaluator::{Evaluator, Reading};
+pub use rows::Rows;
+pub use safety::check_safety;

@@ -1,0 +1,158 @@
+//! The facts and declarations in force.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::FxBuildHasher;
+
+use super::cache::Cache;
+use super::schema::Schema;
+use super::stored::Stored;
+use super::table::hash;
+use crate::model::{
+    Declaration, Direction, Fact, FactBatch, Ontology, Origin, Predicate, Result, Scenario, Source, Value,
+};
+
+type SharedMap<K, V> = imbl::GenericHashMap<K, V, FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;
+
+/// A clone is a cheap snapshot: later writes to either leave the other as it was.
+#[derive(Clone, Default)]
+pub struct Database {
+    ontology: Arc<Ontology>,
+    relations: SharedMap<(Scenario, Predicate), Arc<Stored>>,
+    /// When the declarations that define each predicate last changed.
+    defined: SharedMap<Predicate, u64>,
+    schema: Arc<OnceLock<Schema>>,
+    pub(super) cache: Arc<Cache>,
+}
+
+impl Database {
+    pub fn ontology(&self) -> &Ontology {
+        &self.ontology
+    }
+
+    /// A row is identified by its layer, values and source. Rows that are added must be new: see
+    /// [`Database::retain_new`].
+    pub fn apply_facts(&mut self, direction: Direction, batch: &FactBatch) {
+        if batch.is_empty() {
+            return;
+        }
+        let stored = Arc::make_mut(self.relations.entry((batch.scenario, batch.predicate)).or_default());
+        match direction {
+            Direction::Add => stored.add(batch),
+            Direction::Remove => stored.remove(batch),
+        }
+        stored.version = next_version();
+    }
+
+    pub fn apply_declaration(&mut self, direction: Direction, declaration: &Declaration, origin: Origin) {
+        Arc::make_mut(&mut self.ontology).apply(direction, declaration, origin);
+        for predicate in Schema::defined_by(declaration) {
+            self.defined.insert(predicate, next_version());
+        }
+        self.schema = Arc::default();
+    }
+
+    /// Drops the rows that the batch repeats, and those that its source already states in its layer.
+    pub fn retain_new(&self, batch: &mut FactBatch) {
+        let stored = self.stored(batch.scenario, batch.predicate).filter(|stored| stored.has_source(batch.source));
+        let width = usize::from(batch.predicate.arity);
+        let mut seen: HashTable<u32> = HashTable::with_capacity(batch.len());
+        let mut pattern = Vec::new();
+        let mut kept = 0;
+        for number in 0..batch.len() {
+            let row = |number: usize| &batch.values[number * width..][..width];
+            let hash_of = |number: usize| hash(row(number).iter().copied());
+            let same = |&other: &u32| row(other as usize) == row(number);
+            let Entry::Vacant(entry) = seen.entry(hash_of(number), same, |&other| hash_of(other as usize)) else {
+                continue;
+            };
+            if let Some(stored) = stored {
+                pattern.clear();
+                pattern.extend(row(number).iter().copied().map(Some));
+                if stored.matching(&pattern).any(|(_, origin)| origin.source == batch.source) {
+                    continue;
+                }
+            }
+            entry.insert(kept as u32);
+            batch.values.copy_within(number * width..(number + 1) * width, kept * width);
+            batch.lines[kept] = batch.lines[number];
+            kept += 1;
+        }
+        batch.values.truncate(kept * width);
+        batch.lines.truncate(kept);
+    }
+
+    /// Where the fact is stated in this one layer, sorted.
+    pub fn origins(&self, layer: Scenario, fact: &Fact) -> Vec<Origin> {
+        let pattern: Vec<Option<Value>> = fact.values.iter().copied().map(Some).collect();
+        let rows = self.stored(layer, fact.predicate()).into_iter().flat_map(|stored| stored.matching(&pattern));
+        let mut origins: Vec<Origin> = rows.map(|(_, origin)| origin).collect();
+        origins.sort();
+        origins
+    }
+
+    /// The matching facts of this one layer, without inference, sorted. `pattern` has an entry for each column.
+    pub fn stated(&self, layer: Scenario, predicate: Predicate, pattern: &[Option<Value>]) -> Vec<(Fact, Origin)> {
+        let rows = self.stored(layer, predicate).into_iter().flat_map(|stored| stored.matching(pattern));
+        let mut facts: Vec<_> =
+            rows.map(|(row, origin)| (Fact::new(predicate.name, row.iter().copied()), origin)).collect();
+        facts.sort();
+        facts
+    }
+
+    /// All stated facts, or those of one source, ordered by scenario, predicate and source.
+    pub fn batches(&self, source: Option<Source>) -> Vec<FactBatch> {
+        let mut batches = BTreeMap::new();
+        for (&(scenario, predicate), stored) in &self.relations {
+            if source.is_some_and(|source| !stored.has_source(source)) {
+                continue;
+            }
+            let mut rows = stored.rows().filter(|row| source.is_none_or(|source| row.1.source == source)).peekable();
+            while let Some(&(_, Origin { source, .. })) = rows.peek() {
+                let batch = batches
+                    .entry((scenario, predicate, source))
+                    .or_insert_with(|| FactBatch::new(scenario, source, predicate));
+                while let Some((row, origin)) = rows.next_if(|(_, origin)| origin.source == source) {
+                    batch.push(row, origin.line);
+                }
+            }
+        }
+        batches.into_values().collect()
+    }
+
+    /// The relations that have stated rows, with how many, sorted. A fact counts once for each source.
+    pub fn relations(&self) -> Vec<(Scenario, Predicate, usize)> {
+        let all = self.relations.iter().map(|(&(scenario, predicate), stored)| (scenario, predicate, stored.len()));
+        let mut relations: Vec<_> = all.filter(|&(.., rows)| rows > 0).collect();
+        relations.sort();
+        relations
+    }
+
+    /// Fails if a predicate depends on itself through `not` or an aggregate.
+    pub fn check_stratified(&self) -> Result<()> {
+        self.schema().stratified.clone()
+    }
+
+    pub(super) fn schema(&self) -> &Schema {
+        self.schema.get_or_init(|| Schema::new(&self.ontology))
+    }
+
+    pub(super) fn stored(&self, layer: Scenario, predicate: Predicate) -> Option<&Stored> {
+        self.relations.get(&(layer, predicate)).map(Arc::as_ref)
+    }
+
+    /// When the predicate's own facts or definition last changed.
+    pub(super) fn version(&self, scenario: Scenario, predicate: Predicate) -> u64 {
+        let facts = scenario.layers().filter_map(|layer| self.stored(layer, predicate)).map(|stored| stored.version);
+        facts.chain(self.defined.get(&predicate).copied()).max().unwrap_or_default()
+    }
+}
+
+fn next_version() -> u64 {
+    static VERSION: AtomicU64 = AtomicU64::new(1);
+    VERSION.fetch_add(1, Ordering::Relaxed)
+}

@@ -1,0 +1,173 @@
+//! What a predicate means, with the hierarchies flattened, so that they need no recursion.
+
+use rustc_hash::FxHashSet;
+
+use super::Reading;
+use super::goal::{Goal, Rule, column_terms, column_var};
+use super::schema::Schema;
+use super::table::{Mask, has_column};
+use crate::model::{Atom, Clause, Literal, Ontology, Origin, Predicate, Term, Value, Var};
+
+pub struct Definition {
+    predicate: Predicate,
+    /// The stored relations whose rows it has.
+    pub sources: Vec<(Predicate, Mapping)>,
+    /// Empty if it is no more than its sources.
+    rules: Vec<Rule>,
+    /// The open features whose missing values it may have.
+    pub open: Vec<(Value, Mapping)>,
+}
+
+/// How a row of one predicate becomes a row of another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mapping {
+    Same,
+    Flipped,
+    /// That one value, if it is a name.
+    Column(usize),
+}
+
+impl Definition {
+    pub fn new(schema: &Schema, predicate: Predicate) -> Definition {
+        let is_transitive = |predicate: Predicate| {
+            let node = schema.node(predicate);
+            node.transitive || node.clauses.iter().any(|(clause, _)| is_transitivity(clause))
+        };
+        let transitive = is_transitive(predicate);
+        let mut definition = Definition { predicate, sources: Vec::new(), rules: Vec::new(), open: Vec::new() };
+        let mut seen = FxHashSet::default();
+        let mut waiting = vec![(predicate, Mapping::Same)];
+        while let Some((part, mapping)) = waiting.pop() {
+            if !seen.insert((part, mapping)) {
+                continue;
+            }
+            // Closing a part adds nothing to a concept, nor to a feature that is closed as a whole.
+            if predicate.arity == 2 && !transitive && is_transitive(part) {
+                let atom = Atom::new(part.name, column_terms(2));
+                definition.rules.push(mapping.rule(&atom, &[Literal::Atom(atom.clone())], Origin::TYPED));
+                continue;
+            }
+            let node = schema.node(part);
+            definition.sources.push((part, mapping));
+            let clauses = node.clauses.iter().filter(|(clause, _)| !is_transitivity(clause));
+            definition.rules.extend(clauses.map(|(clause, origin)| mapping.rule(&clause.head, &clause.body, *origin)));
+            // An open feature's own subjects say what is missing, not those of its inverse.
+            if node.open && predicate.arity == 2 && (mapping == Mapping::Same || !schema.node(predicate).open) {
+                definition.open.push((part.name, mapping));
+            }
+            waiting.extend(node.includes.iter().map(|included| (included.predicate, mapping.after(included.mapping))));
+        }
+        if transitive || !definition.rules.is_empty() {
+            definition.rules.push(definition.stated_rule());
+        }
+        if transitive {
+            let steps: Vec<Rule> = definition.rules.iter().map(|rule| continued(rule, predicate)).collect();
+            definition.rules.extend(steps);
+        }
+        definition
+    }
+
+    /// Whether it takes rules, and not only its sources, to answer it.
+    pub fn is_derived(&self, reading: Reading) -> bool {
+        !self.rules.is_empty() || (reading == Reading::Possible && !self.open.is_empty())
+    }
+
+    /// The rules that answer a call in which the columns of `mask` have values.
+    pub fn rules(&self, ontology: &Ontology, reading: Reading, mask: Mask) -> Vec<Rule> {
+        let mut rules = if self.rules.is_empty() { vec![self.stated_rule()] } else { self.rules.clone() };
+        let subject = Term::Var(column_var(0));
+        for &(feature, mapping) in self.open.iter().filter(|_| reading == Reading::Possible) {
+            for body in self.gaps(ontology, feature, mapping) {
+                let has_domain = body.iter().any(|literal| matches!(literal, Literal::Atom(_)));
+                let (subject, body) = if has_domain || has_column(mask, mapping.source_column(0)) {
+                    (subject, body.into_iter().map(Goal::Closed).collect())
+                } else {
+                    (Term::Value(Value::UNKNOWN), Vec::new())
+                };
+                let head = mapping.apply(&[subject, Term::Value(Value::UNKNOWN)]);
+                rules.push(Rule { head, body, origin: Origin::TYPED });
+            }
+        }
+        rules
+    }
+
+    /// The conditions, each enough, under which the first column variable lacks a value of an open feature.
+    pub fn gaps(&self, ontology: &Ontology, feature: Value, mapping: Mapping) -> Vec<Vec<Literal>> {
+        let subject = Term::Var(column_var(0));
+        let not = |atom: Atom| Literal::Not(vec![Literal::Atom(atom)]);
+        let member = |concept: Value| Literal::Atom(Atom::new(concept, [subject]));
+        let valued = if mapping == Mapping::Same { self.predicate.name } else { feature };
+        let mut body = vec![not(Atom::new(valued, column_terms(2)))];
+        let mut features = vec![feature];
+        let mut next = 0;
+        while let Some(&feature) = features.get(next) {
+            body.push(not(Atom::new(Predicate::ABSENT.name, [Term::Value(feature), subject])));
+            let parents: Vec<Value> = ontology.parent_features(feature).filter(|up| !features.contains(up)).collect();
+            features.extend(parents);
+            next += 1;
+        }
+        body.extend(ontology.domain(feature).into_iter().map(member));
+        let tables = ontology.tables_with(feature).map(|table| [body.as_slice(), &[member(table)]].concat());
+        let tables: Vec<Vec<Literal>> = tables.collect();
+        if tables.is_empty() { vec![body] } else { tables }
+    }
+
+    fn stated_rule(&self) -> Rule {
+        let head = column_terms(self.predicate.arity);
+        Rule { body: vec![Goal::Stated(Atom::new(self.predicate.name, head.clone()))], head, origin: Origin::TYPED }
+    }
+}
+
+impl Mapping {
+    /// The column of the source that fills `column`.
+    pub fn source_column(self, column: usize) -> usize {
+        match self {
+            Mapping::Same => column,
+            Mapping::Flipped => 1 - column,
+            Mapping::Column(source) => source,
+        }
+    }
+
+    fn apply(self, row: &[Term]) -> Vec<Term> {
+        match self {
+            Mapping::Same => row.to_vec(),
+            Mapping::Flipped => vec![row[1], row[0]],
+            Mapping::Column(source) => vec![row[source]],
+        }
+    }
+
+    /// The mapping that does `first`, and then this.
+    fn after(self, first: Mapping) -> Mapping {
+        match (self, first) {
+            (Mapping::Same, only) | (only, Mapping::Same) => only,
+            (Mapping::Column(column), _) => Mapping::Column(first.source_column(column)),
+            (Mapping::Flipped, _) => Mapping::Same,
+        }
+    }
+
+    fn rule(self, head: &Atom, body: &[Literal], origin: Origin) -> Rule {
+        let (head, mut body) = (self.apply(&head.terms), Goal::all(body));
+        if let Mapping::Column(_) = self {
+            body.push(Goal::IsName(head[0]));
+        }
+        Rule { head, body, origin }
+    }
+}
+
+/// From `p(x, y) :- body`, the rule `p(x, z) :- body, p(y, z)`. Such rules close `p` in linear steps.
+fn continued(rule: &Rule, predicate: Predicate) -> Rule {
+    let end = Term::Var(Var::named("#end"));
+    let rest = Goal::Literal(Literal::Atom(Atom::new(predicate.name, [rule.head[1], end])));
+    Rule { head: vec![rule.head[0], end], body: [rule.body.as_slice(), &[rest]].concat(), origin: rule.origin }
+}
+
+/// Whether it is `p(x, z) :- p(x, y), p(y, z)`, in either order.
+pub fn is_transitivity(clause: &Clause) -> bool {
+    let pair = |atom: &Atom| match atom.terms[..] {
+        [Term::Var(from), Term::Var(to)] if atom.name == clause.head.name && from != to => Some((from, to)),
+        _ => None,
+    };
+    let [Literal::Atom(first), Literal::Atom(second)] = &clause.body[..] else { return false };
+    let (Some(head), Some(first), Some(second)) = (pair(&clause.head), pair(first), pair(second)) else { return false };
+    [(first, second), (second, first)].iter().any(|(left, right)| left.1 == right.0 && head == (left.0, right.1))
+}

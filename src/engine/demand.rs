@@ -1,0 +1,217 @@
+//! Rewrites a predicate's rules into a program that derives what is asked for, and little else.
+//!
+//! Recursion with given values uses supplementary magic sets (Beeri and Ramakrishnan), and
+//! right-linear recursion is factored (Naughton et al.), so that it keeps no answers for the
+//! values that it passes on the way.
+
+use super::goal::{Flow, Goal, Rule, Vars, column_var, key_var};
+use super::program::Draft;
+use super::table::{Mask, columns, has_column, mask_of};
+use super::{Evaluator, Reading};
+use crate::model::{Atom, Literal, Origin, Predicate, Term, Var};
+
+/// A program for all rows of `predicate`, and the predicate of each of its relations.
+pub fn for_all(evaluator: &Evaluator, predicate: Predicate, reading: Reading) -> (Draft, Vec<Predicate>) {
+    let mut draft = Draft::default();
+    let mut predicates = vec![predicate];
+    while let Some(&member) = predicates.get(draft.widths.len()) {
+        let relation = draft.relation(member.arity.into());
+        for mut rule in evaluator.rules(member, reading, 0) {
+            for goal in &mut rule.body {
+                if let Some(atom) = recursive_atom(evaluator, goal, predicate, reading) {
+                    *goal = Goal::Local(number(&mut predicates, atom.predicate()), atom.terms.clone());
+                }
+            }
+            draft.add(relation, Vec::new(), rule);
+        }
+    }
+    (draft, predicates)
+}
+
+/// A program that takes values for the columns of `mask`, and derives the other columns as its
+/// first relation. `None` if it would derive a whole predicate anyway.
+pub fn for_call(evaluator: &Evaluator, predicate: Predicate, mask: Mask, reading: Reading) -> Option<Draft> {
+    let mut calls = vec![(predicate, mask)];
+    let mut chains: Vec<Vec<Chain>> = Vec::new();
+    while let Some(&(member, mask)) = calls.get(chains.len()) {
+        if mask == 0 && reading != Reading::Possible {
+            return None;
+        }
+        let is_recursive = |goal: &Goal| recursive_atom(evaluator, goal, predicate, reading).is_some();
+        let rules = evaluator.rules(member, reading, mask).into_iter();
+        chains.push(rules.map(|rule| Chain::new(rule, mask, is_recursive, &mut calls)).collect());
+    }
+    let mut draft = Draft::default();
+    let free: Vec<Term> = (0..predicate.arity.into())
+        .filter(|&column| !has_column(mask, column))
+        .map(|column| Term::Var(column_var(column)))
+        .collect();
+    draft.relation(free.len());
+    if chains[0].iter().all(|chain| chain.links.is_empty()) {
+        for Chain { key, free, rest, origin, .. } in chains.swap_remove(0) {
+            draft.add(0, key, Rule { head: free, body: rest, origin });
+        }
+        return Some(draft);
+    }
+
+    draft.locals_lead = true;
+    let demands: Vec<usize> = calls.iter().map(|(_, mask)| draft.relation(mask.count_ones() as usize)).collect();
+    let key: Vec<Var> = columns(mask).map(key_var).collect();
+    draft.add(demands[0], key.clone(), Rule { head: terms(&key), body: Vec::new(), origin: Origin::TYPED });
+    let factored = chains.iter().flatten().all(Chain::passes_answers_on);
+    let answers: Vec<usize> = match factored {
+        true => Vec::new(),
+        false => calls.iter().map(|(member, _)| draft.relation(member.arity.into())).collect(),
+    };
+    for (call, chains) in chains.into_iter().enumerate() {
+        for chain in chains {
+            match factored {
+                true => chain.add_factored(&mut draft, demands[call], &demands),
+                false => chain.add_magic(&mut draft, call, &demands, &answers),
+            }
+        }
+    }
+    if !factored {
+        let body = vec![Goal::Local(answers[0], [terms(&key), free.clone()].concat())];
+        draft.add(0, key, Rule { head: free, body, origin: Origin::TYPED });
+    }
+    Some(draft)
+}
+
+/// A rule with its goals in the order in which values pass from the head to each recursive atom.
+struct Chain {
+    /// The head's given columns, and its other ones.
+    key: Vec<Var>,
+    free: Vec<Term>,
+    links: Vec<Link>,
+    /// The goals after the last recursive atom.
+    rest: Vec<Goal>,
+    origin: Origin,
+}
+
+struct Link {
+    before: Vec<Goal>,
+    /// Which predicate is called with which columns given, by number.
+    call: usize,
+    key: Vec<Term>,
+    free: Vec<Term>,
+    /// The variables that have values at the call, and are needed by it or after it.
+    carried: Vec<Var>,
+}
+
+impl Chain {
+    fn new(rule: Rule, mask: Mask, is_recursive: impl Fn(&Goal) -> bool, calls: &mut Vec<(Predicate, Mask)>) -> Chain {
+        let Rule { head, mut body, origin } = rule;
+        let (given, free) = split(&head, mask);
+        let mut key = Vec::new();
+        for (column, term) in columns(mask).zip(given) {
+            let var = term.var().filter(|var| !key.contains(var)).unwrap_or_else(|| {
+                body.push(Goal::equal(Term::Var(key_var(column)), term));
+                key_var(column)
+            });
+            key.push(var);
+        }
+        body.sort();
+        let mut bound: Vars = key.iter().copied().collect();
+        let flows = Flow::of(&body, &bound);
+        let mut waiting: Vec<(Goal, Flow)> = body.into_iter().zip(flows).collect();
+        let (mut links, mut before) = (Vec::new(), Vec::new());
+        while waiting.iter().any(|(goal, _)| is_recursive(goal)) {
+            let ranks = waiting.iter().map(|(goal, flow)| rank(goal, flow, is_recursive(goal), &bound));
+            let next = ranks.enumerate().min_by_key(|&(_, rank)| rank).map_or(0, |(at, _)| at);
+            let (goal, flow) = waiting.remove(next);
+            match &goal {
+                Goal::Literal(Literal::Atom(atom)) if is_recursive(&goal) => {
+                    let mask = mask_of(atom.terms.iter().map(|term| term.var().is_none_or(|var| bound.contains(&var))));
+                    let later = waiting.iter().flat_map(|(_, flow)| flow.vars.iter().copied());
+                    let needed = key.iter().copied().chain(free.iter().filter_map(|term| term.var()));
+                    let mut carried: Vec<Var> = needed.chain(atom.vars()).chain(later).collect();
+                    let mut unseen = bound.clone();
+                    carried.retain(|var| unseen.remove(var));
+                    let (key, free) = split(&atom.terms, mask);
+                    let call = number(calls, (atom.predicate(), mask));
+                    links.push(Link { before: std::mem::take(&mut before), call, key, free, carried });
+                }
+                _ => before.push(goal),
+            }
+            bound.extend(flow.vars);
+        }
+        Chain { key, free, links, rest: waiting.into_iter().map(|(goal, _)| goal).collect(), origin }
+    }
+
+    /// Whether the rule has no recursion, or its answers are exactly those of its last goal.
+    fn passes_answers_on(&self) -> bool {
+        let distinct: Vars = self.free.iter().filter_map(|term| term.var()).collect();
+        match &self.links[..] {
+            [] => true,
+            [link] => self.rest.is_empty() && link.free == self.free && distinct.len() == self.free.len(),
+            _ => false,
+        }
+    }
+
+    /// `demand(y) :- demand(x), e(x, y)` for a recursive rule; `answer(z) :- demand(x), e(x, z)` for another.
+    fn add_factored(mut self, draft: &mut Draft, demand: usize, demands: &[usize]) {
+        let (relation, head, mut body) = match self.links.pop() {
+            Some(link) => (demands[link.call], link.key, link.before),
+            None => (0, self.free, self.rest),
+        };
+        body.push(Goal::Local(demand, terms(&self.key)));
+        draft.add(relation, Vec::new(), Rule { head, body, origin: self.origin });
+    }
+
+    /// At each recursive atom, a relation keeps the values so far, and demands the atom's answers.
+    fn add_magic(self, draft: &mut Draft, call: usize, demands: &[usize], answers: &[usize]) {
+        let origin = self.origin;
+        let mut body = vec![Goal::Local(demands[call], terms(&self.key))];
+        for link in self.links {
+            body.extend(link.before);
+            if body.len() > 1 {
+                let (relation, head) = (draft.relation(link.carried.len()), terms(&link.carried));
+                let kept = vec![Goal::Local(relation, head.clone())];
+                draft.add(relation, Vec::new(), Rule { head, body: std::mem::replace(&mut body, kept), origin });
+            }
+            draft.add(demands[link.call], Vec::new(), Rule { head: link.key.clone(), body: body.clone(), origin });
+            body.push(Goal::Local(answers[link.call], [link.key, link.free].concat()));
+        }
+        body.extend(self.rest);
+        draft.add(answers[call], Vec::new(), Rule { head: [terms(&self.key), self.free].concat(), body, origin });
+    }
+}
+
+/// The goal of the lowest rank comes next. Calculations wait until after all recursion: they could
+/// demand ever new values, or fail on a row that a recursive atom rules out.
+fn rank(goal: &Goal, flow: &Flow, recursive: bool, bound: &Vars) -> u8 {
+    let connected = flow.vars.iter().any(|var| bound.contains(var));
+    match goal.arguments() {
+        None if flow.is_ready(bound) && !goal.calculates() => 0,
+        None => u8::MAX,
+        Some(_) if connected => 1 + u8::from(recursive),
+        Some(terms) if terms.len() > flow.vars.len() => 3 + u8::from(recursive),
+        Some(_) => 5 + u8::from(recursive),
+    }
+}
+
+fn recursive_atom<'a>(evaluator: &Evaluator, goal: &'a Goal, head: Predicate, reading: Reading) -> Option<&'a Atom> {
+    let Goal::Literal(Literal::Atom(atom)) = goal else { return None };
+    let schema = evaluator.database.schema();
+    let together = schema.node(atom.predicate()).component == schema.node(head).component;
+    (together && schema.definition(atom.predicate()).is_derived(reading)).then_some(atom)
+}
+
+/// The terms in the columns of `mask`, and the others.
+fn split(terms: &[Term], mask: Mask) -> (Vec<Term>, Vec<Term>) {
+    let part = |given| (0..terms.len()).filter(move |&at| has_column(mask, at) == given).map(|at| terms[at]).collect();
+    (part(true), part(false))
+}
+
+fn terms(vars: &[Var]) -> Vec<Term> {
+    vars.iter().copied().map(Term::Var).collect()
+}
+
+/// The position of `item`, which is added if it is new.
+fn number<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+    items.iter().position(|other| *other == item).unwrap_or_else(|| {
+        items.push(item);
+        items.len() - 1
+    })
+}

@@ -1,0 +1,324 @@
+//! The crepe program. Rules arrive at run time, so it is an interpreter of their plans: crepe
+//! nests the loops, removes duplicates and iterates to the fixpoint, semi-naively.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Rows;
+use super::cursor::Cursor;
+use super::frame::Frame;
+use super::plan::{Pattern, Plan};
+use super::table::hash;
+use crate::model::{Error, Result, Value};
+
+crepe::crepe! {
+    @input
+    struct Input<'a, T: Tuple>(Handle<'a>, PhantomData<T>);
+
+    @output
+    struct Derived<T: Tuple>(T);
+
+    // The rules without recursion.
+    Derived(head) <-
+        Input(handle, _),
+        let Handle(job) = handle,
+        for plan in job.seeds,
+        (job.begins(plan)),
+        for () in job.step(plan, 0),
+        for () in job.step(plan, 1),
+        for () in job.step(plan, 2),
+        for () in job.step(plan, 3),
+        let Some(head) = job.conclude::<T>(plan);
+
+    // Each new tuple sets off the rules that have an atom of its relation.
+    Derived(head) <-
+        Derived(tuple),
+        Input(handle, _),
+        let Handle(job) = handle,
+        let values = tuple.unpack(job),
+        for (atom, plan) in job.receive(values.as_ref()),
+        (job.frame.matches(atom, job.split(values.as_ref()).1) && job.begins(plan)),
+        for () in job.step(plan, 0),
+        for () in job.step(plan, 1),
+        for () in job.step(plan, 2),
+        for () in job.step(plan, 3),
+        let Some(head) = job.conclude::<T>(plan);
+}
+
+/// One run of crepe.
+pub struct Job<'a> {
+    pub frame: Frame<'a>,
+    seeds: &'a [Plan],
+    triggers: &'a [Vec<(Pattern, Plan)>],
+    /// By relation.
+    widths: &'a [usize],
+    /// The operation at which the seeds begin, and how many of their loops lie before it.
+    start: (usize, usize),
+    /// Whether to stop at the first solution.
+    only_first: bool,
+    /// crepe cannot be stopped, but once this is set every loop is empty.
+    pub halted: Cell<bool>,
+    error: Cell<Option<Error>>,
+    size: Size,
+    /// The contents of [`Wide`] tuples.
+    wide: RefCell<(Rows, HashTable<u32>)>,
+}
+
+/// The rows of the job's first `wanted` relations.
+pub fn derive(job: &Job, wanted: usize) -> Result<SmallVec<[Rows; 1]>> {
+    match job.width() {
+        0..=2 => run::<Packed<2>>(job).map(|set| job.collect(set, wanted)),
+        3 => run::<Packed<3>>(job).map(|set| job.collect(set, wanted)),
+        4 => run::<Packed<4>>(job).map(|set| job.collect(set, wanted)),
+        _ => run::<Wide>(job).map(|set| job.collect(set, wanted)),
+    }
+}
+
+/// Whether any of the plans has a solution, leaving out the operations before `start`.
+pub fn exists(frame: Frame, plans: &[Plan], start: usize) -> Result<bool> {
+    let skipped = plans.first().map_or(0, |plan| plan.loops.iter().filter(|&&at| at < start).count());
+    let job = Job { start: (start, skipped), only_first: true, ..Job::new(frame, plans, &[], &[]) };
+    run::<Packed<2>>(&job)?;
+    Ok(job.halted.get())
+}
+
+fn run<T: Tuple>(job: &Job) -> Result<HashSet<Derived<T>, FxBuildHasher>> {
+    let meter = &job.frame.evaluator.meter;
+    meter.spend(8)?;
+    meter.nested(|| {
+        let mut crepe = Crepe::new();
+        crepe.extend([Input(Handle(job), PhantomData)]);
+        let (derived,) = crepe.run_with_hasher::<FxBuildHasher>();
+        meter.release(job.size.held.take());
+        job.error.take().map_or(Ok(derived), Err)
+    })
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        frame: Frame<'a>,
+        seeds: &'a [Plan],
+        triggers: &'a [Vec<(Pattern, Plan)>],
+        widths: &'a [usize],
+    ) -> Job<'a> {
+        let width = widths.iter().max().unwrap_or(&0) + usize::from(widths.len() > 1);
+        Job {
+            frame,
+            seeds,
+            triggers,
+            widths,
+            start: (0, 0),
+            only_first: false,
+            halted: Cell::new(false),
+            error: Cell::new(None),
+            size: Size::default(),
+            wide: RefCell::new((Rows::new(width), HashTable::new())),
+        }
+    }
+
+    /// Ends the job if `outcome` is an error.
+    #[inline]
+    pub fn or_halt<T>(&self, outcome: Result<T>) -> Option<T> {
+        outcome.map_err(|error| self.halt(error)).ok()
+    }
+
+    #[cold]
+    fn halt(&self, error: Error) {
+        if !self.halted.replace(true) {
+            self.error.set(Some(error));
+        }
+    }
+
+    fn width(&self) -> usize {
+        self.wide.borrow().0.width()
+    }
+
+    /// Runs the tests that come before the plan's first loop.
+    #[inline]
+    fn begins(&self, plan: &Plan) -> bool {
+        let end = plan.loops.get(self.start.1).copied().unwrap_or(plan.ops.len());
+        !self.halted.get() && self.or_halt(self.frame.passes(plan, self.start.0..end)) == Some(true)
+    }
+
+    #[inline]
+    fn step<'c>(&'c self, plan: &'c Plan, depth: usize) -> Cursor<'c> {
+        Cursor::open(self, plan, self.start.1 + depth)
+    }
+
+    /// The relation that a tuple belongs to, and its row there.
+    #[inline]
+    fn split<'t>(&self, tuple: &'t [Value]) -> (usize, &'t [Value]) {
+        match self.widths {
+            [width] => (0, &tuple[..*width]),
+            _ => {
+                let relation = tuple[0].as_small_integer().unwrap_or_default() as usize;
+                (relation, &tuple[1..][..self.widths[relation]])
+            }
+        }
+    }
+
+    /// Takes in a new tuple, and gives the plans that it may set off. It joins only with the tuples
+    /// taken in so far, so each combination is met when its last member arrives.
+    #[inline]
+    fn receive(&self, tuple: &[Value]) -> &'a [(Pattern, Plan)] {
+        if self.halted.get() || self.triggers.is_empty() {
+            return &[];
+        }
+        let (relation, row) = self.split(tuple);
+        if let Some(local) = self.frame.locals.get(relation) {
+            self.size.hold(self, local.borrow_mut().push(row));
+        }
+        self.or_halt(self.frame.evaluator.meter.spend(1));
+        &self.triggers[relation]
+    }
+
+    #[inline]
+    fn conclude<T: Tuple>(&self, plan: &Plan) -> Option<T> {
+        if self.only_first {
+            self.halted.set(true);
+            return None;
+        }
+        let tuple = T::pack(self, |column| plan.outputs.get(column).map_or(Value::UNKNOWN, |&at| self.frame.get(at)));
+        self.size.note(self, tuple);
+        Some(tuple)
+    }
+
+    fn collect<T: Tuple>(&self, set: HashSet<Derived<T>, FxBuildHasher>, wanted: usize) -> SmallVec<[Rows; 1]> {
+        let expected = if self.widths.len() == 1 { set.len() } else { 0 };
+        let mut relations: SmallVec<[Rows; 1]> =
+            self.widths[..wanted].iter().map(|&width| Rows::with_capacity(width, expected)).collect();
+        for Derived(tuple) in set {
+            let values = tuple.unpack(self);
+            let (relation, row) = self.split(values.as_ref());
+            if let Some(rows) = relations.get_mut(relation) {
+                rows.push(row.iter().copied());
+            }
+        }
+        relations
+    }
+}
+
+/// crepe's sets cannot be seen while it runs, so their size is estimated from a sample of the tuples.
+#[derive(Default)]
+struct Size {
+    sample: RefCell<FxHashSet<u64>>,
+    held: Cell<usize>,
+}
+
+impl Size {
+    const ONE_IN: usize = 1024;
+
+    /// A tuple lies in two sets at most, which are half empty after growing, with a control byte in each.
+    const COPIES: usize = 4;
+
+    #[inline]
+    fn note<T: Tuple>(&self, job: &Job, tuple: T) {
+        let hash = tuple.digest();
+        if (hash as usize).is_multiple_of(Size::ONE_IN) && self.sample.borrow_mut().insert(hash) {
+            self.hold(job, Size::ONE_IN * Size::COPIES * (size_of::<T>() + 1));
+        }
+    }
+
+    #[inline]
+    fn hold(&self, job: &Job, bytes: usize) {
+        self.held.set(self.held.get() + bytes);
+        job.frame.evaluator.meter.hold(bytes);
+    }
+}
+
+/// crepe's only input: the job, compared by its address.
+#[derive(Clone, Copy)]
+struct Handle<'a>(&'a Job<'a>);
+
+impl PartialEq for Handle<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Handle<'_> {}
+
+impl Hash for Handle<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+/// A row in a form that crepe can copy. Padding costs time and memory, so there are several widths.
+trait Tuple: Copy + Eq + Hash + Default {
+    type Values: AsRef<[Value]>;
+
+    fn pack(job: &Job, value: impl Fn(usize) -> Value) -> Self;
+    fn unpack(self, job: &Job) -> Self::Values;
+    fn digest(self) -> u64;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Packed<const N: usize>([Value; N]);
+
+/// A row of any width, by its number in the job's own table.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Wide(u32);
+
+impl<const N: usize> Default for Packed<N> {
+    fn default() -> Self {
+        Packed([Value::UNKNOWN; N])
+    }
+}
+
+impl<const N: usize> Hash for Packed<N> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.iter().for_each(|value| state.write_u32(value.bits()));
+    }
+}
+
+impl<const N: usize> Tuple for Packed<N> {
+    type Values = [Value; N];
+
+    #[inline]
+    fn pack(_: &Job, value: impl Fn(usize) -> Value) -> Self {
+        Packed(std::array::from_fn(value))
+    }
+
+    #[inline]
+    fn unpack(self, _: &Job) -> [Value; N] {
+        self.0
+    }
+
+    #[inline]
+    fn digest(self) -> u64 {
+        hash(self.0.into_iter())
+    }
+}
+
+impl Tuple for Wide {
+    type Values = SmallVec<[Value; 16]>;
+
+    fn pack(job: &Job, value: impl Fn(usize) -> Value) -> Wide {
+        let (rows, numbers) = &mut *job.wide.borrow_mut();
+        let row: Self::Values = (0..rows.width()).map(value).collect();
+        let same = |&number: &u32| rows.row(number as usize) == &row[..];
+        let rehash = |&number: &u32| hash(rows.row(number as usize).iter().copied());
+        let number = *numbers.entry(hash(row.iter().copied()), same, rehash).or_insert(rows.len() as u32).get();
+        if number as usize == rows.len() {
+            job.size.hold(job, 2 * (size_of_val(&row[..]) + size_of::<u32>()));
+            rows.push(row);
+        }
+        Wide(number)
+    }
+
+    fn unpack(self, job: &Job) -> Self::Values {
+        job.wide.borrow().0.row(self.0 as usize).into()
+    }
+
+    fn digest(self) -> u64 {
+        self.0.into()
+    }
+}

@@ -1,0 +1,211 @@
+//! The registers of a running plan, and the operations that succeed at most once.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use super::cursor::Matches;
+use super::derived::Answer;
+use super::fixpoint::{self, Job};
+use super::plan::{Aggregation, Op, Operand, Pattern, Plan, Register};
+use super::table::{Index, Mask};
+use super::{Evaluator, Rows, functions};
+use crate::model::{Aggregator, Error, ErrorKind, Kind, Result, Value, Values};
+
+/// The most groups whose results an aggregate remembers.
+const MOST_GROUPS: usize = 1 << 18;
+
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub evaluator: &'a Evaluator,
+    pub registers: &'a [Cell<Value>],
+    pub locals: &'a [RefCell<Local>],
+    /// Whether an operation on [`Value::UNKNOWN`] succeeds, or fails.
+    pub lenient: bool,
+}
+
+/// The rows so far of a relation that is being derived, for the rules that join it with another such.
+pub struct Local {
+    pub rows: Rows,
+    pub indexes: Vec<Index>,
+}
+
+impl Local {
+    pub fn new(width: usize, masks: &[Mask]) -> Local {
+        Local { rows: Rows::new(width), indexes: masks.iter().copied().map(Index::new).collect() }
+    }
+
+    /// Gives about how many bytes the row takes.
+    pub fn push(&mut self, row: &[Value]) -> usize {
+        if self.indexes.is_empty() {
+            return 0;
+        }
+        self.rows.push(row.iter().copied());
+        self.indexes.iter_mut().for_each(|index| index.push(row));
+        size_of_val(row) + 16 * self.indexes.len()
+    }
+}
+
+impl Frame<'_> {
+    #[inline]
+    pub fn get(&self, register: Register) -> Value {
+        self.registers[register].get()
+    }
+
+    #[inline]
+    pub fn set(&self, register: Register, value: Value) {
+        self.registers[register].set(value);
+    }
+
+    #[inline]
+    pub fn key(&self, pattern: &Pattern) -> impl Iterator<Item = Value> {
+        pattern.key.iter().map(|&(_, register)| self.get(register))
+    }
+
+    /// Binds the pattern's variables, if the row fits it.
+    #[inline(always)]
+    pub fn matches(&self, pattern: &Pattern, row: &[Value]) -> bool {
+        if pattern.key.iter().any(|&(column, register)| row[column] != self.get(register)) {
+            return false;
+        }
+        pattern.binds.iter().for_each(|&(column, register)| self.set(register, row[column]));
+        pattern.repeats.iter().all(|&(column, register)| self.agree(row[column], self.get(register)))
+    }
+
+    /// Runs operations that are not loops.
+    #[inline]
+    pub fn passes(&self, plan: &Plan, ops: Range<usize>) -> Result<bool> {
+        for at in ops {
+            match self.test(&plan.ops[at]) {
+                Ok(true) => {}
+                Ok(false) => return Ok(false),
+                Err(error) => return self.recover(plan, at, error).map(|()| false),
+            }
+        }
+        Ok(true)
+    }
+
+    /// An error in a calculation counts only if the rest of the body would not have ruled the row
+    /// out anyway. So a guard works wherever it is written, and whenever the planner runs it.
+    #[cold]
+    pub fn recover(&self, plan: &Plan, at: usize, error: Error) -> Result<()> {
+        if error.kind() != ErrorKind::Invalid {
+            return Err(error);
+        }
+        plan.ops[at].writes().into_iter().for_each(|register| self.set(register, Value::UNKNOWN));
+        match fixpoint::exists(Frame { lenient: true, ..*self }, std::slice::from_ref(plan), at + 1)? {
+            true => Err(error.at_origin(plan.origin)),
+            false => Ok(()),
+        }
+    }
+
+    /// The distinct values of the plan's outputs.
+    pub fn rows(&self, plan: &Plan) -> Result<Rows> {
+        if let Some((derived, columns)) = plan.as_whole_table()
+            && let Answer::Whole(table) = derived.answer(self.evaluator, 0, &[])?
+        {
+            let mut rows = Rows::with_capacity(columns.len(), table.rows.len());
+            table.rows.iter().for_each(|row| rows.push(columns.iter().map(|&column| row[column])));
+            return Ok(rows);
+        }
+        let widths = [plan.outputs.len()];
+        Ok(fixpoint::derive(&Job::new(*self, std::slice::from_ref(plan), &[], &widths), 1)?.remove(0))
+    }
+
+    fn test(&self, op: &Op) -> Result<bool> {
+        Ok(match op {
+            Op::Scan(scan) => Matches::of_scan(self, scan)?.advance(self),
+            Op::Compare(left, comparator, right) => match (self.calculate(left)?, self.calculate(right)?) {
+                (None, _) | (_, None) => false,
+                (Some(Value::UNKNOWN), _) | (_, Some(Value::UNKNOWN)) => self.lenient,
+                (Some(left), Some(right)) => functions::compare(left, *comparator, right),
+            },
+            Op::Assign(register, operand) => {
+                self.calculate(operand)?.is_some_and(|value| self.assign(*register, value))
+            }
+            Op::IsName(register) => match self.get(*register) {
+                Value::UNKNOWN => self.lenient,
+                value => value.kind() == Kind::Name,
+            },
+            Op::Not(plan) => !Frame { lenient: !self.lenient, ..*self }.holds(plan)?,
+            Op::Rest(plan) => self.holds(plan)?,
+            Op::Aggregate(aggregation) => self.group(aggregation)?.is_some_and(|value| match aggregation.assigns {
+                true => self.assign(aggregation.result, value),
+                false => self.agree(value, self.get(aggregation.result)),
+            }),
+        })
+    }
+
+    fn holds(&self, plan: &Plan) -> Result<bool> {
+        match plan.loops.is_empty() {
+            true => self.passes(plan, 0..plan.ops.len()),
+            false => fixpoint::exists(*self, std::slice::from_ref(plan), 0),
+        }
+    }
+
+    fn assign(&self, register: Register, value: Value) -> bool {
+        self.set(register, value);
+        self.lenient || value != Value::UNKNOWN
+    }
+
+    fn agree(&self, left: Value, right: Value) -> bool {
+        if left == Value::UNKNOWN || right == Value::UNKNOWN { self.lenient } else { left == right }
+    }
+
+    #[inline]
+    fn calculate(&self, operand: &Operand) -> Result<Option<Value>> {
+        let (function, operands) = match operand {
+            Operand::Register(register) => return Ok(Some(self.get(*register))),
+            Operand::Apply(function, operands) => (*function, operands),
+        };
+        let mut arguments = Values::new();
+        for operand in operands {
+            let Some(value) = self.calculate(operand)? else { return Ok(None) };
+            arguments.push(value);
+        }
+        if arguments.contains(&Value::UNKNOWN) {
+            return Ok(Some(Value::UNKNOWN));
+        }
+        let result = functions::apply(function, &arguments)?;
+        // A long text is much work and memory in one step.
+        if let Some(text) = result.filter(|value| value.slot().is_some()).and_then(Value::as_str) {
+            self.evaluator.meter.spend(text.len() as u64 / 16)?;
+        }
+        Ok(result)
+    }
+
+    fn group(&self, aggregation: &Aggregation) -> Result<Option<Value>> {
+        let inputs: Values = aggregation.inputs.iter().map(|&register| self.get(register)).collect();
+        if inputs.contains(&Value::UNKNOWN) {
+            return Ok(Some(Value::UNKNOWN));
+        }
+        if let Some(&result) = aggregation.groups.borrow().get(&inputs) {
+            return Ok(result);
+        }
+        let result = self.aggregate(aggregation)?;
+        let mut groups = aggregation.groups.borrow_mut();
+        if groups.len() == MOST_GROUPS {
+            groups.clear();
+        }
+        groups.insert(inputs, result);
+        Ok(result)
+    }
+
+    fn aggregate(&self, aggregation: &Aggregation) -> Result<Option<Value>> {
+        if aggregation.aggregator == Aggregator::Count
+            && aggregation.possible.is_none()
+            && let Some((derived, _)) = aggregation.tuples.as_whole_table()
+            && let Answer::Whole(table) = derived.answer(self.evaluator, 0, &[])?
+        {
+            return Ok(Some(Value::integer(table.rows.len() as i64)));
+        }
+        let tuples = Frame { lenient: false, ..*self }.rows(&aggregation.tuples)?;
+        // Every certain tuple is also possible, so the sets differ if their sizes do.
+        if let Some(possible) = &aggregation.possible
+            && (Frame { lenient: true, ..*self }).rows(possible)?.len() != tuples.len()
+        {
+            return Ok(Some(Value::UNKNOWN));
+        }
+        let firsts = tuples.iter().map(|tuple| tuple.first().copied().unwrap_or(Value::OBJECT));
+        functions::aggregate(aggregation.aggregator, firsts)
+    }
+}

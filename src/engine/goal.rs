@@ -1,0 +1,145 @@
+//! The goals of a rule's body, and how values flow through them.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+
+use crate::model::{Atom, Comparator, Expr, Literal, MAX_ARITY, Origin, Term, Var};
+
+pub type Vars = FxHashSet<Var>;
+
+/// A literal, or one of the tests that only the engine writes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Goal {
+    Literal(Literal),
+    /// A literal under the closed reading, whatever that of its rule.
+    Closed(Literal),
+    /// An atom that holds by stated facts and the hierarchies alone.
+    Stated(Atom),
+    /// An atom of a relation that the running program derives, by its number.
+    Local(usize, Vec<Term>),
+    IsName(Term),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub head: Vec<Term>,
+    pub body: Vec<Goal>,
+    pub origin: Origin,
+}
+
+/// When a goal can run, and what it leaves bound.
+pub struct Flow {
+    /// Its variables, without those that are a negation's or an aggregate's own.
+    pub vars: VarList,
+    /// It can run once all the variables of one of these lists are bound.
+    pub inputs: SmallVec<[VarList; 2]>,
+}
+
+type VarList = SmallVec<[Var; 4]>;
+
+impl Goal {
+    pub fn all(body: &[Literal]) -> Vec<Goal> {
+        body.iter().cloned().map(Goal::Literal).collect()
+    }
+
+    pub fn equal(left: Term, right: Term) -> Goal {
+        Goal::Literal(Literal::Compare(Expr::Term(left), Comparator::Equal, Expr::Term(right)))
+    }
+
+    pub fn literal(&self) -> Option<&Literal> {
+        match self {
+            Goal::Literal(literal) | Goal::Closed(literal) => Some(literal),
+            _ => None,
+        }
+    }
+
+    /// Its arguments, if it is an atom of any kind.
+    pub fn arguments(&self) -> Option<&[Term]> {
+        match self {
+            Goal::Literal(Literal::Atom(atom)) | Goal::Closed(Literal::Atom(atom)) | Goal::Stated(atom) => {
+                Some(&atom.terms)
+            }
+            Goal::Local(_, terms) => Some(terms),
+            _ => None,
+        }
+    }
+
+    /// Whether it calculates, and so may fail with an error or make a value that no fact has.
+    pub fn calculates(&self) -> bool {
+        fn calculates(literal: &Literal) -> bool {
+            match literal {
+                Literal::Atom(_) | Literal::Compare(Expr::Term(_), _, Expr::Term(_)) => false,
+                Literal::Not(body) => body.iter().any(calculates),
+                Literal::Compare(..) | Literal::Aggregate(_) => true,
+            }
+        }
+        self.literal().is_some_and(calculates)
+    }
+
+    fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
+        match self {
+            Goal::Literal(literal) | Goal::Closed(literal) => literal.visit_terms(visit),
+            Goal::Stated(Atom { terms, .. }) | Goal::Local(_, terms) => terms.iter().copied().for_each(visit),
+            Goal::IsName(term) => visit(*term),
+        }
+    }
+}
+
+impl Flow {
+    /// One for each goal.
+    pub fn of(body: &[Goal], given: &Vars) -> Vec<Flow> {
+        let mut outer = given.clone();
+        for goal in body {
+            match goal.literal() {
+                Some(Literal::Not(_)) => {}
+                Some(Literal::Aggregate(aggregate)) => outer.extend(aggregate.result.var()),
+                _ => goal.visit_terms(&mut |term| outer.extend(term.var())),
+            }
+        }
+        body.iter().map(|goal| Flow::new(goal, &outer)).collect()
+    }
+
+    pub fn is_ready(&self, bound: &Vars) -> bool {
+        self.inputs.iter().any(|inputs| inputs.iter().all(|var| bound.contains(var)))
+    }
+
+    fn new(goal: &Goal, outer: &Vars) -> Flow {
+        let mut vars = VarList::new();
+        goal.visit_terms(&mut |term| vars.extend(term.var().filter(|var| outer.contains(var))));
+        let mut inputs: SmallVec<[VarList; 2]> = smallvec![vars.clone()];
+        match goal.literal() {
+            _ if goal.arguments().is_some() => inputs[0].clear(),
+            Some(Literal::Compare(left, Comparator::Equal, right)) => {
+                if let Expr::Term(Term::Var(_)) = left {
+                    inputs.push(vars[1..].into());
+                }
+                if let Expr::Term(Term::Var(_)) = right {
+                    inputs.push(vars[..vars.len() - 1].into());
+                }
+            }
+            Some(Literal::Aggregate(aggregate)) if aggregate.result.var().is_some() => inputs[0] = vars[1..].into(),
+            _ => {}
+        }
+        Flow { vars, inputs }
+    }
+}
+
+/// A variable that nobody can type, for the value in a column.
+pub fn column_var(column: usize) -> Var {
+    static VARS: LazyLock<[Var; MAX_ARITY]> =
+        LazyLock::new(|| std::array::from_fn(|column| Var::named(&format!("#column{column}"))));
+    VARS[column]
+}
+
+/// Another such variable, for the value that a call gives for a column.
+pub fn key_var(column: usize) -> Var {
+    static VARS: LazyLock<[Var; MAX_ARITY]> =
+        LazyLock::new(|| std::array::from_fn(|column| Var::named(&format!("#key{column}"))));
+    VARS[column]
+}
+
+pub fn column_terms(arity: u8) -> Vec<Term> {
+    (0..arity.into()).map(|column| Term::Var(column_var(column))).collect()
+}

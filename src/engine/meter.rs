@@ -1,0 +1,87 @@
+//! Counts an evaluator's work and memory, and holds them to the budget.
+
+use std::cell::Cell;
+
+use crate::model::{Budget, Error, ErrorKind, Result, Value};
+
+/// Units of work, about a row each, between two looks at the budget.
+const INTERVAL: u64 = 4096;
+
+/// How deep runs may nest. Each takes some stack, and a thread may have as little as 2 MB.
+const DEEPEST: u32 = 250;
+
+pub struct Meter {
+    budget: Budget,
+    work: Cell<u64>,
+    next_check: Cell<u64>,
+    /// The work at which the innermost attempt is given up.
+    fuel_ends: Cell<u64>,
+    held: Cell<usize>,
+    interned_before: usize,
+    depth: Cell<u32>,
+}
+
+impl Meter {
+    pub fn new(budget: &Budget) -> Meter {
+        Meter {
+            budget: budget.clone(),
+            work: Cell::new(0),
+            next_check: Cell::new(0),
+            fuel_ends: Cell::new(u64::MAX),
+            held: Cell::new(0),
+            interned_before: Value::interned_bytes(),
+            depth: Cell::new(0),
+        }
+    }
+
+    pub fn work(&self) -> u64 {
+        self.work.get()
+    }
+
+    #[inline]
+    pub fn spend(&self, work: u64) -> Result<()> {
+        self.work.set(self.work.get() + work);
+        if self.work.get() < self.next_check.get() { Ok(()) } else { self.check() }
+    }
+
+    pub fn hold(&self, bytes: usize) {
+        self.held.set(self.held.get() + bytes);
+    }
+
+    pub fn release(&self, bytes: usize) {
+        self.held.set(self.held.get() - bytes);
+    }
+
+    /// Runs `job` with only so much fuel. Whatever stops it, short of the statement's end, gives `None`.
+    pub fn attempt<T>(&self, fuel: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        let outer = self.fuel_ends.get();
+        self.fuel_ends.set(outer.min(self.work().saturating_add(fuel)));
+        let outcome = job();
+        self.fuel_ends.set(outer);
+        self.check()?;
+        Ok(outcome.ok())
+    }
+
+    pub fn nested<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.depth.get() == DEEPEST {
+            let message = format!("clauses and conditions are nested more than {DEEPEST} levels deep");
+            return Err(Error::of_kind(ErrorKind::Limit, message));
+        }
+        self.depth.set(self.depth.get() + 1);
+        let outcome = job();
+        self.depth.set(self.depth.get() - 1);
+        outcome
+    }
+
+    #[cold]
+    fn check(&self) -> Result<()> {
+        self.budget.check()?;
+        self.budget.check_memory(self.held.get() + Value::interned_bytes() - self.interned_before)?;
+        if self.work() > self.fuel_ends.get() {
+            return Err(Error::of_kind(ErrorKind::Limit, "the attempt ran out of fuel"));
+        }
+        let last_check = self.next_check.replace(self.work() + INTERVAL).saturating_sub(INTERVAL);
+        self.budget.advance(self.work() - last_check);
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! Chooses the order of a body's goals: tests as early as they can run, and joins by estimated size.
+
+use super::goal::{Flow, Vars};
+use super::safety::stuck;
+use crate::model::{Result, Term};
+
+/// A greedy order that is estimated to read fewer rows than this is not worth improving.
+const CHEAP: f64 = 200.0;
+
+/// The most atoms for which each is tried as the first.
+const FEW_ATOMS: usize = 12;
+
+/// What is known of a relation's size.
+#[derive(Clone)]
+pub enum Statistics {
+    Counted {
+        rows: f64,
+        /// By column.
+        distinct: Vec<f64>,
+    },
+    /// It is not derived yet.
+    Guessed { rows: f64 },
+    /// It may have missing values, which can be named only once its subject is known.
+    Open,
+    /// It must be joined before anything else.
+    Leading,
+}
+
+/// A goal, as far as its order is concerned.
+pub struct Shape<'a> {
+    pub flow: Flow,
+    /// Among tests that can run, the lowest goes first.
+    pub expense: u8,
+    pub atom: Option<(&'a [Term], Statistics)>,
+}
+
+/// A goal's position in the body, and how many rows it is expected to give for each that reaches it.
+pub type Choice = (usize, f64);
+
+/// `shared` has the variables whose values matter beyond one atom.
+pub fn order(shapes: &[Shape], given: &Vars, shared: &Vars) -> Result<Vec<Choice>> {
+    let (mut best, mut least) = greedy(shapes, given, shared, None)?;
+    let atoms: Vec<usize> = (0..shapes.len()).filter(|&goal| shapes[goal].atom.is_some()).collect();
+    if least > CHEAP && (2..=FEW_ATOMS).contains(&atoms.len()) {
+        for first in atoms {
+            let (order, cost) = greedy(shapes, given, shared, Some(first))?;
+            if cost < least {
+                (best, least) = (order, cost);
+            }
+        }
+    }
+    Ok(best)
+}
+
+fn greedy(shapes: &[Shape], given: &Vars, shared: &Vars, mut first: Option<usize>) -> Result<(Vec<Choice>, f64)> {
+    let mut bound = given.clone();
+    let mut waiting: Vec<usize> = (0..shapes.len()).collect();
+    waiting.sort_by_key(|&goal| shapes[goal].expense);
+    let (mut order, mut rows, mut cost) = (Vec::new(), 1.0, 0.0);
+    while !waiting.is_empty() {
+        let test = waiting.iter().position(|&goal| shapes[goal].is_test(&bound, shared));
+        let join = || {
+            let ranks = waiting.iter().enumerate().filter_map(|(at, &goal)| Some((at, shapes[goal].rank(&bound)?)));
+            ranks.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
+        };
+        let forced = || first.take().and_then(|first| waiting.iter().position(|&goal| goal == first));
+        let Some(at) = test.or_else(forced).or_else(join) else {
+            let error = stuck(waiting.iter().map(|&goal| &shapes[goal].flow), &bound);
+            return Err(error.expect("a goal that cannot run lacks a value"));
+        };
+        let goal = waiting.remove(at);
+        let shape = &shapes[goal];
+        let fanout = if test.is_some() { 0.5 } else { shape.fanout(&bound) };
+        cost += rows * (1.0 + f64::from(shape.expense) + fanout);
+        rows *= fanout;
+        bound.extend(&shape.flow.vars);
+        order.push((goal, fanout));
+    }
+    Ok((order, cost))
+}
+
+impl Shape<'_> {
+    /// Whether it can run now without multiplying rows, or has to.
+    fn is_test(&self, bound: &Vars, shared: &Vars) -> bool {
+        match self.atom {
+            None => self.flow.is_ready(bound),
+            Some((_, Statistics::Leading)) => true,
+            Some(_) => self.flow.vars.iter().all(|var| bound.contains(var) || !shared.contains(var)),
+        }
+    }
+
+    /// The atom of the lowest rank is joined next. One that shares no value with those before it
+    /// makes a cross product, which later atoms seldom shrink as estimated.
+    fn rank(&self, bound: &Vars) -> Option<f64> {
+        self.atom.as_ref()?;
+        let fanout = self.fanout(bound);
+        let connected = fanout <= 1.0 || self.flow.vars.iter().any(|var| bound.contains(var));
+        Some(if connected { fanout } else { fanout * 1e3 })
+    }
+
+    fn fanout(&self, bound: &Vars) -> f64 {
+        let Some((terms, statistics)) = &self.atom else { return 1.0 };
+        let is_bound = |column: &usize| terms[*column].var().is_none_or(|var| bound.contains(&var));
+        let mut keys = (0..terms.len()).filter(is_bound);
+        match statistics {
+            Statistics::Counted { rows, distinct } => {
+                rows / keys.map(|column| distinct[column]).product::<f64>().min(*rows).max(1.0)
+            }
+            Statistics::Guessed { rows } => keys.next().map_or(*rows, |_| rows.min(4.0)),
+            Statistics::Open => keys.next().map_or(1e15, |column| if column == 0 { 0.9 } else { 1e12 }),
+            Statistics::Leading => 1.0,
+        }
+    }
+}

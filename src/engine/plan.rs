@@ -1,0 +1,155 @@
+//! Plans: bodies compiled to operations on numbered registers, which hold constants and variables alike.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::derived::Derived;
+use super::stored::Segment;
+use super::table::Mask;
+use crate::model::{Aggregator, Comparator, Function, Origin, Value, Values};
+
+/// How many loops the crepe program nests. A plan that needs more ends in an [`Op::Rest`].
+pub const LOOPS: usize = 4;
+
+/// The rest of a plan is cut short at its first solution if it is expected to have more than these.
+const MANY_SOLUTIONS: f64 = 3.0;
+
+pub type Register = usize;
+
+pub struct Plan {
+    pub ops: Vec<Op>,
+    /// The positions of the operations that may succeed more than once, at most [`LOOPS`].
+    pub loops: SmallVec<[usize; LOOPS]>,
+    pub outputs: Vec<Register>,
+    pub origin: Origin,
+}
+
+pub enum Op {
+    Scan(Scan),
+    Compare(Operand, Comparator, Operand),
+    Assign(Register, Operand),
+    IsName(Register),
+    Not(Plan),
+    Aggregate(Box<Aggregation>),
+    /// The remaining operations, as a run of their own.
+    Rest(Plan),
+}
+
+pub enum Operand {
+    Register(Register),
+    Apply(Function, Vec<Operand>),
+}
+
+pub struct Scan {
+    pub pattern: Pattern,
+    pub source: Source,
+}
+
+pub enum Source {
+    Stored(Vec<Part>),
+    /// The pattern is for the answers to a call, which have only the columns that it left free.
+    Derived(Rc<Derived>, Pattern),
+    /// The rows so far of a relation that the running program derives, and which of its indexes to use.
+    Local(usize, usize),
+}
+
+pub struct Part {
+    pub segment: Segment,
+    /// In the segment's own columns.
+    pub pattern: Pattern,
+    /// A column whose value must be a name.
+    pub name_column: Option<usize>,
+    /// Whether any row that fits the pattern will do.
+    pub plain: bool,
+}
+
+/// How an atom meets a row. Each entry pairs a column with a register.
+#[derive(Clone, Default)]
+pub struct Pattern {
+    pub mask: Mask,
+    /// The columns that must equal their register, from left to right.
+    pub key: Pairs,
+    pub binds: Pairs,
+    /// The columns that must equal a register that this same row binds.
+    pub repeats: Pairs,
+}
+
+pub type Pairs = Vec<(usize, Register)>;
+
+pub struct Aggregation {
+    pub aggregator: Aggregator,
+    pub tuples: Plan,
+    /// The tuples that missing values might add.
+    pub possible: Option<Plan>,
+    pub inputs: Vec<Register>,
+    pub result: Register,
+    /// Whether it sets `result`, or compares with it.
+    pub assigns: bool,
+    /// The result for each group so far, by its inputs.
+    pub groups: RefCell<FxHashMap<Values, Option<Value>>>,
+}
+
+impl Plan {
+    /// Each operation comes with how often it is expected to succeed.
+    pub fn new(mut ops: Vec<(Op, f64)>, outputs: Vec<Register>, origin: Origin) -> Plan {
+        let loops: Vec<usize> = (0..ops.len()).filter(|&at| ops[at].0.is_loop()).collect();
+        let last_output = ops.iter().rposition(|(op, _)| op.writes().iter().any(|written| outputs.contains(written)));
+        let only_tests = loops
+            .iter()
+            .copied()
+            .find(|&at| !outputs.is_empty() && Some(at) > last_output)
+            .filter(|&at| ops[at..].iter().map(|(_, fanout)| fanout.max(1.0)).product::<f64>() > MANY_SOLUTIONS);
+        let too_long = (loops.len() > LOOPS).then(|| loops[LOOPS - 1]);
+        if let Some(split) = only_tests.into_iter().chain(too_long).min() {
+            let rest = ops.split_off(split);
+            let written = rest.iter().flat_map(|(op, _)| op.writes()).filter(|written| outputs.contains(written));
+            let written = written.collect();
+            ops.push((Op::Rest(Plan::new(rest, written, origin)), 1.0));
+        }
+        let ops: Vec<Op> = ops.into_iter().map(|(op, _)| op).collect();
+        Plan { loops: (0..ops.len()).filter(|&at| ops[at].is_loop()).collect(), ops, outputs, origin }
+    }
+
+    /// The derived predicate whose rows are exactly the plan's, and the column of each output.
+    pub fn as_whole_table(&self) -> Option<(&Derived, Vec<usize>)> {
+        let [Op::Scan(Scan { pattern, source: Source::Derived(derived, _) })] = &self.ops[..] else { return None };
+        let column = |output: &Register| pattern.binds.iter().find(|bind| bind.1 == *output).map(|bind| bind.0);
+        let whole = pattern.binds.len() == usize::from(derived.predicate.arity)
+            && pattern.binds.iter().all(|bind| self.outputs.contains(&bind.1));
+        whole.then(|| Some((&**derived, self.outputs.iter().map(column).collect::<Option<_>>()?)))?
+    }
+}
+
+impl Op {
+    pub fn writes(&self) -> Vec<Register> {
+        match self {
+            Op::Scan(scan) => scan.pattern.binds.iter().map(|bind| bind.1).collect(),
+            Op::Assign(register, _) => vec![*register],
+            Op::Aggregate(aggregation) if aggregation.assigns => vec![aggregation.result],
+            Op::Rest(plan) => plan.outputs.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn is_loop(&self) -> bool {
+        match self {
+            Op::Scan(scan) => !scan.pattern.binds.is_empty(),
+            Op::Rest(plan) => !plan.outputs.is_empty(),
+            _ => false,
+        }
+    }
+}
+
+impl Pattern {
+    /// The same pattern for rows that have each column in another place.
+    pub fn moved(&self, place: impl Fn(usize) -> usize) -> Pattern {
+        let moved = |pairs: &Pairs| -> Pairs { pairs.iter().map(|&(column, to)| (place(column), to)).collect() };
+        let mut key = moved(&self.key);
+        key.sort_unstable();
+        let mask = key.iter().map(|&(column, _)| 1 << column).sum();
+        Pattern { mask, key, binds: moved(&self.binds), repeats: moved(&self.repeats) }
+    }
+}

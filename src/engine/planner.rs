@@ -1,0 +1,228 @@
+//! Compiles a body into a plan.
+
+use rustc_hash::FxHashMap;
+
+use super::definition::Mapping;
+use super::goal::{Flow, Goal, Vars};
+use super::order::{Choice, Shape, Statistics, order};
+use super::plan::{Aggregation, Op, Operand, Part, Pattern, Plan, Register, Scan, Source};
+use super::safety::unbound;
+use super::table::{Mask, all_columns};
+use super::{Evaluator, Reading};
+use crate::model::{Aggregate, Atom, Comparator, Expr, Literal, Origin, Predicate, Result, Term, Value, Var};
+
+/// The registers of the variables that have values.
+pub type Scope = FxHashMap<Var, Register>;
+
+/// Plans made by one planner share one set of registers.
+pub struct Planner<'a> {
+    evaluator: &'a Evaluator,
+    /// What each register holds at the start.
+    pub registers: Vec<Value>,
+    constants: FxHashMap<Value, Register>,
+    /// The indexes that plans need on each local relation.
+    pub local_indexes: FxHashMap<usize, Vec<Mask>>,
+    pub local_statistics: Statistics,
+    /// Where the rule that is being planned was stated.
+    pub origin: Origin,
+}
+
+impl<'a> Planner<'a> {
+    /// The first `inputs` registers are left for the caller to fill.
+    pub fn new(evaluator: &'a Evaluator, inputs: usize) -> Planner<'a> {
+        Planner {
+            evaluator,
+            registers: vec![Value::UNKNOWN; inputs],
+            constants: FxHashMap::default(),
+            local_indexes: FxHashMap::default(),
+            local_statistics: Statistics::Guessed { rows: 1e6 },
+            origin: Origin::TYPED,
+        }
+    }
+
+    pub fn plan(&mut self, mut body: Vec<Goal>, mut scope: Scope, wanted: &[Term], reading: Reading) -> Result<Plan> {
+        let (order, shared) = self.order(&mut body, &scope.keys().copied().collect(), wanted, reading)?;
+        let mut ops = Vec::new();
+        for (goal, fanout) in order {
+            ops.extend(self.op(&body[goal], &mut scope, &shared, reading)?.map(|op| (op, fanout)));
+        }
+        let outputs = wanted.iter().map(|&term| self.register(term, &scope)).collect::<Result<_>>()?;
+        Ok(Plan::new(ops, outputs, self.origin))
+    }
+
+    /// Sorts the body, so that the order in which it was written cannot matter. Gives the order in
+    /// which to run it, and the variables whose values matter beyond one place.
+    pub fn order(
+        &self,
+        body: &mut [Goal],
+        given: &Vars,
+        wanted: &[Term],
+        reading: Reading,
+    ) -> Result<(Vec<Choice>, Vars)> {
+        body.sort();
+        let flows = Flow::of(body, given);
+        let mut shared: Vars = wanted.iter().filter_map(|term| term.var()).collect();
+        let mut seen = Vars::default();
+        shared.extend(flows.iter().flat_map(|flow| &flow.vars).filter(|&&var| !seen.insert(var)));
+        let has_choice = body.iter().filter(|goal| goal.arguments().is_some()).count() > 1;
+        let shapes = body.iter().zip(flows).map(|(goal, flow)| self.shape(goal, flow, reading, has_choice));
+        Ok((order(&shapes.collect::<Vec<_>>(), given, &shared)?, shared))
+    }
+
+    /// Binds those of the variables that are `wanted` and have no value yet.
+    pub fn pattern(&mut self, terms: &[Term], scope: &mut Scope, wanted: impl Fn(Var) -> bool) -> Pattern {
+        let mut pattern = Pattern::default();
+        for (column, &term) in terms.iter().enumerate() {
+            let register = match term {
+                Term::Value(value) => self.constant(value),
+                Term::Var(var) if scope.contains_key(&var) => scope[&var],
+                Term::Var(var) => {
+                    if wanted(var) {
+                        pattern.binds.push((column, self.bind(var, scope)));
+                    }
+                    continue;
+                }
+            };
+            if pattern.binds.iter().any(|bind| bind.1 == register) {
+                pattern.repeats.push((column, register));
+            } else {
+                pattern.key.push((column, register));
+                pattern.mask |= Mask::checked_shl(1, column as u32).unwrap_or_default();
+            }
+        }
+        pattern
+    }
+
+    fn shape<'g>(&self, goal: &'g Goal, flow: Flow, reading: Reading, has_choice: bool) -> Shape<'g> {
+        let reading = if let Goal::Closed(_) = goal { Reading::Closed } else { reading };
+        let stated = |atom: &Atom| match has_choice {
+            true => self.evaluator.view(atom.predicate()).statistics(atom.terms.len()),
+            false => Statistics::Guessed { rows: 1e3 },
+        };
+        let (expense, statistics) = match (goal, goal.literal()) {
+            (Goal::Local(..), _) => (0, Some(self.local_statistics.clone())),
+            (Goal::Stated(atom), _) => (2, Some(stated(atom))),
+            (_, Some(Literal::Atom(atom))) => match self.evaluator.derived(atom.predicate(), reading) {
+                Some(derived) => (5, Some(derived.statistics(has_choice))),
+                None => (2, Some(stated(atom))),
+            },
+            (_, Some(Literal::Not(_))) => (4, None),
+            (_, Some(Literal::Aggregate(_))) => (6, None),
+            _ => (if goal.calculates() { 3 } else { 1 }, None),
+        };
+        Shape { flow, expense, atom: goal.arguments().zip(statistics) }
+    }
+
+    fn op(&mut self, goal: &Goal, scope: &mut Scope, shared: &Vars, reading: Reading) -> Result<Option<Op>> {
+        let reading = if let Goal::Closed(_) = goal { Reading::Closed } else { reading };
+        let pattern = self.pattern(goal.arguments().unwrap_or_default(), scope, |var| shared.contains(&var));
+        let source = match goal {
+            Goal::IsName(term) => return Ok(Some(Op::IsName(self.register(*term, scope)?))),
+            Goal::Stated(atom) => self.stored(atom.predicate(), &pattern),
+            Goal::Local(relation, _) => {
+                let masks = self.local_indexes.entry(*relation).or_default();
+                if !masks.contains(&pattern.mask) {
+                    masks.push(pattern.mask);
+                }
+                Source::Local(*relation, masks.iter().take_while(|&&mask| mask != pattern.mask).count())
+            }
+            Goal::Literal(literal) | Goal::Closed(literal) => match literal {
+                Literal::Atom(atom) => match self.evaluator.derived(atom.predicate(), reading) {
+                    Some(derived) => {
+                        let free = Pattern { key: Vec::new(), ..pattern.clone() };
+                        let place = |column| (!pattern.mask & all_columns(column)).count_ones() as usize;
+                        Source::Derived(derived, free.moved(place))
+                    }
+                    None => self.stored(atom.predicate(), &pattern),
+                },
+                Literal::Not(body) => {
+                    return Ok(Some(Op::Not(self.plan(Goal::all(body), scope.clone(), &[], reading.negated())?)));
+                }
+                Literal::Compare(left, comparator, right) => return self.compare(left, *comparator, right, scope),
+                Literal::Aggregate(aggregate) => return self.aggregate(aggregate, scope, reading).map(Some),
+            },
+        };
+        Ok(Some(Op::Scan(Scan { pattern, source })))
+    }
+
+    fn stored(&self, predicate: Predicate, pattern: &Pattern) -> Source {
+        let view = self.evaluator.view(predicate);
+        let parts = view.parts.iter().map(|(segment, mapping)| {
+            let name_column = if let Mapping::Column(column) = *mapping { Some(column) } else { None };
+            Part {
+                segment: segment.clone(),
+                pattern: pattern.moved(|column| mapping.source_column(column)),
+                name_column,
+                plain: name_column.is_none() && !segment.has_dead_rows(),
+            }
+        });
+        Source::Stored(parts.collect())
+    }
+
+    fn compare(&mut self, left: &Expr, comparator: Comparator, right: &Expr, scope: &mut Scope) -> Result<Option<Op>> {
+        for (target, source) in [(left, right), (right, left)] {
+            if let Expr::Term(Term::Var(var)) = *target
+                && !scope.contains_key(&var)
+            {
+                return Ok(match self.operand(source, scope)? {
+                    Operand::Register(register) => {
+                        scope.insert(var, register);
+                        None
+                    }
+                    calculation => Some(Op::Assign(self.bind(var, scope), calculation)),
+                });
+            }
+        }
+        Ok(Some(Op::Compare(self.operand(left, scope)?, comparator, self.operand(right, scope)?)))
+    }
+
+    fn aggregate(&mut self, aggregate: &Aggregate, scope: &mut Scope, reading: Reading) -> Result<Op> {
+        let Aggregate { result, aggregator, ref terms, ref body } = *aggregate;
+        let mut inputs = Vec::new();
+        let mut note = |term: Term| inputs.extend(term.var().and_then(|var| scope.get(&var)));
+        terms.iter().copied().for_each(&mut note);
+        body.iter().for_each(|literal| literal.visit_terms(&mut note));
+        inputs.sort_unstable();
+        inputs.dedup();
+        let open = reading != Reading::Closed && self.evaluator.may_be_unknown(body);
+        let mut plan = |reading| self.plan(Goal::all(body), scope.clone(), terms, reading);
+        let tuples = plan(if open { Reading::Certain } else { Reading::Closed })?;
+        let possible = open.then(|| plan(Reading::Possible)).transpose()?;
+        let (result, assigns) = match result {
+            Term::Var(var) if !scope.contains_key(&var) => (self.bind(var, scope), true),
+            _ => (self.register(result, scope)?, false),
+        };
+        let groups = Default::default();
+        Ok(Op::Aggregate(Box::new(Aggregation { aggregator, tuples, possible, inputs, result, assigns, groups })))
+    }
+
+    fn operand(&mut self, expr: &Expr, scope: &Scope) -> Result<Operand> {
+        Ok(match expr {
+            Expr::Term(term) => Operand::Register(self.register(*term, scope)?),
+            Expr::Apply(function, arguments) => {
+                let arguments = arguments.iter().map(|argument| self.operand(argument, scope));
+                Operand::Apply(*function, arguments.collect::<Result<_>>()?)
+            }
+        })
+    }
+
+    fn register(&mut self, term: Term, scope: &Scope) -> Result<Register> {
+        match term {
+            Term::Value(value) => Ok(self.constant(value)),
+            Term::Var(var) => scope.get(&var).copied().ok_or_else(|| unbound(var)),
+        }
+    }
+
+    fn constant(&mut self, value: Value) -> Register {
+        *self.constants.entry(value).or_insert_with(|| {
+            self.registers.push(value);
+            self.registers.len() - 1
+        })
+    }
+
+    fn bind(&mut self, var: Var, scope: &mut Scope) -> Register {
+        scope.insert(var, self.registers.len());
+        self.registers.push(Value::UNKNOWN);
+        self.registers.len() - 1
+    }
+}
