@@ -15,3 +15,9 @@ pub mod exchange;
 pub mod learn;
 
 pub mod kb;
+
+pub mod render;
+
+pub mod repl;
+
+pub mod cli;

@@ -30,6 +30,6 @@ pub use ontology::Ontology;
 pub use rule::{
     Bounds, Check, Condition, Confidence, LearnedFeature, Piece, Provenance, Rule, Step, StepPattern, Template, Test,
 };
-pub use table::{Cell, Table};
+pub use table::{Cell, Row, Table};
 pub use teachings::Teachings;
 pub use value::{Datum, Kind, Value};

@@ -23,6 +23,13 @@ pub enum Cell {
     List(Vec<Cell>),
 }
 
+/// One row of a table, read by its headers.
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'t> {
+    columns: &'t [String],
+    cells: &'t [Cell],
+}
+
 impl Table {
     pub fn new(columns: &[&str]) -> Table {
         Table { columns: columns.iter().map(|&column| column.to_owned()).collect(), rows: Vec::new() }
@@ -34,10 +41,36 @@ impl Table {
         self.rows.push(row);
     }
 
+    /// `cells` is one of the table's rows.
+    pub fn row<'t>(&'t self, cells: &'t [Cell]) -> Row<'t> {
+        Row { columns: &self.columns, cells }
+    }
+
     /// The cells under a header, from top to bottom; none if there is no such header.
     pub fn column(&self, name: &str) -> impl Iterator<Item = &Cell> {
         let position = self.columns.iter().position(|column| column == name);
         self.rows.iter().filter_map(move |row| row.get(position?))
+    }
+}
+
+impl<'t> Row<'t> {
+    /// Null if there is no such header.
+    pub fn cell(self, header: &str) -> &'t Cell {
+        self.columns.iter().position(|column| column == header).map_or(&Cell::Null, |position| &self.cells[position])
+    }
+
+    /// The cell as it displays: empty for null.
+    pub fn text(self, header: &str) -> String {
+        self.cell(header).to_string()
+    }
+
+    /// The items of a list as they display. Null has none, and any other cell is its only item.
+    pub fn texts(self, header: &str) -> Vec<String> {
+        match self.cell(header) {
+            Cell::Null => Vec::new(),
+            Cell::List(items) => items.iter().map(Cell::to_string).collect(),
+            only => vec![only.to_string()],
+        }
     }
 }
 

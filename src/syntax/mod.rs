@@ -20,7 +20,7 @@ pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_value
 pub use place::offset_in_line;
 pub use printer::Printer;
 pub use quoting::{is_plain_name, is_unprintable};
-pub use scan::{Chunk, Class, Splitter, classify, is_blank, statement_end};
+pub use scan::{Chunk, Class, Splitter, classify, connectives, is_blank, statement_end};
 pub use statement::{
     Adoption, AgendaItems, Discovery, Forgettable, Goal, Lesson, Lookup, Moment, Names, Ordering, Role, Statement,
     StepRef, Written,

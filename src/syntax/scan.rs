@@ -104,6 +104,10 @@ pub enum Class {
 }
 
 /// Words that join the parts of a statement.
+pub fn connectives() -> impl Iterator<Item = &'static str> {
+    CONNECTIVES.split(' ')
+}
+
 const CONNECTIVES: &str = "not no nothing first where when because question answer keeping tagged for with under top \
     kind about hint by before weight adjacent as key base replacing from to into ignoring dialect implies inverse \
     single open symmetric transitive stale count sum min max mean";
@@ -121,7 +125,11 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
             _ if token.kind.is_name() && next.kind == Tok::Open && next.start == token.end => Class::Predicate,
             Tok::Word if opens_statement && super::keywords().any(|keyword| keyword == word) => Class::Keyword,
             Tok::Word if next.kind == Tok::OpenBrace || !is_value => {
-                if CONNECTIVES.split(' ').any(|known| known == word) { Class::Keyword } else { Class::Name }
+                if connectives().any(|known| known == word) {
+                    Class::Keyword
+                } else {
+                    Class::Name
+                }
             }
             Tok::Query | Tok::If | Tok::Then => Class::Keyword,
             Tok::Variable | Tok::Wildcard => Class::Variable,

@@ -51,6 +51,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("accept", |r| Ok(Statement::Accept { step: r.step_ref()?, because: r.body_after("because")? })),
     ("reject", |r| Ok(Statement::Reject { step: r.step_ref()?, because: r.body_after("because")? })),
     ("discover", |r| r.discovery().map(Statement::Discover)),
+    ("candidate", |r| look(Lookup::Candidate(r.count()?))),
     ("adopt", |r| r.adoption().map(Statement::Adopt)),
     ("dismiss", |r| Ok(Statement::Dismiss { number: r.count()?, rules: r.for_rules()? })),
     ("forget", |r| r.forgettable().map(Statement::Forget)),

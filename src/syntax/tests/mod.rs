@@ -52,7 +52,7 @@ p('OECS Coalition', "chat"@fr, "1946"^^ex:year, _:b1, 2024-03-01, -0.25, <urn:a>
 ?- no f(?x), mean { ?v, ?k : g(?k, ?v) } >= ?x / 2. why p(a). why not test(a) => done(a). why 2.
 teach test(a) => done(a) question "Is {a}?" because p(a, 3), 3 < 4 keeping a tagged t. explain test(a) => done(a).
 solve first test(?w) where p(?w). accept 2. reject test(a) => done(a) because not p(a).
-discover top 3 for R1, R2 kind values, known about a hint "size" by questions. dismiss 1 for R1.
+discover top 3 for R1, R2 kind values, known about a hint "size" by questions. dismiss 1 for R1. candidate 1.
 adopt 3 for R1 with f(a, b), no f(c) under g. forget R1. forget 2. forget "a.kb". rename a to b.
 rules. clauses p. concepts. features. tasks. scenarios. files. opinions. cases stale for R1. exceptions. audit f.
 show R1. load "a.kb" replacing "b.kb". export "a.csv" from ?- p(?x). dump "a.kb". backup "copy".

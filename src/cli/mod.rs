@@ -1,0 +1,138 @@
+//! The `prentice` program.
+
+mod arguments;
+mod demo;
+
+use std::cell::RefCell;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use clap::{CommandFactory, Parser};
+
+use self::arguments::{Arguments, Command, Options};
+use crate::kb::{KnowledgeBase, Session};
+use crate::model::{Error, Result, nearest};
+use crate::render::{DIM, Format, Screen, print};
+use crate::repl::Console;
+
+/// What a shell reports for a program that a closed pipe ended.
+const CLOSED_PIPE: u8 = 141;
+/// The prompt's history, in the store's folder.
+const HISTORY_FILE: &str = "prompt-history";
+
+pub fn main() -> ExitCode {
+    let Arguments { files, command, options } = Arguments::parse();
+    let misuse = |message| Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    if options.memory && options.db.is_some() {
+        misuse("--memory keeps nothing, so it cannot be used with --db");
+    }
+    if command.is_some() && !files.is_empty() {
+        misuse("files go after the command");
+    }
+    let outcome = match command {
+        None => converse(&files, &options),
+        Some(Command::Run { files, execute }) => run(&files, &execute, &options),
+        Some(Command::Demo) => demo::play(&options),
+        Some(Command::Completions { shell }) => completions(shell),
+    };
+    let error = match outcome {
+        Ok(status) => return status,
+        Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => return CLOSED_PIPE.into(),
+        Err(Failure::Io(error)) => Error::new(format!("cannot read the input or write the output: {error}")),
+        Err(Failure::Refused(error)) => error,
+    };
+    // If neither stream takes the message, the status is all that is left.
+    let _ = options.format.print_error(&error).or_else(|_| Format::Table.print_error(&error));
+    ExitCode::FAILURE
+}
+
+/// What ends the program early.
+enum Failure {
+    Refused(Error),
+    Io(io::Error),
+}
+
+type Outcome = Result<ExitCode, Failure>;
+
+fn converse(files: &[String], options: &Options) -> Outcome {
+    let mut console = console(files, options)?;
+    for path in files {
+        if !console.has_failed() {
+            // A program that drives the pipe counts on one answer for each of its own statements.
+            console.file(path, options.format == Format::Table)?;
+        }
+    }
+    if is_interactive() {
+        let store = options.store();
+        let keeping = store.as_ref().map_or("nothing is kept".to_owned(), |path| format!("kept in {}", path.display()));
+        let version = env!("CARGO_PKG_VERSION");
+        print(
+            &Screen::stdout().line(DIM, &format!("Prentice {version}; {keeping}. Type `help`, or Ctrl-D to leave.")),
+        )?;
+        console.prompt(store.map(|folder| folder.join(HISTORY_FILE)).as_deref())?;
+    } else if !console.has_failed() {
+        console.pipe(io::stdin().lock())?;
+    }
+    Ok(status(&console))
+}
+
+fn run(files: &[String], texts: &[String], options: &Options) -> Outcome {
+    let mut console = console(files, options)?;
+    let only_input = ["-".to_owned()];
+    for path in if files.is_empty() && texts.is_empty() { &only_input } else { files } {
+        match path.as_str() {
+            _ if console.has_failed() => break,
+            "-" => console.pipe(io::stdin().lock())?,
+            _ => console.file(path, true)?,
+        }
+    }
+    texts.iter().try_for_each(|text| console.text(text))?;
+    Ok(status(&console))
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "prentice", &mut script);
+    print(&String::from_utf8_lossy(&script))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Looks for the files first, so that a mistyped command leaves no empty store behind.
+fn console(files: &[String], options: &Options) -> Result<Console> {
+    if let Some(missing) = files.iter().find(|path| *path != "-" && !Path::new(path).exists()) {
+        let near =
+            nearest(missing, Arguments::command().get_subcommands().map(|command| command.get_name().to_owned()));
+        let hint = near.first().map(|command| format!("; did you mean `prentice {command}`?")).unwrap_or_default();
+        return Err(Error::new(format!("there is no file {missing}{hint}")));
+    }
+    let base = options.store().map_or_else(|| Ok(KnowledgeBase::in_memory()), KnowledgeBase::open)?;
+    Ok(Console::new(session(&base, options), options.format))
+}
+
+fn session(base: &KnowledgeBase, options: &Options) -> Rc<RefCell<Session>> {
+    let mut session = base.session(&options.author());
+    session.set_limits(options.limits());
+    Rc::new(RefCell::new(session))
+}
+
+fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
+}
+
+fn status(console: &Console) -> ExitCode {
+    if console.has_failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Refused(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Failure {
+        Failure::Io(error)
+    }
+}

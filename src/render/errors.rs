@@ -1,0 +1,29 @@
+//! Errors, with the place underlined.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::{Screen, printable};
+use crate::model::Error;
+use crate::syntax::offset_in_line;
+
+impl Screen {
+    pub fn error(self, error: &Error) -> String {
+        let mut report = Group::with_title(Level::ERROR.primary_title(printable(error.message())));
+        let place = error.place().cloned().unwrap_or_default();
+        let file = place.file.as_deref().map(printable);
+        if let Some(line) = &place.text {
+            let length = if place.column == 0 { usize::MAX } else { place.length as usize };
+            let mut chars = line.chars().map(|c| if c == '\t' { ' ' } else { c });
+            let [before, culprit, after] = [offset_in_line(&place), length, usize::MAX]
+                .map(|count| printable(&chars.by_ref().take(count).collect::<String>()).into_owned());
+            let underline = AnnotationKind::Primary.span(before.len()..before.len() + culprit.len());
+            let snippet = Snippet::source(before + &culprit + &after).line_start(place.line.max(1) as usize);
+            report = report.element(snippet.path(file).annotation(underline));
+        } else if let Some(file) = file.or((place.line > 0).then(|| "input".into())) {
+            let origin = Origin::path(file);
+            report = report.element(if place.line > 0 { origin.line(place.line as usize) } else { origin });
+        }
+        let renderer = if self.colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.term_width(self.width.unwrap_or(140)).render(&[report]) + "\n"
+    }
+}

@@ -1,0 +1,49 @@
+//! The JSON form of replies and errors.
+
+use std::io::{self, Write};
+
+use serde_json::{Value as Json, json};
+
+use crate::exchange::cell_json;
+use crate::kb::Reply;
+use crate::model::Error;
+
+/// `{"ok": true, "rows": […]}`, with `notes` and `hint` if there are any. It is written row by row,
+/// so that a large result is not held twice.
+pub fn write_reply_json(reply: &Reply, out: &mut dyn Write) -> io::Result<()> {
+    let keys: Vec<String> = reply.table.columns.iter().map(|column| format!("{}:", json!(column))).collect();
+    out.write_all(br#"{"ok":true,"rows":["#)?;
+    for (nth, row) in reply.table.rows.iter().enumerate() {
+        out.write_all(if nth == 0 { b"{" } else { b",{" })?;
+        for (column, (key, cell)) in keys.iter().zip(row).enumerate() {
+            out.write_all(if column == 0 { b"" } else { b"," })?;
+            out.write_all(key.as_bytes())?;
+            serde_json::to_writer(&mut *out, &cell_json(cell))?;
+        }
+        out.write_all(b"}")?;
+    }
+    out.write_all(b"]")?;
+    if !reply.notes.is_empty() {
+        write!(out, r#","notes":{}"#, json!(reply.notes))?;
+    }
+    if let Some(hint) = &reply.hint {
+        write!(out, r#","hint":{}"#, json!(hint))?;
+    }
+    out.write_all(b"}")
+}
+
+/// `{"ok": false, "error": {…}}`. What is not known of the place is null.
+pub fn error_json(error: &Error) -> Json {
+    let place = error.place().cloned().unwrap_or_default();
+    let known = |number: u32| (number > 0).then_some(number);
+    json!({
+        "ok": false,
+        "error": {
+            "message": error.message(),
+            "kind": format!("{:?}", error.kind()).to_lowercase(),
+            "file": place.file,
+            "line": known(place.line),
+            "column": known(place.column),
+        },
+    })
+}

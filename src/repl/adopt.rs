@@ -1,0 +1,206 @@
+//! The dialogue for `adopt` without `with`: the elicitation phase of Boicu et al.
+
+use std::collections::HashSet;
+
+use super::dialogue::{Asked, Dialogue, Stop};
+use super::typed::{AsTyped, printer};
+use crate::model::{Cell, Error, Fact, Kind, Predicate, Result, Row, Value};
+use crate::render::{DIM, PLAIN, STRONG, print};
+use crate::syntax::{Adoption, parse_value};
+
+/// What the expert says of one object.
+enum Answer {
+    Facts(Vec<Fact>),
+    /// No more questions.
+    Done,
+}
+
+impl Dialogue<'_> {
+    pub(super) fn adopt(&mut self, mut adoption: Adoption) -> Asked<String> {
+        let number = match adoption.number {
+            Some(number) => number,
+            None => self.choose_candidate()?,
+        };
+        adoption.number = Some(number);
+        let table = self.consult(&format!("candidate {number}."))?.table;
+        let is_wanted = |row: &Row| {
+            adoption.rules.is_empty() || adoption.rules.iter().any(|rule| rule.to_string() == row.text("rule"))
+        };
+        let rows: Vec<Row> = table.rows.iter().map(|cells| table.row(cells)).filter(is_wanted).collect();
+        // Without rows there is nothing to ask, and the session says why.
+        let Some(&first) = rows.first() else { return Ok(statement(&adoption)) };
+        self.contrast(&rows)?;
+        if first.text("kind") != "known" {
+            adoption.facts = self.elicit(first, &rows)?;
+        }
+
+        let statement = statement(&adoption);
+        self.show_statement(&statement)?;
+        // Should the preview refuse it, the answers are one key away.
+        self.remember(&statement)?;
+        let mut preview = self.consult(&format!("try {statement}"))?;
+        preview.hint = None;
+        print(&self.screen.reply(&preview))?;
+        let confirmed = self.ask("adopt it? [Y/n] ", &[], |answer| match answer {
+            "" => Ok(true),
+            _ => yes_or_no(answer).ok_or_else(|| Error::new("answer yes or no")),
+        })?;
+        if confirmed { Ok(statement) } else { Err(Stop::Left) }
+    }
+
+    fn choose_candidate(&mut self) -> Asked<usize> {
+        let mut offers = self.consult("discover.")?;
+        offers.hint = None;
+        print(&self.screen.reply(&offers))?;
+        let count = offers.table.rows.len();
+        if count == 0 {
+            return Err(Stop::Left);
+        }
+        self.ask("candidate> ", &[], |answer| {
+            let number = answer.trim_end_matches('.').parse().ok().filter(|number| (1..=count).contains(number));
+            number.ok_or_else(|| Error::new(format!("give a number from 1 to {count}; Ctrl-C leaves")))
+        })
+    }
+
+    /// Shows an exception beside a positive example, and the objects to tell apart.
+    fn contrast(&self, rows: &[Row]) -> Asked<()> {
+        const NAMED: usize = 6;
+        let on = |side: &'static str| rows.iter().filter(move |row| row.text("side") == side);
+        let exception = on("exception").next();
+        let same_rule = on("example").find(|row| exception.is_some_and(|other| other.text("rule") == row.text("rule")));
+        for (heading, row) in [("An example", same_rule.or(on("example").next())), ("An exception", exception)] {
+            let Some(row) = row else { continue };
+            let scenario = Some(row.text("scenario")).filter(|name| !name.is_empty() && name != "shared");
+            let place = scenario.map(|name| format!(", in {name}")).unwrap_or_default();
+            self.say(STRONG, &format!("{heading} of {}{place}:", row.text("rule")))?;
+            print(&self.screen.hanging("  ", "  ", PLAIN, &row.text("text")))?;
+        }
+        let [examples, exceptions] = ["example", "exception"].map(|side| {
+            let objects: Vec<String> = distinct(on(side).copied()).map(described).collect();
+            let more =
+                if objects.len() > NAMED { format!(" and {} more", objects.len() - NAMED) } else { String::new() };
+            objects[..objects.len().min(NAMED)].join(", ") + &more
+        });
+        self.say(STRONG, &format!("What tells {examples} from {exceptions}?"))
+    }
+
+    fn elicit(&mut self, first: Row, rows: &[Row]) -> Asked<Vec<Fact>> {
+        let is_concept = first.text("kind") == "concept";
+        let is_new = *first.cell("feature") == Cell::Null;
+        let name = if is_new { self.new_name(is_concept)? } else { typed_value(first, "feature")? };
+        let questions: Vec<Row> =
+            distinct(rows.iter().copied().filter(|row| *row.cell("ask") == Cell::Bool(true))).collect();
+        let is_yes_or_no = is_concept || *first.cell("other") != Cell::Null;
+        let answers = if is_yes_or_no { "`yes` or `no`" } else { "a value, or `none` if it has none" };
+        self.say(DIM, &format!("For each, give {answers}. Enter skips one, and `done` the rest."))?;
+
+        let mut facts = Vec::new();
+        for (nth, &row) in questions.iter().enumerate() {
+            let count = format!("{} of {}", nth + 1, questions.len());
+            let answer =
+                if is_yes_or_no { self.ask_whether(name, row, &count)? } else { self.ask_value(name, row, &count)? };
+            let Answer::Facts(given) = answer else { break };
+            facts.extend(given);
+        }
+        // "No" to one pair says nothing of a subject that is in another.
+        let subjects: HashSet<Value> =
+            facts.iter().filter(|fact| fact.name == name).map(|fact| fact.values[0]).collect();
+        let mut said = HashSet::new();
+        facts.retain(|fact| fact.predicate() != Predicate::ABSENT || !subjects.contains(&fact.values[1]));
+        facts.retain(|fact| said.insert(fact.clone()));
+        if facts.is_empty() && !questions.is_empty() { Err(Stop::Left) } else { Ok(facts) }
+    }
+
+    fn new_name(&mut self, is_concept: bool) -> Asked<Value> {
+        let (what, example) = if is_concept { ("concept", "minor_member") } else { ("feature", "is_member_of") };
+        self.say(DIM, &format!("Name the new {what}, in the manner of {example}. Ctrl-C leaves."))?;
+        self.ask(&format!("new {what}> "), &[], |answer| {
+            let joined = answer.trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join("_");
+            let name = parse_value(answer, &AsTyped).or_else(|_| parse_value(&joined, &AsTyped)).ok();
+            name.filter(|name| name.kind() == Kind::Name)
+                .ok_or_else(|| Error::new(format!("give a name, such as {example}")))
+        })
+    }
+
+    fn ask_value(&mut self, feature: Value, row: Row, count: &str) -> Asked<Answer> {
+        let object = typed_value(row, "object")?;
+        let likely = row.texts("related");
+        let offer = if likely.is_empty() { String::new() } else { format!("; Tab offers {}", likely.join(", ")) };
+        self.say(DIM, &format!("{count}, from an {}{offer}", row.text("side")))?;
+        let prompt = format!("{} of {}> ", printer().value(feature), row.text("object"));
+        self.ask(&prompt, &likely, |answer| {
+            Ok(match answer.to_lowercase().as_str() {
+                "" | "skip" => Answer::Facts(Vec::new()),
+                "done" => Answer::Done,
+                "none" => Answer::Facts(vec![Fact::absence(feature, object)]),
+                _ => Answer::Facts(vec![Fact::new(
+                    feature,
+                    [object, parse_value(answer, &AsTyped).map_err(hint_quotes)?],
+                )]),
+            })
+        })
+    }
+
+    /// Asks whether an object is in a concept, or a pair in a relation.
+    fn ask_whether(&mut self, name: Value, row: Row, count: &str) -> Asked<Answer> {
+        let object = typed_value(row, "object")?;
+        let other = (*row.cell("other") != Cell::Null).then(|| typed_value(row, "other")).transpose()?;
+        let fact = Fact::new(name, [object].into_iter().chain(other));
+        let denial = (other.is_some() && row.texts("values").is_empty()).then(|| Fact::absence(name, object));
+        self.say(DIM, &format!("{count}, from an {}", row.text("side")))?;
+        self.ask(&format!("{}? ", printer().fact(&fact)), &["yes", "no"].map(str::to_owned), |answer| {
+            Ok(match (answer.to_lowercase().as_str(), yes_or_no(answer)) {
+                ("" | "skip", _) => Answer::Facts(Vec::new()),
+                ("done", _) => Answer::Done,
+                (_, Some(true)) => Answer::Facts(vec![fact.clone()]),
+                (_, Some(false)) => Answer::Facts(denial.iter().cloned().collect()),
+                _ => return Err(Error::new("answer yes, no, skip or done")),
+            })
+        })
+    }
+}
+
+fn statement(adoption: &Adoption) -> String {
+    let mut text = format!("adopt {}", adoption.number.unwrap_or_default());
+    if !adoption.rules.is_empty() {
+        let rules: Vec<String> = adoption.rules.iter().map(|&rule| printer().label(rule)).collect();
+        text += &format!(" for {}", rules.join(", "));
+    }
+    if !adoption.facts.is_empty() {
+        let facts: Vec<String> = adoption.facts.iter().map(|fact| printer().fact(fact)).collect();
+        text += &format!("\n  with {}", facts.join(",\n    "));
+    }
+    text.extend(adoption.under.map(|parent| format!("\n  under {}", printer().value(parent))));
+    text + "."
+}
+
+/// One row for each object or pair.
+fn distinct<'t>(rows: impl Iterator<Item = Row<'t>>) -> impl Iterator<Item = Row<'t>> {
+    let mut seen = HashSet::new();
+    rows.filter(move |row| seen.insert((row.text("object"), row.text("other"))))
+}
+
+fn described(row: Row) -> String {
+    let with = row.texts("other").first().map(|other| format!(" with {other}")).unwrap_or_default();
+    let known = if row.texts("values").is_empty() { String::new() } else { format!(" ({})", row.text("values")) };
+    format!("{}{with}{known}", row.text("object"))
+}
+
+fn typed_value(row: Row, header: &str) -> Result<Value> {
+    parse_value(&row.text(header), &AsTyped)
+}
+
+fn hint_quotes(error: Error) -> Error {
+    match error.message().starts_with("expected") {
+        true => Error::new("give one value; a name with spaces or signs goes in single quotes: 'New York'"),
+        false => error,
+    }
+}
+
+fn yes_or_no(answer: &str) -> Option<bool> {
+    match answer.trim_end_matches('.').to_lowercase().as_str() {
+        "y" | "yes" => Some(true),
+        "n" | "no" | "none" => Some(false),
+        _ => None,
+    }
+}

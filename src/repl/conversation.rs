@@ -1,0 +1,43 @@
+//! All that the prompt needs of a session, so that a remote one can stand in.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use crate::kb::{Reply, Session};
+use crate::model::Result;
+
+/// Each method does what its namesake of [`Session`] does.
+pub trait Conversation {
+    fn run(&mut self, text: &str) -> Result<Vec<Reply>>;
+    fn run_file(&mut self, path: &str) -> Result<Vec<Reply>>;
+    fn complete(&self, prefix: &str, most: usize) -> Vec<String>;
+    fn scenario(&self) -> Option<String>;
+    fn cancel_flag(&self) -> Arc<AtomicBool>;
+    fn progress(&self) -> Arc<AtomicU64>;
+}
+
+impl Conversation for Session {
+    fn run(&mut self, text: &str) -> Result<Vec<Reply>> {
+        Session::run(self, text)
+    }
+
+    fn run_file(&mut self, path: &str) -> Result<Vec<Reply>> {
+        Session::run_file(self, path)
+    }
+
+    fn complete(&self, prefix: &str, most: usize) -> Vec<String> {
+        Session::complete(self, prefix, most)
+    }
+
+    fn scenario(&self) -> Option<String> {
+        Session::scenario(self)
+    }
+
+    fn cancel_flag(&self) -> Arc<AtomicBool> {
+        Session::cancel_flag(self)
+    }
+
+    fn progress(&self) -> Arc<AtomicU64> {
+        Session::progress(self)
+    }
+}

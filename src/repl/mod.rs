@@ -1,0 +1,15 @@
+//! The ways of feeding statements to a session: a prompt with dialogues, a pipe, and files.
+
+mod adopt;
+mod console;
+mod conversation;
+mod dialogue;
+mod editor;
+mod pipe;
+mod progress;
+mod prompt;
+mod teach;
+mod typed;
+
+pub use console::Console;
+pub use conversation::Conversation;
