@@ -13,6 +13,7 @@
 
 mod demo;
 mod files;
+mod help;
 mod reply;
 mod session;
 

@@ -66,6 +66,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("opinions", |_| look(Lookup::Opinions)),
     ("cases", |r| look(Lookup::Cases { stale_only: r.eat_word("stale"), rules: r.for_rules()? })),
     ("exceptions", |r| look(Lookup::Exceptions { rules: r.for_rules()? })),
+    ("missing", |r| look(Lookup::Missing(r.thing()?))),
     ("audit", |r| look(Lookup::Audit(r.optional_thing()?))),
     ("show", |r| look(Lookup::Show(r.value()?))),
     ("load", |r| Ok(Statement::Load { path: r.path()?, replacing: r.after("replacing", Reader::path)? })),
