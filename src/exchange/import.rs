@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::rdf;
+use super::{rdf, tables};
 use crate::model::{
     Budget, Declaration, Error, ErrorKind, FactBatch, ImportOptions, Place, Result, Scenario, Source, Table, Value,
 };
@@ -39,6 +39,8 @@ pub fn import(
         Err(job.over_limit(0, format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)))
     } else if let Some(format) = rdf::RdfFormat::of_path(job.path) {
         rdf::read(bytes, format, &job)
+    } else if let Some(reader) = tables::reader(job.path) {
+        tables::read(bytes, reader, &job)
     } else {
         Err(Error::new(
             "the file's extension names no format that can be imported: tables are .csv, .tsv, .txt, .xlsx, .json or \

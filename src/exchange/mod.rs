@@ -4,12 +4,14 @@ mod decimal;
 mod import;
 mod rdf;
 mod results;
+mod tables;
 #[cfg(test)]
 mod testing;
 
 pub use import::{Imported, MAX_FILE_BYTES, import};
 pub use rdf::{RdfFormat, write_rdf};
 pub use results::{TableFormat, cell_json, rows_json, write_table};
+pub use tables::column_name;
 
 /// A path's extension in lower case; empty if it has none.
 fn extension(path: &str) -> String {

@@ -1,0 +1,136 @@
+//! Dates as people write them: `2024-03-01`, `1.3.2024`, `3/1/24`, `1 Mar 2024`, `March 1st, 2024`.
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+use crate::model::DateOrder;
+
+/// A two-digit year below this is in the 2000s, and any other in the 1900s.
+pub const PIVOT: i16 = 50;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// Text in the shape of a date. It may still name no day, like `2024-02-30`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spelling {
+    day_first: Option<Date>,
+    month_first: Option<Date>,
+    /// Written with dots, as is done only where the day comes first.
+    pub is_dotted: bool,
+    pub has_short_year: bool,
+    /// It has a time of day other than midnight.
+    pub has_time: bool,
+}
+
+impl Spelling {
+    pub fn value(self, order: DateOrder) -> Option<Date> {
+        match order {
+            DateOrder::DayFirst => self.day_first,
+            DateOrder::MonthFirst => self.month_first,
+        }
+    }
+
+    /// The order that it shows, if it reads only one way.
+    pub fn only_order(self) -> Option<DateOrder> {
+        match (self.day_first, self.month_first) {
+            (Some(_), None) => Some(DateOrder::DayFirst),
+            (None, Some(_)) => Some(DateOrder::MonthFirst),
+            _ => None,
+        }
+    }
+
+    /// Its dates with the day first and with the month first, if it has two.
+    pub fn both_values(self) -> Option<(Date, Date)> {
+        self.day_first.zip(self.month_first).filter(|(one, other)| one != other)
+    }
+}
+
+pub fn read(text: &str) -> Option<Spelling> {
+    if !(6..=48).contains(&text.len()) || text.bytes().filter(u8::is_ascii_digit).count() < 3 {
+        return None;
+    }
+    let (text, has_time) = without_time(text)?;
+    let mut parts = text.split(['-', '/', '.', ' ', ',', '年', '月', '日']).filter(|part| !part.is_empty());
+    let (first, second, third, None) = (parts.next()?, parts.next()?, parts.next()?, parts.next()) else { return None };
+    let spelling = |year: &str, day_first: (i8, i8), month_first: (i8, i8)| {
+        let number = digits(year, 4).filter(|_| year.len().is_multiple_of(2))?;
+        let has_short_year = year.len() == 2;
+        let century = if !has_short_year {
+            0
+        } else if number < PIVOT {
+            2000
+        } else {
+            1900
+        };
+        let date = |(month, day)| Date::new(century + number, month, day).ok();
+        let (day_first, month_first) = (date(day_first), date(month_first));
+        Some(Spelling { day_first, month_first, is_dotted: text.contains('.'), has_short_year, has_time })
+    };
+    let fixed = |year: &str, month: i8, day: &str| {
+        let day = ["st", "nd", "rd", "th"].iter().find_map(|suffix| day.strip_suffix(suffix)).unwrap_or(day);
+        let month_and_day = (month, small(day)?);
+        spelling(year, month_and_day, month_and_day)
+    };
+    match (month(first), month(second)) {
+        (Some(month), _) => fixed(third, month, second),
+        (_, Some(month)) if first.len() == 4 && digits(first, 4).is_some() => fixed(first, month, third),
+        (_, Some(month)) => fixed(third, month, first),
+        // Neither a list such as `1, 2, 2024`, nor an amount, nor a version such as `1.2.10` or `2024.1.0`.
+        _ if text.contains(',') || (text.contains(' ') && !text.contains(". ")) || text.starts_with('-') => None,
+        _ if first.len() == 4 => fixed(first, small(second).filter(|month| (1..=12).contains(month))?, third),
+        _ if third.len() == 2 && !text.contains('/') && (first.len() < 2 || second.len() < 2) => None,
+        _ => {
+            let (first, second) = (small(first)?, small(second)?);
+            let is_plausible = (1..=12).contains(&first.min(second)) && first.max(second) <= 31;
+            spelling(third, (second, first), (first, second)).filter(|_| is_plausible)
+        }
+    }
+}
+
+/// `20240301`, or a spreadsheet's count of days such as `45352`.
+pub fn of_digits(text: &str) -> Option<Date> {
+    let number: i32 = text.parse().ok()?;
+    match text.len() {
+        8 => Date::new((number / 10_000) as i16, (number / 100 % 100) as i8, (number % 100) as i8).ok(),
+        // Spreadsheets count a 29 February 1900, so earlier days are off by one. Nobody means those.
+        5 if number > 60 => jiff::civil::date(1899, 12, 30).checked_add(number.days()).ok(),
+        _ => None,
+    }
+}
+
+/// The text before a time of day, and whether that is other than midnight.
+fn without_time(text: &str) -> Option<(&str, bool)> {
+    let Some(colon) = text.find(':') else { return Some((text, false)) };
+    let hour = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    let date = text[..hour].strip_suffix([' ', 'T'])?.trim_end_matches([' ', ',']);
+    let clock = text[hour..].split(|c: char| !c.is_ascii_digit() && c != ':' && c != '.').next()?;
+    let clock =
+        if text.to_ascii_lowercase().ends_with("am") { clock.strip_prefix("12").unwrap_or(clock) } else { clock };
+    Some((date, clock.contains(|c: char| matches!(c, '1'..='9'))))
+}
+
+fn month(word: &str) -> Option<i8> {
+    let is_it = |name: &&str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    MONTHS.iter().position(is_it).filter(|_| word.len() >= 3).map(|position| position as i8 + 1)
+}
+
+fn small(text: &str) -> Option<i8> {
+    digits(text, 2).map(|number| number as i8)
+}
+
+fn digits(text: &str, most: usize) -> Option<i16> {
+    text.parse().ok().filter(|_| text.len() <= most && text.bytes().all(|byte| byte.is_ascii_digit()))
+}

@@ -1,0 +1,142 @@
+//! A table's columns as facts and declarations, and the report on them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::body::{Body, Column};
+use super::grid::MAX_COLUMNS;
+use super::{kinds, names, values};
+use crate::exchange::import::{Imported, Job, excerpt, quoted};
+use crate::model::{
+    Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Predicate, Quality, Result, Table, TableLayout, Value,
+};
+
+pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported> {
+    let concept = job.options.concept.map_or_else(|| (job.resolve)(&body.stem), Ok)?;
+    let objects = names::objects(body, concept, job)?;
+    let roles = roles(body, job, &mut notes)?;
+    let marks = marks(body, &roles, job);
+
+    let key = body.key.map(|key| body.columns[key].header.clone());
+    let mut layout = TableLayout { concept, key, columns: Vec::new() };
+    let mut declarations = vec![Declaration::Concept(concept)];
+    let batch = |predicate| FactBatch::new(job.scenario, job.source, predicate);
+    let mut batches =
+        vec![FactBatch { values: objects.clone(), lines: body.rows.clone(), ..batch(Predicate::concept(concept)) }];
+    let mut report = Table::new(&["column", "feature", "type", "values", "blank", "example"]);
+    for (position, (column, role)) in body.columns.iter().zip(roles).enumerate() {
+        job.budget.check()?;
+        let mut describe = |feature: Option<Value>, holds: &str, example: Option<&Value>| {
+            let (filled, example) = (column.cells.len(), example.map(|value| excerpt(&value.to_string(), 40)));
+            let feature = feature.map(|feature| feature.to_string());
+            let blank = body.rows.len() - filled;
+            report.push([
+                Cell::text(&column.header),
+                feature.into(),
+                holds.into(),
+                filled.into(),
+                blank.into(),
+                example.into(),
+            ]);
+        };
+        let (kind, values) = match role {
+            _ if body.key == Some(position) => {
+                describe(None, "key", objects.first());
+                continue;
+            }
+            ColumnRole::Ignored => {
+                describe(None, "ignored", None);
+                continue;
+            }
+            ColumnRole::Holds(Kind::Number) => (Kind::Number, values::numbers(column, marks[position], job)?),
+            ColumnRole::Holds(Kind::Date) => (Kind::Date, values::dates(column, job)?),
+            ColumnRole::Holds(Kind::Text) => {
+                (Kind::Text, column.cells.iter().map(|cell| Value::text(cell.text)).collect())
+            }
+            ColumnRole::Holds(Kind::Name) | ColumnRole::Concept => {
+                (Kind::Name, names::categories(column, job, &mut notes)?)
+            }
+            ColumnRole::Link(target) => (Kind::Name, names::links(column, target, job)?),
+        };
+        let cells = subjects(column, body, &objects).zip(&values);
+        if role == ColumnRole::Concept {
+            let mut members: BTreeMap<Value, FactBatch> = BTreeMap::new();
+            for ((object, row), &class) in cells {
+                members.entry(class).or_insert_with(|| batch(Predicate::concept(class))).push(&[object], row);
+                if members.len() > MAX_COLUMNS {
+                    let message =
+                        format!("column {} is past the limit of {MAX_COLUMNS} concepts", quoted(&column.header));
+                    return Err(job.over_limit(row, message));
+                }
+            }
+            declarations.extend(members.keys().map(|&class| Declaration::Concept(class)));
+            layout
+                .columns
+                .extend(members.keys().map(|&class| (column.header.clone(), Predicate::concept(class), kind)));
+            batches.extend(members.into_values());
+            describe(None, "concept", values.first());
+            continue;
+        }
+        let feature = (job.resolve)(&column.name)?;
+        let mut facts = batch(Predicate::feature(feature));
+        cells.for_each(|((object, row), &value)| facts.push(&[object, value], row));
+        batches.push(facts);
+        declarations.push(Declaration::Feature(feature));
+        declarations.extend([Quality::Single, Quality::Open].map(|quality| Declaration::Quality { feature, quality }));
+        layout.columns.push((column.header.clone(), Predicate::feature(feature), kind));
+        let holds = if let ColumnRole::Link(target) = role { format!("link to {target}") } else { kind.to_string() };
+        describe(Some(feature), &holds, values.first());
+    }
+    declarations.push(Declaration::Table(Arc::new(layout)));
+    declarations.sort();
+    declarations.dedup();
+    batches.retain(|batch| !batch.is_empty());
+
+    let rows = format!("{} row{} as {concept}", objects.len(), if objects.len() == 1 { "" } else { "s" });
+    let numbered = ", named by their position; add `key COLUMN` if they may move when the table is sent again";
+    notes.insert(0, if body.key.is_some() { rows } else { rows + numbered });
+    Ok(Imported {
+        batches,
+        declarations: declarations.into_iter().map(|declaration| (declaration, 0)).collect(),
+        report,
+        notes,
+    })
+}
+
+/// What each column is read as. The key is read apart from the others.
+fn roles(body: &Body, job: &Job, notes: &mut Vec<String>) -> Result<Vec<ColumnRole>> {
+    let role = |(position, column): (usize, &Column)| {
+        if body.key == Some(position) || column.role == Some(ColumnRole::Ignored) {
+            return Ok(ColumnRole::Ignored);
+        }
+        job.budget.check()?;
+        kinds::check_cells(column, job)?;
+        column.role.map_or_else(|| kinds::infer(column, job, notes).map(ColumnRole::Holds), Ok)
+    };
+    body.columns.iter().enumerate().map(role).collect()
+}
+
+/// Each column's decimal mark: by the option, its own numbers, those of the other columns, or the format.
+fn marks(body: &Body, roles: &[ColumnRole], job: &Job) -> Vec<Option<DecimalMark>> {
+    let own = |(column, role): (&Column, &ColumnRole)| {
+        (*role == ColumnRole::Holds(Kind::Number)).then(|| kinds::shown_mark(column))?
+    };
+    let shown: Vec<Option<DecimalMark>> = body.columns.iter().zip(roles).map(own).collect();
+    let common = match shown.iter().flatten().next() {
+        None => body.usual_mark,
+        Some(&first) => shown.iter().flatten().all(|&mark| mark == first).then_some(first),
+    };
+    shown.into_iter().map(|own| job.options.decimal.or(own).or(common)).collect()
+}
+
+/// The object and row of each of the column's cells.
+fn subjects(column: &Column, body: &Body, objects: &[Value]) -> impl Iterator<Item = (Value, u32)> {
+    let mut next = 0;
+    column.cells.iter().map(move |cell| {
+        if body.rows[next] != cell.row {
+            next += body.rows[next..].partition_point(|&row| row < cell.row);
+        }
+        next += 1;
+        (objects[next - 1], cell.row)
+    })
+}

@@ -1,0 +1,133 @@
+//! A table's cells as text, whatever file they came from. Blank cells and rows take no room.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use icu_normalizer::ComposingNormalizerBorrowed;
+
+use crate::exchange::import::Job;
+use crate::model::{DecimalMark, Result};
+
+pub const MAX_COLUMNS: usize = 4096;
+pub const MAX_ROW_BYTES: usize = 1 << 20;
+
+/// What the file says a cell is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// It may still spell a number or a date.
+    Text,
+    /// Its text has a decimal point and no thousands marks, wherever the file was saved.
+    Number,
+    /// A JSON array.
+    List,
+    /// A formula that was saved without its result.
+    Formula,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cell<'a> {
+    pub text: &'a str,
+    pub form: Form,
+    pub column: usize,
+    /// The number of its row.
+    pub row: u32,
+}
+
+pub struct Row {
+    /// From 1: the line of a text file, or the row of a sheet.
+    pub number: u32,
+    /// How many cells a delimited file has here, blank ones included.
+    pub width: Option<usize>,
+    cells: Range<usize>,
+}
+
+impl Row {
+    /// How many of its cells are not blank.
+    pub fn filled(&self) -> usize {
+        self.cells.len()
+    }
+}
+
+#[derive(Default)]
+pub struct Grid {
+    pub rows: Vec<Row>,
+    /// The columns' names, in a format that has them in no row.
+    pub headers: Option<Vec<String>>,
+    /// What the format suggests, where the numbers themselves do not tell.
+    pub usual_mark: Option<DecimalMark>,
+    pub notes: Vec<String>,
+    text: String,
+    cells: Vec<Stored>,
+}
+
+struct Stored {
+    span: Range<u32>,
+    column: u16,
+    form: Form,
+}
+
+impl Grid {
+    /// Adds a cell to the row that the next [`Grid::end_row`] ends.
+    pub fn push(&mut self, row: u32, column: usize, text: &str, form: Form, job: &Job) -> Result<()> {
+        let text = tidy(text);
+        if text.is_empty() {
+            return Ok(());
+        }
+        if column >= MAX_COLUMNS {
+            return Err(job.over_limit(row, format!("row {row} is past the limit of {MAX_COLUMNS} columns")));
+        }
+        let row_start = self.cells.get(self.open_row()).map_or(self.text.len(), |cell| cell.span.start as usize);
+        if self.text.len() - row_start + text.len() > MAX_ROW_BYTES {
+            return Err(too_long(row, job));
+        }
+        let Ok(end) = u32::try_from(self.text.len() + text.len()) else {
+            return Err(job.over_limit(row, "the table holds more than 4 GB of text"));
+        };
+        self.cells.push(Stored { span: self.text.len() as u32..end, column: column as u16, form });
+        self.text.push_str(&text);
+        Ok(())
+    }
+
+    pub fn end_row(&mut self, number: u32, width: Option<usize>, job: &Job) -> Result<()> {
+        let cells = self.open_row()..self.cells.len();
+        if cells.is_empty() {
+            return Ok(());
+        }
+        self.rows.push(Row { number, width, cells });
+        job.budget.advance(1);
+        if self.rows.len().is_multiple_of(256) {
+            job.budget.check()?;
+            job.budget.check_memory(self.text.len() + self.cells.len() * (size_of::<Stored>() + size_of::<Cell>()))?;
+        }
+        Ok(())
+    }
+
+    /// The row's cells that are not blank.
+    pub fn cells(&self, row: &Row) -> impl Iterator<Item = Cell<'_>> {
+        let number = row.number;
+        self.cells[row.cells.clone()].iter().map(move |cell| Cell {
+            text: &self.text[cell.span.start as usize..cell.span.end as usize],
+            form: cell.form,
+            column: cell.column.into(),
+            row: number,
+        })
+    }
+
+    fn open_row(&self) -> usize {
+        self.rows.last().map_or(0, |row| row.cells.end)
+    }
+}
+
+pub fn too_long(row: u32, job: &Job) -> crate::model::Error {
+    job.over_limit(row, format!("row {row} is longer than the limit of {} MB", MAX_ROW_BYTES >> 20))
+}
+
+/// Evens out what nobody can see: padding, kinds of space and line end, and how accents are encoded.
+pub fn tidy(text: &str) -> Cow<'_, str> {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200B}' | '\u{FEFF}'));
+    if text.is_ascii() && !text.contains('\r') {
+        return text.into();
+    }
+    let spaced = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{A0}', '\u{2009}', '\u{202F}'], " ");
+    ComposingNormalizerBorrowed::new_nfc().normalize(&spaced).into_owned().into()
+}

@@ -1,0 +1,136 @@
+//! JSON Lines, or one JSON array: each object is a row.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::Value as Json;
+
+use super::grid::{self, Form, Grid, MAX_COLUMNS, MAX_ROW_BYTES};
+use super::header::comparable;
+use crate::exchange::import::{Job, excerpt, quoted};
+use crate::model::{DecimalMark, Error, Result};
+
+pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
+    let text = job.text(bytes, None)?;
+    let mut rows =
+        Rows { grid: Grid::default(), headers: Vec::new(), columns: FxHashMap::default(), last_rows: Vec::new(), job };
+    let in_array = text.trim_start().starts_with('[');
+    let (mut start, mut end) = (0, text.len());
+    if in_array {
+        (start, end) = (text.len() - text.trim_start().len() + 1, text.trim_end().len() - 1);
+        if !text[start..].trim_end().ends_with(']') {
+            return Err(Error::new(
+                "the array that opens this file does not close it; a table is an array of objects, or one object a line",
+            ));
+        }
+    }
+    let (mut line, mut counted, mut number) = (1, 0, 0);
+    loop {
+        let rest = text[start..end].trim_start_matches(|c: char| c.is_whitespace() || c == ',');
+        if rest.is_empty() {
+            break;
+        }
+        start = end - rest.len();
+        line += text[counted..start].matches('\n').count() as u32;
+        counted = start;
+        // Objects that share a line, as in a compact array, still get a number each.
+        number = line.max(number + 1);
+        let window = &rest[..rest.floor_char_boundary(MAX_ROW_BYTES)];
+        let mut objects = serde_json::Deserializer::from_str(window).into_iter::<Fields>();
+        let fields = match objects.next() {
+            Some(Ok(fields)) => fields,
+            Some(Err(error)) if error.is_eof() && window.len() < rest.len() => return Err(grid::too_long(number, job)),
+            Some(Err(error)) => return Err(explained(&error, line, rest, job)),
+            None => break,
+        };
+        start += objects.byte_offset();
+        fields.0.iter().try_for_each(|(key, value)| rows.add(number, key, value))?;
+        rows.grid.end_row(number, None, job)?;
+    }
+    let Rows { mut grid, headers, .. } = rows;
+    grid.headers = Some(headers);
+    grid.usual_mark = Some(DecimalMark::Point);
+    Ok(grid)
+}
+
+fn explained(error: &serde_json::Error, line: u32, rest: &str, job: &Job) -> Error {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    let start = quoted(rest.lines().next().unwrap_or_default());
+    job.error(
+        line + error.line().saturating_sub(1) as u32,
+        format!("{start} is no JSON object: {}", excerpt(cause, 100)),
+    )
+}
+
+struct Rows<'a> {
+    grid: Grid,
+    headers: Vec<String>,
+    /// Each column by the spellings met so far, and by what they have in common.
+    columns: FxHashMap<String, usize>,
+    /// The last row that had a value in each column.
+    last_rows: Vec<u32>,
+    job: &'a Job<'a>,
+}
+
+impl Rows<'_> {
+    fn add(&mut self, row: u32, key: &str, value: &Json) -> Result<()> {
+        let (text, form) = match value {
+            Json::Object(fields) => {
+                return fields.iter().try_for_each(|(inner, value)| self.add(row, &format!("{key}.{inner}"), value));
+            }
+            Json::Null => ("".into(), Form::Text),
+            Json::Array(items) if items.is_empty() => ("".into(), Form::Text),
+            Json::Array(_) => (value.to_string().into(), Form::List),
+            Json::Bool(truth) => (truth.to_string().into(), Form::Text),
+            Json::Number(number) => (number.as_str().into(), Form::Number),
+            Json::String(text) => (std::borrow::Cow::from(text), Form::Text),
+        };
+        let column = self.column(row, key)?;
+        if std::mem::replace(&mut self.last_rows[column], row) == row {
+            return Err(self.job.error(row, format!("row {row} has the field {} twice", quoted(key))));
+        }
+        self.grid.push(row, column, &text, form, self.job)
+    }
+
+    fn column(&mut self, row: u32, key: &str) -> Result<usize> {
+        if let Some(&column) = self.columns.get(key) {
+            return Ok(column);
+        }
+        let column = *self.columns.entry(comparable(key)).or_insert(self.headers.len());
+        if column == MAX_COLUMNS {
+            return Err(self.job.over_limit(row, format!("row {row} is past the limit of {MAX_COLUMNS} columns")));
+        }
+        if column == self.headers.len() {
+            self.headers.push(grid::tidy(key).into_owned());
+            self.last_rows.push(0);
+        }
+        self.columns.insert(key.to_owned(), column);
+        Ok(column)
+    }
+}
+
+/// An object's fields, repeated ones included: a map would keep only the last.
+struct Fields(Vec<(String, Json)>);
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Fields, D::Error> {
+        deserializer.deserialize_map(Fields(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Fields;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("an object for each row")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Fields, A::Error> {
+        while let Some(field) = map.next_entry()? {
+            self.0.push(field);
+        }
+        Ok(self)
+    }
+}

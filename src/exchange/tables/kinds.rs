@@ -1,0 +1,167 @@
+//! Whether a column holds names, numbers or dates.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::body::Column;
+use super::grid::{Cell, Form};
+use super::{dates, numbers};
+use crate::exchange::import::{Job, quoted};
+use crate::model::{ColumnRole, DecimalMark, Error, Kind, Result};
+
+/// A column with more different numbers than this is no list of categories.
+const MOST_CATEGORIES: usize = 12;
+
+/// What people write for a missing value.
+const MARKERS: [&str; 17] =
+    ["n/a", "na", "n.a.", "nan", "null", "nil", "-", "--", "–", "—", "?", ".", "tbd", "\\n", "inf", "-inf", "infinity"];
+const SPREADSHEET_ERRORS: [&str; 9] =
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
+const DATE_WORDS: [&str; 6] = ["date", "dob", "born", "birthday", "birthdate", "datum"];
+
+pub fn is_marker(text: &str) -> bool {
+    MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(text))
+}
+
+/// Refuses the cells that are no value of any kind.
+pub fn check_cells(column: &Column, job: &Job) -> Result<()> {
+    let is_text = column.role == Some(ColumnRole::Holds(Kind::Text));
+    for cell in &column.cells {
+        let (what, remedy) = match cell.form {
+            Form::Formula => {
+                ("a formula without its result".into(), "open the file in a spreadsheet and save it".into())
+            }
+            Form::List if !is_text => {
+                (format!("the list {}", quoted(cell.text)), format!("add {}", column.option("text")))
+            }
+            Form::Text if !is_text && cell.text.starts_with('#') && SPREADSHEET_ERRORS.contains(&cell.text) => (
+                format!("the spreadsheet error {}", cell.text),
+                format!("add `missing {}` to read it as blank", quoted(cell.text)),
+            ),
+            _ => continue,
+        };
+        let (row, header, ignore) = (cell.row, quoted(&column.header), column.option("ignored"));
+        return Err(job.error(row, format!("row {row} has {what} in column {header}; {remedy}, or add {ignore}")));
+    }
+    Ok(())
+}
+
+/// The kind that the column's cells suggest. Cells that do not fit it are refused when they are read.
+pub fn infer(column: &Column, job: &Job, notes: &mut Vec<String>) -> Result<Kind> {
+    let (mut numerals, mut identifiers, mut dated, mut timed, mut marked) = (0, 0, 0, false, 0);
+    let mut all_bare = true;
+    let mut different: FxHashSet<&str> = FxHashSet::default();
+    let mut words: FxHashMap<&str, usize> = FxHashMap::default();
+    for cell in &column.cells {
+        if let Some(numeral) = numbers::of_cell(cell) {
+            numerals += 1;
+            identifiers += usize::from(numeral.is_identifier);
+            all_bare &= cell.text.trim_start_matches('+').bytes().all(|byte| byte.is_ascii_digit());
+            if different.len() <= MOST_CATEGORIES {
+                different.insert(cell.text);
+            }
+        } else if let Some(spelling) = dates::read(cell.text) {
+            dated += 1;
+            timed |= spelling.has_time;
+        } else if is_marker(cell.text) {
+            marked += 1;
+        } else {
+            *words.entry(cell.text).or_default() += 1;
+        }
+    }
+    let worded = column.cells.len() - numerals - dated - marked;
+
+    if dated > 0 && dated >= numerals + worded {
+        if timed {
+            let (header, option) = (quoted(&column.header), column.option("date"));
+            notes.push(format!("column {header} has times of day, so it holds names; {option} keeps only the dates"));
+        }
+        return Ok(if timed { Kind::Name } else { Kind::Date });
+    }
+    if numerals == identifiers || (identifiers > 0 && all_bare) {
+        return Ok(Kind::Name);
+    }
+    if worded == 0 {
+        check_for_counted_days(column, job)?;
+        return Ok(Kind::Number);
+    }
+
+    // Numbers beside words: are the words values too, or strays?
+    let is_small = |text: &&str| text.len() <= 2;
+    let numbers_are_few =
+        different.len() <= MOST_CATEGORIES && (different.iter().all(is_small) || numerals >= 3 * different.len());
+    let is_category =
+        |(word, &count): (&&str, &usize)| is_bound(word) || (count > 1 && count * 100 >= column.cells.len());
+    let are_categories = numbers_are_few && words.iter().all(is_category);
+    let codes = words.keys().filter(|word| word.starts_with(char::is_alphabetic)).count();
+    let are_codes = all_bare && codes >= 5 && codes * 2 >= words.len() && worded * 5 >= column.cells.len();
+    let are_mostly_words = worded > numerals && (different.len() <= MOST_CATEGORIES || words.len() > MOST_CATEGORIES);
+    Ok(if are_categories || are_codes || are_mostly_words { Kind::Name } else { Kind::Number })
+}
+
+/// The decimal mark that the numbers in a column show most.
+pub fn shown_mark(column: &Column) -> Option<DecimalMark> {
+    let marked = column.cells.iter().filter(|cell| cell.text.contains(['.', ',', '．', '，']));
+    majority(marked.filter_map(|cell| numbers::of_cell(cell)?.only_mark()))
+}
+
+/// Of two choices, the one that is made more often; in a tie, the first.
+pub fn majority<T: Copy + PartialEq>(mut choices: impl Iterator<Item = T>) -> Option<T> {
+    let first = choices.next()?;
+    let (mut lead, mut other) = (1, first);
+    for choice in choices {
+        if choice == first {
+            lead += 1;
+        } else {
+            (lead, other) = (lead - 1, choice);
+        }
+    }
+    Some(if lead >= 0 { first } else { other })
+}
+
+/// The refusal of cells that are not of their column's kind.
+pub fn strays(column: &Column, kind: Kind, cells: &[&Cell], job: &Job) -> Error {
+    let shown = cells.iter().take(5).map(|cell| format!("{} in row {}", quoted(cell.text), cell.row));
+    let more = if cells.len() > 5 { format!(" and {} more", cells.len() - 5) } else { String::new() };
+    let message = format!(
+        "column {} holds {kind}s, but has {}{more}; correct the file, or add `missing {}` to read that as blank, `skip {}` \
+         to leave the row out, or {} to keep every cell as it is spelled",
+        quoted(&column.header),
+        Vec::from_iter(shown).join(", "),
+        quoted(cells[0].text),
+        cells[0].row,
+        column.option("name")
+    );
+    job.error(cells[0].row, message)
+}
+
+/// Such as `5more`, `10+`, `<3` or `2-4`: the category that stands for many numbers.
+fn is_bound(word: &str) -> bool {
+    let word = word.to_lowercase();
+    let is_range =
+        word.split_once('-').is_some_and(|(low, high)| [low, high].iter().all(|end| end.trim().parse::<u32>().is_ok()));
+    is_range
+        || word.ends_with('+')
+        || word.starts_with(['<', '>', '≤', '≥'])
+        || ["more", "less", "over", "under", "plus", "many"].iter().any(|bound| word.contains(bound))
+}
+
+/// A spreadsheet that loses a date's format saves its count of days.
+fn check_for_counted_days(column: &Column, job: &Job) -> Result<()> {
+    let as_date = |cell: &Cell| dates::of_digits(cell.text).filter(|date| (1900..2100).contains(&date.year()));
+    let is_dated = column.name.split(['_', '-']).any(|word| DATE_WORDS.contains(&word));
+    let Some(first) =
+        column.cells.first().filter(|_| is_dated && column.cells.iter().all(|cell| as_date(cell).is_some()))
+    else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} in row {} of column {} is either a number or the date {}; add {} or {}",
+        first.text,
+        first.row,
+        quoted(&column.header),
+        as_date(first).unwrap_or_default(),
+        column.option("date"),
+        column.option("number")
+    );
+    Err(job.error(first.row, message))
+}

@@ -1,0 +1,48 @@
+//! Tables in: each row is an object, each column a single, open feature, and a blank cell unknown.
+//!
+//! A reader gives a [`Grid`] of cells. `header` finds the row that names the columns, `body` checks the rows below
+//! it, `kinds` decides what each column holds, and `facts` states it.
+
+mod body;
+mod dates;
+mod delimited;
+mod facts;
+mod grid;
+mod header;
+mod json;
+mod kinds;
+mod names;
+mod numbers;
+#[cfg(test)]
+mod tests;
+mod values;
+mod workbook;
+
+pub use header::column_name;
+
+use self::grid::Grid;
+use super::import::{Imported, Job};
+use crate::model::{Error, Result};
+
+pub(super) type Reader = fn(&[u8], &Job) -> Result<Grid>;
+
+/// The reader for a path's extension.
+pub(super) fn reader(path: &str) -> Option<Reader> {
+    Some(match super::extension(path).as_str() {
+        "csv" | "tsv" | "tab" | "txt" => delimited::read,
+        "xlsx" | "xlsm" => workbook::read,
+        "json" | "jsonl" | "ndjson" => json::read,
+        _ => return None,
+    })
+}
+
+pub(super) fn read(bytes: &[u8], reader: Reader, job: &Job) -> Result<Imported> {
+    if job.options.base.is_some() {
+        return Err(Error::new("`base` is for RDF, and this file is a table"));
+    }
+    let grid = reader(bytes, job)?;
+    let mut notes = grid.notes.clone();
+    let header = header::find(&grid, job, &mut notes)?;
+    let body = body::read(&grid, &header, job, &mut notes)?;
+    facts::state(&body, job, notes)
+}

@@ -1,0 +1,140 @@
+//! A column's cells as names: of categories, of the rows' objects, or of objects in other tables.
+
+use icu_normalizer::ComposingNormalizerBorrowed;
+use rustc_hash::FxHashMap;
+
+use super::body::{Body, Column};
+use super::grid::Cell;
+use super::{kinds, values};
+use crate::exchange::decimal;
+use crate::exchange::import::{Job, quoted};
+use crate::model::{Result, Value};
+
+/// A column with more different values than this holds no categories, and its spellings are left alone.
+const MOST_CATEGORIES: usize = 100;
+
+/// The object of each row.
+pub fn objects(body: &Body, concept: Value, job: &Job) -> Result<Vec<Value>> {
+    let Some(column) = body.key.map(|key| &body.columns[key]) else {
+        return (1..=body.rows.len()).map(|number| (job.resolve)(&format!("{concept}_{number}"))).collect();
+    };
+    kinds::check_cells(column, job)?;
+    let header = quoted(&column.header);
+    let otherwise = match job.options.key {
+        Some(_) => "choose another `key`".to_owned(),
+        None => format!("choose a `key`, or add {} to number the rows instead", column.option("name")),
+    };
+    let blank =
+        body.rows.iter().enumerate().find(|&(index, &row)| column.cells.get(index).is_none_or(|cell| cell.row != row));
+    if let Some((_, &row)) = blank {
+        let message = format!(
+            "row {row} has no key in column {header}; fill it in, add `skip {row}` if the row is no data, or {otherwise}"
+        );
+        return Err(job.error(row, message));
+    }
+    let objects = links(column, concept, job)?;
+    let mut rows = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
+    for (cell, &object) in column.cells.iter().zip(&objects) {
+        if let Some(first) = rows.insert(object, cell.row) {
+            let (key, row) = (quoted(cell.text), cell.row);
+            let message = format!(
+                "the key {key} in column {header} stands in rows {first} and {row}; correct one, add `skip {row}`, or {otherwise}"
+            );
+            return Err(job.error(row, message));
+        }
+    }
+    Ok(objects)
+}
+
+/// The objects that the cells are keys of.
+pub fn links(column: &Column, concept: Value, job: &Job) -> Result<Vec<Value>> {
+    let concept = concept.to_string();
+    let object = |cell: &Cell| match !cell.text.contains(['e', 'E'])
+        && (is_digits(cell.text) || decimal::exact(cell.text).is_some())
+    {
+        true => resolved(&format!("{concept}_{}", cell.text), cell, job),
+        false => resolved(cell.text, cell, job),
+    };
+    column.cells.iter().map(object).collect()
+}
+
+/// Each cell as it is spelled. Unless an option gave the column its role, a category keeps one spelling.
+pub fn categories(column: &Column, job: &Job, notes: &mut Vec<String>) -> Result<Vec<Value>> {
+    let mut positions: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut spellings: Vec<Spelling> = Vec::new();
+    let mut position_of = |cell| {
+        let Cell { text, .. } = cell;
+        let position = *positions.entry(text).or_insert(spellings.len());
+        if position == spellings.len() {
+            spellings.push(Spelling { first: cell, count: 0, name: text });
+        }
+        spellings[position].count += 1;
+        position
+    };
+    let cells: Vec<usize> = column.cells.iter().map(|&cell| position_of(cell)).collect();
+    if column.role.is_none() && spellings.len() <= MOST_CATEGORIES {
+        unify(&mut spellings, column, job, notes)?;
+    }
+    let names: Vec<Value> =
+        spellings.iter().map(|spelling| resolved(spelling.name, &spelling.first, job)).collect::<Result<_>>()?;
+    Ok(cells.into_iter().map(|position| names[position]).collect())
+}
+
+#[derive(Clone, Copy)]
+struct Spelling<'a> {
+    first: Cell<'a>,
+    count: usize,
+    name: &'a str,
+}
+
+/// `Gold` and `gold.` among many `gold` are slips, which would hide their rows from every rule about gold.
+fn unify(spellings: &mut [Spelling], column: &Column, job: &Job, notes: &mut Vec<String>) -> Result<()> {
+    let words: Vec<Option<String>> = spellings.iter().map(|spelling| word(spelling.name)).collect();
+    for (position, word) in words.iter().enumerate() {
+        let Spelling { first, count, name } = spellings[position];
+        if kinds::is_marker(name) && name.len() > 2 {
+            let (name, header) = (quoted(name), quoted(&column.header));
+            notes.push(format!(
+                "{name} in column {header} is a name like any other; `missing {name}` reads it as blank"
+            ));
+        }
+        // Spreadsheets change the case of these when they save.
+        if let Some(truth) = ["true", "false"].into_iter().find(|truth| word.as_deref() == Some(truth)) {
+            spellings[position].name = truth;
+            continue;
+        }
+        let rivals = (0..words.len()).filter(|&other| other != position && word.is_some() && words[other] == *word);
+        let Some(usual) =
+            rivals.map(|other| spellings[other]).max_by_key(|other| other.count).filter(|other| other.count >= count)
+        else {
+            continue;
+        };
+        let leads = |spelling: &Spelling| {
+            spellings.iter().zip(&words).all(|(other, its)| its != word || other.count <= spelling.count)
+        };
+        if usual.count == count && leads(&usual) {
+            let cause = format!("is spelled {} in row {}", quoted(usual.first.text), usual.first.row);
+            let remedy = format!("use one spelling, or add {} if they are two values", column.option("name"));
+            return Err(values::refusal(column, &first, &cause, &remedy, job));
+        }
+        spellings[position].name = usual.first.text;
+        let (slip, usual, option) = (quoted(name), quoted(usual.first.text), column.option("name"));
+        notes.push(format!("{slip} in row {} was read as {usual}; {option} keeps them apart", first.row));
+    }
+    Ok(())
+}
+
+/// What spellings of one word have in common; `None` for a code, such as `Aa` or `x7Q`, whose case may matter.
+fn word(text: &str) -> Option<String> {
+    let word = ComposingNormalizerBorrowed::new_nfkc().normalize(text).trim_end_matches('.').to_lowercase();
+    let word = Vec::from_iter(word.split_whitespace()).join(" ");
+    ((word.chars().count() > 2 || word == "no") && !word.contains(char::is_numeric)).then_some(word)
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn resolved(name: &str, cell: &Cell, job: &Job) -> Result<Value> {
+    (job.resolve)(name).map_err(|error| error.at(job.place(cell.row)))
+}

@@ -1,0 +1,146 @@
+//! Numbers as people write them: `1,200.50`, `1 200,5`, `(80)`, `$5`, `12%`.
+
+use rust_decimal::Decimal;
+
+use super::grid::{Cell, Form};
+use crate::exchange::decimal;
+use crate::model::DecimalMark;
+
+/// A spreadsheet keeps no more, so a longer run of digits is an identifier.
+const MOST_DIGITS: usize = 15;
+
+/// Text that is a number with a decimal point, with a decimal comma, or with either.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Numeral {
+    with_point: Option<Decimal>,
+    with_comma: Option<Decimal>,
+    /// `%` or a currency sign.
+    pub unit: Option<char>,
+    /// As a number it would lose something: zeros in front, or the `+` of a telephone number.
+    pub is_identifier: bool,
+}
+
+impl Numeral {
+    /// `None` if it is no number with that mark, or has more digits than a number can hold.
+    pub fn value(self, mark: DecimalMark) -> Option<Decimal> {
+        match mark {
+            DecimalMark::Point => self.with_point,
+            DecimalMark::Comma => self.with_comma,
+        }
+    }
+
+    /// The mark that it shows, if it reads only one way.
+    pub fn only_mark(self) -> Option<DecimalMark> {
+        match (self.with_point, self.with_comma) {
+            (Some(_), None) => Some(DecimalMark::Point),
+            (None, Some(_)) => Some(DecimalMark::Comma),
+            _ => None,
+        }
+    }
+
+    /// Its values with a decimal point and with a decimal comma, if it has two.
+    pub fn both_values(self) -> Option<(Decimal, Decimal)> {
+        self.with_point.zip(self.with_comma).filter(|(point, comma)| point != comma)
+    }
+
+    pub fn is_too_long(self) -> bool {
+        self.with_point.or(self.with_comma).is_none()
+    }
+}
+
+pub fn is_currency(character: char) -> bool {
+    matches!(character, '$' | '£' | '¥' | '\u{20A0}'..='\u{20BF}')
+}
+
+pub fn of_cell(cell: &Cell) -> Option<Numeral> {
+    match cell.form {
+        Form::Text => read(cell.text),
+        Form::Number => {
+            let value = decimal::exact(cell.text);
+            Some(Numeral { with_point: value, with_comma: value, unit: None, is_identifier: false })
+        }
+        Form::List | Form::Formula => None,
+    }
+}
+
+pub fn read(text: &str) -> Option<Numeral> {
+    if text.starts_with(char::is_alphabetic) || text.len() > 400 {
+        return None;
+    }
+    if text.is_ascii() { read_plain(text) } else { read_plain(&text.chars().map(plain).collect::<String>()) }
+}
+
+fn plain(character: char) -> char {
+    match character {
+        '−' | '–' => '-',
+        '’' => '\'',
+        // Full-width digits and signs.
+        '！'..='～' => char::from((u32::from(character) - 0xFEE0) as u8),
+        _ => character,
+    }
+}
+
+fn read_plain(text: &str) -> Option<Numeral> {
+    let start = text.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',')?;
+    let end = 1 + text.rfind(|c: char| c.is_ascii_digit())?;
+    let digits = text.get(start..end)?;
+    let (mut signs, mut unit) = ([None; 2], None);
+    for (side, affix) in [&text[..start], &text[end..]].into_iter().enumerate() {
+        for character in affix.chars().filter(|&c| c != ' ') {
+            let slot = if is_currency(character) || character == '%' { &mut unit } else { &mut signs[side] };
+            if slot.replace(character).is_some() {
+                return None;
+            }
+        }
+    }
+    let negative = match signs {
+        [None | Some('+'), None] => false,
+        [Some('-'), None] | [None, Some('-')] | [Some('('), Some(')')] => true,
+        _ => return None,
+    };
+    let value = |point: char, thousands: char| {
+        let written = without_marks(digits, point, thousands)?;
+        let value = decimal::exact(&written).map(|value| if negative { -value } else { value });
+        Some(value.and_then(|value| match unit {
+            Some('%') => Decimal::try_from_i128_with_scale(value.mantissa(), value.scale() + 2).ok(),
+            _ => Some(value),
+        }))
+    };
+    let is_bare = digits.bytes().all(|byte| byte.is_ascii_digit());
+    let with_point = value('.', ',');
+    let with_comma = if is_bare { with_point } else { value(',', '.') };
+    with_point.or(with_comma)?;
+    let is_identifier = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..])
+        || (is_bare && unit.is_none() && digits.len() > if signs[0] == Some('+') { 7 } else { MOST_DIGITS });
+    Some(Numeral { with_point: with_point.flatten(), with_comma: with_comma.flatten(), unit, is_identifier })
+}
+
+/// `1.200,5` as `1200.5`; `None` if the marks are not where they belong.
+fn without_marks(digits: &str, point: char, thousands: char) -> Option<String> {
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let (digits, exponent) = digits.split_at(digits.find(['e', 'E']).unwrap_or(digits.len()));
+    let (whole, fraction) = digits.split_once(point).unwrap_or((digits, ""));
+    let power = exponent.get(1..).unwrap_or_default();
+    if !is_digits(fraction) || !is_digits(power.strip_prefix(['+', '-']).unwrap_or(power)) {
+        return None;
+    }
+    let mut written = String::with_capacity(digits.len() + exponent.len() + 1);
+    match whole.chars().find(|c| !c.is_ascii_digit()) {
+        None => written.push_str(whole),
+        Some(mark) if exponent.is_empty() && [thousands, ' ', '\''].contains(&mark) => {
+            let groups: Vec<&str> = whole.split(mark).collect();
+            let [first, middle @ .., last] = &groups[..] else { return None };
+            let all_have = |length: usize| middle.iter().all(|group| group.len() == length);
+            // In India the groups before the last have two digits.
+            let is_grouped =
+                (1..=3).contains(&first.len()) && last.len() == 3 && (all_have(3) || (mark == ',' && all_have(2)));
+            if !is_grouped || first.starts_with('0') || !groups.iter().all(|group| is_digits(group)) {
+                return None;
+            }
+            written.extend(groups);
+        }
+        Some(_) => return None,
+    }
+    written.extend([".", fraction, exponent]);
+    Some(written)
+}

@@ -1,0 +1,372 @@
+use std::io::{Cursor, Read, Write};
+
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
+
+use crate::exchange::testing::{facts, mutated, try_import};
+use crate::exchange::{Imported, TableFormat, column_name, write_table};
+use crate::model::{Cell, Declaration, ErrorKind, Kind, Quality, Result, Table, Value};
+use crate::syntax::{Parser, PlainNames, Statement};
+
+const CLEAN: &str = "id,tier,income,born\nann,gold,1200.5,1990-03-25\nzoë,silver,-80,2001-12-01\n";
+
+/// `options` as they are typed.
+fn read(path: &str, bytes: impl AsRef<[u8]>, options: &str) -> Result<Imported> {
+    let text = format!("import \"{path}\" {options}.");
+    let statement = Parser::new(&text, None).next(&PlainNames).unwrap().unwrap().statement;
+    let Statement::Import { options, .. } = statement else { panic!("{text}") };
+    try_import(path, bytes.as_ref(), &options)
+}
+
+fn csv(text: &str, options: &str) -> Vec<String> {
+    facts(&read("t.csv", text, options).unwrap_or_else(|error| panic!("{error}\n{text}")))
+}
+
+/// A table with the given cells, which `|` divides, in column `v`.
+fn with_cells(cells: &str) -> String {
+    cells.split('|').enumerate().fold("id;v\n".to_owned(), |text, (row, cell)| text + &format!("r{row};{cell}\n"))
+}
+
+/// Such as `number 1|2`.
+fn column(cells: &str, options: &str) -> String {
+    let imported = read("t.csv", with_cells(cells), options).unwrap_or_else(|error| panic!("{cells}: {error}"));
+    let values: Vec<Value> = imported.batches[1].rows().map(|(row, _)| row[1]).collect();
+    assert!(values.iter().all(|value| value.kind() == values[0].kind()), "{cells}");
+    format!("{} {}", values[0].kind(), Vec::from_iter(values.iter().map(Value::to_string)).join("|"))
+}
+
+fn workbook(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    fill(workbook.add_worksheet());
+    workbook.save_to_buffer().unwrap()
+}
+
+/// The workbook with one of its parts changed.
+fn repacked(workbook: &[u8], name: &str, mut change: impl FnMut(&[u8]) -> Vec<u8>) -> Vec<u8> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(workbook)).unwrap();
+    let mut out = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..archive.len() {
+        let mut part = archive.by_index(index).unwrap();
+        let (path, mut bytes) = (part.name().unwrap().to_string(), Vec::new());
+        part.read_to_end(&mut bytes).unwrap();
+        let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+        out.start_file(&path, stored).unwrap();
+        out.write_all(&if path.ends_with(name) { change(&bytes) } else { bytes }).unwrap();
+    }
+    out.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_row_is_an_object_and_a_column_a_feature() {
+    let imported = read("t.csv", "ID,Annual Income ($),note\n17,100,\n007,,\n", "as applicant key id").unwrap();
+    assert_eq!(
+        facts(&imported),
+        ["annual_income(applicant_17, 100)", "applicant(applicant_007)", "applicant(applicant_17)"]
+    );
+    let blank = Declaration::Quality { feature: Value::name("note"), quality: Quality::Open };
+    assert!(imported.declarations.contains(&(blank, 0)));
+    let report = imported.report.rows.iter().map(|row| Vec::from_iter(row.iter().map(Cell::to_string)).join("|"));
+    assert_eq!(
+        Vec::from_iter(report),
+        ["ID||key|2|0|applicant_17", "Annual Income ($)|annual_income|number|1|1|100", "note|note|name|0|2|"]
+    );
+}
+
+#[test]
+fn headers_become_names() {
+    for (header, name) in
+        [("INCOME ", "income"), ("cap-shape", "cap-shape"), ("Größe", "größe"), ("Net - 2024", "net_2024"), ("#", "#")]
+    {
+        assert_eq!(column_name(header), name);
+    }
+    assert_eq!(csv("id,Rate,Rate %\na,1,2\n", ""), ["rate(a, 1)", "rate_%(a, 2)", "t(a)"]);
+}
+
+#[test]
+fn without_options_the_file_names_the_concept_and_id_or_position_the_rows() {
+    assert_eq!(facts(&read("/x/Loan Cases.CSV", "Id,n\nann,1\n", "").unwrap()), ["loan_cases(ann)", "n(ann, 1)"]);
+    assert_eq!(
+        csv("Title\n\nname,n\nann,1\n\nann,2\n", "as car"),
+        ["car(car_1)", "car(car_2)", "n(car_1, 1)", "n(car_2, 2)", "name(car_1, ann)", "name(car_2, ann)"]
+    );
+    assert_eq!(csv("name\nann\nBo Lee\n", "key name"), ["t(Bo Lee)", "t(ann)"]);
+    assert_eq!(csv(",n\nann,1\n", "key column_1"), ["n(ann, 1)", "t(ann)"]);
+}
+
+#[test]
+fn columns_can_be_concepts_links_text_or_ignored() {
+    let options = "column role as concept, firm as link to firm, note as text, secret as ignored";
+    let imported = read("t.csv", "id,role,firm,note,secret\nann,clerk,17,ok,x\n", options).unwrap();
+    assert_eq!(facts(&imported), ["clerk(ann)", "firm(ann, firm_17)", "note(ann, ok)", "t(ann)"]);
+    assert_eq!(imported.batches.last().unwrap().values[1].kind(), Kind::Text);
+}
+
+#[test]
+fn files_as_people_save_them_give_the_clean_result() {
+    let quote_all =
+        |separator: &str| CLEAN.lines().map(|line| format!("\"{}\"\n", line.replace(',', separator))).collect();
+    let forms: Vec<String> = vec![
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.trim_end().to_owned(),
+        format!("\u{FEFF}{CLEAN}"),
+        CLEAN.replace(',', ";").replace('.', ","),
+        CLEAN.replace(',', ";").replace("1200.5", "1.200,50 €"),
+        CLEAN.replace("1200.5", "\"1,200.50\"").replace("-80", "(80)"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " | "),
+        CLEAN.replace('\n', ",\n"),
+        CLEAN.replace('\n', ",\n").replacen(",\n", "\n", 1),
+        CLEAN.replace('\n', "\n,,,\n  \n\n"),
+        quote_all("\",\""),
+        quote_all("\" ; \""),
+        CLEAN.replace("id,tier,income", " ID ,Tier,INCOME"),
+        CLEAN.replace('ë', "e\u{308}"),
+        CLEAN.replace("1990-03-25", "25/03/1990").replace("2001-12-01", "1/12/2001"),
+        CLEAN.replace("1990-03-25", "3/25/1990 12:00:00 AM").replace("2001-12-01", "12/1/2001 0:00"),
+        CLEAN.replace("1990-03-25", "\"March 25th, 1990\"").replace("2001-12-01", "01-DEC-2001"),
+        CLEAN.replace("zoë", "id,tier,income,born\nzoë"),
+        format!("Applicants 2024\n{CLEAN}"),
+        format!("Applicants, March\n\n{}", CLEAN.replace(',', ";")),
+        format!("Exported,2024-05-01,,\nBy,ann,,\n,,,\n{CLEAN}"),
+        format!("# one\n# two, three\n{CLEAN}"),
+        format!("sep=:\n{}", CLEAN.replace(',', ":")),
+        format!("```csv\n{CLEAN}```\n"),
+        CLEAN.lines().map(|line| format!(",{line}\n")).collect(),
+    ];
+    let clean = csv(CLEAN, "key id");
+    assert_eq!(
+        clean[..4],
+        ["born(ann, 1990-03-25)", "born(zoë, 2001-12-01)", "income(ann, 1200.5)", "income(zoë, -80)"]
+    );
+    for form in &forms {
+        assert_eq!(csv(form, "key id"), clean, "{form}");
+        assert_eq!(csv(form, ""), clean, "{form}");
+    }
+    let utf16: Vec<u8> = format!("\u{FEFF}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(facts(&read("t.txt", utf16, "").unwrap()), clean);
+    let latin = encoding_rs::WINDOWS_1252.encode(CLEAN).0;
+    assert!(read("t.csv", &latin, "").unwrap_err().to_string().starts_with("t.csv:3: this line is not UTF-8"));
+    assert_eq!(facts(&read("t.csv", &latin, "encoding \"windows-1252\"").unwrap()), clean);
+}
+
+#[test]
+fn each_column_has_one_type() {
+    for (cells, read_as) in [
+        ("1 200,5|1'000|−3|7-|1,5e3", "number 1200.5|1000|-3|-7|1500"),
+        ("1,234|12,34,567.5|$5|.5|１２", "number 1234|1234567.5|5|0.5|12"),
+        ("1.234|1.234.567", "number 1234|1234567"),
+        ("12%|0.5 %", "number 0.12|0.005"),
+        ("007|12|0", "name 007|12|0"),
+        ("12345678901234567890|1", "name 12345678901234567890|1"),
+        ("+4915112345678|+15551234", "name +4915112345678|+15551234"),
+        ("=\"007\"|'=1+1", "name 007|=1+1"),
+        ("2|3|4|5more", "name 2|3|4|5more"),
+        ("1|2|other|other", "name 1|2|other|other"),
+        ("a|b|c|17", "name a|b|c|17"),
+        ("1.2.3|1.2.10", "name 1.2.3|1.2.10"),
+        ("TRUE|False|true", "name true|false|true"),
+        ("gold|Gold|gold.|gold|Aa|AA", "name gold|gold|gold|gold|Aa|AA"),
+        ("\"a;\"\"b\"\"\nc\"|\"Big\" Joe|5\" nail", "name a;\"b\"\nc|\"Big\" Joe|5\" nail"),
+        ("01.02.2024|2024/2/3|2024-02-04T00:00:00Z", "date 2024-02-01|2024-02-03|2024-02-04"),
+        ("2024-02-01 09:30|2024-02-02", "name 2024-02-01 09:30|2024-02-02"),
+    ] {
+        assert_eq!(column(cells, ""), read_as);
+    }
+}
+
+#[test]
+fn an_ambiguous_cell_is_refused_with_the_option_that_settles_it() {
+    for (cells, row, option, read_as) in [
+        ("100|n/a|300", 3, "missing \"n/a\"", "number 100|300"),
+        ("100|12o|300", 3, "skip 3", "number 100|300"),
+        ("1|2|x|3", 4, "column v as name", "name 1|2|x|3"),
+        ("a|#REF!", 3, "missing \"#REF!\"", "name a"),
+        ("5|1.234", 3, "decimal comma", "number 5|1234"),
+        ("5|1,234", 3, "decimal point", "number 5|1234"),
+        ("1.5|2.5|2,5", 4, "skip 4", "number 1.5|2.5"),
+        ("1.5|080", 3, "column v as number", "number 1.5|80"),
+        ("12|12%", 3, "column v as number", "number 12|0.12"),
+        ("$1|2|£3", 4, "column v as name", "name $1|2|£3"),
+        ("1|1e-40", 3, "column v as name", "name 1|1e-40"),
+        ("01/02/2024", 2, "dates month_first", "date 2024-01-02"),
+        ("25/03/90|1/2/24", 2, "dates day_first", "date 1990-03-25|2024-02-01"),
+        ("13/01/2024|14/01/2024|01/15/2024", 4, "skip 4", "date 2024-01-13|2024-01-14"),
+        ("2024-02-28|2024-02-30", 3, "skip 3", "date 2024-02-28"),
+        ("2024-02-28|soon", 3, "missing \"soon\"", "date 2024-02-28"),
+        ("gold|Gold", 2, "column v as name", "name gold|Gold"),
+    ] {
+        let error = read("t.csv", with_cells(cells), "").unwrap_err();
+        assert_eq!(error.place().unwrap().line, row, "{error}");
+        assert!(error.message().contains(&format!("`{option}`")), "{error}");
+        assert_eq!(column(cells, option), read_as);
+    }
+}
+
+#[test]
+fn a_doubtful_row_is_refused_with_the_option_that_settles_it() {
+    for (text, cause, option, rows) in [
+        ("id,n\na,1\nb,2\nTotal,3\n", "totals row", "skip 4", 2),
+        ("id,n\na,1\nTotal,5\nb,2\n", "totals row", "column id as name", 3),
+        ("who,n\na,1\nb,2\n,3\n", "totals row", "skip 4", 2),
+        ("id,n\na,1\nb,2\n\nSource: the census,\n", "a note", "skip 5", 2),
+        ("id,n\n,kg\na,1\n", "no key", "skip 2", 1),
+        ("id,n\nzoë,1\nzoë,2\n", "\"zoë\" in column \"id\" stands in rows 2 and 3", "skip 3", 1),
+        ("id,n,m\na,1,200,\nb,2,3\n", "has 4 cells", "skip 2", 1),
+        ("id,n,m\na,1,2\nb,2", "has 2 cells", "skip 3", 1),
+        ("Who,,What,\nname,town,n,m\na,b,1,2\n", "no name in row 1", "header 2", 1),
+        ("country,2023,2024\nPeru,1,2\n", "where a column's name should be", "header 1", 1),
+        ("id,start date\na,45352\n", "the date 2024-03-01", "column start_date as date", 1),
+    ] {
+        let error = read("t.csv", text, "").unwrap_err();
+        assert!(error.message().contains(cause) && error.message().contains(&format!("`{option}`")), "{error}");
+        assert_eq!(read("t.csv", text, option).unwrap().batches[0].len(), rows, "{text}");
+    }
+}
+
+#[test]
+fn broken_files_are_refused_with_the_cause() {
+    for (path, text, options, message) in [
+        ("t.csv", "id,n\n\"a\nb\",1\nc,\"2\nd,3\n", "", "t.csv:4: the quote that opens in row 4"),
+        ("t.csv", "id,n\na,\"1\nb,\"2\"\n", "", "t.csv:2: the quote that opens in row 2"),
+        ("t.csv", "id,N,n\na,1,2\n", "", "t.csv:1: two columns are named"),
+        ("t.csv", "id,n\na,1\n", "key name", "t.csv:1: there is no column \"name\"; the columns are \"id\", \"n\""),
+        ("t.csv", " \n,,\n", "", "t.csv: the file is empty"),
+        ("t.xlsx", "id,n\n", "", "t.xlsx: this is no xlsx workbook"),
+        ("t.jsonl", "{\"n\": 1}\n{\"n\": NaN}\n", "", "t.jsonl:2: \"{\\\"n\\\": NaN}\" is no JSON object"),
+        ("t.jsonl", "{\"n\": 1, \"N\": 2}", "", "t.jsonl:1: row 1 has the field \"N\" twice"),
+        ("t.jsonl", "{\"n\": [1]}", "", "t.jsonl:1: row 1 has the list"),
+        ("t.json", "[{\"n\": 1},", "", "t.json: the array that opens this file does not close"),
+        ("t.json", "[", "", "t.json: the array that opens this file does not close"),
+        ("t.pdf", "", "", "t.pdf: the file's extension names no format"),
+    ] {
+        let error = read(path, text, options).unwrap_err().to_string();
+        assert!(error.starts_with(message), "{error}");
+    }
+}
+
+#[test]
+fn json_objects_are_rows() {
+    let rows =
+        [r#"{"id": 7, "n": 1234567890123456789.5, "home": {"zip": "007"}}"#, r#"{"ok": true, "n": null, "id": "bo"}"#];
+    for text in [rows.join("\n"), format!("[{}]", rows.join(",")), format!("[\n{}\n]\n", rows.join(",\n"))] {
+        let wanted = ["home_zip(t_7, 007)", "n(t_7, 1234567890123456789.5)", "ok(bo, true)", "t(bo)", "t(t_7)"];
+        assert_eq!(facts(&read("t.json", text, "").unwrap()), wanted);
+    }
+}
+
+#[test]
+fn a_sheet_is_read_as_it_is_shown() {
+    let bytes = workbook(|sheet| {
+        sheet.merge_range(0, 1, 0, 4, "Applicants", &Format::new()).unwrap();
+        sheet.write_row(2, 1, ["id", "n", "born", "zip", "team"]).unwrap();
+        sheet.write_column(3, 1, [17, 18]).unwrap().write_column(3, 2, [0.1 + 0.2, 1.234]).unwrap();
+        let born = ExcelDateTime::from_ymd(1990, 3, 4).unwrap();
+        sheet.write_with_format(3, 3, &born, &Format::new().set_num_format("mm/dd/yy")).unwrap();
+        sheet.write_with_format(3, 4, 1234, &Format::new().set_num_format("00000")).unwrap();
+        sheet.merge_range(3, 5, 4, 5, "red", &Format::new()).unwrap();
+    });
+    assert_eq!(
+        facts(&read("t.xlsx", bytes, "").unwrap()).join(" "),
+        "born(t_17, 1990-03-04) n(t_17, 0.3) n(t_18, 1.234) t(t_17) t(t_18) team(t_17, red) team(t_18, red) zip(t_17, 01234)"
+    );
+}
+
+#[test]
+fn a_workbook_that_leaves_a_doubt_is_refused() {
+    let mut book = Workbook::new();
+    for (name, id) in [("Jan", "ann"), ("Feb", "bo")] {
+        book.add_worksheet().set_name(name).unwrap().write_column(0, 0, ["id", id]).unwrap();
+    }
+    let bytes = book.save_to_buffer().unwrap();
+    assert!(read("t.xlsx", &bytes, "").unwrap_err().message().contains("`sheet \"Jan\"`"));
+    assert_eq!(facts(&read("t.xlsx", &bytes, "sheet feb").unwrap()), ["t(bo)"]);
+
+    let computed = workbook(|sheet| {
+        sheet.write(0, 0, "n").unwrap().write_formula(1, 0, "=1-1").unwrap();
+    });
+    assert_eq!(facts(&read("t.xlsx", &computed, "").unwrap()), ["n(t_1, 0)", "t(t_1)"]);
+    let uncomputed = repacked(&computed, "sheet1.xml", |xml| {
+        String::from_utf8_lossy(xml).replace("</f><v>0</v>", "</f><v></v>").into()
+    });
+    assert!(read("t.xlsx", uncomputed, "").unwrap_err().message().contains("formula without its result"));
+}
+
+#[test]
+fn input_past_the_limits_is_refused() {
+    let long = "a".repeat(1 << 20);
+    let shared = workbook(|sheet| {
+        sheet.write_column(0, 0, vec![&long[..32_000]; 700]).unwrap();
+    });
+    let mut bomb = workbook(|_| {});
+    // The size that the archive's directory gives for its last part.
+    let entry = bomb.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    bomb[entry + 24..entry + 28].copy_from_slice(&(1_u32 << 30).to_le_bytes());
+    for (path, bytes) in [
+        ("t.csv", format!("n\n{long}a").into_bytes()),
+        ("t.csv", "n,".repeat(5000).into_bytes()),
+        ("t.jsonl", format!("{{\"n\": \"{long}\"}}").into_bytes()),
+        ("t.xlsx", shared),
+        ("t.xlsx", bomb),
+    ] {
+        assert_eq!(read(path, bytes, "separator \",\"").unwrap_err().kind(), ErrorKind::Limit, "{path}");
+    }
+    let nested = format!("{}1{}", "{\"a\":".repeat(200), "}".repeat(200));
+    assert!(read("t.jsonl", nested, "").unwrap_err().message().contains("recursion limit"));
+}
+
+#[test]
+fn written_tables_are_read_back() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..20 {
+        let mut table = Table::new(&["id", "word", "amount", "day"]);
+        let mut wanted = Vec::new();
+        for row in 0..rng.usize(1..8) {
+            let word: String = (0..rng.usize(1..6))
+                .map(|_| rng.choice(",;\"'\n\t|=@ é".chars().collect::<Vec<_>>()).unwrap())
+                .collect();
+            let cells = [
+                Cell::Text(format!("{}x", word.trim_start())),
+                Cell::Number(rust_decimal::Decimal::new(rng.i64(-999_999_999..999_999_999), rng.u32(..6)).normalize()),
+                Cell::Date(jiff::civil::date(rng.i16(1800..2100), rng.i8(1..=12), rng.i8(1..=28))),
+            ];
+            let cells = cells.map(|cell| if rng.u8(..5) == 0 { Cell::Null } else { cell });
+            let stated = table.columns[1..].iter().zip(&cells).filter(|(_, cell)| **cell != Cell::Null);
+            wanted.extend(stated.map(|(name, cell)| format!("{name}(r{row}, {cell})")).chain([format!("t(r{row})")]));
+            table.push([&[Cell::Text(format!("r{row}"))], &cells[..]].concat());
+        }
+        wanted.sort();
+        for path in ["t.csv", "t.tsv", "t.xlsx", "t.json", "t.jsonl"] {
+            let mut bytes = Vec::new();
+            write_table(&table, TableFormat::of_path(path).unwrap(), &mut bytes).unwrap();
+            assert_eq!(facts(&read(path, bytes, "decimal point column word as name").unwrap()), wanted, "{path}");
+        }
+    }
+}
+
+#[test]
+fn damaged_files_are_refused_or_give_each_row_one_value_a_column() {
+    let sheet = workbook(|sheet| {
+        sheet.write_row(0, 0, ["id", "n", "born"]).unwrap().write_column(1, 0, ["ann", "bo"]).unwrap();
+        sheet.merge_range(1, 1, 2, 1, "", &Format::new()).unwrap().write(1, 1, 1.5).unwrap();
+        sheet.write_with_format(1, 2, 45352, &Format::new().set_num_format("d.m.yyyy")).unwrap();
+    });
+    let text = "Title\nid;n;born;note\nann;1.200,5 €;25 Mar 1990 0:00;\"a;\"\"b\"\nzoë;(8e1);1.12.2001;ß\n";
+    let json = "{\"id\": \"ann\", \"n\": -1.5e3, \"a\": {\"b\": \"1/31/2024\"}}\n{\"id\": 2, \"n\": \"5\"}\n";
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut accepted = 0;
+    for round in 0..1500 {
+        let (path, bytes) = match round % 20 {
+            0 => ("t.xlsx", mutated(&sheet, &mut rng)),
+            1 => ("t.xlsx", repacked(&sheet, "sheet1.xml", |xml| mutated(xml, &mut rng))),
+            2..=8 => ("t.jsonl", mutated(json.as_bytes(), &mut rng)),
+            _ => ("t.csv", mutated(text.as_bytes(), &mut rng)),
+        };
+        let Ok(imported) = read(path, bytes, "") else { continue };
+        accepted += 1;
+        for batch in &imported.batches {
+            let subjects: Vec<Value> = batch.rows().map(|(row, _)| row[0]).collect();
+            assert!(subjects.iter().eq(imported.batches[0].values.iter().filter(|object| subjects.contains(object))));
+        }
+    }
+    assert!(accepted > 50, "{accepted}");
+}

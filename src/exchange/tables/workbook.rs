@@ -1,0 +1,194 @@
+//! One sheet of an xlsx workbook.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use rustc_hash::FxHashSet;
+
+use super::grid::{Form, Grid};
+use super::header::comparable;
+use crate::exchange::decimal;
+use crate::exchange::import::{Job, MAX_FILE_BYTES, excerpt, quoted};
+use crate::model::{Error, Result};
+
+/// How many times its own size a workbook may unpack to, beyond [`ALLOWANCE`].
+const MAX_GROWTH: usize = 200;
+const ALLOWANCE: usize = 16 << 20;
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
+    let limit = (MAX_GROWTH * bytes.len() + ALLOWANCE).min(MAX_FILE_BYTES);
+    check_unpacked_size(bytes, limit, job)?;
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let sheet = chosen_sheet(&mut workbook, job)?;
+
+    // A cell that is merged with those below it shows its value in each of their rows.
+    let merged = workbook.merge_cells_by_sheet_name(&sheet).map_err(unreadable)?;
+    let merged: BTreeMap<(u32, u32), u32> = merged.iter().map(|region| (region.start, region.end.0)).collect();
+    let mut carried: BTreeMap<u32, (u32, String, Form)> = BTreeMap::new();
+    let formulas = formula_cells(&mut workbook, &sheet)?;
+
+    let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(unreadable)?;
+    let widths: Vec<usize> = cells.styles().iter().map(padded_width).collect();
+    let (mut grid, mut row, mut size) = (Grid::default(), None, 0);
+    let mut row_cells: BTreeMap<u32, (Cow<str>, Form)> = BTreeMap::new();
+    loop {
+        let next = cells.next_cell_with_style_id().map_err(unreadable)?;
+        let next_row = next.as_ref().map(|(cell, _)| cell.get_position().0);
+        if let Some(done) = row.filter(|_| next_row != row) {
+            if next_row.is_some_and(|next_row| next_row < done) {
+                return Err(unreadable("its rows are out of order"));
+            }
+            carried.retain(|_, (last, ..)| *last >= done);
+            for (&column, (_, text, form)) in carried.iter().filter(|_| !row_cells.is_empty()).collect::<Vec<_>>() {
+                row_cells.entry(column).or_insert_with(|| (text.clone().into(), *form));
+            }
+            let number = done.saturating_add(1);
+            for (column, (text, form)) in std::mem::take(&mut row_cells) {
+                size += text.len();
+                grid.push(number, column as usize, &text, form, job)?;
+            }
+            grid.end_row(number, None, job)?;
+            if size > limit {
+                return Err(too_large(limit, job));
+            }
+        }
+        row = next_row;
+        let Some((cell, style)) = next else { return Ok(grid) };
+        let position = cell.get_position();
+        let (text, form) = match cell.get_value() {
+            DataRef::Empty if formulas.contains(&position) => ("=…".into(), Form::Formula),
+            DataRef::Empty => continue,
+            value => spelled(value, widths.get(style).copied().unwrap_or(0)),
+        };
+        if let Some(&last) = merged.get(&position) {
+            carried.insert(position.1, (last, text.to_string(), form));
+        }
+        row_cells.insert(position.1, (text, form));
+    }
+}
+
+/// A few kilobytes can unpack to gigabytes, whatever sizes the archive declares.
+fn check_unpacked_size(bytes: &[u8], limit: usize, job: &Job) -> Result<()> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut room = limit as u64;
+    for index in 0..archive.len() {
+        job.budget.check()?;
+        let part = archive.by_index(index).map_err(unreadable)?;
+        if part.size() > room {
+            return Err(too_large(limit, job));
+        }
+        let size = io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(unreadable)?;
+        room = room.checked_sub(size).ok_or_else(|| too_large(limit, job))?;
+    }
+    Ok(())
+}
+
+fn chosen_sheet(workbook: &mut Workbook, job: &Job) -> Result<String> {
+    let sheets: Vec<_> =
+        workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();
+    let listed = |names: &[String]| Vec::from_iter(names.iter().take(20).map(|name| quoted(name))).join(", ");
+    if let Some(wanted) = &job.options.sheet {
+        let names: Vec<String> = sheets.into_iter().map(|sheet| sheet.name).collect();
+        let found = names.iter().find(|name| comparable(name) == comparable(wanted)).cloned();
+        return found.ok_or_else(|| {
+            Error::new(format!("there is no sheet {}; the sheets are {}", quoted(wanted), listed(&names)))
+        });
+    }
+    let mut filled = Vec::new();
+    for sheet in sheets.into_iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
+        job.budget.check()?;
+        let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+            if *cell.get_value() != DataRef::Empty {
+                filled.push(sheet.name);
+                break;
+            }
+        }
+    }
+    match &filled[..] {
+        [] => Err(Error::new("the workbook is empty")),
+        [only] => Ok(only.clone()),
+        [first, ..] => Err(Error::new(format!(
+            "the workbook has several sheets ({}); say which, as in `sheet {}`",
+            listed(&filled),
+            quoted(first)
+        ))),
+    }
+}
+
+/// A program that writes formulas may leave their results out, and such a cell must not pass for blank.
+fn formula_cells(workbook: &mut Workbook, sheet: &str) -> Result<FxHashSet<(u32, u32)>> {
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    let mut found = FxHashSet::default();
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
+        if cell.formula.is_some() && cell.value == DataRef::Empty {
+            found.insert(cell.pos);
+        }
+    }
+    Ok(found)
+}
+
+/// A format such as `00000` shows the number 1234 as the postcode 01234.
+fn padded_width(style: &calamine::Style) -> usize {
+    let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
+    if code.len() <= 30 && code.bytes().all(|byte| byte == b'0') { code.len() } else { 0 }
+}
+
+fn spelled<'a>(value: &DataRef<'a>, width: usize) -> (Cow<'a, str>, Form) {
+    let text = match value {
+        DataRef::Int(number) => return spelled_number(*number as f64, width),
+        DataRef::Float(number) => return spelled_number(*number, width),
+        DataRef::SharedString(text) => return ((*text).into(), Form::Text),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::Bool(truth) => truth.to_string(),
+        DataRef::DateTime(moment) => spelled_moment(moment),
+        DataRef::Error(error) => error.to_string(),
+        DataRef::Empty => String::new(),
+    };
+    (text.into(), Form::Text)
+}
+
+fn spelled_number(number: f64, width: usize) -> (Cow<'static, str>, Form) {
+    if number.fract() == 0.0 && number.abs() < 1e28 {
+        let (plain, padded) = (format!("{number}"), format!("{number:0width$}"));
+        return if padded == plain || number < 0.0 {
+            (plain.into(), Form::Number)
+        } else {
+            (padded.into(), Form::Text)
+        };
+    }
+    // A spreadsheet shows 15 digits; the rest is noise from binary arithmetic, as in 0.30000000000000004.
+    let shown = format!("{number:.14e}");
+    (decimal::exact(&shown).map_or(shown, |number| number.to_string()).into(), Form::Number)
+}
+
+fn spelled_moment(moment: &ExcelDateTime) -> String {
+    const LAST_DAY: f64 = 2_958_465.0;
+    if moment.is_duration() || !(1.0..=LAST_DAY).contains(&moment.as_f64()) {
+        let seconds = (moment.as_f64().abs() * 86_400.0).round() as u64;
+        let sign = if moment.as_f64() < 0.0 { "-" } else { "" };
+        return format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    }
+    match moment.to_ymd_hms_milli() {
+        (year, month, day, 0, 0, 0, _) => format!("{year}-{month:02}-{day:02}"),
+        (year, month, day, hour, minute, second, _) => {
+            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
+        }
+    }
+}
+
+fn too_large(limit: usize, job: &Job) -> Error {
+    job.over_limit(0, format!("the workbook unpacks to more than {} MB, the limit for a file of its size", limit >> 20))
+}
+
+fn unreadable(cause: impl Display) -> Error {
+    let cause = excerpt(&cause.to_string(), 200);
+    Error::new(format!(
+        "this is no xlsx workbook, or it is damaged or has a password ({cause}); save it again as .xlsx or .csv"
+    ))
+}
