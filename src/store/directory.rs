@@ -12,7 +12,11 @@ use super::log::SEGMENT_BYTES;
 use super::{FORMAT, Fault};
 
 pub(super) const SLED_LOG: &str = "db";
-pub(super) const HEAD: &str = "head";
+/// A whole, compacted log that is about to take the place of sled's.
+pub(super) const NEXT_LOG: &str = "db.next";
+/// The directory in which that is written.
+pub(super) const COMPACTING: &str = "compacting";
+const HEAD: &str = "head";
 /// Space that is given up when the disk is full, because sled cannot even open without writing.
 const RESERVE: &str = "reserve";
 const RESERVE_BYTES: u64 = 3 * SEGMENT_BYTES as u64;
@@ -176,10 +180,22 @@ pub(super) fn lock(file: &File) -> Result<(), Fault> {
     }
 }
 
-/// A crash while sled opens leaves one, which it then takes for a damaged snapshot.
-pub(super) fn remove_unfinished_snapshots(path: &Path) -> io::Result<()> {
-    let unfinished = |name: &&String| name.starts_with("snap.") && name.ends_with(".generating");
-    names(path)?.iter().filter(unfinished).try_for_each(|name| fs::remove_file(path.join(name)))
+/// Finishes a compaction, and clears away what a crash left half made. sled would take a snapshot
+/// that it was still generating for a damaged one.
+pub(super) fn tidy(path: &Path) -> io::Result<()> {
+    let compacted = path.join(NEXT_LOG).exists();
+    for name in names(path)? {
+        if name.starts_with("snap.") && (compacted || name.ends_with(".generating")) {
+            fs::remove_file(path.join(name))?;
+        } else if name == COMPACTING {
+            fs::remove_dir_all(path.join(name))?;
+        }
+    }
+    if compacted {
+        sync(path)?;
+        fs::rename(path.join(NEXT_LOG), path.join(SLED_LOG))?;
+    }
+    Ok(())
 }
 
 #[cfg(unix)]
@@ -215,7 +231,7 @@ pub(super) fn sync(_: &Path) -> io::Result<()> {
 }
 
 fn is_sled_file(name: &str) -> bool {
-    name == SLED_LOG || name == "conf" || name.starts_with("snap.")
+    [SLED_LOG, NEXT_LOG, "conf"].contains(&name) || name.starts_with("snap.")
 }
 
 /// Sorted.

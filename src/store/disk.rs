@@ -11,6 +11,9 @@ use crate::model::{Change, Commit};
 
 /// sled indexes what was written only when it next opens. After this much, that is done on closing.
 const INDEX_AFTER_BYTES: usize = 256 << 10;
+/// A newly written log is about three times as large as its contents.
+const MOST_SPARSE: u64 = 5;
+const SPARE_BYTES: u64 = 4 << 20;
 
 pub(super) struct Disk {
     /// `None` after a failed write, which leaves sled unusable until it is opened again.
@@ -22,6 +25,8 @@ pub(super) struct Disk {
     /// 0 if there is none.
     checkpoint: u64,
     replay: Replay,
+    /// Up to this size the log is known not to need compacting.
+    roomy: u64,
 }
 
 impl Disk {
@@ -50,7 +55,8 @@ impl Disk {
             log.sync()?;
             directory.write_head(Head { acknowledged: last, seal: None })?;
         }
-        Ok((Disk { log: Some(log), directory, path: path.to_owned(), last, checkpoint, replay }, changes))
+        let path = path.to_owned();
+        Ok((Disk { log: Some(log), directory, path, last, checkpoint, replay, roomy: SPARE_BYTES }, changes))
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -83,9 +89,13 @@ impl Disk {
             return Ok(());
         }
         let record = codec::encode_state(state)?;
-        self.write(|log| write_checkpoint(log, last, &record))?;
+        self.write(|log| {
+            log.write(Key::Checkpoint(last), &record)?;
+            log.write(Key::Current, &last.to_le_bytes())
+        })?;
         self.checkpoint = last;
-        self.write(|log| log.keep_only(last, last))
+        self.write(|log| log.keep_only(last, last))?;
+        self.compact_if_sparse()
     }
 
     pub(super) fn commit(&mut self, number: u64) -> Result<Commit, Fault> {
@@ -106,12 +116,21 @@ impl Disk {
     }
 
     pub(super) fn copy_to(&mut self, copy: &mut Log) -> Result<(), Fault> {
-        let last = self.last;
-        let log = self.log()?;
-        if let checkpoint @ 1.. = current_checkpoint(log)? {
-            write_checkpoint(copy, checkpoint, &require(log, Key::Checkpoint(checkpoint))?)?;
+        self.log()?.copy_to(copy)
+    }
+
+    /// sled reuses the space of replaced pages more slowly than small commits use it up.
+    fn compact_if_sparse(&mut self) -> Result<(), Fault> {
+        let size = self.log()?.file_bytes()?;
+        if size > self.roomy {
+            self.roomy = SPARE_BYTES + MOST_SPARSE * self.log()?.content_bytes()?;
         }
-        (1..=last).map(Key::Commit).try_for_each(|key| copy.write(key, &require(log, key)?))
+        if size <= self.roomy {
+            return Ok(());
+        }
+        let compacted = self.log.take().map_or(Ok(()), Log::compact);
+        self.log()?;
+        compacted
     }
 
     fn write(&mut self, write: impl FnOnce(&mut Log) -> Result<(), Fault>) -> Result<(), Fault> {
@@ -216,11 +235,6 @@ fn open_log(directory: &Directory) -> Result<Log, Fault> {
         }
         outcome => outcome,
     }
-}
-
-fn write_checkpoint(log: &mut Log, number: u64, record: &[u8]) -> Result<(), Fault> {
-    log.write(Key::Checkpoint(number), record)?;
-    log.write(Key::Current, &number.to_le_bytes())
 }
 
 fn current_checkpoint(log: &Log) -> Result<u64, Fault> {

@@ -40,8 +40,9 @@ pub(super) struct Log {
 
 impl Log {
     pub(super) fn open(path: &Path) -> Result<Log, Fault> {
-        directory::remove_unfinished_snapshots(path)?;
+        std::fs::create_dir_all(path)?;
         wait_until_closed(path)?;
+        directory::tidy(path)?;
         let config = sled::Config::new().path(path).segment_size(SEGMENT_BYTES).cache_capacity(CACHE_BYTES);
         let db = config.flush_every_ms(None).open()?;
         let file = File::options().write(true).open(path.join(directory::SLED_LOG))?;
@@ -59,6 +60,37 @@ impl Log {
     /// The bytes written since opening.
     pub(super) fn written(&self) -> usize {
         self.written
+    }
+
+    pub(super) fn file_bytes(&self) -> Result<u64, Fault> {
+        Ok(self.file.metadata()?.len())
+    }
+
+    /// Reads everything to add it up.
+    pub(super) fn content_bytes(&self) -> Result<u64, Fault> {
+        self.db.iter().map(|chunk| Ok(chunk.map(|(key, value)| key.len() + value.len())? as u64)).sum()
+    }
+
+    /// Copies the log without the pages that sled has replaced, for the next opening to use.
+    pub(super) fn compact(self) -> Result<(), Fault> {
+        let (path, scratch) = (self.path.clone(), self.path.join(directory::COMPACTING));
+        let mut copy = Log::open(&scratch)?;
+        self.copy_to(&mut copy)?;
+        copy.sync()?;
+        copy.close()?;
+        self.close()?;
+        std::fs::rename(scratch.join(directory::SLED_LOG), path.join(directory::NEXT_LOG))?;
+        Ok(directory::sync(&path)?)
+    }
+
+    pub(super) fn copy_to(&self, copy: &mut Log) -> Result<(), Fault> {
+        for chunk in self.db.iter() {
+            let (key, value) = chunk?;
+            checked(&key, &value).ok_or_else(|| Fault::Damaged("a record fails its checksum".to_owned()))?;
+            copy.db.insert(key, &value)?;
+            copy.wrote(value.len())?;
+        }
+        Ok(())
     }
 
     pub(super) fn write(&mut self, key: Key, record: &[u8]) -> Result<(), Fault> {
@@ -124,8 +156,7 @@ impl Log {
     fn read_chunk(&self, key: Key, index: u32, record: &mut Vec<u8>) -> Result<Option<bool>, Fault> {
         let chunk_key = key.chunk(index);
         let Some(chunk) = self.db.get(chunk_key)? else { return Ok(None) };
-        let checked = chunk.split_last_chunk().filter(|(body, sum)| checksum(&chunk_key, body) == **sum);
-        let Some((&[low, high, more, ref payload @ ..], _)) = checked else {
+        let Some(&[low, high, more, ref payload @ ..]) = checked(&chunk_key, &chunk) else {
             return Err(Fault::Damaged(format!("{key} fails its checksum")));
         };
         match u16::from_le_bytes([low, high]) {
@@ -170,8 +201,13 @@ impl From<sled::Error> for Fault {
     }
 }
 
+/// A chunk without its checksum, if that is right.
+fn checked<'a>(key: &[u8], chunk: &'a [u8]) -> Option<&'a [u8]> {
+    chunk.split_last_chunk().and_then(|(body, sum)| (checksum(key, body) == *sum).then_some(body))
+}
+
 /// Covers the key too, so that a chunk in the wrong place fails.
-fn checksum(key: &ChunkKey, body: &[u8]) -> [u8; 4] {
+fn checksum(key: &[u8], body: &[u8]) -> [u8; 4] {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(key);
     hasher.update(body);

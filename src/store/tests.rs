@@ -103,6 +103,24 @@ fn opening_starts_from_the_last_checkpoint_and_keeps_the_history() {
 }
 
 #[test]
+fn a_crash_at_any_stage_of_compacting_loses_nothing() {
+    let dir = closed_sample();
+    Log::open(dir.path()).unwrap().compact().unwrap();
+    let copied = files(dir.path());
+    let without = |prefix: &str| {
+        let mut files = copied.clone();
+        files.retain(|name, _| !name.to_string_lossy().starts_with(prefix));
+        assert!(files.len() < copied.len());
+        files
+    };
+    for stage in [without("db.next"), copied.clone(), without("snap.")] {
+        let crashed = directory_of(&stage);
+        assert!(Store::open(crashed.path()).unwrap().1 == changes_of(&sample()));
+        assert!(!crashed.path().join("db.next").exists());
+    }
+}
+
+#[test]
 fn checkpoints_are_due_in_proportion_to_the_state() {
     let commits_until_due = |loaded| {
         let mut replay = replay::Replay::default();
