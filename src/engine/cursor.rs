@@ -35,7 +35,7 @@ pub enum Matches<'a> {
 
 impl<'a> Cursor<'a> {
     /// Past the plan's last loop, a cursor turns once.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open(job: &'a Job<'a>, plan: &'a Plan, depth: usize) -> Cursor<'a> {
         let Some(&at) = plan.loops.get(depth) else {
             return Cursor { job, plan, tests: 0..0, matches: Matches::Once };
@@ -66,7 +66,7 @@ impl<'a> Cursor<'a> {
 impl Iterator for Cursor<'_> {
     type Item = ();
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<()> {
         match self.matches {
             Matches::None => None,

@@ -112,6 +112,11 @@ impl Definition {
         if tables.is_empty() { vec![body] } else { tables }
     }
 
+    /// Of a transitive feature's rules, those that do not use transitivity.
+    pub fn first_steps(&self) -> &[Rule] {
+        &self.rules[..self.rules.len() / 2]
+    }
+
     fn stated_rule(&self) -> Rule {
         let head = column_terms(self.predicate.arity);
         Rule { body: vec![Goal::Stated(Atom::new(self.predicate.name, head.clone()))], head, origin: Origin::TYPED }
@@ -128,7 +133,7 @@ impl Mapping {
         }
     }
 
-    fn apply(self, row: &[Term]) -> Vec<Term> {
+    pub fn apply(self, row: &[Term]) -> Vec<Term> {
         match self {
             Mapping::Same => row.to_vec(),
             Mapping::Flipped => vec![row[1], row[0]],

@@ -48,9 +48,7 @@ pub fn for_call(evaluator: &Evaluator, predicate: Predicate, mask: Mask, reading
         .collect();
     draft.relation(free.len());
     if chains[0].iter().all(|chain| chain.links.is_empty()) {
-        for Chain { key, free, rest, origin, .. } in chains.swap_remove(0) {
-            draft.add(0, key, Rule { head: free, body: rest, origin });
-        }
+        chains.swap_remove(0).into_iter().for_each(|chain| chain.add_plain(&mut draft));
         return Some(draft);
     }
 
@@ -76,6 +74,16 @@ pub fn for_call(evaluator: &Evaluator, predicate: Predicate, mask: Mask, reading
         draft.add(0, key, Rule { head: free, body, origin: Origin::TYPED });
     }
     Some(draft)
+}
+
+/// A program that takes a subject, and derives its values of a transitive feature without transitivity.
+pub fn for_first_steps(evaluator: &Evaluator, feature: Predicate) -> Draft {
+    let mut draft = Draft::default();
+    draft.relation(1);
+    for rule in evaluator.database.schema().definition(feature).first_steps() {
+        Chain::new(rule.clone(), 1, |_| false, &mut Vec::new()).add_plain(&mut draft);
+    }
+    draft
 }
 
 /// A rule with its goals in the order in which values pass from the head to each recursive atom.
@@ -147,6 +155,10 @@ impl Chain {
             [link] => self.rest.is_empty() && link.free == self.free && distinct.len() == self.free.len(),
             _ => false,
         }
+    }
+
+    fn add_plain(self, draft: &mut Draft) {
+        draft.add(0, self.key, Rule { head: self.free, body: self.rest, origin: self.origin });
     }
 
     /// `demand(y) :- demand(x), e(x, y)` for a recursive rule; `answer(z) :- demand(x), e(x, z)` for another.

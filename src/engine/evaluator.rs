@@ -131,7 +131,7 @@ impl Evaluator {
                 concepts.extend(ontology.with_ancestors([concept]));
             }
         }
-        let mut concepts = Vec::from_iter(concepts);
+        let mut concepts = Vec::from_iter(concepts.intersection(self.database.schema().concepts(ontology)).copied());
         concepts.sort();
         Ok(concepts)
     }
@@ -197,7 +197,10 @@ impl Evaluator {
     fn classifier(&self) -> Classifier {
         let schema = self.database.schema();
         let mut classifier = Classifier { stated: Vec::new(), derived: Vec::new() };
-        for &concept in schema.concepts(self.database.ontology()) {
+        let ontology = self.database.ontology();
+        let matters =
+            |name: &Value| schema.concepts(ontology).contains(name) || ontology.parent_concepts(*name).next().is_some();
+        for concept in schema.unary().filter(matters) {
             let predicate = Predicate::concept(concept);
             let node = schema.node(predicate);
             if !node.clauses.is_empty() || node.includes.iter().any(|included| included.mapping != Mapping::Same) {

@@ -62,7 +62,7 @@ impl Frame<'_> {
     }
 
     /// Binds the pattern's variables, if the row fits it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn matches(&self, pattern: &Pattern, row: &[Value]) -> bool {
         if pattern.key.iter().any(|&(column, register)| row[column] != self.get(register)) {
             return false;

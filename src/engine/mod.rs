@@ -14,6 +14,7 @@ mod definition;
 mod demand;
 mod derived;
 mod evaluator;
+mod failure;
 mod fixpoint;
 mod frame;
 mod functions;
@@ -24,14 +25,19 @@ mod order;
 mod plan;
 mod planner;
 mod program;
+mod proof;
 mod rows;
 mod safety;
 mod schema;
 mod stored;
 mod table;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use database::Database;
 pub use evaluator::{Evaluator, Reading};
+pub use failure::{Attempt, Failure, Found};
+pub use proof::{Inference, Premise, Proof, Reason};
 pub use rows::Rows;
 pub use safety::check_safety;

@@ -15,7 +15,7 @@ pub struct Schema {
     /// Stands for each predicate that no declaration mentions.
     undeclared: Node,
     /// The names that objects are classified by.
-    concepts: OnceLock<Vec<Value>>,
+    concepts: OnceLock<FxHashSet<Value>>,
     pub stratified: Result<()>,
 }
 
@@ -95,13 +95,13 @@ impl Schema {
         self.nodes.get(&predicate).map_or_else(define, |node| node.definition.get_or_init(define).clone())
     }
 
-    pub fn concepts(&self, ontology: &Ontology) -> &[Value] {
-        self.concepts.get_or_init(|| {
-            let names = self.nodes.keys().filter(|predicate| predicate.arity == 1).map(|predicate| predicate.name);
-            let mut concepts: Vec<Value> = names.filter(|&name| ontology.is_concept(name)).collect();
-            concepts.sort();
-            concepts
-        })
+    pub fn concepts(&self, ontology: &Ontology) -> &FxHashSet<Value> {
+        self.concepts.get_or_init(|| self.unary().filter(|&name| ontology.is_concept(name)).collect())
+    }
+
+    /// The names of the predicates with one argument.
+    pub fn unary(&self) -> impl Iterator<Item = Value> {
+        self.nodes.keys().filter(|predicate| predicate.arity == 1).map(|predicate| predicate.name)
     }
 
     /// The predicate and all that it depends on.

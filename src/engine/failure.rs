@@ -1,0 +1,168 @@
+//! Why a condition fails: how far it gets, the test that stops it, and what that test found.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use super::goal::{Flow, Goal, Vars, key_var};
+use super::{Evaluator, Reading};
+use crate::model::{
+    Aggregate, Atom, Binding, Clause, Comparator, ErrorKind, Expr, Fact, Literal, Origin, Result, Term, Value, Var,
+};
+
+/// The most facts that are given in place of a missing one.
+const MOST_NEARBY: usize = 5;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    /// The positions in the body of the literals that hold together, in the order tried.
+    pub passed: Vec<usize>,
+    /// The position of the first literal that no solution of those passes.
+    pub failed: usize,
+    /// What was given, and the first solution of the literals that passed.
+    pub binding: Binding,
+    pub found: Found,
+}
+
+/// What the failed literal met, under the failure's binding.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Found {
+    /// A few facts that differ from the atom in one value; perhaps none.
+    Instead(Vec<Fact>),
+    /// The facts that a negation forbids.
+    Forbidden(Vec<Fact>),
+    /// The two sides of a comparison, or an aggregate's expected and actual result; `None` where one has no value.
+    Values(Option<Value>, Option<Value>),
+}
+
+/// A clause that could have concluded a fact.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attempt {
+    pub clause: Arc<Clause>,
+    pub origin: Origin,
+    pub failure: Failure,
+}
+
+impl Evaluator {
+    /// Tries the literals under the closed reading, as written, as far as values pass that way.
+    /// `None` if the body holds.
+    pub fn first_failure(&self, body: &[Literal], given: &Binding) -> Result<Option<Failure>> {
+        if self.holds(body, given, Reading::Closed)? {
+            return Ok(None);
+        }
+        let mut bound: Vars = given.keys().copied().collect();
+        let flows = Flow::of(&Goal::all(body), &bound);
+        let mut waiting: Vec<usize> = (0..body.len()).collect();
+        let (mut passed, mut prefix) = (Vec::new(), Vec::new());
+        'longer: loop {
+            let mut ready: Vec<usize> = waiting.iter().copied().filter(|&at| flows[at].is_ready(&bound)).collect();
+            ready
+                .sort_by_key(|&at| !flows[at].vars.is_empty() && !flows[at].vars.iter().any(|var| bound.contains(var)));
+            let mut problem = None;
+            for at in ready {
+                match self.holds(&[&prefix[..], &body[at..=at]].concat(), given, Reading::Closed) {
+                    Ok(true) => {
+                        waiting.retain(|&other| other != at);
+                        passed.push(at);
+                        prefix.push(body[at].clone());
+                        bound.extend(&flows[at].vars);
+                        continue 'longer;
+                    }
+                    Ok(false) => {
+                        let binding = self.first_solution(&prefix, given)?;
+                        let found = self.found(&body[at], &binding)?;
+                        return Ok(Some(Failure { passed, failed: at, binding, found }));
+                    }
+                    // A calculation whose guard is yet to come.
+                    Err(error) if error.kind() == ErrorKind::Invalid => problem = Some(error),
+                    Err(error) => return Err(error),
+                }
+            }
+            return problem.map_or(Ok(None), Err);
+        }
+    }
+
+    /// The failure of each clause that could conclude `atom`, also through the hierarchies, the
+    /// closest to success first. Variables in `atom` stand for any value.
+    pub fn why_not(&self, atom: &Atom) -> Result<Vec<Attempt>> {
+        let schema = self.database.schema();
+        let mut attempts = Vec::new();
+        for &(source, mapping) in &schema.definition(atom.predicate()).sources {
+            for (clause, origin) in &schema.node(source).clauses {
+                let mut given = Binding::new();
+                let fits = mapping.apply(&clause.head.terms).iter().zip(&atom.terms).all(|pair| match pair {
+                    (_, Term::Var(_)) => true,
+                    (&Term::Var(var), &Term::Value(value)) => *given.entry(var).or_insert(value) == value,
+                    (constant, asked) => constant == asked,
+                });
+                if fits && let Some(failure) = self.first_failure(&clause.body, &given)? {
+                    attempts.push(Attempt { clause: clause.clone(), origin: *origin, failure });
+                }
+            }
+        }
+        attempts.sort_by_key(|Attempt { clause, origin, failure }| {
+            (Reverse(1000 * failure.passed.len() / clause.body.len()), Reverse(failure.passed.len()), *origin)
+        });
+        Ok(attempts)
+    }
+
+    /// The first few facts that differ from `atom` in one value, the last that can differ, and share another.
+    pub fn nearby(&self, atom: &Atom) -> Result<Vec<Fact>> {
+        let pattern: Vec<Option<Value>> = atom.terms.iter().map(|term| term.value(&Binding::new())).collect();
+        let given: Vec<usize> = (0..pattern.len()).filter(|&column| pattern[column].is_some()).collect();
+        for &column in given.iter().skip(1).rev() {
+            let mut relaxed = pattern.clone();
+            relaxed[column] = None;
+            let mut rows = self.lookup(atom.predicate(), &relaxed)?;
+            if !rows.is_empty() {
+                rows.sort();
+                return Ok(rows
+                    .iter()
+                    .take(MOST_NEARBY)
+                    .map(|row| Fact::new(atom.name, row.iter().copied()))
+                    .collect());
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// One variable at a time, as all solutions together may be very many.
+    fn first_solution(&self, body: &[Literal], given: &Binding) -> Result<Binding> {
+        let mut binding = given.clone();
+        for var in Literal::outer_vars(body).into_iter().filter(|var| !given.contains_key(var)) {
+            let least = self.least(body, &binding, var)?;
+            binding.extend(least.map(|value| (var, value)));
+        }
+        Ok(binding)
+    }
+
+    fn least(&self, body: &[Literal], given: &Binding, var: Var) -> Result<Option<Value>> {
+        Ok(self.ask(body, given, &[var], Reading::Closed)?.iter().map(|row| row[0]).min())
+    }
+
+    fn found(&self, literal: &Literal, binding: &Binding) -> Result<Found> {
+        let result = key_var(0);
+        let value_of = |literal: Literal| self.least(&[literal], binding, result);
+        Ok(match literal {
+            Literal::Atom(atom) => Found::Instead(self.nearby(&atom.map_terms(&mut |term| term.substitute(binding)))?),
+            Literal::Not(body) => {
+                let witness = self.first_solution(body, binding)?;
+                let facts = body.iter().filter_map(|literal| match literal {
+                    Literal::Atom(atom) => atom.ground(&witness),
+                    _ => None,
+                });
+                Found::Forbidden(facts.collect())
+            }
+            Literal::Compare(left, _, right) => {
+                let side = |expr: &Expr| match expr {
+                    Expr::Term(term) => Ok(term.value(binding)),
+                    _ => value_of(Literal::Compare(Expr::var(result), Comparator::Equal, expr.clone())),
+                };
+                Found::Values(side(left)?, side(right)?)
+            }
+            Literal::Aggregate(aggregate) => {
+                let actual = Literal::Aggregate(Aggregate { result: Term::Var(result), ..aggregate.clone() });
+                Found::Values(aggregate.result.value(binding), value_of(actual)?)
+            }
+        })
+    }
+}

@@ -1,0 +1,270 @@
+//! Proofs. The fixpoint keeps no record of how it got a fact, so a proof is searched for when asked:
+//! ground inferences are gathered backwards from the fact, breadth first, until they prove it.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::definition::{Mapping, is_transitivity};
+use super::goal::{Goal, column_terms};
+use super::program::Program;
+use super::{Evaluator, Reading, check_safety, demand};
+use crate::model::{
+    Atom, Binding, Clause, Declaration, Fact, Kind, Literal, Origin, Predicate, Quality, Result, Scenario, Value, Var,
+};
+
+/// The first inference concludes the fact in question. No fact is concluded twice, and none rests on itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Proof {
+    pub inferences: Vec<Inference>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inference {
+    pub fact: Fact,
+    pub reason: Reason,
+    /// For a clause, one for each literal of its body, in order.
+    pub premises: Vec<Premise>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reason {
+    /// In this layer.
+    Stated(Scenario, Origin),
+    /// A clause, or a declaration such as a subconcept or transitivity.
+    Declared(Declaration, Origin),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Premise {
+    /// The fact of another inference, by its position in the proof.
+    Fact(usize),
+    /// A comparison, negation or aggregate that holds, with the values put in.
+    Test(Literal),
+}
+
+impl Evaluator {
+    /// A short proof under the closed reading; `None` if the fact does not hold.
+    pub fn prove(&self, fact: &Fact) -> Result<Option<Proof>> {
+        if !self.holds(&[Literal::Atom(fact.into())], &Binding::new(), Reading::Closed)? {
+            return Ok(None);
+        }
+        let mut search = Search {
+            evaluator: self,
+            facts: Vec::new(),
+            numbers: FxHashMap::default(),
+            candidates: Vec::new(),
+            first_steps: FxHashMap::default(),
+        };
+        search.number(fact.clone());
+        let outcome = search.gather().map(|()| search.lowest());
+        self.meter.release(search.candidates.len() * CANDIDATE_BYTES);
+        outcome
+    }
+}
+
+/// About what a candidate takes, with its share of facts.
+const CANDIDATE_BYTES: usize = 400;
+
+struct Search<'a> {
+    evaluator: &'a Evaluator,
+    /// In the order in which they were met.
+    facts: Vec<Sought>,
+    numbers: FxHashMap<Fact, usize>,
+    candidates: Vec<Candidate>,
+    /// For each transitive feature, the values that a subject has without transitivity.
+    first_steps: FxHashMap<Predicate, Program>,
+}
+
+struct Sought {
+    fact: Fact,
+    proved: bool,
+    /// The candidates that have it as a premise, once for each time.
+    supports: Vec<usize>,
+}
+
+/// An inference that counts once its premises are proved. Facts go by their numbers in the search.
+struct Candidate {
+    fact: usize,
+    reason: Reason,
+    premises: Vec<Premise>,
+    unproved: usize,
+}
+
+impl Search<'_> {
+    fn gather(&mut self) -> Result<()> {
+        let mut level = 0..1;
+        while !level.is_empty() && !self.facts[0].proved {
+            for fact in level.clone() {
+                self.evaluator.meter.spend(16)?;
+                self.expand(fact)?;
+            }
+            level = level.end..self.facts.len();
+        }
+        Ok(())
+    }
+
+    fn expand(&mut self, number: usize) -> Result<()> {
+        let (database, fact) = (&self.evaluator.database, self.facts[number].fact.clone());
+        let mut layers = self.evaluator.scenario.layers();
+        if let Some(stated) =
+            layers.find_map(|layer| Some(Reason::Stated(layer, *database.origins(layer, &fact).first()?)))
+        {
+            self.add(number, stated, Vec::new());
+            return Ok(());
+        }
+        let declared = |declaration: Declaration| {
+            let origin = database.ontology().origins(&declaration).first().copied().unwrap_or(Origin::TYPED);
+            Reason::Declared(declaration, origin)
+        };
+        let node = database.schema().node(fact.predicate());
+        for included in &node.includes {
+            if !matches!(included.mapping, Mapping::Column(_)) || fact.values[0].kind() == Kind::Name {
+                let part = Atom::new(included.predicate.name, column_terms(included.predicate.arity));
+                let head = Atom::new(fact.name, included.mapping.apply(&part.terms));
+                let clause = Clause { head, body: vec![Literal::Atom(part)] };
+                self.apply(number, &clause, &declared(included.declaration.clone()))?;
+            }
+        }
+        for (clause, origin) in &node.clauses {
+            let reason = Reason::Declared(Declaration::Clause(clause.clone()), *origin);
+            if is_transitivity(clause) {
+                let backwards = matches!(&clause.body[1], Literal::Atom(atom) if atom.terms[0] == clause.head.terms[0]);
+                self.chain(number, &reason, backwards)?;
+            } else {
+                self.apply(number, clause, &reason)?;
+            }
+        }
+        if node.transitive {
+            let transitive = Declaration::Quality { feature: fact.name, quality: Quality::Transitive };
+            self.chain(number, &declared(transitive), false)?;
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, number: usize, clause: &Clause, reason: &Reason) -> Result<()> {
+        let mut binding = Binding::new();
+        if !clause.head.unify(&self.facts[number].fact, &mut binding) {
+            return Ok(());
+        }
+        let vars = Literal::outer_vars(&clause.body);
+        let body = self.without_recursion(clause, &vars);
+        let mut solutions = self.evaluator.ask(&body, &binding, &vars, Reading::Closed)?;
+        solutions.sort();
+        for solution in solutions.iter() {
+            self.evaluator.meter.spend(16)?;
+            binding.extend(vars.iter().copied().zip(solution.iter().copied()));
+            let premises = clause.body.iter().map(|literal| match literal {
+                Literal::Atom(atom) if let Some(fact) = atom.ground(&binding) => Premise::Fact(self.number(fact)),
+                _ => Premise::Test(literal.substitute(&binding)),
+            });
+            let premises = premises.collect();
+            self.add(number, reason.clone(), premises);
+        }
+        Ok(())
+    }
+
+    /// Leaves out the recursive atoms that the rest makes ground. The search tests them anyway, and
+    /// to ask about each would walk a long chain again from every link.
+    fn without_recursion(&self, clause: &Clause, vars: &[Var]) -> Vec<Literal> {
+        let schema = self.evaluator.database.schema();
+        let component = |atom: &Atom| schema.node(atom.predicate()).component;
+        let mut body = clause.body.clone();
+        for at in (0..body.len()).rev() {
+            if matches!(&body[at], Literal::Atom(atom) if component(atom) == component(&clause.head)) {
+                let rest = [&body[..at], &body[at + 1..]].concat();
+                let given: Vec<Var> = clause.head.vars().collect();
+                if !Goal::all(&rest).iter().any(Goal::calculates) && check_safety(vars, &rest, &given).is_ok() {
+                    body = rest;
+                }
+            }
+        }
+        body
+    }
+
+    /// Transitivity, with a first link that does not itself need it.
+    fn chain(&mut self, number: usize, reason: &Reason, backwards: bool) -> Result<()> {
+        let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
+        if !self.first_steps.contains_key(&fact.predicate()) {
+            let draft = demand::for_first_steps(evaluator, fact.predicate());
+            self.first_steps.insert(fact.predicate(), draft.compile(evaluator, Reading::Closed)?);
+        }
+        let mut steps = self.first_steps[&fact.predicate()].rows(evaluator, &fact.values[..1])?;
+        steps.sort();
+        for step in steps.iter() {
+            let link = |from: Value, to: Value| Fact::new(fact.name, [from, to]);
+            let links = [link(fact.values[0], step[0]), link(step[0], fact.values[1])];
+            let mut premises = links.map(|link| Premise::Fact(self.number(link)));
+            if backwards {
+                premises.reverse();
+            }
+            self.add(number, reason.clone(), premises.into());
+        }
+        Ok(())
+    }
+
+    fn number(&mut self, fact: Fact) -> usize {
+        *self.numbers.entry(fact).or_insert_with_key(|fact| {
+            self.facts.push(Sought { fact: fact.clone(), proved: false, supports: Vec::new() });
+            self.facts.len() - 1
+        })
+    }
+
+    fn add(&mut self, fact: usize, reason: Reason, premises: Vec<Premise>) {
+        let mut unproved = 0;
+        for premise in facts_of(&premises) {
+            self.facts[premise].supports.push(self.candidates.len());
+            unproved += usize::from(!self.facts[premise].proved);
+        }
+        self.candidates.push(Candidate { fact, reason, premises, unproved });
+        self.evaluator.meter.hold(CANDIDATE_BYTES);
+        let mut proved = Vec::from_iter((unproved == 0).then_some(fact));
+        while let Some(fact) = proved.pop() {
+            if !std::mem::replace(&mut self.facts[fact].proved, true) {
+                for &supported in &self.facts[fact].supports {
+                    let candidate = &mut self.candidates[supported];
+                    candidate.unproved -= 1;
+                    proved.extend((candidate.unproved == 0).then_some(candidate.fact));
+                }
+            }
+        }
+    }
+
+    /// Proves forwards, breadth first, so that each fact gets the lowest proof that the candidates allow.
+    fn lowest(&self) -> Option<Proof> {
+        let mut unproved: Vec<usize> = self.candidates.iter().map(|one| facts_of(&one.premises).count()).collect();
+        let mut ready: VecDeque<usize> = (0..unproved.len()).filter(|&candidate| unproved[candidate] == 0).collect();
+        let mut chosen: Vec<Option<&Candidate>> = vec![None; self.facts.len()];
+        while let Some(candidate) = ready.pop_front().map(|candidate| &self.candidates[candidate]) {
+            if chosen[candidate.fact].is_none() {
+                chosen[candidate.fact] = Some(candidate);
+                for &supported in &self.facts[candidate.fact].supports {
+                    unproved[supported] -= 1;
+                    ready.extend((unproved[supported] == 0).then_some(supported));
+                }
+            }
+        }
+        let (mut used, mut positions) = (vec![0], FxHashMap::default());
+        let mut inferences = Vec::new();
+        while let Some(&fact) = used.get(inferences.len()) {
+            let Candidate { reason, premises, .. } = chosen[fact]?;
+            let premises = premises.iter().map(|premise| match *premise {
+                Premise::Fact(fact) => Premise::Fact(*positions.entry(fact).or_insert_with(|| {
+                    used.push(fact);
+                    used.len() - 1
+                })),
+                Premise::Test(_) => premise.clone(),
+            });
+            let premises = premises.collect();
+            inferences.push(Inference { fact: self.facts[fact].fact.clone(), reason: reason.clone(), premises });
+        }
+        Some(Proof { inferences })
+    }
+}
+
+fn facts_of(premises: &[Premise]) -> impl Iterator<Item = usize> {
+    premises.iter().filter_map(|premise| match premise {
+        Premise::Fact(fact) => Some(*fact),
+        Premise::Test(_) => None,
+    })
+}
