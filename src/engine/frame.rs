@@ -68,7 +68,16 @@ impl Frame<'_> {
             return false;
         }
         pattern.binds.iter().for_each(|&(column, register)| self.set(register, row[column]));
-        pattern.repeats.iter().all(|&(column, register)| self.agree(row[column], self.get(register)))
+        pattern.repeats.iter().all(|&(column, register)| self.repeats(register, row[column]))
+    }
+
+    /// Where one of the two is unknown, the register keeps the other.
+    fn repeats(&self, register: Register, value: Value) -> bool {
+        let first = self.get(register);
+        if first == Value::UNKNOWN {
+            self.set(register, value);
+        }
+        self.agree(first, value)
     }
 
     /// Runs operations that are not loops.

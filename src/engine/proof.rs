@@ -55,6 +55,7 @@ impl Evaluator {
             numbers: FxHashMap::default(),
             candidates: Vec::new(),
             first_steps: FxHashMap::default(),
+            postponed: Vec::new(),
         };
         search.number(fact.clone());
         let outcome = search.gather().map(|()| search.lowest());
@@ -74,6 +75,8 @@ struct Search<'a> {
     candidates: Vec<Candidate>,
     /// For each transitive feature, the values that a subject has without transitivity.
     first_steps: FxHashMap<Predicate, Program>,
+    /// Transitivity for facts that are first steps themselves. It is needed only if they rest on each other.
+    postponed: Vec<(usize, Reason, Vec<[Fact; 2]>)>,
 }
 
 struct Sought {
@@ -94,7 +97,12 @@ struct Candidate {
 impl Search<'_> {
     fn gather(&mut self) -> Result<()> {
         let mut level = 0..1;
-        while !level.is_empty() && !self.facts[0].proved {
+        while !self.facts[0].proved && (!level.is_empty() || !self.postponed.is_empty()) {
+            if level.is_empty() {
+                for (fact, reason, chains) in std::mem::take(&mut self.postponed) {
+                    self.add_chains(fact, &reason, chains);
+                }
+            }
             for fact in level.clone() {
                 self.evaluator.meter.spend(16)?;
                 self.expand(fact)?;
@@ -191,16 +199,27 @@ impl Search<'_> {
         }
         let mut steps = self.first_steps[&fact.predicate()].rows(evaluator, &fact.values[..1])?;
         steps.sort();
-        for step in steps.iter() {
+        evaluator.meter.spend(16 * steps.len() as u64)?;
+        let chains = steps.iter().map(|step| {
             let link = |from: Value, to: Value| Fact::new(fact.name, [from, to]);
-            let links = [link(fact.values[0], step[0]), link(step[0], fact.values[1])];
-            let mut premises = links.map(|link| Premise::Fact(self.number(link)));
-            if backwards {
-                premises.reverse();
-            }
-            self.add(number, reason.clone(), premises.into());
+            let (first, rest) = (link(fact.values[0], step[0]), link(step[0], fact.values[1]));
+            if backwards { [rest, first] } else { [first, rest] }
+        });
+        if steps.iter().any(|step| step[0] == fact.values[1]) {
+            self.postponed.push((number, reason.clone(), chains.collect()));
+        } else {
+            self.add_chains(number, reason, chains.collect());
         }
         Ok(())
+    }
+
+    fn add_chains(&mut self, number: usize, reason: &Reason, chains: Vec<[Fact; 2]>) {
+        if !self.facts[number].proved {
+            for links in chains {
+                let premises = links.map(|link| Premise::Fact(self.number(link)));
+                self.add(number, reason.clone(), premises.into());
+            }
+        }
     }
 
     fn number(&mut self, fact: Fact) -> usize {
