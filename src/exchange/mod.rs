@@ -1,6 +1,7 @@
 //! Files in and out: tables, RDF, preference files, dumps and SQL.
 
 mod decimal;
+mod dump;
 mod import;
 mod rdf;
 mod results;
@@ -8,6 +9,7 @@ mod tables;
 #[cfg(test)]
 mod testing;
 
+pub use dump::{Dump, read_dump, write_dump};
 pub use import::{Imported, MAX_FILE_BYTES, import};
 pub use rdf::{RdfFormat, write_rdf};
 pub use results::{TableFormat, cell_json, rows_json, write_table};

@@ -16,6 +16,7 @@ mod ontology;
 mod rule;
 mod table;
 mod teachings;
+mod tree;
 mod value;
 
 pub use budget::{Budget, Limits};
@@ -32,4 +33,5 @@ pub use rule::{
 };
 pub use table::{Cell, Row, Table};
 pub use teachings::Teachings;
+pub use tree::Tree;
 pub use value::{Datum, Kind, Value};

@@ -1,6 +1,8 @@
 //! The statements of the language.
 
-use crate::model::{Atom, Declaration, Fact, ImportOptions, Literal, Scenario, Step, Template, Value, Var};
+use crate::model::{
+    Atom, Declaration, Fact, ImportOptions, Literal, Record, Scenario, Source, Step, Template, Value, Var,
+};
 
 /// How names are read and shown. The knowledge base implements it, as it knows the prefixes and
 /// which IRIs can go by their local names.
@@ -100,6 +102,8 @@ pub enum Statement {
     },
     /// `dump "PATH".`
     Dump(String),
+    /// `restore …`, in a dump.
+    Restore(Restoring),
     /// `backup "PATH".`
     Backup(String),
 
@@ -252,6 +256,18 @@ pub enum Forgettable {
     Case(StepRef),
     /// `forget "PATH".`: all that a file stated.
     File(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Restoring {
+    /// `restore format N.` begins a dump.
+    Format(usize),
+    /// `restore typed.` or `restore file "PATH".`: the owner of the statements that follow.
+    Owner(Source),
+    /// `restore record TREE.`
+    Record(Record),
+    /// `restore end.`
+    End,
 }
 
 /// A point in the history.

@@ -3,6 +3,7 @@
 mod bodies;
 mod declarations;
 mod files;
+mod restoring;
 mod teaching;
 mod values;
 
@@ -73,6 +74,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("import", |r| r.import()),
     ("export", |r| Ok(Statement::Export { path: r.path()?, from: r.after("from", Reader::inner_statement)? })),
     ("dump", |r| r.path().map(Statement::Dump)),
+    ("restore", |r| r.restoring().map(Statement::Restore)),
     ("backup", |r| r.path().map(Statement::Backup)),
     ("history", |r| Ok(Statement::History { top: r.after("top", Reader::count)? })),
     ("undo", |_| Ok(Statement::Undo)),

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod declarations;
+mod trees;
 
 use super::lexer::Tok;
 use super::quoting::{is_one_token, is_plain_name, quote, quote_iri};

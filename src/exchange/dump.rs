@@ -1,0 +1,156 @@
+//! The whole state as stable text, and back.
+//!
+//! Facts and declarations are ordinary statements, sorted, under the file that owns them. Line
+//! numbers are left out: one row more in a table would otherwise change every line after it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{
+    Atom, Budget, Change, Declaration, Direction, Error, Fact, FactBatch, Origin, Predicate, Record, Result, Scenario,
+    Source, Tree, Value, Verdict,
+};
+use crate::store::FORMAT;
+use crate::syntax::{Parser, PlainNames, Printer, Restoring, Statement};
+
+/// What a dump holds, as additions, each once.
+pub struct Dump {
+    /// The facts and declarations.
+    pub stated: Vec<Change>,
+    /// Each with its line in the dump. Nothing but their shape has been checked.
+    pub records: Vec<(Record, u32)>,
+}
+
+/// `state` is all additions. Only its records have to come in a stable order.
+pub fn write_dump(state: &[Change]) -> Result<String> {
+    let printer = Printer::new(&PlainNames);
+    let mut owners: BTreeMap<Source, Owned> = BTreeMap::new();
+    let mut records = String::new();
+    for change in state {
+        match change {
+            Change::Facts(_, batch) => {
+                let layer = owners.entry(batch.source).or_default().facts.entry(batch.scenario).or_default();
+                layer.entry(batch.predicate).or_default().extend(batch.rows().map(|(row, _)| row));
+            }
+            Change::Declaration(_, declaration, origin) => {
+                owners.entry(origin.source).or_default().declarations.insert(declaration);
+            }
+            Change::Record(_, record) => {
+                records.extend(caption(record, &printer).map(|caption| format!("\n% {caption}\n")));
+                writeln!(records, "restore record {}.", printer.tree(&Tree::of(record)?)).ok();
+            }
+        }
+    }
+    let mut text = format!("names exact.\nrestore format {FORMAT}.\n");
+    for (source, owned) in owners {
+        match source.path() {
+            Some(path) => writeln!(text, "\nrestore file {}.", printer.value(Value::text(path))).ok(),
+            None => writeln!(text, "\nrestore typed.").ok(),
+        };
+        owned.write(&printer, &mut text);
+    }
+    let gap = if records.is_empty() || records.starts_with('\n') { "" } else { "\n" };
+    writeln!(text, "{gap}{records}\nrestore end.").ok();
+    Ok(text)
+}
+
+/// Reads from just after `restore format N.` to `restore end.`
+pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Result<Dump> {
+    if format != usize::from(FORMAT) {
+        return Err(Error::new(format!("this dump has format {format}, and this Prentice reads format {FORMAT}")));
+    }
+    let (mut source, mut scenario) = (Source::TYPED, Scenario::SHARED);
+    let mut declarations = BTreeSet::new();
+    let mut facts: FxHashMap<(Source, Scenario, Predicate), Vec<Value>> = FxHashMap::default();
+    let mut records = Vec::new();
+    loop {
+        budget.check()?;
+        budget.advance(1);
+        let Some(parsed) = parser.next(&PlainNames).transpose()? else {
+            return Err(Error::new("this dump is cut short: it has no `restore end.`"));
+        };
+        match &parsed.statement {
+            Statement::Restore(Restoring::End) => break,
+            Statement::Restore(Restoring::Owner(owner)) => (source, scenario) = (*owner, Scenario::SHARED),
+            Statement::Restore(Restoring::Record(record)) => records.push((record.clone(), parsed.line)),
+            Statement::Enter(entered) => scenario = *entered,
+            Statement::State(fact) => {
+                facts.entry((source, scenario, fact.predicate())).or_default().extend(&fact.values)
+            }
+            Statement::Declare(declared) => {
+                // `concept a < b.` declares `a` too, which has a line of its own if it was declared.
+                let implied = usize::from(declared.len() > 1);
+                declarations.extend(declared[implied..].iter().map(|declaration| (declaration.clone(), source)));
+            }
+            _ => {
+                let error =
+                    Error::new("a dump holds only facts, declarations and records; put this after `restore end.`");
+                return Err(parser.locate(&parsed, error));
+            }
+        }
+    }
+    let declare = |(declaration, source)| Change::Declaration(Direction::Add, declaration, Origin { source, line: 0 });
+    let mut stated: Vec<Change> = declarations.into_iter().map(declare).collect();
+    for ((source, scenario, predicate), values) in BTreeMap::from_iter(facts) {
+        let mut rows: Vec<&[Value]> = values.chunks(predicate.arity.into()).collect();
+        rows.sort();
+        rows.dedup();
+        let mut batch = FactBatch::new(scenario, source, predicate);
+        rows.into_iter().for_each(|row| batch.push(row, 0));
+        stated.push(Change::Facts(Direction::Add, Arc::new(batch)));
+    }
+    Ok(Dump { stated, records })
+}
+
+/// What one source stated.
+#[derive(Default)]
+struct Owned<'a> {
+    declarations: BTreeSet<&'a Declaration>,
+    facts: BTreeMap<Scenario, BTreeMap<Predicate, Vec<&'a [Value]>>>,
+}
+
+impl Owned<'_> {
+    fn write(mut self, printer: &Printer, text: &mut String) {
+        let declarations = Vec::from_iter(self.declarations);
+        for kind in declarations.chunk_by(|a, b| std::mem::discriminant(*a) == std::mem::discriminant(*b)) {
+            // By their text, as reading a declaration back may number its `_`s differently.
+            let lines: BTreeSet<String> = kind.iter().map(|declaration| printer.declaration(declaration)).collect();
+            text.extend(lines.into_iter().map(|line| line + "\n"));
+        }
+        let shared = self.facts.remove_entry(&Scenario::SHARED);
+        for (scenario, predicates) in shared.into_iter().chain(self.facts) {
+            if scenario != Scenario::SHARED {
+                writeln!(text, "scenario {}.", printer.label(scenario.0)).ok();
+            }
+            for (predicate, mut rows) in predicates {
+                rows.sort();
+                for row in rows {
+                    writeln!(text, "{}.", printer.atom(&Atom::from(&Fact::new(predicate.name, row.iter().copied()))))
+                        .ok();
+                }
+            }
+        }
+    }
+}
+
+/// A line for the reader, above a record that is long.
+fn caption(record: &Record, printer: &Printer) -> Option<String> {
+    Some(match record {
+        Record::Rule(rule) => {
+            let conditions = printer.body(&rule.main.relations);
+            format!("{}: {} when {conditions}", printer.label(rule.name), printer.pattern(&rule.step))
+        }
+        Record::Case(case) => {
+            let verdict = if case.verdict == Verdict::Accepted { "accepted" } else { "rejected" };
+            format!("{verdict} at {}: {}", case.stamp.time(), printer.step(&case.step))
+        }
+        Record::Audit(audit) => {
+            let (feature, rule) = (printer.value(audit.feature), printer.label(audit.after.name));
+            format!("{feature} adopted for {rule} at {}", audit.stamp.time())
+        }
+        _ => return None,
+    })
+}

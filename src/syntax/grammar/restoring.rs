@@ -1,0 +1,69 @@
+//! The statements of a dump that nobody types.
+
+use crate::model::{Atom, Result, Source, Term, Tree, Value, Var};
+use crate::syntax::Restoring;
+use crate::syntax::lexer::Tok;
+use crate::syntax::reader::Reader;
+
+/// Each level of a condition takes two of a tree, so this is above twice the limit on those.
+const MAX_DEPTH: usize = 160;
+
+impl Reader<'_> {
+    /// What follows `restore`.
+    pub(super) fn restoring(&mut self) -> Result<Restoring> {
+        if self.eat_word("format") {
+            Ok(Restoring::Format(self.count()?))
+        } else if self.eat_word("typed") {
+            Ok(Restoring::Owner(Source::TYPED))
+        } else if self.eat_word("file") {
+            Ok(Restoring::Owner(Source::file(&self.text()?)))
+        } else if self.eat_word("record") {
+            let first = self.token;
+            let record = self.tree(0)?.read();
+            record.map(Restoring::Record).map_err(|error| self.error_at(first, format!("this is no record: {error}")))
+        } else {
+            self.expect_word("end").map(|()| Restoring::End)
+        }
+    }
+
+    /// `(item, …)`, `{key: item, …}`, an atom or a term.
+    fn tree(&mut self, depth: usize) -> Result<Tree> {
+        if depth > MAX_DEPTH {
+            return Err(self.past_limit(format!("this is nested more than {MAX_DEPTH} deep")));
+        }
+        if self.eat(Tok::Open) {
+            return self.items(Tok::Close, "`,` or `)`", |reader| reader.tree(depth + 1)).map(Tree::List);
+        }
+        if self.eat(Tok::OpenBrace) {
+            let entry = |reader: &mut Self| {
+                let key = reader.tree(depth + 1)?;
+                reader.expect(Tok::Colon, "`:`")?;
+                Ok((key, reader.tree(depth + 1)?))
+            };
+            return self.items(Tok::CloseBrace, "`,` or `}`", entry).map(Tree::Map);
+        }
+        match self.exact_term()? {
+            Term::Value(name) if self.eat(Tok::Open) => {
+                Ok(Tree::Atom(Atom { name, terms: self.items(Tok::Close, "`,` or `)`", Reader::exact_term)? }))
+            }
+            term => Ok(Tree::Term(term)),
+        }
+    }
+
+    fn items<T>(&mut self, close: Tok, expected: &str, read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let items = if self.at(close) { Vec::new() } else { self.list(read)? };
+        self.expect(close, expected).map(|()| items)
+    }
+
+    /// Here `_` is the unknown value, and a variable of any name can be written: `?'#1'`.
+    fn exact_term(&mut self) -> Result<Term> {
+        if self.eat(Tok::Wildcard) {
+            return Ok(Term::Value(Value::UNKNOWN));
+        }
+        if self.written() == "?" {
+            self.advance();
+            return Ok(Term::Var(Var::named(&self.string(&[Tok::Quoted], "the name of a variable")?)));
+        }
+        self.term()
+    }
+}
