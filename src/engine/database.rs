@@ -104,6 +104,11 @@ impl Database {
         facts
     }
 
+    /// The values stated in one column of one layer, with repeats.
+    pub fn column(&self, layer: Scenario, predicate: Predicate, position: usize) -> impl Iterator<Item = Value> {
+        self.stored(layer, predicate).into_iter().flat_map(Stored::rows).map(move |(row, _)| row[position])
+    }
+
     /// All stated facts, or those of one source, ordered by scenario, predicate and source.
     pub fn batches(&self, source: Option<Source>) -> Vec<FactBatch> {
         let mut batches = BTreeMap::new();

@@ -42,6 +42,11 @@ pub enum Record {
 }
 
 impl Change {
+    pub fn direction(&self) -> Direction {
+        let (Change::Facts(direction, _) | Change::Declaration(direction, ..) | Change::Record(direction, _)) = self;
+        *direction
+    }
+
     pub fn inverse(&self) -> Change {
         let mut inverse = self.clone();
         let (Change::Facts(direction, _) | Change::Declaration(direction, ..) | Change::Record(direction, _)) =

@@ -63,6 +63,42 @@ pub enum Declaration {
     Table(Arc<TableLayout>),
 }
 
+impl Declaration {
+    /// The predicates that it makes known.
+    pub fn predicates(&self) -> Vec<Predicate> {
+        let (concept, feature) = (Predicate::concept, Predicate::feature);
+        match *self {
+            Declaration::Relation(predicate) => vec![predicate],
+            Declaration::Concept(name) => vec![concept(name)],
+            Declaration::Subconcept { concept: name, parent } => vec![concept(name), concept(parent)],
+            Declaration::Feature(name)
+            | Declaration::Quality { feature: name, .. }
+            | Declaration::Domain { feature: name, concept: Value::OBJECT }
+            | Declaration::Range { feature: name, range: Range::Kind(_) | Range::Concept(Value::OBJECT) } => {
+                vec![feature(name)]
+            }
+            Declaration::Subfeature { feature: name, parent: other }
+            | Declaration::Inverse { feature: name, of: other } => {
+                vec![feature(name), feature(other)]
+            }
+            Declaration::Domain { feature: name, concept: class }
+            | Declaration::Range { feature: name, range: Range::Concept(class) }
+            | Declaration::ImpliedDomain { feature: name, concept: class }
+            | Declaration::ImpliedRange { feature: name, concept: class } => vec![feature(name), concept(class)],
+            Declaration::Clause(ref clause) => vec![clause.head.predicate()],
+            Declaration::Table(ref layout) => {
+                layout.columns.iter().map(|column| column.1).chain([concept(layout.concept)]).collect()
+            }
+            Declaration::Prefix { .. }
+            | Declaration::Scenario(_)
+            | Declaration::Task(_)
+            | Declaration::Solution(_)
+            | Declaration::Rule(_)
+            | Declaration::Opinion(_) => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Range {
     Concept(Value),

@@ -304,3 +304,19 @@ pub struct Clause {
     pub head: Atom,
     pub body: Vec<Literal>,
 }
+
+impl Clause {
+    /// Whether the two differ only in the names of their variables.
+    pub fn is_variant_of(&self, other: &Clause) -> bool {
+        let numbered = |clause: &Clause| {
+            let mut numbers = BTreeMap::new();
+            let mut number = |term: Term| {
+                let next = Var::anonymous(numbers.len());
+                term.var().map_or(term, |var| Term::Var(*numbers.entry(var).or_insert(next)))
+            };
+            let head = clause.head.map_terms(&mut number);
+            Clause { head, body: clause.body.iter().map(|literal| literal.map_terms(&mut number)).collect() }
+        };
+        self.head.name == other.head.name && numbered(self) == numbered(other)
+    }
+}

@@ -66,12 +66,12 @@ impl Ontology {
 
     /// Every predicate that is declared, has been stated or is derived, in a stable order.
     pub fn predicates(&self) -> BTreeSet<Predicate> {
-        self.origins.keys().flat_map(predicates).collect()
+        self.origins.keys().flat_map(Declaration::predicates).collect()
     }
 
     pub fn knows(&self, predicate: Predicate) -> bool {
         predicate.is_internal()
-            || self.about(predicate.name).any(|declaration| predicates(declaration).contains(&predicate))
+            || self.about(predicate.name).any(|declaration| declaration.predicates().contains(&predicate))
     }
 
     /// Whether objects are classified by `name`. A predicate that only clauses define is a test,
@@ -83,7 +83,7 @@ impl Ontology {
         }
         let predicate = Predicate::concept(name);
         let (mut stated, mut derived) = (false, false);
-        for declaration in self.about(name).filter(|declaration| predicates(declaration).contains(&predicate)) {
+        for declaration in self.about(name).filter(|declaration| declaration.predicates().contains(&predicate)) {
             match declaration {
                 Declaration::Relation(_) => stated = true,
                 Declaration::Clause(_) => derived = true,
@@ -144,11 +144,18 @@ impl Ontology {
         concepts.iter().copied().filter(|&b| !concepts.iter().any(|&a| beats(a, b))).collect()
     }
 
-    /// The declarations about a feature and the features above it.
-    fn inherited(&self, feature: Value) -> impl Iterator<Item = (Value, &Declaration)> {
+    /// The feature itself and all above it, sorted.
+    pub fn with_parent_features(&self, feature: Value) -> Vec<Value> {
         let mut features = Vec::from_iter(reachable([feature], |feature| self.parent_features(feature)));
         features.sort();
-        features.into_iter().flat_map(|name| self.about(name).map(move |declaration| (name, declaration)))
+        features
+    }
+
+    /// The declarations about a feature and the features above it.
+    fn inherited(&self, feature: Value) -> impl Iterator<Item = (Value, &Declaration)> {
+        self.with_parent_features(feature)
+            .into_iter()
+            .flat_map(|name| self.about(name).map(move |declaration| (name, declaration)))
     }
 
     /// The concepts that every subject of `feature` has, be they checked or implied.
@@ -228,43 +235,9 @@ fn reachable<I: Iterator<Item = Value>>(
     found
 }
 
-/// The predicates that a declaration makes known.
-fn predicates(declaration: &Declaration) -> Vec<Predicate> {
-    let (concept, feature) = (Predicate::concept, Predicate::feature);
-    match *declaration {
-        Declaration::Relation(predicate) => vec![predicate],
-        Declaration::Concept(name) => vec![concept(name)],
-        Declaration::Subconcept { concept: name, parent } => vec![concept(name), concept(parent)],
-        Declaration::Feature(name)
-        | Declaration::Quality { feature: name, .. }
-        | Declaration::Domain { feature: name, concept: Value::OBJECT }
-        | Declaration::Range { feature: name, range: Range::Kind(_) | Range::Concept(Value::OBJECT) } => {
-            vec![feature(name)]
-        }
-        Declaration::Subfeature { feature: name, parent: other }
-        | Declaration::Inverse { feature: name, of: other } => {
-            vec![feature(name), feature(other)]
-        }
-        Declaration::Domain { feature: name, concept: class }
-        | Declaration::Range { feature: name, range: Range::Concept(class) }
-        | Declaration::ImpliedDomain { feature: name, concept: class }
-        | Declaration::ImpliedRange { feature: name, concept: class } => vec![feature(name), concept(class)],
-        Declaration::Clause(ref clause) => vec![clause.head.predicate()],
-        Declaration::Table(ref layout) => {
-            layout.columns.iter().map(|column| column.1).chain([concept(layout.concept)]).collect()
-        }
-        Declaration::Prefix { .. }
-        | Declaration::Scenario(_)
-        | Declaration::Task(_)
-        | Declaration::Solution(_)
-        | Declaration::Rule(_)
-        | Declaration::Opinion(_) => Vec::new(),
-    }
-}
-
 fn subjects(declaration: &Declaration) -> Vec<Value> {
     match declaration {
         Declaration::Task(wording) | Declaration::Solution(wording) => vec![wording.name],
-        _ => predicates(declaration).into_iter().map(|predicate| predicate.name).collect(),
+        _ => declaration.predicates().into_iter().map(|predicate| predicate.name).collect(),
     }
 }

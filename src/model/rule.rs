@@ -26,6 +26,12 @@ pub struct StepPattern {
     pub then: Vec<Atom>,
 }
 
+impl From<&Step> for StepPattern {
+    fn from(step: &Step) -> StepPattern {
+        StepPattern { task: (&step.task).into(), then: step.then.iter().map(Atom::from).collect() }
+    }
+}
+
 impl StepPattern {
     pub fn parts(&self) -> impl Iterator<Item = &Atom> {
         std::iter::once(&self.task).chain(&self.then)

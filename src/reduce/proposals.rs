@@ -1,0 +1,154 @@
+//! The steps that rules and verdicts give for one task.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Bound, Reasoner, rule_body, test_literal};
+use crate::engine::Reading;
+use crate::model::{
+    Atom, Binding, Case, Check, Confidence, Fact, Literal, Need, Result, Rule, Scenario, Step, Term, Value, Var,
+    Verdict,
+};
+
+#[derive(Clone, Debug)]
+pub struct Proposal {
+    pub step: Step,
+    pub rule: Arc<Rule>,
+    pub confidence: Confidence,
+    /// Enough of the rule's variables to word the question and the answer.
+    pub binding: Binding,
+    /// The missing values that an unknown step hangs on.
+    pub needs: Vec<Need>,
+}
+
+impl Reasoner {
+    /// Each step once, under its best rule and binding, in the order in which to try them.
+    pub fn proposals(&self, scenario: Scenario, task: &Fact) -> Result<Vec<Proposal>> {
+        let rules = self.knowledge.rules_where(|rule| rule.step.task.predicate() == task.predicate());
+        let mut best = BTreeMap::<Step, Proposal>::new();
+        for rule in &rules {
+            for proposal in self.apply_rule(scenario, rule, task)? {
+                if best.get(&proposal.step).is_none_or(|other| other.confidence < proposal.confidence) {
+                    best.insert(proposal.step.clone(), proposal);
+                }
+            }
+        }
+        for case in self.cases_in_force(scenario, task) {
+            if self.is_stale(case, scenario)? {
+                if let Some(proposal) = best.get_mut(&case.step) {
+                    proposal.confidence = proposal.confidence.min(Confidence::Plausible);
+                }
+            } else if case.verdict == Verdict::Rejected {
+                best.remove(&case.step);
+            } else if let Some(judged) = self.judged(case) {
+                best.insert(case.step.clone(), judged);
+            }
+        }
+        let mut proposals: Vec<Proposal> = best.into_values().collect();
+        let place = |proposal: &Proposal| rules.iter().position(|rule| rule.name == proposal.rule.name);
+        proposals.sort_by_cached_key(|proposal| (std::cmp::Reverse(proposal.confidence), place(proposal)));
+        self.in_agenda_order(scenario, proposals)
+    }
+
+    /// The case that speaks for `step` in `scenario`: its own, or else the shared one.
+    pub fn case_in_force(&self, scenario: Scenario, step: &Step) -> Option<&Arc<Case>> {
+        scenario.layers().find_map(|layer| self.knowledge.teachings.case(layer, step))
+    }
+
+    /// Every task of the form `pattern` that some rule might reduce, sorted.
+    pub fn tasks_matching(&self, scenario: Scenario, pattern: &Atom) -> Result<BTreeSet<Fact>> {
+        let mut tasks = BTreeSet::new();
+        for rule in self.knowledge.rules_where(|rule| rule.step.task.predicate() == pattern.predicate()) {
+            let vars: Vec<Var> = rule.step.task.vars().collect();
+            let Some(body) = self.enumerating_body(rule) else { continue };
+            let bindings = self.bindings(scenario, &body, &Binding::new(), &vars, Reading::Possible)?;
+            tasks.extend(bindings.iter().filter_map(|binding| rule.step.task.ground(binding)));
+        }
+        let judged =
+            self.knowledge.teachings.cases().filter(|case| scenario.layers().any(|layer| layer == case.scenario));
+        tasks.extend(judged.map(|case| case.step.task.clone()));
+        tasks.retain(|task| pattern.unify(task, &mut Binding::new()));
+        Ok(tasks)
+    }
+
+    /// The rule's upper bound in a form that can be asked with no task given: a task variable that
+    /// no relation would list is taken from its lower bound's concepts. `None` if it has none.
+    pub fn enumerating_body(&self, rule: &Rule) -> Option<Vec<Literal>> {
+        let mut body = rule_body(rule, Bound::Upper)?;
+        let evaluator = self.evaluator(Scenario::SHARED);
+        for var in rule.step.task.vars() {
+            let mentions =
+                |literal: &&Literal| matches!(literal, Literal::Atom(atom) if atom.terms.contains(&Term::Var(var)));
+            if body.iter().filter(mentions).any(|literal| !evaluator.may_be_unknown(std::slice::from_ref(literal))) {
+                continue;
+            }
+            let lower = rule.main.bounds.iter().flat_map(|bounds| &bounds.lower);
+            body.extend(lower.filter(|test| test.var == var && matches!(test.check, Check::Is(_))).map(test_literal));
+            body.iter().find(mentions)?;
+        }
+        Some(body)
+    }
+
+    /// What one rule's conditions say about a task, whatever was judged.
+    pub fn apply_rule(&self, scenario: Scenario, rule: &Arc<Rule>, task: &Fact) -> Result<Vec<Proposal>> {
+        let mut given = Binding::new();
+        let (true, Some(plausible), Some(sure)) =
+            (rule.step.task.unify(task, &mut given), rule_body(rule, Bound::Upper), rule_body(rule, Bound::Lower))
+        else {
+            return Ok(Vec::new());
+        };
+        let evaluator = self.evaluator(scenario);
+        let worded = rule.question.iter().chain(&rule.answer).flat_map(|template| template.terms());
+        let wanted = Vec::from_iter(BTreeSet::from_iter(rule.step.vars().chain(worded.filter_map(Term::var))));
+        let levels = [
+            (Confidence::Sure, &sure, Reading::Certain, true),
+            (Confidence::Plausible, &plausible, Reading::Certain, sure != plausible),
+            (Confidence::Unknown, &plausible, Reading::Possible, evaluator.may_be_unknown(&plausible)),
+        ];
+        let mut found = BTreeMap::new();
+        for (confidence, body, reading, _) in levels.into_iter().filter(|&(.., worth_asking)| worth_asking) {
+            for binding in self.bindings(scenario, body, &given, &wanted, reading)? {
+                let step = with_gaps(rule, &binding);
+                if found.contains_key(&step) {
+                    continue;
+                }
+                let mut needs = Vec::new();
+                if confidence == Confidence::Unknown {
+                    let of_step = rule.step.vars().filter_map(|var| Some((var, *binding.get(&var)?))).collect();
+                    needs = evaluator.needs(body, &of_step)?;
+                }
+                found.insert(step.clone(), Proposal { step, rule: rule.clone(), confidence, binding, needs });
+            }
+        }
+        Ok(found.into_values().collect())
+    }
+
+    fn cases_in_force<'a>(&'a self, scenario: Scenario, task: &'a Fact) -> impl Iterator<Item = &'a Arc<Case>> {
+        let in_force = move |case: &&Arc<Case>| {
+            self.case_in_force(scenario, &case.step).is_some_and(|other| other.scenario == case.scenario)
+        };
+        self.knowledge.teachings.cases_of_task(task).filter(in_force)
+    }
+
+    fn judged(&self, case: &Case) -> Option<Proposal> {
+        case.observations.iter().find_map(|observation| {
+            let rule = self.knowledge.rule(observation.rule)?;
+            let mut binding = rule.step.unify(&case.step)?;
+            binding.extend(observation.sightings.first().map(|sighting| sighting.binding()).unwrap_or_default());
+            let (step, rule) = (case.step.clone(), rule.clone());
+            Some(Proposal { step, rule, confidence: Confidence::Judged, binding, needs: Vec::new() })
+        })
+    }
+
+    /// `proposals` come most confident first, and by rule; opinions may reorder them.
+    fn in_agenda_order(&self, _scenario: Scenario, proposals: Vec<Proposal>) -> Result<Vec<Proposal>> {
+        Ok(proposals)
+    }
+}
+
+/// The rule's step under `binding`, with [`Value::UNKNOWN`] where a value is missing.
+fn with_gaps(rule: &Rule, binding: &Binding) -> Step {
+    let filled =
+        |atom: &Atom| Fact::new(atom.name, atom.terms.iter().map(|term| term.value(binding).unwrap_or(Value::UNKNOWN)));
+    Step { task: filled(&rule.step.task), then: rule.step.then.iter().map(filled).collect() }
+}

@@ -1,0 +1,55 @@
+//! A snapshot of the knowledge, with an evaluator for each scenario.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Knowledge;
+use crate::engine::{Evaluator, Reading};
+use crate::model::{Binding, Budget, Change, Literal, Result, Scenario, Value, Var};
+
+#[derive(Clone)]
+pub struct Reasoner {
+    pub knowledge: Knowledge,
+    pub budget: Budget,
+    evaluators: RefCell<FxHashMap<Scenario, Rc<Evaluator>>>,
+}
+
+impl Reasoner {
+    pub fn new(knowledge: &Knowledge, budget: &Budget) -> Reasoner {
+        Reasoner { knowledge: knowledge.clone(), budget: budget.clone(), evaluators: RefCell::default() }
+    }
+
+    pub fn apply(&mut self, change: &Change) {
+        if !matches!(change, Change::Record(..)) {
+            self.evaluators.get_mut().clear();
+        }
+        self.knowledge.apply(change);
+    }
+
+    pub fn evaluator(&self, scenario: Scenario) -> Rc<Evaluator> {
+        let mut evaluators = self.evaluators.borrow_mut();
+        let new = || Rc::new(Evaluator::new(&self.knowledge.database, scenario, &self.budget));
+        evaluators.entry(scenario).or_insert_with(new).clone()
+    }
+
+    /// The ways to extend `given` to `wanted` so that `body` holds, sorted. A variable whose value
+    /// is missing is left out.
+    pub fn bindings(
+        &self,
+        scenario: Scenario,
+        body: &[Literal],
+        given: &Binding,
+        wanted: &[Var],
+        reading: Reading,
+    ) -> Result<Vec<Binding>> {
+        let mut rows = self.evaluator(scenario).ask(body, given, wanted, reading)?;
+        rows.sort();
+        let extended = |row: &[Value]| {
+            let known = wanted.iter().copied().zip(row.iter().copied()).filter(|&(_, value)| value != Value::UNKNOWN);
+            given.iter().map(|(&var, &value)| (var, value)).chain(known).collect()
+        };
+        Ok(rows.iter().map(extended).collect())
+    }
+}

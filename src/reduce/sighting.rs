@@ -1,0 +1,103 @@
+//! Looks at a step through a rule's relations, as a case records it.
+
+use super::{Reasoner, own_vars};
+use crate::engine::Reading;
+use crate::model::{
+    Binding, Error, ErrorKind, ExceptSighting, Fact, Literal, Need, Objects, Result, Rule, Scenario, Seen, Sighting,
+    Step, Value, Var,
+};
+
+/// The most ways in which one case may have one condition's relations.
+const MAX_SIGHTINGS: usize = 10_000;
+
+impl Reasoner {
+    /// Every way in which `step` has, or for all that is known may have, the rule's relations.
+    pub fn observe(&self, scenario: Scenario, rule: &Rule, step: &Step) -> Result<Vec<Sighting>> {
+        match rule.step.unify(step) {
+            Some(given) => self.observe_from(scenario, rule, &given),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// The sightings that agree with `given`.
+    pub fn observe_from(&self, scenario: Scenario, rule: &Rule, given: &Binding) -> Result<Vec<Sighting>> {
+        let mut sightings = Vec::new();
+        for (objects, waiting) in self.sight(scenario, &rule.main.relations, given, &own_vars(rule, None))? {
+            let mut sighting = Sighting { objects, excepts: Vec::new(), waiting };
+            for index in 0..rule.except_when.len() {
+                self.sight_except_when(scenario, rule, index, &mut sighting)?;
+            }
+            sightings.push(sighting);
+        }
+        Ok(sightings)
+    }
+
+    /// Adds to `sighting` the ways in which it has the relations of one except-when condition.
+    pub fn sight_except_when(
+        &self,
+        scenario: Scenario,
+        rule: &Rule,
+        index: usize,
+        sighting: &mut Sighting,
+    ) -> Result<()> {
+        let (relations, given) = (&rule.except_when[index].relations, sighting.binding());
+        let lacking = own_vars(rule, None).into_iter().filter(|var| !given.contains_key(var));
+        if lacking.into_iter().any(|var| relations.iter().any(|literal| literal.mentions(var))) {
+            return Ok(());
+        }
+        for (objects, waiting) in self.sight(scenario, relations, &given, &own_vars(rule, Some(index)))? {
+            if waiting.is_empty() {
+                sighting.excepts.push(ExceptSighting { condition: index as u32, objects, explains: false });
+            }
+            sighting.wait_for(waiting);
+        }
+        Ok(())
+    }
+
+    /// For each way in which `relations` may hold: the objects of `wanted`, and the values missing.
+    pub fn sight(
+        &self,
+        scenario: Scenario,
+        relations: &[Literal],
+        given: &Binding,
+        wanted: &[Var],
+    ) -> Result<Vec<(Objects, Vec<Need>)>> {
+        let evaluator = self.evaluator(scenario);
+        let bindings = self.bindings(scenario, relations, given, wanted, Reading::Possible)?;
+        if bindings.len() > MAX_SIGHTINGS {
+            let message = format!(
+                "the step has this condition's relations in {} ways, past the limit of {MAX_SIGHTINGS}; \
+                 give an explanation whose facts are tied more closely to the task",
+                bindings.len()
+            );
+            return Err(Error::of_kind(ErrorKind::Limit, message));
+        }
+        let open = evaluator.may_be_unknown(relations);
+        let mut sights = Vec::new();
+        for binding in bindings {
+            let complete = wanted.iter().all(|var| binding.contains_key(var));
+            let certain = !open || complete && evaluator.holds(relations, &binding, Reading::Certain)?;
+            let waiting = if certain { Vec::new() } else { evaluator.needs(relations, &binding)? };
+            let known = wanted.iter().filter_map(|&var| Some((var, *binding.get(&var)?)));
+            let objects = known.map(|(var, value)| Ok((var, self.seen(scenario, value)?))).collect::<Result<_>>()?;
+            sights.push((objects, waiting));
+        }
+        Ok(sights)
+    }
+
+    /// A value with the concepts that it has in its own right, and not through the hierarchy.
+    pub fn seen(&self, scenario: Scenario, value: Value) -> Result<Seen> {
+        if value.is_ordered() {
+            return Ok(Seen { value, concepts: Vec::new() });
+        }
+        let mut concepts = self.evaluator(scenario).concepts_of(value)?;
+        concepts.retain(|&concept| concept != Value::OBJECT);
+        let specific = self.knowledge.ontology().most_specific(concepts.iter().copied());
+        concepts.retain(|&concept| {
+            let fact = Fact::new(concept, [value]);
+            specific.contains(&concept)
+                || scenario.layers().any(|layer| !self.knowledge.database.origins(layer, &fact).is_empty())
+        });
+        Ok(Seen { value, concepts })
+    }
+}
