@@ -1,1 +1,38 @@
-//! Learning: bounds, explanations, discovery, refinement and induction.
+//! Learning: rules from examples, bounds from cases, and ontology extensions from exceptions.
+//!
+//! Everything here works on a [`Draft`], which collects changes. It never knows about storage.
+
+mod adoption;
+mod bounds;
+mod candidate;
+mod contrast;
+mod correction;
+mod discovery;
+mod draft;
+mod evidence;
+mod explanations;
+mod generalise;
+mod judging;
+mod plan;
+mod profile;
+mod refinement;
+mod repair;
+mod shape;
+mod standing;
+mod suspicion;
+mod teaching;
+mod unnamed;
+mod words;
+
+pub use adoption::{Adopted, Answer, adopt, lacking};
+pub use candidate::{Candidate, CandidateKind, Help, Reason, Subject};
+pub use contrast::Side;
+pub use discovery::discover;
+pub use draft::{CaseKey, Draft};
+pub use evidence::Trait;
+pub use explanations::{Explanation, explanations};
+pub use judging::{Judged, accept, enrol, forget_rule, reject};
+pub use plan::smallest_cover;
+pub use standing::{Exception, Judge, Sign, exceptions};
+pub use suspicion::{Suspicion, suspicions};
+pub use teaching::{Example, Taught, teach};

@@ -1,0 +1,260 @@
+//! Adoption: the ontology takes in the expert's answer, and every rule that it helps is refined.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::discovery::may_explain;
+use super::profile::{Held, Survey};
+use super::refinement::{Refinement, exception_keys, try_refinement};
+use super::repair::best_repair;
+use super::{Candidate, CandidateKind, Draft};
+use crate::engine::Reading;
+use crate::model::{
+    Audit, Binding, Change, Declaration, Direction, Error, Fact, Kind, LearnedFeature, Literal, Origin, Predicate,
+    Quality, Range, Record, Result, Scenario, Stamp, Value,
+};
+use crate::reduce::Reasoner;
+
+pub struct Answer<'a> {
+    pub candidate: Option<&'a Candidate>,
+    /// The rules that may be refined.
+    pub rules: &'a [Value],
+    pub facts: &'a [Fact],
+    /// The parent of a new feature or concept.
+    pub under: Option<Value>,
+    pub scenario: Scenario,
+}
+
+#[derive(Default)]
+pub struct Adopted {
+    /// The features and concepts that the answer is about, and whether each is new.
+    pub extensions: Vec<(Predicate, bool)>,
+    pub audits: Vec<Arc<Audit>>,
+    /// Facts that went to the scenario of their case, not the present one.
+    pub elsewhere: Vec<(Scenario, Fact)>,
+}
+
+pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopted> {
+    let mut adopted = Adopted { extensions: extensions(draft, answer)?, ..Adopted::default() };
+    for &(predicate, _) in adopted.extensions.iter().filter(|(_, is_new)| *is_new) {
+        declare_new(draft, predicate, answer.under);
+    }
+    let is_concept = |name| adopted.extensions.iter().any(|(predicate, _)| *predicate == Predicate::concept(name));
+    for fact in answer.facts.iter().filter(|fact| fact.predicate() != Predicate::ABSENT || !is_concept(fact.values[0]))
+    {
+        for scenario in scenarios_for(draft, answer, fact) {
+            draft.state(scenario, fact, Origin::TYPED);
+            adopted.elsewhere.extend((scenario != answer.scenario).then(|| (scenario, fact.clone())));
+        }
+    }
+    draft.settle()?;
+
+    let features: Vec<Predicate> = adopted.extensions.iter().map(|&(predicate, _)| predicate).collect();
+    let asked = answer.candidate.is_none_or(|candidate| candidate.kind != CandidateKind::Known);
+    let pairs = features.iter().enumerate().flat_map(|(nth, &a)| features[nth + 1..].iter().map(move |&b| vec![a, b]));
+    for together in features.iter().map(|&feature| vec![feature]).chain(pairs) {
+        // Once the expert is asked for a feature's values, a missing one is no longer a "no".
+        let mut trial = draft.trial();
+        for feature in together.iter().filter(|feature| asked && feature.arity == 2) {
+            if !trial.ontology().has_quality(feature.name, Quality::Open)
+                && !Survey::new(trial.reasoner()).is_derived(*feature)
+            {
+                trial.declare(Declaration::Quality { feature: feature.name, quality: Quality::Open }, Origin::TYPED);
+            }
+        }
+        let opening = trial.changes().len();
+        for &rule in answer.rules {
+            adopted.audits.extend(repair(&mut trial, rule, &together, answer, stamp)?);
+        }
+        if trial.changes().len() > opening {
+            draft.take_over(trial);
+        }
+    }
+    for &(feature, is_new) in adopted.extensions.iter().filter(|(feature, _)| feature.arity == 2) {
+        if is_new || draft.knowledge().teachings.feature(feature.name).is_some() {
+            learn_bounds(draft, feature.name)?;
+        }
+    }
+    Ok(adopted)
+}
+
+/// The objects that a rule reading `feature` might apply to, and that lack a value for it. Sorted.
+pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Result<Vec<Value>> {
+    let survey = Survey::new(reasoner);
+    let mut objects = BTreeSet::new();
+    for rule in reasoner.knowledge.rules_where(|rule| rule.reads(feature)) {
+        let Some(body) = reasoner.enumerating_body(rule) else { continue };
+        let mut subjects = Vec::new();
+        for literal in &body {
+            literal.visit_atoms(&mut |atom| {
+                subjects.extend(
+                    atom.terms
+                        .first()
+                        .and_then(|term| term.var())
+                        .filter(|_| atom.predicate() == Predicate::feature(feature)),
+                );
+            });
+        }
+        let outer = Literal::outer_vars(&body);
+        subjects.retain(|var| outer.contains(var));
+        let wanted = Vec::from_iter(BTreeSet::from_iter(rule.step.vars().chain(subjects.iter().copied())));
+        for binding in reasoner.bindings(scenario, &body, &Binding::new(), &wanted, Reading::Possible)? {
+            if rule.step.ground(&binding).is_none_or(|step| reasoner.case_in_force(scenario, &step).is_none()) {
+                objects.extend(subjects.iter().filter_map(|var| binding.get(var).copied()));
+            }
+        }
+    }
+    let mut missing = Vec::new();
+    for object in objects {
+        missing
+            .extend((survey.held(scenario, Predicate::feature(feature), object)? == Held::Missing).then_some(object));
+    }
+    Ok(missing)
+}
+
+/// The candidate's own feature, then those of the facts.
+fn extensions(draft: &Draft, answer: &Answer) -> Result<Vec<(Predicate, bool)>> {
+    let ontology = draft.ontology();
+    let stated = || answer.facts.iter().map(Fact::predicate).filter(|predicate| !predicate.is_internal());
+    let by_name = |name| {
+        let known = [Predicate::feature(name), Predicate::concept(name)]
+            .into_iter()
+            .find(|&predicate| ontology.knows(predicate));
+        stated().find(|predicate| predicate.name == name).or(known).unwrap_or(Predicate::feature(name))
+    };
+    let named =
+        answer.facts.iter().map(|fact| if fact.predicate() == Predicate::ABSENT { fact.values[0] } else { fact.name });
+    let mut extensions = Vec::new();
+    for predicate in answer.candidate.and_then(|candidate| candidate.feature).into_iter().chain(named).map(by_name) {
+        if predicate.arity > 2 {
+            let message = format!(
+                "`{}` has {} arguments, but only a concept or a feature can be adopted",
+                predicate.name, predicate.arity
+            );
+            return Err(Error::new(message).blaming(predicate.name));
+        }
+        if extensions.iter().all(|&(other, _)| other != predicate) {
+            extensions.push((predicate, !ontology.knows(predicate)));
+        }
+    }
+    if extensions.is_empty() {
+        return Err(Error::new(
+            "say what tells the cases apart, as in `adopt 1 with licensed_by(ann, board), no licensed_by(bob).`",
+        ));
+    }
+    Ok(extensions)
+}
+
+fn declare_new(draft: &mut Draft, Predicate { name, arity }: Predicate, under: Option<Value>) {
+    let declarations = if arity == 1 {
+        vec![Some(Declaration::Concept(name)), under.map(|parent| Declaration::Subconcept { concept: name, parent })]
+    } else {
+        let open = Declaration::Quality { feature: name, quality: Quality::Open };
+        vec![
+            Some(Declaration::Feature(name)),
+            Some(open),
+            under.map(|parent| Declaration::Subfeature { feature: name, parent }),
+        ]
+    };
+    declarations.into_iter().flatten().for_each(|declaration| draft.declare(declaration, Origin::TYPED));
+}
+
+/// The present scenario, unless the fact is about an object of other scenarios' cases only.
+fn scenarios_for(draft: &Draft, answer: &Answer, fact: &Fact) -> BTreeSet<Scenario> {
+    let subject = fact.values.get(usize::from(fact.predicate() == Predicate::ABSENT));
+    let mut scenarios = BTreeSet::new();
+    for &rule in answer.rules.iter().filter(|_| answer.scenario != Scenario::SHARED) {
+        for case in draft.knowledge().teachings.cases_of_rule(rule) {
+            let mut sightings = case.under(rule).into_iter().flat_map(|observation| &observation.sightings);
+            if sightings.any(|sighting| sighting.objects.values().any(|seen| Some(&seen.value) == subject)) {
+                scenarios.insert(case.scenario);
+            }
+        }
+    }
+    if scenarios.is_empty() || scenarios.contains(&answer.scenario) {
+        BTreeSet::from([answer.scenario])
+    } else {
+        scenarios
+    }
+}
+
+/// Refines one rule for as long as that eliminates exceptions, and writes the audit records.
+fn repair(
+    draft: &mut Draft,
+    name: Value,
+    features: &[Predicate],
+    answer: &Answer,
+    stamp: &Stamp,
+) -> Result<Vec<Arc<Audit>>> {
+    let current = |draft: &Draft| draft.knowledge().teachings.rule(name).cloned();
+    let Some(before) =
+        current(draft).filter(|rule| features.iter().all(|f| may_explain(draft.reasoner(), rule, f.name)))
+    else {
+        return Ok(Vec::new());
+    };
+    let exceptions = exception_keys(draft, name);
+    if let [feature] = features
+        && let Some(trial) = try_refinement(draft, &before, &Refinement::Refresh(feature.name))?
+    {
+        draft.take_over(trial.draft);
+    }
+    let helps = answer.candidate.into_iter().flat_map(|candidate| &candidate.helps).filter(|help| help.rule == name);
+    let preferred: Vec<_> = helps.flat_map(|help| help.vars.iter().copied()).collect();
+    while let Some(rule) = current(draft)
+        && let Some(trial) = best_repair(draft, &rule, features, &preferred)?
+    {
+        draft.take_over(trial.draft);
+    }
+    let eliminated: Vec<_> = exceptions.difference(&exception_keys(draft, name)).cloned().collect();
+    let Some(after) = current(draft).filter(|_| !eliminated.is_empty()) else { return Ok(Vec::new()) };
+    let mut audits = Vec::new();
+    for feature in features.iter().map(|feature| feature.name) {
+        let about =
+            |fact: &&Fact| fact.name == feature || fact.predicate() == Predicate::ABSENT && fact.values[0] == feature;
+        let audit = Arc::new(Audit {
+            feature,
+            stamp: stamp.clone(),
+            facts: answer.facts.iter().filter(about).cloned().collect(),
+            eliminated: eliminated.clone(),
+            before: (*before).clone(),
+            after: (*after).clone(),
+        });
+        draft.apply(Change::Record(Direction::Add, Record::Audit(audit.clone())));
+        audits.push(audit);
+    }
+    Ok(audits)
+}
+
+/// Lower bounds are the most specific concepts seen; upper bounds are the parent feature's, or `object`.
+fn learn_bounds(draft: &mut Draft, name: Value) -> Result<()> {
+    let (knowledge, ontology) = (draft.knowledge(), draft.ontology());
+    let survey = Survey::new(draft.reasoner());
+    let (mut shared, mut kinds): ([Option<Vec<Value>>; 2], _) = ([None, None], BTreeSet::new());
+    for (scenario, predicate, _) in
+        knowledge.database.relations().into_iter().filter(|(_, p, _)| *p == Predicate::feature(name))
+    {
+        for (fact, _) in knowledge.database.stated(scenario, predicate, &[None, None]) {
+            kinds.insert(fact.values[1].kind());
+            for (shared, &value) in shared.iter_mut().zip(&fact.values) {
+                let concepts = survey.concepts(scenario, value)?;
+                shared.get_or_insert_with(|| concepts.to_vec()).retain(|concept| concepts.contains(concept));
+            }
+        }
+    }
+    let [lower_domain, value_concepts] = shared.map(|concepts| ontology.most_specific(concepts.unwrap_or_default()));
+    let kind = kinds.first().copied().filter(|_| kinds.len() == 1);
+    let or = |ranges: Vec<Range>, otherwise: Option<Range>| {
+        if ranges.is_empty() { Vec::from_iter(otherwise) } else { ranges }
+    };
+    let widest = kind.filter(|&kind| kind != Kind::Name).map_or(Range::Concept(Value::OBJECT), Range::Kind);
+    let learned = LearnedFeature {
+        name,
+        lower_domain,
+        upper_domain: Some(ontology.domain(name)).filter(|domain| !domain.is_empty()).unwrap_or(vec![Value::OBJECT]),
+        lower_range: or(value_concepts.into_iter().map(Range::Concept).collect(), kind.map(Range::Kind)),
+        upper_range: or(ontology.range(name), Some(widest)),
+    };
+    let old = knowledge.teachings.feature(name).cloned().map(Record::Feature);
+    draft.replace(old, Record::Feature(Arc::new(learned)));
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! Candidates: extensions of the ontology that could eliminate exceptions.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::sync::Arc;
+
+use super::contrast::{Contrast, Party, Side};
+use super::{CaseKey, Trait};
+use crate::model::{Binding, Case, Dismissal, Result, Value, Var};
+
+/// With many cases, only so many objects on each side are asked about.
+const TELLING_FEW: usize = 12;
+
+/// One extension, across all the rules that it would help.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub kind: CandidateKind,
+    /// `None` if it is yet to be named.
+    pub feature: Option<Value>,
+    pub helps: Vec<Help>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CandidateKind {
+    /// Facts that are already there separate the cases.
+    Known,
+    /// An existing feature could, given some values.
+    Values,
+    /// A new feature.
+    Feature,
+    /// A new concept.
+    Concept,
+}
+
+/// What a candidate would do for one rule.
+#[derive(Clone, Debug)]
+pub struct Help {
+    pub rule: Value,
+    /// The variable that it is about, or the two that it relates.
+    pub vars: Vec<Var>,
+    pub eliminates: Vec<CaseKey>,
+    pub subjects: Vec<Subject>,
+    /// The logarithm of the likelihood ratio, with the prior.
+    pub ln_odds: f64,
+    pub reason: Reason,
+}
+
+/// An object to be told apart.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub side: Side,
+    pub case: Arc<Case>,
+    pub binding: Binding,
+    pub object: Value,
+    /// The second of a pair.
+    pub other: Option<Value>,
+    /// Whether it lacks a value.
+    pub ask: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Evidence {
+        cause: Trait,
+        required: bool,
+        /// How many examples' and exceptions' objects bear it out.
+        support: (usize, usize),
+        is_identifier: bool,
+        /// It has eliminated exceptions before, or a rule about the same task reads it.
+        by_analogy: bool,
+        /// Its name has words of the expert's hint, question or answer.
+        by_words: bool,
+    },
+    /// The rule reads the feature already, and these cases were judged without its value.
+    Waiting,
+    /// Nothing is known yet, but the objects differ.
+    Unnamed,
+}
+
+impl Candidate {
+    /// The sum of `ln(1 + 3·LR)`: a rule that it does not explain never counts against it.
+    pub fn plausibility(&self) -> f64 {
+        let softplus = |x: f64| if x > 30.0 { x } else { x.exp().ln_1p() };
+        self.helps.iter().map(|help| softplus(help.ln_odds + 3f64.ln())).sum()
+    }
+
+    pub fn rules(&self) -> Vec<Value> {
+        distinct(self.helps.iter().map(|help| help.rule))
+    }
+
+    pub fn eliminates(&self) -> BTreeSet<(Value, &CaseKey)> {
+        self.helps.iter().flat_map(|help| help.eliminates.iter().map(|case| (help.rule, case))).collect()
+    }
+
+    /// The objects that lack a value, once each, the examples' first.
+    pub fn ask(&self) -> Vec<Value> {
+        let mut asked: Vec<&Subject> = self.subjects().filter(|subject| subject.ask).collect();
+        asked.sort_by_key(|subject| subject.side);
+        distinct(asked.into_iter().map(|subject| subject.object))
+    }
+
+    pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
+        self.helps.iter().flat_map(|help| &help.subjects)
+    }
+
+    /// The record that keeps it from being offered again for one of its rules.
+    pub fn dismissal(&self, help: &Help) -> Dismissal {
+        let rule = help.rule;
+        match (self.feature, self.kind) {
+            (Some(name), _) => Dismissal::Existing { rule, name },
+            (None, CandidateKind::Concept) => Dismissal::NewConcept { rule, var: help.vars[0] },
+            (None, _) => Dismissal::NewFeature { rule, vars: help.vars.clone() },
+        }
+    }
+}
+
+impl CandidateKind {
+    pub const ALL: [CandidateKind; 4] =
+        [CandidateKind::Known, CandidateKind::Values, CandidateKind::Feature, CandidateKind::Concept];
+}
+
+impl fmt::Display for CandidateKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            CandidateKind::Known => "known",
+            CandidateKind::Values => "values",
+            CandidateKind::Feature => "feature",
+            CandidateKind::Concept => "concept",
+        })
+    }
+}
+
+/// The objects of `vars` in the examples and in `exceptions`. With many cases it takes a telling
+/// few: those whose values are known first, and otherwise those in the most cases.
+pub fn subjects(
+    contrast: &Contrast,
+    exceptions: &[&Party],
+    vars: &[Var],
+    lacks_value: impl Fn(&Case, Value) -> Result<bool>,
+) -> Result<Vec<Subject>> {
+    let mut all = Vec::new();
+    for (side, parties) in [(Side::Example, contrast.examples.iter().collect()), (Side::Exception, exceptions.to_vec())]
+    {
+        let mut found = BTreeMap::new();
+        for party in parties {
+            for (binding, identity) in party.bindings.iter().zip(party.identities(vars)) {
+                let Some(identity) = identity else { continue };
+                found.entry(identity).or_insert((0usize, party, binding)).0 += 1;
+            }
+        }
+        let mut ranked = Vec::new();
+        for ((_, objects), (cases, party, binding)) in found {
+            ranked.push((lacks_value(&party.case, objects[0])?, std::cmp::Reverse(cases), objects, party, binding));
+        }
+        ranked.sort_by_key(|&(ask, cases, ..)| (ask, cases));
+        all.extend(ranked.into_iter().take(TELLING_FEW).map(|(ask, _, objects, party, binding)| Subject {
+            side,
+            case: party.case.clone(),
+            binding: binding.clone(),
+            object: objects[0],
+            other: objects.get(1).copied(),
+            ask,
+        }));
+    }
+    Ok(all)
+}
+
+fn distinct(values: impl Iterator<Item = Value>) -> Vec<Value> {
+    let mut seen = BTreeSet::new();
+    values.filter(|&value| seen.insert(value)).collect()
+}

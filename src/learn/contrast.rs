@@ -1,0 +1,110 @@
+//! The cases that an extension of the ontology has to tell apart.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{CaseKey, Judge, Sign};
+use crate::model::{Binding, Case, ExceptSighting, Kind, Rule, Scenario, Sighting, Value, Var, Verdict};
+use crate::reduce::{Knowledge, own_vars};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    Example,
+    Exception,
+}
+
+/// The examples of one condition, against the exceptions that it covers too. For the main
+/// condition those are Table 2's PE and NE. For an except-when condition the examples are the
+/// rejected cases that it explains, and the exceptions are the accepted cases that it blocks.
+pub struct Contrast {
+    pub rule: Arc<Rule>,
+    pub except_when: Option<usize>,
+    pub examples: Vec<Party>,
+    pub exceptions: Vec<Party>,
+}
+
+/// A case, with each binding under which the condition covers it.
+pub struct Party {
+    pub case: Arc<Case>,
+    pub bindings: Vec<Binding>,
+}
+
+/// The objects that some variables stand for. The same ones may differ between scenarios.
+pub type Identity = (Scenario, Vec<Value>);
+
+impl Contrast {
+    /// One for each of the rule's conditions that has exceptions.
+    pub fn all(knowledge: &Knowledge, rule: &Arc<Rule>) -> Vec<Contrast> {
+        let judge = Judge::new(knowledge.ontology());
+        let conditions = std::iter::once(None).chain((0..rule.except_when.len()).map(Some));
+        let contrasts = conditions.map(|except_when| {
+            let mut contrast =
+                Contrast { rule: rule.clone(), except_when, examples: Vec::new(), exceptions: Vec::new() };
+            knowledge.teachings.cases_of_rule(rule.name).for_each(|case| contrast.include(&judge, case));
+            contrast
+        });
+        contrasts.filter(|contrast| !contrast.exceptions.is_empty()).collect()
+    }
+
+    fn include(&mut self, judge: &Judge, case: &Arc<Case>) {
+        let rule = &self.rule;
+        let sightings = case.under(rule.name).into_iter().flat_map(|observation| &observation.sightings);
+        let accepted = case.verdict == Verdict::Accepted;
+        let (is_example, bindings): (bool, Vec<Binding>) = match self.except_when {
+            None => {
+                (accepted, sightings.filter(|sighting| judge.covers(rule, sighting)).map(Sighting::binding).collect())
+            }
+            Some(index) => {
+                let counts = |except: &&ExceptSighting| {
+                    let wanted =
+                        if accepted { judge.sign(rule, case) == Some(Sign::Positive) } else { except.explains };
+                    except.condition as usize == index && wanted && judge.blocks(rule, except)
+                };
+                let joined = |sighting: &Sighting, except: &ExceptSighting| {
+                    sighting.objects.iter().chain(&except.objects).map(|(&var, seen)| (var, seen.value)).collect()
+                };
+                let bindings = sightings
+                    .flat_map(|sighting| sighting.excepts.iter().filter(counts).map(|except| joined(sighting, except)));
+                (!accepted, bindings.collect())
+            }
+        };
+        if !bindings.is_empty() {
+            let side = if is_example { &mut self.examples } else { &mut self.exceptions };
+            side.push(Party { case: case.clone(), bindings });
+        }
+    }
+
+    /// The variables that stand for objects, in the rule's order.
+    pub fn vars(&self) -> Vec<Var> {
+        let mut vars = own_vars(&self.rule, None);
+        vars.extend(self.except_when.map(|index| own_vars(&self.rule, Some(index))).unwrap_or_default());
+        let bindings = || self.exceptions.iter().flat_map(|party| &party.bindings);
+        vars.retain(|var| bindings().any(|binding| binding.get(var).is_some_and(|value| value.kind() == Kind::Name)));
+        vars
+    }
+
+    pub fn parties(&self) -> impl Iterator<Item = (Side, &Party)> {
+        let examples = self.examples.iter().map(|party| (Side::Example, party));
+        examples.chain(self.exceptions.iter().map(|party| (Side::Exception, party)))
+    }
+
+    /// The exceptions whose objects for `vars` are those of no example: Table 2's test of a variable.
+    pub fn separable(&self, vars: &[Var]) -> Vec<&Party> {
+        let of_examples: BTreeSet<Identity> =
+            self.examples.iter().flat_map(|party| party.identities(vars)).flatten().collect();
+        let apart = |identity: Option<Identity>| identity.is_some_and(|identity| !of_examples.contains(&identity));
+        self.exceptions.iter().filter(|party| party.identities(vars).all(apart)).collect()
+    }
+}
+
+impl Party {
+    pub fn key(&self) -> CaseKey {
+        (self.case.scenario, self.case.step.clone())
+    }
+
+    /// For each binding; `None` where a value is missing.
+    pub fn identities(&self, vars: &[Var]) -> impl Iterator<Item = Option<Identity>> {
+        let objects = |binding: &Binding| vars.iter().map(|var| binding.get(var).copied()).collect::<Option<_>>();
+        self.bindings.iter().map(move |binding| Some((self.case.scenario, objects(binding)?)))
+    }
+}

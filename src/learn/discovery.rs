@@ -1,0 +1,246 @@
+//! Candidate discovery: Table 2 of Boicu et al., across all the rules at once.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::candidate::{Candidate, CandidateKind, Help, Reason, Subject, subjects};
+use super::contrast::{Contrast, Party, Side};
+use super::evidence::weigh;
+use super::profile::{Held, Survey};
+use super::refinement::look_again;
+use super::unnamed::unnamed_candidates;
+use super::words::Words;
+use super::{Exception, Judge, Sign, exceptions};
+use crate::engine::Reading;
+use crate::model::{Atom, Binding, Case, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value, Var};
+use crate::reduce::Reasoner;
+
+/// How much likelier a feature is that has worked before, or whose name has the expert's words.
+const ANALOGY: f64 = 3.0;
+const OWN_WORDS: f64 = 3.0;
+const HINT: f64 = 50.0;
+/// The prior of a feature that might apply to the objects, but has not been seen to.
+const UNTRIED: f64 = 0.2;
+/// The odds for a feature that the rule reads already.
+const WAITING: f64 = 30.0;
+/// Below these odds a rule is left out of a candidate that has better ones.
+const COINCIDENCE: f64 = 0.1;
+
+/// Every candidate that is not dismissed, the most plausible first.
+pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<Vec<Candidate>> {
+    let knowledge = &reasoner.knowledge;
+    let search = Search { survey: Survey::new(reasoner), hint: Words::of(hint) };
+    let mut predicates = knowledge.ontology().predicates();
+    predicates.retain(|predicate| matches!(predicate.arity, 1 | 2) && !predicate.is_internal());
+    let (mut helps, mut contrasts) = (BTreeMap::<Value, Vec<Help>>::new(), Vec::new());
+    for rule in rules.iter().filter(|rule| !rule.is_written()) {
+        let mut found = search.waiting(rule)?;
+        for contrast in Contrast::all(knowledge, rule) {
+            let concepts = search.concepts_in(&contrast)?;
+            for &predicate in &predicates {
+                reasoner.budget.check()?;
+                let relevant =
+                    predicate.arity == 2 || concepts.contains(&predicate.name) || search.survey.is_derived(predicate);
+                if relevant && may_explain(reasoner, rule, predicate.name) && !found.contains_key(&predicate.name) {
+                    found.extend(search.best_help(&contrast, predicate)?.map(|help| (predicate.name, help)));
+                }
+            }
+            contrasts.push(contrast);
+        }
+        for (name, help) in found {
+            if !knowledge.teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name }) {
+                helps.entry(name).or_default().push(help);
+            }
+        }
+    }
+    let mut candidates: Vec<Candidate> = helps.into_iter().map(|(name, helps)| existing(name, helps)).collect();
+    candidates.extend(unnamed_candidates(knowledge, &contrasts)?);
+    // Rounded, so that noise in the last digits does not override the paper's own criteria.
+    let rounded = |candidate: &Candidate| -(candidate.plausibility() * 1e6) as i64;
+    candidates.sort_by_cached_key(|c| (rounded(c), std::cmp::Reverse(c.eliminates().len()), c.ask().len(), c.kind));
+    Ok(candidates)
+}
+
+/// An outcome is no explanation of itself.
+pub(super) fn may_explain(_reasoner: &Reasoner, rule: &Rule, name: Value) -> bool {
+    rule.step.parts().all(|part| part.name != name)
+}
+
+fn existing(name: Value, mut helps: Vec<Help>) -> Candidate {
+    let convincing = |help: &Help| help.ln_odds >= COINCIDENCE.ln();
+    if helps.iter().any(convincing) {
+        helps.retain(convincing);
+    }
+    let asks = helps.iter().flat_map(|help| &help.subjects).any(|subject| subject.ask);
+    Candidate { kind: if asks { CandidateKind::Values } else { CandidateKind::Known }, feature: Some(name), helps }
+}
+
+struct Search<'a> {
+    survey: Survey<'a>,
+    hint: Words,
+}
+
+impl Search<'_> {
+    fn concepts_in(&self, contrast: &Contrast) -> Result<BTreeSet<Value>> {
+        let mut concepts = BTreeSet::new();
+        for (_, party) in contrast.parties() {
+            for &object in party.bindings.iter().flat_map(Binding::values) {
+                concepts.extend(self.survey.concepts(party.case.scenario, object)?.iter());
+            }
+        }
+        Ok(concepts)
+    }
+
+    /// What the feature could do, for the variable where the evidence is best.
+    fn best_help(&self, contrast: &Contrast, predicate: Predicate) -> Result<Option<Help>> {
+        let mut best = None::<(f64, Var, _)>;
+        for var in contrast.vars() {
+            let Some(fit) = self.fit(contrast, var, predicate)? else { continue };
+            let Some(evidence) = weigh(&self.survey, contrast, var, predicate)? else { continue };
+            let ln_odds = evidence.ln_ratio + fit.ln();
+            if best.as_ref().is_none_or(|(other, ..)| ln_odds > *other) {
+                best = Some((ln_odds, var, evidence));
+            }
+        }
+        let Some((mut ln_odds, var, evidence)) = best else { return Ok(None) };
+
+        let (rule, name, knowledge) = (&contrast.rule, predicate.name, &self.survey.reasoner.knowledge);
+        let sibling =
+            |other: &Rule| other.name != rule.name && other.step.task.name == rule.step.task.name && other.reads(name);
+        let by_analogy = knowledge.teachings.audits().any(|audit| audit.feature == name)
+            || !knowledge.rules_where(sibling).is_empty();
+        let own_words = Words::of_templates(rule.question.iter().chain(&rule.answer)).share_of(name);
+        let by_words = 1.0 + (OWN_WORDS - 1.0) * own_words + HINT * self.hint.share_of(name);
+        ln_odds += (by_words * if by_analogy { ANALOGY } else { 1.0 }).ln();
+
+        let exceptions: Vec<&Party> = evidence.eliminates.iter().map(|&index| &contrast.exceptions[index]).collect();
+        let lacks_value =
+            |case: &Case, object| Ok(self.survey.held(case.scenario, predicate, object)? == Held::Missing);
+        Ok(Some(Help {
+            rule: rule.name,
+            vars: vec![var],
+            eliminates: exceptions.iter().map(|party| party.key()).collect(),
+            subjects: subjects(contrast, &exceptions, &[var], lacks_value)?,
+            ln_odds,
+            reason: Reason::Evidence {
+                cause: evidence.cause,
+                required: evidence.required,
+                support: evidence.support,
+                is_identifier: evidence.is_identifier,
+                by_analogy,
+                by_words: by_words > 1.0,
+            },
+        }))
+    }
+
+    /// How well the feature's domain fits the variable's objects; `None` if it does not apply, or
+    /// the rule has it there already.
+    fn fit(&self, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Option<f64>> {
+        /// Enough objects to tell whether a feature applies to their kind.
+        const SAMPLE: usize = 20;
+        let sample = contrast.exceptions.iter().take(SAMPLE).chain(contrast.examples.iter().take(SAMPLE));
+        let objects: Vec<_> =
+            sample.filter_map(|party| Some((party.case.scenario, *party.bindings[0].get(&var)?))).collect();
+        let (mut applies, mut declared, mut several_values) = (predicate.arity == 1, false, false);
+        for &(scenario, object) in objects.iter().filter(|_| predicate.arity == 2) {
+            let inside = self.survey.is_declared_for(scenario, predicate.name, object)?;
+            declared |= inside.is_some();
+            if inside != Some(false) {
+                let held = self.survey.held(scenario, predicate, object)?;
+                several_values |= matches!(&held, Held::Values(values) if values.len() > 1);
+                applies |= inside == Some(true) || matches!(held, Held::Values(_));
+            }
+        }
+        let is_there = |literal: &Literal| matches!(literal, Literal::Atom(Atom { name, terms }) if *name == predicate.name && terms.first() == Some(&Term::Var(var)));
+        if contrast.rule.main.relations.iter().any(is_there) && !several_values {
+            return Ok(None);
+        }
+        let Some(&(scenario, object)) =
+            objects.first().filter(|_| !applies && !declared && !self.survey.is_derived(predicate))
+        else {
+            return Ok(applies.then_some(1.0));
+        };
+        let (profile, concepts) = (self.survey.profile(scenario, predicate)?, self.survey.concepts(scenario, object)?);
+        let shared = &profile.subject_concepts;
+        if !shared.is_empty() && shared.iter().all(|concept| concepts.contains(concept)) {
+            return Ok(Some(1.0));
+        }
+        let elicited = self.survey.reasoner.knowledge.teachings.feature(predicate.name).is_some();
+        Ok((profile.subjects == 0 || elicited && shared.iter().any(|concept| concepts.contains(concept)))
+            .then_some(UNTRIED))
+    }
+
+    /// For each feature that the rule reads: the exceptions that were judged without its value.
+    fn waiting(&self, rule: &Arc<Rule>) -> Result<BTreeMap<Value, Help>> {
+        let reasoner = self.survey.reasoner;
+        let judge = Judge::new(reasoner.knowledge.ontology());
+        let mut helps = BTreeMap::new();
+        for Exception { case, sign, .. } in exceptions(&reasoner.knowledge, rule) {
+            let Some(before) = case.under(rule.name) else { continue };
+            let mut needs: BTreeSet<Need> =
+                before.sightings.iter().flat_map(|sighting| sighting.waiting.iter().copied()).collect();
+            if before.sightings.is_empty() {
+                needs.extend(self.first_gap(rule, &case)?);
+            }
+            for Need { feature, subject: object } in needs {
+                let ask = self.survey.held(case.scenario, Predicate::feature(feature), object)? == Held::Missing;
+                if !ask {
+                    let covered =
+                        look_again(reasoner, &judge, rule, &case, before)?.iter().any(|one| judge.covers(rule, one));
+                    if covered != (sign == Sign::Positive) {
+                        continue;
+                    }
+                }
+                let binding = before
+                    .sightings
+                    .first()
+                    .map(|one| one.binding())
+                    .or(rule.step.unify(&case.step))
+                    .unwrap_or_default();
+                let (rule, vars, ln_odds) = (rule.name, Vec::new(), WAITING.ln());
+                let new =
+                    Help { rule, vars, eliminates: Vec::new(), subjects: Vec::new(), ln_odds, reason: Reason::Waiting };
+                let help = helps.entry(feature).or_insert(new);
+                help.eliminates.push((case.scenario, case.step.clone()));
+                help.subjects.push(Subject {
+                    side: Side::Exception,
+                    case: case.clone(),
+                    binding,
+                    object,
+                    other: None,
+                    ask,
+                });
+            }
+        }
+        Ok(helps)
+    }
+
+    /// The first of the rule's features that an accepted case lacks a value for; or, if it has come
+    /// to have them all, the last that it reads.
+    fn first_gap(&self, rule: &Rule, case: &Case) -> Result<Option<Need>> {
+        let Some(mut binding) = rule.step.unify(&case.step) else { return Ok(None) };
+        let mut atoms: Vec<&Literal> =
+            rule.main.relations.iter().filter(|literal| matches!(literal, Literal::Atom(_))).collect();
+        let mut last = None;
+        while let Some(next) = atoms.iter().position(|literal| binding.keys().any(|&var| literal.mentions(var))) {
+            let literal = std::slice::from_ref(atoms.remove(next));
+            if let [Literal::Atom(Atom { name, terms })] = literal
+                && let [subject, _] = terms[..]
+            {
+                last = subject.value(&binding).map(|subject| Need { feature: *name, subject }).or(last);
+            }
+            let vars = Literal::outer_vars(literal);
+            match self
+                .survey
+                .reasoner
+                .bindings(case.scenario, literal, &binding, &vars, Reading::Closed)?
+                .into_iter()
+                .next()
+            {
+                Some(extended) => binding = extended,
+                None => break,
+            }
+        }
+        Ok(last)
+    }
+}

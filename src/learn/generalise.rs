@@ -1,0 +1,261 @@
+//! Turns an explanation about particular objects into relations between variables.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::engine::{Reading, check_safety};
+use crate::model::{
+    Atom, Binding, Error, Expr, Kind, Literal, Predicate, Range, Result, Rule, Scenario, Term, Value, Var,
+};
+use crate::reduce::Reasoner;
+
+/// An object has one variable wherever it occurs. A number, date or plain value gets a new one each
+/// time, as two equal values are most likely a coincidence.
+pub struct Generaliser<'a> {
+    reasoner: &'a Reasoner,
+    scenario: Scenario,
+    /// Values that stay constants.
+    pub keeping: BTreeSet<Value>,
+    /// Values that are the same thing wherever they occur, whatever their kind.
+    pub linking: BTreeSet<Value>,
+    objects: BTreeMap<Value, Var>,
+    /// What each variable stands for in the example.
+    pub binding: Binding,
+    names: VarNames,
+}
+
+impl<'a> Generaliser<'a> {
+    pub fn new(reasoner: &'a Reasoner, scenario: Scenario) -> Generaliser<'a> {
+        let (keeping, linking, objects, binding, names) = Default::default();
+        Generaliser { reasoner, scenario, keeping, linking, objects, binding, names }
+    }
+
+    /// One that speaks of the objects of `binding` by the variables of `rule`, and keeps its constants.
+    pub fn within(reasoner: &'a Reasoner, scenario: Scenario, rule: &Rule, binding: &Binding) -> Generaliser<'a> {
+        let objects = binding.iter().filter(|(_, value)| value.kind() == Kind::Name).map(|(&var, &value)| (value, var));
+        Generaliser {
+            keeping: constants(rule),
+            objects: objects.collect(),
+            binding: binding.clone(),
+            names: VarNames::of(rule),
+            ..Generaliser::new(reasoner, scenario)
+        }
+    }
+
+    /// Makes `value` an object, with a variable named after `stem` unless it has one.
+    pub fn introduce(&mut self, value: Value, stem: &str) {
+        if !self.keeping.contains(&value) && !self.objects.contains_key(&value) {
+            let var = self.fresh(value, stem);
+            self.objects.insert(value, var);
+        }
+    }
+
+    /// An object's variable; any other term as it is.
+    pub fn term(&self, term: Term) -> Term {
+        match term {
+            Term::Value(value) => self.objects.get(&value).map_or(term, |&var| Term::Var(var)),
+            Term::Var(_) => term,
+        }
+    }
+
+    /// The variable that stands for `value` in the example, even a plain one.
+    pub fn any_term(&self, term: Term) -> Term {
+        let plain = |value| self.binding.iter().find(|&(_, &other)| other == value).map(|(&var, _)| Term::Var(var));
+        match self.term(term) {
+            Term::Value(value) => plain(value).unwrap_or(term),
+            var => var,
+        }
+    }
+
+    /// `solution` gives the values of the variables that the expert wrote.
+    pub fn relations(&mut self, because: &[Literal], solution: &Binding) -> Result<Vec<Literal>> {
+        let because = self.adopt_variables(because, solution);
+        for literal in &because {
+            if let Literal::Atom(atom) = literal
+                && let Some(&Term::Value(subject)) = atom.terms.first().filter(|_| !atom.predicate().is_internal())
+                && subject.kind() == Kind::Name
+            {
+                self.linking.insert(subject);
+            }
+        }
+        // Atoms first, as only they bring in variables.
+        let mut generalised = Vec::new();
+        for literal in &because {
+            generalised.push(match literal {
+                Literal::Atom(atom) if atom.predicate() != Predicate::ABSENT => Some(Literal::Atom(self.atom(atom)?)),
+                _ => None,
+            });
+        }
+        let mut relations = Vec::new();
+        for (literal, done) in because.iter().zip(generalised) {
+            let relation = done.unwrap_or_else(|| self.test(literal));
+            if !relations.contains(&relation) {
+                relations.push(relation);
+            }
+        }
+        Ok(relations)
+    }
+
+    /// Renames the expert's variables apart from those in use.
+    fn adopt_variables(&mut self, because: &[Literal], solution: &Binding) -> Vec<Literal> {
+        let mut renamed = BTreeMap::new();
+        let mut rename = |var: Var| {
+            if var.is_anonymous() {
+                return self.names.anonymous();
+            }
+            match solution.get(&var) {
+                Some(value) if self.objects.contains_key(value) => self.objects[value],
+                Some(&value) => self.fresh(value, var.name()),
+                None => self.names.fresh(var.name()),
+            }
+        };
+        let mut map =
+            |term: Term| term.var().map_or(term, |var| Term::Var(*renamed.entry(var).or_insert_with(|| rename(var))));
+        because.iter().map(|literal| literal.map_terms(&mut map)).collect()
+    }
+
+    fn atom(&mut self, atom: &Atom) -> Result<Atom> {
+        let mut terms = Vec::new();
+        for (position, &term) in atom.terms.iter().enumerate() {
+            terms.push(match self.term(term) {
+                Term::Value(value) if !self.keeping.contains(&value) => {
+                    let concepts = self.reasoner.seen(self.scenario, value)?.concepts;
+                    let var = self.fresh(value, &self.stem(atom, position, &concepts));
+                    if !concepts.is_empty() || self.linking.contains(&value) {
+                        self.objects.insert(value, var);
+                    }
+                    Term::Var(var)
+                }
+                term => term,
+            });
+        }
+        Ok(Atom::new(atom.name, terms))
+    }
+
+    /// A negation, absence, comparison or aggregate, over the variables that the atoms gave.
+    fn test(&self, literal: &Literal) -> Literal {
+        let mut has_variable = false;
+        literal.visit_terms(&mut |term| has_variable |= term.var().is_some());
+        match literal {
+            // In `18 >= 18` only the left side is the example's value.
+            Literal::Compare(left, comparator, right) if !has_variable => {
+                let general = |side: &Expr| side.map_terms(&mut |term| self.any_term(term));
+                Literal::Compare(general(left), *comparator, if left == right { right.clone() } else { general(right) })
+            }
+            Literal::Compare(..) => literal.map_terms(&mut |term| match term {
+                Term::Value(value) if value.is_ordered() => term,
+                _ => self.term(term),
+            }),
+            _ => literal.map_terms(&mut |term| self.term(term)),
+        }
+    }
+
+    /// A name that stays true however far the variable is generalised.
+    fn stem(&self, atom: &Atom, position: usize, concepts: &[Value]) -> String {
+        let ontology = self.reasoner.knowledge.ontology();
+        let declared = match (atom.terms.len(), position) {
+            (2, 0) => ontology.domain(atom.name).first().copied(),
+            (2, 1) => ontology.range(atom.name).into_iter().find_map(|range| match range {
+                Range::Concept(concept) => Some(concept),
+                Range::Kind(_) => None,
+            }),
+            _ => None,
+        };
+        let own = concepts.first().copied();
+        declared.or(own).or((position > 0).then_some(atom.name)).map_or_else(|| "x".to_owned(), |name| name.to_string())
+    }
+
+    fn fresh(&mut self, value: Value, stem: &str) -> Var {
+        let var = self.names.fresh(stem);
+        self.binding.insert(var, value);
+        var
+    }
+}
+
+/// Gives out variables that a rule does not have yet.
+#[derive(Clone, Default)]
+pub struct VarNames(BTreeSet<Var>);
+
+impl VarNames {
+    pub fn of(rule: &Rule) -> VarNames {
+        let mut used: BTreeSet<Var> = rule.step.vars().collect();
+        for literal in rule.conditions().flat_map(|condition| &condition.relations) {
+            literal.visit_terms(&mut |term| used.extend(term.var()));
+        }
+        VarNames(used)
+    }
+
+    pub fn fresh(&mut self, stem: &str) -> Var {
+        let stem: String = stem.to_lowercase().chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+        let stem =
+            Some(stem.trim_start_matches(|c: char| !c.is_alphabetic())).filter(|stem| !stem.is_empty()).unwrap_or("x");
+        self.first_free(|nth| Var::named(&if nth == 1 { stem.to_owned() } else { format!("{stem}{nth}") }))
+    }
+
+    fn anonymous(&mut self) -> Var {
+        self.first_free(Var::anonymous)
+    }
+
+    fn first_free(&mut self, nth_name: impl Fn(usize) -> Var) -> Var {
+        let mut nth = 1;
+        while !self.0.insert(nth_name(nth)) {
+            nth += 1;
+        }
+        nth_name(nth)
+    }
+}
+
+/// The names that a rule's main relations hold constant.
+pub fn constants(rule: &Rule) -> BTreeSet<Value> {
+    let mut constants = BTreeSet::new();
+    for literal in &rule.main.relations {
+        if let Literal::Atom(atom) = literal
+            && !atom.predicate().is_internal()
+        {
+            constants.extend(atom.terms.iter().filter_map(|term| term.value(&Binding::new())));
+        }
+    }
+    constants.retain(|value| value.kind() == Kind::Name);
+    constants
+}
+
+/// The values of an explanation's own variables, if it holds.
+pub fn solve_explanation(
+    reasoner: &Reasoner,
+    scenario: Scenario,
+    because: &[Literal],
+    reading: Reading,
+) -> Result<Binding> {
+    check_safety(&[], because, &[])?;
+    let (nothing, vars) = (Binding::new(), Literal::outer_vars(because));
+    if let Some(solution) = reasoner.bindings(scenario, because, &nothing, &vars, reading)?.into_iter().next() {
+        return Ok(solution);
+    }
+    let evaluator = reasoner.evaluator(scenario);
+    if evaluator.holds(because, &nothing, Reading::Possible)?
+        && let Some(need) = evaluator.needs(because, &nothing)?.first()
+    {
+        let message = format!(
+            "the explanation hangs on `{}` of {}, which is not known; state it first",
+            need.feature, need.subject
+        );
+        return Err(Error::new(message).blaming(need.feature));
+    }
+    for literal in because {
+        if let Literal::Atom(atom) = literal
+            && !evaluator.holds(std::slice::from_ref(literal), &nothing, reading)?
+        {
+            let terms: Vec<String> = atom
+                .terms
+                .iter()
+                .map(|term| term.value(&nothing).map_or("_".into(), |value| value.to_string()))
+                .collect();
+            let fact = match &terms[..] {
+                [feature, subject] if atom.predicate() == Predicate::ABSENT => format!("no {feature}({subject})"),
+                _ => format!("{}({})", atom.name, terms.join(", ")),
+            };
+            return Err(Error::new(format!("`{fact}` is not a known fact here; correct it, or state it first"))
+                .blaming(atom.name));
+        }
+    }
+    Err(Error::new("the explanation does not hold of the known facts; try it as a query, after `?-`"))
+}

@@ -1,0 +1,146 @@
+//! What the base says of a feature in general: whom it applies to, and how common its values are.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::{Declaration, ErrorKind, Kind, Predicate, Result, Scenario, Value};
+use crate::reduce::Reasoner;
+
+/// How many of a feature's facts are looked at for the concepts of its subjects and values.
+const SAMPLE: usize = 40;
+
+/// What an object is known to have for a feature. For a concept, `Values` of none means that it is
+/// an instance.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Held {
+    Values(Vec<Value>),
+    Absent,
+    Missing,
+}
+
+#[derive(Default)]
+pub struct Profile {
+    pub subjects: usize,
+    pub counts: FxHashMap<Value, usize>,
+    /// Its numbers and dates, sorted.
+    pub scale: Vec<Value>,
+    /// The concepts of each of a sample of its values.
+    pub value_concepts: Vec<Rc<Vec<Value>>>,
+    /// The concepts that a sample of its subjects share.
+    pub subject_concepts: Vec<Value>,
+    /// No two subjects share a value, so a value only names its subject.
+    pub is_identifier: bool,
+}
+
+/// Answers discovery's questions about objects and features, and remembers the answers.
+pub struct Survey<'a> {
+    pub reasoner: &'a Reasoner,
+    concepts: Memo<(Scenario, Value), Vec<Value>>,
+    profiles: Memo<(Scenario, Value), Profile>,
+    domains: Memo<Value, Domain>,
+}
+
+type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;
+
+/// Whom a feature is declared for.
+struct Domain {
+    all_of: Vec<Value>,
+    one_of: Vec<Value>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(reasoner: &'a Reasoner) -> Survey<'a> {
+        Survey { reasoner, concepts: RefCell::default(), profiles: RefCell::default(), domains: RefCell::default() }
+    }
+
+    /// Sorted.
+    pub fn concepts(&self, scenario: Scenario, object: Value) -> Result<Rc<Vec<Value>>> {
+        if let Some(concepts) = self.concepts.borrow().get(&(scenario, object)) {
+            return Ok(concepts.clone());
+        }
+        let named = object.kind() == Kind::Name;
+        let concepts = Rc::new(if named { self.reasoner.evaluator(scenario).concepts_of(object)? } else { Vec::new() });
+        self.concepts.borrow_mut().insert((scenario, object), concepts.clone());
+        Ok(concepts)
+    }
+
+    /// Whether the predicate only follows from clauses, so that nobody can be asked for its values.
+    pub fn is_derived(&self, predicate: Predicate) -> bool {
+        let mut about = self.reasoner.knowledge.ontology().about(predicate.name);
+        about.any(
+            |declaration| matches!(declaration, Declaration::Clause(clause) if clause.head.predicate() == predicate),
+        )
+    }
+
+    pub fn held(&self, scenario: Scenario, predicate: Predicate, object: Value) -> Result<Held> {
+        let evaluator = self.reasoner.evaluator(scenario);
+        let rows = match evaluator.lookup(predicate, &[Some(object), None][..predicate.arity.into()]) {
+            // Somebody else's faulty clause is no reason to fail here.
+            Err(error) if error.kind() == ErrorKind::Invalid => return Ok(Held::Absent),
+            rows => rows?,
+        };
+        if !rows.is_empty() {
+            return Ok(Held::Values(Vec::from_iter(BTreeSet::from_iter(
+                rows.iter().filter_map(|row| row.get(1).copied()),
+            ))));
+        }
+        let absent = predicate.arity == 1
+            || self.is_derived(predicate)
+            || !evaluator.lookup(Predicate::ABSENT, &[Some(predicate.name), Some(object)])?.is_empty()
+            || self.is_declared_for(scenario, predicate.name, object)? == Some(false);
+        Ok(if absent { Held::Absent } else { Held::Missing })
+    }
+
+    /// Whether the object is in the feature's declared domain; `None` if it has none.
+    pub fn is_declared_for(&self, scenario: Scenario, feature: Value, object: Value) -> Result<Option<bool>> {
+        let ontology = self.reasoner.knowledge.ontology();
+        let declared =
+            || Rc::new(Domain { all_of: ontology.domain(feature), one_of: ontology.tables_with(feature).collect() });
+        let domain = self.domains.borrow_mut().entry(feature).or_insert_with(declared).clone();
+        if domain.all_of.is_empty() && domain.one_of.is_empty() {
+            return Ok(None);
+        }
+        let concepts = self.concepts(scenario, object)?;
+        let has = |concept: &Value| concepts.contains(concept);
+        Ok(Some(domain.all_of.iter().all(has) && (domain.one_of.is_empty() || domain.one_of.iter().any(has))))
+    }
+
+    /// Empty for a derived feature, which may be endless.
+    pub fn profile(&self, scenario: Scenario, predicate: Predicate) -> Result<Rc<Profile>> {
+        if predicate.arity != 2 || self.is_derived(predicate) {
+            return Ok(Rc::default());
+        }
+        if let Some(profile) = self.profiles.borrow().get(&(scenario, predicate.name)) {
+            return Ok(profile.clone());
+        }
+        let mut rows = self.reasoner.evaluator(scenario).lookup(predicate, &[None, None])?;
+        rows.sort();
+        let mut profile =
+            Profile { subjects: rows.iter().map(|row| row[0]).collect::<FxHashSet<_>>().len(), ..Profile::default() };
+        for row in rows.iter() {
+            *profile.counts.entry(row[1]).or_default() += 1;
+            profile.scale.extend(row[1].is_ordered().then_some(row[1]));
+        }
+        profile.scale.sort();
+        let declared =
+            rows.iter().next().map(|row| self.is_declared_for(scenario, predicate.name, row[0])).transpose()?;
+        for (nth, row) in rows.iter().step_by(rows.len().div_ceil(SAMPLE).max(1)).enumerate() {
+            profile.value_concepts.push(self.concepts(scenario, row[1])?);
+            if declared == Some(None) {
+                let concepts = self.concepts(scenario, row[0])?;
+                profile.subject_concepts.extend(concepts.iter().filter(|_| nth == 0));
+                profile.subject_concepts.retain(|concept| concepts.contains(concept));
+            }
+        }
+        // Two or three different plain values are as likely to be categories.
+        let objects = profile.value_concepts.iter().all(|concepts| !concepts.is_empty());
+        let enough = profile.subjects >= if objects { 2 } else { 6 };
+        profile.is_identifier = enough && 10 * profile.counts.len() >= 9 * rows.len();
+        let profile = Rc::new(profile);
+        self.profiles.borrow_mut().insert((scenario, predicate.name), profile.clone());
+        Ok(profile)
+    }
+}

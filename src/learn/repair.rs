@@ -1,0 +1,167 @@
+//! Chooses how a rule is to use a feature: the ways in which it could, each tried on its cases.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Draft;
+use super::contrast::{Contrast, Party};
+use super::generalise::{VarNames, constants};
+use super::profile::{Held, Survey};
+use super::refinement::{Explains, Refinement, Trial, try_refinement};
+use crate::model::{Atom, Literal, Predicate, Result, Rule, Term, Var};
+
+/// How many of the cases' own values are tried as constants, for each variable and side.
+const MAX_CONSTANTS: usize = 8;
+
+/// The refinement that eliminates the most exceptions with one of `features`; or, for two features,
+/// with both at once. Ties go to the main condition, then to `preferred` variables.
+pub fn best_repair(
+    draft: &Draft,
+    rule: &Arc<Rule>,
+    features: &[Predicate],
+    preferred: &[Var],
+) -> Result<Option<Trial>> {
+    let survey = Survey::new(draft.reasoner());
+    let mut best: Option<(usize, Trial)> = None;
+    for contrast in Contrast::all(draft.knowledge(), rule) {
+        for refinement in refinements(&survey, &contrast, features, preferred)? {
+            draft.reasoner().budget.check()?;
+            let Some(trial) = try_refinement(draft, rule, &refinement)? else { continue };
+            // Making an accepted case an exception must buy more than it costs.
+            let gain = trial.eliminated.len().saturating_sub(2 * trial.harmed.len());
+            if gain > best.as_ref().map_or(0, |(gain, _)| *gain) {
+                best = Some((gain, trial));
+            }
+            if gain >= contrast.exceptions.len() {
+                break;
+            }
+        }
+    }
+    Ok(best.map(|(_, trial)| trial))
+}
+
+/// The relations that one side of a contrast is known to have, best first.
+#[derive(Default)]
+struct Relations {
+    /// Those with one value, one interval or one concept.
+    shared: Vec<Literal>,
+    /// Those that would have to list several plain values, or of which that side is not known.
+    loose: Vec<Literal>,
+}
+
+fn refinements(
+    survey: &Survey,
+    contrast: &Contrast,
+    features: &[Predicate],
+    preferred: &[Var],
+) -> Result<Vec<Refinement>> {
+    let mut names = VarNames::of(&contrast.rule);
+    let (mut required, mut blocking) = (Vec::new(), Vec::new());
+    for &feature in features {
+        let fresh = names.fresh(&feature.name.to_string());
+        required.push(relations(survey, contrast, &contrast.examples, feature, fresh, preferred)?);
+        blocking.push(relations(survey, contrast, &contrast.exceptions, feature, fresh, preferred)?);
+    }
+    let require = |relations: Vec<Literal>| match contrast.except_when {
+        None => Refinement::Require(relations),
+        Some(index) => Refinement::Narrow(index, relations),
+    };
+    let block = |relations: Vec<Literal>| match contrast.except_when {
+        None => [true, false]
+            .map(|join| Refinement::ExceptWhen { relations: relations.clone(), join, explains: Explains::Exceptions })
+            .to_vec(),
+        Some(index) => vec![Refinement::Narrow(index, vec![Literal::Not(relations)])],
+    };
+    let each = |literals: &[Literal]| literals.iter().map(|literal| vec![literal.clone()]).collect::<Vec<_>>();
+    let all = |relations: &Relations| [relations.shared.clone(), relations.loose.clone()].concat();
+    let mut refinements = Vec::new();
+    match (&required[..], &blocking[..]) {
+        ([required], [blocking]) => {
+            refinements.extend(each(&required.shared).into_iter().map(require));
+            refinements.extend(each(&all(blocking)).into_iter().flat_map(block));
+            refinements.extend(each(&required.loose).into_iter().map(require));
+        }
+        // Two required relations are found one after the other; two that block only together are not.
+        (_, [first, second]) => {
+            for (a, b) in all(first).iter().flat_map(|a| all(second).into_iter().map(move |b| (a.clone(), b))) {
+                refinements.extend(block(vec![a, b]));
+            }
+        }
+        _ => {}
+    }
+    Ok(refinements)
+}
+
+fn relations(
+    survey: &Survey,
+    contrast: &Contrast,
+    parties: &[Party],
+    feature: Predicate,
+    fresh: Var,
+    preferred: &[Var],
+) -> Result<Relations> {
+    let mut vars = contrast.vars();
+    vars.sort_by_key(|var| !preferred.contains(var));
+    let rule_constants = constants(&contrast.rule);
+    let mut found = Relations::default();
+    for &var in &vars {
+        let atom = |value: Term| {
+            Literal::Atom(Atom::new(feature.name, [Term::Var(var), value].into_iter().take(feature.arity.into())))
+        };
+        let (mut linked, mut values, mut plain, mut has_any) = (Vec::new(), Vec::new(), BTreeSet::new(), false);
+        for party in parties {
+            for binding in &party.bindings {
+                let Some(&object) = binding.get(&var) else { continue };
+                let Held::Values(held) = survey.held(party.case.scenario, feature, object)? else { continue };
+                has_any = true;
+                let others = vars
+                    .iter()
+                    .filter(|&&other| other != var && binding.get(&other).is_some_and(|value| held.contains(value)));
+                linked.extend(others.map(|&other| Term::Var(other)));
+                linked.extend(
+                    held.iter().filter(|value| rule_constants.contains(value)).map(|&value| Term::Value(value)),
+                );
+                if let [only] = held[..]
+                    && !only.is_ordered()
+                    && survey.concepts(party.case.scenario, only)?.is_empty()
+                {
+                    plain.insert(only);
+                }
+                values.extend(held.into_iter().map(Term::Value));
+            }
+        }
+        found.shared.extend(commonest(linked).into_iter().map(atom));
+        if has_any && plain.len() < 2 {
+            found.shared.push(atom(Term::Var(fresh)));
+        } else if has_any || is_absent_for_any(survey, contrast, var, feature)? {
+            found.loose.push(atom(Term::Var(fresh)));
+        }
+        let pinned = commonest(values)
+            .into_iter()
+            .map(atom)
+            .filter(|literal| !found.shared.contains(literal))
+            .collect::<Vec<_>>();
+        if plain.len() < 2 { &mut found.shared } else { &mut found.loose }.extend(pinned);
+    }
+    Ok(found)
+}
+
+/// Whether the expert has said `no` of an exception's object, so that having any value separates.
+fn is_absent_for_any(survey: &Survey, contrast: &Contrast, var: Var, feature: Predicate) -> Result<bool> {
+    for party in contrast.exceptions.iter().filter(|_| feature.arity == 2) {
+        let evaluator = survey.reasoner.evaluator(party.case.scenario);
+        for &object in party.bindings.iter().filter_map(|binding| binding.get(&var)) {
+            if !evaluator.lookup(Predicate::ABSENT, &[Some(feature.name), Some(object)])?.is_empty() {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
+fn commonest(mut terms: Vec<Term>) -> Vec<Term> {
+    terms.sort();
+    let mut runs: Vec<&[Term]> = terms.chunk_by(|a, b| a == b).collect();
+    runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
+    runs.into_iter().take(MAX_CONSTANTS).map(|run| run[0]).collect()
+}

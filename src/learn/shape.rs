@@ -1,0 +1,47 @@
+//! Whether two conditions are the same but for the names of variables and the order of literals.
+
+use std::collections::BTreeMap;
+
+use crate::model::{Literal, Term, Value, Var};
+
+pub type Renaming = BTreeMap<Var, Var>;
+
+/// How many pairings of literals are tried before two conditions count as different.
+const MAX_TRIES: usize = 100_000;
+
+/// The one-to-one extension of `renaming` that turns `ours` into `theirs`.
+pub fn same_shape(ours: &[Literal], theirs: &[Literal], renaming: Renaming) -> Option<Renaming> {
+    if ours.len() != theirs.len() {
+        return None;
+    }
+    let [ours, theirs] = [ours, theirs].map(|literals| literals.iter().map(skeleton).collect::<Vec<_>>());
+    pair_up(&ours, theirs.iter().collect(), renaming, &mut 0)
+}
+
+/// A literal with its variables blanked, and those variables.
+type Skeleton = (Literal, Vec<Var>);
+
+fn skeleton(literal: &Literal) -> Skeleton {
+    let mut vars = Vec::new();
+    let blanked = literal.map_terms(&mut |term| {
+        vars.extend(term.var());
+        term.var().map_or(term, |_| Term::Value(Value::UNKNOWN))
+    });
+    (blanked, vars)
+}
+
+fn pair_up(ours: &[Skeleton], theirs: Vec<&Skeleton>, renaming: Renaming, tries: &mut usize) -> Option<Renaming> {
+    let Some(((literal, vars), rest)) = ours.split_first() else { return Some(renaming) };
+    (0..theirs.len()).filter(|&index| theirs[index].0 == *literal).find_map(|index| {
+        *tries += 1;
+        let mut extended = renaming.clone();
+        let fits = *tries < MAX_TRIES
+            && vars.iter().zip(&theirs[index].1).all(|(&ours, &theirs)| match extended.get(&ours) {
+                Some(&paired) => paired == theirs,
+                None => !extended.values().any(|&taken| taken == theirs) && extended.insert(ours, theirs).is_none(),
+            });
+        let mut unpaired = theirs.clone();
+        unpaired.remove(index);
+        fits.then(|| pair_up(rest, unpaired, extended, tries)).flatten()
+    })
+}

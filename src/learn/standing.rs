@@ -1,0 +1,108 @@
+//! Where a case lies with respect to a rule's bounds, going by the facts that it was judged on.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::{
+    Case, Check, Comparator, Condition, ExceptSighting, Objects, Ontology, Predicate, Rule, Seen, Sighting, Test,
+    Value, Verdict,
+};
+use crate::reduce::Knowledge;
+
+/// A case that its rule's condition does not answer as it was judged.
+#[derive(Clone, Debug)]
+pub struct Exception {
+    pub rule: Arc<Rule>,
+    pub case: Arc<Case>,
+    pub sign: Sign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sign {
+    /// Rejected, yet inside the lower bound.
+    Negative,
+    /// Accepted, yet it lacks a relation or an except-when condition blocks it.
+    Positive,
+}
+
+/// The exceptions of one rule, in the order of their steps.
+pub fn exceptions(knowledge: &Knowledge, rule: &Arc<Rule>) -> Vec<Exception> {
+    let judge = Judge::new(knowledge.ontology());
+    let cases = knowledge.teachings.cases_of_rule(rule.name);
+    cases
+        .filter_map(|case| Some(Exception { sign: judge.sign(rule, case)?, rule: rule.clone(), case: case.clone() }))
+        .collect()
+}
+
+/// Applies tests to recorded objects. The engine cannot, as it knows only the present facts.
+pub struct Judge<'a> {
+    pub ontology: &'a Ontology,
+    closures: RefCell<FxHashMap<Vec<Value>, Rc<FxHashSet<Value>>>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(ontology: &'a Ontology) -> Judge<'a> {
+        Judge { ontology, closures: RefCell::default() }
+    }
+
+    /// All the concepts of a recorded object, by the present hierarchy.
+    pub fn concepts(&self, seen: &Seen) -> Rc<FxHashSet<Value>> {
+        if let Some(closure) = self.closures.borrow().get(&seen.concepts) {
+            return closure.clone();
+        }
+        let mut closure = self.ontology.with_ancestors(seen.concepts.iter().copied());
+        closure.retain(|&concept| concept != Value::OBJECT && self.ontology.knows(Predicate::concept(concept)));
+        self.closures.borrow_mut().entry(seen.concepts.clone()).or_insert(Rc::new(closure)).clone()
+    }
+
+    /// A missing value fails no test.
+    pub fn fails(&self, test: &Test, objects: &Objects) -> bool {
+        objects.get(&test.var).is_some_and(|seen| match &test.check {
+            Check::Is(concept) => !self.concepts(seen).contains(concept),
+            Check::Compares(comparator, value) => !compares(seen.value, *comparator, *value),
+            Check::OneOf(values) => values.binary_search(&seen.value).is_err(),
+        })
+    }
+
+    pub fn is_inside_lower(&self, condition: &Condition, objects: &Objects) -> bool {
+        condition.bounds.as_ref().is_some_and(|bounds| !bounds.lower.iter().any(|test| self.fails(test, objects)))
+    }
+
+    pub fn blocks(&self, rule: &Rule, except: &ExceptSighting) -> bool {
+        let condition = rule.except_when.get(except.condition as usize);
+        condition.is_some_and(|condition| self.is_inside_lower(condition, &except.objects))
+    }
+
+    pub fn is_blocked(&self, rule: &Rule, sighting: &Sighting) -> bool {
+        sighting.excepts.iter().any(|except| self.blocks(rule, except))
+    }
+
+    /// Whether the rule's lower bound covers the sighting, as far as its values are known.
+    pub fn covers(&self, rule: &Rule, sighting: &Sighting) -> bool {
+        self.is_inside_lower(&rule.main, &sighting.objects) && !self.is_blocked(rule, sighting)
+    }
+
+    /// What kind of exception of `rule` the case is, if any.
+    pub fn sign(&self, rule: &Rule, case: &Case) -> Option<Sign> {
+        let covered = case.under(rule.name)?.sightings.iter().any(|sighting| self.covers(rule, sighting));
+        match case.verdict {
+            Verdict::Accepted => (!covered).then_some(Sign::Positive),
+            Verdict::Rejected => covered.then_some(Sign::Negative),
+        }
+    }
+}
+
+fn compares(left: Value, comparator: Comparator, right: Value) -> bool {
+    match comparator {
+        Comparator::Equal => left == right,
+        Comparator::NotEqual => left != right,
+        _ if left.kind() != right.kind() => false,
+        Comparator::Less => left < right,
+        Comparator::AtMost => left <= right,
+        Comparator::Greater => left > right,
+        Comparator::AtLeast => left >= right,
+    }
+}

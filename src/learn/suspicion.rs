@@ -1,0 +1,127 @@
+//! Exceptions that look like a wrong fact or a contradictory verdict, not a gap in the ontology.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Judge;
+use super::bounds::Space;
+use super::contrast::{Contrast, Party};
+use super::discovery::may_explain;
+use super::profile::{Held, Survey};
+use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Value};
+use crate::reduce::Reasoner;
+
+/// Past so many cases, a rule is not searched for the costlier signs.
+const MAX_CASES: usize = 400;
+
+pub enum Suspicion {
+    /// The facts have changed since the exception was judged.
+    Stale(Arc<Case>),
+    /// All that is known of their objects is the same, yet one was accepted and one rejected.
+    Twins { exception: Arc<Case>, example: Arc<Case> },
+    /// Without this one accepted case, so many exceptions would lie outside the lower bound.
+    Outlier { example: Arc<Case>, exceptions: usize },
+    /// The rule applies through this fact, whose subject has a second value where others have one.
+    SecondValue { exception: Arc<Case>, fact: Fact },
+}
+
+pub fn suspicions(reasoner: &Reasoner, rule: &Arc<Rule>) -> Result<Vec<Suspicion>> {
+    let survey = Survey::new(reasoner);
+    let mut found = Vec::new();
+    for contrast in Contrast::all(&reasoner.knowledge, rule) {
+        for party in contrast.exceptions.iter().take(MAX_CASES) {
+            let exception = party.case.clone();
+            if reasoner.is_stale(&exception, exception.scenario)? {
+                found.push(Suspicion::Stale(exception));
+            } else if let Some(fact) = second_value(&survey, rule, party)? {
+                found.push(Suspicion::SecondValue { exception, fact });
+            }
+        }
+        if contrast.except_when.is_none() && contrast.examples.len() + contrast.exceptions.len() <= MAX_CASES {
+            found.extend(twins(&survey, &contrast)?);
+            found.extend(outlier(reasoner, &contrast));
+        }
+    }
+    Ok(found)
+}
+
+fn second_value(survey: &Survey, rule: &Rule, party: &Party) -> Result<Option<Fact>> {
+    const ENOUGH_SUBJECTS: usize = 5;
+    let scenario = party.case.scenario;
+    for literal in &rule.main.relations {
+        let Literal::Atom(atom) = literal else { continue };
+        let Some(fact) = atom.ground(&party.bindings[0]).filter(|fact| fact.values.len() == 2) else { continue };
+        if matches!(survey.held(scenario, fact.predicate(), fact.values[0])?, Held::Values(values) if values.len() > 1)
+        {
+            let profile = survey.profile(scenario, fact.predicate())?;
+            let extra = profile.counts.values().sum::<usize>() - profile.subjects;
+            if profile.subjects >= ENOUGH_SUBJECTS && extra <= 1 + profile.subjects / 50 {
+                return Ok(Some(fact));
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn twins(survey: &Survey, contrast: &Contrast) -> Result<Vec<Suspicion>> {
+    /// With fewer values than this, being alike means only that little is known.
+    const ENOUGH_VALUES: usize = 3;
+    let mut features = survey.reasoner.knowledge.ontology().predicates();
+    features.retain(|&predicate| predicate.arity == 2 && !predicate.is_internal() && !survey.is_derived(predicate));
+    features.retain(|predicate| may_explain(survey.reasoner, &contrast.rule, predicate.name));
+    let vars = contrast.vars();
+    let describe = |party: &Party| -> Result<Vec<(usize, Predicate, Vec<Value>)>> {
+        let (scenario, binding) = (party.case.scenario, &party.bindings[0]);
+        let mut description = Vec::new();
+        for (position, &object) in
+            vars.iter().enumerate().filter_map(|(position, var)| Some((position, binding.get(var)?)))
+        {
+            for &feature in &features {
+                if survey.is_declared_for(scenario, feature.name, object)? != Some(false)
+                    && let Held::Values(values) = survey.held(scenario, feature, object)?
+                    && !survey
+                        .profile(scenario, feature)
+                        .map(|profile| profile.is_identifier && profile.scale.is_empty())?
+                {
+                    description.push((position, feature, values));
+                }
+            }
+        }
+        Ok(description)
+    };
+    let mut examples = BTreeMap::new();
+    for party in &contrast.examples {
+        examples.entry(describe(party)?).or_insert(party);
+    }
+    let mut found = Vec::new();
+    for party in &contrast.exceptions {
+        let description = describe(party)?;
+        if let Some(example) = examples.get(&description)
+            && (description.len() >= ENOUGH_VALUES || example.bindings[0] == party.bindings[0])
+        {
+            found.push(Suspicion::Twins { exception: party.case.clone(), example: example.case.clone() });
+        }
+    }
+    Ok(found)
+}
+
+fn outlier(reasoner: &Reasoner, contrast: &Contrast) -> Option<Suspicion> {
+    let judge = Judge::new(reasoner.knowledge.ontology());
+    let space = Space::new(&judge, &contrast.rule, None);
+    let objects = |party: &'_ Party| -> Vec<Objects> {
+        let sightings = party.case.under(contrast.rule.name).into_iter().flat_map(|observation| &observation.sightings);
+        sightings.map(|sighting| sighting.objects.clone()).collect()
+    };
+    let examples: Vec<Objects> = contrast.examples.iter().filter_map(|party| objects(party).pop()).collect();
+    let exceptions: Vec<Vec<Objects>> = contrast.exceptions.iter().map(objects).collect();
+    let freed = |left_out: usize| {
+        let rest: Vec<&Objects> = examples[..left_out].iter().chain(&examples[left_out + 1..]).collect();
+        let lower = space.shared_tests(&rest);
+        let outside = |objects: &Objects| lower.iter().any(|test| judge.fails(test, objects));
+        exceptions.iter().filter(|sightings| sightings.iter().all(outside)).count()
+    };
+    let (exceptions, left_out) = (0..examples.len()).map(|left_out| (freed(left_out), left_out)).max()?;
+    // One against one says nothing about which of the two is wrong.
+    (examples.len() > 2 && exceptions > 1)
+        .then(|| Suspicion::Outlier { example: contrast.examples[left_out].case.clone(), exceptions })
+}

@@ -1,0 +1,151 @@
+//! A rule from one example and its explanation.
+
+use std::sync::Arc;
+
+use super::Draft;
+use super::generalise::{Generaliser, solve_explanation};
+use super::judging::{Judged, enrol, record_acceptance};
+use super::shape::{Renaming, same_shape};
+use crate::engine::Reading;
+use crate::model::{
+    Binding, Condition, Error, Kind, Literal, Provenance, Result, Rule, Scenario, Stamp, Step, StepPattern, Template,
+    Term, Value,
+};
+use crate::reduce::Reasoner;
+
+pub struct Example<'a> {
+    pub scenario: Scenario,
+    pub step: &'a Step,
+    pub question: Option<&'a Template>,
+    pub answer: Option<&'a Template>,
+    pub because: &'a [Literal],
+    pub keeping: &'a [Value],
+    pub tags: &'a [Value],
+}
+
+pub struct Taught {
+    pub rule: Value,
+    /// The rule was there, and the example is one more of its cases.
+    pub joined: bool,
+    pub judged: Judged,
+    /// Instances in the result that the explanation does not reach, and so stay constants.
+    pub unexplained: Vec<Value>,
+    /// Names that link facts but belong to no concept, so the rule holds for them alone.
+    pub unclassified: Vec<Value>,
+}
+
+pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taught> {
+    let (mut rule, mut binding) = generalise(draft.reasoner(), example)?;
+    let instance = |value| Ok(!draft.reasoner().seen(example.scenario, value)?.concepts.is_empty());
+    let results = rule.step.then.iter().flat_map(|atom| &atom.terms).filter_map(|term| term.value(&Binding::new()));
+    let unexplained = filtered(results.filter(|value| !example.keeping.contains(value)), instance)?;
+    let subjects = rule.main.relations.iter().filter_map(|literal| match literal {
+        Literal::Atom(atom) => atom.terms.first()?.var().filter(|&var| rule.step.task.vars().all(|other| other != var)),
+        _ => None,
+    });
+    let subjects = subjects.filter_map(|var| binding.get(&var).copied()).filter(|value| value.kind() == Kind::Name);
+    let unclassified = filtered(subjects, |value| instance(value).map(|is| !is))?;
+
+    let twin = draft.knowledge().rules().into_iter().find_map(|other| Some((other.clone(), renaming(&rule, other)?)));
+    let joined = twin.is_some();
+    if let Some((twin, renaming)) = twin {
+        binding = binding.iter().filter_map(|(var, &value)| Some((*renaming.get(var)?, value))).collect();
+        rule = with_words_of(&twin, &rule, &renaming);
+    } else {
+        rule.name = draft.knowledge().next_rule_name();
+    }
+    draft.put_rule(rule.clone());
+    enrol(draft, &rule)?;
+    let sighting = draft.reasoner().observe_from(example.scenario, &rule, &binding)?.into_iter().next();
+    let judged = record_acceptance(draft, example.scenario, example.step, &rule, sighting, stamp)?;
+    Ok(Taught { rule: rule.name, joined, judged, unexplained, unclassified })
+}
+
+/// The rule, still without a name or bounds, and the binding that makes it the example.
+pub(super) fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Binding)> {
+    let solution = solve_explanation(reasoner, example.scenario, example.because, Reading::Certain)?;
+    let step_values = || example.step.parts().flat_map(|part| part.values.iter().copied());
+    let mut mentioned: Vec<Value> = step_values().collect();
+    for literal in example.because {
+        literal.visit_terms(&mut |term| mentioned.extend(term.value(&solution)));
+    }
+    if let Some(&stray) = example.keeping.iter().find(|value| !mentioned.contains(value)) {
+        let message = format!("{stray} is in neither the step nor its explanation, so it cannot be kept");
+        return Err(Error::new(message).suggesting(stray, mentioned));
+    }
+
+    let mut generaliser = Generaliser::new(reasoner, example.scenario);
+    generaliser.keeping.extend(example.keeping);
+    generaliser.linking.extend(step_values());
+    let wording = reasoner.knowledge.ontology().task(example.step.task.name);
+    for (position, &value) in example.step.task.values.iter().enumerate() {
+        let parameter = wording.and_then(|wording| wording.parameters.get(position));
+        generaliser.introduce(value, parameter.map_or("x", |var| var.name()));
+    }
+    let relations = generaliser.relations(example.because, &solution)?;
+    let ground = StepPattern::from(example.step);
+    let words = |template: Option<&Template>| -> Result<Option<Template>> {
+        let Some(template) = template else { return Ok(None) };
+        if let Some(var) = template.terms().filter_map(Term::var).find(|var| !solution.contains_key(var)) {
+            return Err(Error::new(format!(
+                "{var} is not in the explanation; name the object itself between the braces"
+            ))
+            .blaming(var));
+        }
+        Ok(Some(template.map_terms(&mut |term| generaliser.any_term(term.substitute(&solution)))))
+    };
+    // A result may be a value that the expert's own variable stands for: `=> pay(ann, 500) because due(ann, ?n)`.
+    let result = |term: Term| match term {
+        Term::Value(value) if !example.keeping.contains(&value) => generaliser.any_term(term),
+        _ => term,
+    };
+    let rule = Rule {
+        name: Value::UNKNOWN,
+        provenance: Provenance::Taught { explained: relations.len() as u32 },
+        step: ground.map_terms(&mut { result }),
+        question: words(example.question)?,
+        answer: words(example.answer)?,
+        tags: example.tags.to_vec(),
+        main: Condition { relations, bounds: None },
+        except_when: Vec::new(),
+    };
+    Ok((rule, generaliser.binding))
+}
+
+/// How `new` is `other`, as that was first explained or as it stands now.
+fn renaming(new: &Rule, other: &Rule) -> Option<Renaming> {
+    let Provenance::Taught { explained } = other.provenance else { return None };
+    let shape = |rule: &Rule, relations: &[Literal]| {
+        // Nested under `not`, the parts of the step are matched in order and only with each other.
+        let step = Literal::Not(vec![Literal::Not(rule.step.parts().cloned().map(Literal::Atom).collect())]);
+        [step].into_iter().chain(relations.iter().cloned()).collect::<Vec<_>>()
+    };
+    let lengths = [other.main.relations.len(), explained as usize];
+    lengths
+        .into_iter()
+        .filter_map(|length| other.main.relations.get(..length))
+        .find_map(|relations| same_shape(&shape(new, &new.main.relations), &shape(other, relations), Renaming::new()))
+}
+
+/// `twin`, with the question, answer and tags that `new` brings.
+fn with_words_of(twin: &Arc<Rule>, new: &Rule, renaming: &Renaming) -> Rule {
+    let renamed = |template: &Template| {
+        template
+            .map_terms(&mut |term| term.var().and_then(|var| renaming.get(&var)).map_or(term, |&var| Term::Var(var)))
+    };
+    let mut rule = Rule::clone(twin);
+    rule.question = new.question.as_ref().map(renamed).or(rule.question);
+    rule.answer = new.answer.as_ref().map(renamed).or(rule.answer);
+    rule.tags.extend(new.tags.iter().filter(|tag| !twin.tags.contains(tag)));
+    rule
+}
+
+fn filtered(values: impl Iterator<Item = Value>, wanted: impl Fn(Value) -> Result<bool>) -> Result<Vec<Value>> {
+    let mut kept = Vec::new();
+    for value in values {
+        if !kept.contains(&value) && wanted(value)? {
+            kept.push(value);
+        }
+    }
+    Ok(kept)
+}

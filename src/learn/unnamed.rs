@@ -1,0 +1,82 @@
+//! Candidates that the expert has yet to name: new features, relations and concepts.
+
+use std::collections::BTreeSet;
+
+use super::candidate::{Candidate, CandidateKind, Help, Reason, subjects};
+use super::contrast::{Contrast, Identity, Side};
+use crate::model::{Result, Var};
+use crate::reduce::Knowledge;
+
+/// Priors, against 1 for an existing feature of which nothing is known.
+const NEW_FEATURE: f64 = 0.7;
+const NEW_RELATION: f64 = 0.5;
+const NEW_CONCEPT: f64 = 0.3;
+
+/// One for each variable that could separate, and for each pair that could do more than its two
+/// variables. Those of different rules are one candidate if they are about the same objects.
+pub fn unnamed_candidates(knowledge: &Knowledge, contrasts: &[Contrast]) -> Result<Vec<Candidate>> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for contrast in contrasts {
+        for (kind, vars, prior) in slots(contrast) {
+            let exceptions = contrast.separable(&vars);
+            let help = Help {
+                rule: contrast.rule.name,
+                eliminates: exceptions.iter().map(|party| party.key()).collect(),
+                subjects: subjects(contrast, &exceptions, &vars, |_, _| Ok(true))?,
+                vars,
+                ln_odds: (prior * exceptions.len() as f64 / contrast.exceptions.len() as f64).ln(),
+                reason: Reason::Unnamed,
+            };
+            let alone = Candidate { kind, feature: None, helps: vec![help] };
+            if knowledge.teachings.is_dismissed(&alone.dismissal(&alone.helps[0])) {
+                continue;
+            }
+            match candidates.iter_mut().find(|other| can_merge(other, &alone)) {
+                Some(other) => other.helps.extend(alone.helps),
+                None => candidates.push(alone),
+            }
+        }
+    }
+    Ok(candidates)
+}
+
+fn slots(contrast: &Contrast) -> Vec<(CandidateKind, Vec<Var>, f64)> {
+    let vars = contrast.vars();
+    let separated = |vars: &[Var]| BTreeSet::from_iter(contrast.separable(vars).iter().map(|party| party.key()));
+    let alone: Vec<_> = vars.iter().map(|&var| separated(&[var])).collect();
+    let mut slots = Vec::new();
+    for (first, &var) in vars.iter().enumerate() {
+        if !alone[first].is_empty() {
+            slots.push((CandidateKind::Feature, vec![var], NEW_FEATURE));
+            slots.push((CandidateKind::Concept, vec![var], NEW_CONCEPT));
+        }
+        for (second, &other) in vars.iter().enumerate().skip(first + 1) {
+            if separated(&[var, other]).len() > alone[first].len().max(alone[second].len()) {
+                slots.push((CandidateKind::Feature, vec![var, other], NEW_RELATION));
+            }
+        }
+    }
+    slots
+}
+
+/// They share an object, and do not put any on opposite sides.
+fn can_merge(candidate: &Candidate, single: &Candidate) -> bool {
+    let help = &single.helps[0];
+    let compatible = |other: &Help| other.rule != help.rule && other.vars.len() == help.vars.len();
+    let sides = |candidate: &Candidate| {
+        [Side::Example, Side::Exception].map(|side| -> BTreeSet<Identity> {
+            let subjects = candidate.subjects().filter(|subject| subject.side == side);
+            subjects
+                .map(|subject| (subject.case.scenario, [subject.object].into_iter().chain(subject.other).collect()))
+                .collect()
+        })
+    };
+    if candidate.kind != single.kind || !candidate.helps.iter().all(compatible) {
+        return false;
+    }
+    let ([examples, exceptions], [our_examples, our_exceptions]) = (sides(candidate), sides(single));
+    let alike = !examples.is_disjoint(&our_examples) || !exceptions.is_disjoint(&our_exceptions);
+    // What one rule requires may be what blocks another, as with rules for opposite results.
+    let opposite = !examples.is_disjoint(&our_exceptions) || !exceptions.is_disjoint(&our_examples);
+    alike != opposite
+}
