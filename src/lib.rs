@@ -10,6 +10,8 @@ pub mod store;
 
 pub mod engine;
 
+pub mod reduce;
+
 pub mod exchange;
 
 pub mod learn;

@@ -9,13 +9,29 @@
 //!   value), `related` (the case's other objects, as typed: likely values), `rule`, `scenario`, `step`,
 //!   `text` (the step in the expert's words), `kind`, and `feature` (as typed, or null).
 
-#![allow(dead_code)]
-
+mod adopting;
+mod cases;
+mod declaring;
 mod demo;
+mod discovering;
+mod dispatch;
 mod files;
 mod help;
+mod integrity;
+mod listings;
+mod loading;
+mod netting;
+mod queries;
 mod reply;
 mod session;
+mod show;
+mod solving;
+mod state;
+mod teaching;
+mod transaction;
+mod vocabulary;
+mod voice;
+mod wording;
 
 pub use demo::{DEMO_SCRIPT, DemoFiles};
 pub use files::{Files, LocalFiles, MAX_FILE_BYTES, Publish};

@@ -1,70 +1,202 @@
 //! A knowledge base, and one client's conversation with it.
-#![allow(unused)]
 
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use super::{Files, Reply};
-use crate::model::{Error, Limits, Result};
+use super::state::State;
+use super::transaction::{Outcome, Transaction};
+use super::voice::Voice;
+use super::{Files, LocalFiles, Reply};
+use crate::learn::Candidate;
+use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Step, Value};
+use crate::store::Store;
 
 /// A knowledge base. Copies share it, also across threads.
 #[derive(Clone)]
-pub struct KnowledgeBase;
+pub struct KnowledgeBase(Arc<Shared>);
+
+struct Shared {
+    store: Store,
+    /// Locked only to copy or replace it, so a reader never waits for a statement.
+    present: RwLock<Arc<State>>,
+    writer: Mutex<()>,
+}
+
+/// One client's conversation: its scenario, and the numbering of its last `solve` and `discover`.
+pub struct Session {
+    pub(super) base: KnowledgeBase,
+    pub(super) author: String,
+    pub(super) client: Client,
+    pub(super) files: Arc<dyn Files>,
+    limits: Limits,
+    cancelled: Arc<AtomicBool>,
+    progress: Arc<AtomicU64>,
+}
+
+/// What a session remembers between transactions. One that fails leaves it as it was.
+#[derive(Clone)]
+pub(crate) struct Client {
+    pub scenario: Scenario,
+    pub solved: Arc<Vec<(Scenario, Step)>>,
+    pub discovered: Arc<Vec<Candidate>>,
+}
 
 impl KnowledgeBase {
     /// Opens the store in the folder `path`, making it if there is none.
     pub fn open(path: impl AsRef<Path>) -> Result<KnowledgeBase> {
-        Ok(KnowledgeBase)
+        let (store, changes) = Store::open(path.as_ref())?;
+        let mut state = State { number: store.last_number(), ..State::default() };
+        changes.into_iter().for_each(|change| state.apply(&change));
+        Ok(KnowledgeBase::new(store, state))
     }
 
     /// A knowledge base that keeps nothing.
     pub fn in_memory() -> KnowledgeBase {
-        KnowledgeBase
+        KnowledgeBase::new(Store::in_memory(), State::default())
     }
 
     /// A session whose changes are recorded under the name `author`.
     pub fn session(&self, author: &str) -> Session {
-        Session
+        Session {
+            base: self.clone(),
+            author: author.to_owned(),
+            client: Client { scenario: Scenario::SHARED, solved: Arc::default(), discovered: Arc::default() },
+            files: Arc::new(LocalFiles),
+            limits: Limits::default(),
+            cancelled: Arc::default(),
+            progress: Arc::default(),
+        }
+    }
+
+    fn new(store: Store, state: State) -> KnowledgeBase {
+        KnowledgeBase(Arc::new(Shared { store, present: RwLock::new(Arc::new(state)), writer: Mutex::new(()) }))
+    }
+
+    pub(super) fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    pub(super) fn snapshot(&self) -> Arc<State> {
+        self.0.present.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The caller holds the writer's lock, and `state` follows from the present one by `commit`.
+    fn commit(&self, commit: Commit, mut state: State) -> Result<()> {
+        state.number = commit.number;
+        self.store().append(commit)?;
+        let state = Arc::new(state);
+        let old =
+            std::mem::replace(&mut *self.0.present.write().unwrap_or_else(PoisonError::into_inner), state.clone());
+        drop(old);
+        if self.store().wants_checkpoint() {
+            // The commit is safe either way, and the next one tries again.
+            self.store().checkpoint(state.knowledge.as_changes()).ok();
+        }
+        Ok(())
     }
 }
-
-/// One client's conversation: its scenario, and the numbering of its last `solve` and `discover`.
-pub struct Session;
 
 impl Session {
     /// Runs the statements as one transaction, and gives one reply for each.
     pub fn run(&mut self, text: &str) -> Result<Vec<Reply>> {
-        Err(Error::new("not built yet"))
+        self.transact(text, |transaction| transaction.run_text(text))
     }
 
     /// Loads a file as one transaction, and gives the replies that are not silent.
     pub fn run_file(&mut self, path: &str) -> Result<Vec<Reply>> {
-        Err(Error::new("not built yet"))
+        self.transact(&format!("run {path}"), |transaction| transaction.run_file(path))
     }
 
     /// Up to `most` names in the base that begin with `prefix`, as they would be typed.
     pub fn complete(&self, prefix: &str, most: usize) -> Vec<String> {
-        Vec::new()
+        let state = self.base.snapshot();
+        let (voice, ontology) = (Voice::of(&state), state.knowledge.ontology());
+        let labels = ontology.declarations().filter_map(|(declaration, _)| match declaration {
+            Declaration::Task(wording) | Declaration::Solution(wording) => Some(wording.name),
+            Declaration::Scenario(scenario) => Some(scenario.0),
+            _ => None,
+        });
+        let rules = state.knowledge.rules().into_iter().map(|rule| rule.name);
+        let predicates = ontology.predicates().into_iter().map(|predicate| predicate.name);
+        let bare = prefix.trim_start_matches('\'');
+        let begins = |name: &Value| name.local_name().or(name.as_str()).is_some_and(|text| text.starts_with(bare));
+        let names: BTreeSet<Value> =
+            labels.chain(rules).chain(predicates).chain(state.vocabulary.names()).filter(begins).collect();
+        let typed = names.into_iter().map(|name| voice.printer().value(name));
+        typed.filter(|typed| typed.trim_start_matches('\'').starts_with(bare)).take(most).collect()
     }
 
     /// The scenario that the session is in; `None` for the shared facts.
     pub fn scenario(&self) -> Option<String> {
-        None
+        (self.client.scenario != Scenario::SHARED).then(|| self.client.scenario.0.to_string())
     }
 
-    pub fn set_limits(&mut self, limits: Limits) {}
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.limits = limits;
+    }
 
-    pub fn set_files(&mut self, files: Arc<dyn Files>) {}
+    pub fn set_files(&mut self, files: Arc<dyn Files>) {
+        self.files = files;
+    }
 
     /// Setting this flag, from any thread, cancels the running transaction. It stays set, and
     /// cancels later ones too, until the caller clears it.
     pub fn cancel_flag(&self) -> Arc<AtomicBool> {
-        Arc::default()
+        self.cancelled.clone()
     }
 
     /// How many rows the running transaction has read or derived.
     pub fn progress(&self) -> Arc<AtomicU64> {
-        Arc::default()
+        self.progress.clone()
     }
+
+    /// Runs `work` on a snapshot, with no lock held. If it changed something and another writer has
+    /// committed meanwhile, it runs once more, this time holding the others off.
+    pub(super) fn transact(
+        &mut self,
+        summary: &str,
+        work: impl Fn(&mut Transaction) -> Result<Vec<Reply>>,
+    ) -> Result<Vec<Reply>> {
+        let base = self.base.clone();
+        let mut writing = None;
+        loop {
+            self.progress.store(0, std::sync::atomic::Ordering::Relaxed);
+            let budget = Budget::new(self.limits, self.cancelled.clone(), self.progress.clone());
+            let stamp = Stamp { seconds: jiff::Timestamp::now().as_second(), author: self.author.clone() };
+            let before = base.snapshot();
+            let mut transaction = Transaction::new(self, before.clone(), stamp.clone(), &budget);
+            let mut replies = work(&mut transaction)?;
+            let Outcome { state, changes, client, outputs, undoes, notes } = transaction.finish()?;
+            if !changes.is_empty() {
+                writing.get_or_insert_with(|| base.0.writer.lock().unwrap_or_else(PoisonError::into_inner));
+                if base.snapshot().number != before.number {
+                    continue;
+                }
+                budget.check()?;
+                base.commit(
+                    Commit { number: before.number + 1, stamp, summary: summarise(summary), undoes, changes },
+                    state,
+                )?;
+            }
+            drop(writing);
+            self.client = client;
+            outputs.into_iter().try_for_each(|publish| publish())?;
+            if replies.is_empty() && !notes.is_empty() {
+                replies.push(Reply::default());
+            }
+            replies.last_mut().into_iter().for_each(|last| last.notes.extend_from_slice(&notes));
+            return Ok(replies);
+        }
+    }
+}
+
+/// The start of a text, on one line and without the comments above it.
+fn summarise(text: &str) -> String {
+    const LONGEST: usize = 200;
+    let words = text.lines().filter(|line| !line.trim_start().starts_with('%')).flat_map(str::split_whitespace);
+    let mut characters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let start: String = characters.by_ref().take(LONGEST).collect();
+    if characters.next().is_some() { start + "…" } else { start }
 }

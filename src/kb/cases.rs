@@ -1,0 +1,169 @@
+//! Lists of rules, cases and exceptions, and which cases a write has made stale.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::reply::{counted, listed};
+use super::teaching::verdict_word;
+use super::transaction::Transaction;
+use super::{Layout, Reply};
+use crate::learn::{Exception, Judge, Sign, exceptions};
+use crate::model::{Case, Cell, Change, ErrorKind, Need, Provenance, Result, Table, Value, Verdict};
+use crate::reduce::Reasoner;
+
+impl Transaction {
+    pub(super) fn list_rules(&self) -> Result<Reply> {
+        let (knowledge, voice) = (self.knowledge(), self.voice());
+        let mut table = Table::new(&["rule", "kind", "step", "when", "accepted", "rejected", "exceptions", "tags"]);
+        for rule in knowledge.rules() {
+            let count =
+                |verdict| knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count();
+            let kind = match rule.provenance {
+                Provenance::Written => "written",
+                Provenance::Taught { .. } => "taught",
+                Provenance::Induced => "learned",
+            };
+            table.push([
+                Cell::text(rule.name),
+                kind.into(),
+                voice.printer().pattern(&rule.step).into(),
+                self.rule_text(rule).into(),
+                count(Verdict::Accepted).into(),
+                count(Verdict::Rejected).into(),
+                exceptions(knowledge, rule).len().into(),
+                Cell::list(rule.tags.iter().map(Cell::text)),
+            ]);
+        }
+        Ok(listing(
+            table,
+            &["rule", "kind", "step", "when", "exceptions"],
+            "There are no rules yet; `help teach.` shows how to make one.",
+        ))
+    }
+
+    pub(super) fn list_cases(&self, stale_only: bool, rules: &[Value]) -> Result<Reply> {
+        self.rules(rules)?;
+        let (voice, judge) = (self.voice(), Judge::new(self.ontology()));
+        let mut table =
+            Table::new(&["step", "scenario", "verdict", "rules", "stale", "exception", "waiting", "who", "when"]);
+        for case in self
+            .knowledge()
+            .teachings
+            .cases()
+            .filter(|case| rules.is_empty() || rules.iter().any(|&rule| case.under(rule).is_some()))
+        {
+            self.budget().check()?;
+            let stale = self.reasoner().is_stale(case, case.scenario)?;
+            if stale_only && !stale {
+                continue;
+            }
+            let own_rules =
+                || case.observations.iter().filter_map(|observation| self.knowledge().rule(observation.rule));
+            table.push([
+                voice.printer().step(&case.step).into(),
+                Cell::text(case.scenario.0),
+                verdict_word(case.verdict).into(),
+                Cell::list(own_rules().map(|rule| Cell::text(rule.name))),
+                stale.into(),
+                own_rules().any(|rule| judge.sign(rule, case).is_some()).into(),
+                Cell::list(voice.needs(&waiting(case))),
+                Cell::text(&case.stamp.author),
+                case.stamp.time().into(),
+            ]);
+        }
+        let any_stale = table.column("stale").any(|stale| *stale == Cell::Bool(true));
+        let none = if stale_only { "No case is stale." } else { "No step has been judged yet." };
+        let mut reply = listing(table, &["step", "scenario", "verdict", "rules", "stale", "waiting"], none);
+        reply.hint = any_stale.then(|| {
+            "A stale case was judged on facts that have changed: `accept` or `reject` it again, or `forget` it."
+                .to_owned()
+        });
+        Ok(reply)
+    }
+
+    pub(super) fn list_exceptions(&self, rules: &[Value]) -> Result<Reply> {
+        let voice = self.voice();
+        let mut table = Table::new(&["rule", "sign", "step", "scenario", "text", "waiting", "remedy"]);
+        for rule in self.rules(rules)? {
+            for Exception { case, sign, .. } in exceptions(self.knowledge(), &rule) {
+                let lacks_relation = case.under(rule.name).is_some_and(|observation| observation.sightings.is_empty());
+                let remedy = match sign {
+                    _ if self.reasoner().is_stale(&case, case.scenario)? => "its facts have changed: judge it again",
+                    _ if rule.is_written() => "edit the rule, or keep the exception",
+                    Sign::Positive if lacks_relation => "discover, or teach it with a reason of its own",
+                    _ => "discover",
+                };
+                table.push([
+                    Cell::text(rule.name),
+                    if sign == Sign::Negative { "negative" } else { "positive" }.into(),
+                    voice.printer().step(&case.step).into(),
+                    Cell::text(case.scenario.0),
+                    voice.step_sentence(&case.step).into(),
+                    Cell::list(voice.needs(&waiting(&case))),
+                    remedy.into(),
+                ]);
+            }
+        }
+        Ok(listing(table, &["rule", "sign", "step", "scenario", "remedy"], "There are no exceptions."))
+    }
+
+    /// A note on the judged steps that `changes` have made stale.
+    pub(super) fn report_affected(&self, changes: &[Change]) -> Result<Vec<String>> {
+        /// Up to so many cases are all looked at. Beyond, only those whose own objects were
+        /// touched, so that a write costs no more as cases pile up.
+        const FEW: usize = 64;
+        let (before, now) = (&self.before.knowledge.teachings, &self.knowledge().teachings);
+        if before.cases().next().is_none() || changes.iter().all(|change| matches!(change, Change::Record(..))) {
+            return Ok(Vec::new());
+        }
+        let mut touched = FxHashSet::<Value>::default();
+        let few = before.cases().nth(FEW).is_none();
+        for change in changes.iter().filter(|_| !few) {
+            if let Change::Facts(_, batch) = change {
+                touched.extend(batch.values.iter().filter(|value| !value.is_ordered()));
+            }
+        }
+        let is_touched = |case: &&Arc<Case>| {
+            let sightings = case.observations.iter().flat_map(|observation| &observation.sightings);
+            let objects =
+                sightings.flat_map(|sighting| sighting.objects.values()).filter(|seen| !seen.concepts.is_empty());
+            few || objects.map(|seen| &seen.value).chain(&case.step.task.values).any(|value| touched.contains(value))
+        };
+        let earlier = Reasoner::new(&self.before.knowledge, self.budget());
+        let mut stale = Vec::new();
+        for case in now.cases().filter(is_touched) {
+            let Some(old) = before.case(case.scenario, &case.step) else { continue };
+            let turned = || -> Result<bool> {
+                Ok(self.reasoner().is_stale(case, case.scenario)? && !earlier.is_stale(old, old.scenario)?)
+            };
+            match turned() {
+                Ok(true) => stale.push(case),
+                // A rule that reads what is not defined yet must not stand in the way of defining it.
+                Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
+                _ => {}
+            }
+        }
+        let steps = listed(stale.iter().map(|case| self.voice().printer().step(&case.step)), 3);
+        let note = format!(
+            "This changes the facts of {}: {steps}. `cases stale.` lists what to review.",
+            counted(stale.len(), "judged step")
+        );
+        Ok(Vec::from_iter((!stale.is_empty()).then_some(note)))
+    }
+}
+
+/// A table of which people see some columns, or else a note that it is empty.
+pub(super) fn listing(table: Table, columns: &'static [&'static str], if_empty: &str) -> Reply {
+    if table.rows.is_empty() {
+        Reply::of(table, Layout::Notes).noting(if_empty)
+    } else {
+        Reply::of(table, Layout::Columns(columns))
+    }
+}
+
+fn waiting(case: &Case) -> Vec<Need> {
+    let sightings = case.observations.iter().flat_map(|observation| &observation.sightings);
+    Vec::from_iter(sightings.flat_map(|sighting| sighting.waiting.iter().copied()).collect::<BTreeSet<_>>())
+}

@@ -1,0 +1,286 @@
+//! `discover` and `candidate`: the discovery and selection phases of exception-based learning.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rust_decimal::Decimal;
+
+use super::reply::{counted, listed};
+use super::transaction::Transaction;
+use super::{Layout, Reply};
+use crate::learn::{self, Candidate, CandidateKind, Help, Reason, Side, Suspicion, Trait, exceptions};
+use crate::model::{Case, Cell, Error, Kind, Predicate, Result, Rule, Table, Value};
+use crate::syntax::{Discovery, Ordering};
+
+/// How many candidates are shown unless `top` says otherwise.
+const SHOWN: usize = 10;
+
+impl Transaction {
+    pub(super) fn discover(&mut self, discovery: &Discovery) -> Result<Reply> {
+        let rules = self.rules(&discovery.rules)?;
+        let mut candidates = learn::discover(self.reasoner(), &rules, discovery.hint.as_deref().unwrap_or_default())?;
+        let found = candidates.len();
+        self.select(&mut candidates, discovery)?;
+        let plan = learn::smallest_cover(&candidates);
+        let top = discovery.top.unwrap_or(SHOWN);
+        let mut shown: Vec<usize> = (0..candidates.len().min(top)).collect();
+        if discovery.top.is_none() {
+            // However many features there are to try, the plan and naming a new one stay in view.
+            shown.extend(
+                plan.iter().copied().chain(candidates.iter().position(|one| one.kind == CandidateKind::Feature)),
+            );
+            shown.sort_unstable();
+            shown.dedup();
+        }
+
+        let voice = self.voice();
+        let mut table =
+            Table::new(&["n", "kind", "feature", "rules", "eliminates", "ask", "plausibility", "reason", "plan"]);
+        for (index, &position) in shown.iter().enumerate() {
+            let candidate = &candidates[position];
+            table.push([
+                (index + 1).into(),
+                Cell::text(candidate.kind),
+                candidate.feature.map(|feature| voice.cell(feature)).into(),
+                Cell::list(candidate.rules().into_iter().map(Cell::text)),
+                candidate.eliminates().len().into(),
+                voice.cells(candidate.ask()),
+                Cell::Number(Decimal::try_from(candidate.plausibility()).unwrap_or_default().round_dp(2).normalize()),
+                self.reason(candidate).into(),
+                plan.iter().position(|&planned| planned == position).map(|turn| turn + 1).into(),
+            ]);
+        }
+        let mut reply =
+            Reply::of(table, Layout::Columns(&["n", "kind", "feature", "rules", "eliminates", "ask", "reason"]));
+        for rule in rules.iter().filter(|rule| !rule.is_written()) {
+            let doubts = learn::suspicions(self.reasoner(), rule)?;
+            reply.notes.extend(doubts.iter().take(3).map(|doubt| self.describe_suspicion(rule.name, doubt)));
+        }
+        let planned: Option<Vec<usize>> = plan.iter().map(|position| shown.binary_search(position).ok()).collect();
+        reply.notes.extend(self.summarise(&rules, &candidates, &plan, planned, found));
+        if shown.len() < candidates.len() {
+            reply.notes.push(format!("`discover top {}.` shows all the candidates.", candidates.len()));
+        }
+        if !shown.is_empty() {
+            reply.hint =
+                Some("`adopt N.` takes a candidate and asks for what it lacks; `dismiss N.` rules it out.".to_owned());
+        }
+        self.client.discovered = Arc::new(shown.into_iter().map(|position| candidates[position].clone()).collect());
+        Ok(reply)
+    }
+
+    pub(super) fn describe_candidate(&self, number: usize) -> Result<Reply> {
+        let (candidate, voice) = (self.candidate(number, &[])?, self.voice());
+        let typed = |value| voice.printer().value(value);
+        let columns = [
+            "side", "object", "other", "values", "ask", "related", "rule", "scenario", "step", "text", "kind",
+            "feature",
+        ];
+        let mut table = Table::new(&columns);
+        let mut subjects: Vec<_> = candidate
+            .helps
+            .iter()
+            .flat_map(|help| help.subjects.iter().map(move |subject| (help.rule, subject)))
+            .collect();
+        subjects.sort_by_key(|(_, subject)| subject.side);
+        let mut seen = BTreeSet::new();
+        for (rule, subject) in
+            subjects.into_iter().filter(|(_, one)| seen.insert((one.case.scenario, one.object, one.other)))
+        {
+            let evaluator = self.reasoner().evaluator(subject.case.scenario);
+            let known = candidate
+                .feature
+                .map(|name| evaluator.lookup(Predicate::feature(name), &[Some(subject.object), None]))
+                .transpose()?;
+            let mut values: Vec<Value> = known.iter().flat_map(|rows| rows.iter()).map(|row| row[1]).collect();
+            values.sort();
+            let related = subject
+                .binding
+                .values()
+                .copied()
+                .filter(|&value| value != subject.object && value.kind() == Kind::Name);
+            table.push([
+                if subject.side == Side::Example { "example" } else { "exception" }.into(),
+                typed(subject.object).into(),
+                subject.other.map(typed).into(),
+                Cell::list(values.into_iter().map(typed)),
+                subject.ask.into(),
+                Cell::list(related.map(typed)),
+                Cell::text(rule),
+                Cell::text(subject.case.scenario.0),
+                voice.printer().step(&subject.case.step).into(),
+                voice.step_sentence(&subject.case.step).into(),
+                Cell::text(candidate.kind),
+                candidate.feature.map(typed).into(),
+            ]);
+        }
+        Ok(Reply::of(table, Layout::Columns(&["side", "object", "other", "values", "rule", "text"])))
+    }
+
+    /// A candidate of the last `discover`, cut down to those of `rules` that it still stands for.
+    pub(super) fn candidate(&self, number: usize, rules: &[Value]) -> Result<Candidate> {
+        let Some(offered) = number.checked_sub(1).and_then(|index| self.client.discovered.get(index)) else {
+            let had = counted(self.client.discovered.len(), "candidate");
+            return Err(Error::new(format!(
+                "there is no candidate {number}: they are numbered by the last `discover`, which gave {had}"
+            ))
+            .blaming(number));
+        };
+        if let Some(&other) = rules.iter().find(|rule| !offered.rules().contains(rule)) {
+            let message = format!("candidate {number} is for {}, not for {other}", listed(offered.rules(), 9));
+            return Err(Error::new(message).blaming(other));
+        }
+        let knowledge = self.knowledge();
+        let stands = |help: &Help| {
+            let left = knowledge.rule(help.rule).map(|rule| exceptions(knowledge, rule)).unwrap_or_default();
+            let is_left = |(scenario, step): &learn::CaseKey| {
+                left.iter().any(|one| one.case.scenario == *scenario && one.case.step == *step)
+            };
+            help.eliminates.iter().any(is_left) && !knowledge.teachings.is_dismissed(&offered.dismissal(help))
+        };
+        let mut candidate = offered.clone();
+        candidate.helps.retain(|help| (rules.is_empty() || rules.contains(&help.rule)) && stands(help));
+        if candidate.helps.is_empty() {
+            let message = format!(
+                "candidate {number} no longer stands: it was dismissed, or its exceptions are gone; `discover` again"
+            );
+            return Err(Error::new(message).blaming(number));
+        }
+        Ok(candidate)
+    }
+
+    fn select(&self, candidates: &mut Vec<Candidate>, discovery: &Discovery) -> Result<()> {
+        if let Some(slip) = discovery.about.iter().find_map(|&object| self.voice().unheard_of(object)) {
+            return Err(slip);
+        }
+        let is_about = |candidate: &Candidate, name: &Value| {
+            candidate.feature == Some(*name)
+                || candidate.subjects().any(|subject| subject.object == *name || subject.other == Some(*name))
+        };
+        candidates.retain(|candidate| {
+            (discovery.kinds.is_empty() || discovery.kinds.contains(&candidate.kind.to_string()))
+                && (discovery.about.is_empty() || discovery.about.iter().any(|name| is_about(candidate, name)))
+        });
+        match discovery.by {
+            Ordering::Plausibility => self.weigh_preferences(candidates)?,
+            Ordering::MostEliminated => {
+                candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.eliminates().len()))
+            }
+            Ordering::FewestQuestions => candidates.sort_by_cached_key(|candidate| candidate.ask().len()),
+        }
+        Ok(())
+    }
+
+    /// `candidates` come in order of plausibility; the expert's opinions may reorder the best of them.
+    fn weigh_preferences(&self, _candidates: &mut [Candidate]) -> Result<()> {
+        Ok(())
+    }
+
+    /// `planned` has the plan's places among the candidates shown, if they all are.
+    fn summarise(
+        &self,
+        rules: &[Arc<Rule>],
+        candidates: &[Candidate],
+        plan: &[usize],
+        planned: Option<Vec<usize>>,
+        found: usize,
+    ) -> Option<String> {
+        let total: usize = rules.iter().map(|rule| exceptions(self.knowledge(), rule).len()).sum();
+        let cleared =
+            plan.iter().flat_map(|&position| candidates[position].eliminates()).collect::<BTreeSet<_>>().len();
+        let all = if cleared == total {
+            if total == 1 { "the exception".to_owned() } else { format!("all {total} exceptions") }
+        } else {
+            format!("{cleared} of the {total} exceptions")
+        };
+        Some(match planned.as_deref() {
+            _ if total == 0 => "There are no exceptions, so there is nothing to discover.".to_owned(),
+            _ if found == 0 => format!(
+                "No extension of the ontology is left to offer for {}; `exceptions.` says what else can be done.",
+                counted(total, "exception")
+            ),
+            _ if candidates.is_empty() => format!("None of the {} passes those filters.", counted(found, "candidate")),
+            None | Some([]) => return None,
+            Some([only]) => format!("Candidate {} alone could clear {all}.", only + 1),
+            Some(several) => format!(
+                "The fewest that could clear {all}, in the order to ask: {}.",
+                listed(several.iter().map(|index| index + 1), 20)
+            ),
+        })
+    }
+
+    /// One line on why the candidate is offered, from the rule with the best evidence.
+    fn reason(&self, candidate: &Candidate) -> String {
+        let Some(help) = candidate.helps.iter().rev().max_by(|a, b| a.ln_odds.total_cmp(&b.ln_odds)) else {
+            return String::new();
+        };
+        let voice = self.voice();
+        let typed = |value| voice.printer().value(value);
+        let (cause, required, support, is_identifier, by_analogy, by_words) = match help.reason {
+            Reason::Waiting => return format!("{} reads it, and these cases were judged without it", help.rule),
+            Reason::Unnamed if candidate.kind == CandidateKind::Concept => {
+                return "a new concept for one side".to_owned();
+            }
+            Reason::Unnamed if help.vars.len() == 2 => {
+                return format!("a new relation between {} and {}", help.vars[0], help.vars[1]);
+            }
+            Reason::Unnamed => return "a difference that you name".to_owned(),
+            Reason::Evidence { cause, required, support, is_identifier, by_analogy, by_words } => {
+                (cause, required, support, is_identifier, by_analogy, by_words)
+            }
+        };
+        let having = match cause {
+            Trait::Has(value) => typed(value),
+            Trait::Equals(var) => format!("it to {var}"),
+            Trait::Within(concept) => format!("some {}", typed(concept)),
+            Trait::Between(Some(low), Some(high)) => format!("{low} to {high}"),
+            Trait::Between(Some(low), None) => format!("{low} or more"),
+            Trait::Between(None, high) => format!("{} or less", high.unwrap_or(Value::UNKNOWN)),
+            Trait::Any => "it".to_owned(),
+            Trait::Unseen => "some other value".to_owned(),
+        };
+        let sides = [(support.0, "example", required), (support.1, "exception", !required)];
+        let verb = |count, has| [["lack", "lacks"], ["have", "has"]][usize::from(has)][usize::from(count == 1)];
+        let known = sides.iter().filter(|(count, ..)| *count > 0).enumerate();
+        let known = known.map(|(nth, &(count, side, has))| {
+            format!("{} {} {}", counted(count, side), verb(count, has), if nth == 0 { &having } else { "that" })
+        });
+        let mut parts = vec![known.collect::<Vec<_>>().join(", ")];
+        if support == (0, 0) {
+            parts[0] = "it applies, but no value is known".to_owned();
+        }
+        let remarks = [
+            (is_identifier, "but its values only name the objects"),
+            (by_analogy, "it has served other rules"),
+            (by_words, "it has your words"),
+        ];
+        parts.extend(remarks.iter().filter(|(holds, _)| *holds).map(|(_, remark)| (*remark).to_owned()));
+        parts.join("; ")
+    }
+
+    fn describe_suspicion(&self, rule: Value, suspicion: &Suspicion) -> String {
+        let voice = self.voice();
+        let step = |case: &Case| voice.printer().step(&case.step);
+        match suspicion {
+            Suspicion::Stale(case) => format!(
+                "Check first: facts have changed since {} was judged; judging it again may settle it.",
+                step(case)
+            ),
+            Suspicion::Twins { exception, example } => format!(
+                "Check first: {} was rejected and {} accepted, though all that is known of them is the same; a verdict may be wrong, or something is not recorded.",
+                step(exception),
+                step(example)
+            ),
+            Suspicion::Outlier { example, exceptions } => format!(
+                "Check first: only the accepted step {} stretches {rule} over {}; its facts or its verdict may be wrong.",
+                step(example),
+                counted(*exceptions, "exception")
+            ),
+            Suspicion::SecondValue { exception, fact } => format!(
+                "Check first: {} rests on {}, a second value where others have one; that fact may be wrong.",
+                step(exception),
+                voice.printer().fact(fact)
+            ),
+        }
+    }
+}

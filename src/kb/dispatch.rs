@@ -1,0 +1,98 @@
+//! Sends each statement to the code that runs it.
+
+use super::transaction::Transaction;
+use super::{Reply, help};
+use crate::model::{Error, Result};
+use crate::syntax::{Forgettable, Goal, Lookup, Statement};
+
+impl Transaction {
+    pub fn execute(&mut self, statement: &Statement) -> Result<Reply> {
+        match statement {
+            // These read no bounds, and the first two no facts, so a file of them is not slowed by settling.
+            Statement::State(_) | Statement::Declare(_) => {}
+            Statement::Accept { .. } | Statement::Reject { .. } | Statement::Retract(_) => self.flush(),
+            _ => self.settle()?,
+        }
+        match statement {
+            Statement::Declare(declarations) => self.declare(declarations),
+            Statement::State(fact) => self.state_later(fact).map(|()| Reply::default()),
+            Statement::Retract(atom) => self.retract(atom),
+            Statement::Undeclare(declarations) => self.undeclare(declarations),
+            Statement::Enter(scenario) => Ok(self.enter(*scenario)),
+            Statement::ExactNames => self.use_exact_names(),
+            Statement::Query(body) => self.query(body),
+
+            Statement::Why(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => not_yet(),
+
+            Statement::WhyNot(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => not_yet(),
+
+            Statement::Why(_) | Statement::WhyNot(_) => not_yet(),
+
+            Statement::Teach(lesson) => self.teach(lesson),
+            Statement::Explain(lesson) => self.explain(lesson),
+            Statement::Solve { task, filter, first } => self.solve(task, filter, *first),
+            Statement::Accept { step, because } => self.accept(step, because),
+            Statement::Reject { step, because } => self.reject(step, because),
+            Statement::Discover(discovery) => self.discover(discovery),
+            Statement::Adopt(adoption) => self.adopt(adoption),
+            Statement::Dismiss { number, rules } => self.dismiss(*number, rules),
+            Statement::Look(lookup) => self.look(lookup),
+            Statement::Forget(Forgettable::Rule(name)) => self.forget_rule(*name),
+            Statement::Forget(Forgettable::Case(step)) => self.forget_case(step),
+            Statement::Forget(Forgettable::File(path)) => self.forget_file(path),
+            Statement::Load { path, replacing } => self.load(path, replacing.as_deref()),
+
+            Statement::Import { .. } => not_yet(),
+            Statement::Export { .. } => not_yet(),
+
+            Statement::Help(topic) => help::help(topic.as_deref()),
+
+            Statement::Dump(_) => not_yet(),
+            Statement::Restore(_) => not_yet(),
+            Statement::Backup(_) => not_yet(),
+            Statement::Rename { .. } => not_yet(),
+            Statement::History { .. } => not_yet(),
+            Statement::Undo => not_yet(),
+            Statement::Try(_) => not_yet(),
+            Statement::At(..) => not_yet(),
+            Statement::Changes { .. } => not_yet(),
+
+            // Learning from past decisions.
+            Statement::Learn { .. } => not_yet(),
+            Statement::Decide { .. } => not_yet(),
+            Statement::Ask { .. } => not_yet(),
+
+            // Warehouses.
+            Statement::Compile { .. } => not_yet(),
+
+            // Opinions about order.
+            Statement::Agenda(_) => not_yet(),
+            Statement::Plausibility(_) => not_yet(),
+        }
+    }
+
+    fn look(&mut self, lookup: &Lookup) -> Result<Reply> {
+        match lookup {
+            Lookup::Rules => self.list_rules(),
+            Lookup::Clauses(name) => Ok(self.list_clauses(*name)),
+            Lookup::Concepts => Ok(self.list_concepts()),
+            Lookup::Features => Ok(self.list_features()),
+            Lookup::Tasks => Ok(self.list_tasks()),
+            Lookup::Scenarios => Ok(self.list_scenarios()),
+            Lookup::Files => Ok(self.list_files()),
+
+            Lookup::Opinions => not_yet(),
+
+            Lookup::Cases { stale_only, rules } => self.list_cases(*stale_only, rules),
+            Lookup::Exceptions { rules } => self.list_exceptions(rules),
+            Lookup::Candidate(number) => self.describe_candidate(*number),
+            Lookup::Missing(feature) => self.list_missing(*feature),
+            Lookup::Audit(feature) => self.audit(*feature),
+            Lookup::Show(name) => self.show(*name),
+        }
+    }
+}
+
+fn not_yet() -> Result<Reply> {
+    Err(Error::new("this statement is not built yet"))
+}

@@ -1,0 +1,91 @@
+//! `?-`: Datalog queries.
+
+use super::transaction::Transaction;
+use super::{Layout, Reply};
+use crate::engine::{Reading, check_safety};
+use crate::model::{Atom, Binding, Cell, Datum, Expr, Kind, Literal, Result, Table, Term, Value};
+use crate::syntax::{Names, Role, Written};
+
+impl Transaction {
+    pub(super) fn query(&self, body: &[Literal]) -> Result<Reply> {
+        check_safety(&[], body, &[])?;
+        let mut vars = Literal::outer_vars(body);
+        vars.retain(|var| !var.is_anonymous());
+        let mut rows = self.reasoner().evaluator(self.scenario()).ask(body, &Binding::new(), &vars, Reading::Closed)?;
+        // A cell with its text takes about this much.
+        self.budget().check_memory(rows.len() * (vars.len() + 1) * 2 * size_of::<Cell>())?;
+        rows.sort();
+        let (voice, mut table) = (self.voice(), Table::new(&vars.iter().map(|var| var.name()).collect::<Vec<_>>()));
+        table.rows.reserve(rows.len());
+        for row in rows.iter() {
+            if table.rows.len() % 65_536 == 65_535 {
+                self.budget().check()?;
+            }
+            table.push(row.iter().map(|&value| voice.cell(value)).collect::<Vec<_>>());
+        }
+        let mut reply = Reply::of(table, if vars.is_empty() { Layout::Truth } else { Layout::Table });
+        reply.notes = self.likely_slips(body, rows.is_empty())?;
+        Ok(reply)
+    }
+
+    /// Constants that can match nothing: a name where there is only text or the reverse, and, if
+    /// the answer was empty, a name that nothing knows.
+    pub fn likely_slips(&self, body: &[Literal], was_empty: bool) -> Result<Vec<String>> {
+        let mut atoms: Vec<Atom> = Vec::new();
+        body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| atoms.push(atom.clone())));
+        let mut notes = Vec::new();
+        for atom in atoms.iter().filter(|atom| !atom.predicate().is_internal()) {
+            for (position, term) in atom.terms.iter().enumerate() {
+                let compared = body.iter().filter_map(|literal| constant_compared_with(literal, *term));
+                for value in term.value(&Binding::new()).into_iter().chain(compared) {
+                    let unheard = || self.voice().unheard_of(value).map(|error| sentence(error.message()));
+                    notes.extend(
+                        self.wrong_kind(atom, position, value, was_empty).or_else(|| was_empty.then(unheard).flatten()),
+                    );
+                }
+            }
+        }
+        notes.dedup();
+        Ok(notes)
+    }
+
+    fn wrong_kind(&self, atom: &Atom, position: usize, value: Value, was_empty: bool) -> Option<String> {
+        let (twin, held) = match value.datum() {
+            Datum::Name(name) => (Value::text(name), Kind::Text),
+            Datum::Iri(_) => (Value::text(value.local_name()?), Kind::Text),
+            Datum::Text(text) => (self.voice().resolve(Written::Plain(text), Role::Thing).ok()?, Kind::Name),
+            _ => return None,
+        };
+        let voice = self.voice();
+        if !was_empty && !voice.vocabulary.has(twin, voice.ontology) {
+            return None;
+        }
+        let database = &self.knowledge().database;
+        let kinds = || {
+            self.scenario()
+                .layers()
+                .flat_map(|layer| database.column(layer, atom.predicate(), position))
+                .map(Value::kind)
+        };
+        (kinds().next() == Some(held) && kinds().all(|kind| kind != value.kind())).then(|| {
+            let (feature, typed, meant) =
+                (voice.printer().value(atom.name), voice.printer().value(value), voice.printer().value(twin));
+            let (held, given) = if held == Kind::Text { ("text", "a name") } else { ("names", "text") };
+            format!("`{feature}` holds {held} there, but `{typed}` is {given}; write `{meant}`.")
+        })
+    }
+}
+
+/// The `c` of `?x = c` or `?x != c`, for the variable `term`.
+fn constant_compared_with(literal: &Literal, term: Term) -> Option<Value> {
+    let Literal::Compare(Expr::Term(left), _, Expr::Term(right)) = *literal else { return None };
+    term.var()?;
+    [(left, right), (right, left)].into_iter().find(|(one, _)| *one == term)?.1.value(&Binding::new())
+}
+
+/// An error's message as a note.
+pub(super) fn sentence(message: &str) -> String {
+    let mut characters = message.chars();
+    let start: String = characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect();
+    if start.ends_with('?') { start } else { start + "." }
+}

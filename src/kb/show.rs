@@ -1,0 +1,247 @@
+//! `show`: a rule, concept, feature, task or object, so that a non-programmer can follow it.
+
+use std::sync::Arc;
+
+use super::Reply;
+use super::reply::{counted, listed};
+use super::transaction::Transaction;
+use crate::learn::{Sign, exceptions};
+use crate::model::{Binding, Condition, Declaration, Error, Fact, Predicate, Provenance, Result, Rule, Value, Verdict};
+
+/// How many items of a list are shown.
+const SHOWN: usize = 20;
+
+type Lines = Vec<(usize, String)>;
+
+impl Transaction {
+    pub(super) fn show(&self, name: Value) -> Result<Reply> {
+        // A rule or task may share its name with an imported IRI.
+        let label = name.local_name().map_or(name, Value::name);
+        let mut lines = self.knowledge().rule(label).map(|rule| self.show_rule(rule)).unwrap_or_default();
+        lines.extend(self.show_task(label));
+        lines.extend(self.show_concept(name)?);
+        lines.extend(self.show_relation(name));
+        lines.extend(self.show_object(name)?);
+        if lines.is_empty() {
+            let rules = self.knowledge().rules().into_iter().map(|rule| rule.name);
+            let known = rules.chain(self.ontology().predicates().into_iter().map(|predicate| predicate.name));
+            return Err(Error::new(format!("nothing is known of `{name}`"))
+                .suggesting(name, known.chain(self.voice().vocabulary.names())));
+        }
+        Ok(Reply::outline(lines))
+    }
+
+    fn show_rule(&self, rule: &Arc<Rule>) -> Lines {
+        let voice = self.voice();
+        let count = |verdict| {
+            self.knowledge().teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count()
+        };
+        let cases = format!("{} accepted and {} rejected", count(Verdict::Accepted), count(Verdict::Rejected));
+        let heading = match rule.provenance {
+            Provenance::Written => format!("Rule {}, written", rule.name),
+            Provenance::Taught { .. } => format!("Rule {}, taught; its cases: {cases}", rule.name),
+            Provenance::Induced => format!("Rule {}, learned from past decisions; its cases: {cases}", rule.name),
+        };
+        let mut lines = vec![(0, heading), (1, format!("Task: {}", voice.sentence(&rule.step.task)))];
+        for (label, template) in [("Question", &rule.question), ("Answer", &rule.answer)] {
+            lines.extend(
+                template.as_ref().map(|template| (1, format!("{label}: {}", voice.fill(template, &Binding::new())))),
+            );
+        }
+        lines.extend(rule.step.then.iter().map(|result| (1, format!("Then: {}", voice.sentence(result)))));
+        lines.extend((!rule.tags.is_empty()).then(|| (1, format!("Tags: {}", listed(&rule.tags, SHOWN)))));
+        let main = ["When", "It is sure if also (lower bound)", "It is plausible if at least (upper bound)"];
+        lines.extend(self.show_condition(&rule.main, main, 1));
+        for condition in rule.except_when.iter().filter(|condition| condition.bounds.is_some()) {
+            let except = [
+                "Except when",
+                "which blocks it if also (lower bound)",
+                "and leaves it only plausible if at least (upper bound)",
+            ];
+            lines.extend(self.show_condition(condition, except, 2));
+        }
+        let found = exceptions(self.knowledge(), rule);
+        lines.extend((!found.is_empty()).then(|| (1, "Exceptions".to_owned())));
+        for exception in found.iter().take(SHOWN) {
+            let verdict = if exception.sign == Sign::Negative { "wrong" } else { "right" };
+            lines.push((2, format!("{verdict}: {}", voice.step_sentence(&exception.case.step))));
+        }
+        lines.extend((found.len() > SHOWN).then(|| (2, format!("and {} more", found.len() - SHOWN))));
+        lines
+    }
+
+    fn show_condition(&self, condition: &Condition, [relations, lower, upper]: [&str; 3], depth: usize) -> Lines {
+        let mut lines = Vec::new();
+        let mut section = |depth, heading: &str, items: Vec<String>, if_empty: &str| {
+            lines.push((depth, heading.to_owned()));
+            let items = if items.is_empty() { vec![if_empty.to_owned()] } else { items };
+            lines.extend(items.into_iter().map(|item| (depth + 1, item)));
+        };
+        section(
+            1,
+            relations,
+            condition.relations.iter().map(|literal| self.literal_in_words(literal)).collect(),
+            "always",
+        );
+        match &condition.bounds {
+            None => section(depth, "It proposes nothing", Vec::new(), "no accepted case supports it"),
+            Some(bounds) if bounds.lower.is_empty() => {}
+            Some(bounds) => {
+                section(depth, lower, self.tests_in_words(&bounds.lower), "");
+                section(
+                    depth,
+                    upper,
+                    bounds.upper.iter().map(|clause| self.clause_in_words(clause)).collect(),
+                    "whatever the objects are",
+                );
+            }
+        }
+        lines
+    }
+
+    fn show_task(&self, name: Value) -> Lines {
+        let voice = self.voice();
+        let wordings =
+            self.ontology().about(name).filter(|one| matches!(one, Declaration::Task(_) | Declaration::Solution(_)));
+        let mut lines: Lines = wordings.map(|wording| (0, voice.printer().declaration(wording))).collect();
+        let rules = self.knowledge().rules_where(|rule| rule.step.parts().any(|part| part.name == name));
+        lines.extend(rules.iter().map(|rule| (1, format!("{}: {}", rule.name, voice.printer().pattern(&rule.step)))));
+        lines
+    }
+
+    fn show_concept(&self, name: Value) -> Result<Lines> {
+        let (ontology, voice) = (self.ontology(), self.voice());
+        if !ontology.knows(Predicate::concept(name)) {
+            return Ok(Vec::new());
+        }
+        let mut members = self.reasoner().evaluator(self.scenario()).lookup(Predicate::concept(name), &[None])?;
+        members.sort();
+        let features = ontology.about(name).filter_map(|declaration| match *declaration {
+            Declaration::Domain { feature, concept } | Declaration::ImpliedDomain { feature, concept }
+                if concept == name =>
+            {
+                Some(feature)
+            }
+            _ => None,
+        });
+        let sections: [(String, Vec<Value>); 4] = [
+            ("Below".to_owned(), ontology.parent_concepts(name).collect()),
+            ("Above".to_owned(), ontology.child_concepts(name).collect()),
+            ("Features".to_owned(), features.collect()),
+            (counted(members.len(), "instance"), members.iter().map(|row| row[0]).collect()),
+        ];
+        let mut lines = vec![(
+            0,
+            format!(
+                "{} {}",
+                if ontology.is_concept(name) { "Concept" } else { "Predicate" },
+                voice.printer().value(name)
+            ),
+        )];
+        for (label, values) in sections.into_iter().filter(|(_, values)| !values.is_empty()) {
+            lines.push((
+                1,
+                format!("{label}: {}", listed(values.into_iter().map(|value| voice.printer().value(value)), SHOWN)),
+            ));
+        }
+        lines.extend(self.clause_lines(Predicate::concept(name)));
+        Ok(lines)
+    }
+
+    fn show_relation(&self, name: Value) -> Lines {
+        let (ontology, voice, teachings) = (self.ontology(), self.voice(), &self.knowledge().teachings);
+        let mut lines = Vec::new();
+        for predicate in (2..=8).map(|arity| Predicate { name, arity }).filter(|&predicate| ontology.knows(predicate)) {
+            let kind = if predicate.arity == 2 { "Feature" } else { "Relation" };
+            lines.push((
+                0,
+                format!(
+                    "{kind} {}{}",
+                    voice.printer().value(name),
+                    if teachings.feature(name).is_some() { ", elicited" } else { "" }
+                ),
+            ));
+            lines.extend(
+                teachings
+                    .feature(name)
+                    .into_iter()
+                    .flat_map(|learned| self.feature_bounds_in_words(learned))
+                    .map(|line| (1, line)),
+            );
+            let says_more = |declaration: &&Declaration| {
+                !matches!(
+                    declaration,
+                    Declaration::Relation(_) | Declaration::Feature(_) | Declaration::Clause(_) | Declaration::Table(_)
+                ) && declaration.predicates().first() == Some(&predicate)
+            };
+            lines.extend(
+                ontology.about(name).filter(says_more).map(|declaration| (1, voice.printer().declaration(declaration))),
+            );
+            lines.extend(
+                ontology
+                    .tables_with(name)
+                    .map(|concept| (1, format!("A column of the table of {}", voice.printer().value(concept)))),
+            );
+            lines.extend(self.clause_lines(predicate));
+            let readers =
+                listed(self.knowledge().rules_where(|rule| rule.reads(name)).iter().map(|rule| rule.name), SHOWN);
+            lines.extend((!readers.is_empty()).then(|| (1, format!("Read by {readers}"))));
+            let mut facts = self.stated_here(predicate, &vec![None; predicate.arity.into()]);
+            facts.extend(self.stated_here(Predicate::ABSENT, &[Some(name), None]));
+            lines.extend(self.fact_lines(&facts));
+        }
+        lines
+    }
+
+    fn show_object(&self, name: Value) -> Result<Lines> {
+        let mut facts = self.stated_here(Predicate::ABSENT, &[None, Some(name)]);
+        for predicate in
+            self.ontology().predicates().into_iter().filter(|one| one.arity > 1 && !one.name.is_rdf_machinery())
+        {
+            for position in 0..usize::from(predicate.arity) {
+                let mut pattern = vec![None; predicate.arity.into()];
+                pattern[position] = Some(name);
+                facts.extend(self.stated_here(predicate, &pattern));
+            }
+        }
+        facts.sort_by_key(|fact| fact.values[0] != name);
+        let concepts = self.ontology().most_specific(self.reasoner().evaluator(self.scenario()).concepts_of(name)?);
+        if facts.is_empty() && concepts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let voice = self.voice();
+        let concepts = listed(concepts.into_iter().map(|concept| voice.printer().value(concept)), SHOWN);
+        let heading =
+            format!("Object {}{}{concepts}", voice.printer().value(name), if concepts.is_empty() { "" } else { ": " });
+        Ok([vec![(0, heading)], self.fact_lines(&facts)].concat())
+    }
+
+    fn stated_here(&self, predicate: Predicate, pattern: &[Option<Value>]) -> Vec<Fact> {
+        let stated =
+            self.scenario().layers().flat_map(|layer| self.knowledge().database.stated(layer, predicate, pattern));
+        let mut facts: Vec<Fact> = stated.map(|(fact, _)| fact).collect();
+        facts.dedup();
+        facts
+    }
+
+    fn fact_lines(&self, facts: &[Fact]) -> Lines {
+        const FACTS_SHOWN: usize = 3 * SHOWN;
+        let voice = self.voice();
+        let heading = (!facts.is_empty()).then(|| (1, counted(facts.len(), "stated fact")));
+        let more = (facts.len() > FACTS_SHOWN).then(|| (2, format!("and {} more", facts.len() - FACTS_SHOWN)));
+        heading
+            .into_iter()
+            .chain(facts.iter().take(FACTS_SHOWN).map(|fact| (2, voice.printer().fact(fact))))
+            .chain(more)
+            .collect()
+    }
+
+    fn clause_lines(&self, predicate: Predicate) -> Lines {
+        let defines = |declaration: &&Declaration| matches!(declaration, Declaration::Clause(clause) if clause.head.predicate() == predicate);
+        self.ontology()
+            .about(predicate.name)
+            .filter(defines)
+            .map(|clause| (1, self.voice().printer().declaration(clause)))
+            .collect()
+    }
+}

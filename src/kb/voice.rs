@@ -1,0 +1,153 @@
+//! How the base reads names, and how it puts values and tasks into cells and sentences.
+
+use super::reply::listed;
+use super::state::State;
+use super::vocabulary::Vocabulary;
+use crate::model::{Atom, Binding, Cell, Datum, Error, Fact, Need, Ontology, Step, Template, Term, Value};
+use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
+
+/// A plain name stands for the one IRI that has it as its local name, unless the name is in use in
+/// its own right: what was stated under it must stay reachable.
+#[derive(Clone, Copy)]
+pub(crate) struct Voice<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub ontology: &'a Ontology,
+    /// While a file is read again its own names are out of use, but must mean what they did.
+    pub before: &'a State,
+    /// No name stands for an IRI.
+    pub exact: bool,
+}
+
+impl<'a> Voice<'a> {
+    pub fn of(state: &'a State) -> Voice<'a> {
+        Voice { vocabulary: &state.vocabulary, ontology: state.knowledge.ontology(), before: state, exact: false }
+    }
+
+    pub fn printer(&self) -> Printer<'_> {
+        Printer::new(self)
+    }
+
+    pub fn cell(&self, value: Value) -> Cell {
+        match value.datum() {
+            Datum::Number(number) => Cell::Number(number),
+            Datum::Date(date) => Cell::Date(date),
+            Datum::Unknown => Cell::Null,
+            _ => Cell::Text(self.printer().bare(value)),
+        }
+    }
+
+    pub fn cells(&self, values: impl IntoIterator<Item = Value>) -> Cell {
+        Cell::list(values.into_iter().map(|value| self.cell(value)))
+    }
+
+    /// Each as `income(ann)`.
+    pub fn needs(&self, needs: &[Need]) -> Vec<String> {
+        needs.iter().map(|need| self.printer().fact(&Fact::new(need.feature, [need.subject]))).collect()
+    }
+
+    /// A value as it reads in a sentence.
+    pub fn word(&self, value: Value) -> String {
+        match value.datum() {
+            Datum::Unknown => "(unknown)".to_owned(),
+            Datum::Name(name) => name.replace('_', " "),
+            _ => self.printer().bare(value),
+        }
+    }
+
+    /// The template with the objects of `binding`; other variables stay as they are.
+    pub fn fill(&self, template: &Template, binding: &Binding) -> String {
+        template.fill(|term| self.term_word(term.substitute(binding)))
+    }
+
+    /// A task or solution in the expert's words.
+    pub fn sentence(&self, atom: &Atom) -> String {
+        let Some(wording) = self.ontology.task(atom.name).or(self.ontology.solution(atom.name)) else {
+            return self.printer().task_pattern(atom);
+        };
+        let argument = |term: Term| {
+            let position = wording.parameters.iter().position(|&parameter| Term::Var(parameter) == term);
+            position.and_then(|position| atom.terms.get(position)).copied().unwrap_or(term)
+        };
+        wording.template.fill(|term| self.term_word(argument(term)))
+    }
+
+    pub fn step_sentence(&self, step: &Step) -> String {
+        let results: Vec<String> = step.then.iter().map(|result| self.sentence(&result.into())).collect();
+        format!("{} ⇒ {}", self.sentence(&(&step.task).into()), results.join("; "))
+    }
+
+    /// An error for a name that the base has never heard of, with the nearest that it has.
+    pub fn unheard_of(&self, value: Value) -> Option<Error> {
+        /// Comparing with more names than this would make a slip slow to report.
+        const MOST_COMPARED: usize = 200_000;
+        let is_name = matches!(value.datum(), Datum::Name(_) | Datum::Iri(_));
+        (is_name && !self.vocabulary.has(value, self.ontology)).then(|| {
+            let message = format!("nothing is known of `{}`", self.printer().value(value));
+            Error::new(message).suggesting(value, self.vocabulary.names().take(MOST_COMPARED))
+        })
+    }
+
+    fn term_word(&self, term: Term) -> String {
+        match term {
+            Term::Value(value) => self.word(value),
+            Term::Var(var) => var.to_string(),
+        }
+    }
+
+    fn is_in_use(&self, name: Value) -> bool {
+        self.vocabulary.has(name, self.ontology) || self.before.vocabulary.has(name, self.before.knowledge.ontology())
+    }
+}
+
+impl Names for Voice<'_> {
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
+        match written {
+            Written::Prefixed(prefix, local) => match self.ontology.prefixes().find(|(known, _)| *known == prefix) {
+                Some((_, iri)) => Ok(Value::iri(&format!("{iri}{local}"))),
+                None => {
+                    Err(format!("the prefix `{prefix}:` is not declared; write `prefix {prefix}: <http://…>.` first"))
+                }
+            },
+            Written::Plain(text) => {
+                let name = Value::name(text);
+                if self.exact || role == Role::Label {
+                    return Ok(name);
+                }
+                let mut iris = self.vocabulary.iris_named(text, self.ontology).collect::<Vec<_>>();
+                if iris.is_empty() || self.is_in_use(name) {
+                    return Ok(name);
+                }
+                // RDF's own `type` or `range` should not stand in the way of the user's.
+                if iris.iter().any(|iri| !iri.is_rdf_machinery()) {
+                    iris.retain(|iri| !iri.is_rdf_machinery());
+                }
+                iris.sort();
+                match iris[..] {
+                    [iri] => Ok(iri),
+                    _ => {
+                        let choices = iris.iter().map(|iri| format!("<{}>", iri.as_str().unwrap_or_default()));
+                        Err(format!(
+                            "`{text}` is the local name of {}; write the one you mean in full, or with a prefix",
+                            listed(choices, 8)
+                        ))
+                    }
+                }
+            }
+        }
+    }
+
+    fn abbreviate(&self, iri: Value) -> Option<Written<'_>> {
+        let is_unique = |local: &&str| {
+            // Cheap to rule out, and `resolve` would list them all.
+            self.vocabulary.iris_named(local, self.ontology).nth(2).is_none()
+                && self.resolve(Written::Plain(local), Role::Thing) == Ok(iri)
+        };
+        iri.local_name().filter(is_unique).map(Written::Plain).or_else(|| {
+            let prefixed = |(prefix, start): (_, &str)| {
+                Some((prefix, iri.as_str()?.strip_prefix(start).filter(|rest| is_plain_name(rest))?))
+            };
+            let (prefix, rest) = self.ontology.prefixes().filter_map(prefixed).min_by_key(|(_, rest)| rest.len())?;
+            Some(Written::Prefixed(prefix, rest))
+        })
+    }
+}
