@@ -1,0 +1,4 @@
+//! Tests of the whole product. They share one binary, as linking each would take longer than running it.
+
+mod scripts;
+mod support;

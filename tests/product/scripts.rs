@@ -1,0 +1,95 @@
+//! Runs each file of `tests/scripts`: statements, each followed by what it must print.
+//!
+//! A statement starts with `> ` and continues on lines that start with `| `. Lines that start with
+//! `#` are comments. `= NAME` makes the `| ` lines after it a file that statements can read.
+//! `UPDATE_SCRIPTS=1 cargo test scripts` rewrites the results; read the difference before committing it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::{env, fs};
+
+use prentice::kb::{Files, KnowledgeBase, Publish};
+use prentice::model::{Error, Result};
+use prentice::render::Screen;
+
+#[test]
+fn every_script_prints_what_it_says() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts");
+    let mut differing = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let expected = fs::read_to_string(&path).unwrap();
+        let actual = replay(&expected);
+        if actual != expected && env::var_os("UPDATE_SCRIPTS").is_some() {
+            fs::write(&path, actual).unwrap();
+        } else if actual != expected {
+            let line = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();
+            let around = |text: &str| text.lines().skip(line.saturating_sub(2)).take(8).collect::<Vec<_>>().join("\n");
+            differing.push(format!(
+                "{}:{}\n-- expected\n{}\n-- got\n{}",
+                path.display(),
+                line + 1,
+                around(&expected),
+                around(&actual)
+            ));
+        }
+    }
+    assert!(differing.is_empty(), "{}", differing.join("\n\n"));
+}
+
+/// The script, with its results as they come out now.
+pub fn replay(script: &str) -> String {
+    let files = ScriptFiles::default();
+    let mut session = KnowledgeBase::in_memory().session("expert");
+    session.set_files(Arc::new(files.clone()));
+    let (mut lines, mut out) = (script.lines().peekable(), String::new());
+    while let Some(line) = lines.next() {
+        let Some((mark, first)) = line.split_at_checked(2).filter(|(mark, _)| ["> ", "= "].contains(mark)) else {
+            out.extend((line.is_empty() || line.starts_with('#')).then(|| format!("{line}\n")));
+            continue;
+        };
+        out += &format!("{line}\n");
+        let mut rest = String::new();
+        while let Some(more) = lines.next_if(|line| line.starts_with('|')) {
+            out += &format!("{more}\n");
+            rest += &format!("{}\n", more.get(2..).unwrap_or_default());
+        }
+        if mark == "= " {
+            files.0.lock().unwrap().insert(first.to_owned(), rest.into_bytes());
+            continue;
+        }
+        let printed = match session.run(format!("{first}\n{rest}").trim_end()) {
+            Ok(replies) => replies.iter().map(|reply| Screen::default().reply(reply)).collect(),
+            Err(error) => format!("error: {error}\n"),
+        };
+        let kept = printed.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("hint: "));
+        out.extend(kept.map(|line| format!("{}\n", without_times(line.trim_end()))));
+    }
+    out
+}
+
+/// Blanks out each time such as `2024-03-01T12:00:00Z`.
+fn without_times(line: &str) -> String {
+    let is_time = |word: &str| word.len() == 20 && word.parse::<jiff::Timestamp>().is_ok();
+    line.split(' ').map(|word| if is_time(word) { "YYYY-MM-DDThh:mm:ssZ" } else { word }).collect::<Vec<_>>().join(" ")
+}
+
+#[derive(Clone, Default)]
+struct ScriptFiles(Arc<Mutex<HashMap<String, Vec<u8>>>>);
+
+impl Files for ScriptFiles {
+    fn locate(&self, path: &str, _beside: Option<&str>) -> Result<String> {
+        Ok(path.to_owned())
+    }
+
+    fn read(&self, located: &str) -> Result<Vec<u8>> {
+        self.0.lock().unwrap().get(located).cloned().ok_or_else(|| Error::new(format!("there is no file {located}")))
+    }
+
+    fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish> {
+        let (files, name, bytes) = (self.clone(), located.to_owned(), bytes.to_vec());
+        Ok(Box::new(move || {
+            files.0.lock().unwrap().insert(name, bytes);
+            Ok(())
+        }))
+    }
+}

@@ -1,0 +1,33 @@
+//! A knowledge base in memory, and short ways to ask it things.
+
+use prentice::kb::{KnowledgeBase, Reply, Session};
+
+pub struct Base(pub Session);
+
+impl Base {
+    /// A base that has run `statements`.
+    pub fn with(statements: &str) -> Base {
+        let mut base = Base(KnowledgeBase::in_memory().session("expert"));
+        base.run(statements);
+        base
+    }
+
+    /// The reply to the last statement.
+    #[track_caller]
+    pub fn run(&mut self, statements: &str) -> Reply {
+        match self.0.run(statements) {
+            Ok(mut replies) => replies.pop().unwrap_or_default(),
+            Err(error) => panic!("{statements}\nfailed: {error}"),
+        }
+    }
+
+    #[track_caller]
+    pub fn column(&mut self, statement: &str, name: &str) -> Vec<String> {
+        self.run(statement).table.column(name).map(ToString::to_string).collect()
+    }
+
+    #[track_caller]
+    pub fn refusal(&mut self, statement: &str) -> String {
+        self.0.run(statement).expect_err(statement).to_string()
+    }
+}
