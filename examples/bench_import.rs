@@ -32,7 +32,11 @@ fn main() -> Result<()> {
             }
         }
         let (tenth, whole) = (median(tenth), median(whole));
-        print!("{extension}: a million cells {whole:.2} s, {:.1}x a tenth of it; sent again {:.2} s", whole / tenth, median(again));
+        print!(
+            "{extension}: a million cells {whole:.2} s, {:.1}x a tenth of it; sent again {:.2} s",
+            whole / tenth,
+            median(again)
+        );
         println!("{}", if peer.is_empty() { String::new() } else { format!("; {:.1}x SQLite", whole / median(peer)) });
     }
     Ok(())

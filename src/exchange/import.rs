@@ -23,6 +23,15 @@ pub struct Imported {
     pub notes: Vec<String>,
 }
 
+/// What a name from a table is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// A feature, by its [`column_name`](super::column_name).
+    Column,
+    /// An object, a value or a concept, as it is spelled.
+    Thing,
+}
+
 /// Reads a table or RDF. The source's path gives the format, by its extension, and the default base.
 ///
 /// `resolve` gives the value of a plain name, which may be the local name of an imported IRI.
@@ -31,7 +40,7 @@ pub fn import(
     source: Source,
     scenario: Scenario,
     options: &ImportOptions,
-    resolve: &dyn Fn(&str) -> Result<Value>,
+    resolve: &dyn Fn(&str, Naming) -> Result<Value>,
     budget: &Budget,
 ) -> Result<Imported> {
     let job = Job { path: source.path().unwrap_or_default(), source, scenario, options, resolve, budget };
@@ -56,7 +65,7 @@ pub(super) struct Job<'a> {
     pub source: Source,
     pub scenario: Scenario,
     pub options: &'a ImportOptions,
-    pub resolve: &'a dyn Fn(&str) -> Result<Value>,
+    pub resolve: &'a dyn Fn(&str, Naming) -> Result<Value>,
     pub budget: &'a Budget,
 }
 

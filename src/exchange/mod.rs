@@ -10,7 +10,7 @@ mod tables;
 mod testing;
 
 pub use dump::{Dump, read_dump, write_dump};
-pub use import::{Imported, MAX_FILE_BYTES, import};
+pub use import::{Imported, MAX_FILE_BYTES, Naming, import};
 pub use rdf::{RdfFormat, write_rdf};
 pub use results::{TableFormat, cell_json, rows_json, write_table};
 pub use tables::column_name;

@@ -4,7 +4,7 @@ use super::{Imported, import};
 use crate::model::{Budget, ImportOptions, Result, Scenario, Source, Value};
 
 pub fn try_import(path: &str, bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
-    import(bytes, Source::file(path), Scenario::SHARED, options, &|name| Ok(Value::name(name)), &Budget::default())
+    import(bytes, Source::file(path), Scenario::SHARED, options, &|name, _| Ok(Value::name(name)), &Budget::default())
 }
 
 /// Such as `income(ann, 1200.5)`, sorted.

@@ -42,8 +42,9 @@ impl Transaction {
             Statement::Forget(Forgettable::File(path)) => self.forget_file(path),
             Statement::Load { path, replacing } => self.load(path, replacing.as_deref()),
 
-            Statement::Import { .. } => not_yet(),
-            Statement::Export { .. } => not_yet(),
+            Statement::Import { path, options, replacing } => self.import(path, options, replacing.as_deref()),
+            Statement::Export { path, from: None } => self.export_facts(path),
+            Statement::Export { path, from: Some(statement) } => self.export_result(path, statement),
 
             Statement::Help(topic) => help::help(topic.as_deref()),
 

@@ -37,7 +37,7 @@ pub(crate) struct Withdrawn {
     /// Where the file is to be read: where it was the first time, so that it never moves unasked.
     pub scenario: Scenario,
     was_read: bool,
-    batches: Vec<Arc<FactBatch>>,
+    pub batches: Vec<Arc<FactBatch>>,
     declarations: BTreeSet<Declaration>,
 }
 

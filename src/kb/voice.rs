@@ -3,6 +3,7 @@
 use super::reply::listed;
 use super::state::State;
 use super::vocabulary::Vocabulary;
+use crate::exchange::column_name;
 use crate::model::{Atom, Binding, Cell, Datum, Error, Fact, Need, Ontology, Step, Template, Term, Value};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
@@ -94,6 +95,12 @@ impl<'a> Voice<'a> {
         }
     }
 
+    /// The feature of a table's column, for a predicate that is unknown but would be that column's header.
+    fn column_headed(&self, header: Value) -> Option<Value> {
+        let text = header.as_str().filter(|_| self.ontology.about(header).next().is_none())?;
+        Some(Value::name(&column_name(text))).filter(|&feature| self.ontology.tables_with(feature).next().is_some())
+    }
+
     fn is_in_use(&self, name: Value) -> bool {
         self.vocabulary.has(name, self.ontology) || self.before.vocabulary.has(name, self.before.knowledge.ontology())
     }
@@ -114,6 +121,9 @@ impl Names for Voice<'_> {
                     return Ok(name);
                 }
                 let mut iris = self.vocabulary.iris_named(text, self.ontology).collect::<Vec<_>>();
+                if iris.is_empty() && role == Role::Predicate {
+                    return Ok(self.column_headed(name).unwrap_or(name));
+                }
                 if iris.is_empty() || self.is_in_use(name) {
                     return Ok(name);
                 }

@@ -26,6 +26,8 @@ pub enum Written<'a> {
 pub enum Role {
     /// A concept, feature, relation, object or value: it may be an IRI's local name.
     Thing,
+    /// A thing that takes arguments, or an outcome: it may also be a column, as its header spells it.
+    Predicate,
     /// A task, solution, rule, tag, scenario or agenda: always just a name.
     Label,
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::body::{Body, Column};
 use super::grid::MAX_COLUMNS;
 use super::{kinds, names, values};
-use crate::exchange::import::{Imported, Job, excerpt, quoted};
+use crate::exchange::import::{Imported, Job, Naming, excerpt, quoted};
 use crate::model::{
     Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Predicate, Quality, Result, Table, TableLayout, Value,
 };
 
 pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported> {
-    let concept = job.options.concept.map_or_else(|| (job.resolve)(&body.stem), Ok)?;
+    let concept = job.options.concept.map_or_else(|| (job.resolve)(&body.stem, Naming::Thing), Ok)?;
     let objects = names::objects(body, concept, job)?;
     let roles = roles(body, job, &mut notes)?;
     let marks = marks(body, &roles, job);
@@ -77,7 +77,7 @@ pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported>
             describe(None, "concept", values.first());
             continue;
         }
-        let feature = (job.resolve)(&column.name)?;
+        let feature = (job.resolve)(&column.name, Naming::Column)?;
         let mut facts = batch(Predicate::feature(feature));
         cells.for_each(|((object, row), &value)| facts.push(&[object, value], row));
         batches.push(facts);

@@ -7,7 +7,7 @@ use super::body::{Body, Column};
 use super::grid::Cell;
 use super::{kinds, values};
 use crate::exchange::decimal;
-use crate::exchange::import::{Job, quoted};
+use crate::exchange::import::{Job, Naming, quoted};
 use crate::model::{Result, Value};
 
 /// A column with more different values than this holds no categories, and its spellings are left alone.
@@ -16,7 +16,9 @@ const MOST_CATEGORIES: usize = 100;
 /// The object of each row.
 pub fn objects(body: &Body, concept: Value, job: &Job) -> Result<Vec<Value>> {
     let Some(column) = body.key.map(|key| &body.columns[key]) else {
-        return (1..=body.rows.len()).map(|number| (job.resolve)(&format!("{concept}_{number}"))).collect();
+        return (1..=body.rows.len())
+            .map(|number| (job.resolve)(&format!("{concept}_{number}"), Naming::Thing))
+            .collect();
     };
     kinds::check_cells(column, job)?;
     let header = quoted(&column.header);
@@ -136,5 +138,5 @@ fn is_digits(text: &str) -> bool {
 }
 
 fn resolved(name: &str, cell: &Cell, job: &Job) -> Result<Value> {
-    (job.resolve)(name).map_err(|error| error.at(job.place(cell.row)))
+    (job.resolve)(name, Naming::Thing).map_err(|error| error.at(job.place(cell.row)))
 }

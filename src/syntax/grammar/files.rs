@@ -92,7 +92,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn compile(&mut self) -> Result<Statement> {
-        let outcome = self.thing()?;
+        let outcome = self.outcome()?;
         self.expect_word("to")?;
         let path = self.path()?;
         self.expect_word("dialect")?;

@@ -132,7 +132,7 @@ impl Reader<'_> {
             return Err(self.expected("a statement"));
         }
         let first = self.token;
-        let head = self.atom(Role::Thing)?;
+        let head = self.atom(Role::Predicate)?;
         if self.at(Tok::If) {
             return self.clause(head, first.start).map(declare);
         }

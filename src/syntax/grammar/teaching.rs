@@ -123,11 +123,11 @@ impl Reader<'_> {
     pub(super) fn learn(&mut self) -> Result<Statement> {
         let ignored =
             |reader: &mut Self| if reader.eat_nothing() { Ok(Vec::new()) } else { reader.list(Reader::thing) };
-        Ok(Statement::Learn { outcome: self.thing()?, ignoring: self.after("ignoring", ignored)? })
+        Ok(Statement::Learn { outcome: self.outcome()?, ignoring: self.after("ignoring", ignored)? })
     }
 
     pub(super) fn outcome_for_concept(&mut self) -> Result<(Value, Value)> {
-        let outcome = self.thing()?;
+        let outcome = self.outcome()?;
         self.expect_word("for")?;
         Ok((outcome, self.thing()?))
     }

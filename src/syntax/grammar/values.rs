@@ -34,7 +34,7 @@ impl<'a> Reader<'a> {
     /// `f(a, ?x)` or `no f(?x)`.
     pub(in crate::syntax) fn atom_or_absence(&mut self) -> Result<Atom> {
         if !self.at_absence() {
-            return self.atom(Role::Thing);
+            return self.atom(Role::Predicate);
         }
         self.advance();
         self.absent_atom()
@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
 
     fn absent_atom(&mut self) -> Result<Atom> {
         let first = self.token;
-        let Atom { name, terms } = self.atom(Role::Thing)?;
+        let Atom { name, terms } = self.atom(Role::Predicate)?;
         match terms[..] {
             [subject] => Ok(Atom::new(Predicate::ABSENT.name, [Term::Value(name), subject])),
             _ => Err(self.error_at(first, format!("`no` takes only the object that has no value: `no {name}(a)`"))),
@@ -130,6 +130,10 @@ impl<'a> Reader<'a> {
 
     pub(super) fn thing(&mut self) -> Result<Value> {
         self.name(Role::Thing, "a name")
+    }
+
+    pub(super) fn outcome(&mut self) -> Result<Value> {
+        self.name(Role::Predicate, "a name")
     }
 
     pub(super) fn optional_thing(&mut self) -> Result<Option<Value>> {

@@ -14,7 +14,7 @@ const EX: &str = "http://example.org/";
 impl Names for ExampleNames {
     fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
         match (written, role) {
-            (Written::Prefixed("ex", local), _) | (Written::Plain(local @ "local"), Role::Thing) => {
+            (Written::Prefixed("ex", local), _) | (Written::Plain(local @ "local"), Role::Thing | Role::Predicate) => {
                 Ok(Value::iri(&format!("{EX}{local}")))
             }
             _ => PlainNames.resolve(written, role),
