@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::arguments::Options;
 use super::{Outcome, is_interactive, session, status};
 use crate::kb::{DEMO_SCRIPT, DemoFiles, KnowledgeBase, LocalFiles};
-use crate::render::{DIM, Format, PROMPT, STRONG, Screen, print};
+use crate::render::{DIM, Format, STRONG, Screen, print};
 use crate::repl::Console;
 use crate::syntax::statement_end;
 
@@ -41,5 +41,5 @@ fn echo(passage: &str) -> io::Result<()> {
         let sentences: Vec<&str> = comments.iter().map(|line| line.trim_start_matches(['%', ' '])).collect();
         print(&format!("\n{}", screen.line(STRONG, &sentences.join(" "))))?;
     }
-    print(&format!("\n{}{}\n", screen.paint(PROMPT, "prentice> "), screen.highlight(&statement.join("\n"))))
+    print(&format!("\n{}", screen.statement("prentice> ", &statement.join("\n"))))
 }

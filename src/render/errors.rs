@@ -2,13 +2,19 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::screen::wrap;
 use super::{Screen, printable};
 use crate::model::Error;
 use crate::syntax::offset_in_line;
 
 impl Screen {
     pub fn error(self, error: &Error) -> String {
-        let mut report = Group::with_title(Level::ERROR.primary_title(printable(error.message())));
+        // What follows a semicolon is advice, which moves below the place if one line has no room for it.
+        let message = printable(error.message());
+        let room = self.room("error: ".len());
+        let advised = message.split_once("; ").filter(|_| message.chars().count() > room);
+        let title = advised.map_or(&*message, |(cause, _)| cause);
+        let mut report = Group::with_title(Level::ERROR.primary_title(wrap(title, room).join("\n")));
         let place = error.place().cloned().unwrap_or_default();
         let file = place.file.as_deref().map(printable);
         if let Some(line) = &place.text {
@@ -22,6 +28,9 @@ impl Screen {
         } else if let Some(file) = file.or((place.line > 0).then(|| "input".into())) {
             let origin = Origin::path(file);
             report = report.element(if place.line > 0 { origin.line(place.line as usize) } else { origin });
+        }
+        if let Some((_, advice)) = advised {
+            report = report.element(Level::HELP.message(wrap(advice, self.room("9999 = help: ".len())).join("\n")));
         }
         let renderer = if self.colour { Renderer::styled() } else { Renderer::plain() };
         renderer.term_width(self.width.unwrap_or(140)).render(&[report]) + "\n"

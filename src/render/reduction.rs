@@ -83,7 +83,7 @@ impl Screen {
             "repeated" => (PLAIN, format!("{words} (solved above)")),
             "loop" => (DOUBTFUL, format!("{words} (a loop, cut here)")),
             "unsolved" => (DOUBTFUL, format!("{words} (no rule applies)")),
-            "waiting" => (DIM, format!("{words} (waits for what the step needs)")),
+            "waiting" => (DIM, format!("{words} (waiting)")),
             _ => (STRONG, words.to_owned()),
         };
         self.hanging(first, rest, style, &text)

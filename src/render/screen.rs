@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use anstyle::Style;
 use indicatif::HumanCount;
 
-use super::style::{self, DIM, DOUBTFUL, GOOD, HINT, PLAIN};
+use super::style::{self, DIM, DOUBTFUL, GOOD, HINT, PLAIN, PROMPT};
 use crate::kb::{Layout, Reply};
 use crate::model::{Cell, Table};
 use crate::syntax::{classify, is_unprintable};
@@ -112,6 +112,13 @@ impl Screen {
         out + &source[done..]
     }
 
+    /// A statement as if it were typed at `prompt`: wrapped, in colour, and with its line end.
+    pub fn statement(self, prompt: &str, source: &str) -> String {
+        let room = self.room(prompt.len().max(4));
+        let lines: Vec<String> = printable(source).lines().map(|line| wrap(line, room).join("\n    ")).collect();
+        format!("{}{}\n", self.paint(PROMPT, prompt), self.highlight(&lines.join("\n")))
+    }
+
     /// Any text as a paragraph: made printable, wrapped, and with its line end.
     pub fn line(self, style: Style, text: &str) -> String {
         self.hanging("", "", style, text)
@@ -119,7 +126,7 @@ impl Screen {
 
     /// A paragraph whose first line starts with the margin `first`, and the others with `rest`.
     pub fn hanging(self, first: &str, rest: &str, style: Style, text: &str) -> String {
-        let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(rest.chars().count()).max(30));
+        let room = self.room(rest.chars().count());
         let mut out = String::new();
         for line in printable(text).split('\n').flat_map(|line| wrap(line, room)) {
             let margin = if out.is_empty() { first } else { rest };
@@ -127,6 +134,11 @@ impl Screen {
             out += &format!("{}{}\n", self.paint(DIM, margin), self.paint(style, line));
         }
         out
+    }
+
+    /// How many characters fit beside a margin.
+    pub(super) fn room(self, margin: usize) -> usize {
+        self.width.map_or(usize::MAX, |width| width.saturating_sub(margin).max(30))
     }
 
     fn outline(self, table: &Table, rows: &[Vec<Cell>]) -> String {
@@ -144,12 +156,24 @@ impl Screen {
     }
 }
 
-/// Breaks at spaces. A word that is too long stays whole, so that it can be copied.
-fn wrap(line: &str, room: usize) -> Vec<&str> {
+/// Breaks at spaces, outside brackets and quotes where it can. A word that is too long stays whole,
+/// so that it can be copied.
+pub(super) fn wrap(line: &str, room: usize) -> Vec<&str> {
     let (mut lines, mut rest) = (Vec::new(), line);
     while let Some((limit, c)) = rest.char_indices().nth(room) {
-        let within = rest[..limit + c.len_utf8()].rfind(' ').filter(|&space| space > 0);
-        let Some(space) = within.or_else(|| rest[limit..].find(' ').map(|space| limit + space)) else { break };
+        let (mut depth, mut quoted, mut any, mut outside) = (0, false, None, None);
+        for (at, c) in rest[..limit + c.len_utf8()].char_indices().skip_while(|&(_, c)| c == ' ') {
+            match c {
+                '(' => depth += 1,
+                ')' => depth -= 1,
+                '"' => quoted = !quoted,
+                ' ' if depth <= 0 && !quoted => (any, outside) = (Some(at), Some(at)),
+                ' ' => any = Some(at),
+                _ => {}
+            }
+        }
+        let later = || rest[limit..].find(' ').map(|space| limit + space);
+        let Some(space) = outside.filter(|&at| at > limit / 3).or(any).or_else(later) else { break };
         lines.push(rest[..space].trim_end());
         rest = rest[space..].trim_start();
     }

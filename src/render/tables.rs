@@ -7,11 +7,19 @@ use super::{Screen, printable};
 use crate::model::{Cell, Table};
 
 /// On a terminal, a cell is cut after this many characters.
-const LONGEST_CELL: usize = 400;
+const LONGEST_CELL: usize = 1000;
+/// Text is not wrapped into a column narrower than this.
+const NARROWEST: usize = 24;
 const GAP: u16 = 2;
 
+struct Column {
+    header: String,
+    texts: Vec<String>,
+    is_numeric: bool,
+}
+
 impl Screen {
-    /// Falls back to records where the screen is too narrow to keep each word whole.
+    /// Where the screen is too narrow even for wrapped cells, the widest columns go below each row.
     pub(super) fn table(self, table: &Table, rows: &[Vec<Cell>], only: Option<&[&str]>) -> String {
         let position = |name: &&str| table.columns.iter().position(|column| column == name);
         let is_used = |&column: &usize| rows.iter().any(|row| !is_empty(&row[column]));
@@ -19,33 +27,51 @@ impl Screen {
             Some(names) => names.iter().filter_map(position).filter(is_used).collect(),
             None => (0..table.columns.len()).collect(),
         };
-        let headers: Vec<String> = shown.iter().map(|&column| printable(&table.columns[column]).into()).collect();
-        let texts: Vec<Vec<String>> =
-            rows.iter().map(|row| shown.iter().map(|&column| self.cell(&row[column])).collect()).collect();
-        let longest_word = |nth: usize| {
-            let words = texts.iter().chain([&headers]).flat_map(|row| row[nth].split(' '));
-            words.map(|word| word.chars().count()).max().unwrap_or(0) + usize::from(GAP)
+        let column = |source: usize| Column {
+            header: printable(&table.columns[source]).into(),
+            texts: rows.iter().map(|row| self.cell(&row[source]).replace('\n', "\\n")).collect(),
+            is_numeric: rows.iter().all(|row| matches!(row[source], Cell::Number(_) | Cell::Float(_) | Cell::Null)),
         };
-        let least: Vec<usize> = (0..shown.len()).map(longest_word).collect();
-        if self.width.is_some_and(|width| least.iter().sum::<usize>() > width) {
-            let cells = |row: &Vec<Cell>| shown.iter().map(|&column| row[column].clone()).collect();
-            let narrow = Table { columns: headers, rows: rows.iter().map(cells).collect() };
-            return self.records(&narrow, &narrow.rows);
-        }
+        let columns: Vec<Column> = shown.into_iter().map(column).collect();
+        let Some(width) = self.width.filter(|&width| columns.iter().map(Column::least_width).sum::<usize>() > width)
+        else {
+            return self.grid(&columns.iter().collect::<Vec<_>>()).concat();
+        };
 
+        let mut by_width: Vec<usize> = (1..columns.len()).collect();
+        by_width.sort_by_cached_key(|&nth| columns[nth].width());
+        let mut room = width.saturating_sub(columns[0].width());
+        by_width.retain(|&nth| room.checked_sub(columns[nth].width()).map(|left| room = left).is_none());
+        let (below, beside): (Vec<_>, Vec<_>) = columns.iter().enumerate().partition(|(nth, _)| by_width.contains(nth));
+        let mut lines =
+            Screen { width: None, ..self }.grid(&beside.into_iter().map(|(_, column)| column).collect::<Vec<_>>());
+        let first_row = lines.len() - rows.len();
+        for (row, line) in lines[first_row..].iter_mut().enumerate() {
+            for (_, column) in below.iter().filter(|(_, column)| !column.texts[row].is_empty()) {
+                let label = format!("    {}: ", column.header);
+                *line += &self.hanging(&label, &" ".repeat(label.chars().count()), PLAIN, &column.texts[row]);
+            }
+        }
+        lines.concat()
+    }
+
+    /// The lines of a table, each with its line end.
+    fn grid(self, columns: &[&Column]) -> Vec<String> {
         let mut grid = comfy_table::Table::new();
         grid.load_style(TableStyle::new().header_separator(LineStyle::none().fill('─'))).force_no_tty();
-        grid.set_header(headers).add_rows(texts);
+        grid.set_header(columns.iter().map(|column| &column.header));
+        let rows = columns.first().map_or(0, |column| column.texts.len());
+        grid.add_rows((0..rows).map(|row| columns.iter().map(move |column| &column.texts[row])));
         if let Some(width) = self.width {
             grid.set_content_arrangement(ContentArrangement::Dynamic).set_width(width as u16);
         }
-        for ((column, &source), least) in grid.column_iter_mut().zip(&shown).zip(least) {
-            column.set_padding((0, GAP));
+        for (laid_out, column) in grid.column_iter_mut().zip(columns) {
+            laid_out.set_padding((0, GAP));
             if self.is_terminal() {
-                column.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(least as u16)));
+                laid_out.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(column.least_width() as u16)));
             }
-            if rows.iter().all(|row| matches!(row[source], Cell::Number(_) | Cell::Float(_) | Cell::Null)) {
-                column.set_cell_alignment(CellAlignment::Right);
+            if column.is_numeric {
+                laid_out.set_cell_alignment(CellAlignment::Right);
             }
         }
         let mut in_header = true;
@@ -84,6 +110,22 @@ impl Screen {
         }
         printable(&text).into_owned()
     }
+}
+
+impl Column {
+    fn width(&self) -> usize {
+        padded_width(self.texts.iter().chain([&self.header]).map(String::as_str))
+    }
+
+    /// The width that it can be wrapped to, with every word whole.
+    fn least_width(&self) -> usize {
+        let words = self.texts.iter().chain([&self.header]).flat_map(|text| text.split(' '));
+        padded_width(words).max(self.width().min(NARROWEST))
+    }
+}
+
+fn padded_width<'t>(texts: impl Iterator<Item = &'t str>) -> usize {
+    texts.map(|text| text.chars().count()).max().unwrap_or(0) + usize::from(GAP)
 }
 
 fn is_empty(cell: &Cell) -> bool {

@@ -17,7 +17,7 @@ fn shows(shown: String, wanted: &str) {
 }
 
 #[test]
-fn a_table_wraps_between_words_and_becomes_records_when_too_narrow() {
+fn a_table_wraps_between_words_and_moves_columns_below_when_too_narrow() {
     let rows = vec![vec![7.into(), "a_rather_long_name".into(), "is a minor member of it".into()]];
     let table = reply(Layout::Table, &["n", "object", "text"], rows);
     shows(
@@ -29,15 +29,23 @@ n  object              text
 ",
     );
     shows(
-        terminal(40).reply(&table),
+        terminal(47).reply(&table),
         "
 n  object              text
-───────────────────────────────────
-7  a_rather_long_name  is a minor
-                       member of it
+─────────────────────────────────────────────
+7  a_rather_long_name  is a minor member of
+                       it
 ",
     );
-    shows(terminal(25).reply(&table), "n       7\nobject  a_rather_long_name\ntext    is a minor member of it\n");
+    shows(
+        terminal(40).reply(&table),
+        "
+n  object
+─────────────────────
+7  a_rather_long_name
+    text: is a minor member of it
+",
+    );
 }
 
 #[test]
@@ -50,7 +58,7 @@ fn only_a_terminal_cuts_long_results() {
 
     let wide = reply(Layout::Table, &["a", "b"], vec![vec!["x".repeat(70_000).into(), "y".into()]]);
     assert_eq!(PIPE.reply(&wide).matches('x').count(), 70_000);
-    assert!(terminal(80).reply(&wide).len() < 1000);
+    assert!(terminal(80).reply(&wide).contains("x…"));
 }
 
 #[test]
@@ -104,7 +112,7 @@ A
   │ │ └ ⇒ DONE
   │ └ or [3] unknown, by R3
   │   │ needs income(ann, _)
-  │   └ D (waits for what the step needs)
+  │   └ D (waiting)
   └ C (solved above)
 ",
     );

@@ -36,9 +36,10 @@ impl Dialogue<'_> {
 
         let statement = statement(&adoption);
         self.show_statement(&statement)?;
-        // Should the preview refuse it, the answers are one key away.
         self.remember(&statement)?;
-        let mut preview = self.consult(&format!("try {statement}"))?;
+        let mut preview = self.consult(&format!("try {statement}")).map_err(|error| {
+            Error::of_kind(error.kind(), format!("{}; press Up to edit the statement", error.message()))
+        })?;
         preview.hint = None;
         print(&self.screen.reply(&preview))?;
         let confirmed = self.ask("adopt it? [Y/n] ", &[], |answer| match answer {
@@ -127,16 +128,13 @@ impl Dialogue<'_> {
         let likely = row.texts("related");
         let offer = if likely.is_empty() { String::new() } else { format!("; Tab offers {}", likely.join(", ")) };
         self.say(DIM, &format!("{count}, from an {}{offer}", row.text("side")))?;
-        let prompt = format!("{} of {}> ", printer().value(feature), row.text("object"));
+        let prompt = format!("{}({}, ?)> ", printer().value(feature), row.text("object"));
         self.ask(&prompt, &likely, |answer| {
             Ok(match answer.to_lowercase().as_str() {
                 "" | "skip" => Answer::Facts(Vec::new()),
                 "done" => Answer::Done,
                 "none" => Answer::Facts(vec![Fact::absence(feature, object)]),
-                _ => Answer::Facts(vec![Fact::new(
-                    feature,
-                    [object, parse_value(answer, &AsTyped).map_err(hint_quotes)?],
-                )]),
+                _ => Answer::Facts(vec![Fact::new(feature, [object, given_value(answer, &likely)?])]),
             })
         })
     }
@@ -190,11 +188,16 @@ fn typed_value(row: Row, header: &str) -> Result<Value> {
     parse_value(&row.text(header), &AsTyped)
 }
 
-fn hint_quotes(error: Error) -> Error {
-    match error.message().starts_with("expected") {
-        true => Error::new("give one value; a name with spaces or signs goes in single quotes: 'New York'"),
-        false => error,
-    }
+/// A likely value may also be given as sentences show it: with spaces, and without quotes.
+fn given_value(answer: &str, likely: &[String]) -> Result<Value> {
+    let in_words = |name: &str| name.trim_matches('\'').replace('_', " ").to_lowercase();
+    parse_value(answer, &AsTyped).or_else(|error| match likely.iter().find(|name| in_words(name) == in_words(answer)) {
+        Some(name) => parse_value(name, &AsTyped),
+        None if error.message().starts_with("expected") => {
+            Err(Error::new("give one value; a name with spaces or signs goes in single quotes: 'New York'"))
+        }
+        None => Err(error),
+    })
 }
 
 fn yes_or_no(answer: &str) -> Option<bool> {

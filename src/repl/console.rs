@@ -35,7 +35,9 @@ impl Console {
     /// Runs a file as one transaction. Unless `shows_results`, only an error is printed.
     pub fn file(&mut self, path: &str, shows_results: bool) -> io::Result<()> {
         let outcome = self.progress.during(|| self.conversation.borrow_mut().run_file(path));
-        self.show(outcome.map(|replies| if shows_results { replies } else { Vec::new() }))
+        // The file has already taken its own next steps.
+        let shown = |reply| shows_results.then_some(Reply { hint: None, ..reply });
+        self.show(outcome.map(|replies| replies.into_iter().filter_map(shown).collect()))
     }
 
     /// Runs each statement as a transaction, until one fails. The last may leave off its full stop.

@@ -9,7 +9,7 @@ use super::Console;
 use super::editor::{Editor, Input};
 use crate::kb::Reply;
 use crate::model::{Error, Result};
-use crate::render::{DIM, Screen, print, printable};
+use crate::render::{DIM, Screen, print};
 
 pub(super) struct Dialogue<'d> {
     console: &'d Console,
@@ -58,7 +58,7 @@ impl<'d> Dialogue<'d> {
     }
 
     pub fn show_statement(&self, statement: &str) -> Asked<()> {
-        Ok(print(&format!("\n{}\n", self.screen.highlight(&printable(statement))))?)
+        Ok(print(&format!("\n{}", self.screen.statement("", statement)))?)
     }
 
     /// Asks until `read` takes the answer; what it refuses with is shown.

@@ -180,7 +180,7 @@ impl<'a> Reader<'a> {
                 let message = format!("the input ends inside a statement; expected {wanted}");
                 return Error::of_kind(ErrorKind::Incomplete, message).at(self.source.place(after_previous));
             }
-            Tok::Unclosed => return self.error("this quote is not closed on its line; write `\\n` for a line break"),
+            Tok::Unclosed => return self.error("this quote is not closed on its line"),
             Tok::Stop => "the full stop".to_owned(),
             _ => format!("`{}`", clip(self.written(), 40)),
         };

@@ -1,4 +1,5 @@
 //! Tests of the whole product. They share one binary, as linking each would take longer than running it.
 
+mod command_line;
 mod scripts;
 mod support;
