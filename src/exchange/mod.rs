@@ -3,6 +3,7 @@
 mod decimal;
 mod dump;
 mod import;
+mod preferences;
 mod rdf;
 mod results;
 mod tables;
@@ -11,6 +12,7 @@ mod testing;
 
 pub use dump::{Dump, read_dump, write_dump};
 pub use import::{Imported, MAX_FILE_BYTES, Naming, import};
+pub use preferences::{Preferences, read_preferences};
 pub use rdf::{RdfFormat, write_rdf};
 pub use results::{TableFormat, cell_json, rows_json, write_table};
 pub use tables::column_name;

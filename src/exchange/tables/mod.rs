@@ -5,14 +5,14 @@
 
 mod body;
 mod dates;
-mod delimited;
+pub(super) mod delimited;
 mod facts;
-mod grid;
+pub(super) mod grid;
 mod header;
 mod json;
 mod kinds;
 mod names;
-mod numbers;
+pub(super) mod numbers;
 #[cfg(test)]
 mod tests;
 mod values;

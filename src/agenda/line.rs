@@ -1,0 +1,143 @@
+//! Moves of one item in a sparse graph. Items are points on a line, so that a move costs as much as
+//! the item has neighbours, however far it goes.
+
+use fastrand::Rng;
+
+use super::Item;
+use super::graph::{Graph, HARD};
+use super::pace::Pace;
+use crate::model::Result;
+
+/// The paper's FIND-AGENDA from step 2: moves each item to its best place, in sweeps of alternating
+/// direction, until none gains. Returns whether any moved.
+pub(super) fn descend(graph: &Graph, order: &mut [Item], pace: Pace) -> Result<bool> {
+    let mut line = Line::new(graph, order);
+    let mut unsettled = vec![true; order.len()];
+    let mut any_moved = false;
+    for leftward in [false, true].into_iter().cycle() {
+        let mut moved = false;
+        for step in 0..order.len() {
+            let item = order[if leftward { order.len() - 1 - step } else { step }];
+            if step % 256 == 255 && pace.is_over()? {
+                break;
+            }
+            if !std::mem::take(&mut unsettled[item as usize]) {
+                continue;
+            }
+            let (low, high) = line.best_gap(item, || 0);
+            if !(low..high).contains(&line.points[item as usize]) {
+                line.put(item, low, high, u32::MAX / 2);
+                moved = true;
+                unsettled[item as usize] = high - low < 2;
+                graph.links(item).iter().for_each(|link| unsettled[link.other as usize] = true);
+            }
+        }
+        line.spread(order);
+        any_moved |= moved;
+        if !moved || pace.is_over()? {
+            break;
+        }
+    }
+    Ok(any_moved)
+}
+
+/// The same sweeps, with a random bonus for each place, which fades as the time or `sweeps` run out.
+/// `heat` is its size at first, in units of the mean pull.
+pub(super) fn anneal(
+    graph: &Graph,
+    order: &mut [Item],
+    heat: f64,
+    sweeps: Option<usize>,
+    rng: &mut Rng,
+    pace: Pace,
+) -> Result<()> {
+    let mean = graph.mean_pull();
+    let mut line = Line::new(graph, order);
+    for sweep in 0.. {
+        let left = 1.0 - pace.progress(sweep, sweeps)?;
+        if left <= 0.0 {
+            break;
+        }
+        let temperature = heat * mean * left;
+        for (step, &item) in order.iter().enumerate() {
+            if step % 1024 == 1023 && pace.is_over()? {
+                break;
+            }
+            let (low, high) = line.best_gap(item, || (temperature * exponential(rng)) as i64);
+            line.put(item, low, high, rng.u32(..));
+        }
+        line.spread(order);
+        pace.budget.advance(1);
+    }
+    Ok(())
+}
+
+/// Invariant: no two neighbours share a point, and the points follow every hard arc.
+struct Line<'a> {
+    graph: &'a Graph,
+    points: Vec<u64>,
+    neighbours: Vec<(u64, i64)>,
+}
+
+impl<'a> Line<'a> {
+    const SPACING: u64 = 1 << 31;
+
+    fn new(graph: &'a Graph, order: &[Item]) -> Line<'a> {
+        let mut line = Line { graph, points: vec![0; order.len()], neighbours: Vec::new() };
+        line.space_evenly(order);
+        line
+    }
+
+    /// The ends of the gap between neighbours where `item` costs least. On a tie it stays.
+    fn best_gap(&mut self, item: Item, mut bonus: impl FnMut() -> i64) -> (u64, u64) {
+        let (mut first, mut last) = (0, (self.points.len() as u64 + 1) * Line::SPACING);
+        self.neighbours.clear();
+        for link in self.graph.links(item) {
+            let point = self.points[link.other as usize];
+            match link.pull {
+                HARD => last = last.min(point),
+                pull if pull == -HARD => first = first.max(point),
+                pull => self.neighbours.push((point, pull)),
+            }
+        }
+        self.neighbours.retain(|&(point, _)| first < point && point < last);
+        self.neighbours.sort_unstable_by_key(|&(point, _)| point);
+        self.neighbours.push((last, 0));
+        let here = self.points[item as usize];
+        let (mut low, mut cost) = (first, 0);
+        let (mut least, mut best) = (i64::MAX, (first, last));
+        for &(high, pull) in &self.neighbours {
+            let score = 2 * (cost - bonus()) - i64::from(low < here && here < high);
+            if score < least && low < high {
+                (least, best) = (score, (low, high));
+            }
+            (low, cost) = (high, cost + pull);
+        }
+        best
+    }
+
+    /// Puts `item` `part` / 2³² of the way through a gap, if there is room.
+    fn put(&mut self, item: Item, low: u64, high: u64, part: u32) {
+        if high - low >= 2 {
+            self.points[item as usize] = low + 1 + ((u128::from(high - low - 1) * u128::from(part)) >> 32) as u64;
+        }
+    }
+
+    /// Reads the order off the line, and makes room between the items again.
+    fn spread(&mut self, order: &mut [Item]) {
+        order.sort_by_key(|&item| self.points[item as usize]);
+        self.space_evenly(order);
+    }
+
+    fn space_evenly(&mut self, order: &[Item]) {
+        for (place, &item) in (1..).zip(order) {
+            self.points[item as usize] = place * Line::SPACING;
+        }
+    }
+}
+
+/// Nearly -log2 of a uniform number, read from a float's bits, and so the same on every machine.
+pub(super) fn exponential(rng: &mut Rng) -> f64 {
+    let uniform = (rng.u32(..) | 1) as f32;
+    f64::from(4_294_967_296_f32.to_bits() - uniform.to_bits()) / f64::from(1 << 23)
+}

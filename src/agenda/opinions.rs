@@ -1,0 +1,199 @@
+//! Opinions, and how far they support an order.
+
+use rust_decimal::Decimal;
+use rust_decimal::prelude::ToPrimitive;
+
+use super::graph::{Graph, positions};
+use crate::model::{Error, ErrorKind, Result};
+
+/// The most primitive opinions that one agenda can weigh.
+pub const MAX_OPINIONS: usize = 10_000_000;
+
+pub type Item = u32;
+
+/// A weight of evidence: the penalty of breaking an opinion. Infinite for a hard constraint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weight(f64);
+
+impl Weight {
+    pub const HARD: Weight = Weight(f64::INFINITY);
+
+    /// The weight of a degree of support, which runs from 0 to 1.
+    pub fn of_support(support: Decimal) -> Result<Weight> {
+        if !(Decimal::ZERO..=Decimal::ONE).contains(&support) {
+            return Err(Error::new(format!("a weight must be from 0 to 1, and {support} is not")));
+        }
+        // Each form keeps the digits that the other would round away.
+        let [support, doubt] = [support.abs(), Decimal::ONE - support].map(|part| part.to_f64().unwrap_or_default());
+        Ok(Weight(if support < 0.5 { -(-support).ln_1p() } else { -doubt.ln() }))
+    }
+
+    /// A weight that already adds up, such as a number of votes.
+    pub fn additive(amount: f64) -> Result<Weight> {
+        if (0.0..=1e15).contains(&amount) {
+            Ok(Weight(amount))
+        } else {
+            Err(Error::new("an additive weight must be from 0 to 10^15"))
+        }
+    }
+
+    pub fn penalty(self) -> f64 {
+        self.0
+    }
+
+    pub fn is_hard(self) -> bool {
+        self == Weight::HARD
+    }
+}
+
+/// The opinion that one item should come somewhere before another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Primitive {
+    pub before: Item,
+    pub after: Item,
+    pub weight: Weight,
+}
+
+/// Which primitive opinions a ranking of groups stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// Each group comes before every later one.
+    Model,
+    /// Each group comes before the next one.
+    Simple,
+}
+
+impl Reading {
+    /// Each member of a group with each member of the groups that it should come before.
+    pub fn pairs<T: Copy>(self, ranking: &[Vec<T>]) -> impl Iterator<Item = (T, T)> {
+        let reach = if self == Reading::Simple { 1 } else { ranking.len() };
+        ranking.iter().enumerate().flat_map(move |(rank, group)| {
+            group.iter().flat_map(move |&before| {
+                ranking[rank + 1..].iter().take(reach).flatten().map(move |&after| (before, after))
+            })
+        })
+    }
+}
+
+/// Pl and Bel of one order, both without Dempster's constant K, as logarithms because they underflow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Belief {
+    pub ln_pl: f64,
+    pub ln_bel: f64,
+}
+
+impl Belief {
+    pub fn pl(self) -> f64 {
+        self.ln_pl.exp()
+    }
+
+    pub fn bel(self) -> f64 {
+        self.ln_bel.exp()
+    }
+}
+
+/// Primitive opinions about some items. Several on one pair all count.
+///
+/// Each `order` that a method takes must hold every item once.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Opinions {
+    items: usize,
+    primitives: Vec<Primitive>,
+}
+
+impl Opinions {
+    pub fn new(items: usize) -> Opinions {
+        Opinions { items, primitives: Vec::new() }
+    }
+
+    pub fn items(&self) -> usize {
+        self.items
+    }
+
+    /// In the order in which they were added.
+    pub fn primitives(&self) -> &[Primitive] {
+        &self.primitives
+    }
+
+    /// Adds a primitive opinion, and any items up to those that it names.
+    pub fn add(&mut self, before: Item, after: Item, weight: Weight) -> Result<()> {
+        if before == after {
+            return Err(Error::new("an item cannot come before itself"));
+        }
+        if self.primitives.len() == MAX_OPINIONS {
+            let message = format!("there are more than {MAX_OPINIONS} opinions on pairs of items, which is the limit");
+            return Err(Error::of_kind(ErrorKind::Limit, message));
+        }
+        self.items = self.items.max(before.max(after) as usize + 1);
+        self.primitives.push(Primitive { before, after, weight });
+        Ok(())
+    }
+
+    /// Adds a complex opinion.
+    pub fn rank(&mut self, ranking: &[Vec<Item>], reading: Reading, weight: Weight) -> Result<()> {
+        reading.pairs(ranking).try_for_each(|(before, after)| self.add(before, after, weight))
+    }
+
+    /// For each primitive opinion, whether `order` follows it; if not, it overrules it.
+    pub fn followed(&self, order: &[Item]) -> impl Iterator<Item = bool> + use<'_> {
+        let position = positions(order);
+        self.primitives.iter().map(move |opinion| position[opinion.before as usize] < position[opinion.after as usize])
+    }
+
+    /// The paper's Pl': the weight of the opinions that `order` overrules.
+    pub fn penalty(&self, order: &[Item]) -> f64 {
+        let overruled = self.primitives.iter().zip(self.followed(order)).filter(|(_, followed)| !followed);
+        overruled.fold(0.0, |sum, (opinion, _)| sum + opinion.weight.0)
+    }
+
+    pub fn belief(&self, order: &[Item]) -> Belief {
+        let position = positions(order);
+        // Opinions single out an order only if they support each of its neighbouring pairs.
+        let mut for_neighbours = vec![0.0; order.len().saturating_sub(1)];
+        for opinion in &self.primitives {
+            let place = position[opinion.before as usize];
+            if place + 1 == position[opinion.after as usize] {
+                for_neighbours[place as usize] += opinion.weight.0;
+            }
+        }
+        let ln_pl = 0.0 - self.penalty(order);
+        let ln_bel = for_neighbours.iter().fold(ln_pl, |sum, weight: &f64| sum + (-(-weight).exp_m1()).ln());
+        Belief { ln_pl, ln_bel }
+    }
+
+    /// The numbers of hard opinions that form a cycle, each leading to the next, if there are any.
+    pub fn hard_cycle(&self) -> Option<Vec<usize>> {
+        let hard = || self.primitives.iter().enumerate().filter(|(_, opinion)| opinion.weight.is_hard());
+        hard().next()?;
+        let graph = Graph::of_arcs(self.items, hard().map(|(_, opinion)| (opinion.before, opinion.after, 1)));
+        let mut stuck = vec![true; self.items];
+        for item in graph.sorted(&(0..self.items as Item).collect::<Vec<_>>(), |_, _| true) {
+            stuck[item as usize] = false;
+        }
+        // Each item that could not be sorted must come before another such, so a walk closes a cycle.
+        let mut onward = vec![None; self.items];
+        for (number, opinion) in hard().filter(|(_, opinion)| stuck[opinion.after as usize]) {
+            onward[opinion.before as usize].get_or_insert(number);
+        }
+        let mut item = stuck.iter().position(|&stuck| stuck)?;
+        let mut walk = Vec::new();
+        while let Some(number) = onward[item].take() {
+            walk.push(number);
+            item = self.primitives[number].after as usize;
+        }
+        let start = walk.iter().position(|&number| self.primitives[number].before as usize == item)?;
+        Some(walk.split_off(start))
+    }
+
+    /// The error for a [`Opinions::hard_cycle`].
+    pub fn cycle_error(&self, cycle: &[usize], name: impl Fn(Item) -> String) -> Error {
+        const SHOWN: usize = 30;
+        let items = cycle.iter().map(|&number| self.primitives[number].before);
+        let mut names: Vec<String> = items.clone().take(SHOWN).map(&name).collect();
+        if cycle.len() > SHOWN {
+            names.push(format!("{} more", cycle.len() - SHOWN));
+        }
+        names.extend(items.take(1).map(&name));
+        Error::new(format!("opinions of weight 1 form a cycle, which no order can follow: {}", names.join(" before ")))
+    }
+}

@@ -1,0 +1,145 @@
+//! Planning and replanning. Arcs between strongly connected components can all be followed, so each
+//! component is ordered by itself.
+
+use std::time::Duration;
+
+use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
+
+use super::component::Component;
+use super::graph::{Graph, positions};
+use super::pace::Pace;
+use super::{Item, Opinions, line};
+use crate::model::{Budget, Result};
+
+/// How long to search. By default the work is fixed, and so is the result, on any machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// Search for this long instead, unless the best order is proved sooner.
+    pub time: Option<Duration>,
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Agenda {
+    pub order: Vec<Item>,
+    /// See [`Opinions::penalty`].
+    pub penalty: f64,
+    /// It is proved that no order has a smaller penalty.
+    pub optimal: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replanned {
+    pub agenda: Agenda,
+    /// The change was large, so a full search followed the repair.
+    pub searched: bool,
+}
+
+/// A penalty that changes by more than this part calls for a full search.
+const LARGE_CHANGE: f64 = 0.05;
+
+impl Opinions {
+    /// The most plausible order that can be found. Where the opinions leave a choice, items keep
+    /// their given order. Fails on a [`Opinions::hard_cycle`].
+    pub fn plan(&self, effort: Effort, budget: &Budget) -> Result<Agenda> {
+        let pace = Pace::new(budget, effort.time);
+        let Some(mut planner) = Planner::new(self, budget)? else { return Ok(self.given_order()) };
+        planner.search(effort.seed, pace)?;
+        planner.agenda(pace)
+    }
+
+    /// Repairs the given order: an agenda's unexecuted tail, with any new items at its end.
+    /// `former_penalty` is what the tail had under the opinions that it was planned with.
+    pub fn replan(&self, former_penalty: f64, effort: Effort, budget: &Budget) -> Result<Replanned> {
+        let pace = Pace::new(budget, effort.time);
+        let Some(mut planner) = Planner::new(self, budget)? else {
+            return Ok(Replanned { agenda: self.given_order(), searched: false });
+        };
+        planner.components.iter_mut().try_for_each(|component| component.repair(pace))?;
+        let agenda = planner.agenda(pace)?;
+        if agenda.optimal || (agenda.penalty - former_penalty).abs() <= LARGE_CHANGE * former_penalty {
+            return Ok(Replanned { agenda, searched: false });
+        }
+        planner.search(effort.seed, pace)?;
+        Ok(Replanned { agenda: planner.agenda(pace)?, searched: true })
+    }
+
+    fn given_order(&self) -> Agenda {
+        Agenda { order: (0..self.items() as Item).collect(), penalty: 0.0, optimal: true }
+    }
+}
+
+struct Planner<'a> {
+    opinions: &'a Opinions,
+    graph: Graph,
+    /// Every item, component after component.
+    outline: Vec<Item>,
+    /// Those with more than one item.
+    components: Vec<Component>,
+}
+
+impl<'a> Planner<'a> {
+    /// `None` if the given order follows every opinion.
+    fn new(opinions: &'a Opinions, budget: &Budget) -> Result<Option<Planner<'a>>> {
+        if opinions.primitives().iter().all(|opinion| opinion.before < opinion.after) {
+            return Ok(None);
+        }
+        budget.check_memory(80 * opinions.primitives().len() + 100 * opinions.items())?;
+        if let Some(cycle) = opinions.hard_cycle() {
+            return Err(opinions.cycle_error(&cycle, |item| format!("item {}", item + 1)));
+        }
+        let graph = Graph::new(opinions);
+        let (mut outline, mut components) = (Vec::with_capacity(graph.len()), Vec::new());
+        for members in graph.components() {
+            if members.len() > 1 {
+                components.push(Component::new(graph.among(&members), outline.len()));
+            }
+            outline.extend(members);
+        }
+        Ok(Some(Planner { opinions, graph, outline, components }))
+    }
+
+    fn search(&mut self, seed: u64, pace: Pace) -> Result<()> {
+        let mut open = Vec::new();
+        for component in self.components.iter_mut().filter(|component| !component.proved) {
+            // Tiny components are not worth waking another thread for.
+            if component.is_tiny() { component.repair(pace)? } else { open.push(component) }
+        }
+        if open.is_empty() {
+            return Ok(());
+        }
+        let glance = pace.share(0.5);
+        open.par_iter_mut().try_for_each(|component| component.glance(seed, glance))?;
+        open.retain(|component| !component.proved);
+        let all_arcs: usize = open.iter().map(|component| component.graph.arc_count()).sum();
+        if !pace.is_timed() {
+            return open.par_iter_mut().try_for_each(|component| component.search(seed, all_arcs, pace));
+        }
+        let mut arcs_left = all_arcs;
+        for component in open {
+            let arcs = component.graph.arc_count();
+            component.search(seed, all_arcs, pace.share(arcs as f64 / arcs_left as f64))?;
+            arcs_left -= arcs;
+        }
+        Ok(())
+    }
+
+    fn agenda(&self, pace: Pace) -> Result<Agenda> {
+        let mut order = self.outline.clone();
+        for component in &self.components {
+            for (place, &item) in (component.start..).zip(&component.order) {
+                order[place] = self.outline[component.start + item as usize];
+            }
+        }
+        let optimal = self.components.iter().all(|component| component.proved);
+        let given: Vec<Item> = self.graph.items().collect();
+        loop {
+            // Only the arcs that the order follows matter; all else goes back to the given order.
+            let position = positions(&order);
+            order = self.graph.sorted(&given, |before, after| position[before as usize] < position[after as usize]);
+            if optimal || pace.is_over()? || !line::descend(&self.graph, &mut order, pace)? {
+                return Ok(Agenda { penalty: self.opinions.penalty(&order), order, optimal });
+            }
+        }
+    }
+}

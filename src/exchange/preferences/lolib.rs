@@ -1,0 +1,50 @@
+//! LOLIB: perhaps a title, the number of items, and then the weight for putting each before each.
+
+use super::{Preferences, count, lines, numbered};
+use crate::agenda::{Item, MAX_OPINIONS, Weight};
+use crate::exchange::import::{Job, quoted};
+use crate::model::Result;
+
+const MAX_SIZE: usize = MAX_OPINIONS.isqrt();
+
+/// Whether the first or second line is nothing but numbers.
+pub(super) fn recognises(text: &str) -> bool {
+    lines(text).take(2).any(|(_, line)| is_numbers(line))
+}
+
+pub(super) fn read(text: &str, job: &Job) -> Result<Preferences> {
+    let has_title = lines(text).next().is_some_and(|(_, line)| line.starts_with(|c: char| !c.is_ascii_digit()));
+    let mut words = lines(text)
+        .skip(usize::from(has_title))
+        .flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)));
+    let (mut line, first) = words.next().unwrap_or_default();
+    let size = count(first, "the number of items", line, job)?;
+    if size > MAX_SIZE {
+        return Err(job.over_limit(line, format!("a matrix of {size} items is past the limit of {MAX_SIZE}")));
+    }
+    let mut preferences = numbered(size);
+    for row in 0..size {
+        job.budget.check()?;
+        for column in 0..size {
+            let Some((number, word)) = words.next() else {
+                let read = row * size + column;
+                return Err(job.error(line, format!("the file ends after {read} of the {size} × {size} weights")));
+            };
+            line = number;
+            let amount: f64 =
+                word.parse().map_err(|_| job.error(line, format!("expected a weight, but found {}", quoted(word))))?;
+            if row != column && amount != 0.0 {
+                let weight = Weight::additive(amount).map_err(|error| error.at(job.place(line)))?;
+                preferences.opinions.add(row as Item, column as Item, weight)?;
+            }
+        }
+    }
+    match words.next() {
+        Some((line, word)) => Err(job.error(line, format!("{} comes after all {size} × {size} weights", quoted(word)))),
+        None => Ok(preferences),
+    }
+}
+
+fn is_numbers(line: &str) -> bool {
+    line.split_whitespace().all(|word| word.parse::<f64>().is_ok())
+}

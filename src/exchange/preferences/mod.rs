@@ -1,0 +1,75 @@
+//! Preference files in: tables of opinions, LOLIB matrices and PrefLib ballots.
+
+mod lolib;
+mod pairs;
+mod preflib;
+#[cfg(test)]
+mod tests;
+
+use super::import::{Job, MAX_FILE_BYTES, quoted};
+use super::tables;
+use crate::agenda::Opinions;
+use crate::model::{Budget, ImportOptions, Result, Scenario, Source, Value};
+
+/// The most items that a preference file may have.
+const MAX_ITEMS: usize = 1_000_000;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Preferences {
+    /// Each item's name.
+    pub names: Vec<String>,
+    /// They have no hard cycle.
+    pub opinions: Opinions,
+    /// Whether the file itself numbers the items, from 1.
+    pub is_numbered: bool,
+    /// Whether the weights are amounts that add up, and not degrees of support.
+    pub is_additive: bool,
+    pub notes: Vec<String>,
+}
+
+/// The extension of `path` gives the format; where it gives none, the first lines do.
+pub fn read_preferences(bytes: &[u8], path: &str, encoding: Option<&str>, budget: &Budget) -> Result<Preferences> {
+    let options = ImportOptions { encoding: encoding.map(str::to_owned), ..ImportOptions::default() };
+    let resolve = |name: &str| Ok(Value::name(name));
+    let job =
+        Job { path, source: Source::TYPED, scenario: Scenario::SHARED, options: &options, resolve: &resolve, budget };
+    read(bytes, &job).map_err(|error| error.at(job.place(0)))
+}
+
+fn read(bytes: &[u8], job: &Job) -> Result<Preferences> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(job.over_limit(0, format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)));
+    }
+    let extension = super::extension(job.path);
+    if let Some(reader) = tables::reader(job.path).filter(|_| extension != "txt") {
+        return pairs::read(&reader(bytes, job)?, job);
+    }
+    let text = job.text(bytes, None)?;
+    if preflib::EXTENSIONS.contains(&extension.as_str()) || preflib::recognises(&text) {
+        preflib::read(&text, job)
+    } else if lolib::recognises(&text) {
+        lolib::read(&text, job)
+    } else {
+        pairs::read(&tables::delimited::read(bytes, job)?, job)
+    }
+}
+
+/// The lines that are not blank, trimmed, each with its number.
+fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    (1..).zip(lines.map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+fn count(text: &str, what: &str, line: u32, job: &Job) -> Result<usize> {
+    text.trim().parse().map_err(|_| job.error(line, format!("expected {what}, but found {}", quoted(text.trim()))))
+}
+
+fn numbered(items: usize) -> Preferences {
+    Preferences {
+        names: (1..=items).map(|number| number.to_string()).collect(),
+        opinions: Opinions::new(items),
+        is_numbered: true,
+        is_additive: true,
+        notes: Vec::new(),
+    }
+}
