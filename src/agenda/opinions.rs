@@ -41,6 +41,11 @@ impl Weight {
         self.0
     }
 
+    /// The degree of support, to 12 digits: the rest is only the rounding of the logarithm.
+    pub fn support(self) -> f64 {
+        format!("{:.11e}", -(-self.0).exp_m1()).parse().unwrap_or_default()
+    }
+
     pub fn is_hard(self) -> bool {
         self == Weight::HARD
     }

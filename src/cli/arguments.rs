@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueHint};
 
+use super::order::Order;
 use crate::model::Limits;
 use crate::render::Format;
 
@@ -52,6 +53,9 @@ pub(super) enum Command {
 
     /// Play the built-in Grenada story in memory; on a terminal it ends at the prompt
     Demo,
+
+    /// Order the items of a preference file; opens no store
+    Order(Order),
 
     /// Print a script that completes this command line in a shell
     Completions { shell: clap_complete::Shell },

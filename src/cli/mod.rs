@@ -2,6 +2,7 @@
 
 mod arguments;
 mod demo;
+mod order;
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
@@ -35,6 +36,7 @@ pub fn main() -> ExitCode {
         None => converse(&files, &options),
         Some(Command::Run { files, execute }) => run(&files, &execute, &options),
         Some(Command::Demo) => demo::play(&options),
+        Some(Command::Order(order)) => order.run(&options),
         Some(Command::Completions { shell }) => completions(shell),
     };
     let error = match outcome {

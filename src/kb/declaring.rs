@@ -10,6 +10,7 @@ use crate::model::{
     Atom, Binding, Change, Declaration, Direction, Error, FactBatch, Literal, Origin, Predicate, Result, Rule,
     Scenario, StepPattern, Term, Value, Var, nearest,
 };
+use crate::reduce::StepPredicate;
 
 impl Transaction {
     pub(super) fn declare(&mut self, declarations: &[Declaration]) -> Result<Reply> {
@@ -30,6 +31,10 @@ impl Transaction {
                     Arc::make_mut(rule).name = self.name_for(rule)?;
                     reply.notes.extend(self.readings.is_empty().then(|| format!("Wrote the rule {}.", rule.name)));
                     reply.notes.extend(self.unknown_in(&rule.main.relations));
+                }
+                Declaration::Opinion(opinion) => {
+                    self.check_opinion(opinion)?;
+                    reply.notes.extend(self.unknown_in(&opinion.when));
                 }
                 Declaration::Task(wording) | Declaration::Solution(wording) => {
                     let name = wording.name;
@@ -251,6 +256,7 @@ impl Transaction {
                 unknown.extend(Some(atom.predicate()).filter(|&predicate| !self.ontology().knows(predicate)))
             });
         }
+        unknown.retain(|&predicate| !StepPredicate::includes(predicate));
         let first = unknown.first()?.name;
         let near =
             nearest(&first.to_string(), self.ontology().predicates().into_iter().map(|known| known.name.to_string()));

@@ -20,7 +20,7 @@ impl Transaction {
         let rules = self.rules(&discovery.rules)?;
         let mut candidates = learn::discover(self.reasoner(), &rules, discovery.hint.as_deref().unwrap_or_default())?;
         let found = candidates.len();
-        self.select(&mut candidates, discovery)?;
+        let weighed = self.select(&mut candidates, discovery)?;
         let plan = learn::smallest_cover(&candidates);
         let top = discovery.top.unwrap_or(SHOWN);
         let mut shown: Vec<usize> = (0..candidates.len().min(top)).collect();
@@ -58,6 +58,7 @@ impl Transaction {
         }
         let planned: Option<Vec<usize>> = plan.iter().map(|position| shown.binary_search(position).ok()).collect();
         reply.notes.extend(self.summarise(&rules, &candidates, &plan, planned, found));
+        reply.notes.extend(weighed);
         if shown.len() < candidates.len() {
             reply.notes.push(format!("`discover top {}.` shows all the candidates.", candidates.len()));
         }
@@ -149,7 +150,8 @@ impl Transaction {
         Ok(candidate)
     }
 
-    fn select(&self, candidates: &mut Vec<Candidate>, discovery: &Discovery) -> Result<()> {
+    /// Gives a note if opinions bear on the order.
+    fn select(&self, candidates: &mut Vec<Candidate>, discovery: &Discovery) -> Result<Option<String>> {
         if let Some(slip) = discovery.about.iter().find_map(|&object| self.voice().unheard_of(object)) {
             return Err(slip);
         }
@@ -162,18 +164,13 @@ impl Transaction {
                 && (discovery.about.is_empty() || discovery.about.iter().any(|name| is_about(candidate, name)))
         });
         match discovery.by {
-            Ordering::Plausibility => self.weigh_preferences(candidates)?,
+            Ordering::Plausibility => return self.weigh_preferences(candidates),
             Ordering::MostEliminated => {
                 candidates.sort_by_cached_key(|candidate| std::cmp::Reverse(candidate.eliminates().len()))
             }
             Ordering::FewestQuestions => candidates.sort_by_cached_key(|candidate| candidate.ask().len()),
         }
-        Ok(())
-    }
-
-    /// `candidates` come in order of plausibility; the expert's opinions may reorder the best of them.
-    fn weigh_preferences(&self, _candidates: &mut [Candidate]) -> Result<()> {
-        Ok(())
+        Ok(None)
     }
 
     /// `planned` has the plan's places among the candidates shown, if they all are.

@@ -3,7 +3,7 @@
 use super::transaction::Transaction;
 use super::{Reply, help};
 use crate::model::{Error, Result};
-use crate::syntax::{Forgettable, Goal, Lookup, Statement};
+use crate::syntax::{AgendaOf, Forgettable, Goal, Lookup, Statement};
 
 impl Transaction {
     pub fn execute(&mut self, statement: &Statement) -> Result<Reply> {
@@ -67,8 +67,13 @@ impl Transaction {
             Statement::Compile { .. } => not_yet(),
 
             // Opinions about order.
-            Statement::Agenda(_) => not_yet(),
-            Statement::Plausibility(_) => not_yet(),
+            Statement::Agenda(AgendaOf::Named(name)) => self.show_named_agenda(*name),
+            Statement::Agenda(of) => self.agenda(of),
+            Statement::WhyAgenda(of) => self.why_agenda(of),
+            Statement::NameAgenda { items, name } => self.name_agenda(*name, items),
+            Statement::Next(name) => self.take_next(*name),
+            Statement::Forget(Forgettable::Agenda(name)) => self.forget_agenda(*name),
+            Statement::Plausibility(order) => self.plausibility(order),
         }
     }
 
@@ -82,7 +87,8 @@ impl Transaction {
             Lookup::Scenarios => Ok(self.list_scenarios()),
             Lookup::Files => Ok(self.list_files()),
 
-            Lookup::Opinions => not_yet(),
+            Lookup::Opinions => Ok(self.list_opinions()),
+            Lookup::Agendas => Ok(self.list_agendas()),
 
             Lookup::Cases { stale_only, rules } => self.list_cases(*stale_only, rules),
             Lookup::Exceptions { rules } => self.list_exceptions(rules),

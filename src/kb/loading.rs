@@ -268,6 +268,7 @@ impl Transaction {
             | Statement::Reject { .. }
             | Statement::Adopt(_)
             | Statement::Dismiss { .. }
+            | Statement::Next(_)
             | Statement::Rename { .. } => true,
             statement => return self.execute(statement),
         };

@@ -10,6 +10,7 @@
 //!   `text` (the step in the expert's words), `kind`, and `feature` (as typed, or null).
 
 mod adopting;
+mod agendas;
 mod cases;
 mod declaring;
 mod demo;
@@ -22,6 +23,7 @@ mod import;
 mod integrity;
 mod listings;
 mod loading;
+mod named_agendas;
 mod netting;
 mod queries;
 mod reply;

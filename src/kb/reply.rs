@@ -7,6 +7,8 @@ use crate::model::{Cell, Table};
 pub struct Reply {
     pub table: Table,
     pub layout: Layout,
+    /// Figures about the result as a whole, which JSON gives beside `rows`. The notes say them in words.
+    pub summary: Vec<(String, Cell)>,
     /// What happened, in whole sentences.
     pub notes: Vec<String>,
     /// The natural next step.

@@ -72,6 +72,7 @@ impl Transaction {
             .filter(|(_, status)| **status == Status::Loop);
         let loops = listed(loops.map(|(task, _)| voice.printer().task(task)), 3);
         reply.notes.extend((!loops.is_empty()).then(|| format!("A loop was cut at {loops}.")));
+        reply.notes.extend(self.note_reordering(&nodes)?);
         let first_with = |confidence| nodes.iter().position(|node| node.proposal.confidence == confidence);
         if let Some(need) = first_with(Confidence::Unknown).and_then(|index| nodes[index].proposal.needs.first()) {
             let (feature, subject) = (voice.printer().value(need.feature), voice.printer().value(need.subject));

@@ -156,6 +156,7 @@ impl Transaction {
         if self.verified < self.draft.changes().len() {
             let changes = net(&self.draft.changes()[self.verified..]);
             self.check_integrity(&changes)?;
+            self.check_new_opinions(&changes)?;
             for change in &changes {
                 if let Change::Declaration(Direction::Add, Declaration::Rule(rule), origin) = change {
                     self.check_step_form(&rule.step).map_err(|error| error.at_origin(*origin))?;

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audit, Case, Declaration, Dismissal, FactBatch, LearnedFeature, Origin, Rule, Scenario, Source, Stamp};
+use super::{
+    AgendaProgress, Audit, Case, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin, Rule,
+    Scenario, Source, Stamp,
+};
 
 /// Invariant of a committed change: it adds only what was not there and removes only what was,
 /// so its inverse restores the earlier state exactly. To replace is to remove and then add.
@@ -39,6 +42,8 @@ pub enum Record {
         source: Source,
         scenario: Scenario,
     },
+    Agenda(Arc<NamedAgenda>),
+    AgendaProgress(AgendaProgress),
 }
 
 impl Change {

@@ -3,6 +3,7 @@
 //! Nothing here reads a file or knows the language's syntax. Types that derive `Serialize` are part
 //! of the store's format: changing one, even reordering variants, needs a new format version.
 
+mod agenda;
 mod budget;
 mod case;
 mod change;
@@ -19,6 +20,7 @@ mod teachings;
 mod tree;
 mod value;
 
+pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
 pub use budget::{Budget, Limits};
 pub use case::{Audit, Case, Dismissal, ExceptSighting, Need, Objects, Observation, Seen, Sighting, Stamp, Verdict};
 pub use change::{Change, Commit, Direction, Record};

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use imbl::{OrdMap, OrdSet, Vector};
 
-use super::{Audit, Case, Direction, Dismissal, Fact, LearnedFeature, Record, Rule, Scenario, Source, Step, Value};
+use super::{
+    AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, Record, Rule, Scenario,
+    Source, Step, Value,
+};
 
 type CaseKey = (Step, Scenario);
 
@@ -18,6 +21,8 @@ pub struct Teachings {
     features: OrdMap<Value, Arc<LearnedFeature>>,
     lessons: OrdSet<(Source, String)>,
     homes: OrdMap<Source, Scenario>,
+    agendas: OrdMap<Value, Arc<NamedAgenda>>,
+    agenda_progress: OrdMap<Value, AgendaProgress>,
 }
 
 impl Teachings {
@@ -38,6 +43,8 @@ impl Teachings {
             Record::Dismissal(dismissal) => update_set(&mut self.dismissals, direction, dismissal.clone()),
             Record::Feature(feature) => update_map(&mut self.features, direction, feature.name, feature),
             Record::Lesson { source, text } => update_set(&mut self.lessons, direction, (*source, text.clone())),
+            Record::Agenda(agenda) => update_map(&mut self.agendas, direction, agenda.name, agenda),
+            Record::AgendaProgress(one) => update_map(&mut self.agenda_progress, direction, one.name, one),
             Record::Home { source, scenario } => update_map(&mut self.homes, direction, *source, scenario),
         }
     }
@@ -50,6 +57,8 @@ impl Teachings {
             .chain(self.dismissals.iter().cloned().map(Record::Dismissal))
             .chain(self.features.values().cloned().map(Record::Feature))
             .chain(self.lessons.iter().cloned().map(|(source, text)| Record::Lesson { source, text }))
+            .chain(self.agendas.values().cloned().map(Record::Agenda))
+            .chain(self.agenda_progress.values().copied().map(Record::AgendaProgress))
             .chain(self.homes.iter().map(|(&source, &scenario)| Record::Home { source, scenario }))
     }
 
@@ -101,6 +110,14 @@ impl Teachings {
 
     pub fn feature(&self, name: Value) -> Option<&Arc<LearnedFeature>> {
         self.features.get(&name)
+    }
+
+    pub fn agendas(&self) -> impl Iterator<Item = (&Arc<NamedAgenda>, AgendaProgress)> {
+        self.agendas.keys().filter_map(|&name| self.agenda(name))
+    }
+
+    pub fn agenda(&self, name: Value) -> Option<(&Arc<NamedAgenda>, AgendaProgress)> {
+        self.agendas.get(&name).zip(self.agenda_progress.get(&name).copied())
     }
 
     pub fn lessons_of(&self, source: Source) -> impl Iterator<Item = &str> {

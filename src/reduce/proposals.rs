@@ -24,6 +24,11 @@ pub struct Proposal {
 impl Reasoner {
     /// Each step once, under its best rule and binding, in the order in which to try them.
     pub fn proposals(&self, scenario: Scenario, task: &Fact) -> Result<Vec<Proposal>> {
+        self.in_agenda_order(scenario, self.competing_steps(scenario, task)?)
+    }
+
+    /// The same before any opinion is weighed: the most confident first, and then by rule.
+    pub fn competing_steps(&self, scenario: Scenario, task: &Fact) -> Result<Vec<Proposal>> {
         let rules = self.knowledge.rules_where(|rule| rule.step.task.predicate() == task.predicate());
         let mut best = BTreeMap::<Step, Proposal>::new();
         for rule in &rules {
@@ -47,7 +52,7 @@ impl Reasoner {
         let mut proposals: Vec<Proposal> = best.into_values().collect();
         let place = |proposal: &Proposal| rules.iter().position(|rule| rule.name == proposal.rule.name);
         proposals.sort_by_cached_key(|proposal| (std::cmp::Reverse(proposal.confidence), place(proposal)));
-        self.in_agenda_order(scenario, proposals)
+        Ok(proposals)
     }
 
     /// The case that speaks for `step` in `scenario`: its own, or else the shared one.
@@ -138,11 +143,6 @@ impl Reasoner {
             let (step, rule) = (case.step.clone(), rule.clone());
             Some(Proposal { step, rule, confidence: Confidence::Judged, binding, needs: Vec::new() })
         })
-    }
-
-    /// `proposals` come most confident first, and by rule; opinions may reorder them.
-    fn in_agenda_order(&self, _scenario: Scenario, proposals: Vec<Proposal>) -> Result<Vec<Proposal>> {
-        Ok(proposals)
     }
 }
 

@@ -1,11 +1,12 @@
 //! A snapshot of the knowledge, with an evaluator for each scenario.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::Knowledge;
+use super::control::Control;
 use crate::engine::{Evaluator, Reading};
 use crate::model::{Binding, Budget, Change, Literal, Result, Scenario, Value, Var};
 
@@ -14,16 +15,23 @@ pub struct Reasoner {
     pub knowledge: Knowledge,
     pub budget: Budget,
     evaluators: RefCell<FxHashMap<Scenario, Rc<Evaluator>>>,
+    pub(super) control: OnceCell<Rc<Control>>,
 }
 
 impl Reasoner {
     pub fn new(knowledge: &Knowledge, budget: &Budget) -> Reasoner {
-        Reasoner { knowledge: knowledge.clone(), budget: budget.clone(), evaluators: RefCell::default() }
+        Reasoner {
+            knowledge: knowledge.clone(),
+            budget: budget.clone(),
+            evaluators: RefCell::default(),
+            control: OnceCell::new(),
+        }
     }
 
     pub fn apply(&mut self, change: &Change) {
         if !matches!(change, Change::Record(..)) {
             self.evaluators.get_mut().clear();
+            self.control.take();
         }
         self.knowledge.apply(change);
     }

@@ -23,6 +23,9 @@ pub fn write_reply_json(reply: &Reply, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(b"}")?;
     }
     out.write_all(b"]")?;
+    for (key, cell) in &reply.summary {
+        write!(out, ",{}:{}", json!(key), cell_json(cell))?;
+    }
     if !reply.notes.is_empty() {
         write!(out, r#","notes":{}"#, json!(reply.notes))?;
     }

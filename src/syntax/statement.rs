@@ -1,7 +1,7 @@
 //! The statements of the language.
 
 use crate::model::{
-    Atom, Declaration, Fact, ImportOptions, Literal, Record, Scenario, Source, Step, Template, Value, Var,
+    AgendaItems, Atom, Declaration, Fact, ImportOptions, Literal, Record, Scenario, Source, Step, Template, Value,
 };
 
 /// How names are read and shown. The knowledge base implements it, as it knows the prefixes and
@@ -148,8 +148,17 @@ pub enum Statement {
         dialect: String,
     },
 
-    /// `agenda ITEMS.`
-    Agenda(AgendaItems),
+    /// `agenda OF.`
+    Agenda(AgendaOf),
+    /// `why agenda OF.`
+    WhyAgenda(AgendaOf),
+    /// `agenda ITEMS as NAME.`
+    NameAgenda {
+        items: AgendaItems,
+        name: Value,
+    },
+    /// `next AGENDA.`
+    Next(Value),
     /// `plausibility a, b, c.`
     Plausibility(Vec<Value>),
 
@@ -176,6 +185,8 @@ pub enum Lookup {
     Files,
     /// `opinions.`
     Opinions,
+    /// `agendas.`
+    Agendas,
     /// `cases [stale] [for R1, R2].`
     Cases { stale_only: bool, rules: Vec<Value> },
     /// `exceptions [for R1, R2].`
@@ -252,6 +263,8 @@ pub struct Adoption {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Forgettable {
+    /// `forget agenda NAME.`
+    Agenda(Value),
     /// `forget R1.`
     Rule(Value),
     /// `forget STEP.` or `forget N.`
@@ -282,9 +295,10 @@ pub enum Moment {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum AgendaItems {
-    /// `a, b, c`
-    Listed(Vec<Value>),
-    /// `?x where BODY`
-    Matching(Var, Vec<Literal>),
+pub enum AgendaOf {
+    Items(AgendaItems),
+    /// `for TASK`: the steps that compete for it.
+    Steps(Fact),
+    /// `named NAME`
+    Named(Value),
 }

@@ -20,6 +20,8 @@ pub struct Preferences {
     pub names: Vec<String>,
     /// They have no hard cycle.
     pub opinions: Opinions,
+    /// The line of each opinion of a table.
+    pub lines: Vec<u32>,
     /// Whether the file itself numbers the items, from 1.
     pub is_numbered: bool,
     /// Whether the weights are amounts that add up, and not degrees of support.
@@ -30,7 +32,7 @@ pub struct Preferences {
 /// The extension of `path` gives the format; where it gives none, the first lines do.
 pub fn read_preferences(bytes: &[u8], path: &str, encoding: Option<&str>, budget: &Budget) -> Result<Preferences> {
     let options = ImportOptions { encoding: encoding.map(str::to_owned), ..ImportOptions::default() };
-    let resolve = |name: &str| Ok(Value::name(name));
+    let resolve = |name: &str, _| Ok(Value::name(name));
     let job =
         Job { path, source: Source::TYPED, scenario: Scenario::SHARED, options: &options, resolve: &resolve, budget };
     read(bytes, &job).map_err(|error| error.at(job.place(0)))
@@ -70,6 +72,6 @@ fn numbered(items: usize) -> Preferences {
         opinions: Opinions::new(items),
         is_numbered: true,
         is_additive: true,
-        notes: Vec::new(),
+        ..Preferences::default()
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn read(grid: &Grid, job: &Job) -> Result<Preferences> {
     let (columns, rows) = find_columns(grid, job)?;
     let mut preferences =
         Preferences { is_additive: !matches!(columns.strength, Strength::Weight(_)), ..Preferences::default() };
-    let (mut numbers, mut lines) = (FxHashMap::<&str, Item>::default(), Vec::new());
+    let mut numbers = FxHashMap::<&str, Item>::default();
     for row in rows {
         let at_row = |error: Error| error.at(job.place(row.number));
         let cell = |column: usize, name: &str| {
@@ -50,10 +50,10 @@ pub(super) fn read(grid: &Grid, job: &Job) -> Result<Preferences> {
             return Err(job.over_limit(row.number, format!("there are more items than the limit of {MAX_ITEMS}")));
         }
         preferences.opinions.add(before, after, weight.map_err(at_row)?).map_err(at_row)?;
-        lines.push(row.number);
+        preferences.lines.push(row.number);
     }
     if let Some(cycle) = preferences.opinions.hard_cycle() {
-        let last_line = cycle.iter().map(|&number| lines[number]).max().unwrap_or_default();
+        let last_line = cycle.iter().map(|&number| preferences.lines[number]).max().unwrap_or_default();
         let name = |item: Item| excerpt(&preferences.names[item as usize], 60);
         return Err(preferences.opinions.cycle_error(&cycle, name).at(job.place(last_line)));
     }

@@ -40,7 +40,7 @@ fn a_table_is_read_as_people_save_it() {
         "b,a,0.5\n\"c, d\",b,7.5e-1",
         "before,after,weight\nb,a,0.5\nbefore,after,weight\n\"c, d\",b,0.75\n",
     ] {
-        assert_eq!(read("a.csv", text), read("-", TABLE), "{text}");
+        assert_eq!(shown("a.csv", text), shown("-", TABLE), "{text}");
     }
 }
 

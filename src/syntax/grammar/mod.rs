@@ -1,5 +1,6 @@
 //! The grammar, as methods of [`Reader`]. This file picks the statement; the others read its parts.
 
+mod agendas;
 mod bodies;
 mod declarations;
 mod files;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 use super::lexer::Tok;
 use super::place::clip;
 use super::reader::{Reader, suggestion};
-use super::{AgendaItems, Lookup, Moment, Role, Statement};
+use super::{Lookup, Moment, Role, Statement};
 use crate::model::{Atom, Clause, Declaration, Error, Result};
 
 /// The words that start statements.
@@ -93,7 +94,9 @@ const STATEMENTS: &[(&str, Rest)] = &[
         Ok(Statement::Ask { outcome, concept, top: r.after("top", Reader::count)? })
     }),
     ("compile", |r| r.compile()),
-    ("agenda", |r| r.agenda_items().map(Statement::Agenda)),
+    ("agenda", |r| r.agenda()),
+    ("agendas", |_| look(Lookup::Agendas)),
+    ("next", |r| r.label().map(Statement::Next)),
     ("plausibility", |r| r.list(Reader::value).map(Statement::Plausibility)),
     ("help", |r| Ok(r.help())),
 ];
@@ -204,15 +207,6 @@ impl Reader<'_> {
             Tok::Number => self.whole_number().map(Moment::Commit),
             _ => Err(self.expected("a commit's number or a date")),
         }
-    }
-
-    fn agenda_items(&mut self) -> Result<AgendaItems> {
-        if !self.at(Tok::Variable) {
-            return self.list(Reader::value).map(AgendaItems::Listed);
-        }
-        let item = self.variable()?;
-        self.expect_word("where")?;
-        Ok(AgendaItems::Matching(item, self.body()?))
     }
 
     fn help(&mut self) -> Statement {

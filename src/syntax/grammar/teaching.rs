@@ -62,6 +62,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn why(&mut self) -> Result<Statement> {
+        if self.at_word("agenda") && self.peek() != Tok::Open && self.eat(Tok::Word) {
+            return self.agenda_of().map(Statement::WhyAgenda);
+        }
         let negated = self.at_word("not") && self.peek() != Tok::Open && self.eat(Tok::Word);
         let goal = if self.at(Tok::Number) || self.after_brackets() == Tok::Then {
             Goal::Step(self.step_ref()?)
@@ -112,6 +115,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn forgettable(&mut self) -> Result<Forgettable> {
+        if self.eat_before_name("agenda") {
+            return self.label().map(Forgettable::Agenda);
+        }
         match self.token.kind {
             Tok::Text => self.path().map(Forgettable::File),
             kind if kind == Tok::Number || self.peek() == Tok::Open => self.step_ref().map(Forgettable::Case),

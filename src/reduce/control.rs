@@ -1,0 +1,270 @@
+//! Control knowledge: from the opinions in force to primitive opinions about particular items.
+//!
+//! A control rule's condition is evaluated on a copy of the database that also has facts about the
+//! items: which names they go by and, if they are steps, what [`StepPredicate`] tells of them.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::step_facts::{StepPredicate, step_name};
+use super::{Proposal, Reasoner};
+use crate::agenda::{self, Effort, Item, MAX_OPINIONS, Opinions, Weight};
+use crate::engine::{Database, Evaluator, Reading};
+use crate::model::{
+    Atom, Binding, Declaration, Direction, Error, ErrorKind, Fact, FactBatch, Literal, Ontology, Opinion, Origin,
+    Predicate, Result, Scenario, Source, Term, Value, Var,
+};
+
+/// Items to be ordered, as opinions see them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Slate {
+    items: usize,
+    /// An item may go by several names or none, and a name may stand for several items.
+    names: Vec<(Value, Item)>,
+    facts: Vec<Fact>,
+}
+
+impl Slate {
+    pub fn of(names: impl IntoIterator<Item = Option<Value>>) -> Slate {
+        let mut slate = Slate::default();
+        for name in names {
+            slate.names.extend(name.map(|name| (name, slate.items as Item)));
+            slate.items += 1;
+        }
+        slate
+    }
+}
+
+/// The primitive opinions on a slate. They have no hard cycle.
+#[derive(Clone, Debug)]
+pub struct Weighing {
+    pub opinions: Opinions,
+    /// Each statement, after the number of the first primitive opinion that it gave.
+    statements: Vec<(usize, Arc<Opinion>)>,
+}
+
+impl Weighing {
+    /// The statement that gave a primitive opinion.
+    pub fn statement(&self, number: usize) -> &Arc<Opinion> {
+        &self.statements[self.statements.partition_point(|&(first, _)| first <= number) - 1].1
+    }
+
+    /// An opinion counts once for each statement and pair, however many bindings support it.
+    fn add(&mut self, statement: &Arc<Opinion>, pairs: impl Iterator<Item = (Item, Item)>) -> Result<()> {
+        let mut distinct = FxHashSet::default();
+        for pair in pairs.filter(|(before, after)| before != after) {
+            distinct.insert(pair);
+            if distinct.len() > MAX_OPINIONS {
+                break;
+            }
+        }
+        if distinct.is_empty() {
+            return Ok(());
+        }
+        let weight = Weight::of_support(statement.weight.as_number().unwrap_or_default())?;
+        self.statements.push((self.opinions.primitives().len(), statement.clone()));
+        let mut pairs = Vec::from_iter(distinct);
+        pairs.sort_unstable();
+        pairs.into_iter().try_for_each(|(before, after)| self.opinions.add(before, after, weight))
+    }
+
+    fn refuse_hard_cycle(&self, ontology: &Ontology, name: impl Fn(Item) -> String) -> Result<()> {
+        let Some(cycle) = self.opinions.hard_cycle() else { return Ok(()) };
+        let origins = cycle.iter().flat_map(|&number| origins_of(ontology, self.statement(number)));
+        let origins: BTreeSet<Origin> = origins.copied().collect();
+        let error = self.opinions.cycle_error(&cycle, name);
+        if origins.iter().all(|origin| origin.source == Source::TYPED) {
+            return Err(error);
+        }
+        let places: Vec<String> = origins.iter().take(10).map(Origin::to_string).collect();
+        Err(Error::new(format!("{} ({})", error.message(), places.join(", "))))
+    }
+}
+
+pub fn origins_of<'a>(ontology: &'a Ontology, opinion: &Arc<Opinion>) -> &'a [Origin] {
+    ontology.origins(&Declaration::Opinion(opinion.clone()))
+}
+
+pub fn opinions_in(ontology: &Ontology) -> impl Iterator<Item = &Arc<Opinion>> {
+    ontology.general().filter_map(|declaration| match declaration {
+        Declaration::Opinion(opinion) => Some(opinion),
+        _ => None,
+    })
+}
+
+/// The variables that stand for items.
+pub fn ranked_vars(opinion: &Opinion) -> Vec<Var> {
+    Vec::from_iter(BTreeSet::from_iter(opinion.ranking.iter().flatten().filter_map(|term| term.var())))
+}
+
+/// Refuses a cycle among the hard opinions that hold whatever the facts are.
+pub fn check_hard_opinions(ontology: &Ontology) -> Result<()> {
+    let mut weighing = Weighing { opinions: Opinions::default(), statements: Vec::new() };
+    let (mut numbers, mut names) = (FxHashMap::default(), Vec::new());
+    for opinion in opinions_in(ontology).filter(|one| one.when.is_empty() && one.weight == Value::integer(1)) {
+        let mut number = |term: &Term| {
+            let name = term.value(&Binding::new())?;
+            Some(*numbers.entry(name).or_insert_with(|| {
+                names.push(name);
+                names.len() as Item - 1
+            }))
+        };
+        let ranking: Vec<Vec<Item>> =
+            opinion.ranking.iter().map(|group| group.iter().filter_map(&mut number).collect()).collect();
+        // Both readings have the same cycles, and this one has fewer pairs.
+        weighing.add(opinion, agenda::Reading::Simple.pairs(&ranking))?;
+    }
+    weighing.refuse_hard_cycle(ontology, |item| names[item as usize].to_string())
+}
+
+impl Reasoner {
+    /// What the opinions in force say about the slate. `name` shows an item in an error.
+    pub fn weigh(&self, scenario: Scenario, slate: &Slate, name: impl Fn(Item) -> String) -> Result<Weighing> {
+        let (control, ontology) = (self.control(), self.knowledge.ontology());
+        let mut named = FxHashMap::<Value, Vec<Item>>::default();
+        slate.names.iter().for_each(|&(name, item)| named.entry(name).or_default().push(item));
+        let items = |group: &[Term], value_of: &dyn Fn(Term) -> Option<Value>| -> Vec<Item> {
+            group.iter().filter_map(|&term| named.get(&value_of(term)?)).flatten().copied().collect()
+        };
+        let mut weighing = Weighing { opinions: Opinions::new(slate.items), statements: Vec::new() };
+        let mut evaluator = None;
+        for opinion in &control.opinions {
+            let may_apply = |group: &&Vec<Term>| {
+                group.iter().any(|term| term.value(&Binding::new()).is_none_or(|name| named.contains_key(&name)))
+            };
+            if opinion.ranking.iter().filter(may_apply).count() < 2 {
+                continue;
+            }
+            self.budget.check()?;
+            let vars = ranked_vars(opinion);
+            let mut rows = None;
+            if !opinion.when.is_empty() {
+                let on_slate = vars.iter().map(|&var| Literal::Atom(Atom::new(on_slate().name, [Term::Var(var)])));
+                let body: Vec<Literal> = opinion.when.iter().cloned().chain(on_slate).collect();
+                let evaluator = evaluator.get_or_insert_with(|| self.evaluator_with(slate, &control, scenario));
+                let origin = origins_of(ontology, opinion).last().copied().unwrap_or(Origin::TYPED);
+                let answer = evaluator.ask(&body, &Binding::new(), &vars, Reading::Closed);
+                rows = Some(answer.map_err(|error| in_control_rule(&error, origin))?);
+            }
+            let reading = if opinion.adjacent { agenda::Reading::Simple } else { agenda::Reading::Model };
+            let ranking = |row: &[Value]| -> Vec<Vec<Item>> {
+                let value_of = |term| match term {
+                    Term::Var(var) => row.get(vars.iter().position(|&other| other == var)?).copied(),
+                    Term::Value(name) => Some(name),
+                };
+                opinion.ranking.iter().map(|group| items(group, &value_of)).collect()
+            };
+            match rows {
+                None => weighing.add(opinion, reading.pairs(&ranking(&[])))?,
+                Some(rows) => {
+                    let pairs = |row| Vec::from_iter(reading.pairs(&ranking(row)).take(MAX_OPINIONS + 1));
+                    weighing.add(opinion, rows.iter().flat_map(pairs))?;
+                }
+            }
+        }
+        weighing.refuse_hard_cycle(ontology, name)?;
+        Ok(weighing)
+    }
+
+    /// What the opinions in force say about one task's steps.
+    pub fn weigh_steps(&self, scenario: Scenario, steps: &[Proposal]) -> Result<Weighing> {
+        self.weigh(scenario, &self.control().slate_of(steps), |item| steps[item as usize].rule.name.to_string())
+    }
+
+    pub fn has_opinions(&self) -> bool {
+        !self.control().opinions.is_empty()
+    }
+
+    pub(super) fn in_agenda_order(&self, scenario: Scenario, steps: Vec<Proposal>) -> Result<Vec<Proposal>> {
+        if steps.len() < 2 || !self.has_opinions() {
+            return Ok(steps);
+        }
+        let control = self.control();
+        let (key, mut orders) = ((scenario, control.slate_of(&steps)), control.orders.borrow_mut());
+        if !orders.contains_key(&key) {
+            let agenda = self.weigh_steps(scenario, &steps)?.opinions.plan(Effort::default(), &self.budget)?;
+            if orders.len() == MOST_REMEMBERED {
+                orders.clear();
+            }
+            orders.insert(key.clone(), agenda.order);
+        }
+        let mut steps: Vec<Option<Proposal>> = steps.into_iter().map(Some).collect();
+        Ok(orders[&key].iter().filter_map(|&item| steps[item as usize].take()).collect())
+    }
+
+    fn control(&self) -> Rc<Control> {
+        self.control.get_or_init(|| Rc::new(Control::new(&self.knowledge.database))).clone()
+    }
+
+    fn evaluator_with(&self, slate: &Slate, control: &Control, scenario: Scenario) -> Evaluator {
+        let mut batches = FxHashMap::default();
+        let names = slate.names.iter().map(|&(name, _)| Fact::new(on_slate().name, [name]));
+        for fact in names.chain(slate.facts.iter().cloned()) {
+            let new = || FactBatch::new(Scenario::SHARED, Source::TYPED, fact.predicate());
+            batches.entry(fact.name).or_insert_with(new).push(&fact.values, 0);
+        }
+        let mut database = control.database.clone();
+        for mut batch in batches.into_values() {
+            database.retain_new(&mut batch);
+            database.apply_facts(Direction::Add, &batch);
+        }
+        Evaluator::new(&database, scenario, &self.budget)
+    }
+}
+
+const MOST_REMEMBERED: usize = 1024;
+
+/// What all slates share until the knowledge changes.
+pub(super) struct Control {
+    opinions: Vec<Arc<Opinion>>,
+    /// With the predicates of slates declared.
+    database: Database,
+    /// Those that some condition reads.
+    step_predicates: Vec<StepPredicate>,
+    /// Most tasks have steps that look alike to the opinions, and so get the same order.
+    orders: RefCell<FxHashMap<(Scenario, Slate), Vec<Item>>>,
+}
+
+impl Control {
+    fn new(database: &Database) -> Control {
+        let opinions: Vec<_> = opinions_in(database.ontology()).cloned().collect();
+        let (mut database, mut step_predicates) = (database.clone(), Vec::new());
+        if opinions.iter().any(|opinion| !opinion.when.is_empty()) {
+            step_predicates = StepPredicate::read_in(database.ontology());
+            for predicate in step_predicates.iter().map(|one| one.predicate()).chain([on_slate()]) {
+                database.apply_declaration(Direction::Add, &Declaration::Relation(predicate), Origin::TYPED);
+            }
+        }
+        Control { opinions, database, step_predicates, orders: RefCell::default() }
+    }
+
+    fn slate_of(&self, steps: &[Proposal]) -> Slate {
+        let mut slate = Slate::of(steps.iter().map(|step| Some(step.rule.name)));
+        for (item, step) in (0..).zip(steps).filter(|_| !self.step_predicates.is_empty()) {
+            let name = step_name(item);
+            slate.names.push((name, item));
+            slate.facts.extend(self.step_predicates.iter().flat_map(|predicate| predicate.facts(name, step)));
+        }
+        slate
+    }
+}
+
+/// Holds the slate's names, so that a control rule is never evaluated for more items than those.
+fn on_slate() -> Predicate {
+    Predicate::concept(Value::iri("urn:prentice:on-slate"))
+}
+
+/// The fault is in an opinion, and not in the statement that happened to need it.
+fn in_control_rule(error: &Error, origin: Origin) -> Error {
+    match error.kind() {
+        ErrorKind::Invalid => {
+            Error::new(format!("in the condition of a `prefer` (see `opinions.`): {}", error.message()))
+                .at_origin(origin)
+        }
+        _ => error.clone(),
+    }
+}

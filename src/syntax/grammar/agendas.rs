@@ -1,0 +1,37 @@
+//! What an agenda is of.
+
+use crate::model::{AgendaItems, Result};
+use crate::syntax::lexer::Tok;
+use crate::syntax::reader::Reader;
+use crate::syntax::{AgendaOf, Role, Statement};
+
+impl Reader<'_> {
+    pub(super) fn agenda(&mut self) -> Result<Statement> {
+        Ok(match self.agenda_of()? {
+            AgendaOf::Items(items) if self.eat_word("as") => Statement::NameAgenda { items, name: self.label()? },
+            of => Statement::Agenda(of),
+        })
+    }
+
+    pub(super) fn agenda_of(&mut self) -> Result<AgendaOf> {
+        if self.eat_before_name("named") {
+            return self.label().map(AgendaOf::Named);
+        }
+        if self.eat_before_name("for") {
+            let start = self.token.start;
+            let task = self.atom(Role::Label)?;
+            return self.ground(&task, start, "an agenda is for one task, without variables").map(AgendaOf::Steps);
+        }
+        if !self.at(Tok::Variable) {
+            return self.list(Reader::value).map(|values| AgendaOf::Items(AgendaItems::Listed(values)));
+        }
+        let item = self.variable()?;
+        self.expect_word("where")?;
+        Ok(AgendaOf::Items(AgendaItems::Matching(item, self.body()?)))
+    }
+
+    /// No word is reserved, so `word` is a keyword only if a name follows it.
+    pub(super) fn eat_before_name(&mut self, word: &str) -> bool {
+        self.at_word(word) && self.peek().is_name() && self.eat(Tok::Word)
+    }
+}
