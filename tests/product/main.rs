@@ -1,5 +1,6 @@
 //! Tests of the whole product. They share one binary, as linking each would take longer than running it.
 
+mod agendas;
 mod command_line;
 mod scripts;
 mod support;
