@@ -41,7 +41,7 @@ pub type Choice = (usize, f64);
 pub fn order(shapes: &[Shape], given: &Vars, shared: &Vars) -> Result<Vec<Choice>> {
     let (mut best, mut least) = greedy(shapes, given, shared, None)?;
     let atoms: Vec<usize> = (0..shapes.len()).filter(|&goal| shapes[goal].atom.is_some()).collect();
-    if least > CHEAP && (2..=FEW_ATOMS).contains(&atoms.len()) {
+    if least > CHEAP && (2..=FEW_ATOMS).contains(&atoms.len()) && shapes.iter().all(|shape| shape.open().is_none()) {
         for first in atoms {
             let (order, cost) = greedy(shapes, given, shared, Some(first))?;
             if cost < least {
@@ -60,7 +60,10 @@ fn greedy(shapes: &[Shape], given: &Vars, shared: &Vars, mut first: Option<usize
     while !waiting.is_empty() {
         let test = waiting.iter().position(|&goal| shapes[goal].is_test(&bound, shared));
         let join = || {
-            let ranks = waiting.iter().enumerate().filter_map(|(at, &goal)| Some((at, shapes[goal].rank(&bound)?)));
+            let values = waiting.iter().filter_map(|&goal| shapes[goal].open()?.get(1..)).flatten();
+            let reserved: Vars = values.filter_map(|term| term.var()).filter(|var| !bound.contains(var)).collect();
+            let rank = |(at, &goal): (usize, &usize)| Some((at, shapes[goal].rank(&bound, &reserved)?));
+            let ranks = waiting.iter().enumerate().filter_map(rank);
             ranks.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
         };
         let forced = || first.take().and_then(|first| waiting.iter().position(|&goal| goal == first));
@@ -85,17 +88,24 @@ impl Shape<'_> {
         match self.atom {
             None => self.flow.is_ready(bound),
             Some((_, Statistics::Leading)) => true,
+            Some(([subject, ..], Statistics::Open)) => subject.var().is_none_or(|var| bound.contains(&var)),
             Some(_) => self.flow.vars.iter().all(|var| bound.contains(var) || !shared.contains(var)),
         }
     }
 
     /// The atom of the lowest rank is joined next. One that shares no value with those before it
-    /// makes a cross product, which later atoms seldom shrink as estimated.
-    fn rank(&self, bound: &Vars) -> Option<f64> {
+    /// makes a cross product, which later atoms seldom shrink as estimated. `reserved` variables
+    /// are left to an open atom, so that a missing value is one unknown, and not every value there is.
+    fn rank(&self, bound: &Vars, reserved: &Vars) -> Option<f64> {
         self.atom.as_ref()?;
         let fanout = self.fanout(bound);
         let connected = fanout <= 1.0 || self.flow.vars.iter().any(|var| bound.contains(var));
-        Some(if connected { fanout } else { fanout * 1e3 })
+        let intrudes = self.flow.vars.iter().any(|var| reserved.contains(var));
+        Some(if connected { fanout } else { fanout * 1e3 } + if intrudes { 1e12 } else { 0.0 })
+    }
+
+    fn open(&self) -> Option<&[Term]> {
+        self.atom.as_ref().filter(|(_, statistics)| matches!(statistics, Statistics::Open)).map(|atom| atom.0)
     }
 
     fn fanout(&self, bound: &Vars) -> f64 {
@@ -107,7 +117,7 @@ impl Shape<'_> {
                 rows / keys.map(|column| distinct[column]).product::<f64>().min(*rows).max(1.0)
             }
             Statistics::Guessed { rows } => keys.next().map_or(*rows, |_| rows.min(4.0)),
-            Statistics::Open => keys.next().map_or(1e15, |column| if column == 0 { 0.9 } else { 1e12 }),
+            Statistics::Open => keys.next().map_or(1e18, |_| 1e15),
             Statistics::Leading => 1.0,
         }
     }
