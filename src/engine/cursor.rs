@@ -5,19 +5,26 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Rows;
-use super::derived::Answer;
+use super::derived::{Answer, Derived};
 use super::fixpoint::Job;
 use super::frame::{Frame, Local};
 use super::plan::{Op, Part, Pattern, Plan, Register, Scan, Source};
 use super::table::{Candidates, END};
 use crate::model::{Kind, Result, Value, Values};
 
-/// One loop of a plan, with the tests that follow it.
+/// The state of one loop. It is opened again and again in place, as moving it would cost more than a turn.
 pub struct Cursor<'a> {
     job: &'a Job<'a>,
-    plan: &'a Plan,
+    /// The operations between this loop and the next.
     tests: Range<usize>,
     matches: Matches<'a>,
+}
+
+/// The turns of one loop of a plan that pass the tests after it.
+pub struct Turns<'c, 'a> {
+    /// `None` past the plan's last loop, where there is one turn.
+    cursor: Option<&'c mut Cursor<'a>>,
+    plan: Option<&'a Plan>,
 }
 
 /// The ways in which one operation has yet to succeed.
@@ -27,35 +34,50 @@ pub enum Matches<'a> {
     /// The part being read, its remaining rows, and the later parts.
     Stored(&'a Part, Candidates<'a>, &'a [Part]),
     Whole(&'a Pattern, &'a Rows, Candidates<'a>),
-    Answers(&'a Pattern, Rc<Rows>, Range<usize>),
+    Answers(&'a Pattern, Range<usize>, Rc<Rows>),
     /// With the number of an index, and the next row in its chain.
     Local(&'a Pattern, Ref<'a, Local>, usize, u32),
-    Solutions(&'a [Register], Box<Rows>, Range<usize>),
+    Solutions(&'a [Register], Range<usize>, Box<Rows>),
 }
 
 impl<'a> Cursor<'a> {
-    /// Past the plan's last loop, a cursor turns once.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn open(job: &'a Job<'a>, plan: &'a Plan, depth: usize) -> Cursor<'a> {
-        let Some(&at) = plan.loops.get(depth) else {
-            return Cursor { job, plan, tests: 0..0, matches: Matches::Once };
-        };
-        let matches = match Matches::of_loop(job.frame, &plan.ops[at]) {
-            Ok(matches) => matches,
-            Err(error) => {
-                job.or_halt(job.frame.recover(plan, at, error));
-                Matches::None
-            }
-        };
-        Cursor { job, plan, tests: at + 1..plan.loops.get(depth + 1).copied().unwrap_or(plan.ops.len()), matches }
+    #[inline]
+    pub fn new(job: &'a Job<'a>) -> Cursor<'a> {
+        Cursor { job, tests: 0..0, matches: Matches::None }
     }
 
+    /// Starts the plan's loop of this depth.
     #[inline]
-    fn turn(&mut self) -> Option<()> {
+    pub fn open<'c>(&'c mut self, plan: &'a Plan, depth: usize) -> Turns<'c, 'a> {
+        let depth = self.job.first_loop + depth;
+        if depth >= plan.loops.len() {
+            return Turns { cursor: None, plan: Some(plan) };
+        }
+        self.start(plan, depth);
+        Turns { cursor: Some(self), plan: Some(plan) }
+    }
+
+    fn start(&mut self, plan: &'a Plan, depth: usize) {
+        let (at, frame) = (plan.loops[depth], &self.job.frame);
+        self.tests = at + 1..plan.loops.get(depth + 1).copied().unwrap_or(plan.ops.len());
+        let opened = match &plan.ops[at] {
+            Op::Scan(scan) => self.matches.open(frame, scan),
+            Op::Rest(rest) => frame.rows(rest).map(|rows| {
+                self.matches = Matches::Solutions(&rest.outputs, 0..rows.len(), Box::new(rows));
+            }),
+            _ => unreachable!("no other operation is a loop"),
+        };
+        if let Err(error) = opened {
+            self.matches = Matches::None;
+            self.job.or_halt(frame.recover(plan, at, error));
+        }
+    }
+
+    fn turn(&mut self, plan: &Plan) -> Option<()> {
         let (job, frame) = (self.job, &self.job.frame);
         while !job.halted.get() && self.matches.advance(frame) {
             job.or_halt(frame.evaluator.meter.spend(1))?;
-            if self.tests.is_empty() || job.or_halt(frame.passes(self.plan, self.tests.clone()))? {
+            if self.tests.is_empty() || job.or_halt(frame.passes(plan, self.tests.clone()))? {
                 return Some(());
             }
         }
@@ -63,71 +85,57 @@ impl<'a> Cursor<'a> {
     }
 }
 
-impl Iterator for Cursor<'_> {
+impl Iterator for Turns<'_, '_> {
     type Item = ();
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn next(&mut self) -> Option<()> {
-        match self.matches {
-            Matches::None => None,
-            Matches::Once if self.tests.is_empty() => {
-                // Neither variant owns anything, and looking for what to drop is costly here.
-                std::mem::forget(std::mem::replace(&mut self.matches, Matches::None));
-                Some(())
-            }
-            _ => self.turn(),
+        match &mut self.cursor {
+            Some(cursor) => cursor.turn(self.plan?),
+            None => self.plan.take().map(drop),
         }
     }
 }
 
 impl<'a> Matches<'a> {
-    #[inline]
-    fn of_loop(frame: Frame<'a>, op: &'a Op) -> Result<Matches<'a>> {
-        match op {
-            Op::Scan(scan) => Matches::of_scan(&frame, scan),
-            Op::Rest(rest) => {
-                let rows = frame.rows(rest)?;
-                let all = 0..rows.len();
-                Ok(Matches::Solutions(&rest.outputs, Box::new(rows), all))
-            }
-            _ => unreachable!("no other operation is a loop"),
-        }
-    }
-
-    #[inline]
-    pub fn of_scan(frame: &Frame<'a>, scan: &'a Scan) -> Result<Matches<'a>> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn open(&mut self, frame: &Frame<'a>, scan: &'a Scan) -> Result<()> {
         let pattern = &scan.pattern;
-        Ok(match &scan.source {
+        *self = Matches::None;
+        match &scan.source {
             Source::Local(relation, index) => {
                 let local = frame.locals[*relation].borrow();
                 let indexed = pattern.mask.count_ones() as usize;
                 let first = local.indexes[*index].first(frame.key(pattern).take(indexed));
-                Matches::Local(pattern, local, *index, first)
+                *self = Matches::Local(pattern, local, *index, first);
             }
             _ if frame.key(pattern).any(|value| value == Value::UNKNOWN) => {
-                pattern.binds.iter().for_each(|&(_, register)| frame.set(register, Value::UNKNOWN));
-                if frame.lenient { Matches::Once } else { Matches::None }
-            }
-            Source::Stored(parts) => match parts.split_first() {
-                Some((part, later)) => Matches::Stored(part, candidates(frame, part), later),
-                None => Matches::None,
-            },
-            Source::Derived(derived, free) => {
-                match derived.answer(frame.evaluator, pattern.mask, &frame.key(pattern).collect::<Values>())? {
-                    Answer::Whole(table) => {
-                        Matches::Whole(pattern, &table.rows, table.candidates(pattern.mask, frame.key(pattern)))
-                    }
-                    Answer::Free(rows) => {
-                        let all = 0..rows.len();
-                        Matches::Answers(free, rows, all)
-                    }
+                if frame.lenient {
+                    pattern.binds.iter().for_each(|&(_, register)| frame.set(register, Value::UNKNOWN));
+                    *self = Matches::Once;
                 }
             }
+            Source::Stored(parts) => {
+                if let Some((part, later)) = parts.split_first() {
+                    *self = Matches::Stored(part, candidates(frame, part), later);
+                }
+            }
+            Source::Derived(derived, free) => *self = Matches::of_call(frame, derived, pattern, free)?,
+        }
+        Ok(())
+    }
+
+    fn of_call(frame: &Frame<'a>, derived: &'a Derived, pattern: &'a Pattern, free: &'a Pattern) -> Result<Self> {
+        Ok(match derived.answer(frame.evaluator, pattern.mask, &frame.key(pattern).collect::<Values>())? {
+            Answer::Whole(table) => {
+                Matches::Whole(pattern, &table.rows, table.candidates(pattern.mask, frame.key(pattern)))
+            }
+            Answer::Free(rows) => Matches::Answers(free, 0..rows.len(), rows),
         })
     }
 
     /// Moves to the next match, if there is one.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn advance(&mut self, frame: &Frame<'a>) -> bool {
         match self {
             Matches::None => false,
@@ -146,7 +154,7 @@ impl<'a> Matches<'a> {
                 (*part, *rows, *later) = (next, candidates(frame, next), rest);
             },
             Matches::Whole(pattern, rows, numbers) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
-            Matches::Answers(pattern, rows, numbers) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
+            Matches::Answers(pattern, numbers, rows) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
             Matches::Local(pattern, local, index, next) => {
                 while *next != END {
                     let number = *next as usize;
@@ -157,7 +165,7 @@ impl<'a> Matches<'a> {
                 }
                 false
             }
-            Matches::Solutions(registers, rows, numbers) => numbers.next().is_some_and(|number| {
+            Matches::Solutions(registers, numbers, rows) => numbers.next().is_some_and(|number| {
                 registers.iter().zip(rows.row(number)).for_each(|(&register, &value)| frame.set(register, value));
                 true
             }),
@@ -165,7 +173,7 @@ impl<'a> Matches<'a> {
     }
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn candidates<'a>(frame: &Frame, part: &'a Part) -> Candidates<'a> {
     part.segment.table.candidates(part.pattern.mask, frame.key(&part.pattern))
 }

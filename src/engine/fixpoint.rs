@@ -30,10 +30,14 @@ crepe::crepe! {
         let Handle(job) = handle,
         for plan in job.seeds,
         (job.begins(plan)),
-        for () in job.step(plan, 0),
-        for () in job.step(plan, 1),
-        for () in job.step(plan, 2),
-        for () in job.step(plan, 3),
+        let mut cursor = Cursor::new(job),
+        for () in cursor.open(plan, 0),
+        let mut cursor = Cursor::new(job),
+        for () in cursor.open(plan, 1),
+        let mut cursor = Cursor::new(job),
+        for () in cursor.open(plan, 2),
+        let mut cursor = Cursor::new(job),
+        for () in cursor.open(plan, 3),
         let Some(head) = job.conclude::<T>(plan);
 
     // Each new tuple sets off the rules that have an atom of its relation.
@@ -44,10 +48,14 @@ crepe::crepe! {
         let values = tuple.unpack(job),
         for (atom, plan) in job.receive(values.as_ref()),
         (job.frame.matches(atom, job.split(values.as_ref()).1) && job.begins(plan)),
-        for () in job.step(plan, 0),
-        for () in job.step(plan, 1),
-        for () in job.step(plan, 2),
-        for () in job.step(plan, 3),
+        let mut cursor = Cursor::new(job),
+        for () in cursor.open(plan, 0),
+        let mut cursor = Cursor::new(job),
+        for () in cursor.open(plan, 1),
+        let mut cursor = Cursor::new(job),
+        for () in cursor.open(plan, 2),
+        let mut cursor = Cursor::new(job),
+        for () in cursor.open(plan, 3),
         let Some(head) = job.conclude::<T>(plan);
 }
 
@@ -59,7 +67,8 @@ pub struct Job<'a> {
     /// By relation.
     widths: &'a [usize],
     /// The operation at which the seeds begin, and how many of their loops lie before it.
-    start: (usize, usize),
+    first_op: usize,
+    pub first_loop: usize,
     /// Whether to stop at the first solution.
     only_first: bool,
     /// crepe cannot be stopped, but once this is set every loop is empty.
@@ -83,7 +92,7 @@ pub fn derive(job: &Job, wanted: usize) -> Result<SmallVec<[Rows; 1]>> {
 /// Whether any of the plans has a solution, leaving out the operations before `start`.
 pub fn exists(frame: Frame, plans: &[Plan], start: usize) -> Result<bool> {
     let skipped = plans.first().map_or(0, |plan| plan.loops.iter().filter(|&&at| at < start).count());
-    let job = Job { start: (start, skipped), only_first: true, ..Job::new(frame, plans, &[], &[]) };
+    let job = Job { first_op: start, first_loop: skipped, only_first: true, ..Job::new(frame, plans, &[], &[]) };
     run::<Packed<2>>(&job)?;
     Ok(job.halted.get())
 }
@@ -113,7 +122,8 @@ impl<'a> Job<'a> {
             seeds,
             triggers,
             widths,
-            start: (0, 0),
+            first_op: 0,
+            first_loop: 0,
             only_first: false,
             halted: Cell::new(false),
             error: Cell::new(None),
@@ -142,13 +152,8 @@ impl<'a> Job<'a> {
     /// Runs the tests that come before the plan's first loop.
     #[inline]
     fn begins(&self, plan: &Plan) -> bool {
-        let end = plan.loops.get(self.start.1).copied().unwrap_or(plan.ops.len());
-        !self.halted.get() && self.or_halt(self.frame.passes(plan, self.start.0..end)) == Some(true)
-    }
-
-    #[inline]
-    fn step<'c>(&'c self, plan: &'c Plan, depth: usize) -> Cursor<'c> {
-        Cursor::open(self, plan, self.start.1 + depth)
+        let end = plan.loops.get(self.first_loop).copied().unwrap_or(plan.ops.len());
+        !self.halted.get() && self.or_halt(self.frame.passes(plan, self.first_op..end)) == Some(true)
     }
 
     /// The relation that a tuple belongs to, and its row there.

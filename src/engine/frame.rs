@@ -122,7 +122,11 @@ impl Frame<'_> {
 
     fn test(&self, op: &Op) -> Result<bool> {
         Ok(match op {
-            Op::Scan(scan) => Matches::of_scan(self, scan)?.advance(self),
+            Op::Scan(scan) => {
+                let mut matches = Matches::None;
+                matches.open(self, scan)?;
+                matches.advance(self)
+            }
             Op::Compare(left, comparator, right) => match (self.calculate(left)?, self.calculate(right)?) {
                 (None, _) | (_, None) => false,
                 (Some(Value::UNKNOWN), _) | (_, Some(Value::UNKNOWN)) => self.lenient,

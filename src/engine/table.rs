@@ -53,7 +53,7 @@ impl Table {
     }
 
     /// `key` has a value for each column of `mask`, from left to right.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn candidates(&self, mask: Mask, key: impl Iterator<Item = Value>) -> Candidates<'_> {
         match self.indexes.get(mask as usize) {
             Some(index) if mask != 0 => {
