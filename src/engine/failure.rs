@@ -12,6 +12,9 @@ use crate::model::{
 /// The most facts that are given in place of a missing one.
 const MOST_NEARBY: usize = 5;
 
+/// Nobody asked for those facts, so they are left out if they take more work than this, or fail.
+const NEARBY_FUEL: u64 = 2_000_000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
     /// The positions in the body of the literals that hold together, in the order tried.
@@ -112,7 +115,8 @@ impl Evaluator {
         for &column in given.iter().skip(1).rev() {
             let mut relaxed = pattern.clone();
             relaxed[column] = None;
-            let mut rows = self.lookup(atom.predicate(), &relaxed)?;
+            let mut rows =
+                self.meter.attempt(NEARBY_FUEL, || self.lookup(atom.predicate(), &relaxed))?.unwrap_or_default();
             if !rows.is_empty() {
                 rows.sort();
                 return Ok(rows

@@ -22,9 +22,11 @@ impl Transaction {
             Statement::ExactNames => self.use_exact_names(),
             Statement::Query(body) => self.query(body),
 
-            Statement::Why(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => not_yet(),
+            Statement::Why(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => self.why_fact(atom, true),
 
-            Statement::WhyNot(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => not_yet(),
+            Statement::WhyNot(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => {
+                self.why_fact(atom, false)
+            }
 
             Statement::Why(_) | Statement::WhyNot(_) => not_yet(),
 

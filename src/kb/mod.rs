@@ -35,6 +35,7 @@ mod teaching;
 mod transaction;
 mod vocabulary;
 mod voice;
+mod why;
 mod wording;
 
 pub use demo::{DEMO_SCRIPT, DemoFiles};

@@ -2,5 +2,6 @@
 
 mod agendas;
 mod command_line;
+mod datalog;
 mod scripts;
 mod support;
