@@ -22,4 +22,6 @@ pub mod render;
 
 pub mod repl;
 
+pub mod server;
+
 pub mod cli;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueHint};
 
 use super::order::Order;
+use super::serve::{Serving, TokenCommand};
 use crate::model::Limits;
 use crate::render::Format;
 
@@ -57,6 +58,13 @@ pub(super) enum Command {
     /// Order the items of a preference file; opens no store
     Order(Order),
 
+    /// Serve the HTTP API and the workbench
+    Serve(Serving),
+
+    /// Add, list or revoke the named tokens of a store's server
+    #[command(subcommand)]
+    Token(TokenCommand),
+
     /// Print a script that completes this command line in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -79,15 +87,13 @@ pub(super) struct Options {
     #[arg(long, global = true, value_name = "NAME", env = "PRENTICE_AUTHOR")]
     author: Option<String>,
 
-    /// Stop a statement that runs for longer than this
+    /// Stop a statement that runs for longer than this [default: 300, or 20 in a server]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
-    #[arg(default_value_t = Limits::default().time.as_secs_f64())]
-    time_limit: f64,
+    time_limit: Option<f64>,
 
-    /// Stop a statement that derives more than this
+    /// Stop a statement that derives more than this [default: 2048, or 1024 in a server]
     #[arg(long, global = true, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
-    #[arg(default_value_t = (Limits::default().memory >> 20) as u32)]
-    memory_limit: u32,
+    memory_limit: Option<u32>,
 }
 
 impl Options {
@@ -108,7 +114,14 @@ impl Options {
     }
 
     pub fn limits(&self) -> Limits {
-        Limits { time: Duration::from_secs_f64(self.time_limit), memory: (self.memory_limit as usize) << 20 }
+        self.limits_or(Limits::default())
+    }
+
+    pub fn limits_or(&self, default: Limits) -> Limits {
+        Limits {
+            time: self.time_limit.map_or(default.time, Duration::from_secs_f64),
+            memory: self.memory_limit.map_or(default.memory, |megabytes| (megabytes as usize) << 20),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod demo;
 mod order;
+mod serve;
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
@@ -37,6 +38,8 @@ pub fn main() -> ExitCode {
         Some(Command::Run { files, execute }) => run(&files, &execute, &options),
         Some(Command::Demo) => demo::play(&options),
         Some(Command::Order(order)) => order.run(&options),
+        Some(Command::Serve(serving)) => serve::serve(&serving, &options),
+        Some(Command::Token(command)) => serve::manage_tokens(&command, &options),
         Some(Command::Completions { shell }) => completions(shell),
     };
     let error = match outcome {

@@ -7,6 +7,7 @@ use crate::syntax::{AgendaOf, Forgettable, Goal, Lookup, Statement};
 
 impl Transaction {
     pub fn execute(&mut self, statement: &Statement) -> Result<Reply> {
+        self.permit(statement)?;
         match statement {
             // These read no bounds, and the first two no facts, so a file of them is not slowed by settling.
             Statement::State(_) | Statement::Declare(_) => {}

@@ -9,6 +9,7 @@
 //!   value), `related` (the case's other objects, as typed: likely values), `rule`, `scenario`, `step`,
 //!   `text` (the step in the expert's words), `kind`, and `feature` (as typed, or null).
 
+mod access;
 mod adopting;
 mod agendas;
 mod cases;
@@ -27,6 +28,7 @@ mod named_agendas;
 mod netting;
 mod queries;
 mod reply;
+mod serving;
 mod session;
 mod show;
 mod solving;
@@ -38,7 +40,9 @@ mod voice;
 mod why;
 mod wording;
 
+pub use access::{Access, UPLOADS};
 pub use demo::{DEMO_SCRIPT, DemoFiles};
 pub use files::{Files, LocalFiles, MAX_FILE_BYTES, Publish};
 pub use reply::{Layout, Reply};
+pub use serving::Recollection;
 pub use session::{KnowledgeBase, Session};

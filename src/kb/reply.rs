@@ -17,7 +17,8 @@ pub struct Reply {
 
 /// What the rows are, so that a front end can choose how to show them to a person. Formats for
 /// programs ignore it, and give every column.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Layout {
     /// The notes say all that the rows do.
@@ -25,6 +26,7 @@ pub enum Layout {
     Notes,
     Table,
     /// A table of which only these columns fit a screen.
+    #[serde(skip)]
     Columns(&'static [&'static str]),
     /// Rows too wide for a table: each is a block of labelled lines.
     Records,

@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use super::state::State;
 use super::transaction::{Outcome, Transaction};
 use super::voice::Voice;
-use super::{Files, LocalFiles, Reply};
+use super::{Access, Files, LocalFiles, Reply};
 use crate::learn::Candidate;
-use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Step, Value};
+use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Step, Supervisor, Value};
 use crate::store::Store;
+use crate::syntax::Parameters;
 
 /// A knowledge base. Copies share it, also across threads.
 #[derive(Clone)]
@@ -30,6 +31,9 @@ pub struct Session {
     pub(super) author: String,
     pub(super) client: Client,
     pub(super) files: Arc<dyn Files>,
+    pub(super) supervisor: Option<Arc<dyn Supervisor>>,
+    /// The commit that the last transaction made; or, if it changed nothing, the one that it read.
+    pub(super) commit: u64,
     limits: Limits,
     cancelled: Arc<AtomicBool>,
     progress: Arc<AtomicU64>,
@@ -38,6 +42,8 @@ pub struct Session {
 /// What a session remembers between transactions. One that fails leaves it as it was.
 #[derive(Clone)]
 pub(crate) struct Client {
+    /// `None` for the operator, who has the store's own files.
+    pub access: Option<Access>,
     pub scenario: Scenario,
     pub solved: Arc<Vec<(Scenario, Step)>>,
     pub discovered: Arc<Vec<Candidate>>,
@@ -62,8 +68,15 @@ impl KnowledgeBase {
         Session {
             base: self.clone(),
             author: author.to_owned(),
-            client: Client { scenario: Scenario::SHARED, solved: Arc::default(), discovered: Arc::default() },
+            client: Client {
+                access: None,
+                scenario: Scenario::SHARED,
+                solved: Arc::default(),
+                discovered: Arc::default(),
+            },
             files: Arc::new(LocalFiles),
+            supervisor: None,
+            commit: 0,
             limits: Limits::default(),
             cancelled: Arc::default(),
             progress: Arc::default(),
@@ -101,7 +114,7 @@ impl KnowledgeBase {
 impl Session {
     /// Runs the statements as one transaction, and gives one reply for each.
     pub fn run(&mut self, text: &str) -> Result<Vec<Reply>> {
-        self.transact(text, |transaction| transaction.run_text(text))
+        self.transact(text, |transaction| transaction.run_text(text, &Parameters::NONE))
     }
 
     /// Loads a file as one transaction, and gives the replies that are not silent.
@@ -163,13 +176,17 @@ impl Session {
         let mut writing = None;
         loop {
             self.progress.store(0, std::sync::atomic::Ordering::Relaxed);
-            let budget = Budget::new(self.limits, self.cancelled.clone(), self.progress.clone());
+            let budget = Budget::new(self.limits, self.cancelled.clone(), self.progress.clone())
+                .supervised(self.supervisor.clone());
             let stamp = Stamp { seconds: jiff::Timestamp::now().as_second(), author: self.author.clone() };
             let before = base.snapshot();
             let mut transaction = Transaction::new(self, before.clone(), stamp.clone(), &budget);
             let mut replies = work(&mut transaction)?;
             let Outcome { state, changes, client, outputs, undoes, notes } = transaction.finish()?;
+            self.commit = before.number + u64::from(!changes.is_empty());
             if !changes.is_empty() {
+                self.permit_changes(&changes, undoes)?;
+                self.supervisor.iter().for_each(|supervisor| supervisor.hurry());
                 writing.get_or_insert_with(|| base.0.writer.lock().unwrap_or_else(PoisonError::into_inner));
                 if base.snapshot().number != before.number {
                     continue;

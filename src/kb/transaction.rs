@@ -17,7 +17,7 @@ use crate::model::{
     Source, Stamp, Value,
 };
 use crate::reduce::{Knowledge, Reasoner};
-use crate::syntax::Parser;
+use crate::syntax::{Parameters, Parser};
 
 pub(crate) struct Transaction {
     pub base: KnowledgeBase,
@@ -112,11 +112,11 @@ impl Transaction {
     }
 
     /// One reply for each statement.
-    pub fn run_text(&mut self, text: &str) -> Result<Vec<Reply>> {
+    pub fn run_text(&mut self, text: &str, parameters: &Parameters) -> Result<Vec<Reply>> {
         let mut parser = Parser::new(text, None);
         let (mut replies, mut last) = (Vec::new(), None);
-        while let Some(parsed) = parser.next(&self.voice()) {
-            let parsed = parsed?;
+        loop {
+            let Some(parsed) = parser.next(&parameters.beside(&self.voice())).transpose()? else { break };
             replies.push(self.execute(&parsed.statement).map_err(|error| parser.locate(&parsed, error))?);
             last = Some(parsed);
         }

@@ -20,6 +20,18 @@ impl Default for Limits {
     }
 }
 
+/// Shares a machine among statements that run at once. Any of its calls may stop the statement.
+pub trait Supervisor: Send + Sync + std::fmt::Debug {
+    /// Called now and then; it may hold the statement back while others have their turn.
+    fn take_turn(&self) -> Result<()>;
+
+    /// The statement holds so many bytes.
+    fn note_memory(&self, bytes: usize);
+
+    /// From now on others wait for the statement, so it must not be held back.
+    fn hurry(&self);
+}
+
 /// Long loops call [`Budget::check`] every so often. Copies share the stop flag and the counter.
 #[derive(Clone, Debug)]
 pub struct Budget {
@@ -27,6 +39,7 @@ pub struct Budget {
     started: Instant,
     cancelled: Arc<AtomicBool>,
     progress: Arc<AtomicU64>,
+    supervisor: Option<Arc<dyn Supervisor>>,
 }
 
 impl Default for Budget {
@@ -37,11 +50,16 @@ impl Default for Budget {
 
 impl Budget {
     pub fn new(limits: Limits, cancelled: Arc<AtomicBool>, progress: Arc<AtomicU64>) -> Budget {
-        Budget { limits, started: Instant::now(), cancelled, progress }
+        Budget { limits, started: Instant::now(), cancelled, progress, supervisor: None }
+    }
+
+    pub fn supervised(self, supervisor: Option<Arc<dyn Supervisor>>) -> Budget {
+        Budget { supervisor, ..self }
     }
 
     /// Fails once the statement is cancelled or out of time.
     pub fn check(&self) -> Result<()> {
+        self.supervisor.iter().try_for_each(|supervisor| supervisor.take_turn())?;
         if self.cancelled.load(Ordering::Relaxed) {
             return Err(Error::of_kind(ErrorKind::Cancelled, "cancelled; nothing was changed"));
         }
@@ -57,6 +75,7 @@ impl Budget {
 
     /// Fails if the statement may not hold so many bytes.
     pub fn check_memory(&self, bytes: usize) -> Result<()> {
+        self.supervisor.iter().for_each(|supervisor| supervisor.note_memory(bytes));
         if bytes <= self.limits.memory {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! The process-wide table behind [`Value`](super::Value). It only grows, so reading takes no lock.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -30,6 +31,10 @@ static INTERNER: LazyLock<Interner> = LazyLock::new(|| {
     interner
 });
 
+thread_local! {
+    static BYTES_OF_THREAD: Cell<usize> = const { Cell::new(0) };
+}
+
 pub(super) fn intern(datum: Datum<'_>) -> u32 {
     INTERNER.intern(datum)
 }
@@ -40,6 +45,10 @@ pub(super) fn resolve(id: u32) -> Datum<'static> {
 
 pub(super) fn bytes() -> usize {
     INTERNER.bytes.load(Ordering::Relaxed)
+}
+
+pub(super) fn bytes_of_thread() -> usize {
+    BYTES_OF_THREAD.get()
 }
 
 #[derive(Default)]
@@ -70,6 +79,7 @@ impl Interner {
             writer.keep(text)
         });
         self.bytes.fetch_add(size, Ordering::Relaxed);
+        BYTES_OF_THREAD.set(BYTES_OF_THREAD.get() + size);
         let id = self.data.push(kept) as u32;
         writer.ids.insert_unique(widen(hash), (id, hash), |&(_, hash)| widen(hash));
         id

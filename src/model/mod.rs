@@ -21,7 +21,7 @@ mod tree;
 mod value;
 
 pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
-pub use budget::{Budget, Limits};
+pub use budget::{Budget, Limits, Supervisor};
 pub use case::{Audit, Case, Dismissal, ExceptSighting, Need, Objects, Observation, Seen, Sighting, Stamp, Verdict};
 pub use change::{Change, Commit, Direction, Record};
 pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording};

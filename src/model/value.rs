@@ -214,6 +214,11 @@ impl Value {
     pub fn interned_bytes() -> usize {
         interner::bytes()
     }
+
+    /// The part of [`Value::interned_bytes`] that this thread has added.
+    pub fn interned_bytes_of_thread() -> usize {
+        interner::bytes_of_thread()
+    }
 }
 
 impl Datum<'_> {

@@ -19,6 +19,8 @@ pub(super) enum Tok {
     Unclosed,
     #[token("?", variable)]
     Variable,
+    #[token("$", parameter)]
+    Parameter,
     #[regex(r"[0-9]+(\.[0-9]+)?|\.[0-9]+", number)]
     Number,
     /// A word that starts with a digit, such as `5more`.
@@ -90,7 +92,7 @@ pub(super) struct Token {
 
 impl Tok {
     pub fn is_name(self) -> bool {
-        matches!(self, Tok::Word | Tok::Quoted | Tok::Prefixed | Tok::Iri | Tok::Blank)
+        matches!(self, Tok::Word | Tok::Quoted | Tok::Prefixed | Tok::Iri | Tok::Blank | Tok::Parameter)
     }
 
     pub fn is_operator(self) -> bool {
@@ -190,6 +192,14 @@ fn variable(lexer: &mut Lexer<Tok>) -> Tok {
     let length = word_length(lexer.remainder());
     lexer.bump(length);
     if length == 0 { Tok::Stray } else { Tok::Variable }
+}
+
+fn parameter(lexer: &mut Lexer<Tok>) -> Tok {
+    if !lexer.remainder().starts_with(char::is_alphabetic) {
+        return Tok::Stray;
+    }
+    lexer.bump(word_length(lexer.remainder()));
+    Tok::Parameter
 }
 
 fn number(lexer: &mut Lexer<Tok>) -> Tok {

@@ -5,6 +5,7 @@
 
 mod grammar;
 mod lexer;
+mod parameters;
 mod parser;
 mod place;
 mod printer;
@@ -16,6 +17,7 @@ mod statement;
 mod tests;
 
 pub use grammar::{function_names, keywords};
+pub use parameters::{Parameter, Parameters};
 pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_value};
 pub use place::offset_in_line;
 pub use printer::Printer;

@@ -16,6 +16,7 @@ pub(super) struct Reader<'a> {
     /// How many anonymous variables and literals the statement has so far.
     pub anonymous: usize,
     pub literals: usize,
+    pub is_in_parameter: bool,
     depth: usize,
     /// Keywords that were looked for at the token that starts at `tried_at`, for the error.
     tried: Vec<&'static str>,
@@ -25,7 +26,18 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(source: Anchor<'a>, first: Token, names: &'a dyn Names) -> Reader<'a> {
         let (token, previous) = (first, Token { kind: Tok::Stop, start: first.start, end: first.start });
-        Reader { source, names, token, previous, anonymous: 0, literals: 0, depth: 0, tried: Vec::new(), tried_at: 0 }
+        Reader {
+            source,
+            names,
+            token,
+            previous,
+            anonymous: 0,
+            literals: 0,
+            is_in_parameter: false,
+            depth: 0,
+            tried: Vec::new(),
+            tried_at: 0,
+        }
     }
 
     pub fn written(&self) -> &'a str {
@@ -96,6 +108,9 @@ impl<'a> Reader<'a> {
 
     /// What the keyword at hand stands for; it must be one of `choices`.
     pub fn choice<T: Copy>(&mut self, choices: &[(&'static str, T)]) -> Result<T> {
+        if self.at(Tok::Parameter) {
+            return self.bound(|inner| inner.choice(choices));
+        }
         let chosen = choices.iter().find(|(word, _)| self.eat_word(word));
         chosen.map(|&(_, meaning)| meaning).ok_or_else(|| self.expected(""))
     }
@@ -123,11 +138,17 @@ impl<'a> Reader<'a> {
 
     /// One or more of what `read` finds, with commas between.
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = vec![read(self)?];
-        while self.eat(Tok::Comma) {
-            items.push(read(self)?);
+        let mut items = Vec::new();
+        loop {
+            if self.at_whole_parameter() {
+                items.extend(self.bound_items(&mut read)?);
+            } else {
+                items.push(read(self)?);
+            }
+            if !self.eat(Tok::Comma) {
+                return Ok(items);
+            }
         }
-        Ok(items)
     }
 
     /// Every recursion of the grammar goes through here, which bounds the stack.

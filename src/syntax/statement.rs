@@ -1,5 +1,6 @@
 //! The statements of the language.
 
+use super::Parameter;
 use crate::model::{
     AgendaItems, Atom, Declaration, Fact, ImportOptions, Literal, Record, Scenario, Source, Step, Template, Value,
 };
@@ -12,6 +13,11 @@ pub trait Names {
 
     /// The shortest way to write `iri` that resolves to it again; `None` for `<in full>`.
     fn abbreviate(&self, iri: Value) -> Option<Written<'_>>;
+
+    /// What `$name` stands for.
+    fn parameter(&self, _name: &str) -> Option<&Parameter> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

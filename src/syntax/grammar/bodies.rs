@@ -100,6 +100,8 @@ impl Reader<'_> {
             self.advance();
             body.extend(self.nested(Reader::body)?);
             self.expect(Tok::Close, "`,` or `)`")?;
+        } else if self.at_whole_parameter() {
+            body.extend(self.bound_items(Reader::body)?.into_iter().flatten());
         } else if self.at_absence() || self.at_atom() {
             body.push(Literal::Atom(self.atom_or_absence()?));
         } else if matches!(self.token.kind, Tok::Stop | Tok::End | Tok::Stray | Tok::Comma | Tok::CloseBrace) {

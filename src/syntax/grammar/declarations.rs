@@ -204,6 +204,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn pattern(&mut self) -> Result<StepPattern> {
+        if self.at_whole_parameter() {
+            return self.bound(Reader::pattern);
+        }
         let task = self.atom(Role::Label)?;
         self.expect(Tok::Then, "`=>` and a solution or subtasks")?;
         Ok(StepPattern { task, then: self.list(|reader| reader.atom(Role::Label))? })

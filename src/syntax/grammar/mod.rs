@@ -134,6 +134,9 @@ impl Reader<'_> {
         if !self.token.kind.is_name() {
             return Err(self.expected("a statement"));
         }
+        if self.at_whole_parameter() {
+            return self.fact().map(Statement::State);
+        }
         let first = self.token;
         let head = self.atom(Role::Predicate)?;
         if self.at(Tok::If) {
@@ -203,6 +206,7 @@ impl Reader<'_> {
 
     fn moment(&mut self) -> Result<Moment> {
         match self.token.kind {
+            Tok::Parameter => self.bound(Reader::moment),
             Tok::Date => self.date().map(Moment::Day),
             Tok::Number => self.whole_number().map(Moment::Commit),
             _ => Err(self.expected("a commit's number or a date")),

@@ -50,6 +50,7 @@ impl Reader<'_> {
 
     pub(super) fn step_ref(&mut self) -> Result<StepRef> {
         match self.token.kind {
+            _ if self.at_whole_parameter() => self.bound(Reader::step_ref),
             Tok::Number => self.count().map(StepRef::Numbered),
             kind if kind.is_name() => self.step().map(StepRef::Spelled),
             _ => Err(self.expected("a step, or its number in the last `solve`")),
@@ -66,12 +67,18 @@ impl Reader<'_> {
             return self.agenda_of().map(Statement::WhyAgenda);
         }
         let negated = self.at_word("not") && self.peek() != Tok::Open && self.eat(Tok::Word);
-        let goal = if self.at(Tok::Number) || self.after_brackets() == Tok::Then {
-            Goal::Step(self.step_ref()?)
-        } else {
-            Goal::Atom(self.atom_or_absence()?)
-        };
+        let goal = self.goal()?;
         Ok(if negated { Statement::WhyNot(goal) } else { Statement::Why(goal) })
+    }
+
+    fn goal(&mut self) -> Result<Goal> {
+        if self.at_whole_parameter() {
+            self.bound(Reader::goal)
+        } else if self.at(Tok::Number) || self.peek() == Tok::Then || self.after_brackets() == Tok::Then {
+            self.step_ref().map(Goal::Step)
+        } else {
+            self.atom_or_absence().map(Goal::Atom)
+        }
     }
 
     pub(super) fn for_rules(&mut self) -> Result<Vec<Value>> {
@@ -95,7 +102,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn adoption(&mut self) -> Result<Adoption> {
-        let number = self.at(Tok::Number).then(|| self.count()).transpose()?;
+        let number = (self.at(Tok::Number) || self.at(Tok::Parameter)).then(|| self.count()).transpose()?;
         let mut adoption = Adoption { number, ..Adoption::default() };
         self.options(&["for", "with", "under"], |reader, option| {
             match option {
@@ -108,7 +115,7 @@ impl Reader<'_> {
         Ok(adoption)
     }
 
-    fn fact(&mut self) -> Result<Fact> {
+    pub(super) fn fact(&mut self) -> Result<Fact> {
         let start = self.token.start;
         let atom = self.atom_or_absence()?;
         self.ground(&atom, start, "a fact has no variables")
@@ -119,8 +126,11 @@ impl Reader<'_> {
             return self.label().map(Forgettable::Agenda);
         }
         match self.token.kind {
+            _ if self.at_whole_parameter() => self.bound(Reader::forgettable),
             Tok::Text => self.path().map(Forgettable::File),
-            kind if kind == Tok::Number || self.peek() == Tok::Open => self.step_ref().map(Forgettable::Case),
+            kind if kind == Tok::Number || matches!(self.peek(), Tok::Open | Tok::Then) => {
+                self.step_ref().map(Forgettable::Case)
+            }
             kind if kind.is_name() => self.label().map(Forgettable::Rule),
             _ => Err(self.expected("a rule's name, a step, or a file's path in double quotes")),
         }

@@ -19,6 +19,7 @@ const MAX_TOKEN_BYTES: usize = 16 << 20;
 impl<'a> Reader<'a> {
     pub(in crate::syntax) fn value(&mut self) -> Result<Value> {
         match self.token.kind {
+            Tok::Parameter => self.bound(Reader::value),
             kind if kind.is_name() => self.thing(),
             Tok::Number => self.number().map(Value::number),
             Tok::Minus if self.peek() == Tok::Number => {
@@ -33,6 +34,9 @@ impl<'a> Reader<'a> {
 
     /// `f(a, ?x)` or `no f(?x)`.
     pub(in crate::syntax) fn atom_or_absence(&mut self) -> Result<Atom> {
+        if self.at_whole_parameter() {
+            return self.bound(Reader::atom_or_absence);
+        }
         if !self.at_absence() {
             return self.atom(Role::Predicate);
         }
@@ -61,6 +65,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn atom(&mut self, role: Role) -> Result<Atom> {
+        if self.at(Tok::Parameter) && self.peek() != Tok::Open {
+            return self.bound(|inner| inner.atom(role));
+        }
         let name = self.name(role, if role == Role::Label { "a task or solution" } else { "a name" })?;
         if !self.eat(Tok::Open) {
             return Err(self.expected(&format!("`(` and the arguments of `{}`", clip(&name.to_string(), 40))));
@@ -152,6 +159,7 @@ impl<'a> Reader<'a> {
                 let (prefix, local) = written.split_once(':').unwrap_or_default();
                 self.names.resolve(Written::Prefixed(prefix, local), role)
             }
+            Tok::Parameter => return self.bound(|inner| inner.name(role, what)),
             Tok::Iri => Ok(Value::iri(&self.contents()?)),
             Tok::Blank => Ok(Value::new(Datum::Blank(&self.contents()?))),
             Tok::NumberedWord => {
@@ -167,6 +175,9 @@ impl<'a> Reader<'a> {
 
     /// The characters of the token at hand, which must be of one of `kinds`.
     pub(super) fn string(&mut self, kinds: &[Tok], what: &str) -> Result<String> {
+        if self.at(Tok::Parameter) {
+            return self.bound(|inner| inner.string(kinds, what));
+        }
         if !kinds.contains(&self.token.kind) {
             return Err(self.expected(what));
         }
@@ -235,6 +246,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn whole_number<N: FromStr>(&mut self) -> Result<N> {
+        if self.at(Tok::Parameter) {
+            return self.bound(Reader::whole_number);
+        }
         let number = self.written().parse().ok().filter(|_| self.at(Tok::Number));
         let number = number.ok_or_else(|| self.expected("a whole number"))?;
         self.advance();

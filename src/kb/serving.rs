@@ -1,0 +1,88 @@
+//! What a server needs of a session, which there lasts for one request.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::session::Client;
+use super::{Access, KnowledgeBase, Reply, Session};
+use crate::model::{Declaration, Error, Result, Scenario, Supervisor, Value};
+use crate::syntax::Parameters;
+
+/// A session's scenario and the numbering of its last `solve` and `discover`, kept for a later one.
+#[derive(Clone)]
+pub struct Recollection(Client);
+
+impl Recollection {
+    /// Takes over what differs between `before` and `after`, and so keeps what a request that ran
+    /// at the same time has changed.
+    pub fn update(&mut self, Recollection(before): &Recollection, Recollection(mut after): Recollection) {
+        if before.scenario == after.scenario {
+            after.scenario = self.0.scenario;
+        }
+        if Arc::ptr_eq(&before.solved, &after.solved) {
+            after.solved = self.0.solved.clone();
+        }
+        if Arc::ptr_eq(&before.discovered, &after.discovered) {
+            after.discovered = self.0.discovered.clone();
+        }
+        self.0 = after;
+    }
+
+    /// How many steps and candidates it holds.
+    pub fn size(&self) -> usize {
+        self.0.solved.len() + self.0.discovered.len()
+    }
+}
+
+impl KnowledgeBase {
+    pub fn last_commit(&self) -> u64 {
+        self.snapshot().number
+    }
+
+    /// Copies the store, with its history, to a new folder.
+    pub fn back_up(&self, folder: &Path) -> Result<()> {
+        self.store().backup(folder)
+    }
+}
+
+impl Session {
+    /// As [`Session::run`], with values for the `$name` placeholders.
+    pub fn run_with(&mut self, text: &str, parameters: &Parameters) -> Result<Vec<Reply>> {
+        const DESCRIBED_BYTES: usize = 2000;
+        self.transact(&parameters.describe(text, DESCRIBED_BYTES), |transaction| transaction.run_text(text, parameters))
+    }
+
+    /// The commit that the last transaction made; or, if it changed nothing, the one that it read.
+    pub fn commit(&self) -> u64 {
+        self.commit
+    }
+
+    /// Makes this the session of a client, rather than of the operator.
+    pub fn set_access(&mut self, access: Access) {
+        self.client.access = Some(access);
+    }
+
+    pub fn set_supervisor(&mut self, supervisor: Arc<dyn Supervisor>) {
+        self.supervisor = Some(supervisor);
+    }
+
+    /// Enters a scenario that is already there.
+    pub fn set_scenario(&mut self, name: &str) -> Result<()> {
+        let scenario = Scenario(Value::name(name));
+        let is_known =
+            || !self.base.snapshot().knowledge.ontology().origins(&Declaration::Scenario(scenario)).is_empty();
+        if scenario != Scenario::SHARED && !is_known() {
+            return Err(Error::new(format!("there is no scenario `{name}`; `scenarios` lists them")));
+        }
+        self.client.scenario = scenario;
+        Ok(())
+    }
+
+    pub fn recollection(&self) -> Recollection {
+        Recollection(self.client.clone())
+    }
+
+    pub fn recall(&mut self, recollection: &Recollection) {
+        self.client = Client { access: self.client.access, ..recollection.0.clone() };
+    }
+}

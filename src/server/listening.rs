@@ -1,0 +1,94 @@
+//! The listening socket, and the server's start and end.
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
+use tokio::sync::oneshot;
+
+use super::sessions::Sessions;
+use super::turns::Turns;
+use super::{App, Settings, routes};
+use crate::kb::KnowledgeBase;
+use crate::model::{Error, Result};
+
+/// As a main thread has, so that what runs at the prompt runs here.
+const STACK_BYTES: usize = 8 << 20;
+/// How long past the time limit a stopping server waits for its last responses to be taken.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// A server that listens, but answers only once it is run.
+pub struct Server {
+    runtime: Runtime,
+    listener: TcpListener,
+    address: SocketAddr,
+    app: Arc<App>,
+}
+
+impl Server {
+    pub fn bind(base: KnowledgeBase, address: SocketAddr, settings: Settings) -> Result<Server> {
+        let failed = |error: io::Error| {
+            let hint = if error.kind() == io::ErrorKind::AddrInUse { "; choose another with --port" } else { "" };
+            Error::new(format!("cannot listen on {address}: {error}{hint}"))
+        };
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
+        let runtime = runtime.map_err(failed)?;
+        let listener = runtime.block_on(TcpListener::bind(address)).map_err(failed)?;
+        let address = listener.local_addr().map_err(failed)?;
+        let turns = Arc::new(Turns::new(settings.limits));
+        let app = Arc::new(App { base, settings, sessions: Sessions::default(), turns });
+        Ok(Server { runtime, listener, address, app })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Completes at the first Ctrl-C or SIGTERM after this call.
+    pub fn termination(&self) -> io::Result<impl Future<Output = ()> + Send + use<>> {
+        let _within = self.runtime.enter();
+        #[cfg(unix)]
+        let (mut interrupt, mut terminate) = {
+            use tokio::signal::unix::{SignalKind, signal};
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+        };
+        #[cfg(windows)]
+        let (mut interrupt, mut terminate) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
+        Ok(async move {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        })
+    }
+
+    /// Answers until `stop` completes, and then finishes the requests that are in flight.
+    pub fn run(self, stop: impl Future<Output = ()> + Send + 'static) -> io::Result<()> {
+        let patience = self.app.settings.limits.time.saturating_add(GRACE);
+        let listener = self.listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let (stopping, stopped) = oneshot::channel();
+        let serving = axum::serve(listener, routes(self.app).into_make_service()).with_graceful_shutdown(async move {
+            stop.await;
+            stopping.send(()).ok();
+        });
+        let overdue = async {
+            stopped.await.ok();
+            tokio::time::sleep(patience).await;
+        };
+        self.runtime.block_on(async {
+            tokio::select! {
+                outcome = serving => outcome,
+                () = overdue => Ok(()),
+            }
+        })
+    }
+}
+
+/// For the operator. Nothing of a request's headers or body is ever written here.
+pub(super) fn log(line: &str) {
+    writeln!(io::stderr(), "{line}").ok();
+}

@@ -1,0 +1,161 @@
+//! Tokens. Only their hashes are kept; being long and random, they need no slow hash.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+use crate::kb::Access;
+use crate::model::{Error, ErrorKind, Result};
+
+/// The name that the server's own token goes by.
+const MAIN_NAME: &str = "admin";
+/// These start with a dot, so that a folder which has nothing else can still become a store.
+const FILE: &str = ".tokens";
+const LOCK: &str = ".tokens.lock";
+const LONGEST_NAME: usize = 64;
+
+/// All the tokens that a server accepts.
+pub struct Tokens {
+    main: Entry,
+    file: Option<TokenFile>,
+    /// The file's entries, and its time and length when they were read.
+    named: Mutex<(Option<(SystemTime, u64)>, Vec<Entry>)>,
+}
+
+/// The named tokens of a store. A running server sees each change at its next request.
+pub struct TokenFile(PathBuf);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub name: Arc<str>,
+    pub access: Access,
+    pub added: String,
+    sha256: String,
+}
+
+/// The holder of a valid token.
+#[derive(Clone, Debug)]
+pub(super) struct Caller {
+    pub name: Arc<str>,
+    pub access: Access,
+}
+
+pub fn new_token() -> Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|error| Error::new(format!("cannot make a random token: {error}")))?;
+    Ok(format!("prentice_{}", URL_SAFE_NO_PAD.encode(bytes)))
+}
+
+impl Tokens {
+    /// `main` may administer, under the name `admin`.
+    pub fn new(main: &str, file: Option<TokenFile>) -> Result<Tokens> {
+        if main.is_empty() || !main.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(Error::new("a token is made of ASCII letters, digits and punctuation, with no spaces"));
+        }
+        file.iter().try_for_each(|file| file.list().map(drop))?;
+        Ok(Tokens { main: Entry::new(MAIN_NAME, Access::Administer, main), file, named: Mutex::default() })
+    }
+
+    pub(super) fn holder(&self, token: &str) -> Option<Caller> {
+        let hash = hash(token);
+        let holder = |entry: &Entry| {
+            let matches = bool::from(entry.sha256.as_bytes().ct_eq(hash.as_bytes()));
+            matches.then(|| Caller { name: entry.name.clone(), access: entry.access })
+        };
+        holder(&self.main).or_else(|| {
+            let file = self.file.as_ref()?;
+            let metadata = fs::metadata(&file.0).ok()?;
+            let version = Some((metadata.modified().ok()?, metadata.len()));
+            let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
+            if named.0 != version {
+                *named = (version, file.list().ok()?);
+            }
+            named.1.iter().find_map(holder)
+        })
+    }
+}
+
+impl TokenFile {
+    pub fn of_store(folder: &Path) -> TokenFile {
+        TokenFile(folder.join(FILE))
+    }
+
+    pub fn list(&self) -> Result<Vec<Entry>> {
+        match fs::read(&self.0) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(|error| self.failure(&error)),
+        }
+    }
+
+    /// Gives the new token, which cannot be found out later.
+    pub fn add(&self, name: &str, access: Access) -> Result<String> {
+        let is_fit = |c: char| c.is_alphanumeric() || "._-@".contains(c);
+        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_fit) || name.len() > LONGEST_NAME {
+            return Err(Error::new(format!(
+                "a token's name starts with a letter or digit, and has up to {LONGEST_NAME} of them or of `._-@`"
+            )));
+        }
+        if name.eq_ignore_ascii_case(MAIN_NAME) {
+            return Err(Error::new(format!("`{MAIN_NAME}` is the name of the server's own token; choose another")));
+        }
+        let token = new_token()?;
+        self.edit(|entries| {
+            if entries.iter().any(|entry| entry.name.eq_ignore_ascii_case(name)) {
+                return Err(Error::new(format!("there is a token named `{name}` already; revoke it first")));
+            }
+            entries.push(Entry::new(name, access, &token));
+            Ok(())
+        })?;
+        Ok(token)
+    }
+
+    pub fn revoke(&self, name: &str) -> Result<()> {
+        if self.list()?.iter().all(|entry| *entry.name != *name) {
+            return Err(Error::new(format!("there is no token named `{name}`; `prentice token list` lists them")));
+        }
+        self.edit(|entries| {
+            entries.retain(|entry| *entry.name != *name);
+            Ok(())
+        })
+    }
+
+    fn edit(&self, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Result<()> {
+        let folder = self.0.parent().unwrap_or(Path::new("."));
+        let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
+        let _held = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| self.failure(&error))?;
+        let mut entries = self.list()?;
+        change(&mut entries)?;
+        let replace = || -> io::Result<()> {
+            // Only its owner can read a temporary file.
+            let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+            staged.write_all(&serde_json::to_vec_pretty(&entries)?)?;
+            staged.as_file().sync_all()?;
+            staged.persist(&self.0)?;
+            if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+        };
+        replace().map_err(|error| self.failure(&error))
+    }
+
+    fn failure(&self, error: &io::Error) -> Error {
+        Error::of_kind(ErrorKind::Storage, format!("cannot use the tokens in {}: {error}", self.0.display()))
+    }
+}
+
+impl Entry {
+    fn new(name: &str, access: Access, token: &str) -> Entry {
+        let added = jiff::Timestamp::now().strftime("%Y-%m-%d").to_string();
+        Entry { name: name.into(), access, added, sha256: hash(token) }
+    }
+}
+
+fn hash(token: &str) -> String {
+    URL_SAFE_NO_PAD.encode(Sha256::digest(token))
+}

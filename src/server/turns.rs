@@ -1,0 +1,173 @@
+//! Shares the cores and the memory among requests.
+//!
+//! A request runs freely for its first slice of time. After that it is slow, and only as many slow
+//! ones run as there are cores: those that have run least. So a quick request never competes with
+//! more than one slow one for a core, and a longer one overtakes any that never end.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use crate::model::{Error, ErrorKind, Limits, Result, Supervisor, Value};
+
+const SLICE: Duration = Duration::from_millis(10);
+/// How often a request that is held back looks at its clock and its client.
+const NAP: Duration = Duration::from_millis(100);
+/// Each holds a thread. Past this many, the one that has run longest is stopped.
+const MOST_SLOW: usize = 128;
+/// Values are never freed, so a request that brings no files may make only this many bytes of them.
+const MOST_NEW_VALUE_BYTES: usize = 32 << 20;
+
+#[derive(Debug)]
+pub(super) struct Turns {
+    cores: usize,
+    limits: Limits,
+    slow: Mutex<Vec<Slow>>,
+}
+
+/// One request's place among the others. It belongs to the thread that made it.
+#[derive(Debug)]
+pub(super) struct Turn {
+    turns: Arc<Turns>,
+    thread: Thread,
+    started: Instant,
+    /// When the running slice ends, in microseconds from `started`.
+    slice_ends: AtomicU64,
+    is_slow: AtomicBool,
+    is_hurried: AtomicBool,
+    bytes: AtomicUsize,
+    /// The thread's interned bytes at which the request is stopped.
+    value_ceiling: usize,
+    cancelled: Arc<AtomicBool>,
+}
+
+#[derive(Debug)]
+struct Slow {
+    thread: Thread,
+    served: Duration,
+    running_since: Option<Instant>,
+    bytes: usize,
+    is_evicted: bool,
+}
+
+impl Turns {
+    /// Slow requests may together hold twice the memory of one.
+    pub fn new(limits: Limits) -> Turns {
+        Turns { cores: thread::available_parallelism().map_or(1, usize::from), limits, slow: Mutex::default() }
+    }
+
+    /// The caller must [`Turn::leave`] when the request ends.
+    pub fn enter(self: &Arc<Turns>, cancelled: Arc<AtomicBool>, brings_files: bool) -> Turn {
+        Turn {
+            turns: self.clone(),
+            thread: thread::current(),
+            started: Instant::now(),
+            slice_ends: AtomicU64::new(SLICE.as_micros() as u64),
+            is_slow: AtomicBool::new(false),
+            is_hurried: AtomicBool::new(false),
+            bytes: AtomicUsize::new(0),
+            value_ceiling: if brings_files {
+                usize::MAX
+            } else {
+                Value::interned_bytes_of_thread() + MOST_NEW_VALUE_BYTES
+            },
+            cancelled,
+        }
+    }
+
+    pub fn slow_count(&self) -> usize {
+        self.slow().len()
+    }
+
+    fn slow(&self) -> MutexGuard<'_, Vec<Slow>> {
+        self.slow.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Sorts by time served, and wakes those whose turn it is or who must stop.
+    fn rank(&self, slow: &mut [Slow]) {
+        let now = Instant::now();
+        for request in slow.iter_mut() {
+            if let Some(since) = &mut request.running_since {
+                request.served += now - std::mem::replace(since, now);
+            }
+        }
+        slow.sort_by_key(|request| request.served);
+        let staying = || slow.iter().enumerate().filter(|(_, request)| !request.is_evicted);
+        let evicted = if staying().map(|(_, request)| request.bytes).sum::<usize>() > 2 * self.limits.memory {
+            staying().max_by_key(|(_, request)| request.bytes)
+        } else {
+            staying().nth(MOST_SLOW)
+        };
+        if let Some((position, _)) = evicted {
+            slow[position].is_evicted = true;
+        }
+        for (position, request) in slow.iter().enumerate() {
+            if request.running_since.is_none() && (position < self.cores || request.is_evicted) {
+                request.thread.unpark();
+            }
+        }
+    }
+}
+
+impl Turn {
+    pub fn leave(&self) {
+        if self.is_slow.swap(false, Relaxed) {
+            let mut slow = self.turns.slow();
+            slow.retain(|request| request.thread.id() != self.thread.id());
+            self.turns.rank(&mut slow);
+        }
+    }
+
+    /// Whether the request may run another slice.
+    fn ask(&self) -> Result<bool> {
+        let mut slow = self.turns.slow();
+        if !self.is_slow.swap(true, Relaxed) {
+            let thread = self.thread.clone();
+            slow.push(Slow { thread, served: SLICE, running_since: None, bytes: 0, is_evicted: false });
+        }
+        self.turns.rank(&mut slow);
+        let own = slow.iter_mut().enumerate().find(|(_, request)| request.thread.id() == self.thread.id());
+        let Some((position, own)) = own else { return Ok(true) };
+        if own.is_evicted {
+            let message = "stopped because the server has too many slow requests, and this was the largest; try later";
+            return Err(Error::of_kind(ErrorKind::Limit, message));
+        }
+        own.bytes = self.bytes.load(Relaxed);
+        own.running_since = (position < self.turns.cores).then(Instant::now);
+        Ok(own.running_since.is_some())
+    }
+}
+
+impl Supervisor for Turn {
+    fn take_turn(&self) -> Result<()> {
+        let is_due = self.started.elapsed().as_micros() as u64 >= self.slice_ends.load(Relaxed);
+        // A pool's thread is not held back, because other requests need it too.
+        if !is_due || thread::current().id() != self.thread.id() {
+            return Ok(());
+        }
+        if Value::interned_bytes_of_thread() > self.value_ceiling {
+            let message = format!(
+                "stopped after making {} MB of new names, texts and numbers; look for a rule that never ends",
+                MOST_NEW_VALUE_BYTES >> 20
+            );
+            return Err(Error::of_kind(ErrorKind::Limit, message));
+        }
+        // The budget says why, if the time is up or the client has left.
+        let is_wanted = || !self.cancelled.load(Relaxed) && self.started.elapsed() <= self.turns.limits.time;
+        while !self.is_hurried.load(Relaxed) && !self.ask()? && is_wanted() {
+            thread::park_timeout(NAP);
+        }
+        self.slice_ends.store((self.started.elapsed() + SLICE).as_micros() as u64, Relaxed);
+        Ok(())
+    }
+
+    fn note_memory(&self, bytes: usize) {
+        self.bytes.fetch_max(bytes, Relaxed);
+    }
+
+    fn hurry(&self) {
+        self.is_hurried.store(true, Relaxed);
+        self.leave();
+    }
+}

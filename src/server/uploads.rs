@@ -1,0 +1,115 @@
+//! The only files that a client's statements can name: those of its request and of the response.
+//!
+//! A file goes by `upload://TOKEN_NAME/PATH`. So sending a name again replaces what it stated, two
+//! experts' files of one name stay apart, and none can pass for a file of the operator's.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::tokens::Caller;
+use super::wire::Alias;
+use crate::kb::{Access, Files, Publish, UPLOADS};
+use crate::model::{Error, ErrorKind, Result};
+
+pub(super) struct Uploads {
+    caller: Caller,
+    sent: BTreeMap<String, Vec<u8>>,
+    /// By the located file that names the path, and the path.
+    aliases: BTreeMap<(Option<String>, String), String>,
+    /// `None` if the client takes no files back.
+    written: Option<Arc<Mutex<BTreeMap<String, Vec<u8>>>>>,
+}
+
+impl Uploads {
+    pub fn none(caller: &Caller) -> Uploads {
+        Uploads { caller: caller.clone(), sent: BTreeMap::new(), aliases: BTreeMap::new(), written: None }
+    }
+
+    pub fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<()> {
+        self.sent.insert(self.place(name, None)?, bytes);
+        Ok(())
+    }
+
+    pub fn alias(&mut self, Alias { path, beside, file }: Alias) -> Result<()> {
+        let beside = beside.map(|beside| self.place(&beside, None)).transpose()?;
+        self.aliases.insert((beside, path), self.place(&file, None)?);
+        Ok(())
+    }
+
+    pub fn allow_writing(&mut self) {
+        self.written = Some(Arc::default());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sent.is_empty()
+    }
+
+    /// What the transaction wrote, by each file's path among the caller's own.
+    pub fn take_written(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let take =
+            |written: &Arc<Mutex<_>>| std::mem::take(&mut *written.lock().unwrap_or_else(PoisonError::into_inner));
+        let written: BTreeMap<String, Vec<u8>> = self.written.as_ref().map(take).unwrap_or_default();
+        written.into_iter().map(|(located, bytes)| (own_path(&located).to_owned(), bytes))
+    }
+
+    fn place(&self, path: &str, beside: Option<&str>) -> Result<String> {
+        let (owner, folder, path) = match path.strip_prefix(UPLOADS).and_then(|rest| rest.split_once('/')) {
+            Some((owner, path)) => (owner, "", path),
+            None => {
+                let beside = beside.filter(|_| !path.starts_with('/')).map_or("", own_path);
+                (&*self.caller.name, beside.rsplit_once('/').map_or("", |(folder, _)| folder), path)
+            }
+        };
+        if *owner != *self.caller.name {
+            self.caller.access.require(Access::Administer, "naming a file that someone else sent")?;
+        }
+        Ok(format!("{UPLOADS}{owner}/{}", normalised(&format!("{folder}/{path}"))))
+    }
+}
+
+impl Files for Uploads {
+    fn locate(&self, path: &str, beside: Option<&str>) -> Result<String> {
+        let alias = self.aliases.get(&(beside.map(str::to_owned), path.to_owned()));
+        alias.map_or_else(|| self.place(path, beside), |located| Ok(located.clone()))
+    }
+
+    fn read(&self, located: &str) -> Result<Vec<u8>> {
+        self.sent.get(located).cloned().ok_or_else(|| {
+            let name = own_path(located);
+            refusal(format!("{name} was not sent in the request's `files`, and a server reads none of its own"))
+        })
+    }
+
+    fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish> {
+        let written = self.written.clone().ok_or_else(|| {
+            refusal("a server writes no files of its own; set `download` to get this one in the response".to_owned())
+        })?;
+        let (located, bytes) = (located.to_owned(), bytes.to_vec());
+        Ok(Box::new(move || {
+            written.lock().unwrap_or_else(PoisonError::into_inner).insert(located, bytes);
+            Ok(())
+        }))
+    }
+}
+
+/// A path with `/` between its parts, none of which is empty, `.` or `..`.
+pub(super) fn normalised(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// What follows `upload://TOKEN_NAME/`.
+pub(super) fn own_path(located: &str) -> &str {
+    located.strip_prefix(UPLOADS).and_then(|rest| rest.split_once('/')).map_or(located, |(_, path)| path)
+}
+
+fn refusal(message: String) -> Error {
+    Error::of_kind(ErrorKind::Forbidden, message)
+}

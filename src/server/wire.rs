@@ -1,0 +1,172 @@
+//! The JSON that both ends speak: replies, errors and files.
+
+use std::collections::BTreeMap;
+
+use axum::http::{HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize, Serializer};
+use utoipa::ToSchema;
+
+use crate::exchange::cell_json;
+use crate::kb::{Layout, Reply};
+use crate::model::{Cell, Error, Result, Table};
+
+/// The results of a transaction.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Results<'a> {
+    pub ok: bool,
+    /// One for each statement.
+    pub results: Vec<Answer<'a>>,
+    /// The commit that the request made; or, if it changed nothing, the one that answered.
+    pub commit: u64,
+    /// The scenario that the session is in now; null for the shared facts.
+    pub scenario: Option<String>,
+    /// What the statements wrote, if the request set `download`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, Contents>,
+}
+
+/// The result of one statement.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Answer<'a> {
+    ok: bool,
+    /// An object for each row, with a key for each column.
+    #[schema(value_type = Vec<Object>)]
+    rows: Rows<'a>,
+    columns: &'a [String],
+    /// How to show the rows to a person: `notes` (not at all), `table`, `records`, `truth`, `outline` or `reduction`.
+    #[schema(value_type = String)]
+    layout: Layout,
+    /// The columns worth showing, if a table has more than fit a screen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shown: Option<&'a [&'a str]>,
+    /// The columns whose numbers are computed measures, and so not exact.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    measures: Vec<&'a str>,
+    /// What happened, in whole sentences.
+    notes: &'a [String],
+    /// The natural next step.
+    hint: Option<&'a str>,
+    /// The commit that answered, where this result is the whole response.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<u64>,
+}
+
+/// A request that failed, and so changed nothing.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(super) struct Refusal {
+    ok: bool,
+    pub error: Cause,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(super) struct Cause {
+    pub message: String,
+    /// `invalid`, `incomplete`, `forbidden`, `limit`, `cancelled` or `storage`.
+    pub kind: String,
+    pub file: Option<String>,
+    /// From 1.
+    pub line: Option<u32>,
+    /// In characters, from 1.
+    pub column: Option<u32>,
+    /// How many characters to underline.
+    pub length: Option<u32>,
+    /// The line itself.
+    pub text: Option<String>,
+}
+
+/// A file's bytes. A response always has `base64`.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Contents {
+    Text(String),
+    Base64(String),
+}
+
+/// Says which file a path stands for, where only the client can know, as with `~` and links.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub(super) struct Alias {
+    /// As a statement spells it.
+    pub path: String,
+    /// The file in which that statement is; null for the request's text.
+    pub beside: Option<String>,
+    pub file: String,
+}
+
+pub(super) fn json_response(body: &impl Serialize) -> Response {
+    let bytes = serde_json::to_vec(body).expect("every key is a string");
+    ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], bytes).into_response()
+}
+
+impl Answer<'_> {
+    pub fn of(reply: &Reply) -> Answer<'_> {
+        let Table { columns, rows } = &reply.table;
+        let (layout, shown) = match reply.layout {
+            Layout::Columns(shown) => (Layout::Table, Some(shown)),
+            layout => (layout, None),
+        };
+        let is_measure = |&position: &usize| rows.iter().any(|row| matches!(row[position], Cell::Float(_)));
+        Answer {
+            ok: true,
+            rows: Rows(&reply.table),
+            columns,
+            layout,
+            shown,
+            measures: (0..columns.len()).filter(is_measure).map(|position| columns[position].as_str()).collect(),
+            notes: &reply.notes,
+            hint: reply.hint.as_deref(),
+            commit: None,
+        }
+    }
+}
+
+impl Refusal {
+    pub fn of(error: &Error) -> Refusal {
+        let place = error.place().cloned().unwrap_or_default();
+        let known = |number: u32| (number > 0).then_some(number);
+        let error = Cause {
+            message: error.message().to_owned(),
+            kind: format!("{:?}", error.kind()).to_lowercase(),
+            file: place.file,
+            line: known(place.line),
+            column: known(place.column),
+            length: known(place.length),
+            text: place.text,
+        };
+        Refusal { ok: false, error }
+    }
+}
+
+impl Contents {
+    pub fn of(bytes: &[u8]) -> Contents {
+        Contents::Base64(STANDARD.encode(bytes))
+    }
+
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        match self {
+            Contents::Text(text) => Ok(text.into_bytes()),
+            Contents::Base64(code) => {
+                STANDARD.decode(code).map_err(|error| Error::new(format!("a file is not in base64: {error}")))
+            }
+        }
+    }
+}
+
+/// Written row by row, so that a large result is not held twice.
+struct Rows<'a>(&'a Table);
+
+struct Row<'a>(&'a [String], &'a [Cell]);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.rows.iter().map(|cells| Row(&self.0.columns, cells)))
+    }
+}
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().zip(self.1.iter().map(cell_json)))
+    }
+}

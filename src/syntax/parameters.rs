@@ -1,0 +1,149 @@
+//! Values for the `$name` placeholders of a text.
+//!
+//! A parameter is read by a reader of its own, as exactly the piece that the grammar wants at its
+//! placeholder. So whatever it holds, it cannot add to the statement around it, or end it.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+
+use super::lexer::{Tok, token_at, tokens};
+use super::place::Anchor;
+use super::quoting::{is_plain_name, quote, quote_iri};
+use super::reader::Reader;
+use super::{Names, Role, Written};
+use crate::model::{Error, Result, Value};
+
+/// The items that a placeholder stands for, each as it would be typed. Most have just one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter(Vec<String>);
+
+/// Parameters by their names, without the `$`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parameters(BTreeMap<String, Parameter>);
+
+impl Parameter {
+    pub fn name(name: &str) -> Parameter {
+        Parameter::typed(quote(name, '\''))
+    }
+
+    pub fn iri(iri: &str) -> Parameter {
+        Parameter::typed(quote_iri(iri))
+    }
+
+    pub fn text(text: &str) -> Parameter {
+        Parameter::typed(quote(text, '"'))
+    }
+
+    pub fn number(number: Decimal) -> Parameter {
+        Parameter::typed(number.to_string())
+    }
+
+    pub fn date(date: Date) -> Parameter {
+        Parameter::typed(date.to_string())
+    }
+
+    /// A value, fact, task, step or condition as it would be typed.
+    pub fn typed(piece: impl Into<String>) -> Parameter {
+        Parameter(vec![piece.into()])
+    }
+
+    /// For a place that takes several items with commas between.
+    pub fn list(items: impl IntoIterator<Item = Parameter>) -> Parameter {
+        Parameter(items.into_iter().flat_map(|item| item.0).collect())
+    }
+}
+
+impl Parameters {
+    pub const NONE: Parameters = Parameters(BTreeMap::new());
+
+    pub fn with(mut self, name: &str, parameter: Parameter) -> Parameters {
+        self.0.insert(name.to_owned(), parameter);
+        self
+    }
+
+    /// `names`, which also knows these parameters.
+    pub fn beside<'a>(&'a self, names: &'a dyn Names) -> impl Names {
+        Bound { names, parameters: self }
+    }
+
+    /// About the first `length` bytes of `text` with its parameters written out: for a person to
+    /// read, never for parsing.
+    pub fn describe(&self, text: &str, length: usize) -> String {
+        let (mut out, mut done) = (String::new(), 0);
+        for token in tokens(text, 0) {
+            if out.len() + token.start - done > length {
+                return out + &text[done..token.start] + "…";
+            }
+            if let Some(Parameter(items)) = token.of(text).strip_prefix('$').and_then(|name| self.0.get(name)) {
+                let items: Vec<&str> = items.iter().map(|item| without_needless_quotes(item)).collect();
+                out = out + &text[done..token.start] + &items.join(", ");
+                done = token.end;
+            }
+        }
+        out + &text[done..]
+    }
+}
+
+impl FromIterator<(String, Parameter)> for Parameters {
+    fn from_iter<I: IntoIterator<Item = (String, Parameter)>>(pairs: I) -> Parameters {
+        Parameters(pairs.into_iter().collect())
+    }
+}
+
+fn without_needless_quotes(item: &str) -> &str {
+    item.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).filter(|name| is_plain_name(name)).unwrap_or(item)
+}
+
+struct Bound<'a> {
+    names: &'a dyn Names,
+    parameters: &'a Parameters,
+}
+
+impl Names for Bound<'_> {
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
+        self.names.resolve(written, role)
+    }
+
+    fn abbreviate(&self, iri: Value) -> Option<Written<'_>> {
+        self.names.abbreviate(iri)
+    }
+
+    fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters.0.get(name)
+    }
+}
+
+impl Reader<'_> {
+    /// Whether a parameter stands for all of a fact, step or condition, rather than for its start.
+    pub(super) fn at_whole_parameter(&self) -> bool {
+        self.at(Tok::Parameter) && !matches!(self.peek(), Tok::Open | Tok::Then) && !self.peek().is_operator()
+    }
+
+    /// What `read` finds in the parameter at hand.
+    pub(super) fn bound<T>(&mut self, read: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        let token = self.token;
+        let mut items = self.bound_items(read)?;
+        let message = || format!("`{}` is a list, but one item belongs here", token.of(self.source.text));
+        items.pop().filter(|_| items.is_empty()).ok_or_else(|| self.error_at(token, message()))
+    }
+
+    /// What `read` finds in each item of the parameter at hand.
+    pub(super) fn bound_items<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let (names, placeholder) = (self.names, self.written());
+        let Some(Parameter(items)) = names.parameter(&placeholder[1..]).filter(|_| !self.is_in_parameter) else {
+            return Err(self.error(format!("no value is given for the parameter `{placeholder}`")));
+        };
+        let mut pieces = Vec::with_capacity(items.len());
+        for item in items {
+            let mut inner = Reader::new(Anchor::start_of(item), token_at(item, 0), names);
+            (inner.is_in_parameter, inner.anonymous, inner.literals) = (true, self.anonymous, self.literals);
+            let piece = read(&mut inner).and_then(|piece| inner.expect(Tok::End, "nothing more").map(|()| piece));
+            pieces.push(piece.map_err(|error: Error| self.error(format!("in `{placeholder}`: {}", error.message())))?);
+            (self.anonymous, self.literals) = (inner.anonymous, inner.literals);
+        }
+        self.advance();
+        Ok(pieces)
+    }
+}
