@@ -65,6 +65,17 @@ pub(super) enum Command {
     #[command(subcommand)]
     Token(TokenCommand),
 
+    /// Verify the store and replay every judged case; fails if one is stale or contradicted
+    Check {
+        /// Files of statements to try the cases against; nothing is kept
+        #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+        files: Vec<String>,
+
+        /// Also fail if a case is an exception to its rule
+        #[arg(long)]
+        strict: bool,
+    },
+
     /// Print a script that completes this command line in a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -1,6 +1,7 @@
 //! The `prentice` program.
 
 mod arguments;
+mod check;
 mod demo;
 mod order;
 mod serve;
@@ -40,6 +41,7 @@ pub fn main() -> ExitCode {
         Some(Command::Order(order)) => order.run(&options),
         Some(Command::Serve(serving)) => serve::serve(&serving, &options),
         Some(Command::Token(command)) => serve::manage_tokens(&command, &options),
+        Some(Command::Check { files, strict }) => check::check(&files, strict, &options),
         Some(Command::Completions { shell }) => completions(shell),
     };
     let error = match outcome {

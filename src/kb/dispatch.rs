@@ -8,6 +8,9 @@ use crate::syntax::{AgendaOf, Forgettable, Goal, Lookup, Statement};
 impl Transaction {
     pub fn execute(&mut self, statement: &Statement) -> Result<Reply> {
         self.permit(statement)?;
+        if self.undoes.is_some() && statement.writes() {
+            self.check_undo_is_alone()?;
+        }
         match statement {
             // These read no bounds, and the first two no facts, so a file of them is not slowed by settling.
             Statement::State(_) | Statement::Declare(_) => {}
@@ -51,15 +54,15 @@ impl Transaction {
 
             Statement::Help(topic) => help::help(topic.as_deref()),
 
-            Statement::Dump(_) => not_yet(),
-            Statement::Restore(_) => not_yet(),
-            Statement::Backup(_) => not_yet(),
-            Statement::Rename { .. } => not_yet(),
-            Statement::History { .. } => not_yet(),
-            Statement::Undo => not_yet(),
-            Statement::Try(_) => not_yet(),
-            Statement::At(..) => not_yet(),
-            Statement::Changes { .. } => not_yet(),
+            Statement::Dump(path) => self.dump(path),
+            Statement::Restore(_) => Err(Error::new("`restore` belongs in a dump, which `load` reads whole")),
+            Statement::Backup(path) => self.backup(path),
+            Statement::Rename { from, to } => self.rename(*from, *to),
+            Statement::History { top } => self.history(*top),
+            Statement::Undo => self.undo(),
+            Statement::Try(statement) => self.try_out(statement),
+            Statement::At(moment, statement) => self.at(*moment, statement),
+            Statement::Changes { from, to } => self.changes(*from, *to),
 
             // Learning from past decisions.
             Statement::Learn { .. } => not_yet(),

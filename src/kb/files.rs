@@ -22,6 +22,11 @@ pub trait Files: Send + Sync {
 
     /// Does all of the writing that can fail, without touching a file that is already there.
     fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish>;
+
+    /// The place on this machine for a backup's folder.
+    fn folder(&self, located: &str) -> Result<PathBuf> {
+        Err(Error::of_kind(ErrorKind::Forbidden, format!("cannot write {located}: a backup is not allowed from here")))
+    }
 }
 
 /// This machine's files.
@@ -54,6 +59,10 @@ impl Files for LocalFiles {
             return Err(Error::of_kind(ErrorKind::Limit, message));
         }
         Ok(bytes)
+    }
+
+    fn folder(&self, located: &str) -> Result<PathBuf> {
+        Ok(located.into())
     }
 
     fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish> {

@@ -31,8 +31,9 @@ impl Transaction {
             Some(&feature) => Ok(feature),
             None => self.name_in_table(text),
         };
-        let imported = exchange::import(&bytes, source, withdrawn.scenario, &options, &resolve, self.budget())?;
+        let mut imported = exchange::import(&bytes, source, withdrawn.scenario, &options, &resolve, self.budget())?;
         drop(bytes);
+        self.follow_renamings(source, &mut imported)?;
         let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));
 
         let Imported { batches, declarations, report, notes } = imported;

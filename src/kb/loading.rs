@@ -9,17 +9,20 @@ use super::reply::counted;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::model::{
-    Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Record, Result, Rule, Scenario, Source, Table,
+    Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Record, Renaming, Result, Rule, Scenario,
+    Source, Table,
 };
-use crate::syntax::{Parsed, Parser, Statement, StepRef};
+use crate::syntax::{Parsed, Parser, Restoring, Statement, StepRef};
 
 /// How many files may be open at once, each loaded by the one before.
 const MAX_NESTING: usize = 32;
 
 /// A file that is being loaded.
+#[derive(Clone)]
 pub(crate) struct Reading {
     pub source: Source,
     pub exact_names: bool,
+    pub renamings: Vec<Renaming>,
     /// The written rules that it had when it was last read.
     pub former_rules: Vec<Arc<Rule>>,
     /// Whether anyone will see the replies to its statements.
@@ -37,6 +40,8 @@ pub(crate) struct Withdrawn {
     /// Where the file is to be read: where it was the first time, so that it never moves unasked.
     pub scenario: Scenario,
     was_read: bool,
+    /// What came of it, if the file is a dump.
+    restored: Option<Reply>,
     pub batches: Vec<Arc<FactBatch>>,
     declarations: BTreeSet<Declaration>,
 }
@@ -48,7 +53,7 @@ impl Transaction {
             return Ok(Reply::default());
         }
         let withdrawn = self.read_statements(source, replacing, None)?;
-        Ok(self.report_difference(&withdrawn))
+        Ok(withdrawn.restored.clone().unwrap_or_else(|| self.report_difference(&withdrawn)))
     }
 
     /// The replies that are not silent.
@@ -65,6 +70,7 @@ impl Transaction {
         }
         let lessons: Vec<String> = self.knowledge().teachings.lessons_of(withdrawn.source).map(str::to_owned).collect();
         self.forget_lessons(withdrawn.source, lessons);
+        self.pass_on_renamings(withdrawn.source, None);
         let facts = withdrawn.batches.iter().map(|batch| batch.len()).sum();
         let declarations = counted(withdrawn.declarations.len(), "declaration");
         Ok(Reply::saying(format!(
@@ -90,7 +96,11 @@ impl Transaction {
 
     /// Writes a file, which appears only if the transaction commits.
     pub fn write_later(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
-        let publish = self.files.stage(self.locate(path)?.path().unwrap_or_default(), bytes)?;
+        let located = self.locate(path)?.path().unwrap_or_default();
+        if self.base.store().holds_file(located.as_ref()) {
+            return Err(Error::new(format!("{path} is inside the store; choose another path")).blaming(path));
+        }
+        let publish = self.files.stage(located, bytes)?;
         self.outputs.push(publish);
         Ok(())
     }
@@ -111,6 +121,7 @@ impl Transaction {
                 ))
                 .blaming(path));
             }
+            self.pass_on_renamings(other.source, Some(source));
             withdrawn.was_read = true;
             withdrawn.batches.extend(other.batches);
             withdrawn.declarations.extend(other.declarations);
@@ -185,6 +196,7 @@ impl Transaction {
             source,
             scenario,
             was_read,
+            restored: None,
             batches,
             declarations: stated.into_iter().map(|(declaration, _)| declaration).collect(),
         }
@@ -216,7 +228,7 @@ impl Transaction {
             )
             .at(place));
         }
-        let withdrawn = self.withdraw(source, replacing)?;
+        let mut withdrawn = self.withdraw(source, replacing)?;
         let former_rules = withdrawn.declarations.iter().filter_map(|declaration| match declaration {
             Declaration::Rule(rule) => Some(rule.clone()),
             _ => None,
@@ -224,6 +236,7 @@ impl Transaction {
         self.readings.push(Reading {
             source,
             exact_names: false,
+            renamings: self.knowledge().teachings.renamings(source).collect(),
             former_rules: former_rules.collect(),
             is_shown: replies.is_some(),
             loaded: FxHashSet::default(),
@@ -238,7 +251,13 @@ impl Transaction {
         while let Some(parsed) = parser.next(&self.voice()) {
             let parsed = parsed?;
             self.line = parsed.line;
-            let reply = self.execute_in_file(&parsed).map_err(|error| parser.locate(&parsed, error))?;
+            let reply = match parsed.statement {
+                Statement::Restore(Restoring::Format(format)) => {
+                    self.restore(source, format, &mut parser).inspect(|reply| withdrawn.restored = Some(reply.clone()))
+                }
+                _ => self.execute_in_file(&parsed),
+            };
+            let reply = reply.map_err(|error| parser.locate(&parsed, error))?;
             if let Some(replies) = replies.as_mut().filter(|_| !reply.is_silent()) {
                 replies.push(reply);
             }
@@ -283,6 +302,11 @@ impl Transaction {
             return Ok(Reply::saying(format!("Line {} was taught when this file was read before.", parsed.line)));
         }
         self.execute(&parsed.statement)
+    }
+
+    /// Whether the file that is being read had this lesson before, which it then keeps.
+    pub(super) fn keep_lesson(&mut self, text: &str) -> bool {
+        self.readings.last_mut().is_some_and(|reading| reading.former_lessons.remove(text))
     }
 
     fn forget_lessons(&mut self, source: Source, lessons: impl IntoIterator<Item = String>) {

@@ -165,6 +165,15 @@ impl Session {
         self.progress.clone()
     }
 
+    /// A transaction on a snapshot of the present state.
+    pub(super) fn begin(&self) -> Transaction {
+        self.progress.store(0, std::sync::atomic::Ordering::Relaxed);
+        let budget =
+            Budget::new(self.limits, self.cancelled.clone(), self.progress.clone()).supervised(self.supervisor.clone());
+        let stamp = Stamp { seconds: jiff::Timestamp::now().as_second(), author: self.author.clone() };
+        Transaction::new(self, self.base.snapshot(), stamp, &budget)
+    }
+
     /// Runs `work` on a snapshot, with no lock held. If it changed something and another writer has
     /// committed meanwhile, it runs once more, this time holding the others off.
     pub(super) fn transact(
@@ -175,12 +184,9 @@ impl Session {
         let base = self.base.clone();
         let mut writing = None;
         loop {
-            self.progress.store(0, std::sync::atomic::Ordering::Relaxed);
-            let budget = Budget::new(self.limits, self.cancelled.clone(), self.progress.clone())
-                .supervised(self.supervisor.clone());
-            let stamp = Stamp { seconds: jiff::Timestamp::now().as_second(), author: self.author.clone() };
-            let before = base.snapshot();
-            let mut transaction = Transaction::new(self, before.clone(), stamp.clone(), &budget);
+            let mut transaction = self.begin();
+            let (before, stamp) = (transaction.before.clone(), transaction.stamp.clone());
+            let budget = transaction.budget().clone();
             let mut replies = work(&mut transaction)?;
             let Outcome { state, changes, client, outputs, undoes, notes } = transaction.finish()?;
             self.commit = before.number + u64::from(!changes.is_empty());

@@ -75,14 +75,15 @@ impl Transaction {
 
     /// A transaction of the same client that starts from `state`, and is never committed.
     pub fn aside(&self, state: Arc<State>) -> Transaction {
-        Transaction::starting(
+        let aside = Transaction::starting(
             state,
             self.base.clone(),
             self.client.clone(),
             self.files.clone(),
             self.stamp.clone(),
             self.budget(),
-        )
+        );
+        Transaction { readings: self.readings.clone(), line: self.line, ..aside }
     }
 
     fn starting(
@@ -169,6 +170,12 @@ impl Transaction {
         Ok(())
     }
 
+    /// For changes that come whole, with their bounds and cases, and have been checked.
+    pub fn take_as_verified(&mut self) {
+        self.draft.take_as_settled();
+        self.verified = self.draft.changes().len();
+    }
+
     /// The state as it stands, once settled.
     pub fn state(&self) -> State {
         State { knowledge: self.knowledge().clone(), vocabulary: self.vocabulary.clone(), number: self.before.number }
@@ -196,7 +203,8 @@ impl Transaction {
 
     pub fn voice(&self) -> Voice<'_> {
         let exact = self.readings.last().is_some_and(|reading| reading.exact_names);
-        Voice { vocabulary: &self.vocabulary, ontology: self.ontology(), before: &self.before, exact }
+        let renamings = self.readings.last().map_or(&[][..], |reading| &reading.renamings);
+        Voice { vocabulary: &self.vocabulary, ontology: self.ontology(), before: &self.before, exact, renamings }
     }
 
     /// Who owns what the running statement states.

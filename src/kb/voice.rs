@@ -4,7 +4,7 @@ use super::reply::listed;
 use super::state::State;
 use super::vocabulary::Vocabulary;
 use crate::exchange::column_name;
-use crate::model::{Atom, Binding, Cell, Datum, Error, Fact, Need, Ontology, Step, Template, Term, Value};
+use crate::model::{Atom, Binding, Cell, Datum, Error, Fact, Need, Ontology, Renaming, Step, Template, Term, Value};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
 /// A plain name stands for the one IRI that has it as its local name, unless the name is in use in
@@ -17,11 +17,19 @@ pub(crate) struct Voice<'a> {
     pub before: &'a State,
     /// No name stands for an IRI.
     pub exact: bool,
+    /// Of the file that is being read.
+    pub renamings: &'a [Renaming],
 }
 
 impl<'a> Voice<'a> {
     pub fn of(state: &'a State) -> Voice<'a> {
-        Voice { vocabulary: &state.vocabulary, ontology: state.knowledge.ontology(), before: state, exact: false }
+        Voice {
+            vocabulary: &state.vocabulary,
+            ontology: state.knowledge.ontology(),
+            before: state,
+            exact: false,
+            renamings: &[],
+        }
     }
 
     pub fn printer(&self) -> Printer<'_> {
@@ -144,6 +152,10 @@ impl Names for Voice<'_> {
                 }
             }
         }
+    }
+
+    fn renamed(&self, name: Value) -> Value {
+        Renaming::follow(self.renamings, name)
     }
 
     fn abbreviate(&self, iri: Value) -> Option<Written<'_>> {

@@ -85,6 +85,11 @@ impl Draft {
         Ok(())
     }
 
+    /// Keeps the bounds as they are, for rules that came with their cases.
+    pub fn take_as_settled(&mut self) {
+        (self.unsettled, self.hierarchy_changed) = (BTreeSet::new(), false);
+    }
+
     /// Adds a learned rule, in place of any of its name.
     pub fn put_rule(&mut self, rule: Rule) {
         let old = self.knowledge().teachings.rule(rule.name).cloned().map(Record::Rule);

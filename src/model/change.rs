@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgendaProgress, Audit, Case, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin, Rule,
-    Scenario, Source, Stamp,
+    AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin, Rule,
+    Scenario, Source, Stamp, Value,
 };
 
 /// Invariant of a committed change: it adds only what was not there and removes only what was,
@@ -44,6 +44,26 @@ pub enum Record {
     },
     Agenda(Arc<NamedAgenda>),
     AgendaProgress(AgendaProgress),
+    Renaming(Renaming),
+}
+
+/// Where the file `source` says `from`, it is read as `to`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Renaming {
+    pub source: Source,
+    pub from: Value,
+    pub to: Value,
+}
+
+impl Renaming {
+    /// What a file with these `renamings` means by `name`. It may know an IRI by its local name.
+    pub fn follow(renamings: &[Renaming], name: Value) -> Value {
+        let is_local = |from: Value| from.local_name().is_some_and(|local| name.datum() == Datum::Name(local));
+        renamings
+            .iter()
+            .find(|renaming| renaming.from == name || is_local(renaming.from))
+            .map_or(name, |found| found.to)
+    }
 }
 
 impl Change {

@@ -72,6 +72,12 @@ impl Error {
         }
     }
 
+    /// Puts what the error is about in front of its message.
+    pub fn about(mut self, context: impl fmt::Display) -> Error {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
     /// Names the [`Value`] or [`Var`](super::Var) at fault, for a layer that has the statement's
     /// text to point at it.
     pub fn blaming(mut self, culprit: impl fmt::Display) -> Error {

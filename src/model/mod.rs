@@ -23,7 +23,7 @@ mod value;
 pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
 pub use budget::{Budget, Limits, Supervisor};
 pub use case::{Audit, Case, Dismissal, ExceptSighting, Need, Objects, Observation, Seen, Sighting, Stamp, Verdict};
-pub use change::{Change, Commit, Direction, Record};
+pub use change::{Change, Commit, Direction, Record, Renaming};
 pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording};
 pub use error::{Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use imbl::{OrdMap, OrdSet, Vector};
 
 use super::{
-    AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, Record, Rule, Scenario,
-    Source, Step, Value,
+    AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, Record, Renaming, Rule,
+    Scenario, Source, Step, Value,
 };
 
 type CaseKey = (Step, Scenario);
@@ -23,6 +23,7 @@ pub struct Teachings {
     homes: OrdMap<Source, Scenario>,
     agendas: OrdMap<Value, Arc<NamedAgenda>>,
     agenda_progress: OrdMap<Value, AgendaProgress>,
+    renamings: OrdMap<(Source, Value), Renaming>,
 }
 
 impl Teachings {
@@ -37,7 +38,11 @@ impl Teachings {
                 update_map(&mut self.cases, direction, key, case);
             }
             Record::Audit(audit) => match direction {
-                Direction::Add => self.audits.push_back(audit.clone()),
+                Direction::Add => {
+                    // One that `rename` or `undo` puts back is not the newest.
+                    let older = self.audits.iter().rposition(|other| other.stamp.seconds <= audit.stamp.seconds);
+                    self.audits.insert(older.map_or(0, |position| position + 1), audit.clone());
+                }
                 Direction::Remove => self.audits.retain(|other| other != audit),
             },
             Record::Dismissal(dismissal) => update_set(&mut self.dismissals, direction, dismissal.clone()),
@@ -45,6 +50,9 @@ impl Teachings {
             Record::Lesson { source, text } => update_set(&mut self.lessons, direction, (*source, text.clone())),
             Record::Agenda(agenda) => update_map(&mut self.agendas, direction, agenda.name, agenda),
             Record::AgendaProgress(one) => update_map(&mut self.agenda_progress, direction, one.name, one),
+            Record::Renaming(renaming) => {
+                update_map(&mut self.renamings, direction, (renaming.source, renaming.from), renaming);
+            }
             Record::Home { source, scenario } => update_map(&mut self.homes, direction, *source, scenario),
         }
     }
@@ -59,6 +67,7 @@ impl Teachings {
             .chain(self.lessons.iter().cloned().map(|(source, text)| Record::Lesson { source, text }))
             .chain(self.agendas.values().cloned().map(Record::Agenda))
             .chain(self.agenda_progress.values().copied().map(Record::AgendaProgress))
+            .chain(self.all_renamings().map(Record::Renaming))
             .chain(self.homes.iter().map(|(&source, &scenario)| Record::Home { source, scenario }))
     }
 
@@ -123,6 +132,14 @@ impl Teachings {
     pub fn lessons_of(&self, source: Source) -> impl Iterator<Item = &str> {
         let lessons = self.lessons.range((source, String::new())..);
         lessons.take_while(move |(other, _)| *other == source).map(|(_, text)| text.as_str())
+    }
+
+    pub fn all_renamings(&self) -> impl Iterator<Item = Renaming> {
+        self.renamings.values().copied()
+    }
+
+    pub fn renamings(&self, source: Source) -> impl Iterator<Item = Renaming> {
+        self.all_renamings().filter(move |renaming| renaming.source == source)
     }
 
     /// The scenario in which a file was first read, unless that is the shared one.

@@ -46,7 +46,7 @@ impl Directory {
         }
         fs::create_dir_all(path)?;
         // The working directory may change while the store is open.
-        let path = std::path::absolute(path)?;
+        let path = path.canonicalize()?;
         let names = names(&path)?;
         let vacant = names.iter().all(|name| name == HEAD || name.starts_with('.') || name == "lost+found");
         if !vacant && !path.join(HEAD).is_file() {

@@ -138,10 +138,18 @@ impl Store {
         })
     }
 
-    /// Refuses a path where a [`backup`](Store::backup) would replace something.
+    /// Whether `path`, with its links resolved, lies in the store's directory.
+    pub fn holds_file(&self, path: &Path) -> bool {
+        matches!(&*self.backend(), Backend::Disk(disk) if disk.holds_file(path))
+    }
+
+    /// Refuses a path where a [`backup`](Store::backup) would replace something, or has no folder to go in.
     pub fn check_backup_path(path: &Path) -> Result<()> {
         if path.exists() && !path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
             return Err(Error::new(format!("{} exists already, and a backup replaces nothing", path.display())));
+        }
+        if path.parent().is_some_and(|parent| parent != "" && !parent.is_dir()) {
+            return Err(Error::new(format!("cannot write {}: there is no such folder", path.display())));
         }
         Ok(())
     }

@@ -18,6 +18,11 @@ pub trait Names {
     fn parameter(&self, _name: &str) -> Option<&Parameter> {
         None
     }
+
+    /// What `name`, however it was written, is called now.
+    fn renamed(&self, name: Value) -> Value {
+        name
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,6 +175,24 @@ pub enum Statement {
 
     /// `help [TOPIC].`
     Help(Option<String>),
+}
+
+impl Statement {
+    /// Whether it may change the knowledge base.
+    pub fn writes(&self) -> bool {
+        use Statement::{
+            Accept, Adopt, Decide, Declare, Dismiss, Enter, Export, Forget, Import, Learn, Load, NameAgenda, Next,
+            Reject, Rename, Restore, Retract, State, Teach, Undeclare, Undo,
+        };
+        match self {
+            Declare(_) | State(_) | Retract(_) | Undeclare(_) | Enter(_) | Load { .. } | Import { .. } => true,
+            Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Learn { .. } => true,
+            Forget(_) | Rename { .. } | Restore(_) | Undo | NameAgenda { .. } | Next(_) => true,
+            Decide { into, .. } => into.is_some(),
+            Export { from, .. } => from.as_deref().is_some_and(Statement::writes),
+            _ => false,
+        }
+    }
 }
 
 /// A statement that only lists what is there.

@@ -3,5 +3,7 @@
 mod agendas;
 mod command_line;
 mod datalog;
+mod durability;
+mod history;
 mod scripts;
 mod support;

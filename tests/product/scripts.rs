@@ -38,7 +38,10 @@ fn every_script_prints_what_it_says() {
 
 /// The script, with its results as they come out now.
 pub fn replay(script: &str) -> String {
-    let files = ScriptFiles::default();
+    replay_with(script, &ScriptFiles::default())
+}
+
+pub fn replay_with(script: &str, files: &ScriptFiles) -> String {
     let mut session = KnowledgeBase::in_memory().session("expert");
     session.set_files(Arc::new(files.clone()));
     let (mut lines, mut out) = (script.lines().peekable(), String::new());
@@ -74,7 +77,17 @@ fn without_times(line: &str) -> String {
 }
 
 #[derive(Clone, Default)]
-struct ScriptFiles(Arc<Mutex<HashMap<String, Vec<u8>>>>);
+pub struct ScriptFiles(Arc<Mutex<HashMap<String, Vec<u8>>>>);
+
+impl ScriptFiles {
+    pub fn put(&self, name: &str, text: &str) {
+        self.0.lock().unwrap().insert(name.to_owned(), text.into());
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name).unwrap()).unwrap()
+    }
+}
 
 impl Files for ScriptFiles {
     fn locate(&self, path: &str, _beside: Option<&str>) -> Result<String> {

@@ -56,7 +56,8 @@ impl ser::Serializer for Writer {
         serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64);
     // As text, since not every float is an exact number of the language.
     leaves!(|float| Value::text(&format!("{float:?}")); serialize_f32: f32, serialize_f64: f64);
-    leaves!(|text| Value::text(&format!("{text}")); serialize_char: char, serialize_str: &str);
+    leaves!(|letter: char| Value::text(&letter.to_string()); serialize_char: char);
+    leaves!(Value::text; serialize_str: &str);
 
     fn serialize_i128(self, number: i128) -> Result<Tree> {
         Ok(Tree::value(Value::number(Decimal::try_from_i128_with_scale(number, 0).map_err(Error::custom)?)))

@@ -170,7 +170,7 @@ impl<'a> Reader<'a> {
         };
         let name = resolved.map_err(|message| self.error(message))?;
         self.advance();
-        Ok(name)
+        Ok(self.names.renamed(name))
     }
 
     /// The characters of the token at hand, which must be of one of `kinds`.

@@ -1,0 +1,23 @@
+//! `prentice check`.
+
+use std::process::ExitCode;
+
+use super::Outcome;
+use super::arguments::Options;
+use crate::kb::KnowledgeBase;
+use crate::model::Error;
+
+pub(super) fn check(files: &[String], strict: bool, options: &Options) -> Outcome {
+    let base = match options.store() {
+        Some(path) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => KnowledgeBase::open(path)?,
+        // A new, empty store would pass.
+        Some(path) if files.is_empty() || options.db.is_some() => {
+            return Err(Error::new(format!("there is no store at {}", path.display())).into());
+        }
+        _ => KnowledgeBase::in_memory(),
+    };
+    let checked = super::session(&base, options).borrow_mut().check(files)?;
+    options.format.print_reply(&checked.reply)?;
+    let fails = checked.failures > 0 || strict && checked.exceptions > 0;
+    Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

@@ -1,0 +1,84 @@
+//! `prentice check`: whether the store is whole, and every judged step is still answered as judged.
+
+use super::dumping::contents;
+use super::reply::counted;
+use super::transaction::Transaction;
+use super::{Layout, Reply, Session};
+use crate::exchange::write_dump;
+use crate::learn::Judge;
+use crate::model::{Case, Cell, Error, ErrorKind, Result, Table, Verdict};
+
+/// What [`Session::check`] found.
+#[derive(Clone, Debug)]
+pub struct Checked {
+    /// A row for each case that is not simply in order.
+    pub reply: Reply,
+    /// Cases that are stale, or no longer answered as they were judged.
+    pub failures: usize,
+    /// Cases that are answered as judged only because the verdict overrides their rule.
+    pub exceptions: usize,
+}
+
+impl Session {
+    /// Verifies the store, and replays every judged case as it would be after loading `files`.
+    /// Keeps nothing. A damaged store is an error.
+    pub fn check(&mut self, files: &[String]) -> Result<Checked> {
+        let mut transaction = self.begin();
+        let commits = transaction.before.number;
+        self.base.store().verify()?;
+        let [replayed, present] = [&transaction.replayed(commits)?, &*transaction.before];
+        if write_dump(&contents(&replayed.knowledge))? != write_dump(&contents(&present.knowledge))? {
+            let message = "the store is damaged: its history does not lead to its present state";
+            return Err(Error::of_kind(ErrorKind::Storage, message));
+        }
+        files.iter().try_for_each(|path| transaction.run_file(path).map(drop))?;
+        transaction.verify()?;
+        let mut checked = transaction.replay_cases()?;
+        let whole = format!("The store is whole, with {}.", counted(commits as usize, "commit"));
+        checked.reply.notes.splice(..0, (commits > 0 || files.is_empty()).then_some(whole));
+        Ok(checked)
+    }
+}
+
+impl Transaction {
+    fn replay_cases(&self) -> Result<Checked> {
+        let mut table = Table::new(&["step", "scenario", "verdict", "status", "detail"]);
+        let (mut cases, mut exceptions) = (0, 0);
+        let judge = Judge::new(self.ontology());
+        for case in self.knowledge().teachings.cases() {
+            self.budget().check()?;
+            cases += 1;
+            let finding = match self.replay_case(case, &judge) {
+                Err(error) if error.kind() == ErrorKind::Invalid => Some(("error", error.message().to_owned())),
+                finding => finding?,
+            };
+            let Some((status, detail)) = finding else { continue };
+            exceptions += usize::from(status == "exception");
+            let (step, verdict) =
+                (self.voice().printer().step(&case.step), super::teaching::verdict_word(case.verdict));
+            table.push([step.into(), Cell::text(case.scenario.0), verdict.into(), status.into(), detail.into()]);
+        }
+        let failures = table.rows.len() - exceptions;
+        let layout = if table.rows.is_empty() { Layout::Notes } else { Layout::Table };
+        let reply = Reply::of(table, layout).noting(format!(
+            "Replayed {}: {} as judged, with {}; {failures} to review.",
+            counted(cases, "case"),
+            cases - failures,
+            counted(exceptions, "exception")
+        ));
+        Ok(Checked { reply, failures, exceptions })
+    }
+
+    fn replay_case(&self, case: &Case, judge: &Judge) -> Result<Option<(&'static str, String)>> {
+        let proposals = self.reasoner().proposals(case.scenario, &case.step.task)?;
+        let given = proposals.iter().find(|proposal| proposal.step == case.step);
+        let rules = case.observations.iter().filter_map(|observation| self.knowledge().rule(observation.rule));
+        Ok(match (case.verdict, given) {
+            (Verdict::Accepted, None) => Some(("contradicted", "`solve` no longer gives it".to_owned())),
+            (Verdict::Rejected, Some(given)) => Some(("contradicted", format!("{} gives it again", given.rule.name))),
+            _ if self.reasoner().is_stale(case, case.scenario)? => Some(("stale", "its facts have changed".to_owned())),
+            _ => (rules.into_iter().find(|rule| judge.sign(rule, case).is_some()))
+                .map(|rule| ("exception", format!("the verdict overrides {}", rule.name))),
+        })
+    }
+}

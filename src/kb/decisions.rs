@@ -1,0 +1,153 @@
+//! The decisions that differ between two states: solved steps, and facts that clauses derive.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use super::state::State;
+use super::transaction::Transaction;
+use super::voice::Voice;
+use super::{Layout, Reply};
+use crate::model::{
+    Atom, Cell, Declaration, ErrorKind, Fact, Predicate, Provenance, Result, Scenario, Step, Table, Term, Value, Var,
+};
+use crate::reduce::Reasoner;
+
+const COLUMNS: [&str; 6] = ["kind", "decision", "before", "after", "rule", "scenario"];
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Decision {
+    Step(Step),
+    Derived(Fact),
+}
+
+/// How a decision stands in one state, and by which rule.
+#[derive(Clone)]
+struct Standing {
+    answer: String,
+    rule: Option<Value>,
+}
+
+/// Before and after; `None` where the decision is not made.
+type Differences = BTreeMap<Decision, [Option<Standing>; 2]>;
+
+struct Comparison {
+    sides: [Reasoner; 2],
+    /// What could not be evaluated.
+    skipped: BTreeSet<String>,
+}
+
+impl Transaction {
+    /// One row for each decision. A scenario gets rows only where it differs from the shared facts.
+    pub(super) fn compare_decisions(&self, before: &State, after: &State) -> Result<Reply> {
+        let sides = [before, after].map(|state| Reasoner::new(&state.knowledge, self.budget()));
+        let mut comparison = Comparison { sides, skipped: BTreeSet::new() };
+        let voices = [Voice::of(before), Voice::of(after)];
+        let shared = comparison.differences(Scenario::SHARED)?;
+        let mut table = Table::new(&COLUMNS);
+        push_rows(&mut table, &voices, Scenario::SHARED, &shared);
+        let shared_rows = table.rows.len();
+        for scenario in comparison.declared(|declaration| match declaration {
+            Declaration::Scenario(scenario) => Some(*scenario),
+            _ => None,
+        }) {
+            let mut own = comparison.differences(scenario)?;
+            own.retain(|decision, pair| shared.get(decision).is_none_or(|other| answers(other) != answers(pair)));
+            push_rows(&mut table, &voices, scenario, &own);
+        }
+        let layout = match table.rows.len() {
+            0 => Layout::Notes,
+            rows if rows == shared_rows => Layout::Columns(&COLUMNS[1..5]),
+            _ => Layout::Columns(&COLUMNS[1..]),
+        };
+        Ok(Reply { notes: comparison.skipped.into_iter().collect(), ..Reply::of(table, layout) })
+    }
+}
+
+impl Comparison {
+    fn differences(&mut self, scenario: Scenario) -> Result<Differences> {
+        let mut differences = Differences::new();
+        self.steps(scenario, &mut differences)?;
+        self.derived_facts(scenario, &mut differences)?;
+        differences.retain(|_, pair| answers(pair)[0] != answers(pair)[1]);
+        Ok(differences)
+    }
+
+    fn steps(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+        let rules = self.sides.iter().flat_map(|side| side.knowledge.rules());
+        let kinds = rules.filter(|rule| rule.provenance != Provenance::Induced).map(|rule| rule.step.task.predicate());
+        for kind in BTreeSet::from_iter(kinds) {
+            let any = Atom::new(kind.name, (0..kind.arity.into()).map(|nth| Term::Var(Var::anonymous(nth))));
+            // A task that only one side can list may still have steps on the other.
+            let listed = self.on_both_sides(kind, |side| side.tasks_matching(scenario, &any))?;
+            let tasks = Vec::from_iter(BTreeSet::from_iter(listed.into_iter().flatten()));
+            let solved = self.on_both_sides(kind, |side| Ok(side.solve(scenario, &tasks, false)?.nodes))?;
+            for (side, nodes) in solved.into_iter().enumerate() {
+                for proposal in nodes.into_iter().map(|node| node.proposal) {
+                    let standing = Standing { answer: proposal.confidence.to_string(), rule: Some(proposal.rule.name) };
+                    differences.entry(Decision::Step(proposal.step)).or_default()[side] = Some(standing);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn derived_facts(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+        for predicate in self.declared(|declaration| match declaration {
+            Declaration::Clause(clause) => Some(clause.head.predicate()),
+            _ => None,
+        }) {
+            let any = vec![None; predicate.arity.into()];
+            let rows =
+                self.on_both_sides(predicate, |side| side.evaluator(scenario).lookup(predicate, &any).map(Some))?;
+            let rows: [FxHashSet<&[Value]>; 2] =
+                rows.each_ref().map(|rows| rows.iter().flat_map(|r| r.iter()).collect());
+            for side in 0..2 {
+                for row in rows[side].difference(&rows[1 - side]) {
+                    let decision = Decision::Derived(Fact::new(predicate.name, row.iter().copied()));
+                    differences.entry(decision).or_default()[side] =
+                        Some(Standing { answer: "yes".into(), rule: None });
+                }
+                // A row of the result, with its text, takes about this much.
+                self.sides[side].budget.check_memory(differences.len() * 16 * size_of::<Cell>())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A rule that is unfinished on one side decides nothing there, and must not hide the others.
+    fn on_both_sides<T: Default>(&mut self, about: Predicate, ask: impl Fn(&Reasoner) -> Result<T>) -> Result<[T; 2]> {
+        let mut answer = |side: usize| match ask(&self.sides[side]) {
+            Err(error) if error.kind() == ErrorKind::Invalid => {
+                let when = ["Before", "After"][side];
+                self.skipped.insert(format!("{when}, `{}` cannot be evaluated: {}.", about.name, error.message()));
+                Ok(T::default())
+            }
+            answer => answer,
+        };
+        Ok([answer(0)?, answer(1)?])
+    }
+
+    fn declared<T: Ord>(&self, pick: impl Fn(&Declaration) -> Option<T>) -> BTreeSet<T> {
+        let declarations = self.sides.iter().flat_map(|side| side.knowledge.ontology().declarations());
+        declarations.filter_map(|(declaration, _)| pick(declaration)).collect()
+    }
+}
+
+fn answers(pair: &[Option<Standing>; 2]) -> [&str; 2] {
+    pair.each_ref().map(|standing| standing.as_ref().map_or("no", |standing| &standing.answer))
+}
+
+fn push_rows(table: &mut Table, voices: &[Voice; 2], scenario: Scenario, differences: &Differences) {
+    for (decision, pair) in differences {
+        let side = usize::from(pair[1].is_some());
+        let printer = voices[side].printer();
+        let (kind, text) = match decision {
+            Decision::Step(step) => ("step", printer.step(step)),
+            Decision::Derived(fact) => ("fact", printer.fact(fact)),
+        };
+        let ([before, after], rule) = (answers(pair), pair[side].as_ref().and_then(|standing| standing.rule));
+        let rule = rule.map(Cell::text).into();
+        table.push([kind.into(), text.into(), before.into(), after.into(), rule, Cell::text(scenario.0)]);
+    }
+}

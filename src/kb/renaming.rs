@@ -1,0 +1,164 @@
+//! `rename`: gives a name's facts, declarations, rules, cases and audit to another name.
+//!
+//! The files that use the old name are not edited. Each keeps a [`Record::Renaming`], by which it
+//! is read from then on, so that reading it again changes nothing.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Reply;
+use super::reply::{counted, listed};
+use super::transaction::Transaction;
+use crate::exchange::Imported;
+use crate::model::{
+    Change, Check, Datum, Direction, Error, FactBatch, Predicate, Record, Renaming, Result, Rule, Scenario, Source,
+    Tree, Value,
+};
+
+impl Transaction {
+    pub(super) fn rename(&mut self, from: Value, to: Value) -> Result<Reply> {
+        let [old, new] = [from, to].map(|name| self.voice().printer().value(name));
+        let own = [Value::OBJECT, Scenario::SHARED.0, Predicate::ABSENT.name, Predicate::SPELLING.name];
+        if let Some(&name) = [from, to].iter().find(|name| own.contains(name)) {
+            return Err(Error::new(format!("`{name}` has a meaning of its own in Prentice")).blaming(name));
+        }
+        let (mut replaced, mut sources, mut is_taken) = (Vec::new(), BTreeSet::new(), false);
+        for change in self.knowledge().as_changes() {
+            self.budget().check()?;
+            let mut map = |value| {
+                is_taken |= value == to;
+                if value == from { to } else { value }
+            };
+            match &change {
+                Change::Record(_, Record::Renaming(_)) => {}
+                Change::Record(_, Record::Lesson { source, text }) if has_word(text, &from.to_string()) => {
+                    sources.insert(*source);
+                }
+                _ => replaced.extend(renamed(&change, &mut map)?),
+            }
+        }
+        if replaced.is_empty() {
+            let rules = self.knowledge().rules().into_iter().map(|rule| rule.name);
+            let predicates = self.ontology().predicates().into_iter().map(|predicate| predicate.name);
+            let known = rules.chain(predicates).chain(self.voice().vocabulary.names().take(200_000));
+            return Err(Error::new(format!("nothing is named `{old}`")).suggesting(from, known));
+        }
+        if is_taken {
+            return Err(Error::new(format!("`{new}` is in use already, and `rename` merges nothing")).blaming(to));
+        }
+        if matches!(to.datum(), Datum::Iri(_) | Datum::Blank(_)) && self.knowledge().rule(from).is_some() {
+            return Err(Error::new("a rule needs a plain name").blaming(to));
+        }
+        let (mut facts, mut declarations, mut records) = (0, 0, 0);
+        for (change, _) in &replaced {
+            match change {
+                Change::Facts(_, batch) => (facts, _) = (facts + batch.len(), sources.insert(batch.source)),
+                Change::Declaration(.., origin) => {
+                    (declarations, _) = (declarations + 1, sources.insert(origin.source))
+                }
+                Change::Record(..) => records += 1,
+            }
+            self.draft.apply(change.inverse());
+        }
+        replaced.into_iter().for_each(|(_, change)| self.draft.apply(change));
+        sources.remove(&Source::TYPED);
+        self.remember_renaming(&sources, from, to);
+        self.count_names();
+        (self.client.solved, self.client.discovered) = Default::default();
+        let places = [(facts, "fact"), (declarations, "declaration"), (records, "taught record")];
+        let places = listed(places.iter().filter(|place| place.0 > 0).map(|&(count, noun)| counted(count, noun)), 3);
+        let mut reply = Reply::saying(format!("Renamed {old} to {new}, in {places}."));
+        if !sources.is_empty() {
+            let files = listed(sources.iter().filter_map(|source| source.path()), 3);
+            reply.notes.push(format!("In {files}, {old} is read as {new} from now on."));
+        }
+        Ok(reply)
+    }
+
+    /// Gives what was read from `source` the names that are now in use.
+    pub(super) fn follow_renamings(&self, source: Source, imported: &mut Imported) -> Result<()> {
+        let renamings = Vec::from_iter(self.knowledge().teachings.renamings(source));
+        if !renamings.is_empty() {
+            let mut map = |value| Renaming::follow(&renamings, value);
+            imported.batches.iter_mut().for_each(|batch| *batch = mapped(batch, &mut map));
+            imported.declarations = Tree::map_values(&imported.declarations, &mut map)?;
+        }
+        Ok(())
+    }
+
+    /// A file that replaces another is read as that was; one that is forgotten has no `heir`.
+    pub(super) fn pass_on_renamings(&mut self, source: Source, heir: Option<Source>) {
+        for renaming in Vec::from_iter(self.knowledge().teachings.renamings(source)) {
+            self.draft.apply(Change::Record(Direction::Remove, Record::Renaming(renaming)));
+            if let Some(source) = heir {
+                self.add_renaming(Renaming { source, ..renaming });
+            }
+        }
+    }
+
+    fn remember_renaming(&mut self, sources: &BTreeSet<Source>, from: Value, to: Value) {
+        let earlier = Vec::from_iter(self.knowledge().teachings.all_renamings().filter(|renaming| renaming.to == from));
+        for renaming in earlier {
+            self.draft.apply(Change::Record(Direction::Remove, Record::Renaming(renaming)));
+            self.add_renaming(Renaming { to, ..renaming });
+        }
+        sources.iter().for_each(|&source| self.add_renaming(Renaming { source, from, to }));
+    }
+
+    fn add_renaming(&mut self, renaming: Renaming) {
+        let Renaming { source, from, to } = renaming;
+        if from != to && self.knowledge().teachings.renamings(source).all(|other| other.from != from) {
+            self.draft.apply(Change::Record(Direction::Add, Record::Renaming(renaming)));
+        }
+    }
+}
+
+/// The part of an addition that `map` changes, before and after.
+fn renamed(change: &Change, map: &mut impl FnMut(Value) -> Value) -> Result<Option<(Change, Change)>> {
+    if let Change::Facts(_, batch) = change {
+        let all = mapped(batch, map);
+        let whole = (all.scenario, all.predicate) != (batch.scenario, batch.predicate);
+        let mut parts = [&**batch, &all].map(|batch| FactBatch::new(batch.scenario, batch.source, batch.predicate));
+        for (old, new) in batch.rows().zip(all.rows()).filter(|(old, new)| whole || old != new) {
+            parts[0].push(old.0, old.1);
+            parts[1].push(new.0, new.1);
+        }
+        let is_changed = !parts[0].is_empty();
+        return Ok(is_changed.then(|| parts.map(|part| Change::Facts(Direction::Add, Arc::new(part))).into()));
+    }
+    let mut new = Tree::map_values(change, map)?;
+    if new == *change {
+        return Ok(None);
+    }
+    if let Change::Record(_, Record::Rule(rule)) = &mut new {
+        sort_choices(Arc::make_mut(rule));
+    }
+    Ok(Some((change.clone(), new)))
+}
+
+fn mapped(batch: &FactBatch, map: &mut impl FnMut(Value) -> Value) -> FactBatch {
+    FactBatch {
+        scenario: Scenario(map(batch.scenario.0)),
+        source: batch.source,
+        predicate: Predicate { name: map(batch.predicate.name), ..batch.predicate },
+        values: batch.values.iter().map(|&value| map(value)).collect(),
+        lines: batch.lines.clone(),
+    }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word).any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
+}
+
+/// They are looked up by binary search.
+fn sort_choices(rule: &mut Rule) {
+    let conditions = std::iter::once(&mut rule.main).chain(&mut rule.except_when);
+    for bounds in conditions.filter_map(|condition| condition.bounds.as_mut()) {
+        for test in bounds.lower.iter_mut().chain(bounds.upper.iter_mut().flatten()) {
+            if let Check::OneOf(values) = &mut test.check {
+                values.sort();
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! `undo`: appends the inverse of an author's last transaction, unless a later one is in the way.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Reply;
+use super::transaction::Transaction;
+use crate::model::{
+    Change, Commit, Declaration, Direction, Error, ErrorKind, Fact, Origin, Predicate, Record, Result, Scenario,
+    Source, Step, Tree, Value,
+};
+use crate::reduce::{Knowledge, Reasoner};
+
+/// What a change is to. Two commits overlap if they change the same.
+#[derive(PartialEq, Eq, Hash)]
+enum Subject<'a> {
+    File(Source),
+    Fact(Scenario, Predicate, &'a [Value]),
+    Rule(Value),
+    Wording(Value),
+    Agenda(Value),
+    Prefix(&'a str),
+    Declaration(&'a Declaration),
+    Case(Scenario, &'a Step),
+    /// Any other record, as a dump would print it.
+    Record(String),
+}
+
+impl Transaction {
+    pub(super) fn undo(&mut self) -> Result<Reply> {
+        self.check_undo_is_alone()?;
+        let (target, later) = self.last_own_commit()?;
+        let refusal = |error: Error| error.about(format!("cannot undo commit {}", describe(&target)));
+        let touched = self.subjects(&target)?;
+        for commit in &later {
+            if let Some(subject) = self.subjects(commit)?.into_iter().find(|subject| touched.contains(subject)) {
+                let (commit, subject) = (describe(commit), self.describe_subject(&subject));
+                return Err(refusal(Error::new(format!("commit {commit} has changed {subject} since"))));
+            }
+        }
+        target.changes.iter().rev().for_each(|change| self.draft.apply(change.inverse()));
+        if !later.is_empty() {
+            self.keep_what_others_use(&target);
+            later.iter().try_for_each(|commit| self.check_independent(commit)).map_err(refusal)?;
+        }
+        self.verify().map_err(refusal)?;
+        self.undoes = Some(target.number);
+        let mut reply = Reply::saying(format!("Undid commit {}.", describe(&target)));
+        if self.scenario() != Scenario::SHARED && !self.scenarios().contains(&self.scenario()) {
+            reply.notes.push(format!("That was the start of the scenario {}, so you have left it.", self.scenario().0));
+            self.client.scenario = Scenario::SHARED;
+        }
+        Ok(reply)
+    }
+
+    pub(super) fn check_undo_is_alone(&self) -> Result<()> {
+        if !self.readings.is_empty() {
+            return Err(Error::new("`undo` cannot stand in a file, which may be read again"));
+        }
+        if self.undoes.is_some() || !self.draft.changes().is_empty() {
+            return Err(Error::new("`undo` must be the only statement of its transaction that changes anything"));
+        }
+        Ok(())
+    }
+
+    /// The commit to undo, and the later ones that are still in effect, newest first.
+    fn last_own_commit(&self) -> Result<(Arc<Commit>, Vec<Arc<Commit>>)> {
+        let store = self.base.store();
+        let (mut undone, mut later) = (FxHashSet::default(), Vec::new());
+        for number in (1..=self.before.number).rev() {
+            self.budget().check()?;
+            let entry = store.entry(number)?;
+            undone.extend(entry.undoes);
+            if undone.contains(&number) {
+                continue;
+            }
+            if entry.undoes.is_none() && entry.stamp.author == self.stamp.author {
+                let in_effect = later.into_iter().filter(|&(_, undoes)| Option::is_none_or(undoes, |n| n < number));
+                let later = in_effect.map(|(number, _)| store.commit(number)).collect::<Result<_>>()?;
+                return Ok((store.commit(number)?, later));
+            }
+            later.push((number, entry.undoes));
+        }
+        Err(Error::new(format!("{} has no commit left to undo; `history.` lists everyone's", self.stamp.author)))
+    }
+
+    fn subjects<'a>(&self, commit: &'a Commit) -> Result<Vec<Subject<'a>>> {
+        let mut subjects = Vec::new();
+        for change in &commit.changes {
+            match change {
+                Change::Facts(_, batch) if batch.source != Source::TYPED => subjects.push(Subject::File(batch.source)),
+                Change::Facts(_, batch) => {
+                    subjects.extend(batch.rows().map(|(row, _)| Subject::Fact(batch.scenario, batch.predicate, row)));
+                }
+                Change::Declaration(_, declaration, origin) => {
+                    subjects.extend(origin.source.path().map(|_| Subject::File(origin.source)));
+                    subjects.push(match declaration {
+                        Declaration::Rule(rule) => Subject::Rule(rule.name),
+                        Declaration::Task(wording) | Declaration::Solution(wording) => Subject::Wording(wording.name),
+                        Declaration::Prefix { prefix, .. } => Subject::Prefix(prefix),
+                        _ if origin.source == Source::TYPED => Subject::Declaration(declaration),
+                        _ => continue,
+                    });
+                }
+                Change::Record(_, Record::Rule(rule)) => subjects.push(Subject::Rule(rule.name)),
+                Change::Record(_, Record::Agenda(agenda)) => subjects.push(Subject::Agenda(agenda.name)),
+                Change::Record(_, Record::AgendaProgress(progress)) => subjects.push(Subject::Agenda(progress.name)),
+                Change::Record(_, Record::Case(case)) => subjects.push(Subject::Case(case.scenario, &case.step)),
+                Change::Record(_, record) => {
+                    subjects.push(Subject::Record(self.voice().printer().tree(&Tree::of(record)?)))
+                }
+            }
+        }
+        Ok(subjects)
+    }
+
+    fn describe_subject(&self, subject: &Subject) -> String {
+        let voice = self.voice();
+        let printer = voice.printer();
+        match *subject {
+            Subject::File(source) => format!("what {} states", source.path().unwrap_or_default()),
+            Subject::Fact(_, predicate, row) => {
+                format!("`{}`", printer.fact(&Fact::new(predicate.name, row.iter().copied())))
+            }
+            Subject::Rule(name) => format!("the rule {name}"),
+            Subject::Wording(name) => format!("the wording of `{name}`"),
+            Subject::Agenda(name) => format!("the agenda {name}"),
+            Subject::Prefix(prefix) => format!("the prefix `{prefix}:`"),
+            Subject::Declaration(declaration) => format!("`{}`", printer.declaration(declaration)),
+            Subject::Case(_, step) => format!("the verdict on {}", printer.step(step)),
+            Subject::Record(_) => "what it taught".to_owned(),
+        }
+    }
+
+    /// A relation or scenario is declared by the first to use it, and stays for those who came later.
+    fn keep_what_others_use(&mut self, target: &Commit) {
+        let relations = self.knowledge().database.relations();
+        for change in &target.changes {
+            let (declaration, is_used) = match change {
+                Change::Declaration(Direction::Add, declaration @ Declaration::Relation(predicate), _) => {
+                    (declaration, relations.iter().any(|relation| relation.1 == *predicate))
+                }
+                Change::Declaration(Direction::Add, declaration @ Declaration::Scenario(scenario), _) => {
+                    let has_cases = self.knowledge().teachings.cases().any(|case| case.scenario == *scenario);
+                    (declaration, has_cases || relations.iter().any(|relation| relation.0 == *scenario))
+                }
+                Change::Facts(Direction::Remove, batch) if !self.ontology().knows(batch.predicate) => {
+                    (&Declaration::Relation(batch.predicate), true)
+                }
+                _ => continue,
+            };
+            if is_used {
+                self.draft.declare(declaration.clone(), Origin::TYPED);
+            }
+        }
+    }
+
+    /// Fails if `commit` names what is now gone, or judged a step on facts that now differ.
+    fn check_independent(&self, commit: &Commit) -> Result<()> {
+        let depends = |how: String| Err(Error::new(format!("commit {} {how}", describe(commit))));
+        let (before, now) = (&self.before.knowledge, self.knowledge());
+        let mut names = BTreeSet::new();
+        for change in commit.changes.iter().filter(|change| change.direction() == Direction::Add) {
+            match change {
+                Change::Facts(_, batch) if batch.predicate == Predicate::ABSENT => {
+                    names.extend(batch.rows().map(|(row, _)| row[0]));
+                }
+                Change::Facts(..) => {}
+                _ => Tree::of(change)?.visit_values(&mut |name| names.extend([*name])),
+            }
+        }
+        if let Some(name) = names.into_iter().find(|&name| defines(before, name) && !defines(now, name)) {
+            return depends(format!("uses `{}`", self.voice().printer().value(name)));
+        }
+        let earlier = Reasoner::new(before, self.budget());
+        for change in &commit.changes {
+            let Change::Record(Direction::Add, Record::Case(case)) = change else { continue };
+            let Some(case) = now.teachings.case(case.scenario, &case.step) else { continue };
+            let is_stale = |reasoner: &Reasoner| match reasoner.is_stale(case, case.scenario) {
+                Err(error) if error.kind() == ErrorKind::Invalid => Ok(true),
+                stale => stale,
+            };
+            if is_stale(self.reasoner())? && !is_stale(&earlier)? {
+                return depends(format!("judged {} on its facts", self.voice().printer().step(&case.step)));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn defines(knowledge: &Knowledge, name: Value) -> bool {
+    knowledge.ontology().about(name).next().is_some() || knowledge.teachings.rule(name).is_some() || {
+        let is_it = |declaration: &Declaration| matches!(declaration, Declaration::Rule(rule) if rule.name == name);
+        knowledge.ontology().general().any(is_it)
+    }
+}
+
+/// ``7 (by ann: `firm(a).`)``
+fn describe(commit: &Commit) -> String {
+    format!("{} (by {}: `{}`)", commit.number, commit.stamp.author, commit.summary)
+}

@@ -1,0 +1,141 @@
+//! The program itself: killed, out of room, and given stores that it must refuse.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
+
+use prentice::kb::KnowledgeBase;
+
+use crate::support::Base;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_prentice");
+
+fn prentice(store: &Path, arguments: &[&str]) -> Output {
+    Command::new(PROGRAM).arg("--db").arg(store).args(arguments).stdin(Stdio::null()).output().unwrap()
+}
+
+#[track_caller]
+fn assert_says(output: Output, succeeds: bool, words: &str) {
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(output.status.code() == Some(i32::from(!succeeds)) && said.contains(words), "{}: {said}", output.status);
+}
+
+fn open(store: &Path) -> Base {
+    Base(KnowledgeBase::open(store).unwrap().session("expert"))
+}
+
+fn files(store: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = fs::read_dir(store).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+}
+
+#[test]
+fn a_kill_loses_no_answered_commit_and_leaves_none_in_part() {
+    const ROWS: usize = 400;
+    let (dir, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+    let store = dir.path().join("store");
+    let (mut sent, mut answered) = (0, Vec::new());
+    for _ in 0..6 {
+        let mut command = Command::new(PROGRAM);
+        command.args(["--format", "json", "--db"]).arg(&store).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let (mut input, mut answers) =
+            (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+        let first = sent + 1;
+        for _ in 0..6 {
+            sent += 1;
+            let file = dir.path().join(format!("{sent}.kb"));
+            fs::write(&file, String::from_iter((0..ROWS).map(|row| format!("member({sent}, name_{row}).\n")))).unwrap();
+            writeln!(input, "load {file:?}.").unwrap();
+        }
+        let answer = answers.next();
+        std::thread::sleep(Duration::from_micros(rng.u64(..40_000)));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let whole = answer.into_iter().chain(answers).map(Result::unwrap).filter(|line| line.ends_with("}"));
+        answered.extend(whole.inspect(|line| assert!(line.contains("true"), "{line}")).zip(first..).map(|(_, n)| n));
+    }
+    let mut base = open(&store);
+    let sizes = "?- member(?file, _), ?rows = count { ?row : member(?file, ?row) }.";
+    assert!(base.column(sizes, "rows").iter().all(|rows| *rows == ROWS.to_string()));
+    let kept = base.column(sizes, "file");
+    assert!(
+        answered.len() >= 6 && answered.iter().all(|file| kept.contains(&file.to_string())),
+        "{answered:?} {kept:?}"
+    );
+}
+
+#[test]
+fn a_damaged_or_newer_store_is_refused_and_left_untouched() {
+    type Harm = fn(&mut Vec<u8>);
+    let harms: [(&str, Harm, &str); 4] = [
+        ("db", |log| log.truncate(log.len() - 40), "is damaged: commit 2 is missing"),
+        ("db", |log| *log.iter_mut().rev().nth(40).unwrap() ^= 1, "is damaged: commit 2 is missing"),
+        ("head", |head| head[12] ^= 1, "is damaged"),
+        ("head", |head| head[8] += 1, "from a newer Prentice"),
+    ];
+    for (name, harm, message) in harms {
+        let dir = tempfile::tempdir().unwrap();
+        assert_says(prentice(dir.path(), &["run", "-e", "firm(u).", "-e", "firm(v)."]), true, "");
+        let mut bytes = fs::read(dir.path().join(name)).unwrap();
+        harm(&mut bytes);
+        fs::write(dir.path().join(name), bytes).unwrap();
+        let before = files(dir.path());
+        assert_says(prentice(dir.path(), &["run", "-e", "firm(w)."]), false, message);
+        assert_says(prentice(dir.path(), &["check"]), false, message);
+        assert!(files(dir.path()) == before, "{message}");
+    }
+}
+
+#[test]
+fn a_second_process_is_told_that_the_store_is_in_use() {
+    let dir = tempfile::tempdir().unwrap();
+    let _first = open(dir.path());
+    assert_says(prentice(dir.path(), &["run", "-e", "firm(u)."]), false, "in use by another process");
+}
+
+/// A limit on the size of files stands in for a full disk: a write fails halfway in the same way.
+#[cfg(unix)]
+#[test]
+fn a_commit_that_finds_no_room_changes_nothing() {
+    let dir = tempfile::tempdir().unwrap();
+    let [store, large, input] = ["store", "large.kb", "input"].map(|name| dir.path().join(name));
+    let words = "word ".repeat(10_000);
+    fs::write(&large, String::from_iter((0..100).map(|row| format!("note({row}, \"{row}{words}\").\n")))).unwrap();
+    fs::write(&input, format!("firm(u).\nload {large:?}.\n?- firm(?f).\n?- note(?n, _).\n")).unwrap();
+    let mut limited = Command::new("sh");
+    // 2 MB, or 4 where the shell counts in KiB.
+    limited.args(["-c", r#"trap "" XFSZ; ulimit -f 4096; exec "$0" --format json --db "$1""#, PROGRAM]).arg(&store);
+    let output = String::from_utf8(limited.stdin(fs::File::open(input).unwrap()).output().unwrap().stdout).unwrap();
+    let answers: Vec<serde_json::Value> = output.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(answers[1]["error"]["message"].as_str().unwrap().contains("no room on the disk"), "{output}");
+    assert_eq!((&answers[2]["rows"][0]["f"], &answers[3]["ok"]), (&"u".into(), &false.into()));
+
+    let mut base = open(&store);
+    assert_eq!(base.column("history.", "what"), ["firm(u)."]);
+    base.run(&format!("load {large:?}."));
+    assert_eq!(base.column("?- note(?n, _).", "n").len(), 100);
+}
+
+#[test]
+fn check_fails_for_a_case_that_needs_review() {
+    let dir = tempfile::tempdir().unwrap();
+    let [store, edit] = ["store", "edit.kb"].map(|name| dir.path().join(name));
+    assert_says(prentice(&store, &["check"]), false, "there is no store");
+    assert!(!store.exists());
+    open(&store).run(
+        r#"task test(?x) "Test {?x}". solution passes(?x) "{?x} passes". runs(u, a). runs(v, b).
+        firm(u). firm(v). site(a). site(b).
+        teach test(a) => passes(a) because runs(u, a). reject test(b) => passes(b)."#,
+    );
+    assert_says(prentice(&store, &["check"]), true, "2 as judged, with 1 exception");
+    assert_says(prentice(&store, &["check", "--strict"]), false, "the verdict overrides R1");
+    fs::write(&edit, "retract runs(u, a).").unwrap();
+    assert_says(prentice(&store, &["check", edit.to_str().unwrap()]), false, "contradicted");
+    assert_says(prentice(&store, &["check"]), true, "with 1 commit");
+    open(&store).run("retract runs(v, b).");
+    assert_says(prentice(&store, &["check"]), false, "stale");
+}

@@ -1,0 +1,224 @@
+//! Undo among several authors, past states, dumps and backups. `tests/scripts/history.txt` has the rest.
+
+use std::fs;
+use std::sync::Arc;
+
+use prentice::kb::KnowledgeBase;
+
+use crate::scripts::{ScriptFiles, replay_with};
+use crate::support::Base;
+
+const FIRMS: &str = r#"task test(?x) "Test {?x}". solution passes(?x) "{?x} passes".
+    firm(u). firm(v). firm(w). site(a). site(b). site(c). runs(u, a). runs(v, b). size(u, 3). size(v, 9)."#;
+
+const TAUGHT: &str = r#"teach test(a) => passes(a) question "Who runs {a}?" because runs(u, a), size(u, 3).
+    runs(w, c). size(w, 3). reject test(c) => passes(c). adopt with certified_by(u, registry), no certified_by(w).
+    banned(v). accept test(b) => passes(b). site(d). runs(v, d). closed(d).
+    reject test(d) => passes(d) because closed(d)."#;
+
+fn with_files(base: &KnowledgeBase, author: &str, files: &ScriptFiles) -> Base {
+    let mut session = base.session(author);
+    session.set_files(Arc::new(files.clone()));
+    Base(session)
+}
+
+fn fresh(files: &ScriptFiles) -> Base {
+    with_files(&KnowledgeBase::in_memory(), "expert", files)
+}
+
+/// `prefix` is empty, or `at N`.
+fn dump(base: &mut Base, files: &ScriptFiles, prefix: &str) -> String {
+    base.run(&format!(r#"{prefix} dump "dump.kb"."#));
+    files.text("dump.kb")
+}
+
+/// Ann makes a commit, Bob the next, and Ann undoes hers. Gives Ann, and her refusal if she got one.
+fn undo_under(hers: &str, his: &str) -> (Base, Option<String>) {
+    let base = KnowledgeBase::in_memory();
+    let [mut setup, mut ann, mut bob] = ["setup", "ann", "bob"].map(|author| Base(base.session(author)));
+    setup.run(FIRMS);
+    ann.run(hers);
+    bob.run(his);
+    let refusal = ann.0.run("undo.").err().map(|error| error.to_string());
+    if refusal.is_some() {
+        bob.run("undo.");
+        ann.run("undo.");
+    }
+    assert!(ann.refusal("undo.").contains("ann has no commit left"));
+    (ann, refusal)
+}
+
+#[test]
+fn undo_is_refused_until_a_later_commit_in_its_way_is_undone() {
+    let teach = "teach test(a) => passes(a) because runs(u, a).";
+    for (hers, his, cause) in [
+        ("runs(w, c).", "retract runs(w, c).", "has changed `runs(w, c)`"),
+        ("retract runs(u, a).", "runs(u, a).", "has changed `runs(u, a)`"),
+        (r#"task test(?x) "Try {?x}"."#, r#"task test(?x) "Vet {?x}"."#, "the wording of `test`"),
+        (teach, "accept test(b) => passes(b).", "R1"),
+        (teach, "reject test(a) => passes(a).", "has changed"),
+        ("owns(u, v).", "boss(?x) :- owns(?x, _).", "uses `owns`"),
+        ("runs(w, c).", "teach test(c) => passes(c) because runs(w, c).", "judged test(c) => passes(c) on its facts"),
+        ("firm(x).", "feature runs: firm -> site. runs(x, c).", "breaks the domain"),
+        ("p(?x) :- firm(?x), not q(?x). q(u).", "retract q(u). q(?x) :- site(?x).", "has changed `q(u)`"),
+    ] {
+        let refusal = undo_under(hers, his).1.unwrap_or_else(|| panic!("{hers} was undone under {his}"));
+        assert!(refusal.contains("cannot undo commit 2 (by ann") && refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn undo_cannot_bring_back_negation_in_a_loop() {
+    let base = KnowledgeBase::in_memory();
+    let [mut ann, mut bob] = ["ann", "bob"].map(|author| Base(base.session(author)));
+    bob.run("firm(u). q(v). p(?x) :- firm(?x), not q(?x).");
+    ann.run("retract p(?x) :- firm(?x), not q(?x).");
+    bob.run("q(?x) :- p(?x).");
+    assert!(ann.refusal("undo.").contains("cannot undo commit 2"));
+    assert_eq!(ann.column("?- q(?x).", "x"), ["v"]);
+}
+
+#[test]
+fn undo_leaves_what_others_have_added_beside_it() {
+    let (mut ann, refusal) = undo_under("scenario boom. owns(u, v).", "scenario boom. owns(v, w).");
+    assert_eq!(refusal, None);
+    assert_eq!(ann.column("?- owns(?x, _).", "x"), ["v"]);
+}
+
+#[test]
+fn every_past_state_is_reached_by_at_by_undo_and_by_restoring_its_dump() {
+    for seed in 0..std::env::var("FUZZ_ROUNDS").map_or(2, |rounds| rounds.parse::<u64>().unwrap() / 100) {
+        let (mut rng, files) = (fastrand::Rng::with_seed(seed), ScriptFiles::default());
+        let mut base = fresh(&files);
+        let mut states = vec![dump(&mut base, &files, "")];
+        for turn in 0..30 {
+            let [firm, site] = [["u", "v", "w", "x"], ["a", "b", "c", "d"]].map(|names| names[rng.usize(..4)]);
+            let step = format!("test({site}) => passes({site})");
+            files.put("sizes.csv", &format!("id,size\n{firm},{}\ny,1\n", rng.u8(..)));
+            let statement = match rng.u8(..12) {
+                _ if turn < 2 => [FIRMS, TAUGHT][turn].to_owned(),
+                0 => format!("runs({firm}, {site})."),
+                1 => format!("retract runs({firm}, _)."),
+                2 => format!("accept {step}."),
+                3 => format!("reject {step}."),
+                4 => format!("forget {step}."),
+                5 => format!("rename {firm} to x."),
+                6 => format!("rename {site} to 'site {turn}'."),
+                7 => format!("concept holding < firm. holding({firm})."),
+                8 => format!("scenario s{}. size({firm}, 1.5). scenario shared.", rng.u8(..2)),
+                9 => format!("rule test(?s) => passes(?s) when runs({firm}, ?s), not size(_, {turn})."),
+                10 => r#"import "sizes.csv" as plant key id column size as number."#.to_owned(),
+                _ => format!("teach {step} because nothing."),
+            };
+            let outcome = base.0.run(&statement);
+            assert!(turn > 1 || outcome.is_ok(), "{outcome:?}");
+            if base.column("history top 1.", "commit") == [states.len().to_string()] {
+                states.push(dump(&mut base, &files, ""));
+            }
+        }
+        assert!(states.len() > 12);
+        for (number, state) in states.iter().enumerate() {
+            assert_eq!(dump(&mut base, &files, &format!("at {number}")), *state, "seed {seed}, commit {number}");
+            let mut restored = fresh(&files);
+            restored.run(r#"load "dump.kb"."#);
+            assert_eq!(dump(&mut restored, &files, ""), *state, "seed {seed}, commit {number}");
+        }
+        for state in states.iter().rev().skip(1) {
+            base.run("undo.");
+            assert_eq!(dump(&mut base, &files, ""), *state, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn what_each_script_leaves_is_restored_whole() {
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts")).unwrap() {
+        let (path, files) = (entry.unwrap().path(), ScriptFiles::default());
+        replay_with(&format!("{}\n> dump \"end.kb\".", fs::read_to_string(&path).unwrap()), &files);
+        let mut restored = fresh(&files);
+        restored.run(r#"load "end.kb"."#);
+        assert_eq!(dump(&mut restored, &files, ""), files.text("end.kb"), "{path:?}");
+    }
+}
+
+#[test]
+fn after_a_restore_files_still_own_what_they_stated() {
+    let files = ScriptFiles::default();
+    let (mut first, mut second) = (fresh(&files), fresh(&files));
+    files.put("cases.csv", "id,income\nann,100\nbo,900\n");
+    files.put("names.ttl", r#"<urn:x:ann> <urn:x:says> "a \"b\"\n"@en, 1.50, [ <urn:x:at> "7"^^<urn:x:odd> ] ."#);
+    first.run(r#"import "cases.csv" as applicant key id. import "names.ttl". income(cy, 5). dump "all.kb"."#);
+    second.run(r#"load "all.kb"."#);
+    assert_eq!(dump(&mut second, &files, ""), files.text("all.kb"));
+    files.put("cases.csv", "id,income\nann,200\n");
+    second.run(r#"import "cases.csv" as applicant key id."#);
+    second.run(r#"load "all.kb"."#);
+    assert_eq!(second.column("?- income(_, ?n).", "n"), ["5", "200"]);
+    assert_eq!(second.column("history.", "commit"), ["2", "1"]);
+}
+
+#[test]
+fn one_more_row_is_a_small_difference_between_dumps() {
+    let files = ScriptFiles::default();
+    let mut base = fresh(&files);
+    let [before, after] = ["id,n\nbo,2\ncy,3\n", "id,n\nann,1\ncy,3\nbo,2\n"].map(|table| {
+        files.put("t.csv", table);
+        base.run(r#"import "t.csv" as person key id."#);
+        dump(&mut base, &files, "")
+    });
+    assert_eq!(after.replace("\nn(ann, 1).", "").replace("person(ann).\n", ""), before);
+}
+
+#[test]
+fn an_edited_dump_is_refused_whole_or_works() {
+    let files = ScriptFiles::default();
+    let mut base = fresh(&files);
+    base.run(FIRMS);
+    base.run(TAUGHT);
+    let text = dump(&mut base, &files, "");
+    let pieces: Vec<&str> = text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_' && c != '?').collect();
+    let words: Vec<usize> = (0..pieces.len()).filter(|&at| pieces[at].len() > 1).collect();
+    let (mut rng, mut restored) = (fastrand::Rng::with_seed(1), 0);
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    for _ in 0..rounds {
+        let (at, other) = (words[rng.usize(..words.len())], pieces[words[rng.usize(..words.len())]]);
+        let (word, end) = pieces[at].split_at(pieces[at].len() - 1);
+        let (before, rest) = (pieces[..at].concat(), pieces[at + 1..].concat());
+        let edited = match rng.u8(..6) {
+            0 => format!("{before}{}", rest.split_once('\n').unwrap_or_default().1),
+            1 => format!("{before}{word}, {word}{end}{rest}"),
+            2 => format!("{before}{}{end}{rest}", ["", "_", "7", "?other", "?'#0'", "\"text\""][rng.usize(..6)]),
+            _ => format!("{before}{}{end}{rest}", &other[..other.len() - 1]),
+        };
+        files.put("edited.kb", &edited);
+        let mut base = fresh(&files);
+        if base.0.run(r#"load "edited.kb"."#).is_err() {
+            assert!(base.column("history.", "commit").is_empty());
+            continue;
+        }
+        restored += 1;
+        let uses = "rules. cases. exceptions. audit. show R1. solve test(?x). discover. adopt 1. candidate 1. changes. \
+            why not test(d). accept test(c) => passes(c). reject test(a) => passes(a). concept firm < body. forget R1.";
+        uses.split_inclusive('.').for_each(|statement| drop(base.0.run(statement)));
+    }
+    assert!((rounds / 10..rounds * 9 / 10).contains(&restored), "{restored}");
+    files.put("edited.kb", text.trim_end().strip_suffix("restore end.").unwrap());
+    assert!(fresh(&files).refusal(r#"load "edited.kb"."#).contains("cut short"));
+}
+
+#[test]
+fn a_backup_has_the_history_and_appears_only_on_commit() {
+    let dir = tempfile::tempdir().unwrap();
+    let [store, copy] = ["store", "copy"].map(|name| dir.path().join(name));
+    let mut base = Base(KnowledgeBase::open(&store).unwrap().session("expert"));
+    base.run(FIRMS);
+    base.refusal(&format!("backup {copy:?}. ?- nonsense(?x)."));
+    base.run(&format!("try backup {copy:?}."));
+    assert!(!copy.exists());
+    base.run(&format!("firm(x). backup {copy:?}."));
+    assert!(base.refusal(&format!("backup {copy:?}.")).contains("exists already"));
+    assert!(base.refusal(&format!("dump {:?}.", store.join("db"))).contains("inside the store"));
+    let mut copy = Base(KnowledgeBase::open(&copy).unwrap().session("expert"));
+    assert_eq!(copy.column("?- firm(?f).", "f"), ["u", "v", "w", "x"]);
+    assert_eq!(copy.column("at 1 ?- firm(?f).", "f"), ["u", "v", "w"]);
+}
