@@ -6,4 +6,5 @@ mod datalog;
 mod durability;
 mod history;
 mod scripts;
+mod stores;
 mod support;

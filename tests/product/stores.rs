@@ -1,0 +1,97 @@
+//! The stores in `tests/stores`, which every later version must open. `tests/stores/make` writes one.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use prentice::kb::KnowledgeBase;
+use prentice::model::{Change, Declaration, Record, Tree};
+use prentice::store::{FORMAT, Store};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::scripts::ScriptFiles;
+use crate::support::Base;
+
+#[test]
+fn the_sample_stores_open_whole() {
+    if std::env::var_os("MAKE_STORE").is_some() {
+        make();
+    }
+    for format in 1..=FORMAT {
+        let (copy, files) = (tempfile::tempdir().unwrap(), ScriptFiles::default());
+        for entry in fs::read_dir(sample(format)).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+            fs::copy(entry.path(), copy.path().join(entry.file_name())).unwrap();
+        }
+        let mut base = open(copy.path(), &files);
+        base.run(r#"dump "all.kb"."#);
+        assert_eq!(files.text("all.kb"), fs::read_to_string(sample(format).with_extension("kb")).unwrap());
+        assert_eq!(base.0.check(&[]).unwrap().failures, 0);
+        assert_eq!(base.column("solve test(a).", "confidence"), ["judged"]);
+        assert_eq!(base.column("at 1 ?- firm(?f).", "f"), ["u", "v"]);
+        drop(base);
+        if format == FORMAT {
+            assert_has_every_kind(&Store::open(copy.path()).unwrap().1);
+        }
+    }
+}
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores")
+}
+
+fn sample(format: u16) -> PathBuf {
+    folder().join(format!("format-{format}"))
+}
+
+fn open(store: &Path, files: &ScriptFiles) -> Base {
+    let mut session = KnowledgeBase::open(store).unwrap().session("expert");
+    session.set_files(Arc::new(files.clone()));
+    Base(session)
+}
+
+fn make() {
+    let (scratch, files) = (tempfile::tempdir().unwrap(), ScriptFiles::default());
+    for entry in fs::read_dir(folder().join("sources")).unwrap().map(Result::unwrap) {
+        files.put(entry.file_name().to_str().unwrap(), &fs::read_to_string(entry.path()).unwrap());
+    }
+    let script = files.text("script.kb");
+    let mut transactions = script.lines().filter(|line| !line.starts_with('%'));
+    open(scratch.path(), &files).run(transactions.next().unwrap());
+    let (store, additions) = Store::open(scratch.path()).unwrap();
+    store.checkpoint(additions).unwrap();
+    drop(store);
+    let mut base = open(scratch.path(), &files);
+    transactions.chain([r#"dump "all.kb"."#]).for_each(|transaction| drop(base.run(transaction)));
+    drop(base);
+    fs::write(sample(FORMAT).with_extension("kb"), files.text("all.kb")).unwrap();
+    fs::remove_dir_all(sample(FORMAT)).ok();
+    Store::open(scratch.path()).unwrap().0.backup(&sample(FORMAT)).unwrap();
+}
+
+fn assert_has_every_kind(changes: &[Change]) {
+    let (mut declarations, mut records) = (kinds::<Declaration>(), kinds::<Record>());
+    for change in changes {
+        match change {
+            Change::Declaration(_, declaration, _) => declarations.remove(kind_of(declaration)),
+            Change::Record(_, record) => records.remove(kind_of(record)),
+            Change::Facts(..) => continue,
+        };
+    }
+    assert!(declarations.is_empty() && records.is_empty(), "sources/script.kb makes no {declarations:?} {records:?}");
+}
+
+/// An enum's variants, as the complaint about something else lists them.
+fn kinds<T: DeserializeOwned>() -> BTreeSet<String> {
+    let complaint = Tree::List(Vec::new()).read::<T>().err().unwrap().to_string();
+    let kinds: BTreeSet<String> = complaint.split('`').skip(1).step_by(2).map(str::to_owned).collect();
+    assert!(kinds.contains("Rule"), "{complaint}");
+    kinds
+}
+
+fn kind_of(variant: &impl Serialize) -> &'static str {
+    let Ok(Tree::Map(entries)) = Tree::of(variant) else { panic!("a variant without contents") };
+    let Tree::Word(kind) = entries[0].0 else { panic!("a variant without a name") };
+    kind
+}
