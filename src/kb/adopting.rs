@@ -3,8 +3,10 @@
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::{Layout, Reply};
-use crate::learn::{self, Adopted, Answer, exceptions};
-use crate::model::{Audit, Cell, Change, Direction, Dismissal, Error, Predicate, Record, Result, Rule, Table, Value};
+use crate::learn::{self, Adopted, Answer, Judge, exceptions};
+use crate::model::{
+    Audit, Case, Cell, Change, Direction, Dismissal, Error, Need, Predicate, Record, Result, Rule, Table, Value,
+};
 use crate::syntax::Adoption;
 
 const AUDIT_COLUMNS: [&str; 9] = ["feature", "rule", "step", "scenario", "who", "when", "facts", "before", "after"];
@@ -159,11 +161,12 @@ impl Transaction {
                     .to_owned(),
             );
         }
-        let cases = rules
-            .iter()
-            .flat_map(|&rule| self.knowledge().teachings.cases_of_rule(rule).filter_map(move |case| case.under(rule)));
-        let waiting = cases
-            .filter(|observation| observation.sightings.iter().any(|sighting| !sighting.waiting.is_empty()))
+        let judge = Judge::new(self.ontology());
+        let is_about = |need: &&Need| adopted.extensions.iter().any(|(feature, _)| feature.name == need.feature);
+        let waits = |rule: &Rule, case: &Case| judge.awaited(rule, case).iter().any(is_about);
+        let rules = rules.iter().filter_map(|&name| self.knowledge().rule(name));
+        let waiting = rules
+            .flat_map(|rule| self.knowledge().teachings.cases_of_rule(rule.name).filter(|case| waits(rule, case)))
             .count();
         reply.notes.extend(
             (waiting > 0).then(|| format!("Judged cases that wait for a value: {waiting}. `cases.` lists them.")),

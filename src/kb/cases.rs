@@ -10,7 +10,7 @@ use super::teaching::verdict_word;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::learn::{Exception, Judge, Sign, exceptions};
-use crate::model::{Case, Cell, Change, ErrorKind, Need, Provenance, Result, Table, Value, Verdict};
+use crate::model::{Case, Cell, Change, ErrorKind, Provenance, Result, Table, Value, Verdict};
 use crate::reduce::Reasoner;
 
 impl Transaction {
@@ -68,7 +68,7 @@ impl Transaction {
                 Cell::list(own_rules().map(|rule| Cell::text(rule.name))),
                 stale.into(),
                 own_rules().any(|rule| judge.sign(rule, case).is_some()).into(),
-                Cell::list(voice.needs(&waiting(case))),
+                Cell::list(BTreeSet::from_iter(voice.needs(own_rules().flat_map(|rule| judge.awaited(rule, case))))),
                 Cell::text(&case.stamp.author),
                 case.stamp.time().into(),
             ]);
@@ -84,7 +84,7 @@ impl Transaction {
     }
 
     pub(super) fn list_exceptions(&self, rules: &[Value]) -> Result<Reply> {
-        let voice = self.voice();
+        let (voice, judge) = (self.voice(), Judge::new(self.ontology()));
         let mut table = Table::new(&["rule", "sign", "step", "scenario", "text", "waiting", "remedy"]);
         for rule in self.rules(rules)? {
             for Exception { case, sign, .. } in exceptions(self.knowledge(), &rule) {
@@ -101,7 +101,7 @@ impl Transaction {
                     voice.printer().step(&case.step).into(),
                     Cell::text(case.scenario.0),
                     voice.step_sentence(&case.step).into(),
-                    Cell::list(voice.needs(&waiting(&case))),
+                    Cell::list(voice.needs(judge.awaited(&rule, &case))),
                     remedy.into(),
                 ]);
             }
@@ -161,9 +161,4 @@ pub(super) fn listing(table: Table, columns: &'static [&'static str], if_empty: 
     } else {
         Reply::of(table, Layout::Columns(columns))
     }
-}
-
-fn waiting(case: &Case) -> Vec<Need> {
-    let sightings = case.observations.iter().flat_map(|observation| &observation.sightings);
-    Vec::from_iter(sightings.flat_map(|sighting| sighting.waiting.iter().copied()).collect::<BTreeSet<_>>())
 }

@@ -186,7 +186,11 @@ impl Transaction {
         let cleared =
             plan.iter().flat_map(|&position| candidates[position].eliminates()).collect::<BTreeSet<_>>().len();
         let all = if cleared == total {
-            if total == 1 { "the exception".to_owned() } else { format!("all {total} exceptions") }
+            if total == 1 {
+                "the exception".to_owned()
+            } else {
+                if total == 2 { "both exceptions".to_owned() } else { format!("all {total} exceptions") }
+            }
         } else {
             format!("{cleared} of the {total} exceptions")
         };
@@ -243,8 +247,9 @@ impl Transaction {
             format!("{} {} {}", counted(count, side), verb(count, has), if nth == 0 { &having } else { "that" })
         });
         let mut parts = vec![known.collect::<Vec<_>>().join(", ")];
-        if support == (0, 0) {
-            parts[0] = "it applies, but no value is known".to_owned();
+        if cause == Trait::Unseen || support == (0, 0) {
+            let known = ["no value is known", "only an exception's value is known", "only an example's value is known"];
+            parts[0] = format!("it applies, but {}", known[if support.0 > 0 { 2 } else { support.1.min(1) }]);
         }
         let remarks = [
             (is_identifier, "but its values only name the objects"),

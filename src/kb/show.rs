@@ -6,7 +6,7 @@ use super::Reply;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use crate::learn::{Sign, exceptions};
-use crate::model::{Binding, Condition, Declaration, Error, Fact, Predicate, Provenance, Result, Rule, Value, Verdict};
+use crate::model::{Condition, Declaration, Error, Fact, Predicate, Provenance, Result, Rule, Value, Verdict};
 
 /// How many items of a list are shown.
 const SHOWN: usize = 20;
@@ -45,7 +45,7 @@ impl Transaction {
         let mut lines = vec![(0, heading), (1, format!("Task: {}", voice.sentence(&rule.step.task)))];
         for (label, template) in [("Question", &rule.question), ("Answer", &rule.answer)] {
             lines.extend(
-                template.as_ref().map(|template| (1, format!("{label}: {}", voice.fill(template, &Binding::new())))),
+                template.as_ref().map(|template| (1, format!("{label}: {}", voice.fill(template, |term| term)))),
             );
         }
         lines.extend(rule.step.then.iter().map(|result| (1, format!("Then: {}", voice.sentence(result)))));
@@ -86,6 +86,9 @@ impl Transaction {
         match &condition.bounds {
             None => section(depth, "It proposes nothing", Vec::new(), "no accepted case supports it"),
             Some(bounds) if bounds.lower.is_empty() => {}
+            Some(bounds) if bounds.upper.iter().eq(bounds.lower.chunks(1)) && depth > 1 => {
+                lines.extend(self.tests_in_words(&bounds.lower).into_iter().map(|test| (2, test)));
+            }
             Some(bounds) => {
                 section(depth, lower, self.tests_in_words(&bounds.lower), "");
                 section(

@@ -8,7 +8,7 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::engine::{Reading, check_safety};
 use crate::model::{
-    Atom, Binding, Cell, Confidence, Error, Fact, Literal, Result, Scenario, Step, Table, Template, Var,
+    Atom, Binding, Cell, Confidence, Error, Fact, Literal, Result, Scenario, Step, Table, Template, Term, Value, Var,
 };
 use crate::reduce::{Node, Status};
 use crate::syntax::StepRef;
@@ -124,7 +124,9 @@ impl Transaction {
     fn row(&self, index: usize, node: &Node) -> [Cell; 14] {
         let (voice, proposal) = (self.voice(), &node.proposal);
         let words = |template: &Option<Template>| {
-            Cell::from(template.as_ref().map(|template| voice.fill(template, &proposal.binding)))
+            Cell::from(template.as_ref().map(|template| {
+                voice.fill(template, |term| Term::Value(term.value(&proposal.binding).unwrap_or(Value::UNKNOWN)))
+            }))
         };
         let status = |status: &Status| match status {
             Status::Solution => "solution",

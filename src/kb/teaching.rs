@@ -205,7 +205,7 @@ impl Transaction {
         }
         match verdict {
             _ if judged.unchanged => reply.notes.push(format!("That step is {} already.", verdict_word(verdict))),
-            Verdict::Rejected if !sighted => reply
+            Verdict::Rejected if !sighted && because.is_empty() => reply
                 .notes
                 .push("Rejected. No rule has that step's relations; it will count against any that does.".to_owned()),
             Verdict::Rejected => reply.notes.push(format!("Rejected {}.", voice.printer().step(&step))),
@@ -234,7 +234,7 @@ impl Transaction {
             reply.notes.extend(old.and_then(|old| self.describe_change(old, rule)));
             reply.notes.extend(self.unsupported(name));
             let sightings = || case.under(name).into_iter().flat_map(|observation| &observation.sightings);
-            let waiting: Vec<String> = sightings().flat_map(|sighting| self.voice().needs(&sighting.waiting)).collect();
+            let waiting = self.voice().needs(judge.awaited(rule, case));
             reply.notes.extend((!waiting.is_empty()).then(|| format!("The case waits for {}.", listed(waiting, 5))));
             let own = judge.sign(rule, case);
             reply.notes.extend(own.map(|sign| match sign {
@@ -257,41 +257,6 @@ impl Transaction {
                 reply.hint = Some("`discover.` looks for what the ontology lacks.".to_owned());
             }
         }
-    }
-
-    /// How a rule's condition has changed, in a sentence.
-    pub fn describe_change(&self, old: &Rule, new: &Rule) -> Option<String> {
-        let (name, voice) = (new.name, self.voice());
-        let mut gains = Vec::new();
-        if let Some(added) = new.main.relations.get(old.main.relations.len()..).filter(|added| !added.is_empty()) {
-            gains.push(format!("also requires {}", voice.printer().body(added)));
-        }
-        for (index, condition) in new.except_when.iter().enumerate() {
-            if old.except_when.get(index).is_none_or(|was| {
-                was.relations != condition.relations
-                    || was.bounds.as_ref().map(|b| &b.lower) != condition.bounds.as_ref().map(|b| &b.lower)
-            }) {
-                gains.extend(self.condition_text(condition).map(|text| format!("does not apply when {text}")));
-            }
-        }
-        if !gains.is_empty() {
-            return Some(format!("{name} now {}.", listed(gains, 9)));
-        }
-        let (old, new) = (old.main.bounds.as_ref()?, new.main.bounds.as_ref()?);
-        if old.lower != new.lower {
-            let tests = new.lower.iter().filter(|test| !old.lower.contains(test)).cloned().collect::<Vec<_>>();
-            let now = if tests.is_empty() {
-                "asks for less".to_owned()
-            } else {
-                format!("has {}", listed(self.tests_in_words(&tests), 6))
-            };
-            return Some(format!("The lower bound of {name} now {now}."));
-        }
-        let clauses =
-            new.upper.iter().filter(|clause| !old.upper.contains(clause)).map(|clause| self.clause_in_words(clause));
-        Some(listed(clauses, 3))
-            .filter(|clauses| !clauses.is_empty())
-            .map(|clauses| format!("The upper bound of {name} now requires that {clauses}."))
     }
 
     fn unsupported(&self, name: Value) -> Option<String> {

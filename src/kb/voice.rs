@@ -4,7 +4,7 @@ use super::reply::listed;
 use super::state::State;
 use super::vocabulary::Vocabulary;
 use crate::exchange::column_name;
-use crate::model::{Atom, Binding, Cell, Datum, Error, Fact, Need, Ontology, Renaming, Step, Template, Term, Value};
+use crate::model::{Atom, Cell, Datum, Error, Fact, Need, Ontology, Renaming, Step, Template, Term, Value};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
 /// A plain name stands for the one IRI that has it as its local name, unless the name is in use in
@@ -50,8 +50,8 @@ impl<'a> Voice<'a> {
     }
 
     /// Each as `income(ann)`.
-    pub fn needs(&self, needs: &[Need]) -> Vec<String> {
-        needs.iter().map(|need| self.printer().fact(&Fact::new(need.feature, [need.subject]))).collect()
+    pub fn needs<'n>(&self, needs: impl IntoIterator<Item = &'n Need>) -> Vec<String> {
+        needs.into_iter().map(|need| self.printer().fact(&Fact::new(need.feature, [need.subject]))).collect()
     }
 
     /// A value as it reads in a sentence.
@@ -63,9 +63,12 @@ impl<'a> Voice<'a> {
         }
     }
 
-    /// The template with the objects of `binding`; other variables stay as they are.
-    pub fn fill(&self, template: &Template, binding: &Binding) -> String {
-        template.fill(|term| self.term_word(term.substitute(binding)))
+    /// The template, with each of its places as `argument` gives it.
+    pub fn fill(&self, template: &Template, argument: impl Fn(Term) -> Term) -> String {
+        template.fill(|term| match argument(term) {
+            Term::Value(value) => self.word(value),
+            Term::Var(var) => var.to_string(),
+        })
     }
 
     /// A task or solution in the expert's words.
@@ -77,7 +80,7 @@ impl<'a> Voice<'a> {
             let position = wording.parameters.iter().position(|&parameter| Term::Var(parameter) == term);
             position.and_then(|position| atom.terms.get(position)).copied().unwrap_or(term)
         };
-        wording.template.fill(|term| self.term_word(argument(term)))
+        self.fill(&wording.template, argument)
     }
 
     pub fn step_sentence(&self, step: &Step) -> String {
@@ -94,13 +97,6 @@ impl<'a> Voice<'a> {
             let message = format!("nothing is known of `{}`", self.printer().value(value));
             Error::new(message).suggesting(value, self.vocabulary.names().take(MOST_COMPARED))
         })
-    }
-
-    fn term_word(&self, term: Term) -> String {
-        match term {
-            Term::Value(value) => self.word(value),
-            Term::Var(var) => var.to_string(),
-        }
     }
 
     /// The feature of a table's column, for a predicate that is unknown but would be that column's header.

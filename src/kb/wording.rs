@@ -6,7 +6,7 @@ use crate::model::{
     Binding, Check, Comparator, Condition, Expr, Kind, LearnedFeature, Literal, Predicate, Range, Rule, Term, Test,
     Value,
 };
-use crate::reduce::{Bound, condition_body};
+use crate::reduce::{Bound, condition_body, own_vars};
 
 impl Transaction {
     /// A rule's lower bound and except-when conditions, on one line.
@@ -32,6 +32,41 @@ impl Transaction {
             condition_body(&condition, Bound::Lower)?.iter().map(|literal| literal.substitute(&fixed)).collect();
         let parts = [voice.printer().conditions(&body), sets].concat();
         Some(if parts.is_empty() { "always".to_owned() } else { parts.join(", ") })
+    }
+
+    /// How a rule's condition has changed, in a sentence.
+    pub fn describe_change(&self, old: &Rule, new: &Rule) -> Option<String> {
+        let mut gains = Vec::new();
+        if let Some(added) = new.main.relations.get(old.main.relations.len()..).filter(|added| !added.is_empty()) {
+            let (old_vars, mut bounds) = (own_vars(old, None), new.main.bounds.clone().unwrap_or_default());
+            bounds.lower.retain(|test| !old_vars.contains(&test.var));
+            let gained = Condition { relations: added.to_vec(), bounds: Some(bounds) };
+            gains.extend(self.condition_text(&gained).map(|text| format!("also requires {text}")));
+        }
+        for (index, condition) in new.except_when.iter().enumerate() {
+            let (was, is) =
+                (old.except_when.get(index).and_then(|was| self.condition_text(was)), self.condition_text(condition));
+            gains.extend(is.filter(|is| Some(is) != was.as_ref()).map(|text| format!("does not apply when {text}")));
+        }
+        let name = new.name;
+        if !gains.is_empty() {
+            return Some(format!("{name} now {}.", listed(gains, usize::MAX)));
+        }
+        let (old, new) = (old.main.bounds.as_ref()?, new.main.bounds.as_ref()?);
+        if old.lower != new.lower {
+            let moved =
+                |test: &&Test| new.lower.iter().any(|other| other.var == test.var && !old.lower.contains(other));
+            let phrases = self.tests_in_words(&new.lower.iter().filter(moved).cloned().collect::<Vec<_>>());
+            let now = if phrases.is_empty() {
+                "has fewer tests".to_owned()
+            } else {
+                format!("requires that {}", listed(phrases, 6))
+            };
+            return Some(format!("The lower bound of {name} now {now}."));
+        }
+        let clauses = new.upper.iter().filter(|clause| !old.upper.contains(clause));
+        let clauses = listed(clauses.map(|clause| self.clause_in_words(clause)), 3);
+        (!clauses.is_empty()).then(|| format!("The upper bound of {name} now requires that {clauses}."))
     }
 
     /// `?state has_as_people ?people`; anything longer as it would be typed.

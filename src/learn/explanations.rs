@@ -106,7 +106,12 @@ impl Search<'_> {
         }
         let extended = |fact: &Fact| {
             let next = fact.values.iter().copied().find(|&value| value != end).unwrap_or(end);
-            let new = fact.values.len() == 1 || !path.objects.contains(&next);
+            // Going back along the same feature only finds a sibling, which says nothing unless it is wanted.
+            let doubles_back = path.facts.last().is_some_and(|last| {
+                last.name == fact.name && last.values.iter().zip(&fact.values).any(|(a, b)| a == b)
+            });
+            let new = fact.values.len() == 1
+                || !path.objects.contains(&next) && (!doubles_back || self.targets.contains(&next));
             new.then(|| Path {
                 facts: [path.facts.clone(), vec![fact.clone()]].concat(),
                 objects: [&path.objects[..], &[next]].concat(),

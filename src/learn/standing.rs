@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    Case, Check, Comparator, Condition, ExceptSighting, Objects, Ontology, Predicate, Rule, Seen, Sighting, Test,
+    Case, Check, Comparator, Condition, ExceptSighting, Need, Objects, Ontology, Predicate, Rule, Seen, Sighting, Test,
     Value, Verdict,
 };
 use crate::reduce::Knowledge;
@@ -83,6 +83,12 @@ impl<'a> Judge<'a> {
     /// Whether the rule's lower bound covers the sighting, as far as its values are known.
     pub fn covers(&self, rule: &Rule, sighting: &Sighting) -> bool {
         self.is_inside_lower(&rule.main, &sighting.objects) && !self.is_blocked(rule, sighting)
+    }
+
+    /// The missing values that could change how the rule answers the case.
+    pub fn awaited<'c>(&self, rule: &Rule, case: &'c Case) -> Vec<&'c Need> {
+        let sightings = case.under(rule.name).into_iter().flat_map(|observation| &observation.sightings);
+        sightings.filter(|sighting| self.covers(rule, sighting)).flat_map(|sighting| &sighting.waiting).collect()
     }
 
     /// What kind of exception of `rule` the case is, if any.

@@ -1,6 +1,6 @@
 //! Exceptions that look like a wrong fact or a contradictory verdict, not a gap in the ontology.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Judge;
@@ -8,7 +8,7 @@ use super::bounds::Space;
 use super::contrast::{Contrast, Party};
 use super::discovery::may_explain;
 use super::profile::{Held, Survey};
-use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Value};
+use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Term, Var};
 use crate::reduce::Reasoner;
 
 /// Past so many cases, a rule is not searched for the costlier signs.
@@ -70,21 +70,22 @@ fn twins(survey: &Survey, contrast: &Contrast) -> Result<Vec<Suspicion>> {
     features.retain(|&predicate| predicate.arity == 2 && !predicate.is_internal() && !survey.is_derived(predicate));
     features.retain(|predicate| may_explain(survey.reasoner, &contrast.rule, predicate.name));
     let vars = contrast.vars();
-    let describe = |party: &Party| -> Result<Vec<(usize, Predicate, Vec<Value>)>> {
+    let describe = |party: &Party| -> Result<BTreeSet<(Var, Predicate, Term)>> {
         let (scenario, binding) = (party.case.scenario, &party.bindings[0]);
-        let mut description = Vec::new();
-        for (position, &object) in
-            vars.iter().enumerate().filter_map(|(position, var)| Some((position, binding.get(var)?)))
+        let objects = || vars.iter().filter_map(|&var| Some((var, *binding.get(&var)?)));
+        let mut description = BTreeSet::new();
+        for ((var, object), &feature) in
+            objects().flat_map(|object| features.iter().map(move |feature| (object, feature)))
         {
-            for &feature in &features {
-                if survey.is_declared_for(scenario, feature.name, object)? != Some(false)
-                    && let Held::Values(values) = survey.held(scenario, feature, object)?
-                    && !survey
-                        .profile(scenario, feature)
-                        .map(|profile| profile.is_identifier && profile.scale.is_empty())?
-                {
-                    description.push((position, feature, values));
-                }
+            if survey.is_declared_for(scenario, feature.name, object)? == Some(false) {
+                continue;
+            }
+            let Held::Values(values) = survey.held(scenario, feature, object)? else { continue };
+            let profile = survey.profile(scenario, feature)?;
+            for value in values {
+                let link = objects().find(|&(_, other)| other == value).map(|(other, _)| Term::Var(other));
+                let telling = !profile.is_identifier || value.is_ordered();
+                description.extend(link.or(telling.then_some(Term::Value(value))).map(|term| (var, feature, term)));
             }
         }
         Ok(description)

@@ -80,7 +80,7 @@ impl Screen {
     fn task(self, first: &str, rest: &str, words: &str, status: &str) -> String {
         let (style, text) = match status {
             "solution" => (GOOD, format!("⇒ {words}")),
-            "repeated" => (PLAIN, format!("{words} (solved above)")),
+            "repeated" => (PLAIN, format!("{words} (see above)")),
             "loop" => (DOUBTFUL, format!("{words} (a loop, cut here)")),
             "unsolved" => (DOUBTFUL, format!("{words} (no rule applies)")),
             "waiting" => (DIM, format!("{words} (waiting)")),

@@ -113,7 +113,7 @@ A
   │ └ or [3] unknown, by R3
   │   │ needs income(ann, _)
   │   └ D (waiting)
-  └ C (solved above)
+  └ C (see above)
 ",
     );
 }
