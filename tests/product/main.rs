@@ -8,3 +8,4 @@ mod history;
 mod scripts;
 mod stores;
 mod support;
+mod teaching;
