@@ -191,7 +191,7 @@ impl VarNames {
         self.first_free(|nth| Var::named(&if nth == 1 { stem.to_owned() } else { format!("{stem}{nth}") }))
     }
 
-    fn anonymous(&mut self) -> Var {
+    pub fn anonymous(&mut self) -> Var {
         self.first_free(Var::anonymous)
     }
 

@@ -1,6 +1,6 @@
 //! Chooses how a rule is to use a feature: the ways in which it could, each tried on its cases.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Draft;
@@ -57,8 +57,11 @@ fn refinements(
 ) -> Result<Vec<Refinement>> {
     let mut names = VarNames::of(&contrast.rule);
     let (mut required, mut blocking) = (Vec::new(), Vec::new());
+// Under `not`, a new variable stands for any value.
+let mut unnamed = BTreeMap::new();
     for &feature in features {
         let fresh = names.fresh(&feature.name.to_string());
+unnamed.insert(Term::Var(fresh), Term::Var(names.anonymous()));
         required.push(relations(survey, contrast, &contrast.examples, feature, fresh, preferred)?);
         blocking.push(relations(survey, contrast, &contrast.exceptions, feature, fresh, preferred)?);
     }
@@ -70,7 +73,10 @@ fn refinements(
         None => [true, false]
             .map(|join| Refinement::ExceptWhen { relations: relations.clone(), join, explains: Explains::Exceptions })
             .to_vec(),
-        Some(index) => vec![Refinement::Narrow(index, vec![Literal::Not(relations)])],
+        Some(index) => {
+            let negated = Literal::Not(relations).map_terms(&mut |term| *unnamed.get(&term).unwrap_or(&term));
+            vec![Refinement::Narrow(index, vec![negated])]
+        }
     };
     let each = |literals: &[Literal]| literals.iter().map(|literal| vec![literal.clone()]).collect::<Vec<_>>();
     let all = |relations: &Relations| [relations.shared.clone(), relations.loose.clone()].concat();
