@@ -43,7 +43,9 @@ fn main() -> Result<(), Error> {
     let bases = std::env::args().nth(1).and_then(|count| count.parse().ok()).unwrap_or(20);
     let efforts = (0..bases).map(|seed| experiment(&mut Rng::with_seed(seed))).collect::<Result<Vec<_>, _>>()?;
     let mean = |measure: fn(&Effort) -> f64| efforts.iter().map(measure).sum::<f64>() / bases as f64;
-    println!("Means over {bases} generated bases of {CONCEPTS} concepts, {FEATURES} features, 8 rules and 11 exceptions:");
+    println!(
+        "Means over {bases} generated bases of {CONCEPTS} concepts, {FEATURES} features, 8 rules and 11 exceptions:"
+    );
     println!("  new features          {:5.1}  (the paper: 4)", mean(|effort| effort.features as f64));
     println!("  facts with a value    {:5.1}  (the paper: 6)", mean(|effort| effort.values as f64));
     println!("  answers of \"no value\" {:5.1}", mean(|effort| effort.absences as f64));
@@ -102,7 +104,9 @@ fn ontology(rng: &mut Rng) -> String {
     for kind in 0..KINDS {
         let next = (kind + 1) % KINDS;
         text += &format!("feature link{kind}: k{kind} -> k{next}.");
-        text.extend((0..OBJECTS).map(|n| format!("k{}(o{kind}_{n}). link{kind}(o{kind}_{n}, o{next}_{n}).", kind + KINDS)));
+        text.extend(
+            (0..OBJECTS).map(|n| format!("k{}(o{kind}_{n}). link{kind}(o{kind}_{n}, o{next}_{n}).", kind + KINDS)),
+        );
     }
     for feature in 0..FEATURES - KINDS {
         let (kind, values, filled) = (feature % KINDS, rng.usize(2..5), 0.2 + 0.7 * rng.f64());
@@ -130,7 +134,10 @@ fn teach(session: &mut Session, rng: &mut Rng) -> Result<Vec<Cause>, Error> {
             let step = |n: usize| format!("t{rule}(o{a}_{n}) => done(o{a}_{n})");
             let n = right[0];
             session.run(&format!(r#"task t{rule}(?x) "Examine {{?x}}"."#))?;
-            let taught = run(session, &format!("teach {} because link{a}(o{a}_{n}, o{b}_{n}), link{b}(o{b}_{n}, o{c}_{n}).", step(n)))?;
+            let taught = run(
+                session,
+                &format!("teach {} because link{a}(o{a}_{n}, o{b}_{n}), link{b}(o{b}_{n}, o{c}_{n}).", step(n)),
+            )?;
             cause.rules.extend(taught.table.column("rule").map(Cell::to_string));
             let accepted = right[1..rng.usize(1..3)].iter().map(|&n| format!("accept {}.", step(n)));
             let rejected = wrong[..EXCEPTIONS[rule]].iter().map(|&n| format!("reject {}.", step(n)));

@@ -57,11 +57,11 @@ fn refinements(
 ) -> Result<Vec<Refinement>> {
     let mut names = VarNames::of(&contrast.rule);
     let (mut required, mut blocking) = (Vec::new(), Vec::new());
-// Under `not`, a new variable stands for any value.
-let mut unnamed = BTreeMap::new();
+    // Under `not`, a new variable stands for any value.
+    let mut unnamed = BTreeMap::new();
     for &feature in features {
         let fresh = names.fresh(&feature.name.to_string());
-unnamed.insert(Term::Var(fresh), Term::Var(names.anonymous()));
+        unnamed.insert(Term::Var(fresh), Term::Var(names.anonymous()));
         required.push(relations(survey, contrast, &contrast.examples, feature, fresh, preferred)?);
         blocking.push(relations(survey, contrast, &contrast.exceptions, feature, fresh, preferred)?);
     }
