@@ -40,23 +40,21 @@ pub use model::{Cell, Error, ErrorKind, Limits, Place, Table};
 // The layers of docs/architecture.md. They are open to the binary, the tests and the benchmarks,
 // but are no part of the interface, and change freely.
 #[doc(hidden)]
-pub mod model;
-#[doc(hidden)]
 pub mod agenda;
 #[doc(hidden)]
-pub mod syntax;
-#[doc(hidden)]
-pub mod store;
+pub mod cli;
 #[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]
-pub mod reduce;
-#[doc(hidden)]
 pub mod exchange;
+#[doc(hidden)]
+pub mod kb;
 #[doc(hidden)]
 pub mod learn;
 #[doc(hidden)]
-pub mod kb;
+pub mod model;
+#[doc(hidden)]
+pub mod reduce;
 #[doc(hidden)]
 pub mod render;
 #[doc(hidden)]
@@ -64,4 +62,6 @@ pub mod repl;
 #[doc(hidden)]
 pub mod server;
 #[doc(hidden)]
-pub mod cli;
+pub mod store;
+#[doc(hidden)]
+pub mod syntax;

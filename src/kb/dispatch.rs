@@ -32,7 +32,8 @@ impl Transaction {
                 self.why_fact(atom, false)
             }
 
-            Statement::Why(_) | Statement::WhyNot(_) => not_yet(),
+            Statement::Why(goal) => self.why_step(goal, true),
+            Statement::WhyNot(goal) => self.why_step(goal, false),
 
             Statement::Teach(lesson) => self.teach(lesson),
             Statement::Explain(lesson) => self.explain(lesson),

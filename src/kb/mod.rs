@@ -44,6 +44,7 @@ mod undoing;
 mod vocabulary;
 mod voice;
 mod why;
+mod why_steps;
 mod wording;
 
 pub use access::{Access, UPLOADS};

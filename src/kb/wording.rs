@@ -101,6 +101,11 @@ impl Transaction {
 
     /// One phrase for each test, or for the two ends of an interval.
     pub fn tests_in_words(&self, tests: &[Test]) -> Vec<String> {
+        self.tests_about(tests, &Binding::new())
+    }
+
+    /// The same, of the values that `binding` gives the variables.
+    pub fn tests_about(&self, tests: &[Test], binding: &Binding) -> Vec<String> {
         let voice = self.voice();
         let (mut phrases, mut rest) = (Vec::new(), tests);
         while let [test, later @ ..] = rest {
@@ -119,7 +124,7 @@ impl Transaction {
                     if values.len() == 1 { values.concat() } else { format!("one of {{{}}}", values.join(", ")) }
                 }
             };
-            phrases.push(format!("{} is {what}", test.var));
+            phrases.push(format!("{} is {what}", voice.printer().term(Term::Var(test.var).substitute(binding))));
         }
         phrases
     }
@@ -153,7 +158,7 @@ impl Transaction {
     }
 
     /// `a firm`, `an alliance`.
-    fn a(&self, concept: Value) -> String {
+    pub fn a(&self, concept: Value) -> String {
         let name = self.voice().printer().value(concept);
         let article = if name.trim_start_matches('\'').starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) {
             "an"
