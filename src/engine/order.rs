@@ -58,10 +58,17 @@ fn greedy(shapes: &[Shape], given: &Vars, shared: &Vars, mut first: Option<usize
     waiting.sort_by_key(|&goal| shapes[goal].expense);
     let (mut order, mut rows, mut cost) = (Vec::new(), 1.0, 0.0);
     while !waiting.is_empty() {
-        let test = waiting.iter().position(|&goal| shapes[goal].is_test(&bound, shared));
+        // A closed atom about an object at hand names the few values worth supposing, or rules out all.
+        let anchored = waiting.iter().map(|&goal| &shapes[goal]).filter(|shape| shape.is_anchored(&bound));
+        let claimed: Vars =
+            anchored.flat_map(|shape| &shape.flow.vars).filter(|var| !bound.contains(var)).copied().collect();
+        let test = waiting.iter().position(|&goal| shapes[goal].is_test(&bound, shared, &claimed));
         let join = || {
             let values = waiting.iter().filter_map(|&goal| shapes[goal].open()?.get(1..)).flatten();
-            let reserved: Vars = values.filter_map(|term| term.var()).filter(|var| !bound.contains(var)).collect();
+            let reserved: Vars = values
+                .filter_map(|term| term.var())
+                .filter(|var| !bound.contains(var) && !claimed.contains(var))
+                .collect();
             let rank = |(at, &goal): (usize, &usize)| Some((at, shapes[goal].rank(&bound, &reserved)?));
             let ranks = waiting.iter().enumerate().filter_map(rank);
             ranks.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
@@ -84,11 +91,14 @@ fn greedy(shapes: &[Shape], given: &Vars, shared: &Vars, mut first: Option<usize
 
 impl Shape<'_> {
     /// Whether it can run now without multiplying rows, or has to.
-    fn is_test(&self, bound: &Vars, shared: &Vars) -> bool {
+    fn is_test(&self, bound: &Vars, shared: &Vars, claimed: &Vars) -> bool {
         match self.atom {
             None => self.flow.is_ready(bound),
             Some((_, Statistics::Leading)) => true,
-            Some(([subject, ..], Statistics::Open)) => subject.var().is_none_or(|var| bound.contains(&var)),
+            Some(([subject, ..], Statistics::Open)) => {
+                subject.var().is_none_or(|var| bound.contains(&var))
+                    && self.flow.vars.iter().all(|var| !claimed.contains(var))
+            }
             Some(_) => self.flow.vars.iter().all(|var| bound.contains(var) || !shared.contains(var)),
         }
     }
@@ -102,6 +112,10 @@ impl Shape<'_> {
         let connected = fanout <= 1.0 || self.flow.vars.iter().any(|var| bound.contains(var));
         let intrudes = self.flow.vars.iter().any(|var| reserved.contains(var));
         Some(if connected { fanout } else { fanout * 1e3 } + if intrudes { 1e12 } else { 0.0 })
+    }
+
+    fn is_anchored(&self, bound: &Vars) -> bool {
+        self.atom.is_some() && self.open().is_none() && self.flow.vars.iter().any(|var| bound.contains(var))
     }
 
     fn open(&self) -> Option<&[Term]> {

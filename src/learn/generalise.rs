@@ -160,7 +160,12 @@ impl<'a> Generaliser<'a> {
             }),
             _ => None,
         };
-        let own = concepts.first().copied();
+        let own = ontology
+            .most_general(ontology.with_ancestors(concepts.iter().copied()))
+            .first()
+            .copied()
+            .filter(|&top| top != Value::OBJECT);
+        let own = own.filter(|top| !top.is_rdf_machinery() && top.local_name().is_none()).or(concepts.first().copied());
         declared.or(own).or((position > 0).then_some(atom.name)).map_or_else(|| "x".to_owned(), |name| name.to_string())
     }
 
