@@ -31,3 +31,27 @@ impl Base {
         self.0.run(statement).expect_err(statement).to_string()
     }
 }
+
+/// A temporary folder for the files that statements name.
+pub struct Folder(pub tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(tempfile::tempdir().unwrap())
+    }
+
+    /// In quotes, as a statement takes it.
+    pub fn path(&self, name: &str) -> String {
+        format!("{:?}", self.0.path().join(name))
+    }
+
+    /// Gives the file's [`Folder::path`].
+    pub fn write(&self, name: &str, text: &str) -> String {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+        self.path(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}

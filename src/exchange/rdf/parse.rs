@@ -65,6 +65,9 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Parsed> {
 }
 
 fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &Job) -> Result<Cow<'a, str>> {
+    if matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd) && bytes.trim_ascii().is_empty() {
+        return Err(Error::new("the file is empty"));
+    }
     if format != RdfFormat::RdfXml {
         let text = job.text(bytes, None)?;
         if format == RdfFormat::JsonLd {

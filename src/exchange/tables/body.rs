@@ -12,7 +12,7 @@ const TOTAL_WORDS: [&str; 14] = [
     "total",
     "totals",
     "subtotal",
-    "grand_total",
+    "grand total",
     "sum",
     "summe",
     "gesamt",
@@ -210,7 +210,9 @@ fn check_for_summaries(grid: &Grid, rows: &[&Row], columns: &[Column], job: &Job
         let rest_are_numbers =
             || row.filled() > 1 && grid.cells(row).skip(1).all(|cell| numbers::read(cell.text).is_some());
         let (what, column) = match by_position.get(&first.column) {
-            Some(&column) if is_total_label(first.text, is_last) && rest_are_numbers() => ("a totals row", column),
+            Some(&column) if is_total_label(first.text, is_last, column) && rest_are_numbers() => {
+                ("a totals row", column)
+            }
             Some(&column) if is_last && row.filled() == 1 && is_footnote(first.text, column) => ("a note", column),
             _ if is_last && first.column > left_edge && adds_up(grid, row, &by_position) => ("a totals row", leftmost),
             _ => continue,
@@ -228,13 +230,13 @@ fn check_for_summaries(grid: &Grid, rows: &[&Row], columns: &[Column], job: &Job
     Ok(())
 }
 
-fn is_total_label(text: &str, is_last: bool) -> bool {
-    if text.len() > 40 || !text.starts_with(['t', 'T', 's', 'S', 'g', 'G', 'i', 'I']) && text.is_ascii() {
-        return false;
-    }
-    let label = column_name(text);
-    let first_word = label.split('_').next().filter(|_| is_last && text.contains(' '));
-    TOTAL_WORDS.iter().any(|&word| word == label || Some(word) == first_word)
+fn is_total_label(text: &str, is_last: bool, column: &Column) -> bool {
+    let label = text.trim_end_matches([':', '.']).to_lowercase();
+    // These are also ordinary names and categories, so they count only in the last row, and if they stand nowhere else.
+    let is_lone = || is_last && column.cells.iter().filter(|cell| cell.text == text).count() == 1;
+    let first_word = label.split(' ').next().unwrap_or_default();
+    TOTAL_WORDS.contains(&label.as_str())
+        || ((TOTAL_WORDS.contains(&first_word) || ["average", "mean"].contains(&first_word)) && is_lone())
 }
 
 /// A sentence, in a column whose other cells are not like it.

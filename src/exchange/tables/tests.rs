@@ -207,6 +207,7 @@ fn a_doubtful_row_is_refused_with_the_option_that_settles_it() {
     for (text, cause, option, rows) in [
         ("id,n\na,1\nb,2\nTotal,3\n", "totals row", "skip 4", 2),
         ("id,n\na,1\nTotal,5\nb,2\n", "totals row", "column id as name", 3),
+        ("id,n\na,1\nb,2\nAverage:,1.5\n", "totals row", "skip 4", 2),
         ("who,n\na,1\nb,2\n,3\n", "totals row", "skip 4", 2),
         ("id,n\na,1\nb,2\n\nSource: the census,\n", "a note", "skip 5", 2),
         ("id,n\n,kg\na,1\n", "no key", "skip 2", 1),
@@ -280,6 +281,8 @@ fn a_workbook_that_leaves_a_doubt_is_refused() {
     let bytes = book.save_to_buffer().unwrap();
     assert!(read("t.xlsx", &bytes, "").unwrap_err().message().contains("`sheet \"Jan\"`"));
     assert_eq!(facts(&read("t.xlsx", &bytes, "sheet feb").unwrap()), ["t(bo)"]);
+    book.worksheet_from_name("Jan").unwrap().write(0, 0, "Notes").unwrap();
+    assert_eq!(facts(&read("t.xlsx", book.save_to_buffer().unwrap(), "key id").unwrap()), ["t(bo)"]);
 
     let computed = workbook(|sheet| {
         sheet.write(0, 0, "n").unwrap().write_formula(1, 0, "=1-1").unwrap();

@@ -9,7 +9,7 @@ use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use rustc_hash::FxHashSet;
 
 use super::grid::{Form, Grid};
-use super::header::comparable;
+use super::header::{comparable, is_named};
 use crate::exchange::decimal;
 use crate::exchange::import::{Job, MAX_FILE_BYTES, excerpt, quoted};
 use crate::model::{Error, Result};
@@ -24,7 +24,8 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
     let limit = (MAX_GROWTH * bytes.len() + ALLOWANCE).min(MAX_FILE_BYTES);
     check_unpacked_size(bytes, limit, job)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
-    let sheet = chosen_sheet(&mut workbook, job)?;
+    let mut grid = Grid::default();
+    let sheet = chosen_sheet(&mut workbook, job, &mut grid.notes)?;
 
     // A cell that is merged with those below it shows its value in each of their rows.
     let merged = workbook.merge_cells_by_sheet_name(&sheet).map_err(unreadable)?;
@@ -34,7 +35,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
 
     let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(unreadable)?;
     let widths: Vec<usize> = cells.styles().iter().map(padded_width).collect();
-    let (mut grid, mut row, mut size) = (Grid::default(), None, 0);
+    let (mut row, mut size) = (None, 0);
     let mut row_cells: BTreeMap<u32, (Cow<str>, Form)> = BTreeMap::new();
     loop {
         let next = cells.next_cell_with_style_id().map_err(unreadable)?;
@@ -88,7 +89,7 @@ fn check_unpacked_size(bytes: &[u8], limit: usize, job: &Job) -> Result<()> {
     Ok(())
 }
 
-fn chosen_sheet(workbook: &mut Workbook, job: &Job) -> Result<String> {
+fn chosen_sheet(workbook: &mut Workbook, job: &Job, notes: &mut Vec<String>) -> Result<String> {
     let sheets: Vec<_> =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();
     let listed = |names: &[String]| Vec::from_iter(names.iter().take(20).map(|name| quoted(name))).join(", ");
@@ -102,23 +103,47 @@ fn chosen_sheet(workbook: &mut Workbook, job: &Job) -> Result<String> {
     let mut filled = Vec::new();
     for sheet in sheets.into_iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
         job.budget.check()?;
-        let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(unreadable)?;
-        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-            if *cell.get_value() != DataRef::Empty {
-                filled.push(sheet.name);
-                break;
-            }
-        }
+        filled.extend(likeness(workbook, &sheet.name, job)?.map(|likeness| (likeness, sheet.name)));
     }
-    match &filled[..] {
-        [] => Err(Error::new("the workbook is empty")),
-        [only] => Ok(only.clone()),
-        [first, ..] => Err(Error::new(format!(
-            "the workbook has several sheets ({}); say which, as in `sheet {}`",
-            listed(&filled),
-            quoted(first)
+    let best = filled.iter().map(|(likeness, _)| *likeness).max();
+    let names = |is_best: bool| {
+        Vec::from_iter(
+            filled.iter().filter(|(likeness, _)| (Some(*likeness) == best) == is_best).map(|(_, name)| name.clone()),
+        )
+    };
+    match (&names(true)[..], &names(false)[..]) {
+        ([], _) => Err(Error::new("the workbook is empty")),
+        ([only], []) => Ok(only.clone()),
+        ([only], others) => {
+            notes.push(format!(
+                "the sheet {} was read, and not {}; `sheet` chooses another",
+                quoted(only),
+                listed(others)
+            ));
+            Ok(only.clone())
+        }
+        (several, _) => Err(Error::new(format!(
+            "the workbook has several sheets that could be meant ({}); say which, as in `sheet {}`",
+            listed(several),
+            quoted(&several[0])
         ))),
     }
+}
+
+/// Whether a sheet's top has the key's column, and whether it has more than one column; `None` if it is empty.
+fn likeness(workbook: &mut Workbook, sheet: &str, job: &Job) -> Result<Option<(bool, bool)>> {
+    const SEARCHED_CELLS: usize = 10_000;
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
+    let (mut has_key, mut is_wide, mut last_row, mut count) = (false, false, None, 0);
+    while let Some(cell) = cells.next_cell().map_err(unreadable)?.filter(|_| count < SEARCHED_CELLS) {
+        if *cell.get_value() != DataRef::Empty {
+            let (row, (text, _)) = (cell.get_position().0, spelled(cell.get_value(), 0));
+            has_key |= text.len() < 200 && job.options.key.as_ref().is_some_and(|key| is_named(&text, key));
+            is_wide |= last_row.replace(row) == Some(row);
+            count += 1;
+        }
+    }
+    Ok((count > 0).then_some((has_key, is_wide)))
 }
 
 /// A program that writes formulas may leave their results out, and such a cell must not pass for blank.

@@ -1,0 +1,225 @@
+//! What imported RDF and OWL mean, and what an export holds.
+
+use crate::support::{Base, Folder};
+
+fn import(folder: &Folder, name: &str, turtle: &str) -> String {
+    let prefixes = "@prefix : <http://example.org/> . @prefix owl: <http://www.w3.org/2002/07/owl#> . \
+                    @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .";
+    format!("import {}. ", folder.write(name, &format!("{prefixes}\n{turtle}")))
+}
+
+fn on(property: &str, restriction: &str, filler: &str) -> String {
+    format!("[ owl:onProperty {property}; owl:{restriction} {filler} ]")
+}
+
+fn some(property: &str, filler: &str) -> String {
+    on(property, "someValuesFrom", filler)
+}
+
+#[test]
+fn axioms_mean_what_they_say_whichever_file_comes_first() {
+    let inverse = "[ owl:inverseOf :p ]";
+    let cases: Vec<(String, &str, &str)> = vec![
+        (":A rdfs:subClassOf :B . :G owl:equivalentClass :B .".into(), ":a a :A . :b a :G .", "a b"),
+        (":q rdfs:domain :G . :p rdfs:subPropertyOf :q; rdfs:range :G .".into(), ":a :p :b . :c :q :d .", "a b c"),
+        (":q owl:inverseOf :p; owl:equivalentProperty :r . :r rdfs:domain :G .".into(), ":a :p :b .", "b"),
+        (format!("{inverse} rdfs:subPropertyOf :q . :q rdfs:domain :G ."), ":a :p :b .", "b"),
+        (":p a owl:SymmetricProperty; rdfs:domain :G .".into(), ":a :p :b .", "a b"),
+        (
+            format!(":p a owl:TransitiveProperty . :G owl:equivalentClass {} .", on(":p", "hasValue", ":c")),
+            ":a :p :b . :b a :G .",
+            "a b",
+        ),
+        (":r owl:propertyChainAxiom (:p :q); rdfs:range :G .".into(), ":a :p :b . :b :q :c . :d :q :e .", "c"),
+        (
+            ":G owl:intersectionOf (:A [ owl:unionOf (:B [ owl:oneOf (:c) ]) ]) .".into(),
+            ":a a :A . :b a :A, :B . :c a :A .",
+            "b c",
+        ),
+        (
+            format!(":A rdfs:subClassOf {} .", on(":p", "allValuesFrom", &on(":q", "allValuesFrom", ":G"))),
+            ":a a :A; :p :b . :b :q :c . :a :q :d .",
+            "c",
+        ),
+        (
+            format!("{} rdfs:subClassOf :G .", some(inverse, &some(":q", "owl:Thing"))),
+            ":a :p :b; :q 1 . :c :p :d .",
+            "b",
+        ),
+        (format!("{} rdfs:subClassOf :G .", on(":p", "hasSelf", "true")), ":a :p :a, :b .", "a"),
+        (format!(":a a {} .", on(":p", "allValuesFrom", ":G")), ":a :p :b . :c :p :d .", "b"),
+        // Values that exist but are not named.
+        (format!(":A rdfs:subClassOf [ owl:intersectionOf (:G {}) ] .", some(":p", ":G")), ":a a :A .", "a"),
+        (format!(":A rdfs:subClassOf {} . :p rdfs:domain :G .", on(":p", "cardinality", "2")), ":a a :A .", "a"),
+        (
+            format!(
+                ":A rdfs:subClassOf {} . :p rdfs:subPropertyOf :q; rdfs:range :D . :B rdfs:subClassOf :C . :G owl:equivalentClass {} .",
+                some(":p", ":B"),
+                some(":q", "[ owl:intersectionOf (:C :D) ]")
+            ),
+            ":a a :A . :b :q [ a :C, :D ] . :c :q [ a :C ] .",
+            "a b",
+        ),
+        (
+            format!(
+                ":A rdfs:subClassOf {} . :B rdfs:subClassOf {} . {} rdfs:subClassOf :G .",
+                some(":p", ":B"),
+                some(":q", ":B"),
+                some(":p", &some(":q", &some(":q", ":B")))
+            ),
+            ":a a :A . :b a :B .",
+            "a",
+        ),
+        (
+            format!(
+                ":p a owl:TransitiveProperty . :A rdfs:subClassOf {} . :B rdfs:subClassOf {} . {1} rdfs:subClassOf :G .",
+                some(":p", ":B"),
+                some(":p", ":C")
+            ),
+            ":a a :A . :b :p :a .",
+            "a b",
+        ),
+    ];
+    let folder = Folder::new();
+    for (axioms, data, members) in cases {
+        let imports = [import(&folder, "axioms.ttl", &axioms), import(&folder, "data.ttl", data)];
+        for order in [[0, 1], [1, 0]] {
+            let mut base = Base::with(&order.map(|which| imports[which].as_str()).concat());
+            assert_eq!(base.column("?- G(?x).", "x").join(" "), members, "{axioms}");
+        }
+    }
+}
+
+/// A world of four things, four classes and two properties. A set of things is a mask of bits.
+struct World {
+    classes: [u8; 4],
+    values: [[u8; 4]; 2],
+}
+
+impl World {
+    fn things(test: impl Fn(usize) -> bool) -> u8 {
+        (0..4).filter(|&thing| test(thing)).map(|thing| 1 << thing).sum()
+    }
+
+    /// A random property, with each thing's values.
+    fn role(&self, rng: &mut fastrand::Rng) -> (String, [u8; 4]) {
+        let which = rng.usize(..2);
+        let values = self.values[which];
+        match rng.u8(..4) {
+            0 => (
+                format!("[ owl:inverseOf :p{which} ]"),
+                [0, 1, 2, 3].map(|to| World::things(|from| values[from] >> to & 1 == 1)),
+            ),
+            _ => (format!(":p{which}"), values),
+        }
+    }
+
+    /// A random class expression, with its members.
+    fn class(&self, depth: usize, rng: &mut fastrand::Rng) -> (String, u8) {
+        let which = rng.usize(..4);
+        if depth == 0 || rng.u8(..3) == 0 {
+            return (format!(":C{which}"), self.classes[which]);
+        }
+        let ((a, in_a), (b, in_b), (role, values)) =
+            (self.class(depth - 1, rng), self.class(depth - 1, rng), self.role(rng));
+        match rng.u8(..9) {
+            0 => (format!("[ owl:intersectionOf ({a} {b}) ]"), in_a & in_b),
+            1 => (format!("[ owl:unionOf ({a} {b}) ]"), in_a | in_b),
+            2 => (format!("[ owl:complementOf {a} ]"), !in_a & 15),
+            3 => (on(&role, "allValuesFrom", &a), World::things(|x| values[x] & !in_a == 0)),
+            4 => (on(&role, "hasValue", &format!(":t{which}")), World::things(|x| values[x] >> which & 1 == 1)),
+            5 => (
+                on(&role, "minCardinality", &which.to_string()),
+                World::things(|x| values[x].count_ones() as usize >= which),
+            ),
+            _ => (some(&role, &a), World::things(|x| values[x] & in_a != 0)),
+        }
+    }
+}
+
+#[test]
+fn all_that_follows_from_true_axioms_is_true() {
+    let (folder, mut rng, mut inferred) = (Folder::new(), fastrand::Rng::with_seed(11), 0);
+    for _ in 0..25 {
+        let world = World {
+            classes: [(); 4].map(|()| rng.u8(..16)),
+            values: [(); 2].map(|()| [(); 4].map(|()| rng.u8(..16) & rng.u8(..16))),
+        };
+        let mut turtle = String::from(":p0 a owl:ObjectProperty . :p1 a owl:ObjectProperty .\n");
+        for _ in 0..50 {
+            let ((sub, in_sub), (sup, in_sup)) = (world.class(2, &mut rng), world.class(2, &mut rng));
+            if in_sub & !in_sup == 0 {
+                turtle += &format!(
+                    "{sub} {} {sup} .\n",
+                    if in_sub == in_sup { "owl:equivalentClass" } else { "rdfs:subClassOf" }
+                );
+            }
+        }
+        let mut truths = Vec::new();
+        for (thing, other) in (0..4).flat_map(|thing| (0..4).map(move |other| (thing, other))) {
+            truths.extend((world.classes[other] >> thing & 1 == 1).then(|| format!(":t{thing} a :C{other} .")));
+            let holding = (0..2).filter(|&property| world.values[property][thing] >> other & 1 == 1);
+            truths.extend(holding.map(|property| format!(":t{thing} :p{property} :t{other} .")));
+            turtle += &format!(":C{other} a owl:Class .\n");
+        }
+        let stated: String = truths.iter().filter(|_| rng.bool()).cloned().collect();
+        let mut base = Base::with(&import(&folder, "world.ttl", &format!("{turtle}{stated}")));
+        let mut answers = Vec::new();
+        for class in 0..4 {
+            answers
+                .extend(base.column(&format!("?- C{class}(?x)."), "x").iter().map(|x| format!(":{x} a :C{class} .")));
+        }
+        for property in 0..2 {
+            let rows = base.run(&format!("?- p{property}(?x, ?y).")).table.rows;
+            answers.extend(rows.iter().map(|row| format!(":{} :p{property} :{} .", row[0], row[1])));
+        }
+        for answer in answers {
+            assert!(truths.contains(&answer), "{answer} from\n{turtle}{stated}");
+            inferred += usize::from(!stated.contains(&answer));
+        }
+    }
+    assert!(inferred > 25, "{inferred}");
+}
+
+#[test]
+fn an_edited_ontology_replaces_its_axioms() {
+    let folder = Folder::new();
+    let mut base = Base::with(&import(&folder, "a.ttl", ":A rdfs:subClassOf :B . :a a :A . :b a :B ."));
+    base.run(&import(&folder, "a.ttl", ":a a :A . :b a :B ."));
+    assert_eq!(base.column("?- B(?x).", "x"), ["b"]);
+}
+
+#[test]
+fn blank_nodes_stay_apart_and_can_be_typed() {
+    let folder = Folder::new();
+    let mut base = Base::with(
+        &[("a.ttl", "_:x :n 1 ."), ("b.ttl", "_:x :n 2 .")].map(|(name, text)| import(&folder, name, text)).concat(),
+    );
+    let node = base.column("?- n(?x, 2).", "x").remove(0);
+    assert_eq!(base.column(&format!("?- n({node}, ?n)."), "n"), ["2"]);
+}
+
+#[test]
+fn a_files_prefix_never_rebinds_one() {
+    let folder = Folder::new();
+    let text = "@prefix ex: <http://example.org/theirs/> . @prefix new: <http://example.org/new/> . ex:a new:n 1 .";
+    let mut base = Base::with(&format!("prefix ex: <http://example.org/ours/>. {}", import(&folder, "a.ttl", text)));
+    assert_eq!(base.column("?- new:n(<http://example.org/theirs/a>, ?n).", "n"), ["1"]);
+    assert!(base.column("?- new:n(ex:a, ?n).", "n").is_empty());
+}
+
+#[test]
+fn an_export_holds_what_is_stated_in_the_scenario() {
+    let folder = Folder::new();
+    let mut base = Base::with(
+        "concept state < force. feature ally: force -> force. state(USA). no ally(USA). big(?x) :- state(?x).
+         scenario later. state(Cuba). scenario then. shipped(USA, 'St. George', 1983-10-25).",
+    );
+    for name in ["a.ttl", "a.nt", "a.rdf", "a.jsonld"] {
+        let path = folder.path(name);
+        assert!(base.run(&format!("export {path}.")).notes[1].starts_with("The facts of later are not in it"));
+        let mut other = Base::with(&format!("import {path}."));
+        assert_eq!(other.column("?- force(?x), no ally(?x), shipped(?x, 'St. George', 1983-10-25).", "x"), ["USA"]);
+        assert!(!folder.read(name).contains("Cuba") && !folder.read(name).contains("big"));
+    }
+}

@@ -1,0 +1,95 @@
+//! Tables in, and results out.
+
+use std::fs;
+
+use crate::support::{Base, Folder};
+
+#[test]
+fn a_table_that_is_sent_again_replaces_itself() {
+    let folder = Folder::new();
+    let path = folder.write("cases.csv", "Name,Income,tier\nann,100,a\nbo,900,a\ncy,50,b\ned,1,b\n");
+    let mut base = Base::with(&format!("import {path} as applicant key name. phone(cy, 5)."));
+    folder.write("cases.csv", "NAME,INCOME,tier\nann,200,a\nbo,,a\ndi,800,b\ned,1,b\n");
+    let notes = base.run(&format!("import {path}.")).notes;
+    assert!(notes.contains(&"Since the last import: 1 new row, 2 changed and 1 gone.".to_owned()), "{notes:?}");
+    assert_eq!(base.column("?- applicant(?a), income(?a, ?i).", "i"), ["200", "800", "1"]);
+    assert_eq!(base.column("?- phone(?a, _).", "a"), ["cy"]);
+    assert!(base.run(&format!("import {path}.")).notes[0].ends_with("it states the same as before."));
+
+    folder.write("cases.csv", "name,income\nann,high\n");
+    let notes = base.run(&format!("import {path}.")).notes.join(" ");
+    assert!(
+        notes.contains("\"INCOME\" held numbers, but now holds names") && notes.contains("\"tier\" is gone"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn another_file_takes_over_only_when_told_to() {
+    let folder = Folder::new();
+    let january = folder.write("january.csv", "no,income\n1,100\n2,5\n");
+    let february = folder.write("february.jsonl", "{\"no\": 1, \"income\": 200}\n");
+    let mut base = Base::with(&format!("import {january} as applicant key no."));
+    assert!(base.refusal(&format!("import {february} as applicant key no.")).contains("`replacing`"));
+    base.run(&format!("import {february} replacing {january}."));
+    assert_eq!(base.column("?- income(applicant_1, ?i).", "i"), ["200"]);
+    assert_eq!(base.column("?- applicant(?a).", "a"), ["applicant_1"]);
+}
+
+#[test]
+fn a_refused_import_leaves_the_earlier_one() {
+    let folder = Folder::new();
+    let path = folder.write("cases.csv", "id,income\nann,100\n");
+    let mut base = Base::with(&format!("import {path}."));
+    folder.write("cases.csv", "id,income\nann,200\nbo,n/a\n");
+    assert!(base.refusal(&format!("import {path}.")).contains("cases.csv:3: column \"income\" holds numbers"));
+    assert_eq!(base.column("?- income(_, ?i).", "i"), ["100"]);
+}
+
+#[test]
+fn a_column_goes_by_any_spelling_of_its_header() {
+    let folder = Folder::new();
+    let path = folder.write("t.csv", "ID,Größe,cap-shape,Annual Income,HASCHILD\nann,170,flat,5,bo\n");
+    let mut base = Base::with(&format!("hasChild(cy, di). import {path}. likes(ann, Größe)."));
+    let query =
+        "?- Größe(?a, 170), größe(?a, 170), 'cap-shape'(?a, flat), 'Annual Income'(?a, 5), annual_income(?a, 5).";
+    assert_eq!(base.column(query, "a"), ["ann"]);
+    assert_eq!(base.column("?- hasChild(_, ?c).", "c"), ["bo", "di"]);
+    assert_eq!(base.column("?- likes(ann, ?x).", "x"), ["Größe"]);
+}
+
+#[test]
+fn cells_name_imported_things_but_never_those_of_rdf_itself() {
+    let folder = Folder::new();
+    let graph = folder.write("g.ttl", "<http://example.org/Peru> a <http://example.org/Country>; <http://www.w3.org/2000/01/rdf-schema#label> 'a', 'b' .");
+    let table = folder.write("t.csv", "id,home,label\nann,Peru,x\n");
+    let mut base = Base::with(&format!("import {graph}. import {table}."));
+    assert_eq!(base.column("?- home(?a, ?c), Country(?c).", "a"), ["ann"]);
+    assert_eq!(base.column("?- label(_, ?l).", "l"), ["x"]);
+}
+
+#[test]
+fn any_result_is_exported_and_reads_back() {
+    let folder = Folder::new();
+    let mut base = Base::with("owes(ann, -2.5). owes('=cmd()', 1200).");
+    for name in ["r.csv", "r.tsv", "r.xlsx", "r.json", "r.jsonl"] {
+        let path = folder.path(name);
+        base.run(&format!("export {path} from ?- owes(?id, ?debt)."));
+        let mut other = Base::with(&format!("import {path}."));
+        assert_eq!(other.run("?- debt(?id, ?debt).").table, base.run("?- owes(?id, ?debt).").table, "{name}");
+    }
+    assert_eq!(folder.read("r.csv"), "id,debt\n'=cmd(),1200\nann,-2.5\n");
+}
+
+#[test]
+fn a_failed_export_leaves_the_old_file() {
+    let folder = Folder::new();
+    let (table, graph) = (folder.write("r.csv", "old"), folder.write("g.rdf", "old"));
+    let mut base = Base::with("'2024'(ann, 1).");
+    base.refusal(&format!("export {table} from ?- ?x = 1 / 0."));
+    base.refusal(&format!("export {table} from ?- ?x = 1. ?- unheard_of(?x)."));
+    assert!(base.refusal(&format!("export {table}.")).contains("say which result"));
+    assert!(base.refusal(&format!("export {graph}.")).contains("RDF/XML cannot express"));
+    assert_eq!([folder.read("r.csv"), folder.read("g.rdf")], ["old", "old"]);
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 2);
+}
