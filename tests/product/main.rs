@@ -11,3 +11,5 @@ mod stores;
 mod support;
 mod tables;
 mod teaching;
+#[cfg(unix)]
+mod terminal;

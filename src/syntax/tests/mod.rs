@@ -57,7 +57,8 @@ adopt 3 for R1 with f(a, b), no f(c) under g. forget R1. forget 2. forget "a.kb"
 rules. clauses p. concepts. features. tasks. scenarios. files. opinions. cases stale for R1. exceptions. audit f.
 missing f. show R1. load "a.kb" replacing "b.kb". export "a.csv" from ?- p(?x). dump "a.kb". backup "copy".
 import "a.csv" as applicant key 'Case ID' column zip as name, boss as link to person skip 4, 5 dates day_first.
+restore format 1. restore file "a.kb". restore typed. restore end.
 history top 3. undo. try at 2024-03-01 solve test(a). changes from 1 to 2. learn outcome ignoring nothing.
 decide outcome for applicant into p. ask outcome for applicant top 2. compile outcome to "a.sql" dialect sqlite.
-agenda a, b. agenda ?x where item(?x). plausibility b, a. help why not.
+agendas. next today. agenda a, b. agenda ?x where item(?x). plausibility b, a. help why not.
 "#;
