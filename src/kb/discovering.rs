@@ -226,7 +226,7 @@ impl Transaction {
                 return format!("a new relation between {} and {}", help.vars[0], help.vars[1]);
             }
             Reason::Unnamed => return "a difference that you name".to_owned(),
-            Reason::Evidence { cause, required, support, is_identifier, by_analogy, by_words } => {
+            Reason::Evidence { cause, required, support, is_identifier, by_analogy, by_words, .. } => {
                 (cause, required, support, is_identifier, by_analogy, by_words)
             }
         };

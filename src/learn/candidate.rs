@@ -42,6 +42,8 @@ pub struct Help {
     pub subjects: Vec<Subject>,
     /// The logarithm of the likelihood ratio, with the prior.
     pub ln_odds: f64,
+    /// What the candidate's other rules, and this rule's other candidates, add to `ln_odds`.
+    pub ln_context: f64,
     pub reason: Reason,
 }
 
@@ -63,6 +65,8 @@ pub enum Reason {
     Evidence {
         cause: Trait,
         required: bool,
+        /// The share of all objects that have the trait.
+        frequency: f64,
         /// How many examples' and exceptions' objects bear it out.
         support: (usize, usize),
         is_identifier: bool,
@@ -81,7 +85,7 @@ impl Candidate {
     /// The sum of `ln(1 + 3·LR)`: a rule that it does not explain never counts against it.
     pub fn plausibility(&self) -> f64 {
         let softplus = |x: f64| if x > 30.0 { x } else { x.exp().ln_1p() };
-        self.helps.iter().map(|help| softplus(help.ln_odds + 3f64.ln())).sum()
+        self.helps.iter().map(|help| softplus(help.ln_odds + help.ln_context + 3f64.ln())).sum()
     }
 
     pub fn rules(&self) -> Vec<Value> {

@@ -7,6 +7,7 @@ use super::candidate::{Candidate, CandidateKind, Help, Reason, Subject, subjects
 use super::contrast::{Contrast, Party, Side};
 use super::evidence::weigh;
 use super::profile::{Held, Survey};
+use super::ranking::rank;
 use super::refinement::look_again;
 use super::unnamed::unnamed_candidates;
 use super::words::Words;
@@ -55,9 +56,7 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
     }
     let mut candidates: Vec<Candidate> = helps.into_iter().map(|(name, helps)| existing(name, helps)).collect();
     candidates.extend(unnamed_candidates(knowledge, &contrasts)?);
-    // Rounded, so that noise in the last digits does not override the paper's own criteria.
-    let rounded = |candidate: &Candidate| -(candidate.plausibility() * 1e6) as i64;
-    candidates.sort_by_cached_key(|c| (rounded(c), std::cmp::Reverse(c.eliminates().len()), c.ask().len(), c.kind));
+    rank(&mut candidates);
     Ok(candidates)
 }
 
@@ -122,7 +121,9 @@ impl Search<'_> {
             eliminates: exceptions.iter().map(|party| party.key()).collect(),
             subjects: subjects(contrast, &exceptions, &[var], lacks_value)?,
             ln_odds,
+            ln_context: 0.0,
             reason: Reason::Evidence {
+                frequency: evidence.frequency,
                 cause: evidence.cause,
                 required: evidence.required,
                 support: evidence.support,
@@ -198,8 +199,15 @@ impl Search<'_> {
                     .or(rule.step.unify(&case.step))
                     .unwrap_or_default();
                 let (rule, vars, ln_odds) = (rule.name, Vec::new(), WAITING.ln());
-                let new =
-                    Help { rule, vars, eliminates: Vec::new(), subjects: Vec::new(), ln_odds, reason: Reason::Waiting };
+                let new = Help {
+                    rule,
+                    vars,
+                    eliminates: Vec::new(),
+                    subjects: Vec::new(),
+                    ln_odds,
+                    ln_context: 0.0,
+                    reason: Reason::Waiting,
+                };
                 let help = helps.entry(feature).or_insert(new);
                 help.eliminates.push((case.scenario, case.step.clone()));
                 help.subjects.push(Subject {

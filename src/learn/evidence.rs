@@ -42,6 +42,8 @@ pub struct Evidence {
     pub cause: Trait,
     /// Whether the examples have that trait, or else the exceptions do.
     pub required: bool,
+    /// The share of all objects that have it.
+    pub frequency: f64,
     /// Of the contrast's exceptions, those that it could eliminate.
     pub eliminates: Vec<usize>,
     /// How many examples' and exceptions' objects are known to bear it out.
@@ -188,13 +190,13 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
     let mut eliminable = vec![true; exceptions];
     // The examples come first.
     for witness in witnesses {
-        let like_example = witness.shows(cause).map(|shows| shows == required);
+        let mut like_example = witness.shows(cause).map(|shows| shows == required);
         if witness.side == Side::Example {
             examples.insert(identity(witness));
-        } else if like_example
-            .unwrap_or_else(|| witness.object == Value::UNKNOWN || examples.contains(&identity(witness)))
-        {
-            eliminable[witness.party] = false;
+        } else {
+            // Whatever value an example's own object turns out to have, it is like an example.
+            like_example = like_example.or(examples.contains(&identity(witness)).then_some(true));
+            eliminable[witness.party] &= like_example != Some(true) && witness.object != Value::UNKNOWN;
         }
         // An object is evidence once, however many cases it is in.
         let first = counted.insert((witness.side, identity(witness)));
@@ -217,7 +219,7 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
     }
     let eliminates: Vec<usize> = (0..exceptions).filter(|&party| eliminable[party]).collect();
     let worthwhile = !eliminates.is_empty() && (contradicted == 0 || support.1 > 2 * contradicted);
-    worthwhile.then_some(Evidence { ln_ratio, cause, required, eliminates, support, is_identifier: false })
+    worthwhile.then_some(Evidence { ln_ratio, cause, required, frequency, eliminates, support, is_identifier: false })
 }
 
 impl Witness<'_> {

@@ -15,6 +15,7 @@ mod generalise;
 mod judging;
 mod plan;
 mod profile;
+mod ranking;
 mod refinement;
 mod repair;
 mod shape;

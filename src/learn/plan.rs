@@ -11,11 +11,13 @@ const MAX_TRIES: usize = 20_000;
 /// smallest sets it prefers the one whose candidates come earliest. Those that are next to ruled
 /// out by the known facts are left out.
 pub fn smallest_cover(candidates: &[Candidate]) -> Vec<usize> {
-    const RULED_OUT: f64 = 0.1;
+    const RULED_OUT: f64 = 0.03;
     let mut numbers = BTreeMap::new();
     let mut sets: Vec<(usize, BTreeSet<usize>)> = Vec::new();
-    for (position, candidate) in
-        candidates.iter().enumerate().filter(|(_, candidate)| candidate.plausibility() > RULED_OUT)
+    for (position, candidate) in candidates
+        .iter()
+        .enumerate()
+        .filter(|(_, candidate)| candidate.helps.iter().any(|help| help.ln_odds > RULED_OUT.ln()))
     {
         let mut number = |exception| {
             let next = numbers.len();

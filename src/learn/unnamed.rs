@@ -25,6 +25,7 @@ pub fn unnamed_candidates(knowledge: &Knowledge, contrasts: &[Contrast]) -> Resu
                 subjects: subjects(contrast, &exceptions, &vars, |_, _| Ok(true))?,
                 vars,
                 ln_odds: (prior * exceptions.len() as f64 / contrast.exceptions.len() as f64).ln(),
+                ln_context: 0.0,
                 reason: Reason::Unnamed,
             };
             let alone = Candidate { kind, feature: None, helps: vec![help] };
