@@ -9,7 +9,9 @@ use super::teaching::verdict_word;
 use super::transaction::Transaction;
 use super::why::Account;
 use crate::engine::{Evaluator, Failure, Reading};
-use crate::model::{Binding, Condition, Confidence, Error, Fact, Literal, Result, Rule, Scenario, Step, Test, Verdict};
+use crate::model::{
+    Binding, Check, Condition, Confidence, Error, Fact, Literal, Result, Rule, Scenario, Step, Test, Verdict,
+};
 use crate::reduce::{Bound, Proposal, condition_body, rule_body, test_literal};
 use crate::syntax::Goal;
 
@@ -78,7 +80,9 @@ impl Story<'_> {
         self.relations(&rule.main, &binding, 1)?;
         let lower = rule.main.bounds.as_ref().map_or(&[][..], |bounds| &bounds.lower);
         if sure.is_some() {
-            let passed = self.transaction.tests_about(lower, &binding);
+            // The facts above show a plain value already.
+            let telling = lower.iter().filter(|test| !matches!(&test.check, Check::OneOf(values) if values.len() == 1));
+            let passed = self.transaction.tests_about(&telling.cloned().collect::<Vec<_>>(), &binding);
             if !passed.is_empty() {
                 self.account.say(1, format!("inside the lower bound: {}", passed.join("; ")));
             }

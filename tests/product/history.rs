@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use prentice::kb::KnowledgeBase;
 
-use crate::scripts::{ScriptFiles, replay_with};
+use crate::scripts::{Player, ScriptFiles};
 use crate::support::Base;
 
 const FIRMS: &str = r#"task test(?x) "Test {?x}". solution passes(?x) "{?x} passes".
@@ -133,8 +133,9 @@ fn every_past_state_is_reached_by_at_by_undo_and_by_restoring_its_dump() {
 #[test]
 fn what_each_script_leaves_is_restored_whole() {
     for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scripts")).unwrap() {
-        let (path, files) = (entry.unwrap().path(), ScriptFiles::default());
-        replay_with(&format!("{}\n> dump \"end.kb\".", fs::read_to_string(&path).unwrap()), &files);
+        let (path, mut player) = (entry.unwrap().path(), Player::default());
+        player.replay(&format!("{}\n> dump \"end.kb\".", fs::read_to_string(&path).unwrap()));
+        let files = player.files;
         let mut restored = fresh(&files);
         restored.run(r#"load "end.kb"."#);
         assert_eq!(dump(&mut restored, &files, ""), files.text("end.kb"), "{path:?}");

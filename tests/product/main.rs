@@ -3,8 +3,10 @@
 mod agendas;
 mod command_line;
 mod datalog;
+mod docs;
 mod durability;
 mod history;
+mod layers;
 mod rdf;
 mod scripts;
 mod stores;

@@ -5,10 +5,11 @@
 //! `UPDATE_SCRIPTS=1 cargo test scripts` rewrites the results; read the difference before committing it.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::{env, fs};
 
-use prentice::kb::{Files, KnowledgeBase, Publish};
+use prentice::kb::{Files, KnowledgeBase, Publish, Session};
 use prentice::model::{Error, Result};
 use prentice::render::Screen;
 
@@ -18,56 +19,67 @@ fn every_script_prints_what_it_says() {
     let mut differing = Vec::new();
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let expected = fs::read_to_string(&path).unwrap();
-        let actual = replay(&expected);
-        if actual != expected && env::var_os("UPDATE_SCRIPTS").is_some() {
-            fs::write(&path, actual).unwrap();
-        } else if actual != expected {
-            let line = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();
-            let around = |text: &str| text.lines().skip(line.saturating_sub(2)).take(8).collect::<Vec<_>>().join("\n");
-            differing.push(format!(
-                "{}:{}\n-- expected\n{}\n-- got\n{}",
-                path.display(),
-                line + 1,
-                around(&expected),
-                around(&actual)
-            ));
-        }
+        differing.extend(compare(&path, &expected, &Player::default().replay(&expected)));
     }
     assert!(differing.is_empty(), "{}", differing.join("\n\n"));
 }
 
-/// The script, with its results as they come out now.
-pub fn replay(script: &str) -> String {
-    replay_with(script, &ScriptFiles::default())
+/// Where the two first differ. With `UPDATE_SCRIPTS`, the file is rewritten instead.
+pub fn compare(path: &Path, expected: &str, actual: &str) -> Option<String> {
+    if actual == expected {
+        return None;
+    }
+    if env::var_os("UPDATE_SCRIPTS").is_some() {
+        fs::write(path, actual).unwrap();
+        return None;
+    }
+    let line = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();
+    let around = |text: &str| text.lines().skip(line.saturating_sub(2)).take(8).collect::<Vec<_>>().join("\n");
+    Some(format!("{}:{}\n-- expected\n{}\n-- got\n{}", path.display(), line + 1, around(expected), around(actual)))
 }
 
-pub fn replay_with(script: &str, files: &ScriptFiles) -> String {
-    let mut session = KnowledgeBase::in_memory().session("expert");
-    session.set_files(Arc::new(files.clone()));
-    let (mut lines, mut out) = (script.lines().peekable(), String::new());
-    while let Some(line) = lines.next() {
-        let Some((mark, first)) = line.split_at_checked(2).filter(|(mark, _)| ["> ", "= "].contains(mark)) else {
-            out.extend((line.is_empty() || line.starts_with('#')).then(|| format!("{line}\n")));
-            continue;
-        };
-        out += &format!("{line}\n");
-        let mut rest = String::new();
-        while let Some(more) = lines.next_if(|line| line.starts_with('|')) {
-            out += &format!("{more}\n");
-            rest += &format!("{}\n", more.get(2..).unwrap_or_default());
-        }
-        if mark == "= " {
-            files.0.lock().unwrap().insert(first.to_owned(), rest.into_bytes());
-            continue;
-        }
-        let printed = match session.run(format!("{first}\n{rest}").trim_end()) {
-            Ok(replies) => replies.iter().map(|reply| Screen::default().reply(reply)).collect(),
-            Err(error) => format!("error: {error}\n"),
-        };
-        let kept = printed.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("hint: "));
-        out.extend(kept.map(|line| format!("{}\n", without_times(line.trim_end()))));
+/// A knowledge base in memory, whose files are those that it is given or writes, or else the project's.
+pub struct Player {
+    pub session: Session,
+    pub files: ScriptFiles,
+}
+
+impl Default for Player {
+    fn default() -> Player {
+        let (mut session, files) = (KnowledgeBase::in_memory().session("expert"), ScriptFiles::default());
+        session.set_files(Arc::new(files.clone()));
+        Player { session, files }
     }
-    out
+}
+
+impl Player {
+    /// The script, with its results as they come out now.
+    pub fn replay(&mut self, script: &str) -> String {
+        let (mut lines, mut out) = (script.lines().peekable(), String::new());
+        while let Some(line) = lines.next() {
+            let Some((mark, first)) = line.split_at_checked(2).filter(|(mark, _)| ["> ", "= "].contains(mark)) else {
+                out.extend((line.is_empty() || line.starts_with('#')).then(|| format!("{line}\n")));
+                continue;
+            };
+            out += &format!("{line}\n");
+            let mut rest = String::new();
+            while let Some(more) = lines.next_if(|line| line.starts_with('|')) {
+                out += &format!("{more}\n");
+                rest += &format!("{}\n", more.get(2..).unwrap_or_default());
+            }
+            if mark == "= " {
+                self.files.put(first, &rest);
+                continue;
+            }
+            let printed = match self.session.run(format!("{first}\n{rest}").trim_end()) {
+                Ok(replies) => replies.iter().map(|reply| Screen::default().reply(reply)).collect(),
+                Err(error) => format!("error: {error}\n"),
+            };
+            let kept = printed.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("hint: "));
+            out.extend(kept.map(|line| format!("{}\n", without_times(line.trim_end()))));
+        }
+        out
+    }
 }
 
 /// Blanks out each time such as `2024-03-01T12:00:00Z`.
@@ -90,12 +102,15 @@ impl ScriptFiles {
 }
 
 impl Files for ScriptFiles {
-    fn locate(&self, path: &str, _beside: Option<&str>) -> Result<String> {
-        Ok(path.to_owned())
+    fn locate(&self, path: &str, beside: Option<&str>) -> Result<String> {
+        let folder = beside.and_then(|file| Path::new(file).parent()).unwrap_or(Path::new(""));
+        Ok(folder.join(path).to_string_lossy().into_owned())
     }
 
     fn read(&self, located: &str) -> Result<Vec<u8>> {
-        self.0.lock().unwrap().get(located).cloned().ok_or_else(|| Error::new(format!("there is no file {located}")))
+        let in_project = || fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(located)).ok();
+        let given = self.0.lock().unwrap().get(located).cloned();
+        given.or_else(in_project).ok_or_else(|| Error::new(format!("there is no file {located}")))
     }
 
     fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish> {

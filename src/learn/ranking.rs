@@ -1,0 +1,57 @@
+//! Orders candidates, weighing each rule's evidence in the light of all the rest.
+
+use std::collections::BTreeMap;
+
+use super::Trait;
+use super::candidate::{Candidate, Help, Reason};
+use crate::model::Value;
+
+/// The chance that one feature which decides two rules does so by the same value.
+const SAME_VALUE: f64 = 0.6;
+/// So many candidates of no evidence either way are imagined beside a rule's real ones.
+const UNSEEN_RIVALS: f64 = 10.0;
+
+/// The most plausible first. Ties go by the paper's criteria: most exceptions eliminated, then
+/// fewest questions.
+pub fn rank(candidates: &mut [Candidate]) {
+    discount_by_rivals(candidates);
+    candidates.iter_mut().for_each(reward_agreement);
+    // Rounded, so that noise in the last digits is a tie.
+    let rounded = |candidate: &Candidate| -(candidate.plausibility().ln() * 1e6) as i64;
+    candidates
+        .sort_by_cached_key(|one| (rounded(one), std::cmp::Reverse(one.eliminates().len()), one.ask().len(), one.kind));
+}
+
+/// A rule has one cause, so evidence counts only as far as it beats that of the rule's other candidates.
+fn discount_by_rivals(candidates: &mut [Candidate]) {
+    let mut rivals = BTreeMap::<Value, Vec<f64>>::new();
+    for help in candidates.iter().flat_map(|candidate| &candidate.helps) {
+        rivals.entry(help.rule).or_default().push(help.ln_odds);
+    }
+    let ln_mean = |ln_odds: &[f64]| {
+        let most = ln_odds.iter().copied().fold(0.0, f64::max);
+        let sum = ln_odds.iter().map(|one| (one - most).exp()).sum::<f64>() + UNSEEN_RIVALS * (-most).exp();
+        most + (sum / (ln_odds.len() as f64 + UNSEEN_RIVALS)).ln()
+    };
+    let ln_means: BTreeMap<Value, f64> = rivals.iter().map(|(&rule, ln_odds)| (rule, ln_mean(ln_odds))).collect();
+    for help in candidates.iter_mut().flat_map(|candidate| &mut candidate.helps) {
+        help.ln_context -= ln_means[&help.rule];
+    }
+}
+
+/// By chance, the cases of two rules would seldom point at the same value.
+fn reward_agreement(candidate: &mut Candidate) {
+    let pointed_at = |help: &Help| match help.reason {
+        Reason::Evidence { cause: Trait::Has(value), required, frequency, support, .. } => {
+            (if required { support.0 } else { support.1 } > 0).then_some((value, frequency))
+        }
+        _ => None,
+    };
+    let mut pointing: Vec<_> = candidate.helps.iter_mut().filter_map(|help| Some((pointed_at(help)?, help))).collect();
+    pointing.sort_by(|(_, a), (_, b)| b.ln_odds.total_cmp(&a.ln_odds));
+    let Some((((strongest, _), _), others)) = pointing.split_first_mut() else { return };
+    for ((value, frequency), help) in others {
+        let same = if value == strongest { SAME_VALUE / *frequency } else { 0.0 };
+        help.ln_context += (1.0 - SAME_VALUE + same).ln();
+    }
+}
