@@ -103,6 +103,11 @@ impl Transaction {
             Lookup::Missing(feature) => self.list_missing(*feature),
             Lookup::Audit(feature) => self.audit(*feature),
             Lookup::Show(name) => self.show(*name),
+            Lookup::Bounds(rule) => self.describe_bounds(*rule),
+            Lookup::Reasons(step) => self.list_reasons(step),
+            Lookup::Objects(search) => self.list_objects(search),
+            Lookup::Facts(name, page) => self.list_facts(*name, *page),
+            Lookup::Tables => self.list_tables(),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::model::{Atom, Cell, Declaration, Predicate, Quality, Scenario, Source
 impl Transaction {
     pub(super) fn list_concepts(&self) -> Reply {
         let (ontology, voice, stated) = (self.ontology(), self.voice(), self.stated_counts());
-        let mut table = Table::new(&["concept", "parents", "stated"]);
+        let mut table = Table::new(&["concept", "parents", "stated", "typed"]);
         for predicate in ontology.predicates().into_iter().filter(|one| one.arity == 1 && ontology.is_concept(one.name))
         {
             let count = stated.get(&predicate).copied().unwrap_or(0);
@@ -18,13 +18,14 @@ impl Transaction {
                 voice.cell(predicate.name),
                 voice.cells(ontology.parent_concepts(predicate.name)),
                 count.into(),
+                self.typed(predicate.name),
             ]);
         }
         listing(table, &["concept", "parents", "stated"], "There are no concepts yet.")
     }
 
     pub(super) fn list_features(&self) -> Reply {
-        const COLUMNS: [&str; 6] = ["feature", "domain", "range", "parents", "qualities", "stated"];
+        const COLUMNS: [&str; 7] = ["feature", "domain", "range", "parents", "qualities", "stated", "typed"];
         let (ontology, voice, stated) = (self.ontology(), self.voice(), self.stated_counts());
         let mut table = Table::new(&COLUMNS);
         for predicate in ontology.predicates().into_iter().filter(|one| one.arity == 2 && !one.name.is_rdf_machinery())
@@ -45,9 +46,10 @@ impl Transaction {
                 voice.cells(ontology.parent_features(name)),
                 Cell::list(qualities.chain(self.knowledge().teachings.feature(name).map(|_| "elicited"))),
                 stated.get(&predicate).copied().unwrap_or(0).into(),
+                self.typed(name),
             ]);
         }
-        listing(table, &COLUMNS, "There are no features yet.")
+        listing(table, &COLUMNS[..6], "There are no features yet.")
     }
 
     pub(super) fn list_clauses(&self, name: Option<Value>) -> Reply {
@@ -66,7 +68,7 @@ impl Transaction {
 
     pub(super) fn list_tasks(&self) -> Reply {
         let voice = self.voice();
-        let mut table = Table::new(&["kind", "name", "form", "text", "rules"]);
+        let mut table = Table::new(&["kind", "name", "form", "text", "rules", "takes"]);
         for (declaration, _) in self.ontology().declarations() {
             let (kind, wording) = match declaration {
                 Declaration::Task(wording) => ("task", wording),
@@ -85,6 +87,7 @@ impl Transaction {
                 voice.printer().task_pattern(&form).into(),
                 voice.sentence(&form).into(),
                 rules,
+                self.likely_concepts(wording),
             ]);
         }
         listing(

@@ -12,6 +12,8 @@
 mod access;
 mod adopting;
 mod agendas;
+mod bounds;
+mod browsing;
 mod cases;
 mod checking;
 mod decisions;
@@ -31,6 +33,7 @@ mod loading;
 mod named_agendas;
 mod netting;
 mod queries;
+mod reasons;
 mod renaming;
 mod reply;
 mod serving;

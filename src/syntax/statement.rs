@@ -217,9 +217,14 @@ pub enum Lookup {
     /// `agendas.`
     Agendas,
     /// `cases [stale] [for R1, R2].`
-    Cases { stale_only: bool, rules: Vec<Value> },
+    Cases {
+        stale_only: bool,
+        rules: Vec<Value>,
+    },
     /// `exceptions [for R1, R2].`
-    Exceptions { rules: Vec<Value> },
+    Exceptions {
+        rules: Vec<Value>,
+    },
     /// `candidate N.`: the objects that a candidate of the last `discover` is to tell apart.
     Candidate(usize),
     /// `missing FEATURE.`: the undecided objects that lack a value, as a worksheet.
@@ -228,6 +233,32 @@ pub enum Lookup {
     Audit(Option<Value>),
     /// `show NAME.`: a rule, concept, feature, task or object.
     Show(Value),
+    /// `bounds RULE.`: a rule part by part, with its bounds on the concept hierarchy.
+    Bounds(Value),
+    /// `reasons STEP.`: the known facts that could say why it is wrong.
+    Reasons(StepRef),
+    Objects(ObjectSearch),
+    /// `facts NAME [skip N] [top N].`: those of a feature or an object.
+    Facts(Value, Page),
+    /// `tables.`: the columns of the imported tables.
+    Tables,
+}
+
+/// `objects [in CONCEPT] [like "…"] [within "…"] [skip N] [top N].`
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ObjectSearch {
+    pub concept: Option<Value>,
+    /// A part of the name.
+    pub like: Option<String>,
+    /// A sentence that mentions the name.
+    pub within: Option<String>,
+    pub page: Page,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Page {
+    pub skip: usize,
+    pub top: Option<usize>,
 }
 
 /// What `why` and `why not` ask about.

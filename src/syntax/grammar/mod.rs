@@ -2,6 +2,7 @@
 
 mod agendas;
 mod bodies;
+mod browsing;
 mod declarations;
 mod files;
 mod restoring;
@@ -71,6 +72,11 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("missing", |r| look(Lookup::Missing(r.thing()?))),
     ("audit", |r| look(Lookup::Audit(r.optional_thing()?))),
     ("show", |r| look(Lookup::Show(r.value()?))),
+    ("bounds", |r| look(Lookup::Bounds(r.label()?))),
+    ("reasons", |r| look(Lookup::Reasons(r.step_ref()?))),
+    ("objects", |r| look(r.objects()?)),
+    ("facts", |r| look(r.facts()?)),
+    ("tables", |_| look(Lookup::Tables)),
     ("load", |r| Ok(Statement::Load { path: r.path()?, replacing: r.after("replacing", Reader::path)? })),
     ("import", |r| r.import()),
     ("export", |r| Ok(Statement::Export { path: r.path()?, from: r.after("from", Reader::inner_statement)? })),

@@ -1,0 +1,108 @@
+//! `reasons`: the known facts that could say why a step is wrong.
+
+use std::collections::BTreeSet;
+
+use super::Reply;
+use super::cases::listing;
+use super::transaction::Transaction;
+use crate::model::{
+    Binding, ErrorKind, Fact, Kind, Predicate, Result, Rule, Scenario, Sighting, Step, Table, Value, Var, Verdict,
+};
+use crate::syntax::StepRef;
+
+/// How many of a rule's accepted cases, and of the step's bindings, are compared.
+const EXAMPLES: usize = 20;
+const BINDINGS: usize = 4;
+/// How many values of one feature are offered.
+const VALUES: usize = 6;
+
+/// Something that the step has or lacks, and how many of the examples are like it in that.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Reason {
+    alike: usize,
+    is_lack: bool,
+    because: String,
+    examples: usize,
+}
+
+impl Transaction {
+    pub(super) fn list_reasons(&self, step: &StepRef) -> Result<Reply> {
+        let (scenario, step) = self.step(step)?;
+        let mut reasons = BTreeSet::new();
+        for rule in self.knowledge().rules_where(|rule| !rule.is_written() && rule.step.unify(&step).is_some()) {
+            let examples = self.examples(rule, (scenario, &step));
+            for binding in self.reasoner().observe(scenario, rule, &step)?.iter().take(BINDINGS).map(Sighting::binding)
+            {
+                let read: Vec<_> = rule.main.relations.iter().map(|literal| literal.substitute(&binding)).collect();
+                let read = self.voice().printer().conditions(&read);
+                for (&var, &object) in binding.iter().filter(|(_, object)| object.kind() == Kind::Name) {
+                    let found = self.contrast((scenario, object), &counterparts(&examples, var))?;
+                    reasons.extend(found.into_iter().filter(|reason| !read.contains(&reason.because)));
+                }
+            }
+        }
+        let (mut table, mut seen) = (Table::new(&["because", "alike", "examples"]), BTreeSet::new());
+        for reason in reasons.iter().filter(|reason| reason.alike < reason.examples && seen.insert(&reason.because)) {
+            table.push([reason.because.as_str().into(), reason.alike.into(), reason.examples.into()]);
+        }
+        let none = "No known fact tells this step from the accepted cases of a learned rule.";
+        Ok(listing(table, &["because", "alike", "examples"], none))
+    }
+
+    /// The bindings of the rule's accepted cases, other than `own`.
+    fn examples(&self, rule: &Rule, own: (Scenario, &Step)) -> Vec<(Scenario, Binding)> {
+        let cases = self.knowledge().teachings.cases_of_rule(rule.name);
+        let accepted = cases.filter(|case| case.verdict == Verdict::Accepted && (case.scenario, &case.step) != own);
+        let bound =
+            accepted.filter_map(|case| Some((case.scenario, case.under(rule.name)?.sightings.first()?.binding())));
+        bound.take(EXAMPLES).collect()
+    }
+
+    /// What `object` has, and what it lacks that all of `others` have.
+    fn contrast(&self, (scenario, object): (Scenario, Value), others: &[(Scenario, Value)]) -> Result<Vec<Reason>> {
+        let voice = self.voice();
+        let printer = voice.printer();
+        let mut reasons = Vec::new();
+        let is_fit = |one: &Predicate| one.arity <= 2 && !one.is_internal() && !one.name.is_rdf_machinery();
+        for predicate in self.ontology().predicates().into_iter().filter(is_fit) {
+            self.budget().check()?;
+            let own = self.held(scenario, predicate, object)?;
+            let theirs = others.iter().map(|&(scenario, other)| self.held(scenario, predicate, other));
+            let theirs = theirs.collect::<Result<Vec<_>>>()?;
+            for &value in own.iter().take(VALUES) {
+                // An object is generalised to its concept, so any value of the feature is like it.
+                let is_object = value.map_or(Ok(false), |value| self.has_concept(scenario, value))?;
+                let is_alike = |held: &&BTreeSet<_>| if is_object { !held.is_empty() } else { held.contains(&value) };
+                reasons.push(Reason {
+                    alike: theirs.iter().filter(is_alike).count(),
+                    is_lack: false,
+                    because: printer.fact(&Fact::new(predicate.name, [object].into_iter().chain(value))),
+                    examples: others.len(),
+                });
+            }
+            if own.is_empty() && theirs.iter().all(|held| !held.is_empty()) {
+                let any = if predicate.arity == 2 { ", _" } else { "" };
+                let because = format!("not {}({}{any})", printer.value(predicate.name), printer.value(object));
+                reasons.push(Reason { alike: 0, is_lack: true, because, examples: others.len() });
+            }
+        }
+        Ok(reasons)
+    }
+
+    /// The object's values of a feature; for a concept that it is in, one `None`.
+    fn held(&self, scenario: Scenario, predicate: Predicate, object: Value) -> Result<BTreeSet<Option<Value>>> {
+        match self.reasoner().evaluator(scenario).lookup(predicate, &[Some(object), None][..predicate.arity.into()]) {
+            // An unfinished clause elsewhere should not hide the other reasons.
+            Err(error) if error.kind() == ErrorKind::Invalid => Ok(BTreeSet::new()),
+            rows => Ok(rows?.iter().map(|row| row.get(1).copied()).collect()),
+        }
+    }
+
+    fn has_concept(&self, scenario: Scenario, value: Value) -> Result<bool> {
+        Ok(value.kind() == Kind::Name && !self.reasoner().evaluator(scenario).concepts_of(value)?.is_empty())
+    }
+}
+
+fn counterparts(examples: &[(Scenario, Binding)], var: Var) -> Vec<(Scenario, Value)> {
+    examples.iter().filter_map(|(scenario, binding)| Some((*scenario, *binding.get(&var)?))).collect()
+}
