@@ -1,0 +1,111 @@
+// Talks to the server.
+
+import { toRequest } from "./statement.js";
+
+/** @import { Phrase } from "./statement.js" */
+/**
+ * @template Row
+ * @typedef {object} Reply
+ * @property {Row[]} rows
+ * @property {string[]} columns
+ * @property {string[]} [shown]
+ * @property {string} layout
+ * @property {string[]} notes
+ * @property {string | null} hint
+ */
+/** @typedef {{files?: File[], onFile?: (file: File) => void, signal?: AbortSignal}} Options */
+
+/** A request that the server turned down, and which so changed nothing. */
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {{message: string, kind?: string, file?: string | null, line?: number | null, column?: number | null}} cause
+   */
+  constructor(status, { message, kind, file, line, column }) {
+    // A place in a statement that a page put together would mean nothing to its user; one in their file does.
+    const inFile = file ? `${file.split("/").pop()}${line ? `, line ${line}` : ""}: ` : "";
+    super(inFile + message.replace(/^in `\$p\d+`: /, ""));
+    this.status = status;
+    this.kind = kind;
+    this.place = !file && line ? `Line ${line}, column ${column}` : null;
+  }
+}
+
+/** Each load of the page numbers its own steps and candidates. */
+const session = crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+export const hasToken = () => sessionStorage.getItem("token") !== null;
+
+/** @type {(token: string) => void} */
+export const setToken = (token) => sessionStorage.setItem("token", token);
+
+/** Keeps the token out of the address bar, bookmarks and the browser's history. */
+export function takeTokenFromAddress() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!location.hash.startsWith("#token=") || !token) return;
+  setToken(token);
+  history.replaceState(null, "", "#/");
+}
+
+/** @type {(scenario: string | null) => void} */
+export const setScenario = (scenario) => sessionStorage.setItem("scenario", scenario ?? "shared");
+
+/**
+ * Runs statements as one transaction.
+ * @param {Phrase} statements
+ * @param {Options} [options]
+ * @returns {Promise<Reply<any>[]>}
+ */
+export async function run(statements, { files = [], onFile, signal } = {}) {
+  const scenario = sessionStorage.getItem("scenario") ?? "shared";
+  const sent = await Promise.all(files.map(async (file) => [file.name, { base64: await toBase64(file) }]));
+  const request = { ...toRequest(statements), session, scenario, files: Object.fromEntries(sent), download: !!onFile };
+  const headers = { Authorization: `Bearer ${sessionStorage.getItem("token")}`, "Content-Type": "application/json" };
+  const response = await reach("v1/run", { method: "POST", headers, body: JSON.stringify(request), signal });
+  if (!response.headers.get("Content-Type")?.includes("json")) {
+    throw new Refusal(response.status, { message: `The server answered with the status ${response.status}.` });
+  }
+  const answer = JSON.parse(await response.text(), keepDigits);
+  if (!answer.ok) throw new Refusal(response.status, answer.error);
+  if ((answer.scenario ?? "shared") !== scenario) setScenario(answer.scenario);
+  for (const [path, { base64 }] of Object.entries(answer.files ?? {})) {
+    onFile?.(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], path));
+  }
+  return answer.results;
+}
+
+/** @type {(statement: Phrase) => Promise<Reply<any>>} */
+export const ask = async (statement) => (await run(statement))[0];
+
+/** @param {string} path Within the examples that the server has built in. */
+export async function exampleFile(path) {
+  const response = await reach(`examples/${path}`);
+  if (!response.ok) throw new Error(`The server has no example ${path}.`);
+  return new File([await response.blob()], path.split("/").pop() ?? path);
+}
+
+/** @type {(url: string, request?: RequestInit) => Promise<Response>} */
+function reach(url, request) {
+  return fetch(url, request).catch((cause) => {
+    throw new Error("The server cannot be reached. Is `prentice serve` still running?", { cause });
+  });
+}
+
+/**
+ * A number that JavaScript would round stays as its digits.
+ * @type {(key: string, value: unknown, context?: {source?: string}) => unknown}
+ */
+function keepDigits(_key, value, context) {
+  const digits = context?.source ?? "";
+  return typeof value === "number" && digits.length > 15 && String(value) !== digits ? digits : value;
+}
+
+/** @type {(file: File) => Promise<string>} */
+function toBase64(file) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split("base64,")[1] ?? "");
+    reader.onerror = () => reject(new Error(`${file.name} cannot be read. If it has changed, choose it again.`));
+    reader.readAsDataURL(file);
+  });
+}

@@ -1,0 +1,60 @@
+// Builds statements. Only this program's own words become a statement's text: every value, whether a
+// user typed it or the server printed it, travels beside it as a parameter.
+
+import { kindOf } from "./terms.js";
+
+/** @typedef {{name: string} | {text: string} | {typed: string}} Value */
+/** @typedef {{parts: (string | Value)[]}} Phrase */
+
+/**
+ * A template's holes take other phrases and counts, but no strings.
+ * @param {TemplateStringsArray} words
+ * @param {(Phrase | number | false | null | undefined)[]} holes
+ * @returns {Phrase}
+ */
+export function say(words, ...holes) {
+  const partsOf = (/** @type {(typeof holes)[number]} */ hole) =>
+    typeof hole === "number" ? [String(hole)] : hole ? hole.parts : [];
+  return { parts: words.flatMap((word, index) => [word, ...partsOf(holes[index])]) };
+}
+
+/** @type {(spelling: string) => Phrase} */
+export const name = (spelling) => ({ parts: [{ name: spelling }] });
+
+/** @type {(contents: string) => Phrase} */
+export const text = (contents) => ({ parts: [{ text: contents }] });
+
+/**
+ * One value, fact or step as it would be typed, which is how the server prints them.
+ * @type {(value: string) => Phrase}
+ */
+export const typed = (value) => ({ parts: [{ typed: value }] });
+
+/** @type {(position: number) => Phrase} */
+export const variable = (position) => say`?x${position}`;
+
+/** @type {(phrases: Phrase[], between?: Phrase) => Phrase} */
+export const list = (phrases, between = say`, `) => ({
+  parts: phrases.flatMap((phrase, index) => (index ? [...between.parts, ...phrase.parts] : phrase.parts)),
+});
+
+/**
+ * A table's cell, which no longer says whether it was a name, a date or text.
+ * @type {(cell: string | number) => Phrase}
+ */
+export const cellValue = (cell) =>
+  ["number", "date"].includes(kindOf(String(cell))) || /^<\S+>$/.test(String(cell))
+    ? typed(String(cell))
+    : name(String(cell));
+
+/** @param {Phrase} phrase */
+export function toRequest(phrase) {
+  /** @type {Record<string, Value>} */
+  const params = {};
+  let count = 0;
+  const placeholder = (/** @type {Value} */ value) => {
+    params[`p${++count}`] = value;
+    return `$p${count}`;
+  };
+  return { text: phrase.parts.map((part) => (typeof part === "string" ? part : placeholder(part))).join(""), params };
+}

@@ -1,0 +1,102 @@
+// Runs statements of the language, as the user types them.
+
+import { Refusal, run } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { refresh } from "../lib/router.js";
+import { cellValue, list, say, typed } from "../lib/statement.js";
+import { split } from "../lib/terms.js";
+import { action, field, form, submit } from "../ui/controls.js";
+import { save } from "../ui/download.js";
+import { errorBox, spinner, withCode } from "../ui/feedback.js";
+import { pageHeading } from "../ui/marks.js";
+import { resultRows } from "../ui/result.js";
+import { showWhy } from "../ui/why.js";
+
+/** @import { Phrase } from "../lib/statement.js" */
+
+/** How many earlier results stay on the page. */
+const KEPT = 20;
+
+const input = h("textarea", {
+  class: "code",
+  rows: 4,
+  "data-focus": "statements",
+  required: true,
+  spellcheck: "false",
+  placeholder: "?- force(?f).",
+});
+const log = h("div", { class: "stack wide", "aria-live": "polite" });
+
+/** @type {import("./index.js").Page} */
+export function consolePage() {
+  const help = "Ctrl+Enter runs them, as one transaction. Ask why of a fact or a step: why force(USA).";
+  const buttons = h(
+    "div",
+    "row",
+    submit("Run"),
+    action("Help", () => execute("help.")),
+  );
+  const fields = form(() => execute(input.value), field("Statements", input, help), buttons);
+  input.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) fields.requestSubmit();
+  };
+  return [
+    pageHeading("Console", "Queries, why, and every other statement of the language."),
+    h("div", "card", fields),
+    log,
+  ];
+}
+
+/** @param {string} typedText */
+async function execute(typedText) {
+  const text = /\.\s*(%.*)?$/.test(typedText.trim()) ? typedText : `${typedText.trim()}\n.`;
+  const stop = new AbortController();
+  const output = h(
+    "div",
+    "stack",
+    h(
+      "div",
+      "row",
+      spinner(),
+      action("Stop", () => stop.abort(), { class: "small" }),
+    ),
+  );
+  const again = action("Edit", () => Object.assign(input, { value: typedText }).focus(), { class: "small quiet" });
+  log.prepend(h("section", "card stack", h("div", "row top", h("pre", "code grow", typedText), again), output));
+  log.children[KEPT]?.remove();
+  try {
+    const replies = await run({ parts: [text] }, { signal: stop.signal, onFile: save });
+    const shown = replies.flatMap((reply) => {
+      const notes = reply.notes.map((note) => h("p", "", withCode(note)));
+      const why = replies.length === 1 ? whyOf(text, reply) : undefined;
+      return [resultRows(reply, why), ...notes, reply.hint && h("p", "muted", withCode(reply.hint))].filter(Boolean);
+    });
+    fill(output, shown.length > 0 ? shown : h("p", "muted", "Done."));
+    await refresh();
+  } catch (error) {
+    fill(output, errorBox(stop.signal.aborted ? "Stopped." : placed(error)));
+  }
+}
+
+/** @param {unknown} error */
+function placed(error) {
+  return error instanceof Refusal && error.place ? `${error.place}: ${error.message}` : error;
+}
+
+/**
+ * Where a row is a step, or answers a query of one atom, a button that asks why.
+ * @type {(text: string, reply: import("../lib/api.js").Reply<unknown>) => ((row: any) => HTMLElement) | undefined}
+ */
+function whyOf(text, reply) {
+  const button = (/** @type {Phrase} */ statement) =>
+    action("Why?", () => showWhy("Why", statement), { class: "small" });
+  if (reply.layout === "reduction") return (row) => button(say`why ${typed(`${row.task} => ${row.then.join(", ")}`)}.`);
+  const body = /^\s*\?-\s*(.*?)\s*\.\s*$/s.exec(text)?.[1].replace(/,(?=[?_])/g, ", ") ?? "";
+  const [atom] = split(body);
+  if (atom?.printed !== body || atom.sign) return undefined;
+  return (row) => {
+    const term = (/** @type {string} */ value) =>
+      value === "_" ? say`_` : value.startsWith("?") ? cellValue(row[value.slice(1)]) : typed(value);
+    return button(say`why ${typed(atom.head)}(${list(atom.values.map(term))}).`);
+  };
+}

@@ -1,0 +1,113 @@
+// The ranked candidates, and their filters.
+
+import { ask } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { go } from "../../lib/router.js";
+import { name, say, text, typed } from "../../lib/statement.js";
+import { spaced } from "../../lib/terms.js";
+import { counted } from "../../lib/wording.js";
+import { choice, field, form, select } from "../../ui/controls.js";
+import { noteList } from "../../ui/feedback.js";
+import { badge, withVariables } from "../../ui/marks.js";
+import { paged } from "../../ui/pager.js";
+import { objectPicker } from "../../ui/pickers.js";
+
+/** @import { Reply } from "../../lib/api.js" */
+/**
+ * @typedef {object} Candidate
+ * @property {number} n
+ * @property {"known" | "values" | "feature" | "concept"} kind
+ * @property {string | null} feature
+ * @property {string[]} rules
+ * @property {number} eliminates
+ * @property {string[]} ask
+ * @property {string} reason
+ */
+
+const MOST = 200;
+
+const KINDS = [
+  { id: "", label: "Any", clause: null },
+  { id: "known", label: "Known facts", clause: say` kind known` },
+  { id: "values", label: "Missing values", clause: say` kind values` },
+  { id: "feature", label: "New feature", clause: say` kind feature` },
+  { id: "concept", label: "New concept", clause: say` kind concept` },
+];
+
+const ORDERS = [
+  { id: "", label: "Plausibility", clause: null },
+  { id: "eliminates", label: "Most cleared", clause: say` by eliminates` },
+  { id: "questions", label: "Fewest questions", clause: say` by questions` },
+];
+
+/** @type {(query: URLSearchParams, rules: string[]) => Promise<Reply<Candidate>>} */
+export function discover(query, rules) {
+  const [rule, about, hint] = [rules.find((one) => one === query.get("rule")), query.get("about"), query.get("hint")];
+  const kind = KINDS.find(({ id }) => id === query.get("kind"))?.clause;
+  const order = ORDERS.find(({ id }) => id === query.get("by"))?.clause;
+  const scope = say`${rule ? say` for ${name(rule)}` : null}${about ? say` about ${typed(about)}` : null}`;
+  return ask(say`discover top ${MOST}${kind}${scope}${hint ? say` hint ${text(hint)}` : null}${order}.`);
+}
+
+/** @type {(query: URLSearchParams, rules: string[]) => HTMLElement} */
+export function filters(query, rules) {
+  /** @type {(key: string, options: {id: string, label: string}[]) => HTMLSelectElement} */
+  const menu = (key, options) =>
+    select(
+      options.map(({ id, label }) => [id, label]),
+      query.get(key),
+      { "data-focus": key, onchange: () => fields.requestSubmit() },
+    );
+  const [kind, by] = [menu("kind", KINDS), menu("by", ORDERS)];
+  const rule = menu("rule", [{ id: "", label: "All" }, ...rules.map((id) => ({ id, label: id }))]);
+  const about = objectPicker({ value: query.get("about"), placeholder: "Any object" });
+  const hint = h("input", { value: query.get("hint"), placeholder: "What differs?" });
+  const apply = async () => {
+    const chosen = { kind: kind.value, rule: rule.value, by: by.value, about: await about.object(), hint: hint.value };
+    await go("exceptions", Object.fromEntries(Object.entries(chosen).filter(([, value]) => value)));
+  };
+  const more = h(
+    "details",
+    { open: query.has("about") || query.has("hint") },
+    h("summary", "", "More filters"),
+    h(
+      "div",
+      "filters",
+      field("About", about.element),
+      field("In your words", hint),
+      h("button", { "data-focus": "apply" }, "Apply"),
+    ),
+  );
+  const fields = form(
+    apply,
+    h("div", "filters", field("Kind", kind), field("Rule", rule), field("Order by", by)),
+    more,
+  );
+  return fields;
+}
+
+/** @type {(reply: Reply<Candidate>, choose: (candidate: Candidate) => unknown) => import("../../lib/dom.js").Child} */
+export function candidateList({ rows, notes }, choose) {
+  let chosen = rows[0];
+  const option = (/** @type {Candidate} */ one) => {
+    const onchange = () => choose((chosen = one));
+    const button = h("input", { type: "radio", name: "candidate", checked: one === chosen, onchange });
+    const title = one.feature === null ? `A new ${one.kind}` : spaced(one.feature);
+    const questions = one.ask.length > 0 ? `asks about ${summary(one.ask.map(spaced))}` : "nothing to ask";
+    const kind = one.feature !== null && badge(one.kind, KINDS.find(({ id }) => id === one.kind)?.label.toLowerCase());
+    return choice(
+      button,
+      h("span", "row tight", h("span", "muted", `${one.n}.`), h("strong", "grow", title), kind),
+      h("small", "", `Clears ${counted(one.eliminates, "exception")} of ${summary(one.rules)}; ${questions}`),
+      one.feature !== null && h("small", "", withVariables(spaced(one.reason))),
+    );
+  };
+  const draw = (/** @type {Candidate[]} */ page) =>
+    h("div", { class: "choices", role: "radiogroup", "aria-label": "Candidates" }, page.map(option));
+  return h("div", "stack", rows.length > 0 && paged(rows, draw, { size: 6 }), h("div", "muted", noteList(notes)));
+}
+
+/** @param {string[]} names */
+function summary(names) {
+  return names.length > 3 ? `${names.slice(0, 2).join(", ")} and ${names.length - 2} more` : names.join(", ");
+}

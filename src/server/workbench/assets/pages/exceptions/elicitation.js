@@ -1,0 +1,118 @@
+// Asks for a candidate's name and values, previews the effect, and adopts it.
+
+import { ask } from "../../lib/api.js";
+import { fill, h } from "../../lib/dom.js";
+import { list, name, say, typed } from "../../lib/statement.js";
+import { joined, words } from "../../lib/terms.js";
+import { change } from "../../ui/change.js";
+import { action, choice, field, form, select, submit } from "../../ui/controls.js";
+import { changedDecisions } from "../../ui/differences.js";
+import { noteList } from "../../ui/feedback.js";
+import { badge, card } from "../../ui/marks.js";
+import { valuePicker } from "../../ui/pickers.js";
+
+/** @import { Phrase } from "../../lib/statement.js" */
+/**
+ * @typedef {object} Subject An object to be told apart.
+ * @property {"example" | "exception"} side
+ * @property {string} object
+ * @property {string | null} other The second of a pair.
+ * @property {string[]} values
+ * @property {boolean} ask
+ * @property {string[]} related
+ * @property {string} rule
+ * @property {string} scenario
+ * @property {string} step
+ * @property {string} kind
+ * @property {string | null} feature
+ */
+/** @typedef {{object: string, has?: Phrase, lacks?: Phrase}} Answer */
+/** @typedef {{element: HTMLElement, answer: (feature: Phrase) => Answer | Promise<Answer>}} Question */
+
+const YES_OR_NO = [
+  ["", "Don’t know"],
+  ["yes", "Yes"],
+  ["no", "No"],
+];
+
+/** @type {(candidate: import("./candidates.js").Candidate, subjects: Subject[]) => HTMLElement} */
+export function elicitation(candidate, subjects) {
+  const existing = subjects[0]?.feature ?? null;
+  const placeholder = candidate.kind === "concept" ? "such as: small firm" : "such as: is certified by";
+  const newName = h("input", { required: true, pattern: ".*\\S.*", placeholder });
+  const distinct = new Map(subjects.map((one) => [`${one.side} ${one.object} ${one.other}`, one]));
+  const questions = [...distinct.values()].map(question);
+  const preview = h("div", "slot");
+
+  const show = async () => {
+    const feature = existing ? typed(existing) : name(joined(newName.value));
+    const facts = factsOf(await Promise.all(questions.map((one) => one.answer(feature))));
+    if (facts.length === 0 && subjects.some((one) => one.ask)) throw new Error("Answer for at least one object.");
+    const adoption = say`adopt ${candidate.n}${facts.length > 0 && say` with ${list(facts)}`}.`;
+    const reply = await ask(say`try ${adoption}`);
+    const adopt = action("Adopt", () => change(adoption), { class: "primary" });
+    const effects = [noteList(reply.notes), changedDecisions(reply.rows), h("div", "", adopt)];
+    fill(preview, h("section", "preview stack", h("h3", "", "What would change"), ...effects));
+    adopt.focus();
+  };
+  const dismiss = action("Not this one", () => change(say`dismiss ${candidate.n}.`));
+  const fields = form(
+    show,
+    !existing && field(`Name of the new ${candidate.kind}`, newName),
+    h(
+      "div",
+      "questions",
+      questions.map((one) => one.element),
+    ),
+    h("div", "row", submit("Preview"), dismiss),
+  );
+  // What is adopted must be what was previewed.
+  for (const event of ["input", "change"]) fields.addEventListener(event, () => fill(preview));
+  return card(existing ? `Does “${words(existing)}” tell them apart?` : "What tells them apart?", fields, preview);
+}
+
+/**
+ * @param {Subject} subject
+ * @returns {Question}
+ */
+function question(subject) {
+  const { object, other } = subject;
+  const label = other ? `${words(object)} → ${words(other)}` : words(object);
+  const line = (/** @type {HTMLElement[]} */ ...content) => h("div", "question", badge(subject.side), content);
+  if (!subject.ask) {
+    const known = subject.values.map(words).join(", ") || "Nothing to ask";
+    return { element: line(h("div", "field", h("strong", "", label), known)), answer: () => ({ object }) };
+  }
+  if (other || subject.kind === "concept") {
+    const menu = select(YES_OR_NO);
+    const answer = (/** @type {Phrase} */ feature) => {
+      if (menu.value === "yes")
+        return { object, has: say`${feature}(${typed(object)}${other ? say`, ${typed(other)}` : null})` };
+      const isDenied = menu.value === "no" && other && subject.values.length === 0;
+      return isDenied ? { object, lacks: say`no ${feature}(${typed(object)})` } : { object };
+    };
+    return { element: line(field(label, menu)), answer };
+  }
+  const picker = valuePicker(() => subject.feature, subject.related);
+  picker.input.placeholder = "Its value, if you know it";
+  const onchange = () => (picker.input.disabled = none.checked);
+  const none = h("input", { type: "checkbox", "aria-label": `${label} has none`, onchange });
+  const answer = async (/** @type {Phrase} */ feature) => {
+    if (none.checked) return { object, lacks: say`no ${feature}(${typed(object)})` };
+    const value = await picker.value();
+    return value ? { object, has: say`${feature}(${typed(object)}, ${value})` } : { object };
+  };
+  return { element: line(field(label, picker.element), choice(none, "Has none")), answer };
+}
+
+/**
+ * “No” to one pair says nothing of an object that is in another.
+ * @param {Answer[]} answers
+ */
+function factsOf(answers) {
+  const holders = new Set(answers.filter((one) => one.has).map((one) => one.object));
+  const denials = new Map(
+    answers.filter((one) => one.lacks && !holders.has(one.object)).map((one) => [one.object, one.lacks]),
+  );
+  return [...answers.map((one) => one.has), ...denials.values()].filter((one) => one !== undefined);
+}

@@ -1,0 +1,84 @@
+// The elicitation screen of Boicu et al.: an exception beside an example, and the candidates that could tell them apart.
+
+import { ask } from "../../lib/api.js";
+import { fill, h } from "../../lib/dom.js";
+import { address } from "../../lib/router.js";
+import { say } from "../../lib/statement.js";
+import { spaced } from "../../lib/terms.js";
+import { counted } from "../../lib/wording.js";
+import { emptyState, errorBox, spinner } from "../../ui/feedback.js";
+import { badge, card, linkButton, pageHeading, ruleLink, stepInWords } from "../../ui/marks.js";
+import { pagedTable } from "../../ui/table.js";
+import { candidateList, discover, filters } from "./candidates.js";
+import { elicitation } from "./elicitation.js";
+
+/** @import { Candidate } from "./candidates.js" */
+/** @import { Subject } from "./elicitation.js" */
+/** @typedef {{rule: string, sign: string, step: string, scenario: string, remedy: string}} Exception */
+
+/** @type {import("../index.js").Page} */
+export async function exceptionsPage(query) {
+  const heading = pageHeading("Exceptions", "Where a rule cannot tell right from wrong, the ontology lacks something.");
+  /** @type {Exception[]} */
+  const exceptions = (await ask(say`exceptions.`)).rows;
+  if (exceptions.length === 0) {
+    const ways = [linkButton("Solve a task", address("solve")), linkButton("See the audit", address("audit"))];
+    return [heading, emptyState("There are no exceptions", "The rules account for every step that was judged.", ways)];
+  }
+
+  const [contrast, detail] = [h("div", "pair slot"), h("div", "slot")];
+  let turns = 0;
+  const choose = async (/** @type {Candidate} */ candidate) => {
+    const turn = ++turns;
+    fill(detail, spinner());
+    try {
+      /** @type {Subject[]} */
+      const subjects = (await ask(say`candidate ${candidate.n}.`)).rows;
+      if (turn !== turns) return;
+      fill(contrast, sides(subjects));
+      fill(detail, elicitation(candidate, subjects));
+    } catch (error) {
+      fill(detail, errorBox(error));
+    }
+  };
+  const rules = [...new Set(exceptions.map((exception) => exception.rule))];
+  const offered = await discover(query, rules).then(async (reply) => {
+    if (reply.rows.length > 0) await choose(reply.rows[0]);
+    return candidateList(reply, choose);
+  }, errorBox);
+  return [
+    heading,
+    contrast,
+    h("div", "pair top", card("What could explain it?", filters(query, rules), offered), detail),
+    card(counted(exceptions.length, "exception"), exceptionTable(exceptions)),
+  ];
+}
+
+/** @param {Subject[]} subjects */
+function sides(subjects) {
+  const exception = subjects.find((subject) => subject.side === "exception");
+  const examples = subjects.filter((subject) => subject.side === "example");
+  const example = examples.find((subject) => subject.rule === exception?.rule) ?? examples[0];
+  return [example, exception].map((subject) => {
+    if (!subject) return null;
+    const title = subject.side === "example" ? "An example" : "An exception";
+    const place = subject.scenario !== "shared" && h("span", "muted", spaced(subject.scenario));
+    const top = h("div", "row", h("h2", "grow", title), place, ruleLink(subject.rule));
+    return h("section", { class: "card stack side", "data-kind": subject.side }, top, stepInWords(subject.step));
+  });
+}
+
+/** @param {Exception[]} exceptions */
+function exceptionTable(exceptions) {
+  const remedy = (/** @type {Exception} */ row) => row.remedy !== "discover" && h("small", "", row.remedy);
+  return pagedTable(
+    exceptions,
+    [
+      ["Step", (row) => [stepInWords(row.step), remedy(row)]],
+      ["Verdict", (row) => badge(row.sign === "negative" ? "rejected" : "accepted")],
+      ["Rule", (row) => ruleLink(row.rule)],
+      ["Scenario", (row) => spaced(row.scenario), "nowrap"],
+    ],
+    { size: 10 },
+  );
+}

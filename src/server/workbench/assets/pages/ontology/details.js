@@ -1,0 +1,148 @@
+// What is known of one concept, feature or object.
+
+import { ask } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { name, say, text, typed } from "../../lib/statement.js";
+import { spaced, split, words } from "../../lib/terms.js";
+import { change } from "../../ui/change.js";
+import { action, field, form, select } from "../../ui/controls.js";
+import { card, ontologyLink } from "../../ui/marks.js";
+import { fetchedPages } from "../../ui/pager.js";
+import { valuePicker } from "../../ui/pickers.js";
+import { table } from "../../ui/table.js";
+
+/** @import { Child } from "../../lib/dom.js" */
+/** @typedef {import("../../lib/base.js").Base["concepts"]} Concepts */
+/** @typedef {{feature: string, typed: string, domain: string[], range: string[], parents: string[], qualities: string[]}} Feature */
+
+/** @type {Record<string, string>} */
+const QUALITIES = { single: "one value each", open: "a missing value is unknown", elicited: "elicited from an expert" };
+
+/** @type {(chosen: string, concepts: Concepts, features: Feature[]) => Promise<HTMLElement>} */
+export async function conceptDetails(chosen, concepts, features) {
+  const instances = await objectList({ concept: chosen });
+  const own = concepts.find((one) => one.typed === chosen);
+  const links = (/** @type {(one: Concepts[number]) => unknown} */ fits) =>
+    concepts.filter(fits).map((one) => ontologyLink("concept", one.typed));
+  const had = features.filter((one) => own && one.domain.includes(own.concept));
+  const object = h("input", { required: true, pattern: ".*\\S.*" });
+  const add = () => change(say`${typed(chosen)}(${name(object.value.trim())}).`);
+  return card(
+    words(chosen),
+    properties({
+      "A kind of": links((one) => own?.parents.includes(one.concept)),
+      "Its kinds": links((one) => own && one.parents.includes(own.concept)),
+      Features: had.map((one) => ontologyLink("feature", one.typed)),
+    }),
+    instances,
+    form(add, h("div", "form-row", field("New object", object), h("button", "", "Add"))),
+  );
+}
+
+/** @type {(chosen: string, features: Feature[]) => Promise<HTMLElement>} */
+export async function featureDetails(chosen, features) {
+  const [facts, shown] = [await factList(chosen), await ask(say`show ${typed(chosen)}.`)];
+  const own = features.find((one) => one.typed === chosen);
+  /** @type {(label: string) => string[]} */
+  const learned = (label) =>
+    shown.rows
+      .filter((row) => row.text.startsWith(label))
+      .map((row) => spaced(row.text.slice(label.length).replace(/\.$/, "")));
+  return card(
+    words(chosen),
+    properties({
+      Of: [...(own?.domain.map(spaced) ?? []), ...learned("Domain: ")],
+      Values: [...(own?.range.map(words) ?? []), ...learned("Range: ")],
+      "A kind of": features
+        .filter((one) => own?.parents.includes(one.feature))
+        .map((one) => ontologyLink("feature", one.typed)),
+      Qualities: own?.qualities.map((quality) => QUALITIES[quality] ?? quality) ?? [],
+      "Read by": learned("Read by "),
+    }),
+    facts,
+  );
+}
+
+/** @type {(chosen: string, features: Feature[]) => Promise<HTMLElement>} */
+export async function objectDetails(chosen, features) {
+  const feature = select(features.map((one) => [one.typed, words(one.typed)]));
+  const picker = valuePicker(() => feature.value);
+  picker.input.required = true;
+  const add = async () => change(say`${typed(feature.value)}(${typed(chosen)}, ${await picker.value()}).`);
+  const fields = h(
+    "div",
+    "form-row",
+    field("Feature", feature),
+    field("Value", picker.element),
+    h("button", "", "Add the fact"),
+  );
+  return card(words(chosen), await factList(chosen), features.length > 0 && form(add, fields));
+}
+
+/** @param {{concept?: string, like?: string, brief?: boolean}} search */
+export function objectList({ concept, like, brief }) {
+  const filter = say`${concept ? say` in ${typed(concept)}` : null}${like ? say` like ${text(like)}` : null}`;
+  /** @type {(skip: number, top: number) => Promise<{object: string, concepts: string[], total: number}[]>} */
+  const fetchRows = async (skip, top) => (await ask(say`objects${filter} skip ${skip} top ${top}.`)).rows;
+  return fetchedPages(fetchRows, (rows) => {
+    if (rows.length === 0) return h("p", "muted", "No object in this scenario");
+    if (brief)
+      return h(
+        "ul",
+        "index",
+        rows.map((row) => h("li", "", ontologyLink("object", row.object))),
+      );
+    return table(rows, [
+      ["Object", (row) => ontologyLink("object", row.object)],
+      ["Concept", (row) => row.concepts.map(words).join(", "), "muted"],
+    ]);
+  });
+}
+
+/** @param {string} about A feature or an object. */
+function factList(about) {
+  /** @type {(skip: number, top: number) => Promise<{fact: string, source: string | null, total: number}[]>} */
+  const fetchRows = async (skip, top) => (await ask(say`facts ${typed(about)} skip ${skip} top ${top}.`)).rows;
+  return fetchedPages(fetchRows, (rows) => {
+    if (rows.length === 0) return h("p", "muted", "No fact is stated in this scenario");
+    const retract = (/** @type {string} */ fact) =>
+      action("Remove", () => change(say`retract ${typed(fact)}.`), { class: "small quiet" });
+    return table(
+      rows.map((row) => ({ ...row, cells: cellsOf(row.fact) })),
+      [
+        ["Object", (row) => row.cells[0]],
+        ["Feature", (row) => row.cells[1]],
+        ["Value", (row) => row.cells[2]],
+        ["From", (row) => row.source?.split("/").pop() ?? "an expert", "muted nowrap"],
+        ["Action", (row) => row.source === null && retract(row.fact), "actions"],
+      ],
+    );
+  });
+}
+
+/** @param {string} fact */
+function cellsOf(fact) {
+  const [{ sign, head, values }] = split(fact);
+  const [subject, ...others] = values.map((value) => ontologyLink("object", value));
+  if (sign === "no") return [subject, ontologyLink("feature", head), h("em", "muted", "none")];
+  if (others.length === 0) return [subject, h("span", "muted", "is a"), ontologyLink("concept", head)];
+  return [subject, ontologyLink("feature", head), withCommas(others)];
+}
+
+/** @param {Record<string, Child[]>} lists Those that are empty are left out. */
+function properties(lists) {
+  const filled = Object.entries(lists).filter(([, items]) => items.length > 0);
+  return (
+    filled.length > 0 &&
+    h(
+      "dl",
+      "",
+      filled.map(([label, items]) => [h("dt", "", label), h("dd", "", withCommas(items))]),
+    )
+  );
+}
+
+/** @param {Child[]} items */
+function withCommas(items) {
+  return h("span", "", ...items.flatMap((item, index) => (index ? [", ", item] : [item])));
+}

@@ -1,0 +1,86 @@
+// The list of rules, and one rule with its bounds and cases.
+
+import { ask, run } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { address, go } from "../../lib/router.js";
+import { name, say } from "../../lib/statement.js";
+import { spaced } from "../../lib/terms.js";
+import { counted, localTime } from "../../lib/wording.js";
+import { report } from "../../ui/change.js";
+import { action } from "../../ui/controls.js";
+import { emptyState } from "../../ui/feedback.js";
+import { badge, card, linkButton, pageHeading, ruleLink, stepInWords, withVariables } from "../../ui/marks.js";
+import { pagedTable } from "../../ui/table.js";
+import { conditionCard } from "./bounds.js";
+
+/** @import { Part } from "./bounds.js" */
+/** @typedef {{rule: string, kind: string, step: string, accepted: number, rejected: number, exceptions: number}} Rule */
+/** @typedef {{step: string, scenario: string, verdict: string, stale: boolean, exception: boolean, who: string, when: string}} Case */
+
+/** @type {Record<string, string>} */
+const LABELS = { task: "Task", question: "Question", answer: "Answer", then: "Then" };
+
+/** @type {import("../index.js").Page} */
+export async function rulesPage(query) {
+  const chosen = query.get("rule");
+  if (chosen) return rulePage(chosen);
+  /** @type {Rule[]} */
+  const rules = (await ask(say`rules.`)).rows;
+  const heading = pageHeading("Rules", "What Prentice has been taught, has learned, or was given.");
+  if (rules.length === 0) {
+    const ways = [
+      linkButton("Teach a step", address("teach")),
+      linkButton("Learn from a spreadsheet", address("spreadsheets")),
+    ];
+    return [heading, emptyState("There are no rules yet", "One example is enough for the first.", ways)];
+  }
+  const listing = pagedTable(rules, [
+    ["Rule", (row) => ruleLink(row.rule)],
+    ["Step", (row) => stepInWords(row.step)],
+    ["Origin", (row) => row.kind, "muted"],
+    ["Accepted", (row) => row.accepted, "number"],
+    ["Rejected", (row) => row.rejected, "number"],
+    ["Exceptions", (row) => (row.exceptions ? badge("exception", String(row.exceptions)) : 0), "number"],
+  ]);
+  return [heading, h("div", "card", listing)];
+}
+
+/** @param {string} rule */
+async function rulePage(rule) {
+  const replies = await run(say`bounds ${name(rule)}. cases for ${name(rule)}.`);
+  const [parts, cases] = /** @type {[Part[], Case[]]} */ (replies.map((reply) => reply.rows));
+  const conditions = Map.groupBy(parts, (part) => part.condition);
+  const informal = (conditions.get(null) ?? []).map(({ part, text }) => [
+    h("dt", "", LABELS[part]),
+    h("dd", part === "then" ? "strong" : "", withVariables(text)),
+  ]);
+  conditions.delete(null);
+  const forget = async () => {
+    report(await run(say`forget ${name(rule)}.`));
+    await go("rules");
+  };
+  const count = (/** @type {string} */ verdict) => cases.filter((one) => one.verdict === verdict).length;
+  const lead = `${counted(count("accepted"), "accepted case")}, ${count("rejected")} rejected.`;
+  return [
+    pageHeading(`Rule ${rule}`, lead, linkButton("All rules", address("rules")), action("Forget this rule", forget)),
+    h("div", "card", h("dl", "", informal)),
+    ...[...conditions.values()].map(conditionCard),
+    cases.length > 0 && card("Cases", caseTable(cases)),
+  ];
+}
+
+/** @param {Case[]} cases */
+function caseTable(cases) {
+  const marks = (/** @type {Case} */ row) =>
+    h("div", "row tight", badge(row.verdict), row.exception && badge("exception"), row.stale && badge("stale"));
+  return pagedTable(
+    cases.toSorted((a, b) => Number(b.exception || b.stale) - Number(a.exception || a.stale)),
+    [
+      ["Step", (row) => stepInWords(row.step)],
+      ["Verdict", marks],
+      ["Scenario", (row) => spaced(row.scenario), "nowrap"],
+      ["Judged", (row) => [row.who, h("small", "", localTime(row.when))], "nowrap"],
+    ],
+    { size: 10 },
+  );
+}

@@ -1,0 +1,70 @@
+// Chooses a task, and shows how Prentice reduces it.
+
+import { ask } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { address, go } from "../../lib/router.js";
+import { list, say, typed, variable } from "../../lib/statement.js";
+import { headOf } from "../../lib/wording.js";
+import { form, submit } from "../../ui/controls.js";
+import { clearNotice, emptyState, errorBox, noteList } from "../../ui/feedback.js";
+import { badge, card, linkButton, pageHeading } from "../../ui/marks.js";
+import { paged } from "../../ui/pager.js";
+import { taskPicker } from "../../ui/pickers.js";
+import { reductionTree, unsolvedTask } from "./tree.js";
+
+/** @import { StepRow } from "./tree.js" */
+
+/** What was solved last, for when the user comes back by the sidebar. */
+let last = new URLSearchParams();
+
+/** @type {import("../index.js").Page} */
+export async function solvePage(query, base) {
+  const heading = pageHeading("Solve", "Prentice reduces a task step by step. Tell it which steps are right.");
+  const tasks = base.tasks.filter((task) => task.kind === "task");
+  if (tasks.length === 0) {
+    const ways = [linkButton("Teach a step", address("teach"), "primary"), linkButton("Load a file", address("load"))];
+    return [heading, emptyState("There are no tasks yet", "Name one as you teach its first step.", ways)];
+  }
+  if (query.has("task")) last = query;
+  const task = tasks.find((one) => headOf(one) === last.get("task"));
+  const objects = task?.takes.map((_, index) => last.getAll("object")[index] ?? "") ?? [];
+  const picker = taskPicker("Task", tasks, { head: task && headOf(task), objects, placeholder: "All that fit" });
+  const solve = async () => {
+    const chosen = await picker.chosen();
+    clearNotice();
+    await go("solve", { task: chosen.head, object: chosen.objects.map((object) => object ?? "") });
+  };
+  return [
+    heading,
+    h("div", "card", form(solve, h("div", "form-row", picker.element, submit("Solve")))),
+    task
+      ? await reduction(headOf(task), objects).catch(errorBox)
+      : emptyState("Choose a task", "Its steps appear here."),
+  ];
+}
+
+/** @type {(head: string, objects: string[]) => Promise<HTMLElement>} */
+async function reduction(head, objects) {
+  const terms = objects.map((object, index) => (object ? typed(object) : variable(index)));
+  /** @type {import("../../lib/api.js").Reply<StepRow>} */
+  const { rows, notes } = await ask(say`solve ${typed(head)}(${list(terms)}).`);
+  if (rows.length > 0)
+    return h("div", "stack wide", solutions(rows), card("Reduction", noteList(notes), reductionTree(rows)));
+  const isParticular = objects.every(Boolean);
+  const remarks = notes.filter((note) => !isParticular || !note.startsWith("No step applies"));
+  return card("Reduction", noteList(remarks), isParticular && unsolvedTask(`${head}(${objects.join(", ")})`));
+}
+
+/**
+ * The solutions that belong to some whole answer; a tree of one level shows them well enough itself.
+ * @param {StepRow[]} rows
+ */
+function solutions(rows) {
+  const found = rows.flatMap(({ then_text, then_status, overall }) =>
+    then_text.flatMap((text, index) => (overall && then_status[index] === "solution" ? [{ text, overall }] : [])),
+  );
+  const line = (/** @type {(typeof found)[number]} */ one) =>
+    h("li", "row", h("span", "grow", one.text), badge(one.overall));
+  const lines = paged(found, (page) => h("ul", "lines", page.map(line)), { size: 8 });
+  return found.length > 0 && rows.some((row) => row.depth > 0) && card("Solutions", lines);
+}

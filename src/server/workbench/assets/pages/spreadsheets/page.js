@@ -1,0 +1,98 @@
+// A spreadsheet's way from upload, through learning and review, to the results.
+
+import { ask } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { address, go } from "../../lib/router.js";
+import { say } from "../../lib/statement.js";
+import { words } from "../../lib/terms.js";
+import { counted, fileName } from "../../lib/wording.js";
+import { field, select } from "../../ui/controls.js";
+import { errorBox } from "../../ui/feedback.js";
+import { linkButton, pageHeading } from "../../ui/marks.js";
+import { decisionsView } from "./decisions.js";
+import { learnView, learnedRulesView } from "./learn.js";
+import { questionsView } from "./questions.js";
+import { uploadView } from "./upload.js";
+
+/**
+ * @typedef {object} Column A row of `tables`.
+ * @property {string} concept
+ * @property {string} file
+ * @property {number} rows
+ * @property {string} column
+ * @property {string} feature
+ * @property {string} type
+ * @property {number} known
+ * @property {number} distinct
+ * @property {string[]} values
+ * @property {string[] | null} ignoring Null unless the column has been learned.
+ */
+/** @typedef {{concept: string, columns: Column[], outcome: Column}} Sheet */
+
+const VIEWS = [
+  { id: "decisions", title: "Decisions", draw: decisionsView },
+  { id: "questions", title: "Questions", draw: questionsView },
+  { id: "rules", title: "Learned rules", draw: learnedRulesView },
+  { id: "learn", title: "Columns", draw: learnView },
+];
+
+/** @type {import("../index.js").Page} */
+export async function spreadsheetsPage(query) {
+  /** @type {Column[]} */
+  const all = (await ask(say`tables.`)).rows;
+  if (all.length === 0 || query.get("view") === "upload") {
+    const lead = "Upload past decisions. Prentice learns the rules behind them, and decides the open cases.";
+    return [pageHeading("Spreadsheets", lead), uploadView([...new Set(all.map((column) => column.file))])];
+  }
+  const tables = Map.groupBy(all, (column) => column.concept);
+  const own = tables.get(query.get("concept") ?? "") ?? [...tables.values()][0];
+  const columns = [...new Map(own.map((column) => [column.feature, column])).values()];
+  const [{ concept, rows }] = columns;
+  const learned = columns.filter((column) => column.ignoring);
+  const outcome = learned.find((column) => column.feature === query.get("outcome")) ?? learned[0];
+  const sheet = { concept, columns, outcome: outcome ?? likeliestOutcome(columns) };
+
+  const views = outcome ? VIEWS : VIEWS.slice(-1);
+  const view = views.find(({ id }) => id === query.get("view")) ?? views[0];
+  const tab = (/** @type {(typeof VIEWS)[number]} */ { id, title }) => {
+    const href = address("spreadsheets", { concept, outcome: sheet.outcome.feature, view: id });
+    return h("a", { href, "aria-current": id === view.id && "page", "data-focus": id }, title);
+  };
+  const menus = [
+    menu("Table", [...tables.keys()], concept, (chosen) => ({ concept: chosen })),
+    menu(
+      "Outcome",
+      learned.map((column) => column.feature),
+      sheet.outcome.feature,
+      (chosen) => ({ concept, outcome: chosen }),
+    ),
+  ].filter(Boolean);
+  const files = [...new Set(own.map((column) => fileName(column.file)))].join(", ");
+  const upload = linkButton("Upload another", address("spreadsheets", { view: "upload" }));
+  return [
+    pageHeading("Spreadsheets", `${files}: ${counted(rows, "row")} of “${words(concept)}”.`, upload),
+    menus.length > 0 && h("div", "form-row", menus),
+    views.length > 1 && h("nav", { class: "tabs", "aria-label": "Spreadsheet" }, views.map(tab)),
+    await Promise.resolve(view.draw(sheet)).catch(errorBox),
+  ];
+}
+
+/** @type {(label: string, values: string[], chosen: string, to: (value: string) => Record<string, string>) => HTMLElement | false} */
+function menu(label, values, chosen, to) {
+  const onchange = () => go("spreadsheets", to(control.value));
+  const control = select(
+    values.map((value) => [value, words(value)]),
+    chosen,
+    { onchange, "data-focus": label },
+  );
+  return values.length > 1 && field(label, control);
+}
+
+/**
+ * The column of few values with the most blanks; the last, if they tie.
+ * @param {Column[]} columns
+ */
+function likeliestOutcome(columns) {
+  const few = columns.filter((column) => column.distinct > 1 && column.distinct <= column.values.length);
+  return (few.length > 0 ? few : columns).reduce((best, column) => (column.known <= best.known ? column : best));
+}

@@ -1,0 +1,57 @@
+// What would help most to know, as a form.
+
+import { ask } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { list, say, typed } from "../../lib/statement.js";
+import { spaced, words } from "../../lib/terms.js";
+import { change } from "../../ui/change.js";
+import { form, select, submit } from "../../ui/controls.js";
+import { emptyState } from "../../ui/feedback.js";
+import { card, ontologyLink } from "../../ui/marks.js";
+import { valuePicker } from "../../ui/pickers.js";
+import { table } from "../../ui/table.js";
+
+/** @import { Phrase } from "../../lib/statement.js" */
+/** @typedef {{subject: string, predicate: string, reason: string, choices: string[]}} Question */
+
+/** @param {import("./page.js").Sheet} sheet */
+export async function questionsView({ concept, columns, outcome }) {
+  /** @type {Question[]} */
+  const rows = (await ask(say`ask ${typed(outcome.feature)} for ${typed(concept)} top 10.`)).rows;
+  if (rows.length === 0) return emptyState("There is nothing to ask", "No open case would teach Prentice more.");
+  const isMeasured = (/** @type {string} */ feature) =>
+    feature !== outcome.feature && columns.some((column) => column.feature === feature && column.type !== "name");
+  const questions = rows.map((row) => ({ ...row, ...answerField(row, isMeasured(row.predicate)) }));
+  const save = async () => {
+    const values = await Promise.all(questions.map((question) => question.value()));
+    const facts = questions.flatMap(({ predicate, subject }, index) =>
+      values[index] ? [say`${typed(predicate)}(${typed(subject)}, ${values[index]}). `] : [],
+    );
+    if (facts.length === 0) throw new Error("Answer at least one question.");
+    await change(say`${list(facts, say``)}learn ${typed(outcome.feature)}.`);
+  };
+  const listing = table(questions, [
+    [words(concept), (question) => ontologyLink("object", question.subject)],
+    ["What is its", (question) => h("strong", "", words(question.predicate))],
+    ["Why it is asked", (question) => spaced(question.reason), "muted"],
+    ["Answer", (question) => question.element, "answer"],
+  ]);
+  return card(
+    "The most useful questions",
+    form(save, h("p", "muted", "Answer those that you can."), listing, h("div", "", submit("Save and learn again"))),
+  );
+}
+
+/** @type {(question: Question, isMeasured: boolean) => {element: HTMLElement, value: () => Phrase | null | Promise<Phrase | null>}} */
+function answerField({ subject, predicate, choices }, isMeasured) {
+  const label = `${words(predicate)} of ${words(subject)}`;
+  if (choices.length > 0 && !isMeasured) {
+    const menu = select([["", "Don’t know"], ...choices.map((value) => [value, words(value)])], "", {
+      "aria-label": label,
+    });
+    return { element: menu, value: () => (menu.value ? typed(menu.value) : null) };
+  }
+  const picker = valuePicker(() => predicate);
+  picker.input.ariaLabel = label;
+  return picker;
+}

@@ -1,0 +1,75 @@
+// What the pages say of themselves: notes, errors, and that they are empty or at work.
+
+import { fill, h } from "../lib/dom.js";
+import { plainNote } from "../lib/wording.js";
+
+/** @import { Child } from "../lib/dom.js" */
+
+/** Where the outcome of the last change is told. */
+export const noticeBoard = h("div", { class: "notice-board", role: "status" });
+
+/**
+ * @param {string[]} notes
+ * @param {Child} [next] The natural next step.
+ */
+export function announce(notes, next) {
+  post("notice", noteList(notes.length ? notes : ["Saved."]), next);
+}
+
+/** @param {unknown} error */
+export function announceFailure(error) {
+  post("notice failed", h("p", "", messageOf(error)));
+}
+
+export const clearNotice = () => fill(noticeBoard);
+
+/** @param {string[]} notes */
+export function noteList(notes) {
+  const shown = notes.map(plainNote).filter(Boolean);
+  const paragraphs = shown.map((note) => h("p", "", withCode(note)));
+  return shown.length > 0 && h("div", "notes", paragraphs);
+}
+
+/** @param {unknown} error */
+export function errorBox(error) {
+  return h("p", { class: "error", role: "alert" }, messageOf(error));
+}
+
+/** @type {(title: string, explanation: string, ...actions: Child[]) => HTMLElement} */
+export const emptyState = (title, explanation, ...actions) =>
+  h("div", "empty", h("h2", "", title), h("p", "", explanation), actions.length > 0 && h("div", "row", ...actions));
+
+export const spinner = () => h("p", { class: "loading", role: "status" }, "Working…");
+
+/**
+ * A place for something that is still being fetched.
+ * @param {() => Promise<Child>} make
+ */
+export function later(make) {
+  const place = h("div", "stack", spinner());
+  make().then(
+    (content) => fill(place, content),
+    (error) => fill(place, errorBox(error)),
+  );
+  return place;
+}
+
+/**
+ * Text in which backticks mark code.
+ * @param {string} note
+ */
+export function withCode(note) {
+  return note.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? h("code", "", piece) : piece));
+}
+
+/** @param {unknown} error */
+function messageOf(error) {
+  const message = error instanceof Error ? error.message : String(error);
+  return withCode(message.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
+}
+
+/** @type {(classes: string, body: Child, next?: Child) => void} */
+function post(classes, body, next) {
+  const close = h("button", { class: "quiet", "aria-label": "Dismiss this notice", onclick: clearNotice }, "×");
+  fill(noticeBoard, h("div", classes, h("div", "grow", body), next, close));
+}

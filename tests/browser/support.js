@@ -1,0 +1,139 @@
+// Starts a server with an empty store, and opens the link that it prints in Chromium.
+//
+// PRENTICE_BIN and CHROMIUM name other programs than the usual ones. SCREENSHOTS names a folder for pictures.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+const BINARY = process.env.PRENTICE_BIN ?? path.join(import.meta.dirname, "../../target/debug/prentice");
+const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+
+/** Runs `story` on a fresh workbench. It fails if a page throws, breaks the content policy or asks another host. */
+export async function withWorkbench(story) {
+  const env = { ...process.env, PRENTICE_TOKEN: "" };
+  const server = spawn(BINARY, ["serve", "--memory", "--port", "0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const ended = once(server, "close");
+  let browser;
+  try {
+    const link = await printedLink(server);
+    browser = await chromium.launch({ executablePath: findChromium(), args: QUIET });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, locale: "en-GB" });
+    page.setDefaultTimeout(60_000);
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (line) => /Content Security Policy/i.test(line.text()) && faults.push(line.text()));
+    page.on("request", (request) => new URL(request.url()).origin === link.origin || faults.push(request.url()));
+    await page.goto(link.href);
+    const workbench = new Workbench(page, link, () => server.kill() && ended);
+    await story(workbench).catch(async (error) => {
+      console.error(`The page read:\n${await page.locator("body").innerText()}\n${faults.join("\n")}`);
+      throw error;
+    });
+    assert.deepEqual(faults, []);
+  } finally {
+    await browser?.close();
+    server.kill();
+    await ended;
+  }
+}
+
+/** What a user does, by the labels that they see. */
+class Workbench {
+  constructor(page, link, stopServer) {
+    Object.assign(this, { page, link, stopServer });
+  }
+
+  async open(title) {
+    await this.page.getByRole("navigation", { name: "Workbench" }).getByRole("link", { name: title }).click();
+    await this.page.locator("nav a[aria-current]", { hasText: title }).waitFor();
+    await this.settled();
+  }
+
+  async press(name, within = this.page) {
+    await within.getByRole("button", { name, exact: true }).click();
+    await this.settled();
+  }
+
+  async follow(name, within = this.page.locator("main")) {
+    await within.getByRole("link", { name, exact: true }).first().click();
+    await this.settled();
+  }
+
+  field(label, within = this.page) {
+    return within.getByLabel(label, { exact: true }).and(this.page.locator("input, select, textarea"));
+  }
+
+  async choose(label, option, within = this.page) {
+    await this.field(label, within).selectOption({ label: option });
+    await this.settled();
+  }
+
+  async type(label, text, within = this.page) {
+    await this.field(label, within).fill(text);
+    await this.field(label, within).blur();
+  }
+
+  async upload(label, name, contents) {
+    await this.field(label).setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(contents) });
+  }
+
+  async download(button) {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
+    return readFile(await file.path());
+  }
+
+  card(title) {
+    return this.page.locator("section.card", { has: this.page.getByRole("heading", { name: title }) });
+  }
+
+  get dialog() {
+    return this.page.getByRole("dialog");
+  }
+
+  get notice() {
+    return this.page.locator(".notice");
+  }
+
+  async sees(text, within = this.page.locator("main")) {
+    await within.getByText(text).first().waitFor();
+  }
+
+  async settled() {
+    await this.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 30)));
+    await this.page.waitForFunction(() => !document.querySelector("[aria-busy], .loading"));
+  }
+
+  /** Every control of a page that is worth a picture must have a name that a screen reader can say. */
+  async look(name) {
+    await this.settled();
+    const unnamed = await this.page.evaluate(() =>
+      Array.from(document.querySelectorAll("input, select, textarea, button, a"))
+        .filter((one) => !one.ariaLabel && !one.labels?.length && !(one.matches("a, button") && one.textContent.trim()))
+        .map((one) => one.outerHTML),
+    );
+    assert.deepEqual(unnamed, []);
+    if (!process.env.SCREENSHOTS) return;
+    const fullPage = (await this.dialog.count()) === 0;
+    if (fullPage) await this.page.evaluate(() => document.scrollingElement.scrollTo(0, 0));
+    await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`), fullPage });
+  }
+}
+
+async function printedLink(server) {
+  for await (const line of createInterface({ input: server.stdout })) {
+    const link = /http:\S+#token=\S+/.exec(line);
+    if (link) return new URL(link[0]);
+  }
+  throw new Error("the server printed no link");
+}
+
+function findChromium() {
+  const onPath = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, "chromium"));
+  return process.env.CHROMIUM ?? onPath.find(existsSync) ?? assert.fail("install chromium, or set CHROMIUM");
+}
