@@ -64,29 +64,6 @@ impl Transaction {
         Ok(Reply::saying(format!("{what} will not be offered again for {}.", listed(candidate.rules(), 9))))
     }
 
-    /// The second column is blank, and named so that the filled-in sheet can be imported.
-    pub(super) fn list_missing(&self, feature: Value) -> Result<Reply> {
-        if !self.ontology().knows(Predicate::feature(feature)) {
-            let known =
-                self.ontology().predicates().into_iter().filter(|known| known.arity == 2).map(|known| known.name);
-            return Err(Error::new(format!("`{feature}` is no known feature")).suggesting(feature, known));
-        }
-        let voice = self.voice();
-        let mut table = Table::new(&["object", &voice.printer().bare(feature)]);
-        for object in learn::lacking(self.reasoner(), self.scenario(), feature)? {
-            table.push([voice.cell(object), Cell::Null]);
-        }
-        let hint = format!(
-            "`export \"sheet.xlsx\" from missing {}.` writes a worksheet; fill it in, then `import \"sheet.xlsx\".`",
-            voice.printer().value(feature)
-        );
-        Ok(if table.rows.is_empty() {
-            Reply::of(table, Layout::Notes).noting("No undecided object lacks it.")
-        } else {
-            Reply::of(table, Layout::Table).hinting(hint)
-        })
-    }
-
     pub(super) fn audit(&self, feature: Option<Value>) -> Result<Reply> {
         let audits = || self.knowledge().teachings.audits();
         if let Some(name) = feature

@@ -31,7 +31,11 @@ impl Transaction {
             Some(&feature) => Ok(feature),
             None => self.name_in_table(text),
         };
-        let mut imported = exchange::import(&bytes, source, withdrawn.scenario, &options, &resolve, self.budget())?;
+        let worksheet = is_table.then(|| self.read_worksheet(&bytes, (source, withdrawn.scenario), &options, &resolve));
+        let mut imported = match worksheet.transpose()?.flatten() {
+            Some(worksheet) => worksheet,
+            None => exchange::import(&bytes, source, withdrawn.scenario, &options, &resolve, self.budget())?,
+        };
         drop(bytes);
         self.follow_renamings(source, &mut imported)?;
         let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));

@@ -49,6 +49,7 @@ mod voice;
 mod why;
 mod why_steps;
 mod wording;
+mod worksheets;
 
 pub use access::{Access, UPLOADS};
 pub use checking::Checked;

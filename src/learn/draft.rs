@@ -133,6 +133,12 @@ impl Draft {
         if batch.is_empty() {
             return;
         }
+        if batch.scenario != Scenario::SHARED
+            && self.ontology().origins(&Declaration::Scenario(batch.scenario)).is_empty()
+        {
+            // The session may be in a scenario whose making was undone.
+            self.declare(Declaration::Scenario(batch.scenario), Origin::TYPED);
+        }
         if !batch.predicate.is_internal() {
             self.declare(Declaration::Relation(batch.predicate), Origin::TYPED);
         }

@@ -29,14 +29,8 @@ pub fn accept(
     stamp: &Stamp,
 ) -> Result<Judged> {
     let rules = rules_for(draft, step);
-    let earlier = draft.knowledge().teachings.case(scenario, step).cloned();
-    if let Some(case) = earlier.filter(|case| case.verdict == Verdict::Accepted && because.is_empty())
-        && case.observations.iter().all(|observation| observation.sightings.iter().all(|one| one.waiting.is_empty()))
-        && !draft.reasoner().is_stale(&case, scenario)?
-    {
-        let rules = case.observations.iter().map(|observation| observation.rule).collect();
-        return Ok(Judged { earlier: Some(case.verdict), unchanged: true, rules });
-    }
+    let earlier =
+        draft.knowledge().teachings.case(scenario, step).filter(|case| case.verdict == Verdict::Accepted).cloned();
     let mut choices = Vec::new();
     for rule in &rules {
         choices
@@ -53,18 +47,23 @@ pub fn accept(
     let choices = choices
         .into_iter()
         .filter_map(|(name, sighting)| Some((rules.iter().find(|rule| rule.name == name)?, sighting)));
-    let (rule, sighting) = match choices.min_by_key(|(rule, sighting)| growth(&judge, rule, sighting)) {
-        Some((rule, sighting)) => (rule, Some(sighting)),
-        None => {
-            let nearest = rules.iter().min_by_key(|rule| rule.is_written());
-            (
-                nearest.ok_or_else(|| {
-                    Error::new("no rule gives a step of this form; use `teach` to show why it is right")
-                })?,
-                None,
-            )
-        }
+    let is_new = |rule: &Rule, sighting: &Sighting| {
+        let before = earlier.as_ref().and_then(|case| case.under(rule.name)?.sightings.first());
+        before.is_none_or(|before| before.binding() != sighting.binding())
     };
+    let (rule, sighting) =
+        match choices.min_by_key(|(rule, sighting)| (growth(&judge, rule, sighting), is_new(rule, sighting))) {
+            Some((rule, sighting)) => (rule, Some(sighting)),
+            None => {
+                let nearest = rules.iter().min_by_key(|rule| rule.is_written());
+                (
+                    nearest.ok_or_else(|| {
+                        Error::new("no rule gives a step of this form; use `teach` to show why it is right")
+                    })?,
+                    None,
+                )
+            }
+        };
     record_acceptance(draft, scenario, step, rule, sighting, stamp)
 }
 
@@ -132,7 +131,7 @@ pub fn forget_rule(draft: &mut Draft, name: Value) -> usize {
 }
 
 /// Accepts the step as an example of `rule`. It stays an example of the other rules that it was
-/// one of, as far as it still has their relations.
+/// one of, as far as they still apply to it.
 pub(super) fn record_acceptance(
     draft: &mut Draft,
     scenario: Scenario,
@@ -147,7 +146,8 @@ pub(super) fn record_acceptance(
         let (Some(other), Some(seen)) = (draft.knowledge().rule(before.rule), before.sightings.first()) else {
             continue;
         };
-        let now = draft.reasoner().observe(scenario, other, step)?;
+        let mut now = draft.reasoner().observe(scenario, other, step)?;
+        now.retain(|sighting| !Judge::new(draft.ontology()).is_blocked(other, sighting));
         let same = now.iter().find(|sighting| sighting.binding() == seen.binding()).or(now.first());
         observations.extend(same.map(|sighting| Observation { rule: other.name, sightings: vec![sighting.clone()] }));
     }
