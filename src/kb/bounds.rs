@@ -20,7 +20,7 @@ use rustc_hash::FxHashSet;
 
 use super::transaction::Transaction;
 use super::{Layout, Reply};
-use crate::model::{Binding, Bounds, Cell, Check, Result, Rule, Table, Test, Value, Var, Verdict};
+use crate::model::{Bounds, Cell, Check, Result, Rule, Table, Test, Value, Var, Verdict};
 use crate::reduce::own_vars;
 
 const COLUMNS: [&str; 9] = ["part", "condition", "variable", "depth", "text", "zone", "bounds", "accepted", "rejected"];
@@ -46,7 +46,7 @@ impl Transaction {
         let whole = Place::default();
         table.push(whole.row("task", 0, voice.sentence(&rule.step.task)));
         for (part, template) in [("question", &rule.question), ("answer", &rule.answer)] {
-            table.rows.extend(template.iter().map(|words| whole.row(part, 1, voice.fill(words, &Binding::new()))));
+            table.rows.extend(template.iter().map(|words| whole.row(part, 1, voice.fill(words, |term| term))));
         }
         table.rows.extend(rule.step.then.iter().map(|result| whole.row("then", 1, voice.sentence(result))));
         for (index, condition) in rule.conditions().enumerate() {
