@@ -4,18 +4,18 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::screen::wrap;
 use super::{Screen, printable};
-use crate::model::Error;
+use crate::model::{Error, ErrorKind};
 use crate::syntax::offset_in_line;
 
 impl Screen {
     pub fn error(self, error: &Error) -> String {
+        let place = error.place().filter(|_| error.kind() != ErrorKind::Cancelled).cloned().unwrap_or_default();
         // What follows a semicolon is advice, which moves below the place if one line has no room for it.
         let message = printable(error.message());
         let room = self.room("error: ".len());
-        let advised = message.split_once("; ").filter(|_| message.chars().count() > room);
+        let advised = message.split_once("; ").filter(|_| place.text.is_some() && message.chars().count() > room);
         let title = advised.map_or(&*message, |(cause, _)| cause);
         let mut report = Group::with_title(Level::ERROR.primary_title(wrap(title, room).join("\n")));
-        let place = error.place().cloned().unwrap_or_default();
         let file = place.file.as_deref().map(printable);
         if let Some(line) = &place.text {
             let length = if place.column == 0 { usize::MAX } else { place.length as usize };

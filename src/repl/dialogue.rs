@@ -44,9 +44,10 @@ impl<'d> Dialogue<'d> {
         }
     }
 
-    /// The reply to a statement that changes nothing.
+    /// The reply to a statement that changes nothing. Nobody typed it, so an error has no place.
     pub fn consult(&self, statement: &str) -> Result<Reply> {
-        Ok(self.console.run(statement)?.pop().unwrap_or_default())
+        let replies = self.console.run(statement).map_err(|error| Error::of_kind(error.kind(), error.message()));
+        Ok(replies?.pop().unwrap_or_default())
     }
 
     pub fn remember(&mut self, statement: &str) -> Asked<()> {

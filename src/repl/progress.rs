@@ -1,13 +1,16 @@
 //! A spinner for statements that take long, on a terminal only.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanCount, ProgressBar};
+use indicatif::HumanCount;
 
+use crate::render::Screen;
+
+const FRAMES: [char; 8] = ['⠋', '⠙', '⠸', '⠴', '⠤', '⠦', '⠇', '⠃'];
 const QUIET_FOR: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
 
@@ -16,14 +19,14 @@ pub(super) struct Progress(Arc<Mutex<Option<Running>>>);
 
 struct Running {
     since: Instant,
-    spinner: Option<ProgressBar>,
+    frames: usize,
 }
 
 impl Progress {
     pub fn of(rows: Arc<AtomicU64>) -> Progress {
         let progress = Progress(Arc::default());
         let watched = Arc::downgrade(&progress.0);
-        if io::stderr().is_terminal() {
+        if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb") {
             thread::spawn(move || {
                 while let Some(progress) = watched.upgrade().map(Progress) {
                     progress.tick(rows.load(Ordering::Relaxed));
@@ -35,10 +38,10 @@ impl Progress {
     }
 
     pub fn during<T>(&self, work: impl FnOnce() -> T) -> T {
-        *self.running() = Some(Running { since: Instant::now(), spinner: None });
+        *self.running() = Some(Running { since: Instant::now(), frames: 0 });
         let outcome = work();
-        if let Some(spinner) = self.running().take().and_then(|running| running.spinner) {
-            spinner.finish_and_clear();
+        if self.running().take().is_some_and(|running| running.frames > 0) {
+            redraw("");
         }
         outcome
     }
@@ -46,13 +49,21 @@ impl Progress {
     fn tick(&self, rows: u64) {
         if let Some(running) = self.running().as_mut().filter(|running| running.since.elapsed() > QUIET_FOR) {
             let rows = if rows == 0 { String::new() } else { format!(", {} rows", HumanCount(rows)) };
-            let spinner = running.spinner.get_or_insert_with(ProgressBar::new_spinner);
-            spinner.set_message(format!("working: {} s{rows}; Ctrl-C cancels", running.since.elapsed().as_secs()));
-            spinner.tick();
+            let (spinner, seconds) = (FRAMES[running.frames % FRAMES.len()], running.since.elapsed().as_secs());
+            running.frames += 1;
+            let line = format!("{spinner} working: {seconds} s{rows}; Ctrl-C cancels");
+            let room = Screen::stderr().width.unwrap_or_default().saturating_sub("^C ".len());
+            redraw(&line.chars().take(room).collect::<String>());
         }
     }
 
     fn running(&self) -> MutexGuard<'_, Option<Running>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// indicatif's bars fill their line, so that an echoed key, even Ctrl-C, leaves a stale one behind.
+fn redraw(line: &str) {
+    // Progress that cannot be shown is no reason to stop the work.
+    let _ = io::stderr().write_all(format!("\r{line}\x1b[K").as_bytes());
 }

@@ -182,7 +182,7 @@ fn colours_follow_no_color_and_data_never_steers_the_terminal() {
         let mut terminal = Terminal::open(&std::env::temp_dir(), &["--memory", "--format", format], no_color);
         let output = terminal.enter(r#"?- ?x = "\u001B[2J\u009B""#);
         assert!(output.contains(r"[2J\u009B") && !output.contains("\x1b[2J"), "{output:?}");
-        assert_eq!(output.contains('\x1b'), coloured, "{output:?}");
+        assert_eq!(output.contains("\x1b[0m"), coloured, "{output:?}");
         terminal.leave();
     }
 }
