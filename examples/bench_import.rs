@@ -3,7 +3,6 @@
 use std::error::Error;
 use std::fs::File;
 use std::path::Path;
-use std::time::Instant;
 
 use prentice::exchange::{TableFormat, write_table};
 use prentice::kb::KnowledgeBase;
@@ -13,7 +12,7 @@ use rust_decimal::Decimal;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const COLUMNS: [&str; 10] = ["id", "town", "tier", "zip", "age", "income", "debt", "rate", "born", "outcome"];
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 
 fn main() -> Result<()> {
     let dir = tempfile::tempdir()?;
@@ -84,10 +83,15 @@ fn load_into_sqlite(path: &Path) -> Result<()> {
     Ok(transaction.commit()?)
 }
 
+/// This thread's CPU time, as Linux counts it. An import uses one thread.
 fn seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
-    let start = Instant::now();
+    let now = || -> Result<f64> {
+        let counts = std::fs::read_to_string("/proc/thread-self/schedstat")?;
+        Ok(counts.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
+    };
+    let start = now()?;
     work()?;
-    Ok(start.elapsed().as_secs_f64())
+    Ok(now()? - start)
 }
 
 fn median(mut times: Vec<f64>) -> f64 {

@@ -1,10 +1,12 @@
 //! What must hold at the end of every transaction: domains, ranges, single values and absences.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
 
 use rustc_hash::FxHashSet;
 
 use super::transaction::Transaction;
+use crate::engine::Evaluator;
 use crate::exchange::RdfFormat;
 use crate::model::{
     Change, Declaration, Direction, Error, Fact, FactBatch, Ontology, Origin, Predicate, Quality, Range, Result,
@@ -146,6 +148,7 @@ impl Transaction {
         {
             absent.extend(evaluator.lookup(Predicate::ABSENT, &[Some(above), None])?.iter().map(|row| row[1]));
         }
+        let contested = self.contested_subjects(&seen_from, constraints, rows.size_hint().0)?;
         let voice = self.voice();
         let show = |value| voice.printer().value(value);
         for (nth, (row, origin)) in rows.enumerate() {
@@ -186,7 +189,9 @@ impl Transaction {
                 }
             }
             for evaluator in &seen_from {
-                for &single in &constraints.single {
+                for &single in
+                    constraints.single.iter().filter(|_| contested.as_ref().is_none_or(|all| all.contains(&row[0])))
+                {
                     let values = evaluator.lookup(Predicate::feature(single), &[Some(row[0]), None])?;
                     if let Some(other) = values.iter().map(|other| other[1]).filter(|&other| other != row[1]).min() {
                         let fact = Fact::new(single, [row[0], other]);
@@ -216,6 +221,31 @@ impl Transaction {
             }
         }
         Ok(())
+    }
+
+    /// The subjects with two values for one of the single features; `None` where there are so few new rows that looking
+    /// each one up is quicker than going through the features.
+    fn contested_subjects(
+        &self,
+        seen_from: &[impl Deref<Target = Evaluator>],
+        constraints: &Constraints,
+        new_rows: usize,
+    ) -> Result<Option<FxHashSet<Value>>> {
+        let is_single = |predicate: &Predicate| predicate.arity == 2 && constraints.single.contains(&predicate.name);
+        let stated =
+            || self.knowledge().database.relations().into_iter().filter(|one| is_single(&one.1)).map(|one| one.2);
+        if new_rows < 1024 || constraints.single.is_empty() || new_rows * 8 < stated().sum() {
+            return Ok(None);
+        }
+        let mut contested = FxHashSet::default();
+        for (evaluator, &single) in
+            seen_from.iter().flat_map(|one| constraints.single.iter().map(move |single| (one, single)))
+        {
+            let rows = evaluator.lookup(Predicate::feature(single), &[None, None])?;
+            let mut seen = FxHashSet::with_capacity_and_hasher(rows.len(), Default::default());
+            contested.extend(rows.iter().map(|row| row[0]).filter(|&subject| !seen.insert(subject)));
+        }
+        Ok(Some(contested))
     }
 
     fn check_absences(&self, batch: &FactBatch) -> Result<()> {

@@ -37,6 +37,15 @@ fn another_file_takes_over_only_when_told_to() {
 }
 
 #[test]
+fn one_second_value_in_a_long_table_is_refused() {
+    let folder = Folder::new();
+    let path = folder.write("t.csv", &(0..1100).fold("id,n\n".to_owned(), |text, row| text + &format!("r{row},1\n")));
+    let mut base = Base::with("n(r5, 1). scenario other. n(r1000, 2). scenario shared.");
+    assert!(base.refusal(&format!("import {path}.")).contains("t.csv:1002: `n(r1000, 1)` is a second value"));
+    base.run(&format!("scenario other. retract n(r1000, 2). scenario shared. import {path}."));
+}
+
+#[test]
 fn a_refused_import_leaves_the_earlier_one() {
     let folder = Folder::new();
     let path = folder.write("cases.csv", "id,income\nann,100\n");
