@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin, Rule,
+    AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, Ensemble, FactBatch, LearnedFeature, NamedAgenda, Origin, Rule,
     Scenario, Source, Stamp, Value,
 };
 
@@ -45,6 +45,7 @@ pub enum Record {
     Agenda(Arc<NamedAgenda>),
     AgendaProgress(AgendaProgress),
     Renaming(Renaming),
+    Ensemble(Arc<Ensemble>),
 }
 
 /// Where the file `source` says `from`, it is read as `to`.

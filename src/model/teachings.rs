@@ -5,7 +5,7 @@ use std::sync::Arc;
 use imbl::{OrdMap, OrdSet, Vector};
 
 use super::{
-    AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, Record, Renaming, Rule,
+    AgendaProgress, Audit, Case, Direction, Dismissal, Ensemble, Fact, LearnedFeature, NamedAgenda, Record, Renaming, Rule,
     Scenario, Source, Step, Value,
 };
 
@@ -19,6 +19,7 @@ pub struct Teachings {
     audits: Vector<Arc<Audit>>,
     dismissals: OrdSet<Dismissal>,
     features: OrdMap<Value, Arc<LearnedFeature>>,
+    ensembles: OrdMap<Value, Arc<Ensemble>>,
     lessons: OrdSet<(Source, String)>,
     homes: OrdMap<Source, Scenario>,
     agendas: OrdMap<Value, Arc<NamedAgenda>>,
@@ -47,6 +48,7 @@ impl Teachings {
             },
             Record::Dismissal(dismissal) => update_set(&mut self.dismissals, direction, dismissal.clone()),
             Record::Feature(feature) => update_map(&mut self.features, direction, feature.name, feature),
+            Record::Ensemble(ensemble) => update_map(&mut self.ensembles, direction, ensemble.outcome, ensemble),
             Record::Lesson { source, text } => update_set(&mut self.lessons, direction, (*source, text.clone())),
             Record::Agenda(agenda) => update_map(&mut self.agendas, direction, agenda.name, agenda),
             Record::AgendaProgress(one) => update_map(&mut self.agenda_progress, direction, one.name, one),
@@ -64,6 +66,7 @@ impl Teachings {
             .chain(self.audits().cloned().map(Record::Audit))
             .chain(self.dismissals.iter().cloned().map(Record::Dismissal))
             .chain(self.features.values().cloned().map(Record::Feature))
+            .chain(self.ensembles().cloned().map(Record::Ensemble))
             .chain(self.lessons.iter().cloned().map(|(source, text)| Record::Lesson { source, text }))
             .chain(self.agendas.values().cloned().map(Record::Agenda))
             .chain(self.agenda_progress.values().copied().map(Record::AgendaProgress))
@@ -115,6 +118,14 @@ impl Teachings {
 
     pub fn is_dismissed(&self, dismissal: &Dismissal) -> bool {
         self.dismissals.contains(dismissal)
+    }
+
+    pub fn ensembles(&self) -> impl Iterator<Item = &Arc<Ensemble>> {
+        self.ensembles.values()
+    }
+
+    pub fn ensemble(&self, outcome: Value) -> Option<&Arc<Ensemble>> {
+        self.ensembles.get(&outcome)
     }
 
     pub fn feature(&self, name: Value) -> Option<&Arc<LearnedFeature>> {

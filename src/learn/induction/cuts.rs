@@ -1,0 +1,47 @@
+//! Thresholds as people would set them: the roundest number or date that makes the cut.
+
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+use rust_decimal::prelude::ToPrimitive;
+
+use crate::model::{Datum, Value};
+
+/// The roundest value from `low` to `high`, and how many digits it takes to say.
+pub fn roundest(low: Value, high: Value) -> (Value, u32) {
+    match (low.datum(), high.datum()) {
+        (Datum::Number(low), Datum::Number(high)) => roundest_number(low, high),
+        (Datum::Date(low), Datum::Date(high)) => roundest_date(low, high),
+        _ => None,
+    }
+    .unwrap_or((low, 9))
+}
+
+/// Where a number or date lies on its scale, closely enough to sort by.
+pub fn position(value: Value) -> Option<f64> {
+    match value.datum() {
+        Datum::Number(number) => number.to_f64(),
+        Datum::Date(date) => Some(date.duration_since(Date::ZERO).as_hours() as f64 / 24.0),
+        _ => None,
+    }
+}
+
+fn roundest_number(low: Decimal, high: Decimal) -> Option<(Value, u32)> {
+    let scale = low.scale().max(high.scale());
+    let whole = |number: Decimal| number.mantissa().checked_mul(10i128.pow(scale - number.scale()));
+    let (low, high) = (i128::from(i64::try_from(whole(low)?).ok()?), i128::from(i64::try_from(whole(high)?).ok()?));
+    let size = low.abs().max(high.abs()).checked_ilog10()?;
+    let (zeros, cut) = (0..=size).rev().find_map(|zeros| {
+        let unit = 10i128.pow(zeros);
+        let nearest = (low + high + unit - 1).div_euclid(2 * unit) * unit;
+        (low..=high).contains(&nearest).then_some((zeros, nearest))
+    })?;
+    Some((Value::number(Decimal::try_from_i128_with_scale(cut, scale).ok()?), size + 1 - zeros))
+}
+
+fn roundest_date(low: Date, high: Date) -> Option<(Value, u32)> {
+    let middle = low.checked_add(high.duration_since(low) / 2).ok()?;
+    let starts = [middle.first_of_year(), high.first_of_year(), middle.first_of_month(), high.first_of_month()];
+    let start = starts.into_iter().zip([1, 1, 2, 2]).find(|&(start, _)| start > low);
+    let (date, digits) = start.unwrap_or((middle, 3));
+    Some((Value::date(date), digits))
+}

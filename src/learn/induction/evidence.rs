@@ -1,0 +1,74 @@
+//! What the search reads: past decisions and the facts around them, as plain data.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::model::Value;
+
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    /// Each decided object, once, with its outcome.
+    pub labels: Vec<(Value, Value)>,
+    /// Objects of the same kind whose outcome is not known.
+    pub undecided: Vec<Value>,
+    pub concepts: Vec<Concept>,
+    pub features: Vec<Feature>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Concept {
+    pub name: Value,
+    pub members: FxHashSet<Value>,
+    /// The objects whose membership hangs on a missing value.
+    pub missing: FxHashSet<Value>,
+}
+
+/// A column of a table, or a link between objects.
+#[derive(Clone, Debug)]
+pub struct Feature {
+    pub name: Value,
+    pub values: Links,
+    /// The subjects whose value is missing, as opposed to absent.
+    pub missing: FxHashSet<Value>,
+}
+
+pub type Links = FxHashMap<Value, SmallVec<[Value; 2]>>;
+
+impl Evidence {
+    /// Whatever has a label, a concept or a feature, as opposed to plain values.
+    pub fn objects(&self) -> FxHashSet<Value> {
+        let mut objects: FxHashSet<Value> = self.labels.iter().map(|&(object, _)| object).collect();
+        objects.extend(self.concepts.iter().flat_map(|concept| &concept.members));
+        objects.extend(self.features.iter().flat_map(|feature| feature.values.keys()));
+        objects.retain(|object| !object.is_ordered());
+        objects
+    }
+}
+
+impl Concept {
+    pub fn new(name: Value, members: impl IntoIterator<Item = Value>) -> Concept {
+        Concept { name, members: members.into_iter().collect(), missing: FxHashSet::default() }
+    }
+}
+
+impl Feature {
+    pub fn new(name: Value, pairs: impl IntoIterator<Item = (Value, Value)>) -> Feature {
+        Feature { name, values: links(pairs), missing: FxHashSet::default() }
+    }
+
+    pub fn of(&self, subject: Value) -> &[Value] {
+        self.values.get(&subject).map_or(&[], |values| values)
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (Value, Value)> {
+        self.values.iter().flat_map(|(&subject, values)| values.iter().map(move |&value| (subject, value)))
+    }
+}
+
+pub fn links(pairs: impl IntoIterator<Item = (Value, Value)>) -> Links {
+    let mut links = Links::default();
+    for (from, to) in pairs {
+        links.entry(from).or_default().push(to);
+    }
+    links
+}

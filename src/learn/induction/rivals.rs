@@ -1,0 +1,206 @@
+//! Many searches, each kept from some of the evidence, and the weight that each list gets in the vote.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use fastrand::Rng;
+use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, IntoParallelRefMutIterator, ParallelIterator};
+
+use super::list::{Judge, List};
+use super::rows::{self, Bits};
+use super::search::Search;
+use super::view::View;
+use crate::model::{Budget, Result, Vote};
+
+/// A rival may be wordy, as the vote evens out what it imagines. The leading list is for reading.
+const RIVAL_THRIFT: f32 = 0.25;
+const LEADER_THRIFT: f32 = 0.7;
+const WEIGHING_THRIFT: f32 = 0.5;
+/// The first search sees every path; the last is kept from this share of them.
+const MOST_WITHHELD: f32 = 0.65;
+/// The share of the examples that a rival sees only once it has its rules.
+const UNSEEN: f32 = 0.15;
+/// How often each of the best lists is taken apart and rebuilt.
+const ROUNDS: usize = 6;
+const MOST_RIVALS: usize = 40;
+/// An outcome with less than this share of the examples is rare.
+const RARE: f32 = 0.1;
+
+pub struct Rival {
+    pub list: List,
+    pub weight: u32,
+    /// Each rule's outcome and weight, and last those for the rows that no rule takes.
+    pub votes: Vec<(usize, u32)>,
+}
+
+/// The searches on one set of training rows.
+pub struct Contest<'a> {
+    pub judge: &'a Judge<'a>,
+    pub fold: usize,
+    pub budget: &'a Budget,
+    /// Set when a search had more tests than it could try.
+    pub capped: &'a AtomicBool,
+}
+
+impl Contest<'_> {
+    /// The leading list comes first, then the rest by weight.
+    pub fn rivals(&self, searches: usize) -> Result<Vec<Rival>> {
+        let judge = self.judge;
+        let found = (0..searches).into_par_iter().map(|nth| self.rival(nth, searches));
+        let mut found: Vec<List> = found.collect::<Result<_>>()?;
+        sort(&mut found, |list| judge.length(list, WEIGHING_THRIFT));
+        let strict = Judge::new(judge.pool, judge.rows, &self.without_blanks(&found[0]));
+        let mut lists = Contest { judge: &strict, ..*self }.leaders(&found[..searches.div_ceil(10)], searches)?;
+        lists.append(&mut found);
+
+        let search = self.search(2 * searches, 0.0, LEADER_THRIFT);
+        let (leader, rest) = lists.split_at_mut(1);
+        let leader = &leader[0];
+        // A few examples barely move a list's weight, so the lists that missed them would outvote them.
+        for (rule, share) in leader.iter().zip(judge.shares(leader, &judge.training)) {
+            if self.is_rare(judge.majority(&judge.counts(&share))) {
+                self.budget.check()?;
+                rest.par_iter_mut().for_each(|list| search.borrow(list, rule));
+            }
+        }
+        sort(rest, |list| judge.length(list, WEIGHING_THRIFT));
+        Ok(self.weigh(lists))
+    }
+
+    /// The training rows that have every value which `list` reads, if they are plenty. A list that
+    /// must also place the others grows rules that only steer blanks.
+    fn without_blanks(&self, list: &List) -> Bits {
+        let (judge, mut complete) = (self.judge, self.judge.training.clone());
+        let tests = list.iter().flat_map(|rule| &rule.tests);
+        tests.for_each(|&test| rows::remove(&mut complete, &judge.pool.group_of(test).unsure));
+        let counts = judge.counts(&complete);
+        let are_plenty = (0..judge.outcomes()).all(|outcome| counts[outcome] * 3 >= judge.totals[outcome] * 2);
+        if are_plenty && judge.rows.count_labelled(&complete) >= 100 { complete } else { judge.training.clone() }
+    }
+
+    /// The lists rebuilt for reading, the best first.
+    fn leaders(&self, lists: &[List], seed: usize) -> Result<Vec<List>> {
+        // Among thousands of examples, ever smaller rules would go on paying.
+        let examples = self.judge.rows.count_labelled(&self.judge.training);
+        let thrift = LEADER_THRIFT * (examples as f32 / 400.0).max(1.0).sqrt();
+        let rebuilt = lists.into_par_iter().enumerate().map(|(nth, list)| self.rebuilt(list, seed + nth, thrift));
+        let mut lists: Vec<List> = rebuilt.collect::<Result<_>>()?;
+        sort(&mut lists, |list| self.judge.length(list, thrift));
+        self.finish(&mut self.search(2 * seed, 0.0, LEADER_THRIFT), &mut lists[0])?;
+        Ok(lists)
+    }
+
+    fn search(&self, seed: usize, withheld: f32, thrift: f32) -> Search<'_> {
+        let mut rng = Rng::with_seed((self.fold * 1000 + seed) as u64);
+        let view = View::new(self.judge, self.fold, withheld, &mut rng);
+        self.capped.fetch_or(view.is_capped, Ordering::Relaxed);
+        Search { judge: self.judge, view, rng, thrift, budget: self.budget }
+    }
+
+    fn rival(&self, nth: usize, searches: usize) -> Result<List> {
+        let mut search = self.search(nth, MOST_WITHHELD * nth as f32 / searches as f32, RIVAL_THRIFT);
+        let mut sample = self.judge.training.clone();
+        for &(_, bit) in self.judge.rows.labelled() {
+            sample[bit / 64] &= !(u64::from(search.rng.f32() < UNSEEN) << (bit % 64));
+        }
+        let mut list = List::new();
+        search.cover(&mut list, &sample)?;
+        search.prune(&mut list)?;
+        search.polish(&mut list)?;
+        search.sharpen(&mut list)?;
+        Ok(list)
+    }
+
+    /// The shortest of the list's variants, with all the evidence.
+    fn rebuilt(&self, list: &List, seed: usize, thrift: f32) -> Result<List> {
+        let mut search = self.search(seed, 0.0, thrift);
+        let (mut shortest, mut best) = (f32::MAX, list.clone());
+        for round in 0..=if self.fold == 0 { ROUNDS } else { ROUNDS / 2 } {
+            let mut list = best.clone();
+            if round > 0 {
+                search.view = View::new(self.judge, self.fold, 0.0, &mut search.rng);
+                if search.rng.bool() {
+                    list.retain(|_| search.rng.f32() < 0.7);
+                } else {
+                    list.truncate(search.rng.usize(..=list.len()));
+                }
+                search.cover(&mut list, &self.judge.training)?;
+                search.prune(&mut list)?;
+            }
+            let at = if search.rng.bool() { 0 } else { search.rng.usize(..=list.len()) };
+            search.patch(&mut list, at, None)?;
+            for _ in 0..list.len().min(8) {
+                search.widen(&mut list)?;
+            }
+            search.polish(&mut list)?;
+            let length = search.sharpen(&mut list)?;
+            if length < shortest {
+                (shortest, best) = (length, list);
+            }
+        }
+        Ok(best)
+    }
+
+    /// Gives each rare outcome its chance of a rule, and drops the rules that only memorise an example.
+    fn finish(&self, search: &mut Search, leader: &mut List) -> Result<()> {
+        let judge = self.judge;
+        for outcome in (0..judge.outcomes()).filter(|&outcome| self.is_rare(outcome)) {
+            search.patch(leader, 0, Some(outcome))?;
+            search.patch(leader, leader.len(), Some(outcome))?;
+        }
+        search.sharpen(leader)?;
+        let memorises = |share: &Bits| {
+            let counts = judge.counts(share);
+            let outcome = judge.majority(&counts);
+            counts[outcome] < judge.totals[outcome].min(2)
+        };
+        // If the rows left over are a lone example, the last rule is there only to single it out.
+        while let Some(at) = judge.shares(leader, &judge.training).iter().position(memorises)
+            && !leader.is_empty()
+        {
+            leader.remove(at.min(leader.len() - 1));
+        }
+        Ok(())
+    }
+
+    fn is_rare(&self, outcome: usize) -> bool {
+        let totals = &self.judge.totals[..self.judge.outcomes()];
+        (totals[outcome] as f32) < RARE * totals.iter().sum::<u32>() as f32 && totals[outcome] * 4 < totals[0]
+    }
+
+    fn weigh(&self, mut lists: Vec<List>) -> Vec<Rival> {
+        let judge = self.judge;
+        let mut seen: Vec<Vec<Bits>> = Vec::new();
+        lists.retain(|list| {
+            let mut rules: Vec<Bits> = list.iter().map(|rule| rule.passing.clone()).collect();
+            rules.sort();
+            let is_new = !seen.contains(&rules);
+            seen.push(rules);
+            is_new
+        });
+        lists.truncate(MOST_RIVALS);
+        let lengths: Vec<f32> = lists.iter().map(|list| judge.length(list, WEIGHING_THRIFT)).collect();
+        let shortest = lengths.iter().copied().fold(f32::MAX, f32::min);
+        // The more that even the best list leaves unexplained, the less a lead of a few nats means.
+        let unexplained = lists.iter().map(|list| judge.length(list, 0.0)).fold(f32::MAX, f32::min).max(0.0);
+        let temperature = 0.5 + (0.8 * unexplained).min(4.0 * unexplained.sqrt());
+        let likelihoods: Vec<f32> = lengths.iter().map(|length| ((shortest - length) / temperature).exp()).collect();
+        let scale = Vote::FULL_WEIGHT as f32 / likelihoods.iter().sum::<f32>();
+        let rivals = lists.into_iter().zip(likelihoods).map(|(list, likelihood)| {
+            let weight = (scale * likelihood).max(1.0);
+            let votes = judge.shares(&list, &judge.training).into_iter().map(|share| {
+                let counts = judge.counts(&share);
+                let outcome = judge.majority(&counts);
+                let others = (0..judge.outcomes()).filter(|&other| other != outcome);
+                let next = others.map(|other| judge.chance(&counts, other)).fold(0.0, f32::max);
+                (outcome, (weight * (judge.chance(&counts, outcome) - next)).round() as u32)
+            });
+            Rival { votes: votes.collect(), weight: weight.round() as u32, list }
+        });
+        let matters = |(nth, rival): &(usize, Rival)| *nth == 0 || rival.weight >= Vote::FULL_WEIGHT / 1000;
+        rivals.enumerate().filter(matters).map(|(_, rival)| rival).collect()
+    }
+}
+
+fn sort(lists: &mut [List], length: impl Fn(&List) -> f32) {
+    lists.sort_by_cached_key(|list| (f64::from(length(list)) * 1000.0) as i64);
+}

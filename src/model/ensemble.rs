@@ -1,0 +1,109 @@
+//! What `learn` keeps for one outcome: rival rule lists, and how they vote.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Atom, Fact, Literal, Step, StepPattern, Term, Value, Var};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ensemble {
+    /// The feature that it decides.
+    pub outcome: Value,
+    /// The most specific concepts that all the examples had.
+    pub scope: Vec<Value>,
+    pub ignoring: Vec<Value>,
+    /// The features that `decide … into` has filled. They are never evidence.
+    pub stored_in: Vec<Value>,
+    /// One for each rule of the leading list; then those of earlier lists that the expert refined.
+    pub rules: Vec<InducedRule>,
+    pub vote: Vote,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InducedRule {
+    pub name: Value,
+    /// How many of its relations `learn` found. The rest, and its except-whens, are the expert's.
+    pub found: u32,
+}
+
+/// In each list, the first rule whose tests certainly hold gives its weight to its value. The
+/// heaviest value wins, and its *margin* is its lead over the next.
+///
+/// A list *hangs* if an earlier rule, with another value, might hold for all that is known. The
+/// *firm margin* is the margin less twice the weight of the lists that hang. The confidence is the
+/// first of these that applies:
+///
+/// | Confidence | When |
+/// |---|---|
+/// | sure | the firm margin is at least `sure`, the leading list does not hang, and no `strange` test certainly holds |
+/// | unknown | the firm margin is negative, or the leading list hangs |
+/// | guess | the margin is 0, or the leading list is a single rule |
+/// | plausible | otherwise |
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Vote {
+    /// The commonest first, which is also how ties go.
+    pub values: Vec<Value>,
+    /// Conditions on [`Ensemble::subject`].
+    pub tests: Vec<Vec<Literal>>,
+    /// The leading list first, then by weight.
+    pub lists: Vec<RuleList>,
+    /// The tests that hold for a value which no example had.
+    pub strange: Vec<u32>,
+    pub sure: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuleList {
+    /// No less than that of any of its rules.
+    pub weight: u32,
+    /// The last has no tests.
+    pub rules: Vec<Voter>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Voter {
+    /// Positions in [`Vote::tests`].
+    pub tests: Vec<u32>,
+    /// A position in [`Vote::values`].
+    pub value: u32,
+    /// The list's weight, times how reliable the rule was.
+    pub weight: u32,
+}
+
+impl Vote {
+    /// What the lists weigh together, but for rounding.
+    pub const FULL_WEIGHT: u32 = 10_000;
+
+    /// The winner, and its margin.
+    pub fn winner(weights: &[u32]) -> (usize, u32) {
+        let winner = (0..weights.len()).rev().max_by_key(|&value| weights[value]).unwrap_or(0);
+        let next = (0..weights.len()).filter(|&value| value != winner).map(|value| weights[value]).max();
+        (winner, weights[winner] - next.unwrap_or(0))
+    }
+}
+
+impl Ensemble {
+    /// The object that is being decided.
+    pub fn subject() -> Var {
+        Var::named("x")
+    }
+
+    /// `outcome(?x) => outcome_is(?x, value)`
+    pub fn pattern(outcome: Value, value: Term) -> StepPattern {
+        let subject = Term::Var(Ensemble::subject());
+        StepPattern {
+            task: Atom::new(Value::name(&outcome.to_string()), [subject]),
+            then: vec![Atom::new(Value::name(&format!("{outcome}_is")), [subject, value])],
+        }
+    }
+
+    /// `outcome(object) => outcome_is(object, value)`
+    pub fn step(outcome: Value, object: Value, value: Value) -> Step {
+        let pattern = Ensemble::pattern(outcome, Term::Value(value));
+        Step { task: Fact::new(pattern.task.name, [object]), then: vec![Fact::new(pattern.then[0].name, [object, value])] }
+    }
+
+    /// The rules of the leading list.
+    pub fn leading(&self) -> &[InducedRule] {
+        &self.rules[..self.vote.lists[0].rules.len()]
+    }
+}
