@@ -137,6 +137,11 @@ impl Database {
         relations
     }
 
+    /// The predicate and all that it is derived from, in no particular order.
+    pub fn dependencies(&self, predicate: Predicate) -> impl Iterator<Item = Predicate> + use<> {
+        self.schema().dependencies(predicate).into_iter()
+    }
+
     /// Fails if a predicate depends on itself through `not` or an aggregate.
     pub fn check_stratified(&self) -> Result<()> {
         self.schema().stratified.clone()

@@ -29,7 +29,7 @@ impl Transaction {
                 Cell::text(rule.name),
                 kind.into(),
                 voice.printer().pattern(&rule.step).into(),
-                self.rule_text(rule).into(),
+                self.induced_text(rule).unwrap_or_else(|| self.rule_text(rule)).into(),
                 count(Verdict::Accepted).into(),
                 count(Verdict::Rejected).into(),
                 exceptions(knowledge, rule).len().into(),

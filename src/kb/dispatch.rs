@@ -26,6 +26,9 @@ impl Transaction {
             Statement::ExactNames => self.use_exact_names(),
             Statement::Query(body) => self.query(body),
 
+            Statement::Why(Goal::Atom(atom)) if self.is_outcome(atom) => self.why_outcome(atom, true),
+            Statement::WhyNot(Goal::Atom(atom)) if self.is_outcome(atom) => self.why_outcome(atom, false),
+
             Statement::Why(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => self.why_fact(atom, true),
 
             Statement::WhyNot(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => {
@@ -66,9 +69,9 @@ impl Transaction {
             Statement::Changes { from, to } => self.changes(*from, *to),
 
             // Learning from past decisions.
-            Statement::Learn { .. } => not_yet(),
-            Statement::Decide { .. } => not_yet(),
-            Statement::Ask { .. } => not_yet(),
+            Statement::Learn { outcome, ignoring } => self.learn(*outcome, ignoring.as_deref()),
+            Statement::Decide { outcome, concept, into } => self.decide(*outcome, *concept, *into),
+            Statement::Ask { outcome, concept, top } => self.ask(*outcome, *concept, *top),
 
             // Warehouses.
             Statement::Compile { .. } => not_yet(),

@@ -36,7 +36,10 @@ impl Transaction {
         self.locate(path)?;
         let format = TableFormat::of_path(path)
             .ok_or_else(|| Error::new("a result is exported as .csv, .tsv, .xlsx, .json or .jsonl").blaming(path))?;
-        let result = self.execute(statement)?;
+        let result = match *statement {
+            Statement::Ask { outcome, concept, top } => self.worksheet(outcome, concept, top)?,
+            _ => self.execute(statement)?,
+        };
         if result.table.columns.is_empty() {
             return Err(Error::new("that statement gives no columns, so there is nothing to export"));
         }

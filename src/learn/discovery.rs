@@ -61,8 +61,8 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
 }
 
 /// An outcome is no explanation of itself.
-pub(super) fn may_explain(_reasoner: &Reasoner, rule: &Rule, name: Value) -> bool {
-    rule.step.parts().all(|part| part.name != name)
+pub(super) fn may_explain(reasoner: &Reasoner, rule: &Rule, name: Value) -> bool {
+    rule.step.parts().all(|part| part.name != name) && super::past::may_read(&reasoner.knowledge, rule, name)
 }
 
 fn existing(name: Value, mut helps: Vec<Help>) -> Candidate {

@@ -1,8 +1,10 @@
 //! What `learn` keeps for one outcome: rival rule lists, and how they vote.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Atom, Fact, Literal, Step, StepPattern, Term, Value, Var};
+use super::{Atom, Fact, Literal, Rule, Step, StepPattern, Teachings, Term, Value, Var};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ensemble {
@@ -11,6 +13,8 @@ pub struct Ensemble {
     /// The most specific concepts that all the examples had.
     pub scope: Vec<Value>,
     pub ignoring: Vec<Value>,
+    /// Identifiers, and what gives the outcome away.
+    pub left_out: Vec<Value>,
     /// The features that `decide … into` has filled. They are never evidence.
     pub stored_in: Vec<Value>,
     /// One for each rule of the leading list; then those of earlier lists that the expert refined.
@@ -69,9 +73,26 @@ pub struct Voter {
     pub weight: u32,
 }
 
+impl InducedRule {
+    /// `None` once it is forgotten.
+    pub fn among(self, teachings: &Teachings) -> Option<&Arc<Rule>> {
+        teachings.rule(self.name)
+    }
+}
+
 impl Vote {
     /// What the lists weigh together, but for rounding.
     pub const FULL_WEIGHT: u32 = 10_000;
+
+    /// The leading list, with only the tests that it uses.
+    pub fn leading_only(&self) -> Vote {
+        let (mut list, mut tests) = (self.lists[0].clone(), Vec::new());
+        for test in list.rules.iter_mut().flat_map(|rule| &mut rule.tests) {
+            tests.push(self.tests[*test as usize].clone());
+            *test = tests.len() as u32 - 1;
+        }
+        Vote { values: self.values.clone(), tests, lists: vec![list], strange: Vec::new(), sure: self.sure }
+    }
 
     /// The winner, and its margin.
     pub fn winner(weights: &[u32]) -> (usize, u32) {
@@ -99,7 +120,10 @@ impl Ensemble {
     /// `outcome(object) => outcome_is(object, value)`
     pub fn step(outcome: Value, object: Value, value: Value) -> Step {
         let pattern = Ensemble::pattern(outcome, Term::Value(value));
-        Step { task: Fact::new(pattern.task.name, [object]), then: vec![Fact::new(pattern.then[0].name, [object, value])] }
+        Step {
+            task: Fact::new(pattern.task.name, [object]),
+            then: vec![Fact::new(pattern.then[0].name, [object, value])],
+        }
     }
 
     /// The rules of the leading list.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use imbl::{OrdMap, OrdSet, Vector};
 
 use super::{
-    AgendaProgress, Audit, Case, Direction, Dismissal, Ensemble, Fact, LearnedFeature, NamedAgenda, Record, Renaming, Rule,
-    Scenario, Source, Step, Value,
+    AgendaProgress, Audit, Case, Direction, Dismissal, Ensemble, Fact, LearnedFeature, NamedAgenda, Record, Renaming,
+    Rule, Scenario, Source, Step, Value,
 };
 
 type CaseKey = (Step, Scenario);
@@ -86,7 +86,8 @@ impl Teachings {
     /// Every rule's name that a record holds, be the rule there or not.
     pub fn rule_names(&self) -> impl Iterator<Item = Value> {
         let judged = self.cases_by_rule.iter().filter(|(_, cases)| !cases.is_empty()).map(|(&name, _)| name);
-        self.rules.keys().copied().chain(judged).chain(self.audits.iter().map(|audit| audit.after.name))
+        let induced = self.ensembles().flat_map(|ensemble| &ensemble.rules).map(|induced| induced.name);
+        self.rules.keys().copied().chain(judged).chain(induced).chain(self.audits.iter().map(|audit| audit.after.name))
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Arc<Case>> {

@@ -189,7 +189,7 @@ fn typed_value(row: Row, header: &str) -> Result<Value> {
 }
 
 /// A likely value may also be given as sentences show it: with spaces, and without quotes.
-fn given_value(answer: &str, likely: &[String]) -> Result<Value> {
+pub(super) fn given_value(answer: &str, likely: &[String]) -> Result<Value> {
     let in_words = |name: &str| name.trim_matches('\'').replace('_', " ").to_lowercase();
     parse_value(answer, &AsTyped).or_else(|error| match likely.iter().find(|name| in_words(name) == in_words(answer)) {
         Some(name) => parse_value(name, &AsTyped),

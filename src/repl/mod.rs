@@ -5,6 +5,7 @@ mod console;
 mod conversation;
 mod dialogue;
 mod editor;
+mod interview;
 mod pipe;
 mod progress;
 mod prompt;

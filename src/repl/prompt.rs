@@ -54,6 +54,7 @@ impl Console {
         let ending = match typed::parse(&statement.text) {
             Some(Ok(Statement::Teach(lesson))) if lesson.because.is_none() => dialogue.teach(unstopped),
             Some(Ok(Statement::Adopt(adoption))) if adoption.facts.is_empty() => dialogue.adopt(adoption),
+            Some(Ok(Statement::Ask { outcome, concept, top: None })) => dialogue.interview(outcome, concept),
             _ => {
                 let outcome = self.run_chunk(statement);
                 let silent = outcome.as_ref().is_ok_and(|replies| replies.iter().all(Reply::is_silent));

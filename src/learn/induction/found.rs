@@ -128,7 +128,8 @@ fn strange_values<'a>(evidence: &Evidence, read: impl Iterator<Item = &'a Probe>
         .collect();
     let probes = columns.into_iter().filter_map(|name| {
         let feature = evidence.features.iter().find(|feature| feature.name == name)?;
-        let seen: FxHashSet<Value> = evidence.labels.iter().flat_map(|&(object, _)| feature.of(object)).copied().collect();
+        let seen: FxHashSet<Value> =
+            evidence.labels.iter().flat_map(|&(object, _)| feature.of(object)).copied().collect();
         let end = End::NoneOf(Vec::from_iter(BTreeSet::from_iter(seen.iter().copied())));
         (seen.len() <= MOST_VALUES).then(|| Probe { path: [Hop::Forward(name)].into(), end, negated: false })
     });

@@ -51,7 +51,9 @@ pub enum GroupKind {
     /// Comparisons of two columns.
     Pair,
     /// Sets of values, chosen with the labels of all but this fold.
-    Sets { fold: usize },
+    Sets {
+        fold: usize,
+    },
 }
 
 /// A group under construction.
@@ -116,7 +118,12 @@ impl Pool {
             }
         }
         if self.tests.len() > first {
-            self.groups.push(Group { tests: first..self.tests.len(), subject: subject as u64, kind: batch.kind, unsure: unsure.clone() });
+            self.groups.push(Group {
+                tests: first..self.tests.len(),
+                subject: subject as u64,
+                kind: batch.kind,
+                unsure: unsure.clone(),
+            });
         }
     }
 }

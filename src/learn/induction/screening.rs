@@ -67,7 +67,8 @@ fn follows_outcome(feature: &Feature, evidence: &Evidence) -> bool {
 /// Whether its values are the outcomes under other names.
 fn spells_outcome(feature: &Feature, evidence: &Evidence) -> bool {
     let mut meanings: FxHashMap<&[Value], Value> = FxHashMap::default();
-    let agrees = |&(object, outcome): &(Value, Value)| *meanings.entry(feature.of(object)).or_insert(outcome) == outcome;
+    let agrees =
+        |&(object, outcome): &(Value, Value)| *meanings.entry(feature.of(object)).or_insert(outcome) == outcome;
     evidence.labels.iter().all(agrees) && (2..=evidence.labels.len() / 3).contains(&meanings.len())
 }
 

@@ -85,7 +85,8 @@ impl<'a> Tester<'a> {
     pub fn values(&self, folds: &[Bits]) -> Vec<Batch> {
         let values = self.common_values();
         let count = values.len() as f32;
-        let is_either_or = values.len() == 2 && self.reach.is_column() && self.known == rows::either(&values[0].1, &values[1].1);
+        let is_either_or =
+            values.len() == 2 && self.reach.is_column() && self.known == rows::either(&values[0].1, &values[1].1);
         let cost = if self.reach.at_objects { cost::ONE_OBJECT + (2.0 * count).ln() } else { (2.0 * count).ln() };
         let mut singles = Vec::new();
         for (value, holds) in &values {
@@ -109,14 +110,16 @@ impl<'a> Tester<'a> {
         let totals: Vec<usize> = trained.iter().map(|bits| self.rows.count_labelled(bits)).collect();
         let mut sets = BTreeMap::new();
         for outcome in 0..self.rows.outcomes.len() {
-            let rate = |&value: &usize| rows::count(&trained[value][self.rows.span(outcome)]) as f32 / totals[value] as f32;
+            let rate =
+                |&value: &usize| rows::count(&trained[value][self.rows.span(outcome)]) as f32 / totals[value] as f32;
             let mut order: Vec<usize> = (0..values.len()).filter(|&value| totals[value] > 0).collect();
             order.sort_by(|a, b| rate(b).total_cmp(&rate(a)));
             for size in (2..order.len().saturating_sub(1)).filter(|&size| rate(&order[size - 1]) > rate(&order[size])) {
                 let smaller = if 2 * size <= order.len() { &order[..size] } else { &order[size..] };
                 let mut set: Vec<Value> = smaller.iter().map(|&value| values[value].0).collect();
                 set.sort();
-                let holds = smaller.iter().fold(self.rows.none(), |holds, &value| rows::either(&holds, &values[value].1));
+                let holds =
+                    smaller.iter().fold(self.rows.none(), |holds, &value| rows::either(&holds, &values[value].1));
                 sets.insert(set, holds);
             }
         }

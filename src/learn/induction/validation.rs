@@ -53,7 +53,8 @@ pub fn trials(judge: &Judge, rivals: &[Rival]) -> Vec<Trial> {
 /// `None` if there were too few examples to hold any back.
 pub fn accuracy(trials: &[Trial]) -> Option<Accuracy> {
     let share = |right: fn(&&Trial) -> bool| trials.iter().filter(right).count() as f32 / trials.len() as f32;
-    let accuracy = Accuracy { vote: share(|trial| trial.vote_is_right), leading_list: share(|trial| trial.leader_is_right) };
+    let accuracy =
+        Accuracy { vote: share(|trial| trial.vote_is_right), leading_list: share(|trial| trial.leader_is_right) };
     (!trials.is_empty()).then_some(accuracy)
 }
 

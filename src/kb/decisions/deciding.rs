@@ -1,0 +1,132 @@
+//! `decide`: a value for every object whose outcome is not known.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::kb::reply::{counted, listed};
+use crate::kb::transaction::Transaction;
+use crate::kb::{Layout, Reply};
+use crate::model::{
+    Cell, Change, Declaration, Direction, Ensemble, Error, FactBatch, Predicate, Record, Result, Source, Table, Value,
+};
+use crate::reduce::{Certainty, Decider, Decision};
+
+impl Transaction {
+    pub(in crate::kb) fn decide(&mut self, outcome: Value, among: Value, into: Option<Value>) -> Result<Reply> {
+        self.check_outcome(outcome)?;
+        let (objects, concept) = self.undecided(outcome, among)?;
+        let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
+        let decisions = decider.decide(&objects, concept)?.each;
+        let (voice, mut table) = (self.voice(), Table::new(&["object", "value", "confidence", "rule", "needs"]));
+        self.budget().check_memory(decisions.len() * 12 * size_of::<Cell>())?;
+        for decision in &decisions {
+            table.push([
+                voice.cell(decision.object),
+                voice.cell(decision.value),
+                Cell::text(decision.certainty),
+                self.ground_name(&decider, &decision.ground).into(),
+                Cell::list(voice.needs(&decision.needs)),
+            ]);
+        }
+        let mut reply = self.tally(outcome, among, table, &decisions);
+        if let Some(feature) = into {
+            self.store(outcome, feature, &decisions)?;
+            reply
+                .notes
+                .push(format!("Stored as {}, which `learn` will never read.", self.voice().printer().value(feature)));
+        }
+        Ok(reply)
+    }
+
+    /// The instances of a concept that have no stated outcome, sorted, and that concept. One object
+    /// can stand in the place of the concept.
+    pub(super) fn undecided(&self, outcome: Value, among: Value) -> Result<(Vec<Value>, Option<Value>)> {
+        let (reasoner, scenario) = (self.reasoner(), self.scenario());
+        if !self.ontology().knows(Predicate::concept(among)) {
+            if self.ontology().knows(Predicate::feature(among)) {
+                return Err(Error::new(format!("`{among}` is a feature; give a concept, or one object")).blaming(among));
+            }
+            let is_open = reasoner.past_decision(scenario, outcome, among).is_none();
+            return self.voice().unheard_of(among).map_or(Ok((Vec::from_iter(is_open.then_some(among)), None)), Err);
+        }
+        let decided: FxHashSet<Value> = reasoner.past_decisions(scenario, outcome).map(|(object, _)| object).collect();
+        let mut members = reasoner.evaluator(scenario).lookup(Predicate::concept(among), &[None])?;
+        members.sort();
+        Ok((members.iter().map(|row| row[0]).filter(|object| !decided.contains(object)).collect(), Some(among)))
+    }
+
+    fn tally(&self, outcome: Value, among: Value, table: Table, decisions: &[Decision]) -> Reply {
+        let voice = self.voice();
+        let [outcome, among] = [outcome, among].map(|name| voice.printer().value(name));
+        let Some(first) = decisions.iter().min_by_key(|decision| decision.certainty) else {
+            return Reply::of(table, Layout::Notes)
+                .noting(format!("Nothing is left to decide: {outcome} is known for {among}."));
+        };
+        let levels = [Certainty::Judged, Certainty::Sure, Certainty::Plausible, Certainty::Guess, Certainty::Unknown];
+        let counts =
+            levels.map(|level| (decisions.iter().filter(|decision| decision.certainty == level).count(), level));
+        let counts =
+            counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, level)| format!("{count} {level}"));
+        let mut reply = Reply::of(table, Layout::Table).noting(format!(
+            "{}: {}.",
+            counted(decisions.len(), "decision"),
+            listed(counts, 5)
+        ));
+        let contested = decisions
+            .iter()
+            .filter(|decision| decision.is_contested)
+            .map(|decision| voice.printer().value(decision.object));
+        let contested = listed(contested, 5);
+        reply.notes.extend(
+            (!contested.is_empty()).then(|| format!("Clauses disagree about {contested}; the first one decided.")),
+        );
+        let why = format!(
+            "`why {outcome}({}, {}).` explains one",
+            voice.printer().value(first.object),
+            voice.printer().value(first.value)
+        );
+        reply.hinting(match first.certainty {
+            Certainty::Sure | Certainty::Judged => format!("{why}."),
+            _ => format!("{why}; `ask {outcome} for {among}.` says what to find out."),
+        })
+    }
+
+    /// In place of what an earlier `into` stored for these objects.
+    fn store(&mut self, outcome: Value, feature: Value, decisions: &[Decision]) -> Result<()> {
+        let (scenario, predicate, knowledge) = (self.scenario(), Predicate::feature(feature), self.knowledge().clone());
+        let Some(ensemble) = knowledge.teachings.ensemble(outcome) else { return Ok(()) };
+        self.check_arity(predicate)?;
+        if !ensemble.stored_in.contains(&feature) {
+            let has_facts = knowledge.database.relations().iter().any(|&(_, other, _)| other == predicate);
+            let is_derived =
+                self.ontology().about(feature).any(|declaration| matches!(declaration, Declaration::Clause(_)));
+            if feature == outcome || has_facts || is_derived {
+                let cause =
+                    if feature == outcome { "would pass for past decisions" } else { "would mix with what it holds" };
+                let message = format!(
+                    "stored in `{feature}`, the decisions {cause}; give a new name, as in `into proposed_{outcome}`"
+                );
+                return Err(Error::new(message).blaming(feature));
+            }
+            let stored_in = ensemble.stored_in.iter().copied().chain([feature]).collect();
+            let marked = Ensemble { stored_in, ..Ensemble::clone(ensemble) };
+            self.draft.replace(Some(Record::Ensemble(ensemble.clone())), Record::Ensemble(Arc::new(marked)));
+        }
+        let [mut old, mut new] = [(); 2].map(|()| FactBatch::new(scenario, Source::TYPED, predicate));
+        decisions.iter().for_each(|decision| new.push(&[decision.object, decision.value], 0));
+        let objects: FxHashSet<Value> = decisions.iter().map(|decision| decision.object).collect();
+        let pattern = [Some(decisions).filter(|all| all.len() == 1).map(|only| only[0].object), None];
+        for (fact, origin) in knowledge.database.stated(scenario, predicate, &pattern) {
+            if origin.source == Source::TYPED && objects.contains(&fact.values[0]) {
+                old.push(&fact.values, origin.line);
+            }
+        }
+        if !old.is_empty() {
+            self.draft.apply(Change::Facts(Direction::Remove, Arc::new(old)));
+        }
+        self.draft.state_all(new);
+        self.count_names();
+        Ok(())
+    }
+}

@@ -1,0 +1,199 @@
+//! `why` for a decision: the rule that supports it with the values found, and the strongest dissent.
+
+use std::cmp::Reverse;
+
+use super::wording::{authority_name, voter_name};
+use crate::engine::Reading;
+use crate::kb::Reply;
+use crate::kb::reply::listed;
+use crate::kb::teaching::verdict_word;
+use crate::kb::transaction::Transaction;
+use crate::model::{Atom, Binding, Ensemble, Fact, Literal, Predicate, Result, Term, Value, Vote};
+use crate::reduce::{Authority, Ballot, Decider, Decision, Ground, Ruling};
+
+type Lines = Vec<(usize, String)>;
+
+impl Transaction {
+    pub(in crate::kb) fn is_outcome(&self, atom: &Atom) -> bool {
+        atom.terms.len() == 2 && self.knowledge().teachings.ensemble(atom.name).is_some()
+    }
+
+    /// A stated outcome is explained like any fact.
+    pub(in crate::kb) fn why_outcome(&self, atom: &Atom, holds: bool) -> Result<Reply> {
+        match atom.terms[..] {
+            [Term::Value(object), value]
+                if self.reasoner().past_decision(self.scenario(), atom.name, object).is_none() =>
+            {
+                self.why_decided(atom.name, object, value)
+            }
+            _ => self.why_fact(atom, holds),
+        }
+    }
+
+    fn why_decided(&self, outcome: Value, object: Value, asked: Term) -> Result<Reply> {
+        self.voice().unheard_of(object).map_or(Ok(()), Err)?;
+        let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
+        let decisions = decider.decide(&[object], None)?;
+        let (decision, ballot, voice) = (&decisions.each[0], decisions.ballots.of(0), self.voice());
+        let asked = asked.value(&Binding::new()).filter(|&asked| asked != decision.value);
+        let fact = voice.printer().fact(&Fact::new(outcome, [object, decision.value]));
+        let not = asked.map(|asked| format!(", not {}", voice.printer().value(asked))).unwrap_or_default();
+        let mut lines = vec![(0, format!("{fact} is decided{not}: {}", decision.certainty))];
+        lines.extend(match decision.ground {
+            Ground::Ruling(ruling) => self.ruling_lines(&decider.rulings[ruling], object)?,
+            Ground::Voter { list, rule } => self.voter_lines("", decider.ensemble, ballot, (list, rule), object)?,
+            Ground::None => vec![(1, "No rule applies".to_owned())],
+            Ground::Verdict(_) => Vec::new(),
+        });
+        for case in self.reasoner().verdicts(self.scenario(), outcome, Some(object)) {
+            let stale =
+                if self.reasoner().is_stale(&case, self.scenario())? { ", on facts that have changed" } else { "" };
+            let (who, step) = (&case.stamp.author, voice.printer().step(&case.step));
+            lines.push((1, format!("{who} {} {step} at {}{stale}", verdict_word(case.verdict), case.stamp.time())));
+        }
+        if !decision.needs.is_empty() {
+            lines.push((1, format!("It could change with {}", listed(voice.needs(&decision.needs), 12))));
+        }
+        if matches!(decision.ground, Ground::Voter { .. } | Ground::None) {
+            lines.extend(self.dissent_lines(decider.ensemble, ballot, decision, asked)?);
+        }
+        Ok(Reply::outline(lines))
+    }
+
+    /// `yes 61%, no 30%`. What is left of 100% is the rules' own doubt.
+    pub(super) fn vote_text(&self, ensemble: &Ensemble, ballot: Ballot) -> String {
+        let mut shares: Vec<(u32, Value)> =
+            ballot.weights().into_iter().zip(ensemble.vote.values.iter().copied()).collect();
+        shares.sort_by_key(|&(weight, _)| Reverse(weight));
+        let percent = |weight: u32| (weight * 100 + Vote::FULL_WEIGHT / 2) / Vote::FULL_WEIGHT;
+        let shown = shares.iter().enumerate().filter(|&(nth, &(weight, _))| nth == 0 || percent(weight) > 0).take(3);
+        let shown = shown
+            .map(|(_, &(weight, value))| format!("{}% for {}", percent(weight), self.voice().printer().value(value)));
+        listed(shown, 3)
+    }
+
+    fn dissent_lines(
+        &self,
+        ensemble: &Ensemble,
+        ballot: Ballot,
+        decision: &Decision,
+        asked: Option<Value>,
+    ) -> Result<Lines> {
+        let (vote, weights) = (&ensemble.vote, ballot.weights());
+        let mut lines =
+            vec![(1, format!("The vote of {} lists is {}", vote.lists.len(), self.vote_text(ensemble, ballot)))];
+        for test in ballot.strange() {
+            lines.push((
+                1,
+                format!("No example had {}", self.values_found(&vote.tests[test as usize], decision.object)?),
+            ));
+        }
+        let others = (0..weights.len()).filter(|&value| vote.values[value] != decision.value && weights[value] > 0);
+        let strongest = others.max_by_key(|&value| (Some(vote.values[value]) == asked, weights[value]));
+        match strongest.and_then(|value| ballot.best_for(value as u32)) {
+            Some(voter) => {
+                lines.extend(self.voter_lines("Strongest dissent: ", ensemble, ballot, voter, decision.object)?)
+            }
+            None => lines.push((1, "No list dissents".to_owned())),
+        }
+        Ok(lines)
+    }
+
+    /// The rule's tests, and a test that fails for each earlier rule with another value.
+    fn voter_lines(
+        &self,
+        heading: &str,
+        ensemble: &Ensemble,
+        ballot: Ballot,
+        (list, at): (usize, usize),
+        object: Value,
+    ) -> Result<Lines> {
+        let (vote, voice) = (&ensemble.vote, self.voice());
+        let rules = &vote.lists[list].rules;
+        let gives = |at: usize| {
+            format!(
+                "{} gives {}",
+                voter_name(ensemble, list, at),
+                voice.printer().value(vote.values[rules[at].value as usize])
+            )
+        };
+        let when = self
+            .tests_text(ensemble, &rules[at])
+            .map_or("when no earlier rule applies".to_owned(), |tests| format!("when {tests}"));
+        let mut lines = vec![(1, format!("{heading}{} {when}", gives(at)))];
+        for &test in &rules[at].tests {
+            lines.push((2, self.values_found(&vote.tests[test as usize], object)?));
+        }
+        for earlier in (0..at).filter(|&earlier| rules[earlier].value != rules[at].value) {
+            let failing = rules[earlier].tests.iter().filter(|&&test| !ballot.passes(test));
+            let Some(&test) = failing.min_by_key(|&&test| ballot.might_pass(test)) else { continue };
+            let test = &vote.tests[test as usize];
+            let found = self.values_found(test, object)?;
+            lines.push((2, format!("{} only if {}, but {found}", gives(earlier), self.test_text(test))));
+        }
+        lines.dedup();
+        Ok(lines)
+    }
+
+    fn ruling_lines(&self, ruling: &Ruling, object: Value) -> Result<Lines> {
+        let name = authority_name(ruling.authority);
+        let heading = match ruling.authority {
+            Authority::Clause(_) => format!("The written {name} decides first"),
+            Authority::Written(_) | Authority::Taught(_) => format!("The expert's rule {name} decides first"),
+            Authority::Refinement(rule) => {
+                format!("{rule} would apply, but what the expert added to it does not let it")
+            }
+            Authority::Reservation(rule) => {
+                format!("{rule} applies, though what the expert added to it may reach this far")
+            }
+        };
+        let solution = self.solution(&ruling.body, object)?.unwrap_or_default();
+        let found: Vec<Literal> = ruling.body.iter().map(|literal| literal.substitute(&solution)).collect();
+        Ok([(1, heading)]
+            .into_iter()
+            .chain(self.voice().printer().conditions(&found).into_iter().map(|text| (2, text)))
+            .collect())
+    }
+
+    /// The facts that make the test hold, or else the object's own values of what it reads.
+    fn values_found(&self, test: &[Literal], object: Value) -> Result<String> {
+        let (voice, evaluator) = (self.voice(), self.reasoner().evaluator(self.scenario()));
+        let (printer, given) = (voice.printer(), Binding::from([(Ensemble::subject(), object)]));
+        let inner = match test {
+            [Literal::Not(inner)] => inner,
+            _ => test,
+        };
+        let mut facts = Vec::new();
+        if let Some(solution) = self.solution(inner, object)? {
+            let atoms = inner.iter().filter(|literal| matches!(literal, Literal::Atom(_) | Literal::Aggregate(_)));
+            return Ok(listed(atoms.map(|literal| printer.literal(&literal.substitute(&solution))), usize::MAX));
+        }
+        let needs = evaluator.needs(inner, &given)?;
+        if !needs.is_empty() {
+            return Ok(format!("{} is missing", listed(voice.needs(&needs), 3)));
+        }
+        let mut atoms = Vec::new();
+        inner.iter().for_each(|literal| literal.visit_atoms(&mut |atom| atoms.push(atom.clone())));
+        if atoms.iter().all(|atom| atom.terms.len() == 2 && atom.terms[0] == Term::Var(Ensemble::subject())) {
+            for atom in atoms {
+                let mut rows = evaluator.lookup(Predicate::feature(atom.name), &[Some(object), None])?;
+                rows.sort();
+                facts.extend(rows.iter().map(|row| printer.fact(&Fact::new(atom.name, row.iter().copied()))));
+            }
+        }
+        Ok(if facts.is_empty() {
+            printer.literal(&Literal::Not(inner.to_vec()).substitute(&given))
+        } else {
+            listed(facts, 5)
+        })
+    }
+
+    fn solution(&self, body: &[Literal], object: Value) -> Result<Option<Binding>> {
+        let given = Binding::from([(Ensemble::subject(), object)]);
+        let mut vars = Literal::outer_vars(body);
+        vars.retain(|var| !var.is_anonymous() && !given.contains_key(var));
+        let first =
+            self.reasoner().bindings(self.scenario(), body, &given, &vars, Reading::Certain)?.into_iter().next();
+        Ok(first.map(|found| found.into_iter().chain(given).collect()))
+    }
+}

@@ -1,0 +1,7 @@
+//! `learn`, `decide`, `ask`, and `why` for a decision.
+
+mod asking;
+mod deciding;
+mod explaining;
+mod learning;
+mod wording;

@@ -1,0 +1,202 @@
+//! What is known of an outcome besides the vote: past decisions, verdicts, and what the expert laid down.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Certainty;
+use crate::model::{
+    Bounds, Case, Comparator, Condition, Declaration, Ensemble, Expr, Fact, InducedRule, Literal, Origin, Predicate,
+    Provenance, Rule, Scenario, Term, Test, Value, Var, Verdict,
+};
+use crate::reduce::{Bound, Reasoner, condition_body, rule_body};
+
+/// The author of the cases that `learn` makes of past decisions. All other cases are an expert's.
+pub const PAST_DECISIONS: &str = "past decisions";
+
+/// Of the rulings whose body certainly holds, the first decides. If an earlier one with another
+/// value might hold, or any does when the vote decides, the decision is unknown.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    /// A condition on [`Ensemble::subject`].
+    pub body: Vec<Literal>,
+    pub value: Term,
+    pub certainty: Certainty,
+    pub authority: Authority,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Authority {
+    /// A clause for the outcome.
+    Clause(Origin),
+    Written(Value),
+    /// What the expert added to this learned rule keeps the object out of it.
+    Refinement(Value),
+    Taught(Value),
+    /// What the expert added to this learned rule may, by its bounds, keep the object out of it.
+    Reservation(Value),
+}
+
+impl Authority {
+    pub fn rule(self) -> Option<Value> {
+        match self {
+            Authority::Clause(_) => None,
+            Authority::Written(rule)
+            | Authority::Refinement(rule)
+            | Authority::Taught(rule)
+            | Authority::Reservation(rule) => Some(rule),
+        }
+    }
+
+    /// Whether it settles its objects for good, so that they have nothing to teach.
+    pub fn is_firm(self) -> bool {
+        matches!(self, Authority::Clause(_) | Authority::Written(_) | Authority::Refinement(_))
+    }
+}
+
+impl Reasoner {
+    /// The outcomes that are stated, not derived: objects with their values, in no particular order.
+    pub fn past_decisions(&self, scenario: Scenario, outcome: Value) -> impl Iterator<Item = (Value, Value)> {
+        let column =
+            move |layer, position| self.knowledge.database.column(layer, Predicate::feature(outcome), position);
+        scenario.layers().flat_map(move |layer| column(layer, 0).zip(column(layer, 1)))
+    }
+
+    pub fn past_decision(&self, scenario: Scenario, outcome: Value, object: Value) -> Option<Value> {
+        let stated = |layer| self.knowledge.database.stated(layer, Predicate::feature(outcome), &[Some(object), None]);
+        scenario.layers().flat_map(stated).map(|(fact, _)| fact.values[1]).next()
+    }
+
+    /// The expert's cases that are in force for the outcome: about `only` that object, or all.
+    pub fn verdicts(&self, scenario: Scenario, outcome: Value, only: Option<Value>) -> Vec<Arc<Case>> {
+        let (pattern, teachings) =
+            (Ensemble::pattern(outcome, Term::Var(Var::named("value"))), &self.knowledge.teachings);
+        let counts = |case: &&Arc<Case>| {
+            case.stamp.author != PAST_DECISIONS
+                && pattern.unify(&case.step).is_some()
+                && self.case_in_force(scenario, &case.step).is_some_and(|other| other.scenario == case.scenario)
+        };
+        match only {
+            Some(object) => {
+                teachings.cases_of_task(&Fact::new(pattern.task.name, [object])).filter(counts).cloned().collect()
+            }
+            None => teachings.cases().filter(counts).cloned().collect(),
+        }
+    }
+
+    /// In the order in which they decide.
+    pub fn rulings(&self, scenario: Scenario, outcome: Value) -> Vec<Ruling> {
+        let ontology = self.knowledge.ontology();
+        let mut clauses = Vec::new();
+        for declaration in ontology.about(outcome) {
+            if let Declaration::Clause(clause) = declaration
+                && clause.head.predicate() == Predicate::feature(outcome)
+            {
+                clauses.push((ontology.origins(declaration)[0], clause));
+            }
+        }
+        clauses.sort_by_key(|&(origin, _)| origin);
+        let mut rulings = Vec::from_iter(clauses.into_iter().map(|(origin, clause)| {
+            Ruling::new(&clause.head.terms, &clause.body, Certainty::Sure, Authority::Clause(origin))
+        }));
+
+        let pattern = Ensemble::pattern(outcome, Term::Var(Var::named("value")));
+        let rules = self.knowledge.rules_where(|rule| {
+            rule.provenance != Provenance::Induced
+                && rule.step.parts().map(|part| part.predicate()).eq(pattern.parts().map(|part| part.predicate()))
+                && rule.step.task.terms[0] == rule.step.then[0].terms[0]
+        });
+        for (bound, certainty) in [(Bound::Lower, Certainty::Sure), (Bound::Upper, Certainty::Plausible)] {
+            for rule in rules.iter().filter(|rule| bound == Bound::Lower || !rule.is_written()) {
+                let authority = if rule.is_written() { Authority::Written } else { Authority::Taught }(rule.name);
+                let head = &rule.step.then[0].terms;
+                rulings.extend(rule_body(rule, bound).map(|body| Ruling::new(head, &body, certainty, authority)));
+            }
+        }
+        if let Some(ensemble) = self.knowledge.teachings.ensemble(outcome) {
+            ensemble.rules.iter().for_each(|&induced| self.refinements(scenario, ensemble, induced, &mut rulings));
+        }
+        rulings
+            .sort_by_key(|ruling| (!ruling.authority.is_firm(), matches!(ruling.authority, Authority::Reservation(_))));
+        rulings
+    }
+
+    /// Rulings for where the expert's additions to a learned rule keep it from applying.
+    fn refinements(&self, scenario: Scenario, ensemble: &Ensemble, induced: InducedRule, rulings: &mut Vec<Ruling>) {
+        let Some(rule) = self.knowledge.teachings.rule(induced.name).filter(|rule| induced.is_refined(rule)) else {
+            return;
+        };
+        let (found, own) = (&rule.main.relations[..induced.found as usize], rule.step.then[0].terms[1]);
+        let gained = induced.gained(rule);
+        let excluded = |inside: Bound, outside: Bound| {
+            let lacking =
+                gained.as_ref().and_then(|gained| condition_body(gained, outside)).map(|body| vec![Literal::Not(body)]);
+            let blocked = rule.except_when.iter().filter_map(|condition| condition_body(condition, inside));
+            Vec::from_iter(lacking.into_iter().chain(blocked).map(|body| [found, &body].concat()))
+        };
+        let (surely, perhaps) = (excluded(Bound::Lower, Bound::Upper), excluded(Bound::Upper, Bound::Lower));
+        let certainty = Certainty::Plausible;
+        for body in perhaps.into_iter().filter(|body| !surely.contains(body)) {
+            rulings.push(Ruling { body, value: own, certainty, authority: Authority::Reservation(rule.name) });
+        }
+        let Some(value) = self.instead(scenario, ensemble, rule).map(Term::Value) else { return };
+        let authority = Authority::Refinement(rule.name);
+        rulings.extend(surely.into_iter().map(|body| Ruling { body, value, certainty, authority }));
+    }
+
+    /// The outcome that the rule's rejected cases had most often, or else the commonest other one.
+    fn instead(&self, scenario: Scenario, ensemble: &Ensemble, rule: &Rule) -> Option<Value> {
+        let mut counts: BTreeMap<Value, usize> = BTreeMap::new();
+        for case in self.knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == Verdict::Rejected) {
+            let object = case.step.task.values[0];
+            let verdicts = self.verdicts(scenario, ensemble.outcome, Some(object));
+            let accepted = verdicts.iter().find(|case| case.verdict == Verdict::Accepted);
+            let value = accepted.map(|case| case.step.then[0].values[1]);
+            if let Some(value) = value.or_else(|| self.past_decision(scenario, ensemble.outcome, object)) {
+                *counts.entry(value).or_default() += 1;
+            }
+        }
+        let values = counts.keys().chain(ensemble.vote.values.iter().rev()).copied();
+        values.filter(|&value| Term::Value(value) != rule.step.then[0].terms[1]).max_by_key(|value| counts.get(value))
+    }
+}
+
+impl Ruling {
+    /// `head` is the object and its value.
+    fn new(head: &[Term], body: &[Literal], certainty: Certainty, authority: Authority) -> Ruling {
+        let subject = Term::Var(Ensemble::subject());
+        let mut swap = |term: Term| match term {
+            Term::Var(_) if term == head[0] => subject,
+            _ if term == subject => Term::Var(head[0].var().unwrap_or(Var::named("x_"))),
+            _ => term,
+        };
+        let mut body: Vec<Literal> = body.iter().map(|literal| literal.map_terms(&mut swap)).collect();
+        if let Term::Value(object) = head[0] {
+            body.push(Literal::Compare(Expr::Term(subject), Comparator::Equal, Expr::value(object)));
+        }
+        Ruling { body, value: swap(head[1]), certainty, authority }
+    }
+
+    /// The condition under which it gives a value other than `value`; `None` if it never does.
+    pub fn against(&self, value: Value) -> Option<Vec<Literal>> {
+        let differs = |var| Literal::Compare(Expr::var(var), Comparator::NotEqual, Expr::value(value));
+        let body = self.body.iter().cloned().chain(self.value.var().map(differs));
+        (self.value != Term::Value(value)).then(|| body.collect())
+    }
+}
+
+impl InducedRule {
+    pub fn is_refined(self, rule: &Rule) -> bool {
+        rule.main.relations.len() > self.found as usize || !rule.except_when.is_empty()
+    }
+
+    /// The relations that the expert added to the main condition, with the bounds on their variables.
+    pub fn gained(self, rule: &Rule) -> Option<Condition> {
+        let (found, gained) = rule.main.relations.split_at(self.found as usize);
+        let old = Literal::outer_vars(found);
+        let is_new = |test: &Test| test.var != Ensemble::subject() && !old.contains(&test.var);
+        let Bounds { mut lower, mut upper } = rule.main.bounds.clone().unwrap_or_default();
+        lower.retain(is_new);
+        upper.retain(|clause| clause.iter().any(is_new));
+        (!gained.is_empty()).then(|| Condition { relations: gained.to_vec(), bounds: Some(Bounds { lower, upper }) })
+    }
+}
