@@ -16,6 +16,7 @@ mod bounds;
 mod browsing;
 mod cases;
 mod checking;
+mod comparison;
 mod decisions;
 mod declaring;
 mod demo;
