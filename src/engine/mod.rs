@@ -19,6 +19,7 @@ mod fixpoint;
 mod frame;
 mod functions;
 mod goal;
+mod instances;
 mod meter;
 mod needs;
 mod order;

@@ -6,11 +6,12 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::definition::{Mapping, is_transitivity};
-use super::goal::{Goal, column_terms};
+use super::goal::column_terms;
+use super::instances::Instances;
 use super::program::Program;
-use super::{Evaluator, Reading, check_safety, demand};
+use super::{Evaluator, Reading, demand};
 use crate::model::{
-    Atom, Binding, Clause, Declaration, Fact, Kind, Literal, Origin, Predicate, Quality, Result, Scenario, Value, Var,
+    Atom, Binding, Clause, Declaration, Fact, Kind, Literal, Origin, Predicate, Quality, Result, Scenario, Value,
 };
 
 /// The first inference concludes the fact in question. No fact is concluded twice, and none rests on itself.
@@ -56,6 +57,7 @@ impl Evaluator {
             candidates: Vec::new(),
             first_steps: FxHashMap::default(),
             postponed: Vec::new(),
+            instances: FxHashMap::default(),
         };
         search.number(fact.clone());
         let outcome = search.gather().map(|()| search.lowest());
@@ -73,6 +75,7 @@ struct Search<'a> {
     facts: Vec<Sought>,
     numbers: FxHashMap<Fact, usize>,
     candidates: Vec<Candidate>,
+    instances: FxHashMap<Clause, Instances>,
     /// For each transitive feature, the values that a subject has without transitivity.
     first_steps: FxHashMap<Predicate, Program>,
     /// Transitivity for facts that are first steps themselves. It is needed only if they rest on each other.
@@ -151,17 +154,9 @@ impl Search<'_> {
     }
 
     fn apply(&mut self, number: usize, clause: &Clause, reason: &Reason) -> Result<()> {
-        let mut binding = Binding::new();
-        if !clause.head.unify(&self.facts[number].fact, &mut binding) {
-            return Ok(());
-        }
-        let vars = Literal::outer_vars(&clause.body);
-        let body = self.without_recursion(clause, &vars);
-        let mut solutions = self.evaluator.ask(&body, &binding, &vars, Reading::Closed)?;
-        solutions.sort();
-        for solution in solutions.iter() {
+        let instances = self.instances.entry(clause.clone()).or_insert_with(|| Instances::new(self.evaluator, clause));
+        for binding in instances.concluding(self.evaluator, &self.facts[number].fact)? {
             self.evaluator.meter.spend(16)?;
-            binding.extend(vars.iter().copied().zip(solution.iter().copied()));
             let premises = clause.body.iter().map(|literal| match literal {
                 Literal::Atom(atom) if let Some(fact) = atom.ground(&binding) => Premise::Fact(self.number(fact)),
                 _ => Premise::Test(literal.substitute(&binding)),
@@ -170,24 +165,6 @@ impl Search<'_> {
             self.add(number, reason.clone(), premises);
         }
         Ok(())
-    }
-
-    /// Leaves out the recursive atoms that the rest makes ground. The search tests them anyway, and
-    /// to ask about each would walk a long chain again from every link.
-    fn without_recursion(&self, clause: &Clause, vars: &[Var]) -> Vec<Literal> {
-        let schema = self.evaluator.database.schema();
-        let component = |atom: &Atom| schema.node(atom.predicate()).component;
-        let mut body = clause.body.clone();
-        for at in (0..body.len()).rev() {
-            if matches!(&body[at], Literal::Atom(atom) if component(atom) == component(&clause.head)) {
-                let rest = [&body[..at], &body[at + 1..]].concat();
-                let given: Vec<Var> = clause.head.vars().collect();
-                if !Goal::all(&rest).iter().any(Goal::calculates) && check_safety(vars, &rest, &given).is_ok() {
-                    body = rest;
-                }
-            }
-        }
-        body
     }
 
     /// Transitivity, with a first link that does not itself need it.

@@ -68,6 +68,13 @@ fn a_long_proof_needs_no_stack() {
 }
 
 #[test]
+fn a_proof_through_a_calculation_does_not_search_again_at_each_step() {
+    let evaluator = evaluator(&database("n(0). n(?y) :- n(?x), ?y = ?x + 1, ?y <= 2000."));
+    assert_eq!(evaluator.prove(&fact("n(2000)")).unwrap().unwrap().inferences.len(), 2001);
+    assert!(evaluator.meter.work() < 200_000, "{}", evaluator.meter.work());
+}
+
+#[test]
 fn a_proof_takes_the_short_way() {
     let database = chain(50, &format!("e(1, 49). {}", CLOSURES[0]));
     assert_eq!(evaluator(&database).prove(&fact("p(0, 50)")).unwrap().unwrap().inferences.len(), 6);
