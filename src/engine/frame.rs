@@ -9,7 +9,7 @@ use super::fixpoint::{self, Job};
 use super::plan::{Aggregation, Op, Operand, Pattern, Plan, Register};
 use super::table::{Index, Mask};
 use super::{Evaluator, Rows, functions};
-use crate::model::{Aggregator, Error, ErrorKind, Kind, Result, Value, Values};
+use crate::model::{Aggregator, Error, ErrorKind, Function, Kind, Result, Value, Values};
 
 /// The most groups whose results an aggregate remembers.
 const MOST_GROUPS: usize = 1 << 18;
@@ -150,7 +150,7 @@ impl Frame<'_> {
 
     fn holds(&self, plan: &Plan) -> Result<bool> {
         match plan.loops.is_empty() {
-            true => self.passes(plan, 0..plan.ops.len()),
+            true => self.evaluator.meter.nested(|| self.passes(plan, 0..plan.ops.len())),
             false => fixpoint::exists(*self, std::slice::from_ref(plan), 0),
         }
     }
@@ -166,10 +166,20 @@ impl Frame<'_> {
 
     #[inline]
     fn calculate(&self, operand: &Operand) -> Result<Option<Value>> {
-        let (function, operands) = match operand {
-            Operand::Register(register) => return Ok(Some(self.get(*register))),
-            Operand::Apply(function, operands) => (*function, operands),
-        };
+        match operand {
+            Operand::Register(register) => Ok(Some(self.get(*register))),
+            Operand::Apply(function, operands) => {
+                if let [Operand::Register(left), Operand::Register(right)] = operands[..]
+                    && let Some(result) = functions::on_small_integers(*function, self.get(left), self.get(right))
+                {
+                    return Ok(Some(result));
+                }
+                self.apply(*function, operands)
+            }
+        }
+    }
+
+    fn apply(&self, function: Function, operands: &[Operand]) -> Result<Option<Value>> {
         let mut arguments = Values::new();
         for operand in operands {
             let Some(value) = self.calculate(operand)? else { return Ok(None) };

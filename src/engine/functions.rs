@@ -26,18 +26,23 @@ pub fn compare(left: Value, comparator: Comparator, right: Value) -> bool {
     }
 }
 
+/// The fast path of arithmetic; `None` where it does not apply.
 #[inline]
+pub fn on_small_integers(function: Function, left: Value, right: Value) -> Option<Value> {
+    let (left, right) = (i64::from(left.as_small_integer()?), i64::from(right.as_small_integer()?));
+    Some(Value::integer(match function {
+        Function::Add => left + right,
+        Function::Subtract => left - right,
+        Function::Multiply => left * right,
+        _ => return None,
+    }))
+}
+
 pub fn apply(function: Function, arguments: &[Value]) -> Result<Option<Value>> {
-    if let [left, right] = arguments
-        && let (Some(left), Some(right)) = (left.as_small_integer(), right.as_small_integer())
+    if let [left, right] = *arguments
+        && let Some(result) = on_small_integers(function, left, right)
     {
-        let (left, right) = (i64::from(left), i64::from(right));
-        match function {
-            Function::Add => return Ok(Some(Value::integer(left + right))),
-            Function::Subtract => return Ok(Some(Value::integer(left - right))),
-            Function::Multiply => return Ok(Some(Value::integer(left * right))),
-            _ => {}
-        }
+        return Ok(Some(result));
     }
     calculate(function, arguments).map_err(|problem| {
         let shown: Vec<String> = arguments.iter().map(|value| value.to_string().chars().take(40).collect()).collect();

@@ -26,7 +26,15 @@ impl Instances {
     pub fn new(evaluator: &Evaluator, clause: &Clause) -> Instances {
         let vars = Literal::outer_vars(&clause.body);
         let asked = without_recursion(evaluator, clause, &vars);
-        Instances { head: clause.head.clone(), body: clause.body.clone(), asked, vars, spent: 0, patience: 10_000, all: None }
+        Instances {
+            head: clause.head.clone(),
+            body: clause.body.clone(),
+            asked,
+            vars,
+            spent: 0,
+            patience: 10_000,
+            all: None,
+        }
     }
 
     /// Sorted. Their tests hold, but their recursive atoms may not.
@@ -38,7 +46,8 @@ impl Instances {
         let meter = &evaluator.meter;
         if self.all.is_none() && self.spent >= self.patience {
             self.patience = 2 * self.spent;
-            let all = meter.attempt(self.spent, || evaluator.ask(&self.body, &Binding::new(), &self.vars, Reading::Closed))?;
+            let all = meter
+                .attempt(self.spent, || evaluator.ask(&self.body, &Binding::new(), &self.vars, Reading::Closed))?;
             self.all = all.map(|rows| self.by_conclusion(&rows));
         }
         let before = meter.work();

@@ -8,7 +8,7 @@ use crate::model::{Budget, Error, ErrorKind, Result, Value};
 const INTERVAL: u64 = 4096;
 
 /// How deep runs may nest. Each takes some stack, and a thread may have as little as 2 MB.
-const DEEPEST: u32 = if cfg!(debug_assertions) { 120 } else { 500 };
+const DEEPEST: u32 = if cfg!(debug_assertions) { 120 } else { 400 };
 
 pub struct Meter {
     budget: Budget,
