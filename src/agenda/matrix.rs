@@ -119,8 +119,8 @@ impl Matrix {
             let factor = (annealing.heat * self.unit * cooling / 128.0).min(f64::from(1 << 19)) as i32 * 2;
             let samples = self.samples[rng.u32(..(NOISE_ROWS * LANES) as u32) as usize..].as_chunks::<LANES>().0;
             for (bonuses, samples) in noise.iter_mut().zip(samples) {
-                for lane in 0..LANES {
-                    bonuses.0[lane] = samples[lane] * factor;
+                for (bonus, sample) in bonuses.0.iter_mut().zip(samples) {
+                    *bonus = sample * factor;
                 }
             }
             sweeper.sweep(Some(&noise));

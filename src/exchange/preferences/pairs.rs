@@ -1,5 +1,6 @@
 //! A table with an opinion in each row: `before`, `after`, and `weight` or `votes`.
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use rustc_hash::FxHashMap;
@@ -57,7 +58,18 @@ pub(super) fn read(grid: &Grid, job: &Job) -> Result<Preferences> {
         let name = |item: Item| excerpt(&preferences.names[item as usize], 60);
         return Err(preferences.opinions.cycle_error(&cycle, name).at(job.place(last_line)));
     }
+    preferences.notes.extend(look_alikes(&preferences.names));
     Ok(preferences)
+}
+
+/// They may be one item mistyped, or two codes, so the reader is told and nothing is guessed.
+fn look_alikes(names: &[String]) -> Option<String> {
+    let fold =
+        |name: &str| ComposingNormalizerBorrowed::new_nfkc().normalize(name.trim_end_matches('.')).to_lowercase();
+    let mut spellings = FxHashMap::default();
+    let (first, second) = names.iter().find_map(|name| Some((spellings.insert(fold(name), name)?, name)))?;
+    let (first, second) = (quoted(first), quoted(second));
+    Some(format!("{first} and {second} are taken as two items; if they are one, spell them the same."))
 }
 
 struct Columns {

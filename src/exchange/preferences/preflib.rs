@@ -26,6 +26,7 @@ pub(super) fn read(text: &str, job: &Job) -> Result<Preferences> {
         };
         let voters = count(voters, "a number of voters", line, job)?;
         let length = ballots.add(ranking, voters, line, job)?;
+        job.budget.check_memory(ballots.ranked.len() * (size_of::<Item>() + size_of::<Mention>()))?;
         all_voters = all_voters.saturating_add(voters);
         pairs = pairs.saturating_add(length.saturating_mul(length) / 2);
         if pairs > MAX_RANKED_PAIRS {
@@ -72,7 +73,7 @@ fn read_header(text: &str, job: &Job) -> Result<(Preferences, Option<usize>)> {
 
 fn field(line: &str) -> Option<(String, &str)> {
     let (key, value) = line.strip_prefix('#')?.split_once(':')?;
-    Some((key.trim().to_uppercase(), value.trim()))
+    Some((key.split_whitespace().collect::<Vec<_>>().join(" ").to_uppercase(), value.trim()))
 }
 
 fn alternative(text: &str, size: usize, line: u32, job: &Job) -> Result<usize> {

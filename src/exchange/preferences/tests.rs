@@ -29,6 +29,7 @@ fn each_format_is_read() {
     assert_eq!(shown("a", MATRIX), ["1>3 2.00", "2>1 5.00", "3>1 1.00", "3>2 1.00"]);
     assert_eq!(shown("a.txt", &format!("A title\r\n{MATRIX}")), shown("a", MATRIX));
     assert_eq!(shown("a", BALLOTS), ["two: 2>1 3.00", "two: 2>3 3.00", "3>two: 2 2.00"]);
+    assert_eq!(shown("a", &BALLOTS.replace("E N", "E\u{A0}N")), shown("a", BALLOTS));
     assert_eq!(read("a.toi", &BALLOTS.replace("2: 3,2", "")).unwrap().notes.len(), 1);
 }
 
@@ -42,6 +43,15 @@ fn a_table_is_read_as_people_save_it() {
     ] {
         assert_eq!(shown("a.csv", text), shown("-", TABLE), "{text}");
     }
+}
+
+#[test]
+fn names_that_may_be_one_item_are_pointed_out() {
+    for name in ["SAND", "sand.", "ｓａｎｄ"] {
+        let notes = read("a.csv", &format!("sand,paint,0.5\nbuy,{name},0.5")).unwrap().notes;
+        assert!(notes[0].starts_with(&format!("\"sand\" and \"{name}\" are taken as two items")));
+    }
+    assert!(read("a.csv", TABLE).unwrap().notes.is_empty());
 }
 
 #[test]
