@@ -1,7 +1,8 @@
 //! The whole state as stable text, and back.
 //!
 //! Facts and declarations are ordinary statements, sorted, under the file that owns them. Line
-//! numbers are left out: one row more in a table would otherwise change every line after it.
+//! numbers are left out: one row more in a table would otherwise change every line after it. Only
+//! clauses keep theirs, since of those that decide an outcome the first wins.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -36,7 +37,7 @@ pub fn write_dump(state: &[Change]) -> Result<String> {
                 layer.entry(batch.predicate).or_default().extend(batch.rows().map(|(row, _)| row));
             }
             Change::Declaration(_, declaration, origin) => {
-                owners.entry(origin.source).or_default().declarations.insert(declaration);
+                owners.entry(origin.source).or_default().declarations.insert(declaration, origin.line);
             }
             Change::Record(_, record) => {
                 records.extend(caption(record, &printer).map(|caption| format!("\n% {caption}\n")));
@@ -63,7 +64,7 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
         return Err(Error::new(format!("this dump has format {format}, and this Prentice reads format {FORMAT}")));
     }
     let (mut source, mut scenario) = (Source::TYPED, Scenario::SHARED);
-    let mut declarations = BTreeSet::new();
+    let (mut declarations, mut line) = (BTreeMap::new(), 0);
     let mut facts: FxHashMap<(Source, Scenario, Predicate), Vec<Value>> = FxHashMap::default();
     let mut records = Vec::new();
     loop {
@@ -76,6 +77,7 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
             Statement::Restore(Restoring::End) => break,
             Statement::Restore(Restoring::Owner(owner)) => (source, scenario) = (*owner, Scenario::SHARED),
             Statement::Restore(Restoring::Record(record)) => records.push((record.clone(), parsed.line)),
+            Statement::Restore(Restoring::Line(next)) => line = *next,
             Statement::Enter(entered) => scenario = *entered,
             Statement::State(fact) => {
                 facts.entry((source, scenario, fact.predicate())).or_default().extend(&fact.values)
@@ -83,7 +85,8 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
             Statement::Declare(declared) => {
                 // `concept a < b.` declares `a` too, which has a line of its own if it was declared.
                 let implied = usize::from(declared.len() > 1);
-                declarations.extend(declared[implied..].iter().map(|declaration| (declaration.clone(), source)));
+                declarations.extend(declared[implied..].iter().map(|one| ((one.clone(), source), line)));
+                line = 0;
             }
             _ => {
                 let error =
@@ -92,7 +95,8 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
             }
         }
     }
-    let declare = |(declaration, source)| Change::Declaration(Direction::Add, declaration, Origin { source, line: 0 });
+    let declare =
+        |((declaration, source), line)| Change::Declaration(Direction::Add, declaration, Origin { source, line });
     let mut stated: Vec<Change> = declarations.into_iter().map(declare).collect();
     for ((source, scenario, predicate), values) in BTreeMap::from_iter(facts) {
         let mut rows: Vec<&[Value]> = values.chunks(predicate.arity.into()).collect();
@@ -108,17 +112,23 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
 /// What one source stated.
 #[derive(Default)]
 struct Owned<'a> {
-    declarations: BTreeSet<&'a Declaration>,
+    /// Each with its line.
+    declarations: BTreeMap<&'a Declaration, u32>,
     facts: BTreeMap<Scenario, BTreeMap<Predicate, Vec<&'a [Value]>>>,
 }
 
 impl Owned<'_> {
     fn write(mut self, printer: &Printer, text: &mut String) {
         let declarations = Vec::from_iter(self.declarations);
-        for kind in declarations.chunk_by(|a, b| std::mem::discriminant(*a) == std::mem::discriminant(*b)) {
+        for kind in declarations.chunk_by(|a, b| std::mem::discriminant(a.0) == std::mem::discriminant(b.0)) {
             // By their text, as reading a declaration back may number its `_`s differently.
-            let lines: BTreeSet<String> = kind.iter().map(|declaration| printer.declaration(declaration)).collect();
-            text.extend(lines.into_iter().map(|line| line + "\n"));
+            let statements = kind.iter().map(|&(declaration, line)| {
+                (if matches!(declaration, Declaration::Clause(_)) { line } else { 0 }, printer.declaration(declaration))
+            });
+            for (line, statement) in BTreeSet::from_iter(statements) {
+                let place = if line == 0 { String::new() } else { format!("restore line {line}. ") };
+                writeln!(text, "{place}{statement}").ok();
+            }
         }
         let shared = self.facts.remove_entry(&Scenario::SHARED);
         for (scenario, predicates) in shared.into_iter().chain(self.facts) {

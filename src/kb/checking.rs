@@ -6,7 +6,8 @@ use super::transaction::Transaction;
 use super::{Layout, Reply, Session};
 use crate::exchange::write_dump;
 use crate::learn::Judge;
-use crate::model::{Case, Cell, Error, ErrorKind, Result, Table, Verdict};
+use crate::model::{Case, Cell, Ensemble, Error, ErrorKind, Result, Table, Term, Var, Verdict};
+use crate::reduce::{Decider, PAST_DECISIONS};
 
 /// What [`Session::check`] found.
 #[derive(Clone, Debug)]
@@ -45,7 +46,8 @@ impl Transaction {
         let mut table = Table::new(&["step", "scenario", "verdict", "status", "detail"]);
         let (mut cases, mut exceptions) = (0, 0);
         let judge = Judge::new(self.ontology());
-        for case in self.knowledge().teachings.cases() {
+        // What `learn` recorded of past decisions is evidence, and nobody's verdict.
+        for case in self.knowledge().teachings.cases().filter(|case| case.stamp.author != PAST_DECISIONS) {
             self.budget().check()?;
             cases += 1;
             let finding = match self.replay_case(case, &judge) {
@@ -69,13 +71,24 @@ impl Transaction {
         Ok(Checked { reply, failures, exceptions })
     }
 
+    /// Whether `decide`, if the case is about a learned outcome, or else `solve` gives its step.
+    fn is_given(&self, case: &Case) -> Result<bool> {
+        let any = Term::Var(Var::anonymous(0));
+        let mut outcomes = self.knowledge().teachings.ensembles().map(|ensemble| ensemble.outcome);
+        let Some(outcome) = outcomes.find(|&outcome| Ensemble::pattern(outcome, any).unify(&case.step).is_some())
+        else {
+            let proposals = self.reasoner().proposals(case.scenario, &case.step.task)?;
+            return Ok(proposals.iter().any(|proposal| proposal.step == case.step));
+        };
+        let decisions = Decider::new(self.reasoner(), case.scenario, outcome)?.decide(&case.step.task.values, None)?;
+        Ok(decisions.each.iter().any(|decision| Ensemble::step(outcome, decision.object, decision.value) == case.step))
+    }
+
     fn replay_case(&self, case: &Case, judge: &Judge) -> Result<Option<(&'static str, String)>> {
-        let proposals = self.reasoner().proposals(case.scenario, &case.step.task)?;
-        let given = proposals.iter().find(|proposal| proposal.step == case.step);
         let rules = case.observations.iter().filter_map(|observation| self.knowledge().rule(observation.rule));
-        Ok(match (case.verdict, given) {
-            (Verdict::Accepted, None) => Some(("contradicted", "`solve` no longer gives it".to_owned())),
-            (Verdict::Rejected, Some(given)) => Some(("contradicted", format!("{} gives it again", given.rule.name))),
+        Ok(match (case.verdict, self.is_given(case)?) {
+            (Verdict::Accepted, false) => Some(("contradicted", "it is no longer given".to_owned())),
+            (Verdict::Rejected, true) => Some(("contradicted", "it is given again".to_owned())),
             _ if self.reasoner().is_stale(case, case.scenario)? => Some(("stale", "its facts have changed".to_owned())),
             _ => (rules.into_iter().find(|rule| judge.sign(rule, case).is_some()))
                 .map(|rule| ("exception", format!("the verdict overrides {}", rule.name))),

@@ -1,4 +1,4 @@
-//! The decisions that differ between two states: solved steps, and facts that clauses derive.
+//! The decisions that differ between two states: solved steps, decided outcomes and derived facts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,13 +11,15 @@ use super::{Layout, Reply};
 use crate::model::{
     Atom, Cell, Declaration, ErrorKind, Fact, Predicate, Provenance, Result, Scenario, Step, Table, Term, Value, Var,
 };
-use crate::reduce::Reasoner;
+use crate::reduce::{Decider, Reasoner};
 
 const COLUMNS: [&str; 6] = ["kind", "decision", "before", "after", "rule", "scenario"];
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Decision {
     Step(Step),
+    /// A learned feature, and an object.
+    Outcome(Value, Value),
     Derived(Fact),
 }
 
@@ -25,13 +27,14 @@ enum Decision {
 #[derive(Clone)]
 struct Standing {
     answer: String,
-    rule: Option<Value>,
+    rule: Option<String>,
 }
 
 /// Before and after; `None` where the decision is not made.
 type Differences = BTreeMap<Decision, [Option<Standing>; 2]>;
 
-struct Comparison {
+struct Comparison<'t> {
+    transaction: &'t Transaction,
     sides: [Reasoner; 2],
     /// What could not be evaluated.
     skipped: BTreeSet<String>,
@@ -41,7 +44,7 @@ impl Transaction {
     /// One row for each decision. A scenario gets rows only where it differs from the shared facts.
     pub(super) fn compare_decisions(&self, before: &State, after: &State) -> Result<Reply> {
         let sides = [before, after].map(|state| Reasoner::new(&state.knowledge, self.budget()));
-        let mut comparison = Comparison { sides, skipped: BTreeSet::new() };
+        let mut comparison = Comparison { transaction: self, sides, skipped: BTreeSet::new() };
         let voices = [Voice::of(before), Voice::of(after)];
         let shared = comparison.differences(Scenario::SHARED)?;
         let mut table = Table::new(&COLUMNS);
@@ -64,10 +67,11 @@ impl Transaction {
     }
 }
 
-impl Comparison {
+impl Comparison<'_> {
     fn differences(&mut self, scenario: Scenario) -> Result<Differences> {
         let mut differences = Differences::new();
         self.steps(scenario, &mut differences)?;
+        self.outcomes(scenario, &mut differences)?;
         self.derived_facts(scenario, &mut differences)?;
         differences.retain(|_, pair| answers(pair)[0] != answers(pair)[1]);
         Ok(differences)
@@ -84,8 +88,44 @@ impl Comparison {
             let solved = self.on_both_sides(kind, |side| Ok(side.solve(scenario, &tasks, false)?.nodes))?;
             for (side, nodes) in solved.into_iter().enumerate() {
                 for proposal in nodes.into_iter().map(|node| node.proposal) {
-                    let standing = Standing { answer: proposal.confidence.to_string(), rule: Some(proposal.rule.name) };
+                    let standing = Standing {
+                        answer: proposal.confidence.to_string(),
+                        rule: Some(proposal.rule.name.to_string()),
+                    };
                     differences.entry(Decision::Step(proposal.step)).or_default()[side] = Some(standing);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What `decide` gives for each object of the kind that an outcome was learned from.
+    fn outcomes(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+        let ensembles = self.sides.iter().flat_map(|side| side.knowledge.teachings.ensembles());
+        let transaction = self.transaction;
+        for outcome in BTreeSet::from_iter(ensembles.map(|ensemble| ensemble.outcome)) {
+            let decided = self.on_both_sides(Predicate::feature(outcome), |side| {
+                let Some(ensemble) = side.knowledge.teachings.ensemble(outcome) else { return Ok(Vec::new()) };
+                let stated: FxHashSet<Value> = side.past_decisions(scenario, outcome).map(|past| past.0).collect();
+                let mut objects = BTreeSet::new();
+                for concept in ensemble.scope.iter().copied().chain(side.knowledge.ontology().tables_with(outcome)) {
+                    let members = side.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
+                    objects.extend(members.iter().map(|row| row[0]).filter(|object| !stated.contains(object)));
+                }
+                let decider = Decider::new(side, scenario, outcome)?;
+                let decisions = decider.decide(&Vec::from_iter(objects), None)?.each.into_iter().map(|decision| {
+                    let answer = format!("{} ({})", decision.value, decision.certainty);
+                    (decision.object, Standing { answer, rule: transaction.ground_name(&decider, &decision.ground) })
+                });
+                Ok(decisions.collect())
+            })?;
+            for (side, decisions) in decided.into_iter().enumerate() {
+                for (object, standing) in decisions {
+                    let pair = differences.entry(Decision::Outcome(outcome, object)).or_default();
+                    pair[side] = Some(standing);
+                    if let Some(value) = self.sides[1 - side].past_decision(scenario, outcome, object) {
+                        pair[1 - side] = Some(Standing { answer: format!("{value} (stated)"), rule: None });
+                    }
                 }
             }
         }
@@ -144,10 +184,10 @@ fn push_rows(table: &mut Table, voices: &[Voice; 2], scenario: Scenario, differe
         let printer = voices[side].printer();
         let (kind, text) = match decision {
             Decision::Step(step) => ("step", printer.step(step)),
+            Decision::Outcome(outcome, object) => ("outcome", printer.fact(&Fact::new(*outcome, [*object]))),
             Decision::Derived(fact) => ("fact", printer.fact(fact)),
         };
-        let ([before, after], rule) = (answers(pair), pair[side].as_ref().and_then(|standing| standing.rule));
-        let rule = rule.map(Cell::text).into();
-        table.push([kind.into(), text.into(), before.into(), after.into(), rule, Cell::text(scenario.0)]);
+        let ([before, after], rule) = (answers(pair), pair[side].as_ref().and_then(|standing| standing.rule.clone()));
+        table.push([kind.into(), text.into(), before.into(), after.into(), rule.into(), Cell::text(scenario.0)]);
     }
 }

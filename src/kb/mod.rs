@@ -37,6 +37,7 @@ mod queries;
 mod reasons;
 mod renaming;
 mod reply;
+mod restoring;
 mod serving;
 mod session;
 mod show;

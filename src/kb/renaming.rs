@@ -11,8 +11,8 @@ use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use crate::exchange::Imported;
 use crate::model::{
-    Change, Check, Datum, Direction, Error, FactBatch, Predicate, Record, Renaming, Result, Rule, Scenario, Source,
-    Tree, Value,
+    Change, Check, Datum, Direction, Ensemble, Error, FactBatch, Predicate, Record, Renaming, Result, Rule, Scenario,
+    Source, Term, Tree, Value,
 };
 
 impl Transaction {
@@ -22,12 +22,13 @@ impl Transaction {
         if let Some(&name) = [from, to].iter().find(|name| own.contains(name)) {
             return Err(Error::new(format!("`{name}` has a meaning of its own in Prentice")).blaming(name));
         }
+        let pairs = self.renamed_with(from, to)?;
         let (mut replaced, mut sources, mut is_taken) = (Vec::new(), BTreeSet::new(), false);
         for change in self.knowledge().as_changes() {
             self.budget().check()?;
             let mut map = |value| {
-                is_taken |= value == to;
-                if value == from { to } else { value }
+                is_taken |= pairs.iter().any(|&(_, to)| value == to);
+                pairs.iter().find(|&&(from, _)| value == from).map_or(value, |&(_, to)| to)
             };
             match &change {
                 Change::Record(_, Record::Renaming(_)) => {}
@@ -62,7 +63,7 @@ impl Transaction {
         }
         replaced.into_iter().for_each(|(_, change)| self.draft.apply(change));
         sources.remove(&Source::TYPED);
-        self.remember_renaming(&sources, from, to);
+        pairs.iter().for_each(|&(from, to)| self.remember_renaming(&sources, from, to));
         self.count_names();
         (self.client.solved, self.client.discovered) = Default::default();
         let places = [(facts, "fact"), (declarations, "declaration"), (records, "taught record")];
@@ -94,6 +95,23 @@ impl Transaction {
                 self.add_renaming(Renaming { source, ..renaming });
             }
         }
+    }
+
+    /// The names to replace: a learned outcome takes along the task and solution that are named after it.
+    fn renamed_with(&self, from: Value, to: Value) -> Result<Vec<(Value, Value)>> {
+        let labels = |outcome| {
+            let pattern = Ensemble::pattern(outcome, Term::Value(outcome));
+            [pattern.task.name, pattern.then[0].name]
+        };
+        let mut pairs = vec![(from, to)];
+        for outcome in self.knowledge().teachings.ensembles().map(|ensemble| ensemble.outcome) {
+            if outcome == from {
+                pairs.extend(labels(from).into_iter().zip(labels(to)).filter(|&(old, new)| old != from && old != new));
+            } else if labels(outcome).contains(&from) {
+                return Err(Error::new(format!("`{from}` is named after `{outcome}`; rename that")).blaming(from));
+            }
+        }
+        Ok(pairs)
     }
 
     fn remember_renaming(&mut self, sources: &BTreeSet<Source>, from: Value, to: Value) {

@@ -21,6 +21,7 @@ enum Subject<'a> {
     Rule(Value),
     Wording(Value),
     Agenda(Value),
+    Outcome(Value),
     Prefix(&'a str),
     Declaration(&'a Declaration),
     Case(Scenario, &'a Step),
@@ -105,6 +106,7 @@ impl Transaction {
                     });
                 }
                 Change::Record(_, Record::Rule(rule)) => subjects.push(Subject::Rule(rule.name)),
+                Change::Record(_, Record::Ensemble(ensemble)) => subjects.push(Subject::Outcome(ensemble.outcome)),
                 Change::Record(_, Record::Agenda(agenda)) => subjects.push(Subject::Agenda(agenda.name)),
                 Change::Record(_, Record::AgendaProgress(progress)) => subjects.push(Subject::Agenda(progress.name)),
                 Change::Record(_, Record::Case(case)) => subjects.push(Subject::Case(case.scenario, &case.step)),
@@ -126,6 +128,7 @@ impl Transaction {
             }
             Subject::Rule(name) => format!("the rule {name}"),
             Subject::Wording(name) => format!("the wording of `{name}`"),
+            Subject::Outcome(name) => format!("what was learned of `{name}`"),
             Subject::Agenda(name) => format!("the agenda {name}"),
             Subject::Prefix(prefix) => format!("the prefix `{prefix}:`"),
             Subject::Declaration(declaration) => format!("`{}`", printer.declaration(declaration)),

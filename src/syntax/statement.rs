@@ -339,6 +339,8 @@ pub enum Restoring {
     Format(usize),
     /// `restore typed.` or `restore file "PATH".`: the owner of the statements that follow.
     Owner(Source),
+    /// `restore line N.`: where its file has the next declaration.
+    Line(u32),
     /// `restore record TREE.`
     Record(Record),
     /// `restore end.`

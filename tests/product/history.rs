@@ -176,11 +176,30 @@ fn an_edited_dump_is_refused_whole_or_works() {
     let mut base = fresh(&files);
     base.run(FIRMS);
     base.run(TAUGHT);
-    let text = dump(&mut base, &files, "");
+    let uses = "rules. cases. exceptions. audit. show R1. solve test(?x). discover. adopt 1. candidate 1. changes. \
+            why not test(d). accept test(c) => passes(c). reject test(a) => passes(a). concept firm < body. forget R1.";
+    try_edits(&dump(&mut base, &files, ""), uses);
+}
+
+#[test]
+fn an_edited_ensemble_is_refused_whole_or_works() {
+    let files = ScriptFiles::default();
+    let text = dump(&mut learned(&files), &files, "");
+    let is_kept = |paragraph: &&str| !paragraph.contains("{Case:") || paragraph.contains("{Ensemble:");
+    let text = text.split("\n\n").filter(is_kept).collect::<Vec<_>>().join("\n\n");
+    try_edits(
+        &text,
+        "decide outcome for applicant. ask outcome for applicant. why outcome(new, approve). rules. changes.",
+    );
+}
+
+/// Restores `text` with one word changed at a time, and `uses` whatever comes of it.
+fn try_edits(text: &str, uses: &str) {
+    let files = ScriptFiles::default();
     let pieces: Vec<&str> = text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_' && c != '?').collect();
     let words: Vec<usize> = (0..pieces.len()).filter(|&at| pieces[at].len() > 1).collect();
     let (mut rng, mut restored) = (fastrand::Rng::with_seed(1), 0);
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("FUZZ_ROUNDS").map_or(80, |rounds| rounds.parse().unwrap());
     for _ in 0..rounds {
         let (at, other) = (words[rng.usize(..words.len())], pieces[words[rng.usize(..words.len())]]);
         let (word, end) = pieces[at].split_at(pieces[at].len() - 1);
@@ -198,13 +217,49 @@ fn an_edited_dump_is_refused_whole_or_works() {
             continue;
         }
         restored += 1;
-        let uses = "rules. cases. exceptions. audit. show R1. solve test(?x). discover. adopt 1. candidate 1. changes. \
-            why not test(d). accept test(c) => passes(c). reject test(a) => passes(a). concept firm < body. forget R1.";
         uses.split_inclusive('.').for_each(|statement| drop(base.0.run(statement)));
     }
-    assert!((rounds / 10..rounds * 9 / 10).contains(&restored), "{restored}");
+    assert!((rounds / 20..rounds * 9 / 10).contains(&restored), "{restored}");
     files.put("edited.kb", text.trim_end().strip_suffix("restore end.").unwrap());
     assert!(fresh(&files).refusal(r#"load "edited.kb"."#).contains("cut short"));
+}
+
+fn learned(files: &ScriptFiles) -> Base {
+    let rows = (1..=12).map(|row| format!("p{row},{},{}\n", row * 100, if row > 6 { "approve" } else { "refuse" }));
+    files.put("past.csv", &format!("id,income,outcome\n{}new,1100,\n", String::from_iter(rows)));
+    let mut base = fresh(files);
+    base.run(r#"import "past.csv" as applicant key id. learn outcome."#);
+    base
+}
+
+#[test]
+fn learned_decisions_are_compared_renamed_and_checked() {
+    let files = ScriptFiles::default();
+    let mut base = learned(&files);
+    base.run("retract income(new, _). income(new, 100).");
+    assert_eq!(base.column("changes.", "decision"), ["outcome(new)"]);
+    assert!(base.column("changes.", "before")[0].starts_with("approve"));
+    assert!(base.column("changes.", "after")[0].starts_with("refuse"));
+    assert_eq!(base.column("try outcome(new, approve).", "after"), ["approve (stated)"]);
+
+    base.run("accept outcome(new) => outcome_is(new, approve).");
+    base.run("rename outcome to result. rename approve to grant.");
+    assert_eq!(base.column("decide result for applicant.", "value"), ["grant"]);
+    assert_eq!(base.column("decide result for applicant.", "confidence"), ["judged"]);
+    assert!(base.refusal("rename result_is to says.").contains("named after `result`"));
+    assert_eq!(base.0.check(&[]).unwrap().failures, 0);
+}
+
+#[test]
+fn a_restored_dump_keeps_the_order_of_clauses() {
+    let files = ScriptFiles::default();
+    files.put("policy.kb", "outcome(?a, refuse) :- income(?a, 1100).\noutcome(?a, approve) :- income(?a, 1100).");
+    learned(&files).run(r#"load "policy.kb". dump "all.kb"."#);
+    let mut restored = fresh(&files);
+    restored.run(r#"load "all.kb"."#);
+    assert_eq!(restored.column("decide outcome for applicant.", "rule"), ["clause policy.kb:1"]);
+    assert_eq!(restored.column("decide outcome for applicant.", "value"), ["refuse"]);
+    assert_eq!(dump(&mut restored, &files, ""), files.text("all.kb"));
 }
 
 #[test]

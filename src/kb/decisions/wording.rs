@@ -88,7 +88,7 @@ impl Transaction {
     }
 
     /// What stands in the `rule` column of `decide`.
-    pub(super) fn ground_name(&self, decider: &Decider, ground: &Ground) -> Option<String> {
+    pub(in crate::kb) fn ground_name(&self, decider: &Decider, ground: &Ground) -> Option<String> {
         match *ground {
             Ground::Verdict(ref case) => {
                 let observation = case.observations.iter().min_by_key(|observation| observation.sightings.is_empty());

@@ -17,6 +17,8 @@ impl Reader<'_> {
             Ok(Restoring::Owner(Source::TYPED))
         } else if self.eat_word("file") {
             Ok(Restoring::Owner(Source::file(&self.text()?)))
+        } else if self.eat_word("line") {
+            Ok(Restoring::Line(self.count()?.try_into().unwrap_or(u32::MAX)))
         } else if self.eat_word("record") {
             let first = self.token;
             let record = self.tree(0)?.read();
