@@ -108,12 +108,15 @@ impl Comparison<'_> {
                 let Some(ensemble) = side.knowledge.teachings.ensemble(outcome) else { return Ok(Vec::new()) };
                 let stated: FxHashSet<Value> = side.past_decisions(scenario, outcome).map(|past| past.0).collect();
                 let mut objects = BTreeSet::new();
-                for concept in ensemble.scope.iter().copied().chain(side.knowledge.ontology().tables_with(outcome)) {
+                let tables = side.knowledge.ontology().tables_with(outcome);
+                let concepts = BTreeSet::from_iter(ensemble.scope.iter().copied().chain(tables));
+                for &concept in &concepts {
                     let members = side.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
                     objects.extend(members.iter().map(|row| row[0]).filter(|object| !stated.contains(object)));
                 }
                 let decider = Decider::new(side, scenario, outcome)?;
-                let decisions = decider.decide(&Vec::from_iter(objects), None)?.each.into_iter().map(|decision| {
+                let shared = concepts.first().copied().filter(|_| concepts.len() == 1);
+                let decisions = decider.decide(&Vec::from_iter(objects), shared)?.each.into_iter().map(|decision| {
                     let answer = format!("{} ({})", decision.value, decision.certainty);
                     (decision.object, Standing { answer, rule: transaction.ground_name(&decider, &decision.ground) })
                 });

@@ -193,7 +193,9 @@ impl Transaction {
                     constraints.single.iter().filter(|_| contested.as_ref().is_none_or(|all| all.contains(&row[0])))
                 {
                     let values = evaluator.lookup(Predicate::feature(single), &[Some(row[0]), None])?;
-                    if let Some(other) = values.iter().map(|other| other[1]).filter(|&other| other != row[1]).min() {
+                    let others = values.iter().map(|other| other[1]).filter(|&other| other != row[1]);
+                    let counts = |&other: &Value| !self.is_only_written(evaluator.scenario(), single, row[0], other);
+                    if let Some(other) = others.filter(counts).min() {
                         let fact = Fact::new(single, [row[0], other]);
                         let stated = self.whence(evaluator.scenario(), &fact);
                         let remedy = if origin.source.path().is_some() {
@@ -221,6 +223,14 @@ impl Transaction {
             }
         }
         Ok(())
+    }
+
+    /// Whether the value comes from a clause for the feature. A decision that goes against one has still been made,
+    /// and `learn` lists it.
+    fn is_only_written(&self, scenario: Scenario, feature: Value, subject: Value, value: Value) -> bool {
+        let fact = Fact::new(feature, [subject, value]);
+        self.ontology().about(feature).any(|declaration| matches!(declaration, Declaration::Clause(_)))
+            && scenario.layers().all(|layer| self.knowledge().database.origins(layer, &fact).is_empty())
     }
 
     /// The subjects with two values for one of the single features; `None` where there are so few new rows that looking

@@ -3,6 +3,7 @@
 mod agendas;
 mod command_line;
 mod datalog;
+mod decisions;
 mod docs;
 mod durability;
 mod history;

@@ -194,3 +194,14 @@ fn the_demo_ends_at_the_prompt() {
     terminal.answers("rules", &["R5"]);
     terminal.leave();
 }
+
+#[test]
+fn ask_is_an_interview_that_keeps_each_answer() {
+    let mut terminal = Terminal::in_memory();
+    terminal.enter("firm(acme). firm(bolt). staff(acme, 3). staff(bolt, 70). feature audited.");
+    terminal.answers("ask audited for firm", &["audited of", "staff(acme, 3)"]);
+    terminal.answers("yes", &["audited of", "no rule applies"]);
+    terminal.answers("", &["nothing more to ask", "Learned 1 rule"]);
+    terminal.answers("?- ?n = count { ?f : audited(?f, yes) }.", &["1"]);
+    terminal.leave();
+}

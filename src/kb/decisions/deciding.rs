@@ -32,9 +32,11 @@ impl Transaction {
         let mut reply = self.tally(outcome, among, table, &decisions);
         if let Some(feature) = into {
             self.store(outcome, feature, &decisions)?;
-            reply
-                .notes
-                .push(format!("Stored as {}, which `learn` will never read.", self.voice().printer().value(feature)));
+            let doubtful = decisions.iter().filter(|decision| decision.certainty <= Certainty::Guess).count();
+            let doubtful =
+                if doubtful > 0 { format!(", the {doubtful} unknown or guessed too") } else { String::new() };
+            let feature = self.voice().printer().value(feature);
+            reply.notes.push(format!("Stored as {feature}{doubtful}; `learn` will never read it."));
         }
         Ok(reply)
     }
@@ -48,12 +50,13 @@ impl Transaction {
                 return Err(Error::new(format!("`{among}` is a feature; give a concept, or one object")).blaming(among));
             }
             let is_open = reasoner.past_decision(scenario, outcome, among).is_none();
-            return self.voice().unheard_of(among).map_or(Ok((Vec::from_iter(is_open.then_some(among)), None)), Err);
+            return match self.voice().unheard_of(among) {
+                None => Ok((Vec::from_iter(is_open.then_some(among)), None)),
+                Some(slip) if slip.message().ends_with('?') => Err(slip),
+                Some(slip) => Err(slip.suggesting(among, self.ontology().predicates().iter().map(|known| known.name))),
+            };
         }
-        let decided: FxHashSet<Value> = reasoner.past_decisions(scenario, outcome).map(|(object, _)| object).collect();
-        let mut members = reasoner.evaluator(scenario).lookup(Predicate::concept(among), &[None])?;
-        members.sort();
-        Ok((members.iter().map(|row| row[0]).filter(|object| !decided.contains(object)).collect(), Some(among)))
+        Ok((reasoner.undecided(scenario, outcome, among)?, Some(among)))
     }
 
     fn tally(&self, outcome: Value, among: Value, table: Table, decisions: &[Decision]) -> Reply {

@@ -1,12 +1,11 @@
 //! The rules of an ensemble in short: each with its own tests only.
 
-use crate::kb::reply::listed;
 use crate::kb::transaction::Transaction;
-use crate::model::{Atom, Comparator, Ensemble, Expr, InducedRule, Literal, Rule, Term, Value, Verdict, Voter};
+use crate::model::{Atom, Comparator, Ensemble, Expr, InducedRule, Literal, Rule, Term, Value, Voter};
 use crate::reduce::{Authority, Decider, Ground, conjoin};
 
 impl Transaction {
-    /// For a rule of a leading list: its own tests, the rules that come first, and what the expert added.
+    /// For a rule of a leading list: the rule before it, its own tests, and what the expert added.
     pub fn induced_text(&self, rule: &Rule) -> Option<String> {
         let (ensemble, at) = self.knowledge().teachings.ensembles().find_map(|ensemble| {
             let is_it = |induced: &InducedRule| {
@@ -15,13 +14,12 @@ impl Transaction {
             Some((ensemble, ensemble.leading().iter().position(is_it)?))
         })?;
         let list = &ensemble.vote.lists[0].rules;
-        let earlier =
-            (0..at).filter(|&other| list[other].value != list[at].value).map(|other| ensemble.rules[other].name);
-        let mut text = match (self.tests_text(ensemble, &list[at]), listed(earlier, usize::MAX)) {
-            (None, earlier) if earlier.is_empty() => "always".to_owned(),
-            (None, earlier) => format!("otherwise: after {earlier}"),
-            (Some(tests), earlier) if earlier.is_empty() => tests,
-            (Some(tests), earlier) => format!("{tests}; after {earlier}"),
+        let previous = at.checked_sub(1).map(|previous| ensemble.rules[previous].name);
+        let mut text = match (self.tests_text(ensemble, &list[at]), previous) {
+            (None, None) => "always".to_owned(),
+            (None, Some(previous)) => format!("after {previous}: otherwise"),
+            (Some(tests), None) => tests,
+            (Some(tests), Some(previous)) => format!("after {previous}: {tests}"),
         };
         let gained = ensemble.rules[at].gained(rule);
         text.extend(gained.and_then(|gained| self.condition_text(&gained)).map(|gained| format!("; only if {gained}")));
@@ -90,15 +88,9 @@ impl Transaction {
     /// What stands in the `rule` column of `decide`.
     pub(in crate::kb) fn ground_name(&self, decider: &Decider, ground: &Ground) -> Option<String> {
         match *ground {
-            Ground::Verdict(ref case) => {
-                let observation = case.observations.iter().min_by_key(|observation| observation.sightings.is_empty());
-                observation
-                    .filter(|_| case.verdict == Verdict::Accepted)
-                    .map(|observation| observation.rule.to_string())
-            }
             Ground::Ruling(ruling) => Some(authority_name(decider.rulings[ruling].authority)),
             Ground::Voter { list, rule } => Some(voter_name(decider.ensemble, list, rule)),
-            Ground::None => None,
+            Ground::Verdict(_) | Ground::None => decider.rule_of(ground).map(|rule| rule.to_string()),
         }
     }
 }

@@ -20,6 +20,8 @@ mod rows;
 mod screening;
 mod search;
 mod tester;
+#[cfg(test)]
+mod tests;
 mod thresholds;
 mod validation;
 mod view;

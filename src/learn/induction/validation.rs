@@ -6,7 +6,9 @@ use super::rows::{self, Bits, Rows};
 use crate::model::Vote;
 
 /// The least margin for `sure`, as a share of the full weight, where the trials make no errors.
-const SURE: f32 = 0.72;
+const SURE: f32 = 0.9;
+/// With up to so many examples the rivals differ even where they are right, and a fifth less will do.
+const FEW: f32 = 200.0;
 /// How it grows with their share of errors: in noise, a rule's clean record is more often luck.
 const SURE_BY_ERRORS: f32 = 0.5;
 /// The share of sure answers that may be wrong.
@@ -62,7 +64,8 @@ pub fn accuracy(trials: &[Trial]) -> Option<Accuracy> {
 pub fn sure_margin(trials: &mut [Trial]) -> u32 {
     trials.sort_by_key(|trial| trial.margin);
     let errors = accuracy(trials).map_or(0.25, |accuracy| 1.0 - accuracy.vote);
-    let mut margin = ((SURE + SURE_BY_ERRORS * errors) * Vote::FULL_WEIGHT as f32) as u32;
+    let least = SURE * (1.0 - 0.2 * (FEW / trials.len() as f32).min(1.0));
+    let mut margin = ((least + SURE_BY_ERRORS * errors) * Vote::FULL_WEIGHT as f32) as u32;
     loop {
         let sure = &trials[trials.partition_point(|trial| trial.margin < margin)..];
         let mut wrong = sure.iter().filter(|trial| !trial.vote_is_right);

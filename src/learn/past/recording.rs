@@ -1,7 +1,8 @@
 //! Makes ordinary rules of the leading list, and cases of the past decisions, in place of the last ones.
 //!
-//! A rule has its own tests, and then the negation of each earlier rule and each firm ruling that
-//! gives another value, so it stands alone. A rule that the expert has refined is never dropped.
+//! A rule has its own tests, and then the negation of each earlier rule, and of each firm ruling
+//! that gives another value. So it stands alone, and refining it concerns only its own objects. A rule
+//! that the expert has refined is never dropped.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use crate::learn::{Draft, forget_rule};
 use crate::model::{
     Case, Change, Condition, Direction, Ensemble, ErrorKind, InducedRule, Literal, Observation, Provenance, Record,
-    Result, Rule, Scenario, Sighting, Stamp, Step, Term, Value, Var, Verdict, Vote, Voter,
+    Result, Rule, Scenario, Seen, Sighting, Stamp, Step, Term, Value, Var, Verdict, Vote, Voter,
 };
 use crate::reduce::{Authority, PAST_DECISIONS, Reasoner, Ruling, conjoin};
 
@@ -88,7 +89,7 @@ impl Recording<'_> {
     fn relations(&self, at: usize, with_refinements: bool) -> Vec<Literal> {
         let (ontology, list) = (self.before.knowledge.ontology(), &self.vote.lists[0].rules);
         let own = |voter: &Voter| conjoin(ontology, voter.tests.iter().map(|&test| &self.vote.tests[test as usize]));
-        let earlier = list[..at].iter().filter(|voter| voter.value != list[at].value).map(own);
+        let earlier = list[..at].iter().map(own);
         let rulings = self
             .rulings
             .iter()
@@ -204,8 +205,7 @@ impl Recording<'_> {
         cases.into_values().filter(is_unjudged).for_each(|case| draft.put_case(case));
     }
 
-    /// The expert's verdict goes from the retired rules to the new ones. A stale one shows them
-    /// nothing, and so stays stale.
+    /// The expert's verdict goes from the retired rules to the new ones.
     fn carry_over(&self, draft: &mut Draft, old: &Case, new: &[Arc<Rule>], retired: &[Induced]) -> Result<()> {
         let mut case = old.clone();
         case.observations.retain(|observation| retired.iter().all(|(induced, _)| induced.name != observation.rule));
@@ -225,7 +225,9 @@ impl Recording<'_> {
                 seen.clear();
             }
         }
-        seen.iter_mut().filter(|_| is_stale).for_each(|observation| observation.sightings.clear());
+        if is_stale {
+            keep_stale(&mut seen, old.step.task.values[0]);
+        }
         case.observations.append(&mut seen);
         if case.observations.is_empty() {
             // Only rules that were there before give its value; it is an exception of the first.
@@ -234,6 +236,17 @@ impl Recording<'_> {
         }
         draft.put_case(case);
         Ok(())
+    }
+}
+
+/// The facts that a stale case was judged on are gone with its old rule. It stays stale by showing
+/// the new rules the opposite of what they see now.
+fn keep_stale(seen: &mut [Observation], object: Value) {
+    if seen.iter().any(|observation| !observation.sightings.is_empty()) {
+        seen.iter_mut().for_each(|observation| observation.sightings.clear());
+    } else if let Some(first) = seen.first_mut() {
+        let objects = [(Ensemble::subject(), Seen { value: object, concepts: Vec::new() })].into();
+        first.sightings.push(Sighting { objects, excepts: Vec::new(), waiting: Vec::new() });
     }
 }
 

@@ -116,6 +116,19 @@ impl<'r> Decider<'r> {
         Ok(Decisions { each, ballots })
     }
 
+    /// The rule behind a decision, unless that is a clause's, a rival's or none.
+    pub fn rule_of(&self, ground: &Ground) -> Option<Value> {
+        match *ground {
+            Ground::Verdict(ref case) if case.verdict == Verdict::Accepted => {
+                let observation = case.observations.iter().min_by_key(|observation| observation.sightings.is_empty());
+                observation.map(|observation| observation.rule)
+            }
+            Ground::Ruling(ruling) => self.rulings[ruling].authority.rule(),
+            Ground::Voter { list: 0, rule } => Some(self.ensemble.rules[rule].name),
+            _ => None,
+        }
+    }
+
     fn by_ruling(&self, object: Value, ruling: usize, value: Value, ruled: &Ruled) -> Decision {
         let is_clause = |ruling: usize| matches!(self.rulings[ruling].authority, Authority::Clause(_));
         let is_contested = ruled.values.iter().any(|&(other, given)| is_clause(other) && given != value);

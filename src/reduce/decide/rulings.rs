@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Certainty;
 use crate::model::{
     Bounds, Case, Comparator, Condition, Declaration, Ensemble, Expr, Fact, InducedRule, Literal, Origin, Predicate,
-    Provenance, Rule, Scenario, Term, Test, Value, Var, Verdict,
+    Provenance, Result, Rule, Scenario, Term, Test, Value, Var, Verdict,
 };
 use crate::reduce::{Bound, Reasoner, condition_body, rule_body};
 
@@ -64,6 +66,14 @@ impl Reasoner {
     pub fn past_decision(&self, scenario: Scenario, outcome: Value, object: Value) -> Option<Value> {
         let stated = |layer| self.knowledge.database.stated(layer, Predicate::feature(outcome), &[Some(object), None]);
         scenario.layers().flat_map(stated).map(|(fact, _)| fact.values[1]).next()
+    }
+
+    /// The instances of `concept` that have no stated outcome, sorted.
+    pub fn undecided(&self, scenario: Scenario, outcome: Value, concept: Value) -> Result<Vec<Value>> {
+        let decided: FxHashSet<Value> = self.past_decisions(scenario, outcome).map(|(object, _)| object).collect();
+        let mut members = self.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
+        members.sort();
+        Ok(members.iter().map(|row| row[0]).filter(|object| !decided.contains(object)).collect())
     }
 
     /// The expert's cases that are in force for the outcome: about `only` that object, or all.
