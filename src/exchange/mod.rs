@@ -6,6 +6,7 @@ mod import;
 mod preferences;
 mod rdf;
 mod results;
+mod sql;
 mod tables;
 #[cfg(test)]
 mod testing;
@@ -15,6 +16,7 @@ pub use import::{Imported, MAX_FILE_BYTES, Naming, import};
 pub use preferences::{Preferences, read_preferences};
 pub use rdf::{RdfFormat, write_rdf};
 pub use results::{TableFormat, cell_json, rows_json, write_table};
+pub use sql::{Compilation, Compiled, Dialect, compile};
 pub use tables::column_name;
 
 /// A path's extension in lower case; empty if it has none.

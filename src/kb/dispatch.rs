@@ -74,7 +74,7 @@ impl Transaction {
             Statement::Ask { outcome, concept, top } => self.ask(*outcome, *concept, *top),
 
             // Warehouses.
-            Statement::Compile { .. } => not_yet(),
+            Statement::Compile { outcome, path, dialect } => self.compile(*outcome, path, dialect),
 
             // Opinions about order.
             Statement::Agenda(AgendaOf::Named(name)) => self.show_named_agenda(*name),
@@ -113,8 +113,4 @@ impl Transaction {
             Lookup::Tables => self.list_tables(),
         }
     }
-}
-
-fn not_yet() -> Result<Reply> {
-    Err(Error::new("this statement is not built yet"))
 }

@@ -17,6 +17,7 @@ mod browsing;
 mod cases;
 mod checking;
 mod comparison;
+mod compiling;
 mod decisions;
 mod declaring;
 mod demo;

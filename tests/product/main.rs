@@ -10,6 +10,7 @@ mod history;
 mod layers;
 mod rdf;
 mod scripts;
+mod sql;
 mod stores;
 mod support;
 mod tables;

@@ -19,6 +19,7 @@ mod values;
 mod workbook;
 
 pub use header::column_name;
+pub(super) use names::is_numeric_key;
 
 use self::grid::Grid;
 use super::import::{Imported, Job};

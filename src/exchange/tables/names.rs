@@ -51,13 +51,16 @@ pub fn objects(body: &Body, concept: Value, job: &Job) -> Result<Vec<Value>> {
 /// The objects that the cells are keys of.
 pub fn links(column: &Column, concept: Value, job: &Job) -> Result<Vec<Value>> {
     let concept = concept.to_string();
-    let object = |cell: &Cell| match !cell.text.contains(['e', 'E'])
-        && (is_digits(cell.text) || decimal::exact(cell.text).is_some())
-    {
+    let object = |cell: &Cell| match is_numeric_key(cell.text) {
         true => resolved(&format!("{concept}_{}", cell.text), cell, job),
         false => resolved(cell.text, cell, job),
     };
     column.cells.iter().map(object).collect()
+}
+
+/// Such a key gets its concept's name in front.
+pub fn is_numeric_key(text: &str) -> bool {
+    !text.contains(['e', 'E']) && (is_digits(text) || decimal::exact(text).is_some())
 }
 
 /// Each cell as it is spelled. Unless an option gave the column its role, a category keeps one spelling.

@@ -1,0 +1,219 @@
+//! All that differs between the dialects.
+
+use jiff::civil::Date;
+
+use crate::model::{Error, Kind, Result, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Sqlite,
+    Postgres,
+    Spark,
+}
+
+/// PostgreSQL ignores the rest of a name.
+const POSTGRES_NAME_BYTES: usize = 63;
+/// Before version 3.48, SQLite's functions take no more than 127.
+const MOST_ARGUMENTS: usize = 100;
+
+impl Dialect {
+    pub fn named(name: &str) -> Result<Dialect> {
+        match name.to_lowercase().as_str() {
+            "sqlite" => Ok(Dialect::Sqlite),
+            "postgres" | "postgresql" => Ok(Dialect::Postgres),
+            "spark" => Ok(Dialect::Spark),
+            _ => Err(Error::new(format!("`{name}` is no dialect; they are sqlite, postgres and spark")).blaming(name)),
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        self.pick("SQLite", "PostgreSQL", "Spark SQL")
+    }
+
+    fn pick<T>(self, sqlite: T, postgres: T, spark: T) -> T {
+        match self {
+            Dialect::Sqlite => sqlite,
+            Dialect::Postgres => postgres,
+            Dialect::Spark => spark,
+        }
+    }
+
+    pub(super) fn identifier(self, name: &str) -> Result<String> {
+        // Spark replaces `${…}` before it parses, and a name has no escapes.
+        if name.contains('\0') || self == Dialect::Spark && name.contains("${") {
+            return Err(Error::new(format!("{} cannot name a table or column {name:?}; rename it", self.title())));
+        }
+        let quote = self.pick("\"", "\"", "`");
+        Ok(format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2))))
+    }
+
+    /// What is left of a name when it is looked up.
+    pub(super) fn folded(self, name: &str) -> String {
+        let start = &name[..name.floor_char_boundary(POSTGRES_NAME_BYTES)];
+        self.pick(name.to_ascii_lowercase(), start.to_owned(), name.to_lowercase())
+    }
+
+    pub(super) fn string(self, text: &str) -> Result<String> {
+        if text.contains('\0') {
+            return Err(Error::new(format!("{text:?} has a NUL character, which a query cannot hold")));
+        }
+        Ok(match self {
+            Dialect::Spark => format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'").replace("${", r"$\u007B")),
+            // This form reads the same whatever `standard_conforming_strings` is.
+            Dialect::Postgres if text.contains('\\') => format!("E'{}'", text.replace('\\', r"\\").replace('\'', "''")),
+            _ => format!("'{}'", text.replace('\'', "''")),
+        })
+    }
+
+    /// A constant, to compare with a cell of its kind.
+    pub(super) fn constant(self, value: Value) -> Result<String> {
+        let text = value.to_string();
+        match (value.as_date(), value.kind()) {
+            (Some(date), _) => self.date(date),
+            (_, Kind::Number) if self.has_decimals() || text.parse::<f64>().is_ok_and(|it| it.to_string() == text) => {
+                Ok(text)
+            }
+            (_, Kind::Number) => {
+                Err(Error::new(format!("{text} has more digits than the query can tell apart in {}", self.title())))
+            }
+            _ => self.string(&text),
+        }
+    }
+
+    fn date(self, date: Date) -> Result<String> {
+        if date.year() < 1 {
+            return Err(Error::new(format!("{date} is before the year 1")));
+        }
+        Ok(format!("{}'{date}'", self.pick("", "DATE ", "DATE ")))
+    }
+
+    /// Whether it has exact numbers of any length.
+    pub(super) fn has_decimals(self) -> bool {
+        self == Dialect::Postgres
+    }
+
+    /// A column's value as `kind`, whatever type the table declares; NULL where `import` sees a blank.
+    pub(super) fn cell(self, column: &str, kind: Kind) -> String {
+        let text = format!("NULLIF(TRIM(CAST({column} AS {})), '')", self.pick("TEXT", "TEXT", "STRING"));
+        match (kind, self) {
+            // A bare cast would read any text as 0.
+            (Kind::Number, Dialect::Sqlite) => {
+                format!("CASE WHEN CAST({column} AS NUMERIC) = {column} THEN CAST({column} AS NUMERIC) END")
+            }
+            // By way of text, a float of any width becomes the decimal that it shows as.
+            (Kind::Number, Dialect::Postgres) => format!("CAST({text} AS NUMERIC)"),
+            (Kind::Number, Dialect::Spark) => format!("CAST({text} AS DOUBLE)"),
+            (Kind::Date, Dialect::Sqlite) => {
+                let failure = self.failure("'not a date like 2024-03-01: '", column);
+                format!("CASE WHEN DATE({text}) = {text} THEN {text} WHEN {text} IS NOT NULL THEN {failure} END")
+            }
+            (Kind::Date, _) => format!("CAST({text} AS DATE)"),
+            (_, Dialect::Postgres) => format!("{text} COLLATE \"C\""),
+            _ => text,
+        }
+    }
+
+    /// Whether the text is a number, as a key.
+    pub(super) fn is_numeral(self, text: &str) -> String {
+        match self {
+            Dialect::Sqlite => format!(
+                "{text} GLOB '[-+.0-9]*' AND {text} GLOB '*[0-9]*' AND {text} NOT GLOB '?*[^.0-9]*' \
+                 AND {text} NOT GLOB '*.*.*'"
+            ),
+            _ => format!("{text} {} '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)$'", self.pick("", "~", "RLIKE")),
+        }
+    }
+
+    /// Stops the query, with a message that shows the string `message` and then `culprit`.
+    pub(super) fn failure(self, message: &str, culprit: &str) -> String {
+        match self {
+            Dialect::Sqlite => format!("JSON_EXTRACT('0', {message} || {culprit})"),
+            Dialect::Postgres => format!("CAST({message} || {culprit} AS NUMERIC)"),
+            Dialect::Spark => format!("RAISE_ERROR({message} || {culprit})"),
+        }
+    }
+
+    /// In the type that calculations are made in.
+    pub(super) fn exact(self, whole: &str) -> String {
+        format!("CAST({whole} AS {})", self.pick("INTEGER", "NUMERIC", "DECIMAL(38, 0)"))
+    }
+
+    /// Rounded towards zero.
+    pub(super) fn quotient(self, dividend: &str, divisor: &str) -> String {
+        self.pick(
+            format!("({dividend} / {divisor})"),
+            format!("DIV({dividend}, {divisor})"),
+            self.exact(&format!("{dividend} DIV {divisor}")),
+        )
+    }
+
+    pub(super) fn greatest(self, numbers: &[String]) -> String {
+        match numbers {
+            [] => "0".to_owned(),
+            [only] => only.clone(),
+            _ if numbers.len() > MOST_ARGUMENTS => {
+                self.greatest(&Vec::from_iter(numbers.chunks(MOST_ARGUMENTS).map(|part| self.greatest(part))))
+            }
+            _ => format!("{}({})", self.pick("MAX", "GREATEST", "GREATEST"), numbers.join(", ")),
+        }
+    }
+
+    /// `part` is `YEAR`, `MONTH` or `DAY`, and `code` is that for `strftime`.
+    pub(super) fn date_part(self, part: &str, code: char, date: &str) -> String {
+        self.exact(&match self {
+            Dialect::Sqlite => format!("STRFTIME('%{code}', {date})"),
+            _ => format!("EXTRACT({part} FROM {date})"),
+        })
+    }
+
+    pub(super) fn days_between(self, from: &str, to: &str) -> String {
+        self.exact(&self.pick(
+            format!("JULIANDAY({to}) - JULIANDAY({from})"),
+            format!("{to} - {from}"),
+            format!("DATEDIFF({to}, {from})"),
+        ))
+    }
+
+    pub(super) fn add_days(self, date: &str, days: &str) -> String {
+        self.pick(
+            format!("DATE({date}, {days} || ' days')"),
+            format!("({date} + CAST({days} AS INTEGER))"),
+            format!("DATE_ADD({date}, CAST({days} AS INTEGER))"),
+        )
+    }
+
+    /// A day that the month lacks becomes its last, where SQLite alone would run on into the next.
+    pub(super) fn add_months(self, date: &str, months: &str) -> String {
+        let last = format!("DATE({date}, 'start of month', ({months} + 1) || ' months', '-1 day')");
+        self.pick(
+            format!("MIN(DATE({date}, {months} || ' months'), {last})"),
+            format!("CAST({date} + CAST({months} AS INTEGER) * INTERVAL '1 month' AS DATE)"),
+            format!("ADD_MONTHS({date}, CAST({months} AS INTEGER))"),
+        )
+    }
+
+    pub(super) fn position(self, text: &str, part: &str) -> String {
+        self.exact(&format!("{}({text}, {part})", self.pick("INSTR", "STRPOS", "INSTR")))
+    }
+
+    /// Ends a step, so that the planner does not copy its expressions into each place that uses them.
+    pub(super) fn fence(self) -> &'static str {
+        self.pick(" LIMIT -1 OFFSET 0", " OFFSET 0", "")
+    }
+}
+
+/// One line of comment, which nothing in `text` can end, continue or have replaced.
+pub(super) fn comment(text: &str) -> String {
+    let mut line = String::from("-- ");
+    for character in text.chars() {
+        match character {
+            '{' if line.ends_with('$') => line.extend(character.escape_unicode()),
+            _ if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') => {
+                line.extend(character.escape_default());
+            }
+            _ => line.push(character),
+        }
+    }
+    // In Spark, a backslash carries a comment on to the next line.
+    if line.ends_with('\\') { line + "." } else { line }
+}

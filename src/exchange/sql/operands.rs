@@ -1,0 +1,245 @@
+//! What a variable or an expression stands for in SQL, and how two of them compare.
+
+use rust_decimal::prelude::ToPrimitive;
+
+use super::condition::{Condition, Needs};
+use super::numbers::Number;
+use super::translation::{LONGEST_SQL, Scope, Translator, too_large};
+use crate::engine::Reading;
+use crate::model::{
+    Binding, Comparator, Datum, Error, Expr, Function, Kind, Literal, Predicate, Result, Term, Value, Var,
+};
+
+/// The most digits of a count of days or characters.
+const COUNT_DIGITS: u32 = 10;
+
+#[derive(Clone, Debug)]
+pub struct Operand {
+    pub form: Form,
+    pub needs: Needs,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form {
+    Constant(Value),
+    /// The row's object.
+    Subject,
+    /// By its name in the query.
+    Cell(String, Kind, Predicate),
+    Number(Number),
+    /// A calculated date, name or text.
+    Other(String, Kind),
+}
+
+impl Operand {
+    pub const SUBJECT: Operand = Operand { form: Form::Subject, needs: Needs::new() };
+
+    pub fn constant(value: Value) -> Operand {
+        Operand { form: Form::Constant(value), needs: Needs::new() }
+    }
+
+    pub fn as_constant(&self) -> Option<Value> {
+        if let Form::Constant(value) = self.form { Some(value) } else { None }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self.form {
+            Form::Constant(value) => value.kind(),
+            Form::Subject => Kind::Name,
+            Form::Number(_) => Kind::Number,
+            Form::Cell(_, kind, _) | Form::Other(_, kind) => kind,
+        }
+    }
+
+    fn as_integer(&self) -> Option<i32> {
+        self.as_constant()?.as_number().filter(|number| number.is_integer())?.to_i32()
+    }
+}
+
+impl Translator<'_> {
+    /// All the expression's variables are in `scope`.
+    pub fn operand(&mut self, expr: &Expr, scope: &Scope) -> Result<Operand> {
+        let (function, arguments) = match expr {
+            Expr::Term(Term::Value(value)) => return Ok(Operand::constant(*value)),
+            Expr::Term(Term::Var(var)) => {
+                return scope.get(var).cloned().ok_or_else(|| Error::new(format!("the row gives `{var}` no value")));
+            }
+            Expr::Apply(function, arguments) => (*function, arguments),
+        };
+        let arguments = arguments.iter().map(|argument| self.operand(argument, scope)).collect::<Result<Vec<_>>>()?;
+        let constants = arguments.iter().map(|argument| argument.as_constant().map(Expr::value));
+        let form = match constants.collect() {
+            Some(constants) => self.folded(Expr::Apply(function, constants))?.map(Form::Constant),
+            None => self.applied(function, &arguments)?,
+        };
+        let form = form.ok_or_else(|| {
+            Error::new(format!("the query cannot work out `{}` as Prentice does", self.printer.expr(expr)))
+        })?;
+        match &form {
+            Form::Number(number) if number.size() > LONGEST_SQL => Err(too_large()),
+            Form::Other(sql, _) if sql.len() > LONGEST_SQL => Err(too_large()),
+            _ => Ok(Operand { form, needs: arguments.into_iter().flat_map(|argument| argument.needs).collect() }),
+        }
+    }
+
+    pub fn compare(&mut self, left: &Operand, comparator: Comparator, right: &Operand) -> Result<Condition> {
+        let needs = &left.needs | &right.needs;
+        let is_equality = matches!(comparator, Comparator::Equal | Comparator::NotEqual);
+        let datum = |operand: &Operand| operand.as_constant().map(Value::datum);
+        let is_rdf = |operand| matches!(datum(operand), Some(Datum::Blank(_) | Datum::Tagged(..) | Datum::Typed(..)));
+        let is_iri = |operand| matches!(datum(operand), Some(Datum::Iri(_)));
+        match (&left.form, &right.form) {
+            (&Form::Constant(left), &Form::Constant(right)) => {
+                let test = Literal::Compare(Expr::value(left), comparator, Expr::value(right));
+                Ok(Condition::constant(self.evaluator.holds(&[test], &Binding::new(), Reading::Closed)?))
+            }
+            _ if left.kind() != right.kind() || is_equality && (is_rdf(left) || is_rdf(right)) => {
+                let known = Condition::known(&needs);
+                Ok(if comparator == Comparator::NotEqual { known } else { known.negated() })
+            }
+            _ if !is_equality && [left, right].into_iter().any(|side| is_rdf(side) || is_iri(side)) => {
+                Err(Error::new("it compares the order of a cell and an RDF term"))
+            }
+            (Form::Number(_), _) | (_, Form::Number(_)) => {
+                let (left, right) = self.number(left)?.sides(&self.number(right)?, self.dialect)?;
+                Ok(Condition::Compare(left, comparator, right, needs))
+            }
+            (Form::Constant(_), _) if is_equality => self.compare(right, comparator, left),
+            (_, Form::Constant(_)) if is_equality => {
+                let (operand, constants) = (self.plain(left)?, vec![self.plain(right)?]);
+                Ok(Condition::Among { operand, constants, is_negated: comparator == Comparator::NotEqual, needs })
+            }
+            _ => Ok(Condition::Compare(self.plain(left)?, comparator, self.plain(right)?, needs)),
+        }
+    }
+
+    /// Anything but a calculated number, as it stands.
+    pub fn plain(&self, operand: &Operand) -> Result<String> {
+        match &operand.form {
+            Form::Constant(value) => self.dialect.constant(*value),
+            Form::Subject => Ok("object".to_owned()),
+            Form::Cell(sql, ..) | Form::Other(sql, _) => Ok(sql.clone()),
+            Form::Number(_) => Err(Error::new("it needs a calculated number as a value")),
+        }
+    }
+
+    fn number(&mut self, operand: &Operand) -> Result<Number> {
+        match (&operand.form, operand.as_constant().and_then(Value::as_number)) {
+            (_, Some(constant)) => Ok(Number::constant(constant)),
+            (Form::Number(number), _) => Ok(number.clone()),
+            (&Form::Cell(_, Kind::Number, predicate), _) => self.table.number(predicate),
+            _ => Err(Error::new(format!("it calculates with a {}", operand.kind()))),
+        }
+    }
+
+    fn folded(&self, expr: Expr) -> Result<Option<Value>> {
+        let result = Var::named("result");
+        let body = [Literal::Compare(Expr::var(result), Comparator::Equal, expr)];
+        Ok(self.evaluator.ask(&body, &Binding::new(), &[result], Reading::Closed)?.iter().next().map(|row| row[0]))
+    }
+
+    /// `None` where SQL has nothing that gives the same.
+    fn applied(&mut self, function: Function, arguments: &[Operand]) -> Result<Option<Form>> {
+        let kinds = Vec::from_iter(arguments.iter().map(Operand::kind));
+        if kinds.contains(&Kind::Date) || function == Function::Date {
+            self.on_dates(function, arguments, &kinds)
+        } else if kinds.iter().all(|&kind| kind == Kind::Number) {
+            Ok(self.on_numbers(function, arguments)?.map(Form::Number))
+        } else {
+            self.on_text(function, arguments)
+        }
+    }
+
+    fn on_numbers(&mut self, function: Function, arguments: &[Operand]) -> Result<Option<Number>> {
+        let numbers = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>>>()?;
+        let dialect = self.dialect;
+        Ok(Some(match (function, &numbers[..]) {
+            (Function::Add, [a, b]) => a.sum('+', b)?,
+            (Function::Subtract, [a, b]) => a.sum('-', b)?,
+            (Function::Multiply, [a, b]) => a.times(b)?,
+            (Function::Divide, [a, b]) => a.over(b, dialect)?,
+            (Function::Mod, [a, b]) => a.modulo(b, dialect)?,
+            (Function::Negate, [a]) => a.negated(),
+            (Function::Abs, [a]) => a.abs(),
+            (Function::Number, [a]) => a.clone(),
+            (Function::Floor, [a]) => a.floor(dialect),
+            (Function::Ceil, [a]) => a.negated().floor(dialect).negated(),
+            (Function::Round, [a]) => a.round(0, dialect),
+            (Function::Round, [a, _]) => match arguments[1].as_integer() {
+                Some(places @ -12..=12) => a.round(places, dialect),
+                _ => return Ok(None),
+            },
+            _ => return Ok(None),
+        }))
+    }
+
+    fn on_dates(&mut self, function: Function, arguments: &[Operand], kinds: &[Kind]) -> Result<Option<Form>> {
+        use Kind::{Date as Day, Number as Count};
+        let dialect = self.dialect;
+        let (mut dates, mut numbers) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            match argument.kind() {
+                Day => dates.push(self.plain(argument)?),
+                Count => numbers.push(self.number(argument)?),
+                _ => return Ok(None),
+            }
+        }
+        let part = |part, code, nth: usize| dialect.date_part(part, code, &dates[nth]);
+        // With 32 days to each month, a difference holds as many times 32 as it has whole months.
+        let rank = |nth| {
+            format!("({} * 384 + {} * 32 + {})", part("YEAR", 'Y', nth), part("MONTH", 'm', nth), part("DAY", 'd', nth))
+        };
+        let between = |unit| dialect.quotient(&format!("({} - {})", rank(1), rank(0)), unit);
+        let months = |years: &Number| years.whole(dialect).map(|years| format!("({years} * 12)"));
+        let date = |sql| Form::Other(sql, Day);
+        Ok(Some(match (function, kinds) {
+            (Function::Add, [Day, Count] | [Count, Day]) => {
+                date(dialect.add_days(&dates[0], &numbers[0].whole(dialect)?))
+            }
+            (Function::Subtract, [Day, Count]) => {
+                date(dialect.add_days(&dates[0], &numbers[0].negated().whole(dialect)?))
+            }
+            (Function::Subtract, [Day, Day]) => count(dialect.days_between(&dates[1], &dates[0])),
+            (Function::AddMonths, [Day, Count]) => date(dialect.add_months(&dates[0], &numbers[0].whole(dialect)?)),
+            (Function::AddYears, [Day, Count]) => date(dialect.add_months(&dates[0], &months(&numbers[0])?)),
+            (Function::MonthsBetween, [Day, Day]) => count(between("32")),
+            (Function::YearsBetween, [Day, Day]) => count(between("384")),
+            (Function::Year, [Day]) => count(part("YEAR", 'Y', 0)),
+            (Function::Month, [Day]) => count(part("MONTH", 'm', 0)),
+            (Function::Day, [Day]) => count(part("DAY", 'd', 0)),
+            (Function::Date, [Count, Count, Count]) => {
+                // A day that the year 2001 has, every year has.
+                let (Some(month), Some(day)) = (arguments[1].as_constant(), arguments[2].as_constant()) else {
+                    return Ok(None);
+                };
+                let in_2001 = Expr::Apply(function, [Value::integer(2001), month, day].map(Expr::value).into());
+                let Some(start) = self.folded(in_2001)? else { return Ok(None) };
+                let years = numbers[0].sum('-', &Number::constant(2001.into()))?;
+                date(dialect.add_months(&dialect.constant(start)?, &months(&years)?))
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Each dialect has its own idea of `lower` and `upper`, and of how a number is written.
+    fn on_text(&mut self, function: Function, arguments: &[Operand]) -> Result<Option<Form>> {
+        let texts = arguments.iter().take_while(|argument| argument.kind() != Kind::Number);
+        let texts = texts.map(|argument| self.plain(argument)).collect::<Result<Vec<_>>>()?;
+        let sizes = Vec::from_iter(arguments[texts.len()..].iter().map(Operand::as_integer));
+        Ok(Some(match (function, &texts[..], &sizes[..]) {
+            (Function::Text, [text], []) => Form::Other(text.clone(), Kind::Text),
+            (Function::Name, [text], []) => Form::Other(text.clone(), Kind::Name),
+            (Function::Concat, _, []) => Form::Other(format!("({})", texts.join(" || ")), Kind::Text),
+            (Function::Length, [text], []) => count(self.dialect.exact(&format!("LENGTH({text})"))),
+            (Function::Position, [text, part], []) => count(self.dialect.position(text, part)),
+            (Function::Substring, [text], [Some(start @ 1..), Some(length @ 0..)]) => {
+                Form::Other(format!("SUBSTR({text}, {start}, {length})"), Kind::Text)
+            }
+            _ => return Ok(None),
+        }))
+    }
+}
+
+fn count(sql: String) -> Form {
+    Form::Number(Number::scaled(sql, 0, COUNT_DIGITS))
+}

@@ -1,0 +1,112 @@
+//! The text of a query: a chain of steps, each of which adds columns to the one before.
+
+use super::Dialect;
+use super::dialect::comment;
+use crate::model::{Error, ErrorKind, Result};
+
+/// PostgreSQL takes 1,664 in a `SELECT`, and SQLite 2,000.
+const MOST_COLUMNS: usize = 1600;
+const WIDEST_LINE: usize = 100;
+
+pub struct Select {
+    dialect: Dialect,
+    table: String,
+    /// The `FROM` of the next step.
+    from: String,
+    steps: Vec<String>,
+    columns: usize,
+}
+
+pub struct Column {
+    pub name: String,
+    pub sql: String,
+    pub remark: Option<String>,
+}
+
+/// A `CASE`, which takes a line for each branch where it is long.
+#[derive(Default)]
+pub struct Case {
+    subject: Option<String>,
+    branches: Vec<(String, String)>,
+}
+
+impl Select {
+    /// `from` reads `table`.
+    pub fn new(dialect: Dialect, table: &str, from: String) -> Select {
+        Select { dialect, table: table.to_lowercase(), from, steps: Vec::new(), columns: 0 }
+    }
+
+    pub fn step(&mut self, name: &str, purpose: &str, columns: Vec<Column>) -> Result<()> {
+        if columns.is_empty() {
+            return Ok(());
+        }
+        self.columns += columns.len();
+        if self.columns > MOST_COLUMNS {
+            let message = format!("the query would have more than the limit of {MOST_COLUMNS} columns");
+            return Err(Error::of_kind(ErrorKind::Limit, message));
+        }
+        // A step with the table's name would hide it.
+        let name = if name == self.table { format!("{name}_step") } else { name.to_owned() };
+        let earlier = if self.steps.is_empty() { "" } else { " *," };
+        let body = format!("SELECT{earlier}\n{}\n{}{}", listed(&columns), self.from, self.dialect.fence());
+        self.steps.push(format!("{}\n{name} AS (\n{body}\n)", comment(purpose)));
+        self.from = format!("FROM {name}");
+        Ok(())
+    }
+
+    pub fn finish(self, heading: &[String], columns: &[Column]) -> String {
+        let heading = Vec::from_iter(heading.iter().map(|line| comment(line))).join("\n");
+        format!("{heading}\nWITH\n{}\n\nSELECT\n{}\n{}\n", self.steps.join(",\n\n"), listed(columns), self.from)
+    }
+}
+
+impl Column {
+    pub fn new(name: impl Into<String>, sql: impl Into<String>) -> Column {
+        Column { name: name.into(), sql: sql.into(), remark: None }
+    }
+
+    pub fn remarking(self, remark: String) -> Column {
+        Column { remark: Some(remark), ..self }
+    }
+}
+
+impl Case {
+    pub fn of(subject: impl Into<String>) -> Case {
+        Case { subject: Some(subject.into()), branches: Vec::new() }
+    }
+
+    pub fn when(&mut self, test: impl ToString, result: impl ToString) {
+        self.branches.push((format!("WHEN {} THEN {}", test.to_string(), result.to_string()), String::new()));
+    }
+
+    /// A comment after the latest branch.
+    pub fn remark(&mut self, remark: &str) {
+        if let Some(branch) = self.branches.last_mut() {
+            branch.1 = format!("  {}", comment(remark));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.branches.is_empty()
+    }
+
+    pub fn otherwise(self, result: impl ToString) -> String {
+        let (result, start) = (result.to_string(), self.subject.map_or("CASE".to_owned(), |it| format!("CASE {it}")));
+        if self.branches.is_empty() {
+            return result;
+        }
+        let is_short = self.branches.iter().all(|branch| branch.1.is_empty())
+            && self.branches.iter().map(|branch| branch.0.len()).sum::<usize>() + result.len() < WIDEST_LINE;
+        let (inner, outer) = if is_short { (" ", " ") } else { ("\n    ", "\n  ") };
+        let branches = String::from_iter(self.branches.iter().map(|(sql, remark)| format!("{inner}{sql}{remark}")));
+        format!("{start}{branches}{inner}ELSE {result}{outer}END")
+    }
+}
+
+fn listed(columns: &[Column]) -> String {
+    let lines = columns.iter().map(|Column { name, sql, remark }| {
+        let remark = remark.as_ref().map_or(String::new(), |remark| format!("  {}\n", comment(remark)));
+        if sql == name { format!("{remark}  {name}") } else { format!("{remark}  {sql} AS {name}") }
+    });
+    Vec::from_iter(lines).join(",\n")
+}

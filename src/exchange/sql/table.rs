@@ -1,0 +1,225 @@
+//! The imported table that a query stands on, and the cells that it reads.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use super::Dialect;
+use super::numbers::Number;
+use crate::engine::Database;
+use crate::exchange::tables::is_numeric_key;
+use crate::model::{Declaration, Ensemble, Error, Kind, Predicate, Result, Scenario, Source, TableLayout, Value};
+
+/// The digits of a decimal that a float always keeps.
+const FLOAT_DIGITS: u32 = 15;
+/// Cells that are calculated with may have so many decimal places, even if no imported one has.
+const LEAST_PLACES: u32 = 2;
+
+pub struct Table<'a> {
+    pub concept: Value,
+    dialect: Dialect,
+    database: &'a Database,
+    scenario: Scenario,
+    key: &'a str,
+    /// Of each file that was imported as the concept, those with the outcome first.
+    layouts: Vec<&'a TableLayout>,
+    /// The files among which `layouts` come from.
+    sources: Vec<Source>,
+    /// By the header.
+    cells: BTreeMap<&'a str, Cell>,
+    /// The columns whose cells are read, by their predicates.
+    read: BTreeSet<Predicate>,
+}
+
+struct Cell {
+    name: String,
+    sql: String,
+    /// Where it is calculated with and there are no decimals: in so many places.
+    places: Option<u32>,
+}
+
+impl<'a> Table<'a> {
+    /// The table that the outcome is a column of, or else the one that its examples are rows of.
+    pub fn of(database: &'a Database, scenario: Scenario, ensemble: &Ensemble, dialect: Dialect) -> Result<Table<'a>> {
+        let (ontology, outcome) = (database.ontology(), ensemble.outcome);
+        let mut tables =
+            Vec::from_iter(ontology.declarations().filter_map(|(declaration, origins)| match declaration {
+                Declaration::Table(layout) => Some((&**layout, origins)),
+                _ => None,
+            }));
+        let scope = ontology.with_ancestors(ensemble.scope.iter().copied());
+        let has_outcome = |layout: &TableLayout| layout.columns.iter().any(|it| it.1 == Predicate::feature(outcome));
+        let rank = |layout: &TableLayout| (scope.contains(&layout.concept), has_outcome(layout));
+        let best = tables.iter().map(|table| rank(table.0)).max().filter(|&best| best != (false, false));
+        let concepts = tables.iter().filter(|table| Some(rank(table.0)) == best).map(|table| table.0.concept);
+        let concept = match Vec::from_iter(BTreeSet::from_iter(concepts))[..] {
+            [concept] => concept,
+            [] => return Err(Error::new(format!("`{outcome}` was not learned from an imported table"))),
+            [one, other, ..] => {
+                return Err(Error::new(format!(
+                    "`{outcome}` belongs to the tables of both `{one}` and `{other}`; import them as one concept"
+                )));
+            }
+        };
+        tables.retain(|table| table.0.concept == concept);
+        tables.sort_by_key(|table| !has_outcome(table.0));
+        let key = tables.iter().find_map(|table| table.0.key.as_deref()).ok_or_else(|| {
+            Error::new(format!(
+                "the rows of `{concept}` are named by position, which rows in SQL do not have; import it with a `key`"
+            ))
+        })?;
+        Ok(Table {
+            concept,
+            dialect,
+            database,
+            scenario,
+            key,
+            layouts: tables.iter().map(|table| table.0).collect(),
+            sources: tables.iter().flat_map(|table| table.1).map(|origin| origin.source).collect(),
+            cells: BTreeMap::new(),
+            read: BTreeSet::new(),
+        })
+    }
+
+    /// The header and the kind of the predicate's column.
+    pub fn column(&self, predicate: Predicate) -> Option<(&'a str, Kind)> {
+        self.columns().find(|column| column.1 == predicate).map(|column| (column.0.as_str(), column.2))
+    }
+
+    /// The name under which later steps have the column's cell.
+    pub fn cell(&mut self, predicate: Predicate) -> Result<String> {
+        let (header, kind) = self.column(predicate).ok_or_else(|| self.lacks(predicate))?;
+        self.read.insert(predicate);
+        if !self.cells.contains_key(header) {
+            let mut sql = self.dialect.cell(&self.reference(header)?, kind);
+            if kind == Kind::Name && predicate.arity == 2 {
+                sql = self.as_imported(sql, predicate)?;
+            }
+            self.cells.insert(header, Cell { name: self.unused_name(header), sql, places: None });
+        }
+        Ok(self.cells[header].name.clone())
+    }
+
+    /// The cell of a column of numbers, to calculate with.
+    pub fn number(&mut self, predicate: Predicate) -> Result<Number> {
+        let name = self.cell(predicate)?;
+        if self.dialect.has_decimals() {
+            return Ok(Number::decimal(name));
+        }
+        let numbers = Vec::from_iter(self.values(predicate).into_iter().filter_map(Value::as_number));
+        let places = numbers.iter().map(|number| number.scale()).fold(LEAST_PLACES, u32::max);
+        let digits = |number: &rust_decimal::Decimal| number.trunc().abs().to_string().len() as u32 + places;
+        if numbers.iter().any(|number| digits(number) > FLOAT_DIGITS) {
+            return Err(Error::new(format!(
+                "it calculates with `{}`, whose numbers span more than the {FLOAT_DIGITS} digits that are exact in {}",
+                predicate.name,
+                self.dialect.title()
+            )));
+        }
+        self.cells.values_mut().filter(|cell| cell.name == name).for_each(|cell| cell.places = Some(places));
+        Ok(Number::scaled(format!("e{places}_{name}"), places, FLOAT_DIGITS))
+    }
+
+    pub fn lacks(&self, predicate: Predicate) -> Error {
+        Error::new(format!("it reads `{}`, which is no column of the table `{}`", predicate.name, self.concept))
+    }
+
+    /// `FROM …`, for the rows without an outcome.
+    pub fn rows(&self, outcome: Value) -> Result<String> {
+        let from = format!("FROM {} AS t", self.dialect.identifier(&self.concept.to_string())?);
+        let Some((header, _)) = self.column(Predicate::feature(outcome)) else { return Ok(from) };
+        Ok(format!("{from} WHERE {} IS NULL", self.dialect.cell(&self.reference(header)?, Kind::Text)))
+    }
+
+    /// The object, and each cell that is read, with their names.
+    pub fn cells(&self) -> Result<Vec<(String, String)>> {
+        let key = self.dialect.cell(&self.reference(self.key)?, Kind::Name);
+        let object = (self.object(&key, &self.concept.to_string())?, "object".to_owned());
+        Ok([object].into_iter().chain(self.cells.values().map(|cell| (cell.sql.clone(), cell.name.clone()))).collect())
+    }
+
+    /// The cells that are calculated with, as whole numbers. The query stops at one that does not fit.
+    pub fn scaled_cells(&self) -> Result<Vec<(String, String)>> {
+        let mut scaled = Vec::new();
+        for (header, Cell { name, places, .. }) in &self.cells {
+            let Some(places) = places else { continue };
+            let units = format!("ROUND({name} * 1e{places})");
+            let fits = format!("{units} / 1e{places} = {name} AND ABS({units}) < 1e{FLOAT_DIGITS}");
+            let message = format!("{header} has more than {places} decimal places or {FLOAT_DIGITS} digits: ");
+            let (exact, failure) =
+                (self.dialect.exact(&units), self.dialect.failure(&self.dialect.string(&message)?, name));
+            let sql = format!("CASE WHEN {fits} THEN {exact} WHEN {name} IS NOT NULL THEN {failure} END");
+            scaled.push((sql, format!("e{places}_{name}")));
+        }
+        Ok(scaled)
+    }
+
+    /// The columns that are read, and about whose rows more is stated than the table's files say.
+    pub fn amended(&self) -> Vec<Value> {
+        let database = self.database;
+        let is_row = |object| {
+            let concept = Predicate::concept(self.concept);
+            self.scenario.layers().any(|layer| !database.stated(layer, concept, &[Some(object)]).is_empty())
+        };
+        let is_amended = |predicate: &&Predicate| {
+            self.scenario.layers().any(|layer| {
+                let absent = database.stated(layer, Predicate::ABSENT, &[Some(predicate.name), None]);
+                let stated = database.stated(layer, **predicate, &vec![None; predicate.arity.into()]);
+                absent.iter().any(|(fact, _)| is_row(fact.values[1]))
+                    || stated
+                        .iter()
+                        .any(|(fact, origin)| !self.sources.contains(&origin.source) && is_row(fact.values[0]))
+            })
+        };
+        self.read.iter().filter(is_amended).map(|predicate| predicate.name).collect()
+    }
+
+    fn columns(&self) -> impl Iterator<Item = &'a (String, Predicate, Kind)> {
+        self.layouts.iter().flat_map(|layout| &layout.columns)
+    }
+
+    fn values(&self, feature: Predicate) -> FxHashSet<Value> {
+        self.scenario.layers().flat_map(|layer| self.database.column(layer, feature, 1)).collect()
+    }
+
+    /// Always with the table's alias: SQLite reads a bare name that it does not find as text.
+    fn reference(&self, header: &str) -> Result<String> {
+        let folded = self.dialect.folded(header);
+        let layouts = self.layouts.iter().map(|layout| {
+            Vec::from_iter(layout.key.iter().chain(layout.columns.iter().map(|column| &column.0)).map(String::as_str))
+        });
+        let mut neighbours = layouts.filter(|headers| headers.contains(&header)).flatten();
+        if let Some(other) = neighbours.find(|&other| other != header && self.dialect.folded(other) == folded) {
+            let title = self.dialect.title();
+            return Err(Error::new(format!("{title} cannot tell the columns {header:?} and {other:?} apart")));
+        }
+        Ok(format!("t.{}", self.dialect.identifier(header)?))
+    }
+
+    /// A name that needs no quotes, and that no step uses for anything else.
+    fn unused_name(&self, header: &str) -> String {
+        let words = header.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let stem = format!("c_{:.40}", Vec::from_iter(words).join("_").to_lowercase());
+        let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+        names.find(|name| self.cells.values().all(|cell| cell.name != *name)).unwrap_or(stem)
+    }
+
+    fn object(&self, key: &str, concept: &str) -> Result<String> {
+        let prefix = self.dialect.string(&format!("{concept}_"))?;
+        Ok(format!("CASE WHEN {} THEN {prefix} ELSE '' END || {key}", self.dialect.is_numeral(key)))
+    }
+
+    /// `import` reads `TRUE` as `true`, and the link `17` as `firm_17`. The values show where it has.
+    fn as_imported(&self, cell: String, feature: Predicate) -> Result<String> {
+        let names = Vec::from_iter(self.values(feature).iter().map(Value::to_string));
+        if !names.is_empty() && names.iter().all(|name| name == "true" || name == "false") {
+            return Ok(format!("CASE WHEN LOWER({cell}) IN ('true', 'false') THEN LOWER({cell}) ELSE {cell} END"));
+        }
+        let numbered = names.iter().filter_map(|name| name.rsplit_once('_')).filter(|(_, key)| is_numeric_key(key));
+        let concepts = BTreeSet::from_iter(numbered.map(|(concept, _)| concept));
+        match Vec::from_iter(concepts)[..] {
+            [concept] if !names.iter().any(|name| is_numeric_key(name)) => self.object(&cell, concept),
+            _ => Ok(cell),
+        }
+    }
+}

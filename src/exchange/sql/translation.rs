@@ -1,0 +1,311 @@
+//! Bodies as conditions on one row, with derived predicates written out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::Dialect;
+use super::condition::{Condition, Needs};
+use super::operands::{Form, Operand};
+use super::table::Table;
+use crate::engine::Evaluator;
+use crate::model::{
+    Atom, Budget, Clause, Comparator, Declaration, Ensemble, Error, ErrorKind, Expr, Literal, Ontology, Predicate,
+    Quality, Result, Term, Var,
+};
+use crate::syntax::Printer;
+
+/// The most bytes of one condition or expression.
+pub const LONGEST_SQL: usize = 100_000;
+/// The most ways in which one body may give its variables values.
+const MOST_WAYS: usize = 1000;
+/// The most derived predicates that may stand inside each other.
+const DEEPEST: usize = 16;
+
+pub type Scope = BTreeMap<Var, Operand>;
+
+/// One way for a body to hold, and what its variables then are.
+#[derive(Clone)]
+pub struct Way {
+    pub condition: Condition,
+    pub scope: Scope,
+}
+
+pub struct Translator<'a> {
+    pub table: Table<'a>,
+    pub dialect: Dialect,
+    pub evaluator: Rc<Evaluator>,
+    pub printer: &'a Printer<'a>,
+    pub ontology: &'a Ontology,
+    pub budget: &'a Budget,
+    /// The derived predicates that are being written out.
+    pub calls: Vec<Predicate>,
+}
+
+impl Translator<'_> {
+    /// `body` is a condition on [`Ensemble::subject`].
+    pub fn condition(&mut self, body: &[Literal]) -> Result<Condition> {
+        Ok(either(self.ways_for_row(body, &[])?))
+    }
+
+    pub fn ways_for_row(&mut self, body: &[Literal], wanted: &[Var]) -> Result<Vec<Way>> {
+        self.ways(body, Scope::from([(Ensemble::subject(), Operand::SUBJECT)]), wanted)
+    }
+
+    fn ways(&mut self, body: &[Literal], scope: Scope, wanted: &[Var]) -> Result<Vec<Way>> {
+        let order = self.order(body, &scope, wanted)?;
+        let mut ways = vec![Way { condition: Condition::TRUE, scope }];
+        for literal in order {
+            let mut next = Vec::new();
+            for way in ways {
+                self.budget.check()?;
+                for Way { condition, scope } in self.literal(literal, way.scope)? {
+                    next.push(Way { condition: Condition::all([way.condition.clone(), condition]), scope });
+                }
+                if next.len() > MOST_WAYS {
+                    return Err(too_large());
+                }
+            }
+            next.retain(|way| way.condition != Condition::FALSE);
+            if next.iter().map(|way| way.condition.size()).sum::<usize>() > LONGEST_SQL {
+                return Err(too_large());
+            }
+            ways = next;
+        }
+        Ok(ways)
+    }
+
+    /// Constants, then atoms, then assignments, then tests.
+    ///
+    /// Where two things could give a variable its value and one is blank, what the engine finds
+    /// possible depends on which it reads first. That is refused, unless both are cells or
+    /// calculations and nothing else reads the variable.
+    fn order<'b>(&self, body: &'b [Literal], given: &Scope, wanted: &[Var]) -> Result<Vec<&'b Literal>> {
+        let mut bound: BTreeSet<Var> = given.keys().copied().collect();
+        let (mut order, mut waiting) = (Vec::new(), Vec::from_iter(body));
+        let mut assign = |order: &mut Vec<&'b Literal>, bound: &mut BTreeSet<Var>, atoms: bool| {
+            order.extend(waiting.extract_if(.., |literal| atoms && matches!(literal, Literal::Atom(_))));
+            order.iter().for_each(|literal| literal.visit_terms(&mut |term| bound.extend(term.var())));
+            while let Some((at, var)) = waiting
+                .iter()
+                .enumerate()
+                .find_map(|(at, literal)| Some((at, assignment(literal, |var| bound.contains(&var))?.0)))
+            {
+                bound.insert(var);
+                order.push(waiting.remove(at));
+            }
+        };
+        assign(&mut order, &mut bound, false);
+        let (fixed, settled) = (bound.clone(), order.len());
+        assign(&mut order, &mut bound, true);
+
+        let mut sources: BTreeMap<Var, Vec<bool>> = BTreeMap::new();
+        let mut seen = fixed.clone();
+        for &literal in order[settled..].iter().chain(&waiting) {
+            let (vars, is_plain) = match (literal, assignment(literal, |var| seen.contains(&var))) {
+                (Literal::Atom(atom), _) => (atom.vars().collect(), self.table.column(atom.predicate()).is_some()),
+                (_, Some((var, source))) => (vec![var], matches!(source, Expr::Apply(..))),
+                (Literal::Compare(left, Comparator::Equal, right), _) => {
+                    let could_be_set = |&var: &Var| assignment(literal, |other| other != var).is_some();
+                    ([left, right].into_iter().filter_map(alone).filter(could_be_set).collect(), true)
+                }
+                _ => continue,
+            };
+            for var in vars.into_iter().filter(|var| !fixed.contains(var)) {
+                seen.insert(var);
+                sources.entry(var).or_default().push(is_plain);
+            }
+        }
+        for (var, sources) in sources.into_iter().filter(|(_, sources)| sources.len() > 1) {
+            let mut mentions = usize::from(wanted.contains(&var));
+            body.iter()
+                .for_each(|literal| literal.visit_terms(&mut |term| mentions += usize::from(term == Term::Var(var))));
+            let names_another_row = order.iter().any(|literal| match literal {
+                Literal::Atom(atom) => atom.terms.first() == Some(&Term::Var(var)),
+                _ => false,
+            });
+            if !names_another_row && (mentions > 2 || sources.contains(&false)) {
+                return Err(Error::new(format!(
+                    "`{var}` gets its value in two places, so SQL would read a blank in another way; \
+                     use two variables, with `not ?a != ?b`"
+                )));
+            }
+        }
+        order.extend(waiting);
+        Ok(order)
+    }
+
+    fn literal(&mut self, literal: &Literal, mut scope: Scope) -> Result<Vec<Way>> {
+        let condition = match (literal, assignment(literal, |var| scope.contains_key(&var))) {
+            (_, Some((var, source))) => {
+                let operand = self.operand(source, &scope)?;
+                Condition::known(&scope.entry(var).or_insert(operand).needs)
+            }
+            (Literal::Compare(left, comparator, right), _) => {
+                let (left, right) = (self.operand(left, &scope)?, self.operand(right, &scope)?);
+                self.compare(&left, *comparator, &right)?
+            }
+            (Literal::Not(body), _) => either(self.ways(body, scope.clone(), &[])?).negated(),
+            (Literal::Aggregate(_), _) => return Err(Error::new("it has an aggregate, which reads more than one row")),
+            (Literal::Atom(atom), _) => return self.atom(atom, scope),
+        };
+        Ok(vec![Way { condition, scope }])
+    }
+
+    fn atom(&mut self, atom: &Atom, scope: Scope) -> Result<Vec<Way>> {
+        let (predicate, name) = (atom.predicate(), atom.name);
+        let given = Vec::from_iter(atom.terms.iter().map(|&term| match term {
+            Term::Value(value) => Some(Operand::constant(value)),
+            Term::Var(var) => scope.get(&var).cloned(),
+        }));
+        let is_about_row = matches!(given.first(), Some(Some(Operand { form: Form::Subject, .. })));
+        if is_about_row && predicate.arity == 1 && self.ontology.with_ancestors([self.table.concept]).contains(&name) {
+            return Ok(vec![Way { condition: Condition::TRUE, scope }]);
+        }
+        let clauses = self.clauses(predicate)?;
+        let mut ways = Vec::new();
+        match self.table.column(predicate) {
+            Some(_) if !is_about_row => return Err(Error::new(format!("it reads `{name}` of another row"))),
+            Some(_) if predicate.arity == 1 => {
+                let operand = format!("COALESCE({}, '')", self.table.cell(predicate)?);
+                let constants = vec![self.dialect.constant(name)?];
+                let condition = Condition::Among { operand, constants, is_negated: false, needs: Needs::new() };
+                ways.push(Way { condition, scope: scope.clone() });
+            }
+            Some(_) if !clauses.is_empty() => {
+                return Err(Error::new(format!("it reads `{name}`, which is a column and is also derived")));
+            }
+            Some((_, kind)) => {
+                let concepts = self.ontology.with_ancestors([self.table.concept]);
+                if let Some(domain) = self.ontology.domain(name).into_iter().find(|domain| !concepts.contains(domain)) {
+                    return Err(Error::new(format!("it reads `{name}`, which only a `{domain}` can lack")));
+                }
+                let cell = self.table.cell(predicate)?;
+                let value = Operand { needs: [cell.clone()].into(), form: Form::Cell(cell, kind, predicate) };
+                let way = Way { condition: Condition::known(&value.needs), scope };
+                return Ok(vec![self.unify(way, atom.terms[1], value)?]);
+            }
+            None if clauses.is_empty() || self.is_stated(predicate) => return Err(self.table.lacks(predicate)),
+            None => {}
+        }
+        if self.calls.contains(&predicate) {
+            return Err(Error::new(format!("it reads `{name}`, which is recursive")));
+        }
+        if self.calls.len() == DEEPEST {
+            return Err(too_large());
+        }
+        self.calls.push(predicate);
+        for clause in &clauses {
+            ways.extend(self.call(clause, atom, &given, &scope)?);
+        }
+        self.calls.pop();
+
+        // The engine does not look for a value that is missing: any clause might then hold.
+        let needs: Needs = given.iter().flatten().flat_map(|operand| operand.needs.clone()).collect();
+        let gives_values = atom.vars().any(|var| !var.is_anonymous() && !scope.contains_key(&var));
+        match gives_values {
+            false => Ok(vec![Way { condition: either(ways).once_known(&needs), scope }]),
+            true if needs.is_empty() => Ok(ways),
+            true => Err(Error::new(format!("it looks `{name}` up by a cell that may be blank"))),
+        }
+    }
+
+    fn call(&mut self, clause: &Clause, atom: &Atom, given: &[Option<Operand>], scope: &Scope) -> Result<Vec<Way>> {
+        let mut entry = Way { condition: Condition::TRUE, scope: Scope::new() };
+        let mut outputs = Vec::new();
+        for ((&inner, &outer), given) in clause.head.terms.iter().zip(&atom.terms).zip(given) {
+            match given {
+                Some(operand) => entry = self.unify(entry, inner, operand.clone())?,
+                None => outputs.push((inner, outer)),
+            }
+        }
+        if entry.condition == Condition::FALSE {
+            return Ok(Vec::new());
+        }
+        let wanted = Vec::from_iter(outputs.iter().filter_map(|(inner, _)| inner.var()));
+        let mut ways = Vec::new();
+        for found in self.ways(&clause.body, entry.scope, &wanted)? {
+            let condition = Condition::all([entry.condition.clone(), found.condition]);
+            let mut way = Way { condition, scope: scope.clone() };
+            for &(inner, outer) in &outputs {
+                let value = self.operand(&Expr::Term(inner), &found.scope)?;
+                way = self.unify(way, outer, value)?;
+            }
+            ways.push(way);
+        }
+        Ok(ways)
+    }
+
+    fn unify(&mut self, mut way: Way, term: Term, value: Operand) -> Result<Way> {
+        match term {
+            Term::Var(var) if !way.scope.contains_key(&var) => drop(way.scope.insert(var, value)),
+            _ => {
+                let known = self.operand(&Expr::Term(term), &way.scope)?;
+                way.condition = Condition::all([way.condition, self.compare(&value, Comparator::Equal, &known)?]);
+            }
+        }
+        Ok(way)
+    }
+
+    /// All that derives the predicate, with a clause for each concept below it.
+    fn clauses(&self, predicate: Predicate) -> Result<Vec<Clause>> {
+        let (name, mut clauses) = (predicate.name, Vec::new());
+        for declaration in self.ontology.about(name) {
+            let is_linked = match (declaration, predicate.arity) {
+                (Declaration::Clause(clause), _) if clause.head.predicate() == predicate => {
+                    clauses.push(Clause::clone(clause));
+                    false
+                }
+                (&Declaration::Subconcept { concept, parent }, 1) if parent == name => {
+                    let member = |concept| Atom::new(concept, [Term::Var(Ensemble::subject())]);
+                    clauses.push(Clause { head: member(parent), body: vec![Literal::Atom(member(concept))] });
+                    false
+                }
+                (Declaration::ImpliedDomain { concept, .. } | Declaration::ImpliedRange { concept, .. }, 1) => {
+                    *concept == name
+                }
+                (Declaration::Subfeature { parent, .. }, 2) => *parent == name,
+                (Declaration::Inverse { .. }, 2) => true,
+                (Declaration::Quality { quality, .. }, 2) => {
+                    matches!(quality, Quality::Symmetric | Quality::Transitive)
+                }
+                _ => false,
+            };
+            if is_linked {
+                let declared = self.printer.declaration(declaration);
+                return Err(Error::new(format!(
+                    "it reads `{name}`, which gains facts from beyond the row by `{declared}`"
+                )));
+            }
+        }
+        Ok(clauses)
+    }
+
+    /// Whether it has facts of its own, or is waiting for some.
+    fn is_stated(&self, predicate: Predicate) -> bool {
+        let database = self.evaluator.database();
+        predicate.arity == 2 && self.ontology.has_quality(predicate.name, Quality::Open)
+            || self.evaluator.scenario().layers().any(|layer| database.column(layer, predicate, 0).next().is_some())
+    }
+}
+
+pub fn either(ways: Vec<Way>) -> Condition {
+    Condition::any(ways.into_iter().map(|way| way.condition))
+}
+
+pub fn too_large() -> Error {
+    Error::of_kind(ErrorKind::Limit, "written out, it is too large or too deeply nested for a query")
+}
+
+/// The variable that an `=` sets, and to what.
+fn assignment(literal: &Literal, is_bound: impl Fn(Var) -> bool) -> Option<(Var, &Expr)> {
+    let Literal::Compare(left, Comparator::Equal, right) = literal else { return None };
+    [(left, right), (right, left)].into_iter().find_map(|(target, source)| {
+        let mut is_ready = true;
+        source.visit_terms(&mut |term| is_ready &= term.var().is_none_or(&is_bound));
+        alone(target).filter(|&var| is_ready && !is_bound(var)).map(|var| (var, source))
+    })
+}
+
+fn alone(expr: &Expr) -> Option<Var> {
+    if let Expr::Term(term) = expr { term.var() } else { None }
+}
