@@ -128,7 +128,9 @@ impl Search<'_> {
         let stated: BTreeSet<Predicate> =
             reasoner.knowledge.database.relations().into_iter().map(|(_, predicate, _)| predicate).collect();
         let mut facts = Vec::new();
-        for predicate in ontology.predicates().into_iter().filter(|predicate| !predicate.is_internal()) {
+        for predicate in
+            ontology.predicates().into_iter().filter(|one| !one.is_internal() && !one.name.is_rdf_machinery())
+        {
             let patterns: &[&[Option<Value>]] = match (predicate.arity, self.survey.is_derived(predicate)) {
                 (1, true) if !ontology.is_concept(predicate.name) => &[&[Some(object)]],
                 (2, true) => &[&[Some(object), None]],
@@ -149,6 +151,16 @@ impl Search<'_> {
                 );
             }
         }
+        // A fact and its inverse are one reason, so the one that was stated stands for both.
+        let is_stated = |fact: &Fact| {
+            self.example.scenario.layers().any(|layer| !reasoner.knowledge.database.origins(layer, fact).is_empty())
+        };
+        let reversed: BTreeSet<Vec<Value>> = facts
+            .iter()
+            .filter(|fact| is_stated(fact))
+            .map(|fact| fact.values.iter().rev().copied().collect())
+            .collect();
+        facts.retain(|fact| fact.values.len() == 1 || is_stated(fact) || !reversed.contains(&fact.values[..]));
         Ok(facts)
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::words::snake_case;
 use crate::engine::{Reading, check_safety};
 use crate::model::{
     Atom, Binding, Error, Expr, Kind, Literal, Predicate, Range, Result, Rule, Scenario, Term, Value, Var,
@@ -190,7 +191,7 @@ impl VarNames {
     }
 
     pub fn fresh(&mut self, stem: &str) -> Var {
-        let stem: String = stem.to_lowercase().chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+        let stem = snake_case(stem);
         let stem =
             Some(stem.trim_start_matches(|c: char| !c.is_alphabetic())).filter(|stem| !stem.is_empty()).unwrap_or("x");
         self.first_free(|nth| Var::named(&if nth == 1 { stem.to_owned() } else { format!("{stem}{nth}") }))

@@ -9,19 +9,11 @@ use crate::model::{Piece, Template, Value};
 pub struct Words(BTreeSet<String>);
 
 impl Words {
-    /// Splits at anything but letters and digits, and at the humps of `camelCase`.
     pub fn of(text: &str) -> Words {
         const STEM: usize = 5;
         const EMPTY: [&str; 12] =
             ["the", "has", "have", "was", "are", "its", "and", "for", "what", "which", "does", "with"];
-        let mut spaced = String::new();
-        for character in text.chars() {
-            if character.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-                spaced.push(' ');
-            }
-            spaced.push(character);
-        }
-        let spaced = spaced.to_lowercase();
+        let spaced = snake_case(text);
         let words = spaced
             .split(|c: char| !c.is_alphanumeric())
             .filter(|word| word.chars().count() > 2 && !EMPTY.contains(word));
@@ -45,4 +37,16 @@ impl Words {
         let own = Words::of(&name.to_string()).0;
         own.intersection(&self.0).count() as f64 / own.len().max(1) as f64
     }
+}
+
+/// In lower case, with an underscore at each hump of `camelCase` and for all but letters and digits.
+pub fn snake_case(text: &str) -> String {
+    let mut snake = String::new();
+    let mut after_lower = false;
+    for character in text.chars() {
+        snake.extend((after_lower && character.is_uppercase()).then_some('_'));
+        snake.extend(if character.is_alphanumeric() { character } else { '_' }.to_lowercase());
+        after_lower = character.is_lowercase();
+    }
+    snake
 }
