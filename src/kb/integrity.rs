@@ -24,6 +24,15 @@ struct Constraints {
     features: Vec<Value>,
 }
 
+/// A fact of a feature, and where it was stated.
+#[derive(Clone, Copy)]
+struct Stated {
+    feature: Value,
+    subject: Value,
+    value: Value,
+    origin: Origin,
+}
+
 /// Types that imported RDF gains where a typed fact would be refused.
 type Gains = BTreeMap<(Scenario, Fact), Origin>;
 
@@ -138,91 +147,103 @@ impl Transaction {
         rows: impl Iterator<Item = (&'a [Value], Origin)>,
         gains: &mut Gains,
     ) -> Result<()> {
-        let own = self.reasoner().evaluator(scenario);
-        let seen_from: Vec<_> =
-            self.seeing(scenario).into_iter().map(|scenario| self.reasoner().evaluator(scenario)).collect();
-        let mut absent = FxHashSet::default();
-        let few = rows.size_hint().1.is_some_and(|count| count < 16);
-        for (evaluator, &above) in
-            seen_from.iter().flat_map(|one| constraints.features.iter().map(move |above| (one, above))).filter(|_| !few)
-        {
-            absent.extend(evaluator.lookup(Predicate::ABSENT, &[Some(above), None])?.iter().map(|row| row[1]));
-        }
+        /// For fewer new rows than this, looking each up is quicker than listing the absences.
+        const FEW: usize = 16;
+        let seen_from: Vec<_> = self.seeing(scenario).into_iter().map(|one| self.reasoner().evaluator(one)).collect();
         let contested = self.contested_subjects(&seen_from, constraints, rows.size_hint().0)?;
-        let voice = self.voice();
-        let show = |value| voice.printer().value(value);
+        let mut absent = (rows.size_hint().0 >= FEW).then(FxHashSet::default);
+        if let Some(absent) = &mut absent {
+            for (evaluator, &above) in
+                seen_from.iter().flat_map(|one| constraints.features.iter().map(move |above| (one, above)))
+            {
+                absent.extend(evaluator.lookup(Predicate::ABSENT, &[Some(above), None])?.iter().map(|row| row[1]));
+            }
+        }
         for (nth, (row, origin)) in rows.enumerate() {
             if nth % 4096 == 0 {
                 self.budget().check()?;
             }
-            let refuse = |culprit: Value, cause: String| {
-                let fact = voice.printer().fact(&Fact::new(feature, row.iter().copied()));
-                Err(Error::new(format!("`{fact}` {cause}")).blaming(culprit).at_origin(origin))
-            };
-            for (position, range) in
-                (0..2).flat_map(|position| constraints.ranges[position].iter().map(move |range| (position, range)))
-            {
-                let (value, part) = (row[position], ["domain", "range"][position]);
-                match *range {
-                    Range::Kind(kind) if value.kind() != kind => {
-                        return refuse(
-                            value,
-                            format!(
-                                "breaks the {part} of its feature: {} is a {}, not a {kind}",
-                                show(value),
-                                value.kind()
-                            ),
-                        );
-                    }
-                    Range::Concept(concept) if own.lookup(Predicate::concept(concept), &[Some(value)])?.is_empty() => {
-                        let membership = Fact::new(concept, [value]);
-                        if origin.source.path().and_then(RdfFormat::of_path).is_none() {
-                            let needed = voice.printer().fact(&membership);
-                            return refuse(
-                                value,
-                                format!("breaks the {part} of its feature: it needs `{needed}`, which does not hold"),
-                            );
-                        }
-                        gains.entry((scenario, membership)).or_insert(origin);
-                    }
-                    _ => {}
-                }
-            }
+            let stated = Stated { feature, subject: row[0], value: row[1], origin };
+            self.check_ranges(&seen_from[0], constraints, stated, gains)?;
+            let is_suspect =
+                |suspects: &Option<FxHashSet<Value>>| suspects.as_ref().is_none_or(|all| all.contains(&row[0]));
             for evaluator in &seen_from {
-                for &single in
-                    constraints.single.iter().filter(|_| contested.as_ref().is_none_or(|all| all.contains(&row[0])))
-                {
-                    let values = evaluator.lookup(Predicate::feature(single), &[Some(row[0]), None])?;
-                    let others = values.iter().map(|other| other[1]).filter(|&other| other != row[1]);
-                    let counts = |&other: &Value| !self.is_only_written(evaluator.scenario(), single, row[0], other);
-                    if let Some(other) = others.filter(counts).min() {
-                        let fact = Fact::new(single, [row[0], other]);
-                        let stated = self.whence(evaluator.scenario(), &fact);
-                        let remedy = if origin.source.path().is_some() {
-                            "retract that, or read this file `replacing` the other"
-                        } else {
-                            "retract that first"
-                        };
-                        return refuse(
-                            row[1],
-                            format!(
-                                "is a second value for a single feature: it is {} already{stated}; {remedy}",
-                                show(other)
-                            ),
-                        );
-                    }
+                for &single in constraints.single.iter().filter(|_| is_suspect(&contested)) {
+                    self.check_single(evaluator, single, stated)?;
                 }
-                for &above in constraints.features.iter().filter(|_| few || absent.contains(&row[0])) {
-                    if !evaluator.lookup(Predicate::ABSENT, &[Some(above), Some(row[0])])?.is_empty() {
-                        let absence = Fact::absence(above, row[0]);
-                        let (typed, stated) =
-                            (voice.printer().fact(&absence), self.whence(evaluator.scenario(), &absence));
-                        return refuse(feature, format!("contradicts `{typed}`{stated}; first `retract {typed}.`"));
-                    }
+                for &above in constraints.features.iter().filter(|_| is_suspect(&absent)) {
+                    self.check_not_absent(evaluator, above, stated)?;
                 }
             }
         }
         Ok(())
+    }
+
+    fn check_ranges(
+        &self,
+        evaluator: &Evaluator,
+        constraints: &Constraints,
+        stated: Stated,
+        gains: &mut Gains,
+    ) -> Result<()> {
+        for ((part, value), ranges) in
+            [("domain", stated.subject), ("range", stated.value)].into_iter().zip(&constraints.ranges)
+        {
+            for &range in ranges {
+                let cause = match range {
+                    Range::Kind(kind) if value.kind() != kind => {
+                        format!("{} is a {}, not a {kind}", self.voice().printer().value(value), value.kind())
+                    }
+                    Range::Concept(concept)
+                        if evaluator.lookup(Predicate::concept(concept), &[Some(value)])?.is_empty() =>
+                    {
+                        let membership = Fact::new(concept, [value]);
+                        if stated.origin.source.path().and_then(RdfFormat::of_path).is_some() {
+                            gains.entry((evaluator.scenario(), membership)).or_insert(stated.origin);
+                            continue;
+                        }
+                        format!("it needs `{}`, which does not hold", self.voice().printer().fact(&membership))
+                    }
+                    _ => continue,
+                };
+                return Err(self.refusal(stated, &format!("breaks the {part} of its feature: {cause}")).blaming(value));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_single(&self, evaluator: &Evaluator, single: Value, stated: Stated) -> Result<()> {
+        let values = evaluator.lookup(Predicate::feature(single), &[Some(stated.subject), None])?;
+        let counts = |&other: &Value| {
+            other != stated.value && !self.is_only_written(evaluator.scenario(), single, stated.subject, other)
+        };
+        let Some(other) = values.iter().map(|row| row[1]).filter(counts).min() else { return Ok(()) };
+        let whence = self.whence(evaluator.scenario(), &Fact::new(single, [stated.subject, other]));
+        let remedy = match stated.origin.source.path() {
+            Some(_) => "retract that, or read this file `replacing` the other",
+            None => "retract that first",
+        };
+        let cause = format!(
+            "is a second value for a single feature: it is {} already{whence}; {remedy}",
+            self.voice().printer().value(other)
+        );
+        Err(self.refusal(stated, &cause).blaming(stated.value))
+    }
+
+    fn check_not_absent(&self, evaluator: &Evaluator, feature: Value, stated: Stated) -> Result<()> {
+        if evaluator.lookup(Predicate::ABSENT, &[Some(feature), Some(stated.subject)])?.is_empty() {
+            return Ok(());
+        }
+        let absence = Fact::absence(feature, stated.subject);
+        let (typed, whence) = (self.voice().printer().fact(&absence), self.whence(evaluator.scenario(), &absence));
+        Err(self
+            .refusal(stated, &format!("contradicts `{typed}`{whence}; first `retract {typed}.`"))
+            .blaming(stated.feature))
+    }
+
+    fn refusal(&self, stated: Stated, cause: &str) -> Error {
+        let fact = self.voice().printer().fact(&Fact::new(stated.feature, [stated.subject, stated.value]));
+        Error::new(format!("`{fact}` {cause}")).at_origin(stated.origin)
     }
 
     /// Whether the value comes from a clause for the feature. A decision that goes against one has still been made,
@@ -300,7 +321,7 @@ impl Transaction {
         Ok(())
     }
 
-    /// The scenarios in which the facts of `layer` hold.
+    /// The scenarios in which the facts of `layer` hold, itself first.
     fn seeing(&self, layer: Scenario) -> Vec<Scenario> {
         let others = if layer == Scenario::SHARED { self.scenarios() } else { Vec::new() };
         [layer].into_iter().chain(others).collect()
