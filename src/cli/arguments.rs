@@ -90,6 +90,15 @@ pub(super) struct Options {
     #[arg(long, global = true)]
     pub memory: bool,
 
+    /// Use a running server, with the token in PRENTICE_TOKEN; files are still this machine's
+    #[arg(long, global = true, value_name = "URL", value_hint = ValueHint::Url)]
+    #[arg(conflicts_with_all = ["db", "memory", "time_limit", "memory_limit"])]
+    pub connect: Option<String>,
+
+    /// Let --connect send the token to another machine without TLS
+    #[arg(long, global = true)]
+    pub plain_http: bool,
+
     /// How results are printed
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: Format,
@@ -108,10 +117,11 @@ pub(super) struct Options {
 }
 
 impl Options {
-    /// The store's folder; `None` with `--memory`.
+    /// The store's folder; `None` with `--memory` or `--connect`.
     pub fn store(&self) -> Option<PathBuf> {
         let from_environment = || env::var_os("PRENTICE_DB").filter(|path| !path.is_empty()).map(PathBuf::from);
-        (!self.memory).then(|| self.db.clone().or_else(from_environment).unwrap_or_else(|| "prentice.db".into()))
+        (!self.memory && self.connect.is_none())
+            .then(|| self.db.clone().or_else(from_environment).unwrap_or_else(|| "prentice.db".into()))
     }
 
     pub fn author(&self) -> String {

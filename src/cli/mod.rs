@@ -34,6 +34,12 @@ pub fn main() -> ExitCode {
     if command.is_some() && !files.is_empty() {
         misuse("files go after the command");
     }
+    if options.connect.is_some() && (options.memory || options.db.is_some()) {
+        misuse("--connect uses the server's store, so it cannot be used with --db or --memory");
+    }
+    if options.connect.is_some() && !matches!(command, None | Some(Command::Run { .. })) {
+        misuse("--connect goes with the prompt or with `run`");
+    }
     let outcome = match command {
         None => converse(&files, &options),
         Some(Command::Run { files, execute }) => run(&files, &execute, &options),
@@ -74,6 +80,7 @@ fn converse(files: &[String], options: &Options) -> Outcome {
     if is_interactive() {
         let store = options.store();
         let keeping = store.as_ref().map_or("nothing is kept".to_owned(), |path| format!("kept in {}", path.display()));
+        let keeping = if options.connect.is_some() { "kept by the server".to_owned() } else { keeping };
         let version = env!("CARGO_PKG_VERSION");
         print(
             &Screen::stdout().line(DIM, &format!("Prentice {version}; {keeping}. Type `help`, or Ctrl-D to leave.")),
@@ -113,6 +120,9 @@ fn console(files: &[String], options: &Options) -> Result<Console> {
             nearest(missing, Arguments::command().get_subcommands().map(|command| command.get_name().to_owned()));
         let hint = near.first().map(|command| format!("; did you mean `prentice {command}`?")).unwrap_or_default();
         return Err(Error::new(format!("there is no file {missing}{hint}")));
+    }
+    if let Some(url) = &options.connect {
+        return Ok(Console::new(Rc::new(RefCell::new(serve::connect(url, options)?)), options.format));
     }
     let base = options.store().map_or_else(|| Ok(KnowledgeBase::in_memory()), KnowledgeBase::open)?;
     Ok(Console::new(session(&base, options), options.format))

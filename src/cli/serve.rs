@@ -1,4 +1,4 @@
-//! `prentice serve` and `prentice token`.
+//! `prentice serve`, `prentice token` and `--connect`.
 
 use std::env;
 use std::io::{self, Write};
@@ -11,9 +11,11 @@ use url::Url;
 use super::Outcome;
 use super::arguments::Options;
 use crate::kb::{Access, KnowledgeBase, Layout, Reply};
-use crate::model::{Error, Table};
+use crate::model::{Error, Result, Table};
 use crate::render::{Format, print};
-use crate::server::{DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Server, Settings, TokenFile, Tokens, new_token};
+use crate::server::{
+    DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Destination, RemoteSession, Server, Settings, TokenFile, Tokens, new_token,
+};
 
 #[derive(Debug, Args)]
 pub(super) struct Serving {
@@ -64,8 +66,17 @@ pub(super) enum Right {
     Administer,
 }
 
+pub(super) fn connect(url: &str, options: &Options) -> Result<RemoteSession> {
+    RemoteSession::connect(&Destination {
+        url: url.to_owned(),
+        token: token_from_environment(),
+        allows_plain_http: options.plain_http,
+        certificates: env::var_os("SSL_CERT_FILE").map(Into::into),
+    })
+}
+
 /// The token that the environment gives to server and client alike.
-pub(super) fn token_from_environment() -> Option<String> {
+fn token_from_environment() -> Option<String> {
     env::var("PRENTICE_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty())
 }
 

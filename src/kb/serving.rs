@@ -12,6 +12,15 @@ use crate::syntax::Parameters;
 #[derive(Clone)]
 pub struct Recollection(Client);
 
+/// Which of an author's sessions made a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Maker {
+    This,
+    /// One that is still open, and so perhaps another person with the same token.
+    Another,
+    Unknown,
+}
+
 impl Recollection {
     /// Takes over what differs between `before` and `after`, and so keeps what a request that ran
     /// at the same time has changed.
@@ -62,6 +71,16 @@ impl Session {
         self.client.access = Some(access);
     }
 
+    /// Keeps `undo` away from the commits of the author's other sessions.
+    pub fn set_makers(&mut self, maker_of: impl Fn(u64) -> Maker + Send + Sync + 'static) {
+        self.client.maker_of = Some(Arc::new(maker_of));
+    }
+
+    /// Whether the last transaction changed something.
+    pub fn has_committed(&self) -> bool {
+        self.has_committed
+    }
+
     pub fn set_supervisor(&mut self, supervisor: Arc<dyn Supervisor>) {
         self.supervisor = Some(supervisor);
     }
@@ -79,10 +98,11 @@ impl Session {
     }
 
     pub fn recollection(&self) -> Recollection {
-        Recollection(self.client.clone())
+        Recollection(Client { maker_of: None, ..self.client.clone() })
     }
 
     pub fn recall(&mut self, recollection: &Recollection) {
-        self.client = Client { access: self.client.access, ..recollection.0.clone() };
+        self.client =
+            Client { access: self.client.access, maker_of: self.client.maker_of.take(), ..recollection.0.clone() };
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use super::state::State;
 use super::transaction::{Outcome, Transaction};
 use super::voice::Voice;
-use super::{Access, Files, LocalFiles, Reply};
+use super::{Access, Files, LocalFiles, Maker, Reply};
 use crate::learn::Candidate;
 use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Step, Supervisor, Value};
 use crate::store::Store;
@@ -34,6 +34,7 @@ pub struct Session {
     pub(super) supervisor: Option<Arc<dyn Supervisor>>,
     /// The commit that the last transaction made; or, if it changed nothing, the one that it read.
     pub(super) commit: u64,
+    pub(super) has_committed: bool,
     limits: Limits,
     cancelled: Arc<AtomicBool>,
     progress: Arc<AtomicU64>,
@@ -44,6 +45,8 @@ pub struct Session {
 pub(crate) struct Client {
     /// `None` for the operator, who has the store's own files.
     pub access: Option<Access>,
+    /// Set where several sessions share an author.
+    pub maker_of: Option<Arc<dyn Fn(u64) -> Maker + Send + Sync>>,
     pub scenario: Scenario,
     pub solved: Arc<Vec<(Scenario, Step)>>,
     pub discovered: Arc<Vec<Candidate>>,
@@ -70,6 +73,7 @@ impl KnowledgeBase {
             author: author.to_owned(),
             client: Client {
                 access: None,
+                maker_of: None,
                 scenario: Scenario::SHARED,
                 solved: Arc::default(),
                 discovered: Arc::default(),
@@ -77,6 +81,7 @@ impl KnowledgeBase {
             files: Arc::new(LocalFiles),
             supervisor: None,
             commit: 0,
+            has_committed: false,
             limits: Limits::default(),
             cancelled: Arc::default(),
             progress: Arc::default(),
@@ -189,7 +194,8 @@ impl Session {
             let budget = transaction.budget().clone();
             let mut replies = work(&mut transaction)?;
             let Outcome { state, changes, client, outputs, undoes, notes } = transaction.finish()?;
-            self.commit = before.number + u64::from(!changes.is_empty());
+            self.has_committed = !changes.is_empty();
+            self.commit = before.number + u64::from(self.has_committed);
             if !changes.is_empty() {
                 self.permit_changes(&changes, undoes)?;
                 self.supervisor.iter().for_each(|supervisor| supervisor.hurry());

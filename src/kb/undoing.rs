@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Reply;
 use super::transaction::Transaction;
+use super::{Maker, Reply};
 use crate::model::{
     Change, Commit, Declaration, Direction, Error, ErrorKind, Fact, Origin, Predicate, Record, Result, Scenario,
     Source, Step, Tree, Value,
@@ -70,6 +70,7 @@ impl Transaction {
     fn last_own_commit(&self) -> Result<(Arc<Commit>, Vec<Arc<Commit>>)> {
         let store = self.base.store();
         let (mut undone, mut later) = (FxHashSet::default(), Vec::new());
+        let mut anothers = None;
         for number in (1..=self.before.number).rev() {
             self.budget().check()?;
             let entry = store.entry(number)?;
@@ -77,12 +78,22 @@ impl Transaction {
             if undone.contains(&number) {
                 continue;
             }
-            if entry.undoes.is_none() && entry.stamp.author == self.stamp.author {
+            let is_own = entry.undoes.is_none() && entry.stamp.author == self.stamp.author;
+            let maker = self.client.maker_of.as_ref().filter(|_| is_own).map_or(Maker::This, |of| of(number));
+            if maker == Maker::Another {
+                anothers.get_or_insert(number);
+            } else if maker == Maker::Unknown && anothers.is_some() {
+                break;
+            } else if is_own {
                 let in_effect = later.into_iter().filter(|&(_, undoes)| Option::is_none_or(undoes, |n| n < number));
                 let later = in_effect.map(|(number, _)| store.commit(number)).collect::<Result<_>>()?;
                 return Ok((store.commit(number)?, later));
             }
             later.push((number, entry.undoes));
+        }
+        if let Some(number) = anothers {
+            let message = format!("commit {number} was made in another open session of this token; undo it there");
+            return Err(Error::new(message));
         }
         Err(Error::new(format!("{} has no commit left to undo; `history.` lists everyone's", self.stamp.author)))
     }

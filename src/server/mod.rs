@@ -6,23 +6,29 @@
 mod failure;
 mod guard;
 mod listening;
+mod openapi;
+mod remote;
 mod run;
 mod sessions;
 mod tokens;
+mod transfers;
 mod turns;
+mod typed;
 mod uploads;
 mod values;
 mod wire;
 mod work;
 mod workbench;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::routing::{get, post};
+use axum::routing::{any, get, post, put};
 use url::Url;
 
 pub use listening::Server;
+pub use remote::{Destination, RemoteSession};
 pub use tokens::{TokenFile, Tokens, new_token};
 
 use self::sessions::Sessions;
@@ -47,18 +53,26 @@ struct App {
     base: KnowledgeBase,
     settings: Settings,
     sessions: Sessions,
-    turns: std::sync::Arc<Turns>,
+    turns: Arc<Turns>,
 }
 
-fn routes(app: std::sync::Arc<App>) -> Router {
+fn routes(app: Arc<App>) -> Router {
     Router::new()
         .route("/v1/run", post(run::run))
+        .route("/v1/query", post(typed::query))
+        .route("/v1/solve", post(typed::solve))
+        .route("/v1/decide", post(typed::decide))
+        .route("/v1/feedback", post(typed::feedback))
+        .route("/v1/audit", get(typed::audit))
+        .route("/v1/files/{name}", put(transfers::upload).delete(transfers::withdraw))
+        .route("/v1/backup", get(transfers::backup))
+        .route("/v1/openapi.json", get(openapi::document))
         .route("/v1/complete", get(run::complete))
         .route("/v1/health", get(run::health))
         .route("/v1/status", get(run::status))
         .route("/v1/sessions/{id}", get(sessions::progress).delete(sessions::close))
         .route("/v1/sessions/{id}/cancel", post(sessions::cancel))
-        .route("/v1/{*unknown}", axum::routing::any(failure::no_such_endpoint))
+        .route("/v1/{*unknown}", any(failure::no_such_endpoint))
         .method_not_allowed_fallback(failure::wrong_method)
         .with_state(app.clone())
         .merge(workbench::routes())

@@ -14,8 +14,8 @@ use super::tokens::Caller;
 use super::uploads::Uploads;
 use super::values::{Argument, parameters};
 use super::wire::{Alias, Answer, Contents, Results, json_response};
-use super::work::{Body, Job, Options, perform};
-use crate::kb::{Access, Reply, Session};
+use super::work::{Body, Options, perform};
+use crate::kb::{Access, Session};
 use crate::model::{Error, Result, Value};
 
 const MOST_COMPLETIONS: usize = 1000;
@@ -105,12 +105,10 @@ pub(super) async fn run(State(app): State<Arc<App>>, caller: Caller, body: Body)
                 _ => Err(Error::new("the request needs either `text` or `file`")),
             }
         };
-        let replies = match &request.session {
-            Some(id) => job.app.sessions.within(job.caller, id, &mut job.session, work)?,
-            None => work(&mut job.session)?,
-        };
+        let replies = job.app.sessions.within(job.caller, request.session.as_deref(), &mut job.session, work)?;
         let files = uploads.take_written().map(|(name, bytes)| (name, Contents::of(&bytes))).collect();
-        Ok(json_response(&Results { files, ..results(job, &replies) }))
+        let (results, commit) = (replies.iter().map(Answer::of).collect(), job.session.commit());
+        Ok(json_response(&Results { ok: true, results, commit, scenario: job.session.scenario(), files }))
     })
     .await
 }
@@ -150,14 +148,4 @@ pub(super) async fn status(State(app): State<Arc<App>>, caller: Caller) -> Respo
         slow_requests: app.turns.slow_count(),
         value_bytes: Value::interned_bytes(),
     })
-}
-
-pub(super) fn results<'a>(job: &Job, replies: &'a [Reply]) -> Results<'a> {
-    Results {
-        ok: true,
-        results: replies.iter().map(Answer::of).collect(),
-        commit: job.session.commit(),
-        scenario: job.session.scenario(),
-        files: BTreeMap::new(),
-    }
 }

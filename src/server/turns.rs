@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use crate::model::{Error, ErrorKind, Limits, Result, Supervisor, Value};
 
 const SLICE: Duration = Duration::from_millis(10);
+const TRIAL: Duration = Duration::from_millis(4);
 /// How often a request that is held back looks at its clock and its client.
 const NAP: Duration = Duration::from_millis(100);
 /// Each holds a thread. Past this many, the one that has run longest is stopped.
@@ -26,10 +27,19 @@ pub(super) struct Turns {
     slow: Mutex<Vec<Slow>>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Lane {
+    /// On a thread that other connections need, so it is cancelled as soon as it proves slow.
+    Trial,
+    Ordinary,
+    WithFiles,
+}
+
 /// One request's place among the others. It belongs to the thread that made it.
 #[derive(Debug)]
 pub(super) struct Turn {
     turns: Arc<Turns>,
+    lane: Lane,
     thread: Thread,
     started: Instant,
     /// When the running slice ends, in microseconds from `started`.
@@ -58,16 +68,17 @@ impl Turns {
     }
 
     /// The caller must [`Turn::leave`] when the request ends.
-    pub fn enter(self: &Arc<Turns>, cancelled: Arc<AtomicBool>, brings_files: bool) -> Turn {
+    pub fn enter(self: &Arc<Turns>, cancelled: Arc<AtomicBool>, lane: Lane) -> Turn {
         Turn {
             turns: self.clone(),
+            lane,
             thread: thread::current(),
             started: Instant::now(),
-            slice_ends: AtomicU64::new(SLICE.as_micros() as u64),
+            slice_ends: AtomicU64::new(if lane == Lane::Trial { TRIAL } else { SLICE }.as_micros() as u64),
             is_slow: AtomicBool::new(false),
             is_hurried: AtomicBool::new(false),
             bytes: AtomicUsize::new(0),
-            value_ceiling: if brings_files {
+            value_ceiling: if lane == Lane::WithFiles {
                 usize::MAX
             } else {
                 Value::interned_bytes_of_thread() + MOST_NEW_VALUE_BYTES
@@ -145,6 +156,9 @@ impl Supervisor for Turn {
         // A pool's thread is not held back, because other requests need it too.
         if !is_due || thread::current().id() != self.thread.id() {
             return Ok(());
+        }
+        if self.lane == Lane::Trial {
+            return Err(Error::of_kind(ErrorKind::Cancelled, "the request needs a thread of its own"));
         }
         if Value::interned_bytes_of_thread() > self.value_ceiling {
             let message = format!(

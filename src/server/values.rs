@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use utoipa::ToSchema;
 
+use crate::kb::Described;
 use crate::model::{Error, Result};
-use crate::syntax::{Parameter, Parameters};
+use crate::syntax::{Parameter, Parameters, Phrase};
 
 /// A string is a name and a number is a number. Any kind can be spelled out as an object with one
 /// key: `name`, `iri`, `text`, `number`, `date`, or `typed` for a value, fact, task, step or condition
@@ -16,6 +17,42 @@ use crate::syntax::{Parameter, Parameters};
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[schema(value_type = Value, examples("USA", 0.25, json!({"date": "2024-03-01"}), json!({"text": "any words"})))]
 pub(super) struct Argument(pub Json);
+
+/// A fact, task or solution: an array of its name and its arguments, or a string as it would be typed.
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[schema(value_type = Value, examples(json!(["income", "ann", 30000]), "no guarantor(ann)"))]
+pub(super) struct Form(Json);
+
+impl Form {
+    pub fn phrase(self) -> Result<Phrase> {
+        match self.0 {
+            Json::String(typed) => Ok(Phrase::Typed(typed)),
+            Json::Array(ref parts) if let [Json::String(name), arguments @ ..] = &parts[..] => {
+                let arguments = list(arguments).map_err(|error| Error::new(format!("in `{name}`: {error}")))?;
+                Ok(Phrase::Parts(name.clone(), arguments))
+            }
+            _ => Err(Error::new(r#"a fact or task is written as ["name", argument, …], or as it would be typed"#)),
+        }
+    }
+}
+
+pub(super) fn phrases(forms: Vec<Form>) -> Result<Vec<Phrase>> {
+    forms.into_iter().map(Form::phrase).collect()
+}
+
+pub(super) fn described(
+    object: Option<Argument>,
+    concept: Option<String>,
+    values: BTreeMap<String, Argument>,
+) -> Result<Described> {
+    let of_feature = |(feature, argument): (String, Argument)| {
+        let values = if argument.0.is_null() { list(&[]) } else { argument.parameter() };
+        let values = values.map_err(|error| Error::new(format!("in `{feature}`: {error}")))?;
+        Ok((feature, values))
+    };
+    let object = object.map(|object| object.parameter()).transpose()?;
+    Ok(Described { object, concept, values: values.into_iter().map(of_feature).collect::<Result<_>>()? })
+}
 
 impl Argument {
     pub fn parameter(&self) -> Result<Parameter> {
@@ -40,7 +77,7 @@ fn parameter(json: &Json) -> Result<Parameter> {
             number(digits.as_str()).map(Parameter::number)
         }
         (Json::Bool(truth), _) => Ok(Parameter::name(&truth.to_string())),
-        (Json::Array(items), _) => items.iter().map(parameter).collect::<Result<Vec<_>>>().map(Parameter::list),
+        (Json::Array(items), _) => list(items),
         (_, Some(("number", Json::String(digits)))) => number(digits).map(Parameter::number),
         (_, Some(("iri", Json::String(iri)))) => Ok(Parameter::iri(iri)),
         (_, Some(("text", Json::String(text)))) => Ok(Parameter::text(text)),
@@ -52,6 +89,10 @@ fn parameter(json: &Json) -> Result<Parameter> {
             "a value is a string, a number, or an object with one of `name`, `iri`, `text`, `number`, `date` and `typed`",
         )),
     }
+}
+
+fn list(items: &[Json]) -> Result<Parameter> {
+    items.iter().map(parameter).collect::<Result<Vec<_>>>().map(Parameter::list)
 }
 
 pub(super) fn number(digits: &str) -> Result<Decimal> {

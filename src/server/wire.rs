@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value as Json};
 use utoipa::ToSchema;
 
 use crate::exchange::cell_json;
@@ -45,6 +46,10 @@ pub(super) struct Answer<'a> {
     /// The columns whose numbers are computed measures, and so not exact.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     measures: Vec<&'a str>,
+    /// Figures about the result as a whole.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    #[schema(value_type = Object)]
+    summary: Map<String, Json>,
     /// What happened, in whole sentences.
     notes: &'a [String],
     /// The natural next step.
@@ -115,6 +120,7 @@ impl Answer<'_> {
             layout,
             shown,
             measures: (0..columns.len()).filter(is_measure).map(|position| columns[position].as_str()).collect(),
+            summary: reply.summary.iter().map(|(key, cell)| (key.clone(), cell_json(cell))).collect(),
             notes: &reply.notes,
             hint: reply.hint.as_deref(),
             commit: None,

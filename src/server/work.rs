@@ -8,18 +8,22 @@ use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Query, Request};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
+use axum::response::Response;
 use serde::de::DeserializeOwned;
 
 use super::App;
 use super::failure::{Failure, Outcome};
 use super::tokens::Caller;
-use super::turns::Turn;
+use super::turns::{Lane, Turn};
 use super::uploads::Uploads;
-use crate::kb::Session;
-use crate::model::{Error, Result};
+use super::wire::{Answer, json_response};
+use crate::kb::{Reply, Session};
+use crate::model::{Error, ErrorKind, Result};
 
 /// How long a client may take to send a body.
 const UPLOAD_PATIENCE: Duration = Duration::from_secs(300);
+
+const SMALL_BYTES: usize = 16 << 10;
 
 /// A request's body, within the limit of size.
 pub(super) struct Body(pub Bytes);
@@ -42,25 +46,65 @@ pub(super) async fn perform<T: Send + 'static>(
     caller: Caller,
     work: impl FnOnce(&mut Job) -> Result<T> + Send + 'static,
 ) -> Outcome<T> {
-    let mut session = app.base.session(&caller.name);
-    session.set_access(caller.access);
-    session.set_limits(app.settings.limits);
-    session.set_files(Arc::new(Uploads::none(&caller)));
+    let session = open_session(&app, &caller);
     let _until_dropped = CancelOnDrop(session.cancel_flag());
     let outcome = tokio::task::spawn_blocking(move || {
-        let turn = Arc::new(app.turns.enter(session.cancel_flag(), false));
-        session.set_supervisor(turn.clone());
-        work(&mut Job { app: &app, caller: &caller, session, turn })
+        let turn = app.turns.enter(session.cancel_flag(), Lane::Ordinary);
+        work(&mut Job::new(&app, &caller, session, turn))
     });
     let crash = |_| Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed on this request; see its log");
     Ok(outcome.await.map_err(crash)??)
 }
 
-impl Job<'_> {
+/// As [`perform`], for `work` that changes nothing. Most such requests take less time than handing
+/// them to another thread does, so a small one is first tried here, for a moment.
+pub(super) async fn perform_reading(
+    app: Arc<App>,
+    caller: Caller,
+    body: Body,
+    work: fn(&mut Job, &Body) -> Result<Response>,
+) -> Outcome {
+    if body.0.len() <= SMALL_BYTES {
+        let session = open_session(&app, &caller);
+        let turn = app.turns.enter(session.cancel_flag(), Lane::Trial);
+        match work(&mut Job::new(&app, &caller, session, turn), &body) {
+            Err(error) if error.kind() == ErrorKind::Cancelled => {}
+            outcome => return Ok(outcome?),
+        }
+    }
+    perform(app, caller, move |job| work(job, &body)).await
+}
+
+fn open_session(app: &App, caller: &Caller) -> Session {
+    let mut session = app.base.session(&caller.name);
+    session.set_access(caller.access);
+    session.set_limits(app.settings.limits);
+    session.set_files(Arc::new(Uploads::none(caller)));
+    session
+}
+
+impl<'a> Job<'a> {
+    fn new(app: &'a App, caller: &'a Caller, mut session: Session, turn: Turn) -> Job<'a> {
+        let turn = Arc::new(turn);
+        session.set_supervisor(turn.clone());
+        Job { app, caller, session, turn }
+    }
+
+    pub fn enter(&mut self, scenario: Option<String>) -> Result<()> {
+        scenario.map_or(Ok(()), |name| self.session.set_scenario(&name))
+    }
+
+    /// A response that is one result.
+    pub fn answer(&self, reply: &Reply) -> Response {
+        let mut answer = Answer::of(reply);
+        answer.commit = Some(self.session.commit());
+        json_response(&answer)
+    }
+
     pub fn set_files(&mut self, uploads: Arc<Uploads>) {
         if !uploads.is_empty() {
             self.turn.leave();
-            self.turn = Arc::new(self.app.turns.enter(self.session.cancel_flag(), true));
+            self.turn = Arc::new(self.app.turns.enter(self.session.cancel_flag(), Lane::WithFiles));
             self.session.set_supervisor(self.turn.clone());
         }
         self.session.set_files(uploads);

@@ -17,8 +17,8 @@ mod statement;
 mod tests;
 
 pub use grammar::{function_names, keywords};
-pub use parameters::{Parameter, Parameters};
-pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_value};
+pub use parameters::{Parameter, Parameters, Phrase};
+pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_task, parse_value};
 pub use place::offset_in_line;
 pub use printer::Printer;
 pub use quoting::{is_plain_name, is_unprintable};

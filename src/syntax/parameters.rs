@@ -4,6 +4,7 @@
 //! placeholder. So whatever it holds, it cannot add to the statement around it, or end it.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use jiff::civil::Date;
 use rust_decimal::Decimal;
@@ -12,8 +13,8 @@ use super::lexer::{Tok, token_at, tokens};
 use super::place::Anchor;
 use super::quoting::{is_plain_name, quote, quote_iri};
 use super::reader::Reader;
-use super::{Names, Role, Written};
-use crate::model::{Error, Result, Value};
+use super::{Names, Role, Written, parse_atom, parse_task, parse_value};
+use crate::model::{Atom, Error, MAX_ARITY, Result, Term, Value};
 
 /// The items that a placeholder stands for, each as it would be typed. Most have just one.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +23,15 @@ pub struct Parameter(Vec<String>);
 /// Parameters by their names, without the `$`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Parameters(BTreeMap<String, Parameter>);
+
+/// A fact, task or solution that is given outside any statement.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Phrase {
+    /// As it would be typed.
+    Typed(String),
+    /// Its name, and a list of its arguments.
+    Parts(String, Parameter),
+}
 
 impl Parameter {
     pub fn name(name: &str) -> Parameter {
@@ -53,6 +63,41 @@ impl Parameter {
     pub fn list(items: impl IntoIterator<Item = Parameter>) -> Parameter {
         Parameter(items.into_iter().flat_map(|item| item.0).collect())
     }
+
+    pub fn values(&self, names: &dyn Names) -> Result<Vec<Value>> {
+        self.0.iter().map(|item| parse_value(item, names)).collect()
+    }
+}
+
+impl Phrase {
+    /// `role` is that of its name.
+    pub fn atom(&self, role: Role, names: &dyn Names) -> Result<Atom> {
+        match self {
+            Phrase::Typed(text) if role == Role::Label => parse_task(text, names),
+            Phrase::Typed(text) => parse_atom(text, names),
+            Phrase::Parts(name, arguments) if (1..=MAX_ARITY).contains(&arguments.0.len()) => {
+                let name = names.resolve(Written::Plain(name), role).map_err(Error::new)?;
+                Ok(Atom::new(name, arguments.values(names)?.into_iter().map(Term::Value)))
+            }
+            Phrase::Parts(name, _) => Err(Error::new(format!("`{name}` must have 1 to {MAX_ARITY} arguments"))),
+        }
+    }
+}
+
+/// For a person to read, never for parsing.
+impl fmt::Display for Parameter {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&Vec::from_iter(self.0.iter().map(|item| without_needless_quotes(item))).join(", "))
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Phrase::Typed(text) => out.write_str(text),
+            Phrase::Parts(name, arguments) => write!(out, "{name}({arguments})"),
+        }
+    }
 }
 
 impl Parameters {
@@ -76,9 +121,8 @@ impl Parameters {
             if out.len() + token.start - done > length {
                 return out + &text[done..token.start] + "…";
             }
-            if let Some(Parameter(items)) = token.of(text).strip_prefix('$').and_then(|name| self.0.get(name)) {
-                let items: Vec<&str> = items.iter().map(|item| without_needless_quotes(item)).collect();
-                out = out + &text[done..token.start] + &items.join(", ");
+            if let Some(parameter) = token.of(text).strip_prefix('$').and_then(|name| self.0.get(name)) {
+                out = out + &text[done..token.start] + &parameter.to_string();
                 done = token.end;
             }
         }

@@ -106,6 +106,11 @@ pub fn parse_atom(text: &str, names: &dyn Names) -> Result<Atom> {
     parse_piece(text, names, |reader| reader.atom_or_absence())
 }
 
+/// `test(?w)`: a task or solution.
+pub fn parse_task(text: &str, names: &dyn Names) -> Result<Atom> {
+    parse_piece(text, names, |reader| reader.atom(Role::Label))
+}
+
 fn parse_piece<T>(text: &str, names: &dyn Names, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
     let mut reader = Reader::new(Anchor::start_of(text), token_at(text, 0), names);
     let piece = read(&mut reader)?;

@@ -10,6 +10,7 @@ mod history;
 mod layers;
 mod rdf;
 mod scripts;
+mod server;
 mod sql;
 mod stores;
 mod support;

@@ -99,7 +99,14 @@ fn xml_declaration(xml: &str) -> &str {
 }
 
 fn file_url(path: &str) -> Result<String> {
-    let url = std::path::absolute(path).ok().and_then(|path| url::Url::from_file_path(path).ok());
+    // A file that a client sent has a URL for its name, and no place on this machine.
+    let url = match path.split_once("://").filter(|_| !std::path::Path::new(path).is_absolute()) {
+        Some((scheme, rest)) => url::Url::parse(&format!("{scheme}:/")).ok().map(|mut url| {
+            url.set_path(rest);
+            url
+        }),
+        None => std::path::absolute(path).ok().and_then(|path| url::Url::from_file_path(path).ok()),
+    };
     let url = url.ok_or_else(|| Error::new("the file's path makes no URL; give `base <IRI>`"))?;
     // A URL may have these in its path, but an IRI may not.
     Ok(['[', ']', '|', '^'].iter().fold(url.into(), |url, &c| url.replace(c, &format!("%{:X}", c as u8))))

@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn atom(&mut self, role: Role) -> Result<Atom> {
+    pub(in crate::syntax) fn atom(&mut self, role: Role) -> Result<Atom> {
         if self.at(Tok::Parameter) && self.peek() != Tok::Open {
             return self.bound(|inner| inner.atom(role));
         }

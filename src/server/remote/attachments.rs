@@ -1,0 +1,150 @@
+//! The client's files that go with a request, and those that come back.
+//!
+//! The client finds them by reading the statements itself. So a server can neither ask for a file
+//! that the user did not name, nor have one written.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value as Json, json};
+
+use crate::kb::{Files, LocalFiles, UPLOADS};
+use crate::model::{Error, ErrorKind, Result, Value};
+use crate::server::uploads::{normalised, own_path};
+use crate::server::wire::{Alias, Contents};
+use crate::syntax::{Forgettable, Names, Parser, Role, Statement, Written};
+
+/// The server refuses files that load one another less deeply than this, and says so.
+const DEEPEST: usize = 40;
+
+pub(super) struct Attachments {
+    /// How many more bytes of files the server would take.
+    room: usize,
+    most: usize,
+    depth: usize,
+    /// These three go by each file's place on this machine.
+    sent: BTreeMap<String, Contents>,
+    loaded: BTreeSet<String>,
+    outputs: BTreeSet<String>,
+    aliases: Vec<Alias>,
+}
+
+impl Attachments {
+    pub fn up_to(most: usize) -> Attachments {
+        let (sent, loaded, outputs) = Default::default();
+        Attachments { room: most, most, depth: 0, sent, loaded, outputs, aliases: Vec::new() }
+    }
+
+    /// Takes in every file that `text` names. A statement with a mistake is left for the server to refuse.
+    pub fn gather(&mut self, text: &str, file: Option<&str>) -> Result<()> {
+        let mut parser = Parser::new(text, file);
+        while let Some(Ok(parsed)) = parser.next(&AnyNames) {
+            self.attach_for(&parsed.statement, file).map_err(|error| parser.locate(&parsed, error))?;
+        }
+        Ok(())
+    }
+
+    pub fn load(&mut self, path: &str, beside: Option<&str>) -> Result<()> {
+        let located = self.locate(path, beside)?;
+        if self.depth == DEEPEST || !self.loaded.insert(located.clone()) {
+            return Ok(());
+        }
+        let bytes = self.send(&located)?;
+        self.depth += 1;
+        self.gather(&encoding_rs::UTF_8.decode(&bytes).0, Some(&located))?;
+        self.depth -= 1;
+        Ok(())
+    }
+
+    pub fn add_to(&self, request: &mut Json) {
+        request["files"] = json!(self.sent);
+        request["aliases"] = json!(self.aliases);
+        request["download"] = json!(!self.outputs.is_empty());
+    }
+
+    pub fn write(&self, mut received: BTreeMap<String, Contents>) -> Result<()> {
+        for located in &self.outputs {
+            if let Some(contents) = received.remove(&normalised(located)) {
+                LocalFiles.stage(located, &contents.into_bytes()?)?()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Points an error at the file on this machine, rather than at the server's name for it.
+    pub fn localise(&self, error: Error) -> Error {
+        let Some(mut place) = error.place().cloned() else { return error };
+        let is_it = |located: &&String| place.file.as_deref().map(own_path) == Some(&normalised(located));
+        place.file = self.sent.keys().find(is_it).cloned().or(place.file);
+        Error::of_kind(error.kind(), error.message()).at(place)
+    }
+
+    fn attach_for(&mut self, statement: &Statement, beside: Option<&str>) -> Result<()> {
+        match statement {
+            Statement::Load { path, replacing } => {
+                replacing.iter().try_for_each(|path| self.locate(path, beside).map(drop))?;
+                self.load(path, beside)
+            }
+            Statement::Import { path, replacing, .. } => {
+                replacing.iter().try_for_each(|path| self.locate(path, beside).map(drop))?;
+                let located = self.locate(path, beside)?;
+                self.send(&located).map(drop)
+            }
+            Statement::Forget(Forgettable::File(path)) => self.locate(path, beside).map(drop),
+            Statement::Export { path, from } => {
+                from.iter().try_for_each(|inner| self.attach_for(inner, beside))?;
+                self.expect(path, beside)
+            }
+            Statement::Dump(path) | Statement::Compile { path, .. } => self.expect(path, beside),
+            Statement::Try(inner) | Statement::At(_, inner) => self.attach_for(inner, beside),
+            _ => Ok(()),
+        }
+    }
+
+    fn locate(&mut self, path: &str, beside: Option<&str>) -> Result<String> {
+        if path.starts_with(UPLOADS) {
+            return Ok(path.to_owned());
+        }
+        let located = LocalFiles.locate(path, beside)?;
+        self.aliases.push(Alias { path: path.to_owned(), beside: beside.map(str::to_owned), file: located.clone() });
+        Ok(located)
+    }
+
+    fn send(&mut self, located: &str) -> Result<Vec<u8>> {
+        let bytes = LocalFiles.read(located)?;
+        if !self.sent.contains_key(located) {
+            self.room = self.room.checked_sub(bytes.len()).ok_or_else(|| too_large(self.most))?;
+            let as_text = str::from_utf8(&bytes).map(|text| Contents::Text(text.to_owned()));
+            self.sent.insert(located.to_owned(), as_text.unwrap_or_else(|_| Contents::of(&bytes)));
+        }
+        Ok(bytes)
+    }
+
+    /// Finds out now if the file cannot be written, while nothing has been committed.
+    fn expect(&mut self, path: &str, beside: Option<&str>) -> Result<()> {
+        let located = self.locate(path, beside)?;
+        drop(LocalFiles.stage(&located, &[])?);
+        self.outputs.insert(located);
+        Ok(())
+    }
+}
+
+pub(super) fn too_large(most: usize) -> Error {
+    let message = format!("this is more than the {} MB that the server takes at once (--request-limit)", most >> 20);
+    Error::of_kind(ErrorKind::Limit, message)
+}
+
+/// Only the server knows the prefixes, and only paths matter here.
+struct AnyNames;
+
+impl Names for AnyNames {
+    fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value, String> {
+        Ok(match written {
+            Written::Plain(name) => Value::name(name),
+            Written::Prefixed(prefix, local) => Value::iri(&format!("{prefix}:{local}")),
+        })
+    }
+
+    fn abbreviate(&self, _: Value) -> Option<Written<'_>> {
+        None
+    }
+}

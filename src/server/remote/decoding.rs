@@ -1,0 +1,78 @@
+//! A server's JSON as the replies and errors that a local session would have given.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value as Json};
+
+use crate::kb::{Layout, Reply};
+use crate::model::{Cell, Error, ErrorKind, Place, Table};
+use crate::server::values::number;
+use crate::server::wire::{Cause, Contents};
+
+#[derive(Deserialize)]
+pub(super) struct Received {
+    pub results: Vec<Answer>,
+    pub scenario: Option<String>,
+    #[serde(default)]
+    pub files: BTreeMap<String, Contents>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Answer {
+    rows: Vec<Map<String, Json>>,
+    columns: Vec<String>,
+    layout: Layout,
+    shown: Option<Vec<String>>,
+    #[serde(default)]
+    measures: Vec<String>,
+    #[serde(default)]
+    summary: Map<String, Json>,
+    notes: Vec<String>,
+    hint: Option<String>,
+}
+
+impl Answer {
+    pub fn into_reply(self) -> Reply {
+        let cells = |mut row: Map<String, Json>| {
+            let mut take = |column| cell(row.swap_remove(column).unwrap_or_default(), self.measures.contains(column));
+            self.columns.iter().map(&mut take).collect()
+        };
+        let rows = self.rows.into_iter().map(cells).collect();
+        // A layout's columns are static, so these few bytes stay until the prompt ends.
+        let kept = |shown: Vec<String>| &*Vec::from_iter(shown.into_iter().map(|column| &*column.leak())).leak();
+        let layout = self.shown.map_or(self.layout, |shown| Layout::Columns(kept(shown)));
+        let summary = self.summary.into_iter().map(|(key, json)| (key, cell(json, false))).collect();
+        Reply { table: Table { columns: self.columns, rows }, layout, summary, notes: self.notes, hint: self.hint }
+    }
+}
+
+impl Cause {
+    pub(super) fn into_error(self) -> Error {
+        let kind = match self.kind.as_str() {
+            "incomplete" => ErrorKind::Incomplete,
+            "forbidden" => ErrorKind::Forbidden,
+            "limit" => ErrorKind::Limit,
+            "cancelled" => ErrorKind::Cancelled,
+            "storage" => ErrorKind::Storage,
+            _ => ErrorKind::Invalid,
+        };
+        let [line, column, length] = [self.line, self.column, self.length].map(Option::unwrap_or_default);
+        let (error, place) =
+            (Error::of_kind(kind, self.message), Place { file: self.file, line, column, length, text: self.text });
+        if place == Place::default() { error } else { error.at(place) }
+    }
+}
+
+fn cell(json: Json, is_measure: bool) -> Cell {
+    match json {
+        Json::Null | Json::Object(_) => Cell::Null,
+        Json::Bool(truth) => Cell::Bool(truth),
+        Json::Number(digits) => match number(digits.as_str()) {
+            Ok(exact) if !is_measure => Cell::Number(exact),
+            _ => digits.as_f64().map_or(Cell::Null, Cell::Float),
+        },
+        Json::String(text) => Cell::Text(text),
+        Json::Array(items) => Cell::list(items.into_iter().map(|item| cell(item, is_measure))),
+    }
+}

@@ -1,0 +1,108 @@
+//! The HTTP connection to a server.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use ureq::Agent;
+use ureq::http::{Request, Response};
+use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
+use url::{Host, Url};
+
+use super::decoding::Received;
+use crate::model::{Error, ErrorKind, Result};
+use crate::server::wire::Refusal;
+
+/// For connecting, and for any request that runs no statement.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A server, and how to get in.
+pub struct Destination {
+    /// It may be a workbench link, with the token after its `#`.
+    pub url: String,
+    pub token: Option<String>,
+    /// Whether the token may cross a network without TLS.
+    pub allows_plain_http: bool,
+    /// The certificates to trust, in place of the public authorities.
+    pub certificates: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub(super) struct Link {
+    agent: Agent,
+    /// With no credentials, query or fragment, and no final slash.
+    root: String,
+    credentials: String,
+}
+
+impl Link {
+    pub fn to(destination: &Destination) -> Result<Link> {
+        let url = Url::parse(&destination.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.ok_or_else(|| Error::new("--connect takes a URL such as http://127.0.0.1:7470"))?;
+        let root = url.origin().ascii_serialization() + url.path().trim_end_matches('/');
+        let is_local = match url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+            Some(Host::Ipv6(address)) => address.is_loopback() || address.is_unspecified(),
+            host => host == Some(Host::Domain("localhost")),
+        };
+        if url.scheme() == "http" && !is_local && !destination.allows_plain_http {
+            return Err(Error::new(format!(
+                "the token would travel to {root} in the clear; use https, or --plain-http on a network that you trust"
+            )));
+        }
+        let token =
+            url.fragment().and_then(|fragment| fragment.strip_prefix("token=")).or(destination.token.as_deref());
+        let token = token.ok_or_else(|| Error::new("the server needs a token; put it in PRENTICE_TOKEN"))?;
+
+        let mut config =
+            Agent::config_builder().http_status_as_error(false).max_redirects(0).timeout_connect(Some(PATIENCE));
+        if is_local {
+            config = config.proxy(None);
+        }
+        if let Some(path) = &destination.certificates {
+            let failed =
+                |cause: String| Error::new(format!("cannot read certificates from {}: {cause}", path.display()));
+            let pem = std::fs::read(path).map_err(|error| failed(error.to_string()))?;
+            let mut roots = Vec::new();
+            for item in parse_pem(&pem) {
+                if let PemItem::Certificate(certificate) = item.map_err(|error| failed(error.to_string()))? {
+                    roots.push(certificate);
+                }
+            }
+            config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::new_with_certs(&roots)).build());
+        }
+        Ok(Link { agent: config.build().new_agent(), root, credentials: format!("Bearer {token}") })
+    }
+
+    pub fn run(&self, body: &str) -> Result<Received> {
+        let request = self.agent.post(format!("{}/v1/run", self.root)).header("Authorization", &self.credentials);
+        self.receive(request.content_type("application/json").send(body))
+    }
+
+    /// A request with no body, which a server answers at once.
+    pub fn ask<T: DeserializeOwned>(&self, method: &str, endpoint: &str, options: &[(&str, &str)]) -> Result<T> {
+        let options = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(options).finish();
+        let request = Request::builder().method(method).uri(format!("{}/v1/{endpoint}?{options}", self.root));
+        let request = request.header("Authorization", &self.credentials).body(());
+        let request = request.map_err(|_| Error::new("the token has characters that no token has"))?;
+        self.receive(self.agent.run(self.agent.configure_request(request).timeout_global(Some(PATIENCE)).build()))
+    }
+
+    fn receive<T: DeserializeOwned>(&self, response: Result<Response<ureq::Body>, ureq::Error>) -> Result<T> {
+        let failure = |message| Error::of_kind(ErrorKind::Storage, message);
+        let broken = |error: ureq::Error| {
+            let cause = match error {
+                ureq::Error::Io(error) => error.to_string(),
+                error => error.to_string(),
+            };
+            failure(format!("no answer from {}: {cause}", self.root))
+        };
+        let (head, body) = response.map_err(broken)?.into_parts();
+        let bytes = body.into_with_config().read_to_vec().map_err(broken)?;
+        let strange = |_| failure(format!("{} answered {}, and not as a Prentice server does", self.root, head.status));
+        if head.status.is_success() {
+            return serde_json::from_slice(&bytes).map_err(strange);
+        }
+        Err(serde_json::from_slice::<Refusal>(&bytes).map_err(strange)?.error.into_error())
+    }
+}

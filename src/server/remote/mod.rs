@@ -1,0 +1,136 @@
+//! A session on a server, which stands in for a local one at the prompt.
+
+mod attachments;
+mod decoding;
+mod link;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value as Json, json};
+
+pub use link::Destination;
+
+use self::attachments::Attachments;
+use self::decoding::Received;
+use self::link::Link;
+use super::new_token;
+use super::run::{Completions, Status};
+use super::sessions::Activity;
+use crate::kb::Reply;
+use crate::model::{Error, ErrorKind, Result};
+use crate::repl::Conversation;
+
+/// How often a running request is asked for its progress, or told to stop.
+const POLL: Duration = Duration::from_millis(200);
+/// How long a cancelled request may take to answer.
+const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct RemoteSession {
+    link: Link,
+    status: Status,
+    id: String,
+    /// Sent with each request, so that it outlasts a restart of the server.
+    scenario: Option<String>,
+    cancelled: Arc<AtomicBool>,
+    progress: Arc<AtomicU64>,
+}
+
+impl RemoteSession {
+    /// Fails unless the server answers and takes the token.
+    pub fn connect(destination: &Destination) -> Result<RemoteSession> {
+        let link = Link::to(destination)?;
+        let status = link.ask("GET", "status", &[])?;
+        let (cancelled, progress) = (Arc::default(), Arc::default());
+        Ok(RemoteSession {
+            link,
+            status,
+            id: new_token()?.replace("prentice", "prompt"),
+            scenario: None,
+            cancelled,
+            progress,
+        })
+    }
+
+    fn transact(&mut self, mut request: Json, attachments: &Attachments) -> Result<Vec<Reply>> {
+        request["session"] = json!(self.id);
+        request["scenario"] = json!(self.scenario.as_deref().unwrap_or("shared"));
+        attachments.add_to(&mut request);
+        let body = request.to_string();
+        if body.len() > self.status.request_bytes {
+            return Err(attachments::too_large(self.status.request_bytes));
+        }
+        let received = self.await_results(body).map_err(|error| attachments.localise(error))?;
+        self.scenario = received.scenario;
+        attachments.write(received.files)?;
+        Ok(received.results.into_iter().map(decoding::Answer::into_reply).collect())
+    }
+
+    /// A cancelled request is still heard out, since only the server knows whether it had committed.
+    fn await_results(&self, body: String) -> Result<Received> {
+        let (sender, receiver) = mpsc::channel();
+        let link = self.link.clone();
+        self.progress.store(0, Ordering::Relaxed);
+        thread::spawn(move || sender.send(link.run(&body)).ok());
+        let mut cancelled_at = None;
+        loop {
+            match receiver.recv_timeout(POLL) {
+                Ok(outcome) => return outcome,
+                Err(RecvTimeoutError::Timeout)
+                    if cancelled_at.is_none_or(|at: Instant| at.elapsed() < CANCEL_PATIENCE) => {}
+                Err(_) => {
+                    let message = "the server does not answer; `history` will show whether the statement took effect";
+                    return Err(Error::of_kind(ErrorKind::Cancelled, message));
+                }
+            }
+            let activity = if self.cancelled.load(Ordering::Relaxed) {
+                cancelled_at.get_or_insert_with(Instant::now);
+                self.link.ask("POST", &format!("sessions/{}/cancel", self.id), &[])
+            } else {
+                self.link.ask("GET", &format!("sessions/{}", self.id), &[])
+            };
+            self.progress.store(activity.map_or(0, |activity: Activity| activity.progress), Ordering::Relaxed);
+        }
+    }
+}
+
+impl Conversation for RemoteSession {
+    fn run(&mut self, text: &str) -> Result<Vec<Reply>> {
+        let mut attachments = Attachments::up_to(self.status.request_bytes);
+        attachments.gather(text, None)?;
+        self.transact(json!({ "text": text }), &attachments)
+    }
+
+    fn run_file(&mut self, path: &str) -> Result<Vec<Reply>> {
+        let mut attachments = Attachments::up_to(self.status.request_bytes);
+        attachments.load(path, None)?;
+        self.transact(json!({ "file": path }), &attachments)
+    }
+
+    fn complete(&self, prefix: &str, most: usize) -> Vec<String> {
+        let completions = self.link.ask("GET", "complete", &[("prefix", prefix), ("most", &most.to_string())]);
+        completions.map(|completions: Completions| completions.names).unwrap_or_default()
+    }
+
+    fn scenario(&self) -> Option<String> {
+        self.scenario.clone()
+    }
+
+    fn cancel_flag(&self) -> Arc<AtomicBool> {
+        self.cancelled.clone()
+    }
+
+    fn progress(&self) -> Arc<AtomicU64> {
+        self.progress.clone()
+    }
+}
+
+impl Drop for RemoteSession {
+    fn drop(&mut self) {
+        // If this fails, the session expires.
+        self.link.ask::<Activity>("DELETE", &format!("sessions/{}", self.id), &[]).ok();
+    }
+}

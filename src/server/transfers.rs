@@ -1,0 +1,132 @@
+//! Whole files in and out: uploads and backups.
+
+use std::fs::{self, File};
+use std::io::{self, Cursor};
+use std::path::Path as FilePath;
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::http::header;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use utoipa::IntoParams;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::App;
+use super::failure::Outcome;
+use super::tokens::Caller;
+use super::uploads::Uploads;
+use super::wire::Answer;
+use super::work::{Body, Options, perform};
+use crate::kb::Access;
+use crate::model::{Error, ErrorKind};
+use crate::syntax::{Parameter, Parameters};
+
+/// The folder that a backup unpacks to.
+const BACKUP_FOLDER: &str = "prentice.db";
+
+/// The commonest options of `import`; `/v1/run` takes them all.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Importing {
+    /// The concept of a table's rows.
+    #[serde(rename = "as")]
+    concept: Option<String>,
+    /// The header of the column that names each row.
+    key: Option<String>,
+    sheet: Option<String>,
+    /// The base IRI of RDF.
+    base: Option<String>,
+    /// An earlier file whose place this one takes.
+    replacing: Option<String>,
+    scenario: Option<String>,
+}
+
+/// Upload a table, RDF, or statements
+///
+/// The body is the file, whose name's extension says what it is: `.kb` is loaded, and any other imported.
+/// It replaces what this token sent under that name before.
+#[utoipa::path(
+    put,
+    path = "/v1/files/{name}",
+    params(("name" = String, Path), Importing),
+    request_body(content_type = "application/octet-stream"),
+    responses((status = OK, body = Answer))
+)]
+pub(super) async fn upload(
+    State(app): State<Arc<App>>,
+    caller: Caller,
+    Path(name): Path<String>,
+    Options(options): Options<Importing>,
+    Body(bytes): Body,
+) -> Outcome {
+    caller.access.require(Access::Teach, "uploading a file")?;
+    perform(app, caller, move |job| {
+        let mut uploads = Uploads::none(job.caller);
+        uploads.add(&name, bytes.into())?;
+        job.set_files(Arc::new(uploads));
+        job.enter(options.scenario)?;
+        let mut text = if name.to_lowercase().ends_with(".kb") { "load $file" } else { "import $file" }.to_owned();
+        let mut parameters = Parameters::NONE.with("file", Parameter::text(&name));
+        let given = [
+            ("as", options.concept.as_deref().map(Parameter::name)),
+            ("key", options.key.as_deref().map(Parameter::text)),
+            ("sheet", options.sheet.as_deref().map(Parameter::text)),
+            ("base", options.base.as_deref().map(Parameter::iri)),
+            ("replacing", options.replacing.as_deref().map(Parameter::text)),
+        ];
+        for (option, value) in given.into_iter().filter_map(|(option, value)| Some((option, value?))) {
+            text += &format!(" {option} ${option}");
+            parameters = parameters.with(option, value);
+        }
+        let reply = job.session.run_with(&(text + "."), &parameters)?.pop().unwrap_or_default();
+        Ok(job.answer(&reply))
+    })
+    .await
+}
+
+/// Take back all that an uploaded file stated
+#[utoipa::path(delete, path = "/v1/files/{name}", params(("name" = String, Path)), responses((status = OK, body = Answer)))]
+pub(super) async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(name): Path<String>) -> Outcome {
+    perform(app, caller, move |job| {
+        let parameters = Parameters::NONE.with("file", Parameter::text(&name));
+        let reply = job.session.run_with("forget $file.", &parameters)?.pop().unwrap_or_default();
+        Ok(job.answer(&reply))
+    })
+    .await
+}
+
+/// Download the store, with its history
+///
+/// For administrators. The zip file unpacks to a folder that `--db` opens. It holds no tokens.
+#[utoipa::path(get, path = "/v1/backup", responses((status = OK, content_type = "application/zip")))]
+pub(super) async fn backup(State(app): State<Arc<App>>, caller: Caller) -> Outcome {
+    caller.access.require(Access::Administer, "taking a backup")?;
+    perform(app, caller, |job| {
+        let failed = |error| Error::of_kind(ErrorKind::Storage, format!("cannot pack a backup: {error}"));
+        let scratch = tempfile::tempdir().map_err(failed)?;
+        job.app.base.back_up(&scratch.path().join(BACKUP_FOLDER))?;
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        pack(&mut archive, scratch.path(), BACKUP_FOLDER).map_err(failed)?;
+        let bytes = archive.finish().map_err(|error| failed(error.into()))?.into_inner();
+        let headers = [
+            (header::CONTENT_TYPE, "application/zip"),
+            (header::CONTENT_DISPOSITION, r#"attachment; filename="prentice-backup.zip""#),
+        ];
+        Ok((headers, bytes).into_response())
+    })
+    .await
+}
+
+/// Adds the file or folder `name` under `root`, to be unpacked as private as the store is.
+fn pack(archive: &mut ZipWriter<Cursor<Vec<u8>>>, root: &FilePath, name: &str) -> io::Result<()> {
+    let (path, options) = (root.join(name), SimpleFileOptions::default().large_file(true));
+    if path.is_file() {
+        archive.start_file(name, options.unix_permissions(0o600))?;
+        return io::copy(&mut File::open(path)?, archive).map(drop);
+    }
+    archive.add_directory(name, options.unix_permissions(0o700))?;
+    fs::read_dir(path)?.try_for_each(|entry| pack(archive, root, &format!("{name}/{}", entry?.file_name().display())))
+}
