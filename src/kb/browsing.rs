@@ -66,7 +66,11 @@ impl Transaction {
                 }
             }
         }
-        let place = |fact: &Fact| (fact.values[0] != name, fact.predicate() == Predicate::ABSENT, fact.values.len());
+        let place = |fact: &Fact| {
+            let is_absence = fact.predicate() == Predicate::ABSENT;
+            let is_its_own = is_absence || fact.name == name || fact.values[0] == name;
+            (!is_its_own, is_absence, fact.values.len())
+        };
         facts.sort_by(|(a, _), (b, _)| (place(a), a).cmp(&(place(b), b)));
         facts.dedup_by(|(a, _), (b, _)| a == b);
         let mut table = Table::new(&["fact", "source", "total"]);
@@ -76,9 +80,11 @@ impl Transaction {
         Ok(paged(listing(table, &["fact", "source"], "No such fact is stated."), page, facts.len()))
     }
 
+    /// `ignoring` is null unless the column has been learned.
     pub(super) fn list_tables(&self) -> Result<Reply> {
         let evaluator = self.reasoner().evaluator(self.scenario());
-        let columns = ["concept", "file", "rows", "column", "feature", "type", "known", "distinct", "values"];
+        let columns =
+            ["concept", "file", "rows", "column", "feature", "type", "known", "distinct", "values", "ignoring"];
         let mut table = Table::new(&columns);
         for (declaration, origins) in self.ontology().declarations() {
             let Declaration::Table(layout) = declaration else { continue };
@@ -91,6 +97,7 @@ impl Transaction {
                 }
                 let mut values: Vec<(Value, usize)> = counts.into_iter().collect();
                 values.sort_by_key(|&(value, count)| (std::cmp::Reverse(count), value));
+                let learned = self.knowledge().teachings.ensemble(predicate.name);
                 table.push([
                     self.typed(layout.concept),
                     origins.iter().find_map(|origin| origin.source.path()).into(),
@@ -101,6 +108,7 @@ impl Transaction {
                     values.iter().map(|(_, count)| count).sum::<usize>().into(),
                     values.len().into(),
                     self.all_typed(values.iter().take(COMMONEST).map(|&(value, _)| value)),
+                    learned.map(|ensemble| self.all_typed(ensemble.ignoring.iter().copied())).into(),
                 ]);
             }
         }

@@ -9,10 +9,8 @@ const TEST_WILL = "Test whether [will] is a strategic center of gravity candidat
 const TEST_MILITARY = "Test whether [military] is a strategic center of gravity candidate";
 const excluded = (object) => `${object} is not a strategic center of gravity candidate`;
 
-async function teachExcluded(bench, { object, question, answer, because }) {
-  const solution = bench.page.getByRole("group", { name: "Solution" });
-  await bench.choose("Solution", excluded("[x]"));
-  await bench.type("object", object, solution);
+async function teachExcluded(bench, { question, answer, because }) {
+  await bench.choose("Solution", excluded("[object]"));
   await bench.type("Question", question);
   await bench.type("Answer", answer);
   await bench.press("Propose explanations");
@@ -46,7 +44,6 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     // The tree ends where no rule applies yet, and offers to be taught there.
     await bench.follow("Teach a step", page.locator(".unsolved", { hasText: `will of the people of ${UNION}` }));
     await teachExcluded(bench, {
-      object: `will of the people of ${UNION}`,
       question: `What is the role of ${UNION} in OECS Coalition?`,
       answer: `${UNION} is a minor member`,
       because: /has as will.*has as people.*has as member/,
@@ -74,6 +71,7 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     await bench.press("Reject", bench.dialog);
     await bench.sees(/R5 now does not apply when .*has as economy/, bench.notice);
     await bench.press("Undo my last change");
+    await bench.sees("Undid", bench.notice);
     await bench.press("Reject", wrong);
     await bench.press("Reject", bench.dialog);
     await bench.sees("kept as a negative exception", bench.notice);
@@ -84,10 +82,9 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     await bench.choose("Task", TEST_MILITARY);
     await bench.type("military", `military of ${UNION}`);
     await teachExcluded(bench, {
-      object: `military of ${UNION}`,
       question: `How much does OECS Coalition depend on the military of ${UNION}?`,
       answer: `Little, as ${UNION} is a minor member`,
-      because: /has as military.*has as member/,
+      because: /has as military.*has as member Caribbean States Union ties/,
     });
     await solve(bench, TEST_MILITARY, "military", "military of USA");
     await bench.press("Reject", stepTo(bench, excluded("military of USA")));

@@ -11,6 +11,8 @@ import { closeDialogs } from "./ui/dialog.js";
 import { clearNotice, errorBox, noticeBoard, spinner } from "./ui/feedback.js";
 import { sidebar, updateSidebar } from "./ui/sidebar.js";
 
+const SIGN_IN = "Sign in";
+
 const content = h("div", "page", spinner());
 const main = h("main", { tabindex: -1 }, noticeBoard, content);
 const skip = h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the page");
@@ -30,6 +32,7 @@ async function draw(isNew) {
   const focusKey = document.activeElement?.closest("[data-focus]")?.getAttribute("data-focus");
   const hadFocus = content.contains(document.activeElement);
   fill(content, view).ariaBusy = null;
+  sidebar.inert = title === SIGN_IN;
   document.title = `${title} · Prentice`;
   if (id !== lastPage) scrollTo(0, 0);
   const successors = Array.from(content.querySelectorAll("[data-focus]"));
@@ -42,12 +45,11 @@ async function draw(isNew) {
 
 async function build() {
   const route = currentRoute();
-  const signIn = (/** @type {boolean} */ wasRefused) => ({ id: "", title: "Sign in", view: signInPage(wasRefused) });
-  sidebar.inert = !hasToken();
+  const signIn = (/** @type {boolean} */ wasRefused) => ({ id: "", title: SIGN_IN, view: signInPage(wasRefused) });
   if (!hasToken()) return signIn(false);
   try {
     const base = await survey();
-    const home = base.tasks.length > 0 ? "solve" : base.concepts.length > 0 ? "spreadsheets" : "load";
+    const home = base.tasks.length > 0 ? "solve" : base.concepts.length > 0 ? "ontology" : "load";
     const page = PAGES.find(({ id }) => id === route.page) ?? PAGES.find(({ id }) => id === home) ?? PAGES[0];
     updateSidebar(base, page.id);
     return { ...page, view: await page.draw(route.query, base) };

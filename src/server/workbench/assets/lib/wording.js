@@ -1,6 +1,6 @@
-// Puts tasks, steps, facts and the server's notes into plain words.
+// Puts tasks, steps, counts and times into plain words.
 
-import { ATOM, split, words } from "./terms.js";
+import { split, words } from "./terms.js";
 
 /**
  * @typedef {object} Task A task or solution, as `tasks.` lists it.
@@ -20,10 +20,17 @@ const UPLOADED = /upload:\/\/[^/]*\//g;
 /** @type {Map<string, Task>} */
 let known = new Map();
 
-/** @param {Task[]} tasks */
-export function rememberTasks(tasks) {
+/** @type {Set<string>} */
+let knownFeatures = new Set();
+
+/** @type {(tasks: Task[], features: string[]) => void} */
+export function remember(tasks, features) {
+  knownFeatures = new Set(features);
   known = new Map(tasks.map((task) => [headOf(task), task]));
 }
+
+/** @type {(name: string) => boolean} */
+export const isFeature = (name) => knownFeatures.has(name);
 
 /** @type {(task: Task) => string} */
 export const headOf = (task) => split(task.form)[0].head;
@@ -31,23 +38,23 @@ export const headOf = (task) => split(task.form)[0].head;
 /** @type {(task: Task) => string[]} */
 export const parametersOf = (task) => split(task.form)[0].values;
 
+/** @type {(printed: string) => boolean} */
+export function isTask(printed) {
+  // A learned outcome is both a task of one object and a feature.
+  const [atom] = split(printed);
+  return known.get(atom?.head)?.takes.length === (atom?.values.length ?? 0);
+}
+
 /**
- * A task, a solution or a fact.
+ * A task or solution in the expert's words.
  * @param {string} printed
  */
 export function sentence(printed) {
   const [atom] = split(printed);
-  if (!atom) return printed;
-  const word = (/** @type {string} */ value) => (value.startsWith("?") ? value : words(value));
-  const [head, [subject, ...others]] = [words(atom.head), atom.values.map(word)];
-  const task = known.get(atom.head);
-  if (task) {
-    const parameters = parametersOf(task);
-    return task.text.replace(VARIABLE, (found) => [subject, ...others][parameters.indexOf(found)] ?? found);
-  }
-  if (atom.sign === "no" || atom.values[1] === "_") return `${subject} has no value for “${head}”`;
-  if (others.length === 0) return `${subject} is ${atom.sign && "not "}in “${head}”`;
-  return `${subject} · ${atom.sign && "not "}${head} · ${others.join(", ")}`;
+  const task = known.get(atom?.head);
+  if (!task) return printed;
+  const objects = atom.values.map((value) => (value.startsWith("?") ? value : words(value)));
+  return task.text.replace(VARIABLE, (found) => objects[parametersOf(task).indexOf(found)] ?? found);
 }
 
 /** @param {string} printed `task => result, result` */
@@ -56,21 +63,14 @@ export function stepSentences(printed) {
   return { task, results };
 }
 
-/**
- * A note for someone who does not use the language: facts in words, and no advice on what to type.
- * @param {string} note
- */
-export function plainNote(note) {
-  const sentences = note.split(/(?<=[.?]) (?=[A-Z`])/).filter((one) => !/`[a-z?][^`]*\.`/.test(one));
-  const inWords = sentences.join(" ").replace(ATOM, (atom) => `“${sentence(atom)}”`);
-  return inWords.replaceAll(" => ", " ⇒ ").replace(UPLOADED, "");
-}
-
 /** @type {(path: string) => string} */
 export const fileName = (path) => path.replace(UPLOADED, "");
 
 /** @type {(count: number, noun: string, plural?: string) => string} */
 export const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString()} ${count === 1 ? noun : plural}`;
+
+/** @type {(text: string) => string} */
+export const capitalised = (text) => text.replace(/^\p{Ll}/u, (first) => first.toUpperCase());
 
 /** @type {(time: string) => string} */
 export const localTime = (time) =>

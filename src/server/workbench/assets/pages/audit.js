@@ -8,8 +8,9 @@ import { spaced } from "../lib/terms.js";
 import { counted, localTime } from "../lib/wording.js";
 import { downloadButtons } from "../ui/download.js";
 import { emptyState } from "../ui/feedback.js";
-import { card, fact, linkButton, pageHeading, ruleLink, stepInWords } from "../ui/marks.js";
+import { card, linkButton, pageHeading, ruleLink, stepInWords } from "../ui/marks.js";
 import { paged } from "../ui/pager.js";
+import { fact, prose } from "../ui/prose.js";
 import { table } from "../ui/table.js";
 
 /**
@@ -84,9 +85,6 @@ function adoption(entries) {
 function conditions(condition, other, mark) {
   const partsOf = (/** @type {string} */ text) => text.split(/(?<=\))[,;] /);
   const theirs = new Set(partsOf(other));
-  return h(
-    "div",
-    "code",
-    partsOf(condition).map((part) => h("div", "", theirs.has(part) ? part : h(mark, "", part))),
-  );
+  const line = (/** @type {string} */ part) => h("li", "", theirs.has(part) ? prose(part) : h(mark, "", prose(part)));
+  return h("ul", "relations compact", partsOf(condition).map(line));
 }

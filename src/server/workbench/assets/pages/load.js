@@ -41,7 +41,11 @@ export async function loadPage(_query, base) {
           ["File", (row) => fileName(row.file)],
           ["Facts", (row) => row.facts.toLocaleString(), "number"],
           ["Declarations", (row) => row.declarations.toLocaleString(), "number"],
-          ["Action", (row) => action("Forget", () => change(say`forget ${text(row.file)}.`)), "actions"],
+          [
+            "Action",
+            (row) => action("Forget", () => change(say`forget ${text(row.file)}.`), { class: "small" }),
+            "actions",
+          ],
         ]),
       ),
   ];

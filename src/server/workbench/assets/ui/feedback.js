@@ -1,7 +1,8 @@
 // What the pages say of themselves: notes, errors, and that they are empty or at work.
 
 import { fill, h } from "../lib/dom.js";
-import { plainNote } from "../lib/wording.js";
+import { fileName } from "../lib/wording.js";
+import { prose, withoutAdvice } from "./prose.js";
 
 /** @import { Child } from "../lib/dom.js" */
 
@@ -13,7 +14,7 @@ export const noticeBoard = h("div", { class: "notice-board", role: "status" });
  * @param {Child} [next] The natural next step.
  */
 export function announce(notes, next) {
-  post("notice", noteList(notes.length ? notes : ["Saved."]), next);
+  post("notice", noteList(notes) || h("p", "", "Saved."), next);
 }
 
 /** @param {unknown} error */
@@ -25,8 +26,8 @@ export const clearNotice = () => fill(noticeBoard);
 
 /** @param {string[]} notes */
 export function noteList(notes) {
-  const shown = notes.map(plainNote).filter(Boolean);
-  const paragraphs = shown.map((note) => h("p", "", withCode(note)));
+  const shown = notes.map(withoutAdvice).filter(Boolean);
+  const paragraphs = shown.map((note) => h("p", "", prose(note)));
   return shown.length > 0 && h("div", "notes", paragraphs);
 }
 
@@ -65,11 +66,12 @@ export function withCode(note) {
 /** @param {unknown} error */
 function messageOf(error) {
   const message = error instanceof Error ? error.message : String(error);
-  return withCode(message.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
+  return withCode(fileName(message).replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
 }
 
 /** @type {(classes: string, body: Child, next?: Child) => void} */
 function post(classes, body, next) {
   const close = h("button", { class: "quiet", "aria-label": "Dismiss this notice", onclick: clearNotice }, "×");
   fill(noticeBoard, h("div", classes, h("div", "grow", body), next, close));
+  if (getComputedStyle(noticeBoard).position !== "sticky") scrollTo(0, 0);
 }

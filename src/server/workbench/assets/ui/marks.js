@@ -1,9 +1,10 @@
-// The small things that all pages show: badges, links, facts and steps.
+// The small things that all pages show: badges, links, headings and steps.
 
 import { h } from "../lib/dom.js";
 import { address } from "../lib/router.js";
-import { kindOf, split, words } from "../lib/terms.js";
-import { VARIABLE, sentence, stepSentences } from "../lib/wording.js";
+import { kindOf, words } from "../lib/terms.js";
+import { stepSentences } from "../lib/wording.js";
+import { withVariables } from "./prose.js";
 
 /** @import { Child } from "../lib/dom.js" */
 
@@ -41,34 +42,11 @@ export const ontologyLink = (kind, value) =>
   kindOf(value) === "name" ? h("a", { href: address("ontology", { [kind]: value }) }, words(value)) : words(value);
 
 /**
- * A fact as subject, feature and value.
- * @param {string} printed
- */
-export function fact(printed) {
-  const [{ sign, head, values }] = split(printed);
-  const [subject, ...others] = values.map(words);
-  const link = (/** @type {string} */ text) => h("span", "relation", ` ${text} `);
-  if (sign === "no" || values[1] === "_") return h("span", "", subject, link(words(head)), h("em", "", "nothing"));
-  if (others.length === 0) return h("span", "", subject, link(sign ? "is not" : "is"), words(head));
-  return h("span", "", subject, link(words(head)), others.join(", "));
-}
-
-/**
- * A step in the expert's words; or else a fact.
+ * A step in the expert's words.
  * @param {string} printed
  */
 export function stepInWords(printed) {
-  if (split(printed).length < 2) return h("div", "", sentence(printed));
   const { task, results } = stepSentences(printed);
   const lines = results.map((result) => h("div", "result", withVariables(result)));
   return h("div", "step-words", h("div", "muted", withVariables(task)), lines);
-}
-
-/**
- * A rule's text, with its variables set apart.
- * @param {string} text
- */
-export function withVariables(text) {
-  const pieces = text.split(new RegExp(`(${VARIABLE.source})`, "u"));
-  return pieces.map((piece, index) => (index % 2 ? h("var", "", words(piece.slice(1))) : piece));
 }

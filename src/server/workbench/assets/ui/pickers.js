@@ -53,12 +53,12 @@ export function objectPicker({ concept, ...options }) {
  * @param {string[]} [likely]
  */
 export function valuePicker(feature, likely = []) {
+  /** @type {Map<string | null, string[]>} */
+  const seen = new Map([[null, []]]);
   const usual = async () => {
     const current = feature();
-    /** @type {{fact: string}[]} */
-    const rows = current ? (await ask(say`facts ${typed(current)} top 500.`)).rows : [];
-    const atoms = rows.map((row) => split(row.fact)[0]);
-    return atoms.filter((atom) => atom.head === current && atom.values.length === 2).map((atom) => atom.values[1]);
+    if (current && !seen.has(current)) seen.set(current, await someValues(current));
+    return seen.get(current) ?? [];
   };
   const box = combobox(async (like) => {
     const own = [...likely, ...(await usual())];
@@ -92,7 +92,7 @@ export function valuePicker(feature, likely = []) {
  * @param {{head?: string | null, objects?: string[], placeholder?: string}} [start]
  */
 export function taskPicker(label, tasks, { head, objects = [], placeholder } = {}) {
-  const options = tasks.map((task) => [headOf(task), task.text.replace(VARIABLE, (one) => `[${words(one.slice(1))}]`)]);
+  const options = tasks.map((task) => [headOf(task), task.text.replace(VARIABLE, (one) => `[${labelOf(one)}]`)]);
   const menu = select(options, head, { onchange: () => showObjects([]) });
   const fields = h("div", "objects");
   /** @type {ReturnType<typeof objectPicker>[]} */
@@ -100,7 +100,7 @@ export function taskPicker(label, tasks, { head, objects = [], placeholder } = {
   const showObjects = (/** @type {string[]} */ values) => {
     const task = tasks[menu.selectedIndex];
     pickers = task.takes.map((concept, index) => objectPicker({ concept, value: values[index] || null, placeholder }));
-    const names = parametersOf(task).map((one) => (one.length > 2 ? words(one.slice(1)) : "object"));
+    const names = parametersOf(task).map(labelOf);
     const labelled = pickers.map((picker, index) => field(names[index], picker.element));
     fill(fields, labelled);
   };
@@ -110,6 +110,17 @@ export function taskPicker(label, tasks, { head, objects = [], placeholder } = {
     chosen: async () => ({ head: menu.value, objects: await Promise.all(pickers.map((picker) => picker.object())) }),
   };
 }
+
+/** @param {string} feature */
+async function someValues(feature) {
+  /** @type {{fact: string}[]} */
+  const rows = (await ask(say`facts ${typed(feature)} top 500.`)).rows;
+  const atoms = rows.map((row) => split(row.fact)[0]);
+  return atoms.filter((atom) => atom.head === feature && atom.values.length === 2).map((atom) => atom.values[1]);
+}
+
+/** @type {(parameter: string) => string} */
+const labelOf = (parameter) => (parameter.length > 2 ? words(parameter.slice(1)) : "object");
 
 /** @param {Suggestion[]} suggestions */
 function distinct(suggestions) {

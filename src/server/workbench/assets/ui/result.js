@@ -24,13 +24,16 @@ export function resultRows(reply, rowAction) {
 }
 
 /** @type {(rows: Row[], names: string[]) => import("./table.js").Column<Row>[]} */
-export const columnsOf = (rows, names) =>
+const columnsOf = (rows, names) =>
   names.map((name) => [name, (row) => cell(row[name]), typeof rows[0]?.[name] === "number" ? "number" : ""]);
 
-/** @param {{depth: number, text: string}[]} rows */
-export function outline(rows) {
+/**
+ * @param {{depth: number, text: string}[]} rows
+ * @param {(text: string) => Node | string} [show]
+ */
+export function outline(rows, show = (text) => text) {
   const line = (/** @type {(typeof rows)[number]} */ { depth, text }) => {
-    const element = h("p", depth === 0 ? "top" : "", text);
+    const element = h("p", depth === 0 ? "top" : "", show(text));
     element.style.setProperty("--depth", String(Math.min(depth, 16)));
     return element;
   };

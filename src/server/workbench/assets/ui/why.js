@@ -2,9 +2,9 @@
 
 import { ask } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { plainNote } from "../lib/wording.js";
 import { openDialog } from "./dialog.js";
 import { later, noteList } from "./feedback.js";
+import { prose } from "./prose.js";
 import { outline, resultRows } from "./result.js";
 
 /** @import { Phrase } from "../lib/statement.js" */
@@ -13,10 +13,21 @@ import { outline, resultRows } from "./result.js";
 export function explanation(statement) {
   return later(async () => {
     const reply = await ask(statement);
-    const lines = () => reply.rows.map((row) => ({ depth: row.depth, text: plainNote(row.text) }));
-    return h("div", "stack", reply.layout === "outline" ? outline(lines()) : resultRows(reply), noteList(reply.notes));
+
+    return h(
+      "div",
+      "stack",
+      reply.layout === "outline" ? outline(reply.rows, line) : resultRows(reply),
+      noteList(reply.notes),
+    );
   });
 }
 
 /** @type {(title: string, statement: Phrase) => void} */
 export const showWhy = (title, statement) => openDialog(title, explanation(statement));
+
+/** @param {string} text */
+function line(text) {
+  const [claim, source] = text.split(/, (?=stated in |typed\b)/, 2);
+  return h("span", "", prose(claim), source && h("small", "", prose(source)));
+}

@@ -8,9 +8,10 @@ import { spaced } from "../../lib/terms.js";
 import { counted } from "../../lib/wording.js";
 import { choice, field, form, select } from "../../ui/controls.js";
 import { noteList } from "../../ui/feedback.js";
-import { badge, withVariables } from "../../ui/marks.js";
+import { badge } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
 import { objectPicker } from "../../ui/pickers.js";
+import { prose } from "../../ui/prose.js";
 
 /** @import { Reply } from "../../lib/api.js" */
 /**
@@ -25,6 +26,12 @@ import { objectPicker } from "../../ui/pickers.js";
  */
 
 const MOST = 200;
+
+/**
+ * The server numbers candidates by the search that ended last, so each waits for the one before.
+ * @type {Promise<unknown>}
+ */
+let latest = Promise.resolve();
 
 const KINDS = [
   { id: "", label: "Any", clause: null },
@@ -46,7 +53,10 @@ export function discover(query, rules) {
   const kind = KINDS.find(({ id }) => id === query.get("kind"))?.clause;
   const order = ORDERS.find(({ id }) => id === query.get("by"))?.clause;
   const scope = say`${rule ? say` for ${name(rule)}` : null}${about ? say` about ${typed(about)}` : null}`;
-  return ask(say`discover top ${MOST}${kind}${scope}${hint ? say` hint ${text(hint)}` : null}${order}.`);
+  const search = () => ask(say`discover top ${MOST}${kind}${scope}${hint ? say` hint ${text(hint)}` : null}${order}.`);
+  const reply = latest.then(search, search);
+  latest = reply;
+  return reply;
 }
 
 /** @type {(query: URLSearchParams, rules: string[]) => HTMLElement} */
@@ -98,13 +108,13 @@ export function candidateList({ rows, notes }, choose) {
     return choice(
       button,
       h("span", "row tight", h("span", "muted", `${one.n}.`), h("strong", "grow", title), kind),
-      h("small", "", `Clears ${counted(one.eliminates, "exception")} of ${summary(one.rules)}; ${questions}`),
-      one.feature !== null && h("small", "", withVariables(spaced(one.reason))),
+      h("small", "", `Could clear ${counted(one.eliminates, "exception")} of ${summary(one.rules)}; ${questions}`),
+      one.feature !== null && h("small", "", prose(one.reason)),
     );
   };
   const draw = (/** @type {Candidate[]} */ page) =>
     h("div", { class: "choices", role: "radiogroup", "aria-label": "Candidates" }, page.map(option));
-  return h("div", "stack", rows.length > 0 && paged(rows, draw, { size: 6 }), h("div", "muted", noteList(notes)));
+  return h("div", "stack", rows.length > 0 && paged(rows, draw, { size: 5 }), h("div", "muted", noteList(notes)));
 }
 
 /** @param {string[]} names */

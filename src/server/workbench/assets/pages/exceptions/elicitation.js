@@ -9,6 +9,7 @@ import { action, choice, field, form, select, submit } from "../../ui/controls.j
 import { changedDecisions } from "../../ui/differences.js";
 import { noteList } from "../../ui/feedback.js";
 import { badge, card } from "../../ui/marks.js";
+import { paged } from "../../ui/pager.js";
 import { valuePicker } from "../../ui/pickers.js";
 
 /** @import { Phrase } from "../../lib/statement.js" */
@@ -29,6 +30,8 @@ import { valuePicker } from "../../ui/pickers.js";
 /** @typedef {{object: string, has?: Phrase, lacks?: Phrase}} Answer */
 /** @typedef {{element: HTMLElement, answer: (feature: Phrase) => Answer | Promise<Answer>}} Question */
 
+const PAGE = 8;
+
 const YES_OR_NO = [
   ["", "Don’t know"],
   ["yes", "Yes"],
@@ -41,7 +44,10 @@ export function elicitation(candidate, subjects) {
   const placeholder = candidate.kind === "concept" ? "such as: small firm" : "such as: is certified by";
   const newName = h("input", { required: true, pattern: ".*\\S.*", placeholder });
   const distinct = new Map(subjects.map((one) => [`${one.side} ${one.object} ${one.other}`, one]));
-  const questions = [...distinct.values()].map(question);
+  const inOrder = [...distinct.values()];
+  // Over several pages, the few exceptions must not be hidden behind the many examples.
+  if (inOrder.length > PAGE) inOrder.sort((a, b) => Number(b.side === "exception") - Number(a.side === "exception"));
+  const questions = inOrder.map(question);
   const preview = h("div", "slot");
 
   const show = async () => {
@@ -51,7 +57,8 @@ export function elicitation(candidate, subjects) {
     const adoption = say`adopt ${candidate.n}${facts.length > 0 && say` with ${list(facts)}`}.`;
     const reply = await ask(say`try ${adoption}`);
     const adopt = action("Adopt", () => change(adoption), { class: "primary" });
-    const effects = [noteList(reply.notes), changedDecisions(reply.rows), h("div", "", adopt)];
+    const notes = reply.notes.map((note) => note.replace(/^It would say: /, ""));
+    const effects = [noteList(notes), changedDecisions(reply.rows), h("div", "", adopt)];
     fill(preview, h("section", "preview stack", h("h3", "", "What would change"), ...effects));
     adopt.focus();
   };
@@ -59,10 +66,15 @@ export function elicitation(candidate, subjects) {
   const fields = form(
     show,
     !existing && field(`Name of the new ${candidate.kind}`, newName),
-    h(
-      "div",
-      "questions",
-      questions.map((one) => one.element),
+    paged(
+      questions,
+      (page) =>
+        h(
+          "div",
+          "",
+          page.map((one) => one.element),
+        ),
+      { size: PAGE },
     ),
     h("div", "row", submit("Preview"), dismiss),
   );
@@ -81,7 +93,10 @@ function question(subject) {
   const line = (/** @type {HTMLElement[]} */ ...content) => h("div", "question", badge(subject.side), content);
   if (!subject.ask) {
     const known = subject.values.map(words).join(", ") || "Nothing to ask";
-    return { element: line(h("div", "field", h("strong", "", label), known)), answer: () => ({ object }) };
+    return {
+      element: h("div", "question known", badge(subject.side), h("span", "", label), h("strong", "", known)),
+      answer: () => ({ object }),
+    };
   }
   if (other || subject.kind === "concept") {
     const menu = select(YES_OR_NO);

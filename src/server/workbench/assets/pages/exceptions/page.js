@@ -35,7 +35,7 @@ export async function exceptionsPage(query) {
       /** @type {Subject[]} */
       const subjects = (await ask(say`candidate ${candidate.n}.`)).rows;
       if (turn !== turns) return;
-      fill(contrast, sides(subjects));
+      fill(contrast, sides(subjects, exceptions));
       fill(detail, elicitation(candidate, subjects));
     } catch (error) {
       fill(detail, errorBox(error));
@@ -49,22 +49,25 @@ export async function exceptionsPage(query) {
   return [
     heading,
     contrast,
-    h("div", "pair top", card("What could explain it?", filters(query, rules), offered), detail),
+    h("div", "elicitation", card("What could explain it?", filters(query, rules), offered), detail),
     card(counted(exceptions.length, "exception"), exceptionTable(exceptions)),
   ];
 }
 
-/** @param {Subject[]} subjects */
-function sides(subjects) {
+/** @type {(subjects: Subject[], exceptions: Exception[]) => (HTMLElement | null)[]} */
+function sides(subjects, exceptions) {
   const exception = subjects.find((subject) => subject.side === "exception");
   const examples = subjects.filter((subject) => subject.side === "example");
   const example = examples.find((subject) => subject.rule === exception?.rule) ?? examples[0];
   return [example, exception].map((subject) => {
     if (!subject) return null;
     const title = subject.side === "example" ? "An example" : "An exception";
+    const isNegative = exceptions.some((one) => one.step === subject.step && one.sign === "negative");
+    const isPositive = exceptions.some((one) => one.step === subject.step && one.sign === "positive");
+    const verdict = badge(isNegative || (subject.side === "exception" && !isPositive) ? "rejected" : "accepted");
     const place = subject.scenario !== "shared" && h("span", "muted", spaced(subject.scenario));
-    const top = h("div", "row", h("h2", "grow", title), place, ruleLink(subject.rule));
-    return h("section", { class: "card stack side", "data-kind": subject.side }, top, stepInWords(subject.step));
+    const top = h("div", "row", h("h2", "", title), verdict, h("span", "grow"), place, ruleLink(subject.rule));
+    return h("section", "card stack side", top, stepInWords(subject.step));
   });
 }
 

@@ -13,7 +13,7 @@ import { table } from "../../ui/table.js";
 
 /** @import { Child } from "../../lib/dom.js" */
 /** @typedef {import("../../lib/base.js").Base["concepts"]} Concepts */
-/** @typedef {{feature: string, typed: string, domain: string[], range: string[], parents: string[], qualities: string[]}} Feature */
+/** @typedef {import("../../lib/base.js").Base["features"][number]} Feature */
 
 /** @type {Record<string, string>} */
 const QUALITIES = { single: "one value each", open: "a missing value is unknown", elicited: "elicited from an expert" };
@@ -74,7 +74,7 @@ export async function objectDetails(chosen, features) {
     "form-row",
     field("Feature", feature),
     field("Value", picker.element),
-    h("button", "", "Add the fact"),
+    h("button", "", "Add"),
   );
   return card(words(chosen), await factList(chosen), features.length > 0 && form(add, fields));
 }

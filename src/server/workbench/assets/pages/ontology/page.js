@@ -1,19 +1,18 @@
 // Browses concepts, features and objects.
 
-import { ask } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { address } from "../../lib/router.js";
-import { say } from "../../lib/statement.js";
 import { spaced, words } from "../../lib/terms.js";
 import { folded } from "../../ui/combobox.js";
 import { field } from "../../ui/controls.js";
 import { emptyState, errorBox, later } from "../../ui/feedback.js";
 import { card, linkButton, pageHeading } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
+import { additions } from "./additions.js";
 import { conceptDetails, featureDetails, objectDetails, objectList } from "./details.js";
 
 /** @import { Child } from "../../lib/dom.js" */
-/** @import { Feature } from "./details.js" */
+
 /** @typedef {import("../../lib/base.js").Base["concepts"][number]} Concept */
 
 /** A hierarchy of more concepts than this starts closed. */
@@ -22,10 +21,13 @@ const SMALL = 60;
 let search = "";
 
 /** @type {import("../index.js").Page} */
-export async function ontologyPage(query, { concepts }) {
-  const heading = pageHeading("Ontology", "The concepts, features and objects that rules are made of.");
-  /** @type {Feature[]} */
-  const features = (await ask(say`features.`)).rows;
+export async function ontologyPage(query, { concepts, features }) {
+  const heading = pageHeading(
+    "Ontology",
+    "The concepts, features and objects that rules are made of.",
+    additions(concepts),
+  );
+
   if (concepts.length + features.length === 0) {
     const load = linkButton("Load a file", address("load"));
     return [heading, emptyState("The ontology is empty", "A knowledge base, RDF or a spreadsheet brings one.", load)];

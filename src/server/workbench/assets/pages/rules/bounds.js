@@ -3,7 +3,8 @@
 import { h } from "../../lib/dom.js";
 import { address } from "../../lib/router.js";
 import { spaced, words } from "../../lib/terms.js";
-import { badge, card, withVariables } from "../../ui/marks.js";
+import { badge, card } from "../../ui/marks.js";
+import { prose, withVariables } from "../../ui/prose.js";
 
 /**
  * @typedef {object} Part A row of `bounds`.
@@ -25,20 +26,16 @@ const EXCEPT = { sure: "blocked", plausible: "at best plausible", outside: "not 
 /** @type {(parts: Part[], kind: string) => Part[]} */
 const only = (parts, kind) => parts.filter(({ part }) => part === kind);
 
-/** @type {(part: Part) => import("../../lib/dom.js").Child} */
-const inWords = ({ text }) =>
-  withVariables(text.replace(/\??[^\s?]+/g, (word) => (word.startsWith("?") ? word : spaced(word))));
-
 /** @param {Part[]} parts Those of one condition. */
 export function conditionCard(parts) {
-  const relations = only(parts, "relation").map((part) => h("li", "", inWords(part)));
+  const relations = only(parts, "relation").map((part) => h("li", "", prose(part.text)));
   const variables = [
     ...Map.groupBy(
       parts.filter((part) => part.variable),
       (part) => part.variable,
     ).values(),
   ];
-  const spanning = only(parts, "either").map((part) => h("li", "", inWords(part)));
+  const spanning = only(parts, "either").map((part) => h("li", "", prose(part.text)));
   const meanings = parts[0].condition === 0 ? MAIN : EXCEPT;
   const legend = h(
     "p",
@@ -47,12 +44,14 @@ export function conditionCard(parts) {
     h("span", { "data-zone": "plausible" }, `Inside the upper bound: ${meanings.plausible}`),
     h("span", { "data-zone": "outside" }, `Outside: ${meanings.outside}`),
   );
-  return card(
+  const element = card(
     parts[0].text,
     relations.length > 0 ? h("ul", "relations", relations) : h("p", "muted", "It reads no relation."),
     variables.length > 0 && [legend, h("div", "variables", variables.map(variableFigure))],
     spanning.length > 0 && [h("h3", "", "The upper bound also requires"), h("ul", "relations", spanning)],
   );
+  element.classList.toggle("except-when", meanings === EXCEPT);
+  return element;
 }
 
 /** @param {Part[]} parts Those of one variable. */

@@ -9,12 +9,13 @@ import { counted, localTime } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { action } from "../../ui/controls.js";
 import { emptyState } from "../../ui/feedback.js";
-import { badge, card, linkButton, pageHeading, ruleLink, stepInWords, withVariables } from "../../ui/marks.js";
+import { badge, card, linkButton, pageHeading, ruleLink, stepInWords } from "../../ui/marks.js";
+import { prose, withVariables } from "../../ui/prose.js";
 import { pagedTable } from "../../ui/table.js";
 import { conditionCard } from "./bounds.js";
 
 /** @import { Part } from "./bounds.js" */
-/** @typedef {{rule: string, kind: string, step: string, accepted: number, rejected: number, exceptions: number}} Rule */
+/** @typedef {{rule: string, kind: string, step: string, when: string, accepted: number, rejected: number, exceptions: number}} Rule */
 /** @typedef {{step: string, scenario: string, verdict: string, stale: boolean, exception: boolean, who: string, when: string}} Case */
 
 /** @type {Record<string, string>} */
@@ -47,14 +48,23 @@ export async function rulesPage(query) {
 
 /** @param {string} rule */
 async function rulePage(rule) {
-  const replies = await run(say`bounds ${name(rule)}. cases for ${name(rule)}.`);
-  const [parts, cases] = /** @type {[Part[], Case[]]} */ (replies.map((reply) => reply.rows));
+  const replies = await run(say`bounds ${name(rule)}. cases for ${name(rule)}. rules.`);
+  const [parts, cases, rules] = /** @type {[Part[], Case[], Rule[]]} */ (replies.map((reply) => reply.rows));
   const conditions = Map.groupBy(parts, (part) => part.condition);
   const informal = (conditions.get(null) ?? []).map(({ part, text }) => [
     h("dt", "", LABELS[part]),
     h("dd", part === "then" ? "strong" : "", withVariables(text)),
   ]);
   conditions.delete(null);
+  const learned = rules.find((one) => one.rule === rule && one.kind === "learned");
+  if (learned) {
+    const caveat = h(
+      "small",
+      "",
+      "It was learned from past decisions, so the vote of rival lists gives its confidence.",
+    );
+    informal.push([h("dt", "", "When"), h("dd", "", prose(learned.when), caveat)]);
+  }
   const forget = async () => {
     report(await run(say`forget ${name(rule)}.`));
     await go("rules");

@@ -7,8 +7,9 @@ import { counted } from "../../lib/wording.js";
 import { change } from "../../ui/change.js";
 import { action, choice, form, group, submit } from "../../ui/controls.js";
 import { closeDialogs, openDialog } from "../../ui/dialog.js";
-import { fact, stepInWords } from "../../ui/marks.js";
+import { stepInWords } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
+import { fact } from "../../ui/prose.js";
 
 /** @typedef {{because: string, alike: number, examples: number}} Reason */
 

@@ -9,6 +9,7 @@ import { change } from "../../ui/change.js";
 import { action } from "../../ui/controls.js";
 import { badge, ruleLink } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
+import { withVariables } from "../../ui/prose.js";
 import { askForValue } from "../../ui/supply.js";
 import { showWhy } from "../../ui/why.js";
 import { askWhyWrong } from "./reject.js";
@@ -83,7 +84,10 @@ function stepNode(row, alternatives) {
     const remark = status in REMARKS && h("span", "muted", ` (${REMARKS[status]})`);
     return h("p", `leaf ${status}`, row.then_text[index], remark);
   });
-  const said = [row.question && h("p", "muted", row.question), row.answer && h("p", "", row.answer)];
+  const said = [
+    row.question && h("p", "muted", withVariables(row.question)),
+    row.answer && h("p", "", withVariables(row.answer)),
+  ];
   const reasoning = h("div", "grow", said.some(Boolean) ? said : h("p", "muted", "By the rule ", row.rule));
   const label = `Step to: ${row.then_text.join("; ")}`;
   const attributes = { class: "step", role: "group", "aria-label": label, tabindex: -1, "data-focus": printed(row) };
@@ -93,7 +97,9 @@ function stepNode(row, alternatives) {
 
 /** @param {StepRow} row */
 function verdicts(row) {
-  const why = action("Why?", () => showWhy("Why this step", say`why ${row.n}.`), { class: "small quiet" });
+  // A step whose result is not known yet cannot be spelled out.
+  const goal = typed(row.confidence === "unknown" ? row.task : printed(row));
+  const why = action("Why?", () => showWhy("Why this step", say`why ${goal}.`), { class: "small quiet" });
   const accept = action("Accept", () => change(say`accept ${typed(printed(row))}.`), { class: "small" });
   const reject = action("Reject", () => askWhyWrong(printed(row)), { class: "small" });
   return h("div", "row tight", why, row.confidence !== "judged" && accept, reject);

@@ -4,10 +4,12 @@ import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { list, say, typed } from "../../lib/statement.js";
-import { spaced, split, words } from "../../lib/terms.js";
+import { split, words } from "../../lib/terms.js";
+import { capitalised } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { field, form, select, submit } from "../../ui/controls.js";
-import { badge, card, ontologyLink, ruleLink, withVariables } from "../../ui/marks.js";
+import { badge, card, ontologyLink, ruleLink } from "../../ui/marks.js";
+import { prose } from "../../ui/prose.js";
 import { pagedTable } from "../../ui/table.js";
 
 /** @import { Column, Sheet } from "./page.js" */
@@ -74,8 +76,8 @@ export async function learnedRulesView({ outcome }) {
     ),
     pagedTable(rules, [
       ["Rule", (rule) => ruleLink(rule.rule)],
-      ["When", (rule) => withVariables(spaced(rule.when))],
-      [outcome.column, (rule) => h("strong", "", words(split(rule.step)[1].values[1]))],
+      ["When", (rule) => prose(rule.when)],
+      [capitalised(outcome.column), (rule) => h("strong", "", words(split(rule.step)[1].values[1]))],
       ["Examples", (rule) => rule.accepted, "number"],
       ["Exceptions", (rule) => (rule.exceptions ? badge("exception", String(rule.exceptions)) : 0), "number"],
     ]),

@@ -24,10 +24,10 @@ const items = (value) =>
 const OPTIONS = [
   {
     keyword: "dates",
-    label: "01/02/2024 means",
+    label: "Order of dates",
     input: [
-      ["day_first", "1 February"],
-      ["month_first", "January 2"],
+      ["day_first", "Day first"],
+      ["month_first", "Month first"],
     ],
     clause: (value) => say` dates ${typed(value)}`,
   },
@@ -78,6 +78,8 @@ const OPTIONS = [
   },
 ];
 
+const COLUMN_TYPE = "Say what a column holds";
+
 const ROLES = [
   { label: "Names or categories", clause: say`name` },
   { label: "Numbers", clause: say`number` },
@@ -115,7 +117,7 @@ export function importOptions() {
         fields.map(({ label, control }) => field(label, control)),
       ),
       columnFields,
-      h("div", "", action("Say what a column holds", addColumn, { class: "small" })),
+      h("div", "", action(COLUMN_TYPE, addColumn, { class: "small" })),
     ),
   );
   return {
@@ -131,13 +133,24 @@ export function importOptions() {
         .map(({ header, role }) => say` column ${text(value(header))} as ${ROLES[role.selectedIndex].clause}`);
       return list([...general, ...typings], say``);
     },
-    /** @param {string} refusal Names the options that would settle it, in backticks. */
-    pointAt(refusal) {
-      const named = Array.from(refusal.matchAll(/`([a-z]+)[ `]/g), ([, keyword]) => keyword);
-      const wanted = named.flatMap((keyword) => fields.filter((one) => one.keyword === keyword));
-      fields.forEach((one) => (one.control.ariaInvalid = wanted.includes(one) ? "true" : null));
-      element.open ||= wanted.length > 0 || named.includes("column");
-      wanted[0]?.control.focus();
+    /**
+     * Marks the fields for the options that a refusal names in backticks, and words it by their labels.
+     * @param {string} refusal
+     */
+    settle(refusal) {
+      /** @type {HTMLElement[]} */
+      const wanted = [];
+      const reworded = refusal.replace(/`([a-z]+) ([^`]*)`/g, (code, keyword, value) => {
+        const option = fields.find((one) => one.keyword === keyword);
+        element.open ||= option !== undefined || keyword === "column";
+        if (!option) return keyword === "column" ? `“${COLUMN_TYPE}”` : code;
+        wanted.push(option.control);
+        const shown = typeof option.input === "string" ? value : option.input.find(([id]) => id === value)?.[1];
+        return `“${option.label}”${shown ? ` (${shown.replaceAll('"', "")})` : ""}`;
+      });
+      fields.forEach(({ control }) => (control.ariaInvalid = wanted.includes(control) ? "true" : null));
+      wanted[0]?.focus();
+      return reworded.replace(/\badd “/g, "use “");
     },
   };
 }

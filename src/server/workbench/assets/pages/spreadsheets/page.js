@@ -42,7 +42,10 @@ export async function spreadsheetsPage(query) {
   const all = (await ask(say`tables.`)).rows;
   if (all.length === 0 || query.get("view") === "upload") {
     const lead = "Upload past decisions. Prentice learns the rules behind them, and decides the open cases.";
-    return [pageHeading("Spreadsheets", lead), uploadView([...new Set(all.map((column) => column.file))])];
+    return [
+      pageHeading("Spreadsheets", lead),
+      uploadView([...new Set(all.map((column) => column.file))], query.get("concept")),
+    ];
   }
   const tables = Map.groupBy(all, (column) => column.concept);
   const own = tables.get(query.get("concept") ?? "") ?? [...tables.values()][0];
@@ -68,7 +71,7 @@ export async function spreadsheetsPage(query) {
     ),
   ].filter(Boolean);
   const files = [...new Set(own.map((column) => fileName(column.file)))].join(", ");
-  const upload = linkButton("Upload another", address("spreadsheets", { view: "upload" }));
+  const upload = linkButton("Upload another", address("spreadsheets", { view: "upload", concept }));
   return [
     pageHeading("Spreadsheets", `${files}: ${counted(rows, "row")} of “${words(concept)}”.`, upload),
     menus.length > 0 && h("div", "form-row", menus),
@@ -89,10 +92,13 @@ function menu(label, values, chosen, to) {
 }
 
 /**
- * The column of few values with the most blanks; the last, if they tie.
+ * Of the columns with few values, one that is named like a decision; or else the last with the most blanks.
  * @param {Column[]} columns
  */
 function likeliestOutcome(columns) {
   const few = columns.filter((column) => column.distinct > 1 && column.distinct <= column.values.length);
-  return (few.length > 0 ? few : columns).reduce((best, column) => (column.known <= best.known ? column : best));
+  const named = few.findLast(({ feature }) => /outcome|decision|verdict|result/.test(feature));
+  return (
+    named ?? (few.length > 0 ? few : columns).reduce((best, column) => (column.known <= best.known ? column : best))
+  );
 }

@@ -3,13 +3,16 @@
 import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { list, say, typed } from "../../lib/statement.js";
-import { spaced, words } from "../../lib/terms.js";
+import { bare, spaced, words } from "../../lib/terms.js";
+import { capitalised } from "../../lib/wording.js";
 import { change } from "../../ui/change.js";
-import { form, select, submit } from "../../ui/controls.js";
+import { action, form, select, submit } from "../../ui/controls.js";
+import { openDialog } from "../../ui/dialog.js";
 import { emptyState } from "../../ui/feedback.js";
-import { card, ontologyLink } from "../../ui/marks.js";
+import { card } from "../../ui/marks.js";
 import { valuePicker } from "../../ui/pickers.js";
 import { table } from "../../ui/table.js";
+import { caseValues, decisionStep } from "./review.js";
 
 /** @import { Phrase } from "../../lib/statement.js" */
 /** @typedef {{subject: string, predicate: string, reason: string, choices: string[]}} Question */
@@ -24,21 +27,30 @@ export async function questionsView({ concept, columns, outcome }) {
   const questions = rows.map((row) => ({ ...row, ...answerField(row, isMeasured(row.predicate)) }));
   const save = async () => {
     const values = await Promise.all(questions.map((question) => question.value()));
-    const facts = questions.flatMap(({ predicate, subject }, index) =>
-      values[index] ? [say`${typed(predicate)}(${typed(subject)}, ${values[index]}). `] : [],
-    );
+    const facts = questions.flatMap(({ predicate, subject }, index) => {
+      const [object, value] = [typed(subject), values[index]];
+      if (!value) return [];
+      return predicate === outcome.feature
+        ? say`accept ${decisionStep(outcome, object, value)}. `
+        : say`${typed(predicate)}(${object}, ${value}). `;
+    });
     if (facts.length === 0) throw new Error("Answer at least one question.");
     await change(say`${list(facts, say``)}learn ${typed(outcome.feature)}.`);
   };
   const listing = table(questions, [
-    [words(concept), (question) => ontologyLink("object", question.subject)],
+    [capitalised(words(concept)), (question) => caseButton(question.subject)],
     ["What is its", (question) => h("strong", "", words(question.predicate))],
     ["Why it is asked", (question) => spaced(question.reason), "muted"],
     ["Answer", (question) => question.element, "answer"],
   ]);
   return card(
     "The most useful questions",
-    form(save, h("p", "muted", "Answer those that you can."), listing, h("div", "", submit("Save and learn again"))),
+    form(
+      save,
+      h("p", "muted", "Answer those that you can. A case’s name shows its values."),
+      listing,
+      h("div", "", submit("Save and learn again")),
+    ),
   );
 }
 
@@ -54,4 +66,9 @@ function answerField({ subject, predicate, choices }, isMeasured) {
   const picker = valuePicker(() => predicate);
   picker.input.ariaLabel = label;
   return picker;
+}
+
+/** @param {string} object */
+function caseButton(object) {
+  return action(words(object), () => openDialog(words(object), caseValues(bare(object))), { class: "link" });
 }

@@ -1,22 +1,27 @@
 // Uploads a table. When the file can be read in two ways, the refusal opens the options that settle it.
 
-import { Refusal, exampleFile, run } from "../../lib/api.js";
+import { Refusal, ask, exampleFile, run } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
-import { name, say, text } from "../../lib/statement.js";
-import { joined } from "../../lib/terms.js";
+import { list, name, say, text } from "../../lib/statement.js";
+import { bare, joined } from "../../lib/terms.js";
 import { fileName } from "../../lib/wording.js";
+import { report } from "../../ui/change.js";
 import { action, field, form, select, submit } from "../../ui/controls.js";
-import { announce, errorBox } from "../../ui/feedback.js";
+import { errorBox } from "../../ui/feedback.js";
 import { card } from "../../ui/marks.js";
 import { importOptions } from "./options.js";
 
+const EXAMPLE = ["last-year.csv", "this-month.csv"];
 const ACCEPTED = ".csv,.tsv,.tab,.txt,.xlsx,.xlsm,.json,.jsonl,.ndjson";
 
-/** @param {string[]} earlier The files of the tables that are there. */
-export function uploadView(earlier) {
+/**
+ * @param {string[]} earlier The files of the tables that are there.
+ * @param {string | null} joining The concept of the table that was in view.
+ */
+export function uploadView(earlier, joining) {
   const picker = h("input", { type: "file", required: true, accept: ACCEPTED });
-  const concept = h("input", { placeholder: "such as: applicant" });
+  const concept = h("input", { placeholder: "such as: applicant", value: joining && bare(joining) });
   const key = h("input", { placeholder: "such as: id" });
   const replaced = select([["", "No other file"], ...earlier.map((file) => [file, fileName(file)])]);
   const [options, refusal] = [importOptions(), h("div", "slot")];
@@ -28,16 +33,16 @@ export function uploadView(earlier) {
     const replacing = replaced.value !== "" && say` replacing ${text(replaced.value)}`;
     fill(refusal);
     try {
-      await send(file, say`import ${text(file.name)}${naming}${options.clauses()}${replacing}.`);
+      await send([file], say`import ${text(file.name)}${naming}${options.clauses()}${replacing}.`);
     } catch (error) {
       if (!(error instanceof Refusal && error.kind === "invalid")) throw error;
-      fill(refusal, errorBox(error));
-      options.pointAt(error.message);
+      fill(refusal, errorBox(options.settle(error.message)));
     }
   };
   const example = async () => {
-    const file = await exampleFile("eligibility/applicants.csv");
-    await send(file, say`import ${text(file.name)} as applicant key id.`);
+    const files = await Promise.all(EXAMPLE.map((file) => exampleFile(`eligibility/${file}`)));
+    const imports = EXAMPLE.map((file) => say`import ${text(file)} as applicant key id.`);
+    await send(files, list(imports, say` `));
   };
   return card(
     "Upload a spreadsheet",
@@ -58,11 +63,11 @@ export function uploadView(earlier) {
   );
 }
 
-/** @type {(file: File, statement: import("../../lib/statement.js").Phrase) => Promise<void>} */
-async function send(file, statement) {
-  const [{ notes }] = await run(statement, { files: [file] });
+/** @type {(files: File[], imports: import("../../lib/statement.js").Phrase) => Promise<void>} */
+async function send(files, imports) {
+  const replies = await run(imports, { files });
   /** @type {import("./page.js").Column[]} */
-  const columns = (await run(say`tables.`))[0].rows;
-  announce(notes);
-  await go("spreadsheets", { concept: columns.find((column) => fileName(column.file) === file.name)?.concept });
+  const columns = (await ask(say`tables.`)).rows;
+  report(replies);
+  await go("spreadsheets", { concept: columns.find((column) => fileName(column.file) === files[0].name)?.concept });
 }

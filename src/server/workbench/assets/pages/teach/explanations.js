@@ -8,7 +8,7 @@ import { kindOf, spaced, split, words } from "../../lib/terms.js";
 import { report } from "../../ui/change.js";
 import { choice, form, group, submit } from "../../ui/controls.js";
 import { noteList } from "../../ui/feedback.js";
-import { fact } from "../../ui/marks.js";
+import { fact } from "../../ui/prose.js";
 import { template } from "./template.js";
 
 /** @typedef {{step: string, question: string, answer: string}} Lesson */

@@ -35,11 +35,12 @@ export function teachPage(query, base) {
   const objects = query.getAll("object");
   const task = taskPicker("Task", tasks, { head: query.get("task"), objects });
   const why = h("div", "slot");
-  const results = resultPickers(tasks, solutions, objects);
+  const results = resultPickers(tasks, solutions);
   const question = h("input", { placeholder: "What do you ask yourself?" });
   const answer = h("input", { placeholder: "And what do you answer?" });
   const propose = async () => {
-    const [from, ...to] = await Promise.all([task, ...results.pickers()].map(printed));
+    const chosen = await Promise.all([task, ...results.pickers()].map((picker) => picker.chosen()));
+    const [from, ...to] = chosen.map((part) => printed(part, chosen[0].objects));
     const lesson = {
       step: `${from} => ${to.join(", ")}`,
       question: question.value.trim(),
@@ -52,7 +53,12 @@ export function teachPage(query, base) {
   const fields = form(
     propose,
     task.element,
-    h("div", "pair", field("Question", question), field("Answer", answer, "Optional. Name the objects that matter.")),
+    h(
+      "div",
+      "asking",
+      field("Question", question, "Both are optional. Name the objects that matter."),
+      field("Answer", answer),
+    ),
     results.element,
     h("div", "", submit("Propose explanations")),
   );
@@ -61,8 +67,8 @@ export function teachPage(query, base) {
   return [heading, card("The step", fields), why];
 }
 
-/** @type {(tasks: Task[], solutions: Task[], objects: string[]) => {element: HTMLElement, pickers: () => Picker[]}} */
-function resultPickers(tasks, solutions, objects) {
+/** @type {(tasks: Task[], solutions: Task[]) => {element: HTMLElement, pickers: () => Picker[]}} */
+function resultPickers(tasks, solutions) {
   const [element, rows] = [h("div", "stack"), h("div", "stack")];
   /** @type {Picker[]} */
   let pickers = [];
@@ -75,8 +81,10 @@ function resultPickers(tasks, solutions, objects) {
     [more.hidden, fewer.hidden] = [kind.value === "solution", pickers.length < 2];
     element.dispatchEvent(new Event("change", { bubbles: true }));
   };
-  const subtask = (/** @type {number} */ count) => taskPicker(`Subtask ${count}`, tasks);
-  const start = () => show([kind.value === "solution" ? taskPicker("Solution", solutions, { objects }) : subtask(1)]);
+  const placeholder = "The same as the task’s";
+  const subtask = (/** @type {number} */ count) => taskPicker(`Subtask ${count}`, tasks, { placeholder });
+  const start = () =>
+    show([kind.value === "solution" ? taskPicker("Solution", solutions, { placeholder }) : subtask(1)]);
   /** @type {HTMLSelectElement} */
   const kind = h(
     "select",
@@ -91,9 +99,9 @@ function resultPickers(tasks, solutions, objects) {
   return { element, pickers: () => pickers };
 }
 
-/** @param {Picker} picker */
-async function printed(picker) {
-  const { head, objects } = await picker.chosen();
-  if (objects.includes(null)) throw new Error("A step is about particular objects: fill in each one.");
-  return `${head}(${objects.join(", ")})`;
+/** @type {(part: {head: string, objects: (string | null)[]}, defaults: (string | null)[]) => string} */
+function printed({ head, objects }, defaults) {
+  const filled = objects.map((object, index) => object ?? defaults[index] ?? null);
+  if (filled.includes(null)) throw new Error("A step is about particular objects: fill in each one.");
+  return `${head}(${filled.join(", ")})`;
 }

@@ -1,7 +1,7 @@
 // Names a new task or solution, in the expert's own words.
 
 import { h } from "../../lib/dom.js";
-import { list, name, say, text, variable } from "../../lib/statement.js";
+import { say, text, typed } from "../../lib/statement.js";
 import { change } from "../../ui/change.js";
 import { field, form, select, submit } from "../../ui/controls.js";
 import { openDialog } from "../../ui/dialog.js";
@@ -18,16 +18,14 @@ export function askForWording(existing, start) {
   const kind = select(KINDS, start);
   const sentence = h("input", { required: true, placeholder: "Decide whether [site] passes the inspection" });
   const declare = () => {
-    const places = [...new Set(Array.from(sentence.value.matchAll(PLACE), ([, label]) => label))];
-    if (places.length === 0) throw new Error("Mark where an object goes with square brackets, as in “Inspect [site]”.");
-    const wording = withoutPlaces(sentence.value.trim()).replace(PLACE, (_, label) => `{?x${places.indexOf(label)}}`);
-    const head = freshName(
-      sentence.value.replace(PLACE, " "),
-      existing.map((task) => task.name),
-    );
+    const parameter = (/** @type {string} */ label) => `?${identifier(label) || "object"}`;
+    const places = new Set(Array.from(sentence.value.matchAll(PLACE), ([, label]) => parameter(label)));
+    if (places.size === 0) throw new Error("Mark where an object goes with square brackets, as in “Inspect [site]”.");
+    const wording = withoutPlaces(sentence.value.trim()).replace(PLACE, (_, label) => `{${parameter(label)}}`);
+    const taken = existing.map((task) => task.name);
+    const atom = typed(`${freshName(sentence.value.replace(PLACE, " "), taken)}(${[...places].join(", ")})`);
     const keyword = kind.value === "task" ? say`task` : say`solution`;
-    const parameters = list(places.map((_, position) => variable(position)));
-    return change(say`${keyword} ${name(head)}(${parameters}) ${text(wording)}.`, `The ${kind.value} is ready to use.`);
+    return change(say`${keyword} ${atom} ${text(wording)}.`, `The ${kind.value} is ready to use.`);
   };
   const help = "Put each place for an object in square brackets.";
   openDialog(
@@ -37,9 +35,13 @@ export function askForWording(existing, start) {
   sentence.focus();
 }
 
+/** @type {(phrase: string) => string} */
+const identifier = (phrase) =>
+  (phrase.toLowerCase().match(/\p{L}[\p{L}\d]*|(?<=\p{L} )\d+/gu) ?? []).slice(0, 4).join("_");
+
 /** @type {(sentence: string, taken: string[]) => string} */
 function freshName(sentence, taken) {
-  const stem = (sentence.toLowerCase().match(/\p{L}+/gu) ?? ["task"]).slice(0, 4).join("_");
+  const stem = identifier(sentence) || "task";
   let fresh = stem;
   for (let count = 2; taken.includes(fresh); count++) fresh = `${stem}_${count}`;
   return fresh;

@@ -1,0 +1,55 @@
+// Adds a concept, a feature or a scenario.
+
+import { h } from "../../lib/dom.js";
+import { name, say, typed } from "../../lib/statement.js";
+import { joined, words } from "../../lib/terms.js";
+import { change } from "../../ui/change.js";
+import { action, field, form, select, submit } from "../../ui/controls.js";
+import { openDialog } from "../../ui/dialog.js";
+
+/** @import { Phrase } from "../../lib/statement.js" */
+/** @typedef {import("../../lib/base.js").Base["concepts"]} Concepts */
+
+const PLAIN_VALUES = [
+  ["number", "A number"],
+  ["date", "A date"],
+  ["text", "Free text"],
+];
+
+/** @param {Concepts} concepts */
+export function additions(concepts) {
+  const menu = (/** @type {string[][]} */ ...first) =>
+    select([["", "Anything"], ...first, ...concepts.map((one) => [one.typed, words(one.typed)])]);
+  const concept = () => {
+    const parent = menu();
+    askFor("concept", [field("It is a kind of", parent)], (own) =>
+      parent.value ? say`concept ${own} < ${typed(parent.value)}.` : say`concept ${own}.`,
+    );
+  };
+  const feature = () => {
+    const [domain, range] = [menu(), menu(...PLAIN_VALUES)];
+    const side = (/** @type {HTMLSelectElement} */ { value }) => (value ? typed(value) : say`_`);
+    const plain = () => [null, say`number`, say`date`, say`text`][range.selectedIndex];
+    askFor(
+      "feature",
+      [field("Who has it", domain), field("Its value is", range)],
+      (own) => say`feature ${own}: ${side(domain)} -> ${plain() ?? side(range)}.`,
+    );
+  };
+  const scenario = () => askFor("scenario", [], (own) => say`scenario ${own}.`);
+  return h(
+    "div",
+    "row",
+    action("New concept", concept),
+    action("New feature", feature),
+    action("New scenario", scenario),
+  );
+}
+
+/** @type {(kind: string, fields: HTMLElement[], statement: (name: Phrase) => Phrase) => void} */
+function askFor(kind, fields, statement) {
+  const input = h("input", { required: true, pattern: ".*\\S.*" });
+  const add = () => change(statement(name(joined(input.value))), `The ${kind} is ready to use.`);
+  openDialog(`New ${kind}`, form(add, field("Name", input), fields, h("div", "", submit("Add"))));
+  input.focus();
+}
