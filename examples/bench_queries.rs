@@ -1,11 +1,10 @@
-//! Time and memory of queries, beside the same rules compiled natively in crepe.
+//! CPU time and memory of queries, beside the same rules compiled natively in crepe.
 //!
 //! `cargo run --release --example bench_queries [WORKLOAD]`
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
 
 use prentice::engine::{Database, Evaluator, Reading};
 use prentice::model::{
@@ -208,12 +207,20 @@ impl Cost {
     fn measure<T>(&mut self, job: impl FnOnce() -> T) -> T {
         let before = HEAP.held.load(Relaxed);
         HEAP.peak.store(before, Relaxed);
-        let started = Instant::now();
+        let started = cpu_ms();
         let result = job();
-        self.ms = self.ms.min(started.elapsed().as_secs_f64() * 1e3);
+        self.ms = self.ms.min(cpu_ms() - started);
         self.mb = self.mb.min((HEAP.peak.load(Relaxed) - before) as f64 / 1e6);
         result
     }
+}
+
+/// This thread's CPU time, which other programs hardly disturb. It needs Linux.
+fn cpu_ms() -> f64 {
+    // The kernel brings the figure up to date when the thread gives way.
+    std::thread::yield_now();
+    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").expect("Linux's scheduler statistics");
+    statistics.split(' ').next().and_then(|nanoseconds| nanoseconds.parse::<f64>().ok()).expect("a number") / 1e6
 }
 
 struct CountingHeap {

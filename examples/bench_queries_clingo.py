@@ -5,7 +5,8 @@
     python examples/bench_queries_clingo.py target/release/prentice
 
 Each system first loads the facts, untimed. Prentice is then timed from receiving the rules to
-answering how many rows `out` has; clingo only while it grounds the rules.
+answering how many rows `out` has; clingo only while it grounds the rules. Times are CPU
+times, which needs Linux.
 """
 
 import json
@@ -47,6 +48,11 @@ def workloads() -> dict[str, tuple[str, str]]:
     }
 
 
+def cpu_seconds(process: int) -> float:
+    time.sleep(0.05)  # The kernel brings the figures up to date once the process waits for input.
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e9
+
+
 def time_prentice(binary: str, facts: str, rules: str) -> tuple[float, int]:
     command = [str(Path(binary).resolve()), "--memory", "--format", "json"]
     with (
@@ -64,10 +70,10 @@ def time_prentice(binary: str, facts: str, rules: str) -> tuple[float, int]:
         Path(folder, "facts.kb").write_text(facts)
         Path(folder, "rules.kb").write_text(rules)
         run('load "facts.kb".')
-        started = time.perf_counter()
+        started = cpu_seconds(process.pid)
         run('load "rules.kb".')
         rows = run("?- ?n = count { ?a, ?b : out(?a, ?b) }.")[0]["n"]
-        return time.perf_counter() - started, rows
+        return cpu_seconds(process.pid) - started, rows
 
 
 def time_clingo(facts: str, rules: str) -> tuple[float, int]:
@@ -76,9 +82,9 @@ def time_clingo(facts: str, rules: str) -> tuple[float, int]:
     control.add("rules", [], re.sub(r"\?(\w)", lambda variable: variable[1].upper(), rules))
     control.ground([("facts", [])])
     before = len(control.symbolic_atoms)
-    started = time.perf_counter()
+    started = time.process_time()
     control.ground([("rules", [])])
-    return time.perf_counter() - started, len(control.symbolic_atoms) - before
+    return time.process_time() - started, len(control.symbolic_atoms) - before
 
 
 def main(binary: str) -> None:

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::goal::{Goal, column_var};
 use super::planner::Planner;
 use super::{Evaluator, Reading};
-use crate::model::{Atom, Binding, Literal, Need, Result, Term, Value, Var};
+use crate::model::{Binding, Fact, Literal, Need, Result, Term, Value, Var};
 
 /// A body whose possible solutions are to be traced to missing values.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,6 +22,9 @@ struct Doubt {
 
 struct Search<'a> {
     evaluator: &'a Evaluator,
+    /// An atom can seem possible while its variables are free, and not once they have the values
+    /// found. If that leaves no need at all, a coarse search follows them as free.
+    coarse: bool,
     waiting: Vec<Doubt>,
     seen: FxHashSet<Doubt>,
     needs: BTreeSet<Need>,
@@ -31,17 +34,23 @@ impl Evaluator {
     /// The missing values on which `body` hangs, sorted; none if it is certain or impossible. A
     /// variable that is given as [`Value::UNKNOWN`] selects the solutions that leave it so.
     pub fn needs(&self, body: &[Literal], given: &Binding) -> Result<Vec<Need>> {
-        let mut search =
-            Search { evaluator: self, waiting: Vec::new(), seen: FxHashSet::default(), needs: BTreeSet::new() };
         let open = Literal::outer_vars(body).into_iter().filter(|var| given.get(var) == Some(&Value::UNKNOWN));
         let unknown: Vec<Term> = open.map(Term::Var).collect();
         let mut given = given.clone();
         given.retain(|&var, _| !unknown.contains(&Term::Var(var)));
-        search.add(body, given, unknown, Vec::new());
-        while let Some(doubt) = search.waiting.pop() {
-            search.trace(&doubt)?;
+        let mut needs = BTreeSet::new();
+        for coarse in [false, true] {
+            let mut search = Search { evaluator: self, coarse, waiting: Vec::new(), seen: FxHashSet::default(), needs };
+            search.add(body, given.clone(), unknown.clone(), Vec::new());
+            while let Some(doubt) = search.waiting.pop() {
+                search.trace(&doubt)?;
+            }
+            needs = search.needs;
+            if !needs.is_empty() || search.seen.len() <= 1 {
+                break;
+            }
         }
-        Ok(search.needs.into_iter().collect())
+        Ok(needs.into_iter().collect())
     }
 }
 
@@ -78,7 +87,8 @@ impl Search<'_> {
             let mut solution = given.clone();
             solution.extend(vars.iter().copied().zip(row.iter().copied()));
             let result: Vec<Value> = results.iter().filter_map(|var| solution.get(var)).copied().collect();
-            if certain.contains(&result[..]) || unknown.iter().any(|term| term.value(&solution) != Some(Value::UNKNOWN))
+            if certain.contains(&result[..])
+                || (!self.coarse && unknown.iter().any(|term| term.value(&solution) != Some(Value::UNKNOWN)))
             {
                 continue;
             }
@@ -107,20 +117,21 @@ impl Search<'_> {
                     && !atom.vars().any(|var| before.get(&var) == Some(&Value::UNKNOWN))
                     && !self.evaluator.holds(body, solution, Reading::Certain)?
                 {
-                    self.blame_atom(&atom.map_terms(&mut |term| term.substitute(solution)))?;
+                    let known = if self.coarse { before } else { solution };
+                    let values = atom.terms.iter().map(|term| term.value(known).unwrap_or(Value::UNKNOWN));
+                    self.blame_fact(&Fact::new(atom.name, values))?;
                 }
             }
         }
         Ok(())
     }
 
-    /// The atom has no variables, but may have unknown values.
-    fn blame_atom(&mut self, atom: &Atom) -> Result<()> {
+    /// The fact may have unknown values.
+    fn blame_fact(&mut self, fact: &Fact) -> Result<()> {
         let evaluator = self.evaluator;
-        let definition = evaluator.database.schema().definition(atom.predicate());
-        let values: Vec<Value> = atom.terms.iter().filter_map(|term| term.value(&Binding::new())).collect();
+        let definition = evaluator.database.schema().definition(fact.predicate());
         for &(feature, mapping) in &definition.open {
-            let subject = values[mapping.source_column(0)];
+            let subject = fact.values[mapping.source_column(0)];
             for gap in definition.gaps(evaluator.database.ontology(), feature, mapping) {
                 let given = Binding::from([(column_var(0), subject)]);
                 if subject != Value::UNKNOWN && evaluator.holds(&gap, &given, Reading::Closed)? {
@@ -128,9 +139,9 @@ impl Search<'_> {
                 }
             }
         }
-        for rule in evaluator.rules(atom.predicate(), Reading::Certain, 0) {
+        for rule in evaluator.rules(fact.predicate(), Reading::Certain, 0) {
             let (mut given, mut unknown) = (Binding::new(), Vec::new());
-            let fits = rule.head.iter().zip(&values).all(|(&term, &value)| match term {
+            let fits = rule.head.iter().zip(&fact.values).all(|(&term, &value)| match term {
                 _ if value == Value::UNKNOWN => {
                     unknown.push(term);
                     true
