@@ -34,7 +34,6 @@ const RULES: &str = r#"
     solution referred(?a) "Refer {?a}".
     rule assess(?a) => approved(?a) when offer(?a, approve).
     rule assess(?a) => referred(?a) when offer(?a, refer).
-    n(0). n(?y) :- n(?x), ?y = ?x + 1.
 "#;
 
 /// A name, an endpoint, and the body for an income and a debt.
@@ -110,7 +109,9 @@ fn start() -> SocketAddr {
             write!(text, "outcome(a{n}, {}).", if income > 40_000 && debt < 20_000 { "yes" } else { "no" }).unwrap();
         }
     }
-    base.session("benchmark").run(&(text + "learn outcome ignoring offer.")).unwrap();
+    base.session("benchmark")
+        .run(&(text + "learn outcome ignoring offer. n(0). n(?y) :- n(?x), ?y = ?x + 1."))
+        .unwrap();
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         let tokens = Tokens::new(TOKEN, None).unwrap();

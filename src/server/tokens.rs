@@ -26,8 +26,14 @@ const LONGEST_NAME: usize = 64;
 pub struct Tokens {
     main: Entry,
     file: Option<TokenFile>,
-    /// The file's entries, and its time and length when they were read.
-    named: Mutex<(Option<(SystemTime, u64)>, Vec<Entry>)>,
+    named: Mutex<Named>,
+}
+
+#[derive(Default)]
+struct Named {
+    /// The file's time and length when the entries were read.
+    version: Option<(SystemTime, u64)>,
+    entries: Vec<Entry>,
 }
 
 /// The named tokens of a store. A running server sees each change at its next request.
@@ -75,10 +81,10 @@ impl Tokens {
             let metadata = fs::metadata(&file.0).ok()?;
             let version = Some((metadata.modified().ok()?, metadata.len()));
             let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
-            if named.0 != version {
-                *named = (version, file.list().ok()?);
+            if named.version != version {
+                *named = Named { version, entries: file.list().ok()? };
             }
-            named.1.iter().find_map(holder)
+            named.entries.iter().find_map(holder)
         })
     }
 }

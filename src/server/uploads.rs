@@ -11,13 +11,16 @@ use super::wire::Alias;
 use crate::kb::{Access, Files, Publish, UPLOADS};
 use crate::model::{Error, ErrorKind, Result};
 
+/// Files by their located names.
+type Folder = BTreeMap<String, Vec<u8>>;
+
 pub(super) struct Uploads {
     caller: Caller,
-    sent: BTreeMap<String, Vec<u8>>,
+    sent: Folder,
     /// By the located file that names the path, and the path.
     aliases: BTreeMap<(Option<String>, String), String>,
     /// `None` if the client takes no files back.
-    written: Option<Arc<Mutex<BTreeMap<String, Vec<u8>>>>>,
+    written: Option<Arc<Mutex<Folder>>>,
 }
 
 impl Uploads {
@@ -48,7 +51,7 @@ impl Uploads {
     pub fn take_written(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
         let take =
             |written: &Arc<Mutex<_>>| std::mem::take(&mut *written.lock().unwrap_or_else(PoisonError::into_inner));
-        let written: BTreeMap<String, Vec<u8>> = self.written.as_ref().map(take).unwrap_or_default();
+        let written: Folder = self.written.as_ref().map(take).unwrap_or_default();
         written.into_iter().map(|(located, bytes)| (own_path(&located).to_owned(), bytes))
     }
 
