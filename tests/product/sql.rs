@@ -42,7 +42,7 @@ fn households(seed: u64, outcomes: &[&str]) -> Warehouse {
         let mut cells = vec![
             if row % 2 == 0 { format!("h{row}") } else { key[rng.usize(..key.len())].clone() },
             format!("{}.{}", income / 10, income % 10),
-            PLACES[place].to_owned(),
+            if place == 0 && row % 7 == 0 { " o'neil." } else { PLACES[place] }.to_owned(),
             ["2", "3", "5more"][doors].to_owned(),
             format!("2024-0{month}-15"),
             ["FALSE", "TRUE"][owner].to_owned(),

@@ -11,9 +11,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from engines import Postgres, QueryError, postgres, spark
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
+
+from engines import Postgres, QueryError, postgres, spark
 
 
 @dataclass

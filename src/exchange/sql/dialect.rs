@@ -113,6 +113,14 @@ impl Dialect {
         }
     }
 
+    /// In lower case, and without full stops at its end.
+    pub(super) fn word(self, text: &str) -> String {
+        match self {
+            Dialect::Sqlite => format!("LOWER(RTRIM({text}, '.'))"),
+            _ => format!("LOWER(TRIM(TRAILING '.' FROM {text}))"),
+        }
+    }
+
     /// Whether the text is a number, as a key.
     pub(super) fn is_numeral(self, text: &str) -> String {
         match self {

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rust_decimal::Decimal;
 use rustc_hash::FxHashSet;
 
 use super::Dialect;
 use super::numbers::Number;
+use super::select::Case;
 use crate::engine::Database;
-use crate::exchange::tables::is_numeric_key;
+use crate::exchange::tables::{MOST_CATEGORIES, is_numeric_key, word};
 use crate::model::{Declaration, Ensemble, Error, Kind, Predicate, Result, Scenario, Source, TableLayout, Value};
 
 /// The digits of a decimal that a float always keeps.
@@ -23,7 +25,7 @@ pub struct Table<'a> {
     key: &'a str,
     /// Of each file that was imported as the concept, those with the outcome first.
     layouts: Vec<&'a TableLayout>,
-    /// The files among which `layouts` come from.
+    /// Those files.
     sources: Vec<Source>,
     /// By the header.
     cells: BTreeMap<&'a str, Cell>,
@@ -108,7 +110,7 @@ impl<'a> Table<'a> {
         }
         let numbers = Vec::from_iter(self.values(predicate).into_iter().filter_map(Value::as_number));
         let places = numbers.iter().map(|number| number.scale()).fold(LEAST_PLACES, u32::max);
-        let digits = |number: &rust_decimal::Decimal| number.trunc().abs().to_string().len() as u32 + places;
+        let digits = |number: &Decimal| number.trunc().abs().to_string().len() as u32 + places;
         if numbers.iter().any(|number| digits(number) > FLOAT_DIGITS) {
             return Err(Error::new(format!(
                 "it calculates with `{}`, whose numbers span more than the {FLOAT_DIGITS} digits that are exact in {}",
@@ -209,17 +211,26 @@ impl<'a> Table<'a> {
         Ok(format!("CASE WHEN {} THEN {prefix} ELSE '' END || {key}", self.dialect.is_numeral(key)))
     }
 
-    /// `import` reads `TRUE` as `true`, and the link `17` as `firm_17`. The values show where it has.
+    /// `import` reads the link `17` as `firm_17`, and a slip such as `Gold` as `gold`. The layout does
+    /// not say where, but the values show it.
     fn as_imported(&self, cell: String, feature: Predicate) -> Result<String> {
-        let names = Vec::from_iter(self.values(feature).iter().map(Value::to_string));
-        if !names.is_empty() && names.iter().all(|name| name == "true" || name == "false") {
-            return Ok(format!("CASE WHEN LOWER({cell}) IN ('true', 'false') THEN LOWER({cell}) ELSE {cell} END"));
-        }
+        let names = BTreeSet::from_iter(self.values(feature).iter().map(Value::to_string));
         let numbered = names.iter().filter_map(|name| name.rsplit_once('_')).filter(|(_, key)| is_numeric_key(key));
-        let concepts = BTreeSet::from_iter(numbered.map(|(concept, _)| concept));
-        match Vec::from_iter(concepts)[..] {
-            [concept] if !names.iter().any(|name| is_numeric_key(name)) => self.object(&cell, concept),
-            _ => Ok(cell),
+        if let [concept] = Vec::from_iter(BTreeSet::from_iter(numbered.map(|(concept, _)| concept)))[..]
+            && !names.iter().any(|name| is_numeric_key(name))
+        {
+            return self.object(&cell, concept);
         }
+        let mut spellings: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for name in names.iter().filter(|name| names.len() <= MOST_CATEGORIES && name.is_ascii()) {
+            word(name).into_iter().for_each(|word| spellings.entry(word).or_default().push(name));
+        }
+        let mut case = Case::of(self.dialect.word(&cell));
+        for (word, spellings) in spellings {
+            if let [only] = spellings[..] {
+                case.when(self.dialect.string(&word)?, self.dialect.string(only)?);
+            }
+        }
+        Ok(case.otherwise(cell))
     }
 }

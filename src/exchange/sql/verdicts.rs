@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::condition::chain;
 use super::query::{Compilation, Values};
 use super::select::{self, Column};
 use super::translation::Translator;
@@ -136,5 +137,5 @@ fn unchanged(object: Value, cases: &[&Case], job: &Compilation, translator: &mut
             None => format!("{cell} IS NULL"),
         });
     }
-    Ok(if tests.is_empty() { "TRUE".to_owned() } else { super::condition::chain(&tests, " AND ") })
+    Ok(if tests.is_empty() { "TRUE".to_owned() } else { chain(&tests, " AND ") })
 }

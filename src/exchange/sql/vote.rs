@@ -50,10 +50,12 @@ impl<'e> Poll<'e> {
         )?;
 
         let mut tallies = Vec::from_iter((0..vote.values.len()).map(|value| self.votes(value)));
-        let hanging = Vec::from_iter((0..vote.lists.len()).map(|list| self.hanging(list)));
+        let hanging =
+            vote.lists.iter().enumerate().map(|(nth, list)| self.hangs(nth, &list.weight.to_string()).otherwise(0));
         let remark = "A list hangs if an earlier rule, with another value, might hold but for a blank.";
-        tallies.push(Column::new("leader_hangs", self.hangs(0).otherwise("FALSE")).remarking(remark.to_owned()));
-        tallies.push(Column::new("hanging", sum(hanging)));
+        tallies
+            .push(Column::new("leader_hangs", self.hangs(0, "TRUE").otherwise("FALSE")).remarking(remark.to_owned()));
+        tallies.push(Column::new("hanging", sum(hanging.collect())));
         let strange = Column::new("strange", format!("COALESCE({}, FALSE)", self.strange));
         tallies.push(strange.remarking("A cell has a value that no example had.".to_owned()));
         select.step("tallies", "The weight for each value, and that of the lists that hang.", tallies)?;
@@ -94,7 +96,7 @@ impl<'e> Poll<'e> {
         let vote = &self.ensemble.vote;
         let weights = vote.lists.iter().enumerate().map(|(nth, list)| {
             let mut case = Case::of(format!("list_{nth}"));
-            let voters = list.rules.iter().zip(1..).filter(|(rule, _)| rule.value as usize == value);
+            let voters = list.rules.iter().zip(1..).filter(|(rule, _)| rule.value as usize == value && rule.weight > 0);
             voters.for_each(|(rule, number)| case.when(number, rule.weight));
             case.otherwise(0)
         });
@@ -102,15 +104,8 @@ impl<'e> Poll<'e> {
             .remarking(format!("For {:?}.", vote.values[value].to_string()))
     }
 
-    fn hanging(&self, list: usize) -> String {
-        self.hangs_giving(list, &self.ensemble.vote.lists[list].weight.to_string()).otherwise(0)
-    }
-
-    fn hangs(&self, list: usize) -> Case {
-        self.hangs_giving(list, "TRUE")
-    }
-
-    fn hangs_giving(&self, list: usize, result: &str) -> Case {
+    /// Gives `result` if the list hangs.
+    fn hangs(&self, list: usize, result: &str) -> Case {
         let (voters, mut case) = (&self.ensemble.vote.lists[list].rules, Case::default());
         for (at, condition) in self.rules[list].iter().enumerate() {
             let later = (at + 1..voters.len()).filter(|&later| voters[later].value != voters[at].value);

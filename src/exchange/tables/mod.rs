@@ -19,7 +19,7 @@ mod values;
 mod workbook;
 
 pub use header::column_name;
-pub(super) use names::is_numeric_key;
+pub(super) use names::{MOST_CATEGORIES, is_numeric_key, word};
 
 use self::grid::Grid;
 use super::import::{Imported, Job};

@@ -11,7 +11,7 @@ use crate::exchange::import::{Job, Naming, quoted};
 use crate::model::{Result, Value};
 
 /// A column with more different values than this holds no categories, and its spellings are left alone.
-const MOST_CATEGORIES: usize = 100;
+pub const MOST_CATEGORIES: usize = 100;
 
 /// The object of each row.
 pub fn objects(body: &Body, concept: Value, job: &Job) -> Result<Vec<Value>> {
@@ -130,7 +130,7 @@ fn unify(spellings: &mut [Spelling], column: &Column, job: &Job, notes: &mut Vec
 }
 
 /// What spellings of one word have in common; `None` for a code, such as `Aa` or `x7Q`, whose case may matter.
-fn word(text: &str) -> Option<String> {
+pub fn word(text: &str) -> Option<String> {
     let word = ComposingNormalizerBorrowed::new_nfkc().normalize(text).trim_end_matches('.').to_lowercase();
     let word = Vec::from_iter(word.split_whitespace()).join(" ");
     ((word.chars().count() > 2 || word == "no") && !word.contains(char::is_numeric)).then_some(word)
