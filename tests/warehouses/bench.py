@@ -99,6 +99,7 @@ def digest(decisions: DataFrame) -> tuple[int, int]:
 def main() -> None:
     program, sizes = sys.argv[1], [int(millions) for millions in sys.argv[2:]] or [1, 10]
     with tempfile.TemporaryDirectory() as folder, spark() as session:
+        session.conf.set("spark.sql.codegen.hugeMethodLimit", 8000)  # as in docs/warehouse.md
         prentice(
             program,
             f'import "{EXAMPLE}/last-year.csv" as applicant key id. load "{EXAMPLE}/statute.kb". learn outcome.'

@@ -30,6 +30,11 @@ impl Dialect {
         self.pick("SQLite", "PostgreSQL", "Spark SQL")
     }
 
+    /// For whoever runs the query. Java only interprets a method of over 8,000 bytes, as Spark makes of a vote.
+    pub(super) fn advice(self) -> Option<&'static str> {
+        (self == Dialect::Spark).then_some("It runs faster after SET spark.sql.codegen.hugeMethodLimit = 8000")
+    }
+
     fn pick<T>(self, sqlite: T, postgres: T, spark: T) -> T {
         match self {
             Dialect::Sqlite => sqlite,

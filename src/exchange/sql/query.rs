@@ -107,11 +107,12 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     select.step("verdicts", purpose, Vec::from_iter(verdicts.column()))?;
 
     let [value, confidence] = verdicts.heeded(vote, &values, job);
-    let heading = [
+    let mut heading = vec![
         format!("Decides {:?} for the rows of {:?} that lack it.", outcome.to_string(), table.concept.to_string()),
         format!("Compiled by Prentice {} for {}, from {}.", env!("CARGO_PKG_VERSION"), dialect.title(), job.version),
         "To change it, teach Prentice and compile again.".to_owned(),
     ];
+    heading.extend(dialect.advice().map(str::to_owned));
     let columns = [Column::new("object", "object"), Column::new("value", value), Column::new("confidence", confidence)];
     Ok(Compiled {
         sql: select.finish(&heading, &columns),
