@@ -55,6 +55,13 @@ pub fn may_read(knowledge: &Knowledge, rule: &Rule, name: Value) -> bool {
     })
 }
 
+/// Whether all that `test` reads is still known, and evidence.
+pub fn may_test(knowledge: &Knowledge, outcome: Value, ignored: &[Value], test: &[Literal]) -> bool {
+    let mut read = Vec::new();
+    test.iter().for_each(|literal| literal.visit_atoms(&mut |atom| read.push(atom.predicate())));
+    read.into_iter().all(|used| knowledge.ontology().knows(used) && is_evidence(knowledge, outcome, ignored, used))
+}
+
 /// Whether `predicate` owes nothing to the outcome, to stored decisions, or to what is `ignored`.
 fn is_evidence(knowledge: &Knowledge, outcome: Value, ignored: &[Value], predicate: Predicate) -> bool {
     let ontology = knowledge.ontology();

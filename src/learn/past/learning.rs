@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::gathering::{gather, labels};
+use super::incumbent::reinstate;
 use super::phrasing::phrase;
 use super::recording::Recording;
 use crate::learn::Draft;
@@ -64,16 +65,17 @@ pub fn learn_outcome(
     let settled_only = BTreeSet::from_iter(all.iter().map(|&(_, label)| label).filter(|label| !values.contains(label)));
     values.extend(settled_only);
     let tests = found.probes.iter().map(phrase).collect();
-    let vote = Vote { values, tests, lists: found.lists, strange: found.strange, sure: found.sure };
+    let mut vote = Vote { values, tests, lists: found.lists, strange: found.strange, sure: found.sure };
+    let left_out: Vec<Value> = found.left_out.iter().map(|&(name, _)| name).collect();
     declare_step(draft, outcome)?;
     if let Some(earlier) = &earlier {
+        reinstate(&reasoner, scenario, earlier, &[&ignoring[..], &left_out].concat(), &evidence.labels, &mut vote)?;
         // This frees the names of its rules.
         draft.apply(Change::Record(Direction::Remove, Record::Ensemble(earlier.clone())));
     }
     let recording = Recording { before: &reasoner, scenario, outcome, vote: &vote, rulings: &rulings, stamp };
     let (rules, coverage) = recording.record(draft, &evidence.labels, scope.first().copied())?;
     let stored_in = earlier.as_ref().map(|earlier| earlier.stored_in.clone()).unwrap_or_default();
-    let left_out = found.left_out.iter().map(|&(name, _)| name).collect();
     let ensemble = Ensemble { outcome, scope, ignoring, left_out, stored_in, rules, vote };
     draft.apply(Change::Record(Direction::Add, Record::Ensemble(Arc::new(ensemble))));
     draft.settle()?;

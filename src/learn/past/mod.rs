@@ -1,6 +1,7 @@
 //! `learn` and `ask`: between the knowledge base and the search of [`super::induction`].
 
 mod gathering;
+mod incumbent;
 mod learning;
 mod phrasing;
 mod questions;

@@ -1,6 +1,7 @@
 //! Deciding an outcome for objects: the expert's verdicts, then the rulings, then the vote.
 
 mod ballots;
+mod column;
 mod conjoin;
 mod decider;
 mod rulings;

@@ -5,8 +5,9 @@ use std::collections::hash_map::Entry;
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashMap;
 
+use super::column::Column;
 use crate::engine::{Evaluator, Reading};
-use crate::model::{Atom, Binding, Ensemble, Literal, Predicate, Quality, Result, Scenario, Term, Value, Var};
+use crate::model::{Atom, Binding, Ensemble, Literal, Predicate, Quality, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
 
 /// Up to so many objects are asked about one by one, on the statement's own evaluator.
@@ -52,39 +53,30 @@ pub fn truths(
     }
     let objects = Objects { all, positions: all.iter().copied().zip(0..).collect(), concept };
 
-    let mut blanks: FxHashMap<Value, Vec<u64>> = FxHashMap::default();
+    if all.len() <= FEW {
+        return bodies.iter().map(|body| objects.truth(&evaluator, body)).collect();
+    }
+    let mut columns: FxHashMap<Value, Column> = FxHashMap::default();
     for feature in bodies.iter().filter_map(|body| only_column(&evaluator, body)) {
-        if let Entry::Vacant(entry) = blanks.entry(feature) {
-            let terms = [Ensemble::subject(), Var::named("value")].map(Term::Var);
-            let filled = objects.truth(&evaluator, &[Literal::Atom(Atom::new(feature, terms))], None)?;
-            entry.insert(
-                filled.possible.iter().zip(filled.certain).map(|(possible, certain)| possible & !certain).collect(),
-            );
+        if let Entry::Vacant(entry) = columns.entry(feature) {
+            entry.insert(Column::new(&evaluator, feature, all, &objects.positions)?);
         }
     }
-    let truth = |evaluator: &Evaluator, body: &[Literal]| {
+    let truth = |evaluator: &mut Evaluator, body: &&[Literal]| {
         budget.check()?;
-        objects.truth(evaluator, body, only_column(evaluator, body).map(|feature| &blanks[&feature][..]))
+        match only_column(evaluator, body) {
+            Some(feature) => columns[&feature].truth(evaluator, body, all),
+            None => objects.truth(evaluator, body),
+        }
     };
-    if all.len() <= FEW {
-        return bodies.iter().map(|body| truth(&evaluator, body)).collect();
-    }
-    let new = || Evaluator::new(database, scenario, budget);
-    bodies.par_iter().map_init(new, |evaluator, body| truth(evaluator, body)).collect()
+    bodies.par_iter().map_init(|| Evaluator::new(database, scenario, budget), truth).collect()
 }
 
 impl Objects<'_> {
-    /// `blank` has the objects that lack the one value which `body` reads. They all fare alike, so
-    /// the first of them answers for the rest.
-    fn truth(&self, evaluator: &Evaluator, body: &[Literal], blank: Option<&[u64]>) -> Result<Truth> {
+    fn truth(&self, evaluator: &Evaluator, body: &[Literal]) -> Result<Truth> {
         let certain = self.holding(evaluator, body, Reading::Certain)?;
-        let possible = match blank.map(|blank| (blank, ones(blank).next())) {
-            Some((blank, Some(first))) if evaluator.holds(body, &given(self.all[first]), Reading::Possible)? => {
-                certain.iter().zip(blank).map(|(certain, blank)| certain | blank).collect()
-            }
-            None if evaluator.may_be_unknown(body) => self.holding(evaluator, body, Reading::Possible)?,
-            _ => certain.clone(),
-        };
+        let is_open = evaluator.may_be_unknown(body);
+        let possible = if is_open { self.holding(evaluator, body, Reading::Possible)? } else { certain.clone() };
         Ok(Truth { certain, possible })
     }
 
@@ -100,12 +92,8 @@ impl Objects<'_> {
             return Ok(bits);
         };
         let subject = Ensemble::subject();
-        // A stated value of the subject lists the objects just as well, and spares a join.
-        let lists_them = |literal: &Literal| matches!(literal, Literal::Atom(atom) if atom.terms.first() == Some(&Term::Var(subject)));
-        let is_listed =
-            reading == Reading::Certain && only_column(evaluator, body).is_some() && body.iter().any(lists_them);
-        let member = (!is_listed).then(|| Literal::Atom(Atom::new(concept, [Term::Var(subject)])));
-        let body = Vec::from_iter(member.into_iter().chain(body.iter().cloned()));
+        let member = Literal::Atom(Atom::new(concept, [Term::Var(subject)]));
+        let body = Vec::from_iter([member].into_iter().chain(body.iter().cloned()));
         let rows = evaluator.ask(&body, &Binding::new(), &[subject], reading)?;
         rows.iter().filter_map(|row| self.positions.get(&row[0])).for_each(|&position| mark(position));
         Ok(bits)
@@ -123,7 +111,10 @@ fn only_column(evaluator: &Evaluator, body: &[Literal]) -> Option<Value> {
         literal.visit_terms(&mut |term| mentions += usize::from(term == subject));
     }
     let [Some(feature)] = features[..] else { return None };
-    (mentions == 1 && evaluator.database().ontology().has_quality(feature, Quality::Single)).then_some(feature)
+    // Nothing keeps a derived feature to one value.
+    let is_stated = || evaluator.database().dependencies(Predicate::feature(feature)).all(|used| used.name == feature);
+    (mentions == 1 && evaluator.database().ontology().has_quality(feature, Quality::Single) && is_stated())
+        .then_some(feature)
 }
 
 pub fn given(object: Value) -> Binding {

@@ -1,0 +1,99 @@
+//! Tests of one single feature. Objects with the same value fare alike, so the engine is asked about
+//! one of them; and a threshold splits the sorted values in two, so it is asked about only a few.
+
+use rustc_hash::FxHashMap;
+
+use super::truths::{Truth, given};
+use crate::engine::{Evaluator, Reading};
+use crate::model::{Atom, Binding, Comparator, Ensemble, Expr, Literal, Predicate, Result, Term, Value, Var};
+
+/// Objects are given by their positions.
+pub struct Column {
+    /// The objects that have a value, in its order.
+    filled: Vec<u32>,
+    /// Where each different value starts in `filled`, and last where they end.
+    starts: Vec<usize>,
+    /// Whether the values are all numbers, or all dates.
+    is_scale: bool,
+    missing: Vec<u32>,
+    absent: Vec<u32>,
+}
+
+impl Column {
+    pub fn new(
+        evaluator: &Evaluator,
+        feature: Value,
+        all: &[Value],
+        positions: &FxHashMap<Value, usize>,
+    ) -> Result<Column> {
+        let mut by_value: FxHashMap<Value, Vec<u32>> = FxHashMap::default();
+        let mut is_filled = vec![false; all.len()];
+        for row in evaluator.lookup(Predicate::feature(feature), &[None, None])?.iter() {
+            if let Some(&position) = positions.get(&row[0]) {
+                by_value.entry(row[1]).or_default().push(position as u32);
+                is_filled[position] = true;
+            }
+        }
+        let mut by_value = Vec::from_iter(by_value);
+        by_value.sort_unstable_by_key(|&(value, _)| value);
+        let is_scale = by_value.iter().all(|(value, _)| value.is_ordered() && value.kind() == by_value[0].0.kind());
+        let mut column =
+            Column { filled: Vec::new(), starts: vec![0], is_scale, missing: Vec::new(), absent: Vec::new() };
+        for (_, objects) in by_value {
+            column.filled.extend(objects);
+            column.starts.push(column.filled.len());
+        }
+        let has_value = [Literal::Atom(Atom::new(feature, [Ensemble::subject(), Var::named("value")].map(Term::Var)))];
+        for position in (0..all.len()).filter(|&position| !is_filled[position]) {
+            let is_missing = evaluator.holds(&has_value, &given(all[position]), Reading::Possible)?;
+            if is_missing { &mut column.missing } else { &mut column.absent }.push(position as u32);
+        }
+        Ok(column)
+    }
+
+    /// `body` must read nothing but this column.
+    pub fn truth(&self, evaluator: &Evaluator, body: &[Literal], all: &[Value]) -> Result<Truth> {
+        let binding = |objects: &[u32]| -> Option<Binding> { Some(given(all[*objects.first()? as usize])) };
+        let holds =
+            |objects: &[u32], reading| binding(objects).map_or(Ok(false), |one| evaluator.holds(body, &one, reading));
+        let passes = |value: usize| holds(&self.filled[self.starts[value]..], Reading::Certain);
+        let mark = |bits: &mut [u64], objects: &[u32]| {
+            objects.iter().for_each(|&object| bits[object as usize / 64] |= 1 << (object % 64));
+        };
+        let (mut certain, values) = (vec![0; all.len().div_ceil(64)], self.starts.len() - 1);
+        if self.is_scale && is_threshold(body) && values > 0 {
+            let (first, mut low, mut high) = (passes(0)?, 1, values);
+            while low < high {
+                let middle = low.midpoint(high);
+                if passes(middle)? == first { low = middle + 1 } else { high = middle }
+            }
+            let (below, above) = self.filled.split_at(self.starts[low]);
+            mark(&mut certain, if first { below } else { above });
+        } else {
+            for value in 0..values {
+                if passes(value)? {
+                    mark(&mut certain, &self.filled[self.starts[value]..self.starts[value + 1]]);
+                }
+            }
+        }
+        let mut possible = certain.clone();
+        for blank in [&self.missing, &self.absent] {
+            for (bits, reading) in [(&mut certain, Reading::Certain), (&mut possible, Reading::Possible)] {
+                if holds(blank, reading)? {
+                    mark(bits, blank);
+                }
+            }
+        }
+        Ok(Truth { certain, possible })
+    }
+}
+
+fn is_threshold(body: &[Literal]) -> bool {
+    match body {
+        [Literal::Not(inner)] => is_threshold(inner),
+        [Literal::Atom(_), Literal::Compare(Expr::Term(_), comparator, Expr::Term(Term::Value(_)))] => {
+            !matches!(comparator, Comparator::Equal | Comparator::NotEqual)
+        }
+        _ => false,
+    }
+}
