@@ -478,3 +478,23 @@ fn a_remote_prompt_completes_names_and_cancels_at_ctrl_c() {
     terminal.send_control('c').unwrap();
     terminal.exp_string("cancelled; nothing was changed").unwrap();
 }
+
+#[test]
+fn the_requests_in_the_manual_are_answered() {
+    let past = (0..12).map(|n| {
+        format!("applicant(p{n}). income(p{n}, {n}0000). outcome(p{n}, {}).", if n < 6 { "no" } else { "yes" })
+    });
+    let served = Served::with(&format!(
+        r#"feature income single open. feature born: applicant -> date. feature region. feature guarantor.
+        task assess(?a) "Assess {{?a}}". solution approve(?a) "Approve {{?a}}".
+        applicant(ann). income(ann, 41000). applicant(zoe). income(zoe, 41000). bankrupt(zoe).
+        teach assess(ann) => approve(ann) because income(ann, 41000). {} learn outcome."#,
+        past.collect::<String>()
+    ));
+    let requests: Vec<&str> = crate::docs::blocks(include_str!("../../docs/server.md"), "json").collect();
+    let endpoints = ["query", "solve", "decide", "feedback", "feedback"];
+    assert_eq!(requests.len(), endpoints.len());
+    for (request, endpoint) in requests.into_iter().zip(endpoints) {
+        assert_eq!(served.post(ADMIN, endpoint, serde_json::from_str(request).unwrap())["ok"], true);
+    }
+}
