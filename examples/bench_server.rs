@@ -15,6 +15,10 @@ use serde_json::{Value as Json, json};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 
+/// As in the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const CLIENTS: usize = 64;
 const STORED: usize = 10_000;
 /// Each load runs so many times, in turn with the others, and its median round counts.

@@ -1,3 +1,7 @@
+/// A small request spends much of its time allocating, and this allocator is quicker at that.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     prentice::cli::main()
 }
