@@ -18,6 +18,8 @@ const OTHER_CAUSE: f64 = 0.05;
 const MISTAKE: f64 = 0.01;
 /// What is left of the prior when a value merely names its subject.
 const IDENTIFIER: f64 = 0.01;
+/// A rule's cases are no fair sample of all objects, so a trait's general frequency counts for only so many of them.
+const GENERAL_WEIGHT: f64 = 30.0;
 /// How many of the cases' values and concepts are tried as the cause.
 const MAX_TRAITS: usize = 48;
 
@@ -137,15 +139,17 @@ fn traits(
     for side in [Side::Example, Side::Exception] {
         let ordered = || values(Some(side)).filter(|value| value.is_ordered());
         let (Some(least), Some(most)) = (ordered().min(), ordered().max()) else { continue };
-        // These limits are read off the cases themselves, so they get a small prior.
-        for (low, high, prior) in [(Some(least), None, 0.15), (None, Some(most), 0.15), (Some(least), Some(most), 0.02)]
+        // These limits are read off the cases, so each has the prior of falling in one gap between them.
+        let gap = 1.0 / (values(None).count() + 1) as f64;
+        for (low, high, prior) in
+            [(Some(least), None, gap), (None, Some(most), gap), (Some(least), Some(most), gap * gap)]
         {
             let below = low.map_or(0, |low| profile.scale.partition_point(|&value| value < low));
             let up_to = high.map_or(profile.scale.len(), |high| profile.scale.partition_point(|&value| value <= high));
             traits.push((
                 Trait::Between(low, high),
-                prior,
-                share(up_to.saturating_sub(below), profile.scale.len()).max(0.05),
+                prior / 2.0,
+                share(up_to.saturating_sub(below), profile.scale.len()),
             ));
         }
     }
@@ -179,8 +183,7 @@ fn commonest(values: impl Iterator<Item = Value>) -> Vec<Value> {
 
 /// The likelihood ratio if the examples have the trait and the exceptions lack it, or the reverse.
 fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, frequency: f64) -> Option<Evidence> {
-    // The chance that an unrelated object looks like an example.
-    let chance = if required { frequency } else { 1.0 - frequency }.clamp(0.01, 0.99);
+    let in_general = if required { frequency } else { 1.0 - frequency }.clamp(1e-6, 1.0 - 1e-6);
     let identity = |witness: &Witness| -> Identity {
         let other = if let Trait::Equals(other) = cause { witness.binding.get(&other).copied() } else { None };
         (witness.scenario, std::iter::once(witness.object).chain(other).collect())
@@ -200,6 +203,9 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
         }
         // An object is evidence once, however many cases it is in.
         let first = counted.insert((witness.side, identity(witness)));
+        // The chance of looking like an example, if the feature is irrelevant.
+        let chance =
+            (GENERAL_WEIGHT * in_general + support.0 as f64) / (GENERAL_WEIGHT + (support.0 + support.1) as f64);
         match (witness.side, like_example) {
             (Side::Example, Some(false)) => {
                 contradicted += 1;

@@ -170,7 +170,8 @@ impl Search<'_> {
         let last = &path.facts[path.facts.len() - 1];
         let end = path.objects[path.objects.len() - 1];
         let by_value = if links.contains(&end) || last.values.len() == 1 { 0.0 } else { self.words.share_of(end) };
-        let by_words = path.facts.iter().map(|fact| self.words.share_of(fact.name)).sum::<f64>() + by_value;
+        let features: BTreeSet<Value> = path.facts.iter().map(|fact| fact.name).collect();
+        let by_words = features.into_iter().map(|name| self.words.share_of(name)).sum::<f64>() + by_value;
         let reads_all = |rule: &Rule| path.facts.iter().all(|fact| rule.reads(fact.name));
         let like = self.survey.reasoner.knowledge.rules_where(reads_all).first().map(|rule| rule.name);
         let loose_end = !links.contains(&end) && !self.targets.is_empty();
