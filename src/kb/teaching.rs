@@ -9,7 +9,8 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::learn::{self, Example, Judge, Judged, Sign, exceptions};
 use crate::model::{
-    Cell, Change, Declaration, Direction, Error, Literal, Record, Result, Rule, Scenario, Step, Table, Value, Verdict,
+    Case, Cell, Change, Declaration, Direction, Error, Literal, Record, Result, Rule, Scenario, Step, Table, Value,
+    Verdict,
 };
 use crate::reduce::Knowledge;
 use crate::syntax::{Lesson, StepRef};
@@ -172,6 +173,8 @@ impl Transaction {
         let before = self.knowledge().clone();
         let record = if verdict == Verdict::Accepted { learn::accept } else { learn::reject };
         let judged = record(&mut self.draft, scenario, &step, because, &self.stamp)?;
+        let overruled =
+            if verdict == Verdict::Accepted { self.withdraw_other_outcomes(scenario, &step) } else { Vec::new() };
         let case = self.knowledge().teachings.case(scenario, &step).cloned();
         let sighted =
             case.iter().flat_map(|case| &case.observations).any(|observation| !observation.sightings.is_empty());
@@ -211,8 +214,27 @@ impl Transaction {
             Verdict::Rejected => reply.notes.push(format!("Rejected {}.", voice.printer().step(&step))),
             Verdict::Accepted => {}
         }
+        reply.notes.extend(
+            overruled
+                .iter()
+                .map(|step| format!("This replaces the earlier acceptance of {}.", voice.printer().step(step))),
+        );
         self.describe_effects(&mut reply, &before, (scenario, &step), &judged, true);
         Ok(reply)
+    }
+
+    /// An object has one outcome, so accepting a value takes back the expert's acceptance of any other.
+    fn withdraw_other_outcomes(&mut self, scenario: Scenario, step: &Step) -> Vec<Step> {
+        let outcomes = self.knowledge().teachings.ensembles().map(|ensemble| ensemble.outcome);
+        let verdicts =
+            outcomes.flat_map(|outcome| self.reasoner().verdicts(scenario, outcome, step.task.values.first().copied()));
+        let is_other =
+            |case: &Arc<Case>| case.scenario == scenario && case.step.task == step.task && case.step != *step;
+        let others: Vec<_> = verdicts.filter(|case| case.verdict == Verdict::Accepted && is_other(case)).collect();
+        for case in &others {
+            self.draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
+        }
+        others.iter().map(|case| case.step.clone()).collect()
     }
 
     /// What a verdict did to the rules that it bears on.

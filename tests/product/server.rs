@@ -481,7 +481,7 @@ fn a_remote_prompt_completes_names_and_cancels_at_ctrl_c() {
 
 #[test]
 fn the_requests_in_the_manual_are_answered() {
-    let past = (0..12).map(|n| {
+    let past = (1..12).map(|n| {
         format!("applicant(p{n}). income(p{n}, {n}0000). outcome(p{n}, {}).", if n < 6 { "no" } else { "yes" })
     });
     let served = Served::with(&format!(

@@ -163,7 +163,7 @@ impl<'r> Decider<'r> {
         let rejected = |value| fresh.iter().find(|case| case.verdict == Verdict::Rejected && value_of(case) == value);
         let (values, weights) = (&self.ensemble.vote.values, ballot.weights());
         let left: Vec<usize> = (0..values.len()).filter(|&value| rejected(values[value]).is_none()).collect();
-        let ruled = if let Some(&case) = accepted.max_by_key(|case| case.stamp.seconds) {
+        let ruled = if let Some(&case) = accepted.max_by_key(|case| case.scenario == self.scenario) {
             Some((value_of(case), Certainty::Judged, Ground::Verdict(case.clone())))
         } else if let Some(&case) = rejected(decision.value) {
             Some(match left.iter().rev().max_by_key(|&&value| weights[value]) {
