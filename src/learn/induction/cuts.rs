@@ -26,6 +26,9 @@ pub fn position(value: Value) -> Option<f64> {
 }
 
 fn roundest_number(low: Decimal, high: Decimal) -> Option<(Value, u32)> {
+    if low < Decimal::ZERO && high > Decimal::ZERO {
+        return Some((Value::integer(0), 1));
+    }
     let scale = low.scale().max(high.scale());
     let whole = |number: Decimal| number.mantissa().checked_mul(10i128.pow(scale - number.scale()));
     let (low, high) = (i128::from(i64::try_from(whole(low)?).ok()?), i128::from(i64::try_from(whole(high)?).ok()?));
