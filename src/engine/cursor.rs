@@ -8,7 +8,7 @@ use super::Rows;
 use super::derived::{Answer, Derived};
 use super::fixpoint::Job;
 use super::frame::{Frame, Local};
-use super::plan::{Op, Part, Pattern, Plan, Register, Scan, Source};
+use super::plan::{LOOPS, Op, Part, Pattern, Plan, Register, Scan, Source};
 use super::table::{Candidates, END};
 use crate::model::{Kind, Result, Value, Values};
 
@@ -42,8 +42,9 @@ pub enum Matches<'a> {
 
 impl<'a> Cursor<'a> {
     #[inline]
-    pub fn new(job: &'a Job<'a>) -> Cursor<'a> {
-        Cursor { job, tests: 0..0, matches: Matches::None }
+    pub fn for_plan(job: &'a Job<'a>) -> [Cursor<'a>; LOOPS] {
+        let idle = || Cursor { job, tests: 0..0, matches: Matches::None };
+        [idle(), idle(), idle(), idle()]
     }
 
     /// Starts the plan's loop of this depth.

@@ -4,7 +4,6 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
-use std::marker::PhantomData;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -19,44 +18,42 @@ use crate::model::{Error, Result, Value};
 
 crepe::crepe! {
     @input
-    struct Input<'a, T: Tuple>(Handle<'a>, PhantomData<T>);
+    struct Input<'a, T: Tuple>(Handle<'a, T>);
 
     @output
     struct Derived<T: Tuple>(T);
 
     // The rules without recursion.
     Derived(head) <-
-        Input(handle, _),
-        let Handle(job) = handle,
+        Input(handle),
+        let Handle(job, batch) = handle,
         for plan in job.seeds,
         (job.begins(plan)),
-        let mut cursor = Cursor::new(job),
-        for () in cursor.open(plan, 0),
-        let mut cursor = Cursor::new(job),
-        for () in cursor.open(plan, 1),
-        let mut cursor = Cursor::new(job),
-        for () in cursor.open(plan, 2),
-        let mut cursor = Cursor::new(job),
-        for () in cursor.open(plan, 3),
-        let Some(head) = job.conclude::<T>(plan);
+        let [first, second, third, fourth] = &mut Cursor::for_plan(job),
+        for () in first.open(plan, 0),
+        for () in second.open(plan, 1),
+        for () in third.open(plan, 2),
+        for () in fourth.open(plan, 3),
+        for head in batch.add(job.conclude(plan));
 
     // Each new tuple sets off the rules that have an atom of its relation.
     Derived(head) <-
         Derived(tuple),
-        Input(handle, _),
-        let Handle(job) = handle,
+        Input(handle),
+        let Handle(job, batch) = handle,
         let values = tuple.unpack(job),
         for (atom, plan) in job.receive(values.as_ref()),
         (job.frame.matches(atom, job.split(values.as_ref()).1) && job.begins(plan)),
-        let mut cursor = Cursor::new(job),
-        for () in cursor.open(plan, 0),
-        let mut cursor = Cursor::new(job),
-        for () in cursor.open(plan, 1),
-        let mut cursor = Cursor::new(job),
-        for () in cursor.open(plan, 2),
-        let mut cursor = Cursor::new(job),
-        for () in cursor.open(plan, 3),
-        let Some(head) = job.conclude::<T>(plan);
+        let [first, second, third, fourth] = &mut Cursor::for_plan(job),
+        for () in first.open(plan, 0),
+        for () in second.open(plan, 1),
+        for () in third.open(plan, 2),
+        for () in fourth.open(plan, 3),
+        for head in batch.add(job.conclude(plan));
+
+    // Rules run in the order written, so these two end each round with an empty batch.
+    Derived(head) <- Input(handle), for head in handle.1.rest();
+    Derived(head) <- Derived(_), Input(handle), for head in handle.1.rest();
 }
 
 /// One run of crepe.
@@ -101,8 +98,9 @@ fn run<T: Tuple>(job: &Job) -> Result<HashSet<Derived<T>, FxBuildHasher>> {
     let meter = &job.frame.evaluator.meter;
     meter.spend(8)?;
     meter.nested(|| {
+        let batch = Batch::default();
         let mut crepe = Crepe::new();
-        crepe.extend([Input(Handle(job), PhantomData)]);
+        crepe.extend([Input(Handle(job, &batch))]);
         let (derived,) = crepe.run_with_hasher::<FxBuildHasher>();
         meter.release(job.size.held.take());
         job.error.take().map_or(Ok(derived), Err)
@@ -209,6 +207,31 @@ impl<'a> Job<'a> {
     }
 }
 
+/// Conclusions reach crepe in batches. Looking one up in a large set misses the processor's cache,
+/// and only in a tight loop do those waits overlap.
+#[derive(Default)]
+struct Batch<T> {
+    tuples: [Cell<T>; 32],
+    len: Cell<usize>,
+}
+
+impl<T: Tuple> Batch<T> {
+    /// Gives the batch if it is now full, and otherwise nothing.
+    #[inline]
+    fn add(&self, tuple: Option<T>) -> impl Iterator<Item = T> {
+        if let Some(tuple) = tuple {
+            self.tuples[self.len.replace(self.len.get() + 1)].set(tuple);
+        }
+        let given = if self.len.get() == self.tuples.len() { self.len.take() } else { 0 };
+        self.tuples[..given].iter().map(Cell::get)
+    }
+
+    #[inline]
+    fn rest(&self) -> impl Iterator<Item = T> {
+        self.tuples[..self.len.take()].iter().map(Cell::get)
+    }
+}
+
 /// crepe's sets cannot be seen while it runs, so their size is estimated from a sample of the tuples.
 #[derive(Default)]
 struct Size {
@@ -239,17 +262,17 @@ impl Size {
 
 /// crepe's only input: the job, compared by its address.
 #[derive(Clone, Copy)]
-struct Handle<'a>(&'a Job<'a>);
+struct Handle<'a, T>(&'a Job<'a>, &'a Batch<T>);
 
-impl PartialEq for Handle<'_> {
+impl<T> PartialEq for Handle<'_, T> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
     }
 }
 
-impl Eq for Handle<'_> {}
+impl<T> Eq for Handle<'_, T> {}
 
-impl Hash for Handle<'_> {
+impl<T> Hash for Handle<'_, T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::ptr::hash(self.0, state);
     }
