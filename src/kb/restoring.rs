@@ -7,8 +7,8 @@ use super::dumping::is_mark;
 use super::transaction::Transaction;
 use crate::engine::check_safety;
 use crate::model::{
-    Change, Datum, Declaration, Ensemble, Error, ErrorKind, MAX_ARITY, Origin, Provenance, Record, Result, Rule,
-    RuleList, Scenario, Term, Tree, Var, Vote,
+    Change, Datum, Declaration, Ensemble, Error, ErrorKind, Literal, MAX_ARITY, Origin, Provenance, Record, Result,
+    Rule, RuleList, Scenario, Term, Tree, Var, Vote,
 };
 use crate::reduce::{Bound, rule_body};
 
@@ -119,7 +119,7 @@ fn check_rule(rule: &Rule) -> Result<()> {
     let needed: Vec<Var> = rule.step.vars().chain(worded.filter_map(Term::var)).collect();
     let given: Vec<Var> = rule.step.task.vars().collect();
     let mut bodies = [Bound::Lower, Bound::Upper].into_iter().filter_map(|bound| rule_body(rule, bound));
-    let safety = bodies.try_for_each(|body| check_safety(&needed, &body, &given));
+    let safety = bodies.try_for_each(|body| check_safety(&needed, &without_negated_atoms(&body), &given));
     safety.map_err(|error| error.about(format!("in the rule {}", rule.name)))
 }
 
@@ -143,5 +143,17 @@ fn check_ensemble(ensemble: &Ensemble) -> Result<()> {
             ensemble.outcome
         )));
     }
-    tests.iter().try_for_each(|test| check_safety(&[], test, &[Ensemble::subject()]))
+    tests.iter().try_for_each(|test| check_safety(&[], &without_negated_atoms(test), &[Ensemble::subject()]))
+}
+
+/// Learning writes `not owns(?x, ?thing)`, which is safe, though it is taken for a slip where it is typed.
+fn without_negated_atoms(body: &[Literal]) -> Vec<Literal> {
+    let rest = body.iter().filter_map(|literal| match literal {
+        Literal::Not(inner) => match &without_negated_atoms(inner)[..] {
+            [] | [Literal::Atom(_)] => None,
+            rest => Some(Literal::Not(rest.to_vec())),
+        },
+        _ => Some(literal.clone()),
+    });
+    rest.collect()
 }
