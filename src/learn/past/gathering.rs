@@ -115,6 +115,13 @@ pub fn gather(
             reasoner.budget.check_memory(bytes)?;
         }
     }
+    // An elicited feature is asked only where one rule needs it, so merely having a value would predict the outcome,
+    // and every other object would seem to wait for one.
+    let examples = &evidence.labels;
+    evidence.features.retain(|feature| {
+        let lacking = || examples.iter().filter(|(object, _)| feature.missing.contains(object)).count();
+        knowledge.teachings.feature(feature.name).is_none() || 2 * lacking() <= examples.len()
+    });
     let scope = knowledge.ontology().most_specific(shared.keys().copied());
     let in_scope =
         |object: &&Value| !decided.contains(object) && scope.iter().all(|concept| shared[concept].contains(object));
