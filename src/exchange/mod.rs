@@ -17,7 +17,7 @@ pub use preferences::{Preferences, read_preferences};
 pub use rdf::{RdfFormat, write_rdf};
 pub use results::{TableFormat, cell_json, rows_json, write_table};
 pub use sql::{Compilation, Compiled, Dialect, compile};
-pub use tables::column_name;
+pub use tables::{MOST_CATEGORIES, column_name, word as category_word};
 
 /// A path's extension in lower case; empty if it has none.
 fn extension(path: &str) -> String {

@@ -38,6 +38,9 @@ impl Transaction {
         };
         drop(bytes);
         self.follow_renamings(source, &mut imported)?;
+        if is_table {
+            self.respell(&mut imported, &withdrawn.batches, &options);
+        }
         let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));
 
         let Imported { batches, declarations, report, notes } = imported;

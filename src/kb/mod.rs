@@ -44,6 +44,7 @@ mod serving;
 mod session;
 mod show;
 mod solving;
+mod spellings;
 mod state;
 mod supposing;
 mod teaching;

@@ -132,7 +132,7 @@ impl Transaction {
     pub fn finish(mut self) -> Result<Outcome> {
         self.verify()?;
         let changes = net(self.draft.changes());
-        let notes = self.report_affected(&changes)?;
+        let notes = [self.report_spellings(&changes), self.report_affected(&changes)?].concat();
         Ok(Outcome {
             state: self.state(),
             changes,

@@ -89,18 +89,23 @@ impl Dialogue<'_> {
         let is_concept = first.text("kind") == "concept";
         let is_new = *first.cell("feature") == Cell::Null;
         let name = if is_new { self.new_name(is_concept)? } else { typed_value(first, "feature")? };
-        let questions: Vec<Row> =
-            distinct(rows.iter().copied().filter(|row| *row.cell("ask") == Cell::Bool(true))).collect();
+        let questions = in_turns(distinct(rows.iter().copied().filter(|row| *row.cell("ask") == Cell::Bool(true))));
         let is_yes_or_no = is_concept || *first.cell("other") != Cell::Null;
         let answers = if is_yes_or_no { "`yes` or `no`" } else { "a value, or `none` if it has none" };
         self.say(DIM, &format!("For each, give {answers}. Enter skips one, and `done` the rest."))?;
 
+        let mut spellings: Vec<String> = rows.iter().flat_map(|row| row.texts("values")).collect();
         let mut facts = Vec::new();
         for (nth, &row) in questions.iter().enumerate() {
             let count = format!("{} of {}", nth + 1, questions.len());
-            let answer =
-                if is_yes_or_no { self.ask_whether(name, row, &count)? } else { self.ask_value(name, row, &count)? };
+            let answer = if is_yes_or_no {
+                self.ask_whether(name, row, &count)?
+            } else {
+                self.ask_value(name, row, &count, &spellings)?
+            };
             let Answer::Facts(given) = answer else { break };
+            let values = given.iter().filter(|fact| fact.name == name).filter_map(|fact| fact.values.get(1));
+            spellings.extend(values.map(|&value| printer().value(value)));
             facts.extend(given);
         }
         // "No" to one pair says nothing of a subject that is in another.
@@ -123,7 +128,8 @@ impl Dialogue<'_> {
         })
     }
 
-    fn ask_value(&mut self, feature: Value, row: Row, count: &str) -> Asked<Answer> {
+    /// `spellings` are the values that other objects have.
+    fn ask_value(&mut self, feature: Value, row: Row, count: &str, spellings: &[String]) -> Asked<Answer> {
         let object = typed_value(row, "object")?;
         let likely = row.texts("related");
         let offer = if likely.is_empty() { String::new() } else { format!("; Tab offers {}", likely.join(", ")) };
@@ -134,7 +140,10 @@ impl Dialogue<'_> {
                 "" | "skip" => Answer::Facts(Vec::new()),
                 "done" => Answer::Done,
                 "none" => Answer::Facts(vec![Fact::absence(feature, object)]),
-                _ => Answer::Facts(vec![Fact::new(feature, [object, given_value(answer, &likely)?])]),
+                _ => Answer::Facts(vec![Fact::new(
+                    feature,
+                    [object, given_value(answer, &[&likely[..], spellings].concat())?],
+                )]),
             })
         })
     }
@@ -172,6 +181,19 @@ fn statement(adoption: &Adoption) -> String {
     text + "."
 }
 
+/// A few of each side at a time, so that an expert who stops early has answered for both.
+fn in_turns<'t>(rows: impl Iterator<Item = Row<'t>>) -> Vec<Row<'t>> {
+    const TURN: usize = 3;
+    let mut asked = [0, 0];
+    let mut turns = Vec::from_iter(rows.map(|row| {
+        let count = &mut asked[usize::from(row.text("side") == "exception")];
+        *count += 1;
+        ((*count - 1) / TURN, row)
+    }));
+    turns.sort_by_key(|&(turn, _)| turn);
+    turns.into_iter().map(|(_, row)| row).collect()
+}
+
 /// One row for each object or pair.
 fn distinct<'t>(rows: impl Iterator<Item = Row<'t>>) -> impl Iterator<Item = Row<'t>> {
     let mut seen = HashSet::new();
@@ -188,15 +210,16 @@ fn typed_value(row: Row, header: &str) -> Result<Value> {
     parse_value(&row.text(header), &AsTyped)
 }
 
-/// A likely value may also be given as sentences show it: with spaces, and without quotes.
+/// Outside quotes, a likely value may also be given in any letter case, and with spaces as sentences show it.
 pub(super) fn given_value(answer: &str, likely: &[String]) -> Result<Value> {
     let in_words = |name: &str| name.trim_matches('\'').replace('_', " ").to_lowercase();
-    parse_value(answer, &AsTyped).or_else(|error| match likely.iter().find(|name| in_words(name) == in_words(answer)) {
-        Some(name) => parse_value(name, &AsTyped),
-        None if error.message().starts_with("expected") => {
-            Err(Error::new("give one value; a name with spaces or signs goes in single quotes: 'New York'"))
+    let is_exact = answer.starts_with('\'') || likely.iter().any(|name| name == answer);
+    let meant = likely.iter().find(|name| !is_exact && in_words(name) == in_words(answer));
+    parse_value(meant.map_or(answer, String::as_str), &AsTyped).map_err(|error| match error.message() {
+        message if message.starts_with("expected") => {
+            Error::new("give one value; a name with spaces or signs goes in single quotes: 'New York'")
         }
-        None => Err(error),
+        _ => error,
     })
 }
 

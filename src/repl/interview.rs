@@ -5,8 +5,15 @@ use std::collections::BTreeSet;
 use super::adopt::given_value;
 use super::dialogue::{Asked, Dialogue, Stop};
 use super::typed::printer;
-use crate::model::{Row, Value};
+use crate::model::{Error, Result, Row, Value};
 use crate::render::{DIM, PLAIN, STRONG, print};
+
+enum Answer {
+    Value(Value),
+    Absent,
+    Skip,
+    Done,
+}
 
 impl Dialogue<'_> {
     /// Each answer is stated as it is given, so leaving loses none. Ends in a last `learn`.
@@ -40,10 +47,10 @@ impl Dialogue<'_> {
     }
 
     /// The fact that the expert answers with, or `None` for a skip.
-    fn question(&mut self, row: Row, shows_facts: bool) -> Asked<Option<String>> {
+    fn question(&mut self, row: Row, is_outcome: bool) -> Asked<Option<String>> {
         let (subject, feature, choices) = (row.text("subject"), row.text("predicate"), row.texts("choices"));
         self.say(STRONG, &format!("\n{feature} of {subject}?"))?;
-        if shows_facts {
+        if is_outcome {
             let shown = self.consult(&format!("show {subject}."))?.table;
             for line in shown.rows.iter().map(|cells| shown.row(cells).text("text")).skip(1) {
                 self.say(PLAIN, &format!("  {line}"))?;
@@ -51,8 +58,38 @@ impl Dialogue<'_> {
         }
         let likely = if choices.is_empty() { String::new() } else { format!("; so far: {}", choices.join(", ")) };
         self.say(DIM, &format!("  ({}{likely})", row.text("reason")))?;
-        let read = |answer: &str| (!answer.is_empty()).then(|| given_value(answer, &choices)).transpose();
-        let value = self.ask(&format!("{feature}> "), &choices, read)?;
-        Ok(value.map(|value| format!("{feature}({subject}, {}).", printer().value(value))))
+        let read = |answer: &str| match answer.to_lowercase().as_str() {
+            word if choices.iter().any(|choice| choice.to_lowercase() == word) => {
+                fitting_value(answer, row, is_outcome).map(Answer::Value)
+            }
+            "" | "skip" => Ok(Answer::Skip),
+            "done" | "quit" => Ok(Answer::Done),
+            "none" if !is_outcome => Ok(Answer::Absent),
+            _ => fitting_value(answer, row, is_outcome).map(Answer::Value),
+        };
+        Ok(match self.ask(&format!("{feature}> "), &choices, read)? {
+            Answer::Value(value) => Some(format!("{feature}({subject}, {}).", printer().value(value))),
+            Answer::Absent => Some(format!("no {feature}({subject}).")),
+            Answer::Skip => None,
+            Answer::Done => return Err(Stop::Left),
+        })
     }
+}
+
+/// An answer is kept at once, so a slip must not pass for a number, a date or a new outcome.
+fn fitting_value(answer: &str, row: Row, is_outcome: bool) -> Result<Value> {
+    let (choices, kind) = (row.texts("choices"), row.text("kind"));
+    let value = given_value(answer, &choices);
+    let fits = value.as_ref().is_ok_and(|value| value.kind().to_string() == kind);
+    match kind.as_str() {
+        "number" if !fits => return Err(Error::new("give a plain number, such as 12000 or 0.5")),
+        "date" if !fits => return Err(Error::new("give a date, such as 2024-03-01")),
+        _ => {}
+    }
+    let value = value?;
+    let typed = printer().value(value);
+    if is_outcome && kind == "name" && choices.len() > 1 && !choices.contains(&typed) && !answer.starts_with('\'') {
+        return Err(Error::new(format!("give one of {}; a new outcome goes in single quotes", choices.join(", "))));
+    }
+    Ok(value)
 }

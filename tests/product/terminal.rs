@@ -205,3 +205,16 @@ fn ask_is_an_interview_that_keeps_each_answer() {
     terminal.answers("?- ?n = count { ?f : audited(?f, yes) }.", &["1"]);
     terminal.leave();
 }
+
+#[test]
+fn the_interview_keeps_no_slip() {
+    let mut terminal = Terminal::in_memory();
+    terminal.enter("firm(acme). firm(bolt). firm(core). firm(dyne). audited(acme, Passed). audited(bolt, Failed).");
+    terminal.answers("ask audited for firm", &["audited of"]);
+    terminal.answers("pased", &["give one of Failed, Passed"]);
+    terminal.answers("passed", &["audited of"]);
+    terminal.answers("done", &["Learned"]);
+    terminal.answers("?- ?n = count { ?f : audited(?f, Passed) }, ?code = 700 + ?n.", &["702"]);
+    terminal.answers("?- ?n = count { ?f : audited(?f, _) }, ?code = 700 + ?n.", &["703"]);
+    terminal.leave();
+}

@@ -19,7 +19,8 @@ mod values;
 mod workbook;
 
 pub use header::column_name;
-pub(super) use names::{MOST_CATEGORIES, is_numeric_key, word};
+pub(super) use names::is_numeric_key;
+pub use names::{MOST_CATEGORIES, word};
 
 use self::grid::Grid;
 use super::import::{Imported, Job};

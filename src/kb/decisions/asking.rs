@@ -14,7 +14,8 @@ use crate::reduce::{Certainty, Decider};
 const USUAL_TOP: usize = 10;
 /// A feature with more values than this has no likely ones to offer.
 const MOST_CHOICES: usize = 12;
-const COLUMNS: [&str; 8] = ["object", "feature", "reason", "decision", "confidence", "subject", "predicate", "choices"];
+const COLUMNS: [&str; 9] =
+    ["object", "feature", "reason", "decision", "confidence", "subject", "predicate", "choices", "kind"];
 
 /// One row of the answer.
 struct Asked {
@@ -25,7 +26,8 @@ struct Asked {
 }
 
 impl Transaction {
-    /// `subject`, `predicate` and `choices` are as they would be typed, for an interview.
+    /// `subject`, `predicate` and `choices` are as they would be typed, for an interview; `kind` is that of
+    /// the feature's values.
     pub(in crate::kb) fn ask(&self, outcome: Value, among: Value, top: Option<usize>) -> Result<Reply> {
         let (voice, mut table) = (self.voice(), Table::new(&COLUMNS));
         let typed = |value| voice.printer().value(value);
@@ -44,6 +46,11 @@ impl Transaction {
                 typed(asked.object).into(),
                 typed(asked.feature).into(),
                 Cell::list(choices.map(|&value| typed(value))),
+                self.reasoner()
+                    .past_decisions(self.scenario(), asked.feature)
+                    .next()
+                    .map(|(_, value)| Cell::text(value.kind()))
+                    .into(),
             ]);
         }
         let Some(first) = asked.first() else {
