@@ -136,10 +136,23 @@ impl Comparison<'_> {
     }
 
     fn derived_facts(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+        let (mut decided, mut on_one_side) = (FxHashSet::default(), FxHashSet::default());
+        for (decision, pair) in differences.iter() {
+            if let Decision::Outcome(outcome, object) = *decision {
+                let is_learned = self.sides.iter().all(|side| side.knowledge.teachings.ensemble(outcome).is_some());
+                decided.extend(is_learned.then_some((outcome, object)));
+                on_one_side.extend((is_learned && pair.iter().any(Option::is_none)).then_some(object));
+            }
+        }
         for predicate in self.declared(|declaration| match declaration {
             Declaration::Clause(clause) => Some(clause.head.predicate()),
             _ => None,
         }) {
+            // An object's own row says what a clause decides for it, and that it came or went with all its facts.
+            let is_told = |row: &[Value]| {
+                row.first()
+                    .is_some_and(|&first| on_one_side.contains(&first) || decided.contains(&(predicate.name, first)))
+            };
             let any = vec![None; predicate.arity.into()];
             let rows =
                 self.on_both_sides(predicate, |side| side.evaluator(scenario).lookup(predicate, &any).map(Some))?;
@@ -147,6 +160,9 @@ impl Comparison<'_> {
                 rows.each_ref().map(|rows| rows.iter().flat_map(|r| r.iter()).collect());
             for side in 0..2 {
                 for row in rows[side].difference(&rows[1 - side]) {
+                    if is_told(row) {
+                        continue;
+                    }
                     let decision = Decision::Derived(Fact::new(predicate.name, row.iter().copied()));
                     differences.entry(decision).or_default()[side] =
                         Some(Standing { answer: "yes".into(), rule: None });
@@ -182,7 +198,16 @@ fn answers(pair: &[Option<Standing>; 2]) -> [&str; 2] {
 }
 
 fn push_rows(table: &mut Table, voices: &[Voice; 2], scenario: Scenario, differences: &Differences) {
-    for (decision, pair) in differences {
+    let mut rows = Vec::from_iter(differences);
+    // Outcomes go by how much changed: the value, only the confidence, or only that the object came or went.
+    let value = |standing: &Standing| standing.answer.rsplit_once(" (").map(|(value, _)| value.to_owned());
+    rows.sort_by_cached_key(|(decision, pair)| match (decision, pair) {
+        (Decision::Step(_), _) => 0,
+        (Decision::Outcome(..), [Some(before), Some(after)]) => 1 + usize::from(value(before) == value(after)),
+        (Decision::Outcome(..), _) => 3,
+        (Decision::Derived(_), _) => 4,
+    });
+    for (decision, pair) in rows {
         let side = usize::from(pair[1].is_some());
         let printer = voices[side].printer();
         let (kind, text) = match decision {

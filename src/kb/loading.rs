@@ -10,7 +10,7 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::model::{
     Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Record, Renaming, Result, Rule, Scenario,
-    Source, Table,
+    Source, Step, Table,
 };
 use crate::syntax::{Parsed, Parser, Restoring, Statement, StepRef};
 
@@ -278,11 +278,15 @@ impl Transaction {
     /// A teaching statement that the file has run before is skipped: the expert may have judged
     /// otherwise since, and the numbers of `discover` have moved on.
     fn execute_in_file(&mut self, parsed: &Parsed) -> Result<Reply> {
-        let is_judged = |step| self.knowledge().teachings.case(self.scenario(), step).is_some();
+        let is_judged = |step: &Step| self.knowledge().teachings.case(self.scenario(), step).is_some();
         let still_there = match &parsed.statement {
             Statement::Teach(lesson) => is_judged(&lesson.step),
             Statement::Accept { step: StepRef::Spelled(step), .. }
             | Statement::Reject { step: StepRef::Spelled(step), .. } => is_judged(step),
+            Statement::Accept { step: step @ StepRef::Decision(_), .. }
+            | Statement::Reject { step: step @ StepRef::Decision(_), .. } => {
+                self.step(step).is_ok_and(|(_, step)| is_judged(&step))
+            }
             Statement::Accept { .. }
             | Statement::Reject { .. }
             | Statement::Adopt(_)

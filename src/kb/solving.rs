@@ -8,7 +8,8 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::engine::{Reading, check_safety};
 use crate::model::{
-    Atom, Binding, Cell, Confidence, Error, Fact, Literal, Result, Scenario, Step, Table, Template, Term, Value, Var,
+    Atom, Binding, Cell, Confidence, Ensemble, Error, Fact, Literal, Result, Scenario, Step, Table, Template, Term,
+    Value, Var,
 };
 use crate::reduce::{Node, Status};
 use crate::syntax::StepRef;
@@ -108,6 +109,14 @@ impl Transaction {
             StepRef::Spelled(ref step) => {
                 self.check_step_form(&step.into())?;
                 Ok((self.scenario(), step.clone()))
+            }
+            StepRef::Decision(ref decision) => {
+                let (outcome, object, value) = (decision.name, decision.values[0], decision.values[1]);
+                if self.knowledge().teachings.ensemble(outcome).is_none() {
+                    let message = format!("`{outcome}` is no learned outcome, so give a whole step: `TASK => RESULT`");
+                    return Err(Error::new(message).blaming(outcome));
+                }
+                Ok((self.scenario(), Ensemble::step(outcome, object, value)))
             }
             StepRef::Numbered(number) => {
                 number.checked_sub(1).and_then(|index| self.client.solved.get(index)).cloned().ok_or_else(|| {

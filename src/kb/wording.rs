@@ -28,8 +28,12 @@ impl Transaction {
             }
             false
         });
-        let body: Vec<Literal> =
-            condition_body(&condition, Bound::Lower)?.iter().map(|literal| literal.substitute(&fixed)).collect();
+        let mut body: Vec<Literal> = Vec::new();
+        for literal in condition_body(&condition, Bound::Lower)?.iter().map(|literal| literal.substitute(&fixed)) {
+            if !body.contains(&literal) {
+                body.push(literal);
+            }
+        }
         let parts = [voice.printer().conditions(&body), sets].concat();
         Some(if parts.is_empty() { "always".to_owned() } else { parts.join(", ") })
     }

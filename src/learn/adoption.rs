@@ -10,8 +10,8 @@ use super::repair::best_repair;
 use super::{Candidate, CandidateKind, Draft};
 use crate::engine::Reading;
 use crate::model::{
-    Audit, Binding, Change, Declaration, Direction, Error, Fact, Kind, LearnedFeature, Literal, Origin, Predicate,
-    Quality, Range, Record, Result, Scenario, Stamp, Value,
+    Audit, Binding, Change, Declaration, Direction, Ensemble, Error, Fact, Kind, LearnedFeature, Literal, Origin,
+    Predicate, Quality, Range, Record, Result, Scenario, Stamp, Value,
 };
 use crate::reduce::Reasoner;
 
@@ -98,7 +98,14 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
         let outer = Literal::outer_vars(&body);
         subjects.retain(|var| outer.contains(var));
         let wanted = Vec::from_iter(BTreeSet::from_iter(rule.step.vars().chain(subjects.iter().copied())));
+        let learned = reasoner.knowledge.teachings.ensembles();
+        let learned = learned.filter(|ensemble| ensemble.rules.iter().any(|induced| induced.name == rule.name));
+        let decided = learned.flat_map(|ensemble| reasoner.past_decisions(scenario, ensemble.outcome));
+        let decided = BTreeSet::from_iter(decided.map(|(object, _)| object));
         for binding in reasoner.bindings(scenario, &body, &Binding::new(), &wanted, Reading::Possible)? {
+            if binding.get(&Ensemble::subject()).is_some_and(|object| decided.contains(object)) {
+                continue;
+            }
             if rule.step.ground(&binding).is_none_or(|step| reasoner.case_in_force(scenario, &step).is_none()) {
                 objects.extend(subjects.iter().filter_map(|var| binding.get(var).copied()));
             }

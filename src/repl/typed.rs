@@ -42,7 +42,7 @@ fn often_goes_on(statement: &Statement) -> bool {
     match statement {
         Statement::Teach(_) | Statement::Explain(_) => true,
         Statement::Accept { step, because } | Statement::Reject { step, because } => {
-            because.is_empty() && matches!(step, StepRef::Spelled(_))
+            because.is_empty() && !matches!(step, StepRef::Numbered(_))
         }
         Statement::Declare(declarations) => {
             matches!(&declarations[..], [Declaration::Rule(rule)] if rule.main.relations.is_empty())

@@ -273,6 +273,8 @@ pub enum Goal {
 pub enum StepRef {
     /// `TASK => RESULT, RESULT`
     Spelled(Step),
+    /// `outcome(ann, yes)`, for the step of a learned outcome that gives that value.
+    Decision(Fact),
     /// By the numbering of the last `solve`.
     Numbered(usize),
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use crate::support::Base;
+use crate::support::{Base, Folder};
 
 const FEATURES: &str =
     "feature income: applicant -> number single open. feature savings: applicant -> number single open.
@@ -329,4 +329,31 @@ fn bad_requests_are_refused_with_their_cause() {
     assert!(base.refusal("feature grade. learn grade.").contains("no object has a stated `grade`"));
     assert!(base.refusal("outcome(p1, no). learn outcome.").contains("`p1` has both"));
     assert!(base.refusal("learn outcome. decide outcome for aplicant.").contains("did you mean `applicant`"));
+}
+
+#[test]
+fn a_dump_restores_rules_that_negate_any_value() {
+    let mut base = past();
+    base.run("barred(p3, fraud). outcome(?a, no) :- barred(?a, ?why). learn outcome.");
+    base.run(&applicant("ann", 9_100, 500, "owner"));
+    let folder = Folder::new();
+    let path = folder.path("all.kb");
+    base.run(&format!("dump {path}."));
+    let mut restored = Base::with(&format!("load {path}."));
+    assert_eq!(verdict(&mut restored, "ann"), "yes sure");
+}
+
+#[test]
+fn a_feature_that_was_asked_of_a_few_is_no_evidence_about_the_rest() {
+    let mut base = past();
+    for row in [5, 27, 28] {
+        base.run(&format!("retract outcome(p{row}, yes). outcome(p{row}, no)."));
+    }
+    base.run("learn outcome.");
+    let answers = Vec::from_iter((6..26).map(|row| format!("resident(p{row}, yes)"))).join(", ");
+    base.run(&format!("adopt with resident(p5, no), {answers}."));
+    let notes = base.run("learn outcome.").notes;
+    assert!(notes.iter().all(|note| !note.contains("resident")), "{notes:?}");
+    base.run(&applicant("ann", 33_000, 500, "owner"));
+    assert_eq!(verdict(&mut base, "ann"), "no sure");
 }

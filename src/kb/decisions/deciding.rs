@@ -1,5 +1,6 @@
 //! `decide`: a value for every object whose outcome is not known.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -51,12 +52,39 @@ impl Transaction {
             }
             let is_open = reasoner.past_decision(scenario, outcome, among).is_none();
             return match self.voice().unheard_of(among) {
-                None => Ok((Vec::from_iter(is_open.then_some(among)), None)),
+                None if is_open => self.check_decidable(outcome, among).map(|()| (vec![among], None)),
+                None => Ok((Vec::new(), None)),
                 Some(slip) if slip.message().ends_with('?') => Err(slip),
                 Some(slip) => Err(slip.suggesting(among, self.ontology().predicates().iter().map(|known| known.name))),
             };
         }
         Ok((reasoner.undecided(scenario, outcome, among)?, Some(among)))
+    }
+
+    /// A name can outlast its row. With no fact at all, it would fall to the last rule as if it had failed the others.
+    pub(super) fn check_decidable(&self, outcome: Value, object: Value) -> Result<()> {
+        let Some(ensemble) = self.knowledge().teachings.ensemble(outcome) else { return Ok(()) };
+        let evaluator = self.reasoner().evaluator(self.scenario());
+        if ensemble.scope.is_empty() || !evaluator.concepts_of(object)?.is_empty() {
+            return Ok(());
+        }
+        let rulings = self.reasoner().rulings(self.scenario(), outcome);
+        let bodies = ensemble.vote.tests.iter().chain(rulings.iter().map(|ruling| &ruling.body));
+        let mut read = BTreeSet::new();
+        bodies.flatten().for_each(|literal| literal.visit_atoms(&mut |atom| read.extend([atom.predicate()])));
+        for predicate in read.into_iter().filter(|&predicate| self.ontology().knows(predicate)) {
+            for place in 0..predicate.arity {
+                let pattern = Vec::from_iter((0..predicate.arity).map(|nth| (nth == place).then_some(object)));
+                if !evaluator.lookup(predicate, &pattern)?.is_empty() {
+                    return Ok(());
+                }
+            }
+        }
+        let message = format!(
+            "`{object}` is no {}, and has nothing that the rules read; if its row is gone, `at` answers as of an earlier day",
+            ensemble.scope[0]
+        );
+        Err(Error::new(message).blaming(object))
     }
 
     fn tally(&self, outcome: Value, among: Value, table: Table, decisions: &[Decision]) -> Reply {

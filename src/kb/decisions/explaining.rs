@@ -8,8 +8,9 @@ use crate::kb::Reply;
 use crate::kb::reply::listed;
 use crate::kb::teaching::verdict_word;
 use crate::kb::transaction::Transaction;
-use crate::model::{Atom, Binding, Ensemble, Fact, Literal, Predicate, Result, Term, Value, Vote};
-use crate::reduce::{Authority, Ballot, Decider, Decision, Ground, Ruling};
+use crate::kb::why::Account;
+use crate::model::{Atom, Binding, Ensemble, Fact, InducedRule, Literal, Predicate, Result, Rule, Term, Value, Vote};
+use crate::reduce::{Authority, Ballot, Decider, Decision, Ground};
 
 type Lines = Vec<(usize, String)>;
 
@@ -32,19 +33,25 @@ impl Transaction {
 
     fn why_decided(&self, outcome: Value, object: Value, asked: Term) -> Result<Reply> {
         self.voice().unheard_of(object).map_or(Ok(()), Err)?;
+        self.check_decidable(outcome, object)?;
         let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
         let decisions = decider.decide(&[object], None)?;
         let (decision, ballot, voice) = (&decisions.each[0], decisions.ballots.of(0), self.voice());
         let asked = asked.value(&Binding::new()).filter(|&asked| asked != decision.value);
         let fact = voice.printer().fact(&Fact::new(outcome, [object, decision.value]));
         let not = asked.map(|asked| format!(", not {}", voice.printer().value(asked))).unwrap_or_default();
-        let mut lines = vec![(0, format!("{fact} is decided{not}: {}", decision.certainty))];
-        lines.extend(match decision.ground {
-            Ground::Ruling(ruling) => self.ruling_lines(&decider.rulings[ruling], object)?,
-            Ground::Voter { list, rule } => self.voter_lines("", decider.ensemble, ballot, (list, rule), object)?,
-            Ground::None => vec![(1, "No rule applies".to_owned())],
-            Ground::Verdict(_) => Vec::new(),
-        });
+        let evaluator = self.reasoner().evaluator(self.scenario());
+        let mut account = Account::new(self, &evaluator);
+        account.say(0, format!("{fact} is decided{not}: {}", decision.certainty));
+        let mut lines = Lines::new();
+        match decision.ground {
+            Ground::Ruling(ruling) => self.account_for_rulings(&mut account, &decider, ruling, decision)?,
+            Ground::Voter { list, rule } => {
+                lines = self.voter_lines("", decider.ensemble, ballot, (list, rule), object)?
+            }
+            Ground::None => account.say(1, "No rule applies"),
+            Ground::Verdict(_) => {}
+        }
         for case in self.reasoner().verdicts(self.scenario(), outcome, Some(object)) {
             let stale =
                 if self.reasoner().is_stale(&case, self.scenario())? { ", on facts that have changed" } else { "" };
@@ -57,7 +64,8 @@ impl Transaction {
         if matches!(decision.ground, Ground::Voter { .. } | Ground::None) {
             lines.extend(self.dissent_lines(decider.ensemble, ballot, decision, asked)?);
         }
-        Ok(Reply::outline(lines))
+        lines.into_iter().for_each(|(depth, text)| account.say(depth, text));
+        Ok(account.reply())
     }
 
     /// `yes 61%, no 30%`. What is left of 100% is the rules' own doubt.
@@ -120,9 +128,15 @@ impl Transaction {
         let when = self
             .tests_text(ensemble, &rules[at])
             .map_or("when no earlier rule applies".to_owned(), |tests| format!("when {tests}"));
-        let mut lines = vec![(1, format!("{heading}{} {when}", gives(at)))];
+        let induced = ensemble.rules.get(at).copied().filter(|_| list == 0);
+        let own = induced.and_then(|induced| Some((induced, induced.among(&self.knowledge().teachings)?)));
+        let added = own.map(|(induced, rule)| self.refinements_text(induced, rule)).unwrap_or_default();
+        let mut lines = vec![(1, format!("{heading}{} {when}{added}", gives(at)))];
         for &test in &rules[at].tests {
             lines.push((2, self.values_found(&vote.tests[test as usize], object)?));
+        }
+        if let Some((induced, rule)) = own {
+            lines.extend(self.refining_facts(induced, rule, object)?.into_iter().map(|facts| (2, facts)));
         }
         for earlier in (0..at).filter(|&earlier| rules[earlier].value != rules[at].value) {
             let failing = rules[earlier].tests.iter().filter(|&&test| !ballot.passes(test));
@@ -135,7 +149,15 @@ impl Transaction {
         Ok(lines)
     }
 
-    fn ruling_lines(&self, ruling: &Ruling, object: Value) -> Result<Lines> {
+    /// The ruling that decides, and the clauses that it overrules, each down to stated facts.
+    fn account_for_rulings(
+        &self,
+        account: &mut Account,
+        decider: &Decider,
+        first: usize,
+        decision: &Decision,
+    ) -> Result<()> {
+        let (ruling, object) = (&decider.rulings[first], decision.object);
         let name = authority_name(ruling.authority);
         let heading = match ruling.authority {
             Authority::Clause(_) => format!("The written {name} decides first"),
@@ -147,12 +169,48 @@ impl Transaction {
                 format!("{rule} applies, though what the expert added to it may reach this far")
             }
         };
-        let solution = self.solution(&ruling.body, object)?.unwrap_or_default();
-        let found: Vec<Literal> = ruling.body.iter().map(|literal| literal.substitute(&solution)).collect();
-        Ok([(1, heading)]
-            .into_iter()
-            .chain(self.voice().printer().conditions(&found).into_iter().map(|text| (2, text)))
-            .collect())
+        account.say(1, heading);
+        let refined = decider.ensemble.rules.iter().find(|induced| Some(induced.name) == ruling.authority.rule());
+        if let Some(&induced) = refined {
+            let rule = self.rule(induced.name)?;
+            account.say(2, format!("{}: {}", rule.name, self.induced_text(&rule).unwrap_or_default()));
+            let found = &rule.main.relations[..induced.found as usize];
+            let facts = [vec![self.values_found(found, object)?], self.refining_facts(induced, &rule, object)?];
+            facts.concat().into_iter().filter(|facts| !facts.is_empty()).for_each(|facts| account.say(2, facts));
+            return Ok(());
+        }
+        self.account_for_body(account, &ruling.body, object)?;
+        let later = decider.rulings[first + 1..].iter().filter(|_| decision.is_contested);
+        for ruling in later.filter(|ruling| matches!(ruling.authority, Authority::Clause(_))) {
+            let Some(body) = ruling.against(decision.value) else { continue };
+            if self.solution(&body, object)?.is_some() {
+                account.say(1, format!("The written {} disagrees, but comes later", authority_name(ruling.authority)));
+                self.account_for_body(account, &body, object)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn account_for_body(&self, account: &mut Account, body: &[Literal], object: Value) -> Result<()> {
+        let solution = self.solution(body, object)?.unwrap_or_default();
+        for literal in body {
+            let fact = if let Literal::Atom(atom) = literal { atom.ground(&solution) } else { None };
+            match fact.filter(|fact| !fact.predicate().is_internal()) {
+                Some(fact) => account.proof(&fact, 2)?,
+                None => account.say(2, self.voice().printer().literal(&literal.substitute(&solution))),
+            }
+        }
+        Ok(())
+    }
+
+    /// What the object has, for each condition that the expert added to a learned rule.
+    fn refining_facts(&self, induced: InducedRule, rule: &Rule, object: Value) -> Result<Vec<String>> {
+        let (found, gained) = rule.main.relations.split_at(induced.found as usize);
+        let mut known = self.solution(found, object)?.unwrap_or_default();
+        known.remove(&Ensemble::subject());
+        let added = [gained].into_iter().chain(rule.except_when.iter().map(|except| &except.relations[..]));
+        let filled = |body: &[Literal]| Vec::from_iter(body.iter().map(|literal| literal.substitute(&known)));
+        added.filter(|body| !body.is_empty()).map(|body| self.values_found(&filled(body), object)).collect()
     }
 
     /// The facts that make the test hold, or else the object's own values of what it reads.

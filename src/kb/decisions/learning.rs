@@ -35,11 +35,11 @@ impl Transaction {
             let own = RuleList { weight: 0, rules: vec![voter.clone()] };
             let found = exceptions(self.knowledge(), &rule).len();
             exception_count += found;
+            let tests = self.tests_text(ensemble, voter);
+            let tests = tests.unwrap_or_else(|| if at == 0 { "always" } else { "otherwise" }.to_owned());
             table.push([
                 Cell::text(rule.name),
-                self.tests_text(ensemble, voter)
-                    .unwrap_or_else(|| if at == 0 { "always" } else { "otherwise" }.to_owned())
-                    .into(),
+                (tests + &self.refinements_text(ensemble.rules[at], &rule)).into(),
                 voice.cell(ensemble.vote.values[voter.value as usize]),
                 taken.into(),
                 (taken - right).into(),

@@ -1,6 +1,7 @@
 //! `learn`, `decide`, `ask`, and `why` for a decision.
 
 mod asking;
+mod columns;
 mod deciding;
 mod explaining;
 mod learning;

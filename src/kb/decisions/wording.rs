@@ -1,35 +1,52 @@
 //! The rules of an ensemble in short: each with its own tests only.
 
+use super::columns::column_phrases;
 use crate::kb::transaction::Transaction;
-use crate::model::{Atom, Comparator, Ensemble, Expr, InducedRule, Literal, Rule, Term, Value, Voter};
-use crate::reduce::{Authority, Decider, Ground, conjoin};
+use crate::model::{Condition, Ensemble, InducedRule, Literal, Rule, Voter};
+use crate::reduce::{Authority, Bound, Decider, Ground, condition_body, conjoin};
 
 impl Transaction {
-    /// For a rule of a leading list: the rule before it, its own tests, and what the expert added.
+    /// For a learned rule: the rule before it, its own tests, and what the expert added.
     pub fn induced_text(&self, rule: &Rule) -> Option<String> {
         let (ensemble, at) = self.knowledge().teachings.ensembles().find_map(|ensemble| {
-            let is_it = |induced: &InducedRule| {
-                induced.among(&self.knowledge().teachings).is_some_and(|other| other.name == rule.name)
-            };
-            Some((ensemble, ensemble.leading().iter().position(is_it)?))
+            Some((ensemble, ensemble.rules.iter().position(|induced| induced.name == rule.name)?))
         })?;
-        let list = &ensemble.vote.lists[0].rules;
         let previous = at.checked_sub(1).map(|previous| ensemble.rules[previous].name);
-        let mut text = match (self.tests_text(ensemble, &list[at]), previous) {
-            (None, None) => "always".to_owned(),
-            (None, Some(previous)) => format!("after {previous}: otherwise"),
-            (Some(tests), None) => tests,
-            (Some(tests), Some(previous)) => format!("after {previous}: {tests}"),
+        let own = ensemble.vote.lists[0].rules.get(at).map(|voter| self.tests_text(ensemble, voter));
+        let text = match (own, previous) {
+            (None, _) => self.kept_text(ensemble, &rule.main.relations[..ensemble.rules[at].found as usize]),
+            (Some(None), None) => "always".to_owned(),
+            (Some(None), Some(previous)) => format!("after {previous}: otherwise"),
+            (Some(Some(tests)), None) => tests,
+            (Some(Some(tests)), Some(previous)) => format!("after {previous}: {tests}"),
         };
-        let gained = ensemble.rules[at].gained(rule);
-        text.extend(gained.and_then(|gained| self.condition_text(&gained)).map(|gained| format!("; only if {gained}")));
-        text.extend(
-            rule.except_when
-                .iter()
-                .filter_map(|except| self.condition_text(except))
-                .map(|except| format!("; except when {except}")),
-        );
-        Some(text)
+        Some(text + &self.refinements_text(ensemble.rules[at], rule))
+    }
+
+    /// What the expert added to a learned rule, to follow its tests.
+    pub(super) fn refinements_text(&self, induced: InducedRule, rule: &Rule) -> String {
+        let short = |condition: &Condition| {
+            let phrases = column_phrases(&self.voice().printer(), &condition_body(condition, Bound::Lower)?);
+            phrases.map(|phrases| phrases.join(", ")).or_else(|| self.condition_text(condition))
+        };
+        let gained = induced.gained(rule).and_then(|gained| short(&gained)).map(|text| format!("; only if {text}"));
+        let excepts = rule.except_when.iter().filter_map(short).map(|text| format!("; except when {text}"));
+        gained.into_iter().chain(excepts).collect()
+    }
+
+    /// A rule that has outlived its list stands alone, so it shows what the rules before it left over. Like the
+    /// others, it does not repeat that written rules decide first.
+    fn kept_text(&self, ensemble: &Ensemble, found: &[Literal]) -> String {
+        let voice = self.voice();
+        let phrases = |body: &[Literal]| {
+            column_phrases(&voice.printer(), body).unwrap_or_else(|| voice.printer().conditions(body))
+        };
+        let rulings = self.reasoner().rulings(self.scenario(), ensemble.outcome).into_iter();
+        let written = rulings.filter(|ruling| matches!(ruling.authority, Authority::Clause(_) | Authority::Written(_)));
+        let implied = Vec::from_iter(written.flat_map(|ruling| phrases(&[Literal::Not(ruling.body)])));
+        let mut tests = phrases(found);
+        tests.retain(|test| !implied.contains(test));
+        format!("kept: {}", if tests.is_empty() { "always".to_owned() } else { tests.join(", ") })
     }
 
     /// `None` for a list's last rule.
@@ -45,44 +62,8 @@ impl Transaction {
         self.column_test(test).unwrap_or_else(|| self.voice().printer().body(test))
     }
 
-    /// `income <= 22000`, `region is north or east`, `tenure is not owner`.
     fn column_test(&self, test: &[Literal]) -> Option<String> {
-        let voice = self.voice();
-        let printer = voice.printer();
-        let read = |atom: &Atom| match atom.terms[..] {
-            [subject, value] if subject == Term::Var(Ensemble::subject()) && value != subject => {
-                Some((printer.value(atom.name), value))
-            }
-            _ => None,
-        };
-        let (is_negated, body) = match test {
-            [Literal::Not(body)] => (true, &body[..]),
-            _ => (false, test),
-        };
-        let (Literal::Atom(first), rest) = body.split_first()? else { return None };
-        let (name, value) = read(first)?;
-        let compared = |left: &Expr, comparator, right: String| {
-            let sign = printer.literal(&Literal::Compare(left.clone(), comparator, left.clone()));
-            (*left == Expr::Term(value) && !is_negated)
-                .then(|| format!("{name} {} {right}", sign.split(' ').nth(1).unwrap_or_default()))
-        };
-        let values: Vec<Value> = match (value, rest) {
-            (Term::Value(value), []) => vec![value],
-            (_, [Literal::Not(others)]) => others.iter().map(excluded_value).collect::<Option<_>>()?,
-            (_, [Literal::Compare(left, comparator, Expr::Term(Term::Value(limit)))]) => {
-                return compared(left, *comparator, printer.value(*limit));
-            }
-            (_, [Literal::Atom(second), Literal::Compare(left, comparator, _)]) => {
-                return compared(left, *comparator, read(second)?.0);
-            }
-            _ => return None,
-        };
-        let values = Vec::from_iter(values.into_iter().map(|value| printer.value(value)));
-        Some(match (is_negated, values.len()) {
-            (false, _) => format!("{name} is {}", values.join(" or ")),
-            (true, 1) => format!("{name} is not {}", values[0]),
-            (true, _) => format!("{name} is neither {}", values.join(" nor ")),
-        })
+        Some(column_phrases(&self.voice().printer(), test)?.join(", "))
     }
 
     /// What stands in the `rule` column of `decide`.
@@ -108,13 +89,5 @@ pub(super) fn authority_name(authority: Authority) -> String {
         },
         Authority::Refinement(rule) => format!("exception to {rule}"),
         Authority::Written(rule) | Authority::Taught(rule) | Authority::Reservation(rule) => rule.to_string(),
-    }
-}
-
-/// The `a` of `?x != a`.
-fn excluded_value(literal: &Literal) -> Option<Value> {
-    match *literal {
-        Literal::Compare(_, Comparator::NotEqual, Expr::Term(Term::Value(value))) => Some(value),
-        _ => None,
     }
 }

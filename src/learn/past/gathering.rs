@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::engine::{Evaluator, Reading};
 use crate::learn::induction::{Concept, Evidence, Feature};
 use crate::model::{
-    Atom, Binding, Ensemble, Error, Literal, Predicate, Result, Rule, Scenario, Term, Value, Var, Verdict,
+    Atom, Binding, Ensemble, Error, Fact, Literal, Predicate, Result, Rule, Scenario, Term, Value, Var, Verdict,
 };
 use crate::reduce::{Knowledge, Reasoner};
 
@@ -119,8 +119,13 @@ pub fn gather(
     // and every other object would seem to wait for one.
     let examples = &evidence.labels;
     evidence.features.retain(|feature| {
-        let lacking = || examples.iter().filter(|(object, _)| feature.missing.contains(object)).count();
-        knowledge.teachings.feature(feature.name).is_none() || 2 * lacking() <= examples.len()
+        let is_answered = |object: Value| {
+            let absence = Fact::absence(feature.name, object);
+            feature.values.contains_key(&object)
+                || scenario.layers().any(|layer| !knowledge.database.origins(layer, &absence).is_empty())
+        };
+        knowledge.teachings.feature(feature.name).is_none()
+            || 2 * examples.iter().filter(|&&(object, _)| is_answered(object)).count() >= examples.len()
     });
     let scope = knowledge.ontology().most_specific(shared.keys().copied());
     let in_scope =

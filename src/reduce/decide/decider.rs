@@ -120,7 +120,7 @@ impl<'r> Decider<'r> {
     pub fn rule_of(&self, ground: &Ground) -> Option<Value> {
         match *ground {
             Ground::Verdict(ref case) if case.verdict == Verdict::Accepted => {
-                let observation = case.observations.iter().min_by_key(|observation| observation.sightings.is_empty());
+                let observation = case.observations.iter().find(|observation| !observation.sightings.is_empty());
                 observation.map(|observation| observation.rule)
             }
             Ground::Ruling(ruling) => self.rulings[ruling].authority.rule(),

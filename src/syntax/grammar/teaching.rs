@@ -52,6 +52,13 @@ impl Reader<'_> {
         match self.token.kind {
             _ if self.at_whole_parameter() => self.bound(Reader::step_ref),
             Tok::Number => self.count().map(StepRef::Numbered),
+            kind if kind.is_name() && self.peek() == Tok::Open && self.after_brackets() != Tok::Then => {
+                let decision = self.fact()?;
+                match decision.values.len() {
+                    2 => Ok(StepRef::Decision(decision)),
+                    _ => Err(self.expected("`=>` and a solution or subtasks")),
+                }
+            }
             kind if kind.is_name() => self.step().map(StepRef::Spelled),
             _ => Err(self.expected("a step, or its number in the last `solve`")),
         }
