@@ -15,6 +15,7 @@ mod demand;
 mod derived;
 mod evaluator;
 mod failure;
+#[expect(clippy::mutable_key_type, reason = "crepe's input is hashed by its address, not its contents")]
 mod fixpoint;
 mod frame;
 mod functions;

@@ -117,9 +117,10 @@ impl Search<'_> {
                     && !atom.vars().any(|var| before.get(&var) == Some(&Value::UNKNOWN))
                     && !self.evaluator.holds(body, solution, Reading::Certain)?
                 {
-                    let known = if self.coarse { before } else { solution };
-                    let values = atom.terms.iter().map(|term| term.value(known).unwrap_or(Value::UNKNOWN));
-                    self.blame_fact(&Fact::new(atom.name, values))?;
+                    for known in std::iter::once(solution).chain(self.coarse.then_some(before)) {
+                        let values = atom.terms.iter().map(|term| term.value(known).unwrap_or(Value::UNKNOWN));
+                        self.blame_fact(&Fact::new(atom.name, values))?;
+                    }
                 }
             }
         }

@@ -2,6 +2,7 @@
 //! ground inferences are gathered backwards from the fact, breadth first, until they prove it.
 
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
@@ -170,9 +171,9 @@ impl Search<'_> {
     /// Transitivity, with a first link that does not itself need it.
     fn chain(&mut self, number: usize, reason: &Reason, backwards: bool) -> Result<()> {
         let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
-        if !self.first_steps.contains_key(&fact.predicate()) {
+        if let Entry::Vacant(entry) = self.first_steps.entry(fact.predicate()) {
             let draft = demand::for_first_steps(evaluator, fact.predicate());
-            self.first_steps.insert(fact.predicate(), draft.compile(evaluator, Reading::Closed)?);
+            entry.insert(draft.compile(evaluator, Reading::Closed)?);
         }
         let mut steps = self.first_steps[&fact.predicate()].rows(evaluator, &fact.values[..1])?;
         steps.sort();

@@ -125,7 +125,7 @@ impl World {
         let predicate = if self.rng.u8(..8) == 0 {
             self.pick(&self.predicates.clone())
         } else {
-            self.pick(&self.predicates[..6].to_vec())
+            self.pick(&STORED.map(|(name, arity)| (name.to_owned(), arity)))
         };
         fact(&self.atom(&predicate, &VALUES))
     }

@@ -208,7 +208,7 @@ fn a_missing_value_is_unknown_through_clauses_negation_and_aggregates() {
 
 #[test]
 fn whatever_is_undecided_names_a_need() {
-    let database = database("concept s. feature f: s -> s open. s(a). p(?v, ?w, 0) :- f(a, ?v), ?w = ?v + 1.");
+    let database = database("concept s. feature f: s -> s open. s(a). p(?v, ?w, 0) :- f(_, ?v), ?w = ?v + 1.");
     let evaluator = evaluator(&database);
     assert_eq!(answer(&evaluator, "p(?x, ?x, ?x)", Reading::Possible), "0");
     assert_eq!(evaluator.needs(&body("p(?x, ?x, ?x)"), &Binding::new()).unwrap().len(), 1);
