@@ -4,9 +4,10 @@
 //! right-linear recursion is factored (Naughton et al.), so that it keeps no answers for the
 //! values that it passes on the way.
 
-use super::goal::{Flow, Goal, Rule, Vars, column_var, key_var};
+use super::goal::{Flow, Goal, Rule, column_var, key_var};
 use super::program::Draft;
 use super::table::{Mask, columns, has_column, mask_of};
+use super::vars::Vars;
 use super::{Evaluator, Reading};
 use crate::model::{Atom, Literal, Origin, Predicate, Term, Var};
 

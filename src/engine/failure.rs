@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::goal::{Flow, Goal, Vars, key_var};
+use super::goal::{Flow, Goal, key_var};
+use super::vars::Vars;
 use super::{Evaluator, Reading};
 use crate::model::{
     Aggregate, Atom, Binding, Clause, Comparator, ErrorKind, Expr, Fact, Literal, Origin, Result, Term, Value, Var,

@@ -2,12 +2,10 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
+use super::vars::Vars;
 use crate::model::{Atom, Comparator, Expr, Literal, MAX_ARITY, Origin, Term, Var};
-
-pub type Vars = FxHashSet<Var>;
 
 /// A literal, or one of the tests that only the engine writes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

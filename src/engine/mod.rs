@@ -35,6 +35,7 @@ mod stored;
 mod table;
 #[cfg(test)]
 mod tests;
+mod vars;
 mod view;
 
 pub use database::Database;

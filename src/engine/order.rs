@@ -1,7 +1,8 @@
 //! Chooses the order of a body's goals: tests as early as they can run, and joins by estimated size.
 
-use super::goal::{Flow, Vars};
+use super::goal::Flow;
 use super::safety::stuck;
+use super::vars::Vars;
 use crate::model::{Result, Term};
 
 /// A greedy order that is estimated to read fewer rows than this is not worth improving.

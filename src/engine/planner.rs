@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::definition::Mapping;
-use super::goal::{Flow, Goal, Vars};
+use super::goal::{Flow, Goal};
 use super::order::{Choice, Shape, Statistics, order};
 use super::plan::{Aggregation, Op, Operand, Part, Pattern, Plan, Register, Scan, Source};
 use super::safety::unbound;
 use super::table::{Mask, all_columns};
+use super::vars::Vars;
 use super::{Evaluator, Reading};
 use crate::model::{Aggregate, Atom, Comparator, Expr, Literal, Origin, Predicate, Result, Term, Value, Var};
 
@@ -42,7 +43,8 @@ impl<'a> Planner<'a> {
 
     pub fn plan(&mut self, mut body: Vec<Goal>, mut scope: Scope, wanted: &[Term], reading: Reading) -> Result<Plan> {
         let (order, shared) = self.order(&mut body, &scope.keys().copied().collect(), wanted, reading)?;
-        let mut ops = Vec::new();
+        let mut ops = Vec::with_capacity(order.len());
+        scope.reserve(body.len());
         for (goal, fanout) in order {
             ops.extend(self.op(&body[goal], &mut scope, &shared, reading)?.map(|op| (op, fanout)));
         }

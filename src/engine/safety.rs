@@ -1,6 +1,7 @@
 //! Refuses conditions in which a variable never gets a value.
 
-use super::goal::{Flow, Goal, Vars};
+use super::goal::{Flow, Goal};
+use super::vars::Vars;
 use crate::model::{Error, Literal, Result, Var};
 
 /// Checks that `body` gives values to `needed` and to all that it tests, once `given` have theirs.

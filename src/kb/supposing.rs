@@ -123,6 +123,9 @@ impl Transaction {
                 return Err(self.contradiction(fact, absence));
             }
         }
+        let is_given = |concept, member| facts.iter().any(|fact| fact.name == concept && fact.values[..] == [member]);
+        // Looking through the given facts is quicker than asking the engine, while they are few.
+        memberships.retain(|&(_, concept, member)| facts.len() > 64 || !is_given(concept, member));
         memberships.into_iter().try_for_each(|(fact, concept, member)| self.require_member(fact, concept, member))
     }
 
