@@ -7,9 +7,9 @@ use std::rc::Rc;
 use super::Rows;
 use super::derived::{Answer, Derived};
 use super::fixpoint::Job;
-use super::frame::{Frame, Local};
+use super::frame::Frame;
 use super::plan::{LOOPS, Op, Part, Pattern, Plan, Register, Scan, Source};
-use super::table::{Candidates, END};
+use super::table::Candidates;
 use crate::model::{Kind, Result, Value, Values};
 
 /// The state of one loop. It is opened again and again in place, as moving it would cost more than a turn.
@@ -35,8 +35,8 @@ pub enum Matches<'a> {
     Stored(&'a Part, Candidates<'a>, &'a [Part]),
     Whole(&'a Pattern, &'a Rows, Candidates<'a>),
     Answers(&'a Pattern, Range<usize>, Rc<Rows>),
-    /// With the number of an index, and the next row in its chain.
-    Local(&'a Pattern, Ref<'a, Local>, usize, u32),
+    /// With the rows side by side, and their width.
+    Local(&'a Pattern, Range<usize>, Ref<'a, [Value]>, usize),
     Solutions(&'a [Register], Range<usize>, Box<Rows>),
 }
 
@@ -107,8 +107,11 @@ impl<'a> Matches<'a> {
             Source::Local(relation, index) => {
                 let local = frame.locals[*relation].borrow();
                 let indexed = pattern.mask.count_ones() as usize;
-                let first = local.indexes[*index].first(frame.key(pattern).take(indexed));
-                *self = Matches::Local(pattern, local, *index, first);
+                let width = local.width;
+                if let Ok(group) = Ref::filter_map(local, |local| local.group(*index, frame.key(pattern).take(indexed)))
+                {
+                    *self = Matches::Local(pattern, 0..group.rows, Ref::map(group, |group| &group.values[..]), width);
+                }
             }
             _ if frame.key(pattern).any(|value| value == Value::UNKNOWN) => {
                 if frame.lenient {
@@ -156,15 +159,8 @@ impl<'a> Matches<'a> {
             },
             Matches::Whole(pattern, rows, numbers) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
             Matches::Answers(pattern, numbers, rows) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
-            Matches::Local(pattern, local, index, next) => {
-                while *next != END {
-                    let number = *next as usize;
-                    *next = local.indexes[*index].links[number];
-                    if frame.matches(pattern, local.rows.row(number)) {
-                        return true;
-                    }
-                }
-                false
+            Matches::Local(pattern, numbers, values, width) => {
+                numbers.any(|number| frame.matches(pattern, &values[number * *width..][..*width]))
             }
             Matches::Solutions(registers, numbers, rows) => numbers.next().is_some_and(|number| {
                 registers.iter().zip(rows.row(number)).for_each(|(&register, &value)| frame.set(register, value));

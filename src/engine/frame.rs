@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::cursor::Matches;
 use super::derived::Answer;
 use super::fixpoint::{self, Job};
+use super::local::Local;
 use super::plan::{Aggregation, Op, Operand, Pattern, Plan, Register};
-use super::table::{Index, Mask};
 use super::{Evaluator, Rows, functions};
 use crate::model::{Aggregator, Error, ErrorKind, Function, Kind, Result, Value, Values};
 
@@ -21,28 +21,6 @@ pub struct Frame<'a> {
     pub locals: &'a [RefCell<Local>],
     /// Whether an operation on [`Value::UNKNOWN`] succeeds, or fails.
     pub lenient: bool,
-}
-
-/// The rows so far of a relation that is being derived, for the rules that join it with another such.
-pub struct Local {
-    pub rows: Rows,
-    pub indexes: Vec<Index>,
-}
-
-impl Local {
-    pub fn new(width: usize, masks: &[Mask]) -> Local {
-        Local { rows: Rows::new(width), indexes: masks.iter().copied().map(Index::new).collect() }
-    }
-
-    /// Gives about how many bytes the row takes.
-    pub fn push(&mut self, row: &[Value]) -> usize {
-        if self.indexes.is_empty() {
-            return 0;
-        }
-        self.rows.push(row.iter().copied());
-        self.indexes.iter_mut().for_each(|index| index.push(row));
-        size_of_val(row) + 16 * self.indexes.len()
-    }
 }
 
 impl Frame<'_> {

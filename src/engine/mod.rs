@@ -21,6 +21,7 @@ mod frame;
 mod functions;
 mod goal;
 mod instances;
+mod local;
 mod meter;
 mod needs;
 mod order;

@@ -5,8 +5,9 @@ use std::cell::{Cell, RefCell};
 use smallvec::SmallVec;
 
 use super::fixpoint::{self, Job};
-use super::frame::{Frame, Local};
+use super::frame::Frame;
 use super::goal::{Goal, Rule};
+use super::local::Local;
 use super::order::Statistics;
 use super::plan::{Pattern, Plan};
 use super::planner::{Planner, Scope};

@@ -12,7 +12,7 @@ use crate::model::Value;
 pub type Mask = u64;
 
 /// Ends a chain of rows.
-pub const END: u32 = u32::MAX;
+const END: u32 = u32::MAX;
 
 /// Up to so many rows, reading them all is as fast as an index.
 const FEW_ROWS: usize = 8;
@@ -27,12 +27,12 @@ pub struct Table {
 
 /// Chains together the rows whose keys have the same fingerprint. Different keys may share a chain,
 /// so a reader compares each row with its key.
-pub struct Index {
-    pub mask: Mask,
+struct Index {
+    mask: Mask,
     /// A fingerprint, and the last row that has it.
     heads: HashTable<(u32, u32)>,
     /// For each row, the one before it in its chain.
-    pub links: Vec<u32>,
+    links: Vec<u32>,
 }
 
 /// The numbers of the rows that may match a key.
