@@ -122,7 +122,9 @@ fn a_closed_pipe_ends_the_program_quietly() {
         let desk = Desk::with(&[]);
         let mut child = desk.command(&["--memory", "--format", format]).spawn().unwrap();
         drop(child.stdout.take());
-        writeln!(child.stdin.as_mut().unwrap(), "?- ?x = 1.").unwrap();
+        // Another test's child may hold a copy of the pipe for a moment, so one answer is not enough.
+        let stdin = child.stdin.as_mut().unwrap();
+        assert!((0..1_000_000).any(|_| writeln!(stdin, "?- ?x = 1.").is_err()));
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), output.stderr), (Some(141), Vec::new()));
     }

@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::gathering::{gather, labels};
+use super::gathering::{gather, labels, may_test};
 use super::incumbent::reinstate;
 use super::phrasing::phrase;
 use super::recording::Recording;
 use crate::learn::Draft;
 use crate::learn::induction::{Accuracy, Cap, Flaw, induce};
 use crate::model::{
-    Change, Declaration, Direction, Ensemble, Error, Ontology, Origin, Piece, Record, Result, Scenario, Stamp,
+    Change, Declaration, Direction, Ensemble, Error, Literal, Ontology, Origin, Piece, Record, Result, Scenario, Stamp,
     Template, Term, Value, Var, Vote, Wording,
 };
-use crate::reduce::Authority;
+use crate::reduce::{Authority, Knowledge, Ruling};
 
 /// What `learn` has to report, besides the ensemble that it leaves.
 pub struct Learned {
@@ -48,6 +48,9 @@ pub fn learn_outcome(
 
     let mut rulings = reasoner.rulings(scenario, outcome);
     rulings.retain(|ruling| ruling.authority.is_firm());
+    if let Some(earlier) = &earlier {
+        check_refinements(&reasoner.knowledge, earlier, &ignoring, &rulings)?;
+    }
     let decided: Vec<Value> = all.iter().map(|&(object, _)| object).collect();
     let (mut open, mut contradictions) = (Vec::new(), Vec::new());
     for (&(object, label), ruled) in all.iter().zip(reasoner.rule_on(scenario, &rulings, &decided, None)?) {
@@ -134,6 +137,36 @@ fn declare_step(draft: &mut Draft, outcome: Value) -> Result<()> {
                     pattern.task.name, pattern.then[0].name, atom.name
                 );
                 return Err(Error::new(message).blaming(outcome));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A rule that the expert refined is never dropped, so it must not go on reading what is now to be
+/// ignored. It may still defer to a clause or written rule that does.
+fn check_refinements(knowledge: &Knowledge, earlier: &Ensemble, ignoring: &[Value], rulings: &[Ruling]) -> Result<()> {
+    let mut laid_down = BTreeSet::new();
+    for ruling in rulings.iter().filter(|ruling| !matches!(ruling.authority, Authority::Refinement(_))) {
+        ruling.body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| laid_down.extend([atom.name])));
+    }
+    for induced in &earlier.rules {
+        let Some(rule) = knowledge.teachings.rule(induced.name).filter(|rule| induced.is_refined(rule)) else {
+            continue;
+        };
+        let mut read = Vec::new();
+        for literal in rule.conditions().flat_map(|condition| &condition.relations) {
+            literal.visit_atoms(&mut |atom| read.push(atom.clone()));
+        }
+        for atom in read.into_iter().filter(|atom| !laid_down.contains(&atom.name)) {
+            let (name, test) = (atom.name, [Literal::Atom(atom)]);
+            let is_allowed = |ignored: &[Value]| may_test(knowledge, earlier.outcome, ignored, &test);
+            if is_allowed(&earlier.ignoring) && !is_allowed(ignoring) {
+                let message = format!(
+                    "{0} reads `{name}`, and learning keeps it because you refined it; first `forget {0}.`",
+                    rule.name
+                );
+                return Err(Error::new(message).blaming(name));
             }
         }
     }
