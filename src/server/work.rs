@@ -1,10 +1,12 @@
 //! Gives a request its body, a thread and a session, and stops it when its client leaves.
 
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use axum::body::Bytes;
+use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Query, Request};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
@@ -145,6 +147,9 @@ impl FromRequest<Arc<App>> for Body {
         let stated =
             request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
         if stated.is_some_and(|length: usize| length > most) {
+            if !request.headers().contains_key(header::EXPECT) {
+                discard(request.into_body()).await;
+            }
             return Err(too_large());
         }
         match tokio::time::timeout(UPLOAD_PATIENCE, axum::body::to_bytes(request.into_body(), most)).await {
@@ -163,4 +168,11 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Options<T> {
         let Query(options) = Query::try_from_uri(&parts.uri).map_err(|rejection| Error::new(rejection.body_text()))?;
         Ok(Options(options))
     }
+}
+
+/// Reads on for a moment, as a client that is still sending would see a broken pipe and not the answer.
+async fn discard(mut body: axum::body::Body) {
+    let to_the_end =
+        async { while let Some(Ok(_)) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {} };
+    tokio::time::timeout(Duration::from_secs(2), to_the_end).await.ok();
 }
