@@ -103,8 +103,7 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     select.step("proposals", "The first ruling that holds decides, or else the vote.", vec![proposal])?;
     let certainty = Column::new("certainty", poll.confidence(certainty));
     select.step("certainties", "Unknown where a blank could change it.", vec![certainty])?;
-    let purpose = "The expert's verdicts, by number; 0 once a cell that they were judged on has changed.";
-    select.step("verdicts", purpose, Vec::from_iter(verdicts.column()))?;
+    verdicts.add_steps(&mut select)?;
 
     let [value, confidence] = verdicts.heeded(vote, &values, job);
     let mut heading = vec![

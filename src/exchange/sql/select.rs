@@ -45,13 +45,26 @@ impl Select {
             let message = format!("the query would have more than the limit of {MOST_COLUMNS} columns");
             return Err(Error::of_kind(ErrorKind::Limit, message));
         }
-        // A step with the table's name would hide it.
-        let name = if name == self.table { format!("{name}_step") } else { name.to_owned() };
+        let name = self.unhiding(name);
         let earlier = if self.steps.is_empty() { "" } else { " *," };
         let body = format!("SELECT{earlier}\n{}\n{}{}", listed(&columns), self.from, self.dialect.fence());
         self.steps.push(format!("{}\n{name} AS (\n{body}\n)", comment(purpose)));
         self.from = format!("FROM {name}");
         Ok(())
+    }
+
+    /// Gives the next step the columns of whichever of these constant rows meets `condition`.
+    pub fn join(&mut self, name: &str, purpose: &str, columns: &[String], rows: &[Vec<String>], condition: &str) {
+        let name = self.unhiding(name);
+        let rows = Vec::from_iter(rows.iter().map(|row| format!("  ({})", row.join(", ")))).join(",\n");
+        self.steps.push(format!("{}\n{name} ({}) AS (\nVALUES\n{rows}\n)", comment(purpose), columns.join(", ")));
+        self.from += &format!(" LEFT JOIN {name} ON {condition}");
+        self.columns += columns.len();
+    }
+
+    /// A step with the table's name would hide it.
+    fn unhiding(&self, name: &str) -> String {
+        if name == self.table { format!("{name}_step") } else { name.to_owned() }
     }
 
     pub fn finish(self, heading: &[String], columns: &[Column]) -> String {
@@ -84,10 +97,6 @@ impl Case {
         if let Some(branch) = self.branches.last_mut() {
             branch.1 = format!("  {}", comment(remark));
         }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.branches.is_empty()
     }
 
     pub fn otherwise(self, result: impl ToString) -> String {
