@@ -18,7 +18,7 @@ const RUNS: usize = 3;
 
 fn main() -> Result<()> {
     for (name, generator) in [("policy", policy as Generator), ("scores", scores)] {
-        for (labels, undecided) in [(200, 800), (10_000, 100_000)] {
+        for (labels, undecided) in [(200, 800), (10_000, 20_000)] {
             let mut times = [const { Vec::new() }; 5];
             for run in 0..RUNS {
                 let (mut session, import) = base(generator, labels, undecided, run as u64)?;
