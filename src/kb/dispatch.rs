@@ -28,13 +28,10 @@ impl Transaction {
 
             Statement::Why(Goal::Atom(atom)) if self.is_outcome(atom) => self.why_outcome(atom, true),
             Statement::WhyNot(Goal::Atom(atom)) if self.is_outcome(atom) => self.why_outcome(atom, false),
-
             Statement::Why(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => self.why_fact(atom, true),
-
             Statement::WhyNot(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => {
                 self.why_fact(atom, false)
             }
-
             Statement::Why(goal) => self.why_step(goal, true),
             Statement::WhyNot(goal) => self.why_step(goal, false),
 
@@ -68,15 +65,11 @@ impl Transaction {
             Statement::At(moment, statement) => self.at(*moment, statement),
             Statement::Changes { from, to } => self.changes(*from, *to),
 
-            // Learning from past decisions.
             Statement::Learn { outcome, ignoring } => self.learn(*outcome, ignoring.as_deref()),
             Statement::Decide { outcome, concept, into } => self.decide(*outcome, *concept, *into),
             Statement::Ask { outcome, concept, top } => self.ask(*outcome, *concept, *top),
-
-            // Warehouses.
             Statement::Compile { outcome, path, dialect } => self.compile(*outcome, path, dialect),
 
-            // Opinions about order.
             Statement::Agenda(AgendaOf::Named(name)) => self.show_named_agenda(*name),
             Statement::Agenda(of) => self.agenda(of),
             Statement::WhyAgenda(of) => self.why_agenda(of),
@@ -96,7 +89,6 @@ impl Transaction {
             Lookup::Tasks => Ok(self.list_tasks()),
             Lookup::Scenarios => Ok(self.list_scenarios()),
             Lookup::Files => Ok(self.list_files()),
-
             Lookup::Opinions => Ok(self.list_opinions()),
             Lookup::Agendas => Ok(self.list_agendas()),
 
