@@ -22,7 +22,7 @@ pub struct Cursor<'a> {
 
 /// The turns of one loop of a plan that pass the tests after it.
 pub struct Turns<'c, 'a> {
-    /// `None` past the plan's last loop, where there is one turn.
+    /// `None` outside the plan's first loop, where there is one turn.
     cursor: Option<&'c mut Cursor<'a>>,
     plan: Option<&'a Plan>,
 }
@@ -47,14 +47,13 @@ impl<'a> Cursor<'a> {
         [idle(), idle(), idle(), idle()]
     }
 
-    /// Starts the plan's loop of this depth.
+    /// Starts the plan's loop that has so many others inside it.
     #[inline]
-    pub fn open<'c>(&'c mut self, plan: &'a Plan, depth: usize) -> Turns<'c, 'a> {
-        let depth = self.job.first_loop + depth;
-        if depth >= plan.loops.len() {
+    pub fn open<'c>(&'c mut self, plan: &'a Plan, inside: usize) -> Turns<'c, 'a> {
+        if self.job.first_loop + inside >= plan.loops.len() {
             return Turns { cursor: None, plan: Some(plan) };
         }
-        self.start(plan, depth);
+        self.start(plan, plan.loops.len() - 1 - inside);
         Turns { cursor: Some(self), plan: Some(plan) }
     }
 
@@ -83,6 +82,25 @@ impl<'a> Cursor<'a> {
             }
         }
         None
+    }
+}
+
+impl Turns<'_, '_> {
+    /// Takes turns until `wanted` says no, or they end. Most of a query's time is spent here.
+    #[inline]
+    pub fn while_wanted(&mut self, mut wanted: impl FnMut() -> bool) {
+        match &mut self.cursor {
+            Some(Cursor { job, tests, matches: Matches::Local(pattern, numbers, values, width) })
+                if Range::is_empty(tests) && !job.halted.get() =>
+            {
+                let (frame, first) = (job.frame, numbers.start);
+                let mut rows = values[first * *width..].chunks_exact(*width);
+                rows.find(|row| frame.matches(pattern, row) && !wanted());
+                numbers.start = numbers.end - rows.len();
+                job.or_halt(frame.evaluator.meter.spend((numbers.start - first) as u64));
+            }
+            _ => while self.next().is_some() && wanted() {},
+        }
     }
 }
 

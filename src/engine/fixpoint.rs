@@ -10,9 +10,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Rows;
-use super::cursor::Cursor;
+use super::cursor::{Cursor, Turns};
 use super::frame::Frame;
-use super::plan::{Pattern, Plan};
+use super::plan::{Pattern, Plan, Register};
 use super::table::hash;
 use crate::model::{Error, Result, Value};
 
@@ -29,12 +29,12 @@ crepe::crepe! {
         let Handle(job, batch) = handle,
         for plan in job.seeds,
         (job.begins(plan)),
-        let [first, second, third, fourth] = &mut Cursor::for_plan(job),
-        for () in first.open(plan, 0),
-        for () in second.open(plan, 1),
-        for () in third.open(plan, 2),
-        for () in fourth.open(plan, 3),
-        for head in batch.add(job.conclude(plan));
+        let [first, second, third, innermost] = &mut Cursor::for_plan(job),
+        for () in first.open(plan, 3),
+        for () in second.open(plan, 2),
+        for () in third.open(plan, 1),
+        for full in batch.filled(job, plan, innermost.open(plan, 0)),
+        for head in full;
 
     // Each new tuple sets off the rules that have an atom of its relation.
     Derived(head) <-
@@ -44,16 +44,16 @@ crepe::crepe! {
         let values = tuple.unpack(job),
         for (atom, plan) in job.receive(values.as_ref()),
         (job.frame.matches(atom, job.split(values.as_ref()).1) && job.begins(plan)),
-        let [first, second, third, fourth] = &mut Cursor::for_plan(job),
-        for () in first.open(plan, 0),
-        for () in second.open(plan, 1),
-        for () in third.open(plan, 2),
-        for () in fourth.open(plan, 3),
-        for head in batch.add(job.conclude(plan));
+        let [first, second, third, innermost] = &mut Cursor::for_plan(job),
+        for () in first.open(plan, 3),
+        for () in second.open(plan, 2),
+        for () in third.open(plan, 1),
+        for full in batch.filled(job, plan, innermost.open(plan, 0)),
+        for head in full;
 
     // Rules run in the order written, so these two end each round with an empty batch.
-    Derived(head) <- Input(handle), for head in handle.1.rest();
-    Derived(head) <- Derived(_), Input(handle), for head in handle.1.rest();
+    Derived(head) <- Input(handle), for head in handle.1.take(handle.0);
+    Derived(head) <- Derived(_), Input(handle), for head in handle.1.take(handle.0);
 }
 
 /// One run of crepe.
@@ -181,15 +181,23 @@ impl<'a> Job<'a> {
         &self.triggers[relation]
     }
 
+    /// Fills the batch with the conclusions of a plan's innermost loop. False once that has ended.
     #[inline]
-    fn conclude<T: Tuple>(&self, plan: &Plan) -> Option<T> {
+    fn conclude<T: Tuple>(&self, plan: &Plan, turns: &mut Turns, batch: &Batch<T>) -> bool {
         if self.only_first {
-            self.halted.set(true);
-            return None;
+            self.halted.set(turns.next().is_some() || self.halted.get());
+            return false;
         }
-        let tuple = T::pack(self, |column| plan.outputs.get(column).map_or(Value::UNKNOWN, |&at| self.frame.get(at)));
-        self.size.note(self, tuple);
-        Some(tuple)
+        let (registers, outputs) = (self.frame.registers, &plan.outputs[..]);
+        let output = |column| outputs.get(column).map_or(Value::UNKNOWN, |&at: &Register| registers[at].get());
+        let mut len = batch.len.get();
+        turns.while_wanted(|| {
+            batch.tuples[len].set(T::pack(self, output));
+            len += 1;
+            len < batch.tuples.len()
+        });
+        batch.len.set(len);
+        len == batch.tuples.len()
     }
 
     fn collect<T: Tuple>(&self, set: HashSet<Derived<T>, FxBuildHasher>, wanted: usize) -> SmallVec<[Rows; 1]> {
@@ -216,19 +224,17 @@ struct Batch<T> {
 }
 
 impl<T: Tuple> Batch<T> {
-    /// Gives the batch if it is now full, and otherwise nothing.
+    /// Fills and empties itself until the turns end. What is left over waits for later ones.
     #[inline]
-    fn add(&self, tuple: Option<T>) -> impl Iterator<Item = T> {
-        if let Some(tuple) = tuple {
-            self.tuples[self.len.replace(self.len.get() + 1)].set(tuple);
-        }
-        let given = if self.len.get() == self.tuples.len() { self.len.take() } else { 0 };
-        self.tuples[..given].iter().map(Cell::get)
+    fn filled(&self, job: &Job, plan: &Plan, mut turns: Turns) -> impl Iterator<Item = impl Iterator<Item = T>> {
+        std::iter::from_fn(move || job.conclude(plan, &mut turns, self).then(|| self.take(job)))
     }
 
     #[inline]
-    fn rest(&self) -> impl Iterator<Item = T> {
-        self.tuples[..self.len.take()].iter().map(Cell::get)
+    fn take(&self, job: &Job) -> impl Iterator<Item = T> {
+        let tuples = &self.tuples[..self.len.take()];
+        tuples.iter().for_each(|tuple| job.size.note(job, tuple.get()));
+        tuples.iter().map(Cell::get)
     }
 }
 
