@@ -58,9 +58,10 @@ impl Transaction {
         for help in &candidate.helps {
             self.draft.apply(Change::Record(Direction::Add, Record::Dismissal(candidate.dismissal(help))));
         }
-        let what = candidate
-            .feature
-            .map_or(format!("That new {}", candidate.kind), |feature| self.voice().printer().value(feature));
+        let what = match &Vec::from_iter(candidate.features().map(|name| self.voice().printer().value(name)))[..] {
+            [] => format!("That new {}", candidate.kind),
+            names => names.join(" with "),
+        };
         Ok(Reply::saying(format!("{what} will not be offered again for {}.", listed(candidate.rules(), 9))))
     }
 

@@ -8,8 +8,8 @@ use rust_decimal::Decimal;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::{Layout, Reply};
-use crate::learn::{self, Candidate, CandidateKind, Help, Reason, Side, Suspicion, Trait, exceptions};
-use crate::model::{Case, Cell, Error, Kind, Predicate, Result, Rule, Table, Value};
+use crate::learn::{self, Candidate, CandidateKind, Help, Side, exceptions};
+use crate::model::{Cell, Error, Kind, Predicate, Result, Rule, Table, Value};
 use crate::syntax::{Discovery, Ordering};
 
 /// How many candidates are shown unless `top` says otherwise.
@@ -34,8 +34,18 @@ impl Transaction {
         }
 
         let voice = self.voice();
-        let mut table =
-            Table::new(&["n", "kind", "feature", "rules", "eliminates", "ask", "plausibility", "reason", "plan"]);
+        let mut table = Table::new(&[
+            "n",
+            "kind",
+            "feature",
+            "rules",
+            "eliminates",
+            "ask",
+            "plausibility",
+            "reason",
+            "plan",
+            "with",
+        ]);
         for (index, &position) in shown.iter().enumerate() {
             let candidate = &candidates[position];
             table.push([
@@ -48,6 +58,7 @@ impl Transaction {
                 Cell::Number(Decimal::try_from(candidate.plausibility()).unwrap_or_default().round_dp(2).normalize()),
                 self.reason(candidate).into(),
                 plan.iter().position(|&planned| planned == position).map(|turn| turn + 1).into(),
+                candidate.partner.map(|feature| voice.cell(feature)).into(),
             ]);
         }
         let mut reply =
@@ -156,7 +167,7 @@ impl Transaction {
             return Err(slip);
         }
         let is_about = |candidate: &Candidate, name: &Value| {
-            candidate.feature == Some(*name)
+            candidate.features().any(|feature| feature == *name)
                 || candidate.subjects().any(|subject| subject.object == *name || subject.other == Some(*name))
         };
         candidates.retain(|candidate| {
@@ -208,81 +219,5 @@ impl Transaction {
                 listed(several.iter().map(|index| index + 1), 20)
             ),
         })
-    }
-
-    /// One line on why the candidate is offered, from the rule with the best evidence.
-    fn reason(&self, candidate: &Candidate) -> String {
-        let Some(help) = candidate.helps.iter().rev().max_by(|a, b| a.ln_odds.total_cmp(&b.ln_odds)) else {
-            return String::new();
-        };
-        let voice = self.voice();
-        let typed = |value| voice.printer().value(value);
-        let (cause, required, support, is_identifier, by_analogy, by_words) = match help.reason {
-            Reason::Waiting => return format!("{} reads it, and these cases were judged without it", help.rule),
-            Reason::Unnamed if candidate.kind == CandidateKind::Concept => {
-                return "a new concept for one side".to_owned();
-            }
-            Reason::Unnamed if help.vars.len() == 2 => {
-                return format!("a new relation between {} and {}", help.vars[0], help.vars[1]);
-            }
-            Reason::Unnamed => return "a difference that you name".to_owned(),
-            Reason::Evidence { cause, required, support, is_identifier, by_analogy, by_words, .. } => {
-                (cause, required, support, is_identifier, by_analogy, by_words)
-            }
-        };
-        let having = match cause {
-            Trait::Has(value) => typed(value),
-            Trait::Equals(var) => format!("it to {var}"),
-            Trait::Within(concept) => format!("some {}", typed(concept)),
-            Trait::Between(Some(low), Some(high)) => format!("{low} to {high}"),
-            Trait::Between(Some(low), None) => format!("{low} or more"),
-            Trait::Between(None, high) => format!("{} or less", high.unwrap_or(Value::UNKNOWN)),
-            Trait::Any => "it".to_owned(),
-            Trait::Unseen => "some other value".to_owned(),
-        };
-        let sides = [(support.0, "example", required), (support.1, "exception", !required)];
-        let verb = |count, has| [["lack", "lacks"], ["have", "has"]][usize::from(has)][usize::from(count == 1)];
-        let known = sides.iter().filter(|(count, ..)| *count > 0).enumerate();
-        let known = known.map(|(nth, &(count, side, has))| {
-            format!("{} {} {}", counted(count, side), verb(count, has), if nth == 0 { &having } else { "that" })
-        });
-        let mut parts = vec![known.collect::<Vec<_>>().join(", ")];
-        if cause == Trait::Unseen || support == (0, 0) {
-            let known = ["no value is known", "only an exception's value is known", "only an example's value is known"];
-            parts[0] = format!("it applies, but {}", known[if support.0 > 0 { 2 } else { support.1.min(1) }]);
-        }
-        let remarks = [
-            (is_identifier, "but its values only name the objects"),
-            (by_analogy, "it has served other rules"),
-            (by_words, "it has your words"),
-        ];
-        parts.extend(remarks.iter().filter(|(holds, _)| *holds).map(|(_, remark)| (*remark).to_owned()));
-        parts.join("; ")
-    }
-
-    fn describe_suspicion(&self, rule: Value, suspicion: &Suspicion) -> String {
-        let voice = self.voice();
-        let step = |case: &Case| voice.printer().step(&case.step);
-        match suspicion {
-            Suspicion::Stale(case) => format!(
-                "Check first: facts have changed since {} was judged; judging it again may settle it.",
-                step(case)
-            ),
-            Suspicion::Twins { exception, example } => format!(
-                "Check first: {} was rejected and {} accepted, though all that is known of them is the same; a verdict may be wrong, or something is not recorded.",
-                step(exception),
-                step(example)
-            ),
-            Suspicion::Outlier { example, exceptions } => format!(
-                "Check first: only the accepted step {} stretches {rule} over {}; its facts or its verdict may be wrong.",
-                step(example),
-                counted(*exceptions, "exception")
-            ),
-            Suspicion::SecondValue { exception, fact } => format!(
-                "Check first: {} rests on {}, a second value where others have one; that fact may be wrong.",
-                step(exception),
-                voice.printer().fact(fact)
-            ),
-        }
     }
 }

@@ -24,6 +24,7 @@ mod demo;
 mod discovering;
 mod dispatch;
 mod dumping;
+mod evidence;
 mod export;
 mod files;
 mod help;

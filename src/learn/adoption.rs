@@ -52,7 +52,8 @@ pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopte
     let features: Vec<Predicate> = adopted.extensions.iter().map(|&(predicate, _)| predicate).collect();
     let asked = answer.candidate.is_none_or(|candidate| candidate.kind != CandidateKind::Known);
     let pairs = features.iter().enumerate().flat_map(|(nth, &a)| features[nth + 1..].iter().map(move |&b| vec![a, b]));
-    for together in features.iter().map(|&feature| vec![feature]).chain(pairs) {
+    let offered = answer.candidate.and_then(|candidate| candidate.partner).map(|_| features[..2].to_vec());
+    for together in offered.into_iter().chain(features.iter().map(|&feature| vec![feature])).chain(pairs) {
         // Once the expert is asked for a feature's values, a missing one is no longer a "no".
         let mut trial = draft.trial();
         for feature in together.iter().filter(|feature| asked && feature.arity == 2) {
@@ -119,7 +120,7 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
     Ok(missing)
 }
 
-/// The candidate's own feature, then those of the facts.
+/// The candidate's own features, then those of the facts.
 fn extensions(draft: &Draft, answer: &Answer) -> Result<Vec<(Predicate, bool)>> {
     let ontology = draft.ontology();
     let stated = || answer.facts.iter().map(Fact::predicate).filter(|predicate| !predicate.is_internal());
@@ -132,7 +133,7 @@ fn extensions(draft: &Draft, answer: &Answer) -> Result<Vec<(Predicate, bool)>> 
     let named =
         answer.facts.iter().map(|fact| if fact.predicate() == Predicate::ABSENT { fact.values[0] } else { fact.name });
     let mut extensions = Vec::new();
-    for predicate in answer.candidate.and_then(|candidate| candidate.feature).into_iter().chain(named).map(by_name) {
+    for predicate in answer.candidate.into_iter().flat_map(Candidate::features).chain(named).map(by_name) {
         if predicate.arity > 2 {
             let message = format!(
                 "`{}` has {} arguments, but only a concept or a feature can be adopted",

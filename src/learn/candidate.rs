@@ -17,6 +17,8 @@ pub struct Candidate {
     pub kind: CandidateKind,
     /// `None` if it is yet to be named.
     pub feature: Option<Value>,
+    /// A second feature, without which the first would not do.
+    pub partner: Option<Value>,
     pub helps: Vec<Help>,
 }
 
@@ -36,7 +38,7 @@ pub enum CandidateKind {
 #[derive(Clone, Debug)]
 pub struct Help {
     pub rule: Value,
-    /// The variable that it is about, or the two that it relates.
+    /// The variable that it is about, the two that it relates, or one for each feature of a pair.
     pub vars: Vec<Var>,
     pub eliminates: Vec<CaseKey>,
     pub subjects: Vec<Subject>,
@@ -75,6 +77,8 @@ pub enum Reason {
         /// Its name has words of the expert's hint, question or answer.
         by_words: bool,
     },
+    /// The exceptions have a trait of each of two features, and none of so many examples has both.
+    Together { causes: [Trait; 2], examples: usize },
     /// The rule reads the feature already, and these cases were judged without its value.
     Waiting,
     /// Nothing is known yet, but the objects differ.
@@ -86,6 +90,11 @@ impl Candidate {
     pub fn plausibility(&self) -> f64 {
         let softplus = |x: f64| if x > 30.0 { x } else { x.exp().ln_1p() };
         self.helps.iter().map(|help| softplus(help.ln_odds + help.ln_context + 3f64.ln())).sum()
+    }
+
+    /// The existing features that it names.
+    pub fn features(&self) -> impl Iterator<Item = Value> + use<> {
+        self.feature.into_iter().chain(self.partner)
     }
 
     pub fn rules(&self) -> Vec<Value> {
@@ -111,6 +120,7 @@ impl Candidate {
     pub fn dismissal(&self, help: &Help) -> Dismissal {
         let rule = help.rule;
         match (self.feature, self.kind) {
+            (Some(name), _) if let Some(partner) = self.partner => Dismissal::Pair { rule, names: [name, partner] },
             (Some(name), _) => Dismissal::Existing { rule, name },
             (None, CandidateKind::Concept) => Dismissal::NewConcept { rule, var: help.vars[0] },
             (None, _) => Dismissal::NewFeature { rule, vars: help.vars.clone() },

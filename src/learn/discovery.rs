@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::candidate::{Candidate, CandidateKind, Help, Reason, Subject, subjects};
 use super::contrast::{Contrast, Party, Side};
 use super::evidence::weigh;
+use super::joint::joint_helps;
 use super::profile::{Held, Survey};
 use super::ranking::rank;
 use super::refinement::look_again;
@@ -33,28 +34,34 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
     let search = Search { survey: Survey::new(reasoner), hint: Words::of(hint) };
     let mut predicates = knowledge.ontology().predicates();
     predicates.retain(|predicate| matches!(predicate.arity, 1 | 2) && !predicate.is_internal());
-    let (mut helps, mut contrasts) = (BTreeMap::<Value, Vec<Help>>::new(), Vec::new());
+    let (mut helps, mut contrasts) = (BTreeMap::<(Value, Option<Value>), Vec<Help>>::new(), Vec::new());
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
+        let is_dismissed = |name| knowledge.teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name });
         let mut found = search.waiting(rule)?;
         for contrast in Contrast::all(knowledge, rule) {
             let concepts = search.concepts_in(&contrast)?;
-            for &predicate in &predicates {
+            let is_relevant = |predicate: &Predicate| {
+                (predicate.arity == 2 || concepts.contains(&predicate.name) || search.survey.is_derived(*predicate))
+                    && may_explain(reasoner, rule, predicate.name)
+            };
+            let relevant = Vec::from_iter(predicates.iter().copied().filter(is_relevant));
+            for &predicate in &relevant {
                 reasoner.budget.check()?;
-                let relevant =
-                    predicate.arity == 2 || concepts.contains(&predicate.name) || search.survey.is_derived(predicate);
-                if relevant && may_explain(reasoner, rule, predicate.name) && !found.contains_key(&predicate.name) {
+                if !found.contains_key(&predicate.name) {
                     found.extend(search.best_help(&contrast, predicate)?.map(|help| (predicate.name, help)));
                 }
             }
+            found.retain(|&name, _| !is_dismissed(name));
+            for ([feature, partner], help) in search.pairs(&contrast, &relevant, found.values())? {
+                helps.entry((feature, Some(partner))).or_default().push(help);
+            }
             contrasts.push(contrast);
         }
-        for (name, help) in found {
-            if !knowledge.teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name }) {
-                helps.entry(name).or_default().push(help);
-            }
+        for (name, help) in found.into_iter().filter(|&(name, _)| !is_dismissed(name)) {
+            helps.entry((name, None)).or_default().push(help);
         }
     }
-    let mut candidates: Vec<Candidate> = helps.into_iter().map(|(name, helps)| existing(name, helps)).collect();
+    let mut candidates: Vec<Candidate> = helps.into_iter().map(|(names, helps)| existing(names, helps)).collect();
     candidates.extend(unnamed_candidates(knowledge, &contrasts)?);
     rank(&mut candidates);
     Ok(candidates)
@@ -65,13 +72,20 @@ pub(super) fn may_explain(reasoner: &Reasoner, rule: &Rule, name: Value) -> bool
     rule.step.parts().all(|part| part.name != name) && super::past::may_read(&reasoner.knowledge, rule, name)
 }
 
-fn existing(name: Value, mut helps: Vec<Help>) -> Candidate {
-    let convincing = |help: &Help| help.ln_odds >= COINCIDENCE.ln();
-    if helps.iter().any(convincing) {
-        helps.retain(convincing);
+fn existing((name, partner): (Value, Option<Value>), mut helps: Vec<Help>) -> Candidate {
+    if helps.iter().any(is_convincing) {
+        helps.retain(is_convincing);
     }
-    let asks = helps.iter().flat_map(|help| &help.subjects).any(|subject| subject.ask);
-    Candidate { kind: if asks { CandidateKind::Values } else { CandidateKind::Known }, feature: Some(name), helps }
+    let kind = if helps.iter().any(asks) { CandidateKind::Values } else { CandidateKind::Known };
+    Candidate { kind, feature: Some(name), partner, helps }
+}
+
+fn is_convincing(help: &Help) -> bool {
+    help.ln_odds >= COINCIDENCE.ln()
+}
+
+fn asks(help: &Help) -> bool {
+    help.subjects.iter().any(|subject| subject.ask)
 }
 
 struct Search<'a> {
@@ -88,6 +102,30 @@ impl Search<'_> {
             }
         }
         Ok(concepts)
+    }
+
+    /// Two features are tried together only for the exceptions that no known one accounts for alone.
+    fn pairs<'h>(
+        &self,
+        contrast: &Contrast,
+        predicates: &[Predicate],
+        singles: impl Iterator<Item = &'h Help>,
+    ) -> Result<Vec<([Value; 2], Help)>> {
+        let known = singles.filter(|help| is_convincing(help) && !asks(help));
+        let explained = BTreeSet::from_iter(known.flat_map(|help| &help.eliminates));
+        let open = (0..contrast.exceptions.len()).filter(|&at| !explained.contains(&contrast.exceptions[at].key()));
+        let open = Vec::from_iter(open);
+        // Each of the two must be another example's.
+        if open.is_empty() || contrast.examples.len() < 2 {
+            return Ok(Vec::new());
+        }
+        let mut places = Vec::new();
+        for var in contrast.vars() {
+            for &predicate in predicates {
+                places.extend(self.fit(contrast, var, predicate)?.map(|_| (var, predicate)));
+            }
+        }
+        joint_helps(&self.survey, contrast, &places, &open)
     }
 
     /// What the feature could do, for the variable where the evidence is best.

@@ -11,7 +11,7 @@ use super::profile::{Held, Profile, Survey};
 use crate::model::{Binding, Predicate, Range, Result, Scenario, Value, Var};
 
 /// The prior that a cause is something that the examples need, not something that blocks the exceptions.
-const REQUIRED: f64 = 0.8;
+pub const REQUIRED: f64 = 0.8;
 /// The chance that an exception has some other cause.
 const OTHER_CAUSE: f64 = 0.05;
 /// The chance that an example's fact or verdict is wrong.
@@ -53,6 +53,19 @@ pub struct Evidence {
     pub is_identifier: bool,
 }
 
+/// A trait of one variable's feature, and the cases that have it.
+pub struct Mark {
+    pub feature: Value,
+    pub var: Var,
+    pub cause: Trait,
+    pub prior: f64,
+    pub frequency: f64,
+    /// For each example, whether it might have it.
+    pub examples: Vec<bool>,
+    /// For each exception, whether it is known to, under every binding.
+    pub exceptions: Vec<bool>,
+}
+
 /// One binding of one case, and what its object is known to have.
 struct Witness<'a> {
     party: usize,
@@ -67,6 +80,50 @@ struct Witness<'a> {
 
 /// `None` if the feature could eliminate nothing.
 pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Option<Evidence>> {
+    let witnesses = witnesses(survey, contrast, var, predicate)?;
+    let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
+    let mut weighed = Vec::new();
+    for (cause, prior, frequency) in traits(survey, contrast, var, predicate, &witnesses, &profile)? {
+        for (required, share) in [(true, REQUIRED), (false, 1.0 - REQUIRED)] {
+            let is_identifier = profile.is_identifier && matches!(cause, Trait::Has(_) | Trait::Unseen);
+            let ln_prior = (share * prior * if is_identifier { IDENTIFIER } else { 1.0 }).ln();
+            if let Some(evidence) = test(&witnesses, contrast.exceptions.len(), cause, required, frequency) {
+                weighed.push(Evidence { ln_ratio: evidence.ln_ratio + ln_prior, is_identifier, ..evidence });
+            }
+        }
+    }
+    let Some(most) = weighed.iter().map(|evidence| evidence.ln_ratio).max_by(f64::total_cmp) else { return Ok(None) };
+    let ln_ratio = most + weighed.iter().map(|evidence| (evidence.ln_ratio - most).exp()).sum::<f64>().ln();
+    Ok(weighed.into_iter().find(|evidence| evidence.ln_ratio == most).map(|best| Evidence { ln_ratio, ..best }))
+}
+
+/// The traits that some exception and some example are both known to have.
+pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Vec<Mark>> {
+    let witnesses = witnesses(survey, contrast, var, predicate)?;
+    let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
+    let mut marks = Vec::new();
+    for (cause, prior, frequency) in traits(survey, contrast, var, predicate, &witnesses, &profile)? {
+        let (mut examples, mut exceptions) =
+            (vec![false; contrast.examples.len()], vec![true; contrast.exceptions.len()]);
+        let mut is_shared = false;
+        for witness in &witnesses {
+            let shows = witness.shows(cause);
+            if witness.side == Side::Example {
+                examples[witness.party] |= shows != Some(false);
+                is_shared |= shows == Some(true);
+            } else {
+                exceptions[witness.party] &= shows == Some(true);
+            }
+        }
+        if is_shared && exceptions.contains(&true) {
+            marks.push(Mark { feature: predicate.name, var, cause, prior, frequency, examples, exceptions });
+        }
+    }
+    Ok(marks)
+}
+
+/// The examples' come first.
+fn witnesses<'a>(survey: &Survey, contrast: &'a Contrast, var: Var, predicate: Predicate) -> Result<Vec<Witness<'a>>> {
     let mut witnesses = Vec::new();
     let numbered = |side, parties| <[Party]>::iter(parties).enumerate().map(move |(index, party)| (side, index, party));
     for (side, index, party) in
@@ -83,20 +140,7 @@ pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
             witnesses.push(Witness { party: index, side, scenario, object, binding, held, concepts });
         }
     }
-    let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
-    let mut weighed = Vec::new();
-    for (cause, prior, frequency) in traits(survey, contrast, var, predicate, &witnesses, &profile)? {
-        for (required, share) in [(true, REQUIRED), (false, 1.0 - REQUIRED)] {
-            let is_identifier = profile.is_identifier && matches!(cause, Trait::Has(_) | Trait::Unseen);
-            let ln_prior = (share * prior * if is_identifier { IDENTIFIER } else { 1.0 }).ln();
-            if let Some(evidence) = test(&witnesses, contrast.exceptions.len(), cause, required, frequency) {
-                weighed.push(Evidence { ln_ratio: evidence.ln_ratio + ln_prior, is_identifier, ..evidence });
-            }
-        }
-    }
-    let Some(most) = weighed.iter().map(|evidence| evidence.ln_ratio).max_by(f64::total_cmp) else { return Ok(None) };
-    let ln_ratio = most + weighed.iter().map(|evidence| (evidence.ln_ratio - most).exp()).sum::<f64>().ln();
-    Ok(weighed.into_iter().find(|evidence| evidence.ln_ratio == most).map(|best| Evidence { ln_ratio, ..best }))
+    Ok(witnesses)
 }
 
 /// Each trait with its prior, and the share of all objects that have it.
@@ -191,7 +235,6 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
     let (mut examples, mut counted) = (BTreeSet::new(), BTreeSet::new());
     let (mut ln_ratio, mut support, mut contradicted) = (0.0, (0, 0), 0);
     let mut eliminable = vec![true; exceptions];
-    // The examples come first.
     for witness in witnesses {
         let mut like_example = witness.shows(cause).map(|shows| shows == required);
         if witness.side == Side::Example {

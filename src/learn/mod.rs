@@ -13,6 +13,7 @@ mod evidence;
 mod explanations;
 mod generalise;
 pub mod induction;
+mod joint;
 mod judging;
 mod past;
 mod plan;

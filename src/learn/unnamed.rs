@@ -28,7 +28,7 @@ pub fn unnamed_candidates(knowledge: &Knowledge, contrasts: &[Contrast]) -> Resu
                 ln_context: 0.0,
                 reason: Reason::Unnamed,
             };
-            let alone = Candidate { kind, feature: None, helps: vec![help] };
+            let alone = Candidate { kind, feature: None, partner: None, helps: vec![help] };
             if knowledge.teachings.is_dismissed(&alone.dismissal(&alone.helps[0])) {
                 continue;
             }

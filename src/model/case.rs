@@ -130,6 +130,11 @@ pub enum Dismissal {
         rule: Value,
         var: Var,
     },
+    /// Two existing ones together, in order.
+    Pair {
+        rule: Value,
+        names: [Value; 2],
+    },
 }
 
 impl Dismissal {
@@ -137,7 +142,8 @@ impl Dismissal {
         match *self {
             Dismissal::Existing { rule, .. }
             | Dismissal::NewFeature { rule, .. }
-            | Dismissal::NewConcept { rule, .. } => rule,
+            | Dismissal::NewConcept { rule, .. }
+            | Dismissal::Pair { rule, .. } => rule,
         }
     }
 }
