@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prentice::kb::KnowledgeBase;
-use prentice::server::{DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Server, Settings, Tokens};
+use prentice::server::{DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Server, Settings, Tokens};
 use serde_json::{Value as Json, json};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -119,8 +119,13 @@ fn start() -> SocketAddr {
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         let tokens = Tokens::new(TOKEN, None).unwrap();
-        let settings =
-            Settings { tokens, limits: DEFAULT_LIMITS, request_bytes: DEFAULT_REQUEST_BYTES, public_urls: vec![] };
+        let settings = Settings {
+            tokens,
+            limits: DEFAULT_LIMITS,
+            request_bytes: DEFAULT_REQUEST_BYTES,
+            idle_time: DEFAULT_IDLE_TIME,
+            public_urls: vec![],
+        };
         let server = Server::bind(base, ([127, 0, 0, 1], 0).into(), settings).unwrap();
         sender.send(server.address()).unwrap();
         server.run(std::future::pending())

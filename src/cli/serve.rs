@@ -4,6 +4,7 @@ use std::env;
 use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
 use url::Url;
@@ -14,7 +15,8 @@ use crate::kb::{Access, KnowledgeBase, Layout, Reply};
 use crate::model::{Error, Result, Table};
 use crate::render::{Format, print};
 use crate::server::{
-    DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Destination, RemoteSession, Server, Settings, TokenFile, Tokens, new_token,
+    DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Destination, RemoteSession, Server, Settings, TokenFile,
+    Tokens, new_token,
 };
 
 #[derive(Debug, Args)]
@@ -35,6 +37,11 @@ pub(super) struct Serving {
     #[arg(long, value_name = "MB", value_parser = clap::value_parser!(u16).range(1..))]
     #[arg(default_value_t = (DEFAULT_REQUEST_BYTES >> 20) as u16)]
     request_limit: u16,
+
+    /// Close a connection that sends no request for this long
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(default_value_t = DEFAULT_IDLE_TIME.as_secs() as u16)]
+    idle_limit: u16,
 }
 
 #[derive(Debug, Subcommand)]
@@ -87,13 +94,14 @@ pub(super) fn serve(serving: &Serving, options: &Options) -> Outcome {
         tokens: Tokens::new(&token, options.store().as_deref().map(TokenFile::of_store))?,
         limits: options.limits_or(DEFAULT_LIMITS),
         request_bytes: usize::from(serving.request_limit) << 20,
+        idle_time: Duration::from_secs(serving.idle_limit.into()),
         public_urls: serving.public_url.clone(),
     };
     let base = options.store().map_or_else(|| Ok(KnowledgeBase::in_memory()), KnowledgeBase::open)?;
     let server = Server::bind(base, SocketAddr::new(serving.host, serving.port), settings)?;
     let termination = server.termination()?;
     announce(server.address(), given.is_none().then_some(&token), options)?;
-    server.run(termination)?;
+    server.run(termination);
     Ok(ExitCode::SUCCESS)
 }
 

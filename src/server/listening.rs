@@ -5,14 +5,12 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
-use tokio::sync::oneshot;
 
 use super::sessions::Sessions;
 use super::turns::Turns;
-use super::{App, Settings, routes};
+use super::{App, Settings, connections, routes};
 use crate::kb::KnowledgeBase;
 use crate::model::{Error, Result};
 
@@ -67,24 +65,13 @@ impl Server {
     }
 
     /// Answers until `stop` completes, and then finishes the requests that are in flight.
-    pub fn run(self, stop: impl Future<Output = ()> + Send + 'static) -> io::Result<()> {
+    pub fn run(self, stop: impl Future<Output = ()>) {
         let patience = self.app.settings.limits.time.saturating_add(GRACE);
-        let listener = self.listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let (stopping, stopped) = oneshot::channel();
-        let serving = axum::serve(listener, routes(self.app).into_make_service()).with_graceful_shutdown(async move {
-            stop.await;
-            stopping.send(()).ok();
-        });
-        let overdue = async {
-            stopped.await.ok();
-            tokio::time::sleep(patience).await;
-        };
+        let idle = self.app.settings.idle_time;
         self.runtime.block_on(async {
-            tokio::select! {
-                outcome = serving => outcome,
-                () = overdue => Ok(()),
-            }
-        })
+            let open = connections::answer(self.listener, routes(self.app), idle, stop).await;
+            tokio::time::timeout(patience, open.shutdown()).await.ok();
+        });
     }
 }
 

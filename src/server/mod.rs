@@ -3,6 +3,7 @@
 //! A request passes `guard`, is given a thread and a session by `work`, and takes turns with other
 //! slow ones in `turns`. `wire` has the JSON that both ends speak.
 
+mod connections;
 mod failure;
 mod guard;
 mod listening;
@@ -39,11 +40,15 @@ use crate::model::Limits;
 /// What one request may spend, unless the operator says otherwise.
 pub const DEFAULT_LIMITS: Limits = Limits { time: Duration::from_secs(20), memory: 1 << 30 };
 pub const DEFAULT_REQUEST_BYTES: usize = 64 << 20;
+/// Longer than nginx keeps an idle connection, so that a proxy is the one to close it.
+pub const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(75);
 
 pub struct Settings {
     pub tokens: Tokens,
     pub limits: Limits,
     pub request_bytes: usize,
+    /// How long a connection may go without a request.
+    pub idle_time: Duration,
     /// Where clients reach the server by a name, such as that of a proxy.
     pub public_urls: Vec<Url>,
 }

@@ -1,0 +1,42 @@
+//! Accepts connections, and closes those that say nothing.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::serve::Listener;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+
+/// Later ones wait in the system's queue. Many systems give a process 1,024 open files, and the store needs some.
+const MOST_CONNECTIONS: usize = 900;
+
+/// Answers until `stop` completes. Shutting down what it gives waits for the requests in flight.
+/// A connection may take `patience` over a request's headers, counted from the last response.
+pub(super) async fn answer(
+    mut listener: TcpListener,
+    routes: Router,
+    patience: Duration,
+    stop: impl Future<Output = ()>,
+) -> GracefulShutdown {
+    let (open, places, mut stop) = (GracefulShutdown::new(), Arc::new(Semaphore::new(MOST_CONNECTIONS)), pin!(stop));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(patience);
+    loop {
+        // axum's `accept` waits out errors, where tokio's gives them.
+        let next = async { (places.clone().acquire_owned().await, Listener::accept(&mut listener).await) };
+        let (place, (stream, _)) = tokio::select! {
+            next = next => next,
+            () = &mut stop => return open,
+        };
+        stream.set_nodelay(true).ok();
+        let connection = http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes.clone()));
+        let connection = open.watch(connection);
+        tokio::spawn(async move { drop((connection.await, place)) });
+    }
+}
