@@ -48,6 +48,11 @@ pub enum Premise {
 impl Evaluator {
     /// A short proof under the closed reading; `None` if the fact does not hold.
     pub fn prove(&self, fact: &Fact) -> Result<Option<Proof>> {
+        if let Some(reason) = self.stated(fact) {
+            return Ok(Some(Proof {
+                inferences: vec![Inference { fact: fact.clone(), reason, premises: Vec::new() }],
+            }));
+        }
         if !self.holds(&[Literal::Atom(fact.into())], &Binding::new(), Reading::Closed)? {
             return Ok(None);
         }
@@ -64,6 +69,11 @@ impl Evaluator {
         let outcome = search.gather().map(|()| search.lowest());
         self.meter.release(search.candidates.len() * CANDIDATE_BYTES);
         outcome
+    }
+
+    fn stated(&self, fact: &Fact) -> Option<Reason> {
+        let mut layers = self.scenario.layers();
+        layers.find_map(|layer| Some(Reason::Stated(layer, *self.database.origins(layer, fact).first()?)))
     }
 }
 
@@ -118,10 +128,7 @@ impl Search<'_> {
 
     fn expand(&mut self, number: usize) -> Result<()> {
         let (database, fact) = (&self.evaluator.database, self.facts[number].fact.clone());
-        let mut layers = self.evaluator.scenario.layers();
-        if let Some(stated) =
-            layers.find_map(|layer| Some(Reason::Stated(layer, *database.origins(layer, &fact).first()?)))
-        {
+        if let Some(stated) = self.evaluator.stated(&fact) {
             self.add(number, stated, Vec::new());
             return Ok(());
         }

@@ -80,7 +80,8 @@ impl Transaction {
             let proposals = self.reasoner().proposals(case.scenario, &case.step.task)?;
             return Ok(proposals.iter().any(|proposal| proposal.step == case.step));
         };
-        let decisions = Decider::new(self.reasoner(), case.scenario, outcome)?.decide(&case.step.task.values, None)?;
+        let decider = Decider::new(self.reasoner(), case.scenario, outcome)?;
+        let decisions = decider.decide(&case.step.task.values, None)?;
         Ok(decisions.each.iter().any(|decision| Ensemble::step(outcome, decision.object, decision.value) == case.step))
     }
 

@@ -1,19 +1,17 @@
 //! What applications ask and tell, with no statement to write.
 
-use super::reply::listed;
 use super::supposing::Description;
 use super::transaction::Transaction;
 use super::{Described, Reply, Session};
 use crate::engine::Reading;
-use crate::model::{
-    Atom, Binding, Cell, Declaration, Ensemble, Error, Fact, Literal, Predicate, Result, Step, Term, Value, Var,
-};
+use crate::model::{Atom, Binding, Cell, Ensemble, Error, Fact, Literal, Predicate, Result, Step, Term, Value, Var};
+use crate::reduce::{Certainty, Decider};
 use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRef, parse_body};
 
 /// An outcome's value for one object.
 #[derive(Clone, Debug)]
 pub struct Decided {
-    /// Null if clauses define the outcome, and none applies.
+    /// Null if the outcome is not learned, and no written rule applies.
     pub value: Cell,
     pub confidence: String,
     pub rule: Option<String>,
@@ -62,7 +60,8 @@ impl Session {
         if with_reasons {
             reply.table.columns.push("reasons".to_owned());
             for (index, row) in reply.table.rows.iter_mut().enumerate() {
-                row.push(Cell::list(transaction.reasons(Goal::Step(StepRef::Numbered(index + 1)))?));
+                let why = Statement::Why(Goal::Step(StepRef::Numbered(index + 1)));
+                row.push(Cell::list(indented(transaction.execute(&why)?)));
             }
         }
         Ok(reply)
@@ -85,10 +84,10 @@ impl Session {
         }
         blanks.into_iter().chain([outcome]).for_each(|feature| transaction.suppose_unknown(feature, object));
         transaction.suppose(&given)?;
-        if transaction.is_learned(outcome) {
-            transaction.decide_by_learning(outcome, object, with_reasons)
+        if transaction.ontology().knows(Predicate::concept(outcome)) && !transaction.is_learned(outcome) {
+            transaction.decide_concept(outcome, object, with_reasons)
         } else {
-            transaction.decide_by_clauses(outcome, object, with_reasons)
+            transaction.decide_feature(outcome, object, with_reasons)
         }
     }
 
@@ -125,57 +124,38 @@ impl Transaction {
         self.knowledge().teachings.ensemble(outcome).is_some()
     }
 
-    fn decide_by_learning(&mut self, outcome: Value, object: Value, with_reasons: bool) -> Result<Decided> {
-        let reply = self.execute(&Statement::Decide { outcome, concept: object, into: None })?;
-        let row = reply.table.rows.first().map(|cells| reply.table.row(cells));
-        let row = row.ok_or_else(|| Error::new(format!("`{object}` has nothing left to decide")))?;
-        let asked = Goal::Atom(Atom::new(outcome, [Term::Value(object), Term::Var(Var::named("value"))]));
+    fn decide_feature(&self, outcome: Value, object: Value, with_reasons: bool) -> Result<Decided> {
+        self.check_outcome(outcome)?;
+        self.check_decidable(outcome, object)?;
+        let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
+        let decisions = decider.decide(&[object], None)?;
+        let (decision, any) = (&decisions.each[0], Term::Var(Var::named("value")));
+        let explain = || match decision.value {
+            Value::UNKNOWN => self.why_fact(&Atom::new(outcome, [Term::Value(object), any]), false),
+            _ => self.explain_decision(&decider, &decisions, any),
+        };
         Ok(Decided {
-            value: row.cell("value").clone(),
-            confidence: row.text("confidence"),
-            rule: row.texts("rule").pop(),
-            needs: row.texts("needs"),
-            reasons: with_reasons.then(|| self.reasons(asked)).transpose()?,
+            value: self.voice().cell(decision.value),
+            confidence: decision.certainty.to_string(),
+            rule: self.ground_name(&decider, &decision.ground),
+            needs: self.voice().needs(&decision.needs),
+            reasons: with_reasons.then(explain).transpose()?.map(indented),
         })
     }
 
-    /// A concept is decided as true or false.
-    fn decide_by_clauses(&mut self, outcome: Value, object: Value, with_reasons: bool) -> Result<Decided> {
-        let is_concept = self.ontology().knows(Predicate::concept(outcome));
-        let predicate = if is_concept { Predicate::concept(outcome) } else { Predicate::feature(outcome) };
-        self.require(predicate)?;
-        let is_defined = |declaration: &Declaration| matches!(declaration, Declaration::Clause(clause) if clause.head.predicate() == predicate);
-        if !is_concept && !self.ontology().about(outcome).any(is_defined) {
-            return Err(Error::new(format!("no clause concludes `{outcome}`, and it has not been learned")));
-        }
-        let wanted = Vec::from_iter((!is_concept).then(|| Var::named("value")));
-        let atom = Atom::new(outcome, [Term::Value(object)].into_iter().chain(wanted.iter().copied().map(Term::Var)));
+    /// True or false, unless that hangs on a missing value.
+    fn decide_concept(&self, concept: Value, object: Value, with_reasons: bool) -> Result<Decided> {
+        let atom = Atom::new(concept, [Term::Value(object)]);
         let (body, evaluator) = ([Literal::Atom(atom.clone())], self.reasoner().evaluator(self.scenario()));
-        let mut found = evaluator.ask(&body, &Binding::new(), &wanted, Reading::Certain)?;
-        found.sort();
-        let needs =
-            if found.is_empty() { self.voice().needs(&evaluator.needs(&body, &Binding::new())?) } else { Vec::new() };
-        let value = match found.len() {
-            0 if !is_concept || !needs.is_empty() => Cell::Null,
-            holds if is_concept => Cell::Bool(holds > 0),
-            1 => self.voice().cell(found.row(0)[0]),
-            _ => {
-                let values = listed(found.iter().map(|row| self.voice().printer().value(row[0])), 5);
-                return Err(Error::new(format!("the clauses for `{outcome}` disagree: they give {values}")));
-            }
-        };
-        let confidence = if needs.is_empty() { "sure" } else { "unknown" }.to_owned();
-        let reasons = with_reasons.then(|| self.reasons(Goal::Atom(atom))).transpose()?;
-        Ok(Decided { value, confidence, rule: None, needs, reasons })
-    }
-
-    fn reasons(&mut self, goal: Goal) -> Result<Vec<String>> {
-        let table = self.execute(&Statement::Why(goal))?.table;
-        let line = |cells: &Vec<Cell>| {
-            let row = table.row(cells);
-            "  ".repeat(row.text("depth").parse().unwrap_or(0)) + &row.text("text")
-        };
-        Ok(table.rows.iter().map(line).collect())
+        let holds = evaluator.holds(&body, &Binding::new(), Reading::Certain)?;
+        let needs = if holds { Vec::new() } else { self.voice().needs(&evaluator.needs(&body, &Binding::new())?) };
+        Ok(Decided {
+            value: if needs.is_empty() { Cell::Bool(holds) } else { Cell::Null },
+            confidence: if needs.is_empty() { Certainty::Sure } else { Certainty::Unknown }.to_string(),
+            rule: None,
+            needs,
+            reasons: with_reasons.then(|| self.why_fact(&atom, holds)).transpose()?.map(indented),
+        })
     }
 
     fn take_feedback(&mut self, feedback: &Feedback) -> Result<Reply> {
@@ -209,4 +189,13 @@ impl Transaction {
             Statement::Reject { step, because }
         })
     }
+}
+
+/// The lines of an outline.
+fn indented(Reply { table, .. }: Reply) -> Vec<String> {
+    let line = |cells: &Vec<Cell>| {
+        let row = table.row(cells);
+        "  ".repeat(row.text("depth").parse().unwrap_or(0)) + &row.text("text")
+    };
+    table.rows.iter().map(line).collect()
 }

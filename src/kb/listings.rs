@@ -54,12 +54,15 @@ impl Transaction {
 
     pub(super) fn list_clauses(&self, name: Option<Value>) -> Reply {
         let mut table = Table::new(&["clause", "source"]);
-        for (declaration, origins) in self.ontology().declarations() {
-            if let Declaration::Clause(clause) = declaration
-                && name.is_none_or(|name| clause.head.name == name)
-            {
-                table.push([self.voice().printer().clause(clause).into(), Cell::list(origins.iter().map(Cell::text))]);
-            }
+        let clauses = self.ontology().declarations().filter_map(|(declaration, origins)| match declaration {
+            Declaration::Clause(clause) if name.is_none_or(|name| clause.head.name == name) => Some((clause, origins)),
+            _ => None,
+        });
+        let mut clauses = Vec::from_iter(clauses);
+        // In the order in which they decide.
+        clauses.sort_by_key(|(clause, origins)| (clause.head.name, origins[0]));
+        for (clause, origins) in clauses {
+            table.push([self.voice().printer().clause(clause).into(), Cell::list(origins.iter().map(Cell::text))]);
         }
         let none = table.rows.is_empty();
         let reply = listing(table, &["clause", "source"], "There are no such clauses.");

@@ -103,6 +103,31 @@ impl Vote {
 }
 
 impl Ensemble {
+    /// Stands in where nothing is learned: its one rule has no weight, and gives [`Value::UNKNOWN`].
+    pub fn unlearned(outcome: Value) -> Ensemble {
+        let list =
+            RuleList { weight: Vote::FULL_WEIGHT, rules: vec![Voter { tests: Vec::new(), value: 0, weight: 0 }] };
+        Ensemble {
+            outcome,
+            scope: Vec::new(),
+            ignoring: Vec::new(),
+            left_out: Vec::new(),
+            stored_in: Vec::new(),
+            rules: Vec::new(),
+            vote: Vote {
+                values: vec![Value::UNKNOWN],
+                tests: Vec::new(),
+                lists: vec![list],
+                strange: Vec::new(),
+                sure: Vote::FULL_WEIGHT,
+            },
+        }
+    }
+
+    pub fn is_learned(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
     /// The object that is being decided.
     pub fn subject() -> Var {
         Var::named("x")
@@ -123,6 +148,14 @@ impl Ensemble {
         Step {
             task: Fact::new(pattern.task.name, [object]),
             then: vec![Fact::new(pattern.then[0].name, [object, value])],
+        }
+    }
+
+    /// `R3` in the leading list; `rival 4.2` for the second rule of the fourth rival.
+    pub fn voter_name(&self, list: usize, rule: usize) -> String {
+        match self.rules.get(rule) {
+            Some(induced) if list == 0 => induced.name.to_string(),
+            _ => format!("rival {list}.{}", rule + 1),
         }
     }
 

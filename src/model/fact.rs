@@ -95,7 +95,7 @@ impl Source {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Origin {
     pub source: Source,
-    /// From 1; 0 where there is no line to give.
+    /// From 1; 0 where there is no line to give. A typed clause has its turn among those of its predicate.
     pub line: u32,
 }
 

@@ -71,7 +71,7 @@ pub(super) struct Decide {
 #[derive(Serialize, ToSchema)]
 pub(super) struct Decision {
     ok: bool,
-    /// Null if clauses define the outcome and none of them applies.
+    /// Null if the outcome is not learned, and no written rule applies.
     #[schema(value_type = Value)]
     value: serde_json::Value,
     /// `judged`, `sure`, `plausible`, `guess` or `unknown`.

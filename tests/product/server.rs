@@ -415,6 +415,32 @@ fn requests_have_limits_of_size_time_and_memory() {
     assert_has(&served.refusal(ADMIN, "run", endless), "422 stopped at the memory limit of 1 MB");
 }
 
+#[test]
+fn a_connection_that_says_nothing_is_closed() {
+    let served = Served::start(TempDir::new().unwrap(), &["--memory", "--idle-limit", "1"]);
+    let sending = |text: &str| {
+        let mut stream = TcpStream::connect(served.url.trim_start_matches("http://")).unwrap();
+        stream.write_all(text.as_bytes()).unwrap();
+        stream
+    };
+    let whole = "GET /v1/health HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    let [silent, halting, done] = ["", &whole[..20], whole].map(sending).map(heard);
+    assert_eq!((&*silent, &*halting), ("", ""));
+    assert_has(&done, r#"{"ok":true}"#);
+}
+
+#[test]
+fn a_clause_that_hangs_on_a_blank_leaves_a_later_one_unknown() {
+    let served = Served::with(&format!("{LOANS} band(?a, high) :- note(?a, _)."));
+    let decide =
+        |values| served.post(ADMIN, "decide", json!({"outcome": "band", "values": values, "concept": "applicant"}));
+    let blank = decide(json!({"note": "a guarantor"}));
+    assert_eq!((&blank["confidence"], &blank["needs"]), (&json!("unknown"), &json!(["income(this)"])));
+    let contested = decide(json!({"note": "a guarantor", "income": 5}));
+    assert_eq!((&contested["value"], &contested["confidence"]), (&json!("low"), &json!("sure")));
+    assert_has(&contested["reasons"].to_string(), "disagrees, but comes later");
+}
+
 #[cfg(unix)]
 #[test]
 fn sigterm_finishes_what_is_in_flight() {

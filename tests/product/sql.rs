@@ -167,6 +167,24 @@ fn one_outcome_alone_is_a_guess() {
 }
 
 #[test]
+fn a_statute_needs_no_past_decisions() {
+    let (incomes, ages) = (["", "10", "90"], ["", "30", "70"]);
+    let rows = (0..9).map(|row| [&format!("p{row}"), incomes[row / 3], ages[row % 3]].map(String::from).to_vec());
+    let columns = [("id", "name"), ("income", "number"), ("age", "number")];
+    let mut warehouse = Warehouse::new("claimant", &columns, rows.collect());
+    warehouse.import("");
+    warehouse.base.run(
+        "outcome(?c, no) :- income(?c, ?n), ?n > 50.
+         outcome(?c, yes) :- age(?c, ?n), ?n >= 65.",
+    );
+    let decided =
+        Vec::from_iter(warehouse.agreed("statute").into_iter().map(|[_, value, how]| format!("{value} {how}")));
+    let expected =
+        [" unknown", " unknown", "yes unknown", " unknown", " guess", "yes sure", "no sure", "no sure", "no sure"];
+    assert_eq!(decided, expected);
+}
+
+#[test]
 fn a_missing_column_is_an_error_and_not_text() {
     let mut warehouse = tenants();
     let sql = warehouse.compile("sqlite");
@@ -195,7 +213,7 @@ fn rules_need_a_table_with_a_key() {
     let mut base = Base::with("size(a, 1). size(b, 2). outcome(a, no). outcome(b, yes).");
     assert!(base.refusal(&compile).contains("has not been learned"));
     base.run("learn outcome.");
-    assert!(base.refusal(&compile).contains("not learned from an imported table"));
+    assert!(base.refusal(&compile).contains("not about the rows of an imported table"));
     let mut base =
         Base::with(&format!("import {}. learn outcome.", folder.write("t.csv", "size,outcome\n1,no\n2,yes\n")));
     assert!(base.refusal(&compile).contains("import it with a `key`"));

@@ -53,7 +53,7 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     let (decider, database) = (Decider::new(reasoner, scenario, outcome)?, &reasoner.knowledge.database);
     let vote = &decider.ensemble.vote;
     let mut translator = Translator {
-        table: Table::of(database, scenario, decider.ensemble, dialect)?,
+        table: Table::of(database, scenario, outcome, &decider.scope(), dialect)?,
         dialect,
         evaluator: reasoner.evaluator(scenario),
         printer,
@@ -63,7 +63,7 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     };
     let rulings = decider.rulings.iter().map(|ruling| Ruled::new(ruling, &mut translator));
     let rulings = rulings.collect::<Result<Vec<_>>>()?;
-    let poll = Poll::new(decider.ensemble, &mut translator)?;
+    let poll = Poll::new(&decider.ensemble, &mut translator)?;
     let verdicts = Verdicts::new(job, &mut translator)?;
     let given = Vec::from_iter(rulings.iter().flat_map(|ruled| &ruled.values).map(|(_, value)| value));
     let constants = given.iter().filter_map(|value| value.as_constant());
@@ -93,7 +93,11 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
         certainty.when(&holds, format!("'{}'", ruled.ruling.certainty));
         match ruled.ruling.value {
             Term::Value(value) => {
-                certainty.when(format!("{holds} IS NULL AND proposal <> {}", values[&value]), "'unknown'")
+                let mut differs = format!("proposal <> {}", values[&value]);
+                if !decider.ensemble.is_learned() {
+                    differs = format!("(proposal IS NULL OR {differs})");
+                }
+                certainty.when(format!("{holds} IS NULL AND {differs}"), "'unknown'")
             }
             Term::Var(_) => certainty.when(format!("{holds} IS NULL"), "'unknown'"),
         }
@@ -116,7 +120,7 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     Ok(Compiled {
         sql: select.finish(&heading, &columns),
         table: table.concept,
-        lists: vote.lists.len(),
+        lists: if decider.ensemble.is_learned() { vote.lists.len() } else { 0 },
         rulings: rulings.len(),
         verdicts: verdicts.len(),
         has_outcome: table.column(Predicate::feature(outcome)).is_some(),
@@ -151,9 +155,14 @@ impl<'r> Ruled<'r> {
 
 /// A column has one type: numbers if all the values are, and else text.
 fn values(constants: BTreeSet<Value>, has_names: bool, dialect: Dialect) -> Result<Values> {
-    let are_numbers = !has_names && constants.iter().all(|value| value.kind() == Kind::Number);
+    let are_numbers =
+        !has_names && constants.iter().all(|&value| value == Value::UNKNOWN || value.kind() == Kind::Number);
     let (mut values, mut spellings) = (Values::new(), BTreeSet::new());
     for value in constants {
+        if value == Value::UNKNOWN {
+            values.insert(value, "NULL".to_owned());
+            continue;
+        }
         if !spellings.insert(value.to_string()) {
             return Err(Error::new(format!("two different outcomes are written `{value}`, and would be one in SQL")));
         }

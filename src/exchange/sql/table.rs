@@ -10,7 +10,7 @@ use super::numbers::Number;
 use super::select::Case;
 use crate::engine::Database;
 use crate::exchange::tables::{MOST_CATEGORIES, is_numeric_key, word};
-use crate::model::{Declaration, Ensemble, Error, Kind, Predicate, Result, Scenario, Source, TableLayout, Value};
+use crate::model::{Declaration, Error, Kind, Predicate, Result, Scenario, Source, TableLayout, Value};
 
 /// The digits of a decimal that a float always keeps.
 const FLOAT_DIGITS: u32 = 15;
@@ -41,22 +41,28 @@ struct Cell {
 }
 
 impl<'a> Table<'a> {
-    /// The table that the outcome is a column of, or else the one that its examples are rows of.
-    pub fn of(database: &'a Database, scenario: Scenario, ensemble: &Ensemble, dialect: Dialect) -> Result<Table<'a>> {
-        let (ontology, outcome) = (database.ontology(), ensemble.outcome);
+    /// The table that the outcome is a column of, or else the one whose rows are in the concepts of `scope`.
+    pub fn of(
+        database: &'a Database,
+        scenario: Scenario,
+        outcome: Value,
+        scope: &[Value],
+        dialect: Dialect,
+    ) -> Result<Table<'a>> {
+        let ontology = database.ontology();
         let mut tables =
             Vec::from_iter(ontology.declarations().filter_map(|(declaration, origins)| match declaration {
                 Declaration::Table(layout) => Some((&**layout, origins)),
                 _ => None,
             }));
-        let scope = ontology.with_ancestors(ensemble.scope.iter().copied());
+        let scope = ontology.with_ancestors(scope.iter().copied());
         let has_outcome = |layout: &TableLayout| layout.columns.iter().any(|it| it.1 == Predicate::feature(outcome));
         let rank = |layout: &TableLayout| (scope.contains(&layout.concept), has_outcome(layout));
         let best = tables.iter().map(|table| rank(table.0)).max().filter(|&best| best != (false, false));
         let concepts = tables.iter().filter(|table| Some(rank(table.0)) == best).map(|table| table.0.concept);
         let concept = match Vec::from_iter(BTreeSet::from_iter(concepts))[..] {
             [concept] => concept,
-            [] => return Err(Error::new(format!("`{outcome}` was not learned from an imported table"))),
+            [] => return Err(Error::new(format!("`{outcome}` is not about the rows of an imported table"))),
             [one, other, ..] => {
                 return Err(Error::new(format!(
                     "`{outcome}` belongs to the tables of both `{one}` and `{other}`; import them as one concept"

@@ -32,7 +32,7 @@ impl<'e> Poll<'e> {
         let mut rules = vec![Vec::new(); vote.lists.len()];
         for (nth, list) in vote.lists.iter().enumerate() {
             for (at, rule) in list.rules.iter().enumerate() {
-                rules[nth].push(Condition::all(conditions(&rule.tests, &rule_name(ensemble, nth, at))?));
+                rules[nth].push(Condition::all(conditions(&rule.tests, &ensemble.voter_name(nth, at))?));
             }
         }
         let strange = Condition::any(conditions(&vote.strange, "the test for new values")?);
@@ -86,7 +86,7 @@ impl<'e> Poll<'e> {
         let value = |at: usize| vote.values[vote.lists[list].rules[at].value as usize].to_string();
         for (at, condition) in self.rules[list][..last - 1].iter().enumerate() {
             case.when(condition, at + 1);
-            case.remark(&format!("{}: {:?}", rule_name(self.ensemble, list, at), value(at)));
+            case.remark(&format!("{}: {:?}", self.ensemble.voter_name(list, at), value(at)));
         }
         let remark = format!("Weight {}; where no rule holds, {:?}.", vote.lists[list].weight, value(last - 1));
         Column::new(format!("list_{list}"), case.otherwise(last)).remarking(remark)
@@ -128,11 +128,6 @@ pub fn heaviest(values: &[usize], dialect: Dialect, result: impl Fn(usize) -> St
 
 pub fn most_votes(values: &[usize], dialect: Dialect) -> String {
     dialect.greatest(&Vec::from_iter(values.iter().map(|value| format!("votes_{value}"))))
-}
-
-/// As `decide` names it.
-fn rule_name(ensemble: &Ensemble, list: usize, rule: usize) -> String {
-    if list == 0 { ensemble.rules[rule].name.to_string() } else { format!("rival {list}.{}", rule + 1) }
 }
 
 fn sum(mut terms: Vec<String>) -> String {

@@ -84,17 +84,10 @@ impl Transaction {
 
     fn asked(&self, outcome: Value, among: Value, top: Option<usize>) -> Result<Vec<Asked>> {
         self.check_outcome(outcome)?;
-        let (mut objects, concept) = self.undecided(outcome, among)?;
+        let (objects, concept) = self.undecided(outcome, among)?;
         let (top, voice) = (top.unwrap_or(USUAL_TOP), self.voice());
         if self.knowledge().teachings.ensemble(outcome).is_none() {
-            Rng::with_seed(0).shuffle(&mut objects);
-            let any = |object| Asked {
-                object,
-                feature: outcome,
-                reason: "nothing is learned yet".to_owned(),
-                decision: None,
-            };
-            return Ok(objects.into_iter().take(top).map(any).collect());
+            return self.asked_before_learning(outcome, objects, concept, top);
         }
         let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
         let decisions = decider.decide(&objects, concept)?;
@@ -110,7 +103,7 @@ impl Transaction {
                         Certainty::Guess => "no rule applies".to_owned(),
                         _ => format!(
                             "the vote is {}",
-                            self.vote_text(decider.ensemble, decisions.ballots.of(question.decision))
+                            self.vote_text(&decider.ensemble, decisions.ballots.of(question.decision))
                         ),
                     };
                     (decided.object, outcome, reason)
@@ -119,6 +112,38 @@ impl Transaction {
             Asked { object, feature, reason, decision: Some((decided.value, decided.certainty)) }
         });
         Ok(asked.collect())
+    }
+
+    /// The values that written rules wait for, and then the labels of any objects that those leave open.
+    fn asked_before_learning(
+        &self,
+        outcome: Value,
+        mut objects: Vec<Value>,
+        concept: Option<Value>,
+        top: usize,
+    ) -> Result<Vec<Asked>> {
+        let mut asked = Vec::new();
+        if !self.reasoner().rulings(self.scenario(), outcome).is_empty() {
+            let decisions = Decider::new(self.reasoner(), self.scenario(), outcome)?.decide(&objects, concept)?.each;
+            let mut seen = BTreeSet::new();
+            for decision in &decisions {
+                let reason =
+                    || format!("the decision on {} hangs on it", self.voice().printer().value(decision.object));
+                let needs = decision.needs.iter().filter(|&&need| seen.insert(need)).take(top - asked.len());
+                asked.extend(needs.map(|need| Asked {
+                    object: need.subject,
+                    feature: need.feature,
+                    reason: reason(),
+                    decision: None,
+                }));
+            }
+            objects = decisions.iter().filter(|one| one.certainty == Certainty::Guess).map(|one| one.object).collect();
+        }
+        Rng::with_seed(0).shuffle(&mut objects);
+        let label =
+            |object| Asked { object, feature: outcome, reason: "nothing is learned yet".to_owned(), decision: None };
+        asked.extend(objects.into_iter().take(top - asked.len()).map(label));
+        Ok(asked)
     }
 
     fn choices(&self, feature: Value) -> BTreeSet<Value> {

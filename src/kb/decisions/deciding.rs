@@ -62,7 +62,7 @@ impl Transaction {
     }
 
     /// A name can outlast its row. With no fact at all, it would fall to the last rule as if it had failed the others.
-    pub(super) fn check_decidable(&self, outcome: Value, object: Value) -> Result<()> {
+    pub(in crate::kb) fn check_decidable(&self, outcome: Value, object: Value) -> Result<()> {
         let Some(ensemble) = self.knowledge().teachings.ensemble(outcome) else { return Ok(()) };
         let evaluator = self.reasoner().evaluator(self.scenario());
         if ensemble.scope.is_empty() || !evaluator.concepts_of(object)?.is_empty() {
@@ -112,11 +112,12 @@ impl Transaction {
         reply.notes.extend(
             (!contested.is_empty()).then(|| format!("Clauses disagree about {contested}; the first one decided.")),
         );
-        let why = format!(
-            "`why {outcome}({}, {}).` explains one",
-            voice.printer().value(first.object),
-            voice.printer().value(first.value)
-        );
+        let open = decisions.iter().filter(|decision| decision.value == Value::UNKNOWN).count();
+        reply.notes.extend((open > 0).then(|| {
+            format!("No written rule gives a value for {open}; `learn {outcome}.` would, from past decisions.")
+        }));
+        let value = if first.value == Value::UNKNOWN { "_".to_owned() } else { voice.printer().value(first.value) };
+        let why = format!("`why {outcome}({}, {value}).` explains one", voice.printer().value(first.object));
         reply.hinting(match first.certainty {
             Certainty::Sure | Certainty::Judged => format!("{why}."),
             _ => format!("{why}; `ask {outcome} for {among}.` says what to find out."),
@@ -126,7 +127,10 @@ impl Transaction {
     /// In place of what an earlier `into` stored for these objects.
     fn store(&mut self, outcome: Value, feature: Value, decisions: &[Decision]) -> Result<()> {
         let (scenario, predicate, knowledge) = (self.scenario(), Predicate::feature(feature), self.knowledge().clone());
-        let Some(ensemble) = knowledge.teachings.ensemble(outcome) else { return Ok(()) };
+        let Some(ensemble) = knowledge.teachings.ensemble(outcome) else {
+            let message = format!("`into` stores what was learned, but `{outcome}` is not; a query gives its values");
+            return Err(Error::new(message).blaming(feature));
+        };
         self.check_arity(predicate)?;
         if !ensemble.stored_in.contains(&feature) {
             let has_facts = knowledge.database.relations().iter().any(|&(_, other, _)| other == predicate);

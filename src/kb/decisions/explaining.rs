@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::wording::{authority_name, voter_name};
+use super::wording::authority_name;
 use crate::engine::Reading;
 use crate::kb::Reply;
 use crate::kb::reply::listed;
@@ -10,7 +10,7 @@ use crate::kb::teaching::verdict_word;
 use crate::kb::transaction::Transaction;
 use crate::kb::why::Account;
 use crate::model::{Atom, Binding, Ensemble, Fact, InducedRule, Literal, Predicate, Result, Rule, Term, Value, Vote};
-use crate::reduce::{Authority, Ballot, Decider, Decision, Ground};
+use crate::reduce::{Authority, Ballot, Decider, Decision, Decisions, Ground};
 
 type Lines = Vec<(usize, String)>;
 
@@ -35,7 +35,17 @@ impl Transaction {
         self.voice().unheard_of(object).map_or(Ok(()), Err)?;
         self.check_decidable(outcome, object)?;
         let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
-        let decisions = decider.decide(&[object], None)?;
+        self.explain_decision(&decider, &decider.decide(&[object], None)?, asked)
+    }
+
+    /// The first of the decisions. `asked` is the value that the user expected.
+    pub(in crate::kb) fn explain_decision(
+        &self,
+        decider: &Decider,
+        decisions: &Decisions,
+        asked: Term,
+    ) -> Result<Reply> {
+        let (outcome, object) = (decider.ensemble.outcome, decisions.each[0].object);
         let (decision, ballot, voice) = (&decisions.each[0], decisions.ballots.of(0), self.voice());
         let asked = asked.value(&Binding::new()).filter(|&asked| asked != decision.value);
         let fact = voice.printer().fact(&Fact::new(outcome, [object, decision.value]));
@@ -45,9 +55,9 @@ impl Transaction {
         account.say(0, format!("{fact} is decided{not}: {}", decision.certainty));
         let mut lines = Lines::new();
         match decision.ground {
-            Ground::Ruling(ruling) => self.account_for_rulings(&mut account, &decider, ruling, decision)?,
+            Ground::Ruling(ruling) => self.account_for_rulings(&mut account, decider, ruling, decision)?,
             Ground::Voter { list, rule } => {
-                lines = self.voter_lines("", decider.ensemble, ballot, (list, rule), object)?
+                lines = self.voter_lines("", &decider.ensemble, ballot, (list, rule), object)?
             }
             Ground::None => account.say(1, "No rule applies"),
             Ground::Verdict(_) => {}
@@ -62,7 +72,7 @@ impl Transaction {
             lines.push((1, format!("It could change with {}", listed(voice.needs(&decision.needs), 12))));
         }
         if matches!(decision.ground, Ground::Voter { .. } | Ground::None) {
-            lines.extend(self.dissent_lines(decider.ensemble, ballot, decision, asked)?);
+            lines.extend(self.dissent_lines(&decider.ensemble, ballot, decision, asked)?);
         }
         lines.into_iter().for_each(|(depth, text)| account.say(depth, text));
         Ok(account.reply())
@@ -121,7 +131,7 @@ impl Transaction {
         let gives = |at: usize| {
             format!(
                 "{} gives {}",
-                voter_name(ensemble, list, at),
+                ensemble.voter_name(list, at),
                 voice.printer().value(vote.values[rules[at].value as usize])
             )
         };

@@ -61,7 +61,7 @@ impl Transaction {
         }))
     }
 
-    pub(super) fn check_outcome(&self, outcome: Value) -> Result<()> {
+    pub(in crate::kb) fn check_outcome(&self, outcome: Value) -> Result<()> {
         let ontology = self.ontology();
         if ontology.knows(Predicate::feature(outcome)) {
             return Ok(());

@@ -70,15 +70,10 @@ impl Transaction {
     pub(in crate::kb) fn ground_name(&self, decider: &Decider, ground: &Ground) -> Option<String> {
         match *ground {
             Ground::Ruling(ruling) => Some(authority_name(decider.rulings[ruling].authority)),
-            Ground::Voter { list, rule } => Some(voter_name(decider.ensemble, list, rule)),
+            Ground::Voter { list, rule } => Some(decider.ensemble.voter_name(list, rule)),
             Ground::Verdict(_) | Ground::None => decider.rule_of(ground).map(|rule| rule.to_string()),
         }
     }
-}
-
-/// `R3` in the leading list; `rival 4.2` for the second rule of the fourth rival.
-pub(super) fn voter_name(ensemble: &Ensemble, list: usize, rule: usize) -> String {
-    if list == 0 { ensemble.rules[rule].name.to_string() } else { format!("rival {list}.{}", rule + 1) }
 }
 
 pub(super) fn authority_name(authority: Authority) -> String {

@@ -26,6 +26,7 @@ pub enum Certainty {
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub object: Value,
+    /// [`Value::UNKNOWN`] if nothing is learned, and no ruling applies.
     pub value: Value,
     pub certainty: Certainty,
     pub ground: Ground,
@@ -52,7 +53,7 @@ pub enum Ground {
 pub struct Decider<'r> {
     reasoner: &'r Reasoner,
     scenario: Scenario,
-    pub ensemble: &'r Ensemble,
+    pub ensemble: Arc<Ensemble>,
     pub rulings: Vec<Ruling>,
 }
 
@@ -63,11 +64,15 @@ pub struct Decisions<'r> {
 }
 
 impl<'r> Decider<'r> {
-    /// Fails if the outcome has not been learned, or a rule of its leading list is forgotten.
+    /// Fails if nothing decides the outcome, or a rule of its leading list is forgotten.
     pub fn new(reasoner: &'r Reasoner, scenario: Scenario, outcome: Value) -> Result<Decider<'r>> {
-        let teachings = &reasoner.knowledge.teachings;
+        let (teachings, rulings) = (&reasoner.knowledge.teachings, reasoner.rulings(scenario, outcome));
         let Some(ensemble) = teachings.ensemble(outcome) else {
-            let message = format!("`{outcome}` has not been learned; say `learn {outcome}.` first");
+            if !rulings.is_empty() {
+                return Ok(Decider { reasoner, scenario, ensemble: Arc::new(Ensemble::unlearned(outcome)), rulings });
+            }
+            let message =
+                format!("`{outcome}` has not been learned, and no clause concludes it; say `learn {outcome}.` first");
             return Err(Error::new(message).suggesting(outcome, teachings.ensembles().map(|ensemble| ensemble.outcome)));
         };
         if let Some(gone) = ensemble.leading().iter().find(|induced| induced.among(teachings).is_none()) {
@@ -78,11 +83,11 @@ impl<'r> Decider<'r> {
             );
             return Err(Error::new(message).blaming(outcome));
         }
-        Ok(Decider { reasoner, scenario, ensemble, rulings: reasoner.rulings(scenario, outcome) })
+        Ok(Decider { reasoner, scenario, ensemble: ensemble.clone(), rulings })
     }
 
     /// `concept`, if given, is one that all the objects have.
-    pub fn decide(&self, objects: &[Value], concept: Option<Value>) -> Result<Decisions<'r>> {
+    pub fn decide(&self, objects: &[Value], concept: Option<Value>) -> Result<Decisions<'_>> {
         let (reasoner, vote) = (self.reasoner, &self.ensemble.vote);
         let ballots = reasoner.ballots(self.scenario, vote, objects, concept)?;
         let ruled = reasoner.rule_on(self.scenario, &self.rulings, objects, concept)?;
@@ -114,6 +119,19 @@ impl<'r> Decider<'r> {
             each.push(decision);
         }
         Ok(Decisions { each, ballots })
+    }
+
+    /// The concepts whose members it decides: the examples', or else those of the tables that the rulings read.
+    pub fn scope(&self) -> Vec<Value> {
+        if self.ensemble.is_learned() {
+            return self.ensemble.scope.clone();
+        }
+        let (database, mut read) = (&self.reasoner.knowledge.database, BTreeSet::new());
+        for literal in self.rulings.iter().flat_map(|ruling| &ruling.body) {
+            literal.visit_atoms(&mut |atom| read.extend(database.dependencies(atom.predicate())));
+        }
+        let concepts = read.iter().filter(|predicate| predicate.arity == 1).map(|predicate| predicate.name);
+        concepts.chain(read.iter().flat_map(|predicate| database.ontology().tables_with(predicate.name))).collect()
     }
 
     /// The rule behind a decision, unless that is a clause's, a rival's or none.

@@ -189,7 +189,7 @@ impl Ruling {
     /// The condition under which it gives a value other than `value`; `None` if it never does.
     pub fn against(&self, value: Value) -> Option<Vec<Literal>> {
         let differs = |var| Literal::Compare(Expr::var(var), Comparator::NotEqual, Expr::value(value));
-        let body = self.body.iter().cloned().chain(self.value.var().map(differs));
+        let body = self.body.iter().cloned().chain(self.value.var().filter(|_| value != Value::UNKNOWN).map(differs));
         (self.value != Term::Value(value)).then(|| body.collect())
     }
 }

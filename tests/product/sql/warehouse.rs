@@ -76,6 +76,7 @@ impl Warehouse {
         let shown = |value| match value {
             Value::Text(text) => text,
             Value::Integer(number) => number.to_string(),
+            Value::Null => String::new(),
             other => format!("{other:?}"),
         };
         let mut select = database.prepare(sql)?;
