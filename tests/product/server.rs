@@ -1,5 +1,8 @@
 //! The server, as applications and remote prompts use it.
 
+mod remote;
+mod sessions;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Cursor, Read, Write};
 use std::net::TcpStream;
@@ -180,37 +183,6 @@ fn printed_steps_and_lists_can_be_sent_back() {
     let steps = rows(&served.post(ADMIN, "run", json!({"text": text, "params": params})));
     assert_eq!((&steps[0]["confidence"], &steps[0]["question"]), (&json!("judged"), &json!("Is it \"so\"?")));
     assert_has(&served.run(ADMIN, "history top 1.").to_string(), "teach t('a b') => s('a b') question");
-}
-
-#[test]
-fn a_session_keeps_its_scenario_and_numbering_for_its_token_alone() {
-    let served = Served::with(LOANS);
-    let bob = served.token("bob", "teach");
-    let first = served.post(ADMIN, "run", json!({"text": "scenario dry. solve assess(ann).", "session": "s"}));
-    assert_eq!((&first["scenario"], &first["commit"]), (&json!("dry"), &json!(2)));
-    for (token, session) in [(&*bob, json!("s")), (ADMIN, json!("other")), (ADMIN, Json::Null)] {
-        assert_has(
-            &served.refusal(token, "run", json!({"text": "accept 1.", "session": session})),
-            "there is no step 1",
-        );
-    }
-    assert_eq!(served.post(ADMIN, "run", json!({"text": "accept 1.", "session": "s"}))["scenario"], "dry");
-    assert_has(&served.refusal(ADMIN, "run", json!({"text": "", "scenario": "wet"})), "there is no scenario `wet`");
-}
-
-#[test]
-fn undo_takes_back_only_ones_own_work_even_with_a_shared_token() {
-    let served = Served::with("p(base).");
-    let bob = served.token("bob", "teach");
-    let in_session = |session: &str, text: &str| json!({"text": text, "session": session});
-    served.post(ADMIN, "run", in_session("one", "p(one)."));
-    served.post(ADMIN, "run", in_session("two", "p(two)."));
-    served.run(&bob, "p(bob).");
-    assert_has(&served.refusal(ADMIN, "run", in_session("three", "undo.")), "another open session");
-    served.post(ADMIN, "run", in_session("one", "undo."));
-    assert_eq!(served.run(&bob, "?- p(?x)."), json!([{"x": "base"}, {"x": "bob"}, {"x": "two"}]));
-    served.call(ADMIN, "DELETE", "/v1/sessions/two", "");
-    assert_eq!(served.run(ADMIN, "undo. ?- p(?x)."), json!([{"x": "base"}, {"x": "bob"}]));
 }
 
 #[test]
@@ -451,58 +423,6 @@ fn sigterm_finishes_what_is_in_flight() {
     assert_has(&heard(client), r#""c":200001"#);
     assert!(served.process.wait().unwrap().success());
     assert_eq!(printed(prentice(&served.folder).args(["run", "-e", "?- p(late)"])), "yes\n");
-}
-
-#[test]
-fn a_remote_prompt_prints_what_a_local_one_does() {
-    let (served, desk) = (Served::with(""), TempDir::new().unwrap());
-    let story = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/grenada.kb");
-    fs::create_dir(desk.path().join("rules")).unwrap();
-    for (name, text) in [
-        ("rules/main.kb", r#"prefix ex: <urn:ex:>. p(ex:a). load "more.kb". import "../t.csv" as row key id."#),
-        ("rules/more.kb", "p(b). prefer x before y weight 0.7."),
-        ("t.csv", "id,day,n\nr,2024-03-01,0.125\n"),
-        ("bad.kb", "p(c).\n?- nope(?x)."),
-        (
-            "input",
-            "load \"rules/main.kb\".\n?- day(?r, ?d), n(?r, ?n).\nplausibility x, y.\nload \"bad.kb\".\nload \"none.kb\".\n",
-        ),
-    ] {
-        fs::write(desk.path().join(name), text).unwrap();
-    }
-    let transcript = |options: &[&str]| {
-        let mut command = prentice(&desk);
-        command.args(options).args(["--author", "admin", "run", story, "-"]);
-        let text = printed(command.stdin(fs::File::open(desk.path().join("input")).unwrap()));
-        Vec::from_iter(text.lines().filter(|line| !line.starts_with("when "))).join("\n")
-    };
-    let remote = transcript(&["--connect", &served.url]);
-    assert_has(&remote, "0.125");
-    assert_eq!(remote, transcript(&["--memory"]));
-
-    let export = r#"export "rules/out.csv" from ?- n(?r, ?n)"#;
-    assert_has(&printed(prentice(&desk).args(["--connect", &served.url, "run", "-e", export])), "Wrote 1 row");
-    assert_has(&fs::read_to_string(desk.path().join("rules/out.csv")).unwrap(), "r,0.125");
-    assert!(!desk.path().join("prentice.db").exists());
-    let wrong = printed(prentice(&desk).env("PRENTICE_TOKEN", "wrong").args(["--connect", &served.url]));
-    assert_has(&wrong, "the token is wrong");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_remote_prompt_completes_names_and_cancels_at_ctrl_c() {
-    let served = Served::with("p(Grenadines). n(0). n(?y) :- n(?x), ?y = ?x + 1.");
-    let mut command = prentice(&served.folder);
-    command.args(["--connect", &served.url]).env("TERM", "xterm").env("NO_COLOR", "1");
-    let mut terminal = rexpect::session::spawn_command(command, Some(20_000)).unwrap();
-    terminal.exp_string("prentice> ").unwrap();
-    terminal.send_line("?- p(Grenad\t).").unwrap();
-    terminal.exp_string("yes").unwrap();
-    terminal.exp_string("prentice> ").unwrap();
-    terminal.send_line(ENDLESS).unwrap();
-    served.await_slow_requests(1);
-    terminal.send_control('c').unwrap();
-    terminal.exp_string("cancelled; nothing was changed").unwrap();
 }
 
 #[test]
