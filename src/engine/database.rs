@@ -109,6 +109,12 @@ impl Database {
         self.stored(layer, predicate).into_iter().flat_map(Stored::rows).map(move |(row, _)| row[position])
     }
 
+    pub fn has_source(&self, source: Source) -> bool {
+        self.relations
+            .values()
+            .any(|stored| stored.has_source(source) && stored.rows().any(|row| row.1.source == source))
+    }
+
     /// All stated facts, or those of one source, ordered by scenario, predicate and source.
     pub fn batches(&self, source: Option<Source>) -> Vec<FactBatch> {
         let mut batches = BTreeMap::new();

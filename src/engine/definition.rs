@@ -107,7 +107,8 @@ impl Definition {
             next += 1;
         }
         body.extend(ontology.domain(feature).into_iter().map(member));
-        let tables = ontology.tables_with(feature).map(|table| [body.as_slice(), &[member(table)]].concat());
+        let tables =
+            ontology.tables_confining(feature).into_iter().map(|table| [body.as_slice(), &[member(table)]].concat());
         let tables: Vec<Vec<Literal>> = tables.collect();
         if tables.is_empty() { vec![body] } else { tables }
     }

@@ -58,6 +58,10 @@ pub fn write_dump(state: &[Change]) -> Result<String> {
     Ok(text)
 }
 
+pub fn is_dump(bytes: &[u8]) -> bool {
+    bytes.split(|&byte| byte == b'\n').take(20).any(|line| line.starts_with(b"restore format "))
+}
+
 /// Reads from just after `restore format N.` to `restore end.`
 pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Result<Dump> {
     if format != usize::from(FORMAT) {

@@ -11,7 +11,7 @@ mod tables;
 #[cfg(test)]
 mod testing;
 
-pub use dump::{Dump, read_dump, write_dump};
+pub use dump::{Dump, is_dump, read_dump, write_dump};
 pub use import::{Imported, MAX_FILE_BYTES, Naming, import};
 pub use preferences::{Preferences, read_preferences};
 pub use rdf::{RdfFormat, write_rdf};

@@ -6,7 +6,7 @@ use super::transaction::Transaction;
 use super::{Layout, Reply, Session};
 use crate::exchange::write_dump;
 use crate::learn::Judge;
-use crate::model::{Case, Cell, Ensemble, Error, ErrorKind, Result, Table, Term, Var, Verdict};
+use crate::model::{Case, Cell, Ensemble, Error, ErrorKind, Result, Table, Verdict};
 use crate::reduce::{Decider, PAST_DECISIONS};
 
 /// What [`Session::check`] found.
@@ -62,21 +62,22 @@ impl Transaction {
         }
         let failures = table.rows.len() - exceptions;
         let layout = if table.rows.is_empty() { Layout::Notes } else { Layout::Table };
-        let reply = Reply::of(table, layout).noting(format!(
+        let mut reply = Reply::of(table, layout).noting(format!(
             "Replayed {}: {} as judged, with {}; {failures} to review.",
             counted(cases, "case"),
             cases - failures,
             counted(exceptions, "exception")
         ));
+        let past = self.knowledge().teachings.cases().count() - cases;
+        reply.notes.extend((past > 0).then(|| {
+            format!("Left out: {} that `learn` made of past decisions, as no one judged them.", counted(past, "case"))
+        }));
         Ok(Checked { reply, failures, exceptions })
     }
 
     /// Whether `decide`, if the case is about a learned outcome, or else `solve` gives its step.
     fn is_given(&self, case: &Case) -> Result<bool> {
-        let any = Term::Var(Var::anonymous(0));
-        let mut outcomes = self.knowledge().teachings.ensembles().map(|ensemble| ensemble.outcome);
-        let Some(outcome) = outcomes.find(|&outcome| Ensemble::pattern(outcome, any).unify(&case.step).is_some())
-        else {
+        let Some(outcome) = self.knowledge().teachings.ensemble_of(&case.step).map(|ensemble| ensemble.outcome) else {
             let proposals = self.reasoner().proposals(case.scenario, &case.step.task)?;
             return Ok(proposals.iter().any(|proposal| proposal.step == case.step));
         };

@@ -6,7 +6,7 @@ use super::Reply;
 use super::reply::counted;
 use super::restoring::check_record;
 use super::transaction::Transaction;
-use crate::exchange::{Dump, read_dump, write_dump};
+use crate::exchange::{Dump, is_dump, read_dump, write_dump};
 use crate::model::{Change, Direction, Error, Origin, Record, Result, Source};
 use crate::reduce::Knowledge;
 use crate::store::Store;
@@ -19,12 +19,13 @@ impl Transaction {
     pub(super) fn dump(&mut self, path: &str) -> Result<Reply> {
         self.verify()?;
         let (target, contents) = (self.locate(path)?, contents(self.knowledge()));
-        if contents.iter().any(|change| owner(change) == Some(target)) {
-            let message =
-                format!("statements were read from {path}, and a dump would overwrite it; choose another path");
-            return Err(Error::new(message).blaming(path));
-        }
         self.write_later(path, write_dump(&contents)?.as_bytes())?;
+        let earlier = self.read_bytes(target).unwrap_or_default();
+        if !earlier.is_empty() && !is_dump(&earlier) {
+            return Err(
+                Error::new(format!("{path} is there already, and is no dump; choose another path")).blaming(path)
+            );
+        }
         Ok(Reply::saying(format!("Dumped {} to {path}.", inventory(&contents))))
     }
 

@@ -2,8 +2,8 @@
 
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
-use crate::learn::{Candidate, CandidateKind, Reason, Suspicion, Trait};
-use crate::model::{Case, Value};
+use crate::learn::{Candidate, CandidateKind, Reason, Side, Subject, Suspicion, Trait};
+use crate::model::{Case, Value, Verdict};
 
 impl Transaction {
     /// One line on why the candidate is offered, from the rule with the best evidence.
@@ -11,7 +11,7 @@ impl Transaction {
         let Some(help) = candidate.helps.iter().rev().max_by(|a, b| a.ln_odds.total_cmp(&b.ln_odds)) else {
             return String::new();
         };
-        let (cause, required, support, is_identifier, by_analogy, by_words) = match help.reason {
+        let (cause, required, support, contradicted, is_identifier, by_analogy, by_words) = match help.reason {
             Reason::Waiting => return format!("{} reads it, and these cases were judged without it", help.rule),
             Reason::Unnamed if candidate.kind == CandidateKind::Concept => {
                 return "a new concept for one side".to_owned();
@@ -29,12 +29,15 @@ impl Transaction {
                 let exceptions = counted(help.eliminates.len(), "exception");
                 return format!("{both} together: in {exceptions}, and in none of {examples} examples");
             }
-            Reason::Evidence { cause, required, support, is_identifier, by_analogy, by_words, .. } => {
-                (cause, required, support, is_identifier, by_analogy, by_words)
-            }
+            Reason::Evidence {
+                cause, required, support, contradicted, is_identifier, by_analogy, by_words, ..
+            } => (cause, required, support, contradicted, is_identifier, by_analogy, by_words),
         };
         let having = self.trait_text(cause);
-        let sides = [(support.0, "example", required), (support.1, "exception", !required)];
+        // For an except-when condition, the examples are rejected cases.
+        let is_reversed = |one: &Subject| one.side == Side::Example && one.case.verdict == Verdict::Rejected;
+        let example = if help.subjects.iter().any(is_reversed) { "rejected case" } else { "example" };
+        let sides = [(support.0, example, required), (support.1, "exception", !required)];
         let verb = |count, has| [["lack", "lacks"], ["have", "has"]][usize::from(has)][usize::from(count == 1)];
         let known = sides.iter().filter(|(count, ..)| *count > 0).enumerate();
         let known = known.map(|(nth, &(count, side, has))| {
@@ -45,6 +48,7 @@ impl Transaction {
             let known = ["no value is known", "only an exception's value is known", "only an example's value is known"];
             parts[0] = format!("it applies, but {}", known[if support.0 > 0 { 2 } else { support.1.min(1) }]);
         }
+        parts.extend((contradicted > 0).then(|| format!("but it would shut out {}", counted(contradicted, example))));
         let remarks = [
             (is_identifier, "but its values only name the objects"),
             (by_analogy, "it has served other rules"),

@@ -174,6 +174,9 @@ impl Transaction {
                     return Err(Error::new(format!("`{outcome}` has not been learned, so it takes no feedback")));
                 }
                 let description = self.description(case, outcome)?;
+                if description.facts.iter().chain(&facts).all(|fact| fact.values.len() == 1) {
+                    self.voice().unheard_of(description.object).map_or(Ok(()), Err)?;
+                }
                 facts.extend(description.facts);
                 let value = self.fitted(outcome, self.one_value(value, "value")?)?;
                 Ensemble::step(outcome, description.object, value)

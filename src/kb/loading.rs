@@ -10,9 +10,9 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::model::{
     Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Record, Renaming, Result, Rule, Scenario,
-    Source, Step, Table,
+    Source, Table,
 };
-use crate::syntax::{Parsed, Parser, Restoring, Statement, StepRef};
+use crate::syntax::{Parsed, Parser, Restoring, Statement};
 
 /// How many files may be open at once, each loaded by the one before.
 const MAX_NESTING: usize = 32;
@@ -32,6 +32,8 @@ pub(crate) struct Reading {
     /// Its teaching statements, as far as they were run before and have not been met again yet.
     former_lessons: BTreeSet<String>,
     repeats: FxHashMap<String, usize>,
+    /// What each of its new teaching statements did.
+    taught: Vec<String>,
 }
 
 /// What a file stated until [`Transaction::withdraw`] took it back.
@@ -42,6 +44,8 @@ pub(crate) struct Withdrawn {
     was_read: bool,
     /// What came of it, if the file is a dump.
     restored: Option<Reply>,
+    /// Notes on the teaching statements that have come or gone.
+    lessons: Vec<String>,
     pub batches: Vec<Arc<FactBatch>>,
     declarations: BTreeSet<Declaration>,
 }
@@ -99,6 +103,12 @@ impl Transaction {
         let located = self.locate(path)?.path().unwrap_or_default();
         if self.base.store().holds_file(located.as_ref()) {
             return Err(Error::new(format!("{path} is inside the store; choose another path")).blaming(path));
+        }
+        let source = Source::file(located);
+        if self.ontology().stated_by(source).next().is_some() || self.knowledge().database.has_source(source) {
+            let message =
+                format!("{path} is a file that this base has read; choose another path, or `forget` it first");
+            return Err(Error::new(message).blaming(path));
         }
         let publish = self.files.stage(located, bytes)?;
         self.outputs.push(publish);
@@ -162,9 +172,11 @@ impl Transaction {
             (false, _) => {
                 format!("Read {name}: {} and {}.", counted(facts, "fact"), counted(declarations.len(), "declaration"))
             }
+            (true, 0) if !old.lessons.is_empty() => format!("Read {name} again: only what it teaches differs."),
             (true, 0) => format!("Read {name} again: it states the same as before."),
             (true, _) => format!("Read {name}: {added} added and {removed} removed, of facts and declarations."),
         });
+        reply.notes.extend_from_slice(&old.lessons);
         if old.scenario != self.scenario() && batches.iter().any(|batch| batch.scenario == old.scenario) {
             reply.notes.push(format!(
                 "It stays in the scenario {}, where it was first read; to move it, `forget` the file first.",
@@ -197,6 +209,7 @@ impl Transaction {
             scenario,
             was_read,
             restored: None,
+            lessons: Vec::new(),
             batches,
             declarations: stated.into_iter().map(|(declaration, _)| declaration).collect(),
         }
@@ -238,10 +251,11 @@ impl Transaction {
             exact_names: false,
             renamings: self.knowledge().teachings.renamings(source).collect(),
             former_rules: former_rules.collect(),
-            is_shown: replies.is_some(),
+            is_shown: replies.is_some() || withdrawn.was_read,
             loaded: FxHashSet::default(),
             former_lessons: self.knowledge().teachings.lessons_of(source).map(str::to_owned).collect(),
             repeats: FxHashMap::default(),
+            taught: Vec::new(),
         });
         let (outer_scenario, outer_line) =
             (std::mem::replace(&mut self.client.scenario, withdrawn.scenario), self.line);
@@ -269,7 +283,10 @@ impl Transaction {
         }
 
         (self.client.scenario, self.line) = (outer_scenario, outer_line);
-        let gone = self.readings.pop().map(|reading| reading.former_lessons).unwrap_or_default();
+        let (gone, taught) = self.readings.pop().map(|done| (done.former_lessons, done.taught)).unwrap_or_default();
+        if withdrawn.was_read {
+            withdrawn.lessons = lesson_notes(taught, gone.len());
+        }
         self.forget_lessons(source, gone);
         self.readings.first_mut().into_iter().for_each(|outermost| outermost.loaded.extend([source]));
         Ok(withdrawn)
@@ -278,34 +295,28 @@ impl Transaction {
     /// A teaching statement that the file has run before is skipped: the expert may have judged
     /// otherwise since, and the numbers of `discover` have moved on.
     fn execute_in_file(&mut self, parsed: &Parsed) -> Result<Reply> {
-        let is_judged = |step: &Step| self.knowledge().teachings.case(self.scenario(), step).is_some();
-        let still_there = match &parsed.statement {
-            Statement::Teach(lesson) => is_judged(&lesson.step),
-            Statement::Accept { step: StepRef::Spelled(step), .. }
-            | Statement::Reject { step: StepRef::Spelled(step), .. } => is_judged(step),
-            Statement::Accept { step: step @ StepRef::Decision(_), .. }
-            | Statement::Reject { step: step @ StepRef::Decision(_), .. } => {
-                self.step(step).is_ok_and(|(_, step)| is_judged(&step))
-            }
-            Statement::Accept { .. }
-            | Statement::Reject { .. }
-            | Statement::Adopt(_)
-            | Statement::Dismiss { .. }
-            | Statement::Next(_)
-            | Statement::Rename { .. } => true,
-            statement => return self.execute(statement),
-        };
+        use Statement::{Accept, Adopt, Dismiss, Next, Reject, Rename, Teach};
+        let statement = &parsed.statement;
+        if !matches!(
+            statement,
+            Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Next(_) | Rename { .. }
+        ) {
+            return self.execute(statement);
+        }
         let words = format!("{}: {}", self.scenario().0, parsed.text.split_whitespace().collect::<Vec<_>>().join(" "));
         let Some(reading) = self.readings.last_mut() else { return self.execute(&parsed.statement) };
         let repeats = reading.repeats.entry(words.clone()).or_default();
         *repeats += 1;
         let (source, text) = (reading.source, format!("{repeats} in {words}"));
-        if !reading.former_lessons.remove(&text) {
-            self.draft.apply(Change::Record(Direction::Add, Record::Lesson { source, text }));
-        } else if still_there {
+        if reading.former_lessons.remove(&text) {
             return Ok(Reply::saying(format!("Line {} was taught when this file was read before.", parsed.line)));
         }
-        self.execute(&parsed.statement)
+        self.draft.apply(Change::Record(Direction::Add, Record::Lesson { source, text }));
+        let reply = self.execute(statement)?;
+        if let Some(reading) = self.readings.last_mut() {
+            reading.taught.push(format!("Line {} is new. {}", parsed.line, reply.notes.join(" ")));
+        }
+        Ok(reply)
     }
 
     /// Whether the file that is being read had this lesson before, which it then keeps.
@@ -318,4 +329,14 @@ impl Transaction {
             self.draft.apply(Change::Record(Direction::Remove, Record::Lesson { source, text }));
         }
     }
+}
+
+fn lesson_notes(mut taught: Vec<String>, gone: usize) -> Vec<String> {
+    const SHOWN: usize = 10;
+    let more = taught.split_off(taught.len().min(SHOWN)).len();
+    taught.extend((more > 0).then(|| format!("It has {}.", counted(more, "more new lesson"))));
+    taught.extend((gone > 0).then(|| {
+        format!("It has lost {}. What that taught stays, until you `forget` the rule or step.", counted(gone, "lesson"))
+    }));
+    taught
 }

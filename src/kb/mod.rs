@@ -51,6 +51,7 @@ mod supposing;
 mod teaching;
 mod transaction;
 mod undoing;
+mod verdicts;
 mod vocabulary;
 mod voice;
 mod why;

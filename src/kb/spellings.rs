@@ -85,7 +85,7 @@ fn categories(values: impl Iterator<Item = Value>) -> BTreeSet<Value> {
 }
 
 /// `value` itself if it is known, or else another spelling of its word.
-fn spelling_among(known: &BTreeSet<Value>, value: Value) -> Option<Value> {
+pub(super) fn spelling_among(known: &BTreeSet<Value>, value: Value) -> Option<Value> {
     let word = |value: Value| category_word(value.as_str().filter(|_| value.local_name().is_none())?);
     known.get(&value).copied().or_else(|| {
         let own = word(value)?;

@@ -1,11 +1,15 @@
 //! Facts that hold for one question only, over and in place of what is stored.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::reply::listed;
+use super::spellings::spelling_among;
 use super::transaction::Transaction;
+use crate::exchange::MOST_CATEGORIES;
 use crate::model::{
-    Binding, Change, Datum, Declaration, Direction, Error, Fact, FactBatch, Kind, Origin, Predicate, Quality, Range,
-    Result, Value,
+    Binding, Change, Datum, Declaration, Direction, Error, Fact, FactBatch, Kind, Predicate, Quality, Range, Result,
+    Source, Value,
 };
 use crate::syntax::{Names, Parameter, Phrase, Role, Written};
 
@@ -112,7 +116,7 @@ impl Transaction {
             }
         }
         for group in facts.chunk_by(|a, b| a.predicate() == b.predicate()) {
-            let mut batch = FactBatch::new(self.scenario(), Origin::TYPED.source, group[0].predicate());
+            let mut batch = FactBatch::new(self.scenario(), Source::file("the request"), group[0].predicate());
             group.iter().for_each(|fact| batch.push(&fact.values, 0));
             self.draft.state_all(batch);
         }
@@ -152,17 +156,46 @@ impl Transaction {
     /// category may look like a number.
     pub(super) fn fitted(&self, feature: Value, value: Value) -> Result<Value> {
         self.require(Predicate::feature(feature))?;
-        let Some(kind) = self.limits(feature).kind.filter(|&kind| kind != value.kind()) else { return Ok(value) };
+        let Some(kind) = self.limits(feature).kind else { return Ok(value) };
         let fitted = match (value.datum(), kind) {
+            _ if kind == value.kind() => Some(value),
+            (Datum::Date(date), Kind::Text) => Some(Value::text(&date.to_string())),
+            (Datum::Date(date), Kind::Name) => Some(Value::name(&date.to_string())),
             (Datum::Name(text), Kind::Text) => Some(Value::text(text)),
-            (Datum::Name(text), Kind::Date) => text.parse().ok().map(Value::date),
             (Datum::Number(number), Kind::Name) => Some(Value::name(&number.to_string())),
             _ => None,
         };
-        fitted.ok_or_else(|| {
+        let fitted = fitted.ok_or_else(|| {
             let [feature, shown] = [feature, value].map(|value| self.voice().printer().value(value));
             Error::new(format!("`{feature}` holds {kind}s, but {shown} is a {}", value.kind()))
-        })
+        })?;
+        if kind == Kind::Name { self.as_category(feature, fitted) } else { Ok(fitted) }
+    }
+
+    /// In the spelling that the column has. A new word is a new category; a truth value or number
+    /// among words is more likely one of them in another form.
+    fn as_category(&self, feature: Value, value: Value) -> Result<Value> {
+        let (database, mut known) = (&self.knowledge().database, BTreeSet::new());
+        for other in self.scenario().layers().flat_map(|layer| database.column(layer, Predicate::feature(feature), 1)) {
+            if other == value || known.insert(other) && known.len() > MOST_CATEGORIES {
+                return Ok(value);
+            }
+        }
+        let is_word = |value: Value| value.as_str().is_some_and(|text| !text.contains(char::is_numeric));
+        let is_coded =
+            value.as_str().is_some_and(|text| ["true", "false"].contains(&text) || text.parse::<f64>().is_ok());
+        match spelling_among(&known, value) {
+            None if is_coded && !known.is_empty() && known.iter().copied().all(is_word) => {
+                let typed = |value| self.voice().printer().value(value);
+                let known = listed(known.into_iter().map(typed), 12);
+                Err(Error::new(format!(
+                    "`{}` has the values {known}, and {} is none of them",
+                    typed(feature),
+                    typed(value)
+                )))
+            }
+            usual => Ok(usual.unwrap_or(value)),
+        }
     }
 
     pub(super) fn require(&self, predicate: Predicate) -> Result<()> {

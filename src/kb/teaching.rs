@@ -9,8 +9,8 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::learn::{self, Example, Judge, Judged, Sign, exceptions};
 use crate::model::{
-    Case, Cell, Change, Declaration, Direction, Error, Literal, Record, Result, Rule, Scenario, Step, Table, Value,
-    Verdict,
+    Atom, Binding, Case, Cell, Change, Check, Declaration, Direction, Error, Literal, Record, Result, Rule, Scenario,
+    Step, Table, Term, Value, Verdict,
 };
 use crate::reduce::Knowledge;
 use crate::syntax::{Lesson, StepRef};
@@ -53,6 +53,10 @@ impl Transaction {
             let names = names(&taught.unclassified);
             reply.notes.push(format!("No concept is stated for {names}, so the rule holds for no other; state one and teach again to generalise it."));
         }
+        reply.notes.extend(taught.tied.iter().map(|&(value, var)| {
+            let value = voice.printer().value(value);
+            format!("The {value} in the result is taken for {var}, and will vary with it; `keeping {value}` fixes it instead.")
+        }));
         let case = self.knowledge().teachings.case(self.scenario(), &lesson.step);
         let others: Vec<Value> = case
             .iter()
@@ -116,7 +120,7 @@ impl Transaction {
     }
 
     pub(super) fn forget_case(&mut self, step: &StepRef) -> Result<Reply> {
-        let (scenario, step) = self.step(step)?;
+        let ((scenario, step), before) = (self.judged_step(step)?, self.knowledge().clone());
         let Some(case) = self.reasoner().case_in_force(scenario, &step).cloned() else {
             return Err(Error::new("that step has not been judged in this scenario; `cases` lists those that have"));
         };
@@ -127,7 +131,9 @@ impl Transaction {
             self.voice().printer().step(&step),
             verdict_word(case.verdict)
         ));
-        reply.notes.extend(case.observations.iter().filter_map(|observation| self.unsupported(observation.rule)));
+        for name in case.observations.iter().map(|observation| observation.rule) {
+            reply.notes.extend(self.lost_exceptions(&before, name).into_iter().chain(self.unsupported(name)));
+        }
         Ok(reply)
     }
 
@@ -161,7 +167,7 @@ impl Transaction {
     }
 
     fn judge(&mut self, step: &StepRef, verdict: Verdict, because: &[Literal]) -> Result<Reply> {
-        let (scenario, step) = self.step(step)?;
+        let (scenario, step) = self.judged_step(step)?;
         if step.parts().any(|part| part.values.contains(&Value::UNKNOWN)) {
             return Err(Error::new("the result of that step is not known yet; state the facts that it needs first"));
         }
@@ -178,11 +184,7 @@ impl Transaction {
         let case = self.knowledge().teachings.case(scenario, &step).cloned();
         let sighted =
             case.iter().flat_map(|case| &case.observations).any(|observation| !observation.sightings.is_empty());
-        if let Some(slip) =
-            step.task.values.iter().filter(|_| !sighted).find_map(|&value| self.voice().unheard_of(value))
-        {
-            return Err(slip);
-        }
+        case.iter().try_for_each(|case| self.check_heard_of(&before, case))?;
         if !is_shown {
             return Ok(Reply::default());
         }
@@ -212,29 +214,52 @@ impl Transaction {
                 .notes
                 .push("Rejected. No rule has that step's relations; it will count against any that does.".to_owned()),
             Verdict::Rejected => reply.notes.push(format!("Rejected {}.", voice.printer().step(&step))),
+            Verdict::Accepted if !sighted => reply.notes.push(format!("Accepted {}.", voice.printer().step(&step))),
             Verdict::Accepted => {}
         }
-        reply.notes.extend(
-            overruled
-                .iter()
-                .map(|step| format!("This replaces the earlier acceptance of {}.", voice.printer().step(step))),
-        );
+        reply.notes.extend(overruled.iter().map(|case| {
+            format!("This replaces the earlier acceptance of {}{}.", voice.printer().step(&case.step), self.whose(case))
+        }));
+        reply.notes.extend(self.overruled_clause(scenario, &step, verdict)?);
         self.describe_effects(&mut reply, &before, (scenario, &step), &judged, true);
         Ok(reply)
     }
 
-    /// An object has one outcome, so accepting a value takes back the expert's acceptance of any other.
-    fn withdraw_other_outcomes(&mut self, scenario: Scenario, step: &Step) -> Vec<Step> {
-        let outcomes = self.knowledge().teachings.ensembles().map(|ensemble| ensemble.outcome);
-        let verdicts =
-            outcomes.flat_map(|outcome| self.reasoner().verdicts(scenario, outcome, step.task.values.first().copied()));
-        let is_other =
-            |case: &Arc<Case>| case.scenario == scenario && case.step.task == step.task && case.step != *step;
-        let others: Vec<_> = verdicts.filter(|case| case.verdict == Verdict::Accepted && is_other(case)).collect();
-        for case in &others {
-            self.draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
+    /// A step's subtasks are an AND, so they are put in the order of a rule that has them all.
+    fn judged_step(&self, step: &StepRef) -> Result<(Scenario, Step)> {
+        let (scenario, step) = self.step(step)?;
+        let rules = self.knowledge().rules_where(|rule| rule.step.task.name == step.task.name);
+        let reordered = |rule: &&Arc<Rule>| {
+            let (mut left, mut binding) = (step.then.clone(), Binding::new());
+            rule.step.task.unify(&step.task, &mut binding).then_some(())?;
+            let take = |atom: &Atom| {
+                let at = left.iter().position(|fact| atom.unify(fact, &mut binding.clone()))?;
+                Some(left.remove(at))
+            };
+            let then = rule.step.then.iter().map(take).collect::<Option<_>>()?;
+            Some(Step { task: step.task.clone(), then })
+                .filter(|other| left.is_empty() && rule.step.unify(other).is_some())
+        };
+        let is_as_written = rules.iter().any(|rule| rule.step.unify(&step).is_some());
+        let other = if is_as_written { None } else { rules.iter().find_map(reordered) };
+        Ok((scenario, other.unwrap_or(step)))
+    }
+
+    /// A misspelt object has no concept, and would stretch a rule over everything.
+    fn check_heard_of(&self, before: &Knowledge, case: &Case) -> Result<()> {
+        let is_sighted = case.observations.iter().any(|observation| !observation.sightings.is_empty());
+        let rules = || case.observations.iter().filter_map(|observation| before.rule(observation.rule));
+        for (place, &value) in case.step.task.values.iter().enumerate() {
+            let wants_concept = |rule: &Arc<Rule>| {
+                let tests = rule.main.bounds.iter().flat_map(|bounds| &bounds.lower);
+                let mut own = tests.filter(|test| Term::Var(test.var) == rule.step.task.terms[place]);
+                own.any(|test| matches!(test.check, Check::Is(_)))
+            };
+            if !is_sighted || rules().any(wants_concept) {
+                self.voice().unheard_of(value).map_or(Ok(()), Err)?;
+            }
         }
-        others.iter().map(|case| case.step.clone()).collect()
+        Ok(())
     }
 
     /// What a verdict did to the rules that it bears on.
@@ -247,8 +272,12 @@ impl Transaction {
         existed: bool,
     ) {
         let Some(case) = self.knowledge().teachings.case(scenario, step).filter(|_| !judged.unchanged) else { return };
-        if let Some(earlier) = judged.earlier.filter(|&earlier| earlier != case.verdict) {
-            reply.notes.push(format!("This replaces the earlier verdict, by which it was {}.", verdict_word(earlier)));
+        if let Some(earlier) = judged.earlier.as_ref().filter(|earlier| earlier.verdict != case.verdict) {
+            let (whose, word) = (self.whose(earlier), verdict_word(earlier.verdict));
+            reply.notes.push(format!("This replaces the earlier verdict{whose}, by which it was {word}."));
+        }
+        for observation in judged.earlier.iter().flat_map(|earlier| &earlier.observations) {
+            reply.notes.extend(self.lost_exceptions(before, observation.rule));
         }
         let judge = Judge::new(self.ontology());
         for rule in judged.rules.iter().filter_map(|&name| self.knowledge().rule(name)) {
@@ -279,6 +308,18 @@ impl Transaction {
                 reply.hint = Some("`discover.` looks for what the ontology lacks.".to_owned());
             }
         }
+    }
+
+    /// An except-when condition lasts only while a rejected case is its example.
+    fn lost_exceptions(&self, before: &Knowledge, name: Value) -> Vec<String> {
+        let (Some(old), Some(new)) = (before.rule(name), self.knowledge().rule(name)) else { return Vec::new() };
+        let lost = old.except_when.iter().zip(&new.except_when).filter(|(_, now)| now.bounds.is_none());
+        let note = |text| {
+            format!(
+                "{name} now applies even when {text}: no rejected case has that reason any more. Reject one that has."
+            )
+        };
+        lost.filter_map(|(was, _)| self.condition_text(was)).map(note).collect()
     }
 
     fn unsupported(&self, name: Value) -> Option<String> {

@@ -42,7 +42,7 @@ pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopte
     let is_concept = |name| adopted.extensions.iter().any(|(predicate, _)| *predicate == Predicate::concept(name));
     for fact in answer.facts.iter().filter(|fact| fact.predicate() != Predicate::ABSENT || !is_concept(fact.values[0]))
     {
-        for scenario in scenarios_for(draft, answer, fact) {
+        for scenario in scenarios_for(draft, answer, fact)? {
             draft.state(scenario, fact, Origin::TYPED);
             adopted.elsewhere.extend((scenario != answer.scenario).then(|| (scenario, fact.clone())));
         }
@@ -57,9 +57,7 @@ pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopte
         // Once the expert is asked for a feature's values, a missing one is no longer a "no".
         let mut trial = draft.trial();
         for feature in together.iter().filter(|feature| asked && feature.arity == 2) {
-            if !trial.ontology().has_quality(feature.name, Quality::Open)
-                && !Survey::new(trial.reasoner()).is_derived(*feature)
-            {
+            if !is_open_for(&trial, feature.name, answer)? && !Survey::new(trial.reasoner()).is_derived(*feature) {
                 trial.declare(Declaration::Quality { feature: feature.name, quality: Quality::Open }, Origin::TYPED);
             }
         }
@@ -167,23 +165,41 @@ fn declare_new(draft: &mut Draft, Predicate { name, arity }: Predicate, under: O
     declarations.into_iter().flatten().for_each(|declaration| draft.declare(declaration, Origin::TYPED));
 }
 
+fn subject_of(fact: &Fact) -> Value {
+    fact.values[usize::from(fact.predicate() == Predicate::ABSENT)]
+}
+
+/// Whether the feature is open for all the objects that the answer gives it for.
+fn is_open_for(draft: &Draft, feature: Value, answer: &Answer) -> Result<bool> {
+    let (survey, tables) = (Survey::new(draft.reasoner()), draft.ontology().tables_confining(feature));
+    for fact in answer.facts.iter().filter(|fact| !tables.is_empty() && is_about(fact, feature)) {
+        if !survey.concepts(answer.scenario, subject_of(fact))?.iter().any(|concept| tables.contains(concept)) {
+            return Ok(false);
+        }
+    }
+    Ok(draft.ontology().has_quality(feature, Quality::Open))
+}
+
+fn is_about(fact: &Fact, feature: Value) -> bool {
+    fact.name == feature || fact.predicate() == Predicate::ABSENT && fact.values[0] == feature
+}
+
 /// The present scenario, unless the fact is about an object of other scenarios' cases only.
-fn scenarios_for(draft: &Draft, answer: &Answer, fact: &Fact) -> BTreeSet<Scenario> {
-    let subject = fact.values.get(usize::from(fact.predicate() == Predicate::ABSENT));
+fn scenarios_for(draft: &Draft, answer: &Answer, fact: &Fact) -> Result<BTreeSet<Scenario>> {
+    let subject = subject_of(fact);
     let mut scenarios = BTreeSet::new();
-    for &rule in answer.rules.iter().filter(|_| answer.scenario != Scenario::SHARED) {
+    let is_shared =
+        answer.scenario == Scenario::SHARED && !draft.reasoner().seen(Scenario::SHARED, subject)?.concepts.is_empty();
+    for &rule in answer.rules.iter().filter(|_| !is_shared) {
         for case in draft.knowledge().teachings.cases_of_rule(rule) {
             let mut sightings = case.under(rule).into_iter().flat_map(|observation| &observation.sightings);
-            if sightings.any(|sighting| sighting.objects.values().any(|seen| Some(&seen.value) == subject)) {
+            if sightings.any(|sighting| sighting.objects.values().any(|seen| seen.value == subject)) {
                 scenarios.insert(case.scenario);
             }
         }
     }
-    if scenarios.is_empty() || scenarios.contains(&answer.scenario) {
-        BTreeSet::from([answer.scenario])
-    } else {
-        scenarios
-    }
+    let stays = scenarios.is_empty() || scenarios.contains(&answer.scenario);
+    Ok(if stays { BTreeSet::from([answer.scenario]) } else { scenarios })
 }
 
 /// Refines one rule for as long as that eliminates exceptions, and writes the audit records.
@@ -217,12 +233,10 @@ fn repair(
     let Some(after) = current(draft).filter(|_| !eliminated.is_empty()) else { return Ok(Vec::new()) };
     let mut audits = Vec::new();
     for feature in features.iter().map(|feature| feature.name) {
-        let about =
-            |fact: &&Fact| fact.name == feature || fact.predicate() == Predicate::ABSENT && fact.values[0] == feature;
         let audit = Arc::new(Audit {
             feature,
             stamp: stamp.clone(),
-            facts: answer.facts.iter().filter(about).cloned().collect(),
+            facts: answer.facts.iter().filter(|fact| is_about(fact, feature)).cloned().collect(),
             eliminated: eliminated.clone(),
             before: (*before).clone(),
             after: (*after).clone(),

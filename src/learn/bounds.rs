@@ -100,7 +100,8 @@ impl<'a> Space<'a> {
         if least.is_ordered() && least.kind() == most.kind() {
             return vec![Check::Compares(Comparator::AtLeast, least), Check::Compares(Comparator::AtMost, most)];
         }
-        if !self.task_vars.contains(&var) && seen.iter().all(|seen| seen.concepts.is_empty()) {
+        // Beside a plain value no concept is shared, and to drop the test would let every value in.
+        if !self.task_vars.contains(&var) && seen.iter().any(|seen| seen.concepts.is_empty()) {
             return vec![Check::OneOf(Vec::from_iter(BTreeSet::from_iter(values())))];
         }
         let mut shared: Vec<Value> = self.judge.concepts(seen[0]).iter().copied().collect();

@@ -71,6 +71,8 @@ pub enum Reason {
         frequency: f64,
         /// How many examples' and exceptions' objects bear it out.
         support: (usize, usize),
+        /// How many examples it would turn into exceptions.
+        contradicted: usize,
         is_identifier: bool,
         /// It has eliminated exceptions before, or a rule about the same task reads it.
         by_analogy: bool,

@@ -165,6 +165,7 @@ impl Search<'_> {
                 cause: evidence.cause,
                 required: evidence.required,
                 support: evidence.support,
+                contradicted: evidence.contradicted,
                 is_identifier: evidence.is_identifier,
                 by_analogy,
                 by_words: by_words > 1.0,

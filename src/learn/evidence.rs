@@ -50,6 +50,8 @@ pub struct Evidence {
     pub eliminates: Vec<usize>,
     /// How many examples' and exceptions' objects are known to bear it out.
     pub support: (usize, usize),
+    /// How many examples are known to be like the exceptions in it.
+    pub contradicted: usize,
     pub is_identifier: bool,
 }
 
@@ -267,8 +269,18 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
         }
     }
     let eliminates: Vec<usize> = (0..exceptions).filter(|&party| eliminable[party]).collect();
-    let worthwhile = !eliminates.is_empty() && (contradicted == 0 || support.1 > 2 * contradicted);
-    worthwhile.then_some(Evidence { ln_ratio, cause, required, frequency, eliminates, support, is_identifier: false })
+    // A rule may require what a few of its examples lack, but no except-when condition may block one.
+    let worthwhile = !eliminates.is_empty() && (contradicted == 0 || required && support.1 > 2 * contradicted);
+    worthwhile.then_some(Evidence {
+        ln_ratio,
+        cause,
+        required,
+        frequency,
+        eliminates,
+        support,
+        contradicted,
+        is_identifier: false,
+    })
 }
 
 impl Witness<'_> {

@@ -104,7 +104,8 @@ impl<'a> Generaliser<'a> {
                 return self.names.anonymous();
             }
             match solution.get(&var) {
-                Some(value) if self.objects.contains_key(value) => self.objects[value],
+                // Had the expert meant the task's own number, they would have written that.
+                Some(value) if !value.is_ordered() && self.objects.contains_key(value) => self.objects[value],
                 Some(&value) => self.fresh(value, var.name()),
                 None => self.names.fresh(var.name()),
             }

@@ -1,19 +1,21 @@
 //! Verdicts: accepting and rejecting steps, and taking that back.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::correction::correct;
 use super::generalise::solve_explanation;
-use super::{Draft, Judge};
+use super::{Draft, Judge, Sign, exceptions};
 use crate::engine::Reading;
 use crate::model::{
     Binding, Case, Change, Check, Direction, Error, Literal, Objects, Observation, Record, Result, Rule, Scenario,
     Sighting, Stamp, Step, Value, Verdict,
 };
+use crate::reduce::PAST_DECISIONS;
 
 /// What a verdict did.
 pub struct Judged {
-    pub earlier: Option<Verdict>,
+    pub earlier: Option<Arc<Case>>,
     /// The same verdict stood already, on the same facts.
     pub unchanged: bool,
     /// The rules that the verdict bears on.
@@ -54,17 +56,30 @@ pub fn accept(
     let (rule, sighting) =
         match choices.min_by_key(|(rule, sighting)| (growth(&judge, rule, sighting), is_new(rule, sighting))) {
             Some((rule, sighting)) => (rule, Some(sighting)),
-            None => {
-                let nearest = rules.iter().min_by_key(|rule| rule.is_written());
-                (
-                    nearest.ok_or_else(|| {
-                        Error::new("no rule gives a step of this form; use `teach` to show why it is right")
-                    })?,
-                    None,
-                )
-            }
+            None => match rules.iter().min_by_key(|rule| rule.is_written()) {
+                Some(nearest) => (nearest, None),
+                None => return accept_without_rule(draft, scenario, step, stamp),
+            },
         };
     record_acceptance(draft, scenario, step, rule, sighting, stamp)
+}
+
+/// An outcome may have values that no rule of the leading list gives.
+fn accept_without_rule(draft: &mut Draft, scenario: Scenario, step: &Step, stamp: &Stamp) -> Result<Judged> {
+    let Some(ensemble) = draft.knowledge().teachings.ensemble_of(step) else {
+        return Err(Error::new("no rule gives a step of this form; use `teach` to show why it is right"));
+    };
+    let rulings = draft.reasoner().rulings(scenario, ensemble.outcome);
+    let ruled = rulings.iter().filter_map(|ruling| ruling.value.value(&Binding::new()));
+    let known = BTreeSet::from_iter(ensemble.vote.values.iter().copied().chain(ruled));
+    let (outcome, value) = (ensemble.outcome, step.then[0].values[1]);
+    if !known.contains(&value) {
+        let known = Vec::from_iter(known.iter().map(|value| format!("`{value}`"))).join(", ");
+        let message = format!("`{outcome}` has never been `{value}`, only {known}; state it as a fact if it is new");
+        return Err(Error::new(message).blaming(value));
+    }
+    let case = case_of(draft, scenario, step, Verdict::Accepted, stamp, Vec::new())?;
+    Ok(record(draft, case, Vec::new()))
 }
 
 /// Excludes every binding of the step, under every rule.
@@ -85,7 +100,10 @@ pub fn reject(
         }
         observations.push(Observation { rule: rule.name, sightings });
     }
-    let case = Case { scenario, step: step.clone(), verdict: Verdict::Rejected, stamp: stamp.clone(), observations };
+    let mut case = case_of(draft, scenario, step, Verdict::Rejected, stamp, observations)?;
+    if let Some(earlier) = &earlier {
+        follow_explanations(draft, earlier, &mut case)?;
+    }
     let mut judged = record(draft, case, rules.iter().map(|rule| rule.name).collect());
     if !because.is_empty() {
         judged.unchanged &= !correct(draft, scenario, step, because)?;
@@ -108,14 +126,15 @@ pub fn enrol(draft: &mut Draft, rule: &Rule) -> Result<()> {
 }
 
 /// Removes a learned rule, with the cases and dismissals that concern no other. Its audit records
-/// stay. Gives the number of cases removed.
+/// stay, and so do the experts' verdicts on an outcome. Gives the number of cases removed.
 pub fn forget_rule(draft: &mut Draft, name: Value) -> usize {
     let teachings = draft.knowledge().teachings.clone();
     let mut removed = 0;
     for case in teachings.cases_of_rule(name) {
         let mut rest = Case::clone(case);
         rest.observations.retain(|observation| observation.rule != name);
-        if rest.observations.is_empty() {
+        let is_decision = case.stamp.author != PAST_DECISIONS && teachings.ensemble_of(&case.step).is_some();
+        if rest.observations.is_empty() && !is_decision {
             draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
             removed += 1;
         } else {
@@ -152,7 +171,7 @@ pub(super) fn record_acceptance(
         observations.extend(same.map(|sighting| Observation { rule: other.name, sightings: vec![sighting.clone()] }));
     }
     observations.sort_by_key(|observation| (Rule::number(observation.rule), observation.rule));
-    let case = Case { scenario, step: step.clone(), verdict: Verdict::Accepted, stamp: stamp.clone(), observations };
+    let case = case_of(draft, scenario, step, Verdict::Accepted, stamp, observations)?;
     Ok(record(draft, case, vec![rule.name]))
 }
 
@@ -166,10 +185,52 @@ pub(super) fn keep_explanations(before: &Observation, sightings: &mut [Sighting]
     }
 }
 
+/// It also does where its values have changed since, unless it would then block an accepted case.
+fn follow_explanations(draft: &Draft, before: &Case, case: &mut Case) -> Result<()> {
+    let explaining = |observation: &Observation| -> BTreeSet<u32> {
+        let excepts = observation.sightings.iter().flat_map(|sighting| &sighting.excepts);
+        excepts.filter(|except| except.explains).map(|except| except.condition).collect()
+    };
+    let blocked = |case: &Case, rule: Value| -> Result<usize> {
+        let mut trial = draft.trial();
+        trial.put_case(case.clone());
+        trial.settle()?;
+        let found = trial.knowledge().rule(rule).map(|rule| exceptions(trial.knowledge(), rule)).unwrap_or_default();
+        Ok(found.iter().filter(|exception| exception.sign == Sign::Positive).count())
+    };
+    for at in 0..case.observations.len() {
+        let rule = case.observations[at].rule;
+        let Some(old) = before.under(rule) else { continue };
+        for condition in &explaining(old) - &explaining(&case.observations[at]) {
+            let mut followed = case.clone();
+            for sighting in &mut followed.observations[at].sightings {
+                let first = sighting.excepts.iter_mut().find(|except| except.condition == condition);
+                first.into_iter().for_each(|except| except.explains = true);
+            }
+            if blocked(&followed, rule)? <= blocked(case, rule)? {
+                *case = followed;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn case_of(
+    draft: &Draft,
+    scenario: Scenario,
+    step: &Step,
+    verdict: Verdict,
+    stamp: &Stamp,
+    observations: Vec<Observation>,
+) -> Result<Case> {
+    let grounds = draft.reasoner().grounds(scenario, step)?;
+    Ok(Case { scenario, step: step.clone(), verdict, stamp: stamp.clone(), observations, grounds })
+}
+
 fn record(draft: &mut Draft, case: Case, rules: Vec<Value>) -> Judged {
     let earlier = draft.knowledge().teachings.case(case.scenario, &case.step);
-    let unchanged = earlier.is_some_and(|old| old.verdict == case.verdict && old.observations == case.observations);
-    let earlier = earlier.map(|old| old.verdict);
+    let unchanged = earlier.is_some_and(|old| Case { stamp: old.stamp.clone(), ..case.clone() } == **old);
+    let earlier = earlier.cloned();
     if !unchanged {
         draft.put_case(case);
     }

@@ -98,7 +98,7 @@ impl<'a> Survey<'a> {
     pub fn is_declared_for(&self, scenario: Scenario, feature: Value, object: Value) -> Result<Option<bool>> {
         let ontology = self.reasoner.knowledge.ontology();
         let declared =
-            || Rc::new(Domain { all_of: ontology.domain(feature), one_of: ontology.tables_with(feature).collect() });
+            || Rc::new(Domain { all_of: ontology.domain(feature), one_of: ontology.tables_confining(feature) });
         let domain = self.domains.borrow_mut().entry(feature).or_insert_with(declared).clone();
         if domain.all_of.is_empty() && domain.one_of.is_empty() {
             return Ok(None);

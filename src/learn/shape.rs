@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Literal, Term, Value, Var};
+use crate::model::{Comparator, Expr, Literal, Term, Value, Var};
 
 pub type Renaming = BTreeMap<Var, Var>;
 
@@ -23,11 +23,26 @@ type Skeleton = (Literal, Vec<Var>);
 
 fn skeleton(literal: &Literal) -> Skeleton {
     let mut vars = Vec::new();
-    let blanked = literal.map_terms(&mut |term| {
+    let blanked = facing_one_way(literal).map_terms(&mut |term| {
         vars.extend(term.var());
         term.var().map_or(term, |_| Term::Value(Value::UNKNOWN))
     });
     (blanked, vars)
+}
+
+/// `a > b` is `b < a`, and `1 = ?x` is `?x = 1`.
+fn facing_one_way(literal: &Literal) -> Literal {
+    let Literal::Compare(left, comparator, right) = literal else {
+        let Literal::Not(body) = literal else { return literal.clone() };
+        return Literal::Not(body.iter().map(facing_one_way).collect());
+    };
+    let mirrored = match comparator {
+        Comparator::Greater => Comparator::Less,
+        Comparator::AtLeast => Comparator::AtMost,
+        Comparator::Equal | Comparator::NotEqual if matches!(left, Expr::Term(Term::Value(_))) => *comparator,
+        _ => return literal.clone(),
+    };
+    Literal::Compare(right.clone(), mirrored, left.clone())
 }
 
 fn pair_up(ours: &[Skeleton], theirs: Vec<&Skeleton>, renaming: Renaming, tries: &mut usize) -> Option<Renaming> {

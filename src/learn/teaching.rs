@@ -1,5 +1,6 @@
 //! A rule from one example and its explanation.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Draft;
@@ -9,7 +10,7 @@ use super::shape::{Renaming, same_shape};
 use crate::engine::Reading;
 use crate::model::{
     Binding, Condition, Error, Kind, Literal, Provenance, Result, Rule, Scenario, Stamp, Step, StepPattern, Template,
-    Term, Value,
+    Term, Value, Var,
 };
 use crate::reduce::Reasoner;
 
@@ -32,6 +33,8 @@ pub struct Taught {
     pub unexplained: Vec<Value>,
     /// Names that link facts but belong to no concept, so the rule holds for them alone.
     pub unclassified: Vec<Value>,
+    /// Numbers and dates in the result that equal one in the explanation, perhaps by chance, with its variable.
+    pub tied: Vec<(Value, Var)>,
 }
 
 pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taught> {
@@ -45,6 +48,11 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
     });
     let subjects = subjects.filter_map(|var| binding.get(&var).copied()).filter(|value| value.kind() == Kind::Name);
     let unclassified = filtered(subjects, |value| instance(value).map(|is| !is))?;
+    let in_result = rule.step.then.iter().flat_map(|atom| atom.vars());
+    let in_result = BTreeSet::from_iter(in_result.filter(|&var| rule.step.task.vars().all(|other| other != var)));
+    let tied =
+        in_result.into_iter().filter_map(|var| Some((*binding.get(&var).filter(|value| value.is_ordered())?, var)));
+    let tied = Vec::from_iter(tied);
 
     let twin = draft.knowledge().rules().into_iter().find_map(|other| Some((other.clone(), renaming(&rule, other)?)));
     let joined = twin.is_some();
@@ -58,7 +66,8 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
     enrol(draft, &rule)?;
     let sighting = draft.reasoner().observe_from(example.scenario, &rule, &binding)?.into_iter().next();
     let judged = record_acceptance(draft, example.scenario, example.step, &rule, sighting, stamp)?;
-    Ok(Taught { rule: rule.name, joined, judged, unexplained, unclassified })
+    let tied = if joined { Vec::new() } else { tied };
+    Ok(Taught { rule: rule.name, joined, judged, unexplained, unclassified, tied })
 }
 
 /// The rule, still without a name or bounds, and the binding that makes it the example.
@@ -76,7 +85,9 @@ pub(super) fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule
 
     let mut generaliser = Generaliser::new(reasoner, example.scenario);
     generaliser.keeping.extend(example.keeping);
-    generaliser.linking.extend(step_values());
+    // An outcome is one of a few categories, whatever else has its value.
+    let is_outcome = reasoner.knowledge.teachings.ensemble_of(example.step).is_some();
+    generaliser.linking.extend(step_values().take(if is_outcome { 1 } else { usize::MAX }));
     let wording = reasoner.knowledge.ontology().task(example.step.task.name);
     for (position, &value) in example.step.task.values.iter().enumerate() {
         let parameter = wording.and_then(|wording| wording.parameters.get(position));
@@ -99,10 +110,14 @@ pub(super) fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule
         Term::Value(value) if !example.keeping.contains(&value) => generaliser.any_term(term),
         _ => term,
     };
+    let mut step = ground.map_terms(&mut { result });
+    if is_outcome {
+        step.then[0].terms[1] = ground.then[0].terms[1];
+    }
     let rule = Rule {
         name: Value::UNKNOWN,
         provenance: Provenance::Taught { explained: relations.len() as u32 },
-        step: ground.map_terms(&mut { result }),
+        step,
         question: words(example.question)?,
         answer: words(example.answer)?,
         tags: example.tags.to_vec(),

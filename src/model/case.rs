@@ -36,6 +36,9 @@ pub struct Case {
     pub stamp: Stamp,
     /// An accepted case is an example of the rules here; a rejected one counts against them.
     pub observations: Vec<Observation>,
+    /// For a verdict on a learned outcome: the object's facts that its decision rested on. They
+    /// outlast the rules, and are there even if it has no rule's relations.
+    pub grounds: Vec<Fact>,
 }
 
 impl Case {

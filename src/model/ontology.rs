@@ -198,6 +198,16 @@ impl Ontology {
         })
     }
 
+    /// The concepts of the tables that have the feature, if nothing else has made it open: only their
+    /// rows can then lack it.
+    pub fn tables_confining(&self, feature: Value) -> Vec<Value> {
+        let is_table = |declaration: &&Declaration| matches!(declaration, Declaration::Table(_));
+        let tables = || self.about(feature).filter(is_table).flat_map(|table| self.origins(table));
+        let openers = self.origins(&Declaration::Quality { feature, quality: Quality::Open });
+        let is_confined = openers.iter().all(|opener| tables().any(|table| table.source == opener.source));
+        self.tables_with(feature).filter(|_| is_confined).collect()
+    }
+
     pub fn task(&self, name: Value) -> Option<&Wording> {
         self.about(name).find_map(|declaration| match declaration {
             Declaration::Task(wording) => Some(&**wording),

@@ -6,7 +6,7 @@ use imbl::{OrdMap, OrdSet, Vector};
 
 use super::{
     AgendaProgress, Audit, Case, Direction, Dismissal, Ensemble, Fact, LearnedFeature, NamedAgenda, Record, Renaming,
-    Rule, Scenario, Source, Step, Value,
+    Rule, Scenario, Source, Step, Term, Value, Var,
 };
 
 type CaseKey = (Step, Scenario);
@@ -127,6 +127,12 @@ impl Teachings {
 
     pub fn ensemble(&self, outcome: Value) -> Option<&Arc<Ensemble>> {
         self.ensembles.get(&outcome)
+    }
+
+    /// That of the outcome which the step decides.
+    pub fn ensemble_of(&self, step: &Step) -> Option<&Arc<Ensemble>> {
+        let any = Term::Var(Var::anonymous(0));
+        self.ensembles().find(|ensemble| Ensemble::pattern(ensemble.outcome, any).unify(step).is_some())
     }
 
     pub fn feature(&self, name: Value) -> Option<&Arc<LearnedFeature>> {

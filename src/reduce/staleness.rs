@@ -12,6 +12,12 @@ type View = (Vec<(Var, Value)>, Vec<(Var, Value)>);
 impl Reasoner {
     /// Whether, as seen from `scenario`, a fact that a rule reads has changed since `case` was judged.
     pub fn is_stale(&self, case: &Case, scenario: Scenario) -> Result<bool> {
+        for fact in &case.grounds {
+            let pattern = Vec::from_iter(fact.values.iter().copied().map(Some));
+            if self.evaluator(scenario).lookup(fact.predicate(), &pattern)?.is_empty() {
+                return Ok(true);
+            }
+        }
         for observation in &case.observations {
             if let Some(rule) = self.knowledge.rule(observation.rule)
                 && self.has_changed(case, observation, rule, scenario)?

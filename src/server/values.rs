@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -11,7 +12,7 @@ use crate::kb::Described;
 use crate::model::{Error, Result};
 use crate::syntax::{Parameter, Parameters, Phrase};
 
-/// A string is a name and a number is a number. Any kind can be spelled out as an object with one
+/// A string is a name, or a date if it is written as one, and a number is a number. Any kind can be spelled out as an object with one
 /// key: `name`, `iri`, `text`, `number`, `date`, or `typed` for a value, fact, task, step or condition
 /// as it would be typed, which is how results print them. An array fills a place that takes a list.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
@@ -46,7 +47,8 @@ pub(super) fn described(
     values: BTreeMap<String, Argument>,
 ) -> Result<Described> {
     let of_feature = |(feature, argument): (String, Argument)| {
-        let values = if argument.0.is_null() { list(&[]) } else { argument.parameter() };
+        let is_blank = argument.0.is_null() || argument.0.as_str().is_some_and(|text| text.trim().is_empty());
+        let values = if is_blank { list(&[]) } else { argument.parameter() };
         let values = values.map_err(|error| Error::new(format!("in `{feature}`: {error}")))?;
         Ok((feature, values))
     };
@@ -72,6 +74,12 @@ pub(super) fn parameters(arguments: &BTreeMap<String, Argument>) -> Result<Param
 fn parameter(json: &Json) -> Result<Parameter> {
     let only_entry = json.as_object().filter(|object| object.len() == 1).and_then(|object| object.iter().next());
     match (json, only_entry.map(|(kind, contents)| (kind.as_str(), contents))) {
+        // Results give dates so.
+        (Json::String(text), _)
+            if let Some(date) = text.parse::<Date>().ok().filter(|date| date.to_string() == *text) =>
+        {
+            Ok(Parameter::date(date))
+        }
         (Json::String(name), _) | (_, Some(("name", Json::String(name)))) => Ok(Parameter::name(name)),
         (Json::Number(digits), _) | (_, Some(("number", Json::Number(digits)))) => {
             number(digits.as_str()).map(Parameter::number)

@@ -349,6 +349,8 @@ fn a_learned_outcome_is_decided_for_given_values_and_takes_feedback() {
     assert_has(&rich["reasons"].to_string(), "income(this, 28500)");
     assert_eq!(decide(json!("a29"), json!({"income": 500}))["value"], "no");
     assert_eq!(decide(Json::Null, json!({}))["needs"], json!(["income(this)"]));
+    let stranger = json!({"verdict": "accept", "outcome": "outcome", "object": "nobody", "value": "no"});
+    assert_has(&served.refusal(ADMIN, "feedback", stranger), "nothing is known of `nobody`");
     let misspelt = json!({"outcome": "outcome", "values": {"income": "28,500"}});
     assert_has(&served.refusal(ADMIN, "decide", misspelt), "`income` holds numbers");
 
@@ -399,6 +401,24 @@ fn a_connection_that_says_nothing_is_closed() {
     let [silent, halting, done] = ["", &whole[..20], whole].map(sending).map(heard);
     assert_eq!((&*silent, &*halting), ("", ""));
     assert_has(&done, r#"{"ok":true}"#);
+}
+
+#[test]
+fn given_values_are_read_as_a_table_would_be() {
+    let served = Served::with(&format!(
+        "{LOANS} feature bites: applicant -> name single open. bites(ann, 'Yes'). applicant(bo). bites(bo, 'No').
+         born(ann, 1990-05-01). home(?a, kennel) :- bites(?a, 'Yes')."
+    ));
+    let request = |bites| json!({"outcome": "home", "concept": "applicant", "values": {"bites": bites}});
+    let decided = served.post(ADMIN, "decide", request(json!("yes")));
+    assert_eq!(decided["value"], "kennel");
+    assert_has(&decided["reasons"].to_string(), "stated in the request");
+    assert_eq!(served.post(ADMIN, "decide", request(json!("")))["confidence"], "unknown");
+    for coded in [json!(true), json!(1)] {
+        assert_has(&served.refusal(ADMIN, "decide", request(coded)), "`bites` has the values No and Yes");
+    }
+    let query = json!({"query": "born(?a, ?d), ?d >= $day", "params": {"day": "1990-05-01"}});
+    assert_eq!(served.post(ADMIN, "query", query)["rows"], json!([{"a": "ann", "d": "1990-05-01"}]));
 }
 
 #[test]

@@ -152,6 +152,9 @@ fn cells_read(object: Value, cases: &[&Case], job: &Compilation, translator: &mu
     for literal in rules.flat_map(|rule| rule.conditions()).flat_map(|condition| &condition.relations) {
         literal.visit_atoms(&mut |atom| read.extend(knowledge.database.dependencies(atom.predicate())));
     }
+    for fact in cases.iter().flat_map(|case| &case.grounds) {
+        read.extend(knowledge.database.dependencies(fact.predicate()));
+    }
     let mut cells = Cells::new();
     for predicate in read.into_iter().filter(|predicate| predicate.arity == 2 && predicate.name != job.outcome) {
         let Some((_, kind)) = translator.table.column(predicate) else { continue };

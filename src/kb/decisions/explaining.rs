@@ -68,6 +68,13 @@ impl Transaction {
             let (who, step) = (&case.stamp.author, voice.printer().step(&case.step));
             lines.push((1, format!("{who} {} {step} at {}{stale}", verdict_word(case.verdict), case.stamp.time())));
         }
+        if let Ground::Verdict(_) = decision.ground
+            && let Some((authority, value)) = self.reasoner().written_outcome(self.scenario(), outcome, object)?
+            && value != decision.value
+        {
+            let (name, value) = (authority_name(authority), voice.printer().value(value));
+            lines.push((1, format!("That overrules the written {name}, which gives {value}")));
+        }
         if !decision.needs.is_empty() {
             lines.push((1, format!("It could change with {}", listed(voice.needs(&decision.needs), 12))));
         }

@@ -6,3 +6,5 @@ mod deciding;
 mod explaining;
 mod learning;
 mod wording;
+
+pub(super) use wording::authority_name;

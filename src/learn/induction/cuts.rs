@@ -1,8 +1,8 @@
 //! Thresholds as people would set them: the roundest number or date that makes the cut.
 
 use jiff::civil::Date;
-use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
+use rust_decimal::{Decimal, RoundingStrategy};
 
 use crate::model::{Datum, Value};
 
@@ -29,9 +29,15 @@ fn roundest_number(low: Decimal, high: Decimal) -> Option<(Value, u32)> {
     if low < Decimal::ZERO && high > Decimal::ZERO {
         return Some((Value::integer(0), 1));
     }
-    let scale = low.scale().max(high.scale());
-    let whole = |number: Decimal| number.mantissa().checked_mul(10i128.pow(scale - number.scale()));
-    let (low, high) = (i128::from(i64::try_from(whole(low)?).ok()?), i128::from(i64::try_from(whole(high)?).ok()?));
+    // A quotient has all the 28 digits that there are, so beside a larger number it is rounded inwards.
+    let digits = low.abs().max(high.abs()).trunc().mantissa().checked_ilog10().map_or(0, |power| power + 1);
+    let scale = low.scale().max(high.scale()).min(Decimal::MAX_SCALE.saturating_sub(digits));
+    let whole = |number: Decimal, strategy| {
+        let number = number.round_dp_with_strategy(scale, strategy);
+        number.mantissa() * 10i128.pow(scale - number.scale())
+    };
+    let (low, high) =
+        (whole(low, RoundingStrategy::ToPositiveInfinity), whole(high, RoundingStrategy::ToNegativeInfinity));
     let size = low.abs().max(high.abs()).checked_ilog10()?;
     let (zeros, cut) = (0..=size).rev().find_map(|zeros| {
         let unit = 10i128.pow(zeros);

@@ -85,6 +85,9 @@ fn thresholds_are_round_and_lie_between_their_neighbours() {
     {
         assert_eq!(roundest(number(low), number(high)).0, number(cut));
     }
+    let third = rust_decimal::Decimal::ONE / rust_decimal::Decimal::from(3);
+    assert_eq!(roundest(Value::number(third), number("0.41")).0, number("0.4"));
+    assert_eq!(roundest(Value::number(third), number("1000000000000000")).0, number("1000000000000000"));
     let date = |text: &str| Value::date(text.parse().unwrap());
     assert_eq!(roundest(date("2024-03-20"), date("2024-04-09")).0, date("2024-04-01"));
     let mut rng = Rng::with_seed(6);

@@ -140,7 +140,14 @@ impl Recording<'_> {
                 let observations = vec![Observation { rule: rule.name, sightings }];
                 cases.insert(
                     step.clone(),
-                    Case { scenario: self.scenario, step, verdict, stamp: stamp.clone(), observations },
+                    Case {
+                        scenario: self.scenario,
+                        step,
+                        verdict,
+                        stamp: stamp.clone(),
+                        observations,
+                        grounds: Vec::new(),
+                    },
                 );
             }
         }

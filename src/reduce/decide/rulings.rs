@@ -1,6 +1,6 @@
 //! What is known of an outcome besides the vote: past decisions, verdicts, and what the expert laid down.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Certainty;
 use crate::model::{
     Bounds, Case, Comparator, Condition, Declaration, Ensemble, Expr, Fact, InducedRule, Literal, Origin, Predicate,
-    Provenance, Result, Rule, Scenario, Term, Test, Value, Var, Verdict,
+    Provenance, Result, Rule, Scenario, Step, Term, Test, Value, Var, Verdict,
 };
 use crate::reduce::{Bound, Reasoner, condition_body, rule_body};
 
@@ -91,6 +91,39 @@ impl Reasoner {
             }
             None => teachings.cases().filter(counts).cloned().collect(),
         }
+    }
+
+    /// The first clause or written rule that certainly gives the object a value, and that value.
+    pub fn written_outcome(
+        &self,
+        scenario: Scenario,
+        outcome: Value,
+        object: Value,
+    ) -> Result<Option<(Authority, Value)>> {
+        let mut rulings = self.rulings(scenario, outcome);
+        rulings.retain(|ruling| matches!(ruling.authority, Authority::Clause(_) | Authority::Written(_)));
+        let ruled = self.rule_on(scenario, &rulings, &[object], None)?;
+        Ok(ruled[0].values.first().map(|&(ruling, value)| (rulings[ruling].authority, value)))
+    }
+
+    /// For [`Case::grounds`]: what the step's object has of all that the leading list and the rulings read.
+    pub fn grounds(&self, scenario: Scenario, step: &Step) -> Result<Vec<Fact>> {
+        let Some(ensemble) = self.knowledge.teachings.ensemble_of(step) else { return Ok(Vec::new()) };
+        let (rulings, mut read) = (self.rulings(scenario, ensemble.outcome), BTreeSet::new());
+        let leading = ensemble.vote.leading_only().tests;
+        for literal in leading.iter().chain(rulings.iter().map(|ruling| &ruling.body)).flatten() {
+            literal.visit_atoms(&mut |atom| {
+                read.extend((atom.terms[0] == Term::Var(Ensemble::subject())).then(|| atom.predicate()));
+            });
+        }
+        let mut grounds = Vec::new();
+        for predicate in read.into_iter().filter(|predicate| predicate.name != ensemble.outcome) {
+            let pattern = Vec::from_iter((0..predicate.arity).map(|nth| (nth == 0).then_some(step.task.values[0])));
+            let rows = self.evaluator(scenario).lookup(predicate, &pattern)?;
+            grounds.extend(rows.iter().map(|row| Fact::new(predicate.name, row.iter().copied())));
+        }
+        grounds.sort();
+        Ok(grounds)
     }
 
     /// In the order in which they decide.
