@@ -1,6 +1,6 @@
 //! What `learn` keeps for one outcome: rival rule lists, and how they vote.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -130,7 +130,8 @@ impl Ensemble {
 
     /// The object that is being decided.
     pub fn subject() -> Var {
-        Var::named("x")
+        static SUBJECT: LazyLock<Var> = LazyLock::new(|| Var::named("x"));
+        *SUBJECT
     }
 
     /// `outcome(?x) => outcome_is(?x, value)`

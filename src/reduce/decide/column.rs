@@ -51,6 +51,10 @@ impl Column {
         Ok(column)
     }
 
+    pub fn blanks(&self) -> impl Iterator<Item = usize> {
+        self.missing.iter().chain(&self.absent).map(|&object| object as usize)
+    }
+
     /// `body` must read nothing but this column.
     pub fn truth(&self, evaluator: &Evaluator, body: &[Literal], all: &[Value]) -> Result<Truth> {
         let binding = |objects: &[u32]| -> Option<Binding> { Some(given(all[*objects.first()? as usize])) };

@@ -1,9 +1,7 @@
 //! Evaluates each condition once, for all the objects together.
 
-use std::collections::hash_map::Entry;
-
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::column::Column;
 use crate::engine::{Evaluator, Reading};
@@ -34,6 +32,8 @@ struct Objects<'a> {
     positions: FxHashMap<Value, usize>,
     /// A concept that they all have, through which the engine can list them.
     concept: Option<Value>,
+    /// For each column that is read, the objects with no value in it.
+    blanks: FxHashMap<Value, Vec<usize>>,
 }
 
 /// `bodies` are conditions on [`Ensemble::subject`].
@@ -51,22 +51,28 @@ pub fn truths(
         let members = evaluator.lookup(Predicate::concept(name), &[None])?.len();
         concept = concept.filter(|_| members < all.len() * 16);
     }
-    let objects = Objects { all, positions: all.iter().copied().zip(0..).collect(), concept };
-
+    let positions = all.iter().copied().zip(0..).collect();
+    let mut objects = Objects { all, positions, concept, blanks: FxHashMap::default() };
+    let read = bodies.iter().filter(|body| all.len() > FEW || evaluator.may_be_unknown(body));
+    let read = FxHashSet::from_iter(read.filter_map(|body| own_features(body)).flatten());
+    let mut columns: FxHashMap<Value, Column> = FxHashMap::default();
+    for feature in read.into_iter().filter(|&feature| is_column(&evaluator, feature)) {
+        let blanks = if all.len() <= FEW {
+            (0..all.len()).filter(|&at| reasoner.past_decision(scenario, feature, all[at]).is_none()).collect()
+        } else {
+            let column = Column::new(&evaluator, feature, all, &objects.positions)?;
+            columns.entry(feature).or_insert(column).blanks().collect()
+        };
+        objects.blanks.insert(feature, blanks);
+    }
     if all.len() <= FEW {
         return bodies.iter().map(|body| objects.truth(&evaluator, body)).collect();
     }
-    let mut columns: FxHashMap<Value, Column> = FxHashMap::default();
-    for feature in bodies.iter().filter_map(|body| only_column(&evaluator, body)) {
-        if let Entry::Vacant(entry) = columns.entry(feature) {
-            entry.insert(Column::new(&evaluator, feature, all, &objects.positions)?);
-        }
-    }
     let truth = |evaluator: &mut Evaluator, body: &&[Literal]| {
         budget.check()?;
-        match only_column(evaluator, body) {
-            Some(feature) => columns[&feature].truth(evaluator, body, all),
-            None => objects.truth(evaluator, body),
+        match own_features(body).as_deref() {
+            Some([only]) if let Some(column) = columns.get(only) => column.truth(evaluator, body, all),
+            _ => objects.truth(evaluator, body),
         }
     };
     bodies.par_iter().map_init(|| Evaluator::new(database, scenario, budget), truth).collect()
@@ -75,8 +81,20 @@ pub fn truths(
 impl Objects<'_> {
     fn truth(&self, evaluator: &Evaluator, body: &[Literal]) -> Result<Truth> {
         let certain = self.holding(evaluator, body, Reading::Certain)?;
-        let is_open = evaluator.may_be_unknown(body);
-        let possible = if is_open { self.holding(evaluator, body, Reading::Possible)? } else { certain.clone() };
+        let mut possible = certain.clone();
+        if !evaluator.may_be_unknown(body) {
+            return Ok(Truth { certain, possible });
+        }
+        let blanks = |features: Vec<Value>| features.iter().map(|feature| self.blanks.get(feature)).collect();
+        let Some(blanks): Option<Vec<_>> = own_features(body).and_then(blanks) else {
+            return Ok(Truth { certain, possible: self.holding(evaluator, body, Reading::Possible)? });
+        };
+        // The two readings differ only for an object that lacks one of the values.
+        for &object in blanks.into_iter().flatten() {
+            if !has(&possible, object) && evaluator.holds(body, &given(self.all[object]), Reading::Possible)? {
+                possible[object / 64] |= 1 << (object % 64);
+            }
+        }
         Ok(Truth { certain, possible })
     }
 
@@ -100,8 +118,8 @@ impl Objects<'_> {
     }
 }
 
-/// The single feature of the subject that is all that `body` reads.
-fn only_column(evaluator: &Evaluator, body: &[Literal]) -> Option<Value> {
+/// The feature of each atom, if `body` reads nothing but features of the subject.
+fn own_features(body: &[Literal]) -> Option<Vec<Value>> {
     let subject = Term::Var(Ensemble::subject());
     let (mut features, mut mentions) = (Vec::new(), 0);
     for literal in body {
@@ -110,11 +128,14 @@ fn only_column(evaluator: &Evaluator, body: &[Literal]) -> Option<Value> {
         });
         literal.visit_terms(&mut |term| mentions += usize::from(term == subject));
     }
-    let [Some(feature)] = features[..] else { return None };
-    // Nothing keeps a derived feature to one value.
-    let is_stated = || evaluator.database().dependencies(Predicate::feature(feature)).all(|used| used.name == feature);
-    (mentions == 1 && evaluator.database().ontology().has_quality(feature, Quality::Single) && is_stated())
-        .then_some(feature)
+    (mentions == features.len()).then(|| features.into_iter().collect())?
+}
+
+/// Whether it has at most one value, and that a stated one. Nothing keeps a derived feature to one.
+fn is_column(evaluator: &Evaluator, feature: Value) -> bool {
+    let database = evaluator.database();
+    database.ontology().has_quality(feature, Quality::Single)
+        && database.dependencies(Predicate::feature(feature)).all(|used| used.name == feature)
 }
 
 pub fn given(object: Value) -> Binding {
