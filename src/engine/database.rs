@@ -135,6 +135,20 @@ impl Database {
         batches.into_values().collect()
     }
 
+    /// Those of the `wanted` sources that state any fact.
+    pub fn sources(&self, wanted: impl Fn(&Source) -> bool) -> Vec<Source> {
+        let mut sources = Vec::new();
+        for stored in self.relations.values() {
+            for source in stored.sources().filter(&wanted) {
+                if !sources.contains(&source) && stored.rows().any(|(_, origin)| origin.source == source) {
+                    sources.push(source);
+                }
+            }
+        }
+        sources.sort();
+        sources
+    }
+
     /// The relations that have stated rows, with how many, sorted. A fact counts once for each source.
     pub fn relations(&self) -> Vec<(Scenario, Predicate, usize)> {
         let all = self.relations.iter().map(|(&(scenario, predicate), stored)| (scenario, predicate, stored.len()));

@@ -39,6 +39,11 @@ impl Stored {
         self.segments.iter().any(|segment| segment.sources.contains(&source))
     }
 
+    /// With repeats, and perhaps with some whose rows have all been retracted.
+    pub fn sources(&self) -> impl Iterator<Item = Source> {
+        self.segments.iter().flat_map(|segment| segment.sources.iter().copied())
+    }
+
     /// In the order in which they were stated.
     pub fn rows(&self) -> impl Iterator<Item = (&[Value], Origin)> {
         self.segments.iter().flat_map(Segment::rows)

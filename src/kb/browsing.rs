@@ -84,7 +84,7 @@ impl Transaction {
     pub(super) fn list_tables(&self) -> Result<Reply> {
         let evaluator = self.reasoner().evaluator(self.scenario());
         let columns =
-            ["concept", "file", "rows", "column", "feature", "type", "known", "distinct", "values", "ignoring"];
+            ["concept", "file", "rows", "column", "feature", "type", "known", "distinct", "values", "ignoring", "key"];
         let mut table = Table::new(&columns);
         for (declaration, origins) in self.ontology().declarations() {
             let Declaration::Table(layout) = declaration else { continue };
@@ -109,6 +109,7 @@ impl Transaction {
                     values.len().into(),
                     self.all_typed(values.iter().take(COMMONEST).map(|&(value, _)| value)),
                     learned.map(|ensemble| self.all_typed(ensemble.ignoring.iter().copied())).into(),
+                    layout.key.as_deref().into(),
                 ]);
             }
         }

@@ -103,6 +103,9 @@ impl Transaction {
             Lookup::Objects(search) => self.list_objects(search),
             Lookup::Facts(name, page) => self.list_facts(*name, *page),
             Lookup::Tables => self.list_tables(),
+            Lookup::Identifiers(import) => self.list_identifiers(import),
+            Lookup::Clashes(reading) => self.list_clashes(reading),
+            Lookup::Verdicts(step) => self.list_verdicts(step),
         }
     }
 }

@@ -58,7 +58,7 @@ impl Transaction {
         Ok(reply)
     }
 
-    fn layout_of(&self, source: Source) -> Option<Arc<TableLayout>> {
+    pub(super) fn layout_of(&self, source: Source) -> Option<Arc<TableLayout>> {
         self.ontology().stated_by(source).find_map(|(declaration, _)| match declaration {
             Declaration::Table(layout) => Some(layout.clone()),
             _ => None,

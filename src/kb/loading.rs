@@ -62,6 +62,7 @@ impl Transaction {
 
     /// The replies that are not silent.
     pub fn run_file(&mut self, path: &str) -> Result<Vec<Reply>> {
+        self.check_scenario()?;
         let mut replies = Vec::new();
         self.read_statements(self.locate(path)?, None, Some(&mut replies))?;
         Ok(replies)
@@ -183,6 +184,7 @@ impl Transaction {
                 old.scenario.0
             ));
         }
+        reply.notes.extend(self.report_namesakes(old.source));
         reply
     }
 

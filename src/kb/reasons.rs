@@ -1,12 +1,14 @@
-//! `reasons`: the known facts that could say why a step is wrong.
+//! What to know before judging a step: `reasons` why it could be wrong, and the `verdicts` so far.
 
 use std::collections::BTreeSet;
 
 use super::Reply;
 use super::cases::listing;
+use super::reply::listed;
+use super::teaching::verdict_word;
 use super::transaction::Transaction;
 use crate::model::{
-    Binding, ErrorKind, Fact, Kind, Predicate, Result, Rule, Scenario, Sighting, Step, Table, Value, Var, Verdict,
+    Binding, Cell, ErrorKind, Fact, Kind, Predicate, Result, Rule, Scenario, Sighting, Step, Table, Value, Var, Verdict,
 };
 use crate::syntax::StepRef;
 
@@ -28,7 +30,7 @@ struct Reason {
 impl Transaction {
     pub(super) fn list_reasons(&self, step: &StepRef) -> Result<Reply> {
         let (scenario, step) = self.step(step)?;
-        let mut reasons = BTreeSet::new();
+        let (mut reasons, mut read_already) = (BTreeSet::new(), BTreeSet::new());
         for rule in self.knowledge().rules_where(|rule| !rule.is_written() && rule.step.unify(&step).is_some()) {
             let examples = self.examples(rule, (scenario, &step));
             for binding in self.reasoner().observe(scenario, rule, &step)?.iter().take(BINDINGS).map(Sighting::binding)
@@ -36,8 +38,13 @@ impl Transaction {
                 let read: Vec<_> = rule.main.relations.iter().map(|literal| literal.substitute(&binding)).collect();
                 let read = self.voice().printer().conditions(&read);
                 for (&var, &object) in binding.iter().filter(|(_, object)| object.kind() == Kind::Name) {
-                    let found = self.contrast((scenario, object), &counterparts(&examples, var))?;
-                    reasons.extend(found.into_iter().filter(|reason| !read.contains(&reason.because)));
+                    for reason in self.contrast((scenario, object), &counterparts(&examples, var))? {
+                        if !read.contains(&reason.because) {
+                            reasons.insert(reason);
+                        } else if reason.alike == 0 && reason.examples > 0 {
+                            read_already.insert(reason.because);
+                        }
+                    }
                 }
             }
         }
@@ -45,8 +52,35 @@ impl Transaction {
         for reason in reasons.iter().filter(|reason| reason.alike < reason.examples && seen.insert(&reason.because)) {
             table.push([reason.because.as_str().into(), reason.alike.into(), reason.examples.into()]);
         }
-        let none = "No known fact tells this step from the accepted cases of a learned rule.";
-        Ok(listing(table, &["because", "alike", "examples"], none))
+        let note = match read_already.is_empty() {
+            true => "No known fact tells this step from the accepted cases of a learned rule.".to_owned(),
+            false => format!(
+                "It differs from the accepted cases in {}. The rule reads that already, so it need not be given as a reason.",
+                listed(&read_already, 3)
+            ),
+        };
+        let has_both = !table.rows.is_empty() && !read_already.is_empty();
+        let reply = listing(table, &["because", "alike", "examples"], &note);
+        Ok(if has_both { reply.noting(note) } else { reply })
+    }
+
+    /// The verdicts that hold in this scenario on any step of the task; `same` marks the one on this very step.
+    pub(super) fn list_verdicts(&self, step: &StepRef) -> Result<Reply> {
+        const COLUMNS: [&str; 5] = ["step", "verdict", "who", "when", "same"];
+        let (scenario, step) = self.step(step)?;
+        let mut table = Table::new(&COLUMNS);
+        for case in self.knowledge().teachings.cases_of_task(&step.task) {
+            if self.reasoner().case_in_force(scenario, &case.step).is_some_and(|one| one.scenario == case.scenario) {
+                table.push([
+                    self.voice().printer().step(&case.step).into(),
+                    verdict_word(case.verdict).into(),
+                    Cell::text(&case.stamp.author),
+                    case.stamp.time().into(),
+                    (case.step == step).into(),
+                ]);
+            }
+        }
+        Ok(listing(table, &COLUMNS[..4], "No step of that task has been judged."))
     }
 
     /// The bindings of the rule's accepted cases, other than `own`.

@@ -66,6 +66,9 @@ impl Transaction {
         pairs.iter().for_each(|&(from, to)| self.remember_renaming(&sources, from, to));
         self.count_names();
         (self.client.solved, self.client.discovered) = Default::default();
+        if self.scenario().0 == from {
+            self.client.scenario = Scenario(to);
+        }
         let places = [(facts, "fact"), (declarations, "declaration"), (records, "taught record")];
         let places = listed(places.iter().filter(|place| place.0 > 0).map(|&(count, noun)| counted(count, noun)), 3);
         let mut reply = Reply::saying(format!("Renamed {old} to {new}, in {places}."));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::session::Client;
 use super::{Access, KnowledgeBase, Reply, Session};
-use crate::model::{Declaration, Error, Result, Scenario, Supervisor, Value};
+use crate::model::{Result, Supervisor};
 use crate::syntax::Parameters;
 
 /// A session's scenario and the numbering of its last `solve` and `discover`, kept for a later one.
@@ -16,9 +16,16 @@ pub struct Recollection(Client);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Maker {
     This,
-    /// One that is still open, and so perhaps another person with the same token.
+    /// One whose client is still there, and so perhaps another person with the same token.
     Another,
     Unknown,
+}
+
+/// Tells an author's sessions apart.
+pub trait Makers: Send + Sync {
+    fn of(&self, commit: u64) -> Maker;
+    /// The earliest commit that this session knows for its own.
+    fn first_own(&self) -> Option<u64>;
 }
 
 impl Recollection {
@@ -72,8 +79,8 @@ impl Session {
     }
 
     /// Keeps `undo` away from the commits of the author's other sessions.
-    pub fn set_makers(&mut self, maker_of: impl Fn(u64) -> Maker + Send + Sync + 'static) {
-        self.client.maker_of = Some(Arc::new(maker_of));
+    pub fn set_makers(&mut self, makers: impl Makers + 'static) {
+        self.client.makers = Some(Arc::new(makers));
     }
 
     /// Whether the last transaction changed something.
@@ -85,24 +92,12 @@ impl Session {
         self.supervisor = Some(supervisor);
     }
 
-    /// Enters a scenario that is already there.
-    pub fn set_scenario(&mut self, name: &str) -> Result<()> {
-        let scenario = Scenario(Value::name(name));
-        let is_known =
-            || !self.base.snapshot().knowledge.ontology().origins(&Declaration::Scenario(scenario)).is_empty();
-        if scenario != Scenario::SHARED && !is_known() {
-            return Err(Error::new(format!("there is no scenario `{name}`; `scenarios` lists them")));
-        }
-        self.client.scenario = scenario;
-        Ok(())
-    }
-
     pub fn recollection(&self) -> Recollection {
-        Recollection(Client { maker_of: None, ..self.client.clone() })
+        Recollection(Client { makers: None, ..self.client.clone() })
     }
 
     pub fn recall(&mut self, recollection: &Recollection) {
         self.client =
-            Client { access: self.client.access, maker_of: self.client.maker_of.take(), ..recollection.0.clone() };
+            Client { access: self.client.access, makers: self.client.makers.take(), ..recollection.0.clone() };
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use super::state::State;
 use super::transaction::{Outcome, Transaction};
 use super::voice::Voice;
-use super::{Access, Files, LocalFiles, Maker, Reply};
+use super::{Access, Files, LocalFiles, Makers, Reply};
 use crate::learn::Candidate;
 use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Step, Supervisor, Value};
 use crate::store::Store;
@@ -46,7 +46,7 @@ pub(crate) struct Client {
     /// `None` for the operator, who has the store's own files.
     pub access: Option<Access>,
     /// Set where several sessions share an author.
-    pub maker_of: Option<Arc<dyn Fn(u64) -> Maker + Send + Sync>>,
+    pub makers: Option<Arc<dyn Makers>>,
     pub scenario: Scenario,
     pub solved: Arc<Vec<(Scenario, Step)>>,
     pub discovered: Arc<Vec<Candidate>>,
@@ -73,7 +73,7 @@ impl KnowledgeBase {
             author: author.to_owned(),
             client: Client {
                 access: None,
-                maker_of: None,
+                makers: None,
                 scenario: Scenario::SHARED,
                 solved: Arc::default(),
                 discovered: Arc::default(),

@@ -118,7 +118,8 @@ impl Transaction {
         let (mut replies, mut last) = (Vec::new(), None);
         loop {
             let Some(parsed) = parser.next(&parameters.beside(&self.voice())).transpose()? else { break };
-            replies.push(self.execute(&parsed.statement).map_err(|error| parser.locate(&parsed, error))?);
+            let reply = self.check_scenario_for(&parsed.statement).and_then(|()| self.execute(&parsed.statement));
+            replies.push(reply.map_err(|error| parser.locate(&parsed, error))?);
             last = Some(parsed);
         }
         // Here the fault can still be pointed at, if there was only one statement to cause it.

@@ -32,7 +32,8 @@ enum Subject<'a> {
 impl Transaction {
     pub(super) fn undo(&mut self) -> Result<Reply> {
         self.check_undo_is_alone()?;
-        let (target, later) = self.last_own_commit()?;
+        let target = self.base.store().commit(self.last_own_commit()?)?;
+        let later = self.commits_in_effect_after(target.number)?;
         let refusal = |error: Error| error.about(format!("cannot undo commit {}", describe(&target)));
         let touched = self.subjects(&target)?;
         for commit in &later {
@@ -49,10 +50,7 @@ impl Transaction {
         self.verify().map_err(refusal)?;
         self.undoes = Some(target.number);
         let mut reply = Reply::saying(format!("Undid commit {}.", describe(&target)));
-        if self.scenario() != Scenario::SHARED && !self.scenarios().contains(&self.scenario()) {
-            reply.notes.push(format!("That was the start of the scenario {}, so you have left it.", self.scenario().0));
-            self.client.scenario = Scenario::SHARED;
-        }
+        reply.notes.extend(self.follow_undoing(&target));
         Ok(reply)
     }
 
@@ -66,36 +64,48 @@ impl Transaction {
         Ok(())
     }
 
-    /// The commit to undo, and the later ones that are still in effect, newest first.
-    fn last_own_commit(&self) -> Result<(Arc<Commit>, Vec<Arc<Commit>>)> {
-        let store = self.base.store();
-        let (mut undone, mut later) = (FxHashSet::default(), Vec::new());
-        let mut anothers = None;
+    /// The session's own last commit; if it has none left, the author's, unless that is someone else's to undo.
+    fn last_own_commit(&self) -> Result<u64> {
+        let (store, makers) = (self.base.store(), self.client.makers.as_ref());
+        let first_own = makers.and_then(|makers| makers.first_own()).unwrap_or(u64::MAX);
+        let (mut undone, mut authors_last) = (FxHashSet::default(), None);
         for number in (1..=self.before.number).rev() {
+            if authors_last.is_some() && number < first_own {
+                break;
+            }
             self.budget().check()?;
             let entry = store.entry(number)?;
             undone.extend(entry.undoes);
-            if undone.contains(&number) {
+            if undone.contains(&number) || entry.undoes.is_some() || entry.stamp.author != self.stamp.author {
                 continue;
             }
-            let is_own = entry.undoes.is_none() && entry.stamp.author == self.stamp.author;
-            let maker = self.client.maker_of.as_ref().filter(|_| is_own).map_or(Maker::This, |of| of(number));
-            if maker == Maker::Another {
-                anothers.get_or_insert(number);
-            } else if maker == Maker::Unknown && anothers.is_some() {
-                break;
-            } else if is_own {
-                let in_effect = later.into_iter().filter(|&(_, undoes)| Option::is_none_or(undoes, |n| n < number));
-                let later = in_effect.map(|(number, _)| store.commit(number)).collect::<Result<_>>()?;
-                return Ok((store.commit(number)?, later));
+            match makers.map_or(Maker::This, |makers| makers.of(number)) {
+                Maker::This => return Ok(number),
+                maker => authors_last = authors_last.or(Some((number, maker))),
             }
-            later.push((number, entry.undoes));
         }
-        if let Some(number) = anothers {
-            let message = format!("commit {number} was made in another open session of this token; undo it there");
-            return Err(Error::new(message));
+        Err(Error::new(match authors_last {
+            Some((number, Maker::Another)) => {
+                format!("commit {number} was made in another open session of this token; undo it there, or close that")
+            }
+            Some((number, _)) => return Ok(number),
+            None => format!("{} has no commit left to undo; `history.` lists everyone's", self.stamp.author),
+        }))
+    }
+
+    /// Newest first, and without those that cancel one another.
+    fn commits_in_effect_after(&self, target: u64) -> Result<Vec<Arc<Commit>>> {
+        let store = self.base.store();
+        let (mut undone, mut later) = (FxHashSet::default(), Vec::new());
+        for number in (target + 1..=self.before.number).rev() {
+            self.budget().check()?;
+            let undoes = store.entry(number)?.undoes;
+            undone.extend(undoes);
+            if !undone.contains(&number) && undoes.is_none_or(|earlier| earlier < target) {
+                later.push(store.commit(number)?);
+            }
         }
-        Err(Error::new(format!("{} has no commit left to undo; `history.` lists everyone's", self.stamp.author)))
+        Ok(later)
     }
 
     fn subjects<'a>(&self, commit: &'a Commit) -> Result<Vec<Subject<'a>>> {

@@ -88,7 +88,10 @@ impl<'a> Account<'a> {
             let fact = printer.fact(&inference.fact);
             match &inference.reason {
                 Reason::Stated(layer, origin) => {
-                    let how = place(*origin).map_or("typed".to_owned(), |place| format!("stated in {place}"));
+                    let how = self
+                        .transaction
+                        .place(*origin)
+                        .map_or("typed".to_owned(), |place| format!("stated in {place}"));
                     let layer =
                         (*layer != Scenario::SHARED).then(|| format!(" in the scenario {}", printer.label(layer.0)));
                     let text = format!("{fact}, {how}{}", layer.unwrap_or_default());
@@ -219,7 +222,7 @@ impl<'a> Account<'a> {
         let spelled = self.transaction.voice().printer().declaration(declaration);
         let spelled = spelled.strip_suffix('.').unwrap_or(&spelled);
         let is_clause = matches!(declaration, Declaration::Clause(_));
-        match place(origin) {
+        match self.transaction.place(origin) {
             Some(place) if is_clause && origin.line > 0 && !self.quoted.insert(declaration.clone()) => {
                 format!("the clause at {place}")
             }
@@ -233,10 +236,4 @@ impl<'a> Account<'a> {
         let line = origin.map(|origin| origin.line as usize).filter(|&line| line > 0 && file.is_some());
         self.table.push([depth.into(), text.into(), kind.into(), about.into(), file.into(), line.into()]);
     }
-}
-
-/// The file's name, without its folder, and the line.
-fn place(origin: Origin) -> Option<String> {
-    let name = origin.source.path()?.rsplit(['/', '\\']).next()?;
-    Some(if origin.line == 0 { name.to_owned() } else { format!("{name}:{}", origin.line) })
 }

@@ -75,7 +75,7 @@ fn routes(app: Arc<App>) -> Router {
         .route("/v1/complete", get(run::complete))
         .route("/v1/health", get(run::health))
         .route("/v1/status", get(run::status))
-        .route("/v1/sessions/{id}", get(sessions::progress).delete(sessions::close))
+        .route("/v1/sessions/{id}", get(sessions::progress).put(sessions::attend).delete(sessions::close))
         .route("/v1/sessions/{id}/cancel", post(sessions::cancel))
         .route("/v1/{*unknown}", any(failure::no_such_endpoint))
         .method_not_allowed_fallback(failure::wrong_method)

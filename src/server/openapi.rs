@@ -25,6 +25,7 @@ use super::{run, sessions, transfers, typed};
         run::status,
         run::health,
         sessions::progress,
+        sessions::attend,
         sessions::cancel,
         sessions::close,
     ),

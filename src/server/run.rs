@@ -98,7 +98,7 @@ pub(super) async fn run(State(app): State<Arc<App>>, caller: Caller, body: Body)
         let uploads = Arc::new(uploads);
         job.set_files(uploads.clone());
         let work = |session: &mut Session| {
-            request.scenario.iter().try_for_each(|name| session.set_scenario(name))?;
+            request.scenario.iter().for_each(|name| session.resume_scenario(name));
             match (&request.text, &request.file) {
                 (Some(text), None) => session.run_with(text, &parameters(&request.params)?),
                 (None, Some(file)) => session.run_file(file),

@@ -242,6 +242,12 @@ pub enum Lookup {
     Facts(Value, Page),
     /// `tables.`: the columns of the imported tables.
     Tables,
+    /// `identifiers import ….`: the columns that would name a table's rows well.
+    Identifiers(Box<Statement>),
+    /// `clashes import ….`, `clashes load ….`: the typed facts that a file contradicts.
+    Clashes(Box<Statement>),
+    /// `verdicts STEP.`: who has judged a step of that task, and how.
+    Verdicts(StepRef),
 }
 
 /// `objects [in CONCEPT] [like "…"] [within "…"] [skip N] [top N].`

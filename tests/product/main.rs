@@ -8,6 +8,7 @@ mod docs;
 mod durability;
 mod history;
 mod layers;
+mod previews;
 mod rdf;
 mod scripts;
 mod server;

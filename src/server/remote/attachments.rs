@@ -11,7 +11,7 @@ use crate::kb::{Files, LocalFiles, UPLOADS};
 use crate::model::{Error, ErrorKind, Result, Value};
 use crate::server::uploads::{normalised, own_path};
 use crate::server::wire::{Alias, Contents};
-use crate::syntax::{Forgettable, Names, Parser, Role, Statement, Written};
+use crate::syntax::{Forgettable, Lookup, Names, Parser, Role, Statement, Written};
 
 /// The server refuses files that load one another less deeply than this, and says so.
 const DEEPEST: usize = 40;
@@ -95,6 +95,7 @@ impl Attachments {
                 self.expect(path, beside)
             }
             Statement::Dump(path) | Statement::Compile { path, .. } => self.expect(path, beside),
+            Statement::Look(Lookup::Identifiers(inner) | Lookup::Clashes(inner)) => self.attach_for(inner, beside),
             Statement::Try(inner) | Statement::At(_, inner) => self.attach_for(inner, beside),
             _ => Ok(()),
         }

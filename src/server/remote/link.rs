@@ -59,7 +59,7 @@ impl Link {
         if is_local {
             config = config.proxy(None);
         }
-        if let Some(path) = &destination.certificates {
+        if let Some(path) = destination.certificates.as_ref().filter(|_| url.scheme() == "https") {
             let failed =
                 |cause: String| Error::new(format!("cannot read certificates from {}: {cause}", path.display()));
             let pem = std::fs::read(path).map_err(|error| failed(error.to_string()))?;
@@ -68,6 +68,9 @@ impl Link {
                 if let PemItem::Certificate(certificate) = item.map_err(|error| failed(error.to_string()))? {
                     roots.push(certificate);
                 }
+            }
+            if roots.is_empty() {
+                return Err(failed("it has none in PEM form (SSL_CERT_FILE names this file)".to_owned()));
             }
             config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::new_with_certs(&roots)).build());
         }
@@ -95,7 +98,10 @@ impl Link {
                 ureq::Error::Io(error) => error.to_string(),
                 error => error.to_string(),
             };
-            failure(format!("no answer from {}: {cause}", self.root))
+            failure(match certificate_fault(&cause) {
+                Some(fault) => format!("the certificate of {} is not trusted: {fault}", self.root),
+                None => format!("no answer from {}: {cause}", self.root),
+            })
         };
         let (head, body) = response.map_err(broken)?.into_parts();
         let bytes = body.into_with_config().read_to_vec().map_err(broken)?;
@@ -104,5 +110,41 @@ impl Link {
             return serde_json::from_slice(&bytes).map_err(strange);
         }
         Err(serde_json::from_slice::<Refusal>(&bytes).map_err(strange)?.error.into_error())
+    }
+}
+
+/// The cause and the remedy, if the TLS library's `message` is about the server's certificate.
+fn certificate_fault(message: &str) -> Option<String> {
+    let (_, fault) = message.split_once("invalid peer certificate: ")?;
+    Some(if fault.contains("CaUsedAsEndEntity") {
+        "it is marked as an authority's, as self-signed ones are by default, and a server may not use such a one; \
+         make it again with `-addext basicConstraints=CA:FALSE`, and name it in SSL_CERT_FILE"
+            .to_owned()
+    } else if fault.contains("UnknownIssuer") || fault.contains("BadSignature") {
+        "no trusted authority has signed it; if it is self-signed or your organisation's own, name it or its \
+         authority's certificate in SSL_CERT_FILE"
+            .to_owned()
+    } else if fault.contains("not valid for name") {
+        format!("{fault}; connect by a name that it has, or make it again with this one in `subjectAltName`")
+    } else {
+        fault.to_owned()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::certificate_fault;
+
+    #[test]
+    fn a_refused_certificate_gets_its_remedy() {
+        for (fault, remedy) in [
+            ("Other(OtherError(CaUsedAsEndEntity))", "basicConstraints=CA:FALSE"),
+            ("UnknownIssuer", "SSL_CERT_FILE"),
+            (r#"certificate not valid for name "localhost""#, "subjectAltName"),
+            ("Revoked", "Revoked"),
+        ] {
+            assert!(certificate_fault(&format!("invalid peer certificate: {fault}")).unwrap().contains(remedy));
+        }
+        assert_eq!(certificate_fault("Connection refused"), None);
     }
 }

@@ -4,9 +4,9 @@ mod attachments;
 mod decoding;
 mod link;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -28,6 +28,10 @@ use crate::repl::Conversation;
 const POLL: Duration = Duration::from_millis(200);
 /// How long a cancelled request may take to answer.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
+/// For how many seconds the prompt counts as still there once its network has failed.
+const PRESENCE: &str = "600";
+/// The least time between two signs of life.
+const PULSE: Duration = Duration::from_secs(1);
 
 pub struct RemoteSession {
     link: Link,
@@ -44,15 +48,10 @@ impl RemoteSession {
     pub fn connect(destination: &Destination) -> Result<RemoteSession> {
         let link = Link::to(destination)?;
         let status = link.ask("GET", "status", &[])?;
+        let id = new_token()?.replace("prentice", "prompt");
         let (cancelled, progress) = (Arc::default(), Arc::default());
-        Ok(RemoteSession {
-            link,
-            status,
-            id: new_token()?.replace("prentice", "prompt"),
-            scenario: None,
-            cancelled,
-            progress,
-        })
+        attend(link.clone(), format!("sessions/{id}"), Arc::downgrade(&progress));
+        Ok(RemoteSession { link, status, id, scenario: None, cancelled, progress })
     }
 
     fn transact(&mut self, mut request: Json, attachments: &Attachments) -> Result<Vec<Reply>> {
@@ -95,6 +94,17 @@ impl RemoteSession {
             self.progress.store(activity.map_or(0, |activity: Activity| activity.progress), Ordering::Relaxed);
         }
     }
+}
+
+/// Keeps a request open for as long as `life` lasts, so that the server sees this process end, however it does.
+fn attend(link: Link, session: String, life: Weak<AtomicU64>) {
+    thread::spawn(move || {
+        while life.strong_count() > 0 {
+            let start = Instant::now();
+            link.ask::<Activity>("PUT", &session, &[("seconds", PRESENCE), ("hold", "true")]).ok();
+            thread::sleep(PULSE.saturating_sub(start.elapsed()));
+        }
+    });
 }
 
 impl Conversation for RemoteSession {

@@ -56,6 +56,7 @@ discover top 3 for R1, R2 kind values, known about a hint "size" by questions. d
 adopt 3 for R1 with f(a, b), no f(c) under g. forget R1. forget 2. forget "a.kb". rename a to b.
 rules. clauses p. concepts. features. tasks. scenarios. files. opinions. cases stale for R1. exceptions. audit f.
 objects in person like "an". facts ann. tables. reasons 1. bounds R1.
+identifiers import "cases.csv". clashes load "more.kb". verdicts 1.
 missing f. show R1. load "a.kb" replacing "b.kb". export "a.csv" from ?- p(?x). dump "a.kb". backup "copy".
 import "a.csv" as applicant key 'Case ID' column zip as name, boss as link to person skip 4, 5 dates day_first.
 restore format 1. restore file "a.kb". restore typed. restore end.
