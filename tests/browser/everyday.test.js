@@ -114,8 +114,9 @@ test("a knowledge base can be started from nothing", () =>
     await add("New concept", "Name", "site");
     await add("New feature", "Name", "staff");
     await bench.follow("site");
-    await bench.type("New object", "Leeds");
-    await bench.press("Add");
+    await bench.field("New object").fill("Leeds");
+    await bench.page.keyboard.press("Enter");
+    await bench.hasFocus(bench.field("New object"));
     await bench.follow("Leeds");
     await bench.type("Value", "12");
     await bench.press("Add");
@@ -136,6 +137,7 @@ test("a wrong token and a server that has gone are both told", () =>
     await bench.sees("Welcome");
     await bench.page.goto(`${bench.link.origin}/#token=wrong`);
     await bench.sees("The server does not know that token");
+    await bench.hasFocus(bench.field("Token"));
     await bench.look("sign-in");
     await bench.type("Token", bench.link.hash.slice("#token=".length));
     await bench.press("Sign in");

@@ -98,6 +98,10 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     await bench.type("Name of the new feature", "is minor member of");
     await bench.type(UNION, "OECS Coalition");
     await page.getByRole("checkbox", { name: "USA has none" }).check();
+    // The answers outlast the filters.
+    await bench.choose("Order by", "Fewest questions");
+    await bench.choose("Kind", "Any");
+    assert.equal(await bench.field("Name of the new feature").inputValue(), "is minor member of");
     await bench.press("Preview");
     await bench.sees(/R5 now also requires .*is minor member of/, page.locator(".preview"));
     await bench.sees(/R6 now also requires .*is minor member of/, page.locator(".preview"));

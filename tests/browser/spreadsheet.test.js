@@ -111,3 +111,52 @@ test("the example spreadsheet can be learned at once", () =>
     await bench.sees("20 decisions");
     await bench.look("example-decisions");
   }));
+
+const dogs = (...more) => {
+  const past = Array.from({ length: 30 }, (_, n) => `D-${n},${n % 15},${n % 15 > 9 ? "vet" : "home"}`);
+  return ["Tag no.,Age,Next step", ...past, ...more].join("\n");
+};
+
+test("later files keep the rows' names, and may replace values given by hand", () =>
+  withWorkbench(async (bench) => {
+    const key = bench.field("Column that names the rows");
+    await bench.follow("Upload a spreadsheet");
+    await bench.upload("File", "dogs.csv", dogs("D-126,,"));
+    await bench.page.waitForFunction((input) => input.value === "Tag no.", await key.elementHandle());
+    await bench.type("Each row is a", "dog");
+    await bench.press("Upload");
+    await bench.press("Learn");
+    await bench.press("Give age of D-126");
+    await bench.type("age", "12", bench.dialog);
+    await bench.press("Save");
+
+    await bench.follow("Upload another");
+    assert.equal(await key.inputValue(), "Tag no.");
+    await bench.upload("File", "march.csv", "Tag no.,Age,Next step\nD-200,3,");
+    await bench.press("Upload");
+    await bench.sees("D-200", bench.page.locator("tbody"));
+
+    await bench.follow("Upload another");
+    await bench.upload("File", "dogs.csv", dogs("D-126,11,"));
+    await bench.press("Upload");
+    await bench.dialog.getByRole("row", { name: "D-126 age 12 11" }).waitFor();
+    await bench.look("clashes");
+    await bench.press("Take the file’s values");
+    assert.deepEqual(await bench.run("?- age('D-126', ?age)."), [{ age: 11 }]);
+
+    await bench.follow("Learned rules");
+    await bench.follow("R1");
+    await bench.press("Forget this rule");
+    await bench.sees("will decide no “next step”", bench.dialog);
+    await bench.press("Forget it");
+    await bench.open("Spreadsheets");
+    await bench.look("relearn");
+    await bench.press("Learn again");
+    await bench.sees("2 decisions");
+
+    await bench.follow("Upload another");
+    await bench.type("Each row is a", "pen");
+    await bench.upload("File", "pens.csv", "Size,Colour\n1,red\n2,blue");
+    await bench.press("Upload");
+    await bench.sees(/position.*“Column that names the rows”/, bench.notice);
+  }));

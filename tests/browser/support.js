@@ -12,6 +12,8 @@ import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
 const BINARY = process.env.PRENTICE_BIN ?? path.join(import.meta.dirname, "../../target/debug/prentice");
+const DESK = { width: 1280, height: 860 };
+const PHONE = { width: 390, height: 800 };
 const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
 /** Runs `story` on a fresh workbench. It fails if a page throws, breaks the content policy or asks another host. */
@@ -23,8 +25,9 @@ export async function withWorkbench(story) {
   try {
     const link = await printedLink(server);
     browser = await chromium.launch({ executablePath: findChromium(), args: QUIET });
-    const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, locale: "en-GB" });
-    page.setDefaultTimeout(60_000);
+    const context = await browser.newContext({ viewport: DESK, locale: "en-GB" });
+    context.setDefaultTimeout(60_000);
+    const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("console", (line) => /Content Security Policy/i.test(line.text()) && faults.push(line.text()));
@@ -47,6 +50,27 @@ export async function withWorkbench(story) {
 class Workbench {
   constructor(page, link, stopServer) {
     Object.assign(this, { page, link, stopServer });
+  }
+
+  /** The same workbench in another tab, with the same token. */
+  async anotherTab() {
+    const page = await this.page.context().newPage();
+    await page.goto(this.link.href);
+    return new Workbench(page, this.link, this.stopServer);
+  }
+
+  /** Runs statements as an application would, and gives the last one's rows. */
+  async run(text, files = {}) {
+    const headers = { Authorization: `Bearer ${this.link.hash.slice("#token=".length)}` };
+    const body = JSON.stringify({ text, files });
+    const answer = await (await fetch(`${this.link.origin}/v1/run`, { method: "POST", headers, body })).json();
+    assert.ok(answer.ok, answer.error?.message);
+    return answer.results.at(-1).rows;
+  }
+
+  async hasFocus(control) {
+    await this.settled();
+    assert.ok(await control.evaluate((one) => one === document.activeElement));
   }
 
   async open(title) {
@@ -109,7 +133,7 @@ class Workbench {
     await this.page.waitForFunction(() => !document.querySelector("[aria-busy], .loading"));
   }
 
-  /** Every control of a page that is worth a picture must have a name that a screen reader can say. */
+  /** A page that is worth a picture must fit a phone, and each control must have a name that a screen reader can say. */
   async look(name) {
     await this.settled();
     const unnamed = await this.page.evaluate(() =>
@@ -118,11 +142,38 @@ class Workbench {
         .map((one) => one.outerHTML),
     );
     assert.deepEqual(unnamed, []);
+    await this.photograph(name);
+    await this.page.setViewportSize(PHONE);
+    await this.photograph(`${name}-phone`);
+    assert.deepEqual(await this.page.evaluate(misfits), [], name);
+    await this.page.setViewportSize(DESK);
+  }
+
+  async photograph(name) {
     if (!process.env.SCREENSHOTS) return;
     const fullPage = (await this.dialog.count()) === 0;
     if (fullPage) await this.page.evaluate(() => document.scrollingElement.scrollTo(0, 0));
     await this.page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}.png`), fullPage });
   }
+}
+
+/** In the page: what sticks out of the window, and the ordinary words that are broken over lines. */
+function misfits() {
+  const frames = [document.scrollingElement, ...document.querySelectorAll("dialog")];
+  const found = frames
+    .filter((frame) => frame.scrollWidth > frame.clientWidth)
+    .map((one) => `${one.tagName} is too wide`);
+  const texts = document.createTreeWalker(document.body, globalThis.NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    for (const { 0: word, index } of texts.currentNode.data.matchAll(/(?<!\S)\p{L}{2,12}(?!\S)/gu)) {
+      const range = document.createRange();
+      range.setStart(texts.currentNode, index);
+      range.setEnd(texts.currentNode, index + word.length);
+      const [first, ...others] = range.getClientRects();
+      if (others.some((part) => part.top >= first.bottom - 1)) found.push(word);
+    }
+  }
+  return found;
 }
 
 async function printedLink(server) {

@@ -4,11 +4,12 @@ import { Refusal, hasToken, takeTokenFromAddress } from "./lib/api.js";
 import { survey } from "./lib/base.js";
 import { fill, h } from "./lib/dom.js";
 import { currentRoute, refresh, startRouter } from "./lib/router.js";
+import { spaced } from "./lib/terms.js";
 import { PAGES } from "./pages/index.js";
 import { signInPage } from "./pages/sign-in.js";
 import { action } from "./ui/controls.js";
 import { closeDialogs } from "./ui/dialog.js";
-import { clearNotice, errorBox, noticeBoard, spinner } from "./ui/feedback.js";
+import { announceFailure, clearNotice, errorBox, noticeBoard, spinner } from "./ui/feedback.js";
 import { sidebar, updateSidebar } from "./ui/sidebar.js";
 
 const SIGN_IN = "Sign in";
@@ -38,7 +39,9 @@ async function draw(isNew) {
   const successors = Array.from(content.querySelectorAll("[data-focus]"));
   const successor = successors.find((element) => element.getAttribute("data-focus") === focusKey);
   const target = successor?.querySelector("input") ?? successor;
-  if (target instanceof HTMLElement && id === lastPage) target.focus({ preventScroll: true });
+  const first = content.querySelector("[autofocus]");
+  if (first instanceof HTMLElement) first.focus();
+  else if (target instanceof HTMLElement && id === lastPage) target.focus({ preventScroll: true });
   else if (hadFocus || (lastPage && id !== lastPage)) main.focus({ preventScroll: true });
   lastPage = id;
 }
@@ -49,6 +52,10 @@ async function build() {
   if (!hasToken()) return signIn(false);
   try {
     const base = await survey();
+    if (base.lostScenario) {
+      const gone = `The scenario “${spaced(base.lostScenario)}” has been renamed or taken back.`;
+      announceFailure(`${gone} You are in the shared facts now, and what you change holds in every scenario.`);
+    }
     const home = base.tasks.length > 0 ? "solve" : base.concepts.length > 0 ? "ontology" : "load";
     const page = PAGES.find(({ id }) => id === route.page) ?? PAGES.find(({ id }) => id === home) ?? PAGES[0];
     updateSidebar(base, page.id);

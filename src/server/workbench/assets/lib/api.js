@@ -1,5 +1,6 @@
 // Talks to the server.
 
+import { credentials, session } from "./session.js";
 import { toRequest } from "./statement.js";
 
 /** @import { Phrase } from "./statement.js" */
@@ -31,8 +32,13 @@ export class Refusal extends Error {
   }
 }
 
-/** Each load of the page numbers its own steps and candidates. */
-const session = crypto.getRandomValues(new Uint32Array(4)).join("-");
+/**
+ * @param {unknown} error
+ * @returns {error is Refusal}
+ */
+export function isMistake(error) {
+  return error instanceof Refusal && error.kind === "invalid";
+}
 
 export const hasToken = () => sessionStorage.getItem("token") !== null;
 
@@ -47,6 +53,8 @@ export function takeTokenFromAddress() {
   history.replaceState(null, "", "#/");
 }
 
+export const currentScenario = () => sessionStorage.getItem("scenario") ?? "shared";
+
 /** @type {(scenario: string | null) => void} */
 export const setScenario = (scenario) => sessionStorage.setItem("scenario", scenario ?? "shared");
 
@@ -57,16 +65,12 @@ export const setScenario = (scenario) => sessionStorage.setItem("scenario", scen
  * @returns {Promise<Reply<any>[]>}
  */
 export async function run(statements, { files = [], onFile, signal } = {}) {
-  const scenario = sessionStorage.getItem("scenario") ?? "shared";
+  const scenario = currentScenario();
   const sent = await Promise.all(files.map(async (file) => [file.name, { base64: await toBase64(file) }]));
   const request = { ...toRequest(statements), session, scenario, files: Object.fromEntries(sent), download: !!onFile };
-  const headers = { Authorization: `Bearer ${sessionStorage.getItem("token")}`, "Content-Type": "application/json" };
+  const headers = { ...credentials(), "Content-Type": "application/json" };
   const response = await reach("v1/run", { method: "POST", headers, body: JSON.stringify(request), signal });
-  if (!response.headers.get("Content-Type")?.includes("json")) {
-    throw new Refusal(response.status, { message: `The server answered with the status ${response.status}.` });
-  }
-  const answer = JSON.parse(await response.text(), keepDigits);
-  if (!answer.ok) throw new Refusal(response.status, answer.error);
+  const answer = await answerIn(response);
   if ((answer.scenario ?? "shared") !== scenario) setScenario(answer.scenario);
   for (const [path, { base64 }] of Object.entries(answer.files ?? {})) {
     onFile?.(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], path));
@@ -77,11 +81,24 @@ export async function run(statements, { files = [], onFile, signal } = {}) {
 /** @type {(statement: Phrase) => Promise<Reply<any>>} */
 export const ask = async (statement) => (await run(statement))[0];
 
+/** @type {() => Promise<string>} */
+export const tokenName = async () => (await answerIn(await reach("v1/status", { headers: credentials() }))).name;
+
 /** @param {string} path Within the examples that the server has built in. */
 export async function exampleFile(path) {
   const response = await reach(`examples/${path}`);
   if (!response.ok) throw new Error(`The server has no example ${path}.`);
   return new File([await response.blob()], path.split("/").pop() ?? path);
+}
+
+/** @param {Response} response */
+async function answerIn(response) {
+  if (!response.headers.get("Content-Type")?.includes("json")) {
+    throw new Refusal(response.status, { message: `The server answered with the status ${response.status}.` });
+  }
+  const answer = JSON.parse(await response.text(), keepDigits);
+  if (!answer.ok) throw new Refusal(response.status, answer.error);
+  return answer;
 }
 
 /** @type {(url: string, request?: RequestInit) => Promise<Response>} */

@@ -1,30 +1,31 @@
 // What every page needs to know of the knowledge base.
 
-import { Refusal, run, setScenario } from "./api.js";
+import { currentScenario, isMistake, run, setScenario, tokenName } from "./api.js";
+import { attend } from "./session.js";
 import { say } from "./statement.js";
 import { remember } from "./wording.js";
 
 /**
  * @typedef {object} Base
  * @property {{scenario: string, current: boolean}[]} scenarios
+ * @property {string | null} lostScenario The one that the user was in, if someone has renamed it or taken it back.
  * @property {import("./wording.js").Task[]} tasks Solutions too.
  * @property {{concept: string, typed: string, parents: string[], stated: number}[]} concepts
- * @property {{feature: string, typed: string, domain: string[], range: string[], parents: string[], qualities: string[]}[]} features
+ * @property {import("./wording.js").Feature[]} features
  */
 
 /** @returns {Promise<Base>} */
 export async function survey() {
   const look = () => run(say`scenarios. tasks. concepts. features.`);
+  const [user, scenario] = [await tokenName(), currentScenario()];
   const replies = await look().catch((error) => {
-    if (!(error instanceof Refusal && error.kind === "invalid")) throw error;
-    // The scenario is gone: someone took it back, or this is another store.
+    if (!isMistake(error)) throw error;
     setScenario(null);
     return look();
   });
+  attend();
   const [scenarios, tasks, concepts, features] = replies.map((reply) => reply.rows);
-  remember(
-    tasks,
-    features.map((feature) => feature.typed),
-  );
-  return { scenarios, tasks, concepts, features };
+  remember({ user, tasks, features });
+  const lostScenario = scenarios.some((one) => one.scenario === scenario) ? null : scenario;
+  return { scenarios, lostScenario, tasks, concepts, features };
 }

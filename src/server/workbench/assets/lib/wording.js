@@ -11,23 +11,30 @@ import { split, words } from "./terms.js";
  * @property {string[]} rules
  * @property {(string | null)[]} takes
  */
+/** @typedef {{feature: string, typed: string, domain: string[], range: string[], parents: string[], qualities: string[]}} Feature */
 
 export const VARIABLE = /\?[\p{L}\p{N}_]+/gu;
 
 /** How the server begins the name of a file that was sent to it. */
-const UPLOADED = /upload:\/\/[^/]*\//g;
+const UPLOADED = /upload:\/\/([^/]*)\//g;
 
 /** @type {Map<string, Task>} */
 let known = new Map();
 
-/** @type {Set<string>} */
-let knownFeatures = new Set();
+/** @type {Map<string, Feature>} */
+let knownFeatures = new Map();
 
-/** @type {(tasks: Task[], features: string[]) => void} */
-export function remember(tasks, features) {
-  knownFeatures = new Set(features);
+let ownName = "";
+
+/** @param {{user: string, tasks: Task[], features: Feature[]}} base */
+export function remember({ user, tasks, features }) {
+  ownName = user;
+  knownFeatures = new Map(features.map((feature) => [feature.typed, feature]));
   known = new Map(tasks.map((task) => [headOf(task), task]));
 }
+
+/** @type {(name: string) => Feature | undefined} */
+export const featureNamed = (name) => knownFeatures.get(name);
 
 /** @type {(name: string) => boolean} */
 export const isFeature = (name) => knownFeatures.has(name);
@@ -63,8 +70,17 @@ export function stepSentences(printed) {
   return { task, results };
 }
 
-/** @type {(path: string) => string} */
-export const fileName = (path) => path.replace(UPLOADED, "");
+/**
+ * Each uploaded file in a text goes by its own name; with its sender in front, if that is someone else.
+ * @type {(text: string) => string}
+ */
+export const fileName = (text) => text.replace(UPLOADED, (_, sender) => (sender === ownName ? "" : `${sender}’s `));
+
+/** @param {string} path The sender is null for one of the server's own files. */
+export function fileParts(path) {
+  const [[start, sender] = ["", null]] = path.matchAll(UPLOADED);
+  return { name: path.slice(start.length), sender, isOwn: sender === ownName };
+}
 
 /** @type {(count: number, noun: string, plural?: string) => string} */
 export const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString()} ${count === 1 ? noun : plural}`;

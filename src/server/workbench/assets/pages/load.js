@@ -3,20 +3,24 @@
 import { ask, exampleFile, run } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { address, go, refresh } from "../lib/router.js";
-import { list, say, text } from "../lib/statement.js";
-import { fileName } from "../lib/wording.js";
+import { say, text } from "../lib/statement.js";
+import { counted, fileName, fileParts } from "../lib/wording.js";
 import { change, report } from "../ui/change.js";
+import { askFirst } from "../ui/confirm.js";
 import { action, field, form, select, submit } from "../ui/controls.js";
 import { announce } from "../ui/feedback.js";
 import { card, linkButton, pageHeading } from "../ui/marks.js";
+import { readFiles } from "../ui/reading.js";
 import { pagedTable } from "../ui/table.js";
+
+/** @typedef {{file: string, facts: number, declarations: number}} Source */
 
 const EXAMPLE = ["lessons.kb", "ontology.kb", "grenada-1983.kb", "sicily-1943.kb"];
 const ACCEPTED = ".kb,.ttl,.n3,.nt,.rdf,.rdfs,.owl,.xml,.jsonld";
 
 /** @type {import("./index.js").Page} */
 export async function loadPage(_query, base) {
-  /** @type {{file: string, facts: number, declarations: number}[]} */
+  /** @type {Source[]} */
   const files = (await ask(say`files.`)).rows;
   const isEmpty = base.concepts.length === 0 && base.tasks.length === 0;
   const example = card(
@@ -38,17 +42,21 @@ export async function loadPage(_query, base) {
       card(
         "Files in use",
         pagedTable(files, [
-          ["File", (row) => fileName(row.file)],
+          ["File", (row) => fileParts(row.file).name],
+          ["Sent by", (row) => fileParts(row.file).sender ?? "the server", "muted"],
           ["Facts", (row) => row.facts.toLocaleString(), "number"],
           ["Declarations", (row) => row.declarations.toLocaleString(), "number"],
-          [
-            "Action",
-            (row) => action("Forget", () => change(say`forget ${text(row.file)}.`), { class: "small" }),
-            "actions",
-          ],
+          ["Action", (row) => action("Forget", () => askToForget(row), { class: "small" }), "actions"],
         ]),
       ),
   ];
+}
+
+/** @param {Source} source */
+function askToForget({ file, facts, declarations }) {
+  const stated = `${counted(facts, "fact")} and ${counted(declarations, "declaration")}`;
+  const losses = [h("p", "", `This takes back its ${stated}. What was taught or given by hand stays.`)];
+  askFirst({ title: `Forget ${fileName(file)}?`, losses, yes: "Forget it" }, () => change(say`forget ${text(file)}.`));
 }
 
 async function loadExample() {
@@ -72,10 +80,11 @@ function ownFiles() {
   });
   const load = async () => {
     const files = chosen();
-    const imports = files.map((file) => say`import ${text(file.name)}.`);
-    const statements = files.some(isBase) ? say`load ${text(first.value)}.` : list(imports, say` `);
-    report(await run(statements, { files }));
-    await refresh();
+    const imports = files.map((file) => say`import ${text(file.name)}`);
+    await readFiles(files, files.some(isBase) ? [say`load ${text(first.value)}`] : imports, (replies) => {
+      report(replies);
+      return refresh();
+    });
   };
   return form(
     load,

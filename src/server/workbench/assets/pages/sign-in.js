@@ -9,7 +9,7 @@ import { pageHeading } from "../ui/marks.js";
 
 /** @param {boolean} wasRefused */
 export function signInPage(wasRefused) {
-  const token = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*" });
+  const token = h("input", { type: "password", required: true, autofocus: true, pattern: "\\s*[!-~]+\\s*" });
   const signIn = () => {
     setToken(token.value.trim());
     return refresh();

@@ -13,6 +13,8 @@ import { announceFailure, errorBox } from "./feedback.js";
 export function field(label, control, help) {
   const input = control.querySelector("input") ?? control;
   input.id ||= newId();
+  // The focus stays in it when the page is drawn again.
+  input.dataset.focus ??= label;
   if (help) input.setAttribute("aria-describedby", `${input.id}-help`);
   const hint = help !== undefined && h("small", { id: `${input.id}-help` }, help);
   return h("div", "field", h("label", { for: input.id }, label), control, hint);
@@ -38,7 +40,7 @@ export const choice = (input, ...label) => h("label", "choice", input, h("span",
 export const group = (legend, ...children) => h("fieldset", "", h("legend", "", legend), ...children);
 
 /** @type {(label: string) => HTMLButtonElement} */
-export const submit = (label) => h("button", { class: "primary", type: "submit" }, label);
+export const submit = (label) => h("button", { class: "primary", type: "submit", "data-focus": label }, label);
 
 /**
  * @param {string} label
@@ -48,7 +50,7 @@ export const submit = (label) => h("button", { class: "primary", type: "submit" 
 export function action(label, work, attributes = {}) {
   const onclick = () => whileBusy(button, work).catch(announceFailure);
   /** @type {HTMLElement} */
-  const button = h("button", { type: "button", onclick, ...attributes }, label);
+  const button = h("button", { type: "button", onclick, "data-focus": attributes["aria-label"], ...attributes }, label);
   return button;
 }
 

@@ -4,7 +4,12 @@ import { fill, h } from "../lib/dom.js";
 import { announceFailure } from "./feedback.js";
 
 /** @import { Child } from "../lib/dom.js" */
-/** @typedef {{size?: number, key?: string}} Options A list with a `key` stays on its page when it is drawn again. */
+/**
+ * @typedef {object} Options
+ * @property {number} [size]
+ * @property {string} [key] A list that has one stays on its page when it is drawn again.
+ * @property {number} [showing] The item whose page comes first.
+ */
 
 /** @type {Map<string, number>} */
 const positions = new Map();
@@ -15,9 +20,9 @@ const positions = new Map();
  * @param {(page: Item[]) => Child} draw
  * @param {Options} [options]
  */
-export function paged(items, draw, { size = 25, key } = {}) {
+export function paged(items, draw, { size = 25, key, showing = 0 } = {}) {
   const place = key && `${location.hash} ${key}`;
-  const remembered = (place && positions.get(place)) || 0;
+  const remembered = (place && positions.get(place)) || showing - (showing % size);
   const start = remembered < items.length ? remembered : 0;
   const drawFrom = (/** @type {number} */ skip) => {
     if (place) positions.set(place, skip);

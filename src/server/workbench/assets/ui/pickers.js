@@ -4,7 +4,7 @@ import { ask, run } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { name, say, text, typed } from "../lib/statement.js";
 import { kindOf, split, words } from "../lib/terms.js";
-import { VARIABLE, headOf, parametersOf } from "../lib/wording.js";
+import { VARIABLE, featureNamed, headOf, parametersOf } from "../lib/wording.js";
 import { combobox, folded } from "./combobox.js";
 import { field, select } from "./controls.js";
 
@@ -13,6 +13,10 @@ import { field, select } from "./controls.js";
 /** @import { Suggestion } from "./combobox.js" */
 
 const SUGGESTED = 30;
+const KINDS = ["number", "date", "text", "name"];
+
+/** Such as `1,200` or `3,5`, which may be read in two ways. */
+const GROUPED_NUMBER = /^-?\d+(,\d+)+(\.\d+)?$/;
 
 /**
  * Objects of `concept` come first, and alone until something is typed.
@@ -48,7 +52,7 @@ export function objectPicker({ concept, ...options }) {
 }
 
 /**
- * A value of the kind that the feature has elsewhere, so that `1,200` never becomes a name among numbers.
+ * A value of the kind that the feature is declared with or has elsewhere, so that `1,200` never becomes a name among numbers.
  * @param {() => string | null} feature As it would be typed; null while it is new.
  * @param {string[]} [likely]
  */
@@ -60,11 +64,17 @@ export function valuePicker(feature, likely = []) {
     if (current && !seen.has(current)) seen.set(current, await someValues(current));
     return seen.get(current) ?? [];
   };
+  const range = () => featureNamed(feature() ?? "")?.range ?? [];
+  const declaredKind = () => range().find((one) => KINDS.includes(one));
   const box = combobox(async (like) => {
+    if (declaredKind() && declaredKind() !== "name") return [];
     const own = [...likely, ...(await usual())];
     if (own.length > 0 && own.every((value) => kindOf(value) !== "name")) return [];
     const fitting = own.filter((value) => folded(words(value)).includes(folded(like))).map((value) => ({ value }));
-    return distinct([...fitting.slice(0, SUGGESTED), ...(like || !own.length ? await findObjects(like) : [])]);
+    return distinct([
+      ...fitting.slice(0, SUGGESTED),
+      ...(like || !own.length ? await findObjects(like, declaredKind() ? null : range()[0]) : []),
+    ]);
   });
   return {
     ...box,
@@ -75,7 +85,8 @@ export function valuePicker(feature, likely = []) {
       const known = await box.known();
       if (known) return typed(known);
       const kinds = new Set((await usual()).map(kindOf));
-      const [only] = kinds.size === 1 ? kinds : [];
+      const [usualKind] = kinds.size === 1 ? kinds : [];
+      const only = declaredKind() ?? usualKind ?? (GROUPED_NUMBER.test(spelled) ? "number" : undefined);
       if (only === "text") return text(spelled);
       if (only === "name") return name(spelled);
       if (only && only !== kindOf(spelled)) {

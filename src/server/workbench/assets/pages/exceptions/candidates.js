@@ -96,9 +96,15 @@ export function filters(query, rules) {
   return fields;
 }
 
-/** @type {(reply: Reply<Candidate>, choose: (candidate: Candidate) => unknown) => import("../../lib/dom.js").Child} */
-export function candidateList({ rows, notes }, choose) {
-  let chosen = rows[0];
+/**
+ * What a candidate is known by, whatever number a search gives it.
+ * @type {(candidate: Candidate) => string}
+ */
+export const identity = ({ kind, feature, rules, ask }) => JSON.stringify([kind, feature, rules, ask]);
+
+/** @type {(reply: Reply<Candidate>, chosen: Candidate | undefined, choose: (candidate: Candidate) => unknown) => import("../../lib/dom.js").Child} */
+export function candidateList({ rows, notes }, chosen, choose) {
+  const showing = chosen ? rows.indexOf(chosen) : 0;
   const option = (/** @type {Candidate} */ one) => {
     const onchange = () => choose((chosen = one));
     const button = h("input", { type: "radio", name: "candidate", checked: one === chosen, onchange });
@@ -114,7 +120,12 @@ export function candidateList({ rows, notes }, choose) {
   };
   const draw = (/** @type {Candidate[]} */ page) =>
     h("div", { class: "choices", role: "radiogroup", "aria-label": "Candidates" }, page.map(option));
-  return h("div", "stack", rows.length > 0 && paged(rows, draw, { size: 5 }), h("div", "muted", noteList(notes)));
+  return h(
+    "div",
+    "stack",
+    rows.length > 0 && paged(rows, draw, { size: 5, showing }),
+    h("div", "muted", noteList(notes)),
+  );
 }
 
 /** @param {string[]} names */

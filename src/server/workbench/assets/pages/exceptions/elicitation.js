@@ -1,16 +1,18 @@
 // Asks for a candidate's name and values, previews the effect, and adopts it.
 
-import { ask } from "../../lib/api.js";
+import { ask, run } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
+import { refresh } from "../../lib/router.js";
 import { list, name, say, typed } from "../../lib/statement.js";
 import { joined, words } from "../../lib/terms.js";
-import { change } from "../../ui/change.js";
+import { report } from "../../ui/change.js";
 import { action, choice, field, form, select, submit } from "../../ui/controls.js";
 import { changedDecisions } from "../../ui/differences.js";
 import { noteList } from "../../ui/feedback.js";
 import { badge, card } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
 import { valuePicker } from "../../ui/pickers.js";
+import { clearDrafts, drafted } from "./drafts.js";
 
 /** @import { Phrase } from "../../lib/statement.js" */
 /**
@@ -42,7 +44,7 @@ const YES_OR_NO = [
 export function elicitation(candidate, subjects) {
   const existing = subjects[0]?.feature ?? null;
   const placeholder = candidate.kind === "concept" ? "such as: small firm" : "such as: is certified by";
-  const newName = h("input", { required: true, pattern: ".*\\S.*", placeholder });
+  const newName = drafted([candidate.kind], h("input", { required: true, pattern: ".*\\S.*", placeholder }));
   const distinct = new Map(subjects.map((one) => [`${one.side} ${one.object} ${one.other}`, one]));
   const inOrder = [...distinct.values()];
   // Over several pages, the few exceptions must not be hidden behind the many examples.
@@ -56,13 +58,13 @@ export function elicitation(candidate, subjects) {
     if (facts.length === 0 && subjects.some((one) => one.ask)) throw new Error("Answer for at least one object.");
     const adoption = say`adopt ${candidate.n}${facts.length > 0 && say` with ${list(facts)}`}.`;
     const reply = await ask(say`try ${adoption}`);
-    const adopt = action("Adopt", () => change(adoption), { class: "primary" });
+    const adopt = action("Adopt", () => settle(adoption), { class: "primary" });
     const notes = reply.notes.map((note) => note.replace(/^It would say: /, ""));
     const effects = [noteList(notes), changedDecisions(reply.rows), h("div", "", adopt)];
     fill(preview, h("section", "preview stack", h("h3", "", "What would change"), ...effects));
     adopt.focus();
   };
-  const dismiss = action("Not this one", () => change(say`dismiss ${candidate.n}.`));
+  const dismiss = action("Not this one", () => settle(say`dismiss ${candidate.n}.`));
   const fields = form(
     show,
     !existing && field(`Name of the new ${candidate.kind}`, newName),
@@ -83,12 +85,20 @@ export function elicitation(candidate, subjects) {
   return card(existing ? `Does “${words(existing)}” tell them apart?` : "What tells them apart?", fields, preview);
 }
 
+/** @param {Phrase} statement Ends the form, so that its answers are not offered for the next. */
+async function settle(statement) {
+  report(await run(statement));
+  clearDrafts();
+  await refresh();
+}
+
 /**
  * @param {Subject} subject
  * @returns {Question}
  */
 function question(subject) {
   const { object, other } = subject;
+  const key = [subject.kind, subject.feature, subject.scenario, object, other];
   const label = other ? `${words(object)} → ${words(other)}` : words(object);
   const line = (/** @type {HTMLElement[]} */ ...content) => h("div", "question", badge(subject.side), content);
   if (!subject.ask) {
@@ -99,7 +109,7 @@ function question(subject) {
     };
   }
   if (other || subject.kind === "concept") {
-    const menu = select(YES_OR_NO);
+    const menu = drafted(key, select(YES_OR_NO));
     const answer = (/** @type {Phrase} */ feature) => {
       if (menu.value === "yes")
         return { object, has: say`${feature}(${typed(object)}${other ? say`, ${typed(other)}` : null})` };
@@ -109,9 +119,11 @@ function question(subject) {
     return { element: line(field(label, menu)), answer };
   }
   const picker = valuePicker(() => subject.feature, subject.related);
-  picker.input.placeholder = "Its value, if you know it";
+  drafted(key, picker.input).placeholder = "Its value, if you know it";
   const onchange = () => (picker.input.disabled = none.checked);
   const none = h("input", { type: "checkbox", "aria-label": `${label} has none`, onchange });
+  drafted([...key, "none"], none);
+  onchange();
   const answer = async (/** @type {Phrase} */ feature) => {
     if (none.checked) return { object, lacks: say`no ${feature}(${typed(object)})` };
     const value = await picker.value();

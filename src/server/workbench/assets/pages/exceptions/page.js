@@ -9,12 +9,15 @@ import { counted } from "../../lib/wording.js";
 import { emptyState, errorBox, spinner } from "../../ui/feedback.js";
 import { badge, card, linkButton, pageHeading, ruleLink, stepInWords } from "../../ui/marks.js";
 import { pagedTable } from "../../ui/table.js";
-import { candidateList, discover, filters } from "./candidates.js";
+import { candidateList, discover, filters, identity } from "./candidates.js";
 import { elicitation } from "./elicitation.js";
 
 /** @import { Candidate } from "./candidates.js" */
 /** @import { Subject } from "./elicitation.js" */
 /** @typedef {{rule: string, sign: string, step: string, scenario: string, remedy: string}} Exception */
+
+/** The candidate that the expert has picked or begun to answer. It stays in view when the filters change. */
+let inHand = "";
 
 /** @type {import("../index.js").Page} */
 export async function exceptionsPage(query) {
@@ -36,15 +39,19 @@ export async function exceptionsPage(query) {
       const subjects = (await ask(say`candidate ${candidate.n}.`)).rows;
       if (turn !== turns) return;
       fill(contrast, sides(subjects, exceptions));
-      fill(detail, elicitation(candidate, subjects));
+      fill(detail, elicitation(candidate, subjects)).oninput = () => (inHand = identity(candidate));
     } catch (error) {
       fill(detail, errorBox(error));
     }
   };
   const rules = [...new Set(exceptions.map((exception) => exception.rule))];
   const offered = await discover(query, rules).then(async (reply) => {
-    if (reply.rows.length > 0) await choose(reply.rows[0]);
-    return candidateList(reply, choose);
+    const first = reply.rows.find((candidate) => identity(candidate) === inHand) ?? reply.rows[0];
+    if (first) await choose(first);
+    return candidateList(reply, first, (candidate) => {
+      inHand = identity(candidate);
+      return choose(candidate);
+    });
   }, errorBox);
   return [
     heading,

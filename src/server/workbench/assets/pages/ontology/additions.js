@@ -4,7 +4,7 @@ import { h } from "../../lib/dom.js";
 import { name, say, typed } from "../../lib/statement.js";
 import { joined, words } from "../../lib/terms.js";
 import { change } from "../../ui/change.js";
-import { action, field, form, select, submit } from "../../ui/controls.js";
+import { action, choice, field, form, select, submit } from "../../ui/controls.js";
 import { openDialog } from "../../ui/dialog.js";
 
 /** @import { Phrase } from "../../lib/statement.js" */
@@ -30,10 +30,28 @@ export function additions(concepts) {
     const [domain, range] = [menu(), menu(...PLAIN_VALUES)];
     const side = (/** @type {HTMLSelectElement} */ { value }) => (value ? typed(value) : say`_`);
     const plain = () => [null, say`number`, say`date`, say`text`][range.selectedIndex];
+    const [single, open] = [
+      h("input", { type: "checkbox", checked: true }),
+      h("input", { type: "checkbox", checked: true }),
+    ];
+    // A measure has one value, while a link to other objects often has several.
+    range.onchange = () => (single.checked = range.selectedIndex <= PLAIN_VALUES.length);
+    single.onchange = () => (range.onchange = null);
+    const qualities = () => say`${single.checked && say` single`}${open.checked && say` open`}`;
+    const fields = [
+      field("Who has it", domain),
+      field("Its value is", range),
+      choice(single, "Each has only one value", h("small", "", "A new value then replaces the old one.")),
+      choice(
+        open,
+        "Ask for it when it is missing",
+        h("small", "", "Otherwise a missing value means that there is none."),
+      ),
+    ];
     askFor(
       "feature",
-      [field("Who has it", domain), field("Its value is", range)],
-      (own) => say`feature ${own}: ${side(domain)} -> ${plain() ?? side(range)}.`,
+      fields,
+      (own) => say`feature ${own}: ${side(domain)} -> ${plain() ?? side(range)}${qualities()}.`,
     );
   };
   const scenario = () => askFor("scenario", [], (own) => say`scenario ${own}.`);

@@ -4,12 +4,13 @@ import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { name, say, text, typed } from "../../lib/statement.js";
 import { spaced, split, words } from "../../lib/terms.js";
+import { fileParts } from "../../lib/wording.js";
 import { change } from "../../ui/change.js";
-import { action, field, form, select } from "../../ui/controls.js";
+import { action, field, form } from "../../ui/controls.js";
 import { card, ontologyLink } from "../../ui/marks.js";
 import { fetchedPages } from "../../ui/pager.js";
-import { valuePicker } from "../../ui/pickers.js";
 import { table } from "../../ui/table.js";
+import { valueForm } from "./values.js";
 
 /** @import { Child } from "../../lib/dom.js" */
 /** @typedef {import("../../lib/base.js").Base["concepts"]} Concepts */
@@ -35,7 +36,7 @@ export async function conceptDetails(chosen, concepts, features) {
       Features: had.map((one) => ontologyLink("feature", one.typed)),
     }),
     instances,
-    form(add, h("div", "form-row", field("New object", object), h("button", "", "Add"))),
+    form(add, h("div", "form-row", field("New object", object), h("button", { "data-focus": "Add" }, "Add"))),
   );
 }
 
@@ -65,18 +66,14 @@ export async function featureDetails(chosen, features) {
 
 /** @type {(chosen: string, features: Feature[]) => Promise<HTMLElement>} */
 export async function objectDetails(chosen, features) {
-  const feature = select(features.map((one) => [one.typed, words(one.typed)]));
-  const picker = valuePicker(() => feature.value);
-  picker.input.required = true;
-  const add = async () => change(say`${typed(feature.value)}(${typed(chosen)}, ${await picker.value()}).`);
-  const fields = h(
-    "div",
-    "form-row",
-    field("Feature", feature),
-    field("Value", picker.element),
-    h("button", "", "Add"),
-  );
-  return card(words(chosen), await factList(chosen), features.length > 0 && form(add, fields));
+  return card(words(chosen), await factList(chosen), features.length > 0 && valueForm(chosen, features));
+}
+
+/** @param {string | null} path */
+function sourceOf(path) {
+  if (path === null) return "an expert";
+  const { name, sender, isOwn } = fileParts(path);
+  return `${sender && !isOwn ? `${sender}’s ` : ""}${name.split("/").pop()}`;
 }
 
 /** @param {{concept?: string, like?: string, brief?: boolean}} search */
@@ -113,7 +110,7 @@ function factList(about) {
         ["Object", (row) => row.cells[0]],
         ["Feature", (row) => row.cells[1]],
         ["Value", (row) => row.cells[2]],
-        ["From", (row) => row.source?.split("/").pop() ?? "an expert", "muted nowrap"],
+        ["From", (row) => sourceOf(row.source), "muted nowrap"],
         ["Action", (row) => row.source === null && retract(row.fact), "actions"],
       ],
     );

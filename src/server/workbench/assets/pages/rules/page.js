@@ -2,21 +2,21 @@
 
 import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { address, go } from "../../lib/router.js";
+import { address } from "../../lib/router.js";
 import { name, say } from "../../lib/statement.js";
 import { spaced } from "../../lib/terms.js";
 import { counted, localTime } from "../../lib/wording.js";
-import { report } from "../../ui/change.js";
 import { action } from "../../ui/controls.js";
 import { emptyState } from "../../ui/feedback.js";
 import { badge, card, linkButton, pageHeading, ruleLink, stepInWords } from "../../ui/marks.js";
 import { prose, withVariables } from "../../ui/prose.js";
 import { pagedTable } from "../../ui/table.js";
 import { conditionCard } from "./bounds.js";
+import { askToForget } from "./forget.js";
 
 /** @import { Part } from "./bounds.js" */
 /** @typedef {{rule: string, kind: string, step: string, when: string, accepted: number, rejected: number, exceptions: number}} Rule */
-/** @typedef {{step: string, scenario: string, verdict: string, stale: boolean, exception: boolean, who: string, when: string}} Case */
+/** @typedef {{step: string, scenario: string, verdict: string, rules: string[], stale: boolean, exception: boolean, who: string, when: string}} Case */
 
 /** @type {Record<string, string>} */
 const LABELS = { task: "Task", question: "Question", answer: "Answer", then: "Then" };
@@ -56,23 +56,24 @@ async function rulePage(rule) {
     h("dd", part === "then" ? "strong" : "", withVariables(text)),
   ]);
   conditions.delete(null);
-  const learned = rules.find((one) => one.rule === rule && one.kind === "learned");
-  if (learned) {
+  const own = rules.find((one) => one.rule === rule);
+  if (own?.kind === "learned") {
     const caveat = h(
       "small",
       "",
       "It was learned from past decisions, so the vote of rival lists gives its confidence.",
     );
-    informal.push([h("dt", "", "When"), h("dd", "", prose(learned.when), caveat)]);
+    informal.push([h("dt", "", "When"), h("dd", "", prose(own.when), caveat)]);
   }
-  const forget = async () => {
-    report(await run(say`forget ${name(rule)}.`));
-    await go("rules");
-  };
   const count = (/** @type {string} */ verdict) => cases.filter((one) => one.verdict === verdict).length;
   const lead = `${counted(count("accepted"), "accepted case")}, ${count("rejected")} rejected.`;
   return [
-    pageHeading(`Rule ${rule}`, lead, linkButton("All rules", address("rules")), action("Forget this rule", forget)),
+    pageHeading(
+      `Rule ${rule}`,
+      lead,
+      linkButton("All rules", address("rules")),
+      own && action("Forget this rule", () => askToForget(own, cases)),
+    ),
     h("div", "card", h("dl", "", informal)),
     ...[...conditions.values()].map(conditionCard),
     cases.length > 0 && card("Cases", caseTable(cases)),

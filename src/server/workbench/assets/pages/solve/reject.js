@@ -4,23 +4,26 @@ import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { list, say, typed } from "../../lib/statement.js";
 import { counted } from "../../lib/wording.js";
-import { change } from "../../ui/change.js";
 import { action, choice, form, group, submit } from "../../ui/controls.js";
 import { closeDialogs, openDialog } from "../../ui/dialog.js";
+import { noteList } from "../../ui/feedback.js";
 import { stepInWords } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
 import { fact } from "../../ui/prose.js";
 
 /** @typedef {{because: string, alike: number, examples: number}} Reason */
 
-/** @param {string} printed The step. */
-export async function askWhyWrong(printed) {
-  /** @type {Reason[]} */
-  const reasons = (await ask(say`reasons ${typed(printed)}.`)).rows;
+/**
+ * @param {string} printed The step.
+ * @param {(rejection: import("../../lib/statement.js").Phrase) => Promise<unknown>} record
+ */
+export async function askWhyWrong(printed, record) {
+  /** @type {import("../../lib/api.js").Reply<Reason>} */
+  const { rows: reasons, notes } = await ask(say`reasons ${typed(printed)}.`);
   const options = reasons.map((reason) => ({ reason, box: h("input", { type: "checkbox" }) }));
   const reject = () => {
     const picked = options.filter(({ box }) => box.checked).map(({ reason }) => typed(reason.because));
-    return change(say`reject ${typed(printed)}${picked.length > 0 && say` because ${list(picked)}`}.`);
+    return record(say`reject ${typed(printed)}${picked.length > 0 && say` because ${list(picked)}`}.`);
   };
   const draw = (/** @type {typeof options} */ page) =>
     h(
@@ -28,16 +31,15 @@ export async function askWhyWrong(printed) {
       "choices",
       page.map(({ reason, box }) => choice(box, fact(reason.because), h("small", "", rarity(reason)))),
     );
-  const advice = options.length
-    ? "If none is the real reason, tick nothing. The step is then kept as an exception if need be, and Prentice looks for what it is missing."
-    : "No known fact tells this step from the accepted ones.";
+  const advice =
+    "If none is the real reason, tick nothing. The step is then kept as an exception if need be, and Prentice looks for what it is missing.";
   openDialog(
     "Reject this step",
     h("div", "quote", stepInWords(printed)),
     form(
       reject,
       options.length > 0 && group("Why is it wrong?", paged(options, draw, { size: 8 })),
-      h("p", "muted", advice),
+      h("div", "muted", noteList(notes), options.length > 0 && h("p", "", advice)),
       h("div", "row", submit("Reject"), action("Cancel", closeDialogs)),
     ),
   );

@@ -1,7 +1,7 @@
 // The reduction tree, in the expert's words.
 
 import { h } from "../../lib/dom.js";
-import { address } from "../../lib/router.js";
+import { address, refresh } from "../../lib/router.js";
 import { say, typed } from "../../lib/statement.js";
 import { split, words } from "../../lib/terms.js";
 import { sentence } from "../../lib/wording.js";
@@ -11,6 +11,7 @@ import { badge, ruleLink } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
 import { withVariables } from "../../ui/prose.js";
 import { askForValue } from "../../ui/supply.js";
+import { unlessOverruling } from "../../ui/verdicts.js";
 import { showWhy } from "../../ui/why.js";
 import { askWhyWrong } from "./reject.js";
 
@@ -100,8 +101,17 @@ function verdicts(row) {
   // A step whose result is not known yet cannot be spelled out.
   const goal = typed(row.confidence === "unknown" ? row.task : printed(row));
   const why = action("Why?", () => showWhy("Why this step", say`why ${goal}.`), { class: "small quiet" });
-  const accept = action("Accept", () => change(say`accept ${typed(printed(row))}.`), { class: "small" });
-  const reject = action("Reject", () => askWhyWrong(printed(row)), { class: "small" });
+  /** @type {(opposite: string | false, statement: import("../../lib/statement.js").Phrase) => Promise<unknown>} */
+  const record = (opposite, statement) =>
+    unlessOverruling(
+      [typed(printed(row))],
+      { isInTheWay: ({ same, verdict }) => same && verdict === opposite, onKeep: refresh },
+      () => change(statement),
+    );
+  const rejection = () =>
+    askWhyWrong(printed(row), (statement) => record(row.confidence !== "judged" && "accepted", statement));
+  const accept = action("Accept", () => record("rejected", say`accept ${typed(printed(row))}.`), { class: "small" });
+  const reject = action("Reject", rejection, { class: "small" });
   return h("div", "row tight", why, row.confidence !== "judged" && accept, reject);
 }
 

@@ -2,13 +2,14 @@
 
 import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { go } from "../../lib/router.js";
+import { address, go } from "../../lib/router.js";
 import { list, say, typed } from "../../lib/statement.js";
 import { split, words } from "../../lib/terms.js";
 import { capitalised } from "../../lib/wording.js";
-import { report } from "../../ui/change.js";
-import { field, form, select, submit } from "../../ui/controls.js";
-import { badge, card, ontologyLink, ruleLink } from "../../ui/marks.js";
+import { change, report } from "../../ui/change.js";
+import { action, field, form, select, submit } from "../../ui/controls.js";
+import { emptyState } from "../../ui/feedback.js";
+import { badge, card, linkButton, ontologyLink, ruleLink } from "../../ui/marks.js";
 import { prose } from "../../ui/prose.js";
 import { pagedTable } from "../../ui/table.js";
 
@@ -59,6 +60,19 @@ export function learnView({ concept, columns, outcome: first }) {
       h("p", "muted", "Untick any column that must play no part in a decision."),
       listing,
     ),
+  );
+}
+
+/**
+ * In place of the decisions, once one of their rules is forgotten.
+ * @param {Sheet} sheet
+ */
+export function relearningView({ concept, outcome }) {
+  return emptyState(
+    `“${outcome.column}” must be learned again`,
+    "One of its rules was forgotten. To keep that rule from coming back, first untick a column that it read.",
+    action("Learn again", () => change(say`learn ${typed(outcome.feature)}.`), { class: "primary" }),
+    linkButton("Choose the columns", address("spreadsheets", { concept, outcome: outcome.feature, view: "learn" })),
   );
 }
 

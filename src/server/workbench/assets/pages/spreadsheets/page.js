@@ -1,6 +1,6 @@
 // A spreadsheet's way from upload, through learning and review, to the results.
 
-import { ask } from "../../lib/api.js";
+import { ask, isMistake } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { address, go } from "../../lib/router.js";
 import { say } from "../../lib/statement.js";
@@ -10,7 +10,7 @@ import { field, select } from "../../ui/controls.js";
 import { errorBox } from "../../ui/feedback.js";
 import { linkButton, pageHeading } from "../../ui/marks.js";
 import { decisionsView } from "./decisions.js";
-import { learnView, learnedRulesView } from "./learn.js";
+import { learnView, learnedRulesView, relearningView } from "./learn.js";
 import { questionsView } from "./questions.js";
 import { uploadView } from "./upload.js";
 
@@ -26,6 +26,7 @@ import { uploadView } from "./upload.js";
  * @property {number} distinct
  * @property {string[]} values
  * @property {string[] | null} ignoring Null unless the column has been learned.
+ * @property {string | null} key The header of the column that names the file's rows.
  */
 /** @typedef {{concept: string, columns: Column[], outcome: Column}} Sheet */
 
@@ -42,10 +43,7 @@ export async function spreadsheetsPage(query) {
   const all = (await ask(say`tables.`)).rows;
   if (all.length === 0 || query.get("view") === "upload") {
     const lead = "Upload past decisions. Prentice learns the rules behind them, and decides the open cases.";
-    return [
-      pageHeading("Spreadsheets", lead),
-      uploadView([...new Set(all.map((column) => column.file))], query.get("concept")),
-    ];
+    return [pageHeading("Spreadsheets", lead), uploadView(all, query.get("concept"))];
   }
   const tables = Map.groupBy(all, (column) => column.concept);
   const own = tables.get(query.get("concept") ?? "") ?? [...tables.values()][0];
@@ -76,8 +74,14 @@ export async function spreadsheetsPage(query) {
     pageHeading("Spreadsheets", `${files}: ${counted(rows, "row")} of “${words(concept)}”.`, upload),
     menus.length > 0 && h("div", "form-row", menus),
     views.length > 1 && h("nav", { class: "tabs", "aria-label": "Spreadsheet" }, views.map(tab)),
-    await Promise.resolve(view.draw(sheet)).catch(errorBox),
+    await Promise.resolve(view.draw(sheet)).catch((error) => failure(error, sheet)),
   ];
+}
+
+/** @type {(error: unknown, sheet: Sheet) => HTMLElement} */
+function failure(error, sheet) {
+  const advisesLearning = isMistake(error) && error.message.includes("`learn ");
+  return advisesLearning ? relearningView(sheet) : errorBox(error);
 }
 
 /** @type {(label: string, values: string[], chosen: string, to: (value: string) => Record<string, string>) => HTMLElement | false} */

@@ -1,18 +1,19 @@
 // What would help most to know, as a form.
 
-import { ask } from "../../lib/api.js";
+import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
+import { refresh } from "../../lib/router.js";
 import { list, say, typed } from "../../lib/statement.js";
 import { bare, spaced, words } from "../../lib/terms.js";
-import { capitalised } from "../../lib/wording.js";
-import { change } from "../../ui/change.js";
+import { capitalised, counted } from "../../lib/wording.js";
+import { report } from "../../ui/change.js";
 import { action, form, select, submit } from "../../ui/controls.js";
 import { openDialog } from "../../ui/dialog.js";
 import { emptyState } from "../../ui/feedback.js";
 import { card } from "../../ui/marks.js";
 import { valuePicker } from "../../ui/pickers.js";
 import { table } from "../../ui/table.js";
-import { caseValues, decisionStep } from "./review.js";
+import { caseValues, decisionStep, unlessDecided } from "./review.js";
 
 /** @import { Phrase } from "../../lib/statement.js" */
 /** @typedef {{subject: string, predicate: string, reason: string, choices: string[]}} Question */
@@ -27,15 +28,19 @@ export async function questionsView({ concept, columns, outcome }) {
   const questions = rows.map((row) => ({ ...row, ...answerField(row, isMeasured(row.predicate)) }));
   const save = async () => {
     const values = await Promise.all(questions.map((question) => question.value()));
-    const facts = questions.flatMap(({ predicate, subject }, index) => {
+    const answers = questions.flatMap(({ predicate, subject }, index) => {
       const [object, value] = [typed(subject), values[index]];
       if (!value) return [];
-      return predicate === outcome.feature
-        ? say`accept ${decisionStep(outcome, object, value)}. `
-        : say`${typed(predicate)}(${object}, ${value}). `;
+      const step = predicate === outcome.feature ? decisionStep(outcome, object, value) : null;
+      return { step, statement: step ? say`accept ${step}. ` : say`${typed(predicate)}(${object}, ${value}). ` };
     });
-    if (facts.length === 0) throw new Error("Answer at least one question.");
-    await change(say`${list(facts, say``)}learn ${typed(outcome.feature)}.`);
+    if (answers.length === 0) throw new Error("Answer at least one question.");
+    const [steps, statements] = [answers.flatMap(({ step }) => step ?? []), answers.map(({ statement }) => statement)];
+    await unlessDecided(outcome, steps, {}, async () => {
+      const [learned] = (await run(say`${list(statements, say``)}learn ${typed(outcome.feature)}.`)).slice(-1);
+      report([{ ...learned, notes: [`Recorded ${counted(answers.length, "answer")}.`, ...learned.notes] }]);
+      await refresh();
+    });
   };
   const listing = table(questions, [
     [capitalised(words(concept)), (question) => caseButton(question.subject)],

@@ -1,14 +1,16 @@
 // One open case: its values, why it was decided so, and the expert's own decision.
 
-import { ask } from "../../lib/api.js";
+import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { cellValue, name, say, typed } from "../../lib/statement.js";
+import { refresh } from "../../lib/router.js";
+import { name, say, typed } from "../../lib/statement.js";
 import { bare, spaced, split, words } from "../../lib/terms.js";
-import { change } from "../../ui/change.js";
+import { report } from "../../ui/change.js";
 import { field, form, select, submit } from "../../ui/controls.js";
 import { openDialog } from "../../ui/dialog.js";
 import { later } from "../../ui/feedback.js";
 import { valuePicker } from "../../ui/pickers.js";
+import { unlessOverruling } from "../../ui/verdicts.js";
 import { explanation } from "../../ui/why.js";
 
 /** @import { Phrase } from "../../lib/statement.js" */
@@ -22,6 +24,34 @@ export function decisionStep({ feature }, object, value) {
   return say`${name(bare(feature))}(${object}) => ${name(`${bare(feature)}_is`)}(${object}, ${value})`;
 }
 
+/**
+ * Asks before `record` replaces a decision other than the one that was `shown`.
+ * @param {Column} outcome
+ * @param {Phrase[]} steps
+ * @param {{shown?: string, onKeep?: () => unknown}} options
+ * @param {() => Promise<unknown>} record
+ */
+export function unlessDecided(outcome, steps, { shown, onKeep }, record) {
+  const show = (/** @type {string} */ step) => {
+    const [object, value] = split(step)[1].values.map(words);
+    return h("p", "", `${outcome.column} of ${object}: `, h("strong", "", value));
+  };
+  const isInTheWay = (/** @type {import("../../ui/verdicts.js").Verdict} */ { step, verdict, same }) =>
+    verdict === "rejected" ? same : !same && bare(split(step)[1].values[1]) !== shown;
+  return unlessOverruling(steps, { isInTheWay, onKeep, show }, record);
+}
+
+/**
+ * What the server says of a verdict is about the rules' insides; this is what it means for the expert.
+ * @type {(reply: import("../../lib/api.js").Reply<unknown>, recorded: string) => import("../../lib/api.js").Reply<unknown>}
+ */
+function inPlainWords(reply, recorded) {
+  const exception = reply.hint?.includes("`discover.`")
+    ? ["It goes against the rules, so it is kept as an exception."]
+    : [];
+  return { ...reply, notes: [recorded, ...exception] };
+}
+
 /** @type {(outcome: Column, decision: import("./decisions.js").Decision) => void} */
 export function review(outcome, decision) {
   const object = name(decision.object);
@@ -30,9 +60,13 @@ export function review(outcome, decision) {
   const record = async () => {
     const chosen = await value();
     if (!chosen) throw new Error("Choose a decision.");
-    const earlier = decisionStep(outcome, object, proposed ? typed(proposed) : cellValue(decision.value));
-    const withdrawal = decision.confidence === "judged" && say`forget ${earlier}. `;
-    await change(say`${withdrawal}accept ${decisionStep(outcome, object, chosen)}.`);
+    const step = decisionStep(outcome, object, chosen);
+    const shown = decision.confidence === "judged" ? String(decision.value) : undefined;
+    await unlessDecided(outcome, [step], { shown, onKeep: refresh }, async () => {
+      const [reply] = await run(say`accept ${step}.`);
+      report([inPlainWords(reply, `Your decision on ${spaced(decision.object)} is recorded.`)]);
+      await refresh();
+    });
   };
   openDialog(
     spaced(decision.object),

@@ -1,48 +1,68 @@
 // Uploads a table. When the file can be read in two ways, the refusal opens the options that settle it.
 
-import { Refusal, ask, exampleFile, run } from "../../lib/api.js";
+import { ask, exampleFile, isMistake } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
-import { list, name, say, text } from "../../lib/statement.js";
+import { name, say, text } from "../../lib/statement.js";
 import { bare, joined } from "../../lib/terms.js";
-import { fileName } from "../../lib/wording.js";
+import { fileName, fileParts } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { action, field, form, select, submit } from "../../ui/controls.js";
 import { errorBox } from "../../ui/feedback.js";
 import { card } from "../../ui/marks.js";
+import { readFiles } from "../../ui/reading.js";
+import { KEY_LABEL, keyField } from "./key.js";
 import { importOptions } from "./options.js";
+
+/** @import { Column } from "./page.js" */
 
 const EXAMPLE = ["last-year.csv", "this-month.csv"];
 const ACCEPTED = ".csv,.tsv,.tab,.txt,.xlsx,.xlsm,.json,.jsonl,.ndjson";
 
 /**
- * @param {string[]} earlier The files of the tables that are there.
+ * @param {Column[]} columns Of the tables that are there.
  * @param {string | null} joining The concept of the table that was in view.
  */
-export function uploadView(earlier, joining) {
+export function uploadView(columns, joining) {
+  const earlier = [...new Set(columns.map((column) => column.file))];
   const picker = h("input", { type: "file", required: true, accept: ACCEPTED });
   const concept = h("input", { placeholder: "such as: applicant", value: joining && bare(joining) });
-  const key = h("input", { placeholder: "such as: id" });
   const replaced = select([["", "No other file"], ...earlier.map((file) => [file, fileName(file)])]);
   const [options, refusal] = [importOptions(), h("div", "slot")];
 
-  const upload = async () => {
-    const [file] = picker.files ?? [];
-    const [as, by] = [joined(concept.value), key.value.trim()];
+  const chosenFile = () => picker.files?.[0];
+  const reading = (/** @type {File} */ file, by = "") => {
+    const as = joined(concept.value);
     const naming = say`${as !== "" && say` as ${name(as)}`}${by !== "" && say` key ${text(by)}`}`;
     const replacing = replaced.value !== "" && say` replacing ${text(replaced.value)}`;
+    return say`import ${text(file.name)}${naming}${options.clauses()}${replacing}`;
+  };
+  const key = keyField(() => {
+    const file = chosenFile();
+    return {
+      file,
+      reading: file ? reading(file) : null,
+      earlier: columns.find((one) => isFrom(one, file)) ?? columns.find((one) => one.file === replaced.value),
+      usual: columns.find((one) => one.key && bare(one.concept) === joined(concept.value))?.key,
+    };
+  });
+  for (const control of [picker, concept, replaced]) control.addEventListener("change", key.suggest);
+  key.suggest();
+
+  const upload = async () => {
+    const [file] = picker.files ?? [];
     fill(refusal);
     try {
-      await send([file], say`import ${text(file.name)}${naming}${options.clauses()}${replacing}.`);
+      await send([file], [reading(file, await key.value())]);
     } catch (error) {
-      if (!(error instanceof Refusal && error.kind === "invalid")) throw error;
-      fill(refusal, errorBox(options.settle(error.message)));
+      if (!isMistake(error)) throw error;
+      fill(refusal, errorBox(options.settle(byLabels(error.message))));
     }
   };
   const example = async () => {
     const files = await Promise.all(EXAMPLE.map((file) => exampleFile(`eligibility/${file}`)));
-    const imports = EXAMPLE.map((file) => say`import ${text(file)} as applicant key id.`);
-    await send(files, list(imports, say` `));
+    const imports = EXAMPLE.map((file) => say`import ${text(file)} as applicant key id`);
+    await send(files, imports);
   };
   return card(
     "Upload a spreadsheet",
@@ -53,8 +73,8 @@ export function uploadView(earlier, joining) {
         "div",
         "options",
         field("Each row is a", concept, "Otherwise named after the file."),
-        field("Column that names the rows", key, "Otherwise “id”, or the row’s number."),
-        earlier.length > 0 && field("It replaces", replaced, "A file of the same name is always replaced."),
+        key.element,
+        earlier.length > 0 && field("It replaces", replaced, "Your own file of the same name is always replaced."),
       ),
       refusal,
       options.element,
@@ -63,11 +83,31 @@ export function uploadView(earlier, joining) {
   );
 }
 
-/** @type {(files: File[], imports: import("../../lib/statement.js").Phrase) => Promise<void>} */
-async function send(files, imports) {
-  const replies = await run(imports, { files });
-  /** @type {import("./page.js").Column[]} */
-  const columns = (await ask(say`tables.`)).rows;
-  report(replies);
-  await go("spreadsheets", { concept: columns.find((column) => fileName(column.file) === files[0].name)?.concept });
+/** @type {(files: File[], imports: import("../../lib/statement.js").Phrase[]) => Promise<void>} */
+function send(files, imports) {
+  return readFiles(files, imports, async (replies) => {
+    /** @type {Column[]} */
+    const columns = (await ask(say`tables.`)).rows;
+    report(replies.map((reply) => ({ ...reply, notes: reply.notes.map(byLabels) })));
+    await go("spreadsheets", { concept: columns.find((column) => isFrom(column, files[0]))?.concept });
+  });
+}
+
+/** @type {(column: Column, file: File | undefined) => boolean} */
+function isFrom(column, file) {
+  const { name, isOwn } = fileParts(column.file);
+  return isOwn && name === file?.name;
+}
+
+/**
+ * Words the server's advice by this form's fields.
+ * @param {string} message
+ */
+function byLabels(message) {
+  return message
+    .replace(
+      /(?:\b(?:add|give|say) )?`key\b[^`]*`/g,
+      (advice) => `${advice.startsWith("`") ? "" : "fill in "}“${KEY_LABEL}”`,
+    )
+    .replace(/`replacing\b[^`]*`/g, "with “It replaces” set to");
 }

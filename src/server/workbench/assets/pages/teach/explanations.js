@@ -45,7 +45,9 @@ export async function explanationForm(lesson) {
     const reason = always.checked ? say`nothing` : list(because().map(typed));
     const constants = objects().filter((object) => kept.has(object));
     const keeping = constants.length > 0 && say` keeping ${list(constants.map(typed))}`;
-    const replies = await run(say`teach ${spelled(lesson, objects(), spoken)} because ${reason}${keeping}.`);
+    const values = valuesIn([lesson.step, ...because()]);
+    checkUnambiguous(lesson, values, because());
+    const replies = await run(say`teach ${spelled(lesson, values, spoken)} because ${reason}${keeping}.`);
     report(replies);
     await go("rules", { rule: replies[0].rows[0].rule });
   };
@@ -77,8 +79,24 @@ function spelled(lesson, objects, others) {
   return say`${typed(lesson.step)}${question}${answer}`;
 }
 
-/** @param {string[]} printed */
-function objectsIn(printed) {
-  const values = printed.flatMap(split).flatMap((atom) => atom.values);
-  return [...new Set(values)].filter((value) => kindOf(value) === "name");
+/**
+ * If two facts have the same number, the rule could put the wrong one into the expert's words.
+ * @type {(lesson: Lesson, values: string[], because: string[]) => void}
+ */
+function checkUnambiguous({ step, question, answer }, values, because) {
+  const worded = [question, answer].map((sentence) => template(sentence, values)).join(" ");
+  for (const value of values.filter((one) => kindOf(one) !== "name" && !valuesIn([step]).includes(one))) {
+    const holders = because.flatMap(split).filter((atom) => atom.values.includes(value));
+    if (holders.length < 2 || !worded.includes(`{${value}}`)) continue;
+    const meanings = holders.map(({ head, values }) => `the ${words(head)} of ${words(values[0])}`).join(" or ");
+    throw new Error(
+      `In your words, ${words(value)} could be ${meanings}. Leave it out, or teach on an example in which they differ.`,
+    );
+  }
 }
+
+/** @type {(printed: string[]) => string[]} */
+const valuesIn = (printed) => [...new Set(printed.flatMap(split).flatMap((atom) => atom.values))];
+
+/** @type {(printed: string[]) => string[]} */
+const objectsIn = (printed) => valuesIn(printed).filter((value) => kindOf(value) === "name");

@@ -1,6 +1,6 @@
-// Finds the objects in an expert's sentence, so that a rule can say it of others.
+// Finds the objects and values in an expert's sentence, so that a rule can say it of others.
 
-import { words } from "../../lib/terms.js";
+import { kindOf, words } from "../../lib/terms.js";
 
 /** @type {(text: string) => string} */
 export const withoutPlaces = (text) => text.replace(/[{}]/g, "$&$&");
@@ -15,17 +15,42 @@ export const withoutPlaces = (text) => text.replace(/[{}]/g, "$&$&");
 export function template(sentence, objects, others = []) {
   const all = [...objects, ...others].filter(words).sort((a, b) => words(b).length - words(a).length);
   if (all.length === 0) return withoutPlaces(sentence);
-  const names = new RegExp(`(?<![\\p{L}\\p{N}])(?:${all.map(pattern).join("|")})(?![\\p{L}\\p{N}])|[{}]`, "giu");
+  const names = new RegExp(`(?<![\\p{L}\\p{N}])(?:${all.map((one) => `(${pattern(one)})`).join("|")})|[{}]`, "giu");
   return sentence.replace(names, (found, ...groups) => {
     const object = all[groups.slice(0, all.length).indexOf(found)];
     // A short name in another case, such as `us` for `US`, is more likely an ordinary word.
-    const isMeant = objects.includes(object) && (found.length > 3 || found === words(object));
+    const isMeant =
+      objects.includes(object) && (found.length > 3 || found === words(object) || kindOf(object) === "number");
     return isMeant ? `{${object}}` : withoutPlaces(found);
   });
 }
 
-/** @param {string} object */
-function pattern(object) {
-  const literal = words(object).replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  return `(${literal.replaceAll(" ", "[ _]")})`;
+/** @param {string} value */
+function pattern(value) {
+  if (kindOf(value) === "number") return numberPattern(value);
+  const spellings = [words(value), ...(kindOf(value) === "date" ? dateSpellings(value) : [])];
+  const literals = spellings.map((one) => one.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s/g, "[\\s_]"));
+  return `(?:${literals.join("|")})(?![\\p{L}\\p{N}])`;
+}
+
+/**
+ * Also finds `1,200.50` for 1200.5, and `400cm`; but no part of another number, a date or a time, and no ordinal.
+ * @param {string} number
+ */
+function numberPattern(number) {
+  const [whole, fraction] = number.split(".");
+  const grouped = whole.replace(/\B(?=(\d{3})+$)/g, "[,.'\\s]?").replace("-", "[-−]");
+  const rest = fraction ? `[.,]${fraction}0*` : "(?:\\.0+)?";
+  return `(?<!\\d[.,:/]|[-−])${grouped}${rest}(?![.,:/-]?\\d|(?:st|nd|rd|th)\\b)`;
+}
+
+/** @param {string} date As 2024-03-01. */
+function dateSpellings(date) {
+  const styles = /** @type {const} */ (["long", "medium"]);
+  const spell = (/** @type {string | undefined} */ locale, /** @type {Intl.DateTimeFormatOptions} */ options) =>
+    new Date(date).toLocaleDateString(locale, { ...options, timeZone: "UTC" });
+  const inWords = [undefined, "en-GB", "en-US"].flatMap((locale) =>
+    styles.map((dateStyle) => spell(locale, { dateStyle })),
+  );
+  return [...inWords, spell(undefined, {})];
 }
