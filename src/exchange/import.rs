@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::{rdf, tables};
+use super::{Context, rdf, tables};
 use crate::model::{
-    Budget, Declaration, Error, ErrorKind, FactBatch, ImportOptions, Place, Result, Scenario, Source, Table, Value,
+    Budget, Declaration, Error, ErrorKind, FactBatch, ImportOptions, Place, Result, Scenario, Source, Table,
 };
 
 /// The largest file that is imported.
@@ -21,29 +21,21 @@ pub struct Imported {
     /// A table's columns, or the triples and axioms of RDF.
     pub report: Table,
     pub notes: Vec<String>,
-}
-
-/// What a name from a table is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Naming {
-    /// A feature, by its [`column_name`](super::column_name).
-    Column,
-    /// An object, a value or a concept, as it is spelled.
-    Thing,
+    /// It has answers about objects that are known already, and declares nothing.
+    pub is_worksheet: bool,
 }
 
 /// Reads a table or RDF. The source's path gives the format, by its extension, and the default base.
-///
-/// `resolve` gives the value of a plain name, which may be the local name of an imported IRI.
 pub fn import(
     bytes: &[u8],
     source: Source,
     scenario: Scenario,
     options: &ImportOptions,
-    resolve: &dyn Fn(&str, Naming) -> Result<Value>,
+    context: &dyn Context,
     budget: &Budget,
 ) -> Result<Imported> {
-    let job = Job { path: source.path().unwrap_or_default(), source, scenario, options, resolve, budget };
+    let path = source.path().unwrap_or_default();
+    let job = Job { path, source, scenario, options, context, encoding_option: "encoding", budget };
     let imported = if bytes.len() > MAX_FILE_BYTES {
         Err(job.over_limit(0, format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)))
     } else if let Some(format) = rdf::RdfFormat::of_path(job.path) {
@@ -65,7 +57,9 @@ pub(super) struct Job<'a> {
     pub source: Source,
     pub scenario: Scenario,
     pub options: &'a ImportOptions,
-    pub resolve: &'a dyn Fn(&str, Naming) -> Result<Value>,
+    pub context: &'a dyn Context,
+    /// How the user names an encoding, up to the name.
+    pub encoding_option: &'static str,
     pub budget: &'a Budget,
 }
 
@@ -94,8 +88,9 @@ impl Job<'_> {
         if malformed {
             let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
             let message = format!(
-                "this line is not {} text; save the file as UTF-8, or name its encoding, as in `encoding \"windows-1252\"`",
-                encoding.name()
+                "this line is not {} text; save the file as UTF-8, or name its encoding, as in `{} \"windows-1252\"`",
+                encoding.name(),
+                self.encoding_option
             );
             return Err(self.error(line, message));
         }

@@ -1,5 +1,6 @@
 //! Files in and out: tables, RDF, preference files, dumps and SQL.
 
+mod context;
 mod decimal;
 mod dump;
 mod import;
@@ -11,13 +12,14 @@ mod tables;
 #[cfg(test)]
 mod testing;
 
+pub use context::{Context, Held, Naming};
 pub use dump::{Dump, is_dump, read_dump, write_dump};
-pub use import::{Imported, MAX_FILE_BYTES, Naming, import};
+pub use import::{Imported, MAX_FILE_BYTES, import};
 pub use preferences::{Preferences, read_preferences};
 pub use rdf::{RdfFormat, write_rdf};
 pub use results::{TableFormat, cell_json, rows_json, write_table};
 pub use sql::{Compilation, Compiled, Dialect, compile};
-pub use tables::{MOST_CATEGORIES, column_name, word as category_word};
+pub use tables::{MOST_CATEGORIES, column_name, is_table, word as category_word};
 
 /// A path's extension in lower case; empty if it has none.
 fn extension(path: &str) -> String {

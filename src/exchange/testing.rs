@@ -1,10 +1,11 @@
 //! What the tests of all readers share.
 
+use super::context::NothingKnown;
 use super::{Imported, import};
 use crate::model::{Budget, ImportOptions, Result, Scenario, Source, Value};
 
 pub fn try_import(path: &str, bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
-    import(bytes, Source::file(path), Scenario::SHARED, options, &|name, _| Ok(Value::name(name)), &Budget::default())
+    import(bytes, Source::file(path), Scenario::SHARED, options, &NothingKnown, &Budget::default())
 }
 
 /// Such as `income(ann, 1200.5)`, sorted.

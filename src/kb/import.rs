@@ -5,45 +5,57 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::import_context::ImportContext;
 use super::queries::sentence;
 use super::reply::counted;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
-use crate::exchange::{self, Imported, Naming, RdfFormat, column_name};
+use crate::exchange::{self, Imported, column_name};
 use crate::model::{
-    Declaration, Error, FactBatch, ImportOptions, Origin, Predicate, Result, Source, TableLayout, Value,
+    ColumnRole, Declaration, Error, FactBatch, ImportOptions, Origin, Predicate, Renaming, Result, Scenario, Source,
+    TableLayout, Value,
 };
-use crate::syntax::{Names, Role, Written};
 
 impl Transaction {
     pub(super) fn import(&mut self, path: &str, options: &ImportOptions, replacing: Option<&str>) -> Result<Reply> {
         let source = self.locate(path)?;
         let bytes = self.read_bytes(source)?;
         let replaced = replacing.map(|path| self.locate(path)).transpose()?;
-        let is_table = source.path().and_then(RdfFormat::of_path).is_none();
-        let earlier =
-            [source].into_iter().chain(replaced).find_map(|source| self.layout_of(source)).filter(|_| is_table);
-        let options = earlier.as_ref().map_or_else(|| options.clone(), |layout| carried_over(options, layout));
+        if replaced.is_some_and(|other| other != source && self.holds_answers(other)) {
+            let path = replacing.unwrap_or_default();
+            let message = format!(
+                "{path} is a worksheet, whose answers stay; leave out `replacing`, or take them back with `forget {path:?}.`"
+            );
+            return Err(Error::new(message).blaming(path));
+        }
+        let earlier = [source].into_iter().chain(replaced).find_map(|source| self.layout_of(source));
+        let earlier = earlier.filter(|_| exchange::is_table(path));
+        let mut options = self.as_renamed(options, [source].into_iter().chain(replaced));
+        if let Some(layout) = &earlier {
+            options = carried_over(&options, layout);
+        }
+        if self.holds_answers(source) {
+            if replaced.is_none_or(|other| other == source) {
+                let sheet = self.read_file(&bytes, (source, self.scenario()), &options, &[])?;
+                if sheet.is_worksheet {
+                    return self.take_answers(source, sheet);
+                }
+            }
+            self.keep_answers_as_typed(source);
+        }
 
         let withdrawn = self.withdraw(source, replacing)?;
-        let features = self.features_by_column_name();
-        let resolve = |text: &str, naming: Naming| match features.get(text).filter(|_| naming == Naming::Column) {
-            Some(&feature) => Ok(feature),
-            None => self.name_in_table(text),
-        };
-        let worksheet = is_table.then(|| self.read_worksheet(&bytes, (source, withdrawn.scenario), &options, &resolve));
-        let mut imported = match worksheet.transpose()?.flatten() {
-            Some(worksheet) => worksheet,
-            None => exchange::import(&bytes, source, withdrawn.scenario, &options, &resolve, self.budget())?,
-        };
+        let imported = self.read_file(&bytes, (source, withdrawn.scenario), &options, &withdrawn.batches)?;
         drop(bytes);
-        self.follow_renamings(source, &mut imported)?;
-        if is_table {
-            self.respell(&mut imported, &withdrawn.batches, &options);
+        if imported.is_worksheet {
+            return match replacing {
+                Some(_) => Err(Error::new("a worksheet only adds answers; leave out `replacing`")),
+                None => self.take_answers(source, imported),
+            };
         }
         let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));
 
-        let Imported { batches, declarations, report, notes } = imported;
+        let Imported { batches, declarations, report, notes, .. } = imported;
         for (declaration, line) in declarations {
             if !self.would_rebind(&declaration) {
                 self.draft.declare(declaration, Origin { source, line });
@@ -58,36 +70,39 @@ impl Transaction {
         Ok(reply)
     }
 
+    fn read_file(
+        &self,
+        bytes: &[u8],
+        (source, scenario): (Source, Scenario),
+        options: &ImportOptions,
+        withdrawn: &[Arc<FactBatch>],
+    ) -> Result<Imported> {
+        let context = ImportContext::new(self, source, scenario, withdrawn);
+        let mut imported = exchange::import(bytes, source, scenario, options, &context, self.budget())?;
+        match source.path().is_some_and(exchange::is_table) {
+            true => self.respell(&mut imported, withdrawn, options),
+            false => self.follow_renamings(source, &mut imported)?,
+        }
+        Ok(imported)
+    }
+
+    /// The options, with the concepts that they name as those are called now.
+    fn as_renamed(&self, options: &ImportOptions, sources: impl Iterator<Item = Source>) -> ImportOptions {
+        let renamings = Vec::from_iter(sources.flat_map(|source| self.knowledge().teachings.renamings(source)));
+        let mut options = options.clone();
+        let targets = options.columns.iter_mut().filter_map(|(_, role)| match role {
+            ColumnRole::Link(target) => Some(target),
+            _ => None,
+        });
+        targets.chain(&mut options.concept).for_each(|concept| *concept = Renaming::follow(&renamings, *concept));
+        options
+    }
+
     pub(super) fn layout_of(&self, source: Source) -> Option<Arc<TableLayout>> {
         self.ontology().stated_by(source).find_map(|(declaration, _)| match declaration {
             Declaration::Table(layout) => Some(layout.clone()),
             _ => None,
         })
-    }
-
-    /// The features in use, so that a column `HAS CHILD` or `haschild` finds a `has_child` or `hasChild` that is there.
-    /// One that is spelled just like the column, or shares its name with another, is left to ordinary resolution.
-    fn features_by_column_name(&self) -> FxHashMap<String, Value> {
-        let mut found: FxHashMap<String, Vec<Value>> = FxHashMap::default();
-        for predicate in self.ontology().predicates() {
-            if predicate.arity == 2 && !predicate.name.is_rdf_machinery() {
-                found.entry(column_name(&predicate.name.to_string())).or_default().push(predicate.name);
-            }
-        }
-        found
-            .into_iter()
-            .filter(|(_, features)| features.len() == 1)
-            .map(|(name, features)| (name, features[0]))
-            .collect()
-    }
-
-    /// As if it were typed, except that a table's `label` or `Class` is never the one of RDF itself.
-    fn name_in_table(&self, text: &str) -> Result<Value> {
-        let voice = self.voice();
-        if voice.vocabulary.iris_named(text, voice.ontology).all(Value::is_rdf_machinery) {
-            return Ok(Value::name(text));
-        }
-        voice.resolve(Written::Plain(text), Role::Thing).map_err(Error::new)
     }
 
     fn would_rebind(&self, declaration: &Declaration) -> bool {

@@ -218,11 +218,9 @@ impl Transaction {
             other != stated.value && !self.is_only_written(evaluator.scenario(), single, stated.subject, other)
         };
         let Some(other) = values.iter().map(|row| row[1]).filter(counts).min() else { return Ok(()) };
-        let whence = self.whence(evaluator.scenario(), &Fact::new(single, [stated.subject, other]));
-        let remedy = match stated.origin.source.path() {
-            Some(_) => "retract that, or read this file `replacing` the other",
-            None => "retract that first",
-        };
+        let old = Fact::new(single, [stated.subject, other]);
+        let whence = self.whence(evaluator.scenario(), &old);
+        let remedy = self.remedy(evaluator.scenario(), &old, stated.origin.source);
         let cause = format!(
             "is a second value for a single feature: it is {} already{whence}; {remedy}",
             self.voice().printer().value(other)
@@ -236,9 +234,8 @@ impl Transaction {
         }
         let absence = Fact::absence(feature, stated.subject);
         let (typed, whence) = (self.voice().printer().fact(&absence), self.whence(evaluator.scenario(), &absence));
-        Err(self
-            .refusal(stated, &format!("contradicts `{typed}`{whence}; first `retract {typed}.`"))
-            .blaming(stated.feature))
+        let remedy = self.remedy(evaluator.scenario(), &absence, stated.origin.source);
+        Err(self.refusal(stated, &format!("contradicts `{typed}`{whence}; {remedy}")).blaming(stated.feature))
     }
 
     fn refusal(&self, stated: Stated, cause: &str) -> Error {
@@ -309,10 +306,11 @@ impl Transaction {
                 {
                     let fact = Fact::new(row[0], [row[1], value]);
                     let message = format!(
-                        "`{}` contradicts `{}`{}; retract that first",
+                        "`{}` contradicts `{}`{}; {}",
                         absence(),
                         voice.printer().fact(&fact),
-                        self.whence(scenario, &fact)
+                        self.whence(scenario, &fact),
+                        self.remedy(scenario, &fact, batch.source)
                     );
                     return Err(Error::new(message).blaming(row[0]).at_origin(origin));
                 }

@@ -113,7 +113,7 @@ impl Transaction {
 
     pub(super) fn list_files(&self) -> Reply {
         let mut counts = BTreeMap::<Source, (usize, usize)>::new();
-        for batch in self.knowledge().database.batches(None) {
+        for batch in self.knowledge().database.batches(None).into_iter().filter(super::loading::is_counted) {
             counts.entry(batch.source).or_default().0 += batch.len();
         }
         for origin in self.ontology().declarations().flat_map(|(_, origins)| origins) {

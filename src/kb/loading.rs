@@ -9,8 +9,8 @@ use super::reply::counted;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::model::{
-    Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Record, Renaming, Result, Rule, Scenario,
-    Source, Table,
+    Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Predicate, Record, Renaming, Result, Rule,
+    Scenario, Source, Table,
 };
 use crate::syntax::{Parsed, Parser, Restoring, Statement};
 
@@ -76,7 +76,7 @@ impl Transaction {
         let lessons: Vec<String> = self.knowledge().teachings.lessons_of(withdrawn.source).map(str::to_owned).collect();
         self.forget_lessons(withdrawn.source, lessons);
         self.pass_on_renamings(withdrawn.source, None);
-        let facts = withdrawn.batches.iter().map(|batch| batch.len()).sum();
+        let facts = withdrawn.batches.iter().filter(|batch| is_counted(batch)).map(|batch| batch.len()).sum();
         let declarations = counted(withdrawn.declarations.len(), "declaration");
         Ok(Reply::saying(format!(
             "Took back {} and {declarations}. What the file taught stays.",
@@ -148,13 +148,14 @@ impl Transaction {
     /// `added` and `removed`. Moving to another line is no difference.
     pub fn report_difference(&mut self, old: &Withdrawn) -> Reply {
         self.flush();
-        let batches = self.knowledge().database.batches(Some(old.source));
+        let mut batches = self.knowledge().database.batches(Some(old.source));
+        batches.retain(is_counted);
         let declarations: BTreeSet<Declaration> =
             self.ontology().stated_by(old.source).map(|(one, _)| one.clone()).collect();
         let facts: usize = batches.iter().map(FactBatch::len).sum();
         let mut kept = old.declarations.intersection(&declarations).count();
         let mut former = FxHashMap::<_, FxHashSet<_>>::default();
-        for batch in &old.batches {
+        for batch in old.batches.iter().filter(|batch| is_counted(batch)) {
             former.entry((batch.scenario, batch.predicate)).or_default().extend(batch.rows().map(|(row, _)| row));
         }
         for batch in &batches {
@@ -341,4 +342,9 @@ fn lesson_notes(mut taught: Vec<String>, gone: usize) -> Vec<String> {
         format!("It has lost {}. What that taught stays, until you `forget` the rule or step.", counted(gone, "lesson"))
     }));
     taught
+}
+
+/// The spellings of RDF literals are kept as facts, but are none of the user's.
+pub(super) fn is_counted(batch: &FactBatch) -> bool {
+    batch.predicate != Predicate::SPELLING
 }

@@ -6,14 +6,33 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Reply;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use crate::exchange::Imported;
 use crate::model::{
-    Change, Check, Datum, Direction, Ensemble, Error, FactBatch, Predicate, Record, Renaming, Result, Rule, Scenario,
-    Source, Term, Tree, Value,
+    Change, Check, Datum, Declaration, Direction, Ensemble, Error, FactBatch, Predicate, Record, Renaming, Result,
+    Rule, Scenario, Source, Term, Tree, Value,
 };
+
+/// A table names its rows with numeric keys after its concept, so `claim_17` is renamed along with `claim`.
+struct Numbering {
+    from: String,
+    to: String,
+}
+
+impl Numbering {
+    fn renamed(&self, name: Value) -> Option<Value> {
+        let (_, key) = Renaming::split_numbered(name).filter(|(concept, _)| *concept == self.from)?;
+        Some(Value::name(&format!("{}_{key}", self.to)))
+    }
+
+    fn is_new(&self, name: Value) -> bool {
+        Renaming::split_numbered(name).is_some_and(|(concept, _)| concept == self.to)
+    }
+}
 
 impl Transaction {
     pub(super) fn rename(&mut self, from: Value, to: Value) -> Result<Reply> {
@@ -23,16 +42,28 @@ impl Transaction {
             return Err(Error::new(format!("`{name}` has a meaning of its own in Prentice")).blaming(name));
         }
         let pairs = self.renamed_with(from, to)?;
+        let numbering = self.numbering(from, to);
         let (mut replaced, mut sources, mut is_taken) = (Vec::new(), BTreeSet::new(), false);
+        let (mut objects, mut namesakes) = (FxHashSet::default(), FxHashSet::default());
         for change in self.knowledge().as_changes() {
             self.budget().check()?;
             let mut map = |value| {
                 is_taken |= pairs.iter().any(|&(_, to)| value == to);
+                if let Some(numbering) = &numbering {
+                    namesakes.extend(numbering.is_new(value).then_some(value));
+                    if let Some(object) = numbering.renamed(value) {
+                        objects.insert(object);
+                        return object;
+                    }
+                }
                 pairs.iter().find(|&&(from, _)| value == from).map_or(value, |&(_, to)| to)
             };
             match &change {
                 Change::Record(_, Record::Renaming(_)) => {}
-                Change::Record(_, Record::Lesson { source, text }) if has_word(text, &from.to_string()) => {
+                Change::Record(_, Record::Lesson { source, text })
+                    if has_word(text, &from.to_string())
+                        || numbering.as_ref().is_some_and(|it| text.contains(&format!("{}_", it.from))) =>
+                {
                     sources.insert(*source);
                 }
                 _ => replaced.extend(renamed(&change, &mut map)?),
@@ -44,7 +75,8 @@ impl Transaction {
             let known = rules.chain(predicates).chain(self.voice().vocabulary.names().take(200_000));
             return Err(Error::new(format!("nothing is named `{old}`")).suggesting(from, known));
         }
-        if is_taken {
+        if let Some(taken) = is_taken.then_some(to).or(objects.intersection(&namesakes).min().copied()) {
+            let new = self.voice().printer().value(taken);
             return Err(Error::new(format!("`{new}` is in use already, and `rename` merges nothing")).blaming(to));
         }
         if matches!(to.datum(), Datum::Iri(_) | Datum::Blank(_)) && self.knowledge().rule(from).is_some() {
@@ -64,6 +96,9 @@ impl Transaction {
         replaced.into_iter().for_each(|(_, change)| self.draft.apply(change));
         sources.remove(&Source::TYPED);
         pairs.iter().for_each(|&(from, to)| self.remember_renaming(&sources, from, to));
+        if let Some(numbering) = numbering {
+            self.remember_numbering(&sources, &numbering);
+        }
         self.count_names();
         (self.client.solved, self.client.discovered) = Default::default();
         if self.scenario().0 == from {
@@ -72,6 +107,12 @@ impl Transaction {
         let places = [(facts, "fact"), (declarations, "declaration"), (records, "taught record")];
         let places = listed(places.iter().filter(|place| place.0 > 0).map(|&(count, noun)| counted(count, noun)), 3);
         let mut reply = Reply::saying(format!("Renamed {old} to {new}, in {places}."));
+        if let Some(first) = objects.iter().min() {
+            reply.notes.push(format!(
+                "Its numbered objects are named after it, as in {}.",
+                self.voice().printer().value(*first)
+            ));
+        }
         if !sources.is_empty() {
             let files = listed(sources.iter().filter_map(|source| source.path()), 3);
             reply.notes.push(format!("In {files}, {old} is read as {new} from now on."));
@@ -79,7 +120,7 @@ impl Transaction {
         Ok(reply)
     }
 
-    /// Gives what was read from `source` the names that are now in use.
+    /// Gives the RDF that was read from `source` the names that are now in use.
     pub(super) fn follow_renamings(&self, source: Source, imported: &mut Imported) -> Result<()> {
         let renamings = Vec::from_iter(self.knowledge().teachings.renamings(source));
         if !renamings.is_empty() {
@@ -115,6 +156,28 @@ impl Transaction {
             }
         }
         Ok(pairs)
+    }
+
+    fn numbering(&self, from: Value, to: Value) -> Option<Numbering> {
+        let is_its_table =
+            |declaration: &Declaration| matches!(declaration, Declaration::Table(layout) if layout.concept == from);
+        let numbering = Numbering { from: from.to_string(), to: to.to_string() };
+        (numbering.from != numbering.to && self.ontology().about(from).any(is_its_table)).then_some(numbering)
+    }
+
+    /// One record stands for all the objects. Those of single objects are brought up to date.
+    fn remember_numbering(&mut self, sources: &BTreeSet<Source>, numbering: &Numbering) {
+        for renaming in Vec::from_iter(self.knowledge().teachings.all_renamings()) {
+            let to = numbering.renamed(renaming.to).unwrap_or(renaming.to);
+            if to != renaming.to {
+                self.draft.apply(Change::Record(Direction::Remove, Record::Renaming(renaming)));
+                self.add_renaming(Renaming { to, ..renaming });
+            }
+            if let Some(from) = numbering.renamed(renaming.from) {
+                self.add_renaming(Renaming { from, to, ..renaming });
+            }
+        }
+        self.remember_renaming(sources, Renaming::all_numbered(&numbering.from), Renaming::all_numbered(&numbering.to));
     }
 
     fn remember_renaming(&mut self, sources: &BTreeSet<Source>, from: Value, to: Value) {

@@ -57,13 +57,35 @@ pub struct Renaming {
 }
 
 impl Renaming {
-    /// What a file with these `renamings` means by `name`. It may know an IRI by its local name.
+    /// What a file with these `renamings` means by `name`.
     pub fn follow(renamings: &[Renaming], name: Value) -> Value {
+        let by_concept = || {
+            let (concept, key) = Renaming::split_numbered(name).filter(|_| !renamings.is_empty())?;
+            let to = Renaming::of(renamings, Renaming::all_numbered(concept))?;
+            let renamed = Value::name(&format!("{}{key}", to.as_str()?.strip_suffix('#')?));
+            Some(Renaming::of(renamings, renamed).unwrap_or(renamed))
+        };
+        Renaming::of(renamings, name).or_else(by_concept).unwrap_or(name)
+    }
+
+    /// The new name of just this one. A file may know an IRI by its local name.
+    pub fn of(renamings: &[Renaming], name: Value) -> Option<Value> {
         let is_local = |from: Value| from.local_name().is_some_and(|local| name.datum() == Datum::Name(local));
-        renamings
-            .iter()
-            .find(|renaming| renaming.from == name || is_local(renaming.from))
-            .map_or(name, |found| found.to)
+        renamings.iter().find(|renaming| renaming.from == name || is_local(renaming.from)).map(|found| found.to)
+    }
+
+    /// `claim_#`, which in a renaming stands for `claim_1`, `claim_2` and so on.
+    pub fn all_numbered(concept: &str) -> Value {
+        Value::name(&format!("{concept}_#"))
+    }
+
+    /// The concept and the numeric key of a name such as `claim_17`.
+    pub fn split_numbered(name: Value) -> Option<(&'static str, &'static str)> {
+        let Datum::Name(name) = name.datum() else { return None };
+        name.rsplit_once('_').filter(|(_, key)| {
+            let digits = key.trim_start_matches(['+', '-']).replacen('.', "", 1);
+            !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+        })
     }
 }
 

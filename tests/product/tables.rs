@@ -17,7 +17,8 @@ fn a_table_that_is_sent_again_replaces_itself() {
     assert!(base.run(&format!("import {path}.")).notes[0].ends_with("it states the same as before."));
 
     folder.write("cases.csv", "name,income\nann,high\n");
-    let notes = base.run(&format!("import {path}.")).notes.join(" ");
+    assert!(base.refusal(&format!("import {path}.")).contains("holds numbers, but has \"high\" in row 2"));
+    let notes = base.run(&format!("import {path} column income as name.")).notes.join(" ");
     assert!(
         notes.contains("\"INCOME\" held numbers, but now holds names") && notes.contains("\"tier\" is gone"),
         "{notes}"
@@ -30,7 +31,9 @@ fn another_file_takes_over_only_when_told_to() {
     let january = folder.write("january.csv", "no,income\n1,100\n2,5\n");
     let february = folder.write("february.jsonl", "{\"no\": 1, \"income\": 200}\n");
     let mut base = Base::with(&format!("import {january} as applicant key no."));
-    assert!(base.refusal(&format!("import {february} as applicant key no.")).contains("`replacing`"));
+    assert!(
+        base.refusal(&format!("import {february} as applicant key no.")).contains(&format!("`replacing {january}`"))
+    );
     base.run(&format!("import {february} replacing {january}."));
     assert_eq!(base.column("?- income(applicant_1, ?i).", "i"), ["200"]);
     assert_eq!(base.column("?- applicant(?a).", "a"), ["applicant_1"]);
@@ -43,6 +46,16 @@ fn one_second_value_in_a_long_table_is_refused() {
     let mut base = Base::with("n(r5, 1). scenario other. n(r1000, 2). scenario shared.");
     assert!(base.refusal(&format!("import {path}.")).contains("t.csv:1002: `n(r1000, 1)` is a second value"));
     base.run(&format!("scenario other. retract n(r1000, 2). scenario shared. import {path}."));
+}
+
+#[test]
+fn the_spellings_of_rdf_literals_are_not_counted_as_facts() {
+    let folder = Folder::new();
+    let graph = folder.write("g.ttl", "<urn:a> <urn:n> \"007\"^^<http://www.w3.org/2001/XMLSchema#int> .");
+    let mut base = Base::with("");
+    assert!(base.run(&format!("import {graph}.")).notes[0].contains(": 1 fact and"));
+    assert_eq!(base.column("files.", "facts"), ["1"]);
+    assert!(base.run(&format!("forget {graph}.")).notes[0].starts_with("Took back 1 fact and"));
 }
 
 #[test]

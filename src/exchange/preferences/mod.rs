@@ -6,10 +6,11 @@ mod preflib;
 #[cfg(test)]
 mod tests;
 
+use super::context::NothingKnown;
 use super::import::{Job, MAX_FILE_BYTES, quoted};
 use super::tables;
 use crate::agenda::Opinions;
-use crate::model::{Budget, ImportOptions, Result, Scenario, Source, Value};
+use crate::model::{Budget, ImportOptions, Result, Scenario, Source};
 
 /// The most items that a preference file may have.
 const MAX_ITEMS: usize = 1_000_000;
@@ -32,9 +33,15 @@ pub struct Preferences {
 /// The extension of `path` gives the format; where it gives none, the first lines do.
 pub fn read_preferences(bytes: &[u8], path: &str, encoding: Option<&str>, budget: &Budget) -> Result<Preferences> {
     let options = ImportOptions { encoding: encoding.map(str::to_owned), ..ImportOptions::default() };
-    let resolve = |name: &str, _| Ok(Value::name(name));
-    let job =
-        Job { path, source: Source::TYPED, scenario: Scenario::SHARED, options: &options, resolve: &resolve, budget };
+    let job = Job {
+        path,
+        source: Source::TYPED,
+        scenario: Scenario::SHARED,
+        options: &options,
+        context: &NothingKnown,
+        encoding_option: "--encoding",
+        budget,
+    };
     read(bytes, &job).map_err(|error| error.at(job.place(0)))
 }
 

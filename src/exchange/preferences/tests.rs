@@ -112,3 +112,9 @@ fn a_damaged_file_is_refused_or_can_be_ordered() {
         }
     }
 }
+
+#[test]
+fn a_wrong_encoding_is_refused_with_the_command_line_option() {
+    let error = read_preferences(b"before,after\nzo\xEB,bo\n", "p.csv", None, &Budget::default()).unwrap_err();
+    assert!(error.message().contains("`--encoding \"windows-1252\"`"), "{error}");
+}

@@ -59,7 +59,7 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Imported> {
     let notes = triples.iter().filter(|triple| triple.property == imports).filter_map(|triple| triple.object.as_str());
     let notes =
         notes.take(10).map(|iri| format!("<{iri}> is not fetched; import a copy of it if you have not")).collect();
-    Ok(Imported { batches, declarations: declarations.into_iter().collect(), report, notes })
+    Ok(Imported { batches, declarations: declarations.into_iter().collect(), report, notes, is_worksheet: false })
 }
 
 struct Facts<'a> {

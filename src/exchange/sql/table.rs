@@ -91,7 +91,12 @@ impl<'a> Table<'a> {
 
     /// The header and the kind of the predicate's column.
     pub fn column(&self, predicate: Predicate) -> Option<(&'a str, Kind)> {
-        self.columns().find(|column| column.1 == predicate).map(|column| (column.0.as_str(), column.2))
+        let mut columns = self.columns().filter(|column| column.1 == predicate).peekable();
+        let first = *columns.peek()?;
+        // The kind of a column that was all blank says nothing.
+        let values = || self.scenario.layers().flat_map(|layer| self.database.column(layer, predicate, 1));
+        let filled = columns.find(|column| predicate.arity == 2 && values().any(|value| value.kind() == column.2));
+        Some((&first.0, filled.unwrap_or(first).2))
     }
 
     /// The name under which later steps have the column's cell.

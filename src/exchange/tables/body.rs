@@ -1,29 +1,12 @@
-//! The rows below the header, sorted into columns. A row that may be no data is refused, never dropped.
+//! The rows below the header, sorted into columns.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::{self, Cell, Grid, Row};
 use super::header::{Header, column_name, comparable, is_named};
-use super::numbers;
+use crate::exchange::Naming;
 use crate::exchange::import::{Job, quoted};
-use crate::model::{ColumnRole, DecimalMark, Error, Result};
-
-const TOTAL_WORDS: [&str; 14] = [
-    "total",
-    "totals",
-    "subtotal",
-    "grand total",
-    "sum",
-    "summe",
-    "gesamt",
-    "insgesamt",
-    "totaal",
-    "totale",
-    "somme",
-    "suma",
-    "итого",
-    "合计",
-];
+use crate::model::{ColumnRole, DecimalMark, Error, Result, Value};
 
 pub struct Body<'a> {
     /// The numbers of the rows that are data, in rising order.
@@ -31,8 +14,12 @@ pub struct Body<'a> {
     pub columns: Vec<Column<'a>>,
     /// The position in `columns` of the one that names the rows.
     pub key: Option<usize>,
-    /// The name for a row's concept that the file's name suggests.
-    pub stem: String,
+    /// What each row is; [`Value::OBJECT`] in a worksheet.
+    pub concept: Value,
+    /// What the cells that name things are resolved as.
+    pub naming: Naming,
+    /// See [`Grid::has_numbers`].
+    pub has_numbers: bool,
     pub usual_mark: Option<DecimalMark>,
 }
 
@@ -79,16 +66,17 @@ pub fn read<'a>(grid: &'a Grid, header: &Header, job: &Job, notes: &mut Vec<Stri
         columns[position].role = Some(*role);
     }
     let stem = column_name(&std::path::Path::new(job.path).file_stem().unwrap_or_default().to_string_lossy());
+    let concept = job.options.concept.map_or_else(|| job.context.resolve(&stem, Naming::Thing), Ok)?;
     let key = match &job.options.key {
         Some(typed) => Some(position_of(typed, &columns, header, job)?),
         None => {
-            let concept = job.options.concept.map_or(stem.clone(), |concept| column_name(&concept.to_string()));
-            let named = |name: &String| columns.iter().position(|column| column.name == *name && column.role.is_none());
-            ["id".to_owned(), format!("{concept}_id")].iter().find_map(named)
+            let named =
+                |key: String| columns.iter().position(|column| is_named(&column.header, &key) && column.role.is_none());
+            job.context.keys_of(concept).into_iter().chain(["id".to_owned(), format!("{concept}_id")]).find_map(named)
         }
     };
-    check_for_summaries(grid, &rows, &columns, job)?;
-    Ok(Body { rows: rows.iter().map(|row| row.number).collect(), columns, key, stem, usual_mark: grid.usual_mark })
+    let (rows, Grid { usual_mark, has_numbers, .. }) = (rows.iter().map(|row| row.number).collect(), grid);
+    Ok(Body { rows, columns, key, concept, naming: Naming::Thing, has_numbers: *has_numbers, usual_mark: *usual_mark })
 }
 
 fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &Job, notes: &mut Vec<String>) -> Vec<&'a Row> {
@@ -194,70 +182,5 @@ fn position_of(typed: &str, columns: &[Column], header: &Header, job: &Job) -> R
         header
             .row
             .map_or(Error::new(&message), |row| job.error(row.number, format!("{message}, by row {}", row.number)))
-    })
-}
-
-/// Totals and footnotes would pass for objects. Giving the column a role says that they are.
-fn check_for_summaries(grid: &Grid, rows: &[&Row], columns: &[Column], job: &Job) -> Result<()> {
-    let by_position: FxHashMap<usize, &Column> =
-        columns.iter().filter_map(|column| Some((column.cells.first()?.column, column))).collect();
-    let Some((&left_edge, &leftmost)) = by_position.iter().min_by_key(|(position, _)| **position) else {
-        return Ok(());
-    };
-    for (index, row) in rows.iter().enumerate().filter(|_| columns.len() > 1 && rows.len() > 1) {
-        let Some(first) = grid.cells(row).next() else { continue };
-        let is_last = index + 1 == rows.len();
-        let rest_are_numbers =
-            || row.filled() > 1 && grid.cells(row).skip(1).all(|cell| numbers::read(cell.text).is_some());
-        let (what, column) = match by_position.get(&first.column) {
-            Some(&column) if is_total_label(first.text, is_last, column) && rest_are_numbers() => {
-                ("a totals row", column)
-            }
-            Some(&column) if is_last && row.filled() == 1 && is_footnote(first.text, column) => ("a note", column),
-            _ if is_last && first.column > left_edge && adds_up(grid, row, &by_position) => ("a totals row", leftmost),
-            _ => continue,
-        };
-        if column.role.is_none() {
-            let message = format!(
-                "row {0} ({1}) looks like {what}; add `skip {0}` to leave it out, or {2} if it is data",
-                row.number,
-                quoted(first.text),
-                column.option("name")
-            );
-            return Err(job.error(row.number, message));
-        }
-    }
-    Ok(())
-}
-
-fn is_total_label(text: &str, is_last: bool, column: &Column) -> bool {
-    let label = text.trim_end_matches([':', '.']).to_lowercase();
-    // These are also ordinary names and categories, so they count only in the last row, and if they stand nowhere else.
-    let is_lone = || is_last && column.cells.iter().filter(|cell| cell.text == text).count() == 1;
-    let first_word = label.split(' ').next().unwrap_or_default();
-    TOTAL_WORDS.contains(&label.as_str())
-        || ((TOTAL_WORDS.contains(&first_word) || ["average", "mean"].contains(&first_word)) && is_lone())
-}
-
-/// A sentence, in a column whose other cells are not like it.
-fn is_footnote(text: &str, column: &Column) -> bool {
-    let others = &column.cells[..column.cells.len() - 1];
-    let alone_has = |mark: &str| text.contains(mark) && !others.iter().any(|cell| cell.text.contains(mark));
-    alone_has(": ") || (text.split(' ').count() > 2 && alone_has(" "))
-}
-
-/// Whether each cell of the last row is the sum of those above it.
-fn adds_up(grid: &Grid, row: &Row, columns: &FxHashMap<usize, &Column>) -> bool {
-    let is_sum = |column: &Column, mark: DecimalMark| {
-        let values: Option<Vec<_>> = column.cells.iter().map(|cell| numbers::of_cell(cell)?.value(mark)).collect();
-        let Some([above @ .., last]) = values.as_deref() else { return false };
-        above.len() > 1
-            && !last.is_zero()
-            && above.iter().try_fold(*last, |rest, value| rest.checked_sub(*value)).is_some_and(|rest| rest.is_zero())
-    };
-    grid.cells(row).all(|cell| {
-        columns
-            .get(&cell.column)
-            .is_some_and(|column| is_sum(column, DecimalMark::Point) || is_sum(column, DecimalMark::Comma))
     })
 }

@@ -5,17 +5,26 @@ use std::sync::Arc;
 
 use super::body::{Body, Column};
 use super::grid::MAX_COLUMNS;
+use super::roles::{self, Reading};
 use super::{kinds, names, values};
-use crate::exchange::import::{Imported, Job, Naming, excerpt, quoted};
+use crate::exchange::Naming;
+use crate::exchange::import::{Imported, Job, excerpt, quoted};
 use crate::model::{
     Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Predicate, Quality, Result, Table, TableLayout, Value,
 };
 
 pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported> {
-    let concept = job.options.concept.map_or_else(|| (job.resolve)(&body.stem, Naming::Thing), Ok)?;
-    let objects = names::objects(body, concept, job)?;
-    let roles = roles(body, job, &mut notes)?;
-    let marks = marks(body, &roles, job);
+    let (concept, objects) = (body.concept, names::objects(body, job)?);
+    let choose = |(position, column)| {
+        job.budget.check()?;
+        if body.key == Some(position) {
+            Ok(Reading::IGNORED)
+        } else {
+            roles::choose(column, body, &objects, job, &mut notes)
+        }
+    };
+    let readings: Vec<Reading> = body.columns.iter().enumerate().map(choose).collect::<Result<_>>()?;
+    let marks = marks(body, &readings, job);
 
     let key = body.key.map(|key| body.columns[key].header.clone());
     let mut layout = TableLayout { concept, key, columns: Vec::new() };
@@ -24,8 +33,9 @@ pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported>
     let mut batches =
         vec![FactBatch { values: objects.clone(), lines: body.rows.clone(), ..batch(Predicate::concept(concept)) }];
     let mut report = Table::new(&["column", "feature", "type", "values", "blank", "example"]);
-    for (position, (column, role)) in body.columns.iter().zip(roles).enumerate() {
+    for (position, (column, reading)) in body.columns.iter().zip(readings).enumerate() {
         job.budget.check()?;
+        let (role, explain) = (reading.role, |error| reading.explain(error, job));
         let mut describe = |feature: Option<Value>, holds: &str, example: Option<&Value>| {
             let (filled, example) = (column.cells.len(), example.map(|value| excerpt(&value.to_string(), 40)));
             let feature = feature.map(|feature| feature.to_string());
@@ -48,15 +58,17 @@ pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported>
                 describe(None, "ignored", None);
                 continue;
             }
-            ColumnRole::Holds(Kind::Number) => (Kind::Number, values::numbers(column, marks[position], job)?),
-            ColumnRole::Holds(Kind::Date) => (Kind::Date, values::dates(column, job)?),
+            ColumnRole::Holds(Kind::Number) => {
+                (Kind::Number, values::numbers(column, marks[position], job).map_err(explain)?)
+            }
+            ColumnRole::Holds(Kind::Date) => (Kind::Date, values::dates(column, job).map_err(explain)?),
             ColumnRole::Holds(Kind::Text) => {
                 (Kind::Text, column.cells.iter().map(|cell| Value::text(cell.text)).collect())
             }
             ColumnRole::Holds(Kind::Name) | ColumnRole::Concept => {
-                (Kind::Name, names::categories(column, job, &mut notes)?)
+                (Kind::Name, names::categories(column, body.naming, job, &mut notes)?)
             }
-            ColumnRole::Link(target) => (Kind::Name, names::links(column, target, job)?),
+            ColumnRole::Link(target) => (Kind::Name, names::links(column, target, body.naming, job)?),
         };
         let cells = subjects(column, body, &objects).zip(&values);
         if role == ColumnRole::Concept {
@@ -77,7 +89,7 @@ pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported>
             describe(None, "concept", values.first());
             continue;
         }
-        let feature = (job.resolve)(&column.name, Naming::Column)?;
+        let feature = job.context.resolve(&column.name, Naming::Column)?;
         let mut facts = batch(Predicate::feature(feature));
         cells.for_each(|((object, row), &value)| facts.push(&[object, value], row));
         batches.push(facts);
@@ -100,28 +112,16 @@ pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported>
         declarations: declarations.into_iter().map(|declaration| (declaration, 0)).collect(),
         report,
         notes,
+        is_worksheet: false,
     })
 }
 
-/// What each column is read as. The key is read apart from the others.
-fn roles(body: &Body, job: &Job, notes: &mut Vec<String>) -> Result<Vec<ColumnRole>> {
-    let role = |(position, column): (usize, &Column)| {
-        if body.key == Some(position) || column.role == Some(ColumnRole::Ignored) {
-            return Ok(ColumnRole::Ignored);
-        }
-        job.budget.check()?;
-        kinds::check_cells(column, job)?;
-        column.role.map_or_else(|| kinds::infer(column, job, notes).map(ColumnRole::Holds), Ok)
-    };
-    body.columns.iter().enumerate().map(role).collect()
-}
-
 /// Each column's decimal mark: by the option, its own numbers, those of the other columns, or the format.
-fn marks(body: &Body, roles: &[ColumnRole], job: &Job) -> Vec<Option<DecimalMark>> {
-    let own = |(column, role): (&Column, &ColumnRole)| {
-        (*role == ColumnRole::Holds(Kind::Number)).then(|| kinds::shown_mark(column))?
+fn marks(body: &Body, readings: &[Reading], job: &Job) -> Vec<Option<DecimalMark>> {
+    let own = |(column, reading): (&Column, &Reading)| {
+        (reading.role == ColumnRole::Holds(Kind::Number)).then(|| kinds::shown_mark(&column.cells))?
     };
-    let shown: Vec<Option<DecimalMark>> = body.columns.iter().zip(roles).map(own).collect();
+    let shown: Vec<Option<DecimalMark>> = body.columns.iter().zip(readings).map(own).collect();
     let common = match shown.iter().flatten().next() {
         None => body.usual_mark,
         Some(&first) => shown.iter().flatten().all(|&mark| mark == first).then_some(first),

@@ -55,6 +55,10 @@ pub struct Grid {
     pub headers: Option<Vec<String>>,
     /// What the format suggests, where the numbers themselves do not tell.
     pub usual_mark: Option<DecimalMark>,
+    /// Whether the format has numbers of its own, so that digits may be text on purpose.
+    pub has_numbers: bool,
+    /// The rows with a formula that sums up the cells above or below it, in rising order.
+    pub summing_rows: Vec<u32>,
     pub notes: Vec<String>,
     text: String,
     cells: Vec<Stored>,

@@ -51,6 +51,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
     let Rows { mut grid, headers, .. } = rows;
     grid.headers = Some(headers);
     grid.usual_mark = Some(DecimalMark::Point);
+    grid.has_numbers = true;
     Ok(grid)
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Column;
 use super::grid::{Cell, Form};
-use super::{dates, numbers};
+use super::{dates, numbers, values};
 use crate::exchange::import::{Job, quoted};
 use crate::model::{ColumnRole, DecimalMark, Error, Kind, Result};
 
@@ -14,9 +14,12 @@ const MOST_CATEGORIES: usize = 12;
 /// What people write for a missing value.
 const MARKERS: [&str; 17] =
     ["n/a", "na", "n.a.", "nan", "null", "nil", "-", "--", "–", "—", "?", ".", "tbd", "\\n", "inf", "-inf", "infinity"];
+/// These are good categories among words, but stand for a missing value among numbers.
+const UNKNOWNS: [&str; 5] = ["unknown", "not known", "missing", "not available", "not applicable"];
 const SPREADSHEET_ERRORS: [&str; 9] =
     ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
 const DATE_WORDS: [&str; 6] = ["date", "dob", "born", "birthday", "birthdate", "datum"];
+const CODE_WORDS: [&str; 9] = ["zip", "zipcode", "postcode", "postal", "plz", "code", "id", "phone", "tel"];
 
 pub fn is_marker(text: &str) -> bool {
     MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(text))
@@ -46,23 +49,24 @@ pub fn check_cells(column: &Column, job: &Job) -> Result<()> {
 }
 
 /// The kind that the column's cells suggest. Cells that do not fit it are refused when they are read.
-pub fn infer(column: &Column, job: &Job, notes: &mut Vec<String>) -> Result<Kind> {
+pub fn infer(column: &Column, notes: &mut Vec<String>) -> Kind {
     let (mut numerals, mut identifiers, mut dated, mut timed, mut marked) = (0, 0, 0, false, 0);
-    let mut all_bare = true;
+    let (mut all_bare, mut widths) = (true, (usize::MAX, 0));
     let mut different: FxHashSet<&str> = FxHashSet::default();
     let mut words: FxHashMap<&str, usize> = FxHashMap::default();
     for cell in &column.cells {
         if let Some(numeral) = numbers::of_cell(cell) {
             numerals += 1;
             identifiers += usize::from(numeral.is_identifier);
-            all_bare &= cell.text.trim_start_matches('+').bytes().all(|byte| byte.is_ascii_digit());
+            all_bare &= cell.text.trim_start_matches('+').bytes().all(|byte| byte.is_ascii_digit() || byte == b'E');
+            widths = (widths.0.min(cell.text.len()), widths.1.max(cell.text.len()));
             if different.len() <= MOST_CATEGORIES {
                 different.insert(cell.text);
             }
         } else if let Some(spelling) = dates::read(cell.text) {
             dated += 1;
             timed |= spelling.has_time;
-        } else if is_marker(cell.text) {
+        } else if is_marker(cell.text) || UNKNOWNS.iter().any(|word| word.eq_ignore_ascii_case(cell.text)) {
             marked += 1;
         } else {
             *words.entry(cell.text).or_default() += 1;
@@ -75,14 +79,29 @@ pub fn infer(column: &Column, job: &Job, notes: &mut Vec<String>) -> Result<Kind
             let (header, option) = (quoted(&column.header), column.option("date"));
             notes.push(format!("column {header} has times of day, so it holds names; {option} keeps only the dates"));
         }
-        return Ok(if timed { Kind::Name } else { Kind::Date });
+        return if timed { Kind::Name } else { Kind::Date };
     }
-    if numerals == identifiers || (identifiers > 0 && all_bare) {
-        return Ok(Kind::Name);
+    if numerals == identifiers {
+        return Kind::Name;
+    }
+    let mut names_for = |is_cause: &dyn Fn(&Cell) -> bool| {
+        notes.extend(column.cells.iter().find(|cell| is_cause(cell)).map(|cell| {
+            let (header, text) = (quoted(&column.header), quoted(cell.text));
+            format!("column {header} holds names, not numbers, because of {text} in row {}", cell.row)
+        }));
+        Kind::Name
+    };
+    if identifiers > 0 && all_bare {
+        if has_word(column, &CODE_WORDS) {
+            return Kind::Name;
+        }
+        // Codes have one width, or many zeros in front. Among amounts, a few such cells are slips.
+        if widths.0 == widths.1 || identifiers * 3 >= numerals || (identifiers > 2 && identifiers * 20 >= numerals) {
+            return names_for(&|cell| numbers::of_cell(cell).is_some_and(|numeral| numeral.is_identifier));
+        }
     }
     if worded == 0 {
-        check_for_counted_days(column, job)?;
-        return Ok(Kind::Number);
+        return Kind::Number;
     }
 
     // Numbers beside words: are the words values too, or strays?
@@ -90,17 +109,23 @@ pub fn infer(column: &Column, job: &Job, notes: &mut Vec<String>) -> Result<Kind
     let numbers_are_few =
         different.len() <= MOST_CATEGORIES && (different.iter().all(is_small) || numerals >= 3 * different.len());
     let is_category =
-        |(word, &count): (&&str, &usize)| is_bound(word) || (count > 1 && count * 100 >= column.cells.len());
+        |(word, &count): (&&str, &usize)| is_bound(word) || (count > 1 && count * 10 >= column.cells.len());
     let are_categories = numbers_are_few && words.iter().all(is_category);
     let codes = words.keys().filter(|word| word.starts_with(char::is_alphabetic)).count();
     let are_codes = all_bare && codes >= 5 && codes * 2 >= words.len() && worded * 5 >= column.cells.len();
     let are_mostly_words = worded > numerals && (different.len() <= MOST_CATEGORIES || words.len() > MOST_CATEGORIES);
-    Ok(if are_categories || are_codes || are_mostly_words { Kind::Name } else { Kind::Number })
+    if are_codes || are_mostly_words {
+        Kind::Name
+    } else if are_categories {
+        names_for(&|cell| words.contains_key(cell.text))
+    } else {
+        Kind::Number
+    }
 }
 
 /// The decimal mark that the numbers in a column show most.
-pub fn shown_mark(column: &Column) -> Option<DecimalMark> {
-    let marked = column.cells.iter().filter(|cell| cell.text.contains(['.', ',', '．', '，']));
+pub fn shown_mark(cells: &[Cell]) -> Option<DecimalMark> {
+    let marked = cells.iter().filter(|cell| cell.text.contains(['.', ',', '．', '，']));
     majority(marked.filter_map(|cell| numbers::of_cell(cell)?.only_mark()))
 }
 
@@ -139,16 +164,47 @@ fn is_bound(word: &str) -> bool {
     let word = word.to_lowercase();
     let is_range =
         word.split_once('-').is_some_and(|(low, high)| [low, high].iter().all(|end| end.trim().parse::<u32>().is_ok()));
+    let is_limit = |part: &str| ["more", "less", "over", "under", "plus", "many", "above", "below"].contains(&part);
+    if !word.contains(char::is_numeric) {
+        return is_limit(word.trim_start_matches("or "));
+    }
     is_range
         || word.ends_with('+')
         || word.starts_with(['<', '>', '≤', '≥'])
-        || ["more", "less", "over", "under", "plus", "many"].iter().any(|bound| word.contains(bound))
+        || word.split(|c: char| !c.is_alphabetic()).any(is_limit)
+}
+
+fn has_word(column: &Column, words: &[&str]) -> bool {
+    column.name.split(['_', '-']).any(|word| words.contains(&word))
+}
+
+/// Refuses a column that reads as numbers, but may be something else.
+pub fn check_for_codes_and_days(column: &Column, has_numbers: bool, job: &Job) -> Result<()> {
+    if has_numbers {
+        check_for_codes(column, job)?;
+    }
+    check_for_counted_days(column, job)
+}
+
+/// Where a file could have had numbers, the strings `1.10` and `1.1` may be two codes.
+fn check_for_codes(column: &Column, job: &Job) -> Result<()> {
+    let mut first: FxHashMap<&str, &Cell> = FxHashMap::default();
+    for cell in column.cells.iter().filter(|cell| cell.form == Form::Text) {
+        let Some((_, fraction)) = cell.text.split_once('.') else { continue };
+        let other = *first.entry(cell.text.trim_end_matches('0')).or_insert(cell);
+        if other.text != cell.text && !fraction.contains([',', '.']) && numbers::of_cell(cell).is_some() {
+            let cause = format!("is text, and as a number the same as {} in row {}", quoted(other.text), other.row);
+            let remedy = format!("add {} or {}", column.option("name"), column.option("number"));
+            return Err(values::refusal(column, cell, &cause, &remedy, job));
+        }
+    }
+    Ok(())
 }
 
 /// A spreadsheet that loses a date's format saves its count of days.
 fn check_for_counted_days(column: &Column, job: &Job) -> Result<()> {
     let as_date = |cell: &Cell| dates::of_digits(cell.text).filter(|date| (1900..2100).contains(&date.year()));
-    let is_dated = column.name.split(['_', '-']).any(|word| DATE_WORDS.contains(&word));
+    let is_dated = has_word(column, &DATE_WORDS);
     let Some(first) =
         column.cells.first().filter(|_| is_dated && column.cells.iter().all(|cell| as_date(cell).is_some()))
     else {

@@ -1,7 +1,8 @@
 //! Tables in: each row is an object, each column a single, open feature, and a blank cell unknown.
 //!
-//! A reader gives a [`Grid`] of cells. `header` finds the row that names the columns, `body` checks the rows below
-//! it, `kinds` decides what each column holds, and `facts` states it.
+//! A reader gives a [`Grid`] of cells. `header` finds the row that names the columns, `body` sorts the rows below
+//! it, and `summaries` finds those that are no data. `roles` decides what each column holds, by what its feature has
+//! already or else by `kinds`, and `facts` states it.
 
 mod body;
 mod dates;
@@ -11,12 +12,16 @@ pub(super) mod grid;
 mod header;
 mod json;
 mod kinds;
+mod masks;
 mod names;
 pub(super) mod numbers;
+mod roles;
+mod summaries;
 #[cfg(test)]
 mod tests;
 mod values;
 mod workbook;
+mod worksheet;
 
 pub use header::column_name;
 pub(super) use names::is_numeric_key;
@@ -38,6 +43,10 @@ pub(super) fn reader(path: &str) -> Option<Reader> {
     })
 }
 
+pub fn is_table(path: &str) -> bool {
+    reader(path).is_some()
+}
+
 pub(super) fn read(bytes: &[u8], reader: Reader, job: &Job) -> Result<Imported> {
     if job.options.base.is_some() {
         return Err(Error::new("`base` is for RDF, and this file is a table"));
@@ -45,6 +54,10 @@ pub(super) fn read(bytes: &[u8], reader: Reader, job: &Job) -> Result<Imported> 
     let grid = reader(bytes, job)?;
     let mut notes = grid.notes.clone();
     let header = header::find(&grid, job, &mut notes)?;
-    let body = body::read(&grid, &header, job, &mut notes)?;
+    let mut body = body::read(&grid, &header, job, &mut notes)?;
+    if worksheet::recognise(&mut body, job)? {
+        return worksheet::read(body, job, notes);
+    }
+    summaries::check(&grid, &body, job)?;
     facts::state(&body, job, notes)
 }

@@ -6,23 +6,25 @@ use rustc_hash::FxHashMap;
 use super::body::{Body, Column};
 use super::grid::Cell;
 use super::{kinds, values};
-use crate::exchange::decimal;
-use crate::exchange::import::{Job, Naming, quoted};
+use crate::exchange::import::{Job, quoted};
+use crate::exchange::{Naming, decimal};
 use crate::model::{Result, Value};
 
 /// A column with more different values than this holds no categories, and its spellings are left alone.
 pub const MOST_CATEGORIES: usize = 100;
 
 /// The object of each row.
-pub fn objects(body: &Body, concept: Value, job: &Job) -> Result<Vec<Value>> {
+pub fn objects(body: &Body, job: &Job) -> Result<Vec<Value>> {
+    let concept = body.concept;
     let Some(column) = body.key.map(|key| &body.columns[key]) else {
         return (1..=body.rows.len())
-            .map(|number| (job.resolve)(&format!("{concept}_{number}"), Naming::Thing))
+            .map(|number| job.context.resolve(&format!("{concept}_{number}"), Naming::Numbered))
             .collect();
     };
     kinds::check_cells(column, job)?;
     let header = quoted(&column.header);
     let otherwise = match job.options.key {
+        _ if body.naming == Naming::Shown => "add `as CONCEPT` if the file is no worksheet".to_owned(),
         Some(_) => "choose another `key`".to_owned(),
         None => format!("choose a `key`, or add {} to number the rows instead", column.option("name")),
     };
@@ -34,7 +36,7 @@ pub fn objects(body: &Body, concept: Value, job: &Job) -> Result<Vec<Value>> {
         );
         return Err(job.error(row, message));
     }
-    let objects = links(column, concept, job)?;
+    let objects = links(column, concept, body.naming, job)?;
     let mut rows = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
     for (cell, &object) in column.cells.iter().zip(&objects) {
         if let Some(first) = rows.insert(object, cell.row) {
@@ -49,11 +51,11 @@ pub fn objects(body: &Body, concept: Value, job: &Job) -> Result<Vec<Value>> {
 }
 
 /// The objects that the cells are keys of.
-pub fn links(column: &Column, concept: Value, job: &Job) -> Result<Vec<Value>> {
+pub fn links(column: &Column, concept: Value, naming: Naming, job: &Job) -> Result<Vec<Value>> {
     let concept = concept.to_string();
     let object = |cell: &Cell| match is_numeric_key(cell.text) {
-        true => resolved(&format!("{concept}_{}", cell.text), cell, job),
-        false => resolved(cell.text, cell, job),
+        true => resolved(&format!("{concept}_{}", cell.text), Naming::Numbered, cell, job),
+        false => resolved(cell.text, naming, cell, job),
     };
     column.cells.iter().map(object).collect()
 }
@@ -64,7 +66,7 @@ pub fn is_numeric_key(text: &str) -> bool {
 }
 
 /// Each cell as it is spelled. Unless an option gave the column its role, a category keeps one spelling.
-pub fn categories(column: &Column, job: &Job, notes: &mut Vec<String>) -> Result<Vec<Value>> {
+pub fn categories(column: &Column, naming: Naming, job: &Job, notes: &mut Vec<String>) -> Result<Vec<Value>> {
     let mut positions: FxHashMap<&str, usize> = FxHashMap::default();
     let mut spellings: Vec<Spelling> = Vec::new();
     let mut position_of = |cell| {
@@ -80,8 +82,10 @@ pub fn categories(column: &Column, job: &Job, notes: &mut Vec<String>) -> Result
     if column.role.is_none() && spellings.len() <= MOST_CATEGORIES {
         unify(&mut spellings, column, job, notes)?;
     }
-    let names: Vec<Value> =
-        spellings.iter().map(|spelling| resolved(spelling.name, &spelling.first, job)).collect::<Result<_>>()?;
+    let names: Vec<Value> = spellings
+        .iter()
+        .map(|spelling| resolved(spelling.name, naming, &spelling.first, job))
+        .collect::<Result<_>>()?;
     Ok(cells.into_iter().map(|position| names[position]).collect())
 }
 
@@ -140,6 +144,6 @@ fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn resolved(name: &str, cell: &Cell, job: &Job) -> Result<Value> {
-    (job.resolve)(name, Naming::Thing).map_err(|error| error.at(job.place(cell.row)))
+fn resolved(name: &str, naming: Naming, cell: &Cell, job: &Job) -> Result<Value> {
+    job.context.resolve(name, naming).map_err(|error| error.at(job.place(cell.row)))
 }

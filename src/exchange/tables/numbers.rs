@@ -16,7 +16,7 @@ pub struct Numeral {
     with_comma: Option<Decimal>,
     /// `%` or a currency sign.
     pub unit: Option<char>,
-    /// As a number it would lose something: zeros in front, or the `+` of a telephone number.
+    /// As a number it would lose something: zeros in front, the `+` of a telephone number, or the `E` of `12E3`.
     pub is_identifier: bool,
 }
 
@@ -110,7 +110,12 @@ fn read_plain(text: &str) -> Option<Numeral> {
     let with_point = value('.', ',');
     let with_comma = if is_bare { with_point } else { value(',', '.') };
     with_point.or(with_comma)?;
-    let is_identifier = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..])
+    // Programs write a power of ten after one digit or a fraction, or with a sign.
+    let is_part_number = text.split_once('E').is_some_and(|(left, right)| {
+        left.len() > 1 && [left, right].iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
+    });
+    let is_identifier = is_part_number
+        || matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..])
         || (is_bare && unit.is_none() && digits.len() > if signs[0] == Some('+') { 7 } else { MOST_DIGITS });
     Some(Numeral { with_point: with_point.flatten(), with_comma: with_comma.flatten(), unit, is_identifier })
 }

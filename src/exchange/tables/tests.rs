@@ -157,6 +157,11 @@ fn each_column_has_one_type() {
         ("1.234|1.234.567", "number 1234|1234567"),
         ("12%|0.5 %", "number 0.12|0.005"),
         ("007|12|0", "name 007|12|0"),
+        ("80331|20095|01067|10115", "name 80331|20095|01067|10115"),
+        ("12E3|1204|4410|5512", "name 12E3|1204|4410|5512"),
+        ("1E3|12E+3|1.25E2", "number 1000|12000|125"),
+        ("250.10|250.1", "number 250.1|250.1"),
+        ("1|2|2|3 or more", "name 1|2|2|3 or more"),
         ("12345678901234567890|1", "name 12345678901234567890|1"),
         ("+4915112345678|+15551234", "name +4915112345678|+15551234"),
         ("=\"007\"|'=1+1", "name 007|=1+1"),
@@ -180,6 +185,10 @@ fn an_ambiguous_cell_is_refused_with_the_option_that_settles_it() {
         ("100|n/a|300", 3, "missing \"n/a\"", "number 100|300"),
         ("100|12o|300", 3, "skip 3", "number 100|300"),
         ("1|2|x|3", 4, "column v as name", "name 1|2|x|3"),
+        ("950|02792|16118|40", 3, "column v as number", "number 950|2792|16118|40"),
+        ("1|2|unknown|unknown", 4, "missing \"unknown\"", "number 1|2"),
+        ("10|10|20|overdue", 5, "skip 5", "number 10|10|20"),
+        ("12E3|120|44100|5", 2, "column v as name", "name 12E3|120|44100|5"),
         ("a|#REF!", 3, "missing \"#REF!\"", "name a"),
         ("5|1.234", 3, "decimal comma", "number 5|1234"),
         ("5|1,234", 3, "decimal point", "number 5|1234"),
@@ -208,6 +217,16 @@ fn a_doubtful_row_is_refused_with_the_option_that_settles_it() {
         ("id,n\na,1\nb,2\nTotal,3\n", "totals row", "skip 4", 2),
         ("id,n\na,1\nTotal,5\nb,2\n", "totals row", "column id as name", 3),
         ("id,n\na,1\nb,2\nAverage:,1.5\n", "totals row", "skip 4", 2),
+        ("id,n,unit\na,10,EUR\nb,20,EUR\nTotal,30,EUR\n", "totals row", "skip 4", 2),
+        (
+            "id,area,n\na,N,10\nb,N,20\nN Total,,30\nc,S,5\nS Total,,5\nGrand Total,,35\n",
+            "totals row",
+            "skip 4, 6, 7",
+            3,
+        ),
+        ("id;n\na;10,5\nb;20\nGesamtergebnis;30,5\n", "totals row", "skip 4", 2),
+        ("id,n\n101,15\n102,20\nYhteensä,35\n", "totals row", "skip 4", 2),
+        ("id,n\nann,120\nbo,345\ncy,211\nRazem,676\n", "totals row", "skip 5", 3),
         ("who,n\na,1\nb,2\n,3\n", "totals row", "skip 4", 2),
         ("id,n\na,1\nb,2\n\nSource: the census,\n", "a note", "skip 5", 2),
         ("id,n\n,kg\na,1\n", "no key", "skip 2", 1),
@@ -222,6 +241,82 @@ fn a_doubtful_row_is_refused_with_the_option_that_settles_it() {
         assert!(error.message().contains(cause) && error.message().contains(&format!("`{option}`")), "{error}");
         assert_eq!(read("t.csv", text, option).unwrap().batches[0].len(), rows, "{text}");
     }
+}
+
+#[test]
+fn a_rare_word_among_numbers_is_a_stray_and_a_postcode_is_none() {
+    let cells =
+        Vec::from_iter((0..300).map(|row| if row % 100 == 0 { "ask".to_owned() } else { (row % 5).to_string() }));
+    let error = read("t.csv", with_cells(&cells.join("|")), "").unwrap_err();
+    assert!(error.message().contains("\"ask\" in row 2, \"ask\" in row 102, \"ask\" in row 202"), "{error}");
+    assert!(csv("id,Zip\na,1010\nb,01067\nc,80331\nd,20095\n", "").contains(&"zip(b, 01067)".to_owned()));
+}
+
+#[test]
+fn an_ordinary_row_may_equal_a_sum() {
+    for text in [
+        "id,n\nann,1\nbo,2\nchristopher,3\n",
+        "id,net,gross\nann,1200,2400\nbo,345,690\ncy,1545,3090\n",
+        "id,n\na,1\nb,1\nc,2\nd,4\ne,8\nf,16\n",
+        "id,tier,n\na,x,10\nb,y,20\nc,,30\n",
+        "id,n\nc1,120\nc2,345\nc3,211\nc4,676\n",
+        "id,damage,n\na,total loss,1\nb,dent,2\nc,total loss,3\n",
+    ] {
+        assert_eq!(read("t.csv", text, "").unwrap().batches[0].len(), text.lines().count() - 1);
+    }
+}
+
+#[test]
+fn a_formula_over_its_own_column_makes_a_totals_row() {
+    let with_formula = |formula: &str| {
+        let bytes = workbook(|sheet| {
+            sheet.write_column(0, 0, ["id", "a", "b", "c"]).unwrap().write(0, 1, "n").unwrap();
+            sheet.write_column(1, 1, [1, 2]).unwrap().write_formula(3, 1, formula).unwrap();
+        });
+        read("t.xlsx", bytes, "").map(|_| ()).map_err(|error| error.message().contains("`skip 4`"))
+    };
+    for formula in ["=SUBTOTAL(109,[n])", "=SUM($B$2:B3)", "=AVERAGE(B2:B3)"] {
+        assert_eq!(with_formula(formula), Err(true), "{formula}");
+    }
+    for formula in ["=SUM(C4:E4)", "=SUM(C2:C4)", "=B3+1"] {
+        assert_eq!(with_formula(formula), Ok(()), "{formula}");
+    }
+}
+
+#[test]
+fn a_number_format_can_spell_an_identifier() {
+    for (format, number, read_as) in [
+        ("\"C-\"0000", 7.0, "name C-0007"),
+        ("000\\-00\\-0000", 12345678.0, "name 012-34-5678"),
+        ("00000-0000", 21341234.0, "name 02134-1234"),
+        ("[$-409]00000", 14.0, "name 00014"),
+        ("[<=9999999]###\\-####;\\(###\\)\\ ###\\-####", 5551234567.0, "name (555) 123-4567"),
+        ("#,##0.00", 1200.0, "number 1200"),
+        ("#\\ ##0", 1200.0, "number 1200"),
+        ("00\" kg\"", 7.0, "number 7"),
+        ("\"EUR \"0", 7.0, "number 7"),
+    ] {
+        let bytes = workbook(|sheet| {
+            sheet
+                .write(0, 0, "v")
+                .unwrap()
+                .write_with_format(1, 0, number, &Format::new().set_num_format(format))
+                .unwrap();
+        });
+        let value = read("t.xlsx", bytes, "").unwrap().batches[1].values[1];
+        assert_eq!(format!("{} {value}", value.kind()), read_as);
+    }
+}
+
+#[test]
+fn json_strings_never_merge_into_one_number() {
+    let codes = "{\"v\": \"1.10\"}\n{\"v\": \"1.1\"}";
+    assert!(read("t.jsonl", codes, "").unwrap_err().message().contains("`column v as name`"));
+    assert_eq!(facts(&read("t.jsonl", codes, "column v as name").unwrap())[2..], ["v(t_1, 1.10)", "v(t_2, 1.1)"]);
+    assert_eq!(
+        facts(&read("t.jsonl", "{\"v\": 1.10}\n{\"v\": 1.1}", "").unwrap())[2..],
+        ["v(t_1, 1.1)", "v(t_2, 1.1)"]
+    );
 }
 
 #[test]

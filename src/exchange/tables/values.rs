@@ -63,6 +63,11 @@ pub fn dates(column: &Column, job: &Job) -> Result<Vec<Value>> {
         let date = match spelling {
             None => dates::of_digits(cell.text).filter(|_| column.role.is_some()),
             Some(spelling) => {
+                if spelling.has_time && column.role.is_none() {
+                    let remedy =
+                        format!("add {} to keep only the date, or {}", column.option("date"), column.option("name"));
+                    return Err(refusal(column, cell, "has a time of day", &remedy, job));
+                }
                 if spelling.has_short_year && job.options.dates.is_none() && column.role.is_none() {
                     let remedy = format!(
                         "write years in full, or add `dates day_first` or `dates month_first`, which also reads them as {} to {}",

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxFormulaMetadata};
 use rustc_hash::FxHashSet;
 
 use super::grid::{Form, Grid};
 use super::header::{comparable, is_named};
+use super::masks::Mask;
 use crate::exchange::decimal;
 use crate::exchange::import::{Job, MAX_FILE_BYTES, excerpt, quoted};
 use crate::model::{Error, Result};
@@ -25,16 +26,18 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
     check_unpacked_size(bytes, limit, job)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut grid = Grid::default();
+    grid.has_numbers = true;
     let sheet = chosen_sheet(&mut workbook, job, &mut grid.notes)?;
 
     // A cell that is merged with those below it shows its value in each of their rows.
     let merged = workbook.merge_cells_by_sheet_name(&sheet).map_err(unreadable)?;
     let merged: BTreeMap<(u32, u32), u32> = merged.iter().map(|region| (region.start, region.end.0)).collect();
     let mut carried: BTreeMap<u32, (u32, String, Form)> = BTreeMap::new();
-    let formulas = formula_cells(&mut workbook, &sheet)?;
+    let formulas = formula_cells(&mut workbook, &sheet, &mut grid.summing_rows)?;
 
     let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(unreadable)?;
-    let widths: Vec<usize> = cells.styles().iter().map(padded_width).collect();
+    let formats = cells.styles().iter().map(|style| style.number_format.as_ref());
+    let masks = Vec::from_iter(formats.map(|format| Mask::of(format.map_or("", |format| &format.format_code))));
     let (mut row, mut size) = (None, 0);
     let mut row_cells: BTreeMap<u32, (Cow<str>, Form)> = BTreeMap::new();
     loop {
@@ -64,7 +67,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
         let (text, form) = match cell.get_value() {
             DataRef::Empty if formulas.contains(&position) => ("=…".into(), Form::Formula),
             DataRef::Empty => continue,
-            value => spelled(value, widths.get(style).copied().unwrap_or(0)),
+            value => spelled(value, masks.get(style)),
         };
         if let Some(&last) = merged.get(&position) {
             carried.insert(position.1, (last, text.to_string(), form));
@@ -137,7 +140,7 @@ fn likeness(workbook: &mut Workbook, sheet: &str, job: &Job) -> Result<Option<(b
     let (mut has_key, mut is_wide, mut last_row, mut count) = (false, false, None, 0);
     while let Some(cell) = cells.next_cell().map_err(unreadable)?.filter(|_| count < SEARCHED_CELLS) {
         if *cell.get_value() != DataRef::Empty {
-            let (row, (text, _)) = (cell.get_position().0, spelled(cell.get_value(), 0));
+            let (row, (text, _)) = (cell.get_position().0, spelled(cell.get_value(), None));
             has_key |= text.len() < 200 && job.options.key.as_ref().is_some_and(|key| is_named(&text, key));
             is_wide |= last_row.replace(row) == Some(row);
             count += 1;
@@ -147,27 +150,51 @@ fn likeness(workbook: &mut Workbook, sheet: &str, job: &Job) -> Result<Option<(b
 }
 
 /// A program that writes formulas may leave their results out, and such a cell must not pass for blank.
-fn formula_cells(workbook: &mut Workbook, sheet: &str) -> Result<FxHashSet<(u32, u32)>> {
+/// Gives those cells, and notes the `summing_rows` on the way.
+fn formula_cells(workbook: &mut Workbook, sheet: &str, summing_rows: &mut Vec<u32>) -> Result<FxHashSet<(u32, u32)>> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let mut found = FxHashSet::default();
     while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
         if cell.formula.is_some() && cell.value == DataRef::Empty {
             found.insert(cell.pos);
         }
+        let row = cell.pos.0.saturating_add(1);
+        if let Some(XlsxFormulaMetadata::Normal { formula } | XlsxFormulaMetadata::Shared { formula, .. }) =
+            &cell.formula
+            && summing_rows.last() != Some(&row)
+            && sums_up_column(formula, cell.pos.1)
+        {
+            summing_rows.push(row);
+        }
     }
     Ok(found)
 }
 
-/// A format such as `00000` shows the number 1234 as the postcode 01234.
-fn padded_width(style: &calamine::Style) -> usize {
-    let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
-    if code.len() <= 30 && code.bytes().all(|byte| byte == b'0') { code.len() } else { 0 }
+/// Such as `SUM(C2:C9)` in column C, or the `SUBTOTAL(109,[amount])` of a table's totals row.
+fn sums_up_column(formula: &str, column: u32) -> bool {
+    let Some((function, arguments)) = formula.strip_suffix(')').and_then(|call| call.split_once('(')) else {
+        return false;
+    };
+    let range = arguments.rsplit(',').next().unwrap_or_default().replace('$', "");
+    let is_in_column = |cell: &str| {
+        let letters = cell.trim_end_matches(|c: char| c.is_ascii_digit());
+        let number =
+            |sum: u32, letter: u8| Some(sum * 26 + letter.is_ascii_uppercase().then(|| u32::from(letter - b'@'))?);
+        letters.len() <= 3 && letters.bytes().try_fold(0, number) == column.checked_add(1)
+    };
+    let is_own = range.split_once(':').is_some_and(|(top, bottom)| is_in_column(top) && is_in_column(bottom));
+    let is_named = range.ends_with(']') && !range.contains(['@', ':']) && !arguments.contains("#This Row");
+    match function {
+        "SUBTOTAL" => is_own || is_named,
+        "SUM" | "AVERAGE" | "COUNT" | "COUNTA" => is_own,
+        _ => false,
+    }
 }
 
-fn spelled<'a>(value: &DataRef<'a>, width: usize) -> (Cow<'a, str>, Form) {
+fn spelled<'a>(value: &DataRef<'a>, mask: Option<&Mask>) -> (Cow<'a, str>, Form) {
     let text = match value {
-        DataRef::Int(number) => return spelled_number(*number as f64, width),
-        DataRef::Float(number) => return spelled_number(*number, width),
+        DataRef::Int(number) => return spelled_number(*number as f64, mask),
+        DataRef::Float(number) => return spelled_number(*number, mask),
         DataRef::SharedString(text) => return ((*text).into(), Form::Text),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
         DataRef::Bool(truth) => truth.to_string(),
@@ -178,13 +205,12 @@ fn spelled<'a>(value: &DataRef<'a>, width: usize) -> (Cow<'a, str>, Form) {
     (text.into(), Form::Text)
 }
 
-fn spelled_number(number: f64, width: usize) -> (Cow<'static, str>, Form) {
+fn spelled_number(number: f64, mask: Option<&Mask>) -> (Cow<'static, str>, Form) {
     if number.fract() == 0.0 && number.abs() < 1e28 {
-        let (plain, padded) = (format!("{number}"), format!("{number:0width$}"));
-        return if padded == plain || number < 0.0 {
-            (plain.into(), Form::Number)
-        } else {
-            (padded.into(), Form::Text)
+        let plain = format!("{number}");
+        return match mask.and_then(|mask| mask.apply(number)).filter(|shown| *shown != plain) {
+            Some(shown) => (shown.into(), Form::Text),
+            None => (plain.into(), Form::Number),
         };
     }
     // A spreadsheet shows 15 digits; the rest is noise from binary arithmetic, as in 0.30000000000000004.

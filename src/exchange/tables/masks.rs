@@ -1,0 +1,96 @@
+//! Number formats that make a number an identifier, such as `00000`, `"C-"0000` and `000-00-0000`.
+
+use super::numbers::is_currency;
+
+/// The sections of a format that are for whole numbers from 0 up. Other formats give an empty one.
+#[derive(Default)]
+pub struct Mask(Vec<Section>);
+
+#[derive(Default)]
+struct Section {
+    /// From a condition such as `[<=9999999]`.
+    most: Option<f64>,
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    /// `0`, which is padded, or `#`.
+    Digit {
+        is_padded: bool,
+    },
+    Literal(char),
+}
+
+impl Mask {
+    pub fn of(format: &str) -> Mask {
+        let mut sections = Vec::new();
+        for code in format.split(';').filter(|_| format.len() <= 100) {
+            let Some(section) = Section::of(code).filter(Section::is_identifier) else { break };
+            let is_final = section.most.is_none();
+            sections.push(section);
+            if is_final {
+                break;
+            }
+        }
+        Mask(sections)
+    }
+
+    /// How a whole number is shown.
+    pub fn apply(&self, number: f64) -> Option<String> {
+        let section = self.0.iter().find(|section| number >= 0.0 && section.most.is_none_or(|most| number <= most))?;
+        let first = section.parts.iter().position(|part| part.is_digit())?;
+        let (mut digits, mut backwards) = (format!("{number}"), String::new());
+        for (position, part) in section.parts.iter().enumerate().rev() {
+            backwards.extend(match *part {
+                Part::Digit { is_padded } => digits.pop().or(is_padded.then_some('0')),
+                Part::Literal(character) => Some(character),
+            });
+            if position == first {
+                backwards.extend(digits.chars().rev());
+            }
+        }
+        Some(backwards.chars().rev().collect())
+    }
+}
+
+impl Section {
+    /// `None` if it has anything but digits and literals.
+    fn of(code: &str) -> Option<Section> {
+        let (mut section, mut rest) = (Section::default(), code.chars());
+        while let Some(character) = rest.next() {
+            match character {
+                '0' | '#' => section.parts.push(Part::Digit { is_padded: character == '0' }),
+                '"' => section.parts.extend(rest.by_ref().take_while(|&c| c != '"').map(Part::Literal)),
+                '\\' => section.parts.push(Part::Literal(rest.next()?)),
+                '-' | ' ' | '(' | ')' | '+' => section.parts.push(Part::Literal(character)),
+                '[' => {
+                    let tag = String::from_iter(rest.by_ref().take_while(|&c| c != ']'));
+                    if let Some(most) = tag.strip_prefix("<=") {
+                        section.most = Some(most.parse().ok()?);
+                    } else if !tag.starts_with("$-") {
+                        return None;
+                    }
+                }
+                _ => return None,
+            }
+        }
+        Some(section)
+    }
+
+    /// Units, currencies and thousands marks leave a number a number.
+    fn is_identifier(&self) -> bool {
+        let Some(first) = self.parts.iter().position(|part| part.is_digit()) else { return false };
+        let (prefix, rest) = self.parts.split_at(first);
+        let has_currency = self.parts.iter().any(|part| matches!(*part, Part::Literal(c) if is_currency(c)));
+        let is_padded = rest.len() > 1 && !rest.contains(&Part::Digit { is_padded: false });
+        let is_joined = self.parts[1..].contains(&Part::Literal('-')) || prefix.last() == Some(&Part::Literal('#'));
+        !has_currency && rest.last().is_some_and(|part| part.is_digit()) && (is_padded || is_joined)
+    }
+}
+
+impl Part {
+    fn is_digit(self) -> bool {
+        matches!(self, Part::Digit { .. })
+    }
+}

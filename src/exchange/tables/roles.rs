@@ -1,0 +1,96 @@
+//! What a column is read as. Rules see only one kind of value, so a column takes the kind that its feature has.
+
+use super::body::{Body, Column};
+use super::{dates, kinds, numbers, values};
+use crate::exchange::import::{Job, quoted};
+use crate::exchange::{Held, Naming};
+use crate::model::{ColumnRole, Error, Kind, Result, Value};
+
+pub struct Reading {
+    pub role: ColumnRole,
+    /// Where the feature has the kind that the column takes from it.
+    place: Option<String>,
+}
+
+impl Reading {
+    /// For the key, which is read apart from the others, and for what is left out.
+    pub const IGNORED: Reading = Reading { role: ColumnRole::Ignored, place: None };
+
+    /// Adds to the refusal of a cell that another type would have to be given elsewhere too.
+    pub fn explain(&self, error: Error, job: &Job) -> Error {
+        match (self.role, &self.place, error.place()) {
+            (ColumnRole::Holds(kind), Some(place), Some(at)) if error.message().contains(" as name`") => job.error(
+                at.line,
+                format!("{}. It holds {kind}s {place}, which would have to change too", error.message()),
+            ),
+            _ => error,
+        }
+    }
+}
+
+pub fn choose(column: &Column, body: &Body, objects: &[Value], job: &Job, notes: &mut Vec<String>) -> Result<Reading> {
+    if column.role == Some(ColumnRole::Ignored) {
+        return Ok(Reading::IGNORED);
+    }
+    kinds::check_cells(column, job)?;
+    if column.role == Some(ColumnRole::Concept) {
+        return Ok(Reading { role: ColumnRole::Concept, place: None });
+    }
+    let feature = job.context.resolve(&column.name, Naming::Column)?;
+    let held = job.context.held(feature, body.concept, objects)?;
+    let (role, place) = match (column.role, held.first()) {
+        (Some(role), _) => (role, None),
+        (None, Some(usual)) => {
+            check_fit(column, usual, job, notes)?;
+            (ColumnRole::Holds(usual.kind), usual.place.clone())
+        }
+        (None, None) => {
+            let kind = kinds::infer(column, notes);
+            if kind == Kind::Number {
+                kinds::check_for_codes_and_days(column, body.has_numbers, job)?;
+            }
+            (ColumnRole::Holds(kind), None)
+        }
+    };
+    let kind = if let ColumnRole::Holds(kind) = role { kind } else { Kind::Name };
+    for other in held.iter().filter(|other| other.kind != kind && !column.cells.is_empty()) {
+        notes.extend(other.place.iter().map(|place| {
+            format!(
+                "column {} holds {kind}s here, but {}s {place}, and no rule fits both; give them one type, as {} does for a \
+                 table, and learn again",
+                quoted(&column.header),
+                other.kind,
+                column.option(&kind.to_string())
+            )
+        }));
+    }
+    Ok(Reading { role, place })
+}
+
+/// Any cell can be kept as a name or text, but a column of amounts must not be for the sake of a stray word elsewhere.
+/// Cells that are no numbers or dates are refused when they are read.
+fn check_fit(column: &Column, usual: &Held, job: &Job, notes: &mut Vec<String>) -> Result<()> {
+    if !matches!(usual.kind, Kind::Name | Kind::Text) || usual.values.is_empty() {
+        return Ok(());
+    }
+    let own = kinds::infer(column, &mut Vec::new());
+    let is_alike = |text: &str| match own {
+        Kind::Date => dates::read(text).is_some(),
+        _ => numbers::read(text).is_some(),
+    };
+    let Some(cell) = column.cells.iter().find(|cell| own != Kind::Name && is_alike(cell.text)) else { return Ok(()) };
+    let (kind, place) = (usual.kind, usual.place.as_deref().unwrap_or("in the table that this replaces"));
+    let otherwise = column.option(&own.to_string());
+    if usual.values.iter().any(|value| value.as_str().is_some_and(is_alike)) {
+        notes.push(format!("column {} holds {kind}s, as it does {place}", quoted(&column.header)));
+        return Ok(());
+    }
+    let example = usual.values.iter().min().map(Value::to_string).unwrap_or_default();
+    let alike = match example.rsplit_once('_') {
+        Some((concept, key)) if super::is_numeric_key(key) => format!("link to {concept}"),
+        _ => kind.to_string(),
+    };
+    let cause = format!("is a {own}, but its feature has {kind}s such as {} {place}", quoted(&example));
+    let remedy = format!("correct one of them, or add {} or {otherwise}", column.option(&alike));
+    Err(values::refusal(column, cell, &cause, &remedy, job))
+}

@@ -1,0 +1,78 @@
+//! A worksheet: a column `object` of things that are known already, and answers about them.
+//!
+//! Unlike other tables it declares nothing: as a concept of its own, its rows would be the only objects for which a
+//! blank means unknown.
+
+use super::body::{Body, Column};
+use super::{facts, names};
+use crate::exchange::Naming;
+use crate::exchange::import::{Imported, Job, quoted};
+use crate::model::{ColumnRole, FactBatch, Predicate, Result, Value};
+
+/// Whether the table is a worksheet. If so, `object` becomes its key.
+pub fn recognise(body: &mut Body, job: &Job) -> Result<bool> {
+    let Some(key) = body.columns.iter().position(|column| column.name == "object" && column.role.is_none()) else {
+        return Ok(false);
+    };
+    if job.options.concept.is_some() || job.options.key.is_some() && body.key != Some(key) {
+        return Ok(false);
+    }
+    let others =
+        body.columns.iter().filter(|column| column.name != "object" && column.role != Some(ColumnRole::Ignored));
+    let (known, unknown): (Vec<_>, Vec<_>) = others.partition(|column| feature_of(column, job).is_some());
+    if let Some(stranger) = unknown.first() {
+        let is_known = |text| job.context.resolve(text, Naming::Shown).is_ok_and(|name| job.context.is_object(name));
+        let cells = &body.columns[key].cells;
+        let are_known = !cells.is_empty() && cells.iter().filter(|cell| is_known(cell.text)).count() * 2 >= cells.len();
+        let is_keyed_otherwise = key > 0 && body.key.is_some_and(|other| other != key);
+        if !are_known || is_keyed_otherwise || known.is_empty() && (key > 0 || job.options.key.is_some()) {
+            return Ok(false);
+        }
+        if known.is_empty() {
+            let message = format!(
+                "this looks like a worksheet, but its column {} is no known feature; give the column its feature's name, \
+                 or add `as CONCEPT` to read the file as a table",
+                quoted(&stranger.header)
+            );
+            return Err(job.error(0, message));
+        }
+    }
+    (body.key, body.concept, body.naming) = (Some(key), Value::OBJECT, Naming::Shown);
+    Ok(true)
+}
+
+/// The first batch has the objects, and the last one the answers `none`.
+pub fn read(mut body: Body, job: &Job, mut notes: Vec<String>) -> Result<Imported> {
+    let objects = names::objects(&body, job)?;
+    let mut absences = FactBatch::new(job.scenario, job.source, Predicate::ABSENT);
+    let is_none = |text: &str| text.eq_ignore_ascii_case("none");
+    for column in &mut body.columns {
+        if column.name == "object" || column.role == Some(ColumnRole::Ignored) {
+            continue;
+        }
+        let Some(feature) = feature_of(column, job) else {
+            column.role = Some(ColumnRole::Ignored);
+            notes.push(format!(
+                "column {} is no known feature, so it was left out; to keep it, say `feature {}.` and import the sheet again",
+                quoted(&column.header),
+                if column.typed() == column.name { column.name.clone() } else { format!("'{}'", column.name) }
+            ));
+            continue;
+        };
+        let held = job.context.held(feature, Value::OBJECT, &objects)?;
+        if held.iter().flat_map(|held| &held.values).any(|value| value.as_str().is_some_and(is_none)) {
+            continue;
+        }
+        for cell in column.cells.extract_if(.., |cell| is_none(cell.text)) {
+            absences.push(&[feature, objects[body.rows.partition_point(|&row| row < cell.row)]], cell.row);
+        }
+    }
+    let mut sheet = facts::state(&body, job, notes)?;
+    sheet.batches.push(absences);
+    sheet.notes.remove(0);
+    Ok(Imported { declarations: Vec::new(), is_worksheet: true, ..sheet })
+}
+
+fn feature_of(column: &Column, job: &Job) -> Option<Value> {
+    job.context.resolve(&column.name, Naming::Column).ok().filter(|&name| job.context.is_feature(name))
+}

@@ -1,0 +1,211 @@
+//! What a table's reader is told of the names, keys and kinds of value that are in use.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::transaction::Transaction;
+use crate::exchange::{Context, Held, Naming, column_name};
+use crate::model::{
+    Declaration, Error, Expr, Fact, FactBatch, Kind, Literal, Predicate, Range, Renaming, Result, Scenario, Source,
+    Term, Value,
+};
+use crate::syntax::{Names, Role, Written, parse_value};
+
+pub(super) struct ImportContext<'a> {
+    transaction: &'a Transaction,
+    scenario: Scenario,
+    /// What the table that is being replaced stated.
+    withdrawn: &'a [Arc<FactBatch>],
+    renamings: Vec<Renaming>,
+    features: FxHashMap<String, Value>,
+    /// The instances of each concept that was asked about.
+    members: RefCell<FxHashMap<Value, Rc<FxHashSet<Value>>>>,
+}
+
+impl<'a> ImportContext<'a> {
+    pub fn new(
+        transaction: &'a Transaction,
+        source: Source,
+        scenario: Scenario,
+        withdrawn: &'a [Arc<FactBatch>],
+    ) -> Self {
+        let renamings = transaction.knowledge().teachings.renamings(source).collect();
+        let features = features_by_column_name(transaction);
+        ImportContext { transaction, scenario, withdrawn, renamings, features, members: RefCell::default() }
+    }
+
+    /// As if it were typed, except that a table's `label` or `Class` is never the one of RDF itself.
+    fn name_in_table(&self, text: &str) -> Result<Value> {
+        let voice = self.transaction.voice();
+        if voice.vocabulary.iris_named(text, voice.ontology).all(Value::is_rdf_machinery) {
+            return Ok(Value::name(text));
+        }
+        voice.resolve(Written::Plain(text), Role::Thing).map_err(Error::new)
+    }
+
+    fn declared_kind(&self, feature: Value) -> Option<Kind> {
+        let ontology = self.transaction.ontology();
+        ontology.with_parent_features(feature).into_iter().find_map(|name| {
+            ontology.about(name).find_map(|declaration| match *declaration {
+                Declaration::Range { feature, range } if feature == name => match range {
+                    Range::Kind(kind) => Some(kind),
+                    Range::Concept(concept) => (concept != Value::OBJECT).then_some(Kind::Name),
+                },
+                _ => None,
+            })
+        })
+    }
+
+    /// The kind of a limit that a clause or written rule sets for the feature, as in `savings(?c, ?s), ?s > 16000`.
+    fn compared_kind(&self, feature: Value) -> Option<Kind> {
+        self.transaction.ontology().declarations().find_map(|(declaration, _)| {
+            let body = match declaration {
+                Declaration::Clause(clause) => &clause.body[..],
+                Declaration::Rule(rule) => &rule.main.relations[..],
+                _ => return None,
+            };
+            let is_its_value = |term: Term| {
+                body.iter().any(|literal| {
+                    matches!(literal, Literal::Atom(atom) if atom.predicate() == Predicate::feature(feature) && atom.terms[1] == term)
+                })
+            };
+            body.iter().find_map(|literal| {
+                let Literal::Compare(Expr::Term(left), _, Expr::Term(right)) = *literal else { return None };
+                let ((own, Term::Value(limit)) | (Term::Value(limit), own)) = (left, right) else { return None };
+                (limit.is_ordered() && is_its_value(own)).then(|| limit.kind())
+            })
+        })
+    }
+
+    fn members(&self, concept: Value) -> Result<Rc<FxHashSet<Value>>> {
+        if let Some(members) = self.members.borrow().get(&concept) {
+            return Ok(members.clone());
+        }
+        let rows = self.transaction.reasoner().evaluator(self.scenario).lookup(Predicate::concept(concept), &[None])?;
+        let members = Rc::new(FxHashSet::from_iter(rows.iter().map(|row| row[0])));
+        self.members.borrow_mut().insert(concept, Rc::clone(&members));
+        Ok(members)
+    }
+
+    /// The feature's subjects and values among the objects and their like. Another concept may use it in another way.
+    fn facts_of_peers(&self, feature: Value, concept: Value, objects: &[Value]) -> Result<Vec<(Value, Value)>> {
+        let mut facts = Vec::from_iter(self.transaction.reasoner().past_decisions(self.scenario, feature));
+        if facts.is_empty() {
+            return Ok(facts);
+        }
+        let ontology = self.transaction.ontology();
+        let (above, mut groups) = (ontology.with_ancestors([concept]), Vec::new());
+        for table in BTreeSet::from_iter(ontology.tables_with(feature)) {
+            let members = self.members(table)?;
+            if above.contains(&table) || objects.iter().any(|object| members.contains(object)) {
+                groups.push(members);
+            }
+        }
+        if concept != Value::OBJECT {
+            groups.extend([self.members(concept)?, Rc::new(objects.iter().copied().collect())]);
+        }
+        facts.retain(|(subject, _)| groups.is_empty() || groups.iter().any(|group| group.contains(subject)));
+        Ok(facts)
+    }
+
+    fn place_of(&self, fact: &Fact) -> Option<String> {
+        let database = &self.transaction.knowledge().database;
+        let origin = self.scenario.layers().find_map(|layer| database.origins(layer, fact).pop())?;
+        Some(match origin.source.path() {
+            Some(path) => format!("in {}", path.rsplit(['/', '\\']).next().unwrap_or(path)),
+            None => format!("in the typed `{}`", self.transaction.voice().printer().fact(fact)),
+        })
+    }
+}
+
+impl Context for ImportContext<'_> {
+    fn resolve(&self, text: &str, naming: Naming) -> Result<Value> {
+        let known = match naming {
+            Naming::Column => self.features.get(text).copied(),
+            Naming::Shown if text.contains(':') => {
+                parse_value(text, &self.transaction.voice()).ok().filter(|iri| iri.local_name().is_some())
+            }
+            _ => None,
+        };
+        let name = known.map_or_else(|| self.name_in_table(text), Ok)?;
+        Ok(match naming {
+            Naming::Numbered => Renaming::of(&self.renamings, name).unwrap_or(name),
+            Naming::Column => {
+                // A feature such as `hasChild` is no longer there to be found once it is renamed.
+                let was_it = |renaming: &&Renaming| {
+                    known.is_none()
+                        && renaming.from != name
+                        && column_name(&renaming.from.to_string()) == text
+                        && self.is_feature(renaming.to)
+                };
+                self.renamings
+                    .iter()
+                    .find(was_it)
+                    .map_or_else(|| Renaming::follow(&self.renamings, name), |found| found.to)
+            }
+            Naming::Thing | Naming::Shown => Renaming::follow(&self.renamings, name),
+        })
+    }
+
+    fn keys_of(&self, concept: Value) -> Vec<String> {
+        // A table that is sent again keeps the names of its rows.
+        let tables = self.transaction.ontology().about(concept).filter(|_| self.withdrawn.is_empty());
+        let keys = tables.filter_map(|declaration| match declaration {
+            Declaration::Table(layout) if layout.concept == concept => layout.key.clone(),
+            _ => None,
+        });
+        keys.collect()
+    }
+
+    fn is_feature(&self, name: Value) -> bool {
+        self.transaction.ontology().knows(Predicate::feature(name))
+    }
+
+    fn is_object(&self, name: Value) -> bool {
+        self.transaction.voice().vocabulary.has(name, self.transaction.ontology())
+    }
+
+    fn held(&self, feature: Value, concept: Value, objects: &[Value]) -> Result<Vec<Held>> {
+        // Each kind's values, and the first of its facts that stay.
+        let mut kinds: BTreeMap<Kind, (Vec<Value>, Option<[Value; 2]>)> = BTreeMap::new();
+        for (subject, value) in self.facts_of_peers(feature, concept, objects)? {
+            let (values, first) = kinds.entry(value.kind()).or_default();
+            values.push(value);
+            *first = Some(first.map_or([subject, value], |first| first.min([subject, value])));
+        }
+        let earlier = self.withdrawn.iter().filter(|batch| batch.predicate == Predicate::feature(feature));
+        earlier
+            .flat_map(|batch| batch.rows())
+            .for_each(|(row, _)| kinds.entry(row[1].kind()).or_default().0.push(row[1]));
+        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| Held {
+            kind,
+            values,
+            place: first.and_then(|row| self.place_of(&Fact::new(feature, row))),
+        }));
+        held.sort_by_key(|held| Reverse(held.values.len()));
+        if let Some(kind) = self.declared_kind(feature) {
+            held.insert(0, Held { kind, values: Vec::new(), place: Some("by its declared range".to_owned()) });
+        }
+        if let Some(kind) = held.is_empty().then(|| self.compared_kind(feature)).flatten() {
+            held.push(Held { kind, values: Vec::new(), place: Some("in a clause that compares it".to_owned()) });
+        }
+        Ok(held)
+    }
+}
+
+/// The features in use, so that a column `HAS CHILD` or `haschild` finds a `has_child` or `hasChild` that is there.
+/// One that is spelled just like the column, or shares its name with another, is left to ordinary resolution.
+fn features_by_column_name(transaction: &Transaction) -> FxHashMap<String, Value> {
+    let mut found: FxHashMap<String, Vec<Value>> = FxHashMap::default();
+    for predicate in transaction.ontology().predicates() {
+        if predicate.arity == 2 && !predicate.name.is_rdf_machinery() {
+            found.entry(column_name(&predicate.name.to_string())).or_default().push(predicate.name);
+        }
+    }
+    found.into_iter().filter(|(_, features)| features.len() == 1).map(|(name, features)| (name, features[0])).collect()
+}
