@@ -115,3 +115,17 @@ fn a_failed_export_leaves_the_old_file() {
     assert_eq!([folder.read("r.csv"), folder.read("g.rdf")], ["old", "old"]);
     assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn a_blank_column_gives_compiled_rules_no_type() {
+    let folder = Folder::new();
+    let [blank, filled] =
+        [("a.csv", "id,income\nann,\n"), ("b.csv", "id,income\nbo,100\n")].map(|(name, text)| folder.write(name, text));
+    let compiled = |first: &str| {
+        let mut base = Base::with(&format!("{first} import {filled} as claim."));
+        base.run("outcome(?c, yes) :- claim(?c), income(?c, ?i), ?i > 50. outcome(?c, no) :- claim(?c), income(?c, ?i), ?i <= 50.");
+        base.run(&format!("compile outcome to {} dialect sqlite.", folder.path("r.sql")));
+        folder.read("r.sql")
+    };
+    assert_eq!(compiled(&format!("import {blank} as claim.")), compiled(""));
+}
