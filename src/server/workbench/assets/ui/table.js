@@ -16,7 +16,8 @@ import { paged } from "./pager.js";
  */
 export function table(rows, columns) {
   const headings = columns.map(([heading, , classes]) => h("th", { scope: "col", class: classes }, heading));
-  const line = (/** @type {Row} */ row) => columns.map(([, cell, classes = ""]) => h("td", classes, cell(row)));
+  const line = (/** @type {Row} */ row) =>
+    columns.map(([heading, cell, classes]) => h("td", { class: classes, "data-heading": heading }, cell(row)));
   const lines = rows.map((row) => h("tr", "", line(row)));
   return h("div", "scrolls", h("table", "", h("thead", "", h("tr", "", headings)), h("tbody", "", lines)));
 }

@@ -27,7 +27,7 @@ export function keyField(upload) {
     if (turn === turns && !isTouched) input.value = key ?? "";
   };
   return {
-    element: field(KEY_LABEL, input, "Left blank, rows go by their position."),
+    element: field(KEY_LABEL, input, "Otherwise “id”, or the row’s position."),
     suggest,
     /** A file that needs options can be looked into only once they are given. */
     async value() {
