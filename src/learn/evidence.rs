@@ -270,7 +270,8 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
     }
     let eliminates: Vec<usize> = (0..exceptions).filter(|&party| eliminable[party]).collect();
     // A rule may require what a few of its examples lack, but no except-when condition may block one.
-    let worthwhile = !eliminates.is_empty() && (contradicted == 0 || required && support.1 > 2 * contradicted);
+    let outweighs = required && support.0 > 0 && support.1.min(eliminates.len()) > 2 * contradicted;
+    let worthwhile = !eliminates.is_empty() && (contradicted == 0 || outweighs);
     worthwhile.then_some(Evidence {
         ln_ratio,
         cause,

@@ -194,6 +194,29 @@ fn one_object_may_differ_between_the_scenarios_of_two_cases() {
 }
 
 #[test]
+fn a_known_candidate_eliminates_what_it_promises() {
+    let mut adopted = 0;
+    for seed in 0..30 {
+        let mut rng = Rng::with_seed(seed);
+        let mut base = Base::with(&World::new(&mut rng, 9).statements);
+        for item in 0..9 {
+            base.run(&format!("grade(x{item}, g{}). colour(x{item}, k{}).", rng.u8(..3), rng.u8(..2)));
+        }
+        base.run(&format!("teach {} because nothing.", step(0)));
+        (1..9).for_each(|item| drop(base.run(&format!("{} {}.", ["accept", "reject"][rng.usize(..2)], step(item)))));
+        let discover = "discover top 20 kind known.";
+        for (promised, number) in base.column(discover, "eliminates").into_iter().zip(1..) {
+            let reason = &base.column(discover, "reason")[number - 1];
+            let eliminated = base.run(&format!("adopt {number}.")).table.rows.len();
+            assert!(eliminated >= promised.parse().unwrap(), "seed {seed}: {eliminated} of {promised}, for {reason}");
+            base.run("undo.");
+            adopted += 1;
+        }
+    }
+    assert!(adopted > 30, "{adopted}");
+}
+
+#[test]
 fn two_features_that_block_only_together_are_adopted_together() {
     let mut base = Base::with(&format!("{TASK} item(x0). item(x1). item(x2). item(x3)."));
     base.run(&format!("teach {} because nothing. accept {}. reject {}.", step(0), step(1), step(2)));
