@@ -32,22 +32,25 @@ pub(super) fn is_finished(input: &str) -> bool {
         return last_line.trim().is_empty();
     }
     match parse(&with_full_stop(&unfinished.text)) {
-        Some(Ok(statement)) => !often_goes_on(&statement),
+        Some(Ok(statement)) => !may_go_on(&statement),
         _ => !matches!(parse(&unfinished.text), Some(Err(error)) if error.kind() == ErrorKind::Incomplete),
     }
 }
 
-/// These are often written over several lines, of which the first would mean something else alone.
-fn often_goes_on(statement: &Statement) -> bool {
+/// Whether it would change the base in another way alone than with a next line, so that it must wait for its full stop.
+fn may_go_on(statement: &Statement) -> bool {
     match statement {
-        Statement::Teach(_) | Statement::Explain(_) => true,
+        Statement::Teach(_) | Statement::Explain(_) | Statement::Import { .. } => true,
         Statement::Accept { step, because } | Statement::Reject { step, because } => {
-            because.is_empty() && !matches!(step, StepRef::Numbered(_))
+            !because.is_empty() || !matches!(step, StepRef::Numbered(_))
         }
-        Statement::Declare(declarations) => {
-            matches!(&declarations[..], [Declaration::Rule(rule)] if rule.main.relations.is_empty())
+        Statement::Declare(declarations) | Statement::Undeclare(declarations) => {
+            !matches!(declarations[..], [Declaration::Prefix { .. } | Declaration::Scenario(_)])
         }
-        Statement::Try(inner) => often_goes_on(inner),
+        // The head of a clause, alone, retracts every fact that fits it.
+        Statement::Retract(atom) => atom.vars().next().is_some(),
+        Statement::Adopt(adoption) => !adoption.facts.is_empty(),
+        Statement::Try(inner) => may_go_on(inner),
         _ => false,
     }
 }
@@ -95,6 +98,30 @@ mod tests {
         }
         for input in ["p(a,", "p(?x) :-", "?- p(?x),\nq(?x)", "teach t(a) => s(a)", "rule t(?x) => s(?x)", "p(a). q("] {
             assert!(!is_finished(input), "{input}");
+        }
+    }
+
+    #[test]
+    fn what_stores_something_and_could_go_on_waits_for_its_full_stop_or_an_empty_line() {
+        for input in [
+            "prefer a before b weight 0.5",
+            "big(?x) :- firm(?x)",
+            "rule t(?x) => s(?x) when firm(?x)",
+            "reject 2 because big(a)",
+            "accept t(a) => s(a) because big(a)",
+            "adopt 1 with big(a)",
+            "feature staff: firm -> number",
+            "task t(?x)",
+            "retract big(?x)",
+            "retract big(?x) :- firm(?x)",
+            "import \"firms.csv\" as firm",
+            "try big(?x) :- firm(?x)",
+        ] {
+            assert!(!is_finished(input), "{input}");
+            assert!(is_finished(&format!("{input}.")) && is_finished(&format!("{input}\n")), "{input}");
+        }
+        for input in ["accept 2", "adopt 1", "firm(a)", "retract firm(a)", "load \"a.kb\"", "learn outcome", "undo"] {
+            assert!(is_finished(input), "{input}");
         }
     }
 
