@@ -75,6 +75,11 @@ impl Transaction {
                     Rule { name: other.name, ..Rule::clone(rule) } == **other
                 }
                 (Declaration::Clause(clause), Declaration::Clause(other)) => clause.is_variant_of(other),
+                // A name has one sentence, so that need not be repeated.
+                (Declaration::Task(wording), Declaration::Task(other))
+                | (Declaration::Solution(wording), Declaration::Solution(other)) => {
+                    wording.name == other.name && wording.parameters.len() == other.parameters.len()
+                }
                 (_, other) => wanted == other,
             };
             standing.extend(self.ontology().declarations().map(|(declaration, _)| declaration).filter(same).cloned());
