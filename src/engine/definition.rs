@@ -3,10 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::Reading;
-use super::goal::{Goal, Rule, column_terms, column_var};
+use super::gaps::{gap_rule, gap_rule_by_value, has_domain};
+use super::goal::{Citation, Goal, Rule, column_terms, column_var};
 use super::schema::Schema;
 use super::table::{Mask, has_column};
-use crate::model::{Atom, Clause, Literal, Ontology, Origin, Predicate, Term, Value, Var};
+use crate::model::{Atom, Clause, Literal, Ontology, Predicate, Term, Value, Var};
 
 pub struct Definition {
     predicate: Predicate,
@@ -44,13 +45,15 @@ impl Definition {
             // Closing a part adds nothing to a concept, nor to a feature that is closed as a whole.
             if predicate.arity == 2 && !transitive && is_transitive(part) {
                 let atom = Atom::new(part.name, column_terms(2));
-                definition.rules.push(mapping.rule(&atom, &[Literal::Atom(atom.clone())], Origin::TYPED));
+                definition.rules.push(mapping.rule(&atom, &[Literal::Atom(atom.clone())], None));
                 continue;
             }
             let node = schema.node(part);
             definition.sources.push((part, mapping));
             let clauses = node.clauses.iter().filter(|(clause, _)| !is_transitivity(clause));
-            definition.rules.extend(clauses.map(|(clause, origin)| mapping.rule(&clause.head, &clause.body, *origin)));
+            definition
+                .rules
+                .extend(clauses.map(|cited| mapping.rule(&cited.0.head, &cited.0.body, Some(cited.clone()))));
             // An open feature's own subjects say what is missing, not those of its inverse.
             if node.open && predicate.arity == 2 && (mapping == Mapping::Same || !schema.node(predicate).open) {
                 definition.open.push((part.name, mapping));
@@ -75,17 +78,13 @@ impl Definition {
     /// The rules that answer a call in which the columns of `mask` have values.
     pub fn rules(&self, ontology: &Ontology, reading: Reading, mask: Mask) -> Vec<Rule> {
         let mut rules = if self.rules.is_empty() { vec![self.stated_rule()] } else { self.rules.clone() };
-        let subject = Term::Var(column_var(0));
         for &(feature, mapping) in self.open.iter().filter(|_| reading == Reading::Possible) {
-            for body in self.gaps(ontology, feature, mapping) {
-                let has_domain = body.iter().any(|literal| matches!(literal, Literal::Atom(_)));
-                let (subject, body) = if has_domain || has_column(mask, mapping.source_column(0)) {
-                    (subject, body.into_iter().map(Goal::Closed).collect())
-                } else {
-                    (Term::Value(Value::UNKNOWN), Vec::new())
+            for gap in self.gaps(ontology, feature, mapping) {
+                let (subject, body) = match has_column(mask, mapping.source_column(0)) {
+                    false if mask != 0 && has_domain(&gap) => gap_rule_by_value(gap, feature),
+                    is_given => gap_rule(gap, is_given),
                 };
-                let head = mapping.apply(&[subject, Term::Value(Value::UNKNOWN)]);
-                rules.push(Rule { head, body, origin: Origin::TYPED });
+                rules.push(Rule::plain(mapping.apply(&[subject, Term::Value(Value::UNKNOWN)]), body));
             }
         }
         rules
@@ -118,9 +117,14 @@ impl Definition {
         &self.rules[..self.rules.len() / 2]
     }
 
+    /// Whether it is the transitive closure of its sources, and no more.
+    pub fn is_closure(&self) -> bool {
+        matches!(&self.rules[..], [first, _] if matches!(first.body[..], [Goal::Stated(_)]))
+    }
+
     fn stated_rule(&self) -> Rule {
         let head = column_terms(self.predicate.arity);
-        Rule { body: vec![Goal::Stated(Atom::new(self.predicate.name, head.clone()))], head, origin: Origin::TYPED }
+        Rule::plain(head.clone(), vec![Goal::Stated(Atom::new(self.predicate.name, head))])
     }
 }
 
@@ -151,12 +155,12 @@ impl Mapping {
         }
     }
 
-    fn rule(self, head: &Atom, body: &[Literal], origin: Origin) -> Rule {
+    fn rule(self, head: &Atom, body: &[Literal], clause: Citation) -> Rule {
         let (head, mut body) = (self.apply(&head.terms), Goal::all(body));
         if let Mapping::Column(_) = self {
             body.push(Goal::IsName(head[0]));
         }
-        Rule { head, body, origin }
+        Rule { head, body, clause }
     }
 }
 
@@ -164,7 +168,7 @@ impl Mapping {
 fn continued(rule: &Rule, predicate: Predicate) -> Rule {
     let end = Term::Var(Var::named("#end"));
     let rest = Goal::Literal(Literal::Atom(Atom::new(predicate.name, [rule.head[1], end])));
-    Rule { head: vec![rule.head[0], end], body: [rule.body.as_slice(), &[rest]].concat(), origin: rule.origin }
+    Rule { head: vec![rule.head[0], end], body: [rule.body.as_slice(), &[rest]].concat(), clause: rule.clause.clone() }
 }
 
 /// Whether it is `p(x, z) :- p(x, y), p(y, z)`, in either order.

@@ -4,12 +4,12 @@
 //! right-linear recursion is factored (Naughton et al.), so that it keeps no answers for the
 //! values that it passes on the way.
 
-use super::goal::{Flow, Goal, Rule, column_var, key_var};
+use super::goal::{Citation, Flow, Goal, Rule, column_var, key_var};
 use super::program::Draft;
 use super::table::{Mask, columns, has_column, mask_of};
 use super::vars::Vars;
 use super::{Evaluator, Reading};
-use crate::model::{Atom, Literal, Origin, Predicate, Term, Var};
+use crate::model::{Atom, Literal, Predicate, Term, Var};
 
 /// A program for all rows of `predicate`, and the predicate of each of its relations.
 pub fn for_all(evaluator: &Evaluator, predicate: Predicate, reading: Reading) -> (Draft, Vec<Predicate>) {
@@ -56,7 +56,7 @@ pub fn for_call(evaluator: &Evaluator, predicate: Predicate, mask: Mask, reading
     draft.locals_lead = true;
     let demands: Vec<usize> = calls.iter().map(|(_, mask)| draft.relation(mask.count_ones() as usize)).collect();
     let key: Vec<Var> = columns(mask).map(key_var).collect();
-    draft.add(demands[0], key.clone(), Rule { head: terms(&key), body: Vec::new(), origin: Origin::TYPED });
+    draft.add(demands[0], key.clone(), Rule::plain(terms(&key), Vec::new()));
     let factored = chains.iter().flatten().all(Chain::passes_answers_on);
     let answers: Vec<usize> = match factored {
         true => Vec::new(),
@@ -72,7 +72,7 @@ pub fn for_call(evaluator: &Evaluator, predicate: Predicate, mask: Mask, reading
     }
     if !factored {
         let body = vec![Goal::Local(answers[0], [terms(&key), free.clone()].concat())];
-        draft.add(0, key, Rule { head: free, body, origin: Origin::TYPED });
+        draft.add(0, key, Rule::plain(free, body));
     }
     Some(draft)
 }
@@ -95,7 +95,7 @@ struct Chain {
     links: Vec<Link>,
     /// The goals after the last recursive atom.
     rest: Vec<Goal>,
-    origin: Origin,
+    clause: Citation,
 }
 
 struct Link {
@@ -110,7 +110,7 @@ struct Link {
 
 impl Chain {
     fn new(rule: Rule, mask: Mask, is_recursive: impl Fn(&Goal) -> bool, calls: &mut Vec<(Predicate, Mask)>) -> Chain {
-        let Rule { head, mut body, origin } = rule;
+        let Rule { head, mut body, clause } = rule;
         let (given, free) = split(&head, mask);
         let mut key = Vec::new();
         for (column, term) in columns(mask).zip(given) {
@@ -145,7 +145,7 @@ impl Chain {
             }
             bound.extend(flow.vars);
         }
-        Chain { key, free, links, rest: waiting.into_iter().map(|(goal, _)| goal).collect(), origin }
+        Chain { key, free, links, rest: waiting.into_iter().map(|(goal, _)| goal).collect(), clause }
     }
 
     /// Whether the rule has no recursion, or its answers are exactly those of its last goal.
@@ -159,7 +159,7 @@ impl Chain {
     }
 
     fn add_plain(self, draft: &mut Draft) {
-        draft.add(0, self.key, Rule { head: self.free, body: self.rest, origin: self.origin });
+        draft.add(0, self.key, Rule { head: self.free, body: self.rest, clause: self.clause });
     }
 
     /// `demand(y) :- demand(x), e(x, y)` for a recursive rule; `answer(z) :- demand(x), e(x, z)` for another.
@@ -169,25 +169,25 @@ impl Chain {
             None => (0, self.free, self.rest),
         };
         body.push(Goal::Local(demand, terms(&self.key)));
-        draft.add(relation, Vec::new(), Rule { head, body, origin: self.origin });
+        draft.add(relation, Vec::new(), Rule { head, body, clause: self.clause });
     }
 
     /// At each recursive atom, a relation keeps the values so far, and demands the atom's answers.
     fn add_magic(self, draft: &mut Draft, call: usize, demands: &[usize], answers: &[usize]) {
-        let origin = self.origin;
+        let rule = |head, body| Rule { head, body, clause: self.clause.clone() };
         let mut body = vec![Goal::Local(demands[call], terms(&self.key))];
         for link in self.links {
             body.extend(link.before);
             if body.len() > 1 {
                 let (relation, head) = (draft.relation(link.carried.len()), terms(&link.carried));
                 let kept = vec![Goal::Local(relation, head.clone())];
-                draft.add(relation, Vec::new(), Rule { head, body: std::mem::replace(&mut body, kept), origin });
+                draft.add(relation, Vec::new(), rule(head, std::mem::replace(&mut body, kept)));
             }
-            draft.add(demands[link.call], Vec::new(), Rule { head: link.key.clone(), body: body.clone(), origin });
+            draft.add(demands[link.call], Vec::new(), rule(link.key.clone(), body.clone()));
             body.push(Goal::Local(answers[link.call], [link.key, link.free].concat()));
         }
         body.extend(self.rest);
-        draft.add(answers[call], Vec::new(), Rule { head: [terms(&self.key), self.free].concat(), body, origin });
+        draft.add(answers[call], Vec::new(), rule([terms(&self.key), self.free].concat(), body));
     }
 }
 

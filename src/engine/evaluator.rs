@@ -16,7 +16,7 @@ use super::program::{Draft, Program};
 use super::table::{Mask, columns, mask_of};
 use super::view::View;
 use super::{Database, Rows};
-use crate::model::{Atom, Binding, Budget, Literal, Origin, Predicate, Result, Scenario, Term, Value, Values, Var};
+use crate::model::{Atom, Binding, Budget, Literal, Predicate, Range, Result, Scenario, Term, Value, Values, Var};
 
 /// Past so many different questions, their plans are dropped.
 const MOST_QUESTIONS: usize = 4096;
@@ -46,6 +46,7 @@ pub struct Evaluator {
 
 struct Question {
     hash: u64,
+    stated: Option<Atom>,
     body: Vec<Literal>,
     given: Vec<Var>,
     wanted: Vec<Var>,
@@ -94,12 +95,24 @@ impl Evaluator {
 
     /// The distinct values of `wanted` for which `body` holds, in no particular order.
     pub fn ask(&self, body: &[Literal], given: &Binding, wanted: &[Var], reading: Reading) -> Result<Rows> {
-        self.question(body, given, wanted, reading)?.rows(self, &given.values().copied().collect::<Values>())
+        self.ask_with(None, body, given, wanted, reading)
+    }
+
+    /// The same, joined with an atom that must hold by stated facts and the hierarchies alone.
+    pub(super) fn ask_with(
+        &self,
+        stated: Option<&Atom>,
+        body: &[Literal],
+        given: &Binding,
+        wanted: &[Var],
+        reading: Reading,
+    ) -> Result<Rows> {
+        self.question(stated, body, given, wanted, reading)?.rows(self, &given.values().copied().collect::<Values>())
     }
 
     /// Stops at the first solution.
     pub fn holds(&self, body: &[Literal], given: &Binding, reading: Reading) -> Result<bool> {
-        self.question(body, given, &[], reading)?.holds(self, &given.values().copied().collect::<Values>())
+        self.question(None, body, given, &[], reading)?.holds(self, &given.values().copied().collect::<Values>())
     }
 
     /// The distinct rows that fit `pattern`, stated or inferred. An unknown predicate has none.
@@ -110,8 +123,8 @@ impl Evaluator {
             Some(program) => program,
             None => {
                 let head = column_terms(predicate.arity);
-                let body = [Literal::Atom(Atom::new(predicate.name, head.clone()))];
-                let program = self.compile(&body, columns(mask).map(column_var).collect(), head, Reading::Closed)?;
+                let body = vec![Goal::Literal(Literal::Atom(Atom::new(predicate.name, head.clone())))];
+                let program = self.compile(body, columns(mask).map(column_var).collect(), head, Reading::Closed)?;
                 self.lookups.borrow_mut().insert((predicate, mask), program.clone());
                 program
             }
@@ -136,12 +149,27 @@ impl Evaluator {
         Ok(concepts)
     }
 
+    /// Whether `value` has all that the feature's range or column asks for.
+    pub fn is_in_range(&self, feature: Value, value: Value) -> Result<bool> {
+        let ontology = self.database.ontology();
+        for range in ontology.range(feature).into_iter().chain(ontology.kind_of(feature).map(Range::Kind)) {
+            let fits = match range {
+                Range::Kind(kind) => value.kind() == kind,
+                Range::Concept(concept) => !self.lookup(Predicate::concept(concept), &[Some(value)])?.is_empty(),
+            };
+            if !fits {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Whether `body` can reach an open feature. If not, all readings of it agree.
     pub fn may_be_unknown(&self, body: &[Literal]) -> bool {
         let schema = self.database.schema();
         let mut open = false;
         for literal in body {
-            literal.visit_atoms(&mut |atom| open |= schema.node(atom.predicate()).reaches_open);
+            literal.visit_atoms(&mut |atom| open |= schema.reaches_open(atom));
         }
         open
     }
@@ -156,41 +184,67 @@ impl Evaluator {
     pub(super) fn derived(&self, predicate: Predicate, reading: Reading) -> Option<Rc<Derived>> {
         let schema = self.database.schema();
         let reading = if schema.node(predicate).reaches_open { reading } else { Reading::Closed };
-        schema.definition(predicate).is_derived(reading).then(|| {
-            let new = || Rc::new(Derived::new(self, predicate, reading));
-            self.derived.borrow_mut().entry((predicate, reading)).or_insert_with(new).clone()
-        })
+        schema.definition(predicate).is_derived(reading).then(|| self.kept(predicate, reading))
+    }
+
+    /// The same for an atom, which may be `no f(x)` of an open feature.
+    pub(super) fn derived_for(&self, atom: &Atom, reading: Reading) -> Option<Rc<Derived>> {
+        match reading == Reading::Possible && atom.as_absence().is_some() && self.database.schema().reaches_open(atom) {
+            true => Some(self.kept(Predicate::ABSENT, reading)),
+            false => self.derived(atom.predicate(), reading),
+        }
+    }
+
+    fn kept(&self, predicate: Predicate, reading: Reading) -> Rc<Derived> {
+        let new = || Rc::new(Derived::new(self, predicate, reading));
+        self.derived.borrow_mut().entry((predicate, reading)).or_insert_with(new).clone()
     }
 
     pub(super) fn rules(&self, predicate: Predicate, reading: Reading, mask: Mask) -> Vec<Rule> {
+        if predicate == Predicate::ABSENT {
+            return self.absence_rules(mask);
+        }
         self.database.schema().definition(predicate).rules(self.database.ontology(), reading, mask)
     }
 
-    fn question(&self, body: &[Literal], given: &Binding, wanted: &[Var], reading: Reading) -> Result<Rc<Program>> {
+    fn question(
+        &self,
+        stated: Option<&Atom>,
+        body: &[Literal],
+        given: &Binding,
+        wanted: &[Var],
+        reading: Reading,
+    ) -> Result<Rc<Program>> {
         let given: SmallVec<[Var; 8]> = given.keys().copied().collect();
         let hash = FxBuildHasher.hash_one((body, &given, wanted, reading));
         let same = |other: &Question| {
-            other.reading == reading && other.wanted == wanted && other.given[..] == given[..] && other.body == body
+            other.reading == reading
+                && other.wanted == wanted
+                && other.given[..] == given[..]
+                && other.body == body
+                && other.stated.as_ref() == stated
         };
         if let Some(question) = self.questions.borrow().find(hash, same) {
             return Ok(question.program.clone());
         }
         self.database.schema().check_known(body)?;
-        let program = self.compile(body, given.to_vec(), wanted.iter().copied().map(Term::Var).collect(), reading)?;
+        let goals = Goal::all(body).into_iter().chain(stated.cloned().map(Goal::Stated)).collect();
+        let program = self.compile(goals, given.to_vec(), wanted.iter().copied().map(Term::Var).collect(), reading)?;
         let mut questions = self.questions.borrow_mut();
         if questions.len() == MOST_QUESTIONS {
             questions.clear();
         }
         let (body, given, wanted) = (body.to_vec(), given.to_vec(), wanted.to_vec());
-        let question = Question { hash, body, given, wanted, reading, program: program.clone() };
+        let question =
+            Question { hash, stated: stated.cloned(), body, given, wanted, reading, program: program.clone() };
         questions.insert_unique(hash, question, |question| question.hash);
         Ok(program)
     }
 
-    fn compile(&self, body: &[Literal], given: Vec<Var>, head: Vec<Term>, reading: Reading) -> Result<Rc<Program>> {
+    fn compile(&self, body: Vec<Goal>, given: Vec<Var>, head: Vec<Term>, reading: Reading) -> Result<Rc<Program>> {
         let mut draft = Draft::default();
         let relation = draft.relation(head.len());
-        draft.add(relation, given, Rule { head, body: Goal::all(body), origin: Origin::TYPED });
+        draft.add(relation, given, Rule::plain(head, body));
         draft.compile(self, reading).map(Rc::new)
     }
 

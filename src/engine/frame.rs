@@ -5,14 +5,12 @@ use std::ops::Range;
 
 use super::cursor::Matches;
 use super::derived::Answer;
+use super::estimate::Estimate;
 use super::fixpoint::{self, Job};
 use super::local::Local;
-use super::plan::{Aggregation, Op, Operand, Pattern, Plan, Register};
+use super::plan::{Op, Operand, Pattern, Plan, Register, Side};
 use super::{Evaluator, Rows, functions};
-use crate::model::{Aggregator, Error, ErrorKind, Function, Kind, Result, Value, Values};
-
-/// The most groups whose results an aggregate remembers.
-const MOST_GROUPS: usize = 1 << 18;
+use crate::model::{Comparator, Error, ErrorKind, Function, Kind, Result, Value, Values};
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
@@ -80,7 +78,7 @@ impl Frame<'_> {
         }
         plan.ops[at].writes().into_iter().for_each(|register| self.set(register, Value::UNKNOWN));
         match fixpoint::exists(Frame { lenient: true, ..*self }, std::slice::from_ref(plan), at + 1)? {
-            true => Err(error.at_origin(plan.origin)),
+            true => Err(self.locate(plan, at, error)),
             false => Ok(()),
         }
     }
@@ -119,11 +117,21 @@ impl Frame<'_> {
             },
             Op::Not(plan) => !Frame { lenient: !self.lenient, ..*self }.holds(plan)?,
             Op::Rest(plan) => self.holds(plan)?,
-            Op::Aggregate(aggregation) => self.group(aggregation)?.is_some_and(|value| match aggregation.assigns {
-                true => self.assign(aggregation.result, value),
-                false => self.agree(value, self.get(aggregation.result)),
-            }),
+            Op::Aggregate(aggregation) => aggregation.passes(self)?,
+            Op::Weigh(sides, comparator) => self.weigh(sides, *comparator)?,
         })
+    }
+
+    #[inline(never)]
+    fn weigh(&self, [left, right]: &[Side; 2], comparator: Comparator) -> Result<bool> {
+        let estimate = |(operand, known): &Side| -> Result<_> {
+            Ok(match (self.calculate(operand)?, known) {
+                (Some(Value::UNKNOWN), Some(known)) => Some(known.get()),
+                (value, _) => value.map(Estimate::of),
+            })
+        };
+        let sides = estimate(left)?.zip(estimate(right)?);
+        Ok(sides.is_some_and(|(left, right)| left.compare(comparator, right).unwrap_or(self.lenient)))
     }
 
     fn holds(&self, plan: &Plan) -> Result<bool> {
@@ -133,12 +141,12 @@ impl Frame<'_> {
         }
     }
 
-    fn assign(&self, register: Register, value: Value) -> bool {
+    pub fn assign(&self, register: Register, value: Value) -> bool {
         self.set(register, value);
         self.lenient || value != Value::UNKNOWN
     }
 
-    fn agree(&self, left: Value, right: Value) -> bool {
+    pub fn agree(&self, left: Value, right: Value) -> bool {
         if left == Value::UNKNOWN || right == Value::UNKNOWN { self.lenient } else { left == right }
     }
 
@@ -172,41 +180,5 @@ impl Frame<'_> {
             self.evaluator.meter.spend(text.len() as u64 / 16)?;
         }
         Ok(result)
-    }
-
-    fn group(&self, aggregation: &Aggregation) -> Result<Option<Value>> {
-        let inputs: Values = aggregation.inputs.iter().map(|&register| self.get(register)).collect();
-        if inputs.contains(&Value::UNKNOWN) {
-            return Ok(Some(Value::UNKNOWN));
-        }
-        if let Some(&result) = aggregation.groups.borrow().get(&inputs) {
-            return Ok(result);
-        }
-        let result = self.aggregate(aggregation)?;
-        let mut groups = aggregation.groups.borrow_mut();
-        if groups.len() == MOST_GROUPS {
-            groups.clear();
-        }
-        groups.insert(inputs, result);
-        Ok(result)
-    }
-
-    fn aggregate(&self, aggregation: &Aggregation) -> Result<Option<Value>> {
-        if aggregation.aggregator == Aggregator::Count
-            && aggregation.possible.is_none()
-            && let Some((derived, _)) = aggregation.tuples.as_whole_table()
-            && let Answer::Whole(table) = derived.answer(self.evaluator, 0, &[])?
-        {
-            return Ok(Some(Value::integer(table.rows.len() as i64)));
-        }
-        let tuples = Frame { lenient: false, ..*self }.rows(&aggregation.tuples)?;
-        // Every certain tuple is also possible, so the sets differ if their sizes do.
-        if let Some(possible) = &aggregation.possible
-            && (Frame { lenient: true, ..*self }).rows(possible)?.len() != tuples.len()
-        {
-            return Ok(Some(Value::UNKNOWN));
-        }
-        let firsts = tuples.iter().map(|tuple| tuple.first().copied().unwrap_or(Value::OBJECT));
-        functions::aggregate(aggregation.aggregator, firsts)
     }
 }

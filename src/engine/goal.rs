@@ -1,11 +1,11 @@
 //! The goals of a rule's body, and how values flow through them.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use smallvec::{SmallVec, smallvec};
 
 use super::vars::Vars;
-use crate::model::{Atom, Comparator, Expr, Literal, MAX_ARITY, Origin, Term, Var};
+use crate::model::{Atom, Clause, Comparator, Expr, Literal, MAX_ARITY, Origin, Term, Var};
 
 /// A literal, or one of the tests that only the engine writes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,8 +24,11 @@ pub enum Goal {
 pub struct Rule {
     pub head: Vec<Term>,
     pub body: Vec<Goal>,
-    pub origin: Origin,
+    pub clause: Citation,
 }
+
+/// The clause that a rule is made from, and where it was stated. `None` for a question, or a rule of the engine's own.
+pub type Citation = Option<(Arc<Clause>, Origin)>;
 
 /// When a goal can run, and what it leaves bound.
 pub struct Flow {
@@ -36,6 +39,12 @@ pub struct Flow {
 }
 
 type VarList = SmallVec<[Var; 4]>;
+
+impl Rule {
+    pub fn plain(head: Vec<Term>, body: Vec<Goal>) -> Rule {
+        Rule { head, body, clause: None }
+    }
+}
 
 impl Goal {
     pub fn all(body: &[Literal]) -> Vec<Goal> {

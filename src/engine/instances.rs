@@ -19,7 +19,11 @@ pub struct Instances {
     /// instances at once is tried with as much fuel.
     spent: u64,
     patience: u64,
-    all: Option<FxHashMap<Fact, Rows>>,
+    /// The variables of the head that the recursion passes on unchanged. A proof stays among the
+    /// instances that agree on them, so those are tried first.
+    fixed: Vec<Var>,
+    /// All instances that agree with the binding.
+    all: Option<(Binding, FxHashMap<Fact, Rows>)>,
 }
 
 impl Instances {
@@ -33,6 +37,7 @@ impl Instances {
             vars,
             spent: 0,
             patience: 10_000,
+            fixed: passed_on(evaluator, clause),
             all: None,
         }
     }
@@ -44,20 +49,30 @@ impl Instances {
             return Ok(Vec::new());
         }
         let meter = &evaluator.meter;
-        if self.all.is_none() && self.spent >= self.patience {
+        if self.covering(&given).is_none() && self.spent >= self.patience {
             self.patience = 2 * self.spent;
-            let all = meter
-                .attempt(self.spent, || evaluator.ask(&self.body, &Binding::new(), &self.vars, Reading::Closed))?;
-            self.all = all.map(|rows| self.by_conclusion(&rows));
+            let mut shared = given.clone();
+            // If the proof has left the instances that were found, they are not fixed after all.
+            shared.retain(|var, _| self.all.is_none() && self.fixed.contains(var));
+            if let Some(rows) =
+                meter.attempt(self.spent, || evaluator.ask(&self.body, &shared, &self.vars, Reading::Closed))?
+            {
+                self.all = Some((shared, self.by_conclusion(&rows)));
+            }
         }
         let before = meter.work();
-        let mut rows = match &self.all {
+        let mut rows = match self.covering(&given) {
             Some(all) => all.get(fact).cloned().unwrap_or_default(),
             None => evaluator.ask(&self.asked, &given, &self.vars, Reading::Closed)?,
         };
         self.spent += (meter.work() - before).saturating_sub(CHEAP);
         rows.sort();
         Ok(rows.iter().map(|row| self.vars.iter().copied().zip(row.iter().copied()).collect()).collect())
+    }
+
+    fn covering(&self, given: &Binding) -> Option<&FxHashMap<Fact, Rows>> {
+        let (shared, all) = self.all.as_ref()?;
+        shared.iter().all(|(var, value)| given.get(var) == Some(value)).then_some(all)
     }
 
     fn by_conclusion(&self, rows: &Rows) -> FxHashMap<Fact, Rows> {
@@ -69,6 +84,19 @@ impl Instances {
         }
         all
     }
+}
+
+/// The variables that each recursive atom has in the same place as the head.
+fn passed_on(evaluator: &Evaluator, clause: &Clause) -> Vec<Var> {
+    let component = |atom: &Atom| evaluator.database.schema().node(atom.predicate()).component;
+    let recursive = Vec::from_iter(clause.body.iter().filter_map(|literal| match literal {
+        Literal::Atom(atom) if component(atom) == component(&clause.head) => Some(atom),
+        _ => None,
+    }));
+    let is_kept = |&(at, term): &(usize, _)| {
+        !recursive.is_empty() && recursive.iter().all(|atom| atom.terms.get(at) == Some(term))
+    };
+    clause.head.terms.iter().enumerate().filter(is_kept).filter_map(|(_, term)| term.var()).collect()
 }
 
 /// Leaves out the recursive atoms that the rest makes ground. The search tests them anyway, and to

@@ -7,18 +7,22 @@
 //! 3. `order`, `planner` and `program` compile rules into plans over registers;
 //! 4. `fixpoint` runs the plans in crepe, with `cursor` for its loops and `frame` for its tests.
 
+mod aggregation;
 mod cache;
 mod cursor;
 mod database;
 mod definition;
 mod demand;
 mod derived;
+mod estimate;
 mod evaluator;
 mod failure;
+mod fault;
 #[expect(clippy::mutable_key_type, reason = "crepe's input is hashed by its address, not its contents")]
 mod fixpoint;
 mod frame;
 mod functions;
+mod gaps;
 mod goal;
 mod instances;
 mod local;

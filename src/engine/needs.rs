@@ -4,14 +4,19 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::gaps::has_domain;
 use super::goal::{Goal, column_var};
 use super::planner::Planner;
 use super::{Evaluator, Reading};
-use crate::model::{Binding, Fact, Literal, Need, Result, Term, Value, Var};
+use crate::model::{Atom, Binding, Fact, Literal, Need, Predicate, Result, Term, Value, Var};
 
 /// A body whose possible solutions are to be traced to missing values.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Doubt {
+    /// The predicate whose rule it is, if it is met through a fact that is not certain.
+    head: Option<Predicate>,
+    /// The first step of a transitive feature, where that is a stated fact.
+    stated: Option<Atom>,
     body: Vec<Literal>,
     given: Binding,
     /// Only the solutions that leave these unknown are of interest.
@@ -20,96 +25,204 @@ struct Doubt {
     results: Vec<Var>,
 }
 
+/// Each test on a missing value is judged alone, so an atom can seem possible while its variables
+/// are free, and not once they have the values found. If that leaves no need, the next focus is tried.
+#[derive(Clone, Copy, PartialEq)]
+enum Focus {
+    /// Atoms are followed with the values of each possible solution.
+    Solutions,
+    /// They are also followed with the variables that they bind left free.
+    Calls,
+    /// Every atom is followed with the given values alone, which reaches whatever was read.
+    Atoms,
+}
+
 struct Search<'a> {
     evaluator: &'a Evaluator,
-    /// An atom can seem possible while its variables are free, and not once they have the values
-    /// found. If that leaves no need at all, a coarse search follows them as free.
-    coarse: bool,
+    focus: Focus,
     waiting: Vec<Doubt>,
     seen: FxHashSet<Doubt>,
+    /// Whether any solution was possible, but not certain.
+    is_undecided: bool,
     needs: BTreeSet<Need>,
 }
 
 impl Evaluator {
-    /// The missing values on which `body` hangs, sorted; none if it is certain or impossible. A
-    /// variable that is given as [`Value::UNKNOWN`] selects the solutions that leave it so.
+    /// The missing values on which `body` hangs, sorted; none if it is certain or impossible.
     pub fn needs(&self, body: &[Literal], given: &Binding) -> Result<Vec<Need>> {
-        let open = Literal::outer_vars(body).into_iter().filter(|var| given.get(var) == Some(&Value::UNKNOWN));
-        let unknown: Vec<Term> = open.map(Term::Var).collect();
-        let mut given = given.clone();
-        given.retain(|&var, _| !unknown.contains(&Term::Var(var)));
-        let mut needs = BTreeSet::new();
-        for coarse in [false, true] {
-            let mut search = Search { evaluator: self, coarse, waiting: Vec::new(), seen: FxHashSet::default(), needs };
-            search.add(body, given.clone(), unknown.clone(), Vec::new());
+        self.needs_for(body, given, &[])
+    }
+
+    /// The same for its answers: the values of `wanted` that are possible, but not certain.
+    pub fn needs_for(&self, body: &[Literal], given: &Binding, wanted: &[Var]) -> Result<Vec<Need>> {
+        for focus in [Focus::Solutions, Focus::Calls, Focus::Atoms] {
+            let (waiting, seen, needs) = Default::default();
+            let mut search = Search { evaluator: self, focus, waiting, seen, is_undecided: false, needs };
+            search.add(Doubt { results: wanted.to_vec(), ..Doubt::new(body, given) });
             while let Some(doubt) = search.waiting.pop() {
                 search.trace(&doubt)?;
             }
-            needs = search.needs;
-            if !needs.is_empty() || search.seen.len() <= 1 {
-                break;
+            if !search.needs.is_empty() || !search.is_undecided {
+                return Ok(search.needs.into_iter().collect());
             }
         }
-        Ok(needs.into_iter().collect())
+        Ok(Vec::new())
+    }
+}
+
+impl Doubt {
+    fn new(body: &[Literal], given: &Binding) -> Doubt {
+        Doubt { body: body.to_vec(), given: given.clone(), ..Doubt::default() }
+    }
+
+    /// The variables that a solution of `body` and the stated step gives values to.
+    fn vars(&self, body: &[Literal]) -> Vec<Var> {
+        let mut vars = Literal::outer_vars(body);
+        for var in self.stated.iter().flat_map(Atom::vars) {
+            vars.extend((!vars.contains(&var)).then_some(var));
+        }
+        vars
     }
 }
 
 impl Search<'_> {
-    fn add(&mut self, body: &[Literal], mut given: Binding, unknown: Vec<Term>, results: Vec<Var>) {
-        if !self.evaluator.may_be_unknown(body) {
+    fn add(&mut self, mut doubt: Doubt) {
+        if !self.evaluator.may_be_unknown(&doubt.body) {
             return;
         }
-        let mut used: FxHashSet<Var> = results.iter().copied().collect();
-        body.iter().for_each(|literal| literal.visit_terms(&mut |term| used.extend(term.var())));
-        let unknown = unknown.iter().map(|term| term.substitute(&given)).collect();
-        given.retain(|var, _| used.contains(var));
-        let doubt = Doubt { body: body.to_vec(), given, unknown, results };
+        let mut used: FxHashSet<Var> = doubt.results.iter().copied().chain(doubt.vars(&[])).collect();
+        doubt.body.iter().for_each(|literal| literal.visit_terms(&mut |term| used.extend(term.var())));
+        doubt.unknown.iter_mut().for_each(|term| *term = term.substitute(&doubt.given));
+        doubt.given.retain(|var, _| used.contains(var));
         if self.seen.insert(doubt.clone()) {
             self.waiting.push(doubt);
         }
     }
 
     fn trace(&mut self, doubt: &Doubt) -> Result<()> {
-        let Doubt { body, given, unknown, results } = doubt;
+        let Doubt { head, stated, body, given, results, .. } = doubt;
         let evaluator = self.evaluator;
-        let certain = evaluator.ask(body, given, results, Reading::Certain)?;
-        let certain: FxHashSet<&[Value]> = certain.iter().filter(|_| unknown.is_empty()).collect();
+        if self.focus == Focus::Atoms {
+            let mut facts = Vec::new();
+            body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| facts.push(with_gaps(atom, given))));
+            return facts.iter().try_for_each(|fact| self.blame_fact(fact));
+        }
+        let certain = head.is_none().then(|| evaluator.ask(body, given, results, Reading::Certain)).transpose()?;
+        let certain: FxHashSet<&[Value]> = certain.iter().flat_map(|rows| rows.iter()).collect();
         if results.is_empty() && !certain.is_empty() {
             return Ok(());
         }
         // The order of evaluation tells the atom that made a value unknown from those that only took it.
-        let vars = Literal::outer_vars(body);
-        let mut goals = Goal::all(body);
+        let vars = doubt.vars(body);
+        let mut goals = Vec::from_iter(Goal::all(body).into_iter().chain(stated.clone().map(Goal::Stated)));
         let wanted: Vec<Term> = vars.iter().copied().map(Term::Var).collect();
         let bound = given.keys().copied().collect();
         let (order, _) = Planner::new(evaluator, 0).order(&mut goals, &bound, &wanted, Reading::Possible)?;
-        for row in evaluator.ask(body, given, &vars, Reading::Possible)?.iter() {
-            let mut solution = given.clone();
-            solution.extend(vars.iter().copied().zip(row.iter().copied()));
+        let order = Vec::from_iter(order.iter().map(|&(goal, _)| &goals[goal]));
+        if self.follow_tail(doubt, &order)? {
+            return Ok(());
+        }
+        for solution in self.solutions(doubt, body, given, &vars)? {
             let result: Vec<Value> = results.iter().filter_map(|var| solution.get(var)).copied().collect();
-            if certain.contains(&result[..])
-                || (!self.coarse && unknown.iter().any(|term| term.value(&solution) != Some(Value::UNKNOWN)))
-            {
-                continue;
-            }
-            let mut before = given.clone();
-            for literal in order.iter().filter_map(|&(goal, _)| goals[goal].literal()) {
-                self.blame(literal, &before, &solution)?;
-                let outer = Literal::outer_vars(std::slice::from_ref(literal));
-                before.extend(outer.into_iter().map(|var| (var, solution[&var])));
+            if !certain.contains(&result[..]) {
+                self.blame_all(doubt, &order, &solution)?;
             }
         }
         Ok(())
+    }
+
+    /// Where a rule ends in recursion and all before that is certain, the doubt is that atom's. It
+    /// is followed unasked, as asking would walk a long chain again from every link: if it is
+    /// impossible, nothing is found there. False if the rule has another form.
+    fn follow_tail(&mut self, doubt: &Doubt, order: &[&Goal]) -> Result<bool> {
+        let evaluator = self.evaluator;
+        let component = |predicate| evaluator.database.schema().node(predicate).component;
+        let Some((Goal::Literal(Literal::Atom(tail)), before)) = order.split_last() else { return Ok(false) };
+        let rest = Vec::from_iter(before.iter().filter_map(|goal| goal.literal()).cloned());
+        let vars = doubt.vars(&rest);
+        let is_own = |var: &Var| !vars.contains(var) && !doubt.given.contains_key(var);
+        let own = Vec::from_iter(tail.vars().filter(is_own));
+        if self.focus != Focus::Solutions
+            || doubt.head.map(component) != Some(component(tail.predicate()))
+            || own.iter().any(|&var| !doubt.unknown.contains(&Term::Var(var)))
+        {
+            return Ok(false);
+        }
+        for start in self.solutions(doubt, &rest, &doubt.given, &vars)? {
+            let is_known = start.values().all(|&value| value != Value::UNKNOWN);
+            if is_known && (!evaluator.may_be_unknown(&rest) || evaluator.holds(&rest, &start, Reading::Certain)?) {
+                if doubt.unknown.iter().all(|term| term.value(&start).is_none()) {
+                    self.blame_fact(&with_gaps(tail, &start))?;
+                }
+                continue;
+            }
+            for row in evaluator.ask(&[Literal::Atom(tail.clone())], &start, &own, Reading::Possible)?.iter() {
+                self.blame_all(doubt, order, &extended(&start, &own, row))?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn solutions(
+        &self,
+        doubt: &Doubt,
+        body: &[Literal],
+        given: &Binding,
+        vars: &[Var],
+    ) -> Result<impl Iterator<Item = Binding> + use<>> {
+        let rows = self.evaluator.ask_with(doubt.stated.as_ref(), body, given, vars, Reading::Possible)?;
+        let (given, vars) = (given.clone(), vars.to_vec());
+        Ok((0..rows.len()).map(move |row| extended(&given, &vars, rows.row(row))))
+    }
+
+    fn blame_all(&mut self, doubt: &Doubt, order: &[&Goal], solution: &Binding) -> Result<()> {
+        let is_known = |term: &Term| term.value(solution) != Some(Value::UNKNOWN);
+        if self.focus == Focus::Solutions && doubt.unknown.iter().any(is_known) {
+            return Ok(());
+        }
+        self.is_undecided = true;
+        let mut before = doubt.given.clone();
+        for goal in order {
+            let bound = match goal.literal() {
+                Some(literal) => {
+                    if !self.is_settled(doubt, literal, &before, solution)? {
+                        self.blame(literal, &before, solution)?;
+                    }
+                    Literal::outer_vars(std::slice::from_ref(literal))
+                }
+                None => doubt.vars(&[]),
+            };
+            before.extend(bound.into_iter().map(|var| (var, solution[&var])));
+        }
+        Ok(())
+    }
+
+    /// Whether it is an aggregate whose bounds are enough for all that reads its result.
+    fn is_settled(&self, doubt: &Doubt, literal: &Literal, before: &Binding, solution: &Binding) -> Result<bool> {
+        if !matches!(literal, Literal::Aggregate(_)) || !self.evaluator.may_be_unknown(std::slice::from_ref(literal)) {
+            return Ok(false);
+        }
+        let (mut readers, mut given) = (vec![literal.clone()], solution.clone());
+        if let Some(result) =
+            literal.result().filter(|var| !before.contains_key(var) && solution[var] == Value::UNKNOWN)
+        {
+            if doubt.results.contains(&result) || doubt.unknown.contains(&Term::Var(result)) {
+                return Ok(false);
+            }
+            readers.extend(doubt.body.iter().filter(|other| *other != literal && other.mentions(result)).cloned());
+            given.remove(&result);
+        }
+        self.evaluator.holds(&readers, &given, Reading::Certain)
     }
 
     /// `before` is the part of `solution` that the literal was evaluated with.
     fn blame(&mut self, literal: &Literal, before: &Binding, solution: &Binding) -> Result<()> {
         match literal {
             Literal::Compare(..) => {}
-            Literal::Not(body) => self.add(body, before.clone(), Vec::new(), Vec::new()),
+            Literal::Not(body) => self.add(Doubt::new(body, before)),
             Literal::Aggregate(aggregate) => {
                 let results = aggregate.terms.iter().filter_map(|term| term.var()).collect();
-                self.add(&aggregate.body, before.clone(), Vec::new(), results);
+                self.add(Doubt { results, ..Doubt::new(&aggregate.body, before) });
             }
             Literal::Atom(atom) => {
                 let body = std::slice::from_ref(literal);
@@ -117,9 +230,8 @@ impl Search<'_> {
                     && !atom.vars().any(|var| before.get(&var) == Some(&Value::UNKNOWN))
                     && !self.evaluator.holds(body, solution, Reading::Certain)?
                 {
-                    for known in std::iter::once(solution).chain(self.coarse.then_some(before)) {
-                        let values = atom.terms.iter().map(|term| term.value(known).unwrap_or(Value::UNKNOWN));
-                        self.blame_fact(&Fact::new(atom.name, values))?;
+                    for known in std::iter::once(solution).chain((self.focus == Focus::Calls).then_some(before)) {
+                        self.blame_fact(&with_gaps(atom, known))?;
                     }
                 }
             }
@@ -130,35 +242,55 @@ impl Search<'_> {
     /// The fact may have unknown values.
     fn blame_fact(&mut self, fact: &Fact) -> Result<()> {
         let evaluator = self.evaluator;
+        if let (Predicate::ABSENT, &[feature, subject]) = (fact.predicate(), &fact.values[..]) {
+            return self.blame_gaps(evaluator.gaps(feature), feature, subject);
+        }
         let definition = evaluator.database.schema().definition(fact.predicate());
         for &(feature, mapping) in &definition.open {
-            let subject = fact.values[mapping.source_column(0)];
-            for gap in definition.gaps(evaluator.database.ontology(), feature, mapping) {
-                let given = Binding::from([(column_var(0), subject)]);
-                if subject != Value::UNKNOWN && evaluator.holds(&gap, &given, Reading::Closed)? {
-                    self.needs.insert(Need { feature, subject });
-                }
-            }
+            let gaps = definition.gaps(evaluator.database.ontology(), feature, mapping);
+            self.blame_gaps(gaps, feature, fact.values[mapping.source_column(0)])?;
         }
         for rule in evaluator.rules(fact.predicate(), Reading::Certain, 0) {
-            let (mut given, mut unknown) = (Binding::new(), Vec::new());
+            let mut doubt = Doubt { head: Some(fact.predicate()), ..Doubt::default() };
             let fits = rule.head.iter().zip(&fact.values).all(|(&term, &value)| match term {
                 _ if value == Value::UNKNOWN => {
-                    unknown.push(term);
+                    doubt.unknown.push(term);
                     true
                 }
-                Term::Var(var) => *given.entry(var).or_insert(value) == value,
+                Term::Var(var) => *doubt.given.entry(var).or_insert(value) == value,
                 Term::Value(constant) => constant == value,
             });
-            let body = rule.body.iter().filter_map(|goal| match goal {
-                // It is the first step of a transitive feature, and is traced like any atom of that.
-                Goal::Stated(step) if rule.body.len() > 1 => Some(Literal::Atom(step.clone())),
-                _ => goal.literal().cloned(),
-            });
+            for goal in rule.body {
+                match goal {
+                    Goal::Stated(step) => doubt.stated = Some(step),
+                    _ => doubt.body.extend(goal.literal().cloned()),
+                }
+            }
             if fits {
-                self.add(&body.collect::<Vec<_>>(), given, unknown, Vec::new());
+                self.add(doubt);
             }
         }
         Ok(())
     }
+
+    fn blame_gaps(&mut self, gaps: Vec<Vec<Literal>>, feature: Value, subject: Value) -> Result<()> {
+        let var = column_var(0);
+        let given = Binding::from_iter((subject != Value::UNKNOWN).then_some((var, subject)));
+        for gap in gaps.iter().filter(|gap| !given.is_empty() || self.focus == Focus::Atoms && has_domain(gap)) {
+            let subjects = self.evaluator.ask(gap, &given, &[var], Reading::Closed)?;
+            self.needs.extend(subjects.iter().map(|row| Need { feature, subject: row[0] }));
+        }
+        Ok(())
+    }
+}
+
+/// The atom under `binding`, with [`Value::UNKNOWN`] for its other variables.
+fn with_gaps(atom: &Atom, binding: &Binding) -> Fact {
+    Fact::new(atom.name, atom.terms.iter().map(|term| term.value(binding).unwrap_or(Value::UNKNOWN)))
+}
+
+fn extended(binding: &Binding, vars: &[Var], row: &[Value]) -> Binding {
+    let mut binding = binding.clone();
+    binding.extend(vars.iter().copied().zip(row.iter().copied()));
+    binding
 }

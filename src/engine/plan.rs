@@ -1,15 +1,17 @@
 //! Plans: bodies compiled to operations on numbered registers, which hold constants and variables alike.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::aggregation::Aggregation;
 use super::derived::Derived;
+use super::estimate::Estimate;
+use super::fault::Site;
 use super::stored::Segment;
 use super::table::Mask;
-use crate::model::{Aggregator, Comparator, Function, Origin, Value, Values};
+use crate::model::{Comparator, Function};
 
 /// How many loops the crepe program nests. A plan that needs more ends in an [`Op::Rest`].
 pub const LOOPS: usize = 4;
@@ -24,12 +26,14 @@ pub struct Plan {
     /// The positions of the operations that may succeed more than once, at most [`LOOPS`].
     pub loops: SmallVec<[usize; LOOPS]>,
     pub outputs: Vec<Register>,
-    pub origin: Origin,
+    pub site: Rc<Site>,
 }
 
 pub enum Op {
     Scan(Scan),
     Compare(Operand, Comparator, Operand),
+    /// A comparison with the result of an aggregate, which may be known only within bounds.
+    Weigh(Box<[Side; 2]>, Comparator),
     Assign(Register, Operand),
     IsName(Register),
     Not(Plan),
@@ -37,6 +41,9 @@ pub enum Op {
     /// The remaining operations, as a run of their own.
     Rest(Plan),
 }
+
+/// With what is known of it, if it is the result of an aggregate over open features.
+pub type Side = (Operand, Option<Rc<Cell<Estimate>>>);
 
 pub enum Operand {
     Register(Register),
@@ -79,22 +86,9 @@ pub struct Pattern {
 
 pub type Pairs = Vec<(usize, Register)>;
 
-pub struct Aggregation {
-    pub aggregator: Aggregator,
-    pub tuples: Plan,
-    /// The tuples that missing values might add.
-    pub possible: Option<Plan>,
-    pub inputs: Vec<Register>,
-    pub result: Register,
-    /// Whether it sets `result`, or compares with it.
-    pub assigns: bool,
-    /// The result for each group so far, by its inputs.
-    pub groups: RefCell<FxHashMap<Values, Option<Value>>>,
-}
-
 impl Plan {
     /// Each operation comes with how often it is expected to succeed.
-    pub fn new(mut ops: Vec<(Op, f64)>, outputs: Vec<Register>, origin: Origin) -> Plan {
+    pub fn new(mut ops: Vec<(Op, f64)>, outputs: Vec<Register>, site: Rc<Site>) -> Plan {
         let loops: Vec<usize> = (0..ops.len()).filter(|&at| ops[at].0.is_loop()).collect();
         let last_output = ops.iter().rposition(|(op, _)| op.writes().iter().any(|written| outputs.contains(written)));
         let only_tests = loops
@@ -107,10 +101,10 @@ impl Plan {
             let rest = ops.split_off(split);
             let written = rest.iter().flat_map(|(op, _)| op.writes()).filter(|written| outputs.contains(written));
             let written = written.collect();
-            ops.push((Op::Rest(Plan::new(rest, written, origin)), 1.0));
+            ops.push((Op::Rest(Plan::new(rest, written, site.clone())), 1.0));
         }
         let ops: Vec<Op> = ops.into_iter().map(|(op, _)| op).collect();
-        Plan { loops: (0..ops.len()).filter(|&at| ops[at].is_loop()).collect(), ops, outputs, origin }
+        Plan { loops: (0..ops.len()).filter(|&at| ops[at].is_loop()).collect(), ops, outputs, site }
     }
 
     /// The derived predicate whose rows are exactly the plan's, and the column of each output.

@@ -1,16 +1,22 @@
 //! Compiles a body into a plan.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
+use super::aggregation::{Aggregation, Possible};
 use super::definition::Mapping;
-use super::goal::{Flow, Goal};
+use super::estimate::Estimate;
+use super::fault::Site;
+use super::goal::{Citation, Flow, Goal};
 use super::order::{Choice, Shape, Statistics, order};
-use super::plan::{Aggregation, Op, Operand, Part, Pattern, Plan, Register, Scan, Source};
+use super::plan::{Op, Operand, Part, Pattern, Plan, Register, Scan, Source};
 use super::safety::unbound;
 use super::table::{Mask, all_columns};
 use super::vars::Vars;
 use super::{Evaluator, Reading};
-use crate::model::{Aggregate, Atom, Comparator, Expr, Literal, Origin, Predicate, Result, Term, Value, Var};
+use crate::model::{Aggregate, Atom, Comparator, Expr, Literal, Predicate, Result, Term, Value, Var};
 
 /// The registers of the variables that have values.
 pub type Scope = FxHashMap<Var, Register>;
@@ -24,8 +30,10 @@ pub struct Planner<'a> {
     /// The indexes that plans need on each local relation.
     pub local_indexes: FxHashMap<usize, Vec<Mask>>,
     pub local_statistics: Statistics,
-    /// Where the rule that is being planned was stated.
-    pub origin: Origin,
+    /// Of the rule that is being planned.
+    pub clause: Citation,
+    /// What is known of the registers that take the result of an aggregate over open features.
+    estimates: FxHashMap<Register, Rc<Cell<Estimate>>>,
 }
 
 impl<'a> Planner<'a> {
@@ -37,7 +45,8 @@ impl<'a> Planner<'a> {
             constants: FxHashMap::default(),
             local_indexes: FxHashMap::default(),
             local_statistics: Statistics::Guessed { rows: 1e6 },
-            origin: Origin::TYPED,
+            clause: None,
+            estimates: FxHashMap::default(),
         }
     }
 
@@ -48,8 +57,13 @@ impl<'a> Planner<'a> {
         for (goal, fanout) in order {
             ops.extend(self.op(&body[goal], &mut scope, &shared, reading)?.map(|op| (op, fanout)));
         }
-        let outputs = wanted.iter().map(|&term| self.register(term, &scope)).collect::<Result<_>>()?;
-        Ok(Plan::new(ops, outputs, self.origin))
+        let outputs: Vec<Register> = wanted.iter().map(|&term| self.register(term, &scope)).collect::<Result<_>>()?;
+        for (op, _) in &mut ops {
+            if let Op::Aggregate(aggregation) = op {
+                aggregation.is_output = outputs.contains(&aggregation.result);
+            }
+        }
+        Ok(Plan::new(ops, outputs, Rc::new(Site { clause: self.clause.clone(), body, scope })))
     }
 
     /// Sorts the body, so that the order in which it was written cannot matter. Gives the order in
@@ -104,7 +118,7 @@ impl<'a> Planner<'a> {
         let (expense, statistics) = match (goal, goal.literal()) {
             (Goal::Local(..), _) => (0, Some(self.local_statistics.clone())),
             (Goal::Stated(atom), _) => (2, Some(stated(atom))),
-            (_, Some(Literal::Atom(atom))) => match self.evaluator.derived(atom.predicate(), reading) {
+            (_, Some(Literal::Atom(atom))) => match self.evaluator.derived_for(atom, reading) {
                 Some(derived) => (5, Some(derived.statistics(has_choice))),
                 None => (2, Some(stated(atom))),
             },
@@ -112,7 +126,9 @@ impl<'a> Planner<'a> {
             (_, Some(Literal::Aggregate(_))) => (6, None),
             _ => (if goal.calculates() { 3 } else { 1 }, None),
         };
-        Shape { flow, expense, atom: goal.arguments().zip(statistics) }
+        // The subject of an absence comes after its feature.
+        let is_absence = matches!((goal, &statistics), (Goal::Literal(Literal::Atom(atom)), Some(Statistics::Open)) if atom.as_absence().is_some());
+        Shape { flow, expense, atom: goal.arguments().map(|terms| &terms[usize::from(is_absence)..]).zip(statistics) }
     }
 
     fn op(&mut self, goal: &Goal, scope: &mut Scope, shared: &Vars, reading: Reading) -> Result<Option<Op>> {
@@ -129,7 +145,10 @@ impl<'a> Planner<'a> {
                 Source::Local(*relation, masks.iter().take_while(|&&mask| mask != pattern.mask).count())
             }
             Goal::Literal(literal) | Goal::Closed(literal) => match literal {
-                Literal::Atom(atom) => match self.evaluator.derived(atom.predicate(), reading) {
+                Literal::Atom(atom) if self.is_met_by_one_step(atom, &pattern, reading) => {
+                    self.stored(atom.predicate(), &pattern)
+                }
+                Literal::Atom(atom) => match self.evaluator.derived_for(atom, reading) {
                     Some(derived) => {
                         let free = Pattern { key: Vec::new(), ..pattern.clone() };
                         let place = |column| (!pattern.mask & all_columns(column)).count_ones() as usize;
@@ -145,6 +164,13 @@ impl<'a> Planner<'a> {
             },
         };
         Ok(Some(Op::Scan(Scan { pattern, source })))
+    }
+
+    /// A transitive feature with one end left open, as in `above(?x, _)`, need not be followed.
+    fn is_met_by_one_step(&self, atom: &Atom, pattern: &Pattern, reading: Reading) -> bool {
+        reading != Reading::Possible
+            && pattern.key.len() + pattern.binds.len() + pattern.repeats.len() < atom.terms.len()
+            && self.evaluator.database.schema().definition(atom.predicate()).is_closure()
     }
 
     fn stored(&self, predicate: Predicate, pattern: &Pattern) -> Source {
@@ -175,7 +201,15 @@ impl<'a> Planner<'a> {
                 });
             }
         }
-        Ok(Some(Op::Compare(self.operand(left, scope)?, comparator, self.operand(right, scope)?)))
+        let (left, right) = (self.operand(left, scope)?, self.operand(right, scope)?);
+        let estimates = [&left, &right].map(|side| match side {
+            Operand::Register(register) => self.estimates.get(register).cloned(),
+            Operand::Apply(..) => None,
+        });
+        Ok(Some(match estimates {
+            [None, None] => Op::Compare(left, comparator, right),
+            [first, second] => Op::Weigh(Box::new([(left, first), (right, second)]), comparator),
+        }))
     }
 
     fn aggregate(&mut self, aggregate: &Aggregate, scope: &mut Scope, reading: Reading) -> Result<Op> {
@@ -190,12 +224,23 @@ impl<'a> Planner<'a> {
         let mut plan = |reading| self.plan(Goal::all(body), scope.clone(), terms, reading);
         let tuples = plan(if open { Reading::Certain } else { Reading::Closed })?;
         let possible = open.then(|| plan(Reading::Possible)).transpose()?;
+        let possible = possible.map(|plan| Possible::new(self.evaluator, aggregate, scope, plan));
         let (result, assigns) = match result {
             Term::Var(var) if !scope.contains_key(&var) => (self.bind(var, scope), true),
             _ => (self.register(result, scope)?, false),
         };
-        let groups = Default::default();
-        Ok(Op::Aggregate(Box::new(Aggregation { aggregator, tuples, possible, inputs, result, assigns, groups })))
+        self.estimates.extend(possible.iter().filter(|_| assigns).map(|possible| (result, possible.latest.clone())));
+        let (is_output, groups) = (false, Default::default());
+        Ok(Op::Aggregate(Box::new(Aggregation {
+            aggregator,
+            tuples,
+            possible,
+            inputs,
+            result,
+            assigns,
+            is_output,
+            groups,
+        })))
     }
 
     fn operand(&mut self, expr: &Expr, scope: &Scope) -> Result<Operand> {

@@ -13,7 +13,7 @@ use super::plan::{Pattern, Plan};
 use super::planner::{Planner, Scope};
 use super::table::Mask;
 use super::{Evaluator, Reading, Rows};
-use crate::model::{Result, Term, Value, Var};
+use crate::model::{Origin, Result, Term, Value, Var};
 
 /// Rules over numbered local relations, ready to be planned.
 #[derive(Default)]
@@ -56,12 +56,13 @@ impl Draft {
         }
         let mut seeds = Vec::new();
         let mut triggers: Vec<Vec<_>> = self.widths.iter().map(|_| Vec::new()).collect();
-        for (relation, inputs, Rule { mut head, body, origin }) in self.rules {
+        for (relation, inputs, Rule { mut head, body, clause }) in self.rules {
             // crepe derives one relation, so where there are several, a row starts with its number.
             if self.widths.len() > 1 {
                 head.insert(0, Term::Value(Value::integer(relation as i64)));
             }
-            planner.origin = origin;
+            let origin = clause.as_ref().map_or(Origin::TYPED, |&(_, origin)| origin);
+            planner.clause = clause;
             let scope: Scope = inputs.into_iter().zip(0..).collect();
             let mut is_seed = true;
             for (position, goal) in body.iter().enumerate() {

@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::{Definition, Mapping};
-use crate::model::{Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Value};
+use crate::model::{Atom, Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Value};
 
 pub struct Schema {
     nodes: FxHashMap<Predicate, Node>,
@@ -72,6 +72,7 @@ impl Schema {
             }
         }
         let mut schema = Schema { nodes, undeclared: Node::default(), concepts: OnceLock::new(), stratified: Ok(()) };
+        schema.find_open_absences(ontology);
         schema.find_components();
         schema.stratified = schema.check_stratified(ontology);
         schema
@@ -88,6 +89,22 @@ impl Schema {
 
     pub fn node(&self, predicate: Predicate) -> &Node {
         self.nodes.get(&predicate).unwrap_or(&self.undeclared)
+    }
+
+    /// Whether the atom may hang on a missing value. `no f(x)` does if `f` is open: it is one way to fill the gap.
+    pub fn reaches_open(&self, atom: &Atom) -> bool {
+        match atom.as_absence() {
+            Some((feature, _)) => self.node(Predicate::feature(feature)).open,
+            None => self.node(atom.predicate()).reaches_open,
+        }
+    }
+
+    /// Sorted.
+    pub fn open_features(&self) -> Vec<Value> {
+        let open = self.nodes.iter().filter(|(_, node)| node.open);
+        let mut features = Vec::from_iter(open.map(|(feature, _)| feature.name));
+        features.sort();
+        features
     }
 
     pub fn definition(&self, predicate: Predicate) -> Arc<Definition> {
@@ -142,6 +159,16 @@ impl Schema {
         let noun = if arities == [1] { "argument" } else { "arguments" };
         let arities = arities.iter().map(u8::to_string).collect::<Vec<_>>().join(" or ");
         Error::new(format!("`{name}` takes {arities} {noun}, not {}{needed_by}", predicate.arity)).blaming(name)
+    }
+
+    /// All absences are one predicate, so the graph cannot tell those of open features from the others.
+    fn find_open_absences(&mut self, ontology: &Ontology) {
+        for (declaration, _) in ontology.declarations() {
+            let Declaration::Clause(clause) = declaration else { continue };
+            let mut open = false;
+            clause.body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| open |= self.reaches_open(atom)));
+            self.nodes.entry(clause.head.predicate()).or_default().reaches_open |= open;
+        }
     }
 
     fn find_components(&mut self) {

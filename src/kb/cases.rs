@@ -10,7 +10,7 @@ use super::teaching::verdict_word;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::learn::{Exception, Judge, Sign, exceptions};
-use crate::model::{Case, Cell, Change, ErrorKind, Provenance, Result, Table, Value, Verdict};
+use crate::model::{Case, Cell, Change, ErrorKind, Need, Provenance, Result, Table, Value, Verdict};
 use crate::reduce::Reasoner;
 
 impl Transaction {
@@ -46,8 +46,19 @@ impl Transaction {
     pub(super) fn list_cases(&self, stale_only: bool, rules: &[Value]) -> Result<Reply> {
         self.rules(rules)?;
         let (voice, judge) = (self.voice(), Judge::new(self.ontology()));
-        let mut table =
-            Table::new(&["step", "scenario", "verdict", "rules", "stale", "exception", "waiting", "who", "when"]);
+        let mut table = Table::new(&[
+            "step",
+            "scenario",
+            "verdict",
+            "rules",
+            "stale",
+            "exception",
+            "waiting",
+            "arrived",
+            "who",
+            "when",
+        ]);
+        let mut faults = Vec::new();
         for case in self
             .knowledge()
             .teachings
@@ -55,12 +66,13 @@ impl Transaction {
             .filter(|case| rules.is_empty() || rules.iter().any(|&rule| case.under(rule).is_some()))
         {
             self.budget().check()?;
-            let stale = self.reasoner().is_stale(case, case.scenario)?;
+            let stale = self.needs_review(case, &mut faults)?;
             if stale_only && !stale {
                 continue;
             }
             let own_rules =
                 || case.observations.iter().filter_map(|observation| self.knowledge().rule(observation.rule));
+            let [waiting, arrived] = self.awaited(case, own_rules().flat_map(|rule| judge.awaited(rule, case)))?;
             table.push([
                 voice.printer().step(&case.step).into(),
                 Cell::text(case.scenario.0),
@@ -68,14 +80,22 @@ impl Transaction {
                 Cell::list(own_rules().map(|rule| Cell::text(rule.name))),
                 stale.into(),
                 own_rules().any(|rule| judge.sign(rule, case).is_some()).into(),
-                Cell::list(BTreeSet::from_iter(voice.needs(own_rules().flat_map(|rule| judge.awaited(rule, case))))),
+                Cell::list(waiting),
+                Cell::list(arrived),
                 Cell::text(&case.stamp.author),
                 case.stamp.time().into(),
             ]);
         }
         let any_stale = table.column("stale").any(|stale| *stale == Cell::Bool(true));
         let none = if stale_only { "No case is stale." } else { "No step has been judged yet." };
-        let mut reply = listing(table, &["step", "scenario", "verdict", "rules", "stale", "waiting"], none);
+        const SHOWN: [&str; 7] = ["step", "scenario", "verdict", "rules", "stale", "waiting", "arrived"];
+        let any_arrived = table.column("arrived").any(|arrived| *arrived != Cell::List(Vec::new()));
+        let mut reply = listing(table, &SHOWN[..SHOWN.len() - usize::from(!any_arrived)], none);
+        reply.notes.extend(fault_notes(faults));
+        reply.notes.extend(any_arrived.then(|| {
+            "A value that a case was waiting for has arrived. To take it in, `accept` or `reject` that step again."
+                .to_owned()
+        }));
         reply.hint = any_stale.then(|| {
             "A stale case was judged on facts that have changed: `accept` or `reject` it again, or `forget` it."
                 .to_owned()
@@ -86,11 +106,14 @@ impl Transaction {
     pub(super) fn list_exceptions(&self, rules: &[Value]) -> Result<Reply> {
         let (voice, judge) = (self.voice(), Judge::new(self.ontology()));
         let mut table = Table::new(&["rule", "sign", "step", "scenario", "text", "waiting", "remedy"]);
+        let mut faults = Vec::new();
         for rule in self.rules(rules)? {
             for Exception { case, sign, .. } in exceptions(self.knowledge(), &rule) {
                 let lacks_relation = case.under(rule.name).is_some_and(|observation| observation.sightings.is_empty());
+                let [waiting, arrived] = self.awaited(&case, judge.awaited(&rule, &case))?;
                 let remedy = match sign {
-                    _ if self.reasoner().is_stale(&case, case.scenario)? => "its facts have changed: judge it again",
+                    _ if self.needs_review(&case, &mut faults)? => "its facts have changed: judge it again",
+                    _ if !arrived.is_empty() => "the value that it waited for has arrived: judge it again",
                     _ if rule.is_written() => "edit the rule, or keep the exception",
                     Sign::Positive if lacks_relation => "discover, or teach it with a reason of its own",
                     _ => "discover",
@@ -101,12 +124,44 @@ impl Transaction {
                     voice.printer().step(&case.step).into(),
                     Cell::text(case.scenario.0),
                     voice.step_sentence(&case.step).into(),
-                    Cell::list(voice.needs(judge.awaited(&rule, &case))),
+                    Cell::list(waiting),
                     remedy.into(),
                 ]);
             }
         }
-        Ok(listing(table, &["rule", "sign", "step", "scenario", "remedy"], "There are no exceptions."))
+        let mut reply = listing(table, &["rule", "sign", "step", "scenario", "remedy"], "There are no exceptions.");
+        reply.notes.extend(fault_notes(faults));
+        Ok(reply)
+    }
+
+    /// Whether the case is stale. So is one whose rule can no longer be worked out, and `faults` gains the cause.
+    fn needs_review(&self, case: &Case, faults: &mut Vec<String>) -> Result<bool> {
+        match self.reasoner().is_stale(case, case.scenario) {
+            Err(error) if error.kind() == ErrorKind::Invalid => {
+                let voice = self.voice();
+                faults.push(format!(
+                    "{} cannot be checked: {}.",
+                    voice.printer().step(&case.step),
+                    voice.spell_out(error)
+                ));
+                Ok(true)
+            }
+            stale => stale,
+        }
+    }
+
+    /// Of the values that were missing when the case was judged: those that still are, and the others.
+    fn awaited<'n>(&self, case: &Case, needs: impl IntoIterator<Item = &'n Need>) -> Result<[BTreeSet<String>; 2]> {
+        let (evaluator, mut parts) = (self.reasoner().evaluator(case.scenario), [BTreeSet::new(), BTreeSet::new()]);
+        for need in needs {
+            let has_arrived = match evaluator.is_missing(*need) {
+                // `needs_review` reports it.
+                Err(error) if error.kind() == ErrorKind::Invalid => false,
+                is_missing => !is_missing?,
+            };
+            parts[usize::from(has_arrived)].extend(self.voice().needs([need]));
+        }
+        Ok(parts)
     }
 
     /// A note on the judged steps that `changes` have made stale.
@@ -136,7 +191,7 @@ impl Transaction {
         for case in now.cases().filter(is_touched) {
             let Some(old) = before.case(case.scenario, &case.step) else { continue };
             let turned = || -> Result<bool> {
-                Ok(self.reasoner().is_stale(case, case.scenario)? && !earlier.is_stale(old, old.scenario)?)
+                Ok(self.needs_review(case, &mut Vec::new())? && !earlier.is_stale(old, old.scenario)?)
             };
             match turned() {
                 Ok(true) => stale.push(case),
@@ -152,6 +207,14 @@ impl Transaction {
         );
         Ok(Vec::from_iter((!stale.is_empty()).then_some(note)))
     }
+}
+
+fn fault_notes(mut faults: Vec<String>) -> Vec<String> {
+    const SHOWN: usize = 3;
+    let more = faults.len().saturating_sub(SHOWN);
+    faults.truncate(SHOWN);
+    faults.extend((more > 0).then(|| format!("Nor can {}.", counted(more, "other case"))));
+    faults
 }
 
 /// A table of which people see some columns, or else a note that it is empty.

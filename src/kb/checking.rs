@@ -33,8 +33,8 @@ impl Session {
             return Err(Error::of_kind(ErrorKind::Storage, message));
         }
         files.iter().try_for_each(|path| transaction.run_file(path).map(drop))?;
-        transaction.verify()?;
-        let mut checked = transaction.replay_cases()?;
+        transaction.verify().map_err(|error| transaction.voice().spell_out(error))?;
+        let mut checked = transaction.replay_cases().map_err(|error| transaction.voice().spell_out(error))?;
         let whole = format!("The store is whole, with {}.", counted(commits as usize, "commit"));
         checked.reply.notes.splice(..0, (commits > 0 || files.is_empty()).then_some(whole));
         Ok(checked)

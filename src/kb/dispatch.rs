@@ -7,6 +7,10 @@ use crate::syntax::{AgendaOf, Forgettable, Goal, Lookup, Statement};
 
 impl Transaction {
     pub fn execute(&mut self, statement: &Statement) -> Result<Reply> {
+        self.dispatch(statement).map_err(|error| self.voice().spell_out(error))
+    }
+
+    fn dispatch(&mut self, statement: &Statement) -> Result<Reply> {
         self.permit(statement)?;
         if self.undoes.is_some() && statement.writes() {
             self.check_undo_is_alone()?;

@@ -84,11 +84,12 @@ impl Session {
         }
         blanks.into_iter().chain([outcome]).for_each(|feature| transaction.suppose_unknown(feature, object));
         transaction.suppose(&given)?;
-        if transaction.ontology().knows(Predicate::concept(outcome)) && !transaction.is_learned(outcome) {
+        let decided = if transaction.ontology().knows(Predicate::concept(outcome)) && !transaction.is_learned(outcome) {
             transaction.decide_concept(outcome, object, with_reasons)
         } else {
             transaction.decide_feature(outcome, object, with_reasons)
-        }
+        };
+        decided.map_err(|error| transaction.voice().spell_out(error))
     }
 
     /// Stores the facts and the verdict as one transaction.

@@ -192,7 +192,7 @@ impl Session {
             let mut transaction = self.begin();
             let (before, stamp) = (transaction.before.clone(), transaction.stamp.clone());
             let budget = transaction.budget().clone();
-            let mut replies = work(&mut transaction)?;
+            let mut replies = work(&mut transaction).map_err(|error| transaction.voice().spell_out(error))?;
             let Outcome { state, changes, client, outputs, undoes, notes } = transaction.finish()?;
             self.has_committed = !changes.is_empty();
             self.commit = before.number + u64::from(self.has_committed);

@@ -6,7 +6,9 @@ use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::engine::{Evaluator, Failure, Found, Premise, Reading, Reason};
-use crate::model::{Atom, Binding, Cell, Declaration, Expr, Fact, Literal, Origin, Result, Scenario, Table, Value};
+use crate::model::{
+    Atom, Binding, Cell, Declaration, Expr, Fact, Literal, Need, Origin, Predicate, Result, Scenario, Table, Value,
+};
 
 /// How many of the closest clauses are shown at each level, from the fact asked about downwards.
 const CLAUSES_SHOWN: [usize; 4] = [5, 2, 1, 1];
@@ -190,12 +192,19 @@ impl<'a> Account<'a> {
                 let concepts = ontology.most_specific(self.evaluator.concepts_of(object)?);
                 found.extend(concepts.into_iter().map(|concept| Fact::new(concept, [object])));
             }
+            [Some(feature), Some(subject)] if atom.as_absence().is_some() => {
+                let mut values = self.evaluator.lookup(Predicate::feature(feature), &[Some(subject), None])?;
+                values.sort();
+                found = values.iter().take(1).map(|row| Fact::new(feature, row.iter().copied())).collect();
+                if self.evaluator.is_missing(Need { feature, subject })? {
+                    self.say(depth, "the value is missing");
+                }
+            }
             [Some(subject), _] => {
                 let absence = Fact::absence(atom.name, subject);
                 let mut layers = self.evaluator.scenario().layers();
                 found.extend(layers.any(|layer| !database.origins(layer, &absence).is_empty()).then_some(absence));
-                let needs = self.evaluator.needs(&[Literal::Atom(atom.clone())], &Binding::new())?;
-                if needs.iter().any(|need| (need.feature, need.subject) == (atom.name, subject)) {
+                if self.evaluator.is_missing(Need { feature: atom.name, subject })? {
                     self.say(depth, "the value is missing");
                 }
             }

@@ -245,13 +245,6 @@ impl Story<'_> {
     /// The first way in which `body` certainly holds.
     fn solution(&self, body: Option<Vec<Literal>>, given: &Binding) -> Result<Option<Binding>> {
         let Some(body) = body else { return Ok(None) };
-        let bindings = self.transaction.reasoner().bindings(
-            self.scenario,
-            &body,
-            given,
-            &Literal::outer_vars(&body),
-            Reading::Certain,
-        )?;
-        Ok(bindings.into_iter().next())
+        self.transaction.reasoner().witness(self.scenario, &body, given, &Literal::outer_vars(&body))
     }
 }

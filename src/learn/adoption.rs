@@ -86,12 +86,7 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
         let mut subjects = Vec::new();
         for literal in &body {
             literal.visit_atoms(&mut |atom| {
-                subjects.extend(
-                    atom.terms
-                        .first()
-                        .and_then(|term| term.var())
-                        .filter(|_| atom.predicate() == Predicate::feature(feature)),
-                );
+                subjects.extend(atom.topic().filter(|topic| topic.0 == feature).and_then(|topic| topic.1.var()));
             });
         }
         let outer = Literal::outer_vars(&body);

@@ -233,13 +233,15 @@ pub fn solve_explanation(
     reading: Reading,
 ) -> Result<Binding> {
     check_safety(&[], because, &[])?;
-    let (nothing, vars) = (Binding::new(), Literal::outer_vars(because));
+    let (nothing, mut vars) = (Binding::new(), Literal::outer_vars(because));
+    // An aggregate that is only compared may hold with its result still unknown.
+    vars.retain(|&var| !var.is_anonymous() || because.iter().all(|literal| literal.result() != Some(var)));
     if let Some(solution) = reasoner.bindings(scenario, because, &nothing, &vars, reading)?.into_iter().next() {
         return Ok(solution);
     }
     let evaluator = reasoner.evaluator(scenario);
     if evaluator.holds(because, &nothing, Reading::Possible)?
-        && let Some(need) = evaluator.needs(because, &nothing)?.first()
+        && let Some(need) = evaluator.needs_for(because, &nothing, &vars)?.first()
     {
         let message = format!(
             "the explanation hangs on `{}` of {}, which is not known; state it first",

@@ -1,8 +1,9 @@
 //! The one error type: a cause in plain words, and the place that it concerns.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::{Origin, Value};
+use super::{Binding, Clause, Kind, Origin, Value};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -16,6 +17,22 @@ struct Details {
     message: String,
     place: Option<Place>,
     culprit: Option<String>,
+    circumstances: Vec<Circumstances>,
+}
+
+/// Where a calculation failed, for a layer that can spell out clauses and names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Circumstances {
+    /// `None` in the conditions of a query or a rule.
+    pub clause: Option<Arc<Clause>>,
+    /// The row at fault.
+    pub values: Binding,
+}
+
+impl Circumstances {
+    pub fn object(&self) -> Option<Value> {
+        self.values.values().copied().find(|value| value.kind() == Kind::Name)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +72,13 @@ impl Error {
     }
 
     pub fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error(Box::new(Details { kind, message: message.into(), place: None, culprit: None }))
+        Error(Box::new(Details {
+            kind,
+            message: message.into(),
+            place: None,
+            culprit: None,
+            circumstances: Vec::new(),
+        }))
     }
 
     /// Sets the place, unless a lower layer already has.
@@ -92,6 +115,31 @@ impl Error {
             self.0.message += &format!("; did you mean `{}`?", near.join("` or `"));
         }
         self.blaming(name)
+    }
+
+    /// Adds circumstances around those that it has.
+    pub fn within(mut self, circumstances: Circumstances) -> Error {
+        self.0.circumstances.push(circumstances);
+        self
+    }
+
+    /// Moves the circumstances to the end of the message, in the words that `spell` gives each.
+    pub fn spelled_out(mut self, spell: impl Fn(&Circumstances) -> Option<String>) -> Error {
+        let spelled = Vec::from_iter(std::mem::take(&mut self.0.circumstances).iter().filter_map(spell));
+        if !spelled.is_empty() {
+            self.0.message += &format!(", {}", spelled.join("; that is needed "));
+        }
+        self
+    }
+
+    /// From the failed calculation outwards.
+    pub fn circumstances(&self) -> &[Circumstances] {
+        &self.0.circumstances
+    }
+
+    /// If it is a failed calculation, names the rule that asked for it.
+    pub fn in_rule(self, rule: Value) -> Error {
+        if self.circumstances().is_empty() { self } else { self.about(format_args!("rule {rule}")) }
     }
 
     pub fn kind(&self) -> ErrorKind {

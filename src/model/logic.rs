@@ -84,6 +84,19 @@ impl Atom {
         self.terms.iter().filter_map(|term| term.var())
     }
 
+    /// The feature and the subject, if it is `no feature(subject)`.
+    pub fn as_absence(&self) -> Option<(Value, Term)> {
+        match self.terms[..] {
+            [Term::Value(feature), subject] if self.predicate() == Predicate::ABSENT => Some((feature, subject)),
+            _ => None,
+        }
+    }
+
+    /// The feature and the subject that it speaks of, by a value or by `no`.
+    pub fn topic(&self) -> Option<(Value, Term)> {
+        self.as_absence().or_else(|| (self.terms.len() == 2).then(|| (self.name, self.terms[0])))
+    }
+
     /// The fact that it is under `binding`, if that leaves no variable.
     pub fn ground(&self, binding: &Binding) -> Option<Fact> {
         let values = self.terms.iter().map(|term| term.value(binding)).collect::<Option<_>>()?;
@@ -267,6 +280,11 @@ impl Literal {
                 body: aggregate.body.iter().map(|literal| literal.map_terms(map)).collect(),
             }),
         }
+    }
+
+    /// The variable that takes its result, if it is an aggregate.
+    pub fn result(&self) -> Option<Var> {
+        if let Literal::Aggregate(aggregate) = self { aggregate.result.var() } else { None }
     }
 
     pub fn mentions(&self, var: Var) -> bool {

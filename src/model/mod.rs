@@ -27,7 +27,7 @@ pub use case::{Audit, Case, Dismissal, ExceptSighting, Need, Objects, Observatio
 pub use change::{Change, Commit, Direction, Record, Renaming};
 pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording};
 pub use ensemble::{Ensemble, InducedRule, RuleList, Vote, Voter};
-pub use error::{Error, ErrorKind, Place, Result, nearest};
+pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
 pub use import::{ColumnRole, DateOrder, DecimalMark, ImportOptions};
 pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};

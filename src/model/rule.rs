@@ -132,7 +132,8 @@ impl Rule {
     pub fn reads(&self, name: Value) -> bool {
         let mut found = false;
         for literal in self.conditions().flat_map(|condition| &condition.relations) {
-            literal.visit_atoms(&mut |atom| found |= atom.name == name);
+            literal
+                .visit_atoms(&mut |atom| found |= atom.as_absence().map_or(atom.name, |(feature, _)| feature) == name);
         }
         found
     }

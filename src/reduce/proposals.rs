@@ -66,7 +66,8 @@ impl Reasoner {
         for rule in self.knowledge.rules_where(|rule| rule.step.task.predicate() == pattern.predicate()) {
             let vars: Vec<Var> = rule.step.task.vars().collect();
             let Some(body) = self.enumerating_body(rule) else { continue };
-            let bindings = self.bindings(scenario, &body, &Binding::new(), &vars, Reading::Possible)?;
+            let bindings = self.bindings(scenario, &body, &Binding::new(), &vars, Reading::Possible);
+            let bindings = bindings.map_err(|error| error.in_rule(rule.name))?;
             tasks.extend(bindings.iter().filter_map(|binding| rule.step.task.ground(binding)));
         }
         let judged =
@@ -112,7 +113,9 @@ impl Reasoner {
         ];
         let mut found = BTreeMap::new();
         for (confidence, body, reading, _) in levels.into_iter().filter(|&(.., worth_asking)| worth_asking) {
-            for binding in self.bindings(scenario, body, &given, &wanted, reading)? {
+            for binding in
+                self.bindings(scenario, body, &given, &wanted, reading).map_err(|error| error.in_rule(rule.name))?
+            {
                 let step = with_gaps(rule, &binding);
                 if found.contains_key(&step) {
                     continue;
@@ -120,7 +123,7 @@ impl Reasoner {
                 let mut needs = Vec::new();
                 if confidence == Confidence::Unknown {
                     let of_step = rule.step.vars().filter_map(|var| Some((var, *binding.get(&var)?))).collect();
-                    needs = evaluator.needs(body, &of_step)?;
+                    needs = evaluator.needs_for(body, &of_step, &wanted)?;
                 }
                 found.insert(step.clone(), Proposal { step, rule: rule.clone(), confidence, binding, needs });
             }

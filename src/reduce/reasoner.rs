@@ -60,4 +60,23 @@ impl Reasoner {
         };
         Ok(rows.iter().map(extended).collect())
     }
+
+    /// The first way in which `body` certainly holds. An aggregate whose bounds are enough for
+    /// that has its result on the known facts.
+    pub fn witness(
+        &self,
+        scenario: Scenario,
+        body: &[Literal],
+        given: &Binding,
+        wanted: &[Var],
+    ) -> Result<Option<Binding>> {
+        let first =
+            |given, wanted, reading| Ok(self.bindings(scenario, body, given, wanted, reading)?.into_iter().next());
+        let mut others = wanted.to_vec();
+        others.retain(|&var| body.iter().all(|literal| literal.result() != Some(var)));
+        match first(given, &others, Reading::Certain)? {
+            Some(found) if others.len() < wanted.len() => first(&found, wanted, Reading::Closed),
+            found => Ok(found),
+        }
+    }
 }

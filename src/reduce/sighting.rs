@@ -14,7 +14,7 @@ impl Reasoner {
     /// Every way in which `step` has, or for all that is known may have, the rule's relations.
     pub fn observe(&self, scenario: Scenario, rule: &Rule, step: &Step) -> Result<Vec<Sighting>> {
         match rule.step.unify(step) {
-            Some(given) => self.observe_from(scenario, rule, &given),
+            Some(given) => self.observe_from(scenario, rule, &given).map_err(|error| error.in_rule(rule.name)),
             None => Ok(Vec::new()),
         }
     }
@@ -77,7 +77,7 @@ impl Reasoner {
         for binding in bindings {
             let complete = wanted.iter().all(|var| binding.contains_key(var));
             let certain = !open || complete && evaluator.holds(relations, &binding, Reading::Certain)?;
-            let waiting = if certain { Vec::new() } else { evaluator.needs(relations, &binding)? };
+            let waiting = if certain { Vec::new() } else { evaluator.needs_for(relations, &binding, wanted)? };
             let known = wanted.iter().filter_map(|&var| Some((var, *binding.get(&var)?)));
             let objects = known.map(|(var, value)| Ok((var, self.seen(scenario, value)?))).collect::<Result<_>>()?;
             sights.push((objects, waiting));

@@ -1,5 +1,7 @@
 //! Scripts with their results, and seeded comparisons with a naive evaluator.
 
+mod completions;
+mod missing;
 mod naive;
 mod random;
 mod scripts;

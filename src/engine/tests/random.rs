@@ -7,31 +7,38 @@ use fastrand::Rng;
 use super::naive::Model;
 use super::*;
 use crate::engine::check_safety;
-use crate::model::{Atom, Need, Predicate, Term, Var};
+use crate::model::{Atom, Predicate, Term, Var};
 
-const VALUES: [&str; 4] = ["0", "1", "a", "b"];
+pub const VALUES: [&str; 4] = ["0", "1", "a", "b"];
 const STORED: [(&str, usize); 6] = [("c", 1), ("d", 1), ("e", 2), ("f", 2), ("g", 2), ("t", 3)];
 
 type Signature = (String, usize);
 
-struct World {
-    rng: Rng,
-    script: String,
-    predicates: Vec<Signature>,
-    database: Database,
+pub struct World {
+    pub rng: Rng,
+    pub script: String,
+    pub predicates: Vec<Signature>,
+    pub database: Database,
+    /// Whether conditions also have `no f(x)`, and aggregates over `f` that are only compared.
+    is_about_gaps: bool,
 }
 
 /// More rounds can be asked for with `PRENTICE_ROUNDS`.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("PRENTICE_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
 }
 
 impl World {
     /// Three strata of two predicates each, over the stored ones.
-    fn new(seed: u64) -> World {
+    pub fn new(seed: u64, is_about_gaps: bool) -> World {
         let predicates = STORED.map(|(name, arity)| (name.to_owned(), arity)).into();
-        let mut world =
-            World { rng: Rng::with_seed(seed), script: String::new(), predicates, database: Database::default() };
+        let mut world = World {
+            rng: Rng::with_seed(seed),
+            script: String::new(),
+            predicates,
+            database: Database::default(),
+            is_about_gaps,
+        };
         for (name, arity) in STORED {
             world.declare(Declaration::Relation(Predicate { name: Value::name(name), arity: arity as u8 }));
         }
@@ -62,21 +69,21 @@ impl World {
         world
     }
 
-    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> T {
         items[self.rng.usize(..items.len())].clone()
     }
 
-    fn run(&mut self, script: &str) {
+    pub fn run(&mut self, script: &str) {
         self.script += &format!("{script}\n");
         run(&mut self.database, script);
     }
 
-    fn declare(&mut self, declaration: Declaration) {
+    pub fn declare(&mut self, declaration: Declaration) {
         self.script += &format!("% {declaration:?}\n");
         self.database.apply_declaration(Direction::Add, &declaration, Origin::TYPED);
     }
 
-    fn atom(&mut self, (name, arity): &Signature, terms: &[&str]) -> String {
+    pub fn atom(&mut self, (name, arity): &Signature, terms: &[&str]) -> String {
         let terms = (0..*arity).map(|_| if self.rng.u8(..8) == 0 { self.pick(&VALUES) } else { self.pick(terms) });
         format!("{name}({})", terms.collect::<Vec<_>>().join(", "))
     }
@@ -92,7 +99,7 @@ impl World {
             ["?a", "?b", "?c", "?d"].into_iter().filter(|var| body.concat().contains(var)).collect();
         bound.extend(bound.is_empty().then_some("0"));
         let (x, y, other) = (self.pick(&bound), self.pick(&bound), self.pick(lower));
-        match self.rng.u8(..10) {
+        match self.rng.u8(..if self.is_about_gaps { 14 } else { 10 }) {
             0 | 1 => body.push(format!("not {}", self.atom(&other, &[x, y, "_"]))),
             2 => body.push(format!("not (e({x}, ?k), not {})", self.atom(&other, &[y, "?k"]))),
             3 => body.push(format!("{x} {} {y}", self.pick(&["<", "<=", "!=", ">"]))),
@@ -105,10 +112,26 @@ impl World {
                 body.extend([format!("?m = {x} + 1"), "?m < 3".to_owned()]);
                 bound.push("?m");
             }
+            10 => body.push(format!("{}no f({x})", self.pick(&["", "not "]))),
+            11 => body.push(format!("no f({})", self.pick(&["?a", "?b", "_"]))),
+            12 | 13 => body.push(self.compared_aggregate(x, y)),
             _ => {}
         }
         self.rng.shuffle(&mut body);
         (body.join(", "), bound)
+    }
+
+    fn compared_aggregate(&mut self, x: &str, y: &str) -> String {
+        let aggregator = self.pick(&["count", "count", "min", "max"]);
+        let own = format!("?k : f({x}, ?k)");
+        let tuples = self.pick(&["?k : f(?k, _)", "?k : f(_, ?k)", "?k, ?j : f(?j, ?k)", "?k : no f(?k)", &own]);
+        let (comparator, limit) =
+            (self.pick(&["<", "<=", "=", "!=", ">=", ">"]), self.pick(&["0", "1", "2", "3", "a", y]));
+        match self.rng.u8(..3) {
+            0 => format!("{aggregator} {{ {tuples} }} {comparator} {limit}"),
+            1 => format!("not {limit} {comparator} {aggregator} {{ {tuples} }}"),
+            _ => format!("?r = {aggregator} {{ {tuples} }}, not ?r {comparator} {limit}"),
+        }
     }
 
     fn clause(&mut self, head: &Signature, positive: &[Signature], lower: &[Signature]) -> String {
@@ -116,12 +139,12 @@ impl World {
         format!("{} :- {body}.", self.atom(head, &bound))
     }
 
-    fn query(&mut self) -> Vec<Literal> {
+    pub fn query(&mut self) -> Vec<Literal> {
         let all = self.predicates.clone();
         body(&self.body(&all, &all).0)
     }
 
-    fn fact(&mut self) -> Fact {
+    pub fn fact(&mut self) -> Fact {
         let predicate = if self.rng.u8(..8) == 0 {
             self.pick(&self.predicates.clone())
         } else {
@@ -152,7 +175,7 @@ impl World {
     }
 
     fn with_facts_and_axioms(seed: u64) -> (World, Vec<Fact>) {
-        let mut world = World::new(seed);
+        let mut world = World::new(seed, false);
         for _ in 0..seed % 5 {
             world.axiom().into_iter().for_each(|axiom| world.declare(axiom));
         }
@@ -167,13 +190,13 @@ impl World {
     }
 }
 
-fn set(rows: Rows) -> BTreeSet<Vec<Value>> {
+pub fn set(rows: Rows) -> BTreeSet<Vec<Value>> {
     let set: BTreeSet<Vec<Value>> = rows.iter().map(<[Value]>::to_vec).collect();
     assert_eq!(set.len(), rows.len(), "repeated rows");
     set
 }
 
-fn solutions(model: &Model, body: &[Literal], given: &Binding, wanted: &[Var]) -> BTreeSet<Vec<Value>> {
+pub fn solutions(model: &Model, body: &[Literal], given: &Binding, wanted: &[Var]) -> BTreeSet<Vec<Value>> {
     model.solve(body, given).iter().map(|solution| wanted.iter().map(|var| solution[var]).collect()).collect()
 }
 
@@ -213,7 +236,7 @@ fn compare(world: &mut World, scenario: Scenario, facts: &[(Scenario, Fact)]) {
 fn answers_follow_additions_and_retractions_in_every_scenario() {
     let layers = [Scenario::SHARED, Scenario::SHARED, Scenario(Value::name("other"))];
     for seed in seeds(12) {
-        let mut world = World::new(seed);
+        let mut world = World::new(seed, false);
         let (mut facts, mut axioms) = (Vec::new(), Vec::new());
         for changes in [24, 2, 1, 1, 3] {
             for _ in 0..changes {
@@ -266,59 +289,6 @@ fn every_fact_has_a_proof_that_checks_and_every_other_a_failure() {
             }
         }
     }
-}
-
-/// `f` is open, and two of its subjects lack a value. Each way to fill them in is a completion.
-#[test]
-fn what_is_certain_holds_in_every_completion_and_all_that_holds_in_one_is_possible() {
-    let feature = Value::name("f");
-    let lacking = [Value::name("a"), Value::integer(1)];
-    let mut undecided = 0;
-    for seed in seeds(10) {
-        let mut world = World::new(seed);
-        let mut facts: Vec<Fact> = (0..24).map(|_| world.fact()).collect();
-        facts.retain(|fact| fact.name != feature || !lacking.contains(&fact.values[0]));
-        facts.extend(["f(0, a)", "subject(a)", "subject(1)", "subject(0)"].map(fact));
-        facts.iter().for_each(|fact| state(&mut world.database, Scenario::SHARED, fact));
-        world.run("feature f open. no f(b).");
-        if seed % 2 == 0 {
-            world.declare(Declaration::Domain { feature, concept: Value::name("subject") });
-        }
-        let completions: Vec<Model> = (0..6)
-            .map(|size| {
-                let mut filler = || fact(&format!("f({}, {})", world.pick(&lacking), world.pick(&VALUES)));
-                let added: Vec<Fact> = (0..size).map(|_| filler()).collect();
-                Model::new(world.database.ontology(), facts.iter().chain(&added))
-            })
-            .collect();
-        let evaluator = evaluator(&world.database);
-        for round in 0..30 {
-            let signature = world.pick(&world.predicates.clone());
-            let query =
-                if round % 2 == 0 { world.query() } else { body(&world.atom(&signature, &["?a", "?b", "a", "1"])) };
-            let (none, wanted) = (Binding::new(), Literal::outer_vars(&query));
-            let [certain, possible] = [Reading::Certain, Reading::Possible]
-                .map(|reading| set(evaluator.ask(&query, &none, &wanted, reading).unwrap()));
-            let context = || format!("{query:?} in\n{}{facts:?}", world.script);
-            assert!(certain.is_subset(&possible), "{}", context());
-            for completion in &completions {
-                let rows = solutions(completion, &query, &none, &wanted);
-                assert!(certain.is_subset(&rows), "{}", context());
-                for row in rows {
-                    let covers = |wild: &Vec<Value>| wild.iter().zip(&row).all(|(a, b)| a == b || *a == Value::UNKNOWN);
-                    assert!(possible.iter().any(covers), "{row:?} {}", context());
-                }
-            }
-            let needs = evaluator.needs(&query, &none).unwrap();
-            let is_undecided = certain.is_empty() && !possible.is_empty();
-            undecided += usize::from(is_undecided);
-            if seed % 2 == 0 {
-                assert_eq!(!needs.is_empty(), is_undecided, "{}", context());
-                assert!(needs.iter().all(|need| lacking.map(|subject| Need { feature, subject }).contains(need)));
-            }
-        }
-    }
-    assert!(undecided > 10, "{undecided}");
 }
 
 #[test]

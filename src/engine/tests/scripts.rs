@@ -7,7 +7,7 @@ use super::*;
 use crate::engine::{Found, check_safety};
 use crate::model::{Atom, ErrorKind, Limits, Predicate, Source, Var};
 
-fn chain(links: i64, rules: &str) -> Database {
+pub fn chain(links: i64, rules: &str) -> Database {
     let mut database = database(&format!("feature e. {rules}"));
     let mut batch = FactBatch::new(Scenario::SHARED, Source::TYPED, Predicate::feature(Value::name("e")));
     (0..links).for_each(|from| batch.push(&[Value::integer(from), Value::integer(from + 1)], 0));
@@ -15,7 +15,7 @@ fn chain(links: i64, rules: &str) -> Database {
     database
 }
 
-const CLOSURES: [&str; 4] = [
+pub const CLOSURES: [&str; 4] = [
     "p(?x, ?y) :- e(?x, ?y). p(?x, ?z) :- e(?x, ?y), p(?y, ?z).",
     "p(?x, ?y) :- e(?x, ?y). p(?x, ?z) :- p(?x, ?y), e(?y, ?z).",
     "p(?x, ?y) :- e(?x, ?y). p(?x, ?z) :- p(?x, ?y), p(?y, ?z).",
@@ -72,6 +72,16 @@ fn a_proof_through_a_calculation_does_not_search_again_at_each_step() {
     let evaluator = evaluator(&database("n(0). n(?y) :- n(?x), ?y = ?x + 1, ?y <= 2000."));
     assert_eq!(evaluator.prove(&fact("n(2000)")).unwrap().unwrap().inferences.len(), 2001);
     assert!(evaluator.meter.work() < 200_000, "{}", evaluator.meter.work());
+}
+
+#[test]
+fn a_proof_through_a_calculation_derives_only_what_shares_its_start_or_end() {
+    for step in ["d(?x, ?y, ?m), e(?y, ?z)", "e(?x, ?y), d(?y, ?z, ?m)"] {
+        let rules = format!("d(?x, ?y, 1) :- e(?x, ?y). d(?x, ?z, ?n) :- {step}, ?n = ?m + 1.");
+        let evaluator = evaluator(&chain(2000, &rules));
+        assert_eq!(evaluator.prove(&fact("d(0, 2000, 2000)")).unwrap().unwrap().inferences.len(), 4000);
+        assert!(evaluator.meter.work() < 600_000, "{step} {}", evaluator.meter.work());
+    }
 }
 
 #[test]
@@ -173,45 +183,6 @@ fn mistakes_are_named() {
     assert_eq!(blamed("?x = ?y + 1").as_deref(), Some("?y"));
     assert_eq!(blamed("e(?x, _), not e(?x, ?z)").as_deref(), Some("?z"));
     assert_eq!(blamed("?n = count { ?k : e(?x, _) }").as_deref(), Some("?k"));
-}
-
-#[test]
-fn a_missing_value_is_unknown_through_clauses_negation_and_aggregates() {
-    let database = database(
-        "concept person. feature income: person -> number open. feature boss: person -> person open.
-         person(ann). person(bo). person(cy). person(di). income(ann, 200). income(di, 800). no income(cy).
-         boss(ann, bo). boss(di, ann). no boss(bo). team(t, ann). team(t, bo). team(u, ann). team(u, cy).
-         rich(?p) :- income(?p, ?i), ?i > 500.
-         total(?t, ?s) :- team(?t, _), ?s = sum { ?i, ?p : team(?t, ?p), income(?p, ?i) }.
-         above(?p, ?b) :- boss(?p, ?b). above(?p, ?c) :- boss(?p, ?b), above(?b, ?c).",
-    );
-    let evaluator = evaluator(&database);
-    for (query, certain, possible, needs) in [
-        ("person(?p), not rich(?p)", "ann; cy", "ann; bo; cy", ""),
-        ("not rich(bo)", "", "yes", "income bo"),
-        ("not rich(di)", "", "", ""),
-        ("income(bo, ?i)", "", "_", "income bo"),
-        ("total(?t, ?s)", "u 200", "t _; u 200", ""),
-        ("total(t, ?s), ?s < 1000", "", "_", "income bo"),
-        ("boss(cy, ?b), income(?b, 5)", "", "_", "boss cy"),
-        ("above(ann, ?b), rich(?b)", "", "bo", "income bo"),
-        ("above(cy, di)", "", "yes", "boss cy"),
-        ("income(nobody, ?i)", "", "", ""),
-    ] {
-        assert_eq!(answer(&evaluator, query, Reading::Certain), certain, "{query}");
-        assert_eq!(answer(&evaluator, query, Reading::Possible), possible, "{query}");
-        let found = evaluator.needs(&body(query), &Binding::new()).unwrap();
-        let found: Vec<String> = found.iter().map(|need| format!("{} {}", need.feature, need.subject)).collect();
-        assert_eq!(found.join("; "), needs, "{query}");
-    }
-}
-
-#[test]
-fn whatever_is_undecided_names_a_need() {
-    let database = database("concept s. feature f: s -> s open. s(a). p(?v, ?w, 0) :- f(_, ?v), ?w = ?v + 1.");
-    let evaluator = evaluator(&database);
-    assert_eq!(answer(&evaluator, "p(?x, ?x, ?x)", Reading::Possible), "0");
-    assert_eq!(evaluator.needs(&body("p(?x, ?x, ?x)"), &Binding::new()).unwrap().len(), 1);
 }
 
 #[test]

@@ -152,6 +152,9 @@ impl Translator<'_> {
     }
 
     fn atom(&mut self, atom: &Atom, scope: Scope) -> Result<Vec<Way>> {
+        if let Some((feature, _)) = atom.as_absence() {
+            return Err(Error::new(format!("it reads `no {feature}`, but a table cannot tell that from a blank")));
+        }
         let (predicate, name) = (atom.predicate(), atom.name);
         let given = Vec::from_iter(atom.terms.iter().map(|&term| match term {
             Term::Value(value) => Some(Operand::constant(value)),

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::wording::authority_name;
-use crate::engine::Reading;
 use crate::kb::Reply;
 use crate::kb::reply::listed;
 use crate::kb::teaching::verdict_word;
@@ -267,8 +266,7 @@ impl Transaction {
         let given = Binding::from([(Ensemble::subject(), object)]);
         let mut vars = Literal::outer_vars(body);
         vars.retain(|var| !var.is_anonymous() && !given.contains_key(var));
-        let first =
-            self.reasoner().bindings(self.scenario(), body, &given, &vars, Reading::Certain)?.into_iter().next();
+        let first = self.reasoner().witness(self.scenario(), body, &given, &vars)?;
         Ok(first.map(|found| found.into_iter().chain(given).collect()))
     }
 }

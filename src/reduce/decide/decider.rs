@@ -90,7 +90,9 @@ impl<'r> Decider<'r> {
     pub fn decide(&self, objects: &[Value], concept: Option<Value>) -> Result<Decisions<'_>> {
         let (reasoner, vote) = (self.reasoner, &self.ensemble.vote);
         let ballots = reasoner.ballots(self.scenario, vote, objects, concept)?;
-        let ruled = reasoner.rule_on(self.scenario, &self.rulings, objects, concept)?;
+        let ruled = reasoner.rule_on(self.scenario, &self.rulings, objects, concept);
+        let ruled = ruled
+            .map_err(|error| reasoner.blame_ruling(self.scenario, self.ensemble.outcome, objects, concept, error))?;
         let only = Some(objects).filter(|objects| objects.len() == 1).map(|objects| objects[0]);
         let mut verdicts: FxHashMap<Value, Vec<Arc<Case>>> = FxHashMap::default();
         for case in reasoner.verdicts(self.scenario, self.ensemble.outcome, only) {
@@ -107,9 +109,11 @@ impl<'r> Decider<'r> {
                 Some(&(ruling, value)) => self.by_ruling(object, ruling, value, &ruled),
                 None => self.by_vote(object, ballot, &kinds)?,
             };
-            for body in ruled.open.iter().filter_map(|&ruling| self.rulings[ruling].against(decision.value)) {
+            for ruling in ruled.open.iter().map(|&ruling| &self.rulings[ruling]) {
+                let Some(body) = ruling.against(decision.value) else { continue };
                 decision.certainty = Certainty::Unknown;
-                decision.needs.extend(reasoner.evaluator(self.scenario).needs(&body, &given(object))?);
+                let evaluator = reasoner.evaluator(self.scenario);
+                decision.needs.extend(evaluator.needs_for(&body, &given(object), ruling.value.var().as_slice())?);
             }
             if let Some(cases) = verdicts.get(&object) {
                 self.heed(cases, ballot, &mut decision)?;
@@ -243,6 +247,8 @@ impl Reasoner {
                     Term::Var(var) => {
                         let found =
                             self.bindings(scenario, &ruling.body, &given(objects[position]), &[var], Reading::Certain)?;
+                        // The body can be certain while an aggregate leaves its value unknown.
+                        ruled.open.extend((found.is_empty() && ruled.values.is_empty()).then_some(nth));
                         ruled.values.extend(found.iter().filter_map(|binding| Some((nth, *binding.get(&var)?))));
                     }
                 }

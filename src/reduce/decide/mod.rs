@@ -4,6 +4,7 @@ mod ballots;
 mod column;
 mod conjoin;
 mod decider;
+mod faults;
 mod rulings;
 mod truths;
 

@@ -188,6 +188,8 @@ fn what_would_be_decided_otherwise_is_refused_with_its_rule() {
         ("rate(?s, 3)", "reads `rate`, which is no column of the table `item`"),
         ("vip(?x)", "reads `vip`, which is no column"),
         ("not pet(?x, cat)", "reads `pet`, which is no column"),
+        ("no a(?x)", "reads `no a`, but a table cannot tell"),
+        ("not no a(?x)", "reads `no a`, but a table cannot tell"),
         ("a(?other, ?n)", "reads `a` of another row"),
         ("rival(?x, _)", "gains facts from beyond the row"),
         ("down(?x, 0)", "`down`, which is recursive"),

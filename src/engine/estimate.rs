@@ -1,0 +1,48 @@
+//! What is known of a value that hangs on missing ones, and the comparisons that this settles.
+
+use crate::model::{Comparator, Kind, Value};
+
+/// The bounds are in the order of all values, which runs through the kinds. `None` is not known.
+#[derive(Clone, Copy, Default)]
+pub struct Estimate {
+    pub least: Option<Value>,
+    pub most: Option<Value>,
+    pub kind: Option<Kind>,
+}
+
+impl Estimate {
+    pub fn of(value: Value) -> Estimate {
+        let known = (value != Value::UNKNOWN).then_some(value);
+        Estimate { least: known, most: known, kind: known.map(Value::kind) }
+    }
+
+    /// [`Value::UNKNOWN`] unless the bounds meet.
+    pub fn value(self) -> Value {
+        self.least.filter(|_| self.least == self.most).unwrap_or(Value::UNKNOWN)
+    }
+
+    /// `None` if it could go either way.
+    pub fn compare(self, comparator: Comparator, other: Estimate) -> Option<bool> {
+        let same_kind = self.kind.zip(other.kind).map(|(own, other)| own == other);
+        let below = |low: Estimate, high: Estimate, or_equal: bool| {
+            low.most.zip(high.least).is_some_and(|(low, high)| low < high || or_equal && low == high)
+        };
+        let ordered = |low, high, or_equal: bool| match same_kind {
+            Some(false) => Some(false),
+            _ if below(high, low, !or_equal) => Some(false),
+            _ => same_kind.filter(|_| below(low, high, or_equal)),
+        };
+        let equal = || match same_kind == Some(false) || below(self, other, false) || below(other, self, false) {
+            true => Some(false),
+            false => (below(self, other, true) && below(other, self, true)).then_some(true),
+        };
+        match comparator {
+            Comparator::Equal => equal(),
+            Comparator::NotEqual => equal().map(|equal| !equal),
+            Comparator::Less => ordered(self, other, false),
+            Comparator::AtMost => ordered(self, other, true),
+            Comparator::Greater => ordered(other, self, false),
+            Comparator::AtLeast => ordered(other, self, true),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Random programs over missing values, against the naive evaluator on ways to fill those in.
+
+use super::naive::Model;
+use super::random::{VALUES, World, seeds, set, solutions};
+use super::*;
+use crate::model::Need;
+
+/// The subjects that lack a value of the open feature `f`.
+const LACKING: [&str; 2] = ["a", "1"];
+
+/// Each subject gets values, or `no f`, or is left as it is. `most` is how many values it may get.
+fn completion(world: &mut World, facts: &[Fact], values: &[&str], most: usize) -> Model {
+    let mut facts = facts.to_vec();
+    for subject in LACKING {
+        let count = world.rng.usize(..=most);
+        facts.extend((0..count).map(|_| fact(&format!("f({subject}, {})", world.pick(values)))));
+        facts.extend((count == 0 && world.rng.bool()).then(|| absence(subject)));
+    }
+    Model::new(world.database.ontology(), &facts)
+}
+
+fn absence(subject: &str) -> Fact {
+    Fact::absence(Value::name("f"), fact(&format!("v({subject})")).values[0])
+}
+
+/// Gives how many of the queries were undecided.
+fn check(seed: u64, is_about_gaps: bool) -> usize {
+    let (feature, lacking) = (Value::name("f"), LACKING.map(|subject| absence(subject).values[1]));
+    let mut world = World::new(seed, is_about_gaps);
+    let mut facts: Vec<Fact> = (0..24).map(|_| world.fact()).collect();
+    facts.retain(|fact| fact.name != feature || !lacking.contains(&fact.values[0]));
+    facts.extend(["f(0, a)", "subject(a)", "subject(1)", "subject(0)"].map(fact));
+    let (mut values, mut most) = (&VALUES[..], 3);
+    if is_about_gaps && seed.is_multiple_of(3) {
+        facts.retain(|fact| fact.name != feature);
+        facts.push(fact("f(0, 1)"));
+        world.run("feature f: object -> number, single.");
+        (values, most) = (&["0", "1", "2"], 1);
+    }
+    facts.iter().for_each(|fact| state(&mut world.database, Scenario::SHARED, fact));
+    world.run("feature f open. no f(b).");
+    facts.push(absence("b"));
+    let has_domain = seed.is_multiple_of(2);
+    if has_domain {
+        world.declare(Declaration::Domain { feature, concept: Value::name("subject") });
+    }
+    let mut completions: Vec<Model> = (0..5).map(|_| completion(&mut world, &facts, values, most)).collect();
+    completions.push(Model::new(world.database.ontology(), &facts));
+    let evaluator = evaluator(&world.database);
+    let mut undecided = 0;
+    for round in 0..30 {
+        let signature = world.pick(&world.predicates.clone());
+        let query = if round % 2 == 0 { world.query() } else { body(&world.atom(&signature, &["?a", "?b", "a", "1"])) };
+        let (none, mut wanted) = (Binding::new(), Literal::outer_vars(&query));
+        wanted.retain(|&var| round % 8 == 0 || query.iter().all(|literal| literal.result() != Some(var)));
+        let [certain, possible] = [Reading::Certain, Reading::Possible]
+            .map(|reading| set(evaluator.ask(&query, &none, &wanted, reading).unwrap()));
+        let context = || format!("{query:?} for seed {seed} in\n{}{facts:?}", world.script);
+        assert!(certain.is_subset(&possible), "{}", context());
+        for completion in &completions {
+            let rows = solutions(completion, &query, &none, &wanted);
+            assert!(certain.is_subset(&rows), "{}", context());
+            for row in rows {
+                let covers = |wild: &Vec<Value>| wild.iter().zip(&row).all(|(a, b)| a == b || *a == Value::UNKNOWN);
+                assert!(possible.iter().any(covers), "{row:?} {}", context());
+            }
+        }
+        let is_undecided = !possible.is_empty() && !evaluator.holds(&query, &none, Reading::Certain).unwrap();
+        undecided += usize::from(is_undecided);
+        if has_domain {
+            let needs = evaluator.needs(&query, &none).unwrap();
+            assert_eq!(!needs.is_empty(), is_undecided, "{}", context());
+            assert!(needs.iter().all(|need| lacking.map(|subject| Need { feature, subject }).contains(need)));
+            let needs = evaluator.needs_for(&query, &none, &wanted).unwrap();
+            assert!(!needs.is_empty() || certain == possible, "{}", context());
+        }
+    }
+    undecided
+}
+
+#[test]
+fn what_is_certain_holds_in_every_completion_and_all_that_holds_in_one_is_possible() {
+    let undecided: usize = seeds(10).map(|seed| check(seed, false) + check(seed, true)).sum();
+    assert!(undecided > 20, "{undecided}");
+}
