@@ -85,8 +85,19 @@ impl Transaction {
         let (candidate, voice) = (self.candidate(number, &[])?, self.voice());
         let typed = |value| voice.printer().value(value);
         let columns = [
-            "side", "object", "other", "values", "ask", "related", "rule", "scenario", "step", "text", "kind",
+            "side",
+            "object",
+            "other",
+            "values",
+            "ask",
+            "related",
+            "rule",
+            "scenario",
+            "step",
+            "text",
+            "kind",
             "feature",
+            "value_kind",
         ];
         let mut table = Table::new(&columns);
         let mut subjects: Vec<_> = candidate
@@ -106,24 +117,28 @@ impl Transaction {
                 .transpose()?;
             let mut values: Vec<Value> = known.iter().flat_map(|rows| rows.iter()).map(|row| row[1]).collect();
             values.sort();
-            let related = subject
-                .binding
-                .values()
-                .copied()
-                .filter(|&value| value != subject.object && value.kind() == Kind::Name);
+            let mut related = Vec::new();
+            for &value in
+                subject.binding.values().filter(|&&value| value != subject.object && value.kind() == Kind::Name)
+            {
+                if candidate.feature.map_or(Ok(true), |feature| evaluator.is_in_range(feature, value))? {
+                    related.push(value);
+                }
+            }
             table.push([
                 if subject.side == Side::Example { "example" } else { "exception" }.into(),
                 typed(subject.object).into(),
                 subject.other.map(typed).into(),
                 Cell::list(values.into_iter().map(typed)),
                 subject.ask.into(),
-                Cell::list(related.map(typed)),
+                Cell::list(related.into_iter().map(typed)),
                 Cell::text(rule),
                 Cell::text(subject.case.scenario.0),
                 voice.printer().step(&subject.case.step).into(),
                 voice.step_sentence(&subject.case.step).into(),
                 Cell::text(candidate.kind),
                 candidate.feature.map(typed).into(),
+                candidate.feature.and_then(|feature| self.ontology().kind_of(feature)).map(Cell::text).into(),
             ]);
         }
         Ok(Reply::of(table, Layout::Columns(&["side", "object", "other", "values", "rule", "text"])))

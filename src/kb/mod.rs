@@ -6,8 +6,9 @@
 //! - `candidate N.` gives, for a candidate of the last `discover`, a row for each object to tell
 //!   apart: `side` (`example` or `exception`), `object` and `other` (as they would be typed; `other`
 //!   is the second of a pair, or null), `values` (those known, as typed), `ask` (whether it lacks a
-//!   value), `related` (the case's other objects, as typed: likely values), `rule`, `scenario`, `step`,
-//!   `text` (the step in the expert's words), `kind`, and `feature` (as typed, or null).
+//!   value), `related` (the case's other objects that could be values, as typed), `rule`, `scenario`, `step`,
+//!   `text` (the step in the expert's words), `kind`, `feature` (as typed, or null), and `value_kind`
+//!   (by the feature's range or column, or null).
 
 mod access;
 mod adopting;

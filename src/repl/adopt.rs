@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::dialogue::{Asked, Dialogue, Stop};
+use super::range::Range;
 use super::typed::{AsTyped, printer};
-use crate::model::{Cell, Error, Fact, Kind, Predicate, Result, Row, Value};
+use crate::model::{Cell, Error, ErrorKind, Fact, Kind, Predicate, Result, Row, Value};
 use crate::render::{DIM, PLAIN, STRONG, print};
 use crate::syntax::{Adoption, parse_value};
 
@@ -31,7 +32,7 @@ impl Dialogue<'_> {
         let Some(&first) = rows.first() else { return Ok(statement(&adoption)) };
         self.contrast(&rows)?;
         if first.text("kind") != "known" {
-            adoption.facts = self.elicit(first, &rows)?;
+            adoption.facts = self.elicit(&adoption, first, &rows)?;
         }
 
         let statement = statement(&adoption);
@@ -85,7 +86,7 @@ impl Dialogue<'_> {
         self.say(STRONG, &format!("What tells {examples} from {exceptions}?"))
     }
 
-    fn elicit(&mut self, first: Row, rows: &[Row]) -> Asked<Vec<Fact>> {
+    fn elicit(&mut self, adoption: &Adoption, first: Row, rows: &[Row]) -> Asked<Vec<Fact>> {
         let is_concept = first.text("kind") == "concept";
         let is_new = *first.cell("feature") == Cell::Null;
         let name = if is_new { self.new_name(is_concept)? } else { typed_value(first, "feature")? };
@@ -94,6 +95,8 @@ impl Dialogue<'_> {
         let answers = if is_yes_or_no { "`yes` or `no`" } else { "a value, or `none` if it has none" };
         self.say(DIM, &format!("For each, give {answers}. Enter skips one, and `done` the rest."))?;
 
+        let mut range = self.range_of([name].into_iter().chain(adoption.under))?;
+        range.kinds.extend(first.texts("value_kind"));
         let mut spellings: Vec<String> = rows.iter().flat_map(|row| row.texts("values")).collect();
         let mut facts = Vec::new();
         for (nth, &row) in questions.iter().enumerate() {
@@ -101,7 +104,13 @@ impl Dialogue<'_> {
             let answer = if is_yes_or_no {
                 self.ask_whether(name, row, &count)?
             } else {
-                self.ask_value(name, row, &count, &spellings)?
+                loop {
+                    let answer = self.ask_value(name, row, &count, &spellings)?;
+                    match self.check_answer(adoption, &range, &answer) {
+                        Err(error) if error.kind() == ErrorKind::Invalid => print(&self.screen.error(&error))?,
+                        checked => break checked.map(|()| answer)?,
+                    }
+                }
             };
             let Answer::Facts(given) = answer else { break };
             let values = given.iter().filter(|fact| fact.name == name).filter_map(|fact| fact.values.get(1));
@@ -115,6 +124,12 @@ impl Dialogue<'_> {
         facts.retain(|fact| fact.predicate() != Predicate::ABSENT || !subjects.contains(&fact.values[1]));
         facts.retain(|fact| said.insert(fact.clone()));
         if facts.is_empty() && !questions.is_empty() { Err(Stop::Left) } else { Ok(facts) }
+    }
+
+    fn check_answer(&self, adoption: &Adoption, range: &Range, answer: &Answer) -> Result<()> {
+        let Answer::Facts(facts) = answer else { return Ok(()) };
+        let Some(fact) = facts.iter().find(|fact| fact.predicate() != Predicate::ABSENT) else { return Ok(()) };
+        self.check_range(range, fact.values[1], &statement(&Adoption { facts: facts.clone(), ..adoption.clone() }))
     }
 
     fn new_name(&mut self, is_concept: bool) -> Asked<Value> {

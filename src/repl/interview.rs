@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::adopt::given_value;
 use super::dialogue::{Asked, Dialogue, Stop};
+use super::range::advice;
 use super::typed::printer;
 use crate::model::{Error, Result, Row, Value};
 use crate::render::{DIM, PLAIN, STRONG, print};
@@ -81,10 +82,8 @@ fn fitting_value(answer: &str, row: Row, is_outcome: bool) -> Result<Value> {
     let (choices, kind) = (row.texts("choices"), row.text("kind"));
     let value = given_value(answer, &choices);
     let fits = value.as_ref().is_ok_and(|value| value.kind().to_string() == kind);
-    match kind.as_str() {
-        "number" if !fits => return Err(Error::new("give a plain number, such as 12000 or 0.5")),
-        "date" if !fits => return Err(Error::new("give a date, such as 2024-03-01")),
-        _ => {}
+    if let Some(advice) = advice(&kind).filter(|_| !fits && matches!(kind.as_str(), "number" | "date")) {
+        return Err(Error::new(advice));
     }
     let value = value?;
     let typed = printer().value(value);

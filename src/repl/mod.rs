@@ -9,6 +9,7 @@ mod interview;
 mod pipe;
 mod progress;
 mod prompt;
+mod range;
 mod teach;
 mod typed;
 

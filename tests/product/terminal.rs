@@ -129,6 +129,36 @@ fn leaving_a_dialogue_changes_nothing() {
 }
 
 #[test]
+fn a_statement_that_goes_on_is_stored_whole() {
+    let mut terminal = Terminal::in_memory();
+    terminal.enter("firm(acme). firm(bolt). staff(acme, 3). staff(bolt, 70).");
+    terminal.enter("big(?x) :- firm(?x)\r, staff(?x, ?n), ?n > 10.");
+    terminal.enter("prefer a before b weight 0.5\rwhen big(acme)\r");
+    terminal.answers("?- ?n = 700 + count { ?x : big(?x) }", &["701"]);
+    terminal.answers("opinions", &["when big(acme)"]);
+    terminal.leave();
+}
+
+#[test]
+fn an_answer_outside_the_range_is_asked_for_again() {
+    for (range, known, slip, advice, answer) in
+        [("number", "3", "twelve", "give a plain number", "12"), ("town", "rome", "york", "`town(york)`", "oslo")]
+    {
+        let mut terminal = Terminal::in_memory();
+        terminal.enter(&format!(
+            "{FIRMS} town(rome). town(oslo). feature base: firm -> {range}, open. base(acme, {known}). \
+             teach inspect(leeds) => passes(leeds) because runs(acme, leeds). reject inspect(york) => passes(york)."
+        ));
+        terminal.answers("discover kind values", &["base"]);
+        assert!(!terminal.answers("adopt 1", &["1 of 1"]).contains("Tab offers"));
+        terminal.answers(slip, &[advice, "1 of 1"]);
+        terminal.answers(answer, &[&format!("base(bolt, {answer})"), "It would"]);
+        terminal.sees("adopt it?").answers("y", &["R1"]);
+        terminal.leave();
+    }
+}
+
+#[test]
 fn ctrl_c_cancels_the_statement_and_keeps_the_prompt() {
     let mut terminal = Terminal::in_memory();
     terminal.answers("n(0). n(?y) :- n(?x), ?y = ?x + 1.", &[]);
