@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::reply::{counted, listed};
-use super::teaching::verdict_word;
 use super::transaction::Transaction;
+use super::verdicts::verdict_word;
 use super::{Layout, Reply};
 use crate::learn::{Exception, Judge, Sign, exceptions};
 use crate::model::{Case, Cell, Change, ErrorKind, Need, Provenance, Result, Table, Value, Verdict};

@@ -57,7 +57,7 @@ impl Transaction {
             let Some((status, detail)) = finding else { continue };
             exceptions += usize::from(status == "exception");
             let (step, verdict) =
-                (self.voice().printer().step(&case.step), super::teaching::verdict_word(case.verdict));
+                (self.voice().printer().step(&case.step), super::verdicts::verdict_word(case.verdict));
             table.push([step.into(), Cell::text(case.scenario.0), verdict.into(), status.into(), detail.into()]);
         }
         let failures = table.rows.len() - exceptions;

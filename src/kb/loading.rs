@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lessons::Lessons;
 use super::reply::counted;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
@@ -12,7 +13,7 @@ use crate::model::{
     Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Predicate, Record, Renaming, Result, Rule,
     Scenario, Source, Table,
 };
-use crate::syntax::{Parsed, Parser, Restoring, Statement};
+use crate::syntax::{Parser, Restoring, Statement};
 
 /// How many files may be open at once, each loaded by the one before.
 const MAX_NESTING: usize = 32;
@@ -29,11 +30,7 @@ pub(crate) struct Reading {
     pub is_shown: bool,
     /// The files that it and its own have loaded, which need no second reading.
     loaded: FxHashSet<Source>,
-    /// Its teaching statements, as far as they were run before and have not been met again yet.
-    former_lessons: BTreeSet<String>,
-    repeats: FxHashMap<String, usize>,
-    /// What each of its new teaching statements did.
-    taught: Vec<String>,
+    pub lessons: Lessons,
 }
 
 /// What a file stated until [`Transaction::withdraw`] took it back.
@@ -73,8 +70,7 @@ impl Transaction {
         if !withdrawn.was_read {
             return Err(Error::new(format!("nothing was read from {path}; `files` lists what was")));
         }
-        let lessons: Vec<String> = self.knowledge().teachings.lessons_of(withdrawn.source).map(str::to_owned).collect();
-        self.forget_lessons(withdrawn.source, lessons);
+        self.forget_lessons(withdrawn.source, self.lessons_of(withdrawn.source));
         self.pass_on_renamings(withdrawn.source, None);
         let facts = withdrawn.batches.iter().filter(|batch| is_counted(batch)).map(|batch| batch.len()).sum();
         let declarations = counted(withdrawn.declarations.len(), "declaration");
@@ -256,9 +252,7 @@ impl Transaction {
             former_rules: former_rules.collect(),
             is_shown: replies.is_some() || withdrawn.was_read,
             loaded: FxHashSet::default(),
-            former_lessons: self.knowledge().teachings.lessons_of(source).map(str::to_owned).collect(),
-            repeats: FxHashMap::default(),
-            taught: Vec::new(),
+            lessons: self.lessons_of(source),
         });
         let (outer_scenario, outer_line) =
             (std::mem::replace(&mut self.client.scenario, withdrawn.scenario), self.line);
@@ -286,62 +280,12 @@ impl Transaction {
         }
 
         (self.client.scenario, self.line) = (outer_scenario, outer_line);
-        let (gone, taught) = self.readings.pop().map(|done| (done.former_lessons, done.taught)).unwrap_or_default();
-        if withdrawn.was_read {
-            withdrawn.lessons = lesson_notes(taught, gone.len());
-        }
-        self.forget_lessons(source, gone);
+        let lessons = self.readings.pop().map(|reading| reading.lessons).unwrap_or_default();
+        withdrawn.lessons = if withdrawn.was_read { lessons.notes() } else { Vec::new() };
+        self.forget_lessons(source, lessons);
         self.readings.first_mut().into_iter().for_each(|outermost| outermost.loaded.extend([source]));
         Ok(withdrawn)
     }
-
-    /// A teaching statement that the file has run before is skipped: the expert may have judged
-    /// otherwise since, and the numbers of `discover` have moved on.
-    fn execute_in_file(&mut self, parsed: &Parsed) -> Result<Reply> {
-        use Statement::{Accept, Adopt, Dismiss, Next, Reject, Rename, Teach};
-        let statement = &parsed.statement;
-        if !matches!(
-            statement,
-            Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Next(_) | Rename { .. }
-        ) {
-            return self.execute(statement);
-        }
-        let words = format!("{}: {}", self.scenario().0, parsed.text.split_whitespace().collect::<Vec<_>>().join(" "));
-        let Some(reading) = self.readings.last_mut() else { return self.execute(&parsed.statement) };
-        let repeats = reading.repeats.entry(words.clone()).or_default();
-        *repeats += 1;
-        let (source, text) = (reading.source, format!("{repeats} in {words}"));
-        if reading.former_lessons.remove(&text) {
-            return Ok(Reply::saying(format!("Line {} was taught when this file was read before.", parsed.line)));
-        }
-        self.draft.apply(Change::Record(Direction::Add, Record::Lesson { source, text }));
-        let reply = self.execute(statement)?;
-        if let Some(reading) = self.readings.last_mut() {
-            reading.taught.push(format!("Line {} is new. {}", parsed.line, reply.notes.join(" ")));
-        }
-        Ok(reply)
-    }
-
-    /// Whether the file that is being read had this lesson before, which it then keeps.
-    pub(super) fn keep_lesson(&mut self, text: &str) -> bool {
-        self.readings.last_mut().is_some_and(|reading| reading.former_lessons.remove(text))
-    }
-
-    fn forget_lessons(&mut self, source: Source, lessons: impl IntoIterator<Item = String>) {
-        for text in lessons {
-            self.draft.apply(Change::Record(Direction::Remove, Record::Lesson { source, text }));
-        }
-    }
-}
-
-fn lesson_notes(mut taught: Vec<String>, gone: usize) -> Vec<String> {
-    const SHOWN: usize = 10;
-    let more = taught.split_off(taught.len().min(SHOWN)).len();
-    taught.extend((more > 0).then(|| format!("It has {}.", counted(more, "more new lesson"))));
-    taught.extend((gone > 0).then(|| {
-        format!("It has lost {}. What that taught stays, until you `forget` the rule or step.", counted(gone, "lesson"))
-    }));
-    taught
 }
 
 /// The spellings of RDF literals are kept as facts, but are none of the user's.

@@ -35,6 +35,7 @@ mod import;
 mod import_context;
 mod inquiries;
 mod integrity;
+mod lessons;
 mod listings;
 mod loading;
 mod named_agendas;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Reply;
 use super::cases::listing;
 use super::reply::listed;
-use super::teaching::verdict_word;
 use super::transaction::Transaction;
+use super::verdicts::verdict_word;
 use crate::model::{
     Binding, Cell, ErrorKind, Fact, Kind, Predicate, Result, Rule, Scenario, Sighting, Step, Table, Value, Var, Verdict,
 };

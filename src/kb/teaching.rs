@@ -1,4 +1,4 @@
-//! `teach`, `explain`, the verdicts, and `forget`.
+//! `teach` and `explain`, and forgetting a rule.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -7,13 +7,9 @@ use super::queries::sentence;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::{Layout, Reply};
-use crate::learn::{self, Example, Judge, Judged, Sign, exceptions};
-use crate::model::{
-    Atom, Binding, Case, Cell, Change, Check, Declaration, Direction, Error, Literal, Record, Result, Rule, Scenario,
-    Step, Table, Term, Value, Verdict,
-};
-use crate::reduce::Knowledge;
-use crate::syntax::{Lesson, StepRef};
+use crate::learn::{self, Example};
+use crate::model::{Cell, Declaration, Error, Literal, Result, Rule, Table, Value};
+use crate::syntax::Lesson;
 
 impl Transaction {
     pub(super) fn teach(&mut self, lesson: &Lesson) -> Result<Reply> {
@@ -101,14 +97,6 @@ impl Transaction {
             .hinting("Teach the step with `because` and one or more of these, or your own facts."))
     }
 
-    pub(super) fn accept(&mut self, step: &StepRef, because: &[Literal]) -> Result<Reply> {
-        self.judge(step, Verdict::Accepted, because)
-    }
-
-    pub(super) fn reject(&mut self, step: &StepRef, because: &[Literal]) -> Result<Reply> {
-        self.judge(step, Verdict::Rejected, because)
-    }
-
     pub(super) fn forget_rule(&mut self, name: Value) -> Result<Reply> {
         let rule = self.rule(name)?;
         if rule.is_written() {
@@ -117,24 +105,6 @@ impl Transaction {
         let cases = learn::forget_rule(&mut self.draft, name);
         Ok(Reply::saying(format!("Forgot the rule {name} and {}.", counted(cases, "case")))
             .hinting("`undo.` brings it back."))
-    }
-
-    pub(super) fn forget_case(&mut self, step: &StepRef) -> Result<Reply> {
-        let ((scenario, step), before) = (self.judged_step(step)?, self.knowledge().clone());
-        let Some(case) = self.reasoner().case_in_force(scenario, &step).cloned() else {
-            return Err(Error::new("that step has not been judged in this scenario; `cases` lists those that have"));
-        };
-        self.draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
-        self.settle()?;
-        let mut reply = Reply::saying(format!(
-            "Forgot that {} was {}.",
-            self.voice().printer().step(&step),
-            verdict_word(case.verdict)
-        ));
-        for name in case.observations.iter().map(|observation| observation.rule) {
-            reply.notes.extend(self.lost_exceptions(&before, name).into_iter().chain(self.unsupported(name)));
-        }
-        Ok(reply)
     }
 
     pub fn rule(&self, name: Value) -> Result<Arc<Rule>> {
@@ -164,173 +134,5 @@ impl Transaction {
             keeping: &lesson.keeping,
             tags: &lesson.tags,
         }
-    }
-
-    fn judge(&mut self, step: &StepRef, verdict: Verdict, because: &[Literal]) -> Result<Reply> {
-        let (scenario, step) = self.judged_step(step)?;
-        if step.parts().any(|part| part.values.contains(&Value::UNKNOWN)) {
-            return Err(Error::new("the result of that step is not known yet; state the facts that it needs first"));
-        }
-        // Telling what a verdict did means deriving the bounds, which a long file need not do each time.
-        let is_shown = self.readings.last().is_none_or(|reading| reading.is_shown);
-        if is_shown {
-            self.settle()?;
-        }
-        let before = self.knowledge().clone();
-        let record = if verdict == Verdict::Accepted { learn::accept } else { learn::reject };
-        let judged = record(&mut self.draft, scenario, &step, because, &self.stamp)?;
-        let overruled =
-            if verdict == Verdict::Accepted { self.withdraw_other_outcomes(scenario, &step) } else { Vec::new() };
-        let case = self.knowledge().teachings.case(scenario, &step).cloned();
-        let sighted =
-            case.iter().flat_map(|case| &case.observations).any(|observation| !observation.sightings.is_empty());
-        case.iter().try_for_each(|case| self.check_heard_of(&before, case))?;
-        if !is_shown {
-            return Ok(Reply::default());
-        }
-        self.settle()?;
-
-        let voice = self.voice();
-        let mut reply = Reply::of(Table::new(&["rule", "step", "verdict", "binding"]), Layout::Notes);
-        for observation in
-            case.iter().flat_map(|case| &case.observations).filter(|one| judged.rules.contains(&one.rule))
-        {
-            let binding = observation.sightings.first().map(|sighting| sighting.binding()).unwrap_or_default();
-            let pairs = binding.iter().map(|(var, &value)| format!("{var} = {}", voice.printer().value(value)));
-            let pairs: Vec<String> = pairs.collect();
-            reply.table.push([
-                Cell::text(observation.rule),
-                voice.printer().step(&step).into(),
-                verdict_word(verdict).into(),
-                Cell::list(pairs.clone()),
-            ]);
-            if verdict == Verdict::Accepted && !judged.unchanged && !pairs.is_empty() {
-                reply.notes.push(format!("Accepted, as an example of {} with {}.", observation.rule, pairs.join(", ")));
-            }
-        }
-        match verdict {
-            _ if judged.unchanged => reply.notes.push(format!("That step is {} already.", verdict_word(verdict))),
-            Verdict::Rejected if !sighted && because.is_empty() => reply
-                .notes
-                .push("Rejected. No rule has that step's relations; it will count against any that does.".to_owned()),
-            Verdict::Rejected => reply.notes.push(format!("Rejected {}.", voice.printer().step(&step))),
-            Verdict::Accepted if !sighted => reply.notes.push(format!("Accepted {}.", voice.printer().step(&step))),
-            Verdict::Accepted => {}
-        }
-        reply.notes.extend(overruled.iter().map(|case| {
-            format!("This replaces the earlier acceptance of {}{}.", voice.printer().step(&case.step), self.whose(case))
-        }));
-        reply.notes.extend(self.overruled_clause(scenario, &step, verdict)?);
-        self.describe_effects(&mut reply, &before, (scenario, &step), &judged, true);
-        Ok(reply)
-    }
-
-    /// A step's subtasks are an AND, so they are put in the order of a rule that has them all.
-    fn judged_step(&self, step: &StepRef) -> Result<(Scenario, Step)> {
-        let (scenario, step) = self.step(step)?;
-        let rules = self.knowledge().rules_where(|rule| rule.step.task.name == step.task.name);
-        let reordered = |rule: &&Arc<Rule>| {
-            let (mut left, mut binding) = (step.then.clone(), Binding::new());
-            rule.step.task.unify(&step.task, &mut binding).then_some(())?;
-            let take = |atom: &Atom| {
-                let at = left.iter().position(|fact| atom.unify(fact, &mut binding.clone()))?;
-                Some(left.remove(at))
-            };
-            let then = rule.step.then.iter().map(take).collect::<Option<_>>()?;
-            Some(Step { task: step.task.clone(), then })
-                .filter(|other| left.is_empty() && rule.step.unify(other).is_some())
-        };
-        let is_as_written = rules.iter().any(|rule| rule.step.unify(&step).is_some());
-        let other = if is_as_written { None } else { rules.iter().find_map(reordered) };
-        Ok((scenario, other.unwrap_or(step)))
-    }
-
-    /// A misspelt object has no concept, and would stretch a rule over everything.
-    fn check_heard_of(&self, before: &Knowledge, case: &Case) -> Result<()> {
-        let is_sighted = case.observations.iter().any(|observation| !observation.sightings.is_empty());
-        let rules = || case.observations.iter().filter_map(|observation| before.rule(observation.rule));
-        for (place, &value) in case.step.task.values.iter().enumerate() {
-            let wants_concept = |rule: &Arc<Rule>| {
-                let tests = rule.main.bounds.iter().flat_map(|bounds| &bounds.lower);
-                let mut own = tests.filter(|test| Term::Var(test.var) == rule.step.task.terms[place]);
-                own.any(|test| matches!(test.check, Check::Is(_)))
-            };
-            if !is_sighted || rules().any(wants_concept) {
-                self.voice().unheard_of(value).map_or(Ok(()), Err)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// What a verdict did to the rules that it bears on.
-    fn describe_effects(
-        &self,
-        reply: &mut Reply,
-        before: &Knowledge,
-        (scenario, step): (Scenario, &Step),
-        judged: &Judged,
-        existed: bool,
-    ) {
-        let Some(case) = self.knowledge().teachings.case(scenario, step).filter(|_| !judged.unchanged) else { return };
-        if let Some(earlier) = judged.earlier.as_ref().filter(|earlier| earlier.verdict != case.verdict) {
-            let (whose, word) = (self.whose(earlier), verdict_word(earlier.verdict));
-            reply.notes.push(format!("This replaces the earlier verdict{whose}, by which it was {word}."));
-        }
-        for observation in judged.earlier.iter().flat_map(|earlier| &earlier.observations) {
-            reply.notes.extend(self.lost_exceptions(before, observation.rule));
-        }
-        let judge = Judge::new(self.ontology());
-        for rule in judged.rules.iter().filter_map(|&name| self.knowledge().rule(name)) {
-            let (name, old) = (rule.name, before.rule(rule.name).filter(|_| existed));
-            reply.notes.extend(old.and_then(|old| self.describe_change(old, rule)));
-            reply.notes.extend(self.unsupported(name));
-            let sightings = || case.under(name).into_iter().flat_map(|observation| &observation.sightings);
-            let waiting = self.voice().needs(judge.awaited(rule, case));
-            reply.notes.extend((!waiting.is_empty()).then(|| format!("The case waits for {}.", listed(waiting, 5))));
-            let own = judge.sign(rule, case);
-            reply.notes.extend(own.map(|sign| match sign {
-                Sign::Negative if rule.is_written() => format!("{name} is a written rule and does not change, so the step is kept as its negative exception."),
-                Sign::Negative => format!("Nothing that {name} reads tells this step from its examples, so it is kept as a negative exception."),
-                Sign::Positive if sightings().next().is_none() => format!("The step lacks a relation of {name}, so it is kept as a positive exception."),
-                Sign::Positive => format!("An except-when condition of {name} blocks the step, so it is kept as a positive exception."),
-            }));
-            let others = |knowledge, rule| {
-                exceptions(knowledge, rule)
-                    .iter()
-                    .filter(|one| (one.case.scenario, &one.case.step) != (scenario, step))
-                    .count()
-            };
-            let more = others(self.knowledge(), rule).saturating_sub(old.map_or(0, |old| others(before, old)));
-            reply.notes.extend((more > 0).then(|| {
-                format!("{name} now has {} among the steps judged earlier.", counted(more, "more exception"))
-            }));
-            if (own.is_some() || more > 0) && !rule.is_written() {
-                reply.hint = Some("`discover.` looks for what the ontology lacks.".to_owned());
-            }
-        }
-    }
-
-    /// An except-when condition lasts only while a rejected case is its example.
-    fn lost_exceptions(&self, before: &Knowledge, name: Value) -> Vec<String> {
-        let (Some(old), Some(new)) = (before.rule(name), self.knowledge().rule(name)) else { return Vec::new() };
-        let lost = old.except_when.iter().zip(&new.except_when).filter(|(_, now)| now.bounds.is_none());
-        let note = |text| {
-            format!(
-                "{name} now applies even when {text}: no rejected case has that reason any more. Reject one that has."
-            )
-        };
-        lost.filter_map(|(was, _)| self.condition_text(was)).map(note).collect()
-    }
-
-    fn unsupported(&self, name: Value) -> Option<String> {
-        let rule = self.knowledge().rule(name).filter(|rule| rule.main.bounds.is_none())?;
-        Some(format!("{} has no example left, and proposes nothing until a step of it is accepted.", rule.name))
-    }
-}
-
-pub(super) fn verdict_word(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Accepted => "accepted",
-        Verdict::Rejected => "rejected",
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Reply;
 use super::queries::sentence;
 use super::reply::{counted, listed};
-use super::teaching::verdict_word;
 use super::transaction::Transaction;
+use super::verdicts::verdict_word;
 use super::why::Account;
 use crate::engine::{Evaluator, Failure, Reading};
 use crate::model::{

@@ -5,6 +5,5 @@ mod columns;
 mod deciding;
 mod explaining;
 mod learning;
+mod verdicts;
 mod wording;
-
-pub(super) use wording::authority_name;

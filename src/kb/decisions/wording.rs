@@ -76,7 +76,7 @@ impl Transaction {
     }
 }
 
-pub(in crate::kb) fn authority_name(authority: Authority) -> String {
+pub(super) fn authority_name(authority: Authority) -> String {
     match authority {
         Authority::Clause(origin) => match origin.source.path().and_then(|path| path.rsplit(['/', '\\']).next()) {
             Some(file) => format!("clause {file}:{}", origin.line),

@@ -1,0 +1,205 @@
+//! What the objects of a rule's cases are known to have, of one feature.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::contrast::{Contrast, Party, Side};
+use super::profile::{Held, Profile, Survey};
+use crate::model::{Binding, Predicate, Range, Result, Scenario, Value, Var};
+
+/// How many of the cases' values and concepts are tried as the cause.
+const MAX_TRAITS: usize = 48;
+
+/// Something that an object's values may or may not show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trait {
+    /// Its value is the case's object for another variable.
+    Equals(Var),
+    Has(Value),
+    /// Its value is an instance of this concept.
+    Within(Value),
+    Between(Option<Value>, Option<Value>),
+    /// It has any value, or is an instance of the concept in question.
+    Any,
+    /// It has a value that none of the cases is known to have.
+    Unseen,
+}
+
+/// A trait of one variable's feature, and the cases that have it.
+pub struct Mark {
+    pub feature: Value,
+    pub var: Var,
+    pub cause: Trait,
+    pub prior: f64,
+    pub frequency: f64,
+    /// For each example, whether it might have it.
+    pub examples: Vec<bool>,
+    /// For each exception, whether it is known to, under every binding.
+    pub exceptions: Vec<bool>,
+}
+
+/// One binding of one case, and what its object is known to have.
+pub struct Witness<'a> {
+    pub party: usize,
+    pub side: Side,
+    pub scenario: Scenario,
+    pub object: Value,
+    pub binding: &'a Binding,
+    held: Held,
+    /// The concepts of each of its values.
+    concepts: Vec<Rc<Vec<Value>>>,
+}
+
+/// The traits that some exception and some example are both known to have.
+pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Vec<Mark>> {
+    let witnesses = witnesses(survey, contrast, var, predicate)?;
+    let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
+    let mut marks = Vec::new();
+    for (cause, prior, frequency) in traits(survey, contrast, var, predicate, &witnesses, &profile)? {
+        let (mut examples, mut exceptions) =
+            (vec![false; contrast.examples.len()], vec![true; contrast.exceptions.len()]);
+        let mut is_shared = false;
+        for witness in &witnesses {
+            let shows = witness.shows(cause);
+            if witness.side == Side::Example {
+                examples[witness.party] |= shows != Some(false);
+                is_shared |= shows == Some(true);
+            } else {
+                exceptions[witness.party] &= shows == Some(true);
+            }
+        }
+        if is_shared && exceptions.contains(&true) {
+            marks.push(Mark { feature: predicate.name, var, cause, prior, frequency, examples, exceptions });
+        }
+    }
+    Ok(marks)
+}
+
+/// The examples' come first.
+pub fn witnesses<'a>(
+    survey: &Survey,
+    contrast: &'a Contrast,
+    var: Var,
+    predicate: Predicate,
+) -> Result<Vec<Witness<'a>>> {
+    let mut witnesses = Vec::new();
+    let numbered = |side, parties| <[Party]>::iter(parties).enumerate().map(move |(index, party)| (side, index, party));
+    for (side, index, party) in
+        numbered(Side::Example, &contrast.examples).chain(numbered(Side::Exception, &contrast.exceptions))
+    {
+        let scenario = party.case.scenario;
+        for binding in &party.bindings {
+            let object = binding.get(&var).copied().unwrap_or(Value::UNKNOWN);
+            let held =
+                if object == Value::UNKNOWN { Held::Missing } else { survey.held(scenario, predicate, object)? };
+            let values = if let Held::Values(values) = &held { values.as_slice() } else { &[] };
+            let concepts =
+                values.iter().take(MAX_TRAITS).map(|&value| survey.concepts(scenario, value)).collect::<Result<_>>()?;
+            witnesses.push(Witness { party: index, side, scenario, object, binding, held, concepts });
+        }
+    }
+    Ok(witnesses)
+}
+
+/// Each trait with its prior, and the share of all objects that have it.
+pub fn traits(
+    survey: &Survey,
+    contrast: &Contrast,
+    var: Var,
+    predicate: Predicate,
+    witnesses: &[Witness],
+    profile: &Profile,
+) -> Result<Vec<(Trait, f64, f64)>> {
+    let share = |count: usize, of: usize| (count as f64 + 0.5) / (of as f64 + 1.0);
+    let values = |side: Option<Side>| {
+        let witnesses = witnesses.iter().filter(move |witness| side.is_none_or(|side| witness.side == side));
+        witnesses
+            .flat_map(|witness| if let Held::Values(values) = &witness.held { values.as_slice() } else { &[] })
+            .copied()
+    };
+    let mut traits = Vec::new();
+
+    let seen = commonest(values(None).filter(|value| !value.is_ordered()));
+    let mut unseen = 1.0;
+    for &value in &seen {
+        let frequency = share(profile.counts.get(&value).copied().unwrap_or(0), profile.subjects);
+        traits.push((Trait::Has(value), frequency, frequency));
+        unseen -= frequency;
+    }
+    let others = profile.counts.len().saturating_sub(seen.len());
+    let unseen = unseen.max(share(0, profile.subjects));
+    traits.push((Trait::Unseen, unseen, (unseen / others.max(1) as f64).min(0.5)));
+
+    let concepts =
+        commonest(witnesses.iter().flat_map(|witness| &witness.concepts).flat_map(|concepts| concepts.iter().copied()));
+    for &concept in &concepts {
+        let having = profile.value_concepts.iter().filter(|concepts| concepts.contains(&concept)).count();
+        let frequency = share(having, profile.value_concepts.len());
+        traits.push((Trait::Within(concept), (1.0 - frequency) / concepts.len() as f64, frequency));
+    }
+
+    for side in [Side::Example, Side::Exception] {
+        let ordered = || values(Some(side)).filter(|value| value.is_ordered());
+        let (Some(least), Some(most)) = (ordered().min(), ordered().max()) else { continue };
+        // These limits are read off the cases, so each has the prior of falling in one gap between them.
+        let gap = 1.0 / (values(None).count() + 1) as f64;
+        for (low, high, prior) in
+            [(Some(least), None, gap), (None, Some(most), gap), (Some(least), Some(most), gap * gap)]
+        {
+            let below = low.map_or(0, |low| profile.scale.partition_point(|&value| value < low));
+            let up_to = high.map_or(profile.scale.len(), |high| profile.scale.partition_point(|&value| value <= high));
+            traits.push((
+                Trait::Between(low, high),
+                prior / 2.0,
+                share(up_to.saturating_sub(below), profile.scale.len()),
+            ));
+        }
+    }
+
+    if witnesses.iter().any(|witness| witness.held == Held::Absent) {
+        traits.push((Trait::Any, 0.5, 0.5));
+    }
+
+    let ranges =
+        if predicate.arity == 2 { survey.reasoner.knowledge.ontology().range(predicate.name) } else { Vec::new() };
+    for other in contrast.vars().into_iter().filter(|&other| other != var) {
+        let first = &contrast.exceptions[0];
+        let concepts =
+            first.bindings[0].get(&other).map(|&object| survey.concepts(first.case.scenario, object)).transpose()?;
+        let fits = |range: &Range| matches!((range, &concepts), (Range::Concept(concept), Some(concepts)) if concepts.contains(concept));
+        let observed = witnesses.iter().any(|witness| witness.shows(Trait::Equals(other)) == Some(true));
+        if observed || !ranges.is_empty() && ranges.iter().all(fits) {
+            traits.push((Trait::Equals(other), 0.5, 0.3));
+        }
+    }
+    Ok(traits)
+}
+
+fn commonest(values: impl Iterator<Item = Value>) -> Vec<Value> {
+    let mut counts = BTreeMap::<Value, usize>::new();
+    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    let mut values = Vec::from_iter(counts);
+    values.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    values.into_iter().take(MAX_TRAITS).map(|(value, _)| value).collect()
+}
+
+impl Witness<'_> {
+    /// `None` if its value is missing.
+    pub fn shows(&self, cause: Trait) -> Option<bool> {
+        let values = match &self.held {
+            Held::Values(values) => values,
+            Held::Absent => return Some(false),
+            Held::Missing => return None,
+        };
+        Some(match cause {
+            Trait::Equals(other) => self.binding.get(&other).is_some_and(|object| values.contains(object)),
+            Trait::Has(value) => values.contains(&value),
+            Trait::Within(concept) => self.concepts.iter().any(|concepts| concepts.contains(&concept)),
+            Trait::Between(low, high) => values.iter().any(|&value| {
+                value.is_ordered() && low.is_none_or(|low| value >= low) && high.is_none_or(|high| value <= high)
+            }),
+            Trait::Any => true,
+            Trait::Unseen => false,
+        })
+    }
+}
