@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use super::definition::Mapping;
 use super::goal::{Flow, Goal, key_var};
 use super::vars::Vars;
 use super::{Evaluator, Reading};
@@ -53,6 +54,11 @@ impl Evaluator {
         if self.holds(body, given, Reading::Closed)? {
             return Ok(None);
         }
+        self.failure(body, given)
+    }
+
+    /// The same for a body that is known to fail.
+    fn failure(&self, body: &[Literal], given: &Binding) -> Result<Option<Failure>> {
         let mut bound: Vars = given.keys().copied().collect();
         let flows = Flow::of(&Goal::all(body), &bound);
         let mut waiting: Vec<usize> = (0..body.len()).collect();
@@ -63,7 +69,8 @@ impl Evaluator {
                 .sort_by_key(|&at| !flows[at].vars.is_empty() && !flows[at].vars.iter().any(|var| bound.contains(var)));
             let mut problem = None;
             for at in ready {
-                match self.holds(&[&prefix[..], &body[at..=at]].concat(), given, Reading::Closed) {
+                let longer = [&prefix[..], &body[at..=at]].concat();
+                match if waiting.len() == 1 { Ok(false) } else { self.holds(&longer, given, Reading::Closed) } {
                     Ok(true) => {
                         waiting.retain(|&other| other != at);
                         passed.push(at);
@@ -90,6 +97,9 @@ impl Evaluator {
     pub fn why_not(&self, atom: &Atom) -> Result<Vec<Attempt>> {
         let schema = self.database.schema();
         let mut attempts = Vec::new();
+        // Then no clause that fits can hold, and to ask one that joins a recursion with itself costs far more.
+        let is_refuted = atom.vars().collect::<Vars>().len() == atom.vars().count()
+            && !self.holds(&[Literal::Atom(atom.clone())], &Binding::new(), Reading::Closed)?;
         for &(source, mapping) in &schema.definition(atom.predicate()).sources {
             for (clause, origin) in &schema.node(source).clauses {
                 let mut given = Binding::new();
@@ -98,9 +108,12 @@ impl Evaluator {
                     (&Term::Var(var), &Term::Value(value)) => *given.entry(var).or_insert(value) == value,
                     (constant, asked) => constant == asked,
                 });
-                if fits && let Some(failure) = self.first_failure(&clause.body, &given)? {
-                    attempts.push(Attempt { clause: clause.clone(), origin: *origin, failure });
-                }
+                let failure = match mapping {
+                    _ if !fits => None,
+                    Mapping::Same | Mapping::Flipped if is_refuted => self.failure(&clause.body, &given)?,
+                    _ => self.first_failure(&clause.body, &given)?,
+                };
+                attempts.extend(failure.map(|failure| Attempt { clause: clause.clone(), origin: *origin, failure }));
             }
         }
         attempts.sort_by_key(|Attempt { clause, origin, failure }| {

@@ -116,6 +116,10 @@ impl Frame<'_> {
                 value => value.kind() == Kind::Name,
             },
             Op::Not(plan) => !Frame { lenient: !self.lenient, ..*self }.holds(plan)?,
+            Op::Widen(to, from, step) => {
+                let is_known = Frame { lenient: false, ..*self }.holds(step)?;
+                self.assign(*to, if is_known { self.get(*from) } else { Value::UNKNOWN })
+            }
             Op::Rest(plan) => self.holds(plan)?,
             Op::Aggregate(aggregation) => aggregation.passes(self)?,
             Op::Weigh(sides, comparator) => self.weigh(sides, *comparator)?,

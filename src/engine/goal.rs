@@ -18,6 +18,12 @@ pub enum Goal {
     /// An atom of a relation that the running program derives, by its number.
     Local(usize, Vec<Term>),
     IsName(Term),
+    /// Sets `to` to `from` if `step` holds on the known facts, and else to unknown.
+    Widen {
+        step: Vec<Literal>,
+        from: Var,
+        to: Var,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -82,7 +88,7 @@ impl Goal {
                 Literal::Compare(..) | Literal::Aggregate(_) => true,
             }
         }
-        self.literal().is_some_and(calculates)
+        matches!(self, Goal::Widen { .. }) || self.literal().is_some_and(calculates)
     }
 
     fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
@@ -90,6 +96,10 @@ impl Goal {
             Goal::Literal(literal) | Goal::Closed(literal) => literal.visit_terms(visit),
             Goal::Stated(Atom { terms, .. }) | Goal::Local(_, terms) => terms.iter().copied().for_each(visit),
             Goal::IsName(term) => visit(*term),
+            Goal::Widen { step, from, to } => {
+                [to, from].into_iter().for_each(|&var| visit(Term::Var(var)));
+                step.iter().for_each(|literal| literal.visit_terms(visit));
+            }
         }
     }
 }
@@ -100,6 +110,7 @@ impl Flow {
         let mut outer = given.clone();
         for goal in body {
             match goal.literal() {
+                _ if let Goal::Widen { to, .. } = goal => outer.extend([to]),
                 Some(Literal::Not(_)) => {}
                 Some(Literal::Aggregate(aggregate)) => outer.extend(aggregate.result.var()),
                 _ => goal.visit_terms(&mut |term| outer.extend(term.var())),
@@ -118,6 +129,7 @@ impl Flow {
         let mut inputs: SmallVec<[VarList; 2]> = smallvec![vars.clone()];
         match goal.literal() {
             _ if goal.arguments().is_some() => inputs[0].clear(),
+            _ if let Goal::Widen { .. } = goal => inputs[0] = vars[1..].into(),
             Some(Literal::Compare(left, Comparator::Equal, right)) => {
                 if let Expr::Term(Term::Var(_)) = left {
                     inputs.push(vars[1..].into());

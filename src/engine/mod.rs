@@ -42,6 +42,7 @@ mod table;
 mod tests;
 mod vars;
 mod view;
+mod widening;
 
 pub use database::Database;
 pub use evaluator::{Evaluator, Reading};

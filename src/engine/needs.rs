@@ -53,7 +53,13 @@ impl Evaluator {
         self.needs_for(body, given, &[])
     }
 
-    /// The same for its answers: the values of `wanted` that are possible, but not certain.
+    /// For a remark that nobody asked for: `None` if it fails, or takes far more work than all so far.
+    pub fn needs_if_cheap(&self, body: &[Literal]) -> Result<Option<Vec<Need>>> {
+        const LEAST_FUEL: u64 = 3_000_000;
+        self.meter.attempt(LEAST_FUEL + 20 * self.meter.work(), || self.needs(body, &Binding::new()))
+    }
+
+    /// As [`Evaluator::needs`], for its answers: the values of `wanted` that are possible, but not certain.
     pub fn needs_for(&self, body: &[Literal], given: &Binding, wanted: &[Var]) -> Result<Vec<Need>> {
         for focus in [Focus::Solutions, Focus::Calls, Focus::Atoms] {
             let (waiting, seen, needs) = Default::default();
@@ -252,9 +258,11 @@ impl Search<'_> {
         }
         for rule in evaluator.rules(fact.predicate(), Reading::Certain, 0) {
             let mut doubt = Doubt { head: Some(fact.predicate()), ..Doubt::default() };
+            // Those may be unknown in the head, though a solution of the body has values for them.
+            let growing = evaluator.growing(fact.predicate(), &rule);
             let fits = rule.head.iter().zip(&fact.values).all(|(&term, &value)| match term {
                 _ if value == Value::UNKNOWN => {
-                    doubt.unknown.push(term);
+                    doubt.unknown.extend(term.var().is_none_or(|var| !growing.contains(&var)).then_some(term));
                     true
                 }
                 Term::Var(var) => *doubt.given.entry(var).or_insert(value) == value,

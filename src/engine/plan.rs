@@ -37,6 +37,8 @@ pub enum Op {
     Assign(Register, Operand),
     IsName(Register),
     Not(Plan),
+    /// Sets the first register to the second if the plan holds with no unknown value, and else to unknown.
+    Widen(Register, Register, Plan),
     Aggregate(Box<Aggregation>),
     /// The remaining operations, as a run of their own.
     Rest(Plan),
@@ -121,7 +123,7 @@ impl Op {
     pub fn writes(&self) -> Vec<Register> {
         match self {
             Op::Scan(scan) => scan.pattern.binds.iter().map(|bind| bind.1).collect(),
-            Op::Assign(register, _) => vec![*register],
+            Op::Assign(register, _) | Op::Widen(register, ..) => vec![*register],
             Op::Aggregate(aggregation) if aggregation.assigns => vec![aggregation.result],
             Op::Rest(plan) => plan.outputs.clone(),
             _ => Vec::new(),

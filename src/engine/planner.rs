@@ -124,6 +124,7 @@ impl<'a> Planner<'a> {
             },
             (_, Some(Literal::Not(_))) => (4, None),
             (_, Some(Literal::Aggregate(_))) => (6, None),
+            (Goal::Widen { .. }, _) => (7, None),
             _ => (if goal.calculates() { 3 } else { 1 }, None),
         };
         // The subject of an absence comes after its feature.
@@ -136,6 +137,11 @@ impl<'a> Planner<'a> {
         let pattern = self.pattern(goal.arguments().unwrap_or_default(), scope, |var| shared.contains(&var));
         let source = match goal {
             Goal::IsName(term) => return Ok(Some(Op::IsName(self.register(*term, scope)?))),
+            Goal::Widen { step, from, to } => {
+                let step = self.plan(Goal::all(step), scope.clone(), &[], Reading::Closed)?;
+                let from = self.register(Term::Var(*from), scope)?;
+                return Ok(Some(Op::Widen(self.bind(*to, scope), from, step)));
+            }
             Goal::Stated(atom) => self.stored(atom.predicate(), &pattern),
             Goal::Local(relation, _) => {
                 let masks = self.local_indexes.entry(*relation).or_default();

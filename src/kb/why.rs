@@ -33,8 +33,11 @@ impl Transaction {
             account.absence(atom, 1, &CLAUSES_SHOWN)?;
             notes.extend(self.likely_slips(&body, true)?);
         }
-        let needs = self.voice().needs(&evaluator.needs(&body, &Binding::new())?);
-        notes.extend((!needs.is_empty()).then(|| format!("That may change once this is known: {}.", listed(needs, 8))));
+        match evaluator.needs_if_cheap(&body)?.map(|needs| self.voice().needs(&needs)) {
+            Some(needs) if needs.is_empty() => {}
+            Some(needs) => notes.push(format!("That may change once this is known: {}.", listed(needs, 8))),
+            None => notes.push("Whether a missing value could change that was not worked out.".to_owned()),
+        }
         Ok(Reply { notes, ..account.reply() })
     }
 }

@@ -134,3 +134,23 @@ fn needs_follow_a_chain_once() {
         }
     }
 }
+
+#[test]
+fn a_recursion_that_counts_ends_though_a_missing_link_might_close_a_cycle() {
+    let evaluator = evaluator(&database(
+        "concept person. feature boss: person -> person, open. person(ann). person(bo). person(cy). person(di).
+         no boss(ann). boss(bo, ann). boss(di, cy).
+         level(ann, 0). level(?x, ?n) :- boss(?x, ?y), level(?y, ?m), ?n = ?m + 1.
+         far(?x, ?y, 1) :- boss(?x, ?y). far(?x, ?z, ?n) :- far(?x, ?y, ?m), boss(?y, ?z), ?n = ?m + 1.",
+    ));
+    for (query, expected) in [
+        ("level(bo, ?n), ?n = 1", "yes"),
+        ("level(bo, ?n), ?n > 1", "no"),
+        ("level(di, ?n), ?n > 1", "boss cy"),
+        ("not level(di, 2)", "boss cy"),
+        ("far(bo, cy, _)", "no"),
+        ("far(di, ann, ?n), ?n > 2", "boss cy"),
+    ] {
+        assert_eq!(verdict(&evaluator, query), expected, "{query}");
+    }
+}

@@ -206,6 +206,15 @@ fn why_not_ranks_the_clauses_and_shows_what_was_found() {
 }
 
 #[test]
+fn why_not_follows_a_chain_once() {
+    for rules in &CLOSURES[..3] {
+        let evaluator = evaluator(&chain(2000, rules));
+        assert_eq!(evaluator.why_not(&Atom::from(&fact("p(10, 0)"))).unwrap().len(), 2);
+        assert!(evaluator.meter.work() < 100_000, "{rules} {}", evaluator.meter.work());
+    }
+}
+
+#[test]
 fn stated_rows_follow_their_sources_through_merges_and_snapshots() {
     let mut rng = fastrand::Rng::with_seed(1);
     let (predicate, layer) = (Predicate::feature(Value::name("e")), Scenario::SHARED);
