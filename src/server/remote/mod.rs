@@ -28,8 +28,8 @@ use crate::repl::Conversation;
 const POLL: Duration = Duration::from_millis(200);
 /// How long a cancelled request may take to answer.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
-/// For how many seconds the prompt counts as still there once its network has failed.
-const PRESENCE: &str = "600";
+/// For how many seconds the prompt counts as still there after its last sign of life. It may end between two.
+const PRESENCE: &str = "15";
 /// The least time between two signs of life.
 const PULSE: Duration = Duration::from_secs(1);
 
@@ -50,7 +50,9 @@ impl RemoteSession {
         let status = link.ask("GET", "status", &[])?;
         let id = new_token()?.replace("prentice", "prompt");
         let (cancelled, progress) = (Arc::default(), Arc::default());
-        attend(link.clone(), format!("sessions/{id}"), Arc::downgrade(&progress));
+        let session = format!("sessions/{id}");
+        link.ask::<Activity>("PUT", &session, &[("seconds", PRESENCE)])?;
+        attend(link.clone(), session, Arc::downgrade(&progress));
         Ok(RemoteSession { link, status, id, scenario: None, cancelled, progress })
     }
 

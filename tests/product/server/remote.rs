@@ -100,7 +100,7 @@ fn the_work_of_a_prompt_that_was_killed_can_be_undone() {
         thread::sleep(Duration::from_millis(10));
         served.call(ADMIN, "POST", "/v1/run", r#"{"text": "undo."}"#).0 == 200
     };
-    assert!((0..1000).any(is_undone));
+    assert!((0..6000).any(is_undone));
 }
 
 #[test]
