@@ -1,5 +1,6 @@
 //! `why` and `why not` for steps and tasks, in the expert's words.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Reply;
@@ -12,7 +13,7 @@ use crate::engine::{Evaluator, Failure, Reading};
 use crate::model::{
     Binding, Check, Condition, Confidence, Error, Fact, Literal, Result, Rule, Scenario, Step, Test, Verdict,
 };
-use crate::reduce::{Bound, Proposal, condition_body, rule_body, test_literal};
+use crate::reduce::{Bound, Proposal, Status, condition_body, rule_body, test_literal};
 use crate::syntax::Goal;
 
 /// How many steps are explained, or how many of the rules that came closest.
@@ -50,6 +51,9 @@ impl Transaction {
             notes.extend(
                 (proposals.len() > SHOWN).then(|| format!("These are the first {SHOWN} of {} steps.", proposals.len())),
             );
+        }
+        if step.is_none() && !proposals.is_empty() {
+            story.dead_ends(&task)?;
         }
         Ok(Reply { notes, ..story.account.reply() })
     }
@@ -96,6 +100,30 @@ impl Story<'_> {
             }
         }
         self.account.say(1, "inside the lower bound, but close to an except-when condition");
+        Ok(())
+    }
+
+    /// If the task has no whole solution: the subtasks that no step applies to, or that wait for a value.
+    fn dead_ends(&mut self, task: &Fact) -> Result<()> {
+        let nodes = self.transaction.reasoner().solve(self.scenario, std::slice::from_ref(task), true)?.nodes;
+        if nodes
+            .iter()
+            .any(|node| node.depth == 0 && node.overall.is_some_and(|overall| overall != Confidence::Unknown))
+        {
+            return Ok(());
+        }
+        let results = nodes.iter().flat_map(|node| node.proposal.step.then.iter().zip(&node.statuses));
+        let unsolved =
+            BTreeSet::from_iter(results.filter(|(_, status)| **status == Status::Unsolved).map(|found| found.0));
+        for subtask in unsolved.into_iter().take(SHOWN) {
+            self.account.say(0, "It has no whole solution, as no step applies to a subtask:");
+            self.misses(subtask, None, &[])?;
+        }
+        let waiting = nodes.iter().filter(|node| node.depth > 0 && node.proposal.confidence == Confidence::Unknown);
+        for node in waiting.take(SHOWN) {
+            self.account.say(0, "It has no whole solution yet, as a subtask waits:");
+            self.step(&node.proposal)?;
+        }
         Ok(())
     }
 
