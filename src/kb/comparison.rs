@@ -73,6 +73,7 @@ impl Comparison<'_> {
         self.steps(scenario, &mut differences)?;
         self.outcomes(scenario, &mut differences)?;
         self.derived_facts(scenario, &mut differences)?;
+        self.contests(scenario, &mut differences)?;
         differences.retain(|_, pair| answers(pair)[0] != answers(pair)[1]);
         Ok(differences)
     }
@@ -116,11 +117,7 @@ impl Comparison<'_> {
                 }
                 let decider = Decider::new(side, scenario, outcome)?;
                 let shared = concepts.first().copied().filter(|_| concepts.len() == 1);
-                let decisions = decider.decide(&Vec::from_iter(objects), shared)?.each.into_iter().map(|decision| {
-                    let answer = format!("{} ({})", decision.value, decision.certainty);
-                    (decision.object, Standing { answer, rule: transaction.ground_name(&decider, &decision.ground) })
-                });
-                Ok(decisions.collect())
+                standings(transaction, &decider, &Vec::from_iter(objects), shared)
             })?;
             for (side, decisions) in decided.into_iter().enumerate() {
                 for (object, standing) in decisions {
@@ -129,6 +126,38 @@ impl Comparison<'_> {
                     if let Some(value) = self.sides[1 - side].past_decision(scenario, outcome, object) {
                         pair[1 - side] = Some(Standing { answer: format!("{value} (stated)"), rule: None });
                     }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What `decide` gives where nothing is learned and clauses disagree. All else shows in the derived facts.
+    fn contests(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+        let transaction = self.transaction;
+        for outcome in self.declared(|declaration| match declaration {
+            Declaration::Clause(clause) => Some(clause.head.name),
+            _ => None,
+        }) {
+            let (predicate, bases) = (Predicate::feature(outcome), self.sides.each_ref().map(|side| &side.knowledge));
+            if bases.iter().any(|base| base.teachings.ensemble(outcome).is_some())
+                || !bases.iter().any(|base| base.ontology().has_rival_clauses(outcome))
+            {
+                continue;
+            }
+            let contested = self.on_both_sides(predicate, |side| {
+                let (rows, mut seen) =
+                    (side.evaluator(scenario).lookup(predicate, &[None, None])?, FxHashSet::default());
+                Ok(Vec::from_iter(rows.iter().map(|row| row[0]).filter(|&object| !seen.insert(object))))
+            })?;
+            let objects = Vec::from_iter(BTreeSet::from_iter(contested.concat()));
+            let decided = self.on_both_sides(predicate, |side| {
+                let Ok(decider) = Decider::new(side, scenario, outcome) else { return Ok(Vec::new()) };
+                standings(transaction, &decider, &objects, None)
+            })?;
+            for (side, decisions) in decided.into_iter().enumerate() {
+                for (object, standing) in decisions {
+                    differences.entry(Decision::Outcome(outcome, object)).or_default()[side] = Some(standing);
                 }
             }
         }
@@ -191,6 +220,21 @@ impl Comparison<'_> {
         let declarations = self.sides.iter().flat_map(|side| side.knowledge.ontology().declarations());
         declarations.filter_map(|(declaration, _)| pick(declaration)).collect()
     }
+}
+
+/// Those of the objects that get a value.
+fn standings(
+    transaction: &Transaction,
+    decider: &Decider,
+    objects: &[Value],
+    concept: Option<Value>,
+) -> Result<Vec<(Value, Standing)>> {
+    let decisions = decider.decide(objects, concept)?.each.into_iter();
+    let standings = decisions.filter(|decision| decision.value != Value::UNKNOWN).map(|decision| {
+        let answer = format!("{} ({})", decision.value, decision.certainty);
+        (decision.object, Standing { answer, rule: transaction.ground_name(decider, &decision.ground) })
+    });
+    Ok(standings.collect())
 }
 
 fn answers(pair: &[Option<Standing>; 2]) -> [&str; 2] {

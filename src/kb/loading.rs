@@ -174,6 +174,9 @@ impl Transaction {
             (true, 0) => format!("Read {name} again: it states the same as before."),
             (true, _) => format!("Read {name}: {added} added and {removed} removed, of facts and declarations."),
         });
+        if added + removed == 0 && self.has_reordered_clauses(old.source) {
+            reply.notes[0] = format!("Read {name} again: its clauses are in another order, and the first decides.");
+        }
         reply.notes.extend_from_slice(&old.lessons);
         if old.scenario != self.scenario() && batches.iter().any(|batch| batch.scenario == old.scenario) {
             reply.notes.push(format!(
@@ -183,6 +186,18 @@ impl Transaction {
         }
         reply.notes.extend(self.report_namesakes(old.source));
         reply
+    }
+
+    fn has_reordered_clauses(&self, source: Source) -> bool {
+        let (then, now) = (self.before.knowledge.ontology(), self.ontology());
+        let heads = now.stated_by(source).filter_map(|(declaration, _)| match declaration {
+            Declaration::Clause(clause) => Some(clause.head.name),
+            _ => None,
+        });
+        BTreeSet::from_iter(heads).into_iter().filter(|&head| now.has_rival_clauses(head)).any(|head| {
+            let [then, now] = [then, now].map(|ontology| ontology.clauses_for(head).into_iter().map(|found| found.1));
+            then.ne(now)
+        })
     }
 
     fn withdraw_all(&mut self, source: Source) -> Withdrawn {

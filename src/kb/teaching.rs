@@ -8,7 +8,7 @@ use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::learn::{self, Example};
-use crate::model::{Cell, Declaration, Error, Literal, Result, Rule, Table, Value};
+use crate::model::{Cell, Declaration, Error, Literal, Result, Rule, Table, Term, Value};
 use crate::syntax::Lesson;
 
 impl Transaction {
@@ -103,8 +103,19 @@ impl Transaction {
             self.draft.undeclare(&Declaration::Rule(rule));
         }
         let cases = learn::forget_rule(&mut self.draft, name);
-        Ok(Reply::saying(format!("Forgot the rule {name} and {}.", counted(cases, "case")))
-            .hinting("`undo.` brings it back."))
+        let mut reply = Reply::saying(format!("Forgot the rule {name} and {}.", counted(cases, "case")));
+        // The next rule may get its name.
+        let is_about = |declaration: &&Declaration| {
+            let Declaration::Opinion(opinion) = declaration else { return false };
+            let mut terms = opinion.ranking.concat();
+            opinion.when.iter().for_each(|literal| literal.visit_terms(&mut |term| terms.push(term)));
+            terms.contains(&Term::Value(name))
+        };
+        for opinion in Vec::from_iter(self.ontology().general().filter(is_about).cloned()) {
+            reply.notes.push(format!("Retracted with it: {}", self.voice().printer().declaration(&opinion)));
+            self.draft.undeclare(&opinion);
+        }
+        Ok(reply.hinting("`undo.` brings it back."))
     }
 
     pub fn rule(&self, name: Value) -> Result<Arc<Rule>> {

@@ -105,6 +105,13 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
             }
         }
     }
+    // Where only clauses read it, any row may need it.
+    if reasoner.knowledge.rules_where(|rule| rule.reads(feature)).is_empty() {
+        for concept in reasoner.knowledge.ontology().tables_with(feature) {
+            let members = reasoner.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
+            objects.extend(members.iter().map(|row| row[0]));
+        }
+    }
     let mut missing = Vec::new();
     for object in objects {
         missing

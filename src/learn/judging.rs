@@ -126,15 +126,18 @@ pub fn enrol(draft: &mut Draft, rule: &Rule) -> Result<()> {
 }
 
 /// Removes a learned rule, with the cases and dismissals that concern no other. Its audit records
-/// stay, and so do the experts' verdicts on an outcome. Gives the number of cases removed.
+/// stay, and so do the experts' verdicts on an outcome, unless stale. Gives the number of cases removed.
 pub fn forget_rule(draft: &mut Draft, name: Value) -> usize {
-    let teachings = draft.knowledge().teachings.clone();
+    let before = draft.reasoner().clone();
+    let teachings = &before.knowledge.teachings;
     let mut removed = 0;
     for case in teachings.cases_of_rule(name) {
         let mut rest = Case::clone(case);
         rest.observations.retain(|observation| observation.rule != name);
         let is_decision = case.stamp.author != PAST_DECISIONS && teachings.ensemble_of(&case.step).is_some();
-        if rest.observations.is_empty() && !is_decision {
+        // Without its rule, a stale verdict might look fresh again.
+        let stays = is_decision && before.is_stale(case, case.scenario).is_ok_and(|is_stale| !is_stale);
+        if rest.observations.is_empty() && !stays {
             draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
             removed += 1;
         } else {

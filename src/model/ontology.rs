@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Declaration, Direction, Kind, Origin, Predicate, Quality, Range, Source, Value, Wording};
+use super::{Clause, Declaration, Direction, Kind, Origin, Predicate, Quality, Range, Source, Value, Wording};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ontology {
@@ -222,6 +222,25 @@ impl Ontology {
         let openers = self.origins(&Declaration::Quality { feature, quality: Quality::Open });
         let is_confined = openers.iter().all(|opener| tables().any(|table| table.source == opener.source));
         self.tables_with(feature).filter(|_| is_confined).collect()
+    }
+
+    /// The clauses that conclude a feature, in the order in which they decide.
+    pub fn clauses_for(&self, feature: Value) -> Vec<(Origin, &Clause)> {
+        let clauses = self.about(feature).filter_map(|declaration| match declaration {
+            Declaration::Clause(clause) if clause.head.predicate() == Predicate::feature(feature) => {
+                Some((self.origins(declaration)[0], &**clause))
+            }
+            _ => None,
+        });
+        let mut clauses = Vec::from_iter(clauses);
+        clauses.sort_by_key(|&(origin, _)| origin);
+        clauses
+    }
+
+    /// Whether its clauses give different constants, so that for `decide` their order may matter.
+    pub fn has_rival_clauses(&self, feature: Value) -> bool {
+        let values = self.clauses_for(feature).into_iter().map(|(_, clause)| clause.head.terms[1]);
+        BTreeSet::from_iter(values.filter(|value| value.var().is_none())).len() > 1
     }
 
     pub fn task(&self, name: Value) -> Option<&Wording> {

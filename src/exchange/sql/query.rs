@@ -51,6 +51,7 @@ struct Ruled<'r> {
 pub fn compile(job: &Compilation) -> Result<Compiled> {
     let Compilation { reasoner, scenario, outcome, dialect, printer, .. } = *job;
     let (decider, database) = (Decider::new(reasoner, scenario, outcome)?, &reasoner.knowledge.database);
+    decider.rulings.windows(2).try_for_each(|pair| pair[0].check_order(&pair[1]))?;
     let vote = &decider.ensemble.vote;
     let mut translator = Translator {
         table: Table::of(database, scenario, outcome, &decider.scope(), dialect)?,

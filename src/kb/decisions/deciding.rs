@@ -128,7 +128,9 @@ impl Transaction {
     fn store(&mut self, outcome: Value, feature: Value, decisions: &[Decision]) -> Result<()> {
         let (scenario, predicate, knowledge) = (self.scenario(), Predicate::feature(feature), self.knowledge().clone());
         let Some(ensemble) = knowledge.teachings.ensemble(outcome) else {
-            let message = format!("`into` stores what was learned, but `{outcome}` is not; a query gives its values");
+            let message = format!(
+                "`into` stores what was learned, but `{outcome}` is not; `export \"FILE\" from decide …` keeps these"
+            );
             return Err(Error::new(message).blaming(feature));
         };
         self.check_arity(predicate)?;

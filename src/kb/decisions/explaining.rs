@@ -15,12 +15,15 @@ type Lines = Vec<(usize, String)>;
 
 impl Transaction {
     pub(in crate::kb) fn is_outcome(&self, atom: &Atom) -> bool {
-        atom.terms.len() == 2 && self.knowledge().teachings.ensemble(atom.name).is_some()
+        atom.terms.len() == 2
+            && (self.knowledge().teachings.ensemble(atom.name).is_some()
+                || self.ontology().has_rival_clauses(atom.name))
     }
 
     /// A stated outcome is explained like any fact.
     pub(in crate::kb) fn why_outcome(&self, atom: &Atom, holds: bool) -> Result<Reply> {
         match atom.terms[..] {
+            _ if self.knowledge().teachings.ensemble(atom.name).is_none() => self.why_among_clauses(atom, holds),
             [Term::Value(object), value]
                 if self.reasoner().past_decision(self.scenario(), atom.name, object).is_none() =>
             {
@@ -28,6 +31,20 @@ impl Transaction {
             }
             _ => self.why_fact(atom, holds),
         }
+    }
+
+    /// A query gives the values of all the clauses that hold, and `decide` only the first.
+    fn why_among_clauses(&self, atom: &Atom, holds: bool) -> Result<Reply> {
+        let mut reply = self.why_fact(atom, holds)?;
+        let Term::Value(object) = atom.terms[0] else { return Ok(reply) };
+        let evaluator = self.reasoner().evaluator(self.scenario());
+        if evaluator.lookup(atom.predicate(), &[Some(object), None])?.len() > 1
+            && let Ok(Some((authority, value))) = self.reasoner().written_outcome(self.scenario(), atom.name, object)
+        {
+            let (name, value) = (authority_name(authority), self.voice().printer().value(value));
+            reply.notes.push(format!("Several values follow; `decide` gives {value}, by the {name} that comes first."));
+        }
+        Ok(reply)
     }
 
     fn why_decided(&self, outcome: Value, object: Value, asked: Term) -> Result<Reply> {

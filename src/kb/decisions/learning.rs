@@ -63,7 +63,8 @@ impl Transaction {
 
     pub(in crate::kb) fn check_outcome(&self, outcome: Value) -> Result<()> {
         let ontology = self.ontology();
-        if ontology.knows(Predicate::feature(outcome)) {
+        if ontology.knows(Predicate::feature(outcome)) || !self.reasoner().rulings(self.scenario(), outcome).is_empty()
+        {
             return Ok(());
         }
         if ontology.knows(Predicate::concept(outcome)) {

@@ -106,7 +106,7 @@ impl<'r> Decider<'r> {
             }
             let ballot = ballots.of(position);
             let mut decision = match ruled.values.first() {
-                Some(&(ruling, value)) => self.by_ruling(object, ruling, value, &ruled),
+                Some(&(ruling, value)) => self.by_ruling(object, ruling, value, &ruled)?,
                 None => self.by_vote(object, ballot, &kinds)?,
             };
             for ruling in ruled.open.iter().map(|&ruling| &self.rulings[ruling]) {
@@ -151,11 +151,12 @@ impl<'r> Decider<'r> {
         }
     }
 
-    fn by_ruling(&self, object: Value, ruling: usize, value: Value, ruled: &Ruled) -> Decision {
+    fn by_ruling(&self, object: Value, ruling: usize, value: Value, ruled: &Ruled) -> Result<Decision> {
+        ruled.values.iter().try_for_each(|&(other, _)| self.rulings[ruling].check_order(&self.rulings[other]))?;
         let is_clause = |ruling: usize| matches!(self.rulings[ruling].authority, Authority::Clause(_));
         let is_contested = ruled.values.iter().any(|&(other, given)| is_clause(other) && given != value);
         let certainty = self.rulings[ruling].certainty;
-        Decision { object, value, certainty, ground: Ground::Ruling(ruling), needs: Vec::new(), is_contested }
+        Ok(Decision { object, value, certainty, ground: Ground::Ruling(ruling), needs: Vec::new(), is_contested })
     }
 
     fn by_vote(&self, object: Value, ballot: Ballot, kinds: &[u32]) -> Result<Decision> {

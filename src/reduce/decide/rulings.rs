@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Certainty;
 use crate::model::{
-    Bounds, Case, Comparator, Condition, Declaration, Ensemble, Expr, Fact, InducedRule, Literal, Origin, Predicate,
+    Bounds, Case, Comparator, Condition, Ensemble, Error, Expr, Fact, InducedRule, Literal, Origin, Predicate,
     Provenance, Result, Rule, Scenario, Step, Term, Test, Value, Var, Verdict,
 };
 use crate::reduce::{Bound, Reasoner, condition_body, rule_body};
@@ -128,16 +128,7 @@ impl Reasoner {
 
     /// In the order in which they decide.
     pub fn rulings(&self, scenario: Scenario, outcome: Value) -> Vec<Ruling> {
-        let ontology = self.knowledge.ontology();
-        let mut clauses = Vec::new();
-        for declaration in ontology.about(outcome) {
-            if let Declaration::Clause(clause) = declaration
-                && clause.head.predicate() == Predicate::feature(outcome)
-            {
-                clauses.push((ontology.origins(declaration)[0], clause));
-            }
-        }
-        clauses.sort_by_key(|&(origin, _)| origin);
+        let clauses = self.knowledge.ontology().clauses_for(outcome);
         let mut rulings = Vec::from_iter(clauses.into_iter().map(|(origin, clause)| {
             Ruling::new(&clause.head.terms, &clause.body, Certainty::Sure, Authority::Clause(origin))
         }));
@@ -217,6 +208,18 @@ impl Ruling {
             body.push(Literal::Compare(Expr::Term(subject), Comparator::Equal, Expr::value(object)));
         }
         Ruling { body, value: swap(head[1]), certainty, authority }
+    }
+
+    /// Fails if the two are clauses of which neither comes first.
+    pub fn check_order(&self, other: &Ruling) -> Result<()> {
+        match (self.authority, other.authority) {
+            (Authority::Clause(one), Authority::Clause(another)) if one == another && self.value != other.value => {
+                let message =
+                    "this line has clauses that give different outcomes; give each its own, as the first decides";
+                Err(Error::new(message).at_origin(one))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The condition under which it gives a value other than `value`; `None` if it never does.
