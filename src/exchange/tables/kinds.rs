@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::Column;
+use super::body::{Body, Column};
 use super::grid::{Cell, Form};
 use super::{dates, numbers, values};
 use crate::exchange::import::{Job, quoted};
@@ -179,11 +179,20 @@ fn has_word(column: &Column, words: &[&str]) -> bool {
 }
 
 /// Refuses a column that reads as numbers, but may be something else.
-pub fn check_for_codes_and_days(column: &Column, has_numbers: bool, job: &Job) -> Result<()> {
-    if has_numbers {
+pub fn check_for_codes_and_days(column: &Column, body: &Body, job: &Job) -> Result<()> {
+    if body.has_numbers {
         check_for_codes(column, job)?;
     }
-    check_for_counted_days(column, job)
+    if is_amount_so_far(column, body) { Ok(()) } else { check_for_counted_days(column, job) }
+}
+
+/// Such as `sales to date`, but not the end of a period that has a `from date` or says `valid`.
+fn is_amount_so_far(column: &Column, body: &Body) -> bool {
+    let name_of = |column: &Column| column.name.replace('-', "_");
+    name_of(column).split_once("_to_date").is_some_and(|(what, _)| {
+        !has_word(column, &["valid", "effective"])
+            && body.columns.iter().all(|other| name_of(other) != format!("{what}_from_date"))
+    })
 }
 
 /// Where a file could have had numbers, the strings `1.10` and `1.1` may be two codes.

@@ -78,12 +78,16 @@ impl Section {
         Some(section)
     }
 
-    /// Units, currencies and thousands marks leave a number a number.
+    /// Units, currencies, thousands marks and the `00` that lines up small numbers leave a number a number.
     fn is_identifier(&self) -> bool {
         let Some(first) = self.parts.iter().position(|part| part.is_digit()) else { return false };
         let (prefix, rest) = self.parts.split_at(first);
         let has_currency = self.parts.iter().any(|part| matches!(*part, Part::Literal(c) if is_currency(c)));
-        let is_padded = rest.len() > 1 && !rest.contains(&Part::Digit { is_padded: false });
+        let groups = Vec::from_iter(rest.split(|&part| part == Part::Literal(' ')));
+        let is_amount = groups[0].len() < 3
+            && groups[1..].iter().all(|group| group.len() == 3)
+            && !matches!(prefix.last(), Some(Part::Literal(c)) if c.is_alphabetic());
+        let is_padded = rest.len() > 1 && !is_amount && !rest.contains(&Part::Digit { is_padded: false });
         let is_joined = self.parts[1..].contains(&Part::Literal('-')) || prefix.last() == Some(&Part::Literal('#'));
         !has_currency && rest.last().is_some_and(|part| part.is_digit()) && (is_padded || is_joined)
     }

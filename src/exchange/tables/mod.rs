@@ -1,8 +1,8 @@
 //! Tables in: each row is an object, each column a single, open feature, and a blank cell unknown.
 //!
 //! A reader gives a [`Grid`] of cells. `header` finds the row that names the columns, `body` sorts the rows below
-//! it, and `summaries` finds those that are no data. `roles` decides what each column holds, by what its feature has
-//! already or else by `kinds`, and `facts` states it.
+//! it, and `summaries` finds those that are no data, such as `totals`. `roles` decides what each column holds, by what
+//! its feature has already or else by `kinds`, and `facts` states it.
 
 mod body;
 mod dates;
@@ -19,6 +19,7 @@ mod roles;
 mod summaries;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod values;
 mod workbook;
 mod worksheet;

@@ -1,11 +1,13 @@
 //! A column's cells as names: of categories, of the rows' objects, or of objects in other tables.
 
+use std::cmp::Reverse;
+
 use icu_normalizer::ComposingNormalizerBorrowed;
 use rustc_hash::FxHashMap;
 
 use super::body::{Body, Column};
 use super::grid::Cell;
-use super::{kinds, values};
+use super::kinds;
 use crate::exchange::import::{Job, quoted};
 use crate::exchange::{Naming, decimal};
 use crate::model::{Result, Value};
@@ -80,7 +82,7 @@ pub fn categories(column: &Column, naming: Naming, job: &Job, notes: &mut Vec<St
     };
     let cells: Vec<usize> = column.cells.iter().map(|&cell| position_of(cell)).collect();
     if column.role.is_none() && spellings.len() <= MOST_CATEGORIES {
-        unify(&mut spellings, column, job, notes)?;
+        unify(&mut spellings, column, notes);
     }
     let names: Vec<Value> = spellings
         .iter()
@@ -97,10 +99,10 @@ struct Spelling<'a> {
 }
 
 /// `Gold` and `gold.` among many `gold` are slips, which would hide their rows from every rule about gold.
-fn unify(spellings: &mut [Spelling], column: &Column, job: &Job, notes: &mut Vec<String>) -> Result<()> {
+fn unify(spellings: &mut [Spelling], column: &Column, notes: &mut Vec<String>) {
     let words: Vec<Option<String>> = spellings.iter().map(|spelling| word(spelling.name)).collect();
     for (position, word) in words.iter().enumerate() {
-        let Spelling { first, count, name } = spellings[position];
+        let Spelling { first, name, .. } = spellings[position];
         if kinds::is_marker(name) && name.len() > 2 {
             let (name, header) = (quoted(name), quoted(&column.header));
             notes.push(format!(
@@ -112,25 +114,13 @@ fn unify(spellings: &mut [Spelling], column: &Column, job: &Job, notes: &mut Vec
             spellings[position].name = truth;
             continue;
         }
-        let rivals = (0..words.len()).filter(|&other| other != position && word.is_some() && words[other] == *word);
-        let Some(usual) =
-            rivals.map(|other| spellings[other]).max_by_key(|other| other.count).filter(|other| other.count >= count)
-        else {
-            continue;
-        };
-        let leads = |spelling: &Spelling| {
-            spellings.iter().zip(&words).all(|(other, its)| its != word || other.count <= spelling.count)
-        };
-        if usual.count == count && leads(&usual) {
-            let cause = format!("is spelled {} in row {}", quoted(usual.first.text), usual.first.row);
-            let remedy = format!("use one spelling, or add {} if they are two values", column.option("name"));
-            return Err(values::refusal(column, &first, &cause, &remedy, job));
-        }
+        let alike = (0..words.len()).filter(|&other| word.is_some() && words[other] == *word);
+        let commonest = alike.min_by_key(|&other| Reverse(spellings[other].count));
+        let Some(usual) = commonest.filter(|&usual| usual != position).map(|usual| spellings[usual]) else { continue };
         spellings[position].name = usual.first.text;
         let (slip, usual, option) = (quoted(name), quoted(usual.first.text), column.option("name"));
         notes.push(format!("{slip} in row {} was read as {usual}; {option} keeps them apart", first.row));
     }
-    Ok(())
 }
 
 /// What spellings of one word have in common; `None` for a code, such as `Aa` or `x7Q`, whose case may matter.

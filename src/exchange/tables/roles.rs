@@ -4,7 +4,7 @@ use super::body::{Body, Column};
 use super::{dates, kinds, numbers, values};
 use crate::exchange::import::{Job, quoted};
 use crate::exchange::{Held, Naming};
-use crate::model::{ColumnRole, Error, Kind, Result, Value};
+use crate::model::{ColumnRole, Error, Kind, Renaming, Result, Value};
 
 pub struct Reading {
     pub role: ColumnRole,
@@ -38,7 +38,7 @@ pub fn choose(column: &Column, body: &Body, objects: &[Value], job: &Job, notes:
     }
     let feature = job.context.resolve(&column.name, Naming::Column)?;
     let held = job.context.held(feature, body.concept, objects)?;
-    let (role, place) = match (column.role, held.first()) {
+    let (role, place) = match (column.role, held.iter().find(|held| binds(held))) {
         (Some(role), _) => (role, None),
         (None, Some(usual)) => {
             check_fit(column, usual, job, notes)?;
@@ -47,7 +47,7 @@ pub fn choose(column: &Column, body: &Body, objects: &[Value], job: &Job, notes:
         (None, None) => {
             let kind = kinds::infer(column, notes);
             if kind == Kind::Number {
-                kinds::check_for_codes_and_days(column, body.has_numbers, job)?;
+                kinds::check_for_codes_and_days(column, body, job)?;
             }
             (ColumnRole::Holds(kind), None)
         }
@@ -65,6 +65,19 @@ pub fn choose(column: &Column, body: &Body, objects: &[Value], job: &Job, notes:
         }));
     }
     Ok(Reading { role, place })
+}
+
+/// Names that only the replaced table had may be due to a typo that is corrected now. They bind if an option must have
+/// made them so: as links, or from cells that were all plain numbers or dates.
+fn binds(held: &Held) -> bool {
+    let is_plain = |text: &str| match numbers::read(text) {
+        Some(numeral) => !numeral.is_identifier,
+        None => dates::read(text).is_some_and(|date| !date.has_time),
+    };
+    held.kind != Kind::Name
+        || held.place.is_some()
+        || held.values.iter().all(|value| value.as_str().is_some_and(is_plain))
+        || held.values.iter().any(|&value| Renaming::split_numbered(value).is_some())
 }
 
 /// Any cell can be kept as a name or text, but a column of amounts must not be for the sake of a stray word elsewhere.

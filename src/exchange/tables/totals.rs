@@ -1,0 +1,277 @@
+//! Whether a row sums up those above it: by its formula, its arithmetic, its label and its place.
+
+use rustc_hash::FxHashMap;
+
+use super::body::{Body, Column};
+use super::grid::{Cell, Form, Grid, Row};
+use super::{kinds, numbers};
+use crate::exchange::import::Job;
+use crate::model::{ColumnRole, DecimalMark};
+
+/// Alone in a cell, these need no arithmetic to bear them out.
+const TOTALS: [&str; 11] =
+    ["total", "totals", "subtotal", "grand total", "summe", "gesamt", "insgesamt", "totaal", "totale", "итого", "合计"];
+/// These are ordinary names too.
+const SUMS: [&str; 4] = ["sum", "suma", "somme", "overall"];
+const MEANS: [&str; 3] = ["average", "mean", "avg"];
+
+/// How many signs it takes to call a row that adds up a total, if its label does not say so.
+const ENOUGH_SIGNS: usize = 5;
+/// How far a labelled total may be from its sum, through rounding.
+const ROUNDING: f64 = 0.01;
+
+/// The rows that a total may be of, as positions in [`Tally::sums`].
+const ALL: usize = 0;
+const SINCE_LAST_TOTAL: usize = 1;
+
+/// What is known of the rows so far.
+pub struct Survey<'a> {
+    grid: &'a Grid,
+    /// By the position in the grid.
+    tallies: FxHashMap<usize, Tally<'a>>,
+    /// The first column that has cells.
+    pub leading: &'a Column<'a>,
+    /// The position of the column that tells the rows apart, if its cells mostly have digits.
+    numbered: Option<usize>,
+    summing_rows: &'a [u32],
+    rows: &'a [u32],
+    /// How many rows have been taken for data.
+    added: usize,
+    /// The first cell of the row above, if that was data.
+    above: Option<&'a str>,
+}
+
+struct Tally<'a> {
+    column: &'a Column<'a>,
+    /// `None` for the key, whose numbers are no amounts.
+    mark: Option<DecimalMark>,
+    filled: usize,
+    sums: [Sum; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    total: f64,
+    largest: f64,
+    count: usize,
+    /// Zeros do not count.
+    terms: usize,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(grid: &'a Grid, body: &'a Body, job: &Job) -> Survey<'a> {
+        let tally = |(index, column): (usize, &'a Column)| {
+            let shown = || kinds::shown_mark(&column.cells[..column.cells.len().min(200)]).or(body.usual_mark);
+            let mark = job.options.decimal.or_else(shown).unwrap_or(DecimalMark::Point);
+            let mark = (body.key != Some(index)).then_some(mark);
+            Some((column.cells.first()?.column, Tally { column, mark, filled: 0, sums: Default::default() }))
+        };
+        let leading = body.columns.iter().find(|column| !column.cells.is_empty()).unwrap_or(&body.columns[0]);
+        let labels = &body.key.map_or(leading, |key| &body.columns[key]).cells;
+        let is_numbered = labels.iter().filter(|cell| has_digit(cell.text)).count() * 2 > labels.len();
+        // A formula in most rows is a way to calculate the column.
+        let are_few = grid.summing_rows.len() * 3 <= body.rows.len() * 2;
+        Survey {
+            grid,
+            tallies: body.columns.iter().enumerate().filter_map(tally).collect(),
+            leading,
+            numbered: labels.first().filter(|_| is_numbered).map(|cell| cell.column),
+            summing_rows: if are_few { &grid.summing_rows } else { &[] },
+            rows: &body.rows,
+            added: 0,
+            above: None,
+        }
+    }
+
+    pub fn cells(&self, row: &'a Row) -> Vec<Cell<'a>> {
+        self.grid.cells(row).filter(|cell| self.tallies.contains_key(&cell.column)).collect()
+    }
+
+    pub fn column_of(&self, cell: &Cell) -> &'a Column<'a> {
+        self.tallies[&cell.column].column
+    }
+
+    pub fn start_group(&mut self) {
+        self.above = None;
+        self.tallies.values_mut().for_each(|tally| tally.sums[SINCE_LAST_TOTAL] = Sum::default());
+    }
+
+    pub fn add(&mut self, cells: &[Cell<'a>]) {
+        self.added += 1;
+        self.above = cells.first().map(|cell| cell.text);
+        for cell in cells {
+            let Some(tally) = self.tallies.get_mut(&cell.column) else { continue };
+            tally.filled += 1;
+            let Some(amount) = tally.amount(cell) else { continue };
+            tally.sums.iter_mut().for_each(|sum| sum.add(amount));
+        }
+    }
+
+    /// The cell that speaks of a total or a mean. Behind a name of the row's own, it is just one of its values.
+    pub fn label(&self, cells: &[Cell<'a>]) -> Option<Cell<'a>> {
+        let is_label = |cell: &&Cell| mentions_total(cell.text) || mentions(cell.text, &MEANS);
+        let stands_for_row = |cell: &&Cell| {
+            self.above == Some(cells[0].text) || self.has_gap(cells) || self.is_last(cell) && says_total(cell.text)
+        };
+        cells.first().filter(is_label).or_else(|| cells.get(1).filter(is_label).filter(stands_for_row)).copied()
+    }
+
+    pub fn is_total(&self, cells: &[Cell], label: Option<Cell>) -> bool {
+        self.summing_rows.binary_search(&cells[0].row).is_ok()
+            || label.is_some_and(|label| self.is_lone_total(label, cells))
+            || [ALL, SINCE_LAST_TOTAL].into_iter().any(|span| {
+                label.is_some_and(|label| self.bears_out(label, cells, span)) || self.is_beyond_chance(cells, span)
+            })
+    }
+
+    fn is_last(&self, cell: &Cell) -> bool {
+        self.rows.last() == Some(&cell.row)
+    }
+
+    /// A bare `Total` beside numbers, which no other row has.
+    fn is_lone_total(&self, label: Cell, cells: &[Cell]) -> bool {
+        let mut alike = self.column_of(&label).cells.iter().filter(|cell| cell.text == label.text);
+        says_total(label.text)
+            && cells.len() > 1
+            && cells[1..].iter().all(|cell| numbers::read(cell.text).is_some())
+            && alike.nth(1).is_none()
+    }
+
+    /// Such as `North Total` beside a sum of the rows above, or `Average` beside a mean.
+    fn bears_out(&self, label: Cell, cells: &[Cell], span: usize) -> bool {
+        let (has_gap, is_mean) = (self.has_gap(cells), mentions(label.text, &MEANS));
+        self.amounts(cells, span).any(|(cell, amount, sum)| match is_mean {
+            true => sum.has_mean(amount, cell.text),
+            false => {
+                sum.terms + usize::from(has_gap) > 1 && sum.is_near(amount, ROUNDING)
+                    || has_gap && self.is_last(cell) && amount == self.added as f64
+            }
+        })
+    }
+
+    /// Whether each number in the row is the sum or the mean of those above it, with too much else for chance.
+    fn is_beyond_chance(&self, cells: &[Cell], span: usize) -> bool {
+        let name = cells.iter().find(|cell| Some(cell.column) == self.numbered);
+        let is_amount = |cell: &Cell| self.tallies[&cell.column].amount(cell).is_some();
+        if name.is_some_and(|name| has_digit(name.text) && !is_amount(name)) {
+            return false;
+        }
+        let (mut sums, mut means, mut signs) = (0, 0, 0);
+        for (cell, amount, sum) in self.amounts(cells, span) {
+            if sum.is_near(amount, 1e-12) {
+                if sum.terms > 1 && amount != 0.0 {
+                    (sums, signs) = (sums + 1, signs.max(sum.signs(cell.text)));
+                }
+            } else if sum.has_mean(amount, cell.text) {
+                (means, signs) = (means + 1, signs.max(decimals(amount, cell.text).min(2)));
+            } else {
+                return false;
+            }
+        }
+        if signs == 0 {
+            return false;
+        }
+        let is_unlabelled = self.leading.cells.first().is_some_and(|top| top.column < cells[0].column);
+        let is_odd = name.is_some_and(|name| !has_digit(name.text)) || self.above.is_none();
+        let has_gap = self.has_gap(cells);
+        signs += usize::from(sums + means > 1) + usize::from(has_gap) + 3 * usize::from(is_odd);
+        // Among the data, a row that looks like the others may well equal one sum.
+        is_unlabelled && self.is_last(&cells[0]) && cells.iter().all(is_amount)
+            || signs >= ENOUGH_SIGNS && (has_gap || is_odd || sums > 1 || self.ends_data(cells[0].row, span))
+    }
+
+    /// Whether what follows the row is nothing, an empty row, or the means of the same rows.
+    fn ends_data(&self, row: u32, span: usize) -> bool {
+        let next = self.grid.rows.get(self.grid.rows.partition_point(|other| other.number <= row));
+        next.filter(|next| next.number == row + 1 && self.rows.binary_search(&next.number).is_ok()).is_none_or(|next| {
+            let cells = self.cells(next);
+            let mut amounts = self.amounts(&cells, span).peekable();
+            amounts.peek().is_some() && amounts.all(|(cell, amount, sum)| sum.has_mean(amount, cell.text))
+        })
+    }
+
+    /// The row's numbers, each with what stands above it.
+    fn amounts<'c>(&self, cells: &'c [Cell], span: usize) -> impl Iterator<Item = (&'c Cell<'c>, f64, Sum)> {
+        cells.iter().filter_map(move |cell| {
+            let tally = &self.tallies[&cell.column];
+            Some((cell, tally.amount(cell)?, tally.sums[span]))
+        })
+    }
+
+    /// Whether the row leaves a column blank that every row so far has filled.
+    fn has_gap(&self, cells: &[Cell]) -> bool {
+        let is_full = |tally: &Tally| tally.filled == self.added && tally.column.role != Some(ColumnRole::Ignored);
+        cells.iter().filter(|cell| is_full(&self.tallies[&cell.column])).count()
+            < self.tallies.values().filter(|tally| is_full(tally)).count()
+    }
+}
+
+impl Tally<'_> {
+    fn amount(&self, cell: &Cell) -> Option<f64> {
+        let mark = self.mark.filter(|_| !cell.text.starts_with(char::is_alphabetic))?;
+        let is_plain = mark == DecimalMark::Point || cell.form == Form::Number;
+        let quickly = is_plain.then(|| cell.text.parse().ok()).flatten();
+        quickly.or_else(|| numbers::of_cell(cell)?.value(mark)?.try_into().ok())
+    }
+}
+
+impl Sum {
+    fn add(&mut self, amount: f64) {
+        self.total += amount;
+        self.largest = self.largest.max(amount.abs());
+        self.count += 1;
+        self.terms += usize::from(amount != 0.0);
+    }
+
+    fn is_near(self, amount: f64, share: f64) -> bool {
+        (self.total - amount).abs() <= amount.abs() * share
+    }
+
+    /// To the digits that are shown. One more of the same number is no mean.
+    fn has_mean(self, amount: f64, spelled: &str) -> bool {
+        let mean = self.total / self.count as f64;
+        let varies = mean.abs() < self.largest * (1.0 - 1e-9);
+        let off = (mean - amount).abs() * (1.0 - 1e-9);
+        varies && off <= 0.5 && off <= 0.5 * 0.1_f64.powi(decimals(amount, spelled) as i32)
+    }
+
+    /// How hard it is to hit this sum by chance: its digits, its terms, and how far it stands out from them.
+    fn signs(self, spelled: &str) -> usize {
+        let digits = String::from_iter(spelled.chars().filter(char::is_ascii_digit));
+        let digits = digits.trim_matches('0').len().min(3);
+        let terms = [3, 4, 8].into_iter().filter(|&least| self.terms >= least).count();
+        digits + terms + usize::from(self.total.abs() > 2.0 * self.largest || digits == 3 && terms > 0)
+    }
+}
+
+/// How many places behind the point an amount is shown to.
+fn decimals(amount: f64, spelled: &str) -> usize {
+    let is_shown_by = |places: &usize| {
+        let shifted = amount * 10_f64.powi(*places as i32);
+        (shifted - shifted.round()).abs() < 1e-6
+    };
+    (0..6).find(is_shown_by).unwrap_or(6).max(if spelled.contains('%') { 2 } else { 0 })
+}
+
+pub fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+fn says_total(text: &str) -> bool {
+    TOTALS.contains(&text.trim_end_matches([':', '.']).to_lowercase().as_str())
+}
+
+fn mentions(text: &str, words: &[&str]) -> bool {
+    text.split(|c: char| !c.is_alphabetic()).any(|own| words.iter().any(|word| word.eq_ignore_ascii_case(own)))
+}
+
+/// German joins its words, as in `Gesamtergebnis` and `Zwischensumme`.
+fn mentions_total(text: &str) -> bool {
+    text.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| {
+        TOTALS.contains(&word)
+            || SUMS.contains(&word)
+            || word.starts_with("gesamt")
+            || word.ends_with("summe")
+            || word.ends_with("ergebnis")
+    })
+}
