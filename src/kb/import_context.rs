@@ -11,8 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::transaction::Transaction;
 use crate::exchange::{Context, Held, Naming, column_name};
 use crate::model::{
-    Declaration, Error, Expr, Fact, FactBatch, Kind, Literal, Predicate, Range, Renaming, Result, Scenario, Source,
-    Term, Value,
+    Declaration, Error, Fact, FactBatch, Kind, Predicate, Range, Renaming, Result, Scenario, Source, Value,
 };
 use crate::syntax::{Names, Role, Written, parse_value};
 
@@ -57,27 +56,6 @@ impl<'a> ImportContext<'a> {
                     Range::Concept(concept) => (concept != Value::OBJECT).then_some(Kind::Name),
                 },
                 _ => None,
-            })
-        })
-    }
-
-    /// The kind of a limit that a clause or written rule sets for the feature, as in `savings(?c, ?s), ?s > 16000`.
-    fn compared_kind(&self, feature: Value) -> Option<Kind> {
-        self.transaction.ontology().declarations().find_map(|(declaration, _)| {
-            let body = match declaration {
-                Declaration::Clause(clause) => &clause.body[..],
-                Declaration::Rule(rule) => &rule.main.relations[..],
-                _ => return None,
-            };
-            let is_its_value = |term: Term| {
-                body.iter().any(|literal| {
-                    matches!(literal, Literal::Atom(atom) if atom.predicate() == Predicate::feature(feature) && atom.terms[1] == term)
-                })
-            };
-            body.iter().find_map(|literal| {
-                let Literal::Compare(Expr::Term(left), _, Expr::Term(right)) = *literal else { return None };
-                let ((own, Term::Value(limit)) | (Term::Value(limit), own)) = (left, right) else { return None };
-                (limit.is_ordered() && is_its_value(own)).then(|| limit.kind())
             })
         })
     }
@@ -143,10 +121,8 @@ impl Context for ImportContext<'_> {
                         && column_name(&renaming.from.to_string()) == text
                         && self.is_feature(renaming.to)
                 };
-                self.renamings
-                    .iter()
-                    .find(was_it)
-                    .map_or_else(|| Renaming::follow(&self.renamings, name), |found| found.to)
+                let found = self.renamings.iter().find(was_it).map(|found| found.to);
+                found.or_else(|| Renaming::of(&self.renamings, name)).unwrap_or(name)
             }
             Naming::Thing | Naming::Shown => Renaming::follow(&self.renamings, name),
         })
@@ -182,16 +158,20 @@ impl Context for ImportContext<'_> {
         earlier
             .flat_map(|batch| batch.rows())
             .for_each(|(row, _)| kinds.entry(row[1].kind()).or_default().0.push(row[1]));
+        let relied_on = |kind| {
+            (kind == Kind::Name && self.transaction.rests_on_names(feature))
+                .then(|| "in the rules or cases that read it".to_owned())
+        };
         let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| Held {
             kind,
             values,
-            place: first.and_then(|row| self.place_of(&Fact::new(feature, row))),
+            place: first.and_then(|row| self.place_of(&Fact::new(feature, row))).or_else(|| relied_on(kind)),
         }));
         held.sort_by_key(|held| Reverse(held.values.len()));
         if let Some(kind) = self.declared_kind(feature) {
             held.insert(0, Held { kind, values: Vec::new(), place: Some("by its declared range".to_owned()) });
         }
-        if let Some(kind) = held.is_empty().then(|| self.compared_kind(feature)).flatten() {
+        if let Some(kind) = held.is_empty().then(|| self.transaction.compared_kind(feature)).flatten() {
             held.push(Held { kind, values: Vec::new(), place: Some("in a clause that compares it".to_owned()) });
         }
         Ok(held)

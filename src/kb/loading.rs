@@ -102,7 +102,10 @@ impl Transaction {
             return Err(Error::new(format!("{path} is inside the store; choose another path")).blaming(path));
         }
         let source = Source::file(located);
-        if self.ontology().stated_by(source).next().is_some() || self.knowledge().database.has_source(source) {
+        let is_read =
+            self.ontology().stated_by(source).next().is_some() || self.knowledge().database.has_source(source);
+        // A worksheet's answers outlast its rows, so the next round may take its place.
+        if is_read && !self.is_worksheet(source) {
             let message =
                 format!("{path} is a file that this base has read; choose another path, or `forget` it first");
             return Err(Error::new(message).blaming(path));

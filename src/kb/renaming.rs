@@ -6,33 +6,19 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::Reply;
+use super::numbering::Numbering;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use crate::exchange::Imported;
 use crate::model::{
-    Change, Check, Datum, Declaration, Direction, Ensemble, Error, FactBatch, Predicate, Record, Renaming, Result,
-    Rule, Scenario, Source, Term, Tree, Value,
+    Change, Check, Datum, Direction, Ensemble, Error, FactBatch, Predicate, Record, Renaming, Result, Rule, Scenario,
+    Source, Term, Tree, Value,
 };
 
-/// A table names its rows with numeric keys after its concept, so `claim_17` is renamed along with `claim`.
-struct Numbering {
-    from: String,
-    to: String,
-}
-
-impl Numbering {
-    fn renamed(&self, name: Value) -> Option<Value> {
-        let (_, key) = Renaming::split_numbered(name).filter(|(concept, _)| *concept == self.from)?;
-        Some(Value::name(&format!("{}_{key}", self.to)))
-    }
-
-    fn is_new(&self, name: Value) -> bool {
-        Renaming::split_numbered(name).is_some_and(|(concept, _)| concept == self.to)
-    }
-}
+/// The fields and variants of stored types that hold objects, beside the arguments of atoms.
+const ARGUMENT_FIELDS: [&str; 9] =
+    ["value", "values", "subject", "order", "items", "OneOf", "Compare", "Term", "Opinion"];
 
 impl Transaction {
     pub(super) fn rename(&mut self, from: Value, to: Value) -> Result<Reply> {
@@ -42,32 +28,30 @@ impl Transaction {
             return Err(Error::new(format!("`{name}` has a meaning of its own in Prentice")).blaming(name));
         }
         let pairs = self.renamed_with(from, to)?;
-        let numbering = self.numbering(from, to);
+        let mut numbering = self.numbering(from, to);
         let (mut replaced, mut sources, mut is_taken) = (Vec::new(), BTreeSet::new(), false);
-        let (mut objects, mut namesakes) = (FxHashSet::default(), FxHashSet::default());
         for change in self.knowledge().as_changes() {
             self.budget().check()?;
-            let mut map = |value| {
-                is_taken |= pairs.iter().any(|&(_, to)| value == to);
-                if let Some(numbering) = &numbering {
-                    namesakes.extend(numbering.is_new(value).then_some(value));
-                    if let Some(object) = numbering.renamed(value) {
-                        objects.insert(object);
-                        return object;
+            let source = match &change {
+                Change::Record(_, Record::Renaming(_)) => continue,
+                Change::Record(_, Record::Lesson { source, text }) => {
+                    let has_objects = numbering.as_mut().is_some_and(|numbering| numbering.visit_text(text, *source));
+                    if has_objects || has_word(text, &from.to_string()) {
+                        sources.insert(*source);
+                        continue;
                     }
+                    *source
                 }
-                pairs.iter().find(|&&(from, _)| value == from).map_or(value, |&(_, to)| to)
+                Change::Record(..) => Source::TYPED,
+                Change::Facts(_, batch) => batch.source,
+                Change::Declaration(.., origin) => origin.source,
             };
-            match &change {
-                Change::Record(_, Record::Renaming(_)) => {}
-                Change::Record(_, Record::Lesson { source, text })
-                    if has_word(text, &from.to_string())
-                        || numbering.as_ref().is_some_and(|it| text.contains(&format!("{}_", it.from))) =>
-                {
-                    sources.insert(*source);
-                }
-                _ => replaced.extend(renamed(&change, &mut map)?),
-            }
+            let mut map = |value, is_argument| {
+                is_taken |= pairs.iter().any(|&(_, to)| value == to);
+                let object = numbering.as_mut().and_then(|numbering| numbering.visit(value, is_argument, source));
+                object.or_else(|| pairs.iter().find(|&&(from, _)| value == from).map(|&(_, to)| to)).unwrap_or(value)
+            };
+            replaced.extend(renamed(&change, &mut map)?);
         }
         if replaced.is_empty() {
             let rules = self.knowledge().rules().into_iter().map(|rule| rule.name);
@@ -75,13 +59,14 @@ impl Transaction {
             let known = rules.chain(predicates).chain(self.voice().vocabulary.names().take(200_000));
             return Err(Error::new(format!("nothing is named `{old}`")).suggesting(from, known));
         }
-        if let Some(taken) = is_taken.then_some(to).or(objects.intersection(&namesakes).min().copied()) {
+        if let Some(taken) = is_taken.then_some(to).or_else(|| numbering.as_ref()?.taken()) {
             let new = self.voice().printer().value(taken);
             return Err(Error::new(format!("`{new}` is in use already, and `rename` merges nothing")).blaming(to));
         }
         if matches!(to.datum(), Datum::Iri(_) | Datum::Blank(_)) && self.knowledge().rule(from).is_some() {
             return Err(Error::new("a rule needs a plain name").blaming(to));
         }
+        numbering.as_ref().map_or(Ok(()), Numbering::check_files)?;
         let (mut facts, mut declarations, mut records) = (0, 0, 0);
         for (change, _) in &replaced {
             match change {
@@ -96,8 +81,8 @@ impl Transaction {
         replaced.into_iter().for_each(|(_, change)| self.draft.apply(change));
         sources.remove(&Source::TYPED);
         pairs.iter().for_each(|&(from, to)| self.remember_renaming(&sources, from, to));
-        if let Some(numbering) = numbering {
-            self.remember_numbering(&sources, &numbering);
+        if let Some(numbering) = &numbering {
+            self.remember_numbering(&sources, numbering);
         }
         self.count_names();
         (self.client.solved, self.client.discovered) = Default::default();
@@ -107,10 +92,10 @@ impl Transaction {
         let places = [(facts, "fact"), (declarations, "declaration"), (records, "taught record")];
         let places = listed(places.iter().filter(|place| place.0 > 0).map(|&(count, noun)| counted(count, noun)), 3);
         let mut reply = Reply::saying(format!("Renamed {old} to {new}, in {places}."));
-        if let Some(first) = objects.iter().min() {
+        if let Some(first) = numbering.as_ref().and_then(Numbering::example) {
             reply.notes.push(format!(
                 "Its numbered objects are named after it, as in {}.",
-                self.voice().printer().value(*first)
+                self.voice().printer().value(first)
             ));
         }
         if !sources.is_empty() {
@@ -124,8 +109,8 @@ impl Transaction {
     pub(super) fn follow_renamings(&self, source: Source, imported: &mut Imported) -> Result<()> {
         let renamings = Vec::from_iter(self.knowledge().teachings.renamings(source));
         if !renamings.is_empty() {
-            let mut map = |value| Renaming::follow(&renamings, value);
-            imported.batches.iter_mut().for_each(|batch| *batch = mapped(batch, &mut map));
+            let mut map = |value: Value| Renaming::follow(&renamings, value);
+            imported.batches.iter_mut().for_each(|batch| *batch = mapped(batch, &mut |value, _| map(value)));
             imported.declarations = Tree::map_values(&imported.declarations, &mut map)?;
         }
         Ok(())
@@ -158,26 +143,26 @@ impl Transaction {
         Ok(pairs)
     }
 
-    fn numbering(&self, from: Value, to: Value) -> Option<Numbering> {
-        let is_its_table =
-            |declaration: &Declaration| matches!(declaration, Declaration::Table(layout) if layout.concept == from);
-        let numbering = Numbering { from: from.to_string(), to: to.to_string() };
-        (numbering.from != numbering.to && self.ontology().about(from).any(is_its_table)).then_some(numbering)
-    }
-
-    /// One record stands for all the objects. Those of single objects are brought up to date.
+    /// The records of single objects are brought up to date.
     fn remember_numbering(&mut self, sources: &BTreeSet<Source>, numbering: &Numbering) {
         for renaming in Vec::from_iter(self.knowledge().teachings.all_renamings()) {
+            if renaming.from == renaming.to && numbering.renamed(renaming.to).is_none()
+                || numbering.is_predicate(renaming.to)
+            {
+                continue;
+            }
             let to = numbering.renamed(renaming.to).unwrap_or(renaming.to);
             if to != renaming.to {
                 self.draft.apply(Change::Record(Direction::Remove, Record::Renaming(renaming)));
                 self.add_renaming(Renaming { to, ..renaming });
             }
-            if let Some(from) = numbering.renamed(renaming.from) {
+            if let Some(from) = numbering.respelled(renaming.from) {
                 self.add_renaming(Renaming { from, to, ..renaming });
             }
         }
-        self.remember_renaming(sources, Renaming::all_numbered(&numbering.from), Renaming::all_numbered(&numbering.to));
+        let (from, to) = numbering.patterns();
+        self.remember_renaming(&BTreeSet::new(), from, to);
+        sources.iter().flat_map(|&source| numbering.renamings(source)).for_each(|renaming| self.add_renaming(renaming));
     }
 
     fn remember_renaming(&mut self, sources: &BTreeSet<Source>, from: Value, to: Value) {
@@ -191,14 +176,16 @@ impl Transaction {
 
     fn add_renaming(&mut self, renaming: Renaming) {
         let Renaming { source, from, to } = renaming;
-        if from != to && self.knowledge().teachings.renamings(source).all(|other| other.from != from) {
+        // A numbered name that is read as itself is exempt from its concept's renaming.
+        let has_effect = from != to || Renaming::split_numbered(from).is_some();
+        if has_effect && self.knowledge().teachings.renamings(source).all(|other| other.from != from) {
             self.draft.apply(Change::Record(Direction::Add, Record::Renaming(renaming)));
         }
     }
 }
 
-/// The part of an addition that `map` changes, before and after.
-fn renamed(change: &Change, map: &mut impl FnMut(Value) -> Value) -> Result<Option<(Change, Change)>> {
+/// The part of an addition that `map` changes, before and after. `map` is told whether a value is an argument.
+fn renamed(change: &Change, map: &mut impl FnMut(Value, bool) -> Value) -> Result<Option<(Change, Change)>> {
     if let Change::Facts(_, batch) = change {
         let all = mapped(batch, map);
         let whole = (all.scenario, all.predicate) != (batch.scenario, batch.predicate);
@@ -210,7 +197,9 @@ fn renamed(change: &Change, map: &mut impl FnMut(Value) -> Value) -> Result<Opti
         let is_changed = !parts[0].is_empty();
         return Ok(is_changed.then(|| parts.map(|part| Change::Facts(Direction::Add, Arc::new(part))).into()));
     }
-    let mut new = Tree::map_values(change, map)?;
+    let mut tree = Tree::of(change)?;
+    map_tree(&mut tree, false, map);
+    let mut new: Change = tree.read()?;
     if new == *change {
         return Ok(None);
     }
@@ -220,13 +209,38 @@ fn renamed(change: &Change, map: &mut impl FnMut(Value) -> Value) -> Result<Opti
     Ok(Some((change.clone(), new)))
 }
 
-fn mapped(batch: &FactBatch, map: &mut impl FnMut(Value) -> Value) -> FactBatch {
+fn mapped(batch: &FactBatch, map: &mut impl FnMut(Value, bool) -> Value) -> FactBatch {
+    let is_argument = |position: usize| batch.predicate != Predicate::ABSENT || position % 2 == 1;
     FactBatch {
-        scenario: Scenario(map(batch.scenario.0)),
+        scenario: Scenario(map(batch.scenario.0, false)),
         source: batch.source,
-        predicate: Predicate { name: map(batch.predicate.name), ..batch.predicate },
-        values: batch.values.iter().map(|&value| map(value)).collect(),
+        predicate: Predicate { name: map(batch.predicate.name, false), ..batch.predicate },
+        values: batch.values.iter().enumerate().map(|(position, &value)| map(value, is_argument(position))).collect(),
         lines: batch.lines.clone(),
+    }
+}
+
+fn map_tree(tree: &mut Tree, is_argument: bool, map: &mut impl FnMut(Value, bool) -> Value) {
+    match tree {
+        Tree::Term(Term::Value(value)) => *value = map(*value, is_argument),
+        Tree::Term(Term::Var(_)) | Tree::Word(_) => {}
+        Tree::Atom(atom) => {
+            let is_absence = atom.as_absence().is_some();
+            atom.name = map(atom.name, false);
+            for (position, term) in atom.terms.iter_mut().enumerate() {
+                if let Term::Value(value) = term {
+                    *value = map(*value, !is_absence || position > 0);
+                }
+            }
+        }
+        Tree::List(items) => items.iter_mut().for_each(|item| map_tree(item, is_argument, map)),
+        Tree::Map(entries) => {
+            for (key, item) in entries {
+                let holds_arguments = matches!(key, Tree::Word(field) if ARGUMENT_FIELDS.contains(field));
+                map_tree(key, is_argument, map);
+                map_tree(item, is_argument || holds_arguments, map);
+            }
+        }
     }
 }
 

@@ -129,3 +129,65 @@ fn a_blank_column_gives_compiled_rules_no_type() {
     };
     assert_eq!(compiled(&format!("import {blank} as claim.")), compiled(""));
 }
+
+#[test]
+fn a_corrected_typo_corrects_the_type_unless_something_rests_on_the_names() {
+    let folder = Folder::new();
+    let corrected = folder.write("new.csv", "id,n\na,1\nb,2\nc,5\n");
+    let is_number = |old: &str, options: &str, taught: &str| {
+        let path = folder.write("old.csv", &format!("id,n\na,1\nb,2\nc,{old}\n"));
+        let mut base = Base::with(&format!("import {path} as p {options}. {taught}"));
+        base.run(&format!("import {corrected} replacing {path}."));
+        base.column("?- n(?x, 2).", "x") == ["b"]
+    };
+    for typo in ["05", "5+"] {
+        assert!(is_number(typo, "", ""));
+        assert!(is_number(typo, "", "big(?x) :- n(?x, ?n), ?n > 1."));
+        for taught in [
+            "pair(?x) :- n(?x, '2').",
+            "other(?x) :- n(?x, ?n), ?n != '2'.",
+            "rare('2'). odd(?x) :- n(?x, ?n), rare(?n).",
+            "task t(?x) \"T\". solution s(?x) \"S\". teach t(b) => s(b) because n(b, '2').",
+        ] {
+            assert!(!is_number(typo, "", taught), "{taught}");
+        }
+    }
+    assert!(!is_number("5", "column n as name", ""));
+}
+
+#[test]
+fn the_next_worksheet_may_take_the_place_of_the_last() {
+    let folder = Folder::new();
+    let table = folder.write("t.csv", "id,savings\nann,\nbo,\ncy,5\n");
+    let sheet = folder.write("sheet.csv", "object,savings\nann,100\n");
+    let mut base = Base::with(&format!("import {table} as claim. import {sheet}."));
+    base.run(&format!("export {sheet} from missing savings."));
+    assert!(!folder.read("sheet.csv").contains("ann"));
+    base.run(&format!("import {sheet}."));
+    assert_eq!(base.column("?- savings(ann, ?s).", "s"), ["100"]);
+    assert!(base.refusal(&format!("export {table} from missing savings.")).contains("this base has read"));
+}
+
+#[test]
+fn a_concept_takes_along_its_objects_and_no_names_that_look_like_them() {
+    let folder = Folder::new();
+    let files = [
+        ("family.csv", "id,band,Child 1,Child 2,eldest\nann,plan_2,7,9,child_1\nbo,child_5,3,,child_9\n"),
+        ("child.csv", "id,age\n1,4\n18,6\n"),
+        ("plan.csv", "id,fee\nbasic,4\ngold,6\n"),
+    ];
+    let imports = String::from_iter(files.map(|(name, text)| format!("import {}. ", folder.write(name, text))));
+    let rules = folder.write("rules.kb", "older(?f) :- child_1(?f, ?a), ?a > 5. new(child_18).");
+    let both = folder.write("both.kb", "child_1(cy, 2). new(child_1).");
+    let mut base = Base::with(&format!("{imports} load {rules}. load {both}."));
+    assert!(base.refusal("rename child to pupil.").contains("`child_1` both as an object"));
+    base.run(&format!("forget {both}. first(?f) :- child_1(?f, _), eldest(?f, child_1)."));
+    base.run("rename child to pupil. rename plan to tariff.");
+    for again in [String::new(), format!("{imports} load {rules}.")] {
+        base.run(&format!("{again} ?- family(_)."));
+        assert_eq!(base.column("?- band(_, ?b).", "b"), ["child_5", "plan_2"]);
+        assert_eq!(base.column("?- eldest(_, ?e).", "e"), ["pupil_1", "pupil_9"]);
+        assert_eq!(base.column("?- pupil(?p), new(?p).", "p"), ["pupil_18"]);
+        assert_eq!(base.column("?- older(?f), first(?f), child_1(?f, 7), child_2(?f, 9).", "f"), ["ann"]);
+    }
+}
