@@ -4,12 +4,13 @@
 //! items: which names they go by and, if they are steps, what [`StepPredicate`] tells of them.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::labels::{self, Spellings};
 use super::step_facts::{StepPredicate, step_name};
 use super::{Proposal, Reasoner};
 use crate::agenda::{self, Effort, Item, MAX_OPINIONS, Opinions, Weight};
@@ -26,6 +27,8 @@ pub struct Slate {
     /// An item may go by several names or none, and a name may stand for several items.
     names: Vec<(Value, Item)>,
     facts: Vec<Fact>,
+    /// The names of rules, tags and so on among those.
+    labels: Vec<Value>,
 }
 
 impl Slate {
@@ -36,6 +39,38 @@ impl Slate {
             slate.items += 1;
         }
         slate
+    }
+
+    fn respelled(&self, spellings: &Spellings) -> Slate {
+        let spelled = |name| spellings.get(&name).map_or_else(|| vec![name], |all| all.iter().copied().collect());
+        let mut slate = Slate { items: self.items, ..Slate::default() };
+        for &(name, item) in &self.names {
+            slate.names.extend(spelled(name).into_iter().map(|name| (name, item)));
+        }
+        for fact in &self.facts {
+            match fact.values[..] {
+                [step, label] if StepPredicate::gives_labels(fact.predicate()) => {
+                    slate.facts.extend(spelled(label).into_iter().map(|label| Fact::new(fact.name, [step, label])));
+                }
+                _ => slate.facts.push(fact.clone()),
+            }
+        }
+        slate
+    }
+}
+
+/// A slate as the opinions with certain [`Spellings`] see it.
+struct View {
+    slate: Slate,
+    named: FxHashMap<Value, Vec<Item>>,
+    evaluator: Option<Evaluator>,
+}
+
+impl View {
+    fn of(slate: Slate) -> View {
+        let mut named = FxHashMap::<Value, Vec<Item>>::default();
+        slate.names.iter().for_each(|&(name, item)| named.entry(name).or_default().push(item));
+        View { slate, named, evaluator: None }
     }
 }
 
@@ -125,14 +160,15 @@ impl Reasoner {
     /// What the opinions in force say about the slate. `name` shows an item in an error.
     pub fn weigh(&self, scenario: Scenario, slate: &Slate, name: impl Fn(Item) -> String) -> Result<Weighing> {
         let (control, ontology) = (self.control(), self.knowledge.ontology());
-        let mut named = FxHashMap::<Value, Vec<Item>>::default();
-        slate.names.iter().for_each(|&(name, item)| named.entry(name).or_default().push(item));
-        let items = |group: &[Term], value_of: &dyn Fn(Term) -> Option<Value>| -> Vec<Item> {
-            group.iter().filter_map(|&term| named.get(&value_of(term)?)).flatten().copied().collect()
-        };
         let mut weighing = Weighing { opinions: Opinions::new(slate.items), statements: Vec::new() };
-        let mut evaluator = None;
-        for opinion in &control.opinions {
+        let mut views = BTreeMap::new();
+        for (number, opinion) in control.opinions.iter().enumerate() {
+            let View { slate, named, evaluator } = views
+                .entry(control.spellings(number, &slate.labels, scenario))
+                .or_insert_with_key(|spellings| View::of(slate.respelled(spellings)));
+            let items = |group: &[Term], value_of: &dyn Fn(Term) -> Option<Value>| -> Vec<Item> {
+                group.iter().filter_map(|&term| named.get(&value_of(term)?)).flatten().copied().collect()
+            };
             let may_apply = |group: &&Vec<Term>| {
                 group.iter().any(|term| term.value(&Binding::new()).is_none_or(|name| named.contains_key(&name)))
             };
@@ -227,6 +263,8 @@ pub(super) struct Control {
     step_predicates: Vec<StepPredicate>,
     /// Most tasks have steps that look alike to the opinions, and so get the same order.
     orders: RefCell<FxHashMap<(Scenario, Slate), Vec<Item>>>,
+    /// By an opinion's number and the labels of a slate. Finding them may take a pass over facts.
+    spellings: RefCell<FxHashMap<(usize, Scenario, Vec<Value>), Spellings>>,
 }
 
 impl Control {
@@ -239,7 +277,15 @@ impl Control {
                 database.apply_declaration(Direction::Add, &Declaration::Relation(predicate), Origin::TYPED);
             }
         }
-        Control { opinions, database, step_predicates, orders: RefCell::default() }
+        Control { opinions, database, step_predicates, orders: RefCell::default(), spellings: RefCell::default() }
+    }
+
+    fn spellings(&self, opinion: usize, labels: &[Value], scenario: Scenario) -> Spellings {
+        if labels.is_empty() {
+            return Spellings::new();
+        }
+        let find = || labels::spellings(&self.opinions[opinion], labels, &self.database, scenario);
+        self.spellings.borrow_mut().entry((opinion, scenario, labels.to_vec())).or_insert_with(find).clone()
     }
 
     fn slate_of(&self, steps: &[Proposal]) -> Slate {
@@ -249,6 +295,9 @@ impl Control {
             slate.names.push((name, item));
             slate.facts.extend(self.step_predicates.iter().flat_map(|predicate| predicate.facts(name, step)));
         }
+        let labelled = slate.facts.iter().filter(|fact| StepPredicate::gives_labels(fact.predicate()));
+        let labels = steps.iter().map(|step| step.rule.name).chain(labelled.map(|fact| fact.values[1]));
+        slate.labels = Vec::from_iter(BTreeSet::from_iter(labels));
         slate
     }
 }

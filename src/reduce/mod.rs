@@ -3,6 +3,7 @@
 mod control;
 mod decide;
 mod knowledge;
+mod labels;
 mod lowering;
 mod proposals;
 mod reasoner;

@@ -29,6 +29,11 @@ impl StepPredicate {
         ALL.iter().any(|one| one.predicate() == predicate)
     }
 
+    /// Whether its second argument is the name of a rule, tag, confidence, task or solution.
+    pub(super) fn gives_labels(predicate: Predicate) -> bool {
+        ALL.iter().any(|one| one.values.is_some() && one.name != "step_object" && one.predicate() == predicate)
+    }
+
     /// Those that an opinion or a clause reads.
     pub(super) fn read_in(ontology: &Ontology) -> Vec<StepPredicate> {
         let bodies = ontology.declarations().filter_map(|(declaration, _)| match declaration {
