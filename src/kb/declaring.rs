@@ -89,6 +89,7 @@ impl Transaction {
                 "that is not declared; `clauses` and `show NAME` give what is, as it can be retracted",
             ));
         }
+        standing.iter().try_for_each(|declaration| self.check_not_imported(declaration))?;
         standing.iter().for_each(|declaration| self.draft.undeclare(declaration));
         Ok(Reply::saying(format!("Retracted {}.", counted(standing.len(), "declaration"))))
     }
@@ -121,6 +122,7 @@ impl Transaction {
             };
             return Ok(Reply::saying(format!("Nothing was retracted: {why}.")));
         }
+        self.check_no_axiom(&stated)?;
         stated.sort_by_key(|(_, origin)| origin.source);
         for group in stated.chunk_by(|a, b| a.1.source == b.1.source) {
             let mut batch = FactBatch::new(scenario, group[0].1.source, predicate);

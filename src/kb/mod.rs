@@ -13,6 +13,7 @@
 mod access;
 mod adopting;
 mod agendas;
+mod axioms;
 mod bounds;
 mod browsing;
 mod cases;

@@ -1,5 +1,8 @@
 //! `?-`: Datalog queries.
 
+use std::collections::BTreeSet;
+
+use super::reply::listed;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::engine::{Reading, check_safety};
@@ -28,8 +31,8 @@ impl Transaction {
         Ok(reply)
     }
 
-    /// Constants that can match nothing: a name where there is only text or the reverse, and, if
-    /// the answer was empty, a name that nothing knows.
+    /// Constants that can match nothing: a name where there is only text or the reverse, text that lacks its
+    /// language or datatype, and, if the answer was empty, a name that nothing knows.
     pub fn likely_slips(&self, body: &[Literal], was_empty: bool) -> Result<Vec<String>> {
         let mut atoms: Vec<Atom> = Vec::new();
         body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| atoms.push(atom.clone())));
@@ -40,13 +43,38 @@ impl Transaction {
                 for value in term.value(&Binding::new()).into_iter().chain(compared) {
                     let unheard = || self.voice().unheard_of(value).map(|error| sentence(error.message()));
                     notes.extend(
-                        self.wrong_kind(atom, position, value, was_empty).or_else(|| was_empty.then(unheard).flatten()),
+                        self.other_literal(atom, position, value, was_empty)
+                            .or_else(|| self.wrong_kind(atom, position, value, was_empty))
+                            .or_else(|| was_empty.then(unheard).flatten()),
                     );
                 }
             }
         }
         notes.dedup();
         Ok(notes)
+    }
+
+    /// Points to the values that read like `value`, where the column has those and not `value` itself.
+    fn other_literal(&self, atom: &Atom, position: usize, value: Value, was_empty: bool) -> Option<String> {
+        let (voice, text) = (self.voice(), value.local_name().or(value.as_str())?);
+        // Under `not` a slip gives too many rows. A name that is in use is too common to read a column for.
+        if !was_empty && value.kind() == Kind::Name && voice.vocabulary.has(value, voice.ontology) {
+            return None;
+        }
+        let (number, date) = (text.parse().ok().map(Value::number), text.parse().ok().map(Value::date));
+        let is_alike = |other: &Value| match other.datum() {
+            Datum::Tagged(its, _) | Datum::Typed(its, _) => its == text,
+            Datum::Text(its) => its == text && value.kind() == Kind::Text,
+            _ => *other == value || [number, date].contains(&Some(*other)),
+        };
+        let database = &self.knowledge().database;
+        let column = self.scenario().layers().flat_map(|layer| database.column(layer, atom.predicate(), position));
+        let alike = BTreeSet::from_iter(column.filter(is_alike));
+        (!alike.is_empty() && !alike.contains(&value)).then(|| {
+            let [feature, typed] = [atom.name, value].map(|one| voice.printer().value(one));
+            let meant = listed(alike.iter().map(|&one| format!("`{}`", voice.printer().value(one))), 5);
+            format!("`{feature}` has {meant} there, but not `{typed}`, which is another value.")
+        })
     }
 
     fn wrong_kind(&self, atom: &Atom, position: usize, value: Value, was_empty: bool) -> Option<String> {

@@ -3,7 +3,7 @@
 use super::reply::listed;
 use super::state::State;
 use super::vocabulary::Vocabulary;
-use crate::exchange::column_name;
+use crate::exchange::{column_name, value_of_typed};
 use crate::model::{
     Atom, Cell, Circumstances, Datum, Error, Fact, Need, Ontology, Renaming, Step, Template, Term, Value,
 };
@@ -165,6 +165,10 @@ impl Names for Voice<'_> {
                 }
             }
         }
+    }
+
+    fn typed(&self, text: &str, datatype: &str) -> Value {
+        if self.exact { Value::new(Datum::Typed(text, datatype)) } else { value_of_typed(text, datatype) }
     }
 
     fn renamed(&self, name: Value) -> Value {

@@ -22,8 +22,8 @@ pub struct Predicate {
 impl Predicate {
     /// Known absence, as ordinary facts: `no f(x)` is the row `(f, x)`.
     pub const ABSENT: Predicate = Predicate::feature(Value::ABSENT);
-    /// The row `(subject, feature, value, literal)` keeps the RDF literal that a number or date was
-    /// read from, where exporting the value alone would lose its datatype or spelling.
+    /// The row `(subject, feature, value, literal)` keeps the RDF literal that a number, date or
+    /// truth value was read from, where exporting the value alone would lose its datatype or spelling.
     pub const SPELLING: Predicate = Predicate { name: Value::SPELLING, arity: 4 };
 
     pub const fn concept(name: Value) -> Predicate {

@@ -154,6 +154,10 @@ impl Names for Bound<'_> {
         self.names.abbreviate(iri)
     }
 
+    fn typed(&self, text: &str, datatype: &str) -> Value {
+        self.names.typed(text, datatype)
+    }
+
     fn parameter(&self, name: &str) -> Option<&Parameter> {
         self.parameters.0.get(name)
     }

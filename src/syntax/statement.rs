@@ -2,7 +2,8 @@
 
 use super::Parameter;
 use crate::model::{
-    AgendaItems, Atom, Declaration, Fact, ImportOptions, Literal, Record, Scenario, Source, Step, Template, Value,
+    AgendaItems, Atom, Datum, Declaration, Fact, ImportOptions, Literal, Record, Scenario, Source, Step, Template,
+    Value,
 };
 
 /// How names are read and shown. The knowledge base implements it, as it knows the prefixes and
@@ -13,6 +14,11 @@ pub trait Names {
 
     /// The shortest way to write `iri` that resolves to it again; `None` for `<in full>`.
     fn abbreviate(&self, iri: Value) -> Option<Written<'_>>;
+
+    /// The value of `"text"^^datatype`.
+    fn typed(&self, text: &str, datatype: &str) -> Value {
+        Value::new(Datum::Typed(text, datatype))
+    }
 
     /// What `$name` stands for.
     fn parameter(&self, _name: &str) -> Option<&Parameter> {

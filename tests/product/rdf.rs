@@ -46,6 +46,11 @@ fn axioms_mean_what_they_say_whichever_file_comes_first() {
             ":a :p :b; :q 1 . :c :p :d .",
             "b",
         ),
+        (
+            format!("{} rdfs:subClassOf :G .", on(":p", "hasValue", "true")),
+            ":a :p true . :b :p '1'^^<http://www.w3.org/2001/XMLSchema#boolean> . :c :p false, 1 .",
+            "a b",
+        ),
         (format!("{} rdfs:subClassOf :G .", on(":p", "hasSelf", "true")), ":a :p :a, :b .", "a"),
         (format!(":a a {} .", on(":p", "allValuesFrom", ":G")), ":a :p :b . :c :p :d .", "b"),
         // Values that exist but are not named.
@@ -197,6 +202,42 @@ fn blank_nodes_stay_apart_and_can_be_typed() {
     );
     let node = base.column("?- n(?x, 2).", "x").remove(0);
     assert_eq!(base.column(&format!("?- n({node}, ?n)."), "n"), ["2"]);
+}
+
+#[test]
+fn a_typed_fact_stays_with_its_blank_node() {
+    let folder = Folder::new();
+    let mut base = Base::with(&import(&folder, "a.ttl", ":ann :loan [ :amount 100 ] . :bo :loan [ :amount 900 ] ."));
+    let node = base.column("?- loan(ann, ?x).", "x").remove(0);
+    base.run(&format!("defaulted({node})."));
+    base.run(&import(&folder, "a.ttl", ":cy :loan [] . :bo :loan [ :amount 900 ] . :ann :loan [ :amount 100 ] ."));
+    assert_eq!(base.column("?- loan(?who, ?x), defaulted(?x).", "who"), ["ann"]);
+}
+
+#[test]
+fn opinions_find_rules_tags_and_solutions_that_are_named_like_iris() {
+    let folder = Folder::new();
+    let graph = import(&folder, "a.ttl", ":acme :status :approved; :about :risk, :R1, :R2, :refused, :sure, :t .");
+    let rules = "task t(?x). solution refused(?x). solution approved(?x).
+                 rule t(?x) => refused(?x) when status(?x, _). rule t(?x) => approved(?x) tagged risk when status(?x, _).";
+    let preferring = |condition: &str| format!("prefer ?a before ?b weight 0.9 when step(?b), {condition}.");
+    for opinion in [
+        "prefer R2 before R1 weight 0.9.".to_owned(),
+        "good(R2). prefer ?a before R1 weight 0.9 when good(?a).".to_owned(),
+        preferring("step_result(?a, approved), step_task(?a, t), step_confidence(?a, sure)"),
+        preferring("step_tag(?a, risk)"),
+        preferring("step_rule(?a, R2)"),
+        preferring("step_result(?a, ?r), ?r != refused"),
+        preferring("step_result(?a, ?r), status(acme, ?r)"),
+        format!("wary(?s) :- step_tag(?s, risk). {}", preferring("wary(?a)")),
+    ] {
+        let mut orders = vec![[graph.as_str(), rules, &opinion]];
+        orders.extend((!opinion.contains("acme")).then_some([&opinion, &graph, rules]));
+        for order in orders {
+            let mut base = Base::with(&order.join("\n"));
+            assert_eq!(base.column("solve first t(acme).", "rule"), ["R2"], "{opinion}");
+        }
+    }
 }
 
 #[test]

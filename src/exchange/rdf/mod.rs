@@ -1,5 +1,7 @@
 //! RDF in and out. Every triple is kept as a fact; axioms also become declarations.
 
+mod blanks;
+mod dates;
 mod guard;
 mod owl;
 mod parse;
@@ -9,7 +11,9 @@ mod terms;
 mod tests;
 mod write;
 
+pub use owl::{list_axioms, list_properties, states_axiom};
 pub(super) use read::read;
+pub use terms::value_of_typed;
 pub use write::write_rdf;
 
 use crate::model::Value;

@@ -7,7 +7,6 @@ use std::io::{self, Read};
 use oxrdf::{BlankNode, Term};
 use oxrdfio::{RdfParseError, RdfParser};
 use rustc_hash::FxHashMap;
-use sha2::{Digest, Sha256};
 
 use super::{RdfFormat, Triple, guard, terms};
 use crate::exchange::import::{Job, excerpt};
@@ -31,7 +30,7 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Parsed> {
     let line = Cell::new(0);
     let lines = Lines { rest: text.as_bytes(), next: u32::from(format != RdfFormat::JsonLd), current: &line };
     let mut quads = parser.for_reader(lines);
-    let mut blanks = Blanks::new(job.path);
+    let mut blanks = Blanks::default();
     let (mut triples, mut expanded, interned) = (Vec::new(), 0, Value::interned_bytes());
     for quad in quads.by_ref() {
         let quad = quad.map_err(|error| explained(&error, line.get(), &text, job))?;
@@ -139,21 +138,14 @@ fn explained(error: &RdfParseError, line: u32, text: &str, job: &Job) -> Error {
     Error::new(format!("not valid RDF: {cause}")).at(place)
 }
 
-/// Labels blank nodes by their file and their first appearance in it.
-struct Blanks {
-    tag: String,
-    values: FxHashMap<BlankNode, Value>,
-}
+/// Numbers blank nodes, until the whole file is there to label them by.
+#[derive(Default)]
+struct Blanks(FxHashMap<BlankNode, Value>);
 
 impl Blanks {
-    fn new(path: &str) -> Blanks {
-        let tag = Sha256::digest(path).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
-        Blanks { tag, values: FxHashMap::default() }
-    }
-
     fn value(&mut self, node: BlankNode) -> Value {
-        let number = self.values.len() + 1;
-        *self.values.entry(node).or_insert_with(|| Value::new(Datum::Blank(&format!("b{number}_{}", self.tag))))
+        let number = self.0.len();
+        *self.0.entry(node).or_insert_with(|| Value::new(Datum::Blank(&number.to_string())))
     }
 }
 

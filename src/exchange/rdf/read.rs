@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::terms::{self, Vocabulary};
-use super::{RdfFormat, Triple, owl, parse};
+use super::{RdfFormat, Triple, blanks, dates, owl, parse};
 use crate::exchange::import::{Imported, Job};
 use crate::model::{
     Cell, Datum, Declaration, Error, Fact, FactBatch, ImportOptions, MAX_ARITY, Predicate, Result, Table, Value,
@@ -22,6 +22,7 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Imported> {
     triples.retain(|triple| seen.insert((triple.subject, triple.property, triple.object, triple.spelling)));
     drop(seen);
     let count = triples.len();
+    blanks::label(&mut triples, job)?;
 
     let mut facts = Facts { job, batches: FxHashMap::default() };
     take_rows(&mut triples, &mut facts);
@@ -57,8 +58,8 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Imported> {
     }
     let imports = Vocabulary::Owl.term("imports");
     let notes = triples.iter().filter(|triple| triple.property == imports).filter_map(|triple| triple.object.as_str());
-    let notes =
-        notes.take(10).map(|iri| format!("<{iri}> is not fetched; import a copy of it if you have not")).collect();
+    let notes = notes.take(10).map(|iri| format!("<{iri}> is not fetched; import a copy of it if you have not"));
+    let notes = notes.chain(dates::notes(&triples)).collect();
     Ok(Imported { batches, declarations: declarations.into_iter().collect(), report, notes, is_worksheet: false })
 }
 
@@ -82,7 +83,7 @@ fn add_triples(triples: &[Triple], facts: &mut Facts) {
         triples.iter().filter(|t| t.spelling.is_some()).map(|t| (key(t), false)).collect();
     let rdf_type = Vocabulary::Rdf.term("type");
     for triple @ &Triple { subject, property, object, spelling, line } in triples {
-        if property == rdf_type && terms::is_resource(object) {
+        if property == rdf_type && terms::is_resource(object) && spelling.is_none() {
             facts.add(object, &[subject], line);
             continue;
         }
@@ -120,7 +121,9 @@ fn take_rows(triples: &mut Vec<Triple>, facts: &mut Facts) {
     let columns: Vec<Value> =
         (1..=MAX_ARITY).map(|column| Vocabulary::Prentice.term(&format!("column{column}"))).collect();
     let row = |parts: &[Triple]| {
-        let value = |property: Value| Some(parts.iter().find(|part| part.property == property)?.object);
+        let value = |property: Value| {
+            Some(parts.iter().find(|part| part.property == property && part.spelling.is_none())?.object)
+        };
         let values = columns.get(..parts.len() - 1)?.iter().map(|&column| value(column)).collect::<Option<_>>()?;
         Some(Fact { name: value(relation).filter(|&name| terms::is_resource(name))?, values })
     };

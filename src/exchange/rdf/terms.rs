@@ -1,9 +1,9 @@
 //! RDF terms to values and back, and the vocabularies that mean something to Prentice.
 
-use jiff::civil::Date;
 use oxrdf::{Literal, LiteralRef};
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 
+use super::dates;
 use crate::exchange::decimal;
 use crate::model::{Datum, Value};
 
@@ -97,10 +97,13 @@ pub fn value_of_literal(literal: LiteralRef<'_>) -> (Value, Option<Value>) {
         Some(
             "integer" | "long" | "int" | "short" | "byte" | "nonNegativeInteger" | "positiveInteger"
             | "nonPositiveInteger" | "negativeInteger" | "unsignedLong" | "unsignedInt" | "unsignedShort"
-            | "unsignedByte" | "gYear",
+            | "unsignedByte",
         ) => number(!text.contains(['.', 'e', 'E'])),
-        Some("date") if text.len() == "2024-03-01".len() => text.parse::<Date>().ok().map(Value::date),
-        _ => None,
+        Some("gYear") => dates::without_zone(text).parse().ok().map(Value::integer),
+        Some("boolean") if matches!(text, "true" | "1") => Some(Value::name("true")),
+        Some("boolean") if matches!(text, "false" | "0") => Some(Value::name("false")),
+        Some(other) => dates::read(text, other).map(|(day, _)| Value::date(day)),
+        None => None,
     };
     let as_written = || Value::new(Datum::Typed(text, datatype));
     match value {
@@ -108,6 +111,11 @@ pub fn value_of_literal(literal: LiteralRef<'_>) -> (Value, Option<Value>) {
         Some(value) => (value, Some(as_written())),
         None => (as_written(), None),
     }
+}
+
+/// What `"text"^^datatype` is in the facts of an import.
+pub fn value_of_typed(text: &str, datatype: &str) -> Value {
+    value_of_literal(LiteralRef::new_typed_literal(text, oxrdf::NamedNodeRef::new_unchecked(datatype))).0
 }
 
 /// `None` for a resource.

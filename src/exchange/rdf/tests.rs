@@ -68,6 +68,67 @@ fn blank_nodes_belong_to_their_file() {
     assert!(of("/a.ttl").is_disjoint(&of("/b.ttl")));
 }
 
+/// A random graph with many alike blank nodes. Its links make trees, unless it is `tangled`.
+fn blank_graph(rng: &mut fastrand::Rng, tangled: bool) -> Vec<String> {
+    let (count, mut lines) = (rng.usize(2..14), BTreeSet::new());
+    for node in 1..count {
+        let parent = if rng.u8(..5) == 0 { ":root".to_owned() } else { format!("_:n{}", rng.usize(..node)) };
+        lines.insert(format!("{parent} :p{} _:n{node} .", rng.u8(..5) / 4));
+        lines.extend((rng.u8(..4) == 0).then(|| format!("_:n{node} :value {} .", rng.u8(..2))));
+        lines.extend((tangled && rng.bool()).then(|| format!("_:n{node} :link _:n{} .", rng.usize(..count))));
+    }
+    lines.into_iter().collect()
+}
+
+#[test]
+fn blank_nodes_keep_their_labels_in_any_order_and_company() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for round in 0..300 {
+        let mut lines = blank_graph(&mut rng, round % 2 == 0);
+        let first = exact_facts(&turtle(&lines.concat()).batches);
+        assert_eq!(first.len(), lines.len(), "{lines:?}");
+        lines.push(":other :p0 [ :value 0 ] .".to_owned());
+        rng.shuffle(&mut lines);
+        assert!(first.is_subset(&exact_facts(&turtle(&lines.concat()).batches)), "{lines:?}");
+    }
+}
+
+#[test]
+fn alike_blank_nodes_stay_apart() {
+    let (list, twins) = ("0 ".repeat(5000), ", [ :q [] ]".repeat(5000));
+    let imported = turtle(&format!(":a :p ({list}) {twins} . [] :p :a {twins} ."));
+    let nodes = BTreeSet::from_iter(imported.batches.iter().flat_map(|batch| &batch.values));
+    assert_eq!(nodes.into_iter().filter(|node| matches!(node.datum(), Datum::Blank(_))).count(), 25_001);
+}
+
+#[test]
+fn the_label_of_a_changed_blank_node_passes_to_no_other() {
+    let of = |text| exact_facts(&turtle(text).batches);
+    assert!(of(":a :p [ :n 1 ], [ :n 1 ] .").is_disjoint(&of(":a :p [ :n 2 ], [ :n 1 ] .")));
+    assert!(of(":a :p (1 1) .").is_disjoint(&of(":a :p (1 1 1) .")));
+}
+
+#[test]
+fn truth_values_and_instants_are_read_and_come_back_as_written() {
+    for (text, datatype, value) in [
+        ("true", "boolean", "true"),
+        ("0", "boolean", "false"),
+        ("2020-01-01Z", "date", "2020-01-01"),
+        ("2020-01-01-05:00", "date", "2020-01-01"),
+        ("2020-01-01T23:30:00.123456789012-05:00", "dateTime", "2020-01-01"),
+        ("2020-12-31T24:00:00", "dateTime", "2021-01-01"),
+        ("2020-01-01T10:00:00Z", "dateTimeStamp", "2020-01-01"),
+        ("2020+02:00", "gYear", "2020"),
+        ("2020-01-01T25:00:00", "dateTime", "2020-01-01T25:00:00"),
+    ] {
+        let literal = format!("\"{text}\"^^<http://www.w3.org/2001/XMLSchema#{datatype}>");
+        let imported = turtle(&format!(":a :p {literal}; a {literal} ."));
+        assert!(facts(&imported).contains(&format!("p(a, {value})")), "{:?}", facts(&imported));
+        let out = written(&imported.batches, &Ontology::default(), RdfFormat::NTriples).unwrap();
+        assert_eq!(out.matches(&literal).count(), 2, "{out}");
+    }
+}
+
 #[test]
 fn any_fact_comes_back_from_any_format() {
     let name = Value::name;

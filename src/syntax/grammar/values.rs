@@ -217,7 +217,7 @@ impl<'a> Reader<'a> {
         let text = self.contents()?;
         self.advance();
         if self.eat(Tok::Carets) {
-            return Ok(Value::new(Datum::Typed(&text, &self.iri()?)));
+            return Ok(self.names.typed(&text, &self.iri()?));
         }
         if self.at(Tok::Language) {
             return Ok(Value::new(Datum::Tagged(&text, &self.string(&[Tok::Language], "a language")?[1..])));

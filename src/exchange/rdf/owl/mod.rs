@@ -1,11 +1,13 @@
 //! What RDFS and OWL axioms mean, as far as Datalog can state it.
 
+mod axioms;
 mod classes;
 mod clauses;
 mod existentials;
 
 use std::collections::BTreeMap;
 
+pub use self::axioms::{list_axioms, list_properties, states_axiom};
 use self::classes::{CONSTRUCTS, Class, ClassId, Classes, Role};
 use self::clauses::{Clauses, Outcome, var};
 use self::existentials::Told;

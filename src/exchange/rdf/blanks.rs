@@ -1,0 +1,180 @@
+//! Labels for blank nodes that follow what the file says of them, and not where it says it.
+//!
+//! Blank nodes that refer to one another form a cluster. Its nodes are numbered by their places in it,
+//! and its triples are hashed with those numbers. So a label comes back only for the same place in
+//! the same cluster of the same file, whatever else the file holds.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use super::{Triple, terms};
+use crate::exchange::import::Job;
+use crate::model::{Datum, Result, Value};
+
+/// A property, and whether it leads away from the node that has it.
+type Arrow = (Value, bool);
+type Hash = [u8; 10];
+
+#[derive(Default)]
+struct Node {
+    /// Its triples with IRIs and literals, sorted; a literal with its spelling.
+    fixed: Vec<(Arrow, Value, Option<Value>)>,
+    /// Its triples with other blank nodes.
+    links: Vec<(Arrow, usize)>,
+}
+
+/// The triples must be distinct.
+pub fn label(triples: &mut [Triple], job: &Job) -> Result<()> {
+    let (numbers, mut nodes) = nodes_of(triples);
+    let (mut clusters, mut copies) = (Vec::new(), FxHashMap::<Hash, usize>::default());
+    let mut places = vec![None; nodes.len()];
+    for start in 0..nodes.len() {
+        if places[start].is_none() {
+            job.budget.check()?;
+            let (members, cluster) = take_cluster(start, &mut nodes, &mut places);
+            let partition = Partition::discrete(&cluster);
+            let hash = partition.hash(&cluster);
+            *copies.entry(hash).or_default() += 1;
+            clusters.push((hash, Vec::from_iter(partition.order.iter().map(|&place| members[place]))));
+        }
+    }
+    let (mut labels, mut taken) = (vec![Value::UNKNOWN; nodes.len()], FxHashMap::<Hash, usize>::default());
+    for (hash, members) in clusters {
+        // Were one of two copies to change, there would be no telling which the other had been.
+        let hash = hashed(&(job.path, hash, copies[&hash] as u64));
+        let (count, tag) = (taken.entry(hash).or_default(), hash.map(|byte| format!("{byte:02x}")).concat());
+        for member in members {
+            *count += 1;
+            labels[member] = Value::new(Datum::Blank(&format!("b{count}_{tag}")));
+        }
+    }
+    for value in triples.iter_mut().flat_map(|triple| [&mut triple.subject, &mut triple.object]) {
+        *value = numbers.get(value).map_or(*value, |&number| labels[number]);
+    }
+    Ok(())
+}
+
+fn nodes_of(triples: &[Triple]) -> (FxHashMap<Value, usize>, Vec<Node>) {
+    let (mut numbers, mut nodes) = (FxHashMap::default(), Vec::<Node>::new());
+    for &Triple { subject, property, object, spelling, .. } in triples {
+        let [from, to] = [subject, object].map(|value| {
+            let next = numbers.len();
+            terms::is_blank(value).then(|| *numbers.entry(value).or_insert(next))
+        });
+        nodes.resize_with(numbers.len(), Node::default);
+        for (own, other, value, is_outgoing) in [(from, to, object, true), (to, from, subject, false)] {
+            match (own, other) {
+                (Some(own), Some(other)) => nodes[own].links.push(((property, is_outgoing), other)),
+                (Some(own), None) => nodes[own].fixed.push(((property, is_outgoing), value, spelling)),
+                (None, _) => {}
+            }
+        }
+    }
+    nodes.iter_mut().for_each(|node| node.fixed.sort_unstable());
+    (numbers, nodes)
+}
+
+/// The numbers of the nodes that are connected with `start`, and those nodes, linked by their `places` in that list.
+fn take_cluster(start: usize, nodes: &mut [Node], places: &mut [Option<usize>]) -> (Vec<usize>, Vec<Node>) {
+    let (mut members, mut cluster) = (vec![start], Vec::new());
+    places[start] = Some(0);
+    while let Some(&member) = members.get(cluster.len()) {
+        let mut node = std::mem::take(&mut nodes[member]);
+        for (_, other) in &mut node.links {
+            *other = *places[*other].get_or_insert_with(|| {
+                members.push(*other);
+                members.len() - 1
+            });
+        }
+        cluster.push(node);
+    }
+    (members, cluster)
+}
+
+fn hashed(contents: &impl serde::Serialize) -> Hash {
+    let digest = Sha256::digest(bincode::serialize(contents).unwrap_or_default());
+    std::array::from_fn(|at| digest[at])
+}
+
+/// A cluster's nodes in a row of cells, each of nodes that are not yet told apart. Cells are split by
+/// Hopcroft's method, which takes `n log n` steps even on a long list of equal items.
+struct Partition {
+    order: Vec<usize>,
+    /// Of each node: where it stands in `order`, and where its cell starts.
+    position: Vec<usize>,
+    cell: Vec<usize>,
+    /// Of each cell, by its start.
+    end: Vec<usize>,
+    /// The cells whose neighbours are yet to be split by them.
+    waiting: BTreeSet<usize>,
+}
+
+impl Partition {
+    /// With a cell for each node.
+    fn discrete(nodes: &[Node]) -> Partition {
+        let count = nodes.len();
+        let mut partition = Partition {
+            order: (0..count).collect(),
+            position: (0..count).collect(),
+            cell: vec![0; count],
+            end: vec![count; count],
+            waiting: BTreeSet::from([0]),
+        };
+        partition.split(0, nodes.iter().map(|node| &node.fixed).zip(0..).collect());
+        partition.refine(nodes);
+        for start in 0..count {
+            // Nothing tells these apart, so any of them may come last.
+            while partition.end[start] > start + 1 {
+                partition.split(start, vec![((), partition.order[partition.end[start] - 1])]);
+                partition.refine(nodes);
+            }
+        }
+        partition
+    }
+
+    fn refine(&mut self, nodes: &[Node]) {
+        while let Some(start) = self.waiting.pop_first() {
+            let links = self.order[start..self.end[start]].iter().flat_map(|&node| &nodes[node].links);
+            let mut touched = Vec::from_iter(links.map(|&(arrow, other)| (self.cell[other], other, arrow)));
+            touched.sort_unstable();
+            for in_cell in touched.chunk_by(|a, b| a.0 == b.0) {
+                let by_node = in_cell.chunk_by(|a, b| a.1 == b.1);
+                let keyed = by_node.map(|links| (Vec::from_iter(links.iter().map(|link| link.2)), links[0].1));
+                self.split(in_cell[0].0, keyed.collect());
+            }
+        }
+    }
+
+    /// Moves some nodes of a cell to its end, into a cell for each key.
+    fn split<K: Ord>(&mut self, start: usize, mut keyed: Vec<(K, usize)>) {
+        keyed.sort_unstable();
+        let mut next = self.end[start] - keyed.len();
+        let mut parts = Vec::from_iter((next > start).then_some(start..next));
+        for group in keyed.chunk_by(|a, b| a.0 == b.0) {
+            parts.push(next..next + group.len());
+            for (to, &(_, node)) in (next..).zip(group) {
+                let from = self.position[node];
+                self.order.swap(from, to);
+                self.position[self.order[from]] = from;
+                (self.position[node], self.cell[node]) = (to, next);
+            }
+            next += group.len();
+        }
+        // Once the whole cell has split its neighbours, the other parts imply what the largest would do.
+        let largest = parts.iter().max_by_key(|part| part.len()).filter(|_| !self.waiting.contains(&start));
+        for part in &parts {
+            self.end[part.start] = part.end;
+            self.waiting.extend((Some(part) != largest).then_some(part.start));
+        }
+    }
+
+    fn hash(&self, nodes: &[Node]) -> Hash {
+        let described = self.order.iter().map(|&node| {
+            let links = nodes[node].links.iter().map(|&(arrow, other)| (self.position[other] as u64, arrow));
+            (&nodes[node].fixed, BTreeSet::from_iter(links))
+        });
+        hashed(&Vec::from_iter(described))
+    }
+}

@@ -1,0 +1,78 @@
+//! `xsd:date` and `xsd:dateTime` as dates: the day as it is written, in whatever time zone.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::{Date, Time};
+
+use super::Triple;
+use super::terms::Vocabulary::Xsd;
+use crate::exchange::import::quoted;
+use crate::model::{Datum, Kind, Value};
+
+const DATATYPES: [&str; 3] = ["date", "dateTime", "dateTimeStamp"];
+
+/// `datatype` is a name within XML Schema.
+pub fn read(text: &str, datatype: &str) -> Option<(Date, Time)> {
+    let text = without_zone(text);
+    let (day, time) = match datatype {
+        "date" => (text, "00:00:00"),
+        _ if DATATYPES.contains(&datatype) => text.split_once('T')?,
+        _ => return None,
+    };
+    let day: Date = day.parse().ok().filter(|_| day.len() == "2024-03-01".len())?;
+    // The end of one day is the start of the next.
+    if time.strip_prefix("24:").is_some_and(|rest| rest.chars().all(|c| matches!(c, '0' | ':' | '.'))) {
+        return Some((day.tomorrow().ok()?, Time::midnight()));
+    }
+    // What is finer than a nanosecond is no reason to refuse it.
+    Some((day, time.get(.."00:00:00.000000000".len()).unwrap_or(time).parse().ok()?))
+}
+
+/// Without a final `Z` or `+02:00`.
+pub fn without_zone(text: &str) -> &str {
+    match text.as_bytes() {
+        [rest @ .., b'Z'] | [rest @ .., b'+' | b'-', b'0'..=b'1', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9'] => {
+            &text[..rest.len()]
+        }
+        _ => text,
+    }
+}
+
+/// Whether the literal names an instant, and not a whole day.
+pub fn is_instant(literal: Value) -> bool {
+    parts(literal).is_some_and(|(_, datatype)| datatype != "date")
+}
+
+/// On the times of day that rules will not see, and the dates that they will not see as such.
+pub fn notes(triples: &[Triple]) -> Vec<String> {
+    let has_time = |triple: &&Triple| {
+        let instant = triple.spelling.and_then(parts).and_then(|(text, datatype)| read(text, datatype));
+        instant.is_some_and(|(_, time)| time != Time::midnight())
+    };
+    let is_unread = |triple: &&Triple| triple.object.kind() == Kind::Text && parts(triple.object).is_some();
+    let timed = described(triples.iter().filter(has_time))
+        .map(|which| format!("rules and queries see only the day of {which}; the time of day is kept for export"));
+    let unread = described(triples.iter().filter(is_unread)).map(|which| {
+        format!("a date that is invalid or outside the years 0 to 9999 stays text, and fails every date test: {which}")
+    });
+    timed.into_iter().chain(unread).collect()
+}
+
+/// Such as `2 values of born, such as "2007-05-02T10:00:00Z"`.
+fn described<'a>(triples: impl Iterator<Item = &'a Triple>) -> Option<String> {
+    let triples = Vec::from_iter(triples);
+    let example = quoted(triples.first().and_then(|first| first.spelling.unwrap_or(first.object).as_str())?);
+    let properties = BTreeSet::from_iter(triples.iter().map(|triple| triple.property));
+    let mut names = Vec::from_iter(properties.iter().take(5).map(Value::to_string));
+    names.extend((properties.len() > names.len()).then(|| "…".to_owned()));
+    Some(match (triples.len(), names.join(", ")) {
+        (1, name) => format!("the value {example} of {name}"),
+        (count, names) => format!("{count} values of {names}, such as {example}"),
+    })
+}
+
+/// The text of a literal of one of the datatypes, and which.
+fn parts(literal: Value) -> Option<(&'static str, &'static str)> {
+    let Datum::Typed(text, datatype) = literal.datum() else { return None };
+    Some((text, datatype.strip_prefix(Xsd.namespace()).filter(|name| DATATYPES.contains(name))?))
+}

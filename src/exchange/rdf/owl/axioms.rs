@@ -1,0 +1,46 @@
+//! Which triples the declarations of an ontology are made from.
+
+use super::classes::CONSTRUCTS;
+use crate::exchange::rdf::terms::Vocabulary::{self, Owl, Prentice, Rdf, Rdfs};
+use crate::model::{Datum, Fact, Predicate};
+
+const OTHER_OWL: [&str; 16] = [
+    "equivalentClass",
+    "equivalentProperty",
+    "inverseOf",
+    "propertyChainAxiom",
+    "someValuesFrom",
+    "allValuesFrom",
+    "hasValue",
+    "hasSelf",
+    "cardinality",
+    "minCardinality",
+    "maxCardinality",
+    "qualifiedCardinality",
+    "minQualifiedCardinality",
+    "maxQualifiedCardinality",
+    "onClass",
+    "onDataRange",
+];
+
+/// Whether a triple bears on what is inferred. That of a list does if it belongs to one of the [`list_axioms`].
+pub fn states_axiom(fact: &Fact) -> bool {
+    match (Vocabulary::of(fact.name), &fact.values[..]) {
+        (Some((Rdfs, "subClassOf" | "subPropertyOf" | "domain" | "range")), [_, _]) => true,
+        (Some((Owl, name)), [_, _]) => CONSTRUCTS.contains(&name) || OTHER_OWL.contains(&name),
+        (Some((Owl, "SymmetricProperty" | "TransitiveProperty") | (Prentice, "OpenProperty")), [_]) => true,
+        (Some((Owl, "FunctionalProperty")), [feature]) => matches!(feature.datum(), Datum::Name(_)),
+        _ => false,
+    }
+}
+
+/// The properties of axioms whose values are lists.
+pub fn list_axioms() -> [Predicate; 5] {
+    ["intersectionOf", "unionOf", "disjointUnionOf", "oneOf", "propertyChainAxiom"]
+        .map(|name| Predicate::feature(Owl.term(name)))
+}
+
+/// `rdf:first` and `rdf:rest`.
+pub fn list_properties() -> [Predicate; 2] {
+    ["first", "rest"].map(|name| Predicate::feature(Rdf.term(name)))
+}
