@@ -254,6 +254,9 @@ impl Reasoner {
 
 const MOST_REMEMBERED: usize = 1024;
 
+/// An opinion's number, and the scenario and labels of a slate.
+type SpellingsKey = (usize, Scenario, Vec<Value>);
+
 /// What all slates share until the knowledge changes.
 pub(super) struct Control {
     opinions: Vec<Arc<Opinion>>,
@@ -263,8 +266,8 @@ pub(super) struct Control {
     step_predicates: Vec<StepPredicate>,
     /// Most tasks have steps that look alike to the opinions, and so get the same order.
     orders: RefCell<FxHashMap<(Scenario, Slate), Vec<Item>>>,
-    /// By an opinion's number and the labels of a slate. Finding them may take a pass over facts.
-    spellings: RefCell<FxHashMap<(usize, Scenario, Vec<Value>), Spellings>>,
+    /// Finding them may take a pass over facts.
+    spellings: RefCell<FxHashMap<SpellingsKey, Spellings>>,
 }
 
 impl Control {
