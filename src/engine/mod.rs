@@ -40,6 +40,7 @@ mod stored;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tuple;
 mod vars;
 mod view;
 mod widening;
