@@ -63,6 +63,7 @@ impl Transaction {
             Statement::Restore(_) => Err(Error::new("`restore` belongs in a dump, which `load` reads whole")),
             Statement::Backup(path) => self.backup(path),
             Statement::Rename { from, to } => self.rename(*from, *to),
+            Statement::JoinNames => self.join_names(),
             Statement::History { top } => self.history(*top),
             Statement::Undo => self.undo(),
             Statement::Try(statement) => self.try_out(statement),

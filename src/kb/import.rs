@@ -67,6 +67,9 @@ impl Transaction {
         }
         let mut reply = Reply { table: report, layout: Layout::Table, ..self.report_difference(&withdrawn) };
         reply.notes.extend(notes.iter().chain(differences.iter().flatten()).map(|note| sentence(note)));
+        if !exchange::is_table(path) {
+            reply.notes.extend(self.report_strays(&withdrawn.batches));
+        }
         Ok(reply)
     }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::renamer::Renamer;
 use super::transaction::Transaction;
 use crate::exchange::{Context, Held, Naming, column_name};
 use crate::model::{
@@ -20,7 +21,7 @@ pub(super) struct ImportContext<'a> {
     scenario: Scenario,
     /// What the table that is being replaced stated.
     withdrawn: &'a [Arc<FactBatch>],
-    renamings: Vec<Renaming>,
+    renamer: Renamer,
     features: FxHashMap<String, Value>,
     /// The instances of each concept that was asked about.
     members: RefCell<FxHashMap<Value, Rc<FxHashSet<Value>>>>,
@@ -33,14 +34,17 @@ impl<'a> ImportContext<'a> {
         scenario: Scenario,
         withdrawn: &'a [Arc<FactBatch>],
     ) -> Self {
-        let renamings = transaction.knowledge().teachings.renamings(source).collect();
+        let renamer = Renamer::new(transaction.knowledge().teachings.renamings(source));
         let features = features_by_column_name(transaction);
-        ImportContext { transaction, scenario, withdrawn, renamings, features, members: RefCell::default() }
+        ImportContext { transaction, scenario, withdrawn, renamer, features, members: RefCell::default() }
     }
 
     /// As if it were typed, except that a table's `label` or `Class` is never the one of RDF itself.
     fn name_in_table(&self, text: &str) -> Result<Value> {
         let voice = self.transaction.voice();
+        if let Some(iri) = voice.iri_spelled(text).filter(|_| !voice.is_in_use(Value::name(text))) {
+            return Ok(iri);
+        }
         if voice.vocabulary.iris_named(text, voice.ontology).all(Value::is_rdf_machinery) {
             return Ok(Value::name(text));
         }
@@ -111,8 +115,9 @@ impl Context for ImportContext<'_> {
             _ => None,
         };
         let name = known.map_or_else(|| self.name_in_table(text), Ok)?;
-        Ok(match naming {
-            Naming::Numbered => Renaming::of(&self.renamings, name).unwrap_or(name),
+        let renamings = &self.renamer.renamings;
+        let now = match naming {
+            Naming::Numbered => Renaming::of(renamings, name).unwrap_or(name),
             Naming::Column => {
                 // A feature such as `hasChild` is no longer there to be found once it is renamed.
                 let was_it = |renaming: &&Renaming| {
@@ -121,11 +126,21 @@ impl Context for ImportContext<'_> {
                         && column_name(&renaming.from.to_string()) == text
                         && self.is_feature(renaming.to)
                 };
-                let found = self.renamings.iter().find(was_it).map(|found| found.to);
-                found.or_else(|| Renaming::of(&self.renamings, name)).unwrap_or(name)
+                let found = renamings.iter().find(was_it).map(|found| found.to);
+                found.or_else(|| Renaming::of(renamings, name)).unwrap_or(name)
             }
-            Naming::Thing | Naming::Shown => Renaming::follow(&self.renamings, name),
-        })
+            Naming::Thing | Naming::Shown => Renaming::follow(renamings, name),
+        };
+        // Two columns that feed one feature are refused as such, and may be named like cells.
+        // Nor has the file itself written a numbered name after a concept that was renamed.
+        let is_of_renamed =
+            |(concept, _)| renamings.iter().any(|renaming| renaming.to == Renaming::all_numbered(concept));
+        if naming != Naming::Column
+            && !(naming == Naming::Numbered && Renaming::split_numbered(name).is_some_and(is_of_renamed))
+        {
+            self.renamer.reading(name, now);
+        }
+        self.renamer.check().map(|()| now)
     }
 
     fn keys_of(&self, concept: Value) -> Vec<String> {

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lessons::Lessons;
+use super::renamer::Renamer;
 use super::reply::counted;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::model::{
-    Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Predicate, Record, Renaming, Result, Rule,
-    Scenario, Source, Table,
+    Change, Declaration, Direction, Error, ErrorKind, FactBatch, Place, Predicate, Record, Result, Rule, Scenario,
+    Source, Table,
 };
 use crate::syntax::{Parser, Restoring, Statement};
 
@@ -23,7 +24,7 @@ const MAX_NESTING: usize = 32;
 pub(crate) struct Reading {
     pub source: Source,
     pub exact_names: bool,
-    pub renamings: Vec<Renaming>,
+    pub renamer: Renamer,
     /// The written rules that it had when it was last read.
     pub former_rules: Vec<Arc<Rule>>,
     /// Whether anyone will see the replies to its statements.
@@ -266,7 +267,7 @@ impl Transaction {
         self.readings.push(Reading {
             source,
             exact_names: false,
-            renamings: self.knowledge().teachings.renamings(source).collect(),
+            renamer: Renamer::new(self.knowledge().teachings.renamings(source)),
             former_rules: former_rules.collect(),
             is_shown: replies.is_some() || withdrawn.was_read,
             loaded: FxHashSet::default(),
@@ -280,6 +281,12 @@ impl Transaction {
         while let Some(parsed) = parser.next(&self.voice()) {
             let parsed = parsed?;
             self.line = parsed.line;
+            if let Some(Reading { renamer, .. }) = self.readings.last_mut() {
+                if let Statement::Rename { to, .. } = parsed.statement {
+                    renamer.allow(to);
+                }
+                renamer.check().map_err(|error| parser.locate(&parsed, error))?;
+            }
             let reply = match parsed.statement {
                 Statement::Restore(Restoring::Format(format)) => {
                     self.restore(source, format, &mut parser).inspect(|reply| withdrawn.restored = Some(reply.clone()))

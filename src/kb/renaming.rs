@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use super::Reply;
 use super::numbering::Numbering;
+use super::renamer::Renamer;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use crate::exchange::Imported;
 use crate::model::{
-    Change, Check, Datum, Direction, Ensemble, Error, FactBatch, Predicate, Record, Renaming, Result, Rule, Scenario,
-    Source, Term, Tree, Value,
+    Change, Check, Datum, Direction, Ensemble, Error, FactBatch, Origin, Predicate, Record, Renaming, Result, Rule,
+    Scenario, Source, Term, Tree, Value,
 };
 
 /// The fields and variants of stored types that hold objects, beside the arguments of atoms.
@@ -26,6 +27,9 @@ impl Transaction {
         let own = [Value::OBJECT, Scenario::SHARED.0, Predicate::ABSENT.name, Predicate::SPELLING.name];
         if let Some(&name) = [from, to].iter().find(|name| own.contains(name)) {
             return Err(Error::new(format!("`{name}` has a meaning of its own in Prentice")).blaming(name));
+        }
+        if self.is_join(from, to) {
+            return self.join(&[(from, to)].into());
         }
         let pairs = self.renamed_with(from, to)?;
         let mut numbering = self.numbering(from, to);
@@ -107,13 +111,13 @@ impl Transaction {
 
     /// Gives the RDF that was read from `source` the names that are now in use.
     pub(super) fn follow_renamings(&self, source: Source, imported: &mut Imported) -> Result<()> {
-        let renamings = Vec::from_iter(self.knowledge().teachings.renamings(source));
-        if !renamings.is_empty() {
-            let mut map = |value: Value| Renaming::follow(&renamings, value);
+        let renamer = Renamer::new(self.knowledge().teachings.renamings(source));
+        if !renamer.renamings.is_empty() {
+            let mut map = |value: Value| renamer.follow(value);
             imported.batches.iter_mut().for_each(|batch| *batch = mapped(batch, &mut |value, _| map(value)));
             imported.declarations = Tree::map_values(&imported.declarations, &mut map)?;
         }
-        Ok(())
+        renamer.check().map_err(|error| error.at_origin(Origin { source, line: 0 }))
     }
 
     /// A file that replaces another is read as that was; one that is forgotten has no `heir`.
@@ -133,6 +137,12 @@ impl Transaction {
             [pattern.task.name, pattern.then[0].name]
         };
         let mut pairs = vec![(from, to)];
+        // Opinions know a rule, tag or solution by an IRI of its name, so the two keep one name.
+        if let Some(label) = from.local_name().map(Value::name) {
+            let new = to.local_name().map_or(to, Value::name);
+            let is_only_label = self.labels().contains(&label) && !self.voice().is_in_use(label);
+            pairs.extend((is_only_label && label != new).then_some((label, new)));
+        }
         for outcome in self.knowledge().teachings.ensembles().map(|ensemble| ensemble.outcome) {
             if outcome == from {
                 pairs.extend(labels(from).into_iter().zip(labels(to)).filter(|&(old, new)| old != from && old != new));
@@ -185,7 +195,7 @@ impl Transaction {
 }
 
 /// The part of an addition that `map` changes, before and after. `map` is told whether a value is an argument.
-fn renamed(change: &Change, map: &mut impl FnMut(Value, bool) -> Value) -> Result<Option<(Change, Change)>> {
+pub(super) fn renamed(change: &Change, map: &mut impl FnMut(Value, bool) -> Value) -> Result<Option<(Change, Change)>> {
     if let Change::Facts(_, batch) = change {
         let all = mapped(batch, map);
         let whole = (all.scenario, all.predicate) != (batch.scenario, batch.predicate);

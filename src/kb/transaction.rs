@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loading::Reading;
 use super::netting::net;
@@ -35,6 +35,8 @@ pub(crate) struct Transaction {
     pub undoes: Option<u64>,
     /// The line of the running statement.
     pub line: u32,
+    /// The plain names that it has joined with IRIs.
+    pub joined: FxHashSet<Value>,
     vocabulary: Vocabulary,
     /// How many of the draft's changes `vocabulary` has seen, and how many have been verified.
     counted: usize,
@@ -106,6 +108,7 @@ impl Transaction {
             outputs: Vec::new(),
             undoes: None,
             line: 0,
+            joined: FxHashSet::default(),
             counted: 0,
             verified: 0,
             pending: Pending::default(),
@@ -204,8 +207,15 @@ impl Transaction {
 
     pub fn voice(&self) -> Voice<'_> {
         let exact = self.readings.last().is_some_and(|reading| reading.exact_names);
-        let renamings = self.readings.last().map_or(&[][..], |reading| &reading.renamings);
-        Voice { vocabulary: &self.vocabulary, ontology: self.ontology(), before: &self.before, exact, renamings }
+        let renamer = self.readings.last().map(|reading| &reading.renamer);
+        Voice {
+            vocabulary: &self.vocabulary,
+            ontology: self.ontology(),
+            before: &self.before,
+            joined: Some(&self.joined),
+            exact,
+            renamer,
+        }
     }
 
     /// Who owns what the running statement states.

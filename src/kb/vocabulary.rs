@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::model::{Change, Declaration, Direction, Kind, Ontology, Value};
+use crate::model::{Change, Datum, Declaration, Direction, Kind, Ontology, Value};
 
 const CHUNK: usize = 1024;
 
@@ -51,15 +51,24 @@ impl Vocabulary {
 
     /// Whether a fact or a declaration has the value.
     pub fn has(&self, value: Value, ontology: &Ontology) -> bool {
-        let count = value.slot().and_then(|slot| Some(self.counts.get(slot / CHUNK)?[slot % CHUNK]));
         let is_wording =
             |declaration: &Declaration| matches!(declaration, Declaration::Task(_) | Declaration::Solution(_));
-        count.is_some_and(|count| count > 0) || ontology.about(value).any(|declaration| !is_wording(declaration))
+        self.is_stated(value) || ontology.about(value).any(|declaration| !is_wording(declaration))
+    }
+
+    /// Whether a fact has the value as an argument.
+    pub fn is_stated(&self, value: Value) -> bool {
+        value.slot().and_then(|slot| Some(self.counts.get(slot / CHUNK)?[slot % CHUNK])).is_some_and(|count| count > 0)
     }
 
     pub fn iris_named<'a>(&'a self, local: &str, ontology: &'a Ontology) -> impl Iterator<Item = Value> + use<'a> {
         let iris = if self.iris.is_empty() { None } else { self.iris.get(local) };
         iris.into_iter().flatten().copied().filter(|&iri| self.has(iri, ontology))
+    }
+
+    /// The IRI, if it is in use. Interns nothing, as most text that is asked about is no IRI.
+    pub fn iri(&self, iri: &str, ontology: &Ontology) -> Option<Value> {
+        self.iris_named(Datum::Iri(iri).local_name()?, ontology).find(|known| known.as_str() == Some(iri))
     }
 
     /// The names and IRIs in facts, in no particular order.

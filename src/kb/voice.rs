@@ -1,12 +1,13 @@
 //! How the base reads names, and how it puts values and tasks into cells and sentences.
 
+use rustc_hash::FxHashSet;
+
+use super::renamer::Renamer;
 use super::reply::listed;
 use super::state::State;
 use super::vocabulary::Vocabulary;
 use crate::exchange::{column_name, value_of_typed};
-use crate::model::{
-    Atom, Cell, Circumstances, Datum, Error, Fact, Need, Ontology, Renaming, Step, Template, Term, Value,
-};
+use crate::model::{Atom, Cell, Circumstances, Datum, Error, Fact, Need, Ontology, Step, Template, Term, Value};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
 /// A plain name stands for the one IRI that has it as its local name, unless the name is in use in
@@ -17,10 +18,12 @@ pub(crate) struct Voice<'a> {
     pub ontology: &'a Ontology,
     /// While a file is read again its own names are out of use, but must mean what they did.
     pub before: &'a State,
+    /// Names that have since given way to their IRIs for good.
+    pub joined: Option<&'a FxHashSet<Value>>,
     /// No name stands for an IRI.
     pub exact: bool,
     /// Of the file that is being read.
-    pub renamings: &'a [Renaming],
+    pub renamer: Option<&'a Renamer>,
 }
 
 impl<'a> Voice<'a> {
@@ -29,8 +32,9 @@ impl<'a> Voice<'a> {
             vocabulary: &state.vocabulary,
             ontology: state.knowledge.ontology(),
             before: state,
+            joined: None,
             exact: false,
-            renamings: &[],
+            renamer: None,
         }
     }
 
@@ -122,8 +126,18 @@ impl<'a> Voice<'a> {
         Some(Value::name(&column_name(text))).filter(|&feature| self.ontology.tables_with(feature).next().is_some())
     }
 
-    fn is_in_use(&self, name: Value) -> bool {
-        self.vocabulary.has(name, self.ontology) || self.before.vocabulary.has(name, self.before.knowledge.ontology())
+    /// The IRI in use that a cell spells as `http://a.org/x`, `<http://a.org/x>` or `ex:x`.
+    pub fn iri_spelled(&self, text: &str) -> Option<Value> {
+        let (prefix, local) = text.split_once(':')?;
+        let known = |iri: &str| self.vocabulary.iri(iri, self.ontology);
+        let prefixed = || known(&format!("{}{local}", self.ontology.prefixes().find(|known| known.0 == prefix)?.1));
+        known(text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(text)).or_else(prefixed)
+    }
+
+    pub fn is_in_use(&self, name: Value) -> bool {
+        let was_in_use = || self.before.vocabulary.has(name, self.before.knowledge.ontology());
+        self.vocabulary.has(name, self.ontology)
+            || (was_in_use() && self.joined.is_none_or(|joined| !joined.contains(&name)))
     }
 }
 
@@ -172,7 +186,7 @@ impl Names for Voice<'_> {
     }
 
     fn renamed(&self, name: Value) -> Value {
-        Renaming::follow(self.renamings, name)
+        self.renamer.map_or(name, |renamer| renamer.follow(name))
     }
 
     fn abbreviate(&self, iri: Value) -> Option<Written<'_>> {

@@ -175,10 +175,7 @@ impl Value {
 
     /// The last segment of an IRI, by which it can be typed and shown.
     pub fn local_name(self) -> Option<&'static str> {
-        let Datum::Iri(iri) = self.datum() else { return None };
-        let trimmed = iri.trim_end_matches(['/', '#']);
-        let (_, local) = trimmed.rsplit_once(['/', '#']).or_else(|| trimmed.rsplit_once(':'))?;
-        (!local.is_empty()).then_some(local)
+        self.datum().local_name()
     }
 
     /// Whether it is a blank node or a term of RDF, RDFS or OWL: as a predicate, it says nothing about the user's field.
@@ -221,7 +218,15 @@ impl Value {
     }
 }
 
-impl Datum<'_> {
+impl<'a> Datum<'a> {
+    /// See [`Value::local_name`].
+    pub fn local_name(self) -> Option<&'a str> {
+        let Datum::Iri(iri) = self else { return None };
+        let trimmed = iri.trim_end_matches(['/', '#']);
+        let (_, local) = trimmed.rsplit_once(['/', '#']).or_else(|| trimmed.rsplit_once(':'))?;
+        (!local.is_empty()).then_some(local)
+    }
+
     pub(super) fn map_strings<'b>(self, mut map: impl FnMut(&str) -> &'b str) -> Datum<'b> {
         match self {
             Datum::Number(number) => Datum::Number(number),

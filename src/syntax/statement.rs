@@ -97,6 +97,8 @@ pub enum Statement {
     },
     Look(Lookup),
     Forget(Forgettable),
+    /// `join names.`: each plain name becomes the one imported IRI that it spells.
+    JoinNames,
     /// `rename OLD to NEW.`
     Rename {
         from: Value,
@@ -194,6 +196,7 @@ impl Statement {
             Declare(_) | State(_) | Retract(_) | Undeclare(_) | Enter(_) | Load { .. } | Import { .. } => true,
             Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Learn { .. } => true,
             Forget(_) | Rename { .. } | Restore(_) | Undo | NameAgenda { .. } | Next(_) => true,
+            Statement::JoinNames => true,
             Decide { into, .. } => into.is_some(),
             Export { from, .. } => from.as_deref().is_some_and(Statement::writes),
             _ => false,

@@ -59,6 +59,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("dismiss", |r| Ok(Statement::Dismiss { number: r.count()?, rules: r.for_rules()? })),
     ("forget", |r| r.forgettable().map(Statement::Forget)),
     ("rename", |r| r.rename()),
+    ("join", |r| r.expect_word("names").map(|()| Statement::JoinNames)),
     ("rules", |_| look(Lookup::Rules)),
     ("clauses", |r| look(Lookup::Clauses(r.optional_thing()?))),
     ("concepts", |_| look(Lookup::Concepts)),
