@@ -54,7 +54,9 @@ def in_spark(session: SparkSession, case: Case) -> list[list[str]]:
         path.write_text("\x1e".join("\t".join(row) for row in case.rows), encoding="utf-8")
         rows = session.read.csv(str(path), schema, sep="\t", lineSep="\x1e", quote="", mode="FAILFAST")
         rows.toDF(*(header for header, _ in case.columns)).createOrReplaceTempView(quoted(case.table, "`"))
-        return [["" if cell is None else str(cell) for cell in row] for row in session.sql(case.queries["spark"]).collect()]
+        return [
+            ["" if cell is None else str(cell) for cell in row] for row in session.sql(case.queries["spark"]).collect()
+        ]
 
 
 def agrees(engine: str, query: Callable[[Case], list[list[str]]], case: Case) -> bool:
