@@ -70,7 +70,7 @@ impl Transaction {
                 .ontology()
                 .domain(outcome)
                 .into_iter()
-                .chain(self.ontology().tables_with(outcome).take(1))
+                .chain(self.ontology().tables_with(outcome).chain(self.tables_read(outcome)).take(1))
                 .collect(),
         };
         let mut description = Description { object, facts: Vec::new(), blanks: Vec::new() };

@@ -96,7 +96,9 @@ fn written_clauses_decide_first_and_are_not_labels() {
     base.run("applicant(cy). income(cy, 9100). tenure(cy, owner). retract savings(p3, ?s). savings(p3, 20000).");
     let reply = base.run("outcome(?a, barred) :- savings(?a, ?s), ?s > 16000. learn outcome.");
     assert!(
-        reply.notes.contains(&"Written rules contradict 1 past decision: p3 (clause).".to_owned()),
+        reply.notes.contains(
+            &"The written clause (barred when savings(?x, ?s), ?s > 16000) contradicts 1 past decision: p3.".to_owned()
+        ),
         "{:?}",
         reply.notes
     );

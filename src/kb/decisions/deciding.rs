@@ -61,8 +61,33 @@ impl Transaction {
         Ok((reasoner.undecided(scenario, outcome, among)?, Some(among)))
     }
 
+    /// The concepts of the tables whose columns the outcome's clauses and rules read.
+    pub(in crate::kb) fn tables_read(&self, outcome: Value) -> BTreeSet<Value> {
+        let mut read = vec![Predicate::feature(outcome), Predicate::concept(outcome)];
+        for rule in self.knowledge().rules_where(|rule| rule.step.task.name.as_str() == outcome.as_str()) {
+            rule.main.relations.iter().for_each(|literal| literal.visit_atoms(&mut |atom| read.push(atom.predicate())));
+        }
+        read.retain(|&predicate| self.ontology().knows(predicate));
+        let used = read.into_iter().flat_map(|predicate| self.knowledge().database.dependencies(predicate));
+        used.flat_map(|predicate| self.ontology().tables_confining(predicate.name)).collect()
+    }
+
+    /// Only a table's rows can lack its values. For an object of no concept, a blank would pass for a "no".
+    fn check_row(&self, outcome: Value, object: Value) -> Result<()> {
+        let (tables, evaluator) = (self.tables_read(outcome), self.reasoner().evaluator(self.scenario()));
+        let Some(first) = tables.first() else { return Ok(()) };
+        if !evaluator.concepts_of(object)?.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "`{object}` is no {first}, whose columns decide `{outcome}`; if its row is gone, `at` answers as of an earlier day"
+        );
+        Err(Error::new(message).blaming(object))
+    }
+
     /// A name can outlast its row. With no fact at all, it would fall to the last rule as if it had failed the others.
     pub(in crate::kb) fn check_decidable(&self, outcome: Value, object: Value) -> Result<()> {
+        self.check_row(outcome, object)?;
         let Some(ensemble) = self.knowledge().teachings.ensemble(outcome) else { return Ok(()) };
         let evaluator = self.reasoner().evaluator(self.scenario());
         if ensemble.scope.is_empty() || !evaluator.concepts_of(object)?.is_empty() {

@@ -125,16 +125,15 @@ impl Transaction {
         if learned.settled > 0 {
             notes.push(format!("What the expert laid down decides first, and settles {} more.", learned.settled));
         }
-        if !learned.contradictions.is_empty() {
-            let each = learned
-                .contradictions
-                .iter()
-                .map(|&(object, by)| format!("{} ({})", voice.printer().value(object), authority_name(by)));
-            notes.push(format!(
-                "Written rules contradict {}: {}.",
-                counted(learned.contradictions.len(), "past decision"),
-                listed(each, 50)
-            ));
+        for ruling in self.reasoner().rulings(self.scenario(), ensemble.outcome) {
+            let against = learned.contradictions.iter().filter(|(_, by)| *by == ruling.authority);
+            let objects = Vec::from_iter(against.map(|&(object, _)| voice.printer().value(object)));
+            notes.extend((!objects.is_empty()).then(|| {
+                let (name, printer) = (authority_name(ruling.authority), voice.printer());
+                let (value, body) = (printer.term(ruling.value), printer.body(&ruling.body));
+                let (count, objects) = (counted(objects.len(), "past decision"), listed(&objects, 20));
+                format!("The written {name} ({value} when {body}) contradicts {count}: {objects}.")
+            }));
         }
         let kept = listed(ensemble.rules[ensemble.leading().len()..].iter().map(|induced| induced.name), 12);
         notes.extend((!kept.is_empty()).then(|| format!("Kept for what the expert taught: {kept}.")));
