@@ -14,7 +14,9 @@ use super::unnamed::unnamed_candidates;
 use super::words::Words;
 use super::{Exception, Judge, Sign, exceptions};
 use crate::engine::Reading;
-use crate::model::{Atom, Binding, Case, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value, Var};
+use crate::model::{
+    Atom, Binding, Case, Declaration, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value, Var,
+};
 use crate::reduce::Reasoner;
 
 /// How much likelier a feature is that has worked before, or whose name has the expert's words.
@@ -34,6 +36,11 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
     let search = Search { survey: Survey::new(reasoner), hint: Words::of(hint) };
     let mut predicates = knowledge.ontology().predicates();
     predicates.retain(|predicate| matches!(predicate.arity, 1 | 2) && !predicate.is_internal());
+    // Of a column that has gone, only the name is left.
+    let stated =
+        BTreeSet::from_iter(knowledge.database.relations().into_iter().filter(|one| one.2 > 0).map(|one| one.1));
+    let is_declared = |name| knowledge.ontology().about(name).any(|one| !matches!(one, Declaration::Relation(_)));
+    predicates.retain(|predicate| stated.contains(predicate) || is_declared(predicate.name));
     let (mut helps, mut contrasts) = (BTreeMap::<(Value, Option<Value>), Vec<Help>>::new(), Vec::new());
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
         let is_dismissed = |name| knowledge.teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name });

@@ -115,15 +115,18 @@ fn relations(
             Literal::Atom(Atom::new(feature.name, [Term::Var(var), value].into_iter().take(feature.arity.into())))
         };
         let (mut linked, mut values, mut plain, mut has_any) = (Vec::new(), Vec::new(), BTreeSet::new(), false);
+        let mut equal = Vec::new();
         for party in parties {
             for binding in &party.bindings {
                 let Some(&object) = binding.get(&var) else { continue };
                 let Held::Values(held) = survey.held(party.case.scenario, feature, object)? else { continue };
                 has_any = true;
-                let others = vars
-                    .iter()
-                    .filter(|&&other| other != var && binding.get(&other).is_some_and(|value| held.contains(value)));
-                linked.extend(others.map(|&other| Term::Var(other)));
+                for &other in vars.iter().filter(|&&other| other != var) {
+                    let Some(&value) = binding.get(&other).filter(|value| held.contains(value)) else { continue };
+                    let is_object = contrast.rule.step.task.vars().any(|own| own == other)
+                        || !survey.concepts(party.case.scenario, value)?.is_empty();
+                    if is_object { &mut linked } else { &mut equal }.push(Term::Var(other));
+                }
                 linked.extend(
                     held.iter().filter(|value| rule_constants.contains(value)).map(|&value| Term::Value(value)),
                 );
@@ -148,6 +151,9 @@ fn relations(
             .filter(|literal| !found.shared.contains(literal))
             .collect::<Vec<_>>();
         if plain.len() < 2 { &mut found.shared } else { &mut found.loose }.extend(pinned);
+        // Two features that are both `no` are hardly linked. Over several plain values, being equal says more.
+        if plain.len() < 2 { &mut found.loose } else { &mut found.shared }
+            .extend(commonest(equal).into_iter().map(atom));
     }
     Ok(found)
 }
