@@ -37,6 +37,11 @@ pub trait Context {
         Vec::new()
     }
 
+    /// What sets a file's blank nodes apart from those of other files, if that is not to follow from its path.
+    fn blank_tag(&self) -> Option<&str> {
+        None
+    }
+
     fn is_feature(&self, _name: Value) -> bool {
         false
     }

@@ -16,7 +16,9 @@ pub use context::{Context, Held, Naming};
 pub use dump::{Dump, is_dump, read_dump, write_dump};
 pub use import::{Imported, MAX_FILE_BYTES, import};
 pub use preferences::{Preferences, read_preferences};
-pub use rdf::{RdfFormat, list_axioms, list_properties, states_axiom, value_of_typed, write_rdf};
+pub use rdf::{
+    RdfFormat, blank_tag_of, list_axioms, list_properties, new_blank_tag, states_axiom, value_of_typed, write_rdf,
+};
 pub use results::{TableFormat, cell_json, rows_json, write_table};
 pub use sql::{Compilation, Compiled, Dialect, compile};
 pub use tables::{MOST_CATEGORIES, column_name, is_table, word as category_word};

@@ -10,10 +10,10 @@ use super::queries::sentence;
 use super::reply::counted;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
-use crate::exchange::{self, Imported, column_name};
+use crate::exchange::{self, Imported, RdfFormat, blank_tag_of, column_name, new_blank_tag};
 use crate::model::{
-    ColumnRole, Declaration, Error, FactBatch, ImportOptions, Origin, Predicate, Renaming, Result, Scenario, Source,
-    TableLayout, Value,
+    ColumnRole, Datum, Declaration, Error, Fact, FactBatch, ImportOptions, Origin, Predicate, Renaming, Result,
+    Scenario, Source, TableLayout, Value,
 };
 
 impl Transaction {
@@ -70,6 +70,7 @@ impl Transaction {
         if !exchange::is_table(path) {
             reply.notes.extend(self.report_strays(&withdrawn.batches));
         }
+        reply.notes.extend(self.report_lookalikes(source));
         Ok(reply)
     }
 
@@ -80,13 +81,46 @@ impl Transaction {
         options: &ImportOptions,
         withdrawn: &[Arc<FactBatch>],
     ) -> Result<Imported> {
-        let context = ImportContext::new(self, source, scenario, withdrawn);
+        let (mut context, mut attempts) = (ImportContext::new(self, source, scenario, withdrawn), 1..);
         let mut imported = exchange::import(bytes, source, scenario, options, &context, self.budget())?;
-        match source.path().is_some_and(exchange::is_table) {
+        // The file that once replaced this one has its tag.
+        let is_table = source.path().is_some_and(exchange::is_table);
+        while !is_table && self.shares_blank_nodes(&imported) {
+            context.blank_tag = attempts.next().map(|nth| new_blank_tag(source.path().unwrap_or_default(), nth));
+            imported = exchange::import(bytes, source, scenario, options, &context, self.budget())?;
+        }
+        match is_table {
             true => self.respell(&mut imported, withdrawn, options),
             false => self.follow_renamings(source, &mut imported)?,
         }
         Ok(imported)
+    }
+
+    fn shares_blank_nodes(&self, imported: &Imported) -> bool {
+        imported.batches.iter().any(|batch| {
+            let rows = batch.rows().filter(|(row, _)| row.iter().any(|&value| blank_tag_of(value).is_some()));
+            let facts = rows.map(|(row, _)| Fact::new(batch.predicate.name, row.iter().copied()));
+            let mut origins = facts.flat_map(|fact| {
+                batch.scenario.layers().flat_map(move |layer| self.knowledge().database.origins(layer, &fact))
+            });
+            origins.any(|origin| origin.source.path().and_then(RdfFormat::of_path).is_some())
+        })
+    }
+
+    /// A note on each column, and on the keys, that spell an IRI and yet stay apart from it.
+    fn report_lookalikes(&self, source: Source) -> Vec<String> {
+        let (Some(layout), voice) = (self.layout_of(source), self.voice()) else { return Vec::new() };
+        let iri = |text| voice.vocabulary.iris_named(text, voice.ontology).next().map(|iri| voice.printer().value(iri));
+        let mut notes = Vec::from_iter(layout.columns.iter().filter_map(|(_, feature, _)| {
+            let Datum::Name(name) = feature.name.datum() else { return None };
+            Some(format!("`{name}` now means this table's column; the imported one is `{}`.", iri(name)?))
+        }));
+        let rows = self.knowledge().database.column(self.scenario(), Predicate::concept(layout.concept), 0);
+        let twins = rows.filter_map(|row| Some((row, iri(Renaming::split_numbered(row)?.1)?)));
+        notes.extend(twins.min().map(|(row, iri)| {
+            format!("A numeric key makes an object of its own, so {row} is not the imported {iri}; for that, give its whole IRI as the key.")
+        }));
+        notes
     }
 
     /// The options, with the concepts that they name as those are called now.
@@ -145,15 +179,17 @@ fn table_differences(earlier: &TableLayout, old: &[Arc<FactBatch>], new: &Import
     if added + changed + gone > 0 {
         notes.push(format!("since the last import: {}, {changed} changed and {gone} gone", counted(added, "new row")));
     }
-    let columns = new.declarations.iter().find_map(|(declaration, _)| match declaration {
-        Declaration::Table(layout) => Some(&layout.columns),
+    let layout = new.declarations.iter().find_map(|(declaration, _)| match declaration {
+        Declaration::Table(layout) => Some(layout),
         _ => None,
     });
+    let (columns, key) = (layout.map(|layout| &layout.columns), layout.and_then(|layout| layout.key.as_ref()));
     let had_values = |predicate: Predicate| old.iter().any(|batch| batch.predicate == predicate);
     for (header, predicate, was) in earlier.columns.iter().filter(|column| column.1.arity == 2 && had_values(column.1))
     {
         let has_values = new.batches.iter().any(|batch| batch.predicate == *predicate);
         notes.extend(match columns.into_iter().flatten().find(|column| column.1 == *predicate) {
+            None if key == Some(header) => Some(format!("the column {header:?} is now the key")),
             None => Some(format!("the column {header:?} is gone, and its values with it")),
             Some((.., now)) if now != was && has_values => {
                 Some(format!("the column {header:?} held {was}s, but now holds {now}s"))

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::renamer::Renamer;
 use super::transaction::Transaction;
-use crate::exchange::{Context, Held, Naming, column_name};
+use crate::exchange::{Context, Held, Naming, blank_tag_of, column_name};
 use crate::model::{
     Declaration, Error, Fact, FactBatch, Kind, Predicate, Range, Renaming, Result, Scenario, Source, Value,
 };
@@ -21,6 +21,8 @@ pub(super) struct ImportContext<'a> {
     scenario: Scenario,
     /// What the table that is being replaced stated.
     withdrawn: &'a [Arc<FactBatch>],
+    /// At first that of the file which is being replaced, so that its blank nodes stay what they were.
+    pub blank_tag: Option<String>,
     renamer: Renamer,
     features: FxHashMap<String, Value>,
     /// The instances of each concept that was asked about.
@@ -36,7 +38,9 @@ impl<'a> ImportContext<'a> {
     ) -> Self {
         let renamer = Renamer::new(transaction.knowledge().teachings.renamings(source));
         let features = features_by_column_name(transaction);
-        ImportContext { transaction, scenario, withdrawn, renamer, features, members: RefCell::default() }
+        let earlier = withdrawn.iter().flat_map(|batch| &batch.values);
+        let blank_tag = earlier.copied().find_map(blank_tag_of).map(str::to_owned);
+        ImportContext { transaction, scenario, withdrawn, blank_tag, renamer, features, members: RefCell::default() }
     }
 
     /// As if it were typed, except that a table's `label` or `Class` is never the one of RDF itself.
@@ -151,6 +155,10 @@ impl Context for ImportContext<'_> {
             _ => None,
         });
         keys.collect()
+    }
+
+    fn blank_tag(&self) -> Option<&str> {
+        self.blank_tag.as_deref()
     }
 
     fn is_feature(&self, name: Value) -> bool {

@@ -1,6 +1,6 @@
 //! Lists of what the ontology has: concepts, features, clauses, tasks, scenarios and files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Reply;
 use super::cases::listing;
@@ -41,7 +41,7 @@ impl Transaction {
                 qualities.into_iter().filter(|&(quality, _)| ontology.has_quality(name, quality)).map(|(_, word)| word);
             table.push([
                 voice.cell(name),
-                voice.cells(ontology.domain(name).into_iter().chain(ontology.tables_with(name))),
+                voice.cells(BTreeSet::from_iter(ontology.domain(name).into_iter().chain(ontology.tables_with(name)))),
                 Cell::list(ontology.range(name).into_iter().map(|range| voice.printer().range(range))),
                 voice.cells(ontology.parent_features(name)),
                 Cell::list(qualities.chain(self.knowledge().teachings.feature(name).map(|_| "elicited"))),

@@ -264,3 +264,10 @@ fn an_export_holds_what_is_stated_in_the_scenario() {
         assert!(!folder.read(name).contains("Cuba") && !folder.read(name).contains("big"));
     }
 }
+
+#[test]
+fn a_typed_truth_value_is_exported_as_a_boolean() {
+    let folder = Folder::new();
+    Base::with("banned(ann, true).").run(&format!("export {}.", folder.path("all.nt")));
+    assert!(folder.read("all.nt").contains(r#""true"^^<http://www.w3.org/2001/XMLSchema#boolean>"#));
+}

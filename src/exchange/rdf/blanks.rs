@@ -15,7 +15,7 @@ use crate::model::{Datum, Result, Value};
 
 /// A property, and whether it leads away from the node that has it.
 type Arrow = (Value, bool);
-type Hash = [u8; 10];
+type Hash = [u8; 8];
 
 #[derive(Default)]
 struct Node {
@@ -41,19 +41,34 @@ pub fn label(triples: &mut [Triple], job: &Job) -> Result<()> {
         }
     }
     let (mut labels, mut taken) = (vec![Value::UNKNOWN; nodes.len()], FxHashMap::<Hash, usize>::default());
+    let file = job.context.blank_tag().map_or_else(|| new_blank_tag(job.path, 0), str::to_owned);
     for (hash, members) in clusters {
         // Were one of two copies to change, there would be no telling which the other had been.
-        let hash = hashed(&(job.path, hash, copies[&hash] as u64));
-        let (count, tag) = (taken.entry(hash).or_default(), hash.map(|byte| format!("{byte:02x}")).concat());
+        let hash = hashed(&(hash, copies[&hash] as u64));
+        let (count, tag) = (taken.entry(hash).or_default(), hex(&hash));
         for member in members {
             *count += 1;
-            labels[member] = Value::new(Datum::Blank(&format!("b{count}_{tag}")));
+            labels[member] = Value::new(Datum::Blank(&format!("b{count}_{file}{tag}")));
         }
     }
     for value in triples.iter_mut().flat_map(|triple| [&mut triple.subject, &mut triple.object]) {
         *value = numbers.get(value).map_or(*value, |&number| labels[number]);
     }
     Ok(())
+}
+
+/// The part of a blank node's label that stands for its file.
+pub fn blank_tag_of(node: Value) -> Option<&'static str> {
+    let Datum::Blank(label) = node.datum() else { return None };
+    label.split_once('_')?.1.get(..8)
+}
+
+pub fn new_blank_tag(path: &str, attempt: usize) -> String {
+    hex(&hashed(&(path, attempt))[..4])
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn nodes_of(triples: &[Triple]) -> (FxHashMap<Value, usize>, Vec<Node>) {
@@ -94,7 +109,7 @@ fn take_cluster(start: usize, nodes: &mut [Node], places: &mut [Option<usize>]) 
 }
 
 fn hashed(contents: &impl serde::Serialize) -> Hash {
-    let digest = Sha256::digest(bincode::serialize(contents).unwrap_or_default());
+    let digest = Sha256::digest(serde_json::to_vec(contents).unwrap_or_default());
     std::array::from_fn(|at| digest[at])
 }
 

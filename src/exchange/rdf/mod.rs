@@ -11,6 +11,7 @@ mod terms;
 mod tests;
 mod write;
 
+pub use blanks::{blank_tag_of, new_blank_tag};
 pub use owl::{list_axioms, list_properties, states_axiom};
 pub(super) use read::read;
 pub use terms::value_of_typed;

@@ -92,6 +92,10 @@ fn triples_and_rows(batches: &[FactBatch]) -> (Vec<[Value; 3]>, Vec<Row<'_>>) {
                 [subject, object] if terms::is_resource(subject) && !terms::is_blank(name) => {
                     match spellings.get(&(batch.source, &[subject, name, object][..])) {
                         Some(literals) => triples.extend(literals.iter().map(|&literal| [subject, name, literal])),
+                        None if let Datum::Name(truth @ ("true" | "false")) = object.datum() => {
+                            let boolean = format!("{}boolean", Xsd.namespace());
+                            triples.push([subject, name, Value::new(Datum::Typed(truth, &boolean))]);
+                        }
                         None => triples.push([subject, name, object]),
                     }
                 }

@@ -94,7 +94,10 @@ pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported>
         cells.for_each(|((object, row), &value)| facts.push(&[object, value], row));
         batches.push(facts);
         declarations.push(Declaration::Feature(feature));
-        declarations.extend([Quality::Single, Quality::Open].map(|quality| Declaration::Quality { feature, quality }));
+        declarations.push(Declaration::Quality { feature, quality: Quality::Open });
+        // How many values an imported property may have is for its ontology to say.
+        let single = Declaration::Quality { feature, quality: Quality::Single };
+        declarations.extend(feature.local_name().is_none().then_some(single));
         layout.columns.push((column.header.clone(), Predicate::feature(feature), kind));
         let holds = if let ColumnRole::Link(target) = role { format!("link to {target}") } else { kind.to_string() };
         describe(Some(feature), &holds, values.first());
