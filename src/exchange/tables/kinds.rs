@@ -212,8 +212,11 @@ fn check_for_codes(column: &Column, job: &Job) -> Result<()> {
 
 /// A spreadsheet that loses a date's format saves its count of days.
 fn check_for_counted_days(column: &Column, job: &Job) -> Result<()> {
-    let as_date = |cell: &Cell| dates::of_digits(cell.text).filter(|date| (1900..2100).contains(&date.year()));
-    let is_dated = has_word(column, &DATE_WORDS);
+    let says_date = has_word(column, &DATE_WORDS);
+    // `paid on` is a date, but `add on` is not, so that word needs the days of our own time.
+    let (is_dated, years) =
+        (says_date || column.name.ends_with("_on"), if says_date { 1900..2100 } else { 1990..2050 });
+    let as_date = |cell: &Cell| dates::of_digits(cell.text).filter(|date| years.contains(&date.year()));
     let Some(first) =
         column.cells.first().filter(|_| is_dated && column.cells.iter().all(|cell| as_date(cell).is_some()))
     else {

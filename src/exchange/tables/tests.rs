@@ -236,6 +236,7 @@ fn a_doubtful_row_is_refused_with_the_option_that_settles_it() {
         ("id,n\na,1\nb,2\nFigures are not yet final,\n", "a note", "skip 4", 2),
         ("id,n\n1,1\n2,2\nPrinted by SAP,\n", "a note", "skip 4", 2),
         ("id,from date,cover from date,cover to date\na,,,45352\n", "the date", "column cover_to_date as date", 1),
+        ("id,paid on\na,45352\n", "the date", "column paid_on as date", 1),
         ("who,n\na,1\nb,2\n,3\n", "totals row", "skip 4", 2),
         ("id,n\na,1\nb,2\n\nSource: the census,\n", "a note", "skip 5", 2),
         ("id,n\n,kg\na,1\n", "no key", "skip 2", 1),
@@ -278,6 +279,7 @@ fn an_ordinary_row_may_equal_a_sum() {
         "probe,ergebnis,n\nA,positiv,10\nB,negativ,20\nC,kein Ergebnis,30\n",
         "country,n\nFrance,68\nSpain,48\nDemocratic Republic of the Congo,\n",
         "knee,age,days\npartial,61,3\npartial,55,2\ntotal,70,5\ntotal,66,6\n",
+        "id,add on\na,12000\nb,29500\n",
         "id,sales to date\na,34000\nb,29500\n",
         "id,damage,n\na,total loss,1\nb,dent,2\nc,total loss,3\n",
     ] {
