@@ -110,9 +110,7 @@ impl Database {
     }
 
     pub fn has_source(&self, source: Source) -> bool {
-        self.relations
-            .values()
-            .any(|stored| stored.has_source(source) && stored.rows().any(|row| row.1.source == source))
+        !self.sources(|&other| other == source).is_empty()
     }
 
     /// All stated facts, or those of one source, ordered by scenario, predicate and source.

@@ -88,9 +88,8 @@ impl Instances {
 
 /// The variables that each recursive atom has in the same place as the head.
 fn passed_on(evaluator: &Evaluator, clause: &Clause) -> Vec<Var> {
-    let component = |atom: &Atom| evaluator.database.schema().node(atom.predicate()).component;
     let recursive = Vec::from_iter(clause.body.iter().filter_map(|literal| match literal {
-        Literal::Atom(atom) if component(atom) == component(&clause.head) => Some(atom),
+        Literal::Atom(atom) if evaluator.recurs(clause.head.predicate(), literal) => Some(atom),
         _ => None,
     }));
     let is_kept = |&(at, term): &(usize, _)| {
@@ -102,11 +101,10 @@ fn passed_on(evaluator: &Evaluator, clause: &Clause) -> Vec<Var> {
 /// Leaves out the recursive atoms that the rest makes ground. The search tests them anyway, and to
 /// ask about each would walk a long chain again from every link.
 fn without_recursion(evaluator: &Evaluator, clause: &Clause, vars: &[Var]) -> Vec<Literal> {
-    let component = |atom: &Atom| evaluator.database.schema().node(atom.predicate()).component;
     let given: Vec<Var> = clause.head.vars().collect();
     let mut body = clause.body.clone();
     for at in (0..body.len()).rev() {
-        if matches!(&body[at], Literal::Atom(atom) if component(atom) == component(&clause.head)) {
+        if evaluator.recurs(clause.head.predicate(), &body[at]) {
             let rest = [&body[..at], &body[at + 1..]].concat();
             if !Goal::all(&rest).iter().any(Goal::calculates) && check_safety(vars, &rest, &given).is_ok() {
                 body = rest;

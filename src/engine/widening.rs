@@ -35,7 +35,7 @@ impl Evaluator {
         set.filter(|_| grows).collect()
     }
 
-    fn recurs(&self, predicate: Predicate, literal: &Literal) -> bool {
+    pub(super) fn recurs(&self, predicate: Predicate, literal: &Literal) -> bool {
         let component = |predicate| self.database.schema().node(predicate).component;
         matches!(literal, Literal::Atom(atom) if component(atom.predicate()) == component(predicate))
     }

@@ -17,7 +17,8 @@ pub use dump::{Dump, is_dump, read_dump, write_dump};
 pub use import::{Imported, MAX_FILE_BYTES, import};
 pub use preferences::{Preferences, read_preferences};
 pub use rdf::{
-    RdfFormat, blank_tag_of, list_axioms, list_properties, new_blank_tag, states_axiom, value_of_typed, write_rdf,
+    RdfFormat, blank_tag_of, is_rdf, list_axioms, list_properties, new_blank_tag, states_axiom, value_of_typed,
+    write_rdf,
 };
 pub use results::{TableFormat, cell_json, rows_json, write_table};
 pub use sql::{Compilation, Compiled, Dialect, compile};

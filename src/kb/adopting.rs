@@ -4,9 +4,7 @@ use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::learn::{self, Adopted, Answer, Judge, exceptions};
-use crate::model::{
-    Audit, Case, Cell, Change, Direction, Dismissal, Error, Need, Predicate, Record, Result, Rule, Table, Value,
-};
+use crate::model::{Audit, Case, Cell, Change, Direction, Dismissal, Error, Need, Record, Result, Rule, Table, Value};
 use crate::syntax::Adoption;
 
 const AUDIT_COLUMNS: [&str; 9] = ["feature", "rule", "step", "scenario", "who", "when", "facts", "before", "after"];
@@ -34,10 +32,8 @@ impl Transaction {
         };
         for fact in &adoption.facts {
             self.check_arity(fact.predicate())?;
-            let subject = fact.values.get(usize::from(fact.predicate() == Predicate::ABSENT));
-            if let Some(slip) =
-                subject.and_then(|&subject| self.voice().unheard_of(subject)).filter(|_| self.readings.is_empty())
-            {
+            let (_, subject) = fact.topic();
+            if let Some(slip) = self.voice().unheard_of(subject).filter(|_| self.readings.is_empty()) {
                 return Err(slip);
             }
         }

@@ -4,12 +4,12 @@
 use rustc_hash::FxHashSet;
 
 use super::transaction::Transaction;
-use crate::exchange::{RdfFormat, list_axioms, list_properties, states_axiom};
+use crate::exchange::{is_rdf, list_axioms, list_properties, states_axiom};
 use crate::model::{Declaration, Error, Fact, Origin, Predicate, Result, Value};
 
 impl Transaction {
     pub(super) fn check_not_imported(&self, declaration: &Declaration) -> Result<()> {
-        match self.ontology().origins(declaration).iter().find(|origin| is_rdf(origin)) {
+        match self.ontology().origins(declaration).iter().find(|origin| is_rdf(origin.source)) {
             Some(&origin) if !matches!(declaration, Declaration::Prefix { .. }) => {
                 let written = self.voice().printer().declaration(declaration);
                 Err(refusal(&format!("`{}` follows from the RDF", written.trim_end_matches('.')), origin))
@@ -23,7 +23,7 @@ impl Transaction {
         let is_list = stated.first().is_some_and(|(fact, _)| list_properties().contains(&fact.predicate()));
         let cells = if is_list { self.cells_of_axioms() } else { FxHashSet::default() };
         let is_axiom = |fact: &Fact| states_axiom(fact) || cells.contains(&fact.values[0]);
-        let Some((fact, origin)) = stated.iter().find(|(fact, origin)| is_rdf(origin) && is_axiom(fact)) else {
+        let Some((fact, origin)) = stated.iter().find(|(fact, origin)| is_rdf(origin.source) && is_axiom(fact)) else {
             return Ok(());
         };
         Err(refusal(&format!("`{}` is part of an axiom", self.voice().printer().fact(fact)), *origin))
@@ -44,10 +44,6 @@ impl Transaction {
         }
         cells
     }
-}
-
-fn is_rdf(origin: &Origin) -> bool {
-    origin.source.path().and_then(RdfFormat::of_path).is_some()
 }
 
 fn refusal(cause: &str, origin: Origin) -> Error {

@@ -10,7 +10,7 @@ use super::queries::sentence;
 use super::reply::counted;
 use super::transaction::Transaction;
 use super::{Layout, Reply};
-use crate::exchange::{self, Imported, RdfFormat, blank_tag_of, column_name, new_blank_tag};
+use crate::exchange::{self, Imported, blank_tag_of, column_name, is_rdf, new_blank_tag};
 use crate::model::{
     ColumnRole, Datum, Declaration, Error, Fact, FactBatch, ImportOptions, Origin, Predicate, Renaming, Result,
     Scenario, Source, TableLayout, Value,
@@ -103,7 +103,7 @@ impl Transaction {
             let mut origins = facts.flat_map(|fact| {
                 batch.scenario.layers().flat_map(move |layer| self.knowledge().database.origins(layer, &fact))
             });
-            origins.any(|origin| origin.source.path().and_then(RdfFormat::of_path).is_some())
+            origins.any(|origin| is_rdf(origin.source))
         })
     }
 

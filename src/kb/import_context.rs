@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::renamer::Renamer;
 use super::transaction::Transaction;
-use crate::exchange::{Context, Held, Naming, blank_tag_of, column_name};
+use crate::exchange::{Context, Held, Naming, blank_tag_of, column_name, is_rdf};
 use crate::model::{
     Declaration, Error, Fact, FactBatch, Kind, Predicate, Range, Renaming, Result, Scenario, Source, Value,
 };
@@ -38,7 +38,7 @@ impl<'a> ImportContext<'a> {
     ) -> Self {
         let renamer = Renamer::new(transaction.knowledge().teachings.renamings(source));
         let features = features_by_column_name(transaction);
-        let earlier = withdrawn.iter().flat_map(|batch| &batch.values);
+        let earlier = withdrawn.iter().filter(|_| is_rdf(source)).flat_map(|batch| &batch.values);
         let blank_tag = earlier.copied().find_map(blank_tag_of).map(str::to_owned);
         ImportContext { transaction, scenario, withdrawn, blank_tag, renamer, features, members: RefCell::default() }
     }
@@ -102,8 +102,8 @@ impl<'a> ImportContext<'a> {
     fn place_of(&self, fact: &Fact) -> Option<String> {
         let database = &self.transaction.knowledge().database;
         let origin = self.scenario.layers().find_map(|layer| database.origins(layer, fact).pop())?;
-        Some(match origin.source.path() {
-            Some(path) => format!("in {}", path.rsplit(['/', '\\']).next().unwrap_or(path)),
+        Some(match origin.source.file_name() {
+            Some(file) => format!("in {file}"),
             None => format!("in the typed `{}`", self.transaction.voice().printer().fact(fact)),
         })
     }

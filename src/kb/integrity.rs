@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::transaction::Transaction;
 use crate::engine::Evaluator;
-use crate::exchange::RdfFormat;
+use crate::exchange::is_rdf;
 use crate::model::{
     Change, Declaration, Direction, Error, Fact, FactBatch, Ontology, Origin, Predicate, Quality, Range, Result,
     Scenario, Value,
@@ -198,7 +198,7 @@ impl Transaction {
                         if evaluator.lookup(Predicate::concept(concept), &[Some(value)])?.is_empty() =>
                     {
                         let membership = Fact::new(concept, [value]);
-                        if stated.origin.source.path().and_then(RdfFormat::of_path).is_some() {
+                        if is_rdf(stated.origin.source) {
                             gains.entry((evaluator.scenario(), membership)).or_insert(stated.origin);
                             continue;
                         }

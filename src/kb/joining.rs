@@ -11,7 +11,7 @@ use super::Reply;
 use super::renaming::renamed;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
-use crate::exchange::RdfFormat;
+use crate::exchange::is_rdf;
 use crate::model::{
     Binding, Change, Datum, Declaration, Direction, Error, FactBatch, Literal, Record, Renaming, Result, Scenario,
     Value,
@@ -90,8 +90,7 @@ impl Transaction {
             |node: &&Value| matches!(node.datum(), Datum::Blank(_)) && self.voice().vocabulary.is_stated(**node);
         let mut lost = FxHashSet::from_iter(withdrawn.iter().flat_map(|batch| &batch.values).filter(is_left));
         let database = &self.knowledge().database;
-        let graphs = (!lost.is_empty())
-            .then(|| database.sources(|source| source.path().and_then(RdfFormat::of_path).is_some()))?;
+        let graphs = (!lost.is_empty()).then(|| database.sources(|&source| is_rdf(source)))?;
         for batch in graphs.into_iter().flat_map(|source| database.batches(Some(source))) {
             batch.values.iter().for_each(|node| _ = lost.remove(node));
         }

@@ -166,7 +166,7 @@ impl Transaction {
         let removed = former.values().map(FxHashSet::len).sum::<usize>() + old.declarations.len() - kept;
 
         let path = old.source.path().unwrap_or_default();
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let name = old.source.file_name().unwrap_or_default();
         let mut table = Table::new(&["file", "facts", "declarations", "added", "removed"]);
         table.push([path.into(), facts.into(), declarations.len().into(), added.into(), removed.into()]);
         let mut reply = Reply::of(table, Layout::Notes).noting(match (old.was_read, added + removed) {

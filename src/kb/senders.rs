@@ -11,15 +11,15 @@ impl Transaction {
     /// The file's name, without its folder, and the line; with its sender in front, if that is someone else.
     pub(super) fn place(&self, origin: Origin) -> Option<String> {
         let other = sender(origin.source).filter(|&sender| sender != self.stamp.author);
-        let name = other.map(|other| format!("{other}'s ")).unwrap_or_default() + file_name(origin.source)?;
+        let name = other.map(|other| format!("{other}'s ")).unwrap_or_default() + origin.source.file_name()?;
         Some(if origin.line == 0 { name } else { format!("{name}:{}", origin.line) })
     }
 
     /// A note on the files that others have sent under the name of `source`, which it does not replace.
     pub(super) fn report_namesakes(&self, source: Source) -> Option<String> {
-        let (own, name, database) = (sender(source)?, file_name(source)?, &self.knowledge().database);
+        let (own, name, database) = (sender(source)?, source.file_name()?, &self.knowledge().database);
         let is_namesake =
-            |&other: &Source| file_name(other) == Some(name) && sender(other).is_some_and(|sender| sender != own);
+            |&other: &Source| other.file_name() == Some(name) && sender(other).is_some_and(|sender| sender != own);
         let declaring = self.ontology().declarations().flat_map(|(_, origins)| origins).map(|origin| origin.source);
         let others = database.sources(is_namesake).into_iter().chain(declaring.filter(is_namesake));
         let senders = BTreeSet::from_iter(others.filter_map(sender));
@@ -34,8 +34,4 @@ impl Transaction {
 
 fn sender(source: Source) -> Option<&'static str> {
     Some(source.path()?.strip_prefix(UPLOADS)?.split_once('/')?.0)
-}
-
-fn file_name(source: Source) -> Option<&'static str> {
-    source.path()?.rsplit(['/', '\\']).next()
 }

@@ -66,12 +66,11 @@ impl Transaction {
         let concepts = match &described.concept {
             Some(concept) => vec![self.predicate_named(concept)?],
             None if described.object.is_some() && voice.vocabulary.has(object, voice.ontology) => Vec::new(),
-            None => self
-                .ontology()
-                .domain(outcome)
-                .into_iter()
-                .chain(self.ontology().tables_with(outcome).chain(self.tables_read(outcome)).take(1))
-                .collect(),
+            None => {
+                let table = self.ontology().tables_with(outcome).next();
+                let table = table.or_else(|| self.tables_read(outcome).pop_first());
+                self.ontology().domain(outcome).into_iter().chain(table).collect()
+            }
         };
         let mut description = Description { object, facts: Vec::new(), blanks: Vec::new() };
         for concept in concepts {

@@ -42,7 +42,7 @@ impl Transaction {
 
     /// Whether the file was last read as a worksheet.
     pub(super) fn holds_answers(&self, source: Source) -> bool {
-        self.is_worksheet(source) && !self.knowledge().database.batches(Some(source)).is_empty()
+        self.is_worksheet(source) && self.knowledge().database.has_source(source)
     }
 
     /// Of a source that states something. Any other table declares its layout.
@@ -108,7 +108,7 @@ impl Transaction {
         kept.into_iter().for_each(|batch| self.draft.state_all(batch));
         self.flush();
 
-        let name = source.path().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
+        let name = source.file_name().unwrap_or_default();
         let known = if known > 0 { format!(", and {known} known already") } else { String::new() };
         let mut reply = Reply::of(sheet.report, Layout::Table)
             .noting(format!("Read {name} as a worksheet: {}{known}.", counted(new, "new answer")));
@@ -122,10 +122,7 @@ impl Transaction {
 
     /// All that is stated of the answer's feature and object, be it a value or that there is none.
     fn said_of(&self, answer: &Fact) -> Vec<(Scenario, Fact, Origin)> {
-        let (feature, object) = match answer.predicate() {
-            Predicate::ABSENT => (answer.values[0], answer.values[1]),
-            _ => (answer.name, answer.values[0]),
-        };
+        let (feature, object) = answer.topic();
         let database = &self.knowledge().database;
         let in_layer = |layer| {
             let values = database.stated(layer, Predicate::feature(feature), &[Some(object), None]);

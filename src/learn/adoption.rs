@@ -81,7 +81,8 @@ pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopte
 pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Result<Vec<Value>> {
     let survey = Survey::new(reasoner);
     let mut objects = BTreeSet::new();
-    for rule in reasoner.knowledge.rules_where(|rule| rule.reads(feature)) {
+    let readers = reasoner.knowledge.rules_where(|rule| rule.reads(feature));
+    for rule in &readers {
         let Some(body) = reasoner.enumerating_body(rule) else { continue };
         let mut subjects = Vec::new();
         for literal in &body {
@@ -106,7 +107,7 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
         }
     }
     // Where only clauses read it, any row may need it.
-    if reasoner.knowledge.rules_where(|rule| rule.reads(feature)).is_empty() {
+    if readers.is_empty() {
         for concept in reasoner.knowledge.ontology().tables_with(feature) {
             let members = reasoner.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
             objects.extend(members.iter().map(|row| row[0]));
@@ -130,8 +131,7 @@ fn extensions(draft: &Draft, answer: &Answer) -> Result<Vec<(Predicate, bool)>> 
             .find(|&predicate| ontology.knows(predicate));
         stated().find(|predicate| predicate.name == name).or(known).unwrap_or(Predicate::feature(name))
     };
-    let named =
-        answer.facts.iter().map(|fact| if fact.predicate() == Predicate::ABSENT { fact.values[0] } else { fact.name });
+    let named = answer.facts.iter().map(|fact| fact.topic().0);
     let mut extensions = Vec::new();
     for predicate in answer.candidate.into_iter().flat_map(Candidate::features).chain(named).map(by_name) {
         if predicate.arity > 2 {
@@ -167,28 +167,21 @@ fn declare_new(draft: &mut Draft, Predicate { name, arity }: Predicate, under: O
     declarations.into_iter().flatten().for_each(|declaration| draft.declare(declaration, Origin::TYPED));
 }
 
-fn subject_of(fact: &Fact) -> Value {
-    fact.values[usize::from(fact.predicate() == Predicate::ABSENT)]
-}
-
 /// Whether the feature is open for all the objects that the answer gives it for.
 fn is_open_for(draft: &Draft, feature: Value, answer: &Answer) -> Result<bool> {
     let (survey, tables) = (Survey::new(draft.reasoner()), draft.ontology().tables_confining(feature));
-    for fact in answer.facts.iter().filter(|fact| !tables.is_empty() && is_about(fact, feature)) {
-        if !survey.concepts(answer.scenario, subject_of(fact))?.iter().any(|concept| tables.contains(concept)) {
+    for (_, subject) in answer.facts.iter().map(Fact::topic).filter(|&(name, _)| !tables.is_empty() && name == feature)
+    {
+        if !survey.concepts(answer.scenario, subject)?.iter().any(|concept| tables.contains(concept)) {
             return Ok(false);
         }
     }
     Ok(draft.ontology().has_quality(feature, Quality::Open))
 }
 
-fn is_about(fact: &Fact, feature: Value) -> bool {
-    fact.name == feature || fact.predicate() == Predicate::ABSENT && fact.values[0] == feature
-}
-
 /// The present scenario, unless the fact is about an object of other scenarios' cases only.
 fn scenarios_for(draft: &Draft, answer: &Answer, fact: &Fact) -> Result<BTreeSet<Scenario>> {
-    let subject = subject_of(fact);
+    let (_, subject) = fact.topic();
     let mut scenarios = BTreeSet::new();
     let is_shared =
         answer.scenario == Scenario::SHARED && !draft.reasoner().seen(Scenario::SHARED, subject)?.concepts.is_empty();
@@ -238,7 +231,7 @@ fn repair(
         let audit = Arc::new(Audit {
             feature,
             stamp: stamp.clone(),
-            facts: answer.facts.iter().filter(|fact| is_about(fact, feature)).cloned().collect(),
+            facts: answer.facts.iter().filter(|fact| fact.topic().0 == feature).cloned().collect(),
             eliminated: eliminated.clone(),
             before: (*before).clone(),
             after: (*after).clone(),

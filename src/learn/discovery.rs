@@ -45,6 +45,7 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
         let is_dismissed = |name| knowledge.teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name });
         let mut found = search.waiting(rule)?;
+        found.retain(|&name, _| !is_dismissed(name));
         for contrast in Contrast::all(knowledge, rule) {
             let concepts = search.concepts_in(&contrast)?;
             let is_relevant = |predicate: &Predicate| {
@@ -54,17 +55,16 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
             let relevant = Vec::from_iter(predicates.iter().copied().filter(is_relevant));
             for &predicate in &relevant {
                 reasoner.budget.check()?;
-                if !found.contains_key(&predicate.name) {
+                if !found.contains_key(&predicate.name) && !is_dismissed(predicate.name) {
                     found.extend(search.best_help(&contrast, predicate)?.map(|help| (predicate.name, help)));
                 }
             }
-            found.retain(|&name, _| !is_dismissed(name));
             for ([feature, partner], help) in search.pairs(&contrast, &relevant, found.values())? {
                 helps.entry((feature, Some(partner))).or_default().push(help);
             }
             contrasts.push(contrast);
         }
-        for (name, help) in found.into_iter().filter(|&(name, _)| !is_dismissed(name)) {
+        for (name, help) in found {
             helps.entry((name, None)).or_default().push(help);
         }
     }

@@ -60,6 +60,14 @@ impl Fact {
     pub fn predicate(&self) -> Predicate {
         Predicate { name: self.name, arity: self.values.len() as u8 }
     }
+
+    /// The name and the subject that it speaks of, by a value or by `no`.
+    pub fn topic(&self) -> (Value, Value) {
+        match self.predicate() {
+            Predicate::ABSENT => (self.values[0], self.values[1]),
+            _ => (self.name, self.values[0]),
+        }
+    }
 }
 
 /// A layer of facts. Every other scenario lies over [`Scenario::SHARED`].
@@ -89,6 +97,11 @@ impl Source {
 
     pub fn path(self) -> Option<&'static str> {
         self.0.as_str().filter(|path| !path.is_empty())
+    }
+
+    /// Without its folders, on whichever system the path was recorded.
+    pub fn file_name(self) -> Option<&'static str> {
+        self.path()?.rsplit(['/', '\\']).next()
     }
 }
 

@@ -161,6 +161,19 @@ pub enum Comparator {
     AtLeast,
 }
 
+impl Comparator {
+    pub fn opposite(self) -> Comparator {
+        match self {
+            Comparator::Equal => Comparator::NotEqual,
+            Comparator::NotEqual => Comparator::Equal,
+            Comparator::Less => Comparator::AtLeast,
+            Comparator::AtMost => Comparator::Greater,
+            Comparator::Greater => Comparator::AtMost,
+            Comparator::AtLeast => Comparator::Less,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Expr {
     Term(Term),

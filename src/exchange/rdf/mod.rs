@@ -17,7 +17,11 @@ pub(super) use read::read;
 pub use terms::value_of_typed;
 pub use write::write_rdf;
 
-use crate::model::Value;
+use crate::model::{Source, Value};
+
+pub fn is_rdf(source: Source) -> bool {
+    source.path().and_then(RdfFormat::of_path).is_some()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RdfFormat {

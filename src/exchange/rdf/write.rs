@@ -6,9 +6,9 @@ use oxrdf::{BlankNode, NamedNode, NamedOrBlankNode, Term};
 use oxrdfio::RdfSerializer;
 use rustc_hash::FxHashMap;
 
-use super::RdfFormat;
 use super::terms::Vocabulary::{Owl, Prentice, Rdf, Rdfs, Xsd};
 use super::terms::{self, Vocabulary};
+use super::{RdfFormat, is_rdf};
 use crate::exchange::import::quoted;
 use crate::model::{
     Budget, Datum, Declaration, Error, FactBatch, Kind, Ontology, Predicate, Quality, Range, Result, Source, Value,
@@ -24,7 +24,7 @@ pub fn write_rdf(
 ) -> Result<usize> {
     let (mut triples, mut rows) = triples_and_rows(batches);
     for (declaration, origins) in ontology.declarations() {
-        if origins.iter().any(|origin| origin.source.path().and_then(RdfFormat::of_path).is_none()) {
+        if origins.iter().any(|origin| !is_rdf(origin.source)) {
             triples.extend(axiom(declaration));
         }
     }

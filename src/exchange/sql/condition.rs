@@ -65,7 +65,7 @@ impl Condition {
         let each = |parts: Vec<Condition>| parts.into_iter().map(Condition::negated).collect();
         match self {
             Condition::Compare(left, comparator, right, needs) => {
-                Condition::Compare(left, opposite(comparator), right, needs)
+                Condition::Compare(left, comparator.opposite(), right, needs)
             }
             Condition::Among { operand, constants, is_negated, needs } => {
                 Condition::Among { operand, constants, is_negated: !is_negated, needs }
@@ -114,17 +114,6 @@ fn join(all: &mut Vec<Condition>, part: Condition) {
     }
     if !all.contains(&part) {
         all.push(part);
-    }
-}
-
-fn opposite(comparator: Comparator) -> Comparator {
-    match comparator {
-        Comparator::Equal => Comparator::NotEqual,
-        Comparator::NotEqual => Comparator::Equal,
-        Comparator::Less => Comparator::AtLeast,
-        Comparator::AtMost => Comparator::Greater,
-        Comparator::Greater => Comparator::AtMost,
-        Comparator::AtLeast => Comparator::Less,
     }
 }
 

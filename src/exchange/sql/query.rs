@@ -175,7 +175,7 @@ fn values(constants: BTreeSet<Value>, has_names: bool, dialect: Dialect) -> Resu
 fn source(ruling: &Ruling) -> String {
     match ruling.authority {
         // A query is passed on, and the folders of this machine are no part of the rules.
-        Authority::Clause(origin) => match origin.source.path().and_then(|path| path.rsplit(['/', '\\']).next()) {
+        Authority::Clause(origin) => match origin.source.file_name() {
             Some(file) => format!("the clause at {file}:{}", origin.line),
             None => "the clause".to_owned(),
         },

@@ -49,7 +49,7 @@ fn negation(printer: &Printer, inner: &[Literal], columns: &Columns) -> Option<S
         return Some(format!("{} is {}", columns.get(&var)?, names(values).join(" or ")));
     }
     if let [Literal::Compare(left, comparator, right)] = inner {
-        return comparison(printer, columns, left, opposite(*comparator), right);
+        return comparison(printer, columns, left, comparator.opposite(), right);
     }
     let denied = phrases(printer, inner, columns.clone())?;
     let value_of = |atom: &Atom| atom.terms.get(1).copied();
@@ -102,17 +102,6 @@ fn alternatives(denials: &[Literal]) -> Option<(Var, Vec<Value>)> {
     let pairs: Vec<(Var, Value)> = denials.iter().map(denied).collect::<Option<_>>()?;
     let var = pairs.first()?.0;
     pairs.iter().all(|pair| pair.0 == var).then(|| (var, pairs.iter().map(|pair| pair.1).collect()))
-}
-
-fn opposite(comparator: Comparator) -> Comparator {
-    match comparator {
-        Comparator::Equal => Comparator::NotEqual,
-        Comparator::NotEqual => Comparator::Equal,
-        Comparator::Less => Comparator::AtLeast,
-        Comparator::AtMost => Comparator::Greater,
-        Comparator::Greater => Comparator::AtMost,
-        Comparator::AtLeast => Comparator::Less,
-    }
 }
 
 fn uses(body: &[Literal], term: Term) -> usize {

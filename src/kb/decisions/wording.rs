@@ -42,7 +42,7 @@ impl Transaction {
             column_phrases(&voice.printer(), body).unwrap_or_else(|| voice.printer().conditions(body))
         };
         let rulings = self.reasoner().rulings(self.scenario(), ensemble.outcome).into_iter();
-        let written = rulings.filter(|ruling| matches!(ruling.authority, Authority::Clause(_) | Authority::Written(_)));
+        let written = rulings.filter(|ruling| ruling.authority.is_written());
         let implied = Vec::from_iter(written.flat_map(|ruling| phrases(&[Literal::Not(ruling.body)])));
         let mut tests = phrases(found);
         tests.retain(|test| !implied.contains(test));
@@ -78,7 +78,7 @@ impl Transaction {
 
 pub(super) fn authority_name(authority: Authority) -> String {
     match authority {
-        Authority::Clause(origin) => match origin.source.path().and_then(|path| path.rsplit(['/', '\\']).next()) {
+        Authority::Clause(origin) => match origin.source.file_name() {
             Some(file) => format!("clause {file}:{}", origin.line),
             None => "clause".to_owned(),
         },

@@ -49,9 +49,13 @@ impl Authority {
         }
     }
 
+    pub fn is_written(self) -> bool {
+        matches!(self, Authority::Clause(_) | Authority::Written(_))
+    }
+
     /// Whether it settles its objects for good, so that they have nothing to teach.
     pub fn is_firm(self) -> bool {
-        matches!(self, Authority::Clause(_) | Authority::Written(_) | Authority::Refinement(_))
+        self.is_written() || matches!(self, Authority::Refinement(_))
     }
 }
 
@@ -101,7 +105,7 @@ impl Reasoner {
         object: Value,
     ) -> Result<Option<(Authority, Value)>> {
         let mut rulings = self.rulings(scenario, outcome);
-        rulings.retain(|ruling| matches!(ruling.authority, Authority::Clause(_) | Authority::Written(_)));
+        rulings.retain(|ruling| ruling.authority.is_written());
         let ruled = self.rule_on(scenario, &rulings, &[object], None)?;
         Ok(ruled[0].values.first().map(|&(ruling, value)| (rulings[ruling].authority, value)))
     }
