@@ -1,36 +1,38 @@
-//! The whole search: from evidence to weighted rule lists.
+//! The whole method: from evidence to one rule list.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::AtomicBool;
+use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 
-use rayon::prelude::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
-use rustc_hash::FxHashSet;
+use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
-use super::list::Judge;
-use super::paths::Graph;
-use super::pool::Pool;
-use super::rivals::{Contest, Rival};
-use super::rows::{MOST_LABELS, Rows};
+use super::distillation::Distiller;
+use super::problem::{Example, Problem};
 use super::search::MOST_RULES;
-use super::tester::MOST_VALUES;
-use super::{Accuracy, End, Evidence, Flaw, Hop, Probe, screening, validation};
-use crate::model::{Budget, Result, RuleList, Value, Vote, Voter};
+use super::student::Examiner;
+use super::sureness::sure_parts;
+use super::teachers::{Effort, Teachers};
+use super::validation::{self, Calibration, Trial};
+use super::{Evidence, Flaw, Probe};
+use crate::model::{Budget, Result, Value};
 
-const SEARCHES: usize = 40;
-/// Cross-validation makes do with fewer, so it errs on the low side.
-const SEARCHES_A_FOLD: usize = 10;
-
-/// A [`Vote`] whose tests are still probes, and how it came about.
+/// The list, and how it came about.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
-    pub values: Vec<Value>,
-    pub probes: Vec<Probe>,
-    pub lists: Vec<RuleList>,
-    pub strange: Vec<u32>,
-    pub sure: u32,
-    pub accuracy: Option<Accuracy>,
+    /// The first whose `when` certainly holds decides. The last has an empty `when`.
+    pub rules: Vec<FoundRule>,
+    /// Each example that cross-validation held out, with the value that a list learned without it gave it.
+    /// `None` is an unknown decision.
+    pub held_out: Vec<(Value, Option<Value>)>,
     pub left_out: Vec<(Value, Flaw)>,
     pub caps: BTreeSet<Cap>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FoundRule {
+    pub when: Vec<Probe>,
+    pub value: Value,
+    /// Its decision is sure if all the probes of any one alternative certainly hold: `[]` is never, `[[]]` always.
+    pub sure_if: Vec<Vec<Probe>>,
 }
 
 /// A limit that the search ran into.
@@ -44,94 +46,78 @@ pub enum Cap {
     FanOut(Value),
     /// Each search tried only some of the tests.
     Tests,
-    /// The leading list has as many rules as a list may.
+    /// The list has as many rules as a list may.
     Rules(usize),
 }
 
 /// There must be at least one label. The result depends on the evidence alone, not on its order.
 pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
-    let rows = Rows::new(evidence);
-    let mut caps = BTreeSet::new();
-    caps.extend((evidence.labels.len() > MOST_LABELS).then_some(Cap::Labels(rows.labelled().len())));
-    let (graph, left_out) = screened(evidence);
-    let folds = validation::folds(&rows);
-    let pool = Pool::new(&graph.explore(&rows, &mut caps, budget)?, &rows, &folds, budget)?;
+    let problem = Problem::new(evidence, validation::folds, budget)?;
+    let folds = (0..problem.folds.len()).into_par_iter().with_max_len(1).map(|nth| Fold::new(&problem, nth));
+    let folds: Vec<Fold> = folds.collect::<Result<_>>()?;
+    let trials: Vec<Trial> = folds.iter().flat_map(Fold::trials).collect();
+    let blend = validation::blend(&trials);
+    let calibration = Calibration::new(&trials, blend);
+    let outcomes = &problem.rows.outcomes;
 
-    let capped = AtomicBool::new(false);
-    let contests = folds.par_iter().enumerate().map(|(fold, training)| {
-        let judge = Judge::new(&pool, &rows, training);
-        let contest = Contest { judge: &judge, fold, budget, capped: &capped };
-        let rivals = contest.rivals(if fold == 0 { SEARCHES } else { SEARCHES_A_FOLD })?;
-        Ok((validation::trials(&judge, &rivals), rivals))
+    let results = folds.par_iter().with_max_len(1).enumerate().map(|(nth, fold)| {
+        let (table, chances) = (&fold.teachers.table, fold.teachers.blended(blend));
+        let mut examiner = Examiner::new(table, &chances);
+        let drafts = &fold.teachers.drafts;
+        examiner.required = Vec::from_iter(BTreeSet::from_iter(drafts[0].iter().map(|rule| rule.1)));
+        let mut distiller = Distiller::new(&examiner, drafts, 0, budget);
+        let work = table.len as f32 * 12000.0_f32 * if nth == 0 { 1.0 } else { 0.3 };
+        let student = if table.len == table.real || drafts[0].len() == 1 && 1.0_f32 > 0.0 {
+            distiller.adopted(&drafts[0])
+        } else {
+            distiller.distil(work as usize)?
+        };
+        let mut rules = Vec::new();
+        if nth == 0 {
+            let sure = sure_parts(&examiner, &student, &chances, calibration, budget)?;
+            for (rule, sure) in student.list.iter().zip(sure) {
+                let sure_if = sure.iter().filter(|_| student.list.len() > 1).map(|tests| table.probes(tests)).collect();
+                rules.push(FoundRule { when: table.probes(&rule.tests), value: outcomes[rule.outcome], sure_if });
+            }
+        }
+        let held_out = fold.held_out.iter().zip(table.labels.len()..);
+        let held_out =
+            held_out.map(|(&(object, _), row)| (object, student.decisions.of(row).map(|outcome| outcomes[outcome])));
+        Ok((rules, held_out.collect()))
     });
-    let (trials, rivals): (Vec<_>, Vec<_>) = contests.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    let mut trials: Vec<_> = trials.into_iter().flatten().collect();
-    let leader = &rivals[0][0].list;
-    caps.extend(capped.into_inner().then_some(Cap::Tests));
-    caps.extend((leader.len() >= MOST_RULES).then_some(Cap::Rules(MOST_RULES)));
-
-    let (mut probes, lists) = lists(&pool, &rivals[0]);
-    let read = lists[0].rules.iter().flat_map(|rule| &rule.tests).map(|&test| &probes[test as usize]);
-    let strange = strange_values(evidence, read);
-    let first = probes.len() as u32;
-    probes.extend(strange);
-    // With one outcome in all the examples, nothing shows where it ends.
-    let sure = if rows.outcomes.len() == 1 { 2 * Vote::FULL_WEIGHT } else { validation::sure_margin(&mut trials) };
-    let (strange, accuracy) = ((first..probes.len() as u32).collect(), validation::accuracy(&trials));
-    Ok(Found { values: rows.outcomes, probes, lists, strange, sure, accuracy, left_out, caps })
+    let (rules, held_out): (Vec<Vec<_>>, Vec<Vec<_>>) = results.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    let (rules, mut held_out) = (rules.concat(), held_out.concat());
+    held_out.sort_unstable();
+    let mut caps = problem.caps.clone();
+    caps.extend(problem.capped.load(Ordering::Relaxed).then_some(Cap::Tests));
+    caps.extend((rules.len() > MOST_RULES).then_some(Cap::Rules(MOST_RULES)));
+    Ok(Found { rules, held_out, left_out: problem.left_out.clone(), caps })
 }
 
-fn screened(evidence: &Evidence) -> (Graph<'_>, Vec<(Value, Flaw)>) {
-    let objects = evidence.objects();
-    let flaws = (evidence.features.par_iter())
-        .map(|feature| (feature.name, screening::of_feature(feature, evidence, &objects)))
-        .chain(evidence.concepts.par_iter().map(|concept| (concept.name, screening::of_concept(concept, evidence))));
-    let mut left_out: Vec<(Value, Flaw)> = flaws.filter_map(|(name, flaw)| Some((name, flaw?))).collect();
-    left_out.sort_by_key(|&(name, _)| name);
-    let is_sound = |name| left_out.iter().all(|&(other, _)| other != name);
-    let mut concepts = Vec::from_iter(evidence.concepts.iter().filter(|concept| is_sound(concept.name)));
-    let mut features = Vec::from_iter(evidence.features.iter().filter(|feature| is_sound(feature.name)));
-    concepts.sort_by_key(|concept| concept.name);
-    features.sort_by_key(|feature| feature.name);
-    (Graph::new(&concepts, &features, objects), left_out)
+/// The teachers of one fold. The first fold holds nothing out.
+struct Fold<'a> {
+    teachers: Teachers<'a>,
+    held_out: Vec<Example>,
 }
 
-/// The lists, and the tests that they use.
-fn lists(pool: &Pool, rivals: &[Rival]) -> (Vec<Probe>, Vec<RuleList>) {
-    let (mut probes, mut numbers) = (Vec::new(), BTreeMap::new());
-    let mut number = |&test: &u32| {
-        let probe = &pool.tests[test as usize].probe;
-        *numbers.entry(probe).or_insert_with(|| {
-            probes.push(probe.clone());
-            probes.len() as u32 - 1
+impl<'a> Fold<'a> {
+    fn new(problem: &Problem<'a>, nth: usize) -> Result<Fold<'a>> {
+        let (examples, held_out) = problem.examples(nth);
+        let made_up = 4000.0_f32 * (examples.len() as f32 / 200.0).sqrt();
+        let made_up = if problem.pool.is_relational && 0.0_f32 == 0.0 { 0 } else { made_up as usize };
+        let effort = match nth {
+            0 => Effort { searches: 40.0_f32 as usize, trees: 80.0_f32 as usize, made_up },
+            _ => Effort { searches: 10, trees: 30, made_up: made_up / 2 },
+        };
+        let others: Vec<Value> = held_out.iter().map(|&(object, _)| object).collect();
+        Ok(Fold { teachers: Teachers::new(problem, nth, &examples, &others, effort)?, held_out })
+    }
+
+    fn trials(&self) -> impl Iterator<Item = Trial<'_>> {
+        let rows = self.held_out.iter().zip(self.teachers.table.labels.len()..);
+        rows.map(|(&(_, outcome), row)| Trial {
+            outcome,
+            opinions: self.teachers.opinions.each_ref().map(|own| own.of(row)),
         })
-    };
-    let lists = rivals.iter().map(|rival| {
-        let rules = rival.votes.iter().enumerate().map(|(at, &(value, weight))| {
-            let mut tests = rival.list.get(at).map(|rule| rule.tests.to_vec()).unwrap_or_default();
-            tests.sort_by_key(|&test| &pool.tests[test as usize].probe);
-            Voter { tests: tests.iter().map(&mut number).collect(), value: value as u32, weight }
-        });
-        RuleList { weight: rival.weight, rules: rules.collect() }
-    });
-    let lists = lists.collect();
-    (probes, lists)
-}
-
-/// For each column of categories that `read` tests: that it has a value which no example had.
-fn strange_values<'a>(evidence: &Evidence, read: impl Iterator<Item = &'a Probe>) -> Vec<Probe> {
-    let columns: BTreeSet<Value> = read
-        .filter_map(|probe| match (&*probe.path, &probe.end) {
-            (&[Hop::Forward(name)], End::OneOf(values)) if !values[0].is_ordered() => Some(name),
-            _ => None,
-        })
-        .collect();
-    let probes = columns.into_iter().filter_map(|name| {
-        let feature = evidence.features.iter().find(|feature| feature.name == name)?;
-        let seen: FxHashSet<Value> =
-            evidence.labels.iter().flat_map(|&(object, _)| feature.of(object)).copied().collect();
-        let end = End::NoneOf(Vec::from_iter(BTreeSet::from_iter(seen.iter().copied())));
-        (seen.len() <= MOST_VALUES).then(|| Probe { path: [Hop::Forward(name)].into(), end, negated: false })
-    });
-    probes.collect()
+    }
 }

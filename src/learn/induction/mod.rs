@@ -1,33 +1,50 @@
-//! Induction: ordered rule lists from past decisions, with no expert at hand.
+//! Induction: one ordered rule list from past decisions, with no expert at hand.
 //!
-//! 1. `screening` drops identifiers, and columns that give the outcome away;
+//! 1. `screening` drops `identifiers`, and columns that give the outcome away;
 //! 2. `paths` walks out from the examples, and `pool` turns each path into tests, as bitsets;
-//! 3. `search` and `polish` find one list, which `list` scores by description length;
-//! 4. `rivals` runs many such searches and weighs them, and `validation` sets the bar for `sure`.
+//! 3. `rivals` runs many searches (`search`, `polish`) for lists, which `list` scores by description length;
+//! 4. `table` bins the evidence into columns, and `synthetic` makes up more rows like the real ones;
+//! 5. the `teachers` (the rivals, and the forest and boosting of `trees`) give each row its chances;
+//! 6. `distillation` fits one list, the `student`, to those chances, and `sureness` marks where it is sure;
+//! 7. `validation` repeats all that without some examples, to weigh the teachers and to estimate the accuracy.
+//!
+//! `asking` uses the same teachers to rank the labels worth asking for.
 
+mod asking;
+mod column;
 mod cost;
 mod cuts;
+mod distillation;
 mod evidence;
 mod found;
+mod growing;
+mod identifiers;
 mod list;
 mod pairs;
 mod paths;
 mod polish;
 mod pool;
 mod probe;
+mod problem;
 mod rivals;
 mod rows;
 mod screening;
 mod search;
+mod student;
+mod sureness;
+mod synthetic;
+mod table;
+mod teachers;
 mod tester;
 #[cfg(test)]
 mod tests;
 mod thresholds;
+mod trees;
 mod validation;
 mod view;
 
+pub use asking::{Doubt, most_telling};
 pub use evidence::{Concept, Evidence, Feature};
-pub use found::{Cap, Found, induce};
+pub use found::{Cap, Found, FoundRule, induce};
 pub use probe::{End, Hop, Probe};
 pub use screening::Flaw;
-pub use validation::Accuracy;

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::evidence::{Links, links};
+use super::probe::admits;
 use super::rows::{self, Bits, Rows};
-use super::{Cap, Concept, Feature, Hop, cost};
+use super::{Cap, Concept, End, Feature, Hop, Probe, cost};
 use crate::model::{Budget, Kind, Result, Value};
 
 const MOST_HOPS: usize = 4;
@@ -135,6 +136,44 @@ impl<'a> Graph<'a> {
         }
         found.remove(0);
         Ok(found)
+    }
+
+    pub fn feature(&self, name: Value) -> Option<&'a Feature> {
+        self.moves.iter().find_map(|step| match *step {
+            Move::Forward(feature) if feature.name == name => Some(feature),
+            _ => None,
+        })
+    }
+
+    /// Whether `probe` holds for any one object. `None` if that hangs on a missing value.
+    pub fn holds(&self, probe: &Probe, object: Value) -> Option<bool> {
+        let (mut ends, mut is_unsure) = (vec![object], false);
+        for &hop in probe.path.iter() {
+            let step = self.moves.iter().find(|step| step.hop() == hop)?;
+            is_unsure |= ends.iter().any(|&end| step.is_missing(end));
+            ends = ends.iter().flat_map(|end| step.leads_to(end)).copied().collect();
+            ends.sort_unstable_by_key(|end| end.bits());
+            ends.dedup();
+        }
+        let any_compares = |comparator, other: Value| {
+            let is_comparable = |end: &&Value| !other.is_ordered() || end.kind() == other.kind();
+            ends.iter().filter(is_comparable).any(|end| admits(comparator, end.cmp(&other)))
+        };
+        let is_met = match &probe.end {
+            End::Anything => !ends.is_empty(),
+            End::OneOf(values) => ends.iter().any(|end| values.contains(end)),
+            End::NoneOf(values) => ends.iter().any(|end| !values.contains(end)),
+            &End::Compares(comparator, value) => any_compares(comparator, value),
+            &End::Versus(comparator, other) => {
+                let other = self.feature(other)?;
+                is_unsure |= other.missing.contains(&object);
+                other.of(object).iter().any(|&value| any_compares(comparator, value))
+            }
+            End::Start => ends.contains(&object),
+            End::NotStart => ends.iter().any(|&end| end != object),
+            &End::AtLeast(least) => ends.len() >= least,
+        };
+        (is_met || !is_unsure).then_some(is_met != probe.negated)
     }
 
     /// `None` if the path fans out too far.

@@ -1,5 +1,6 @@
 //! The tests that a learned rule is made of.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::model::{Comparator, Value};
@@ -51,4 +52,26 @@ pub enum End {
     NotStart,
     /// The path has at least so many different ends.
     AtLeast(usize),
+}
+
+impl Probe {
+    /// The probe that holds where this one fails.
+    pub(super) fn opposite(&self) -> Probe {
+        match self.end {
+            End::Versus(comparator, other) => Probe { end: End::Versus(comparator.opposite(), other), ..self.clone() },
+            _ => Probe { negated: !self.negated, ..self.clone() },
+        }
+    }
+}
+
+/// Whether two values in this order pass the comparison.
+pub fn admits(comparator: Comparator, order: Ordering) -> bool {
+    match comparator {
+        Comparator::Equal => order.is_eq(),
+        Comparator::NotEqual => order.is_ne(),
+        Comparator::Less => order.is_lt(),
+        Comparator::AtMost => order.is_le(),
+        Comparator::Greater => order.is_gt(),
+        Comparator::AtLeast => order.is_ge(),
+    }
 }

@@ -9,7 +9,7 @@ use super::list::{Judge, List};
 use super::rows::{self, Bits};
 use super::search::Search;
 use super::view::View;
-use crate::model::{Budget, Result, Vote};
+use crate::model::{Budget, Result};
 
 /// A rival may be wordy, as the vote evens out what it imagines. The leading list is for reading.
 const RIVAL_THRIFT: f32 = 0.25;
@@ -27,9 +27,10 @@ const RARE: f32 = 0.1;
 
 pub struct Rival {
     pub list: List,
-    pub weight: u32,
-    /// Each rule's outcome and weight, and last those for the rows that no rule takes.
-    pub votes: Vec<(usize, u32)>,
+    /// Those of all the rivals sum to about 1.
+    pub weight: f32,
+    /// For each rule, and last for the rows that no rule takes, the chance of each outcome.
+    pub chances: Vec<Vec<f32>>,
 }
 
 /// The searches on one set of training rows.
@@ -184,19 +185,15 @@ impl Contest<'_> {
         let unexplained = lists.iter().map(|list| judge.length(list, 0.0)).fold(f32::MAX, f32::min).max(0.0);
         let temperature = 0.5 + (0.8 * unexplained).min(4.0 * unexplained.sqrt());
         let likelihoods: Vec<f32> = lengths.iter().map(|length| ((shortest - length) / temperature).exp()).collect();
-        let scale = Vote::FULL_WEIGHT as f32 / likelihoods.iter().sum::<f32>();
+        let all: f32 = likelihoods.iter().sum();
         let rivals = lists.into_iter().zip(likelihoods).map(|(list, likelihood)| {
-            let weight = (scale * likelihood).max(1.0);
-            let votes = judge.shares(&list, &judge.training).into_iter().map(|share| {
+            let chances = judge.shares(&list, &judge.training).into_iter().map(|share| {
                 let counts = judge.counts(&share);
-                let outcome = judge.majority(&counts);
-                let others = (0..judge.outcomes()).filter(|&other| other != outcome);
-                let next = others.map(|other| judge.chance(&counts, other)).fold(0.0, f32::max);
-                (outcome, (weight * (judge.chance(&counts, outcome) - next)).round() as u32)
+                (0..judge.outcomes()).map(|outcome| judge.chance(&counts, outcome)).collect()
             });
-            Rival { votes: votes.collect(), weight: weight.round() as u32, list }
+            Rival { chances: chances.collect(), weight: (likelihood / all).max(1e-4), list }
         });
-        let matters = |(nth, rival): &(usize, Rival)| *nth == 0 || rival.weight >= Vote::FULL_WEIGHT / 1000;
+        let matters = |(nth, rival): &(usize, Rival)| *nth == 0 || rival.weight >= 1e-3;
         rivals.enumerate().filter(matters).map(|(_, rival)| rival).collect()
     }
 }

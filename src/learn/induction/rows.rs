@@ -133,3 +133,15 @@ pub fn without(bits: &[u64], other: &[u64]) -> Bits {
     remove(&mut rest, other);
     rest
 }
+
+/// The positions of the rows in a set, in order.
+pub fn ones(bits: &[u64]) -> impl Iterator<Item = usize> {
+    bits.iter().enumerate().flat_map(|(at, &word)| {
+        let mut left = word;
+        std::iter::from_fn(move || {
+            let bit = (left != 0).then(|| at * 64 + left.trailing_zeros() as usize);
+            left &= left.wrapping_sub(1);
+            bit
+        })
+    })
+}

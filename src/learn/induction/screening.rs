@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::identifiers::is_identifier;
 use super::{Concept, Evidence, Feature};
 use crate::model::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
-    /// Nearly every object has a value of its own.
+    /// Its values tell who an object is: a person's name, a case number or a row counter.
     Identifier,
     /// It is filled in only once the decision is made.
     GivesAway,
@@ -70,21 +71,4 @@ fn spells_outcome(feature: &Feature, evidence: &Evidence) -> bool {
     let agrees =
         |&(object, outcome): &(Value, Value)| *meanings.entry(feature.of(object)).or_insert(outcome) == outcome;
     evidence.labels.iter().all(agrees) && (2..=evidence.labels.len() / 3).contains(&meanings.len())
-}
-
-fn is_identifier(feature: &Feature, objects: &FxHashSet<Value>) -> bool {
-    let subjects = feature.values.len();
-    let values: FxHashSet<Value> = feature.pairs().map(|(_, value)| value).collect();
-    if subjects < 20 || values.len() * 10 < subjects * 9 {
-        return false;
-    }
-    if values.iter().all(|value| !value.is_ordered()) {
-        return !values.iter().any(|value| objects.contains(value));
-    }
-    // Serial numbers leave few gaps, and never repeat.
-    let Some(numbers) = values.iter().map(|value| value.as_small_integer()).collect::<Option<Vec<i32>>>() else {
-        return false;
-    };
-    let span = numbers.iter().max().zip(numbers.iter().min()).map_or(0, |(most, least)| most.abs_diff(*least));
-    values.len() == subjects && span as usize <= subjects * 3 / 2
 }

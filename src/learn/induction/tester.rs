@@ -11,7 +11,7 @@ use super::{End, Probe, cost};
 use crate::model::Value;
 
 /// Only the commonest values of a feature are tested.
-pub const MOST_VALUES: usize = 64;
+pub const MOST_VALUES: usize = 60;
 
 pub struct Tester<'a> {
     pub reach: &'a Reach,

@@ -21,39 +21,137 @@ fn table(rows: usize, columns: u8, seed: u64, outcome: impl Fn(&[i64]) -> &'stat
     Evidence { labels, features: (0..columns).map(feature).collect(), ..Evidence::default() }
 }
 
-#[test]
-fn the_result_does_not_depend_on_the_order_of_the_evidence() {
-    let mut evidence = table(40, 3, 1, |cells| if cells[0] + cells[1] > 1000 { "yes" } else { "no" });
-    let found = induce(&evidence, &Budget::default()).unwrap();
-    assert!(found.lists.len() > 1);
-    evidence.labels.reverse();
-    evidence.features.reverse();
-    assert_eq!(induce(&evidence, &Budget::default()).unwrap(), found);
+fn column(name: &str, cells: impl IntoIterator<Item = Value>) -> Feature {
+    Feature::new(Value::name(name), cells.into_iter().enumerate().map(|(row, cell)| (object(row), cell)))
+}
+
+/// Evidence of one feature, with the outcome `yes` for the rows that `passes`.
+fn one_column(feature: Feature, passes: impl Fn(usize) -> bool) -> Evidence {
+    let label = |row| (object(row), Value::name(if passes(row) { "yes" } else { "no" }));
+    Evidence { labels: (0..feature.values.len()).map(label).collect(), features: vec![feature], ..Evidence::default() }
+}
+
+fn learn(evidence: &Evidence) -> Found {
+    induce(evidence, &Budget::default()).unwrap()
+}
+
+/// The feature that each probe starts from, in `when` and in `sure_if`.
+fn reads(found: &Found) -> Vec<String> {
+    let probes = found.rules.iter().flat_map(|rule| rule.when.iter().chain(rule.sure_if.iter().flatten()));
+    probes.map(|probe| probe.path[0].name().to_string()).collect()
+}
+
+fn accuracy(found: &Found, evidence: &Evidence) -> f32 {
+    let right = evidence.labels.iter().filter(|&&(object, label)| found.held_out.contains(&(object, Some(label))));
+    right.count() as f32 / found.held_out.len() as f32
+}
+
+fn is_left_out(feature: Feature) -> bool {
+    let evidence = one_column(feature, |row| row % 2 == 0);
+    screening::of_feature(&evidence.features[0], &evidence, &evidence.objects()) == Some(Flaw::Identifier)
 }
 
 #[test]
-fn a_rare_outcome_gets_a_rule_that_the_vote_backs() {
+fn the_result_depends_on_neither_the_order_of_the_evidence_nor_the_threads() {
+    let mut evidence = table(40, 3, 1, |cells| if cells[0] + cells[1] > 1000 { "yes" } else { "no" });
+    let found = learn(&evidence);
+    assert!(found.rules.len() > 1);
+    evidence.labels.reverse();
+    evidence.features.reverse();
+    let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    assert_eq!(one_thread.install(|| learn(&evidence)), found);
+}
+
+#[test]
+fn a_plain_threshold_is_one_round_test() {
+    let found = learn(&one_column(column("income", (0..20).map(|row| Value::integer(row * 10))), |row| row < 10));
+    assert_eq!(reads(&found), ["income"]);
+    assert!(matches!(found.rules[0].when[0].end, End::Compares(_, cut) if cut == Value::integer(100)));
+}
+
+#[test]
+fn a_column_that_settles_every_example_is_always_sure() {
+    let cells = (0..40).map(|row| Value::name(["yes", "no"][row % 2]));
+    let evidence = one_column(column("member", cells), |row| row % 2 == 0);
+    let found = learn(&evidence);
+    assert_eq!(reads(&found), ["member"]);
+    assert!(found.rules.iter().all(|rule| rule.sure_if == [[]]));
+    assert_eq!(accuracy(&found, &evidence), 1.0);
+}
+
+#[test]
+fn a_rare_outcome_gets_its_rule() {
     let outcome = |cells: &[i64]| match cells {
         [_, 985..1000, ..] => "rare",
         [500..1000, ..] => "yes",
         _ => "no",
     };
-    let found = induce(&table(250, 3, 2, outcome), &Budget::default()).unwrap();
-    let rare = found.values.iter().position(|&value| value == Value::name("rare")).unwrap() as u32;
-    let rule = found.lists[0].rules.iter().find(|rule| rule.value == rare).unwrap();
-    let probe = &found.probes[rule.tests[0] as usize];
-    assert_eq!(*probe.path, [Hop::Forward(Value::name("b"))]);
-    assert!(matches!(probe.end, End::Compares(Comparator::Greater | Comparator::AtLeast, _)));
-    let backing = found.lists.iter().filter(|list| list.rules.iter().any(|rule| rule.value == rare));
-    assert!(backing.map(|list| list.weight).sum::<u32>() > 9_000);
+    let found = learn(&table(250, 3, 2, outcome));
+    let rule = found.rules.iter().find(|rule| rule.value == Value::name("rare")).unwrap();
+    assert_eq!(*rule.when[0].path, [Hop::Forward(Value::name("b"))]);
+    assert!(matches!(rule.when[0].end, End::Compares(Comparator::Greater | Comparator::AtLeast, _)));
 }
 
 #[test]
-fn noise_gets_no_rule_and_a_high_bar() {
+fn noise_gets_one_rule_that_is_never_sure() {
     let evidence = table(80, 3, 3, |cells| if cells[0] % 2 == 0 { "yes" } else { "no" });
-    let found = induce(&evidence, &Budget::default()).unwrap();
-    assert_eq!(found.lists[0].rules.len(), 1);
-    assert!(found.accuracy.unwrap().vote < 0.65 && found.sure > 9_000);
+    let found = learn(&evidence);
+    assert!(found.rules.len() == 1 && found.rules[0].sure_if.is_empty());
+    assert!(accuracy(&found, &evidence) < 0.65);
+}
+
+#[test]
+fn a_held_out_example_is_unknown_if_it_hangs_on_a_blank_or_a_new_category() {
+    let cells = (0..41).map(|row| Value::name(if row == 40 { "N" } else { ["yes", "no"][row % 2] }));
+    let mut evidence = one_column(column("member", cells), |row| row % 2 == 0 && row < 40);
+    evidence.features[0].values.remove(&object(1));
+    evidence.features[0].missing.insert(object(1));
+    let unknown = learn(&evidence).held_out.into_iter().filter(|(_, value)| value.is_none());
+    assert_eq!(Vec::from_iter(unknown), [(object(1), None), (object(40), None)]);
+}
+
+#[test]
+fn names_are_no_evidence_but_a_long_tail_is() {
+    let mut rng = Rng::with_seed(7);
+    let mut words = |name: &str, draw: fn(&mut Rng) -> u32| {
+        column(name, (0..600).map(|_| Value::name(&format!("w{}", draw(&mut rng)))))
+    };
+    for name in ["surname", "last", "firstName", "applicant_name"] {
+        assert!(is_left_out(words(name, |rng| rng.u32(..30))), "{name}");
+    }
+    assert!(is_left_out(words("column_3", |rng| rng.u32(..400))));
+    assert!(!is_left_out(words("country_name", |rng| rng.u32(..90))));
+    assert!(!is_left_out(words("charge", |rng| 2000f32.powf(rng.f32()) as u32)));
+    assert!(!is_left_out(words("first", |rng| rng.u32(..2))));
+}
+
+#[test]
+fn a_row_counter_is_no_evidence_but_ages_are() {
+    let numbers = |name, first: i64, step: i64| column(name, (0..43).map(|row| Value::integer(first + row * step)));
+    assert!(is_left_out(numbers("row", 1, 1)) && is_left_out(numbers("ticket", 52_340, 1)));
+    assert!(is_left_out(numbers("case_number", 13_011_352, 977)));
+    assert!(!is_left_out(numbers("age", 0, 1)) && !is_left_out(numbers("built", 1970, 1)));
+    assert_eq!(reads(&learn(&one_column(numbers("alter", 18, 1), |row| row < 22))), ["alter"]);
+}
+
+#[test]
+fn the_most_telling_objects_lie_near_the_boundary_and_are_no_twins() {
+    let mut evidence = table(240, 2, 8, |cells| if cells[0] < 500 { "yes" } else { "no" });
+    let candidates = Vec::from_iter(evidence.labels.drain(30..).map(|(object, _)| object));
+    let ask = |evidence: &Evidence, among: &[Value]| most_telling(evidence, among, 3, &Budget::default()).unwrap();
+    let best = ask(&evidence, &candidates).remove(0);
+    assert!((400..600).contains(&evidence.features[0].of(best.object)[0].as_small_integer().unwrap()));
+    assert!(best.chances[0].1 >= best.chances[1].1);
+
+    let twins = [best.object, Value::name("twin")];
+    for feature in &mut evidence.features {
+        feature.values.insert(twins[1], feature.of(twins[0]).into());
+    }
+    let doubts = ask(&evidence, &[&candidates[..], &twins].concat());
+    assert_eq!(doubts.iter().filter(|doubt| twins.contains(&doubt.object)).count(), 1);
+    evidence.labels.truncate(1);
+    assert_eq!(ask(&evidence, &candidates).len(), 3);
+    assert!(learn(&evidence).held_out.is_empty());
 }
 
 #[test]
@@ -64,7 +162,7 @@ fn a_path_that_fans_out_is_left_and_reported() {
     evidence.concepts.push(Concept::new(Value::name("place"), [Value::name("town")]));
     let found = induce(&evidence, &Budget::default()).unwrap();
     assert_eq!(Vec::from_iter(found.caps), [Cap::FanOut(lives_in)]);
-    assert_eq!(found.lists[0].rules.len(), 2);
+    assert_eq!(found.rules.len(), 2);
 }
 
 #[test]

@@ -1,79 +1,89 @@
-//! Cross-validation: how the method does on examples that it was not shown.
+//! Cross-validation: what the examples that were held out say about the teachers.
 
-use super::list::Judge;
-use super::rivals::Rival;
-use super::rows::{self, Bits, Rows};
-use crate::model::Vote;
+use super::rows::{Bits, Rows};
+use super::teachers::{Blend, TEACHERS, likeliest};
 
-/// The least margin for `sure`, as a share of the full weight, where the trials make no errors.
-const SURE: f32 = 0.9;
-/// With up to so many examples the rivals differ even where they are right, and a fifth less will do.
-const FEW: f32 = 200.0;
-/// How it grows with their share of errors: in noise, a rule's clean record is more often luck.
-const SURE_BY_ERRORS: f32 = 0.5;
-/// The share of sure answers that may be wrong.
-const TOLERATED: f32 = 0.03;
 const FOLDS: usize = 5;
+/// So many held-out examples are enough.
+const ENOUGH_TRIALS: usize = 2_000;
 
-/// The shares of the examples that were decided rightly without being learned from.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Accuracy {
-    pub vote: f32,
-    pub leading_list: f32,
-}
-
-/// How one example was decided by lists that had not seen it.
-pub struct Trial {
-    margin: u32,
-    vote_is_right: bool,
-    leader_is_right: bool,
+/// An example's outcome, and the chances that each teacher gave it without having seen it.
+pub struct Trial<'a> {
+    pub outcome: usize,
+    pub opinions: [&'a [f32]; TEACHERS],
 }
 
 /// The rows to learn from: all of them, and then all but a fifth, for each fifth that is worth trying.
 pub fn folds(rows: &Rows) -> Vec<Bits> {
     let labels = rows.labelled().len();
-    let tried = if labels < 2 * FOLDS { 0 } else { (2_000_usize.div_ceil(labels / FOLDS)).min(FOLDS) };
+    let tried = if labels < 2 * FOLDS { 0 } else { ENOUGH_TRIALS.div_ceil(labels / FOLDS).min(FOLDS) };
     let held_out = (0..tried).map(|fold| rows.select(|row| row >= labels || row % FOLDS != fold));
     std::iter::once(rows.select(|_| true)).chain(held_out).collect()
 }
 
-pub fn trials(judge: &Judge, rivals: &[Rival]) -> Vec<Trial> {
-    let unseen = judge.rows.labelled().iter().filter(|&&(_, bit)| !rows::contains(&judge.training, bit));
-    let trials = unseen.map(|&(_, bit)| {
-        let vote = |rival: &Rival| {
-            let rule = rival.list.iter().position(|rule| rows::contains(&rule.passing, bit));
-            rival.votes[rule.unwrap_or(rival.list.len())]
-        };
-        let mut weights = vec![0; judge.outcomes()];
-        rivals.iter().map(vote).for_each(|(outcome, weight)| weights[outcome] += weight);
-        let ((winner, margin), truth) = (Vote::winner(&weights), judge.rows.outcome_at(bit));
-        Trial { margin, vote_is_right: winner == truth, leader_is_right: vote(&rivals[0]).0 == truth }
-    });
-    trials.collect()
-}
-
-/// `None` if there were too few examples to hold any back.
-pub fn accuracy(trials: &[Trial]) -> Option<Accuracy> {
-    let share = |right: fn(&&Trial) -> bool| trials.iter().filter(right).count() as f32 / trials.len() as f32;
-    let accuracy =
-        Accuracy { vote: share(|trial| trial.vote_is_right), leading_list: share(|trial| trial.leader_is_right) };
-    (!trials.is_empty()).then_some(accuracy)
-}
-
-/// The margin for `sure`, raised for as long as the trials above it erred too often.
-pub fn sure_margin(trials: &mut [Trial]) -> u32 {
-    trials.sort_by_key(|trial| trial.margin);
-    let errors = accuracy(trials).map_or(0.25, |accuracy| 1.0 - accuracy.vote);
-    let least = SURE * (1.0 - 0.2 * (FEW / trials.len() as f32).min(1.0));
-    let mut margin = ((least + SURE_BY_ERRORS * errors) * Vote::FULL_WEIGHT as f32) as u32;
-    loop {
-        let sure = &trials[trials.partition_point(|trial| trial.margin < margin)..];
-        let mut wrong = sure.iter().filter(|trial| !trial.vote_is_right);
-        // One error more is allowed, as it may be the luck of a small sample.
-        let too_many = wrong.clone().count() as f32 > TOLERATED * sure.len() as f32 + 1.0;
-        match wrong.next() {
-            Some(weakest) if too_many => margin = weakest.margin + 1,
-            _ => return margin,
+/// Stacking: each teacher counts by how well it explains the trials, as found by expectation maximisation.
+pub fn blend(trials: &[Trial]) -> Blend {
+    let usual = [0.4_f32, 0.3_f32, 0.3_f32];
+    let prior = 3.0_f32;
+    let mut blend = usual;
+    for _ in 0..50 {
+        let mut credit = usual.map(|weight| weight * prior);
+        for trial in trials {
+            let parts: Blend = std::array::from_fn(|nth| blend[nth] * (trial.opinions[nth][trial.outcome] + 0.02));
+            let all: f32 = parts.iter().sum();
+            credit.iter_mut().zip(parts).for_each(|(credit, part)| *credit += part / all);
         }
+        blend = credit.map(|credit| credit / (trials.len() as f32 + prior));
     }
+    blend
+}
+
+/// Platt scaling: turns the teachers' chance for an outcome into the risk that it is wrong.
+#[derive(Clone, Copy)]
+pub struct Calibration {
+    slope: f32,
+    shift: f32,
+}
+
+impl Calibration {
+    pub fn new(trials: &[Trial], blend: Blend) -> Calibration {
+        let record = |trial: &Trial| {
+            let chance =
+                |outcome: usize| trial.opinions.iter().zip(blend).map(|(own, weight)| weight * own[outcome]).sum();
+            let chances: Vec<f32> = (0..trial.opinions[0].len()).map(chance).collect();
+            let favourite = likeliest(&chances);
+            (log_odds(chances[favourite]), f32::from(favourite != trial.outcome))
+        };
+        let records: Vec<(f32, f32)> = trials.iter().map(record).collect();
+        let stiffness = 4.0_f32;
+        let mut fit = Calibration { slope: 1.0, shift: 0.0 };
+        // Newton's method on each parameter in turn, with a prior that the chances are true as they stand.
+        for _ in 0..20 {
+            let step = |fit: Calibration, offset: f32, input: fn(f32) -> f32| {
+                let (mut gradient, mut curvature) = (-stiffness * offset, stiffness);
+                for &(odds, wrong) in &records {
+                    let risk = fit.risk_at(odds);
+                    gradient += (risk - wrong) * input(odds);
+                    curvature += risk * (1.0 - risk) * input(odds).powi(2);
+                }
+                (gradient / curvature).clamp(-0.3, 0.3)
+            };
+            fit.slope += step(fit, fit.slope - 1.0, |odds| odds);
+            fit.shift += step(fit, fit.shift, |_| 1.0);
+        }
+        fit
+    }
+
+    pub fn risk(self, chance: f32) -> f32 {
+        self.risk_at(log_odds(chance))
+    }
+
+    fn risk_at(self, log_odds: f32) -> f32 {
+        1.0 / (1.0 + (self.slope * log_odds + self.shift).exp())
+    }
+}
+
+fn log_odds(chance: f32) -> f32 {
+    let chance = chance.clamp(0.002, 0.998);
+    (chance / (1.0 - chance)).ln()
 }

@@ -1,0 +1,214 @@
+//! A column sorts objects into at most 64 bins, so that a test on it is one word: the bins that pass.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::cuts::{position, roundest};
+use super::paths::Graph;
+use super::problem::Example;
+use super::tester::MOST_VALUES;
+use super::{End, Feature, Hop, Probe};
+use crate::model::{Comparator, Kind, Value};
+
+pub const BINS: usize = 64;
+/// No value, or one too rare to have a bin. Only a negated test passes it.
+pub const OTHER: u8 = 62;
+/// A missing value, or a category that no example had. No test passes it, and none fails it.
+pub const BLANK: u8 = 63;
+/// About how many thresholds are spread over a scale, besides those that the rivals chose.
+const SPREAD_CUTS: usize = 20;
+/// Up to so many different numbers may be codes.
+pub const MOST_CODES: usize = 8;
+
+pub enum Column<'a> {
+    /// Bin `n` lies between the cuts `n - 1` and `n`. If it has `codes`, each bin holds one of them.
+    Scale { feature: &'a Feature, kind: Kind, cuts: Vec<Cut>, codes: Vec<Value> },
+    /// `bins` has every value of the examples, and `values` those with a bin of their own.
+    Category { feature: &'a Feature, values: Vec<Value>, bins: FxHashMap<Value, u8> },
+    /// Any other test. It fails in bin 0, and holds in bin 1.
+    Flag(Probe),
+}
+
+#[derive(Clone, Copy)]
+pub struct Cut {
+    value: Value,
+    at: f64,
+    /// Whether the value itself lies above the cut.
+    is_above: bool,
+    pub digits: u32,
+}
+
+impl Cut {
+    fn new(value: Value, is_above: bool) -> Option<Cut> {
+        Some(Cut { value, at: position(value)?, is_above, digits: roundest(value, value).1 })
+    }
+
+    /// The cut that a test makes, and whether the test passes what lies below.
+    fn of(end: &End) -> Option<(Cut, bool)> {
+        let &End::Compares(comparator, value) = end else { return None };
+        let cut = Cut::new(value, matches!(comparator, Comparator::Less | Comparator::AtLeast))?;
+        Some((cut, matches!(comparator, Comparator::Less | Comparator::AtMost)))
+    }
+
+    fn is_under(&self, at: f64) -> bool {
+        self.at < at || self.at == at && self.is_above
+    }
+}
+
+impl<'a> Column<'a> {
+    /// `favourites` are the rivals' tests, the most trusted first. `None` if all the examples are alike.
+    pub fn of_feature(feature: &'a Feature, examples: &[Example], favourites: &[&Probe]) -> Option<Column<'a>> {
+        let values: Vec<Value> =
+            examples.iter().filter_map(|&(object, _)| feature.of(object).first()).copied().collect();
+        let kind = values.first()?.kind();
+        if values[0].is_ordered() && values.iter().all(|value| value.kind() == kind) {
+            return Column::scale(feature, kind, &values, favourites);
+        }
+        let mut counts: FxHashMap<Value, usize> = FxHashMap::default();
+        values.iter().for_each(|&value| *counts.entry(value).or_default() += 1);
+        let mut common = Vec::from_iter(counts);
+        common.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        // In a long tail, a set of values that few examples have would only list those examples.
+        let least = if common.len() > 2 * MOST_CODES { 3 } else { 1 };
+        let named = common.partition_point(|&(_, count)| count >= least).min(MOST_VALUES);
+        let bin = |nth: usize| if nth < named { nth as u8 } else { OTHER };
+        let bins = common.iter().enumerate().map(|(nth, &(value, _))| (value, bin(nth))).collect();
+        let values = common[..named].iter().map(|&(value, _)| value).collect();
+        (common.len() > 1 && named > 0).then_some(Column::Category { feature, values, bins })
+    }
+
+    fn scale(feature: &'a Feature, kind: Kind, values: &[Value], favourites: &[&Probe]) -> Option<Column<'a>> {
+        let mut points: Vec<(f64, Value)> =
+            values.iter().filter_map(|&value| Some((position(value)?, value))).collect();
+        points.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
+        let mut distinct = points.clone();
+        distinct.dedup_by_key(|point| point.0);
+        let between = |low: Value, high: Value| {
+            let (cut, _) = roundest(low, high);
+            Cut::new(cut, cut == high || kind == Kind::Date && cut != low)
+        };
+        let spread: Vec<Cut> = if distinct.len() <= SPREAD_CUTS {
+            distinct.windows(2).filter_map(|pair| between(pair[0].1, pair[1].1)).collect()
+        } else {
+            let quantile = |nth: usize| points[nth * (points.len() - 1) / SPREAD_CUTS].1;
+            (0..SPREAD_CUTS).filter_map(|nth| between(quantile(nth), quantile(nth + 1))).collect()
+        };
+        let chosen = favourites.iter().filter(|probe| *probe.path == [Hop::Forward(feature.name)]);
+        let chosen = chosen.filter_map(|probe| Some(Cut::of(&probe.end)?.0));
+        // Of the cuts that part the examples alike, the roundest stays.
+        let mut cuts: BTreeMap<usize, Cut> = BTreeMap::new();
+        for cut in spread.into_iter().chain(chosen) {
+            let below = distinct.partition_point(|point| !cut.is_under(point.0));
+            if (1..distinct.len()).contains(&below) && cuts.len() < usize::from(OTHER) - 1 {
+                let kept = cuts.entry(below).or_insert(cut);
+                *kept = if cut.digits <= kept.digits { cut } else { *kept };
+            }
+        }
+        let are_codes = distinct.len() <= MOST_CODES && distinct.len() == cuts.len() + 1;
+        let codes = if are_codes { distinct.iter().map(|point| point.1).collect() } else { Vec::new() };
+        (!cuts.is_empty()).then(|| Column::Scale { feature, kind, cuts: cuts.into_values().collect(), codes })
+    }
+
+    /// The feature or concept of the object itself that it starts from.
+    pub fn root(&self) -> Value {
+        match self {
+            Column::Scale { feature, .. } | Column::Category { feature, .. } => feature.name,
+            Column::Flag(probe) => probe.path[0].name(),
+        }
+    }
+
+    /// How many bins it has, besides [`OTHER`] and [`BLANK`].
+    pub fn bins(&self) -> usize {
+        match self {
+            Column::Scale { cuts, .. } => cuts.len() + 1,
+            Column::Category { values, .. } => values.len(),
+            Column::Flag(_) => 2,
+        }
+    }
+
+    pub fn bin(&self, object: Value, graph: &Graph) -> u8 {
+        let lacking = |feature: &Feature| if feature.missing.contains(&object) { BLANK } else { OTHER };
+        match self {
+            Column::Scale { feature, kind, cuts, .. } => {
+                let at =
+                    feature.of(object).first().filter(|value| value.kind() == *kind).and_then(|&value| position(value));
+                at.map_or_else(|| lacking(feature), |at| cuts.partition_point(|cut| cut.is_under(at)) as u8)
+            }
+            Column::Category { feature, bins, .. } => match feature.of(object).first() {
+                Some(value) => bins.get(value).copied().unwrap_or(BLANK),
+                None => lacking(feature),
+            },
+            Column::Flag(probe) => graph.holds(probe, object).map_or(BLANK, u8::from),
+        }
+    }
+
+    /// The bins that fail where `bins` pass.
+    pub fn negation(&self, bins: u64) -> u64 {
+        let other = u64::from(!matches!(self, Column::Flag(_))) << OTHER;
+        (below(self.bins()) | other) & !bins
+    }
+
+    /// The bins that pass `probe`, if it is a test of this column. A threshold moves to the next cut.
+    pub fn passing(&self, probe: &Probe) -> Option<u64> {
+        let among = |values: &[Value]| {
+            let End::OneOf(set) = &probe.end else { return None };
+            let bins = values.iter().enumerate().map(|(bin, value)| u64::from(set.contains(value)) << bin).sum();
+            Some(if probe.negated { self.negation(bins) } else { bins })
+        };
+        match self {
+            Column::Flag(own) if own == probe => Some(0b10),
+            Column::Flag(own) => (own.opposite() == *probe).then_some(0b01),
+            _ if *probe.path != [Hop::Forward(self.root())] => None,
+            Column::Category { values, .. } => among(values),
+            Column::Scale { cuts, codes, .. } => match Cut::of(&probe.end) {
+                Some((cut, is_low)) if !probe.negated => {
+                    let next = cuts.partition_point(|other| other.at < cut.at).min(cuts.len() - 1);
+                    let same = (next..cuts.len().min(next + 2))
+                        .find(|&nth| (cuts[nth].at, cuts[nth].is_above) == (cut.at, cut.is_above));
+                    let low = below(same.unwrap_or(next) + 1);
+                    Some(if is_low { low } else { below(self.bins()) & !low })
+                }
+                _ if codes.is_empty() => None,
+                _ => among(codes),
+            },
+        }
+    }
+
+    /// The inverse of [`Column::passing`].
+    pub fn probe(&self, bins: u64) -> Probe {
+        let path = [Hop::Forward(self.root())].into();
+        let one_of = |values: &[Value], negated: bool| {
+            let named = values.iter().enumerate().filter(|(bin, _)| (bins >> bin & 1 == 1) != negated);
+            let mut set: Vec<Value> = named.map(|(_, &value)| value).collect();
+            set.sort();
+            End::OneOf(set)
+        };
+        let negated = bins >> OTHER & 1 == 1;
+        let end = match self {
+            Column::Flag(probe) => return if bins == 0b10 { probe.clone() } else { probe.opposite() },
+            Column::Category { values, .. } => one_of(values, negated),
+            Column::Scale { cuts, codes, .. } => match self.cut_of(bins) {
+                Some(nth) => {
+                    let under = if cuts[nth].is_above { Comparator::Less } else { Comparator::AtMost };
+                    End::Compares(if bins & 1 == 1 { under } else { under.opposite() }, cuts[nth].value)
+                }
+                None => one_of(codes, negated),
+            },
+        };
+        Probe { path, end, negated }
+    }
+
+    /// The position of the cut, if `bins` are all those on one side of it.
+    pub fn cut_of(&self, bins: u64) -> Option<usize> {
+        let low = if bins & 1 == 1 { bins } else { below(self.bins()) ^ bins };
+        let count = low.count_ones() as usize;
+        (matches!(self, Column::Scale { .. }) && (1..self.bins()).contains(&count) && low == below(count))
+            .then(|| count - 1)
+    }
+}
+
+/// The first so many bins.
+pub fn below(bins: usize) -> u64 {
+    (1 << bins) - 1
+}

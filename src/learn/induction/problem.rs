@@ -1,0 +1,77 @@
+//! The evidence, made ready for learning.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
+
+use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
+
+use super::list::Judge;
+use super::paths::Graph;
+use super::pool::Pool;
+use super::rivals::{Contest, Rival};
+use super::rows::{self, Bits, MOST_LABELS, Rows};
+use super::{Cap, Evidence, Feature, Flaw, screening};
+use crate::model::{Budget, Result, Value};
+
+pub struct Problem<'a> {
+    pub rows: Rows,
+    /// The rows to learn from: first all of them, and then those of each fold of cross-validation.
+    pub folds: Vec<Bits>,
+    pub graph: Graph<'a>,
+    pub pool: Pool,
+    /// The features that give each object at most one plain value.
+    pub columns: Vec<&'a Feature>,
+    pub left_out: Vec<(Value, Flaw)>,
+    pub caps: BTreeSet<Cap>,
+    /// Set when a search had more tests than it could try.
+    pub capped: AtomicBool,
+    pub budget: &'a Budget,
+}
+
+/// An object, and the position of its outcome in [`Rows::outcomes`].
+pub type Example = (Value, usize);
+
+impl<'a> Problem<'a> {
+    pub fn new(evidence: &'a Evidence, folds: fn(&Rows) -> Vec<Bits>, budget: &'a Budget) -> Result<Problem<'a>> {
+        let rows = Rows::new(evidence);
+        let mut caps = BTreeSet::new();
+        caps.extend((evidence.labels.len() > MOST_LABELS).then_some(Cap::Labels(rows.labelled().len())));
+        let (graph, left_out) = screened(evidence);
+        let folds = folds(&rows);
+        let reaches = graph.explore(&rows, &mut caps, budget)?;
+        let pool = Pool::new(&reaches, &rows, &folds, budget)?;
+        let columns = reaches.iter().filter(|reach| reach.is_column() && !reach.at_objects);
+        let columns = columns.filter_map(|reach| graph.feature(reach.path[0].name())).collect();
+        Ok(Problem { rows, folds, graph, pool, columns, left_out, caps, capped: AtomicBool::new(false), budget })
+    }
+
+    /// The examples that a fold learns from, and those that it holds out.
+    pub fn examples(&self, fold: usize) -> (Vec<Example>, Vec<Example>) {
+        let (mut training, mut held_out) = (Vec::new(), Vec::new());
+        for &(object, bit) in self.rows.labelled() {
+            let side = if rows::contains(&self.folds[fold], bit) { &mut training } else { &mut held_out };
+            side.push((object, self.rows.outcome_at(bit)));
+        }
+        (training, held_out)
+    }
+
+    pub fn rivals(&self, fold: usize, searches: usize) -> Result<Vec<Rival>> {
+        let judge = Judge::new(&self.pool, &self.rows, &self.folds[fold]);
+        Contest { judge: &judge, fold, budget: self.budget, capped: &self.capped }.rivals(searches)
+    }
+}
+
+fn screened(evidence: &Evidence) -> (Graph<'_>, Vec<(Value, Flaw)>) {
+    let objects = evidence.objects();
+    let flaws = (evidence.features.par_iter())
+        .map(|feature| (feature.name, screening::of_feature(feature, evidence, &objects)))
+        .chain(evidence.concepts.par_iter().map(|concept| (concept.name, screening::of_concept(concept, evidence))));
+    let mut left_out: Vec<(Value, Flaw)> = flaws.filter_map(|(name, flaw)| Some((name, flaw?))).collect();
+    left_out.sort_by_key(|&(name, _)| name);
+    let is_sound = |name| left_out.iter().all(|&(other, _)| other != name);
+    let mut concepts = Vec::from_iter(evidence.concepts.iter().filter(|concept| is_sound(concept.name)));
+    let mut features = Vec::from_iter(evidence.features.iter().filter(|feature| is_sound(feature.name)));
+    concepts.sort_by_key(|concept| concept.name);
+    features.sort_by_key(|feature| feature.name);
+    (Graph::new(&concepts, &features, objects), left_out)
+}

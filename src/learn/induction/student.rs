@@ -1,0 +1,205 @@
+//! The student: the one list that decides, and what it is worth by the teachers' chances.
+
+use std::rc::Rc;
+
+use super::growing::{Conditions, Stake, size};
+use super::rows::{self, ones};
+use super::table::{Condition, Table};
+use super::teachers::Chances;
+
+/// The first rule that certainly holds decides. The last has no tests.
+pub type Student = Vec<Rule>;
+
+#[derive(Clone)]
+pub struct Rule {
+    pub tests: Conditions,
+    pub outcome: usize,
+    /// The rows that certainly pass, whether or not an earlier rule takes them.
+    pub passing: Rc<[u64]>,
+    /// The rows that would pass or fail by a blank, if any might.
+    hanging: Option<Rc<[u64]>>,
+    size: f32,
+}
+
+/// What a list makes of each row.
+#[derive(Clone)]
+pub struct Decisions {
+    /// For each outcome, the rows that get it or lean to it.
+    given: Vec<u64>,
+    /// The rows for which an earlier rule with another outcome might hold.
+    pub unknown: Vec<u64>,
+    /// Whether every rule is right about some example.
+    is_grounded: bool,
+}
+
+/// A list with its decisions, and what they are worth.
+#[derive(Clone)]
+pub struct Graded {
+    pub list: Student,
+    pub decisions: Decisions,
+    worth: f64,
+    /// The worth less the price of the tests.
+    pub score: f64,
+}
+
+/// Grades lists.
+pub struct Examiner<'a> {
+    pub table: &'a Table<'a>,
+    /// The rows that count.
+    pub counted: Vec<u64>,
+    /// For each outcome and row, what it is worth to give the row that outcome. A made-up row is worth up to 1.
+    worth: Vec<Vec<f32>>,
+    /// For each outcome, its examples.
+    examples: Vec<Vec<u64>>,
+    /// The outcomes that a list must have a rule for.
+    pub required: Vec<usize>,
+    /// What a test must gain, in a short list.
+    pub price: f32,
+    /// The number of tests at which the price of one more has doubled.
+    roomy: f32,
+    pub unknown_cost: f32,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(table: &'a Table<'a>, chances: &Chances) -> Examiner<'a> {
+        let examples = table.labels.len();
+        let made_up = table.len - table.real;
+        let weight = (0.2_f32 * made_up as f32 / examples as f32).max(1.0);
+        let trust = 0.5_f32;
+        let worth = |outcome: usize| {
+            let of_row = |row: usize| match table.labels.get(row) {
+                Some(&label) => {
+                    weight * (trust * f32::from(label == outcome) + (1.0 - trust) * chances.of(row)[outcome])
+                }
+                None => chances.of(row)[outcome],
+            };
+            (0..table.len).map(of_row).collect()
+        };
+        let all = made_up as f32 + weight * examples as f32;
+        Examiner {
+            table,
+            counted: table.select(|row| row < examples || row >= table.real),
+            worth: (0..table.outcomes).map(worth).collect(),
+            examples: (0..table.outcomes)
+                .map(|outcome| table.select(|row| table.labels.get(row) == Some(&outcome)))
+                .collect(),
+            required: Vec::new(),
+            price: all * 0.0007_f32 * (200.0 / examples as f32).powf(0.7_f32),
+            roomy: 25.0_f32 * (examples as f32 / 200.0).powf(0.35),
+            unknown_cost: 0.1_f32,
+        }
+    }
+
+    pub fn rule(&self, tests: Conditions, outcome: usize) -> Rule {
+        let table = self.table;
+        let mut passing = vec![u64::MAX; table.words()];
+        tests.iter().for_each(|&test| table.keep(&mut passing, test));
+        let meets_blanks = tests.iter().any(|test| table.blanks(test.column).iter().any(|&word| word != 0));
+        let hanging = meets_blanks.then(|| {
+            let mut possible: Vec<u64> = passing.iter().map(|word| !word).collect();
+            tests.iter().for_each(|&test| {
+                table.keep(&mut possible, Condition { bins: test.bins | 1 << super::column::BLANK, ..test })
+            });
+            possible.into()
+        });
+        let size = tests.iter().map(|&test| size(table, test)).sum();
+        Rule { tests, outcome, passing: passing.into(), hanging, size }
+    }
+
+    pub fn decide(&self, list: &[Rule]) -> Decisions {
+        let words = self.table.words();
+        let mut decisions =
+            Decisions { given: vec![0; words * self.table.outcomes], unknown: vec![0; words], is_grounded: true };
+        let mut left = vec![u64::MAX; words];
+        // For each outcome, the rows that an earlier rule with another outcome might take.
+        let mut contested: Vec<u64> = Vec::new();
+        for rule in list {
+            let own = rule.outcome * words..(rule.outcome + 1) * words;
+            let mut examples = left.iter().zip(&*rule.passing).zip(&self.examples[rule.outcome]);
+            decisions.is_grounded &= examples.any(|((left, passing), example)| left & passing & example != 0);
+            if let Some(contested) = contested.get(own.clone()) {
+                let rows = left.iter().zip(&*rule.passing).zip(contested);
+                decisions.unknown.iter_mut().zip(rows).for_each(|(unknown, ((a, b), c))| *unknown |= a & b & c);
+            }
+            for ((given, left), passing) in decisions.given[own].iter_mut().zip(&mut left).zip(&*rule.passing) {
+                *given |= *left & passing;
+                *left &= !passing;
+            }
+            if let Some(hanging) = &rule.hanging {
+                contested.resize(decisions.given.len(), 0);
+                for (_, contested) in
+                    contested.chunks_mut(words).enumerate().filter(|&(other, _)| other != rule.outcome)
+                {
+                    contested.iter_mut().zip(&**hanging).for_each(|(contested, hanging)| *contested |= hanging);
+                }
+            }
+        }
+        decisions
+    }
+
+    /// It reads only the rows whose decisions differ from those of `like`.
+    pub fn grade(&self, list: Student, like: Option<&Graded>) -> Graded {
+        let (decisions, words) = (self.decide(&list), self.table.words());
+        let mut worth = like.map_or(0.0, |like| like.worth);
+        for (at, &now) in decisions.given.iter().enumerate() {
+            let before = like.map_or(0, |like| like.decisions.given[at]);
+            if now != before {
+                let (values, word) = (&self.worth[at / words][at % words * 64..], self.counted[at % words]);
+                let sum = |rows: u64| ones(&[rows & word]).map(|bit| f64::from(values[bit])).sum::<f64>();
+                worth += sum(now & !before) - sum(before & !now);
+            }
+        }
+        let size: f32 = list.iter().map(|rule| rule.size).sum();
+        let unknown: u32 = decisions.unknown.iter().zip(&self.counted).map(|(a, b)| (a & b).count_ones()).sum();
+        let lacking = self.required.iter().filter(|&&outcome| list.iter().all(|rule| rule.outcome != outcome)).count();
+        let faults = lacking + usize::from(!decisions.is_grounded);
+        let cost = self.price * size * (1.0 + 0.5 * size / self.roomy) + self.unknown_cost * unknown as f32;
+        let score = worth - f64::from(cost) - (faults * self.table.len) as f64;
+        Graded { list, decisions, worth, score }
+    }
+
+    /// What one more test would cost the list.
+    pub fn marginal_price(&self, list: &[Rule]) -> f32 {
+        self.price * (1.0 + list.iter().map(|rule| rule.size).sum::<f32>() / self.roomy)
+    }
+
+    /// The rows that count and that none of `rules` takes.
+    pub fn past(&self, rules: &[Rule]) -> Vec<u64> {
+        let mut left = self.counted.clone();
+        rules.iter().for_each(|rule| rows::remove(&mut left, &rule.passing));
+        left
+    }
+
+    /// What each row of `among` gains if it gets `outcome` in place of what `decisions` give it.
+    pub fn stakes(&self, decisions: &Decisions, among: &[u64], outcome: usize) -> Vec<Stake> {
+        let mut stakes = Vec::new();
+        for (other, given) in decisions.given.chunks(among.len()).enumerate().filter(|&(other, _)| other != outcome) {
+            let (new, old) = (&self.worth[outcome], &self.worth[other]);
+            stakes.extend(ones(&rows::both(given, among)).map(|row| (row as u32, new[row] - old[row])));
+        }
+        stakes
+    }
+
+    /// The outcome that is worth most over these rows.
+    pub fn best_outcome(&self, rows: &[u64]) -> usize {
+        let sums: Vec<f32> = self.worth.iter().map(|worth| ones(rows).map(|row| worth[row]).sum()).collect();
+        super::teachers::likeliest(&sums)
+    }
+
+    /// The outcome that is worth most for this row.
+    pub fn favourite(&self, row: usize) -> usize {
+        (0..self.worth.len()).rev().max_by(|&a, &b| self.worth[a][row].total_cmp(&self.worth[b][row])).unwrap_or(0)
+    }
+}
+
+impl Decisions {
+    /// The outcome that the row gets, or leans to.
+    pub fn leaning(&self, row: usize) -> usize {
+        self.given.chunks(self.unknown.len()).position(|given| rows::contains(given, row)).unwrap_or(0)
+    }
+
+    /// `None` if it is unknown.
+    pub fn of(&self, row: usize) -> Option<usize> {
+        (!rows::contains(&self.unknown, row)).then(|| self.leaning(row))
+    }
+}

@@ -1,0 +1,127 @@
+//! Real and made-up rows, with a bin for each column.
+
+use super::column::{BINS, BLANK, Column};
+use super::problem::{Example, Problem};
+use super::rivals::Rival;
+use super::rows::{self, ones};
+use super::{Probe, synthetic};
+use crate::model::{Result, Value};
+
+/// A wider table keeps the columns that the rivals read most.
+const MOST_COLUMNS: usize = 64;
+/// So many of the rivals' other tests become columns.
+const MOST_FLAGS: usize = 100;
+
+/// The rows are the examples, then the other real objects, and then the made-up rows.
+pub struct Table<'a> {
+    pub columns: Vec<Column<'a>>,
+    /// The outcome of each example.
+    pub labels: Vec<usize>,
+    pub outcomes: usize,
+    /// How many rows are real.
+    pub real: usize,
+    pub len: usize,
+    /// Column by column.
+    pub cells: Vec<Vec<u8>>,
+    /// For each column and bin, the rows in that bin or a later one.
+    tails: Vec<Vec<u64>>,
+}
+
+/// That a row lies in one of these bins of a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Condition {
+    pub column: usize,
+    pub bins: u64,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(
+        problem: &Problem<'a>,
+        rivals: &[Rival],
+        examples: &[Example],
+        others: &[Value],
+        made_up: usize,
+    ) -> Result<Table<'a>> {
+        let columns = columns(problem, rivals, examples);
+        let objects: Vec<Value> = examples.iter().map(|&(object, _)| object).chain(others.iter().copied()).collect();
+        let len = objects.len() + made_up;
+        problem.budget.check_memory(len * (columns.len() * 10 + problem.rows.outcomes.len() * 20))?;
+        let mut cells = Vec::new();
+        for column in &columns {
+            problem.budget.check()?;
+            cells.push(objects.iter().map(|&object| column.bin(object, &problem.graph)).collect());
+        }
+        synthetic::extend(&mut cells, &columns, &objects[..examples.len()], &problem.graph, made_up);
+        let tails = cells.iter().map(|cells| tails(cells)).collect();
+        let labels = examples.iter().map(|&(_, outcome)| outcome).collect();
+        Ok(Table { columns, labels, outcomes: problem.rows.outcomes.len(), real: objects.len(), len, cells, tails })
+    }
+
+    pub fn words(&self) -> usize {
+        self.len.div_ceil(64)
+    }
+
+    pub fn select(&self, passes: impl Fn(usize) -> bool) -> Vec<u64> {
+        let mut bits = vec![0; self.words()];
+        (0..self.len).filter(|&row| passes(row)).for_each(|row| rows::insert(&mut bits, row));
+        bits
+    }
+
+    pub fn condition(&self, probe: &Probe) -> Option<Condition> {
+        condition(&self.columns, probe)
+    }
+
+    pub fn probes(&self, conditions: &[Condition]) -> Vec<Probe> {
+        let mut probes = Vec::from_iter(conditions.iter().map(|test| self.columns[test.column].probe(test.bins)));
+        probes.sort();
+        probes
+    }
+
+    pub fn passes(&self, row: usize, test: Condition) -> bool {
+        test.bins >> self.cells[test.column][row] & 1 == 1
+    }
+
+    /// Drops from `rows` those that do not certainly pass.
+    pub fn keep(&self, rows: &mut [u64], test: Condition) {
+        let mut passing = vec![0; self.words()];
+        for edge in ones(&[test.bins ^ test.bins << 1]) {
+            let tail = &self.tails[test.column][edge * self.words()..];
+            passing.iter_mut().zip(tail).for_each(|(word, tail)| *word ^= tail);
+        }
+        rows::keep(rows, &passing);
+    }
+
+    pub fn blanks(&self, column: usize) -> &[u64] {
+        &self.tails[column][usize::from(BLANK) * self.words()..]
+    }
+}
+
+fn condition(columns: &[Column], probe: &Probe) -> Option<Condition> {
+    columns.iter().enumerate().find_map(|(column, own)| Some(Condition { column, bins: own.passing(probe)? }))
+}
+
+fn columns<'a>(problem: &Problem<'a>, rivals: &[Rival], examples: &[Example]) -> Vec<Column<'a>> {
+    let tests = rivals.iter().flat_map(|rival| &rival.list).flat_map(|rule| &rule.tests);
+    let favourites: Vec<&Probe> = tests.map(|&test| &problem.pool.tests[test as usize].probe).collect();
+    let mut features = problem.columns.clone();
+    features.sort_by_cached_key(|feature| {
+        std::cmp::Reverse(favourites.iter().filter(|probe| probe.path[0].name() == feature.name).count())
+    });
+    let columns = features.into_iter().filter_map(|feature| Column::of_feature(feature, examples, &favourites));
+    let mut columns: Vec<Column> = columns.take(MOST_COLUMNS).collect();
+    let most = columns.len() + MOST_FLAGS;
+    for probe in favourites {
+        if columns.len() < most && condition(&columns, probe).is_none() {
+            columns.push(Column::Flag(probe.clone()));
+        }
+    }
+    columns
+}
+
+fn tails(cells: &[u8]) -> Vec<u64> {
+    let words = cells.len().div_ceil(64);
+    let mut tails = vec![0; BINS * words];
+    cells.iter().enumerate().for_each(|(row, &bin)| rows::insert(&mut tails[usize::from(bin) * words..], row));
+    (0..(BINS - 1) * words).rev().for_each(|word| tails[word] |= tails[word + words]);
+    tails
+}

@@ -1,0 +1,104 @@
+//! The teachers: models that are too large to read, and whose chances one list is fitted to.
+
+use super::problem::{Example, Problem};
+use super::rivals::Rival;
+use super::rows::{self, ones};
+use super::table::{Condition, Table};
+use super::trees;
+use crate::model::{Result, Value};
+
+/// The vote of the rival lists, a random forest, and gradient boosting.
+pub const TEACHERS: usize = 3;
+/// How much each teacher counts. They sum to 1.
+pub type Blend = [f32; TEACHERS];
+
+/// For each row of a table, the chance of each outcome.
+pub struct Chances {
+    pub outcomes: usize,
+    pub cells: Vec<f32>,
+}
+
+impl Chances {
+    pub fn of(&self, row: usize) -> &[f32] {
+        &self.cells[row * self.outcomes..][..self.outcomes]
+    }
+}
+
+/// The first of the outcomes with the highest chance.
+pub fn likeliest(chances: &[f32]) -> usize {
+    (0..chances.len()).rev().max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(0)
+}
+
+/// A rival's list in the terms of a table: each rule's tests and outcome. The last rule has no tests.
+pub type Draft = Vec<(Vec<Condition>, usize)>;
+
+/// What the teachers make of one set of examples.
+pub struct Teachers<'a> {
+    pub table: Table<'a>,
+    /// The leading list comes first.
+    pub drafts: Vec<Draft>,
+    pub opinions: [Chances; TEACHERS],
+}
+
+/// How large the teachers are.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub searches: usize,
+    pub trees: usize,
+    pub made_up: usize,
+}
+
+impl<'a> Teachers<'a> {
+    /// They learn from `examples`, and also give their chances for `others`.
+    pub fn new(
+        problem: &Problem<'a>,
+        fold: usize,
+        examples: &[Example],
+        others: &[Value],
+        effort: Effort,
+    ) -> Result<Teachers<'a>> {
+        let rivals = problem.rivals(fold, effort.searches)?;
+        let table = Table::new(problem, &rivals, examples, others, effort.made_up)?;
+        let draft = |rival: &Rival| -> Option<Draft> {
+            let condition = |&test: &u32| table.condition(&problem.pool.tests[test as usize].probe);
+            let tests = rival.list.iter().map(|rule| rule.tests.iter().map(condition).collect::<Option<Vec<_>>>());
+            let rules = tests.chain([Some(Vec::new())]).zip(&rival.chances);
+            rules.map(|(tests, chances)| Some((tests?, likeliest(chances)))).collect()
+        };
+        let (rivals, drafts): (Vec<&Rival>, Vec<Draft>) =
+            rivals.iter().filter_map(|rival| Some((rival, draft(rival)?))).unzip();
+        let (forest, boosting) = rayon::join(
+            || trees::forest(&table, effort.trees, problem.budget),
+            || trees::boosting(&table, effort.trees, problem.budget),
+        );
+        let opinions = [vote(&table, &rivals, &drafts), forest?, boosting?];
+        Ok(Teachers { table, drafts, opinions })
+    }
+
+    pub fn blended(&self, blend: Blend) -> Chances {
+        let mut cells = vec![0.0; self.opinions[0].cells.len()];
+        for (opinion, weight) in self.opinions.iter().zip(blend) {
+            cells.iter_mut().zip(&opinion.cells).for_each(|(cell, chance)| *cell += weight * chance);
+        }
+        Chances { outcomes: self.table.outcomes, cells }
+    }
+}
+
+/// In each list, the first rule that holds gives its chances, times the list's weight.
+fn vote(table: &Table, rivals: &[&Rival], drafts: &[Draft]) -> Chances {
+    let (outcomes, everyone) = (table.outcomes, table.select(|_| true));
+    let all: f32 = rivals.iter().map(|rival| rival.weight).sum();
+    let mut cells = vec![0.0; table.len * outcomes];
+    for (rival, draft) in rivals.iter().zip(drafts) {
+        let (mut left, weight) = (everyone.clone(), rival.weight / all);
+        for ((tests, _), chances) in draft.iter().zip(&rival.chances) {
+            let mut taken = left.clone();
+            tests.iter().for_each(|&test| table.keep(&mut taken, test));
+            rows::remove(&mut left, &taken);
+            for row in ones(&taken) {
+                cells[row * outcomes..].iter_mut().zip(chances).for_each(|(cell, chance)| *cell += weight * chance);
+            }
+        }
+    }
+    Chances { outcomes, cells }
+}
