@@ -97,7 +97,13 @@ impl Transaction {
                 }
                 let mut values: Vec<(Value, usize)> = counts.into_iter().collect();
                 values.sort_by_key(|&(value, count)| (std::cmp::Reverse(count), value));
-                let learned = self.knowledge().teachings.ensemble(predicate.name);
+                let plan = self.reasoner().plan(predicate.name, layout.concept);
+                let learned = self
+                    .knowledge()
+                    .teachings
+                    .lists(predicate.name)
+                    .iter()
+                    .find(|list| Some(list.concept) == plan.list);
                 table.push([
                     self.typed(layout.concept),
                     origins.iter().find_map(|origin| origin.source.path()).into(),
@@ -108,7 +114,7 @@ impl Transaction {
                     values.iter().map(|(_, count)| count).sum::<usize>().into(),
                     values.len().into(),
                     self.all_typed(values.iter().take(COMMONEST).map(|&(value, _)| value)),
-                    learned.map(|ensemble| self.all_typed(ensemble.ignoring.iter().copied())).into(),
+                    learned.map(|list| self.all_typed(list.evidence.ignoring.iter().copied())).into(),
                     layout.key.as_deref().into(),
                 ]);
             }

@@ -3,44 +3,77 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
+use super::decisions::ROW_COLUMNS;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::verdicts::verdict_word;
 use super::{Layout, Reply};
 use crate::learn::{Exception, Judge, Sign, exceptions};
-use crate::model::{Case, Cell, Change, ErrorKind, Need, Provenance, Result, Table, Value, Verdict};
+use crate::model::{Case, Cell, Change, ErrorKind, Need, Provenance, Result, Rule, Table, Value, Verdict};
 use crate::reduce::Reasoner;
 
 impl Transaction {
+    /// The rules of a learned list come last, in the order in which they decide.
     pub(super) fn list_rules(&self) -> Result<Reply> {
-        let (knowledge, voice) = (self.knowledge(), self.voice());
-        let mut table = Table::new(&["rule", "kind", "step", "when", "accepted", "rejected", "exceptions", "tags"]);
-        for rule in knowledge.rules() {
-            let count =
-                |verdict| knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count();
-            let kind = match rule.provenance {
-                Provenance::Written => "written",
-                Provenance::Taught { .. } => "taught",
-                Provenance::Induced => "learned",
-            };
-            table.push([
-                Cell::text(rule.name),
-                kind.into(),
-                voice.printer().pattern(&rule.step).into(),
-                self.induced_text(rule).unwrap_or_else(|| self.rule_text(rule)).into(),
-                count(Verdict::Accepted).into(),
-                count(Verdict::Rejected).into(),
-                exceptions(knowledge, rule).len().into(),
-                Cell::list(rule.tags.iter().map(Cell::text)),
-            ]);
+        let teachings = &self.knowledge().teachings;
+        const OWN: [&str; 9] =
+            ["rule", "kind", "step", "when", "accepted", "rejected", "exceptions", "tags", "outcome"];
+        let (mut table, mut notes) = (Table::new(&[&OWN[..], &ROW_COLUMNS].concat()), Vec::new());
+        for rule in self.knowledge().rules_where(|rule| teachings.list_with(rule.name).is_none()) {
+            let mut cells = self.rule_cells(rule, self.rule_text(rule));
+            cells.resize(table.columns.len(), Cell::Null);
+            table.push(cells);
         }
-        Ok(listing(
-            table,
-            &["rule", "kind", "step", "when", "exceptions"],
-            "There are no rules yet; `help teach.` shows how to make one.",
-        ))
+        for (feature, list) in
+            teachings.outcomes().flat_map(|one| one.lists.iter().map(|list| (one.outcome.feature, list)))
+        {
+            let listing = self.listing(feature, list)?;
+            for (nth, listed) in list.rules.iter().enumerate() {
+                let (Some(at), Some(rule)) = (listing.row_of(listed.name), teachings.rule(listed.name)) else {
+                    continue;
+                };
+                let after = nth.checked_sub(1).map(|previous| format!("after {}: ", list.rules[previous].name));
+                let mut cells = self.rule_cells(rule, after.unwrap_or_default() + &self.when_text(&listing.plan, at));
+                cells.push(self.typed(feature));
+                cells.extend(self.row_cells(&listing, at));
+                table.push(cells);
+            }
+            let outcome = self.voice().printer().value(feature);
+            let rules = format!(
+                "`show {outcome}.` lists all the rules of {outcome}{}, and where each is sure.",
+                self.for_whom(list)
+            );
+            notes.push(format!("{rules} {}", self.record_text(&listing)));
+        }
+        let shown: &[&str] = match notes.is_empty() {
+            true => &["rule", "kind", "step", "when", "exceptions"],
+            false => &["rule", "kind", "step", "when", "examples", "wrong", "unknown", "exceptions"],
+        };
+        let mut reply = listing(table, shown, "There are no rules yet; `help teach.` shows how to make one.");
+        reply.notes.append(&mut notes);
+        Ok(reply)
+    }
+
+    fn rule_cells(&self, rule: &Arc<Rule>, when: String) -> Vec<Cell> {
+        let knowledge = self.knowledge();
+        let count =
+            |verdict| knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count();
+        let kind = match rule.provenance {
+            Provenance::Written => "written",
+            Provenance::Taught { .. } => "taught",
+            Provenance::Learned { .. } => "learned",
+            Provenance::Edited { .. } => "edited",
+        };
+        vec![
+            Cell::text(rule.name),
+            kind.into(),
+            self.voice().printer().pattern(&rule.step).into(),
+            when.into(),
+            count(Verdict::Accepted).into(),
+            count(Verdict::Rejected).into(),
+            exceptions(knowledge, rule).len().into(),
+            Cell::list(rule.tags.iter().map(Cell::text)),
+        ]
     }
 
     pub(super) fn list_cases(&self, stale_only: bool, rules: &[Value]) -> Result<Reply> {
@@ -82,7 +115,7 @@ impl Transaction {
                 own_rules().any(|rule| judge.sign(rule, case).is_some()).into(),
                 Cell::list(waiting),
                 Cell::list(arrived),
-                Cell::text(&case.stamp.author),
+                Cell::text(case.author()),
                 case.stamp.time().into(),
             ]);
         }
@@ -166,29 +199,14 @@ impl Transaction {
 
     /// A note on the judged steps that `changes` have made stale.
     pub(super) fn report_affected(&self, changes: &[Change]) -> Result<Vec<String>> {
-        /// Up to so many cases are all looked at. Beyond, only those whose own objects were
-        /// touched, so that a write costs no more as cases pile up.
-        const FEW: usize = 64;
-        let (before, now) = (&self.before.knowledge.teachings, &self.knowledge().teachings);
-        if before.cases().next().is_none() || changes.iter().all(|change| matches!(change, Change::Record(..))) {
+        let before = &self.before.knowledge.teachings;
+        if before.cases().next().is_none() {
             return Ok(Vec::new());
         }
-        let mut touched = FxHashSet::<Value>::default();
-        let few = before.cases().nth(FEW).is_none();
-        for change in changes.iter().filter(|_| !few) {
-            if let Change::Facts(_, batch) = change {
-                touched.extend(batch.values.iter().filter(|value| !value.is_ordered()));
-            }
-        }
-        let is_touched = |case: &&Arc<Case>| {
-            let sightings = case.observations.iter().flat_map(|observation| &observation.sightings);
-            let objects =
-                sightings.flat_map(|sighting| sighting.objects.values()).filter(|seen| !seen.concepts.is_empty());
-            few || objects.map(|seen| &seen.value).chain(&case.step.task.values).any(|value| touched.contains(value))
-        };
         let earlier = Reasoner::new(&self.before.knowledge, self.budget());
         let mut stale = Vec::new();
-        for case in now.cases().filter(is_touched) {
+        for case in self.reasoner().cases_reached_by(changes) {
+            self.budget().check()?;
             let Some(old) = before.case(case.scenario, &case.step) else { continue };
             let turned = || -> Result<bool> {
                 Ok(self.needs_review(case, &mut Vec::new())? && !earlier.is_stale(old, old.scenario)?)

@@ -6,8 +6,7 @@ use super::transaction::Transaction;
 use super::{Layout, Reply, Session};
 use crate::exchange::write_dump;
 use crate::learn::Judge;
-use crate::model::{Case, Cell, Ensemble, Error, ErrorKind, Result, Table, Verdict};
-use crate::reduce::{Decider, PAST_DECISIONS};
+use crate::model::{Case, CaseKind, Cell, Error, ErrorKind, Result, Table, Verdict};
 
 /// What [`Session::check`] found.
 #[derive(Clone, Debug)]
@@ -47,7 +46,7 @@ impl Transaction {
         let (mut cases, mut exceptions) = (0, 0);
         let judge = Judge::new(self.ontology());
         // What `learn` recorded of past decisions is evidence, and nobody's verdict.
-        for case in self.knowledge().teachings.cases().filter(|case| case.stamp.author != PAST_DECISIONS) {
+        for case in self.knowledge().teachings.cases().filter(|case| case.kind == CaseKind::Judged) {
             self.budget().check()?;
             cases += 1;
             let finding = match self.replay_case(case, &judge) {
@@ -75,15 +74,9 @@ impl Transaction {
         Ok(Checked { reply, failures, exceptions })
     }
 
-    /// Whether `decide`, if the case is about a learned outcome, or else `solve` gives its step.
     fn is_given(&self, case: &Case) -> Result<bool> {
-        let Some(outcome) = self.knowledge().teachings.ensemble_of(&case.step).map(|ensemble| ensemble.outcome) else {
-            let proposals = self.reasoner().proposals(case.scenario, &case.step.task)?;
-            return Ok(proposals.iter().any(|proposal| proposal.step == case.step));
-        };
-        let decider = Decider::new(self.reasoner(), case.scenario, outcome)?;
-        let decisions = decider.decide(&case.step.task.values, None)?;
-        Ok(decisions.each.iter().any(|decision| Ensemble::step(outcome, decision.object, decision.value) == case.step))
+        let proposals = self.reasoner().proposals(case.scenario, &case.step.task)?;
+        Ok(proposals.iter().any(|proposal| proposal.step == case.step))
     }
 
     fn replay_case(&self, case: &Case, judge: &Judge) -> Result<Option<(&'static str, String)>> {
@@ -92,6 +85,12 @@ impl Transaction {
             (Verdict::Accepted, false) => Some(("contradicted", "it is no longer given".to_owned())),
             (Verdict::Rejected, true) => Some(("contradicted", "it is given again".to_owned())),
             _ if self.reasoner().is_stale(case, case.scenario)? => Some(("stale", "its facts have changed".to_owned())),
+            _ if let Some(source) = self
+                .overruled_decision(case.scenario, &case.step, case.verdict)?
+                .and_then(|decision| decision.source()) =>
+            {
+                Some(("exception", format!("the verdict overrides {source}")))
+            }
             _ => (rules.into_iter().find(|rule| judge.sign(rule, case).is_some()))
                 .map(|rule| ("exception", format!("the verdict overrides {}", rule.name))),
         })

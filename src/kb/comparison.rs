@@ -9,16 +9,16 @@ use super::transaction::Transaction;
 use super::voice::Voice;
 use super::{Layout, Reply};
 use crate::model::{
-    Atom, Cell, Declaration, ErrorKind, Fact, Predicate, Provenance, Result, Scenario, Step, Table, Term, Value, Var,
+    Atom, Cell, Declaration, ErrorKind, Fact, Predicate, Result, Scenario, Step, Table, Term, Value, Var,
 };
-use crate::reduce::{Decider, Reasoner};
+use crate::reduce::Reasoner;
 
 const COLUMNS: [&str; 6] = ["kind", "decision", "before", "after", "rule", "scenario"];
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Decision {
     Step(Step),
-    /// A learned feature, and an object.
+    /// An outcome, and an object.
     Outcome(Value, Value),
     Derived(Fact),
 }
@@ -27,14 +27,15 @@ enum Decision {
 #[derive(Clone)]
 struct Standing {
     answer: String,
+    /// That of an outcome.
+    value: Option<Value>,
     rule: Option<String>,
 }
 
 /// Before and after; `None` where the decision is not made.
 type Differences = BTreeMap<Decision, [Option<Standing>; 2]>;
 
-struct Comparison<'t> {
-    transaction: &'t Transaction,
+struct Comparison {
     sides: [Reasoner; 2],
     /// What could not be evaluated.
     skipped: BTreeSet<String>,
@@ -44,7 +45,7 @@ impl Transaction {
     /// One row for each decision. A scenario gets rows only where it differs from the shared facts.
     pub(super) fn compare_decisions(&self, before: &State, after: &State) -> Result<Reply> {
         let sides = [before, after].map(|state| Reasoner::new(&state.knowledge, self.budget()));
-        let mut comparison = Comparison { transaction: self, sides, skipped: BTreeSet::new() };
+        let mut comparison = Comparison { sides, skipped: BTreeSet::new() };
         let voices = [Voice::of(before), Voice::of(after)];
         let shared = comparison.differences(Scenario::SHARED)?;
         let mut table = Table::new(&COLUMNS);
@@ -67,20 +68,22 @@ impl Transaction {
     }
 }
 
-impl Comparison<'_> {
+impl Comparison {
     fn differences(&mut self, scenario: Scenario) -> Result<Differences> {
         let mut differences = Differences::new();
         self.steps(scenario, &mut differences)?;
         self.outcomes(scenario, &mut differences)?;
         self.derived_facts(scenario, &mut differences)?;
-        self.contests(scenario, &mut differences)?;
+
         differences.retain(|_, pair| answers(pair)[0] != answers(pair)[1]);
         Ok(differences)
     }
 
     fn steps(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
-        let rules = self.sides.iter().flat_map(|side| side.knowledge.rules());
-        let kinds = rules.filter(|rule| rule.provenance != Provenance::Induced).map(|rule| rule.step.task.predicate());
+        let kinds = self.sides.iter().flat_map(|side| {
+            let kinds = BTreeSet::from_iter(side.knowledge.rules().into_iter().map(|rule| rule.step.task.predicate()));
+            kinds.into_iter().filter(|&kind| !side.rules_beside_outcome(kind).is_empty())
+        });
         for kind in BTreeSet::from_iter(kinds) {
             let any = Atom::new(kind.name, (0..kind.arity.into()).map(|nth| Term::Var(Var::anonymous(nth))));
             // A task that only one side can list may still have steps on the other.
@@ -88,9 +91,13 @@ impl Comparison<'_> {
             let tasks = Vec::from_iter(BTreeSet::from_iter(listed.into_iter().flatten()));
             let solved = self.on_both_sides(kind, |side| Ok(side.solve(scenario, &tasks, false)?.nodes))?;
             for (side, nodes) in solved.into_iter().enumerate() {
-                for proposal in nodes.into_iter().map(|node| node.proposal) {
+                let proposals = nodes.into_iter().map(|node| node.proposal);
+                for proposal in
+                    proposals.filter(|proposal| self.sides[side].knowledge.decision_in(&proposal.step).is_none())
+                {
                     let standing = Standing {
                         answer: proposal.confidence.to_string(),
+                        value: None,
                         rule: Some(proposal.rule.name.to_string()),
                     };
                     differences.entry(Decision::Step(proposal.step)).or_default()[side] = Some(standing);
@@ -100,64 +107,28 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    /// What `decide` gives for each object of the kind that an outcome was learned from.
+    /// What `decide` gives for each object that has no stated outcome.
     fn outcomes(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
-        let ensembles = self.sides.iter().flat_map(|side| side.knowledge.teachings.ensembles());
-        let transaction = self.transaction;
-        for outcome in BTreeSet::from_iter(ensembles.map(|ensemble| ensemble.outcome)) {
+        for outcome in BTreeSet::from_iter(self.sides.iter().flat_map(|side| side.knowledge.outcomes())) {
             let decided = self.on_both_sides(Predicate::feature(outcome), |side| {
-                let Some(ensemble) = side.knowledge.teachings.ensemble(outcome) else { return Ok(Vec::new()) };
-                let stated: FxHashSet<Value> = side.past_decisions(scenario, outcome).map(|past| past.0).collect();
-                let mut objects = BTreeSet::new();
-                let tables = side.knowledge.ontology().tables_with(outcome);
-                let concepts = BTreeSet::from_iter(ensemble.scope.iter().copied().chain(tables));
-                for &concept in &concepts {
-                    let members = side.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
-                    objects.extend(members.iter().map(|row| row[0]).filter(|object| !stated.contains(object)));
-                }
-                let decider = Decider::new(side, scenario, outcome)?;
-                let shared = concepts.first().copied().filter(|_| concepts.len() == 1);
-                standings(transaction, &decider, &Vec::from_iter(objects), shared)
+                let stated: FxHashSet<Value> = side.stated_values(scenario, outcome).map(|past| past.0).collect();
+                let objects = Vec::from_iter(
+                    side.subjects(scenario, outcome)?.into_iter().filter(|object| !stated.contains(object)),
+                );
+                side.decide(scenario, outcome, &objects, None)
             })?;
             for (side, decisions) in decided.into_iter().enumerate() {
-                for (object, standing) in decisions {
-                    let pair = differences.entry(Decision::Outcome(outcome, object)).or_default();
-                    pair[side] = Some(standing);
-                    if let Some(value) = self.sides[1 - side].past_decision(scenario, outcome, object) {
-                        pair[1 - side] = Some(Standing { answer: format!("{value} (stated)"), rule: None });
+                for decision in decisions.into_iter().filter(|decision| decision.is_made()) {
+                    let (confidence, value) = (decision.confidence, decision.value);
+                    let answer =
+                        value.map_or_else(|| confidence.to_string(), |value| format!("{value} ({confidence})"));
+                    let pair = differences.entry(Decision::Outcome(outcome, decision.object)).or_default();
+                    pair[side] =
+                        Some(Standing { answer, value, rule: decision.source().map(|source| source.to_string()) });
+                    if let Some(value) = self.sides[1 - side].stated_value(scenario, outcome, decision.object) {
+                        pair[1 - side] =
+                            Some(Standing { answer: format!("{value} (stated)"), value: Some(value), rule: None });
                     }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// What `decide` gives where nothing is learned and clauses disagree. All else shows in the derived facts.
-    fn contests(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
-        let transaction = self.transaction;
-        for outcome in self.declared(|declaration| match declaration {
-            Declaration::Clause(clause) => Some(clause.head.name),
-            _ => None,
-        }) {
-            let (predicate, bases) = (Predicate::feature(outcome), self.sides.each_ref().map(|side| &side.knowledge));
-            if bases.iter().any(|base| base.teachings.ensemble(outcome).is_some())
-                || !bases.iter().any(|base| base.ontology().has_rival_clauses(outcome))
-            {
-                continue;
-            }
-            let contested = self.on_both_sides(predicate, |side| {
-                let (rows, mut seen) =
-                    (side.evaluator(scenario).lookup(predicate, &[None, None])?, FxHashSet::default());
-                Ok(Vec::from_iter(rows.iter().map(|row| row[0]).filter(|&object| !seen.insert(object))))
-            })?;
-            let objects = Vec::from_iter(BTreeSet::from_iter(contested.concat()));
-            let decided = self.on_both_sides(predicate, |side| {
-                let Ok(decider) = Decider::new(side, scenario, outcome) else { return Ok(Vec::new()) };
-                standings(transaction, &decider, &objects, None)
-            })?;
-            for (side, decisions) in decided.into_iter().enumerate() {
-                for (object, standing) in decisions {
-                    differences.entry(Decision::Outcome(outcome, object)).or_default()[side] = Some(standing);
                 }
             }
         }
@@ -168,8 +139,9 @@ impl Comparison<'_> {
         let (mut decided, mut on_one_side) = (FxHashSet::default(), FxHashSet::default());
         for (decision, pair) in differences.iter() {
             if let Decision::Outcome(outcome, object) = *decision {
-                let is_learned = self.sides.iter().all(|side| side.knowledge.teachings.ensemble(outcome).is_some());
-                decided.extend(is_learned.then_some((outcome, object)));
+                let is_learned = self.sides.iter().all(|side| !side.knowledge.teachings.lists(outcome).is_empty());
+                let [before, after] = answers(pair);
+                decided.extend((is_learned || before != after).then_some((outcome, object)));
                 on_one_side.extend((is_learned && pair.iter().any(Option::is_none)).then_some(object));
             }
         }
@@ -179,22 +151,28 @@ impl Comparison<'_> {
         }) {
             // An object's own row says what a clause decides for it, and that it came or went with all its facts.
             let is_told = |row: &[Value]| {
-                row.first()
-                    .is_some_and(|&first| on_one_side.contains(&first) || decided.contains(&(predicate.name, first)))
+                let is_decided = |object| row.len() == 2 && decided.contains(&(predicate.name, object));
+                row.first().is_some_and(|&first| on_one_side.contains(&first) || is_decided(first))
             };
             let any = vec![None; predicate.arity.into()];
             let rows =
                 self.on_both_sides(predicate, |side| side.evaluator(scenario).lookup(predicate, &any).map(Some))?;
             let rows: [FxHashSet<&[Value]>; 2] =
                 rows.each_ref().map(|rows| rows.iter().flat_map(|r| r.iter()).collect());
+            // A decision has one value, so it does not tell of the others that follow.
+            let mut has_several = FxHashSet::default();
+            for rows in rows.iter().filter(|_| predicate.arity == 2 && !decided.is_empty()) {
+                let mut seen = FxHashSet::default();
+                has_several.extend(rows.iter().map(|row| row[0]).filter(|&object| !seen.insert(object)));
+            }
             for side in 0..2 {
                 for row in rows[side].difference(&rows[1 - side]) {
-                    if is_told(row) {
+                    if is_told(row) && !has_several.contains(&row[0]) {
                         continue;
                     }
                     let decision = Decision::Derived(Fact::new(predicate.name, row.iter().copied()));
                     differences.entry(decision).or_default()[side] =
-                        Some(Standing { answer: "yes".into(), rule: None });
+                        Some(Standing { answer: "yes".into(), value: None, rule: None });
                 }
                 // A row of the result, with its text, takes about this much.
                 self.sides[side].budget.check_memory(differences.len() * 16 * size_of::<Cell>())?;
@@ -222,21 +200,6 @@ impl Comparison<'_> {
     }
 }
 
-/// Those of the objects that get a value.
-fn standings(
-    transaction: &Transaction,
-    decider: &Decider,
-    objects: &[Value],
-    concept: Option<Value>,
-) -> Result<Vec<(Value, Standing)>> {
-    let decisions = decider.decide(objects, concept)?.each.into_iter();
-    let standings = decisions.filter(|decision| decision.value != Value::UNKNOWN).map(|decision| {
-        let answer = format!("{} ({})", decision.value, decision.certainty);
-        (decision.object, Standing { answer, rule: transaction.ground_name(decider, &decision.ground) })
-    });
-    Ok(standings.collect())
-}
-
 fn answers(pair: &[Option<Standing>; 2]) -> [&str; 2] {
     pair.each_ref().map(|standing| standing.as_ref().map_or("no", |standing| &standing.answer))
 }
@@ -244,10 +207,10 @@ fn answers(pair: &[Option<Standing>; 2]) -> [&str; 2] {
 fn push_rows(table: &mut Table, voices: &[Voice; 2], scenario: Scenario, differences: &Differences) {
     let mut rows = Vec::from_iter(differences);
     // Outcomes go by how much changed: the value, only the confidence, or only that the object came or went.
-    let value = |standing: &Standing| standing.answer.rsplit_once(" (").map(|(value, _)| value.to_owned());
+
     rows.sort_by_cached_key(|(decision, pair)| match (decision, pair) {
         (Decision::Step(_), _) => 0,
-        (Decision::Outcome(..), [Some(before), Some(after)]) => 1 + usize::from(value(before) == value(after)),
+        (Decision::Outcome(..), [Some(before), Some(after)]) => 1 + usize::from(before.value == after.value),
         (Decision::Outcome(..), _) => 3,
         (Decision::Derived(_), _) => 4,
     });

@@ -4,11 +4,19 @@ use super::Reply;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use crate::exchange::{Compilation, Dialect, compile};
-use crate::model::{Result, Scenario, Value};
+use crate::model::{Predicate, Result, Scenario, Value};
 
 impl Transaction {
-    pub(super) fn compile(&mut self, outcome: Value, path: &str, dialect: &str) -> Result<Reply> {
+    pub(super) fn compile(
+        &mut self,
+        outcome: Value,
+        concept: Option<Value>,
+        path: &str,
+        dialect: &str,
+    ) -> Result<Reply> {
         self.locate(path)?;
+        self.check_decided(outcome)?;
+        concept.map_or(Ok(()), |concept| self.require(Predicate::concept(concept)))?;
         let (dialect, scenario, voice) = (Dialect::named(dialect)?, self.scenario(), self.voice());
         let printer = voice.printer();
         let mut version = format!("commit {}", self.before.number);
@@ -19,14 +27,14 @@ impl Transaction {
             version += &format!(", in the scenario {}", printer.value(scenario.0));
         }
         let reasoner = self.reasoner();
-        let compiled = compile(&Compilation { reasoner, scenario, outcome, dialect, printer: &printer, version })?;
+        let compiled =
+            compile(&Compilation { reasoner, scenario, outcome, concept, dialect, printer: &printer, version })?;
 
         let (outcome, table) = (printer.value(outcome), printer.value(compiled.table));
         let mut reply = Reply::saying(format!(
-            "Wrote a {} query to {path}. It decides {outcome} in the table {table}, by {}, {} and {}.",
+            "Wrote a {} query to {path}. It decides {outcome} in the table {table}, by {} and {}.",
             dialect.title(),
-            counted(compiled.lists, "rule list"),
-            counted(compiled.rulings, "ruling"),
+            counted(compiled.rules, "rule"),
             counted(compiled.verdicts, "verdict"),
         ));
         if !compiled.has_outcome {

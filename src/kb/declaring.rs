@@ -177,6 +177,10 @@ impl Transaction {
     /// A step leads from a task to one solution, or to one or more subtasks.
     pub fn check_step_form(&self, step: &StepPattern) -> Result<()> {
         self.check_task(&step.task, false)?;
+        if self.reasoner().outcome_of_task(step.task.predicate()).is_some_and(|outcome| outcome.head_of(step).is_some())
+        {
+            return Ok(());
+        }
         for result in &step.then {
             self.check_task(result, true)?;
             if step.then.len() > 1 && self.ontology().solution(result.name).is_some() {
@@ -200,6 +204,7 @@ impl Transaction {
                 );
                 Err(Error::new(message).blaming(name))
             }
+            None if self.reasoner().outcome_of_task(atom.predicate()).is_some() => Ok(()),
             None if ontology.solution(name).is_some() => {
                 Err(Error::new(format!("`{name}` is a solution, not a task")).blaming(name))
             }

@@ -2,7 +2,8 @@
 
 use super::transaction::Transaction;
 use super::{Reply, help};
-use crate::model::{Error, Result};
+use crate::learn::LearnOptions;
+use crate::model::{Binding, Error, Result, Value};
 use crate::syntax::{AgendaOf, Forgettable, Goal, Lookup, Statement};
 
 impl Transaction {
@@ -30,12 +31,12 @@ impl Transaction {
             Statement::ExactNames => self.use_exact_names(),
             Statement::Query(body) => self.query(body),
 
-            Statement::Why(Goal::Atom(atom)) if self.is_outcome(atom) => self.why_outcome(atom, true),
-            Statement::WhyNot(Goal::Atom(atom)) if self.is_outcome(atom) => self.why_outcome(atom, false),
-            Statement::Why(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => self.why_fact(atom, true),
-            Statement::WhyNot(Goal::Atom(atom)) if self.ontology().task(atom.name).is_none() => {
-                self.why_fact(atom, false)
+            Statement::Why(Goal::Atom(atom)) | Statement::WhyNot(Goal::Atom(atom)) if self.is_decision(atom) => {
+                let [object, asked] = [0, 1].map(|place| atom.terms[place].value(&Binding::new()));
+                self.why_decided(self.scenario(), atom.name, object.unwrap_or(Value::UNKNOWN), asked)
             }
+            Statement::Why(Goal::Atom(atom)) if !self.is_task(atom) => self.why_fact(atom, true),
+            Statement::WhyNot(Goal::Atom(atom)) if !self.is_task(atom) => self.why_fact(atom, false),
             Statement::Why(goal) => self.why_step(goal, true),
             Statement::WhyNot(goal) => self.why_step(goal, false),
 
@@ -70,10 +71,14 @@ impl Transaction {
             Statement::At(moment, statement) => self.at(*moment, statement),
             Statement::Changes { from, to } => self.changes(*from, *to),
 
-            Statement::Learn { outcome, ignoring } => self.learn(*outcome, ignoring.as_deref()),
+            Statement::Edit { rule, gives, when } => self.edit(*rule, *gives, when.as_deref()),
+            Statement::Learn { outcome, concept, using, ignoring } => self.learn(
+                *outcome,
+                LearnOptions { concept: *concept, using: using.as_deref(), ignoring: ignoring.as_deref() },
+            ),
             Statement::Decide { outcome, concept, into } => self.decide(*outcome, *concept, *into),
             Statement::Ask { outcome, concept, top } => self.ask(*outcome, *concept, *top),
-            Statement::Compile { outcome, path, dialect } => self.compile(*outcome, path, dialect),
+            Statement::Compile { outcome, concept, path, dialect } => self.compile(*outcome, *concept, path, dialect),
 
             Statement::Agenda(AgendaOf::Named(name)) => self.show_named_agenda(*name),
             Statement::Agenda(of) => self.agenda(of),

@@ -80,7 +80,7 @@ impl<'a> ImportContext<'a> {
 
     /// The feature's subjects and values among the objects and their like. Another concept may use it in another way.
     fn facts_of_peers(&self, feature: Value, concept: Value, objects: &[Value]) -> Result<Vec<(Value, Value)>> {
-        let mut facts = Vec::from_iter(self.transaction.reasoner().past_decisions(self.scenario, feature));
+        let mut facts = Vec::from_iter(self.transaction.reasoner().stated_values(self.scenario, feature));
         if facts.is_empty() {
             return Ok(facts);
         }

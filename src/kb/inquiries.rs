@@ -4,15 +4,17 @@ use super::supposing::Description;
 use super::transaction::Transaction;
 use super::{Described, Reply, Session};
 use crate::engine::Reading;
-use crate::model::{Atom, Binding, Cell, Ensemble, Error, Fact, Literal, Predicate, Result, Step, Term, Value, Var};
-use crate::reduce::{Certainty, Decider};
+use crate::model::{Atom, Binding, Cell, Confidence, Error, Fact, Literal, Predicate, Result, Step, Term, Value};
+
 use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRef, parse_body};
 
 /// An outcome's value for one object.
 #[derive(Clone, Debug)]
 pub struct Decided {
-    /// Null if the outcome is not learned, and no written rule applies.
+    /// Null if it is unknown, or no rule applies.
     pub value: Cell,
+    /// For an unknown decision: what the rules that certainly apply would give.
+    pub leaning: Cell,
     pub confidence: String,
     pub rule: Option<String>,
     pub needs: Vec<String>,
@@ -84,7 +86,9 @@ impl Session {
         }
         blanks.into_iter().chain([outcome]).for_each(|feature| transaction.suppose_unknown(feature, object));
         transaction.suppose(&given)?;
-        let decided = if transaction.ontology().knows(Predicate::concept(outcome)) && !transaction.is_learned(outcome) {
+        let decided = if transaction.ontology().knows(Predicate::concept(outcome))
+            && !transaction.knowledge().is_decided(outcome)
+        {
             transaction.decide_concept(outcome, object, with_reasons)
         } else {
             transaction.decide_feature(outcome, object, with_reasons)
@@ -121,25 +125,17 @@ impl Session {
 }
 
 impl Transaction {
-    fn is_learned(&self, outcome: Value) -> bool {
-        self.knowledge().teachings.ensemble(outcome).is_some()
-    }
-
     fn decide_feature(&self, outcome: Value, object: Value, with_reasons: bool) -> Result<Decided> {
-        self.check_outcome(outcome)?;
+        self.check_decided(outcome)?;
         self.check_decidable(outcome, object)?;
-        let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
-        let decisions = decider.decide(&[object], None)?;
-        let (decision, any) = (&decisions.each[0], Term::Var(Var::named("value")));
-        let explain = || match decision.value {
-            Value::UNKNOWN => self.why_fact(&Atom::new(outcome, [Term::Value(object), any]), false),
-            _ => self.explain_decision(&decider, &decisions, any),
-        };
+        let (decision, voice) = (self.reasoner().decide_one(self.scenario(), outcome, object)?, self.voice());
+        let explain = || self.explain_decision(self.scenario(), outcome, &decision, None);
         Ok(Decided {
-            value: self.voice().cell(decision.value),
-            confidence: decision.certainty.to_string(),
-            rule: self.ground_name(&decider, &decision.ground),
-            needs: self.voice().needs(&decision.needs),
+            value: decision.value.map(|value| voice.cell(value)).into(),
+            leaning: decision.leaning.map(|value| voice.cell(value)).into(),
+            confidence: decision.confidence.to_string(),
+            rule: decision.source().map(|source| source.to_string()),
+            needs: voice.needs(&decision.needs),
             reasons: with_reasons.then(explain).transpose()?.map(indented),
         })
     }
@@ -152,7 +148,8 @@ impl Transaction {
         let needs = if holds { Vec::new() } else { self.voice().needs(&evaluator.needs(&body, &Binding::new())?) };
         Ok(Decided {
             value: if needs.is_empty() { Cell::Bool(holds) } else { Cell::Null },
-            confidence: if needs.is_empty() { Certainty::Sure } else { Certainty::Unknown }.to_string(),
+            leaning: Cell::Null,
+            confidence: if needs.is_empty() { Confidence::Sure } else { Confidence::Unknown }.to_string(),
             rule: None,
             needs,
             reasons: with_reasons.then(|| self.why_fact(&atom, holds)).transpose()?.map(indented),
@@ -171,16 +168,14 @@ impl Transaction {
             }
             Judged::Decision { outcome, case, value } => {
                 let outcome = self.predicate_named(outcome)?;
-                if !self.is_learned(outcome) {
-                    return Err(Error::new(format!("`{outcome}` has not been learned, so it takes no feedback")));
-                }
+                self.check_decided(outcome)?;
                 let description = self.description(case, outcome)?;
                 if description.facts.iter().chain(&facts).all(|fact| fact.values.len() == 1) {
                     self.voice().unheard_of(description.object).map_or(Ok(()), Err)?;
                 }
                 facts.extend(description.facts);
                 let value = self.fitted(outcome, self.one_value(value, "value")?)?;
-                Ensemble::step(outcome, description.object, value)
+                self.knowledge().outcome(outcome).step(description.object, value)
             }
         };
         let because =

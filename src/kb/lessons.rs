@@ -31,11 +31,18 @@ impl Transaction {
     /// A teaching statement that the file has run before is skipped: the expert may have judged
     /// otherwise since, and the numbers of `discover` have moved on.
     pub(super) fn execute_in_file(&mut self, parsed: &Parsed) -> Result<Reply> {
-        use Statement::{Accept, Adopt, Dismiss, Next, Reject, Rename, Teach};
+        use Statement::{Accept, Adopt, Dismiss, Edit, Next, Reject, Rename, Teach};
         let statement = &parsed.statement;
         if !matches!(
             statement,
-            Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Next(_) | Rename { .. }
+            Teach(_)
+                | Accept { .. }
+                | Reject { .. }
+                | Adopt(_)
+                | Dismiss { .. }
+                | Edit { .. }
+                | Next(_)
+                | Rename { .. }
         ) {
             return self.execute(statement);
         }

@@ -198,7 +198,7 @@ impl Transaction {
             Declaration::Clause(clause) => Some(clause.head.name),
             _ => None,
         });
-        BTreeSet::from_iter(heads).into_iter().filter(|&head| now.has_rival_clauses(head)).any(|head| {
+        BTreeSet::from_iter(heads).into_iter().filter(|&head| self.knowledge().is_outcome(head)).any(|head| {
             let [then, now] = [then, now].map(|ontology| ontology.clauses_for(head).into_iter().map(|found| found.1));
             then.ne(now)
         })

@@ -74,7 +74,7 @@ impl Transaction {
                 table.push([
                     self.voice().printer().step(&case.step).into(),
                     verdict_word(case.verdict).into(),
-                    Cell::text(&case.stamp.author),
+                    Cell::text(case.author()),
                     case.stamp.time().into(),
                     (case.step == step).into(),
                 ]);

@@ -13,7 +13,7 @@ use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use crate::exchange::Imported;
 use crate::model::{
-    Change, Check, Datum, Direction, Ensemble, Error, FactBatch, Origin, Predicate, Record, Renaming, Result, Rule,
+    Change, Check, Datum, Direction, Error, FactBatch, Origin, Outcome, Predicate, Record, Renaming, Result, Rule,
     Scenario, Source, Term, Tree, Value,
 };
 
@@ -132,10 +132,6 @@ impl Transaction {
 
     /// The names to replace: a learned outcome takes along the task and solution that are named after it.
     fn renamed_with(&self, from: Value, to: Value) -> Result<Vec<(Value, Value)>> {
-        let labels = |outcome| {
-            let pattern = Ensemble::pattern(outcome, Term::Value(outcome));
-            [pattern.task.name, pattern.then[0].name]
-        };
         let mut pairs = vec![(from, to)];
         // Opinions know a rule, tag or solution by an IRI of its name, so the two keep one name.
         if let Some(label) = from.local_name().map(Value::name) {
@@ -143,11 +139,19 @@ impl Transaction {
             let is_only_label = self.labels().contains(&label) && !self.voice().is_in_use(label);
             pairs.extend((is_only_label && label != new).then_some((label, new)));
         }
-        for outcome in self.knowledge().teachings.ensembles().map(|ensemble| ensemble.outcome) {
-            if outcome == from {
-                pairs.extend(labels(from).into_iter().zip(labels(to)).filter(|&(old, new)| old != from && old != new));
+        for outcome in self.knowledge().teachings.outcomes().map(|definition| definition.outcome) {
+            let labels = |outcome: Outcome| [outcome.task, outcome.solution];
+            if outcome.feature == from {
+                // A task that goes by the outcome's own name is renamed with it anyway.
+                let renamed =
+                    if outcome.task == from { Outcome::labelled(to, to) } else { self.knowledge().outcome(to) };
+                pairs.extend(
+                    labels(outcome).into_iter().zip(labels(renamed)).filter(|&(old, new)| old != from && old != new),
+                );
             } else if labels(outcome).contains(&from) {
-                return Err(Error::new(format!("`{from}` is named after `{outcome}`; rename that")).blaming(from));
+                return Err(
+                    Error::new(format!("`{from}` is named after `{}`; rename that", outcome.feature)).blaming(from)
+                );
             }
         }
         Ok(pairs)

@@ -7,8 +7,8 @@ use super::dumping::is_mark;
 use super::transaction::Transaction;
 use crate::engine::check_safety;
 use crate::model::{
-    Change, Datum, Declaration, Ensemble, Error, ErrorKind, Literal, MAX_ARITY, Origin, Provenance, Record, Result,
-    Rule, RuleList, Scenario, Term, Tree, Var, Vote,
+    Change, Datum, Declaration, Error, ErrorKind, Literal, MAX_ARITY, Origin, Outcome, OutcomeDefinition, Provenance,
+    Record, Result, Rule, Scenario, Term, Tree, Var,
 };
 use crate::reduce::{Bound, rule_body};
 
@@ -45,13 +45,17 @@ impl Transaction {
         if let Some(rule) = knowledge.rules().into_iter().find(|rule| !names.insert(rule.name)) {
             return Err(Error::new(format!("this dump has two rules named {}", rule.name)));
         }
-        for induced in knowledge.teachings.ensembles().flat_map(|ensemble| &ensemble.rules) {
-            let is_misfit = |rule: &Rule| {
-                let arities = rule.step.parts().map(|part| part.terms.len());
-                induced.found as usize > rule.main.relations.len() || !arities.eq([1, 2])
-            };
-            if knowledge.teachings.rule(induced.name).is_some_and(|rule| is_misfit(rule)) {
-                return Err(Error::new(format!("the rule {} does not fit its outcome", induced.name)));
+        let mut listed = BTreeSet::new();
+        for definition in knowledge.teachings.outcomes() {
+            for name in definition.lists.iter().flat_map(|list| &list.rules).map(|listed| listed.name) {
+                let fits = |rule: &Arc<Rule>| {
+                    let head = definition.outcome.head_of(&rule.step);
+                    rule.fixed_relations().is_some()
+                        && matches!(head, Some([Term::Var(var), Term::Value(_)]) if var == Outcome::subject())
+                };
+                if !listed.insert(name) || !knowledge.teachings.rule(name).is_some_and(fits) {
+                    return Err(Error::new(format!("the rule {name} does not fit its outcome")));
+                }
             }
         }
         self.check_cases()?;
@@ -87,7 +91,7 @@ pub(super) fn check_record(record: &Record) -> Result<()> {
     match record {
         Record::Rule(rule) if rule.is_written() => Err(Error::new("a written rule is a statement, not a record")),
         Record::Rule(rule) => check_rule(rule),
-        Record::Ensemble(ensemble) => check_ensemble(ensemble),
+        Record::Outcome(definition) => check_outcome(definition),
         Record::Case(case) if case.step.then.is_empty() => Err(Error::new("this case's step leads to nothing")),
         _ => Ok(()),
     }
@@ -106,8 +110,10 @@ fn check_atoms(tree: &Tree) -> Result<()> {
 
 fn check_rule(rule: &Rule) -> Result<()> {
     let is_explained = match rule.provenance {
-        Provenance::Taught { explained } => explained as usize <= rule.main.relations.len(),
-        _ => true,
+        Provenance::Taught { explained: count }
+        | Provenance::Learned { fixed: count }
+        | Provenance::Edited { fixed: count } => count as usize <= rule.main.relations.len(),
+        Provenance::Written => true,
     };
     if !matches!(rule.name.datum(), Datum::Name(_) | Datum::Iri(_)) {
         return Err(Error::new("a rule in a dump needs a name"));
@@ -123,27 +129,10 @@ fn check_rule(rule: &Rule) -> Result<()> {
     safety.map_err(|error| error.about(format!("in the rule {}", rule.name)))
 }
 
-fn check_ensemble(ensemble: &Ensemble) -> Result<()> {
-    let Vote { values, tests, lists, strange, .. } = &ensemble.vote;
-    let are_tests = |positions: &[u32]| positions.iter().all(|&test| (test as usize) < tests.len());
-    let is_sound = |list: &RuleList| {
-        list.rules.len() <= u8::MAX.into()
-            && list.rules.last().is_some_and(|last| last.tests.is_empty())
-            && (list.rules.iter()).all(|rule| {
-                are_tests(&rule.tests) && (rule.value as usize) < values.len() && rule.weight <= list.weight
-            })
-    };
-    let fits = lists.first().is_some_and(|leading| leading.rules.len() <= ensemble.rules.len())
-        && lists.iter().all(is_sound)
-        && lists.iter().map(|list| u64::from(list.weight)).sum::<u64>() <= u64::from(2 * Vote::FULL_WEIGHT)
-        && are_tests(strange);
-    if !fits {
-        return Err(Error::new(format!(
-            "the rule lists of `{}` do not fit their tests, values or weights",
-            ensemble.outcome
-        )));
-    }
-    tests.iter().try_for_each(|test| check_safety(&[], &without_negated_atoms(test), &[Ensemble::subject()]))
+fn check_outcome(definition: &OutcomeDefinition) -> Result<()> {
+    let listed = definition.lists.iter().flat_map(|list| &list.rules);
+    let mut bodies = listed.flat_map(|listed| listed.sure_if.iter().chain(&listed.as_learned));
+    bodies.try_for_each(|body| check_safety(&[], &without_negated_atoms(body), &[Outcome::subject()]))
 }
 
 /// Learning writes `not owns(?x, ?thing)`, which is safe, though it is taken for a slip where it is typed.

@@ -17,7 +17,10 @@ impl Transaction {
     pub(super) fn show(&self, name: Value) -> Result<Reply> {
         // A rule or task may share its name with an imported IRI.
         let label = name.local_name().map_or(name, Value::name);
-        let mut lines = self.knowledge().rule(label).map(|rule| self.show_rule(rule)).unwrap_or_default();
+        let mut lines = self.knowledge().rule(label).map(|rule| self.show_rule(rule)).transpose()?.unwrap_or_default();
+        if self.knowledge().is_outcome(name) {
+            lines.extend(self.show_outcome(name)?);
+        }
         lines.extend(self.show_task(label));
         lines.extend(self.show_concept(name)?);
         lines.extend(self.show_relation(name));
@@ -31,7 +34,7 @@ impl Transaction {
         Ok(Reply::outline(lines))
     }
 
-    fn show_rule(&self, rule: &Arc<Rule>) -> Lines {
+    fn show_rule(&self, rule: &Arc<Rule>) -> Result<Lines> {
         let voice = self.voice();
         let count = |verdict| {
             self.knowledge().teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count()
@@ -40,7 +43,8 @@ impl Transaction {
         let heading = match rule.provenance {
             Provenance::Written => format!("Rule {}, written", rule.name),
             Provenance::Taught { .. } => format!("Rule {}, taught; its cases: {cases}", rule.name),
-            Provenance::Induced => format!("Rule {}, learned from past decisions; its cases: {cases}", rule.name),
+            Provenance::Learned { .. } => format!("Rule {}, learned from past decisions", rule.name),
+            Provenance::Edited { .. } => format!("Rule {}, as you changed it; its cases: {cases}", rule.name),
         };
         let mut lines = vec![(0, heading), (1, format!("Task: {}", voice.sentence(&rule.step.task)))];
         for (label, template) in [("Question", &rule.question), ("Answer", &rule.answer)] {
@@ -51,8 +55,10 @@ impl Transaction {
         lines.extend(rule.step.then.iter().map(|result| (1, format!("Then: {}", voice.sentence(result)))));
         lines.extend((!rule.tags.is_empty()).then(|| (1, format!("Tags: {}", listed(&rule.tags, SHOWN)))));
         let main = ["When", "It is sure if also (lower bound)", "It is plausible if at least (upper bound)"];
-        lines.extend(self.show_condition(&rule.main, main, 1));
-        for condition in rule.except_when.iter().filter(|condition| condition.bounds.is_some()) {
+        let listed = self.show_listed_rule(rule.name)?;
+        let excepts = if listed.is_some() { &[][..] } else { &rule.except_when };
+        lines.extend(listed.unwrap_or_else(|| self.show_condition(&rule.main, main, 1)));
+        for condition in excepts.iter().filter(|condition| condition.bounds.is_some()) {
             let except = [
                 "Except when",
                 "which blocks it if also (lower bound)",
@@ -67,7 +73,7 @@ impl Transaction {
             lines.push((2, format!("{verdict}: {}", voice.step_sentence(&exception.case.step))));
         }
         lines.extend((found.len() > SHOWN).then(|| (2, format!("and {} more", found.len() - SHOWN))));
-        lines
+        Ok(lines)
     }
 
     fn show_condition(&self, condition: &Condition, [relations, lower, upper]: [&str; 3], depth: usize) -> Lines {

@@ -8,8 +8,7 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::engine::{Reading, check_safety};
 use crate::model::{
-    Atom, Binding, Cell, Confidence, Ensemble, Error, Fact, Literal, Result, Scenario, Step, Table, Template, Term,
-    Value, Var,
+    Atom, Binding, Cell, Confidence, Error, Fact, Literal, Result, Scenario, Step, Table, Template, Term, Value, Var,
 };
 use crate::reduce::{Node, Status};
 use crate::syntax::StepRef;
@@ -34,6 +33,11 @@ const COLUMNS: [&str; 14] = [
 impl Transaction {
     pub(super) fn solve(&mut self, task: &Atom, filter: &[Literal], first: bool) -> Result<Reply> {
         let tasks = self.tasks(task, filter)?;
+        if let ([only], Some(outcome)) =
+            (&tasks[..], tasks.first().and_then(|task| self.reasoner().outcome_of_task(task.predicate())))
+        {
+            self.check_decidable(outcome.feature, only.values[0])?;
+        }
         let nodes = self.reasoner().solve(self.scenario(), &tasks, first)?.nodes;
         let mut reply = Reply::of(Table::new(&COLUMNS), Layout::Reduction);
         for (index, node) in nodes.iter().enumerate() {
@@ -87,8 +91,25 @@ impl Transaction {
         Ok(reply)
     }
 
+    /// Whether the atom is a task, and no fact. An outcome with one argument asks for its decision.
+    pub(super) fn is_task(&self, atom: &Atom) -> bool {
+        let is_outcome = || self.reasoner().outcome_of_task(self.as_task(atom).predicate()).is_some();
+        self.ontology().task(atom.name).is_some() || !self.ontology().knows(atom.predicate()) && is_outcome()
+    }
+
+    /// An outcome that is an IRI may be named in full, though its task goes by the local name.
+    pub(super) fn as_task(&self, atom: &Atom) -> Atom {
+        let is_outcome =
+            atom.terms.len() == 1 && atom.name.local_name().is_some() && self.knowledge().is_decided(atom.name);
+        Atom {
+            name: if is_outcome { self.knowledge().outcome(atom.name).task } else { atom.name },
+            terms: atom.terms.clone(),
+        }
+    }
+
     /// The tasks that a pattern and a `where` stand for.
     pub fn tasks(&self, task: &Atom, filter: &[Literal]) -> Result<Vec<Fact>> {
+        let task = &self.as_task(task);
         self.check_task(task, false)?;
         if filter.is_empty() {
             return match task.ground(&Binding::new()) {
@@ -112,11 +133,13 @@ impl Transaction {
             }
             StepRef::Decision(ref decision) => {
                 let (outcome, object, value) = (decision.name, decision.values[0], decision.values[1]);
-                if self.knowledge().teachings.ensemble(outcome).is_none() {
-                    let message = format!("`{outcome}` is no learned outcome, so give a whole step: `TASK => RESULT`");
-                    return Err(Error::new(message).blaming(outcome));
+                if !self.knowledge().is_decided(outcome) {
+                    let message = format!(
+                        "no clause or rule decides `{outcome}`; state its value as a fact, or give a whole step: `TASK => RESULT`"
+                    );
+                    return Err(Error::new(message).suggesting(outcome, self.knowledge().outcomes()));
                 }
-                Ok((self.scenario(), Ensemble::step(outcome, object, value)))
+                Ok((self.scenario(), self.knowledge().outcome(outcome).step(object, value)))
             }
             StepRef::Numbered(number) => {
                 number.checked_sub(1).and_then(|index| self.client.solved.get(index)).cloned().ok_or_else(|| {
@@ -150,7 +173,7 @@ impl Transaction {
             node.depth.into(),
             voice.printer().task(&proposal.step.task).into(),
             Cell::list(proposal.step.then.iter().map(|result| voice.printer().task(result))),
-            Cell::text(proposal.rule.name),
+            (proposal.rule.name != Value::UNKNOWN).then(|| Cell::text(proposal.rule.name)).into(),
             Cell::text(proposal.confidence),
             Cell::list(voice.needs(&proposal.needs)),
             node.overall.map(Cell::text).into(),

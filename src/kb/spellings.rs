@@ -23,7 +23,7 @@ impl Transaction {
             if own.is_empty() {
                 continue;
             }
-            let has_rules = self.knowledge().teachings.ensemble(feature.name).is_some()
+            let has_rules = self.knowledge().teachings.outcome(feature.name).is_some()
                 || !self.knowledge().rules_where(|rule| rule.reads(feature.name)).is_empty();
             let earlier = withdrawn.iter().filter(|earlier| has_rules && earlier.predicate == feature);
             let earlier = categories(earlier.flat_map(|earlier| earlier.rows().map(|(row, _)| row[1])));

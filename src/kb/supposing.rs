@@ -67,8 +67,16 @@ impl Transaction {
             Some(concept) => vec![self.predicate_named(concept)?],
             None if described.object.is_some() && voice.vocabulary.has(object, voice.ontology) => Vec::new(),
             None => {
-                let table = self.ontology().tables_with(outcome).next();
-                let table = table.or_else(|| self.tables_read(outcome).pop_first());
+                let concepts = self.ontology().most_general(self.reasoner().subject_concepts(outcome));
+                if let [one, other, ..] = concepts[..]
+                    && self.reasoner().concepts_with_rules(outcome).len() > 1
+                {
+                    let message = format!(
+                        "`{one}` and `{other}` each have rules for `{outcome}`; say which the case is, with `concept`"
+                    );
+                    return Err(Error::new(message));
+                }
+                let table = concepts.first().copied();
                 self.ontology().domain(outcome).into_iter().chain(table).collect()
             }
         };

@@ -58,7 +58,7 @@ impl Transaction {
             .iter()
             .flat_map(|case| &case.observations)
             .map(|one| one.rule)
-            .filter(|&rule| rule != taught.rule)
+            .filter(|&rule| rule != taught.rule && self.knowledge().teachings.list_with(rule).is_none())
             .collect();
         if !others.is_empty() {
             reply.notes.push(format!(
@@ -102,8 +102,15 @@ impl Transaction {
         if rule.is_written() {
             self.draft.undeclare(&Declaration::Rule(rule));
         }
-        let cases = learn::forget_rule(&mut self.draft, name);
-        let mut reply = Reply::saying(format!("Forgot the rule {name} and {}.", counted(cases, "case")));
+        let outcome = self.knowledge().teachings.list_with(name).map(|(definition, _)| definition.outcome.feature);
+        let cases = learn::forget_rule(&mut self.draft, name, &self.stamp)?;
+        let mut reply = Reply::saying(match outcome.map(|outcome| self.voice().printer().value(outcome)) {
+            Some(outcome) => format!(
+                "Forgot the rule {name}. The rules after it now decide its cases. `learn {outcome}.` may find it again, \
+                 unless you are `ignoring` what it read."
+            ),
+            None => format!("Forgot the rule {name} and {}.", counted(cases, "case")),
+        });
         // The next rule may get its name.
         let is_about = |declaration: &&Declaration| {
             let Declaration::Opinion(opinion) = declaration else { return false };

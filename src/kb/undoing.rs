@@ -127,7 +127,7 @@ impl Transaction {
                     });
                 }
                 Change::Record(_, Record::Rule(rule)) => subjects.push(Subject::Rule(rule.name)),
-                Change::Record(_, Record::Ensemble(ensemble)) => subjects.push(Subject::Outcome(ensemble.outcome)),
+                Change::Record(_, Record::Outcome(one)) => subjects.push(Subject::Outcome(one.outcome.feature)),
                 Change::Record(_, Record::Agenda(agenda)) => subjects.push(Subject::Agenda(agenda.name)),
                 Change::Record(_, Record::AgendaProgress(progress)) => subjects.push(Subject::Agenda(progress.name)),
                 Change::Record(_, Record::Case(case)) => subjects.push(Subject::Case(case.scenario, &case.step)),

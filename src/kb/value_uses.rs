@@ -17,8 +17,10 @@ impl Transaction {
         let teachings = &self.knowledge().teachings;
         let reads = |test: &Vec<Literal>| !values_of(feature, &atoms(test)).is_empty();
         let is_name = |value: &Value| value.kind() == Kind::Name;
-        let mut grounds = teachings.cases().flat_map(|case| &case.grounds);
-        teachings.ensembles().any(|ensemble| ensemble.outcome == feature || ensemble.vote.tests.iter().any(reads))
+        let mut grounds = teachings.cases().flat_map(|case| &case.grounds).flat_map(|ground| &ground.facts);
+        let listed = teachings.outcomes().flat_map(|definition| &definition.lists).flat_map(|list| &list.rules);
+        teachings.outcome(feature).is_some()
+            || listed.flat_map(|listed| &listed.sure_if).any(reads)
             || teachings.rules().any(|rule| !rule.is_written() && rule.reads(feature))
             || grounds.any(|fact| fact.predicate() == Predicate::feature(feature) && is_name(&fact.values[1]))
             || self.written_conditions().any(|(head, body)| {

@@ -7,8 +7,7 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::learn::{self, Judge, Judged, Sign, exceptions};
 use crate::model::{
-    Atom, Binding, Case, Cell, Change, Check, Direction, Error, Literal, Record, Result, Rule, Scenario, Step, Table,
-    Term, Value, Verdict,
+    Atom, Binding, Case, Cell, Check, Error, Literal, Result, Rule, Scenario, Step, Table, Term, Value, Verdict,
 };
 use crate::reduce::Knowledge;
 use crate::syntax::StepRef;
@@ -27,7 +26,7 @@ impl Transaction {
         let Some(case) = self.reasoner().case_in_force(scenario, &step).cloned() else {
             return Err(Error::new("that step has not been judged in this scenario; `cases` lists those that have"));
         };
-        self.draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
+        learn::forget_verdict(&mut self.draft, &case, &self.stamp)?;
         self.settle()?;
         let mut reply = Reply::saying(format!(
             "Forgot that {} was {}.",
@@ -50,11 +49,13 @@ impl Transaction {
         if is_shown {
             self.settle()?;
         }
-        let before = self.knowledge().clone();
+        let (before, decision) = (self.knowledge().clone(), self.knowledge().decision_in(&step));
+        if let Some((outcome, object, _)) = decision {
+            self.voice().unheard_of(object).map_or_else(|| self.check_decidable(outcome.feature, object), Err)?;
+        }
         let record = if verdict == Verdict::Accepted { learn::accept } else { learn::reject };
         let judged = record(&mut self.draft, scenario, &step, because, &self.stamp)?;
-        let overruled =
-            if verdict == Verdict::Accepted { self.withdraw_other_outcomes(scenario, &step) } else { Vec::new() };
+
         let case = self.knowledge().teachings.case(scenario, &step).cloned();
         let sighted =
             case.iter().flat_map(|case| &case.observations).any(|observation| !observation.sightings.is_empty());
@@ -82,20 +83,25 @@ impl Transaction {
                 reply.notes.push(format!("Accepted, as an example of {} with {}.", observation.rule, pairs.join(", ")));
             }
         }
+        if reply.table.rows.is_empty() && decision.is_some() {
+            reply.table.push([
+                Cell::Null,
+                voice.printer().step(&step).into(),
+                verdict_word(verdict).into(),
+                Cell::List(Vec::new()),
+            ]);
+        }
         match verdict {
             _ if judged.unchanged => reply.notes.push(format!("That step is {} already.", verdict_word(verdict))),
-            Verdict::Rejected if !sighted && because.is_empty() => reply
+            Verdict::Rejected if !sighted && because.is_empty() && decision.is_none() => reply
                 .notes
                 .push("Rejected. No rule has that step's relations; it will count against any that does.".to_owned()),
             Verdict::Rejected => reply.notes.push(format!("Rejected {}.", voice.printer().step(&step))),
             Verdict::Accepted if !sighted => reply.notes.push(format!("Accepted {}.", voice.printer().step(&step))),
             Verdict::Accepted => {}
         }
-        reply.notes.extend(overruled.iter().map(|case| {
-            format!("This replaces the earlier acceptance of {}{}.", voice.printer().step(&case.step), self.whose(case))
-        }));
-        reply.notes.extend(self.overruled_clause(scenario, &step, verdict)?);
         self.describe_effects(&mut reply, &before, (scenario, &step), &judged, true);
+        self.describe_decision_verdict(&mut reply, scenario, &step, verdict)?;
         Ok(reply)
     }
 
@@ -150,6 +156,13 @@ impl Transaction {
             let (whose, word) = (self.whose(earlier), verdict_word(earlier.verdict));
             reply.notes.push(format!("This replaces the earlier verdict{whose}, by which it was {word}."));
         }
+        reply.notes.extend(judged.withdrawn.iter().map(|case| {
+            format!(
+                "This replaces the earlier acceptance of {}{}.",
+                self.voice().printer().step(&case.step),
+                self.whose(case)
+            )
+        }));
         for observation in judged.earlier.iter().flat_map(|earlier| &earlier.observations) {
             reply.notes.extend(self.lost_exceptions(before, observation.rule));
         }

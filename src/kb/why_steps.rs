@@ -11,7 +11,7 @@ use super::verdicts::verdict_word;
 use super::why::Account;
 use crate::engine::{Evaluator, Failure, Reading};
 use crate::model::{
-    Binding, Check, Condition, Confidence, Error, Fact, Literal, Result, Rule, Scenario, Step, Test, Verdict,
+    Binding, Check, Condition, Confidence, Error, Fact, Literal, Result, Rule, Scenario, Step, Test, Value, Verdict,
 };
 use crate::reduce::{Bound, Proposal, Status, condition_body, rule_body, test_literal};
 use crate::syntax::Goal;
@@ -25,11 +25,23 @@ impl Transaction {
         let (scenario, task, step) = match goal {
             Goal::Step(step) => self.step(step).map(|(scenario, step)| (scenario, step.task.clone(), Some(step)))?,
             Goal::Atom(task) => {
+                let task = &self.as_task(task);
                 self.check_task(task, false)?;
                 let one = || Error::new("`why` explains one task at a time; name its objects");
                 (self.scenario(), task.ground(&Binding::new()).ok_or_else(one)?, None)
             }
         };
+        if let Some(outcome) = self.reasoner().outcome_of_task(task.predicate()) {
+            let asked = step.as_ref().and_then(|step| outcome.decision_in(step)).map(|(_, value)| value);
+            if asked.is_some() || step.is_none() && self.reasoner().rules_beside_outcome(task.predicate()).is_empty() {
+                return self.why_decided(
+                    scenario,
+                    outcome.feature,
+                    task.values[0],
+                    asked.filter(|&value| value != Value::UNKNOWN),
+                );
+            }
+        }
         let evaluator = self.reasoner().evaluator(scenario);
         let mut story =
             Story { transaction: self, evaluator: &evaluator, scenario, account: Account::new(self, &evaluator) };
@@ -69,6 +81,16 @@ struct Story<'a> {
 impl Story<'_> {
     fn step(&mut self, proposal: &Proposal) -> Result<()> {
         let (Proposal { step, rule, confidence, .. }, voice) = (proposal, self.transaction.voice());
+        if let Some((outcome, object, _)) = self.transaction.knowledge().decision_in(step) {
+            let decision = self.transaction.reasoner().decide_one(self.scenario, outcome.feature, object)?;
+            return self.transaction.account_for_decision(
+                &mut self.account,
+                self.scenario,
+                outcome.feature,
+                &decision,
+                None,
+            );
+        }
         self.account.say(0, format!("{}: {confidence}, by {}", voice.step_sentence(step), rule.name));
         self.words(rule, &proposal.binding, 1);
         self.verdict(step, 1)?;
@@ -130,6 +152,19 @@ impl Story<'_> {
     /// The rules that give no such step, those that came closest first.
     fn misses(&mut self, task: &Fact, step: Option<&Step>, proposed: &[Proposal]) -> Result<()> {
         let (knowledge, voice) = (self.transaction.knowledge(), self.transaction.voice());
+        let outcome = self.transaction.reasoner().outcome_of_task(task.predicate()).filter(|_| step.is_none());
+        if let Some(outcome) =
+            outcome.filter(|_| self.transaction.reasoner().rules_beside_outcome(task.predicate()).is_empty())
+        {
+            let decision = self.transaction.reasoner().decide_one(self.scenario, outcome.feature, task.values[0])?;
+            return self.transaction.account_for_decision(
+                &mut self.account,
+                self.scenario,
+                outcome.feature,
+                &decision,
+                None,
+            );
+        }
         self.account.say(
             0,
             step.map_or_else(
@@ -149,7 +184,8 @@ impl Story<'_> {
             }
         }
         let mut attempts = Vec::new();
-        for rule in knowledge.rules_where(|rule| proposed.iter().all(|proposal| proposal.rule.name != rule.name)) {
+        let rules = self.transaction.reasoner().rules_beside_outcome(task.predicate());
+        for rule in rules.into_iter().filter(|rule| proposed.iter().all(|proposal| proposal.rule.name != rule.name)) {
             let mut given = Binding::new();
             let fits =
                 step.map_or(rule.step.task.unify(task, &mut given).then_some(given), |step| rule.step.unify(step));
@@ -264,7 +300,7 @@ impl Story<'_> {
             let (step, stamp) = (self.transaction.voice().printer().step(step), &case.stamp);
             self.account.say(
                 depth,
-                format!("{} {} {step} at {}{stale}", stamp.author, verdict_word(case.verdict), stamp.time()),
+                format!("{} {} {step} at {}{stale}", case.author(), verdict_word(case.verdict), stamp.time()),
             );
         }
         Ok(())

@@ -173,7 +173,7 @@ impl Transaction {
     }
 }
 
-fn comparator_words(comparator: Comparator, is_date: bool) -> &'static str {
+pub(super) fn comparator_words(comparator: Comparator, is_date: bool) -> &'static str {
     match (comparator, is_date) {
         (Comparator::Equal, _) => "",
         (Comparator::NotEqual, _) => "not ",

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::discovery::may_explain;
+use super::past::keep_refinements;
 use super::profile::{Held, Survey};
 use super::refinement::{Refinement, exception_keys, try_refinement};
 use super::repair::best_repair;
 use super::{Candidate, CandidateKind, Draft};
 use crate::engine::Reading;
 use crate::model::{
-    Audit, Binding, Change, Declaration, Direction, Ensemble, Error, Fact, Kind, LearnedFeature, Literal, Origin,
-    Predicate, Quality, Range, Record, Result, Scenario, Stamp, Value,
+    Audit, Binding, Change, Declaration, Direction, Error, Fact, Kind, LearnedFeature, Literal, Origin, Predicate,
+    Quality, Range, Record, Result, Scenario, Stamp, Value,
 };
 use crate::reduce::Reasoner;
 
@@ -69,6 +70,7 @@ pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopte
             draft.take_over(trial);
         }
     }
+    keep_refinements(draft, stamp)?;
     for &(feature, is_new) in adopted.extensions.iter().filter(|(feature, _)| feature.arity == 2) {
         if is_new || draft.knowledge().teachings.feature(feature.name).is_some() {
             learn_bounds(draft, feature.name)?;
@@ -81,8 +83,16 @@ pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopte
 pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Result<Vec<Value>> {
     let survey = Survey::new(reasoner);
     let mut objects = BTreeSet::new();
+    let teachings = &reasoner.knowledge.teachings;
     let readers = reasoner.knowledge.rules_where(|rule| rule.reads(feature));
-    for rule in &readers {
+    let outcomes = readers.iter().filter_map(|rule| Some(teachings.list_with(rule.name)?.0.outcome.feature));
+    for outcome in BTreeSet::from_iter(outcomes) {
+        let subjects = Vec::from_iter(reasoner.subjects(scenario, outcome)?);
+        let needs =
+            reasoner.decide(scenario, outcome, &subjects, None)?.into_iter().flat_map(|decision| decision.needs);
+        objects.extend(needs.filter(|need| need.feature == feature).map(|need| need.subject));
+    }
+    for rule in readers.iter().filter(|rule| teachings.list_with(rule.name).is_none()) {
         let Some(body) = reasoner.enumerating_body(rule) else { continue };
         let mut subjects = Vec::new();
         for literal in &body {
@@ -93,14 +103,7 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
         let outer = Literal::outer_vars(&body);
         subjects.retain(|var| outer.contains(var));
         let wanted = Vec::from_iter(BTreeSet::from_iter(rule.step.vars().chain(subjects.iter().copied())));
-        let learned = reasoner.knowledge.teachings.ensembles();
-        let learned = learned.filter(|ensemble| ensemble.rules.iter().any(|induced| induced.name == rule.name));
-        let decided = learned.flat_map(|ensemble| reasoner.past_decisions(scenario, ensemble.outcome));
-        let decided = BTreeSet::from_iter(decided.map(|(object, _)| object));
         for binding in reasoner.bindings(scenario, &body, &Binding::new(), &wanted, Reading::Possible)? {
-            if binding.get(&Ensemble::subject()).is_some_and(|object| decided.contains(object)) {
-                continue;
-            }
             if rule.step.ground(&binding).is_none_or(|step| reasoner.case_in_force(scenario, &step).is_none()) {
                 objects.extend(subjects.iter().filter_map(|var| binding.get(var).copied()));
             }

@@ -6,12 +6,15 @@ use rustc_hash::FxHashSet;
 
 use super::Judge;
 use crate::model::{
-    Bounds, Check, Comparator, Literal, Objects, Range, Rule, Seen, Sighting, Test, Value, Var, Verdict,
+    Bounds, Check, Comparator, Condition, Literal, Objects, Range, Rule, Seen, Sighting, Test, Value, Var, Verdict,
 };
 use crate::reduce::{Knowledge, own_vars};
 
 /// The rule with the bounds that its cases give. Their order does not matter.
 pub fn rederive(rule: &Rule, knowledge: &Knowledge) -> Rule {
+    if rule.is_exact() {
+        return Rule { main: Condition::exact(rule.main.relations.clone()), ..rule.clone() };
+    }
     let judge = Judge::new(knowledge.ontology());
     let sightings = |verdict| -> Vec<&Sighting> {
         let cases = knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict);
@@ -29,7 +32,9 @@ pub fn rederive(rule: &Rule, knowledge: &Knowledge) -> Rule {
         let unblocked = sightings.into_iter().filter(|sighting| !judge.is_blocked(&derived, sighting));
         unblocked.map(|sighting| &sighting.objects).collect::<Vec<_>>()
     });
-    derived.main.bounds = Space::new(&judge, rule, None).bounds(&examples, &counterexamples);
+    let bounds = Space::new(&judge, rule, None).bounds(&examples, &counterexamples);
+    // Fixed relations need no example to apply.
+    derived.main.bounds = bounds.or_else(|| rule.fixed_relations().map(|_| Bounds::default()));
     derived
 }
 
@@ -51,6 +56,10 @@ impl<'a> Space<'a> {
     pub fn new(judge: &'a Judge<'a>, rule: &'a Rule, except_when: Option<usize>) -> Space<'a> {
         let relations = &except_when.map_or(&rule.main, |index| &rule.except_when[index]).relations;
         let mut vars = own_vars(rule, except_when);
+        if let (None, Some(fixed)) = (except_when, rule.fixed_relations()) {
+            let fixed = Literal::outer_vars(fixed);
+            vars.retain(|var| !fixed.contains(var) && rule.step.task.vars().all(|own| own != *var));
+        }
         if except_when.is_some() {
             // The expert's own threshold says how far the exception reaches. An interval around
             // the one rejected value would let the rest of that range through as plausible.

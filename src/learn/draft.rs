@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::bounds::rederive;
 use crate::model::{
-    Budget, Case, Change, Declaration, Direction, Fact, FactBatch, Ontology, Origin, Record, Result, Rule, Scenario,
-    Step, Value,
+    Budget, Case, Change, Declaration, Direction, Fact, FactBatch, Ontology, Origin, OutcomeDefinition, Record, Result,
+    Rule, Scenario, Step, Value,
 };
 use crate::reduce::{Knowledge, Reasoner};
 
@@ -101,6 +101,12 @@ impl Draft {
     pub fn put_case(&mut self, case: Case) {
         let old = self.knowledge().teachings.case(case.scenario, &case.step).cloned().map(Record::Case);
         self.replace(old, Record::Case(Arc::new(case)));
+    }
+
+    /// Adds an outcome's definition, in place of any that it has.
+    pub fn put_outcome(&mut self, definition: OutcomeDefinition) {
+        let old = self.knowledge().teachings.outcome(definition.outcome.feature).cloned().map(Record::Outcome);
+        self.replace(old, Record::Outcome(Arc::new(definition)));
     }
 
     pub fn replace(&mut self, old: Option<Record>, new: Record) {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::correction::correct;
 use super::generalise::solve_explanation;
+use super::past::{define_outcome, file_cases, keep_refinements};
 use super::{Draft, Judge, Sign, exceptions};
 use crate::engine::Reading;
 use crate::model::{
-    Binding, Case, Change, Check, Direction, Error, Literal, Objects, Observation, Record, Result, Rule, Scenario,
-    Sighting, Stamp, Step, Value, Verdict,
+    Binding, Case, CaseKind, Change, Check, Direction, Error, Literal, Objects, Observation, Record, Result, Rule,
+    Scenario, Sighting, Stamp, Step, Value, Verdict, nearest,
 };
-use crate::reduce::PAST_DECISIONS;
+use crate::reduce::RowSource;
 
 /// What a verdict did.
 pub struct Judged {
@@ -20,6 +21,8 @@ pub struct Judged {
     pub unchanged: bool,
     /// The rules that the verdict bears on.
     pub rules: Vec<Value>,
+    /// An object has one outcome, so accepting a value takes back these acceptances of others.
+    pub withdrawn: Vec<Arc<Case>>,
 }
 
 /// Records the binding that `because` names, or else the one that needs the least growth.
@@ -31,6 +34,14 @@ pub fn accept(
     stamp: &Stamp,
 ) -> Result<Judged> {
     let rules = rules_for(draft, step);
+    if prepare_verdict(draft, step, stamp)? {
+        // Where a clause or a learned rule gives the value already, it is no example for a taught rule to grow by.
+        let is_given = matches!(giver_of(draft, scenario, step)?, Some(RowSource::Clause(_) | RowSource::Listed(_)));
+        if rules.is_empty() || is_given && because.is_empty() {
+            check_value(draft, scenario, step)?;
+            return record(draft, case_of(draft, scenario, step, Verdict::Accepted, stamp, Vec::new())?, Vec::new());
+        }
+    }
     let earlier =
         draft.knowledge().teachings.case(scenario, step).filter(|case| case.verdict == Verdict::Accepted).cloned();
     let mut choices = Vec::new();
@@ -53,33 +64,63 @@ pub fn accept(
         let before = earlier.as_ref().and_then(|case| case.under(rule.name)?.sightings.first());
         before.is_none_or(|before| before.binding() != sighting.binding())
     };
-    let (rule, sighting) =
-        match choices.min_by_key(|(rule, sighting)| (growth(&judge, rule, sighting), is_new(rule, sighting))) {
-            Some((rule, sighting)) => (rule, Some(sighting)),
-            None => match rules.iter().min_by_key(|rule| rule.is_written()) {
-                Some(nearest) => (nearest, None),
-                None => return accept_without_rule(draft, scenario, step, stamp),
-            },
-        };
+    let (rule, sighting) = match choices
+        .min_by_key(|(rule, sighting)| (growth(&judge, rule, sighting), is_new(rule, sighting)))
+    {
+        Some((rule, sighting)) => (rule, Some(sighting)),
+        None => match rules.iter().min_by_key(|rule| rule.is_written()) {
+            Some(nearest) => (nearest, None),
+            None => return Err(Error::new("no rule gives a step of this form; use `teach` to show why it is right")),
+        },
+    };
     record_acceptance(draft, scenario, step, rule, sighting, stamp)
 }
 
-/// An outcome may have values that no rule of the leading list gives.
-fn accept_without_rule(draft: &mut Draft, scenario: Scenario, step: &Step, stamp: &Stamp) -> Result<Judged> {
-    let Some(ensemble) = draft.knowledge().teachings.ensemble_of(step) else {
-        return Err(Error::new("no rule gives a step of this form; use `teach` to show why it is right"));
-    };
-    let rulings = draft.reasoner().rulings(scenario, ensemble.outcome);
-    let ruled = rulings.iter().filter_map(|ruling| ruling.value.value(&Binding::new()));
-    let known = BTreeSet::from_iter(ensemble.vote.values.iter().copied().chain(ruled));
-    let (outcome, value) = (ensemble.outcome, step.then[0].values[1]);
-    if !known.contains(&value) {
-        let known = Vec::from_iter(known.iter().map(|value| format!("`{value}`"))).join(", ");
-        let message = format!("`{outcome}` has never been `{value}`, only {known}; state it as a fact if it is new");
-        return Err(Error::new(message).blaming(value));
+/// Whether the step is a decision. Its outcome is then defined, and ready to have a case filed.
+pub(super) fn prepare_verdict(draft: &mut Draft, step: &Step, stamp: &Stamp) -> Result<bool> {
+    let Some((outcome, ..)) = draft.knowledge().decision_in(step) else { return Ok(false) };
+    define_outcome(draft, outcome.feature)?;
+    keep_refinements(draft, stamp)?;
+    Ok(true)
+}
+
+/// The clause or rule that gives the step, if that is a decision.
+fn giver_of(draft: &Draft, scenario: Scenario, step: &Step) -> Result<Option<RowSource>> {
+    let Some((outcome, object, value)) = draft.knowledge().decision_in(step) else { return Ok(None) };
+    let decision = draft.reasoner().apply_rules(scenario, outcome.feature, &[object])?.pop();
+    Ok(decision.filter(|decision| decision.value == Some(value)).and_then(|decision| decision.source()))
+}
+
+/// Past decisions show all the values that an outcome has. Clauses may leave some to the expert, so there only a
+/// likely slip is refused.
+fn check_value(draft: &Draft, scenario: Scenario, step: &Step) -> Result<()> {
+    let Some((outcome, object, value)) = draft.knowledge().decision_in(step) else { return Ok(()) };
+    for (plan, _) in draft.reasoner().plans_for(scenario, outcome.feature, &[object], None)? {
+        let known = draft.reasoner().known_values(scenario, &plan);
+        let is_slip =
+            || !value.is_ordered() && !nearest(&value.to_string(), known.iter().map(Value::to_string)).is_empty();
+        let is_open = plan.rows.iter().any(|row| row.constant().is_none());
+        if !known.contains(&value) && !is_open && (plan.list.is_some() || is_slip()) {
+            let known = Vec::from_iter(known.iter().map(|value| format!("`{value}`"))).join(", ");
+            let message = format!(
+                "`{}` has never been `{value}`, only {known}; state it as a fact if it is new",
+                outcome.feature
+            );
+            return Err(Error::new(message).blaming(value));
+        }
     }
-    let case = case_of(draft, scenario, step, Verdict::Accepted, stamp, Vec::new())?;
-    Ok(record(draft, case, Vec::new()))
+    Ok(())
+}
+
+/// Takes back a verdict. A past decision that it had overruled counts again.
+pub fn forget_verdict(draft: &mut Draft, case: &Arc<Case>, stamp: &Stamp) -> Result<()> {
+    keep_refinements(draft, stamp)?;
+    let standing = draft.knowledge().teachings.case(case.scenario, &case.step).cloned();
+    standing.into_iter().for_each(|case| draft.apply(Change::Record(Direction::Remove, Record::Case(case))));
+    match draft.knowledge().decision_in(&case.step).filter(|_| case.kind == CaseKind::Judged) {
+        Some((outcome, object, _)) => file_cases(draft, outcome.feature, Some(object), stamp),
+        None => Ok(()),
+    }
 }
 
 /// Excludes every binding of the step, under every rule.
@@ -90,8 +131,16 @@ pub fn reject(
     because: &[Literal],
     stamp: &Stamp,
 ) -> Result<Judged> {
-    let earlier = draft.knowledge().teachings.case(scenario, step).cloned();
     let rules = rules_for(draft, step);
+    if prepare_verdict(draft, step, stamp)? && rules.is_empty() {
+        check_value(draft, scenario, step)?;
+    }
+    if !because.is_empty() && matches!(giver_of(draft, scenario, step)?, Some(RowSource::Clause(_))) {
+        return Err(Error::new(
+            "a clause gives this value, and it does not learn; change that clause, or reject the value without a reason",
+        ));
+    }
+    let earlier = draft.knowledge().teachings.case(scenario, step).cloned();
     let mut observations = Vec::new();
     for rule in &rules {
         let mut sightings = draft.reasoner().observe(scenario, rule, step)?;
@@ -104,9 +153,10 @@ pub fn reject(
     if let Some(earlier) = &earlier {
         follow_explanations(draft, earlier, &mut case)?;
     }
-    let mut judged = record(draft, case, rules.iter().map(|rule| rule.name).collect());
+    let mut judged = record(draft, case, rules.iter().map(|rule| rule.name).collect())?;
     if !because.is_empty() {
         judged.unchanged &= !correct(draft, scenario, step, because)?;
+        keep_refinements(draft, stamp)?;
     }
     Ok(judged)
 }
@@ -125,33 +175,6 @@ pub fn enrol(draft: &mut Draft, rule: &Rule) -> Result<()> {
     Ok(())
 }
 
-/// Removes a learned rule, with the cases and dismissals that concern no other. Its audit records
-/// stay, and so do the experts' verdicts on an outcome, unless stale. Gives the number of cases removed.
-pub fn forget_rule(draft: &mut Draft, name: Value) -> usize {
-    let before = draft.reasoner().clone();
-    let teachings = &before.knowledge.teachings;
-    let mut removed = 0;
-    for case in teachings.cases_of_rule(name) {
-        let mut rest = Case::clone(case);
-        rest.observations.retain(|observation| observation.rule != name);
-        let is_decision = case.stamp.author != PAST_DECISIONS && teachings.ensemble_of(&case.step).is_some();
-        // Without its rule, a stale verdict might look fresh again.
-        let stays = is_decision && before.is_stale(case, case.scenario).is_ok_and(|is_stale| !is_stale);
-        if rest.observations.is_empty() && !stays {
-            draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
-            removed += 1;
-        } else {
-            draft.put_case(rest);
-        }
-    }
-    let dismissals =
-        teachings.dismissals().filter(|dismissal| dismissal.rule() == name).cloned().map(Record::Dismissal);
-    for record in dismissals.chain(teachings.rule(name).cloned().map(Record::Rule)) {
-        draft.apply(Change::Record(Direction::Remove, record));
-    }
-    removed
-}
-
 /// Accepts the step as an example of `rule`. It stays an example of the other rules that it was
 /// one of, as far as they still apply to it.
 pub(super) fn record_acceptance(
@@ -164,7 +187,11 @@ pub(super) fn record_acceptance(
 ) -> Result<Judged> {
     let mut observations = vec![Observation { rule: rule.name, sightings: Vec::from_iter(sighting) }];
     let earlier = draft.knowledge().teachings.case(scenario, step).filter(|case| case.verdict == Verdict::Accepted);
-    for before in earlier.iter().flat_map(|case| &case.observations).filter(|before| before.rule != rule.name) {
+    for before in earlier
+        .iter()
+        .flat_map(|case| &case.observations)
+        .filter(|before| before.rule != rule.name && !is_listed(draft, before.rule))
+    {
         let (Some(other), Some(seen)) = (draft.knowledge().rule(before.rule), before.sightings.first()) else {
             continue;
         };
@@ -175,7 +202,7 @@ pub(super) fn record_acceptance(
     }
     observations.sort_by_key(|observation| (Rule::number(observation.rule), observation.rule));
     let case = case_of(draft, scenario, step, Verdict::Accepted, stamp, observations)?;
-    Ok(record(draft, case, vec![rule.name]))
+    record(draft, case, vec![rule.name])
 }
 
 /// An except-when condition that explained a case before still does when it is looked at again.
@@ -226,22 +253,47 @@ fn case_of(
     stamp: &Stamp,
     observations: Vec<Observation>,
 ) -> Result<Case> {
-    let grounds = draft.reasoner().grounds(scenario, step)?;
-    Ok(Case { scenario, step: step.clone(), verdict, stamp: stamp.clone(), observations, grounds })
+    let decision = draft.knowledge().decision_in(step);
+    let grounds = decision.map(|(outcome, object, _)| draft.reasoner().grounds(scenario, outcome, object));
+    let (kind, grounds) = (CaseKind::Judged, grounds.transpose()?.unwrap_or_default());
+    Ok(Case { scenario, step: step.clone(), verdict, kind, stamp: stamp.clone(), observations, grounds })
 }
 
-fn record(draft: &mut Draft, case: Case, rules: Vec<Value>) -> Judged {
-    let earlier = draft.knowledge().teachings.case(case.scenario, &case.step);
-    let unchanged = earlier.is_some_and(|old| Case { stamp: old.stamp.clone(), ..case.clone() } == **old);
-    let earlier = earlier.cloned();
+fn record(draft: &mut Draft, case: Case, mut rules: Vec<Value>) -> Result<Judged> {
+    let earlier =
+        draft.knowledge().teachings.case(case.scenario, &case.step).filter(|old| old.kind == CaseKind::Judged).cloned();
+    let unchanged = earlier.as_ref().is_some_and(|old| {
+        let unfiled = old.observations.iter().filter(|observation| !is_listed(draft, observation.rule));
+        old.verdict == case.verdict && old.grounds == case.grounds && unfiled.eq(&case.observations)
+    });
     if !unchanged {
-        draft.put_case(case);
+        draft.put_case(case.clone());
     }
-    Judged { earlier, unchanged, rules }
+    let mut withdrawn = Vec::new();
+    if let Some((outcome, object, _)) = draft.knowledge().decision_in(&case.step) {
+        let is_rival = |other: &Arc<Case>| {
+            [other.verdict, case.verdict] == [Verdict::Accepted; 2]
+                && other.scenario == case.scenario
+                && other.step != case.step
+        };
+        withdrawn.extend(draft.reasoner().verdicts(case.scenario, outcome, Some(object)).into_iter().filter(is_rival));
+        withdrawn.iter().for_each(|other| draft.apply(Change::Record(Direction::Remove, Record::Case(other.clone()))));
+        file_cases(draft, outcome.feature, Some(object), &case.stamp)?;
+        let filed =
+            draft.knowledge().teachings.case(case.scenario, &case.step).into_iter().flat_map(|case| &case.observations);
+        rules.extend(filed.map(|observation| observation.rule).filter(|&rule| is_listed(draft, rule)));
+    }
+    Ok(Judged { earlier, unchanged: unchanged && withdrawn.is_empty(), rules, withdrawn })
 }
 
+/// A learned list's rules get their cases by [`file_cases`] instead.
 fn rules_for(draft: &Draft, step: &Step) -> Vec<Arc<Rule>> {
-    draft.knowledge().rules_where(|rule| rule.step.unify(step).is_some()).into_iter().cloned().collect()
+    let gives = |rule: &Rule| rule.step.unify(step).is_some() && !is_listed(draft, rule.name);
+    draft.knowledge().rules_where(gives).into_iter().cloned().collect()
+}
+
+fn is_listed(draft: &Draft, rule: Value) -> bool {
+    draft.knowledge().teachings.list_with(rule).is_some()
 }
 
 /// The choices whose relations include the most of `because`.

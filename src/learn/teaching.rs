@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Draft;
 use super::generalise::{Generaliser, solve_explanation};
-use super::judging::{Judged, enrol, record_acceptance};
+use super::judging::{Judged, enrol, prepare_verdict, record_acceptance};
 use super::shape::{Renaming, same_shape};
 use crate::engine::Reading;
 use crate::model::{
@@ -38,6 +38,7 @@ pub struct Taught {
 }
 
 pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taught> {
+    prepare_verdict(draft, example.step, stamp)?;
     let (mut rule, mut binding) = generalise(draft.reasoner(), example)?;
     let instance = |value| Ok(!draft.reasoner().seen(example.scenario, value)?.concepts.is_empty());
     let results = rule.step.then.iter().flat_map(|atom| &atom.terms).filter_map(|term| term.value(&Binding::new()));
@@ -86,7 +87,9 @@ pub(super) fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule
     let mut generaliser = Generaliser::new(reasoner, example.scenario);
     generaliser.keeping.extend(example.keeping);
     // An outcome is one of a few categories, whatever else has its value.
-    let is_outcome = reasoner.knowledge.teachings.ensemble_of(example.step).is_some();
+    let decision = reasoner.knowledge.decision_in(example.step);
+    let is_outcome =
+        decision.is_some_and(|(outcome, ..)| !reasoner.knowledge.teachings.lists(outcome.feature).is_empty());
     generaliser.linking.extend(step_values().take(if is_outcome { 1 } else { usize::MAX }));
     let wording = reasoner.knowledge.ontology().task(example.step.task.name);
     for (position, &value) in example.step.task.values.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Binding, Fact, Rule, Scenario, Step, Value, Var};
+use super::{Atom, Binding, Fact, Rule, Scenario, Step, Value, Var};
 
 /// Who did something, and when.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,15 +33,46 @@ pub struct Case {
     pub scenario: Scenario,
     pub step: Step,
     pub verdict: Verdict,
+    pub kind: CaseKind,
     pub stamp: Stamp,
     /// An accepted case is an example of the rules here; a rejected one counts against them.
     pub observations: Vec<Observation>,
-    /// For a verdict on a learned outcome: the object's facts that its decision rested on. They
-    /// outlast the rules, and are there even if it has no rule's relations.
-    pub grounds: Vec<Fact>,
+    /// What it was judged on, besides its observations. For a verdict on an outcome, that is all that the
+    /// outcome's rules read of the object. They outlast those rules.
+    pub grounds: Vec<Ground>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CaseKind {
+    /// Someone accepted or rejected the step.
+    Judged,
+    /// A known outcome shows that a learned rule is right or wrong about the object. It is evidence, and binds nothing.
+    PastDecision,
+}
+
+/// All the facts that matched a pattern when a case was judged, such as `income(ann, _)`. There may have been none.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ground {
+    pub pattern: Atom,
+    pub facts: Vec<Fact>,
+}
+
+impl Ground {
+    /// That the fact held.
+    pub fn of(fact: Fact) -> Ground {
+        Ground { pattern: Atom::from(&fact), facts: vec![fact] }
+    }
 }
 
 impl Case {
+    /// Who stands behind it.
+    pub fn author(&self) -> &str {
+        match self.kind {
+            CaseKind::Judged => &self.stamp.author,
+            CaseKind::PastDecision => "past decisions",
+        }
+    }
+
     pub fn under(&self, rule: Value) -> Option<&Observation> {
         self.observations.iter().find(|observation| observation.rule == rule)
     }

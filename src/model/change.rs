@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, Ensemble, FactBatch, LearnedFeature, NamedAgenda,
-    Origin, Rule, Scenario, Source, Stamp, Value,
+    AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin,
+    OutcomeDefinition, Rule, Scenario, Source, Stamp, Value,
 };
 
 /// Invariant of a committed change: it adds only what was not there and removes only what was,
@@ -45,7 +45,7 @@ pub enum Record {
     Agenda(Arc<NamedAgenda>),
     AgendaProgress(AgendaProgress),
     Renaming(Renaming),
-    Ensemble(Arc<Ensemble>),
+    Outcome(Arc<OutcomeDefinition>),
 }
 
 /// Where the file `source` says `from`, it is read as `to`.

@@ -8,13 +8,14 @@ mod budget;
 mod case;
 mod change;
 mod declaration;
-mod ensemble;
+
 mod error;
 mod fact;
 mod import;
 mod interner;
 mod logic;
 mod ontology;
+mod outcome;
 mod rule;
 mod table;
 mod teachings;
@@ -23,15 +24,18 @@ mod value;
 
 pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
 pub use budget::{Budget, Limits, Supervisor};
-pub use case::{Audit, Case, Dismissal, ExceptSighting, Need, Objects, Observation, Seen, Sighting, Stamp, Verdict};
+pub use case::{
+    Audit, Case, CaseKind, Dismissal, ExceptSighting, Ground, Need, Objects, Observation, Seen, Sighting, Stamp,
+    Verdict,
+};
 pub use change::{Change, Commit, Direction, Record, Renaming};
 pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording};
-pub use ensemble::{Ensemble, InducedRule, RuleList, Vote, Voter};
 pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
 pub use import::{ColumnRole, DateOrder, DecimalMark, ImportOptions};
 pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
 pub use ontology::Ontology;
+pub use outcome::{Categories, EvidenceLimits, ListedRule, Outcome, OutcomeDefinition, RuleList};
 pub use rule::{
     Bounds, Check, Condition, Confidence, LearnedFeature, Piece, Provenance, Rule, Step, StepPattern, Template, Test,
 };

@@ -237,12 +237,6 @@ impl Ontology {
         clauses
     }
 
-    /// Whether its clauses give different constants, so that for `decide` their order may matter.
-    pub fn has_rival_clauses(&self, feature: Value) -> bool {
-        let values = self.clauses_for(feature).into_iter().map(|(_, clause)| clause.head.terms[1]);
-        BTreeSet::from_iter(values.filter(|value| value.var().is_none())).len() > 1
-    }
-
     pub fn task(&self, name: Value) -> Option<&Wording> {
         self.about(name).find_map(|declaration| match declaration {
             Declaration::Task(wording) => Some(&**wording),

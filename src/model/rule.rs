@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Atom, Binding, Comparator, Fact, Literal, Range, Term, Value, Var};
+use super::{Atom, Binding, Comparator, Fact, Literal, Range, Sighting, Term, Value, Var};
 
 /// A task, and the solution or subtasks that it is reduced to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -123,9 +123,45 @@ impl Rule {
         self.provenance == Provenance::Written
     }
 
+    /// The relations whose variables get no bounds from cases; `None` if all do.
+    pub fn fixed_relations(&self) -> Option<&[Literal]> {
+        match self.provenance {
+            Provenance::Written => Some(&self.main.relations),
+            Provenance::Taught { .. } => None,
+            Provenance::Learned { fixed } | Provenance::Edited { fixed } => self.main.relations.get(..fixed as usize),
+        }
+    }
+
+    /// Whether its condition is its relations, whatever its cases are.
+    pub fn is_exact(&self) -> bool {
+        self.except_when.is_empty()
+            && self.fixed_relations().is_some_and(|fixed| fixed.len() == self.main.relations.len())
+    }
+
+    pub fn is_edited(&self) -> bool {
+        matches!(self.provenance, Provenance::Edited { .. })
+    }
+
     /// The main condition, then the except-when conditions.
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         std::iter::once(&self.main).chain(&self.except_when)
+    }
+
+    /// The facts that held when a case had this sighting, as far as the rule's relations show them.
+    pub fn facts_seen(&self, sighting: &Sighting) -> Vec<Fact> {
+        let facts = |relations: &[Literal], binding: Binding| {
+            let fact = |literal: &Literal| if let Literal::Atom(atom) = literal { atom.ground(&binding) } else { None };
+            Vec::from_iter(relations.iter().filter_map(fact))
+        };
+        let mut seen = facts(&self.main.relations, sighting.binding());
+        for except in &sighting.excepts {
+            let objects = sighting.objects.iter().chain(&except.objects).map(|(&var, seen)| (var, seen.value));
+            let condition = self.except_when.get(except.condition as usize);
+            seen.extend(condition.into_iter().flat_map(|one| facts(&one.relations, objects.clone().collect())));
+        }
+
+        seen.retain(|fact| sighting.waiting.iter().all(|need| (need.feature, need.subject) != fact.topic()));
+        seen
     }
 
     /// Whether a condition speaks of the concept, feature or relation `name`.
@@ -145,8 +181,11 @@ pub enum Provenance {
     Written,
     /// Learned from an example, whose explanation gave the first `explained` relations.
     Taught { explained: u32 },
-    /// Found by `learn` in past decisions.
-    Induced,
+    /// Found by `learn` in past decisions. Its first `fixed` relations count as they stand, with no bounds on
+    /// their variables.
+    Learned { fixed: u32 },
+    /// The same, but as the expert has changed it. Learning again keeps it.
+    Edited { fixed: u32 },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -198,6 +237,8 @@ pub enum Check {
 pub enum Confidence {
     /// It hangs on a missing value.
     Unknown,
+    /// No rule tells this object from any other.
+    Guess,
     /// Inside the upper bound only.
     Plausible,
     /// Inside the lower bound.
@@ -210,6 +251,7 @@ impl fmt::Display for Confidence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Confidence::Unknown => "unknown",
+            Confidence::Guess => "guess",
             Confidence::Plausible => "plausible",
             Confidence::Sure => "sure",
             Confidence::Judged => "judged",

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use imbl::{OrdMap, OrdSet, Vector};
 
 use super::{
-    AgendaProgress, Audit, Case, Direction, Dismissal, Ensemble, Fact, LearnedFeature, NamedAgenda, Record, Renaming,
-    Rule, Scenario, Source, Step, Term, Value, Var,
+    AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, OutcomeDefinition, Record,
+    Renaming, Rule, RuleList, Scenario, Source, Step, Value,
 };
 
 type CaseKey = (Step, Scenario);
@@ -19,7 +19,7 @@ pub struct Teachings {
     audits: Vector<Arc<Audit>>,
     dismissals: OrdSet<Dismissal>,
     features: OrdMap<Value, Arc<LearnedFeature>>,
-    ensembles: OrdMap<Value, Arc<Ensemble>>,
+    outcomes: OrdMap<Value, Arc<OutcomeDefinition>>,
     lessons: OrdSet<(Source, String)>,
     homes: OrdMap<Source, Scenario>,
     agendas: OrdMap<Value, Arc<NamedAgenda>>,
@@ -48,7 +48,7 @@ impl Teachings {
             },
             Record::Dismissal(dismissal) => update_set(&mut self.dismissals, direction, dismissal.clone()),
             Record::Feature(feature) => update_map(&mut self.features, direction, feature.name, feature),
-            Record::Ensemble(ensemble) => update_map(&mut self.ensembles, direction, ensemble.outcome, ensemble),
+            Record::Outcome(one) => update_map(&mut self.outcomes, direction, one.outcome.feature, one),
             Record::Lesson { source, text } => update_set(&mut self.lessons, direction, (*source, text.clone())),
             Record::Agenda(agenda) => update_map(&mut self.agendas, direction, agenda.name, agenda),
             Record::AgendaProgress(one) => update_map(&mut self.agenda_progress, direction, one.name, one),
@@ -66,7 +66,7 @@ impl Teachings {
             .chain(self.audits().cloned().map(Record::Audit))
             .chain(self.dismissals.iter().cloned().map(Record::Dismissal))
             .chain(self.features.values().cloned().map(Record::Feature))
-            .chain(self.ensembles().cloned().map(Record::Ensemble))
+            .chain(self.outcomes().cloned().map(Record::Outcome))
             .chain(self.lessons.iter().cloned().map(|(source, text)| Record::Lesson { source, text }))
             .chain(self.agendas.values().cloned().map(Record::Agenda))
             .chain(self.agenda_progress.values().copied().map(Record::AgendaProgress))
@@ -86,8 +86,8 @@ impl Teachings {
     /// Every rule's name that a record holds, be the rule there or not.
     pub fn rule_names(&self) -> impl Iterator<Item = Value> {
         let judged = self.cases_by_rule.iter().filter(|(_, cases)| !cases.is_empty()).map(|(&name, _)| name);
-        let induced = self.ensembles().flat_map(|ensemble| &ensemble.rules).map(|induced| induced.name);
-        self.rules.keys().copied().chain(judged).chain(induced).chain(self.audits.iter().map(|audit| audit.after.name))
+
+        self.rules.keys().copied().chain(judged).chain(self.audits.iter().map(|audit| audit.after.name))
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Arc<Case>> {
@@ -108,6 +108,12 @@ impl Teachings {
         self.cases.range(before_all..).map(|(_, case)| case).take_while(move |case| case.step.task == *task)
     }
 
+    /// The judged steps of every task with this name, in every scenario.
+    pub fn cases_named(&self, task: Value) -> impl Iterator<Item = &Arc<Case>> {
+        let before_all = (Step { task: Fact::new(task, []), then: Vec::new() }, Scenario::SHARED);
+        self.cases.range(before_all..).map(|(_, case)| case).take_while(move |case| case.step.task.name == task)
+    }
+
     /// Oldest first.
     pub fn audits(&self) -> impl Iterator<Item = &Arc<Audit>> {
         self.audits.iter()
@@ -121,18 +127,22 @@ impl Teachings {
         self.dismissals.contains(dismissal)
     }
 
-    pub fn ensembles(&self) -> impl Iterator<Item = &Arc<Ensemble>> {
-        self.ensembles.values()
+    pub fn outcomes(&self) -> impl Iterator<Item = &Arc<OutcomeDefinition>> {
+        self.outcomes.values()
     }
 
-    pub fn ensemble(&self, outcome: Value) -> Option<&Arc<Ensemble>> {
-        self.ensembles.get(&outcome)
+    pub fn outcome(&self, feature: Value) -> Option<&Arc<OutcomeDefinition>> {
+        self.outcomes.get(&feature)
     }
 
-    /// That of the outcome which the step decides.
-    pub fn ensemble_of(&self, step: &Step) -> Option<&Arc<Ensemble>> {
-        let any = Term::Var(Var::anonymous(0));
-        self.ensembles().find(|ensemble| Ensemble::pattern(ensemble.outcome, any).unify(step).is_some())
+    /// Those that were learned for the outcome.
+    pub fn lists(&self, feature: Value) -> &[RuleList] {
+        self.outcome(feature).map_or(&[], |definition| &definition.lists)
+    }
+
+    /// The list that has the rule, and its outcome.
+    pub fn list_with(&self, rule: Value) -> Option<(&Arc<OutcomeDefinition>, &RuleList)> {
+        self.outcomes().find_map(|definition| Some((definition, definition.list_with(rule)?)))
     }
 
     pub fn feature(&self, name: Value) -> Option<&Arc<LearnedFeature>> {

@@ -1,7 +1,8 @@
 //! Task reduction: applying rules and verdicts to tasks. It never knows how bounds were learned.
 
+mod affected;
 mod control;
-mod decide;
+mod decision;
 mod knowledge;
 mod labels;
 mod lowering;
@@ -13,8 +14,8 @@ mod step_facts;
 mod tree;
 
 pub use control::{Slate, Weighing, check_hard_opinions, opinions_in, origins_of, ranked_vars};
-pub use decide::{
-    Authority, Ballot, Ballots, Certainty, Decider, Decision, Decisions, Ground, PAST_DECISIONS, Ruled, Ruling, conjoin,
+pub use decision::{
+    Basis, CategoryRead, Decision, Form, Plan, Row, RowSource, RuleTest, Standing, Truth, conjoin, given, split_tests,
 };
 pub use knowledge::Knowledge;
 pub use lowering::{Bound, condition_body, own_vars, rule_body, test_literal};

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Bound, Reasoner, rule_body, test_literal};
+use super::{Bound, Decision, Reasoner, rule_body, test_literal};
 use crate::engine::Reading;
 use crate::model::{
-    Atom, Binding, Case, Check, Confidence, Fact, Literal, Need, Result, Rule, Scenario, Step, Term, Value, Var,
-    Verdict,
+    Atom, Binding, Case, Check, Condition, Confidence, Fact, Literal, Need, Outcome, Predicate, Provenance, Result,
+    Rule, Scenario, Step, StepPattern, Term, Value, Var, Verdict,
 };
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,8 @@ impl Reasoner {
 
     /// The same before any opinion is weighed: the most confident first, and then by rule.
     pub fn competing_steps(&self, scenario: Scenario, task: &Fact) -> Result<Vec<Proposal>> {
-        let rules = self.knowledge.rules_where(|rule| rule.step.task.predicate() == task.predicate());
+        let outcome = self.outcome_of_task(task.predicate());
+        let rules = self.rules_beside_outcome(task.predicate());
         let mut best = BTreeMap::<Step, Proposal>::new();
         for rule in &rules {
             for proposal in self.apply_rule(scenario, rule, task)? {
@@ -38,7 +39,8 @@ impl Reasoner {
                 }
             }
         }
-        for case in self.cases_in_force(scenario, task) {
+        let is_decision = |case: &Arc<Case>| outcome.is_some_and(|outcome| outcome.decision_in(&case.step).is_some());
+        for case in self.cases_in_force(scenario, task).filter(|case| !is_decision(case)) {
             if self.is_stale(case, scenario)? {
                 if let Some(proposal) = best.get_mut(&case.step) {
                     proposal.confidence = proposal.confidence.min(Confidence::Plausible);
@@ -49,10 +51,48 @@ impl Reasoner {
                 best.insert(case.step.clone(), judged);
             }
         }
-        let mut proposals: Vec<Proposal> = best.into_values().collect();
+        let decided = outcome.map(|outcome| self.decided_step(scenario, outcome, task.values[0])).transpose()?;
+        let mut proposals: Vec<Proposal> = best.into_values().chain(decided.flatten()).collect();
         let place = |proposal: &Proposal| rules.iter().position(|rule| rule.name == proposal.rule.name);
         proposals.sort_by_cached_key(|proposal| (std::cmp::Reverse(proposal.confidence), place(proposal)));
         Ok(proposals)
+    }
+
+    /// The rules for a kind of task, but for those that decide an outcome: its plan speaks for them.
+    pub fn rules_beside_outcome(&self, task: Predicate) -> Vec<&Arc<Rule>> {
+        let outcome = self.outcome_of_task(task);
+        self.knowledge.rules_where(|rule| {
+            rule.step.task.predicate() == task && outcome.is_none_or(|outcome| outcome.head_of(&rule.step).is_none())
+        })
+    }
+
+    /// The one step that gives an object its outcome.
+    fn decided_step(&self, scenario: Scenario, outcome: Outcome, object: Value) -> Result<Option<Proposal>> {
+        let decision = self.decide_one(scenario, outcome.feature, object)?;
+        if !decision.is_made() {
+            return Ok(None);
+        }
+        let value = decision.value.unwrap_or(Value::UNKNOWN);
+        let (step, source) = (outcome.step(object, value), decision.source());
+        // A clause or a verdict has no rule, but a step goes by one.
+        let stand_in = || Rule {
+            name: source.map_or(Value::UNKNOWN, |source| Value::name(&source.to_string())),
+            provenance: Provenance::Written,
+            step: StepPattern::from(&step),
+            question: None,
+            answer: None,
+            tags: Vec::new(),
+            main: Condition::exact(Vec::new()),
+            except_when: Vec::new(),
+        };
+        let rule = source.and_then(|source| self.knowledge.rule(source.rule()?).cloned());
+        let rule = rule.unwrap_or_else(|| Arc::new(stand_in()));
+        let mut binding = Binding::new();
+        if rule.question.is_some() || rule.answer.is_some() {
+            let own = self.apply_rule(scenario, &rule, &step.task)?.into_iter().min_by_key(|own| own.step != step);
+            binding.extend(own.into_iter().flat_map(|own| own.binding));
+        }
+        Ok(Some(Proposal { step, rule, confidence: decision.confidence, binding, needs: decision.needs }))
     }
 
     /// The case that speaks for `step` in `scenario`: its own, or else the shared one.
@@ -63,7 +103,13 @@ impl Reasoner {
     /// Every task of the form `pattern` that some rule might reduce, sorted.
     pub fn tasks_matching(&self, scenario: Scenario, pattern: &Atom) -> Result<BTreeSet<Fact>> {
         let mut tasks = BTreeSet::new();
-        for rule in self.knowledge.rules_where(|rule| rule.step.task.predicate() == pattern.predicate()) {
+        if let Some(outcome) = self.outcome_of_task(pattern.predicate()) {
+            let subjects = Vec::from_iter(self.subjects(scenario, outcome.feature)?);
+            let decided =
+                self.decide(scenario, outcome.feature, &subjects, None)?.into_iter().filter(Decision::is_made);
+            tasks.extend(decided.map(|decision| outcome.task_for(decision.object)));
+        }
+        for rule in self.rules_beside_outcome(pattern.predicate()) {
             let vars: Vec<Var> = rule.step.task.vars().collect();
             let Some(body) = self.enumerating_body(rule) else { continue };
             let bindings = self.bindings(scenario, &body, &Binding::new(), &vars, Reading::Possible);

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::Knowledge;
 use super::control::Control;
+use super::decision::Plans;
 use crate::engine::{Evaluator, Reading};
-use crate::model::{Binding, Budget, Change, Literal, Result, Scenario, Value, Var};
+use crate::model::{Binding, Budget, Change, Literal, Record, Result, Scenario, Value, Var};
 
 #[derive(Clone)]
 pub struct Reasoner {
@@ -16,6 +17,7 @@ pub struct Reasoner {
     pub budget: Budget,
     evaluators: RefCell<FxHashMap<Scenario, Rc<Evaluator>>>,
     pub(super) control: OnceCell<Rc<Control>>,
+    pub(super) plans: Plans,
 }
 
 impl Reasoner {
@@ -25,6 +27,7 @@ impl Reasoner {
             budget: budget.clone(),
             evaluators: RefCell::default(),
             control: OnceCell::new(),
+            plans: Plans::default(),
         }
     }
 
@@ -32,6 +35,9 @@ impl Reasoner {
         if !matches!(change, Change::Record(..)) {
             self.evaluators.get_mut().clear();
             self.control.take();
+        }
+        if !matches!(change, Change::Facts(..) | Change::Record(_, Record::Case(_))) {
+            self.plans = Plans::default();
         }
         self.knowledge.apply(change);
     }

@@ -1,50 +1,96 @@
 //! Whether the facts that a case was judged on still hold.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::{Bound, Reasoner, rule_body};
 use crate::engine::Reading;
-use crate::model::{Case, Check, Objects, Observation, Result, Rule, Scenario, Sighting, Value, Var, Verdict};
+use crate::model::{
+    Binding, Case, CaseKind, Check, Ground, Objects, Observation, Predicate, Result, Rule, Scenario, Seen, Sighting,
+    Value, Var, Verdict,
+};
 
 /// What a rule reads of some objects: their values, and which of its concept tests they pass.
 type View = (Vec<(Var, Value)>, Vec<(Var, Value)>);
 
 impl Reasoner {
-    /// Whether, as seen from `scenario`, a fact that a rule reads has changed since `case` was judged.
+    /// Whether, as seen from `scenario`, a fact that `case` was judged on has changed.
     pub fn is_stale(&self, case: &Case, scenario: Scenario) -> Result<bool> {
-        for fact in &case.grounds {
-            let pattern = Vec::from_iter(fact.values.iter().copied().map(Some));
-            if self.evaluator(scenario).lookup(fact.predicate(), &pattern)?.is_empty() {
+        for Ground { pattern, facts } in &case.grounds {
+            let values = Vec::from_iter(pattern.terms.iter().map(|term| term.value(&Binding::new())));
+            let now = self.evaluator(scenario).lookup(pattern.predicate(), &values)?;
+            let then = FxHashSet::from_iter(facts.iter().map(|fact| &fact.values[..]));
+            if now.len() != then.len() || now.iter().any(|row| !then.contains(row)) {
                 return Ok(true);
             }
         }
-        for observation in &case.observations {
-            if let Some(rule) = self.knowledge.rule(observation.rule)
-                && self.has_changed(case, observation, rule, scenario)?
-            {
+        for (observation, rule) in self.binding_observations(case) {
+            if self.has_changed(case, observation, rule, scenario)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
+    /// A verdict is filed anew whenever a learned list changes, so what that list's rules saw is no ground for it.
+    pub(super) fn binding_observations<'c>(
+        &'c self,
+        case: &'c Case,
+    ) -> impl Iterator<Item = (&'c Observation, &'c Arc<Rule>)> {
+        let binds = |observation: &&Observation| {
+            case.kind == CaseKind::PastDecision || self.knowledge.teachings.list_with(observation.rule).is_none()
+        };
+        case.observations.iter().filter(binds).filter_map(|one| Some((one, self.knowledge.rule(one.rule)?)))
+    }
+
     fn has_changed(&self, case: &Case, observation: &Observation, rule: &Rule, scenario: Scenario) -> Result<bool> {
+        let (then, now) = (&observation.sightings, self.observe(scenario, rule, &case.step)?);
         let views = |sightings: &[Sighting]| BTreeSet::from_iter(sightings.iter().map(|one| self.views(rule, one)));
-        let (then, now) = (views(&observation.sightings), views(&self.observe(scenario, rule, &case.step)?));
+        let (old_views, new_views) = (views(then), views(&now));
         let accepted = case.verdict == Verdict::Accepted;
         // An accepted case needs only its own binding; a rejected one was judged on all of them.
-        if then == now || accepted && !then.is_empty() && then.is_subset(&now) {
+        if old_views == new_views || accepted && !old_views.is_empty() && old_views.is_subset(&new_views) {
             return Ok(false);
         }
-        if observation.sightings.iter().all(|sighting| sighting.waiting.is_empty()) {
+        if then.iter().all(|sighting| sighting.waiting.is_empty()) || self.has_lost_values(rule, then, scenario)? {
             return Ok(true);
         }
-        // A value that was waited for has come. It calls for review only if it contradicts the verdict.
+        // Only a value that was waited for has come. It calls for review only if it contradicts the verdict.
         let proposed = match (rule_body(rule, Bound::Upper), rule.step.unify(&case.step)) {
             (Some(body), Some(given)) => self.evaluator(scenario).holds(&body, &given, Reading::Possible)?,
             _ => false,
         };
         Ok(proposed != accepted)
+    }
+
+    /// Whether something that was known when the case was judged is no longer so.
+    fn has_lost_values(&self, rule: &Rule, then: &[Sighting], scenario: Scenario) -> Result<bool> {
+        for sighting in then {
+            let awaited = |used: Predicate| sighting.waiting.iter().any(|need| need.feature == used.name);
+            for fact in rule.facts_seen(sighting) {
+                // A derived fact may itself have hung on one of the missing values.
+                if self
+                    .knowledge
+                    .database
+                    .dependencies(fact.predicate())
+                    .any(|used| used != fact.predicate() && awaited(used))
+                {
+                    continue;
+                }
+                let pattern = Vec::from_iter(fact.values.iter().copied().map(Some));
+                if self.evaluator(scenario).lookup(fact.predicate(), &pattern)?.is_empty() {
+                    return Ok(true);
+                }
+            }
+            let seen_now = |(&var, seen): (&Var, &Seen)| Ok((var, self.seen(scenario, seen.value)?));
+            let objects = sighting.objects.iter().map(seen_now).collect::<Result<Objects>>()?;
+            if self.view(rule, &objects) != self.view(rule, &sighting.objects) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The main condition's view, whether a value is missing, and the except-when conditions' views.

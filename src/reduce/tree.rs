@@ -175,7 +175,9 @@ impl Reduction {
             node.subtasks().for_each(|subtask| askers.entry(subtask).or_default().push(index));
         }
         let mut overall = vec![None; self.nodes.len()];
-        for level in [Confidence::Unknown, Confidence::Plausible, Confidence::Sure, Confidence::Judged] {
+        for level in
+            [Confidence::Unknown, Confidence::Guess, Confidence::Plausible, Confidence::Sure, Confidence::Judged]
+        {
             let blocks = |node: &Node| node.subtasks().count() + usize::from(node.proposal.confidence < level);
             let mut blocked: Vec<usize> = self.nodes.iter().map(blocks).collect();
             let mut ready: Vec<usize> = (0..blocked.len()).filter(|&index| blocked[index] == 0).collect();

@@ -15,7 +15,7 @@ pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 pub(super) fn of_confidence(confidence: &str) -> Style {
     match confidence {
         "judged" | "sure" => GOOD,
-        "plausible" => DOUBTFUL,
+        "plausible" | "guess" => DOUBTFUL,
         _ => AnsiColor::Magenta.on_default(),
     }
 }

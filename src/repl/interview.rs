@@ -20,7 +20,7 @@ impl Dialogue<'_> {
     /// Each answer is stated as it is given, so leaving loses none. Ends in a last `learn`.
     pub(super) fn interview(&mut self, outcome: Value, among: Value) -> Asked<String> {
         let [outcome, among] = [outcome, among].map(|name| printer().value(name));
-        let learn = format!("learn {outcome}.");
+        let mut learn = format!("learn {outcome}.");
         let (mut passed, mut answers) = (BTreeSet::new(), 0);
         self.say(DIM, "Type a value; Enter skips a question, and Ctrl-C ends the interview.")?;
         loop {
@@ -30,6 +30,9 @@ impl Dialogue<'_> {
                 self.say(PLAIN, "There is nothing more to ask.")?;
                 break;
             };
+            if let Some(concept) = row.texts("learn_for").first() {
+                learn = format!("learn {outcome} for {concept}.");
+            }
             let fact = match self.question(row, row.text("predicate") == outcome) {
                 Err(Stop::Left) => break,
                 answer => answer?,

@@ -71,9 +71,12 @@ pub(super) struct Decide {
 #[derive(Serialize, ToSchema)]
 pub(super) struct Decision {
     ok: bool,
-    /// Null if the outcome is not learned, and no written rule applies.
+    /// Null if the decision is unknown, or no rule applies.
     #[schema(value_type = Value)]
     value: serde_json::Value,
+    /// For an unknown decision: what the rules that certainly apply would give.
+    #[schema(value_type = Value)]
+    leaning: serde_json::Value,
     /// `judged`, `sure`, `plausible`, `guess` or `unknown`.
     confidence: String,
     rule: Option<String>,
@@ -158,10 +161,10 @@ pub(super) async fn decide(State(app): State<Arc<App>>, caller: Caller, body: Bo
         let Decide { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
         job.enter(scenario)?;
         let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
-        let Decided { value, confidence, rule, needs, reasons } =
+        let Decided { value, leaning, confidence, rule, needs, reasons } =
             job.session.decide_supposing(&facts, &case, &outcome, reasons != Some(false))?;
-        let (value, commit) = (cell_json(&value), job.session.commit());
-        Ok(json_response(&Decision { ok: true, value, confidence, rule, needs, reasons, commit }))
+        let (value, leaning, commit) = (cell_json(&value), cell_json(&leaning), job.session.commit());
+        Ok(json_response(&Decision { ok: true, value, leaning, confidence, rule, needs, reasons, commit }))
     })
     .await
 }

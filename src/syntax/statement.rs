@@ -143,9 +143,17 @@ pub enum Statement {
         to: Option<Moment>,
     },
 
-    /// `learn OUTCOME [ignoring a, b].`; `ignoring nothing` is an empty list.
+    /// `edit RULE [gives VALUE] [when CONDITIONS].`
+    Edit {
+        rule: Value,
+        gives: Option<Value>,
+        when: Option<Vec<Literal>>,
+    },
+    /// `learn OUTCOME [for CONCEPT] [using a, b] [ignoring a, b].`; `using everything` and `ignoring nothing` are empty lists.
     Learn {
         outcome: Value,
+        concept: Option<Value>,
+        using: Option<Vec<Value>>,
         ignoring: Option<Vec<Value>>,
     },
     /// `decide OUTCOME for CONCEPT [into FEATURE].`
@@ -160,9 +168,10 @@ pub enum Statement {
         concept: Value,
         top: Option<usize>,
     },
-    /// `compile OUTCOME to "PATH" dialect NAME.`
+    /// `compile OUTCOME [for CONCEPT] to "PATH" dialect NAME.`
     Compile {
         outcome: Value,
+        concept: Option<Value>,
         path: String,
         dialect: String,
     },
@@ -196,7 +205,7 @@ impl Statement {
             Declare(_) | State(_) | Retract(_) | Undeclare(_) | Enter(_) | Load { .. } | Import { .. } => true,
             Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Learn { .. } => true,
             Forget(_) | Rename { .. } | Restore(_) | Undo | NameAgenda { .. } | Next(_) => true,
-            Statement::JoinNames => true,
+            Statement::JoinNames | Statement::Edit { .. } => true,
             Decide { into, .. } => into.is_some(),
             Export { from, .. } => from.as_deref().is_some_and(Statement::writes),
             _ => false,
@@ -288,7 +297,7 @@ pub enum Goal {
 pub enum StepRef {
     /// `TASK => RESULT, RESULT`
     Spelled(Step),
-    /// `outcome(ann, yes)`, for the step of a learned outcome that gives that value.
+    /// `outcome(ann, yes)`, for the step of an outcome that gives that value.
     Decision(Fact),
     /// By the numbering of the last `solve`.
     Numbered(usize),

@@ -13,8 +13,6 @@ pub enum Dialect {
 
 /// PostgreSQL ignores the rest of a name.
 const POSTGRES_NAME_BYTES: usize = 63;
-/// Before version 3.48, SQLite's functions take no more than 127.
-const MOST_ARGUMENTS: usize = 100;
 
 impl Dialect {
     pub fn named(name: &str) -> Result<Dialect> {
@@ -160,16 +158,6 @@ impl Dialect {
         )
     }
 
-    pub(super) fn greatest(self, numbers: &[String]) -> String {
-        match numbers {
-            [] => "0".to_owned(),
-            [only] => only.clone(),
-            _ if numbers.len() > MOST_ARGUMENTS => {
-                self.greatest(&Vec::from_iter(numbers.chunks(MOST_ARGUMENTS).map(|part| self.greatest(part))))
-            }
-            _ => format!("{}({})", self.pick("MAX", "GREATEST", "GREATEST"), numbers.join(", ")),
-        }
-    }
 
     /// `part` is `YEAR`, `MONTH` or `DAY`, and `code` is that for `strftime`.
     pub(super) fn date_part(self, part: &str, code: char, date: &str) -> String {

@@ -27,7 +27,7 @@ pub struct Column {
 #[derive(Default)]
 pub struct Case {
     subject: Option<String>,
-    branches: Vec<(String, String)>,
+    branches: Vec<String>,
 }
 
 impl Select {
@@ -89,14 +89,7 @@ impl Case {
     }
 
     pub fn when(&mut self, test: impl ToString, result: impl ToString) {
-        self.branches.push((format!("WHEN {} THEN {}", test.to_string(), result.to_string()), String::new()));
-    }
-
-    /// A comment after the latest branch.
-    pub fn remark(&mut self, remark: &str) {
-        if let Some(branch) = self.branches.last_mut() {
-            branch.1 = format!("  {}", comment(remark));
-        }
+        self.branches.push(format!("WHEN {} THEN {}", test.to_string(), result.to_string()));
     }
 
     pub fn otherwise(self, result: impl ToString) -> String {
@@ -104,10 +97,9 @@ impl Case {
         if self.branches.is_empty() {
             return result;
         }
-        let is_short = self.branches.iter().all(|branch| branch.1.is_empty())
-            && self.branches.iter().map(|branch| branch.0.len()).sum::<usize>() + result.len() < WIDEST_LINE;
+        let is_short = self.branches.iter().map(String::len).sum::<usize>() + result.len() < WIDEST_LINE;
         let (inner, outer) = if is_short { (" ", " ") } else { ("\n    ", "\n  ") };
-        let branches = String::from_iter(self.branches.iter().map(|(sql, remark)| format!("{inner}{sql}{remark}")));
+        let branches = String::from_iter(self.branches.iter().map(|sql| format!("{inner}{sql}")));
         format!("{start}{branches}{inner}ELSE {result}{outer}END")
     }
 }

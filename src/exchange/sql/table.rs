@@ -65,7 +65,7 @@ impl<'a> Table<'a> {
             [] => return Err(Error::new(format!("`{outcome}` is not about the rows of an imported table"))),
             [one, other, ..] => {
                 return Err(Error::new(format!(
-                    "`{outcome}` belongs to the tables of both `{one}` and `{other}`; import them as one concept"
+                    "`{outcome}` belongs to the tables of both `{one}` and `{other}`; say which, as in `compile {outcome} for {one} to …`"
                 )));
             }
         };

@@ -9,7 +9,7 @@ use super::operands::{Form, Operand};
 use super::table::Table;
 use crate::engine::Evaluator;
 use crate::model::{
-    Atom, Budget, Clause, Comparator, Declaration, Ensemble, Error, ErrorKind, Expr, Literal, Ontology, Predicate,
+    Atom, Budget, Clause, Comparator, Declaration, Error, ErrorKind, Expr, Literal, Ontology, Outcome, Predicate,
     Quality, Result, Term, Var,
 };
 use crate::syntax::Printer;
@@ -42,13 +42,13 @@ pub struct Translator<'a> {
 }
 
 impl Translator<'_> {
-    /// `body` is a condition on [`Ensemble::subject`].
+    /// `body` is a condition on [`Outcome::subject`].
     pub fn condition(&mut self, body: &[Literal]) -> Result<Condition> {
         Ok(either(self.ways_for_row(body, &[])?))
     }
 
     pub fn ways_for_row(&mut self, body: &[Literal], wanted: &[Var]) -> Result<Vec<Way>> {
-        self.ways(body, Scope::from([(Ensemble::subject(), Operand::SUBJECT)]), wanted)
+        self.ways(body, Scope::from([(Outcome::subject(), Operand::SUBJECT)]), wanted)
     }
 
     fn ways(&mut self, body: &[Literal], scope: Scope, wanted: &[Var]) -> Result<Vec<Way>> {
@@ -259,7 +259,7 @@ impl Translator<'_> {
                     false
                 }
                 (&Declaration::Subconcept { concept, parent }, 1) if parent == name => {
-                    let member = |concept| Atom::new(concept, [Term::Var(Ensemble::subject())]);
+                    let member = |concept| Atom::new(concept, [Term::Var(Outcome::subject())]);
                     clauses.push(Clause { head: member(parent), body: vec![Literal::Atom(member(concept))] });
                     false
                 }

@@ -1,21 +1,24 @@
 //! The expert's verdicts on particular objects, which stand above all else.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::condition::chain;
 use super::query::{Compilation, Values};
 use super::select::{self, Column, Select};
 use super::translation::Translator;
-use super::vote::{heaviest, most_votes};
-use crate::model::{Case, Error, Predicate, Result, Value, Verdict, Vote};
+
+use crate::model::{Case, Error, Predicate, Result, Value};
 
 /// The number of a verdict whose facts have changed.
 const STALE: usize = 0;
+/// What an object has that nobody has judged.
+const UNJUDGED: isize = -1;
 
 /// What the fresh verdicts on one object come to.
 #[derive(Clone, PartialEq)]
 enum Standing {
-    Accepted(Value),
+    Judged(Value),
     Rejected { values: BTreeSet<Value>, is_doubted: bool },
 }
 
@@ -32,26 +35,34 @@ pub struct Verdicts {
 
 impl Verdicts {
     pub fn new(job: &Compilation, translator: &mut Translator) -> Result<Verdicts> {
-        let (cases, mut verdicts) = (job.reasoner.verdicts(job.scenario, job.outcome, None), Verdicts::default());
-        let mut by_object: BTreeMap<Value, Vec<&Case>> = BTreeMap::new();
-        cases.iter().for_each(|case| by_object.entry(case.step.task.values[0]).or_default().push(case));
-        for (object, cases) in by_object {
-            let mut fresh = Vec::new();
-            for &case in &cases {
-                fresh.extend((!job.reasoner.is_stale(case, job.scenario)?).then_some(case));
+        let Compilation { reasoner, scenario, outcome, .. } = *job;
+        let cases = reasoner.verdicts(scenario, reasoner.knowledge.outcome(outcome), None);
+        let mut judged = Vec::from_iter(cases.iter().map(|case| case.step.task.values[0]));
+        judged.dedup();
+        let mut standings = BTreeMap::new();
+        for (plan, positions) in reasoner.plans_for(scenario, outcome, &judged, None)? {
+            let mut all = reasoner.standings(scenario, &plan, None)?;
+            standings.extend(positions.into_iter().filter_map(|position| all.remove_entry(&judged[position])));
+        }
+
+        let (mut verdicts, table) = (Verdicts::default(), translator.table.concept);
+        for (object, standing) in standings {
+            // Another table may have a row with the same key.
+            let concepts = translator.evaluator.concepts_of(object)?;
+            if !concepts.is_empty() && !concepts.contains(&table) {
+                continue;
             }
-            let value = |case: &&Case| case.step.then[0].values[1];
-            let accepted = fresh.iter().filter(|case| case.verdict == Verdict::Accepted);
-            let standing = match accepted.max_by_key(|case| case.stamp.seconds) {
-                Some(case) => Standing::Accepted(value(case)),
-                None => Standing::Rejected {
-                    values: fresh.iter().map(value).collect(),
-                    is_doubted: fresh.len() < cases.len(),
-                },
+            let fresh = &standing.fresh;
+            let number = match standing.judged {
+                _ if fresh.is_empty() => STALE,
+                Some((value, _)) => verdicts.number(Standing::Judged(value)),
+                None => verdicts.number(Standing::Rejected {
+                    values: standing.rejected.iter().copied().collect(),
+                    is_doubted: standing.has_stale,
+                }),
             };
-            let number = if fresh.is_empty() { STALE } else { verdicts.number(standing) };
             let about = |error: Error| error.about(format!("the verdict on `{object}` cannot be compiled"));
-            let cells = cells_read(object, &fresh, job, translator).map_err(about)?;
+            let cells = cells_read(object, fresh, job, translator).map_err(about)?;
             verdicts.objects.push((job.dialect.string(&object.to_string())?, number, cells));
         }
         Ok(verdicts)
@@ -63,12 +74,12 @@ impl Verdicts {
 
     pub fn values(&self) -> impl Iterator<Item = Value> {
         self.standings.iter().flat_map(|standing| match standing {
-            Standing::Accepted(value) => vec![*value],
+            Standing::Judged(value) => vec![*value],
             Standing::Rejected { values, .. } => values.iter().copied().collect(),
         })
     }
 
-    /// Leaves `verdict`: the number of the object's standing, or NULL. The verdicts are rows to join,
+    /// Leaves `verdict`: the number of the object's standing. The verdicts are rows to join,
     /// as Spark cannot compile a `CASE` with a branch for each.
     pub fn add_steps(&self, select: &mut Select) -> Result<()> {
         if self.objects.is_empty() {
@@ -89,7 +100,7 @@ impl Verdicts {
         select.join("judged", purpose, &names, &rows, "judged_object = object");
 
         let mut verdict = select::Case::default();
-        verdict.when("judged_object IS NULL", "NULL");
+        verdict.when("judged_object IS NULL", UNJUDGED);
         for (reading, cells) in readings.iter().enumerate() {
             let same = cells.iter().map(|cell| match filled.contains(cell) {
                 true => format!("({cell} = was_{cell} OR {cell} IS NULL AND was_{cell} IS NULL)"),
@@ -102,35 +113,42 @@ impl Verdicts {
         select.step("verdicts", "A verdict lapses, to 0, once one of its cells has changed.", vec![verdict])
     }
 
-    /// The value and the confidence, from `proposal`, `certainty` and `verdict`.
-    pub fn heeded(&self, vote: &Vote, values: &Values, job: &Compilation) -> [String; 2] {
+    /// The test that the expert has rejected a rule's value; `None` if nobody has. `sql` is that value, and
+    /// `constant` too unless it depends on the row.
+    pub fn rejects(&self, constant: Option<Value>, sql: &str, values: &Values) -> Option<String> {
+        let tests = self.standings.iter().zip(1..).filter_map(|(standing, number)| match (standing, constant) {
+            (Standing::Judged(_), _) => None,
+            (Standing::Rejected { values, .. }, Some(value)) => {
+                values.contains(&value).then(|| format!("verdict = {number}"))
+            }
+            (Standing::Rejected { values: rejected, .. }, None) => {
+                let listed = Vec::from_iter(rejected.iter().map(|value| values[value].as_str())).join(", ");
+                Some(format!("verdict = {number} AND COALESCE({sql} IN ({listed}), FALSE)"))
+            }
+        });
+        Some(Vec::from_iter(tests))
+            .filter(|tests| !tests.is_empty())
+            .map(|tests| format!("({})", chain(&tests, " OR ")))
+    }
+
+    /// The value and the confidence, from `leaning`, `certainty` and `verdict`.
+    pub fn above_rules(&self, values: &Values) -> [String; 2] {
         let (mut value, mut confidence) = (select::Case::default(), select::Case::default());
         let mut doubted = vec![STALE.to_string()];
         for (standing, number) in self.standings.iter().zip(1..) {
-            let (rejected, is_doubted) = match standing {
-                Standing::Accepted(accepted) => {
-                    value.when(format!("verdict = {number}"), &values[accepted]);
+            match standing {
+                Standing::Judged(judged) => {
+                    value.when(format!("verdict = {number}"), &values[judged]);
                     confidence.when(format!("verdict = {number}"), "'judged'");
-                    continue;
                 }
-                Standing::Rejected { values, is_doubted } => (values, *is_doubted),
-            };
-            doubted.extend(is_doubted.then(|| number.to_string()));
-            let listed = Vec::from_iter(rejected.iter().map(|rejected| values[rejected].as_str())).join(", ");
-            let applies = format!("verdict = {number} AND proposal IN ({listed})");
-            let left = Vec::from_iter((0..vote.values.len()).filter(|&at| !rejected.contains(&vote.values[at])));
-            if !left.is_empty() {
-                value.when(&applies, heaviest(&left, job.dialect, |at| values[&vote.values[at]].clone()));
+                Standing::Rejected { is_doubted, .. } => doubted.extend(is_doubted.then(|| number.to_string())),
             }
-            if left.len() > 1 {
-                confidence.when(format!("{applies} AND {} > 0", most_votes(&left, job.dialect)), "'plausible'");
-            }
-            confidence.when(applies, if left.len() == 1 { "'judged'" } else { "'guess'" });
         }
+        value.when("certainty = 'unknown'", "NULL");
         if !self.objects.is_empty() {
             confidence.when(format!("verdict IN ({}) AND certainty = 'sure'", doubted.join(", ")), "'plausible'");
         }
-        [value.otherwise("proposal"), confidence.otherwise("certainty")]
+        [value.otherwise("leaning"), confidence.otherwise("certainty")]
     }
 
     fn number(&mut self, standing: Standing) -> usize {
@@ -146,19 +164,20 @@ fn position<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
     })
 }
 
-fn cells_read(object: Value, cases: &[&Case], job: &Compilation, translator: &mut Translator) -> Result<Cells> {
+fn cells_read(object: Value, cases: &[Arc<Case>], job: &Compilation, translator: &mut Translator) -> Result<Cells> {
     let (knowledge, mut read) = (&job.reasoner.knowledge, BTreeSet::<Predicate>::new());
     let rules = cases.iter().flat_map(|case| &case.observations).filter_map(|seen| knowledge.rule(seen.rule));
+    let rules = rules.filter(|rule| knowledge.teachings.list_with(rule.name).is_none());
     for literal in rules.flat_map(|rule| rule.conditions()).flat_map(|condition| &condition.relations) {
         literal.visit_atoms(&mut |atom| read.extend(knowledge.database.dependencies(atom.predicate())));
     }
-    for fact in cases.iter().flat_map(|case| &case.grounds) {
-        read.extend(knowledge.database.dependencies(fact.predicate()));
+    for ground in cases.iter().flat_map(|case| &case.grounds) {
+        read.extend(knowledge.database.dependencies(ground.pattern.predicate()));
     }
     let mut cells = Cells::new();
     for predicate in read.into_iter().filter(|predicate| predicate.arity == 2 && predicate.name != job.outcome) {
         let Some((_, kind)) = translator.table.column(predicate) else { continue };
-        let stated = job.reasoner.past_decision(job.scenario, predicate.name, object);
+        let stated = job.reasoner.stated_value(job.scenario, predicate.name, object);
         if let Some(value) = stated.filter(|value| value.kind() != kind) {
             return Err(Error::new(format!("its `{}` is `{value}`, which is no {kind}", predicate.name)));
         }

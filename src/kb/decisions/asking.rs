@@ -2,36 +2,36 @@
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use crate::kb::transaction::Transaction;
 use crate::kb::{Layout, Reply};
 use crate::learn::{Topic, questions};
-use crate::model::{Cell, Result, Table, Value};
-use crate::reduce::{Certainty, Decider};
+use crate::model::{Cell, Confidence, Result, Table, Value};
 
 const USUAL_TOP: usize = 10;
 /// A feature with more values than this has no likely ones to offer.
 const MOST_CHOICES: usize = 12;
-const COLUMNS: [&str; 9] =
-    ["object", "feature", "reason", "decision", "confidence", "subject", "predicate", "choices", "kind"];
+const COLUMNS: [&str; 10] =
+    ["object", "feature", "reason", "decision", "confidence", "subject", "predicate", "choices", "kind", "learn_for"];
 
 /// One row of the answer.
 struct Asked {
     object: Value,
     feature: Value,
     reason: String,
-    decision: Option<(Value, Certainty)>,
+    value: Option<Value>,
+    confidence: Confidence,
 }
 
 impl Transaction {
     /// `subject`, `predicate` and `choices` are as they would be typed, for an interview; `kind` is that of
-    /// the feature's values.
+    /// the feature's values, and `learn_for` the concept to learn for once they are known.
     pub(in crate::kb) fn ask(&self, outcome: Value, among: Value, top: Option<usize>) -> Result<Reply> {
         let (voice, mut table) = (self.voice(), Table::new(&COLUMNS));
         let typed = |value| voice.printer().value(value);
         let asked = self.asked(outcome, among, top)?;
+        let learn_for = self.learn_for(outcome, among)?;
         let features = BTreeSet::from_iter(asked.iter().map(|asked| asked.feature));
         let choices = Vec::from_iter(features.iter().map(|&feature| (feature, self.choices(feature))));
         for asked in &asked {
@@ -41,26 +41,28 @@ impl Transaction {
                 voice.cell(asked.object),
                 voice.cell(asked.feature),
                 Cell::text(&asked.reason),
-                asked.decision.map(|(value, _)| voice.cell(value)).into(),
-                asked.decision.map(|(_, certainty)| Cell::text(certainty)).into(),
+                asked.value.map(|value| voice.cell(value)).into(),
+                Cell::text(asked.confidence),
                 typed(asked.object).into(),
                 typed(asked.feature).into(),
                 Cell::list(choices.map(|&value| typed(value))),
                 self.reasoner()
-                    .past_decisions(self.scenario(), asked.feature)
+                    .stated_values(self.scenario(), asked.feature)
                     .next()
                     .map(|(_, value)| Cell::text(value.kind()))
                     .into(),
+                learn_for.map(typed).into(),
             ]);
         }
         let Some(first) = asked.first() else {
             return Ok(Reply::of(table, Layout::Notes).noting("There is nothing to ask."));
         };
         let hint = format!(
-            "Answer by stating `{}({}, …).`, then `learn {}.` again.",
+            "Answer by stating `{}({}, …).`, then `learn {}{}.` again.",
             typed(first.feature),
             typed(first.object),
-            typed(outcome)
+            typed(outcome),
+            learn_for.map(|concept| format!(" for {}", typed(concept))).unwrap_or_default(),
         );
         Ok(Reply::of(table, Layout::Columns(&["object", "feature", "reason"])).hinting(hint))
     }
@@ -74,7 +76,7 @@ impl Transaction {
         table.columns.extend(features.iter().map(|&feature| voice.printer().bare(feature)));
         let mut listed = BTreeSet::new();
         for object in asked.iter().map(|asked| asked.object).filter(|&object| listed.insert(object)) {
-            let known = features.iter().map(|&feature| self.reasoner().past_decision(self.scenario(), feature, object));
+            let known = features.iter().map(|&feature| self.reasoner().stated_value(self.scenario(), feature, object));
             table.push(Vec::from_iter(
                 [Some(object)].into_iter().chain(known).map(|value| value.map(|value| voice.cell(value)).into()),
             ));
@@ -85,70 +87,47 @@ impl Transaction {
     fn asked(&self, outcome: Value, among: Value, top: Option<usize>) -> Result<Vec<Asked>> {
         self.check_outcome(outcome)?;
         let (objects, concept) = self.undecided(outcome, among)?;
-        let (top, voice) = (top.unwrap_or(USUAL_TOP), self.voice());
-        if self.knowledge().teachings.ensemble(outcome).is_none() {
-            return self.asked_before_learning(outcome, objects, concept, top);
-        }
-        let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
-        let decisions = decider.decide(&objects, concept)?;
-        let asked = questions(&decider, &decisions, top).into_iter().map(|question| {
-            let decided = &decisions.each[question.decision];
+        let (reasoner, voice) = (self.reasoner(), self.voice());
+        let typed = |value| voice.printer().value(value);
+        let decisions = reasoner.decide(self.scenario(), outcome, &objects, concept)?;
+        let questions = questions(reasoner, self.scenario(), outcome, &decisions, top.unwrap_or(USUAL_TOP))?;
+        let asked = questions.into_iter().map(|question| {
+            let decided = &decisions[question.decision];
             let (object, feature, reason) = match question.topic {
-                Topic::Missing { feature, subject } => {
-                    (subject, feature, format!("the decision on {} hangs on it", voice.printer().value(decided.object)))
+                Topic::Missing(need) => {
+                    (need.subject, need.feature, format!("the decision on {} hangs on it", typed(decided.object)))
                 }
-                Topic::Outcome => {
-                    let reason = match decided.certainty {
-                        Certainty::Sure => format!("to confirm {}", voice.printer().value(decided.value)),
-                        Certainty::Guess => "no rule applies".to_owned(),
-                        _ => format!(
-                            "the vote is {}",
-                            self.vote_text(&decider.ensemble, decisions.ballots.of(question.decision))
-                        ),
+                Topic::Outcome { likely } => {
+                    let reason = match (decided.unseen.first(), &likely[..], decided.value) {
+                        (Some(fact), ..) => {
+                            format!("no past decision had {} {}", typed(fact.name), typed(fact.values[1]))
+                        }
+                        (_, [], _) => "nothing is learned yet".to_owned(),
+                        (_, [_], Some(value)) => format!("to confirm {}", typed(value)),
+                        (_, [only], None) => format!("to confirm {}", typed(*only)),
+                        _ => format!("it could be {}", Vec::from_iter(likely.into_iter().map(typed)).join(" or ")),
                     };
                     (decided.object, outcome, reason)
                 }
             };
-            Asked { object, feature, reason, decision: Some((decided.value, decided.certainty)) }
+            Asked { object, feature, reason, value: decided.value, confidence: decided.confidence }
         });
         Ok(asked.collect())
     }
 
-    /// The values that written rules wait for, and then the labels of any objects that those leave open.
-    fn asked_before_learning(
-        &self,
-        outcome: Value,
-        mut objects: Vec<Value>,
-        concept: Option<Value>,
-        top: usize,
-    ) -> Result<Vec<Asked>> {
-        let mut asked = Vec::new();
-        if !self.reasoner().rulings(self.scenario(), outcome).is_empty() {
-            let decisions = Decider::new(self.reasoner(), self.scenario(), outcome)?.decide(&objects, concept)?.each;
-            let mut seen = BTreeSet::new();
-            for decision in &decisions {
-                let reason =
-                    || format!("the decision on {} hangs on it", self.voice().printer().value(decision.object));
-                let needs = decision.needs.iter().filter(|&&need| seen.insert(need)).take(top - asked.len());
-                asked.extend(needs.map(|need| Asked {
-                    object: need.subject,
-                    feature: need.feature,
-                    reason: reason(),
-                    decision: None,
-                }));
-            }
-            objects = decisions.iter().filter(|one| one.certainty == Certainty::Guess).map(|one| one.object).collect();
-        }
-        Rng::with_seed(0).shuffle(&mut objects);
-        let label =
-            |object| Asked { object, feature: outcome, reason: "nothing is learned yet".to_owned(), decision: None };
-        asked.extend(objects.into_iter().take(top - asked.len()).map(label));
-        Ok(asked)
+    /// The concept that `learn` must be told, as the outcome belongs to several or was learned for a part of one.
+    fn learn_for(&self, outcome: Value, among: Value) -> Result<Option<Value>> {
+        let (objects, concept) = self.undecided(outcome, among)?;
+        let plans = self.reasoner().plans_for(self.scenario(), outcome, &objects[..objects.len().min(1)], concept)?;
+        let own = plans.first().and_then(|(plan, _)| plan.list).or(concept);
+        let lists = self.knowledge().teachings.lists(outcome).iter().map(|list| list.concept);
+        let owners = BTreeSet::from_iter(self.ontology().tables_with(outcome).chain(lists));
+        Ok(own.filter(|own| owners.len() > 1 && owners.contains(own)))
     }
 
     fn choices(&self, feature: Value) -> BTreeSet<Value> {
         let mut values = FxHashSet::default();
-        for (_, value) in self.reasoner().past_decisions(self.scenario(), feature) {
+        for (_, value) in self.reasoner().stated_values(self.scenario(), feature) {
             if values.insert(value) && values.len() > MOST_CHOICES {
                 return BTreeSet::new();
             }

@@ -1,6 +1,5 @@
 //! `decide`: a value for every object whose outcome is not known.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -8,38 +7,51 @@ use rustc_hash::FxHashSet;
 use crate::kb::reply::{counted, listed};
 use crate::kb::transaction::Transaction;
 use crate::kb::{Layout, Reply};
+use crate::learn::define_outcome;
 use crate::model::{
-    Cell, Change, Declaration, Direction, Ensemble, Error, FactBatch, Predicate, Record, Result, Source, Table, Value,
+    Cell, Change, Confidence, Declaration, Direction, Error, FactBatch, Predicate, Result, Source, Table, Value,
 };
-use crate::reduce::{Certainty, Decider, Decision};
+use crate::reduce::Decision;
+
+const COLUMNS: [&str; 6] = ["object", "value", "confidence", "rule", "needs", "leaning"];
 
 impl Transaction {
     pub(in crate::kb) fn decide(&mut self, outcome: Value, among: Value, into: Option<Value>) -> Result<Reply> {
-        self.check_outcome(outcome)?;
+        self.check_decided(outcome)?;
         let (objects, concept) = self.undecided(outcome, among)?;
-        let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
-        let decisions = decider.decide(&objects, concept)?.each;
-        let (voice, mut table) = (self.voice(), Table::new(&["object", "value", "confidence", "rule", "needs"]));
+        let decisions = self.reasoner().decide(self.scenario(), outcome, &objects, concept)?;
+
+        let (voice, mut table) = (self.voice(), Table::new(&COLUMNS));
         self.budget().check_memory(decisions.len() * 12 * size_of::<Cell>())?;
         for decision in &decisions {
             table.push([
                 voice.cell(decision.object),
-                voice.cell(decision.value),
-                Cell::text(decision.certainty),
-                self.ground_name(&decider, &decision.ground).into(),
+                decision.value.map(|value| voice.cell(value)).into(),
+                Cell::text(decision.confidence),
+                decision.source().map(Cell::text).into(),
                 Cell::list(voice.needs(&decision.needs)),
+                decision.leaning.map(|value| voice.cell(value)).into(),
             ]);
         }
         let mut reply = self.tally(outcome, among, table, &decisions);
         if let Some(feature) = into {
             self.store(outcome, feature, &decisions)?;
-            let doubtful = decisions.iter().filter(|decision| decision.certainty <= Certainty::Guess).count();
-            let doubtful =
-                if doubtful > 0 { format!(", the {doubtful} unknown or guessed too") } else { String::new() };
-            let feature = self.voice().printer().value(feature);
-            reply.notes.push(format!("Stored as {feature}{doubtful}; `learn` will never read it."));
+            let stored = decisions.iter().filter(|decision| decision.value.is_some()).count();
+            let (stored, feature) = (counted(stored, "value"), self.voice().printer().value(feature));
+            reply.notes.push(format!("Stored {stored} as {feature}; `learn` will never read it."));
         }
         Ok(reply)
+    }
+
+    /// Fails unless a clause, a rule or a verdict gives the outcome values.
+    pub(in crate::kb) fn check_decided(&self, outcome: Value) -> Result<()> {
+        self.check_outcome(outcome)?;
+        if self.knowledge().is_decided(outcome) {
+            return Ok(());
+        }
+        let message =
+            format!("`{outcome}` has not been learned, and no clause concludes it; say `learn {outcome}.` first");
+        Err(Error::new(message).suggesting(outcome, self.knowledge().outcomes()))
     }
 
     /// The instances of a concept that have no stated outcome, sorted, and that concept. One object
@@ -50,7 +62,7 @@ impl Transaction {
             if self.ontology().knows(Predicate::feature(among)) {
                 return Err(Error::new(format!("`{among}` is a feature; give a concept, or one object")).blaming(among));
             }
-            let is_open = reasoner.past_decision(scenario, outcome, among).is_none();
+            let is_open = reasoner.stated_value(scenario, outcome, among).is_none();
             return match self.voice().unheard_of(among) {
                 None if is_open => self.check_decidable(outcome, among).map(|()| (vec![among], None)),
                 None => Ok((Vec::new(), None)),
@@ -61,90 +73,58 @@ impl Transaction {
         Ok((reasoner.undecided(scenario, outcome, among)?, Some(among)))
     }
 
-    /// The concepts of the tables whose columns the outcome's clauses and rules read.
-    pub(in crate::kb) fn tables_read(&self, outcome: Value) -> BTreeSet<Value> {
-        let mut read = vec![Predicate::feature(outcome), Predicate::concept(outcome)];
-        for rule in self.knowledge().rules_where(|rule| rule.step.task.name.as_str() == outcome.as_str()) {
-            rule.main.relations.iter().for_each(|literal| literal.visit_atoms(&mut |atom| read.push(atom.predicate())));
-        }
-        read.retain(|&predicate| self.ontology().knows(predicate));
-        let used = read.into_iter().flat_map(|predicate| self.knowledge().database.dependencies(predicate));
-        used.flat_map(|predicate| self.ontology().tables_confining(predicate.name)).collect()
-    }
-
-    /// Only a table's rows can lack its values. For an object of no concept, a blank would pass for a "no".
-    fn check_row(&self, outcome: Value, object: Value) -> Result<()> {
-        let (tables, evaluator) = (self.tables_read(outcome), self.reasoner().evaluator(self.scenario()));
-        let Some(first) = tables.first() else { return Ok(()) };
+    /// A name can outlast its row, and the rules for a concept say nothing of an object that is in none.
+    pub(in crate::kb) fn check_decidable(&self, outcome: Value, object: Value) -> Result<()> {
+        let evaluator = self.reasoner().evaluator(self.scenario());
         if !evaluator.concepts_of(object)?.is_empty() {
             return Ok(());
         }
-        let message = format!(
-            "`{object}` is no {first}, whose columns decide `{outcome}`; if its row is gone, `at` answers as of an earlier day"
-        );
-        Err(Error::new(message).blaming(object))
-    }
-
-    /// A name can outlast its row. With no fact at all, it would fall to the last rule as if it had failed the others.
-    pub(in crate::kb) fn check_decidable(&self, outcome: Value, object: Value) -> Result<()> {
-        self.check_row(outcome, object)?;
-        let Some(ensemble) = self.knowledge().teachings.ensemble(outcome) else { return Ok(()) };
-        let evaluator = self.reasoner().evaluator(self.scenario());
-        if ensemble.scope.is_empty() || !evaluator.concepts_of(object)?.is_empty() {
+        let is_for_all = self.knowledge().teachings.lists(outcome).iter().any(|list| list.concept == Value::OBJECT);
+        let Some(concept) = self.reasoner().subject_concepts(outcome).pop_first().filter(|_| !is_for_all) else {
             return Ok(());
-        }
-        let rulings = self.reasoner().rulings(self.scenario(), outcome);
-        let bodies = ensemble.vote.tests.iter().chain(rulings.iter().map(|ruling| &ruling.body));
-        let mut read = BTreeSet::new();
-        bodies.flatten().for_each(|literal| literal.visit_atoms(&mut |atom| read.extend([atom.predicate()])));
-        for predicate in read.into_iter().filter(|&predicate| self.ontology().knows(predicate)) {
-            for place in 0..predicate.arity {
-                let pattern = Vec::from_iter((0..predicate.arity).map(|nth| (nth == place).then_some(object)));
-                if !evaluator.lookup(predicate, &pattern)?.is_empty() {
-                    return Ok(());
-                }
-            }
-        }
+        };
         let message = format!(
-            "`{object}` is no {}, and has nothing that the rules read; if its row is gone, `at` answers as of an earlier day",
-            ensemble.scope[0]
+            "`{object}` is no {concept}, and `{outcome}` is decided for those; if its row is gone, `at` answers as of an earlier day"
         );
         Err(Error::new(message).blaming(object))
     }
 
     fn tally(&self, outcome: Value, among: Value, table: Table, decisions: &[Decision]) -> Reply {
-        let voice = self.voice();
+        let (voice, lists) = (self.voice(), self.knowledge().teachings.lists(outcome));
         let [outcome, among] = [outcome, among].map(|name| voice.printer().value(name));
-        let Some(first) = decisions.iter().min_by_key(|decision| decision.certainty) else {
+        let Some(first) = decisions.iter().min_by_key(|decision| decision.confidence) else {
             return Reply::of(table, Layout::Notes)
                 .noting(format!("Nothing is left to decide: {outcome} is known for {among}."));
         };
-        let levels = [Certainty::Judged, Certainty::Sure, Certainty::Plausible, Certainty::Guess, Certainty::Unknown];
+        let levels =
+            [Confidence::Judged, Confidence::Sure, Confidence::Plausible, Confidence::Guess, Confidence::Unknown];
         let counts =
-            levels.map(|level| (decisions.iter().filter(|decision| decision.certainty == level).count(), level));
+            levels.map(|level| (decisions.iter().filter(|decision| decision.confidence == level).count(), level));
         let counts =
             counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, level)| format!("{count} {level}"));
-        let mut reply = Reply::of(table, Layout::Table).noting(format!(
-            "{}: {}.",
-            counted(decisions.len(), "decision"),
-            listed(counts, 5)
-        ));
-        let contested = decisions
-            .iter()
-            .filter(|decision| decision.is_contested)
-            .map(|decision| voice.printer().value(decision.object));
-        let contested = listed(contested, 5);
+        let has_leaning = decisions.iter().any(|decision| decision.leaning.is_some());
+        let mut reply = Reply::of(table, Layout::Columns(&COLUMNS[..COLUMNS.len() - usize::from(!has_leaning)]))
+            .noting(format!("{}: {}.", counted(decisions.len(), "decision"), listed(counts, 5)));
+
+        let contested = decisions.iter().filter(|decision| decision.is_contested);
+        let contested = listed(contested.map(|decision| voice.printer().value(decision.object)), 5);
         reply.notes.extend(
             (!contested.is_empty()).then(|| format!("Clauses disagree about {contested}; the first one decided.")),
         );
-        let open = decisions.iter().filter(|decision| decision.value == Value::UNKNOWN).count();
-        reply.notes.extend((open > 0).then(|| {
-            format!("No written rule gives a value for {open}; `learn {outcome}.` would, from past decisions.")
+        let unseen =
+            listed(decisions.iter().flat_map(|decision| &decision.unseen).map(|fact| voice.printer().fact(fact)), 5);
+        reply.notes.extend((!unseen.is_empty()).then(|| {
+            format!("No past decision had a value like {unseen}. Correct it, or decide such a case yourself and learn again.")
         }));
-        let value = if first.value == Value::UNKNOWN { "_".to_owned() } else { voice.printer().value(first.value) };
-        let why = format!("`why {outcome}({}, {value}).` explains one", voice.printer().value(first.object));
-        reply.hinting(match first.certainty {
-            Certainty::Sure | Certainty::Judged => format!("{why}."),
+        let open = decisions.iter().filter(|decision| !decision.is_made()).count();
+        let learned_for = listed(lists.iter().map(|list| voice.printer().value(list.concept)), 5);
+        reply.notes.extend((open > 0).then(|| match learned_for.is_empty() {
+            true => format!("No rule gives a value for {open}; `learn {outcome}.` would, from past decisions."),
+            false => format!("No rule gives a value for {open}. The learned rules decide only for {learned_for}."),
+        }));
+        let why = format!("`why {outcome}({}).` explains one", voice.printer().value(first.object));
+        reply.hinting(match first.confidence {
+            Confidence::Sure | Confidence::Judged => format!("{why}."),
             _ => format!("{why}; `ask {outcome} for {among}.` says what to find out."),
         })
     }
@@ -152,14 +132,9 @@ impl Transaction {
     /// In place of what an earlier `into` stored for these objects.
     fn store(&mut self, outcome: Value, feature: Value, decisions: &[Decision]) -> Result<()> {
         let (scenario, predicate, knowledge) = (self.scenario(), Predicate::feature(feature), self.knowledge().clone());
-        let Some(ensemble) = knowledge.teachings.ensemble(outcome) else {
-            let message = format!(
-                "`into` stores what was learned, but `{outcome}` is not; `export \"FILE\" from decide …` keeps these"
-            );
-            return Err(Error::new(message).blaming(feature));
-        };
         self.check_arity(predicate)?;
-        if !ensemble.stored_in.contains(&feature) {
+        let mut definition = Arc::unwrap_or_clone(define_outcome(&mut self.draft, outcome)?);
+        if !definition.stored_in.contains(&feature) {
             let has_facts = knowledge.database.relations().iter().any(|&(_, other, _)| other == predicate);
             let is_derived =
                 self.ontology().about(feature).any(|declaration| matches!(declaration, Declaration::Clause(_)));
@@ -171,12 +146,14 @@ impl Transaction {
                 );
                 return Err(Error::new(message).blaming(feature));
             }
-            let stored_in = ensemble.stored_in.iter().copied().chain([feature]).collect();
-            let marked = Ensemble { stored_in, ..Ensemble::clone(ensemble) };
-            self.draft.replace(Some(Record::Ensemble(ensemble.clone())), Record::Ensemble(Arc::new(marked)));
+            definition.stored_in.push(feature);
+            self.draft.put_outcome(definition);
         }
         let [mut old, mut new] = [(); 2].map(|()| FactBatch::new(scenario, Source::TYPED, predicate));
-        decisions.iter().for_each(|decision| new.push(&[decision.object, decision.value], 0));
+        decisions
+            .iter()
+            .filter_map(|decision| Some([decision.object, decision.value?]))
+            .for_each(|row| new.push(&row, 0));
         let objects: FxHashSet<Value> = decisions.iter().map(|decision| decision.object).collect();
         let pattern = [Some(decisions).filter(|all| all.len() == 1).map(|only| only[0].object), None];
         for (fact, origin) in knowledge.database.stated(scenario, predicate, &pattern) {

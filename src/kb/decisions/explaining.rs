@@ -1,289 +1,381 @@
-//! `why` for a decision: the rule that supports it with the values found, and the strongest dissent.
+//! `why` for a decision, as a letter would put it: the rule, the values that met it, and what would have changed it.
 
-use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use super::wording::authority_name;
+use super::wording::source_in_words;
+use crate::engine::Reading;
 use crate::kb::Reply;
+use crate::kb::queries::sentence;
 use crate::kb::reply::listed;
 use crate::kb::transaction::Transaction;
 use crate::kb::verdicts::verdict_word;
 use crate::kb::why::Account;
-use crate::model::{Atom, Binding, Ensemble, Fact, InducedRule, Literal, Predicate, Result, Rule, Term, Value, Vote};
-use crate::reduce::{Authority, Ballot, Decider, Decision, Decisions, Ground};
-
-type Lines = Vec<(usize, String)>;
+use crate::model::{
+    Atom, Binding, Confidence, ErrorKind, Fact, Literal, Outcome, Predicate, Result, Scenario, Term, Value, Verdict,
+};
+use crate::reduce::{Basis, Decision, Form, Plan, Row, RowSource, given};
 
 impl Transaction {
-    pub(in crate::kb) fn is_outcome(&self, atom: &Atom) -> bool {
-        atom.terms.len() == 2
-            && (self.knowledge().teachings.ensemble(atom.name).is_some()
-                || self.ontology().has_rival_clauses(atom.name))
+    /// Whether `why` is asked about a decision. A stated outcome is explained like any fact, and so is a feature
+    /// for which the clauses have no choice to make.
+    pub(in crate::kb) fn is_decision(&self, atom: &Atom) -> bool {
+        let [Term::Value(object), _] = atom.terms[..] else { return false };
+        let rows = || self.reasoner().plan(atom.name, Value::OBJECT).rows.clone();
+        let has_choice = || {
+            let rows = rows();
+            BTreeSet::from_iter(rows.iter().filter_map(Row::constant)).len() > 1
+                || rows.iter().any(|row| row.source.rule().is_some())
+        };
+        (self.knowledge().teachings.outcome(atom.name).is_some() || has_choice())
+            && self.reasoner().stated_value(self.scenario(), atom.name, object).is_none()
     }
 
-    /// A stated outcome is explained like any fact.
-    pub(in crate::kb) fn why_outcome(&self, atom: &Atom, holds: bool) -> Result<Reply> {
-        match atom.terms[..] {
-            _ if self.knowledge().teachings.ensemble(atom.name).is_none() => self.why_among_clauses(atom, holds),
-            [Term::Value(object), value]
-                if self.reasoner().past_decision(self.scenario(), atom.name, object).is_none() =>
-            {
-                self.why_decided(atom.name, object, value)
-            }
-            _ => self.why_fact(atom, holds),
-        }
-    }
-
-    /// A query gives the values of all the clauses that hold, and `decide` only the first.
-    fn why_among_clauses(&self, atom: &Atom, holds: bool) -> Result<Reply> {
-        let mut reply = self.why_fact(atom, holds)?;
-        let Term::Value(object) = atom.terms[0] else { return Ok(reply) };
-        let evaluator = self.reasoner().evaluator(self.scenario());
-        if evaluator.lookup(atom.predicate(), &[Some(object), None])?.len() > 1
-            && let Ok(Some((authority, value))) = self.reasoner().written_outcome(self.scenario(), atom.name, object)
-        {
-            let (name, value) = (authority_name(authority), self.voice().printer().value(value));
-            reply.notes.push(format!("Several values follow; `decide` gives {value}, by the {name} that comes first."));
-        }
-        Ok(reply)
-    }
-
-    fn why_decided(&self, outcome: Value, object: Value, asked: Term) -> Result<Reply> {
+    /// `asked` is the value that the user expected.
+    pub(in crate::kb) fn why_decided(
+        &self,
+        scenario: Scenario,
+        outcome: Value,
+        object: Value,
+        asked: Option<Value>,
+    ) -> Result<Reply> {
         self.voice().unheard_of(object).map_or(Ok(()), Err)?;
         self.check_decidable(outcome, object)?;
-        let decider = Decider::new(self.reasoner(), self.scenario(), outcome)?;
-        self.explain_decision(&decider, &decider.decide(&[object], None)?, asked)
+        self.explain_decision(scenario, outcome, &self.reasoner().decide_one(scenario, outcome, object)?, asked)
     }
 
-    /// The first of the decisions. `asked` is the value that the user expected.
     pub(in crate::kb) fn explain_decision(
         &self,
-        decider: &Decider,
-        decisions: &Decisions,
-        asked: Term,
+        scenario: Scenario,
+        outcome: Value,
+        decision: &Decision,
+        asked: Option<Value>,
     ) -> Result<Reply> {
-        let (outcome, object) = (decider.ensemble.outcome, decisions.each[0].object);
-        let (decision, ballot, voice) = (&decisions.each[0], decisions.ballots.of(0), self.voice());
-        let asked = asked.value(&Binding::new()).filter(|&asked| asked != decision.value);
-        let fact = voice.printer().fact(&Fact::new(outcome, [object, decision.value]));
-        let not = asked.map(|asked| format!(", not {}", voice.printer().value(asked))).unwrap_or_default();
-        let evaluator = self.reasoner().evaluator(self.scenario());
+        let evaluator = self.reasoner().evaluator(scenario);
         let mut account = Account::new(self, &evaluator);
-        account.say(0, format!("{fact} is decided{not}: {}", decision.certainty));
-        let mut lines = Lines::new();
-        match decision.ground {
-            Ground::Ruling(ruling) => self.account_for_rulings(&mut account, decider, ruling, decision)?,
-            Ground::Voter { list, rule } => {
-                lines = self.voter_lines("", &decider.ensemble, ballot, (list, rule), object)?
-            }
-            Ground::None => account.say(1, "No rule applies"),
-            Ground::Verdict(_) => {}
-        }
-        for case in self.reasoner().verdicts(self.scenario(), outcome, Some(object)) {
-            let stale =
-                if self.reasoner().is_stale(&case, self.scenario())? { ", on facts that have changed" } else { "" };
-            let (who, step) = (&case.stamp.author, voice.printer().step(&case.step));
-            lines.push((1, format!("{who} {} {step} at {}{stale}", verdict_word(case.verdict), case.stamp.time())));
-        }
-        if let Ground::Verdict(_) = decision.ground
-            && let Some((authority, value)) = self.reasoner().written_outcome(self.scenario(), outcome, object)?
-            && value != decision.value
-        {
-            let (name, value) = (authority_name(authority), voice.printer().value(value));
-            lines.push((1, format!("That overrules the written {name}, which gives {value}")));
-        }
-        if !decision.needs.is_empty() {
-            lines.push((1, format!("It could change with {}", listed(voice.needs(&decision.needs), 12))));
-        }
-        if matches!(decision.ground, Ground::Voter { .. } | Ground::None) {
-            lines.extend(self.dissent_lines(&decider.ensemble, ballot, decision, asked)?);
-        }
-        lines.into_iter().for_each(|(depth, text)| account.say(depth, text));
+        self.account_for_decision(&mut account, scenario, outcome, decision, asked)?;
         Ok(account.reply())
     }
 
-    /// `yes 61%, no 30%`. What is left of 100% is the rules' own doubt.
-    pub(super) fn vote_text(&self, ensemble: &Ensemble, ballot: Ballot) -> String {
-        let mut shares: Vec<(u32, Value)> =
-            ballot.weights().into_iter().zip(ensemble.vote.values.iter().copied()).collect();
-        shares.sort_by_key(|&(weight, _)| Reverse(weight));
-        let percent = |weight: u32| (weight * 100 + Vote::FULL_WEIGHT / 2) / Vote::FULL_WEIGHT;
-        let shown = shares.iter().enumerate().filter(|&(nth, &(weight, _))| nth == 0 || percent(weight) > 0).take(3);
-        let shown = shown
-            .map(|(_, &(weight, value))| format!("{}% for {}", percent(weight), self.voice().printer().value(value)));
-        listed(shown, 3)
-    }
-
-    fn dissent_lines(
-        &self,
-        ensemble: &Ensemble,
-        ballot: Ballot,
-        decision: &Decision,
-        asked: Option<Value>,
-    ) -> Result<Lines> {
-        let (vote, weights) = (&ensemble.vote, ballot.weights());
-        let mut lines =
-            vec![(1, format!("The vote of {} lists is {}", vote.lists.len(), self.vote_text(ensemble, ballot)))];
-        for test in ballot.strange() {
-            lines.push((
-                1,
-                format!("No example had {}", self.values_found(&vote.tests[test as usize], decision.object)?),
-            ));
-        }
-        let others = (0..weights.len()).filter(|&value| vote.values[value] != decision.value && weights[value] > 0);
-        let strongest = others.max_by_key(|&value| (Some(vote.values[value]) == asked, weights[value]));
-        match strongest.and_then(|value| ballot.best_for(value as u32)) {
-            Some(voter) => {
-                lines.extend(self.voter_lines("Strongest dissent: ", ensemble, ballot, voter, decision.object)?)
-            }
-            None => lines.push((1, "No list dissents".to_owned())),
-        }
-        Ok(lines)
-    }
-
-    /// The rule's tests, and a test that fails for each earlier rule with another value.
-    fn voter_lines(
-        &self,
-        heading: &str,
-        ensemble: &Ensemble,
-        ballot: Ballot,
-        (list, at): (usize, usize),
-        object: Value,
-    ) -> Result<Lines> {
-        let (vote, voice) = (&ensemble.vote, self.voice());
-        let rules = &vote.lists[list].rules;
-        let gives = |at: usize| {
-            format!(
-                "{} gives {}",
-                ensemble.voter_name(list, at),
-                voice.printer().value(vote.values[rules[at].value as usize])
-            )
-        };
-        let when = self
-            .tests_text(ensemble, &rules[at])
-            .map_or("when no earlier rule applies".to_owned(), |tests| format!("when {tests}"));
-        let induced = ensemble.rules.get(at).copied().filter(|_| list == 0);
-        let own = induced.and_then(|induced| Some((induced, induced.among(&self.knowledge().teachings)?)));
-        let added = own.map(|(induced, rule)| self.refinements_text(induced, rule)).unwrap_or_default();
-        let mut lines = vec![(1, format!("{heading}{} {when}{added}", gives(at)))];
-        for &test in &rules[at].tests {
-            lines.push((2, self.values_found(&vote.tests[test as usize], object)?));
-        }
-        if let Some((induced, rule)) = own {
-            lines.extend(self.refining_facts(induced, rule, object)?.into_iter().map(|facts| (2, facts)));
-        }
-        for earlier in (0..at).filter(|&earlier| rules[earlier].value != rules[at].value) {
-            let failing = rules[earlier].tests.iter().filter(|&&test| !ballot.passes(test));
-            let Some(&test) = failing.min_by_key(|&&test| ballot.might_pass(test)) else { continue };
-            let test = &vote.tests[test as usize];
-            let found = self.values_found(test, object)?;
-            lines.push((2, format!("{} only if {}, but {found}", gives(earlier), self.test_text(test))));
-        }
-        lines.dedup();
-        Ok(lines)
-    }
-
-    /// The ruling that decides, and the clauses that it overrules, each down to stated facts.
-    fn account_for_rulings(
+    pub(in crate::kb) fn account_for_decision(
         &self,
         account: &mut Account,
-        decider: &Decider,
-        first: usize,
+        scenario: Scenario,
+        outcome: Value,
         decision: &Decision,
+        asked: Option<Value>,
     ) -> Result<()> {
-        let (ruling, object) = (&decider.rulings[first], decision.object);
-        let name = authority_name(ruling.authority);
-        let heading = match ruling.authority {
-            Authority::Clause(_) => format!("The written {name} decides first"),
-            Authority::Written(_) | Authority::Taught(_) => format!("The expert's rule {name} decides first"),
-            Authority::Refinement(rule) => {
-                format!("{rule} would apply, but what the expert added to it does not let it")
+        let asked = asked.filter(|&asked| Some(asked) != decision.value);
+        for (plan, _) in self.reasoner().plans_for(scenario, outcome, &[decision.object], None)? {
+            Letter { transaction: self, account, scenario, plan: &plan, decision, asked }.write()?;
+        }
+        Ok(())
+    }
+}
+
+struct Letter<'l, 'a> {
+    transaction: &'l Transaction,
+    account: &'l mut Account<'a>,
+    scenario: Scenario,
+    plan: &'l Plan,
+    decision: &'l Decision,
+    asked: Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fails,
+    Unknown,
+    Holds,
+}
+
+impl Letter<'_, '_> {
+    fn write(&mut self) -> Result<()> {
+        self.opening();
+        let rejected = self.verdicts()?;
+        if self.decision.basis != Basis::Rules {
+            return self.overruled_rule();
+        }
+        let rows = &self.plan.rows;
+        let deciding = self.decision.row.filter(|_| self.decision.value.is_some()).map(|(at, _)| at);
+        if let Some(at) = deciding {
+            self.applying(at)?;
+        }
+        for (at, row) in rows.iter().enumerate().filter(|&(at, _)| Some(at) != deciding) {
+            let is_asked = self.asked.is_some() && row.constant() == self.asked;
+            let is_rival = row.constant().is_none() || row.constant() != self.decision.value;
+            let is_earlier = deciding.is_none_or(|deciding| at < deciding);
+            let is_contest = self.decision.is_contested && matches!(row.source, RowSource::Clause(_));
+            if !(is_rival && (is_earlier || is_asked || is_contest))
+                || row.constant().is_some_and(|value| rejected.contains(&value))
+            {
+                continue;
             }
-            Authority::Reservation(rule) => {
-                format!("{rule} applies, though what the expert added to it may reach this far")
+            let holds = self.rival(row, is_earlier || is_asked, is_earlier)?;
+            if holds && is_earlier {
+                break;
             }
+        }
+        self.doubt(deciding);
+        self.alternatives()
+    }
+
+    fn opening(&mut self) {
+        let (voice, Decision { object, value, confidence, .. }) = (self.transaction.voice(), self.decision);
+        let subject = format!("The {} of {}", voice.word(self.plan.outcome.feature), voice.word(*object));
+        let not = self.asked.map(|asked| format!(", not {}", voice.word(asked))).unwrap_or_default();
+        self.account.say(
+            0,
+            match (value, confidence) {
+                (Some(value), _) => format!("{subject} is {}{not} ({confidence}).", voice.word(*value)),
+                (None, Confidence::Unknown) => {
+                    format!("{subject} is unknown: it depends on {}.", listed(voice.needs(&self.decision.needs), 12))
+                }
+                (None, _) => format!("{subject} has no value, as no rule gives it one."),
+            },
+        );
+    }
+
+    /// Gives the values that are rejected.
+    fn verdicts(&mut self) -> Result<Vec<Value>> {
+        let (reasoner, mut rejected) = (self.transaction.reasoner(), Vec::new());
+        if self.decision.basis == Basis::Stated {
+            self.account.say(1, "That is the decision on record.");
+        }
+        for case in reasoner.verdicts(self.scenario, self.plan.outcome, Some(self.decision.object)) {
+            let (is_stale, value) = (reasoner.is_stale(&case, self.scenario)?, case.step.then[0].values[1]);
+            let since = if is_stale { " The facts have changed since, so that no longer binds." } else { "" };
+            let (who, word) = (&case.stamp.author, self.transaction.voice().word(value));
+            self.account
+                .say(1, format!("{who} {} {word} at {}.{since}", verdict_word(case.verdict), case.stamp.time()));
+            rejected.extend((!is_stale && case.verdict == Verdict::Rejected).then_some(value));
+        }
+        if matches!(&self.decision.basis, Basis::Verdict(case) if case.verdict == Verdict::Rejected) {
+            self.account.say(1, "No other value is left.");
+        }
+        Ok(rejected)
+    }
+
+    fn overruled_rule(&mut self) -> Result<()> {
+        let by_rules =
+            self.transaction.reasoner().apply_plan(self.scenario, self.plan, &[self.decision.object], None)?.pop();
+        match by_rules {
+            Some(Decision { value, row: Some((at, _)), .. }) if value == self.decision.value => self.applying(at)?,
+            Some(Decision { value: Some(value), row: Some((_, source)), .. }) => {
+                let value = self.transaction.voice().word(value);
+                self.account.say(1, format!("That overrules {}, which gives {value}.", source_in_words(source)));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The row that gives the value, with what met each of its tests.
+    fn applying(&mut self, at: usize) -> Result<()> {
+        let (row, voice) = (&self.plan.rows[at], self.transaction.voice());
+        let gives = format!(
+            "{} gives {}",
+            source_in_words(row.source),
+            voice.word(self.decision.value.unwrap_or(Value::UNKNOWN))
+        );
+        let tests = self.transaction.split(&row.when);
+        self.account.say(
+            1,
+            match (&tests[..], at) {
+                ([], 0) => sentence(&format!("{gives} to all")),
+                ([], _) => sentence(&format!("{gives}, because no earlier rule applies")),
+                _ => sentence(&format!("{gives}, because:")).trim_end_matches('.').to_owned(),
+            },
+        );
+        tests.iter().try_for_each(|test| self.met(row, test))
+    }
+
+    fn met(&mut self, row: &Row, test: &[Literal]) -> Result<()> {
+        let form = Form::of(test);
+        let said = self.found(&form)?.map(|found| match &form {
+            Form::Among { values, is_negated: false, .. } if values.len() == 1 => found,
+            Form::Is { .. } => found,
+            _ => format!("{found}, which is {}", self.transaction.demand(&form)),
+        });
+        let (depth, solution) = (2 + usize::from(said.is_some()), self.solution(test)?.unwrap_or_default());
+        said.iter().for_each(|said| self.account.say(2, said));
+        for literal in test {
+            let fact = if let Literal::Atom(atom) = literal { atom.ground(&solution) } else { None };
+            let is_stated = |fact: &Fact| {
+                let database = &self.transaction.knowledge().database;
+                self.scenario.layers().any(|layer| !database.origins(layer, fact).is_empty())
+            };
+            match fact.filter(|fact| !fact.predicate().is_internal()) {
+                // Where a written rule decides, an appeal needs to know where each fact came from.
+                Some(fact) if said.is_none() || row.source.is_written() || !is_stated(&fact) => {
+                    self.account.proof(&fact, depth)?
+                }
+                None if said.is_none() => {
+                    self.account.say(depth, self.transaction.voice().printer().literal(&literal.substitute(&solution)));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Why a row with another value does not decide. Gives whether its tests hold.
+    fn rival(&mut self, row: &Row, tell_failure: bool, is_earlier: bool) -> Result<bool> {
+        let (tests, voice) = (self.transaction.split(&row.when), self.transaction.voice());
+        let statuses = tests.iter().map(|test| self.status(test)).collect::<Result<Vec<_>>>()?;
+        let worst = statuses.iter().copied().min().unwrap_or(Status::Holds);
+        let value = row.constant().map_or("a value".to_owned(), |value| voice.word(value));
+        let would = format!("{} would give {value}", source_in_words(row.source));
+        if worst == Status::Holds {
+            let line = if is_earlier {
+                format!("if nothing before it applies, {would}")
+            } else {
+                format!("{would} too, but comes later")
+            };
+            self.account.say(1, sentence(&line));
+            tests.iter().filter(|_| !is_earlier).try_for_each(|test| self.met(row, test))?;
+            return Ok(true);
+        }
+        let unmet = tests.iter().zip(statuses).filter(|&(_, status)| status == worst && tell_failure);
+        for (test, _) in unmet.take(if worst == Status::Fails { 1 } else { usize::MAX }) {
+            let form = Form::of(test);
+            match (self.found(&form)?, self.column_of(&form)) {
+                (Some(found), Some(column)) => {
+                    let demand = self.transaction.demand(&form);
+                    self.account.say(1, sentence(&format!("{would} only if {column} is {demand}, but {found}")));
+                }
+                _ => self.unmet_in_general(&would, test, worst)?,
+            }
+        }
+        Ok(false)
+    }
+
+    fn unmet_in_general(&mut self, would: &str, test: &[Literal], status: Status) -> Result<()> {
+        let (evaluator, voice) = (self.transaction.reasoner().evaluator(self.scenario), self.transaction.voice());
+        let object = given(self.decision.object);
+        let condition = voice.printer().body(&Vec::from_iter(test.iter().map(|literal| literal.substitute(&object))));
+        let but = if status == Status::Unknown { "and that is not known" } else { "and that is not so" };
+        self.account.say(1, sentence(&format!("{would} only if {condition}, {but}")));
+        match evaluator.first_failure(test, &object) {
+            Ok(Some(failure)) if status == Status::Fails => self.account.failure(test, &failure, 2),
+            Err(error) if error.kind() != ErrorKind::Invalid => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Why the rule is less than sure.
+    fn doubt(&mut self, deciding: Option<usize>) {
+        let Some(row) = deciding.map(|at| &self.plan.rows[at]) else { return };
+        let name = source_in_words(row.source);
+        let line = match (self.decision.confidence, self.transaction.sure_text(row).as_str()) {
+            (Confidence::Guess, _) => "That is a guess: nothing that is known tells the outcomes apart.".to_owned(),
+            (Confidence::Plausible, _)
+                if row.otherwise == Confidence::Sure || row.sure_if.iter().any(Vec::is_empty) =>
+            {
+                return;
+            }
+            (Confidence::Plausible, _) if matches!(row.source, RowSource::Taught(_)) => {
+                format!("That is only plausible, as this case is unlike the examples of {name}.")
+            }
+            (Confidence::Plausible, _) if row.sure_if.is_empty() => {
+                format!("That is only plausible, as the past decisions are too few or too mixed for {name} to be sure.")
+            }
+            (Confidence::Plausible, sure) => format!("That is only plausible: {name} is sure only {sure}."),
+            _ => return,
         };
-        account.say(1, heading);
-        let refined = decider.ensemble.rules.iter().find(|induced| Some(induced.name) == ruling.authority.rule());
-        if let Some(&induced) = refined {
-            let rule = self.rule(induced.name)?;
-            account.say(2, format!("{}: {}", rule.name, self.induced_text(&rule).unwrap_or_default()));
-            let found = &rule.main.relations[..induced.found as usize];
-            let facts = [vec![self.values_found(found, object)?], self.refining_facts(induced, &rule, object)?];
-            facts.concat().into_iter().filter(|facts| !facts.is_empty()).for_each(|facts| account.say(2, facts));
+        self.account.say(1, line);
+    }
+
+    fn alternatives(&mut self) -> Result<()> {
+        if self.decision.confidence == Confidence::Unknown {
             return Ok(());
         }
-        self.account_for_body(account, &ruling.body, object)?;
-        let later = decider.rulings[first + 1..].iter().filter(|_| decision.is_contested);
-        for ruling in later.filter(|ruling| matches!(ruling.authority, Authority::Clause(_))) {
-            let Some(body) = ruling.against(decision.value) else { continue };
-            if self.solution(&body, object)?.is_some() {
-                account.say(1, format!("The written {} disagrees, but comes later", authority_name(ruling.authority)));
-                self.account_for_body(account, &body, object)?;
-            }
+        let voice = self.transaction.voice();
+        for alternative in
+            self.transaction.reasoner().alternatives(self.scenario, self.plan, self.decision, self.asked)?
+        {
+            let (Some(value), Some(source)) = (alternative.decision.value, alternative.decision.source()) else {
+                continue;
+            };
+            let change = |(&feature, &(old, new)): (&Value, &(Value, Value))| {
+                format!(
+                    "{} been {} instead of {}",
+                    voice.word(feature),
+                    voice.printer().value(new),
+                    voice.printer().value(old)
+                )
+            };
+            let (changes, value) = (listed(alternative.changes.iter().map(change), usize::MAX), voice.word(value));
+            self.account.say(1, format!("Had {changes}, {} would have given {value}.", source_in_words(source)));
         }
         Ok(())
     }
 
-    fn account_for_body(&self, account: &mut Account, body: &[Literal], object: Value) -> Result<()> {
-        let solution = self.solution(body, object)?.unwrap_or_default();
-        for literal in body {
-            let fact = if let Literal::Atom(atom) = literal { atom.ground(&solution) } else { None };
-            match fact.filter(|fact| !fact.predicate().is_internal()) {
-                Some(fact) => account.proof(&fact, 2)?,
-                None => account.say(2, self.voice().printer().literal(&literal.substitute(&solution))),
+    /// What the test is about, as the subject of a sentence.
+    fn column_of(&self, form: &Form) -> Option<String> {
+        match *form {
+            Form::Among { feature, .. } | Form::Compares(feature, ..) | Form::Versus(feature, ..) => {
+                Some(self.transaction.voice().word(feature))
             }
+            Form::Is { .. } | Form::General => None,
         }
-        Ok(())
     }
 
-    /// What the object has, for each condition that the expert added to a learned rule.
-    fn refining_facts(&self, induced: InducedRule, rule: &Rule, object: Value) -> Result<Vec<String>> {
-        let (found, gained) = rule.main.relations.split_at(induced.found as usize);
-        let mut known = self.solution(found, object)?.unwrap_or_default();
-        known.remove(&Ensemble::subject());
-        let added = [gained].into_iter().chain(rule.except_when.iter().map(|except| &except.relations[..]));
-        let filled = |body: &[Literal]| Vec::from_iter(body.iter().map(|literal| literal.substitute(&known)));
-        added.filter(|body| !body.is_empty()).map(|body| self.values_found(&filled(body), object)).collect()
-    }
-
-    /// The facts that make the test hold, or else the object's own values of what it reads.
-    fn values_found(&self, test: &[Literal], object: Value) -> Result<String> {
-        let (voice, evaluator) = (self.voice(), self.reasoner().evaluator(self.scenario()));
-        let (printer, given) = (voice.printer(), Binding::from([(Ensemble::subject(), object)]));
-        let inner = match test {
-            [Literal::Not(inner)] => inner,
-            _ => test,
-        };
-        let mut facts = Vec::new();
-        if let Some(solution) = self.solution(inner, object)? {
-            let atoms = inner.iter().filter(|literal| matches!(literal, Literal::Atom(_) | Literal::Aggregate(_)));
-            return Ok(listed(atoms.map(|literal| printer.literal(&literal.substitute(&solution))), usize::MAX));
-        }
-        let needs = evaluator.needs(inner, &given)?;
-        if !needs.is_empty() {
-            return Ok(format!("{} is missing", listed(voice.needs(&needs), 3)));
-        }
-        let mut atoms = Vec::new();
-        inner.iter().for_each(|literal| literal.visit_atoms(&mut |atom| atoms.push(atom.clone())));
-        if atoms.iter().all(|atom| atom.terms.len() == 2 && atom.terms[0] == Term::Var(Ensemble::subject())) {
-            for atom in atoms {
-                let mut rows = evaluator.lookup(Predicate::feature(atom.name), &[Some(object), None])?;
-                rows.sort();
-                facts.extend(rows.iter().map(|row| printer.fact(&Fact::new(atom.name, row.iter().copied()))));
+    /// The object's own values of what the test reads: `income is 41500`.
+    fn found(&self, form: &Form) -> Result<Option<String>> {
+        Ok(match *form {
+            Form::Among { feature, .. } | Form::Compares(feature, ..) => Some(self.value_of(feature)?),
+            Form::Versus(feature, _, other) => {
+                Some(format!("{} and {}", self.value_of(other)?, self.value_of(feature)?))
             }
-        }
-        Ok(if facts.is_empty() {
-            printer.literal(&Literal::Not(inner.to_vec()).substitute(&given))
-        } else {
-            listed(facts, 5)
+            Form::Is { .. } | Form::General => None,
         })
     }
 
-    fn solution(&self, body: &[Literal], object: Value) -> Result<Option<Binding>> {
-        let given = Binding::from([(Ensemble::subject(), object)]);
+    fn value_of(&self, feature: Value) -> Result<String> {
+        let (evaluator, voice, object) =
+            (self.transaction.reasoner().evaluator(self.scenario), self.transaction.voice(), self.decision.object);
+        let mut rows = evaluator.lookup(Predicate::feature(feature), &[Some(object), None])?;
+        rows.sort();
+        let (name, values) = (voice.word(feature), listed(rows.iter().map(|row| voice.printer().value(row[1])), 5));
+        let any =
+            [Literal::Atom(Atom::new(feature, [Outcome::subject(), crate::model::Var::anonymous(0)].map(Term::Var)))];
+        Ok(match values.is_empty() {
+            false if self.is_unseen(feature) => format!("{name} is {values}, which no past decision had"),
+            false => format!("{name} is {values}"),
+            true if evaluator.holds(&any, &given(object), Reading::Possible)? => format!("{name} is not known"),
+            true => format!("there is no {name}"),
+        })
+    }
+
+    fn is_unseen(&self, feature: Value) -> bool {
+        self.decision.unseen.iter().any(|fact| fact.name == feature)
+    }
+
+    /// A calculation that fails counts as failing: another test of its rule has kept the object from it.
+    fn status(&self, test: &[Literal]) -> Result<Status> {
+        let mut is_unseen = false;
+        test.iter().for_each(|literal| literal.visit_atoms(&mut |atom| is_unseen |= self.is_unseen(atom.name)));
+        let holds = |reading| match self.transaction.reasoner().evaluator(self.scenario).holds(
+            test,
+            &given(self.decision.object),
+            reading,
+        ) {
+            Err(error) if error.kind() == ErrorKind::Invalid => Ok(false),
+            holds => holds,
+        };
+        Ok(match () {
+            () if is_unseen => Status::Unknown,
+            () if holds(Reading::Certain)? => Status::Holds,
+            () if holds(Reading::Possible)? => Status::Unknown,
+            () => Status::Fails,
+        })
+    }
+
+    fn solution(&self, body: &[Literal]) -> Result<Option<Binding>> {
+        let object = given(self.decision.object);
         let mut vars = Literal::outer_vars(body);
-        vars.retain(|var| !var.is_anonymous() && !given.contains_key(var));
-        let first = self.reasoner().witness(self.scenario(), body, &given, &vars)?;
-        Ok(first.map(|found| found.into_iter().chain(given).collect()))
+        vars.retain(|var| !var.is_anonymous() && !object.contains_key(var));
+        let first = self.transaction.reasoner().witness(self.scenario, body, &object, &vars)?;
+        Ok(first.map(|found| found.into_iter().chain(object).collect()))
     }
 }

@@ -1,58 +1,60 @@
-//! `learn`: the leading list as rows, and how far to trust it.
+//! `learn`: the rules as rows, and how far to trust them.
 
-use std::collections::BTreeSet;
-
-use super::wording::authority_name;
+use super::listing::{Listing, ROW_COLUMNS, read_by};
+use super::wording::source_in_words;
+use crate::kb::queries::sentence;
 use crate::kb::reply::{counted, listed};
 use crate::kb::transaction::Transaction;
 use crate::kb::{Layout, Reply};
 use crate::learn::induction::{Cap, Flaw};
-use crate::learn::{Learned, exceptions, learn_outcome};
-use crate::model::{Cell, Ensemble, Error, Predicate, Result, RuleList, Table, Value};
+use crate::learn::{LearnOptions, Learned, exceptions, learn_outcome};
+use crate::model::{Cell, Error, Predicate, Result, Table, Value};
+use crate::reduce::{Row, RowSource};
 
-const COLUMNS: [&str; 9] =
-    ["rule", "when", "value", "examples", "wrong", "exceptions", "reads", "accuracy", "list_accuracy"];
+const SHOWN: [&str; 7] = ["rule", "when", "value", "sure", "examples", "wrong", "unknown"];
 
 impl Transaction {
-    pub(in crate::kb) fn learn(&mut self, outcome: Value, ignoring: Option<&[Value]>) -> Result<Reply> {
+    pub(in crate::kb) fn learn(&mut self, outcome: Value, options: LearnOptions) -> Result<Reply> {
         self.check_outcome(outcome)?;
+        options
+            .concept
+            .filter(|&concept| concept != Value::OBJECT)
+            .map_or(Ok(()), |concept| self.require(Predicate::concept(concept)))?;
         let known = self.ontology().predicates();
-        if let Some(&name) = ignoring.into_iter().flatten().find(|&&name| known.iter().all(|other| other.name != name))
-        {
+        let mut named = options.using.into_iter().chain(options.ignoring).flatten();
+        if let Some(&name) = named.find(|&&name| known.iter().all(|other| other.name != name)) {
             let error = Error::new(format!("`{name}` is no known feature or concept"));
             return Err(error.suggesting(name, known.iter().map(|known| known.name)));
         }
         let scenario = self.scenario();
-        let learned = learn_outcome(&mut self.draft, scenario, outcome, ignoring, &self.stamp)?;
+        let learned = learn_outcome(&mut self.draft, scenario, outcome, options, &self.stamp)?;
         self.count_names();
-        let Some(ensemble) = self.knowledge().teachings.ensemble(outcome) else { return Ok(Reply::default()) };
+        let list =
+            self.knowledge().teachings.outcome(outcome).and_then(|definition| definition.list_for(learned.concept));
+        let Some(listing) = list.map(|list| self.listing(outcome, list)).transpose()? else {
+            return Ok(Reply::default());
+        };
 
-        let (voice, mut table) = (self.voice(), Table::new(&COLUMNS));
-        let share = |share: f32| Cell::Float((f64::from(share) * 1000.0).round() / 1000.0);
+        let mut table = Table::new(&[&["rule", "when"][..], &ROW_COLUMNS, &["exceptions", "list_accuracy"]].concat());
         let mut exception_count = 0;
-        for (at, (voter, &(taken, right))) in ensemble.vote.lists[0].rules.iter().zip(&learned.coverage).enumerate() {
-            let rule = self.rule(ensemble.rules[at].name)?;
-            let own = RuleList { weight: 0, rules: vec![voter.clone()] };
-            let found = exceptions(self.knowledge(), &rule).len();
+        for (at, row) in listing.plan.rows.iter().enumerate() {
+            let rule = row.source.rule().and_then(|name| self.knowledge().rule(name));
+            let found = rule.map_or(0, |rule| exceptions(self.knowledge(), rule).len());
             exception_count += found;
-            let tests = self.tests_text(ensemble, voter);
-            let tests = tests.unwrap_or_else(|| if at == 0 { "always" } else { "otherwise" }.to_owned());
-            table.push([
-                Cell::text(rule.name),
-                (tests + &self.refinements_text(ensemble.rules[at], &rule)).into(),
-                voice.cell(ensemble.vote.values[voter.value as usize]),
-                taken.into(),
-                (taken - right).into(),
-                found.into(),
-                voice.cells(read_by(ensemble, [&own])),
-                learned.accuracy.map(|accuracy| share(accuracy.vote)).into(),
-                learned.accuracy.map(|accuracy| share(accuracy.leading_list)).into(),
-            ]);
+            let mut cells = vec![Cell::text(row.source), self.when_text(&listing.plan, at).into()];
+            cells.extend(self.row_cells(&listing, at));
+            cells.extend([found.into(), table.row(&cells).cell("accuracy").clone()]);
+            table.push(cells);
         }
-        let mut reply = Reply::of(table, Layout::Columns(&["rule", "when", "value", "examples", "wrong"]));
-        reply.notes = [self.summary(ensemble, &learned), self.cautions(ensemble, &learned)].concat();
-        let concept = ensemble.scope.first().map_or("CONCEPT".to_owned(), |&concept| voice.printer().value(concept));
-        let decide = format!("`decide {} for {concept}.` applies them", voice.printer().value(outcome));
+        let has_unknown = listing.tallies.iter().any(|tally| tally.unknown > 0);
+        let mut reply = Reply::of(table, Layout::Columns(&SHOWN[..SHOWN.len() - usize::from(!has_unknown)]));
+        reply.notes = [self.summary(&listing, &learned), self.cautions(&listing, &learned)].concat();
+        let concept = if learned.concept == Value::OBJECT {
+            "CONCEPT".to_owned()
+        } else {
+            self.voice().printer().value(learned.concept)
+        };
+        let decide = format!("`decide {} for {concept}.` applies them", self.voice().printer().value(outcome));
         Ok(reply.hinting(match exception_count {
             0 => format!("{decide}."),
             _ => {
@@ -63,8 +65,7 @@ impl Transaction {
 
     pub(in crate::kb) fn check_outcome(&self, outcome: Value) -> Result<()> {
         let ontology = self.ontology();
-        if ontology.knows(Predicate::feature(outcome)) || !self.reasoner().rulings(self.scenario(), outcome).is_empty()
-        {
+        if ontology.knows(Predicate::feature(outcome)) || self.knowledge().is_decided(outcome) {
             return Ok(());
         }
         if ontology.knows(Predicate::concept(outcome)) {
@@ -77,38 +78,31 @@ impl Transaction {
         Err(Error::new(format!("`{outcome}` is no known feature")).suggesting(outcome, features))
     }
 
-    fn summary(&self, ensemble: &Ensemble, learned: &Learned) -> Vec<String> {
-        let (lists, voice) = (&ensemble.vote.lists, self.voice());
-        let names = |names: &mut dyn Iterator<Item = Value>| listed(names.map(|name| voice.printer().value(name)), 12);
-        let tests = lists[0].rules.iter().map(|rule| rule.tests.len()).sum();
-        let mut notes = vec![format!(
-            "Learned {} with {} from {}; the first rule that fits applies, and {} vote with them.",
-            counted(lists[0].rules.len(), "rule"),
-            counted(tests, "test"),
-            counted(learned.examples, "past decision"),
-            counted(lists.len() - 1, "rival list"),
-        )];
-        notes.push(match learned.accuracy {
-            Some(accuracy) => format!(
-                "Cross-validated accuracy: {:.1}% for the vote, {:.1}% for the leading list alone.",
-                100.0 * accuracy.vote,
-                100.0 * accuracy.leading_list
+    fn summary(&self, listing: &Listing, learned: &Learned) -> Vec<String> {
+        let (own, limits) = (Vec::from_iter(listed_rows(listing)), &listing.list.evidence);
+        let names =
+            |names: &mut dyn Iterator<Item = Value>| listed(names.map(|name| self.voice().printer().value(name)), 12);
+        let tests = own.iter().map(|row| self.test_count(row)).sum();
+        let mut notes = vec![
+            format!(
+                "Learned {} with {}{}; the first rule that fits applies.",
+                counted(own.len(), "rule"),
+                counted(tests, "test"),
+                self.for_whom(listing.list),
             ),
-            None => "There are too few examples to estimate the accuracy.".to_owned(),
-        });
-        let (leading, all) = (read_by(ensemble, &lists[..1]), read_by(ensemble, lists));
-        notes.push(match (names(&mut leading.iter().copied()), names(&mut all.difference(&leading).copied())) {
-            (own, rivals) if own.is_empty() && rivals.is_empty() => {
-                "Nothing that is known tells the outcomes apart.".to_owned()
-            }
-            (own, rivals) if own.is_empty() => format!("No rule stands out yet; the rivals read {rivals}."),
-            (own, rivals) if rivals.is_empty() => format!("The rules read {own}."),
-            (own, rivals) => format!("The rules read {own}; the rivals also read {rivals}."),
-        });
-        if !ensemble.ignoring.is_empty() {
+            self.record_text(listing),
+            match names(&mut read_by(own).into_iter()) {
+                read if read.is_empty() => "Nothing that is known tells the outcomes apart.".to_owned(),
+                read => format!("The learned rules read {read}."),
+            },
+        ];
+        if !limits.using.is_empty() {
+            notes.push(format!("Allowed as evidence: {}.", names(&mut limits.using.iter().copied())));
+        }
+        if !limits.ignoring.is_empty() {
             notes.push(format!(
                 "Ignored, with all that is derived from it: {}.",
-                names(&mut ensemble.ignoring.iter().copied())
+                names(&mut limits.ignoring.iter().copied())
             ));
         }
         for (flaw, why) in [(Flaw::Identifier, "an identifier"), (Flaw::GivesAway, "filled in only after the decision")]
@@ -119,27 +113,25 @@ impl Transaction {
         notes
     }
 
-    fn cautions(&self, ensemble: &Ensemble, learned: &Learned) -> Vec<String> {
-        let voice = self.voice();
-        let mut notes = Vec::new();
-        if learned.settled > 0 {
-            notes.push(format!("What the expert laid down decides first, and settles {} more.", learned.settled));
-        }
-        for ruling in self.reasoner().rulings(self.scenario(), ensemble.outcome) {
-            let against = learned.contradictions.iter().filter(|(_, by)| *by == ruling.authority);
+    fn cautions(&self, listing: &Listing, learned: &Learned) -> Vec<String> {
+        let (voice, mut notes) = (self.voice(), Vec::new());
+        for (at, row) in listing.plan.rows.iter().enumerate() {
+            let against = learned.contradictions.iter().filter(|&&(_, by)| by == at);
             let objects = Vec::from_iter(against.map(|&(object, _)| voice.printer().value(object)));
             notes.extend((!objects.is_empty()).then(|| {
-                let (name, printer) = (authority_name(ruling.authority), voice.printer());
-                let (value, body) = (printer.term(ruling.value), printer.body(&ruling.body));
                 let (count, objects) = (counted(objects.len(), "past decision"), listed(&objects, 20));
-                format!("The written {name} ({value} when {body}) contradicts {count}: {objects}.")
+                sentence(&format!("{} contradicts {count}: {objects}", source_in_words(row.source)))
             }));
         }
-        let kept = listed(ensemble.rules[ensemble.leading().len()..].iter().map(|induced| induced.name), 12);
-        notes.extend((!kept.is_empty()).then(|| format!("Kept for what the expert taught: {kept}.")));
-        let read = read_by(ensemble, &ensemble.vote.lists[..1]);
-        let is_flawless = learned.examples >= 20 && learned.coverage.iter().all(|(taken, right)| taken == right);
-        if let (true, Some(only)) = (is_flawless && read.len() == 1, read.first()) {
+        let is_edited = |name: &Value| self.knowledge().rule(*name).is_some_and(|rule| rule.is_edited());
+        let kept = listed(listing.list.rules.iter().map(|listed| listed.name).filter(is_edited), 12);
+        notes.extend((!kept.is_empty()).then(|| format!("Kept as you changed it: {kept}.")));
+        let read = read_by(listed_rows(listing));
+        let examples: usize = listing.tallies.iter().map(|tally| tally.examples).sum();
+        let is_flawless = examples >= 20 && listing.tallies.iter().all(|tally| tally.wrong == 0);
+        if let (true, Some(only)) =
+            (is_flawless && read.len() == 1 && listing.list.evidence.using.is_empty(), read.first())
+        {
             let only = voice.printer().value(*only);
             notes.push(format!(
                 "{only} alone gives every decision; if it was filled in afterwards, learn again `ignoring {only}`."
@@ -161,12 +153,6 @@ impl Transaction {
     }
 }
 
-/// The features and concepts that the lists test.
-fn read_by<'e>(ensemble: &Ensemble, lists: impl IntoIterator<Item = &'e RuleList>) -> BTreeSet<Value> {
-    let tests = lists.into_iter().flat_map(|list| &list.rules).flat_map(|rule| &rule.tests);
-    let mut names = BTreeSet::new();
-    for literal in tests.flat_map(|&test| &ensemble.vote.tests[test as usize]) {
-        literal.visit_atoms(&mut |atom| names.extend([atom.name]));
-    }
-    names
+fn listed_rows<'l>(listing: &'l Listing) -> impl Iterator<Item = &'l Row> {
+    listing.plan.rows.iter().filter(|row| matches!(row.source, RowSource::Listed(_)))
 }

@@ -1,88 +1,80 @@
-//! The rules of an ensemble in short: each with its own tests only.
+//! The tests of a decision's rules: in short for a table, `income <= 21000`, and in words for a letter.
 
-use super::columns::column_phrases;
 use crate::kb::transaction::Transaction;
-use crate::model::{Condition, Ensemble, InducedRule, Literal, Rule, Voter};
-use crate::reduce::{Authority, Bound, Decider, Ground, condition_body, conjoin};
+use crate::kb::wording::comparator_words;
+use crate::model::{Comparator, Confidence, Kind, Literal, Value};
+use crate::reduce::{Form, Row, RowSource, RuleTest, split_tests};
 
 impl Transaction {
-    /// For a learned rule: the rule before it, its own tests, and what the expert added.
-    pub fn induced_text(&self, rule: &Rule) -> Option<String> {
-        let (ensemble, at) = self.knowledge().teachings.ensembles().find_map(|ensemble| {
-            Some((ensemble, ensemble.rules.iter().position(|induced| induced.name == rule.name)?))
-        })?;
-        let previous = at.checked_sub(1).map(|previous| ensemble.rules[previous].name);
-        let own = ensemble.vote.lists[0].rules.get(at).map(|voter| self.tests_text(ensemble, voter));
-        let text = match (own, previous) {
-            (None, _) => self.kept_text(ensemble, &rule.main.relations[..ensemble.rules[at].found as usize]),
-            (Some(None), None) => "always".to_owned(),
-            (Some(None), Some(previous)) => format!("after {previous}: otherwise"),
-            (Some(Some(tests)), None) => tests,
-            (Some(Some(tests)), Some(previous)) => format!("after {previous}: {tests}"),
-        };
-        Some(text + &self.refinements_text(ensemble.rules[at], rule))
+    /// The bodies of the tests that a reader would count.
+    pub(super) fn split(&self, tests: &[RuleTest]) -> Vec<Vec<Literal>> {
+        tests.iter().flat_map(|test| split_tests(self.ontology(), &test.body)).collect()
     }
 
-    /// What the expert added to a learned rule, to follow its tests.
-    pub(super) fn refinements_text(&self, induced: InducedRule, rule: &Rule) -> String {
-        let short = |condition: &Condition| {
-            let phrases = column_phrases(&self.voice().printer(), &condition_body(condition, Bound::Lower)?);
-            phrases.map(|phrases| phrases.join(", ")).or_else(|| self.condition_text(condition))
-        };
-        let gained = induced.gained(rule).and_then(|gained| short(&gained)).map(|text| format!("; only if {text}"));
-        let excepts = rule.except_when.iter().filter_map(short).map(|text| format!("; except when {text}"));
-        gained.into_iter().chain(excepts).collect()
+    /// `None` if there are none.
+    pub(super) fn tests_text(&self, tests: &[RuleTest]) -> Option<String> {
+        let texts = Vec::from_iter(self.split(tests).iter().map(|test| self.test_text(test)));
+        (!texts.is_empty()).then(|| texts.join(", "))
     }
 
-    /// A rule that has outlived its list stands alone, so it shows what the rules before it left over. Like the
-    /// others, it does not repeat that written rules decide first.
-    fn kept_text(&self, ensemble: &Ensemble, found: &[Literal]) -> String {
+    /// Where the row is sure: `always`, `never`, or `if` and the tests.
+    pub(super) fn sure_text(&self, row: &Row) -> String {
+        match row.sure_if.iter().map(|tests| self.tests_text(tests)).collect::<Option<Vec<_>>>() {
+            _ if row.otherwise == Confidence::Sure => "always".to_owned(),
+            None => "always".to_owned(),
+            Some(alternatives) if alternatives.is_empty() => "never".to_owned(),
+            Some(alternatives) => format!("if {}", alternatives.join("; or if ")),
+        }
+    }
+
+    fn test_text(&self, test: &[Literal]) -> String {
+        let (voice, form) = (self.voice(), Form::of(test));
+        let typed = |value| voice.printer().value(value);
+        match form {
+            Form::Among { feature, .. } => format!("{} is {}", typed(feature), self.demand(&form)),
+            Form::Compares(feature, comparator, other) | Form::Versus(feature, comparator, other) => {
+                let sign = match comparator {
+                    Comparator::Equal => "=",
+                    Comparator::NotEqual => "!=",
+                    Comparator::Less => "<",
+                    Comparator::AtMost => "<=",
+                    Comparator::Greater => ">",
+                    Comparator::AtLeast => ">=",
+                };
+                format!("{} {sign} {}", typed(feature), typed(other))
+            }
+            Form::Is { .. } | Form::General => voice.printer().body(test),
+        }
+    }
+
+    /// What a test asks of its column or its subject: `at most 21000`, `neither east nor west`, `a manager`.
+    pub(super) fn demand(&self, form: &Form) -> String {
         let voice = self.voice();
-        let phrases = |body: &[Literal]| {
-            column_phrases(&voice.printer(), body).unwrap_or_else(|| voice.printer().conditions(body))
+        let joined = |values: &[Value], word| {
+            Vec::from_iter(values.iter().map(|&value| voice.printer().value(value))).join(word)
         };
-        let rulings = self.reasoner().rulings(self.scenario(), ensemble.outcome).into_iter();
-        let written = rulings.filter(|ruling| ruling.authority.is_written());
-        let implied = Vec::from_iter(written.flat_map(|ruling| phrases(&[Literal::Not(ruling.body)])));
-        let mut tests = phrases(found);
-        tests.retain(|test| !implied.contains(test));
-        format!("kept: {}", if tests.is_empty() { "always".to_owned() } else { tests.join(", ") })
-    }
-
-    /// `None` for a list's last rule.
-    pub(super) fn tests_text(&self, ensemble: &Ensemble, voter: &Voter) -> Option<String> {
-        let tests = voter.tests.iter().map(|&test| &ensemble.vote.tests[test as usize]);
-        let (on_columns, others): (Vec<_>, Vec<_>) = tests.partition(|test| self.column_test(test).is_some());
-        let mut parts: Vec<String> = on_columns.into_iter().filter_map(|test| self.column_test(test)).collect();
-        parts.extend(self.voice().printer().conditions(&conjoin(self.ontology(), others)));
-        (!parts.is_empty()).then(|| parts.join(", "))
-    }
-
-    pub(super) fn test_text(&self, test: &[Literal]) -> String {
-        self.column_test(test).unwrap_or_else(|| self.voice().printer().body(test))
-    }
-
-    fn column_test(&self, test: &[Literal]) -> Option<String> {
-        Some(column_phrases(&self.voice().printer(), test)?.join(", "))
-    }
-
-    /// What stands in the `rule` column of `decide`.
-    pub(in crate::kb) fn ground_name(&self, decider: &Decider, ground: &Ground) -> Option<String> {
-        match *ground {
-            Ground::Ruling(ruling) => Some(authority_name(decider.rulings[ruling].authority)),
-            Ground::Voter { list, rule } => Some(decider.ensemble.voter_name(list, rule)),
-            Ground::Verdict(_) | Ground::None => decider.rule_of(ground).map(|rule| rule.to_string()),
+        let is_date = |feature| self.ontology().kind_of(feature) == Some(Kind::Date);
+        match *form {
+            Form::Is { concept, is_negated } => format!("{}{}", if is_negated { "not " } else { "" }, self.a(concept)),
+            Form::Among { ref values, is_negated: false, .. } => joined(values, " or "),
+            Form::Among { ref values, .. } if values.len() == 1 => format!("not {}", joined(values, "")),
+            Form::Among { ref values, .. } => format!("neither {}", joined(values, " nor ")),
+            Form::Compares(_, comparator, limit) => {
+                format!("{}{limit}", comparator_words(comparator, limit.kind() == Kind::Date))
+            }
+            Form::Versus(_, Comparator::Equal, other) => format!("the same as {}", voice.word(other)),
+            Form::Versus(feature, comparator, other) => {
+                format!("{}{}", comparator_words(comparator, is_date(feature)), voice.word(other))
+            }
+            Form::General => String::new(),
         }
     }
 }
 
-pub(super) fn authority_name(authority: Authority) -> String {
-    match authority {
-        Authority::Clause(origin) => match origin.source.file_name() {
-            Some(file) => format!("clause {file}:{}", origin.line),
-            None => "clause".to_owned(),
-        },
-        Authority::Refinement(rule) => format!("exception to {rule}"),
-        Authority::Written(rule) | Authority::Taught(rule) | Authority::Reservation(rule) => rule.to_string(),
+/// As the subject of a sentence.
+pub(super) fn source_in_words(source: RowSource) -> String {
+    match source {
+        RowSource::Clause(_) => format!("the written {source}"),
+        _ => format!("rule {source}"),
     }
 }

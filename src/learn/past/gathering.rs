@@ -1,93 +1,58 @@
-//! Collects the labels and the facts that may be evidence for an outcome.
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
+//! Collects the facts that may be evidence for an outcome.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Evaluator, Reading};
 use crate::learn::induction::{Concept, Evidence, Feature};
-use crate::model::{
-    Atom, Binding, Ensemble, Error, Fact, Literal, Predicate, Result, Rule, Scenario, Term, Value, Var, Verdict,
-};
+use crate::model::{Atom, Binding, EvidenceLimits, Fact, Literal, Predicate, Result, Rule, Scenario, Term, Value, Var};
 use crate::reduce::{Knowledge, Reasoner};
-
-/// Each decided object with its outcome, sorted: the stated ones, as the expert's verdicts correct them.
-pub fn labels(reasoner: &Reasoner, scenario: Scenario, outcome: Value) -> Result<Vec<(Value, Value)>> {
-    let mut stated: Vec<(Value, Value)> = reasoner.past_decisions(scenario, outcome).collect();
-    stated.sort_unstable();
-    stated.dedup();
-    if let Some([(object, one), (_, other)]) = stated.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        let message = format!(
-            "`{object}` has both `{one}` and `{other}` for `{outcome}`; retract one, as a decision has one value"
-        );
-        return Err(Error::new(message).blaming(outcome));
-    }
-    let mut values: FxHashSet<Value> = stated.iter().map(|&(_, value)| value).collect();
-    let mut labels = BTreeMap::from_iter(stated);
-    let mut verdicts = reasoner.verdicts(scenario, outcome, None);
-    values.extend(verdicts.iter().map(|case| case.step.then[0].values[1]));
-    verdicts.sort_by_key(|case| (case.verdict == Verdict::Accepted, case.stamp.seconds));
-    for case in verdicts {
-        if reasoner.is_stale(&case, scenario)? {
-            continue;
-        }
-        let [object, value] = case.step.then[0].values[..] else { continue };
-        let only_other = values.iter().copied().find(|&other| other != value).filter(|_| values.len() == 2);
-        match (case.verdict, only_other) {
-            (Verdict::Accepted, _) => labels.insert(object, value),
-            (Verdict::Rejected, Some(other)) => labels.insert(object, other),
-            (Verdict::Rejected, None) if labels.get(&object) == Some(&value) => labels.remove(&object),
-            (Verdict::Rejected, None) => None,
-        };
-    }
-    Ok(labels.into_iter().collect())
-}
 
 /// Whether `name` may explain the exceptions of a rule: for a learned outcome, only evidence may.
 pub fn may_read(knowledge: &Knowledge, rule: &Rule, name: Value) -> bool {
-    let decides = |ensemble: &&Arc<Ensemble>| {
-        Ensemble::pattern(ensemble.outcome, Term::Value(name)).task.predicate() == rule.step.task.predicate()
+    let teachings = &knowledge.teachings;
+    let Some(definition) = teachings.outcomes().find(|definition| definition.outcome.head_of(&rule.step).is_some())
+    else {
+        return true;
     };
-    knowledge.teachings.ensembles().filter(decides).all(|ensemble| {
-        let admits = |predicate| is_evidence(knowledge, ensemble.outcome, &ensemble.ignoring, predicate);
-        !ensemble.left_out.contains(&name) && admits(Predicate::feature(name)) && admits(Predicate::concept(name))
+    let own = definition.list_with(rule.name).map_or(&definition.lists[..], std::slice::from_ref);
+    own.iter().all(|list| {
+        // `using` chooses among the columns that there were, and does not stand in the way of a new feature.
+        let is_column = knowledge.ontology().tables_with(name).next().is_some();
+        let limits = EvidenceLimits {
+            using: if is_column { list.evidence.using.clone() } else { Vec::new() },
+            ..list.evidence.clone()
+        };
+        let admits = |predicate| may_test(knowledge, definition.outcome.feature, &limits, predicate);
+        !limits.left_out.contains(&name) && admits(Predicate::feature(name)) && admits(Predicate::concept(name))
     })
 }
 
-/// Whether all that `test` reads is still known, and evidence.
-pub fn may_test(knowledge: &Knowledge, outcome: Value, ignored: &[Value], test: &[Literal]) -> bool {
-    let mut read = Vec::new();
-    test.iter().for_each(|literal| literal.visit_atoms(&mut |atom| read.push(atom.predicate())));
-    read.into_iter().all(|used| knowledge.ontology().knows(used) && is_evidence(knowledge, outcome, ignored, used))
-}
-
-/// Whether `predicate` owes nothing to the outcome, to stored decisions, or to what is `ignored`.
-fn is_evidence(knowledge: &Knowledge, outcome: Value, ignored: &[Value], predicate: Predicate) -> bool {
+/// Whether `predicate` is among what may be used, and owes nothing to the outcome, to stored decisions, or to what is ignored.
+pub(super) fn may_test(knowledge: &Knowledge, outcome: Value, limits: &EvidenceLimits, predicate: Predicate) -> bool {
     let ontology = knowledge.ontology();
-    let is_barred = |name: Value| {
-        let mut above = ontology.with_ancestors([name]);
-        let mut waiting = vec![name];
-        while let Some(feature) = waiting.pop() {
-            waiting.extend(ontology.parent_features(feature).filter(|&parent| above.insert(parent)));
-        }
-        above.contains(&outcome)
-            || ignored.iter().any(|ignored| above.contains(ignored))
-            || knowledge.teachings.ensembles().any(|ensemble| ensemble.stored_in.contains(&name))
+    let is_under = |name: Value, names: &[Value]| {
+        let mut above = ontology.with_ancestors([name]).into_iter().chain(ontology.with_parent_features(name));
+        above.any(|one| names.contains(&one))
     };
-    !knowledge.database.dependencies(predicate).any(|used| is_barred(used.name))
+    let is_barred = |name: Value| {
+        is_under(name, &[outcome])
+            || is_under(name, &limits.ignoring)
+            || knowledge.teachings.outcomes().any(|definition| definition.stored_in.contains(&name))
+    };
+    (limits.using.is_empty() || is_under(predicate.name, &limits.using))
+        && !knowledge.database.dependencies(predicate).any(|used| is_barred(used.name))
 }
 
-/// The evidence, and the most specific concepts that all the examples have. `decided` are the
-/// objects with a label, be it among `labels` or not.
-pub fn gather(
+/// `decided` are the objects with a label, be it among `labels` or not.
+pub(super) fn gather(
     reasoner: &Reasoner,
     scenario: Scenario,
     outcome: Value,
-    ignoring: &[Value],
+    limits: &EvidenceLimits,
     labels: Vec<(Value, Value)>,
-    decided: &FxHashSet<Value>,
-) -> Result<(Evidence, Vec<Value>)> {
+    decided: &[Value],
+) -> Result<Evidence> {
+    let decided = &FxHashSet::from_iter(decided.iter().copied());
     let (knowledge, evaluator) = (&reasoner.knowledge, reasoner.evaluator(scenario));
     let mut evidence = Evidence { labels, ..Evidence::default() };
     let mut shared: FxHashMap<Value, FxHashSet<Value>> = FxHashMap::default();
@@ -101,8 +66,8 @@ pub fn gather(
         {
             continue;
         }
-        let admitted = is_evidence(knowledge, outcome, ignoring, predicate);
-        if predicate.arity == 1 && knowledge.ontology().is_concept(name) && !ignoring.contains(&name) {
+        let admitted = may_test(knowledge, outcome, limits, predicate);
+        if predicate.arity == 1 && knowledge.ontology().is_concept(name) && !limits.ignoring.contains(&name) {
             let members: FxHashSet<Value> = evaluator.lookup(predicate, &[None])?.iter().map(|row| row[0]).collect();
             if decided.is_subset(&members) {
                 shared.insert(name, members);
@@ -135,7 +100,7 @@ pub fn gather(
     if evidence.undecided.is_empty() {
         evidence.undecided = alike(&evidence, decided);
     }
-    Ok((evidence, scope))
+    Ok(evidence)
 }
 
 /// Adds the predicate to the evidence, and gives the number of its facts.

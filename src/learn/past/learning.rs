@@ -1,174 +1,350 @@
-//! `learn`: past decisions in, an ensemble and its leading list's rules out.
+//! `learn`: past decisions in, one list of rules out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::gathering::{gather, labels, may_test};
-use super::incumbent::reinstate;
+use super::categories::categories;
+use super::defining::{define_outcome, put_list};
+use super::editing::keep_refinements;
+use super::filing::file_cases;
+use super::gathering::{gather, may_test};
+use super::labels::{labels, labels_of};
 use super::phrasing::phrase;
-use super::recording::Recording;
-use crate::learn::Draft;
-use crate::learn::induction::{Accuracy, Cap, Flaw, induce};
+use super::splicing::{Entry, splice};
+use super::subject::subject_concept;
+use crate::learn::induction::{Cap, Flaw, FoundRule, Probe, induce};
+use crate::learn::{Draft, remove_rule};
 use crate::model::{
-    Change, Declaration, Direction, Ensemble, Error, Literal, Ontology, Origin, Piece, Record, Result, Scenario, Stamp,
-    Template, Term, Value, Var, Vote, Wording,
+    Condition, Error, EvidenceLimits, ListedRule, Literal, Ontology, Outcome, Provenance, Result, Rule, RuleList,
+    Scenario, Stamp, Term, Value,
 };
-use crate::reduce::{Authority, Knowledge, Ruling};
+use crate::reduce::{Knowledge, Plan, Reasoner, RowSource, conjoin, split_tests};
 
-/// What `learn` has to report, besides the ensemble that it leaves.
+/// What is not given stays as it was the last time.
+#[derive(Clone, Copy, Default)]
+pub struct LearnOptions<'a> {
+    pub concept: Option<Value>,
+    /// Empty for everything.
+    pub using: Option<&'a [Value]>,
+    pub ignoring: Option<&'a [Value]>,
+}
+
+/// What `learn` has to report, besides the list that it leaves.
 pub struct Learned {
-    pub examples: usize,
-    /// How many more objects have an outcome that the expert's rulings settle.
-    pub settled: usize,
-    /// Past decisions that a clause or written rule gives another value: the object, and what overrules it.
-    pub contradictions: Vec<(Value, Authority)>,
-    /// For each rule of the leading list: the examples that it takes, and how many of them rightly.
-    pub coverage: Vec<(usize, usize)>,
-    pub accuracy: Option<Accuracy>,
+    pub concept: Value,
+    /// Past decisions that a clause or written rule gives another value: the object, and that row of the plan.
+    pub contradictions: Vec<(Value, usize)>,
     pub left_out: Vec<(Value, Flaw)>,
     pub caps: BTreeSet<Cap>,
 }
 
-/// With no `ignoring`, what was ignored last time still is.
+/// A past decision, as the search is to see it.
+struct Example {
+    object: Value,
+    /// Its outcome; or what the list now gives it, if that is the expert's doing.
+    label: Value,
+    edit: Option<EditEffect>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum EditEffect {
+    TakenBy(Value),
+    /// An edited rule had it, and no longer does.
+    Released,
+    /// An edited rule might take it, for all that is known.
+    Waiting,
+}
+
 pub fn learn_outcome(
     draft: &mut Draft,
     scenario: Scenario,
-    outcome: Value,
-    ignoring: Option<&[Value]>,
+    feature: Value,
+    options: LearnOptions,
     stamp: &Stamp,
 ) -> Result<Learned> {
-    let reasoner = draft.reasoner().clone();
-    let earlier = reasoner.knowledge.teachings.ensemble(outcome).cloned();
-    let ignoring = ignoring.or(earlier.as_ref().map(|earlier| &earlier.ignoring[..])).unwrap_or_default();
-    let ignoring = Vec::from_iter(BTreeSet::from_iter(ignoring.iter().copied()));
-    let all = labels(&reasoner, scenario, outcome)?;
-    check_labels(outcome, &all)?;
+    keep_refinements(draft, stamp)?;
+    let before = draft.reasoner().clone();
+    let (concept, earlier) = subject(&before, scenario, feature, options)?;
+    let labels = labels_of(&before, scenario, feature, concept)?;
+    check_labels(feature, concept, &labels)?;
+    let mut limits = earlier.map(|earlier| earlier.evidence.clone()).unwrap_or_default();
+    let sorted = |names: &[Value]| Vec::from_iter(BTreeSet::from_iter(names.iter().copied()));
+    limits.using = options.using.map_or(limits.using, sorted);
+    limits.ignoring = options.ignoring.map_or(limits.ignoring, sorted);
+    earlier.map_or(Ok(()), |earlier| check_edits(&before.knowledge, feature, earlier, &limits))?;
 
-    let mut rulings = reasoner.rulings(scenario, outcome);
-    rulings.retain(|ruling| ruling.authority.is_firm());
-    if let Some(earlier) = &earlier {
-        check_refinements(&reasoner.knowledge, earlier, &ignoring, &rulings)?;
-    }
-    let decided: Vec<Value> = all.iter().map(|&(object, _)| object).collect();
-    let (mut open, mut contradictions) = (Vec::new(), Vec::new());
-    for (&(object, label), ruled) in all.iter().zip(reasoner.rule_on(scenario, &rulings, &decided, None)?) {
-        match ruled.values.first().map(|&(ruling, value)| (rulings[ruling].authority, value)) {
-            None => open.push((object, label)),
-            Some((Authority::Refinement(_), _)) => {}
-            Some((authority, value)) => contradictions.extend((value != label).then_some((object, authority))),
+    let decided = Vec::from_iter(labels.iter().map(|&(object, _)| object));
+    let examples = examples(&before, scenario, &before.plan(feature, concept), earlier, &labels)?;
+    let taught = examples.iter().map(|example| (example.object, example.label)).collect();
+    let found = induce(&gather(&before, scenario, feature, &limits, taught, &decided)?, &before.budget)?;
+    limits.left_out = found.left_out.iter().map(|&(name, _)| name).collect();
+
+    let outcome = define_outcome(draft, feature)?.outcome;
+    let learned = found.rules.iter().map(|rule| learned_rule(before.knowledge.ontology(), outcome, rule)).collect();
+    let rules = with_edits(&before, scenario, learned, earlier, &examples)?;
+    let rules = put_rules(draft, rules, earlier);
+    let mut list = RuleList {
+        concept,
+        scenario,
+        rules,
+        values: commonest_first(&labels),
+        categories: Vec::new(),
+        accuracy: None,
+        evidence: limits,
+    };
+    list.categories = categories(draft.reasoner(), &list, &decided)?;
+    put_list(draft, feature, earlier.map_or(concept, |earlier| earlier.concept), list.clone())?;
+
+    let plan = draft.reasoner().plan(feature, concept);
+    let decisions =
+        draft.reasoner().apply_plan(scenario, &plan, &decided, Some(concept).filter(|&one| one != Value::OBJECT))?;
+    let (mut contradictions, mut trials) = (Vec::new(), Trials::default());
+    let held_out = FxHashMap::from_iter(found.held_out.iter().copied());
+    for (decision, &(object, label)) in decisions.iter().zip(&labels) {
+        let is_learned = |name| draft.knowledge().teachings.rule(name).is_some_and(|rule| !rule.is_edited());
+        match decision.row {
+            Some((_, RowSource::Listed(name))) if is_learned(name) => trials.add_learned(held_out.get(&object), label),
+            _ => trials.add_fixed(decision.value == Some(label)),
         }
+        let overruling = decision
+            .row
+            .filter(|(_, source)| source.is_written() && decision.value.is_some_and(|value| value != label));
+        contradictions.extend(overruling.map(|(at, _)| (object, at)));
     }
-    let examples = if open.is_empty() { all.clone() } else { open };
-    let (evidence, scope) = gather(&reasoner, scenario, outcome, &ignoring, examples, &FxHashSet::from_iter(decided))?;
-    let found = induce(&evidence, &reasoner.budget)?;
-
-    let mut values = found.values;
-    let settled_only = BTreeSet::from_iter(all.iter().map(|&(_, label)| label).filter(|label| !values.contains(label)));
-    values.extend(settled_only);
-    let tests = found.probes.iter().map(phrase).collect();
-    let mut vote = Vote { values, tests, lists: found.lists, strange: found.strange, sure: found.sure };
-    let left_out: Vec<Value> = found.left_out.iter().map(|&(name, _)| name).collect();
-    declare_step(draft, outcome)?;
-    if let Some(earlier) = &earlier {
-        reinstate(&reasoner, scenario, earlier, &[&ignoring[..], &left_out].concat(), &evidence.labels, &mut vote)?;
-        // This frees the names of its rules.
-        draft.apply(Change::Record(Direction::Remove, Record::Ensemble(earlier.clone())));
-    }
-    let recording = Recording { before: &reasoner, scenario, outcome, vote: &vote, rulings: &rulings, stamp };
-    let (rules, coverage) = recording.record(draft, &evidence.labels, scope.first().copied())?;
-    let stored_in = earlier.as_ref().map(|earlier| earlier.stored_in.clone()).unwrap_or_default();
-    let ensemble = Ensemble { outcome, scope, ignoring, left_out, stored_in, rules, vote };
-    draft.apply(Change::Record(Direction::Add, Record::Ensemble(Arc::new(ensemble))));
+    put_list(draft, feature, concept, RuleList { accuracy: trials.accuracy(), ..list })?;
+    file_cases(draft, feature, None, stamp)?;
     draft.settle()?;
-    let (examples, accuracy) = (evidence.labels.len(), found.accuracy);
-    Ok(Learned {
-        examples,
-        settled: all.len() - examples,
-        contradictions,
-        coverage,
-        accuracy,
-        left_out: found.left_out,
-        caps: found.caps,
-    })
+    Ok(Learned { concept, contradictions, left_out: found.left_out, caps: found.caps })
 }
 
-fn check_labels(outcome: Value, labels: &[(Value, Value)]) -> Result<()> {
+/// The concept to learn for, and the list that the new one replaces.
+fn subject<'r>(
+    reasoner: &'r Reasoner,
+    scenario: Scenario,
+    feature: Value,
+    options: LearnOptions,
+) -> Result<(Value, Option<&'r RuleList>)> {
+    let lists = reasoner.knowledge.teachings.lists(feature);
+    let list_for = |concept| lists.iter().find(|list| list.concept == concept);
+    if let Some(concept) = options.concept {
+        return Ok((concept, list_for(concept)));
+    }
+    let labels = labels(reasoner, scenario, feature, None)?;
+    check_labels(feature, Value::OBJECT, &labels)?;
+    let ignoring = options.ignoring.or(lists.first().map(|list| &list.evidence.ignoring[..])).unwrap_or_default();
+    let decided = Vec::from_iter(labels.iter().map(|&(object, _)| object));
+    let concept = subject_concept(reasoner, scenario, feature, &decided, ignoring)?;
+    // The examples have come to share a concept, or have ceased to.
+    let moved = lists.first().filter(|only| lists.len() == 1 && [only.concept, concept].contains(&Value::OBJECT));
+    Ok((concept, list_for(concept).or(moved)))
+}
+
+fn check_labels(feature: Value, concept: Value, labels: &[(Value, Value)]) -> Result<()> {
     let values = FxHashSet::from_iter(labels.iter().map(|&(_, value)| value)).len();
     let message = if labels.is_empty() {
-        format!("no object has a stated `{outcome}` to learn from; state some, as in `{outcome}(ann, yes).`")
+        format!("no {concept} has a stated `{feature}` to learn from; state some, as in `{feature}(ann, yes).`")
     } else if values > 30 && values * 2 > labels.len() {
         format!(
-            "`{outcome}` has {values} different values in {} decisions, too few of each to learn from; \
+            "`{feature}` has {values} different values in {} decisions, too few of each to learn from; \
              `learn` picks among outcomes, and does not compute amounts",
             labels.len()
         )
     } else {
         return Ok(());
     };
-    Err(Error::new(message).blaming(outcome))
+    Err(Error::new(message).blaming(feature))
 }
 
-/// Declares the task and the solution of the outcome's steps, unless the expert has worded them.
-fn declare_step(draft: &mut Draft, outcome: Value) -> Result<()> {
-    let (subject, value) = (Ensemble::subject(), Var::named("value"));
-    let pattern = Ensemble::pattern(outcome, Term::Var(value));
-    let name = outcome.to_string().replace('_', " ");
-    let (words, place) = (|words: &str| Piece::Words(words.to_owned()), |var| Piece::Term(Term::Var(var)));
-    let task = vec![words(&format!("Decide the {name} of ")), place(subject)];
-    let solution = vec![words(&format!("The {name} of ")), place(subject), words(" is "), place(value)];
-    type Lookup = for<'o> fn(&'o Ontology, Value) -> Option<&'o Wording>;
-    let kinds: [(Lookup, Lookup, fn(_) -> _); 2] = [
-        (Ontology::task, Ontology::solution, Declaration::Task),
-        (Ontology::solution, Ontology::task, Declaration::Solution),
-    ];
-    for ((atom, pieces), (own, other, declaration)) in pattern.parts().zip([task, solution]).zip(kinds) {
-        let parameters: Vec<Var> = atom.vars().collect();
-        match (own(draft.ontology(), atom.name), other(draft.ontology(), atom.name)) {
-            (None, None) => {
-                let wording = Wording { name: atom.name, parameters, template: Template(pieces) };
-                draft.declare(declaration(Arc::new(wording)), Origin::TYPED);
-            }
-            (Some(wording), _) if wording.parameters.len() == parameters.len() => {}
-            _ => {
-                let message = format!(
-                    "the rules would have steps like `{}(ann) => {}(ann, yes)`, but `{}` is declared as something else; rename that",
-                    pattern.task.name, pattern.then[0].name, atom.name
-                );
-                return Err(Error::new(message).blaming(outcome));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// A rule that the expert refined is never dropped, so it must not go on reading what is now to be
-/// ignored. It may still defer to a clause or written rule that does.
-fn check_refinements(knowledge: &Knowledge, earlier: &Ensemble, ignoring: &[Value], rulings: &[Ruling]) -> Result<()> {
-    let mut laid_down = BTreeSet::new();
-    for ruling in rulings.iter().filter(|ruling| !matches!(ruling.authority, Authority::Refinement(_))) {
-        ruling.body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| laid_down.extend([atom.name])));
-    }
-    for induced in &earlier.rules {
-        let Some(rule) = knowledge.teachings.rule(induced.name).filter(|rule| induced.is_refined(rule)) else {
-            continue;
-        };
+/// An edited rule is never dropped, so it must not go on reading what is barred from now on.
+fn check_edits(knowledge: &Knowledge, feature: Value, earlier: &RuleList, limits: &EvidenceLimits) -> Result<()> {
+    for (_, rule) in rules_of(knowledge, earlier).filter(|(_, rule)| rule.is_edited()) {
         let mut read = Vec::new();
-        for literal in rule.conditions().flat_map(|condition| &condition.relations) {
-            literal.visit_atoms(&mut |atom| read.push(atom.clone()));
-        }
-        for atom in read.into_iter().filter(|atom| !laid_down.contains(&atom.name)) {
-            let (name, test) = (atom.name, [Literal::Atom(atom)]);
-            let is_allowed = |ignored: &[Value]| may_test(knowledge, earlier.outcome, ignored, &test);
-            if is_allowed(&earlier.ignoring) && !is_allowed(ignoring) {
-                let message = format!(
-                    "{0} reads `{name}`, and learning keeps it because you refined it; first `forget {0}.`",
-                    rule.name
-                );
-                return Err(Error::new(message).blaming(name));
-            }
+        rule.main.relations.iter().for_each(|literal| literal.visit_atoms(&mut |atom| read.push(atom.predicate())));
+        let is_allowed = |limits, predicate| may_test(knowledge, feature, limits, predicate);
+        if let Some(barred) =
+            read.into_iter().find(|&one| is_allowed(&earlier.evidence, one) && !is_allowed(limits, one))
+        {
+            let message = format!(
+                "{0} reads `{1}`, and learning keeps it because you changed it; first `edit {0}` or `forget {0}.`",
+                rule.name, barred.name
+            );
+            return Err(Error::new(message).blaming(barred.name));
         }
     }
     Ok(())
+}
+
+fn rules_of<'k>(knowledge: &'k Knowledge, list: &'k RuleList) -> impl Iterator<Item = (&'k ListedRule, &'k Arc<Rule>)> {
+    list.rules.iter().filter_map(|listed| Some((listed, knowledge.teachings.rule(listed.name)?)))
+}
+
+/// The past decisions that no clause or written rule settles; all of them, if that leaves none. Where the expert has
+/// edited a rule, the search is shown what the list now gives, or it would learn the old rule again.
+fn examples(
+    reasoner: &Reasoner,
+    scenario: Scenario,
+    plan: &Plan,
+    earlier: Option<&RuleList>,
+    labels: &[(Value, Value)],
+) -> Result<Vec<Example>> {
+    let edited = Vec::from_iter(
+        earlier.into_iter().flat_map(|list| rules_of(&reasoner.knowledge, list)).filter(|(_, rule)| rule.is_edited()),
+    );
+    let counts =
+        |source: RowSource| source.is_written() || matches!(source, RowSource::Listed(_)) && !edited.is_empty();
+    let plan = Plan { rows: plan.rows.iter().filter(|row| counts(row.source)).cloned().collect(), ..*plan };
+    let objects = Vec::from_iter(labels.iter().map(|&(object, _)| object));
+    let among = earlier.map(|list| list.concept).filter(|&concept| concept != Value::OBJECT);
+    let mut originals = Vec::new();
+    for (listed, _) in &edited {
+        let row = plan.rows.iter().position(|row| row.source == RowSource::Listed(listed.name));
+        if let (Some(row), Some(body)) = (row, &listed.as_learned) {
+            originals.extend(reasoner.truths(scenario, &[body], &objects, among)?.pop().map(|truth| (row, truth)));
+        }
+    }
+
+    let mut examples = Vec::new();
+    for (position, decision) in reasoner.apply_plan(scenario, &plan, &objects, among)?.into_iter().enumerate() {
+        let is_edited = |name| edited.iter().any(|(listed, _)| listed.name == name);
+        let edit = match (decision.row, decision.value) {
+            (Some((_, source)), Some(_)) if source.is_written() => continue,
+            (Some((_, RowSource::Listed(name))), Some(_)) if is_edited(name) => Some(EditEffect::TakenBy(name)),
+            (Some((_, RowSource::Listed(name))), None) if is_edited(name) => Some(EditEffect::Waiting),
+            (Some((at, _)), Some(_))
+                if originals.iter().any(|(row, truth)| *row < at && truth.is_certain(position)) =>
+            {
+                Some(EditEffect::Released)
+            }
+            _ => None,
+        };
+        let label = decision.value.filter(|_| edit.is_some()).unwrap_or(labels[position].1);
+        examples.push(Example { object: decision.object, label, edit });
+    }
+    if examples.is_empty() {
+        examples.extend(labels.iter().map(|&(object, label)| Example { object, label, edit: None }));
+    }
+    Ok(examples)
+}
+
+/// Still without a name.
+fn learned_rule(ontology: &Ontology, outcome: Outcome, found: &FoundRule) -> (ListedRule, Rule) {
+    let body = |probes: &Vec<Probe>| conjoin(ontology, &Vec::from_iter(probes.iter().map(phrase)));
+    let relations = body(&found.when);
+    let rule = Rule {
+        name: Value::UNKNOWN,
+        provenance: Provenance::Learned { fixed: relations.len() as u32 },
+        step: outcome.pattern(Term::Value(found.value)),
+        question: None,
+        answer: None,
+        tags: Vec::new(),
+        main: Condition::exact(relations),
+        except_when: Vec::new(),
+    };
+    (ListedRule { name: rule.name, sure_if: found.sure_if.iter().map(body).collect(), as_learned: None }, rule)
+}
+
+fn with_edits(
+    reasoner: &Reasoner,
+    scenario: Scenario,
+    mut rules: Vec<(ListedRule, Rule)>,
+    earlier: Option<&RuleList>,
+    examples: &[Example],
+) -> Result<Vec<(ListedRule, Rule)>> {
+    let Some(earlier) = earlier else { return Ok(rules) };
+    let edited = rules_of(&reasoner.knowledge, earlier).filter(|(_, rule)| rule.is_edited());
+    rules.extend(edited.map(|(listed, rule)| (listed.clone(), Rule::clone(rule))));
+    if rules.iter().all(|(_, rule)| !rule.is_edited()) {
+        return Ok(rules);
+    }
+    let objects = Vec::from_iter(examples.iter().map(|example| example.object));
+    let bodies = Vec::from_iter(rules.iter().map(|(_, rule)| &rule.main.relations[..]));
+    let truths = reasoner.truths(scenario, &bodies, &objects, None)?;
+    let entries = rules.iter().zip(truths).map(|((_, rule), holds)| {
+        // To undo what the expert did to one example costs more than all other errors together.
+        let cost = |example: &Example| {
+            let is_wrong = usize::from(rule.step.then[0].terms[1] != Term::Value(example.label));
+            match example.edit {
+                None => is_wrong,
+                Some(EditEffect::TakenBy(name)) => usize::from(name != rule.name) * examples.len(),
+                Some(EditEffect::Released) => is_wrong * examples.len(),
+                Some(EditEffect::Waiting) => 0,
+            }
+        };
+        let (edited_at, is_unconditional) = (earlier.position(rule.name), rule.main.relations.is_empty());
+        Entry { holds, costs: examples.iter().map(cost).collect(), edited_at, is_unconditional }
+    });
+    Ok(splice(&Vec::from_iter(entries)).into_iter().map(|nth| rules[nth].clone()).collect())
+}
+
+/// A rule that has not changed keeps its name. The others get names that the earlier list did not have.
+fn put_rules(draft: &mut Draft, rules: Vec<(ListedRule, Rule)>, earlier: Option<&RuleList>) -> Vec<ListedRule> {
+    let before = draft.knowledge().clone();
+    let mut retired =
+        Vec::from_iter(earlier.into_iter().flat_map(|list| rules_of(&before, list)).map(|(_, rule)| rule));
+    let tests = |rule: &Rule| -> BTreeSet<Vec<Literal>> {
+        split_tests(before.ontology(), &rule.main.relations)
+            .iter()
+            .map(|test| conjoin(before.ontology(), [test]))
+            .collect()
+    };
+    let mut named = Vec::new();
+    for (listed, mut rule) in rules {
+        let is_same = |old: &&Arc<Rule>| match rule.is_edited() {
+            true => old.name == rule.name,
+            false => !old.is_edited() && old.step == rule.step && tests(old) == tests(&rule),
+        };
+        match retired.iter().position(is_same) {
+            Some(at) => rule = Rule::clone(retired.remove(at)),
+            None => rule.name = draft.knowledge().next_rule_name(),
+        }
+        named.push(ListedRule { name: rule.name, ..listed });
+        draft.put_rule(rule);
+    }
+    for rule in retired {
+        remove_rule(draft, rule.name);
+    }
+    named
+}
+
+fn commonest_first(labels: &[(Value, Value)]) -> Vec<Value> {
+    let mut counts: BTreeMap<Value, usize> = BTreeMap::new();
+    labels.iter().for_each(|&(_, label)| *counts.entry(label).or_default() += 1);
+    let mut values = Vec::from_iter(counts.keys().copied());
+    values.sort_by_key(|value| std::cmp::Reverse(counts[value]));
+    values
+}
+
+/// How the decisions would fare on objects that were not learned from. One that is unknown is not right.
+#[derive(Default)]
+struct Trials {
+    /// Those of rules that were not learned count as they are.
+    fixed: usize,
+    fixed_right: usize,
+    /// Those of learned rules count like the ones among them that cross-validation held out.
+    learned: usize,
+    held_out: usize,
+    held_out_right: usize,
+}
+
+impl Trials {
+    fn add_fixed(&mut self, is_right: bool) {
+        self.fixed += 1;
+        self.fixed_right += usize::from(is_right);
+    }
+
+    fn add_learned(&mut self, held_out: Option<&Option<Value>>, label: Value) {
+        self.learned += 1;
+        self.held_out += usize::from(held_out.is_some());
+        self.held_out_right += usize::from(held_out == Some(&Some(label)));
+    }
+
+    /// In thousandths.
+    fn accuracy(&self) -> Option<u16> {
+        let rate = self.held_out_right as f64 / self.held_out.max(1) as f64;
+        let right = self.fixed_right as f64 + rate * self.learned as f64;
+        (self.learned == 0 || self.held_out > 0)
+            .then(|| (1000.0 * right / (self.fixed + self.learned) as f64).round() as u16)
+    }
 }

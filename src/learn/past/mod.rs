@@ -1,12 +1,21 @@
-//! `learn` and `ask`: between the knowledge base and the search of [`super::induction`].
+//! Learned rule lists: between the knowledge base and the search of [`super::induction`].
 
+mod categories;
+mod defining;
+mod editing;
+mod filing;
 mod gathering;
-mod incumbent;
+mod labels;
 mod learning;
 mod phrasing;
 mod questions;
-mod recording;
+mod splicing;
+mod subject;
 
+pub use defining::define_outcome;
+pub(super) use editing::{edit_listed_rule, keep_refinements, unlist_rule};
+pub(super) use filing::file_cases;
 pub use gathering::may_read;
-pub use learning::{Learned, learn_outcome};
+pub use labels::{Tally, tallies};
+pub use learning::{LearnOptions, Learned, learn_outcome};
 pub use questions::{Question, Topic, questions};

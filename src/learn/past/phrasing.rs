@@ -1,12 +1,12 @@
 //! Turns the search's probes into conditions.
 
 use crate::learn::induction::{End, Hop, Probe};
-use crate::model::{Aggregate, Aggregator, Atom, Comparator, Ensemble, Expr, Literal, Term, Value, Var};
+use crate::model::{Aggregate, Aggregator, Atom, Comparator, Expr, Literal, Outcome, Term, Value, Var};
 
-/// The probe as a condition on [`Ensemble::subject`].
+/// The probe as a condition on [`Outcome::subject`].
 pub fn phrase(probe: &Probe) -> Vec<Literal> {
-    let subject = Term::Var(Ensemble::subject());
-    let mut vars = vec![Ensemble::subject()];
+    let subject = Term::Var(Outcome::subject());
+    let mut vars = vec![Outcome::subject()];
     let mut fresh = |name: Value| {
         let stem = name.to_string().replace(|character: char| !character.is_alphanumeric(), "_");
         let named = |number| Var::named(&if number == 1 { stem.clone() } else { format!("{stem}_{number}") });

@@ -1,16 +1,13 @@
 //! `ask`: the labels that would teach the most, and the missing values that decisions hang on.
 
 use fastrand::Rng;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Value, Vote};
-use crate::reduce::{Ballot, Certainty, Decider, Decisions, Ground};
-
-/// So many of the closest votes, besides the number asked for, are weighed for what they would teach.
-const CONTENDERS: usize = 30;
-const MOST_CONTENDERS: usize = 300;
-/// So many objects stand for all those whose decisions a label might change.
-const REFERENCES: usize = 256;
+use super::gathering::gather;
+use super::labels::labels_of;
+use crate::learn::induction::most_telling;
+use crate::model::{Confidence, Need, Result, Scenario, Value};
+use crate::reduce::{Basis, Decision, Reasoner, RowSource};
 
 pub struct Question {
     /// A position in the decisions.
@@ -19,82 +16,90 @@ pub struct Question {
 }
 
 pub enum Topic {
-    Outcome,
+    /// The object's outcome, with those that it is likely to have, the likeliest first. None if nothing is learned.
+    Outcome { likely: Vec<Value> },
     /// The value of a feature, for the decision's object or one that it is linked to.
-    Missing {
-        feature: Value,
-        subject: Value,
-    },
+    Missing(Need),
 }
 
 /// Labels and missing values take turns, as neither can stand in for the other.
-pub fn questions(decider: &Decider, decisions: &Decisions, most: usize) -> Vec<Question> {
-    let (each, vote) = (&decisions.each, &decider.ensemble.vote);
-    let margins: Vec<u32> = (0..each.len()).map(|at| Vote::winner(&decisions.ballots.of(at).weights()).1).collect();
+pub fn questions(
+    reasoner: &Reasoner,
+    scenario: Scenario,
+    feature: Value,
+    decisions: &[Decision],
+    most: usize,
+) -> Result<Vec<Question>> {
     // Among equals, the order of names would pick from one corner of the table.
-    let mut order: Vec<usize> = (0..each.len()).collect();
+    let mut order: Vec<usize> = (0..decisions.len()).collect();
     Rng::with_seed(0).shuffle(&mut order);
-    let references: Vec<Ballot> = order.iter().take(REFERENCES).map(|&at| decisions.ballots.of(at)).collect();
-    order.sort_by_key(|&at| margins[at]);
 
     let mut wanting = order.clone();
-    wanting.sort_by_key(|&at| each[at].needs.len());
+    wanting.sort_by_key(|&at| decisions[at].needs.len());
     let mut asked = FxHashSet::default();
-    let needs = wanting.into_iter().flat_map(|at| each[at].needs.iter().map(move |&need| (at, need)));
-    let mut missing = needs.filter(|&(_, need)| asked.insert(need)).map(|(decision, need)| Question {
-        decision,
-        topic: Topic::Missing { feature: need.feature, subject: need.subject },
-    });
+    let is_blank =
+        |at: usize, need: &Need| decisions[at].unseen.iter().all(|fact| fact.topic() != (need.feature, need.subject));
+    let needs = wanting.into_iter().flat_map(|at| decisions[at].needs.iter().map(move |&need| (at, need)));
+    let needs = needs.filter(|&(at, need)| is_blank(at, &need) && asked.insert(need));
+    let mut missing = needs.map(|(decision, need)| Question { decision, topic: Topic::Missing(need) });
 
-    order.retain(|&at| matches!(each[at].ground, Ground::Voter { .. } | Ground::None));
-    // One that hangs on a missing value would teach little, as would a second that the lists see alike.
-    let mut seen = FxHashSet::default();
-    order.sort_by_cached_key(|&at| {
-        (each[at].certainty == Certainty::Unknown, !seen.insert(decisions.ballots.of(at).choices()))
+    order.retain(|&at| {
+        decisions[at].basis == Basis::Rules && matches!(decisions[at].source(), None | Some(RowSource::Listed(_)))
     });
-    let contenders = most.saturating_add(CONTENDERS).min(MOST_CONTENDERS).min(seen.len()).min(order.len());
-    order[..contenders].sort_by_cached_key(|&at| {
-        let shift = expected_shift(vote, decisions.ballots.of(at), &references);
-        (each[at].certainty == Certainty::Unknown, -(shift * 1e6) as i64)
-    });
-    let starts_sure = order.first().is_none_or(|&at| each[at].certainty == Certainty::Sure);
-    let mut labels = order.into_iter().map(|decision| Question { decision, topic: Topic::Outcome });
-
-    let turns = (usize::from(starts_sure)..).map_while(|turn| match turn % 2 {
+    let labels = telling_labels(reasoner, scenario, feature, decisions, &order, most)?;
+    let can_wait = |first: &Question| {
+        decisions[first.decision].confidence == Confidence::Sure || decisions[first.decision].row.is_none()
+    };
+    let first_turn = usize::from(labels.first().is_none_or(can_wait));
+    let mut labels = labels.into_iter();
+    let turns = (first_turn..).map_while(|turn| match turn % 2 {
         0 => labels.next().or_else(|| missing.next()),
         _ => missing.next().or_else(|| labels.next()),
     });
-    turns.take(most).collect()
+    Ok(turns.take(most).collect())
 }
 
-/// How far the chances of all the references would move, in squares and on average, if the lists were
-/// weighed again by the label of `ballot`'s object.
-fn expected_shift(vote: &Vote, ballot: Ballot, references: &[Ballot]) -> f32 {
-    let (values, all) = (vote.values.len(), vote.lists.iter().map(|list| list.weight as f32).sum::<f32>());
-    // A rule gives its value what it weighs, and spreads the rest of its list's weight over all values.
-    let share = |list: u32, rule: u32, is_own: bool| {
-        (list - rule) as f32 / values as f32 + if is_own { rule as f32 } else { 0.0 }
-    };
-    let mut expected = 0.0;
-    let mut moved = vec![0.0; values];
-    for label in 0..values as u32 {
-        let joint: Vec<f32> =
-            ballot.voters().map(|(list, voter)| share(list.weight, voter.weight, voter.value == label)).collect();
-        let chance = joint.iter().sum::<f32>() / all;
-        if chance < 0.05 {
+/// Up to `most` of the `open` decisions for each list.
+fn telling_labels(
+    reasoner: &Reasoner,
+    scenario: Scenario,
+    feature: Value,
+    decisions: &[Decision],
+    open: &[usize],
+    most: usize,
+) -> Result<Vec<Question>> {
+    /// An outcome with less than this chance is not worth naming.
+    const LIKELY: f32 = 0.1;
+    let objects = Vec::from_iter(open.iter().map(|&at| decisions[at].object));
+    let mut questions = Vec::new();
+    for (plan, positions) in reasoner.plans_for(scenario, feature, &objects, None)? {
+        let open = positions.into_iter().map(|position| open[position]);
+        let list = reasoner.knowledge.teachings.lists(feature).iter().find(|list| Some(list.concept) == plan.list);
+        let labels = list.map(|list| labels_of(reasoner, scenario, feature, list.concept)).transpose()?;
+        let (Some(list), Some(labels)) = (list, labels.filter(|labels| !labels.is_empty())) else {
+            questions.extend(
+                open.take(most).map(|decision| Question { decision, topic: Topic::Outcome { likely: Vec::new() } }),
+            );
             continue;
-        }
-        let growth: Vec<f32> =
-            joint.iter().zip(&vote.lists).map(|(joint, list)| joint / chance / list.weight as f32 - 1.0).collect();
-        for reference in references {
-            moved.fill(0.0);
-            let mut spread = 0.0;
-            for ((list, voter), growth) in reference.voters().zip(&growth) {
-                moved[voter.value as usize] += growth * voter.weight as f32;
-                spread += growth * share(list.weight, voter.weight, false);
+        };
+        // One that hangs on a blank would teach little. One with a new category teaches that.
+        let (blank, complete): (Vec<usize>, Vec<usize>) =
+            open.partition(|&at| decisions[at].needs.len() > decisions[at].unseen.len());
+        let decided = Vec::from_iter(labels.iter().map(|&(object, _)| object));
+        let evidence = gather(reasoner, scenario, feature, &list.evidence, labels, &decided)?;
+        let wanted = questions.len().saturating_add(most);
+        for candidates in [complete, blank] {
+            let positions = FxHashMap::from_iter(candidates.iter().map(|&at| (decisions[at].object, at)));
+            let objects = Vec::from_iter(candidates.iter().map(|&at| decisions[at].object));
+            if objects.is_empty() || questions.len() >= wanted {
+                continue;
             }
-            expected += chance * moved.iter().map(|moved| ((moved + spread) / all).powi(2)).sum::<f32>();
+            for doubt in most_telling(&evidence, &objects, wanted - questions.len(), &reasoner.budget)? {
+                let likely =
+                    doubt.chances.iter().filter(|&&(_, chance)| chance >= LIKELY).map(|&(value, _)| value).collect();
+                questions.push(Question { decision: positions[&doubt.object], topic: Topic::Outcome { likely } });
+            }
         }
     }
-    expected
+    Ok(questions)
 }

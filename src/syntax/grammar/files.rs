@@ -92,10 +92,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn compile(&mut self) -> Result<Statement> {
-        let outcome = self.outcome()?;
+        let (outcome, concept) = (self.outcome()?, self.after("for", Reader::thing)?);
         self.expect_word("to")?;
         let path = self.path()?;
         self.expect_word("dialect")?;
-        Ok(Statement::Compile { outcome, path, dialect: self.spelling("`sqlite`, `postgres` or `spark`")? })
+        Ok(Statement::Compile { outcome, concept, path, dialect: self.spelling("`sqlite`, `postgres` or `spark`")? })
     }
 }

@@ -143,10 +143,34 @@ impl Reader<'_> {
         }
     }
 
+    pub(super) fn edit(&mut self) -> Result<Statement> {
+        let (rule, mut gives, mut when) = (self.label()?, None, None);
+        self.options(&["gives", "when"], |reader, option| {
+            match option {
+                "gives" => gives = Some(reader.value()?),
+                _ => when = Some(reader.body()?),
+            }
+            Ok(())
+        })?;
+        if gives.is_none() && when.is_none() {
+            return Err(self.expected("`when` and the new conditions, or `gives` and the new value"));
+        }
+        Ok(Statement::Edit { rule, gives, when })
+    }
+
     pub(super) fn learn(&mut self) -> Result<Statement> {
-        let ignored =
-            |reader: &mut Self| if reader.eat_nothing() { Ok(Vec::new()) } else { reader.list(Reader::thing) };
-        Ok(Statement::Learn { outcome: self.outcome()?, ignoring: self.after("ignoring", ignored)? })
+        let (outcome, mut concept, mut using, mut ignoring) = (self.outcome()?, None, None, None);
+        self.options(&["for", "using", "ignoring"], |reader, option| {
+            match option {
+                "for" => concept = Some(reader.thing()?),
+                "using" if reader.eat_word("everything") => using = Some(Vec::new()),
+                "using" => using = Some(reader.list(Reader::thing)?),
+                _ if reader.eat_nothing() => ignoring = Some(Vec::new()),
+                _ => ignoring = Some(reader.list(Reader::thing)?),
+            }
+            Ok(())
+        })?;
+        Ok(Statement::Learn { outcome, concept, using, ignoring })
     }
 
     pub(super) fn outcome_for_concept(&mut self) -> Result<(Value, Value)> {

@@ -5,19 +5,46 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::column::Column;
 use crate::engine::{Evaluator, Reading};
-use crate::model::{Atom, Binding, Ensemble, Literal, Predicate, Quality, Result, Scenario, Term, Value};
+use crate::model::{Atom, Binding, Literal, Outcome, Predicate, Quality, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
 
 /// Up to so many objects are asked about one by one, on the statement's own evaluator.
 const FEW: usize = 32;
 
 /// For each object, a bit in each.
+#[derive(Clone)]
 pub struct Truth {
     pub certain: Vec<u64>,
     pub possible: Vec<u64>,
 }
 
 impl Truth {
+    /// Their conjunction, for so many objects.
+    pub fn all(objects: usize, truths: &[Truth]) -> Truth {
+        Truth::fold(objects, u64::MAX, truths, |word, other| word & other)
+    }
+
+    /// Their disjunction, for so many objects.
+    pub fn any(objects: usize, truths: &[Truth]) -> Truth {
+        Truth::fold(objects, 0, truths, |word, other| word | other)
+    }
+
+    fn fold(objects: usize, start: u64, truths: &[Truth], combine: fn(u64, u64) -> u64) -> Truth {
+        let side = |of: fn(&Truth) -> &[u64]| {
+            let word = |at| truths.iter().fold(start, |word, truth| combine(word, of(truth)[at]));
+            (0..objects.div_ceil(64)).map(word).collect()
+        };
+        Truth { certain: side(|truth| &truth.certain), possible: side(|truth| &truth.possible) }
+    }
+
+    /// The same, but neither certain nor impossible where `doubt` is certain.
+    pub(super) fn unknown_where(&self, doubt: &Truth) -> Truth {
+        Truth {
+            certain: self.certain.iter().zip(&doubt.certain).map(|(word, doubt)| word & !doubt).collect(),
+            possible: self.possible.iter().zip(&doubt.certain).map(|(word, doubt)| word | doubt).collect(),
+        }
+    }
+
     pub fn is_certain(&self, object: usize) -> bool {
         has(&self.certain, object)
     }
@@ -36,46 +63,48 @@ struct Objects<'a> {
     blanks: FxHashMap<Value, Vec<usize>>,
 }
 
-/// `bodies` are conditions on [`Ensemble::subject`].
-pub fn truths(
-    reasoner: &Reasoner,
-    scenario: Scenario,
-    bodies: &[&[Literal]],
-    all: &[Value],
-    concept: Option<Value>,
-) -> Result<Vec<Truth>> {
-    let (database, budget, evaluator) = (&reasoner.knowledge.database, &reasoner.budget, reasoner.evaluator(scenario));
-    budget.check_memory(bodies.len() * all.len() / 4)?;
-    let mut concept = concept.filter(|_| all.len() > FEW);
-    if let Some(name) = concept {
-        let members = evaluator.lookup(Predicate::concept(name), &[None])?.len();
-        concept = concept.filter(|_| members < all.len() * 16);
-    }
-    let positions = all.iter().copied().zip(0..).collect();
-    let mut objects = Objects { all, positions, concept, blanks: FxHashMap::default() };
-    let read = bodies.iter().filter(|body| all.len() > FEW || evaluator.may_be_unknown(body));
-    let read = FxHashSet::from_iter(read.filter_map(|body| own_features(body)).flatten());
-    let mut columns: FxHashMap<Value, Column> = FxHashMap::default();
-    for feature in read.into_iter().filter(|&feature| is_column(&evaluator, feature)) {
-        let blanks = if all.len() <= FEW {
-            (0..all.len()).filter(|&at| reasoner.past_decision(scenario, feature, all[at]).is_none()).collect()
-        } else {
-            let column = Column::new(&evaluator, feature, all, &objects.positions)?;
-            columns.entry(feature).or_insert(column).blanks().collect()
-        };
-        objects.blanks.insert(feature, blanks);
-    }
-    if all.len() <= FEW {
-        return bodies.iter().map(|body| objects.truth(&evaluator, body)).collect();
-    }
-    let truth = |evaluator: &mut Evaluator, body: &&[Literal]| {
-        budget.check()?;
-        match own_features(body).as_deref() {
-            Some([only]) if let Some(column) = columns.get(only) => column.truth(evaluator, body, all),
-            _ => objects.truth(evaluator, body),
+impl Reasoner {
+    /// `bodies` are conditions on [`Outcome::subject`].
+    pub fn truths(
+        &self,
+        scenario: Scenario,
+        bodies: &[&[Literal]],
+        all: &[Value],
+        concept: Option<Value>,
+    ) -> Result<Vec<Truth>> {
+        let (database, budget, evaluator) = (&self.knowledge.database, &self.budget, self.evaluator(scenario));
+        budget.check_memory(bodies.len() * all.len() / 4)?;
+        let mut concept = concept.filter(|_| all.len() > FEW);
+        if let Some(name) = concept {
+            let members = evaluator.lookup(Predicate::concept(name), &[None])?.len();
+            concept = concept.filter(|_| members < all.len() * 16);
         }
-    };
-    bodies.par_iter().map_init(|| Evaluator::new(database, scenario, budget), truth).collect()
+        let positions = all.iter().copied().zip(0..).collect();
+        let mut objects = Objects { all, positions, concept, blanks: FxHashMap::default() };
+        let read = bodies.iter().filter(|body| all.len() > FEW || evaluator.may_be_unknown(body));
+        let read = FxHashSet::from_iter(read.filter_map(|body| own_features(body)).flatten());
+        let mut columns: FxHashMap<Value, Column> = FxHashMap::default();
+        for feature in read.into_iter().filter(|&feature| is_column(&evaluator, feature)) {
+            let blanks = if all.len() <= FEW {
+                (0..all.len()).filter(|&at| self.stated_value(scenario, feature, all[at]).is_none()).collect()
+            } else {
+                let column = Column::new(&evaluator, feature, all, &objects.positions)?;
+                columns.entry(feature).or_insert(column).blanks().collect()
+            };
+            objects.blanks.insert(feature, blanks);
+        }
+        if all.len() <= FEW {
+            return bodies.iter().map(|body| objects.truth(&evaluator, body)).collect();
+        }
+        let truth = |evaluator: &mut Evaluator, body: &&[Literal]| {
+            budget.check()?;
+            match own_features(body).as_deref() {
+                Some([only]) if let Some(column) = columns.get(only) => column.truth(evaluator, body, all),
+                _ => objects.truth(evaluator, body),
+            }
+        };
+        bodies.par_iter().map_init(|| Evaluator::new(database, scenario, budget), truth).collect()
+    }
 }
 
 impl Objects<'_> {
@@ -109,7 +138,7 @@ impl Objects<'_> {
             }
             return Ok(bits);
         };
-        let subject = Ensemble::subject();
+        let subject = Outcome::subject();
         let member = Literal::Atom(Atom::new(concept, [Term::Var(subject)]));
         let body = Vec::from_iter([member].into_iter().chain(body.iter().cloned()));
         let rows = evaluator.ask(&body, &Binding::new(), &[subject], reading)?;
@@ -120,7 +149,7 @@ impl Objects<'_> {
 
 /// The feature of each atom, if `body` reads nothing but features of the subject.
 fn own_features(body: &[Literal]) -> Option<Vec<Value>> {
-    let subject = Term::Var(Ensemble::subject());
+    let subject = Term::Var(Outcome::subject());
     let (mut features, mut mentions) = (Vec::new(), 0);
     for literal in body {
         literal.visit_atoms(&mut |atom| {
@@ -139,17 +168,9 @@ fn is_column(evaluator: &Evaluator, feature: Value) -> bool {
 }
 
 pub fn given(object: Value) -> Binding {
-    Binding::from([(Ensemble::subject(), object)])
+    Binding::from([(Outcome::subject(), object)])
 }
 
-pub fn has(bits: &[u64], object: usize) -> bool {
+fn has(bits: &[u64], object: usize) -> bool {
     bits[object / 64] >> (object % 64) & 1 == 1
-}
-
-/// The objects whose bit is set.
-pub fn ones(bits: &[u64]) -> impl Iterator<Item = usize> {
-    bits.iter().enumerate().flat_map(|(word, &set)| {
-        let rests = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.take_while(|&rest| rest != 0).map(move |rest| word * 64 + rest.trailing_zeros() as usize)
-    })
 }

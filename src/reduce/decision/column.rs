@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::truths::{Truth, given};
 use crate::engine::{Evaluator, Reading};
-use crate::model::{Atom, Binding, Comparator, Ensemble, Expr, Literal, Predicate, Result, Term, Value, Var};
+use crate::model::{Atom, Binding, Comparator, Expr, Literal, Outcome, Predicate, Result, Term, Value, Var};
 
 /// Objects are given by their positions.
 pub struct Column {
@@ -43,7 +43,7 @@ impl Column {
             column.filled.extend(objects);
             column.starts.push(column.filled.len());
         }
-        let has_value = [Literal::Atom(Atom::new(feature, [Ensemble::subject(), Var::named("value")].map(Term::Var)))];
+        let has_value = [Literal::Atom(Atom::new(feature, [Outcome::subject(), Var::named("value")].map(Term::Var)))];
         for position in (0..all.len()).filter(|&position| !is_filled[position]) {
             let is_missing = evaluator.holds(&has_value, &given(all[position]), Reading::Possible)?;
             if is_missing { &mut column.missing } else { &mut column.absent }.push(position as u32);

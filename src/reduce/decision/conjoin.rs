@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Ensemble, Literal, Ontology, Quality, Term, Value, Var};
+use crate::model::{Literal, Ontology, Outcome, Quality, Term, Value, Var};
 
-/// The bodies share only [`Ensemble::subject`]. A single feature of it is read once, and other
+/// The bodies share only [`Outcome::subject`]. A single feature of it is read once, and other
 /// variables are numbered where their names clash.
 pub fn conjoin<'b>(ontology: &Ontology, bodies: impl IntoIterator<Item = &'b Vec<Literal>>) -> Vec<Literal> {
-    let subject = Ensemble::subject();
+    let subject = Outcome::subject();
     let mut apart = Vec::new();
     for (nth, body) in bodies.into_iter().enumerate() {
         // No name that can be typed has a space.
@@ -60,7 +60,7 @@ impl Scope<'_> {
     fn column_read(&self, literal: &Literal) -> Option<(Value, Var)> {
         let Literal::Atom(atom) = literal else { return None };
         let [Term::Var(subject), Term::Var(var)] = atom.terms[..] else { return None };
-        let is_new = subject == Ensemble::subject() && !var.is_anonymous() && !self.names.contains_key(&var);
+        let is_new = subject == Outcome::subject() && !var.is_anonymous() && !self.names.contains_key(&var);
         (is_new && self.ontology.has_quality(atom.name, Quality::Single)).then_some((atom.name, var))
     }
 

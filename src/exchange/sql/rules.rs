@@ -1,0 +1,212 @@
+//! The steps that run the rows of an outcome's [`Plan`](crate::reduce::Plan).
+
+use std::collections::BTreeSet;
+
+use super::condition::{Condition, chain};
+use super::operands::Operand;
+use super::query::{Compilation, Values};
+use super::select::{Case, Column, Select};
+use super::translation::{Translator, either};
+use super::verdicts::Verdicts;
+use crate::model::{Atom, Confidence, Error, Kind, Literal, Outcome, Predicate, Result, Term, Value};
+use crate::reduce::{Row, RowSource, RuleTest};
+
+pub struct Rules {
+    rules: Vec<Rule>,
+    /// For each concept among the table's rows that has rules of its own: whether the row is in it.
+    memberships: Vec<String>,
+}
+
+/// A row of the plan, translated.
+struct Rule {
+    remark: String,
+    when: String,
+    /// Where it is sure; `None` if that is everywhere.
+    sure: Option<String>,
+    otherwise: Confidence,
+    /// What it gives, in the order in which that counts.
+    values: Vec<(Condition, Operand)>,
+    constant: Option<Value>,
+}
+
+impl Rules {
+    pub fn new(job: &Compilation, translator: &mut Translator) -> Result<Rules> {
+        let Compilation { reasoner, scenario, outcome, .. } = *job;
+        let (table, evaluator) = (translator.table.concept, reasoner.evaluator(scenario));
+        let above = translator.ontology.with_ancestors([table]);
+        let mut narrower = Vec::new();
+        for concept in reasoner.concepts_with_rules(outcome).into_iter().filter(|concept| !above.contains(concept)) {
+            let both = [concept, table].map(membership);
+            let is_known = translator.ontology.knows(Predicate::concept(concept));
+            narrower.extend(
+                (is_known && evaluator.holds(&both, &Default::default(), crate::engine::Reading::Closed)?)
+                    .then_some(concept),
+            );
+        }
+        narrower.sort_by_key(|&concept| std::cmp::Reverse(translator.ontology.with_ancestors([concept]).len()));
+
+        let mut all = Rules { rules: Vec::new(), memberships: Vec::new() };
+        for concept in narrower.into_iter().chain([table]) {
+            let mut guards = Vec::from_iter(all.memberships.iter().map(|earlier| format!("NOT {earlier}")));
+            if concept != table {
+                let about = |error: Error| error.about(format!("the rules for `{concept}` cannot be compiled"));
+                all.memberships.push(format!("({})", translator.condition(&[membership(concept)]).map_err(about)?));
+                guards.extend(all.memberships.last().cloned());
+            }
+            for row in &reasoner.plan(outcome, concept).rows {
+                let body = translator.printer.body(&Vec::from_iter(row.when.iter().flat_map(|test| test.body.clone())));
+                let rule = Rule::new(row, &guards, &body, translator);
+                all.rules
+                    .push(rule.map_err(|error| error.about(format!("{} (`{body}`) cannot be compiled", source(row))))?);
+            }
+        }
+        Ok(all)
+    }
+
+    pub fn len(&self) -> usize {
+        self.rules.len()
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = Value> {
+        self.rules.iter().flat_map(|rule| &rule.values).filter_map(|(_, value)| value.as_constant())
+    }
+
+    /// Whether some rule gives the name in a cell.
+    pub fn gives_cells(&self) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.values).any(|(_, value)| value.as_constant().is_none())
+    }
+
+    /// Leaves `leaning`, the value of the first rule that certainly holds, and `certainty`.
+    pub fn add_steps(
+        &self,
+        select: &mut Select,
+        translator: &Translator,
+        verdicts: &Verdicts,
+        values: &Values,
+    ) -> Result<()> {
+        let mut columns = Vec::new();
+        for (rule, number) in self.rules.iter().zip(1..) {
+            columns
+                .push(Column::new(format!("rule_{number}"), format!("({})", rule.when)).remarking(rule.remark.clone()));
+        }
+        select.step(
+            "rules",
+            "Whether each rule holds. NULL where that hangs on a blank, or on a new category.",
+            columns,
+        )?;
+
+        let (mut first, mut leaning, mut hangs, mut level) =
+            (Case::default(), Case::default(), Case::default(), Case::default());
+        self.memberships.iter().for_each(|membership| hangs.when(format!("{membership} IS NULL"), "TRUE"));
+        let mut guesses = BTreeSet::new();
+        for (rule, number) in self.rules.iter().zip(1..) {
+            let (holds, value) = (format!("rule_{number}"), rule.value(number, translator, values)?);
+            let rejected = verdicts.rejects(rule.constant, &value, values);
+            let unless_rejected = rejected.as_ref().map(|rejected| format!(" AND NOT {rejected}")).unwrap_or_default();
+            let differs = rule.constant.map(|_| format!(" AND COALESCE(leaning <> {value}, TRUE)")).unwrap_or_default();
+            first.when(format!("{holds}{unless_rejected}"), number);
+            leaning.when(format!("{holds}{unless_rejected}"), &value);
+            hangs.when(format!("{holds} IS NULL{unless_rejected}{differs}"), "TRUE");
+            hangs.when(format!("first_rule = {number}"), "FALSE");
+
+            let doubts = Vec::from_iter(rejected.into_iter().chain(rule.sure.iter().map(|sure| format!("NOT {sure}"))));
+            if !doubts.is_empty() {
+                level.when(format!("COALESCE({holds}, TRUE) AND ({})", doubts.join(" OR ")), "'plausible'");
+            }
+            level.when(&holds, "'sure'");
+            guesses.extend((rule.otherwise == Confidence::Guess).then(|| format!(" OR first_rule = {number}")));
+        }
+        let columns =
+            vec![Column::new("first_rule", first.otherwise(0)), Column::new("leaning", leaning.otherwise("NULL"))];
+        select.step("leanings", "The first rule that certainly holds, and its value.", columns)?;
+
+        let mut certainty = Case::default();
+        certainty.when(hangs.otherwise("FALSE"), "'unknown'");
+        certainty.when(format!("first_rule = 0{}", String::from_iter(guesses)), "'guess'");
+        let purpose =
+            "Unknown if an earlier rule with another value might hold. Sure if each rule that might be the first is.";
+        select.step(
+            "certainties",
+            purpose,
+            vec![Column::new("certainty", certainty.otherwise(level.otherwise("'sure'")))],
+        )
+    }
+}
+
+impl Rule {
+    /// `guards` keep it to the rows that follow its plan.
+    fn new(row: &Row, guards: &[String], body: &str, translator: &mut Translator) -> Result<Rule> {
+        let (when, mut values) = match row.then {
+            Term::Value(value) => {
+                (conjunction(&row.when, translator)?, vec![(Condition::TRUE, Operand::constant(value))])
+            }
+            Term::Var(var) => {
+                let ways = translator.ways_for_row(&row.when[0].body, &[var])?;
+                let values = ways.iter().filter_map(|way| Some((way.condition.clone(), way.scope.get(&var)?.clone())));
+                let values = Vec::from_iter(values);
+                (either(ways).to_string(), values)
+            }
+        };
+        let is_one_name = matches!(&values[..], [(_, only)] if only.kind() == Kind::Name);
+        if !is_one_name && values.iter().any(|(_, value)| value.as_constant().is_none()) {
+            return Err(Error::new("its outcome is neither a constant nor the name in one cell"));
+        }
+        values.sort_by_key(|(_, value)| value.as_constant());
+
+        let alternatives = row.sure_if.iter().map(|tests| Ok(format!("({})", conjunction(tests, translator)?)));
+        let sure = match alternatives.collect::<Result<Vec<_>>>()? {
+            _ if row.otherwise == Confidence::Sure || row.sure_if.iter().any(Vec::is_empty) => None,
+            alternatives if alternatives.is_empty() => Some("FALSE".to_owned()),
+            alternatives => Some(format!("COALESCE({}, FALSE)", chain(&alternatives, " OR "))),
+        };
+        let when = if guards.is_empty() { when } else { format!("{} AND ({when})", guards.join(" AND ")) };
+        let remark = format!("{}: {}", source(row), if body.is_empty() { "otherwise" } else { body });
+        Ok(Rule { remark, when, sure, otherwise: row.otherwise, values, constant: row.constant() })
+    }
+
+    /// A value that depends on the row is NULL unless the rule certainly holds.
+    fn value(&self, number: usize, translator: &Translator, values: &Values) -> Result<String> {
+        if let Some(constant) = self.constant {
+            return Ok(values[&constant].clone());
+        }
+        let mut case = Case::default();
+        for (condition, value) in &self.values {
+            let value = value
+                .as_constant()
+                .map_or_else(|| translator.plain(value), |constant| Ok(values[&constant].clone()))?;
+            case.when(if self.values.len() == 1 { format!("rule_{number}") } else { condition.to_string() }, value);
+        }
+        Ok(case.otherwise("NULL"))
+    }
+}
+
+fn conjunction(tests: &[RuleTest], translator: &mut Translator) -> Result<String> {
+    let (mut plain, mut guarded) = (Vec::new(), Vec::new());
+    for test in tests {
+        let condition = translator.condition(&test.body)?;
+        match &test.unseen {
+            Some(read) => {
+                guarded.push(format!("CASE WHEN {} THEN NULL ELSE {condition} END", translator.condition(&read.body)?))
+            }
+            None => plain.push(condition),
+        }
+    }
+    let plain = Condition::all(plain);
+    match guarded.is_empty() {
+        true => return Ok(plain.to_string()),
+        false if plain == Condition::TRUE => {}
+        false => guarded.insert(0, format!("({plain})")),
+    }
+    Ok(chain(&guarded, " AND "))
+}
+
+fn membership(concept: Value) -> Literal {
+    Literal::Atom(Atom::new(concept, [Term::Var(Outcome::subject())]))
+}
+
+fn source(row: &Row) -> String {
+    match row.source {
+        RowSource::Clause(_) => format!("the {}", row.source),
+        source => source.to_string(),
+    }
+}

@@ -1,0 +1,92 @@
+//! `edit`: a new condition or value for a rule.
+
+use crate::engine::check_safety;
+use crate::kb::Reply;
+use crate::kb::transaction::Transaction;
+use crate::learn::edit_rule;
+use crate::model::{Declaration, Error, Literal, Result, Rule, StepPattern, Term, Value, Var};
+
+impl Transaction {
+    pub(in crate::kb) fn edit(&mut self, name: Value, gives: Option<Value>, when: Option<&[Literal]>) -> Result<Reply> {
+        let old = self.rule(name)?;
+        let step = gives.map_or_else(|| Ok(old.step.clone()), |value| self.step_giving(&old, value))?;
+        if let Some(body) = when {
+            self.check_new_condition(&old, &step, body)?;
+        }
+        let files =
+            self.ontology().origins(&Declaration::Rule(old.clone())).iter().find_map(|origin| origin.source.path());
+        edit_rule(&mut self.draft, name, step, when.map(<[Literal]>::to_vec), &self.stamp)?;
+        self.settle()?;
+
+        let (new, voice) = (self.rule(name)?, self.voice());
+        let mut reply = Reply::default();
+        match self.knowledge().teachings.list_with(name) {
+            Some((definition, list)) => {
+                let listing = self.listing(definition.outcome.feature, list)?;
+                let Some(at) = listing.row_of(name) else { return Ok(reply) };
+                let (value, when) =
+                    (voice.printer().term(listing.plan.rows[at].then), self.tests_text(&listing.plan.rows[at].when));
+                reply.notes.push(format!(
+                    "{name} now gives {value} when {}.",
+                    when.unwrap_or("no earlier rule applies".to_owned())
+                ));
+                reply.notes.push(format!(
+                    "Learning again keeps this. With it, the rules have a new record. {}",
+                    self.record_text(&listing)
+                ));
+            }
+            None => reply.notes.push(format!(
+                "{name} is now {} when {}.",
+                voice.printer().pattern(&new.step),
+                self.rule_text(&new)
+            )),
+        }
+        reply.notes.extend(
+            files.map(|path| format!("{path} still has the old rule, and brings it back if it is read again.")),
+        );
+        Ok(reply.hinting("`changes.` lists the decisions that this changed, and `undo.` takes it back."))
+    }
+
+    fn step_giving(&self, rule: &Rule, value: Value) -> Result<StepPattern> {
+        let outcome = self
+            .knowledge()
+            .outcome_of_task(rule.step.task.name)
+            .filter(|outcome| outcome.head_of(&rule.step).is_some());
+        let Some(outcome) = outcome else {
+            return Err(Error::new(format!("{} decides no outcome, so it has no value to change", rule.name))
+                .blaming(rule.name));
+        };
+        if let Some((_, list)) = self.knowledge().teachings.list_with(rule.name)
+            && !list.values.contains(&value)
+            && let slip = Error::new(format!("`{}` has never been `{value}`", outcome.feature))
+                .suggesting(value, list.values.iter().copied())
+            && !crate::model::nearest(
+                &value.to_string(),
+                list.values.iter().filter(|one| !one.is_ordered()).map(Value::to_string),
+            )
+            .is_empty()
+        {
+            return Err(slip);
+        }
+        let mut step = rule.step.clone();
+        step.then[0].terms[1] = Term::Value(value);
+        Ok(step)
+    }
+
+    fn check_new_condition(&self, rule: &Rule, step: &StepPattern, body: &[Literal]) -> Result<()> {
+        let own: Vec<Var> = step.task.vars().collect();
+        if !body.is_empty()
+            && !own.is_empty()
+            && !own.iter().any(|&var| body.iter().any(|literal| literal.mentions(var)))
+        {
+            let step = self.voice().printer().pattern(step);
+            return Err(Error::new(format!("{} is `{step}`, so its conditions must speak of {}", rule.name, own[0]))
+                .blaming(rule.name));
+        }
+        let mut read = Vec::new();
+        body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| read.push(atom.predicate())));
+        read.into_iter().try_for_each(|predicate| self.require(predicate))?;
+        let worded = rule.question.iter().chain(&rule.answer).flat_map(|template| template.terms());
+        check_safety(&Vec::from_iter(step.vars().chain(worded.filter_map(Term::var))), body, &own)
+    }
+}

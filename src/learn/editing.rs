@@ -1,0 +1,102 @@
+//! `edit` and `forget`: the expert changes a rule by hand.
+
+use std::sync::Arc;
+
+use super::past::{edit_listed_rule, keep_refinements, unlist_rule};
+use super::{Draft, enrol};
+use crate::model::{
+    Case, CaseKind, Change, Condition, Declaration, Direction, Ground, Literal, Provenance, Record, Result, Rule,
+    Stamp, StepPattern, Value, Verdict,
+};
+
+/// The rule keeps its name and its place, and applies just where `relations` hold.
+pub fn edit_rule(
+    draft: &mut Draft,
+    name: Value,
+    step: StepPattern,
+    relations: Option<Vec<Literal>>,
+    stamp: &Stamp,
+) -> Result<()> {
+    keep_refinements(draft, stamp)?;
+    let Some(old) = draft.knowledge().rule(name).cloned() else { return Ok(()) };
+    let mut new = Rule { step, ..Rule::clone(&old) };
+    if let Some(relations) = relations {
+        (new.main, new.except_when) = (Condition::exact(relations), Vec::new());
+    }
+    if new.is_written() {
+        let [old, new] = [old.clone(), Arc::new(new.clone())].map(Declaration::Rule);
+        let origins = draft.ontology().origins(&old).to_vec();
+        draft.undeclare(&old);
+        origins.into_iter().for_each(|origin| draft.declare(new.clone(), origin));
+    } else {
+        new.provenance = Provenance::Edited { fixed: new.main.relations.len() as u32 };
+        if draft.knowledge().teachings.list_with(name).is_some() {
+            return edit_listed_rule(draft, new, stamp);
+        }
+        draft.put_rule(new.clone());
+    }
+    observe_again(draft, &old, &new)?;
+    enrol(draft, &new)
+}
+
+/// The rule's cases are looked at through its new relations. Each keeps the facts that it was judged on as grounds.
+fn observe_again(draft: &mut Draft, old: &Rule, new: &Rule) -> Result<()> {
+    for mut case in Vec::from_iter(draft.knowledge().teachings.cases_of_rule(old.name).map(|case| Case::clone(case))) {
+        let Some(at) = case.observations.iter().position(|observation| observation.rule == old.name) else { continue };
+        let known = case.observations[at].sightings.iter().filter(|sighting| sighting.waiting.is_empty());
+        for ground in Vec::from_iter(known.flat_map(|sighting| old.facts_seen(sighting)).map(Ground::of)) {
+            case.grounds.extend((!case.grounds.contains(&ground)).then_some(ground));
+        }
+        let mut sightings = draft.reasoner().observe(case.scenario, new, &case.step)?;
+        if case.verdict == Verdict::Accepted {
+            sightings.sort_by_key(|sighting| sighting.waiting.len());
+            sightings.truncate(1);
+        }
+        case.observations[at].sightings = sightings;
+        case.observations.retain(|observation| observation.rule != old.name || new.step.unify(&case.step).is_some());
+        draft.put_case(case);
+    }
+    Ok(())
+}
+
+/// Gives the number of cases that went with the rule. Its audit records stay.
+pub fn forget_rule(draft: &mut Draft, name: Value, stamp: &Stamp) -> Result<usize> {
+    keep_refinements(draft, stamp)?;
+    let removed = remove_rule(draft, name);
+    unlist_rule(draft, name, stamp)?;
+    Ok(removed)
+}
+
+/// Removes a rule, with the cases and dismissals that concern no other. Gives the number of verdicts removed.
+///
+/// A verdict on an outcome is about its object, and stays. But an example that was taught is about its rule, and
+/// a verdict that only this rule shows to be stale would look fresh again.
+pub(super) fn remove_rule(draft: &mut Draft, name: Value) -> usize {
+    let before = draft.reasoner().clone();
+    let (knowledge, teachings) = (&before.knowledge, &before.knowledge.teachings);
+    let (is_listed, is_taught) = (teachings.list_with(name).is_some(), teachings.rule(name).is_some());
+    let mut removed = 0;
+    for case in teachings.cases_of_rule(name) {
+        let mut rest = Case::clone(case);
+        rest.observations.retain(|observation| observation.rule != name);
+        let outlasts = |feature| {
+            (!is_taught || !teachings.lists(feature).is_empty())
+                && before.is_stale(case, case.scenario).is_ok_and(|is_stale| !is_stale)
+        };
+        let is_verdict = case.kind == CaseKind::Judged;
+        let stays = is_verdict
+            && (is_listed || knowledge.decision_in(&case.step).is_some_and(|(outcome, ..)| outlasts(outcome.feature)));
+        if rest.observations.is_empty() && !stays {
+            draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
+            removed += usize::from(is_verdict);
+        } else {
+            draft.put_case(rest);
+        }
+    }
+    let dismissals =
+        teachings.dismissals().filter(|dismissal| dismissal.rule() == name).cloned().map(Record::Dismissal);
+    for record in dismissals.chain(teachings.rule(name).cloned().map(Record::Rule)) {
+        draft.apply(Change::Record(Direction::Remove, record));
+    }
+    removed
+}

@@ -1,0 +1,140 @@
+//! Which cases a change can have made stale, so that a write need not look at all of them.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Reasoner;
+use crate::model::{Atom, Case, Change, Check, Declaration, Predicate, Rule, Term, Value};
+
+/// How far a change can reach into the cases that read a predicate.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Nowhere,
+    /// Only its stated facts have changed, so only what is read about their objects has.
+    Touched,
+    Everywhere,
+}
+
+struct Footprint<'f> {
+    reasoner: &'f Reasoner,
+    predicates: FxHashSet<Predicate>,
+    objects: FxHashSet<Value>,
+    /// A clause, a concept's parent or the like has changed.
+    is_structural: bool,
+    reaches: FxHashMap<Predicate, Reach>,
+    rules: FxHashMap<Value, Reach>,
+}
+
+impl Reasoner {
+    /// At least all the cases that `changes`, which led to this knowledge, have made stale.
+    pub fn cases_reached_by(&self, changes: &[Change]) -> Vec<&Arc<Case>> {
+        let (predicates, objects, reaches, rules) = Default::default();
+        let mut footprint = Footprint { reasoner: self, predicates, objects, is_structural: false, reaches, rules };
+        for change in changes {
+            match change {
+                Change::Facts(_, batch) => {
+                    footprint.predicates.insert(batch.predicate);
+                    footprint.objects.extend(&batch.values);
+                    if batch.predicate == Predicate::ABSENT {
+                        footprint.predicates.extend(batch.rows().map(|(row, _)| Predicate::feature(row[0])));
+                    }
+                }
+                Change::Declaration(
+                    _,
+                    Declaration::Prefix { .. } | Declaration::Scenario(_) | Declaration::Relation(_),
+                    _,
+                )
+                | Change::Declaration(
+                    _,
+                    Declaration::Task(_) | Declaration::Solution(_) | Declaration::Opinion(_),
+                    _,
+                )
+                | Change::Record(..) => {}
+                Change::Declaration(..) => footprint.is_structural = true,
+            }
+        }
+        if !footprint.is_structural && footprint.predicates.is_empty() {
+            return Vec::new();
+        }
+        self.knowledge
+            .teachings
+            .cases()
+            .filter(|case| footprint.is_structural || footprint.reaches_case(case))
+            .collect()
+    }
+}
+
+impl Footprint<'_> {
+    fn reaches_case(&mut self, case: &Case) -> bool {
+        let is_reached = |reach, is_touched: &dyn Fn() -> bool| {
+            reach == Reach::Everywhere || reach == Reach::Touched && is_touched()
+        };
+        for ground in &case.grounds {
+            let reach = self.reach(ground.pattern.predicate());
+            let is_touched =
+                |term: &Term| if let Term::Value(value) = term { self.objects.contains(value) } else { true };
+            if is_reached(reach, &|| ground.pattern.terms.iter().all(is_touched)) {
+                return true;
+            }
+        }
+        let reasoner = self.reasoner;
+        reasoner.binding_observations(case).any(|(observation, rule)| {
+            let reach = self.reach_into(rule);
+            let sightings = observation.sightings.iter();
+            let objects =
+                sightings.flat_map(|one| one.excepts.iter().map(|except| &except.objects).chain([&one.objects]));
+            let seen = objects
+                .flat_map(|objects| objects.values())
+                .map(|seen| &seen.value)
+                .filter(|value| !value.is_ordered());
+            is_reached(reach, &|| seen.clone().chain(&case.step.task.values).any(|value| self.objects.contains(value)))
+        })
+    }
+
+    fn reach_into(&mut self, rule: &Rule) -> Reach {
+        if let Some(&reach) = self.rules.get(&rule.name) {
+            return reach;
+        }
+        // Whether a value counts as missing depends on the object's concepts.
+        let mut reach =
+            if self.predicates.iter().any(|changed| changed.arity == 1) { Reach::Touched } else { Reach::Nowhere };
+        for literal in rule.conditions().flat_map(|condition| &condition.relations) {
+            literal.visit_atoms(&mut |atom: &Atom| {
+                // A new fact about another object can give the case a binding that it did not have.
+                let is_about_task = atom.vars().any(|var| rule.step.task.vars().any(|own| own == var));
+                reach = reach.max(match self.reach(atom.predicate()) {
+                    Reach::Touched if !is_about_task => Reach::Everywhere,
+                    own => own,
+                });
+            });
+        }
+        for test in rule.conditions().flat_map(|condition| &condition.bounds).flat_map(|bounds| bounds.tests()) {
+            if let Check::Is(concept) = test.check {
+                reach = reach.max(self.reach(Predicate::concept(concept)));
+            }
+        }
+        self.rules.insert(rule.name, reach);
+        reach
+    }
+
+    fn reach(&mut self, predicate: Predicate) -> Reach {
+        let (database, changed) = (&self.reasoner.knowledge.database, &self.predicates);
+        let is_derived = |used: Predicate| {
+            use crate::model::Quality::{Symmetric, Transitive};
+            use Declaration::{Clause, ImpliedDomain, ImpliedRange, Inverse, Quality};
+            database.ontology().about(used.name).any(|declaration| match declaration {
+                Clause(_) | Inverse { .. } | Quality { quality: Symmetric | Transitive, .. } => true,
+                ImpliedDomain { concept, .. } | ImpliedRange { concept, .. } => *concept == used.name,
+                _ => false,
+            })
+        };
+        *self.reaches.entry(predicate).or_insert_with(|| match predicate {
+            _ if !database.dependencies(predicate).chain([predicate]).any(|used| changed.contains(&used)) => {
+                Reach::Nowhere
+            }
+            _ if database.dependencies(predicate).any(is_derived) => Reach::Everywhere,
+            _ => Reach::Touched,
+        })
+    }
+}

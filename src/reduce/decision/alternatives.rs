@@ -1,0 +1,170 @@
+//! Counterfactuals: the least changes to an object's own values that would give it another outcome.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::ToSpan;
+use rust_decimal::Decimal;
+
+use super::{Decision, Form, Plan, given, split_tests};
+use crate::engine::Reading;
+use crate::model::{Change, Comparator, Direction, ErrorKind, FactBatch, Literal, Predicate, Result, Scenario, Value};
+use crate::reduce::Reasoner;
+
+/// So many changes are tried at most, and so many of those that work are given.
+const MOST_TRIED: usize = 12;
+const MOST_GIVEN: usize = 3;
+
+/// For each feature that changes: the value that it has, and the one that it would have.
+type Changes = BTreeMap<Value, (Value, Value)>;
+
+pub struct Alternative {
+    pub changes: Changes,
+    /// What the rules give with those values.
+    pub decision: Decision,
+}
+
+struct Search<'s> {
+    reasoner: &'s Reasoner,
+    scenario: Scenario,
+    plan: &'s Plan,
+    object: Value,
+}
+
+impl Reasoner {
+    /// Those with the fewest changes first; with `wanted`, only those that lead to that value. Each has been run
+    /// through the whole plan, so no other rule stands in its way.
+    pub fn alternatives(
+        &self,
+        scenario: Scenario,
+        plan: &Plan,
+        decision: &Decision,
+        wanted: Option<Value>,
+    ) -> Result<Vec<Alternative>> {
+        let search = Search { reasoner: self, scenario, plan, object: decision.object };
+        let deciding = decision.row.map_or(plan.rows.len(), |(at, _)| at);
+        let mut escapes = Vec::new();
+        for form in search.forms(deciding) {
+            escapes.extend(search.meeting(&form.negated()));
+        }
+
+        let mut candidates = escapes.clone();
+        let is_wanted =
+            |value: Option<Value>| value != decision.value && wanted.is_none_or(|wanted| value == Some(wanted));
+        for at in (0..plan.rows.len()).filter(|&at| at != deciding && is_wanted(plan.rows[at].constant())) {
+            let Some(entry) = search.entering(at)? else { continue };
+            candidates.extend(
+                escapes
+                    .iter()
+                    .filter(|_| at > deciding)
+                    .map(|escape| escape.clone().into_iter().chain(entry.clone()).collect()),
+            );
+            candidates.push(entry);
+        }
+        candidates.sort_by_key(BTreeMap::len);
+
+        let mut found: Vec<Alternative> = Vec::new();
+        for changes in candidates.into_iter().filter(|changes| !changes.is_empty()).take(MOST_TRIED) {
+            let says_more = |other: &Alternative| other.changes.keys().any(|feature| !changes.contains_key(feature));
+            if found.len() < MOST_GIVEN && found.iter().all(says_more) {
+                let decision =
+                    search.decide_with(&changes)?.filter(|other| other.value.is_some() && is_wanted(other.value));
+                found.extend(decision.map(|decision| Alternative { changes, decision }));
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Search<'_> {
+    fn tests(&self, at: usize) -> impl Iterator<Item = Vec<Literal>> {
+        let tests = self.plan.rows.get(at).into_iter().flat_map(|row| &row.when);
+        tests.flat_map(|test| split_tests(self.reasoner.knowledge.ontology(), &test.body))
+    }
+
+    fn forms(&self, at: usize) -> impl Iterator<Item = Form> {
+        self.tests(at).map(|test| Form::of(&test))
+    }
+
+    /// The changes that make all the row's tests hold, if its own values can.
+    fn entering(&self, at: usize) -> Result<Option<Changes>> {
+        let mut changes = Changes::new();
+        for test in self.tests(at) {
+            match self.reasoner.evaluator(self.scenario).holds(&test, &given(self.object), Reading::Certain) {
+                Ok(true) => {}
+                Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
+                _ => match self.meeting(&Form::of(&test)) {
+                    Some(change) => changes.extend(change),
+                    None => return Ok(None),
+                },
+            }
+        }
+        Ok(Some(changes))
+    }
+
+    /// The nearest value that passes the test.
+    fn meeting(&self, form: &Form) -> Option<Changes> {
+        let stated = |feature| self.reasoner.stated_value(self.scenario, feature, self.object);
+        let (feature, new) = match *form {
+            Form::Among { feature, ref values, is_negated: false } => (feature, *values.first()?),
+            Form::Among { feature, ref values, is_negated: true } => {
+                let lists = self.reasoner.knowledge.teachings.lists(self.plan.outcome.feature);
+                let known = lists.iter().flat_map(|list| &list.categories).filter(|known| known.feature == feature);
+                let others = self.reasoner.stated_values(self.scenario, feature).map(|(_, value)| value).take(1000);
+                let is_other = |value: &Value| !values.contains(value);
+                (
+                    feature,
+                    known
+                        .flat_map(|known| known.values.iter().copied())
+                        .find(is_other)
+                        .or_else(|| others.filter(is_other).min())?,
+                )
+            }
+            Form::Compares(feature, comparator, limit) => (feature, nearest(comparator, limit, stated(feature)?)?),
+            Form::Versus(feature, comparator, other) => {
+                (feature, nearest(comparator, stated(other)?, stated(feature)?)?)
+            }
+            Form::Is { .. } | Form::General => return None,
+        };
+        Some(Changes::from([(feature, (stated(feature).filter(|&old| old != new)?, new))]))
+    }
+
+    /// `None` if a calculation fails on these values.
+    fn decide_with(&self, changes: &Changes) -> Result<Option<Decision>> {
+        let mut changed = self.reasoner.clone();
+        for (&feature, &(_, new)) in changes {
+            for layer in self.scenario.layers() {
+                let stated = self.reasoner.knowledge.database.stated(
+                    layer,
+                    Predicate::feature(feature),
+                    &[Some(self.object), None],
+                );
+                for (mut fact, origin) in stated {
+                    changed.apply(&Change::Facts(Direction::Remove, Arc::new(FactBatch::of(layer, &fact, origin))));
+                    fact.values[1] = new;
+                    let mut batch = FactBatch::of(layer, &fact, origin);
+                    changed.knowledge.database.retain_new(&mut batch);
+                    changed.apply(&Change::Facts(Direction::Add, Arc::new(batch)));
+                }
+            }
+        }
+        match changed.apply_plan(self.scenario, self.plan, &[self.object], None) {
+            Err(error) if error.kind() == ErrorKind::Invalid => Ok(None),
+            decisions => Ok(decisions?.pop()),
+        }
+    }
+}
+
+/// The value nearest to `limit` that compares so with it, in as many decimal places as `limit` or `present` has.
+fn nearest(comparator: Comparator, limit: Value, present: Value) -> Option<Value> {
+    let steps = match comparator {
+        Comparator::Equal | Comparator::AtMost | Comparator::AtLeast => return Some(limit),
+        Comparator::Less => -1,
+        Comparator::Greater | Comparator::NotEqual => 1,
+    };
+    if let Some(date) = limit.as_date() {
+        return date.checked_add(steps.days()).ok().map(Value::date);
+    }
+    let (limit, present) = (limit.as_number()?, present.as_number()?);
+    limit.checked_add(Decimal::new(steps, limit.scale().max(present.scale()))).map(Value::number)
+}

@@ -1,0 +1,262 @@
+//! Runs a plan: each test once for all the objects, and then the rows in order for each object.
+
+use std::sync::Arc;
+
+use super::truths::{Truth, given};
+use super::{Plan, Row, RowSource, RuleTest};
+use crate::engine::Reading;
+use crate::model::{Case, Confidence, Error, Fact, Literal, Need, Predicate, Result, Scenario, Term, Value};
+use crate::reduce::Reasoner;
+
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub object: Value,
+    /// `None` if it is unknown, or no rule applies.
+    pub value: Option<Value>,
+    /// For an unknown decision: what the rules that certainly apply would give.
+    pub leaning: Option<Value>,
+    pub confidence: Confidence,
+    pub basis: Basis,
+    /// The row that gives the value; or, for an unknown decision, the first that might give another than it leans to.
+    pub row: Option<(usize, RowSource)>,
+    /// What an unknown decision hangs on: missing values, and those of `unseen`.
+    pub needs: Vec<Need>,
+    /// The object's categories that no past decision had, if it hangs on them.
+    pub unseen: Vec<Fact>,
+    /// A later clause gives another value.
+    pub is_contested: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Basis {
+    Rules,
+    /// The outcome is a stated fact.
+    Stated,
+    /// The expert accepted the value, or rejected the others.
+    Verdict(Arc<Case>),
+}
+
+/// A plan's tests, evaluated for some objects.
+pub(super) struct Evaluation<'e> {
+    reasoner: &'e Reasoner,
+    scenario: Scenario,
+    plan: &'e Plan,
+    objects: &'e [Value],
+    rows: Vec<RowTruths>,
+}
+
+struct RowTruths {
+    when: Truth,
+    tests: Vec<Truth>,
+    sure: Truth,
+}
+
+impl Reasoner {
+    /// What the plan's rows say, whatever was judged or stated. `among` is a concept that all the objects have.
+    pub fn apply_plan(
+        &self,
+        scenario: Scenario,
+        plan: &Plan,
+        objects: &[Value],
+        among: Option<Value>,
+    ) -> Result<Vec<Decision>> {
+        let evaluation = Evaluation::new(self, scenario, plan, objects, among)?;
+        (0..objects.len()).map(|position| evaluation.decide(position, &[])).collect()
+    }
+
+    /// Whether each test certainly holds, and whether it might, for each object.
+    pub fn test_truths(
+        &self,
+        scenario: Scenario,
+        tests: &[&RuleTest],
+        objects: &[Value],
+        among: Option<Value>,
+    ) -> Result<Vec<Truth>> {
+        let mut bodies: Vec<&[Literal]> = Vec::new();
+        let mut numbers = rustc_hash::FxHashMap::default();
+        let mut number = |body| {
+            *numbers.entry(body).or_insert_with(|| {
+                bodies.push(body);
+                bodies.len() - 1
+            })
+        };
+        let numbered =
+            tests.iter().map(|test| (number(&test.body[..]), test.unseen.as_ref().map(|read| number(&read.body))));
+        let numbered = Vec::from_iter(numbered);
+        let truths = self.truths(scenario, &bodies, objects, among)?;
+        let truth = |(body, unseen): (usize, Option<usize>)| match unseen {
+            Some(unseen) => truths[body].unknown_where(&truths[unseen]),
+            None => truths[body].clone(),
+        };
+        Ok(numbered.into_iter().map(truth).collect())
+    }
+}
+
+impl<'e> Evaluation<'e> {
+    pub fn new(
+        reasoner: &'e Reasoner,
+        scenario: Scenario,
+        plan: &'e Plan,
+        objects: &'e [Value],
+        among: Option<Value>,
+    ) -> Result<Evaluation<'e>> {
+        reasoner.budget.check_memory(objects.len() * size_of::<Decision>())?;
+        let mut evaluation = Evaluation { reasoner, scenario, plan, objects, rows: Vec::new() };
+        let truths = reasoner.test_truths(scenario, &Vec::from_iter(plan.tests()), objects, among);
+        let mut truths = truths.map_err(|error| evaluation.blame_row(error, among))?.into_iter();
+        for row in &plan.rows {
+            let tests = Vec::from_iter(truths.by_ref().take(row.when.len()));
+            let mut all_of =
+                |tests: &Vec<RuleTest>| Truth::all(objects.len(), &Vec::from_iter(truths.by_ref().take(tests.len())));
+            let sure = Truth::any(objects.len(), &Vec::from_iter(row.sure_if.iter().map(&mut all_of)));
+            evaluation.rows.push(RowTruths { when: Truth::all(objects.len(), &tests), tests, sure });
+        }
+        Ok(evaluation)
+    }
+
+    /// A row that would give one of the `rejected` values is passed over, and leaves a doubt.
+    pub fn decide(&self, position: usize, rejected: &[Value]) -> Result<Decision> {
+        if position.is_multiple_of(1024) {
+            self.reasoner.budget.check()?;
+        }
+        let (mut confidence, mut undecided, mut first) = (Confidence::Sure, Vec::new(), None);
+        let possible = self.plan.rows.iter().zip(&self.rows).enumerate();
+        for (at, (row, truths)) in possible.filter(|(_, (_, truths))| truths.when.is_possible(position)) {
+            let value = row.constant().map_or_else(|| self.value_of(at, position), |value| Ok(Some(value)))?;
+            if value.is_some_and(|value| rejected.contains(&value)) {
+                confidence = confidence.min(Confidence::Plausible);
+                continue;
+            }
+            if !truths.sure.is_certain(position) {
+                confidence = confidence.min(row.otherwise);
+            }
+            match value.filter(|_| truths.when.is_certain(position)) {
+                Some(value) => {
+                    first = Some((at, value));
+                    break;
+                }
+                None => undecided.push(at),
+            }
+        }
+
+        let value = first.map(|(_, value)| value);
+        undecided.retain(|&at| value.is_none() || self.plan.rows[at].constant() != value);
+        let row = undecided.first().copied().or(first.map(|(at, _)| at));
+        let mut decision = Decision {
+            value,
+            confidence: if value.is_some() { confidence } else { Confidence::Guess },
+            row: row.map(|at| (at, self.plan.rows[at].source)),
+            ..Decision::without_value(self.objects[position])
+        };
+        if !undecided.is_empty() {
+            (decision.leaning, decision.confidence) = (decision.value.take(), Confidence::Unknown);
+            undecided.into_iter().try_for_each(|at| self.add_needs(at, position, &mut decision))?;
+            decision.needs.sort();
+            decision.needs.dedup();
+            decision.unseen.sort();
+            decision.unseen.dedup();
+        } else if let Some((at, value)) = first {
+            decision.is_contested = self.is_contested(at, position, value)?;
+        }
+        Ok(decision)
+    }
+
+    /// The values that the row certainly gives the object, sorted.
+    fn values_of(&self, at: usize, position: usize) -> Result<Vec<Value>> {
+        let row = &self.plan.rows[at];
+        match row.then {
+            _ if !self.rows[at].when.is_certain(position) => Ok(Vec::new()),
+            Term::Value(value) => Ok(vec![value]),
+            // The body can be certain while an aggregate leaves its value unknown.
+            Term::Var(var) => {
+                let object = given(self.objects[position]);
+                let found =
+                    self.reasoner.bindings(self.scenario, &row.when[0].body, &object, &[var], Reading::Certain)?;
+                Ok(found.iter().filter_map(|binding| binding.get(&var).copied()).collect())
+            }
+        }
+    }
+
+    fn value_of(&self, at: usize, position: usize) -> Result<Option<Value>> {
+        Ok(self.values_of(at, position)?.first().copied())
+    }
+
+    fn is_contested(&self, first: usize, position: usize, value: Value) -> Result<bool> {
+        let is_clause = |at: &usize| matches!(self.plan.rows[*at].source, RowSource::Clause(_));
+        for at in
+            (first..self.rows.len()).take_while(is_clause).filter(|&at| self.plan.rows[at].constant() != Some(value))
+        {
+            if self.values_of(at, position)?.iter().any(|&other| other != value) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn add_needs(&self, at: usize, position: usize, decision: &mut Decision) -> Result<()> {
+        let (row, object) = (&self.plan.rows[at], given(self.objects[position]));
+        let wanted = row.then.var();
+        for (test, truth) in row.when.iter().zip(&self.rows[at].tests) {
+            if truth.is_certain(position) && wanted.is_none() {
+                continue;
+            }
+            let evaluator = self.reasoner.evaluator(self.scenario);
+            decision.needs.extend(evaluator.needs_for(&test.body, &object, wanted.as_slice())?);
+            let Some(read) = &test.unseen else { continue };
+            let vars = Vec::from_iter(read.atom.vars());
+            let found = self.reasoner.bindings(self.scenario, &read.body, &object, &vars, Reading::Certain)?;
+            for fact in found.iter().filter_map(|binding| read.atom.ground(binding)) {
+                decision.needs.push(Need { feature: fact.name, subject: fact.values[0] });
+                decision.unseen.push(fact);
+            }
+        }
+        Ok(())
+    }
+
+    /// `error` again, with the clause or rule in which a calculation failed: all rows are evaluated together.
+    fn blame_row(&self, error: Error, among: Option<Value>) -> Error {
+        let Evaluation { reasoner, scenario, objects, .. } = *self;
+        let failure = |row: &Row| {
+            let error = reasoner.test_truths(scenario, &Vec::from_iter(row.tests()), objects, among).err()?;
+            Some(match row.source.rule() {
+                Some(rule) => error.in_rule(rule),
+                // A row has only the body of its clause, but the engine knows the whole.
+                None => {
+                    let (evaluator, feature) =
+                        (reasoner.evaluator(scenario), Predicate::feature(self.plan.outcome.feature));
+                    objects
+                        .iter()
+                        .find_map(|&object| evaluator.lookup(feature, &[Some(object), None]).err())
+                        .unwrap_or(error)
+                }
+            })
+        };
+        if error.circumstances().is_empty() { error } else { self.plan.rows.iter().find_map(failure).unwrap_or(error) }
+    }
+}
+
+impl Decision {
+    /// No rule applies.
+    pub(super) fn without_value(object: Value) -> Decision {
+        Decision {
+            object,
+            value: None,
+            leaning: None,
+            confidence: Confidence::Guess,
+            basis: Basis::Rules,
+            row: None,
+            needs: Vec::new(),
+            unseen: Vec::new(),
+            is_contested: false,
+        }
+    }
+
+    pub fn source(&self) -> Option<RowSource> {
+        self.row.map(|(_, source)| source)
+    }
+
+    /// Whether it says anything: a value, or that it is unknown.
+    pub fn is_made(&self) -> bool {
+        self.value.is_some() || self.confidence == Confidence::Unknown
+    }
+}

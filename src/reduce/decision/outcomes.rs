@@ -1,0 +1,181 @@
+//! Which features are outcomes, which tasks stand for them, and which objects they are about.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::model::{Case, CaseKind, Datum, Declaration, Outcome, Predicate, Result, Rule, Scenario, Step, Term, Value};
+use crate::reduce::{Knowledge, Reasoner};
+
+impl Knowledge {
+    /// The names that the feature's steps have, or would have. An IRI goes by its local name, unless another
+    /// feature could be meant by that.
+    pub fn outcome(&self, feature: Value) -> Outcome {
+        if let Some(definition) = self.teachings.outcome(feature) {
+            return definition.outcome;
+        }
+        let is_taken = |label| self.teachings.outcomes().any(|other| other.outcome.task == label);
+        let label = match feature.local_name() {
+            Some(local) if self.features_called(local).all(|other| other == feature) => Value::name(local),
+            _ => feature,
+        };
+        let numbered = (2..).map(|number| Value::name(&format!("{feature}_{number}")));
+        let free = [label, feature].into_iter().chain(numbered).find(|&label| !is_taken(label));
+        Outcome::labelled(feature, free.unwrap_or(feature))
+    }
+
+    /// The outcome that a task of one argument asks for. It is defined already, or worded by the expert as
+    /// `task` and `task_is`, or concluded by clauses.
+    pub fn outcome_of_task(&self, task: Value) -> Option<Outcome> {
+        if let Some(definition) = self.teachings.outcomes().find(|definition| definition.outcome.task == task) {
+            return Some(definition.outcome);
+        }
+        let ontology = self.ontology();
+        let is_worded = match ontology.task(task) {
+            Some(wording) => {
+                let solution = ontology.solution(Outcome::labelled(task, task).solution);
+                Some(true)
+                    .filter(|_| wording.parameters.len() == 1 && solution.is_some_and(|it| it.parameters.len() == 2))?
+            }
+            None => false,
+        };
+        let feature = match task.datum() {
+            Datum::Name(name) if !ontology.knows(Predicate::feature(task)) => self.features_called(name).next(),
+            _ => None,
+        };
+        let outcome = self.outcome(feature.unwrap_or(task));
+        (outcome.task == task && (is_worded || !ontology.clauses_for(outcome.feature).is_empty())).then_some(outcome)
+    }
+
+    /// The outcome, the object and the value, if the step is a decision.
+    pub fn decision_in(&self, step: &Step) -> Option<(Outcome, Value, Value)> {
+        let outcome = self.outcome_of_task(step.task.name).filter(|_| step.task.values.len() == 1)?;
+        outcome.decision_in(step).map(|(object, value)| (outcome, object, value))
+    }
+
+    /// Whether a clause, a rule or a verdict gives the feature values.
+    pub fn is_decided(&self, feature: Value) -> bool {
+        self.teachings.outcome(feature).is_some()
+            || !self.ontology().clauses_for(feature).is_empty()
+            || !self.rules_giving(self.outcome(feature)).is_empty()
+    }
+
+    /// Whether the feature's values are chosen from among alternatives, and not merely derived like an age or a link.
+    pub fn is_outcome(&self, feature: Value) -> bool {
+        self.teachings.outcome(feature).is_some()
+            || self.ontology().clauses_for(feature).iter().any(|(_, clause)| clause.head.terms[1].var().is_none())
+            || !self.rules_giving(self.outcome(feature)).is_empty()
+    }
+
+    /// All for which [`Knowledge::is_outcome`] holds.
+    pub fn outcomes(&self) -> BTreeSet<Value> {
+        let concluded = self.ontology().declarations().filter_map(|(declaration, _)| match declaration {
+            Declaration::Clause(clause) if let [_, Term::Value(_)] = clause.head.terms[..] => Some(clause.head.name),
+            _ => None,
+        });
+        let tasks = BTreeSet::from_iter(self.rules().into_iter().map(|rule| rule.step.task.name));
+        let ruled = tasks.into_iter().filter_map(|task| self.outcome_of_task(task));
+        let defined = self.teachings.outcomes().map(|definition| definition.outcome);
+        concluded.chain(ruled.chain(defined).map(|outcome| outcome.feature)).collect()
+    }
+
+    /// The written and taught rules that give the outcome's steps, in the order of [`Knowledge::rules`].
+    pub(super) fn rules_giving(&self, outcome: Outcome) -> Vec<&Arc<Rule>> {
+        self.rules_where(|rule| outcome.head_of(&rule.step).is_some() && self.teachings.list_with(rule.name).is_none())
+    }
+
+    fn features_called(&self, local: &str) -> impl Iterator<Item = Value> {
+        let features =
+            self.ontology().predicates().into_iter().filter(|known| known.arity == 2).map(|known| known.name);
+        features.filter(move |name| name.local_name().or(name.as_str()) == Some(local))
+    }
+}
+
+impl Reasoner {
+    /// The values that are stated, not derived: objects with their values, in no particular order.
+    pub fn stated_values(&self, scenario: Scenario, feature: Value) -> impl Iterator<Item = (Value, Value)> {
+        let column =
+            move |layer, position| self.knowledge.database.column(layer, Predicate::feature(feature), position);
+        scenario.layers().flat_map(move |layer| column(layer, 0).zip(column(layer, 1)))
+    }
+
+    pub fn stated_value(&self, scenario: Scenario, feature: Value, object: Value) -> Option<Value> {
+        let stated = |layer| self.knowledge.database.stated(layer, Predicate::feature(feature), &[Some(object), None]);
+        scenario.layers().flat_map(stated).map(|(fact, _)| fact.values[1]).next()
+    }
+
+    /// The instances of `concept` that have no stated outcome, sorted.
+    pub fn undecided(&self, scenario: Scenario, feature: Value, concept: Value) -> Result<Vec<Value>> {
+        let decided: FxHashSet<Value> = self.stated_values(scenario, feature).map(|(object, _)| object).collect();
+        let mut members = self.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
+        members.sort();
+        Ok(members.iter().map(|row| row[0]).filter(|object| !decided.contains(object)).collect())
+    }
+
+    /// The experts' verdicts that are in force for the outcome: about `only` that object, or all. They are sorted by object.
+    pub fn verdicts(&self, scenario: Scenario, outcome: Outcome, only: Option<Value>) -> Vec<Arc<Case>> {
+        let teachings = &self.knowledge.teachings;
+        let is_verdict = |case: &&Arc<Case>| case.kind == CaseKind::Judged;
+        let counts = |case: &&Arc<Case>| {
+            let in_force = || scenario.layers().find_map(|layer| teachings.case(layer, &case.step).filter(is_verdict));
+            is_verdict(case)
+                && outcome.decision_in(&case.step).is_some()
+                && in_force().is_some_and(|other| other.scenario == case.scenario)
+        };
+        match only {
+            Some(object) => teachings.cases_of_task(&outcome.task_for(object)).filter(counts).cloned().collect(),
+            None => teachings.cases_named(outcome.task).filter(counts).cloned().collect(),
+        }
+    }
+
+    /// The predicates that the outcome's rules read of the object itself.
+    fn read_of_subject(&self, feature: Value) -> BTreeSet<Predicate> {
+        let mut read = BTreeSet::new();
+        for concept in self.concepts_with_rules(feature).into_iter().chain([Value::OBJECT]) {
+            for literal in self.plan(feature, concept).tests().flat_map(|test| &test.body) {
+                literal.visit_atoms(&mut |atom| {
+                    read.extend((atom.terms[0] == Term::Var(Outcome::subject())).then(|| atom.predicate()));
+                });
+            }
+        }
+        read.retain(|&predicate| self.knowledge.ontology().knows(predicate));
+        read
+    }
+
+    /// The concepts whose instances the outcome is about: those that it was learned for, or else those of the tables
+    /// that have it, or else those of the tables whose columns its rules read.
+    pub fn subject_concepts(&self, feature: Value) -> BTreeSet<Value> {
+        let (database, ontology) = (&self.knowledge.database, self.knowledge.ontology());
+        let learned = self.knowledge.teachings.lists(feature).iter().map(|list| list.concept);
+        let mut concepts = BTreeSet::from_iter(learned.filter(|&concept| concept != Value::OBJECT));
+        if concepts.is_empty() {
+            concepts.extend(ontology.tables_with(feature));
+        }
+        if concepts.is_empty() {
+            let read = self.read_of_subject(feature).into_iter().flat_map(|predicate| database.dependencies(predicate));
+            concepts.extend(read.flat_map(|predicate| ontology.tables_with(predicate.name)));
+        }
+        concepts
+    }
+
+    /// Every object that the outcome's rules or verdicts may give a value, or leave unknown.
+    pub fn subjects(&self, scenario: Scenario, feature: Value) -> Result<BTreeSet<Value>> {
+        let (database, ontology) = (&self.knowledge.database, self.knowledge.ontology());
+        let (evaluator, read) = (self.evaluator(scenario), self.read_of_subject(feature));
+        let learned = self.knowledge.teachings.lists(feature).iter().map(|list| list.concept);
+        let columns = read.iter().flat_map(|&predicate| database.dependencies(predicate));
+        let tables = columns.flat_map(|column| ontology.tables_with(column.name));
+        let concepts = learned.chain(tables).filter(|&concept| concept != Value::OBJECT).map(Predicate::concept);
+
+        let mut listing = BTreeSet::from_iter(concepts.chain(read.iter().copied()));
+        listing.extend(Some(Predicate::feature(feature)).filter(|&predicate| ontology.knows(predicate)));
+        let mut subjects = FxHashSet::default();
+        for predicate in listing {
+            let rows = evaluator.lookup(predicate, &vec![None; predicate.arity.into()])?;
+            subjects.extend(rows.iter().map(|row| row[0]));
+        }
+        let verdicts = self.verdicts(scenario, self.knowledge.outcome(feature), None);
+        Ok(subjects.into_iter().chain(verdicts.iter().map(|case| case.step.task.values[0])).collect())
+    }
+}
