@@ -229,6 +229,7 @@ fn repair(
     let mut audits = Vec::new();
     for feature in features.iter().map(|feature| feature.name) {
         let audit = Arc::new(Audit {
+            number: draft.knowledge().teachings.next_audit_number(),
             feature,
             stamp: stamp.clone(),
             facts: answer.facts.iter().filter(|fact| fact.topic().0 == feature).cloned().collect(),

@@ -107,6 +107,8 @@ pub struct Need {
 /// What adopting a feature did to one rule.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Audit {
+    /// Its place in the audit, from 1. Stamps cannot order the adoptions of one second.
+    pub number: u32,
     pub feature: Value,
     pub stamp: Stamp,
     /// The facts that were elicited.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use imbl::{OrdMap, OrdSet, Vector};
+use imbl::{OrdMap, OrdSet};
 
 use super::{
     AgendaProgress, Audit, Case, Direction, Dismissal, Ensemble, Fact, LearnedFeature, NamedAgenda, Record, Renaming,
@@ -16,7 +16,8 @@ pub struct Teachings {
     rules: OrdMap<Value, Arc<Rule>>,
     cases: OrdMap<CaseKey, Arc<Case>>,
     cases_by_rule: OrdMap<Value, OrdMap<CaseKey, Arc<Case>>>,
-    audits: Vector<Arc<Audit>>,
+    /// By number, and then by feature and rule: an `undo` can bring back a number that was given out again.
+    audits: OrdMap<(u32, Value, Value), Arc<Audit>>,
     dismissals: OrdSet<Dismissal>,
     features: OrdMap<Value, Arc<LearnedFeature>>,
     ensembles: OrdMap<Value, Arc<Ensemble>>,
@@ -38,14 +39,9 @@ impl Teachings {
                 }
                 update_map(&mut self.cases, direction, key, case);
             }
-            Record::Audit(audit) => match direction {
-                Direction::Add => {
-                    // One that `rename` or `undo` puts back is not the newest.
-                    let older = self.audits.iter().rposition(|other| other.stamp.seconds <= audit.stamp.seconds);
-                    self.audits.insert(older.map_or(0, |position| position + 1), audit.clone());
-                }
-                Direction::Remove => self.audits.retain(|other| other != audit),
-            },
+            Record::Audit(audit) => {
+                update_map(&mut self.audits, direction, (audit.number, audit.feature, audit.after.name), audit);
+            }
             Record::Dismissal(dismissal) => update_set(&mut self.dismissals, direction, dismissal.clone()),
             Record::Feature(feature) => update_map(&mut self.features, direction, feature.name, feature),
             Record::Ensemble(ensemble) => update_map(&mut self.ensembles, direction, ensemble.outcome, ensemble),
@@ -87,7 +83,7 @@ impl Teachings {
     pub fn rule_names(&self) -> impl Iterator<Item = Value> {
         let judged = self.cases_by_rule.iter().filter(|(_, cases)| !cases.is_empty()).map(|(&name, _)| name);
         let induced = self.ensembles().flat_map(|ensemble| &ensemble.rules).map(|induced| induced.name);
-        self.rules.keys().copied().chain(judged).chain(induced).chain(self.audits.iter().map(|audit| audit.after.name))
+        self.rules.keys().copied().chain(judged).chain(induced).chain(self.audits().map(|audit| audit.after.name))
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Arc<Case>> {
@@ -110,7 +106,11 @@ impl Teachings {
 
     /// Oldest first.
     pub fn audits(&self) -> impl Iterator<Item = &Arc<Audit>> {
-        self.audits.iter()
+        self.audits.values()
+    }
+
+    pub fn next_audit_number(&self) -> u32 {
+        self.audits.get_max().map_or(0, |(_, last)| last.number).saturating_add(1)
     }
 
     pub fn dismissals(&self) -> impl Iterator<Item = &Dismissal> {
