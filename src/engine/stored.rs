@@ -22,7 +22,8 @@ pub struct Stored {
 #[derive(Clone)]
 pub struct Segment {
     pub table: Arc<Table>,
-    origins: Arc<Vec<Origin>>,
+    /// Each row's source and line, which is all that the origin of a fact has.
+    origins: Arc<Vec<(Source, u32)>>,
     /// The different sources in `origins`.
     sources: Arc<[Source]>,
     /// A bit for each row; empty until one is retracted.
@@ -50,9 +51,7 @@ impl Stored {
     }
 
     pub fn matching<'a>(&'a self, pattern: &'a [Option<Value>]) -> impl Iterator<Item = (&'a [Value], Origin)> {
-        self.segments.iter().flat_map(move |segment| {
-            segment.matching(pattern).map(|row| (segment.table.rows.row(row), segment.origins[row]))
-        })
+        self.segments.iter().flat_map(move |segment| segment.matching(pattern).map(|row| segment.row(row)))
     }
 
     pub fn add(&mut self, batch: &FactBatch) {
@@ -62,7 +61,7 @@ impl Stored {
             size += self.segments[kept].live;
         }
         let merged = self.segments.split_off(kept);
-        let added = batch.rows().map(|(row, line)| (row, Origin { source: batch.source, line }));
+        let added = batch.rows().map(|(row, line)| (row, Origin::at(batch.source, line)));
         let rows = merged.iter().flat_map(Segment::rows).chain(added);
         self.segments.push(Segment::new(batch.predicate.arity.into(), size, rows));
     }
@@ -73,7 +72,7 @@ impl Stored {
             for (row, _) in batch.rows() {
                 pattern.clear();
                 pattern.extend(row.iter().copied().map(Some));
-                found.extend(segment.matching(&pattern).filter(|&row| segment.origins[row].source == batch.source));
+                found.extend(segment.matching(&pattern).filter(|&row| segment.origins[row].0 == batch.source));
                 found.drain(..).for_each(|row| segment.kill(row));
             }
             if 2 * segment.live < segment.table.rows.len() {
@@ -100,7 +99,7 @@ impl Segment {
         let mut sources = Vec::new();
         stated.for_each(|(row, origin)| {
             rows.push(row.iter().copied());
-            origins.push(origin);
+            origins.push((origin.source, origin.line));
             if sources.last() != Some(&origin.source) {
                 sources.push(origin.source);
             }
@@ -117,9 +116,12 @@ impl Segment {
     }
 
     fn rows(&self) -> impl Iterator<Item = (&[Value], Origin)> {
-        (0..self.origins.len())
-            .filter(|&row| self.is_live(row))
-            .map(|row| (self.table.rows.row(row), self.origins[row]))
+        (0..self.origins.len()).filter(|&row| self.is_live(row)).map(|row| self.row(row))
+    }
+
+    fn row(&self, row: usize) -> (&[Value], Origin) {
+        let (source, line) = self.origins[row];
+        (self.table.rows.row(row), Origin::at(source, line))
     }
 
     fn matching(&self, pattern: &[Option<Value>]) -> impl Iterator<Item = usize> {

@@ -2,7 +2,8 @@
 //!
 //! Facts and declarations are ordinary statements, sorted, under the file that owns them. Line
 //! numbers are left out: one row more in a table would otherwise change every line after it. Only
-//! clauses keep theirs, since of those that decide an outcome the first wins.
+//! clauses keep theirs. Of those that decide an outcome the first wins, so files and clauses are
+//! written in that order, and reading gives them their places by it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -37,7 +38,9 @@ pub fn write_dump(state: &[Change]) -> Result<String> {
                 layer.entry(batch.predicate).or_default().extend(batch.rows().map(|(row, _)| row));
             }
             Change::Declaration(_, declaration, origin) => {
-                owners.entry(origin.source).or_default().declarations.insert(declaration, origin.line);
+                let owned = owners.entry(origin.source).or_default();
+                owned.file_rank = Some(origin.file_rank);
+                owned.declarations.insert(declaration, (origin.line, origin.turn));
             }
             Change::Record(_, record) => {
                 records.extend(caption(record, &printer).map(|caption| format!("\n% {caption}\n")));
@@ -46,6 +49,8 @@ pub fn write_dump(state: &[Change]) -> Result<String> {
         }
     }
     let mut text = format!("names exact.\nrestore format {FORMAT}.\n");
+    let mut owners = Vec::from_iter(owners);
+    owners.sort_by_key(|(source, owned)| (*source != Source::TYPED, owned.file_rank.unwrap_or(u32::MAX)));
     for (source, owned) in owners {
         match source.path() {
             Some(path) => writeln!(text, "\nrestore file {}.", printer.value(Value::text(path))).ok(),
@@ -69,6 +74,8 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
     }
     let (mut source, mut scenario) = (Source::TYPED, Scenario::SHARED);
     let (mut declarations, mut line) = (BTreeMap::new(), 0);
+    let mut file_ranks = FxHashMap::from_iter([(Source::TYPED, 0)]);
+    let mut turns: FxHashMap<(Value, Source, u32), u32> = FxHashMap::default();
     let mut facts: FxHashMap<(Source, Scenario, Predicate), Vec<Value>> = FxHashMap::default();
     let mut records = Vec::new();
     loop {
@@ -79,7 +86,7 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
         };
         match &parsed.statement {
             Statement::Restore(Restoring::End) => break,
-            Statement::Restore(Restoring::Owner(owner)) => (source, scenario) = (*owner, Scenario::SHARED),
+            Statement::Restore(Restoring::Owner(owner)) => (source, scenario, line) = (*owner, Scenario::SHARED, 0),
             Statement::Restore(Restoring::Record(record)) => records.push((record.clone(), parsed.line)),
             Statement::Restore(Restoring::Line(next)) => line = *next,
             Statement::Enter(entered) => scenario = *entered,
@@ -89,8 +96,18 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
             Statement::Declare(declared) => {
                 // `concept a < b.` declares `a` too, which has a line of its own if it was declared.
                 let implied = usize::from(declared.len() > 1);
-                declarations.extend(declared[implied..].iter().map(|one| ((one.clone(), source), line)));
-                line = 0;
+                let next_rank = file_ranks.len() as u32;
+                let file_rank = *file_ranks.entry(source).or_insert(next_rank);
+                let line = if source == Source::TYPED { 0 } else { std::mem::take(&mut line) };
+                for declaration in &declared[implied..] {
+                    let turn = match declaration {
+                        Declaration::Clause(clause) => {
+                            *turns.entry((clause.head.name, source, line)).and_modify(|turn| *turn += 1).or_default()
+                        }
+                        _ => 0,
+                    };
+                    declarations.insert((declaration.clone(), source), Origin { file_rank, source, line, turn });
+                }
             }
             _ => {
                 let error =
@@ -99,8 +116,7 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
             }
         }
     }
-    let declare =
-        |((declaration, source), line)| Change::Declaration(Direction::Add, declaration, Origin { source, line });
+    let declare = |((declaration, _), origin)| Change::Declaration(Direction::Add, declaration, origin);
     let mut stated: Vec<Change> = declarations.into_iter().map(declare).collect();
     for ((source, scenario, predicate), values) in BTreeMap::from_iter(facts) {
         let mut rows: Vec<&[Value]> = values.chunks(predicate.arity.into()).collect();
@@ -116,8 +132,10 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
 /// What one source stated.
 #[derive(Default)]
 struct Owned<'a> {
-    /// Each with its line.
-    declarations: BTreeMap<&'a Declaration, u32>,
+    /// `None` if it declares nothing.
+    file_rank: Option<u32>,
+    /// Each with its line and turn.
+    declarations: BTreeMap<&'a Declaration, (u32, u32)>,
     facts: BTreeMap<Scenario, BTreeMap<Predicate, Vec<&'a [Value]>>>,
 }
 
@@ -126,10 +144,14 @@ impl Owned<'_> {
         let declarations = Vec::from_iter(self.declarations);
         for kind in declarations.chunk_by(|a, b| std::mem::discriminant(a.0) == std::mem::discriminant(b.0)) {
             // By their text, as reading a declaration back may number its `_`s differently.
-            let statements = kind.iter().map(|&(declaration, line)| {
-                (if matches!(declaration, Declaration::Clause(_)) { line } else { 0 }, printer.declaration(declaration))
+            let statements = kind.iter().map(|&(declaration, (line, turn))| {
+                let place = match declaration {
+                    Declaration::Clause(clause) => (line, Some(clause.head.name), turn),
+                    _ => (0, None, 0),
+                };
+                (place, printer.declaration(declaration))
             });
-            for (line, statement) in BTreeSet::from_iter(statements) {
+            for ((line, ..), statement) in BTreeSet::from_iter(statements) {
                 let place = if line == 0 { String::new() } else { format!("restore line {line}. ") };
                 writeln!(text, "{place}{statement}").ok();
             }

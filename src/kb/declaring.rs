@@ -8,7 +8,7 @@ use super::transaction::Transaction;
 use crate::engine::check_safety;
 use crate::model::{
     Atom, Binding, Change, Declaration, Direction, Error, FactBatch, Literal, Origin, Predicate, Result, Rule,
-    Scenario, Source, StepPattern, Term, Value, Var, nearest,
+    Scenario, StepPattern, Term, Value, Var, nearest,
 };
 use crate::reduce::StepPredicate;
 
@@ -48,19 +48,11 @@ impl Transaction {
             for outdated in self.outdated_by(&declaration, declarations) {
                 self.draft.undeclare(&outdated);
             }
-            let origin = self.origin_of(&declaration);
+            let origin = self.ontology().next_origin(&declaration, self.origin());
             self.draft.declare(declaration, origin);
         }
         self.count_names();
         Ok(reply)
-    }
-
-    /// Of the clauses for an outcome the first decides. A typed one has no line, so it is numbered instead.
-    fn origin_of(&self, declaration: &Declaration) -> Origin {
-        let (Declaration::Clause(clause), Origin::TYPED) = (declaration, self.origin()) else { return self.origin() };
-        let earlier = self.ontology().about(clause.head.name).flat_map(|other| self.ontology().origins(other));
-        let last = earlier.filter(|origin| origin.source == Source::TYPED).map(|origin| origin.line).max();
-        Origin { source: Source::TYPED, line: last.unwrap_or(0).saturating_add(1) }
     }
 
     pub(super) fn undeclare(&mut self, declarations: &[Declaration]) -> Result<Reply> {

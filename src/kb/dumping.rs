@@ -43,7 +43,7 @@ impl Transaction {
         self.verify()?;
         let Dump { stated, records } = read_dump(format, parser, self.budget())?;
         for (record, line) in &records {
-            check_record(record).map_err(|error| error.at_origin(Origin { source, line: *line }))?;
+            check_record(record).map_err(|error| error.at_origin(Origin::at(source, *line)))?;
         }
         let records = records.into_iter().map(|(record, _)| Change::Record(Direction::Add, record));
         let dumped: Vec<Change> = stated.into_iter().chain(records).collect();

@@ -58,7 +58,9 @@ impl Transaction {
         let Imported { batches, declarations, report, notes, .. } = imported;
         for (declaration, line) in declarations {
             if !self.would_rebind(&declaration) {
-                self.draft.declare(declaration, Origin { source, line });
+                let place = Origin { file_rank: withdrawn.file_rank, ..Origin::at(source, line) };
+                let origin = self.ontology().next_origin(&declaration, place);
+                self.draft.declare(declaration, origin);
             }
         }
         for batch in batches {

@@ -129,7 +129,7 @@ impl Transaction {
         if batch.predicate.arity != 2 {
             return Ok(());
         }
-        let rows = batch.rows().map(|(row, line)| (row, Origin { source: batch.source, line }));
+        let rows = batch.rows().map(|(row, line)| (row, Origin::at(batch.source, line)));
         self.check_rows(
             batch.scenario,
             batch.predicate.name,
@@ -280,7 +280,7 @@ impl Transaction {
         let voice = self.voice();
         for scenario in self.seeing(batch.scenario) {
             for (row, line) in batch.rows() {
-                let (feature, origin) = (Predicate::feature(row[0]), Origin { source: batch.source, line });
+                let (feature, origin) = (Predicate::feature(row[0]), Origin::at(batch.source, line));
                 let absence = || voice.printer().fact(&Fact::absence(row[0], row[1]));
                 if !self.ontology().knows(feature) {
                     let known = self

@@ -23,6 +23,7 @@ const MAX_NESTING: usize = 32;
 #[derive(Clone)]
 pub(crate) struct Reading {
     pub source: Source,
+    pub file_rank: u32,
     pub exact_names: bool,
     pub renamer: Renamer,
     /// The written rules that it had when it was last read.
@@ -39,6 +40,8 @@ pub(crate) struct Withdrawn {
     pub source: Source,
     /// Where the file is to be read: where it was the first time, so that it never moves unasked.
     pub scenario: Scenario,
+    /// Its place in the order of files, which it keeps when it is read again or replaced.
+    pub file_rank: u32,
     was_read: bool,
     /// What came of it, if the file is a dump.
     restored: Option<Reply>,
@@ -121,7 +124,9 @@ impl Transaction {
     /// [`Transaction::report_difference`]. What comes back unchanged nets out at the commit.
     pub fn withdraw(&mut self, source: Source, replacing: Option<&str>) -> Result<Withdrawn> {
         let replaced = replacing.map(|path| self.locate(path)).transpose()?.filter(|&other| other != source);
+        let inherited_rank = replaced.and_then(|other| self.ontology().file_rank(other));
         let mut withdrawn = self.withdraw_all(source);
+        withdrawn.file_rank = inherited_rank.unwrap_or(withdrawn.file_rank);
         if let Some(other) = replaced.map(|other| self.withdraw_all(other)) {
             if other.was_read {
                 withdrawn.scenario = other.scenario;
@@ -204,8 +209,17 @@ impl Transaction {
         })
     }
 
+    /// A file that is new comes last, also after those that are loading it.
+    fn file_rank(&self, source: Source) -> u32 {
+        self.ontology().file_rank(source).unwrap_or_else(|| {
+            let loading = self.readings.iter().map(|reading| reading.file_rank);
+            loading.fold(self.ontology().last_file_rank(), u32::max).saturating_add(1)
+        })
+    }
+
     fn withdraw_all(&mut self, source: Source) -> Withdrawn {
         self.flush();
+        let file_rank = self.file_rank(source);
         let batches: Vec<_> = self.knowledge().database.batches(Some(source)).into_iter().map(Arc::new).collect();
         let stated: Vec<_> =
             self.ontology().stated_by(source).map(|(declaration, origin)| (declaration.clone(), origin)).collect();
@@ -225,6 +239,7 @@ impl Transaction {
         Withdrawn {
             source,
             scenario,
+            file_rank,
             was_read,
             restored: None,
             lessons: Vec::new(),
@@ -266,6 +281,7 @@ impl Transaction {
         });
         self.readings.push(Reading {
             source,
+            file_rank: withdrawn.file_rank,
             exact_names: false,
             renamer: Renamer::new(self.knowledge().teachings.renamings(source)),
             former_rules: former_rules.collect(),

@@ -117,7 +117,7 @@ impl Transaction {
             imported.batches.iter_mut().for_each(|batch| *batch = mapped(batch, &mut |value, _| map(value)));
             imported.declarations = Tree::map_values(&imported.declarations, &mut map)?;
         }
-        renamer.check().map_err(|error| error.at_origin(Origin { source, line: 0 }))
+        renamer.check().map_err(|error| error.at_origin(Origin::at(source, 0)))
     }
 
     /// A file that replaces another is read as that was; one that is forgotten has no `heir`.

@@ -220,12 +220,14 @@ impl Transaction {
 
     /// Who owns what the running statement states.
     pub fn origin(&self) -> Origin {
-        self.readings.last().map_or(Origin::TYPED, |reading| Origin { source: reading.source, line: self.line })
+        let in_file =
+            |reading: &Reading| Origin { file_rank: reading.file_rank, ..Origin::at(reading.source, self.line) };
+        self.readings.last().map_or(Origin::TYPED, in_file)
     }
 
     /// States a fact, to be indexed at the next [`Transaction::flush`].
     pub fn state_later(&mut self, fact: &Fact) -> Result<()> {
-        let (scenario, Origin { source, line }, predicate) = (self.scenario(), self.origin(), fact.predicate());
+        let (scenario, Origin { source, line, .. }, predicate) = (self.scenario(), self.origin(), fact.predicate());
         let position = match self.pending.positions.get(&(scenario, source, predicate)) {
             Some(&position) => position,
             None => {

@@ -17,6 +17,8 @@ use crate::reduce::{Knowledge, Reasoner};
 #[derive(PartialEq, Eq, Hash)]
 enum Subject<'a> {
     File(Source),
+    /// A place in the order of files, which only one of them may have.
+    FileRank(u32),
     Fact(Scenario, Predicate, &'a [Value]),
     Rule(Value),
     Wording(Value),
@@ -117,7 +119,9 @@ impl Transaction {
                     subjects.extend(batch.rows().map(|(row, _)| Subject::Fact(batch.scenario, batch.predicate, row)));
                 }
                 Change::Declaration(_, declaration, origin) => {
-                    subjects.extend(origin.source.path().map(|_| Subject::File(origin.source)));
+                    if origin.source != Source::TYPED {
+                        subjects.extend([Subject::File(origin.source), Subject::FileRank(origin.file_rank)]);
+                    }
                     subjects.push(match declaration {
                         Declaration::Rule(rule) => Subject::Rule(rule.name),
                         Declaration::Task(wording) | Declaration::Solution(wording) => Subject::Wording(wording.name),
@@ -144,6 +148,7 @@ impl Transaction {
         let printer = voice.printer();
         match *subject {
             Subject::File(source) => format!("what {} states", source.path().unwrap_or_default()),
+            Subject::FileRank(_) => "the order of the files".to_owned(),
             Subject::Fact(_, predicate, row) => {
                 format!("`{}`", printer.fact(&Fact::new(predicate.name, row.iter().copied())))
             }

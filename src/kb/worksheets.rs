@@ -66,7 +66,7 @@ impl Transaction {
             sheet.batches.into_iter().partition(|batch| batch.predicate == Predicate::concept(Value::OBJECT));
         for (row, line) in objects.iter().flat_map(FactBatch::rows) {
             if let Some(slip) = self.voice().unheard_of(row[0]) {
-                return Err(slip.at_origin(Origin { source, line }));
+                return Err(slip.at_origin(Origin::at(source, line)));
             }
         }
         let sources = self.worksheets_about(&answers);

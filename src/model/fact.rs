@@ -105,15 +105,24 @@ impl Source {
     }
 }
 
+/// Where something was stated. The origins of clauses sort in the order in which those decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Origin {
+    /// For a declaration in a file: the file's place, from 1, in the order of first loading. Otherwise 0.
+    pub file_rank: u32,
     pub source: Source,
-    /// From 1; 0 where there is no line to give. A typed clause has its turn among those of its predicate.
+    /// From 1; 0 where there is no line to give, as for all that is typed.
     pub line: u32,
+    /// For a clause: its place among those of its predicate that have the same source and line.
+    pub turn: u32,
 }
 
 impl Origin {
-    pub const TYPED: Origin = Origin { source: Source::TYPED, line: 0 };
+    pub const TYPED: Origin = Origin::at(Source::TYPED, 0);
+
+    pub const fn at(source: Source, line: u32) -> Origin {
+        Origin { file_rank: 0, source, line, turn: 0 }
+    }
 }
 
 impl fmt::Display for Origin {

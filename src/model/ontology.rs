@@ -224,7 +224,26 @@ impl Ontology {
         self.tables_with(feature).filter(|_| is_confined).collect()
     }
 
-    /// The clauses that conclude a feature, in the order in which they decide.
+    /// The file's place in the order of loading, if it declares anything.
+    pub fn file_rank(&self, source: Source) -> Option<u32> {
+        self.stated_by(source).next().map(|(_, origin)| origin.file_rank)
+    }
+
+    pub fn last_file_rank(&self) -> u32 {
+        self.origins.values().flatten().map(|origin| origin.file_rank).max().unwrap_or(0)
+    }
+
+    /// The origin of a new declaration at `place`: a clause comes after those that are there already.
+    pub fn next_origin(&self, declaration: &Declaration, place: Origin) -> Origin {
+        let Declaration::Clause(clause) = declaration else { return place };
+        let rivals = self.about(clause.head.name).filter(|other| matches!(other, Declaration::Clause(_)));
+        let origins = rivals.flat_map(|rival| self.origins(rival));
+        let beside = origins.filter(|other| (other.source, other.line) == (place.source, place.line));
+        Origin { turn: beside.map(|other| other.turn.saturating_add(1)).max().unwrap_or(0), ..place }
+    }
+
+    /// The clauses that conclude a feature, in the order in which they decide: typed ones as they were
+    /// typed, then those of each file as they are written, with the files as they were first loaded.
     pub fn clauses_for(&self, feature: Value) -> Vec<(Origin, &Clause)> {
         let clauses = self.about(feature).filter_map(|declaration| match declaration {
             Declaration::Clause(clause) if clause.head.predicate() == Predicate::feature(feature) => {

@@ -228,7 +228,7 @@ fn stated_rows_follow_their_sources_through_merges_and_snapshots() {
         }
         let rows: Vec<_> = batch
             .rows()
-            .map(|(row, line)| (Fact::new(predicate.name, row.to_vec()), Origin { source, line }))
+            .map(|(row, line)| (Fact::new(predicate.name, row.to_vec()), Origin::at(source, line)))
             .collect();
         if rng.bool() {
             database.retain_new(&mut batch);
