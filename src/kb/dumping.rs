@@ -9,7 +9,6 @@ use super::transaction::Transaction;
 use crate::exchange::{Dump, is_dump, read_dump, write_dump};
 use crate::model::{Change, Direction, Error, Origin, Record, Result, Source};
 use crate::reduce::Knowledge;
-use crate::store::Store;
 use crate::syntax::{Parser, Restoring, Statement};
 
 /// Starts the lesson by which a dump that was restored is known when it is read again.
@@ -30,10 +29,7 @@ impl Transaction {
     }
 
     pub(super) fn backup(&mut self, path: &str) -> Result<Reply> {
-        let folder = self.files.folder(self.locate(path)?.path().unwrap_or_default())?;
-        Store::check_backup_path(&folder).map_err(|error| error.blaming(path))?;
-        let base = self.base.clone();
-        self.outputs.push(Box::new(move || base.store().backup(&folder)));
+        self.back_up_later(path)?;
         Ok(Reply::saying(format!("Copied the store, with its history, to {path}; `--db` opens it.")))
     }
 

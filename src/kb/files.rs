@@ -91,7 +91,7 @@ fn canonical(path: &Path) -> io::Result<PathBuf> {
     Ok(existing.map_or_else(|| path.clone(), |(start, rest)| start.components().chain(rest.components()).collect()))
 }
 
-fn failure(action: &str, path: &str, error: &io::Error) -> Error {
+pub(super) fn failure(action: &str, path: &str, error: &io::Error) -> Error {
     let cause = match error.kind() {
         io::ErrorKind::NotFound => "there is no such file or folder".to_owned(),
         _ => error.to_string(),

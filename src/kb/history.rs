@@ -50,7 +50,7 @@ impl Transaction {
         let number = self.commit_at(moment)?;
         let mut past = self.aside(Arc::new(self.state_at(number)?));
         let mut reply = past.execute(statement).map_err(|error| error.about(format!("as of commit {number}")))?;
-        self.outputs.append(&mut past.outputs);
+        past.outputs.drain(..).try_for_each(|output| self.add_output(output))?;
         self.client = past.client;
         reply.hint = None;
         Ok(reply.noting(match number {

@@ -99,26 +99,6 @@ impl Transaction {
         self.files.read(source.path().unwrap_or_default())
     }
 
-    /// Writes a file, which appears only if the transaction commits.
-    pub fn write_later(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
-        let located = self.locate(path)?.path().unwrap_or_default();
-        if self.base.store().holds_file(located.as_ref()) {
-            return Err(Error::new(format!("{path} is inside the store; choose another path")).blaming(path));
-        }
-        let source = Source::file(located);
-        let is_read =
-            self.ontology().stated_by(source).next().is_some() || self.knowledge().database.has_source(source);
-        // A worksheet's answers outlast its rows, so the next round may take its place.
-        if is_read && !self.is_worksheet(source) {
-            let message =
-                format!("{path} is a file that this base has read; choose another path, or `forget` it first");
-            return Err(Error::new(message).blaming(path));
-        }
-        let publish = self.files.stage(located, bytes)?;
-        self.outputs.push(publish);
-        Ok(())
-    }
-
     /// Takes back all that `source`, and the file that it is `replacing`, have stated. The caller
     /// then states the new contents in [`Withdrawn::scenario`], and calls
     /// [`Transaction::report_difference`]. What comes back unchanged nets out at the commit.

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use super::state::State;
 use super::transaction::{Outcome, Transaction};
 use super::voice::Voice;
-use super::{Access, Files, LocalFiles, Makers, Reply};
+use super::{Access, Files, LocalFiles, Makers, Reply, publish_all};
 use crate::learn::Candidate;
 use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Step, Supervisor, Value};
 use crate::store::Store;
@@ -193,9 +193,8 @@ impl Session {
             let (before, stamp) = (transaction.before.clone(), transaction.stamp.clone());
             let budget = transaction.budget().clone();
             let mut replies = work(&mut transaction).map_err(|error| transaction.voice().spell_out(error))?;
-            let Outcome { state, changes, client, outputs, undoes, notes } = transaction.finish()?;
-            self.has_committed = !changes.is_empty();
-            self.commit = before.number + u64::from(self.has_committed);
+            let Outcome { state, changes, client, outputs, undoes, mut notes } = transaction.finish()?;
+            let mut commit = None;
             if !changes.is_empty() {
                 self.permit_changes(&changes, undoes)?;
                 self.supervisor.iter().for_each(|supervisor| supervisor.hurry());
@@ -203,15 +202,20 @@ impl Session {
                 if base.snapshot().number != before.number {
                     continue;
                 }
+                commit =
+                    Some(Commit { number: before.number + 1, stamp, summary: summarise(summary), undoes, changes });
+            }
+            let staged = outputs.into_iter().map(|output| output.stage(base.store(), commit.as_ref()));
+            let staged = staged.collect::<Result<Vec<_>>>()?;
+            let has_committed = commit.is_some();
+            if let Some(commit) = commit {
                 budget.check()?;
-                base.commit(
-                    Commit { number: before.number + 1, stamp, summary: summarise(summary), undoes, changes },
-                    state,
-                )?;
+                base.commit(commit, state)?;
             }
             drop(writing);
-            self.client = client;
-            outputs.into_iter().try_for_each(|publish| publish())?;
+            notes.extend(publish_all(staged, has_committed)?);
+            (self.client, self.has_committed) = (client, has_committed);
+            self.commit = before.number + u64::from(has_committed);
             if replies.is_empty() && !notes.is_empty() {
                 replies.push(Reply::default());
             }

@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loading::Reading;
 use super::netting::net;
+use super::outputs::Output;
 use super::session::Client;
 use super::state::State;
 use super::vocabulary::Vocabulary;
 use super::voice::Voice;
-use super::{Files, KnowledgeBase, Publish, Reply, Session};
+use super::{Files, KnowledgeBase, Reply, Session};
 use crate::learn::{Draft, enrol};
 use crate::model::{
     Budget, Change, Datum, Declaration, Direction, Fact, FactBatch, Ontology, Origin, Predicate, Result, Scenario,
@@ -30,7 +31,7 @@ pub(crate) struct Transaction {
     /// The files being loaded, the innermost last.
     pub readings: Vec<Reading>,
     /// Files that appear once the transaction has committed.
-    pub outputs: Vec<Publish>,
+    pub outputs: Vec<Output>,
     /// The commit that this transaction takes back.
     pub undoes: Option<u64>,
     /// The line of the running statement.
@@ -49,7 +50,7 @@ pub(crate) struct Outcome {
     pub state: State,
     pub changes: Vec<Change>,
     pub client: Client,
-    pub outputs: Vec<Publish>,
+    pub outputs: Vec<Output>,
     pub undoes: Option<u64>,
     pub notes: Vec<String>,
 }

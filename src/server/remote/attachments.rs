@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value as Json, json};
 
-use crate::kb::{Files, LocalFiles, UPLOADS};
+use crate::kb::{Files, LocalFiles, Publish, UPLOADS, publish_all};
 use crate::model::{Error, ErrorKind, Result, Value};
 use crate::server::uploads::{normalised, own_path};
 use crate::server::wire::{Alias, Contents};
@@ -61,13 +61,13 @@ impl Attachments {
         request["download"] = json!(!self.outputs.is_empty());
     }
 
-    pub fn write(&self, mut received: BTreeMap<String, Contents>) -> Result<()> {
-        for located in &self.outputs {
-            if let Some(contents) = received.remove(&normalised(located)) {
-                LocalFiles.stage(located, &contents.into_bytes()?)?()?;
-            }
-        }
-        Ok(())
+    /// The server may have committed by now, so a file that cannot be written gives a note, and no error.
+    pub fn write(&self, mut received: BTreeMap<String, Contents>) -> Result<Vec<String>> {
+        let writes = self.outputs.iter().filter_map(|located| {
+            let (contents, located) = (received.remove(&normalised(located))?, located.clone());
+            Some(Box::new(move || LocalFiles.stage(&located, &contents.into_bytes()?)?()) as Publish)
+        });
+        publish_all(writes.collect(), true)
     }
 
     /// Points an error at the file on this machine, rather than at the server's name for it.

@@ -66,8 +66,10 @@ impl RemoteSession {
         }
         let received = self.await_results(body).map_err(|error| attachments.localise(error))?;
         self.scenario = received.scenario;
-        attachments.write(received.files)?;
-        Ok(received.results.into_iter().map(decoding::Answer::into_reply).collect())
+        let notes = attachments.write(received.files)?;
+        let mut replies = Vec::from_iter(received.results.into_iter().map(decoding::Answer::into_reply));
+        replies.last_mut().into_iter().for_each(|last| last.notes.extend_from_slice(&notes));
+        Ok(replies)
     }
 
     /// A cancelled request is still heard out, since only the server knows whether it had committed.
