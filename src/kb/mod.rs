@@ -63,6 +63,7 @@ mod supposing;
 mod teaching;
 mod transaction;
 mod undoing;
+mod uses;
 mod value_uses;
 mod verdicts;
 mod vocabulary;

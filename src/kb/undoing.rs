@@ -1,11 +1,11 @@
 //! `undo`: appends the inverse of an author's last transaction, unless a later one is in the way.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::transaction::Transaction;
+use super::uses::Uses;
 use super::{Maker, Reply};
 use crate::model::{
     Change, Commit, Declaration, Direction, Error, ErrorKind, Fact, Origin, Predicate, Record, Result, Scenario,
@@ -186,21 +186,20 @@ impl Transaction {
         }
     }
 
-    /// Fails if `commit` names what is now gone, or judged a step on facts that now differ.
+    /// Fails if `commit` uses what is now gone or declared otherwise, or judged a step on facts that now differ.
     fn check_independent(&self, commit: &Commit) -> Result<()> {
         let depends = |how: String| Err(Error::new(format!("commit {} {how}", describe(commit))));
         let (before, now) = (&self.before.knowledge, self.knowledge());
-        let mut names = BTreeSet::new();
-        for change in commit.changes.iter().filter(|change| change.direction() == Direction::Add) {
-            match change {
-                Change::Facts(_, batch) if batch.predicate == Predicate::ABSENT => {
-                    names.extend(batch.rows().map(|(row, _)| row[0]));
-                }
-                Change::Facts(..) => {}
-                _ => Tree::of(change)?.visit_values(&mut |name| names.extend([*name])),
-            }
+        let uses = Uses::of(commit)?;
+        if let Some(&name) = uses.names.iter().find(|&&name| defines(before, name) && !defines(now, name)) {
+            return depends(format!("uses `{}`", self.voice().printer().value(name)));
         }
-        if let Some(name) = names.into_iter().find(|&name| defines(before, name) && !defines(now, name)) {
+        let taken_back = self.draft.changes().iter().filter_map(|change| match change {
+            Change::Declaration(Direction::Remove, declaration, _) => Some(declaration),
+            _ => None,
+        });
+        let mut lost = taken_back.filter(|declaration| now.ontology().origins(declaration).is_empty());
+        if let Some(name) = lost.find_map(|declaration| uses.relying_on(declaration)) {
             return depends(format!("uses `{}`", self.voice().printer().value(name)));
         }
         let earlier = Reasoner::new(before, self.budget());

@@ -64,6 +64,16 @@ pub enum Declaration {
 }
 
 impl Declaration {
+    /// The bodies that it has, if it is a clause, a rule or an opinion.
+    pub fn conditions(&self) -> Vec<&[Literal]> {
+        match self {
+            Declaration::Clause(clause) => vec![&clause.body],
+            Declaration::Rule(rule) => rule.conditions().map(|condition| &condition.relations[..]).collect(),
+            Declaration::Opinion(opinion) => vec![&opinion.when],
+            _ => Vec::new(),
+        }
+    }
+
     /// The predicates that it makes known.
     pub fn predicates(&self) -> Vec<Predicate> {
         let (concept, feature) = (Predicate::concept, Predicate::feature);
