@@ -12,7 +12,7 @@ use super::frame::Frame;
 use super::plan::{Plan, Register};
 use super::planner::Scope;
 use super::{Evaluator, Reading, Rows, functions};
-use crate::model::{Aggregate, Aggregator, Comparator, Kind, Literal, Quality, Result, Term, Value, Values};
+use crate::model::{Aggregate, Aggregator, Comparator, Kind, Literal, Result, Term, Value, Values};
 
 /// The most groups whose results an aggregate remembers.
 const MOST_GROUPS: usize = 1 << 18;
@@ -112,7 +112,7 @@ impl Aggregation {
 
 impl Possible {
     pub fn new(evaluator: &Evaluator, aggregate: &Aggregate, scope: &Scope, tuples: Plan) -> Possible {
-        let (ontology, schema) = (evaluator.database.ontology(), evaluator.database.schema());
+        let (database, schema) = (&evaluator.database, evaluator.database.schema());
         // Only stated values are held to what their feature declares.
         let stated = aggregate.body.iter().filter_map(|literal| match literal {
             Literal::Atom(atom) if atom.terms.len() == 2 && atom.terms[1].var().is_some() => {
@@ -130,9 +130,10 @@ impl Possible {
             let is_kept = |term| (0..terms.len()).any(|at| at != column && !determined[at] && terms[at] == term);
             let is_fixed = |term: Term| term.var().is_none_or(|var| scope.contains_key(&var)) || is_kept(term);
             determined[column] = giving(terms[column])
-                .any(|atom| ontology.has_quality(atom.name, Quality::Single) && is_fixed(atom.terms[0]));
+                .any(|atom| database.feature_schema(atom.name).is_single() && is_fixed(atom.terms[0]));
         }
-        let kind = terms.first().and_then(|&first| giving(first).find_map(|atom| ontology.kind_of(atom.name)));
+        let kind =
+            terms.first().and_then(|&first| giving(first).find_map(|atom| database.feature_schema(atom.name).kind));
         Possible { tuples, determined, kind, groups: RefCell::default(), latest: Rc::default() }
     }
 

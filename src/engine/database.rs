@@ -13,7 +13,8 @@ use super::schema::Schema;
 use super::stored::Stored;
 use super::table::hash;
 use crate::model::{
-    Declaration, Direction, Fact, FactBatch, Ontology, Origin, Predicate, Result, Scenario, Source, Value,
+    Declaration, Direction, Fact, FactBatch, FeatureSchema, Kinds, Ontology, Origin, Predicate, Result, Scenario,
+    Source, Value,
 };
 
 type SharedMap<K, V> = imbl::GenericHashMap<K, V, FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;
@@ -107,6 +108,21 @@ impl Database {
     /// The values stated in one column of one layer, with repeats.
     pub fn column(&self, layer: Scenario, predicate: Predicate, position: usize) -> impl Iterator<Item = Value> {
         self.stored(layer, predicate).into_iter().flat_map(Stored::rows).map(move |(row, _)| row[position])
+    }
+
+    /// The kinds of the values stated in one column, in any scenario.
+    pub fn stated_kinds(&self, predicate: Predicate, position: usize) -> Kinds {
+        let layers = self.schema().layers.iter().filter_map(|&layer| self.stored(layer, predicate));
+        layers.map(|stored| stored.kinds(position)).fold(Kinds::NONE, Kinds::union)
+    }
+
+    /// Where no range gives a kind, a table's column has that of its values; one that is all blank has none.
+    pub fn feature_schema(&self, feature: Value) -> FeatureSchema {
+        let declared = FeatureSchema::declared(&self.ontology, feature);
+        let stated = self.stated_kinds(Predicate::feature(feature), 1);
+        let is_column = self.ontology.tables_with(feature).next().is_some();
+        let kind = declared.kind.or(stated.only().filter(|_| is_column));
+        FeatureSchema { kind: kind.filter(|&kind| stated.iter().all(|other| other == kind)), ..declared }
     }
 
     pub fn has_source(&self, source: Source) -> bool {

@@ -152,7 +152,9 @@ impl Evaluator {
     /// Whether `value` has all that the feature's range or column asks for.
     pub fn is_in_range(&self, feature: Value, value: Value) -> Result<bool> {
         let ontology = self.database.ontology();
-        for range in ontology.range(feature).into_iter().chain(ontology.kind_of(feature).map(Range::Kind)) {
+        for range in
+            ontology.range(feature).into_iter().chain(self.database.feature_schema(feature).kind.map(Range::Kind))
+        {
             let fits = match range {
                 Range::Kind(kind) => value.kind() == kind,
                 Range::Concept(concept) => !self.lookup(Predicate::concept(concept), &[Some(value)])?.is_empty(),

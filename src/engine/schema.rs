@@ -8,7 +8,9 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::{Definition, Mapping};
-use crate::model::{Atom, Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Value};
+use crate::model::{
+    Atom, Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
+};
 
 pub struct Schema {
     nodes: FxHashMap<Predicate, Node>,
@@ -17,6 +19,8 @@ pub struct Schema {
     /// The names that objects are classified by.
     concepts: OnceLock<FxHashSet<Value>>,
     pub stratified: Result<()>,
+    /// Every scenario, the shared one too.
+    pub layers: Vec<Scenario>,
 }
 
 #[derive(Default)]
@@ -48,6 +52,7 @@ impl Schema {
         let internal = [Predicate::ABSENT, Predicate::SPELLING];
         let mut nodes: FxHashMap<Predicate, Node> =
             ontology.predicates().into_iter().chain(internal).map(|predicate| (predicate, known())).collect();
+        let mut layers = vec![Scenario::SHARED];
         for (declaration, origins) in ontology.declarations() {
             for (whole, predicate, mapping) in inclusions(declaration) {
                 let node = nodes.entry(whole).or_default();
@@ -60,6 +65,7 @@ impl Schema {
                     node.transitive |= quality == Quality::Transitive;
                     node.open |= quality == Quality::Open;
                 }
+                Declaration::Scenario(scenario) => layers.push(scenario),
                 Declaration::Clause(ref clause) => {
                     let used = predicates_of(&clause.body);
                     let missing = used.iter().find(|&&used| !nodes.get(&used).is_some_and(|node| node.known));
@@ -71,7 +77,8 @@ impl Schema {
                 _ => {}
             }
         }
-        let mut schema = Schema { nodes, undeclared: Node::default(), concepts: OnceLock::new(), stratified: Ok(()) };
+        let mut schema =
+            Schema { nodes, undeclared: Node::default(), concepts: OnceLock::new(), stratified: Ok(()), layers };
         schema.find_open_absences(ontology);
         schema.find_components();
         schema.stratified = schema.check_stratified(ontology);

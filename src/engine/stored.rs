@@ -3,11 +3,11 @@
 //! They lie in a few immutable segments, each much smaller than the one before. A write adds a
 //! segment or marks rows as dead, so snapshots share the rest, indexes included.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Rows;
 use super::table::{Table, mask_of};
-use crate::model::{FactBatch, Origin, Source, Value};
+use crate::model::{FactBatch, Kinds, Origin, Source, Value};
 
 /// A segment is merged with the one before, unless that is more than so many times larger.
 const GROWTH: usize = 8;
@@ -26,6 +26,8 @@ pub struct Segment {
     origins: Arc<Vec<(Source, u32)>>,
     /// The different sources in `origins`.
     sources: Arc<[Source]>,
+    /// The kinds in each column, dead rows included.
+    kinds: Arc<[OnceLock<Kinds>]>,
     /// A bit for each row; empty until one is retracted.
     dead: Arc<Vec<u64>>,
     pub live: usize,
@@ -43,6 +45,10 @@ impl Stored {
     /// With repeats, and perhaps with some whose rows have all been retracted.
     pub fn sources(&self) -> impl Iterator<Item = Source> {
         self.segments.iter().flat_map(|segment| segment.sources.iter().copied())
+    }
+
+    pub fn kinds(&self, column: usize) -> Kinds {
+        self.segments.iter().map(|segment| segment.kinds(column)).fold(Kinds::NONE, Kinds::union)
     }
 
     /// In the order in which they were stated.
@@ -111,12 +117,21 @@ impl Segment {
             table: Arc::new(Table::new(rows)),
             origins: Arc::new(origins),
             sources: sources.into(),
+            kinds: (0..width).map(|_| OnceLock::new()).collect(),
             dead: Arc::default(),
         }
     }
 
     fn rows(&self) -> impl Iterator<Item = (&[Value], Origin)> {
         (0..self.origins.len()).filter(|&row| self.is_live(row)).map(|row| self.row(row))
+    }
+
+    fn kinds(&self, column: usize) -> Kinds {
+        let all = *self.kinds[column].get_or_init(|| self.table.rows.iter().map(|row| row[column].kind()).collect());
+        match all.only() {
+            None if self.has_dead_rows() => self.rows().map(|(row, _)| row[column].kind()).collect(),
+            _ => all,
+        }
     }
 
     fn row(&self, row: usize) -> (&[Value], Origin) {

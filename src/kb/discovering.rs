@@ -138,7 +138,11 @@ impl Transaction {
                 voice.step_sentence(&subject.case.step).into(),
                 Cell::text(candidate.kind),
                 candidate.feature.map(typed).into(),
-                candidate.feature.and_then(|feature| self.ontology().kind_of(feature)).map(Cell::text).into(),
+                candidate
+                    .feature
+                    .and_then(|feature| self.knowledge().database.feature_schema(feature).kind)
+                    .map(Cell::text)
+                    .into(),
             ]);
         }
         Ok(Reply::of(table, Layout::Columns(&["side", "object", "other", "values", "rule", "text"])))

@@ -21,6 +21,7 @@ impl Transaction {
             Statement::Accept { .. } | Statement::Reject { .. } | Statement::Retract(_) => self.flush(),
             _ => self.settle()?,
         }
+        self.check_kinds_asked_by(statement)?;
         match statement {
             Statement::Declare(declarations) => self.declare(declarations),
             Statement::State(fact) => self.state_later(fact).map(|()| Reply::default()),

@@ -12,7 +12,7 @@ use super::renamer::Renamer;
 use super::transaction::Transaction;
 use crate::exchange::{Context, Held, Naming, blank_tag_of, column_name, is_rdf};
 use crate::model::{
-    Declaration, Error, Fact, FactBatch, Kind, Predicate, Range, Renaming, Result, Scenario, Source, Value,
+    Declaration, Error, Fact, FactBatch, FeatureSchema, Kind, Predicate, Renaming, Result, Scenario, Source, Value,
 };
 use crate::syntax::{Names, Role, Written, parse_value};
 
@@ -53,19 +53,6 @@ impl<'a> ImportContext<'a> {
             return Ok(Value::name(text));
         }
         voice.resolve(Written::Plain(text), Role::Thing).map_err(Error::new)
-    }
-
-    fn declared_kind(&self, feature: Value) -> Option<Kind> {
-        let ontology = self.transaction.ontology();
-        ontology.with_parent_features(feature).into_iter().find_map(|name| {
-            ontology.about(name).find_map(|declaration| match *declaration {
-                Declaration::Range { feature, range } if feature == name => match range {
-                    Range::Kind(kind) => Some(kind),
-                    Range::Concept(concept) => (concept != Value::OBJECT).then_some(Kind::Name),
-                },
-                _ => None,
-            })
-        })
     }
 
     fn members(&self, concept: Value) -> Result<Rc<FxHashSet<Value>>> {
@@ -191,7 +178,7 @@ impl Context for ImportContext<'_> {
             place: first.and_then(|row| self.place_of(&Fact::new(feature, row))).or_else(|| relied_on(kind)),
         }));
         held.sort_by_key(|held| Reverse(held.values.len()));
-        if let Some(kind) = self.declared_kind(feature) {
+        if let Some(kind) = FeatureSchema::declared(self.transaction.ontology(), feature).kind {
             held.insert(0, Held { kind, values: Vec::new(), place: Some("by its declared range".to_owned()) });
         }
         if let Some(kind) = held.is_empty().then(|| self.transaction.compared_kind(feature)).flatten() {

@@ -9,12 +9,11 @@ use super::transaction::Transaction;
 use crate::engine::Evaluator;
 use crate::exchange::is_rdf;
 use crate::model::{
-    Change, Declaration, Direction, Error, Fact, FactBatch, Ontology, Origin, Predicate, Quality, Range, Result,
-    Scenario, Value,
+    Change, Declaration, Direction, Error, Fact, FactBatch, FeatureSchema, Ontology, Origin, Predicate, Quality, Range,
+    Result, Scenario, Value,
 };
 
 /// What a feature's facts must meet, with what it inherits.
-#[derive(Default)]
 struct Constraints {
     /// For the subject, and for the value.
     ranges: [Vec<Range>; 2],
@@ -339,20 +338,8 @@ impl Transaction {
 
 impl Constraints {
     fn of(ontology: &Ontology, name: Value) -> Constraints {
-        let mut constraints = Constraints { features: ontology.with_parent_features(name), ..Constraints::default() };
-        for &name in &constraints.features {
-            for declaration in ontology.about(name) {
-                match *declaration {
-                    Declaration::Domain { feature, concept } if feature == name => {
-                        constraints.ranges[0].push(Range::Concept(concept))
-                    }
-                    Declaration::Range { feature, range } if feature == name => constraints.ranges[1].push(range),
-                    Declaration::Quality { quality: Quality::Single, .. } => constraints.single.push(name),
-                    _ => {}
-                }
-            }
-        }
-        constraints.ranges.iter_mut().for_each(|ranges| ranges.retain(|&range| range != Range::Concept(Value::OBJECT)));
-        constraints
+        let FeatureSchema { domain, range, single, .. } = FeatureSchema::declared(ontology, name);
+        let ranges = [domain.into_iter().map(Range::Concept).collect(), range];
+        Constraints { ranges, single, features: ontology.with_parent_features(name) }
     }
 }

@@ -37,6 +37,7 @@ mod import_context;
 mod inquiries;
 mod integrity;
 mod joining;
+mod kinds;
 mod lessons;
 mod listings;
 mod loading;

@@ -7,7 +7,6 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::engine::{Reading, check_safety};
 use crate::model::{Atom, Binding, Cell, Datum, Expr, Kind, Literal, Result, Table, Term, Value};
-use crate::syntax::{Names, Role, Written};
 
 impl Transaction {
     pub(super) fn query(&self, body: &[Literal]) -> Result<Reply> {
@@ -31,8 +30,8 @@ impl Transaction {
         Ok(reply)
     }
 
-    /// Constants that can match nothing: a name where there is only text or the reverse, text that lacks its
-    /// language or datatype, and, if the answer was empty, a name that nothing knows.
+    /// Constants that can match nothing: text that lacks its language or datatype, and, if the answer was
+    /// empty, a name that nothing knows.
     pub fn likely_slips(&self, body: &[Literal], was_empty: bool) -> Result<Vec<String>> {
         let mut atoms: Vec<Atom> = Vec::new();
         body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| atoms.push(atom.clone())));
@@ -44,7 +43,6 @@ impl Transaction {
                     let unheard = || self.voice().unheard_of(value).map(|error| sentence(error.message()));
                     notes.extend(
                         self.other_literal(atom, position, value, was_empty)
-                            .or_else(|| self.wrong_kind(atom, position, value, was_empty))
                             .or_else(|| was_empty.then(unheard).flatten()),
                     );
                 }
@@ -74,32 +72,6 @@ impl Transaction {
             let [feature, typed] = [atom.name, value].map(|one| voice.printer().value(one));
             let meant = listed(alike.iter().map(|&one| format!("`{}`", voice.printer().value(one))), 5);
             format!("`{feature}` has {meant} there, but not `{typed}`, which is another value.")
-        })
-    }
-
-    fn wrong_kind(&self, atom: &Atom, position: usize, value: Value, was_empty: bool) -> Option<String> {
-        let (twin, held) = match value.datum() {
-            Datum::Name(name) => (Value::text(name), Kind::Text),
-            Datum::Iri(_) => (Value::text(value.local_name()?), Kind::Text),
-            Datum::Text(text) => (self.voice().resolve(Written::Plain(text), Role::Thing).ok()?, Kind::Name),
-            _ => return None,
-        };
-        let voice = self.voice();
-        if !was_empty && !voice.vocabulary.has(twin, voice.ontology) {
-            return None;
-        }
-        let database = &self.knowledge().database;
-        let kinds = || {
-            self.scenario()
-                .layers()
-                .flat_map(|layer| database.column(layer, atom.predicate(), position))
-                .map(Value::kind)
-        };
-        (kinds().next() == Some(held) && kinds().all(|kind| kind != value.kind())).then(|| {
-            let (feature, typed, meant) =
-                (voice.printer().value(atom.name), voice.printer().value(value), voice.printer().value(twin));
-            let (held, given) = if held == Kind::Text { ("text", "a name") } else { ("names", "text") };
-            format!("`{feature}` holds {held} there, but `{typed}` is {given}; write `{meant}`.")
         })
     }
 }

@@ -8,8 +8,8 @@ use super::spellings::spelling_among;
 use super::transaction::Transaction;
 use crate::exchange::MOST_CATEGORIES;
 use crate::model::{
-    Binding, Change, Datum, Declaration, Direction, Error, Fact, FactBatch, Kind, Predicate, Quality, Range, Result,
-    Source, Value,
+    Binding, Change, Datum, Direction, Error, Fact, FactBatch, FeatureSchema, Kind, Predicate, Range, Result, Source,
+    Value,
 };
 use crate::syntax::{Names, Parameter, Phrase, Role, Written};
 
@@ -30,15 +30,6 @@ pub(super) struct Description {
     pub facts: Vec<Fact>,
     /// The features whose values are not known.
     pub blanks: Vec<Value>,
-}
-
-/// How a feature's values are limited.
-#[derive(Default)]
-struct Limits {
-    is_single: bool,
-    kind: Option<Kind>,
-    /// Each with the position that must have it.
-    concepts: Vec<(usize, Value)>,
 }
 
 impl Transaction {
@@ -98,20 +89,24 @@ impl Transaction {
         for group in facts.chunk_by(|a, b| a.predicate() == b.predicate()) {
             self.budget().check()?;
             let predicate = group[0].predicate();
-            let limits = if predicate.arity == 2 { self.limits(predicate.name) } else { Limits::default() };
+            let schema = FeatureSchema::declared(self.ontology(), predicate.name);
             for (nth, fact) in group.iter().enumerate().filter(|_| predicate.arity == 2) {
                 if predicate == Predicate::ABSENT {
                     self.suppose_unknown(fact.values[0], fact.values[1]);
-                } else if limits.is_single {
+                } else if schema.is_single() {
                     self.suppose_unknown(fact.name, fact.values[0]);
                 } else {
                     self.take_out(Predicate::ABSENT, &[Some(fact.name), Some(fact.values[0])]);
                 }
                 let is_second = |other: &&&Fact| other.values[0] == fact.values[0] && other.values[1] != fact.values[1];
-                if let Some(other) = group[..nth].last().filter(|_| limits.is_single).filter(is_second) {
+                if let Some(other) = group[..nth].last().filter(|_| schema.is_single()).filter(is_second) {
                     return Err(self.contradiction(fact, other));
                 }
-                memberships.extend(limits.concepts.iter().map(|&(at, concept)| (*fact, concept, fact.values[at])));
+                memberships.extend(schema.domain.iter().map(|&concept| (*fact, concept, fact.values[0])));
+                memberships.extend(schema.range.iter().filter_map(|&range| match range {
+                    Range::Concept(concept) => Some((*fact, concept, fact.values[1])),
+                    Range::Kind(_) => None,
+                }));
             }
         }
         for group in facts.chunk_by(|a, b| a.predicate() == b.predicate()) {
@@ -155,7 +150,7 @@ impl Transaction {
     /// category may look like a number.
     pub(super) fn fitted(&self, feature: Value, value: Value) -> Result<Value> {
         self.require(Predicate::feature(feature))?;
-        let Some(kind) = self.limits(feature).kind else { return Ok(value) };
+        let Some(kind) = self.knowledge().database.feature_schema(feature).kind else { return Ok(value) };
         let fitted = match (value.datum(), kind) {
             _ if kind == value.kind() => Some(value),
             (Datum::Date(date), Kind::Text) => Some(Value::text(&date.to_string())),
@@ -205,30 +200,6 @@ impl Transaction {
         let known = self.ontology().predicates().into_iter().map(|known| known.name);
         let what = ["concept", "feature"].get(usize::from(predicate.arity) - 1).unwrap_or(&"relation");
         Err(Error::new(format!("`{}` is no known {what}", predicate.name)).suggesting(predicate.name, known))
-    }
-
-    fn limits(&self, name: Value) -> Limits {
-        let mut limits = Limits::default();
-        for name in self.ontology().with_parent_features(name) {
-            for declaration in self.ontology().about(name) {
-                match *declaration {
-                    Declaration::Quality { quality: Quality::Single, .. } => limits.is_single = true,
-                    Declaration::Domain { feature, concept } if feature == name => limits.concepts.push((0, concept)),
-                    Declaration::Range { feature, range } if feature == name => match range {
-                        Range::Concept(concept) => limits.concepts.push((1, concept)),
-                        Range::Kind(kind) => limits.kind = Some(kind),
-                    },
-                    // A column that was blank throughout has shown no kind.
-                    Declaration::Table(_) if limits.kind.is_none() => {
-                        let column = |layer| self.knowledge().database.column(layer, Predicate::feature(name), 1);
-                        limits.kind = self.scenario().layers().flat_map(column).next().map(Value::kind);
-                    }
-                    _ => {}
-                }
-            }
-        }
-        limits.concepts.retain(|&(_, concept)| concept != Value::OBJECT);
-        limits
     }
 
     fn require_member(&self, fact: &Fact, concept: Value, member: Value) -> Result<()> {

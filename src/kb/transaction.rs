@@ -162,6 +162,7 @@ impl Transaction {
         if self.verified < self.draft.changes().len() {
             let changes = net(&self.draft.changes()[self.verified..]);
             self.check_integrity(&changes)?;
+            self.check_declared_kinds(&changes)?;
             self.check_new_opinions(&changes)?;
             for change in &changes {
                 if let Change::Declaration(Direction::Add, Declaration::Rule(rule), origin) = change {

@@ -11,6 +11,7 @@ mod declaration;
 mod ensemble;
 mod error;
 mod fact;
+mod feature_schema;
 mod import;
 mod interner;
 mod logic;
@@ -29,6 +30,7 @@ pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording
 pub use ensemble::{Ensemble, InducedRule, RuleList, Vote, Voter};
 pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
+pub use feature_schema::{FeatureSchema, Kinds};
 pub use import::{ColumnRole, DateOrder, DecimalMark, ImportOptions};
 pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
 pub use ontology::Ontology;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Clause, Declaration, Direction, Kind, Origin, Predicate, Quality, Range, Source, Value, Wording};
+use super::{Clause, Declaration, Direction, Origin, Predicate, Quality, Range, Source, Value, Wording};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ontology {
@@ -180,22 +180,6 @@ impl Ontology {
         });
         let ranges: BTreeSet<Range> = ranges.filter(|&range| range != Range::Concept(Value::OBJECT)).collect();
         ranges.into_iter().collect()
-    }
-
-    /// The kind of the feature's values, by its range or by the tables that have it as a column.
-    pub fn kind_of(&self, feature: Value) -> Option<Kind> {
-        let declared = self.range(feature).into_iter().find_map(|range| match range {
-            Range::Kind(kind) => Some(kind),
-            Range::Concept(_) => None,
-        });
-        let columns = self.about(feature).flat_map(|declaration| match declaration {
-            Declaration::Table(layout) => &layout.columns[..],
-            _ => &[],
-        });
-        let kinds = BTreeSet::from_iter(
-            columns.filter(|column| column.1 == Predicate::feature(feature)).map(|column| column.2),
-        );
-        declared.or(kinds.first().copied().filter(|_| kinds.len() == 1))
     }
 
     pub fn has_quality(&self, feature: Value, quality: Quality) -> bool {

@@ -91,12 +91,16 @@ impl<'a> Table<'a> {
 
     /// The header and the kind of the predicate's column.
     pub fn column(&self, predicate: Predicate) -> Option<(&'a str, Kind)> {
-        let mut columns = self.columns().filter(|column| column.1 == predicate).peekable();
-        let first = *columns.peek()?;
-        // The kind of a column that was all blank says nothing.
-        let values = || self.scenario.layers().flat_map(|layer| self.database.column(layer, predicate, 1));
-        let filled = columns.find(|column| predicate.arity == 2 && values().any(|value| value.kind() == column.2));
-        Some((&first.0, filled.unwrap_or(first).2))
+        let (header, _, own) = self.columns().find(|column| column.1 == predicate)?;
+        if predicate.arity != 2 {
+            return Some((header, *own));
+        }
+        // Where other tables use the feature in another way, this one's filled columns tell.
+        let by_own_columns = || {
+            let (stated, columns) = (self.database.stated_kinds(predicate, 1), self.columns());
+            columns.filter(|column| column.1 == predicate).map(|column| column.2).find(|&kind| stated.contains(kind))
+        };
+        Some((header, self.database.feature_schema(predicate.name).kind.or_else(by_own_columns).unwrap_or(*own)))
     }
 
     /// The name under which later steps have the column's cell.

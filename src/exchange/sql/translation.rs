@@ -286,7 +286,7 @@ impl Translator<'_> {
     /// Whether it has facts of its own, or is waiting for some.
     fn is_stated(&self, predicate: Predicate) -> bool {
         let database = self.evaluator.database();
-        predicate.arity == 2 && self.ontology.has_quality(predicate.name, Quality::Open)
+        predicate.arity == 2 && database.feature_schema(predicate.name).open
             || self.evaluator.scenario().layers().any(|layer| database.column(layer, predicate, 0).next().is_some())
     }
 }

@@ -1,0 +1,87 @@
+//! What a feature holds. Checks, imports, requests and SQL all read it here.
+
+use super::{Declaration, Kind, Ontology, Quality, Range, Value};
+
+/// All that is declared of a feature and of the features above it.
+#[derive(Clone, Debug, Default)]
+pub struct FeatureSchema {
+    /// The kind of every value; `None` if that is not known, or they are mixed.
+    pub kind: Option<Kind>,
+    /// The features, itself or above it, that allow a subject one value.
+    pub single: Vec<Value>,
+    /// Whether a missing value is unknown, and not false.
+    pub open: bool,
+    /// What the subject of a stated fact must be an instance of.
+    pub domain: Vec<Value>,
+    /// What the value of a stated fact must be.
+    pub range: Vec<Range>,
+}
+
+impl FeatureSchema {
+    /// With the kind that its range calls for. `Database::feature_schema` also knows that of a table's column.
+    pub fn declared(ontology: &Ontology, name: Value) -> FeatureSchema {
+        let mut schema = FeatureSchema { open: ontology.has_quality(name, Quality::Open), ..FeatureSchema::default() };
+        for name in ontology.with_parent_features(name) {
+            for declaration in ontology.about(name) {
+                match *declaration {
+                    Declaration::Domain { feature, concept } if feature == name => schema.domain.push(concept),
+                    Declaration::Range { feature, range } if feature == name => schema.range.push(range),
+                    Declaration::Quality { quality: Quality::Single, .. } => schema.single.push(name),
+                    _ => {}
+                }
+            }
+        }
+        schema.domain.retain(|&concept| concept != Value::OBJECT);
+        schema.range.retain(|&range| range != Range::Concept(Value::OBJECT));
+        // A kind sorts after every concept, and says more than one does.
+        schema.kind = schema.range.iter().max().map(|range| match *range {
+            Range::Kind(kind) => kind,
+            Range::Concept(_) => Kind::Name,
+        });
+        schema
+    }
+
+    pub fn is_single(&self) -> bool {
+        !self.single.is_empty()
+    }
+}
+
+/// A set of kinds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Kinds(u8);
+
+impl Kinds {
+    pub const NONE: Kinds = Kinds(0);
+    pub const ANY: Kinds = Kinds(0b1111);
+
+    pub fn of(kind: Kind) -> Kinds {
+        Kinds(1 << kind as u8)
+    }
+
+    pub fn union(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
+
+    pub fn intersection(self, other: Kinds) -> Kinds {
+        Kinds(self.0 & other.0)
+    }
+
+    pub fn contains(self, kind: Kind) -> bool {
+        self.intersection(Kinds::of(kind)) != Kinds::NONE
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Kind> {
+        [Kind::Name, Kind::Number, Kind::Date, Kind::Text].into_iter().filter(move |&kind| self.contains(kind))
+    }
+
+    /// The kind, if there is just one.
+    pub fn only(self) -> Option<Kind> {
+        self.iter().next().filter(|&kind| self == Kinds::of(kind))
+    }
+}
+
+impl FromIterator<Kind> for Kinds {
+    fn from_iter<I: IntoIterator<Item = Kind>>(kinds: I) -> Kinds {
+        kinds.into_iter().map(Kinds::of).fold(Kinds::NONE, Kinds::union)
+    }
+}
