@@ -1,13 +1,15 @@
 //! What a predicate means, with the hierarchies flattened, so that they need no recursion.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashSet;
 
-use super::Reading;
-use super::gaps::{gap_rule, gap_rule_by_value, has_domain};
-use super::goal::{Citation, Goal, Rule, column_terms, column_var};
+use super::gaps::{Gaps, gap_rule, gap_rule_by_value, has_domain};
+use super::goal::{Citation, Goal, Rule, column_terms};
 use super::schema::Schema;
 use super::table::{Mask, has_column};
-use crate::model::{Atom, Clause, Literal, Ontology, Predicate, Term, Value, Var};
+use super::{Database, Reading};
+use crate::model::{Atom, Clause, Literal, Predicate, Term, Value, Var};
 
 pub struct Definition {
     predicate: Predicate,
@@ -15,8 +17,9 @@ pub struct Definition {
     pub sources: Vec<(Predicate, Mapping)>,
     /// Empty if it is no more than its sources.
     rules: Vec<Rule>,
-    /// The open features whose missing values it may have.
-    pub open: Vec<(Value, Mapping)>,
+    /// The open features or concepts whose missing values it may have.
+    open: Vec<(Predicate, Mapping)>,
+    gaps: OnceLock<Vec<(Value, Mapping, Gaps)>>,
 }
 
 /// How a row of one predicate becomes a row of another.
@@ -35,7 +38,8 @@ impl Definition {
             node.transitive || node.clauses.iter().any(|(clause, _)| is_transitivity(clause))
         };
         let transitive = is_transitive(predicate);
-        let mut definition = Definition { predicate, sources: Vec::new(), rules: Vec::new(), open: Vec::new() };
+        let mut definition =
+            Definition { predicate, sources: Vec::new(), rules: Vec::new(), open: Vec::new(), gaps: OnceLock::new() };
         let mut seen = FxHashSet::default();
         let mut waiting = vec![(predicate, Mapping::Same)];
         while let Some((part, mapping)) = waiting.pop() {
@@ -55,8 +59,9 @@ impl Definition {
                 .rules
                 .extend(clauses.map(|cited| mapping.rule(&cited.0.head, &cited.0.body, Some(cited.clone()))));
             // An open feature's own subjects say what is missing, not those of its inverse.
-            if node.open && predicate.arity == 2 && (mapping == Mapping::Same || !schema.node(predicate).open) {
-                definition.open.push((part.name, mapping));
+            if node.open && predicate.arity == part.arity && (mapping == Mapping::Same || !schema.node(predicate).open)
+            {
+                definition.open.push((part, mapping));
             }
             waiting.extend(node.includes.iter().map(|included| (included.predicate, mapping.after(included.mapping))));
         }
@@ -76,40 +81,34 @@ impl Definition {
     }
 
     /// The rules that answer a call in which the columns of `mask` have values.
-    pub fn rules(&self, ontology: &Ontology, reading: Reading, mask: Mask) -> Vec<Rule> {
+    pub fn rules(&self, database: &Database, reading: Reading, mask: Mask) -> Vec<Rule> {
         let mut rules = if self.rules.is_empty() { vec![self.stated_rule()] } else { self.rules.clone() };
-        for &(feature, mapping) in self.open.iter().filter(|_| reading == Reading::Possible) {
-            for gap in self.gaps(ontology, feature, mapping) {
-                let (subject, body) = match has_column(mask, mapping.source_column(0)) {
-                    false if mask != 0 && has_domain(&gap) => gap_rule_by_value(gap, feature),
-                    is_given => gap_rule(gap, is_given),
+        let gaps = if reading == Reading::Possible { self.gaps(database) } else { &[] };
+        for (name, mapping, gaps) in gaps {
+            let is_given = has_column(mask, mapping.source_column(0));
+            for gap in gaps.conditions(is_given) {
+                let (subject, body) = match is_given {
+                    false if mask != 0 && has_domain(gap) => gap_rule_by_value(gap, *name),
+                    _ => gap_rule(gap, is_given),
                 };
-                rules.push(Rule::plain(mapping.apply(&[subject, Term::Value(Value::UNKNOWN)]), body));
+                let row = [subject, Term::Value(Value::UNKNOWN)];
+                rules.push(Rule::plain(mapping.apply(&row[..self.predicate.arity.into()]), body));
             }
         }
         rules
     }
 
-    /// The conditions, each enough, under which the first column variable lacks a value of an open feature.
-    pub fn gaps(&self, ontology: &Ontology, feature: Value, mapping: Mapping) -> Vec<Vec<Literal>> {
-        let subject = Term::Var(column_var(0));
-        let not = |atom: Atom| Literal::Not(vec![Literal::Atom(atom)]);
-        let member = |concept: Value| Literal::Atom(Atom::new(concept, [subject]));
-        let valued = if mapping == Mapping::Same { self.predicate.name } else { feature };
-        let mut body = vec![not(Atom::new(valued, column_terms(2)))];
-        let mut features = vec![feature];
-        let mut next = 0;
-        while let Some(&feature) = features.get(next) {
-            body.push(not(Atom::new(Predicate::ABSENT.name, [Term::Value(feature), subject])));
-            let parents: Vec<Value> = ontology.parent_features(feature).filter(|up| !features.contains(up)).collect();
-            features.extend(parents);
-            next += 1;
-        }
-        body.extend(ontology.domain(feature).into_iter().map(member));
-        let tables =
-            ontology.tables_confining(feature).into_iter().map(|table| [body.as_slice(), &[member(table)]].concat());
-        let tables: Vec<Vec<Literal>> = tables.collect();
-        if tables.is_empty() { vec![body] } else { tables }
+    /// Each open feature or concept whose missing values it may have, with who lacks them.
+    pub fn gaps(&self, database: &Database) -> &[(Value, Mapping, Gaps)] {
+        let (schema, ontology) = (database.schema(), database.ontology());
+        let gaps = |&(open, mapping): &(Predicate, Mapping)| {
+            let valued = if mapping == Mapping::Same { self.predicate.name } else { open.name };
+            match open.arity {
+                1 => (open.name, mapping, Gaps::of_concept(schema, ontology, open.name)),
+                _ => (open.name, mapping, Gaps::of_feature(schema, ontology, open.name, valued)),
+            }
+        };
+        self.gaps.get_or_init(|| self.open.iter().map(gaps).collect())
     }
 
     /// Of a transitive feature's rules, those that do not use transitivity.

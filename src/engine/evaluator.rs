@@ -206,7 +206,7 @@ impl Evaluator {
         if predicate == Predicate::ABSENT {
             return self.absence_rules(mask);
         }
-        let mut rules = self.database.schema().definition(predicate).rules(self.database.ontology(), reading, mask);
+        let mut rules = self.database.schema().definition(predicate).rules(&self.database, reading, mask);
         if reading == Reading::Possible {
             rules.iter_mut().for_each(|rule| self.widen(predicate, rule, mask));
         }

@@ -249,12 +249,12 @@ impl Search<'_> {
     fn blame_fact(&mut self, fact: &Fact) -> Result<()> {
         let evaluator = self.evaluator;
         if let (Predicate::ABSENT, &[feature, subject]) = (fact.predicate(), &fact.values[..]) {
-            return self.blame_gaps(evaluator.gaps(feature), feature, subject);
+            return self.blame_gaps(evaluator.gaps(feature, subject != Value::UNKNOWN), feature, subject);
         }
         let definition = evaluator.database.schema().definition(fact.predicate());
-        for &(feature, mapping) in &definition.open {
-            let gaps = definition.gaps(evaluator.database.ontology(), feature, mapping);
-            self.blame_gaps(gaps, feature, fact.values[mapping.source_column(0)])?;
+        for (name, mapping, gaps) in definition.gaps(&evaluator.database) {
+            let subject = fact.values[mapping.source_column(0)];
+            self.blame_gaps(gaps.conditions(subject != Value::UNKNOWN), *name, subject)?;
         }
         for rule in evaluator.rules(fact.predicate(), Reading::Certain, 0) {
             let mut doubt = Doubt { head: Some(fact.predicate()), ..Doubt::default() };
@@ -281,10 +281,15 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn blame_gaps(&mut self, gaps: Vec<Vec<Literal>>, feature: Value, subject: Value) -> Result<()> {
+    fn blame_gaps<'g>(
+        &mut self,
+        gaps: impl Iterator<Item = &'g Vec<Literal>>,
+        feature: Value,
+        subject: Value,
+    ) -> Result<()> {
         let var = column_var(0);
         let given = Binding::from_iter((subject != Value::UNKNOWN).then_some((var, subject)));
-        for gap in gaps.iter().filter(|gap| !given.is_empty() || self.focus == Focus::Atoms && has_domain(gap)) {
+        for gap in gaps.filter(|gap| !given.is_empty() || self.focus == Focus::Atoms && has_domain(gap)) {
             let subjects = self.evaluator.ask(gap, &given, &[var], Reading::Closed)?;
             self.needs.extend(subjects.iter().map(|row| Need { feature, subject: row[0] }));
         }

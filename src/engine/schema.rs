@@ -8,6 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::{Definition, Mapping};
+use super::gaps::Gaps;
 use crate::model::{
     Atom, Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
 };
@@ -29,6 +30,7 @@ pub struct Node {
     pub includes: Vec<Inclusion>,
     pub clauses: Vec<(Arc<Clause>, Origin)>,
     pub transitive: bool,
+    /// An open feature, or a concept in a column of concepts.
     pub open: bool,
     /// Predicates that depend on each other share it. It is 0 only for an undeclared one.
     pub component: usize,
@@ -38,6 +40,14 @@ pub struct Node {
     known: bool,
     uses: Vec<Predicate>,
     definition: OnceLock<Arc<Definition>>,
+    gaps: OnceLock<Gaps>,
+}
+
+impl Node {
+    /// Whether all that it is derived from is known.
+    pub fn is_answerable(&self) -> bool {
+        self.missing.is_none()
+    }
 }
 
 pub struct Inclusion {
@@ -64,6 +74,11 @@ impl Schema {
                     let node = nodes.entry(Predicate::feature(feature)).or_default();
                     node.transitive |= quality == Quality::Transitive;
                     node.open |= quality == Quality::Open;
+                }
+                Declaration::Table(ref layout) => {
+                    for (_, concept) in layout.concept_cells() {
+                        nodes.entry(Predicate::concept(concept)).or_default().open = true;
+                    }
                 }
                 Declaration::Scenario(scenario) => layers.push(scenario),
                 Declaration::Clause(ref clause) => {
@@ -101,17 +116,28 @@ impl Schema {
     /// Whether the atom may hang on a missing value. `no f(x)` does if `f` is open: it is one way to fill the gap.
     pub fn reaches_open(&self, atom: &Atom) -> bool {
         match atom.as_absence() {
-            Some((feature, _)) => self.node(Predicate::feature(feature)).open,
+            Some((name, _)) => self.node(Predicate::feature(name)).open || self.node(Predicate::concept(name)).open,
             None => self.node(atom.predicate()).reaches_open,
         }
     }
 
-    /// Sorted.
-    pub fn open_features(&self) -> Vec<Value> {
+    /// The open features and concepts, sorted.
+    pub fn open_names(&self) -> Vec<Value> {
         let open = self.nodes.iter().filter(|(_, node)| node.open);
-        let mut features = Vec::from_iter(open.map(|(feature, _)| feature.name));
-        features.sort();
-        features
+        let mut names = Vec::from_iter(open.map(|(predicate, _)| predicate.name));
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// Empty unless the predicate is open.
+    pub fn gaps(&self, ontology: &Ontology, predicate: Predicate) -> &Gaps {
+        let (node, name) = (self.node(predicate), predicate.name);
+        node.gaps.get_or_init(|| match predicate.arity {
+            _ if !node.open => Gaps::default(),
+            1 => Gaps::of_concept(self, ontology, name),
+            _ => Gaps::of_feature(self, ontology, name, name),
+        })
     }
 
     pub fn definition(&self, predicate: Predicate) -> Arc<Definition> {

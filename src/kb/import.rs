@@ -45,13 +45,16 @@ impl Transaction {
         }
 
         let withdrawn = self.withdraw(source, replacing)?;
-        let imported = self.read_file(&bytes, (source, withdrawn.scenario), &options, &withdrawn.batches)?;
+        let mut imported = self.read_file(&bytes, (source, withdrawn.scenario), &options, &withdrawn.batches)?;
         drop(bytes);
         if imported.is_worksheet {
             return match replacing {
                 Some(_) => Err(Error::new("a worksheet only adds answers; leave out `replacing`")),
                 None => self.take_answers(source, imported),
             };
+        }
+        if earlier.is_some() {
+            self.keep_lost_columns_open(&withdrawn.declarations, &options, &mut imported);
         }
         let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));
 

@@ -10,7 +10,7 @@ use crate::engine::Evaluator;
 use crate::exchange::is_rdf;
 use crate::model::{
     Change, Declaration, Direction, Error, Fact, FactBatch, FeatureSchema, Ontology, Origin, Predicate, Quality, Range,
-    Result, Scenario, Value,
+    Result, Scenario, Source, Value,
 };
 
 /// What a feature's facts must meet, with what it inherits.
@@ -125,6 +125,9 @@ impl Transaction {
     }
 
     fn check_facts(&self, batch: &FactBatch, gains: &mut Gains) -> Result<()> {
+        if batch.predicate.arity == 1 {
+            return self.check_not_denied(batch);
+        }
         if batch.predicate.arity != 2 {
             return Ok(());
         }
@@ -231,10 +234,10 @@ impl Transaction {
         if evaluator.lookup(Predicate::ABSENT, &[Some(feature), Some(stated.subject)])?.is_empty() {
             return Ok(());
         }
-        let absence = Fact::absence(feature, stated.subject);
-        let (typed, whence) = (self.voice().printer().fact(&absence), self.whence(evaluator.scenario(), &absence));
-        let remedy = self.remedy(evaluator.scenario(), &absence, stated.origin.source);
-        Err(self.refusal(stated, &format!("contradicts `{typed}`{whence}; {remedy}")).blaming(stated.feature))
+        let (new, old) =
+            (Fact::new(stated.feature, [stated.subject, stated.value]), Fact::absence(feature, stated.subject));
+        let error = self.contradiction_of(evaluator.scenario(), &new, &old, stated.origin.source);
+        Err(error.blaming(stated.feature).at_origin(stated.origin))
     }
 
     fn refusal(&self, stated: Stated, cause: &str) -> Error {
@@ -275,13 +278,52 @@ impl Transaction {
         Ok(Some(contested))
     }
 
+    /// `no` speaks of a feature, or of a concept that a blank cell may leave unknown.
+    fn denied_by_no(&self, name: Value) -> Predicate {
+        let (ontology, feature) = (self.ontology(), Predicate::feature(name));
+        if ontology.knows(feature) || ontology.concept_columns_with(name).is_empty() {
+            feature
+        } else {
+            Predicate::concept(name)
+        }
+    }
+
+    /// `batch` states the instances of a concept.
+    fn check_not_denied(&self, batch: &FactBatch) -> Result<()> {
+        let concept = batch.predicate.name;
+        if self.denied_by_no(concept) != batch.predicate {
+            return Ok(());
+        }
+        for scenario in self.seeing(batch.scenario) {
+            let denied = self.reasoner().evaluator(scenario).lookup(Predicate::ABSENT, &[Some(concept), None])?;
+            let denied = FxHashSet::from_iter(denied.iter().map(|row| row[1]));
+            if let Some((row, line)) = batch.rows().find(|(row, _)| denied.contains(&row[0])) {
+                let error = self.contradiction_of(
+                    scenario,
+                    &Fact::new(concept, [row[0]]),
+                    &Fact::absence(concept, row[0]),
+                    batch.source,
+                );
+                return Err(error.blaming(concept).at_origin(Origin::at(batch.source, line)));
+            }
+        }
+        Ok(())
+    }
+
+    /// `new` is what `source` states now.
+    fn contradiction_of(&self, scenario: Scenario, new: &Fact, old: &Fact, source: Source) -> Error {
+        let (whence, remedy) = (self.whence(scenario, old), self.remedy(scenario, old, source));
+        let [new, old] = [new, old].map(|fact| self.voice().printer().fact(fact));
+        Error::new(format!("`{new}` contradicts `{old}`{whence}; {remedy}"))
+    }
+
     fn check_absences(&self, batch: &FactBatch) -> Result<()> {
         let voice = self.voice();
         for scenario in self.seeing(batch.scenario) {
             for (row, line) in batch.rows() {
-                let (feature, origin) = (Predicate::feature(row[0]), Origin::at(batch.source, line));
+                let (predicate, origin) = (self.denied_by_no(row[0]), Origin::at(batch.source, line));
                 let absence = || voice.printer().fact(&Fact::absence(row[0], row[1]));
-                if !self.ontology().knows(feature) {
+                if !self.ontology().knows(predicate) {
                     let known = self
                         .ontology()
                         .predicates()
@@ -295,23 +337,13 @@ impl Transaction {
                     );
                     return Err(Error::new(message).suggesting(row[0], known).at_origin(origin));
                 }
-                if let Some(value) = self
-                    .reasoner()
-                    .evaluator(scenario)
-                    .lookup(feature, &[Some(row[1]), None])?
-                    .iter()
-                    .map(|row| row[1])
-                    .min()
-                {
-                    let fact = Fact::new(row[0], [row[1], value]);
-                    let message = format!(
-                        "`{}` contradicts `{}`{}; {}",
-                        absence(),
-                        voice.printer().fact(&fact),
-                        self.whence(scenario, &fact),
-                        self.remedy(scenario, &fact, batch.source)
-                    );
-                    return Err(Error::new(message).blaming(row[0]).at_origin(origin));
+                let pattern = &[Some(row[1]), None][..predicate.arity.into()];
+                if let Some(held) = self.reasoner().evaluator(scenario).lookup(predicate, pattern)?.iter().min() {
+                    let (new, old) = (Fact::absence(row[0], row[1]), Fact::new(row[0], held.iter().copied()));
+                    return Err(self
+                        .contradiction_of(scenario, &new, &old, batch.source)
+                        .blaming(row[0])
+                        .at_origin(origin));
                 }
             }
         }

@@ -48,7 +48,7 @@ pub(crate) struct Withdrawn {
     /// Notes on the teaching statements that have come or gone.
     lessons: Vec<String>,
     pub batches: Vec<Arc<FactBatch>>,
-    declarations: BTreeSet<Declaration>,
+    pub declarations: BTreeSet<Declaration>,
 }
 
 impl Transaction {

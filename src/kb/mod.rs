@@ -41,6 +41,7 @@ mod kinds;
 mod lessons;
 mod listings;
 mod loading;
+mod lost_columns;
 mod named_agendas;
 mod netting;
 mod numbering;

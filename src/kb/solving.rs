@@ -8,8 +8,8 @@ use super::transaction::Transaction;
 use super::{Layout, Reply};
 use crate::engine::{Reading, check_safety};
 use crate::model::{
-    Atom, Binding, Cell, Confidence, Ensemble, Error, Fact, Literal, Result, Scenario, Step, Table, Template, Term,
-    Value, Var,
+    Atom, Binding, Cell, Confidence, Ensemble, Error, Fact, Literal, Predicate, Result, Scenario, Step, Table,
+    Template, Term, Value, Var,
 };
 use crate::reduce::{Node, Status};
 use crate::syntax::StepRef;
@@ -77,8 +77,12 @@ impl Transaction {
         let first_with = |confidence| nodes.iter().position(|node| node.proposal.confidence == confidence);
         if let Some(need) = first_with(Confidence::Unknown).and_then(|index| nodes[index].proposal.needs.first()) {
             let (feature, subject) = (voice.printer().value(need.feature), voice.printer().value(need.subject));
-            reply.hint =
-                Some(format!("State what is missing: `{feature}({subject}, …).` or `no {feature}({subject}).`"));
+            reply.hint = Some(match self.ontology().knows(Predicate::feature(need.feature)) {
+                true => format!("State what is missing: `{feature}({subject}, …).` or `no {feature}({subject}).`"),
+                false => format!(
+                    "State what is missing: `{feature}({subject}).`, another concept of its column, or `no {feature}({subject}).`"
+                ),
+            });
         } else if let Some(index) = first_with(Confidence::Plausible).or(first_with(Confidence::Sure)) {
             reply.hint.get_or_insert(format!("Judge a step by its number: `accept {0}.` or `reject {0}.`", index + 1));
         }

@@ -229,6 +229,7 @@ impl Search<'_> {
             if before.sightings.is_empty() {
                 needs.extend(self.first_gap(rule, &case)?);
             }
+            needs.retain(|need| reasoner.knowledge.ontology().knows(Predicate::feature(need.feature)));
             for Need { feature, subject: object } in needs {
                 let ask = self.survey.held(case.scenario, Predicate::feature(feature), object)? == Held::Missing;
                 if !ask {

@@ -97,7 +97,7 @@ pub struct Seen {
     pub concepts: Vec<Value>,
 }
 
-/// A missing value of an open feature.
+/// A missing value of an open feature; or, where a column of concepts is blank, one of its concepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Need {
     pub feature: Value,

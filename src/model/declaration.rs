@@ -154,3 +154,10 @@ pub struct TableLayout {
     /// Each other column's header, as the file spells it, with its predicate and kind of value.
     pub columns: Vec<(String, Predicate, Kind)>,
 }
+
+impl TableLayout {
+    /// The concepts that its columns of concepts have, each with its column's header.
+    pub fn concept_cells(&self) -> impl Iterator<Item = (&str, Value)> {
+        self.columns.iter().filter(|column| column.1.arity == 1).map(|column| (column.0.as_str(), column.1.name))
+    }
+}

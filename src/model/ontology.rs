@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Clause, Declaration, Direction, Origin, Predicate, Quality, Range, Source, Value, Wording};
+use super::{Clause, Declaration, Direction, Origin, Predicate, Quality, Range, Source, TableLayout, Value, Wording};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ontology {
@@ -198,8 +198,36 @@ impl Ontology {
         })
     }
 
-    /// The concepts of the tables that have the feature, if nothing else has made it open: only their
-    /// rows can then lack it.
+    /// The layouts of the tables whose rows are of the concept.
+    pub fn layouts_of(&self, concept: Value) -> impl Iterator<Item = &TableLayout> {
+        self.about(concept).filter_map(move |declaration| match declaration {
+            Declaration::Table(layout) if layout.concept == concept => Some(&**layout),
+            _ => None,
+        })
+    }
+
+    /// Each column of concepts that has this one: the concept of its table, and all that the column has in
+    /// any file of that table.
+    pub fn concept_columns_with(&self, concept: Value) -> BTreeSet<(Value, BTreeSet<Value>)> {
+        let mut columns = BTreeSet::new();
+        for declaration in self.about(concept) {
+            let Declaration::Table(layout) = declaration else { continue };
+            for (header, ..) in layout.columns.iter().filter(|column| column.1 == Predicate::concept(concept)) {
+                let all = self.layouts_of(layout.concept).flat_map(TableLayout::concept_cells);
+                let same = all.filter(|(other, _)| other.eq_ignore_ascii_case(header));
+                columns.insert((layout.concept, same.map(|(_, concept)| concept).collect()));
+            }
+        }
+        columns
+    }
+
+    /// The concepts themselves and all below them.
+    pub fn with_descendants(&self, concepts: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
+        reachable(concepts, |concept| self.child_concepts(concept))
+    }
+
+    /// The concepts of the tables that have the feature, if nothing else has made it open: only what
+    /// might be one of their rows can then lack it.
     pub fn tables_confining(&self, feature: Value) -> Vec<Value> {
         let is_table = |declaration: &&Declaration| matches!(declaration, Declaration::Table(_));
         let tables = || self.about(feature).filter(is_table).flat_map(|table| self.origins(table));

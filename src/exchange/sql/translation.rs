@@ -169,9 +169,10 @@ impl Translator<'_> {
         match self.table.column(predicate) {
             Some(_) if !is_about_row => return Err(Error::new(format!("it reads `{name}` of another row"))),
             Some(_) if predicate.arity == 1 => {
-                let operand = format!("COALESCE({}, '')", self.table.cell(predicate)?);
+                let operand = self.table.cell(predicate)?;
                 let constants = vec![self.dialect.constant(name)?];
-                let condition = Condition::Among { operand, constants, is_negated: false, needs: Needs::new() };
+                let needs = [operand.clone()].into();
+                let condition = Condition::Among { operand, constants, is_negated: false, needs };
                 ways.push(Way { condition, scope: scope.clone() });
             }
             Some(_) if !clauses.is_empty() => {
