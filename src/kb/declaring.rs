@@ -52,13 +52,14 @@ impl Transaction {
             self.draft.declare(declaration, origin);
         }
         self.count_names();
-        reply.notes.extend(self.note_on_reach());
+        reply.notes.extend(self.note_on_reach(declarations));
         Ok(reply)
     }
 
     /// Someone who types in a scenario may expect a declaration to stay there, as a fact does.
-    fn note_on_reach(&self) -> Option<String> {
-        (self.readings.is_empty() && self.scenario() != Scenario::SHARED).then(|| {
+    fn note_on_reach(&self, declarations: &[Declaration]) -> Option<String> {
+        let is_common = !matches!(declarations, [Declaration::Scenario(_)]);
+        (is_common && self.readings.is_empty() && self.scenario() != Scenario::SHARED).then(|| {
             format!(
                 "This holds in every scenario, not only in {}: only facts and verdicts stay in a scenario.",
                 self.scenario().0
@@ -95,7 +96,7 @@ impl Transaction {
         standing.iter().try_for_each(|declaration| self.check_not_imported(declaration))?;
         standing.iter().for_each(|declaration| self.draft.undeclare(declaration));
         let mut reply = Reply::saying(format!("Retracted {}.", counted(standing.len(), "declaration")));
-        reply.notes.extend(self.note_on_reach());
+        reply.notes.extend(self.note_on_reach(declarations));
         Ok(reply)
     }
 

@@ -54,7 +54,7 @@ impl Transaction {
             };
         }
         if earlier.is_some() {
-            self.keep_lost_columns_open(&withdrawn.declarations, &options, &mut imported);
+            self.keep_lost_columns_open(&withdrawn.declarations, &mut imported);
         }
         let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));
 

@@ -123,7 +123,7 @@ impl Transaction {
         name.and_then(|name| self.voice().resolve(Written::Plain(name), Role::Thing).ok()).unwrap_or(value)
     }
 
-    /// How to make a name or text into the kind that it is compared with.
+    /// How to make a variable into the kind that it is compared with.
     fn conversion(&self, clash: &KindClash) -> Option<String> {
         let [one, other] = &clash.parts[..] else { return None };
         [(one, other), (other, one)].into_iter().find_map(|((part, own), (_, wanted))| {
@@ -132,6 +132,7 @@ impl Transaction {
                 (Kind::Name | Kind::Text, Kind::Number) => {
                     Some(format!("; if it is a number that was read as a word, write `number({var})`"))
                 }
+                (Kind::Date, Kind::Number) => Some(format!("; write a date as 2024-03-01, or use `year({var})`")),
                 (Kind::Name, Kind::Text) => Some(format!("; write `text({var})`")),
                 _ => None,
             }

@@ -8,32 +8,23 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::transaction::Transaction;
-use crate::exchange::{Imported, column_name};
-use crate::model::{Check, ColumnRole, Declaration, ImportOptions, Kind, Predicate, Quality};
+use crate::exchange::Imported;
+use crate::model::{Check, Declaration, Kind, Predicate, Quality};
 
 impl Transaction {
     /// `former` is what the table declared before.
-    pub(super) fn keep_lost_columns_open(
-        &self,
-        former: &BTreeSet<Declaration>,
-        options: &ImportOptions,
-        imported: &mut Imported,
-    ) {
+    pub(super) fn keep_lost_columns_open(&self, former: &BTreeSet<Declaration>, imported: &mut Imported) {
         let read = self.predicates_read();
         let layout = imported.declarations.iter_mut().find_map(|(declaration, _)| match declaration {
             Declaration::Table(layout) => Some(Arc::make_mut(layout)),
             _ => None,
         });
         let Some(layout) = layout else { return };
-        let concept_column = |header: &str| {
-            let mut roles = options.columns.iter().filter(|(_, role)| *role == ColumnRole::Concept);
-            roles.any(|(other, _)| column_name(other) == column_name(header))
-        };
         let mut kept = Vec::new();
         for declaration in former {
             match declaration {
                 Declaration::Table(earlier) => {
-                    for (header, concept) in earlier.concept_cells().filter(|cell| concept_column(cell.0)) {
+                    for (header, concept) in earlier.concept_cells() {
                         let predicate = Predicate::concept(concept);
                         if read.contains(&predicate) && layout.columns.iter().all(|column| column.1 != predicate) {
                             layout.columns.push((header.to_owned(), predicate, Kind::Name));

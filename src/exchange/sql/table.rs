@@ -93,7 +93,9 @@ impl<'a> Table<'a> {
     pub fn column(&self, predicate: Predicate) -> Option<(&'a str, Kind)> {
         let (header, _, own) = self.columns().find(|column| column.1 == predicate)?;
         if predicate.arity != 2 {
-            return Some((header, *own));
+            // A column that is now read as a feature only keeps its former concepts unknown.
+            let is_feature = self.columns().any(|column| column.0 == *header && column.1.arity == 2);
+            return (!is_feature).then_some((header, *own));
         }
         // Where other tables use the feature in another way, this one's filled columns tell.
         let by_own_columns = || {
