@@ -3,10 +3,11 @@
 use std::fs;
 use std::sync::Arc;
 
-use prentice::kb::KnowledgeBase;
+use prentice::kb::{Files, KnowledgeBase, Publish};
+use prentice::model::{Error, Result};
 
 use crate::scripts::{Player, ScriptFiles};
-use crate::support::Base;
+use crate::support::{Base, Folder};
 
 const FIRMS: &str = r#"task test(?x) "Test {?x}". solution passes(?x) "{?x} passes".
     firm(u). firm(v). firm(w). site(a). site(b). site(c). runs(u, a). runs(v, b). size(u, 3). size(v, 9)."#;
@@ -57,6 +58,11 @@ fn undo_is_refused_until_a_later_commit_in_its_way_is_undone() {
         (r#"task test(?x) "Try {?x}"."#, r#"task test(?x) "Vet {?x}"."#, "the wording of `test`"),
         (teach, "accept test(b) => passes(b).", "R1"),
         (teach, "reject test(a) => passes(a).", "has changed"),
+        ("concept shop.", "shop(s).", "commit 3 (by bob: `shop(s).`) uses `shop`"),
+        ("concept firm < party.", "firm(z).", "uses `firm`"),
+        ("feature owner, single, open.", "owner(u, ann).", "uses `owner`"),
+        ("feature size open.", "no size(w).", "uses `size`"),
+        ("firm(?x) :- size(?x, _).", "big(?x) :- firm(?x).", "uses `firm`"),
         ("owns(u, v).", "boss(?x) :- owns(?x, _).", "uses `owns`"),
         ("runs(w, c).", "teach test(c) => passes(c) because runs(w, c).", "judged test(c) => passes(c) on its facts"),
         ("firm(x).", "feature runs: firm -> site. runs(x, c).", "breaks the domain"),
@@ -277,4 +283,65 @@ fn a_backup_has_the_history_and_appears_only_on_commit() {
     let mut copy = Base(KnowledgeBase::open(&copy).unwrap().session("expert"));
     assert_eq!(copy.column("?- firm(?f).", "f"), ["u", "v", "w", "x"]);
     assert_eq!(copy.column("at 1 ?- firm(?f).", "f"), ["u", "v", "w"]);
+}
+
+#[test]
+fn an_output_that_cannot_be_written_fails_before_the_commit() {
+    let (folder, mut base) = (Folder::new(), Base::with("firm(u)."));
+    let (copy, table) = (folder.path("copy"), folder.path("firms.csv"));
+    for outputs in [format!("backup {copy}."), format!("dump {copy}."), format!("at 1 dump {copy}.")] {
+        let refusal = base.refusal(&format!("firm(v). export {table} from ?- firm(?f). backup {copy}. {outputs}"));
+        assert!(refusal.contains("a folder of its own"), "{refusal}");
+    }
+    assert_eq!(base.column("?- firm(?f).", "f"), ["u"]);
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_transaction_that_has_committed_is_not_reported_as_failed() {
+    struct Vanishing;
+    impl Files for Vanishing {
+        fn locate(&self, path: &str, _: Option<&str>) -> Result<String> {
+            Ok(path.to_owned())
+        }
+
+        fn read(&self, _: &str) -> Result<Vec<u8>> {
+            Ok(Vec::new())
+        }
+
+        fn stage(&self, _: &str, _: &[u8]) -> Result<Publish> {
+            Ok(Box::new(|| Err(Error::new("cannot write all.kb: its folder is gone"))))
+        }
+    }
+    let mut base = Base::with("firm(u).");
+    base.0.set_files(Arc::new(Vanishing));
+    assert!(base.refusal(r#"dump "all.kb"."#).contains("its folder is gone"));
+    assert!(base.run(r#"firm(v). dump "all.kb"."#).notes.concat().contains("its folder is gone"));
+    assert_eq!(base.column("?- firm(?f).", "f"), ["u", "v"]);
+}
+
+#[test]
+fn the_audit_keeps_its_order_through_rename_and_undo() {
+    let mut base = Base::with(&format!(
+        "{FIRMS} teach test(a) => passes(a) because runs(u, a).
+         runs(w, c). reject test(c) => passes(c). adopt with zone(u, north), no zone(w).
+         zone(v, north). reject test(b) => passes(b). adopt with audited_by(u, registry), no audited_by(v)."
+    ));
+    assert_eq!(base.column("audit.", "feature"), ["zone", "audited_by"]);
+    for statement in ["rename w to x.", "undo.", "rename R1 to first.", "undo."] {
+        base.run(statement);
+        assert_eq!(base.column("audit.", "feature"), ["zone", "audited_by"], "{statement}");
+    }
+}
+
+#[test]
+fn a_dump_restores_a_clause_whose_kinds_clash_and_it_blocks_no_other_change() {
+    let files = ScriptFiles::default();
+    let mut base = fresh(&files);
+    base.run("feature age: object -> number. adult(?p) :- age(?p, ?n), ?n >= 18.");
+    files.put("old.kb", &dump(&mut base, &files, "").replace(">= 18", r#">= "18""#));
+    let mut restored = fresh(&files);
+    restored.run(r#"load "old.kb"."#);
+    restored.run("age(ann, 40). concept person.");
+    assert!(restored.refusal(r#"minor(?p) :- age(?p, ?n), ?n < "18"."#).contains("write `?n < 18`"));
 }

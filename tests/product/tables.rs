@@ -138,11 +138,11 @@ fn a_corrected_typo_corrects_the_type_unless_something_rests_on_the_names() {
         let path = folder.write("old.csv", &format!("id,n\na,1\nb,2\nc,{old}\n"));
         let mut base = Base::with(&format!("import {path} as p {options}. {taught}"));
         base.run(&format!("import {corrected} replacing {path}."));
-        base.column("?- n(?x, 2).", "x") == ["b"]
+        base.0.run("?- n(b, 2).").is_ok_and(|replies| replies[0].table.rows.len() == 1)
     };
     for typo in ["05", "5+"] {
         assert!(is_number(typo, "", ""));
-        assert!(is_number(typo, "", "big(?x) :- n(?x, ?n), ?n > 1."));
+        assert!(is_number(typo, "", "big(?x) :- n(?x, ?n), number(?n) > 1."));
         for taught in [
             "pair(?x) :- n(?x, '2').",
             "other(?x) :- n(?x, ?n), ?n != '2'.",

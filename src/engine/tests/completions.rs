@@ -46,6 +46,28 @@ fn check(seed: u64, is_about_gaps: bool) -> usize {
     }
     let mut completions: Vec<Model> = (0..5).map(|_| completion(&mut world, &facts, values, most)).collect();
     completions.push(Model::new(world.database.ontology(), &facts));
+    let missing = lacking.map(|subject| Need { feature, subject });
+    compare(&mut world, &completions, has_domain.then_some(&missing), &format!("seed {seed} with {facts:?}"))
+}
+
+/// `c` and `d` are the concepts of one column, which is blank for `a`.
+fn check_blank_concept(seed: u64) -> usize {
+    let mut world = World::new(seed, false);
+    let (choices, mut facts) = (["c(a)", "d(a)"].map(fact), Vec::from_iter((0..24).map(|_| world.fact())));
+    facts.retain(|fact| !choices.contains(fact));
+    facts.extend(["row(a)", "row(b)", "d(b)"].map(fact));
+    facts.iter().for_each(|fact| state(&mut world.database, Scenario::SHARED, fact));
+    world.run(r#"table row columns "k" as c/1 name, "k" as d/1 name."#);
+    let mut completions = vec![Model::new(world.database.ontology(), &facts)];
+    if choices.iter().all(|choice| completions[0].facts(choice.predicate()).all(|fact| fact != choice)) {
+        completions.extend(choices.iter().map(|one| Model::new(world.database.ontology(), facts.iter().chain([one]))));
+    }
+    let missing = choices.map(|choice| Need { feature: choice.name, subject: choice.values[0] });
+    compare(&mut world, &completions, Some(&missing), &format!("seed {seed} with {facts:?}"))
+}
+
+/// `missing` has all that may be needed, if that can be listed.
+fn compare(world: &mut World, completions: &[Model], missing: Option<&[Need; 2]>, case: &str) -> usize {
     let evaluator = evaluator(&world.database);
     let mut undecided = 0;
     for round in 0..30 {
@@ -55,9 +77,9 @@ fn check(seed: u64, is_about_gaps: bool) -> usize {
         wanted.retain(|&var| round % 8 == 0 || query.iter().all(|literal| literal.result() != Some(var)));
         let [certain, possible] = [Reading::Certain, Reading::Possible]
             .map(|reading| set(evaluator.ask(&query, &none, &wanted, reading).unwrap()));
-        let context = || format!("{query:?} for seed {seed} in\n{}{facts:?}", world.script);
+        let context = || format!("{query:?} for {case} in\n{}", world.script);
         assert!(certain.is_subset(&possible), "{}", context());
-        for completion in &completions {
+        for completion in completions {
             let rows = solutions(completion, &query, &none, &wanted);
             assert!(certain.is_subset(&rows), "{}", context());
             for row in rows {
@@ -67,10 +89,10 @@ fn check(seed: u64, is_about_gaps: bool) -> usize {
         }
         let is_undecided = !possible.is_empty() && !evaluator.holds(&query, &none, Reading::Certain).unwrap();
         undecided += usize::from(is_undecided);
-        if has_domain {
+        if let Some(missing) = missing {
             let needs = evaluator.needs(&query, &none).unwrap();
             assert_eq!(!needs.is_empty(), is_undecided, "{}", context());
-            assert!(needs.iter().all(|need| lacking.map(|subject| Need { feature, subject }).contains(need)));
+            assert!(needs.iter().all(|need| missing.contains(need)));
             let needs = evaluator.needs_for(&query, &none, &wanted).unwrap();
             assert!(!needs.is_empty() || certain == possible, "{}", context());
         }
@@ -82,4 +104,10 @@ fn check(seed: u64, is_about_gaps: bool) -> usize {
 fn what_is_certain_holds_in_every_completion_and_all_that_holds_in_one_is_possible() {
     let undecided: usize = seeds(10).map(|seed| check(seed, false) + check(seed, true)).sum();
     assert!(undecided > 20, "{undecided}");
+}
+
+#[test]
+fn the_same_holds_for_a_blank_in_a_column_of_concepts() {
+    let undecided: usize = seeds(20).map(check_blank_concept).sum();
+    assert!(undecided > 10, "{undecided}");
 }

@@ -21,7 +21,7 @@ fn verdict(evaluator: &Evaluator, query: &str) -> String {
 fn a_missing_value_is_unknown_through_clauses_negation_and_aggregates() {
     let database = database(
         "concept person. feature income: person -> number open. feature boss: person -> person open.
-         person(ann). person(bo). person(cy). person(di). income(ann, 200). income(di, 800). no income(cy).
+         firm(acme). person(ann). person(bo). person(cy). person(di). income(ann, 200). income(di, 800). no income(cy).
          boss(ann, bo). boss(di, ann). no boss(bo). team(t, ann). team(t, bo). team(u, ann). team(u, cy).
          rich(?p) :- income(?p, ?i), ?i > 500.
          total(?t, ?s) :- team(?t, _), ?s = sum { ?i, ?p : team(?t, ?p), income(?p, ?i) }.
@@ -38,7 +38,9 @@ fn a_missing_value_is_unknown_through_clauses_negation_and_aggregates() {
         ("boss(cy, ?b), income(?b, 5)", "", "_", "boss cy"),
         ("above(ann, ?b), rich(?b)", "", "bo", "income bo"),
         ("above(cy, di)", "", "yes", "boss cy"),
-        ("income(nobody, ?i)", "", "", ""),
+        ("income(nobody, ?i)", "", "_", "income nobody"),
+        ("income(acme, ?i)", "", "", ""),
+        ("income(7, ?i)", "", "", ""),
     ] {
         assert_eq!(answer(&evaluator, query, Reading::Certain), certain, "{query}");
         assert_eq!(answer(&evaluator, query, Reading::Possible), possible, "{query}");
@@ -57,14 +59,15 @@ fn whatever_is_undecided_names_a_need() {
 #[test]
 fn a_missing_value_may_turn_out_to_be_absent() {
     let evaluator = evaluator(&database(
-        "concept s. feature army: s -> name, open. feature flag. s(a). s(b). s(c). no army(a). army(c, big).
+        "concept s. feature army: s -> name, open. feature flag. s(a). s(b). s(c). town(t). no army(a). army(c, big).
          peaceful(?x) :- no army(?x).",
     ));
     for (query, expected) in [
         ("no army(a)", "yes"),
         ("no army(b)", "army b"),
         ("no army(c)", "no"),
-        ("no army(stranger)", "no"),
+        ("no army(stranger)", "army stranger"),
+        ("no army(t)", "no"),
         ("no flag(b)", "no"),
         ("not no army(b)", "army b"),
         ("not no army(c)", "yes"),
