@@ -152,7 +152,9 @@ impl Evaluator {
     /// Whether `value` has all that the feature's range or column asks for.
     pub fn is_in_range(&self, feature: Value, value: Value) -> Result<bool> {
         let ontology = self.database.ontology();
-        for range in ontology.range(feature).into_iter().chain(ontology.kind_of(feature).map(Range::Kind)) {
+        for range in
+            ontology.range(feature).into_iter().chain(self.database.feature_schema(feature).kind.map(Range::Kind))
+        {
             let fits = match range {
                 Range::Kind(kind) => value.kind() == kind,
                 Range::Concept(concept) => !self.lookup(Predicate::concept(concept), &[Some(value)])?.is_empty(),
@@ -204,7 +206,7 @@ impl Evaluator {
         if predicate == Predicate::ABSENT {
             return self.absence_rules(mask);
         }
-        let mut rules = self.database.schema().definition(predicate).rules(self.database.ontology(), reading, mask);
+        let mut rules = self.database.schema().definition(predicate).rules(&self.database, reading, mask);
         if reading == Reading::Possible {
             rules.iter_mut().for_each(|rule| self.widen(predicate, rule, mask));
         }

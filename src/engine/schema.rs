@@ -8,7 +8,10 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definition::{Definition, Mapping};
-use crate::model::{Atom, Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Value};
+use super::gaps::Gaps;
+use crate::model::{
+    Atom, Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
+};
 
 pub struct Schema {
     nodes: FxHashMap<Predicate, Node>,
@@ -17,6 +20,8 @@ pub struct Schema {
     /// The names that objects are classified by.
     concepts: OnceLock<FxHashSet<Value>>,
     pub stratified: Result<()>,
+    /// Every scenario, the shared one too.
+    pub layers: Vec<Scenario>,
 }
 
 #[derive(Default)]
@@ -25,6 +30,7 @@ pub struct Node {
     pub includes: Vec<Inclusion>,
     pub clauses: Vec<(Arc<Clause>, Origin)>,
     pub transitive: bool,
+    /// An open feature, or a concept in a column of concepts.
     pub open: bool,
     /// Predicates that depend on each other share it. It is 0 only for an undeclared one.
     pub component: usize,
@@ -34,6 +40,14 @@ pub struct Node {
     known: bool,
     uses: Vec<Predicate>,
     definition: OnceLock<Arc<Definition>>,
+    gaps: OnceLock<Gaps>,
+}
+
+impl Node {
+    /// Whether all that it is derived from is known.
+    pub fn is_answerable(&self) -> bool {
+        self.missing.is_none()
+    }
 }
 
 pub struct Inclusion {
@@ -48,6 +62,7 @@ impl Schema {
         let internal = [Predicate::ABSENT, Predicate::SPELLING];
         let mut nodes: FxHashMap<Predicate, Node> =
             ontology.predicates().into_iter().chain(internal).map(|predicate| (predicate, known())).collect();
+        let mut layers = vec![Scenario::SHARED];
         for (declaration, origins) in ontology.declarations() {
             for (whole, predicate, mapping) in inclusions(declaration) {
                 let node = nodes.entry(whole).or_default();
@@ -60,6 +75,12 @@ impl Schema {
                     node.transitive |= quality == Quality::Transitive;
                     node.open |= quality == Quality::Open;
                 }
+                Declaration::Table(ref layout) => {
+                    for (_, concept) in layout.concept_cells() {
+                        nodes.entry(Predicate::concept(concept)).or_default().open = true;
+                    }
+                }
+                Declaration::Scenario(scenario) => layers.push(scenario),
                 Declaration::Clause(ref clause) => {
                     let used = predicates_of(&clause.body);
                     let missing = used.iter().find(|&&used| !nodes.get(&used).is_some_and(|node| node.known));
@@ -71,7 +92,8 @@ impl Schema {
                 _ => {}
             }
         }
-        let mut schema = Schema { nodes, undeclared: Node::default(), concepts: OnceLock::new(), stratified: Ok(()) };
+        let mut schema =
+            Schema { nodes, undeclared: Node::default(), concepts: OnceLock::new(), stratified: Ok(()), layers };
         schema.find_open_absences(ontology);
         schema.find_components();
         schema.stratified = schema.check_stratified(ontology);
@@ -94,17 +116,28 @@ impl Schema {
     /// Whether the atom may hang on a missing value. `no f(x)` does if `f` is open: it is one way to fill the gap.
     pub fn reaches_open(&self, atom: &Atom) -> bool {
         match atom.as_absence() {
-            Some((feature, _)) => self.node(Predicate::feature(feature)).open,
+            Some((name, _)) => self.node(Predicate::feature(name)).open || self.node(Predicate::concept(name)).open,
             None => self.node(atom.predicate()).reaches_open,
         }
     }
 
-    /// Sorted.
-    pub fn open_features(&self) -> Vec<Value> {
+    /// The open features and concepts, sorted.
+    pub fn open_names(&self) -> Vec<Value> {
         let open = self.nodes.iter().filter(|(_, node)| node.open);
-        let mut features = Vec::from_iter(open.map(|(feature, _)| feature.name));
-        features.sort();
-        features
+        let mut names = Vec::from_iter(open.map(|(predicate, _)| predicate.name));
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// Empty unless the predicate is open.
+    pub fn gaps(&self, ontology: &Ontology, predicate: Predicate) -> &Gaps {
+        let (node, name) = (self.node(predicate), predicate.name);
+        node.gaps.get_or_init(|| match predicate.arity {
+            _ if !node.open => Gaps::default(),
+            1 => Gaps::of_concept(self, ontology, name),
+            _ => Gaps::of_feature(self, ontology, name, name),
+        })
     }
 
     pub fn definition(&self, predicate: Predicate) -> Arc<Definition> {

@@ -3,11 +3,11 @@
 //! They lie in a few immutable segments, each much smaller than the one before. A write adds a
 //! segment or marks rows as dead, so snapshots share the rest, indexes included.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Rows;
 use super::table::{Table, mask_of};
-use crate::model::{FactBatch, Origin, Source, Value};
+use crate::model::{FactBatch, Kinds, Origin, Source, Value};
 
 /// A segment is merged with the one before, unless that is more than so many times larger.
 const GROWTH: usize = 8;
@@ -22,9 +22,12 @@ pub struct Stored {
 #[derive(Clone)]
 pub struct Segment {
     pub table: Arc<Table>,
-    origins: Arc<Vec<Origin>>,
+    /// Each row's source and line, which is all that the origin of a fact has.
+    origins: Arc<Vec<(Source, u32)>>,
     /// The different sources in `origins`.
     sources: Arc<[Source]>,
+    /// The kinds in each column, dead rows included.
+    kinds: Arc<[OnceLock<Kinds>]>,
     /// A bit for each row; empty until one is retracted.
     dead: Arc<Vec<u64>>,
     pub live: usize,
@@ -44,15 +47,17 @@ impl Stored {
         self.segments.iter().flat_map(|segment| segment.sources.iter().copied())
     }
 
+    pub fn kinds(&self, column: usize) -> Kinds {
+        self.segments.iter().map(|segment| segment.kinds(column)).fold(Kinds::NONE, Kinds::union)
+    }
+
     /// In the order in which they were stated.
     pub fn rows(&self) -> impl Iterator<Item = (&[Value], Origin)> {
         self.segments.iter().flat_map(Segment::rows)
     }
 
     pub fn matching<'a>(&'a self, pattern: &'a [Option<Value>]) -> impl Iterator<Item = (&'a [Value], Origin)> {
-        self.segments.iter().flat_map(move |segment| {
-            segment.matching(pattern).map(|row| (segment.table.rows.row(row), segment.origins[row]))
-        })
+        self.segments.iter().flat_map(move |segment| segment.matching(pattern).map(|row| segment.row(row)))
     }
 
     pub fn add(&mut self, batch: &FactBatch) {
@@ -62,7 +67,7 @@ impl Stored {
             size += self.segments[kept].live;
         }
         let merged = self.segments.split_off(kept);
-        let added = batch.rows().map(|(row, line)| (row, Origin { source: batch.source, line }));
+        let added = batch.rows().map(|(row, line)| (row, Origin::at(batch.source, line)));
         let rows = merged.iter().flat_map(Segment::rows).chain(added);
         self.segments.push(Segment::new(batch.predicate.arity.into(), size, rows));
     }
@@ -73,7 +78,7 @@ impl Stored {
             for (row, _) in batch.rows() {
                 pattern.clear();
                 pattern.extend(row.iter().copied().map(Some));
-                found.extend(segment.matching(&pattern).filter(|&row| segment.origins[row].source == batch.source));
+                found.extend(segment.matching(&pattern).filter(|&row| segment.origins[row].0 == batch.source));
                 found.drain(..).for_each(|row| segment.kill(row));
             }
             if 2 * segment.live < segment.table.rows.len() {
@@ -100,7 +105,7 @@ impl Segment {
         let mut sources = Vec::new();
         stated.for_each(|(row, origin)| {
             rows.push(row.iter().copied());
-            origins.push(origin);
+            origins.push((origin.source, origin.line));
             if sources.last() != Some(&origin.source) {
                 sources.push(origin.source);
             }
@@ -112,14 +117,26 @@ impl Segment {
             table: Arc::new(Table::new(rows)),
             origins: Arc::new(origins),
             sources: sources.into(),
+            kinds: (0..width).map(|_| OnceLock::new()).collect(),
             dead: Arc::default(),
         }
     }
 
     fn rows(&self) -> impl Iterator<Item = (&[Value], Origin)> {
-        (0..self.origins.len())
-            .filter(|&row| self.is_live(row))
-            .map(|row| (self.table.rows.row(row), self.origins[row]))
+        (0..self.origins.len()).filter(|&row| self.is_live(row)).map(|row| self.row(row))
+    }
+
+    fn kinds(&self, column: usize) -> Kinds {
+        let all = *self.kinds[column].get_or_init(|| self.table.rows.iter().map(|row| row[column].kind()).collect());
+        match all.only() {
+            None if self.has_dead_rows() => self.rows().map(|(row, _)| row[column].kind()).collect(),
+            _ => all,
+        }
+    }
+
+    fn row(&self, row: usize) -> (&[Value], Origin) {
+        let (source, line) = self.origins[row];
+        (self.table.rows.row(row), Origin::at(source, line))
     }
 
     fn matching(&self, pattern: &[Option<Value>]) -> impl Iterator<Item = usize> {

@@ -8,7 +8,7 @@ use super::transaction::Transaction;
 use crate::engine::check_safety;
 use crate::model::{
     Atom, Binding, Change, Declaration, Direction, Error, FactBatch, Literal, Origin, Predicate, Result, Rule,
-    Scenario, Source, StepPattern, Term, Value, Var, nearest,
+    Scenario, StepPattern, Term, Value, Var, nearest,
 };
 use crate::reduce::StepPredicate;
 
@@ -48,19 +48,23 @@ impl Transaction {
             for outdated in self.outdated_by(&declaration, declarations) {
                 self.draft.undeclare(&outdated);
             }
-            let origin = self.origin_of(&declaration);
+            let origin = self.ontology().next_origin(&declaration, self.origin());
             self.draft.declare(declaration, origin);
         }
         self.count_names();
+        reply.notes.extend(self.note_on_reach(declarations));
         Ok(reply)
     }
 
-    /// Of the clauses for an outcome the first decides. A typed one has no line, so it is numbered instead.
-    fn origin_of(&self, declaration: &Declaration) -> Origin {
-        let (Declaration::Clause(clause), Origin::TYPED) = (declaration, self.origin()) else { return self.origin() };
-        let earlier = self.ontology().about(clause.head.name).flat_map(|other| self.ontology().origins(other));
-        let last = earlier.filter(|origin| origin.source == Source::TYPED).map(|origin| origin.line).max();
-        Origin { source: Source::TYPED, line: last.unwrap_or(0).saturating_add(1) }
+    /// Someone who types in a scenario may expect a declaration to stay there, as a fact does.
+    fn note_on_reach(&self, declarations: &[Declaration]) -> Option<String> {
+        let is_common = !matches!(declarations, [Declaration::Scenario(_)]);
+        (is_common && self.readings.is_empty() && self.scenario() != Scenario::SHARED).then(|| {
+            format!(
+                "This holds in every scenario, not only in {}: only facts and verdicts stay in a scenario.",
+                self.scenario().0
+            )
+        })
     }
 
     pub(super) fn undeclare(&mut self, declarations: &[Declaration]) -> Result<Reply> {
@@ -91,7 +95,9 @@ impl Transaction {
         }
         standing.iter().try_for_each(|declaration| self.check_not_imported(declaration))?;
         standing.iter().for_each(|declaration| self.draft.undeclare(declaration));
-        Ok(Reply::saying(format!("Retracted {}.", counted(standing.len(), "declaration"))))
+        let mut reply = Reply::saying(format!("Retracted {}.", counted(standing.len(), "declaration")));
+        reply.notes.extend(self.note_on_reach(declarations));
+        Ok(reply)
     }
 
     pub(super) fn retract(&mut self, atom: &Atom) -> Result<Reply> {

@@ -45,7 +45,7 @@ impl Transaction {
         }
 
         let withdrawn = self.withdraw(source, replacing)?;
-        let imported = self.read_file(&bytes, (source, withdrawn.scenario), &options, &withdrawn.batches)?;
+        let mut imported = self.read_file(&bytes, (source, withdrawn.scenario), &options, &withdrawn.batches)?;
         drop(bytes);
         if imported.is_worksheet {
             return match replacing {
@@ -53,12 +53,17 @@ impl Transaction {
                 None => self.take_answers(source, imported),
             };
         }
+        if earlier.is_some() {
+            self.keep_lost_columns_open(&withdrawn.declarations, &mut imported);
+        }
         let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));
 
         let Imported { batches, declarations, report, notes, .. } = imported;
         for (declaration, line) in declarations {
             if !self.would_rebind(&declaration) {
-                self.draft.declare(declaration, Origin { source, line });
+                let place = Origin { file_rank: withdrawn.file_rank, ..Origin::at(source, line) };
+                let origin = self.ontology().next_origin(&declaration, place);
+                self.draft.declare(declaration, origin);
             }
         }
         for batch in batches {

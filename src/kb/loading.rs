@@ -23,6 +23,7 @@ const MAX_NESTING: usize = 32;
 #[derive(Clone)]
 pub(crate) struct Reading {
     pub source: Source,
+    pub file_rank: u32,
     pub exact_names: bool,
     pub renamer: Renamer,
     /// The written rules that it had when it was last read.
@@ -39,13 +40,15 @@ pub(crate) struct Withdrawn {
     pub source: Source,
     /// Where the file is to be read: where it was the first time, so that it never moves unasked.
     pub scenario: Scenario,
+    /// Its place in the order of files, which it keeps when it is read again or replaced.
+    pub file_rank: u32,
     was_read: bool,
     /// What came of it, if the file is a dump.
     restored: Option<Reply>,
     /// Notes on the teaching statements that have come or gone.
     lessons: Vec<String>,
     pub batches: Vec<Arc<FactBatch>>,
-    declarations: BTreeSet<Declaration>,
+    pub declarations: BTreeSet<Declaration>,
 }
 
 impl Transaction {
@@ -96,32 +99,14 @@ impl Transaction {
         self.files.read(source.path().unwrap_or_default())
     }
 
-    /// Writes a file, which appears only if the transaction commits.
-    pub fn write_later(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
-        let located = self.locate(path)?.path().unwrap_or_default();
-        if self.base.store().holds_file(located.as_ref()) {
-            return Err(Error::new(format!("{path} is inside the store; choose another path")).blaming(path));
-        }
-        let source = Source::file(located);
-        let is_read =
-            self.ontology().stated_by(source).next().is_some() || self.knowledge().database.has_source(source);
-        // A worksheet's answers outlast its rows, so the next round may take its place.
-        if is_read && !self.is_worksheet(source) {
-            let message =
-                format!("{path} is a file that this base has read; choose another path, or `forget` it first");
-            return Err(Error::new(message).blaming(path));
-        }
-        let publish = self.files.stage(located, bytes)?;
-        self.outputs.push(publish);
-        Ok(())
-    }
-
     /// Takes back all that `source`, and the file that it is `replacing`, have stated. The caller
     /// then states the new contents in [`Withdrawn::scenario`], and calls
     /// [`Transaction::report_difference`]. What comes back unchanged nets out at the commit.
     pub fn withdraw(&mut self, source: Source, replacing: Option<&str>) -> Result<Withdrawn> {
         let replaced = replacing.map(|path| self.locate(path)).transpose()?.filter(|&other| other != source);
+        let inherited_rank = replaced.and_then(|other| self.ontology().file_rank(other));
         let mut withdrawn = self.withdraw_all(source);
+        withdrawn.file_rank = inherited_rank.unwrap_or(withdrawn.file_rank);
         if let Some(other) = replaced.map(|other| self.withdraw_all(other)) {
             if other.was_read {
                 withdrawn.scenario = other.scenario;
@@ -204,8 +189,17 @@ impl Transaction {
         })
     }
 
+    /// A file that is new comes last, also after those that are loading it.
+    fn file_rank(&self, source: Source) -> u32 {
+        self.ontology().file_rank(source).unwrap_or_else(|| {
+            let loading = self.readings.iter().map(|reading| reading.file_rank);
+            loading.fold(self.ontology().last_file_rank(), u32::max).saturating_add(1)
+        })
+    }
+
     fn withdraw_all(&mut self, source: Source) -> Withdrawn {
         self.flush();
+        let file_rank = self.file_rank(source);
         let batches: Vec<_> = self.knowledge().database.batches(Some(source)).into_iter().map(Arc::new).collect();
         let stated: Vec<_> =
             self.ontology().stated_by(source).map(|(declaration, origin)| (declaration.clone(), origin)).collect();
@@ -225,6 +219,7 @@ impl Transaction {
         Withdrawn {
             source,
             scenario,
+            file_rank,
             was_read,
             restored: None,
             lessons: Vec::new(),
@@ -266,6 +261,7 @@ impl Transaction {
         });
         self.readings.push(Reading {
             source,
+            file_rank: withdrawn.file_rank,
             exact_names: false,
             renamer: Renamer::new(self.knowledge().teachings.renamings(source)),
             former_rules: former_rules.collect(),

@@ -6,11 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loading::Reading;
 use super::netting::net;
+use super::outputs::Output;
 use super::session::Client;
 use super::state::State;
 use super::vocabulary::Vocabulary;
 use super::voice::Voice;
-use super::{Files, KnowledgeBase, Publish, Reply, Session};
+use super::{Files, KnowledgeBase, Reply, Session};
 use crate::learn::{Draft, enrol};
 use crate::model::{
     Budget, Change, Datum, Declaration, Direction, Fact, FactBatch, Ontology, Origin, Predicate, Result, Scenario,
@@ -30,7 +31,7 @@ pub(crate) struct Transaction {
     /// The files being loaded, the innermost last.
     pub readings: Vec<Reading>,
     /// Files that appear once the transaction has committed.
-    pub outputs: Vec<Publish>,
+    pub outputs: Vec<Output>,
     /// The commit that this transaction takes back.
     pub undoes: Option<u64>,
     /// The line of the running statement.
@@ -49,7 +50,7 @@ pub(crate) struct Outcome {
     pub state: State,
     pub changes: Vec<Change>,
     pub client: Client,
-    pub outputs: Vec<Publish>,
+    pub outputs: Vec<Output>,
     pub undoes: Option<u64>,
     pub notes: Vec<String>,
 }
@@ -161,6 +162,7 @@ impl Transaction {
         if self.verified < self.draft.changes().len() {
             let changes = net(&self.draft.changes()[self.verified..]);
             self.check_integrity(&changes)?;
+            self.check_declared_kinds(&changes)?;
             self.check_new_opinions(&changes)?;
             for change in &changes {
                 if let Change::Declaration(Direction::Add, Declaration::Rule(rule), origin) = change {
@@ -220,12 +222,14 @@ impl Transaction {
 
     /// Who owns what the running statement states.
     pub fn origin(&self) -> Origin {
-        self.readings.last().map_or(Origin::TYPED, |reading| Origin { source: reading.source, line: self.line })
+        let in_file =
+            |reading: &Reading| Origin { file_rank: reading.file_rank, ..Origin::at(reading.source, self.line) };
+        self.readings.last().map_or(Origin::TYPED, in_file)
     }
 
     /// States a fact, to be indexed at the next [`Transaction::flush`].
     pub fn state_later(&mut self, fact: &Fact) -> Result<()> {
-        let (scenario, Origin { source, line }, predicate) = (self.scenario(), self.origin(), fact.predicate());
+        let (scenario, Origin { source, line, .. }, predicate) = (self.scenario(), self.origin(), fact.predicate());
         let position = match self.pending.positions.get(&(scenario, source, predicate)) {
             Some(&position) => position,
             None => {

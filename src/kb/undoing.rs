@@ -1,11 +1,11 @@
 //! `undo`: appends the inverse of an author's last transaction, unless a later one is in the way.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::transaction::Transaction;
+use super::uses::Uses;
 use super::{Maker, Reply};
 use crate::model::{
     Change, Commit, Declaration, Direction, Error, ErrorKind, Fact, Origin, Predicate, Record, Result, Scenario,
@@ -17,6 +17,8 @@ use crate::reduce::{Knowledge, Reasoner};
 #[derive(PartialEq, Eq, Hash)]
 enum Subject<'a> {
     File(Source),
+    /// A place in the order of files, which only one of them may have.
+    FileRank(u32),
     Fact(Scenario, Predicate, &'a [Value]),
     Rule(Value),
     Wording(Value),
@@ -117,7 +119,9 @@ impl Transaction {
                     subjects.extend(batch.rows().map(|(row, _)| Subject::Fact(batch.scenario, batch.predicate, row)));
                 }
                 Change::Declaration(_, declaration, origin) => {
-                    subjects.extend(origin.source.path().map(|_| Subject::File(origin.source)));
+                    if origin.source != Source::TYPED {
+                        subjects.extend([Subject::File(origin.source), Subject::FileRank(origin.file_rank)]);
+                    }
                     subjects.push(match declaration {
                         Declaration::Rule(rule) => Subject::Rule(rule.name),
                         Declaration::Task(wording) | Declaration::Solution(wording) => Subject::Wording(wording.name),
@@ -144,6 +148,7 @@ impl Transaction {
         let printer = voice.printer();
         match *subject {
             Subject::File(source) => format!("what {} states", source.path().unwrap_or_default()),
+            Subject::FileRank(_) => "the order of the files".to_owned(),
             Subject::Fact(_, predicate, row) => {
                 format!("`{}`", printer.fact(&Fact::new(predicate.name, row.iter().copied())))
             }
@@ -181,21 +186,20 @@ impl Transaction {
         }
     }
 
-    /// Fails if `commit` names what is now gone, or judged a step on facts that now differ.
+    /// Fails if `commit` uses what is now gone or declared otherwise, or judged a step on facts that now differ.
     fn check_independent(&self, commit: &Commit) -> Result<()> {
         let depends = |how: String| Err(Error::new(format!("commit {} {how}", describe(commit))));
         let (before, now) = (&self.before.knowledge, self.knowledge());
-        let mut names = BTreeSet::new();
-        for change in commit.changes.iter().filter(|change| change.direction() == Direction::Add) {
-            match change {
-                Change::Facts(_, batch) if batch.predicate == Predicate::ABSENT => {
-                    names.extend(batch.rows().map(|(row, _)| row[0]));
-                }
-                Change::Facts(..) => {}
-                _ => Tree::of(change)?.visit_values(&mut |name| names.extend([*name])),
-            }
+        let uses = Uses::of(commit)?;
+        if let Some(&name) = uses.names.iter().find(|&&name| defines(before, name) && !defines(now, name)) {
+            return depends(format!("uses `{}`", self.voice().printer().value(name)));
         }
-        if let Some(name) = names.into_iter().find(|&name| defines(before, name) && !defines(now, name)) {
+        let taken_back = self.draft.changes().iter().filter_map(|change| match change {
+            Change::Declaration(Direction::Remove, declaration, _) => Some(declaration),
+            _ => None,
+        });
+        let mut lost = taken_back.filter(|declaration| now.ontology().origins(declaration).is_empty());
+        if let Some(name) = lost.find_map(|declaration| uses.relying_on(declaration)) {
             return depends(format!("uses `{}`", self.voice().printer().value(name)));
         }
         let earlier = Reasoner::new(before, self.budget());

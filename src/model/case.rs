@@ -128,7 +128,7 @@ pub struct Seen {
     pub concepts: Vec<Value>,
 }
 
-/// A missing value of an open feature.
+/// A missing value of an open feature; or, where a column of concepts is blank, one of its concepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Need {
     pub feature: Value,
@@ -138,6 +138,8 @@ pub struct Need {
 /// What adopting a feature did to one rule.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Audit {
+    /// Its place in the audit, from 1. Stamps cannot order the adoptions of one second.
+    pub number: u32,
     pub feature: Value,
     pub stamp: Stamp,
     /// The facts that were elicited.

@@ -64,6 +64,16 @@ pub enum Declaration {
 }
 
 impl Declaration {
+    /// The bodies that it has, if it is a clause, a rule or an opinion.
+    pub fn conditions(&self) -> Vec<&[Literal]> {
+        match self {
+            Declaration::Clause(clause) => vec![&clause.body],
+            Declaration::Rule(rule) => rule.conditions().map(|condition| &condition.relations[..]).collect(),
+            Declaration::Opinion(opinion) => vec![&opinion.when],
+            _ => Vec::new(),
+        }
+    }
+
     /// The predicates that it makes known.
     pub fn predicates(&self) -> Vec<Predicate> {
         let (concept, feature) = (Predicate::concept, Predicate::feature);
@@ -143,4 +153,11 @@ pub struct TableLayout {
     pub key: Option<String>,
     /// Each other column's header, as the file spells it, with its predicate and kind of value.
     pub columns: Vec<(String, Predicate, Kind)>,
+}
+
+impl TableLayout {
+    /// The concepts that its columns of concepts have, each with its column's header.
+    pub fn concept_cells(&self) -> impl Iterator<Item = (&str, Value)> {
+        self.columns.iter().filter(|column| column.1.arity == 1).map(|column| (column.0.as_str(), column.1.name))
+    }
 }

@@ -11,6 +11,7 @@ mod declaration;
 
 mod error;
 mod fact;
+mod feature_schema;
 mod import;
 mod interner;
 mod logic;
@@ -32,6 +33,7 @@ pub use change::{Change, Commit, Direction, Record, Renaming};
 pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording};
 pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
+pub use feature_schema::{FeatureSchema, Kinds};
 pub use import::{ColumnRole, DateOrder, DecimalMark, ImportOptions};
 pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
 pub use ontology::Ontology;

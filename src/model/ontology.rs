@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Clause, Declaration, Direction, Kind, Origin, Predicate, Quality, Range, Source, Value, Wording};
+use super::{Clause, Declaration, Direction, Origin, Predicate, Quality, Range, Source, TableLayout, Value, Wording};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ontology {
@@ -182,22 +182,6 @@ impl Ontology {
         ranges.into_iter().collect()
     }
 
-    /// The kind of the feature's values, by its range or by the tables that have it as a column.
-    pub fn kind_of(&self, feature: Value) -> Option<Kind> {
-        let declared = self.range(feature).into_iter().find_map(|range| match range {
-            Range::Kind(kind) => Some(kind),
-            Range::Concept(_) => None,
-        });
-        let columns = self.about(feature).flat_map(|declaration| match declaration {
-            Declaration::Table(layout) => &layout.columns[..],
-            _ => &[],
-        });
-        let kinds = BTreeSet::from_iter(
-            columns.filter(|column| column.1 == Predicate::feature(feature)).map(|column| column.2),
-        );
-        declared.or(kinds.first().copied().filter(|_| kinds.len() == 1))
-    }
-
     pub fn has_quality(&self, feature: Value, quality: Quality) -> bool {
         self.about(feature).any(|declaration| *declaration == Declaration::Quality { feature, quality })
     }
@@ -214,8 +198,36 @@ impl Ontology {
         })
     }
 
-    /// The concepts of the tables that have the feature, if nothing else has made it open: only their
-    /// rows can then lack it.
+    /// The layouts of the tables whose rows are of the concept.
+    pub fn layouts_of(&self, concept: Value) -> impl Iterator<Item = &TableLayout> {
+        self.about(concept).filter_map(move |declaration| match declaration {
+            Declaration::Table(layout) if layout.concept == concept => Some(&**layout),
+            _ => None,
+        })
+    }
+
+    /// Each column of concepts that has this one: the concept of its table, and all that the column has in
+    /// any file of that table.
+    pub fn concept_columns_with(&self, concept: Value) -> BTreeSet<(Value, BTreeSet<Value>)> {
+        let mut columns = BTreeSet::new();
+        for declaration in self.about(concept) {
+            let Declaration::Table(layout) = declaration else { continue };
+            for (header, ..) in layout.columns.iter().filter(|column| column.1 == Predicate::concept(concept)) {
+                let all = self.layouts_of(layout.concept).flat_map(TableLayout::concept_cells);
+                let same = all.filter(|(other, _)| other.eq_ignore_ascii_case(header));
+                columns.insert((layout.concept, same.map(|(_, concept)| concept).collect()));
+            }
+        }
+        columns
+    }
+
+    /// The concepts themselves and all below them.
+    pub fn with_descendants(&self, concepts: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
+        reachable(concepts, |concept| self.child_concepts(concept))
+    }
+
+    /// The concepts of the tables that have the feature, if nothing else has made it open: only what
+    /// might be one of their rows can then lack it.
     pub fn tables_confining(&self, feature: Value) -> Vec<Value> {
         let is_table = |declaration: &&Declaration| matches!(declaration, Declaration::Table(_));
         let tables = || self.about(feature).filter(is_table).flat_map(|table| self.origins(table));
@@ -224,7 +236,26 @@ impl Ontology {
         self.tables_with(feature).filter(|_| is_confined).collect()
     }
 
-    /// The clauses that conclude a feature, in the order in which they decide.
+    /// The file's place in the order of loading, if it declares anything.
+    pub fn file_rank(&self, source: Source) -> Option<u32> {
+        self.stated_by(source).next().map(|(_, origin)| origin.file_rank)
+    }
+
+    pub fn last_file_rank(&self) -> u32 {
+        self.origins.values().flatten().map(|origin| origin.file_rank).max().unwrap_or(0)
+    }
+
+    /// The origin of a new declaration at `place`: a clause comes after those that are there already.
+    pub fn next_origin(&self, declaration: &Declaration, place: Origin) -> Origin {
+        let Declaration::Clause(clause) = declaration else { return place };
+        let rivals = self.about(clause.head.name).filter(|other| matches!(other, Declaration::Clause(_)));
+        let origins = rivals.flat_map(|rival| self.origins(rival));
+        let beside = origins.filter(|other| (other.source, other.line) == (place.source, place.line));
+        Origin { turn: beside.map(|other| other.turn.saturating_add(1)).max().unwrap_or(0), ..place }
+    }
+
+    /// The clauses that conclude a feature, in the order in which they decide: typed ones as they were
+    /// typed, then those of each file as they are written, with the files as they were first loaded.
     pub fn clauses_for(&self, feature: Value) -> Vec<(Origin, &Clause)> {
         let clauses = self.about(feature).filter_map(|declaration| match declaration {
             Declaration::Clause(clause) if clause.head.predicate() == Predicate::feature(feature) => {

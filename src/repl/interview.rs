@@ -50,9 +50,24 @@ impl Dialogue<'_> {
         if answers > 0 { Ok(learn) } else { Err(Stop::Left) }
     }
 
+    fn membership_question(&mut self, concept: &str, subject: &str) -> Asked<Option<String>> {
+        self.say(STRONG, &format!("\nIs {subject} in the concept {concept}?"))?;
+        let read = |answer: &str| match answer.to_lowercase().as_str() {
+            "y" | "yes" => Ok(Some(Some(format!("{concept}({subject}).")))),
+            "n" | "no" => Ok(Some(Some(format!("no {concept}({subject}).")))),
+            "" | "skip" => Ok(Some(None)),
+            "done" | "quit" => Ok(None),
+            _ => Err(Error::new("answer yes or no")),
+        };
+        self.ask(&format!("{concept}> "), &["yes".to_owned(), "no".to_owned()], read)?.ok_or(Stop::Left)
+    }
+
     /// The fact that the expert answers with, or `None` for a skip.
     fn question(&mut self, row: Row, is_outcome: bool) -> Asked<Option<String>> {
         let (subject, feature, choices) = (row.text("subject"), row.text("predicate"), row.texts("choices"));
+        if row.text("kind") == "concept" {
+            return self.membership_question(&feature, &subject);
+        }
         self.say(STRONG, &format!("\n{feature} of {subject}?"))?;
         if is_outcome {
             let shown = self.consult(&format!("show {subject}."))?.table;

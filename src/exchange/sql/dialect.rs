@@ -158,7 +158,6 @@ impl Dialect {
         )
     }
 
-
     /// `part` is `YEAR`, `MONTH` or `DAY`, and `code` is that for `strftime`.
     pub(super) fn date_part(self, part: &str, code: char, date: &str) -> String {
         self.exact(&match self {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::kb::transaction::Transaction;
 use crate::kb::{Layout, Reply};
 use crate::learn::{Topic, questions};
-use crate::model::{Cell, Confidence, Result, Table, Value};
+use crate::model::{Cell, Confidence, Predicate, Result, Table, Value};
 
 const USUAL_TOP: usize = 10;
 /// A feature with more values than this has no likely ones to offer.
@@ -46,31 +46,39 @@ impl Transaction {
                 typed(asked.object).into(),
                 typed(asked.feature).into(),
                 Cell::list(choices.map(|&value| typed(value))),
-                self.reasoner()
-                    .stated_values(self.scenario(), asked.feature)
-                    .next()
-                    .map(|(_, value)| Cell::text(value.kind()))
-                    .into(),
+                self.kind_asked(asked.feature).into(),
                 learn_for.map(typed).into(),
             ]);
         }
         let Some(first) = asked.first() else {
             return Ok(Reply::of(table, Layout::Notes).noting("There is nothing to ask."));
         };
-        let hint = format!(
-            "Answer by stating `{}({}, …).`, then `learn {}{}.` again.",
-            typed(first.feature),
-            typed(first.object),
-            typed(outcome),
-            learn_for.map(|concept| format!(" for {}", typed(concept))).unwrap_or_default(),
-        );
+        let (feature, object) = (typed(first.feature), typed(first.object));
+        let answer = match self.kind_asked(first.feature).as_deref() {
+            Some("concept") => format!("`{feature}({object}).` or `no {feature}({object}).`"),
+            _ => format!("`{feature}({object}, …).`"),
+        };
+        let whom = learn_for.map(|concept| format!(" for {}", typed(concept))).unwrap_or_default();
+        let hint = format!("Answer by stating {answer}, then `learn {}{whom}.` again.", typed(outcome));
         Ok(Reply::of(table, Layout::Columns(&["object", "feature", "reason"])).hinting(hint))
+    }
+
+    /// `concept` where the question is whether the object is in one.
+    fn kind_asked(&self, name: Value) -> Option<String> {
+        match self.ontology().knows(Predicate::feature(name)) {
+            true => {
+                self.reasoner().stated_values(self.scenario(), name).next().map(|(_, value)| value.kind().to_string())
+            }
+            false => self.ontology().knows(Predicate::concept(name)).then(|| "concept".to_owned()),
+        }
     }
 
     /// A row for each object and a column for each feature that is asked about, with what is known
     /// filled in, so that the completed sheet can be imported.
     pub(in crate::kb) fn worksheet(&self, outcome: Value, among: Value, top: Option<usize>) -> Result<Reply> {
-        let (voice, asked) = (self.voice(), self.asked(outcome, among, top)?);
+        let (voice, mut asked) = (self.voice(), self.asked(outcome, among, top)?);
+        // A blank in a column of concepts is filled in its own table.
+        asked.retain(|asked| asked.feature == outcome || self.ontology().knows(Predicate::feature(asked.feature)));
         let features = Vec::from_iter(BTreeSet::from_iter(asked.iter().map(|asked| asked.feature)));
         let mut table = Table::new(&["object"]);
         table.columns.extend(features.iter().map(|&feature| voice.printer().bare(feature)));

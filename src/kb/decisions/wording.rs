@@ -53,7 +53,7 @@ impl Transaction {
         let joined = |values: &[Value], word| {
             Vec::from_iter(values.iter().map(|&value| voice.printer().value(value))).join(word)
         };
-        let is_date = |feature| self.ontology().kind_of(feature) == Some(Kind::Date);
+        let is_date = |feature| self.knowledge().database.feature_schema(feature).kind == Some(Kind::Date);
         match *form {
             Form::Is { concept, is_negated } => format!("{}{}", if is_negated { "not " } else { "" }, self.a(concept)),
             Form::Among { ref values, is_negated: false, .. } => joined(values, " or "),
