@@ -9,7 +9,7 @@ use crate::model::Error;
 
 pub(super) fn check(files: &[String], strict: bool, options: &Options) -> Outcome {
     let base = match options.store() {
-        Some(path) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => KnowledgeBase::open(path)?,
+        Some(path) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => super::open_store(path)?,
         // A new, empty store would pass.
         Some(path) if files.is_empty() || options.db.is_some() => {
             return Err(Error::new(format!("there is no store at {}", path.display())).into());

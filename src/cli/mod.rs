@@ -7,7 +7,7 @@ mod order;
 mod serve;
 
 use std::cell::RefCell;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -124,8 +124,17 @@ fn console(files: &[String], options: &Options) -> Result<Console> {
     if let Some(url) = &options.connect {
         return Ok(Console::new(Rc::new(RefCell::new(serve::connect(url, options)?)), options.format));
     }
-    let base = options.store().map_or_else(|| Ok(KnowledgeBase::in_memory()), KnowledgeBase::open)?;
+    let base = options.store().map_or_else(|| Ok(KnowledgeBase::in_memory()), open_store)?;
     Ok(Console::new(session(&base, options), options.format))
+}
+
+/// The note goes to the error stream, so that the results stay as a program expects them.
+fn open_store(path: impl AsRef<Path>) -> Result<KnowledgeBase> {
+    let base = KnowledgeBase::open(path)?;
+    if let Some(note) = base.upgrade_note() {
+        writeln!(io::stderr(), "{note}").ok();
+    }
+    Ok(base)
 }
 
 fn session(base: &KnowledgeBase, options: &Options) -> Rc<RefCell<Session>> {

@@ -97,7 +97,7 @@ pub(super) fn serve(serving: &Serving, options: &Options) -> Outcome {
         idle_time: Duration::from_secs(serving.idle_limit.into()),
         public_urls: serving.public_url.clone(),
     };
-    let base = options.store().map_or_else(|| Ok(KnowledgeBase::in_memory()), KnowledgeBase::open)?;
+    let base = options.store().map_or_else(|| Ok(KnowledgeBase::in_memory()), super::open_store)?;
     let server = Server::bind(base, SocketAddr::new(serving.host, serving.port), settings)?;
     let termination = server.termination()?;
     announce(server.address(), given.is_none().then_some(&token), options)?;

@@ -13,16 +13,16 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{
     Atom, Budget, Change, Declaration, Direction, Error, Fact, FactBatch, Origin, Predicate, Record, Result, Scenario,
-    Source, Tree, Value, Verdict,
+    Source, Value, Verdict,
 };
-use crate::store::FORMAT;
+use crate::store::{FORMAT, Format1Dump, TreeForm};
 use crate::syntax::{Parser, PlainNames, Printer, Restoring, Statement};
 
 /// What a dump holds, as additions, each once.
 pub struct Dump {
     /// The facts and declarations.
     pub stated: Vec<Change>,
-    /// Each with its line in the dump. Nothing but their shape has been checked.
+    /// Each with its line in the dump, or 0 if it was upgraded. Nothing but their shape has been checked.
     pub records: Vec<(Record, u32)>,
 }
 
@@ -44,7 +44,7 @@ pub fn write_dump(state: &[Change]) -> Result<String> {
             }
             Change::Record(_, record) => {
                 records.extend(caption(record, &printer).map(|caption| format!("\n% {caption}\n")));
-                writeln!(records, "restore record {}.", printer.tree(&Tree::of(record)?)).ok();
+                writeln!(records, "restore record {}.", printer.tree(&record.to_tree()?)).ok();
             }
         }
     }
@@ -69,15 +69,17 @@ pub fn is_dump(bytes: &[u8]) -> bool {
 
 /// Reads from just after `restore format N.` to `restore end.`
 pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Result<Dump> {
-    if format != usize::from(FORMAT) {
-        return Err(Error::new(format!("this dump has format {format}, and this Prentice reads format {FORMAT}")));
+    if !(1..=FORMAT.into()).contains(&format) {
+        return Err(Error::new(format!(
+            "this dump has format {format}, and this Prentice reads formats 1 to {FORMAT}"
+        )));
     }
     let (mut source, mut scenario) = (Source::TYPED, Scenario::SHARED);
     let (mut declarations, mut line) = (BTreeMap::new(), 0);
     let mut file_ranks = FxHashMap::from_iter([(Source::TYPED, 0)]);
     let mut turns: FxHashMap<(Value, Source, u32), u32> = FxHashMap::default();
     let mut facts: FxHashMap<(Source, Scenario, Predicate), Vec<Value>> = FxHashMap::default();
-    let mut records = Vec::new();
+    let (mut records, mut old_records) = (Vec::new(), Format1Dump::default());
     loop {
         budget.check()?;
         budget.advance(1);
@@ -87,7 +89,13 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
         match &parsed.statement {
             Statement::Restore(Restoring::End) => break,
             Statement::Restore(Restoring::Owner(owner)) => (source, scenario, line) = (*owner, Scenario::SHARED, 0),
-            Statement::Restore(Restoring::Record(record)) => records.push((record.clone(), parsed.line)),
+            Statement::Restore(Restoring::Record(tree)) => {
+                let read = match format {
+                    1 => old_records.add_record(tree.clone()),
+                    _ => Record::from_tree(tree.clone()).map(|record| records.push((record, parsed.line))),
+                };
+                read.map_err(|error| parser.locate(&parsed, Error::new(format!("this is no record: {error}"))))?;
+            }
             Statement::Restore(Restoring::Line(next)) => line = *next,
             Statement::Enter(entered) => scenario = *entered,
             Statement::State(fact) => {
@@ -125,6 +133,10 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
         let mut batch = FactBatch::new(scenario, source, predicate);
         rows.into_iter().for_each(|row| batch.push(row, 0));
         stated.push(Change::Facts(Direction::Add, Arc::new(batch)));
+    }
+    if format == 1 {
+        let (stated, records) = old_records.upgrade(stated)?;
+        return Ok(Dump { stated, records: records.into_iter().map(|record| (record, 0)).collect() });
     }
     Ok(Dump { stated, records })
 }

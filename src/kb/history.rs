@@ -48,11 +48,14 @@ impl Transaction {
             ));
         }
         let number = self.commit_at(moment)?;
-        let mut past = self.aside(Arc::new(self.state_at(number)?));
+        let state = self.state_at(number)?;
+        let vote = self.note_on_vote(&[&state])?;
+        let mut past = self.aside(Arc::new(state));
         let mut reply = past.execute(statement).map_err(|error| error.about(format!("as of commit {number}")))?;
         past.outputs.drain(..).try_for_each(|output| self.add_output(output))?;
         self.client = past.client;
         reply.hint = None;
+        reply.notes.extend(vote);
         Ok(reply.noting(match number {
             0 => "As of before the first commit.".to_owned(),
             _ => {
@@ -93,12 +96,26 @@ impl Transaction {
         let end = to.unwrap_or(self.before.number + u64::from(!self.draft.changes().is_empty()));
         let start = from.map_or(Ok(end.saturating_sub(1)), |moment| self.commit_at(moment))?;
         let later = to.map_or_else(|| Ok(self.state()), |number| self.state_at(number))?;
-        let reply = self.compare_decisions(&self.state_at(start)?, &later)?;
+        let earlier = self.state_at(start)?;
+        let mut reply = self.compare_decisions(&earlier, &later)?;
+        reply.notes.extend(self.note_on_vote(&[&earlier, &later][..if to.is_some() { 2 } else { 1 }])?);
         let changed = match reply.table.rows.len() {
             0 => "No decision".to_owned(),
             rows => counted(rows, "decision"),
         };
         Ok(reply.noting(format!("{changed} changed from commit {start} to commit {end}.")))
+    }
+
+    /// A note if one of these past states had a learned outcome before the store was upgraded from format 1.
+    fn note_on_vote(&self, states: &[&State]) -> Result<Option<String>> {
+        let last = self.base.store().last_upgraded_number()?;
+        let voted = |state: &&State| state.number <= last && state.knowledge.teachings.outcomes().next().is_some();
+        Ok(states.iter().any(voted).then(|| {
+            format!(
+                "Up to commit {last}, a vote of rival rule lists decided learned outcomes. Only the listed rules were \
+                 kept, so the decisions shown may differ from those given at the time."
+            )
+        }))
     }
 
     /// The last commit at or before `moment`; 0 if there was none.

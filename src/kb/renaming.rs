@@ -16,6 +16,7 @@ use crate::model::{
     Change, Check, Datum, Direction, Error, FactBatch, Origin, Outcome, Predicate, Record, Renaming, Result, Rule,
     Scenario, Source, Term, Tree, Value,
 };
+use crate::store::TreeForm;
 
 /// The fields and variants of stored types that hold objects, beside the arguments of atoms.
 const ARGUMENT_FIELDS: [&str; 9] =
@@ -115,7 +116,9 @@ impl Transaction {
         if !renamer.renamings.is_empty() {
             let mut map = |value: Value| renamer.follow(value);
             imported.batches.iter_mut().for_each(|batch| *batch = mapped(batch, &mut |value, _| map(value)));
-            imported.declarations = Tree::map_values(&imported.declarations, &mut map)?;
+            for (declaration, _) in &mut imported.declarations {
+                *declaration = declaration.map_values(&mut map)?;
+            }
         }
         renamer.check().map_err(|error| error.at_origin(Origin::at(source, 0)))
     }
@@ -211,9 +214,9 @@ pub(super) fn renamed(change: &Change, map: &mut impl FnMut(Value, bool) -> Valu
         let is_changed = !parts[0].is_empty();
         return Ok(is_changed.then(|| parts.map(|part| Change::Facts(Direction::Add, Arc::new(part))).into()));
     }
-    let mut tree = Tree::of(change)?;
+    let mut tree = change.to_tree()?;
     map_tree(&mut tree, false, map);
-    let mut new: Change = tree.read()?;
+    let mut new = Change::from_tree(tree)?;
     if new == *change {
         return Ok(None);
     }

@@ -7,10 +7,11 @@ use super::dumping::is_mark;
 use super::transaction::Transaction;
 use crate::engine::check_safety;
 use crate::model::{
-    Change, Datum, Declaration, Error, ErrorKind, Literal, MAX_ARITY, Origin, Outcome, OutcomeDefinition, Provenance,
-    Record, Result, Rule, Scenario, Term, Tree, Var,
+    Change, Datum, Declaration, Error, ErrorKind, Literal, Origin, Outcome, OutcomeDefinition, Provenance, Record,
+    Result, Rule, Scenario, Term, Var,
 };
 use crate::reduce::{Bound, rule_body};
+use crate::store::TreeForm;
 
 impl Transaction {
     /// Checks what a statement would, but derives nothing anew: bounds and cases are as they were.
@@ -87,23 +88,12 @@ impl Transaction {
 }
 
 pub(super) fn check_record(record: &Record) -> Result<()> {
-    check_atoms(&Tree::of(record)?)?;
+    record.to_tree()?.check_atoms()?;
     match record {
         Record::Rule(rule) if rule.is_written() => Err(Error::new("a written rule is a statement, not a record")),
         Record::Rule(rule) => check_rule(rule),
         Record::Outcome(definition) => check_outcome(definition),
         Record::Case(case) if case.step.then.is_empty() => Err(Error::new("this case's step leads to nothing")),
-        _ => Ok(()),
-    }
-}
-
-fn check_atoms(tree: &Tree) -> Result<()> {
-    match tree {
-        Tree::Atom(atom) if !(1..=MAX_ARITY).contains(&atom.terms.len()) => {
-            Err(Error::new(format!("`{}` must have 1 to {MAX_ARITY} arguments", atom.name)))
-        }
-        Tree::List(items) => items.iter().try_for_each(check_atoms),
-        Tree::Map(entries) => entries.iter().flat_map(|(key, item)| [key, item]).try_for_each(check_atoms),
         _ => Ok(()),
     }
 }

@@ -11,7 +11,7 @@ use super::voice::Voice;
 use super::{Access, Files, LocalFiles, Makers, Reply, publish_all};
 use crate::learn::Candidate;
 use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Step, Supervisor, Value};
-use crate::store::Store;
+use crate::store::{FORMAT, Store};
 use crate::syntax::Parameters;
 
 /// A knowledge base. Copies share it, also across threads.
@@ -58,7 +58,22 @@ impl KnowledgeBase {
         let (store, changes) = Store::open(path.as_ref())?;
         let mut state = State { number: store.last_number(), ..State::default() };
         changes.into_iter().for_each(|change| state.apply(&change));
+        if store.was_upgraded() && store.wants_checkpoint() {
+            // An upgrade keeps no checkpoint. Without one, opening is only slower.
+            store.checkpoint(state.knowledge.as_changes()).ok();
+        }
         Ok(KnowledgeBase::new(store, state))
+    }
+
+    /// What to tell the user, if opening the store upgraded it.
+    pub fn upgrade_note(&self) -> Option<String> {
+        let has_learned = self.snapshot().knowledge.teachings.outcomes().next().is_some();
+        let learned = " Learned outcomes are now decided by the rules that `rules` shows, and no longer by a vote. \
+                       Their decisions are `plausible` until you `learn` them again.";
+        self.store().was_upgraded().then(|| {
+            let learned = if has_learned { learned } else { "" };
+            format!("Upgraded the store to format {FORMAT}, which earlier versions cannot open.{learned}")
+        })
     }
 
     /// A knowledge base that keeps nothing.
@@ -195,7 +210,8 @@ impl Session {
             let mut replies = work(&mut transaction).map_err(|error| transaction.voice().spell_out(error))?;
             let Outcome { state, changes, client, outputs, undoes, mut notes } = transaction.finish()?;
             let mut commit = None;
-            if !changes.is_empty() {
+            // An upgraded commit is empty if it changed only rival lists, and `undo` has to get past it.
+            if !changes.is_empty() || undoes.is_some() {
                 self.permit_changes(&changes, undoes)?;
                 self.supervisor.iter().for_each(|supervisor| supervisor.hurry());
                 writing.get_or_insert_with(|| base.0.writer.lock().unwrap_or_else(PoisonError::into_inner));

@@ -9,9 +9,10 @@ use super::uses::Uses;
 use super::{Maker, Reply};
 use crate::model::{
     Change, Commit, Declaration, Direction, Error, ErrorKind, Fact, Origin, Predicate, Record, Result, Scenario,
-    Source, Step, Tree, Value,
+    Source, Step, Value,
 };
 use crate::reduce::{Knowledge, Reasoner};
+use crate::store::TreeForm;
 
 /// What a change is to. Two commits overlap if they change the same.
 #[derive(PartialEq, Eq, Hash)]
@@ -136,7 +137,7 @@ impl Transaction {
                 Change::Record(_, Record::AgendaProgress(progress)) => subjects.push(Subject::Agenda(progress.name)),
                 Change::Record(_, Record::Case(case)) => subjects.push(Subject::Case(case.scenario, &case.step)),
                 Change::Record(_, record) => {
-                    subjects.push(Subject::Record(self.voice().printer().tree(&Tree::of(record)?)))
+                    subjects.push(Subject::Record(self.voice().printer().tree(&record.to_tree()?)))
                 }
             }
         }

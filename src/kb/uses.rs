@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Change, Commit, Declaration, Direction, Literal, Predicate, Record, Result, Tree, Value};
+use crate::model::{Change, Commit, Declaration, Direction, Literal, Predicate, Record, Result, Value};
+use crate::store::TreeForm;
 
 #[derive(Default)]
 pub(super) struct Uses {
@@ -21,7 +22,7 @@ impl Uses {
                     uses.names.extend(batch.rows().map(|(row, _)| row[0]));
                 }
                 Change::Facts(_, batch) => uses.names.extend([batch.predicate.name]),
-                _ => Tree::of(change)?.visit_values(&mut |name| uses.names.extend([*name])),
+                _ => change.to_tree()?.visit_values(&mut |name| uses.names.extend([*name])),
             }
             let bodies: Vec<&[Literal]> = match change {
                 Change::Declaration(_, declaration, _) => declaration.conditions(),

@@ -1,10 +1,8 @@
 //! Agendas that are kept under a name, and worked through item by item.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Literal, Scenario, Value, Var};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AgendaItems {
     /// `a, b, c`
     Listed(Vec<Value>),
@@ -12,7 +10,7 @@ pub enum AgendaItems {
     Matching(Var, Vec<Literal>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NamedAgenda {
     pub name: Value,
     /// Whose facts choose and order the items.
@@ -23,7 +21,7 @@ pub struct NamedAgenda {
 }
 
 /// How far a named agenda has got. It is kept apart, so that taking an item stores little.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AgendaProgress {
     pub name: Value,
     pub taken: u32,

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Atom, Binding, Fact, Rule, Scenario, Step, Value, Var};
 
 /// Who did something, and when.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stamp {
     /// Since the Unix epoch.
     pub seconds: i64,
@@ -21,14 +19,14 @@ impl Stamp {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Accepted,
     Rejected,
 }
 
 /// A judged step. There is at most one for each scenario and step.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Case {
     pub scenario: Scenario,
     pub step: Step,
@@ -42,7 +40,7 @@ pub struct Case {
     pub grounds: Vec<Ground>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CaseKind {
     /// Someone accepted or rejected the step.
     Judged,
@@ -51,7 +49,7 @@ pub enum CaseKind {
 }
 
 /// All the facts that matched a pattern when a case was judged, such as `income(ann, _)`. There may have been none.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ground {
     pub pattern: Atom,
     pub facts: Vec<Fact>,
@@ -79,7 +77,7 @@ impl Case {
 }
 
 /// How a case looked to one rule when it was judged.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Observation {
     pub rule: Value,
     /// Every way in which a rejected case has the rule's relations, or the one chosen for an
@@ -88,7 +86,7 @@ pub struct Observation {
 }
 
 /// One binding of a rule's variables.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sighting {
     pub objects: Objects,
     /// The ways in which it has the relations of an except-when condition.
@@ -109,7 +107,7 @@ impl Sighting {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ExceptSighting {
     /// Which of the rule's except-when conditions.
     pub condition: u32,
@@ -122,21 +120,21 @@ pub struct ExceptSighting {
 pub type Objects = BTreeMap<Var, Seen>;
 
 /// A value, and the concepts that it had. Their ancestors come from the present hierarchy.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seen {
     pub value: Value,
     pub concepts: Vec<Value>,
 }
 
 /// A missing value of an open feature; or, where a column of concepts is blank, one of its concepts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Need {
     pub feature: Value,
     pub subject: Value,
 }
 
 /// What adopting a feature did to one rule.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Audit {
     /// Its place in the audit, from 1. Stamps cannot order the adoptions of one second.
     pub number: u32,
@@ -151,7 +149,7 @@ pub struct Audit {
 }
 
 /// A candidate that is not to be offered again for a rule.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Dismissal {
     /// An existing feature or concept.
     Existing {

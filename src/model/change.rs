@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{
     AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin,
     OutcomeDefinition, Rule, Scenario, Source, Stamp, Value,
@@ -11,21 +9,21 @@ use super::{
 
 /// Invariant of a committed change: it adds only what was not there and removes only what was,
 /// so its inverse restores the earlier state exactly. To replace is to remove and then add.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Facts(Direction, Arc<FactBatch>),
     Declaration(Direction, Declaration, Origin),
     Record(Direction, Record),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     Add,
     Remove,
 }
 
 /// What teaching leaves behind. No file owns it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Record {
     Rule(Arc<Rule>),
     Case(Arc<Case>),
@@ -49,7 +47,7 @@ pub enum Record {
 }
 
 /// Where the file `source` says `from`, it is read as `to`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Renaming {
     pub source: Source,
     pub from: Value,
@@ -108,7 +106,7 @@ impl Change {
 }
 
 /// One transaction in the history.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Commit {
     /// From 1, without gaps.
     pub number: u64,

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Clause, Kind, Literal, Predicate, Rule, Scenario, Template, Term, Value, Var};
 
 /// One indivisible statement about the ontology. Like a fact, it stands while any source states it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Declaration {
     Prefix {
         prefix: String,
@@ -109,13 +107,13 @@ impl Declaration {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Range {
     Concept(Value),
     Kind(Kind),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Quality {
     /// At most one value for each subject.
     Single,
@@ -126,7 +124,7 @@ pub enum Quality {
 }
 
 /// A task or solution in the expert's words.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Wording {
     pub name: Value,
     pub parameters: Vec<Var>,
@@ -134,7 +132,7 @@ pub struct Wording {
 }
 
 /// Each item of a group in `ranking` should come before each item of the later groups.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Opinion {
     pub ranking: Vec<Vec<Term>>,
     /// A number from 0 to 1.
@@ -146,7 +144,7 @@ pub struct Opinion {
 }
 
 /// How an imported table was laid out. Its columns are open for the concept's instances.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TableLayout {
     pub concept: Value,
     /// The key column's header, as the file spells it; `None` if rows are named by their number.

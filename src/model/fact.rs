@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Value;
@@ -13,7 +12,7 @@ pub const MAX_ARITY: usize = 8;
 pub type Values = SmallVec<[Value; 4]>;
 
 /// A concept (one argument), a feature (two) or a plain relation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Predicate {
     pub name: Value,
     pub arity: u8,
@@ -41,7 +40,7 @@ impl Predicate {
 }
 
 /// A name with values for arguments: a fact, or a task or solution about particular objects.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Fact {
     pub name: Value,
     pub values: Values,
@@ -71,7 +70,7 @@ impl Fact {
 }
 
 /// A layer of facts. Every other scenario lies over [`Scenario::SHARED`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Scenario(pub Value);
 
 impl Scenario {
@@ -84,7 +83,7 @@ impl Scenario {
 }
 
 /// What owns a statement: a file, by its path, or whoever typed it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Source(Value);
 
 impl Source {
@@ -106,7 +105,7 @@ impl Source {
 }
 
 /// Where something was stated. The origins of clauses sort in the order in which those decide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin {
     /// For a declaration in a file: the file's place, from 1, in the order of first loading. Otherwise 0.
     pub file_rank: u32,
@@ -138,7 +137,7 @@ impl fmt::Display for Origin {
 /// Facts of one predicate, scenario and source, packed row after row.
 ///
 /// Invariant: `values.len() == lines.len() * predicate.arity`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FactBatch {
     pub scenario: Scenario,
     pub source: Source,

@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Fact, Predicate, Value};
 
 /// A variable, by its name without the `?`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(Value);
 
 impl Var {
@@ -38,7 +36,7 @@ impl fmt::Display for Var {
 
 pub type Binding = BTreeMap<Var, Value>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Term {
     Var(Var),
     Value(Value),
@@ -65,7 +63,7 @@ impl Term {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Atom {
     pub name: Value,
     pub terms: Vec<Term>,
@@ -123,7 +121,7 @@ impl From<&Fact> for Atom {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Literal {
     Atom(Atom),
     /// The conjunction has no solution. Variables that are not bound outside it are its own.
@@ -134,7 +132,7 @@ pub enum Literal {
 }
 
 /// `result = aggregator { terms : body }`. Variables that are not bound outside it are its own.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Aggregate {
     pub result: Term,
     pub aggregator: Aggregator,
@@ -142,7 +140,7 @@ pub struct Aggregate {
     pub body: Vec<Literal>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Aggregator {
     Count,
     Sum,
@@ -151,7 +149,7 @@ pub enum Aggregator {
     Mean,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Comparator {
     Equal,
     NotEqual,
@@ -174,13 +172,13 @@ impl Comparator {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Expr {
     Term(Term),
     Apply(Function, Vec<Expr>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Function {
     /// Two numbers, or a date and a number of days.
     Add,
@@ -330,7 +328,7 @@ impl Literal {
 }
 
 /// A Datalog rule: `head :- body`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Clause {
     pub head: Atom,
     pub body: Vec<Literal>,

@@ -1,7 +1,7 @@
 //! Plain data: values, facts, the ontology, rules, cases and changes.
 //!
-//! Nothing here reads a file or knows the language's syntax. Types that derive `Serialize` are part
-//! of the store's format: changing one, even reordering variants, needs a new format version.
+//! Nothing here reads a file or knows the language's syntax. The store has types of its own, so no name
+//! or order here is part of a format.
 
 mod agenda;
 mod budget;

@@ -2,12 +2,10 @@
 
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Atom, Fact, Literal, Scenario, Step, StepPattern, Term, Value, Var};
 
 /// With the outcome's clauses, rules and verdicts, this is all that its decisions depend on.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutcomeDefinition {
     pub outcome: Outcome,
     /// The features that `decide … into` has filled. They are never evidence.
@@ -17,7 +15,7 @@ pub struct OutcomeDefinition {
 }
 
 /// The names in an outcome's steps, which have the form `task(ann) => solution(ann, granted)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Outcome {
     pub feature: Value,
     pub task: Value,
@@ -25,7 +23,7 @@ pub struct Outcome {
 }
 
 /// What `learn` found for one concept, as the expert has edited it since. The first rule that fits decides.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleList {
     /// It decides only the instances of this concept; [`Value::OBJECT`] for every object.
     pub concept: Value,
@@ -41,7 +39,7 @@ pub struct RuleList {
     pub evidence: EvidenceLimits,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ListedRule {
     /// That of the [`Rule`](super::Rule) with its condition and value.
     pub name: Value,
@@ -52,14 +50,14 @@ pub struct ListedRule {
 }
 
 /// The names that past decisions had for a feature. To a learned rule, any other is not known.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Categories {
     pub feature: Value,
     pub values: Vec<Value>,
 }
 
 /// What `learn` may read.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EvidenceLimits {
     /// Empty if everything may be used.
     pub using: Vec<Value>,

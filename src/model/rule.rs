@@ -2,12 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Atom, Binding, Comparator, Fact, Literal, Range, Sighting, Term, Value, Var};
 
 /// A task, and the solution or subtasks that it is reduced to.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Step {
     pub task: Fact,
     pub then: Vec<Fact>,
@@ -20,7 +18,7 @@ impl Step {
 }
 
 /// A step with variables.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct StepPattern {
     pub task: Atom,
     pub then: Vec<Atom>,
@@ -60,10 +58,10 @@ impl StepPattern {
 }
 
 /// The expert's words, with places for objects: `"What is the role of {?state}?"`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Template(pub Vec<Piece>);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Piece {
     Words(String),
     Term(Term),
@@ -95,7 +93,7 @@ impl Template {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Rule {
     pub name: Value,
     pub provenance: Provenance,
@@ -175,7 +173,7 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Provenance {
     /// Written out by the expert. It is always sure, and no verdict changes it.
     Written,
@@ -188,7 +186,7 @@ pub enum Provenance {
     Edited { fixed: u32 },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Condition {
     pub relations: Vec<Literal>,
     /// `None` while no case supports the condition, which then covers nothing.
@@ -203,7 +201,7 @@ impl Condition {
 }
 
 /// A plausible version space. Invariant: what passes `lower` passes `upper`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Bounds {
     /// Every test must hold.
     pub lower: Vec<Test>,
@@ -217,13 +215,13 @@ impl Bounds {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Test {
     pub var: Var,
     pub check: Check,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Check {
     /// Is an instance of this concept.
     Is(Value),
@@ -233,7 +231,7 @@ pub enum Check {
 }
 
 /// How far a step can be trusted, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Confidence {
     /// It hangs on a missing value.
     Unknown,
@@ -260,7 +258,7 @@ impl fmt::Display for Confidence {
 }
 
 /// An elicited feature's domain and range, as bounds.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LearnedFeature {
     pub name: Value,
     /// The most specific concepts that all its subjects share.

@@ -5,7 +5,6 @@ use std::fmt;
 
 use jiff::civil::Date;
 use rust_decimal::Decimal;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::interner;
 
@@ -36,7 +35,7 @@ pub enum Datum<'a> {
 }
 
 /// The kinds of value that users tell apart. IRIs and blank nodes are names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
     Name,
     Number,
@@ -282,56 +281,6 @@ impl fmt::Display for Kind {
             Kind::Number => "number",
             Kind::Date => "date",
             Kind::Text => "text",
-        })
-    }
-}
-
-/// A value as it is stored, free of handles and of other crates' encodings.
-#[derive(Serialize, Deserialize)]
-enum Stored<S> {
-    Number { mantissa: i128, scale: u8 },
-    Date { year: i16, month: i8, day: i8 },
-    Name(S),
-    Iri(S),
-    Blank(S),
-    Text(S),
-    Tagged(S, S),
-    Typed(S, S),
-    Unknown,
-}
-
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let stored = match self.datum() {
-            Datum::Number(number) => Stored::Number { mantissa: number.mantissa(), scale: number.scale() as u8 },
-            Datum::Date(date) => Stored::Date { year: date.year(), month: date.month(), day: date.day() },
-            Datum::Name(text) => Stored::Name(text),
-            Datum::Iri(text) => Stored::Iri(text),
-            Datum::Blank(text) => Stored::Blank(text),
-            Datum::Text(text) => Stored::Text(text),
-            Datum::Tagged(text, language) => Stored::Tagged(text, language),
-            Datum::Typed(text, datatype) => Stored::Typed(text, datatype),
-            Datum::Unknown => Stored::Unknown,
-        };
-        stored.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Value {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-        use serde::de::Error;
-        Ok(match Stored::<String>::deserialize(deserializer)? {
-            Stored::Number { mantissa, scale } => {
-                Value::number(Decimal::try_from_i128_with_scale(mantissa, scale.into()).map_err(D::Error::custom)?)
-            }
-            Stored::Date { year, month, day } => Value::date(Date::new(year, month, day).map_err(D::Error::custom)?),
-            Stored::Name(text) => Value::name(&text),
-            Stored::Iri(text) => Value::iri(&text),
-            Stored::Blank(text) => Value::new(Datum::Blank(&text)),
-            Stored::Text(text) => Value::text(&text),
-            Stored::Tagged(text, language) => Value::new(Datum::Tagged(&text, &language)),
-            Stored::Typed(text, datatype) => Value::new(Datum::Typed(&text, &datatype)),
-            Stored::Unknown => Value::UNKNOWN,
         })
     }
 }

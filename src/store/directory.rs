@@ -14,8 +14,10 @@ use super::{FORMAT, Fault};
 pub(super) const SLED_LOG: &str = "db";
 /// A whole, compacted log that is about to take the place of sled's.
 pub(super) const NEXT_LOG: &str = "db.next";
-/// The directory in which that is written.
-pub(super) const COMPACTING: &str = "compacting";
+/// The folder for copies of the log while they are written or checked. Every version clears it on opening.
+pub(super) const SCRATCH: &str = "compacting";
+/// In the scratch folder: a whole log of the present format, which counts once `head` has that format.
+const UPGRADED_LOG: &str = "db.upgraded";
 const HEAD: &str = "head";
 /// Space that is given up when the disk is full, because sled cannot even open without writing.
 const RESERVE: &str = "reserve";
@@ -30,8 +32,9 @@ pub(super) struct Directory {
     head: File,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Head {
+    pub format: u16,
     /// The log holds at least this many commits.
     pub acknowledged: u64,
     /// The checksum of sled's files, if the store was closed in good order.
@@ -60,11 +63,11 @@ impl Directory {
         let directory = Directory { path, head };
         if bytes.is_empty() && vacant {
             make_private(&directory.path)?;
-            directory.write_head(Head::default())?;
+            directory.write_head(Head::unsealed(0))?;
             directory.sync_head()?;
             sync(&directory.path)?;
             directory.path.parent().map_or(Ok(()), sync)?;
-            return Ok((directory, Head::default()));
+            return Ok((directory, Head::unsealed(0)));
         }
         if !bytes.starts_with(MAGIC) && !directory.path.join(SLED_LOG).exists() {
             return Err(Fault::NotAStore);
@@ -88,7 +91,7 @@ impl Directory {
 
     /// Records that sled's files, which must be closed, are sound as they are now.
     pub(super) fn seal(&self, acknowledged: u64) -> io::Result<()> {
-        self.write_head(Head { acknowledged, seal: Some(self.checksum()?) })?;
+        self.write_head(Head { seal: Some(self.checksum()?), ..Head::unsealed(acknowledged) })?;
         self.sync_head()
     }
 
@@ -106,14 +109,42 @@ impl Directory {
         Ok(hasher.finalize())
     }
 
-    /// A private copy of sled's files, for sled to do its worst with.
-    pub(super) fn scratch_copy(&self) -> io::Result<tempfile::TempDir> {
-        let copy = tempfile::Builder::new().prefix("prentice-").tempdir()?;
-        make_private(copy.path())?;
-        for name in self.sled_files()? {
-            fs::copy(self.path.join(&name), copy.path().join(name))?;
+    pub(super) fn scratch(&self) -> PathBuf {
+        self.path.join(SCRATCH)
+    }
+
+    pub(super) fn clear_scratch(&self) -> io::Result<()> {
+        if self.scratch().exists() { fs::remove_dir_all(self.scratch()) } else { Ok(()) }
+    }
+
+    /// Copies sled's files, for sled to do its worst with. In the system's temporary folder, a copy would outlive a kill.
+    pub(super) fn copy_to_scratch(&self) -> io::Result<()> {
+        self.clear_scratch()?;
+        fs::create_dir(self.scratch())?;
+        make_private(&self.scratch())?;
+        self.sled_files()?
+            .iter()
+            .try_for_each(|name| fs::copy(self.path.join(name), self.scratch().join(name)).map(drop))
+    }
+
+    /// Records that the log in the scratch folder is the whole store, upgraded.
+    pub(super) fn mark_upgraded_log(&self) -> io::Result<()> {
+        fs::rename(self.scratch().join(SLED_LOG), self.scratch().join(UPGRADED_LOG))?;
+        sync(&self.scratch())?;
+        sync(&self.path)
+    }
+
+    /// Puts such a log, if there is one, in the place of the old. `head` must have the present format.
+    pub(super) fn adopt_upgraded_log(&self) -> io::Result<()> {
+        let upgraded = self.scratch().join(UPGRADED_LOG);
+        if !upgraded.exists() {
+            return Ok(());
         }
-        Ok(copy)
+        // The process that wrote `head` may have been killed before it synced that.
+        self.sync_head()?;
+        fs::rename(upgraded, self.path.join(NEXT_LOG))?;
+        sync(&self.path)?;
+        tidy(&self.path)
     }
 
     pub(super) fn keep_reserve(&self) -> io::Result<()> {
@@ -147,9 +178,14 @@ impl Drop for Directory {
 }
 
 impl Head {
+    pub(super) fn unsealed(acknowledged: u64) -> Head {
+        Head { format: FORMAT, acknowledged, seal: None }
+    }
+
     fn encode(self) -> Vec<u8> {
         let seal = self.seal.map_or(u64::MAX, u64::from);
-        let mut bytes = [MAGIC, &FORMAT.to_le_bytes(), &self.acknowledged.to_le_bytes(), &seal.to_le_bytes()].concat();
+        let mut bytes =
+            [MAGIC, &self.format.to_le_bytes(), &self.acknowledged.to_le_bytes(), &seal.to_le_bytes()].concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
@@ -157,12 +193,16 @@ impl Head {
     fn decode(bytes: &[u8]) -> Result<Head, Fault> {
         let damaged = || Fault::Damaged("its `head` file cannot be read".to_owned());
         let (format, rest) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
-        if u16::from_le_bytes(*format) != FORMAT {
-            return Err(Fault::Format(u16::from_le_bytes(*format)));
+        let format = u16::from_le_bytes(*format);
+        if !(1..=FORMAT).contains(&format) {
+            return Err(Fault::Format(format));
         }
         let (&[acknowledged, seal], _) = rest.as_chunks() else { return Err(damaged()) };
-        let head =
-            Head { acknowledged: u64::from_le_bytes(acknowledged), seal: u64::from_le_bytes(seal).try_into().ok() };
+        let head = Head {
+            format,
+            acknowledged: u64::from_le_bytes(acknowledged),
+            seal: u64::from_le_bytes(seal).try_into().ok(),
+        };
         if head.encode() == bytes { Ok(head) } else { Err(damaged()) }
     }
 }
@@ -187,7 +227,7 @@ pub(super) fn tidy(path: &Path) -> io::Result<()> {
     for name in names(path)? {
         if name.starts_with("snap.") && (compacted || name.ends_with(".generating")) {
             fs::remove_file(path.join(name))?;
-        } else if name == COMPACTING {
+        } else if name == SCRATCH {
             fs::remove_dir_all(path.join(name))?;
         }
     }

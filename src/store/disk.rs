@@ -4,9 +4,11 @@ use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 
 use super::directory::{self, Directory, Head};
+use super::formats::codec;
 use super::log::{Key, Log};
 use super::replay::Replay;
-use super::{Entry, Fault, codec};
+use super::upgrade::upgrade;
+use super::{Entry, FORMAT, Fault};
 use crate::model::{Change, Commit};
 
 /// sled indexes what was written only when it next opens. After this much, that is done on closing.
@@ -27,16 +29,25 @@ pub(super) struct Disk {
     replay: Replay,
     /// Up to this size the log is known not to need compacting.
     roomy: u64,
+    was_upgraded: bool,
 }
 
 impl Disk {
     pub(super) fn open(path: &Path) -> Result<(Disk, Vec<Change>), Fault> {
-        let (directory, head) = Directory::open(path)?;
+        let (directory, mut head) = Directory::open(path)?;
+        let was_upgraded = head.format < FORMAT;
+        if !was_upgraded {
+            // In case a crash came just after the step of an upgrade.
+            directory.adopt_upgraded_log()?;
+        }
         if head.seal != Some(directory.checksum()?) {
             rehearse(&directory, head)?;
         }
         directory.write_head(Head { seal: None, ..head })?;
-        let mut log = open_log(&directory)?;
+        if was_upgraded {
+            head = upgrade(&directory, head).map_err(|fault| Fault::WhileUpgrading(fault.into()))?;
+        }
+        let mut log = open_log(&directory, FORMAT)?;
         let checkpoint = current_checkpoint(&log)?;
         let mut changes = read_checkpoint(&log, checkpoint)?;
         let mut replay = Replay::from_checkpoint(&changes);
@@ -53,10 +64,13 @@ impl Disk {
         if last > head.acknowledged {
             // A crash came between a commit and its answer. From now on it counts.
             log.sync()?;
-            directory.write_head(Head { acknowledged: last, seal: None })?;
+            directory.write_head(Head::unsealed(last))?;
         }
         let path = path.to_owned();
-        Ok((Disk { log: Some(log), directory, path, last, checkpoint, replay, roomy: SPARE_BYTES }, changes))
+        Ok((
+            Disk { log: Some(log), directory, path, last, checkpoint, replay, roomy: SPARE_BYTES, was_upgraded },
+            changes,
+        ))
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -71,13 +85,21 @@ impl Disk {
         self.last
     }
 
+    pub(super) fn was_upgraded(&self) -> bool {
+        self.was_upgraded
+    }
+
+    pub(super) fn last_upgraded(&mut self) -> Result<u64, Fault> {
+        read_number(self.log()?, Key::Upgraded)
+    }
+
     pub(super) fn append(&mut self, commit: &Commit) -> Result<(), Fault> {
-        let record = codec::encode_commit(commit)?;
+        let record = codec::encode_commit(&Entry::of(commit), &commit.changes)?;
         self.write(|log| log.write(Key::Commit(commit.number), &record))?;
         self.last = commit.number;
         self.replay.add_commit(&commit.changes);
         // The head is a lower bound. It may lag, so it needs no sync and the commit stands without it.
-        self.directory.write_head(Head { acknowledged: self.last, seal: None }).ok();
+        self.directory.write_head(Head::unsealed(self.last)).ok();
         Ok(())
     }
 
@@ -155,7 +177,7 @@ impl Disk {
             Some(log) => log,
             None => {
                 self.directory.release_reserve();
-                let mut log = open_log(&self.directory)?;
+                let mut log = open_log(&self.directory, FORMAT)?;
                 self.checkpoint = current_checkpoint(&log)?;
                 log.keep_only(self.checkpoint, self.last)?;
                 log.sync()?;
@@ -171,7 +193,7 @@ impl Disk {
         let unindexed = log.written();
         log.close()?;
         if unindexed > INDEX_AFTER_BYTES {
-            open_log(&self.directory)?.close()?;
+            open_log(&self.directory, FORMAT)?.close()?;
         }
         Ok(self.directory.seal(self.last)?)
     }
@@ -206,7 +228,7 @@ pub(super) fn create_whole(
 }
 
 pub(super) fn write_commit(log: &mut Log, commit: &Commit) -> Result<(), Fault> {
-    log.write(Key::Commit(commit.number), &codec::encode_commit(commit)?)
+    log.write(Key::Commit(commit.number), &codec::encode_commit(&Entry::of(commit), &commit.changes)?)
 }
 
 /// Lets sled recover a copy, and checks every record there, before it may touch the store itself.
@@ -214,9 +236,9 @@ fn rehearse(directory: &Directory, head: Head) -> Result<(), Fault> {
     if head.acknowledged == 0 {
         return Ok(());
     }
-    let rehearsal = directory.scratch_copy().map_err(Fault::Io).and_then(|copy| {
+    let rehearsal = directory.copy_to_scratch().map_err(Fault::Io).and_then(|()| {
         let check = || {
-            let log = Log::open(copy.path())?;
+            let log = Log::open_format(&directory.scratch(), head.format)?;
             if let checkpoint @ 1.. = current_checkpoint(&log)? {
                 require(&log, Key::Checkpoint(checkpoint))?;
             }
@@ -224,6 +246,7 @@ fn rehearse(directory: &Directory, head: Head) -> Result<(), Fault> {
         };
         catch_unwind(check).unwrap_or_else(|_| Err(Fault::Damaged("its log cannot be read".to_owned())))
     });
+    directory.clear_scratch().ok();
     match rehearsal {
         // No room for a copy. A crash alone is no sign of damage, and the store has to open.
         Err(Fault::Io(_)) if head.seal.is_none() => Ok(()),
@@ -231,19 +254,24 @@ fn rehearse(directory: &Directory, head: Head) -> Result<(), Fault> {
     }
 }
 
-fn open_log(directory: &Directory) -> Result<Log, Fault> {
-    match Log::open(directory.path()) {
+pub(super) fn open_log(directory: &Directory, format: u16) -> Result<Log, Fault> {
+    match Log::open_format(directory.path(), format) {
         Err(Fault::Io(_)) => {
             directory.release_reserve();
-            Log::open(directory.path())
+            Log::open_format(directory.path(), format)
         }
         outcome => outcome,
     }
 }
 
 fn current_checkpoint(log: &Log) -> Result<u64, Fault> {
-    let Some(record) = log.read(Key::Current)? else { return Ok(0) };
-    record.try_into().map(u64::from_le_bytes).map_err(|_| undecodable(Key::Current))
+    read_number(log, Key::Current)
+}
+
+/// 0 if there is no such record.
+fn read_number(log: &Log, key: Key) -> Result<u64, Fault> {
+    let Some(record) = log.read(key)? else { return Ok(0) };
+    record.try_into().map(u64::from_le_bytes).map_err(|_| undecodable(key))
 }
 
 fn read_checkpoint(log: &Log, number: u64) -> Result<Vec<Change>, Fault> {
@@ -263,10 +291,10 @@ fn require(log: &Log, key: Key) -> Result<Vec<u8>, Fault> {
     log.read(key)?.ok_or_else(|| missing(key))
 }
 
-fn missing(key: Key) -> Fault {
+pub(super) fn missing(key: Key) -> Fault {
     Fault::Damaged(format!("{key} is missing"))
 }
 
-fn undecodable(key: Key) -> Fault {
+pub(super) fn undecodable(key: Key) -> Fault {
     Fault::Damaged(format!("{key} cannot be decoded"))
 }

@@ -24,6 +24,8 @@ const CACHE_BYTES: u64 = 16 << 20;
 pub(super) enum Key {
     /// The number of the checkpoint in force.
     Current,
+    /// The number of the last commit that was made in format 1.
+    Upgraded,
     /// The state as of a commit.
     Checkpoint(u64),
     Commit(u64),
@@ -34,12 +36,18 @@ pub(super) struct Log {
     /// sled's `flush` does not sync on Linux, so its file is synced through this.
     file: File,
     path: PathBuf,
+    format: u16,
     unsynced: usize,
     written: usize,
 }
 
 impl Log {
     pub(super) fn open(path: &Path) -> Result<Log, Fault> {
+        Log::open_format(path, FORMAT)
+    }
+
+    /// A log of an earlier format may only be read.
+    pub(super) fn open_format(path: &Path, format: u16) -> Result<Log, Fault> {
         std::fs::create_dir_all(path)?;
         wait_until_closed(path)?;
         directory::tidy(path)?;
@@ -48,7 +56,7 @@ impl Log {
         let file = File::options().write(true).open(path.join(directory::SLED_LOG))?;
         directory::make_private(path)?;
         directory::sync(path)?;
-        Ok(Log { db, file, path: path.to_owned(), unsynced: 0, written: 0 })
+        Ok(Log { db, file, path: path.to_owned(), format, unsynced: 0, written: 0 })
     }
 
     /// Returns when sled has let go of its files.
@@ -73,7 +81,7 @@ impl Log {
 
     /// Copies the log without the pages that sled has replaced, for the next opening to use.
     pub(super) fn compact(self) -> Result<(), Fault> {
-        let (path, scratch) = (self.path.clone(), self.path.join(directory::COMPACTING));
+        let (path, scratch) = (self.path.clone(), self.path.join(directory::SCRATCH));
         let mut copy = Log::open(&scratch)?;
         self.copy_to(&mut copy)?;
         copy.sync()?;
@@ -160,7 +168,7 @@ impl Log {
             return Err(Fault::Damaged(format!("{key} fails its checksum")));
         };
         match u16::from_le_bytes([low, high]) {
-            FORMAT => record.extend_from_slice(payload),
+            format if format == self.format => record.extend_from_slice(payload),
             other => return Err(Fault::Format(other)),
         }
         Ok(Some(more != 0))
@@ -173,6 +181,7 @@ impl Key {
     fn chunk(self, index: u32) -> ChunkKey {
         let (kind, number) = match self {
             Key::Current => (0, 0),
+            Key::Upgraded => (0, 1),
             Key::Checkpoint(number) => (1, number),
             Key::Commit(number) => (2, number),
         };
@@ -187,6 +196,7 @@ impl fmt::Display for Key {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Key::Current | Key::Checkpoint(_) => out.write_str("the checkpoint"),
+            Key::Upgraded => out.write_str("the record of its upgrade"),
             Key::Commit(number) => write!(out, "commit {number}"),
         }
     }

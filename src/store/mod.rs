@@ -1,27 +1,29 @@
-//! The log of changes, kept in sled. It keeps [`Commit`]s and never knows what a change means.
+//! The log of changes, kept in sled. It keeps [`Commit`]s, and looks into a change only to upgrade it.
 //!
-//! `codec` turns commits into bytes, `log` keeps those in sled, and `directory` guards sled's files.
+//! `formats` turns commits into bytes, `log` keeps those in sled, and `directory` guards sled's files. `upgrade` replaces
+//! a store of format 1, whose changes `conversion` puts into the present model.
 
-mod codec;
+mod conversion;
 mod directory;
 mod disk;
+mod formats;
 mod log;
 mod replay;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
 use crate::model::{Change, Commit, Direction, Error, ErrorKind, Result, Stamp};
+pub use conversion::Format1Dump;
 use disk::Disk;
+pub use formats::TreeForm;
 
-/// Goes up whenever the stored bytes change their meaning, as they do with any change to a type of
-/// `model` that derives `Serialize`.
-pub const FORMAT: u16 = 1;
+/// The format of the stores and dumps that are written. Those of format 1 are upgraded when they are read.
+pub const FORMAT: u16 = 2;
 
 /// The history of one knowledge base. The caller lets only one thread write at a time.
 ///
@@ -33,7 +35,7 @@ pub struct Store {
 }
 
 /// A commit without its changes: who, when and what.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub number: u64,
     pub stamp: Stamp,
@@ -51,7 +53,7 @@ enum Backend {
 
 impl Store {
     /// Opens or creates the store at `path`, and gives the changes that rebuild its present state,
-    /// in order. A store that is refused is left exactly as it was.
+    /// in order. A store of format 1 is upgraded. One that is refused is left exactly as it was.
     pub fn open(path: &Path) -> Result<(Store, Vec<Change>)> {
         let (disk, changes) = Disk::open(path).map_err(|fault| fault.explain("open", path))?;
         Ok((Store { last: disk.last().into(), backend: Mutex::new(Backend::Disk(disk)) }, changes))
@@ -64,6 +66,19 @@ impl Store {
     /// 0 if there is no commit yet.
     pub fn last_number(&self) -> u64 {
         self.last.load(Ordering::Acquire)
+    }
+
+    /// Whether opening it upgraded it.
+    pub fn was_upgraded(&self) -> bool {
+        matches!(&*self.backend(), Backend::Disk(disk) if disk.was_upgraded())
+    }
+
+    /// The last commit that was made in format 1; 0 if there is none.
+    pub fn last_upgraded_number(&self) -> Result<u64> {
+        match &mut *self.backend() {
+            Backend::Memory(_) => Ok(0),
+            Backend::Disk(disk) => disk.last_upgraded().map_err(|fault| fault.explain("read", disk.path())),
+        }
     }
 
     /// Adds the next commit, which is on disk when this returns. After an error none of it is.
@@ -191,13 +206,15 @@ enum Fault {
     InUse,
     NotAStore,
     TooLarge,
+    WhileUpgrading(Box<Fault>),
 }
 
 impl Fault {
     fn explain(self, verb: &str, path: &Path) -> Error {
         use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
-        let path = path.display();
+        let (folder, path) = (path, path.display());
         let message = match self {
+            Fault::WhileUpgrading(fault) => return fault.explain("upgrade", folder),
             Fault::Io(error) if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
                 format!("cannot {verb} the store {path}: there is no room on the disk; nothing was changed")
             }
@@ -205,14 +222,16 @@ impl Fault {
             Fault::Damaged(how) => format!("the store {path} is damaged: {how}; restore it from a backup or a dump"),
             Fault::Format(format) => {
                 let age = if format > FORMAT { "a newer" } else { "an older" };
-                format!("the store {path} has format {format}, from {age} Prentice; this one reads format {FORMAT}")
+                format!(
+                    "the store {path} has format {format}, from {age} Prentice; this one reads formats 1 to {FORMAT}"
+                )
             }
             Fault::InUse => format!(
                 "the store {path} is in use by another process; close that, or share the store with `prentice serve`"
             ),
             Fault::NotAStore => format!("{path} is not a Prentice store; name a store, or a new or empty directory"),
             Fault::TooLarge => {
-                let message = format!("a transaction may store at most {} GiB", codec::MAX_RECORD_BYTES >> 30);
+                let message = format!("a transaction may store at most {} GiB", formats::codec::MAX_RECORD_BYTES >> 30);
                 return Error::of_kind(ErrorKind::Limit, message);
             }
         };

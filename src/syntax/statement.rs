@@ -2,8 +2,7 @@
 
 use super::Parameter;
 use crate::model::{
-    AgendaItems, Atom, Datum, Declaration, Fact, ImportOptions, Literal, Record, Scenario, Source, Step, Template,
-    Value,
+    AgendaItems, Atom, Datum, Declaration, Fact, ImportOptions, Literal, Scenario, Source, Step, Template, Tree, Value,
 };
 
 /// How names are read and shown. The knowledge base implements it, as it knows the prefixes and
@@ -368,7 +367,7 @@ pub enum Restoring {
     /// `restore line N.`: where its file has the next declaration.
     Line(u32),
     /// `restore record TREE.`
-    Record(Record),
+    Record(Tree),
     /// `restore end.`
     End,
 }

@@ -20,9 +20,7 @@ impl Reader<'_> {
         } else if self.eat_word("line") {
             Ok(Restoring::Line(self.count()?.try_into().unwrap_or(u32::MAX)))
         } else if self.eat_word("record") {
-            let first = self.token;
-            let record = self.tree(0)?.read();
-            record.map(Restoring::Record).map_err(|error| self.error_at(first, format!("this is no record: {error}")))
+            self.tree(0).map(Restoring::Record)
         } else {
             self.expect_word("end").map(|()| Restoring::End)
         }

@@ -3,8 +3,10 @@
 use rust_decimal::Decimal;
 use serde::ser::{self, Error as _, Serialize};
 
-use super::Tree;
-use crate::model::{Atom, Error, Fact, Result, Term, Value, Var};
+use super::read;
+use crate::model::{Atom, Error, Fact, Result, Term, Tree, Value, Var};
+use crate::store::formats::common;
+use crate::store::formats::wire::IntoModel;
 
 #[derive(Clone, Copy)]
 pub(super) struct Writer {
@@ -20,11 +22,11 @@ impl Writer {
     fn finish(self, name: &str, tree: Tree) -> Result<Tree> {
         Ok(match name {
             _ if !self.compact => tree,
-            "Stored" => Tree::value(tree.read()?),
-            "Var" => Tree::Term(Term::Var(Var::named(tree.read::<Value>()?.as_str().unwrap_or_default()))),
-            "Term" => Tree::Term(tree.read()?),
-            "Atom" => Tree::Atom(tree.read()?),
-            "Fact" => Tree::Atom(Atom::from(&tree.read::<Fact>()?)),
+            "Value" => Tree::value(read::<Value>(tree)?),
+            "Var" => Tree::Term(Term::Var(Var::named(read::<Value>(tree)?.as_str().unwrap_or_default()))),
+            "Term" => Tree::Term(read::<common::Term>(tree)?.into_model()),
+            "Atom" => Tree::Atom(read::<common::Atom>(tree)?.into_model()),
+            "Fact" => Tree::Atom(Atom::from(&IntoModel::<Fact>::into_model(read::<common::Fact>(tree)?))),
             _ => tree,
         })
     }

@@ -4,9 +4,8 @@ use serde::Serialize;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 
-use super::Tree;
 use super::writing::Writer;
-use crate::model::{Datum, Error, Result, Term, Value};
+use crate::model::{Datum, Error, Result, Term, Tree, Value};
 
 impl Tree {
     fn spelling(&self) -> Option<&'static str> {
@@ -54,8 +53,8 @@ impl<'de> Deserializer<'de> for Tree {
         visitor: V,
     ) -> Result<V::Value> {
         let tree = match (name, self) {
-            ("Stored", Tree::Term(Term::Value(value))) => value.serialize(Writer::SPELLED_OUT)?,
-            ("Stored", Tree::Term(Term::Var(var))) => return Err(Error::new(format!("`{var}` should be a value"))),
+            ("Value", Tree::Term(Term::Value(value))) => value.serialize(Writer::SPELLED_OUT)?,
+            ("Value", Tree::Term(Term::Var(var))) => return Err(Error::new(format!("`{var}` should be a value"))),
             ("Term", tree @ Tree::Term(Term::Var(_))) => Tree::variant("Var", tree),
             ("Term", tree @ Tree::Term(Term::Value(_))) => Tree::variant("Value", tree),
             (_, tree) => tree,
@@ -65,7 +64,7 @@ impl<'de> Deserializer<'de> for Tree {
             (_, Tree::Map(entry)) if entry.len() == 1 => {
                 visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new(entry.into_iter())))
             }
-            _ if name == "Stored" => Err(Error::new("expected a value")),
+            _ if name == "Value" => Err(Error::new("expected a value")),
             _ => Err(Error::new(format!("expected one of `{}`", variants.join("`, `")))),
         }
     }

@@ -1,0 +1,38 @@
+//! Converts the cases of learned rules.
+
+use super::OldState;
+use super::lists::Lists;
+use crate::model::{Case, CaseKind, Declaration, Fact, Ground, Rule, Sighting};
+
+pub(super) fn convert(old: &Case, state: &OldState, lists: &Lists) -> Case {
+    let mut case = old.clone();
+    let outcome_of = |rule| lists.outcome_of.get(&rule).copied();
+    if case.kind == CaseKind::Judged {
+        // What a learned rule saw no longer makes a verdict stale, so its grounds have to hold those facts.
+        for observation in old.observations.iter().filter(|observation| outcome_of(observation.rule).is_some()) {
+            let Some(rule) = state.teachings.rule(observation.rule) else { continue };
+            let facts = observation.sightings.iter().flat_map(|sighting| certain_facts(rule, sighting, state));
+            for ground in facts.map(Ground::of) {
+                if !case.grounds.contains(&ground) {
+                    case.grounds.push(ground);
+                }
+            }
+        }
+        case.observations.retain(|one| outcome_of(one.rule).is_none() || !one.sightings.is_empty());
+    }
+    // Where two outcomes shared their steps, the case goes with the rule that saw it.
+    let outcome = case.observations.iter().find_map(|observation| outcome_of(observation.rule));
+    if let (Some(outcome), [result]) = (outcome, &mut case.step.then[..]) {
+        (case.step.task.name, result.name) = (outcome.task, outcome.solution);
+        case.observations.retain(|observation| outcome_of(observation.rule).is_none_or(|own| own == outcome));
+    }
+    case
+}
+
+/// While a value was missing, a derived fact of the sighting may have been only possible.
+fn certain_facts(rule: &Rule, sighting: &Sighting, state: &OldState) -> Vec<Fact> {
+    let is_derived = |fact: &Fact| state.ontology.about(fact.name).any(|one| matches!(one, Declaration::Clause(_)));
+    let mut facts = rule.facts_seen(sighting);
+    facts.retain(|fact| sighting.waiting.is_empty() || !is_derived(fact));
+    facts
+}

@@ -1,0 +1,215 @@
+//! Converts the changes of format 1 to those of the present model.
+//!
+//! What a change becomes can depend on others: a learned rule on its list, a verdict on its rule. So the upgrade keeps
+//! the old state, works out the new one from that alone, and gives the difference that each commit made to it. A
+//! converted commit therefore adds only what was absent and removes only what was there, and a dump converts to the
+//! same state as the history that led to it.
+
+mod audits;
+mod cases;
+mod lists;
+mod origins;
+mod past_decisions;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::formats::read_format_1_record;
+use crate::model::{
+    Change, Direction, Error, Literal, Ontology, Record, Result, Scenario, Source, Step, Teachings, Tree, Value,
+};
+use audits::Audits;
+use lists::Lists;
+use origins::Origins;
+use past_decisions::PastDecisions;
+
+/// A change of format 1.
+pub enum OldChange {
+    /// It has the model's types already. Its origin, its number or the tests of its rule may still have to change.
+    Plain(Change),
+    Outcome(Direction, OldOutcome),
+}
+
+/// What format 1 kept of a learned outcome, without the rival lists.
+pub struct OldOutcome {
+    pub feature: Value,
+    /// The most specific concepts that all the examples had.
+    pub scope: Vec<Value>,
+    pub ignoring: Vec<Value>,
+    pub left_out: Vec<Value>,
+    pub stored_in: Vec<Value>,
+    /// The list that `rules` showed.
+    pub leading: Vec<LeadingRule>,
+    /// The rules that stayed from earlier lists, each with the number of relations that `learn` found for it.
+    pub kept: Vec<(Value, u32)>,
+    pub values: Vec<Value>,
+    /// The conditions that hold for a value which no example had.
+    pub unseen_tests: Vec<Vec<Literal>>,
+}
+
+pub struct LeadingRule {
+    pub name: Value,
+    /// How many of its relations `learn` found: its own tests, and then the negations of all that decided before it.
+    pub found: u32,
+    /// Its own tests, one after the other.
+    pub tests: Vec<Literal>,
+}
+
+/// What has to be known of the whole history before its first commit is converted.
+#[derive(Default)]
+pub(super) struct Survey {
+    files: BTreeSet<Source>,
+    outcomes: BTreeSet<Value>,
+}
+
+impl Survey {
+    pub(super) fn note(&mut self, changes: &[OldChange]) {
+        for change in changes {
+            match change {
+                OldChange::Plain(Change::Declaration(.., origin)) if origin.source != Source::TYPED => {
+                    self.files.insert(origin.source);
+                }
+                OldChange::Outcome(_, outcome) => self.outcomes.extend([outcome.feature]),
+                OldChange::Plain(_) => {}
+            }
+        }
+    }
+}
+
+/// The state in format 1.
+struct OldState {
+    ontology: Ontology,
+    /// All but the audit and the outcomes.
+    teachings: Teachings,
+    outcomes: BTreeMap<Value, OldOutcome>,
+    past_decisions: PastDecisions,
+}
+
+type CaseKey = (Step, Scenario);
+
+pub(super) struct Converter {
+    old: OldState,
+    origins: Origins,
+    audits: Audits,
+    lists: Lists,
+    /// The converted cases, by the keys that they had in format 1.
+    cases: BTreeMap<CaseKey, Record>,
+}
+
+impl Converter {
+    pub(super) fn new(survey: Survey) -> Converter {
+        let old = OldState {
+            ontology: Ontology::default(),
+            teachings: Teachings::default(),
+            outcomes: BTreeMap::new(),
+            past_decisions: PastDecisions::of(survey.outcomes),
+        };
+        let origins = Origins::of(survey.files);
+        Converter { old, origins, audits: Audits::default(), lists: Lists::default(), cases: BTreeMap::new() }
+    }
+
+    /// The changes of the next commit: removals first, as in every commit.
+    pub(super) fn convert(&mut self, changes: Vec<OldChange>) -> Vec<Change> {
+        let (mut converted, mut audits) = (Vec::new(), Vec::new());
+        let (mut rules, mut cases, mut affects_lists) = (BTreeSet::new(), BTreeSet::new(), false);
+        for change in changes {
+            affects_lists |= self.old.apply(&change);
+            match change {
+                OldChange::Outcome(Direction::Add, outcome) => drop(self.old.outcomes.insert(outcome.feature, outcome)),
+                OldChange::Outcome(Direction::Remove, outcome) => drop(self.old.outcomes.remove(&outcome.feature)),
+                OldChange::Plain(Change::Declaration(direction, declaration, origin)) => {
+                    converted.extend(self.origins.convert(direction, declaration, origin));
+                }
+                OldChange::Plain(Change::Record(direction, Record::Audit(audit))) => audits.push((direction, audit)),
+                OldChange::Plain(Change::Record(_, Record::Case(case))) => {
+                    cases.insert((case.step.clone(), case.scenario));
+                }
+                OldChange::Plain(Change::Record(_, Record::Rule(rule))) if lists::is_learned(&rule) => {
+                    rules.insert(rule.name);
+                }
+                OldChange::Plain(change) => converted.push(change),
+            }
+        }
+        converted.extend(self.origins.changed_clauses());
+        converted.extend(self.audits.convert(audits));
+        if affects_lists {
+            let earlier = std::mem::replace(&mut self.lists, Lists::of(&self.old));
+            converted.extend(difference(&earlier.records, &self.lists.records, record_change));
+            let moved = self.lists.outcome_of.iter().filter(|(rule, now)| earlier.outcome_of.get(rule) != Some(now));
+            rules.extend(moved.map(|(&rule, _)| rule));
+        }
+        let observing = rules.into_iter().flat_map(|rule| self.old.teachings.cases_of_rule(rule));
+        cases.extend(observing.map(|case| (case.step.clone(), case.scenario)));
+        for key in cases {
+            let old = self.old.teachings.case(key.1, &key.0);
+            let now = old.map(|case| Record::Case(cases::convert(case, &self.old, &self.lists).into()));
+            let before = match now.clone() {
+                Some(case) => self.cases.insert(key, case),
+                None => self.cases.remove(&key),
+            };
+            converted.extend(difference(before.as_slice(), now.as_slice(), record_change));
+        }
+        converted.sort_by_key(|change| change.direction() == Direction::Add);
+        converted
+    }
+}
+
+impl OldState {
+    /// Takes in all but outcomes, and tells whether the change can affect a list.
+    fn apply(&mut self, change: &OldChange) -> bool {
+        match change {
+            OldChange::Plain(Change::Facts(direction, batch)) => return self.past_decisions.apply(*direction, batch),
+            OldChange::Plain(Change::Declaration(direction, declaration, origin)) => {
+                self.ontology.apply(*direction, declaration, *origin);
+            }
+            OldChange::Plain(Change::Record(_, Record::Audit(_))) | OldChange::Outcome(..) => {}
+            OldChange::Plain(Change::Record(direction, record)) => self.teachings.apply(*direction, record),
+        }
+        true
+    }
+}
+
+/// The records of a dump in format 1, as they are read.
+#[derive(Default)]
+pub struct Format1Dump(Vec<OldChange>);
+
+impl Format1Dump {
+    pub fn add_record(&mut self, tree: Tree) -> Result<()> {
+        read_format_1_record(tree).map(|record| self.0.push(record))
+    }
+
+    /// Takes the dump's facts and declarations. Gives those, and its records in the order of a dump.
+    pub fn upgrade(self, stated: Vec<Change>) -> Result<(Vec<Change>, Vec<Record>)> {
+        let count = self.0.len();
+        let changes = Vec::from_iter(stated.into_iter().map(OldChange::Plain).chain(self.0));
+        let mut survey = Survey::default();
+        survey.note(&changes);
+        let mut converter = Converter::new(survey);
+        let (mut stated, mut teachings) = (Vec::new(), Teachings::default());
+        for change in converter.convert(changes) {
+            match change {
+                Change::Record(direction, record) => teachings.apply(direction, &record),
+                _ => stated.push(change),
+            }
+        }
+        if converter.old.teachings.records().count() + converter.old.outcomes.len() + teachings.audits().count()
+            != count
+        {
+            return Err(Error::new("this dump has two records for the same rule, case or other thing"));
+        }
+        Ok((stated, teachings.records().collect()))
+    }
+}
+
+/// The changes that lead from the items `before` to those `after`.
+fn difference<T: PartialEq>(before: &[T], after: &[T], change: impl Fn(Direction, &T) -> Change) -> Vec<Change> {
+    // Most items keep their place, which spares the search.
+    let lacks = |items: &[T], at: usize, item: &T| items.get(at) != Some(item) && !items.contains(item);
+    let removed = before.iter().enumerate().filter(|(at, item)| lacks(after, *at, item));
+    let added = after.iter().enumerate().filter(|(at, item)| lacks(before, *at, item));
+    let removals = removed.map(|(_, item)| change(Direction::Remove, item));
+    removals.chain(added.map(|(_, item)| change(Direction::Add, item))).collect()
+}
+
+fn record_change(direction: Direction, record: &Record) -> Change {
+    Change::Record(direction, record.clone())
+}
