@@ -205,6 +205,37 @@ fn a_newer_format_and_a_foreign_directory_are_refused_untouched() {
 }
 
 #[test]
+fn a_crash_at_any_stage_of_upgrading_leaves_one_whole_store() {
+    let old = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores/format-1-learned"));
+    let upgraded = directory_of(&old);
+    let whole = Store::open(upgraded.path()).unwrap().0;
+    let history = |store: &Store| Vec::from_iter((1..=store.last_number()).map(|number| store.commit(number).unwrap()));
+    let expected = history(&whole);
+    let backup = tempfile::tempdir().unwrap();
+    whole.backup(backup.path()).unwrap();
+    let read = |folder: &Path, name| fs::read(folder.join(name)).unwrap();
+    let (old_head, head, log) =
+        (old[Path::new("head")].clone(), read(upgraded.path(), "head"), read(backup.path(), "db"));
+    let stages = [
+        (&old_head, "compacting/db", &log[..log.len() / 2]),
+        (&old_head, "compacting/db.upgraded", &log),
+        (&head, "compacting/db.upgraded", &log),
+        (&head, "db.next", &log),
+        (&head, "db", &log),
+    ];
+    for (head, name, log) in stages {
+        let crashed = directory_of(&old);
+        fs::create_dir(crashed.path().join("compacting")).unwrap();
+        fs::write(crashed.path().join("head"), head).unwrap();
+        fs::write(crashed.path().join(name), log).unwrap();
+        let store = Store::open(crashed.path()).unwrap().0;
+        assert!(history(&store) == expected, "{name}");
+        assert_eq!(store.last_upgraded_number().unwrap(), store.last_number());
+        assert!(["compacting", "db.next"].iter().all(|name| !crashed.path().join(name).exists()));
+    }
+}
+
+#[test]
 fn a_store_in_use_is_refused() {
     let dir = tempfile::tempdir().unwrap();
     let _first = Store::open(dir.path()).unwrap();

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use prentice::kb::KnowledgeBase;
 
+use crate::stores::{copy_of, folder};
 use crate::support::Base;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_prentice");
@@ -118,6 +119,66 @@ fn a_commit_that_finds_no_room_changes_nothing() {
     assert_eq!(base.column("history.", "what"), ["firm(u)."]);
     base.run(&format!("load {large:?}."));
     assert_eq!(base.column("?- note(?n, _).", "n").len(), 100);
+}
+
+fn old_store() -> tempfile::TempDir {
+    copy_of(&folder().join("format-1-learned"))
+}
+
+fn format_of(store: &Path) -> u8 {
+    fs::read(store.join("head")).unwrap()[8]
+}
+
+#[test]
+fn a_kill_during_an_upgrade_leaves_a_whole_store_and_no_copy() {
+    const KILLS: u32 = 30;
+    let read = ["run", "-e", "history.", "-e", "rules.", "-e", "cases."];
+    let (whole, temporary) = (old_store(), tempfile::tempdir().unwrap());
+    let start = std::time::Instant::now();
+    assert_says(prentice(whole.path(), &["run", "-e", "history top 1."]), true, "Upgraded the store to format 2");
+    let (duration, expected) = (start.elapsed(), prentice(whole.path(), &read));
+    assert!(expected.stderr.is_empty(), "the upgrade is reported once");
+    for kill in 0..KILLS {
+        let store = old_store();
+        // The second kill meets the checks that follow a crash.
+        for share in [kill, KILLS - kill] {
+            let mut command = Command::new(PROGRAM);
+            command.arg("--db").arg(store.path()).env("TMPDIR", temporary.path());
+            let mut child = command.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+            std::thread::sleep(duration * share / KILLS);
+            child.kill().unwrap();
+            child.wait().unwrap();
+        }
+        assert!(prentice(store.path(), &read).stdout == expected.stdout, "kill {kill}");
+        assert!(["compacting", "db.next"].iter().all(|name| !store.path().join(name).exists()));
+        assert_eq!(fs::read_dir(temporary.path()).unwrap().count(), 0);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_upgrade_that_finds_no_room_leaves_the_old_store() {
+    let store = old_store();
+    for blocks in [1, 20, 60] {
+        let mut limited = Command::new("sh");
+        let script = format!(r#"trap "" XFSZ; ulimit -f {blocks}; exec "$0" --db "$1" run -e history"#);
+        limited.args(["-c", &script, PROGRAM]).arg(store.path());
+        assert_says(limited.output().unwrap(), false, "no room on the disk");
+        assert!(format_of(store.path()) == 1 && !store.path().join("compacting").exists());
+    }
+    assert_says(prentice(store.path(), &["run", "-e", "history."]), true, "forget R1.");
+    assert_eq!(format_of(store.path()), 2);
+}
+
+#[test]
+fn a_damaged_store_of_format_1_is_refused_and_not_upgraded() {
+    let store = old_store();
+    let mut log = fs::read(store.path().join("db")).unwrap();
+    log.truncate(log.len() / 2);
+    fs::write(store.path().join("db"), log).unwrap();
+    let before = files(store.path());
+    assert_says(prentice(store.path(), &["check"]), false, "is damaged");
+    assert!(files(store.path()) == before && !store.path().join("compacting").exists());
 }
 
 #[test]

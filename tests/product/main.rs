@@ -20,3 +20,4 @@ mod tables;
 mod teaching;
 #[cfg(unix)]
 mod terminal;
+mod upgrade;

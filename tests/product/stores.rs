@@ -7,9 +7,7 @@ use std::sync::Arc;
 
 use prentice::kb::KnowledgeBase;
 use prentice::model::{Change, Declaration, Record, Tree};
-use prentice::store::{FORMAT, Store};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use prentice::store::{FORMAT, Store, TreeForm};
 
 use crate::scripts::ScriptFiles;
 use crate::support::Base;
@@ -20,24 +18,48 @@ fn the_sample_stores_open_whole() {
         make();
     }
     for format in 1..=FORMAT {
-        let (copy, files) = (tempfile::tempdir().unwrap(), ScriptFiles::default());
-        for entry in fs::read_dir(sample(format)).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
-            fs::copy(entry.path(), copy.path().join(entry.file_name())).unwrap();
-        }
+        let (copy, files) = (copy_of(&sample(format)), ScriptFiles::default());
         let mut base = open(copy.path(), &files);
-        base.run(r#"dump "all.kb"."#);
-        assert_eq!(files.text("all.kb"), fs::read_to_string(sample(format).with_extension("kb")).unwrap());
+        let dump = assert_matches_its_dump(&mut base, &files, &sample(format));
         assert_eq!(base.0.check(&[]).unwrap().failures, 0);
         assert_eq!(base.column("solve test(a).", "confidence"), ["judged"]);
         assert_eq!(base.column("at 1 ?- firm(?f).", "f"), ["u", "v"]);
         drop(base);
+        assert_has_every_kind(&Store::open(copy.path()).unwrap().1);
         if format == FORMAT {
-            assert_has_every_kind(&Store::open(copy.path()).unwrap().1);
+            assert_eq!(dump, fs::read_to_string(sample(format).with_extension("kb")).unwrap());
         }
     }
 }
 
-fn folder() -> PathBuf {
+pub fn copy_of(store: &Path) -> tempfile::TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    for entry in fs::read_dir(store).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+        fs::copy(entry.path(), copy.path().join(entry.file_name())).unwrap();
+    }
+    copy
+}
+
+/// The dump beside `sample` restores to the state that `base` has. Gives the dump of that state.
+#[track_caller]
+pub fn assert_matches_its_dump(base: &mut Base, files: &ScriptFiles, sample: &Path) -> String {
+    let mut restored = Base::with("");
+    restored.0.set_files(Arc::new(files.clone()));
+    files.put("sample.kb", &fs::read_to_string(sample.with_extension("kb")).unwrap());
+    restored.run(r#"load "sample.kb". dump "restored.kb"."#);
+    base.run(r#"dump "opened.kb"."#);
+    assert_eq!(files.text("opened.kb"), files.text("restored.kb"));
+    let [old, new] = ["sample.kb", "opened.kb"].map(|name| files.text(name));
+    // An upgrade moves a typed clause's turn out of its line, and changes the tests in a learned rule's caption.
+    let statements = old.split("restore record").next().unwrap().lines().filter(|line| !line.starts_with("restore "));
+    let cases = old.lines().filter(|line| line.starts_with("% accepted") || line.starts_with("% rejected"));
+    for line in statements.filter(|line| !line.starts_with('%')).chain(cases) {
+        assert!(new.lines().any(|other| other == line), "{line} is lost");
+    }
+    new
+}
+
+pub fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores")
 }
 
@@ -45,7 +67,7 @@ fn sample(format: u16) -> PathBuf {
     folder().join(format!("format-{format}"))
 }
 
-fn open(store: &Path, files: &ScriptFiles) -> Base {
+pub fn open(store: &Path, files: &ScriptFiles) -> Base {
     let mut session = KnowledgeBase::open(store).unwrap().session("expert");
     session.set_files(Arc::new(files.clone()));
     Base(session)
@@ -83,15 +105,15 @@ fn assert_has_every_kind(changes: &[Change]) {
 }
 
 /// An enum's variants, as the complaint about something else lists them.
-fn kinds<T: DeserializeOwned>() -> BTreeSet<String> {
-    let complaint = Tree::List(Vec::new()).read::<T>().err().unwrap().to_string();
+fn kinds<T: TreeForm>() -> BTreeSet<String> {
+    let complaint = T::from_tree(Tree::List(Vec::new())).err().unwrap().to_string();
     let kinds: BTreeSet<String> = complaint.split('`').skip(1).step_by(2).map(str::to_owned).collect();
     assert!(kinds.contains("Rule"), "{complaint}");
     kinds
 }
 
-fn kind_of(variant: &impl Serialize) -> &'static str {
-    let Ok(Tree::Map(entries)) = Tree::of(variant) else { panic!("a variant without contents") };
+fn kind_of(variant: &impl TreeForm) -> &'static str {
+    let Ok(Tree::Map(entries)) = variant.to_tree() else { panic!("a variant without contents") };
     let Tree::Word(kind) = entries[0].0 else { panic!("a variant without a name") };
     kind
 }

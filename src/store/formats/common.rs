@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 
 pub use super::values::Var;
 use super::wire::{FromModel, IntoModel, convert, wire};
+use crate::model;
 pub use crate::model::Value;
-use crate::{model, store};
+use crate::store;
 
 // Commits and facts.
 wire! {
