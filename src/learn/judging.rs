@@ -9,7 +9,7 @@ use super::past::{define_outcome, file_cases, keep_refinements};
 use super::{Draft, Judge, Sign, exceptions};
 use crate::engine::Reading;
 use crate::model::{
-    Binding, Case, CaseKind, Change, Check, Direction, Error, Literal, Objects, Observation, Record, Result, Rule,
+    Binding, Case, CaseKind, Change, Check, Direction, Error, Literal, Objects, Observation, Outcome, Record, Result, Rule,
     Scenario, Sighting, Stamp, Step, Value, Verdict, nearest,
 };
 use crate::reduce::RowSource;
@@ -37,7 +37,7 @@ pub fn accept(
     if prepare_verdict(draft, step, stamp)? {
         // Where a clause or a learned rule gives the value already, it is no example for a taught rule to grow by.
         let is_given = matches!(giver_of(draft, scenario, step)?, Some(RowSource::Clause(_) | RowSource::Listed(_)));
-        if rules.is_empty() || is_given && because.is_empty() {
+        if rules.is_empty() || because.is_empty() && (is_given || is_beyond_rules(draft, scenario, step, &rules)?) {
             check_value(draft, scenario, step)?;
             return record(draft, case_of(draft, scenario, step, Verdict::Accepted, stamp, Vec::new())?, Vec::new());
         }
@@ -82,6 +82,18 @@ pub(super) fn prepare_verdict(draft: &mut Draft, step: &Step, stamp: &Stamp) -> 
     define_outcome(draft, outcome.feature)?;
     keep_refinements(draft, stamp)?;
     Ok(true)
+}
+
+/// Whether the decision lacks the relations of all these rules, while others decide its outcome too. It is then no
+/// exception of theirs.
+fn is_beyond_rules(draft: &Draft, scenario: Scenario, step: &Step, rules: &[Arc<Rule>]) -> Result<bool> {
+    let Some((Outcome { feature, .. }, ..)) = draft.knowledge().decision_in(step) else { return Ok(false) };
+    for rule in rules {
+        if !draft.reasoner().observe(scenario, rule, step)?.is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(!draft.knowledge().teachings.lists(feature).is_empty() || !draft.ontology().clauses_for(feature).is_empty())
 }
 
 /// The clause or rule that gives the step, if that is a decision.

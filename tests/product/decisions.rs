@@ -30,7 +30,7 @@ fn applicant(name: &str, income: u32, savings: u32, tenure: &str) -> String {
 #[track_caller]
 fn decision(base: &mut Base, object: &str) -> String {
     let table = base.run(&format!("decide outcome for {object}.")).table;
-    Vec::from_iter(table.rows[0][1..].iter().map(ToString::to_string)).join(" ").trim_end().to_owned()
+    Vec::from_iter(table.rows[0][1..5].iter().map(ToString::to_string)).join(" ").trim_end().to_owned()
 }
 
 /// `value confidence`
@@ -69,24 +69,25 @@ fn a_blank_is_not_false() {
         base.column("ask outcome for applicant top 2.", "feature").iter().filter(|asked| *asked == "income").count(),
         1
     );
-    assert!(base.column("why outcome(ann, yes).", "text").contains(&"It could change with income(ann)".to_owned()));
+    assert_eq!(base.column("why outcome(ann, yes).", "text")[0], "The outcome of ann is unknown: it depends on income(ann).");
 }
 
 #[test]
-fn a_value_that_no_example_had_is_never_sure() {
+fn a_value_that_no_example_had_is_not_decided_on() {
     let mut text = String::from("feature plan: object -> name single open.");
     for row in 0..60 {
         let (plan, outcome) = [("gold", "yes"), ("basic", "no"), ("trial", "no")][row % 3];
         write!(text, "plan(p{row}, {plan}). outcome(p{row}, {outcome}).").unwrap();
     }
     let mut base = Base::with(&(text + "plan(ann, basic). plan(bob, 'Gold'). learn outcome."));
-    assert_eq!([verdict(&mut base, "ann"), verdict(&mut base, "bob")], ["no sure", "no plausible"]);
+    assert_eq!([verdict(&mut base, "ann"), verdict(&mut base, "bob")], ["no sure", " unknown"]);
+assert_eq!(base.column("ask outcome for bob top 1.", "reason"), ["no past decision had plan Gold"]);
 }
 
 #[test]
 fn one_outcome_alone_gives_only_guesses() {
     let mut base = Base::with("size(a, 1). size(b, 2). size(c, 3). outcome(a, no). outcome(b, no). learn outcome.");
-    assert_eq!(decision(&mut base, "c"), "no guess");
+    assert_eq!(decision(&mut base, "c"), "no guess R1");
 }
 
 #[test]
@@ -97,7 +98,7 @@ fn written_clauses_decide_first_and_are_not_labels() {
     let reply = base.run("outcome(?a, barred) :- savings(?a, ?s), ?s > 16000. learn outcome.");
     assert!(
         reply.notes.contains(
-            &"The written clause (barred when savings(?x, ?s), ?s > 16000) contradicts 1 past decision: p3.".to_owned()
+            &"The written clause contradicts 1 past decision: p3.".to_owned()
         ),
         "{:?}",
         reply.notes
@@ -105,8 +106,8 @@ fn written_clauses_decide_first_and_are_not_labels() {
     assert_eq!(base.column("decide outcome for applicant.", "object"), ["ann", "bob", "cy"]);
     assert_eq!(decision(&mut base, "ann"), "barred sure clause");
     assert_eq!(verdict(&mut base, "bob"), "yes sure");
-    assert!(decision(&mut base, "cy").starts_with("yes unknown") && decision(&mut base, "cy").ends_with("savings(cy)"));
-    assert!(base.column("solve outcome(ann).", "then").is_empty());
+    assert!(decision(&mut base, "cy").starts_with(" unknown") && decision(&mut base, "cy").ends_with("savings(cy)"));
+    assert_eq!(base.column("solve outcome(ann).", "then"), ["outcome_is(ann, barred)"]);
 }
 
 #[test]
@@ -117,7 +118,7 @@ fn a_decision_against_a_clause_can_be_stated_but_a_second_one_cannot() {
 }
 
 #[test]
-fn the_ensemble_is_part_of_the_history() {
+fn the_learned_list_is_part_of_the_history() {
     let mut base = past();
     base.run(&applicant("ann", 9_100, 0, "owner"));
     base.run("learn outcome.");
@@ -231,12 +232,82 @@ fn refining_a_rule_leaves_the_objects_of_earlier_rules_alone() {
 }
 
 #[test]
-fn a_forgotten_rule_does_not_go_on_voting() {
+fn the_later_rules_decide_what_a_forgotten_rule_did() {
     let mut base = past();
-    base.run(&(applicant("ann", 9_100, 0, "owner") + "learn outcome. forget R1."));
-    assert!(base.refusal("decide outcome for applicant.").contains("R1 was forgotten"));
-    base.run("learn outcome.");
-    assert_eq!(verdict(&mut base, "ann"), "yes sure");
+    base.run(&(applicant("ann", 9_100, 0, "owner") + &applicant("bob", 33_000, 0, "owner")));
+    let last = base.column("learn outcome.", "value").remove(1);
+    assert_eq!(base.column("forget R1. decide outcome for applicant.", "value"), [last.clone(), last]);
+    assert_eq!(base.column("learn outcome. decide outcome for applicant.", "value"), ["yes", "no"]);
+}
+
+#[test]
+fn learning_again_keeps_an_edit_even_against_the_past_decisions() {
+    let mut base = past();
+    base.run(&(applicant("ann", 9_100, 0, "owner") + &applicant("bob", 15_000, 0, "owner")));
+    let grants = base.column("learn outcome.", "value")[0] == "yes";
+    base.run(&format!("edit R1 when income(?x, ?i), ?i {} 12000.", if grants { "<=" } else { ">" }));
+    for _ in 0..2 {
+        assert_eq!(base.column("decide outcome for applicant.", "value"), ["yes", "no"]);
+        assert_eq!(base.column("rules.", "rule"), ["R1", "R2"]);
+        assert_eq!(base.column("rules.", "kind"), ["edited", "learned"]);
+        assert_eq!(base.column("exceptions.", "step").len(), 16);
+        base.run("learn outcome.");
+    }
+    assert!(base.refusal("learn outcome ignoring income.").contains("first `edit R1` or `forget R1.`"));
+    assert!(base.refusal("edit R1 when income(?a, 5).").contains("must speak of ?x"));
+    assert!(base.refusal("edit R1 when incom(?x, 5).").contains("did you mean `income`"));
+    assert!(base.refusal("edit R1 gives yess.").contains("did you mean `yes`"));
+}
+
+#[test]
+fn using_names_all_that_may_be_read_and_is_remembered() {
+    let mut base = past();
+    assert_eq!(base.column("learn outcome using savings, tenure.", "when"), ["always"]);
+    assert_eq!(base.column("learn outcome.", "when"), ["always"]);
+    assert_eq!(base.column("learn outcome using everything.", "reads"), ["income", ""]);
+}
+
+#[test]
+fn the_counts_cover_every_past_decision_and_stay_in_view() {
+    let mut base = past();
+    base.run("retract income(p7, _). retract income(p44, _). outcome(?a, no) :- savings(?a, ?s), ?s > 8000.");
+    let learned = base.run("learn outcome.").table;
+    let sum = |name| learned.column(name).map(|count| count.to_string().parse::<usize>().unwrap()).sum::<usize>();
+    assert_eq!(sum("examples"), 60);
+    assert!(sum("unknown") > 0);
+    let listed = base.run("rules.").table;
+    for name in ["examples", "wrong", "unknown", "accuracy"] {
+        assert!(learned.column(name).skip(1).eq(listed.column(name)), "{name}");
+    }
+}
+
+#[test]
+fn unrelated_concepts_and_namespaces_have_rules_of_their_own() {
+    let (mut base, mut text) = (past(), String::from("prefix a: <http://a.org/>. prefix b: <http://b.org/>. loan(next). score(next, 18)."));
+    for row in 0..20 {
+        let [outcome, other] = if row > 9 { ["lent", "low"] } else { ["declined", "high"] };
+        write!(text, "loan(l{row}). score(l{row}, {}). outcome(l{row}, {outcome}).", row * row % 7 + row * 9).unwrap();
+        write!(text, "a:risk(l{row}, {outcome}). b:risk(l{row}, {other}).").unwrap();
+    }
+    base.run(&(text.replace("score(next, 18)", "score(next, 170)") + &applicant("ann", 9_100, 0, "owner")));
+    assert!(base.refusal("learn outcome.").contains("`learn outcome for applicant.` or `learn outcome for loan.`"));
+    base.run("learn outcome for applicant.");
+    assert_eq!([verdict(&mut base, "ann"), verdict(&mut base, "next")], ["yes sure", " guess"]);
+    base.run("learn outcome for loan using score. learn a:risk using score. learn b:risk using score.");
+    assert_eq!([base.column("decide outcome for ann.", "value"), base.column("decide outcome for next.", "value")], [["yes"], ["lent"]]);
+    base.run("accept a:risk(next, declined).");
+    assert_eq!(base.column("solve a:risk(next).", "then"), ["a:risk_is(next, declined)"]);
+    assert_eq!(base.column("solve b:risk(next).", "then"), ["b:risk_is(next, low)"]);
+}
+
+#[test]
+fn a_write_tells_of_a_stale_verdict_among_many_and_along_links() {
+    let mut text = String::from("outcome(?a, no) :- employer(?a, ?f), sector(?f, arms). outcome(?a, yes) :- person(?a).");
+    (0..100).for_each(|row| write!(text, "person(p{row}). employer(p{row}, f{row}). sector(f{row}, food).").unwrap());
+    (0..100).for_each(|row| write!(text, "accept outcome(p{row}, yes).").unwrap());
+    let mut base = Base::with(&text);
+    let notes = base.run("retract sector(f77, food).").notes;
+    assert!(notes.concat().contains("1 judged step: outcome(p77) => outcome_is(p77, yes)"), "{notes:?}");
 }
 
 #[test]

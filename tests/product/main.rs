@@ -1,6 +1,7 @@
 //! Tests of the whole product. They share one binary, as linking each would take longer than running it.
 
 mod agendas;
+mod agreement;
 mod clause_order;
 mod command_line;
 mod datalog;

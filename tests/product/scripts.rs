@@ -84,8 +84,11 @@ impl Player {
 
 /// Blanks out each time such as `2024-03-01T12:00:00Z`.
 fn without_times(line: &str) -> String {
-    let is_time = |word: &str| word.len() == 20 && word.parse::<jiff::Timestamp>().is_ok();
-    line.split(' ').map(|word| if is_time(word) { "YYYY-MM-DDThh:mm:ssZ" } else { word }).collect::<Vec<_>>().join(" ")
+    let blanked = |word: &str| match word.split_at_checked(20) {
+        Some((time, rest)) if time.parse::<jiff::Timestamp>().is_ok() => format!("YYYY-MM-DDThh:mm:ssZ{rest}"),
+        _ => word.to_owned(),
+    };
+    line.split(' ').map(blanked).collect::<Vec<_>>().join(" ")
 }
 
 #[derive(Clone, Default)]

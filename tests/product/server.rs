@@ -304,7 +304,7 @@ fn given_facts_override_stored_ones_and_are_not_kept() {
     let decide = |request| served.post(&app, "decide", request);
     let low = decide(json!({"outcome": "band", "concept": "applicant", "values": {"income": 29999.995}}));
     assert_eq!((&low["value"], &low["confidence"]), (&json!("low"), &json!("sure")));
-    assert_has(&low["reasons"].to_string(), "29999.995 < 30000");
+    assert_has(&low["reasons"].to_string(), "29999.995, which is less than 30000");
     let blank = decide(json!({"outcome": "band", "object": "ann", "values": {"income": null}}));
     assert_eq!((&blank["confidence"], &blank["needs"]), (&json!("unknown"), &json!(["income(ann)"])));
     let values = json!({"born": "1990-05-01", "note": "any words"});
@@ -346,7 +346,7 @@ fn a_learned_outcome_is_decided_for_given_values_and_takes_feedback() {
     };
     let rich = decide(Json::Null, json!({"income": 28500}));
     assert_eq!((&rich["value"], &rich["commit"]), (&json!("yes"), &json!(2)));
-    assert_has(&rich["reasons"].to_string(), "income(this, 28500)");
+    assert_has(&rich["reasons"].to_string(), "income is 28500");
     assert_eq!(decide(json!("a29"), json!({"income": 500}))["value"], "no");
     assert_eq!(decide(Json::Null, json!({}))["needs"], json!(["income(this)"]));
     let stranger = json!({"verdict": "accept", "outcome": "outcome", "object": "nobody", "value": "no"});
@@ -430,7 +430,7 @@ fn a_clause_that_hangs_on_a_blank_leaves_a_later_one_unknown() {
     assert_eq!((&blank["confidence"], &blank["needs"]), (&json!("unknown"), &json!(["income(this)"])));
     let contested = decide(json!({"note": "a guarantor", "income": 5}));
     assert_eq!((&contested["value"], &contested["confidence"]), (&json!("low"), &json!("sure")));
-    assert_has(&contested["reasons"].to_string(), "disagrees, but comes later");
+    assert_has(&contested["reasons"].to_string(), "would give high too, but comes later");
 }
 
 #[cfg(unix)]

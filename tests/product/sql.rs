@@ -68,16 +68,16 @@ fn typable(warehouse: &mut Warehouse) -> Vec<Decision> {
 }
 
 #[test]
-fn the_vote_is_the_same_with_blanks_and_awkward_names() {
+fn the_list_decides_alike_with_blanks_and_awkward_names() {
     let outcomes: [&[&str]; 3] = [&["yes", "no"], &["it's ${x}", "a\\", "\"c\""], &["0", "1", "20"]];
     for (seed, outcomes) in (0..).zip(outcomes) {
-        let decided = households(seed, outcomes).agreed(&format!("vote-{seed}"));
+        let decided = households(seed, outcomes).agreed(&format!("list-{seed}"));
         assert!(confidences(&decided).is_superset(&["plausible", "unknown"].into()), "{:?}", confidences(&decided));
     }
 }
 
 #[test]
-fn clauses_rules_and_verdicts_come_before_the_vote() {
+fn clauses_rules_and_verdicts_come_before_the_list() {
     for (seed, outcomes) in (10..).zip([&["yes", "no"][..], &["yes", "no", "maybe"]]) {
         let (mut warehouse, mut rng) = (households(seed, outcomes), Rng::with_seed(seed));
         warehouse.base.run(
@@ -180,7 +180,7 @@ fn a_statute_needs_no_past_decisions() {
     let decided =
         Vec::from_iter(warehouse.agreed("statute").into_iter().map(|[_, value, how]| format!("{value} {how}")));
     let expected =
-        [" unknown", " unknown", "yes unknown", " unknown", " guess", "yes sure", "no sure", "no sure", "no sure"];
+        [" unknown", " unknown", " unknown", " unknown", " guess", "yes sure", "no sure", "no sure", "no sure"];
     assert_eq!(decided, expected);
 }
 

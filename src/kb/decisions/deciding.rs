@@ -102,8 +102,8 @@ impl Transaction {
             levels.map(|level| (decisions.iter().filter(|decision| decision.confidence == level).count(), level));
         let counts =
             counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, level)| format!("{count} {level}"));
-        let has_leaning = decisions.iter().any(|decision| decision.leaning.is_some());
-        let mut reply = Reply::of(table, Layout::Columns(&COLUMNS[..COLUMNS.len() - usize::from(!has_leaning)]))
+        
+        let mut reply = Reply::of(table, Layout::Columns(&COLUMNS))
             .noting(format!("{}: {}.", counted(decisions.len(), "decision"), listed(counts, 5)));
 
         let contested = decisions.iter().filter(|decision| decision.is_contested);

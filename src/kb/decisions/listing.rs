@@ -72,11 +72,10 @@ impl Transaction {
         let past = format!("They get {} of {} right{undecided}.", all - wrong - unknown, counted(all, "past decision"));
         let expected = match listing.list.accuracy {
             Some(thousandths) => {
-                format!("On new cases, expect {:.1}% to be right (cross-validated).", f64::from(thousandths) / 10.0)
+                format!("Of new cases like them, expect {:.1}% to be decided rightly (cross-validated).", f64::from(thousandths) / 10.0)
             }
-            None if all < 10 => "That is too few to estimate the accuracy on new cases.".to_owned(),
-            None => "Learn again for an estimate of the accuracy on new cases.".to_owned(),
-        };
+            None => "An estimate for new cases needs 10 past decisions, and a `learn` after the last change.".to_owned(),
+};
         format!("{past} {expected}")
     }
 

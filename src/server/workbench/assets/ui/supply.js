@@ -1,15 +1,19 @@
 // Asks for a value that a step or decision hangs on.
 
+import { ask } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { say, typed } from "../lib/statement.js";
-import { words } from "../lib/terms.js";
+import { bare, words } from "../lib/terms.js";
 import { change } from "./change.js";
 import { action, field, form, submit } from "./controls.js";
 import { openDialog } from "./dialog.js";
 import { valuePicker } from "./pickers.js";
 
-/** @type {(feature: string, object: string) => void} */
-export function askForValue(feature, object) {
+/** @type {(feature: string, object: string) => Promise<void>} */
+export async function askForValue(feature, object) {
+  /** @type {{feature: string}[]} */
+  const features = (await ask(say`features.`)).rows;
+  if (features.every((row) => row.feature !== feature && row.feature !== bare(feature))) return askForMembership(feature, object);
   const picker = valuePicker(() => feature);
   const save = async () => {
     const value = await picker.value();
@@ -19,4 +23,14 @@ export function askForValue(feature, object) {
   const none = action("It has none", () => change(say`no ${typed(feature)}(${typed(object)}).`));
   openDialog(words(object), form(save, field(words(feature), picker.element), h("div", "row", submit("Save"), none)));
   picker.input.focus();
+}
+
+/**
+ * For a blank in a column of concepts.
+ * @type {(concept: string, object: string) => void}
+ */
+function askForMembership(concept, object) {
+  const fact = say`${typed(concept)}(${typed(object)})`;
+  const answers = [action("Yes", () => change(say`${fact}.`)), action("No", () => change(say`no ${fact}.`))];
+  openDialog(words(object), h("p", "", `Is it “${words(concept)}”?`), h("div", "row", answers));
 }

@@ -15,7 +15,21 @@ import { conditionCard } from "./bounds.js";
 import { askToForget } from "./forget.js";
 
 /** @import { Part } from "./bounds.js" */
-/** @typedef {{rule: string, kind: string, step: string, when: string, accepted: number, rejected: number, exceptions: number}} Rule */
+/**
+ * @typedef {object} Rule A row of `rules`.
+ * @property {string} rule
+ * @property {string} kind
+ * @property {string} step
+ * @property {string} when
+ * @property {number} accepted
+ * @property {number} rejected
+ * @property {number} exceptions
+ * @property {string | null} outcome Null, like the rest, unless the rule is in a learned list.
+ * @property {string | null} concept
+ * @property {string | number | null} value
+ * @property {string | null} sure
+ * @property {number | null} examples
+ */
 /** @typedef {{step: string, scenario: string, verdict: string, rules: string[], stale: boolean, exception: boolean, who: string, when: string}} Case */
 
 /** @type {Record<string, string>} */
@@ -57,13 +71,10 @@ async function rulePage(rule) {
   ]);
   conditions.delete(null);
   const own = rules.find((one) => one.rule === rule);
-  if (own?.kind === "learned") {
-    const caveat = h(
-      "small",
-      "",
-      "It was learned from past decisions, so the vote of rival lists gives its confidence.",
-    );
-    informal.push([h("dt", "", "When"), h("dd", "", prose(own.when), caveat)]);
+  if (own?.outcome) {
+    informal.push([h("dt", "", "When"), h("dd", "", prose(own.when))]);
+    informal.push([h("dt", "", "Sure"), h("dd", "", prose(own.sure ?? ""))]);
+    conditions.clear();
   }
   const count = (/** @type {string} */ verdict) => cases.filter((one) => one.verdict === verdict).length;
   const lead = `${counted(count("accepted"), "accepted case")}, ${count("rejected")} rejected.`;

@@ -14,7 +14,7 @@ import { pagedTable } from "../../ui/table.js";
 import { review } from "./review.js";
 
 /** @import { Sheet } from "./page.js" */
-/** @typedef {{object: string, value: string | number, confidence: string, rule: string | null, needs: string[]}} Decision */
+/** @typedef {{object: string, value: string | number | null, confidence: string, rule: string | null, needs: string[]}} Decision */
 
 const DOUBTFUL_FIRST = ["unknown", "guess", "plausible", "sure", "judged"];
 
@@ -38,7 +38,7 @@ export async function decisionsView(sheet) {
     levels.flatMap((level) => byConfidence.get(level) ?? []),
     [
       [capitalised(words(sheet.concept)), (row) => spaced(row.object)],
-      [capitalised(sheet.outcome.column), (row) => h("strong", "", spaced(String(row.value)))],
+      [capitalised(sheet.outcome.column), (row) => row.value !== null && h("strong", "", spaced(String(row.value)))],
       ["Confidence", (row) => badge(row.confidence)],
       ["Rule", (row) => row.rule, "muted"],
       ["Needs", (row) => h("div", "row", row.needs.map(need))],

@@ -2,14 +2,14 @@
 
 import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { address, go } from "../../lib/router.js";
+import { go } from "../../lib/router.js";
 import { list, say, typed } from "../../lib/statement.js";
-import { split, words } from "../../lib/terms.js";
+import { bare, spaced, words } from "../../lib/terms.js";
 import { capitalised } from "../../lib/wording.js";
-import { change, report } from "../../ui/change.js";
-import { action, field, form, select, submit } from "../../ui/controls.js";
-import { emptyState } from "../../ui/feedback.js";
-import { badge, card, linkButton, ontologyLink, ruleLink } from "../../ui/marks.js";
+import { report } from "../../ui/change.js";
+import { field, form, select, submit } from "../../ui/controls.js";
+import { noteList } from "../../ui/feedback.js";
+import { badge, card, ontologyLink, ruleLink } from "../../ui/marks.js";
 import { prose } from "../../ui/prose.js";
 import { pagedTable } from "../../ui/table.js";
 
@@ -40,7 +40,7 @@ export function learnView({ concept, columns, outcome: first }) {
     const unticked = columns.filter((column) => column !== outcome() && !boxes.get(column)?.checked);
     const elsewhere = outcome().ignoring?.filter((name) => columns.every((column) => column.feature !== name)) ?? [];
     const ignored = [...unticked.map((column) => column.feature), ...elsewhere].map(typed);
-    report(await run(say`learn ${typed(menu.value)} ignoring ${ignored.length > 0 ? list(ignored) : say`nothing`}.`));
+    report(await run(say`learn ${typed(menu.value)} for ${typed(concept)} using everything ignoring ${ignored.length > 0 ? list(ignored) : say`nothing`}.`));
     await go("spreadsheets", { concept, outcome: menu.value });
   };
   const sample = (/** @type {Column} */ { values, distinct }) =>
@@ -63,37 +63,23 @@ export function learnView({ concept, columns, outcome: first }) {
   );
 }
 
-/**
- * In place of the decisions, once one of their rules is forgotten.
- * @param {Sheet} sheet
- */
-export function relearningView({ concept, outcome }) {
-  return emptyState(
-    `“${outcome.column}” must be learned again`,
-    "One of its rules was forgotten. To keep that rule from coming back, first untick a column that it read.",
-    action("Learn again", () => change(say`learn ${typed(outcome.feature)}.`), { class: "primary" }),
-    linkButton("Choose the columns", address("spreadsheets", { concept, outcome: outcome.feature, view: "learn" })),
-  );
-}
-
 /** @param {Sheet} sheet */
-export async function learnedRulesView({ outcome }) {
-  /** @type {{rule: string, kind: string, step: string, when: string, accepted: number, exceptions: number}[]} */
-  const all = (await ask(say`rules.`)).rows;
-  const rules = all.filter((rule) => rule.kind === "learned" && split(rule.step)[0].head === outcome.feature);
+export async function learnedRulesView({ concept, outcome }) {
+  /** @type {import("../../lib/api.js").Reply<import("../rules/page.js").Rule>} */
+  const { rows, notes } = await ask(say`rules.`);
+  const own = rows.filter((rule) => rule.outcome === outcome.feature);
+  const ofConcept = own.filter((rule) => rule.concept === bare(concept));
   return card(
     `The rules for ${words(outcome.feature)}`,
-    h(
-      "p",
-      "muted",
-      "The first rule that fits applies. Rival lists vote with these, and where they differ a decision is only plausible.",
-    ),
-    pagedTable(rules, [
+    h("p", "muted", "The first rule that fits applies. Written clauses and your own decisions go before them all."),
+    pagedTable(ofConcept.length > 0 ? ofConcept : own, [
       ["Rule", (rule) => ruleLink(rule.rule)],
       ["When", (rule) => prose(rule.when)],
-      [capitalised(outcome.column), (rule) => h("strong", "", words(split(rule.step)[1].values[1]))],
-      ["Examples", (rule) => rule.accepted, "number"],
+      [capitalised(outcome.column), (rule) => h("strong", "", spaced(String(rule.value)))],
+      ["Sure", (rule) => prose(rule.sure ?? ""), "muted"],
+      ["Examples", (rule) => rule.examples, "number"],
       ["Exceptions", (rule) => (rule.exceptions ? badge("exception", String(rule.exceptions)) : 0), "number"],
     ]),
+    noteList(notes),
   );
 }

@@ -1,6 +1,6 @@
 // A spreadsheet's way from upload, through learning and review, to the results.
 
-import { ask, isMistake } from "../../lib/api.js";
+import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { address, go } from "../../lib/router.js";
 import { say } from "../../lib/statement.js";
@@ -10,7 +10,7 @@ import { field, select } from "../../ui/controls.js";
 import { errorBox } from "../../ui/feedback.js";
 import { linkButton, pageHeading } from "../../ui/marks.js";
 import { decisionsView } from "./decisions.js";
-import { learnView, learnedRulesView, relearningView } from "./learn.js";
+import { learnView, learnedRulesView } from "./learn.js";
 import { questionsView } from "./questions.js";
 import { uploadView } from "./upload.js";
 
@@ -74,14 +74,8 @@ export async function spreadsheetsPage(query) {
     pageHeading("Spreadsheets", `${files}: ${counted(rows, "row")} of “${words(concept)}”.`, upload),
     menus.length > 0 && h("div", "form-row", menus),
     views.length > 1 && h("nav", { class: "tabs", "aria-label": "Spreadsheet" }, views.map(tab)),
-    await Promise.resolve(view.draw(sheet)).catch((error) => failure(error, sheet)),
+    await Promise.resolve(view.draw(sheet)).catch(errorBox),
   ];
-}
-
-/** @type {(error: unknown, sheet: Sheet) => HTMLElement} */
-function failure(error, sheet) {
-  const advisesLearning = isMistake(error) && error.message.includes("`learn ");
-  return advisesLearning ? relearningView(sheet) : errorBox(error);
 }
 
 /** @type {(label: string, values: string[], chosen: string, to: (value: string) => Record<string, string>) => HTMLElement | false} */

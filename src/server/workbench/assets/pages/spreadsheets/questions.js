@@ -16,7 +16,7 @@ import { table } from "../../ui/table.js";
 import { caseValues, decisionStep, unlessDecided } from "./review.js";
 
 /** @import { Phrase } from "../../lib/statement.js" */
-/** @typedef {{subject: string, predicate: string, reason: string, choices: string[]}} Question */
+/** @typedef {{subject: string, predicate: string, reason: string, choices: string[], kind: string | null}} Question */
 
 /** @param {import("./page.js").Sheet} sheet */
 export async function questionsView({ concept, columns, outcome }) {
@@ -28,16 +28,17 @@ export async function questionsView({ concept, columns, outcome }) {
   const questions = rows.map((row) => ({ ...row, ...answerField(row, isMeasured(row.predicate)) }));
   const save = async () => {
     const values = await Promise.all(questions.map((question) => question.value()));
-    const answers = questions.flatMap(({ predicate, subject }, index) => {
+    const answers = questions.flatMap(({ predicate, subject, kind }, index) => {
       const [object, value] = [typed(subject), values[index]];
       if (!value) return [];
+if (kind === "concept") return { step: null, statement: say`${value}. ` };
       const step = predicate === outcome.feature ? decisionStep(outcome, object, value) : null;
       return { step, statement: step ? say`accept ${step}. ` : say`${typed(predicate)}(${object}, ${value}). ` };
     });
     if (answers.length === 0) throw new Error("Answer at least one question.");
     const [steps, statements] = [answers.flatMap(({ step }) => step ?? []), answers.map(({ statement }) => statement)];
     await unlessDecided(outcome, steps, {}, async () => {
-      const [learned] = (await run(say`${list(statements, say``)}learn ${typed(outcome.feature)}.`)).slice(-1);
+      const [learned] = (await run(say`${list(statements, say``)}learn ${typed(outcome.feature)} for ${typed(concept)}.`)).slice(-1);
       report([{ ...learned, notes: [`Recorded ${counted(answers.length, "answer")}.`, ...learned.notes] }]);
       await refresh();
     });
@@ -60,8 +61,13 @@ export async function questionsView({ concept, columns, outcome }) {
 }
 
 /** @type {(question: Question, isMeasured: boolean) => {element: HTMLElement, value: () => Phrase | null | Promise<Phrase | null>}} */
-function answerField({ subject, predicate, choices }, isMeasured) {
+function answerField({ subject, predicate, choices, kind }, isMeasured) {
   const label = `${words(predicate)} of ${words(subject)}`;
+  if (kind === "concept") {
+    const fact = say`${typed(predicate)}(${typed(subject)})`;
+    const menu = select([["", "Don’t know"], ["yes", "yes"], ["no", "no"]], "", { "aria-label": label });
+    return { element: menu, value: () => (menu.value ? (menu.value === "yes" ? fact : say`no ${fact}`) : null) };
+  }
   if (choices.length > 0 && !isMeasured) {
     const menu = select([["", "Don’t know"], ...choices.map((value) => [value, words(value)])], "", {
       "aria-label": label,

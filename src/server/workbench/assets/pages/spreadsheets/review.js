@@ -17,11 +17,11 @@ import { explanation } from "../../ui/why.js";
 /** @import { Column } from "./page.js" */
 
 /**
- * The step that gives an object its outcome. Unlike a stated fact, a verdict on it leaves the object among the results.
+ * A decision, as `accept` takes it. Unlike a stated fact, a verdict on it leaves the object among the results.
  * @type {(outcome: Column, object: Phrase, value: Phrase) => Phrase}
  */
 export function decisionStep({ feature }, object, value) {
-  return say`${name(bare(feature))}(${object}) => ${name(`${bare(feature)}_is`)}(${object}, ${value})`;
+  return say`${typed(feature)}(${object}, ${value})`;
 }
 
 /**

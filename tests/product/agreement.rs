@@ -1,0 +1,324 @@
+//! Random sessions, after each statement of which every way of asking must give the same decisions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+use prentice::kb::Described;
+use prentice::model::{Cell, Table};
+use prentice::syntax::Parameter;
+
+use crate::support::{Base, Folder};
+
+const OPEN_ROWS: usize = 8;
+const OUTCOMES: [&str; 3] = ["granted", "refused", "deferred"];
+const COLUMNS: [&str; 3] = ["income", "tenure", "children"];
+
+/// For each object: its value, its confidence and its rule, each empty if there is none.
+type Decisions = BTreeMap<String, [String; 3]>;
+
+struct Session {
+    base: Base,
+    folder: Folder,
+    rng: Rng,
+    /// What has been done so far, for the message of a failure.
+    log: String,
+}
+
+#[test]
+fn every_way_of_asking_agrees_on_learned_outcomes() {
+    play(0..6, "learn outcome.");
+}
+
+#[test]
+fn every_way_of_asking_agrees_on_written_outcomes() {
+    play(100..106, "outcome(?a, refused) :- income(?a, ?i), ?i > 60. outcome(?a, granted) :- tenure(?a, tenant).");
+}
+
+/// `AGREEMENT_SEEDS=300` plays so many more sessions.
+fn play(seeds: std::ops::Range<u64>, start: &str) {
+    let more: u64 = std::env::var("AGREEMENT_SEEDS").map_or(0, |count| count.parse().unwrap());
+    let mut confidences = BTreeSet::new();
+    for seed in seeds.start..seeds.end + more {
+        let mut session = Session::new(seed);
+        session.base.run(start);
+        for _ in 0..14 {
+            let statement = session.statement();
+            session.run(&statement);
+            let decisions = session.agreed_decisions();
+            confidences.extend(decisions.into_values().map(|[_, confidence, _]| confidence));
+        }
+        session.less_data_is_no_surer();
+        session.dump_decides_alike();
+    }
+    assert!(["judged", "sure", "plausible", "unknown"].iter().all(|one| confidences.contains(*one)), "{confidences:?}");
+}
+
+impl Session {
+    fn new(seed: u64) -> Session {
+        let mut session = Session {
+            base: Base::with(""),
+            folder: Folder::new(),
+            rng: Rng::with_seed(seed),
+            log: format!("seed {seed}"),
+        };
+        let mut past = "id,income,tenure,children,outcome\n".to_owned();
+        for row in 0..40 {
+            let (income, tenure, children) =
+                (session.rng.u8(..100), session.pick(&["owner", "tenant", "lodger"]), session.rng.u8(..4));
+            let outcome = match (income, tenure, children) {
+                _ if session.rng.u8(..15) == 0 => session.pick(&OUTCOMES),
+                (..35, ..) => "granted",
+                (_, "lodger", _) => "deferred",
+                _ => "refused",
+            };
+            past += &format!("p{row},{income},{tenure},{children},{outcome}\n");
+        }
+        let (past, open) = (session.folder.write("past.csv", &past), session.open_rows());
+        session.base.run(&format!("import {past} as applicant key id. {open}"));
+        session
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    /// Blank now and then, or a category that no past decision has.
+    fn cell(&mut self, column: &str) -> String {
+        match column {
+            _ if self.rng.u8(..6) == 0 => String::new(),
+            "income" => (self.rng.u8(..5) * 22).to_string(),
+            "tenure" => self.pick(&["owner", "tenant", "lodger", "owner", "tenant", "squatter"]).to_owned(),
+            _ => self.rng.u8(..4).to_string(),
+        }
+    }
+
+    fn open_rows(&mut self) -> String {
+        let rows = (0..OPEN_ROWS).map(|row| format!("n{row},{}\n", COLUMNS.map(|column| self.cell(column)).join(",")));
+        let table = format!("id,{}\n{}", COLUMNS.join(","), String::from_iter(rows));
+        format!("import {} as applicant key id.", self.folder.write("open.csv", &table))
+    }
+
+    fn condition(&mut self) -> String {
+        let limit = self.rng.u8(10..90);
+        match self.rng.u8(..5) {
+            0 => format!("income(?x, ?i), ?i <= {limit}"),
+            1 => format!("income(?x, ?i), children(?x, ?c), ?i - 10 * ?c > {limit}"),
+            2 => format!("tenure(?x, {})", self.pick(&["owner", "lodger", "squatter"])),
+            3 => format!("income(?x, ?i), ?i > {limit}, not tenure(?x, owner)"),
+            _ => "children(?x, ?c), ?c >= 2".to_owned(),
+        }
+    }
+
+    fn statement(&mut self) -> String {
+        let (object, value) = (format!("n{}", self.rng.usize(..OPEN_ROWS / 2)), self.pick(&OUTCOMES));
+        let (column, condition) = (self.pick(&COLUMNS), self.condition());
+        let rules = self.base.column("rules.", "rule");
+        let rule = rules.get(self.rng.usize(..rules.len().max(1))).cloned().unwrap_or("R1".to_owned());
+        match self.rng.u8(..20) {
+            0..3 => format!("accept outcome({object}, {value})."),
+            3..6 => format!("reject outcome({object}, {value})."),
+            6 => format!("forget outcome({object}, {value})."),
+            7 => format!("reject outcome({object}, {value}) because children({object}, ?c), ?c >= 1."),
+            8 => format!("teach outcome({object}) => outcome_is({object}, {value}) because {column}({object}, ?v)."),
+            9 => format!("outcome(?x, {value}) :- {condition}."),
+            10 => format!("rule outcome(?x) => outcome_is(?x, {value}) when {condition}."),
+            11 => format!("edit {rule} when {condition}."),
+            12 => self.pick(&["edit RULE gives deferred.", "forget RULE."]).replace("RULE", &rule),
+            13 => "learn outcome.".to_owned(),
+            14 => format!("scenario {}.", self.pick(&["appeal", "shared"])),
+            15 => format!("retract {column}({object}, _)."),
+            16 => format!("retract {column}({object}, _). {column}({object}, {}).", self.cell(column)),
+            17 => self.open_rows(),
+            _ => "undo.".to_owned(),
+        }
+    }
+
+    /// `try` must foretell, and `changes` tell, just the decisions that the statement changes.
+    fn run(&mut self, statement: &str) {
+        self.log += &format!("\n{statement}");
+        let (before, commits) = (self.decisions(), self.base.column("history.", "commit").len());
+        let stale = self.stale_cases();
+        let tried = self
+            .base
+            .0
+            .run(&format!("try {statement}"))
+            .ok()
+            .filter(|replies| replies.len() == 1 && !statement.contains("). "));
+        let Ok(replies) = self.base.0.run(statement) else { return };
+        let after = self.decisions();
+        if statement.starts_with("scenario") || self.base.column("history.", "commit").len() == commits {
+            return;
+        }
+        let answer = |[value, confidence, _]: &[String; 3]| match (&value[..], &confidence[..]) {
+            ("", "guess") => "no".to_owned(),
+            ("", _) => confidence.clone(),
+            _ => format!("{value} ({confidence})"),
+        };
+        let pairs = before.iter().filter_map(|(object, was)| {
+            Some((format!("outcome({object})"), [answer(was), answer(after.get(object)?)]))
+        });
+        let changed = BTreeMap::from_iter(pairs.filter(|(_, [was, is])| was != is));
+        let told = self.base.run("changes.").table;
+        for table in
+            tried.iter().map(|replies| &replies[0].table).chain([&told]).filter(|_| self.base.0.scenario().is_none())
+        {
+            let rows = rows(table, ["kind", "scenario", "decision", "before", "after"]);
+            let own = rows.into_iter().filter(|[kind, scenario, ..]| kind == "outcome" && scenario == "shared");
+            let listed = BTreeMap::from_iter(own.map(|[_, _, decision, was, is]| (decision, [was, is])));
+            assert!(
+                before.is_empty() || after.is_empty() || listed == changed,
+                "{}\n{listed:?}\n{changed:?}",
+                self.log
+            );
+        }
+        let says_so = replies.iter().flat_map(|reply| &reply.notes).any(|note| note.contains("`cases stale.`"));
+        assert!(
+            says_so || statement == "undo." || self.stale_cases().is_subset(&stale),
+            "{}\nsaid nothing of a stale case",
+            self.log
+        );
+    }
+
+    fn stale_cases(&mut self) -> BTreeSet<[String; 2]> {
+        BTreeSet::from_iter(rows(&self.base.run("cases stale.").table, ["step", "scenario"]))
+    }
+
+    /// Empty while nothing decides the outcome.
+    fn decisions(&mut self) -> Decisions {
+        let table = self
+            .base
+            .0
+            .run("decide outcome for applicant.")
+            .map(|mut replies| replies.remove(0).table)
+            .unwrap_or_default();
+        let rows = rows(&table, ["object", "value", "confidence", "rule"]);
+        rows.into_iter().map(|[object, value, confidence, rule]| (object, [value, confidence, rule])).collect()
+    }
+
+    fn agreed_decisions(&mut self) -> Decisions {
+        let (decisions, log) = (self.decisions(), self.log.clone());
+        if decisions.is_empty() {
+            return decisions;
+        }
+        let rules = BTreeMap::from_iter(
+            rows(&self.base.run("rules.").table, ["rule", "step"]).into_iter().map(|[rule, step]| (rule, step)),
+        );
+        for (object, decided @ [value, confidence, rule]) in &decisions {
+            assert!(confidence != "unknown" || value.is_empty(), "{log}\n{object}");
+            let gives_it = |step: &String| value.is_empty() || step.ends_with(&format!(", {value})"));
+            assert!(
+                rule.is_empty() || rule == "clause" || rules.get(rule).is_some_and(gives_it),
+                "{log}\n{object}: {rule}"
+            );
+
+            let alone =
+                rows(&self.base.run(&format!("decide outcome for {object}.")).table, ["value", "confidence", "rule"]);
+            assert_eq!(alone, std::slice::from_ref(decided), "{log}\ndecide {object}");
+
+            let solved =
+                rows(&self.base.run(&format!("solve outcome({object}).")).table, ["then", "confidence", "rule"]);
+            let step = [
+                format!("outcome_is({object}, {})", if value.is_empty() { "_" } else { value }),
+                confidence.clone(),
+                rule.clone(),
+            ];
+            assert_eq!(
+                solved,
+                Vec::from_iter((!value.is_empty() || confidence == "unknown").then_some(step)),
+                "{log}\nsolve {object}"
+            );
+
+            let opening = self.base.column(&format!("why outcome({object})."), "text").remove(0);
+            let says = match (&value[..], &confidence[..]) {
+                (_, "unknown") => "is unknown".to_owned(),
+                ("", _) => "has no value".to_owned(),
+                _ => format!("is {value} ({confidence})"),
+            };
+            assert!(opening.contains(&says), "{log}\n{opening}");
+
+            let case = Described { object: Some(Parameter::name(object)), ..Described::default() };
+            let served = self.base.0.decide_supposing(&[], &case, "outcome", true).unwrap();
+            assert_eq!(
+                &[served.value.to_string(), served.confidence, served.rule.unwrap_or_default()],
+                decided,
+                "{log}\nserved {object}"
+            );
+        }
+
+        let asked =
+            rows(&self.base.run("ask outcome for applicant top 4.").table, ["object", "decision", "confidence"]);
+        for [object, value, confidence] in asked {
+            assert_eq!(decisions[&object][..2], [value, confidence], "{log}\nask {object}");
+        }
+        let checked = rows(&self.base.0.check(&[]).unwrap().reply.table, ["step", "scenario", "status"]);
+        let stale = self.stale_cases();
+        for [step, scenario, _] in checked.into_iter().filter(|[.., status]| status != "exception") {
+            assert!(stale.contains(&[step.clone(), scenario]), "{log}\ncheck fails on {step}, which is not stale");
+        }
+        let short = |[value, confidence, _]: &[String; 3]| [value.clone(), confidence.clone()];
+        assert_eq!(
+            self.in_sqlite(),
+            decisions.iter().map(|(object, one)| (object.clone(), short(one))).collect(),
+            "{log}\nSQL"
+        );
+        decisions
+    }
+
+    /// By the compiled query, on a table with what the base now knows.
+    fn in_sqlite(&mut self) -> BTreeMap<String, [String; 2]> {
+        self.base.run(&format!("compile outcome to {} dialect sqlite.", self.folder.path("rules.sql")));
+        let database = rusqlite::Connection::open_in_memory().unwrap();
+        database
+            .execute(
+                "CREATE TABLE applicant (id TEXT, income NUMERIC, tenure TEXT, children NUMERIC, outcome TEXT)",
+                [],
+            )
+            .unwrap();
+        for object in (0..OPEN_ROWS).map(|row| format!("n{row}")) {
+            let [income, tenure, children] =
+                COLUMNS.map(|column| self.base.column(&format!("?- {column}({object}, ?v)."), "v").pop());
+            database
+                .execute("INSERT INTO applicant VALUES (?, ?, ?, ?, NULL)", (&object, income, tenure, children))
+                .unwrap();
+        }
+        let mut query = database.prepare(&self.folder.read("rules.sql")).unwrap();
+        let rows = query.query_map([], |row| {
+            Ok((row.get(0)?, [row.get::<_, Option<String>>(1)?.unwrap_or_default(), row.get(2)?]))
+        });
+        rows.unwrap().map(Result::unwrap).collect()
+    }
+
+    /// With a value blanked, a decision by the rules keeps its value or has none, and is no more confident.
+    fn less_data_is_no_surer(&mut self) {
+        let rank =
+            |confidence: &str| ["unknown", "guess", "plausible", "sure"].iter().position(|&level| level == confidence);
+        let judged = self.base.column("cases.", "step").concat();
+        for (object, [value, confidence, _]) in
+            self.decisions().into_iter().filter(|(object, _)| !judged.contains(object))
+        {
+            for column in COLUMNS {
+                let values = vec![(column.to_owned(), Parameter::list([]))];
+                let case = Described { object: Some(Parameter::name(&object)), values, ..Described::default() };
+                let blanked = self.base.0.decide_supposing(&[], &case, "outcome", false).unwrap();
+                let keeps_value = blanked.value == Cell::Null || blanked.value.to_string() == value;
+                assert!(
+                    keeps_value && rank(&blanked.confidence) <= rank(&confidence),
+                    "{}\n{column}({object})",
+                    self.log
+                );
+            }
+        }
+    }
+
+    fn dump_decides_alike(&mut self) {
+        self.base.run("scenario shared.");
+        let (decisions, path) = (self.decisions(), self.folder.path("dump.kb"));
+        self.base.run(&format!("dump {path}."));
+        self.base = Base::with(&format!("load {path}."));
+        assert_eq!(self.decisions(), decisions, "{}\nrestored", self.log);
+    }
+}
+
+fn rows<const N: usize>(table: &Table, columns: [&str; N]) -> Vec<[String; N]> {
+    table.rows.iter().map(|cells| columns.map(|column| table.row(cells).text(column))).collect()
+}
