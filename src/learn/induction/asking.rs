@@ -1,12 +1,10 @@
 //! Active learning: the objects whose labels would teach the most.
 
-use fastrand::Rng;
-
-use super::Evidence;
 use super::column::{BLANK, Column};
 use super::problem::Problem;
 use super::table::Table;
 use super::teachers::{Effort, Teachers};
+use super::{Evidence, rows};
 use crate::model::{Budget, Result, Value};
 
 /// A sample of so many candidates is weighed, unless more are asked for.
@@ -24,19 +22,14 @@ pub struct Doubt {
 
 /// Up to `most` of the `candidates`, first those whose labels would teach the most. There must be at least one label.
 pub fn most_telling(evidence: &Evidence, candidates: &[Value], most: usize, budget: &Budget) -> Result<Vec<Doubt>> {
-    let mut candidates = candidates.to_vec();
-    candidates.sort_unstable();
-    candidates.dedup();
-    // Among equals, the order of names would pick from one corner of the table.
-    Rng::with_seed(0).shuffle(&mut candidates);
-    candidates.truncate(MOST_WEIGHED.max(most));
+    let candidates = rows::sample(candidates.to_vec(), MOST_WEIGHED.max(most));
     if candidates.is_empty() || most == 0 {
         return Ok(Vec::new());
     }
     let problem = Problem::new(evidence, |rows| vec![rows.select(|_| true)], budget)?;
     let (examples, _) = problem.examples(0);
     let teachers = Teachers::new(&problem, 0, &examples, &candidates, Effort { searches: 40, trees: 60, made_up: 0 })?;
-    let chances = teachers.blended([0.4_f32, 0.3_f32, 0.3_f32]);
+    let chances = teachers.blended([0.4_f32, 0.3_f32, 0.3_f32, 0.0_f32, 0.0_f32]);
     let (table, first) = (&teachers.table, examples.len());
     let ranked = |row: usize| {
         let mut ranked = Vec::from_iter(problem.rows.outcomes.iter().copied().zip(chances.of(row).iter().copied()));

@@ -18,21 +18,21 @@ pub struct Distiller<'a> {
 }
 
 impl<'a> Distiller<'a> {
-    pub fn new(examiner: &'a Examiner<'a>, drafts: &'a [Draft], seed: u64, budget: &'a Budget) -> Distiller<'a> {
+    pub fn new(examiner: &'a Examiner<'a>, drafts: &'a [Draft], budget: &'a Budget) -> Distiller<'a> {
         let (table, price) = (examiner.table, examiner.price);
         let grower = Grower { table, columns: Vec::new(), price, blank_cost: examiner.unknown_cost, work: 0 };
-        Distiller { examiner, drafts, grower, rng: Rng::with_seed(seed), budget }
+        Distiller { examiner, drafts, grower, rng: Rng::with_seed(0), budget }
     }
 
     /// It starts from the best of the drafts, and reads about `work` cells.
     pub fn distil(&mut self, work: usize) -> Result<Graded> {
         let examiner = self.examiner;
-        let mut best = self.pruned(self.adopted(&self.drafts[0]))?;
+        let mut best = self.pruned(examiner.adopt(&self.drafts[0]))?;
         for draft in &self.drafts[1..] {
             if self.grower.work > work / 8 {
                 break;
             }
-            let other = self.pruned(self.adopted(draft))?;
+            let other = self.pruned(examiner.adopt(draft))?;
             if other.score > best.score {
                 best = other;
             }
@@ -56,47 +56,49 @@ impl<'a> Distiller<'a> {
         self.pruned(best)
     }
 
-    pub fn adopted(&self, draft: &Draft) -> Graded {
-        let rules = draft.iter().map(|(tests, outcome)| self.examiner.rule(Conditions::from_slice(tests), *outcome));
-        self.examiner.grade(rules.collect(), None)
-    }
-
     fn grade(&mut self, list: Student, like: &Graded) -> Graded {
         self.grower.work += self.examiner.table.words() * (2 * list.len() + 40) + 200;
         self.examiner.grade(list, Some(like))
     }
 
     /// Drops every rule and test that does not pay its price.
-    pub fn pruned(&mut self, mut graded: Graded) -> Result<Graded> {
-        loop {
-            let before = graded.score;
-            for at in (0..graded.list.len() - 1).rev() {
-                self.budget.check()?;
-                let mut list = graded.list.clone();
-                list.remove(at);
-                if self.improve(&mut graded, list) {
-                    continue;
-                }
-                for slot in (0..graded.list[at].tests.len()).rev() {
-                    if graded.list[at].tests.len() > 1 {
-                        let list = self.without_test(&graded.list, at, slot);
-                        self.improve(&mut graded, list);
-                    }
-                }
-            }
-            if graded.score == before {
-                return Ok(graded);
-            }
-        }
+    fn pruned(&mut self, graded: Graded) -> Result<Graded> {
+        self.shortened(graded, |before, after| after.score > before.score)
     }
 
-    fn improve(&mut self, graded: &mut Graded, list: Student) -> bool {
-        let other = self.grade(list, graded);
-        let improves = other.score > graded.score;
-        if improves {
-            *graded = other;
+    /// Drops only what is groundless, or changes no decision.
+    pub fn repaired(&mut self, graded: Graded) -> Result<Graded> {
+        self.shortened(graded, |before, after| {
+            after.decisions == before.decisions
+                || after.decisions.groundless < before.decisions.groundless && after.score > before.score
+        })
+    }
+
+    fn shortened(&mut self, mut graded: Graded, is_better: fn(&Graded, &Graded) -> bool) -> Result<Graded> {
+        let mut at = 0_usize;
+        let mut unchanged = 0;
+        while unchanged < graded.list.len() && graded.list.len() > 1 {
+            self.budget.check()?;
+            at = at.checked_sub(1).unwrap_or(graded.list.len() - 1).min(graded.list.len() - 1);
+            let shorter = self.shorter_lists(&graded.list, at);
+            match shorter.into_iter().map(|list| self.grade(list, &graded)).find(|other| is_better(&graded, other)) {
+                Some(better) => (graded, unchanged) = (better, 0),
+                None => unchanged += 1,
+            }
         }
-        improves
+        Ok(graded)
+    }
+
+    /// The list without the rule `at`, and without each of its tests.
+    fn shorter_lists(&self, list: &Student, at: usize) -> Vec<Student> {
+        let mut without = list.clone();
+        without.remove(at);
+        if at == without.len() {
+            without[at - 1] = self.examiner.rule(Conditions::new(), list[at - 1].outcome);
+        }
+        let tests = list[at].tests.len();
+        let wider = (0..tests).filter(|_| tests > 1).map(|slot| self.without_test(list, at, slot));
+        std::iter::once(without).chain(wider).collect()
     }
 
     fn without_test(&self, list: &Student, at: usize, slot: usize) -> Student {

@@ -5,13 +5,10 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
-use super::distillation::Distiller;
-use super::problem::{Example, Problem};
+use super::fold::Fold;
+use super::problem::Problem;
 use super::search::MOST_RULES;
-use super::student::Examiner;
-use super::sureness::sure_parts;
-use super::teachers::{Effort, Teachers};
-use super::validation::{self, Calibration, Trial};
+use super::validation::{self, Diagnosis, Trial};
 use super::{Evidence, Flaw, Probe};
 use crate::model::{Budget, Result, Value};
 
@@ -56,68 +53,16 @@ pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
     let folds = (0..problem.folds.len()).into_par_iter().with_max_len(1).map(|nth| Fold::new(&problem, nth));
     let folds: Vec<Fold> = folds.collect::<Result<_>>()?;
     let trials: Vec<Trial> = folds.iter().flat_map(Fold::trials).collect();
-    let blend = validation::blend(&trials);
-    let calibration = Calibration::new(&trials, blend);
-    let outcomes = &problem.rows.outcomes;
-
-    let results = folds.par_iter().with_max_len(1).enumerate().map(|(nth, fold)| {
-        let (table, chances) = (&fold.teachers.table, fold.teachers.blended(blend));
-        let mut examiner = Examiner::new(table, &chances);
-        let drafts = &fold.teachers.drafts;
-        examiner.required = Vec::from_iter(BTreeSet::from_iter(drafts[0].iter().map(|rule| rule.1)));
-        let mut distiller = Distiller::new(&examiner, drafts, 0, budget);
-        let work = table.len as f32 * 12000.0_f32 * if nth == 0 { 1.0 } else { 0.3 };
-        let student = if table.len == table.real || drafts[0].len() == 1 && 1.0_f32 > 0.0 {
-            distiller.adopted(&drafts[0])
-        } else {
-            distiller.distil(work as usize)?
-        };
-        let mut rules = Vec::new();
-        if nth == 0 {
-            let sure = sure_parts(&examiner, &student, &chances, calibration, budget)?;
-            for (rule, sure) in student.list.iter().zip(sure) {
-                let sure_if = sure.iter().filter(|_| student.list.len() > 1).map(|tests| table.probes(tests)).collect();
-                rules.push(FoundRule { when: table.probes(&rule.tests), value: outcomes[rule.outcome], sure_if });
-            }
-        }
-        let held_out = fold.held_out.iter().zip(table.labels.len()..);
-        let held_out =
-            held_out.map(|(&(object, _), row)| (object, student.decisions.of(row).map(|outcome| outcomes[outcome])));
-        Ok((rules, held_out.collect()))
-    });
-    let (rules, held_out): (Vec<Vec<_>>, Vec<Vec<_>>) = results.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    let (rules, mut held_out) = (rules.concat(), held_out.concat());
+    let diagnosis = Diagnosis::new(&problem, &folds[0].teachers, &trials);
+    let decide = |fold: &Fold| fold.decide_held_out(&diagnosis);
+    let (rules, held_out) = rayon::join(
+        || folds[0].rules(&diagnosis),
+        || folds[1..].par_iter().with_max_len(1).map(decide).collect::<Result<Vec<_>>>(),
+    );
+    let (rules, mut held_out) = (rules?, held_out?.concat());
     held_out.sort_unstable();
     let mut caps = problem.caps.clone();
     caps.extend(problem.capped.load(Ordering::Relaxed).then_some(Cap::Tests));
     caps.extend((rules.len() > MOST_RULES).then_some(Cap::Rules(MOST_RULES)));
     Ok(Found { rules, held_out, left_out: problem.left_out.clone(), caps })
-}
-
-/// The teachers of one fold. The first fold holds nothing out.
-struct Fold<'a> {
-    teachers: Teachers<'a>,
-    held_out: Vec<Example>,
-}
-
-impl<'a> Fold<'a> {
-    fn new(problem: &Problem<'a>, nth: usize) -> Result<Fold<'a>> {
-        let (examples, held_out) = problem.examples(nth);
-        let made_up = 4000.0_f32 * (examples.len() as f32 / 200.0).sqrt();
-        let made_up = if problem.pool.is_relational && 0.0_f32 == 0.0 { 0 } else { made_up as usize };
-        let effort = match nth {
-            0 => Effort { searches: 40.0_f32 as usize, trees: 80.0_f32 as usize, made_up },
-            _ => Effort { searches: 10, trees: 30, made_up: made_up / 2 },
-        };
-        let others: Vec<Value> = held_out.iter().map(|&(object, _)| object).collect();
-        Ok(Fold { teachers: Teachers::new(problem, nth, &examples, &others, effort)?, held_out })
-    }
-
-    fn trials(&self) -> impl Iterator<Item = Trial<'_>> {
-        let rows = self.held_out.iter().zip(self.teachers.table.labels.len()..);
-        rows.map(|(&(_, outcome), row)| Trial {
-            outcome,
-            opinions: self.teachers.opinions.each_ref().map(|own| own.of(row)),
-        })
-    }
 }

@@ -13,10 +13,16 @@ use super::rows::{self, Bits, MOST_LABELS, Rows};
 use super::{Cap, Evidence, Feature, Flaw, screening};
 use crate::model::{Budget, Result, Value};
 
+const MOST_UNDECIDED: usize = 2_000;
+/// Up to so many examples in a graph were picked to show a concept, and are no sample of the objects.
+const FEW_EXAMPLES: usize = 60;
+
 pub struct Problem<'a> {
     pub rows: Rows,
     /// The rows to learn from: first all of them, and then those of each fold of cross-validation.
     pub folds: Vec<Bits>,
+    /// A sample of the undecided objects. They show what rows the list will meet.
+    pub undecided: Vec<Value>,
     pub graph: Graph<'a>,
     pub pool: Pool,
     /// The features that give each object at most one plain value.
@@ -42,7 +48,24 @@ impl<'a> Problem<'a> {
         let pool = Pool::new(&reaches, &rows, &folds, budget)?;
         let columns = reaches.iter().filter(|reach| reach.is_column() && !reach.at_objects);
         let columns = columns.filter_map(|reach| graph.feature(reach.path[0].name())).collect();
-        Ok(Problem { rows, folds, graph, pool, columns, left_out, caps, capped: AtomicBool::new(false), budget })
+        let undecided = rows::sample(evidence.undecided.clone(), MOST_UNDECIDED);
+        Ok(Problem {
+            undecided,
+            rows,
+            folds,
+            graph,
+            pool,
+            columns,
+            left_out,
+            caps,
+            capped: AtomicBool::new(false),
+            budget,
+        })
+    }
+
+    /// Whether a few objects of a graph are the examples. Made-up rows and trees would then mislead.
+    pub fn is_sparse_graph(&self) -> bool {
+        self.pool.is_relational && self.rows.labelled().len() <= FEW_EXAMPLES
     }
 
     /// The examples that a fold learns from, and those that it holds out.

@@ -31,6 +31,8 @@ pub struct Rival {
     pub weight: f32,
     /// For each rule, and last for the rows that no rule takes, the chance of each outcome.
     pub chances: Vec<Vec<f32>>,
+    /// By how many nats it shortens the description of the labels, after its own.
+    pub saving: f32,
 }
 
 /// The searches on one set of training rows.
@@ -191,7 +193,8 @@ impl Contest<'_> {
                 let counts = judge.counts(&share);
                 (0..judge.outcomes()).map(|outcome| judge.chance(&counts, outcome)).collect()
             });
-            Rival { chances: chances.collect(), weight: (likelihood / all).max(1e-4), list }
+            let saving = judge.length(&[], 1.0) - judge.length(&list, 1.0);
+            Rival { chances: chances.collect(), saving, weight: (likelihood / all).max(1e-4), list }
         });
         let matters = |(nth, rival): &(usize, Rival)| *nth == 0 || rival.weight >= 1e-3;
         rivals.enumerate().filter(matters).map(|(_, rival)| rival).collect()

@@ -50,10 +50,8 @@ impl Rows {
         rows
     }
 
-    fn append(&mut self, mut objects: Vec<Value>, most: usize) {
-        objects.sort_unstable();
-        Rng::with_seed(0).shuffle(&mut objects);
-        objects.truncate(most);
+    fn append(&mut self, objects: Vec<Value>, most: usize) {
+        let objects = sample(objects, most);
         let first = self.words();
         self.spans.push(first..first + objects.len().div_ceil(64));
         self.objects.extend(objects.into_iter().zip(first * 64..));
@@ -96,6 +94,15 @@ impl Rows {
     pub fn count_labelled(&self, bits: &[u64]) -> usize {
         count(&bits[..self.undecided_span().start])
     }
+}
+
+/// Up to `most` of the objects, in a random order that does not depend on the one they came in.
+pub fn sample(mut objects: Vec<Value>, most: usize) -> Vec<Value> {
+    objects.sort_unstable();
+    objects.dedup();
+    Rng::with_seed(0).shuffle(&mut objects);
+    objects.truncate(most);
+    objects
 }
 
 pub fn count(bits: &[u64]) -> usize {

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use super::column::BLANK;
 use super::growing::{Conditions, Stake, size};
 use super::rows::{self, ones};
 use super::table::{Condition, Table};
-use super::teachers::Chances;
+use super::teachers::{Chances, Draft, likeliest};
 
 /// The first rule that certainly holds decides. The last has no tests.
 pub type Student = Vec<Rule>;
@@ -22,14 +23,14 @@ pub struct Rule {
 }
 
 /// What a list makes of each row.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Decisions {
     /// For each outcome, the rows that get it or lean to it.
     given: Vec<u64>,
     /// The rows for which an earlier rule with another outcome might hold.
     pub unknown: Vec<u64>,
-    /// Whether every rule is right about some example.
-    is_grounded: bool,
+    /// How many rules decide no example rightly. Such a rule is dead, or only steers blanks.
+    pub groundless: usize,
 }
 
 /// A list with its decisions, and what they are worth.
@@ -52,7 +53,7 @@ pub struct Examiner<'a> {
     /// For each outcome, its examples.
     examples: Vec<Vec<u64>>,
     /// The outcomes that a list must have a rule for.
-    pub required: Vec<usize>,
+    required: Vec<usize>,
     /// What a test must gain, in a short list.
     pub price: f32,
     /// The number of tests at which the price of one more has doubled.
@@ -61,33 +62,42 @@ pub struct Examiner<'a> {
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(table: &'a Table<'a>, chances: &Chances) -> Examiner<'a> {
-        let examples = table.labels.len();
-        let made_up = table.len - table.real;
-        let weight = (0.2_f32 * made_up as f32 / examples as f32).max(1.0);
+    /// The `held_out` rows after the examples do not count. The list must give each outcome that `leader` gives.
+    pub fn new(table: &'a Table<'a>, chances: &Chances, held_out: usize, leader: &Draft) -> Examiner<'a> {
+        let (examples, made_up) = (table.labels.len(), table.len - table.real);
+        let example_weight = (0.2_f32 * made_up as f32 / examples as f32).max(1.0_f32);
+        let undecided_weight = example_weight.min(4.0_f32);
         let trust = 0.5_f32;
         let worth = |outcome: usize| {
-            let of_row = |row: usize| match table.labels.get(row) {
-                Some(&label) => {
-                    weight * (trust * f32::from(label == outcome) + (1.0 - trust) * chances.of(row)[outcome])
+            let of_row = |row: usize| match (table.labels.get(row), chances.of(row)[outcome]) {
+                (Some(&label), chance) => {
+                    example_weight * (trust * f32::from(label == outcome) + (1.0 - trust) * chance)
                 }
-                None => chances.of(row)[outcome],
+                (None, chance) if row < table.real => undecided_weight * chance,
+                (None, chance) => chance,
             };
             (0..table.len).map(of_row).collect()
         };
-        let all = made_up as f32 + weight * examples as f32;
+        let undecided = table.real - examples - held_out;
+        let all = made_up as f32 + example_weight * examples as f32 + undecided_weight * undecided as f32;
+        let examples_of = |outcome| table.select(|row| table.labels.get(row) == Some(&outcome));
         Examiner {
             table,
-            counted: table.select(|row| row < examples || row >= table.real),
+            counted: table.select(|row| !(examples..examples + held_out).contains(&row)),
             worth: (0..table.outcomes).map(worth).collect(),
             examples: (0..table.outcomes)
-                .map(|outcome| table.select(|row| table.labels.get(row) == Some(&outcome)))
+                .map(|outcome| examples_of(outcome)[..examples.div_ceil(64)].to_vec())
                 .collect(),
-            required: Vec::new(),
-            price: all * 0.0007_f32 * (200.0 / examples as f32).powf(0.7_f32),
+            required: (0..table.outcomes).filter(|&outcome| leader.iter().any(|rule| rule.1 == outcome)).collect(),
+            price: all * 0.0004_f32 * (200.0 / examples as f32).powf(0.5_f32),
             roomy: 25.0_f32 * (examples as f32 / 200.0).powf(0.35),
-            unknown_cost: 0.1_f32,
+            unknown_cost: 0.1_f32 * all / table.len as f32,
         }
+    }
+
+    pub fn adopt(&self, draft: &[(Vec<Condition>, usize)]) -> Graded {
+        let rules = draft.iter().map(|(tests, outcome)| self.rule(Conditions::from_slice(tests), *outcome));
+        self.grade(rules.collect(), None)
     }
 
     pub fn rule(&self, tests: Conditions, outcome: usize) -> Rule {
@@ -97,9 +107,9 @@ impl<'a> Examiner<'a> {
         let meets_blanks = tests.iter().any(|test| table.blanks(test.column).iter().any(|&word| word != 0));
         let hanging = meets_blanks.then(|| {
             let mut possible: Vec<u64> = passing.iter().map(|word| !word).collect();
-            tests.iter().for_each(|&test| {
-                table.keep(&mut possible, Condition { bins: test.bins | 1 << super::column::BLANK, ..test })
-            });
+            tests
+                .iter()
+                .for_each(|&test| table.keep(&mut possible, Condition { bins: test.bins | 1 << BLANK, ..test }));
             possible.into()
         });
         let size = tests.iter().map(|&test| size(table, test)).sum();
@@ -109,18 +119,21 @@ impl<'a> Examiner<'a> {
     pub fn decide(&self, list: &[Rule]) -> Decisions {
         let words = self.table.words();
         let mut decisions =
-            Decisions { given: vec![0; words * self.table.outcomes], unknown: vec![0; words], is_grounded: true };
+            Decisions { given: vec![0; words * self.table.outcomes], unknown: vec![0; words], groundless: 0 };
         let mut left = vec![u64::MAX; words];
         // For each outcome, the rows that an earlier rule with another outcome might take.
         let mut contested: Vec<u64> = Vec::new();
         for rule in list {
             let own = rule.outcome * words..(rule.outcome + 1) * words;
-            let mut examples = left.iter().zip(&*rule.passing).zip(&self.examples[rule.outcome]);
-            decisions.is_grounded &= examples.any(|((left, passing), example)| left & passing & example != 0);
             if let Some(contested) = contested.get(own.clone()) {
                 let rows = left.iter().zip(&*rule.passing).zip(contested);
                 decisions.unknown.iter_mut().zip(rows).for_each(|(unknown, ((a, b), c))| *unknown |= a & b & c);
             }
+            let is_grounded = self.examples[rule.outcome]
+                .iter()
+                .enumerate()
+                .any(|(word, examples)| examples & left[word] & rule.passing[word] & !decisions.unknown[word] != 0);
+            decisions.groundless += usize::from(!is_grounded);
             for ((given, left), passing) in decisions.given[own].iter_mut().zip(&mut left).zip(&*rule.passing) {
                 *given |= *left & passing;
                 *left &= !passing;
@@ -152,9 +165,9 @@ impl<'a> Examiner<'a> {
         let size: f32 = list.iter().map(|rule| rule.size).sum();
         let unknown: u32 = decisions.unknown.iter().zip(&self.counted).map(|(a, b)| (a & b).count_ones()).sum();
         let lacking = self.required.iter().filter(|&&outcome| list.iter().all(|rule| rule.outcome != outcome)).count();
-        let faults = lacking + usize::from(!decisions.is_grounded);
+        let faults = lacking + 2 * decisions.groundless;
         let cost = self.price * size * (1.0 + 0.5 * size / self.roomy) + self.unknown_cost * unknown as f32;
-        let score = worth - f64::from(cost) - (faults * self.table.len) as f64;
+        let score = worth - f64::from(cost) - (faults * 10 * self.table.len) as f64;
         Graded { list, decisions, worth, score }
     }
 
@@ -180,10 +193,16 @@ impl<'a> Examiner<'a> {
         stakes
     }
 
+    /// How many of these rows are examples of `outcome`, and how many of any.
+    pub fn record(&self, rows: &[u64], outcome: usize) -> (usize, usize) {
+        let count = |examples: &Vec<u64>| rows::count(&rows::both(examples, rows));
+        (count(&self.examples[outcome]), self.examples.iter().map(count).sum())
+    }
+
     /// The outcome that is worth most over these rows.
     pub fn best_outcome(&self, rows: &[u64]) -> usize {
         let sums: Vec<f32> = self.worth.iter().map(|worth| ones(rows).map(|row| worth[row]).sum()).collect();
-        super::teachers::likeliest(&sums)
+        likeliest(&sums)
     }
 
     /// The outcome that is worth most for this row.

@@ -4,7 +4,7 @@ use super::growing::{Conditions, Grower, Stake};
 use super::rows::{self, ones};
 use super::student::{Examiner, Graded};
 use super::teachers::Chances;
-use super::validation::Calibration;
+use super::validation::{Diagnosis, Signal};
 use crate::model::{Budget, Result};
 
 const MOST_ALTERNATIVES: usize = 3;
@@ -14,12 +14,16 @@ pub fn sure_parts(
     examiner: &Examiner,
     student: &Graded,
     chances: &Chances,
-    calibration: Calibration,
+    diagnosis: &Diagnosis,
     budget: &Budget,
 ) -> Result<Vec<Vec<Conditions>>> {
+    if student.list.len() == 1 {
+        // Nothing shows where the one outcome ends.
+        return Ok(vec![Vec::new()]);
+    }
     let table = examiner.table;
     let tolerated = 0.08_f32;
-    let price = 0.01_f32 * rows::count(&examiner.counted) as f32;
+    let price = 0.006_f32 * rows::count(&examiner.counted) as f32;
     let mut grower = Grower { table, columns: (0..table.columns.len()).collect(), price, blank_cost: 0.0, work: 0 };
     let mut parts = Vec::new();
     for (at, rule) in student.list.iter().enumerate() {
@@ -27,9 +31,14 @@ pub fn sure_parts(
         let mut decided = examiner.past(&student.list[..at]);
         rows::keep(&mut decided, &rule.passing);
         rows::remove(&mut decided, &student.decisions.unknown);
+        let (right, all) = examiner.record(&decided, rule.outcome);
+        if diagnosis.signal == Signal::Plain && (all - right) as f32 + 0.25 <= 0.03_f32 * all as f32 {
+            parts.push(vec![Conditions::new()]);
+            continue;
+        }
         let risk = |row: usize| match table.labels.get(row) {
             Some(&label) if label != rule.outcome => 1.0,
-            _ => calibration.risk(chances.of(row)[rule.outcome]),
+            _ => diagnosis.calibration.risk(chances.of(row)[rule.outcome]),
         };
         let stakes = ones(&decided).map(|row| (row as u32, 1.0 - risk(row) / tolerated)).collect();
         parts.push(alternatives(&mut grower, stakes));

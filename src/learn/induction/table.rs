@@ -51,7 +51,7 @@ impl<'a> Table<'a> {
             problem.budget.check()?;
             cells.push(objects.iter().map(|&object| column.bin(object, &problem.graph)).collect());
         }
-        synthetic::extend(&mut cells, &columns, &objects[..examples.len()], &problem.graph, made_up);
+        synthetic::extend(&mut cells, &columns, &objects, &problem.graph, made_up);
         let tails = cells.iter().map(|cells| tails(cells)).collect();
         let labels = examples.iter().map(|&(_, outcome)| outcome).collect();
         Ok(Table { columns, labels, outcomes: problem.rows.outcomes.len(), real: objects.len(), len, cells, tails })

@@ -4,13 +4,14 @@ use super::problem::{Example, Problem};
 use super::rivals::Rival;
 use super::rows::{self, ones};
 use super::table::{Condition, Table};
-use super::trees;
+use super::{linear, trees};
 use crate::model::{Result, Value};
 
 /// The vote of the rival lists, a random forest, and gradient boosting.
-pub const TEACHERS: usize = 3;
+pub const TEACHERS: usize = 5;
 /// How much each teacher counts. They sum to 1.
 pub type Blend = [f32; TEACHERS];
+pub const VOTE_ALONE: Blend = [1.0, 0.0, 0.0, 0.0, 0.0];
 
 /// For each row of a table, the chance of each outcome.
 pub struct Chances {
@@ -29,6 +30,14 @@ pub fn likeliest(chances: &[f32]) -> usize {
     (0..chances.len()).rev().max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(0)
 }
 
+/// Turns scores into chances.
+pub fn softmax(scores: &mut [f32]) {
+    let top = scores.iter().copied().fold(f32::MIN, f32::max);
+    scores.iter_mut().for_each(|score| *score = (*score - top).exp());
+    let sum: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= sum);
+}
+
 /// A rival's list in the terms of a table: each rule's tests and outcome. The last rule has no tests.
 pub type Draft = Vec<(Vec<Condition>, usize)>;
 
@@ -37,6 +46,8 @@ pub struct Teachers<'a> {
     pub table: Table<'a>,
     /// The leading list comes first.
     pub drafts: Vec<Draft>,
+    /// The [`Rival::saving`] of the leading list.
+    pub saving: f32,
     pub opinions: [Chances; TEACHERS],
 }
 
@@ -71,8 +82,20 @@ impl<'a> Teachers<'a> {
             || trees::forest(&table, effort.trees, problem.budget),
             || trees::boosting(&table, effort.trees, problem.budget),
         );
-        let opinions = [vote(&table, &rivals, &drafts), forest?, boosting?];
-        Ok(Teachers { table, drafts, opinions })
+        let opinions = [
+            vote(&table, &rivals, &drafts),
+            forest?,
+            boosting?,
+            linear::logistic(&table, 3.0_f32, problem.budget)?,
+            linear::logistic(&table, 0.1_f32, problem.budget)?,
+        ];
+        Ok(Teachers { table, drafts, saving: rivals[0].saving, opinions })
+    }
+
+    /// The outcome that the leading list gives a row, or leans to.
+    pub fn leader_gives(&self, row: usize) -> usize {
+        let holds = |tests: &[Condition]| tests.iter().all(|&test| self.table.passes(row, test));
+        self.drafts[0].iter().find(|(tests, _)| holds(tests)).map_or(0, |&(_, outcome)| outcome)
     }
 
     pub fn blended(&self, blend: Blend) -> Chances {

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::column::{BINS, Column, below};
 use super::rows::{self, ones};
 use super::table::{Condition, Table};
-use super::teachers::Chances;
+use super::teachers::{Chances, softmax};
 use crate::model::{Budget, Result};
 
 /// The mean of deep trees, each grown on a bootstrap sample.
@@ -57,13 +57,6 @@ pub fn boosting(table: &Table, rounds: usize, budget: &Budget) -> Result<Chances
     }
     scores.chunks_mut(outcomes).for_each(softmax);
     Ok(Chances { outcomes, cells: scores })
-}
-
-fn softmax(scores: &mut [f32]) {
-    let top = scores.iter().copied().fold(f32::MIN, f32::max);
-    scores.iter_mut().for_each(|score| *score = (*score - top).exp());
-    let sum: f32 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= sum);
 }
 
 fn totals(targets: &[f32], sample: &[usize], outcomes: usize) -> Vec<f32> {

@@ -1,0 +1,82 @@
+//! One run of the method, on all the examples or on those of one fold of cross-validation.
+
+use super::FoundRule;
+use super::distillation::Distiller;
+use super::problem::{Example, Problem};
+use super::student::{Examiner, Graded};
+use super::sureness::sure_parts;
+use super::teachers::{Effort, Teachers};
+use super::validation::{Diagnosis, Signal, Trial};
+use crate::model::{Result, Value};
+
+pub struct Fold<'a> {
+    problem: &'a Problem<'a>,
+    pub teachers: Teachers<'a>,
+    held_out: Vec<Example>,
+}
+
+impl<'a> Fold<'a> {
+    /// The first fold holds nothing out. The others make do with less effort, so they err on the low side.
+    pub fn new(problem: &'a Problem<'a>, nth: usize) -> Result<Fold<'a>> {
+        let (examples, held_out) = problem.examples(nth);
+        let made_up = 4000.0_f32 * (examples.len() as f32 / 200.0).sqrt();
+        let made_up = if problem.is_sparse_graph() { 0 } else { made_up as usize };
+        let effort = match nth {
+            0 => Effort { searches: 40.0_f32 as usize, trees: 80.0_f32 as usize, made_up },
+            _ => Effort { searches: 10.0_f32 as usize, trees: 30, made_up: made_up / 2 },
+        };
+        let others = held_out.iter().map(|&(object, _)| object).chain(problem.undecided.iter().copied());
+        let teachers = Teachers::new(problem, nth, &examples, &Vec::from_iter(others), effort)?;
+        Ok(Fold { problem, teachers, held_out })
+    }
+
+    /// The held-out examples, each with its row.
+    fn held_out_rows(&self) -> impl Iterator<Item = (Example, usize)> {
+        self.held_out.iter().copied().zip(self.teachers.table.labels.len()..)
+    }
+
+    pub fn trials(&self) -> impl Iterator<Item = Trial<'_>> {
+        self.held_out_rows().map(|((_, outcome), row)| Trial {
+            outcome,
+            opinions: self.teachers.opinions.each_ref().map(|own| own.of(row)),
+            leader_is_right: self.teachers.leader_gives(row) == outcome,
+        })
+    }
+
+    /// What this fold's list gives each example that it held out.
+    pub fn decide_held_out(&self, diagnosis: &Diagnosis) -> Result<Vec<(Value, Option<Value>)>> {
+        let examiner = self.examiner(diagnosis);
+        let student = self.student(&examiner, diagnosis, 2500.0_f32 as usize)?;
+        let value = |row| student.decisions.of(row).map(|outcome| self.problem.rows.outcomes[outcome]);
+        Ok(self.held_out_rows().map(|((object, _), row)| (object, value(row))).collect())
+    }
+
+    pub fn rules(&self, diagnosis: &Diagnosis) -> Result<Vec<FoundRule>> {
+        let (table, examiner) = (&self.teachers.table, self.examiner(diagnosis));
+        let student = self.student(&examiner, diagnosis, 8000.0_f32 as usize)?;
+        let chances = self.teachers.blended(diagnosis.blend);
+        let sure = sure_parts(&examiner, &student, &chances, diagnosis, self.problem.budget)?;
+        let rules = student.list.iter().zip(sure).map(|(rule, sure)| FoundRule {
+            when: table.probes(&rule.tests),
+            value: self.problem.rows.outcomes[rule.outcome],
+            sure_if: sure.iter().map(|tests| table.probes(tests)).collect(),
+        });
+        Ok(rules.collect())
+    }
+
+    fn examiner(&self, diagnosis: &Diagnosis) -> Examiner<'_> {
+        let (teachers, held_out) = (&self.teachers, self.held_out.len());
+        Examiner::new(&teachers.table, &teachers.blended(diagnosis.blend), held_out, &teachers.drafts[0])
+    }
+
+    /// `work` is for each row of the table.
+    fn student(&self, examiner: &Examiner, diagnosis: &Diagnosis, work: usize) -> Result<Graded> {
+        let drafts = &self.teachers.drafts;
+        let mut distiller = Distiller::new(examiner, drafts, self.problem.budget);
+        match diagnosis.signal {
+            Signal::Noise => Ok(examiner.adopt(&[(Vec::new(), 0)])),
+            Signal::Plain => distiller.repaired(examiner.adopt(&drafts[0])),
+            Signal::Diffuse => distiller.distil(work * examiner.table.len),
+        }
+    }
+}
