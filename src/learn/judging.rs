@@ -9,8 +9,8 @@ use super::past::{define_outcome, file_cases, keep_refinements};
 use super::{Draft, Judge, Sign, exceptions};
 use crate::engine::Reading;
 use crate::model::{
-    Binding, Case, CaseKind, Change, Check, Direction, Error, Literal, Objects, Observation, Outcome, Record, Result, Rule,
-    Scenario, Sighting, Stamp, Step, Value, Verdict, nearest,
+    Binding, Case, CaseKind, Change, Check, Direction, Error, Literal, Objects, Observation, Outcome, Record, Result,
+    Rule, Scenario, Sighting, Stamp, Step, Value, Verdict, nearest,
 };
 use crate::reduce::RowSource;
 

@@ -69,7 +69,10 @@ fn a_blank_is_not_false() {
         base.column("ask outcome for applicant top 2.", "feature").iter().filter(|asked| *asked == "income").count(),
         1
     );
-    assert_eq!(base.column("why outcome(ann, yes).", "text")[0], "The outcome of ann is unknown: it depends on income(ann).");
+    assert_eq!(
+        base.column("why outcome(ann, yes).", "text")[0],
+        "The outcome of ann is unknown: it depends on income(ann)."
+    );
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn a_value_that_no_example_had_is_not_decided_on() {
     }
     let mut base = Base::with(&(text + "plan(ann, basic). plan(bob, 'Gold'). learn outcome."));
     assert_eq!([verdict(&mut base, "ann"), verdict(&mut base, "bob")], ["no sure", " unknown"]);
-assert_eq!(base.column("ask outcome for bob top 1.", "reason"), ["no past decision had plan Gold"]);
+    assert_eq!(base.column("ask outcome for bob top 1.", "reason"), ["no past decision had plan Gold"]);
 }
 
 #[test]
@@ -97,9 +100,7 @@ fn written_clauses_decide_first_and_are_not_labels() {
     base.run("applicant(cy). income(cy, 9100). tenure(cy, owner). retract savings(p3, ?s). savings(p3, 20000).");
     let reply = base.run("outcome(?a, barred) :- savings(?a, ?s), ?s > 16000. learn outcome.");
     assert!(
-        reply.notes.contains(
-            &"The written clause contradicts 1 past decision: p3.".to_owned()
-        ),
+        reply.notes.contains(&"The written clause contradicts 1 past decision: p3.".to_owned()),
         "{:?}",
         reply.notes
     );
@@ -283,7 +284,8 @@ fn the_counts_cover_every_past_decision_and_stay_in_view() {
 
 #[test]
 fn unrelated_concepts_and_namespaces_have_rules_of_their_own() {
-    let (mut base, mut text) = (past(), String::from("prefix a: <http://a.org/>. prefix b: <http://b.org/>. loan(next). score(next, 18)."));
+    let (mut base, mut text) =
+        (past(), String::from("prefix a: <http://a.org/>. prefix b: <http://b.org/>. loan(next). score(next, 18)."));
     for row in 0..20 {
         let [outcome, other] = if row > 9 { ["lent", "low"] } else { ["declined", "high"] };
         write!(text, "loan(l{row}). score(l{row}, {}). outcome(l{row}, {outcome}).", row * row % 7 + row * 9).unwrap();
@@ -294,7 +296,10 @@ fn unrelated_concepts_and_namespaces_have_rules_of_their_own() {
     base.run("learn outcome for applicant.");
     assert_eq!([verdict(&mut base, "ann"), verdict(&mut base, "next")], ["yes sure", " guess"]);
     base.run("learn outcome for loan using score. learn a:risk using score. learn b:risk using score.");
-    assert_eq!([base.column("decide outcome for ann.", "value"), base.column("decide outcome for next.", "value")], [["yes"], ["lent"]]);
+    assert_eq!(
+        [base.column("decide outcome for ann.", "value"), base.column("decide outcome for next.", "value")],
+        [["yes"], ["lent"]]
+    );
     base.run("accept a:risk(next, declined).");
     assert_eq!(base.column("solve a:risk(next).", "then"), ["a:risk_is(next, declined)"]);
     assert_eq!(base.column("solve b:risk(next).", "then"), ["b:risk_is(next, low)"]);
@@ -302,7 +307,8 @@ fn unrelated_concepts_and_namespaces_have_rules_of_their_own() {
 
 #[test]
 fn a_write_tells_of_a_stale_verdict_among_many_and_along_links() {
-    let mut text = String::from("outcome(?a, no) :- employer(?a, ?f), sector(?f, arms). outcome(?a, yes) :- person(?a).");
+    let mut text =
+        String::from("outcome(?a, no) :- employer(?a, ?f), sector(?f, arms). outcome(?a, yes) :- person(?a).");
     (0..100).for_each(|row| write!(text, "person(p{row}). employer(p{row}, f{row}). sector(f{row}, food).").unwrap());
     (0..100).for_each(|row| write!(text, "accept outcome(p{row}, yes).").unwrap());
     let mut base = Base::with(&text);

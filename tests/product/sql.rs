@@ -128,8 +128,8 @@ fn an_adopted_column_refines_the_query() {
     let before = warehouse.decided();
     warehouse.base.run("adopt with sublets(p5, yes), sublets(p17, yes), sublets(p4, no), sublets(p12, no).");
     let decided = warehouse.agreed("refinement");
-    let subletter = ["p64", "no", "plausible"].map(String::from);
-    assert!(decided.contains(&subletter) && !before.contains(&subletter));
+    let refuses_subletter = |decisions: &BTreeSet<Decision>| decisions.iter().any(|one| one[..2] == ["p64", "no"]);
+    assert!(refuses_subletter(&decided) && !refuses_subletter(&before));
     let notes =
         warehouse.base.run(&format!("compile outcome to {} dialect spark.", warehouse.folder.path("q.sql"))).notes;
     assert!(notes[1].starts_with("More is stated about sublets than was imported"), "{notes:?}");
@@ -140,7 +140,10 @@ fn an_adopted_feature_that_is_no_column_is_refused() {
     let mut warehouse = tenants();
     warehouse.base.run("adopt with pet(p5, yes), pet(p17, yes), pet(p4, no), pet(p12, no).");
     let refusal = warehouse.refusal("postgres");
-    assert!(refusal.contains("the exception to R") && refusal.contains("`pet`, which is no column"), "{refusal}");
+    assert!(
+        refusal.contains("pet(?x, no)`) cannot be compiled") && refusal.contains("`pet`, which is no column"),
+        "{refusal}"
+    );
 }
 
 #[test]

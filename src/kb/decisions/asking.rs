@@ -111,6 +111,7 @@ impl Transaction {
                             format!("no past decision had {} {}", typed(fact.name), typed(fact.values[1]))
                         }
                         (_, [], _) => "nothing is learned yet".to_owned(),
+                        _ if decided.confidence == Confidence::Guess => "no rule applies".to_owned(),
                         (_, [_], Some(value)) => format!("to confirm {}", typed(value)),
                         (_, [only], None) => format!("to confirm {}", typed(*only)),
                         _ => format!("it could be {}", Vec::from_iter(likely.into_iter().map(typed)).join(" or ")),

@@ -102,9 +102,12 @@ impl Transaction {
             levels.map(|level| (decisions.iter().filter(|decision| decision.confidence == level).count(), level));
         let counts =
             counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, level)| format!("{count} {level}"));
-        
-        let mut reply = Reply::of(table, Layout::Columns(&COLUMNS))
-            .noting(format!("{}: {}.", counted(decisions.len(), "decision"), listed(counts, 5)));
+
+        let mut reply = Reply::of(table, Layout::Columns(&COLUMNS)).noting(format!(
+            "{}: {}.",
+            counted(decisions.len(), "decision"),
+            listed(counts, 5)
+        ));
 
         let contested = decisions.iter().filter(|decision| decision.is_contested);
         let contested = listed(contested.map(|decision| voice.printer().value(decision.object)), 5);

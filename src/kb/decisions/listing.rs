@@ -72,10 +72,15 @@ impl Transaction {
         let past = format!("They get {} of {} right{undecided}.", all - wrong - unknown, counted(all, "past decision"));
         let expected = match listing.list.accuracy {
             Some(thousandths) => {
-                format!("Of new cases like them, expect {:.1}% to be decided rightly (cross-validated).", f64::from(thousandths) / 10.0)
+                format!(
+                    "Of new cases like them, expect {:.1}% to be decided rightly (cross-validated).",
+                    f64::from(thousandths) / 10.0
+                )
             }
-            None => "An estimate for new cases needs 10 past decisions, and a `learn` after the last change.".to_owned(),
-};
+            None => {
+                "An estimate for new cases needs 10 past decisions, and a `learn` after the last change.".to_owned()
+            }
+        };
         format!("{past} {expected}")
     }
 

@@ -20,7 +20,7 @@ const COLUMNS: [(&str, &str, &[&str]); 9] = [
 ];
 const OPTIONS: &str = "column s as name column t as name column role as concept column firm as link to company";
 
-/// Each condition decides its own rows. The others' fall to a vote that is always sure.
+/// Each condition decides its own rows. The others' fall to a learned rule that is always sure.
 fn table(conditions: &[&str], rows_each: usize) -> Warehouse {
     let mut rng = Rng::with_seed(conditions.len() as u64);
     let mut columns = vec![("id", "name"), ("probe", "number"), ("side", "name"), ("outcome", "name")];
@@ -203,7 +203,7 @@ fn what_would_be_decided_otherwise_is_refused_with_its_rule() {
         let path = warehouse.folder.write("law.kb", &format!("\n{}", clause(0, condition)));
         warehouse.base.run(&format!("load {path}."));
         let refusal = warehouse.refusal("sqlite");
-        assert!(refusal.contains("the clause at law.kb:2") && refusal.contains(cause), "{refusal}");
+        assert!(refusal.contains("the clause law.kb:2") && refusal.contains(cause), "{refusal}");
     }
 }
 
