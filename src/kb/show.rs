@@ -113,7 +113,9 @@ impl Transaction {
         let wordings =
             self.ontology().about(name).filter(|one| matches!(one, Declaration::Task(_) | Declaration::Solution(_)));
         let mut lines: Lines = wordings.map(|wording| (0, voice.printer().declaration(wording))).collect();
-        let rules = self.knowledge().rules_where(|rule| rule.step.parts().any(|part| part.name == name));
+        let rules = self.knowledge().rules_where(|rule| {
+            rule.step.parts().any(|part| part.name == name) && self.knowledge().teachings.list_with(rule.name).is_none()
+        });
         lines.extend(rules.iter().map(|rule| (1, format!("{}: {}", rule.name, voice.printer().pattern(&rule.step)))));
         lines
     }

@@ -37,7 +37,9 @@ impl Transaction {
         if let ([only], Some(outcome)) =
             (&tasks[..], tasks.first().and_then(|task| self.reasoner().outcome_of_task(task.predicate())))
         {
-            self.check_decidable(outcome.feature, only.values[0])?;
+            self.voice()
+                .unheard_of(only.values[0])
+                .map_or_else(|| self.check_decidable(outcome.feature, only.values[0]), Err)?;
         }
         let nodes = self.reasoner().solve(self.scenario(), &tasks, first)?.nodes;
         let mut reply = Reply::of(Table::new(&COLUMNS), Layout::Reduction);

@@ -8,7 +8,8 @@ use super::query::{Compilation, Values};
 use super::select::{Case, Column, Select};
 use super::translation::{Translator, either};
 use super::verdicts::Verdicts;
-use crate::model::{Atom, Confidence, Error, Kind, Literal, Outcome, Predicate, Result, Term, Value};
+use crate::engine::Reading;
+use crate::model::{Atom, Binding, Confidence, Error, Kind, Literal, Outcome, Predicate, Result, Term, Value};
 use crate::reduce::{Row, RowSource, RuleTest};
 
 pub struct Rules {
@@ -21,8 +22,8 @@ pub struct Rules {
 struct Rule {
     remark: String,
     when: String,
-    /// Where it is sure; `None` if that is everywhere.
-    sure: Option<String>,
+    /// Where it is not sure; `None` if it always is.
+    doubt: Option<String>,
     otherwise: Confidence,
     /// What it gives, in the order in which that counts.
     values: Vec<(Condition, Operand)>,
@@ -38,10 +39,7 @@ impl Rules {
         for concept in reasoner.concepts_with_rules(outcome).into_iter().filter(|concept| !above.contains(concept)) {
             let both = [concept, table].map(membership);
             let is_known = translator.ontology.knows(Predicate::concept(concept));
-            narrower.extend(
-                (is_known && evaluator.holds(&both, &Default::default(), crate::engine::Reading::Closed)?)
-                    .then_some(concept),
-            );
+            narrower.extend((is_known && evaluator.holds(&both, &Binding::new(), Reading::Closed)?).then_some(concept));
         }
         narrower.sort_by_key(|&concept| std::cmp::Reverse(translator.ontology.with_ancestors([concept]).len()));
 
@@ -109,26 +107,34 @@ impl Rules {
             hangs.when(format!("{holds} IS NULL{unless_rejected}{differs}"), "TRUE");
             hangs.when(format!("first_rule = {number}"), "FALSE");
 
-            let doubts = Vec::from_iter(rejected.into_iter().chain(rule.sure.iter().map(|sure| format!("NOT {sure}"))));
-            if !doubts.is_empty() {
-                level.when(format!("COALESCE({holds}, TRUE) AND ({})", doubts.join(" OR ")), "'plausible'");
+            let doubts = Vec::from_iter(rejected.into_iter().chain(rule.doubt.clone()));
+            if doubts.iter().any(|doubt| doubt == "TRUE") {
+                level.when(format!("COALESCE({holds}, TRUE)"), "'plausible'");
+            } else {
+                if !doubts.is_empty() {
+                    level.when(format!("COALESCE({holds}, TRUE) AND ({})", doubts.join(" OR ")), "'plausible'");
+                }
+                level.when(&holds, "'sure'");
             }
-            level.when(&holds, "'sure'");
             guesses.extend((rule.otherwise == Confidence::Guess).then(|| format!(" OR first_rule = {number}")));
         }
         let columns =
             vec![Column::new("first_rule", first.otherwise(0)), Column::new("leaning", leaning.otherwise("NULL"))];
         select.step("leanings", "The first rule that certainly holds, and its value.", columns)?;
 
+        let hangs = Column::new("hangs", hangs.otherwise("FALSE"))
+            .remarking("An earlier rule with another value might hold.".to_owned());
+        let level = Column::new("level", level.otherwise("'sure'"))
+            .remarking("Sure if each rule that might be the first is.".to_owned());
+        select.step("doubts", "What a blank or a weak rule leaves open.", vec![hangs, level])?;
+
         let mut certainty = Case::default();
-        certainty.when(hangs.otherwise("FALSE"), "'unknown'");
+        certainty.when("hangs", "'unknown'");
         certainty.when(format!("first_rule = 0{}", String::from_iter(guesses)), "'guess'");
-        let purpose =
-            "Unknown if an earlier rule with another value might hold. Sure if each rule that might be the first is.";
         select.step(
             "certainties",
-            purpose,
-            vec![Column::new("certainty", certainty.otherwise(level.otherwise("'sure'")))],
+            "The confidence of the rules.",
+            vec![Column::new("certainty", certainty.otherwise("level"))],
         )
     }
 }
@@ -153,15 +159,18 @@ impl Rule {
         }
         values.sort_by_key(|(_, value)| value.as_constant());
 
-        let alternatives = row.sure_if.iter().map(|tests| Ok(format!("({})", conjunction(tests, translator)?)));
-        let sure = match alternatives.collect::<Result<Vec<_>>>()? {
-            _ if row.otherwise == Confidence::Sure || row.sure_if.iter().any(Vec::is_empty) => None,
-            alternatives if alternatives.is_empty() => Some("FALSE".to_owned()),
-            alternatives => Some(format!("COALESCE({}, FALSE)", chain(&alternatives, " OR "))),
+        let doubt = match row.sure_alternatives() {
+            None => None,
+            Some([]) => Some("TRUE".to_owned()),
+            Some(alternatives) => {
+                let alternatives =
+                    alternatives.iter().map(|tests| Ok(format!("({})", conjunction(tests, translator)?)));
+                Some(format!("NOT COALESCE({}, FALSE)", chain(&alternatives.collect::<Result<Vec<_>>>()?, " OR ")))
+            }
         };
         let when = if guards.is_empty() { when } else { format!("{} AND ({when})", guards.join(" AND ")) };
         let remark = format!("{}: {}", source(row), if body.is_empty() { "otherwise" } else { body });
-        Ok(Rule { remark, when, sure, otherwise: row.otherwise, values, constant: row.constant() })
+        Ok(Rule { remark, when, doubt, otherwise: row.otherwise, values, constant: row.constant() })
     }
 
     /// A value that depends on the row is NULL unless the rule certainly holds.

@@ -4,7 +4,7 @@ use crate::engine::check_safety;
 use crate::kb::Reply;
 use crate::kb::transaction::Transaction;
 use crate::learn::edit_rule;
-use crate::model::{Declaration, Error, Literal, Result, Rule, StepPattern, Term, Value, Var};
+use crate::model::{Declaration, Error, Literal, Result, Rule, StepPattern, Term, Value, Var, nearest};
 
 impl Transaction {
     pub(in crate::kb) fn edit(&mut self, name: Value, gives: Option<Value>, when: Option<&[Literal]>) -> Result<Reply> {
@@ -30,10 +30,7 @@ impl Transaction {
                     "{name} now gives {value} when {}.",
                     when.unwrap_or("no earlier rule applies".to_owned())
                 ));
-                reply.notes.push(format!(
-                    "Learning again keeps this. With it, the rules have a new record. {}",
-                    self.record_text(&listing)
-                ));
+                reply.notes.push(format!("Learning again keeps this among the rules. {}", self.record_text(&listing)));
             }
             None => reply.notes.push(format!(
                 "{name} is now {} when {}.",
@@ -56,17 +53,14 @@ impl Transaction {
             return Err(Error::new(format!("{} decides no outcome, so it has no value to change", rule.name))
                 .blaming(rule.name));
         };
-        if let Some((_, list)) = self.knowledge().teachings.list_with(rule.name)
-            && !list.values.contains(&value)
-            && let slip = Error::new(format!("`{}` has never been `{value}`", outcome.feature))
-                .suggesting(value, list.values.iter().copied())
-            && !crate::model::nearest(
-                &value.to_string(),
-                list.values.iter().filter(|one| !one.is_ordered()).map(Value::to_string),
-            )
-            .is_empty()
+        // A new value is the expert's to bring in, but one that is almost a known one is more likely a slip.
+        let known = self.knowledge().teachings.list_with(rule.name).map_or(&[][..], |(_, list)| &list.values);
+        if !known.contains(&value)
+            && !value.is_ordered()
+            && !nearest(&value.to_string(), known.iter().map(Value::to_string)).is_empty()
         {
-            return Err(slip);
+            return Err(Error::new(format!("`{}` has never been `{value}`", outcome.feature))
+                .suggesting(value, known.iter().copied()));
         }
         let mut step = rule.step.clone();
         step.then[0].terms[1] = Term::Value(value);

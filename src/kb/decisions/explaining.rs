@@ -11,7 +11,8 @@ use crate::kb::transaction::Transaction;
 use crate::kb::verdicts::verdict_word;
 use crate::kb::why::Account;
 use crate::model::{
-    Atom, Binding, Confidence, ErrorKind, Fact, Literal, Outcome, Predicate, Result, Scenario, Term, Value, Verdict,
+    Atom, Binding, Confidence, ErrorKind, Fact, Literal, Outcome, Predicate, Result, Scenario, Term, Value, Var,
+    Verdict,
 };
 use crate::reduce::{Basis, Decision, Form, Plan, Row, RowSource, given};
 
@@ -20,9 +21,8 @@ impl Transaction {
     /// for which the clauses have no choice to make.
     pub(in crate::kb) fn is_decision(&self, atom: &Atom) -> bool {
         let [Term::Value(object), _] = atom.terms[..] else { return false };
-        let rows = || self.reasoner().plan(atom.name, Value::OBJECT).rows.clone();
         let has_choice = || {
-            let rows = rows();
+            let rows = &self.reasoner().plan(atom.name, Value::OBJECT).rows;
             BTreeSet::from_iter(rows.iter().filter_map(Row::constant)).len() > 1
                 || rows.iter().any(|row| row.source.rule().is_some())
         };
@@ -266,20 +266,17 @@ impl Letter<'_, '_> {
     fn doubt(&mut self, deciding: Option<usize>) {
         let Some(row) = deciding.map(|at| &self.plan.rows[at]) else { return };
         let name = source_in_words(row.source);
-        let line = match (self.decision.confidence, self.transaction.sure_text(row).as_str()) {
+        let line = match (self.decision.confidence, row.sure_alternatives()) {
             (Confidence::Guess, _) => "That is a guess: nothing that is known tells the outcomes apart.".to_owned(),
-            (Confidence::Plausible, _)
-                if row.otherwise == Confidence::Sure || row.sure_if.iter().any(Vec::is_empty) =>
-            {
-                return;
-            }
-            (Confidence::Plausible, _) if matches!(row.source, RowSource::Taught(_)) => {
+            (Confidence::Plausible, Some(_)) if matches!(row.source, RowSource::Taught(_)) => {
                 format!("That is only plausible, as this case is unlike the examples of {name}.")
             }
-            (Confidence::Plausible, _) if row.sure_if.is_empty() => {
+            (Confidence::Plausible, Some([])) => {
                 format!("That is only plausible, as the past decisions are too few or too mixed for {name} to be sure.")
             }
-            (Confidence::Plausible, sure) => format!("That is only plausible: {name} is sure only {sure}."),
+            (Confidence::Plausible, Some(_)) => {
+                format!("That is only plausible: {name} is sure only {}.", self.transaction.sure_text(row))
+            }
             _ => return,
         };
         self.account.say(1, line);
@@ -337,8 +334,7 @@ impl Letter<'_, '_> {
         let mut rows = evaluator.lookup(Predicate::feature(feature), &[Some(object), None])?;
         rows.sort();
         let (name, values) = (voice.word(feature), listed(rows.iter().map(|row| voice.printer().value(row[1])), 5));
-        let any =
-            [Literal::Atom(Atom::new(feature, [Outcome::subject(), crate::model::Var::anonymous(0)].map(Term::Var)))];
+        let any = [Literal::Atom(Atom::new(feature, [Outcome::subject(), Var::anonymous(0)].map(Term::Var)))];
         Ok(match values.is_empty() {
             false if self.is_unseen(feature) => format!("{name} is {values}, which no past decision had"),
             false => format!("{name} is {values}"),

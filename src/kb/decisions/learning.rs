@@ -96,6 +96,9 @@ impl Transaction {
                 read => format!("The learned rules read {read}."),
             },
         ];
+        if listing.list.accuracy.is_none() {
+            notes.push("There are too few examples to estimate the accuracy on new cases.".to_owned());
+        }
         if !limits.using.is_empty() {
             notes.push(format!("Allowed as evidence: {}.", names(&mut limits.using.iter().copied())));
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::kb::reply::{counted, listed};
 use crate::kb::transaction::Transaction;
 use crate::learn::{Tally, tallies};
-use crate::model::{Cell, ErrorKind, Result, RuleList, Value};
+use crate::model::{Categories, Cell, ErrorKind, Result, RuleList, Value};
 use crate::reduce::{Plan, Row, RowSource};
 
 type Lines = Vec<(usize, String)>;
@@ -70,21 +70,15 @@ impl Transaction {
         let (all, wrong, unknown) = (sum(|one| one.examples), sum(|one| one.wrong), sum(|one| one.unknown));
         let undecided = if unknown > 0 { format!(", and leave {unknown} unknown") } else { String::new() };
         let past = format!("They get {} of {} right{undecided}.", all - wrong - unknown, counted(all, "past decision"));
-        let expected = match listing.list.accuracy {
-            Some(thousandths) => {
-                format!(
-                    "Of new cases like them, expect {:.1}% to be decided rightly (cross-validated).",
-                    f64::from(thousandths) / 10.0
-                )
+        match listing.list.accuracy.map(|thousandths| f64::from(thousandths) / 10.0) {
+            Some(percent) => {
+                format!("{past} Of new cases like them, expect {percent:.1}% to be decided rightly (cross-validated).")
             }
-            None => {
-                "An estimate for new cases needs 10 past decisions, and a `learn` after the last change.".to_owned()
-            }
-        };
-        format!("{past} {expected}")
+            None => past,
+        }
     }
 
-    /// `of applicant`, unless the list is for every object.
+    /// ` for applicant`, unless the list is for every object.
     pub(in crate::kb) fn for_whom(&self, list: &RuleList) -> String {
         if list.concept == Value::OBJECT {
             String::new()
@@ -120,8 +114,12 @@ impl Transaction {
             for (at, row) in plan.rows.iter().enumerate() {
                 let (value, when) = (voice.printer().term(row.then), self.tests_text(&row.when));
                 let when = when.map_or_else(|| self.when_text(&plan, at), |tests| format!("when {tests}"));
-                lines.push((1, format!("{}: {value} {when}", row.source)));
-                lines.push((2, format!("Sure: {}", self.sure_text(row))));
+                let confidence = match row.sure_alternatives() {
+                    None => "sure".to_owned(),
+                    Some([]) => row.otherwise.to_string(),
+                    Some(_) => format!("sure {}", self.sure_text(row)),
+                };
+                lines.push((1, format!("{}: {value} {when} ({confidence})", row.source)));
             }
             if let Some(listing) = &listing {
                 lines.push((1, self.record_text(listing)));
@@ -167,7 +165,7 @@ impl Transaction {
 
     fn category_lines(&self, list: &RuleList, read: &BTreeSet<Value>) -> Lines {
         let voice = self.voice();
-        let line = |known: &crate::model::Categories| {
+        let line = |known: &Categories| {
             let values = listed(known.values.iter().map(|&value| voice.printer().value(value)), usize::MAX);
             (
                 1,

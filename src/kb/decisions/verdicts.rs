@@ -1,6 +1,7 @@
 //! What is particular to a verdict on an outcome.
 
 use super::wording::source_in_words;
+use crate::kb::Reply;
 use crate::kb::transaction::Transaction;
 use crate::model::{Case, CaseKind, Fact, Result, Scenario, Step, Verdict};
 use crate::reduce::{Decision, RowSource};
@@ -28,7 +29,7 @@ impl Transaction {
     /// For a verdict on an outcome: the rule that it overrules, and what a rejection leaves.
     pub(in crate::kb) fn describe_decision_verdict(
         &self,
-        reply: &mut crate::kb::Reply,
+        reply: &mut Reply,
         scenario: Scenario,
         step: &Step,
         verdict: Verdict,

@@ -2,7 +2,7 @@
 
 use crate::kb::transaction::Transaction;
 use crate::kb::wording::comparator_words;
-use crate::model::{Comparator, Confidence, Kind, Literal, Value};
+use crate::model::{Comparator, Kind, Literal, Value};
 use crate::reduce::{Form, Row, RowSource, RuleTest, split_tests};
 
 impl Transaction {
@@ -19,11 +19,13 @@ impl Transaction {
 
     /// Where the row is sure: `always`, `never`, or `if` and the tests.
     pub(super) fn sure_text(&self, row: &Row) -> String {
-        match row.sure_if.iter().map(|tests| self.tests_text(tests)).collect::<Option<Vec<_>>>() {
-            _ if row.otherwise == Confidence::Sure => "always".to_owned(),
+        match row.sure_alternatives() {
             None => "always".to_owned(),
-            Some(alternatives) if alternatives.is_empty() => "never".to_owned(),
-            Some(alternatives) => format!("if {}", alternatives.join("; or if ")),
+            Some([]) => "never".to_owned(),
+            Some(alternatives) => format!(
+                "if {}",
+                Vec::from_iter(alternatives.iter().filter_map(|tests| self.tests_text(tests))).join("; or if ")
+            ),
         }
     }
 

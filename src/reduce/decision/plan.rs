@@ -216,6 +216,11 @@ impl Row {
         self.when.iter().chain(self.sure_if.iter().flatten())
     }
 
+    /// The tests under which it is sure; `None` if it always is.
+    pub fn sure_alternatives(&self) -> Option<&[Vec<RuleTest>]> {
+        (self.otherwise != Confidence::Sure && !self.sure_if.iter().any(Vec::is_empty)).then_some(&self.sure_if)
+    }
+
     /// Its value, unless that depends on the object.
     pub fn constant(&self) -> Option<Value> {
         if let Term::Value(value) = self.then { Some(value) } else { None }

@@ -13,7 +13,8 @@ import { valuePicker } from "./pickers.js";
 export async function askForValue(feature, object) {
   /** @type {{feature: string}[]} */
   const features = (await ask(say`features.`)).rows;
-  if (features.every((row) => row.feature !== feature && row.feature !== bare(feature))) return askForMembership(feature, object);
+  if (features.every((row) => row.feature !== feature && row.feature !== bare(feature)))
+    return askForMembership(feature, object);
   const picker = valuePicker(() => feature);
   const save = async () => {
     const value = await picker.value();

@@ -15,9 +15,9 @@ import { later } from "../../ui/feedback.js";
 export function askToForget({ rule, outcome }, cases) {
   const forgetting = say`forget ${name(rule)}.`;
   const own = cases.filter((one) => one.rules.length === 1).length;
-  const loss =
-    outcome ? "The rules after it will decide its cases."
-      : `The rule will be lost${own > 0 ? `, and with it ${counted(own, "verdict")} that no other rule has` : ""}.`;
+  const loss = outcome
+    ? "The rules after it will decide its cases."
+    : `The rule will be lost${own > 0 ? `, and with it ${counted(own, "verdict")} that no other rule has` : ""}.`;
   const effect = async () => {
     const { rows } = await ask(say`try ${forgetting}`);
     const extent = rows.length > 0 ? `It changes ${counted(rows.length, "decision")}:` : "It changes no decision.";

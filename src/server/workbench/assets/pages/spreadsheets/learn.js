@@ -40,7 +40,11 @@ export function learnView({ concept, columns, outcome: first }) {
     const unticked = columns.filter((column) => column !== outcome() && !boxes.get(column)?.checked);
     const elsewhere = outcome().ignoring?.filter((name) => columns.every((column) => column.feature !== name)) ?? [];
     const ignored = [...unticked.map((column) => column.feature), ...elsewhere].map(typed);
-    report(await run(say`learn ${typed(menu.value)} for ${typed(concept)} using everything ignoring ${ignored.length > 0 ? list(ignored) : say`nothing`}.`));
+    report(
+      await run(
+        say`learn ${typed(menu.value)} for ${typed(concept)} using everything ignoring ${ignored.length > 0 ? list(ignored) : say`nothing`}.`,
+      ),
+    );
     await go("spreadsheets", { concept, outcome: menu.value });
   };
   const sample = (/** @type {Column} */ { values, distinct }) =>

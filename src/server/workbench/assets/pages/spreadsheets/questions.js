@@ -31,14 +31,16 @@ export async function questionsView({ concept, columns, outcome }) {
     const answers = questions.flatMap(({ predicate, subject, kind }, index) => {
       const [object, value] = [typed(subject), values[index]];
       if (!value) return [];
-if (kind === "concept") return { step: null, statement: say`${value}. ` };
+      if (kind === "concept") return { step: null, statement: say`${value}. ` };
       const step = predicate === outcome.feature ? decisionStep(outcome, object, value) : null;
       return { step, statement: step ? say`accept ${step}. ` : say`${typed(predicate)}(${object}, ${value}). ` };
     });
     if (answers.length === 0) throw new Error("Answer at least one question.");
     const [steps, statements] = [answers.flatMap(({ step }) => step ?? []), answers.map(({ statement }) => statement)];
     await unlessDecided(outcome, steps, {}, async () => {
-      const [learned] = (await run(say`${list(statements, say``)}learn ${typed(outcome.feature)} for ${typed(concept)}.`)).slice(-1);
+      const [learned] = (
+        await run(say`${list(statements, say``)}learn ${typed(outcome.feature)} for ${typed(concept)}.`)
+      ).slice(-1);
       report([{ ...learned, notes: [`Recorded ${counted(answers.length, "answer")}.`, ...learned.notes] }]);
       await refresh();
     });
@@ -65,7 +67,15 @@ function answerField({ subject, predicate, choices, kind }, isMeasured) {
   const label = `${words(predicate)} of ${words(subject)}`;
   if (kind === "concept") {
     const fact = say`${typed(predicate)}(${typed(subject)})`;
-    const menu = select([["", "Don’t know"], ["yes", "yes"], ["no", "no"]], "", { "aria-label": label });
+    const menu = select(
+      [
+        ["", "Don’t know"],
+        ["yes", "yes"],
+        ["no", "no"],
+      ],
+      "",
+      { "aria-label": label },
+    );
     return { element: menu, value: () => (menu.value ? (menu.value === "yes" ? fact : say`no ${fact}`) : null) };
   }
   if (choices.length > 0 && !isMeasured) {
