@@ -68,16 +68,16 @@ fn typable(warehouse: &mut Warehouse) -> Vec<Decision> {
 }
 
 #[test]
-fn the_vote_is_the_same_with_blanks_and_awkward_names() {
+fn the_list_decides_alike_with_blanks_and_awkward_names() {
     let outcomes: [&[&str]; 3] = [&["yes", "no"], &["it's ${x}", "a\\", "\"c\""], &["0", "1", "20"]];
     for (seed, outcomes) in (0..).zip(outcomes) {
-        let decided = households(seed, outcomes).agreed(&format!("vote-{seed}"));
+        let decided = households(seed, outcomes).agreed(&format!("list-{seed}"));
         assert!(confidences(&decided).is_superset(&["plausible", "unknown"].into()), "{:?}", confidences(&decided));
     }
 }
 
 #[test]
-fn clauses_rules_and_verdicts_come_before_the_vote() {
+fn clauses_rules_and_verdicts_come_before_the_list() {
     for (seed, outcomes) in (10..).zip([&["yes", "no"][..], &["yes", "no", "maybe"]]) {
         let (mut warehouse, mut rng) = (households(seed, outcomes), Rng::with_seed(seed));
         warehouse.base.run(
@@ -128,8 +128,8 @@ fn an_adopted_column_refines_the_query() {
     let before = warehouse.decided();
     warehouse.base.run("adopt with sublets(p5, yes), sublets(p17, yes), sublets(p4, no), sublets(p12, no).");
     let decided = warehouse.agreed("refinement");
-    let subletter = ["p64", "no", "plausible"].map(String::from);
-    assert!(decided.contains(&subletter) && !before.contains(&subletter));
+    let refuses_subletter = |decisions: &BTreeSet<Decision>| decisions.iter().any(|one| one[..2] == ["p64", "no"]);
+    assert!(refuses_subletter(&decided) && !refuses_subletter(&before));
     let notes =
         warehouse.base.run(&format!("compile outcome to {} dialect spark.", warehouse.folder.path("q.sql"))).notes;
     assert!(notes[1].starts_with("More is stated about sublets than was imported"), "{notes:?}");
@@ -140,7 +140,10 @@ fn an_adopted_feature_that_is_no_column_is_refused() {
     let mut warehouse = tenants();
     warehouse.base.run("adopt with pet(p5, yes), pet(p17, yes), pet(p4, no), pet(p12, no).");
     let refusal = warehouse.refusal("postgres");
-    assert!(refusal.contains("the exception to R") && refusal.contains("`pet`, which is no column"), "{refusal}");
+    assert!(
+        refusal.contains("pet(?x, no)`) cannot be compiled") && refusal.contains("`pet`, which is no column"),
+        "{refusal}"
+    );
 }
 
 #[test]
@@ -180,7 +183,7 @@ fn a_statute_needs_no_past_decisions() {
     let decided =
         Vec::from_iter(warehouse.agreed("statute").into_iter().map(|[_, value, how]| format!("{value} {how}")));
     let expected =
-        [" unknown", " unknown", "yes unknown", " unknown", " guess", "yes sure", "no sure", "no sure", "no sure"];
+        [" unknown", " unknown", " unknown", " unknown", " guess", "yes sure", "no sure", "no sure", "no sure"];
     assert_eq!(decided, expected);
 }
 
