@@ -7,7 +7,7 @@ use super::reply::listed;
 use super::state::State;
 use super::vocabulary::Vocabulary;
 use crate::exchange::{column_name, value_of_typed};
-use crate::model::{Atom, Cell, Circumstances, Datum, Error, Fact, Need, Ontology, Step, Template, Term, Value};
+use crate::model::{Atom, Cell, Datum, Error, Fact, Need, Ontology, Step, Template, Term, Value};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
 /// A plain name stands for the one IRI that has it as its local name, unless the name is in use in
@@ -96,17 +96,7 @@ impl<'a> Voice<'a> {
 
     /// Adds to the error of a calculation its clause, and the values of the row at fault.
     pub fn spell_out(&self, error: Error) -> Error {
-        /// A value that overflows may be a very long text.
-        const LONGEST: usize = 80;
-        let printer = self.printer();
-        error.spelled_out(|Circumstances { clause, values }| {
-            let shown = |(var, &value)| format!("{var} = {:.LONGEST$}", printer.value(value));
-            let row =
-                (!values.is_empty()).then(|| format!("where {}", Vec::from_iter(values.iter().map(shown)).join(", ")));
-            let parts =
-                Vec::from_iter(clause.iter().map(|clause| format!("in `{}`", printer.clause(clause))).chain(row));
-            (!parts.is_empty()).then(|| parts.join(" "))
-        })
+        error
     }
 
     /// An error for a name that the base has never heard of, with the nearest that it has.

@@ -1,47 +1,31 @@
 //! Learning: rules from examples, bounds from cases, and ontology extensions from exceptions.
 //!
 //! Everything here works on a [`Draft`], which collects changes. It never knows about storage.
+//! Each room imports only from those above it:
+//!
+//! | Room | Job |
+//! |---|---|
+//! | `version_space` | a rule's bounds, and whether a case is an exception |
+//! | `induction` | the search for a list of rules in past decisions |
+//! | `rule_lists` | `learn` and `ask`, and changes to a learned list |
+//! | `discovery` | `discover` and `adopt` |
+//! | `teaching` | `teach`, `accept`, `reject`, `edit` and `forget` |
 
-mod adoption;
-mod bounds;
-mod candidate;
-mod contrast;
-mod correction;
 mod discovery;
-mod draft;
-mod editing;
-mod evidence;
-mod explanations;
-mod generalise;
 pub mod induction;
-mod joint;
-mod judging;
-mod past;
-mod plan;
-mod profile;
-mod ranking;
-mod refinement;
-mod repair;
-mod shape;
-mod standing;
-mod suspicion;
+mod rule_lists;
 mod teaching;
-mod traits;
-mod unnamed;
-mod words;
+mod version_space;
 
-pub use adoption::{Adopted, Answer, adopt, lacking};
-pub use candidate::{Candidate, CandidateKind, Help, Reason, Subject};
-pub use contrast::Side;
-pub use discovery::discover;
-pub use draft::{CaseKey, Draft};
-use editing::remove_rule;
-pub use editing::{edit_rule, forget_rule};
-pub use explanations::{Explanation, explanations};
-pub use judging::{Judged, accept, enrol, forget_verdict, reject};
-pub use past::{LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, questions, tallies};
-pub use plan::smallest_cover;
-pub use standing::{Exception, Judge, Sign, exceptions};
-pub use suspicion::{Suspicion, suspicions};
-pub use teaching::{Example, Taught, teach};
-pub use traits::Trait;
+pub use discovery::{
+    Adopted, Answer, Candidate, CandidateKind, Help, Reason, Side, Subject, Suspicion, Trait, adopt, discover, lacking,
+    smallest_cover, suspicions,
+};
+pub use rule_lists::{
+    LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, questions, tallies,
+};
+pub use teaching::{
+    Example, Explanation, Judged, Taught, accept, edit_rule, enrol, explanations, forget_rule, forget_verdict, reject,
+    teach,
+};
+pub use version_space::{CaseKey, Draft, Exception, Judge, Sign, exceptions};

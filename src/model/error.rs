@@ -1,24 +1,39 @@
-//! The one error type: a cause in plain words, and the place that it concerns.
+//! The one error type: a cause with a code and fields, and the place that it concerns.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::{Binding, Clause, Kind, Origin, Value};
+use super::{Abbreviations, Binding, Clause, Field, Kind, Message, Origin, Value, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Boxed, so that a `Result` stays small on the paths that succeed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 struct Details {
     kind: ErrorKind,
-    message: String,
+    cause: Message,
+    /// What it is about, from the inside outwards.
+    contexts: Vec<Message>,
+    suggestions: Vec<Field>,
     place: Option<Place>,
     culprit: Option<String>,
     circumstances: Vec<Circumstances>,
+    abbreviations: Abbreviations,
+    /// All of that in words, once `render` has been asked.
+    text: OnceLock<String>,
 }
+
+impl PartialEq for Details {
+    fn eq(&self, other: &Details) -> bool {
+        (self.kind, &self.cause, &self.contexts, &self.place)
+            == (other.kind, &other.cause, &other.contexts, &other.place)
+    }
+}
+
+impl Eq for Error {}
 
 /// Where a calculation failed, for a layer that can spell out clauses and names.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,19 +81,36 @@ pub struct Place {
 }
 
 impl Error {
-    /// An error of kind [`ErrorKind::Invalid`]. Messages start in lower case and have no full stop.
+    /// An error of kind [`ErrorKind::Invalid`] in your own words, with the code `other`. Messages start in lower
+    /// case and have no full stop.
     pub fn new(message: impl Into<String>) -> Error {
         Error::of_kind(ErrorKind::Invalid, message)
     }
 
+    /// The same, of any kind.
     pub fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Error {
+        Error::caused_by(kind, message!(other, text = message.into()))
+    }
+
+    pub(crate) fn caused_by(kind: ErrorKind, cause: Message) -> Error {
+        let (contexts, suggestions, place, culprit, circumstances, abbreviations, text) = Default::default();
         Error(Box::new(Details {
             kind,
-            message: message.into(),
-            place: None,
-            culprit: None,
-            circumstances: Vec::new(),
+            cause,
+            contexts,
+            suggestions,
+            place,
+            culprit,
+            circumstances,
+            abbreviations,
+            text,
         }))
+    }
+
+    /// For a change that alters its text.
+    fn details(&mut self) -> &mut Details {
+        self.0.text.take();
+        &mut self.0
     }
 
     /// Sets the place, unless a lower layer already has.
@@ -96,8 +128,8 @@ impl Error {
     }
 
     /// Puts what the error is about in front of its message.
-    pub fn about(mut self, context: impl fmt::Display) -> Error {
-        self.0.message = format!("{context}: {}", self.0.message);
+    pub(crate) fn about(mut self, context: impl Into<Message>) -> Error {
+        self.details().contexts.push(context.into());
         self
     }
 
@@ -111,23 +143,20 @@ impl Error {
     /// Blames `name`, and appends those of `known` that it might be a slip for.
     pub fn suggesting(mut self, name: Value, known: impl IntoIterator<Item = Value>) -> Error {
         let near = nearest(&name.to_string(), known.into_iter().map(|value| value.to_string()));
-        if !near.is_empty() {
-            self.0.message += &format!("; did you mean `{}`?", near.join("` or `"));
-        }
+        self.details().suggestions.extend(near.into_iter().map(Field::Text));
         self.blaming(name)
     }
 
     /// Adds circumstances around those that it has.
     pub fn within(mut self, circumstances: Circumstances) -> Error {
-        self.0.circumstances.push(circumstances);
+        self.details().circumstances.push(circumstances);
         self
     }
 
-    /// Moves the circumstances to the end of the message, in the words that `spell` gives each.
-    pub fn spelled_out(mut self, spell: impl Fn(&Circumstances) -> Option<String>) -> Error {
-        let spelled = Vec::from_iter(std::mem::take(&mut self.0.circumstances).iter().filter_map(spell));
-        if !spelled.is_empty() {
-            self.0.message += &format!(", {}", spelled.join("; that is needed "));
+    /// Says how its IRIs are written, unless a statement inside this one has.
+    pub(crate) fn abbreviating(mut self, abbreviations: impl FnOnce() -> Abbreviations) -> Error {
+        if self.0.abbreviations.0.is_none() {
+            self.details().abbreviations = abbreviations();
         }
         self
     }
@@ -139,15 +168,39 @@ impl Error {
 
     /// If it is a failed calculation, names the rule that asked for it.
     pub fn in_rule(self, rule: Value) -> Error {
-        if self.circumstances().is_empty() { self } else { self.about(format_args!("rule {rule}")) }
+        if self.circumstances().is_empty() { self } else { self.about(message!(in_rule, rule = Field::Label(rule))) }
     }
 
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
-    pub fn message(&self) -> &str {
-        &self.0.message
+    /// A short name for the cause, such as `unknown_rule`. Unlike the wording, it stays the same between releases.
+    pub fn code(&self) -> &str {
+        self.0.cause.code()
+    }
+
+    pub(crate) fn cause(&self) -> &Message {
+        &self.0.cause
+    }
+
+    /// From the inside outwards.
+    pub(crate) fn contexts(&self) -> &[Message] {
+        &self.0.contexts
+    }
+
+    /// What a misspelt name may have been meant for.
+    pub(crate) fn suggestions(&self) -> &[Field] {
+        &self.0.suggestions
+    }
+
+    pub(crate) fn abbreviations(&self) -> &Abbreviations {
+        &self.0.abbreviations
+    }
+
+    /// What `write` gives, which is worked out once.
+    pub(crate) fn text(&self, write: impl FnOnce() -> String) -> &str {
+        self.0.text.get_or_init(write)
     }
 
     pub fn place(&self) -> Option<&Place> {
@@ -156,19 +209,6 @@ impl Error {
 
     pub fn culprit(&self) -> Option<&str> {
         self.0.culprit.as_deref()
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = self.place() {
-            let numbers = [place.line, place.column].into_iter().take_while(|&number| number > 0);
-            let parts: Vec<String> = place.file.iter().cloned().chain(numbers.map(|n| n.to_string())).collect();
-            if !parts.is_empty() {
-                write!(out, "{}: ", parts.join(":"))?;
-            }
-        }
-        out.write_str(self.message())
     }
 }
 

@@ -12,9 +12,11 @@ mod declaration;
 mod error;
 mod fact;
 mod feature_schema;
+mod field;
 mod import;
 mod interner;
 mod logic;
+mod message;
 mod ontology;
 mod outcome;
 mod rule;
@@ -34,8 +36,11 @@ pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording
 pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
 pub use feature_schema::{FeatureSchema, Kinds};
+pub use field::{Abbreviate, Abbreviations, Field};
 pub use import::{ColumnRole, DateOrder, DecimalMark, ImportOptions};
 pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
+pub use message::Message;
+pub(crate) use message::{error_ as error, message};
 pub use ontology::Ontology;
 pub use outcome::{Categories, EvidenceLimits, ListedRule, Outcome, OutcomeDefinition, RuleList};
 pub use rule::{

@@ -245,15 +245,21 @@ pub enum Confidence {
     Judged,
 }
 
-impl fmt::Display for Confidence {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
+impl Confidence {
+    pub fn keyword(self) -> &'static str {
+        match self {
             Confidence::Unknown => "unknown",
             Confidence::Guess => "guess",
             Confidence::Plausible => "plausible",
             Confidence::Sure => "sure",
             Confidence::Judged => "judged",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Confidence {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.keyword())
     }
 }
 

@@ -274,14 +274,20 @@ impl fmt::Debug for Value {
     }
 }
 
-impl fmt::Display for Kind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
+impl Kind {
+    pub fn keyword(self) -> &'static str {
+        match self {
             Kind::Name => "name",
             Kind::Number => "number",
             Kind::Date => "date",
             Kind::Text => "text",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.keyword())
     }
 }
 

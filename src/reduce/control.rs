@@ -60,17 +60,17 @@ impl Slate {
 }
 
 /// A slate as the opinions with certain [`Spellings`] see it.
-struct View {
+struct RespelledSlate {
     slate: Slate,
     named: FxHashMap<Value, Vec<Item>>,
     evaluator: Option<Evaluator>,
 }
 
-impl View {
-    fn of(slate: Slate) -> View {
+impl RespelledSlate {
+    fn of(slate: Slate) -> RespelledSlate {
         let mut named = FxHashMap::<Value, Vec<Item>>::default();
         slate.names.iter().for_each(|&(name, item)| named.entry(name).or_default().push(item));
-        View { slate, named, evaluator: None }
+        RespelledSlate { slate, named, evaluator: None }
     }
 }
 
@@ -163,9 +163,9 @@ impl Reasoner {
         let mut weighing = Weighing { opinions: Opinions::new(slate.items), statements: Vec::new() };
         let mut views = BTreeMap::new();
         for (number, opinion) in control.opinions.iter().enumerate() {
-            let View { slate, named, evaluator } = views
+            let RespelledSlate { slate, named, evaluator } = views
                 .entry(control.spellings(number, &slate.labels, scenario))
-                .or_insert_with_key(|spellings| View::of(slate.respelled(spellings)));
+                .or_insert_with_key(|spellings| RespelledSlate::of(slate.respelled(spellings)));
             let items = |group: &[Term], value_of: &dyn Fn(Term) -> Option<Value>| -> Vec<Item> {
                 group.iter().filter_map(|&term| named.get(&value_of(term)?)).flatten().copied().collect()
             };

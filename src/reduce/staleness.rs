@@ -13,7 +13,7 @@ use crate::model::{
 };
 
 /// What a rule reads of some objects: their values, and which of its concept tests they pass.
-type View = (Vec<(Var, Value)>, Vec<(Var, Value)>);
+type ReadValues = (Vec<(Var, Value)>, Vec<(Var, Value)>);
 
 impl Reasoner {
     /// Whether, as seen from `scenario`, a fact that `case` was judged on has changed.
@@ -94,12 +94,12 @@ impl Reasoner {
     }
 
     /// The main condition's view, whether a value is missing, and the except-when conditions' views.
-    fn views(&self, rule: &Rule, sighting: &Sighting) -> (View, bool, BTreeSet<(u32, View)>) {
+    fn views(&self, rule: &Rule, sighting: &Sighting) -> (ReadValues, bool, BTreeSet<(u32, ReadValues)>) {
         let excepts = sighting.excepts.iter().map(|except| (except.condition, self.view(rule, &except.objects)));
         (self.view(rule, &sighting.objects), sighting.waiting.is_empty(), excepts.collect())
     }
 
-    fn view(&self, rule: &Rule, objects: &Objects) -> View {
+    fn view(&self, rule: &Rule, objects: &Objects) -> ReadValues {
         let bounds = rule.conditions().filter_map(|condition| condition.bounds.as_ref());
         let passed = bounds.flat_map(|bounds| bounds.tests()).filter_map(|test| {
             let Check::Is(concept) = test.check else { return None };

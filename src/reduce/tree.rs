@@ -59,7 +59,8 @@ struct Frame {
 impl Reasoner {
     /// With `first`, a task's later steps are not tried once one has led to a solution.
     pub fn solve(&self, scenario: Scenario, tasks: &[Fact], first: bool) -> Result<Reduction> {
-        let mut search = Search { reasoner: self, scenario, first, visits: FxHashMap::default(), nodes: Vec::new() };
+        let mut search =
+            TaskReducer { reasoner: self, scenario, first, visits: FxHashMap::default(), nodes: Vec::new() };
         for task in tasks {
             if !search.visits.contains_key(task) {
                 search.reduce(task)?;
@@ -71,7 +72,7 @@ impl Reasoner {
     }
 }
 
-struct Search<'a> {
+struct TaskReducer<'a> {
     reasoner: &'a Reasoner,
     scenario: Scenario,
     first: bool,
@@ -79,7 +80,7 @@ struct Search<'a> {
     nodes: Vec<Node>,
 }
 
-impl Search<'_> {
+impl TaskReducer<'_> {
     /// Keeps its own stack, as reductions can be deeper than a thread's.
     fn reduce(&mut self, task: &Fact) -> Result<()> {
         let mut stack = vec![self.open(task, None, 0)?];

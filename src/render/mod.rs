@@ -1,12 +1,15 @@
 //! Replies and errors as text for people, or as JSON and CSV for programs.
 
 mod errors;
+mod fields;
 mod json;
+mod messages;
 mod reduction;
 mod screen;
 mod style;
 mod tables;
 
+pub use fields::Wording;
 pub use json::{error_json, write_reply_json};
 pub use screen::{Screen, printable};
 pub use style::{DIM, PLAIN, PROMPT, STRONG};

@@ -24,7 +24,7 @@ pub struct Alternative {
     pub decision: Decision,
 }
 
-struct Search<'s> {
+struct AlternativeSearch<'s> {
     reasoner: &'s Reasoner,
     scenario: Scenario,
     plan: &'s Plan,
@@ -41,7 +41,7 @@ impl Reasoner {
         decision: &Decision,
         wanted: Option<Value>,
     ) -> Result<Vec<Alternative>> {
-        let search = Search { reasoner: self, scenario, plan, object: decision.object };
+        let search = AlternativeSearch { reasoner: self, scenario, plan, object: decision.object };
         let deciding = decision.row.map_or(plan.rows.len(), |(at, _)| at);
         let mut escapes = Vec::new();
         for form in search.forms(deciding) {
@@ -76,7 +76,7 @@ impl Reasoner {
     }
 }
 
-impl Search<'_> {
+impl AlternativeSearch<'_> {
     fn tests(&self, at: usize) -> impl Iterator<Item = Vec<Literal>> {
         let tests = self.plan.rows.get(at).into_iter().flat_map(|row| &row.when);
         tests.flat_map(|test| split_tests(self.reasoner.knowledge.ontology(), &test.body))

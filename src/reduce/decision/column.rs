@@ -8,7 +8,7 @@ use crate::engine::{Evaluator, Reading};
 use crate::model::{Atom, Binding, Comparator, Expr, Literal, Outcome, Predicate, Result, Term, Value, Var};
 
 /// Objects are given by their positions.
-pub struct Column {
+pub struct SortedColumn {
     /// The objects that have a value, in its order.
     filled: Vec<u32>,
     /// Where each different value starts in `filled`, and last where they end.
@@ -19,13 +19,13 @@ pub struct Column {
     absent: Vec<u32>,
 }
 
-impl Column {
+impl SortedColumn {
     pub fn new(
         evaluator: &Evaluator,
         feature: Value,
         all: &[Value],
         positions: &FxHashMap<Value, usize>,
-    ) -> Result<Column> {
+    ) -> Result<SortedColumn> {
         let mut by_value: FxHashMap<Value, Vec<u32>> = FxHashMap::default();
         let mut is_filled = vec![false; all.len()];
         for row in evaluator.lookup(Predicate::feature(feature), &[None, None])?.iter() {
@@ -38,7 +38,7 @@ impl Column {
         by_value.sort_unstable_by_key(|&(value, _)| value);
         let is_scale = by_value.iter().all(|(value, _)| value.is_ordered() && value.kind() == by_value[0].0.kind());
         let mut column =
-            Column { filled: Vec::new(), starts: vec![0], is_scale, missing: Vec::new(), absent: Vec::new() };
+            SortedColumn { filled: Vec::new(), starts: vec![0], is_scale, missing: Vec::new(), absent: Vec::new() };
         for (_, objects) in by_value {
             column.filled.extend(objects);
             column.starts.push(column.filled.len());

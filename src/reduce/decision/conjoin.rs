@@ -18,11 +18,11 @@ pub fn conjoin<'b>(ontology: &Ontology, bodies: impl IntoIterator<Item = &'b Vec
         apart.extend(body.iter().map(|literal| literal.map_terms(&mut mark)));
     }
     let names = BTreeMap::from([(subject, subject)]);
-    Scope { ontology, names, taken: BTreeSet::from([subject]), columns: BTreeMap::new() }.rename(&apart)
+    VariableScope { ontology, names, taken: BTreeSet::from([subject]), columns: BTreeMap::new() }.rename(&apart)
 }
 
 #[derive(Clone)]
-struct Scope<'a> {
+struct VariableScope<'a> {
     ontology: &'a Ontology,
     names: BTreeMap<Var, Var>,
     taken: BTreeSet<Var>,
@@ -30,7 +30,7 @@ struct Scope<'a> {
     columns: BTreeMap<Value, Var>,
 }
 
-impl Scope<'_> {
+impl VariableScope<'_> {
     fn rename(mut self, body: &[Literal]) -> Vec<Literal> {
         let mut kept = Vec::new();
         for literal in body {

@@ -3,7 +3,7 @@
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::column::Column;
+use super::column::SortedColumn;
 use crate::engine::{Evaluator, Reading};
 use crate::model::{Atom, Binding, Literal, Outcome, Predicate, Quality, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
@@ -54,7 +54,7 @@ impl Truth {
     }
 }
 
-struct Objects<'a> {
+struct Subjects<'a> {
     all: &'a [Value],
     positions: FxHashMap<Value, usize>,
     /// A concept that they all have, through which the engine can list them.
@@ -80,15 +80,15 @@ impl Reasoner {
             concept = concept.filter(|_| members < all.len() * 16);
         }
         let positions = all.iter().copied().zip(0..).collect();
-        let mut objects = Objects { all, positions, concept, blanks: FxHashMap::default() };
+        let mut objects = Subjects { all, positions, concept, blanks: FxHashMap::default() };
         let read = bodies.iter().filter(|body| all.len() > FEW || evaluator.may_be_unknown(body));
         let read = FxHashSet::from_iter(read.filter_map(|body| own_features(body)).flatten());
-        let mut columns: FxHashMap<Value, Column> = FxHashMap::default();
+        let mut columns: FxHashMap<Value, SortedColumn> = FxHashMap::default();
         for feature in read.into_iter().filter(|&feature| is_column(&evaluator, feature)) {
             let blanks = if all.len() <= FEW {
                 (0..all.len()).filter(|&at| self.stated_value(scenario, feature, all[at]).is_none()).collect()
             } else {
-                let column = Column::new(&evaluator, feature, all, &objects.positions)?;
+                let column = SortedColumn::new(&evaluator, feature, all, &objects.positions)?;
                 columns.entry(feature).or_insert(column).blanks().collect()
             };
             objects.blanks.insert(feature, blanks);
@@ -107,7 +107,7 @@ impl Reasoner {
     }
 }
 
-impl Objects<'_> {
+impl Subjects<'_> {
     fn truth(&self, evaluator: &Evaluator, body: &[Literal]) -> Result<Truth> {
         let certain = self.holding(evaluator, body, Reading::Certain)?;
         let mut possible = certain.clone();

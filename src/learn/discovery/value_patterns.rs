@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::contrast::{Contrast, Party, Side};
-use super::profile::{Held, Profile, Survey};
+use super::survey::{Held, Profile, Survey};
 use crate::model::{Binding, Predicate, Range, Result, Scenario, Value, Var};
 
 /// How many of the cases' values and concepts are tried as the cause.

@@ -3,7 +3,7 @@
 use crate::reduce::Truth;
 
 /// A rule of the new list, or an edited one.
-pub(super) struct Entry {
+pub(super) struct SplicedRule {
     /// For each example, whether the rule's tests hold.
     pub holds: Truth,
     /// For each example, what it costs if this rule is the first that holds.
@@ -17,7 +17,7 @@ pub(super) struct Entry {
 ///
 /// The edited rules keep their order, and each goes where it costs least. A learned rule that then no longer
 /// pays is dropped: it is most often the one that the expert edited.
-pub(super) fn splice(entries: &[Entry]) -> Vec<usize> {
+pub(super) fn splice(entries: &[SplicedRule]) -> Vec<usize> {
     let cost = |order: &[usize]| -> usize {
         let first = |example| order.iter().map(|&nth| &entries[nth]).find(|entry| entry.holds.is_certain(example));
         (0..entries[0].costs.len()).filter_map(|example| Some(first(example)?.costs[example])).sum()

@@ -13,8 +13,8 @@ mod splicing;
 mod subject;
 
 pub use defining::define_outcome;
-pub(super) use editing::{edit_listed_rule, keep_refinements, unlist_rule};
-pub(super) use filing::file_cases;
+pub use editing::{edit_listed_rule, keep_refinements, unlist_rule};
+pub use filing::file_cases;
 pub use gathering::may_read;
 pub use labels::{Tally, tallies};
 pub use learning::{LearnOptions, Learned, learn_outcome};

@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use super::candidate::{Candidate, CandidateKind, Help, Reason, Subject, subjects};
 use super::contrast::{Contrast, Party, Side};
-use super::evidence::weigh;
-use super::joint::joint_helps;
-use super::profile::{Held, Survey};
+use super::likelihood::weigh;
+use super::new_candidates::unnamed_candidates;
+use super::pairs::joint_helps;
 use super::ranking::rank;
-use super::refinement::look_again;
-use super::unnamed::unnamed_candidates;
-use super::words::Words;
-use super::{Exception, Judge, Sign, exceptions};
+use super::survey::{Held, Survey};
 use crate::engine::Reading;
+use crate::learn::version_space::{Exception, Judge, Sign, Words, exceptions, look_again};
 use crate::model::{
     Atom, Binding, Case, Declaration, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value, Var,
 };
@@ -33,7 +31,7 @@ const COINCIDENCE: f64 = 0.1;
 /// Every candidate that is not dismissed, the most plausible first.
 pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<Vec<Candidate>> {
     let knowledge = &reasoner.knowledge;
-    let search = Search { survey: Survey::new(reasoner), hint: Words::of(hint) };
+    let search = KnownFeatureSearch { survey: Survey::new(reasoner), hint: Words::of(hint) };
     let mut predicates = knowledge.ontology().predicates();
     predicates.retain(|predicate| matches!(predicate.arity, 1 | 2) && !predicate.is_internal());
     // Of a column that has gone, only the name is left.
@@ -75,8 +73,9 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
 }
 
 /// An outcome is no explanation of itself.
-pub(super) fn may_explain(reasoner: &Reasoner, rule: &Rule, name: Value) -> bool {
-    rule.step.parts().all(|part| part.name != name) && super::past::may_read(&reasoner.knowledge, rule, name)
+pub fn may_explain(reasoner: &Reasoner, rule: &Rule, name: Value) -> bool {
+    rule.step.parts().all(|part| part.name != name)
+        && crate::learn::rule_lists::may_read(&reasoner.knowledge, rule, name)
 }
 
 fn existing((name, partner): (Value, Option<Value>), mut helps: Vec<Help>) -> Candidate {
@@ -95,12 +94,12 @@ fn asks(help: &Help) -> bool {
     help.subjects.iter().any(|subject| subject.ask)
 }
 
-struct Search<'a> {
+struct KnownFeatureSearch<'a> {
     survey: Survey<'a>,
     hint: Words,
 }
 
-impl Search<'_> {
+impl KnownFeatureSearch<'_> {
     fn concepts_in(&self, contrast: &Contrast) -> Result<BTreeSet<Value>> {
         let mut concepts = BTreeSet::new();
         for (_, party) in contrast.parties() {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::Judge;
+use super::case_evaluator::Judge;
 use crate::model::{
     Bounds, Check, Comparator, Condition, Literal, Objects, Range, Rule, Seen, Sighting, Test, Value, Var, Verdict,
 };

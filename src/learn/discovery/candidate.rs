@@ -5,7 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::contrast::{Contrast, Party, Side};
-use super::{CaseKey, Trait};
+use super::value_patterns::Trait;
+use crate::learn::version_space::CaseKey;
 use crate::model::{Binding, Case, Dismissal, Result, Value, Var};
 
 /// With many cases, only so many objects on each side are asked about.

@@ -3,11 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Judge;
-use super::bounds::Space;
-use super::profile::Survey;
-use super::teaching::{Example, generalise};
-use super::words::Words;
+use super::examples::{Example, generalise};
+use crate::learn::discovery::Survey;
+use crate::learn::version_space::{Judge, Space, Words};
 use crate::model::{Atom, Binding, Case, ErrorKind, Fact, Literal, Predicate, Result, Rule, Value, Verdict};
 use crate::reduce::Reasoner;
 
@@ -47,7 +45,7 @@ pub fn explanations(reasoner: &Reasoner, example: &Example) -> Result<Vec<Explan
         .chain(starts.iter().skip(1).copied())
         .filter(|value| Some(value) != starts.first())
         .collect();
-    let mut search = Search {
+    let mut search = PathSearch {
         survey: Survey::new(reasoner),
         example,
         targets,
@@ -82,7 +80,7 @@ pub fn explanations(reasoner: &Reasoner, example: &Example) -> Result<Vec<Explan
     Ok(found)
 }
 
-struct Search<'a> {
+struct PathSearch<'a> {
     survey: Survey<'a>,
     example: &'a Example<'a>,
     targets: BTreeSet<Value>,
@@ -90,7 +88,7 @@ struct Search<'a> {
     neighbours: BTreeMap<Value, Vec<Fact>>,
 }
 
-impl Search<'_> {
+impl PathSearch<'_> {
     fn extensions(&mut self, path: &Path) -> Result<Vec<Path>> {
         let end = path.objects[path.objects.len() - 1];
         let scenario = self.example.scenario;

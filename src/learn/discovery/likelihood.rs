@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use super::contrast::{Contrast, Identity, Side};
-use super::profile::Survey;
-use super::traits::{Trait, Witness, traits, witnesses};
+use super::survey::Survey;
+use super::value_patterns::{Trait, Witness, traits, witnesses};
 use crate::model::{Predicate, Result, Value, Var};
 
 /// The prior that a cause is something that the examples need, not something that blocks the exceptions.
@@ -21,7 +21,7 @@ const IDENTIFIER: f64 = 0.01;
 /// A rule's cases are no fair sample of all objects, so a trait's general frequency counts for only so many of them.
 const GENERAL_WEIGHT: f64 = 30.0;
 
-pub struct Evidence {
+pub struct Likelihood {
     pub ln_ratio: f64,
     /// The likeliest way in which the feature is the cause.
     pub cause: Trait,
@@ -39,7 +39,7 @@ pub struct Evidence {
 }
 
 /// `None` if the feature could eliminate nothing.
-pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Option<Evidence>> {
+pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Option<Likelihood>> {
     let witnesses = witnesses(survey, contrast, var, predicate)?;
     let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
     let mut weighed = Vec::new();
@@ -48,17 +48,17 @@ pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
             let is_identifier = profile.is_identifier && matches!(cause, Trait::Has(_) | Trait::Unseen);
             let ln_prior = (share * prior * if is_identifier { IDENTIFIER } else { 1.0 }).ln();
             if let Some(evidence) = test(&witnesses, contrast.exceptions.len(), cause, required, frequency) {
-                weighed.push(Evidence { ln_ratio: evidence.ln_ratio + ln_prior, is_identifier, ..evidence });
+                weighed.push(Likelihood { ln_ratio: evidence.ln_ratio + ln_prior, is_identifier, ..evidence });
             }
         }
     }
     let Some(most) = weighed.iter().map(|evidence| evidence.ln_ratio).max_by(f64::total_cmp) else { return Ok(None) };
     let ln_ratio = most + weighed.iter().map(|evidence| (evidence.ln_ratio - most).exp()).sum::<f64>().ln();
-    Ok(weighed.into_iter().find(|evidence| evidence.ln_ratio == most).map(|best| Evidence { ln_ratio, ..best }))
+    Ok(weighed.into_iter().find(|evidence| evidence.ln_ratio == most).map(|best| Likelihood { ln_ratio, ..best }))
 }
 
 /// The likelihood ratio if the examples have the trait and the exceptions lack it, or the reverse.
-fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, frequency: f64) -> Option<Evidence> {
+fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, frequency: f64) -> Option<Likelihood> {
     let in_general = if required { frequency } else { 1.0 - frequency }.clamp(1e-6, 1.0 - 1e-6);
     let identity = |witness: &Witness| -> Identity {
         let other = if let Trait::Equals(other) = cause { witness.binding.get(&other).copied() } else { None };
@@ -102,7 +102,7 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
     // A rule may require what a few of its examples lack, but no except-when condition may block one.
     let outweighs = required && support.0 > 0 && support.1.min(eliminates.len()) > 2 * contradicted;
     let worthwhile = !eliminates.is_empty() && (contradicted == 0 || outweighs);
-    worthwhile.then_some(Evidence {
+    worthwhile.then_some(Likelihood {
         ln_ratio,
         cause,
         required,

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 
 use super::candidate::{Help, Reason, subjects};
 use super::contrast::Contrast;
-use super::evidence::REQUIRED;
-use super::profile::Survey;
-use super::traits::{Mark, marks};
+use super::likelihood::REQUIRED;
+use super::survey::Survey;
+use super::value_patterns::{Mark, marks};
 use crate::model::{Dismissal, Predicate, Result, Value, Var};
 
 /// How many marks are paired, and how many pairs are offered for a condition.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{CaseKey, Judge, Sign};
+use crate::learn::version_space::{CaseKey, Judge, Sign};
 use crate::model::{Binding, Case, ExceptSighting, Kind, Rule, Scenario, Sighting, Value, Var, Verdict};
 use crate::reduce::{Knowledge, own_vars};
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::past::{edit_listed_rule, keep_refinements, unlist_rule};
-use super::{Draft, enrol};
+use super::verdicts::enrol;
+use crate::learn::rule_lists::{edit_listed_rule, keep_refinements, unlist_rule};
+use crate::learn::version_space::{Draft, remove_rule};
 use crate::model::{
-    Case, CaseKind, Change, Condition, Declaration, Direction, Ground, Literal, Provenance, Record, Result, Rule,
-    Stamp, StepPattern, Value, Verdict,
+    Case, Condition, Declaration, Ground, Literal, Provenance, Result, Rule, Stamp, StepPattern, Value, Verdict,
 };
 
 /// The rule keeps its name and its place, and applies just where `relations` hold.
@@ -65,38 +65,4 @@ pub fn forget_rule(draft: &mut Draft, name: Value, stamp: &Stamp) -> Result<usiz
     let removed = remove_rule(draft, name);
     unlist_rule(draft, name, stamp)?;
     Ok(removed)
-}
-
-/// Removes a rule, with the cases and dismissals that concern no other. Gives the number of verdicts removed.
-///
-/// A verdict on an outcome is about its object, and stays. But an example that was taught is about its rule, and
-/// a verdict that only this rule shows to be stale would look fresh again.
-pub(super) fn remove_rule(draft: &mut Draft, name: Value) -> usize {
-    let before = draft.reasoner().clone();
-    let (knowledge, teachings) = (&before.knowledge, &before.knowledge.teachings);
-    let (is_listed, is_taught) = (teachings.list_with(name).is_some(), teachings.rule(name).is_some());
-    let mut removed = 0;
-    for case in teachings.cases_of_rule(name) {
-        let mut rest = Case::clone(case);
-        rest.observations.retain(|observation| observation.rule != name);
-        let outlasts = |feature| {
-            (!is_taught || !teachings.lists(feature).is_empty())
-                && before.is_stale(case, case.scenario).is_ok_and(|is_stale| !is_stale)
-        };
-        let is_verdict = case.kind == CaseKind::Judged;
-        let stays = is_verdict
-            && (is_listed || knowledge.decision_in(&case.step).is_some_and(|(outcome, ..)| outlasts(outcome.feature)));
-        if rest.observations.is_empty() && !stays {
-            draft.apply(Change::Record(Direction::Remove, Record::Case(case.clone())));
-            removed += usize::from(is_verdict);
-        } else {
-            draft.put_case(rest);
-        }
-    }
-    let dismissals =
-        teachings.dismissals().filter(|dismissal| dismissal.rule() == name).cloned().map(Record::Dismissal);
-    for record in dismissals.chain(teachings.rule(name).cloned().map(Record::Rule)) {
-        draft.apply(Change::Record(Direction::Remove, record));
-    }
-    removed
 }

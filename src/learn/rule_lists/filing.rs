@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::labels::labels;
-use crate::learn::{CaseKey, Draft};
+use crate::learn::version_space::{CaseKey, Draft};
 use crate::model::{
     Case, CaseKind, Change, Direction, ErrorKind, Observation, OutcomeDefinition, Record, Result, Rule, Scenario,
     Sighting, Stamp, Step, Term, Value, Verdict,

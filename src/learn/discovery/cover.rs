@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Candidate;
+use super::candidate::Candidate;
 
 /// How many partial plans are tried before the best one so far is taken.
 const MAX_TRIES: usize = 20_000;
@@ -29,7 +29,7 @@ pub fn smallest_cover(candidates: &[Candidate]) -> Vec<usize> {
         }
     }
     let open: BTreeSet<usize> = (0..numbers.len()).collect();
-    let mut search = Search { best: greedy(&sets, open.clone()), sets: &sets, tries: 0 };
+    let mut search = CoverSearch { best: greedy(&sets, open.clone()), sets: &sets, tries: 0 };
     search.best.sort_unstable();
     search.extend(&mut Vec::new(), &open);
     search.best
@@ -46,13 +46,13 @@ fn greedy(sets: &[(usize, BTreeSet<usize>)], mut open: BTreeSet<usize>) -> Vec<u
     plan
 }
 
-struct Search<'a> {
+struct CoverSearch<'a> {
     sets: &'a [(usize, BTreeSet<usize>)],
     best: Vec<usize>,
     tries: usize,
 }
 
-impl Search<'_> {
+impl CoverSearch<'_> {
     fn extend(&mut self, plan: &mut Vec<usize>, open: &BTreeSet<usize>) {
         let cost = |plan: &[usize]| (plan.len(), plan.iter().sum::<usize>());
         let Some(first) = open.first() else {

@@ -6,7 +6,7 @@ use super::categories::categories;
 use super::defining::put_list;
 use super::filing::file_cases;
 use super::labels::labels_of;
-use crate::learn::Draft;
+use crate::learn::version_space::Draft;
 use crate::model::{
     Binding, Bounds, Check, Condition, ListedRule, Literal, Provenance, Result, Rule, RuleList, Stamp, Term, Value,
     Verdict,

@@ -12,10 +12,10 @@ use super::filing::file_cases;
 use super::gathering::{gather, may_test};
 use super::labels::{labels, labels_of};
 use super::phrasing::phrase;
-use super::splicing::{Entry, splice};
+use super::splicing::{SplicedRule, splice};
 use super::subject::subject_concept;
 use crate::learn::induction::{Cap, Flaw, FoundRule, Probe, induce};
-use crate::learn::{Draft, remove_rule};
+use crate::learn::version_space::{Draft, remove_rule};
 use crate::model::{
     Condition, Error, EvidenceLimits, ListedRule, Literal, Ontology, Outcome, Provenance, Result, Rule, RuleList,
     Scenario, Stamp, Term, Value,
@@ -41,7 +41,7 @@ pub struct Learned {
 }
 
 /// A past decision, as the search is to see it.
-struct Example {
+struct LabelledExample {
     object: Value,
     /// Its outcome; or what the list now gives it, if that is the expert's doing.
     label: Value,
@@ -100,7 +100,7 @@ pub fn learn_outcome(
     let plan = draft.reasoner().plan(feature, concept);
     let decisions =
         draft.reasoner().apply_plan(scenario, &plan, &decided, Some(concept).filter(|&one| one != Value::OBJECT))?;
-    let (mut contradictions, mut trials) = (Vec::new(), Trials::default());
+    let (mut contradictions, mut trials) = (Vec::new(), AccuracyEstimate::default());
     let held_out = FxHashMap::from_iter(found.held_out.iter().copied());
     for (decision, &(object, label)) in decisions.iter().zip(&labels) {
         let is_learned = |name| draft.knowledge().teachings.rule(name).is_some_and(|rule| !rule.is_edited());
@@ -188,7 +188,7 @@ fn examples(
     plan: &Plan,
     earlier: Option<&RuleList>,
     labels: &[(Value, Value)],
-) -> Result<Vec<Example>> {
+) -> Result<Vec<LabelledExample>> {
     let edited = Vec::from_iter(
         earlier.into_iter().flat_map(|list| rules_of(&reasoner.knowledge, list)).filter(|(_, rule)| rule.is_edited()),
     );
@@ -220,10 +220,10 @@ fn examples(
             _ => None,
         };
         let label = decision.value.filter(|_| edit.is_some()).unwrap_or(labels[position].1);
-        examples.push(Example { object: decision.object, label, edit });
+        examples.push(LabelledExample { object: decision.object, label, edit });
     }
     if examples.is_empty() {
-        examples.extend(labels.iter().map(|&(object, label)| Example { object, label, edit: None }));
+        examples.extend(labels.iter().map(|&(object, label)| LabelledExample { object, label, edit: None }));
     }
     Ok(examples)
 }
@@ -250,7 +250,7 @@ fn with_edits(
     scenario: Scenario,
     mut rules: Vec<(ListedRule, Rule)>,
     earlier: Option<&RuleList>,
-    examples: &[Example],
+    examples: &[LabelledExample],
 ) -> Result<Vec<(ListedRule, Rule)>> {
     let Some(earlier) = earlier else { return Ok(rules) };
     let edited = rules_of(&reasoner.knowledge, earlier).filter(|(_, rule)| rule.is_edited());
@@ -263,7 +263,7 @@ fn with_edits(
     let truths = reasoner.truths(scenario, &bodies, &objects, None)?;
     let entries = rules.iter().zip(truths).map(|((_, rule), holds)| {
         // To undo what the expert did to one example costs more than all other errors together.
-        let cost = |example: &Example| {
+        let cost = |example: &LabelledExample| {
             let is_wrong = usize::from(rule.step.then[0].terms[1] != Term::Value(example.label));
             match example.edit {
                 None => is_wrong,
@@ -273,7 +273,7 @@ fn with_edits(
             }
         };
         let (edited_at, is_unconditional) = (earlier.position(rule.name), rule.main.relations.is_empty());
-        Entry { holds, costs: examples.iter().map(cost).collect(), edited_at, is_unconditional }
+        SplicedRule { holds, costs: examples.iter().map(cost).collect(), edited_at, is_unconditional }
     });
     Ok(splice(&Vec::from_iter(entries)).into_iter().map(|nth| rules[nth].clone()).collect())
 }
@@ -318,7 +318,7 @@ fn commonest_first(labels: &[(Value, Value)]) -> Vec<Value> {
 
 /// How the decisions would fare on objects that were not learned from. One that is unknown is not right.
 #[derive(Default)]
-struct Trials {
+struct AccuracyEstimate {
     /// Those of rules that were not learned count as they are.
     fixed: usize,
     fixed_right: usize,
@@ -328,7 +328,7 @@ struct Trials {
     held_out_right: usize,
 }
 
-impl Trials {
+impl AccuracyEstimate {
     fn add_fixed(&mut self, is_right: bool) {
         self.fixed += 1;
         self.fixed_right += usize::from(is_right);

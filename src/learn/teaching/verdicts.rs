@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::correction::correct;
-use super::generalise::solve_explanation;
-use super::past::{define_outcome, file_cases, keep_refinements};
-use super::{Draft, Judge, Sign, exceptions};
 use crate::engine::Reading;
+use crate::learn::rule_lists::{define_outcome, file_cases, keep_refinements};
+use crate::learn::version_space::{Draft, Judge, Sign, exceptions, growth, keep_explanations, solve_explanation};
 use crate::model::{
-    Binding, Case, CaseKind, Change, Check, Direction, Error, Literal, Objects, Observation, Outcome, Record, Result,
-    Rule, Scenario, Sighting, Stamp, Step, Value, Verdict, nearest,
+    Binding, Case, CaseKind, Change, Direction, Error, Literal, Observation, Outcome, Record, Result, Rule, Scenario,
+    Sighting, Stamp, Step, Value, Verdict, nearest,
 };
 use crate::reduce::RowSource;
 
@@ -77,7 +76,7 @@ pub fn accept(
 }
 
 /// Whether the step is a decision. Its outcome is then defined, and ready to have a case filed.
-pub(super) fn prepare_verdict(draft: &mut Draft, step: &Step, stamp: &Stamp) -> Result<bool> {
+pub fn prepare_verdict(draft: &mut Draft, step: &Step, stamp: &Stamp) -> Result<bool> {
     let Some((outcome, ..)) = draft.knowledge().decision_in(step) else { return Ok(false) };
     define_outcome(draft, outcome.feature)?;
     keep_refinements(draft, stamp)?;
@@ -189,7 +188,7 @@ pub fn enrol(draft: &mut Draft, rule: &Rule) -> Result<()> {
 
 /// Accepts the step as an example of `rule`. It stays an example of the other rules that it was
 /// one of, as far as they still apply to it.
-pub(super) fn record_acceptance(
+pub fn record_acceptance(
     draft: &mut Draft,
     scenario: Scenario,
     step: &Step,
@@ -215,16 +214,6 @@ pub(super) fn record_acceptance(
     observations.sort_by_key(|observation| (Rule::number(observation.rule), observation.rule));
     let case = case_of(draft, scenario, step, Verdict::Accepted, stamp, observations)?;
     record(draft, case, vec![rule.name])
-}
-
-/// An except-when condition that explained a case before still does when it is looked at again.
-pub(super) fn keep_explanations(before: &Observation, sightings: &mut [Sighting]) {
-    let explained = || before.sightings.iter().flat_map(|sighting| &sighting.excepts).filter(|except| except.explains);
-    let values = |objects: &Objects| objects.values().map(|seen| seen.value).collect::<Vec<_>>();
-    for except in sightings.iter_mut().flat_map(|sighting| &mut sighting.excepts) {
-        except.explains |=
-            explained().any(|old| old.condition == except.condition && values(&old.objects) == values(&except.objects));
-    }
 }
 
 /// It also does where its values have changed since, unless it would then block an accepted case.
@@ -328,42 +317,4 @@ fn named_by(
     }
     choices.retain(|choice| overlap(choice) == most);
     Ok(choices)
-}
-
-/// What accepting the sighting would cost, least first: being an exception, waiting for a value,
-/// leaving the upper bound, and how far the lower bound must move.
-pub(super) fn growth(judge: &Judge, rule: &Rule, sighting: &Sighting) -> impl Ord + use<> {
-    let objects = &sighting.objects;
-    let bounds = rule.main.bounds.clone().unwrap_or_default();
-    let outside_upper = bounds.upper.iter().any(|clause| clause.iter().all(|test| judge.fails(test, objects)));
-    let (mut tests_lost, mut distance) = (0, 0.0);
-    for test in bounds.lower.iter().filter(|test| judge.fails(test, objects)) {
-        let seen = &objects[&test.var];
-        match test.check {
-            Check::Is(concept) => {
-                tests_lost += judge.ontology.with_ancestors([concept]).difference(&judge.concepts(seen)).count();
-            }
-            Check::Compares(_, limit) => {
-                tests_lost += 1;
-                distance += gap(limit, seen.value);
-            }
-            Check::OneOf(_) => tests_lost += 1,
-        }
-    }
-    let unsupported = rule.main.bounds.is_none();
-    // The bits of a float that is not negative sort as it does.
-    (
-        judge.is_blocked(rule, sighting),
-        !sighting.waiting.is_empty(),
-        unsupported,
-        outside_upper,
-        tests_lost,
-        distance.to_bits(),
-    )
-}
-
-fn gap(a: Value, b: Value) -> f64 {
-    let number = |value: Value| f64::try_from(value.as_number()?).ok();
-    let days = a.as_date().zip(b.as_date()).map(|(a, b)| a.duration_since(b).as_hours() as f64 / 24.0);
-    days.or_else(|| Some(number(a)? - number(b)?)).map_or(f64::INFINITY, f64::abs)
 }

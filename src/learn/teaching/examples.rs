@@ -3,11 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Draft;
-use super::generalise::{Generaliser, solve_explanation};
-use super::judging::{Judged, enrol, prepare_verdict, record_acceptance};
-use super::shape::{Renaming, same_shape};
+use super::verdicts::{Judged, enrol, prepare_verdict, record_acceptance};
 use crate::engine::Reading;
+use crate::learn::version_space::{Draft, Generaliser, Renaming, same_shape, solve_explanation};
 use crate::model::{
     Binding, Condition, Error, Kind, Literal, Provenance, Result, Rule, Scenario, Stamp, Step, StepPattern, Template,
     Term, Value, Var,
@@ -72,7 +70,7 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
 }
 
 /// The rule, still without a name or bounds, and the binding that makes it the example.
-pub(super) fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Binding)> {
+pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Binding)> {
     let solution = solve_explanation(reasoner, example.scenario, example.because, Reading::Certain)?;
     let step_values = || example.step.parts().flat_map(|part| part.values.iter().copied());
     let mut mentioned: Vec<Value> = step_values().collect();

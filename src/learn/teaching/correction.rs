@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::generalise::{Generaliser, solve_explanation};
-use super::refinement::{Explains, Refinement, Trial, try_refinement};
-use super::{Draft, Judge, Sign};
 use crate::engine::Reading;
+use crate::learn::version_space::{
+    Draft, Explains, Generaliser, Judge, Refinement, Sign, Trial, solve_explanation, try_refinement,
+};
 use crate::model::{
     Atom, Binding, Case, Error, Kind, Literal, Predicate, Result, Rule, Scenario, Sighting, Step, Term, Var, Verdict,
 };
@@ -22,7 +22,7 @@ pub fn correct(draft: &mut Draft, scenario: Scenario, step: &Step, because: &[Li
         rules.filter_map(|observation| draft.knowledge().teachings.rule(observation.rule)).cloned().collect();
     let (mut separated, mut changed) = (rules.is_empty() && !is_proposed(draft, &case), false);
     for rule in &rules {
-        let reason = Reason { draft, rule, case: &case, because, solution: &solution };
+        let reason = RejectionReason { draft, rule, case: &case, because, solution: &solution };
         if let Some(trial) = reason.best_trial()? {
             separated = true;
             changed |= !trial.draft.changes().is_empty();
@@ -48,7 +48,7 @@ fn is_proposed(draft: &Draft, case: &Case) -> bool {
         .any(|observation| !observation.sightings.is_empty() && draft.knowledge().rule(observation.rule).is_some())
 }
 
-struct Reason<'a> {
+struct RejectionReason<'a> {
     draft: &'a Draft,
     rule: &'a Arc<Rule>,
     case: &'a Case,
@@ -56,7 +56,7 @@ struct Reason<'a> {
     solution: &'a Binding,
 }
 
-impl Reason<'_> {
+impl RejectionReason<'_> {
     /// Of the readings that keep the case out, the first that harms the fewest accepted cases.
     fn best_trial(&self) -> Result<Option<Trial>> {
         let teachings = &self.draft.knowledge().teachings;

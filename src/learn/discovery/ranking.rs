@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Trait;
 use super::candidate::{Candidate, Help, Reason};
+use super::value_patterns::Trait;
 use crate::model::Value;
 
 /// The chance that one feature which decides two rules does so by the same value.

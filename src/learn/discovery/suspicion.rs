@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Judge;
-use super::bounds::Space;
 use super::contrast::{Contrast, Party};
-use super::discovery::may_explain;
-use super::profile::{Held, Survey};
+use super::known_candidates::may_explain;
+use super::survey::{Held, Survey};
+use crate::learn::version_space::{Judge, Space};
 use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Term, Var};
 use crate::reduce::Reasoner;
 

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::bounds::{Space, except_objects};
-use super::judging::{growth, keep_explanations};
+use super::case_evaluator::{Judge, Sign, exceptions};
+use super::draft::{CaseKey, Draft};
+use super::growth::growth;
 use super::shape::same_shape;
-use super::{CaseKey, Draft, Judge, Sign, exceptions};
 use crate::model::{
     Binding, Case, Condition, ExceptSighting, Literal, Objects, Observation, Result, Rule, Sighting, Value, Var,
     Verdict,
@@ -257,4 +258,14 @@ pub fn look_again(
         now.truncate(1);
     }
     Ok(now)
+}
+
+/// An except-when condition that explained a case before still does when it is looked at again.
+pub fn keep_explanations(before: &Observation, sightings: &mut [Sighting]) {
+    let explained = || before.sightings.iter().flat_map(|sighting| &sighting.excepts).filter(|except| except.explains);
+    let values = |objects: &Objects| objects.values().map(|seen| seen.value).collect::<Vec<_>>();
+    for except in sightings.iter_mut().flat_map(|sighting| &mut sighting.excepts) {
+        except.explains |=
+            explained().any(|old| old.condition == except.condition && values(&old.objects) == values(&except.objects));
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::learn::Draft;
+use crate::learn::version_space::Draft;
 use crate::model::{
     Declaration, Error, Ontology, Origin, Outcome, OutcomeDefinition, Piece, Record, Result, RuleList, Template, Term,
     Value, Var, Wording,

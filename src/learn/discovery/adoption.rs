@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::discovery::may_explain;
-use super::past::keep_refinements;
-use super::profile::{Held, Survey};
-use super::refinement::{Refinement, exception_keys, try_refinement};
+use super::candidate::{Candidate, CandidateKind};
+use super::known_candidates::may_explain;
 use super::repair::best_repair;
-use super::{Candidate, CandidateKind, Draft};
+use super::survey::{Held, Survey};
 use crate::engine::Reading;
+use crate::learn::rule_lists::keep_refinements;
+use crate::learn::version_space::{Draft, Refinement, exception_keys, try_refinement};
 use crate::model::{
     Audit, Binding, Change, Declaration, Direction, Error, Fact, Kind, LearnedFeature, Literal, Origin, Predicate,
     Quality, Range, Record, Result, Scenario, Stamp, Value,

@@ -3,11 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Draft;
 use super::contrast::{Contrast, Party};
-use super::generalise::{VarNames, constants};
-use super::profile::{Held, Survey};
-use super::refinement::{Explains, Refinement, Trial, try_refinement};
+use super::survey::{Held, Survey};
+use crate::learn::version_space::{Draft, Explains, Refinement, Trial, VarNames, constants, try_refinement};
 use crate::model::{Atom, Literal, Predicate, Result, Rule, Term, Var};
 
 /// How many of the cases' own values are tried as constants, for each variable and side.

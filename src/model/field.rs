@@ -1,0 +1,135 @@
+//! A value in a result or a message. It keeps its kind, and `render` decides how it is written.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{
+    Atom, Clause, Confidence, Declaration, Fact, Kind, Literal, Message, Need, Scenario, Step, StepPattern, Term,
+    Value, Var, Verdict,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Field {
+    Null,
+    Bool(bool),
+    Count(u64),
+    /// A computed measure, such as a plausibility.
+    Measure(f64),
+    /// One of a fixed set of words that programs may rely on, such as `sure`.
+    Keyword(&'static str),
+    /// Words that are not Prentice's own: a path, a header, the expert's sentence, another library's error.
+    Text(String),
+    /// A piece of the language, to be typed as it is.
+    Code(String),
+    /// Seconds since the Unix epoch.
+    Time(i64),
+    /// A table shows it without quotes, and a message as it would be typed.
+    Value(Value),
+    /// A value or a variable that is always shown as it would be typed.
+    Term(Term),
+    /// The name of a rule, a task, a scenario or an agenda, which never stands for an IRI.
+    Label(Value),
+    /// A fact, or a pattern for facts.
+    Fact(Atom),
+    /// A task or a solution, or a pattern for them.
+    Task(Atom),
+    Step(Box<StepPattern>),
+    Conditions(Vec<Literal>),
+    Clause(Arc<Clause>),
+    /// With its full stop.
+    Declaration(Box<Declaration>),
+    Message(Box<Message>),
+    List(Vec<Field>),
+}
+
+/// Knows which IRIs can go by a prefix or by their local names.
+pub trait Abbreviate: Send + Sync {
+    /// The prefix, if it needs one, and the rest. `None` if it must be written in full.
+    fn abbreviate(&self, iri: Value) -> Option<(Option<&str>, &str)>;
+}
+
+/// How the IRIs of one result or error are written. By default, all are written in full.
+#[derive(Clone, Default)]
+pub struct Abbreviations(pub Option<Arc<dyn Abbreviate>>);
+
+impl fmt::Debug for Abbreviations {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Abbreviations")
+    }
+}
+
+/// They change how a result is shown, and not what it is.
+impl PartialEq for Abbreviations {
+    fn eq(&self, _: &Abbreviations) -> bool {
+        true
+    }
+}
+
+impl Field {
+    pub fn list<T: Into<Field>>(items: impl IntoIterator<Item = T>) -> Field {
+        Field::List(items.into_iter().map(Into::into).collect())
+    }
+
+    pub fn text(text: impl ToString) -> Field {
+        Field::Text(text.to_string())
+    }
+
+    /// Whether there is nothing to say: null, false, zero or an empty list.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Field::Null | Field::Bool(false) | Field::Count(0) => true,
+            Field::List(items) => items.is_empty(),
+            Field::Conditions(body) => body.is_empty(),
+            _ => false,
+        }
+    }
+}
+
+macro_rules! fields_from {
+    ($($type:ty => |$it:pat_param| $field:expr,)*) => {$(
+        impl From<$type> for Field {
+            fn from($it: $type) -> Field {
+                $field
+            }
+        }
+    )*};
+}
+
+fields_from! {
+    bool => |truth| Field::Bool(truth),
+    usize => |count| Field::Count(count as u64),
+    u32 => |count| Field::Count(count.into()),
+    u64 => |count| Field::Count(count),
+    f64 => |measure| Field::Measure(measure),
+    String => |text| Field::Text(text),
+    &str => |text| Field::text(text),
+    char => |character| Field::text(character),
+    Value => |value| if value == Value::UNKNOWN { Field::Null } else { Field::Value(value) },
+    Term => |term| Field::Term(term),
+    Var => |var| Field::Term(Term::Var(var)),
+    Scenario => |scenario| Field::Label(scenario.0),
+    Atom => |atom| Field::Fact(atom),
+    Fact => |fact| Field::Fact(Atom::from(&fact)),
+    Need => |need| Fact::new(need.feature, [need.subject]).into(),
+    Step => |step| Field::Step(Box::new(StepPattern::from(&step))),
+    StepPattern => |step| Field::Step(Box::new(step)),
+    Literal => |literal| Field::Conditions(vec![literal]),
+    Arc<Clause> => |clause| Field::Clause(clause),
+    Declaration => |declaration| Field::Declaration(Box::new(declaration)),
+    Message => |message| Field::Message(Box::new(message)),
+    Kind => |kind| Field::Keyword(kind.keyword()),
+    Confidence => |confidence| Field::Keyword(confidence.keyword()),
+    Verdict => |verdict| Field::Keyword(if verdict == Verdict::Accepted { "accepted" } else { "rejected" }),
+}
+
+impl<T: Into<Field>> From<Option<T>> for Field {
+    fn from(field: Option<T>) -> Field {
+        field.map_or(Field::Null, Into::into)
+    }
+}
+
+impl<T: Into<Field>> From<Vec<T>> for Field {
+    fn from(items: Vec<T>) -> Field {
+        Field::list(items)
+    }
+}

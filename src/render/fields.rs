@@ -1,0 +1,134 @@
+//! Fields as the cells of a table, as text, and as JSON that keeps their kinds.
+
+use serde_json::{Value as Json, json};
+
+use crate::exchange::cell_json;
+use crate::model::{Abbreviations, Atom, Cell, Datum, Field, Message, Term, Value};
+use crate::syntax::{Names, PlainNames, Printer, Role, Written};
+
+/// Writes the fields and messages of one result.
+#[derive(Clone, Copy)]
+pub struct Wording<'w>(&'w Abbreviations);
+
+impl<'w> Wording<'w> {
+    pub fn new(abbreviations: &'w Abbreviations) -> Wording<'w> {
+        Wording(abbreviations)
+    }
+
+    pub(super) fn printer(&self) -> Printer<'_> {
+        Printer::new(self)
+    }
+
+    pub fn cell(&self, field: &Field) -> Cell {
+        match field {
+            Field::Null => Cell::Null,
+            Field::Bool(truth) => Cell::Bool(*truth),
+            Field::Count(count) => Cell::Number((*count).into()),
+            Field::Measure(measure) => Cell::Float(*measure),
+            Field::Value(value) => self.value_cell(*value),
+            Field::Label(label) => Cell::text(label),
+            Field::List(items) => Cell::list(items.iter().map(|item| self.cell(item))),
+            _ => Cell::Text(self.text(field)),
+        }
+    }
+
+    pub fn value_cell(&self, value: Value) -> Cell {
+        match value.datum() {
+            Datum::Number(number) => Cell::Number(number),
+            Datum::Date(date) => Cell::Date(date),
+            Datum::Unknown => Cell::Null,
+            _ => Cell::Text(self.printer().bare(value)),
+        }
+    }
+
+    /// A value as it reads in a sentence.
+    pub(super) fn word(&self, value: Value) -> String {
+        match value.datum() {
+            Datum::Name(name) => name.replace('_', " "),
+            _ => self.printer().bare(value),
+        }
+    }
+
+    /// As it reads in a message: what belongs to the language is written as it would be typed.
+    pub fn text(&self, field: &Field) -> String {
+        let printer = self.printer();
+        match field {
+            Field::Null => String::new(),
+            Field::Bool(truth) => truth.to_string(),
+            Field::Count(count) => count.to_string(),
+            Field::Measure(measure) => Cell::Float(*measure).to_string(),
+            Field::Keyword(word) => (*word).to_owned(),
+            Field::Text(text) | Field::Code(text) => text.clone(),
+            Field::Time(seconds) => jiff::Timestamp::from_second(*seconds).unwrap_or_default().to_string(),
+            Field::Value(value) => printer.value(*value),
+            Field::Term(term) => printer.term(*term),
+            Field::Label(label) => label.to_string(),
+            Field::Fact(atom) => printer.atom(atom),
+            Field::Task(atom) => printer.task_pattern(atom),
+            Field::Step(step) => printer.pattern(step),
+            Field::Conditions(body) => printer.body(body),
+            Field::Clause(clause) => printer.clause(clause),
+Field::Declaration(declaration) => printer.declaration(declaration),
+            Field::Message(message) => self.message(message),
+            Field::List(items) => Vec::from_iter(items.iter().map(|item| self.text(item))).join(", "),
+        }
+    }
+
+    /// A value, fact, task, step or message is an object with its `kind`, its `text` as a table shows it, and its parts.
+    /// All else is as in a table.
+    pub fn typed_json(&self, field: &Field) -> Json {
+        let text = || self.text(field);
+        match field {
+            Field::Value(value) => self.term_json(Term::Value(*value)),
+            Field::Term(term) => self.term_json(*term),
+            Field::Fact(atom) => self.atom_json("fact", atom, text()),
+            Field::Task(atom) => self.atom_json("task", atom, text()),
+            Field::Step(step) => {
+                let task = |atom: &Atom| self.typed_json(&Field::Task(atom.clone()));
+                json!({"kind": "step", "text": text(), "task": task(&step.task), "then": Vec::from_iter(step.then.iter().map(task))})
+            }
+            Field::Message(message) => self.message_json(message),
+            Field::List(items) => items.iter().map(|item| self.typed_json(item)).collect(),
+            _ => cell_json(&self.cell(field)),
+        }
+    }
+
+    pub fn message_json(&self, message: &Message) -> Json {
+        let fields =
+            serde_json::Map::from_iter(message.fields().map(|(name, field)| (name.to_owned(), self.typed_json(field))));
+        json!({"kind": "message", "text": self.message(message), "code": message.code(), "fields": fields})
+    }
+
+    /// `typed` reads back as the same term in a statement.
+    fn term_json(&self, term: Term) -> Json {
+        let (kind, text) = match term {
+            Term::Var(var) => ("variable", var.to_string()),
+            Term::Value(Value::UNKNOWN) => ("unknown", "_".to_owned()),
+            Term::Value(value) => (value.kind().keyword(), self.printer().bare(value)),
+        };
+        json!({"kind": kind, "text": text, "typed": self.printer().term(term)})
+    }
+
+    /// `no income(ann)` is the kind `absence`, with the name `income` and one argument.
+    fn atom_json(&self, kind: &str, atom: &Atom, text: String) -> Json {
+        let (kind, name, terms) = match atom.as_absence() {
+            Some((feature, _)) => ("absence", feature, &atom.terms[1..]),
+            None => (kind, atom.name, &atom.terms[..]),
+        };
+        let arguments = Vec::from_iter(terms.iter().map(|&term| self.term_json(term)));
+        json!({"kind": kind, "text": text, "name": self.term_json(Term::Value(name)), "arguments": arguments})
+    }
+}
+
+impl Names for Wording<'_> {
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
+        PlainNames.resolve(written, role)
+    }
+
+    fn abbreviate(&self, iri: Value) -> Option<Written<'_>> {
+        Some(match self.0.0.as_ref()?.abbreviate(iri)? {
+            (Some(prefix), rest) => Written::Prefixed(prefix, rest),
+            (None, local) => Written::Plain(local),
+        })
+    }
+}

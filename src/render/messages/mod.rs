@@ -1,0 +1,158 @@
+//! All the English of errors, notes and hints. Each `.txt` file here has lines of `code = words`, and an indented line
+//! continues the one above.
+//!
+//! In the words, `{rule}` stands for a field, and `[ for {concept}]` is left out if a field directly inside it is empty.
+//! A doubled `{`, `}`, `[` or `]` stands for itself. After a colon, a field takes options with spaces between them:
+//!
+//! | Option | Writes |
+//! |---|---|
+//! | `#rule` | `1 rule`, `2 rules`; of a list, its length. `#past_decision` has a space, and `#category/categories` its own plural |
+//! | `/is/are` | the first for one, and else the second; `_` is a space |
+//! | `if` | nothing, to make `[…]` depend on the field |
+//! | `bare`, `word` | a value without quotes; the same with spaces for `_` |
+//! | `a` | `a firm`, `an alliance` |
+//! | `quoted` | each item in backticks |
+//! | `capital` | with a capital first letter |
+//! | `5` | a list as `a, b, c, d, e and 7 more`; without it, the whole list as `a, b and c` |
+//! | `or`, `nor`, `join=,_` | a list with another last word, or with the same text between all items |
+//! | `width=80` | at most so many characters |
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::Wording;
+use crate::model::{Field, Message, Term};
+
+const FILES: [&str; 1] = [include_str!("general.txt")];
+
+static WORDS: LazyLock<FxHashMap<&str, Vec<Piece>>> =
+    LazyLock::new(|| entries().map(|(code, words)| (code, parse(&mut words.chars().peekable()))).collect());
+
+enum Piece {
+    Words(String),
+    Field { name: String, options: Vec<String> },
+    Optional(Vec<Piece>),
+}
+
+/// Each code with its words.
+fn entries() -> impl Iterator<Item = (&'static str, String)> {
+    let mut entries: Vec<(&str, String)> = Vec::new();
+    for line in FILES.iter().flat_map(|file| file.lines()).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        match (line.split_once(" = ").filter(|_| !line.starts_with(' ')), entries.last_mut()) {
+            (Some((code, words)), _) => entries.push((code, words.to_owned())),
+            (None, Some((_, words))) => *words += &format!(" {}", line.trim_start()),
+            (None, None) => {}
+        }
+    }
+    entries.into_iter()
+}
+
+/// Up to the end, or to the `]` that closes an optional part.
+fn parse(characters: &mut std::iter::Peekable<std::str::Chars>) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    while let Some(character) = characters.next() {
+        let is_doubled = "{}[]".contains(character) && characters.next_if_eq(&character).is_some();
+        match (character, pieces.last_mut()) {
+            (']', _) if !is_doubled => break,
+            ('[', _) if !is_doubled => pieces.push(Piece::Optional(parse(characters))),
+            ('{', _) if !is_doubled => {
+                let inside = String::from_iter(characters.by_ref().take_while(|&next| next != '}'));
+                let (name, options) = inside.split_once(':').unwrap_or((&inside, ""));
+                pieces.push(Piece::Field {
+                    name: name.to_owned(),
+                    options: options.split_whitespace().map(str::to_owned).collect(),
+                });
+            }
+            (_, Some(Piece::Words(words))) => words.push(character),
+            _ => pieces.push(Piece::Words(character.to_string())),
+        }
+    }
+    pieces
+}
+
+impl Wording<'_> {
+    /// A message that comes from a server brings its words along, in the field `relayed`.
+    pub fn message(&self, message: &Message) -> String {
+        let mut text = String::new();
+        match (message.field("relayed"), WORDS.get(message.code())) {
+            (None, Some(pieces)) => self.fill(pieces, message, &mut text),
+            (relayed, _) => text = relayed.map_or_else(|| message.code().to_owned(), |words| self.text(words)),
+        }
+        text
+    }
+
+    fn fill(&self, pieces: &[Piece], message: &Message, text: &mut String) {
+        let is_empty = |piece: &Piece| matches!(piece, Piece::Field { name, .. } if message.field(name).is_none_or(Field::is_empty));
+        for piece in pieces {
+            match piece {
+                Piece::Words(words) => *text += words,
+                Piece::Field { name, options } => {
+                    *text += &self.with_options(message.field(name).unwrap_or(&Field::Null), options)
+                }
+                Piece::Optional(inner) if inner.iter().any(is_empty) => {}
+                Piece::Optional(inner) => self.fill(inner, message, text),
+            }
+        }
+    }
+
+    fn with_options(&self, field: &Field, options: &[String]) -> String {
+        let has = |option: &str| options.iter().any(|other| other == option);
+        let after = |start: &str| options.iter().find_map(|option| Some(option.strip_prefix(start)?.replace('_', " ")));
+        let (items, count) = match field {
+            Field::List(items) => (&items[..], items.len() as u64),
+            Field::Count(count) => (std::slice::from_ref(field), *count),
+            _ => (std::slice::from_ref(field), 1),
+        };
+        let inflected = |forms: &str| match (forms.split_once('/'), count) {
+            (Some((one, _)), 1) => one.to_owned(),
+            (Some((_, many)), _) => many.to_owned(),
+            (None, 1) => forms.to_owned(),
+            (None, _) => format!("{forms}s"),
+        };
+        let item = |field: &Field| {
+            let mut text = match field {
+                Field::Value(value) | Field::Term(Term::Value(value)) if has("word") => self.word(*value),
+                Field::Value(value) | Field::Term(Term::Value(value)) if has("bare") => self.printer().bare(*value),
+                _ => self.text(field),
+            };
+            if let Some(width) = after("width=").and_then(|width| width.parse().ok()) {
+                text = text.chars().take(width).collect();
+            }
+            if has("quoted") {
+                text = format!("`{text}`");
+            }
+            if has("a") {
+                let starts_with_vowel =
+                    text.trim_start_matches(['\'', '`']).starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']);
+                text = format!("{} {text}", if starts_with_vowel { "an" } else { "a" });
+            }
+            text
+        };
+        let text = match (after("#"), after("/"), after("join=")) {
+            _ if has("if") => String::new(),
+            (Some(noun), ..) => format!("{count} {}", inflected(&noun)),
+            (_, Some(forms), _) => inflected(&forms),
+            (.., Some(between)) => Vec::from_iter(items.iter().map(item)).join(&between),
+            _ => {
+                let most = options.iter().find_map(|option| option.parse().ok()).unwrap_or(usize::MAX);
+                let mut shown = Vec::from_iter(items.iter().take(most).map(item));
+                shown.extend((items.len() > most).then(|| format!("{} more", items.len() - most)));
+                let last_word = ["or", "nor"].into_iter().find(|word| has(word)).unwrap_or("and");
+                match shown.pop() {
+                    Some(last) if !shown.is_empty() => format!("{} {last_word} {last}", shown.join(", ")),
+                    last => last.unwrap_or_default(),
+                }
+            }
+        };
+        let mut characters = text.chars();
+        if has("capital") {
+            characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+        } else {
+            text
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
