@@ -56,6 +56,8 @@ pub mod model;
 #[doc(hidden)]
 pub mod reduce;
 #[doc(hidden)]
+pub mod remote;
+#[doc(hidden)]
 pub mod render;
 #[doc(hidden)]
 pub mod repl;
@@ -65,3 +67,4 @@ pub mod server;
 pub mod store;
 #[doc(hidden)]
 pub mod syntax;
+mod workbench;

@@ -13,10 +13,10 @@ use super::Outcome;
 use super::arguments::Options;
 use crate::kb::{Access, KnowledgeBase, Layout, Reply};
 use crate::model::{Error, Result, Table};
+use crate::remote::{Destination, RemoteSession};
 use crate::render::{Format, print};
 use crate::server::{
-    DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Destination, RemoteSession, Server, Settings, TokenFile,
-    Tokens, new_token,
+    DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Server, Settings, TokenFile, Tokens, new_token,
 };
 
 #[derive(Debug, Args)]

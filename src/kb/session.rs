@@ -197,7 +197,7 @@ impl Session {
             let mut commit = None;
             if !changes.is_empty() {
                 self.permit_changes(&changes, undoes)?;
-                self.supervisor.iter().for_each(|supervisor| supervisor.hurry());
+                self.supervisor.iter().for_each(|supervisor| supervisor.stop_throttling());
                 writing.get_or_insert_with(|| base.0.writer.lock().unwrap_or_else(PoisonError::into_inner));
                 if base.snapshot().number != before.number {
                     continue;

@@ -29,7 +29,7 @@ pub trait Supervisor: Send + Sync + std::fmt::Debug {
     fn note_memory(&self, bytes: usize);
 
     /// From now on others wait for the statement, so it must not be held back.
-    fn hurry(&self);
+    fn stop_throttling(&self);
 }
 
 /// Long loops call [`Budget::check`] every so often. Copies share the stop flag and the counter.

@@ -35,11 +35,10 @@ impl Circumstances {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The statement or file is wrong.
-    Invalid,
     /// The text ends inside a statement.
     Incomplete,
     /// The caller may not do this.
@@ -49,6 +48,9 @@ pub enum ErrorKind {
     Cancelled,
     /// The store could not be opened, read or written.
     Storage,
+    /// The statement or file is wrong. A kind that only a newer server knows is read as this too.
+    #[serde(other)]
+    Invalid,
 }
 
 /// A place in a file, or in typed text.

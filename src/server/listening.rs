@@ -1,6 +1,6 @@
 //! The listening socket, and the server's start and end.
 
-use std::io::{self, Write};
+use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,9 +8,11 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 
-use super::sessions::Sessions;
-use super::turns::Turns;
-use super::{App, Settings, connections, routes};
+use super::http::connections;
+use super::routes;
+use super::runtime::app::{App, Settings};
+use super::runtime::scheduler::Scheduler;
+use super::runtime::sessions::Sessions;
 use crate::kb::KnowledgeBase;
 use crate::model::{Error, Result};
 
@@ -37,8 +39,8 @@ impl Server {
         let runtime = runtime.map_err(failed)?;
         let listener = runtime.block_on(TcpListener::bind(address)).map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
-        let turns = Arc::new(Turns::new(settings.limits));
-        let app = Arc::new(App { base, settings, sessions: Sessions::default(), turns });
+        let scheduler = Arc::new(Scheduler::new(settings.limits));
+        let app = Arc::new(App { base, settings, sessions: Sessions::default(), scheduler });
         Ok(Server { runtime, listener, address, app })
     }
 
@@ -69,13 +71,8 @@ impl Server {
         let patience = self.app.settings.limits.time.saturating_add(GRACE);
         let idle = self.app.settings.idle_time;
         self.runtime.block_on(async {
-            let open = connections::answer(self.listener, routes(self.app), idle, stop).await;
+            let open = connections::answer(self.listener, routes::router(self.app), idle, stop).await;
             tokio::time::timeout(patience, open.shutdown()).await.ok();
         });
     }
-}
-
-/// For the operator. Nothing of a request's headers or body is ever written here.
-pub(super) fn log(line: &str) {
-    writeln!(io::stderr(), "{line}").ok();
 }

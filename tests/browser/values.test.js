@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { template } from "../../src/server/workbench/assets/pages/teach/template.js";
+import { template } from "../../src/workbench/assets/pages/teach/template.js";
 import { withWorkbench } from "./support.js";
 
 test("a value is found however a sentence spells it, and never within another", () => {

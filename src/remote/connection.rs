@@ -9,9 +9,9 @@ use ureq::http::{Request, Response};
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use url::{Host, Url};
 
-use super::decoding::Received;
+use super::decoding::{self, ReceivedResults};
 use crate::model::{Error, ErrorKind, Result};
-use crate::server::wire::Refusal;
+use crate::server::protocol::responses::Refusal;
 
 /// For connecting, and for any request that runs no statement.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -28,15 +28,15 @@ pub struct Destination {
 }
 
 #[derive(Clone)]
-pub(super) struct Link {
+pub(super) struct Connection {
     agent: Agent,
     /// With no credentials, query or fragment, and no final slash.
     root: String,
     credentials: String,
 }
 
-impl Link {
-    pub fn to(destination: &Destination) -> Result<Link> {
+impl Connection {
+    pub fn to(destination: &Destination) -> Result<Connection> {
         let url = Url::parse(&destination.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| Error::new("--connect takes a URL such as http://127.0.0.1:7470"))?;
         let root = url.origin().ascii_serialization() + url.path().trim_end_matches('/');
@@ -74,10 +74,10 @@ impl Link {
             }
             config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::new_with_certs(&roots)).build());
         }
-        Ok(Link { agent: config.build().new_agent(), root, credentials: format!("Bearer {token}") })
+        Ok(Connection { agent: config.build().new_agent(), root, credentials: format!("Bearer {token}") })
     }
 
-    pub fn run(&self, body: &str) -> Result<Received> {
+    pub fn run(&self, body: &str) -> Result<ReceivedResults> {
         let request = self.agent.post(format!("{}/v1/run", self.root)).header("Authorization", &self.credentials);
         self.receive(request.content_type("application/json").send(body))
     }
@@ -109,7 +109,7 @@ impl Link {
         if head.status.is_success() {
             return serde_json::from_slice(&bytes).map_err(strange);
         }
-        Err(serde_json::from_slice::<Refusal>(&bytes).map_err(strange)?.error.into_error())
+        Err(decoding::error(serde_json::from_slice::<Refusal>(&bytes).map_err(strange)?.error))
     }
 }
 

@@ -8,21 +8,24 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::App;
-use super::failure::Outcome;
-use super::tokens::Caller;
-use super::uploads::Uploads;
-use super::values::{Argument, parameters};
-use super::wire::{Alias, Answer, Contents, Results, json_response};
-use super::work::{Body, Options, perform};
-use crate::kb::{Access, Session};
+use crate::kb::Session;
 use crate::model::{Error, Result, Value};
+use crate::server::http::dispatch::perform;
+use crate::server::http::errors::HttpResult;
+use crate::server::http::extract::{RequestBody, UrlOptions};
+use crate::server::protocol::arguments::{Argument, parameters};
+use crate::server::protocol::responses::{Alias, Contents, Results, StatementJson, json_response};
+use crate::server::protocol::status::{Completions, ServerStatus};
+use crate::server::runtime::app::App;
+use crate::server::runtime::tokens::Caller;
+use crate::server::runtime::uploads::Uploads;
 
 const MOST_COMPLETIONS: usize = 1000;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Run {
+#[schema(as = Run)]
+pub struct RunRequest {
     /// The statements, which may have `$name` placeholders.
     #[schema(example = "?- has_member($coalition, ?member).")]
     text: Option<String>,
@@ -47,47 +50,22 @@ pub(super) struct Run {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Completing {
+pub struct CompleteOptions {
     prefix: String,
     /// 100 unless given, and at most 1000.
     most: Option<usize>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
-pub(super) struct Completions {
-    ok: bool,
-    /// As they would be typed.
-    pub names: Vec<String>,
-}
-
 #[derive(Serialize, ToSchema)]
-pub(super) struct Health {
+pub struct Health {
     ok: bool,
-}
-
-#[derive(Serialize, Deserialize, ToSchema)]
-pub(super) struct Status {
-    ok: bool,
-    /// The token's name, under which its changes are recorded.
-    pub name: String,
-    /// `read`, `teach` or `administer`.
-    #[schema(value_type = String)]
-    pub access: Access,
-    version: String,
-    commit: u64,
-    /// The largest request that the server takes.
-    pub request_bytes: usize,
-    /// How many requests are taking turns.
-    slow_requests: usize,
-    /// The memory of all names, texts and long numbers seen since the server started. It never shrinks.
-    value_bytes: usize,
 }
 
 /// Run statements as one transaction
-#[utoipa::path(post, path = "/v1/run", request_body = Run, responses((status = OK, body = Results)))]
-pub(super) async fn run(State(app): State<Arc<App>>, caller: Caller, body: Body) -> Outcome {
+#[utoipa::path(post, path = "/v1/run", request_body = RunRequest, responses((status = OK, body = Results)))]
+pub async fn run(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
     perform(app, caller, move |job| {
-        let request: Run = body.json()?;
+        let request: RunRequest = body.json()?;
         drop(body);
         let mut uploads = Uploads::none(job.caller);
         request.files.into_iter().try_for_each(|(name, contents)| uploads.add(&name, contents.into_bytes()?))?;
@@ -107,19 +85,19 @@ pub(super) async fn run(State(app): State<Arc<App>>, caller: Caller, body: Body)
         };
         let replies = job.app.sessions.within(job.caller, request.session.as_deref(), &mut job.session, work)?;
         let files = uploads.take_written().map(|(name, bytes)| (name, Contents::of(&bytes))).collect();
-        let (results, commit) = (replies.iter().map(Answer::of).collect(), job.session.commit());
+        let (results, commit) = (replies.iter().map(StatementJson::of).collect(), job.session.commit());
         Ok(json_response(&Results { ok: true, results, commit, scenario: job.session.scenario(), files }))
     })
     .await
 }
 
 /// List the names that begin with a prefix
-#[utoipa::path(get, path = "/v1/complete", params(Completing), responses((status = OK, body = Completions)))]
-pub(super) async fn complete(
+#[utoipa::path(get, path = "/v1/complete", params(CompleteOptions), responses((status = OK, body = Completions)))]
+pub async fn complete(
     State(app): State<Arc<App>>,
     caller: Caller,
-    Options(Completing { prefix, most }): Options<Completing>,
-) -> Outcome {
+    UrlOptions(CompleteOptions { prefix, most }): UrlOptions<CompleteOptions>,
+) -> HttpResult {
     perform(app, caller, move |job| -> Result<Response> {
         let names = job.session.complete(&prefix, most.unwrap_or(100).min(MOST_COMPLETIONS));
         Ok(json_response(&Completions { ok: true, names }))
@@ -131,21 +109,21 @@ pub(super) async fn complete(
 ///
 /// It needs no token, and tells nothing more.
 #[utoipa::path(get, path = "/v1/health", security(()), responses((status = OK, body = Health)))]
-pub(super) async fn health() -> Response {
+pub async fn health() -> Response {
     json_response(&Health { ok: true })
 }
 
 /// See whose token this is, and how the server is doing
-#[utoipa::path(get, path = "/v1/status", responses((status = OK, body = Status)))]
-pub(super) async fn status(State(app): State<Arc<App>>, caller: Caller) -> Response {
-    json_response(&Status {
+#[utoipa::path(get, path = "/v1/status", responses((status = OK, body = ServerStatus)))]
+pub async fn status(State(app): State<Arc<App>>, caller: Caller) -> Response {
+    json_response(&ServerStatus {
         ok: true,
         name: caller.name.to_string(),
         access: caller.access,
         version: env!("CARGO_PKG_VERSION").to_owned(),
         commit: app.base.last_commit(),
         request_bytes: app.settings.request_bytes,
-        slow_requests: app.turns.slow_count(),
+        slow_requests: app.scheduler.slow_count(),
         value_bytes: Value::interned_bytes(),
     })
 }

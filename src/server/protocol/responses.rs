@@ -12,14 +12,14 @@ use utoipa::ToSchema;
 
 use crate::exchange::cell_json;
 use crate::kb::{Layout, Reply};
-use crate::model::{Cell, Error, Result, Table};
+use crate::model::{Cell, Error, ErrorKind, Result, Table};
 
 /// The results of a transaction.
 #[derive(Serialize, ToSchema)]
-pub(super) struct Results<'a> {
+pub struct Results<'a> {
     pub ok: bool,
     /// One for each statement.
-    pub results: Vec<Answer<'a>>,
+    pub results: Vec<StatementJson<'a>>,
     /// The commit that the request made; or, if it changed nothing, the one that answered.
     pub commit: u64,
     /// The scenario that the session is in now; null for the shared facts.
@@ -31,11 +31,12 @@ pub(super) struct Results<'a> {
 
 /// The result of one statement.
 #[derive(Serialize, ToSchema)]
-pub(super) struct Answer<'a> {
+#[schema(as = Answer)]
+pub struct StatementJson<'a> {
     ok: bool,
     /// An object for each row, with a key for each column.
     #[schema(value_type = Vec<Object>)]
-    rows: Rows<'a>,
+    rows: JsonRows<'a>,
     columns: &'a [String],
     /// How to show the rows to a person: `notes` (not at all), `table`, `records`, `truth`, `outline` or `reduction`.
     #[schema(value_type = String)]
@@ -61,16 +62,17 @@ pub(super) struct Answer<'a> {
 
 /// A request that failed, and so changed nothing.
 #[derive(Serialize, Deserialize, ToSchema)]
-pub(super) struct Refusal {
+pub struct Refusal {
     ok: bool,
     pub error: Cause,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
-pub(super) struct Cause {
+pub struct Cause {
     pub message: String,
     /// `invalid`, `incomplete`, `forbidden`, `limit`, `cancelled` or `storage`.
-    pub kind: String,
+    #[schema(value_type = String)]
+    pub kind: ErrorKind,
     pub file: Option<String>,
     /// From 1.
     pub line: Option<u32>,
@@ -85,14 +87,14 @@ pub(super) struct Cause {
 /// A file's bytes. A response always has `base64`.
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Contents {
+pub enum Contents {
     Text(String),
     Base64(String),
 }
 
 /// Says which file a path stands for, where only the client can know, as with `~` and links.
 #[derive(Serialize, Deserialize, ToSchema)]
-pub(super) struct Alias {
+pub struct Alias {
     /// As a statement spells it.
     pub path: String,
     /// The file in which that statement is; null for the request's text.
@@ -100,22 +102,22 @@ pub(super) struct Alias {
     pub file: String,
 }
 
-pub(super) fn json_response(body: &impl Serialize) -> Response {
+pub fn json_response(body: &impl Serialize) -> Response {
     let bytes = serde_json::to_vec(body).expect("every key is a string");
     ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], bytes).into_response()
 }
 
-impl Answer<'_> {
-    pub fn of(reply: &Reply) -> Answer<'_> {
+impl StatementJson<'_> {
+    pub fn of(reply: &Reply) -> StatementJson<'_> {
         let Table { columns, rows } = &reply.table;
         let (layout, shown) = match reply.layout {
             Layout::Columns(shown) => (Layout::Table, Some(shown)),
             layout => (layout, None),
         };
         let is_measure = |&position: &usize| rows.iter().any(|row| matches!(row[position], Cell::Float(_)));
-        Answer {
+        StatementJson {
             ok: true,
-            rows: Rows(&reply.table),
+            rows: JsonRows(&reply.table),
             columns,
             layout,
             shown,
@@ -134,7 +136,7 @@ impl Refusal {
         let known = |number: u32| (number > 0).then_some(number);
         let error = Cause {
             message: error.message().to_owned(),
-            kind: format!("{:?}", error.kind()).to_lowercase(),
+            kind: error.kind(),
             file: place.file,
             line: known(place.line),
             column: known(place.column),
@@ -161,17 +163,17 @@ impl Contents {
 }
 
 /// Written row by row, so that a large result is not held twice.
-struct Rows<'a>(&'a Table);
+struct JsonRows<'a>(&'a Table);
 
-struct Row<'a>(&'a [String], &'a [Cell]);
+struct JsonRow<'a>(&'a [String], &'a [Cell]);
 
-impl Serialize for Rows<'_> {
+impl Serialize for JsonRows<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.rows.iter().map(|cells| Row(&self.0.columns, cells)))
+        serializer.collect_seq(self.0.rows.iter().map(|cells| JsonRow(&self.0.columns, cells)))
     }
 }
 
-impl Serialize for Row<'_> {
+impl Serialize for JsonRow<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().zip(self.1.iter().map(cell_json)))
     }

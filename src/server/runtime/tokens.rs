@@ -24,23 +24,23 @@ const LONGEST_NAME: usize = 64;
 
 /// All the tokens that a server accepts.
 pub struct Tokens {
-    main: Entry,
+    main: TokenEntry,
     file: Option<TokenFile>,
-    named: Mutex<Named>,
+    named: Mutex<NamedTokens>,
 }
 
 #[derive(Default)]
-struct Named {
+struct NamedTokens {
     /// The file's time and length when the entries were read.
     version: Option<(SystemTime, u64)>,
-    entries: Vec<Entry>,
+    entries: Vec<TokenEntry>,
 }
 
 /// The named tokens of a store. A running server sees each change at its next request.
 pub struct TokenFile(PathBuf);
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
+pub struct TokenEntry {
     pub name: Arc<str>,
     pub access: Access,
     pub added: String,
@@ -49,7 +49,7 @@ pub struct Entry {
 
 /// The holder of a valid token.
 #[derive(Clone, Debug)]
-pub(super) struct Caller {
+pub struct Caller {
     pub name: Arc<str>,
     pub access: Access,
 }
@@ -67,12 +67,12 @@ impl Tokens {
             return Err(Error::new("a token is made of ASCII letters, digits and punctuation, with no spaces"));
         }
         file.iter().try_for_each(|file| file.list().map(drop))?;
-        Ok(Tokens { main: Entry::new(MAIN_NAME, Access::Administer, main), file, named: Mutex::default() })
+        Ok(Tokens { main: TokenEntry::new(MAIN_NAME, Access::Administer, main), file, named: Mutex::default() })
     }
 
-    pub(super) fn holder(&self, token: &str) -> Option<Caller> {
+    pub fn holder(&self, token: &str) -> Option<Caller> {
         let hash = hash(token);
-        let holder = |entry: &Entry| {
+        let holder = |entry: &TokenEntry| {
             let matches = bool::from(entry.sha256.as_bytes().ct_eq(hash.as_bytes()));
             matches.then(|| Caller { name: entry.name.clone(), access: entry.access })
         };
@@ -82,7 +82,7 @@ impl Tokens {
             let version = Some((metadata.modified().ok()?, metadata.len()));
             let mut named = self.named.lock().unwrap_or_else(PoisonError::into_inner);
             if named.version != version {
-                *named = Named { version, entries: file.list().ok()? };
+                *named = NamedTokens { version, entries: file.list().ok()? };
             }
             named.entries.iter().find_map(holder)
         })
@@ -94,7 +94,7 @@ impl TokenFile {
         TokenFile(folder.join(FILE))
     }
 
-    pub fn list(&self) -> Result<Vec<Entry>> {
+    pub fn list(&self) -> Result<Vec<TokenEntry>> {
         match fs::read(&self.0) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             bytes => bytes.and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(|error| self.failure(&error)),
@@ -117,7 +117,7 @@ impl TokenFile {
             if entries.iter().any(|entry| entry.name.eq_ignore_ascii_case(name)) {
                 return Err(Error::new(format!("there is a token named `{name}` already; revoke it first")));
             }
-            entries.push(Entry::new(name, access, &token));
+            entries.push(TokenEntry::new(name, access, &token));
             Ok(())
         })?;
         Ok(token)
@@ -133,7 +133,7 @@ impl TokenFile {
         })
     }
 
-    fn edit(&self, change: impl FnOnce(&mut Vec<Entry>) -> Result<()>) -> Result<()> {
+    fn edit(&self, change: impl FnOnce(&mut Vec<TokenEntry>) -> Result<()>) -> Result<()> {
         let folder = self.0.parent().unwrap_or(Path::new("."));
         let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
         let _held = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| self.failure(&error))?;
@@ -155,10 +155,10 @@ impl TokenFile {
     }
 }
 
-impl Entry {
-    fn new(name: &str, access: Access, token: &str) -> Entry {
+impl TokenEntry {
+    fn new(name: &str, access: Access, token: &str) -> TokenEntry {
         let added = jiff::Timestamp::now().strftime("%Y-%m-%d").to_string();
-        Entry { name: name.into(), access, added, sha256: hash(token) }
+        TokenEntry { name: name.into(), access, added, sha256: hash(token) }
     }
 }
 

@@ -18,7 +18,7 @@ const MOST_CONNECTIONS: usize = 900;
 
 /// Answers until `stop` completes. Shutting down what it gives waits for the requests in flight.
 /// A connection may take `patience` over a request's headers, counted from the last response.
-pub(super) async fn answer(
+pub async fn answer(
     mut listener: TcpListener,
     routes: Router,
     patience: Duration,

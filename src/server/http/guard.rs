@@ -12,9 +12,9 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use url::Url;
 
-use super::App;
-use super::failure::{Failure, Outcome};
-use super::tokens::Caller;
+use super::errors::{HttpError, HttpResult};
+use crate::server::runtime::app::App;
+use crate::server::runtime::tokens::Caller;
 
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
      font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -27,7 +27,7 @@ static SAFE_HEADERS: [(HeaderName, HeaderValue); 5] = [
     (HeaderName::from_static("cross-origin-resource-policy"), HeaderValue::from_static("same-origin")),
 ];
 
-pub(super) async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
     let mut response = match check_site(request.headers(), &app.settings.public_urls) {
         Ok(()) => next.run(request).await,
         Err(failure) => failure.into_response(),
@@ -39,8 +39,8 @@ pub(super) async fn guard(State(app): State<Arc<App>>, request: Request, next: N
 }
 
 /// A page of another site shows in `Origin`; or in `Host`, if that site has pointed its name here.
-fn check_site(headers: &HeaderMap, public_urls: &[Url]) -> Outcome<()> {
-    let refusal = |message| Err(Failure::new(StatusCode::FORBIDDEN, message));
+fn check_site(headers: &HeaderMap, public_urls: &[Url]) -> HttpResult<()> {
+    let refusal = |message| Err(HttpError::new(StatusCode::FORBIDDEN, message));
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let is_ours = |host: &Authority| {
         let is_named = |name: &str| host.host().eq_ignore_ascii_case(name);
@@ -63,10 +63,10 @@ fn check_site(headers: &HeaderMap, public_urls: &[Url]) -> Outcome<()> {
 
 /// A handler that takes a `Caller` runs only for a valid token, and before the body is read.
 impl FromRequestParts<Arc<App>> for Caller {
-    type Rejection = Failure;
+    type Rejection = HttpError;
 
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Outcome<Caller> {
-        let refusal = |message| Failure::new(StatusCode::UNAUTHORIZED, message);
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> HttpResult<Caller> {
+        let refusal = |message| HttpError::new(StatusCode::UNAUTHORIZED, message);
         let credentials = parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let (_, token) = credentials
             .and_then(|credentials| credentials.split_once(' '))

@@ -7,14 +7,15 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::tokens::Caller;
-use super::wire::Alias;
 use crate::kb::{Access, Files, Publish, UPLOADS};
 use crate::model::{Error, ErrorKind, Result};
+use crate::server::protocol::paths::{normalised, own_path};
+use crate::server::protocol::responses::Alias;
 
 /// Files by their located names.
 type Folder = BTreeMap<String, Vec<u8>>;
 
-pub(super) struct Uploads {
+pub struct Uploads {
     caller: Caller,
     sent: Folder,
     /// By the located file that names the path, and the path.
@@ -93,24 +94,6 @@ impl Files for Uploads {
             Ok(())
         }))
     }
-}
-
-/// A path with `/` between its parts, none of which is empty, `.` or `..`.
-pub(super) fn normalised(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
-}
-
-/// What follows `upload://TOKEN_NAME/`.
-pub(super) fn own_path(located: &str) -> &str {
-    located.strip_prefix(UPLOADS).and_then(|rest| rest.split_once('/')).map_or(located, |(_, path)| path)
 }
 
 fn refusal(message: String) -> Error {

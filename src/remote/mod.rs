@@ -1,8 +1,8 @@
 //! A session on a server, which stands in for a local one at the prompt.
 
 mod attachments;
+mod connection;
 mod decoding;
-mod link;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -12,17 +12,16 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
-pub use link::Destination;
+pub use connection::Destination;
 
 use self::attachments::Attachments;
-use self::decoding::Received;
-use self::link::Link;
-use super::new_token;
-use super::run::{Completions, Status};
-use super::sessions::Activity;
+use self::connection::Connection;
+use self::decoding::ReceivedResults;
 use crate::kb::Reply;
 use crate::model::{Error, ErrorKind, Result};
 use crate::repl::Conversation;
+use crate::server::new_token;
+use crate::server::protocol::status::{Activity, Completions, ServerStatus};
 
 /// How often a running request is asked for its progress, or told to stop.
 const POLL: Duration = Duration::from_millis(200);
@@ -34,8 +33,8 @@ const PRESENCE: &str = "15";
 const PULSE: Duration = Duration::from_secs(1);
 
 pub struct RemoteSession {
-    link: Link,
-    status: Status,
+    connection: Connection,
+    status: ServerStatus,
     id: String,
     /// Sent with each request, so that it outlasts a restart of the server.
     scenario: Option<String>,
@@ -46,14 +45,14 @@ pub struct RemoteSession {
 impl RemoteSession {
     /// Fails unless the server answers and takes the token.
     pub fn connect(destination: &Destination) -> Result<RemoteSession> {
-        let link = Link::to(destination)?;
-        let status = link.ask("GET", "status", &[])?;
+        let connection = Connection::to(destination)?;
+        let status = connection.ask("GET", "status", &[])?;
         let id = new_token()?.replace("prentice", "prompt");
         let (cancelled, progress) = (Arc::default(), Arc::default());
         let session = format!("sessions/{id}");
-        link.ask::<Activity>("PUT", &session, &[("seconds", PRESENCE)])?;
-        attend(link.clone(), session, Arc::downgrade(&progress));
-        Ok(RemoteSession { link, status, id, scenario: None, cancelled, progress })
+        connection.ask::<Activity>("PUT", &session, &[("seconds", PRESENCE)])?;
+        attend(connection.clone(), session, Arc::downgrade(&progress));
+        Ok(RemoteSession { connection, status, id, scenario: None, cancelled, progress })
     }
 
     fn transact(&mut self, mut request: Json, attachments: &Attachments) -> Result<Vec<Reply>> {
@@ -67,17 +66,17 @@ impl RemoteSession {
         let received = self.await_results(body).map_err(|error| attachments.localise(error))?;
         self.scenario = received.scenario;
         let notes = attachments.write(received.files)?;
-        let mut replies = Vec::from_iter(received.results.into_iter().map(decoding::Answer::into_reply));
+        let mut replies = Vec::from_iter(received.results.into_iter().map(decoding::ReceivedReply::into_reply));
         replies.last_mut().into_iter().for_each(|last| last.notes.extend_from_slice(&notes));
         Ok(replies)
     }
 
     /// A cancelled request is still heard out, since only the server knows whether it had committed.
-    fn await_results(&self, body: String) -> Result<Received> {
+    fn await_results(&self, body: String) -> Result<ReceivedResults> {
         let (sender, receiver) = mpsc::channel();
-        let link = self.link.clone();
+        let connection = self.connection.clone();
         self.progress.store(0, Ordering::Relaxed);
-        thread::spawn(move || sender.send(link.run(&body)).ok());
+        thread::spawn(move || sender.send(connection.run(&body)).ok());
         let mut cancelled_at = None;
         loop {
             match receiver.recv_timeout(POLL) {
@@ -91,9 +90,9 @@ impl RemoteSession {
             }
             let activity = if self.cancelled.load(Ordering::Relaxed) {
                 cancelled_at.get_or_insert_with(Instant::now);
-                self.link.ask("POST", &format!("sessions/{}/cancel", self.id), &[])
+                self.connection.ask("POST", &format!("sessions/{}/cancel", self.id), &[])
             } else {
-                self.link.ask("GET", &format!("sessions/{}", self.id), &[])
+                self.connection.ask("GET", &format!("sessions/{}", self.id), &[])
             };
             self.progress.store(activity.map_or(0, |activity: Activity| activity.progress), Ordering::Relaxed);
         }
@@ -101,11 +100,11 @@ impl RemoteSession {
 }
 
 /// Keeps a request open for as long as `life` lasts, so that the server sees this process end, however it does.
-fn attend(link: Link, session: String, life: Weak<AtomicU64>) {
+fn attend(connection: Connection, session: String, life: Weak<AtomicU64>) {
     thread::spawn(move || {
         while life.strong_count() > 0 {
             let start = Instant::now();
-            link.ask::<Activity>("PUT", &session, &[("seconds", PRESENCE), ("hold", "true")]).ok();
+            connection.ask::<Activity>("PUT", &session, &[("seconds", PRESENCE), ("hold", "true")]).ok();
             thread::sleep(PULSE.saturating_sub(start.elapsed()));
         }
     });
@@ -125,7 +124,7 @@ impl Conversation for RemoteSession {
     }
 
     fn complete(&self, prefix: &str, most: usize) -> Vec<String> {
-        let completions = self.link.ask("GET", "complete", &[("prefix", prefix), ("most", &most.to_string())]);
+        let completions = self.connection.ask("GET", "complete", &[("prefix", prefix), ("most", &most.to_string())]);
         completions.map(|completions: Completions| completions.names).unwrap_or_default()
     }
 
@@ -145,6 +144,6 @@ impl Conversation for RemoteSession {
 impl Drop for RemoteSession {
     fn drop(&mut self) {
         // If this fails, the session expires.
-        self.link.ask::<Activity>("DELETE", &format!("sessions/{}", self.id), &[]).ok();
+        self.connection.ask::<Activity>("DELETE", &format!("sessions/{}", self.id), &[]).ok();
     }
 }

@@ -13,14 +13,15 @@ use utoipa::IntoParams;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::App;
-use super::failure::Outcome;
-use super::tokens::Caller;
-use super::uploads::Uploads;
-use super::wire::Answer;
-use super::work::{Body, Options, perform};
 use crate::kb::Access;
 use crate::model::{Error, ErrorKind};
+use crate::server::http::dispatch::perform;
+use crate::server::http::errors::HttpResult;
+use crate::server::http::extract::{RequestBody, UrlOptions};
+use crate::server::protocol::responses::StatementJson;
+use crate::server::runtime::app::App;
+use crate::server::runtime::tokens::Caller;
+use crate::server::runtime::uploads::Uploads;
 use crate::syntax::{Parameter, Parameters};
 
 /// The folder that a backup unpacks to.
@@ -30,7 +31,7 @@ const BACKUP_FOLDER: &str = "prentice.db";
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Importing {
+pub struct ImportOptions {
     /// The concept of a table's rows.
     #[serde(rename = "as")]
     concept: Option<String>,
@@ -51,23 +52,23 @@ pub(super) struct Importing {
 #[utoipa::path(
     put,
     path = "/v1/files/{name}",
-    params(("name" = String, Path), Importing),
+    params(("name" = String, Path), ImportOptions),
     request_body(content_type = "application/octet-stream"),
-    responses((status = OK, body = Answer))
+    responses((status = OK, body = StatementJson))
 )]
-pub(super) async fn upload(
+pub async fn upload(
     State(app): State<Arc<App>>,
     caller: Caller,
     Path(name): Path<String>,
-    Options(options): Options<Importing>,
-    Body(bytes): Body,
-) -> Outcome {
+    UrlOptions(options): UrlOptions<ImportOptions>,
+    RequestBody(bytes): RequestBody,
+) -> HttpResult {
     caller.access.require(Access::Teach, "uploading a file")?;
     perform(app, caller, move |job| {
         let mut uploads = Uploads::none(job.caller);
         uploads.add(&name, bytes.into())?;
         job.set_files(Arc::new(uploads));
-        job.enter(options.scenario)?;
+        job.set_scenario(options.scenario)?;
         let mut text = if name.to_lowercase().ends_with(".kb") { "load $file" } else { "import $file" }.to_owned();
         let mut parameters = Parameters::NONE.with("file", Parameter::text(&name));
         let given = [
@@ -88,8 +89,8 @@ pub(super) async fn upload(
 }
 
 /// Take back all that an uploaded file stated
-#[utoipa::path(delete, path = "/v1/files/{name}", params(("name" = String, Path)), responses((status = OK, body = Answer)))]
-pub(super) async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(name): Path<String>) -> Outcome {
+#[utoipa::path(delete, path = "/v1/files/{name}", params(("name" = String, Path)), responses((status = OK, body = StatementJson)))]
+pub async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(name): Path<String>) -> HttpResult {
     perform(app, caller, move |job| {
         let parameters = Parameters::NONE.with("file", Parameter::text(&name));
         let reply = job.session.run_with("forget $file.", &parameters)?.pop().unwrap_or_default();
@@ -102,7 +103,7 @@ pub(super) async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(n
 ///
 /// For administrators. The zip file unpacks to a folder that `--db` opens. It holds no tokens.
 #[utoipa::path(get, path = "/v1/backup", responses((status = OK, content_type = "application/zip")))]
-pub(super) async fn backup(State(app): State<Arc<App>>, caller: Caller) -> Outcome {
+pub async fn backup(State(app): State<Arc<App>>, caller: Caller) -> HttpResult {
     caller.access.require(Access::Administer, "taking a backup")?;
     perform(app, caller, |job| {
         let failed = |error| Error::of_kind(ErrorKind::Storage, format!("cannot pack a backup: {error}"));

@@ -6,20 +6,20 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::kb::{Layout, Reply};
-use crate::model::{Cell, Error, ErrorKind, Place, Table};
-use crate::server::values::number;
-use crate::server::wire::{Cause, Contents};
+use crate::model::{Cell, Error, Place, Table};
+use crate::server::protocol::arguments::number;
+use crate::server::protocol::responses::{Cause, Contents};
 
 #[derive(Deserialize)]
-pub(super) struct Received {
-    pub results: Vec<Answer>,
+pub(super) struct ReceivedResults {
+    pub results: Vec<ReceivedReply>,
     pub scenario: Option<String>,
     #[serde(default)]
     pub files: BTreeMap<String, Contents>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Answer {
+pub(super) struct ReceivedReply {
     rows: Vec<Map<String, Json>>,
     columns: Vec<String>,
     layout: Layout,
@@ -32,7 +32,7 @@ pub(super) struct Answer {
     hint: Option<String>,
 }
 
-impl Answer {
+impl ReceivedReply {
     pub fn into_reply(self) -> Reply {
         let cells = |mut row: Map<String, Json>| {
             let mut take = |column| cell(row.swap_remove(column).unwrap_or_default(), self.measures.contains(column));
@@ -47,21 +47,11 @@ impl Answer {
     }
 }
 
-impl Cause {
-    pub(super) fn into_error(self) -> Error {
-        let kind = match self.kind.as_str() {
-            "incomplete" => ErrorKind::Incomplete,
-            "forbidden" => ErrorKind::Forbidden,
-            "limit" => ErrorKind::Limit,
-            "cancelled" => ErrorKind::Cancelled,
-            "storage" => ErrorKind::Storage,
-            _ => ErrorKind::Invalid,
-        };
-        let [line, column, length] = [self.line, self.column, self.length].map(Option::unwrap_or_default);
-        let (error, place) =
-            (Error::of_kind(kind, self.message), Place { file: self.file, line, column, length, text: self.text });
-        if place == Place::default() { error } else { error.at(place) }
-    }
+pub(super) fn error(cause: Cause) -> Error {
+    let [line, column, length] = [cause.line, cause.column, cause.length].map(Option::unwrap_or_default);
+    let (error, place) =
+        (Error::of_kind(cause.kind, cause.message), Place { file: cause.file, line, column, length, text: cause.text });
+    if place == Place::default() { error } else { error.at(place) }
 }
 
 fn cell(json: Json, is_measure: bool) -> Cell {

@@ -5,24 +5,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use axum::extract::{Path, State};
-use axum::response::Response;
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
-
-use super::App;
-use super::failure::Outcome;
 use super::tokens::Caller;
-use super::wire::json_response;
-use super::work::Options;
 use crate::kb::{Maker, Makers, Recollection, Session};
 use crate::model::{Error, Result};
+use crate::server::protocol::status::Activity;
 
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
 /// How long after a request a client counts as still there, unless it has said otherwise.
 const USUAL_PRESENCE: Duration = Duration::from_secs(30 * 60);
-/// Short, as a server that is stopping waits for it.
-const HOLD: Duration = Duration::from_secs(2);
 /// Past either of these, a token loses the session that it used longest ago.
 const MOST_PER_TOKEN: usize = 256;
 const MOST_STEPS_PER_TOKEN: usize = 1_000_000;
@@ -32,54 +22,25 @@ const LONGEST_ID: usize = 128;
 
 /// By the token's name, and then by id.
 #[derive(Clone, Default)]
-pub(super) struct Sessions(Arc<Mutex<HashMap<Arc<str>, Own>>>);
+pub struct Sessions(Arc<Mutex<HashMap<Arc<str>, TokenSessions>>>);
 
-type Own = HashMap<String, Kept>;
+type TokenSessions = HashMap<String, RememberedSession>;
 
-struct Kept {
+pub struct RememberedSession {
     recollection: Recollection,
     used: Instant,
     /// How long after `used` its client counts as still there.
-    presence: Duration,
+    pub presence: Duration,
     commits: VecDeque<u64>,
     /// The stop flag and the row counter of each request that is running.
     running: Vec<(Arc<AtomicBool>, Arc<AtomicU64>)>,
 }
 
-/// What a session's requests are doing.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
-pub(super) struct Activity {
-    ok: bool,
-    /// How many are running.
-    running: usize,
-    /// How many rows they have read or derived.
-    pub progress: u64,
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Attending {
-    /// For how long after each request the client counts as still there; 0 if it is leaving.
-    seconds: u32,
-    /// Holds the answer back for two seconds. If the connection closes meanwhile, the client has left.
-    #[serde(default)]
-    hold: bool,
-}
-
 /// A token's sessions, as one request sees them.
-struct Neighbours {
+struct SiblingSessions {
     sessions: Sessions,
     caller: Caller,
     id: Option<String>,
-}
-
-/// Takes a client to have left, unless its request was answered.
-struct Watch<'a> {
-    sessions: &'a Sessions,
-    caller: &'a Caller,
-    id: &'a str,
-    is_answered: bool,
 }
 
 impl Sessions {
@@ -92,7 +53,11 @@ impl Sessions {
         session: &mut Session,
         work: impl FnOnce(&mut Session) -> Result<T>,
     ) -> Result<T> {
-        session.set_makers(Neighbours { sessions: self.clone(), caller: caller.clone(), id: id.map(str::to_owned) });
+        session.set_makers(SiblingSessions {
+            sessions: self.clone(),
+            caller: caller.clone(),
+            id: id.map(str::to_owned),
+        });
         let Some(id) = id else { return work(session) };
         let flag = session.cancel_flag();
         let before = self.open(caller, id, session, |kept| {
@@ -114,14 +79,20 @@ impl Sessions {
     }
 
     /// Uses the session `id`, which starts out like `fresh` if it is new.
-    fn open<T>(&self, caller: &Caller, id: &str, fresh: &Session, action: impl FnOnce(&mut Kept) -> T) -> Result<T> {
+    pub fn open<T>(
+        &self,
+        caller: &Caller,
+        id: &str,
+        fresh: &Session,
+        action: impl FnOnce(&mut RememberedSession) -> T,
+    ) -> Result<T> {
         if id.is_empty() || id.len() > LONGEST_ID {
             return Err(Error::new(format!("a session's id has 1 to {LONGEST_ID} characters")));
         }
         let mut all = self.all();
         let own = all.entry(caller.name.clone()).or_default();
         make_room(own, id);
-        let kept = own.entry(id.to_owned()).or_insert_with(|| Kept {
+        let kept = own.entry(id.to_owned()).or_insert_with(|| RememberedSession {
             recollection: fresh.recollection(),
             used: Instant::now(),
             presence: USUAL_PRESENCE,
@@ -132,16 +103,20 @@ impl Sessions {
         Ok(action(kept))
     }
 
-    fn with<T>(&self, caller: &Caller, id: &str, action: impl FnOnce(&mut Kept) -> T) -> Option<T> {
+    pub fn with<T>(&self, caller: &Caller, id: &str, action: impl FnOnce(&mut RememberedSession) -> T) -> Option<T> {
         self.all().get_mut(&caller.name)?.get_mut(id).map(action)
     }
 
-    fn all(&self) -> MutexGuard<'_, HashMap<Arc<str>, Own>> {
+    pub fn remove(&self, caller: &Caller, id: &str) -> Option<RememberedSession> {
+        self.all().get_mut(&caller.name)?.remove(id)
+    }
+
+    fn all(&self) -> MutexGuard<'_, HashMap<Arc<str>, TokenSessions>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Makers for Neighbours {
+impl Makers for SiblingSessions {
     fn of(&self, commit: u64) -> Maker {
         let all = self.sessions.all();
         match all.get(&self.caller.name).into_iter().flatten().find(|(_, kept)| kept.commits.contains(&commit)) {
@@ -156,21 +131,7 @@ impl Makers for Neighbours {
     }
 }
 
-impl Watch<'_> {
-    fn end(mut self) {
-        self.is_answered = true;
-    }
-}
-
-impl Drop for Watch<'_> {
-    fn drop(&mut self) {
-        if !self.is_answered {
-            self.sessions.with(self.caller, self.id, |kept| kept.presence = Duration::ZERO);
-        }
-    }
-}
-
-fn make_room(own: &mut Own, id: &str) {
+fn make_room(own: &mut TokenSessions, id: &str) {
     own.retain(|_, kept| kept.used.elapsed() < LIFETIME);
     loop {
         let others = || own.iter().filter(|(other, _)| *other != id);
@@ -181,70 +142,18 @@ fn make_room(own: &mut Own, id: &str) {
     }
 }
 
-impl Kept {
+impl RememberedSession {
     fn is_attended(&self) -> bool {
         !self.running.is_empty() || self.used.elapsed() < self.presence
     }
 
-    fn activity(&mut self) -> Activity {
+    pub fn activity(&mut self) -> Activity {
         let progress = self.running.iter().map(|(_, rows)| rows.load(Ordering::Relaxed)).sum();
         Activity { ok: true, running: self.running.len(), progress }
     }
 
-    fn cancel(&mut self) -> Activity {
+    pub fn cancel(&mut self) -> Activity {
         self.running.iter().for_each(|(flag, _)| flag.store(true, Ordering::Relaxed));
         self.activity()
     }
-}
-
-/// See how far a session's requests have come
-#[utoipa::path(get, path = "/v1/sessions/{id}", params(("id" = String, Path)), responses((status = OK, body = Activity)))]
-pub(super) async fn progress(State(app): State<Arc<App>>, caller: Caller, Path(id): Path<String>) -> Response {
-    respond(app.sessions.with(&caller, &id, Kept::activity))
-}
-
-/// Say that a session's client is still there, or is leaving
-///
-/// While it is there, no other session of the token can undo its commits.
-#[utoipa::path(
-    put,
-    path = "/v1/sessions/{id}",
-    params(("id" = String, Path), Attending),
-    responses((status = OK, body = Activity))
-)]
-pub(super) async fn attend(
-    State(app): State<Arc<App>>,
-    caller: Caller,
-    Path(id): Path<String>,
-    Options(Attending { seconds, hold }): Options<Attending>,
-) -> Outcome {
-    let activity = app.sessions.open(&caller, &id, &app.base.session(&caller.name), |kept| {
-        kept.presence = Duration::from_secs(seconds.into());
-        kept.activity()
-    })?;
-    if hold {
-        let watch = Watch { sessions: &app.sessions, caller: &caller, id: &id, is_answered: false };
-        tokio::time::sleep(HOLD).await;
-        watch.end();
-    }
-    Ok(respond(Some(activity)))
-}
-
-/// Cancel a session's running requests
-///
-/// Each of them still answers, and so says whether it had committed.
-#[utoipa::path(post, path = "/v1/sessions/{id}/cancel", params(("id" = String, Path)), responses((status = OK, body = Activity)))]
-pub(super) async fn cancel(State(app): State<Arc<App>>, caller: Caller, Path(id): Path<String>) -> Response {
-    respond(app.sessions.with(&caller, &id, Kept::cancel))
-}
-
-/// End a session
-#[utoipa::path(delete, path = "/v1/sessions/{id}", params(("id" = String, Path)), responses((status = OK, body = Activity)))]
-pub(super) async fn close(State(app): State<Arc<App>>, caller: Caller, Path(id): Path<String>) -> Response {
-    let kept = app.sessions.all().get_mut(&caller.name).and_then(|own| own.remove(&id));
-    respond(kept.map(|mut kept| kept.cancel()))
-}
-
-fn respond(activity: Option<Activity>) -> Response {
-    json_response(&Activity { ok: true, ..activity.unwrap_or_default() })
 }

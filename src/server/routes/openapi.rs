@@ -5,8 +5,8 @@ use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
 use utoipa::{Modify, OpenApi};
 
-use super::wire::{Refusal, json_response};
 use super::{run, sessions, transfers, typed};
+use crate::server::protocol::responses::{Refusal, json_response};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -31,18 +31,18 @@ use super::{run, sessions, transfers, typed};
     ),
     components(schemas(Refusal)),
     security(("token" = [])),
-    modifiers(&Common)
+    modifiers(&CommonParts)
 )]
 struct Api;
 
 /// What holds for every endpoint.
-struct Common;
+struct CommonParts;
 
-pub(super) async fn document() -> Response {
+pub async fn document() -> Response {
     json_response(&Api::openapi())
 }
 
-impl Modify for Common {
+impl Modify for CommonParts {
     fn modify(&self, api: &mut openapi::OpenApi) {
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
         api.components.get_or_insert_default().add_security_scheme("token", bearer);

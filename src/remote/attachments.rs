@@ -9,8 +9,8 @@ use serde_json::{Value as Json, json};
 
 use crate::kb::{Files, LocalFiles, Publish, UPLOADS, publish_all};
 use crate::model::{Error, ErrorKind, Result, Value};
-use crate::server::uploads::{normalised, own_path};
-use crate::server::wire::{Alias, Contents};
+use crate::server::protocol::paths::{normalised, own_path};
+use crate::server::protocol::responses::{Alias, Contents};
 use crate::syntax::{Forgettable, Lookup, Names, Parser, Role, Statement, Written};
 
 /// The server refuses files that load one another less deeply than this, and says so.

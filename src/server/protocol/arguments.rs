@@ -17,14 +17,14 @@ use crate::syntax::{Parameter, Parameters, Phrase};
 /// as it would be typed, which is how results print them. An array fills a place that takes a list.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[schema(value_type = Value, examples("USA", 0.25, json!({"date": "2024-03-01"}), json!({"text": "any words"})))]
-pub(super) struct Argument(pub Json);
+pub struct Argument(pub Json);
 
 /// A fact, task or solution: an array of its name and its arguments, or a string as it would be typed.
 #[derive(Clone, Debug, Deserialize, ToSchema)]
-#[schema(value_type = Value, examples(json!(["income", "ann", 30000]), "no guarantor(ann)"))]
-pub(super) struct Form(Json);
+#[schema(as = Form, value_type = Value, examples(json!(["income", "ann", 30000]), "no guarantor(ann)"))]
+pub struct PhraseJson(Json);
 
-impl Form {
+impl PhraseJson {
     pub fn phrase(self) -> Result<Phrase> {
         match self.0 {
             Json::String(typed) => Ok(Phrase::Typed(typed)),
@@ -37,11 +37,11 @@ impl Form {
     }
 }
 
-pub(super) fn phrases(forms: Vec<Form>) -> Result<Vec<Phrase>> {
-    forms.into_iter().map(Form::phrase).collect()
+pub fn phrases(forms: Vec<PhraseJson>) -> Result<Vec<Phrase>> {
+    forms.into_iter().map(PhraseJson::phrase).collect()
 }
 
-pub(super) fn described(
+pub fn described(
     object: Option<Argument>,
     concept: Option<String>,
     values: BTreeMap<String, Argument>,
@@ -62,7 +62,7 @@ impl Argument {
     }
 }
 
-pub(super) fn parameters(arguments: &BTreeMap<String, Argument>) -> Result<Parameters> {
+pub fn parameters(arguments: &BTreeMap<String, Argument>) -> Result<Parameters> {
     let named = |(name, argument): (&String, &Argument)| {
         let name = name.trim_start_matches('$');
         let parameter = argument.parameter().map_err(|error| Error::new(format!("in `${name}`: {error}")))?;
@@ -103,7 +103,7 @@ fn list(items: &[Json]) -> Result<Parameter> {
     items.iter().map(parameter).collect::<Result<Vec<_>>>().map(Parameter::list)
 }
 
-pub(super) fn number(digits: &str) -> Result<Decimal> {
+pub fn number(digits: &str) -> Result<Decimal> {
     let exact =
         if digits.contains(['e', 'E']) { Decimal::from_scientific(digits) } else { Decimal::from_str_exact(digits) };
     exact.map_err(|_| Error::new("a number is written in digits, of which it has at most 28"))

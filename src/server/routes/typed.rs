@@ -7,20 +7,22 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::App;
-use super::failure::Outcome;
-use super::tokens::Caller;
-use super::values::{Argument, Form, described, parameters, phrases};
-use super::wire::{Answer, json_response};
-use super::work::{Body, Options, perform, perform_reading};
 use crate::exchange::cell_json;
 use crate::kb::{Access, Decided, Feedback, Judged};
 use crate::model::Error;
+use crate::server::http::dispatch::{perform, perform_reading};
+use crate::server::http::errors::HttpResult;
+use crate::server::http::extract::{RequestBody, UrlOptions};
+use crate::server::protocol::arguments::{Argument, PhraseJson, described, parameters, phrases};
+use crate::server::protocol::responses::{StatementJson, json_response};
+use crate::server::runtime::app::App;
+use crate::server::runtime::tokens::Caller;
 use crate::syntax::Parameter;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Query {
+#[schema(as = Query)]
+pub struct QueryRequest {
     /// Conditions as they follow `?-`, which may have `$name` placeholders.
     #[schema(example = "has_member($coalition, ?member)")]
     query: String,
@@ -28,17 +30,18 @@ pub(super) struct Query {
     params: BTreeMap<String, Argument>,
     /// Facts that hold for this request only.
     #[serde(default)]
-    facts: Vec<Form>,
+    facts: Vec<PhraseJson>,
     scenario: Option<String>,
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Solve {
-    task: Form,
+#[schema(as = Solve)]
+pub struct SolveRequest {
+    task: PhraseJson,
     /// Facts that hold for this request only.
     #[serde(default)]
-    facts: Vec<Form>,
+    facts: Vec<PhraseJson>,
     /// Stop at the first solution.
     #[serde(default)]
     first: bool,
@@ -49,7 +52,8 @@ pub(super) struct Solve {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Decide {
+#[schema(as = Decide)]
+pub struct DecideRequest {
     /// A feature that was learned; or a feature or concept that clauses define.
     #[schema(example = "outcome")]
     outcome: String,
@@ -62,14 +66,15 @@ pub(super) struct Decide {
     values: BTreeMap<String, Argument>,
     /// Any other facts that hold for this request only.
     #[serde(default)]
-    facts: Vec<Form>,
+    facts: Vec<PhraseJson>,
     /// False leaves out the reasons, which is quicker.
     reasons: Option<bool>,
     scenario: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Decision {
+#[schema(as = Decision)]
+pub struct DecisionResponse {
     ok: bool,
     /// Null if the decision is unknown, or no rule applies.
     #[schema(value_type = Value)]
@@ -92,22 +97,23 @@ pub(super) struct Decision {
 /// A verdict on a step, which is either `task` and `then`, or `outcome`, `object` and `value`.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Judgement {
-    verdict: Verdict,
-    task: Option<Form>,
+#[schema(as = Judgement)]
+pub struct FeedbackRequest {
+    verdict: FeedbackVerdict,
+    task: Option<PhraseJson>,
     /// The solution, or the subtasks.
     #[serde(default)]
-    then: Vec<Form>,
+    then: Vec<PhraseJson>,
     outcome: Option<String>,
     object: Option<Argument>,
     concept: Option<String>,
     value: Option<Argument>,
     /// The facts that explain the verdict.
     #[serde(default)]
-    because: Vec<Form>,
+    because: Vec<PhraseJson>,
     /// Facts to store with it, such as those that the decision was given.
     #[serde(default)]
-    facts: Vec<Form>,
+    facts: Vec<PhraseJson>,
     /// The object's values to store with it, by feature.
     #[serde(default)]
     values: BTreeMap<String, Argument>,
@@ -116,24 +122,25 @@ pub(super) struct Judgement {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
-enum Verdict {
+#[schema(as = Verdict)]
+enum FeedbackVerdict {
     Accept,
     Reject,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Auditing {
+pub struct AuditOptions {
     /// Only what this feature or concept eliminated.
     feature: Option<String>,
 }
 
 /// Ask a query
-#[utoipa::path(post, path = "/v1/query", request_body = Query, responses((status = OK, body = Answer)))]
-pub(super) async fn query(State(app): State<Arc<App>>, caller: Caller, body: Body) -> Outcome {
+#[utoipa::path(post, path = "/v1/query", request_body = QueryRequest, responses((status = OK, body = StatementJson)))]
+pub async fn query(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
     perform_reading(app, caller, body, |job, body| {
-        let Query { query, params, facts, scenario } = body.json()?;
-        job.enter(scenario)?;
+        let QueryRequest { query, params, facts, scenario } = body.json()?;
+        job.set_scenario(scenario)?;
         let reply = job.session.query_supposing(&phrases(facts)?, &query, &parameters(&params)?)?;
         Ok(job.answer(&reply))
     })
@@ -143,11 +150,11 @@ pub(super) async fn query(State(app): State<Arc<App>>, caller: Caller, body: Bod
 /// Solve a task for facts that are not stored
 ///
 /// The rows are the steps, as `solve` gives them, and each has its `reasons`.
-#[utoipa::path(post, path = "/v1/solve", request_body = Solve, responses((status = OK, body = Answer)))]
-pub(super) async fn solve(State(app): State<Arc<App>>, caller: Caller, body: Body) -> Outcome {
+#[utoipa::path(post, path = "/v1/solve", request_body = SolveRequest, responses((status = OK, body = StatementJson)))]
+pub async fn solve(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
     perform_reading(app, caller, body, |job, body| {
-        let Solve { task, facts, first, reasons, scenario } = body.json()?;
-        job.enter(scenario)?;
+        let SolveRequest { task, facts, first, reasons, scenario } = body.json()?;
+        job.set_scenario(scenario)?;
         let reply = job.session.solve_supposing(&phrases(facts)?, &task.phrase()?, first, reasons != Some(false))?;
         Ok(job.answer(&reply))
     })
@@ -155,16 +162,16 @@ pub(super) async fn solve(State(app): State<Arc<App>>, caller: Caller, body: Bod
 }
 
 /// Decide an outcome for values that are not stored
-#[utoipa::path(post, path = "/v1/decide", request_body = Decide, responses((status = OK, body = Decision)))]
-pub(super) async fn decide(State(app): State<Arc<App>>, caller: Caller, body: Body) -> Outcome {
+#[utoipa::path(post, path = "/v1/decide", request_body = DecideRequest, responses((status = OK, body = DecisionResponse)))]
+pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
     perform_reading(app, caller, body, |job, body| {
-        let Decide { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
-        job.enter(scenario)?;
+        let DecideRequest { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
+        job.set_scenario(scenario)?;
         let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
         let Decided { value, leaning, confidence, rule, needs, reasons } =
             job.session.decide_supposing(&facts, &case, &outcome, reasons != Some(false))?;
         let (value, leaning, commit) = (cell_json(&value), cell_json(&leaning), job.session.commit());
-        Ok(json_response(&Decision { ok: true, value, leaning, confidence, rule, needs, reasons, commit }))
+        Ok(json_response(&DecisionResponse { ok: true, value, leaning, confidence, rule, needs, reasons, commit }))
     })
     .await
 }
@@ -172,13 +179,13 @@ pub(super) async fn decide(State(app): State<Arc<App>>, caller: Caller, body: Bo
 /// Accept or reject a step or a decision
 ///
 /// The facts and values are stored, in one transaction with the verdict.
-#[utoipa::path(post, path = "/v1/feedback", request_body = Judgement, responses((status = OK, body = Answer)))]
-pub(super) async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: Body) -> Outcome {
+#[utoipa::path(post, path = "/v1/feedback", request_body = FeedbackRequest, responses((status = OK, body = StatementJson)))]
+pub async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
     caller.access.require(Access::Teach, "feedback")?;
     perform(app, caller, move |job| {
-        let Judgement { verdict, task, then, outcome, value, object, concept, values, because, facts, scenario } =
+        let FeedbackRequest { verdict, task, then, outcome, value, object, concept, values, because, facts, scenario } =
             body.json()?;
-        job.enter(scenario)?;
+        job.set_scenario(scenario)?;
         let judged = match (task, outcome, value) {
             (Some(task), None, None) if !then.is_empty() && values.is_empty() => {
                 Judged::Step { task: task.phrase()?, then: phrases(then)? }
@@ -189,15 +196,20 @@ pub(super) async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: 
             _ => return Err(Error::new("feedback has either `task` and `then`, or `outcome`, `object` and `value`")),
         };
         let (because, facts) = (phrases(because)?, phrases(facts)?);
-        let reply = job.session.judge(&Feedback { is_accepted: verdict == Verdict::Accept, judged, because, facts })?;
+        let reply =
+            job.session.judge(&Feedback { is_accepted: verdict == FeedbackVerdict::Accept, judged, because, facts })?;
         Ok(job.answer(&reply))
     })
     .await
 }
 
 /// List the exceptions that each adoption eliminated
-#[utoipa::path(get, path = "/v1/audit", params(Auditing), responses((status = OK, body = Answer)))]
-pub(super) async fn audit(State(app): State<Arc<App>>, caller: Caller, Options(options): Options<Auditing>) -> Outcome {
+#[utoipa::path(get, path = "/v1/audit", params(AuditOptions), responses((status = OK, body = StatementJson)))]
+pub async fn audit(
+    State(app): State<Arc<App>>,
+    caller: Caller,
+    UrlOptions(options): UrlOptions<AuditOptions>,
+) -> HttpResult {
     perform(app, caller, move |job| {
         let text = if options.feature.is_some() { "audit $feature." } else { "audit." };
         let feature = options.feature.map(|feature| ("feature".to_owned(), Parameter::name(&feature)));

@@ -21,14 +21,14 @@ const MOST_SLOW: usize = 128;
 const MOST_NEW_VALUE_BYTES: usize = 32 << 20;
 
 #[derive(Debug)]
-pub(super) struct Turns {
+pub struct Scheduler {
     cores: usize,
     limits: Limits,
-    slow: Mutex<Vec<Slow>>,
+    slow: Mutex<Vec<SlowRequest>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Lane {
+pub enum Lane {
     /// On a thread that other connections need, so it is cancelled as soon as it proves slow.
     Trial,
     Ordinary,
@@ -37,15 +37,15 @@ pub(super) enum Lane {
 
 /// One request's place among the others. It belongs to the thread that made it.
 #[derive(Debug)]
-pub(super) struct Turn {
-    turns: Arc<Turns>,
+pub struct Ticket {
+    scheduler: Arc<Scheduler>,
     lane: Lane,
     thread: Thread,
     started: Instant,
     /// When the running slice ends, in microseconds from `started`.
     slice_ends: AtomicU64,
     is_slow: AtomicBool,
-    is_hurried: AtomicBool,
+    is_unthrottled: AtomicBool,
     bytes: AtomicUsize,
     /// The thread's interned bytes at which the request is stopped.
     value_ceiling: usize,
@@ -53,7 +53,7 @@ pub(super) struct Turn {
 }
 
 #[derive(Debug)]
-struct Slow {
+struct SlowRequest {
     thread: Thread,
     served: Duration,
     running_since: Option<Instant>,
@@ -61,22 +61,22 @@ struct Slow {
     is_evicted: bool,
 }
 
-impl Turns {
+impl Scheduler {
     /// Slow requests may together hold twice the memory of one.
-    pub fn new(limits: Limits) -> Turns {
-        Turns { cores: thread::available_parallelism().map_or(1, usize::from), limits, slow: Mutex::default() }
+    pub fn new(limits: Limits) -> Scheduler {
+        Scheduler { cores: thread::available_parallelism().map_or(1, usize::from), limits, slow: Mutex::default() }
     }
 
-    /// The caller must [`Turn::leave`] when the request ends.
-    pub fn enter(self: &Arc<Turns>, cancelled: Arc<AtomicBool>, lane: Lane) -> Turn {
-        Turn {
-            turns: self.clone(),
+    /// The caller must [`Ticket::leave`] when the request ends.
+    pub fn enter(self: &Arc<Scheduler>, cancelled: Arc<AtomicBool>, lane: Lane) -> Ticket {
+        Ticket {
+            scheduler: self.clone(),
             lane,
             thread: thread::current(),
             started: Instant::now(),
             slice_ends: AtomicU64::new(if lane == Lane::Trial { TRIAL } else { SLICE }.as_micros() as u64),
             is_slow: AtomicBool::new(false),
-            is_hurried: AtomicBool::new(false),
+            is_unthrottled: AtomicBool::new(false),
             bytes: AtomicUsize::new(0),
             value_ceiling: if lane == Lane::WithFiles {
                 usize::MAX
@@ -91,12 +91,12 @@ impl Turns {
         self.slow().len()
     }
 
-    fn slow(&self) -> MutexGuard<'_, Vec<Slow>> {
+    fn slow(&self) -> MutexGuard<'_, Vec<SlowRequest>> {
         self.slow.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Sorts by time served, and wakes those whose turn it is or who must stop.
-    fn rank(&self, slow: &mut [Slow]) {
+    fn rank(&self, slow: &mut [SlowRequest]) {
         let now = Instant::now();
         for request in slow.iter_mut() {
             if let Some(since) = &mut request.running_since {
@@ -121,23 +121,23 @@ impl Turns {
     }
 }
 
-impl Turn {
+impl Ticket {
     pub fn leave(&self) {
         if self.is_slow.swap(false, Relaxed) {
-            let mut slow = self.turns.slow();
+            let mut slow = self.scheduler.slow();
             slow.retain(|request| request.thread.id() != self.thread.id());
-            self.turns.rank(&mut slow);
+            self.scheduler.rank(&mut slow);
         }
     }
 
     /// Whether the request may run another slice.
-    fn ask(&self) -> Result<bool> {
-        let mut slow = self.turns.slow();
+    fn may_run(&self) -> Result<bool> {
+        let mut slow = self.scheduler.slow();
         if !self.is_slow.swap(true, Relaxed) {
             let thread = self.thread.clone();
-            slow.push(Slow { thread, served: SLICE, running_since: None, bytes: 0, is_evicted: false });
+            slow.push(SlowRequest { thread, served: SLICE, running_since: None, bytes: 0, is_evicted: false });
         }
-        self.turns.rank(&mut slow);
+        self.scheduler.rank(&mut slow);
         let own = slow.iter_mut().enumerate().find(|(_, request)| request.thread.id() == self.thread.id());
         let Some((position, own)) = own else { return Ok(true) };
         if own.is_evicted {
@@ -145,12 +145,12 @@ impl Turn {
             return Err(Error::of_kind(ErrorKind::Limit, message));
         }
         own.bytes = self.bytes.load(Relaxed);
-        own.running_since = (position < self.turns.cores).then(Instant::now);
+        own.running_since = (position < self.scheduler.cores).then(Instant::now);
         Ok(own.running_since.is_some())
     }
 }
 
-impl Supervisor for Turn {
+impl Supervisor for Ticket {
     fn take_turn(&self) -> Result<()> {
         let is_due = self.started.elapsed().as_micros() as u64 >= self.slice_ends.load(Relaxed);
         // A pool's thread is not held back, because other requests need it too.
@@ -168,8 +168,8 @@ impl Supervisor for Turn {
             return Err(Error::of_kind(ErrorKind::Limit, message));
         }
         // The budget says why, if the time is up or the client has left.
-        let is_wanted = || !self.cancelled.load(Relaxed) && self.started.elapsed() <= self.turns.limits.time;
-        while !self.is_hurried.load(Relaxed) && !self.ask()? && is_wanted() {
+        let is_wanted = || !self.cancelled.load(Relaxed) && self.started.elapsed() <= self.scheduler.limits.time;
+        while !self.is_unthrottled.load(Relaxed) && !self.may_run()? && is_wanted() {
             thread::park_timeout(NAP);
         }
         self.slice_ends.store((self.started.elapsed() + SLICE).as_micros() as u64, Relaxed);
@@ -180,8 +180,8 @@ impl Supervisor for Turn {
         self.bytes.fetch_max(bytes, Relaxed);
     }
 
-    fn hurry(&self) {
-        self.is_hurried.store(true, Relaxed);
+    fn stop_throttling(&self) {
+        self.is_unthrottled.store(true, Relaxed);
         self.leave();
     }
 }

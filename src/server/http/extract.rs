@@ -1,0 +1,75 @@
+//! Reads a request's body and the options in its URL.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Bytes, HttpBody};
+use axum::extract::{FromRequest, FromRequestParts, Query, Request};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use serde::de::DeserializeOwned;
+
+use super::errors::{HttpError, HttpResult};
+use crate::model::{Error, Result};
+use crate::server::runtime::app::App;
+
+/// How long a client may take to send a body.
+const UPLOAD_PATIENCE: Duration = Duration::from_secs(300);
+
+/// A request's body, within the limit of size.
+pub struct RequestBody(pub Bytes);
+
+/// The options after the `?` of a URL.
+pub struct UrlOptions<T>(pub T);
+
+impl RequestBody {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(&self.0)
+            .map_err(|error| Error::new(format!("the request is not the JSON that this endpoint takes: {error}")))
+    }
+}
+
+impl FromRequest<Arc<App>> for RequestBody {
+    type Rejection = HttpError;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> HttpResult<RequestBody> {
+        let most = app.settings.request_bytes;
+        let too_large = || {
+            let message =
+                format!("the request is larger than the server's limit of {} MB (--request-limit)", most >> 20);
+            HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+        };
+        let stated =
+            request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+        if stated.is_some_and(|length: usize| length > most) {
+            if !request.headers().contains_key(header::EXPECT) {
+                discard(request.into_body()).await;
+            }
+            return Err(too_large());
+        }
+        match tokio::time::timeout(UPLOAD_PATIENCE, axum::body::to_bytes(request.into_body(), most)).await {
+            Ok(Ok(bytes)) => Ok(RequestBody(bytes)),
+            // If it was not that, the connection broke and no one hears the answer.
+            Ok(Err(_)) => Err(too_large()),
+            Err(_) => Err(HttpError::new(StatusCode::REQUEST_TIMEOUT, "the request's body took too long to arrive")),
+        }
+    }
+}
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for UrlOptions<T> {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> HttpResult<UrlOptions<T>> {
+        let Query(options) = Query::try_from_uri(&parts.uri).map_err(|rejection| Error::new(rejection.body_text()))?;
+        Ok(UrlOptions(options))
+    }
+}
+
+/// Reads on for a moment, as a client that is still sending would see a broken pipe and not the answer.
+async fn discard(mut body: axum::body::Body) {
+    let to_the_end =
+        async { while let Some(Ok(_)) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {} };
+    tokio::time::timeout(Duration::from_secs(2), to_the_end).await.ok();
+}
