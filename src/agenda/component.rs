@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
-use super::graph::{Graph, positions};
+use super::graph::{PreferenceGraph, positions};
 use super::pace::Pace;
 use super::{Item, cuts, line, matrix, memetic, proof};
 use crate::model::Result;
@@ -22,7 +22,7 @@ const ANNEALING_WORK: usize = 20_000_000;
 const EVOLUTION_WORK: usize = 1_000_000_000;
 
 pub(super) struct Component {
-    pub graph: Graph,
+    pub graph: PreferenceGraph,
     /// Where its items begin among those of all components.
     pub start: usize,
     /// The best so far. It is replaced only by a better one, and follows every hard arc.
@@ -31,7 +31,7 @@ pub(super) struct Component {
 }
 
 impl Component {
-    pub fn new(graph: Graph, start: usize) -> Component {
+    pub fn new(graph: PreferenceGraph, start: usize) -> Component {
         let order = graph.hard_arcs().sorted(&graph.items().collect::<Vec<_>>(), |_, _| true);
         Component { graph, start, order, proved: false }
     }
@@ -113,7 +113,7 @@ impl Component {
             |position: &[u32], before: Item, after: Item| position[before as usize] < position[after as usize];
         let followed = self.graph.arcs().filter(|&(a, b, _)| follows(&ours, a, b) || follows(&theirs, a, b));
         self.order.clear();
-        for mut part in Graph::of_arcs(self.graph.len(), followed).components() {
+        for mut part in PreferenceGraph::of_arcs(self.graph.len(), followed).components() {
             let links = part.iter().flat_map(|&item| self.graph.links(item).iter().map(move |link| (item, link)));
             let gain: i64 = links
                 .filter(|&(item, link)| follows(&theirs, item, link.other) && !follows(&ours, item, link.other))

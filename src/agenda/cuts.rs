@@ -7,12 +7,12 @@
 use rustc_hash::FxHashMap;
 
 use super::Item;
-use super::graph::{Graph, positions};
+use super::graph::{PreferenceGraph, positions};
 use super::pace::Pace;
 use crate::model::Result;
 
 /// Mends broken arcs until none can be, or it has looked at about `work` links.
-pub(super) fn mend(graph: &Graph, order: &mut [Item], work: usize, pace: Pace) -> Result<()> {
+pub(super) fn mend(graph: &PreferenceGraph, order: &mut [Item], work: usize, pace: Pace) -> Result<()> {
     let mut network = Network {
         graph,
         position: positions(order),
@@ -45,7 +45,7 @@ pub(super) fn mend(graph: &Graph, order: &mut [Item], work: usize, pace: Pace) -
 }
 
 struct Network<'a> {
-    graph: &'a Graph,
+    graph: &'a PreferenceGraph,
     position: Vec<u32>,
     /// From one item to another; the reverse holds its negative.
     flow: FxHashMap<(Item, Item), i64>,

@@ -10,21 +10,21 @@ pub(super) const HARD: i64 = 1 << 60;
 
 /// An arc, as one of its two items sees it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Link {
+pub(super) struct Neighbour {
     pub other: Item,
     /// What it saves to put this item before the other, and not after it.
     pub pull: i64,
 }
 
 /// An order's cost is the pull of the arcs that it breaks. Searches never break a hard one.
-pub(super) struct Graph {
+pub(super) struct PreferenceGraph {
     starts: Vec<usize>,
-    links: Vec<Link>,
+    links: Vec<Neighbour>,
 }
 
-impl Graph {
+impl PreferenceGraph {
     /// One arc for each pair, with the balance of the opinions on it. There must be no hard cycle.
-    pub fn new(opinions: &Opinions) -> Graph {
+    pub fn new(opinions: &Opinions) -> PreferenceGraph {
         let soft = || opinions.primitives().iter().map(|opinion| opinion.weight.penalty()).filter(|w| w.is_finite());
         let total: f64 = soft().sum();
         let is_whole = total < (HARD / 4) as f64 && soft().all(|weight| weight == (weight as i64) as f64);
@@ -38,12 +38,12 @@ impl Graph {
             };
             (opinion.before, opinion.after, pull)
         });
-        let mut graph = Graph::of_arcs(opinions.items(), arcs);
+        let mut graph = PreferenceGraph::of_arcs(opinions.items(), arcs);
         graph.merge_parallel_arcs();
         graph
     }
 
-    pub fn of_arcs(items: usize, arcs: impl Iterator<Item = (Item, Item, i64)> + Clone) -> Graph {
+    pub fn of_arcs(items: usize, arcs: impl Iterator<Item = (Item, Item, i64)> + Clone) -> PreferenceGraph {
         let mut starts = vec![0; items + 1];
         for (before, after, _) in arcs.clone() {
             starts[before as usize] += 1;
@@ -52,14 +52,14 @@ impl Graph {
         for item in 0..items {
             starts[item + 1] += starts[item];
         }
-        let mut links = vec![Link::default(); starts[items]];
+        let mut links = vec![Neighbour::default(); starts[items]];
         for (before, after, pull) in arcs {
             for (item, other, pull) in [(before, after, pull), (after, before, -pull)] {
                 starts[item as usize] -= 1;
-                links[starts[item as usize]] = Link { other, pull };
+                links[starts[item as usize]] = Neighbour { other, pull };
             }
         }
-        Graph { starts, links }
+        PreferenceGraph { starts, links }
     }
 
     pub fn len(&self) -> usize {
@@ -74,12 +74,12 @@ impl Graph {
         0..self.len() as Item
     }
 
-    pub fn links(&self, item: Item) -> &[Link] {
+    pub fn links(&self, item: Item) -> &[Neighbour] {
         &self.links[self.starts[item as usize]..self.starts[item as usize + 1]]
     }
 
-    /// An item's links, each with a number below twice [`Graph::arc_count`].
-    pub fn numbered_links(&self, item: Item) -> impl Iterator<Item = (usize, Link)> {
+    /// An item's links, each with a number below twice [`PreferenceGraph::arc_count`].
+    pub fn numbered_links(&self, item: Item) -> impl Iterator<Item = (usize, Neighbour)> {
         (self.starts[item as usize]..).zip(self.links(item).iter().copied())
     }
 
@@ -136,8 +136,8 @@ impl Graph {
         sorted
     }
 
-    pub fn hard_arcs(&self) -> Graph {
-        Graph::of_arcs(self.len(), self.arcs().filter(|&(.., pull)| pull == HARD))
+    pub fn hard_arcs(&self) -> PreferenceGraph {
+        PreferenceGraph::of_arcs(self.len(), self.arcs().filter(|&(.., pull)| pull == HARD))
     }
 
     /// The strongly connected components, each sorted, in an order that follows the arcs between them.
@@ -161,22 +161,22 @@ impl Graph {
     }
 
     /// The graph among `members`, which are sorted, with each numbered by its place there.
-    pub fn among(&self, members: &[Item]) -> Graph {
+    pub fn among(&self, members: &[Item]) -> PreferenceGraph {
         let (mut starts, mut links) = (vec![0], Vec::new());
         for &item in members {
             links.extend(self.links(item).iter().filter_map(|link| {
-                Some(Link { other: members.binary_search(&link.other).ok()? as Item, pull: link.pull })
+                Some(Neighbour { other: members.binary_search(&link.other).ok()? as Item, pull: link.pull })
             }));
             starts.push(links.len());
         }
-        Graph { starts, links }
+        PreferenceGraph { starts, links }
     }
 
     /// Eades, Lin and Smyth's order: peel off sinks, and else the item most pulled to the front.
     /// It may break hard arcs.
     pub fn greedy_order(&self) -> Vec<Item> {
         let heaviest = self.arcs().map(|(.., pull)| pull).filter(|&pull| pull != HARD).max().unwrap_or(1);
-        let size = |link: &Link| i128::from(link.pull.abs().min(2 * heaviest));
+        let size = |link: &Neighbour| i128::from(link.pull.abs().min(2 * heaviest));
         // For each item, the pull to the front and to the back from the items that are left.
         let mut pulls = vec![[0_i128; 2]; self.len()];
         for item in self.items() {
@@ -235,7 +235,7 @@ impl Graph {
                 let other = self.links[number].other;
                 let pull = std::mem::take(&mut balance[other as usize]);
                 if pull != 0 {
-                    self.links[kept] = Link { other, pull };
+                    self.links[kept] = Neighbour { other, pull };
                     kept += 1;
                 }
             }

@@ -4,13 +4,13 @@
 use fastrand::Rng;
 
 use super::Item;
-use super::graph::{Graph, HARD};
+use super::graph::{HARD, PreferenceGraph};
 use super::pace::Pace;
 use crate::model::Result;
 
 /// The paper's FIND-AGENDA from step 2: moves each item to its best place, in sweeps of alternating
 /// direction, until none gains. Returns whether any moved.
-pub(super) fn descend(graph: &Graph, order: &mut [Item], pace: Pace) -> Result<bool> {
+pub(super) fn descend(graph: &PreferenceGraph, order: &mut [Item], pace: Pace) -> Result<bool> {
     let mut line = Line::new(graph, order);
     let mut unsettled = vec![true; order.len()];
     let mut any_moved = false;
@@ -44,7 +44,7 @@ pub(super) fn descend(graph: &Graph, order: &mut [Item], pace: Pace) -> Result<b
 /// The same sweeps, with a random bonus for each place, which fades as the time or `sweeps` run out.
 /// `heat` is its size at first, in units of the mean pull.
 pub(super) fn anneal(
-    graph: &Graph,
+    graph: &PreferenceGraph,
     order: &mut [Item],
     heat: f64,
     sweeps: Option<usize>,
@@ -74,7 +74,7 @@ pub(super) fn anneal(
 
 /// Invariant: no two neighbours share a point, and the points follow every hard arc.
 struct Line<'a> {
-    graph: &'a Graph,
+    graph: &'a PreferenceGraph,
     points: Vec<u64>,
     neighbours: Vec<(u64, i64)>,
 }
@@ -82,7 +82,7 @@ struct Line<'a> {
 impl<'a> Line<'a> {
     const SPACING: u64 = 1 << 31;
 
-    fn new(graph: &'a Graph, order: &[Item]) -> Line<'a> {
+    fn new(graph: &'a PreferenceGraph, order: &[Item]) -> Line<'a> {
         let mut line = Line { graph, points: vec![0; order.len()], neighbours: Vec::new() };
         line.space_evenly(order);
         line

@@ -8,7 +8,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::Item;
-use super::graph::{Graph, HARD};
+use super::graph::{HARD, PreferenceGraph};
 use super::line::exponential;
 use super::pace::Pace;
 
@@ -31,7 +31,7 @@ pub(super) struct Matrix {
     cells: Vec<Lanes>,
     /// The length of a row.
     blocks: usize,
-    hard: Option<Graph>,
+    hard: Option<PreferenceGraph>,
     /// The temperature at a heat of 1: about what an item gains by a move in a random order.
     unit: f64,
     /// Exponentially distributed, in 64ths.
@@ -49,7 +49,7 @@ pub(super) struct Annealing {
 }
 
 impl Matrix {
-    pub fn new(graph: &Graph, rng: &mut Rng) -> Matrix {
+    pub fn new(graph: &PreferenceGraph, rng: &mut Rng) -> Matrix {
         let heaviest = graph.arcs().map(|(.., pull)| pull).filter(|&pull| pull != HARD).max().unwrap_or(1);
         let row_sum = |item| graph.links(item).iter().map(|link| link.pull.abs().min(heaviest) as f64).sum::<f64>();
         let room = f64::from(1 << 28) / graph.items().map(row_sum).fold(1.0, f64::max);
@@ -215,7 +215,7 @@ impl<'a> Sweeper<'a> {
 
     /// Replaces each gap that lies beyond a hard arc with the best one that does not. Returns how
     /// many of the `movers` still move.
-    fn confine(&mut self, hard: &Graph, movers: usize, noise: Option<&Noise>) -> usize {
+    fn confine(&mut self, hard: &PreferenceGraph, movers: usize, noise: Option<&Noise>) -> usize {
         let mut still_moving = 0;
         for mover in 0..movers {
             let place = self.places[mover];

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::Item;
-use super::graph::Graph;
+use super::graph::PreferenceGraph;
 use super::matrix::{Annealing, Matrix};
 use super::pace::Pace;
 use crate::model::Result;
@@ -21,7 +21,7 @@ const FIRST_DISTANCE: f64 = 0.45;
 
 /// The best order found from `start` in the time, or with the work of so many `children`.
 pub(super) fn evolve(
-    graph: &Graph,
+    graph: &PreferenceGraph,
     start: &[Item],
     children: Option<usize>,
     rng: &mut Rng,

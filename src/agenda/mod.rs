@@ -25,5 +25,5 @@ mod proof;
 #[cfg(test)]
 mod tests;
 
-pub use opinions::{Belief, Item, MAX_OPINIONS, Opinions, Primitive, Reading, Weight};
+pub use opinions::{Belief, Item, MAX_OPINIONS, Opinions, Primitive, RankingScope, Weight};
 pub use plan::{Agenda, Effort, Replanned};

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 
-use super::graph::{Graph, positions};
+use super::graph::{PreferenceGraph, positions};
 use crate::model::{Error, ErrorKind, Result};
 
 /// The most primitive opinions that one agenda can weigh.
@@ -61,17 +61,17 @@ pub struct Primitive {
 
 /// Which primitive opinions a ranking of groups stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum RankingScope {
     /// Each group comes before every later one.
     Model,
     /// Each group comes before the next one.
     Simple,
 }
 
-impl Reading {
+impl RankingScope {
     /// Each member of a group with each member of the groups that it should come before.
     pub fn pairs<T: Copy>(self, ranking: &[Vec<T>]) -> impl Iterator<Item = (T, T)> {
-        let reach = if self == Reading::Simple { 1 } else { ranking.len() };
+        let reach = if self == RankingScope::Simple { 1 } else { ranking.len() };
         ranking.iter().enumerate().flat_map(move |(rank, group)| {
             group.iter().flat_map(move |&before| {
                 ranking[rank + 1..].iter().take(reach).flatten().map(move |&after| (before, after))
@@ -135,7 +135,7 @@ impl Opinions {
     }
 
     /// Adds a complex opinion.
-    pub fn rank(&mut self, ranking: &[Vec<Item>], reading: Reading, weight: Weight) -> Result<()> {
+    pub fn rank(&mut self, ranking: &[Vec<Item>], reading: RankingScope, weight: Weight) -> Result<()> {
         reading.pairs(ranking).try_for_each(|(before, after)| self.add(before, after, weight))
     }
 
@@ -170,7 +170,7 @@ impl Opinions {
     pub fn hard_cycle(&self) -> Option<Vec<usize>> {
         let hard = || self.primitives.iter().enumerate().filter(|(_, opinion)| opinion.weight.is_hard());
         hard().next()?;
-        let graph = Graph::of_arcs(self.items, hard().map(|(_, opinion)| (opinion.before, opinion.after, 1)));
+        let graph = PreferenceGraph::of_arcs(self.items, hard().map(|(_, opinion)| (opinion.before, opinion.after, 1)));
         let mut stuck = vec![true; self.items];
         for item in graph.sorted(&(0..self.items as Item).collect::<Vec<_>>(), |_, _| true) {
             stuck[item as usize] = false;

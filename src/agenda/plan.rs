@@ -6,7 +6,7 @@ use std::time::Duration;
 use rayon::iter::{IntoParallelRefMutIterator, ParallelIterator};
 
 use super::component::Component;
-use super::graph::{Graph, positions};
+use super::graph::{PreferenceGraph, positions};
 use super::pace::Pace;
 use super::{Item, Opinions, line};
 use crate::model::{Budget, Result};
@@ -43,7 +43,7 @@ impl Opinions {
     /// their given order. Fails on a [`Opinions::hard_cycle`].
     pub fn plan(&self, effort: Effort, budget: &Budget) -> Result<Agenda> {
         let pace = Pace::new(budget, effort.time);
-        let Some(mut planner) = Planner::new(self, budget)? else { return Ok(self.given_order()) };
+        let Some(mut planner) = AgendaPlanner::new(self, budget)? else { return Ok(self.given_order()) };
         planner.search(effort.seed, pace)?;
         planner.agenda(pace)
     }
@@ -52,7 +52,7 @@ impl Opinions {
     /// `former_penalty` is what the tail had under the opinions that it was planned with.
     pub fn replan(&self, former_penalty: f64, effort: Effort, budget: &Budget) -> Result<Replanned> {
         let pace = Pace::new(budget, effort.time);
-        let Some(mut planner) = Planner::new(self, budget)? else {
+        let Some(mut planner) = AgendaPlanner::new(self, budget)? else {
             return Ok(Replanned { agenda: self.given_order(), searched: false });
         };
         planner.components.iter_mut().try_for_each(|component| component.repair(pace))?;
@@ -69,18 +69,18 @@ impl Opinions {
     }
 }
 
-struct Planner<'a> {
+struct AgendaPlanner<'a> {
     opinions: &'a Opinions,
-    graph: Graph,
+    graph: PreferenceGraph,
     /// Every item, component after component.
     outline: Vec<Item>,
     /// Those with more than one item.
     components: Vec<Component>,
 }
 
-impl<'a> Planner<'a> {
+impl<'a> AgendaPlanner<'a> {
     /// `None` if the given order follows every opinion.
-    fn new(opinions: &'a Opinions, budget: &Budget) -> Result<Option<Planner<'a>>> {
+    fn new(opinions: &'a Opinions, budget: &Budget) -> Result<Option<AgendaPlanner<'a>>> {
         if opinions.primitives().iter().all(|opinion| opinion.before < opinion.after) {
             return Ok(None);
         }
@@ -88,7 +88,7 @@ impl<'a> Planner<'a> {
         if let Some(cycle) = opinions.hard_cycle() {
             return Err(opinions.cycle_error(&cycle, |item| format!("item {}", item + 1)));
         }
-        let graph = Graph::new(opinions);
+        let graph = PreferenceGraph::new(opinions);
         let (mut outline, mut components) = (Vec::with_capacity(graph.len()), Vec::new());
         for members in graph.components() {
             if members.len() > 1 {
@@ -96,7 +96,7 @@ impl<'a> Planner<'a> {
             }
             outline.extend(members);
         }
-        Ok(Some(Planner { opinions, graph, outline, components }))
+        Ok(Some(AgendaPlanner { opinions, graph, outline, components }))
     }
 
     fn search(&mut self, seed: u64, pace: Pace) -> Result<()> {

@@ -8,7 +8,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::Item;
-use super::graph::{Graph, HARD, positions};
+use super::graph::{HARD, PreferenceGraph, positions};
 use super::pace::Pace;
 use crate::model::Result;
 
@@ -18,7 +18,7 @@ pub(super) const MAX_SEARCHED: usize = Set::BITS as usize;
 type Set = u128;
 
 /// Tries to make `order` the best and to prove it, looking at about `work` links.
-pub(super) fn prove(graph: &Graph, order: &mut [Item], work: usize, pace: Pace) -> Result<bool> {
+pub(super) fn prove(graph: &PreferenceGraph, order: &mut [Item], work: usize, pace: Pace) -> Result<bool> {
     let Some(packing) = pack_cycles(graph, order, work, pace)? else { return Ok(false) };
     let cost = graph.cost(order);
     if packing.bound == cost {
@@ -35,7 +35,7 @@ struct Packing {
 }
 
 /// Pays for each broken arc with short cycles that break no other. `None` if that is no use.
-fn pack_cycles(graph: &Graph, order: &[Item], work: usize, pace: Pace) -> Result<Option<Packing>> {
+fn pack_cycles(graph: &PreferenceGraph, order: &[Item], work: usize, pace: Pace) -> Result<Option<Packing>> {
     let is_searchable = graph.len() <= MAX_SEARCHED;
     let position = positions(order);
     let mut left: Vec<i64> = graph.items().flat_map(|item| graph.links(item)).map(|link| link.pull).collect();
@@ -95,7 +95,7 @@ struct Prefix {
 
 /// Looks for an order that costs less than `cost`. Returns whether it looked everywhere.
 fn search_subsets(
-    graph: &Graph,
+    graph: &PreferenceGraph,
     order: &mut [Item],
     cost: i64,
     packing: &Packing,

@@ -4,9 +4,12 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::{Just, Strategy, prop_assert, prop_oneof, proptest};
+use proptest::test_runner::{Config, RngSeed};
 use rust_decimal::Decimal;
 
-use super::graph::Graph;
+use super::graph::PreferenceGraph;
 use super::matrix::{Annealing, Matrix};
 use super::pace::Pace;
 use super::*;
@@ -115,7 +118,7 @@ fn pl_and_bel_are_those_of_dempsters_rule() {
 #[test]
 fn the_readings_give_the_papers_figure_1() {
     let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
-    for (reading, powers) in [(Reading::Model, [0, 1, 1, 2, 2, 3]), (Reading::Simple, [0, 1, 1, 1, 1, 2])] {
+    for (reading, powers) in [(RankingScope::Model, [0, 1, 1, 2, 2, 3]), (RankingScope::Simple, [0, 1, 1, 1, 1, 2])] {
         let mut opinions = Opinions::new(3);
         opinions.rank(&[vec![0], vec![1], vec![2]], reading, percent(30)).unwrap();
         for (order, power) in orders.iter().zip(powers) {
@@ -141,15 +144,31 @@ fn only_weight_1_is_hard() {
     assert!(weight("1.01").is_err() && weight("-0.1").is_err());
 }
 
-#[test]
-fn small_agendas_are_the_best_of_all_permutations() {
-    let mut rng = Rng::with_seed(2);
-    for _ in 0..200 {
-        let items = rng.usize(1..=6);
-        let opinions = random(items, rng.usize(..25), rng.u32(..20), &mut rng);
-        let least = permutations(items).iter().map(|order| opinions.penalty(order)).fold(f64::INFINITY, f64::min);
+/// Like [`random`], but a failing case shrinks to the fewest opinions that still fail.
+fn any_opinions(most_items: usize, most_opinions: usize) -> impl Strategy<Value = Opinions> {
+    (1..=most_items).prop_flat_map(move |items| {
+        let hidden = Just(Vec::from_iter(0..items as Item)).prop_shuffle();
+        let support = prop_oneof![4 => 0..100_u32, 1 => Just(100)];
+        (hidden, vec((0..items, 0..items, support), 0..most_opinions)).prop_map(move |(hidden, list)| {
+            let allowed =
+                list.into_iter().filter(|&(first, second, support)| first < second || first > second && support < 100);
+            opinions(
+                items,
+                &Vec::from_iter(allowed.map(|(first, second, support)| (hidden[first], hidden[second], support))),
+            )
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::with_cases(200) })]
+
+    #[test]
+    fn small_agendas_are_the_best_of_all_permutations(opinions in any_opinions(6, 25)) {
+        let orders = permutations(opinions.items());
+        let least = orders.iter().map(|order| opinions.penalty(order)).fold(f64::INFINITY, f64::min);
         let agenda = plan(&opinions);
-        assert!(agenda.optimal && (agenda.penalty - least).abs() < 1e-9, "{opinions:?}");
+        prop_assert!(agenda.optimal && (agenda.penalty - least).abs() < 1e-9);
     }
 }
 
@@ -158,7 +177,7 @@ fn the_exact_search_finds_the_best_order_from_any_start() {
     let (mut rng, budget) = (Rng::with_seed(3), Budget::default());
     for _ in 0..60 {
         let opinions = random(10, rng.usize(15..90), rng.u32(..10), &mut rng);
-        let graph = Graph::new(&opinions);
+        let graph = PreferenceGraph::new(&opinions);
         let mut order = graph.hard_arcs().sorted(&graph.items().collect::<Vec<_>>(), |_, _| true);
         assert!(proof::prove(&graph, &mut order, usize::MAX, Pace::new(&budget, None)).unwrap());
         assert!((opinions.penalty(&order) - least_penalty(&opinions)).abs() < 1e-9);
@@ -201,7 +220,7 @@ fn every_local_search_keeps_hard_opinions_and_ends_where_no_move_gains() {
     let pace = Pace::new(&budget, None);
     for hard in [0, 3, 20] {
         let opinions = random(36, 150, hard, &mut rng);
-        let graph = Graph::new(&opinions);
+        let graph = PreferenceGraph::new(&opinions);
         let start = graph.hard_arcs().sorted(&graph.greedy_order(), |_, _| true);
 
         let mut sparse = start.clone();
@@ -226,7 +245,7 @@ fn every_local_search_keeps_hard_opinions_and_ends_where_no_move_gains() {
 #[test]
 fn a_search_of_fixed_work_is_the_same_on_any_number_of_cores() {
     let opinions = random(30, 500, 1, &mut Rng::with_seed(6));
-    let (graph, budget) = (Graph::new(&opinions), Budget::default());
+    let (graph, budget) = (PreferenceGraph::new(&opinions), Budget::default());
     let start: Vec<Item> = graph.items().collect();
     let search = |threads| {
         let evolve = || memetic::evolve(&graph, &start, Some(100), &mut Rng::with_seed(1), Pace::new(&budget, None));

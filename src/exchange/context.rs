@@ -17,7 +17,7 @@ pub enum Naming {
 
 /// A kind of value that a feature has already.
 #[derive(Clone, Debug)]
-pub struct Held {
+pub struct ExistingKind {
     pub kind: Kind,
     /// With repeats. Empty if a declared range or a clause calls for the kind.
     pub values: Vec<Value>,
@@ -51,7 +51,7 @@ pub trait Context {
     }
 
     /// The kinds that the feature has for these objects of the concept and for their like, the usual one first.
-    fn held(&self, _feature: Value, _concept: Value, _objects: &[Value]) -> Result<Vec<Held>> {
+    fn held(&self, _feature: Value, _concept: Value, _objects: &[Value]) -> Result<Vec<ExistingKind>> {
         Ok(Vec::new())
     }
 }

@@ -35,7 +35,7 @@ pub fn import(
     budget: &Budget,
 ) -> Result<Imported> {
     let path = source.path().unwrap_or_default();
-    let job = Job { path, source, scenario, options, context, encoding_option: "encoding", budget };
+    let job = ImportJob { path, source, scenario, options, context, encoding_option: "encoding", budget };
     let imported = if bytes.len() > MAX_FILE_BYTES {
         Err(job.over_limit(0, format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)))
     } else if let Some(format) = rdf::RdfFormat::of_path(job.path) {
@@ -52,7 +52,7 @@ pub fn import(
 }
 
 /// What every reader needs to know about the import that it serves.
-pub(super) struct Job<'a> {
+pub(super) struct ImportJob<'a> {
     pub path: &'a str,
     pub source: Source,
     pub scenario: Scenario,
@@ -63,7 +63,7 @@ pub(super) struct Job<'a> {
     pub budget: &'a Budget,
 }
 
-impl Job<'_> {
+impl ImportJob<'_> {
     pub fn place(&self, line: u32) -> Place {
         Place { file: Some(self.path.to_owned()), line, ..Place::default() }
     }

@@ -12,7 +12,7 @@ mod tables;
 #[cfg(test)]
 mod testing;
 
-pub use context::{Context, Held, Naming};
+pub use context::{Context, ExistingKind, Naming};
 pub use dump::{Dump, is_dump, read_dump, write_dump};
 pub use import::{Imported, MAX_FILE_BYTES, import};
 pub use preferences::{Preferences, read_preferences};

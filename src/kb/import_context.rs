@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::renamer::Renamer;
 use super::transaction::Transaction;
-use crate::exchange::{Context, Held, Naming, blank_tag_of, column_name, is_rdf};
+use crate::exchange::{Context, ExistingKind, Naming, blank_tag_of, column_name, is_rdf};
 use crate::model::{
     Declaration, Error, Fact, FactBatch, FeatureSchema, Kind, Predicate, Renaming, Result, Scenario, Source, Value,
 };
@@ -156,7 +156,7 @@ impl Context for ImportContext<'_> {
         self.transaction.voice().vocabulary.has(name, self.transaction.ontology())
     }
 
-    fn held(&self, feature: Value, concept: Value, objects: &[Value]) -> Result<Vec<Held>> {
+    fn held(&self, feature: Value, concept: Value, objects: &[Value]) -> Result<Vec<ExistingKind>> {
         // Each kind's values, and the first of its facts that stay.
         let mut kinds: BTreeMap<Kind, (Vec<Value>, Option<[Value; 2]>)> = BTreeMap::new();
         for (subject, value) in self.facts_of_peers(feature, concept, objects)? {
@@ -172,17 +172,21 @@ impl Context for ImportContext<'_> {
             (kind == Kind::Name && self.transaction.rests_on_names(feature))
                 .then(|| "in the rules or cases that read it".to_owned())
         };
-        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| Held {
+        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| ExistingKind {
             kind,
             values,
             place: first.and_then(|row| self.place_of(&Fact::new(feature, row))).or_else(|| relied_on(kind)),
         }));
         held.sort_by_key(|held| Reverse(held.values.len()));
         if let Some(kind) = FeatureSchema::declared(self.transaction.ontology(), feature).kind {
-            held.insert(0, Held { kind, values: Vec::new(), place: Some("by its declared range".to_owned()) });
+            held.insert(0, ExistingKind { kind, values: Vec::new(), place: Some("by its declared range".to_owned()) });
         }
         if let Some(kind) = held.is_empty().then(|| self.transaction.compared_kind(feature)).flatten() {
-            held.push(Held { kind, values: Vec::new(), place: Some("in a clause that compares it".to_owned()) });
+            held.push(ExistingKind {
+                kind,
+                values: Vec::new(),
+                place: Some("in a clause that compares it".to_owned()),
+            });
         }
         Ok(held)
     }

@@ -151,7 +151,7 @@ pub fn check_hard_opinions(ontology: &Ontology) -> Result<()> {
         let ranking: Vec<Vec<Item>> =
             opinion.ranking.iter().map(|group| group.iter().filter_map(&mut number).collect()).collect();
         // Both readings have the same cycles, and this one has fewer pairs.
-        weighing.add(opinion, agenda::Reading::Simple.pairs(&ranking))?;
+        weighing.add(opinion, agenda::RankingScope::Simple.pairs(&ranking))?;
     }
     weighing.refuse_hard_cycle(ontology, |item| names[item as usize].to_string())
 }
@@ -186,7 +186,7 @@ impl Reasoner {
                 let answer = evaluator.ask(&body, &Binding::new(), &vars, Reading::Closed);
                 rows = Some(answer.map_err(|error| in_control_rule(&error, origin))?);
             }
-            let reading = if opinion.adjacent { agenda::Reading::Simple } else { agenda::Reading::Model };
+            let reading = if opinion.adjacent { agenda::RankingScope::Simple } else { agenda::RankingScope::Model };
             let ranking = |row: &[Value]| -> Vec<Vec<Item>> {
                 let value_of = |term| match term {
                     Term::Var(var) => row.get(vars.iter().position(|&other| other == var)?).copied(),

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use crate::syntax::Class;
+use crate::syntax::TokenClass;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().bold();
@@ -20,14 +20,14 @@ pub(super) fn of_confidence(confidence: &str) -> Style {
     }
 }
 
-pub(super) fn of_class(class: Class) -> Style {
+pub(super) fn of_class(class: TokenClass) -> Style {
     match class {
-        Class::Keyword => AnsiColor::Magenta.on_default().bold(),
-        Class::Predicate => AnsiColor::Cyan.on_default(),
-        Class::Variable | Class::Number => AnsiColor::Yellow.on_default(),
-        Class::Text => AnsiColor::Green.on_default(),
-        Class::Comment => DIM,
-        Class::Invalid => AnsiColor::Red.on_default(),
-        Class::Name | Class::Punctuation => PLAIN,
+        TokenClass::Keyword => AnsiColor::Magenta.on_default().bold(),
+        TokenClass::Predicate => AnsiColor::Cyan.on_default(),
+        TokenClass::Variable | TokenClass::Number => AnsiColor::Yellow.on_default(),
+        TokenClass::Text => AnsiColor::Green.on_default(),
+        TokenClass::Comment => DIM,
+        TokenClass::Invalid => AnsiColor::Red.on_default(),
+        TokenClass::Name | TokenClass::Punctuation => PLAIN,
     }
 }

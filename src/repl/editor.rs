@@ -16,7 +16,7 @@ use rustyline::{CompletionType, Config, Context, Helper};
 
 use super::{Conversation, typed};
 use crate::render::{DIM, PROMPT, Screen, print, printable};
-use crate::syntax::{Class, classify, connectives, function_names, is_unprintable, keywords};
+use crate::syntax::{TokenClass, classify, connectives, function_names, is_unprintable, keywords};
 
 const HISTORY_ENTRIES: usize = 5000;
 const MOST_COMPLETIONS: usize = 500;
@@ -104,7 +104,7 @@ impl Completer for Assistant {
     fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
         let before = &line[..cursor];
         let mut tokens = classify(before);
-        let word = tokens.pop_if(|(span, class)| span.end == cursor && *class != Class::Punctuation);
+        let word = tokens.pop_if(|(span, class)| span.end == cursor && *class != TokenClass::Punctuation);
         let start = word.as_ref().map_or(cursor, |(span, _)| span.start);
         let prefix = &before[start..];
         let previous = tokens.last().map_or(".", |(span, _)| &before[span.clone()]);

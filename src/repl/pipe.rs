@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 
 use super::Console;
 use crate::model::{Error, ErrorKind, Place};
-use crate::syntax::Splitter;
+use crate::syntax::StatementSplitter;
 
 /// The most bytes in one line, or in one statement.
 const MAX_PENDING_BYTES: usize = 64 << 20;
@@ -13,7 +13,7 @@ const MAX_PENDING_BYTES: usize = 64 << 20;
 impl Console {
     /// Answers each statement as soon as its line has arrived. An error does not end the input.
     pub fn pipe(&mut self, mut input: impl BufRead) -> io::Result<()> {
-        let (mut splitter, mut bytes) = (Splitter::default(), Vec::new());
+        let (mut splitter, mut bytes) = (StatementSplitter::default(), Vec::new());
         let (mut line, mut garbled_line) = (0_u32, 0);
         loop {
             bytes.clear();

@@ -1,7 +1,9 @@
 //! What can be told of typed text without asking the session.
 
 use crate::model::{Declaration, ErrorKind, Result, Value};
-use crate::syntax::{Chunk, Names, Parser, Printer, Role, Splitter, Statement, StepRef, Written, statement_end};
+use crate::syntax::{
+    Chunk, Names, Parser, Printer, Role, Statement, StatementSplitter, StepRef, Written, statement_end,
+};
 
 /// Names as they were typed: what is read with them prints the same again, for the session to resolve.
 pub(super) struct AsTyped;
@@ -57,7 +59,7 @@ fn may_go_on(statement: &Statement) -> bool {
 
 /// The whole statements, and the one that the text ends inside.
 fn split(text: &str) -> (Vec<Chunk>, Option<Chunk>) {
-    let mut splitter = Splitter::default();
+    let mut splitter = StatementSplitter::default();
     splitter.push(text);
     (std::iter::from_fn(|| splitter.pop()).collect(), splitter.finish())
 }

@@ -22,7 +22,7 @@ pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_task,
 pub use place::offset_in_line;
 pub use printer::Printer;
 pub use quoting::{is_plain_name, is_unprintable};
-pub use scan::{Chunk, Class, Splitter, classify, connectives, is_blank, statement_end};
+pub use scan::{Chunk, StatementSplitter, TokenClass, classify, connectives, is_blank, statement_end};
 pub use statement::{
     Adoption, AgendaOf, Discovery, Forgettable, Goal, Lesson, Lookup, Moment, Names, ObjectSearch, Ordering, Page,
     Restoring, Role, Statement, StepRef, Written,

@@ -12,7 +12,7 @@ use rust_decimal::Decimal;
 use super::lexer::{Tok, token_at, tokens};
 use super::place::Anchor;
 use super::quoting::{is_plain_name, quote, quote_iri};
-use super::reader::Reader;
+use super::reader::TokenReader;
 use super::{Names, Role, Written, parse_atom, parse_task, parse_value};
 use crate::model::{Atom, Error, MAX_ARITY, Result, Term, Value};
 
@@ -110,7 +110,7 @@ impl Parameters {
 
     /// `names`, which also knows these parameters.
     pub fn beside<'a>(&'a self, names: &'a dyn Names) -> impl Names {
-        Bound { names, parameters: self }
+        NamesWithParameters { names, parameters: self }
     }
 
     /// About the first `length` bytes of `text` with its parameters written out: for a person to
@@ -140,12 +140,12 @@ fn without_needless_quotes(item: &str) -> &str {
     item.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).filter(|name| is_plain_name(name)).unwrap_or(item)
 }
 
-struct Bound<'a> {
+struct NamesWithParameters<'a> {
     names: &'a dyn Names,
     parameters: &'a Parameters,
 }
 
-impl Names for Bound<'_> {
+impl Names for NamesWithParameters<'_> {
     fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
         self.names.resolve(written, role)
     }
@@ -163,7 +163,7 @@ impl Names for Bound<'_> {
     }
 }
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     /// Whether a parameter stands for all of a fact, step or condition, rather than for its start.
     pub(super) fn at_whole_parameter(&self) -> bool {
         self.at(Tok::Parameter) && !matches!(self.peek(), Tok::Open | Tok::Then) && !self.peek().is_operator()
@@ -185,7 +185,7 @@ impl Reader<'_> {
         };
         let mut pieces = Vec::with_capacity(items.len());
         for item in items {
-            let mut inner = Reader::new(Anchor::start_of(item), token_at(item, 0), names);
+            let mut inner = TokenReader::new(Anchor::start_of(item), token_at(item, 0), names);
             (inner.is_in_parameter, inner.anonymous, inner.literals) = (true, self.anonymous, self.literals);
             let piece = read(&mut inner).and_then(|piece| inner.expect(Tok::End, "nothing more").map(|()| piece));
             pieces.push(piece.map_err(|error: Error| self.error(format!("in `{placeholder}`: {}", error.message())))?);

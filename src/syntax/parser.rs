@@ -3,7 +3,7 @@
 use super::lexer::{Tok, Token, token_at, tokens};
 use super::place::{Anchor, newlines};
 use super::quoting::unquote;
-use super::reader::Reader;
+use super::reader::TokenReader;
 use super::{Names, Role, Statement, Written, statement_end};
 use crate::model::{Atom, Error, Literal, Result, Value};
 
@@ -42,7 +42,7 @@ impl<'t> Parser<'t> {
         }
         self.skip_to(first.start);
         let (start, line) = (self.offset, self.line);
-        let mut reader = Reader::new(self.anchor(start, line), first, names);
+        let mut reader = TokenReader::new(self.anchor(start, line), first, names);
         let statement = reader.whole_statement();
         let end = match statement {
             Ok(_) => reader.token.end,
@@ -111,8 +111,8 @@ pub fn parse_task(text: &str, names: &dyn Names) -> Result<Atom> {
     parse_piece(text, names, |reader| reader.atom(Role::Label))
 }
 
-fn parse_piece<T>(text: &str, names: &dyn Names, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
-    let mut reader = Reader::new(Anchor::start_of(text), token_at(text, 0), names);
+fn parse_piece<T>(text: &str, names: &dyn Names, read: impl FnOnce(&mut TokenReader) -> Result<T>) -> Result<T> {
+    let mut reader = TokenReader::new(Anchor::start_of(text), token_at(text, 0), names);
     let piece = read(&mut reader)?;
     reader.eat(Tok::Stop);
     reader.expect(Tok::End, "nothing more")?;

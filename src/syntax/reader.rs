@@ -8,7 +8,7 @@ use crate::model::{Error, ErrorKind, Result, Var, nearest};
 /// How deep brackets, `not`, aggregates and statements may lie inside each other.
 const MAX_NESTING: usize = 64;
 
-pub(super) struct Reader<'a> {
+pub(super) struct TokenReader<'a> {
     pub source: Anchor<'a>,
     pub names: &'a dyn Names,
     pub token: Token,
@@ -23,10 +23,10 @@ pub(super) struct Reader<'a> {
     tried_at: usize,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(source: Anchor<'a>, first: Token, names: &'a dyn Names) -> Reader<'a> {
+impl<'a> TokenReader<'a> {
+    pub fn new(source: Anchor<'a>, first: Token, names: &'a dyn Names) -> TokenReader<'a> {
         let (token, previous) = (first, Token { kind: Tok::Stop, start: first.start, end: first.start });
-        Reader {
+        TokenReader {
             source,
             names,
             token,

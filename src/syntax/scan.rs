@@ -17,7 +17,7 @@ pub fn is_blank(text: &str) -> bool {
 
 /// Cuts a stream into statements, in time linear in its length.
 #[derive(Debug, Default)]
-pub struct Splitter {
+pub struct StatementSplitter {
     buffer: String,
     /// Where the next statement starts in the buffer, and how much of the input came before it.
     start: usize,
@@ -36,7 +36,7 @@ pub struct Chunk {
     pub column: u32,
 }
 
-impl Splitter {
+impl StatementSplitter {
     /// Takes whole lines; only the last of the stream may lack its line end.
     pub fn push(&mut self, lines: &str) {
         self.buffer.drain(..self.start);
@@ -57,7 +57,7 @@ impl Splitter {
         Some(self.take(self.scanned + length))
     }
 
-    /// The statement that the stream ended inside, if any, after [`Splitter::pop`] has given `None`.
+    /// The statement that the stream ended inside, if any, after [`StatementSplitter::pop`] has given `None`.
     pub fn finish(&mut self) -> Option<Chunk> {
         (self.pending() > 0).then(|| self.take(self.buffer.len()))
     }
@@ -88,7 +88,7 @@ impl Splitter {
 
 /// What a piece of text looks like, for highlighting and completion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
+pub enum TokenClass {
     Keyword,
     /// A name before an opening bracket.
     Predicate,
@@ -113,7 +113,7 @@ const CONNECTIVES: &str = "not no nothing first where when because question answ
     single open symmetric transitive stale count sum min max mean";
 
 /// The tokens and comments of `text`. No word is reserved, so keywords are a guess from the context.
-pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
+pub fn classify(text: &str) -> Vec<(Range<usize>, TokenClass)> {
     let mut classes = Vec::new();
     let (mut depth, mut previous, mut opens_statement) = (0_usize, Tok::Stop, true);
     let mut token = token_or_comment_at(text, 0);
@@ -122,23 +122,23 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, Class)> {
         let next = token_or_comment_at(text, token.end);
         let is_value = previous.is_operator() || depth > 0 && matches!(next.kind, Tok::Comma | Tok::Close);
         let class = match token.kind {
-            _ if token.kind.is_name() && next.kind == Tok::Open && next.start == token.end => Class::Predicate,
-            Tok::Word if opens_statement && super::keywords().any(|keyword| keyword == word) => Class::Keyword,
+            _ if token.kind.is_name() && next.kind == Tok::Open && next.start == token.end => TokenClass::Predicate,
+            Tok::Word if opens_statement && super::keywords().any(|keyword| keyword == word) => TokenClass::Keyword,
             Tok::Word if next.kind == Tok::OpenBrace || !is_value => {
                 if connectives().any(|known| known == word) {
-                    Class::Keyword
+                    TokenClass::Keyword
                 } else {
-                    Class::Name
+                    TokenClass::Name
                 }
             }
-            Tok::Query | Tok::If | Tok::Then => Class::Keyword,
-            Tok::Variable | Tok::Wildcard => Class::Variable,
-            Tok::Number | Tok::Date => Class::Number,
-            Tok::Text | Tok::Language => Class::Text,
-            Tok::Comment => Class::Comment,
-            Tok::Stray | Tok::Unclosed | Tok::NumberedWord => Class::Invalid,
-            kind if kind.is_name() => Class::Name,
-            _ => Class::Punctuation,
+            Tok::Query | Tok::If | Tok::Then => TokenClass::Keyword,
+            Tok::Variable | Tok::Wildcard => TokenClass::Variable,
+            Tok::Number | Tok::Date => TokenClass::Number,
+            Tok::Text | Tok::Language => TokenClass::Text,
+            Tok::Comment => TokenClass::Comment,
+            Tok::Stray | Tok::Unclosed | Tok::NumberedWord => TokenClass::Invalid,
+            kind if kind.is_name() => TokenClass::Name,
+            _ => TokenClass::Punctuation,
         };
         match token.kind {
             Tok::Open => depth += 1,

@@ -2,7 +2,7 @@
 
 use super::{Preferences, count, lines, numbered};
 use crate::agenda::{Item, MAX_OPINIONS, Weight};
-use crate::exchange::import::{Job, quoted};
+use crate::exchange::import::{ImportJob, quoted};
 use crate::model::Result;
 
 const MAX_SIZE: usize = MAX_OPINIONS.isqrt();
@@ -12,7 +12,7 @@ pub(super) fn recognises(text: &str) -> bool {
     lines(text).take(2).any(|(_, line)| is_numbers(line))
 }
 
-pub(super) fn read(text: &str, job: &Job) -> Result<Preferences> {
+pub(super) fn read(text: &str, job: &ImportJob) -> Result<Preferences> {
     let has_title = lines(text).next().is_some_and(|(_, line)| line.starts_with(|c: char| !c.is_ascii_digit()));
     let mut words = lines(text)
         .skip(usize::from(has_title))

@@ -7,7 +7,7 @@ mod preflib;
 mod tests;
 
 use super::context::NothingKnown;
-use super::import::{Job, MAX_FILE_BYTES, quoted};
+use super::import::{ImportJob, MAX_FILE_BYTES, quoted};
 use super::tables;
 use crate::agenda::Opinions;
 use crate::model::{Budget, ImportOptions, Result, Scenario, Source};
@@ -33,7 +33,7 @@ pub struct Preferences {
 /// The extension of `path` gives the format; where it gives none, the first lines do.
 pub fn read_preferences(bytes: &[u8], path: &str, encoding: Option<&str>, budget: &Budget) -> Result<Preferences> {
     let options = ImportOptions { encoding: encoding.map(str::to_owned), ..ImportOptions::default() };
-    let job = Job {
+    let job = ImportJob {
         path,
         source: Source::TYPED,
         scenario: Scenario::SHARED,
@@ -45,7 +45,7 @@ pub fn read_preferences(bytes: &[u8], path: &str, encoding: Option<&str>, budget
     read(bytes, &job).map_err(|error| error.at(job.place(0)))
 }
 
-fn read(bytes: &[u8], job: &Job) -> Result<Preferences> {
+fn read(bytes: &[u8], job: &ImportJob) -> Result<Preferences> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(job.over_limit(0, format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)));
     }
@@ -69,7 +69,7 @@ fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
     (1..).zip(lines.map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
-fn count(text: &str, what: &str, line: u32, job: &Job) -> Result<usize> {
+fn count(text: &str, what: &str, line: u32, job: &ImportJob) -> Result<usize> {
     text.trim().parse().map_err(|_| job.error(line, format!("expected {what}, but found {}", quoted(text.trim()))))
 }
 

@@ -7,15 +7,15 @@ use rustc_hash::FxHashMap;
 
 use super::{MAX_ITEMS, Preferences};
 use crate::agenda::{Item, Weight};
-use crate::exchange::import::{Job, excerpt, quoted};
-use crate::exchange::tables::grid::{Cell, Grid, Row};
+use crate::exchange::import::{ImportJob, excerpt, quoted};
+use crate::exchange::tables::grid::{Grid, GridCell, GridRow};
 use crate::exchange::tables::numbers;
 use crate::model::{DecimalMark, Error, Result};
 
 /// How far down the header is looked for.
 const HEADER_ROWS: usize = 100;
 
-pub(super) fn read(grid: &Grid, job: &Job) -> Result<Preferences> {
+pub(super) fn read(grid: &Grid, job: &ImportJob) -> Result<Preferences> {
     let (columns, rows) = find_columns(grid, job)?;
     let mut preferences =
         Preferences { is_additive: !matches!(columns.strength, Strength::Weight(_)), ..Preferences::default() };
@@ -86,7 +86,7 @@ enum Strength {
 }
 
 /// The columns, and the rows that hold opinions.
-fn find_columns<'a>(grid: &'a Grid, job: &Job) -> Result<(Columns, &'a [Row])> {
+fn find_columns<'a>(grid: &'a Grid, job: &ImportJob) -> Result<(Columns, &'a [GridRow])> {
     if let Some(headers) = &grid.headers {
         let headers: Vec<(usize, &str)> = headers.iter().map(String::as_str).enumerate().collect();
         if let Some(columns) = columns_named(&headers, 1, job)? {
@@ -111,7 +111,7 @@ fn find_columns<'a>(grid: &'a Grid, job: &Job) -> Result<(Columns, &'a [Row])> {
     }
 }
 
-fn columns_named(headers: &[(usize, &str)], line: u32, job: &Job) -> Result<Option<Columns>> {
+fn columns_named(headers: &[(usize, &str)], line: u32, job: &ImportJob) -> Result<Option<Columns>> {
     let column = |name: &str| {
         let is_named = |header: &str| header.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(name);
         let mut columns = headers.iter().filter(|(_, header)| is_named(header)).map(|&(column, _)| column);
@@ -131,7 +131,7 @@ fn columns_named(headers: &[(usize, &str)], line: u32, job: &Job) -> Result<Opti
 }
 
 /// `1,000` and `1.000` read two ways, but only one of them is a weight.
-fn weight(cell: &Cell) -> Result<Weight> {
+fn weight(cell: &GridCell) -> Result<Weight> {
     let (with_point, with_comma) = readings(cell)?;
     let support = with_point.min(with_comma);
     Weight::of_support(support).map_err(|error| match support > Decimal::ONE {
@@ -140,7 +140,7 @@ fn weight(cell: &Cell) -> Result<Weight> {
     })
 }
 
-fn votes(cell: &Cell, usual_mark: Option<DecimalMark>) -> Result<Weight> {
+fn votes(cell: &GridCell, usual_mark: Option<DecimalMark>) -> Result<Weight> {
     let (with_point, with_comma) = readings(cell)?;
     if with_point != with_comma && usual_mark != Some(DecimalMark::Point) {
         let message = format!("{} could be {with_point} or {with_comma}; write it without marks", quoted(cell.text));
@@ -150,7 +150,7 @@ fn votes(cell: &Cell, usual_mark: Option<DecimalMark>) -> Result<Weight> {
 }
 
 /// The number with a decimal point and with a decimal comma; the same twice if it reads only one way.
-fn readings(cell: &Cell) -> Result<(Decimal, Decimal)> {
+fn readings(cell: &GridCell) -> Result<(Decimal, Decimal)> {
     let numeral = numbers::of_cell(cell);
     let [with_point, with_comma] = [DecimalMark::Point, DecimalMark::Comma].map(|mark| numeral?.value(mark));
     let readings = with_point.or(with_comma).zip(with_comma.or(with_point));

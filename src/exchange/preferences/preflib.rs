@@ -3,7 +3,7 @@
 
 use super::{MAX_ITEMS, Preferences, count, lines, numbered};
 use crate::agenda::{Item, Weight};
-use crate::exchange::import::{Job, quoted};
+use crate::exchange::import::{ImportJob, quoted};
 use crate::model::Result;
 
 pub(super) const EXTENSIONS: [&str; 5] = ["soc", "soi", "toc", "toi", "cat"];
@@ -16,7 +16,7 @@ pub(super) fn recognises(text: &str) -> bool {
     comments.any(|(_, line)| field(line).is_some_and(|(key, _)| key == "NUMBER ALTERNATIVES"))
 }
 
-pub(super) fn read(text: &str, job: &Job) -> Result<Preferences> {
+pub(super) fn read(text: &str, job: &ImportJob) -> Result<Preferences> {
     let (mut preferences, stated_voters) = read_header(text, job)?;
     let mut ballots = Ballots { ranked: Vec::new(), mentions: vec![Vec::new(); preferences.names.len()] };
     let (mut all_voters, mut pairs) = (0_usize, 0_usize);
@@ -45,7 +45,7 @@ pub(super) fn read(text: &str, job: &Job) -> Result<Preferences> {
 }
 
 /// The items, and the number of voters if it is given.
-fn read_header(text: &str, job: &Job) -> Result<(Preferences, Option<usize>)> {
+fn read_header(text: &str, job: &ImportJob) -> Result<(Preferences, Option<usize>)> {
     let fields = || lines(text).filter_map(|(line, text)| Some((line, field(text)?)));
     let Some((line, (_, size))) = fields().find(|(_, (key, _))| key == "NUMBER ALTERNATIVES") else {
         return Err(job.error(1, "a PrefLib file needs a line such as `# NUMBER ALTERNATIVES: 5`"));
@@ -76,7 +76,7 @@ fn field(line: &str) -> Option<(String, &str)> {
     Some((key.split_whitespace().collect::<Vec<_>>().join(" ").to_uppercase(), value.trim()))
 }
 
-fn alternative(text: &str, size: usize, line: u32, job: &Job) -> Result<usize> {
+fn alternative(text: &str, size: usize, line: u32, job: &ImportJob) -> Result<usize> {
     match count(text, "the number of an alternative", line, job)? {
         number if (1..=size).contains(&number) => Ok(number - 1),
         number => Err(job.error(line, format!("there is no alternative {number}: they run from 1 to {size}"))),
@@ -100,7 +100,7 @@ struct Mention {
 
 impl Ballots {
     /// Returns how many items it ranks.
-    fn add(&mut self, ranking: &str, voters: usize, line: u32, job: &Job) -> Result<usize> {
+    fn add(&mut self, ranking: &str, voters: usize, line: u32, job: &ImportJob) -> Result<usize> {
         let (start, mut rest) = (self.ranked.len(), ranking.trim());
         while !rest.is_empty() {
             let (tier, after) = match rest.strip_prefix('{') {
@@ -131,7 +131,7 @@ impl Ballots {
     }
 
     /// One item's votes at a time, so that no matrix is needed.
-    fn tally(&self, preferences: &mut Preferences, job: &Job) -> Result<()> {
+    fn tally(&self, preferences: &mut Preferences, job: &ImportJob) -> Result<()> {
         let (mut votes, mut outranked) = (vec![0.0; self.mentions.len()], Vec::new());
         for (item, mentions) in (0..).zip(&self.mentions) {
             job.budget.check()?;

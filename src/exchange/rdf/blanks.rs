@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::{Triple, terms};
-use crate::exchange::import::Job;
+use crate::exchange::import::ImportJob;
 use crate::model::{Datum, Result, Value};
 
 /// A property, and whether it leads away from the node that has it.
@@ -18,7 +18,7 @@ type Arrow = (Value, bool);
 type Hash = [u8; 8];
 
 #[derive(Default)]
-struct Node {
+struct ClusterNode {
     /// Its triples with IRIs and literals, sorted; a literal with its spelling.
     fixed: Vec<(Arrow, Value, Option<Value>)>,
     /// Its triples with other blank nodes.
@@ -26,7 +26,7 @@ struct Node {
 }
 
 /// The triples must be distinct.
-pub fn label(triples: &mut [Triple], job: &Job) -> Result<()> {
+pub fn label(triples: &mut [Triple], job: &ImportJob) -> Result<()> {
     let (numbers, mut nodes) = nodes_of(triples);
     let (mut clusters, mut copies) = (Vec::new(), FxHashMap::<Hash, usize>::default());
     let mut places = vec![None; nodes.len()];
@@ -71,14 +71,14 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-fn nodes_of(triples: &[Triple]) -> (FxHashMap<Value, usize>, Vec<Node>) {
-    let (mut numbers, mut nodes) = (FxHashMap::default(), Vec::<Node>::new());
+fn nodes_of(triples: &[Triple]) -> (FxHashMap<Value, usize>, Vec<ClusterNode>) {
+    let (mut numbers, mut nodes) = (FxHashMap::default(), Vec::<ClusterNode>::new());
     for &Triple { subject, property, object, spelling, .. } in triples {
         let [from, to] = [subject, object].map(|value| {
             let next = numbers.len();
             terms::is_blank(value).then(|| *numbers.entry(value).or_insert(next))
         });
-        nodes.resize_with(numbers.len(), Node::default);
+        nodes.resize_with(numbers.len(), ClusterNode::default);
         for (own, other, value, is_outgoing) in [(from, to, object, true), (to, from, subject, false)] {
             match (own, other) {
                 (Some(own), Some(other)) => nodes[own].links.push(((property, is_outgoing), other)),
@@ -92,7 +92,11 @@ fn nodes_of(triples: &[Triple]) -> (FxHashMap<Value, usize>, Vec<Node>) {
 }
 
 /// The numbers of the nodes that are connected with `start`, and those nodes, linked by their `places` in that list.
-fn take_cluster(start: usize, nodes: &mut [Node], places: &mut [Option<usize>]) -> (Vec<usize>, Vec<Node>) {
+fn take_cluster(
+    start: usize,
+    nodes: &mut [ClusterNode],
+    places: &mut [Option<usize>],
+) -> (Vec<usize>, Vec<ClusterNode>) {
     let (mut members, mut cluster) = (vec![start], Vec::new());
     places[start] = Some(0);
     while let Some(&member) = members.get(cluster.len()) {
@@ -128,7 +132,7 @@ struct Partition {
 
 impl Partition {
     /// With a cell for each node.
-    fn discrete(nodes: &[Node]) -> Partition {
+    fn discrete(nodes: &[ClusterNode]) -> Partition {
         let count = nodes.len();
         let mut partition = Partition {
             order: (0..count).collect(),
@@ -149,7 +153,7 @@ impl Partition {
         partition
     }
 
-    fn refine(&mut self, nodes: &[Node]) {
+    fn refine(&mut self, nodes: &[ClusterNode]) {
         while let Some(start) = self.waiting.pop_first() {
             let links = self.order[start..self.end[start]].iter().flat_map(|&node| &nodes[node].links);
             let mut touched = Vec::from_iter(links.map(|&(arrow, other)| (self.cell[other], other, arrow)));
@@ -185,7 +189,7 @@ impl Partition {
         }
     }
 
-    fn hash(&self, nodes: &[Node]) -> Hash {
+    fn hash(&self, nodes: &[ClusterNode]) -> Hash {
         let described = self.order.iter().map(|&node| {
             let links = nodes[node].links.iter().map(|&(arrow, other)| (self.position[other] as u64, arrow));
             (&nodes[node].fixed, BTreeSet::from_iter(links))

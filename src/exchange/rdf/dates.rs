@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::civil::{Date, Time};
 
 use super::Triple;
-use super::terms::Vocabulary::Xsd;
+use super::terms::RdfVocabulary::Xsd;
 use crate::exchange::import::quoted;
 use crate::model::{Datum, Kind, Value};
 

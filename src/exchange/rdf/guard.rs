@@ -1,8 +1,10 @@
 //! Limits that the RDF parsers lack, checked before they see a file.
 
+use quick_xml::errors::{Error as XmlError, SyntaxError};
+use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 
-use crate::exchange::import::{Job, line_at, quoted};
+use crate::exchange::import::{ImportJob, line_at, quoted};
 use crate::model::Result;
 
 const MAX_ENTITY_BYTES: usize = 4096;
@@ -13,7 +15,7 @@ const MAX_XML_DEPTH: usize = 2000;
 const MAX_JSON_DEPTH: usize = 128;
 
 /// oxrdfxml expands entities without any bound, so their sizes are added up first.
-pub fn check_entities(xml: &str, job: &Job) -> Result<()> {
+pub fn check_entities(xml: &str, job: &ImportJob) -> Result<()> {
     let mut sizes: FxHashMap<&str, usize> = FxHashMap::default();
     for (offset, keyword) in xml.match_indices("<!ENTITY") {
         let declaration = xml[offset + keyword.len()..].split('<').next().unwrap_or_default().trim_start();
@@ -36,30 +38,20 @@ pub fn check_entities(xml: &str, job: &Job) -> Result<()> {
 }
 
 /// Also refuses a file that ends inside an element, which oxrdfxml would take for a whole one.
-pub fn check_xml_depth(xml: &str, job: &Job) -> Result<()> {
-    let (mut depth, mut position) = (0_usize, 0);
-    while let Some(found) = xml[position..].find('<') {
-        let tag = &xml[position + found..];
-        let through = |end: &str| tag.find(end).map_or(tag.len(), |at| at + end.len());
-        let length = match tag.as_bytes().get(1) {
-            _ if tag.starts_with("<!--") => through("-->"),
-            _ if tag.starts_with("<![CDATA[") => through("]]>"),
-            Some(b'?') => through("?>"),
-            Some(b'!') => 1,
-            Some(b'/') => {
-                depth = depth.saturating_sub(1);
-                1
-            }
-            _ => {
-                let length = tag_length(tag);
-                depth += usize::from(!tag[..length].ends_with("/>"));
-                length
-            }
-        };
-        if depth > MAX_XML_DEPTH {
-            return Err(too_deep(MAX_XML_DEPTH, line_at(xml, position + found), job));
+pub fn check_xml_depth(xml: &str, job: &ImportJob) -> Result<()> {
+    let (mut reader, mut depth) = (quick_xml::Reader::from_str(xml), 0_usize);
+    reader.config_mut().check_end_names = false;
+    loop {
+        let offset = reader.buffer_position() as usize;
+        match reader.read_event() {
+            Ok(Event::Start(_)) if depth == MAX_XML_DEPTH => return Err(too_deep(depth, line_at(xml, offset), job)),
+            Ok(Event::Start(_)) => depth += 1,
+            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
+            // oxrdfxml stops here too, and says why.
+            Err(XmlError::Syntax(SyntaxError::InvalidBangMarkup)) => return Ok(()),
+            Ok(Event::Eof) | Err(XmlError::Syntax(_)) => break,
+            _ => {}
         }
-        position += found + length;
     }
     if depth > 0 {
         return Err(job.error(line_at(xml, xml.trim_end().len()), "the file ends inside an element; is it cut short?"));
@@ -67,7 +59,7 @@ pub fn check_xml_depth(xml: &str, job: &Job) -> Result<()> {
     Ok(())
 }
 
-pub fn check_json_depth(json: &str, job: &Job) -> Result<()> {
+pub fn check_json_depth(json: &str, job: &ImportJob) -> Result<()> {
     let (mut depth, mut in_string) = (0_usize, false);
     let mut bytes = json.bytes().enumerate();
     while let Some((offset, byte)) = bytes.next() {
@@ -89,20 +81,6 @@ fn referenced_bytes(text: &str, sizes: &FxHashMap<&str, usize>) -> usize {
     text.split('&').skip(1).filter_map(|rest| sizes.get(rest.split_once(';')?.0)).sum()
 }
 
-/// Through the first `>` that is in no attribute value.
-fn tag_length(tag: &str) -> usize {
-    let mut quote = None;
-    for (offset, byte) in tag.bytes().enumerate() {
-        match (quote, byte) {
-            (None, b'>') => return offset + 1,
-            (None, b'"' | b'\'') => quote = Some(byte),
-            (Some(open), _) if open == byte => quote = None,
-            _ => {}
-        }
-    }
-    tag.len()
-}
-
-fn too_deep(limit: usize, line: u32, job: &Job) -> crate::model::Error {
+fn too_deep(limit: usize, line: u32, job: &ImportJob) -> crate::model::Error {
     job.over_limit(line, format!("the file is nested deeper than the limit of {limit} levels"))
 }

@@ -9,18 +9,18 @@ use oxrdfio::{RdfParseError, RdfParser};
 use rustc_hash::FxHashMap;
 
 use super::{RdfFormat, Triple, guard, terms};
-use crate::exchange::import::{Job, excerpt};
+use crate::exchange::import::{ImportJob, excerpt};
 use crate::model::{Datum, Error, Place, Result, Value};
 
 /// How many times its own size a file may grow by its prefixes and base.
 const MAX_GROWTH: usize = 500;
 
-pub struct Parsed {
+pub struct ParsedTriples {
     pub triples: Vec<Triple>,
     pub prefixes: Vec<(String, String)>,
 }
 
-pub fn parse(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Parsed> {
+pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedTriples> {
     let text = checked_text(bytes, format, job)?;
     let base = job.options.base.clone().map_or_else(|| file_url(job.path), Ok)?;
     let parser = RdfParser::from_format(format.syntax()).without_named_graphs().with_base_iri(&base);
@@ -60,10 +60,10 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Parsed> {
     }
     let mut prefixes: Vec<_> = quads.prefixes().map(|(prefix, iri)| (prefix.to_owned(), iri.to_owned())).collect();
     prefixes.sort();
-    Ok(Parsed { triples, prefixes })
+    Ok(ParsedTriples { triples, prefixes })
 }
 
-fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &Job) -> Result<Cow<'a, str>> {
+fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &ImportJob) -> Result<Cow<'a, str>> {
     if matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd) && bytes.trim_ascii().is_empty() {
         return Err(Error::new("the file is empty"));
     }
@@ -111,7 +111,7 @@ fn file_url(path: &str) -> Result<String> {
     Ok(['[', ']', '|', '^'].iter().fold(url.into(), |url, &c| url.replace(c, &format!("%{:X}", c as u8))))
 }
 
-fn explained(error: &RdfParseError, line: u32, text: &str, job: &Job) -> Error {
+fn explained(error: &RdfParseError, line: u32, text: &str, job: &ImportJob) -> Error {
     let RdfParseError::Syntax(error) = error else {
         return job.over_limit(line, format!("a term is too long, or the file is cut short: {error}"));
     };

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::terms::{self, Vocabulary};
+use super::terms::{self, RdfVocabulary};
 use super::{RdfFormat, Triple, blanks, dates, owl, parse};
-use crate::exchange::import::{Imported, Job};
+use crate::exchange::import::{ImportJob, Imported};
 use crate::model::{
     Cell, Datum, Declaration, Error, Fact, FactBatch, ImportOptions, MAX_ARITY, Predicate, Result, Table, Value,
 };
 
-pub fn read(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Imported> {
+pub fn read(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<Imported> {
     if (ImportOptions { base: None, encoding: None, ..job.options.clone() }) != ImportOptions::default() {
         return Err(Error::new(
             "RDF takes only the options `base`, `encoding` and `replacing`; the others are for tables",
         ));
     }
-    let parse::Parsed { mut triples, prefixes } = parse::parse(bytes, format, job)?;
+    let parse::ParsedTriples { mut triples, prefixes } = parse::parse(bytes, format, job)?;
     let mut seen = FxHashSet::default();
     triples.retain(|triple| seen.insert((triple.subject, triple.property, triple.object, triple.spelling)));
     drop(seen);
@@ -41,7 +41,7 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Imported> {
         declarations.entry(declaration).or_insert(batch.lines[0]);
     }
     let wanted =
-        |(prefix, iri): &(String, String)| !prefix.is_empty() && !iri.starts_with(Vocabulary::Prentice.namespace());
+        |(prefix, iri): &(String, String)| !prefix.is_empty() && !iri.starts_with(RdfVocabulary::Prentice.namespace());
     declarations
         .extend(prefixes.into_iter().filter(wanted).map(|(prefix, iri)| (Declaration::Prefix { prefix, iri }, 0)));
 
@@ -56,7 +56,7 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Imported> {
         let line = (tally.line > 0).then_some(tally.line as usize);
         report.push([kind.into(), tally.count.into(), reasoning.word().into(), about, line.into()]);
     }
-    let imports = Vocabulary::Owl.term("imports");
+    let imports = RdfVocabulary::Owl.term("imports");
     let notes = triples.iter().filter(|triple| triple.property == imports).filter_map(|triple| triple.object.as_str());
     let notes = notes.take(10).map(|iri| format!("<{iri}> is not fetched; import a copy of it if you have not"));
     let notes = notes.chain(dates::notes(&triples)).collect();
@@ -64,7 +64,7 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &Job) -> Result<Imported> {
 }
 
 struct Facts<'a> {
-    job: &'a Job<'a>,
+    job: &'a ImportJob<'a>,
     batches: FxHashMap<Predicate, FactBatch>,
 }
 
@@ -81,7 +81,7 @@ fn add_triples(triples: &[Triple], facts: &mut Facts) {
     // Several literals, such as 1 and 01, may give one fact. Whether each such fact is stated yet:
     let mut spelled: FxHashMap<_, bool> =
         triples.iter().filter(|t| t.spelling.is_some()).map(|t| (key(t), false)).collect();
-    let rdf_type = Vocabulary::Rdf.term("type");
+    let rdf_type = RdfVocabulary::Rdf.term("type");
     for triple @ &Triple { subject, property, object, spelling, line } in triples {
         if property == rdf_type && terms::is_resource(object) && spelling.is_none() {
             facts.add(object, &[subject], line);
@@ -106,7 +106,7 @@ fn add_triples(triples: &[Triple], facts: &mut Facts) {
 /// Reads back the facts that were exported as `[] prentice:relation r; prentice:column1 a; …`.
 /// A node that is anything more or less than that stays as its triples.
 fn take_rows(triples: &mut Vec<Triple>, facts: &mut Facts) {
-    let relation = Vocabulary::Prentice.term("relation");
+    let relation = RdfVocabulary::Prentice.term("relation");
     let starts = triples.iter().filter(|triple| triple.property == relation && terms::is_blank(triple.subject));
     let mut nodes: BTreeMap<u32, Vec<Triple>> = starts.map(|triple| (triple.subject.bits(), Vec::new())).collect();
     if nodes.is_empty() {
@@ -119,7 +119,7 @@ fn take_rows(triples: &mut Vec<Triple>, facts: &mut Facts) {
         }
     }
     let columns: Vec<Value> =
-        (1..=MAX_ARITY).map(|column| Vocabulary::Prentice.term(&format!("column{column}"))).collect();
+        (1..=MAX_ARITY).map(|column| RdfVocabulary::Prentice.term(&format!("column{column}"))).collect();
     let row = |parts: &[Triple]| {
         let value = |property: Value| {
             Some(parts.iter().find(|part| part.property == property && part.spelling.is_none())?.object)

@@ -11,7 +11,7 @@ use crate::model::{Datum, Value};
 pub const NAMES: &str = "urn:prentice:name:";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Vocabulary {
+pub enum RdfVocabulary {
     Rdf,
     Rdfs,
     Owl,
@@ -19,14 +19,16 @@ pub enum Vocabulary {
     Prentice,
 }
 
-impl Vocabulary {
-    pub const ALL: [Vocabulary; 5] =
-        [Vocabulary::Rdf, Vocabulary::Rdfs, Vocabulary::Owl, Vocabulary::Xsd, Vocabulary::Prentice];
+impl RdfVocabulary {
+    pub const ALL: [RdfVocabulary; 5] =
+        [RdfVocabulary::Rdf, RdfVocabulary::Rdfs, RdfVocabulary::Owl, RdfVocabulary::Xsd, RdfVocabulary::Prentice];
 
     /// The vocabulary that an IRI belongs to, and its name there.
-    pub fn of(value: Value) -> Option<(Vocabulary, &'static str)> {
+    pub fn of(value: Value) -> Option<(RdfVocabulary, &'static str)> {
         let Datum::Iri(iri) = value.datum() else { return None };
-        Vocabulary::ALL.into_iter().find_map(|vocabulary| Some((vocabulary, iri.strip_prefix(vocabulary.namespace())?)))
+        RdfVocabulary::ALL
+            .into_iter()
+            .find_map(|vocabulary| Some((vocabulary, iri.strip_prefix(vocabulary.namespace())?)))
     }
 
     pub fn term(self, name: &str) -> Value {
@@ -35,21 +37,21 @@ impl Vocabulary {
 
     pub fn prefix(self) -> &'static str {
         match self {
-            Vocabulary::Rdf => "rdf",
-            Vocabulary::Rdfs => "rdfs",
-            Vocabulary::Owl => "owl",
-            Vocabulary::Xsd => "xsd",
-            Vocabulary::Prentice => "prentice",
+            RdfVocabulary::Rdf => "rdf",
+            RdfVocabulary::Rdfs => "rdfs",
+            RdfVocabulary::Owl => "owl",
+            RdfVocabulary::Xsd => "xsd",
+            RdfVocabulary::Prentice => "prentice",
         }
     }
 
     pub fn namespace(self) -> &'static str {
         match self {
-            Vocabulary::Rdf => "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-            Vocabulary::Rdfs => "http://www.w3.org/2000/01/rdf-schema#",
-            Vocabulary::Owl => "http://www.w3.org/2002/07/owl#",
-            Vocabulary::Xsd => "http://www.w3.org/2001/XMLSchema#",
-            Vocabulary::Prentice => "urn:prentice:",
+            RdfVocabulary::Rdf => "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+            RdfVocabulary::Rdfs => "http://www.w3.org/2000/01/rdf-schema#",
+            RdfVocabulary::Owl => "http://www.w3.org/2002/07/owl#",
+            RdfVocabulary::Xsd => "http://www.w3.org/2001/XMLSchema#",
+            RdfVocabulary::Prentice => "urn:prentice:",
         }
     }
 }
@@ -90,7 +92,7 @@ pub fn value_of_literal(literal: LiteralRef<'_>) -> (Value, Option<Value>) {
         return (Value::new(Datum::Tagged(text, language)), None);
     }
     let number = |is_valid: bool| decimal::exact(text).filter(|_| is_valid).map(Value::number);
-    let value = match datatype.strip_prefix(Vocabulary::Xsd.namespace()) {
+    let value = match datatype.strip_prefix(RdfVocabulary::Xsd.namespace()) {
         Some("string") => return (Value::text(text), None),
         Some("double" | "float") => number(true),
         Some("decimal") => number(!text.contains(['e', 'E'])),

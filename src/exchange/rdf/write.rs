@@ -6,8 +6,8 @@ use oxrdf::{BlankNode, NamedNode, NamedOrBlankNode, Term};
 use oxrdfio::RdfSerializer;
 use rustc_hash::FxHashMap;
 
-use super::terms::Vocabulary::{Owl, Prentice, Rdf, Rdfs, Xsd};
-use super::terms::{self, Vocabulary};
+use super::terms::RdfVocabulary::{Owl, Prentice, Rdf, Rdfs, Xsd};
+use super::terms::{self, RdfVocabulary};
 use super::{RdfFormat, is_rdf};
 use crate::exchange::import::quoted;
 use crate::model::{
@@ -39,7 +39,7 @@ pub fn write_rdf(
     let mut serializer = RdfSerializer::from_format(format.syntax());
     // In JSON-LD a prefix would also capture an IRI that has it as its scheme.
     if format != RdfFormat::JsonLd {
-        let standard = Vocabulary::ALL.map(|vocabulary| (vocabulary.prefix(), vocabulary.namespace()));
+        let standard = RdfVocabulary::ALL.map(|vocabulary| (vocabulary.prefix(), vocabulary.namespace()));
         let is_free = |&(prefix, iri): &(&str, &str)| {
             is_plain_prefix(prefix) && standard.iter().all(|other| other.0 != prefix && other.1 != iri)
         };

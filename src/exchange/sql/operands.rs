@@ -2,7 +2,7 @@
 
 use rust_decimal::prelude::ToPrimitive;
 
-use super::condition::{Condition, Needs};
+use super::condition::{Needs, SqlCondition};
 use super::numbers::Number;
 use super::translation::{LONGEST_SQL, Scope, Translator, too_large};
 use crate::engine::Reading;
@@ -14,13 +14,13 @@ use crate::model::{
 const COUNT_DIGITS: u32 = 10;
 
 #[derive(Clone, Debug)]
-pub struct Operand {
-    pub form: Form,
+pub struct SqlOperand {
+    pub form: OperandForm,
     pub needs: Needs,
 }
 
 #[derive(Clone, Debug)]
-pub enum Form {
+pub enum OperandForm {
     Constant(Value),
     /// The row's object.
     Subject,
@@ -31,23 +31,23 @@ pub enum Form {
     Other(String, Kind),
 }
 
-impl Operand {
-    pub const SUBJECT: Operand = Operand { form: Form::Subject, needs: Needs::new() };
+impl SqlOperand {
+    pub const SUBJECT: SqlOperand = SqlOperand { form: OperandForm::Subject, needs: Needs::new() };
 
-    pub fn constant(value: Value) -> Operand {
-        Operand { form: Form::Constant(value), needs: Needs::new() }
+    pub fn constant(value: Value) -> SqlOperand {
+        SqlOperand { form: OperandForm::Constant(value), needs: Needs::new() }
     }
 
     pub fn as_constant(&self) -> Option<Value> {
-        if let Form::Constant(value) = self.form { Some(value) } else { None }
+        if let OperandForm::Constant(value) = self.form { Some(value) } else { None }
     }
 
     pub fn kind(&self) -> Kind {
         match self.form {
-            Form::Constant(value) => value.kind(),
-            Form::Subject => Kind::Name,
-            Form::Number(_) => Kind::Number,
-            Form::Cell(_, kind, _) | Form::Other(_, kind) => kind,
+            OperandForm::Constant(value) => value.kind(),
+            OperandForm::Subject => Kind::Name,
+            OperandForm::Number(_) => Kind::Number,
+            OperandForm::Cell(_, kind, _) | OperandForm::Other(_, kind) => kind,
         }
     }
 
@@ -58,9 +58,9 @@ impl Operand {
 
 impl Translator<'_> {
     /// All the expression's variables are in `scope`.
-    pub fn operand(&mut self, expr: &Expr, scope: &Scope) -> Result<Operand> {
+    pub fn operand(&mut self, expr: &Expr, scope: &Scope) -> Result<SqlOperand> {
         let (function, arguments) = match expr {
-            Expr::Term(Term::Value(value)) => return Ok(Operand::constant(*value)),
+            Expr::Term(Term::Value(value)) => return Ok(SqlOperand::constant(*value)),
             Expr::Term(Term::Var(var)) => {
                 return scope.get(var).cloned().ok_or_else(|| Error::new(format!("the row gives `{var}` no value")));
             }
@@ -69,65 +69,65 @@ impl Translator<'_> {
         let arguments = arguments.iter().map(|argument| self.operand(argument, scope)).collect::<Result<Vec<_>>>()?;
         let constants = arguments.iter().map(|argument| argument.as_constant().map(Expr::value));
         let form = match constants.collect() {
-            Some(constants) => self.folded(Expr::Apply(function, constants))?.map(Form::Constant),
+            Some(constants) => self.folded(Expr::Apply(function, constants))?.map(OperandForm::Constant),
             None => self.applied(function, &arguments)?,
         };
         let form = form.ok_or_else(|| {
             Error::new(format!("the query cannot work out `{}` as Prentice does", self.printer.expr(expr)))
         })?;
         match &form {
-            Form::Number(number) if number.size() > LONGEST_SQL => Err(too_large()),
-            Form::Other(sql, _) if sql.len() > LONGEST_SQL => Err(too_large()),
-            _ => Ok(Operand { form, needs: arguments.into_iter().flat_map(|argument| argument.needs).collect() }),
+            OperandForm::Number(number) if number.size() > LONGEST_SQL => Err(too_large()),
+            OperandForm::Other(sql, _) if sql.len() > LONGEST_SQL => Err(too_large()),
+            _ => Ok(SqlOperand { form, needs: arguments.into_iter().flat_map(|argument| argument.needs).collect() }),
         }
     }
 
-    pub fn compare(&mut self, left: &Operand, comparator: Comparator, right: &Operand) -> Result<Condition> {
+    pub fn compare(&mut self, left: &SqlOperand, comparator: Comparator, right: &SqlOperand) -> Result<SqlCondition> {
         let needs = &left.needs | &right.needs;
         let is_equality = matches!(comparator, Comparator::Equal | Comparator::NotEqual);
-        let datum = |operand: &Operand| operand.as_constant().map(Value::datum);
+        let datum = |operand: &SqlOperand| operand.as_constant().map(Value::datum);
         let is_rdf = |operand| matches!(datum(operand), Some(Datum::Blank(_) | Datum::Tagged(..) | Datum::Typed(..)));
         let is_iri = |operand| matches!(datum(operand), Some(Datum::Iri(_)));
         match (&left.form, &right.form) {
-            (&Form::Constant(left), &Form::Constant(right)) => {
+            (&OperandForm::Constant(left), &OperandForm::Constant(right)) => {
                 let test = Literal::Compare(Expr::value(left), comparator, Expr::value(right));
-                Ok(Condition::constant(self.evaluator.holds(&[test], &Binding::new(), Reading::Closed)?))
+                Ok(SqlCondition::constant(self.evaluator.holds(&[test], &Binding::new(), Reading::Closed)?))
             }
             _ if left.kind() != right.kind() || is_equality && (is_rdf(left) || is_rdf(right)) => {
-                let known = Condition::known(&needs);
+                let known = SqlCondition::known(&needs);
                 Ok(if comparator == Comparator::NotEqual { known } else { known.negated() })
             }
             _ if !is_equality && [left, right].into_iter().any(|side| is_rdf(side) || is_iri(side)) => {
                 Err(Error::new("it compares the order of a cell and an RDF term"))
             }
-            (Form::Number(_), _) | (_, Form::Number(_)) => {
+            (OperandForm::Number(_), _) | (_, OperandForm::Number(_)) => {
                 let (left, right) = self.number(left)?.sides(&self.number(right)?, self.dialect)?;
-                Ok(Condition::Compare(left, comparator, right, needs))
+                Ok(SqlCondition::Compare(left, comparator, right, needs))
             }
-            (Form::Constant(_), _) if is_equality => self.compare(right, comparator, left),
-            (_, Form::Constant(_)) if is_equality => {
+            (OperandForm::Constant(_), _) if is_equality => self.compare(right, comparator, left),
+            (_, OperandForm::Constant(_)) if is_equality => {
                 let (operand, constants) = (self.plain(left)?, vec![self.plain(right)?]);
-                Ok(Condition::Among { operand, constants, is_negated: comparator == Comparator::NotEqual, needs })
+                Ok(SqlCondition::Among { operand, constants, is_negated: comparator == Comparator::NotEqual, needs })
             }
-            _ => Ok(Condition::Compare(self.plain(left)?, comparator, self.plain(right)?, needs)),
+            _ => Ok(SqlCondition::Compare(self.plain(left)?, comparator, self.plain(right)?, needs)),
         }
     }
 
     /// Anything but a calculated number, as it stands.
-    pub fn plain(&self, operand: &Operand) -> Result<String> {
+    pub fn plain(&self, operand: &SqlOperand) -> Result<String> {
         match &operand.form {
-            Form::Constant(value) => self.dialect.constant(*value),
-            Form::Subject => Ok("object".to_owned()),
-            Form::Cell(sql, ..) | Form::Other(sql, _) => Ok(sql.clone()),
-            Form::Number(_) => Err(Error::new("it needs a calculated number as a value")),
+            OperandForm::Constant(value) => self.dialect.constant(*value),
+            OperandForm::Subject => Ok("object".to_owned()),
+            OperandForm::Cell(sql, ..) | OperandForm::Other(sql, _) => Ok(sql.clone()),
+            OperandForm::Number(_) => Err(Error::new("it needs a calculated number as a value")),
         }
     }
 
-    fn number(&mut self, operand: &Operand) -> Result<Number> {
+    fn number(&mut self, operand: &SqlOperand) -> Result<Number> {
         match (&operand.form, operand.as_constant().and_then(Value::as_number)) {
             (_, Some(constant)) => Ok(Number::constant(constant)),
-            (Form::Number(number), _) => Ok(number.clone()),
-            (&Form::Cell(_, Kind::Number, predicate), _) => self.table.number(predicate),
+            (OperandForm::Number(number), _) => Ok(number.clone()),
+            (&OperandForm::Cell(_, Kind::Number, predicate), _) => self.table.number(predicate),
             _ => Err(Error::new(format!("it calculates with a {}", operand.kind()))),
         }
     }
@@ -139,18 +139,18 @@ impl Translator<'_> {
     }
 
     /// `None` where SQL has nothing that gives the same.
-    fn applied(&mut self, function: Function, arguments: &[Operand]) -> Result<Option<Form>> {
-        let kinds = Vec::from_iter(arguments.iter().map(Operand::kind));
+    fn applied(&mut self, function: Function, arguments: &[SqlOperand]) -> Result<Option<OperandForm>> {
+        let kinds = Vec::from_iter(arguments.iter().map(SqlOperand::kind));
         if kinds.contains(&Kind::Date) || function == Function::Date {
             self.on_dates(function, arguments, &kinds)
         } else if kinds.iter().all(|&kind| kind == Kind::Number) {
-            Ok(self.on_numbers(function, arguments)?.map(Form::Number))
+            Ok(self.on_numbers(function, arguments)?.map(OperandForm::Number))
         } else {
             self.on_text(function, arguments)
         }
     }
 
-    fn on_numbers(&mut self, function: Function, arguments: &[Operand]) -> Result<Option<Number>> {
+    fn on_numbers(&mut self, function: Function, arguments: &[SqlOperand]) -> Result<Option<Number>> {
         let numbers = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>>>()?;
         let dialect = self.dialect;
         Ok(Some(match (function, &numbers[..]) {
@@ -173,7 +173,12 @@ impl Translator<'_> {
         }))
     }
 
-    fn on_dates(&mut self, function: Function, arguments: &[Operand], kinds: &[Kind]) -> Result<Option<Form>> {
+    fn on_dates(
+        &mut self,
+        function: Function,
+        arguments: &[SqlOperand],
+        kinds: &[Kind],
+    ) -> Result<Option<OperandForm>> {
         use Kind::{Date as Day, Number as Count};
         let dialect = self.dialect;
         let (mut dates, mut numbers) = (Vec::new(), Vec::new());
@@ -191,7 +196,7 @@ impl Translator<'_> {
         };
         let between = |unit| dialect.quotient(&format!("({} - {})", rank(1), rank(0)), unit);
         let months = |years: &Number| years.whole(dialect).map(|years| format!("({years} * 12)"));
-        let date = |sql| Form::Other(sql, Day);
+        let date = |sql| OperandForm::Other(sql, Day);
         Ok(Some(match (function, kinds) {
             (Function::Add, [Day, Count] | [Count, Day]) => {
                 date(dialect.add_days(&dates[0], &numbers[0].whole(dialect)?))
@@ -222,24 +227,24 @@ impl Translator<'_> {
     }
 
     /// Each dialect has its own idea of `lower` and `upper`, and of how a number is written.
-    fn on_text(&mut self, function: Function, arguments: &[Operand]) -> Result<Option<Form>> {
+    fn on_text(&mut self, function: Function, arguments: &[SqlOperand]) -> Result<Option<OperandForm>> {
         let texts = arguments.iter().take_while(|argument| argument.kind() != Kind::Number);
         let texts = texts.map(|argument| self.plain(argument)).collect::<Result<Vec<_>>>()?;
-        let sizes = Vec::from_iter(arguments[texts.len()..].iter().map(Operand::as_integer));
+        let sizes = Vec::from_iter(arguments[texts.len()..].iter().map(SqlOperand::as_integer));
         Ok(Some(match (function, &texts[..], &sizes[..]) {
-            (Function::Text, [text], []) => Form::Other(text.clone(), Kind::Text),
-            (Function::Name, [text], []) => Form::Other(text.clone(), Kind::Name),
-            (Function::Concat, _, []) => Form::Other(format!("({})", texts.join(" || ")), Kind::Text),
+            (Function::Text, [text], []) => OperandForm::Other(text.clone(), Kind::Text),
+            (Function::Name, [text], []) => OperandForm::Other(text.clone(), Kind::Name),
+            (Function::Concat, _, []) => OperandForm::Other(format!("({})", texts.join(" || ")), Kind::Text),
             (Function::Length, [text], []) => count(self.dialect.exact(&format!("LENGTH({text})"))),
             (Function::Position, [text, part], []) => count(self.dialect.position(text, part)),
             (Function::Substring, [text], [Some(start @ 1..), Some(length @ 0..)]) => {
-                Form::Other(format!("SUBSTR({text}, {start}, {length})"), Kind::Text)
+                OperandForm::Other(format!("SUBSTR({text}, {start}, {length})"), Kind::Text)
             }
             _ => return Ok(None),
         }))
     }
 }
 
-fn count(sql: String) -> Form {
-    Form::Number(Number::scaled(sql, 0, COUNT_DIGITS))
+fn count(sql: String) -> OperandForm {
+    OperandForm::Number(Number::scaled(sql, 0, COUNT_DIGITS))
 }

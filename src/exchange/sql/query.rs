@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Dialect;
 use super::rules::Rules;
-use super::select::{Column, Select};
-use super::table::Table;
+use super::select::{Select, SelectColumn};
+use super::table::SourceTable;
 use super::translation::Translator;
 use super::verdicts::Verdicts;
 use crate::model::{Error, Kind, Predicate, Result, Scenario, Value};
@@ -44,7 +44,7 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     let database = &reasoner.knowledge.database;
     let scope = job.concept.map_or_else(|| Vec::from_iter(reasoner.subject_concepts(outcome)), |concept| vec![concept]);
     let mut translator = Translator {
-        table: Table::of(database, scenario, outcome, &scope, dialect)?,
+        table: SourceTable::of(database, scenario, outcome, &scope, dialect)?,
         dialect,
         evaluator: reasoner.evaluator(scenario),
         printer,
@@ -58,7 +58,7 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
 
     let table = &translator.table;
     let named =
-        |columns: Vec<(String, String)>| columns.into_iter().map(|(sql, name)| Column::new(name, sql)).collect();
+        |columns: Vec<(String, String)>| columns.into_iter().map(|(sql, name)| SelectColumn::new(name, sql)).collect();
     let mut select = Select::new(dialect, &table.concept.to_string(), table.rows(outcome)?);
     select.step("cells", "The rows to decide, with their cells as Prentice reads them.", named(table.cells()?))?;
     select.step("amounts", "As whole numbers, so that calculations are exact.", named(table.scaled_cells()?))?;
@@ -72,7 +72,11 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
         "To change it, teach Prentice and compile again.".to_owned(),
     ];
     heading.extend(dialect.advice().map(str::to_owned));
-    let columns = [Column::new("object", "object"), Column::new("value", value), Column::new("confidence", confidence)];
+    let columns = [
+        SelectColumn::new("object", "object"),
+        SelectColumn::new("value", value),
+        SelectColumn::new("confidence", confidence),
+    ];
     Ok(Compiled {
         sql: select.finish(&heading, &columns),
         table: table.concept,

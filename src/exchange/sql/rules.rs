@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::condition::{Condition, chain};
-use super::operands::Operand;
+use super::condition::{SqlCondition, chain};
+use super::operands::SqlOperand;
 use super::query::{Compilation, Values};
-use super::select::{Case, Column, Select};
+use super::select::{CaseExpression, Select, SelectColumn};
 use super::translation::{Translator, either};
 use super::verdicts::Verdicts;
 use crate::engine::Reading;
@@ -13,20 +13,20 @@ use crate::model::{Atom, Binding, Confidence, Error, Kind, Literal, Outcome, Pre
 use crate::reduce::{Row, RowSource, RuleTest};
 
 pub struct Rules {
-    rules: Vec<Rule>,
+    rules: Vec<SqlRule>,
     /// For each concept among the table's rows that has rules of its own: whether the row is in it.
     memberships: Vec<String>,
 }
 
 /// A row of the plan, translated.
-struct Rule {
+struct SqlRule {
     remark: String,
     when: String,
     /// Where it is not sure; `None` if it always is.
     doubt: Option<String>,
     otherwise: Confidence,
     /// What it gives, in the order in which that counts.
-    values: Vec<(Condition, Operand)>,
+    values: Vec<(SqlCondition, SqlOperand)>,
     constant: Option<Value>,
 }
 
@@ -53,7 +53,7 @@ impl Rules {
             }
             for row in &reasoner.plan(outcome, concept).rows {
                 let body = translator.printer.body(&Vec::from_iter(row.when.iter().flat_map(|test| test.body.clone())));
-                let rule = Rule::new(row, &guards, &body, translator);
+                let rule = SqlRule::new(row, &guards, &body, translator);
                 all.rules
                     .push(rule.map_err(|error| error.about(format!("{} (`{body}`) cannot be compiled", source(row))))?);
             }
@@ -84,8 +84,9 @@ impl Rules {
     ) -> Result<()> {
         let mut columns = Vec::new();
         for (rule, number) in self.rules.iter().zip(1..) {
-            columns
-                .push(Column::new(format!("rule_{number}"), format!("({})", rule.when)).remarking(rule.remark.clone()));
+            columns.push(
+                SelectColumn::new(format!("rule_{number}"), format!("({})", rule.when)).remarking(rule.remark.clone()),
+            );
         }
         select.step(
             "rules",
@@ -93,8 +94,12 @@ impl Rules {
             columns,
         )?;
 
-        let (mut first, mut leaning, mut hangs, mut level) =
-            (Case::default(), Case::default(), Case::default(), Case::default());
+        let (mut first, mut leaning, mut hangs, mut level) = (
+            CaseExpression::default(),
+            CaseExpression::default(),
+            CaseExpression::default(),
+            CaseExpression::default(),
+        );
         self.memberships.iter().for_each(|membership| hangs.when(format!("{membership} IS NULL"), "TRUE"));
         let mut guesses = BTreeSet::new();
         for (rule, number) in self.rules.iter().zip(1..) {
@@ -118,33 +123,35 @@ impl Rules {
             }
             guesses.extend((rule.otherwise == Confidence::Guess).then(|| format!(" OR first_rule = {number}")));
         }
-        let columns =
-            vec![Column::new("first_rule", first.otherwise(0)), Column::new("leaning", leaning.otherwise("NULL"))];
+        let columns = vec![
+            SelectColumn::new("first_rule", first.otherwise(0)),
+            SelectColumn::new("leaning", leaning.otherwise("NULL")),
+        ];
         select.step("leanings", "The first rule that certainly holds, and its value.", columns)?;
 
-        let hangs = Column::new("hangs", hangs.otherwise("FALSE"))
+        let hangs = SelectColumn::new("hangs", hangs.otherwise("FALSE"))
             .remarking("An earlier rule with another value might hold.".to_owned());
-        let level = Column::new("level", level.otherwise("'sure'"))
+        let level = SelectColumn::new("level", level.otherwise("'sure'"))
             .remarking("Sure if each rule that might be the first is.".to_owned());
         select.step("doubts", "What a blank or a weak rule leaves open.", vec![hangs, level])?;
 
-        let mut certainty = Case::default();
+        let mut certainty = CaseExpression::default();
         certainty.when("hangs", "'unknown'");
         certainty.when(format!("first_rule = 0{}", String::from_iter(guesses)), "'guess'");
         select.step(
             "certainties",
             "The confidence of the rules.",
-            vec![Column::new("certainty", certainty.otherwise("level"))],
+            vec![SelectColumn::new("certainty", certainty.otherwise("level"))],
         )
     }
 }
 
-impl Rule {
+impl SqlRule {
     /// `guards` keep it to the rows that follow its plan.
-    fn new(row: &Row, guards: &[String], body: &str, translator: &mut Translator) -> Result<Rule> {
+    fn new(row: &Row, guards: &[String], body: &str, translator: &mut Translator) -> Result<SqlRule> {
         let (when, mut values) = match row.then {
             Term::Value(value) => {
-                (conjunction(&row.when, translator)?, vec![(Condition::TRUE, Operand::constant(value))])
+                (conjunction(&row.when, translator)?, vec![(SqlCondition::TRUE, SqlOperand::constant(value))])
             }
             Term::Var(var) => {
                 let ways = translator.ways_for_row(&row.when[0].body, &[var])?;
@@ -170,7 +177,7 @@ impl Rule {
         };
         let when = if guards.is_empty() { when } else { format!("{} AND ({when})", guards.join(" AND ")) };
         let remark = format!("{}: {}", source(row), if body.is_empty() { "otherwise" } else { body });
-        Ok(Rule { remark, when, doubt, otherwise: row.otherwise, values, constant: row.constant() })
+        Ok(SqlRule { remark, when, doubt, otherwise: row.otherwise, values, constant: row.constant() })
     }
 
     /// A value that depends on the row is NULL unless the rule certainly holds.
@@ -178,7 +185,7 @@ impl Rule {
         if let Some(constant) = self.constant {
             return Ok(values[&constant].clone());
         }
-        let mut case = Case::default();
+        let mut case = CaseExpression::default();
         for (condition, value) in &self.values {
             let value = value
                 .as_constant()
@@ -200,10 +207,10 @@ fn conjunction(tests: &[RuleTest], translator: &mut Translator) -> Result<String
             None => plain.push(condition),
         }
     }
-    let plain = Condition::all(plain);
+    let plain = SqlCondition::all(plain);
     match guarded.is_empty() {
         true => return Ok(plain.to_string()),
-        false if plain == Condition::TRUE => {}
+        false if plain == SqlCondition::TRUE => {}
         false => guarded.insert(0, format!("({plain})")),
     }
     Ok(chain(&guarded, " AND "))

@@ -17,7 +17,7 @@ pub struct Select {
     columns: usize,
 }
 
-pub struct Column {
+pub struct SelectColumn {
     pub name: String,
     pub sql: String,
     pub remark: Option<String>,
@@ -25,7 +25,7 @@ pub struct Column {
 
 /// A `CASE`, which takes a line for each branch where it is long.
 #[derive(Default)]
-pub struct Case {
+pub struct CaseExpression {
     subject: Option<String>,
     branches: Vec<String>,
 }
@@ -36,7 +36,7 @@ impl Select {
         Select { dialect, table: table.to_lowercase(), from, steps: Vec::new(), columns: 0 }
     }
 
-    pub fn step(&mut self, name: &str, purpose: &str, columns: Vec<Column>) -> Result<()> {
+    pub fn step(&mut self, name: &str, purpose: &str, columns: Vec<SelectColumn>) -> Result<()> {
         if columns.is_empty() {
             return Ok(());
         }
@@ -67,25 +67,25 @@ impl Select {
         if name == self.table { format!("{name}_step") } else { name.to_owned() }
     }
 
-    pub fn finish(self, heading: &[String], columns: &[Column]) -> String {
+    pub fn finish(self, heading: &[String], columns: &[SelectColumn]) -> String {
         let heading = Vec::from_iter(heading.iter().map(|line| comment(line))).join("\n");
         format!("{heading}\nWITH\n{}\n\nSELECT\n{}\n{}\n", self.steps.join(",\n\n"), listed(columns), self.from)
     }
 }
 
-impl Column {
-    pub fn new(name: impl Into<String>, sql: impl Into<String>) -> Column {
-        Column { name: name.into(), sql: sql.into(), remark: None }
+impl SelectColumn {
+    pub fn new(name: impl Into<String>, sql: impl Into<String>) -> SelectColumn {
+        SelectColumn { name: name.into(), sql: sql.into(), remark: None }
     }
 
-    pub fn remarking(self, remark: String) -> Column {
-        Column { remark: Some(remark), ..self }
+    pub fn remarking(self, remark: String) -> SelectColumn {
+        SelectColumn { remark: Some(remark), ..self }
     }
 }
 
-impl Case {
-    pub fn of(subject: impl Into<String>) -> Case {
-        Case { subject: Some(subject.into()), branches: Vec::new() }
+impl CaseExpression {
+    pub fn of(subject: impl Into<String>) -> CaseExpression {
+        CaseExpression { subject: Some(subject.into()), branches: Vec::new() }
     }
 
     pub fn when(&mut self, test: impl ToString, result: impl ToString) {
@@ -104,8 +104,8 @@ impl Case {
     }
 }
 
-fn listed(columns: &[Column]) -> String {
-    let lines = columns.iter().map(|Column { name, sql, remark }| {
+fn listed(columns: &[SelectColumn]) -> String {
+    let lines = columns.iter().map(|SelectColumn { name, sql, remark }| {
         let remark = remark.as_ref().map_or(String::new(), |remark| format!("  {}\n", comment(remark)));
         if sql == name { format!("{remark}  {name}") } else { format!("{remark}  {sql} AS {name}") }
     });

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Dialect;
 use super::numbers::Number;
-use super::select::Case;
+use super::select::CaseExpression;
 use crate::engine::Database;
 use crate::exchange::tables::{MOST_CATEGORIES, is_numeric_key, word};
 use crate::model::{Declaration, Error, Kind, Predicate, Result, Scenario, Source, TableLayout, Value};
@@ -17,7 +17,7 @@ const FLOAT_DIGITS: u32 = 15;
 /// Cells that are calculated with may have so many decimal places, even if no imported one has.
 const LEAST_PLACES: u32 = 2;
 
-pub struct Table<'a> {
+pub struct SourceTable<'a> {
     pub concept: Value,
     dialect: Dialect,
     database: &'a Database,
@@ -28,19 +28,19 @@ pub struct Table<'a> {
     /// Those files.
     sources: Vec<Source>,
     /// By the header.
-    cells: BTreeMap<&'a str, Cell>,
+    cells: BTreeMap<&'a str, SqlCell>,
     /// The columns whose cells are read, by their predicates.
     read: BTreeSet<Predicate>,
 }
 
-struct Cell {
+struct SqlCell {
     name: String,
     sql: String,
     /// Where it is calculated with and there are no decimals: in so many places.
     places: Option<u32>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> SourceTable<'a> {
     /// The table that the outcome is a column of, or else the one whose rows are in the concepts of `scope`.
     pub fn of(
         database: &'a Database,
@@ -48,7 +48,7 @@ impl<'a> Table<'a> {
         outcome: Value,
         scope: &[Value],
         dialect: Dialect,
-    ) -> Result<Table<'a>> {
+    ) -> Result<SourceTable<'a>> {
         let ontology = database.ontology();
         let mut tables =
             Vec::from_iter(ontology.declarations().filter_map(|(declaration, origins)| match declaration {
@@ -76,7 +76,7 @@ impl<'a> Table<'a> {
                 "the rows of `{concept}` are named by position, which rows in SQL do not have; import it with a `key`"
             ))
         })?;
-        Ok(Table {
+        Ok(SourceTable {
             concept,
             dialect,
             database,
@@ -114,7 +114,7 @@ impl<'a> Table<'a> {
             if kind == Kind::Name && predicate.arity == 2 {
                 sql = self.as_imported(sql, predicate)?;
             }
-            self.cells.insert(header, Cell { name: self.unused_name(header), sql, places: None });
+            self.cells.insert(header, SqlCell { name: self.unused_name(header), sql, places: None });
         }
         Ok(self.cells[header].name.clone())
     }
@@ -160,7 +160,7 @@ impl<'a> Table<'a> {
     /// The cells that are calculated with, as whole numbers. The query stops at one that does not fit.
     pub fn scaled_cells(&self) -> Result<Vec<(String, String)>> {
         let mut scaled = Vec::new();
-        for (header, Cell { name, places, .. }) in &self.cells {
+        for (header, SqlCell { name, places, .. }) in &self.cells {
             let Some(places) = places else { continue };
             let units = format!("ROUND({name} * 1e{places})");
             let fits = format!("{units} / 1e{places} = {name} AND ABS({units}) < 1e{FLOAT_DIGITS}");
@@ -242,7 +242,7 @@ impl<'a> Table<'a> {
         for name in names.iter().filter(|name| names.len() <= MOST_CATEGORIES && name.is_ascii()) {
             word(name).into_iter().for_each(|word| spellings.entry(word).or_default().push(name));
         }
-        let mut case = Case::of(self.dialect.word(&cell));
+        let mut case = CaseExpression::of(self.dialect.word(&cell));
         for (word, spellings) in spellings {
             if let [only] = spellings[..] {
                 case.when(self.dialect.string(&word)?, self.dialect.string(only)?);

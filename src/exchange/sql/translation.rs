@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Dialect;
-use super::condition::{Condition, Needs};
-use super::operands::{Form, Operand};
-use super::table::Table;
+use super::condition::{Needs, SqlCondition};
+use super::operands::{OperandForm, SqlOperand};
+use super::table::SourceTable;
 use crate::engine::Evaluator;
 use crate::model::{
     Atom, Budget, Clause, Comparator, Declaration, Error, ErrorKind, Expr, Literal, Ontology, Outcome, Predicate,
@@ -21,17 +21,17 @@ const MOST_WAYS: usize = 1000;
 /// The most derived predicates that may stand inside each other.
 const DEEPEST: usize = 16;
 
-pub type Scope = BTreeMap<Var, Operand>;
+pub type Scope = BTreeMap<Var, SqlOperand>;
 
 /// One way for a body to hold, and what its variables then are.
 #[derive(Clone)]
 pub struct Way {
-    pub condition: Condition,
+    pub condition: SqlCondition,
     pub scope: Scope,
 }
 
 pub struct Translator<'a> {
-    pub table: Table<'a>,
+    pub table: SourceTable<'a>,
     pub dialect: Dialect,
     pub evaluator: Rc<Evaluator>,
     pub printer: &'a Printer<'a>,
@@ -43,29 +43,29 @@ pub struct Translator<'a> {
 
 impl Translator<'_> {
     /// `body` is a condition on [`Outcome::subject`].
-    pub fn condition(&mut self, body: &[Literal]) -> Result<Condition> {
+    pub fn condition(&mut self, body: &[Literal]) -> Result<SqlCondition> {
         Ok(either(self.ways_for_row(body, &[])?))
     }
 
     pub fn ways_for_row(&mut self, body: &[Literal], wanted: &[Var]) -> Result<Vec<Way>> {
-        self.ways(body, Scope::from([(Outcome::subject(), Operand::SUBJECT)]), wanted)
+        self.ways(body, Scope::from([(Outcome::subject(), SqlOperand::SUBJECT)]), wanted)
     }
 
     fn ways(&mut self, body: &[Literal], scope: Scope, wanted: &[Var]) -> Result<Vec<Way>> {
         let order = self.order(body, &scope, wanted)?;
-        let mut ways = vec![Way { condition: Condition::TRUE, scope }];
+        let mut ways = vec![Way { condition: SqlCondition::TRUE, scope }];
         for literal in order {
             let mut next = Vec::new();
             for way in ways {
                 self.budget.check()?;
                 for Way { condition, scope } in self.literal(literal, way.scope)? {
-                    next.push(Way { condition: Condition::all([way.condition.clone(), condition]), scope });
+                    next.push(Way { condition: SqlCondition::all([way.condition.clone(), condition]), scope });
                 }
                 if next.len() > MOST_WAYS {
                     return Err(too_large());
                 }
             }
-            next.retain(|way| way.condition != Condition::FALSE);
+            next.retain(|way| way.condition != SqlCondition::FALSE);
             if next.iter().map(|way| way.condition.size()).sum::<usize>() > LONGEST_SQL {
                 return Err(too_large());
             }
@@ -138,7 +138,7 @@ impl Translator<'_> {
         let condition = match (literal, assignment(literal, |var| scope.contains_key(&var))) {
             (_, Some((var, source))) => {
                 let operand = self.operand(source, &scope)?;
-                Condition::known(&scope.entry(var).or_insert(operand).needs)
+                SqlCondition::known(&scope.entry(var).or_insert(operand).needs)
             }
             (Literal::Compare(left, comparator, right), _) => {
                 let (left, right) = (self.operand(left, &scope)?, self.operand(right, &scope)?);
@@ -157,12 +157,12 @@ impl Translator<'_> {
         }
         let (predicate, name) = (atom.predicate(), atom.name);
         let given = Vec::from_iter(atom.terms.iter().map(|&term| match term {
-            Term::Value(value) => Some(Operand::constant(value)),
+            Term::Value(value) => Some(SqlOperand::constant(value)),
             Term::Var(var) => scope.get(&var).cloned(),
         }));
-        let is_about_row = matches!(given.first(), Some(Some(Operand { form: Form::Subject, .. })));
+        let is_about_row = matches!(given.first(), Some(Some(SqlOperand { form: OperandForm::Subject, .. })));
         if is_about_row && predicate.arity == 1 && self.ontology.with_ancestors([self.table.concept]).contains(&name) {
-            return Ok(vec![Way { condition: Condition::TRUE, scope }]);
+            return Ok(vec![Way { condition: SqlCondition::TRUE, scope }]);
         }
         let clauses = self.clauses(predicate)?;
         let mut ways = Vec::new();
@@ -172,7 +172,7 @@ impl Translator<'_> {
                 let operand = self.table.cell(predicate)?;
                 let constants = vec![self.dialect.constant(name)?];
                 let needs = [operand.clone()].into();
-                let condition = Condition::Among { operand, constants, is_negated: false, needs };
+                let condition = SqlCondition::Among { operand, constants, is_negated: false, needs };
                 ways.push(Way { condition, scope: scope.clone() });
             }
             Some(_) if !clauses.is_empty() => {
@@ -184,8 +184,8 @@ impl Translator<'_> {
                     return Err(Error::new(format!("it reads `{name}`, which only a `{domain}` can lack")));
                 }
                 let cell = self.table.cell(predicate)?;
-                let value = Operand { needs: [cell.clone()].into(), form: Form::Cell(cell, kind, predicate) };
-                let way = Way { condition: Condition::known(&value.needs), scope };
+                let value = SqlOperand { needs: [cell.clone()].into(), form: OperandForm::Cell(cell, kind, predicate) };
+                let way = Way { condition: SqlCondition::known(&value.needs), scope };
                 return Ok(vec![self.unify(way, atom.terms[1], value)?]);
             }
             None if clauses.is_empty() || self.is_stated(predicate) => return Err(self.table.lacks(predicate)),
@@ -213,8 +213,8 @@ impl Translator<'_> {
         }
     }
 
-    fn call(&mut self, clause: &Clause, atom: &Atom, given: &[Option<Operand>], scope: &Scope) -> Result<Vec<Way>> {
-        let mut entry = Way { condition: Condition::TRUE, scope: Scope::new() };
+    fn call(&mut self, clause: &Clause, atom: &Atom, given: &[Option<SqlOperand>], scope: &Scope) -> Result<Vec<Way>> {
+        let mut entry = Way { condition: SqlCondition::TRUE, scope: Scope::new() };
         let mut outputs = Vec::new();
         for ((&inner, &outer), given) in clause.head.terms.iter().zip(&atom.terms).zip(given) {
             match given {
@@ -222,13 +222,13 @@ impl Translator<'_> {
                 None => outputs.push((inner, outer)),
             }
         }
-        if entry.condition == Condition::FALSE {
+        if entry.condition == SqlCondition::FALSE {
             return Ok(Vec::new());
         }
         let wanted = Vec::from_iter(outputs.iter().filter_map(|(inner, _)| inner.var()));
         let mut ways = Vec::new();
         for found in self.ways(&clause.body, entry.scope, &wanted)? {
-            let condition = Condition::all([entry.condition.clone(), found.condition]);
+            let condition = SqlCondition::all([entry.condition.clone(), found.condition]);
             let mut way = Way { condition, scope: scope.clone() };
             for &(inner, outer) in &outputs {
                 let value = self.operand(&Expr::Term(inner), &found.scope)?;
@@ -239,12 +239,12 @@ impl Translator<'_> {
         Ok(ways)
     }
 
-    fn unify(&mut self, mut way: Way, term: Term, value: Operand) -> Result<Way> {
+    fn unify(&mut self, mut way: Way, term: Term, value: SqlOperand) -> Result<Way> {
         match term {
             Term::Var(var) if !way.scope.contains_key(&var) => drop(way.scope.insert(var, value)),
             _ => {
                 let known = self.operand(&Expr::Term(term), &way.scope)?;
-                way.condition = Condition::all([way.condition, self.compare(&value, Comparator::Equal, &known)?]);
+                way.condition = SqlCondition::all([way.condition, self.compare(&value, Comparator::Equal, &known)?]);
             }
         }
         Ok(way)
@@ -292,8 +292,8 @@ impl Translator<'_> {
     }
 }
 
-pub fn either(ways: Vec<Way>) -> Condition {
-    Condition::any(ways.into_iter().map(|way| way.condition))
+pub fn either(ways: Vec<Way>) -> SqlCondition {
+    SqlCondition::any(ways.into_iter().map(|way| way.condition))
 }
 
 pub fn too_large() -> Error {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::condition::chain;
 use super::query::{Compilation, Values};
-use super::select::{self, Column, Select};
+use super::select::{self, Select, SelectColumn};
 use super::translation::Translator;
 
 use crate::model::{Case, Error, Predicate, Result, Value};
@@ -17,7 +17,7 @@ const UNJUDGED: isize = -1;
 
 /// What the fresh verdicts on one object come to.
 #[derive(Clone, PartialEq)]
-enum Standing {
+enum VerdictSummary {
     Judged(Value),
     Rejected { values: BTreeSet<Value>, is_doubted: bool },
 }
@@ -30,7 +30,7 @@ pub struct Verdicts {
     /// Each judged object, with the number of its standing and the cells that this rests on.
     objects: Vec<(String, usize, Cells)>,
     /// Numbered from 1.
-    standings: Vec<Standing>,
+    standings: Vec<VerdictSummary>,
 }
 
 impl Verdicts {
@@ -55,8 +55,8 @@ impl Verdicts {
             let fresh = &standing.fresh;
             let number = match standing.judged {
                 _ if fresh.is_empty() => STALE,
-                Some((value, _)) => verdicts.number(Standing::Judged(value)),
-                None => verdicts.number(Standing::Rejected {
+                Some((value, _)) => verdicts.number(VerdictSummary::Judged(value)),
+                None => verdicts.number(VerdictSummary::Rejected {
                     values: standing.rejected.iter().copied().collect(),
                     is_doubted: standing.has_stale,
                 }),
@@ -74,8 +74,8 @@ impl Verdicts {
 
     pub fn values(&self) -> impl Iterator<Item = Value> {
         self.standings.iter().flat_map(|standing| match standing {
-            Standing::Judged(value) => vec![*value],
-            Standing::Rejected { values, .. } => values.iter().copied().collect(),
+            VerdictSummary::Judged(value) => vec![*value],
+            VerdictSummary::Rejected { values, .. } => values.iter().copied().collect(),
         })
     }
 
@@ -99,7 +99,7 @@ impl Verdicts {
         let purpose = "The expert's verdicts: what each comes to, which cells it rests on, and their values.";
         select.join("judged", purpose, &names, &rows, "judged_object = object");
 
-        let mut verdict = select::Case::default();
+        let mut verdict = select::CaseExpression::default();
         verdict.when("judged_object IS NULL", UNJUDGED);
         for (reading, cells) in readings.iter().enumerate() {
             let same = cells.iter().map(|cell| match filled.contains(cell) {
@@ -109,7 +109,7 @@ impl Verdicts {
             let tests = Vec::from_iter([format!("reading = {reading}")].into_iter().chain(same));
             verdict.when(chain(&tests, " AND "), "standing");
         }
-        let verdict = Column::new("verdict", verdict.otherwise(STALE));
+        let verdict = SelectColumn::new("verdict", verdict.otherwise(STALE));
         select.step("verdicts", "A verdict lapses, to 0, once one of its cells has changed.", vec![verdict])
     }
 
@@ -117,11 +117,11 @@ impl Verdicts {
     /// `constant` too unless it depends on the row.
     pub fn rejects(&self, constant: Option<Value>, sql: &str, values: &Values) -> Option<String> {
         let tests = self.standings.iter().zip(1..).filter_map(|(standing, number)| match (standing, constant) {
-            (Standing::Judged(_), _) => None,
-            (Standing::Rejected { values, .. }, Some(value)) => {
+            (VerdictSummary::Judged(_), _) => None,
+            (VerdictSummary::Rejected { values, .. }, Some(value)) => {
                 values.contains(&value).then(|| format!("verdict = {number}"))
             }
-            (Standing::Rejected { values: rejected, .. }, None) => {
+            (VerdictSummary::Rejected { values: rejected, .. }, None) => {
                 let listed = Vec::from_iter(rejected.iter().map(|value| values[value].as_str())).join(", ");
                 Some(format!("verdict = {number} AND COALESCE({sql} IN ({listed}), FALSE)"))
             }
@@ -133,15 +133,15 @@ impl Verdicts {
 
     /// The value and the confidence, from `leaning`, `certainty` and `verdict`.
     pub fn above_rules(&self, values: &Values) -> [String; 2] {
-        let (mut value, mut confidence) = (select::Case::default(), select::Case::default());
+        let (mut value, mut confidence) = (select::CaseExpression::default(), select::CaseExpression::default());
         let mut doubted = vec![STALE.to_string()];
         for (standing, number) in self.standings.iter().zip(1..) {
             match standing {
-                Standing::Judged(judged) => {
+                VerdictSummary::Judged(judged) => {
                     value.when(format!("verdict = {number}"), &values[judged]);
                     confidence.when(format!("verdict = {number}"), "'judged'");
                 }
-                Standing::Rejected { is_doubted, .. } => doubted.extend(is_doubted.then(|| number.to_string())),
+                VerdictSummary::Rejected { is_doubted, .. } => doubted.extend(is_doubted.then(|| number.to_string())),
             }
         }
         value.when("certainty = 'unknown'", "NULL");
@@ -151,7 +151,7 @@ impl Verdicts {
         [value.otherwise("leaning"), confidence.otherwise("certainty")]
     }
 
-    fn number(&mut self, standing: Standing) -> usize {
+    fn number(&mut self, standing: VerdictSummary) -> usize {
         position(&mut self.standings, standing) + 1
     }
 }

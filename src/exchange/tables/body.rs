@@ -2,16 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grid::{self, Cell, Grid, Row};
+use super::grid::{self, Grid, GridCell, GridRow};
 use super::header::{Header, column_name, comparable, is_named};
 use crate::exchange::Naming;
-use crate::exchange::import::{Job, quoted};
+use crate::exchange::import::{ImportJob, quoted};
 use crate::model::{ColumnRole, DecimalMark, Error, Result, Value};
 
-pub struct Body<'a> {
+pub struct TableBody<'a> {
     /// The numbers of the rows that are data, in rising order.
     pub rows: Vec<u32>,
-    pub columns: Vec<Column<'a>>,
+    pub columns: Vec<TableColumn<'a>>,
     /// The position in `columns` of the one that names the rows.
     pub key: Option<usize>,
     /// What each row is; [`Value::OBJECT`] in a worksheet.
@@ -23,7 +23,7 @@ pub struct Body<'a> {
     pub usual_mark: Option<DecimalMark>,
 }
 
-pub struct Column<'a> {
+pub struct TableColumn<'a> {
     /// As the file spells it.
     pub header: String,
     /// That of its feature.
@@ -31,10 +31,10 @@ pub struct Column<'a> {
     /// What an option says that it holds.
     pub role: Option<ColumnRole>,
     /// Those that are neither blank nor marked as missing, from the top.
-    pub cells: Vec<Cell<'a>>,
+    pub cells: Vec<GridCell<'a>>,
 }
 
-impl Column<'_> {
+impl TableColumn<'_> {
     /// The option that gives the column a role, as it would be typed.
     pub fn option(&self, role: &str) -> String {
         format!("`column {} as {role}`", self.typed())
@@ -47,13 +47,13 @@ impl Column<'_> {
     }
 }
 
-pub fn read<'a>(grid: &'a Grid, header: &Header, job: &Job, notes: &mut Vec<String>) -> Result<Body<'a>> {
+pub fn read<'a>(grid: &'a Grid, header: &Header, job: &ImportJob, notes: &mut Vec<String>) -> Result<TableBody<'a>> {
     let rows = data_rows(grid, header, job, notes);
     check_widths(&rows, header, job)?;
 
     let missing: FxHashSet<String> =
         job.options.missing.iter().map(|marker| grid::tidy(marker).to_lowercase()).collect();
-    let mut cells: Vec<Vec<Cell>> = vec![Vec::new(); header.names.len()];
+    let mut cells: Vec<Vec<GridCell>> = vec![Vec::new(); header.names.len()];
     for cell in rows.iter().flat_map(|row| grid.cells(row)) {
         if missing.is_empty() || !missing.contains(&cell.text.to_lowercase()) {
             cells.resize(cells.len().max(cell.column + 1), Vec::new());
@@ -76,12 +76,20 @@ pub fn read<'a>(grid: &'a Grid, header: &Header, job: &Job, notes: &mut Vec<Stri
         }
     };
     let (rows, Grid { usual_mark, has_numbers, .. }) = (rows.iter().map(|row| row.number).collect(), grid);
-    Ok(Body { rows, columns, key, concept, naming: Naming::Thing, has_numbers: *has_numbers, usual_mark: *usual_mark })
+    Ok(TableBody {
+        rows,
+        columns,
+        key,
+        concept,
+        naming: Naming::Thing,
+        has_numbers: *has_numbers,
+        usual_mark: *usual_mark,
+    })
 }
 
-fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &Job, notes: &mut Vec<String>) -> Vec<&'a Row> {
+fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &ImportJob, notes: &mut Vec<String>) -> Vec<&'a GridRow> {
     let skip: FxHashSet<u32> = job.options.skip.iter().copied().collect();
-    let repeats_header = |row: &Row| {
+    let repeats_header = |row: &GridRow| {
         header.row.is_some_and(|names| names.filled() > 1 && names.filled() == row.filled())
             && grid.cells(row).all(|cell| header.names.get(cell.column) == Some(&cell.text))
     };
@@ -103,7 +111,7 @@ fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &Job, notes: &mut Vec<St
 }
 
 /// With a separator too many or too few, the cells after it would land in the wrong columns.
-fn check_widths(rows: &[&Row], header: &Header, job: &Job) -> Result<()> {
+fn check_widths(rows: &[&GridRow], header: &Header, job: &ImportJob) -> Result<()> {
     let Some((header_row, header_width)) = header.row.and_then(|row| Some((row.number, row.width?))) else {
         return Ok(());
     };
@@ -133,7 +141,7 @@ fn check_widths(rows: &[&Row], header: &Header, job: &Job) -> Result<()> {
     Err(job.error(number, message))
 }
 
-fn named_columns<'a>(cells: Vec<Vec<Cell<'a>>>, header: &Header, job: &Job) -> Result<Vec<Column<'a>>> {
+fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, job: &ImportJob) -> Result<Vec<TableColumn<'a>>> {
     let header_row = header.row.map_or(0, |row| row.number);
     let mut columns = Vec::new();
     for (position, cells) in cells.into_iter().enumerate() {
@@ -156,7 +164,7 @@ fn named_columns<'a>(cells: Vec<Vec<Cell<'a>>>, header: &Header, job: &Job) -> R
                 return Err(job.error(cell.row, message));
             }
         };
-        columns.push(Column { name: column_name(&name), header: name, role: None, cells });
+        columns.push(TableColumn { name: column_name(&name), header: name, role: None, cells });
     }
     // Where only punctuation tells two headers apart, as in `Rate` and `Rate %`, it is kept.
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();
@@ -173,7 +181,7 @@ fn named_columns<'a>(cells: Vec<Vec<Cell<'a>>>, header: &Header, job: &Job) -> R
     Ok(columns)
 }
 
-fn position_of(typed: &str, columns: &[Column], header: &Header, job: &Job) -> Result<usize> {
+fn position_of(typed: &str, columns: &[TableColumn], header: &Header, job: &ImportJob) -> Result<usize> {
     let exact = columns.iter().position(|column| column.name == comparable(typed));
     exact.or_else(|| columns.iter().position(|column| is_named(&column.header, typed))).ok_or_else(|| {
         let mut names: Vec<String> = columns.iter().take(30).map(|column| quoted(&column.header)).collect();

@@ -25,7 +25,7 @@ const MONTHS: [&str; 12] = [
 
 /// Text in the shape of a date. It may still name no day, like `2024-02-30`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Spelling {
+pub struct DateSpelling {
     day_first: Option<Date>,
     month_first: Option<Date>,
     /// Written with dots, as is done only where the day comes first.
@@ -35,7 +35,7 @@ pub struct Spelling {
     pub has_time: bool,
 }
 
-impl Spelling {
+impl DateSpelling {
     pub fn value(self, order: DateOrder) -> Option<Date> {
         match order {
             DateOrder::DayFirst => self.day_first,
@@ -58,7 +58,7 @@ impl Spelling {
     }
 }
 
-pub fn read(text: &str) -> Option<Spelling> {
+pub fn read(text: &str) -> Option<DateSpelling> {
     if !(6..=48).contains(&text.len()) || text.bytes().filter(u8::is_ascii_digit).count() < 3 {
         return None;
     }
@@ -77,7 +77,7 @@ pub fn read(text: &str) -> Option<Spelling> {
         };
         let date = |(month, day)| Date::new(century + number, month, day).ok();
         let (day_first, month_first) = (date(day_first), date(month_first));
-        Some(Spelling { day_first, month_first, is_dotted: text.contains('.'), has_short_year, has_time })
+        Some(DateSpelling { day_first, month_first, is_dotted: text.contains('.'), has_short_year, has_time })
     };
     let fixed = |year: &str, month: i8, day: &str| {
         let day = ["st", "nd", "rd", "th"].iter().find_map(|suffix| day.strip_suffix(suffix)).unwrap_or(day);

@@ -5,8 +5,8 @@
 
 use std::borrow::Cow;
 
-use super::grid::{self, Form, Grid, MAX_ROW_BYTES};
-use crate::exchange::import::Job;
+use super::grid::{self, CellForm, Grid, MAX_ROW_BYTES};
+use crate::exchange::import::ImportJob;
 use crate::exchange::results::unguarded;
 use crate::model::{DecimalMark, Error, Result};
 
@@ -14,12 +14,12 @@ use crate::model::{DecimalMark, Error, Result};
 const SEPARATORS: [char; 4] = [',', '|', ';', '\t'];
 const SAMPLE_ROWS: usize = 100;
 
-pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
+pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     if bytes.starts_with(b"PK\x03\x04") {
         return Err(Error::new("this is a workbook or an archive, not text; if it is a workbook, name it .xlsx"));
     }
     let text = job.text(bytes, None)?;
-    let mut lines = Splitter { rest: &text, line: 1, separator: ',', job };
+    let mut lines = CellSplitter { rest: &text, line: 1, separator: ',', job };
     let declared = lines.take_separator_line();
     lines.separator = job.options.separator.or(declared).unwrap_or_else(|| likeliest_separator(&lines));
 
@@ -34,7 +34,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
             // `="007"` is how exports keep a spreadsheet from dropping the zeros.
             let literal =
                 cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|it| !it.contains('"'));
-            grid.push(number, column, literal.unwrap_or_else(|| unguarded(cell)), Form::Text, job)?;
+            grid.push(number, column, literal.unwrap_or_else(|| unguarded(cell)), CellForm::Text, job)?;
         }
         grid.end_row(number, Some(cells.len()), job)?;
     }
@@ -42,9 +42,9 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
 }
 
 /// The one that splits the most of the first rows, most evenly. It must split half of them.
-fn likeliest_separator(lines: &Splitter) -> char {
+fn likeliest_separator(lines: &CellSplitter) -> char {
     let fit = |separator: char| {
-        let (mut lines, mut cells, mut widths) = (Splitter { separator, ..*lines }, Vec::new(), Vec::new());
+        let (mut lines, mut cells, mut widths) = (CellSplitter { separator, ..*lines }, Vec::new(), Vec::new());
         while widths.len() < SAMPLE_ROWS && matches!(lines.next_row(&mut cells), Ok(Some(_))) {
             if cells.iter().any(|cell| !cell.trim().is_empty()) {
                 widths.push(cells.len());
@@ -63,14 +63,14 @@ fn likeliest_separator(lines: &Splitter) -> char {
 }
 
 #[derive(Clone, Copy)]
-struct Splitter<'a> {
+struct CellSplitter<'a> {
     rest: &'a str,
     line: u32,
     separator: char,
-    job: &'a Job<'a>,
+    job: &'a ImportJob<'a>,
 }
 
-impl<'a> Splitter<'a> {
+impl<'a> CellSplitter<'a> {
     /// Excel's `sep=;`.
     fn take_separator_line(&mut self) -> Option<char> {
         let mut rest = self.rest.strip_prefix("sep=")?.chars();

@@ -3,27 +3,27 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::body::{Body, Column};
+use super::body::{TableBody, TableColumn};
 use super::grid::MAX_COLUMNS;
-use super::roles::{self, Reading};
+use super::roles::{self, ColumnType};
 use super::{kinds, names, values};
 use crate::exchange::Naming;
-use crate::exchange::import::{Imported, Job, excerpt, quoted};
+use crate::exchange::import::{ImportJob, Imported, excerpt, quoted};
 use crate::model::{
     Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Predicate, Quality, Result, Table, TableLayout, Value,
 };
 
-pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported> {
+pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<String>) -> Result<Imported> {
     let (concept, objects) = (body.concept, names::objects(body, job)?);
     let choose = |(position, column)| {
         job.budget.check()?;
         if body.key == Some(position) {
-            Ok(Reading::IGNORED)
+            Ok(ColumnType::IGNORED)
         } else {
             roles::choose(column, body, &objects, job, &mut notes)
         }
     };
-    let readings: Vec<Reading> = body.columns.iter().enumerate().map(choose).collect::<Result<_>>()?;
+    let readings: Vec<ColumnType> = body.columns.iter().enumerate().map(choose).collect::<Result<_>>()?;
     let marks = marks(body, &readings, job);
 
     let key = body.key.map(|key| body.columns[key].header.clone());
@@ -120,8 +120,8 @@ pub fn state(body: &Body, job: &Job, mut notes: Vec<String>) -> Result<Imported>
 }
 
 /// Each column's decimal mark: by the option, its own numbers, those of the other columns, or the format.
-fn marks(body: &Body, readings: &[Reading], job: &Job) -> Vec<Option<DecimalMark>> {
-    let own = |(column, reading): (&Column, &Reading)| {
+fn marks(body: &TableBody, readings: &[ColumnType], job: &ImportJob) -> Vec<Option<DecimalMark>> {
+    let own = |(column, reading): (&TableColumn, &ColumnType)| {
         (reading.role == ColumnRole::Holds(Kind::Number)).then(|| kinds::shown_mark(&column.cells))?
     };
     let shown: Vec<Option<DecimalMark>> = body.columns.iter().zip(readings).map(own).collect();
@@ -133,7 +133,7 @@ fn marks(body: &Body, readings: &[Reading], job: &Job) -> Vec<Option<DecimalMark
 }
 
 /// The object and row of each of the column's cells.
-fn subjects(column: &Column, body: &Body, objects: &[Value]) -> impl Iterator<Item = (Value, u32)> {
+fn subjects(column: &TableColumn, body: &TableBody, objects: &[Value]) -> impl Iterator<Item = (Value, u32)> {
     let mut next = 0;
     column.cells.iter().map(move |cell| {
         if body.rows[next] != cell.row {

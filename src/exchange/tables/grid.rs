@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
-use crate::exchange::import::Job;
+use crate::exchange::import::ImportJob;
 use crate::model::{DecimalMark, Result};
 
 pub const MAX_COLUMNS: usize = 4096;
@@ -13,7 +13,7 @@ pub const MAX_ROW_BYTES: usize = 1 << 20;
 
 /// What the file says a cell is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum CellForm {
     /// It may still spell a number or a date.
     Text,
     /// Its text has a decimal point and no thousands marks, wherever the file was saved.
@@ -25,15 +25,15 @@ pub enum Form {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Cell<'a> {
+pub struct GridCell<'a> {
     pub text: &'a str,
-    pub form: Form,
+    pub form: CellForm,
     pub column: usize,
     /// The number of its row.
     pub row: u32,
 }
 
-pub struct Row {
+pub struct GridRow {
     /// From 1: the line of a text file, or the row of a sheet.
     pub number: u32,
     /// How many cells a delimited file has here, blank ones included.
@@ -41,7 +41,7 @@ pub struct Row {
     cells: Range<usize>,
 }
 
-impl Row {
+impl GridRow {
     /// How many of its cells are not blank.
     pub fn filled(&self) -> usize {
         self.cells.len()
@@ -50,7 +50,7 @@ impl Row {
 
 #[derive(Default)]
 pub struct Grid {
-    pub rows: Vec<Row>,
+    pub rows: Vec<GridRow>,
     /// The columns' names, in a format that has them in no row.
     pub headers: Option<Vec<String>>,
     /// What the format suggests, where the numbers themselves do not tell.
@@ -61,18 +61,18 @@ pub struct Grid {
     pub summing_rows: Vec<u32>,
     pub notes: Vec<String>,
     text: String,
-    cells: Vec<Stored>,
+    cells: Vec<CellSpan>,
 }
 
-struct Stored {
+struct CellSpan {
     span: Range<u32>,
     column: u16,
-    form: Form,
+    form: CellForm,
 }
 
 impl Grid {
     /// Adds a cell to the row that the next [`Grid::end_row`] ends.
-    pub fn push(&mut self, row: u32, column: usize, text: &str, form: Form, job: &Job) -> Result<()> {
+    pub fn push(&mut self, row: u32, column: usize, text: &str, form: CellForm, job: &ImportJob) -> Result<()> {
         let text = tidy(text);
         if text.is_empty() {
             return Ok(());
@@ -87,29 +87,30 @@ impl Grid {
         let Ok(end) = u32::try_from(self.text.len() + text.len()) else {
             return Err(job.over_limit(row, "the table holds more than 4 GB of text"));
         };
-        self.cells.push(Stored { span: self.text.len() as u32..end, column: column as u16, form });
+        self.cells.push(CellSpan { span: self.text.len() as u32..end, column: column as u16, form });
         self.text.push_str(&text);
         Ok(())
     }
 
-    pub fn end_row(&mut self, number: u32, width: Option<usize>, job: &Job) -> Result<()> {
+    pub fn end_row(&mut self, number: u32, width: Option<usize>, job: &ImportJob) -> Result<()> {
         let cells = self.open_row()..self.cells.len();
         if cells.is_empty() {
             return Ok(());
         }
-        self.rows.push(Row { number, width, cells });
+        self.rows.push(GridRow { number, width, cells });
         job.budget.advance(1);
         if self.rows.len().is_multiple_of(256) {
             job.budget.check()?;
-            job.budget.check_memory(self.text.len() + self.cells.len() * (size_of::<Stored>() + size_of::<Cell>()))?;
+            job.budget
+                .check_memory(self.text.len() + self.cells.len() * (size_of::<CellSpan>() + size_of::<GridCell>()))?;
         }
         Ok(())
     }
 
     /// The row's cells that are not blank.
-    pub fn cells(&self, row: &Row) -> impl Iterator<Item = Cell<'_>> {
+    pub fn cells(&self, row: &GridRow) -> impl Iterator<Item = GridCell<'_>> {
         let number = row.number;
-        self.cells[row.cells.clone()].iter().map(move |cell| Cell {
+        self.cells[row.cells.clone()].iter().map(move |cell| GridCell {
             text: &self.text[cell.span.start as usize..cell.span.end as usize],
             form: cell.form,
             column: cell.column.into(),
@@ -122,7 +123,7 @@ impl Grid {
     }
 }
 
-pub fn too_long(row: u32, job: &Job) -> crate::model::Error {
+pub fn too_long(row: u32, job: &ImportJob) -> crate::model::Error {
     job.over_limit(row, format!("row {row} is longer than the limit of {} MB", MAX_ROW_BYTES >> 20))
 }
 

@@ -1,8 +1,8 @@
 //! Which row names the columns, and the names that they get.
 
-use super::grid::{self, Grid, Row};
+use super::grid::{self, Grid, GridRow};
 use super::{dates, numbers};
-use crate::exchange::import::{Job, quoted};
+use crate::exchange::import::{ImportJob, quoted};
 use crate::model::{Error, Result};
 
 /// The header is looked for in so many rows from the top.
@@ -12,9 +12,9 @@ pub struct Header<'a> {
     /// By column; empty where a column has no name.
     pub names: Vec<&'a str>,
     /// `None` in a format that has the names in no row.
-    pub row: Option<&'a Row>,
+    pub row: Option<&'a GridRow>,
     /// The rows below it.
-    pub below: &'a [Row],
+    pub below: &'a [GridRow],
 }
 
 /// The name of the feature that a column becomes: `Annual Income ($)` is `annual_income`.
@@ -36,7 +36,7 @@ pub fn is_named(header: &str, typed: &str) -> bool {
     column_name(header).replace('ß', "ss") == column_name(typed).replace('ß', "ss")
 }
 
-pub fn find<'a>(grid: &'a Grid, job: &Job, notes: &mut Vec<String>) -> Result<Header<'a>> {
+pub fn find<'a>(grid: &'a Grid, job: &ImportJob, notes: &mut Vec<String>) -> Result<Header<'a>> {
     if grid.rows.is_empty() {
         return Err(Error::new("the file is empty"));
     }
@@ -59,18 +59,19 @@ pub fn find<'a>(grid: &'a Grid, job: &Job, notes: &mut Vec<String>) -> Result<He
     Ok(Header { names, row: Some(row), below: &grid.rows[position + 1..] })
 }
 
-fn likeliest(grid: &Grid, job: &Job) -> Result<usize> {
+fn likeliest(grid: &Grid, job: &ImportJob) -> Result<usize> {
     let top = &grid.rows[..grid.rows.len().min(SEARCHED_ROWS)];
-    let widest = top.iter().map(Row::filled).max().unwrap_or(0);
-    let wanted = |row: &Row| !job.options.skip.contains(&row.number);
-    let has_key = |row: &Row| job.options.key.iter().any(|key| grid.cells(row).any(|cell| is_named(cell.text, key)));
+    let widest = top.iter().map(GridRow::filled).max().unwrap_or(0);
+    let wanted = |row: &GridRow| !job.options.skip.contains(&row.number);
+    let has_key =
+        |row: &GridRow| job.options.key.iter().any(|key| grid.cells(row).any(|cell| is_named(cell.text, key)));
     if let Some(position) = top.iter().position(|row| wanted(row) && row.filled() * 2 > widest && has_key(row)) {
         return Ok(position);
     }
 
     let first_wide = top.iter().position(|row| row.filled() * 2 > widest).unwrap_or(0);
     let left_edge = top.iter().filter_map(|row| grid.cells(row).next()).map(|cell| cell.column).min();
-    let is_title = |(position, row): &(usize, &Row)| {
+    let is_title = |(position, row): &(usize, &GridRow)| {
         let Some(first) = grid.cells(row).next() else { return true };
         // In two columns, a lone cell on the right may be a header whose first name is blank.
         let is_lone = row.filled() == 1 && (widest > 2 || Some(first.column) == left_edge);

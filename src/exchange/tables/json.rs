@@ -6,15 +6,20 @@ use rustc_hash::FxHashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
 
-use super::grid::{self, Form, Grid, MAX_COLUMNS, MAX_ROW_BYTES};
+use super::grid::{self, CellForm, Grid, MAX_COLUMNS, MAX_ROW_BYTES};
 use super::header::comparable;
-use crate::exchange::import::{Job, excerpt, quoted};
+use crate::exchange::import::{ImportJob, excerpt, quoted};
 use crate::model::{DecimalMark, Error, Result};
 
-pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
+pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     let text = job.text(bytes, None)?;
-    let mut rows =
-        Rows { grid: Grid::default(), headers: Vec::new(), columns: FxHashMap::default(), last_rows: Vec::new(), job };
+    let mut rows = JsonGridBuilder {
+        grid: Grid::default(),
+        headers: Vec::new(),
+        columns: FxHashMap::default(),
+        last_rows: Vec::new(),
+        job,
+    };
     let in_array = text.trim_start().starts_with('[');
     let (mut start, mut end) = (0, text.len());
     if in_array {
@@ -48,14 +53,14 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
         fields.0.iter().try_for_each(|(key, value)| rows.add(number, key, value))?;
         rows.grid.end_row(number, None, job)?;
     }
-    let Rows { mut grid, headers, .. } = rows;
+    let JsonGridBuilder { mut grid, headers, .. } = rows;
     grid.headers = Some(headers);
     grid.usual_mark = Some(DecimalMark::Point);
     grid.has_numbers = true;
     Ok(grid)
 }
 
-fn explained(error: &serde_json::Error, line: u32, rest: &str, job: &Job) -> Error {
+fn explained(error: &serde_json::Error, line: u32, rest: &str, job: &ImportJob) -> Error {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
     let start = quoted(rest.lines().next().unwrap_or_default());
@@ -65,28 +70,28 @@ fn explained(error: &serde_json::Error, line: u32, rest: &str, job: &Job) -> Err
     )
 }
 
-struct Rows<'a> {
+struct JsonGridBuilder<'a> {
     grid: Grid,
     headers: Vec<String>,
     /// Each column by the spellings met so far, and by what they have in common.
     columns: FxHashMap<String, usize>,
     /// The last row that had a value in each column.
     last_rows: Vec<u32>,
-    job: &'a Job<'a>,
+    job: &'a ImportJob<'a>,
 }
 
-impl Rows<'_> {
+impl JsonGridBuilder<'_> {
     fn add(&mut self, row: u32, key: &str, value: &Json) -> Result<()> {
         let (text, form) = match value {
             Json::Object(fields) => {
                 return fields.iter().try_for_each(|(inner, value)| self.add(row, &format!("{key}.{inner}"), value));
             }
-            Json::Null => ("".into(), Form::Text),
-            Json::Array(items) if items.is_empty() => ("".into(), Form::Text),
-            Json::Array(_) => (value.to_string().into(), Form::List),
-            Json::Bool(truth) => (truth.to_string().into(), Form::Text),
-            Json::Number(number) => (number.as_str().into(), Form::Number),
-            Json::String(text) => (std::borrow::Cow::from(text), Form::Text),
+            Json::Null => ("".into(), CellForm::Text),
+            Json::Array(items) if items.is_empty() => ("".into(), CellForm::Text),
+            Json::Array(_) => (value.to_string().into(), CellForm::List),
+            Json::Bool(truth) => (truth.to_string().into(), CellForm::Text),
+            Json::Number(number) => (number.as_str().into(), CellForm::Number),
+            Json::String(text) => (std::borrow::Cow::from(text), CellForm::Text),
         };
         let column = self.column(row, key)?;
         if std::mem::replace(&mut self.last_rows[column], row) == row {

@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{Body, Column};
-use super::grid::{Cell, Form};
+use super::body::{TableBody, TableColumn};
+use super::grid::{CellForm, GridCell};
 use super::{dates, numbers, values};
-use crate::exchange::import::{Job, quoted};
+use crate::exchange::import::{ImportJob, quoted};
 use crate::model::{ColumnRole, DecimalMark, Error, Kind, Result};
 
 /// A column with more different numbers than this is no list of categories.
@@ -26,17 +26,17 @@ pub fn is_marker(text: &str) -> bool {
 }
 
 /// Refuses the cells that are no value of any kind.
-pub fn check_cells(column: &Column, job: &Job) -> Result<()> {
+pub fn check_cells(column: &TableColumn, job: &ImportJob) -> Result<()> {
     let is_text = column.role == Some(ColumnRole::Holds(Kind::Text));
     for cell in &column.cells {
         let (what, remedy) = match cell.form {
-            Form::Formula => {
+            CellForm::Formula => {
                 ("a formula without its result".into(), "open the file in a spreadsheet and save it".into())
             }
-            Form::List if !is_text => {
+            CellForm::List if !is_text => {
                 (format!("the list {}", quoted(cell.text)), format!("add {}", column.option("text")))
             }
-            Form::Text if !is_text && cell.text.starts_with('#') && SPREADSHEET_ERRORS.contains(&cell.text) => (
+            CellForm::Text if !is_text && cell.text.starts_with('#') && SPREADSHEET_ERRORS.contains(&cell.text) => (
                 format!("the spreadsheet error {}", cell.text),
                 format!("add `missing {}` to read it as blank", quoted(cell.text)),
             ),
@@ -49,7 +49,7 @@ pub fn check_cells(column: &Column, job: &Job) -> Result<()> {
 }
 
 /// The kind that the column's cells suggest. Cells that do not fit it are refused when they are read.
-pub fn infer(column: &Column, notes: &mut Vec<String>) -> Kind {
+pub fn infer(column: &TableColumn, notes: &mut Vec<String>) -> Kind {
     let (mut numerals, mut identifiers, mut dated, mut timed, mut marked) = (0, 0, 0, false, 0);
     let (mut all_bare, mut widths) = (true, (usize::MAX, 0));
     let mut different: FxHashSet<&str> = FxHashSet::default();
@@ -84,7 +84,7 @@ pub fn infer(column: &Column, notes: &mut Vec<String>) -> Kind {
     if numerals == identifiers {
         return Kind::Name;
     }
-    let mut names_for = |is_cause: &dyn Fn(&Cell) -> bool| {
+    let mut names_for = |is_cause: &dyn Fn(&GridCell) -> bool| {
         notes.extend(column.cells.iter().find(|cell| is_cause(cell)).map(|cell| {
             let (header, text) = (quoted(&column.header), quoted(cell.text));
             format!("column {header} holds names, not numbers, because of {text} in row {}", cell.row)
@@ -124,7 +124,7 @@ pub fn infer(column: &Column, notes: &mut Vec<String>) -> Kind {
 }
 
 /// The decimal mark that the numbers in a column show most.
-pub fn shown_mark(cells: &[Cell]) -> Option<DecimalMark> {
+pub fn shown_mark(cells: &[GridCell]) -> Option<DecimalMark> {
     let marked = cells.iter().filter(|cell| cell.text.contains(['.', ',', '．', '，']));
     majority(marked.filter_map(|cell| numbers::of_cell(cell)?.only_mark()))
 }
@@ -144,7 +144,7 @@ pub fn majority<T: Copy + PartialEq>(mut choices: impl Iterator<Item = T>) -> Op
 }
 
 /// The refusal of cells that are not of their column's kind.
-pub fn strays(column: &Column, kind: Kind, cells: &[&Cell], job: &Job) -> Error {
+pub fn strays(column: &TableColumn, kind: Kind, cells: &[&GridCell], job: &ImportJob) -> Error {
     let shown = cells.iter().take(5).map(|cell| format!("{} in row {}", quoted(cell.text), cell.row));
     let more = if cells.len() > 5 { format!(" and {} more", cells.len() - 5) } else { String::new() };
     let message = format!(
@@ -174,12 +174,12 @@ fn is_bound(word: &str) -> bool {
         || word.split(|c: char| !c.is_alphabetic()).any(is_limit)
 }
 
-fn has_word(column: &Column, words: &[&str]) -> bool {
+fn has_word(column: &TableColumn, words: &[&str]) -> bool {
     column.name.split(['_', '-']).any(|word| words.contains(&word))
 }
 
 /// Refuses a column that reads as numbers, but may be something else.
-pub fn check_for_codes_and_days(column: &Column, body: &Body, job: &Job) -> Result<()> {
+pub fn check_for_codes_and_days(column: &TableColumn, body: &TableBody, job: &ImportJob) -> Result<()> {
     if body.has_numbers {
         check_for_codes(column, job)?;
     }
@@ -187,8 +187,8 @@ pub fn check_for_codes_and_days(column: &Column, body: &Body, job: &Job) -> Resu
 }
 
 /// Such as `sales to date`, but not the end of a period that has a `from date` or says `valid`.
-fn is_amount_so_far(column: &Column, body: &Body) -> bool {
-    let name_of = |column: &Column| column.name.replace('-', "_");
+fn is_amount_so_far(column: &TableColumn, body: &TableBody) -> bool {
+    let name_of = |column: &TableColumn| column.name.replace('-', "_");
     name_of(column).split_once("_to_date").is_some_and(|(what, _)| {
         !has_word(column, &["valid", "effective"])
             && body.columns.iter().all(|other| name_of(other) != format!("{what}_from_date"))
@@ -196,9 +196,9 @@ fn is_amount_so_far(column: &Column, body: &Body) -> bool {
 }
 
 /// Where a file could have had numbers, the strings `1.10` and `1.1` may be two codes.
-fn check_for_codes(column: &Column, job: &Job) -> Result<()> {
-    let mut first: FxHashMap<&str, &Cell> = FxHashMap::default();
-    for cell in column.cells.iter().filter(|cell| cell.form == Form::Text) {
+fn check_for_codes(column: &TableColumn, job: &ImportJob) -> Result<()> {
+    let mut first: FxHashMap<&str, &GridCell> = FxHashMap::default();
+    for cell in column.cells.iter().filter(|cell| cell.form == CellForm::Text) {
         let Some((_, fraction)) = cell.text.split_once('.') else { continue };
         let other = *first.entry(cell.text.trim_end_matches('0')).or_insert(cell);
         if other.text != cell.text && !fraction.contains([',', '.']) && numbers::of_cell(cell).is_some() {
@@ -211,12 +211,12 @@ fn check_for_codes(column: &Column, job: &Job) -> Result<()> {
 }
 
 /// A spreadsheet that loses a date's format saves its count of days.
-fn check_for_counted_days(column: &Column, job: &Job) -> Result<()> {
+fn check_for_counted_days(column: &TableColumn, job: &ImportJob) -> Result<()> {
     let says_date = has_word(column, &DATE_WORDS);
     // `paid on` is a date, but `add on` is not, so that word needs the days of our own time.
     let (is_dated, years) =
         (says_date || column.name.ends_with("_on"), if says_date { 1900..2100 } else { 1990..2050 });
-    let as_date = |cell: &Cell| dates::of_digits(cell.text).filter(|date| years.contains(&date.year()));
+    let as_date = |cell: &GridCell| dates::of_digits(cell.text).filter(|date| years.contains(&date.year()));
     let Some(first) =
         column.cells.first().filter(|_| is_dated && column.cells.iter().all(|cell| as_date(cell).is_some()))
     else {

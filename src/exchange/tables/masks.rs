@@ -10,11 +10,11 @@ pub struct Mask(Vec<Section>);
 struct Section {
     /// From a condition such as `[<=9999999]`.
     most: Option<f64>,
-    parts: Vec<Part>,
+    parts: Vec<MaskPart>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+enum MaskPart {
     /// `0`, which is padded, or `#`.
     Digit {
         is_padded: bool,
@@ -43,8 +43,8 @@ impl Mask {
         let (mut digits, mut backwards) = (format!("{number}"), String::new());
         for (position, part) in section.parts.iter().enumerate().rev() {
             backwards.extend(match *part {
-                Part::Digit { is_padded } => digits.pop().or(is_padded.then_some('0')),
-                Part::Literal(character) => Some(character),
+                MaskPart::Digit { is_padded } => digits.pop().or(is_padded.then_some('0')),
+                MaskPart::Literal(character) => Some(character),
             });
             if position == first {
                 backwards.extend(digits.chars().rev());
@@ -60,10 +60,10 @@ impl Section {
         let (mut section, mut rest) = (Section::default(), code.chars());
         while let Some(character) = rest.next() {
             match character {
-                '0' | '#' => section.parts.push(Part::Digit { is_padded: character == '0' }),
-                '"' => section.parts.extend(rest.by_ref().take_while(|&c| c != '"').map(Part::Literal)),
-                '\\' => section.parts.push(Part::Literal(rest.next()?)),
-                '-' | ' ' | '(' | ')' | '+' => section.parts.push(Part::Literal(character)),
+                '0' | '#' => section.parts.push(MaskPart::Digit { is_padded: character == '0' }),
+                '"' => section.parts.extend(rest.by_ref().take_while(|&c| c != '"').map(MaskPart::Literal)),
+                '\\' => section.parts.push(MaskPart::Literal(rest.next()?)),
+                '-' | ' ' | '(' | ')' | '+' => section.parts.push(MaskPart::Literal(character)),
                 '[' => {
                     let tag = String::from_iter(rest.by_ref().take_while(|&c| c != ']'));
                     if let Some(most) = tag.strip_prefix("<=") {
@@ -82,19 +82,20 @@ impl Section {
     fn is_identifier(&self) -> bool {
         let Some(first) = self.parts.iter().position(|part| part.is_digit()) else { return false };
         let (prefix, rest) = self.parts.split_at(first);
-        let has_currency = self.parts.iter().any(|part| matches!(*part, Part::Literal(c) if is_currency(c)));
-        let groups = Vec::from_iter(rest.split(|&part| part == Part::Literal(' ')));
+        let has_currency = self.parts.iter().any(|part| matches!(*part, MaskPart::Literal(c) if is_currency(c)));
+        let groups = Vec::from_iter(rest.split(|&part| part == MaskPart::Literal(' ')));
         let is_amount = groups[0].len() < 3
             && groups[1..].iter().all(|group| group.len() == 3)
-            && !matches!(prefix.last(), Some(Part::Literal(c)) if c.is_alphabetic());
-        let is_padded = rest.len() > 1 && !is_amount && !rest.contains(&Part::Digit { is_padded: false });
-        let is_joined = self.parts[1..].contains(&Part::Literal('-')) || prefix.last() == Some(&Part::Literal('#'));
+            && !matches!(prefix.last(), Some(MaskPart::Literal(c)) if c.is_alphabetic());
+        let is_padded = rest.len() > 1 && !is_amount && !rest.contains(&MaskPart::Digit { is_padded: false });
+        let is_joined =
+            self.parts[1..].contains(&MaskPart::Literal('-')) || prefix.last() == Some(&MaskPart::Literal('#'));
         !has_currency && rest.last().is_some_and(|part| part.is_digit()) && (is_padded || is_joined)
     }
 }
 
-impl Part {
+impl MaskPart {
     fn is_digit(self) -> bool {
-        matches!(self, Part::Digit { .. })
+        matches!(self, MaskPart::Digit { .. })
     }
 }

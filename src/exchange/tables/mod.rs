@@ -29,10 +29,10 @@ pub(super) use names::is_numeric_key;
 pub use names::{MOST_CATEGORIES, word};
 
 use self::grid::Grid;
-use super::import::{Imported, Job};
+use super::import::{ImportJob, Imported};
 use crate::model::{Error, Result};
 
-pub(super) type Reader = fn(&[u8], &Job) -> Result<Grid>;
+pub(super) type Reader = fn(&[u8], &ImportJob) -> Result<Grid>;
 
 /// The reader for a path's extension.
 pub(super) fn reader(path: &str) -> Option<Reader> {
@@ -48,7 +48,7 @@ pub fn is_table(path: &str) -> bool {
     reader(path).is_some()
 }
 
-pub(super) fn read(bytes: &[u8], reader: Reader, job: &Job) -> Result<Imported> {
+pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Imported> {
     if job.options.base.is_some() {
         return Err(Error::new("`base` is for RDF, and this file is a table"));
     }

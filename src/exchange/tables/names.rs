@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use icu_normalizer::ComposingNormalizerBorrowed;
 use rustc_hash::FxHashMap;
 
-use super::body::{Body, Column};
-use super::grid::Cell;
+use super::body::{TableBody, TableColumn};
+use super::grid::GridCell;
 use super::kinds;
-use crate::exchange::import::{Job, quoted};
+use crate::exchange::import::{ImportJob, quoted};
 use crate::exchange::{Naming, decimal};
 use crate::model::{Result, Value};
 
@@ -16,7 +16,7 @@ use crate::model::{Result, Value};
 pub const MOST_CATEGORIES: usize = 100;
 
 /// The object of each row.
-pub fn objects(body: &Body, job: &Job) -> Result<Vec<Value>> {
+pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
     let concept = body.concept;
     let Some(column) = body.key.map(|key| &body.columns[key]) else {
         return (1..=body.rows.len())
@@ -53,9 +53,9 @@ pub fn objects(body: &Body, job: &Job) -> Result<Vec<Value>> {
 }
 
 /// The objects that the cells are keys of.
-pub fn links(column: &Column, concept: Value, naming: Naming, job: &Job) -> Result<Vec<Value>> {
+pub fn links(column: &TableColumn, concept: Value, naming: Naming, job: &ImportJob) -> Result<Vec<Value>> {
     let concept = concept.to_string();
-    let object = |cell: &Cell| match is_numeric_key(cell.text) {
+    let object = |cell: &GridCell| match is_numeric_key(cell.text) {
         true => resolved(&format!("{concept}_{}", cell.text), Naming::Numbered, cell, job),
         false => resolved(cell.text, naming, cell, job),
     };
@@ -68,14 +68,19 @@ pub fn is_numeric_key(text: &str) -> bool {
 }
 
 /// Each cell as it is spelled. Unless an option gave the column its role, a category keeps one spelling.
-pub fn categories(column: &Column, naming: Naming, job: &Job, notes: &mut Vec<String>) -> Result<Vec<Value>> {
+pub fn categories(
+    column: &TableColumn,
+    naming: Naming,
+    job: &ImportJob,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Value>> {
     let mut positions: FxHashMap<&str, usize> = FxHashMap::default();
-    let mut spellings: Vec<Spelling> = Vec::new();
+    let mut spellings: Vec<NameSpelling> = Vec::new();
     let mut position_of = |cell| {
-        let Cell { text, .. } = cell;
+        let GridCell { text, .. } = cell;
         let position = *positions.entry(text).or_insert(spellings.len());
         if position == spellings.len() {
-            spellings.push(Spelling { first: cell, count: 0, name: text });
+            spellings.push(NameSpelling { first: cell, count: 0, name: text });
         }
         spellings[position].count += 1;
         position
@@ -92,17 +97,17 @@ pub fn categories(column: &Column, naming: Naming, job: &Job, notes: &mut Vec<St
 }
 
 #[derive(Clone, Copy)]
-struct Spelling<'a> {
-    first: Cell<'a>,
+struct NameSpelling<'a> {
+    first: GridCell<'a>,
     count: usize,
     name: &'a str,
 }
 
 /// `Gold` and `gold.` among many `gold` are slips, which would hide their rows from every rule about gold.
-fn unify(spellings: &mut [Spelling], column: &Column, notes: &mut Vec<String>) {
+fn unify(spellings: &mut [NameSpelling], column: &TableColumn, notes: &mut Vec<String>) {
     let words: Vec<Option<String>> = spellings.iter().map(|spelling| word(spelling.name)).collect();
     for (position, word) in words.iter().enumerate() {
-        let Spelling { first, name, .. } = spellings[position];
+        let NameSpelling { first, name, .. } = spellings[position];
         if kinds::is_marker(name) && name.len() > 2 {
             let (name, header) = (quoted(name), quoted(&column.header));
             notes.push(format!(
@@ -134,6 +139,6 @@ fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn resolved(name: &str, naming: Naming, cell: &Cell, job: &Job) -> Result<Value> {
+fn resolved(name: &str, naming: Naming, cell: &GridCell, job: &ImportJob) -> Result<Value> {
     job.context.resolve(name, naming).map_err(|error| error.at(job.place(cell.row)))
 }

@@ -2,7 +2,7 @@
 
 use rust_decimal::Decimal;
 
-use super::grid::{Cell, Form};
+use super::grid::{CellForm, GridCell};
 use crate::exchange::decimal;
 use crate::model::DecimalMark;
 
@@ -52,14 +52,14 @@ pub fn is_currency(character: char) -> bool {
     matches!(character, '$' | '£' | '¥' | '\u{20A0}'..='\u{20BF}')
 }
 
-pub fn of_cell(cell: &Cell) -> Option<Numeral> {
+pub fn of_cell(cell: &GridCell) -> Option<Numeral> {
     match cell.form {
-        Form::Text => read(cell.text),
-        Form::Number => {
+        CellForm::Text => read(cell.text),
+        CellForm::Number => {
             let value = decimal::exact(cell.text);
             Some(Numeral { with_point: value, with_comma: value, unit: None, is_identifier: false })
         }
-        Form::List | Form::Formula => None,
+        CellForm::List | CellForm::Formula => None,
     }
 }
 

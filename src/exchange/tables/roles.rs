@@ -1,23 +1,23 @@
 //! What a column is read as. Rules see only one kind of value, so a column takes the kind that its feature has.
 
-use super::body::{Body, Column};
+use super::body::{TableBody, TableColumn};
 use super::{dates, kinds, numbers, values};
-use crate::exchange::import::{Job, quoted};
-use crate::exchange::{Held, Naming};
+use crate::exchange::import::{ImportJob, quoted};
+use crate::exchange::{ExistingKind, Naming};
 use crate::model::{ColumnRole, Error, Kind, Renaming, Result, Value};
 
-pub struct Reading {
+pub struct ColumnType {
     pub role: ColumnRole,
     /// Where the feature has the kind that the column takes from it.
     place: Option<String>,
 }
 
-impl Reading {
+impl ColumnType {
     /// For the key, which is read apart from the others, and for what is left out.
-    pub const IGNORED: Reading = Reading { role: ColumnRole::Ignored, place: None };
+    pub const IGNORED: ColumnType = ColumnType { role: ColumnRole::Ignored, place: None };
 
     /// Adds to the refusal of a cell that another type would have to be given elsewhere too.
-    pub fn explain(&self, error: Error, job: &Job) -> Error {
+    pub fn explain(&self, error: Error, job: &ImportJob) -> Error {
         match (self.role, &self.place, error.place()) {
             (ColumnRole::Holds(kind), Some(place), Some(at)) if error.message().contains(" as name`") => job.error(
                 at.line,
@@ -28,13 +28,19 @@ impl Reading {
     }
 }
 
-pub fn choose(column: &Column, body: &Body, objects: &[Value], job: &Job, notes: &mut Vec<String>) -> Result<Reading> {
+pub fn choose(
+    column: &TableColumn,
+    body: &TableBody,
+    objects: &[Value],
+    job: &ImportJob,
+    notes: &mut Vec<String>,
+) -> Result<ColumnType> {
     if column.role == Some(ColumnRole::Ignored) {
-        return Ok(Reading::IGNORED);
+        return Ok(ColumnType::IGNORED);
     }
     kinds::check_cells(column, job)?;
     if column.role == Some(ColumnRole::Concept) {
-        return Ok(Reading { role: ColumnRole::Concept, place: None });
+        return Ok(ColumnType { role: ColumnRole::Concept, place: None });
     }
     let feature = job.context.resolve(&column.name, Naming::Column)?;
     let held = job.context.held(feature, body.concept, objects)?;
@@ -64,12 +70,12 @@ pub fn choose(column: &Column, body: &Body, objects: &[Value], job: &Job, notes:
             )
         }));
     }
-    Ok(Reading { role, place })
+    Ok(ColumnType { role, place })
 }
 
 /// Names that only the replaced table had may be due to a typo that is corrected now. They bind if an option must have
 /// made them so: as links, or from cells that were all plain numbers or dates.
-fn binds(held: &Held) -> bool {
+fn binds(held: &ExistingKind) -> bool {
     let is_plain = |text: &str| match numbers::read(text) {
         Some(numeral) => !numeral.is_identifier,
         None => dates::read(text).is_some_and(|date| !date.has_time),
@@ -82,7 +88,7 @@ fn binds(held: &Held) -> bool {
 
 /// Any cell can be kept as a name or text, but a column of amounts must not be for the sake of a stray word elsewhere.
 /// Cells that are no numbers or dates are refused when they are read.
-fn check_fit(column: &Column, usual: &Held, job: &Job, notes: &mut Vec<String>) -> Result<()> {
+fn check_fit(column: &TableColumn, usual: &ExistingKind, job: &ImportJob, notes: &mut Vec<String>) -> Result<()> {
     if !matches!(usual.kind, Kind::Name | Kind::Text) || usual.values.is_empty() {
         return Ok(());
     }

@@ -2,26 +2,26 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{Body, Column};
-use super::grid::{Cell, Grid, Row};
+use super::body::{TableBody, TableColumn};
+use super::grid::{Grid, GridCell, GridRow};
 use super::numbers;
-use super::totals::{Survey, has_digit};
-use crate::exchange::import::{Job, quoted};
+use super::totals::{RowSurvey, has_digit};
+use crate::exchange::import::{ImportJob, quoted};
 use crate::model::Result;
 
 const MOST_LISTED: usize = 100;
 
 /// A row that is no data.
 struct Suspect<'a> {
-    first: Cell<'a>,
+    first: GridCell<'a>,
     /// Giving this column a role says that the row is data.
-    column: &'a Column<'a>,
+    column: &'a TableColumn<'a>,
     /// The cell that calls the row a total.
-    label: Option<Cell<'a>>,
+    label: Option<GridCell<'a>>,
     is_note: bool,
 }
 
-pub fn check<'a>(grid: &'a Grid, body: &'a Body<'a>, job: &Job) -> Result<()> {
+pub fn check<'a>(grid: &'a Grid, body: &'a TableBody<'a>, job: &ImportJob) -> Result<()> {
     if body.columns.len() < 2 || body.rows.len() < 2 {
         return Ok(());
     }
@@ -53,11 +53,11 @@ pub fn check<'a>(grid: &'a Grid, body: &'a Body<'a>, job: &Job) -> Result<()> {
 /// `categories` are no labels, whatever they say.
 fn suspects<'a>(
     grid: &'a Grid,
-    body: &'a Body<'a>,
+    body: &'a TableBody<'a>,
     categories: &FxHashSet<(usize, &str)>,
-    job: &Job,
+    job: &ImportJob,
 ) -> Vec<Suspect<'a>> {
-    let (mut survey, mut found) = (Survey::of(grid, body, job), Vec::new());
+    let (mut survey, mut found) = (RowSurvey::of(grid, body, job), Vec::new());
     for row in grid.rows.iter().filter(|row| row.number >= body.rows[0]) {
         if body.rows.binary_search(&row.number).is_err() {
             survey.start_group();
@@ -80,7 +80,7 @@ fn suspects<'a>(
 }
 
 /// The labels that stand in as many ordinary rows, as `total` does beside `partial`. Each with its column.
-fn categories<'a>(suspects: &[Suspect<'a>], body: &Body) -> FxHashSet<(usize, &'a str)> {
+fn categories<'a>(suspects: &[Suspect<'a>], body: &TableBody) -> FxHashSet<(usize, &'a str)> {
     let mut totals: FxHashMap<(usize, &str), usize> = FxHashMap::default();
     for label in suspects.iter().filter_map(|suspect| suspect.label) {
         *totals.entry((label.column, label.text)).or_default() += 1;
@@ -96,7 +96,7 @@ fn categories<'a>(suspects: &[Suspect<'a>], body: &Body) -> FxHashSet<(usize, &'
 }
 
 /// A remark alone in the last row. A name of several words, whose values are missing, is none.
-fn is_footnote(row: &Row, text: &str, column: &Column, body: &Body) -> bool {
+fn is_footnote(row: &GridRow, text: &str, column: &TableColumn, body: &TableBody) -> bool {
     let ([.., above, last], Some((_, others))) = (&body.rows[..], column.cells.split_last()) else { return false };
     if row.number != *last || row.filled() != 1 {
         return false;

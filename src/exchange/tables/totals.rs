@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::body::{Body, Column};
-use super::grid::{Cell, Form, Grid, Row};
+use super::body::{TableBody, TableColumn};
+use super::grid::{CellForm, Grid, GridCell, GridRow};
 use super::{kinds, numbers};
-use crate::exchange::import::Job;
+use crate::exchange::import::ImportJob;
 use crate::model::{ColumnRole, DecimalMark};
 
 /// Alone in a cell, these need no arithmetic to bear them out.
@@ -20,17 +20,17 @@ const ENOUGH_SIGNS: usize = 5;
 /// How far a labelled total may be from its sum, through rounding.
 const ROUNDING: f64 = 0.01;
 
-/// The rows that a total may be of, as positions in [`Tally::sums`].
+/// The rows that a total may be of, as positions in [`ColumnSums::sums`].
 const ALL: usize = 0;
 const SINCE_LAST_TOTAL: usize = 1;
 
 /// What is known of the rows so far.
-pub struct Survey<'a> {
+pub struct RowSurvey<'a> {
     grid: &'a Grid,
     /// By the position in the grid.
-    tallies: FxHashMap<usize, Tally<'a>>,
+    tallies: FxHashMap<usize, ColumnSums<'a>>,
     /// The first column that has cells.
-    pub leading: &'a Column<'a>,
+    pub leading: &'a TableColumn<'a>,
     /// The position of the column that tells the rows apart, if its cells mostly have digits.
     numbered: Option<usize>,
     summing_rows: &'a [u32],
@@ -41,8 +41,8 @@ pub struct Survey<'a> {
     above: Option<&'a str>,
 }
 
-struct Tally<'a> {
-    column: &'a Column<'a>,
+struct ColumnSums<'a> {
+    column: &'a TableColumn<'a>,
     /// `None` for the key, whose numbers are no amounts.
     mark: Option<DecimalMark>,
     filled: usize,
@@ -58,20 +58,20 @@ struct Sum {
     terms: usize,
 }
 
-impl<'a> Survey<'a> {
-    pub fn of(grid: &'a Grid, body: &'a Body, job: &Job) -> Survey<'a> {
-        let tally = |(index, column): (usize, &'a Column)| {
+impl<'a> RowSurvey<'a> {
+    pub fn of(grid: &'a Grid, body: &'a TableBody, job: &ImportJob) -> RowSurvey<'a> {
+        let tally = |(index, column): (usize, &'a TableColumn)| {
             let shown = || kinds::shown_mark(&column.cells[..column.cells.len().min(200)]).or(body.usual_mark);
             let mark = job.options.decimal.or_else(shown).unwrap_or(DecimalMark::Point);
             let mark = (body.key != Some(index)).then_some(mark);
-            Some((column.cells.first()?.column, Tally { column, mark, filled: 0, sums: Default::default() }))
+            Some((column.cells.first()?.column, ColumnSums { column, mark, filled: 0, sums: Default::default() }))
         };
         let leading = body.columns.iter().find(|column| !column.cells.is_empty()).unwrap_or(&body.columns[0]);
         let labels = &body.key.map_or(leading, |key| &body.columns[key]).cells;
         let is_numbered = labels.iter().filter(|cell| has_digit(cell.text)).count() * 2 > labels.len();
         // A formula in most rows is a way to calculate the column.
         let are_few = grid.summing_rows.len() * 3 <= body.rows.len() * 2;
-        Survey {
+        RowSurvey {
             grid,
             tallies: body.columns.iter().enumerate().filter_map(tally).collect(),
             leading,
@@ -83,11 +83,11 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub fn cells(&self, row: &'a Row) -> Vec<Cell<'a>> {
+    pub fn cells(&self, row: &'a GridRow) -> Vec<GridCell<'a>> {
         self.grid.cells(row).filter(|cell| self.tallies.contains_key(&cell.column)).collect()
     }
 
-    pub fn column_of(&self, cell: &Cell) -> &'a Column<'a> {
+    pub fn column_of(&self, cell: &GridCell) -> &'a TableColumn<'a> {
         self.tallies[&cell.column].column
     }
 
@@ -96,7 +96,7 @@ impl<'a> Survey<'a> {
         self.tallies.values_mut().for_each(|tally| tally.sums[SINCE_LAST_TOTAL] = Sum::default());
     }
 
-    pub fn add(&mut self, cells: &[Cell<'a>]) {
+    pub fn add(&mut self, cells: &[GridCell<'a>]) {
         self.added += 1;
         self.above = cells.first().map(|cell| cell.text);
         for cell in cells {
@@ -108,15 +108,15 @@ impl<'a> Survey<'a> {
     }
 
     /// The cell that speaks of a total or a mean. Behind a name of the row's own, it is just one of its values.
-    pub fn label(&self, cells: &[Cell<'a>]) -> Option<Cell<'a>> {
-        let is_label = |cell: &&Cell| mentions_total(cell.text) || mentions(cell.text, &MEANS);
-        let stands_for_row = |cell: &&Cell| {
+    pub fn label(&self, cells: &[GridCell<'a>]) -> Option<GridCell<'a>> {
+        let is_label = |cell: &&GridCell| mentions_total(cell.text) || mentions(cell.text, &MEANS);
+        let stands_for_row = |cell: &&GridCell| {
             self.above == Some(cells[0].text) || self.has_gap(cells) || self.is_last(cell) && says_total(cell.text)
         };
         cells.first().filter(is_label).or_else(|| cells.get(1).filter(is_label).filter(stands_for_row)).copied()
     }
 
-    pub fn is_total(&self, cells: &[Cell], label: Option<Cell>) -> bool {
+    pub fn is_total(&self, cells: &[GridCell], label: Option<GridCell>) -> bool {
         self.summing_rows.binary_search(&cells[0].row).is_ok()
             || label.is_some_and(|label| self.is_lone_total(label, cells))
             || [ALL, SINCE_LAST_TOTAL].into_iter().any(|span| {
@@ -124,12 +124,12 @@ impl<'a> Survey<'a> {
             })
     }
 
-    fn is_last(&self, cell: &Cell) -> bool {
+    fn is_last(&self, cell: &GridCell) -> bool {
         self.rows.last() == Some(&cell.row)
     }
 
     /// A bare `Total` beside numbers, which no other row has.
-    fn is_lone_total(&self, label: Cell, cells: &[Cell]) -> bool {
+    fn is_lone_total(&self, label: GridCell, cells: &[GridCell]) -> bool {
         let mut alike = self.column_of(&label).cells.iter().filter(|cell| cell.text == label.text);
         says_total(label.text)
             && cells.len() > 1
@@ -138,7 +138,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Such as `North Total` beside a sum of the rows above, or `Average` beside a mean.
-    fn bears_out(&self, label: Cell, cells: &[Cell], span: usize) -> bool {
+    fn bears_out(&self, label: GridCell, cells: &[GridCell], span: usize) -> bool {
         let (has_gap, is_mean) = (self.has_gap(cells), mentions(label.text, &MEANS));
         self.amounts(cells, span).any(|(cell, amount, sum)| match is_mean {
             true => sum.has_mean(amount, cell.text),
@@ -150,9 +150,9 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether each number in the row is the sum or the mean of those above it, with too much else for chance.
-    fn is_beyond_chance(&self, cells: &[Cell], span: usize) -> bool {
+    fn is_beyond_chance(&self, cells: &[GridCell], span: usize) -> bool {
         let name = cells.iter().find(|cell| Some(cell.column) == self.numbered);
-        let is_amount = |cell: &Cell| self.tallies[&cell.column].amount(cell).is_some();
+        let is_amount = |cell: &GridCell| self.tallies[&cell.column].amount(cell).is_some();
         if name.is_some_and(|name| has_digit(name.text) && !is_amount(name)) {
             return false;
         }
@@ -191,7 +191,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The row's numbers, each with what stands above it.
-    fn amounts<'c>(&self, cells: &'c [Cell], span: usize) -> impl Iterator<Item = (&'c Cell<'c>, f64, Sum)> {
+    fn amounts<'c>(&self, cells: &'c [GridCell], span: usize) -> impl Iterator<Item = (&'c GridCell<'c>, f64, Sum)> {
         cells.iter().filter_map(move |cell| {
             let tally = &self.tallies[&cell.column];
             Some((cell, tally.amount(cell)?, tally.sums[span]))
@@ -199,17 +199,17 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether the row leaves a column blank that every row so far has filled.
-    fn has_gap(&self, cells: &[Cell]) -> bool {
-        let is_full = |tally: &Tally| tally.filled == self.added && tally.column.role != Some(ColumnRole::Ignored);
+    fn has_gap(&self, cells: &[GridCell]) -> bool {
+        let is_full = |tally: &ColumnSums| tally.filled == self.added && tally.column.role != Some(ColumnRole::Ignored);
         cells.iter().filter(|cell| is_full(&self.tallies[&cell.column])).count()
             < self.tallies.values().filter(|tally| is_full(tally)).count()
     }
 }
 
-impl Tally<'_> {
-    fn amount(&self, cell: &Cell) -> Option<f64> {
+impl ColumnSums<'_> {
+    fn amount(&self, cell: &GridCell) -> Option<f64> {
         let mark = self.mark.filter(|_| !cell.text.starts_with(char::is_alphabetic))?;
-        let is_plain = mark == DecimalMark::Point || cell.form == Form::Number;
+        let is_plain = mark == DecimalMark::Point || cell.form == CellForm::Number;
         let quickly = is_plain.then(|| cell.text.parse().ok()).flatten();
         quickly.or_else(|| numbers::of_cell(cell)?.value(mark)?.try_into().ok())
     }

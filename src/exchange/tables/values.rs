@@ -1,15 +1,15 @@
 //! A column's cells as numbers or dates. What reads two ways is refused, with the option that settles it.
 
-use super::body::Column;
-use super::grid::Cell;
+use super::body::TableColumn;
+use super::grid::GridCell;
 use super::{dates, kinds, numbers};
-use crate::exchange::import::{Job, quoted};
+use crate::exchange::import::{ImportJob, quoted};
 use crate::model::{DateOrder, DecimalMark, Error, Kind, Result, Value};
 
 /// `mark` is `None` if neither an option nor the file tells.
-pub fn numbers(column: &Column, mark: Option<DecimalMark>, job: &Job) -> Result<Vec<Value>> {
+pub fn numbers(column: &TableColumn, mark: Option<DecimalMark>, job: &ImportJob) -> Result<Vec<Value>> {
     let (mut values, mut strays) = (Vec::with_capacity(column.cells.len()), Vec::new());
-    let mut units: Vec<(Option<char>, &Cell)> = Vec::new();
+    let mut units: Vec<(Option<char>, &GridCell)> = Vec::new();
     for cell in &column.cells {
         let Some(numeral) = numbers::of_cell(cell) else {
             strays.push(cell);
@@ -52,7 +52,7 @@ pub fn numbers(column: &Column, mark: Option<DecimalMark>, job: &Job) -> Result<
     if strays.is_empty() { Ok(values) } else { Err(kinds::strays(column, Kind::Number, &strays, job)) }
 }
 
-pub fn dates(column: &Column, job: &Job) -> Result<Vec<Value>> {
+pub fn dates(column: &TableColumn, job: &ImportJob) -> Result<Vec<Value>> {
     let spellings: Vec<_> = column.cells.iter().map(|cell| dates::read(cell.text)).collect();
     let order = job
         .options
@@ -94,7 +94,7 @@ pub fn dates(column: &Column, job: &Job) -> Result<Vec<Value>> {
     if strays.is_empty() { Ok(values) } else { Err(kinds::strays(column, Kind::Date, &strays, job)) }
 }
 
-pub fn refusal(column: &Column, cell: &Cell, cause: &str, remedy: &str, job: &Job) -> Error {
+pub fn refusal(column: &TableColumn, cell: &GridCell, cause: &str, remedy: &str, job: &ImportJob) -> Error {
     let (text, header) = (quoted(cell.text), quoted(&column.header));
     job.error(cell.row, format!("{text} in row {} of column {header} {cause}; {remedy}", cell.row))
 }

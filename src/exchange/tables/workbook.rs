@@ -8,11 +8,11 @@ use std::io::{self, Cursor, Read};
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxFormulaMetadata};
 use rustc_hash::FxHashSet;
 
-use super::grid::{Form, Grid};
+use super::grid::{CellForm, Grid};
 use super::header::{comparable, is_named};
 use super::masks::Mask;
 use crate::exchange::decimal;
-use crate::exchange::import::{Job, MAX_FILE_BYTES, excerpt, quoted};
+use crate::exchange::import::{ImportJob, MAX_FILE_BYTES, excerpt, quoted};
 use crate::model::{Error, Result};
 
 /// How many times its own size a workbook may unpack to, beyond [`ALLOWANCE`].
@@ -21,7 +21,7 @@ const ALLOWANCE: usize = 16 << 20;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
-pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
+pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     let limit = (MAX_GROWTH * bytes.len() + ALLOWANCE).min(MAX_FILE_BYTES);
     check_unpacked_size(bytes, limit, job)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
@@ -32,14 +32,14 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
     // A cell that is merged with those below it shows its value in each of their rows.
     let merged = workbook.merge_cells_by_sheet_name(&sheet).map_err(unreadable)?;
     let merged: BTreeMap<(u32, u32), u32> = merged.iter().map(|region| (region.start, region.end.0)).collect();
-    let mut carried: BTreeMap<u32, (u32, String, Form)> = BTreeMap::new();
+    let mut carried: BTreeMap<u32, (u32, String, CellForm)> = BTreeMap::new();
     let formulas = formula_cells(&mut workbook, &sheet, &mut grid.summing_rows)?;
 
     let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(unreadable)?;
     let formats = cells.styles().iter().map(|style| style.number_format.as_ref());
     let masks = Vec::from_iter(formats.map(|format| Mask::of(format.map_or("", |format| &format.format_code))));
     let (mut row, mut size) = (None, 0);
-    let mut row_cells: BTreeMap<u32, (Cow<str>, Form)> = BTreeMap::new();
+    let mut row_cells: BTreeMap<u32, (Cow<str>, CellForm)> = BTreeMap::new();
     loop {
         let next = cells.next_cell_with_style_id().map_err(unreadable)?;
         let next_row = next.as_ref().map(|(cell, _)| cell.get_position().0);
@@ -65,7 +65,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
         let Some((cell, style)) = next else { return Ok(grid) };
         let position = cell.get_position();
         let (text, form) = match cell.get_value() {
-            DataRef::Empty if formulas.contains(&position) => ("=…".into(), Form::Formula),
+            DataRef::Empty if formulas.contains(&position) => ("=…".into(), CellForm::Formula),
             DataRef::Empty => continue,
             value => spelled(value, masks.get(style)),
         };
@@ -77,7 +77,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<Grid> {
 }
 
 /// A few kilobytes can unpack to gigabytes, whatever sizes the archive declares.
-fn check_unpacked_size(bytes: &[u8], limit: usize, job: &Job) -> Result<()> {
+fn check_unpacked_size(bytes: &[u8], limit: usize, job: &ImportJob) -> Result<()> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut room = limit as u64;
     for index in 0..archive.len() {
@@ -92,7 +92,7 @@ fn check_unpacked_size(bytes: &[u8], limit: usize, job: &Job) -> Result<()> {
     Ok(())
 }
 
-fn chosen_sheet(workbook: &mut Workbook, job: &Job, notes: &mut Vec<String>) -> Result<String> {
+fn chosen_sheet(workbook: &mut Workbook, job: &ImportJob, notes: &mut Vec<String>) -> Result<String> {
     let sheets: Vec<_> =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();
     let listed = |names: &[String]| Vec::from_iter(names.iter().take(20).map(|name| quoted(name))).join(", ");
@@ -134,7 +134,7 @@ fn chosen_sheet(workbook: &mut Workbook, job: &Job, notes: &mut Vec<String>) -> 
 }
 
 /// Whether a sheet's top has the key's column, and whether it has more than one column; `None` if it is empty.
-fn likeness(workbook: &mut Workbook, sheet: &str, job: &Job) -> Result<Option<(bool, bool)>> {
+fn likeness(workbook: &mut Workbook, sheet: &str, job: &ImportJob) -> Result<Option<(bool, bool)>> {
     const SEARCHED_CELLS: usize = 10_000;
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let (mut has_key, mut is_wide, mut last_row, mut count) = (false, false, None, 0);
@@ -191,31 +191,31 @@ fn sums_up_column(formula: &str, column: u32) -> bool {
     }
 }
 
-fn spelled<'a>(value: &DataRef<'a>, mask: Option<&Mask>) -> (Cow<'a, str>, Form) {
+fn spelled<'a>(value: &DataRef<'a>, mask: Option<&Mask>) -> (Cow<'a, str>, CellForm) {
     let text = match value {
         DataRef::Int(number) => return spelled_number(*number as f64, mask),
         DataRef::Float(number) => return spelled_number(*number, mask),
-        DataRef::SharedString(text) => return ((*text).into(), Form::Text),
+        DataRef::SharedString(text) => return ((*text).into(), CellForm::Text),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
         DataRef::Bool(truth) => truth.to_string(),
         DataRef::DateTime(moment) => spelled_moment(moment),
         DataRef::Error(error) => error.to_string(),
         DataRef::Empty => String::new(),
     };
-    (text.into(), Form::Text)
+    (text.into(), CellForm::Text)
 }
 
-fn spelled_number(number: f64, mask: Option<&Mask>) -> (Cow<'static, str>, Form) {
+fn spelled_number(number: f64, mask: Option<&Mask>) -> (Cow<'static, str>, CellForm) {
     if number.fract() == 0.0 && number.abs() < 1e28 {
         let plain = format!("{number}");
         return match mask.and_then(|mask| mask.apply(number)).filter(|shown| *shown != plain) {
-            Some(shown) => (shown.into(), Form::Text),
-            None => (plain.into(), Form::Number),
+            Some(shown) => (shown.into(), CellForm::Text),
+            None => (plain.into(), CellForm::Number),
         };
     }
     // A spreadsheet shows 15 digits; the rest is noise from binary arithmetic, as in 0.30000000000000004.
     let shown = format!("{number:.14e}");
-    (decimal::exact(&shown).map_or(shown, |number| number.to_string()).into(), Form::Number)
+    (decimal::exact(&shown).map_or(shown, |number| number.to_string()).into(), CellForm::Number)
 }
 
 fn spelled_moment(moment: &ExcelDateTime) -> String {
@@ -233,7 +233,7 @@ fn spelled_moment(moment: &ExcelDateTime) -> String {
     }
 }
 
-fn too_large(limit: usize, job: &Job) -> Error {
+fn too_large(limit: usize, job: &ImportJob) -> Error {
     job.over_limit(0, format!("the workbook unpacks to more than {} MB, the limit for a file of its size", limit >> 20))
 }
 

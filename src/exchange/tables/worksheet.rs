@@ -3,14 +3,14 @@
 //! Unlike other tables it declares nothing: as a concept of its own, its rows would be the only objects for which a
 //! blank means unknown.
 
-use super::body::{Body, Column};
+use super::body::{TableBody, TableColumn};
 use super::{facts, names};
 use crate::exchange::Naming;
-use crate::exchange::import::{Imported, Job, quoted};
+use crate::exchange::import::{ImportJob, Imported, quoted};
 use crate::model::{ColumnRole, FactBatch, Predicate, Result, Value};
 
 /// Whether the table is a worksheet. If so, `object` becomes its key.
-pub fn recognise(body: &mut Body, job: &Job) -> Result<bool> {
+pub fn recognise(body: &mut TableBody, job: &ImportJob) -> Result<bool> {
     let Some(key) = body.columns.iter().position(|column| column.name == "object" && column.role.is_none()) else {
         return Ok(false);
     };
@@ -42,7 +42,7 @@ pub fn recognise(body: &mut Body, job: &Job) -> Result<bool> {
 }
 
 /// The first batch has the objects, and the last one the answers `none`.
-pub fn read(mut body: Body, job: &Job, mut notes: Vec<String>) -> Result<Imported> {
+pub fn read(mut body: TableBody, job: &ImportJob, mut notes: Vec<String>) -> Result<Imported> {
     let objects = names::objects(&body, job)?;
     let mut absences = FactBatch::new(job.scenario, job.source, Predicate::ABSENT);
     let is_none = |text: &str| text.eq_ignore_ascii_case("none");
@@ -73,6 +73,6 @@ pub fn read(mut body: Body, job: &Job, mut notes: Vec<String>) -> Result<Importe
     Ok(Imported { declarations: Vec::new(), is_worksheet: true, ..sheet })
 }
 
-fn feature_of(column: &Column, job: &Job) -> Option<Value> {
+fn feature_of(column: &TableColumn, job: &ImportJob) -> Option<Value> {
     job.context.resolve(&column.name, Naming::Column).ok().filter(|&name| job.context.is_feature(name))
 }

@@ -2,10 +2,10 @@
 
 use crate::model::{AgendaItems, Result};
 use crate::syntax::lexer::Tok;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::TokenReader;
 use crate::syntax::{AgendaOf, Role, Statement};
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     pub(super) fn agenda(&mut self) -> Result<Statement> {
         Ok(match self.agenda_of()? {
             AgendaOf::Items(items) if self.eat_word("as") => Statement::NameAgenda { items, name: self.label()? },
@@ -23,7 +23,7 @@ impl Reader<'_> {
             return self.ground(&task, start, "an agenda is for one task, without variables").map(AgendaOf::Steps);
         }
         if !self.at(Tok::Variable) {
-            return self.list(Reader::value).map(|values| AgendaOf::Items(AgendaItems::Listed(values)));
+            return self.list(TokenReader::value).map(|values| AgendaOf::Items(AgendaItems::Listed(values)));
         }
         let item = self.variable()?;
         self.expect_word("where")?;

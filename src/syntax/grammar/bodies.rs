@@ -4,7 +4,7 @@ use super::function_names;
 use crate::model::{Aggregate, Aggregator, Comparator, Expr, Function, Literal, Result, Term, Value};
 use crate::syntax::lexer::{Tok, Token, tokens};
 use crate::syntax::place::clip;
-use crate::syntax::reader::{Reader, suggestion};
+use crate::syntax::reader::{TokenReader, suggestion};
 
 /// The most literals in one statement.
 const MAX_LITERALS: usize = 1000;
@@ -62,7 +62,7 @@ struct Operands {
     aggregates: Vec<Aggregate>,
 }
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     /// Literals with commas between; `nothing` for none.
     pub(in crate::syntax) fn body(&mut self) -> Result<Vec<Literal>> {
         let mut body = Vec::new();
@@ -77,7 +77,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn body_after(&mut self, word: &'static str) -> Result<Vec<Literal>> {
-        Ok(self.after(word, Reader::body)?.unwrap_or_default())
+        Ok(self.after(word, TokenReader::body)?.unwrap_or_default())
     }
 
     pub(super) fn eat_nothing(&mut self) -> bool {
@@ -98,10 +98,10 @@ impl Reader<'_> {
             body.push(Literal::Not(negated));
         } else if self.at(Tok::Open) && !self.after_brackets().is_operator() {
             self.advance();
-            body.extend(self.nested(Reader::body)?);
+            body.extend(self.nested(TokenReader::body)?);
             self.expect(Tok::Close, "`,` or `)`")?;
         } else if self.at_whole_parameter() {
-            body.extend(self.bound_items(Reader::body)?.into_iter().flatten());
+            body.extend(self.bound_items(TokenReader::body)?.into_iter().flatten());
         } else if self.at_absence() || self.at_atom() {
             body.push(Literal::Atom(self.atom_or_absence()?));
         } else if matches!(self.token.kind, Tok::Stop | Tok::End | Tok::Stray | Tok::Comma | Tok::CloseBrace) {
@@ -174,11 +174,11 @@ impl Reader<'_> {
     }
 
     fn sum(&mut self, operands: &mut Operands) -> Result<Expr> {
-        self.chain([(Tok::Plus, Function::Add), (Tok::Minus, Function::Subtract)], operands, Reader::product)
+        self.chain([(Tok::Plus, Function::Add), (Tok::Minus, Function::Subtract)], operands, TokenReader::product)
     }
 
     fn product(&mut self, operands: &mut Operands) -> Result<Expr> {
-        self.chain([(Tok::Star, Function::Multiply), (Tok::Slash, Function::Divide)], operands, Reader::operand)
+        self.chain([(Tok::Star, Function::Multiply), (Tok::Slash, Function::Divide)], operands, TokenReader::operand)
     }
 
     fn chain(
@@ -212,7 +212,7 @@ impl Reader<'_> {
             }
             (Tok::Word, Tok::Open) => self.nested(|reader| reader.call(operands)),
             (Tok::Word, Tok::OpenBrace) => {
-                let aggregate = self.nested(Reader::aggregate)?;
+                let aggregate = self.nested(TokenReader::aggregate)?;
                 let result = aggregate.result;
                 operands.aggregates.push(aggregate);
                 Ok(Expr::Term(result))
@@ -257,7 +257,7 @@ impl Reader<'_> {
     fn aggregate(&mut self) -> Result<Aggregate> {
         let aggregator = self.choice(AGGREGATORS)?;
         self.advance();
-        let terms = self.list(Reader::term)?;
+        let terms = self.list(TokenReader::term)?;
         self.expect(Tok::Colon, "`:` and conditions, as in `count { ?x : person(?x) }`")?;
         let body = self.body()?;
         self.expect(Tok::CloseBrace, "`,` or `}`")?;

@@ -1,10 +1,10 @@
 //! The statements that list what is known, a page at a time.
 
 use crate::model::Result;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::TokenReader;
 use crate::syntax::{Lookup, ObjectSearch, Page};
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     pub(super) fn objects(&mut self) -> Result<Lookup> {
         let mut search = ObjectSearch::default();
         self.options(&["in", "like", "within", "skip", "top"], |reader, option| {

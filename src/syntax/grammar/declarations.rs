@@ -9,7 +9,7 @@ use crate::model::{
     Result, Rule, Scenario, StepPattern, TableLayout, Template, Term, Value, Var, Wording,
 };
 use crate::syntax::lexer::{Tok, Token, tokens};
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::TokenReader;
 use crate::syntax::{Role, Statement};
 
 pub(in crate::syntax) const KINDS: &[(&str, Kind)] =
@@ -26,13 +26,13 @@ pub(in crate::syntax) fn is_like_prolog_variable(name: &str) -> bool {
     matches!(name.as_bytes(), [b'A'..=b'Z'])
 }
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     /// `concept c < a, b`
     pub(super) fn concept(&mut self) -> Result<Vec<Declaration>> {
         let concept = self.thing()?;
         let mut declarations = vec![Declaration::Concept(concept)];
         if self.eat(Tok::Less) {
-            let parents = self.list(Reader::thing)?;
+            let parents = self.list(TokenReader::thing)?;
             declarations.extend(parents.into_iter().map(|parent| Declaration::Subconcept { concept, parent }));
         }
         Ok(declarations)
@@ -115,7 +115,7 @@ impl Reader<'_> {
         };
         Ok(Declaration::Table(Arc::new(TableLayout {
             concept: self.thing()?,
-            key: self.after("key", Reader::text)?,
+            key: self.after("key", TokenReader::text)?,
             columns: self.after("columns", |reader| reader.list(column))?.unwrap_or_default(),
         })))
     }
@@ -181,7 +181,7 @@ impl Reader<'_> {
             match option {
                 "question" => question = Some((reader.token, reader.template()?)),
                 "answer" => answer = Some((reader.token, reader.template()?)),
-                "tagged" => tags = reader.list(Reader::label)?,
+                "tagged" => tags = reader.list(TokenReader::label)?,
                 _ => when = reader.body()?,
             }
             Ok(())
@@ -205,7 +205,7 @@ impl Reader<'_> {
 
     pub(super) fn pattern(&mut self) -> Result<StepPattern> {
         if self.at_whole_parameter() {
-            return self.bound(Reader::pattern);
+            return self.bound(TokenReader::pattern);
         }
         let task = self.atom(Role::Label)?;
         self.expect(Tok::Then, "`=>` and a solution or subtasks")?;
@@ -237,7 +237,7 @@ impl Reader<'_> {
         if !self.eat(Tok::OpenBrace) {
             return Ok(vec![self.term()?]);
         }
-        let group = self.list(Reader::term)?;
+        let group = self.list(TokenReader::term)?;
         self.expect(Tok::CloseBrace, "`,` or `}`")?;
         Ok(group)
     }

@@ -4,7 +4,7 @@ use super::KINDS;
 use crate::model::{ColumnRole, DateOrder, DecimalMark, ImportOptions, Result};
 use crate::syntax::Statement;
 use crate::syntax::lexer::Tok;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::TokenReader;
 
 const IMPORT_OPTIONS: &[&str] = &[
     "as",
@@ -25,7 +25,7 @@ const DATE_ORDERS: &[(&str, DateOrder)] = &[("day_first", DateOrder::DayFirst), 
 
 const DECIMAL_MARKS: &[(&str, DecimalMark)] = &[("point", DecimalMark::Point), ("comma", DecimalMark::Comma)];
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     pub(super) fn path(&mut self) -> Result<String> {
         let path = self.string(&[Tok::Text, Tok::Quoted], "a file's path in double quotes")?;
         if path.is_empty() { Err(self.error_at(self.previous, "the path is empty")) } else { Ok(path) }
@@ -44,7 +44,7 @@ impl Reader<'_> {
                 "encoding" => options.encoding = Some(reader.spelling("an encoding such as \"windows-1252\"")?),
                 "separator" => options.separator = Some(reader.separator()?),
                 "header" => options.header = Some(reader.whole_number()?),
-                "skip" => options.skip = reader.list(Reader::whole_number)?,
+                "skip" => options.skip = reader.list(TokenReader::whole_number)?,
                 "missing" => options.missing = reader.list(|reader| reader.spelling("a cell's text in quotes"))?,
                 "dates" => options.dates = Some(reader.choice(DATE_ORDERS)?),
                 "decimal" => options.decimal = Some(reader.choice(DECIMAL_MARKS)?),
@@ -92,7 +92,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn compile(&mut self) -> Result<Statement> {
-        let (outcome, concept) = (self.outcome()?, self.after("for", Reader::thing)?);
+        let (outcome, concept) = (self.outcome()?, self.after("for", TokenReader::thing)?);
         self.expect_word("to")?;
         let path = self.path()?;
         self.expect_word("dialect")?;

@@ -1,4 +1,4 @@
-//! The grammar, as methods of [`Reader`]. This file picks the statement; the others read its parts.
+//! The grammar, as methods of [`TokenReader`]. This file picks the statement; the others read its parts.
 
 mod agendas;
 mod bodies;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use super::lexer::Tok;
 use super::place::clip;
-use super::reader::{Reader, suggestion};
+use super::reader::{TokenReader, suggestion};
 use super::{Lookup, Moment, Role, Statement};
 use crate::model::{Atom, Clause, Declaration, Error, Result};
 
@@ -31,7 +31,7 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// Reads what follows a keyword, up to the full stop.
-type Rest = fn(&mut Reader) -> Result<Statement>;
+type Rest = fn(&mut TokenReader) -> Result<Statement>;
 
 const STATEMENTS: &[(&str, Rest)] = &[
     ("concept", |r| r.concept().map(Statement::Declare)),
@@ -82,33 +82,33 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("identifiers", |r| look(Lookup::Identifiers(r.inner_statement()?))),
     ("clashes", |r| look(Lookup::Clashes(r.inner_statement()?))),
     ("verdicts", |r| look(Lookup::Verdicts(r.step_ref()?))),
-    ("load", |r| Ok(Statement::Load { path: r.path()?, replacing: r.after("replacing", Reader::path)? })),
+    ("load", |r| Ok(Statement::Load { path: r.path()?, replacing: r.after("replacing", TokenReader::path)? })),
     ("import", |r| r.import()),
-    ("export", |r| Ok(Statement::Export { path: r.path()?, from: r.after("from", Reader::inner_statement)? })),
+    ("export", |r| Ok(Statement::Export { path: r.path()?, from: r.after("from", TokenReader::inner_statement)? })),
     ("dump", |r| r.path().map(Statement::Dump)),
     ("restore", |r| r.restoring().map(Statement::Restore)),
     ("backup", |r| r.path().map(Statement::Backup)),
-    ("history", |r| Ok(Statement::History { top: r.after("top", Reader::count)? })),
+    ("history", |r| Ok(Statement::History { top: r.after("top", TokenReader::count)? })),
     ("undo", |_| Ok(Statement::Undo)),
     ("try", |r| r.inner_statement().map(Statement::Try)),
     ("at", |r| Ok(Statement::At(r.moment()?, r.inner_statement()?))),
     ("changes", |r| {
-        Ok(Statement::Changes { from: r.after("from", Reader::moment)?, to: r.after("to", Reader::moment)? })
+        Ok(Statement::Changes { from: r.after("from", TokenReader::moment)?, to: r.after("to", TokenReader::moment)? })
     }),
     ("learn", |r| r.learn()),
     ("decide", |r| {
         let (outcome, concept) = r.outcome_for_concept()?;
-        Ok(Statement::Decide { outcome, concept, into: r.after("into", Reader::thing)? })
+        Ok(Statement::Decide { outcome, concept, into: r.after("into", TokenReader::thing)? })
     }),
     ("ask", |r| {
         let (outcome, concept) = r.outcome_for_concept()?;
-        Ok(Statement::Ask { outcome, concept, top: r.after("top", Reader::count)? })
+        Ok(Statement::Ask { outcome, concept, top: r.after("top", TokenReader::count)? })
     }),
     ("compile", |r| r.compile()),
     ("agenda", |r| r.agenda()),
     ("agendas", |_| look(Lookup::Agendas)),
     ("next", |r| r.label().map(Statement::Next)),
-    ("plausibility", |r| r.list(Reader::value).map(Statement::Plausibility)),
+    ("plausibility", |r| r.list(TokenReader::value).map(Statement::Plausibility)),
     ("help", |r| Ok(r.help())),
 ];
 
@@ -120,7 +120,7 @@ fn look(lookup: Lookup) -> Result<Statement> {
     Ok(Statement::Look(lookup))
 }
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     /// Reads a statement, and stays on its full stop.
     pub(super) fn whole_statement(&mut self) -> Result<Statement> {
         let statement = self.statement()?;
@@ -128,7 +128,7 @@ impl Reader<'_> {
     }
 
     fn inner_statement(&mut self) -> Result<Box<Statement>> {
-        self.nested(Reader::statement).map(Box::new)
+        self.nested(TokenReader::statement).map(Box::new)
     }
 
     fn statement(&mut self) -> Result<Statement> {
@@ -217,7 +217,7 @@ impl Reader<'_> {
 
     fn moment(&mut self) -> Result<Moment> {
         match self.token.kind {
-            Tok::Parameter => self.bound(Reader::moment),
+            Tok::Parameter => self.bound(TokenReader::moment),
             Tok::Date => self.date().map(Moment::Day),
             Tok::Number => self.whole_number().map(Moment::Commit),
             _ => Err(self.expected("a commit's number or a date")),

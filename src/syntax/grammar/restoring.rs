@@ -3,12 +3,12 @@
 use crate::model::{Atom, Result, Source, Term, Tree, Value, Var};
 use crate::syntax::Restoring;
 use crate::syntax::lexer::Tok;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::TokenReader;
 
 /// Each level of a condition takes two of a tree, so this is above twice the limit on those.
 const MAX_DEPTH: usize = 160;
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     /// What follows `restore`.
     pub(super) fn restoring(&mut self) -> Result<Restoring> {
         if self.eat_word("format") {
@@ -46,7 +46,7 @@ impl Reader<'_> {
         }
         match self.exact_term()? {
             Term::Value(name) if self.eat(Tok::Open) => {
-                Ok(Tree::Atom(Atom { name, terms: self.items(Tok::Close, "`,` or `)`", Reader::exact_term)? }))
+                Ok(Tree::Atom(Atom { name, terms: self.items(Tok::Close, "`,` or `)`", TokenReader::exact_term)? }))
             }
             term => Ok(Tree::Term(term)),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::model::{Fact, Result, Step, Template, Value};
 use crate::syntax::lexer::Tok;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::TokenReader;
 use crate::syntax::{Adoption, Discovery, Forgettable, Goal, Lesson, Ordering, Role, Statement, StepRef};
 
 const CANDIDATE_KINDS: &[(&str, &str)] =
@@ -16,7 +16,7 @@ const ORDERINGS: &[(&str, Ordering)] = &[
     ("questions", Ordering::FewestQuestions),
 ];
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     pub(super) fn lesson(&mut self) -> Result<Box<Lesson>> {
         let step = self.step()?;
         let mut lesson =
@@ -26,8 +26,8 @@ impl Reader<'_> {
                 "question" => lesson.question = Some(reader.example_words()?),
                 "answer" => lesson.answer = Some(reader.example_words()?),
                 "because" => lesson.because = Some(reader.body()?),
-                "keeping" => lesson.keeping = reader.list(Reader::value)?,
-                _ => lesson.tags = reader.list(Reader::label)?,
+                "keeping" => lesson.keeping = reader.list(TokenReader::value)?,
+                _ => lesson.tags = reader.list(TokenReader::label)?,
             }
             Ok(())
         })?;
@@ -50,7 +50,7 @@ impl Reader<'_> {
 
     pub(super) fn step_ref(&mut self) -> Result<StepRef> {
         match self.token.kind {
-            _ if self.at_whole_parameter() => self.bound(Reader::step_ref),
+            _ if self.at_whole_parameter() => self.bound(TokenReader::step_ref),
             Tok::Number => self.count().map(StepRef::Numbered),
             kind if kind.is_name() && self.peek() == Tok::Open && self.after_brackets() != Tok::Then => {
                 let decision = self.fact()?;
@@ -80,7 +80,7 @@ impl Reader<'_> {
 
     fn goal(&mut self) -> Result<Goal> {
         if self.at_whole_parameter() {
-            self.bound(Reader::goal)
+            self.bound(TokenReader::goal)
         } else if self.at(Tok::Number) || self.peek() == Tok::Then || self.after_brackets() == Tok::Then {
             self.step_ref().map(Goal::Step)
         } else {
@@ -89,7 +89,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn for_rules(&mut self) -> Result<Vec<Value>> {
-        Ok(self.after("for", |reader| reader.list(Reader::label))?.unwrap_or_default())
+        Ok(self.after("for", |reader| reader.list(TokenReader::label))?.unwrap_or_default())
     }
 
     pub(super) fn discovery(&mut self) -> Result<Discovery> {
@@ -97,9 +97,9 @@ impl Reader<'_> {
         self.options(&["top", "for", "kind", "about", "hint", "by"], |reader, option| {
             match option {
                 "top" => discovery.top = Some(reader.count()?),
-                "for" => discovery.rules = reader.list(Reader::label)?,
+                "for" => discovery.rules = reader.list(TokenReader::label)?,
                 "kind" => discovery.kinds = reader.list(|reader| reader.choice(CANDIDATE_KINDS).map(str::to_owned))?,
-                "about" => discovery.about = reader.list(Reader::value)?,
+                "about" => discovery.about = reader.list(TokenReader::value)?,
                 "hint" => discovery.hint = Some(reader.text()?),
                 _ => discovery.by = reader.choice(ORDERINGS)?,
             }
@@ -113,8 +113,8 @@ impl Reader<'_> {
         let mut adoption = Adoption { number, ..Adoption::default() };
         self.options(&["for", "with", "under"], |reader, option| {
             match option {
-                "for" => adoption.rules = reader.list(Reader::label)?,
-                "with" => adoption.facts = reader.list(Reader::fact)?,
+                "for" => adoption.rules = reader.list(TokenReader::label)?,
+                "with" => adoption.facts = reader.list(TokenReader::fact)?,
                 _ => adoption.under = Some(reader.thing()?),
             }
             Ok(())
@@ -133,7 +133,7 @@ impl Reader<'_> {
             return self.label().map(Forgettable::Agenda);
         }
         match self.token.kind {
-            _ if self.at_whole_parameter() => self.bound(Reader::forgettable),
+            _ if self.at_whole_parameter() => self.bound(TokenReader::forgettable),
             Tok::Text => self.path().map(Forgettable::File),
             kind if kind == Tok::Number || matches!(self.peek(), Tok::Open | Tok::Then) => {
                 self.step_ref().map(Forgettable::Case)
@@ -164,9 +164,9 @@ impl Reader<'_> {
             match option {
                 "for" => concept = Some(reader.thing()?),
                 "using" if reader.eat_word("everything") => using = Some(Vec::new()),
-                "using" => using = Some(reader.list(Reader::thing)?),
+                "using" => using = Some(reader.list(TokenReader::thing)?),
                 _ if reader.eat_nothing() => ignoring = Some(Vec::new()),
-                _ => ignoring = Some(reader.list(Reader::thing)?),
+                _ => ignoring = Some(reader.list(TokenReader::thing)?),
             }
             Ok(())
         })?;

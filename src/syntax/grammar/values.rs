@@ -10,16 +10,16 @@ use crate::model::{Atom, Datum, Fact, MAX_ARITY, Piece, Predicate, Result, Templ
 use crate::syntax::lexer::{Tok, token_at, tokens};
 use crate::syntax::place::{Anchor, clip};
 use crate::syntax::quoting::unquote;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::TokenReader;
 use crate::syntax::{Role, Written};
 
 /// The most bytes in one name, IRI or text.
 const MAX_TOKEN_BYTES: usize = 16 << 20;
 
-impl<'a> Reader<'a> {
+impl<'a> TokenReader<'a> {
     pub(in crate::syntax) fn value(&mut self) -> Result<Value> {
         match self.token.kind {
-            Tok::Parameter => self.bound(Reader::value),
+            Tok::Parameter => self.bound(TokenReader::value),
             kind if kind.is_name() => self.thing(),
             Tok::Number => self.number().map(Value::number),
             Tok::Minus if self.peek() == Tok::Number => {
@@ -35,7 +35,7 @@ impl<'a> Reader<'a> {
     /// `f(a, ?x)` or `no f(?x)`.
     pub(in crate::syntax) fn atom_or_absence(&mut self) -> Result<Atom> {
         if self.at_whole_parameter() {
-            return self.bound(Reader::atom_or_absence);
+            return self.bound(TokenReader::atom_or_absence);
         }
         if !self.at_absence() {
             return self.atom(Role::Predicate);
@@ -247,7 +247,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn whole_number<N: FromStr>(&mut self) -> Result<N> {
         if self.at(Tok::Parameter) {
-            return self.bound(Reader::whole_number);
+            return self.bound(TokenReader::whole_number);
         }
         let number = self.written().parse().ok().filter(|_| self.at(Tok::Number));
         let number = number.ok_or_else(|| self.expected("a whole number"))?;
@@ -281,7 +281,7 @@ impl<'a> Reader<'a> {
                 rest = rest[1..].strip_prefix(&rest[..1]).unwrap_or(&rest[1..]);
                 continue;
             }
-            let mut inner = Reader::new(Anchor::start_of(rest), token_at(rest, 1), self.names);
+            let mut inner = TokenReader::new(Anchor::start_of(rest), token_at(rest, 1), self.names);
             let term = match inner.term() {
                 Ok(term) if inner.at(Tok::CloseBrace) && inner.anonymous == 0 => term,
                 Err(error) if inner.token.kind.is_name() => return Err(self.error_at(token, error.message())),

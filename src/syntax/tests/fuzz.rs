@@ -30,7 +30,7 @@ fn mutated_statements() {
 
 fn check(text: &str) {
     assert!(classify(text).is_sorted_by(|(a, _), (b, _)| a.end <= b.start), "{text}");
-    let mut splitter = Splitter::default();
+    let mut splitter = StatementSplitter::default();
     splitter.push(text);
     let mut parser = Parser::new(text, None);
     while let Some(parsed) = parser.next(&ExampleNames) {

@@ -83,7 +83,7 @@ fn statements_know_their_lines_and_errors_find_their_culprits() {
 
 #[test]
 fn a_stream_is_split_at_full_stops_and_after_slips() {
-    let mut splitter = Splitter::default();
+    let mut splitter = StatementSplitter::default();
     let mut chunks = Vec::new();
     for line in ["% a. b.\n", "p(1.5). q(\"a. b\",\n", "  <urn:a.b>). r('oops).\n", "\n", "s(a). t(\n"] {
         splitter.push(line);

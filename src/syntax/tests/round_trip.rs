@@ -12,14 +12,14 @@ use crate::syntax::grammar::{AGGREGATORS, COMPARATORS, FUNCTIONS, KINDS, QUALITI
 const AWKWARD: &str = "a|X|not|no|nothing|count|date|single|inverse|implies|before|weight|when|_|_a||007|a b|cap-shape|\
     Größe|it's|\"q\"|a\\b|a\nb|\u{1b}[0m|{x}|%|a.b|a:b|\u{202E}|😀|task|declared|key";
 
-struct Maker(Rng);
+struct StatementGenerator(Rng);
 
-impl Maker {
+impl StatementGenerator {
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.0.usize(..items.len())]
     }
 
-    fn many<T>(&mut self, count: std::ops::Range<usize>, make: impl Fn(&mut Maker) -> T) -> Vec<T> {
+    fn many<T>(&mut self, count: std::ops::Range<usize>, make: impl Fn(&mut StatementGenerator) -> T) -> Vec<T> {
         (0..self.0.usize(count)).map(|_| make(self)).collect()
     }
 
@@ -57,11 +57,11 @@ impl Maker {
     }
 
     fn atom(&mut self) -> Atom {
-        Atom::new(self.name(), self.many(1..4, Maker::term))
+        Atom::new(self.name(), self.many(1..4, StatementGenerator::term))
     }
 
     fn task(&mut self) -> Atom {
-        Atom::new(self.label(), self.many(1..3, Maker::term))
+        Atom::new(self.label(), self.many(1..3, StatementGenerator::term))
     }
 
     fn expr(&mut self, depth: usize) -> Expr {
@@ -83,14 +83,14 @@ impl Maker {
             _ => Literal::Aggregate(Aggregate {
                 result: maker.term(),
                 aggregator: maker.pick(AGGREGATORS).1,
-                terms: maker.many(1..3, Maker::term),
+                terms: maker.many(1..3, StatementGenerator::term),
                 body: maker.body(depth - 1),
             }),
         })
     }
 
     fn template(&mut self) -> Template {
-        let words = |maker: &mut Maker| Piece::Words(format!("{} {}", maker.string(), maker.string()));
+        let words = |maker: &mut StatementGenerator| Piece::Words(format!("{} {}", maker.string(), maker.string()));
         Template(vec![words(self), Piece::Term(Term::Value(self.value())), words(self)])
     }
 
@@ -118,15 +118,15 @@ impl Maker {
             16 => Declaration::Rule(Arc::new(Rule {
                 name: if self.0.bool() { self.label() } else { Value::UNKNOWN },
                 provenance: Provenance::Written,
-                step: StepPattern { task: self.task(), then: self.many(1..3, Maker::task) },
+                step: StepPattern { task: self.task(), then: self.many(1..3, StatementGenerator::task) },
                 question: self.0.bool().then(|| self.template()),
                 answer: self.0.bool().then(|| self.template()),
-                tags: self.many(0..3, Maker::label),
+                tags: self.many(0..3, StatementGenerator::label),
                 main: Condition::exact(self.body(1)),
                 except_when: Vec::new(),
             })),
             17 => Declaration::Opinion(Arc::new(Opinion {
-                ranking: self.many(2..4, |maker| maker.many(1..3, Maker::term)),
+                ranking: self.many(2..4, |maker| maker.many(1..3, StatementGenerator::term)),
                 weight: Value::number(Decimal::new(self.0.i64(0..=10), 1)),
                 adjacent: self.0.bool(),
                 when: self.body(1),
@@ -143,7 +143,7 @@ impl Maker {
 
 #[test]
 fn declarations() {
-    let mut maker = Maker(Rng::with_seed(1));
+    let mut maker = StatementGenerator(Rng::with_seed(1));
     for _ in 0..2500 {
         let declaration = maker.declaration();
         let text = printer().declaration(&declaration);
@@ -156,9 +156,9 @@ fn declarations() {
 
 #[test]
 fn facts() {
-    let mut maker = Maker(Rng::with_seed(2));
+    let mut maker = StatementGenerator(Rng::with_seed(2));
     for _ in 0..2000 {
-        let (name, values) = (maker.name(), maker.many(1..9, Maker::value));
+        let (name, values) = (maker.name(), maker.many(1..9, StatementGenerator::value));
         for fact in [Fact::absence(name, values[0]), Fact::new(name, values)] {
             assert_eq!(read(&format!("{}.", printer().fact(&fact))), Statement::State(fact));
         }

@@ -1,7 +1,7 @@
 //! Which triples the declarations of an ontology are made from.
 
 use super::classes::CONSTRUCTS;
-use crate::exchange::rdf::terms::Vocabulary::{self, Owl, Prentice, Rdf, Rdfs};
+use crate::exchange::rdf::terms::RdfVocabulary::{self, Owl, Prentice, Rdf, Rdfs};
 use crate::model::{Datum, Fact, Predicate};
 
 const OTHER_OWL: [&str; 16] = [
@@ -25,7 +25,7 @@ const OTHER_OWL: [&str; 16] = [
 
 /// Whether a triple bears on what is inferred. That of a list does if it belongs to one of the [`list_axioms`].
 pub fn states_axiom(fact: &Fact) -> bool {
-    match (Vocabulary::of(fact.name), &fact.values[..]) {
+    match (RdfVocabulary::of(fact.name), &fact.values[..]) {
         (Some((Rdfs, "subClassOf" | "subPropertyOf" | "domain" | "range")), [_, _]) => true,
         (Some((Owl, name)), [_, _]) => CONSTRUCTS.contains(&name) || OTHER_OWL.contains(&name),
         (Some((Owl, "SymmetricProperty" | "TransitiveProperty") | (Prentice, "OpenProperty")), [_]) => true,

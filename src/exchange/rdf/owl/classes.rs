@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use crate::exchange::import::Job;
-use crate::exchange::rdf::terms::Vocabulary::{Owl, Rdf, Rdfs, Xsd};
-use crate::exchange::rdf::terms::{self, Vocabulary};
+use crate::exchange::import::ImportJob;
+use crate::exchange::rdf::terms::RdfVocabulary::{Owl, Rdf, Rdfs, Xsd};
+use crate::exchange::rdf::terms::{self, RdfVocabulary};
 use crate::exchange::rdf::{Triple, dates};
 use crate::model::{Atom, Datum, Result, Term, Value};
 
@@ -17,14 +17,14 @@ const INSTANT: &str = "a time of day";
 
 /// A property, or its inverse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Role {
+pub struct PropertyExpression {
     pub property: Value,
     pub inverse: bool,
 }
 
-impl Role {
-    pub fn inverted(self) -> Role {
-        Role { inverse: !self.inverse, ..self }
+impl PropertyExpression {
+    pub fn inverted(self) -> PropertyExpression {
+        PropertyExpression { inverse: !self.inverse, ..self }
     }
 
     pub fn atom(self, from: Term, to: Term) -> Atom {
@@ -36,33 +36,33 @@ impl Role {
 pub type ClassId = usize;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Class {
+pub enum ClassExpression {
     Thing,
     Named(Value),
     And(Vec<ClassId>),
     Or(Vec<ClassId>),
-    Some(Role, ClassId),
-    All(Role, ClassId),
-    HasValue(Role, Value),
-    HasSelf(Role),
+    Some(PropertyExpression, ClassId),
+    All(PropertyExpression, ClassId),
+    HasValue(PropertyExpression, Value),
+    HasSelf(PropertyExpression),
     OneOf(Vec<Value>),
     /// What Datalog cannot state, such as a complement, by its node and the name of its construct.
     Opaque(Value, &'static str),
 }
 
-struct Entry {
-    class: Class,
+struct ClassEntry {
+    class: ClassExpression,
     name: Value,
     depth: usize,
     size: usize,
 }
 
 pub struct Classes<'a> {
-    job: &'a Job<'a>,
+    job: &'a ImportJob<'a>,
     /// The triples in the RDF, RDFS and OWL vocabularies, by subject and property.
-    about: FxHashMap<(Value, (Vocabulary, &'static str)), Vec<Value>>,
-    entries: Vec<Entry>,
-    ids: FxHashMap<Class, ClassId>,
+    about: FxHashMap<(Value, (RdfVocabulary, &'static str)), Vec<Value>>,
+    entries: Vec<ClassEntry>,
+    ids: FxHashMap<ClassExpression, ClassId>,
     /// `None` while the node is being read.
     nodes: FxHashMap<Value, Option<ClassId>>,
     /// Where the axiom that is being read stands.
@@ -72,25 +72,25 @@ pub struct Classes<'a> {
 impl<'a> Classes<'a> {
     pub const THING: ClassId = 0;
 
-    pub fn new(triples: &[Triple], job: &'a Job<'a>) -> Classes<'a> {
+    pub fn new(triples: &[Triple], job: &'a ImportJob<'a>) -> Classes<'a> {
         let mut about: FxHashMap<_, Vec<Value>> = FxHashMap::default();
         for triple in triples {
-            if let Some(term) =
-                Vocabulary::of(triple.property).filter(|&term| term != (Rdf, "type") || !super::is_users(triple.object))
+            if let Some(term) = RdfVocabulary::of(triple.property)
+                .filter(|&term| term != (Rdf, "type") || !super::is_users(triple.object))
             {
                 let instant = triple.spelling.filter(|&literal| dates::is_instant(literal));
                 about.entry((triple.subject, term)).or_default().push(instant.unwrap_or(triple.object));
             }
         }
-        let thing = Entry { class: Class::Thing, name: Owl.term("Thing"), depth: 0, size: 1 };
+        let thing = ClassEntry { class: ClassExpression::Thing, name: Owl.term("Thing"), depth: 0, size: 1 };
         Classes { job, about, entries: vec![thing], ids: FxHashMap::default(), nodes: FxHashMap::default(), line: 0 }
     }
 
-    pub fn get(&self, id: ClassId) -> &Class {
+    pub fn get(&self, id: ClassId) -> &ClassExpression {
         &self.entries[id].class
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (ClassId, &Class)> {
+    pub fn iter(&self) -> impl Iterator<Item = (ClassId, &ClassExpression)> {
         self.entries.iter().map(|entry| &entry.class).enumerate()
     }
 
@@ -99,15 +99,15 @@ impl<'a> Classes<'a> {
         self.entries[id].name
     }
 
-    pub fn has_type(&self, node: Value, term: (Vocabulary, &'static str)) -> bool {
+    pub fn has_type(&self, node: Value, term: (RdfVocabulary, &'static str)) -> bool {
         self.about
             .get(&(node, (Rdf, "type")))
-            .is_some_and(|types| types.iter().any(|&it| Vocabulary::of(it) == Some(term)))
+            .is_some_and(|types| types.iter().any(|&it| RdfVocabulary::of(it) == Some(term)))
     }
 
     pub fn is_datatype(&self, node: Value) -> bool {
         matches!(
-            Vocabulary::of(node),
+            RdfVocabulary::of(node),
             Some(
                 (Xsd, _)
                     | (Rdf, "langString" | "PlainLiteral" | "XMLLiteral" | "HTML" | "JSON")
@@ -117,16 +117,16 @@ impl<'a> Classes<'a> {
             || self.has_type(node, (Owl, "DataRange"))
     }
 
-    pub fn role(&self, node: Value) -> Option<Role> {
+    pub fn role(&self, node: Value) -> Option<PropertyExpression> {
         let inverse = terms::is_blank(node);
         let property = if inverse { self.owl(node, "inverseOf")? } else { node };
-        (terms::is_resource(property) && !terms::is_blank(property)).then_some(Role { property, inverse })
+        (terms::is_resource(property) && !terms::is_blank(property)).then_some(PropertyExpression { property, inverse })
     }
 
     /// `None` unless it is a well-formed list.
     pub fn list(&self, mut node: Value) -> Option<Vec<Value>> {
         let mut items = Vec::new();
-        while Vocabulary::of(node) != Some((Rdf, "nil")) {
+        while RdfVocabulary::of(node) != Some((Rdf, "nil")) {
             items.push(self.only(node, (Rdf, "first"))?);
             node = self.only(node, (Rdf, "rest")).filter(|_| items.len() <= self.about.len())?;
         }
@@ -143,13 +143,13 @@ impl<'a> Classes<'a> {
         self.construct(node, construct, object, 0)
     }
 
-    pub fn intern(&mut self, class: Class) -> Result<ClassId> {
+    pub fn intern(&mut self, class: ClassExpression) -> Result<ClassId> {
         if let Some(&id) = self.ids.get(&class) {
             return Ok(id);
         }
         let parts = match &class {
-            Class::And(parts) | Class::Or(parts) => parts.as_slice(),
-            Class::Some(_, filler) | Class::All(_, filler) => std::slice::from_ref(filler),
+            ClassExpression::And(parts) | ClassExpression::Or(parts) => parts.as_slice(),
+            ClassExpression::Some(_, filler) | ClassExpression::All(_, filler) => std::slice::from_ref(filler),
             _ => &[],
         };
         let depth = parts.iter().map(|&part| self.entries[part].depth + 1).max().unwrap_or(0);
@@ -159,30 +159,30 @@ impl<'a> Classes<'a> {
         }
         let name = self.name_for(&class, parts);
         self.ids.insert(class.clone(), self.entries.len());
-        self.entries.push(Entry { class, name, depth, size });
+        self.entries.push(ClassEntry { class, name, depth, size });
         Ok(self.entries.len() - 1)
     }
 
     fn class_at(&mut self, node: Value, depth: usize) -> Result<ClassId> {
-        match Vocabulary::of(node) {
+        match RdfVocabulary::of(node) {
             Some((Owl, "Thing") | (Rdfs, "Resource" | "Literal")) => return Ok(Self::THING),
-            Some((Owl, "Nothing")) => return self.intern(Class::Opaque(node, "owl:Nothing")),
+            Some((Owl, "Nothing")) => return self.intern(ClassExpression::Opaque(node, "owl:Nothing")),
             _ if self.is_datatype(node) || !terms::is_resource(node) => {
-                return self.intern(Class::Opaque(node, "datatype"));
+                return self.intern(ClassExpression::Opaque(node, "datatype"));
             }
-            _ if !terms::is_blank(node) => return self.intern(Class::Named(node)),
+            _ if !terms::is_blank(node) => return self.intern(ClassExpression::Named(node)),
             _ if depth > MAX_DEPTH => return Err(self.too_large()),
             _ => {}
         }
         match self.nodes.get(&node) {
             Some(&Some(id)) => return Ok(id),
-            Some(None) => return self.intern(Class::Opaque(node, "circular expression")),
+            Some(None) => return self.intern(ClassExpression::Opaque(node, "circular expression")),
             None => self.nodes.insert(node, None),
         };
         let construct = CONSTRUCTS.iter().find_map(|&construct| Some((construct, self.owl(node, construct)?)));
         let id = match construct {
             Some((construct, object)) => self.construct(node, construct, object, depth + 1)?,
-            None => self.intern(Class::Named(node))?,
+            None => self.intern(ClassExpression::Named(node))?,
         };
         self.nodes.insert(node, Some(id));
         Ok(id)
@@ -191,9 +191,9 @@ impl<'a> Classes<'a> {
     fn construct(&mut self, node: Value, construct: &'static str, object: Value, depth: usize) -> Result<ClassId> {
         let class = match (construct, self.list(object), self.role(object)) {
             ("oneOf", Some(members), _) if members.iter().copied().any(dates::is_instant) => {
-                Class::Opaque(node, INSTANT)
+                ClassExpression::Opaque(node, INSTANT)
             }
-            ("oneOf", Some(members), _) => Class::OneOf(members),
+            ("oneOf", Some(members), _) => ClassExpression::OneOf(members),
             ("intersectionOf" | "unionOf" | "disjointUnionOf", Some(members), _) => {
                 let parts: Result<Vec<ClassId>> = members.iter().map(|&member| self.class_at(member, depth)).collect();
                 let mut parts = parts?;
@@ -201,35 +201,35 @@ impl<'a> Classes<'a> {
                 parts.dedup();
                 match parts[..] {
                     [only] => return Ok(only),
-                    _ if construct == "intersectionOf" => Class::And(parts),
-                    _ => Class::Or(parts),
+                    _ if construct == "intersectionOf" => ClassExpression::And(parts),
+                    _ => ClassExpression::Or(parts),
                 }
             }
             ("onProperty", _, Some(role)) => self.restriction(node, role, depth)?,
-            ("complementOf", ..) => Class::Opaque(node, "owl:complementOf"),
-            _ => Class::Opaque(node, "malformed expression"),
+            ("complementOf", ..) => ClassExpression::Opaque(node, "owl:complementOf"),
+            _ => ClassExpression::Opaque(node, "malformed expression"),
         };
         self.intern(class)
     }
 
-    fn restriction(&mut self, node: Value, role: Role, depth: usize) -> Result<Class> {
+    fn restriction(&mut self, node: Value, role: PropertyExpression, depth: usize) -> Result<ClassExpression> {
         if let Some(filler) = self.owl(node, "someValuesFrom") {
-            return Ok(Class::Some(role, self.class_at(filler, depth)?));
+            return Ok(ClassExpression::Some(role, self.class_at(filler, depth)?));
         }
         if let Some(filler) = self.owl(node, "allValuesFrom") {
-            return Ok(Class::All(role, self.class_at(filler, depth)?));
+            return Ok(ClassExpression::All(role, self.class_at(filler, depth)?));
         }
         if let Some(value) = self.owl(node, "hasValue") {
             return Ok(if dates::is_instant(value) {
-                Class::Opaque(node, INSTANT)
+                ClassExpression::Opaque(node, INSTANT)
             } else {
-                Class::HasValue(role, value)
+                ClassExpression::HasValue(role, value)
             });
         }
         if self.owl(node, "hasSelf").is_some_and(|truth| truth.as_str() == Some("true")) {
-            return Ok(Class::HasSelf(role));
+            return Ok(ClassExpression::HasSelf(role));
         }
-        let counted = Class::Opaque(node, "cardinality");
+        let counted = ClassExpression::Opaque(node, "cardinality");
         let bound = |names: [&'static str; 2]| names.iter().find_map(|name| self.owl(node, name)?.as_small_integer());
         let (least, exactly) =
             (bound(["minCardinality", "minQualifiedCardinality"]), bound(["cardinality", "qualifiedCardinality"]));
@@ -238,24 +238,24 @@ impl<'a> Classes<'a> {
         }
         let filler = self.owl(node, "onClass").or(self.owl(node, "onDataRange"));
         let is_all = least == Some(1) && exactly.or(bound(["maxCardinality", "maxQualifiedCardinality"])).is_none();
-        let some = Class::Some(role, filler.map_or(Ok(Self::THING), |filler| self.class_at(filler, depth))?);
-        Ok(if is_all { some } else { Class::And(vec![self.intern(some)?, self.intern(counted)?]) })
+        let some = ClassExpression::Some(role, filler.map_or(Ok(Self::THING), |filler| self.class_at(filler, depth))?);
+        Ok(if is_all { some } else { ClassExpression::And(vec![self.intern(some)?, self.intern(counted)?]) })
     }
 
     /// Such as `_:takesCourse_some_Course_1f0c…`, which reads well in a proof.
-    fn name_for(&self, class: &Class, parts: &[ClassId]) -> Value {
+    fn name_for(&self, class: &ClassExpression, parts: &[ClassId]) -> Value {
         let mut names: Vec<Value> = parts.iter().map(|&part| self.name(part)).collect();
         names.sort();
         let (role, word, names) = match class {
-            Class::Named(name) | Class::Opaque(name, _) => return *name,
-            Class::Thing => return self.name(Self::THING),
-            Class::And(_) => (None, "all_of", names),
-            Class::Or(_) => (None, "any_of", names),
-            Class::OneOf(members) => (None, "one_of", members.clone()),
-            Class::Some(role, _) => (Some(role), "some", names),
-            Class::All(role, _) => (Some(role), "only", names),
-            Class::HasValue(role, value) => (Some(role), "value", vec![*value]),
-            Class::HasSelf(role) => (Some(role), "self", names),
+            ClassExpression::Named(name) | ClassExpression::Opaque(name, _) => return *name,
+            ClassExpression::Thing => return self.name(Self::THING),
+            ClassExpression::And(_) => (None, "all_of", names),
+            ClassExpression::Or(_) => (None, "any_of", names),
+            ClassExpression::OneOf(members) => (None, "one_of", members.clone()),
+            ClassExpression::Some(role, _) => (Some(role), "some", names),
+            ClassExpression::All(role, _) => (Some(role), "only", names),
+            ClassExpression::HasValue(role, value) => (Some(role), "value", vec![*value]),
+            ClassExpression::HasSelf(role) => (Some(role), "self", names),
         };
         let mut words =
             Vec::from_iter(role.map(|role| format!("{}{}", if role.inverse { "inverse_" } else { "" }, role.property)));
@@ -273,7 +273,7 @@ impl<'a> Classes<'a> {
         self.only(node, (Owl, property))
     }
 
-    fn only(&self, node: Value, property: (Vocabulary, &'static str)) -> Option<Value> {
+    fn only(&self, node: Value, property: (RdfVocabulary, &'static str)) -> Option<Value> {
         match self.about.get(&(node, property))?[..] {
             [object] => Some(object),
             _ => None,

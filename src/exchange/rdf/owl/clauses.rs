@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::classes::{Class, ClassId, Classes, Role};
+use super::classes::{ClassExpression, ClassId, Classes, PropertyExpression};
 use crate::exchange::rdf::terms::is_blank;
 use crate::model::{Atom, Clause, Comparator, Declaration, Expr, Literal, Term, Value, Var};
 
 /// What became of the axiom that is being translated.
 #[derive(Default)]
-pub struct Outcome {
+pub struct AxiomCoverage {
     /// Whether any of it is now reasoned with.
     pub stated: bool,
     /// The constructs in it that are not.
@@ -23,7 +23,7 @@ pub struct Clauses {
     pub concluded: BTreeMap<ClassId, u32>,
     /// The classes that conditions test by a predicate of their own, and whether a clause defines it.
     pub tested: BTreeMap<ClassId, bool>,
-    pub outcome: Outcome,
+    pub outcome: AxiomCoverage,
     pub line: u32,
 }
 
@@ -55,7 +55,7 @@ impl Clauses {
     /// `sub ⊑ sup`
     pub fn include(&mut self, classes: &Classes, sub: ClassId, sup: ClassId) {
         match classes.get(sub) {
-            Class::Or(parts) => parts.iter().for_each(|&part| self.include(classes, part, sup)),
+            ClassExpression::Or(parts) => parts.iter().for_each(|&part| self.include(classes, part, sup)),
             _ => {
                 if let Some(body) = self.condition(classes, sub, var(0)) {
                     self.conclude(classes, &body, 0, sup);
@@ -65,7 +65,7 @@ impl Clauses {
     }
 
     /// `chain[0] ∘ chain[1] ∘ … ⊑ sup`
-    pub fn include_roles(&mut self, chain: &[Role], sup: Role) {
+    pub fn include_roles(&mut self, chain: &[PropertyExpression], sup: PropertyExpression) {
         match *chain {
             [sub] if sub == sup => self.outcome.stated = true,
             [sub] if sub.inverse == sup.inverse => {
@@ -82,19 +82,21 @@ impl Clauses {
     pub fn conclude(&mut self, classes: &Classes, body: &[Literal], subject: usize, class: ClassId) {
         let it = var(subject);
         match *classes.get(class) {
-            Class::Thing => self.outcome.stated = true,
-            Class::Named(concept) => match plain_declaration(body, it, concept) {
+            ClassExpression::Thing => self.outcome.stated = true,
+            ClassExpression::Named(concept) => match plain_declaration(body, it, concept) {
                 Some(declaration) => self.declare(declaration),
                 None => self.clause(Atom::new(concept, [it]), body.to_vec()),
             },
-            Class::And(ref parts) => parts.iter().for_each(|&part| self.conclude(classes, body, subject, part)),
-            Class::HasValue(role, value) => self.clause(role.atom(it, Term::Value(value)), body.to_vec()),
-            Class::HasSelf(role) => self.clause(role.atom(it, it), body.to_vec()),
-            Class::All(role, filler) => {
+            ClassExpression::And(ref parts) => {
+                parts.iter().for_each(|&part| self.conclude(classes, body, subject, part))
+            }
+            ClassExpression::HasValue(role, value) => self.clause(role.atom(it, Term::Value(value)), body.to_vec()),
+            ClassExpression::HasSelf(role) => self.clause(role.atom(it, it), body.to_vec()),
+            ClassExpression::All(role, filler) => {
                 let step = Literal::Atom(role.atom(it, var(subject + 1)));
                 self.conclude(classes, &[body, &[step]].concat(), subject + 1, filler);
             }
-            Class::Some(..) => {
+            ClassExpression::Some(..) => {
                 // Datalog cannot make up the value, but it can remember that there is one.
                 self.clause(Atom::new(classes.name(class), [it]), body.to_vec());
                 if !body.is_empty() {
@@ -102,20 +104,20 @@ impl Clauses {
                 }
                 self.gap("a value that exists but is not named");
             }
-            Class::Or(_) | Class::OneOf(_) => self.gap("a choice as a conclusion"),
-            Class::Opaque(_, construct) => self.gap(construct),
+            ClassExpression::Or(_) | ClassExpression::OneOf(_) => self.gap("a choice as a conclusion"),
+            ClassExpression::Opaque(_, construct) => self.gap(construct),
         }
     }
 
     /// Literals that hold only if `it` is in `class`; `None` if Datalog has none.
     fn condition(&mut self, classes: &Classes, class: ClassId, it: Term) -> Option<Vec<Literal>> {
         let atom = match *classes.get(class) {
-            Class::Thing => return Some(Vec::new()),
-            Class::And(ref parts) => {
+            ClassExpression::Thing => return Some(Vec::new()),
+            ClassExpression::And(ref parts) => {
                 let parts = parts.iter().map(|&part| self.condition(classes, part, it));
                 return Some(parts.collect::<Option<Vec<_>>>()?.concat());
             }
-            Class::Named(concept) => {
+            ClassExpression::Named(concept) => {
                 if !super::is_users(concept) {
                     self.declarations
                         .entry(Declaration::Relation(Atom::new(concept, [it]).predicate()))
@@ -123,16 +125,16 @@ impl Clauses {
                 }
                 Atom::new(concept, [it])
             }
-            Class::HasValue(role, value) => role.atom(it, Term::Value(value)),
-            Class::HasSelf(role) => role.atom(it, it),
-            Class::Some(..) | Class::Or(_) | Class::OneOf(_) => {
+            ClassExpression::HasValue(role, value) => role.atom(it, Term::Value(value)),
+            ClassExpression::HasSelf(role) => role.atom(it, it),
+            ClassExpression::Some(..) | ClassExpression::Or(_) | ClassExpression::OneOf(_) => {
                 self.define(classes, class).then(|| Atom::new(classes.name(class), [it]))?
             }
-            Class::All(..) => {
+            ClassExpression::All(..) => {
                 self.gap("owl:allValuesFrom as a condition");
                 return None;
             }
-            Class::Opaque(_, construct) => {
+            ClassExpression::Opaque(_, construct) => {
                 self.gap(construct);
                 return None;
             }
@@ -147,11 +149,13 @@ impl Clauses {
         }
         let (x, y) = (var(0), var(1));
         let mut bodies: Vec<Vec<Literal>> = match *classes.get(class) {
-            Class::Some(role, filler) => Vec::from_iter(
+            ClassExpression::Some(role, filler) => Vec::from_iter(
                 self.condition(classes, filler, y).map(|rest| [vec![Literal::Atom(role.atom(x, y))], rest].concat()),
             ),
-            Class::Or(ref parts) => parts.iter().filter_map(|&part| self.condition(classes, part, x)).collect(),
-            Class::OneOf(ref members) => {
+            ClassExpression::Or(ref parts) => {
+                parts.iter().filter_map(|&part| self.condition(classes, part, x)).collect()
+            }
+            ClassExpression::OneOf(ref members) => {
                 let equal = |&member| vec![Literal::Compare(Expr::Term(x), Comparator::Equal, Expr::value(member))];
                 members.iter().map(equal).collect()
             }

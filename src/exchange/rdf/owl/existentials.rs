@@ -8,26 +8,26 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classes::{Class, ClassId, Classes, Role};
+use super::classes::{ClassExpression, ClassId, Classes, PropertyExpression};
 use crate::model::{Budget, Result};
 
 /// The file's axioms, as they were stated.
 #[derive(Default)]
 pub struct Told {
     pub parents: FxHashMap<ClassId, Vec<ClassId>>,
-    pub parent_roles: FxHashMap<Role, Vec<Role>>,
+    pub parent_roles: FxHashMap<PropertyExpression, Vec<PropertyExpression>>,
     /// A range is the domain of the inverse.
-    pub domains: FxHashMap<Role, Vec<ClassId>>,
-    pub transitive: FxHashSet<Role>,
+    pub domains: FxHashMap<PropertyExpression, Vec<ClassId>>,
+    pub transitive: FxHashSet<PropertyExpression>,
 }
 
 impl Told {
-    pub fn include_role(&mut self, sub: Role, sup: Role) {
+    pub fn include_role(&mut self, sub: PropertyExpression, sup: PropertyExpression) {
         self.parent_roles.entry(sub).or_default().push(sup);
         self.parent_roles.entry(sub.inverted()).or_default().push(sup.inverted());
     }
 
-    fn roles_above(&self, role: Role) -> BTreeSet<Role> {
+    fn roles_above(&self, role: PropertyExpression) -> BTreeSet<PropertyExpression> {
         let (mut found, mut waiting) = (BTreeSet::new(), vec![role]);
         while let Some(role) = waiting.pop() {
             if found.insert(role) {
@@ -37,7 +37,7 @@ impl Told {
         found
     }
 
-    fn domains_of(&self, role: Role) -> impl Iterator<Item = ClassId> {
+    fn domains_of(&self, role: PropertyExpression) -> impl Iterator<Item = ClassId> {
         self.domains.get(&role).into_iter().flatten().copied()
     }
 }
@@ -54,10 +54,10 @@ pub fn implications(
     let mut tested_roles = FxHashSet::default();
     for (id, class) in classes.iter() {
         match class {
-            Class::And(parts) | Class::Or(parts) => {
+            ClassExpression::And(parts) | ClassExpression::Or(parts) => {
                 parts.iter().for_each(|&part| wholes.entry(part).or_default().push(id))
             }
-            Class::Some(role, filler) if tested.contains_key(&id) => {
+            ClassExpression::Some(role, filler) if tested.contains_key(&id) => {
                 wholes.entry(*filler).or_default().push(id);
                 tested_roles.insert(*role);
             }
@@ -68,9 +68,9 @@ pub fn implications(
     // A witness goes by its restriction. A pair says that the witness is in the class.
     let mut waiting: Vec<(ClassId, ClassId)> = Vec::new();
     let mut implied: BTreeMap<ClassId, BTreeSet<ClassId>> = BTreeMap::new();
-    let mut roles: FxHashMap<ClassId, BTreeSet<Role>> = FxHashMap::default();
+    let mut roles: FxHashMap<ClassId, BTreeSet<PropertyExpression>> = FxHashMap::default();
     for &witness in concluded.keys() {
-        let Class::Some(role, filler) = *classes.get(witness) else { continue };
+        let ClassExpression::Some(role, filler) = *classes.get(witness) else { continue };
         budget.check()?;
         let above = told.roles_above(role);
         implied.insert(witness, above.iter().flat_map(|&role| told.domains_of(role)).collect());
@@ -94,8 +94,8 @@ pub fn implications(
         let mut gained: Vec<ClassId> = told.parents.get(&class).cloned().unwrap_or_default();
         let mut restrictions = Vec::new();
         match classes.get(class) {
-            Class::And(parts) => gained.extend(parts),
-            Class::Some(role, _) => {
+            ClassExpression::And(parts) => gained.extend(parts),
+            ClassExpression::Some(role, _) => {
                 witnesses_in.entry(class).or_default().push(witness);
                 gained.extend(implied.get(&class).into_iter().flatten());
                 if told.transitive.contains(role) && roles[&witness].contains(role) && tested.contains_key(&class) {
@@ -106,9 +106,11 @@ pub fn implications(
         }
         for &whole in wholes.get(&class).into_iter().flatten() {
             match classes.get(whole) {
-                Class::And(parts) if parts.iter().all(|&part| known.contains(&(witness, part))) => gained.push(whole),
-                Class::Or(_) => gained.push(whole),
-                Class::Some(role, _) if roles[&witness].contains(role) => restrictions.push(whole),
+                ClassExpression::And(parts) if parts.iter().all(|&part| known.contains(&(witness, part))) => {
+                    gained.push(whole)
+                }
+                ClassExpression::Or(_) => gained.push(whole),
+                ClassExpression::Some(role, _) if roles[&witness].contains(role) => restrictions.push(whole),
                 _ => {}
             }
         }

@@ -8,20 +8,20 @@ mod existentials;
 use std::collections::BTreeMap;
 
 pub use self::axioms::{list_axioms, list_properties, states_axiom};
-use self::classes::{CONSTRUCTS, Class, ClassId, Classes, Role};
-use self::clauses::{Clauses, Outcome, var};
+use self::classes::{CONSTRUCTS, ClassExpression, ClassId, Classes, PropertyExpression};
+use self::clauses::{AxiomCoverage, Clauses, var};
 use self::existentials::Told;
 use super::Triple;
-use super::terms::Vocabulary::{Owl, Prentice, Rdf, Rdfs};
-use super::terms::{self, Vocabulary};
-use crate::exchange::import::Job;
+use super::terms::RdfVocabulary::{Owl, Prentice, Rdf, Rdfs};
+use super::terms::{self, RdfVocabulary};
+use crate::exchange::import::ImportJob;
 use crate::model::{Atom, Datum, Declaration, Literal, Predicate, Quality, Result, Value};
 
-pub struct Reading {
+pub struct TranslatedAxioms {
     /// Each with its line.
     pub declarations: BTreeMap<Declaration, u32>,
     /// By how far they are reasoned with, and their kind.
-    pub axioms: BTreeMap<(Reasoning, String), Tally>,
+    pub axioms: BTreeMap<(Reasoning, String), AxiomTally>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +41,7 @@ impl Reasoning {
     }
 }
 
-pub struct Tally {
+pub struct AxiomTally {
     pub count: usize,
     /// What the first few are about, unless they are reasoned with in full.
     pub subjects: Vec<Value>,
@@ -51,20 +51,21 @@ pub struct Tally {
 
 /// Whether a name is the user's own: neither a blank node nor a term of RDF, RDFS or OWL.
 pub fn is_users(name: Value) -> bool {
-    terms::is_resource(name) && !terms::is_blank(name) && Vocabulary::of(name).is_none()
+    terms::is_resource(name) && !terms::is_blank(name) && RdfVocabulary::of(name).is_none()
 }
 
-pub fn read(triples: &[Triple], job: &Job) -> Result<Reading> {
-    let mut reader = Reader { classes: Classes::new(triples, job), clauses: Clauses::default(), told: Told::default() };
+pub fn read(triples: &[Triple], job: &ImportJob) -> Result<TranslatedAxioms> {
+    let mut reader =
+        AxiomReader { classes: Classes::new(triples, job), clauses: Clauses::default(), told: Told::default() };
     let mut axioms = BTreeMap::new();
     for triple in triples {
-        let Some(property) = Vocabulary::of(triple.property) else { continue };
+        let Some(property) = RdfVocabulary::of(triple.property) else { continue };
         (reader.classes.line, reader.clauses.line) = (triple.line, triple.line);
-        reader.clauses.outcome = Outcome::default();
+        reader.clauses.outcome = AxiomCoverage::default();
         let Some((vocabulary, name)) = reader.axiom(triple.subject, property, triple.object)? else { continue };
         job.budget.check()?;
 
-        let Outcome { stated, gaps } = &reader.clauses.outcome;
+        let AxiomCoverage { stated, gaps } = &reader.clauses.outcome;
         let mut kind = format!("{}:{name}", vocabulary.prefix());
         if !gaps.is_empty() {
             kind += &format!(" with {}", Vec::from_iter(gaps.iter().copied()).join(", "));
@@ -75,7 +76,7 @@ pub fn read(triples: &[Triple], job: &Job) -> Result<Reading> {
             (false, _) => Reasoning::None,
         };
         let tally =
-            axioms.entry((reasoning, kind)).or_insert(Tally { count: 0, subjects: Vec::new(), line: triple.line });
+            axioms.entry((reasoning, kind)).or_insert(AxiomTally { count: 0, subjects: Vec::new(), line: triple.line });
         tally.count += 1;
         let is_news = !terms::is_blank(triple.subject) && !tally.subjects.contains(&triple.subject);
         if reasoning != Reasoning::Full && is_news && tally.subjects.len() < 3 {
@@ -84,18 +85,18 @@ pub fn read(triples: &[Triple], job: &Job) -> Result<Reading> {
     }
     reader.relate_restrictions(job)?;
     reader.declare_names();
-    Ok(Reading { declarations: reader.clauses.declarations, axioms })
+    Ok(TranslatedAxioms { declarations: reader.clauses.declarations, axioms })
 }
 
-type Term = (Vocabulary, &'static str);
+type Term = (RdfVocabulary, &'static str);
 
-struct Reader<'a> {
+struct AxiomReader<'a> {
     classes: Classes<'a>,
     clauses: Clauses,
     told: Told,
 }
 
-impl Reader<'_> {
+impl AxiomReader<'_> {
     /// Translates a triple, and gives its kind if it is an axiom.
     fn axiom(&mut self, subject: Value, property: Term, object: Value) -> Result<Option<Term>> {
         let roles = self.classes.role(subject).zip(self.classes.role(object));
@@ -141,7 +142,7 @@ impl Reader<'_> {
             }
             (Owl, "propertyChainAxiom") => {
                 let links = self.classes.list(object).filter(|links| !links.is_empty());
-                let chain: Option<Vec<Role>> =
+                let chain: Option<Vec<PropertyExpression>> =
                     links.and_then(|links| links.iter().map(|&link| self.classes.role(link)).collect());
                 if let (Some(chain), Some(sup)) = (chain, self.classes.role(subject)) {
                     chain.iter().chain([&sup]).for_each(|role| self.declare_feature(role.property));
@@ -159,11 +160,11 @@ impl Reader<'_> {
 
     fn typing(&mut self, subject: Value, class: Value) -> Result<Option<Term>> {
         if terms::is_blank(class) {
-            let (node, expression) = (self.classes.intern(Class::Named(class))?, self.classes.class(class)?);
+            let (node, expression) = (self.classes.intern(ClassExpression::Named(class))?, self.classes.class(class)?);
             self.include(node, expression);
             return Ok(Some((Rdf, "type")));
         }
-        let Some(term) = Vocabulary::of(class) else { return Ok(None) };
+        let Some(term) = RdfVocabulary::of(class) else { return Ok(None) };
         let role = self.classes.role(subject);
         if let (Some(role), true) = (role, term.1.ends_with("Property")) {
             self.declare_feature(role.property);
@@ -199,14 +200,14 @@ impl Reader<'_> {
         self.clauses.include(&self.classes, sub, sup);
     }
 
-    fn domain(&mut self, role: Role, class: Value) -> Result<()> {
+    fn domain(&mut self, role: PropertyExpression, class: Value) -> Result<()> {
         let class = self.classes.class(class)?;
         self.told.domains.entry(role).or_default().push(class);
         self.clauses.conclude(&self.classes, &[Literal::Atom(role.atom(var(1), var(0)))], 1, class);
         Ok(())
     }
 
-    fn inverse(&mut self, role: Role, other: Role) {
+    fn inverse(&mut self, role: PropertyExpression, other: PropertyExpression) {
         self.declare_feature(role.property);
         self.declare_feature(other.property);
         self.told.include_role(role, other.inverted());
@@ -219,8 +220,8 @@ impl Reader<'_> {
         }
     }
 
-    fn relate_restrictions(&mut self, job: &Job) -> Result<()> {
-        let Reader { classes, clauses, told } = self;
+    fn relate_restrictions(&mut self, job: &ImportJob) -> Result<()> {
+        let AxiomReader { classes, clauses, told } = self;
         let member = |class: ClassId, at: usize| Atom::new(classes.name(class), [var(at)]);
         for (restriction, implied) in
             existentials::implications(classes, told, &clauses.concluded, &clauses.tested, job.budget)?
@@ -232,7 +233,7 @@ impl Reader<'_> {
         }
         // Along a transitive role, the unnamed value of a named one counts too.
         for (restriction, line) in clauses.concluded.clone() {
-            if let Class::Some(role, _) = *classes.get(restriction)
+            if let ClassExpression::Some(role, _) = *classes.get(restriction)
                 && told.transitive.contains(&role)
                 && clauses.tested.contains_key(&restriction)
             {
@@ -248,10 +249,11 @@ impl Reader<'_> {
     fn declare_names(&mut self) {
         for (_, class) in self.classes.iter() {
             let declaration = match *class {
-                Class::Named(name) if is_users(name) => Declaration::Concept(name),
-                Class::Some(role, _) | Class::All(role, _) | Class::HasValue(role, _) | Class::HasSelf(role) => {
-                    feature(role.property)
-                }
+                ClassExpression::Named(name) if is_users(name) => Declaration::Concept(name),
+                ClassExpression::Some(role, _)
+                | ClassExpression::All(role, _)
+                | ClassExpression::HasValue(role, _)
+                | ClassExpression::HasSelf(role) => feature(role.property),
                 _ => continue,
             };
             self.clauses.declarations.entry(declaration).or_insert(0);
