@@ -1,55 +1,36 @@
 //! Facts in memory, and the evaluation of conditions over them. It knows nothing of tasks or learning.
 //!
-//! A question passes through these steps:
+//! Each room imports only from those above it:
 //!
-//! 1. `schema` and `definition` turn the ontology into rules and unions of stored relations;
-//! 2. `derived` and `demand` decide how much of a derived predicate is needed;
-//! 3. `order`, `planner` and `program` compile rules into plans over registers;
-//! 4. `fixpoint` runs the plans in crepe, with `cursor` for its loops and `frame` for its tests.
+//! | Room | Job |
+//! |---|---|
+//! | `rules` | subgoals, readings, safety and the built-in functions |
+//! | `schema` | turns the ontology into rules and unions of stored relations |
+//! | `storage` | the stated facts and their indexes |
+//! | `plan` | compiled rules, as data |
+//! | `compile` | rewrites rules with magic sets, orders their joins and makes plans |
+//! | `execute` | runs plans in crepe, for the [`Evaluator`] |
+//! | `explain` | finds a proof, or the literal that fails |
+//! | `missing` | finds the missing values that would decide a condition |
 
-mod aggregation;
-mod cache;
-mod cursor;
-mod database;
-mod definition;
-mod demand;
-mod derived;
-mod estimate;
-mod evaluator;
-mod failure;
-mod fault;
-#[expect(clippy::mutable_key_type, reason = "crepe's input is hashed by its address, not its contents")]
-mod fixpoint;
-mod frame;
-mod functions;
-mod gaps;
-mod goal;
-mod instances;
-mod kinds;
-mod local;
-mod meter;
-mod needs;
-mod order;
+mod compile;
+mod execute;
+mod explain;
+mod missing;
 mod plan;
-mod planner;
-mod program;
-mod proof;
-mod rows;
-mod safety;
+mod rules;
 mod schema;
-mod stored;
-mod table;
+mod storage;
 #[cfg(test)]
 mod tests;
-mod tuple;
-mod vars;
-mod view;
-mod widening;
 
-pub use database::Database;
-pub use evaluator::{Evaluator, Reading};
-pub use failure::{Attempt, Failure, Found};
-pub use kinds::{KindChecker, KindClash, Part};
-pub use proof::{Inference, Premise, Proof, Reason};
-pub use rows::Rows;
-pub use safety::check_safety;
+pub use compile::kind_check::{ClashPart, KindChecker, KindClash};
+pub use execute::evaluator::Evaluator;
+pub use explain::proof::{Inference, Justification, Premise, Proof, prove};
+pub use explain::why_not::{Attempt, FailedBody, Obstacle, first_failure, nearby, why_not};
+pub use missing::needs::{needs, needs_for, needs_if_cheap};
+pub use missing::value::is_missing;
+pub use rules::reading::Reading;
+pub use rules::safety::check_safety;
+pub use storage::database::Database;
+pub use storage::rows::Rows;

@@ -8,6 +8,7 @@ use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::verdicts::verdict_word;
 use super::{Layout, Reply};
+use crate::engine;
 use crate::learn::{Exception, Judge, Sign, exceptions};
 use crate::model::{Case, Cell, Change, ErrorKind, Need, Provenance, Result, Rule, Table, Value, Verdict};
 use crate::reduce::Reasoner;
@@ -187,7 +188,7 @@ impl Transaction {
     fn awaited<'n>(&self, case: &Case, needs: impl IntoIterator<Item = &'n Need>) -> Result<[BTreeSet<String>; 2]> {
         let (evaluator, mut parts) = (self.reasoner().evaluator(case.scenario), [BTreeSet::new(), BTreeSet::new()]);
         for need in needs {
-            let has_arrived = match evaluator.is_missing(*need) {
+            let has_arrived = match engine::is_missing(&evaluator, *need) {
                 // `needs_review` reports it.
                 Err(error) if error.kind() == ErrorKind::Invalid => false,
                 is_missing => !is_missing?,

@@ -3,7 +3,7 @@
 use super::supposing::Description;
 use super::transaction::Transaction;
 use super::{Described, Reply, Session};
-use crate::engine::Reading;
+use crate::engine::{self, Reading};
 use crate::model::{Atom, Binding, Cell, Confidence, Error, Fact, Literal, Predicate, Result, Step, Term, Value};
 
 use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRef, parse_body};
@@ -145,7 +145,8 @@ impl Transaction {
         let atom = Atom::new(concept, [Term::Value(object)]);
         let (body, evaluator) = ([Literal::Atom(atom.clone())], self.reasoner().evaluator(self.scenario()));
         let holds = evaluator.holds(&body, &Binding::new(), Reading::Certain)?;
-        let needs = if holds { Vec::new() } else { self.voice().needs(&evaluator.needs(&body, &Binding::new())?) };
+        let needs =
+            if holds { Vec::new() } else { self.voice().needs(&engine::needs(&evaluator, &body, &Binding::new())?) };
         Ok(Decided {
             value: if needs.is_empty() { Cell::Bool(holds) } else { Cell::Null },
             leaning: Cell::Null,

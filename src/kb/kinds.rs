@@ -2,7 +2,7 @@
 
 use super::reply::listed;
 use super::transaction::Transaction;
-use crate::engine::{KindChecker, KindClash, Part};
+use crate::engine::{ClashPart, KindChecker, KindClash};
 use crate::exchange::is_rdf;
 use crate::model::{
     AgendaItems, Change, Comparator, Declaration, Direction, Error, Expr, Kind, Kinds, Literal, Origin, Result, Term,
@@ -91,11 +91,12 @@ impl Transaction {
             printer.body(&Vec::from_iter(body.iter().filter(is_inlined).chain([condition]).cloned()))
         };
         let parts = clash.parts.iter().filter(|part| part.1 != Kinds::ANY).map(|(part, kinds)| match part {
-            Part::Place(name) => format!("`{}` has {} there", printer.value(*name), described(*kinds)),
-            Part::Expr(expr) if !is_nameless(expr) => format!("`{}` is {}", printer.expr(expr), described(*kinds)),
-            Part::Expr(_) | Part::Aggregate => format!("the aggregate is {}", described(*kinds)),
+            ClashPart::Place(name) => format!("`{}` has {} there", printer.value(*name), described(*kinds)),
+            ClashPart::Expr(expr) if !is_nameless(expr) => format!("`{}` is {}", printer.expr(expr), described(*kinds)),
+            ClashPart::Expr(_) | ClashPart::Aggregate => format!("the aggregate is {}", described(*kinds)),
         });
-        let is_side = |side: &Expr| clash.parts.iter().any(|part| matches!(&part.0, Part::Expr(expr) if expr == side));
+        let is_side =
+            |side: &Expr| clash.parts.iter().any(|part| matches!(&part.0, ClashPart::Expr(expr) if expr == side));
         let result = match &clash.condition {
             Literal::Compare(left, Comparator::NotEqual, right) if is_side(left) && is_side(right) => "always holds",
             _ => "can never hold",
@@ -126,7 +127,7 @@ impl Transaction {
     fn conversion(&self, clash: &KindClash) -> Option<String> {
         let [one, other] = &clash.parts[..] else { return None };
         [(one, other), (other, one)].into_iter().find_map(|((part, own), (_, wanted))| {
-            let Part::Expr(Expr::Term(Term::Var(var))) = part else { return None };
+            let ClashPart::Expr(Expr::Term(Term::Var(var))) = part else { return None };
             match (own.only()?, wanted.only()?) {
                 (Kind::Name | Kind::Text, Kind::Number) => {
                     Some(format!("; if it is a number that was read as a word, write `number({var})`"))

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::{Layout, Reply};
-use crate::engine::{Evaluator, Failure, Found, Premise, Reading, Reason};
+use crate::engine::{self, Evaluator, FailedBody, Justification, Obstacle, Premise, Reading};
 use crate::model::{
     Atom, Binding, Cell, Declaration, Expr, Fact, Literal, Need, Origin, Predicate, Result, Scenario, Table, Value,
 };
@@ -33,7 +33,7 @@ impl Transaction {
             account.absence(atom, 1, &CLAUSES_SHOWN)?;
             notes.extend(self.likely_slips(&body, true)?);
         }
-        match evaluator.needs_if_cheap(&body)?.map(|needs| self.voice().needs(&needs)) {
+        match engine::needs_if_cheap(&evaluator, &body)?.map(|needs| self.voice().needs(&needs)) {
             Some(needs) if needs.is_empty() => {}
             Some(needs) => notes.push(format!("That may change once this is known: {}.", listed(needs, 8))),
             None => notes.push("Whether a missing value could change that was not worked out.".to_owned()),
@@ -77,7 +77,7 @@ impl<'a> Account<'a> {
 
     /// The tree under a fact that holds, down to stated facts. No derived fact is explained twice.
     pub fn proof(&mut self, fact: &Fact, depth: usize) -> Result<()> {
-        let Some(proof) = self.evaluator.prove(fact)? else { return Ok(()) };
+        let Some(proof) = engine::prove(self.evaluator, fact)? else { return Ok(()) };
         let voice = self.transaction.voice();
         let printer = voice.printer();
         let mut waiting = vec![(&Premise::Fact(0), depth)];
@@ -92,7 +92,7 @@ impl<'a> Account<'a> {
             };
             let fact = printer.fact(&inference.fact);
             match &inference.reason {
-                Reason::Stated(layer, origin) => {
+                Justification::Stated(layer, origin) => {
                     let how = self
                         .transaction
                         .place(*origin)
@@ -102,10 +102,10 @@ impl<'a> Account<'a> {
                     let text = format!("{fact}, {how}{}", layer.unwrap_or_default());
                     self.line(depth, "stated", text, fact, Some(*origin));
                 }
-                Reason::Declared(..) if !self.proved.insert(inference.fact.clone()) => {
+                Justification::Declared(..) if !self.proved.insert(inference.fact.clone()) => {
                     self.line(depth, "repeated", format!("{fact}, as above"), fact, None);
                 }
-                Reason::Declared(declaration, origin) => {
+                Justification::Declared(declaration, origin) => {
                     let text = format!("{fact}, by {}", self.cite(declaration, *origin));
                     self.line(depth, "derived", text, fact, Some(*origin));
                     waiting.extend(inference.premises.iter().rev().map(|premise| (premise, depth + 1)));
@@ -116,11 +116,11 @@ impl<'a> Account<'a> {
     }
 
     /// The conditions of `body` that held, the one that failed, and what lies behind that.
-    pub fn failure(&mut self, body: &[Literal], failure: &Failure, depth: usize) -> Result<()> {
+    pub fn failure(&mut self, body: &[Literal], failure: &FailedBody, depth: usize) -> Result<()> {
         self.failure_within(body, failure, depth, &CLAUSES_SHOWN[1..])
     }
 
-    fn failure_within(&mut self, body: &[Literal], failure: &Failure, depth: usize, shown: &[usize]) -> Result<()> {
+    fn failure_within(&mut self, body: &[Literal], failure: &FailedBody, depth: usize, shown: &[usize]) -> Result<()> {
         let voice = self.transaction.voice();
         let printer = voice.printer();
         let filled = |at: usize| body[at].substitute(&failure.binding);
@@ -136,8 +136,8 @@ impl<'a> Account<'a> {
         };
         match (&failed, &failure.found) {
             (Literal::Atom(atom), _) => self.absence(atom, depth + 1, shown)?,
-            (_, Found::Forbidden(facts)) => facts.iter().try_for_each(|fact| self.proof(fact, depth + 1))?,
-            (Literal::Compare(left, _, right), &Found::Values(first, second)) => {
+            (_, Obstacle::Forbidden(facts)) => facts.iter().try_for_each(|fact| self.proof(fact, depth + 1))?,
+            (Literal::Compare(left, _, right), &Obstacle::Values(first, second)) => {
                 for (side, value) in [(left, first), (right, second)] {
                     if let Expr::Apply(..) = side {
                         self.say(depth + 1, format!("{} {}", printer.expr(side), outcome(value)));
@@ -147,8 +147,8 @@ impl<'a> Account<'a> {
                     self.say(depth + 1, format!("the kinds differ: {} and {}", first.kind(), second.kind()));
                 }
             }
-            (_, Found::Values(_, actual)) => self.say(depth + 1, format!("the aggregate {}", outcome(*actual))),
-            (_, Found::Instead(_)) => {}
+            (_, Obstacle::Values(_, actual)) => self.say(depth + 1, format!("the aggregate {}", outcome(*actual))),
+            (_, Obstacle::Instead(_)) => {}
         }
         Ok(())
     }
@@ -161,7 +161,7 @@ impl<'a> Account<'a> {
         }
         let before = self.table.rows.len();
         self.instead(atom, depth)?;
-        let attempts = self.evaluator.why_not(atom)?;
+        let attempts = engine::why_not(self.evaluator, atom)?;
         let Some((&most, deeper)) = shown.split_first() else {
             if !attempts.is_empty() {
                 self.say(
@@ -189,7 +189,7 @@ impl<'a> Account<'a> {
         let (voice, database) = (self.transaction.voice(), self.evaluator.database());
         let (printer, ontology) = (voice.printer(), database.ontology());
         let pattern: Vec<Option<Value>> = atom.terms.iter().map(|term| term.value(&Binding::new())).collect();
-        let mut found = self.evaluator.nearby(atom)?;
+        let mut found = engine::nearby(self.evaluator, atom)?;
         match pattern[..] {
             [Some(object)] if ontology.is_concept(atom.name) => {
                 let concepts = ontology.most_specific(self.evaluator.concepts_of(object)?);
@@ -199,7 +199,7 @@ impl<'a> Account<'a> {
                 let mut values = self.evaluator.lookup(Predicate::feature(feature), &[Some(subject), None])?;
                 values.sort();
                 found = values.iter().take(1).map(|row| Fact::new(feature, row.iter().copied())).collect();
-                if self.evaluator.is_missing(Need { feature, subject })? {
+                if engine::is_missing(self.evaluator, Need { feature, subject })? {
                     self.say(depth, "the value is missing");
                 }
             }
@@ -207,7 +207,7 @@ impl<'a> Account<'a> {
                 let absence = Fact::absence(atom.name, subject);
                 let mut layers = self.evaluator.scenario().layers();
                 found.extend(layers.any(|layer| !database.origins(layer, &absence).is_empty()).then_some(absence));
-                if self.evaluator.is_missing(Need { feature: atom.name, subject })? {
+                if engine::is_missing(self.evaluator, Need { feature: atom.name, subject })? {
                     self.say(depth, "the value is missing");
                 }
             }

@@ -9,7 +9,7 @@ use super::reply::{counted, listed};
 use super::transaction::Transaction;
 use super::verdicts::verdict_word;
 use super::why::Account;
-use crate::engine::{Evaluator, Failure, Reading};
+use crate::engine::{self, Evaluator, FailedBody, Reading};
 use crate::model::{
     Binding, Check, Condition, Confidence, Error, Fact, Literal, Result, Rule, Scenario, Step, Test, Value, Verdict,
 };
@@ -191,13 +191,14 @@ impl Story<'_> {
                 step.map_or(rule.step.task.unify(task, &mut given).then_some(given), |step| rule.step.unify(step));
             let Some(given) = fits else { continue };
             // The relations go first, as a bound says little about objects that are not there.
-            let mut failure = self.evaluator.first_failure(&rule.main.relations, &given)?;
+            let mut failure = engine::first_failure(self.evaluator, &rule.main.relations, &given)?;
             if let Some(body) = rule_body(rule, Bound::Upper).filter(|_| failure.is_none()) {
-                failure = self.evaluator.first_failure(&body, &given)?;
+                failure = engine::first_failure(self.evaluator, &body, &given)?;
             }
             attempts.push((rule, given, failure));
         }
-        let lacking = |rule: &Rule, failure: &Failure| rule.main.relations.len().saturating_sub(failure.passed.len());
+        let lacking =
+            |rule: &Rule, failure: &FailedBody| rule.main.relations.len().saturating_sub(failure.passed.len());
         attempts.sort_by_key(|(rule, _, failure)| {
             failure.as_ref().map(|failure| (failure.failed < rule.main.relations.len(), lacking(rule, failure)))
         });
@@ -220,7 +221,7 @@ impl Story<'_> {
         Ok(())
     }
 
-    fn miss(&mut self, rule: &Rule, given: &Binding, failure: Option<&Failure>) -> Result<()> {
+    fn miss(&mut self, rule: &Rule, given: &Binding, failure: Option<&FailedBody>) -> Result<()> {
         let voice = self.transaction.voice();
         let binding = failure.map_or(given, |failure| &failure.binding);
         let results =
@@ -231,7 +232,7 @@ impl Story<'_> {
         match (failure, &rule.main.bounds) {
             (Some(failure), _) if failure.failed < relations.len() => {
                 let passed = failure.passed.iter().copied().filter(|&at| at < relations.len()).collect();
-                self.account.failure(relations, &Failure { passed, ..failure.clone() }, 2)?;
+                self.account.failure(relations, &FailedBody { passed, ..failure.clone() }, 2)?;
             }
             (_, None) => self.account.say(2, "it has no accepted example, so it proposes nothing"),
             (None, _) => self.account.say(2, "its condition holds, so the rejected step is one of its exceptions"),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::snake_case;
-use crate::engine::{Reading, check_safety};
+use crate::engine::{self, Reading, check_safety};
 use crate::model::{
     Atom, Binding, Error, Expr, Kind, Literal, Predicate, Range, Result, Rule, Scenario, Term, Value, Var,
 };
@@ -241,7 +241,7 @@ pub fn solve_explanation(
     }
     let evaluator = reasoner.evaluator(scenario);
     if evaluator.holds(because, &nothing, Reading::Possible)?
-        && let Some(need) = evaluator.needs_for(because, &nothing, &vars)?.first()
+        && let Some(need) = engine::needs_for(&evaluator, because, &nothing, &vars)?.first()
     {
         let message = format!(
             "the explanation hangs on `{}` of {}, which is not known; state it first",

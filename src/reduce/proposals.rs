@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Bound, Decision, Reasoner, rule_body, test_literal};
-use crate::engine::Reading;
+use crate::engine::{self, Reading};
 use crate::model::{
     Atom, Binding, Case, Check, Condition, Confidence, Fact, Literal, Need, Outcome, Predicate, Provenance, Result,
     Rule, Scenario, Step, StepPattern, Term, Value, Var, Verdict,
@@ -169,7 +169,7 @@ impl Reasoner {
                 let mut needs = Vec::new();
                 if confidence == Confidence::Unknown {
                     let of_step = rule.step.vars().filter_map(|var| Some((var, *binding.get(&var)?))).collect();
-                    needs = evaluator.needs_for(body, &of_step, &wanted)?;
+                    needs = engine::needs_for(&evaluator, body, &of_step, &wanted)?;
                 }
                 found.insert(step.clone(), Proposal { step, rule: rule.clone(), confidence, binding, needs });
             }

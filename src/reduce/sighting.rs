@@ -1,7 +1,7 @@
 //! Looks at a step through a rule's relations, as a case records it.
 
 use super::{Reasoner, own_vars};
-use crate::engine::Reading;
+use crate::engine::{self, Reading};
 use crate::model::{
     Binding, Error, ErrorKind, ExceptSighting, Fact, Literal, Need, Objects, Result, Rule, Scenario, Seen, Sighting,
     Step, Value, Var,
@@ -77,7 +77,8 @@ impl Reasoner {
         for binding in bindings {
             let complete = wanted.iter().all(|var| binding.contains_key(var));
             let certain = !open || complete && evaluator.holds(relations, &binding, Reading::Certain)?;
-            let waiting = if certain { Vec::new() } else { evaluator.needs_for(relations, &binding, wanted)? };
+            let waiting =
+                if certain { Vec::new() } else { engine::needs_for(&evaluator, relations, &binding, wanted)? };
             let known = wanted.iter().filter_map(|&var| Some((var, *binding.get(&var)?)));
             let objects = known.map(|(var, value)| Ok((var, self.seen(scenario, value)?))).collect::<Result<_>>()?;
             sights.push((objects, waiting));

@@ -3,6 +3,7 @@
 use super::naive::Model;
 use super::random::{VALUES, World, seeds, set, solutions};
 use super::*;
+use crate::engine;
 use crate::model::Need;
 
 /// The subjects that lack a value of the open feature `f`.
@@ -90,10 +91,10 @@ fn compare(world: &mut World, completions: &[Model], missing: Option<&[Need; 2]>
         let is_undecided = !possible.is_empty() && !evaluator.holds(&query, &none, Reading::Certain).unwrap();
         undecided += usize::from(is_undecided);
         if let Some(missing) = missing {
-            let needs = evaluator.needs(&query, &none).unwrap();
+            let needs = engine::needs(&evaluator, &query, &none).unwrap();
             assert_eq!(!needs.is_empty(), is_undecided, "{}", context());
             assert!(needs.iter().all(|need| missing.contains(need)));
-            let needs = evaluator.needs_for(&query, &none, &wanted).unwrap();
+            let needs = engine::needs_for(&evaluator, &query, &none, &wanted).unwrap();
             assert!(!needs.is_empty() || certain == possible, "{}", context());
         }
     }

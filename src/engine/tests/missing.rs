@@ -2,9 +2,10 @@
 
 use super::scripts::{CLOSURES, chain};
 use super::*;
+use crate::engine;
 
 fn needs(evaluator: &Evaluator, query: &str) -> String {
-    let found = evaluator.needs(&body(query), &Binding::new()).unwrap();
+    let found = engine::needs(evaluator, &body(query), &Binding::new()).unwrap();
     Vec::from_iter(found.iter().map(|need| format!("{} {}", need.feature, need.subject))).join("; ")
 }
 
@@ -53,7 +54,7 @@ fn whatever_is_undecided_names_a_need() {
     let database = database("concept s. feature f: s -> s open. s(a). p(?v, ?w, 0) :- f(_, ?v), ?w = ?v + 1.");
     let evaluator = evaluator(&database);
     assert_eq!(answer(&evaluator, "p(?x, ?x, ?x)", Reading::Possible), "0");
-    assert_eq!(evaluator.needs(&body("p(?x, ?x, ?x)"), &Binding::new()).unwrap().len(), 1);
+    assert_eq!(engine::needs(&evaluator, &body("p(?x, ?x, ?x)"), &Binding::new()).unwrap().len(), 1);
 }
 
 #[test]

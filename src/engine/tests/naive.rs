@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::engine::{Database, Premise, Proof, Reason};
+use crate::engine::{Database, Justification, Premise, Proof};
 use crate::model::*;
 use crate::syntax::{PlainNames, parse_atom};
 
@@ -51,8 +51,8 @@ impl Model {
     pub fn verify(&self, proof: &Proof, database: &Database) {
         for inference in &proof.inferences {
             let (declaration, premises) = match &inference.reason {
-                Reason::Declared(declaration, _) => (declaration, &inference.premises),
-                Reason::Stated(layer, origin) => {
+                Justification::Declared(declaration, _) => (declaration, &inference.premises),
+                Justification::Stated(layer, origin) => {
                     assert!(database.origins(*layer, &inference.fact).contains(origin));
                     continue;
                 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::naive::Model;
 use super::*;
-use crate::engine::check_safety;
+use crate::engine::{self, check_safety};
 use crate::model::{Atom, Predicate, Term, Var};
 
 pub const VALUES: [&str; 4] = ["0", "1", "a", "b"];
@@ -271,7 +271,8 @@ fn every_fact_has_a_proof_that_checks_and_every_other_a_failure() {
         let evaluator = evaluator(&world.database);
         for (predicate, signature) in world.signatures().into_iter().zip(world.predicates.clone()) {
             for fact in model.facts(predicate).step_by(3).take(4) {
-                let proof = evaluator.prove(fact).unwrap().unwrap_or_else(|| panic!("{fact:?} in\n{}", world.script));
+                let proof =
+                    engine::prove(&evaluator, fact).unwrap().unwrap_or_else(|| panic!("{fact:?} in\n{}", world.script));
                 assert_eq!(proof.inferences[0].fact, *fact);
                 model.verify(&proof, &world.database);
             }
@@ -279,8 +280,8 @@ fn every_fact_has_a_proof_that_checks_and_every_other_a_failure() {
             if model.facts(predicate).any(|fact| *fact == other) {
                 continue;
             }
-            assert_eq!(evaluator.prove(&other).unwrap(), None);
-            for attempt in evaluator.why_not(&Atom::from(&other)).unwrap() {
+            assert_eq!(engine::prove(&evaluator, &other).unwrap(), None);
+            for attempt in engine::why_not(&evaluator, &Atom::from(&other)).unwrap() {
                 let (body, failure) = (&attempt.clause.body, &attempt.failure);
                 let mut tried: Vec<Literal> = failure.passed.iter().map(|&at| body[at].clone()).collect();
                 assert!(!model.solve(&tried, &failure.binding).is_empty());

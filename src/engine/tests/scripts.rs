@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::*;
-use crate::engine::{Found, check_safety};
+use crate::engine::{self, Obstacle, check_safety};
 use crate::model::{Atom, ErrorKind, Limits, Predicate, Source, Var};
 
 pub fn chain(links: i64, rules: &str) -> Database {
@@ -62,7 +62,7 @@ fn a_table_is_reused_until_something_under_it_changes() {
 #[test]
 fn a_long_proof_needs_no_stack() {
     for rules in CLOSURES {
-        let proof = evaluator(&chain(2000, rules)).prove(&fact("p(0, 2000)")).unwrap().unwrap();
+        let proof = engine::prove(&evaluator(&chain(2000, rules)), &fact("p(0, 2000)")).unwrap().unwrap();
         assert!(proof.inferences.len() >= 4000);
     }
 }
@@ -70,7 +70,7 @@ fn a_long_proof_needs_no_stack() {
 #[test]
 fn a_proof_through_a_calculation_does_not_search_again_at_each_step() {
     let evaluator = evaluator(&database("n(0). n(?y) :- n(?x), ?y = ?x + 1, ?y <= 2000."));
-    assert_eq!(evaluator.prove(&fact("n(2000)")).unwrap().unwrap().inferences.len(), 2001);
+    assert_eq!(engine::prove(&evaluator, &fact("n(2000)")).unwrap().unwrap().inferences.len(), 2001);
     assert!(evaluator.meter.work() < 200_000, "{}", evaluator.meter.work());
 }
 
@@ -79,7 +79,7 @@ fn a_proof_through_a_calculation_derives_only_what_shares_its_start_or_end() {
     for step in ["d(?x, ?y, ?m), e(?y, ?z)", "e(?x, ?y), d(?y, ?z, ?m)"] {
         let rules = format!("d(?x, ?y, 1) :- e(?x, ?y). d(?x, ?z, ?n) :- {step}, ?n = ?m + 1.");
         let evaluator = evaluator(&chain(2000, &rules));
-        assert_eq!(evaluator.prove(&fact("d(0, 2000, 2000)")).unwrap().unwrap().inferences.len(), 4000);
+        assert_eq!(engine::prove(&evaluator, &fact("d(0, 2000, 2000)")).unwrap().unwrap().inferences.len(), 4000);
         assert!(evaluator.meter.work() < 600_000, "{step} {}", evaluator.meter.work());
     }
 }
@@ -87,7 +87,7 @@ fn a_proof_through_a_calculation_derives_only_what_shares_its_start_or_end() {
 #[test]
 fn a_proof_takes_the_short_way() {
     let database = chain(50, &format!("e(1, 49). {}", CLOSURES[0]));
-    assert_eq!(evaluator(&database).prove(&fact("p(0, 50)")).unwrap().unwrap().inferences.len(), 6);
+    assert_eq!(engine::prove(&evaluator(&database), &fact("p(0, 50)")).unwrap().unwrap().inferences.len(), 6);
 }
 
 #[test]
@@ -194,13 +194,13 @@ fn why_not_ranks_the_clauses_and_shows_what_was_found() {
          pension(?p) :- person(?p), lives(?p, oslo).
          pension(?p) :- person(?p), not banned(?p, _), age(?p, _).",
     );
-    let attempts = evaluator(&database).why_not(&Atom::from(&fact("pension(ann)"))).unwrap();
-    let found: Vec<Found> = attempts.into_iter().map(|attempt| attempt.failure.found).collect();
+    let attempts = engine::why_not(&evaluator(&database), &Atom::from(&fact("pension(ann)"))).unwrap();
+    let found: Vec<Obstacle> = attempts.into_iter().map(|attempt| attempt.failure.found).collect();
     let expected = [
-        Found::Values(Some(Value::integer(61)), Some(Value::integer(65))),
-        Found::Instead(vec![fact("lives(ann, rome)")]),
-        Found::Forbidden(vec![fact("banned(ann, 2020)")]),
-        Found::Instead(Vec::new()),
+        Obstacle::Values(Some(Value::integer(61)), Some(Value::integer(65))),
+        Obstacle::Instead(vec![fact("lives(ann, rome)")]),
+        Obstacle::Forbidden(vec![fact("banned(ann, 2020)")]),
+        Obstacle::Instead(Vec::new()),
     ];
     assert_eq!(found, expected);
 }
@@ -209,7 +209,7 @@ fn why_not_ranks_the_clauses_and_shows_what_was_found() {
 fn why_not_follows_a_chain_once() {
     for rules in &CLOSURES[..3] {
         let evaluator = evaluator(&chain(2000, rules));
-        assert_eq!(evaluator.why_not(&Atom::from(&fact("p(10, 0)"))).unwrap().len(), 2);
+        assert_eq!(engine::why_not(&evaluator, &Atom::from(&fact("p(10, 0)"))).unwrap().len(), 2);
         assert!(evaluator.meter.work() < 100_000, "{rules} {}", evaluator.meter.work());
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::wording::source_in_words;
-use crate::engine::Reading;
+use crate::engine::{self, Reading};
 use crate::kb::Reply;
 use crate::kb::queries::sentence;
 use crate::kb::reply::listed;
@@ -255,7 +255,7 @@ impl Letter<'_, '_> {
         let condition = voice.printer().body(&Vec::from_iter(test.iter().map(|literal| literal.substitute(&object))));
         let but = if status == Status::Unknown { "and that is not known" } else { "and that is not so" };
         self.account.say(1, sentence(&format!("{would} only if {condition}, {but}")));
-        match evaluator.first_failure(test, &object) {
+        match engine::first_failure(&evaluator, test, &object) {
             Ok(Some(failure)) if status == Status::Fails => self.account.failure(test, &failure, 2),
             Err(error) if error.kind() != ErrorKind::Invalid => Err(error),
             _ => Ok(()),

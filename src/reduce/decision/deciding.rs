@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::evaluation::Evaluation;
 use super::{Basis, Decision, Plan, Truth, given};
+use crate::engine;
 use crate::model::{Atom, Case, Confidence, Literal, Outcome, Predicate, Result, Scenario, Term, Value, Verdict};
 use crate::reduce::Reasoner;
 
@@ -51,7 +52,7 @@ impl Reasoner {
                 {
                     (decision.leaning, decision.confidence) =
                         (decision.value.take().or(decision.leaning), Confidence::Unknown);
-                    decision.needs.extend(self.evaluator(scenario).needs(test, &given(*object))?);
+                    decision.needs.extend(engine::needs(&self.evaluator(scenario), test, &given(*object))?);
                 }
                 if standing.has_stale {
                     decision.confidence = decision.confidence.min(Confidence::Plausible);

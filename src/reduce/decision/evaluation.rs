@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::truths::{Truth, given};
 use super::{Plan, Row, RowSource, RuleTest};
-use crate::engine::Reading;
+use crate::engine::{self, Reading};
 use crate::model::{Case, Confidence, Error, Fact, Literal, Need, Predicate, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
 
@@ -201,7 +201,7 @@ impl<'e> Evaluation<'e> {
                 continue;
             }
             let evaluator = self.reasoner.evaluator(self.scenario);
-            decision.needs.extend(evaluator.needs_for(&test.body, &object, wanted.as_slice())?);
+            decision.needs.extend(engine::needs_for(&evaluator, &test.body, &object, wanted.as_slice())?);
             let Some(read) = &test.unseen else { continue };
             let vars = Vec::from_iter(read.atom.vars());
             let found = self.reasoner.bindings(self.scenario, &read.body, &object, &vars, Reading::Certain)?;

@@ -1,0 +1,58 @@
+//! Finds where the rows of each predicate are, in one snapshot and one scenario.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::engine::plan::derived::DerivedPredicate;
+use crate::engine::rules::mask::Mask;
+use crate::engine::rules::reading::Reading;
+use crate::engine::rules::subgoal::FlatRule;
+use crate::engine::storage::database::Database;
+use crate::engine::storage::view::StoredView;
+use crate::model::{Atom, Predicate, Scenario};
+
+/// Every plan that reads a predicate gets the same [`StoredView`] or [`DerivedPredicate`], and so shares its rows.
+pub struct Catalog {
+    pub database: Database,
+    pub scenario: Scenario,
+    views: RefCell<FxHashMap<Predicate, Rc<StoredView>>>,
+    derived: RefCell<FxHashMap<(Predicate, Reading), Rc<DerivedPredicate>>>,
+}
+
+impl Catalog {
+    pub fn new(database: Database, scenario: Scenario) -> Catalog {
+        Catalog { database, scenario, views: RefCell::default(), derived: RefCell::default() }
+    }
+
+    pub fn rules(&self, predicate: Predicate, reading: Reading, mask: Mask) -> Vec<FlatRule> {
+        self.database.schema().rules(self.database.ontology(), predicate, reading, mask)
+    }
+
+    pub fn view(&self, predicate: Predicate) -> Rc<StoredView> {
+        let sources = || self.database.schema().definition(predicate);
+        let view = || Rc::new(StoredView::new(&self.database, self.scenario, &sources().sources));
+        self.views.borrow_mut().entry(predicate).or_insert_with(view).clone()
+    }
+
+    /// `None` if the predicate's view is all there is to it.
+    pub fn derived(&self, predicate: Predicate, reading: Reading) -> Option<Rc<DerivedPredicate>> {
+        let schema = self.database.schema();
+        let reading = if schema.node(predicate).reaches_open { reading } else { Reading::Closed };
+        schema.definition(predicate).is_derived(reading).then(|| self.shared_derived(predicate, reading))
+    }
+
+    /// The same for an atom, which may be `no f(x)` of an open feature.
+    pub fn derived_for(&self, atom: &Atom, reading: Reading) -> Option<Rc<DerivedPredicate>> {
+        match reading == Reading::Possible && atom.as_absence().is_some() && self.database.schema().reaches_open(atom) {
+            true => Some(self.shared_derived(Predicate::ABSENT, reading)),
+            false => self.derived(atom.predicate(), reading),
+        }
+    }
+
+    fn shared_derived(&self, predicate: Predicate, reading: Reading) -> Rc<DerivedPredicate> {
+        let new = || Rc::new(DerivedPredicate::new(&self.database, self.scenario, predicate, reading));
+        self.derived.borrow_mut().entry((predicate, reading)).or_insert_with(new).clone()
+    }
+}

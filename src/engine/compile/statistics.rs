@@ -1,0 +1,43 @@
+//! Estimates of how large relations are, by which joins are ordered.
+
+use crate::engine::plan::derived::DerivedPredicate;
+use crate::engine::rules::reading::Reading;
+use crate::engine::storage::view::StoredView;
+
+/// What is known of a relation's size.
+#[derive(Clone)]
+pub enum Statistics {
+    Counted {
+        rows: f64,
+        /// By column.
+        distinct: Vec<f64>,
+    },
+    /// It is not derived yet.
+    Guessed { rows: f64 },
+    /// It may have missing values, which can be named only once its subject is known.
+    Open,
+    /// It must be joined before anything else.
+    Leading,
+}
+
+impl Statistics {
+    /// Counting distinct values reads the table, so it is done only where it is `worthwhile`.
+    pub fn of_derived(derived: &DerivedPredicate, worthwhile: bool) -> Statistics {
+        match derived.whole.get() {
+            _ if derived.reading == Reading::Possible => Statistics::Open,
+            Some(table) if worthwhile => Statistics::Counted {
+                rows: table.rows.len() as f64,
+                distinct: (0..table.rows.width()).map(|column| table.distinct(column)).collect(),
+            },
+            _ => Statistics::Guessed { rows: (10 * derived.facts + 10) as f64 },
+        }
+    }
+
+    pub fn of_view(view: &StoredView, arity: usize) -> Statistics {
+        let distinct = |column: usize| -> f64 {
+            view.parts.iter().map(|(segment, mapping)| segment.table.distinct(mapping.source_column(column))).sum()
+        };
+        let rows = view.parts.iter().map(|(segment, _)| segment.live as f64).sum();
+        Statistics::Counted { rows, distinct: if arity == 1 { vec![rows] } else { (0..arity).map(distinct).collect() } }
+    }
+}

@@ -1,0 +1,98 @@
+//! Aggregates: the result for each group, or its bounds where missing values might add tuples.
+
+use super::calls::CallResult;
+use super::frame::PlanFrame;
+use crate::engine::plan::aggregate::{Aggregation, PossibleTuples};
+use crate::engine::plan::estimate::Estimate;
+use crate::engine::rules::functions;
+use crate::engine::storage::rows::Rows;
+use crate::model::{Aggregator, Comparator, Kind, Result, Value, Values};
+
+/// The most groups whose results an aggregate remembers.
+const MOST_GROUPS: usize = 1 << 18;
+
+pub fn passes(aggregation: &Aggregation, frame: &PlanFrame) -> Result<bool> {
+    let inputs: Values = aggregation.inputs.iter().map(|&register| frame.get(register)).collect();
+    // If this ends in an error, the rest of the body is tried with nothing known of the result.
+    aggregation.possible.iter().for_each(|possible| possible.latest.set(Estimate::default()));
+    let Some(value) = result_of_group(aggregation, frame, &inputs)? else { return Ok(false) };
+    if value != Value::UNKNOWN {
+        return Ok(if aggregation.assigns {
+            frame.assign(aggregation.result, value)
+        } else {
+            frame.agree(value, frame.get(aggregation.result))
+        });
+    }
+    let known = aggregation.possible.as_ref().and_then(|possible| possible.groups.borrow().get(&inputs).copied());
+    let (estimate, exists) = known.unwrap_or_default();
+    if !aggregation.assigns {
+        let expected = Estimate::of(frame.get(aggregation.result));
+        return Ok(frame.lenient && estimate.compare(Comparator::Equal, expected) != Some(false));
+    }
+    aggregation.possible.iter().for_each(|possible| possible.latest.set(estimate));
+    // Whatever else reads the unknown result fails where it must be certain.
+    Ok(frame.assign(aggregation.result, value) || exists && !aggregation.is_output)
+}
+
+fn result_of_group(aggregation: &Aggregation, frame: &PlanFrame, inputs: &Values) -> Result<Option<Value>> {
+    if inputs.contains(&Value::UNKNOWN) {
+        return Ok(Some(Value::UNKNOWN));
+    }
+    if let Some(&result) = aggregation.groups.borrow().get(inputs) {
+        return Ok(result);
+    }
+    if aggregation.groups.borrow().len() == MOST_GROUPS {
+        aggregation.groups.borrow_mut().clear();
+        aggregation.possible.iter().for_each(|possible| possible.groups.borrow_mut().clear());
+    }
+    let result = calculate(aggregation, frame, inputs)?;
+    aggregation.groups.borrow_mut().insert(inputs.clone(), result);
+    Ok(result)
+}
+
+fn calculate(aggregation: &Aggregation, frame: &PlanFrame, inputs: &Values) -> Result<Option<Value>> {
+    if aggregation.aggregator == Aggregator::Count
+        && aggregation.possible.is_none()
+        && let Some((derived, _)) = aggregation.tuples.as_whole_table()
+        && let CallResult::Whole(table) = frame.evaluator.call(derived, 0, &[])?
+    {
+        return Ok(Some(Value::integer(table.rows.len() as i64)));
+    }
+    let certain = PlanFrame { lenient: false, ..*frame }.rows(&aggregation.tuples)?;
+    if let Some(possible) = &aggregation.possible {
+        let all = PlanFrame { lenient: true, ..*frame }.rows(&possible.tuples)?;
+        // Every certain tuple is also possible, so the sets differ if their sizes do.
+        if all.len() != certain.len() {
+            let estimate = estimate(possible, aggregation.aggregator, &certain, &all);
+            let exists = !certain.is_empty() || matches!(aggregation.aggregator, Aggregator::Count | Aggregator::Sum);
+            possible.groups.borrow_mut().insert(inputs.clone(), (estimate, exists));
+            return Ok(Some(if exists { estimate.value() } else { Value::UNKNOWN }));
+        }
+    }
+    functions::aggregate(aggregation.aggregator, firsts(&certain))
+        .map_err(|error| frame.locate_before(&aggregation.tuples, error))
+}
+
+fn estimate(possible: &PossibleTuples, aggregator: Aggregator, certain: &Rows, all: &Rows) -> Estimate {
+    let is_listed = firsts(all).all(|value| value != Value::UNKNOWN);
+    let known = || firsts(all).filter(|&value| value != Value::UNKNOWN);
+    let (least, most) = if is_listed { (known().min(), known().max()) } else { (None, None) };
+    let kind = least.map(Value::kind).or(possible.kind).filter(|&kind| known().all(|value| value.kind() == kind));
+    let number = Estimate { kind: Some(Kind::Number), ..Estimate::default() };
+    match aggregator {
+        Aggregator::Count => {
+            let is_one = |row: &[Value]| {
+                row.iter().zip(&possible.determined).all(|(&value, &determined)| determined || value != Value::UNKNOWN)
+            };
+            let count = |rows: &Rows| Value::integer(rows.len() as i64);
+            Estimate { least: Some(count(certain)), most: all.iter().all(is_one).then(|| count(all)), ..number }
+        }
+        Aggregator::Min => Estimate { least, most: firsts(certain).min().or(most), kind },
+        Aggregator::Max => Estimate { least: firsts(certain).max().or(least), most, kind },
+        Aggregator::Sum | Aggregator::Mean => number,
+    }
+}
+
+fn firsts(tuples: &Rows) -> impl ExactSizeIterator<Item = Value> {
+    tuples.iter().map(|tuple| tuple.first().copied().unwrap_or(Value::OBJECT))
+}

@@ -1,0 +1,191 @@
+//! The registers of a running plan, and the operations that succeed at most once.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+
+use super::calls::CallResult;
+use super::cursor::Matches;
+use super::evaluator::Evaluator;
+use super::fixpoint::FixpointRun;
+use super::local_relation::LocalRelation;
+use super::{aggregation, fixpoint};
+use crate::engine::plan::estimate::Estimate;
+use crate::engine::plan::operations::{Op, Operand, Pattern, Plan, Register, Side};
+use crate::engine::rules::functions;
+use crate::engine::storage::rows::Rows;
+use crate::model::{Comparator, Error, ErrorKind, Function, Kind, Result, Value, Values};
+
+#[derive(Clone, Copy)]
+pub struct PlanFrame<'a> {
+    pub evaluator: &'a Evaluator,
+    pub registers: &'a [Cell<Value>],
+    pub locals: &'a [RefCell<LocalRelation>],
+    /// Whether an operation on [`Value::UNKNOWN`] succeeds, or fails.
+    pub lenient: bool,
+}
+
+impl PlanFrame<'_> {
+    #[inline]
+    pub fn get(&self, register: Register) -> Value {
+        self.registers[register].get()
+    }
+
+    #[inline]
+    pub fn set(&self, register: Register, value: Value) {
+        self.registers[register].set(value);
+    }
+
+    #[inline]
+    pub fn key(&self, pattern: &Pattern) -> impl Iterator<Item = Value> {
+        pattern.key.iter().map(|&(_, register)| self.get(register))
+    }
+
+    /// Binds the pattern's variables, if the row fits it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn matches(&self, pattern: &Pattern, row: &[Value]) -> bool {
+        if pattern.key.iter().any(|&(column, register)| row[column] != self.get(register)) {
+            return false;
+        }
+        pattern.binds.iter().for_each(|&(column, register)| self.set(register, row[column]));
+        pattern.repeats.iter().all(|&(column, register)| self.repeats(register, row[column]))
+    }
+
+    /// Where one of the two is unknown, the register keeps the other.
+    fn repeats(&self, register: Register, value: Value) -> bool {
+        let first = self.get(register);
+        if first == Value::UNKNOWN {
+            self.set(register, value);
+        }
+        self.agree(first, value)
+    }
+
+    /// Runs operations that are not loops.
+    #[inline]
+    pub fn passes(&self, plan: &Plan, ops: Range<usize>) -> Result<bool> {
+        for at in ops {
+            match self.test(&plan.ops[at]) {
+                Ok(true) => {}
+                Ok(false) => return Ok(false),
+                Err(error) => return self.recover(plan, at, error).map(|()| false),
+            }
+        }
+        Ok(true)
+    }
+
+    /// An error in a calculation counts only if the rest of the body would not have ruled the row
+    /// out anyway. So a guard works wherever it is written, and whenever the planner runs it.
+    #[cold]
+    pub fn recover(&self, plan: &Plan, at: usize, error: Error) -> Result<()> {
+        if error.kind() != ErrorKind::Invalid {
+            return Err(error);
+        }
+        plan.ops[at].writes().into_iter().for_each(|register| self.set(register, Value::UNKNOWN));
+        match fixpoint::exists(PlanFrame { lenient: true, ..*self }, std::slice::from_ref(plan), at + 1)? {
+            true => Err(self.locate(plan, at, error)),
+            false => Ok(()),
+        }
+    }
+
+    /// The distinct values of the plan's outputs.
+    pub fn rows(&self, plan: &Plan) -> Result<Rows> {
+        if let Some((derived, columns)) = plan.as_whole_table()
+            && let CallResult::Whole(table) = self.evaluator.call(derived, 0, &[])?
+        {
+            let mut rows = Rows::with_capacity(columns.len(), table.rows.len());
+            table.rows.iter().for_each(|row| rows.push(columns.iter().map(|&column| row[column])));
+            return Ok(rows);
+        }
+        let widths = [plan.outputs.len()];
+        Ok(fixpoint::derive(&FixpointRun::new(*self, std::slice::from_ref(plan), &[], &widths), 1)?.remove(0))
+    }
+
+    fn test(&self, op: &Op) -> Result<bool> {
+        Ok(match op {
+            Op::Scan(scan) => {
+                let mut matches = Matches::None;
+                matches.open(self, scan)?;
+                matches.advance(self)
+            }
+            Op::Compare(left, comparator, right) => match (self.calculate(left)?, self.calculate(right)?) {
+                (None, _) | (_, None) => false,
+                (Some(Value::UNKNOWN), _) | (_, Some(Value::UNKNOWN)) => self.lenient,
+                (Some(left), Some(right)) => functions::compare(left, *comparator, right),
+            },
+            Op::Assign(register, operand) => {
+                self.calculate(operand)?.is_some_and(|value| self.assign(*register, value))
+            }
+            Op::IsName(register) => match self.get(*register) {
+                Value::UNKNOWN => self.lenient,
+                value => value.kind() == Kind::Name,
+            },
+            Op::Not(plan) => !PlanFrame { lenient: !self.lenient, ..*self }.holds(plan)?,
+            Op::Widen(to, from, step) => {
+                let is_known = PlanFrame { lenient: false, ..*self }.holds(step)?;
+                self.assign(*to, if is_known { self.get(*from) } else { Value::UNKNOWN })
+            }
+            Op::Rest(plan) => self.holds(plan)?,
+            Op::Aggregate(aggregation) => aggregation::passes(aggregation, self)?,
+            Op::CompareBounds(sides, comparator) => self.compare_bounds(sides, *comparator)?,
+        })
+    }
+
+    #[inline(never)]
+    fn compare_bounds(&self, [left, right]: &[Side; 2], comparator: Comparator) -> Result<bool> {
+        let estimate = |(operand, known): &Side| -> Result<_> {
+            Ok(match (self.calculate(operand)?, known) {
+                (Some(Value::UNKNOWN), Some(known)) => Some(known.get()),
+                (value, _) => value.map(Estimate::of),
+            })
+        };
+        let sides = estimate(left)?.zip(estimate(right)?);
+        Ok(sides.is_some_and(|(left, right)| left.compare(comparator, right).unwrap_or(self.lenient)))
+    }
+
+    fn holds(&self, plan: &Plan) -> Result<bool> {
+        match plan.loops.is_empty() {
+            true => self.evaluator.meter.nested(|| self.passes(plan, 0..plan.ops.len())),
+            false => fixpoint::exists(*self, std::slice::from_ref(plan), 0),
+        }
+    }
+
+    pub fn assign(&self, register: Register, value: Value) -> bool {
+        self.set(register, value);
+        self.lenient || value != Value::UNKNOWN
+    }
+
+    pub fn agree(&self, left: Value, right: Value) -> bool {
+        if left == Value::UNKNOWN || right == Value::UNKNOWN { self.lenient } else { left == right }
+    }
+
+    #[inline]
+    fn calculate(&self, operand: &Operand) -> Result<Option<Value>> {
+        match operand {
+            Operand::Register(register) => Ok(Some(self.get(*register))),
+            Operand::Apply(function, operands) => {
+                if let [Operand::Register(left), Operand::Register(right)] = operands[..]
+                    && let Some(result) = functions::on_small_integers(*function, self.get(left), self.get(right))
+                {
+                    return Ok(Some(result));
+                }
+                self.apply(*function, operands)
+            }
+        }
+    }
+
+    fn apply(&self, function: Function, operands: &[Operand]) -> Result<Option<Value>> {
+        let mut arguments = Values::new();
+        for operand in operands {
+            let Some(value) = self.calculate(operand)? else { return Ok(None) };
+            arguments.push(value);
+        }
+        if arguments.contains(&Value::UNKNOWN) {
+            return Ok(Some(Value::UNKNOWN));
+        }
+        let result = functions::apply(function, &arguments)?;
+        // A long text is much work and memory in one step.
+        if let Some(text) = result.filter(|value| value.slot().is_some()).and_then(Value::as_str) {
+            self.evaluator.meter.spend(text.len() as u64 / 16)?;
+        }
+        Ok(result)
+    }
+}

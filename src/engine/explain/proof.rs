@@ -1,0 +1,272 @@
+//! Proofs. The fixpoint keeps no record of how it got a fact, so a proof is searched for when asked:
+//! ground inferences are gathered backwards from the fact, breadth first, until they prove it.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::instances::Instances;
+use crate::engine::compile::magic_sets;
+use crate::engine::execute::evaluator::Evaluator;
+use crate::engine::plan::program::Program;
+use crate::engine::rules::reading::Reading;
+use crate::engine::rules::subgoal::column_terms;
+use crate::engine::schema::definition::{Mapping, is_transitivity};
+use crate::model::{
+    Atom, Binding, Clause, Declaration, Fact, Kind, Literal, Origin, Predicate, Quality, Result, Scenario, Value,
+};
+
+/// The first inference concludes the fact in question. No fact is concluded twice, and none rests on itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Proof {
+    pub inferences: Vec<Inference>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inference {
+    pub fact: Fact,
+    pub reason: Justification,
+    /// For a clause, one for each literal of its body, in order.
+    pub premises: Vec<Premise>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Justification {
+    /// In this layer.
+    Stated(Scenario, Origin),
+    /// A clause, or a declaration such as a subconcept or transitivity.
+    Declared(Declaration, Origin),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Premise {
+    /// The fact of another inference, by its position in the proof.
+    Fact(usize),
+    /// A comparison, negation or aggregate that holds, with the values put in.
+    Test(Literal),
+}
+
+/// A short proof under the closed reading; `None` if the fact does not hold.
+pub fn prove(evaluator: &Evaluator, fact: &Fact) -> Result<Option<Proof>> {
+    if let Some(reason) = stated(evaluator, fact) {
+        return Ok(Some(Proof { inferences: vec![Inference { fact: fact.clone(), reason, premises: Vec::new() }] }));
+    }
+    if !evaluator.holds(&[Literal::Atom(fact.into())], &Binding::new(), Reading::Closed)? {
+        return Ok(None);
+    }
+    let mut search = ProofSearch {
+        evaluator,
+        facts: Vec::new(),
+        numbers: FxHashMap::default(),
+        candidates: Vec::new(),
+        first_steps: FxHashMap::default(),
+        postponed: Vec::new(),
+        instances: FxHashMap::default(),
+    };
+    search.number(fact.clone());
+    let outcome = search.gather().map(|()| search.lowest());
+    evaluator.meter.release(search.candidates.len() * CANDIDATE_BYTES);
+    outcome
+}
+
+fn stated(evaluator: &Evaluator, fact: &Fact) -> Option<Justification> {
+    let mut layers = evaluator.scenario().layers();
+    layers.find_map(|layer| Some(Justification::Stated(layer, *evaluator.database().origins(layer, fact).first()?)))
+}
+
+/// About what a candidate takes, with its share of facts.
+const CANDIDATE_BYTES: usize = 400;
+
+struct ProofSearch<'a> {
+    evaluator: &'a Evaluator,
+    /// In the order in which they were met.
+    facts: Vec<SoughtFact>,
+    numbers: FxHashMap<Fact, usize>,
+    candidates: Vec<PendingInference>,
+    instances: FxHashMap<Clause, Instances>,
+    /// For each transitive feature, the values that a subject has without transitivity.
+    first_steps: FxHashMap<Predicate, Program>,
+    /// Transitivity for facts that are first steps themselves. It is needed only if they rest on each other.
+    postponed: Vec<(usize, Justification, Vec<[Fact; 2]>)>,
+}
+
+struct SoughtFact {
+    fact: Fact,
+    proved: bool,
+    /// The candidates that have it as a premise, once for each time.
+    supports: Vec<usize>,
+}
+
+/// An inference that counts once its premises are proved. Facts go by their numbers in the search.
+struct PendingInference {
+    fact: usize,
+    reason: Justification,
+    premises: Vec<Premise>,
+    unproved: usize,
+}
+
+impl ProofSearch<'_> {
+    fn gather(&mut self) -> Result<()> {
+        let mut level = 0..1;
+        while !self.facts[0].proved && (!level.is_empty() || !self.postponed.is_empty()) {
+            if level.is_empty() {
+                for (fact, reason, chains) in std::mem::take(&mut self.postponed) {
+                    self.add_chains(fact, &reason, chains);
+                }
+            }
+            for fact in level.clone() {
+                self.evaluator.meter.spend(16)?;
+                self.expand(fact)?;
+            }
+            level = level.end..self.facts.len();
+        }
+        Ok(())
+    }
+
+    fn expand(&mut self, number: usize) -> Result<()> {
+        let (database, fact) = (self.evaluator.database(), self.facts[number].fact.clone());
+        if let Some(stated) = stated(self.evaluator, &fact) {
+            self.add(number, stated, Vec::new());
+            return Ok(());
+        }
+        let declared = |declaration: Declaration| {
+            let origin = database.ontology().origins(&declaration).first().copied().unwrap_or(Origin::TYPED);
+            Justification::Declared(declaration, origin)
+        };
+        let node = database.schema().node(fact.predicate());
+        for included in &node.includes {
+            if !matches!(included.mapping, Mapping::Column(_)) || fact.values[0].kind() == Kind::Name {
+                let part = Atom::new(included.predicate.name, column_terms(included.predicate.arity));
+                let head = Atom::new(fact.name, included.mapping.apply(&part.terms));
+                let clause = Clause { head, body: vec![Literal::Atom(part)] };
+                self.apply(number, &clause, &declared(included.declaration.clone()))?;
+            }
+        }
+        for (clause, origin) in &node.clauses {
+            let reason = Justification::Declared(Declaration::Clause(clause.clone()), *origin);
+            if is_transitivity(clause) {
+                let backwards = matches!(&clause.body[1], Literal::Atom(atom) if atom.terms[0] == clause.head.terms[0]);
+                self.chain(number, &reason, backwards)?;
+            } else {
+                self.apply(number, clause, &reason)?;
+            }
+        }
+        if node.transitive {
+            let transitive = Declaration::Quality { feature: fact.name, quality: Quality::Transitive };
+            self.chain(number, &declared(transitive), false)?;
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, number: usize, clause: &Clause, reason: &Justification) -> Result<()> {
+        let instances = self.instances.entry(clause.clone()).or_insert_with(|| Instances::new(self.evaluator, clause));
+        for binding in instances.concluding(self.evaluator, &self.facts[number].fact)? {
+            self.evaluator.meter.spend(16)?;
+            let premises = clause.body.iter().map(|literal| match literal {
+                Literal::Atom(atom) if let Some(fact) = atom.ground(&binding) => Premise::Fact(self.number(fact)),
+                _ => Premise::Test(literal.substitute(&binding)),
+            });
+            let premises = premises.collect();
+            self.add(number, reason.clone(), premises);
+        }
+        Ok(())
+    }
+
+    /// Transitivity, with a first link that does not itself need it.
+    fn chain(&mut self, number: usize, reason: &Justification, backwards: bool) -> Result<()> {
+        let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
+        if let Entry::Vacant(entry) = self.first_steps.entry(fact.predicate()) {
+            let rule_set = magic_sets::for_first_steps(&evaluator.catalog, fact.predicate());
+            entry.insert(rule_set.compile(&evaluator.catalog, Reading::Closed)?);
+        }
+        let mut steps = evaluator.run_for_rows(&self.first_steps[&fact.predicate()], &fact.values[..1])?;
+        steps.sort();
+        evaluator.meter.spend(16 * steps.len() as u64)?;
+        let chains = steps.iter().map(|step| {
+            let link = |from: Value, to: Value| Fact::new(fact.name, [from, to]);
+            let (first, rest) = (link(fact.values[0], step[0]), link(step[0], fact.values[1]));
+            if backwards { [rest, first] } else { [first, rest] }
+        });
+        if steps.iter().any(|step| step[0] == fact.values[1]) {
+            self.postponed.push((number, reason.clone(), chains.collect()));
+        } else {
+            self.add_chains(number, reason, chains.collect());
+        }
+        Ok(())
+    }
+
+    fn add_chains(&mut self, number: usize, reason: &Justification, chains: Vec<[Fact; 2]>) {
+        if !self.facts[number].proved {
+            for links in chains {
+                let premises = links.map(|link| Premise::Fact(self.number(link)));
+                self.add(number, reason.clone(), premises.into());
+            }
+        }
+    }
+
+    fn number(&mut self, fact: Fact) -> usize {
+        *self.numbers.entry(fact).or_insert_with_key(|fact| {
+            self.facts.push(SoughtFact { fact: fact.clone(), proved: false, supports: Vec::new() });
+            self.facts.len() - 1
+        })
+    }
+
+    fn add(&mut self, fact: usize, reason: Justification, premises: Vec<Premise>) {
+        let mut unproved = 0;
+        for premise in facts_of(&premises) {
+            self.facts[premise].supports.push(self.candidates.len());
+            unproved += usize::from(!self.facts[premise].proved);
+        }
+        self.candidates.push(PendingInference { fact, reason, premises, unproved });
+        self.evaluator.meter.hold(CANDIDATE_BYTES);
+        let mut proved = Vec::from_iter((unproved == 0).then_some(fact));
+        while let Some(fact) = proved.pop() {
+            if !std::mem::replace(&mut self.facts[fact].proved, true) {
+                for &supported in &self.facts[fact].supports {
+                    let candidate = &mut self.candidates[supported];
+                    candidate.unproved -= 1;
+                    proved.extend((candidate.unproved == 0).then_some(candidate.fact));
+                }
+            }
+        }
+    }
+
+    /// Proves forwards, breadth first, so that each fact gets the lowest proof that the candidates allow.
+    fn lowest(&self) -> Option<Proof> {
+        let mut unproved: Vec<usize> = self.candidates.iter().map(|one| facts_of(&one.premises).count()).collect();
+        let mut ready: VecDeque<usize> = (0..unproved.len()).filter(|&candidate| unproved[candidate] == 0).collect();
+        let mut chosen: Vec<Option<&PendingInference>> = vec![None; self.facts.len()];
+        while let Some(candidate) = ready.pop_front().map(|candidate| &self.candidates[candidate]) {
+            if chosen[candidate.fact].is_none() {
+                chosen[candidate.fact] = Some(candidate);
+                for &supported in &self.facts[candidate.fact].supports {
+                    unproved[supported] -= 1;
+                    ready.extend((unproved[supported] == 0).then_some(supported));
+                }
+            }
+        }
+        let (mut used, mut positions) = (vec![0], FxHashMap::default());
+        let mut inferences = Vec::new();
+        while let Some(&fact) = used.get(inferences.len()) {
+            let PendingInference { reason, premises, .. } = chosen[fact]?;
+            let premises = premises.iter().map(|premise| match *premise {
+                Premise::Fact(fact) => Premise::Fact(*positions.entry(fact).or_insert_with(|| {
+                    used.push(fact);
+                    used.len() - 1
+                })),
+                Premise::Test(_) => premise.clone(),
+            });
+            let premises = premises.collect();
+            inferences.push(Inference { fact: self.facts[fact].fact.clone(), reason: reason.clone(), premises });
+        }
+        Some(Proof { inferences })
+    }
+}
+
+fn facts_of(premises: &[Premise]) -> impl Iterator<Item = usize> {
+    premises.iter().filter_map(|premise| match premise {
+        Premise::Fact(fact) => Some(*fact),
+        Premise::Test(_) => None,
+    })
+}

@@ -1,0 +1,61 @@
+//! A predicate that rules define, with what has been derived of it so far. Plans point at it.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::program::Program;
+use crate::engine::rules::mask::Mask;
+use crate::engine::rules::reading::Reading;
+use crate::engine::storage::database::Database;
+use crate::engine::storage::index::IndexedRows;
+use crate::engine::storage::rows::Rows;
+use crate::model::{Predicate, Scenario, Values};
+
+/// The least work that calls must cost before the whole table is tried.
+const LEAST_FUEL: u64 = 10_000;
+
+pub struct DerivedPredicate {
+    pub predicate: Predicate,
+    pub reading: Reading,
+    /// The latest change to anything that it depends on.
+    pub version: u64,
+    /// How many stated facts it depends on.
+    pub facts: usize,
+    pub whole: OnceCell<Arc<IndexedRows>>,
+    /// By the columns that are given; `None` if giving them saves nothing.
+    pub calls: RefCell<FxHashMap<Mask, Option<Rc<CallCache>>>>,
+    /// The work that calls have cost.
+    pub spent: Cell<u64>,
+    /// When `spent` reaches this, the whole table is tried with as much fuel.
+    pub patience: Cell<u64>,
+}
+
+pub struct CallCache {
+    pub program: Program,
+    pub answers: RefCell<FxHashMap<Values, Rc<Rows>>>,
+    pub bytes: Cell<usize>,
+}
+
+impl DerivedPredicate {
+    pub fn new(database: &Database, scenario: Scenario, predicate: Predicate, reading: Reading) -> DerivedPredicate {
+        let (mut version, mut facts) = (0, 0);
+        for used in database.schema().dependencies(predicate) {
+            version = version.max(database.version(scenario, used));
+            facts += scenario.layers().filter_map(|layer| Some(database.stored(layer, used)?.len())).sum::<usize>();
+        }
+        let cached = (reading == Reading::Closed).then(|| database.cache.get(scenario, predicate, version)).flatten();
+        DerivedPredicate {
+            predicate,
+            reading,
+            version,
+            facts,
+            whole: cached.map(OnceCell::from).unwrap_or_default(),
+            calls: RefCell::default(),
+            spent: Cell::new(0),
+            patience: Cell::new(LEAST_FUEL.max(facts as u64 / 4)),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Plans: bodies compiled to operations on numbered registers, which hold constants and variables alike.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::aggregate::Aggregation;
+use super::derived::DerivedPredicate;
+use super::estimate::Estimate;
+use crate::engine::rules::mask::Mask;
+use crate::engine::rules::subgoal::{Citation, Subgoal};
+use crate::engine::storage::relation::Segment;
+use crate::model::{Comparator, Function, Var};
+
+/// How many loops the crepe program nests. A plan that needs more ends in an [`Op::Rest`].
+pub const LOOPS: usize = 4;
+
+/// The rest of a plan is cut short at its first solution if it is expected to have more than these.
+const MANY_SOLUTIONS: f64 = 3.0;
+
+pub type Register = usize;
+
+pub struct Plan {
+    pub ops: Vec<Op>,
+    /// The positions of the operations that may succeed more than once, at most [`LOOPS`].
+    pub loops: SmallVec<[usize; LOOPS]>,
+    pub outputs: Vec<Register>,
+    pub origin: Rc<PlanOrigin>,
+}
+
+pub enum Op {
+    Scan(Scan),
+    Compare(Operand, Comparator, Operand),
+    /// A comparison with the result of an aggregate, which may be known only within bounds.
+    CompareBounds(Box<[Side; 2]>, Comparator),
+    Assign(Register, Operand),
+    IsName(Register),
+    Not(Plan),
+    /// Sets the first register to the second if the plan holds with no unknown value, and else to unknown.
+    Widen(Register, Register, Plan),
+    Aggregate(Box<Aggregation>),
+    /// The remaining operations, as a run of their own.
+    Rest(Plan),
+}
+
+/// With what is known of it, if it is the result of an aggregate over open features.
+pub type Side = (Operand, Option<Rc<Cell<Estimate>>>);
+
+pub enum Operand {
+    Register(Register),
+    Apply(Function, Vec<Operand>),
+}
+
+pub struct Scan {
+    pub pattern: Pattern,
+    pub source: ScanSource,
+}
+
+pub enum ScanSource {
+    Stored(Vec<SegmentScan>),
+    /// The pattern is for the answers to a call, which have only the columns that it left free.
+    Derived(Rc<DerivedPredicate>, Pattern),
+    /// The rows so far of a relation that the running program derives, and which of its indexes to use.
+    Local(usize, usize),
+}
+
+pub struct SegmentScan {
+    pub segment: Segment,
+    /// In the segment's own columns.
+    pub pattern: Pattern,
+    /// A column whose value must be a name.
+    pub name_column: Option<usize>,
+    /// Whether any row that fits the pattern will do.
+    pub plain: bool,
+}
+
+/// How an atom meets a row. Each entry pairs a column with a register.
+#[derive(Clone, Default)]
+pub struct Pattern {
+    pub mask: Mask,
+    /// The columns that must equal their register, from left to right.
+    pub key: Pairs,
+    pub binds: Pairs,
+    /// The columns that must equal a register that this same row binds.
+    pub repeats: Pairs,
+}
+
+pub type Pairs = Vec<(usize, Register)>;
+
+impl Plan {
+    /// Each operation comes with how often it is expected to succeed.
+    pub fn new(mut ops: Vec<(Op, f64)>, outputs: Vec<Register>, origin: Rc<PlanOrigin>) -> Plan {
+        let loops: Vec<usize> = (0..ops.len()).filter(|&at| ops[at].0.is_loop()).collect();
+        let last_output = ops.iter().rposition(|(op, _)| op.writes().iter().any(|written| outputs.contains(written)));
+        let only_tests = loops
+            .iter()
+            .copied()
+            .find(|&at| !outputs.is_empty() && Some(at) > last_output)
+            .filter(|&at| ops[at..].iter().map(|(_, fanout)| fanout.max(1.0)).product::<f64>() > MANY_SOLUTIONS);
+        let too_long = (loops.len() > LOOPS).then(|| loops[LOOPS - 1]);
+        if let Some(split) = only_tests.into_iter().chain(too_long).min() {
+            let rest = ops.split_off(split);
+            let written = rest.iter().flat_map(|(op, _)| op.writes()).filter(|written| outputs.contains(written));
+            let written = written.collect();
+            ops.push((Op::Rest(Plan::new(rest, written, origin.clone())), 1.0));
+        }
+        let ops: Vec<Op> = ops.into_iter().map(|(op, _)| op).collect();
+        Plan { loops: (0..ops.len()).filter(|&at| ops[at].is_loop()).collect(), ops, outputs, origin }
+    }
+
+    /// The derived predicate whose rows are exactly the plan's, and the column of each output.
+    pub fn as_whole_table(&self) -> Option<(&DerivedPredicate, Vec<usize>)> {
+        let [Op::Scan(Scan { pattern, source: ScanSource::Derived(derived, _) })] = &self.ops[..] else { return None };
+        let column = |output: &Register| pattern.binds.iter().find(|bind| bind.1 == *output).map(|bind| bind.0);
+        let whole = pattern.binds.len() == usize::from(derived.predicate.arity)
+            && pattern.binds.iter().all(|bind| self.outputs.contains(&bind.1));
+        whole.then(|| Some((&**derived, self.outputs.iter().map(column).collect::<Option<_>>()?)))?
+    }
+}
+
+impl Op {
+    pub fn writes(&self) -> Vec<Register> {
+        match self {
+            Op::Scan(scan) => scan.pattern.binds.iter().map(|bind| bind.1).collect(),
+            Op::Assign(register, _) | Op::Widen(register, ..) => vec![*register],
+            Op::Aggregate(aggregation) if aggregation.assigns => vec![aggregation.result],
+            Op::Rest(plan) => plan.outputs.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn is_loop(&self) -> bool {
+        match self {
+            Op::Scan(scan) => !scan.pattern.binds.is_empty(),
+            Op::Rest(plan) => !plan.outputs.is_empty(),
+            _ => false,
+        }
+    }
+}
+
+impl Pattern {
+    /// The same pattern for rows that have each column in another place.
+    pub fn moved(&self, place: impl Fn(usize) -> usize) -> Pattern {
+        let moved = |pairs: &Pairs| -> Pairs { pairs.iter().map(|&(column, to)| (place(column), to)).collect() };
+        let mut key = moved(&self.key);
+        key.sort_unstable();
+        let mask = key.iter().map(|&(column, _)| 1 << column).sum();
+        Pattern { mask, key, binds: moved(&self.binds), repeats: moved(&self.repeats) }
+    }
+}
+
+/// The registers of the variables that have values.
+pub type VarRegisters = FxHashMap<Var, Register>;
+
+/// What a plan was made from.
+pub struct PlanOrigin {
+    pub clause: Citation,
+    pub body: Vec<Subgoal>,
+    pub scope: VarRegisters,
+}

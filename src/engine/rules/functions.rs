@@ -1,0 +1,191 @@
+//! Comparisons, functions and aggregates on values.
+//!
+//! A function has no value for arguments of the wrong kind, so that a column of mixed kinds loses
+//! no answers. Division by zero and overflow are errors.
+
+use jiff::Span;
+use jiff::civil::Date;
+use rust_decimal::prelude::ToPrimitive;
+use rust_decimal::{Decimal, RoundingStrategy};
+
+use crate::model::{Aggregator, Comparator, Datum, Error, Function, Result, Value};
+
+/// The most bytes that a function may put into one text.
+const LONGEST_TEXT: usize = 1 << 20;
+
+#[inline]
+pub fn compare(left: Value, comparator: Comparator, right: Value) -> bool {
+    let comparable = || left.kind() == right.kind();
+    match comparator {
+        Comparator::Equal => left == right,
+        Comparator::NotEqual => left != right,
+        Comparator::Less => left < right && comparable(),
+        Comparator::AtMost => left <= right && comparable(),
+        Comparator::Greater => left > right && comparable(),
+        Comparator::AtLeast => left >= right && comparable(),
+    }
+}
+
+/// The fast path of arithmetic; `None` where it does not apply.
+#[inline]
+pub fn on_small_integers(function: Function, left: Value, right: Value) -> Option<Value> {
+    let (left, right) = (i64::from(left.as_small_integer()?), i64::from(right.as_small_integer()?));
+    Some(Value::integer(match function {
+        Function::Add => left + right,
+        Function::Subtract => left - right,
+        Function::Multiply => left * right,
+        _ => return None,
+    }))
+}
+
+pub fn apply(function: Function, arguments: &[Value]) -> Result<Option<Value>> {
+    if let [left, right] = *arguments
+        && let Some(result) = on_small_integers(function, left, right)
+    {
+        return Ok(Some(result));
+    }
+    calculate(function, arguments).map_err(|problem| {
+        let shown: Vec<String> = arguments.iter().map(|value| value.to_string().chars().take(40).collect()).collect();
+        Error::new(format!("{problem}, for {}", shown.join(" and ")))
+    })
+}
+
+/// `values` has the first term of each distinct tuple. Sums and means pass over what is no number.
+pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = Value>) -> Result<Option<Value>> {
+    match aggregator {
+        Aggregator::Count => Ok(Some(Value::integer(values.len() as i64))),
+        Aggregator::Min => Ok(values.min()),
+        Aggregator::Max => Ok(values.max()),
+        Aggregator::Sum | Aggregator::Mean => {
+            let (mut whole, mut count, mut others) = (0i64, 0usize, Vec::new());
+            for value in values {
+                match value.as_small_integer() {
+                    Some(number) => (whole, count) = (whole + i64::from(number), count + 1),
+                    None => others.extend(value.as_number()),
+                }
+            }
+            // Past 28 digits a sum is rounded, and must not then depend on the order of a hash table.
+            others.sort_unstable();
+            let sum = others.iter().try_fold(Decimal::from(whole), |sum, &number| sum.checked_add(number));
+            let sum = sum.ok_or_else(|| Error::new(format!("{OVERFLOW}, in a sum")))?;
+            let divisor = if aggregator == Aggregator::Mean { count + others.len() } else { 1 };
+            Ok(sum.checked_div(divisor.into()).map(Value::number))
+        }
+    }
+}
+
+type Calculated = Result<Option<Value>, &'static str>;
+
+const OVERFLOW: &str = "overflow: the result has more than 28 digits";
+const BAD_YEAR: &str = "overflow: the date is outside the years -9999 to 9999";
+
+fn calculate(function: Function, arguments: &[Value]) -> Calculated {
+    use Datum::{Date as Day, Number};
+    let number = |result: Option<Decimal>| result.map(|result| Some(Value::number(result))).ok_or(OVERFLOW);
+    let integer = |result: i64| Ok(Some(Value::integer(result)));
+    let data: smallvec::SmallVec<[Datum; 3]> = arguments.iter().map(|value| value.datum()).collect();
+    match (function, &data[..]) {
+        (Function::Add, &[Number(a), Number(b)]) => number(a.checked_add(b)),
+        (Function::Subtract, &[Number(a), Number(b)]) => number(a.checked_sub(b)),
+        (Function::Multiply, &[Number(a), Number(b)]) => number(a.checked_mul(b)),
+        (Function::Divide | Function::Mod, &[Number(_), Number(b)]) if b.is_zero() => Err("division by zero"),
+        (Function::Divide, &[Number(a), Number(b)]) => number(a.checked_div(b)),
+        (Function::Mod, &[Number(a), Number(b)]) => number(a.checked_rem(b).and_then(|rest| {
+            // As in a spreadsheet, the result has the sign of the divisor.
+            let differs = !rest.is_zero() && rest.is_sign_negative() != b.is_sign_negative();
+            if differs { rest.checked_add(b) } else { Some(rest) }
+        })),
+        (Function::Negate, &[Number(a)]) => number(Some(-a)),
+        (Function::Abs, &[Number(a)]) => number(Some(a.abs())),
+        (Function::Floor, &[Number(a)]) => number(Some(a.floor())),
+        (Function::Ceil, &[Number(a)]) => number(Some(a.ceil())),
+        (Function::Round, &[Number(a)]) => number(round(a, 0)),
+        (Function::Round, &[Number(a), Number(places)]) => whole(places).map_or(Ok(None), |n| number(round(a, n))),
+
+        (Function::Add, &[Day(date), Number(days)] | &[Number(days), Day(date)]) => shift(date, days, Span::try_days),
+        (Function::Subtract, &[Day(date), Number(days)]) => shift(date, -days, Span::try_days),
+        (Function::Subtract, &[Day(to), Day(from)]) => integer(to.duration_since(from).as_hours() / 24),
+        (Function::AddMonths, &[Day(date), Number(months)]) => shift(date, months, Span::try_months),
+        (Function::AddYears, &[Day(date), Number(years)]) => shift(date, years, Span::try_years),
+        (Function::MonthsBetween, &[Day(from), Day(to)]) => integer(months_between(from, to)),
+        (Function::YearsBetween, &[Day(from), Day(to)]) => integer(months_between(from, to) / 12),
+        (Function::Year, &[Day(date)]) => integer(date.year().into()),
+        (Function::Month, &[Day(date)]) => integer(date.month().into()),
+        (Function::Day, &[Day(date)]) => integer(date.day().into()),
+        (Function::Date, &[Number(year), Number(month), Number(day)]) => Ok(date(year, month, day).map(Value::date)),
+
+        (Function::Concat, _) => text(arguments.iter().map(Value::to_string).collect()),
+        (Function::Text, [_]) => text(arguments[0].to_string()),
+        (Function::Name, [Datum::Iri(_) | Datum::Blank(_)]) => Ok(Some(arguments[0])),
+        (Function::Name, [_]) => Ok(Some(Value::name(&arguments[0].to_string()))),
+        (Function::Number, [Number(_)]) => Ok(Some(arguments[0])),
+        _ => match arguments.split_first().and_then(|(&first, rest)| Some((characters(first)?, rest))) {
+            Some((first, rest)) => on_text(function, first, rest),
+            None => Ok(None),
+        },
+    }
+}
+
+fn on_text(function: Function, first: &str, rest: &[Value]) -> Calculated {
+    let length = |text: &str| text.chars().count() as i64;
+    let size = |value: Value| usize::try_from(whole(value.as_number()?)?).ok();
+    match (function, rest) {
+        (Function::Length, []) => Ok(Some(Value::integer(length(first)))),
+        (Function::Lower, []) => text(first.to_lowercase()),
+        (Function::Upper, []) => text(first.to_uppercase()),
+        (Function::Number, []) => Ok(Decimal::from_str_exact(first.trim()).ok().map(Value::number)),
+        (Function::Position, &[part]) => Ok(characters(part)
+            .map(|part| Value::integer(first.find(part).map_or(0, |start| length(&first[..start]) + 1)))),
+        (Function::Substring, &[start, count]) => match (size(start), size(count)) {
+            (Some(start @ 1..), Some(count)) => text(first.chars().skip(start - 1).take(count).collect()),
+            _ => Ok(None),
+        },
+        _ => Ok(None),
+    }
+}
+
+/// The characters of a name or text, as it is shown.
+fn characters(value: Value) -> Option<&'static str> {
+    value.local_name().or(value.as_str())
+}
+
+fn text(text: String) -> Calculated {
+    if text.len() > LONGEST_TEXT { Err("overflow: the text is longer than 1 MB") } else { Ok(Some(Value::text(&text))) }
+}
+
+/// The number, if it is whole; beyond what an `i64` holds, the nearest that it does.
+fn whole(number: Decimal) -> Option<i64> {
+    let limit = if number.is_sign_negative() { -i64::MAX } else { i64::MAX };
+    number.is_integer().then(|| number.to_i64().unwrap_or(limit))
+}
+
+fn round(number: Decimal, places: i64) -> Option<Decimal> {
+    let to = |number: Decimal, places| number.round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero);
+    match places {
+        0.. => Some(to(number, places.min(28) as u32)),
+        -28..0 => {
+            let unit = Decimal::from_i128_with_scale(10i128.pow(-places as u32), 0);
+            to(number.checked_div(unit)?, 0).checked_mul(unit)
+        }
+        _ => Some(Decimal::ZERO),
+    }
+}
+
+fn date(year: Decimal, month: Decimal, day: Decimal) -> Option<Date> {
+    Date::new(whole(year)?.try_into().ok()?, whole(month)?.try_into().ok()?, whole(day)?.try_into().ok()?).ok()
+}
+
+fn shift<E>(date: Date, amount: Decimal, span: impl Fn(Span, i64) -> Result<Span, E>) -> Calculated {
+    let Some(amount) = whole(amount) else { return Ok(None) };
+    let shifted = span(Span::new(), amount).ok().and_then(|span| date.checked_add(span).ok());
+    shifted.map(|date| Some(Value::date(date))).ok_or(BAD_YEAR)
+}
+
+/// A month is complete on the same day of a later month, or on the day after one that is too short.
+fn months_between(from: Date, to: Date) -> i64 {
+    if to < from {
+        return -months_between(to, from);
+    }
+    let months = |date: Date| i64::from(date.year()) * 12 + i64::from(date.month());
+    months(to) - months(from) - i64::from(to.day() < from.day())
+}

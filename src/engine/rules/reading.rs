@@ -1,0 +1,23 @@
+//! The three ways to read a condition when values are missing.
+
+/// What to make of the missing values of open features.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reading {
+    /// What is not known is false: plain Datalog.
+    Closed,
+    /// Only what holds whatever the missing values are.
+    Certain,
+    /// All that might hold. A value that hangs on a missing one is [`Value::UNKNOWN`].
+    Possible,
+}
+
+impl Reading {
+    /// The reading of what stands under a `not`.
+    pub(in crate::engine) fn negated(self) -> Reading {
+        match self {
+            Reading::Closed => Reading::Closed,
+            Reading::Certain => Reading::Possible,
+            Reading::Possible => Reading::Certain,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Refuses conditions in which a variable never gets a value.
+
+use super::subgoal::{Flow, Subgoal};
+use super::vars::Vars;
+use crate::model::{Error, Literal, Result, Var};
+
+/// Checks that `body` gives values to `needed` and to all that it tests, once `given` have theirs.
+pub fn check_safety(needed: &[Var], body: &[Literal], given: &[Var]) -> Result<()> {
+    check(needed, body, given.iter().copied().collect())
+}
+
+pub fn unbound(var: Var) -> Error {
+    let message = if var.is_anonymous() {
+        "`_` stands for any value, so it cannot be compared, calculated with or concluded".to_owned()
+    } else {
+        format!("nothing gives `{var}` a value; it must occur in a fact pattern outside `not`, or be set with `=`")
+    };
+    Error::new(message).blaming(var)
+}
+
+/// The error for goals of which none can run.
+pub fn stuck<'a>(waiting: impl Iterator<Item = &'a Flow> + Clone, bound: &Vars) -> Option<Error> {
+    let can_be_set = |var: &Var| {
+        waiting.clone().any(|flow| flow.vars.contains(var) && flow.inputs.iter().any(|inputs| !inputs.contains(var)))
+    };
+    let mut lacking = waiting.clone().flat_map(|flow| &flow.vars).filter(|var| !bound.contains(var));
+    lacking.clone().find(|var| !can_be_set(var)).or(lacking.next()).map(|&var| unbound(var))
+}
+
+fn check(needed: &[Var], body: &[Literal], mut bound: Vars) -> Result<()> {
+    let mut waiting = Flow::of(&Subgoal::all(body), &bound);
+    loop {
+        let before = waiting.len();
+        waiting.retain(|flow| {
+            let ready = flow.is_ready(&bound);
+            if ready {
+                bound.extend(&flow.vars);
+            }
+            !ready
+        });
+        if waiting.len() == before {
+            break;
+        }
+    }
+    if let Some(error) = stuck(waiting.iter(), &bound) {
+        return Err(error);
+    }
+    if let Some(&var) = needed.iter().find(|var| !bound.contains(var)) {
+        return Err(unbound(var));
+    }
+    for literal in body {
+        match literal {
+            Literal::Not(inner) => {
+                if let [Literal::Atom(atom)] = &inner[..]
+                    && let Some(var) = atom.vars().find(|var| !var.is_anonymous() && !bound.contains(var))
+                {
+                    let message =
+                        format!("`{var}` occurs only under `not`; give it a value outside, or write `_` for any value");
+                    return Err(Error::new(message).blaming(var));
+                }
+                check(&[], inner, bound.clone())?;
+            }
+            Literal::Aggregate(aggregate) => {
+                let counted: Vec<Var> = aggregate.terms.iter().filter_map(|term| term.var()).collect();
+                check(&counted, &aggregate.body, bound.clone())?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

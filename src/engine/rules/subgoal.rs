@@ -1,0 +1,164 @@
+//! The goals of a rule's body, and how values flow through them.
+
+use std::sync::{Arc, LazyLock};
+
+use smallvec::{SmallVec, smallvec};
+
+use super::vars::Vars;
+use crate::model::{Atom, Clause, Comparator, Expr, Literal, MAX_ARITY, Origin, Term, Var};
+
+/// A literal, or one of the tests that only the engine writes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subgoal {
+    Literal(Literal),
+    /// A literal under the closed reading, whatever that of its rule.
+    Closed(Literal),
+    /// An atom that holds by stated facts and the hierarchies alone.
+    Stated(Atom),
+    /// An atom of a relation that the running program derives, by its number.
+    Local(usize, Vec<Term>),
+    IsName(Term),
+    /// Sets `to` to `from` if `step` holds on the known facts, and else to unknown.
+    Widen {
+        step: Vec<Literal>,
+        from: Var,
+        to: Var,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct FlatRule {
+    pub head: Vec<Term>,
+    pub body: Vec<Subgoal>,
+    pub clause: Citation,
+}
+
+/// The clause that a rule is made from, and where it was stated. `None` for a question, or a rule of the engine's own.
+pub type Citation = Option<(Arc<Clause>, Origin)>;
+
+/// When a goal can run, and what it leaves bound.
+pub struct Flow {
+    /// Its variables, without those that are a negation's or an aggregate's own.
+    pub vars: VarList,
+    /// It can run once all the variables of one of these lists are bound.
+    pub inputs: SmallVec<[VarList; 2]>,
+}
+
+type VarList = SmallVec<[Var; 4]>;
+
+impl FlatRule {
+    pub fn plain(head: Vec<Term>, body: Vec<Subgoal>) -> FlatRule {
+        FlatRule { head, body, clause: None }
+    }
+}
+
+impl Subgoal {
+    pub fn all(body: &[Literal]) -> Vec<Subgoal> {
+        body.iter().cloned().map(Subgoal::Literal).collect()
+    }
+
+    pub fn equal(left: Term, right: Term) -> Subgoal {
+        Subgoal::Literal(Literal::Compare(Expr::Term(left), Comparator::Equal, Expr::Term(right)))
+    }
+
+    pub fn literal(&self) -> Option<&Literal> {
+        match self {
+            Subgoal::Literal(literal) | Subgoal::Closed(literal) => Some(literal),
+            _ => None,
+        }
+    }
+
+    /// Its arguments, if it is an atom of any kind.
+    pub fn arguments(&self) -> Option<&[Term]> {
+        match self {
+            Subgoal::Literal(Literal::Atom(atom)) | Subgoal::Closed(Literal::Atom(atom)) | Subgoal::Stated(atom) => {
+                Some(&atom.terms)
+            }
+            Subgoal::Local(_, terms) => Some(terms),
+            _ => None,
+        }
+    }
+
+    /// Whether it calculates, and so may fail with an error or make a value that no fact has.
+    pub fn calculates(&self) -> bool {
+        fn calculates(literal: &Literal) -> bool {
+            match literal {
+                Literal::Atom(_) | Literal::Compare(Expr::Term(_), _, Expr::Term(_)) => false,
+                Literal::Not(body) => body.iter().any(calculates),
+                Literal::Compare(..) | Literal::Aggregate(_) => true,
+            }
+        }
+        matches!(self, Subgoal::Widen { .. }) || self.literal().is_some_and(calculates)
+    }
+
+    fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
+        match self {
+            Subgoal::Literal(literal) | Subgoal::Closed(literal) => literal.visit_terms(visit),
+            Subgoal::Stated(Atom { terms, .. }) | Subgoal::Local(_, terms) => terms.iter().copied().for_each(visit),
+            Subgoal::IsName(term) => visit(*term),
+            Subgoal::Widen { step, from, to } => {
+                [to, from].into_iter().for_each(|&var| visit(Term::Var(var)));
+                step.iter().for_each(|literal| literal.visit_terms(visit));
+            }
+        }
+    }
+}
+
+impl Flow {
+    /// One for each goal.
+    pub fn of(body: &[Subgoal], given: &Vars) -> Vec<Flow> {
+        let mut outer = given.clone();
+        for goal in body {
+            match goal.literal() {
+                _ if let Subgoal::Widen { to, .. } = goal => outer.extend([to]),
+                Some(Literal::Not(_)) => {}
+                Some(Literal::Aggregate(aggregate)) => outer.extend(aggregate.result.var()),
+                _ => goal.visit_terms(&mut |term| outer.extend(term.var())),
+            }
+        }
+        body.iter().map(|goal| Flow::new(goal, &outer)).collect()
+    }
+
+    pub fn is_ready(&self, bound: &Vars) -> bool {
+        self.inputs.iter().any(|inputs| inputs.iter().all(|var| bound.contains(var)))
+    }
+
+    fn new(goal: &Subgoal, outer: &Vars) -> Flow {
+        let mut vars = VarList::new();
+        goal.visit_terms(&mut |term| vars.extend(term.var().filter(|var| outer.contains(var))));
+        let mut inputs: SmallVec<[VarList; 2]> = smallvec![vars.clone()];
+        match goal.literal() {
+            _ if goal.arguments().is_some() => inputs[0].clear(),
+            _ if let Subgoal::Widen { .. } = goal => inputs[0] = vars[1..].into(),
+            Some(Literal::Compare(left, Comparator::Equal, right)) => {
+                if let Expr::Term(Term::Var(_)) = left {
+                    inputs.push(vars[1..].into());
+                }
+                if let Expr::Term(Term::Var(_)) = right {
+                    inputs.push(vars[..vars.len() - 1].into());
+                }
+            }
+            Some(Literal::Aggregate(aggregate)) if aggregate.result.var().is_some() => inputs[0] = vars[1..].into(),
+            _ => {}
+        }
+        Flow { vars, inputs }
+    }
+}
+
+/// A variable that nobody can type, for the value in a column.
+pub fn column_var(column: usize) -> Var {
+    static VARS: LazyLock<[Var; MAX_ARITY]> =
+        LazyLock::new(|| std::array::from_fn(|column| Var::named(&format!("#column{column}"))));
+    VARS[column]
+}
+
+/// Another such variable, for the value that a call gives for a column.
+pub fn key_var(column: usize) -> Var {
+    static VARS: LazyLock<[Var; MAX_ARITY]> =
+        LazyLock::new(|| std::array::from_fn(|column| Var::named(&format!("#key{column}"))));
+    VARS[column]
+}
+
+pub fn column_terms(arity: u8) -> Vec<Term> {
+    (0..arity.into()).map(|column| Term::Var(column_var(column))).collect()
+}

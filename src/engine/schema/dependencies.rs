@@ -1,0 +1,322 @@
+//! How predicates depend on one another, by the declarations alone.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::definition::{Definition, Mapping};
+use super::gaps::Gaps;
+use crate::engine::rules::mask::Mask;
+use crate::engine::rules::reading::Reading;
+use crate::engine::rules::subgoal::FlatRule;
+use crate::model::{
+    Atom, Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
+};
+
+pub struct Schema {
+    nodes: FxHashMap<Predicate, PredicateNode>,
+    /// Stands for each predicate that no declaration mentions.
+    undeclared: PredicateNode,
+    /// The names that objects are classified by.
+    concepts: OnceLock<FxHashSet<Value>>,
+    pub stratified: Result<()>,
+    /// Every scenario, the shared one too.
+    pub layers: Vec<Scenario>,
+}
+
+#[derive(Default)]
+pub struct PredicateNode {
+    /// The predicates whose facts are also this one's.
+    pub includes: Vec<Inclusion>,
+    pub clauses: Vec<(Arc<Clause>, Origin)>,
+    pub transitive: bool,
+    /// An open feature, or a concept in a column of concepts.
+    pub open: bool,
+    /// Predicates that depend on each other share it. It is 0 only for an undeclared one.
+    pub component: usize,
+    pub reaches_open: bool,
+    /// A predicate that it needs but nothing declares, and the clause that mentions it.
+    missing: Option<(Predicate, Origin)>,
+    known: bool,
+    uses: Vec<Predicate>,
+    definition: OnceLock<Arc<Definition>>,
+    gaps: OnceLock<Gaps>,
+}
+
+impl PredicateNode {
+    /// Whether all that it is derived from is known.
+    pub fn is_answerable(&self) -> bool {
+        self.missing.is_none()
+    }
+}
+
+pub struct Inclusion {
+    pub predicate: Predicate,
+    pub mapping: Mapping,
+    pub declaration: Declaration,
+}
+
+impl Schema {
+    pub fn new(ontology: &Ontology) -> Schema {
+        let known = || PredicateNode { known: true, ..PredicateNode::default() };
+        let internal = [Predicate::ABSENT, Predicate::SPELLING];
+        let mut nodes: FxHashMap<Predicate, PredicateNode> =
+            ontology.predicates().into_iter().chain(internal).map(|predicate| (predicate, known())).collect();
+        let mut layers = vec![Scenario::SHARED];
+        for (declaration, origins) in ontology.declarations() {
+            for (whole, predicate, mapping) in inclusions(declaration) {
+                let node = nodes.entry(whole).or_default();
+                node.includes.push(Inclusion { predicate, mapping, declaration: declaration.clone() });
+                node.uses.push(predicate);
+            }
+            match *declaration {
+                Declaration::Quality { feature, quality } => {
+                    let node = nodes.entry(Predicate::feature(feature)).or_default();
+                    node.transitive |= quality == Quality::Transitive;
+                    node.open |= quality == Quality::Open;
+                }
+                Declaration::Table(ref layout) => {
+                    for (_, concept) in layout.concept_cells() {
+                        nodes.entry(Predicate::concept(concept)).or_default().open = true;
+                    }
+                }
+                Declaration::Scenario(scenario) => layers.push(scenario),
+                Declaration::Clause(ref clause) => {
+                    let used = predicates_of(&clause.body);
+                    let missing = used.iter().find(|&&used| !nodes.get(&used).is_some_and(|node| node.known));
+                    let node = nodes.entry(clause.head.predicate()).or_default();
+                    node.missing = node.missing.or(missing.map(|&missing| (missing, origins[0])));
+                    node.clauses.push((clause.clone(), origins[0]));
+                    node.uses.extend(used);
+                }
+                _ => {}
+            }
+        }
+        let mut schema = Schema {
+            nodes,
+            undeclared: PredicateNode::default(),
+            concepts: OnceLock::new(),
+            stratified: Ok(()),
+            layers,
+        };
+        schema.find_open_absences(ontology);
+        schema.find_components();
+        schema.stratified = schema.check_stratified(ontology);
+        schema
+    }
+
+    /// The predicates whose facts may change when the declaration comes or goes.
+    pub fn defined_by(declaration: &Declaration) -> Vec<Predicate> {
+        match *declaration {
+            Declaration::Clause(ref clause) => vec![clause.head.predicate()],
+            Declaration::Quality { feature, .. } => vec![Predicate::feature(feature)],
+            _ => inclusions(declaration).into_iter().map(|(whole, ..)| whole).collect(),
+        }
+    }
+
+    pub fn node(&self, predicate: Predicate) -> &PredicateNode {
+        self.nodes.get(&predicate).unwrap_or(&self.undeclared)
+    }
+
+    /// Whether the atom may hang on a missing value. `no f(x)` does if `f` is open: it is one way to fill the gap.
+    pub fn reaches_open(&self, atom: &Atom) -> bool {
+        match atom.as_absence() {
+            Some((name, _)) => self.node(Predicate::feature(name)).open || self.node(Predicate::concept(name)).open,
+            None => self.node(atom.predicate()).reaches_open,
+        }
+    }
+
+    /// The open features and concepts, sorted.
+    pub fn open_names(&self) -> Vec<Value> {
+        let open = self.nodes.iter().filter(|(_, node)| node.open);
+        let mut names = Vec::from_iter(open.map(|(predicate, _)| predicate.name));
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// Empty unless the predicate is open.
+    pub fn gaps(&self, ontology: &Ontology, predicate: Predicate) -> &Gaps {
+        let (node, name) = (self.node(predicate), predicate.name);
+        node.gaps.get_or_init(|| match predicate.arity {
+            _ if !node.open => Gaps::default(),
+            1 => Gaps::of_concept(self, ontology, name),
+            _ => Gaps::of_feature(self, ontology, name, name),
+        })
+    }
+
+    pub fn definition(&self, predicate: Predicate) -> Arc<Definition> {
+        let define = || Arc::new(Definition::new(self, predicate));
+        self.nodes.get(&predicate).map_or_else(define, |node| node.definition.get_or_init(define).clone())
+    }
+
+    /// The rules that answer a call of `predicate` in which the columns of `mask` have values.
+    pub fn rules(&self, ontology: &Ontology, predicate: Predicate, reading: Reading, mask: Mask) -> Vec<FlatRule> {
+        if predicate == Predicate::ABSENT {
+            return self.absence_rules(ontology, mask);
+        }
+        let mut rules = self.definition(predicate).rules(self, ontology, reading, mask);
+        if reading == Reading::Possible {
+            rules.iter_mut().for_each(|rule| self.widen(predicate, rule, mask));
+        }
+        rules
+    }
+
+    /// Whether `body` can reach an open feature. If not, all readings of it agree.
+    pub fn may_be_unknown(&self, body: &[Literal]) -> bool {
+        let mut open = false;
+        for literal in body {
+            literal.visit_atoms(&mut |atom| open |= self.reaches_open(atom));
+        }
+        open
+    }
+
+    pub fn concepts(&self, ontology: &Ontology) -> &FxHashSet<Value> {
+        self.concepts.get_or_init(|| self.unary().filter(|&name| ontology.is_concept(name)).collect())
+    }
+
+    /// The names of the predicates with one argument.
+    pub fn unary(&self) -> impl Iterator<Item = Value> {
+        self.nodes.keys().filter(|predicate| predicate.arity == 1).map(|predicate| predicate.name)
+    }
+
+    /// The predicate and all that it depends on.
+    pub fn dependencies(&self, predicate: Predicate) -> FxHashSet<Predicate> {
+        let mut found = FxHashSet::default();
+        let mut waiting = vec![predicate];
+        while let Some(predicate) = waiting.pop() {
+            if found.insert(predicate) {
+                waiting.extend(&self.node(predicate).uses);
+            }
+        }
+        found
+    }
+
+    /// Fails if the body needs a predicate that nothing has declared, stated or derived.
+    pub fn check_known(&self, body: &[Literal]) -> Result<()> {
+        for predicate in predicates_of(body) {
+            let node = self.node(predicate);
+            if !node.known {
+                return Err(self.unknown(predicate, ""));
+            }
+            if let Some((missing, origin)) = node.missing {
+                return Err(self.unknown(missing, &format!(", which `{}` needs", predicate.name)).at_origin(origin));
+            }
+        }
+        Ok(())
+    }
+
+    fn unknown(&self, predicate: Predicate, needed_by: &str) -> Error {
+        let name = predicate.name;
+        let known = || self.nodes.iter().filter(|(known, node)| node.known && !known.is_internal()).map(|pair| pair.0);
+        let mut arities: Vec<u8> = known().filter(|known| known.name == name).map(|known| known.arity).collect();
+        arities.sort();
+        if arities.is_empty() {
+            let message = format!("nothing declares, states or derives `{name}`{needed_by}");
+            return Error::new(message).suggesting(name, known().map(|known| known.name));
+        }
+        let noun = if arities == [1] { "argument" } else { "arguments" };
+        let arities = arities.iter().map(u8::to_string).collect::<Vec<_>>().join(" or ");
+        Error::new(format!("`{name}` takes {arities} {noun}, not {}{needed_by}", predicate.arity)).blaming(name)
+    }
+
+    /// All absences are one predicate, so the graph cannot tell those of open features from the others.
+    fn find_open_absences(&mut self, ontology: &Ontology) {
+        for (declaration, _) in ontology.declarations() {
+            let Declaration::Clause(clause) = declaration else { continue };
+            let open = self.may_be_unknown(&clause.body);
+            self.nodes.entry(clause.head.predicate()).or_default().reaches_open |= open;
+        }
+    }
+
+    fn find_components(&mut self) {
+        let mut predicates: Vec<Predicate> = self.nodes.keys().copied().collect();
+        predicates.sort();
+        let mut graph = DiGraph::<Predicate, ()>::new();
+        let indexes: FxHashMap<Predicate, NodeIndex> =
+            predicates.iter().map(|&predicate| (predicate, graph.add_node(predicate))).collect();
+        for predicate in &predicates {
+            for &used in self.nodes[predicate].uses.iter().filter_map(|used| indexes.get(used)) {
+                graph.add_edge(indexes[predicate], used, ());
+            }
+        }
+        // Each component comes after those that it depends on.
+        for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
+            let near = members.iter().flat_map(|&member| std::iter::once(member).chain(graph.neighbors(member)));
+            let near = near.map(|index| &self.nodes[&graph[index]]);
+            let reaches_open = near.clone().any(|node| node.open || node.reaches_open);
+            let missing = near.filter_map(|node| node.missing).next();
+            for member in members {
+                let node = self.nodes.entry(graph[member]).or_default();
+                (node.component, node.reaches_open, node.missing) = (number + 1, reaches_open, missing);
+            }
+        }
+    }
+
+    fn check_stratified(&self, ontology: &Ontology) -> Result<()> {
+        for (declaration, origins) in ontology.declarations() {
+            let Declaration::Clause(clause) = declaration else { continue };
+            let head = clause.head.predicate();
+            for literal in &clause.body {
+                let (body, through) = match literal {
+                    Literal::Not(body) => (body, "`not`"),
+                    Literal::Aggregate(aggregate) => (&aggregate.body, "an aggregate"),
+                    _ => continue,
+                };
+                let in_cycle = |&used: &Predicate| self.node(used).component == self.node(head).component;
+                if let Some(used) = predicates_of(body).into_iter().find(in_cycle) {
+                    let cycle = std::iter::once(head).chain(self.path(used, head));
+                    let cycle = cycle.map(|step| step.name.to_string()).collect::<Vec<_>>().join(" needs ");
+                    let message =
+                        format!("`{}` depends on itself through {through}, so it has no meaning: {cycle}", head.name);
+                    return Err(Error::new(message).blaming(used.name).at_origin(origins[0]));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A shortest chain of dependencies, with both ends.
+    fn path(&self, from: Predicate, to: Predicate) -> Vec<Predicate> {
+        let mut before = FxHashMap::from_iter([(from, None)]);
+        let mut waiting = VecDeque::from([from]);
+        while let Some(predicate) = waiting.pop_front() {
+            for &used in &self.node(predicate).uses {
+                before.entry(used).or_insert_with(|| {
+                    waiting.push_back(used);
+                    Some(predicate)
+                });
+            }
+        }
+        let mut path: Vec<Predicate> = std::iter::successors(Some(to), |step| *before.get(step)?).collect();
+        path.reverse();
+        path
+    }
+}
+
+pub fn predicates_of(body: &[Literal]) -> Vec<Predicate> {
+    let mut predicates = Vec::new();
+    body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| predicates.push(atom.predicate())));
+    predicates
+}
+
+/// Each predicate that gains facts by the declaration, the one that it gains them from, and how.
+fn inclusions(declaration: &Declaration) -> Vec<(Predicate, Predicate, Mapping)> {
+    let (unary, binary) = (Predicate::concept, Predicate::feature);
+    match *declaration {
+        Declaration::Subconcept { concept, parent } => vec![(unary(parent), unary(concept), Mapping::Same)],
+        Declaration::Subfeature { feature, parent } => vec![(binary(parent), binary(feature), Mapping::Same)],
+        Declaration::Inverse { feature, of } => {
+            vec![(binary(feature), binary(of), Mapping::Flipped), (binary(of), binary(feature), Mapping::Flipped)]
+        }
+        Declaration::Quality { feature, quality: Quality::Symmetric } => {
+            vec![(binary(feature), binary(feature), Mapping::Flipped)]
+        }
+        Declaration::ImpliedDomain { feature, concept } => vec![(unary(concept), binary(feature), Mapping::Column(0))],
+        Declaration::ImpliedRange { feature, concept } => vec![(unary(concept), binary(feature), Mapping::Column(1))],
+        _ => Vec::new(),
+    }
+}

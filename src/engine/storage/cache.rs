@@ -1,0 +1,62 @@
+//! Derived tables, kept for later statements and shared by all snapshots of a database.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::index::IndexedRows;
+use crate::model::{Predicate, Scenario};
+
+/// Past this size, the tables that were used longest ago are dropped.
+const CAPACITY_BYTES: usize = 256 << 20;
+
+#[derive(Default)]
+pub struct TableCache(Mutex<CachedTables>);
+
+#[derive(Default)]
+struct CachedTables {
+    tables: FxHashMap<(Scenario, Predicate), CachedTable>,
+    clock: u64,
+}
+
+struct CachedTable {
+    /// The latest version among all that the table depends on. Versions come from one counter, so
+    /// two snapshots that agree on it agree on all of that.
+    version: u64,
+    used: u64,
+    table: Arc<IndexedRows>,
+}
+
+impl TableCache {
+    pub fn get(&self, scenario: Scenario, predicate: Predicate, version: u64) -> Option<Arc<IndexedRows>> {
+        let entries = &mut *self.lock();
+        let entry = entries.tables.get_mut(&(scenario, predicate))?;
+        if entry.version < version {
+            entries.tables.remove(&(scenario, predicate));
+            return None;
+        }
+        entries.clock += 1;
+        entry.used = entries.clock;
+        (entry.version == version).then(|| entry.table.clone())
+    }
+
+    pub fn put(&self, scenario: Scenario, predicate: Predicate, version: u64, table: Arc<IndexedRows>) {
+        if table.bytes() > CAPACITY_BYTES {
+            return;
+        }
+        let entries = &mut *self.lock();
+        entries.clock += 1;
+        entries.tables.insert((scenario, predicate), CachedTable { version, used: entries.clock, table });
+        let mut bytes: usize = entries.tables.values().map(|entry| entry.table.bytes()).sum();
+        while bytes > CAPACITY_BYTES
+            && let Some((&oldest, entry)) = entries.tables.iter().min_by_key(|(_, entry)| entry.used)
+        {
+            bytes = bytes.saturating_sub(entry.table.bytes());
+            entries.tables.remove(&oldest);
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, CachedTables> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,159 @@
+//! The stated facts of one predicate in one layer.
+//!
+//! They lie in a few immutable segments, each much smaller than the one before. A write adds a
+//! segment or marks rows as dead, so snapshots share the rest, indexes included.
+
+use std::sync::{Arc, OnceLock};
+
+use fixedbitset::FixedBitSet;
+
+use super::index::IndexedRows;
+use super::rows::Rows;
+use crate::engine::rules::mask::mask_of;
+use crate::model::{FactBatch, Kinds, Origin, Source, Value};
+
+/// A segment is merged with the one before, unless that is more than so many times larger.
+const GROWTH: usize = 8;
+
+#[derive(Clone, Default)]
+pub struct StoredRelation {
+    pub segments: Vec<Segment>,
+    /// Changes with every write, also one that leaves no row.
+    pub version: u64,
+}
+
+#[derive(Clone)]
+pub struct Segment {
+    pub table: Arc<IndexedRows>,
+    /// Each row's source and line, which is all that the origin of a fact has.
+    origins: Arc<Vec<(Source, u32)>>,
+    /// The different sources in `origins`.
+    sources: Arc<[Source]>,
+    /// The kinds in each column, dead rows included.
+    kinds: Arc<[OnceLock<Kinds>]>,
+    /// A bit for each row; empty until one is retracted.
+    dead: Arc<FixedBitSet>,
+    pub live: usize,
+}
+
+impl StoredRelation {
+    pub fn len(&self) -> usize {
+        self.segments.iter().map(|segment| segment.live).sum()
+    }
+
+    pub fn has_source(&self, source: Source) -> bool {
+        self.segments.iter().any(|segment| segment.sources.contains(&source))
+    }
+
+    /// With repeats, and perhaps with some whose rows have all been retracted.
+    pub fn sources(&self) -> impl Iterator<Item = Source> {
+        self.segments.iter().flat_map(|segment| segment.sources.iter().copied())
+    }
+
+    pub fn kinds(&self, column: usize) -> Kinds {
+        self.segments.iter().map(|segment| segment.kinds(column)).fold(Kinds::NONE, Kinds::union)
+    }
+
+    /// In the order in which they were stated.
+    pub fn rows(&self) -> impl Iterator<Item = (&[Value], Origin)> {
+        self.segments.iter().flat_map(Segment::rows)
+    }
+
+    pub fn matching<'a>(&'a self, pattern: &'a [Option<Value>]) -> impl Iterator<Item = (&'a [Value], Origin)> {
+        self.segments.iter().flat_map(move |segment| segment.matching(pattern).map(|row| segment.row(row)))
+    }
+
+    pub fn add(&mut self, batch: &FactBatch) {
+        let (mut kept, mut size) = (self.segments.len(), batch.len());
+        while kept > 0 && self.segments[kept - 1].live <= GROWTH * size {
+            kept -= 1;
+            size += self.segments[kept].live;
+        }
+        let merged = self.segments.split_off(kept);
+        let added = batch.rows().map(|(row, line)| (row, Origin::at(batch.source, line)));
+        let rows = merged.iter().flat_map(Segment::rows).chain(added);
+        self.segments.push(Segment::new(batch.predicate.arity.into(), size, rows));
+    }
+
+    pub fn remove(&mut self, batch: &FactBatch) {
+        let (mut pattern, mut found) = (Vec::new(), Vec::new());
+        for segment in self.segments.iter_mut().filter(|segment| segment.sources.contains(&batch.source)) {
+            for (row, _) in batch.rows() {
+                pattern.clear();
+                pattern.extend(row.iter().copied().map(Some));
+                found.extend(segment.matching(&pattern).filter(|&row| segment.origins[row].0 == batch.source));
+                found.drain(..).for_each(|row| segment.kill(row));
+            }
+            if 2 * segment.live < segment.table.rows.len() {
+                *segment = Segment::new(batch.predicate.arity.into(), segment.live, segment.rows());
+            }
+        }
+        self.segments.retain(|segment| segment.live > 0);
+    }
+}
+
+impl Segment {
+    #[inline]
+    pub fn is_live(&self, row: usize) -> bool {
+        !self.dead.contains(row)
+    }
+
+    pub fn has_dead_rows(&self) -> bool {
+        !self.dead.is_empty()
+    }
+
+    fn new<'a>(width: usize, size: usize, stated: impl Iterator<Item = (&'a [Value], Origin)>) -> Segment {
+        let mut rows = Rows::with_capacity(width, size);
+        let mut origins = Vec::with_capacity(size);
+        let mut sources = Vec::new();
+        stated.for_each(|(row, origin)| {
+            rows.push(row.iter().copied());
+            origins.push((origin.source, origin.line));
+            if sources.last() != Some(&origin.source) {
+                sources.push(origin.source);
+            }
+        });
+        sources.sort();
+        sources.dedup();
+        Segment {
+            live: rows.len(),
+            table: Arc::new(IndexedRows::new(rows)),
+            origins: Arc::new(origins),
+            sources: sources.into(),
+            kinds: (0..width).map(|_| OnceLock::new()).collect(),
+            dead: Arc::default(),
+        }
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (&[Value], Origin)> {
+        (0..self.origins.len()).filter(|&row| self.is_live(row)).map(|row| self.row(row))
+    }
+
+    fn kinds(&self, column: usize) -> Kinds {
+        let all = *self.kinds[column].get_or_init(|| self.table.rows.iter().map(|row| row[column].kind()).collect());
+        match all.only() {
+            None if self.has_dead_rows() => self.rows().map(|(row, _)| row[column].kind()).collect(),
+            _ => all,
+        }
+    }
+
+    fn row(&self, row: usize) -> (&[Value], Origin) {
+        let (source, line) = self.origins[row];
+        (self.table.rows.row(row), Origin::at(source, line))
+    }
+
+    fn matching(&self, pattern: &[Option<Value>]) -> impl Iterator<Item = usize> {
+        let mask = mask_of(pattern.iter().map(Option::is_some));
+        self.table.candidates(mask, pattern.iter().flatten().copied()).filter(move |&row| {
+            let mut pairs = pattern.iter().zip(self.table.rows.row(row));
+            self.is_live(row) && pairs.all(|(wanted, value)| wanted.is_none_or(|wanted| wanted == *value))
+        })
+    }
+
+    fn kill(&mut self, row: usize) {
+        let dead = Arc::make_mut(&mut self.dead);
+        dead.grow(self.origins.len());
+        dead.insert(row);
+        self.live -= 1;
+    }
+}

@@ -1,0 +1,79 @@
+//! Rows of equal width, packed one after another.
+
+use crate::model::Value;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rows {
+    width: usize,
+    /// Kept apart from `values`, as a row may have no columns.
+    len: usize,
+    values: Vec<Value>,
+}
+
+impl Rows {
+    pub fn new(width: usize) -> Rows {
+        Rows { width, len: 0, values: Vec::new() }
+    }
+
+    pub fn with_capacity(width: usize, rows: usize) -> Rows {
+        Rows { width, len: 0, values: Vec::with_capacity(width * rows) }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub fn row(&self, index: usize) -> &[Value] {
+        &self.values[index * self.width..][..self.width]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Value]> + DoubleEndedIterator + Clone {
+        (0..self.len).map(|index| self.row(index))
+    }
+
+    #[inline]
+    pub fn push(&mut self, row: impl IntoIterator<Item = Value>) {
+        self.values.extend(row);
+        self.len += 1;
+        debug_assert_eq!(self.values.len(), self.len * self.width);
+    }
+
+    /// Sorts by the values' contents, first column first.
+    pub fn sort(&mut self) {
+        let mut order: Vec<u32> = (0..self.len as u32).collect();
+        if self.len < 256 {
+            order.sort_unstable_by_key(|&index| self.row(index as usize));
+        } else {
+            let ranks = self.ranks();
+            let row = |index: u32| &ranks[index as usize * self.width..][..self.width];
+            order.sort_unstable_by_key(|&index| row(index));
+        }
+        self.values = order.iter().flat_map(|&index| self.row(index as usize)).copied().collect();
+    }
+
+    pub(in crate::engine) fn bytes(&self) -> usize {
+        size_of::<Rows>() + self.values.capacity() * size_of::<Value>()
+    }
+
+    /// Each value's place among the distinct values, so that long sorts compare no text.
+    fn ranks(&self) -> Vec<u32> {
+        let mut rank: rustc_hash::FxHashMap<Value, u32> = self.values.iter().fold(Default::default(), |mut all, &v| {
+            all.insert(v, 0);
+            all
+        });
+        let mut distinct: Vec<Value> = rank.keys().copied().collect();
+        distinct.sort_unstable();
+        rank.extend(distinct.into_iter().zip(0..));
+        self.values.iter().map(|value| rank[value]).collect()
+    }
+}
