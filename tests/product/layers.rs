@@ -1,5 +1,8 @@
 //! Keeps the layers that `docs/architecture.md` lists.
 
+mod imports;
+mod rooms;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -25,7 +28,7 @@ fn each_module_imports_only_from_those_above_it() {
 #[test]
 fn no_module_imports_what_it_must_never_know() {
     let front_end = ["store", "engine", "reduce", "learn"];
-    let forbidden: [(&str, &[&str]); 9] = [
+    let forbidden: [(&str, &[&str]); 10] = [
         ("store", &["syntax", "agenda"]),
         ("engine", &["syntax", "store", "agenda"]),
         ("reduce", &["syntax", "store"]),
@@ -34,6 +37,7 @@ fn no_module_imports_what_it_must_never_know() {
         ("render", &front_end),
         ("repl", &front_end),
         ("server", &front_end),
+        ("remote", &front_end),
         ("cli", &front_end),
     ];
     for (module, unknown) in forbidden {
