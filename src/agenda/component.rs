@@ -12,7 +12,7 @@ use crate::model::Result;
 const ALWAYS_PROVED: usize = 20;
 /// Up to this size an exact solution takes microseconds, so even a repair finds it.
 const TINY: usize = 12;
-/// One run melts the order. The other only warms it, which keeps what is right about long chains.
+/// The heats of two annealing runs. The hotter reorders freely; the milder keeps long chains that are right.
 const HEATS: [f64; 2] = [0.25, 0.1];
 
 // The work of each method when no time is given, in links or cells that it looks at.
@@ -23,7 +23,7 @@ const EVOLUTION_WORK: usize = 1_000_000_000;
 
 pub(super) struct Component {
     pub graph: PreferenceGraph,
-    /// Where its items begin among those of all components.
+    /// The position of this component's first item, among the items of all components.
     pub start: usize,
     /// The best so far. It is replaced only by a better one, and follows every hard arc.
     pub order: Vec<Item>,
@@ -63,7 +63,8 @@ impl Component {
         self.prove(pace)
     }
 
-    /// The full search. Its work is shared among `all_arcs`, those of every component that needs one.
+    /// The full search. This component gets its share of the work by `all_arcs`, the number of arcs in all
+    /// components that need a search.
     pub fn search(&mut self, seed: u64, all_arcs: usize, pace: Pace) -> Result<()> {
         if pace.is_over()? {
             return Ok(());
@@ -99,8 +100,8 @@ impl Component {
         Ok(order)
     }
 
-    /// Keeps the better of the best order and `rival` in each part where they differ independently:
-    /// each component of the arcs that either follows.
+    /// Merges the best order with `rival`. The arcs that either order follows form components, and each component
+    /// takes the better of the two orders.
     fn consider(&mut self, rival: Vec<Item>) {
         if !self.has_chains() {
             if self.graph.cost(&rival) < self.graph.cost(&self.order) {

@@ -47,7 +47,7 @@ pub(super) fn mend(graph: &PreferenceGraph, order: &mut [Item], work: usize, pac
 struct Network<'a> {
     graph: &'a PreferenceGraph,
     position: Vec<u32>,
-    /// From one item to another; the reverse holds its negative.
+    /// The flow from one item to another. The reverse direction holds its negative.
     flow: FxHashMap<(Item, Item), i64>,
     /// For each item that the last search reached: from where, and how much more can flow that far.
     reached_by: Vec<Option<(Item, i64)>>,
@@ -56,7 +56,7 @@ struct Network<'a> {
 }
 
 impl Network<'_> {
-    /// If so, the items left as reached are the source's side of the cut.
+    /// Whether a cut weighs less than `limit`. If so, the items still marked as reached are its source's side.
     fn has_cut_below(&mut self, mut limit: i64, source: Item, sink: Item, work: usize) -> bool {
         self.flow.clear();
         while self.spent <= work {

@@ -12,7 +12,7 @@ pub(super) const HARD: i64 = 1 << 60;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Neighbour {
     pub other: Item,
-    /// What it saves to put this item before the other, and not after it.
+    /// How much less an order costs with this item before the other than after it.
     pub pull: i64,
 }
 
@@ -28,7 +28,8 @@ impl PreferenceGraph {
         let soft = || opinions.primitives().iter().map(|opinion| opinion.weight.penalty()).filter(|w| w.is_finite());
         let total: f64 = soft().sum();
         let is_whole = total < (HARD / 4) as f64 && soft().all(|weight| weight == (weight as i64) as f64);
-        // Coarser than a float, so that the last bit of one machine's logarithm does not show.
+        // Pulls are rounded more coarsely than floats, so that machines whose logarithms differ in the last bit
+        // agree.
         let steps = (1_u64 << 44) as f64;
         let arcs = opinions.primitives().iter().map(|opinion| {
             let pull = match opinion.weight.penalty() {
@@ -90,7 +91,7 @@ impl PreferenceGraph {
         })
     }
 
-    /// Of the arcs that are not hard.
+    /// The mean pull of the arcs that are not hard.
     pub fn mean_pull(&self) -> f64 {
         let soft = self.arcs().map(|(.., pull)| pull).filter(|&pull| pull != HARD);
         soft.clone().sum::<i64>() as f64 / soft.count().max(1) as f64

@@ -76,7 +76,7 @@ impl Matrix {
     }
 
     /// Makes `order` follow the hard arcs, anneals it, and then moves items until none gains.
-    /// Returns a score that is the higher, the less the order costs.
+    /// Returns a score: the less the order costs, the higher it is.
     pub fn improve(&self, order: &mut Vec<Item>, annealing: Annealing, rng: &mut Rng, pace: Pace) -> i64 {
         #[cfg(target_arch = "x86_64")]
         {
@@ -109,7 +109,7 @@ impl Matrix {
         if let Some(hard) = &self.hard {
             *order = hard.sorted(order, |_, _| true);
         }
-        // Only a large matrix takes long enough for a look at the clock. The caller reports any error.
+        // Only a large matrix is slow enough to need a check of the clock. The caller reports any error.
         let is_late = || self.blocks > 16 && pace.is_over().unwrap_or(true);
         let mut sweeper = Sweeper::new(self, order, annealing.window);
         let mut noise = [Lanes([0; LANES]); NOISE_ROWS];

@@ -13,7 +13,7 @@ use super::matrix::{Annealing, Matrix};
 use super::pace::Pace;
 use crate::model::Result;
 
-/// A founder of the population costs about as much as so many children.
+/// Making a first member of the population costs about as much as this many children.
 const FOUNDER_WORK: usize = 8;
 const POPULATIONS: std::ops::RangeInclusive<usize> = 4..=400;
 /// The distance that survivors must keep at first, as a part of that between founders.
@@ -53,7 +53,7 @@ pub(super) fn evolve(
     Ok(population.swap_remove(0).order)
 }
 
-/// More work affords more members. They get fewer with time, so that the best are refined the most.
+/// More work allows a larger population. It shrinks over time, so that the best orders are refined the most.
 fn population_size(done: usize, progress: f64) -> usize {
     let all_work = done as f64 / progress.max(f64::MIN_POSITIVE);
     ((0.5 * all_work.sqrt() * (1.0 - 0.75 * progress)) as usize).clamp(*POPULATIONS.start(), *POPULATIONS.end())

@@ -23,7 +23,7 @@ impl Weight {
         if !(Decimal::ZERO..=Decimal::ONE).contains(&support) {
             return Err(Error::new(format!("a weight must be from 0 to 1, and {support} is not")));
         }
-        // Each form keeps the digits that the other would round away.
+        // Each formula is used where the other would lose digits to rounding.
         let [support, doubt] = [support.abs(), Decimal::ONE - support].map(|part| part.to_f64().unwrap_or_default());
         Ok(Weight(if support < 0.5 { -(-support).ln_1p() } else { -doubt.ln() }))
     }
@@ -175,7 +175,7 @@ impl Opinions {
         for item in graph.sorted(&(0..self.items as Item).collect::<Vec<_>>(), |_, _| true) {
             stuck[item as usize] = false;
         }
-        // Each item that could not be sorted must come before another such, so a walk closes a cycle.
+        // Every unsorted item must come before another unsorted one, so following those arcs leads into a cycle.
         let mut onward = vec![None; self.items];
         for (number, opinion) in hard().filter(|(_, opinion)| stuck[opinion.after as usize]) {
             onward[opinion.before as usize].get_or_insert(number);

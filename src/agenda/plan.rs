@@ -74,7 +74,7 @@ struct AgendaPlanner<'a> {
     graph: PreferenceGraph,
     /// Every item, component after component.
     outline: Vec<Item>,
-    /// Those with more than one item.
+    /// The components that have more than one item.
     components: Vec<Component>,
 }
 

@@ -1,7 +1,8 @@
 //! Proofs that an order is the best.
 //!
-//! Every order breaks an arc of every cycle. So cycles that share out the arcs' pulls among them
-//! give a lower bound. If that falls short, a search over subsets closes the gap, pruned by it.
+//! Every order breaks at least one arc of every cycle. Sharing each arc's pull among the cycles through it
+//! therefore gives a lower bound on the cost. If the order costs more, a search over subsets settles the matter,
+//! and the bound prunes that search.
 
 use std::collections::hash_map::Entry;
 
@@ -34,7 +35,8 @@ struct Packing {
     cycles: Vec<(Set, i64)>,
 }
 
-/// Pays for each broken arc with short cycles that break no other. `None` if that is no use.
+/// Covers the pull of each broken arc with short cycles that have no other broken arc. `None` if that bound is of
+/// no use.
 fn pack_cycles(graph: &PreferenceGraph, order: &[Item], work: usize, pace: Pace) -> Result<Option<Packing>> {
     let is_searchable = graph.len() <= MAX_SEARCHED;
     let position = positions(order);
@@ -84,7 +86,7 @@ fn pack_cycles(graph: &PreferenceGraph, order: &[Item], work: usize, pace: Pace)
 #[derive(Clone, Copy)]
 struct Prefix {
     items: Set,
-    /// Of the arcs that it breaks, within it and from the items that are left.
+    /// The pull of the arcs that the prefix breaks: those within it, and those from the remaining items.
     cost: i64,
     /// The shares of the cycles among the items that are left.
     bound: i64,

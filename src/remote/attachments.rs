@@ -13,7 +13,8 @@ use crate::server::protocol::paths::{normalised, own_path};
 use crate::server::protocol::responses::{Alias, Contents};
 use crate::syntax::{Forgettable, Lookup, Names, Parser, Role, Statement, Written};
 
-/// The server refuses files that load one another less deeply than this, and says so.
+/// Files that load one another more deeply than this are not sent. The server's own limit is lower, so it reports
+/// the error.
 const DEEPEST: usize = 40;
 
 pub(super) struct Attachments {
@@ -21,7 +22,7 @@ pub(super) struct Attachments {
     room: usize,
     most: usize,
     depth: usize,
-    /// These three go by each file's place on this machine.
+    /// `sent`, `loaded` and `outputs` are keyed by each file's path on this machine.
     sent: BTreeMap<String, Contents>,
     loaded: BTreeSet<String>,
     outputs: BTreeSet<String>,
@@ -134,7 +135,7 @@ pub(super) fn too_large(most: usize) -> Error {
     Error::of_kind(ErrorKind::Limit, message)
 }
 
-/// Only the server knows the prefixes, and only paths matter here.
+/// Accepts any name. Only the server knows the prefixes, and the client reads statements only for their paths.
 struct AnyNames;
 
 impl Names for AnyNames {

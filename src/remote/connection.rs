@@ -13,10 +13,10 @@ use super::decoding::{self, ReceivedResults};
 use crate::model::{Error, ErrorKind, Result};
 use crate::server::protocol::responses::Refusal;
 
-/// For connecting, and for any request that runs no statement.
+/// The time limit for connecting, and for any request that runs no statement.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// A server, and how to get in.
+/// A server's address, and the credentials for it.
 pub struct Destination {
     /// It may be a workbench link, with the token after its `#`.
     pub url: String,

@@ -27,9 +27,9 @@ use crate::server::protocol::status::{Activity, Completions, ServerStatus};
 const POLL: Duration = Duration::from_millis(200);
 /// How long a cancelled request may take to answer.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
-/// For how many seconds the prompt counts as still there after its last sign of life. It may end between two.
+/// For how many seconds after its last heartbeat the server counts the prompt as present.
 const PRESENCE: &str = "15";
-/// The least time between two signs of life.
+/// The least time between two heartbeats.
 const PULSE: Duration = Duration::from_secs(1);
 
 pub struct RemoteSession {
@@ -71,7 +71,8 @@ impl RemoteSession {
         Ok(replies)
     }
 
-    /// A cancelled request is still heard out, since only the server knows whether it had committed.
+    /// Waits for the response even after a cancellation, because only the server knows whether the request
+    /// committed.
     fn await_results(&self, body: String) -> Result<ReceivedResults> {
         let (sender, receiver) = mpsc::channel();
         let connection = self.connection.clone();
@@ -99,7 +100,7 @@ impl RemoteSession {
     }
 }
 
-/// Keeps a request open for as long as `life` lasts, so that the server sees this process end, however it does.
+/// Keeps a request open while `life` exists, so that the server notices when this process ends, even by a crash.
 fn attend(connection: Connection, session: String, life: Weak<AtomicU64>) {
     thread::spawn(move || {
         while life.strong_count() > 0 {

@@ -16,7 +16,7 @@ use super::runtime::sessions::Sessions;
 use crate::kb::KnowledgeBase;
 use crate::model::{Error, Result};
 
-/// As a main thread has, so that what runs at the prompt runs here.
+/// The stack size of a main thread, so that whatever runs at the prompt also runs here.
 const STACK_BYTES: usize = 8 << 20;
 /// How long past the time limit a stopping server waits for its last responses to be taken.
 const GRACE: Duration = Duration::from_secs(5);

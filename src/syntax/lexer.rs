@@ -2,7 +2,7 @@
 
 use logos::{Lexer, Logos};
 
-/// Spaces and runs of Unicode are read outside logos: unoptimised, it takes a stack frame for each
+/// Spaces and runs of Unicode are read outside logos, because in a debug build logos takes a stack frame for each
 /// change of state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
 pub(super) enum Tok {
@@ -25,7 +25,7 @@ pub(super) enum Tok {
     Number,
     /// A word that starts with a digit, such as `5more`.
     NumberedWord,
-    /// Also the misspellings that would otherwise pass as arithmetic.
+    /// This also matches misspellings that would otherwise be read as arithmetic.
     #[regex(r"([0-9]{4}|-00[0-9]{4})-[0-9]{1,2}-[0-9]{1,2}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{4}|[0-9]{4}/[0-9]{2}/[0-9]{2}")]
     Date,
     Iri,
@@ -77,7 +77,8 @@ pub(super) enum Tok {
     Star,
     #[token("/")]
     Slash,
-    /// No part of the language. Other languages' operators are kept whole, for the hint.
+    /// Text that is not in the language. An operator of another language is one token, so that the hint can name
+    /// it.
     #[regex(r"==|=<|<>|\\\+|\\==?|=\\=|=:=|&&|\|\||//|/\*")]
     Stray,
     End,

@@ -1,7 +1,7 @@
 //! Values for the `$name` placeholders of a text.
 //!
-//! A parameter is read by a reader of its own, as exactly the piece that the grammar wants at its
-//! placeholder. So whatever it holds, it cannot add to the statement around it, or end it.
+//! Each parameter is parsed separately, as exactly the piece that the grammar expects at its placeholder. So no
+//! parameter can add to the statement around it, or end it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -70,7 +70,7 @@ impl Parameter {
 }
 
 impl Phrase {
-    /// `role` is that of its name.
+    /// `role` says how the phrase's name is resolved.
     pub fn atom(&self, role: Role, names: &dyn Names) -> Result<Atom> {
         match self {
             Phrase::Typed(text) if role == Role::Label => parse_task(text, names),
@@ -108,7 +108,7 @@ impl Parameters {
         self
     }
 
-    /// `names`, which also knows these parameters.
+    /// Wraps `names` so that it also resolves these parameters.
     pub fn beside<'a>(&'a self, names: &'a dyn Names) -> impl Names {
         NamesWithParameters { names, parameters: self }
     }

@@ -1,4 +1,4 @@
-//! The ways in: a text of statements, or one piece of a statement.
+//! The parser's entry points: for a text of statements, or for one piece of a statement.
 
 use super::lexer::{Tok, Token, token_at, tokens};
 use super::place::{Anchor, newlines};
@@ -52,8 +52,8 @@ impl<'t> Parser<'t> {
         Some(statement.map(|statement| Parsed { statement, text: &self.text[start..end], line, start }))
     }
 
-    /// Points `error` at its culprit in the statement, or else at the statement's start. A place
-    /// that it already has stays.
+    /// Points `error` at the name that it blames, or else at the statement's start. An error that has a place keeps
+    /// it.
     pub fn locate(&self, parsed: &Parsed<'_>, error: Error) -> Error {
         if error.place().is_some() {
             return error;

@@ -36,14 +36,14 @@ impl Catalog {
         self.views.borrow_mut().entry(predicate).or_insert_with(view).clone()
     }
 
-    /// `None` if the predicate's view is all there is to it.
+    /// `None` if the predicate needs no rules, so that its view has all its rows.
     pub fn derived(&self, predicate: Predicate, reading: Reading) -> Option<Rc<DerivedPredicate>> {
         let schema = self.database.schema();
         let reading = if schema.node(predicate).reaches_open { reading } else { Reading::Closed };
         schema.definition(predicate).is_derived(reading).then(|| self.shared_derived(predicate, reading))
     }
 
-    /// The same for an atom, which may be `no f(x)` of an open feature.
+    /// Like [`Catalog::derived`], for an atom. `no f(x)` is derived too if `f` is open and the reading is possible.
     pub fn derived_for(&self, atom: &Atom, reading: Reading) -> Option<Rc<DerivedPredicate>> {
         match reading == Reading::Possible && atom.as_absence().is_some() && self.database.schema().reaches_open(atom) {
             true => Some(self.shared_derived(Predicate::ABSENT, reading)),

@@ -12,7 +12,7 @@ const CHEAP: f64 = 200.0;
 /// The most atoms for which each is tried as the first.
 const FEW_ATOMS: usize = 12;
 
-/// A goal, as far as its order is concerned.
+/// What the choice of an order needs to know about one subgoal.
 pub struct SubgoalProfile<'a> {
     pub flow: Flow,
     /// Among tests that can run, the lowest goes first.
@@ -49,7 +49,8 @@ fn greedy(
     waiting.sort_by_key(|&goal| shapes[goal].expense);
     let (mut order, mut rows, mut cost) = (Vec::new(), 1.0, 0.0);
     while !waiting.is_empty() {
-        // A closed atom about an object at hand names the few values worth supposing, or rules out all.
+        // A closed atom that is joined to a bound variable lists the few values worth trying, so it binds its
+        // variables before an open atom does.
         let anchored = waiting.iter().map(|&goal| &shapes[goal]).filter(|shape| shape.is_anchored(&bound));
         let claimed: Vars =
             anchored.flat_map(|shape| &shape.flow.vars).filter(|var| !bound.contains(var)).copied().collect();
@@ -81,7 +82,7 @@ fn greedy(
 }
 
 impl SubgoalProfile<'_> {
-    /// Whether it can run now without multiplying rows, or has to.
+    /// Whether the subgoal should run now: it adds no rows, or it must come first.
     fn is_test(&self, bound: &Vars, shared: &Vars, claimed: &Vars) -> bool {
         match self.atom {
             None => self.flow.is_ready(bound),
@@ -94,9 +95,9 @@ impl SubgoalProfile<'_> {
         }
     }
 
-    /// The atom of the lowest rank is joined next. One that shares no value with those before it
-    /// makes a cross product, which later atoms seldom shrink as estimated. `reserved` variables
-    /// are left to an open atom, so that a missing value is one unknown, and not every value there is.
+    /// The atom of the lowest rank is joined next. An atom that shares no variable with earlier ones makes a cross
+    /// product, so it ranks high. So does one that binds a `reserved` variable: an open atom must bind those, so
+    /// that a missing value is one unknown instead of every value there is.
     fn rank(&self, bound: &Vars, reserved: &Vars) -> Option<f64> {
         self.atom.as_ref()?;
         let fanout = self.fanout(bound);

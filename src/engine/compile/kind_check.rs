@@ -1,4 +1,5 @@
-//! The kinds of value that a condition's variables have, and the tests that those settle in advance.
+//! Infers the kinds of a body's variables, and finds tests that can never pass, such as a date compared with a
+//! number.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +15,7 @@ use crate::model::{
 /// Derived predicates that stand deeper inside each other than this may hold anything.
 const DEEPEST: usize = 32;
 
-/// A condition whose result the kinds of its parts settle, whatever their values are.
+/// A condition that has the same result for all values, because its parts are of different kinds.
 pub struct KindClash {
     pub condition: Literal,
     pub parts: Vec<(ClashPart, Kinds)>,
@@ -24,7 +25,7 @@ pub struct KindClash {
 
 #[derive(Clone)]
 pub enum ClashPart {
-    /// What a predicate has in the place of an argument.
+    /// An argument position of the predicate with this name.
     Place(Value),
     /// The result of the aggregate that the condition is.
     Aggregate,
@@ -42,7 +43,7 @@ pub struct KindChecker<'a> {
 #[derive(Clone, Copy)]
 struct KnownKinds {
     kinds: Kinds,
-    /// False if only the facts stated so far say so, with no range or table to keep it that way.
+    /// Whether a range or a table fixes these kinds. If not, later facts may add others.
     is_settled: bool,
 }
 
@@ -115,7 +116,7 @@ impl<'a> KindChecker<'a> {
         if predicate.is_internal() || self.depth == DEEPEST {
             return KnownKinds::ANY;
         }
-        // What a recursion finds here meanwhile.
+        // A recursive clause that comes back to this place finds any kind.
         self.places.insert((predicate, position), KnownKinds::ANY);
         self.depth += 1;
         let node = self.database.schema().node(predicate);
@@ -154,7 +155,7 @@ impl VariableKinds {
         }
     }
 
-    /// Gives `term` what `source` has.
+    /// Narrows the kinds of `term` to those of `source`, and reports a clash if they share none.
     fn unify(&mut self, condition: &Literal, source: ClashPart, held: KnownKinds, term: Term) {
         let own = self.term(term);
         self.require_alike(condition, [(source, held), (ClashPart::Expr(Expr::Term(term)), own)]);
@@ -204,7 +205,8 @@ impl VariableKinds {
         }
     }
 
-    /// Kinds that later facts may add to make a clash only if a constant is plainly misspelt, such as a date in quotes.
+    /// Records the first clash. If later facts could add kinds, it counts only where a constant is plainly
+    /// miswritten, such as a date in quotes.
     fn report(&mut self, condition: &Literal, parts: &[(ClashPart, KnownKinds)], fit: impl Fn(&[Kinds]) -> bool) {
         let is_settled = parts.iter().all(|part| part.1.is_settled);
         let kinds = Vec::from_iter(parts.iter().map(|part| part.1.kinds));
@@ -235,7 +237,7 @@ impl KnownKinds {
         KnownKinds { kinds: self.kinds.union(other.kinds), is_settled: self.is_settled && other.is_settled }
     }
 
-    /// Where the two have no kind in common, nothing more is told about what follows from them.
+    /// The kinds in common. If there are none, any kind is allowed, so that one clash causes no others.
     fn and(self, other: KnownKinds) -> KnownKinds {
         let kinds = self.kinds.intersection(other.kinds);
         let settles = |held: KnownKinds| held.is_settled && held.kinds == kinds;
@@ -247,7 +249,8 @@ impl KnownKinds {
     }
 }
 
-/// Found by applying the function to a sample of each kind, so that it cannot differ from what the function does.
+/// The kinds that a function can return. They are found by applying it to a sample of each kind, so they always
+/// match what it does.
 fn result_kinds(function: Function, arguments: &[Kinds]) -> Kinds {
     if function == Function::Concat {
         return Kinds::of(Kind::Text);

@@ -88,9 +88,9 @@ pub fn for_first_steps(catalog: &Catalog, feature: Predicate) -> RuleSet {
     rule_set
 }
 
-/// A rule with its goals in the order in which values pass from the head to each recursive atom.
+/// A rule whose subgoals are ordered so that values pass from the head to each recursive atom.
 struct AdornedRule {
-    /// The head's given columns, and its other ones.
+    /// The variables in the head's given columns. `free` has the terms in its other columns.
     key: Vec<Var>,
     free: Vec<Term>,
     links: Vec<RecursiveCall>,
@@ -101,7 +101,7 @@ struct AdornedRule {
 
 struct RecursiveCall {
     before: Vec<Subgoal>,
-    /// Which predicate is called with which columns given, by number.
+    /// The number of the call, which is a predicate and the columns that are given.
     call: usize,
     key: Vec<Term>,
     free: Vec<Term>,
@@ -197,8 +197,8 @@ impl AdornedRule {
     }
 }
 
-/// The goal of the lowest rank comes next. Calculations wait until after all recursion: they could
-/// demand ever new values, or fail on a row that a recursive atom rules out.
+/// The subgoal of the lowest rank comes next. Calculations come after all recursion: earlier, they could demand new
+/// values without end, or fail on a row that a recursive atom rules out.
 fn rank(goal: &Subgoal, flow: &Flow, recursive: bool, bound: &Vars) -> u8 {
     let connected = flow.vars.iter().any(|var| bound.contains(var));
     match goal.arguments() {

@@ -31,7 +31,7 @@ pub struct Planner<'a> {
     /// The indexes that plans need on each local relation.
     pub local_indexes: FxHashMap<usize, Vec<Mask>>,
     pub local_statistics: Statistics,
-    /// Of the rule that is being planned.
+    /// The clause of the rule that is being planned.
     pub clause: Citation,
     /// What is known of the registers that take the result of an aggregate over open features.
     estimates: FxHashMap<Register, Rc<Cell<Estimate>>>,
@@ -92,7 +92,7 @@ impl<'a> Planner<'a> {
         Ok((order(&shapes.collect::<Vec<_>>(), given, &shared)?, shared))
     }
 
-    /// Binds those of the variables that are `wanted` and have no value yet.
+    /// The pattern for an atom's terms. It binds the `wanted` variables that have no value yet.
     pub fn pattern(&mut self, terms: &[Term], scope: &mut VarRegisters, wanted: impl Fn(Var) -> bool) -> Pattern {
         let mut pattern = Pattern::default();
         for (column, &term) in terms.iter().enumerate() {
@@ -183,7 +183,8 @@ impl<'a> Planner<'a> {
         Ok(Some(Op::Scan(Scan { pattern, source })))
     }
 
-    /// A transitive feature with one end left open, as in `above(?x, _)`, need not be followed.
+    /// Whether the stated rows are enough. A transitive feature with one end ignored, as in `above(?x, _)`, needs
+    /// no closure.
     fn is_met_by_one_step(&self, atom: &Atom, pattern: &Pattern, reading: Reading) -> bool {
         reading != Reading::Possible
             && pattern.key.len() + pattern.binds.len() + pattern.repeats.len() < atom.terms.len()

@@ -1,4 +1,4 @@
-//! Programs: the plans of rules that derive a few relations together.
+//! Compiles a set of rules into a program.
 
 use super::catalog::Catalog;
 use super::planner::Planner;
@@ -14,7 +14,7 @@ use crate::model::{Origin, Result, Term, Value, Var};
 pub struct RuleSet {
     /// By relation.
     pub widths: Vec<usize>,
-    /// Each with the relation of its head, and the variables that take the program's inputs.
+    /// Each rule, with the relation of its head and the variables that take the program's inputs.
     rules: Vec<(usize, Vec<Var>, FlatRule)>,
     /// Whether local atoms are joined before the other goals of their rule.
     pub locals_lead: bool,

@@ -12,11 +12,11 @@ pub enum Statistics {
         /// By column.
         distinct: Vec<f64>,
     },
-    /// It is not derived yet.
+    /// The relation is not derived yet.
     Guessed { rows: f64 },
-    /// It may have missing values, which can be named only once its subject is known.
+    /// The relation may have missing values, which can be found only once the subject is known.
     Open,
-    /// It must be joined before anything else.
+    /// The relation must be joined before any other.
     Leading,
 }
 

@@ -30,7 +30,7 @@ pub fn passes(aggregation: &Aggregation, frame: &PlanFrame) -> Result<bool> {
         return Ok(frame.lenient && estimate.compare(Comparator::Equal, expected) != Some(false));
     }
     aggregation.possible.iter().for_each(|possible| possible.latest.set(estimate));
-    // Whatever else reads the unknown result fails where it must be certain.
+    // An unknown result may pass here: under the certain reading, any later test that needs its value fails.
     Ok(frame.assign(aggregation.result, value) || exists && !aggregation.is_output)
 }
 

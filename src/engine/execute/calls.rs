@@ -1,5 +1,5 @@
-//! Predicates that rules define. Each is derived call by call, for the values asked about, until
-//! that has cost as much as deriving all of it might.
+//! Answers calls of predicates that rules define. At first only the values asked about are derived. Once those
+//! calls have cost as much as the whole predicate might, the whole is derived.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -62,7 +62,7 @@ impl Evaluator {
         Ok(calls)
     }
 
-    /// Also gives their tables to the predicates that are recursive together with this one.
+    /// Derives every row. Predicates in the same recursion get their tables too.
     fn derive_whole<'d>(&self, derived: &'d DerivedPredicate) -> Result<&'d IndexedRows> {
         let (rule_set, predicates) = magic_sets::for_all(&self.catalog, derived.predicate, derived.reading);
         let relations = self.run(&rule_set.compile(&self.catalog, derived.reading)?, &[], predicates.len())?;

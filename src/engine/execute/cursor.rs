@@ -1,4 +1,4 @@
-//! The loops of a plan. Each turn leaves its values in the registers.
+//! The loops of a plan. Each iteration leaves its values in the registers.
 
 use std::cell::Ref;
 use std::ops::Range;
@@ -13,7 +13,7 @@ use crate::engine::storage::index::CandidateRows;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Kind, Result, Value, Values};
 
-/// The state of one loop. It is opened again and again in place, as moving it would cost more than a turn.
+/// The state of one loop. A cursor is reopened in place, because moving one costs more than an iteration.
 pub struct Cursor<'a> {
     run: &'a FixpointRun<'a>,
     /// The operations between this loop and the next.
@@ -21,14 +21,14 @@ pub struct Cursor<'a> {
     matches: Matches<'a>,
 }
 
-/// The turns of one loop of a plan that pass the tests after it.
+/// The iterations of one loop that pass the tests which follow it.
 pub struct Iterations<'c, 'a> {
-    /// `None` outside the plan's first loop, where there is one turn.
+    /// `None` where the plan has fewer loops than crepe nests. Such a spare level runs exactly once.
     cursor: Option<&'c mut Cursor<'a>>,
     plan: Option<&'a Plan>,
 }
 
-/// The ways in which one operation has yet to succeed.
+/// The matches that an operation has not given yet.
 pub enum Matches<'a> {
     None,
     Once,
@@ -36,7 +36,7 @@ pub enum Matches<'a> {
     Stored(&'a SegmentScan, CandidateRows<'a>, &'a [SegmentScan]),
     Whole(&'a Pattern, &'a Rows, CandidateRows<'a>),
     Answers(&'a Pattern, Range<usize>, Rc<Rows>),
-    /// With the rows side by side, and their width.
+    /// Rows of a local relation: their values in one slice, and the width of a row.
     Local(&'a Pattern, Range<usize>, Ref<'a, [Value]>, usize),
     Solutions(&'a [Register], Range<usize>, Box<Rows>),
 }
@@ -48,7 +48,7 @@ impl<'a> Cursor<'a> {
         [idle(), idle(), idle(), idle()]
     }
 
-    /// Starts the plan's loop that has so many others inside it.
+    /// Starts one loop of the plan. `inside` is the number of loops nested in it.
     #[inline]
     pub fn open<'c>(&'c mut self, plan: &'a Plan, inside: usize) -> Iterations<'c, 'a> {
         if self.run.first_loop + inside >= plan.loops.len() {
@@ -87,7 +87,7 @@ impl<'a> Cursor<'a> {
 }
 
 impl Iterations<'_, '_> {
-    /// Takes turns until `wanted` says no, or they end. Most of a query's time is spent here.
+    /// Iterates until `wanted` returns false or the loop ends. Most of a query's time is spent here.
     #[inline]
     pub fn while_wanted(&mut self, mut wanted: impl FnMut() -> bool) {
         match &mut self.cursor {

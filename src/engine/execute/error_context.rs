@@ -8,22 +8,22 @@ use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::Subgoal;
 use crate::model::{Binding, Circumstances, Error, Literal, Value};
 
-/// The objects that a plan keeps no register for are looked up, if that takes no more work than this.
+/// An error names even the objects that the plan kept in no register, if finding them takes no more work than this.
 const FUEL: u64 = 1_000_000;
 
 impl PlanFrame<'_> {
-    /// For an error in the plan's operation `at`.
+    /// Adds the clause and the row to an error in the plan's operation `at`.
     #[cold]
     pub fn locate(&self, plan: &Plan, at: usize, error: Error) -> Error {
         match (&plan.ops[at], error.circumstances()) {
             (Op::Compare(..) | Op::CompareBounds(..) | Op::Assign(..), _) => self.describe(plan, at, error),
-            // A clause about numbers alone leaves it to its caller to say whose they are.
+            // If the called clause named only numbers, the caller adds the object that they belong to.
             (Op::Scan(_), [.., called]) if called.object().is_none() => self.describe(plan, at, error),
             _ => error,
         }
     }
 
-    /// For an error about all the plan's rows together.
+    /// Adds the clause and the plan's inputs to an error about all its rows, such as a sum that overflows.
     #[cold]
     pub fn locate_before(&self, plan: &Plan, error: Error) -> Error {
         let values = self.values_before(plan, 0);

@@ -21,7 +21,7 @@ use crate::engine::storage::rows::Rows;
 use crate::engine::storage::view::StoredView;
 use crate::model::{Atom, Binding, Budget, Literal, Predicate, Range, Result, Scenario, Term, Value, Values, Var};
 
-/// Past so many different questions, their plans are dropped.
+/// When this many different queries have been compiled, their plans are dropped.
 const MOST_QUESTIONS: usize = 4096;
 
 /// Cheap to make. It keeps its plans and what it has derived, so reuse it within a statement.
@@ -43,7 +43,7 @@ struct CompiledQuery {
     program: Rc<Program>,
 }
 
-/// The ways to gain a concept other than from a concept below it.
+/// The concepts that an object can have directly, by a stated fact or a rule, rather than through a subconcept.
 struct Classifier {
     stated: Vec<(Value, StoredView)>,
     derived: Vec<Value>,
@@ -73,7 +73,7 @@ impl Evaluator {
         self.ask_with(None, body, given, wanted, reading)
     }
 
-    /// The same, joined with an atom that must hold by stated facts and the hierarchies alone.
+    /// Like [`Evaluator::ask`], but `stated` must hold too, by stated facts and the hierarchies alone.
     pub(in crate::engine) fn ask_with(
         &self,
         stated: Option<&Atom>,

@@ -36,7 +36,7 @@ crepe::crepe! {
         for full in batch.filled(run, plan, innermost.open(plan, 0)),
         for head in full;
 
-    // Each new tuple sets off the rules that have an atom of its relation.
+    // Each new tuple triggers the rules that have an atom of its relation.
     Conclusion(head) <-
         Conclusion(tuple),
         RunInput(handle),
@@ -176,8 +176,8 @@ impl<'a> FixpointRun<'a> {
         }
     }
 
-    /// Takes in a new tuple, and gives the plans that it may set off. It joins only with the tuples
-    /// taken in so far, so each combination is met when its last member arrives.
+    /// Records a new tuple, and returns the plans that it may trigger. A tuple joins only with earlier ones, so
+    /// each combination is found when its last member arrives.
     #[inline]
     fn receive(&self, tuple: &[Value]) -> &'a [(Pattern, Plan)] {
         if self.halted.get() || self.triggers.is_empty() {
@@ -234,7 +234,7 @@ struct TupleBatch<T> {
 }
 
 impl<T: Tuple> TupleBatch<T> {
-    /// Fills and empties itself until the turns end. What is left over waits for later ones.
+    /// Yields full batches until the loop ends. A batch that is only partly full stays for a later loop to fill.
     #[inline]
     fn filled(
         &self,

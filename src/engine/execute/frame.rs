@@ -50,7 +50,7 @@ impl PlanFrame<'_> {
         pattern.repeats.iter().all(|&(column, register)| self.repeats(register, row[column]))
     }
 
-    /// Where one of the two is unknown, the register keeps the other.
+    /// Checks a variable that occurs twice in a row. If one of its values is unknown, the register keeps the other.
     fn repeats(&self, register: Register, value: Value) -> bool {
         let first = self.get(register);
         if first == Value::UNKNOWN {
@@ -182,7 +182,7 @@ impl PlanFrame<'_> {
             return Ok(Some(Value::UNKNOWN));
         }
         let result = functions::apply(function, &arguments)?;
-        // A long text is much work and memory in one step.
+        // Making a long text is one step, but counts as work in proportion to its length.
         if let Some(text) = result.filter(|value| value.slot().is_some()).and_then(Value::as_str) {
             self.evaluator.meter.spend(text.len() as u64 / 16)?;
         }

@@ -13,7 +13,7 @@ pub struct LocalRelation {
     indexes: Vec<(Mask, FxHashMap<u32, Bucket>)>,
 }
 
-/// The rows whose keys have one fingerprint, so a reader compares each with its key.
+/// The rows whose keys have the same hash. Their keys may differ, so a reader must compare each.
 #[derive(Default)]
 pub struct Bucket {
     pub values: SmallVec<[Value; 4]>,
@@ -25,7 +25,7 @@ impl LocalRelation {
         LocalRelation { width, indexes: masks.iter().map(|&mask| (mask, FxHashMap::default())).collect() }
     }
 
-    /// Gives about how many bytes the row takes.
+    /// Adds the row to every index, and returns about how many bytes that took.
     pub fn push(&mut self, row: &[Value]) -> usize {
         let mut bytes = 0;
         for (mask, groups) in &mut self.indexes {

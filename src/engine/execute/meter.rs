@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::model::{Budget, Error, ErrorKind, Result, Value};
 
-/// Units of work, about a row each, between two looks at the budget.
+/// The budget is checked after this many units of work. A unit is about one row.
 const INTERVAL: u64 = 4096;
 
 /// How deep runs may nest. Each takes some stack, and a thread may have as little as 2 MB.
@@ -52,7 +52,8 @@ impl Meter {
         self.held.set(self.held.get() - bytes);
     }
 
-    /// Runs `job` with only so much fuel. Whatever stops it, short of the statement's end, gives `None`.
+    /// Runs `job` with at most `fuel` units of work. Returns `None` if it fails or runs out, and an error only if
+    /// the whole statement must stop.
     pub fn attempt<T>(&self, fuel: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
         let outer = self.fuel_ends.get();
         self.fuel_ends.set(outer.min(self.work().saturating_add(fuel)));

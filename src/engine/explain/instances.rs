@@ -18,8 +18,8 @@ pub struct Instances {
     /// The part of the body that is asked about for each fact.
     asked: Vec<Literal>,
     vars: Vec<Var>,
-    /// The work that questions have cost beyond the cheap. When it reaches `patience`, finding all
-    /// instances at once is tried with as much fuel.
+    /// The work of the queries so far, above [`CHEAP`] each. When it reaches `patience`, finding all instances at
+    /// once is tried, with this as its limit of work.
     spent: u64,
     patience: u64,
     /// The variables of the head that the recursion passes on unchanged. A proof stays among the
@@ -45,7 +45,7 @@ impl Instances {
         }
     }
 
-    /// Sorted. Their tests hold, but their recursive atoms may not.
+    /// The instances that might conclude `fact`, sorted. Their tests hold, but their recursive atoms may not.
     pub fn concluding(&mut self, evaluator: &Evaluator, fact: &Fact) -> Result<Vec<Binding>> {
         let mut given = Binding::new();
         if !self.head.unify(fact, &mut given) {
@@ -55,7 +55,7 @@ impl Instances {
         if self.covering(&given).is_none() && self.spent >= self.patience {
             self.patience = 2 * self.spent;
             let mut shared = given.clone();
-            // If the proof has left the instances that were found, they are not fixed after all.
+            // A second attempt means that the proof needed other values of the fixed variables, so it fixes none.
             shared.retain(|var, _| self.all.is_none() && self.fixed.contains(var));
             if let Some(rows) =
                 meter.attempt(self.spent, || evaluator.ask(&self.body, &shared, &self.vars, Reading::Closed))?

@@ -33,7 +33,7 @@ pub struct Inference {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Justification {
-    /// In this layer.
+    /// The fact is stated in this layer.
     Stated(Scenario, Origin),
     /// A clause, or a declaration such as a subconcept or transitivity.
     Declared(Declaration, Origin),
@@ -75,7 +75,7 @@ fn stated(evaluator: &Evaluator, fact: &Fact) -> Option<Justification> {
     layers.find_map(|layer| Some(Justification::Stated(layer, *evaluator.database().origins(layer, fact).first()?)))
 }
 
-/// About what a candidate takes, with its share of facts.
+/// About how much memory a pending inference takes, with its share of the facts.
 const CANDIDATE_BYTES: usize = 400;
 
 struct ProofSearch<'a> {
@@ -87,14 +87,15 @@ struct ProofSearch<'a> {
     instances: FxHashMap<Clause, Instances>,
     /// For each transitive feature, the values that a subject has without transitivity.
     first_steps: FxHashMap<Predicate, Program>,
-    /// Transitivity for facts that are first steps themselves. It is needed only if they rest on each other.
+    /// Inferences by transitivity for facts that are direct steps too. They are tried only if nothing else proves
+    /// the fact.
     postponed: Vec<(usize, Justification, Vec<[Fact; 2]>)>,
 }
 
 struct SoughtFact {
     fact: Fact,
     proved: bool,
-    /// The candidates that have it as a premise, once for each time.
+    /// The pending inferences that have this fact as a premise, once for each use.
     supports: Vec<usize>,
 }
 
@@ -232,7 +233,7 @@ impl ProofSearch<'_> {
         }
     }
 
-    /// Proves forwards, breadth first, so that each fact gets the lowest proof that the candidates allow.
+    /// Proves forwards, breadth first, so that each fact gets the shallowest proof among those gathered.
     fn lowest(&self) -> Option<Proof> {
         let mut unproved: Vec<usize> = self.candidates.iter().map(|one| facts_of(&one.premises).count()).collect();
         let mut ready: VecDeque<usize> = (0..unproved.len()).filter(|&candidate| unproved[candidate] == 0).collect();

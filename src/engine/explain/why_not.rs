@@ -12,17 +12,17 @@ use crate::model::{
     Aggregate, Atom, Binding, Clause, Comparator, ErrorKind, Expr, Fact, Literal, Origin, Result, Term, Value, Var,
 };
 
-/// The most facts that are given in place of a missing one.
+/// The most near misses that are shown for a fact that does not hold.
 const MOST_NEARBY: usize = 5;
 
-/// Nobody asked for those facts, so they are left out if they take more work than this, or fail.
+/// Near misses are only a hint, so they are left out if they take more work than this, or fail.
 const NEARBY_FUEL: u64 = 2_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FailedBody {
     /// The positions in the body of the literals that hold together, in the order tried.
     pub passed: Vec<usize>,
-    /// The position of the first literal that no solution of those passes.
+    /// The position of the first literal that fails for every solution of the passed ones.
     pub failed: usize,
     /// What was given, and the first solution of the literals that passed.
     pub binding: Binding,
@@ -48,8 +48,8 @@ pub struct Attempt {
     pub failure: FailedBody,
 }
 
-/// Tries the literals under the closed reading, as written, as far as values pass that way.
-/// `None` if the body holds.
+/// Finds the first literal that fails under the closed reading, or `None` if the body holds. Literals are tried in
+/// written order, except that each waits until its inputs have values.
 pub fn first_failure(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> Result<Option<FailedBody>> {
     if evaluator.holds(body, given, Reading::Closed)? {
         return Ok(None);
@@ -57,7 +57,7 @@ pub fn first_failure(evaluator: &Evaluator, body: &[Literal], given: &Binding) -
     locate_failure(evaluator, body, given)
 }
 
-/// The same for a body that is known to fail.
+/// Like [`first_failure`], for a body that is known to fail.
 fn locate_failure(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> Result<Option<FailedBody>> {
     let mut bound: Vars = given.keys().copied().collect();
     let flows = Flow::of(&Subgoal::all(body), &bound);
@@ -82,7 +82,7 @@ fn locate_failure(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> R
                     let found = obstacle(evaluator, &body[at], &binding)?;
                     return Ok(Some(FailedBody { passed, failed: at, binding, found }));
                 }
-                // A calculation whose guard is yet to come.
+                // The calculation failed, but a later literal may rule its row out.
                 Err(error) if error.kind() == ErrorKind::Invalid => problem = Some(error),
                 Err(error) => return Err(error),
             }
@@ -96,7 +96,8 @@ fn locate_failure(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> R
 pub fn why_not(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Attempt>> {
     let schema = evaluator.database().schema();
     let mut attempts = Vec::new();
-    // Then no clause that fits can hold, and to ask one that joins a recursion with itself costs far more.
+    // If the atom is false, every clause for it fails. Knowing that saves asking each one, which is costly for a
+    // clause that joins a recursion with itself.
     let is_refuted = atom.vars().collect::<Vars>().len() == atom.vars().count()
         && !evaluator.holds(&[Literal::Atom(atom.clone())], &Binding::new(), Reading::Closed)?;
     for &(source, mapping) in &schema.definition(atom.predicate()).sources {
@@ -121,7 +122,8 @@ pub fn why_not(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Attempt>> {
     Ok(attempts)
 }
 
-/// The first few facts that differ from `atom` in one value, the last that can differ, and share another.
+/// A few facts that match `atom` in all but one value. Later columns are relaxed first, and the first given value
+/// never is.
 pub fn nearby(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Fact>> {
     let pattern: Vec<Option<Value>> = atom.terms.iter().map(|term| term.value(&Binding::new())).collect();
     let given: Vec<usize> = (0..pattern.len()).filter(|&column| pattern[column].is_some()).collect();
@@ -138,7 +140,7 @@ pub fn nearby(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Fact>> {
     Ok(Vec::new())
 }
 
-/// One variable at a time, as all solutions together may be very many.
+/// The least solution. It is found one variable at a time, because all the solutions may be very many.
 fn first_solution(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> Result<Binding> {
     let mut binding = given.clone();
     for var in Literal::outer_vars(body).into_iter().filter(|var| !given.contains_key(var)) {

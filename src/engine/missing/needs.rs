@@ -14,7 +14,7 @@ use crate::model::{Atom, Binding, Fact, Literal, Need, Predicate, Result, Term, 
 /// A body whose possible solutions are to be traced to missing values.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct UndecidedBody {
-    /// The predicate whose rule it is, if it is met through a fact that is not certain.
+    /// The predicate whose rule this body is; `None` for a query, a negation or an aggregate.
     head: Option<Predicate>,
     /// The first step of a transitive feature, where that is a stated fact.
     stated: Option<Atom>,
@@ -22,12 +22,12 @@ struct UndecidedBody {
     given: Binding,
     /// Only the solutions that leave these unknown are of interest.
     unknown: Vec<Term>,
-    /// Solutions are of no interest where these have the same values in a certain one.
+    /// A possible solution is skipped if a certain one has the same values for these.
     results: Vec<Var>,
 }
 
-/// Each test on a missing value is judged alone, so an atom can seem possible while its variables
-/// are free, and not once they have the values found. If that leaves no need, the next focus is tried.
+/// How widely the search looks. Each test on a missing value is judged alone, so an atom may be possible with its
+/// variables free, yet impossible with the values found. If one focus finds no need, the next is tried.
 #[derive(Clone, Copy, PartialEq)]
 enum Focus {
     /// Atoms are followed with the values of each possible solution.
@@ -48,18 +48,19 @@ struct NeedSearch<'a> {
     needs: BTreeSet<Need>,
 }
 
-/// The missing values on which `body` hangs, sorted; none if it is certain or impossible.
+/// The missing values on which `body` depends, sorted. There are none if it is certain or impossible.
 pub fn needs(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> Result<Vec<Need>> {
     needs_for(evaluator, body, given, &[])
 }
 
-/// For a remark that nobody asked for: `None` if it fails, or takes far more work than all so far.
+/// Like [`needs`], for an optional hint. `None` if the search fails, or takes far more work than the statement so
+/// far.
 pub fn needs_if_cheap(evaluator: &Evaluator, body: &[Literal]) -> Result<Option<Vec<Need>>> {
     const LEAST_FUEL: u64 = 3_000_000;
     evaluator.meter.attempt(LEAST_FUEL + 20 * evaluator.meter.work(), || needs(evaluator, body, &Binding::new()))
 }
 
-/// As [`needs`], for its answers: the values of `wanted` that are possible, but not certain.
+/// Like [`needs`], for the values of `wanted` that are possible but not certain.
 pub fn needs_for(evaluator: &Evaluator, body: &[Literal], given: &Binding, wanted: &[Var]) -> Result<Vec<Need>> {
     for focus in [Focus::Solutions, Focus::Calls, Focus::Atoms] {
         let (waiting, seen, needs) = Default::default();
@@ -136,9 +137,9 @@ impl NeedSearch<'_> {
         Ok(())
     }
 
-    /// Where a rule ends in recursion and all before that is certain, the undecided is that atom's. It
-    /// is followed unasked, as asking would walk a long chain again from every link: if it is
-    /// impossible, nothing is found there. False if the rule has another form.
+    /// A shortcut for a rule that ends in a recursive atom; returns false for any other rule. If all before that
+    /// atom is certain, only the atom can be undecided. The search follows it without first asking whether it is
+    /// possible, which would walk a long chain again from every link.
     fn follow_tail(&mut self, undecided: &UndecidedBody, order: &[&Subgoal]) -> Result<bool> {
         let evaluator = self.evaluator;
         let component = |predicate| evaluator.database().schema().node(predicate).component;
@@ -202,7 +203,7 @@ impl NeedSearch<'_> {
         Ok(())
     }
 
-    /// Whether it is an aggregate whose bounds are enough for all that reads its result.
+    /// Whether `literal` is an aggregate whose bounds already decide every test of its result.
     fn is_settled(
         &self,
         undecided: &UndecidedBody,
@@ -250,7 +251,7 @@ impl NeedSearch<'_> {
         Ok(())
     }
 
-    /// The fact may have unknown values.
+    /// Finds the needs of a fact that is possible but not certain. Some of its values may be unknown.
     fn blame_fact(&mut self, fact: &Fact) -> Result<()> {
         let evaluator = self.evaluator;
         let (schema, ontology) = (evaluator.database().schema(), evaluator.database().ontology());
@@ -268,7 +269,7 @@ impl NeedSearch<'_> {
         }
         for rule in evaluator.catalog.rules(fact.predicate(), Reading::Certain, 0) {
             let mut undecided = UndecidedBody { head: Some(fact.predicate()), ..UndecidedBody::default() };
-            // Those may be unknown in the head, though a solution of the body has values for them.
+            // Widening may leave these variables unknown in the head, even where the body gives them values.
             let growing = schema.growing(fact.predicate(), &rule);
             let fits = rule.head.iter().zip(&fact.values).all(|(&term, &value)| match term {
                 _ if value == Value::UNKNOWN => {

@@ -12,13 +12,13 @@ use crate::model::{Aggregator, Kind, Value, Values};
 pub struct Aggregation {
     pub aggregator: Aggregator,
     pub tuples: Plan,
-    /// `None` if it reads no open feature, or under the closed reading.
+    /// `None` if the aggregate reads no open feature, or is under the closed reading.
     pub possible: Option<PossibleTuples>,
     pub inputs: Vec<Register>,
     pub result: Register,
-    /// Whether it sets `result`, or compares with it.
+    /// True if the aggregate sets `result`, and false if it compares its result with that register.
     pub assigns: bool,
-    /// Whether the plan gives the result out, so that bounds on it are not enough.
+    /// Whether the result is an output of the plan. Then it must be known exactly, not only within bounds.
     pub is_output: bool,
     /// The result for each group so far, by its inputs.
     pub groups: RefCell<FxHashMap<Values, Option<Value>>>,
@@ -27,13 +27,13 @@ pub struct Aggregation {
 /// The tuples that missing values might add.
 pub struct PossibleTuples {
     pub tuples: Plan,
-    /// The columns that follow from the others by a single feature. An unknown value in another
-    /// column stands for any number of tuples.
+    /// For each column, whether a single-valued feature fixes it, given the other columns. An unknown value in any
+    /// other column may stand for many tuples.
     pub determined: Vec<bool>,
     /// The kind that a missing value in the first column would have.
     pub kind: Option<Kind>,
     /// For each group whose result is unknown: its bounds, and whether it is sure to have one.
     pub groups: RefCell<FxHashMap<Values, (Estimate, bool)>>,
-    /// For the comparisons that follow: the bounds of the group in hand.
+    /// The bounds on the current group's result, for later comparisons to read.
     pub latest: Rc<Cell<Estimate>>,
 }

@@ -20,16 +20,16 @@ const LEAST_FUEL: u64 = 10_000;
 pub struct DerivedPredicate {
     pub predicate: Predicate,
     pub reading: Reading,
-    /// The latest change to anything that it depends on.
+    /// The version of the latest change to anything that the predicate depends on.
     pub version: u64,
     /// How many stated facts it depends on.
     pub facts: usize,
     pub whole: OnceCell<Arc<IndexedRows>>,
-    /// By the columns that are given; `None` if giving them saves nothing.
+    /// A program and its answers for each set of given columns; `None` where giving those columns saves no work.
     pub calls: RefCell<FxHashMap<Mask, Option<Rc<CallCache>>>>,
     /// The work that calls have cost.
     pub spent: Cell<u64>,
-    /// When `spent` reaches this, the whole table is tried with as much fuel.
+    /// When `spent` reaches this, deriving the whole table is tried, with `spent` as its limit of work.
     pub patience: Cell<u64>,
 }
 

@@ -1,8 +1,8 @@
-//! What is known of a value that hangs on missing ones, and the comparisons that this settles.
+//! Bounds on a value that depends on missing ones, and the comparisons that those bounds decide.
 
 use crate::model::{Comparator, Kind, Value};
 
-/// The bounds are in the order of all values, which runs through the kinds. `None` is not known.
+/// The bounds use the order of all values, across kinds. A field is `None` if it is not known.
 #[derive(Clone, Copy, Default)]
 pub struct Estimate {
     pub least: Option<Value>,

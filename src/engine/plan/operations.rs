@@ -17,7 +17,7 @@ use crate::model::{Comparator, Function, Var};
 /// How many loops the crepe program nests. A plan that needs more ends in an [`Op::Rest`].
 pub const LOOPS: usize = 4;
 
-/// The rest of a plan is cut short at its first solution if it is expected to have more than these.
+/// Loops that bind no output stop at their first solution, if they are expected to have more solutions than this.
 const MANY_SOLUTIONS: f64 = 3.0;
 
 pub type Register = usize;
@@ -45,7 +45,7 @@ pub enum Op {
     Rest(Plan),
 }
 
-/// With what is known of it, if it is the result of an aggregate over open features.
+/// One side of a comparison, with its bounds if it is the result of an aggregate over open features.
 pub type Side = (Operand, Option<Rc<Cell<Estimate>>>);
 
 pub enum Operand {
@@ -141,7 +141,7 @@ impl Op {
 }
 
 impl Pattern {
-    /// The same pattern for rows that have each column in another place.
+    /// The pattern for rows in which each column has moved to `place(column)`.
     pub fn moved(&self, place: impl Fn(usize) -> usize) -> Pattern {
         let moved = |pairs: &Pairs| -> Pairs { pairs.iter().map(|&(column, to)| (place(column), to)).collect() };
         let mut key = moved(&self.key);
@@ -154,7 +154,7 @@ impl Pattern {
 /// The registers of the variables that have values.
 pub type VarRegisters = FxHashMap<Var, Register>;
 
-/// What a plan was made from.
+/// The clause and body that a plan was compiled from, for error messages.
 pub struct PlanOrigin {
     pub clause: Citation,
     pub body: Vec<Subgoal>,

@@ -50,7 +50,7 @@ pub fn apply(function: Function, arguments: &[Value]) -> Result<Option<Value>> {
     })
 }
 
-/// `values` has the first term of each distinct tuple. Sums and means pass over what is no number.
+/// `values` has the first term of each distinct tuple. Sums and means skip values that are not numbers.
 pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = Value>) -> Result<Option<Value>> {
     match aggregator {
         Aggregator::Count => Ok(Some(Value::integer(values.len() as i64))),
@@ -153,7 +153,7 @@ fn text(text: String) -> Calculated {
     if text.len() > LONGEST_TEXT { Err("overflow: the text is longer than 1 MB") } else { Ok(Some(Value::text(&text))) }
 }
 
-/// The number, if it is whole; beyond what an `i64` holds, the nearest that it does.
+/// The number as an `i64`, clamped to that type's range; `None` if it is not whole.
 fn whole(number: Decimal) -> Option<i64> {
     let limit = if number.is_sign_negative() { -i64::MAX } else { i64::MAX };
     number.is_integer().then(|| number.to_i64().unwrap_or(limit))

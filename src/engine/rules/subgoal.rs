@@ -1,4 +1,4 @@
-//! The goals of a rule's body, and how values flow through them.
+//! The subgoals of a rule's body, and how values flow through them.
 
 use std::sync::{Arc, LazyLock};
 
@@ -11,7 +11,7 @@ use crate::model::{Atom, Clause, Comparator, Expr, Literal, MAX_ARITY, Origin, T
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subgoal {
     Literal(Literal),
-    /// A literal under the closed reading, whatever that of its rule.
+    /// A literal that is read as closed, whatever the reading of its rule.
     Closed(Literal),
     /// An atom that holds by stated facts and the hierarchies alone.
     Stated(Atom),
@@ -38,9 +38,9 @@ pub type Citation = Option<(Arc<Clause>, Origin)>;
 
 /// When a goal can run, and what it leaves bound.
 pub struct Flow {
-    /// Its variables, without those that are a negation's or an aggregate's own.
+    /// The subgoal's variables, except those that are local to a negation or an aggregate.
     pub vars: VarList,
-    /// It can run once all the variables of one of these lists are bound.
+    /// The subgoal can run once all the variables of one of these lists are bound.
     pub inputs: SmallVec<[VarList; 2]>,
 }
 

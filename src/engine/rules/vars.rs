@@ -18,12 +18,12 @@ impl Vars {
         self.0.len()
     }
 
-    /// Whether it was there.
+    /// Returns whether `var` was in the set.
     pub fn remove(&mut self, var: &Var) -> bool {
         self.0.iter().position(|other| other == var).map(|position| self.0.swap_remove(position)).is_some()
     }
 
-    /// Whether it was not there yet.
+    /// Returns whether `var` is new.
     pub fn insert(&mut self, var: Var) -> bool {
         let is_new = !self.contains(&var);
         if is_new {

@@ -13,11 +13,11 @@ use crate::model::{Atom, Clause, Literal, Ontology, Predicate, Term, Value, Var}
 
 pub struct Definition {
     predicate: Predicate,
-    /// The stored relations whose rows it has.
+    /// The stored relations whose rows belong to the predicate.
     pub sources: Vec<(Predicate, Mapping)>,
-    /// Empty if it is no more than its sources.
+    /// Empty if the predicate is only the union of its sources.
     rules: Vec<FlatRule>,
-    /// The open features or concepts whose missing values it may have.
+    /// The open features and concepts whose missing values might add rows to the predicate.
     open: Vec<(Predicate, Mapping)>,
     gaps: OnceLock<Vec<(Value, Mapping, Gaps)>>,
 }
@@ -27,7 +27,7 @@ pub struct Definition {
 pub enum Mapping {
     Same,
     Flipped,
-    /// That one value, if it is a name.
+    /// The value in this column becomes the whole row, if it is a name.
     Column(usize),
 }
 
@@ -46,7 +46,8 @@ impl Definition {
             if !seen.insert((part, mapping)) {
                 continue;
             }
-            // Closing a part adds nothing to a concept, nor to a feature that is closed as a whole.
+            // A transitive subfeature is derived by itself first. A concept or a transitive parent gains nothing
+            // from that, so it reads the stated rows.
             if predicate.arity == 2 && !transitive && is_transitive(part) {
                 let atom = Atom::new(part.name, column_terms(2));
                 definition.rules.push(mapping.rule(&atom, &[Literal::Atom(atom.clone())], None));
@@ -58,7 +59,7 @@ impl Definition {
             definition
                 .rules
                 .extend(clauses.map(|cited| mapping.rule(&cited.0.head, &cited.0.body, Some(cited.clone()))));
-            // An open feature's own subjects say what is missing, not those of its inverse.
+            // If the predicate is open itself, its own subjects decide what is missing, not those of its inverse.
             if node.open && predicate.arity == part.arity && (mapping == Mapping::Same || !schema.node(predicate).open)
             {
                 definition.open.push((part, mapping));
@@ -75,7 +76,7 @@ impl Definition {
         definition
     }
 
-    /// Whether it takes rules, and not only its sources, to answer it.
+    /// Whether the predicate needs rules to be answered, beyond a lookup in its sources.
     pub fn is_derived(&self, reading: Reading) -> bool {
         !self.rules.is_empty() || (reading == Reading::Possible && !self.open.is_empty())
     }
@@ -98,7 +99,8 @@ impl Definition {
         rules
     }
 
-    /// Each open feature or concept whose missing values it may have, with who lacks them.
+    /// Each open feature or concept that the predicate includes, with the conditions under which a subject lacks
+    /// it.
     pub fn gaps(&self, schema: &Schema, ontology: &Ontology) -> &[(Value, Mapping, Gaps)] {
         let gaps = |&(open, mapping): &(Predicate, Mapping)| {
             let valued = if mapping == Mapping::Same { self.predicate.name } else { open.name };
@@ -110,12 +112,12 @@ impl Definition {
         self.gaps.get_or_init(|| self.open.iter().map(gaps).collect())
     }
 
-    /// Of a transitive feature's rules, those that do not use transitivity.
+    /// The rules of a transitive feature that do not use transitivity.
     pub fn first_steps(&self) -> &[FlatRule] {
         &self.rules[..self.rules.len() / 2]
     }
 
-    /// Whether it is the transitive closure of its sources, and no more.
+    /// Whether the predicate is exactly the transitive closure of its sources.
     pub fn is_closure(&self) -> bool {
         matches!(&self.rules[..], [first, _] if matches!(first.body[..], [Subgoal::Stated(_)]))
     }

@@ -18,7 +18,7 @@ use crate::model::{
 
 pub struct Schema {
     nodes: FxHashMap<Predicate, PredicateNode>,
-    /// Stands for each predicate that no declaration mentions.
+    /// The node for any predicate that no declaration mentions.
     undeclared: PredicateNode,
     /// The names that objects are classified by.
     concepts: OnceLock<FxHashSet<Value>>,
@@ -35,7 +35,7 @@ pub struct PredicateNode {
     pub transitive: bool,
     /// An open feature, or a concept in a column of concepts.
     pub open: bool,
-    /// Predicates that depend on each other share it. It is 0 only for an undeclared one.
+    /// The number of its strongly connected component; 0 only for an undeclared predicate.
     pub component: usize,
     pub reaches_open: bool,
     /// A predicate that it needs but nothing declares, and the clause that mentions it.
@@ -121,7 +121,8 @@ impl Schema {
         self.nodes.get(&predicate).unwrap_or(&self.undeclared)
     }
 
-    /// Whether the atom may hang on a missing value. `no f(x)` does if `f` is open: it is one way to fill the gap.
+    /// Whether the atom may depend on a missing value. `no f(x)` does if `f` is open, because stating it is one way
+    /// to fill the gap.
     pub fn reaches_open(&self, atom: &Atom) -> bool {
         match atom.as_absence() {
             Some((name, _)) => self.node(Predicate::feature(name)).open || self.node(Predicate::concept(name)).open,
@@ -223,7 +224,8 @@ impl Schema {
         Error::new(format!("`{name}` takes {arities} {noun}, not {}{needed_by}", predicate.arity)).blaming(name)
     }
 
-    /// All absences are one predicate, so the graph cannot tell those of open features from the others.
+    /// Marks the clauses that read `no f(x)` of an open feature. The graph cannot show this, because all absences
+    /// are one predicate.
     fn find_open_absences(&mut self, ontology: &Ontology) {
         for (declaration, _) in ontology.declarations() {
             let Declaration::Clause(clause) = declaration else { continue };

@@ -1,4 +1,4 @@
-//! Missing values: who lacks one, and the absences that might yet be stated for them.
+//! Gaps: the conditions under which an object lacks a value.
 //!
 //! A value of an open feature can be missing, and so can the concept that a blank cell would have named.
 
@@ -10,12 +10,12 @@ use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal, column_terms, column_var};
 use crate::model::{Atom, Comparator, Expr, Function, Literal, Ontology, Predicate, TableLayout, Term, Value};
 
-/// The conditions on the first column variable, each enough, under which it lacks a value.
+/// Conditions on the first column variable. If any of them holds, that object lacks the value.
 #[derive(Default)]
 pub struct Gaps {
     /// For the objects that are known to be of the right concepts.
     members: Vec<Vec<Literal>>,
-    /// For those that might be. They cannot be listed, so this is only for a subject that is given.
+    /// For objects that might be of those concepts. They cannot be listed, so these apply only to a given subject.
     candidates: Vec<Vec<Literal>>,
 }
 
@@ -35,7 +35,7 @@ impl Gaps {
         gaps
     }
 
-    /// Any concept of its column fills the gap.
+    /// The gaps of a concept that a table's column names. Any concept of that column fills them.
     pub fn of_concept(schema: &Schema, ontology: &Ontology, concept: Value) -> Gaps {
         let mut gaps = Gaps::default();
         for (table, choices) in ontology.concept_columns_with(concept) {
@@ -77,7 +77,8 @@ impl Schema {
         rules
     }
 
-    /// Of an open feature, or a concept in a column of concepts. None for any other name.
+    /// The conditions under which a subject lacks `name`: an open feature, or a concept that a column names. Other
+    /// names have none.
     pub fn gap_conditions(
         &self,
         ontology: &Ontology,
@@ -102,15 +103,15 @@ pub fn gap_rule(gap: &[Literal], is_given: bool) -> (Term, Vec<Subgoal>) {
     }
 }
 
-/// The same for calls that give only the value. Each has the same subjects, so they are taken from
-/// what is possibly absent, which is derived once, and not from the whole domain again.
+/// Like [`gap_rule`], for calls that give only the value. All such calls have the same subjects, so they read the
+/// possible absences, which are derived once, instead of scanning the domain.
 pub fn gap_rule_by_value(gap: &[Literal], feature: Value) -> (Term, Vec<Subgoal>) {
     let tests = gap.iter().filter(|literal| !matches!(literal, Literal::Atom(_))).cloned().map(Subgoal::Closed);
     (Term::Var(column_var(0)), tests.chain([Subgoal::Literal(absence(feature))]).collect())
 }
 
-/// The most general concepts that show an object to be none of `concepts`, sorted: those that share no
-/// concept below them, and that no column of their tables has.
+/// The most general concepts whose members cannot be in `concepts`, sorted. Such a concept shares no subconcept
+/// with them, and no column of their tables names it.
 fn other_kinds(schema: &Schema, ontology: &Ontology, concepts: &[Value]) -> Vec<Value> {
     let mut related = Vec::from_iter(ontology.with_descendants(ontology.most_specific(concepts.iter().copied())));
     let layouts = ontology.with_ancestors(related.iter().copied()).into_iter().flat_map(|one| ontology.layouts_of(one));

@@ -9,7 +9,8 @@ use crate::engine::rules::subgoal::{FlatRule, Subgoal};
 use crate::model::{Comparator, Expr, Literal, Predicate, Term, Var};
 
 impl Schema {
-    /// For the possible reading. The columns of `mask` are given, so they cannot grow.
+    /// Rewrites a rule for the possible reading, so that what it calculates in an uncertain step is unknown. The
+    /// columns of `mask` are given, so they cannot grow.
     pub fn widen(&self, predicate: Predicate, rule: &mut FlatRule, mask: Mask) {
         let growing = self.growing(predicate, rule);
         for column in (0..rule.head.len()).filter(|&column| !has_column(mask, column)) {

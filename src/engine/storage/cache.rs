@@ -20,8 +20,8 @@ struct CachedTables {
 }
 
 struct CachedTable {
-    /// The latest version among all that the table depends on. Versions come from one counter, so
-    /// two snapshots that agree on it agree on all of that.
+    /// The latest version of anything that the table depends on. All versions come from one counter, so snapshots
+    /// with the same number have the same inputs.
     version: u64,
     used: u64,
     table: Arc<IndexedRows>,

@@ -116,7 +116,8 @@ impl Database {
         layers.map(|stored| stored.kinds(position)).fold(Kinds::NONE, Kinds::union)
     }
 
-    /// Where no range gives a kind, a table's column has that of its values; one that is all blank has none.
+    /// What is known of a feature's values. A column with no declared kind has the kind of its stated values, if
+    /// they all have one.
     pub fn feature_schema(&self, feature: Value) -> FeatureSchema {
         let declared = FeatureSchema::declared(&self.ontology, feature);
         let stated = self.stated_kinds(Predicate::feature(feature), 1);
@@ -149,7 +150,7 @@ impl Database {
         batches.into_values().collect()
     }
 
-    /// Those of the `wanted` sources that state any fact.
+    /// The `wanted` sources that state at least one fact, sorted.
     pub fn sources(&self, wanted: impl Fn(&Source) -> bool) -> Vec<Source> {
         let mut sources = Vec::new();
         for stored in self.relations.values() {

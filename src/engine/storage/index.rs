@@ -13,7 +13,7 @@ use crate::model::Value;
 /// Ends a chain of rows.
 const END: u32 = u32::MAX;
 
-/// Up to so many rows, reading them all is as fast as an index.
+/// Up to this many rows, a scan is as fast as an index.
 const FEW_ROWS: usize = 8;
 
 pub struct IndexedRows {

@@ -12,7 +12,7 @@ use super::rows::Rows;
 use crate::engine::rules::mask::mask_of;
 use crate::model::{FactBatch, Kinds, Origin, Source, Value};
 
-/// A segment is merged with the one before, unless that is more than so many times larger.
+/// A new segment is merged with the one before, unless that one is more than this many times larger.
 const GROWTH: usize = 8;
 
 #[derive(Clone, Default)]
@@ -45,7 +45,7 @@ impl StoredRelation {
         self.segments.iter().any(|segment| segment.sources.contains(&source))
     }
 
-    /// With repeats, and perhaps with some whose rows have all been retracted.
+    /// The sources of the rows, with repeats. A source whose rows are all retracted may still be listed.
     pub fn sources(&self) -> impl Iterator<Item = Source> {
         self.segments.iter().flat_map(|segment| segment.sources.iter().copied())
     }

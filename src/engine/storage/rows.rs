@@ -65,7 +65,7 @@ impl Rows {
         size_of::<Rows>() + self.values.capacity() * size_of::<Value>()
     }
 
-    /// Each value's place among the distinct values, so that long sorts compare no text.
+    /// Each value's rank among the distinct values, so that a large sort compares numbers instead of text.
     fn ranks(&self) -> Vec<u32> {
         let mut rank: rustc_hash::FxHashMap<Value, u32> = self.values.iter().fold(Default::default(), |mut all, &v| {
             all.insert(v, 0);

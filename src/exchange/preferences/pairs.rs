@@ -62,7 +62,7 @@ pub(super) fn read(grid: &Grid, job: &ImportJob) -> Result<Preferences> {
     Ok(preferences)
 }
 
-/// They may be one item mistyped, or two codes, so the reader is told and nothing is guessed.
+/// Two similar names may be one item mistyped, or two different codes. So the user is told, and nothing is guessed.
 fn look_alikes(names: &[String]) -> Option<String> {
     let fold =
         |name: &str| ComposingNormalizerBorrowed::new_nfkc().normalize(name.trim_end_matches('.')).to_lowercase();

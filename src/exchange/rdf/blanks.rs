@@ -43,7 +43,8 @@ pub fn label(triples: &mut [Triple], job: &ImportJob) -> Result<()> {
     let (mut labels, mut taken) = (vec![Value::UNKNOWN; nodes.len()], FxHashMap::<Hash, usize>::default());
     let file = job.context.blank_tag().map_or_else(|| new_blank_tag(job.path, 0), str::to_owned);
     for (hash, members) in clusters {
-        // Were one of two copies to change, there would be no telling which the other had been.
+        // The number of identical copies is hashed too. If one of two copies changes, both get new labels, because
+        // nothing tells which of the two the unchanged one was.
         let hash = hashed(&(hash, copies[&hash] as u64));
         let (count, tag) = (taken.entry(hash).or_default(), hex(&hash));
         for member in members {

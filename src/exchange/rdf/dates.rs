@@ -24,7 +24,7 @@ pub fn read(text: &str, datatype: &str) -> Option<(Date, Time)> {
     if time.strip_prefix("24:").is_some_and(|rest| rest.chars().all(|c| matches!(c, '0' | ':' | '.'))) {
         return Some((day.tomorrow().ok()?, Time::midnight()));
     }
-    // What is finer than a nanosecond is no reason to refuse it.
+    // Digits finer than a nanosecond are dropped, not refused.
     Some((day, time.get(.."00:00:00.000000000".len()).unwrap_or(time).parse().ok()?))
 }
 
@@ -43,7 +43,7 @@ pub fn is_instant(literal: Value) -> bool {
     parts(literal).is_some_and(|(_, datatype)| datatype != "date")
 }
 
-/// On the times of day that rules will not see, and the dates that they will not see as such.
+/// Notes for the user about times of day, which rules ignore, and about dates that stay text.
 pub fn notes(triples: &[Triple]) -> Vec<String> {
     let has_time = |triple: &&Triple| {
         let instant = triple.spelling.and_then(parts).and_then(|(text, datatype)| read(text, datatype));

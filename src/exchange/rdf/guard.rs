@@ -27,7 +27,7 @@ pub fn check_entities(xml: &str, job: &ImportJob) -> Result<()> {
             let message = format!("the entity {} expands past the limit of {MAX_ENTITY_BYTES} bytes", quoted(name));
             return Err(job.over_limit(line_at(xml, offset), message));
         }
-        // The largest counts, as a smaller one may stand in a comment.
+        // The largest declaration counts, because a smaller one may be inside a comment.
         sizes.entry(name).and_modify(|known| *known = size.max(*known)).or_insert(size);
     }
     if !sizes.is_empty() && referenced_bytes(xml, &sizes) > MAX_ENTITY_GROWTH * xml.len() + (1 << 20) {

@@ -78,7 +78,8 @@ impl Facts<'_> {
 
 fn add_triples(triples: &[Triple], facts: &mut Facts) {
     let key = |triple: &Triple| (triple.subject, triple.property, triple.object);
-    // Several literals, such as 1 and 01, may give one fact. Whether each such fact is stated yet:
+    // Several literals, such as 1 and 01, may give the same fact. This records whether each such fact is stated
+    // yet.
     let mut spelled: FxHashMap<_, bool> =
         triples.iter().filter(|t| t.spelling.is_some()).map(|t| (key(t), false)).collect();
     let rdf_type = RdfVocabulary::Rdf.term("type");

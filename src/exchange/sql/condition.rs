@@ -8,7 +8,7 @@ use crate::model::Comparator;
 /// A longer chain of operators is grouped, as SQLite counts each link against a depth of 1,000.
 const LONGEST_CHAIN: usize = 50;
 
-/// The cells without which something is NULL.
+/// The cells that an expression needs: it is NULL if any of them is blank.
 pub type Needs = BTreeSet<String>;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +49,7 @@ impl SqlCondition {
                 _ => join(&mut all, part),
             }
         }
-        // That a cell is filled goes without saying where another part needs it.
+        // A test that a cell is filled is redundant where another part needs that cell.
         let is_implied = |part: &SqlCondition| {
             part.known_cell().is_some_and(|cell| all.iter().any(|other| other != part && other.needs(cell)))
         };
@@ -101,7 +101,7 @@ impl SqlCondition {
     }
 }
 
-/// Adds a part to a conjunction, with all that one operand must not be in one list.
+/// Adds a part to a conjunction. Values that the same operand must differ from are merged into one list.
 fn join(all: &mut Vec<SqlCondition>, part: SqlCondition) {
     if let SqlCondition::Among { operand, constants, is_negated: true, .. } = &part {
         for other in all.iter_mut() {

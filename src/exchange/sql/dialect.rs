@@ -28,7 +28,8 @@ impl Dialect {
         self.pick("SQLite", "PostgreSQL", "Spark SQL")
     }
 
-    /// For whoever runs the query. Java only interprets a method of over 8,000 bytes, as Spark makes of a vote.
+    /// Advice for whoever runs the query. Spark turns a vote into a Java method of over 8,000 bytes, which Java
+    /// only interprets, slowly.
     pub(super) fn advice(self) -> Option<&'static str> {
         (self == Dialect::Spark).then_some("It runs faster after SET spark.sql.codegen.hugeMethodLimit = 8000")
     }
@@ -50,7 +51,7 @@ impl Dialect {
         Ok(format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2))))
     }
 
-    /// What is left of a name when it is looked up.
+    /// A name in the form by which the database compares it with others.
     pub(super) fn folded(self, name: &str) -> String {
         let start = &name[..name.floor_char_boundary(POSTGRES_NAME_BYTES)];
         self.pick(name.to_ascii_lowercase(), start.to_owned(), name.to_lowercase())

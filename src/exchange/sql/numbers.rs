@@ -1,7 +1,7 @@
 //! Exact arithmetic, on whole numbers of tenths, hundredths and so on. Nothing is ever a float.
 //!
-//! Prentice rounds a quotient to 28 digits, and here it stays a fraction. The two compare alike as long
-//! as a quotient that never ends cannot turn into a number that does, as `1 / 3 * 3` would.
+//! Prentice rounds a quotient to 28 digits, while the query keeps it as a fraction. The two compare alike unless an
+//! endless decimal can turn into a finite one, as in `1 / 3 * 3`.
 
 use rust_decimal::Decimal;
 
@@ -160,7 +160,7 @@ impl Number {
         self.divisor.clone().unwrap_or(Units::constant(1)).shifted(self.places)
     }
 
-    /// For a constant whose reciprocal ends, such as 4 or 100.
+    /// For a constant whose reciprocal is a finite decimal, such as 4 or 100.
     fn reciprocal(&self) -> Option<Decimal> {
         let units = self.units.as_constant().filter(|_| self.divisor.is_none())?;
         if 10_i128.pow(18).checked_rem(units)? != 0 {

@@ -190,7 +190,7 @@ impl Translator<'_> {
             }
         }
         let part = |part, code, nth: usize| dialect.date_part(part, code, &dates[nth]);
-        // With 32 days to each month, a difference holds as many times 32 as it has whole months.
+        // Counting 32 days to each month makes the difference, divided by 32, the number of whole months.
         let rank = |nth| {
             format!("({} * 384 + {} * 32 + {})", part("YEAR", 'Y', nth), part("MONTH", 'm', nth), part("DAY", 'd', nth))
         };
@@ -213,7 +213,7 @@ impl Translator<'_> {
             (Function::Month, [Day]) => count(part("MONTH", 'm', 0)),
             (Function::Day, [Day]) => count(part("DAY", 'd', 0)),
             (Function::Date, [Count, Count, Count]) => {
-                // A day that the year 2001 has, every year has.
+                // 2001 is not a leap year, so a day that it has exists in every year.
                 let (Some(month), Some(day)) = (arguments[1].as_constant(), arguments[2].as_constant()) else {
                     return Ok(None);
                 };

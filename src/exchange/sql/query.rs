@@ -16,7 +16,7 @@ pub struct Compilation<'a> {
     pub reasoner: &'a Reasoner,
     pub scenario: Scenario,
     pub outcome: Value,
-    /// That of the table, where several have the outcome.
+    /// The concept of the table to use, where several tables have the outcome.
     pub concept: Option<Value>,
     pub dialect: Dialect,
     pub printer: &'a Printer<'a>,

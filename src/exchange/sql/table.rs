@@ -25,7 +25,7 @@ pub struct SourceTable<'a> {
     key: &'a str,
     /// Of each file that was imported as the concept, those with the outcome first.
     layouts: Vec<&'a TableLayout>,
-    /// Those files.
+    /// The files that were imported as the concept.
     sources: Vec<Source>,
     /// By the header.
     cells: BTreeMap<&'a str, SqlCell>,
@@ -36,7 +36,7 @@ pub struct SourceTable<'a> {
 struct SqlCell {
     name: String,
     sql: String,
-    /// Where it is calculated with and there are no decimals: in so many places.
+    /// The number of decimal places, if the cell is used in arithmetic in a dialect without exact decimals.
     places: Option<u32>,
 }
 

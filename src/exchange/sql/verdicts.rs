@@ -1,4 +1,4 @@
-//! The expert's verdicts on particular objects, which stand above all else.
+//! The expert's verdicts on particular objects, which override every rule.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,10 +12,10 @@ use crate::model::{Case, Error, Predicate, Result, Value};
 
 /// The number of a verdict whose facts have changed.
 const STALE: usize = 0;
-/// What an object has that nobody has judged.
+/// The verdict number of an object that nobody has judged.
 const UNJUDGED: isize = -1;
 
-/// What the fresh verdicts on one object come to.
+/// The combined effect of the verdicts on one object that are not stale.
 #[derive(Clone, PartialEq)]
 enum VerdictSummary {
     Judged(Value),

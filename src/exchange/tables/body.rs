@@ -26,7 +26,7 @@ pub struct TableBody<'a> {
 pub struct TableColumn<'a> {
     /// As the file spells it.
     pub header: String,
-    /// That of its feature.
+    /// The name of the feature that the column becomes.
     pub name: String,
     /// What an option says that it holds.
     pub role: Option<ColumnRole>,

@@ -104,7 +104,7 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<String>) -> Kind {
         return Kind::Number;
     }
 
-    // Numbers beside words: are the words values too, or strays?
+    // The column mixes numbers and words. The words may be values too, or mistakes.
     let is_small = |text: &&str| text.len() <= 2;
     let numbers_are_few =
         different.len() <= MOST_CATEGORIES && (different.iter().all(is_small) || numerals >= 3 * different.len());

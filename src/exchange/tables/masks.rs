@@ -78,7 +78,8 @@ impl Section {
         Some(section)
     }
 
-    /// Units, currencies, thousands marks and the `00` that lines up small numbers leave a number a number.
+    /// Whether the format makes an identifier. Units, currencies, thousands marks and the `00` that lines up small
+    /// numbers do not.
     fn is_identifier(&self) -> bool {
         let Some(first) = self.parts.iter().position(|part| part.is_digit()) else { return false };
         let (prefix, rest) = self.parts.split_at(first);

@@ -16,7 +16,7 @@ impl ColumnType {
     /// For the key, which is read apart from the others, and for what is left out.
     pub const IGNORED: ColumnType = ColumnType { role: ColumnRole::Ignored, place: None };
 
-    /// Adds to the refusal of a cell that another type would have to be given elsewhere too.
+    /// Adds to the error for a cell that changing the column's type would mean changing it elsewhere too.
     pub fn explain(&self, error: Error, job: &ImportJob) -> Error {
         match (self.role, &self.place, error.place()) {
             (ColumnRole::Holds(kind), Some(place), Some(at)) if error.message().contains(" as name`") => job.error(
@@ -73,8 +73,9 @@ pub fn choose(
     Ok(ColumnType { role, place })
 }
 
-/// Names that only the replaced table had may be due to a typo that is corrected now. They bind if an option must have
-/// made them so: as links, or from cells that were all plain numbers or dates.
+/// Whether the replaced table's use of names still decides the column's kind. A typo, since corrected, may have
+/// caused them. So they decide only if an option must have made them: they are links, or all their
+/// cells were plain numbers or dates.
 fn binds(held: &ExistingKind) -> bool {
     let is_plain = |text: &str| match numbers::read(text) {
         Some(numeral) => !numeral.is_identifier,
@@ -86,8 +87,8 @@ fn binds(held: &ExistingKind) -> bool {
         || held.values.iter().any(|&value| Renaming::split_numbered(value).is_some())
 }
 
-/// Any cell can be kept as a name or text, but a column of amounts must not be for the sake of a stray word elsewhere.
-/// Cells that are no numbers or dates are refused when they are read.
+/// Any cell can be read as a name or text, but a stray word elsewhere must not turn a column of amounts into names.
+/// Cells that are not numbers or dates are refused later, when they are read.
 fn check_fit(column: &TableColumn, usual: &ExistingKind, job: &ImportJob, notes: &mut Vec<String>) -> Result<()> {
     if !matches!(usual.kind, Kind::Name | Kind::Text) || usual.values.is_empty() {
         return Ok(());

@@ -11,7 +11,7 @@ use crate::model::Result;
 
 const MOST_LISTED: usize = 100;
 
-/// A row that is no data.
+/// A row that is not data, such as a total or a footnote.
 struct Suspect<'a> {
     first: GridCell<'a>,
     /// Giving this column a role says that the row is data.
@@ -50,7 +50,7 @@ pub fn check<'a>(grid: &'a Grid, body: &'a TableBody<'a>, job: &ImportJob) -> Re
     Err(job.error(first.row, message))
 }
 
-/// `categories` are no labels, whatever they say.
+/// A cell in one of the `categories` columns never counts as a total's label.
 fn suspects<'a>(
     grid: &'a Grid,
     body: &'a TableBody<'a>,
@@ -95,7 +95,8 @@ fn categories<'a>(suspects: &[Suspect<'a>], body: &TableBody) -> FxHashSet<(usiz
     totals.into_iter().filter(|(label, count)| count * 2 <= uses[label]).map(|(label, _)| label).collect()
 }
 
-/// A remark alone in the last row. A name of several words, whose values are missing, is none.
+/// Finds a footnote: a remark alone in the last row. An object whose name has several words and whose values are
+/// blank is not one.
 fn is_footnote(row: &GridRow, text: &str, column: &TableColumn, body: &TableBody) -> bool {
     let ([.., above, last], Some((_, others))) = (&body.rows[..], column.cells.split_last()) else { return false };
     if row.number != *last || row.filled() != 1 {

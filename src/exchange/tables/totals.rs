@@ -8,14 +8,14 @@ use super::{kinds, numbers};
 use crate::exchange::import::ImportJob;
 use crate::model::{ColumnRole, DecimalMark};
 
-/// Alone in a cell, these need no arithmetic to bear them out.
+/// A cell with only one of these words marks a total, even if the row does not add up.
 const TOTALS: [&str; 11] =
     ["total", "totals", "subtotal", "grand total", "summe", "gesamt", "insgesamt", "totaal", "totale", "итого", "合计"];
-/// These are ordinary names too.
+/// Words for a total that may also be ordinary names.
 const SUMS: [&str; 4] = ["sum", "suma", "somme", "overall"];
 const MEANS: [&str; 3] = ["average", "mean", "avg"];
 
-/// How many signs it takes to call a row that adds up a total, if its label does not say so.
+/// How much evidence makes a row that adds up a total, if it has no label that says so.
 const ENOUGH_SIGNS: usize = 5;
 /// How far a labelled total may be from its sum, through rounding.
 const ROUNDING: f64 = 0.01;
@@ -107,7 +107,8 @@ impl<'a> RowSurvey<'a> {
         }
     }
 
-    /// The cell that speaks of a total or a mean. Behind a name of the row's own, it is just one of its values.
+    /// The cell that labels the row as a total or a mean. If the row has its own name before that cell, the cell is
+    /// an ordinary value.
     pub fn label(&self, cells: &[GridCell<'a>]) -> Option<GridCell<'a>> {
         let is_label = |cell: &&GridCell| mentions_total(cell.text) || mentions(cell.text, &MEANS);
         let stands_for_row = |cell: &&GridCell| {
@@ -149,7 +150,8 @@ impl<'a> RowSurvey<'a> {
         })
     }
 
-    /// Whether each number in the row is the sum or the mean of those above it, with too much else for chance.
+    /// Whether each number in the row is the sum or the mean of those above it, with enough other evidence to rule
+    /// out chance.
     fn is_beyond_chance(&self, cells: &[GridCell], span: usize) -> bool {
         let name = cells.iter().find(|cell| Some(cell.column) == self.numbered);
         let is_amount = |cell: &GridCell| self.tallies[&cell.column].amount(cell).is_some();
@@ -227,7 +229,8 @@ impl Sum {
         (self.total - amount).abs() <= amount.abs() * share
     }
 
-    /// To the digits that are shown. One more of the same number is no mean.
+    /// Whether the number is the mean, to the digits that are shown. A number that only repeats those above it does
+    /// not count.
     fn has_mean(self, amount: f64, spelled: &str) -> bool {
         let mean = self.total / self.count as f64;
         let varies = mean.abs() < self.largest * (1.0 - 1e-9);

@@ -1,4 +1,4 @@
-//! Accepts connections, and closes those that say nothing.
+//! Accepts connections, and closes idle ones.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -13,11 +13,12 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
-/// Later ones wait in the system's queue. Many systems give a process 1,024 open files, and the store needs some.
+/// Further connections wait in the system's queue. Many systems allow a process 1,024 open files, and the store
+/// needs some.
 const MOST_CONNECTIONS: usize = 900;
 
-/// Answers until `stop` completes. Shutting down what it gives waits for the requests in flight.
-/// A connection may take `patience` over a request's headers, counted from the last response.
+/// Serves until `stop` completes, and returns a handle that waits for the requests in flight. A connection is
+/// closed if its next request's headers take longer than `patience`.
 pub async fn answer(
     mut listener: TcpListener,
     routes: Router,

@@ -32,8 +32,8 @@ pub async fn perform<T: Send + 'static>(
     Ok(outcome.await.map_err(crash)??)
 }
 
-/// As [`perform`], for `work` that changes nothing. Most such requests take less time than handing
-/// them to another thread does, so a small one is first tried here, for a moment.
+/// Like [`perform`], for `work` that changes nothing. Most such requests take less time than a handover to another
+/// thread, so a small one is first tried briefly on this thread.
 pub async fn perform_reading(
     app: Arc<App>,
     caller: Caller,

@@ -51,7 +51,7 @@ impl FromRequest<Arc<App>> for RequestBody {
         }
         match tokio::time::timeout(UPLOAD_PATIENCE, axum::body::to_bytes(request.into_body(), most)).await {
             Ok(Ok(bytes)) => Ok(RequestBody(bytes)),
-            // If it was not that, the connection broke and no one hears the answer.
+            // The only other cause is a broken connection, and then nobody reads the answer.
             Ok(Err(_)) => Err(too_large()),
             Err(_) => Err(HttpError::new(StatusCode::REQUEST_TIMEOUT, "the request's body took too long to arrive")),
         }
@@ -67,7 +67,8 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for UrlOptions<T> {
     }
 }
 
-/// Reads on for a moment, as a client that is still sending would see a broken pipe and not the answer.
+/// Reads and drops the body for a moment. Otherwise a client that is still sending sees a broken pipe instead of
+/// the answer.
 async fn discard(mut body: axum::body::Body) {
     let to_the_end =
         async { while let Some(Ok(_)) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await {} };

@@ -1,4 +1,4 @@
-//! Who gets in, and what a browser may do with the answer.
+//! Checks each request's token and site, and sets the headers that restrict what a browser does with the response.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -38,7 +38,8 @@ pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) ->
     response
 }
 
-/// A page of another site shows in `Origin`; or in `Host`, if that site has pointed its name here.
+/// Refuses requests from the pages of other sites. `Origin` names such a site, or `Host` does if the site has
+/// pointed its own name at this server.
 fn check_site(headers: &HeaderMap, public_urls: &[Url]) -> HttpResult<()> {
     let refusal = |message| Err(HttpError::new(StatusCode::FORBIDDEN, message));
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());

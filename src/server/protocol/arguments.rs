@@ -74,7 +74,7 @@ pub fn parameters(arguments: &BTreeMap<String, Argument>) -> Result<Parameters> 
 fn parameter(json: &Json) -> Result<Parameter> {
     let only_entry = json.as_object().filter(|object| object.len() == 1).and_then(|object| object.iter().next());
     match (json, only_entry.map(|(kind, contents)| (kind.as_str(), contents))) {
-        // Results give dates so.
+        // This is the form in which results give dates.
         (Json::String(text), _)
             if let Some(date) = text.parse::<Date>().ok().filter(|date| date.to_string() == *text) =>
         {

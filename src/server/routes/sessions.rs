@@ -16,7 +16,7 @@ use crate::server::runtime::app::App;
 use crate::server::runtime::sessions::{RememberedSession, Sessions};
 use crate::server::runtime::tokens::Caller;
 
-/// Short, as a server that is stopping waits for it.
+/// How long a request with `hold` is kept open. It is short, because a server that is stopping waits for it.
 const HOLD: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize, IntoParams)]
@@ -30,7 +30,7 @@ pub struct PresenceOptions {
     hold: bool,
 }
 
-/// Takes a client to have left, unless its request was answered.
+/// Marks a client as gone if its request is dropped before the answer.
 struct DisconnectWatch<'a> {
     sessions: &'a Sessions,
     caller: &'a Caller,

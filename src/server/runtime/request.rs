@@ -16,7 +16,7 @@ use crate::server::protocol::responses::{StatementJson, json_response};
 pub struct RunningRequest<'a> {
     pub app: &'a App,
     pub caller: &'a Caller,
-    /// It has no files until it is given some.
+    /// The session can read no file until [`RunningRequest::set_files`] gives it some.
     pub session: Session,
     ticket: Arc<Ticket>,
 }

@@ -1,8 +1,8 @@
 //! Shares the cores and the memory among requests.
 //!
-//! A request runs freely for its first slice of time. After that it is slow, and only as many slow
-//! ones run as there are cores: those that have run least. So a quick request never competes with
-//! more than one slow one for a core, and a longer one overtakes any that never end.
+//! A request runs freely for its first slice of time, and after that it counts as slow. One slow request runs on
+//! each core, and those that have run least go first. So a quick request shares its core with at most one slow one,
+//! and a request that never ends cannot starve the others.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,9 +13,9 @@ use crate::model::{Error, ErrorKind, Limits, Result, Supervisor, Value};
 
 const SLICE: Duration = Duration::from_millis(10);
 const TRIAL: Duration = Duration::from_millis(4);
-/// How often a request that is held back looks at its clock and its client.
+/// How often a waiting request checks its time limit and whether its client has left.
 const NAP: Duration = Duration::from_millis(100);
-/// Each holds a thread. Past this many, the one that has run longest is stopped.
+/// Each slow request holds a thread. Past this many, the one that has run longest is stopped.
 const MOST_SLOW: usize = 128;
 /// Values are never freed, so a request that brings no files may make only this many bytes of them.
 const MOST_NEW_VALUE_BYTES: usize = 32 << 20;
@@ -29,7 +29,7 @@ pub struct Scheduler {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
-    /// On a thread that other connections need, so it is cancelled as soon as it proves slow.
+    /// The request runs on a thread that other connections need, so it is cancelled as soon as it proves slow.
     Trial,
     Ordinary,
     WithFiles,
@@ -167,7 +167,7 @@ impl Supervisor for Ticket {
             );
             return Err(Error::of_kind(ErrorKind::Limit, message));
         }
-        // The budget says why, if the time is up or the client has left.
+        // Stop waiting if the time is up or the client has left. The budget then reports which.
         let is_wanted = || !self.cancelled.load(Relaxed) && self.started.elapsed() <= self.scheduler.limits.time;
         while !self.is_unthrottled.load(Relaxed) && !self.may_run()? && is_wanted() {
             thread::park_timeout(NAP);

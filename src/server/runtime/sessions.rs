@@ -1,4 +1,4 @@
-//! What a client's requests share, under an id that it chooses and only its token can use.
+//! Sessions: the state that a client's requests share. The client chooses the id, and only its token can use it.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -13,10 +13,10 @@ use crate::server::protocol::status::Activity;
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
 /// How long after a request a client counts as still there, unless it has said otherwise.
 const USUAL_PRESENCE: Duration = Duration::from_secs(30 * 60);
-/// Past either of these, a token loses the session that it used longest ago.
+/// Past either limit, a token loses its least recently used session.
 const MOST_PER_TOKEN: usize = 256;
 const MOST_STEPS_PER_TOKEN: usize = 1_000_000;
-/// How many of its last commits a session knows for its own.
+/// How many of its latest commits a session remembers as its own.
 const MOST_COMMITS: usize = 1024;
 const LONGEST_ID: usize = 128;
 
@@ -78,7 +78,7 @@ impl Sessions {
         outcome
     }
 
-    /// Uses the session `id`, which starts out like `fresh` if it is new.
+    /// Runs `action` on the session `id`. A new session starts with the state of `fresh`.
     pub fn open<T>(
         &self,
         caller: &Caller,

@@ -61,7 +61,7 @@ pub fn new_token() -> Result<String> {
 }
 
 impl Tokens {
-    /// `main` may administer, under the name `admin`.
+    /// The holder of the token `main` may administer, and is named `admin`.
     pub fn new(main: &str, file: Option<TokenFile>) -> Result<Tokens> {
         if main.is_empty() || !main.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(Error::new("a token is made of ASCII letters, digits and punctuation, with no spaces"));
@@ -101,7 +101,7 @@ impl TokenFile {
         }
     }
 
-    /// Gives the new token, which cannot be found out later.
+    /// Returns the new token. Only its hash is kept, so it cannot be shown again.
     pub fn add(&self, name: &str, access: Access) -> Result<String> {
         let is_fit = |c: char| c.is_alphanumeric() || "._-@".contains(c);
         if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_fit) || name.len() > LONGEST_NAME {

@@ -18,7 +18,7 @@ type Folder = BTreeMap<String, Vec<u8>>;
 pub struct Uploads {
     caller: Caller,
     sent: Folder,
-    /// By the located file that names the path, and the path.
+    /// The file that each path stands for, keyed by the file that mentions the path and by the path.
     aliases: BTreeMap<(Option<String>, String), String>,
     /// `None` if the client takes no files back.
     written: Option<Arc<Mutex<Folder>>>,

@@ -1,4 +1,4 @@
-//! What an agenda is of.
+//! The part of a statement that says which agenda is meant.
 
 use crate::model::{AgendaItems, Result};
 use crate::syntax::lexer::Tok;

@@ -54,11 +54,11 @@ pub(in crate::syntax) const COMPARATORS: &[(&str, Comparator)] = &[
     (">=", Comparator::AtLeast),
 ];
 
-/// What reading one comparison gathers.
+/// The state that is built up while one comparison is read.
 #[derive(Default)]
 struct Operands {
     count: usize,
-    /// Each has an anonymous variable for its result, which stands for it in the comparison.
+    /// The comparison's aggregates. Each is replaced there by an anonymous variable that holds its result.
     aggregates: Vec<Aggregate>,
 }
 
@@ -112,7 +112,7 @@ impl TokenReader<'_> {
         Ok(())
     }
 
-    /// A name alone counts, so that the error asks for its arguments.
+    /// A bare name counts too, so that the error can ask for its arguments.
     fn at_atom(&self) -> bool {
         self.token.kind.is_name()
             && match self.peek() {

@@ -1,11 +1,12 @@
-//! The statements of a dump that nobody types.
+//! The `restore` statements, which only dumps contain.
 
 use crate::model::{Atom, Result, Source, Term, Tree, Value, Var};
 use crate::syntax::Restoring;
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
 
-/// Each level of a condition takes two of a tree, so this is above twice the limit on those.
+/// The limit on a tree's depth. One level of a condition takes two levels of a tree, so this is more than twice the
+/// limit for conditions.
 const MAX_DEPTH: usize = 160;
 
 impl TokenReader<'_> {

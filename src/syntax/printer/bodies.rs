@@ -25,7 +25,8 @@ impl Printer<'_> {
         if body.is_empty() { "nothing".to_owned() } else { self.conditions(body).join(", ") }
     }
 
-    /// One literal alone. An aggregate inside a comparison is two, which only [`Printer::body`] joins.
+    /// Prints one literal. A comparison with an aggregate in it is two literals, which only [`Printer::body`] joins
+    /// again.
     pub fn literal(&self, literal: &Literal) -> String {
         self.literal_among(literal, &[])
     }

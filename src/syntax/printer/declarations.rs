@@ -6,7 +6,7 @@ use crate::syntax::grammar::{KINDS, QUALITIES};
 use crate::syntax::quoting::{quote, quote_iri};
 
 impl Printer<'_> {
-    /// A whole statement, with its full stop. One about a concept or feature also declares that.
+    /// A whole statement, with its full stop. A statement about a concept or feature also declares it.
     pub fn declaration(&self, declaration: &Declaration) -> String {
         let name = |value: &Value| self.value(*value);
         let about = |feature: &Value, rest: String| format!("feature {}{rest}", name(feature));

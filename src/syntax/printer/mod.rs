@@ -12,7 +12,7 @@ use crate::model::{Atom, Datum, Fact, Piece, Predicate, Step, StepPattern, Templ
 #[derive(Clone, Copy)]
 pub struct Printer<'n> {
     names: &'n dyn Names,
-    /// Picks plain names that need quotes all the same, where the grammar would misread them.
+    /// Picks the plain names that need quotes anyway, because the grammar would misread them.
     misread: fn(&str) -> bool,
 }
 

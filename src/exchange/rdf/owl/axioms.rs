@@ -23,7 +23,8 @@ const OTHER_OWL: [&str; 16] = [
     "onDataRange",
 ];
 
-/// Whether a triple bears on what is inferred. That of a list does if it belongs to one of the [`list_axioms`].
+/// Whether a triple affects what is inferred. A list's triple does if the list belongs to one of the
+/// [`list_axioms`].
 pub fn states_axiom(fact: &Fact) -> bool {
     match (RdfVocabulary::of(fact.name), &fact.values[..]) {
         (Some((Rdfs, "subClassOf" | "subPropertyOf" | "domain" | "range")), [_, _]) => true,

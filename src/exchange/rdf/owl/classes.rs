@@ -12,7 +12,7 @@ use crate::model::{Atom, Datum, Result, Term, Value};
 const MAX_DEPTH: usize = 64;
 /// The most parts that an expression may have, with shared ones counted each time.
 const MAX_SIZE: usize = 100_000;
-/// Facts have only its day, which other instants share.
+/// An instant cannot be reasoned with: facts keep only its day, which other instants share.
 const INSTANT: &str = "a time of day";
 
 /// A property, or its inverse.

@@ -65,7 +65,7 @@ pub fn implications(
         }
     }
 
-    // A witness goes by its restriction. A pair says that the witness is in the class.
+    // A witness is identified by its restriction. Each pair says that a witness is in a class.
     let mut waiting: Vec<(ClassId, ClassId)> = Vec::new();
     let mut implied: BTreeMap<ClassId, BTreeSet<ClassId>> = BTreeMap::new();
     let mut roles: FxHashMap<ClassId, BTreeSet<PropertyExpression>> = FxHashMap::default();
