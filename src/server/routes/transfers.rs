@@ -31,7 +31,7 @@ const BACKUP_FOLDER: &str = "prentice.db";
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct ImportOptions {
+pub struct UploadOptions {
     /// The concept of a table's rows.
     #[serde(rename = "as")]
     concept: Option<String>,
@@ -52,7 +52,7 @@ pub struct ImportOptions {
 #[utoipa::path(
     put,
     path = "/v1/files/{name}",
-    params(("name" = String, Path), ImportOptions),
+    params(("name" = String, Path), UploadOptions),
     request_body(content_type = "application/octet-stream"),
     responses((status = OK, body = StatementJson))
 )]
@@ -60,7 +60,7 @@ pub async fn upload(
     State(app): State<Arc<App>>,
     caller: Caller,
     Path(name): Path<String>,
-    UrlOptions(options): UrlOptions<ImportOptions>,
+    UrlOptions(options): UrlOptions<UploadOptions>,
     RequestBody(bytes): RequestBody,
 ) -> HttpResult {
     caller.access.require(Access::Teach, "uploading a file")?;
