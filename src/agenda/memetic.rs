@@ -8,12 +8,12 @@ use fastrand::Rng;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::Item;
-use super::graph::Graph;
+use super::graph::PreferenceGraph;
 use super::matrix::{Annealing, Matrix};
 use super::pace::Pace;
 use crate::model::Result;
 
-/// A founder of the population costs about as much as so many children.
+/// Making a first member of the population costs about as much as this many children.
 const FOUNDER_WORK: usize = 8;
 const POPULATIONS: std::ops::RangeInclusive<usize> = 4..=400;
 /// The distance that survivors must keep at first, as a part of that between founders.
@@ -21,7 +21,7 @@ const FIRST_DISTANCE: f64 = 0.45;
 
 /// The best order found from `start` in the time, or with the work of so many `children`.
 pub(super) fn evolve(
-    graph: &Graph,
+    graph: &PreferenceGraph,
     start: &[Item],
     children: Option<usize>,
     rng: &mut Rng,
@@ -53,7 +53,7 @@ pub(super) fn evolve(
     Ok(population.swap_remove(0).order)
 }
 
-/// More work affords more members. They get fewer with time, so that the best are refined the most.
+/// More work allows a larger population. It shrinks over time, so that the best orders are refined the most.
 fn population_size(done: usize, progress: f64) -> usize {
     let all_work = done as f64 / progress.max(f64::MIN_POSITIVE);
     ((0.5 * all_work.sqrt() * (1.0 - 0.75 * progress)) as usize).clamp(*POPULATIONS.start(), *POPULATIONS.end())

@@ -1,14 +1,15 @@
 //! Proofs that an order is the best.
 //!
-//! Every order breaks an arc of every cycle. So cycles that share out the arcs' pulls among them
-//! give a lower bound. If that falls short, a search over subsets closes the gap, pruned by it.
+//! Every order breaks at least one arc of every cycle. Sharing each arc's pull among the cycles through it
+//! therefore gives a lower bound on the cost. If the order costs more, a search over subsets settles the matter,
+//! and the bound prunes that search.
 
 use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
 use super::Item;
-use super::graph::{Graph, HARD, positions};
+use super::graph::{HARD, PreferenceGraph, positions};
 use super::pace::Pace;
 use crate::model::Result;
 
@@ -18,7 +19,7 @@ pub(super) const MAX_SEARCHED: usize = Set::BITS as usize;
 type Set = u128;
 
 /// Tries to make `order` the best and to prove it, looking at about `work` links.
-pub(super) fn prove(graph: &Graph, order: &mut [Item], work: usize, pace: Pace) -> Result<bool> {
+pub(super) fn prove(graph: &PreferenceGraph, order: &mut [Item], work: usize, pace: Pace) -> Result<bool> {
     let Some(packing) = pack_cycles(graph, order, work, pace)? else { return Ok(false) };
     let cost = graph.cost(order);
     if packing.bound == cost {
@@ -34,8 +35,9 @@ struct Packing {
     cycles: Vec<(Set, i64)>,
 }
 
-/// Pays for each broken arc with short cycles that break no other. `None` if that is no use.
-fn pack_cycles(graph: &Graph, order: &[Item], work: usize, pace: Pace) -> Result<Option<Packing>> {
+/// Covers the pull of each broken arc with short cycles that have no other broken arc. `None` if that bound is of
+/// no use.
+fn pack_cycles(graph: &PreferenceGraph, order: &[Item], work: usize, pace: Pace) -> Result<Option<Packing>> {
     let is_searchable = graph.len() <= MAX_SEARCHED;
     let position = positions(order);
     let mut left: Vec<i64> = graph.items().flat_map(|item| graph.links(item)).map(|link| link.pull).collect();
@@ -84,7 +86,7 @@ fn pack_cycles(graph: &Graph, order: &[Item], work: usize, pace: Pace) -> Result
 #[derive(Clone, Copy)]
 struct Prefix {
     items: Set,
-    /// Of the arcs that it breaks, within it and from the items that are left.
+    /// The pull of the arcs that the prefix breaks: those within it, and those from the remaining items.
     cost: i64,
     /// The shares of the cycles among the items that are left.
     bound: i64,
@@ -95,7 +97,7 @@ struct Prefix {
 
 /// Looks for an order that costs less than `cost`. Returns whether it looked everywhere.
 fn search_subsets(
-    graph: &Graph,
+    graph: &PreferenceGraph,
     order: &mut [Item],
     cost: i64,
     packing: &Packing,

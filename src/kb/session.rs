@@ -213,7 +213,7 @@ impl Session {
             // An upgraded commit is empty if it changed only rival lists, and `undo` has to get past it.
             if !changes.is_empty() || undoes.is_some() {
                 self.permit_changes(&changes, undoes)?;
-                self.supervisor.iter().for_each(|supervisor| supervisor.hurry());
+                self.supervisor.iter().for_each(|supervisor| supervisor.stop_throttling());
                 writing.get_or_insert_with(|| base.0.writer.lock().unwrap_or_else(PoisonError::into_inner));
                 if base.snapshot().number != before.number {
                     continue;

@@ -1,14 +1,15 @@
-//! The statements of a dump that nobody types.
+//! The `restore` statements, which only dumps contain.
 
 use crate::model::{Atom, Result, Source, Term, Tree, Value, Var};
 use crate::syntax::Restoring;
 use crate::syntax::lexer::Tok;
-use crate::syntax::reader::Reader;
+use crate::syntax::reader::TokenReader;
 
-/// Each level of a condition takes two of a tree, so this is above twice the limit on those.
+/// The limit on a tree's depth. One level of a condition takes two levels of a tree, so this is more than twice the
+/// limit for conditions.
 const MAX_DEPTH: usize = 160;
 
-impl Reader<'_> {
+impl TokenReader<'_> {
     /// What follows `restore`.
     pub(super) fn restoring(&mut self) -> Result<Restoring> {
         if self.eat_word("format") {
@@ -44,7 +45,7 @@ impl Reader<'_> {
         }
         match self.exact_term()? {
             Term::Value(name) if self.eat(Tok::Open) => {
-                Ok(Tree::Atom(Atom { name, terms: self.items(Tok::Close, "`,` or `)`", Reader::exact_term)? }))
+                Ok(Tree::Atom(Atom { name, terms: self.items(Tok::Close, "`,` or `)`", TokenReader::exact_term)? }))
             }
             term => Ok(Tree::Term(term)),
         }

@@ -1,0 +1,39 @@
+//! An aggregate in a plan, with the results that it has found so far.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::estimate::Estimate;
+use super::operations::{Plan, Register};
+use crate::model::{Aggregator, Kind, Value, Values};
+
+pub struct Aggregation {
+    pub aggregator: Aggregator,
+    pub tuples: Plan,
+    /// `None` if the aggregate reads no open feature, or is under the closed reading.
+    pub possible: Option<PossibleTuples>,
+    pub inputs: Vec<Register>,
+    pub result: Register,
+    /// True if the aggregate sets `result`, and false if it compares its result with that register.
+    pub assigns: bool,
+    /// Whether the result is an output of the plan. Then it must be known exactly, not only within bounds.
+    pub is_output: bool,
+    /// The result for each group so far, by its inputs.
+    pub groups: RefCell<FxHashMap<Values, Option<Value>>>,
+}
+
+/// The tuples that missing values might add.
+pub struct PossibleTuples {
+    pub tuples: Plan,
+    /// For each column, whether a single-valued feature fixes it, given the other columns. An unknown value in any
+    /// other column may stand for many tuples.
+    pub determined: Vec<bool>,
+    /// The kind that a missing value in the first column would have.
+    pub kind: Option<Kind>,
+    /// For each group whose result is unknown: its bounds, and whether it is sure to have one.
+    pub groups: RefCell<FxHashMap<Values, (Estimate, bool)>>,
+    /// The bounds on the current group's result, for later comparisons to read.
+    pub latest: Rc<Cell<Estimate>>,
+}

@@ -1,0 +1,180 @@
+//! The JSON that both ends speak: replies, errors and files.
+
+use std::collections::BTreeMap;
+
+use axum::http::{HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value as Json};
+use utoipa::ToSchema;
+
+use crate::exchange::cell_json;
+use crate::kb::{Layout, Reply};
+use crate::model::{Cell, Error, ErrorKind, Result, Table};
+
+/// The results of a transaction.
+#[derive(Serialize, ToSchema)]
+pub struct Results<'a> {
+    pub ok: bool,
+    /// One for each statement.
+    pub results: Vec<StatementJson<'a>>,
+    /// The commit that the request made; or, if it changed nothing, the one that answered.
+    pub commit: u64,
+    /// The scenario that the session is in now; null for the shared facts.
+    pub scenario: Option<String>,
+    /// What the statements wrote, if the request set `download`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, Contents>,
+}
+
+/// The result of one statement.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Answer)]
+pub struct StatementJson<'a> {
+    ok: bool,
+    /// An object for each row, with a key for each column.
+    #[schema(value_type = Vec<Object>)]
+    rows: JsonRows<'a>,
+    columns: &'a [String],
+    /// How to show the rows to a person: `notes` (not at all), `table`, `records`, `truth`, `outline` or `reduction`.
+    #[schema(value_type = String)]
+    layout: Layout,
+    /// The columns worth showing, if a table has more than fit a screen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shown: Option<&'a [&'a str]>,
+    /// The columns whose numbers are computed measures, and so not exact.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    measures: Vec<&'a str>,
+    /// Figures about the result as a whole.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    #[schema(value_type = Object)]
+    summary: Map<String, Json>,
+    /// What happened, in whole sentences.
+    notes: &'a [String],
+    /// The natural next step.
+    hint: Option<&'a str>,
+    /// The commit that answered, where this result is the whole response.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<u64>,
+}
+
+/// A request that failed, and so changed nothing.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Refusal {
+    ok: bool,
+    pub error: Cause,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Cause {
+    pub message: String,
+    /// `invalid`, `incomplete`, `forbidden`, `limit`, `cancelled` or `storage`.
+    #[schema(value_type = String)]
+    pub kind: ErrorKind,
+    pub file: Option<String>,
+    /// From 1.
+    pub line: Option<u32>,
+    /// In characters, from 1.
+    pub column: Option<u32>,
+    /// How many characters to underline.
+    pub length: Option<u32>,
+    /// The line itself.
+    pub text: Option<String>,
+}
+
+/// A file's bytes. A response always has `base64`.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Contents {
+    Text(String),
+    Base64(String),
+}
+
+/// Says which file a path stands for, where only the client can know, as with `~` and links.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Alias {
+    /// As a statement spells it.
+    pub path: String,
+    /// The file in which that statement is; null for the request's text.
+    pub beside: Option<String>,
+    pub file: String,
+}
+
+pub fn json_response(body: &impl Serialize) -> Response {
+    let bytes = serde_json::to_vec(body).expect("every key is a string");
+    ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], bytes).into_response()
+}
+
+impl StatementJson<'_> {
+    pub fn of(reply: &Reply) -> StatementJson<'_> {
+        let Table { columns, rows } = &reply.table;
+        let (layout, shown) = match reply.layout {
+            Layout::Columns(shown) => (Layout::Table, Some(shown)),
+            layout => (layout, None),
+        };
+        let is_measure = |&position: &usize| rows.iter().any(|row| matches!(row[position], Cell::Float(_)));
+        StatementJson {
+            ok: true,
+            rows: JsonRows(&reply.table),
+            columns,
+            layout,
+            shown,
+            measures: (0..columns.len()).filter(is_measure).map(|position| columns[position].as_str()).collect(),
+            summary: reply.summary.iter().map(|(key, cell)| (key.clone(), cell_json(cell))).collect(),
+            notes: &reply.notes,
+            hint: reply.hint.as_deref(),
+            commit: None,
+        }
+    }
+}
+
+impl Refusal {
+    pub fn of(error: &Error) -> Refusal {
+        let place = error.place().cloned().unwrap_or_default();
+        let known = |number: u32| (number > 0).then_some(number);
+        let error = Cause {
+            message: error.message().to_owned(),
+            kind: error.kind(),
+            file: place.file,
+            line: known(place.line),
+            column: known(place.column),
+            length: known(place.length),
+            text: place.text,
+        };
+        Refusal { ok: false, error }
+    }
+}
+
+impl Contents {
+    pub fn of(bytes: &[u8]) -> Contents {
+        Contents::Base64(STANDARD.encode(bytes))
+    }
+
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
+        match self {
+            Contents::Text(text) => Ok(text.into_bytes()),
+            Contents::Base64(code) => {
+                STANDARD.decode(code).map_err(|error| Error::new(format!("a file is not in base64: {error}")))
+            }
+        }
+    }
+}
+
+/// Written row by row, so that a large result is not held twice.
+struct JsonRows<'a>(&'a Table);
+
+struct JsonRow<'a>(&'a [String], &'a [Cell]);
+
+impl Serialize for JsonRows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.rows.iter().map(|cells| JsonRow(&self.0.columns, cells)))
+    }
+}
+
+impl Serialize for JsonRow<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().zip(self.1.iter().map(cell_json)))
+    }
+}

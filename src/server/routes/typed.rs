@@ -1,0 +1,220 @@
+//! Endpoints for applications, which need no statement to be put together from users' text.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::exchange::cell_json;
+use crate::kb::{Access, Decided, Feedback, Judged};
+use crate::model::Error;
+use crate::server::http::dispatch::{perform, perform_reading};
+use crate::server::http::errors::HttpResult;
+use crate::server::http::extract::{RequestBody, UrlOptions};
+use crate::server::protocol::arguments::{Argument, PhraseJson, described, parameters, phrases};
+use crate::server::protocol::responses::{StatementJson, json_response};
+use crate::server::runtime::app::App;
+use crate::server::runtime::tokens::Caller;
+use crate::syntax::Parameter;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = Query)]
+pub struct QueryRequest {
+    /// Conditions as they follow `?-`, which may have `$name` placeholders.
+    #[schema(example = "has_member($coalition, ?member)")]
+    query: String,
+    #[serde(default)]
+    params: BTreeMap<String, Argument>,
+    /// Facts that hold for this request only.
+    #[serde(default)]
+    facts: Vec<PhraseJson>,
+    scenario: Option<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = Solve)]
+pub struct SolveRequest {
+    task: PhraseJson,
+    /// Facts that hold for this request only.
+    #[serde(default)]
+    facts: Vec<PhraseJson>,
+    /// Stop at the first solution.
+    #[serde(default)]
+    first: bool,
+    /// False leaves out the reasons, which is quicker.
+    reasons: Option<bool>,
+    scenario: Option<String>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = Decide)]
+pub struct DecideRequest {
+    /// A feature that was learned; or a feature or concept that clauses define.
+    #[schema(example = "outcome")]
+    outcome: String,
+    /// A stored object. Leave it out for one that only `values` describes.
+    object: Option<Argument>,
+    /// The object's concept; by default, the outcome's domain.
+    concept: Option<String>,
+    /// The object's values for this request only, by feature; null for one that is not known.
+    #[serde(default)]
+    values: BTreeMap<String, Argument>,
+    /// Any other facts that hold for this request only.
+    #[serde(default)]
+    facts: Vec<PhraseJson>,
+    /// False leaves out the reasons, which is quicker.
+    reasons: Option<bool>,
+    scenario: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Decision)]
+pub struct DecisionResponse {
+    ok: bool,
+    /// Null if the decision is unknown, or no rule applies.
+    #[schema(value_type = Value)]
+    value: serde_json::Value,
+    /// For an unknown decision: what the rules that certainly apply would give.
+    #[schema(value_type = Value)]
+    leaning: serde_json::Value,
+    /// `judged`, `sure`, `plausible`, `guess` or `unknown`.
+    confidence: String,
+    rule: Option<String>,
+    /// The missing values that could change the decision.
+    needs: Vec<String>,
+    /// Lines of text, indented by their depth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasons: Option<Vec<String>>,
+    /// The commit that answered.
+    commit: u64,
+}
+
+/// A verdict on a step, which is either `task` and `then`, or `outcome`, `object` and `value`.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = Judgement)]
+pub struct FeedbackRequest {
+    verdict: FeedbackVerdict,
+    task: Option<PhraseJson>,
+    /// The solution, or the subtasks.
+    #[serde(default)]
+    then: Vec<PhraseJson>,
+    outcome: Option<String>,
+    object: Option<Argument>,
+    concept: Option<String>,
+    value: Option<Argument>,
+    /// The facts that explain the verdict.
+    #[serde(default)]
+    because: Vec<PhraseJson>,
+    /// Facts to store with it, such as those that the decision was given.
+    #[serde(default)]
+    facts: Vec<PhraseJson>,
+    /// The object's values to store with it, by feature.
+    #[serde(default)]
+    values: BTreeMap<String, Argument>,
+    scenario: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = Verdict)]
+enum FeedbackVerdict {
+    Accept,
+    Reject,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct AuditOptions {
+    /// Only what this feature or concept eliminated.
+    feature: Option<String>,
+}
+
+/// Ask a query
+#[utoipa::path(post, path = "/v1/query", request_body = QueryRequest, responses((status = OK, body = StatementJson)))]
+pub async fn query(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
+    perform_reading(app, caller, body, |job, body| {
+        let QueryRequest { query, params, facts, scenario } = body.json()?;
+        job.set_scenario(scenario)?;
+        let reply = job.session.query_supposing(&phrases(facts)?, &query, &parameters(&params)?)?;
+        Ok(job.answer(&reply))
+    })
+    .await
+}
+
+/// Solve a task for facts that are not stored
+///
+/// The rows are the steps, as `solve` gives them, and each has its `reasons`.
+#[utoipa::path(post, path = "/v1/solve", request_body = SolveRequest, responses((status = OK, body = StatementJson)))]
+pub async fn solve(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
+    perform_reading(app, caller, body, |job, body| {
+        let SolveRequest { task, facts, first, reasons, scenario } = body.json()?;
+        job.set_scenario(scenario)?;
+        let reply = job.session.solve_supposing(&phrases(facts)?, &task.phrase()?, first, reasons != Some(false))?;
+        Ok(job.answer(&reply))
+    })
+    .await
+}
+
+/// Decide an outcome for values that are not stored
+#[utoipa::path(post, path = "/v1/decide", request_body = DecideRequest, responses((status = OK, body = DecisionResponse)))]
+pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
+    perform_reading(app, caller, body, |job, body| {
+        let DecideRequest { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
+        job.set_scenario(scenario)?;
+        let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
+        let Decided { value, leaning, confidence, rule, needs, reasons } =
+            job.session.decide_supposing(&facts, &case, &outcome, reasons != Some(false))?;
+        let (value, leaning, commit) = (cell_json(&value), cell_json(&leaning), job.session.commit());
+        Ok(json_response(&DecisionResponse { ok: true, value, leaning, confidence, rule, needs, reasons, commit }))
+    })
+    .await
+}
+
+/// Accept or reject a step or a decision
+///
+/// The facts and values are stored, in one transaction with the verdict.
+#[utoipa::path(post, path = "/v1/feedback", request_body = FeedbackRequest, responses((status = OK, body = StatementJson)))]
+pub async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
+    caller.access.require(Access::Teach, "feedback")?;
+    perform(app, caller, move |job| {
+        let FeedbackRequest { verdict, task, then, outcome, value, object, concept, values, because, facts, scenario } =
+            body.json()?;
+        job.set_scenario(scenario)?;
+        let judged = match (task, outcome, value) {
+            (Some(task), None, None) if !then.is_empty() && values.is_empty() => {
+                Judged::Step { task: task.phrase()?, then: phrases(then)? }
+            }
+            (None, Some(outcome), Some(value)) if then.is_empty() && object.is_some() => {
+                Judged::Decision { outcome, case: described(object, concept, values)?, value: value.parameter()? }
+            }
+            _ => return Err(Error::new("feedback has either `task` and `then`, or `outcome`, `object` and `value`")),
+        };
+        let (because, facts) = (phrases(because)?, phrases(facts)?);
+        let reply =
+            job.session.judge(&Feedback { is_accepted: verdict == FeedbackVerdict::Accept, judged, because, facts })?;
+        Ok(job.answer(&reply))
+    })
+    .await
+}
+
+/// List the exceptions that each adoption eliminated
+#[utoipa::path(get, path = "/v1/audit", params(AuditOptions), responses((status = OK, body = StatementJson)))]
+pub async fn audit(
+    State(app): State<Arc<App>>,
+    caller: Caller,
+    UrlOptions(options): UrlOptions<AuditOptions>,
+) -> HttpResult {
+    perform(app, caller, move |job| {
+        let text = if options.feature.is_some() { "audit $feature." } else { "audit." };
+        let feature = options.feature.map(|feature| ("feature".to_owned(), Parameter::name(&feature)));
+        let reply = job.session.run_with(text, &feature.into_iter().collect())?.pop().unwrap_or_default();
+        Ok(job.answer(&reply))
+    })
+    .await
+}
