@@ -68,7 +68,7 @@ impl<'w> Wording<'w> {
             Field::Step(step) => printer.pattern(step),
             Field::Conditions(body) => printer.body(body),
             Field::Clause(clause) => printer.clause(clause),
-Field::Declaration(declaration) => printer.declaration(declaration),
+            Field::Declaration(declaration) => printer.declaration(declaration),
             Field::Message(message) => self.message(message),
             Field::List(items) => Vec::from_iter(items.iter().map(|item| self.text(item))).join(", "),
         }
