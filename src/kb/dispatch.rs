@@ -1,122 +1,180 @@
-//! Sends each statement to the code that runs it.
+//! Sends each statement to its command.
+//!
+//! To add a statement: parse it in `syntax` (and list it in `Statement::writes` if it changes anything), write its
+//! function in `commands`, add an arm to `dispatch` here, and give it an example in `commands/help.txt`.
 
-use super::transaction::Transaction;
-use super::{Reply, help};
+use crate::kb::checks::kinds::check_kinds_asked_by;
+use crate::kb::checks::permissions::check_permitted;
+use crate::kb::commands::agendas::{agenda, named};
+use crate::kb::commands::decisions::{ask, compile, decide, edit, learn};
+use crate::kb::commands::discovery::{adopt, discover, missing};
+use crate::kb::commands::files::{dump, export, import, load, previews};
+use crate::kb::commands::help::help;
+use crate::kb::commands::history::{log, past, undo};
+use crate::kb::commands::ontology::{declare, lists, retract, scenario};
+use crate::kb::commands::queries::{browse, query, show};
+use crate::kb::commands::renaming::{join, rename};
+use crate::kb::commands::teaching::{bounds, cases, reasons, rules, solve, teach, verdicts};
+use crate::kb::explain::{decisions, facts, steps};
+use crate::kb::results::Reply;
+use crate::kb::snapshot::Snapshot;
+use crate::kb::snapshot::lookup::is_task;
+use crate::kb::snapshot::scenarios::check_scenario_for;
+use crate::kb::transaction::Transaction;
 use crate::learn::LearnOptions;
 use crate::model::{Binding, Error, Result, Value};
-use crate::syntax::{AgendaOf, Forgettable, Goal, Lookup, Statement};
+use crate::syntax::{AgendaOf, Forgettable, Goal, Lookup, Parameters, Parser, Statement};
 
-impl Transaction {
-    pub fn execute(&mut self, statement: &Statement) -> Result<Reply> {
-        self.dispatch(statement).map_err(|error| self.voice().spell_out(error))
+/// One reply for each statement.
+pub fn run_text(transaction: &mut Transaction, text: &str, parameters: &Parameters) -> Result<Vec<Reply>> {
+    let mut parser = Parser::new(text, None);
+    let (mut replies, mut last) = (Vec::new(), None);
+    loop {
+        let Some(parsed) = parser.next(&parameters.beside(&transaction.names())).transpose()? else { break };
+        let reply =
+            check_scenario_for(transaction, &parsed.statement).and_then(|()| execute(transaction, &parsed.statement));
+        replies.push(reply.map_err(|error| parser.locate(&parsed, error))?);
+        last = Some(parsed);
     }
+    // Verified here, so that an error can point at the statement if there was only one.
+    transaction.verified_snapshot().map_err(|error| match last.filter(|_| replies.len() == 1) {
+        Some(only) => parser.locate(&only, error),
+        None => error,
+    })?;
+    Ok(replies)
+}
 
-    fn dispatch(&mut self, statement: &Statement) -> Result<Reply> {
-        self.permit(statement)?;
-        if self.undoes.is_some() && statement.writes() {
-            self.check_undo_is_alone()?;
-        }
-        match statement {
-            // These read no bounds, and the first two no facts, so a file of them is not slowed by settling.
-            Statement::State(_) | Statement::Declare(_) => {}
-            Statement::Accept { .. } | Statement::Reject { .. } | Statement::Retract(_) => self.flush(),
-            _ => self.settle()?,
-        }
-        self.check_kinds_asked_by(statement)?;
-        match statement {
-            Statement::Declare(declarations) => self.declare(declarations),
-            Statement::State(fact) => self.state_later(fact).map(|()| Reply::default()),
-            Statement::Retract(atom) => self.retract(atom),
-            Statement::Undeclare(declarations) => self.undeclare(declarations),
-            Statement::Enter(scenario) => Ok(self.enter(*scenario)),
-            Statement::ExactNames => self.use_exact_names(),
-            Statement::Query(body) => self.query(body),
+/// Runs one statement. It is also the `Runner` of commands that run other statements.
+pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<Reply> {
+    dispatch(transaction, statement).map_err(|error| transaction.names().spell_out(error))
+}
 
-            Statement::Why(Goal::Atom(atom)) | Statement::WhyNot(Goal::Atom(atom)) if self.is_decision(atom) => {
-                let [object, asked] = [0, 1].map(|place| atom.terms[place].value(&Binding::new()));
-                self.why_decided(self.scenario(), atom.name, object.unwrap_or(Value::UNKNOWN), asked)
-            }
-            Statement::Why(Goal::Atom(atom)) if !self.is_task(atom) => self.why_fact(atom, true),
-            Statement::WhyNot(Goal::Atom(atom)) if !self.is_task(atom) => self.why_fact(atom, false),
-            Statement::Why(goal) => self.why_step(goal, true),
-            Statement::WhyNot(goal) => self.why_step(goal, false),
+/// `export … from ask …` writes a worksheet to fill in, in place of the rows that `ask` shows.
+fn execute_for_export(transaction: &mut Transaction, statement: &Statement) -> Result<Reply> {
+    let Statement::Ask { outcome, concept, top } = *statement else { return execute(transaction, statement) };
+    ask::ask_as_worksheet(transaction.snapshot()?, outcome, concept, top)
+}
 
-            Statement::Teach(lesson) => self.teach(lesson),
-            Statement::Explain(lesson) => self.explain(lesson),
-            Statement::Solve { task, filter, first } => self.solve(task, filter, *first),
-            Statement::Accept { step, because } => self.accept(step, because),
-            Statement::Reject { step, because } => self.reject(step, because),
-            Statement::Discover(discovery) => self.discover(discovery),
-            Statement::Adopt(adoption) => self.adopt(adoption),
-            Statement::Dismiss { number, rules } => self.dismiss(*number, rules),
-            Statement::Look(lookup) => self.look(lookup),
-            Statement::Forget(Forgettable::Rule(name)) => self.forget_rule(*name),
-            Statement::Forget(Forgettable::Case(step)) => self.forget_case(step),
-            Statement::Forget(Forgettable::File(path)) => self.forget_file(path),
-            Statement::Load { path, replacing } => self.load(path, replacing.as_deref()),
-
-            Statement::Import { path, options, replacing } => self.import(path, options, replacing.as_deref()),
-            Statement::Export { path, from: None } => self.export_facts(path),
-            Statement::Export { path, from: Some(statement) } => self.export_result(path, statement),
-
-            Statement::Help(topic) => help::help(topic.as_deref()),
-
-            Statement::Dump(path) => self.dump(path),
-            Statement::Restore(_) => Err(Error::new("`restore` belongs in a dump, which `load` reads whole")),
-            Statement::Backup(path) => self.backup(path),
-            Statement::Rename { from, to } => self.rename(*from, *to),
-            Statement::JoinNames => self.join_names(),
-            Statement::History { top } => self.history(*top),
-            Statement::Undo => self.undo(),
-            Statement::Try(statement) => self.try_out(statement),
-            Statement::At(moment, statement) => self.at(*moment, statement),
-            Statement::Changes { from, to } => self.changes(*from, *to),
-
-            Statement::Edit { rule, gives, when } => self.edit(*rule, *gives, when.as_deref()),
-            Statement::Learn { outcome, concept, using, ignoring } => self.learn(
-                *outcome,
-                LearnOptions { concept: *concept, using: using.as_deref(), ignoring: ignoring.as_deref() },
-            ),
-            Statement::Decide { outcome, concept, into } => self.decide(*outcome, *concept, *into),
-            Statement::Ask { outcome, concept, top } => self.ask(*outcome, *concept, *top),
-            Statement::Compile { outcome, concept, path, dialect } => self.compile(*outcome, *concept, path, dialect),
-
-            Statement::Agenda(AgendaOf::Named(name)) => self.show_named_agenda(*name),
-            Statement::Agenda(of) => self.agenda(of),
-            Statement::WhyAgenda(of) => self.why_agenda(of),
-            Statement::NameAgenda { items, name } => self.name_agenda(*name, items),
-            Statement::Next(name) => self.take_next(*name),
-            Statement::Forget(Forgettable::Agenda(name)) => self.forget_agenda(*name),
-            Statement::Plausibility(order) => self.plausibility(order),
-        }
+fn dispatch(transaction: &mut Transaction, statement: &Statement) -> Result<Reply> {
+    check_permitted(transaction, statement)?;
+    if transaction.undoes.is_some() && statement.writes() {
+        undo::check_undo_is_alone(transaction)?;
     }
-
-    fn look(&mut self, lookup: &Lookup) -> Result<Reply> {
-        match lookup {
-            Lookup::Rules => self.list_rules(),
-            Lookup::Clauses(name) => Ok(self.list_clauses(*name)),
-            Lookup::Concepts => Ok(self.list_concepts()),
-            Lookup::Features => Ok(self.list_features()),
-            Lookup::Tasks => Ok(self.list_tasks()),
-            Lookup::Scenarios => Ok(self.list_scenarios()),
-            Lookup::Files => Ok(self.list_files()),
-            Lookup::Opinions => Ok(self.list_opinions()),
-            Lookup::Agendas => Ok(self.list_agendas()),
-
-            Lookup::Cases { stale_only, rules } => self.list_cases(*stale_only, rules),
-            Lookup::Exceptions { rules } => self.list_exceptions(rules),
-            Lookup::Candidate(number) => self.describe_candidate(*number),
-            Lookup::Missing(feature) => self.list_missing(*feature),
-            Lookup::Audit(feature) => self.audit(*feature),
-            Lookup::Show(name) => self.show(*name),
-            Lookup::Bounds(rule) => self.describe_bounds(*rule),
-            Lookup::Reasons(step) => self.list_reasons(step),
-            Lookup::Objects(search) => self.list_objects(search),
-            Lookup::Facts(name, page) => self.list_facts(*name, *page),
-            Lookup::Tables => self.list_tables(),
-            Lookup::Identifiers(import) => self.list_identifiers(import),
-            Lookup::Clashes(reading) => self.list_clashes(reading),
-            Lookup::Verdicts(step) => self.list_verdicts(step),
+    transaction.prepare_for(statement)?;
+    check_kinds_asked_by(transaction, statement)?;
+    match statement {
+        Statement::Declare(declarations) => declare::declare(transaction, declarations),
+        Statement::State(fact) => transaction.state_later(fact).map(|()| Reply::default()),
+        Statement::Retract(atom) => retract::retract(transaction, atom),
+        Statement::Undeclare(declarations) => retract::undeclare(transaction, declarations),
+        Statement::Enter(scenario) => Ok(scenario::enter(transaction, *scenario)),
+        Statement::ExactNames => load::use_exact_names(transaction),
+        Statement::Teach(lesson) => teach::teach(transaction, lesson),
+        Statement::Solve { task, filter, first } => {
+            let (reply, steps) = solve::solve(transaction.snapshot()?, task, filter, *first)?;
+            transaction.session_mut().solved = steps.into();
+            Ok(reply)
         }
+        Statement::Accept { step, because } => verdicts::accept(transaction, step, because),
+        Statement::Reject { step, because } => verdicts::reject(transaction, step, because),
+        Statement::Discover(discovery) => {
+            let (reply, candidates) = discover::discover(transaction.snapshot()?, discovery)?;
+            transaction.session_mut().discovered = candidates.into();
+            Ok(reply)
+        }
+        Statement::Adopt(adoption) => adopt::adopt(transaction, adoption),
+        Statement::Dismiss { number, rules } => adopt::dismiss(transaction, *number, rules),
+        Statement::Forget(Forgettable::Rule(name)) => rules::forget_rule(transaction, *name),
+        Statement::Forget(Forgettable::Case(step)) => verdicts::forget_case(transaction, step),
+        Statement::Forget(Forgettable::File(path)) => load::forget_file(transaction, path),
+        Statement::Load { path, replacing } => load::load(transaction, path, replacing.as_deref(), execute),
+        Statement::Import { path, options, replacing } => {
+            import::import(transaction, path, options, replacing.as_deref())
+        }
+        Statement::Export { path, from: None } => export::export_facts(transaction, path),
+        Statement::Export { path, from: Some(statement) } => {
+            export::export_result(transaction, path, statement, execute_for_export)
+        }
+        Statement::Dump(path) => dump::dump(transaction, path),
+        Statement::Restore(_) => Err(Error::new("`restore` belongs in a dump, which `load` reads whole")),
+        Statement::Backup(path) => dump::backup(transaction, path),
+        Statement::Rename { from, to } => rename::rename(transaction, *from, *to),
+        Statement::JoinNames => join::join_names(transaction),
+        Statement::Undo => undo::undo(transaction),
+        Statement::Try(statement) => past::try_out(transaction, statement, execute),
+        Statement::At(moment, statement) => past::at(transaction, *moment, statement, execute),
+        Statement::Edit { rule, gives, when } => edit::edit(transaction, *rule, *gives, when.as_deref()),
+        Statement::Learn { outcome, concept, using, ignoring } => learn::learn(
+            transaction,
+            *outcome,
+            LearnOptions { concept: *concept, using: using.as_deref(), ignoring: ignoring.as_deref() },
+        ),
+        Statement::Decide { outcome, concept, into: Some(feature) } => {
+            decide::decide_into(transaction, *outcome, *concept, *feature)
+        }
+        Statement::Compile { outcome, concept, path, dialect } => {
+            compile::write_sql(transaction, *outcome, *concept, path, dialect)
+        }
+        Statement::NameAgenda { items, name } => named::name_agenda(transaction, *name, items),
+        Statement::Next(name) => named::take_next(transaction, *name),
+        Statement::Forget(Forgettable::Agenda(name)) => named::forget_agenda(transaction, *name),
+
+        // These only read.
+        Statement::Query(body) => query::query(transaction.snapshot()?, body),
+        Statement::Why(goal) => why(transaction.snapshot()?, goal, true),
+        Statement::WhyNot(goal) => why(transaction.snapshot()?, goal, false),
+        Statement::Decide { outcome, concept, into: None } => {
+            decide::decide(transaction.snapshot()?, *outcome, *concept)
+        }
+        Statement::Explain(lesson) => teach::explain(transaction.snapshot()?, lesson),
+        Statement::Look(lookup) => list_or_show(transaction.snapshot()?, lookup),
+        Statement::Help(topic) => help(topic.as_deref()),
+        Statement::History { top } => log::history(transaction.snapshot()?, *top),
+        Statement::Changes { from, to } => past::changes(transaction.snapshot()?, *from, *to),
+        Statement::Ask { outcome, concept, top } => ask::ask(transaction.snapshot()?, *outcome, *concept, *top),
+        Statement::Agenda(AgendaOf::Named(name)) => named::show_named_agenda(transaction.snapshot()?, *name),
+        Statement::Agenda(of) => agenda::agenda(transaction.snapshot()?, of),
+        Statement::WhyAgenda(of) => agenda::why_agenda(transaction.snapshot()?, of),
+        Statement::Plausibility(order) => agenda::plausibility(transaction.snapshot()?, order),
+    }
+}
+
+/// `expected` is true for `why`, and false for `why not`.
+fn why(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Reply> {
+    match goal {
+        Goal::Atom(atom) if decisions::is_decision(snapshot, atom) => {
+            let [object, asked] = [0, 1].map(|place| atom.terms[place].value(&Binding::new()));
+            decisions::why_decided(snapshot, snapshot.scenario(), atom.name, object.unwrap_or(Value::UNKNOWN), asked)
+        }
+        Goal::Atom(atom) if !is_task(snapshot, atom) => facts::why_fact(snapshot, atom, expected),
+        _ => steps::why_step(snapshot, goal, expected),
+    }
+}
+
+fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Reply> {
+    match lookup {
+        Lookup::Rules => rules::list(snapshot),
+        Lookup::Clauses(name) => Ok(lists::list_clauses(snapshot, *name)),
+        Lookup::Concepts => Ok(lists::list_concepts(snapshot)),
+        Lookup::Features => Ok(lists::list_features(snapshot)),
+        Lookup::Tasks => Ok(lists::list_tasks(snapshot)),
+        Lookup::Scenarios => Ok(lists::list_scenarios(snapshot)),
+        Lookup::Files => Ok(lists::list_files(snapshot)),
+        Lookup::Opinions => Ok(agenda::list_opinions(snapshot)),
+        Lookup::Agendas => Ok(named::list_agendas(snapshot)),
+        Lookup::Cases { stale_only, rules } => cases::list_cases(snapshot, *stale_only, rules),
+        Lookup::Exceptions { rules } => cases::list_exceptions(snapshot, rules),
+        Lookup::Candidate(number) => discover::describe_candidate(snapshot, *number),
+        Lookup::Missing(feature) => missing::list_missing(snapshot, *feature),
+        Lookup::Audit(feature) => adopt::audit(snapshot, *feature),
+        Lookup::Show(name) => show::show(snapshot, *name),
+        Lookup::Bounds(rule) => bounds::describe_bounds(snapshot, *rule),
+        Lookup::Reasons(step) => reasons::list_reasons(snapshot, step),
+        Lookup::Objects(search) => browse::list_objects(snapshot, search),
+        Lookup::Facts(name, page) => browse::list_facts(snapshot, *name, *page),
+        Lookup::Tables => browse::list_tables(snapshot),
+        Lookup::Identifiers(import) => previews::list_identifiers(snapshot, import, execute),
+        Lookup::Clashes(reading) => previews::list_clashes(snapshot, reading, execute),
+        Lookup::Verdicts(step) => reasons::list_verdicts(snapshot, step),
     }
 }

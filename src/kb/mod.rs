@@ -1,5 +1,21 @@
 //! Runs statements as transactions, and returns typed results. It never knows how they are shown.
 //!
+//! Each room imports only from those above it:
+//!
+//! | Room | Job |
+//! |---|---|
+//! | `results` | replies |
+//! | `names` | what a written name stands for |
+//! | `sources` | the files being read and written |
+//! | `history` | states and commits |
+//! | `snapshot` | read-only access to a transaction |
+//! | `checks` | what statements and commits must pass |
+//! | `transaction` | changing the knowledge |
+//! | `explain` | rules, proofs and decisions in words |
+//! | `commands` | one function for each statement |
+//! | `dispatch` | which command runs a statement |
+//! | `session` | the public interface, which begins and commits transactions |
+//!
 //! Two statements serve the dialogues of the front ends:
 //!
 //! - `explain STEP …` gives `n`, `because` (as it would be typed) and `reason`.
@@ -10,78 +26,25 @@
 //!   `text` (the step in the expert's words), `kind`, `feature` (as typed, or null), and `value_kind`
 //!   (by the feature's range or column, or null).
 
-mod access;
-mod adopting;
-mod agendas;
-mod axioms;
-mod bounds;
-mod browsing;
-mod cases;
-mod checking;
-mod clashes;
-mod comparison;
-mod compiling;
-mod decisions;
-mod declaring;
-mod demo;
-mod discovering;
+mod checks;
+mod commands;
 mod dispatch;
-mod dumping;
-mod evidence;
-mod export;
-mod files;
-mod help;
+mod explain;
 mod history;
-mod import;
-mod import_context;
-mod inquiries;
-mod integrity;
-mod joining;
-mod kinds;
-mod lessons;
-mod listings;
-mod loading;
-mod lost_columns;
-mod named_agendas;
-mod netting;
-mod numbering;
-mod outputs;
-mod previews;
-mod queries;
-mod reasons;
-mod renamer;
-mod renaming;
-mod reply;
-mod restoring;
-mod scenarios;
-mod senders;
-mod serving;
+mod names;
+mod results;
 mod session;
-mod show;
-mod solving;
-mod spellings;
-mod state;
-mod supposing;
-mod teaching;
+mod snapshot;
+mod sources;
 mod transaction;
-mod undoing;
-mod uses;
-mod value_uses;
-mod verdicts;
-mod vocabulary;
-mod voice;
-mod why;
-mod why_steps;
-mod wording;
-mod worksheets;
 
-pub use access::{Access, UPLOADS};
-pub use checking::Checked;
-pub use demo::{DEMO_SCRIPT, DemoFiles};
-pub use files::{Files, LocalFiles, MAX_FILE_BYTES, Publish};
-pub use inquiries::{Decided, Feedback, Judged};
-pub(crate) use outputs::publish_all;
-pub use reply::{Layout, Reply};
-pub use serving::{Maker, Makers, Recollection};
-pub use session::{KnowledgeBase, Session};
-pub use supposing::Described;
+pub use results::{Layout, Reply};
+pub use session::Session;
+pub use session::check::CheckReport;
+pub use session::given_facts::CaseInput;
+pub use session::knowledge_base::KnowledgeBase;
+pub use session::requests::{CaseDecision, Feedback, FeedbackTarget};
+pub use snapshot::access::{Access, UPLOADS};
+pub use snapshot::session_state::{CommitOwner, CommitOwnership, SessionState};
+pub(crate) use sources::publish_all;
+pub use sources::{DEMO_SCRIPT, DemoFiles, Files, LocalFiles, MAX_FILE_BYTES, Publish};

@@ -15,7 +15,7 @@ use super::failure::Outcome;
 use super::tokens::Caller;
 use super::wire::json_response;
 use super::work::Options;
-use crate::kb::{Maker, Makers, Recollection, Session};
+use crate::kb::{CommitOwner, CommitOwnership, Session, SessionState};
 use crate::model::{Error, Result};
 
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
@@ -37,7 +37,7 @@ pub(super) struct Sessions(Arc<Mutex<HashMap<Arc<str>, Own>>>);
 type Own = HashMap<String, Kept>;
 
 struct Kept {
-    recollection: Recollection,
+    state: SessionState,
     used: Instant,
     /// How long after `used` its client counts as still there.
     presence: Duration,
@@ -92,20 +92,24 @@ impl Sessions {
         session: &mut Session,
         work: impl FnOnce(&mut Session) -> Result<T>,
     ) -> Result<T> {
-        session.set_makers(Neighbours { sessions: self.clone(), caller: caller.clone(), id: id.map(str::to_owned) });
+        session.set_commit_ownership(Neighbours {
+            sessions: self.clone(),
+            caller: caller.clone(),
+            id: id.map(str::to_owned),
+        });
         let Some(id) = id else { return work(session) };
         let flag = session.cancel_flag();
         let before = self.open(caller, id, session, |kept| {
             kept.running.push((flag.clone(), session.progress()));
-            kept.recollection.clone()
+            kept.state.clone()
         })?;
-        session.recall(&before);
+        session.set_state(before.clone());
         let outcome = work(session);
         self.with(caller, id, |kept| {
             kept.used = Instant::now();
             kept.running.retain(|(other, _)| !Arc::ptr_eq(other, &flag));
             if outcome.is_ok() {
-                kept.recollection.update(&before, session.recollection());
+                kept.state.update(&before, session.state());
                 kept.commits.extend(session.has_committed().then(|| session.commit()));
                 kept.commits.drain(..kept.commits.len().saturating_sub(MOST_COMMITS));
             }
@@ -122,7 +126,7 @@ impl Sessions {
         let own = all.entry(caller.name.clone()).or_default();
         make_room(own, id);
         let kept = own.entry(id.to_owned()).or_insert_with(|| Kept {
-            recollection: fresh.recollection(),
+            state: fresh.state(),
             used: Instant::now(),
             presence: USUAL_PRESENCE,
             commits: VecDeque::new(),
@@ -141,13 +145,13 @@ impl Sessions {
     }
 }
 
-impl Makers for Neighbours {
-    fn of(&self, commit: u64) -> Maker {
+impl CommitOwnership for Neighbours {
+    fn of(&self, commit: u64) -> CommitOwner {
         let all = self.sessions.all();
         match all.get(&self.caller.name).into_iter().flatten().find(|(_, kept)| kept.commits.contains(&commit)) {
-            Some((maker, _)) if Some(maker) == self.id.as_ref() => Maker::This,
-            Some((_, kept)) if kept.is_attended() => Maker::Another,
-            _ => Maker::Unknown,
+            Some((maker, _)) if Some(maker) == self.id.as_ref() => CommitOwner::This,
+            Some((_, kept)) if kept.is_attended() => CommitOwner::Another,
+            _ => CommitOwner::Unknown,
         }
     }
 
@@ -174,7 +178,7 @@ fn make_room(own: &mut Own, id: &str) {
     own.retain(|_, kept| kept.used.elapsed() < LIFETIME);
     loop {
         let others = || own.iter().filter(|(other, _)| *other != id);
-        let steps: usize = others().map(|(_, kept)| kept.recollection.size()).sum();
+        let steps: usize = others().map(|(_, kept)| kept.state.size()).sum();
         let is_full = others().count() >= MOST_PER_TOKEN || steps > MOST_STEPS_PER_TOKEN;
         let Some((oldest, _)) = others().min_by_key(|(_, kept)| kept.used).filter(|_| is_full) else { return };
         own.remove(&oldest.clone());

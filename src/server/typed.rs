@@ -14,7 +14,7 @@ use super::values::{Argument, Form, described, parameters, phrases};
 use super::wire::{Answer, json_response};
 use super::work::{Body, Options, perform, perform_reading};
 use crate::exchange::cell_json;
-use crate::kb::{Access, Decided, Feedback, Judged};
+use crate::kb::{Access, CaseDecision, Feedback, FeedbackTarget};
 use crate::model::Error;
 use crate::syntax::Parameter;
 
@@ -134,7 +134,7 @@ pub(super) async fn query(State(app): State<Arc<App>>, caller: Caller, body: Bod
     perform_reading(app, caller, body, |job, body| {
         let Query { query, params, facts, scenario } = body.json()?;
         job.enter(scenario)?;
-        let reply = job.session.query_supposing(&phrases(facts)?, &query, &parameters(&params)?)?;
+        let reply = job.session.query_with_facts(&phrases(facts)?, &query, &parameters(&params)?)?;
         Ok(job.answer(&reply))
     })
     .await
@@ -148,7 +148,7 @@ pub(super) async fn solve(State(app): State<Arc<App>>, caller: Caller, body: Bod
     perform_reading(app, caller, body, |job, body| {
         let Solve { task, facts, first, reasons, scenario } = body.json()?;
         job.enter(scenario)?;
-        let reply = job.session.solve_supposing(&phrases(facts)?, &task.phrase()?, first, reasons != Some(false))?;
+        let reply = job.session.solve_with_facts(&phrases(facts)?, &task.phrase()?, first, reasons != Some(false))?;
         Ok(job.answer(&reply))
     })
     .await
@@ -161,8 +161,8 @@ pub(super) async fn decide(State(app): State<Arc<App>>, caller: Caller, body: Bo
         let Decide { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
         job.enter(scenario)?;
         let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
-        let Decided { value, leaning, confidence, rule, needs, reasons } =
-            job.session.decide_supposing(&facts, &case, &outcome, reasons != Some(false))?;
+        let CaseDecision { value, leaning, confidence, rule, needs, reasons } =
+            job.session.decide_with_facts(&facts, &case, &outcome, reasons != Some(false))?;
         let (value, leaning, commit) = (cell_json(&value), cell_json(&leaning), job.session.commit());
         Ok(json_response(&Decision { ok: true, value, leaning, confidence, rule, needs, reasons, commit }))
     })
@@ -179,17 +179,19 @@ pub(super) async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: 
         let Judgement { verdict, task, then, outcome, value, object, concept, values, because, facts, scenario } =
             body.json()?;
         job.enter(scenario)?;
-        let judged = match (task, outcome, value) {
+        let target = match (task, outcome, value) {
             (Some(task), None, None) if !then.is_empty() && values.is_empty() => {
-                Judged::Step { task: task.phrase()?, then: phrases(then)? }
+                FeedbackTarget::Step { task: task.phrase()?, then: phrases(then)? }
             }
-            (None, Some(outcome), Some(value)) if then.is_empty() && object.is_some() => {
-                Judged::Decision { outcome, case: described(object, concept, values)?, value: value.parameter()? }
-            }
+            (None, Some(outcome), Some(value)) if then.is_empty() && object.is_some() => FeedbackTarget::Decision {
+                outcome,
+                case: described(object, concept, values)?,
+                value: value.parameter()?,
+            },
             _ => return Err(Error::new("feedback has either `task` and `then`, or `outcome`, `object` and `value`")),
         };
         let (because, facts) = (phrases(because)?, phrases(facts)?);
-        let reply = job.session.judge(&Feedback { is_accepted: verdict == Verdict::Accept, judged, because, facts })?;
+        let reply = job.session.judge(&Feedback { is_accepted: verdict == Verdict::Accept, target, because, facts })?;
         Ok(job.answer(&reply))
     })
     .await

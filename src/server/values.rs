@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use utoipa::ToSchema;
 
-use crate::kb::Described;
+use crate::kb::CaseInput;
 use crate::model::{Error, Result};
 use crate::syntax::{Parameter, Parameters, Phrase};
 
@@ -45,7 +45,7 @@ pub(super) fn described(
     object: Option<Argument>,
     concept: Option<String>,
     values: BTreeMap<String, Argument>,
-) -> Result<Described> {
+) -> Result<CaseInput> {
     let of_feature = |(feature, argument): (String, Argument)| {
         let is_blank = argument.0.is_null() || argument.0.as_str().is_some_and(|text| text.trim().is_empty());
         let values = if is_blank { list(&[]) } else { argument.parameter() };
@@ -53,7 +53,7 @@ pub(super) fn described(
         Ok((feature, values))
     };
     let object = object.map(|object| object.parameter()).transpose()?;
-    Ok(Described { object, concept, values: values.into_iter().map(of_feature).collect::<Result<_>>()? })
+    Ok(CaseInput { object, concept, values: values.into_iter().map(of_feature).collect::<Result<_>>()? })
 }
 
 impl Argument {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use prentice::kb::Described;
+use prentice::kb::CaseInput;
 use prentice::model::{Cell, Table};
 use prentice::syntax::Parameter;
 
@@ -236,8 +236,8 @@ impl Session {
             };
             assert!(opening.contains(&says), "{log}\n{opening}");
 
-            let case = Described { object: Some(Parameter::name(object)), ..Described::default() };
-            let served = self.base.0.decide_supposing(&[], &case, "outcome", true).unwrap();
+            let case = CaseInput { object: Some(Parameter::name(object)), ..CaseInput::default() };
+            let served = self.base.0.decide_with_facts(&[], &case, "outcome", true).unwrap();
             assert_eq!(
                 &[served.value.to_string(), served.confidence, served.rule.unwrap_or_default()],
                 decided,
@@ -298,8 +298,8 @@ impl Session {
         {
             for column in COLUMNS {
                 let values = vec![(column.to_owned(), Parameter::list([]))];
-                let case = Described { object: Some(Parameter::name(&object)), values, ..Described::default() };
-                let blanked = self.base.0.decide_supposing(&[], &case, "outcome", false).unwrap();
+                let case = CaseInput { object: Some(Parameter::name(&object)), values, ..CaseInput::default() };
+                let blanked = self.base.0.decide_with_facts(&[], &case, "outcome", false).unwrap();
                 let keeps_value = blanked.value == Cell::Null || blanked.value.to_string() == value;
                 assert!(
                     keeps_value && rank(&blanked.confidence) <= rank(&confidence),

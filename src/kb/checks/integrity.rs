@@ -1,0 +1,367 @@
+//! What must hold at the end of every transaction: domains, ranges, single values and absences.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
+
+use rustc_hash::FxHashSet;
+
+use super::remedies::remedy_for_clash;
+use crate::engine::Evaluator;
+use crate::exchange::is_rdf;
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::scenarios::scenarios;
+use crate::model::{
+    Change, Declaration, Direction, Error, Fact, FactBatch, FeatureSchema, Ontology, Origin, Predicate, Quality, Range,
+    Result, Scenario, Source, Value,
+};
+
+/// Types that imported RDF gains where a typed fact would be refused.
+type ImpliedTypes = BTreeMap<(Scenario, Fact), Origin>;
+
+/// What a feature's facts must meet, with what it inherits.
+struct Constraints {
+    /// For the subject, and for the value.
+    ranges: [Vec<Range>; 2],
+    /// The features, itself or above it, that allow a subject one value.
+    single: Vec<Value>,
+    /// Itself and the features above it.
+    features: Vec<Value>,
+}
+
+/// A fact of a feature, and where it was stated.
+#[derive(Clone, Copy)]
+struct StatedFact {
+    feature: Value,
+    subject: Value,
+    value: Value,
+    origin: Origin,
+}
+
+/// Looks only at what `changes` can have broken. Gives the types that imported RDF implies, which are yet to be stated.
+pub fn check_integrity(view: &TransactionView, changes: &[Change]) -> Result<Vec<FactBatch>> {
+    let mut implied = ImpliedTypes::new();
+    let (mut whole_features, mut lost_concept) = (BTreeSet::new(), FxHashSet::default());
+    let mut declared = false;
+    for change in changes {
+        match change {
+            Change::Facts(Direction::Add, batch) if batch.predicate == Predicate::ABSENT => {
+                check_absences(view, batch)?
+            }
+            Change::Facts(Direction::Add, batch) => check_facts(view, batch, &mut implied)?,
+            Change::Facts(Direction::Remove, batch) if batch.predicate.arity == 1 => lost_concept.extend(&batch.values),
+            Change::Declaration(direction, declaration, _) => {
+                declared = true;
+                whole_features.extend(features_affected_by(view, *direction, declaration));
+            }
+            _ => {}
+        }
+    }
+    if declared {
+        view.knowledge().database.check_stratified()?;
+    }
+    if !whole_features.is_empty() || !lost_concept.is_empty() {
+        recheck(view, &whole_features, &lost_concept, &mut implied)?;
+    }
+    let mut batches = BTreeMap::new();
+    for ((scenario, fact), origin) in implied {
+        let new = || FactBatch::new(scenario, origin.source, fact.predicate());
+        batches.entry((scenario, origin.source, fact.name)).or_insert_with(new).push(&fact.values, origin.line);
+    }
+    Ok(batches.into_values().collect())
+}
+
+/// The features whose facts, with those of the features below them, must all be looked at
+/// again; [`Value::OBJECT`] for every feature.
+fn features_affected_by(view: &TransactionView, direction: Direction, declaration: &Declaration) -> Option<Value> {
+    match (direction, declaration) {
+        (
+            Direction::Add,
+            Declaration::Domain { feature, .. }
+            | Declaration::Range { feature, .. }
+            | Declaration::Subfeature { feature, .. }
+            | Declaration::Quality { feature, quality: Quality::Single },
+        ) => Some(*feature),
+        (Direction::Remove, Declaration::Subconcept { .. } | Declaration::Clause(_))
+            if view.ontology().origins(declaration).is_empty() =>
+        {
+            Some(Value::OBJECT)
+        }
+        _ => None,
+    }
+}
+
+fn recheck(
+    view: &TransactionView,
+    whole_features: &BTreeSet<Value>,
+    lost_concept: &FxHashSet<Value>,
+    implied: &mut ImpliedTypes,
+) -> Result<()> {
+    /// For up to so many objects, looking them up is quicker than going through the feature.
+    const FEW: usize = 64;
+    let database = &view.knowledge().database;
+    for (scenario, predicate, _) in database.relations().into_iter().filter(|(_, predicate, _)| predicate.arity == 2) {
+        let constraints = Constraints::of(view.ontology(), predicate.name);
+        let has_ranges = constraints.ranges.iter().any(|ranges| !ranges.is_empty());
+        let whole = constraints.features.iter().any(|feature| whole_features.contains(feature))
+            || has_ranges && (whole_features.contains(&Value::OBJECT) || lost_concept.len() > FEW);
+        let patterns: Vec<[Option<Value>; 2]> = match (whole, has_ranges) {
+            (true, _) if has_ranges || !constraints.single.is_empty() => vec![[None, None]],
+            (false, true) => BTreeSet::from_iter(lost_concept)
+                .into_iter()
+                .flat_map(|&object| [[Some(object), None], [None, Some(object)]])
+                .collect(),
+            _ => continue,
+        };
+        let stated: Vec<_> =
+            patterns.iter().flat_map(|pattern| database.stated(scenario, predicate, pattern)).collect();
+        let rows = stated.iter().map(|(fact, origin)| (&fact.values[..], *origin));
+        check_rows(view, scenario, predicate.name, &constraints, rows, implied)?;
+    }
+    Ok(())
+}
+
+fn check_facts(view: &TransactionView, batch: &FactBatch, implied: &mut ImpliedTypes) -> Result<()> {
+    if batch.predicate.arity == 1 {
+        return check_not_denied(view, batch);
+    }
+    if batch.predicate.arity != 2 {
+        return Ok(());
+    }
+    let rows = batch.rows().map(|(row, line)| (row, Origin::at(batch.source, line)));
+    check_rows(
+        view,
+        batch.scenario,
+        batch.predicate.name,
+        &Constraints::of(view.ontology(), batch.predicate.name),
+        rows,
+        implied,
+    )
+}
+
+fn check_rows<'a>(
+    view: &TransactionView,
+    scenario: Scenario,
+    feature: Value,
+    constraints: &Constraints,
+    rows: impl Iterator<Item = (&'a [Value], Origin)>,
+    implied: &mut ImpliedTypes,
+) -> Result<()> {
+    /// For fewer new rows than this, looking each up is quicker than listing the absences.
+    const FEW: usize = 16;
+    let seen_from: Vec<_> =
+        scenarios_seeing(view, scenario).into_iter().map(|one| view.reasoner().evaluator(one)).collect();
+    let contested = contested_subjects(view, &seen_from, constraints, rows.size_hint().0)?;
+    let mut absent = (rows.size_hint().0 >= FEW).then(FxHashSet::default);
+    if let Some(absent) = &mut absent {
+        for (evaluator, &above) in
+            seen_from.iter().flat_map(|one| constraints.features.iter().map(move |above| (one, above)))
+        {
+            absent.extend(evaluator.lookup(Predicate::ABSENT, &[Some(above), None])?.iter().map(|row| row[1]));
+        }
+    }
+    for (nth, (row, origin)) in rows.enumerate() {
+        if nth % 4096 == 0 {
+            view.budget().check()?;
+        }
+        let stated = StatedFact { feature, subject: row[0], value: row[1], origin };
+        check_ranges(view, &seen_from[0], constraints, stated, implied)?;
+        let is_suspect =
+            |suspects: &Option<FxHashSet<Value>>| suspects.as_ref().is_none_or(|all| all.contains(&row[0]));
+        for evaluator in &seen_from {
+            for &single in constraints.single.iter().filter(|_| is_suspect(&contested)) {
+                check_single(view, evaluator, single, stated)?;
+            }
+            for &above in constraints.features.iter().filter(|_| is_suspect(&absent)) {
+                check_not_absent(view, evaluator, above, stated)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_ranges(
+    view: &TransactionView,
+    evaluator: &Evaluator,
+    constraints: &Constraints,
+    stated: StatedFact,
+    implied: &mut ImpliedTypes,
+) -> Result<()> {
+    for ((part, value), ranges) in
+        [("domain", stated.subject), ("range", stated.value)].into_iter().zip(&constraints.ranges)
+    {
+        for &range in ranges {
+            let cause = match range {
+                Range::Kind(kind) if value.kind() != kind => {
+                    format!("{} is a {}, not a {kind}", view.spell(value), value.kind())
+                }
+                Range::Concept(concept)
+                    if evaluator.lookup(Predicate::concept(concept), &[Some(value)])?.is_empty() =>
+                {
+                    let membership = Fact::new(concept, [value]);
+                    if is_rdf(stated.origin.source) {
+                        implied.entry((evaluator.scenario(), membership)).or_insert(stated.origin);
+                        continue;
+                    }
+                    format!("it needs `{}`, which does not hold", view.spell_fact(&membership))
+                }
+                _ => continue,
+            };
+            return Err(fact_error(view, stated, &format!("breaks the {part} of its feature: {cause}")).blaming(value));
+        }
+    }
+    Ok(())
+}
+
+fn check_single(view: &TransactionView, evaluator: &Evaluator, single: Value, stated: StatedFact) -> Result<()> {
+    let values = evaluator.lookup(Predicate::feature(single), &[Some(stated.subject), None])?;
+    let counts = |&other: &Value| {
+        other != stated.value && !is_only_written(view, evaluator.scenario(), single, stated.subject, other)
+    };
+    let Some(other) = values.iter().map(|row| row[1]).filter(counts).min() else { return Ok(()) };
+    let old = Fact::new(single, [stated.subject, other]);
+    let whence = where_stated(view, evaluator.scenario(), &old);
+    let remedy = remedy_for_clash(view, evaluator.scenario(), &old, stated.origin.source);
+    let cause =
+        format!("is a second value for a single feature: it is {} already{whence}; {remedy}", view.spell(other));
+    Err(fact_error(view, stated, &cause).blaming(stated.value))
+}
+
+fn check_not_absent(view: &TransactionView, evaluator: &Evaluator, feature: Value, stated: StatedFact) -> Result<()> {
+    if evaluator.lookup(Predicate::ABSENT, &[Some(feature), Some(stated.subject)])?.is_empty() {
+        return Ok(());
+    }
+    let (new, old) =
+        (Fact::new(stated.feature, [stated.subject, stated.value]), Fact::absence(feature, stated.subject));
+    let error = contradiction_of(view, evaluator.scenario(), &new, &old, stated.origin.source);
+    Err(error.blaming(stated.feature).at_origin(stated.origin))
+}
+
+fn fact_error(view: &TransactionView, stated: StatedFact, cause: &str) -> Error {
+    let fact = view.spell_fact(&Fact::new(stated.feature, [stated.subject, stated.value]));
+    Error::new(format!("`{fact}` {cause}")).at_origin(stated.origin)
+}
+
+/// Whether the value comes from a clause for the feature. A decision that goes against one has still been made,
+/// and `learn` lists it.
+fn is_only_written(view: &TransactionView, scenario: Scenario, feature: Value, subject: Value, value: Value) -> bool {
+    let fact = Fact::new(feature, [subject, value]);
+    view.ontology().about(feature).any(|declaration| matches!(declaration, Declaration::Clause(_)))
+        && scenario.layers().all(|layer| view.knowledge().database.origins(layer, &fact).is_empty())
+}
+
+/// The subjects with two values for one of the single features; `None` where there are so few new rows that looking
+/// each one up is quicker than going through the features.
+fn contested_subjects(
+    view: &TransactionView,
+    seen_from: &[impl Deref<Target = Evaluator>],
+    constraints: &Constraints,
+    new_rows: usize,
+) -> Result<Option<FxHashSet<Value>>> {
+    let is_single = |predicate: &Predicate| predicate.arity == 2 && constraints.single.contains(&predicate.name);
+    let stated = || view.knowledge().database.relations().into_iter().filter(|one| is_single(&one.1)).map(|one| one.2);
+    if new_rows < 1024 || constraints.single.is_empty() || new_rows * 8 < stated().sum() {
+        return Ok(None);
+    }
+    let mut contested = FxHashSet::default();
+    for (evaluator, &single) in
+        seen_from.iter().flat_map(|one| constraints.single.iter().map(move |single| (one, single)))
+    {
+        let rows = evaluator.lookup(Predicate::feature(single), &[None, None])?;
+        let mut seen = FxHashSet::with_capacity_and_hasher(rows.len(), Default::default());
+        contested.extend(rows.iter().map(|row| row[0]).filter(|&subject| !seen.insert(subject)));
+    }
+    Ok(Some(contested))
+}
+
+/// `no` speaks of a feature, or of a concept that a blank cell may leave unknown.
+fn denied_by_no(view: &TransactionView, name: Value) -> Predicate {
+    let (ontology, feature) = (view.ontology(), Predicate::feature(name));
+    if ontology.knows(feature) || ontology.concept_columns_with(name).is_empty() {
+        feature
+    } else {
+        Predicate::concept(name)
+    }
+}
+
+/// `batch` states the instances of a concept.
+fn check_not_denied(view: &TransactionView, batch: &FactBatch) -> Result<()> {
+    let concept = batch.predicate.name;
+    if denied_by_no(view, concept) != batch.predicate {
+        return Ok(());
+    }
+    for scenario in scenarios_seeing(view, batch.scenario) {
+        let denied = view.reasoner().evaluator(scenario).lookup(Predicate::ABSENT, &[Some(concept), None])?;
+        let denied = FxHashSet::from_iter(denied.iter().map(|row| row[1]));
+        if let Some((row, line)) = batch.rows().find(|(row, _)| denied.contains(&row[0])) {
+            let error = contradiction_of(
+                view,
+                scenario,
+                &Fact::new(concept, [row[0]]),
+                &Fact::absence(concept, row[0]),
+                batch.source,
+            );
+            return Err(error.blaming(concept).at_origin(Origin::at(batch.source, line)));
+        }
+    }
+    Ok(())
+}
+
+/// `new` is what `source` states now.
+fn contradiction_of(view: &TransactionView, scenario: Scenario, new: &Fact, old: &Fact, source: Source) -> Error {
+    let (whence, remedy) = (where_stated(view, scenario, old), remedy_for_clash(view, scenario, old, source));
+    let [new, old] = [new, old].map(|fact| view.spell_fact(fact));
+    Error::new(format!("`{new}` contradicts `{old}`{whence}; {remedy}"))
+}
+
+fn check_absences(view: &TransactionView, batch: &FactBatch) -> Result<()> {
+    let names = view.names();
+    for scenario in scenarios_seeing(view, batch.scenario) {
+        for (row, line) in batch.rows() {
+            let (predicate, origin) = (denied_by_no(view, row[0]), Origin::at(batch.source, line));
+            let absence = || names.printer().fact(&Fact::absence(row[0], row[1]));
+            if !view.ontology().knows(predicate) {
+                let known =
+                    view.ontology().predicates().into_iter().filter(|known| known.arity == 2).map(|known| known.name);
+                let message = format!(
+                    "`{}` speaks of no known feature; declare it with `feature {}.`",
+                    absence(),
+                    names.printer().value(row[0])
+                );
+                return Err(Error::new(message).suggesting(row[0], known).at_origin(origin));
+            }
+            let pattern = &[Some(row[1]), None][..predicate.arity.into()];
+            if let Some(held) = view.reasoner().evaluator(scenario).lookup(predicate, pattern)?.iter().min() {
+                let (new, old) = (Fact::absence(row[0], row[1]), Fact::new(row[0], held.iter().copied()));
+                return Err(contradiction_of(view, scenario, &new, &old, batch.source)
+                    .blaming(row[0])
+                    .at_origin(origin));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The scenarios in which the facts of `layer` hold, itself first.
+fn scenarios_seeing(view: &TransactionView, layer: Scenario) -> Vec<Scenario> {
+    let others = if layer == Scenario::SHARED { scenarios(view) } else { Vec::new() };
+    [layer].into_iter().chain(others).collect()
+}
+
+/// Where a fact is stated, in brackets, as far as that helps to find it.
+fn where_stated(view: &TransactionView, scenario: Scenario, fact: &Fact) -> String {
+    let found =
+        scenario.layers().find_map(|layer| Some((layer, *view.knowledge().database.origins(layer, fact).last()?)));
+    match found {
+        Some((layer, origin)) if layer != view.scenario() => format!(" ({origin}, in the scenario {})", layer.0),
+        Some((_, origin)) => format!(" ({origin})"),
+        None => String::new(),
+    }
+}
+
+impl Constraints {
+    fn of(ontology: &Ontology, name: Value) -> Constraints {
+        let FeatureSchema { domain, range, single, .. } = FeatureSchema::declared(ontology, name);
+        let ranges = [domain.into_iter().map(Range::Concept).collect(), range];
+        Constraints { ranges, single, features: ontology.with_parent_features(name) }
+    }
+}

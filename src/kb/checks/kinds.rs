@@ -1,0 +1,146 @@
+//! Refuses a condition that can never hold, or always holds, because of the kinds of its values.
+
+use crate::engine::{KindChecker, KindClash, Part};
+use crate::exchange::is_rdf;
+use crate::kb::results::listed;
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::lookup::is_task;
+use crate::kb::snapshot::origins::place_text;
+use crate::model::{
+    AgendaItems, Change, Comparator, Declaration, Direction, Error, Expr, Kind, Kinds, Literal, Origin, Result, Term,
+    Value,
+};
+use crate::syntax::{AgendaOf, Goal, Names, Role, Statement, Written};
+
+/// For any condition that a user writes. The error gives the form that was probably meant.
+fn check_kinds(view: &TransactionView, body: &[Literal]) -> Result<()> {
+    match KindChecker::new(&view.knowledge().database).clash_in(body) {
+        Some(clash) => Err(kind_error(view, &clash, body)),
+        None => Ok(()),
+    }
+}
+
+/// Declarations wait for the end of the transaction, when all that their file states is known.
+pub fn check_kinds_asked_by(view: &TransactionView, statement: &Statement) -> Result<()> {
+    match statement {
+        Statement::Query(body)
+        | Statement::Solve { filter: body, .. }
+        | Statement::Edit { when: Some(body), .. }
+        | Statement::Accept { because: body, .. }
+        | Statement::Reject { because: body, .. }
+        | Statement::Agenda(AgendaOf::Items(AgendaItems::Matching(_, body)))
+        | Statement::WhyAgenda(AgendaOf::Items(AgendaItems::Matching(_, body)))
+        | Statement::NameAgenda { items: AgendaItems::Matching(_, body), .. } => check_kinds(view, body),
+        Statement::Teach(lesson) => check_kinds(view, lesson.because.as_deref().unwrap_or_default()),
+        Statement::Why(Goal::Atom(atom)) | Statement::WhyNot(Goal::Atom(atom)) if !is_task(view, atom) => {
+            check_kinds(view, &[Literal::Atom(atom.clone())])
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Checks the clauses, rules and opinions that `changes` add, and the older ones that they give a clash.
+pub fn check_declared_kinds(view: &TransactionView, changes: &[Change]) -> Result<()> {
+    let (before, now) = (&view.before.knowledge.database, &view.knowledge().database);
+    let may_bring_a_kind = |change: &Change| match change {
+        Change::Declaration(Direction::Add, ..) => true,
+        Change::Facts(Direction::Add, batch) => (0..batch.predicate.arity.into())
+            .any(|at| before.stated_kinds(batch.predicate, at) != now.stated_kinds(batch.predicate, at)),
+        _ => false,
+    };
+    if !changes.iter().any(may_bring_a_kind) {
+        return Ok(());
+    }
+    let (mut checker_before, mut checker) = (KindChecker::new(before), KindChecker::new(now));
+    // Nobody wrote the clauses that stand for OWL axioms.
+    let written = now.ontology().declarations().filter(|(_, origins)| !is_rdf(origins[0].source));
+    for (declaration, origins) in written {
+        view.budget().check()?;
+        for body in declaration.conditions() {
+            let Some(clash) = checker.clash_in(body) else { continue };
+            let refusal = kind_error(view, &clash, body);
+            if before.ontology().origins(declaration).is_empty() {
+                return Err(refusal.at_origin(origins[0]));
+            }
+            // One that came with an older store or a dump must not block every other change.
+            if checker_before.clash_in(body).is_none() {
+                return Err(blaming_older(view, refusal, declaration, origins[0]));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn blaming_older(view: &TransactionView, refusal: Error, declaration: &Declaration, origin: Origin) -> Error {
+    let remedy = match place_text(view, origin) {
+        Some(place) => format!("first mend {place} and load it again"),
+        None => format!("first `retract {}`", view.names().printer().declaration(declaration)),
+    };
+    Error::new(format!("this does not fit a condition that was written earlier: {}; {remedy}", refusal.message()))
+}
+
+fn kind_error(view: &TransactionView, clash: &KindClash, body: &[Literal]) -> Error {
+    let names = view.names();
+    let printer = names.printer();
+    // The aggregate that a comparison was written with is a condition of its own, with a nameless result.
+    let is_nameless = |expr: &Expr| matches!(expr, Expr::Term(Term::Var(var)) if var.is_anonymous());
+    let spell = |condition: &Literal| {
+        let is_inlined = |other: &&Literal| {
+            *other != &clash.condition
+                && other.result().is_some_and(|var| var.is_anonymous() && condition.mentions(var))
+        };
+        printer.body(&Vec::from_iter(body.iter().filter(is_inlined).chain([condition]).cloned()))
+    };
+    let parts = clash.parts.iter().filter(|part| part.1 != Kinds::ANY).map(|(part, kinds)| match part {
+        Part::Place(name) => format!("`{}` has {} there", printer.value(*name), described(*kinds)),
+        Part::Expr(expr) if !is_nameless(expr) => format!("`{}` is {}", printer.expr(expr), described(*kinds)),
+        Part::Expr(_) | Part::Aggregate => format!("the aggregate is {}", described(*kinds)),
+    });
+    let is_side = |side: &Expr| clash.parts.iter().any(|part| matches!(&part.0, Part::Expr(expr) if expr == side));
+    let result = match &clash.condition {
+        Literal::Compare(left, Comparator::NotEqual, right) if is_side(left) && is_side(right) => "always holds",
+        _ => "can never hold",
+    };
+    let cause = format!("`{}` {result}, as {}", spell(&clash.condition), listed(parts, usize::MAX));
+    let Some((written, meant)) = clash.slip else {
+        let error = Error::new(cause + &conversion(clash).unwrap_or_default());
+        let mut terms = Vec::new();
+        clash.condition.visit_terms(&mut |term| terms.push(term));
+        return match terms.last() {
+            Some(Term::Value(value)) => error.blaming(value),
+            Some(Term::Var(var)) => error.blaming(var),
+            None => error,
+        };
+    };
+    let meant = Term::Value(as_typed(view, meant));
+    let mended = clash.condition.map_terms(&mut |term| if term == Term::Value(written) { meant } else { term });
+    Error::new(format!("{cause}; write `{}`", spell(&mended))).blaming(written)
+}
+
+/// A plain name may stand for an IRI.
+fn as_typed(view: &TransactionView, value: Value) -> Value {
+    let name = value.as_str().filter(|_| value.kind() == Kind::Name);
+    name.and_then(|name| view.names().resolve(Written::Plain(name), Role::Thing).ok()).unwrap_or(value)
+}
+
+/// `a number or a date`
+fn described(kinds: Kinds) -> String {
+    let words = kinds.iter().map(|kind| if kind == Kind::Text { kind.to_string() } else { format!("a {kind}") });
+    Vec::from_iter(words).join(" or ")
+}
+
+/// How to make a variable into the kind that it is compared with.
+fn conversion(clash: &KindClash) -> Option<String> {
+    let [one, other] = &clash.parts[..] else { return None };
+    [(one, other), (other, one)].into_iter().find_map(|((part, own), (_, wanted))| {
+        let Part::Expr(Expr::Term(Term::Var(var))) = part else { return None };
+        match (own.only()?, wanted.only()?) {
+            (Kind::Name | Kind::Text, Kind::Number) => {
+                Some(format!("; if it is a number that was read as a word, write `number({var})`"))
+            }
+            (Kind::Date, Kind::Number) => Some(format!("; write a date as 2024-03-01, or use `year({var})`")),
+            (Kind::Name, Kind::Text) => Some(format!("; write `text({var})`")),
+            _ => None,
+        }
+    })
+}

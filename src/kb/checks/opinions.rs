@@ -1,0 +1,23 @@
+//! Refuses opinions that rank an item twice, or that no order can follow.
+
+use rustc_hash::FxHashSet;
+
+use crate::engine::check_safety;
+use crate::kb::snapshot::TransactionView;
+use crate::model::{Change, Declaration, Direction, Error, Opinion, Result, Value};
+use crate::reduce::{check_hard_opinions, ranked_vars};
+
+pub fn check_opinion(view: &TransactionView, opinion: &Opinion) -> Result<()> {
+    let mut seen = FxHashSet::default();
+    if let Some(&twice) = opinion.ranking.iter().flatten().find(|&&term| !seen.insert(term)) {
+        let twice = view.names().printer().term(twice);
+        return Err(Error::new(format!("{twice} is ranked twice in one opinion")).blaming(twice));
+    }
+    check_safety(&ranked_vars(opinion), &opinion.when, &[])
+}
+
+/// Refuses `changes` that close a cycle of unconditional hard opinions.
+pub fn check_new_opinions(view: &TransactionView, changes: &[Change]) -> Result<()> {
+    let is_new_and_hard = |change: &Change| matches!(change, Change::Declaration(Direction::Add, Declaration::Opinion(one), _) if one.weight == Value::integer(1));
+    if changes.iter().any(is_new_and_hard) { check_hard_opinions(view.ontology()) } else { Ok(()) }
+}

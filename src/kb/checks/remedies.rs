@@ -1,0 +1,56 @@
+//! Tells the user what to do when a new fact clashes with a stored one. The advice must work as given.
+
+use rustc_hash::FxHashSet;
+
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::origins::{is_worksheet, layout_of};
+use crate::model::{Fact, FactBatch, Predicate, Scenario, Source};
+
+/// `old` holds in `scenario`, and stands in the way of what `source` states.
+pub fn remedy_for_clash(view: &TransactionView, scenario: Scenario, old: &Fact, source: Source) -> String {
+    let typed = view.spell_fact(old);
+    let stated = |layer| Some((layer, view.knowledge().database.origins(layer, old).pop()?.source));
+    let Some((layer, owner)) = scenario.layers().find_map(stated) else {
+        return format!("`why {typed}.` shows what that follows from");
+    };
+    let retract = match layer == view.scenario() {
+        true => format!("first `retract {typed}.`"),
+        false => format!("first `retract {typed}.` after `scenario {}.`", view.spell(layer.0)),
+    };
+    if source == Source::TYPED {
+        return retract;
+    }
+    if owner == source && !is_worksheet(view, source) {
+        return "keep only one of them in the file".to_owned();
+    }
+    if let Some((new, old)) = layout_of(view, source).zip(layout_of(view, owner))
+        && (new.key.is_none() || old.key.is_none())
+    {
+        let which = if new.key.is_none() { "this" } else { "that" };
+        return format!(
+            "the rows of {which} table are named by their position, and so get the names of the other's; import it \
+             with `key COLUMN`, for a column that tells them apart"
+        );
+    }
+    let either = format!("correct this file, or {retract}");
+    match owner.path().filter(|_| is_new_version(view, source, owner)) {
+        Some(path) => format!("{either}; if this file takes the place of that whole one, add `replacing {path:?}`"),
+        None => either,
+    }
+}
+
+/// Whether `new` speaks of all that `old` does, for at least half of its objects.
+fn is_new_version(view: &TransactionView, new: Source, old: Source) -> bool {
+    if is_worksheet(view, new) || is_worksheet(view, old) {
+        return false;
+    }
+    let [new, old] = [new, old].map(|source| view.knowledge().database.batches(Some(source)));
+    let subjects = |batches: &[FactBatch]| {
+        let batches = batches.iter().filter(|batch| batch.predicate.arity > 0 && !batch.predicate.is_internal());
+        FxHashSet::from_iter(batches.flat_map(FactBatch::rows).map(|(row, _)| row[0]))
+    };
+    let is_covered =
+        |predicate: Predicate| predicate.is_internal() || new.iter().any(|batch| batch.predicate == predicate);
+    let (before, after) = (subjects(&old), subjects(&new));
+    old.iter().all(|batch| is_covered(batch.predicate)) && before.intersection(&after).count() * 2 >= before.len()
+}

@@ -1,0 +1,5 @@
+//! Ordering items by opinions.
+
+pub mod agenda;
+pub mod named;
+pub mod planning;

@@ -1,0 +1,7 @@
+//! Finding what the ontology lacks, and adding it.
+
+pub mod adopt;
+pub mod candidate_reasons;
+pub mod discover;
+pub mod missing;
+pub mod preferences;

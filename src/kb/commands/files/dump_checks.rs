@@ -1,0 +1,144 @@
+//! The checks on a dump, which may have been edited: what statements and learning would guarantee.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::engine::check_safety;
+use crate::kb::checks::integrity::check_integrity;
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::scenarios::scenarios;
+use crate::kb::snapshot::usage::check_arity;
+use crate::kb::transaction::Transaction;
+use crate::model::{
+    Change, Datum, Declaration, Error, ErrorKind, Literal, Origin, Outcome, OutcomeDefinition, Provenance, Record,
+    Result, Rule, Scenario, Term, Var,
+};
+use crate::reduce::{Bound, rule_body};
+use crate::store::TreeForm;
+
+/// Starts the lesson by which a dump that was restored is known when it is read again.
+pub const RESTORED: &str = "restored ";
+
+/// Checks what a statement would, but derives nothing anew: bounds and cases are as they were.
+/// Gives the first fact that could not be stated now.
+pub fn apply_dump(transaction: &mut Transaction, dumped: Vec<Change>) -> Result<Option<Error>> {
+    dumped.iter().for_each(|change| transaction.apply(change.clone()));
+    let mut records = 0;
+    for change in &dumped {
+        match change {
+            Change::Facts(_, batch) => {
+                if !transaction.ontology().knows(batch.predicate) {
+                    check_arity(transaction, batch.predicate)?;
+                    transaction.declare(Declaration::Relation(batch.predicate), Origin::TYPED);
+                }
+                if batch.scenario != Scenario::SHARED && !scenarios(transaction).contains(&batch.scenario) {
+                    transaction.declare(Declaration::Scenario(batch.scenario), Origin::TYPED);
+                }
+            }
+            Change::Declaration(_, Declaration::Clause(clause), _) => {
+                check_safety(&Vec::from_iter(clause.head.vars()), &clause.body, &[])?;
+            }
+            Change::Declaration(_, Declaration::Rule(rule), _) => check_rule(rule)?,
+            Change::Declaration(..) => {}
+            Change::Record(..) => records += 1,
+        }
+    }
+    let knowledge = transaction.knowledge();
+    if knowledge.teachings.records().filter(|record| !is_mark(record)).count() != records {
+        return Err(Error::new("this dump has two records for the same rule, case or other thing"));
+    }
+    let mut names = BTreeSet::new();
+    if let Some(rule) = knowledge.rules().into_iter().find(|rule| !names.insert(rule.name)) {
+        return Err(Error::new(format!("this dump has two rules named {}", rule.name)));
+    }
+    let mut listed = BTreeSet::new();
+    for definition in knowledge.teachings.outcomes() {
+        for name in definition.lists.iter().flat_map(|list| &list.rules).map(|listed| listed.name) {
+            let fits = |rule: &Arc<Rule>| {
+                let head = definition.outcome.head_of(&rule.step);
+                rule.fixed_relations().is_some()
+                    && matches!(head, Some([Term::Var(var), Term::Value(_)]) if var == Outcome::subject())
+            };
+            if !listed.insert(name) || !knowledge.teachings.rule(name).is_some_and(fits) {
+                return Err(Error::new(format!("the rule {name} does not fit its outcome")));
+            }
+        }
+    }
+    check_cases(transaction)?;
+    transaction.knowledge().database.check_stratified()?;
+    // Not an error: a store can come to hold such facts, as when a later clause derives a second
+    // value, and its dump must still restore.
+    match check_integrity(transaction, &dumped) {
+        Err(error) if error.kind() == ErrorKind::Invalid => Ok(Some(error)),
+        checked => checked.map(|_| None),
+    }
+}
+
+fn check_cases(view: &TransactionView) -> Result<()> {
+    for case in view.knowledge().teachings.cases() {
+        let mut rules = BTreeSet::new();
+        for observation in &case.observations {
+            let Some(rule) = view.knowledge().teachings.rule(observation.rule) else { continue };
+            let mut excepts = observation.sightings.iter().flat_map(|sighting| &sighting.excepts);
+            if !rules.insert(rule.name) || excepts.any(|except| except.condition as usize >= rule.except_when.len()) {
+                let step = view.spell_step(&case.step);
+                return Err(Error::new(format!("the case {step} does not fit its rule {}", rule.name)));
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn check_record(record: &Record) -> Result<()> {
+    record.to_tree()?.check_atoms()?;
+    match record {
+        Record::Rule(rule) if rule.is_written() => Err(Error::new("a written rule is a statement, not a record")),
+        Record::Rule(rule) => check_rule(rule),
+        Record::Outcome(definition) => check_outcome_record(definition),
+        Record::Case(case) if case.step.then.is_empty() => Err(Error::new("this case's step leads to nothing")),
+        _ => Ok(()),
+    }
+}
+
+fn check_rule(rule: &Rule) -> Result<()> {
+    let is_explained = match rule.provenance {
+        Provenance::Taught { explained: count }
+        | Provenance::Learned { fixed: count }
+        | Provenance::Edited { fixed: count } => count as usize <= rule.main.relations.len(),
+        Provenance::Written => true,
+    };
+    if !matches!(rule.name.datum(), Datum::Name(_) | Datum::Iri(_)) {
+        return Err(Error::new("a rule in a dump needs a name"));
+    }
+    if rule.step.then.is_empty() || !is_explained {
+        return Err(Error::new(format!("the rule {} lacks a result, or a relation of its explanation", rule.name)));
+    }
+    let worded = rule.question.iter().chain(&rule.answer).flat_map(|template| template.terms());
+    let needed: Vec<Var> = rule.step.vars().chain(worded.filter_map(Term::var)).collect();
+    let given: Vec<Var> = rule.step.task.vars().collect();
+    let mut bodies = [Bound::Lower, Bound::Upper].into_iter().filter_map(|bound| rule_body(rule, bound));
+    let safety = bodies.try_for_each(|body| check_safety(&needed, &without_negated_atoms(&body), &given));
+    safety.map_err(|error| error.about(format!("in the rule {}", rule.name)))
+}
+
+fn check_outcome_record(definition: &OutcomeDefinition) -> Result<()> {
+    let listed = definition.lists.iter().flat_map(|list| &list.rules);
+    let mut bodies = listed.flat_map(|listed| listed.sure_if.iter().chain(&listed.as_learned));
+    bodies.try_for_each(|body| check_safety(&[], &without_negated_atoms(body), &[Outcome::subject()]))
+}
+
+/// Learning writes `not owns(?x, ?thing)`, which is safe, though it is taken for a slip where it is typed.
+fn without_negated_atoms(body: &[Literal]) -> Vec<Literal> {
+    let rest = body.iter().filter_map(|literal| match literal {
+        Literal::Not(inner) => match &without_negated_atoms(inner)[..] {
+            [] | [Literal::Atom(_)] => None,
+            rest => Some(Literal::Not(rest.to_vec())),
+        },
+        _ => Some(literal.clone()),
+    });
+    rest.collect()
+}
+
+pub fn is_mark(record: &Record) -> bool {
+    matches!(record, Record::Lesson { text, .. } if text.starts_with(RESTORED))
+}

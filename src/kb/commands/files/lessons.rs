@@ -1,0 +1,52 @@
+//! The teaching statements of a file, each of which runs once, however often the file is read.
+
+use crate::kb::results::Reply;
+use crate::kb::snapshot::TransactionView;
+use crate::kb::sources::Lessons;
+use crate::kb::transaction::{Runner, Transaction};
+use crate::model::{Change, Direction, Record, Result, Source};
+use crate::syntax::{Parsed, Statement};
+
+pub fn lessons_of(view: &TransactionView, source: Source) -> Lessons {
+    Lessons { former: view.knowledge().teachings.lessons_of(source).map(str::to_owned).collect(), ..Lessons::default() }
+}
+
+/// A teaching statement that the file has run before is skipped: the expert may have judged
+/// otherwise since, and the numbers of `discover` have moved on.
+pub fn execute_in_file(transaction: &mut Transaction, parsed: &Parsed, run: Runner) -> Result<Reply> {
+    use Statement::{Accept, Adopt, Dismiss, Edit, Next, Reject, Rename, Teach};
+    let statement = &parsed.statement;
+    if !matches!(
+        statement,
+        Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Edit { .. } | Next(_) | Rename { .. }
+    ) {
+        return run(transaction, statement);
+    }
+    let words =
+        format!("{}: {}", transaction.scenario().0, parsed.text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let Some(open) = transaction.loader_mut().current_mut() else { return run(transaction, &parsed.statement) };
+    let repeats = open.lessons.repeats.entry(words.clone()).or_default();
+    *repeats += 1;
+    let (source, text) = (open.source, format!("{repeats} in {words}"));
+    if open.lessons.former.remove(&text) {
+        return Ok(Reply::saying(format!("Line {} was taught when this file was read before.", parsed.line)));
+    }
+    transaction.apply(Change::Record(Direction::Add, Record::Lesson { source, text }));
+    let reply = run(transaction, statement)?;
+    if let Some(open) = transaction.loader_mut().current_mut() {
+        open.lessons.taught.push(format!("Line {} is new. {}", parsed.line, reply.notes.join(" ")));
+    }
+    Ok(reply)
+}
+
+/// Whether the file that is being read had this lesson before, which it then keeps.
+pub fn keep_lesson(transaction: &mut Transaction, text: &str) -> bool {
+    transaction.loader_mut().current_mut().is_some_and(|open| open.lessons.former.remove(text))
+}
+
+/// Forgets the lessons that the file no longer has.
+pub fn forget_lessons(transaction: &mut Transaction, source: Source, lessons: Lessons) {
+    for text in lessons.former {
+        transaction.apply(Change::Record(Direction::Remove, Record::Lesson { source, text }));
+    }
+}

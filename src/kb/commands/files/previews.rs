@@ -1,0 +1,116 @@
+//! `identifiers` and `clashes`: what to know of a file before it is read. Neither keeps anything.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::kb::results::{Reply, table_or_note};
+use crate::kb::snapshot::origins::layout_of;
+use crate::kb::snapshot::scenarios::scenarios;
+use crate::kb::snapshot::{Snapshot, TransactionView};
+use crate::kb::transaction::{Runner, Transaction};
+use crate::model::{
+    Cell, Change, Direction, Error, Fact, Kind, Predicate, Quality, Result, Scenario, Source, Table, Value,
+};
+use crate::syntax::Statement;
+
+/// The last words of headers such as `Tag no.` and `Case ID`.
+const KEY_WORDS: [&str; 10] = ["id", "identifier", "key", "code", "tag", "ref", "reference", "no", "nr", "number"];
+
+/// The key that the import would use; or else the columns that look like one, and have no blank and no repeat.
+pub fn list_identifiers(snapshot: &Snapshot, import: &Statement, run: Runner) -> Result<Reply> {
+    let Statement::Import { path, .. } = import else {
+        return Err(Error::new("`identifiers` goes before an `import`, as in `identifiers import \"cases.csv\".`"));
+    };
+    let (trial, source) = (after_reading(snapshot, import, run)?, snapshot.locate(path)?);
+    let mut table = Table::new(&["column"]);
+    if let Some(layout) = layout_of(&trial, source) {
+        let batches = trial.knowledge().database.batches(Some(source));
+        let of = |predicate| batches.iter().filter(move |batch| batch.predicate == predicate);
+        let rows: usize = of(Predicate::concept(layout.concept)).map(|batch| batch.len()).sum();
+        let fitting = layout.columns.iter().enumerate().filter(|(position, (header, predicate, _))| {
+            let cells = of(*predicate).flat_map(|batch| batch.rows()).filter_map(|(row, _)| row.get(1).copied());
+            let values = FxHashSet::from_iter(cells);
+            let is_named_so = has_key_word(header) && values.iter().all(|&value| can_name(value));
+            let is_coded = *position == 0 && values.iter().all(|&value| is_code(value));
+            layout.key.is_none() && values.len() == rows && (is_named_so || is_coded)
+        });
+        let headers = layout.key.iter().chain(fitting.map(|(_, (header, ..))| header));
+        headers.for_each(|header| table.push([Cell::text(header)]));
+    }
+    Ok(table_or_note(table, &["column"], "No column is plainly a key."))
+}
+
+/// Each typed fact that cannot hold beside what the file says, with the scenario that it is stated in.
+pub fn list_clashes(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Result<Reply> {
+    if !matches!(reading, Statement::Import { .. } | Statement::Load { .. }) {
+        return Err(Error::new("`clashes` goes before an `import` or a `load`"));
+    }
+    let trial = after_reading(snapshot, reading, run)?;
+    let read = BTreeSet::from_iter(trial.draft.changes().iter().filter_map(|change| match change {
+        Change::Facts(Direction::Add, batch) if batch.source != Source::TYPED => Some(batch.source),
+        _ => None,
+    }));
+    let (database, names) = (&trial.knowledge().database, trial.names());
+    let mut table = Table::new(&["given", "instead", "scenario"]);
+    for batch in database.batches(Some(Source::TYPED)).iter().filter(|batch| batch.predicate.arity == 2) {
+        let above = if batch.scenario == Scenario::SHARED { scenarios(&trial) } else { Vec::new() };
+        let layers = Vec::from_iter(batch.scenario.layers().chain(above));
+        for (row, _) in batch.rows() {
+            snapshot.budget().check()?;
+            let given = Fact::new(batch.predicate.name, row.iter().copied());
+            // If another file states it too, the two files disagree, and retracting it would settle nothing.
+            let is_only_typed = || database.origins(batch.scenario, &given).len() == 1;
+            if let Some(rival) = rival_of(&trial, &given, &layers, &read).filter(|_| is_only_typed()) {
+                let [given, rival] = [&given, &rival].map(|fact| names.printer().fact(fact));
+                table.push([given.into(), rival.into(), Cell::text(batch.scenario.0)]);
+            }
+        }
+    }
+    Ok(table_or_note(table, &["given", "instead", "scenario"], "The file contradicts nothing that was typed."))
+}
+
+/// A fork that has run the `import` or `load`, without the checks that end a transaction.
+fn after_reading(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Result<Transaction> {
+    let mut trial = Transaction::fork(snapshot, Arc::new(snapshot.state()));
+    run(&mut trial, reading)?;
+
+    Ok(trial)
+}
+
+/// A fact of one of `sources` that cannot hold beside `given`, which is a value or an absence.
+fn rival_of(view: &TransactionView, given: &Fact, layers: &[Scenario], sources: &BTreeSet<Source>) -> Option<Fact> {
+    let [first, second] = [given.values[0], given.values[1]];
+    let mut patterns = Vec::new();
+    if given.predicate() == Predicate::ABSENT {
+        patterns.push((Predicate::feature(first), [Some(second), None]));
+    } else {
+        patterns.push((Predicate::ABSENT, [Some(given.name), Some(first)]));
+        let features = view.ontology().with_parent_features(given.name);
+        if features.into_iter().any(|feature| view.ontology().has_quality(feature, Quality::Single)) {
+            patterns.push((given.predicate(), [Some(first), None]));
+        }
+    }
+    let database = &view.knowledge().database;
+    let mut stated = patterns.iter().flat_map(|(predicate, pattern)| {
+        layers.iter().flat_map(move |&layer| database.stated(layer, *predicate, pattern))
+    });
+    stated.find(|(fact, origin)| fact != given && sources.contains(&origin.source)).map(|(fact, _)| fact)
+}
+
+fn has_key_word(header: &str) -> bool {
+    let last = header.split(|sign: char| !sign.is_alphanumeric()).rfind(|word| !word.is_empty());
+    header.trim_end().ends_with('#') || last.is_some_and(|word| KEY_WORDS.contains(&&*word.to_lowercase()))
+}
+
+fn can_name(value: Value) -> bool {
+    value.kind() == Kind::Name || value.to_string().bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Such as `D-001` or `007`.
+fn is_code(value: Value) -> bool {
+    let spelling = value.as_str().filter(|_| value.kind() == Kind::Name).unwrap_or_default();
+    spelling.contains(|sign: char| sign.is_ascii_digit())
+        && spelling.chars().all(|sign| sign.is_alphanumeric() || "-_/".contains(sign))
+}

@@ -1,0 +1,42 @@
+//! Gives a table's categories the letter case that is in use already.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::exchange::{Imported, column_name};
+use crate::kb::checks::spellings::{categories, constants, spelling_among, stated_categories};
+use crate::kb::snapshot::TransactionView;
+use crate::model::{FactBatch, ImportOptions, Value};
+
+/// `withdrawn` is what the file stated before. Those spellings count only if a rule reads the feature.
+pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<FactBatch>], options: &ImportOptions) {
+    for batch in table.batches.iter_mut().filter(|batch| batch.predicate.arity == 2) {
+        let feature = batch.predicate;
+        let is_it = |header: &str| column_name(header) == column_name(&feature.name.to_string());
+        if feature.is_internal() || options.columns.iter().any(|(header, _)| is_it(header)) {
+            continue;
+        }
+        let own = categories(batch.rows().map(|(row, _)| row[1]));
+        if own.is_empty() {
+            continue;
+        }
+        let has_rules = view.knowledge().teachings.outcome(feature.name).is_some()
+            || !view.knowledge().rules_where(|rule| rule.reads(feature.name)).is_empty();
+        let earlier = withdrawn.iter().filter(|earlier| has_rules && earlier.predicate == feature);
+        let earlier = categories(earlier.flat_map(|earlier| earlier.rows().map(|(row, _)| row[1])));
+        let declared = view.ontology().declarations().flat_map(|(declaration, _)| constants(declaration));
+        let declared = categories(declared.filter(|&(of, _)| of == feature).map(|(_, value)| value));
+        let in_use = [stated_categories(view, feature), earlier, declared];
+        let usual = |value| in_use.iter().find_map(|known| spelling_among(known, value));
+        let slips: BTreeMap<Value, Value> =
+            own.into_iter().filter_map(|value| Some((value, usual(value).filter(|&usual| usual != value)?))).collect();
+        for value in batch.values.iter_mut().skip(1).step_by(2) {
+            *value = slips.get(value).copied().unwrap_or(*value);
+        }
+        table.notes.extend(
+            slips
+                .iter()
+                .map(|(slip, usual)| format!("\"{slip}\" was read as \"{usual}\", as {} has it already", feature.name)),
+        );
+    }
+}

@@ -1,0 +1,156 @@
+//! Takes back what a file stated, and reports how its new contents differ.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::kb::commands::renaming::records::pass_on_renamings;
+use crate::kb::results::{Layout, Reply, counted};
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::origins::{is_counted, report_namesakes};
+use crate::kb::transaction::Transaction;
+use crate::model::{Change, Declaration, Direction, Error, FactBatch, Record, Result, Scenario, Source, Table};
+
+/// What a file stated until [`withdraw`] took it back.
+pub struct Withdrawn {
+    pub source: Source,
+    /// Where the file is to be read: where it was the first time, so that it never moves unasked.
+    pub scenario: Scenario,
+    /// Its place in the order of files, which it keeps when it is read again or replaced.
+    pub file_rank: u32,
+    pub was_read: bool,
+    /// What came of it, if the file is a dump.
+    pub restored: Option<Reply>,
+    /// Notes on the teaching statements that have come or gone.
+    pub lessons: Vec<String>,
+    pub batches: Vec<Arc<FactBatch>>,
+    pub declarations: BTreeSet<Declaration>,
+}
+
+/// Takes back all that `source`, and the file that it is `replacing`, have stated. The caller
+/// then states the new contents in [`Withdrawn::scenario`], and calls
+/// [`report_difference`]. What comes back unchanged nets out at the commit.
+pub fn withdraw(transaction: &mut Transaction, source: Source, replacing: Option<&str>) -> Result<Withdrawn> {
+    let replaced = replacing.map(|path| transaction.locate(path)).transpose()?.filter(|&other| other != source);
+    let inherited_rank = replaced.and_then(|other| transaction.ontology().file_rank(other));
+    let mut withdrawn = withdraw_all(transaction, source);
+    withdrawn.file_rank = inherited_rank.unwrap_or(withdrawn.file_rank);
+    if let Some(other) = replaced.map(|other| withdraw_all(transaction, other)) {
+        if other.was_read {
+            withdrawn.scenario = other.scenario;
+        } else if !withdrawn.was_read {
+            let path = replacing.unwrap_or_default();
+            return Err(Error::new(format!(
+                "nothing was read from {path}, so it cannot be replaced; `files` lists what was"
+            ))
+            .blaming(path));
+        }
+        pass_on_renamings(transaction, other.source, Some(source));
+        withdrawn.was_read = true;
+        withdrawn.batches.extend(other.batches);
+        withdrawn.declarations.extend(other.declarations);
+    }
+    if withdrawn.scenario != Scenario::SHARED {
+        transaction.apply(Change::Record(Direction::Add, Record::Home { source, scenario: withdrawn.scenario }));
+    }
+    Ok(withdrawn)
+}
+
+/// One row: `file`, how many `facts` and `declarations` it states, and how many of either were
+/// `added` and `removed`. Moving to another line is no difference.
+pub fn report_difference(view: &TransactionView, old: &Withdrawn) -> Reply {
+    let mut batches = view.knowledge().database.batches(Some(old.source));
+    batches.retain(is_counted);
+    let declarations: BTreeSet<Declaration> =
+        view.ontology().stated_by(old.source).map(|(one, _)| one.clone()).collect();
+    let facts: usize = batches.iter().map(FactBatch::len).sum();
+    let mut kept = old.declarations.intersection(&declarations).count();
+    let mut former = FxHashMap::<_, FxHashSet<_>>::default();
+    for batch in old.batches.iter().filter(|batch| is_counted(batch)) {
+        former.entry((batch.scenario, batch.predicate)).or_default().extend(batch.rows().map(|(row, _)| row));
+    }
+    for batch in &batches {
+        let former = former.get(&(batch.scenario, batch.predicate));
+        kept += former.map_or(0, |former| batch.rows().filter(|(row, _)| former.contains(row)).count());
+    }
+    let added = facts + declarations.len() - kept;
+    let removed = former.values().map(FxHashSet::len).sum::<usize>() + old.declarations.len() - kept;
+
+    let path = old.source.path().unwrap_or_default();
+    let name = old.source.file_name().unwrap_or_default();
+    let mut table = Table::new(&["file", "facts", "declarations", "added", "removed"]);
+    table.push([path.into(), facts.into(), declarations.len().into(), added.into(), removed.into()]);
+    let mut reply = Reply::of(table, Layout::Notes).noting(match (old.was_read, added + removed) {
+        (false, _) if added == 0 => format!("Read {name}."),
+        (false, _) => {
+            format!("Read {name}: {} and {}.", counted(facts, "fact"), counted(declarations.len(), "declaration"))
+        }
+        (true, 0) if !old.lessons.is_empty() => format!("Read {name} again: only what it teaches differs."),
+        (true, 0) => format!("Read {name} again: it states the same as before."),
+        (true, _) => format!("Read {name}: {added} added and {removed} removed, of facts and declarations."),
+    });
+    if added + removed == 0 && has_reordered_clauses(view, old.source) {
+        reply.notes[0] = format!("Read {name} again: its clauses are in another order, and the first decides.");
+    }
+    reply.notes.extend_from_slice(&old.lessons);
+    if old.scenario != view.scenario() && batches.iter().any(|batch| batch.scenario == old.scenario) {
+        reply.notes.push(format!(
+            "It stays in the scenario {}, where it was first read; to move it, `forget` the file first.",
+            old.scenario.0
+        ));
+    }
+    reply.notes.extend(report_namesakes(view, old.source));
+    reply
+}
+
+fn has_reordered_clauses(view: &TransactionView, source: Source) -> bool {
+    let (then, now) = (view.before.knowledge.ontology(), view.ontology());
+    let heads = now.stated_by(source).filter_map(|(declaration, _)| match declaration {
+        Declaration::Clause(clause) => Some(clause.head.name),
+        _ => None,
+    });
+    BTreeSet::from_iter(heads).into_iter().filter(|&head| view.knowledge().is_outcome(head)).any(|head| {
+        let [then, now] = [then, now].map(|ontology| ontology.clauses_for(head).into_iter().map(|found| found.1));
+        then.ne(now)
+    })
+}
+
+/// A file that is new comes last, also after those that are loading it.
+fn rank_of_file(view: &TransactionView, source: Source) -> u32 {
+    view.ontology().file_rank(source).unwrap_or_else(|| {
+        let loading = view.loader.open_files().iter().map(|open| open.file_rank);
+        loading.fold(view.ontology().last_file_rank(), u32::max).saturating_add(1)
+    })
+}
+
+pub fn withdraw_all(transaction: &mut Transaction, source: Source) -> Withdrawn {
+    let file_rank = rank_of_file(transaction, source);
+    let batches: Vec<_> = transaction.knowledge().database.batches(Some(source)).into_iter().map(Arc::new).collect();
+    let stated: Vec<_> =
+        transaction.ontology().stated_by(source).map(|(declaration, origin)| (declaration.clone(), origin)).collect();
+    let home = transaction.knowledge().teachings.home_of(source);
+    let was_read = !batches.is_empty()
+        || !stated.is_empty()
+        || transaction.knowledge().teachings.lessons_of(source).next().is_some();
+    for batch in &batches {
+        transaction.apply(Change::Facts(Direction::Remove, batch.clone()));
+    }
+    for (declaration, origin) in &stated {
+        transaction.apply(Change::Declaration(Direction::Remove, declaration.clone(), *origin));
+    }
+    if let Some(scenario) = home {
+        transaction.apply(Change::Record(Direction::Remove, Record::Home { source, scenario }));
+    }
+    let scenario = if was_read { home.unwrap_or(Scenario::SHARED) } else { transaction.scenario() };
+    Withdrawn {
+        source,
+        scenario,
+        file_rank,
+        was_read,
+        restored: None,
+        lessons: Vec::new(),
+        batches,
+        declarations: stated.into_iter().map(|(declaration, _)| declaration).collect(),
+    }
+}

@@ -1,0 +1,107 @@
+//! Worksheets: the undecided objects that lack a value, sent out to be filled in and read back.
+//!
+//! Answers are elicited, so they stay when a later round comes under the same name. Only another answer replaces one.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::exchange::Imported;
+use crate::kb::commands::renaming::records::pass_on_renamings;
+use crate::kb::results::{Layout, Reply, counted, listed, sentence};
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::origins::is_worksheet;
+use crate::kb::transaction::Transaction;
+use crate::model::{Change, Direction, Fact, FactBatch, Origin, Predicate, Result, Scenario, Source, Value};
+
+/// Frees the name of a worksheet for another file.
+pub fn keep_answers_as_typed(transaction: &mut Transaction, source: Source) {
+    for batch in transaction.knowledge().database.batches(Some(source)) {
+        let typed = FactBatch { source: Source::TYPED, lines: vec![0; batch.len()], ..batch.clone() };
+        transaction.apply(Change::Facts(Direction::Remove, Arc::new(batch)));
+        transaction.state_all(typed);
+    }
+    pass_on_renamings(transaction, source, None);
+}
+
+pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Imported) -> Result<Reply> {
+    let scenario = transaction.scenario();
+    let (objects, answers): (Vec<_>, Vec<_>) =
+        sheet.batches.into_iter().partition(|batch| batch.predicate == Predicate::concept(Value::OBJECT));
+    for (row, line) in objects.iter().flat_map(FactBatch::rows) {
+        if let Some(slip) = transaction.names().unheard_of(row[0]) {
+            return Err(slip.at_origin(Origin::at(source, line)));
+        }
+    }
+    let sources = worksheets_about(transaction, &answers);
+    let (mut kept, mut replaced, mut new, mut known) = (Vec::new(), Vec::new(), 0, 0);
+    for batch in &answers {
+        transaction.budget().check()?;
+        let mut own = FactBatch::new(scenario, source, batch.predicate);
+        for (row, line) in batch.rows() {
+            let answer = Fact::new(batch.predicate.name, row.iter().copied());
+            let earlier = stated_about(transaction, &answer);
+            let same = || earlier.iter().filter(|(_, fact, _)| *fact == answer);
+            if same().next().is_some() {
+                known += 1;
+                // What another file says is not stated again, or it would outlive that file.
+                if same().all(|&(layer, _, origin)| (layer, origin.source) != (scenario, source)) {
+                    continue;
+                }
+            } else {
+                new += 1;
+                let is_answer = |(layer, _, origin): &(Scenario, Fact, Origin)| {
+                    *layer == scenario && sources.contains(&origin.source)
+                };
+                replaced.extend(earlier.into_iter().filter(is_answer));
+            }
+            own.push(row, line);
+        }
+        kept.push(own);
+    }
+    for (layer, fact, origin) in &replaced {
+        transaction.apply(Change::Facts(Direction::Remove, Arc::new(FactBatch::of(*layer, fact, *origin))));
+    }
+    // The answers of earlier rounds are in no row of this one.
+    for batch in
+        transaction.knowledge().database.batches(Some(source)).into_iter().filter(|batch| batch.scenario == scenario)
+    {
+        kept.push(FactBatch { lines: vec![0; batch.len()], ..batch.clone() });
+        transaction.apply(Change::Facts(Direction::Remove, Arc::new(batch)));
+    }
+    kept.into_iter().for_each(|batch| transaction.state_all(batch));
+
+    let name = source.file_name().unwrap_or_default();
+    let known = if known > 0 { format!(", and {known} known already") } else { String::new() };
+    let mut reply = Reply::of(sheet.report, Layout::Table)
+        .noting(format!("Read {name} as a worksheet: {}{known}.", counted(new, "new answer")));
+    if !replaced.is_empty() {
+        let facts = replaced.iter().map(|(_, fact, _)| format!("`{}`", transaction.spell_fact(fact)));
+        reply.notes.push(format!("That replaces {}.", listed(facts, 5)));
+    }
+    reply.notes.extend(sheet.notes.iter().map(|note| sentence(note)));
+    Ok(reply)
+}
+
+/// All that is stated of the answer's feature and object, be it a value or that there is none.
+fn stated_about(view: &TransactionView, answer: &Fact) -> Vec<(Scenario, Fact, Origin)> {
+    let (feature, object) = answer.topic();
+    let database = &view.knowledge().database;
+    let in_layer = |layer| {
+        let values = database.stated(layer, Predicate::feature(feature), &[Some(object), None]);
+        let absences = database.stated(layer, Predicate::ABSENT, &[Some(feature), Some(object)]);
+        values.into_iter().chain(absences).map(move |(fact, origin)| (layer, fact, origin))
+    };
+    view.scenario().layers().flat_map(in_layer).collect()
+}
+
+/// The worksheets that have answered any of the same questions.
+fn worksheets_about(view: &TransactionView, answers: &[FactBatch]) -> FxHashSet<Source> {
+    let facts = answers
+        .iter()
+        .flat_map(|batch| batch.rows().map(|(row, _)| Fact::new(batch.predicate.name, row.iter().copied())));
+    let mut sources =
+        FxHashSet::from_iter(facts.flat_map(|fact| stated_about(view, &fact)).map(|(.., origin)| origin.source));
+    sources.retain(|&source| is_worksheet(view, source));
+    sources
+}

@@ -1,0 +1,117 @@
+//! `help`, from the text in `help.txt`.
+//!
+//! There, `= Heading` starts a group, and `# word word | summary` a topic that any of the words asks
+//! for. A topic's indented lines are examples.
+
+use crate::kb::results::Reply;
+use crate::model::{Error, Result, nearest};
+
+const TEXT: &str = include_str!("help.txt");
+
+/// A topic with its examples; or, without one, the list of topics.
+pub fn help(topic: Option<&str>) -> Result<Reply> {
+    let Some(topic) = topic else { return Ok(overview()) };
+    let wanted = topic.split_whitespace().next().unwrap_or_default().to_lowercase();
+    let Some(found) = topics().find(|topic| topic.words().any(|word| word == wanted)) else {
+        let near = nearest(&wanted, topics().flat_map(|topic| topic.words()).map(str::to_owned));
+        let advice =
+            near.first().map_or("`help.` lists the topics".to_owned(), |word| format!("did you mean `{word}`?"));
+        return Err(Error::new(format!("there is no help on `{topic}`; {advice}")).blaming(topic));
+    };
+    let line = |line: &str| match line.strip_prefix("  ") {
+        Some(example) => (1, example.to_owned()),
+        None => (0, line.to_owned()),
+    };
+    Ok(Reply::outline(found.text.lines().map(line)))
+}
+
+#[derive(Clone, Copy)]
+struct HelpTopic {
+    group: &'static str,
+    words: &'static str,
+    summary: &'static str,
+    text: &'static str,
+}
+
+impl HelpTopic {
+    fn words(self) -> impl Iterator<Item = &'static str> {
+        self.words.split(' ')
+    }
+}
+
+fn topics() -> impl Iterator<Item = HelpTopic> {
+    TEXT.trim_start_matches("= ").split("\n= ").flat_map(|section| {
+        let mut parts = section.split("\n# ");
+        let group = parts.next().unwrap_or_default().trim();
+        parts.filter_map(move |part| {
+            let (heading, text) = part.split_once('\n')?;
+            let (words, summary) = heading.split_once(" | ")?;
+            Some(HelpTopic { group, words, summary, text: text.trim_end() })
+        })
+    })
+}
+
+fn overview() -> Reply {
+    let (mut lines, mut group) = (Vec::new(), "");
+    for topic in topics() {
+        if topic.group != group {
+            group = topic.group;
+            lines.push((0, group.to_owned()));
+        }
+        lines.push((1, format!("{:12}{}", topic.words().next().unwrap_or_default(), topic.summary)));
+    }
+    Reply::outline(lines).hinting("`help teach.` explains a topic, with examples; `help start.` is a first session")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Value;
+    use crate::syntax::{Names, Parser, Role, Written, function_names, keywords};
+
+    struct AnyPrefix;
+
+    impl Names for AnyPrefix {
+        fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value, String> {
+            let (Written::Plain(name) | Written::Prefixed(_, name)) = written;
+            Ok(Value::name(name))
+        }
+
+        fn abbreviate(&self, _: Value) -> Option<Written<'_>> {
+            None
+        }
+    }
+
+    fn examples(word: &str) -> String {
+        let table = help(Some(word)).unwrap().table;
+        let indented = table.rows.iter().map(|cells| table.row(cells)).filter(|row| row.text("depth") == "1");
+        indented.map(|row| row.text("text") + "\n").collect()
+    }
+
+    #[test]
+    fn every_statement_has_an_example() {
+        for keyword in keywords() {
+            assert!(examples(keyword).lines().any(|line| line.split([' ', '.']).next() == Some(keyword)), "{keyword}");
+        }
+        for function in function_names() {
+            assert!(examples("functions").contains(&format!("{function}(")), "{function}");
+        }
+    }
+
+    #[test]
+    fn every_example_parses() {
+        for word in topics().flat_map(HelpTopic::words) {
+            let examples = examples(word);
+            let mut parser = Parser::new(&examples, Some(word));
+            while let Some(parsed) = parser.next(&AnyPrefix) {
+                parsed.unwrap_or_else(|error| panic!("{error}"));
+            }
+        }
+    }
+
+    #[test]
+    fn a_mistyped_topic_gets_the_near_one() {
+        assert!(help(Some("teech")).unwrap_err().message().contains("`teach`"));
+        assert_eq!(help(Some("why not")), help(Some("WHY")));
+    }
+}

@@ -1,0 +1,227 @@
+//! The decisions that differ between two states: solved steps, decided outcomes and derived facts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use crate::kb::history::State;
+use crate::kb::names::NameResolver;
+use crate::kb::results::{Layout, Reply};
+use crate::kb::snapshot::Snapshot;
+use crate::model::{
+    Atom, Cell, Declaration, ErrorKind, Fact, Predicate, Result, Scenario, Step, Table, Term, Value, Var,
+};
+use crate::reduce::Reasoner;
+
+const COLUMNS: [&str; 6] = ["kind", "decision", "before", "after", "rule", "scenario"];
+
+/// Before and after; `None` where the decision is not made.
+type Differences = BTreeMap<Compared, [Option<Conclusion>; 2]>;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Compared {
+    Step(Step),
+    /// An outcome, and an object.
+    Outcome(Value, Value),
+    Derived(Fact),
+}
+
+/// How a decision stands in one state, and by which rule.
+#[derive(Clone)]
+struct Conclusion {
+    answer: String,
+    /// The decided value, if this is an outcome.
+    value: Option<Value>,
+    rule: Option<String>,
+}
+
+struct Comparison {
+    sides: [Reasoner; 2],
+    /// What could not be evaluated.
+    skipped: BTreeSet<String>,
+}
+
+/// One row for each decision. A scenario gets rows only where it differs from the shared facts.
+pub fn compare_decisions(snapshot: &Snapshot, before: &State, after: &State) -> Result<Reply> {
+    let sides = [before, after].map(|state| Reasoner::new(&state.knowledge, snapshot.budget()));
+    let mut comparison = Comparison { sides, skipped: BTreeSet::new() };
+    let resolvers = [before.names(), after.names()];
+    let shared = comparison.differences(Scenario::SHARED)?;
+    let mut table = Table::new(&COLUMNS);
+    push_rows(&mut table, &resolvers, Scenario::SHARED, &shared);
+    let shared_rows = table.rows.len();
+    for scenario in comparison.declared(|declaration| match declaration {
+        Declaration::Scenario(scenario) => Some(*scenario),
+        _ => None,
+    }) {
+        let mut own = comparison.differences(scenario)?;
+        own.retain(|decision, pair| shared.get(decision).is_none_or(|other| answers(other) != answers(pair)));
+        push_rows(&mut table, &resolvers, scenario, &own);
+    }
+    let layout = match table.rows.len() {
+        0 => Layout::Notes,
+        rows if rows == shared_rows => Layout::Columns(&COLUMNS[1..5]),
+        _ => Layout::Columns(&COLUMNS[1..]),
+    };
+    Ok(Reply { notes: comparison.skipped.into_iter().collect(), ..Reply::of(table, layout) })
+}
+
+impl Comparison {
+    fn differences(&mut self, scenario: Scenario) -> Result<Differences> {
+        let mut differences = Differences::new();
+        self.steps(scenario, &mut differences)?;
+        self.outcomes(scenario, &mut differences)?;
+        self.derived_facts(scenario, &mut differences)?;
+
+        differences.retain(|_, pair| answers(pair)[0] != answers(pair)[1]);
+        Ok(differences)
+    }
+
+    fn steps(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+        let kinds = self.sides.iter().flat_map(|side| {
+            let kinds = BTreeSet::from_iter(side.knowledge.rules().into_iter().map(|rule| rule.step.task.predicate()));
+            kinds.into_iter().filter(|&kind| !side.rules_beside_outcome(kind).is_empty())
+        });
+        for kind in BTreeSet::from_iter(kinds) {
+            let any = Atom::new(kind.name, (0..kind.arity.into()).map(|nth| Term::Var(Var::anonymous(nth))));
+            // A task that only one side can list may still have steps on the other.
+            let listed = self.on_both_sides(kind, |side| side.tasks_matching(scenario, &any))?;
+            let tasks = Vec::from_iter(BTreeSet::from_iter(listed.into_iter().flatten()));
+            let solved = self.on_both_sides(kind, |side| Ok(side.solve(scenario, &tasks, false)?.nodes))?;
+            for (side, nodes) in solved.into_iter().enumerate() {
+                let proposals = nodes.into_iter().map(|node| node.proposal);
+                for proposal in
+                    proposals.filter(|proposal| self.sides[side].knowledge.decision_in(&proposal.step).is_none())
+                {
+                    let conclusion = Conclusion {
+                        answer: proposal.confidence.to_string(),
+                        value: None,
+                        rule: Some(proposal.rule.name.to_string()),
+                    };
+                    differences.entry(Compared::Step(proposal.step)).or_default()[side] = Some(conclusion);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What `decide` gives for each object that has no stated outcome.
+    fn outcomes(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+        for outcome in BTreeSet::from_iter(self.sides.iter().flat_map(|side| side.knowledge.outcomes())) {
+            let decided = self.on_both_sides(Predicate::feature(outcome), |side| {
+                let stated: FxHashSet<Value> = side.stated_values(scenario, outcome).map(|past| past.0).collect();
+                let objects = Vec::from_iter(
+                    side.subjects(scenario, outcome)?.into_iter().filter(|object| !stated.contains(object)),
+                );
+                side.decide(scenario, outcome, &objects, None)
+            })?;
+            for (side, decisions) in decided.into_iter().enumerate() {
+                for decision in decisions.into_iter().filter(|decision| decision.is_made()) {
+                    let (confidence, value) = (decision.confidence, decision.value);
+                    let answer =
+                        value.map_or_else(|| confidence.to_string(), |value| format!("{value} ({confidence})"));
+                    let pair = differences.entry(Compared::Outcome(outcome, decision.object)).or_default();
+                    pair[side] =
+                        Some(Conclusion { answer, value, rule: decision.source().map(|source| source.to_string()) });
+                    if let Some(value) = self.sides[1 - side].stated_value(scenario, outcome, decision.object) {
+                        pair[1 - side] =
+                            Some(Conclusion { answer: format!("{value} (stated)"), value: Some(value), rule: None });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn derived_facts(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+        let (mut decided, mut on_one_side) = (FxHashSet::default(), FxHashSet::default());
+        for (decision, pair) in differences.iter() {
+            if let Compared::Outcome(outcome, object) = *decision {
+                let is_learned = self.sides.iter().all(|side| !side.knowledge.teachings.lists(outcome).is_empty());
+                let [before, after] = answers(pair);
+                decided.extend((is_learned || before != after).then_some((outcome, object)));
+                on_one_side.extend((is_learned && pair.iter().any(Option::is_none)).then_some(object));
+            }
+        }
+        for predicate in self.declared(|declaration| match declaration {
+            Declaration::Clause(clause) => Some(clause.head.predicate()),
+            _ => None,
+        }) {
+            // An object's own row says what a clause decides for it, and that it came or went with all its facts.
+            let is_told = |row: &[Value]| {
+                let is_decided = |object| row.len() == 2 && decided.contains(&(predicate.name, object));
+                row.first().is_some_and(|&first| on_one_side.contains(&first) || is_decided(first))
+            };
+            let any = vec![None; predicate.arity.into()];
+            let rows =
+                self.on_both_sides(predicate, |side| side.evaluator(scenario).lookup(predicate, &any).map(Some))?;
+            let rows: [FxHashSet<&[Value]>; 2] =
+                rows.each_ref().map(|rows| rows.iter().flat_map(|r| r.iter()).collect());
+            // A decision has one value, so it does not tell of the others that follow.
+            let mut has_several = FxHashSet::default();
+            for rows in rows.iter().filter(|_| predicate.arity == 2 && !decided.is_empty()) {
+                let mut seen = FxHashSet::default();
+                has_several.extend(rows.iter().map(|row| row[0]).filter(|&object| !seen.insert(object)));
+            }
+            for side in 0..2 {
+                for row in rows[side].difference(&rows[1 - side]) {
+                    if is_told(row) && !has_several.contains(&row[0]) {
+                        continue;
+                    }
+                    let decision = Compared::Derived(Fact::new(predicate.name, row.iter().copied()));
+                    differences.entry(decision).or_default()[side] =
+                        Some(Conclusion { answer: "yes".into(), value: None, rule: None });
+                }
+                // A row of the result, with its text, takes about this much.
+                self.sides[side].budget.check_memory(differences.len() * 16 * size_of::<Cell>())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A rule that is unfinished on one side decides nothing there, and must not hide the others.
+    fn on_both_sides<T: Default>(&mut self, about: Predicate, ask: impl Fn(&Reasoner) -> Result<T>) -> Result<[T; 2]> {
+        let mut answer = |side: usize| match ask(&self.sides[side]) {
+            Err(error) if error.kind() == ErrorKind::Invalid => {
+                let when = ["Before", "After"][side];
+                self.skipped.insert(format!("{when}, `{}` cannot be evaluated: {}.", about.name, error.message()));
+                Ok(T::default())
+            }
+            answer => answer,
+        };
+        Ok([answer(0)?, answer(1)?])
+    }
+
+    fn declared<T: Ord>(&self, pick: impl Fn(&Declaration) -> Option<T>) -> BTreeSet<T> {
+        let declarations = self.sides.iter().flat_map(|side| side.knowledge.ontology().declarations());
+        declarations.filter_map(|(declaration, _)| pick(declaration)).collect()
+    }
+}
+
+fn answers(pair: &[Option<Conclusion>; 2]) -> [&str; 2] {
+    pair.each_ref().map(|conclusion| conclusion.as_ref().map_or("no", |conclusion| &conclusion.answer))
+}
+
+fn push_rows(table: &mut Table, resolvers: &[NameResolver; 2], scenario: Scenario, differences: &Differences) {
+    let mut rows = Vec::from_iter(differences);
+    // Outcomes go by how much changed: the value, only the confidence, or only that the object came or went.
+
+    rows.sort_by_cached_key(|(decision, pair)| match (decision, pair) {
+        (Compared::Step(_), _) => 0,
+        (Compared::Outcome(..), [Some(before), Some(after)]) => 1 + usize::from(before.value == after.value),
+        (Compared::Outcome(..), _) => 3,
+        (Compared::Derived(_), _) => 4,
+    });
+    for (decision, pair) in rows {
+        let side = usize::from(pair[1].is_some());
+        let printer = resolvers[side].printer();
+        let (kind, text) = match decision {
+            Compared::Step(step) => ("step", printer.step(step)),
+            Compared::Outcome(outcome, object) => ("outcome", printer.fact(&Fact::new(*outcome, [*object]))),
+            Compared::Derived(fact) => ("fact", printer.fact(fact)),
+        };
+        let ([before, after], rule) =
+            (answers(pair), pair[side].as_ref().and_then(|conclusion| conclusion.rule.clone()));
+        table.push([kind.into(), text.into(), before.into(), after.into(), rule.into(), Cell::text(scenario.0)]);
+    }
+}

@@ -1,0 +1,257 @@
+//! `undo`: appends the inverse of an author's last transaction, unless a later one is in the way.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::commit_uses::CommitUses;
+use crate::kb::results::Reply;
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::scenarios::scenario_exists;
+use crate::kb::snapshot::session_state::CommitOwner;
+use crate::kb::transaction::Transaction;
+use crate::model::{
+    Change, Commit, Declaration, Direction, Error, ErrorKind, Fact, Origin, Predicate, Record, Result, Scenario,
+    Source, Step, Value,
+};
+use crate::reduce::{Knowledge, Reasoner};
+use crate::store::TreeForm;
+
+/// The thing that a change affects. Two commits overlap if they have one in common.
+#[derive(PartialEq, Eq, Hash)]
+enum ChangeTarget<'a> {
+    File(Source),
+    /// A place in the order of files, which only one of them may have.
+    FileRank(u32),
+    Fact(Scenario, Predicate, &'a [Value]),
+    Rule(Value),
+    Wording(Value),
+    Agenda(Value),
+    Outcome(Value),
+    Prefix(&'a str),
+    Declaration(&'a Declaration),
+    Case(Scenario, &'a Step),
+    /// Any other record, as a dump would print it.
+    Record(String),
+}
+
+pub fn undo(transaction: &mut Transaction) -> Result<Reply> {
+    check_undo_is_alone(transaction)?;
+    let target = transaction.history.commit(last_own_commit(transaction)?)?;
+    let later = commits_in_effect_after(transaction, target.number)?;
+    let refusal = |error: Error| error.about(format!("cannot undo commit {}", describe(&target)));
+    let touched = targets_of(transaction, &target)?;
+    for commit in &later {
+        if let Some(subject) = targets_of(transaction, commit)?.into_iter().find(|subject| touched.contains(subject)) {
+            let (commit, subject) = (describe(commit), describe_target(transaction, &subject));
+            return Err(refusal(Error::new(format!("commit {commit} has changed {subject} since"))));
+        }
+    }
+    target.changes.iter().rev().for_each(|change| transaction.apply(change.inverse()));
+    if !later.is_empty() {
+        keep_what_others_use(transaction, &target);
+        later.iter().try_for_each(|commit| check_independent(transaction, commit)).map_err(refusal)?;
+    }
+    transaction.verified_snapshot().map_err(refusal)?;
+    transaction.set_undoes(target.number);
+    let mut reply = Reply::saying(format!("Undid commit {}.", describe(&target)));
+    reply.notes.extend(leave_undone_scenario(transaction, &target));
+    Ok(reply)
+}
+
+pub fn check_undo_is_alone(view: &TransactionView) -> Result<()> {
+    if view.is_in_file() {
+        return Err(Error::new("`undo` cannot stand in a file, which may be read again"));
+    }
+    if view.undoes.is_some() || !view.draft.changes().is_empty() {
+        return Err(Error::new("`undo` must be the only statement of its transaction that changes anything"));
+    }
+    Ok(())
+}
+
+/// The session's own last commit; if it has none left, the author's, unless that is someone else's to undo.
+fn last_own_commit(view: &TransactionView) -> Result<u64> {
+    let (store, ownership) = (&view.history, view.permissions.ownership.as_ref());
+    let first_own = ownership.and_then(|ownership| ownership.first_own()).unwrap_or(u64::MAX);
+    let (mut undone, mut authors_last) = (FxHashSet::default(), None);
+    for number in (1..=view.before.number).rev() {
+        if authors_last.is_some() && number < first_own {
+            break;
+        }
+        view.budget().check()?;
+        let entry = store.entry(number)?;
+        undone.extend(entry.undoes);
+        if undone.contains(&number) || entry.undoes.is_some() || entry.stamp.author != view.stamp.author {
+            continue;
+        }
+        match ownership.map_or(CommitOwner::This, |ownership| ownership.of(number)) {
+            CommitOwner::This => return Ok(number),
+            owner => authors_last = authors_last.or(Some((number, owner))),
+        }
+    }
+    Err(Error::new(match authors_last {
+        Some((number, CommitOwner::Another)) => {
+            format!("commit {number} was made in another open session of this token; undo it there, or close that")
+        }
+        Some((number, _)) => return Ok(number),
+        None => format!("{} has no commit left to undo; `history.` lists everyone's", view.stamp.author),
+    }))
+}
+
+/// Newest first, and without those that cancel one another.
+fn commits_in_effect_after(view: &TransactionView, target: u64) -> Result<Vec<Arc<Commit>>> {
+    let store = &view.history;
+    let (mut undone, mut later) = (FxHashSet::default(), Vec::new());
+    for number in (target + 1..=view.before.number).rev() {
+        view.budget().check()?;
+        let undoes = store.entry(number)?.undoes;
+        undone.extend(undoes);
+        if !undone.contains(&number) && undoes.is_none_or(|earlier| earlier < target) {
+            later.push(store.commit(number)?);
+        }
+    }
+    Ok(later)
+}
+
+fn targets_of<'a>(view: &TransactionView, commit: &'a Commit) -> Result<Vec<ChangeTarget<'a>>> {
+    let mut subjects = Vec::new();
+    for change in &commit.changes {
+        match change {
+            Change::Facts(_, batch) if batch.source != Source::TYPED => subjects.push(ChangeTarget::File(batch.source)),
+            Change::Facts(_, batch) => {
+                subjects.extend(batch.rows().map(|(row, _)| ChangeTarget::Fact(batch.scenario, batch.predicate, row)));
+            }
+            Change::Declaration(_, declaration, origin) => {
+                if origin.source != Source::TYPED {
+                    subjects.extend([ChangeTarget::File(origin.source), ChangeTarget::FileRank(origin.file_rank)]);
+                }
+                subjects.push(match declaration {
+                    Declaration::Rule(rule) => ChangeTarget::Rule(rule.name),
+                    Declaration::Task(wording) | Declaration::Solution(wording) => ChangeTarget::Wording(wording.name),
+                    Declaration::Prefix { prefix, .. } => ChangeTarget::Prefix(prefix),
+                    _ if origin.source == Source::TYPED => ChangeTarget::Declaration(declaration),
+                    _ => continue,
+                });
+            }
+            Change::Record(_, Record::Rule(rule)) => subjects.push(ChangeTarget::Rule(rule.name)),
+            Change::Record(_, Record::Outcome(one)) => subjects.push(ChangeTarget::Outcome(one.outcome.feature)),
+            Change::Record(_, Record::Agenda(agenda)) => subjects.push(ChangeTarget::Agenda(agenda.name)),
+            Change::Record(_, Record::AgendaProgress(progress)) => subjects.push(ChangeTarget::Agenda(progress.name)),
+            Change::Record(_, Record::Case(case)) => subjects.push(ChangeTarget::Case(case.scenario, &case.step)),
+            Change::Record(_, record) => {
+                subjects.push(ChangeTarget::Record(view.names().printer().tree(&record.to_tree()?)))
+            }
+        }
+    }
+    Ok(subjects)
+}
+
+fn describe_target(view: &TransactionView, subject: &ChangeTarget) -> String {
+    let names = view.names();
+    let printer = names.printer();
+    match *subject {
+        ChangeTarget::File(source) => format!("what {} states", source.path().unwrap_or_default()),
+        ChangeTarget::FileRank(_) => "the order of the files".to_owned(),
+        ChangeTarget::Fact(_, predicate, row) => {
+            format!("`{}`", printer.fact(&Fact::new(predicate.name, row.iter().copied())))
+        }
+        ChangeTarget::Rule(name) => format!("the rule {name}"),
+        ChangeTarget::Wording(name) => format!("the wording of `{name}`"),
+        ChangeTarget::Outcome(name) => format!("what was learned of `{name}`"),
+        ChangeTarget::Agenda(name) => format!("the agenda {name}"),
+        ChangeTarget::Prefix(prefix) => format!("the prefix `{prefix}:`"),
+        ChangeTarget::Declaration(declaration) => format!("`{}`", printer.declaration(declaration)),
+        ChangeTarget::Case(_, step) => format!("the verdict on {}", printer.step(step)),
+        ChangeTarget::Record(_) => "what it taught".to_owned(),
+    }
+}
+
+/// A relation or scenario is declared by the first to use it, and stays for those who came later.
+fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
+    let relations = transaction.knowledge().database.relations();
+    for change in &target.changes {
+        let (declaration, is_used) = match change {
+            Change::Declaration(Direction::Add, declaration @ Declaration::Relation(predicate), _) => {
+                (declaration, relations.iter().any(|relation| relation.1 == *predicate))
+            }
+            Change::Declaration(Direction::Add, declaration @ Declaration::Scenario(scenario), _) => {
+                let has_cases = transaction.knowledge().teachings.cases().any(|case| case.scenario == *scenario);
+                (declaration, has_cases || relations.iter().any(|relation| relation.0 == *scenario))
+            }
+            Change::Facts(Direction::Remove, batch) if !transaction.ontology().knows(batch.predicate) => {
+                (&Declaration::Relation(batch.predicate), true)
+            }
+            _ => continue,
+        };
+        if is_used {
+            transaction.declare(declaration.clone(), Origin::TYPED);
+        }
+    }
+}
+
+/// Fails if `commit` uses what is now gone or declared otherwise, or judged a step on facts that now differ.
+fn check_independent(view: &TransactionView, commit: &Commit) -> Result<()> {
+    let depends = |how: String| Err(Error::new(format!("commit {} {how}", describe(commit))));
+    let (before, now) = (&view.before.knowledge, view.knowledge());
+    let (uses, names) = (CommitUses::of(commit)?, view.before.names());
+    if let Some(&name) = uses.names.iter().find(|&&name| defines(before, name) && !defines(now, name)) {
+        return depends(format!("uses `{}`", names.printer().value(name)));
+    }
+    let taken_back = view.draft.changes().iter().filter_map(|change| match change {
+        Change::Declaration(Direction::Remove, declaration, _) => Some(declaration),
+        _ => None,
+    });
+    let mut lost = taken_back.filter(|declaration| now.ontology().origins(declaration).is_empty());
+    if let Some(name) = lost.find_map(|declaration| uses.relying_on(declaration)) {
+        return depends(format!("uses `{}`", names.printer().value(name)));
+    }
+    let earlier = Reasoner::new(before, view.budget());
+    for change in &commit.changes {
+        let Change::Record(Direction::Add, Record::Case(case)) = change else { continue };
+        let Some(case) = now.teachings.case(case.scenario, &case.step) else { continue };
+        let is_stale = |reasoner: &Reasoner| match reasoner.is_stale(case, case.scenario) {
+            Err(error) if error.kind() == ErrorKind::Invalid => Ok(true),
+            stale => stale,
+        };
+        if is_stale(view.reasoner())? && !is_stale(&earlier)? {
+            return depends(format!("judged {} on its facts", names.printer().step(&case.step)));
+        }
+    }
+    Ok(())
+}
+
+fn defines(knowledge: &Knowledge, name: Value) -> bool {
+    knowledge.ontology().about(name).next().is_some() || knowledge.teachings.rule(name).is_some() || {
+        let is_it = |declaration: &Declaration| matches!(declaration, Declaration::Rule(rule) if rule.name == name);
+        knowledge.ontology().general().any(is_it)
+    }
+}
+
+/// ``7 (by ann: `firm(a).`)``
+fn describe(commit: &Commit) -> String {
+    format!("{} (by {}: `{}`)", commit.number, commit.stamp.author, commit.summary)
+}
+
+/// If `undone` began or renamed the session's scenario, moves to where that leaves it, and says so.
+fn leave_undone_scenario(transaction: &mut Transaction, undone: &Commit) -> Option<String> {
+    let own = transaction.scenario();
+    if scenario_exists(transaction.ontology(), own) || !scenario_exists(transaction.before.knowledge.ontology(), own) {
+        return None;
+    }
+    let former = undone.changes.iter().filter_map(|change| match change {
+        Change::Declaration(Direction::Remove, Declaration::Scenario(scenario), _) => Some(*scenario),
+        _ => None,
+    });
+    match Vec::from_iter(BTreeSet::from_iter(former))[..] {
+        [] => {
+            transaction.session_mut().scenario = Scenario::SHARED;
+            Some(format!("That was the start of the scenario {}, so you have left it.", own.0))
+        }
+        [former] => {
+            transaction.session_mut().scenario = former;
+            Some(format!("You are in the scenario {} again.", former.0))
+        }
+        _ => Some(format!("The scenario {} is gone; `scenarios.` lists the others.", own.0)),
+    }
+}

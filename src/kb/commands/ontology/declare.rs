@@ -1,0 +1,132 @@
+//! Declarations: concepts, features, clauses, written rules, tasks and opinions.
+
+use std::sync::Arc;
+
+use crate::engine::check_safety;
+use crate::kb::checks::opinions::check_opinion;
+use crate::kb::results::{Reply, listed};
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::usage::check_arity;
+use crate::kb::transaction::Transaction;
+use crate::model::{Declaration, Error, Literal, Origin, Result, Rule, Scenario, Term, Value, Var, nearest};
+use crate::reduce::StepPredicate;
+
+pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Reply> {
+    let mut reply = Reply::default();
+    for declaration in declarations {
+        let mut declaration = declaration.clone();
+        match &mut declaration {
+            Declaration::Clause(clause) => {
+                check_safety(&clause.head.vars().collect::<Vec<_>>(), &clause.body, &[])?;
+                check_arity(transaction, clause.head.predicate())?;
+                transaction.declare(Declaration::Relation(clause.head.predicate()), Origin::TYPED);
+                reply.notes.extend(unknown_in(transaction, &clause.body));
+            }
+            Declaration::Rule(rule) => {
+                let worded = rule.question.iter().chain(&rule.answer).flat_map(|template| template.terms());
+                let needed: Vec<Var> = rule.step.vars().chain(worded.filter_map(Term::var)).collect();
+                check_safety(&needed, &rule.main.relations, &rule.step.task.vars().collect::<Vec<_>>())?;
+                Arc::make_mut(rule).name = name_for(transaction, rule)?;
+                reply.notes.extend((!transaction.is_in_file()).then(|| format!("Wrote the rule {}.", rule.name)));
+                reply.notes.extend(unknown_in(transaction, &rule.main.relations));
+            }
+            Declaration::Opinion(opinion) => {
+                check_opinion(transaction, opinion)?;
+                reply.notes.extend(unknown_in(transaction, &opinion.when));
+            }
+            Declaration::Task(wording) | Declaration::Solution(wording) => {
+                let name = wording.name;
+                let (task, solution) = (transaction.ontology().task(name), transaction.ontology().solution(name));
+                if if matches!(declaration, Declaration::Task(_)) { solution } else { task }.is_some() {
+                    return Err(Error::new(format!("`{name}` cannot be both a task and a solution")).blaming(name));
+                }
+            }
+            _ => {}
+        }
+        for outdated in outdated_by(transaction, &declaration, declarations) {
+            transaction.undeclare(&outdated);
+        }
+        let origin = transaction.ontology().next_origin(&declaration, transaction.loader.origin());
+        transaction.declare(declaration, origin);
+    }
+    reply.notes.extend(note_on_reach(transaction, declarations));
+    Ok(reply)
+}
+
+/// Someone who types in a scenario may expect a declaration to stay there, as a fact does.
+pub fn note_on_reach(view: &TransactionView, declarations: &[Declaration]) -> Option<String> {
+    let is_common = !matches!(declarations, [Declaration::Scenario(_)]);
+    (is_common && !view.is_in_file() && view.scenario() != Scenario::SHARED).then(|| {
+        format!(
+            "This holds in every scenario, not only in {}: only facts and verdicts stay in a scenario.",
+            view.scenario().0
+        )
+    })
+}
+
+/// A written rule keeps its name when its file is edited, so that its cases stay with it.
+fn name_for(view: &TransactionView, rule: &Rule) -> Result<Value> {
+    let knowledge = view.knowledge();
+    if rule.name != Value::UNKNOWN {
+        if knowledge.teachings.rule(rule.name).is_some() {
+            return Err(
+                Error::new(format!("{} is the name of a learned rule; choose another", rule.name)).blaming(rule.name)
+            );
+        }
+        return Ok(rule.name);
+    }
+    let same = |other: &Rule| Rule { name: other.name, ..rule.clone() } == *other;
+    let former = view.loader.current().into_iter().flat_map(|open| &open.former_rules);
+    let mut unclaimed = former.filter(|old| knowledge.rule(old.name).is_none());
+    let standing = knowledge.rules_where(same).first().copied();
+    let known = standing.or(unclaimed.clone().find(|old| same(old))).or(unclaimed.find(|old| old.step == rule.step));
+    let next = [knowledge, &view.before.knowledge].map(|knowledge| knowledge.next_rule_name());
+    Ok(known.map_or_else(|| std::cmp::max_by_key(next[0], next[1], |&name| Rule::number(name)), |rule| rule.name))
+}
+
+/// What `new` takes the place of. `statement` is all that is declared with it.
+fn outdated_by(view: &TransactionView, new: &Declaration, statement: &[Declaration]) -> Vec<Declaration> {
+    let ontology = view.ontology();
+    let typed = |old: &Declaration| !view.is_in_file() && ontology.origins(old) == [Origin::TYPED];
+    let replaces = |old: &&Declaration| match (new, *old) {
+        _ if *old == new || statement.contains(old) => false,
+        (Declaration::Task(_), Declaration::Task(_)) | (Declaration::Solution(_), Declaration::Solution(_)) => true,
+        (Declaration::Prefix { prefix, .. }, Declaration::Prefix { prefix: other, .. }) => prefix == other,
+        (Declaration::Rule(rule), Declaration::Rule(other)) => rule.name == other.name,
+        (Declaration::Domain { feature, .. }, Declaration::Domain { feature: other, .. })
+        | (Declaration::Range { feature, .. }, Declaration::Range { feature: other, .. }) => {
+            feature == other && typed(old)
+        }
+        _ => false,
+    };
+    match new {
+        Declaration::Task(wording) | Declaration::Solution(wording) => {
+            ontology.about(wording.name).filter(replaces).cloned().collect()
+        }
+        Declaration::Domain { feature, .. } | Declaration::Range { feature, .. } => {
+            ontology.about(*feature).filter(replaces).cloned().collect()
+        }
+        Declaration::Prefix { .. } | Declaration::Rule(_) => ontology.general().filter(replaces).cloned().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// At the prompt, a warning that a rule reads what nothing defines yet. It is no error, as
+/// mutually recursive clauses have to be typed one by one.
+fn unknown_in(view: &TransactionView, body: &[Literal]) -> Option<String> {
+    let mut unknown = Vec::new();
+    for literal in body.iter().filter(|_| !view.is_in_file()) {
+        literal.visit_atoms(&mut |atom| {
+            unknown.extend(Some(atom.predicate()).filter(|&predicate| !view.ontology().knows(predicate)))
+        });
+    }
+    unknown.retain(|&predicate| !StepPredicate::includes(predicate));
+    let first = unknown.first()?.name;
+    let near =
+        nearest(&first.to_string(), view.ontology().predicates().into_iter().map(|known| known.name.to_string()));
+    let names = listed(unknown.iter().map(|predicate| format!("`{}/{}`", predicate.name, predicate.arity)), 5);
+    let suggestion = near.first().map(|near| format!(" Did you mean `{near}`?")).unwrap_or_default();
+    Some(format!(
+        "Nothing states or derives {names} yet; using this rule before something does is an error.{suggestion}"
+    ))
+}

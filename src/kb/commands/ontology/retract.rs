@@ -1,0 +1,84 @@
+//! `retract`: takes back facts or declarations.
+
+use std::sync::Arc;
+
+use super::axioms::{check_no_axiom, check_not_imported};
+use super::declare::note_on_reach;
+use crate::kb::results::{Reply, counted};
+use crate::kb::transaction::Transaction;
+use crate::model::{Atom, Binding, Change, Declaration, Direction, Error, FactBatch, Result, Rule, Scenario, Value};
+
+pub fn undeclare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Reply> {
+    // `retract concept a < b` is about the link, and leaves the concept.
+    let incidental = |declaration: &&Declaration| {
+        declarations.len() > 1 && matches!(declaration, Declaration::Concept(_) | Declaration::Feature(_))
+    };
+    let mut standing = Vec::new();
+    for wanted in declarations.iter().filter(|declaration| !incidental(declaration)) {
+        let same = |other: &&Declaration| match (wanted, *other) {
+            (Declaration::Rule(rule), Declaration::Rule(other)) => {
+                Rule { name: other.name, ..Rule::clone(rule) } == **other
+            }
+            (Declaration::Clause(clause), Declaration::Clause(other)) => clause.is_variant_of(other),
+            // A name has one sentence, so that need not be repeated.
+            (Declaration::Task(wording), Declaration::Task(other))
+            | (Declaration::Solution(wording), Declaration::Solution(other)) => {
+                wording.name == other.name && wording.parameters.len() == other.parameters.len()
+            }
+            (_, other) => wanted == other,
+        };
+        standing
+            .extend(transaction.ontology().declarations().map(|(declaration, _)| declaration).filter(same).cloned());
+    }
+    if standing.is_empty() && !transaction.is_in_file() {
+        return Err(Error::new("that is not declared; `clauses` and `show NAME` give what is, as it can be retracted"));
+    }
+    standing.iter().try_for_each(|declaration| check_not_imported(transaction, declaration))?;
+    standing.iter().for_each(|declaration| transaction.undeclare(declaration));
+    let mut reply = Reply::saying(format!("Retracted {}.", counted(standing.len(), "declaration")));
+    reply.notes.extend(note_on_reach(transaction, declarations));
+    Ok(reply)
+}
+
+pub fn retract(transaction: &mut Transaction, atom: &Atom) -> Result<Reply> {
+    let (predicate, scenario) = (atom.predicate(), transaction.scenario());
+    if !transaction.ontology().knows(predicate) {
+        let known = transaction.ontology().predicates().into_iter().map(|known| known.name);
+        let message = format!("nothing has stated `{}` with {}", atom.name, counted(atom.terms.len(), "argument"));
+        return Err(Error::new(message).suggesting(atom.name, known));
+    }
+    let pattern: Vec<Option<Value>> = atom.terms.iter().map(|term| term.value(&Binding::new())).collect();
+    let matching = |layer| {
+        let mut stated = transaction.knowledge().database.stated(layer, predicate, &pattern);
+        stated.retain(|(fact, _)| atom.unify(fact, &mut Binding::new()));
+        stated
+    };
+    let mut stated = matching(scenario);
+    if stated.is_empty() && scenario != Scenario::SHARED && !matching(Scenario::SHARED).is_empty() {
+        return Err(Error::new(
+            "that fact is shared by all scenarios; to retract it, first leave this one with `scenario shared.`",
+        ));
+    }
+    if stated.is_empty() {
+        let follows = !transaction.reasoner().evaluator(scenario).lookup(predicate, &pattern)?.is_empty();
+        let why = if follows {
+            "it is not stated, but follows from other facts (ask `why`)"
+        } else {
+            "no such fact is stated"
+        };
+        return Ok(Reply::saying(format!("Nothing was retracted: {why}.")));
+    }
+    check_no_axiom(transaction, &stated)?;
+    stated.sort_by_key(|(_, origin)| origin.source);
+    for group in stated.chunk_by(|a, b| a.1.source == b.1.source) {
+        let mut batch = FactBatch::new(scenario, group[0].1.source, predicate);
+        group.iter().for_each(|(fact, origin)| batch.push(&fact.values, origin.line));
+        transaction.apply(Change::Facts(Direction::Remove, Arc::new(batch)));
+    }
+    let facts = stated.iter().map(|(fact, _)| fact).collect::<rustc_hash::FxHashSet<_>>().len();
+    Ok(if atom.vars().next().is_some() {
+        Reply::saying(format!("Retracted {}.", counted(facts, "fact")))
+    } else {
+        Reply::default()
+    })
+}

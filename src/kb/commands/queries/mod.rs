@@ -1,0 +1,5 @@
+//! Looking things up: `?-`, `show`, `objects`, `facts` and `tables`.
+
+pub mod browse;
+pub mod query;
+pub mod show;

@@ -1,0 +1,168 @@
+//! `bounds`: a rule part by part, with each variable's two bounds placed on the concept hierarchy.
+//!
+//! Besides `depth` and `text`, a row has its `part`, the `condition` that it is of (0 for the main
+//! one, then the except-whens) and its `variable`:
+//!
+//! | `part` | Is |
+//! |---|---|
+//! | `task`, `question`, `answer`, `then` | the expert's words |
+//! | `condition` | the start of a condition |
+//! | `relation` | one of its relations |
+//! | `either` | a clause of its upper bound that spans several variables |
+//! | `variable` | the start of a variable, with the objects of `accepted` and `rejected` cases |
+//! | `lower`, `upper` | one of the variable's tests |
+//! | `concept` | a concept near the bounds, with its `zone` and the `bounds` that name it |
+//! | `more` | how many concepts are left out here |
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use crate::kb::explain::conditions::{clause_in_words, literal_in_words, tests_in_words};
+use crate::kb::results::{Layout, Reply};
+use crate::kb::snapshot::Snapshot;
+use crate::kb::snapshot::lookup::rule_named;
+use crate::model::{Bounds, Cell, Check, Result, Rule, Table, Test, Value, Var, Verdict};
+use crate::reduce::own_vars;
+
+const COLUMNS: [&str; 9] = ["part", "condition", "variable", "depth", "text", "zone", "bounds", "accepted", "rejected"];
+/// How many objects of cases, and how many concepts beside those of the bounds, are given.
+const SHOWN: usize = 5;
+
+#[derive(Clone, Copy, Default)]
+struct RowPosition {
+    condition: Option<usize>,
+    var: Option<Var>,
+}
+
+/// The tests that the bounds put on one variable alone.
+struct VariableTests {
+    lower: Vec<Test>,
+    upper: Vec<Vec<Test>>,
+}
+
+pub fn describe_bounds(snapshot: &Snapshot, name: Value) -> Result<Reply> {
+    let (rule, names, mut table) = (rule_named(snapshot, name)?, snapshot.names(), Table::new(&COLUMNS));
+    let whole = RowPosition::default();
+    table.push(whole.row("task", 0, names.sentence(&rule.step.task)));
+    for (part, template) in [("question", &rule.question), ("answer", &rule.answer)] {
+        table.rows.extend(template.iter().map(|words| whole.row(part, 1, names.fill(words, |term| term))));
+    }
+    table.rows.extend(rule.step.then.iter().map(|result| whole.row("then", 1, names.sentence(result))));
+    for (index, condition) in rule.conditions().enumerate() {
+        let place = RowPosition { condition: Some(index), var: None };
+        let heading = match (index, &condition.bounds) {
+            (0, None) => "No accepted case supports it, so it proposes nothing",
+            (0, _) => "When",
+            (_, None) => continue,
+            _ => "Except when",
+        };
+        table.push(place.row("condition", 0, heading.to_owned()));
+        let relations = condition.relations.iter().map(|literal| literal_in_words(snapshot, literal));
+        table.rows.extend(relations.map(|words| place.row("relation", 1, words)));
+        let Some(bounds) = &condition.bounds else { continue };
+        let spanning = bounds.upper.iter().filter(|clause| clause.iter().any(|test| test.var != clause[0].var));
+        table.rows.extend(spanning.map(|clause| place.row("either", 1, clause_in_words(snapshot, clause))));
+        for var in own_vars(&rule, index.checked_sub(1)) {
+            push_variable(
+                snapshot,
+                &mut table,
+                &rule,
+                RowPosition { var: Some(var), ..place },
+                &VariableTests::of(bounds, var),
+            );
+        }
+    }
+    Ok(Reply::of(table, Layout::Columns(&["part", "text", "zone", "bounds", "accepted", "rejected"])))
+}
+
+fn push_variable(snapshot: &Snapshot, table: &mut Table, rule: &Rule, place: RowPosition, tests: &VariableTests) {
+    let Some(var) = tests.lower.first().map(|test| test.var) else { return };
+    let mut heading = place.row("variable", 1, var.to_string());
+    heading[7] = snapshot.typed_cells(objects_judged(snapshot, rule, var, Verdict::Accepted));
+    heading[8] = snapshot.typed_cells(objects_judged(snapshot, rule, var, Verdict::Rejected));
+    table.push(heading);
+    let lower = tests_in_words(snapshot, &tests.lower).into_iter().map(|words| ("lower", words));
+    let upper = tests.upper.iter().map(|clause| ("upper", clause_in_words(snapshot, clause)));
+    table.rows.extend(lower.chain(upper).map(|(part, words)| place.row(part, 2, words)));
+
+    let spine = snapshot.ontology().with_ancestors(concepts(&tests.lower));
+    let is_root = |concept: &Value| snapshot.ontology().parent_concepts(*concept).next().is_none();
+    let mut roots: BTreeSet<Value> = spine.iter().copied().filter(is_root).collect();
+    if roots.is_empty() {
+        // Equivalent concepts are each other's parents.
+        roots.extend(snapshot.ontology().most_general(spine.iter().copied()));
+    }
+    let (mut waiting, mut drawn) =
+        (Vec::from_iter(roots.into_iter().rev().map(|root| (Ok(root), 2))), FxHashSet::default());
+    while let Some((next, depth)) = waiting.pop() {
+        let concept = match next {
+            Ok(concept) if drawn.insert(concept) => concept,
+            Ok(_) => continue,
+            Err(left_out) => {
+                table.push(place.row("more", depth, format!("and {left_out} more")));
+                continue;
+            }
+        };
+        let mut row = place.row("concept", depth, snapshot.spell(concept));
+        row[5] = zone(snapshot, concept, tests).into();
+        let marks = [("lower", concepts(&tests.lower)), ("upper", concepts(&tests.upper.concat()))];
+        row[6] = Cell::list(marks.iter().filter(|(_, named)| named.contains(&concept)).map(|(mark, _)| *mark));
+        table.push(row);
+        if spine.contains(&concept) {
+            let (own, others): (Vec<_>, Vec<_>) =
+                snapshot.ontology().child_concepts(concept).partition(|child| spine.contains(child));
+            waiting.extend((others.len() > SHOWN).then(|| (Err(others.len() - SHOWN), depth + 1)));
+            let children = own.into_iter().chain(others.into_iter().take(SHOWN));
+            waiting.extend(children.rev().map(|child| (Ok(child), depth + 1)));
+        }
+    }
+}
+
+/// Where an instance of `concept` lies, if it is like the examples in every unrelated way.
+fn zone(snapshot: &Snapshot, concept: Value, tests: &VariableTests) -> &'static str {
+    let ontology = snapshot.ontology();
+    let mut has = ontology.with_ancestors([concept]);
+    let lines = concepts(&tests.lower).into_iter().map(|other| ontology.with_ancestors([other]));
+    let unrelated: Vec<_> = lines.filter(|line| line.is_disjoint(&has)).collect();
+    has.extend(unrelated.into_iter().flatten());
+    let passes = |test: &Test| !matches!(test.check, Check::Is(concept) if !has.contains(&concept));
+    if tests.lower.iter().all(passes) {
+        "sure"
+    } else if tests.upper.iter().all(|clause| clause.iter().any(passes)) {
+        "plausible"
+    } else {
+        "outside"
+    }
+}
+
+fn objects_judged(snapshot: &Snapshot, rule: &Rule, var: Var, verdict: Verdict) -> Vec<Value> {
+    let cases = snapshot.knowledge().teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict);
+    let sightings = cases.filter_map(|case| case.under(rule.name)).flat_map(|observation| &observation.sightings);
+    let seen = sightings.flat_map(|one| [&one.objects].into_iter().chain(one.excepts.iter().map(|one| &one.objects)));
+    let mut distinct = FxHashSet::default();
+    let values = seen.filter_map(|objects| Some(objects.get(&var)?.value));
+    values.filter(|&value| distinct.insert(value)).take(SHOWN).collect()
+}
+
+impl RowPosition {
+    fn row(self, part: &str, depth: usize, text: String) -> Vec<Cell> {
+        let mut row =
+            vec![part.into(), self.condition.into(), self.var.map(Cell::text).into(), depth.into(), text.into()];
+        row.resize(COLUMNS.len(), Cell::Null);
+        row
+    }
+}
+
+impl VariableTests {
+    fn of(bounds: &Bounds, var: Var) -> VariableTests {
+        VariableTests {
+            lower: bounds.lower.iter().filter(|test| test.var == var).cloned().collect(),
+            upper: bounds.upper.iter().filter(|clause| clause.iter().all(|test| test.var == var)).cloned().collect(),
+        }
+    }
+}
+
+fn concepts(tests: &[Test]) -> Vec<Value> {
+    tests.iter().filter_map(|test| if let Check::Is(concept) = test.check { Some(concept) } else { None }).collect()
+}

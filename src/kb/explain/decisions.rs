@@ -1,0 +1,371 @@
+//! `why` for a decision, as a letter would put it: the rule, the values that met it, and what would have changed it.
+
+use std::collections::BTreeSet;
+
+use super::decision_tests::{requirement_text, source_in_words, split_into_tests, sure_text};
+use super::facts::ProofOutline;
+use crate::engine::Reading;
+use crate::kb::results::{Reply, listed, sentence, verdict_word};
+use crate::kb::snapshot::Snapshot;
+use crate::kb::snapshot::usage::check_decidable;
+use crate::model::{
+    Atom, Binding, Confidence, ErrorKind, Fact, Literal, Outcome, Predicate, Result, Scenario, Term, Value, Var,
+    Verdict,
+};
+use crate::reduce::{Basis, Decision, Form, Plan, Row, RowSource, given};
+
+/// Whether `why` is asked about a decision. A stated outcome is explained like any fact, and so is a feature
+/// for which the clauses have no choice to make.
+pub fn is_decision(snapshot: &Snapshot, atom: &Atom) -> bool {
+    let [Term::Value(object), _] = atom.terms[..] else { return false };
+    let has_choice = || {
+        let rows = &snapshot.reasoner().plan(atom.name, Value::OBJECT).rows;
+        BTreeSet::from_iter(rows.iter().filter_map(Row::constant)).len() > 1
+            || rows.iter().any(|row| row.source.rule().is_some())
+    };
+    (snapshot.knowledge().teachings.outcome(atom.name).is_some() || has_choice())
+        && snapshot.reasoner().stated_value(snapshot.scenario(), atom.name, object).is_none()
+}
+
+/// `asked` is the value that the user expected.
+pub fn why_decided(
+    snapshot: &Snapshot,
+    scenario: Scenario,
+    outcome: Value,
+    object: Value,
+    asked: Option<Value>,
+) -> Result<Reply> {
+    snapshot.names().unheard_of(object).map_or(Ok(()), Err)?;
+    check_decidable(snapshot, outcome, object)?;
+    explain_decision(snapshot, scenario, outcome, &snapshot.reasoner().decide_one(scenario, outcome, object)?, asked)
+}
+
+pub fn explain_decision(
+    snapshot: &Snapshot,
+    scenario: Scenario,
+    outcome: Value,
+    decision: &Decision,
+    asked: Option<Value>,
+) -> Result<Reply> {
+    let evaluator = snapshot.reasoner().evaluator(scenario);
+    let mut account = ProofOutline::new(snapshot, &evaluator);
+    account_for_decision(snapshot, &mut account, scenario, outcome, decision, asked)?;
+    Ok(account.reply())
+}
+
+pub fn account_for_decision(
+    snapshot: &Snapshot,
+    account: &mut ProofOutline,
+    scenario: Scenario,
+    outcome: Value,
+    decision: &Decision,
+    asked: Option<Value>,
+) -> Result<()> {
+    let asked = asked.filter(|&asked| Some(asked) != decision.value);
+    for (plan, _) in snapshot.reasoner().plans_for(scenario, outcome, &[decision.object], None)? {
+        DecisionExplainer { snapshot, account, scenario, plan: &plan, decision, asked }.write()?;
+    }
+    Ok(())
+}
+
+struct DecisionExplainer<'l, 'a> {
+    snapshot: &'l Snapshot,
+    account: &'l mut ProofOutline<'a>,
+    scenario: Scenario,
+    plan: &'l Plan,
+    decision: &'l Decision,
+    asked: Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum TestResult {
+    Fails,
+    Unknown,
+    Holds,
+}
+
+impl DecisionExplainer<'_, '_> {
+    fn write(&mut self) -> Result<()> {
+        self.opening();
+        let rejected = self.verdicts()?;
+        if self.decision.basis != Basis::Rules {
+            return self.overruled_rule();
+        }
+        let rows = &self.plan.rows;
+        let deciding = self.decision.row.filter(|_| self.decision.value.is_some()).map(|(at, _)| at);
+        if let Some(at) = deciding {
+            self.applying(at)?;
+        }
+        for (at, row) in rows.iter().enumerate().filter(|&(at, _)| Some(at) != deciding) {
+            let is_asked = self.asked.is_some() && row.constant() == self.asked;
+            let is_rival = row.constant().is_none() || row.constant() != self.decision.value;
+            let is_earlier = deciding.is_none_or(|deciding| at < deciding);
+            let is_contest = self.decision.is_contested && matches!(row.source, RowSource::Clause(_));
+            if !(is_rival && (is_earlier || is_asked || is_contest))
+                || row.constant().is_some_and(|value| rejected.contains(&value))
+            {
+                continue;
+            }
+            let holds = self.rival(row, is_earlier || is_asked, is_earlier)?;
+            if holds && is_earlier {
+                break;
+            }
+        }
+        self.doubt(deciding);
+        self.alternatives()
+    }
+
+    fn opening(&mut self) {
+        let (names, Decision { object, value, confidence, .. }) = (self.snapshot.names(), self.decision);
+        let subject = format!("The {} of {}", names.word(self.plan.outcome.feature), names.word(*object));
+        let not = self.asked.map(|asked| format!(", not {}", names.word(asked))).unwrap_or_default();
+        self.account.say(
+            0,
+            match (value, confidence) {
+                (Some(value), _) => format!("{subject} is {}{not} ({confidence}).", names.word(*value)),
+                (None, Confidence::Unknown) => {
+                    format!("{subject} is unknown: it depends on {}.", listed(names.needs(&self.decision.needs), 12))
+                }
+                (None, _) => format!("{subject} has no value, as no rule gives it one."),
+            },
+        );
+    }
+
+    /// Gives the values that are rejected.
+    fn verdicts(&mut self) -> Result<Vec<Value>> {
+        let (reasoner, mut rejected) = (self.snapshot.reasoner(), Vec::new());
+        if self.decision.basis == Basis::Stated {
+            self.account.say(1, "That is the decision on record.");
+        }
+        for case in reasoner.verdicts(self.scenario, self.plan.outcome, Some(self.decision.object)) {
+            let (is_stale, value) = (reasoner.is_stale(&case, self.scenario)?, case.step.then[0].values[1]);
+            let since = if is_stale { " The facts have changed since, so that no longer binds." } else { "" };
+            let (who, word) = (&case.stamp.author, self.snapshot.names().word(value));
+            self.account
+                .say(1, format!("{who} {} {word} at {}.{since}", verdict_word(case.verdict), case.stamp.time()));
+            rejected.extend((!is_stale && case.verdict == Verdict::Rejected).then_some(value));
+        }
+        if matches!(&self.decision.basis, Basis::Verdict(case) if case.verdict == Verdict::Rejected) {
+            self.account.say(1, "No other value is left.");
+        }
+        Ok(rejected)
+    }
+
+    fn overruled_rule(&mut self) -> Result<()> {
+        let by_rules =
+            self.snapshot.reasoner().apply_plan(self.scenario, self.plan, &[self.decision.object], None)?.pop();
+        match by_rules {
+            Some(Decision { value, row: Some((at, _)), .. }) if value == self.decision.value => self.applying(at)?,
+            Some(Decision { value: Some(value), row: Some((_, source)), .. }) => {
+                let value = self.snapshot.names().word(value);
+                self.account.say(1, format!("That overrules {}, which gives {value}.", source_in_words(source)));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The row that gives the value, with what met each of its tests.
+    fn applying(&mut self, at: usize) -> Result<()> {
+        let (row, names) = (&self.plan.rows[at], self.snapshot.names());
+        let gives = format!(
+            "{} gives {}",
+            source_in_words(row.source),
+            names.word(self.decision.value.unwrap_or(Value::UNKNOWN))
+        );
+        let tests = split_into_tests(self.snapshot, &row.when);
+        self.account.say(
+            1,
+            match (&tests[..], at) {
+                ([], 0) => sentence(&format!("{gives} to all")),
+                ([], _) => sentence(&format!("{gives}, because no earlier rule applies")),
+                _ => sentence(&format!("{gives}, because:")).trim_end_matches('.').to_owned(),
+            },
+        );
+        tests.iter().try_for_each(|test| self.met(row, test))
+    }
+
+    fn met(&mut self, row: &Row, test: &[Literal]) -> Result<()> {
+        let form = Form::of(test);
+        let said = self.found(&form)?.map(|found| match &form {
+            Form::Among { values, is_negated: false, .. } if values.len() == 1 => found,
+            Form::Is { .. } => found,
+            _ => format!("{found}, which is {}", requirement_text(self.snapshot, &form)),
+        });
+        let (depth, solution) = (2 + usize::from(said.is_some()), self.solution(test)?.unwrap_or_default());
+        said.iter().for_each(|said| self.account.say(2, said));
+        for literal in test {
+            let fact = if let Literal::Atom(atom) = literal { atom.ground(&solution) } else { None };
+            let is_stated = |fact: &Fact| {
+                let database = &self.snapshot.knowledge().database;
+                self.scenario.layers().any(|layer| !database.origins(layer, fact).is_empty())
+            };
+            match fact.filter(|fact| !fact.predicate().is_internal()) {
+                // Where a written rule decides, an appeal needs to know where each fact came from.
+                Some(fact) if said.is_none() || row.source.is_written() || !is_stated(&fact) => {
+                    self.account.proof(&fact, depth)?
+                }
+                None if said.is_none() => {
+                    self.account.say(depth, self.snapshot.names().printer().literal(&literal.substitute(&solution)));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Why a row with another value does not decide. Gives whether its tests hold.
+    fn rival(&mut self, row: &Row, tell_failure: bool, is_earlier: bool) -> Result<bool> {
+        let (tests, names) = (split_into_tests(self.snapshot, &row.when), self.snapshot.names());
+        let statuses = tests.iter().map(|test| self.status(test)).collect::<Result<Vec<_>>>()?;
+        let worst = statuses.iter().copied().min().unwrap_or(TestResult::Holds);
+        let value = row.constant().map_or("a value".to_owned(), |value| names.word(value));
+        let would = format!("{} would give {value}", source_in_words(row.source));
+        if worst == TestResult::Holds {
+            let line = if is_earlier {
+                format!("if nothing before it applies, {would}")
+            } else {
+                format!("{would} too, but comes later")
+            };
+            self.account.say(1, sentence(&line));
+            tests.iter().filter(|_| !is_earlier).try_for_each(|test| self.met(row, test))?;
+            return Ok(true);
+        }
+        let unmet = tests.iter().zip(statuses).filter(|&(_, status)| status == worst && tell_failure);
+        for (test, _) in unmet.take(if worst == TestResult::Fails { 1 } else { usize::MAX }) {
+            let form = Form::of(test);
+            match (self.found(&form)?, self.column_of(&form)) {
+                (Some(found), Some(column)) => {
+                    let demand = requirement_text(self.snapshot, &form);
+                    self.account.say(1, sentence(&format!("{would} only if {column} is {demand}, but {found}")));
+                }
+                _ => self.unmet_in_general(&would, test, worst)?,
+            }
+        }
+        Ok(false)
+    }
+
+    fn unmet_in_general(&mut self, would: &str, test: &[Literal], status: TestResult) -> Result<()> {
+        let (evaluator, names) = (self.snapshot.reasoner().evaluator(self.scenario), self.snapshot.names());
+        let object = given(self.decision.object);
+        let condition = names.printer().body(&Vec::from_iter(test.iter().map(|literal| literal.substitute(&object))));
+        let but = if status == TestResult::Unknown { "and that is not known" } else { "and that is not so" };
+        self.account.say(1, sentence(&format!("{would} only if {condition}, {but}")));
+        match evaluator.first_failure(test, &object) {
+            Ok(Some(failure)) if status == TestResult::Fails => self.account.failure(test, &failure, 2),
+            Err(error) if error.kind() != ErrorKind::Invalid => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Why the rule is less than sure.
+    fn doubt(&mut self, deciding: Option<usize>) {
+        let Some(row) = deciding.map(|at| &self.plan.rows[at]) else { return };
+        let name = source_in_words(row.source);
+        let line = match (self.decision.confidence, row.sure_alternatives()) {
+            (Confidence::Guess, _) => "That is a guess: nothing that is known tells the outcomes apart.".to_owned(),
+            (Confidence::Plausible, Some(_)) if matches!(row.source, RowSource::Taught(_)) => {
+                format!("That is only plausible, as this case is unlike the examples of {name}.")
+            }
+            (Confidence::Plausible, Some([])) => {
+                format!("That is only plausible, as the past decisions are too few or too mixed for {name} to be sure.")
+            }
+            (Confidence::Plausible, Some(_)) => {
+                format!("That is only plausible: {name} is sure only {}.", sure_text(self.snapshot, row))
+            }
+            _ => return,
+        };
+        self.account.say(1, line);
+    }
+
+    fn alternatives(&mut self) -> Result<()> {
+        if self.decision.confidence == Confidence::Unknown {
+            return Ok(());
+        }
+        let names = self.snapshot.names();
+        for alternative in self.snapshot.reasoner().alternatives(self.scenario, self.plan, self.decision, self.asked)? {
+            let (Some(value), Some(source)) = (alternative.decision.value, alternative.decision.source()) else {
+                continue;
+            };
+            let change = |(&feature, &(old, new)): (&Value, &(Value, Value))| {
+                format!(
+                    "{} been {} instead of {}",
+                    names.word(feature),
+                    names.printer().value(new),
+                    names.printer().value(old)
+                )
+            };
+            let (changes, value) = (listed(alternative.changes.iter().map(change), usize::MAX), names.word(value));
+            self.account.say(1, format!("Had {changes}, {} would have given {value}.", source_in_words(source)));
+        }
+        Ok(())
+    }
+
+    /// What the test is about, as the subject of a sentence.
+    fn column_of(&self, form: &Form) -> Option<String> {
+        match *form {
+            Form::Among { feature, .. } | Form::Compares(feature, ..) | Form::Versus(feature, ..) => {
+                Some(self.snapshot.names().word(feature))
+            }
+            Form::Is { .. } | Form::General => None,
+        }
+    }
+
+    /// The object's own values of what the test reads: `income is 41500`.
+    fn found(&self, form: &Form) -> Result<Option<String>> {
+        Ok(match *form {
+            Form::Among { feature, .. } | Form::Compares(feature, ..) => Some(self.value_of(feature)?),
+            Form::Versus(feature, _, other) => {
+                Some(format!("{} and {}", self.value_of(other)?, self.value_of(feature)?))
+            }
+            Form::Is { .. } | Form::General => None,
+        })
+    }
+
+    fn value_of(&self, feature: Value) -> Result<String> {
+        let (evaluator, names, object) =
+            (self.snapshot.reasoner().evaluator(self.scenario), self.snapshot.names(), self.decision.object);
+        let mut rows = evaluator.lookup(Predicate::feature(feature), &[Some(object), None])?;
+        rows.sort();
+        let (name, values) = (names.word(feature), listed(rows.iter().map(|row| names.printer().value(row[1])), 5));
+        let any = [Literal::Atom(Atom::new(feature, [Outcome::subject(), Var::anonymous(0)].map(Term::Var)))];
+        Ok(match values.is_empty() {
+            false if self.is_unseen(feature) => format!("{name} is {values}, which no past decision had"),
+            false => format!("{name} is {values}"),
+            true if evaluator.holds(&any, &given(object), Reading::Possible)? => format!("{name} is not known"),
+            true => format!("there is no {name}"),
+        })
+    }
+
+    fn is_unseen(&self, feature: Value) -> bool {
+        self.decision.unseen.iter().any(|fact| fact.name == feature)
+    }
+
+    /// A calculation that fails counts as failing: another test of its rule has kept the object from it.
+    fn status(&self, test: &[Literal]) -> Result<TestResult> {
+        let mut is_unseen = false;
+        test.iter().for_each(|literal| literal.visit_atoms(&mut |atom| is_unseen |= self.is_unseen(atom.name)));
+        let holds = |reading| match self.snapshot.reasoner().evaluator(self.scenario).holds(
+            test,
+            &given(self.decision.object),
+            reading,
+        ) {
+            Err(error) if error.kind() == ErrorKind::Invalid => Ok(false),
+            holds => holds,
+        };
+        Ok(match () {
+            () if is_unseen => TestResult::Unknown,
+            () if holds(Reading::Certain)? => TestResult::Holds,
+            () if holds(Reading::Possible)? => TestResult::Unknown,
+            () => TestResult::Fails,
+        })
+    }
+
+    fn solution(&self, body: &[Literal]) -> Result<Option<Binding>> {
+        let object = given(self.decision.object);
+        let mut vars = Literal::outer_vars(body);
+        vars.retain(|var| !var.is_anonymous() && !object.contains_key(var));
+        let first = self.snapshot.reasoner().witness(self.scenario, body, &object, &vars)?;
+        Ok(first.map(|found| found.into_iter().chain(object).collect()))
+    }
+}

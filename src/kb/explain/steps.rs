@@ -1,0 +1,320 @@
+//! `why` and `why not` for steps and tasks, in the expert's words.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::conditions::{clause_in_words, condition_text, tests_about, with_article};
+use super::decisions::{account_for_decision, why_decided};
+use super::facts::ProofOutline;
+use crate::engine::{Evaluator, Failure, Reading};
+use crate::kb::results::{Reply, counted, listed, sentence, verdict_word};
+use crate::kb::snapshot::Snapshot;
+use crate::kb::snapshot::lookup::{as_task, resolve_step};
+use crate::kb::snapshot::usage::check_task;
+use crate::model::{
+    Binding, Check, Condition, Confidence, Error, Fact, Literal, Result, Rule, Scenario, Step, Test, Value, Verdict,
+};
+use crate::reduce::{Bound, Proposal, Status, condition_body, rule_body, test_literal};
+use crate::syntax::Goal;
+
+/// How many steps are explained, or how many of the rules that came closest.
+const SHOWN: usize = 5;
+
+/// Explains why the step is proposed, or why not. `expected` is whether the user thought that it is.
+pub fn why_step(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Reply> {
+    let (scenario, task, step) = match goal {
+        Goal::Step(step) => {
+            resolve_step(snapshot, step).map(|(scenario, step)| (scenario, step.task.clone(), Some(step)))?
+        }
+        Goal::Atom(task) => {
+            let task = &as_task(snapshot, task);
+            check_task(snapshot, task, false)?;
+            let one = || Error::new("`why` explains one task at a time; name its objects");
+            (snapshot.scenario(), task.ground(&Binding::new()).ok_or_else(one)?, None)
+        }
+    };
+    if let Some(outcome) = snapshot.reasoner().outcome_of_task(task.predicate()) {
+        let asked = step.as_ref().and_then(|step| outcome.decision_in(step)).map(|(_, value)| value);
+        if asked.is_some() || step.is_none() && snapshot.reasoner().rules_beside_outcome(task.predicate()).is_empty() {
+            return why_decided(
+                snapshot,
+                scenario,
+                outcome.feature,
+                task.values[0],
+                asked.filter(|&value| value != Value::UNKNOWN),
+            );
+        }
+    }
+    let evaluator = snapshot.reasoner().evaluator(scenario);
+    let mut explainer =
+        StepExplainer { snapshot, evaluator: &evaluator, scenario, account: ProofOutline::new(snapshot, &evaluator) };
+    let mut proposals = snapshot.reasoner().proposals(scenario, &task)?;
+    proposals.retain(|proposal| step.as_ref().is_none_or(|step| proposal.step == *step));
+    let mut notes = Vec::new();
+    // Of a task, `why not` asks about the rules that give nothing, even if others give a step.
+    if proposals.is_empty() || !expected && step.is_none() {
+        explainer.misses(&task, step.as_ref(), &proposals)?;
+        let slips = task.values.iter().filter_map(|&value| snapshot.names().unheard_of(value));
+        notes.extend(slips.map(|error| sentence(error.message())));
+        notes.extend(
+            (!proposals.is_empty())
+                .then(|| format!("The task does have {}; `why` explains.", counted(proposals.len(), "step"))),
+        );
+    } else {
+        proposals.iter().take(SHOWN).try_for_each(|proposal| explainer.step(proposal))?;
+        notes.extend((!expected).then(|| "That step is proposed.".to_owned()));
+        notes.extend(
+            (proposals.len() > SHOWN).then(|| format!("These are the first {SHOWN} of {} steps.", proposals.len())),
+        );
+    }
+    if step.is_none() && !proposals.is_empty() {
+        explainer.dead_ends(&task)?;
+    }
+    Ok(Reply { notes, ..explainer.account.reply() })
+}
+
+struct StepExplainer<'a> {
+    snapshot: &'a Snapshot,
+    evaluator: &'a Evaluator,
+    scenario: Scenario,
+    account: ProofOutline<'a>,
+}
+
+impl StepExplainer<'_> {
+    fn step(&mut self, proposal: &Proposal) -> Result<()> {
+        let (Proposal { step, rule, confidence, .. }, names) = (proposal, self.snapshot.names());
+        if let Some((outcome, object, _)) = self.snapshot.knowledge().decision_in(step) {
+            let decision = self.snapshot.reasoner().decide_one(self.scenario, outcome.feature, object)?;
+            return account_for_decision(
+                self.snapshot,
+                &mut self.account,
+                self.scenario,
+                outcome.feature,
+                &decision,
+                None,
+            );
+        }
+        self.account.say(0, format!("{}: {confidence}, by {}", names.step_sentence(step), rule.name));
+        self.words(rule, &proposal.binding, 1);
+        self.verdict(step, 1)?;
+        if *confidence == Confidence::Unknown {
+            self.account.say(1, format!("it hangs on what is not known: {}", listed(names.needs(&proposal.needs), 8)));
+            return Ok(());
+        }
+        let sure = self.solution(rule_body(rule, Bound::Lower), &proposal.binding)?;
+        let Some(binding) = sure.clone().or(self.solution(rule_body(rule, Bound::Upper), &proposal.binding)?) else {
+            self.account.say(1, "the rule's condition does not give it; it stands on the verdict");
+            return Ok(());
+        };
+        self.relations(&rule.main, &binding, 1)?;
+        let lower = rule.main.bounds.as_ref().map_or(&[][..], |bounds| &bounds.lower);
+        if sure.is_some() {
+            // The facts above show a plain value already.
+            let telling = lower.iter().filter(|test| !matches!(&test.check, Check::OneOf(values) if values.len() == 1));
+            let passed = tests_about(self.snapshot, &telling.cloned().collect::<Vec<_>>(), &binding);
+            if !passed.is_empty() {
+                self.account.say(1, format!("inside the lower bound: {}", passed.join("; ")));
+            }
+            return Ok(());
+        }
+        for test in lower {
+            if !self.evaluator.holds(&[test_literal(test)], &binding, Reading::Closed)? {
+                self.account.say(1, "inside the upper bound, but not the lower:");
+                self.failed_tests(std::slice::from_ref(test), &binding, 2)?;
+                return Ok(());
+            }
+        }
+        self.account.say(1, "inside the lower bound, but close to an except-when condition");
+        Ok(())
+    }
+
+    /// If the task has no whole solution: the subtasks that no step applies to, or that wait for a value.
+    fn dead_ends(&mut self, task: &Fact) -> Result<()> {
+        let nodes = self.snapshot.reasoner().solve(self.scenario, std::slice::from_ref(task), true)?.nodes;
+        if nodes
+            .iter()
+            .any(|node| node.depth == 0 && node.overall.is_some_and(|overall| overall != Confidence::Unknown))
+        {
+            return Ok(());
+        }
+        let results = nodes.iter().flat_map(|node| node.proposal.step.then.iter().zip(&node.statuses));
+        let unsolved =
+            BTreeSet::from_iter(results.filter(|(_, status)| **status == Status::Unsolved).map(|found| found.0));
+        for subtask in unsolved.into_iter().take(SHOWN) {
+            self.account.say(0, "It has no whole solution, as no step applies to a subtask:");
+            self.misses(subtask, None, &[])?;
+        }
+        let waiting = nodes.iter().filter(|node| node.depth > 0 && node.proposal.confidence == Confidence::Unknown);
+        for node in waiting.take(SHOWN) {
+            self.account.say(0, "It has no whole solution yet, as a subtask waits:");
+            self.step(&node.proposal)?;
+        }
+        Ok(())
+    }
+
+    /// The rules that give no such step, those that came closest first.
+    fn misses(&mut self, task: &Fact, step: Option<&Step>, proposed: &[Proposal]) -> Result<()> {
+        let (knowledge, names) = (self.snapshot.knowledge(), self.snapshot.names());
+        let outcome = self.snapshot.reasoner().outcome_of_task(task.predicate()).filter(|_| step.is_none());
+        if let Some(outcome) =
+            outcome.filter(|_| self.snapshot.reasoner().rules_beside_outcome(task.predicate()).is_empty())
+        {
+            let decision = self.snapshot.reasoner().decide_one(self.scenario, outcome.feature, task.values[0])?;
+            return account_for_decision(
+                self.snapshot,
+                &mut self.account,
+                self.scenario,
+                outcome.feature,
+                &decision,
+                None,
+            );
+        }
+        self.account.say(
+            0,
+            step.map_or_else(
+                || names.sentence(&task.into()),
+                |step| format!("{}: not proposed", names.step_sentence(step)),
+            ),
+        );
+        let rejected = knowledge.teachings.cases_of_task(task).filter(|case| case.verdict == Verdict::Rejected);
+        for case in rejected.filter(|case| step.is_none_or(|step| case.step == *step)) {
+            if self
+                .snapshot
+                .reasoner()
+                .case_in_force(self.scenario, &case.step)
+                .is_some_and(|own| Arc::ptr_eq(own, case))
+            {
+                self.verdict(&case.step, 1)?;
+            }
+        }
+        let mut attempts = Vec::new();
+        let rules = self.snapshot.reasoner().rules_beside_outcome(task.predicate());
+        for rule in rules.into_iter().filter(|rule| proposed.iter().all(|proposal| proposal.rule.name != rule.name)) {
+            let mut given = Binding::new();
+            let fits =
+                step.map_or(rule.step.task.unify(task, &mut given).then_some(given), |step| rule.step.unify(step));
+            let Some(given) = fits else { continue };
+            // The relations go first, as a bound says little about objects that are not there.
+            let mut failure = self.evaluator.first_failure(&rule.main.relations, &given)?;
+            if let Some(body) = rule_body(rule, Bound::Upper).filter(|_| failure.is_none()) {
+                failure = self.evaluator.first_failure(&body, &given)?;
+            }
+            attempts.push((rule, given, failure));
+        }
+        let lacking = |rule: &Rule, failure: &Failure| rule.main.relations.len().saturating_sub(failure.passed.len());
+        attempts.sort_by_key(|(rule, _, failure)| {
+            failure.as_ref().map(|failure| (failure.failed < rule.main.relations.len(), lacking(rule, failure)))
+        });
+        if attempts.is_empty() {
+            self.account.say(
+                1,
+                if proposed.is_empty() {
+                    "no rule has that form; `teach` makes one"
+                } else {
+                    "every rule for it applies"
+                },
+            );
+        }
+        for (rule, given, failure) in attempts.iter().take(SHOWN) {
+            self.miss(rule, given, failure.as_ref())?;
+        }
+        if attempts.len() > SHOWN {
+            self.account.say(1, format!("{} came no closer", counted(attempts.len() - SHOWN, "other rule")));
+        }
+        Ok(())
+    }
+
+    fn miss(&mut self, rule: &Rule, given: &Binding, failure: Option<&Failure>) -> Result<()> {
+        let names = self.snapshot.names();
+        let binding = failure.map_or(given, |failure| &failure.binding);
+        let results =
+            rule.step.then.iter().map(|result| names.sentence(&result.map_terms(&mut |term| term.substitute(binding))));
+        self.account.say(1, format!("{} would give: {}", rule.name, results.collect::<Vec<_>>().join("; ")));
+        self.words(rule, binding, 2);
+        let relations = &rule.main.relations;
+        match (failure, &rule.main.bounds) {
+            (Some(failure), _) if failure.failed < relations.len() => {
+                let passed = failure.passed.iter().copied().filter(|&at| at < relations.len()).collect();
+                self.account.failure(relations, &Failure { passed, ..failure.clone() }, 2)?;
+            }
+            (_, None) => self.account.say(2, "it has no accepted example, so it proposes nothing"),
+            (None, _) => self.account.say(2, "its condition holds, so the rejected step is one of its exceptions"),
+            (Some(failure), Some(bounds)) => match bounds.upper.get(failure.failed - relations.len()) {
+                Some(clause) => {
+                    self.account.say(2, "it is outside the upper bound:");
+                    self.failed_tests(clause, binding, 3)?;
+                }
+                None => self.blocked(rule, binding)?,
+            },
+        }
+        Ok(())
+    }
+
+    fn blocked(&mut self, rule: &Rule, binding: &Binding) -> Result<()> {
+        for condition in &rule.except_when {
+            if let Some(binding) = self.solution(condition_body(condition, Bound::Lower), binding)? {
+                let text = condition_text(self.snapshot, condition).unwrap_or_default();
+                self.account.say(2, format!("it does not apply when {text}:"));
+                return self.relations(condition, &binding, 3);
+            }
+        }
+        Ok(())
+    }
+
+    /// Tests of which none holds, and what was found in their place.
+    fn failed_tests(&mut self, tests: &[Test], binding: &Binding, depth: usize) -> Result<()> {
+        let (snapshot, names) = (self.snapshot, self.snapshot.names());
+        self.account.say(depth, format!("fails: {}", clause_in_words(snapshot, tests)));
+        for group in tests.chunk_by(|a, b| a.var == b.var) {
+            let Some(&value) = binding.get(&group[0].var) else { continue };
+            let concepts = snapshot.ontology().most_specific(self.evaluator.concepts_of(value)?);
+            let concepts = concepts
+                .into_iter()
+                .map(|concept| format!(", {}", with_article(snapshot, concept)))
+                .collect::<String>();
+            self.account.say(depth, format!("found: {} is {}{concepts}", group[0].var, names.printer().value(value)));
+        }
+        Ok(())
+    }
+
+    /// A proof of each relation.
+    fn relations(&mut self, condition: &Condition, binding: &Binding, depth: usize) -> Result<()> {
+        for literal in &condition.relations {
+            match literal {
+                Literal::Atom(atom) if let Some(fact) = atom.ground(binding) => self.account.proof(&fact, depth)?,
+                _ => self.account.say(depth, self.snapshot.names().printer().literal(&literal.substitute(binding))),
+            }
+        }
+        Ok(())
+    }
+
+    fn words(&mut self, rule: &Rule, binding: &Binding, depth: usize) {
+        for (label, template) in [("Q", &rule.question), ("A", &rule.answer)] {
+            if let Some(template) = template {
+                self.account.say(
+                    depth,
+                    format!("{label}: {}", self.snapshot.names().fill(template, |term| term.substitute(binding))),
+                );
+            }
+        }
+    }
+
+    fn verdict(&mut self, step: &Step, depth: usize) -> Result<()> {
+        let reasoner = self.snapshot.reasoner();
+        if let Some(case) = reasoner.case_in_force(self.scenario, step) {
+            let stale = if reasoner.is_stale(case, self.scenario)? { ", on facts that have changed since" } else { "" };
+            let (step, stamp) = (self.snapshot.names().printer().step(step), &case.stamp);
+            self.account.say(
+                depth,
+                format!("{} {} {step} at {}{stale}", case.author(), verdict_word(case.verdict), stamp.time()),
+            );
+        }
+        Ok(())
+    }
+
+    /// The first way in which `body` certainly holds.
+    fn solution(&self, body: Option<Vec<Literal>>, given: &Binding) -> Result<Option<Binding>> {
+        let Some(body) = body else { return Ok(None) };
+        self.snapshot.reasoner().witness(self.scenario, &body, given, &Literal::outer_vars(&body))
+    }
+}

@@ -1,0 +1,65 @@
+//! Reads one file's names through its remembered renamings, which must never make two names one.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{Datum, Error, Renaming, Result, Value};
+
+#[derive(Clone, Default)]
+pub struct Renamer {
+    pub renamings: Vec<Renaming>,
+    /// How the file first wrote each name that was read.
+    written: RefCell<FxHashMap<Value, Value>>,
+    /// Two names of the file, and the one that both were read as.
+    clash: RefCell<Option<[Value; 3]>>,
+    /// The new names of the file's own `rename` statements.
+    own: Vec<String>,
+}
+
+impl Renamer {
+    pub fn new(renamings: impl Iterator<Item = Renaming>) -> Renamer {
+        Renamer { renamings: renamings.collect(), ..Renamer::default() }
+    }
+
+    pub fn follow(&self, name: Value) -> Value {
+        self.reading(name, Renaming::follow(&self.renamings, name))
+    }
+
+    /// Notes that the file's `name` is read as `now`, and gives that.
+    pub fn reading(&self, name: Value, now: Value) -> Value {
+        if !self.renamings.is_empty() && matches!(name.datum(), Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_)) {
+            let first = *self.written.borrow_mut().entry(now).or_insert(name);
+            let is_local = |plain: Value, iri: Value| iri.local_name().map(Datum::Name) == Some(plain.datum());
+            let is_one_name =
+                first == name || (first != now && name != now && (is_local(first, name) || is_local(name, first)));
+            // Numbered objects, and an outcome's task, have the new name within theirs.
+            if !is_one_name && !self.own.iter().any(|own| now.to_string().contains(own)) {
+                self.clash.borrow_mut().get_or_insert([first, name, now]);
+            }
+        }
+        now
+    }
+
+    /// The file itself renames something `to` this, and so rightly has both names.
+    pub fn allow(&mut self, to: Value) {
+        self.own.push(to.to_string());
+        self.clash.take();
+    }
+
+    /// Fails if two of the names so far were read as one.
+    pub fn check(&self) -> Result<()> {
+        let Some([first, second, now]) = *self.clash.borrow() else { return Ok(()) };
+        let old = if first == now { second } else { first };
+        let is_unclear = first.to_string() == second.to_string() || old.to_string() == now.to_string();
+        let shown = |name: Value| match name.datum() {
+            Datum::Iri(iri) if is_unclear => format!("<{iri}>"),
+            _ => name.to_string(),
+        };
+        let [first, second, old, now] = [first, second, old, now].map(shown);
+        Err(Error::new(format!(
+            "this file has both `{first}` and `{second}`, which would merge, as `{old}` was renamed to `{now}`; \
+             if they are one, write only `{now}`, or else give one of them another name in the file"
+        )))
+    }
+}

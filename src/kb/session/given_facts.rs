@@ -1,0 +1,233 @@
+//! Facts that hold for one question only, over and in place of what is stored.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::exchange::MOST_CATEGORIES;
+use crate::kb::checks::spellings::spelling_among;
+use crate::kb::results::listed;
+use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::usage::check_known;
+use crate::kb::transaction::Transaction;
+use crate::model::{
+    Binding, Change, Datum, Direction, Error, Fact, FactBatch, FeatureSchema, Kind, Predicate, Range, Result, Source,
+    Value,
+};
+use crate::syntax::{Names, Parameter, Phrase, Role, Written};
+
+/// An object and its values, as a row of a table gives them.
+#[derive(Clone, Debug, Default)]
+pub struct CaseInput {
+    /// `None` for an object that is not stored, and needs no name.
+    pub object: Option<Parameter>,
+    /// By default, the domain of the outcome.
+    pub concept: Option<String>,
+    /// By feature. An empty list says that the value is not known.
+    pub values: Vec<(String, Parameter)>,
+}
+
+/// What a [`CaseInput`] comes to.
+pub struct CaseFacts {
+    pub object: Value,
+    pub facts: Vec<Fact>,
+    /// The features whose values are not known.
+    pub blanks: Vec<Value>,
+}
+
+/// A misspelt name would silently go unread, so each predicate must be known.
+pub fn given_facts(view: &TransactionView, phrases: &[Phrase]) -> Result<Vec<Fact>> {
+    let fact = |phrase: &Phrase| {
+        let fact = phrase.atom(Role::Predicate, &view.names())?.ground(&Binding::new());
+        let mut fact = fact.ok_or_else(|| Error::new(format!("`{phrase}` is no fact, as it has a variable")))?;
+        match fact.values[..] {
+            [feature, _] if fact.predicate() == Predicate::ABSENT => check_known(view, Predicate::feature(feature))?,
+            [_, value] => fact.values[1] = fit_to_feature(view, fact.name, value)?,
+            _ => check_known(view, fact.predicate())?,
+        }
+        Ok(fact)
+    };
+    phrases.iter().map(fact).collect()
+}
+
+pub fn case_facts(view: &TransactionView, described: &CaseInput, outcome: Value) -> Result<CaseFacts> {
+    let names = view.names();
+    let object = match &described.object {
+        Some(object) => one_value(view, object, "object")?,
+        None => unused_name(view),
+    };
+    let concepts = match &described.concept {
+        Some(concept) => vec![predicate_named(view, concept)?],
+        None if described.object.is_some() && names.name_index.has(object, names.ontology) => Vec::new(),
+        None => {
+            let concepts = view.ontology().most_general(view.reasoner().subject_concepts(outcome));
+            if let [one, other, ..] = concepts[..]
+                && view.reasoner().concepts_with_rules(outcome).len() > 1
+            {
+                let message = format!(
+                    "`{one}` and `{other}` each have rules for `{outcome}`; say which the case is, with `concept`"
+                );
+                return Err(Error::new(message));
+            }
+            let table = concepts.first().copied();
+            view.ontology().domain(outcome).into_iter().chain(table).collect()
+        }
+    };
+    let mut description = CaseFacts { object, facts: Vec::new(), blanks: Vec::new() };
+    for concept in concepts {
+        check_known(view, Predicate::concept(concept))?;
+        description.facts.push(Fact::new(concept, [object]));
+    }
+    for (feature, values) in &described.values {
+        let (feature, values) = (predicate_named(view, feature)?, values.values(&names)?);
+        if values.is_empty() {
+            check_known(view, Predicate::feature(feature))?;
+            description.blanks.push(feature);
+        }
+        for value in values {
+            description.facts.push(Fact::new(feature, [object, fit_to_feature(view, feature, value)?]));
+        }
+    }
+    Ok(description)
+}
+
+/// A value of a single feature takes the place of the stored one, and `no` that of any.
+pub fn assume_facts(transaction: &mut Transaction, facts: &[Fact]) -> Result<()> {
+    let mut facts = Vec::from_iter(facts);
+    facts.sort_by_key(|fact| (fact.name.bits(), fact.values.len(), fact.values[0].bits()));
+    let mut memberships = Vec::new();
+    for group in facts.chunk_by(|a, b| a.predicate() == b.predicate()) {
+        transaction.budget().check()?;
+        let predicate = group[0].predicate();
+        let schema = FeatureSchema::declared(transaction.ontology(), predicate.name);
+        for (nth, fact) in group.iter().enumerate().filter(|_| predicate.arity == 2) {
+            if predicate == Predicate::ABSENT {
+                assume_unknown(transaction, fact.values[0], fact.values[1]);
+            } else if schema.is_single() {
+                assume_unknown(transaction, fact.name, fact.values[0]);
+            } else {
+                take_out(transaction, Predicate::ABSENT, &[Some(fact.name), Some(fact.values[0])]);
+            }
+            let is_second = |other: &&&Fact| other.values[0] == fact.values[0] && other.values[1] != fact.values[1];
+            if let Some(other) = group[..nth].last().filter(|_| schema.is_single()).filter(is_second) {
+                return Err(contradiction(transaction, fact, other));
+            }
+            memberships.extend(schema.domain.iter().map(|&concept| (*fact, concept, fact.values[0])));
+            memberships.extend(schema.range.iter().filter_map(|&range| match range {
+                Range::Concept(concept) => Some((*fact, concept, fact.values[1])),
+                Range::Kind(_) => None,
+            }));
+        }
+    }
+    for group in facts.chunk_by(|a, b| a.predicate() == b.predicate()) {
+        let mut batch = FactBatch::new(transaction.scenario(), Source::file("the request"), group[0].predicate());
+        group.iter().for_each(|fact| batch.push(&fact.values, 0));
+        transaction.state_all(batch);
+    }
+    for absence in facts.iter().filter(|fact| fact.predicate() == Predicate::ABSENT) {
+        let (feature, pattern) = (Predicate::feature(absence.values[0]), [Some(absence.values[1]), None]);
+        if let Some((fact, _)) =
+            transaction.knowledge().database.stated(transaction.scenario(), feature, &pattern).first()
+        {
+            return Err(contradiction(transaction, fact, absence));
+        }
+    }
+    let is_given = |concept, member| facts.iter().any(|fact| fact.name == concept && fact.values[..] == [member]);
+    // Looking through the given facts is quicker than asking the engine, while they are few.
+    memberships.retain(|&(_, concept, member)| facts.len() > 64 || !is_given(concept, member));
+    memberships.into_iter().try_for_each(|(fact, concept, member)| require_member(transaction, fact, concept, member))
+}
+
+/// Sets aside all that is stored about one feature of an object.
+pub fn assume_unknown(transaction: &mut Transaction, feature: Value, object: Value) {
+    if object.slot().is_none() || transaction.before.name_index.has(object, transaction.ontology()) {
+        take_out(transaction, Predicate::feature(feature), &[Some(object), None]);
+        take_out(transaction, Predicate::ABSENT, &[Some(feature), Some(object)]);
+    }
+}
+
+pub fn predicate_named(view: &TransactionView, name: &str) -> Result<Value> {
+    view.names().resolve(Written::Plain(name), Role::Predicate).map_err(Error::new)
+}
+
+pub fn one_value(view: &TransactionView, parameter: &Parameter, what: &str) -> Result<Value> {
+    match parameter.values(&view.names())?[..] {
+        [value] => Ok(value),
+        _ => Err(Error::new(format!("`{what}` is one value, not a list"))),
+    }
+}
+
+/// `value` as the kind that `feature` holds. JSON has one spelling for names, text and dates, and a
+/// category may look like a number.
+pub fn fit_to_feature(view: &TransactionView, feature: Value, value: Value) -> Result<Value> {
+    check_known(view, Predicate::feature(feature))?;
+    let Some(kind) = view.knowledge().database.feature_schema(feature).kind else { return Ok(value) };
+    let fitted = match (value.datum(), kind) {
+        _ if kind == value.kind() => Some(value),
+        (Datum::Date(date), Kind::Text) => Some(Value::text(&date.to_string())),
+        (Datum::Date(date), Kind::Name) => Some(Value::name(&date.to_string())),
+        (Datum::Name(text), Kind::Text) => Some(Value::text(text)),
+        (Datum::Number(number), Kind::Name) => Some(Value::name(&number.to_string())),
+        _ => None,
+    };
+    let fitted = fitted.ok_or_else(|| {
+        let [feature, shown] = [feature, value].map(|value| view.spell(value));
+        Error::new(format!("`{feature}` holds {kind}s, but {shown} is a {}", value.kind()))
+    })?;
+    if kind == Kind::Name { as_category(view, feature, fitted) } else { Ok(fitted) }
+}
+
+/// In the spelling that the column has. A new word is a new category; a truth value or number
+/// among words is more likely one of them in another form.
+fn as_category(view: &TransactionView, feature: Value, value: Value) -> Result<Value> {
+    let (database, mut known) = (&view.knowledge().database, BTreeSet::new());
+    for other in view.scenario().layers().flat_map(|layer| database.column(layer, Predicate::feature(feature), 1)) {
+        if other == value || known.insert(other) && known.len() > MOST_CATEGORIES {
+            return Ok(value);
+        }
+    }
+    let is_word = |value: Value| value.as_str().is_some_and(|text| !text.contains(char::is_numeric));
+    let is_coded = value.as_str().is_some_and(|text| ["true", "false"].contains(&text) || text.parse::<f64>().is_ok());
+    match spelling_among(&known, value) {
+        None if is_coded && !known.is_empty() && known.iter().copied().all(is_word) => {
+            let typed = |value| view.spell(value);
+            let known = listed(known.into_iter().map(typed), 12);
+            Err(Error::new(format!(
+                "`{}` has the values {known}, and {} is none of them",
+                typed(feature),
+                typed(value)
+            )))
+        }
+        usual => Ok(usual.unwrap_or(value)),
+    }
+}
+
+fn require_member(view: &TransactionView, fact: &Fact, concept: Value, member: Value) -> Result<()> {
+    let evaluator = view.reasoner().evaluator(view.scenario());
+    if !evaluator.lookup(Predicate::concept(concept), &[Some(member)])?.is_empty() {
+        return Ok(());
+    }
+    let [fact, needed] = [fact, &Fact::new(concept, [member])].map(|fact| view.spell_fact(fact));
+    Err(Error::new(format!("`{fact}` needs `{needed}`, which is neither stored nor given")))
+}
+
+fn take_out(transaction: &mut Transaction, predicate: Predicate, pattern: &[Option<Value>]) {
+    for layer in transaction.scenario().layers() {
+        for (fact, origin) in transaction.knowledge().database.stated(layer, predicate, pattern) {
+            transaction.apply(Change::Facts(Direction::Remove, Arc::new(FactBatch::of(layer, &fact, origin))));
+        }
+    }
+}
+
+/// A name for an object that is not stored. Every request gets the same one, so that names do not pile up.
+fn unused_name(view: &TransactionView) -> Value {
+    let mut name = "this".to_owned();
+    while view.before.name_index.has(Value::name(&name), view.ontology()) {
+        name.push('_');
+    }
+    Value::name(&name)
+}
+
+fn contradiction(view: &TransactionView, one: &Fact, other: &Fact) -> Error {
+    let [one, other] = [one, other].map(|fact| view.spell_fact(fact));
+    Error::new(format!("`{one}` and `{other}` are both given, but only one can hold"))
+}

@@ -1,0 +1,154 @@
+//! One client's conversation with a knowledge base. It begins transactions and commits them.
+
+pub mod check;
+pub mod given_facts;
+pub mod knowledge_base;
+pub mod requests;
+pub mod serving;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use crate::kb::checks::permissions::permit_changes;
+use crate::kb::commands::files::load;
+use crate::kb::dispatch::{execute, run_text};
+use crate::kb::history::Repository;
+use crate::kb::results::Reply;
+use crate::kb::snapshot::session_state::{Permissions, SessionState};
+use crate::kb::sources::{Files, Loader, publish_all};
+use crate::kb::transaction::{Finished, Transaction};
+use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Supervisor, Value};
+use crate::syntax::Parameters;
+
+/// One client's conversation: its scenario, and the numbering of its last `solve` and `discover`.
+pub struct Session {
+    repository: Arc<Repository>,
+    author: String,
+    permissions: Permissions,
+    state: SessionState,
+    files: Arc<dyn Files>,
+    supervisor: Option<Arc<dyn Supervisor>>,
+    /// The commit that the last transaction made; or, if it changed nothing, the one that it read.
+    commit: u64,
+    has_committed: bool,
+    limits: Limits,
+    cancelled: Arc<AtomicBool>,
+    progress: Arc<AtomicU64>,
+}
+
+impl Session {
+    /// Runs the statements as one transaction, and gives one reply for each.
+    pub fn run(&mut self, text: &str) -> Result<Vec<Reply>> {
+        self.transact(text, |transaction| run_text(transaction, text, &Parameters::NONE))
+    }
+
+    /// Loads a file as one transaction, and gives the replies that are not silent.
+    pub fn run_file(&mut self, path: &str) -> Result<Vec<Reply>> {
+        self.transact(&format!("run {path}"), |transaction| load::run_file(transaction, path, execute))
+    }
+
+    /// Up to `most` names in the base that begin with `prefix`, as they would be typed.
+    pub fn complete(&self, prefix: &str, most: usize) -> Vec<String> {
+        let state = self.repository.present();
+        let (resolver, ontology) = (state.names(), state.knowledge.ontology());
+        let labels = ontology.declarations().filter_map(|(declaration, _)| match declaration {
+            Declaration::Task(wording) | Declaration::Solution(wording) => Some(wording.name),
+            Declaration::Scenario(scenario) => Some(scenario.0),
+            _ => None,
+        });
+        let rules = state.knowledge.rules().into_iter().map(|rule| rule.name);
+        let predicates = ontology.predicates().into_iter().map(|predicate| predicate.name);
+        let bare = prefix.trim_start_matches('\'');
+        let begins = |name: &Value| name.local_name().or(name.as_str()).is_some_and(|text| text.starts_with(bare));
+        let names: BTreeSet<Value> =
+            labels.chain(rules).chain(predicates).chain(state.name_index.names()).filter(begins).collect();
+        let typed = names.into_iter().map(|name| resolver.printer().value(name));
+        typed.filter(|typed| typed.trim_start_matches('\'').starts_with(bare)).take(most).collect()
+    }
+
+    /// The scenario that the session is in; `None` for the shared facts.
+    pub fn scenario(&self) -> Option<String> {
+        (self.state.scenario != Scenario::SHARED).then(|| self.state.scenario.0.to_string())
+    }
+
+    pub fn set_limits(&mut self, limits: Limits) {
+        self.limits = limits;
+    }
+
+    pub fn set_files(&mut self, files: Arc<dyn Files>) {
+        self.files = files;
+    }
+
+    /// Setting this flag, from any thread, cancels the running transaction. It stays set, and
+    /// cancels later ones too, until the caller clears it.
+    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
+        self.cancelled.clone()
+    }
+
+    /// How many rows the running transaction has read or derived.
+    pub fn progress(&self) -> Arc<AtomicU64> {
+        self.progress.clone()
+    }
+
+    /// A transaction on a copy of the present state.
+    fn begin(&self) -> Transaction {
+        self.progress.store(0, std::sync::atomic::Ordering::Relaxed);
+        let budget =
+            Budget::new(self.limits, self.cancelled.clone(), self.progress.clone()).supervised(self.supervisor.clone());
+        let stamp = Stamp { seconds: jiff::Timestamp::now().as_second(), author: self.author.clone() };
+        let (history, loader) = (self.repository.history(), Loader::new(self.files.clone()));
+        Transaction::begin(history, loader, self.permissions.clone(), self.state.clone(), stamp, &budget)
+    }
+
+    /// Runs `work` on a copy of the state, with no lock held. If it changed something and another writer has
+    /// committed meanwhile, it runs once more, this time holding the others off.
+    fn transact(&mut self, summary: &str, work: impl Fn(&mut Transaction) -> Result<Vec<Reply>>) -> Result<Vec<Reply>> {
+        let repository = self.repository.clone();
+        let mut writing = None;
+        loop {
+            let mut transaction = self.begin();
+            let (before, stamp) = (transaction.before.clone(), transaction.stamp.clone());
+            let budget = transaction.budget().clone();
+            let mut replies = work(&mut transaction).map_err(|error| transaction.names().spell_out(error))?;
+            let Finished { state, changes, session, outputs, undoes, mut notes } = transaction.finish()?;
+            let mut commit = None;
+            // An upgraded commit is empty if it changed only rival lists, and `undo` has to get past it.
+            if !changes.is_empty() || undoes.is_some() {
+                self.permissions.access.map_or(Ok(()), |access| permit_changes(access, &changes, undoes))?;
+                self.supervisor.iter().for_each(|supervisor| supervisor.hurry());
+                writing.get_or_insert_with(|| repository.lock_for_writing());
+                if repository.present().number != before.number {
+                    continue;
+                }
+                commit =
+                    Some(Commit { number: before.number + 1, stamp, summary: summarise(summary), undoes, changes });
+            }
+            let staged = outputs.into_iter().map(|output| output.stage(repository.store(), commit.as_ref()));
+            let staged = staged.collect::<Result<Vec<_>>>()?;
+            let has_committed = commit.is_some();
+            if let Some(commit) = commit {
+                budget.check()?;
+                repository.commit(commit, state)?;
+            }
+            drop(writing);
+            notes.extend(publish_all(staged, has_committed)?);
+            (self.state, self.has_committed) = (session, has_committed);
+            self.commit = before.number + u64::from(has_committed);
+            if replies.is_empty() && !notes.is_empty() {
+                replies.push(Reply::default());
+            }
+            replies.last_mut().into_iter().for_each(|last| last.notes.extend_from_slice(&notes));
+            return Ok(replies);
+        }
+    }
+}
+
+/// The start of a text, on one line and without the comments above it.
+fn summarise(text: &str) -> String {
+    const LONGEST: usize = 200;
+    let words = text.lines().filter(|line| !line.trim_start().starts_with('%')).flat_map(str::split_whitespace);
+    let mut characters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let start: String = characters.by_ref().take(LONGEST).collect();
+    if characters.next().is_some() { start + "…" } else { start }
+}

@@ -1,0 +1,43 @@
+//! What a client of a server may do. The operator, who opens the store itself, may do everything.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Error, ErrorKind, Result};
+
+/// How the name of every file that a client sent begins. No path on a machine does.
+pub const UPLOADS: &str = "upload://";
+
+/// A level of access. Each includes the levels before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Access {
+    Read,
+    Teach,
+    Administer,
+}
+
+impl Access {
+    /// Fails, saying that `deed` needs more, unless this includes `needed`.
+    pub fn require(self, needed: Access, deed: &str) -> Result<()> {
+        if self >= needed {
+            return Ok(());
+        }
+        Err(forbidden(format!("{deed} needs a token that may {needed}, and this one may only {self}")))
+    }
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Access::Read => "read",
+            Access::Teach => "teach",
+            Access::Administer => "administer",
+        })
+    }
+}
+
+pub fn forbidden(message: impl Into<String>) -> Error {
+    Error::of_kind(ErrorKind::Forbidden, message)
+}

@@ -1,0 +1,84 @@
+//! Finds the rules, tasks and steps that a statement names.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::TransactionView;
+use super::usage::check_step_form;
+use crate::kb::results::counted;
+use crate::model::{Atom, Declaration, Error, Result, Rule, Scenario, Step, Value};
+use crate::syntax::StepRef;
+
+/// Whether the atom is a task, and no fact. An outcome with one argument asks for its decision.
+pub fn is_task(view: &TransactionView, atom: &Atom) -> bool {
+    let is_outcome = || view.reasoner().outcome_of_task(as_task(view, atom).predicate()).is_some();
+    view.ontology().task(atom.name).is_some() || !view.ontology().knows(atom.predicate()) && is_outcome()
+}
+
+/// An outcome that is an IRI may be named in full, though its task goes by the local name.
+pub fn as_task(view: &TransactionView, atom: &Atom) -> Atom {
+    let is_outcome =
+        atom.terms.len() == 1 && atom.name.local_name().is_some() && view.knowledge().is_decided(atom.name);
+    Atom {
+        name: if is_outcome { view.knowledge().outcome(atom.name).task } else { atom.name },
+        terms: atom.terms.clone(),
+    }
+}
+
+/// A step, spelled out or by its number, and the scenario that it is in.
+pub fn resolve_step(view: &TransactionView, step: &StepRef) -> Result<(Scenario, Step)> {
+    match *step {
+        StepRef::Spelled(ref step) => {
+            check_step_form(view, &step.into())?;
+            Ok((view.scenario(), step.clone()))
+        }
+        StepRef::Decision(ref decision) => {
+            let (outcome, object, value) = (decision.name, decision.values[0], decision.values[1]);
+            if !view.knowledge().is_decided(outcome) {
+                let message = format!(
+                    "no clause or rule decides `{outcome}`; state its value as a fact, or give a whole step: `TASK => RESULT`"
+                );
+                return Err(Error::new(message).suggesting(outcome, view.knowledge().outcomes()));
+            }
+            Ok((view.scenario(), view.knowledge().outcome(outcome).step(object, value)))
+        }
+        StepRef::Numbered(number) => {
+            number.checked_sub(1).and_then(|index| view.session.solved.get(index)).cloned().ok_or_else(|| {
+                let had = counted(view.session.solved.len(), "step");
+                Error::new(format!(
+                    "there is no step {number}: steps are numbered by the last `solve`, which gave {had}"
+                ))
+                .blaming(number)
+            })
+        }
+    }
+}
+
+/// The names of tasks, solutions, rules, tags, scenarios and agendas, which never stand for IRIs.
+pub fn label_names(view: &TransactionView) -> FxHashSet<Value> {
+    let declared = view.ontology().declarations().filter_map(|(declaration, _)| match declaration {
+        Declaration::Task(wording) | Declaration::Solution(wording) => Some(wording.name),
+        Declaration::Scenario(scenario) => Some(scenario.0),
+        _ => None,
+    });
+    let rules = view.knowledge().rules().into_iter().flat_map(|rule| rule.tags.iter().copied().chain([rule.name]));
+    declared.chain(rules).chain(view.knowledge().teachings.agendas().map(|(agenda, _)| agenda.name)).collect()
+}
+
+pub fn rule_named(view: &TransactionView, name: Value) -> Result<Arc<Rule>> {
+    view.knowledge().rule(name).cloned().ok_or_else(|| {
+        let known = view.knowledge().rules().into_iter().map(|rule| rule.name);
+        Error::new(format!("there is no rule {name}")).suggesting(name, known)
+    })
+}
+
+/// The rules with these names; all rules for none.
+pub fn rules_named(view: &TransactionView, names: &[Value]) -> Result<Vec<Arc<Rule>>> {
+    if names.is_empty() {
+        return Ok(view.knowledge().rules().into_iter().cloned().collect());
+    }
+    let mut seen = BTreeSet::new();
+    names.iter().filter(|&&name| seen.insert(name)).map(|&name| rule_named(view, name)).collect()
+}

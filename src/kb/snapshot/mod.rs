@@ -1,0 +1,122 @@
+//! Read-only access to a transaction: a [`Snapshot`], and the lookups that many commands share.
+
+pub mod access;
+pub mod lookup;
+pub mod origins;
+pub mod scenarios;
+pub mod session_state;
+pub mod usage;
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::kb::history::{History, State};
+use crate::kb::names::{NameIndex, NameResolver};
+use crate::kb::snapshot::session_state::{Permissions, SessionState};
+use crate::kb::sources::Loader;
+use crate::learn::Draft;
+use crate::model::{Budget, Cell, Fact, Ontology, Result, Scenario, Source, Stamp, Step, Value};
+use crate::reduce::{Knowledge, Reasoner};
+
+/// A [`TransactionView`] whose indexes, bounds and names are all up to date. It is all that a reading command gets.
+///
+/// It borrows from its transaction, so nothing can change while it is in use.
+pub struct Snapshot(pub TransactionView);
+
+/// A transaction as it stands, for the checks that a writing command makes between its changes.
+///
+/// The bounds of rules may lag behind their cases here. Code that shows or applies a rule takes a [`Snapshot`].
+pub struct TransactionView {
+    pub history: History,
+    /// The state that the transaction began with.
+    pub before: Arc<State>,
+    pub draft: Draft,
+    pub name_index: NameIndex,
+    /// The plain names that the transaction has joined with IRIs.
+    pub joined: FxHashSet<Value>,
+    pub loader: Loader,
+    pub permissions: Permissions,
+    pub session: SessionState,
+    pub stamp: Stamp,
+    /// The commit that the transaction takes back.
+    pub undoes: Option<u64>,
+}
+
+impl Deref for Snapshot {
+    type Target = TransactionView;
+
+    fn deref(&self) -> &TransactionView {
+        &self.0
+    }
+}
+
+impl Snapshot {
+    pub fn state(&self) -> State {
+        State { knowledge: self.knowledge().clone(), name_index: self.name_index.clone(), number: self.before.number }
+    }
+}
+
+impl TransactionView {
+    pub fn knowledge(&self) -> &Knowledge {
+        self.draft.knowledge()
+    }
+
+    pub fn ontology(&self) -> &Ontology {
+        self.draft.ontology()
+    }
+
+    pub fn reasoner(&self) -> &Reasoner {
+        self.draft.reasoner()
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.reasoner().budget
+    }
+
+    pub fn scenario(&self) -> Scenario {
+        self.session.scenario
+    }
+
+    pub fn is_in_file(&self) -> bool {
+        self.loader.current().is_some()
+    }
+
+    pub fn locate(&self, path: &str) -> Result<Source> {
+        self.loader.locate(path)
+    }
+
+    pub fn names(&self) -> NameResolver<'_> {
+        let file = self.loader.current();
+        NameResolver {
+            name_index: &self.name_index,
+            ontology: self.ontology(),
+            before: (&self.before.name_index, self.before.knowledge.ontology()),
+            joined: Some(&self.joined),
+            exact: file.is_some_and(|file| file.exact_names),
+            renamer: file.map(|file| &file.renamer),
+        }
+    }
+
+    /// The value as it would be typed.
+    pub fn spell(&self, value: Value) -> String {
+        self.names().printer().value(value)
+    }
+
+    pub fn spell_fact(&self, fact: &Fact) -> String {
+        self.names().printer().fact(fact)
+    }
+
+    pub fn spell_step(&self, step: &Step) -> String {
+        self.names().printer().step(step)
+    }
+
+    pub fn typed_cell(&self, value: Value) -> Cell {
+        self.spell(value).into()
+    }
+
+    pub fn typed_cells(&self, values: impl IntoIterator<Item = Value>) -> Cell {
+        Cell::list(values.into_iter().map(|value| self.typed_cell(value)))
+    }
+}

@@ -1,0 +1,56 @@
+//! What kind of file a fact came from, and who sent that file.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::TransactionView;
+use super::access::UPLOADS;
+use crate::exchange;
+use crate::kb::results::listed;
+use crate::model::{Declaration, FactBatch, Origin, Predicate, Source, TableLayout};
+
+/// The file's name, without its folder, and the line; with its sender in front, if that is someone else.
+pub fn place_text(view: &TransactionView, origin: Origin) -> Option<String> {
+    let other = sender(origin.source).filter(|&sender| sender != view.stamp.author);
+    let name = other.map(|other| format!("{other}'s ")).unwrap_or_default() + origin.source.file_name()?;
+    Some(if origin.line == 0 { name } else { format!("{name}:{}", origin.line) })
+}
+
+/// A note on the files that others have sent under the name of `source`, which it does not replace.
+pub fn report_namesakes(view: &TransactionView, source: Source) -> Option<String> {
+    let (own, name, database) = (sender(source)?, source.file_name()?, &view.knowledge().database);
+    let is_namesake =
+        |&other: &Source| other.file_name() == Some(name) && sender(other).is_some_and(|sender| sender != own);
+    let declaring = view.ontology().declarations().flat_map(|(_, origins)| origins).map(|origin| origin.source);
+    let others = database.sources(is_namesake).into_iter().chain(declaring.filter(is_namesake));
+    let senders = BTreeSet::from_iter(others.filter_map(sender));
+    (!senders.is_empty()).then(|| {
+        format!("A file named {name} was also sent by {}. This one does not replace it: both hold.", listed(senders, 5))
+    })
+}
+
+fn sender(source: Source) -> Option<&'static str> {
+    Some(source.path()?.strip_prefix(UPLOADS)?.split_once('/')?.0)
+}
+
+/// Whether the file was last read as a worksheet.
+pub fn holds_answers(view: &TransactionView, source: Source) -> bool {
+    is_worksheet(view, source) && view.knowledge().database.has_source(source)
+}
+
+/// A worksheet is a table that declares no layout. Ask this only of a source that states something.
+pub fn is_worksheet(view: &TransactionView, source: Source) -> bool {
+    source.path().is_some_and(exchange::is_table) && view.ontology().stated_by(source).next().is_none()
+}
+
+/// The spellings of RDF literals are kept as facts, but are none of the user's.
+pub fn is_counted(batch: &FactBatch) -> bool {
+    batch.predicate != Predicate::SPELLING
+}
+
+pub fn layout_of(view: &TransactionView, source: Source) -> Option<Arc<TableLayout>> {
+    view.ontology().stated_by(source).find_map(|(declaration, _)| match declaration {
+        Declaration::Table(layout) => Some(layout.clone()),
+        _ => None,
+    })
+}

@@ -1,0 +1,70 @@
+//! Who runs a transaction, and what their session remembers.
+
+use std::sync::Arc;
+
+use super::access::Access;
+use crate::learn::Candidate;
+use crate::model::{Scenario, Step};
+
+/// A session's scenario, and the numbering of its last `solve` and `discover`. A failed transaction leaves it as it was.
+#[derive(Clone)]
+pub struct SessionState {
+    pub(in crate::kb) scenario: Scenario,
+    pub(in crate::kb) solved: Arc<Vec<(Scenario, Step)>>,
+    pub(in crate::kb) discovered: Arc<Vec<Candidate>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Permissions {
+    /// `None` for the operator, who has the store's own files.
+    pub access: Option<Access>,
+    /// Set where several sessions share an author.
+    pub ownership: Option<Arc<dyn CommitOwnership>>,
+}
+
+/// Which of an author's sessions made a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommitOwner {
+    This,
+    /// One whose client is still there, and so perhaps another person with the same token.
+    Another,
+    Unknown,
+}
+
+/// Tells an author's sessions apart.
+pub trait CommitOwnership: Send + Sync {
+    fn of(&self, commit: u64) -> CommitOwner;
+
+    /// The earliest commit that this session is known to have made.
+    fn first_own(&self) -> Option<u64>;
+}
+
+impl Default for SessionState {
+    fn default() -> SessionState {
+        SessionState { scenario: Scenario::SHARED, solved: Arc::default(), discovered: Arc::default() }
+    }
+}
+
+impl SessionState {
+    /// Takes over only what differs between `before` and `after`, to keep what a concurrent request has changed.
+    pub fn update(&mut self, before: &SessionState, after: SessionState) {
+        if before.scenario != after.scenario {
+            self.scenario = after.scenario;
+        }
+        if !Arc::ptr_eq(&before.solved, &after.solved) {
+            self.solved = after.solved;
+        }
+        if !Arc::ptr_eq(&before.discovered, &after.discovered) {
+            self.discovered = after.discovered;
+        }
+    }
+
+    /// How many steps and candidates it holds.
+    pub fn size(&self) -> usize {
+        self.solved.len() + self.discovered.len()
+    }
+
+    pub(in crate::kb) fn forget_numbers(&mut self) {
+        (self.solved, self.discovered) = Default::default();
+    }
+}

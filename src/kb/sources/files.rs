@@ -1,0 +1,100 @@
+//! The files that statements may name.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::model::{Error, ErrorKind, Result};
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Makes a staged file appear. Dropping it instead leaves no trace.
+pub type Publish = Box<dyn FnOnce() -> Result<()>>;
+
+/// Where a session's `load`, `import` and `export` find their files.
+pub trait Files: Send + Sync {
+    /// The one name that the file goes by, however `path` spells it. A relative path starts
+    /// `beside` a located file, or else in the working directory. The file need not exist.
+    fn locate(&self, path: &str, beside: Option<&str>) -> Result<String>;
+
+    fn read(&self, located: &str) -> Result<Vec<u8>>;
+
+    /// Does all of the writing that can fail, without touching a file that is already there.
+    fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish>;
+
+    /// The place on this machine for a backup's folder.
+    fn folder(&self, located: &str) -> Result<PathBuf> {
+        Err(Error::of_kind(ErrorKind::Forbidden, format!("cannot write {located}: a backup is not allowed from here")))
+    }
+}
+
+/// This machine's files.
+#[derive(Clone, Copy, Debug)]
+pub struct LocalFiles;
+
+impl Files for LocalFiles {
+    fn locate(&self, path: &str, beside: Option<&str>) -> Result<String> {
+        let folder = beside.and_then(|file| Path::new(file).parent()).unwrap_or(Path::new(""));
+        let joined = match path.strip_prefix("~/").zip(std::env::home_dir()) {
+            Some((rest, home)) => home.join(rest),
+            None => folder.join(path),
+        };
+        let located = canonical(&joined).map_err(|error| io_error("find", path, &error))?;
+        located.into_os_string().into_string().map_err(|_| Error::new(format!("the path of {path} is not valid UTF-8")))
+    }
+
+    fn read(&self, located: &str) -> Result<Vec<u8>> {
+        let failed = |error| io_error("read", located, &error);
+        let file = fs::File::open(located).map_err(failed)?;
+        let stated_size = file.metadata().map_err(failed)?.len();
+        let mut bytes = Vec::new();
+        if stated_size <= MAX_FILE_BYTES {
+            bytes.reserve_exact(stated_size as usize);
+            // A pipe or a device has no size to go by.
+            file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
+        }
+        if stated_size.max(bytes.len() as u64) > MAX_FILE_BYTES {
+            let message = format!("{located} is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
+            return Err(Error::of_kind(ErrorKind::Limit, message));
+        }
+        Ok(bytes)
+    }
+
+    fn folder(&self, located: &str) -> Result<PathBuf> {
+        Ok(located.into())
+    }
+
+    fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish> {
+        let failed = |error| io_error("write", located, &error);
+        let path = PathBuf::from(located);
+        let existing = fs::metadata(&path).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return Err(Error::new(format!("cannot write {located}: it is not an ordinary file")));
+        }
+        let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).map_err(failed)?;
+        if let Some(metadata) = existing {
+            staged.as_file().set_permissions(metadata.permissions()).map_err(failed)?;
+        }
+        staged.write_all(bytes).and_then(|()| staged.as_file().sync_all()).map_err(failed)?;
+        Ok(Box::new(move || {
+            staged.persist(&path).map(drop).map_err(|error| io_error("write", &path.to_string_lossy(), &error.error))
+        }))
+    }
+}
+
+/// Resolves links in as much of the path as exists.
+fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let existing =
+        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
+    Ok(existing.map_or_else(|| path.clone(), |(start, rest)| start.components().chain(rest.components()).collect()))
+}
+
+pub fn io_error(action: &str, path: &str, error: &io::Error) -> Error {
+    let cause = match error.kind() {
+        io::ErrorKind::NotFound => "there is no such file or folder".to_owned(),
+        _ => error.to_string(),
+    };
+    Error::new(format!("cannot {action} {path}: {cause}"))
+}

@@ -1,0 +1,13 @@
+//! The files that statements read and write.
+
+mod demo;
+mod files;
+mod lessons;
+mod loader;
+mod outputs;
+
+pub use demo::{DEMO_SCRIPT, DemoFiles};
+pub use files::{Files, LocalFiles, MAX_FILE_BYTES, Publish};
+pub use lessons::Lessons;
+pub use loader::{Loader, OpenFile};
+pub use outputs::{Output, publish_all};
