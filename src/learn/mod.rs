@@ -18,8 +18,8 @@ mod teaching;
 mod version_space;
 
 pub use discovery::{
-    Adopted, Answer, Candidate, CandidateKind, Help, Reason, Side, Subject, Suspicion, Trait, adopt, discover, lacking,
-    smallest_cover, suspicions,
+    Adopted, Answer, Candidate, CandidateKind, Reason, RuleImpact, Side, Subject, Suspicion, ValuePattern, adopt,
+    discover, lacking, smallest_cover, suspicions,
 };
 pub use rule_lists::{
     LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, questions, tallies,
@@ -28,4 +28,4 @@ pub use teaching::{
     Example, Explanation, Judged, Taught, accept, edit_rule, enrol, explanations, forget_rule, forget_verdict, reject,
     teach,
 };
-pub use version_space::{CaseKey, Draft, Exception, Judge, Sign, exceptions};
+pub use version_space::{CaseEvaluator, CaseKey, Draft, Exception, Sign, exceptions};

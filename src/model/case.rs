@@ -82,20 +82,20 @@ pub struct Observation {
     pub rule: Value,
     /// Every way in which a rejected case has the rule's relations, or the one chosen for an
     /// accepted case. Empty if it lacks them.
-    pub sightings: Vec<Sighting>,
+    pub bindings: Vec<RecordedBinding>,
 }
 
 /// One binding of a rule's variables.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sighting {
+pub struct RecordedBinding {
     pub objects: Objects,
     /// The ways in which it has the relations of an except-when condition.
-    pub excepts: Vec<ExceptSighting>,
+    pub excepts: Vec<ExceptBinding>,
     /// Missing values of relations that the rule reads. `objects` lacks their variables.
     pub waiting: Vec<Need>,
 }
 
-impl Sighting {
+impl RecordedBinding {
     pub fn binding(&self) -> Binding {
         self.objects.iter().map(|(&var, seen)| (var, seen.value)).collect()
     }
@@ -108,7 +108,7 @@ impl Sighting {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ExceptSighting {
+pub struct ExceptBinding {
     /// Which of the rule's except-when conditions.
     pub condition: u32,
     /// That condition's own variables.
@@ -117,11 +117,11 @@ pub struct ExceptSighting {
     pub explains: bool,
 }
 
-pub type Objects = BTreeMap<Var, Seen>;
+pub type Objects = BTreeMap<Var, RecordedValue>;
 
 /// A value, and the concepts that it had. Their ancestors come from the present hierarchy.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Seen {
+pub struct RecordedValue {
     pub value: Value,
     pub concepts: Vec<Value>,
 }

@@ -28,8 +28,8 @@ mod value;
 pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
 pub use budget::{Budget, Limits, Supervisor};
 pub use case::{
-    Audit, Case, CaseKind, Dismissal, ExceptSighting, Ground, Need, Objects, Observation, Seen, Sighting, Stamp,
-    Verdict,
+    Audit, Case, CaseKind, Dismissal, ExceptBinding, Ground, Need, Objects, Observation, RecordedBinding,
+    RecordedValue, Stamp, Verdict,
 };
 pub use change::{Change, Commit, Direction, Record, Renaming};
 pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording};

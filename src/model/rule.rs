@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Atom, Binding, Comparator, Fact, Literal, Range, Sighting, Term, Value, Var};
+use super::{Atom, Binding, Comparator, Fact, Literal, Range, RecordedBinding, Term, Value, Var};
 
 /// A task, and the solution or subtasks that it is reduced to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -145,20 +145,20 @@ impl Rule {
         std::iter::once(&self.main).chain(&self.except_when)
     }
 
-    /// The facts that held when a case had this sighting, as far as the rule's relations show them.
-    pub fn facts_seen(&self, sighting: &Sighting) -> Vec<Fact> {
+    /// The facts that held when a case had this recorded binding, as far as the rule's relations show them.
+    pub fn facts_seen(&self, recorded: &RecordedBinding) -> Vec<Fact> {
         let facts = |relations: &[Literal], binding: Binding| {
             let fact = |literal: &Literal| if let Literal::Atom(atom) = literal { atom.ground(&binding) } else { None };
             Vec::from_iter(relations.iter().filter_map(fact))
         };
-        let mut seen = facts(&self.main.relations, sighting.binding());
-        for except in &sighting.excepts {
-            let objects = sighting.objects.iter().chain(&except.objects).map(|(&var, seen)| (var, seen.value));
+        let mut seen = facts(&self.main.relations, recorded.binding());
+        for except in &recorded.excepts {
+            let objects = recorded.objects.iter().chain(&except.objects).map(|(&var, seen)| (var, seen.value));
             let condition = self.except_when.get(except.condition as usize);
             seen.extend(condition.into_iter().flat_map(|one| facts(&one.relations, objects.clone().collect())));
         }
 
-        seen.retain(|fact| sighting.waiting.iter().all(|need| (need.feature, need.subject) != fact.topic()));
+        seen.retain(|fact| recorded.waiting.iter().all(|need| (need.feature, need.subject) != fact.topic()));
         seen
     }
 

@@ -81,9 +81,9 @@ impl Footprint<'_> {
         let reasoner = self.reasoner;
         reasoner.binding_observations(case).any(|(observation, rule)| {
             let reach = self.reach_into(rule);
-            let sightings = observation.sightings.iter();
+            let bindings = observation.bindings.iter();
             let objects =
-                sightings.flat_map(|one| one.excepts.iter().map(|except| &except.objects).chain([&one.objects]));
+                bindings.flat_map(|one| one.excepts.iter().map(|except| &except.objects).chain([&one.objects]));
             let seen = objects
                 .flat_map(|objects| objects.values())
                 .map(|seen| &seen.value)

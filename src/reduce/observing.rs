@@ -3,59 +3,61 @@
 use super::{Reasoner, own_vars};
 use crate::engine::{self, Reading};
 use crate::model::{
-    Binding, Error, ErrorKind, ExceptSighting, Fact, Literal, Need, Objects, Result, Rule, Scenario, Seen, Sighting,
-    Step, Value, Var,
+    Binding, Error, ErrorKind, ExceptBinding, Fact, Literal, Need, Objects, RecordedBinding, RecordedValue, Result,
+    Rule, Scenario, Step, Value, Var,
 };
 
 /// The most ways in which one case may have one condition's relations.
-const MAX_SIGHTINGS: usize = 10_000;
+const MAX_BINDINGS: usize = 10_000;
 
 impl Reasoner {
     /// Every way in which `step` has, or for all that is known may have, the rule's relations.
-    pub fn observe(&self, scenario: Scenario, rule: &Rule, step: &Step) -> Result<Vec<Sighting>> {
+    pub fn observe(&self, scenario: Scenario, rule: &Rule, step: &Step) -> Result<Vec<RecordedBinding>> {
         match rule.step.unify(step) {
             Some(given) => self.observe_from(scenario, rule, &given).map_err(|error| error.in_rule(rule.name)),
             None => Ok(Vec::new()),
         }
     }
 
-    /// The sightings that agree with `given`.
-    pub fn observe_from(&self, scenario: Scenario, rule: &Rule, given: &Binding) -> Result<Vec<Sighting>> {
-        let mut sightings = Vec::new();
-        for (objects, waiting) in self.sight(scenario, &rule.main.relations, given, &own_vars(rule, None))? {
-            let mut sighting = Sighting { objects, excepts: Vec::new(), waiting };
+    /// The recorded bindings that agree with `given`.
+    pub fn observe_from(&self, scenario: Scenario, rule: &Rule, given: &Binding) -> Result<Vec<RecordedBinding>> {
+        let mut bindings = Vec::new();
+        for (objects, waiting) in
+            self.observe_relations(scenario, &rule.main.relations, given, &own_vars(rule, None))?
+        {
+            let mut recorded = RecordedBinding { objects, excepts: Vec::new(), waiting };
             for index in 0..rule.except_when.len() {
-                self.sight_except_when(scenario, rule, index, &mut sighting)?;
+                self.observe_except_when(scenario, rule, index, &mut recorded)?;
             }
-            sightings.push(sighting);
+            bindings.push(recorded);
         }
-        Ok(sightings)
+        Ok(bindings)
     }
 
-    /// Adds to `sighting` the ways in which it has the relations of one except-when condition.
-    pub fn sight_except_when(
+    /// Adds to `recorded binding` the ways in which it has the relations of one except-when condition.
+    pub fn observe_except_when(
         &self,
         scenario: Scenario,
         rule: &Rule,
         index: usize,
-        sighting: &mut Sighting,
+        recorded: &mut RecordedBinding,
     ) -> Result<()> {
-        let (relations, given) = (&rule.except_when[index].relations, sighting.binding());
+        let (relations, given) = (&rule.except_when[index].relations, recorded.binding());
         let lacking = own_vars(rule, None).into_iter().filter(|var| !given.contains_key(var));
         if lacking.into_iter().any(|var| relations.iter().any(|literal| literal.mentions(var))) {
             return Ok(());
         }
-        for (objects, waiting) in self.sight(scenario, relations, &given, &own_vars(rule, Some(index)))? {
+        for (objects, waiting) in self.observe_relations(scenario, relations, &given, &own_vars(rule, Some(index)))? {
             if waiting.is_empty() {
-                sighting.excepts.push(ExceptSighting { condition: index as u32, objects, explains: false });
+                recorded.excepts.push(ExceptBinding { condition: index as u32, objects, explains: false });
             }
-            sighting.wait_for(waiting);
+            recorded.wait_for(waiting);
         }
         Ok(())
     }
 
     /// For each way in which `relations` may hold: the objects of `wanted`, and the values missing.
-    pub fn sight(
+    pub fn observe_relations(
         &self,
         scenario: Scenario,
         relations: &[Literal],
@@ -64,9 +66,9 @@ impl Reasoner {
     ) -> Result<Vec<(Objects, Vec<Need>)>> {
         let evaluator = self.evaluator(scenario);
         let bindings = self.bindings(scenario, relations, given, wanted, Reading::Possible)?;
-        if bindings.len() > MAX_SIGHTINGS {
+        if bindings.len() > MAX_BINDINGS {
             let message = format!(
-                "the step has this condition's relations in {} ways, past the limit of {MAX_SIGHTINGS}; \
+                "the step has this condition's relations in {} ways, past the limit of {MAX_BINDINGS}; \
                  give an explanation whose facts are tied more closely to the task",
                 bindings.len()
             );
@@ -87,9 +89,9 @@ impl Reasoner {
     }
 
     /// A value with the concepts that it has in its own right, and not through the hierarchy.
-    pub fn seen(&self, scenario: Scenario, value: Value) -> Result<Seen> {
+    pub fn seen(&self, scenario: Scenario, value: Value) -> Result<RecordedValue> {
         if value.is_ordered() {
-            return Ok(Seen { value, concepts: Vec::new() });
+            return Ok(RecordedValue { value, concepts: Vec::new() });
         }
         let mut concepts = self.evaluator(scenario).concepts_of(value)?;
         concepts.retain(|&concept| concept != Value::OBJECT);
@@ -99,6 +101,6 @@ impl Reasoner {
             specific.contains(&concept)
                 || scenario.layers().any(|layer| !self.knowledge.database.origins(layer, &fact).is_empty())
         });
-        Ok(Seen { value, concepts })
+        Ok(RecordedValue { value, concepts })
     }
 }

@@ -188,7 +188,7 @@ impl Reasoner {
         case.observations.iter().find_map(|observation| {
             let rule = self.knowledge.rule(observation.rule)?;
             let mut binding = rule.step.unify(&case.step)?;
-            binding.extend(observation.sightings.first().map(|sighting| sighting.binding()).unwrap_or_default());
+            binding.extend(observation.bindings.first().map(|recorded| recorded.binding()).unwrap_or_default());
             let (step, rule) = (case.step.clone(), rule.clone());
             Some(Proposal { step, rule, confidence: Confidence::Judged, binding, needs: Vec::new() })
         })

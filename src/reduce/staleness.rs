@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::{Bound, Reasoner, rule_body};
 use crate::engine::Reading;
 use crate::model::{
-    Binding, Case, CaseKind, Check, Ground, Objects, Observation, Predicate, Result, Rule, Scenario, Seen, Sighting,
-    Value, Var, Verdict,
+    Binding, Case, CaseKind, Check, Ground, Objects, Observation, Predicate, RecordedBinding, RecordedValue, Result,
+    Rule, Scenario, Value, Var, Verdict,
 };
 
 /// What a rule reads of some objects: their values, and which of its concept tests they pass.
@@ -46,15 +46,16 @@ impl Reasoner {
     }
 
     fn has_changed(&self, case: &Case, observation: &Observation, rule: &Rule, scenario: Scenario) -> Result<bool> {
-        let (then, now) = (&observation.sightings, self.observe(scenario, rule, &case.step)?);
-        let views = |sightings: &[Sighting]| BTreeSet::from_iter(sightings.iter().map(|one| self.views(rule, one)));
+        let (then, now) = (&observation.bindings, self.observe(scenario, rule, &case.step)?);
+        let views =
+            |bindings: &[RecordedBinding]| BTreeSet::from_iter(bindings.iter().map(|one| self.views(rule, one)));
         let (old_views, new_views) = (views(then), views(&now));
         let accepted = case.verdict == Verdict::Accepted;
         // An accepted case needs only its own binding; a rejected one was judged on all of them.
         if old_views == new_views || accepted && !old_views.is_empty() && old_views.is_subset(&new_views) {
             return Ok(false);
         }
-        if then.iter().all(|sighting| sighting.waiting.is_empty()) || self.has_lost_values(rule, then, scenario)? {
+        if then.iter().all(|recorded| recorded.waiting.is_empty()) || self.has_lost_values(rule, then, scenario)? {
             return Ok(true);
         }
         // Only a value that was waited for has come. It calls for review only if it contradicts the verdict.
@@ -66,10 +67,10 @@ impl Reasoner {
     }
 
     /// Whether something that was known when the case was judged is no longer so.
-    fn has_lost_values(&self, rule: &Rule, then: &[Sighting], scenario: Scenario) -> Result<bool> {
-        for sighting in then {
-            let awaited = |used: Predicate| sighting.waiting.iter().any(|need| need.feature == used.name);
-            for fact in rule.facts_seen(sighting) {
+    fn has_lost_values(&self, rule: &Rule, then: &[RecordedBinding], scenario: Scenario) -> Result<bool> {
+        for recorded in then {
+            let awaited = |used: Predicate| recorded.waiting.iter().any(|need| need.feature == used.name);
+            for fact in rule.facts_seen(recorded) {
                 // A derived fact may itself have hung on one of the missing values.
                 if self
                     .knowledge
@@ -84,9 +85,9 @@ impl Reasoner {
                     return Ok(true);
                 }
             }
-            let seen_now = |(&var, seen): (&Var, &Seen)| Ok((var, self.seen(scenario, seen.value)?));
-            let objects = sighting.objects.iter().map(seen_now).collect::<Result<Objects>>()?;
-            if self.view(rule, &objects) != self.view(rule, &sighting.objects) {
+            let seen_now = |(&var, seen): (&Var, &RecordedValue)| Ok((var, self.seen(scenario, seen.value)?));
+            let objects = recorded.objects.iter().map(seen_now).collect::<Result<Objects>>()?;
+            if self.view(rule, &objects) != self.view(rule, &recorded.objects) {
                 return Ok(true);
             }
         }
@@ -94,9 +95,9 @@ impl Reasoner {
     }
 
     /// The main condition's view, whether a value is missing, and the except-when conditions' views.
-    fn views(&self, rule: &Rule, sighting: &Sighting) -> (ReadValues, bool, BTreeSet<(u32, ReadValues)>) {
-        let excepts = sighting.excepts.iter().map(|except| (except.condition, self.view(rule, &except.objects)));
-        (self.view(rule, &sighting.objects), sighting.waiting.is_empty(), excepts.collect())
+    fn views(&self, rule: &Rule, recorded: &RecordedBinding) -> (ReadValues, bool, BTreeSet<(u32, ReadValues)>) {
+        let excepts = recorded.excepts.iter().map(|except| (except.condition, self.view(rule, &except.objects)));
+        (self.view(rule, &recorded.objects), recorded.waiting.is_empty(), excepts.collect())
     }
 
     fn view(&self, rule: &Rule, objects: &Objects) -> ReadValues {

@@ -190,8 +190,8 @@ fn scenarios_for(draft: &Draft, answer: &Answer, fact: &Fact) -> Result<BTreeSet
         answer.scenario == Scenario::SHARED && !draft.reasoner().seen(Scenario::SHARED, subject)?.concepts.is_empty();
     for &rule in answer.rules.iter().filter(|_| !is_shared) {
         for case in draft.knowledge().teachings.cases_of_rule(rule) {
-            let mut sightings = case.under(rule).into_iter().flat_map(|observation| &observation.sightings);
-            if sightings.any(|sighting| sighting.objects.values().any(|seen| seen.value == subject)) {
+            let mut bindings = case.under(rule).into_iter().flat_map(|observation| &observation.bindings);
+            if bindings.any(|recorded| recorded.objects.values().any(|seen| seen.value == subject)) {
                 scenarios.insert(case.scenario);
             }
         }
@@ -220,8 +220,9 @@ fn repair(
     {
         draft.take_over(trial.draft);
     }
-    let helps = answer.candidate.into_iter().flat_map(|candidate| &candidate.helps).filter(|help| help.rule == name);
-    let preferred: Vec<_> = helps.flat_map(|help| help.vars.iter().copied()).collect();
+    let impacts =
+        answer.candidate.into_iter().flat_map(|candidate| &candidate.impacts).filter(|impact| impact.rule == name);
+    let preferred: Vec<_> = impacts.flat_map(|impact| impact.vars.iter().copied()).collect();
     while let Some(rule) = current(draft)
         && let Some(trial) = best_repair(draft, &rule, features, &preferred)?
     {

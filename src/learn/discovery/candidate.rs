@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use super::contrast::{Contrast, Party, Side};
-use super::value_patterns::Trait;
+use super::contrast::{Contrast, ContrastCase, Side};
+use super::value_patterns::ValuePattern;
 use crate::learn::version_space::CaseKey;
 use crate::model::{Binding, Case, Dismissal, Result, Value, Var};
 
@@ -20,7 +20,7 @@ pub struct Candidate {
     pub feature: Option<Value>,
     /// A second feature, without which the first would not do.
     pub partner: Option<Value>,
-    pub helps: Vec<Help>,
+    pub impacts: Vec<RuleImpact>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +37,7 @@ pub enum CandidateKind {
 
 /// What a candidate would do for one rule.
 #[derive(Clone, Debug)]
-pub struct Help {
+pub struct RuleImpact {
     pub rule: Value,
     /// The variable that it is about, the two that it relates, or one for each feature of a pair.
     pub vars: Vec<Var>,
@@ -66,9 +66,9 @@ pub struct Subject {
 #[derive(Clone, Debug)]
 pub enum Reason {
     Evidence {
-        cause: Trait,
+        cause: ValuePattern,
         required: bool,
-        /// The share of all objects that have the trait.
+        /// The share of all objects that have the pattern.
         frequency: f64,
         /// How many examples' and exceptions' objects bear it out.
         support: (usize, usize),
@@ -80,8 +80,8 @@ pub enum Reason {
         /// Its name has words of the expert's hint, question or answer.
         by_words: bool,
     },
-    /// The exceptions have a trait of each of two features, and none of so many examples has both.
-    Together { causes: [Trait; 2], examples: usize },
+    /// The exceptions have a pattern of each of two features, and none of so many examples has both.
+    Together { causes: [ValuePattern; 2], examples: usize },
     /// The rule reads the feature already, and these cases were judged without its value.
     Waiting,
     /// Nothing is known yet, but the objects differ.
@@ -92,7 +92,7 @@ impl Candidate {
     /// The sum of `ln(1 + 3·LR)`: a rule that it does not explain never counts against it.
     pub fn plausibility(&self) -> f64 {
         let softplus = |x: f64| if x > 30.0 { x } else { x.exp().ln_1p() };
-        self.helps.iter().map(|help| softplus(help.ln_odds + help.ln_context + 3f64.ln())).sum()
+        self.impacts.iter().map(|impact| softplus(impact.ln_odds + impact.ln_context + 3f64.ln())).sum()
     }
 
     /// The existing features that it names.
@@ -101,11 +101,11 @@ impl Candidate {
     }
 
     pub fn rules(&self) -> Vec<Value> {
-        distinct(self.helps.iter().map(|help| help.rule))
+        distinct(self.impacts.iter().map(|impact| impact.rule))
     }
 
     pub fn eliminates(&self) -> BTreeSet<(Value, &CaseKey)> {
-        self.helps.iter().flat_map(|help| help.eliminates.iter().map(|case| (help.rule, case))).collect()
+        self.impacts.iter().flat_map(|impact| impact.eliminates.iter().map(|case| (impact.rule, case))).collect()
     }
 
     /// The objects that lack a value, once each, the examples' first.
@@ -116,17 +116,17 @@ impl Candidate {
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = &Subject> {
-        self.helps.iter().flat_map(|help| &help.subjects)
+        self.impacts.iter().flat_map(|impact| &impact.subjects)
     }
 
     /// The record that keeps it from being offered again for one of its rules.
-    pub fn dismissal(&self, help: &Help) -> Dismissal {
-        let rule = help.rule;
+    pub fn dismissal(&self, impact: &RuleImpact) -> Dismissal {
+        let rule = impact.rule;
         match (self.feature, self.kind) {
             (Some(name), _) if let Some(partner) = self.partner => Dismissal::Pair { rule, names: [name, partner] },
             (Some(name), _) => Dismissal::Existing { rule, name },
-            (None, CandidateKind::Concept) => Dismissal::NewConcept { rule, var: help.vars[0] },
-            (None, _) => Dismissal::NewFeature { rule, vars: help.vars.clone() },
+            (None, CandidateKind::Concept) => Dismissal::NewConcept { rule, var: impact.vars[0] },
+            (None, _) => Dismissal::NewFeature { rule, vars: impact.vars.clone() },
         }
     }
 }
@@ -151,28 +151,35 @@ impl fmt::Display for CandidateKind {
 /// few: those whose values are known first, and otherwise those in the most cases.
 pub fn subjects(
     contrast: &Contrast,
-    exceptions: &[&Party],
+    exceptions: &[&ContrastCase],
     vars: &[Var],
     lacks_value: impl Fn(&Case, Value) -> Result<bool>,
 ) -> Result<Vec<Subject>> {
     let mut all = Vec::new();
-    for (side, parties) in [(Side::Example, contrast.examples.iter().collect()), (Side::Exception, exceptions.to_vec())]
+    for (side, contrast_cases) in
+        [(Side::Example, contrast.examples.iter().collect()), (Side::Exception, exceptions.to_vec())]
     {
         let mut found = BTreeMap::new();
-        for party in parties {
-            for (binding, identity) in party.bindings.iter().zip(party.identities(vars)) {
+        for contrast_case in contrast_cases {
+            for (binding, identity) in contrast_case.bindings.iter().zip(contrast_case.identities(vars)) {
                 let Some(identity) = identity else { continue };
-                found.entry(identity).or_insert((0usize, party, binding)).0 += 1;
+                found.entry(identity).or_insert((0usize, contrast_case, binding)).0 += 1;
             }
         }
         let mut ranked = Vec::new();
-        for ((_, objects), (cases, party, binding)) in found {
-            ranked.push((lacks_value(&party.case, objects[0])?, std::cmp::Reverse(cases), objects, party, binding));
+        for ((_, objects), (cases, contrast_case, binding)) in found {
+            ranked.push((
+                lacks_value(&contrast_case.case, objects[0])?,
+                std::cmp::Reverse(cases),
+                objects,
+                contrast_case,
+                binding,
+            ));
         }
         ranked.sort_by_key(|&(ask, cases, ..)| (ask, cases));
-        all.extend(ranked.into_iter().take(TELLING_FEW).map(|(ask, _, objects, party, binding)| Subject {
+        all.extend(ranked.into_iter().take(TELLING_FEW).map(|(ask, _, objects, contrast_case, binding)| Subject {
             side,
-            case: party.case.clone(),
+            case: contrast_case.case.clone(),
             binding: binding.clone(),
             object: objects[0],
             other: objects.get(1).copied(),

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::learn::version_space::{CaseKey, Judge, Sign};
-use crate::model::{Binding, Case, ExceptSighting, Kind, Rule, Scenario, Sighting, Value, Var, Verdict};
+use crate::learn::version_space::{CaseEvaluator, CaseKey, Sign};
+use crate::model::{Binding, Case, ExceptBinding, Kind, RecordedBinding, Rule, Scenario, Value, Var, Verdict};
 use crate::reduce::{Knowledge, own_vars};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,12 +19,12 @@ pub enum Side {
 pub struct Contrast {
     pub rule: Arc<Rule>,
     pub except_when: Option<usize>,
-    pub examples: Vec<Party>,
-    pub exceptions: Vec<Party>,
+    pub examples: Vec<ContrastCase>,
+    pub exceptions: Vec<ContrastCase>,
 }
 
 /// A case, with each binding under which the condition covers it.
-pub struct Party {
+pub struct ContrastCase {
     pub case: Arc<Case>,
     pub bindings: Vec<Binding>,
 }
@@ -35,42 +35,49 @@ pub type Identity = (Scenario, Vec<Value>);
 impl Contrast {
     /// One for each of the rule's conditions that has exceptions.
     pub fn all(knowledge: &Knowledge, rule: &Arc<Rule>) -> Vec<Contrast> {
-        let judge = Judge::new(knowledge.ontology());
+        let case_evaluator = CaseEvaluator::new(knowledge.ontology());
         let conditions = std::iter::once(None).chain((0..rule.except_when.len()).map(Some));
         let contrasts = conditions.map(|except_when| {
             let mut contrast =
                 Contrast { rule: rule.clone(), except_when, examples: Vec::new(), exceptions: Vec::new() };
-            knowledge.teachings.cases_of_rule(rule.name).for_each(|case| contrast.include(&judge, case));
+            knowledge.teachings.cases_of_rule(rule.name).for_each(|case| contrast.include(&case_evaluator, case));
             contrast
         });
         contrasts.filter(|contrast| !contrast.exceptions.is_empty()).collect()
     }
 
-    fn include(&mut self, judge: &Judge, case: &Arc<Case>) {
+    fn include(&mut self, case_evaluator: &CaseEvaluator, case: &Arc<Case>) {
         let rule = &self.rule;
-        let sightings = case.under(rule.name).into_iter().flat_map(|observation| &observation.sightings);
+        let bindings = case.under(rule.name).into_iter().flat_map(|observation| &observation.bindings);
         let accepted = case.verdict == Verdict::Accepted;
         let (is_example, bindings): (bool, Vec<Binding>) = match self.except_when {
-            None => {
-                (accepted, sightings.filter(|sighting| judge.covers(rule, sighting)).map(Sighting::binding).collect())
-            }
+            None => (
+                accepted,
+                bindings
+                    .filter(|recorded| case_evaluator.covers(rule, recorded))
+                    .map(RecordedBinding::binding)
+                    .collect(),
+            ),
             Some(index) => {
-                let counts = |except: &&ExceptSighting| {
-                    let wanted =
-                        if accepted { judge.sign(rule, case) == Some(Sign::Positive) } else { except.explains };
-                    except.condition as usize == index && wanted && judge.blocks(rule, except)
+                let counts = |except: &&ExceptBinding| {
+                    let wanted = if accepted {
+                        case_evaluator.sign(rule, case) == Some(Sign::Positive)
+                    } else {
+                        except.explains
+                    };
+                    except.condition as usize == index && wanted && case_evaluator.blocks(rule, except)
                 };
-                let joined = |sighting: &Sighting, except: &ExceptSighting| {
-                    sighting.objects.iter().chain(&except.objects).map(|(&var, seen)| (var, seen.value)).collect()
+                let joined = |recorded: &RecordedBinding, except: &ExceptBinding| {
+                    recorded.objects.iter().chain(&except.objects).map(|(&var, seen)| (var, seen.value)).collect()
                 };
-                let bindings = sightings
-                    .flat_map(|sighting| sighting.excepts.iter().filter(counts).map(|except| joined(sighting, except)));
+                let bindings = bindings
+                    .flat_map(|recorded| recorded.excepts.iter().filter(counts).map(|except| joined(recorded, except)));
                 (!accepted, bindings.collect())
             }
         };
         if !bindings.is_empty() {
             let side = if is_example { &mut self.examples } else { &mut self.exceptions };
-            side.push(Party { case: case.clone(), bindings });
+            side.push(ContrastCase { case: case.clone(), bindings });
         }
     }
 
@@ -78,26 +85,26 @@ impl Contrast {
     pub fn vars(&self) -> Vec<Var> {
         let mut vars = own_vars(&self.rule, None);
         vars.extend(self.except_when.map(|index| own_vars(&self.rule, Some(index))).unwrap_or_default());
-        let bindings = || self.exceptions.iter().flat_map(|party| &party.bindings);
+        let bindings = || self.exceptions.iter().flat_map(|contrast_case| &contrast_case.bindings);
         vars.retain(|var| bindings().any(|binding| binding.get(var).is_some_and(|value| value.kind() == Kind::Name)));
         vars
     }
 
-    pub fn parties(&self) -> impl Iterator<Item = (Side, &Party)> {
-        let examples = self.examples.iter().map(|party| (Side::Example, party));
-        examples.chain(self.exceptions.iter().map(|party| (Side::Exception, party)))
+    pub fn contrast_cases(&self) -> impl Iterator<Item = (Side, &ContrastCase)> {
+        let examples = self.examples.iter().map(|contrast_case| (Side::Example, contrast_case));
+        examples.chain(self.exceptions.iter().map(|contrast_case| (Side::Exception, contrast_case)))
     }
 
     /// The exceptions whose objects for `vars` are those of no example: Table 2's test of a variable.
-    pub fn separable(&self, vars: &[Var]) -> Vec<&Party> {
+    pub fn separable(&self, vars: &[Var]) -> Vec<&ContrastCase> {
         let of_examples: BTreeSet<Identity> =
-            self.examples.iter().flat_map(|party| party.identities(vars)).flatten().collect();
+            self.examples.iter().flat_map(|contrast_case| contrast_case.identities(vars)).flatten().collect();
         let apart = |identity: Option<Identity>| identity.is_some_and(|identity| !of_examples.contains(&identity));
-        self.exceptions.iter().filter(|party| party.identities(vars).all(apart)).collect()
+        self.exceptions.iter().filter(|contrast_case| contrast_case.identities(vars).all(apart)).collect()
     }
 }
 
-impl Party {
+impl ContrastCase {
     pub fn key(&self) -> CaseKey {
         (self.case.scenario, self.case.step.clone())
     }

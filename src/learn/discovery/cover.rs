@@ -17,7 +17,7 @@ pub fn smallest_cover(candidates: &[Candidate]) -> Vec<usize> {
     for (position, candidate) in candidates
         .iter()
         .enumerate()
-        .filter(|(_, candidate)| candidate.helps.iter().any(|help| help.ln_odds > RULED_OUT.ln()))
+        .filter(|(_, candidate)| candidate.impacts.iter().any(|impact| impact.ln_odds > RULED_OUT.ln()))
     {
         let mut number = |exception| {
             let next = numbers.len();

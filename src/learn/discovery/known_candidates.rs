@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::candidate::{Candidate, CandidateKind, Help, Reason, Subject, subjects};
-use super::contrast::{Contrast, Party, Side};
+use super::candidate::{Candidate, CandidateKind, Reason, RuleImpact, Subject, subjects};
+use super::contrast::{Contrast, ContrastCase, Side};
 use super::likelihood::weigh;
 use super::new_candidates::unnamed_candidates;
-use super::pairs::joint_helps;
+use super::pairs::pair_impacts;
 use super::ranking::rank;
 use super::survey::{Held, Survey};
 use crate::engine::Reading;
-use crate::learn::version_space::{Exception, Judge, Sign, Words, exceptions, look_again};
+use crate::learn::version_space::{CaseEvaluator, Exception, Sign, Words, exceptions, look_again};
 use crate::model::{
     Atom, Binding, Case, Declaration, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value, Var,
 };
@@ -39,7 +39,7 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
         BTreeSet::from_iter(knowledge.database.relations().into_iter().filter(|one| one.2 > 0).map(|one| one.1));
     let is_declared = |name| knowledge.ontology().about(name).any(|one| !matches!(one, Declaration::Relation(_)));
     predicates.retain(|predicate| stated.contains(predicate) || is_declared(predicate.name));
-    let (mut helps, mut contrasts) = (BTreeMap::<(Value, Option<Value>), Vec<Help>>::new(), Vec::new());
+    let (mut impacts, mut contrasts) = (BTreeMap::<(Value, Option<Value>), Vec<RuleImpact>>::new(), Vec::new());
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
         let is_dismissed = |name| knowledge.teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name });
         let mut found = search.waiting(rule)?;
@@ -54,19 +54,19 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
             for &predicate in &relevant {
                 reasoner.budget.check()?;
                 if !found.contains_key(&predicate.name) && !is_dismissed(predicate.name) {
-                    found.extend(search.best_help(&contrast, predicate)?.map(|help| (predicate.name, help)));
+                    found.extend(search.best_impact(&contrast, predicate)?.map(|impact| (predicate.name, impact)));
                 }
             }
-            for ([feature, partner], help) in search.pairs(&contrast, &relevant, found.values())? {
-                helps.entry((feature, Some(partner))).or_default().push(help);
+            for ([feature, partner], impact) in search.pairs(&contrast, &relevant, found.values())? {
+                impacts.entry((feature, Some(partner))).or_default().push(impact);
             }
             contrasts.push(contrast);
         }
-        for (name, help) in found {
-            helps.entry((name, None)).or_default().push(help);
+        for (name, impact) in found {
+            impacts.entry((name, None)).or_default().push(impact);
         }
     }
-    let mut candidates: Vec<Candidate> = helps.into_iter().map(|(names, helps)| existing(names, helps)).collect();
+    let mut candidates: Vec<Candidate> = impacts.into_iter().map(|(names, impacts)| existing(names, impacts)).collect();
     candidates.extend(unnamed_candidates(knowledge, &contrasts)?);
     rank(&mut candidates);
     Ok(candidates)
@@ -78,20 +78,20 @@ pub fn may_explain(reasoner: &Reasoner, rule: &Rule, name: Value) -> bool {
         && crate::learn::rule_lists::may_read(&reasoner.knowledge, rule, name)
 }
 
-fn existing((name, partner): (Value, Option<Value>), mut helps: Vec<Help>) -> Candidate {
-    if helps.iter().any(is_convincing) {
-        helps.retain(is_convincing);
+fn existing((name, partner): (Value, Option<Value>), mut impacts: Vec<RuleImpact>) -> Candidate {
+    if impacts.iter().any(is_convincing) {
+        impacts.retain(is_convincing);
     }
-    let kind = if helps.iter().any(asks) { CandidateKind::Values } else { CandidateKind::Known };
-    Candidate { kind, feature: Some(name), partner, helps }
+    let kind = if impacts.iter().any(asks) { CandidateKind::Values } else { CandidateKind::Known };
+    Candidate { kind, feature: Some(name), partner, impacts }
 }
 
-fn is_convincing(help: &Help) -> bool {
-    help.ln_odds >= COINCIDENCE.ln()
+fn is_convincing(impact: &RuleImpact) -> bool {
+    impact.ln_odds >= COINCIDENCE.ln()
 }
 
-fn asks(help: &Help) -> bool {
-    help.subjects.iter().any(|subject| subject.ask)
+fn asks(impact: &RuleImpact) -> bool {
+    impact.subjects.iter().any(|subject| subject.ask)
 }
 
 struct KnownFeatureSearch<'a> {
@@ -102,9 +102,9 @@ struct KnownFeatureSearch<'a> {
 impl KnownFeatureSearch<'_> {
     fn concepts_in(&self, contrast: &Contrast) -> Result<BTreeSet<Value>> {
         let mut concepts = BTreeSet::new();
-        for (_, party) in contrast.parties() {
-            for &object in party.bindings.iter().flat_map(Binding::values) {
-                concepts.extend(self.survey.concepts(party.case.scenario, object)?.iter());
+        for (_, contrast_case) in contrast.contrast_cases() {
+            for &object in contrast_case.bindings.iter().flat_map(Binding::values) {
+                concepts.extend(self.survey.concepts(contrast_case.case.scenario, object)?.iter());
             }
         }
         Ok(concepts)
@@ -115,10 +115,10 @@ impl KnownFeatureSearch<'_> {
         &self,
         contrast: &Contrast,
         predicates: &[Predicate],
-        singles: impl Iterator<Item = &'h Help>,
-    ) -> Result<Vec<([Value; 2], Help)>> {
-        let known = singles.filter(|help| is_convincing(help) && !asks(help));
-        let explained = BTreeSet::from_iter(known.flat_map(|help| &help.eliminates));
+        singles: impl Iterator<Item = &'h RuleImpact>,
+    ) -> Result<Vec<([Value; 2], RuleImpact)>> {
+        let known = singles.filter(|impact| is_convincing(impact) && !asks(impact));
+        let explained = BTreeSet::from_iter(known.flat_map(|impact| &impact.eliminates));
         let open = (0..contrast.exceptions.len()).filter(|&at| !explained.contains(&contrast.exceptions[at].key()));
         let open = Vec::from_iter(open);
         // Each of the two must be another example's.
@@ -131,11 +131,11 @@ impl KnownFeatureSearch<'_> {
                 places.extend(self.fit(contrast, var, predicate)?.map(|_| (var, predicate)));
             }
         }
-        joint_helps(&self.survey, contrast, &places, &open)
+        pair_impacts(&self.survey, contrast, &places, &open)
     }
 
     /// What the feature could do, for the variable where the evidence is best.
-    fn best_help(&self, contrast: &Contrast, predicate: Predicate) -> Result<Option<Help>> {
+    fn best_impact(&self, contrast: &Contrast, predicate: Predicate) -> Result<Option<RuleImpact>> {
         let mut best = None::<(f64, Var, _)>;
         for var in contrast.vars() {
             let Some(fit) = self.fit(contrast, var, predicate)? else { continue };
@@ -156,13 +156,14 @@ impl KnownFeatureSearch<'_> {
         let by_words = 1.0 + (OWN_WORDS - 1.0) * own_words + HINT * self.hint.share_of(name);
         ln_odds += (by_words * if by_analogy { ANALOGY } else { 1.0 }).ln();
 
-        let exceptions: Vec<&Party> = evidence.eliminates.iter().map(|&index| &contrast.exceptions[index]).collect();
+        let exceptions: Vec<&ContrastCase> =
+            evidence.eliminates.iter().map(|&index| &contrast.exceptions[index]).collect();
         let lacks_value =
             |case: &Case, object| Ok(self.survey.held(case.scenario, predicate, object)? == Held::Missing);
-        Ok(Some(Help {
+        Ok(Some(RuleImpact {
             rule: rule.name,
             vars: vec![var],
-            eliminates: exceptions.iter().map(|party| party.key()).collect(),
+            eliminates: exceptions.iter().map(|contrast_case| contrast_case.key()).collect(),
             subjects: subjects(contrast, &exceptions, &[var], lacks_value)?,
             ln_odds,
             ln_context: 0.0,
@@ -185,8 +186,9 @@ impl KnownFeatureSearch<'_> {
         /// Enough objects to tell whether a feature applies to their kind.
         const SAMPLE: usize = 20;
         let sample = contrast.exceptions.iter().take(SAMPLE).chain(contrast.examples.iter().take(SAMPLE));
-        let objects: Vec<_> =
-            sample.filter_map(|party| Some((party.case.scenario, *party.bindings[0].get(&var)?))).collect();
+        let objects: Vec<_> = sample
+            .filter_map(|contrast_case| Some((contrast_case.case.scenario, *contrast_case.bindings[0].get(&var)?)))
+            .collect();
         let (mut applies, mut declared, mut several_values) = (predicate.arity == 1, false, false);
         for &(scenario, object) in objects.iter().filter(|_| predicate.arity == 2) {
             let inside = self.survey.is_declared_for(scenario, predicate.name, object)?;
@@ -217,35 +219,36 @@ impl KnownFeatureSearch<'_> {
     }
 
     /// For each feature that the rule reads: the exceptions that were judged without its value.
-    fn waiting(&self, rule: &Arc<Rule>) -> Result<BTreeMap<Value, Help>> {
+    fn waiting(&self, rule: &Arc<Rule>) -> Result<BTreeMap<Value, RuleImpact>> {
         let reasoner = self.survey.reasoner;
-        let judge = Judge::new(reasoner.knowledge.ontology());
-        let mut helps = BTreeMap::new();
+        let case_evaluator = CaseEvaluator::new(reasoner.knowledge.ontology());
+        let mut impacts = BTreeMap::new();
         for Exception { case, sign, .. } in exceptions(&reasoner.knowledge, rule) {
             let Some(before) = case.under(rule.name) else { continue };
             let mut needs: BTreeSet<Need> =
-                before.sightings.iter().flat_map(|sighting| sighting.waiting.iter().copied()).collect();
-            if before.sightings.is_empty() {
+                before.bindings.iter().flat_map(|recorded| recorded.waiting.iter().copied()).collect();
+            if before.bindings.is_empty() {
                 needs.extend(self.first_gap(rule, &case)?);
             }
             needs.retain(|need| reasoner.knowledge.ontology().knows(Predicate::feature(need.feature)));
             for Need { feature, subject: object } in needs {
                 let ask = self.survey.held(case.scenario, Predicate::feature(feature), object)? == Held::Missing;
                 if !ask {
-                    let covered =
-                        look_again(reasoner, &judge, rule, &case, before)?.iter().any(|one| judge.covers(rule, one));
+                    let covered = look_again(reasoner, &case_evaluator, rule, &case, before)?
+                        .iter()
+                        .any(|one| case_evaluator.covers(rule, one));
                     if covered != (sign == Sign::Positive) {
                         continue;
                     }
                 }
                 let binding = before
-                    .sightings
+                    .bindings
                     .first()
                     .map(|one| one.binding())
                     .or(rule.step.unify(&case.step))
                     .unwrap_or_default();
                 let (rule, vars, ln_odds) = (rule.name, Vec::new(), WAITING.ln());
-                let new = Help {
+                let new = RuleImpact {
                     rule,
                     vars,
                     eliminates: Vec::new(),
@@ -254,9 +257,9 @@ impl KnownFeatureSearch<'_> {
                     ln_context: 0.0,
                     reason: Reason::Waiting,
                 };
-                let help = helps.entry(feature).or_insert(new);
-                help.eliminates.push((case.scenario, case.step.clone()));
-                help.subjects.push(Subject {
+                let impact = impacts.entry(feature).or_insert(new);
+                impact.eliminates.push((case.scenario, case.step.clone()));
+                impact.subjects.push(Subject {
                     side: Side::Exception,
                     case: case.clone(),
                     binding,
@@ -266,7 +269,7 @@ impl KnownFeatureSearch<'_> {
                 });
             }
         }
-        Ok(helps)
+        Ok(impacts)
     }
 
     /// The first of the rule's features that an accepted case lacks a value for; or, if it has come

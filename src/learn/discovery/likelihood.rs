@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::contrast::{Contrast, Identity, Side};
 use super::survey::Survey;
-use super::value_patterns::{Trait, Witness, traits, witnesses};
+use super::value_patterns::{ValuePattern, Witness, patterns, witnesses};
 use crate::model::{Predicate, Result, Value, Var};
 
 /// The prior that a cause is something that the examples need, not something that blocks the exceptions.
@@ -18,14 +18,14 @@ const OTHER_CAUSE: f64 = 0.05;
 const MISTAKE: f64 = 0.01;
 /// What is left of the prior when a value merely names its subject.
 const IDENTIFIER: f64 = 0.01;
-/// A rule's cases are no fair sample of all objects, so a trait's general frequency counts for only so many of them.
+/// A rule's cases are no fair sample of all objects, so a pattern's general frequency counts for only so many of them.
 const GENERAL_WEIGHT: f64 = 30.0;
 
 pub struct Likelihood {
     pub ln_ratio: f64,
     /// The likeliest way in which the feature is the cause.
-    pub cause: Trait,
-    /// Whether the examples have that trait, or else the exceptions do.
+    pub cause: ValuePattern,
+    /// Whether the examples have that pattern, or else the exceptions do.
     pub required: bool,
     /// The share of all objects that have it.
     pub frequency: f64,
@@ -43,9 +43,9 @@ pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
     let witnesses = witnesses(survey, contrast, var, predicate)?;
     let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
     let mut weighed = Vec::new();
-    for (cause, prior, frequency) in traits(survey, contrast, var, predicate, &witnesses, &profile)? {
+    for (cause, prior, frequency) in patterns(survey, contrast, var, predicate, &witnesses, &profile)? {
         for (required, share) in [(true, REQUIRED), (false, 1.0 - REQUIRED)] {
-            let is_identifier = profile.is_identifier && matches!(cause, Trait::Has(_) | Trait::Unseen);
+            let is_identifier = profile.is_identifier && matches!(cause, ValuePattern::Has(_) | ValuePattern::Unseen);
             let ln_prior = (share * prior * if is_identifier { IDENTIFIER } else { 1.0 }).ln();
             if let Some(evidence) = test(&witnesses, contrast.exceptions.len(), cause, required, frequency) {
                 weighed.push(Likelihood { ln_ratio: evidence.ln_ratio + ln_prior, is_identifier, ..evidence });
@@ -57,11 +57,17 @@ pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
     Ok(weighed.into_iter().find(|evidence| evidence.ln_ratio == most).map(|best| Likelihood { ln_ratio, ..best }))
 }
 
-/// The likelihood ratio if the examples have the trait and the exceptions lack it, or the reverse.
-fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, frequency: f64) -> Option<Likelihood> {
+/// The likelihood ratio if the examples have the pattern and the exceptions lack it, or the reverse.
+fn test(
+    witnesses: &[Witness],
+    exceptions: usize,
+    cause: ValuePattern,
+    required: bool,
+    frequency: f64,
+) -> Option<Likelihood> {
     let in_general = if required { frequency } else { 1.0 - frequency }.clamp(1e-6, 1.0 - 1e-6);
     let identity = |witness: &Witness| -> Identity {
-        let other = if let Trait::Equals(other) = cause { witness.binding.get(&other).copied() } else { None };
+        let other = if let ValuePattern::Equals(other) = cause { witness.binding.get(&other).copied() } else { None };
         (witness.scenario, std::iter::once(witness.object).chain(other).collect())
     };
     let (mut examples, mut counted) = (BTreeSet::new(), BTreeSet::new());
@@ -74,7 +80,7 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
         } else {
             // Whatever value an example's own object turns out to have, it is like an example.
             like_example = like_example.or(examples.contains(&identity(witness)).then_some(true));
-            eliminable[witness.party] &= like_example != Some(true) && witness.object != Value::UNKNOWN;
+            eliminable[witness.contrast_case] &= like_example != Some(true) && witness.object != Value::UNKNOWN;
         }
         // An object is evidence once, however many cases it is in.
         let first = counted.insert((witness.side, identity(witness)));
@@ -98,7 +104,7 @@ fn test(witnesses: &[Witness], exceptions: usize, cause: Trait, required: bool, 
             _ => {}
         }
     }
-    let eliminates: Vec<usize> = (0..exceptions).filter(|&party| eliminable[party]).collect();
+    let eliminates: Vec<usize> = (0..exceptions).filter(|&contrast_case| eliminable[contrast_case]).collect();
     // A rule may require what a few of its examples lack, but no except-when condition may block one.
     let outweighs = required && support.0 > 0 && support.1.min(eliminates.len()) > 2 * contradicted;
     let worthwhile = !eliminates.is_empty() && (contradicted == 0 || outweighs);

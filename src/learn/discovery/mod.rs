@@ -15,10 +15,10 @@ mod suspicion;
 mod value_patterns;
 
 pub use adoption::{Adopted, Answer, adopt, lacking};
-pub use candidate::{Candidate, CandidateKind, Help, Reason, Subject};
+pub use candidate::{Candidate, CandidateKind, Reason, RuleImpact, Subject};
 pub use contrast::Side;
 pub use cover::smallest_cover;
 pub use known_candidates::discover;
 pub use survey::Survey;
 pub use suspicion::{Suspicion, suspicions};
-pub use value_patterns::Trait;
+pub use value_patterns::ValuePattern;

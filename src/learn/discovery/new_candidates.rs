@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::candidate::{Candidate, CandidateKind, Help, Reason, subjects};
+use super::candidate::{Candidate, CandidateKind, Reason, RuleImpact, subjects};
 use super::contrast::{Contrast, Identity, Side};
 use crate::model::{Result, Var};
 use crate::reduce::Knowledge;
@@ -19,21 +19,21 @@ pub fn unnamed_candidates(knowledge: &Knowledge, contrasts: &[Contrast]) -> Resu
     for contrast in contrasts {
         for (kind, vars, prior) in slots(contrast) {
             let exceptions = contrast.separable(&vars);
-            let help = Help {
+            let impact = RuleImpact {
                 rule: contrast.rule.name,
-                eliminates: exceptions.iter().map(|party| party.key()).collect(),
+                eliminates: exceptions.iter().map(|contrast_case| contrast_case.key()).collect(),
                 subjects: subjects(contrast, &exceptions, &vars, |_, _| Ok(true))?,
                 vars,
                 ln_odds: (prior * exceptions.len() as f64 / contrast.exceptions.len() as f64).ln(),
                 ln_context: 0.0,
                 reason: Reason::Unnamed,
             };
-            let alone = Candidate { kind, feature: None, partner: None, helps: vec![help] };
-            if knowledge.teachings.is_dismissed(&alone.dismissal(&alone.helps[0])) {
+            let alone = Candidate { kind, feature: None, partner: None, impacts: vec![impact] };
+            if knowledge.teachings.is_dismissed(&alone.dismissal(&alone.impacts[0])) {
                 continue;
             }
             match candidates.iter_mut().find(|other| can_merge(other, &alone)) {
-                Some(other) => other.helps.extend(alone.helps),
+                Some(other) => other.impacts.extend(alone.impacts),
                 None => candidates.push(alone),
             }
         }
@@ -43,7 +43,8 @@ pub fn unnamed_candidates(knowledge: &Knowledge, contrasts: &[Contrast]) -> Resu
 
 fn slots(contrast: &Contrast) -> Vec<(CandidateKind, Vec<Var>, f64)> {
     let vars = contrast.vars();
-    let separated = |vars: &[Var]| BTreeSet::from_iter(contrast.separable(vars).iter().map(|party| party.key()));
+    let separated =
+        |vars: &[Var]| BTreeSet::from_iter(contrast.separable(vars).iter().map(|contrast_case| contrast_case.key()));
     let alone: Vec<_> = vars.iter().map(|&var| separated(&[var])).collect();
     let mut slots = Vec::new();
     for (first, &var) in vars.iter().enumerate() {
@@ -62,8 +63,8 @@ fn slots(contrast: &Contrast) -> Vec<(CandidateKind, Vec<Var>, f64)> {
 
 /// They share an object, and do not put any on opposite sides.
 fn can_merge(candidate: &Candidate, single: &Candidate) -> bool {
-    let help = &single.helps[0];
-    let compatible = |other: &Help| other.rule != help.rule && other.vars.len() == help.vars.len();
+    let impact = &single.impacts[0];
+    let compatible = |other: &RuleImpact| other.rule != impact.rule && other.vars.len() == impact.vars.len();
     let sides = |candidate: &Candidate| {
         [Side::Example, Side::Exception].map(|side| -> BTreeSet<Identity> {
             let subjects = candidate.subjects().filter(|subject| subject.side == side);
@@ -72,7 +73,7 @@ fn can_merge(candidate: &Candidate, single: &Candidate) -> bool {
                 .collect()
         })
     };
-    if candidate.kind != single.kind || !candidate.helps.iter().all(compatible) {
+    if candidate.kind != single.kind || !candidate.impacts.iter().all(compatible) {
         return false;
     }
     let ([examples, exceptions], [our_examples, our_exceptions]) = (sides(candidate), sides(single));

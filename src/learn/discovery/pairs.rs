@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::candidate::{Help, Reason, subjects};
+use super::candidate::{Reason, RuleImpact, subjects};
 use super::contrast::Contrast;
 use super::likelihood::REQUIRED;
 use super::survey::Survey;
@@ -17,12 +17,12 @@ const MOST_PAIRS: usize = 3;
 
 /// The best pairs of `places` for the exceptions that are `open`, by position. Each comes with its
 /// two features, in order.
-pub fn joint_helps(
+pub fn pair_impacts(
     survey: &Survey,
     contrast: &Contrast,
     places: &[(Var, Predicate)],
     open: &[usize],
-) -> Result<Vec<([Value; 2], Help)>> {
+) -> Result<Vec<([Value; 2], RuleImpact)>> {
     let mut found = Vec::new();
     for &(var, predicate) in places {
         survey.reasoner.budget.check()?;
@@ -59,20 +59,20 @@ pub fn joint_helps(
     let mut best = Vec::from_iter(best);
     best.retain(|&(names, _)| !teachings.is_dismissed(&Dismissal::Pair { rule, names }));
     best.sort_by(|(_, (a, _)), (_, (b, _))| b.total_cmp(a));
-    let help = |(names, (ln_odds, [a, b])): ([Value; 2], (f64, [&Mark; 2]))| {
+    let impact = |(names, (ln_odds, [a, b])): ([Value; 2], (f64, [&Mark; 2]))| {
         let exceptions = Vec::from_iter(both(&a.exceptions, &b.exceptions).map(|at| &contrast.exceptions[at]));
-        let help = Help {
+        let impact = RuleImpact {
             rule,
             vars: vec![a.var, b.var],
-            eliminates: exceptions.iter().map(|party| party.key()).collect(),
+            eliminates: exceptions.iter().map(|contrast_case| contrast_case.key()).collect(),
             subjects: subjects(contrast, &exceptions, &[a.var], |_, _| Ok(false))?,
             ln_odds,
             ln_context: 0.0,
             reason: Reason::Together { causes: [a.cause, b.cause], examples: contrast.examples.len() },
         };
-        Ok((names, help))
+        Ok((names, impact))
     };
-    best.into_iter().take(MOST_PAIRS).map(help).collect()
+    best.into_iter().take(MOST_PAIRS).map(impact).collect()
 }
 
 fn count(cases: &[bool]) -> usize {

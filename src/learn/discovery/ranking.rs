@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::candidate::{Candidate, Help, Reason};
-use super::value_patterns::Trait;
+use super::candidate::{Candidate, Reason, RuleImpact};
+use super::value_patterns::ValuePattern;
 use crate::model::Value;
 
 /// The chance that one feature which decides two rules does so by the same value.
@@ -25,8 +25,8 @@ pub fn rank(candidates: &mut [Candidate]) {
 /// A rule has one cause, so evidence counts only as far as it beats that of the rule's other candidates.
 fn discount_by_rivals(candidates: &mut [Candidate]) {
     let mut rivals = BTreeMap::<Value, Vec<f64>>::new();
-    for help in candidates.iter().flat_map(|candidate| &candidate.helps) {
-        rivals.entry(help.rule).or_default().push(help.ln_odds);
+    for impact in candidates.iter().flat_map(|candidate| &candidate.impacts) {
+        rivals.entry(impact.rule).or_default().push(impact.ln_odds);
     }
     let ln_mean = |ln_odds: &[f64]| {
         let most = ln_odds.iter().copied().fold(0.0, f64::max);
@@ -34,24 +34,25 @@ fn discount_by_rivals(candidates: &mut [Candidate]) {
         most + (sum / (ln_odds.len() as f64 + UNSEEN_RIVALS)).ln()
     };
     let ln_means: BTreeMap<Value, f64> = rivals.iter().map(|(&rule, ln_odds)| (rule, ln_mean(ln_odds))).collect();
-    for help in candidates.iter_mut().flat_map(|candidate| &mut candidate.helps) {
-        help.ln_context -= ln_means[&help.rule];
+    for impact in candidates.iter_mut().flat_map(|candidate| &mut candidate.impacts) {
+        impact.ln_context -= ln_means[&impact.rule];
     }
 }
 
 /// By chance, the cases of two rules would seldom point at the same value.
 fn reward_agreement(candidate: &mut Candidate) {
-    let pointed_at = |help: &Help| match help.reason {
-        Reason::Evidence { cause: Trait::Has(value), required, frequency, support, .. } => {
+    let pointed_at = |impact: &RuleImpact| match impact.reason {
+        Reason::Evidence { cause: ValuePattern::Has(value), required, frequency, support, .. } => {
             (if required { support.0 } else { support.1 } > 0).then_some((value, frequency))
         }
         _ => None,
     };
-    let mut pointing: Vec<_> = candidate.helps.iter_mut().filter_map(|help| Some((pointed_at(help)?, help))).collect();
+    let mut pointing: Vec<_> =
+        candidate.impacts.iter_mut().filter_map(|impact| Some((pointed_at(impact)?, impact))).collect();
     pointing.sort_by(|(_, a), (_, b)| b.ln_odds.total_cmp(&a.ln_odds));
     let Some((((strongest, _), _), others)) = pointing.split_first_mut() else { return };
-    for ((value, frequency), help) in others {
+    for ((value, frequency), impact) in others {
         let same = if value == strongest { SAME_VALUE / *frequency } else { 0.0 };
-        help.ln_context += (1.0 - SAME_VALUE + same).ln();
+        impact.ln_context += (1.0 - SAME_VALUE + same).ln();
     }
 }

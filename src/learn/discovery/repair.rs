@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::contrast::{Contrast, Party};
+use super::contrast::{Contrast, ContrastCase};
 use super::survey::{Held, Survey};
 use crate::learn::version_space::{Draft, Explains, Refinement, Trial, VarNames, constants, try_refinement};
 use crate::model::{Atom, Literal, Predicate, Result, Rule, Term, Var};
@@ -99,7 +99,7 @@ fn refinements(
 fn relations(
     survey: &Survey,
     contrast: &Contrast,
-    parties: &[Party],
+    contrast_cases: &[ContrastCase],
     feature: Predicate,
     fresh: Var,
     preferred: &[Var],
@@ -114,15 +114,15 @@ fn relations(
         };
         let (mut linked, mut values, mut plain, mut has_any) = (Vec::new(), Vec::new(), BTreeSet::new(), false);
         let mut equal = Vec::new();
-        for party in parties {
-            for binding in &party.bindings {
+        for contrast_case in contrast_cases {
+            for binding in &contrast_case.bindings {
                 let Some(&object) = binding.get(&var) else { continue };
-                let Held::Values(held) = survey.held(party.case.scenario, feature, object)? else { continue };
+                let Held::Values(held) = survey.held(contrast_case.case.scenario, feature, object)? else { continue };
                 has_any = true;
                 for &other in vars.iter().filter(|&&other| other != var) {
                     let Some(&value) = binding.get(&other).filter(|value| held.contains(value)) else { continue };
                     let is_object = contrast.rule.step.task.vars().any(|own| own == other)
-                        || !survey.concepts(party.case.scenario, value)?.is_empty();
+                        || !survey.concepts(contrast_case.case.scenario, value)?.is_empty();
                     if is_object { &mut linked } else { &mut equal }.push(Term::Var(other));
                 }
                 linked.extend(
@@ -130,7 +130,7 @@ fn relations(
                 );
                 if let [only] = held[..]
                     && !only.is_ordered()
-                    && survey.concepts(party.case.scenario, only)?.is_empty()
+                    && survey.concepts(contrast_case.case.scenario, only)?.is_empty()
                 {
                     plain.insert(only);
                 }
@@ -158,9 +158,9 @@ fn relations(
 
 /// Whether the expert has said `no` of an exception's object, so that having any value separates.
 fn is_absent_for_any(survey: &Survey, contrast: &Contrast, var: Var, feature: Predicate) -> Result<bool> {
-    for party in contrast.exceptions.iter().filter(|_| feature.arity == 2) {
-        let evaluator = survey.reasoner.evaluator(party.case.scenario);
-        for &object in party.bindings.iter().filter_map(|binding| binding.get(&var)) {
+    for contrast_case in contrast.exceptions.iter().filter(|_| feature.arity == 2) {
+        let evaluator = survey.reasoner.evaluator(contrast_case.case.scenario);
+        for &object in contrast_case.bindings.iter().filter_map(|binding| binding.get(&var)) {
             if !evaluator.lookup(Predicate::ABSENT, &[Some(feature.name), Some(object)])?.is_empty() {
                 return Ok(true);
             }

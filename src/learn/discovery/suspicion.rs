@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::contrast::{Contrast, Party};
+use super::contrast::{Contrast, ContrastCase};
 use super::known_candidates::may_explain;
 use super::survey::{Held, Survey};
-use crate::learn::version_space::{Judge, Space};
+use crate::learn::version_space::{CaseEvaluator, Space};
 use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Term, Var};
 use crate::reduce::Reasoner;
 
@@ -28,11 +28,11 @@ pub fn suspicions(reasoner: &Reasoner, rule: &Arc<Rule>) -> Result<Vec<Suspicion
     let survey = Survey::new(reasoner);
     let mut found = Vec::new();
     for contrast in Contrast::all(&reasoner.knowledge, rule) {
-        for party in contrast.exceptions.iter().take(MAX_CASES) {
-            let exception = party.case.clone();
+        for contrast_case in contrast.exceptions.iter().take(MAX_CASES) {
+            let exception = contrast_case.case.clone();
             if reasoner.is_stale(&exception, exception.scenario)? {
                 found.push(Suspicion::Stale(exception));
-            } else if let Some(fact) = second_value(&survey, rule, party)? {
+            } else if let Some(fact) = second_value(&survey, rule, contrast_case)? {
                 found.push(Suspicion::SecondValue { exception, fact });
             }
         }
@@ -44,12 +44,14 @@ pub fn suspicions(reasoner: &Reasoner, rule: &Arc<Rule>) -> Result<Vec<Suspicion
     Ok(found)
 }
 
-fn second_value(survey: &Survey, rule: &Rule, party: &Party) -> Result<Option<Fact>> {
+fn second_value(survey: &Survey, rule: &Rule, contrast_case: &ContrastCase) -> Result<Option<Fact>> {
     const ENOUGH_SUBJECTS: usize = 5;
-    let scenario = party.case.scenario;
+    let scenario = contrast_case.case.scenario;
     for literal in &rule.main.relations {
         let Literal::Atom(atom) = literal else { continue };
-        let Some(fact) = atom.ground(&party.bindings[0]).filter(|fact| fact.values.len() == 2) else { continue };
+        let Some(fact) = atom.ground(&contrast_case.bindings[0]).filter(|fact| fact.values.len() == 2) else {
+            continue;
+        };
         if matches!(survey.held(scenario, fact.predicate(), fact.values[0])?, Held::Values(values) if values.len() > 1)
         {
             let profile = survey.profile(scenario, fact.predicate())?;
@@ -69,8 +71,8 @@ fn twins(survey: &Survey, contrast: &Contrast) -> Result<Vec<Suspicion>> {
     features.retain(|&predicate| predicate.arity == 2 && !predicate.is_internal() && !survey.is_derived(predicate));
     features.retain(|predicate| may_explain(survey.reasoner, &contrast.rule, predicate.name));
     let vars = contrast.vars();
-    let describe = |party: &Party| -> Result<BTreeSet<(Var, Predicate, Term)>> {
-        let (scenario, binding) = (party.case.scenario, &party.bindings[0]);
+    let describe = |contrast_case: &ContrastCase| -> Result<BTreeSet<(Var, Predicate, Term)>> {
+        let (scenario, binding) = (contrast_case.case.scenario, &contrast_case.bindings[0]);
         let objects = || vars.iter().filter_map(|&var| Some((var, *binding.get(&var)?)));
         let mut description = BTreeSet::new();
         for ((var, object), &feature) in
@@ -90,35 +92,37 @@ fn twins(survey: &Survey, contrast: &Contrast) -> Result<Vec<Suspicion>> {
         Ok(description)
     };
     let mut examples = BTreeMap::new();
-    for party in &contrast.examples {
-        examples.entry(describe(party)?).or_insert(party);
+    for contrast_case in &contrast.examples {
+        examples.entry(describe(contrast_case)?).or_insert(contrast_case);
     }
     let mut found = Vec::new();
-    for party in &contrast.exceptions {
-        let description = describe(party)?;
+    for contrast_case in &contrast.exceptions {
+        let description = describe(contrast_case)?;
         if let Some(example) = examples.get(&description)
-            && (description.len() >= ENOUGH_VALUES || example.bindings[0] == party.bindings[0])
+            && (description.len() >= ENOUGH_VALUES || example.bindings[0] == contrast_case.bindings[0])
         {
-            found.push(Suspicion::Twins { exception: party.case.clone(), example: example.case.clone() });
+            found.push(Suspicion::Twins { exception: contrast_case.case.clone(), example: example.case.clone() });
         }
     }
     Ok(found)
 }
 
 fn outlier(reasoner: &Reasoner, contrast: &Contrast) -> Option<Suspicion> {
-    let judge = Judge::new(reasoner.knowledge.ontology());
-    let space = Space::new(&judge, &contrast.rule, None);
-    let objects = |party: &'_ Party| -> Vec<Objects> {
-        let sightings = party.case.under(contrast.rule.name).into_iter().flat_map(|observation| &observation.sightings);
-        sightings.map(|sighting| sighting.objects.clone()).collect()
+    let case_evaluator = CaseEvaluator::new(reasoner.knowledge.ontology());
+    let space = Space::new(&case_evaluator, &contrast.rule, None);
+    let objects = |contrast_case: &'_ ContrastCase| -> Vec<Objects> {
+        let bindings =
+            contrast_case.case.under(contrast.rule.name).into_iter().flat_map(|observation| &observation.bindings);
+        bindings.map(|recorded| recorded.objects.clone()).collect()
     };
-    let examples: Vec<Objects> = contrast.examples.iter().filter_map(|party| objects(party).pop()).collect();
+    let examples: Vec<Objects> =
+        contrast.examples.iter().filter_map(|contrast_case| objects(contrast_case).pop()).collect();
     let exceptions: Vec<Vec<Objects>> = contrast.exceptions.iter().map(objects).collect();
     let freed = |left_out: usize| {
         let rest: Vec<&Objects> = examples[..left_out].iter().chain(&examples[left_out + 1..]).collect();
         let lower = space.shared_tests(&rest);
-        let outside = |objects: &Objects| lower.iter().any(|test| judge.fails(test, objects));
-        exceptions.iter().filter(|sightings| sightings.iter().all(outside)).count()
+        let outside = |objects: &Objects| lower.iter().any(|test| case_evaluator.fails(test, objects));
+        exceptions.iter().filter(|bindings| bindings.iter().all(outside)).count()
     };
     let (exceptions, left_out) = (0..examples.len()).map(|left_out| (freed(left_out), left_out)).max()?;
     // One against one says nothing about which of the two is wrong.

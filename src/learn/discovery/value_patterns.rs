@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::contrast::{Contrast, Party, Side};
+use super::contrast::{Contrast, ContrastCase, Side};
 use super::survey::{Held, Profile, Survey};
 use crate::model::{Binding, Predicate, Range, Result, Scenario, Value, Var};
 
@@ -12,7 +12,7 @@ const MAX_TRAITS: usize = 48;
 
 /// Something that an object's values may or may not show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Trait {
+pub enum ValuePattern {
     /// Its value is the case's object for another variable.
     Equals(Var),
     Has(Value),
@@ -25,11 +25,11 @@ pub enum Trait {
     Unseen,
 }
 
-/// A trait of one variable's feature, and the cases that have it.
+/// A pattern of one variable's feature, and the cases that have it.
 pub struct Mark {
     pub feature: Value,
     pub var: Var,
-    pub cause: Trait,
+    pub cause: ValuePattern,
     pub prior: f64,
     pub frequency: f64,
     /// For each example, whether it might have it.
@@ -40,7 +40,7 @@ pub struct Mark {
 
 /// One binding of one case, and what its object is known to have.
 pub struct Witness<'a> {
-    pub party: usize,
+    pub contrast_case: usize,
     pub side: Side,
     pub scenario: Scenario,
     pub object: Value,
@@ -55,17 +55,17 @@ pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
     let witnesses = witnesses(survey, contrast, var, predicate)?;
     let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
     let mut marks = Vec::new();
-    for (cause, prior, frequency) in traits(survey, contrast, var, predicate, &witnesses, &profile)? {
+    for (cause, prior, frequency) in patterns(survey, contrast, var, predicate, &witnesses, &profile)? {
         let (mut examples, mut exceptions) =
             (vec![false; contrast.examples.len()], vec![true; contrast.exceptions.len()]);
         let mut is_shared = false;
         for witness in &witnesses {
             let shows = witness.shows(cause);
             if witness.side == Side::Example {
-                examples[witness.party] |= shows != Some(false);
+                examples[witness.contrast_case] |= shows != Some(false);
                 is_shared |= shows == Some(true);
             } else {
-                exceptions[witness.party] &= shows == Some(true);
+                exceptions[witness.contrast_case] &= shows == Some(true);
             }
         }
         if is_shared && exceptions.contains(&true) {
@@ -83,33 +83,37 @@ pub fn witnesses<'a>(
     predicate: Predicate,
 ) -> Result<Vec<Witness<'a>>> {
     let mut witnesses = Vec::new();
-    let numbered = |side, parties| <[Party]>::iter(parties).enumerate().map(move |(index, party)| (side, index, party));
-    for (side, index, party) in
+    let numbered = |side, contrast_cases| {
+        <[ContrastCase]>::iter(contrast_cases)
+            .enumerate()
+            .map(move |(index, contrast_case)| (side, index, contrast_case))
+    };
+    for (side, index, contrast_case) in
         numbered(Side::Example, &contrast.examples).chain(numbered(Side::Exception, &contrast.exceptions))
     {
-        let scenario = party.case.scenario;
-        for binding in &party.bindings {
+        let scenario = contrast_case.case.scenario;
+        for binding in &contrast_case.bindings {
             let object = binding.get(&var).copied().unwrap_or(Value::UNKNOWN);
             let held =
                 if object == Value::UNKNOWN { Held::Missing } else { survey.held(scenario, predicate, object)? };
             let values = if let Held::Values(values) = &held { values.as_slice() } else { &[] };
             let concepts =
                 values.iter().take(MAX_TRAITS).map(|&value| survey.concepts(scenario, value)).collect::<Result<_>>()?;
-            witnesses.push(Witness { party: index, side, scenario, object, binding, held, concepts });
+            witnesses.push(Witness { contrast_case: index, side, scenario, object, binding, held, concepts });
         }
     }
     Ok(witnesses)
 }
 
-/// Each trait with its prior, and the share of all objects that have it.
-pub fn traits(
+/// Each pattern with its prior, and the share of all objects that have it.
+pub fn patterns(
     survey: &Survey,
     contrast: &Contrast,
     var: Var,
     predicate: Predicate,
     witnesses: &[Witness],
     profile: &Profile,
-) -> Result<Vec<(Trait, f64, f64)>> {
+) -> Result<Vec<(ValuePattern, f64, f64)>> {
     let share = |count: usize, of: usize| (count as f64 + 0.5) / (of as f64 + 1.0);
     let values = |side: Option<Side>| {
         let witnesses = witnesses.iter().filter(move |witness| side.is_none_or(|side| witness.side == side));
@@ -117,25 +121,25 @@ pub fn traits(
             .flat_map(|witness| if let Held::Values(values) = &witness.held { values.as_slice() } else { &[] })
             .copied()
     };
-    let mut traits = Vec::new();
+    let mut patterns = Vec::new();
 
     let seen = commonest(values(None).filter(|value| !value.is_ordered()));
     let mut unseen = 1.0;
     for &value in &seen {
         let frequency = share(profile.counts.get(&value).copied().unwrap_or(0), profile.subjects);
-        traits.push((Trait::Has(value), frequency, frequency));
+        patterns.push((ValuePattern::Has(value), frequency, frequency));
         unseen -= frequency;
     }
     let others = profile.counts.len().saturating_sub(seen.len());
     let unseen = unseen.max(share(0, profile.subjects));
-    traits.push((Trait::Unseen, unseen, (unseen / others.max(1) as f64).min(0.5)));
+    patterns.push((ValuePattern::Unseen, unseen, (unseen / others.max(1) as f64).min(0.5)));
 
     let concepts =
         commonest(witnesses.iter().flat_map(|witness| &witness.concepts).flat_map(|concepts| concepts.iter().copied()));
     for &concept in &concepts {
         let having = profile.value_concepts.iter().filter(|concepts| concepts.contains(&concept)).count();
         let frequency = share(having, profile.value_concepts.len());
-        traits.push((Trait::Within(concept), (1.0 - frequency) / concepts.len() as f64, frequency));
+        patterns.push((ValuePattern::Within(concept), (1.0 - frequency) / concepts.len() as f64, frequency));
     }
 
     for side in [Side::Example, Side::Exception] {
@@ -148,8 +152,8 @@ pub fn traits(
         {
             let below = low.map_or(0, |low| profile.scale.partition_point(|&value| value < low));
             let up_to = high.map_or(profile.scale.len(), |high| profile.scale.partition_point(|&value| value <= high));
-            traits.push((
-                Trait::Between(low, high),
+            patterns.push((
+                ValuePattern::Between(low, high),
                 prior / 2.0,
                 share(up_to.saturating_sub(below), profile.scale.len()),
             ));
@@ -157,7 +161,7 @@ pub fn traits(
     }
 
     if witnesses.iter().any(|witness| witness.held == Held::Absent) {
-        traits.push((Trait::Any, 0.5, 0.5));
+        patterns.push((ValuePattern::Any, 0.5, 0.5));
     }
 
     let ranges =
@@ -167,12 +171,12 @@ pub fn traits(
         let concepts =
             first.bindings[0].get(&other).map(|&object| survey.concepts(first.case.scenario, object)).transpose()?;
         let fits = |range: &Range| matches!((range, &concepts), (Range::Concept(concept), Some(concepts)) if concepts.contains(concept));
-        let observed = witnesses.iter().any(|witness| witness.shows(Trait::Equals(other)) == Some(true));
+        let observed = witnesses.iter().any(|witness| witness.shows(ValuePattern::Equals(other)) == Some(true));
         if observed || !ranges.is_empty() && ranges.iter().all(fits) {
-            traits.push((Trait::Equals(other), 0.5, 0.3));
+            patterns.push((ValuePattern::Equals(other), 0.5, 0.3));
         }
     }
-    Ok(traits)
+    Ok(patterns)
 }
 
 fn commonest(values: impl Iterator<Item = Value>) -> Vec<Value> {
@@ -185,21 +189,21 @@ fn commonest(values: impl Iterator<Item = Value>) -> Vec<Value> {
 
 impl Witness<'_> {
     /// `None` if its value is missing.
-    pub fn shows(&self, cause: Trait) -> Option<bool> {
+    pub fn shows(&self, cause: ValuePattern) -> Option<bool> {
         let values = match &self.held {
             Held::Values(values) => values,
             Held::Absent => return Some(false),
             Held::Missing => return None,
         };
         Some(match cause {
-            Trait::Equals(other) => self.binding.get(&other).is_some_and(|object| values.contains(object)),
-            Trait::Has(value) => values.contains(&value),
-            Trait::Within(concept) => self.concepts.iter().any(|concepts| concepts.contains(&concept)),
-            Trait::Between(low, high) => values.iter().any(|&value| {
+            ValuePattern::Equals(other) => self.binding.get(&other).is_some_and(|object| values.contains(object)),
+            ValuePattern::Has(value) => values.contains(&value),
+            ValuePattern::Within(concept) => self.concepts.iter().any(|concepts| concepts.contains(&concept)),
+            ValuePattern::Between(low, high) => values.iter().any(|&value| {
                 value.is_ordered() && low.is_none_or(|low| value >= low) && high.is_none_or(|high| value <= high)
             }),
-            Trait::Any => true,
-            Trait::Unseen => false,
+            ValuePattern::Any => true,
+            ValuePattern::Unseen => false,
         })
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::labels::labels;
 use crate::learn::version_space::{CaseKey, Draft};
 use crate::model::{
-    Case, CaseKind, Change, Direction, ErrorKind, Observation, OutcomeDefinition, Record, Result, Rule, Scenario,
-    Sighting, Stamp, Step, Term, Value, Verdict,
+    Case, CaseKind, Change, Direction, ErrorKind, Observation, OutcomeDefinition, Record, RecordedBinding, Result,
+    Rule, Scenario, Stamp, Step, Term, Value, Verdict,
 };
 use crate::reduce::{Reasoner, RowSource};
 
@@ -93,31 +93,31 @@ fn file_in(
             (None, Some(_)) => Verdict::Rejected,
             _ => continue,
         };
-        let sightings = sightings(reasoner, scenario, rule, &step, verdict)?;
-        if !sightings.is_empty() {
-            filed.insert((scenario, step), (verdict, Observation { rule: name, sightings }));
+        let bindings = bindings(reasoner, scenario, rule, &step, verdict)?;
+        if !bindings.is_empty() {
+            filed.insert((scenario, step), (verdict, Observation { rule: name, bindings }));
         }
     }
     Ok(())
 }
 
 /// None, if a case could not hold them all.
-fn sightings(
+fn bindings(
     reasoner: &Reasoner,
     scenario: Scenario,
     rule: &Rule,
     step: &Step,
     verdict: Verdict,
-) -> Result<Vec<Sighting>> {
-    let mut sightings = match reasoner.observe(scenario, rule, step) {
+) -> Result<Vec<RecordedBinding>> {
+    let mut bindings = match reasoner.observe(scenario, rule, step) {
         Err(error) if error.kind() == ErrorKind::Limit => reasoner.budget.check().map(|()| Vec::new())?,
-        sightings => sightings?,
+        bindings => bindings?,
     };
     if verdict == Verdict::Accepted {
-        sightings.sort_by_key(|sighting| sighting.waiting.len());
-        sightings.truncate(1);
+        bindings.sort_by_key(|recorded| recorded.waiting.len());
+        bindings.truncate(1);
     }
-    Ok(sightings)
+    Ok(bindings)
 }
 
 fn past_case((scenario, step): CaseKey, verdict: Verdict, observation: Observation, stamp: &Stamp) -> Case {

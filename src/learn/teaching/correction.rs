@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use crate::engine::Reading;
 use crate::learn::version_space::{
-    Draft, Explains, Generaliser, Judge, Refinement, Sign, Trial, solve_explanation, try_refinement,
+    CaseEvaluator, Draft, Explains, Generaliser, Refinement, Sign, Trial, solve_explanation, try_refinement,
 };
 use crate::model::{
-    Atom, Binding, Case, Error, Kind, Literal, Predicate, Result, Rule, Scenario, Sighting, Step, Term, Var, Verdict,
+    Atom, Binding, Case, Error, Kind, Literal, Predicate, RecordedBinding, Result, Rule, Scenario, Step, Term, Var,
+    Verdict,
 };
 
 /// Refines each learned rule under which the rejected step has a binding. Gives whether any changed.
@@ -17,7 +18,7 @@ pub fn correct(draft: &mut Draft, scenario: Scenario, step: &Step, because: &[Li
     // What the expert says is lacking may be merely missing, so this is not read as `Certain`.
     let solution = solve_explanation(draft.reasoner(), scenario, because, Reading::Closed)?;
     let Some(case) = draft.knowledge().teachings.case(scenario, step).cloned() else { return Ok(false) };
-    let rules = case.observations.iter().filter(|observation| !observation.sightings.is_empty());
+    let rules = case.observations.iter().filter(|observation| !observation.bindings.is_empty());
     let rules: Vec<Arc<Rule>> =
         rules.filter_map(|observation| draft.knowledge().teachings.rule(observation.rule)).cloned().collect();
     let (mut separated, mut changed) = (rules.is_empty() && !is_proposed(draft, &case), false);
@@ -45,7 +46,7 @@ pub fn correct(draft: &mut Draft, scenario: Scenario, step: &Step, because: &[Li
 fn is_proposed(draft: &Draft, case: &Case) -> bool {
     case.observations
         .iter()
-        .any(|observation| !observation.sightings.is_empty() && draft.knowledge().rule(observation.rule).is_some())
+        .any(|observation| !observation.bindings.is_empty() && draft.knowledge().rule(observation.rule).is_some())
 }
 
 struct RejectionReason<'a> {
@@ -60,8 +61,9 @@ impl RejectionReason<'_> {
     /// Of the readings that keep the case out, the first that harms the fewest accepted cases.
     fn best_trial(&self) -> Result<Option<Trial>> {
         let teachings = &self.draft.knowledge().teachings;
-        let judge = Judge::new(self.draft.ontology());
-        let is_example = |case: &&Arc<Case>| case.verdict == Verdict::Accepted && judge.sign(self.rule, case).is_none();
+        let case_evaluator = CaseEvaluator::new(self.draft.ontology());
+        let is_example =
+            |case: &&Arc<Case>| case.verdict == Verdict::Accepted && case_evaluator.sign(self.rule, case).is_none();
         let examples: Vec<&Arc<Case>> = teachings.cases_of_rule(self.rule.name).filter(is_example).collect();
         let mut best: Option<(bool, Trial)> = None;
         for refinement in self.readings(&examples)? {
@@ -72,8 +74,8 @@ impl RejectionReason<'_> {
             else {
                 continue;
             };
-            let still_exception = judge.sign(rule, case) == Some(Sign::Negative);
-            let told_apart = self.has_effect(&judge, rule, case) && trial.harmed.len() < examples.len().max(1);
+            let still_exception = case_evaluator.sign(rule, case) == Some(Sign::Negative);
+            let told_apart = self.has_effect(&case_evaluator, rule, case) && trial.harmed.len() < examples.len().max(1);
             let better = |(exception, other): &(bool, Trial)| {
                 (still_exception, trial.harmed.len()) < (*exception, other.harmed.len())
             };
@@ -86,18 +88,19 @@ impl RejectionReason<'_> {
 
     /// Whether the refined rule has something against the case: a binding has gone, is blocked,
     /// waits for a value or fails a test of a new variable.
-    fn has_effect(&self, judge: &Judge, refined: &Rule, case: &Case) -> bool {
+    fn has_effect(&self, case_evaluator: &CaseEvaluator, refined: &Rule, case: &Case) -> bool {
         let (Some(before), Some(after)) = (self.case.under(refined.name), case.under(refined.name)) else {
             return false;
         };
         let new_tests = || refined.main.bounds.iter().flat_map(|bounds| &bounds.lower);
-        before.sightings.iter().any(|old| {
+        before.bindings.iter().any(|old| {
             let extends_old =
-                |new: &&Sighting| old.objects.iter().all(|(var, seen)| new.objects.get(var) == Some(seen));
-            after.sightings.iter().filter(extends_old).all(|new| {
-                judge.is_blocked(refined, new)
+                |new: &&RecordedBinding| old.objects.iter().all(|(var, seen)| new.objects.get(var) == Some(seen));
+            after.bindings.iter().filter(extends_old).all(|new| {
+                case_evaluator.is_blocked(refined, new)
                     || new.waiting.len() > old.waiting.len()
-                    || new_tests().any(|test| !old.objects.contains_key(&test.var) && judge.fails(test, &new.objects))
+                    || new_tests()
+                        .any(|test| !old.objects.contains_key(&test.var) && case_evaluator.fails(test, &new.objects))
             })
         })
     }
@@ -112,9 +115,9 @@ impl RejectionReason<'_> {
             binding.values().filter(|value| value.kind() == Kind::Name && mentioned.contains(value)).count()
         };
         let closest = |case: &Case| {
-            let sightings = case.under(self.rule.name).into_iter().flat_map(|observation| &observation.sightings);
-            sightings
-                .map(|sighting| sighting.binding())
+            let bindings = case.under(self.rule.name).into_iter().flat_map(|observation| &observation.bindings);
+            bindings
+                .map(|recorded| recorded.binding())
                 .min_by_key(|binding| std::cmp::Reverse(overlap(binding)))
                 .unwrap_or_default()
         };

@@ -43,16 +43,16 @@ pub fn edit_rule(
 fn observe_again(draft: &mut Draft, old: &Rule, new: &Rule) -> Result<()> {
     for mut case in Vec::from_iter(draft.knowledge().teachings.cases_of_rule(old.name).map(|case| Case::clone(case))) {
         let Some(at) = case.observations.iter().position(|observation| observation.rule == old.name) else { continue };
-        let known = case.observations[at].sightings.iter().filter(|sighting| sighting.waiting.is_empty());
-        for ground in Vec::from_iter(known.flat_map(|sighting| old.facts_seen(sighting)).map(Ground::of)) {
+        let known = case.observations[at].bindings.iter().filter(|recorded| recorded.waiting.is_empty());
+        for ground in Vec::from_iter(known.flat_map(|recorded| old.facts_seen(recorded)).map(Ground::of)) {
             case.grounds.extend((!case.grounds.contains(&ground)).then_some(ground));
         }
-        let mut sightings = draft.reasoner().observe(case.scenario, new, &case.step)?;
+        let mut bindings = draft.reasoner().observe(case.scenario, new, &case.step)?;
         if case.verdict == Verdict::Accepted {
-            sightings.sort_by_key(|sighting| sighting.waiting.len());
-            sightings.truncate(1);
+            bindings.sort_by_key(|recorded| recorded.waiting.len());
+            bindings.truncate(1);
         }
-        case.observations[at].sightings = sightings;
+        case.observations[at].bindings = bindings;
         case.observations.retain(|observation| observation.rule != old.name || new.step.unify(&case.step).is_some());
         draft.put_case(case);
     }

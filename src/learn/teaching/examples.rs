@@ -63,8 +63,8 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
     }
     draft.put_rule(rule.clone());
     enrol(draft, &rule)?;
-    let sighting = draft.reasoner().observe_from(example.scenario, &rule, &binding)?.into_iter().next();
-    let judged = record_acceptance(draft, example.scenario, example.step, &rule, sighting, stamp)?;
+    let recorded = draft.reasoner().observe_from(example.scenario, &rule, &binding)?.into_iter().next();
+    let judged = record_acceptance(draft, example.scenario, example.step, &rule, recorded, stamp)?;
     let tied = if joined { Vec::new() } else { tied };
     Ok(Taught { rule: rule.name, joined, judged, unexplained, unclassified, tied })
 }

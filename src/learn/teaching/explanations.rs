@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::examples::{Example, generalise};
 use crate::learn::discovery::Survey;
-use crate::learn::version_space::{Judge, Space, Words};
+use crate::learn::version_space::{CaseEvaluator, Space, Words};
 use crate::model::{Atom, Binding, Case, ErrorKind, Fact, Literal, Predicate, Result, Rule, Value, Verdict};
 use crate::reduce::Reasoner;
 
@@ -198,12 +198,12 @@ impl PathSearch<'_> {
             generalised => generalised?,
         };
         let Some(own) = reasoner.observe_from(self.example.scenario, &rule, &binding)?.pop() else { return Ok(()) };
-        let judge = Judge::new(reasoner.knowledge.ontology());
-        let lower = Space::new(&judge, &rule, None).shared_tests(&[&own.objects]);
+        let case_evaluator = CaseEvaluator::new(reasoner.knowledge.ontology());
+        let lower = Space::new(&case_evaluator, &rule, None).shared_tests(&[&own.objects]);
         for case in &rejected {
-            let sightings = reasoner.observe(case.scenario, &rule, &case.step)?;
+            let bindings = reasoner.observe(case.scenario, &rule, &case.step)?;
             let outside =
-                sightings.iter().all(|sighting| lower.iter().any(|test| judge.fails(test, &sighting.objects)));
+                bindings.iter().all(|recorded| lower.iter().any(|test| case_evaluator.fails(test, &recorded.objects)));
             explanation.excludes += usize::from(outside);
         }
         explanation.score += 3.0 * explanation.excludes as f64 / rejected.len() as f64;

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use super::correction::correct;
 use crate::engine::Reading;
 use crate::learn::rule_lists::{define_outcome, file_cases, keep_refinements};
-use crate::learn::version_space::{Draft, Judge, Sign, exceptions, growth, keep_explanations, solve_explanation};
+use crate::learn::version_space::{
+    CaseEvaluator, Draft, Sign, exceptions, growth, keep_explanations, solve_explanation,
+};
 use crate::model::{
-    Binding, Case, CaseKind, Change, Direction, Error, Literal, Observation, Outcome, Record, Result, Rule, Scenario,
-    Sighting, Stamp, Step, Value, Verdict, nearest,
+    Binding, Case, CaseKind, Change, Direction, Error, Literal, Observation, Outcome, Record, RecordedBinding, Result,
+    Rule, Scenario, Stamp, Step, Value, Verdict, nearest,
 };
 use crate::reduce::RowSource;
 
@@ -46,7 +48,7 @@ pub fn accept(
     let mut choices = Vec::new();
     for rule in &rules {
         choices
-            .extend(draft.reasoner().observe(scenario, rule, step)?.into_iter().map(|sighting| (rule.name, sighting)));
+            .extend(draft.reasoner().observe(scenario, rule, step)?.into_iter().map(|recorded| (rule.name, recorded)));
     }
     if !because.is_empty() {
         choices = named_by(draft, scenario, because, choices)?;
@@ -55,24 +57,24 @@ pub fn accept(
         draft.settle()?;
     }
     let rules = rules_for(draft, step);
-    let judge = Judge::new(draft.ontology());
+    let case_evaluator = CaseEvaluator::new(draft.ontology());
     let choices = choices
         .into_iter()
-        .filter_map(|(name, sighting)| Some((rules.iter().find(|rule| rule.name == name)?, sighting)));
-    let is_new = |rule: &Rule, sighting: &Sighting| {
-        let before = earlier.as_ref().and_then(|case| case.under(rule.name)?.sightings.first());
-        before.is_none_or(|before| before.binding() != sighting.binding())
+        .filter_map(|(name, recorded)| Some((rules.iter().find(|rule| rule.name == name)?, recorded)));
+    let is_new = |rule: &Rule, recorded: &RecordedBinding| {
+        let before = earlier.as_ref().and_then(|case| case.under(rule.name)?.bindings.first());
+        before.is_none_or(|before| before.binding() != recorded.binding())
     };
-    let (rule, sighting) = match choices
-        .min_by_key(|(rule, sighting)| (growth(&judge, rule, sighting), is_new(rule, sighting)))
+    let (rule, recorded) = match choices
+        .min_by_key(|(rule, recorded)| (growth(&case_evaluator, rule, recorded), is_new(rule, recorded)))
     {
-        Some((rule, sighting)) => (rule, Some(sighting)),
+        Some((rule, recorded)) => (rule, Some(recorded)),
         None => match rules.iter().min_by_key(|rule| rule.is_written()) {
             Some(nearest) => (nearest, None),
             None => return Err(Error::new("no rule gives a step of this form; use `teach` to show why it is right")),
         },
     };
-    record_acceptance(draft, scenario, step, rule, sighting, stamp)
+    record_acceptance(draft, scenario, step, rule, recorded, stamp)
 }
 
 /// Whether the step is a decision. Its outcome is then defined, and ready to have a case filed.
@@ -154,11 +156,11 @@ pub fn reject(
     let earlier = draft.knowledge().teachings.case(scenario, step).cloned();
     let mut observations = Vec::new();
     for rule in &rules {
-        let mut sightings = draft.reasoner().observe(scenario, rule, step)?;
+        let mut bindings = draft.reasoner().observe(scenario, rule, step)?;
         if let Some(before) = earlier.as_ref().and_then(|case| case.under(rule.name)) {
-            keep_explanations(before, &mut sightings);
+            keep_explanations(before, &mut bindings);
         }
-        observations.push(Observation { rule: rule.name, sightings });
+        observations.push(Observation { rule: rule.name, bindings });
     }
     let mut case = case_of(draft, scenario, step, Verdict::Rejected, stamp, observations)?;
     if let Some(earlier) = &earlier {
@@ -179,8 +181,8 @@ pub fn enrol(draft: &mut Draft, rule: &Rule) -> Result<()> {
     };
     let cases: Vec<Arc<Case>> = draft.knowledge().teachings.cases().filter(unseen).cloned().collect();
     for mut case in cases.into_iter().map(Arc::unwrap_or_clone) {
-        let sightings = draft.reasoner().observe(case.scenario, rule, &case.step)?;
-        case.observations.push(Observation { rule: rule.name, sightings });
+        let bindings = draft.reasoner().observe(case.scenario, rule, &case.step)?;
+        case.observations.push(Observation { rule: rule.name, bindings });
         draft.put_case(case);
     }
     Ok(())
@@ -193,23 +195,23 @@ pub fn record_acceptance(
     scenario: Scenario,
     step: &Step,
     rule: &Rule,
-    sighting: Option<Sighting>,
+    recorded: Option<RecordedBinding>,
     stamp: &Stamp,
 ) -> Result<Judged> {
-    let mut observations = vec![Observation { rule: rule.name, sightings: Vec::from_iter(sighting) }];
+    let mut observations = vec![Observation { rule: rule.name, bindings: Vec::from_iter(recorded) }];
     let earlier = draft.knowledge().teachings.case(scenario, step).filter(|case| case.verdict == Verdict::Accepted);
     for before in earlier
         .iter()
         .flat_map(|case| &case.observations)
         .filter(|before| before.rule != rule.name && !is_listed(draft, before.rule))
     {
-        let (Some(other), Some(seen)) = (draft.knowledge().rule(before.rule), before.sightings.first()) else {
+        let (Some(other), Some(seen)) = (draft.knowledge().rule(before.rule), before.bindings.first()) else {
             continue;
         };
         let mut now = draft.reasoner().observe(scenario, other, step)?;
-        now.retain(|sighting| !Judge::new(draft.ontology()).is_blocked(other, sighting));
-        let same = now.iter().find(|sighting| sighting.binding() == seen.binding()).or(now.first());
-        observations.extend(same.map(|sighting| Observation { rule: other.name, sightings: vec![sighting.clone()] }));
+        now.retain(|recorded| !CaseEvaluator::new(draft.ontology()).is_blocked(other, recorded));
+        let same = now.iter().find(|recorded| recorded.binding() == seen.binding()).or(now.first());
+        observations.extend(same.map(|recorded| Observation { rule: other.name, bindings: vec![recorded.clone()] }));
     }
     observations.sort_by_key(|observation| (Rule::number(observation.rule), observation.rule));
     let case = case_of(draft, scenario, step, Verdict::Accepted, stamp, observations)?;
@@ -219,7 +221,7 @@ pub fn record_acceptance(
 /// It also does where its values have changed since, unless it would then block an accepted case.
 fn follow_explanations(draft: &Draft, before: &Case, case: &mut Case) -> Result<()> {
     let explaining = |observation: &Observation| -> BTreeSet<u32> {
-        let excepts = observation.sightings.iter().flat_map(|sighting| &sighting.excepts);
+        let excepts = observation.bindings.iter().flat_map(|recorded| &recorded.excepts);
         excepts.filter(|except| except.explains).map(|except| except.condition).collect()
     };
     let blocked = |case: &Case, rule: Value| -> Result<usize> {
@@ -234,8 +236,8 @@ fn follow_explanations(draft: &Draft, before: &Case, case: &mut Case) -> Result<
         let Some(old) = before.under(rule) else { continue };
         for condition in &explaining(old) - &explaining(&case.observations[at]) {
             let mut followed = case.clone();
-            for sighting in &mut followed.observations[at].sightings {
-                let first = sighting.excepts.iter_mut().find(|except| except.condition == condition);
+            for recorded in &mut followed.observations[at].bindings {
+                let first = recorded.excepts.iter_mut().find(|except| except.condition == condition);
                 first.into_iter().for_each(|except| except.explains = true);
             }
             if blocked(&followed, rule)? <= blocked(case, rule)? {
@@ -302,12 +304,12 @@ fn named_by(
     draft: &Draft,
     scenario: Scenario,
     because: &[Literal],
-    mut choices: Vec<(Value, Sighting)>,
-) -> Result<Vec<(Value, Sighting)>> {
+    mut choices: Vec<(Value, RecordedBinding)>,
+) -> Result<Vec<(Value, RecordedBinding)>> {
     let solution: Binding = solve_explanation(draft.reasoner(), scenario, because, Reading::Certain)?;
     let named: Vec<Literal> = because.iter().map(|literal| literal.substitute(&solution)).collect();
-    let overlap = |(name, sighting): &(Value, Sighting)| {
-        let binding = sighting.binding();
+    let overlap = |(name, recorded): &(Value, RecordedBinding)| {
+        let binding = recorded.binding();
         let relations = draft.knowledge().rule(*name).into_iter().flat_map(|rule| &rule.main.relations);
         relations.filter(|relation| named.contains(&relation.substitute(&binding))).count()
     };

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::case_evaluator::Judge;
+use super::case_evaluator::CaseEvaluator;
 use crate::model::{
-    Bounds, Check, Comparator, Condition, Literal, Objects, Range, Rule, Seen, Sighting, Test, Value, Var, Verdict,
+    Bounds, Check, Comparator, Condition, Literal, Objects, Range, RecordedBinding, RecordedValue, Rule, Test, Value,
+    Var, Verdict,
 };
 use crate::reduce::{Knowledge, own_vars};
 
@@ -15,45 +16,45 @@ pub fn rederive(rule: &Rule, knowledge: &Knowledge) -> Rule {
     if rule.is_exact() {
         return Rule { main: Condition::exact(rule.main.relations.clone()), ..rule.clone() };
     }
-    let judge = Judge::new(knowledge.ontology());
-    let sightings = |verdict| -> Vec<&Sighting> {
+    let case_evaluator = CaseEvaluator::new(knowledge.ontology());
+    let bindings = |verdict| -> Vec<&RecordedBinding> {
         let cases = knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict);
-        cases.filter_map(|case| case.under(rule.name)).flat_map(|observation| &observation.sightings).collect()
+        cases.filter_map(|case| case.under(rule.name)).flat_map(|observation| &observation.bindings).collect()
     };
-    let (accepted, rejected) = (sightings(Verdict::Accepted), sightings(Verdict::Rejected));
+    let (accepted, rejected) = (bindings(Verdict::Accepted), bindings(Verdict::Rejected));
     let mut derived = rule.clone();
     // For an except-when condition the roles are reversed: rejected cases are its examples.
     for index in 0..rule.except_when.len() {
         let examples = except_objects(&rejected, index, true);
-        let space = Space::new(&judge, rule, Some(index));
+        let space = Space::new(&case_evaluator, rule, Some(index));
         derived.except_when[index].bounds = space.bounds(&examples, &except_objects(&accepted, index, false));
     }
-    let [examples, counterexamples] = [accepted, rejected].map(|sightings| {
-        let unblocked = sightings.into_iter().filter(|sighting| !judge.is_blocked(&derived, sighting));
-        unblocked.map(|sighting| &sighting.objects).collect::<Vec<_>>()
+    let [examples, counterexamples] = [accepted, rejected].map(|bindings| {
+        let unblocked = bindings.into_iter().filter(|recorded| !case_evaluator.is_blocked(&derived, recorded));
+        unblocked.map(|recorded| &recorded.objects).collect::<Vec<_>>()
     });
-    let bounds = Space::new(&judge, rule, None).bounds(&examples, &counterexamples);
+    let bounds = Space::new(&case_evaluator, rule, None).bounds(&examples, &counterexamples);
     // Fixed relations need no example to apply.
     derived.main.bounds = bounds.or_else(|| rule.fixed_relations().map(|_| Bounds::default()));
     derived
 }
 
-pub fn except_objects<'a>(sightings: &[&'a Sighting], index: usize, only_explaining: bool) -> Vec<&'a Objects> {
-    let excepts = sightings.iter().flat_map(|sighting| &sighting.excepts);
+pub fn except_objects<'a>(bindings: &[&'a RecordedBinding], index: usize, only_explaining: bool) -> Vec<&'a Objects> {
+    let excepts = bindings.iter().flat_map(|recorded| &recorded.excepts);
     let wanted = excepts.filter(|except| except.condition as usize == index && (except.explains || !only_explaining));
     wanted.map(|except| &except.objects).collect()
 }
 
 /// The generalisations open to one condition.
 pub struct Space<'a> {
-    judge: &'a Judge<'a>,
+    case_evaluator: &'a CaseEvaluator<'a>,
     relations: &'a [Literal],
     vars: Vec<Var>,
     task_vars: Vec<Var>,
 }
 
 impl<'a> Space<'a> {
-    pub fn new(judge: &'a Judge<'a>, rule: &'a Rule, except_when: Option<usize>) -> Space<'a> {
+    pub fn new(case_evaluator: &'a CaseEvaluator<'a>, rule: &'a Rule, except_when: Option<usize>) -> Space<'a> {
         let relations = &except_when.map_or(&rule.main, |index| &rule.except_when[index]).relations;
         let mut vars = own_vars(rule, except_when);
         if let (None, Some(fixed)) = (except_when, rule.fixed_relations()) {
@@ -67,7 +68,7 @@ impl<'a> Space<'a> {
                 |var| relations.iter().any(|literal| matches!(literal, Literal::Compare(..)) && literal.mentions(var));
             vars.retain(|&var| !compared(var));
         }
-        Space { judge, relations, vars, task_vars: rule.step.task.vars().collect() }
+        Space { case_evaluator, relations, vars, task_vars: rule.step.task.vars().collect() }
     }
 
     fn bounds(&self, examples: &[&Objects], counterexamples: &[&Objects]) -> Option<Bounds> {
@@ -89,7 +90,7 @@ impl<'a> Space<'a> {
         upper.sort_by_cached_key(|clause| {
             (clause.len(), self.vars.iter().position(|&var| var == clause[0].var), clause.clone())
         });
-        let lower = self.with_concepts(&shared, |concepts| self.judge.ontology.most_specific(concepts));
+        let lower = self.with_concepts(&shared, |concepts| self.case_evaluator.ontology.most_specific(concepts));
         Some(Bounds { lower, upper })
     }
 
@@ -97,13 +98,13 @@ impl<'a> Space<'a> {
     pub fn shared_tests(&self, examples: &[&Objects]) -> Vec<Test> {
         let mut tests = Vec::new();
         for &var in &self.vars {
-            let seen: Vec<&Seen> = examples.iter().filter_map(|objects| objects.get(&var)).collect();
+            let seen: Vec<&RecordedValue> = examples.iter().filter_map(|objects| objects.get(&var)).collect();
             tests.extend(self.shared_checks(var, &seen).into_iter().map(|check| Test { var, check }));
         }
         tests
     }
 
-    fn shared_checks(&self, var: Var, seen: &[&Seen]) -> Vec<Check> {
+    fn shared_checks(&self, var: Var, seen: &[&RecordedValue]) -> Vec<Check> {
         let values = || seen.iter().map(|seen| seen.value);
         let (Some(least), Some(most)) = (values().min(), values().max()) else { return Vec::new() };
         if least.is_ordered() && least.kind() == most.kind() {
@@ -113,10 +114,10 @@ impl<'a> Space<'a> {
         if !self.task_vars.contains(&var) && seen.iter().any(|seen| seen.concepts.is_empty()) {
             return vec![Check::OneOf(Vec::from_iter(BTreeSet::from_iter(values())))];
         }
-        let mut shared: Vec<Value> = self.judge.concepts(seen[0]).iter().copied().collect();
+        let mut shared: Vec<Value> = self.case_evaluator.concepts(seen[0]).iter().copied().collect();
         let mut done = FxHashSet::default();
         for other in seen.iter().filter(|other| done.insert(&other.concepts)) {
-            let concepts = self.judge.concepts(other);
+            let concepts = self.case_evaluator.concepts(other);
             shared.retain(|concept| concepts.contains(concept));
         }
         shared.sort();
@@ -128,11 +129,11 @@ impl<'a> Space<'a> {
         for literal in self.relations {
             let Literal::Atom(atom) = literal else { continue };
             let [subject, value] = atom.terms[..] else { continue };
-            let ranges = self.judge.ontology.range(atom.name).into_iter().filter_map(|range| match range {
+            let ranges = self.case_evaluator.ontology.range(atom.name).into_iter().filter_map(|range| match range {
                 Range::Concept(concept) => Some((value, concept)),
                 Range::Kind(_) => None,
             });
-            let domains = self.judge.ontology.domain(atom.name).into_iter().map(|concept| (subject, concept));
+            let domains = self.case_evaluator.ontology.domain(atom.name).into_iter().map(|concept| (subject, concept));
             tests.extend(
                 domains
                     .chain(ranges)
@@ -147,7 +148,7 @@ impl<'a> Space<'a> {
     /// the upper bound has anyway.
     fn cut(&self, shared: &[Test], objects: &Objects) -> Option<Vec<Test>> {
         let mut clause = Vec::new();
-        for test in shared.iter().filter(|test| self.judge.fails(test, objects)) {
+        for test in shared.iter().filter(|test| self.case_evaluator.fails(test, objects)) {
             let value = objects[&test.var].value;
             let check = match test.check {
                 Check::OneOf(_) => return None,
@@ -161,7 +162,8 @@ impl<'a> Space<'a> {
             };
             clause.push(Test { var: test.var, check });
         }
-        (!clause.is_empty()).then(|| self.with_concepts(&clause, |concepts| self.judge.ontology.most_general(concepts)))
+        (!clause.is_empty())
+            .then(|| self.with_concepts(&clause, |concepts| self.case_evaluator.ontology.most_general(concepts)))
     }
 
     /// The tests, keeping of each variable's concepts only those that `choose` does.
@@ -187,7 +189,7 @@ impl<'a> Space<'a> {
     fn implies(&self, check: &Check, weaker: &Check) -> bool {
         match (check, weaker) {
             (&Check::Is(concept), Check::Is(above)) => {
-                self.judge.concepts(&Seen { value: concept, concepts: vec![concept] }).contains(above)
+                self.case_evaluator.concepts(&RecordedValue { value: concept, concepts: vec![concept] }).contains(above)
             }
             (Check::Compares(Comparator::Greater, a), Check::Compares(Comparator::Greater, b)) => a >= b,
             (Check::Compares(Comparator::Less, a), Check::Compares(Comparator::Less, b)) => a <= b,

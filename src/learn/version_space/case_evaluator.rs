@@ -7,8 +7,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    Case, Check, Comparator, Condition, ExceptSighting, Need, Objects, Ontology, Predicate, Rule, Seen, Sighting, Test,
-    Value, Verdict,
+    Case, Check, Comparator, Condition, ExceptBinding, Need, Objects, Ontology, Predicate, RecordedBinding,
+    RecordedValue, Rule, Test, Value, Verdict,
 };
 use crate::reduce::Knowledge;
 
@@ -30,26 +30,28 @@ pub enum Sign {
 
 /// The exceptions of one rule, in the order of their steps.
 pub fn exceptions(knowledge: &Knowledge, rule: &Arc<Rule>) -> Vec<Exception> {
-    let judge = Judge::new(knowledge.ontology());
+    let case_evaluator = CaseEvaluator::new(knowledge.ontology());
     let cases = knowledge.teachings.cases_of_rule(rule.name);
     cases
-        .filter_map(|case| Some(Exception { sign: judge.sign(rule, case)?, rule: rule.clone(), case: case.clone() }))
+        .filter_map(|case| {
+            Some(Exception { sign: case_evaluator.sign(rule, case)?, rule: rule.clone(), case: case.clone() })
+        })
         .collect()
 }
 
 /// Applies tests to recorded objects. The engine cannot, as it knows only the present facts.
-pub struct Judge<'a> {
+pub struct CaseEvaluator<'a> {
     pub ontology: &'a Ontology,
     closures: RefCell<FxHashMap<Vec<Value>, Rc<FxHashSet<Value>>>>,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(ontology: &'a Ontology) -> Judge<'a> {
-        Judge { ontology, closures: RefCell::default() }
+impl<'a> CaseEvaluator<'a> {
+    pub fn new(ontology: &'a Ontology) -> CaseEvaluator<'a> {
+        CaseEvaluator { ontology, closures: RefCell::default() }
     }
 
     /// All the concepts of a recorded object, by the present hierarchy.
-    pub fn concepts(&self, seen: &Seen) -> Rc<FxHashSet<Value>> {
+    pub fn concepts(&self, seen: &RecordedValue) -> Rc<FxHashSet<Value>> {
         if let Some(closure) = self.closures.borrow().get(&seen.concepts) {
             return closure.clone();
         }
@@ -71,29 +73,29 @@ impl<'a> Judge<'a> {
         condition.bounds.as_ref().is_some_and(|bounds| !bounds.lower.iter().any(|test| self.fails(test, objects)))
     }
 
-    pub fn blocks(&self, rule: &Rule, except: &ExceptSighting) -> bool {
+    pub fn blocks(&self, rule: &Rule, except: &ExceptBinding) -> bool {
         let condition = rule.except_when.get(except.condition as usize);
         condition.is_some_and(|condition| self.is_inside_lower(condition, &except.objects))
     }
 
-    pub fn is_blocked(&self, rule: &Rule, sighting: &Sighting) -> bool {
-        sighting.excepts.iter().any(|except| self.blocks(rule, except))
+    pub fn is_blocked(&self, rule: &Rule, recorded: &RecordedBinding) -> bool {
+        recorded.excepts.iter().any(|except| self.blocks(rule, except))
     }
 
-    /// Whether the rule's lower bound covers the sighting, as far as its values are known.
-    pub fn covers(&self, rule: &Rule, sighting: &Sighting) -> bool {
-        self.is_inside_lower(&rule.main, &sighting.objects) && !self.is_blocked(rule, sighting)
+    /// Whether the rule's lower bound covers the recorded binding, as far as its values are known.
+    pub fn covers(&self, rule: &Rule, recorded: &RecordedBinding) -> bool {
+        self.is_inside_lower(&rule.main, &recorded.objects) && !self.is_blocked(rule, recorded)
     }
 
     /// The missing values that could change how the rule answers the case.
     pub fn awaited<'c>(&self, rule: &Rule, case: &'c Case) -> Vec<&'c Need> {
-        let sightings = case.under(rule.name).into_iter().flat_map(|observation| &observation.sightings);
-        sightings.filter(|sighting| self.covers(rule, sighting)).flat_map(|sighting| &sighting.waiting).collect()
+        let bindings = case.under(rule.name).into_iter().flat_map(|observation| &observation.bindings);
+        bindings.filter(|recorded| self.covers(rule, recorded)).flat_map(|recorded| &recorded.waiting).collect()
     }
 
     /// What kind of exception of `rule` the case is, if any.
     pub fn sign(&self, rule: &Rule, case: &Case) -> Option<Sign> {
-        let covered = case.under(rule.name)?.sightings.iter().any(|sighting| self.covers(rule, sighting));
+        let covered = case.under(rule.name)?.bindings.iter().any(|recorded| self.covers(rule, recorded));
         match case.verdict {
             Verdict::Accepted => (!covered).then_some(Sign::Positive),
             Verdict::Rejected => covered.then_some(Sign::Negative),

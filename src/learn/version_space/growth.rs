@@ -1,20 +1,24 @@
 //! How far a rule would have to grow to take in one binding of a case.
 
-use super::case_evaluator::Judge;
-use crate::model::{Check, Rule, Sighting, Value};
+use super::case_evaluator::CaseEvaluator;
+use crate::model::{Check, RecordedBinding, Rule, Value};
 
-/// What accepting the sighting would cost, least first: being an exception, waiting for a value,
+/// What accepting the recorded binding would cost, least first: being an exception, waiting for a value,
 /// leaving the upper bound, and how far the lower bound must move.
-pub fn growth(judge: &Judge, rule: &Rule, sighting: &Sighting) -> impl Ord + use<> {
-    let objects = &sighting.objects;
+pub fn growth(case_evaluator: &CaseEvaluator, rule: &Rule, recorded: &RecordedBinding) -> impl Ord + use<> {
+    let objects = &recorded.objects;
     let bounds = rule.main.bounds.clone().unwrap_or_default();
-    let outside_upper = bounds.upper.iter().any(|clause| clause.iter().all(|test| judge.fails(test, objects)));
+    let outside_upper = bounds.upper.iter().any(|clause| clause.iter().all(|test| case_evaluator.fails(test, objects)));
     let (mut tests_lost, mut distance) = (0, 0.0);
-    for test in bounds.lower.iter().filter(|test| judge.fails(test, objects)) {
+    for test in bounds.lower.iter().filter(|test| case_evaluator.fails(test, objects)) {
         let seen = &objects[&test.var];
         match test.check {
             Check::Is(concept) => {
-                tests_lost += judge.ontology.with_ancestors([concept]).difference(&judge.concepts(seen)).count();
+                tests_lost += case_evaluator
+                    .ontology
+                    .with_ancestors([concept])
+                    .difference(&case_evaluator.concepts(seen))
+                    .count();
             }
             Check::Compares(_, limit) => {
                 tests_lost += 1;
@@ -26,8 +30,8 @@ pub fn growth(judge: &Judge, rule: &Rule, sighting: &Sighting) -> impl Ord + use
     let unsupported = rule.main.bounds.is_none();
     // The bits of a float that is not negative sort as it does.
     (
-        judge.is_blocked(rule, sighting),
-        !sighting.waiting.is_empty(),
+        case_evaluator.is_blocked(rule, recorded),
+        !recorded.waiting.is_empty(),
         unsupported,
         outside_upper,
         tests_lost,

@@ -11,7 +11,7 @@ mod shape;
 mod words;
 
 pub use bounds::Space;
-pub use case_evaluator::{Exception, Judge, Sign, exceptions};
+pub use case_evaluator::{CaseEvaluator, Exception, Sign, exceptions};
 pub use draft::{CaseKey, Draft};
 pub use generalisation::{Generaliser, VarNames, constants, solve_explanation};
 pub use growth::growth;

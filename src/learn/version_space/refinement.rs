@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::bounds::{Space, except_objects};
-use super::case_evaluator::{Judge, Sign, exceptions};
+use super::case_evaluator::{CaseEvaluator, Sign, exceptions};
 use super::draft::{CaseKey, Draft};
 use super::growth::growth;
 use super::shape::same_shape;
 use crate::model::{
-    Binding, Case, Condition, ExceptSighting, Literal, Objects, Observation, Result, Rule, Sighting, Value, Var,
+    Binding, Case, Condition, ExceptBinding, Literal, Objects, Observation, RecordedBinding, Result, Rule, Value, Var,
     Verdict,
 };
 use crate::reduce::{Reasoner, own_vars};
@@ -74,16 +74,16 @@ pub fn exception_keys(draft: &Draft, rule: Value) -> BTreeSet<CaseKey> {
     found.iter().map(|exception| (exception.case.scenario, exception.case.step.clone())).collect()
 }
 
-fn sightings_mut(case: &mut Case, rule: Value) -> impl Iterator<Item = &mut Vec<Sighting>> {
+fn bindings_mut(case: &mut Case, rule: Value) -> impl Iterator<Item = &mut Vec<RecordedBinding>> {
     case.observations
         .iter_mut()
         .filter(move |observation| observation.rule == rule)
-        .map(|observation| &mut observation.sightings)
+        .map(|observation| &mut observation.bindings)
 }
 
-fn sightings(cases: &[Case], rule: Value, verdict: Verdict) -> Vec<&Sighting> {
+fn bindings(cases: &[Case], rule: Value, verdict: Verdict) -> Vec<&RecordedBinding> {
     let observations = cases.iter().filter(|case| case.verdict == verdict).filter_map(|case| case.under(rule));
-    observations.flat_map(|observation| &observation.sightings).collect()
+    observations.flat_map(|observation| &observation.bindings).collect()
 }
 
 fn require(reasoner: &Reasoner, rule: &mut Rule, cases: &mut [Case], relations: &[Literal]) -> Result<()> {
@@ -92,23 +92,25 @@ fn require(reasoner: &Reasoner, rule: &mut Rule, cases: &mut [Case], relations: 
     let new_vars: Vec<Var> = own_vars(rule, None).into_iter().filter(|var| !old_vars.contains(var)).collect();
     for case in cases.iter_mut() {
         let (scenario, step, verdict) = (case.scenario, case.step.clone(), case.verdict);
-        for sightings in sightings_mut(case, rule.name) {
-            let had_relations = !sightings.is_empty();
-            for sighting in std::mem::take(sightings) {
-                if lacks_any(&sighting.objects, &old_vars, relations) {
-                    sightings.push(sighting);
+        for bindings in bindings_mut(case, rule.name) {
+            let had_relations = !bindings.is_empty();
+            for recorded in std::mem::take(bindings) {
+                if lacks_any(&recorded.objects, &old_vars, relations) {
+                    bindings.push(recorded);
                     continue;
                 }
-                for (objects, waiting) in reasoner.sight(scenario, relations, &sighting.binding(), &new_vars)? {
-                    let mut extended = sighting.clone();
+                for (objects, waiting) in
+                    reasoner.observe_relations(scenario, relations, &recorded.binding(), &new_vars)?
+                {
+                    let mut extended = recorded.clone();
                     extended.objects.extend(objects);
                     extended.wait_for(waiting);
-                    sightings.push(extended);
+                    bindings.push(extended);
                 }
             }
-            if sightings.is_empty() && had_relations && verdict == Verdict::Accepted {
+            if bindings.is_empty() && had_relations && verdict == Verdict::Accepted {
                 // Another binding than the recorded one may have the new relations.
-                *sightings = reasoner.observe(scenario, rule, &step)?;
+                *bindings = reasoner.observe(scenario, rule, &step)?;
             }
         }
     }
@@ -124,20 +126,21 @@ fn lacks_any(objects: &Objects, vars: &[Var], relations: &[Literal]) -> bool {
 /// An accepted case keeps one binding. Where a new variable has several values, it takes one that
 /// no rejected case has, and that the most accepted ones do.
 fn choose_bindings(rule: Value, cases: &mut [Case], new_vars: &[Var]) {
-    let values =
-        |sighting: &Sighting| new_vars.iter().map(|var| Some(sighting.objects.get(var)?.value)).collect::<Vec<_>>();
-    let rejected: BTreeSet<_> = sightings(cases, rule, Verdict::Rejected).into_iter().map(values).collect();
+    let values = |recorded: &RecordedBinding| {
+        new_vars.iter().map(|var| Some(recorded.objects.get(var)?.value)).collect::<Vec<_>>()
+    };
+    let rejected: BTreeSet<_> = bindings(cases, rule, Verdict::Rejected).into_iter().map(values).collect();
     let mut accepted = BTreeMap::<_, usize>::new();
-    for sighting in sightings(cases, rule, Verdict::Accepted) {
-        *accepted.entry(values(sighting)).or_default() += 1;
+    for recorded in bindings(cases, rule, Verdict::Accepted) {
+        *accepted.entry(values(recorded)).or_default() += 1;
     }
     for case in cases.iter_mut().filter(|case| case.verdict == Verdict::Accepted) {
-        for sightings in sightings_mut(case, rule) {
-            sightings.sort_by_cached_key(|sighting| {
-                let values = values(sighting);
-                (!sighting.waiting.is_empty(), rejected.contains(&values), std::cmp::Reverse(accepted[&values]))
+        for bindings in bindings_mut(case, rule) {
+            bindings.sort_by_cached_key(|recorded| {
+                let values = values(recorded);
+                (!recorded.waiting.is_empty(), rejected.contains(&values), std::cmp::Reverse(accepted[&values]))
             });
-            sightings.truncate(1);
+            bindings.truncate(1);
         }
     }
 }
@@ -150,10 +153,10 @@ fn except_when(
     join: bool,
     explains: &Explains,
 ) -> Result<bool> {
-    let judge = Judge::new(reasoner.knowledge.ontology());
+    let case_evaluator = CaseEvaluator::new(reasoner.knowledge.ontology());
     let is_explained = |case: &Case| match explains {
         Explains::Case((scenario, step), _) => case.scenario == *scenario && case.step == *step,
-        Explains::Exceptions => judge.sign(rule, case) == Some(Sign::Negative),
+        Explains::Exceptions => case_evaluator.sign(rule, case) == Some(Sign::Negative),
     };
     let explained: Vec<usize> = (0..cases.len()).filter(|&position| is_explained(&cases[position])).collect();
     let unrenamed = || own_vars(rule, None).into_iter().map(|var| (var, var)).collect();
@@ -169,33 +172,34 @@ fn except_when(
     };
     for (_, case) in cases.iter_mut().enumerate().filter(|(position, _)| !join || explained.contains(position)) {
         let scenario = case.scenario;
-        for sighting in sightings_mut(case, rule.name).flatten() {
-            if sighting.excepts.iter().all(|except| except.condition as usize != index) {
-                reasoner.sight_except_when(scenario, rule, index, sighting)?;
+        for recorded in bindings_mut(case, rule.name).flatten() {
+            if recorded.excepts.iter().all(|except| except.condition as usize != index) {
+                reasoner.observe_except_when(scenario, rule, index, recorded)?;
             }
         }
     }
 
     let copied = |verdict, only_explaining| -> Vec<Objects> {
-        except_objects(&sightings(cases, rule.name, verdict), index, only_explaining).into_iter().cloned().collect()
+        except_objects(&bindings(cases, rule.name, verdict), index, only_explaining).into_iter().cloned().collect()
     };
     let (mut examples, accepted) = (copied(Verdict::Rejected, true), copied(Verdict::Accepted, false));
-    let space = Space::new(&judge, rule, Some(index));
+    let space = Space::new(&case_evaluator, rule, Some(index));
     let mut fits = |objects: &Objects| match explains {
         Explains::Case(_, named) => named
             .iter()
             .all(|(var, &value)| objects.get(renaming.get(var).unwrap_or(var)).is_none_or(|seen| seen.value == value)),
         Explains::Exceptions => {
             let lower = space.shared_tests(&examples.iter().chain([objects]).collect::<Vec<_>>());
-            let spares_accepted = accepted.iter().all(|objects| lower.iter().any(|test| judge.fails(test, objects)));
+            let spares_accepted =
+                accepted.iter().all(|objects| lower.iter().any(|test| case_evaluator.fails(test, objects)));
             examples.extend(spares_accepted.then(|| objects.clone()));
             spares_accepted
         }
     };
     let mut any = false;
     for position in explained {
-        for sighting in sightings_mut(&mut cases[position], rule.name).flatten() {
-            let mut matches = sighting.excepts.iter_mut().filter(|except| except.condition as usize == index);
+        for recorded in bindings_mut(&mut cases[position], rule.name).flatten() {
+            let mut matches = recorded.excepts.iter_mut().filter(|except| except.condition as usize == index);
             if let Some(except) = matches.find(|except| fits(&except.objects)) {
                 except.explains = true;
                 any = true;
@@ -211,17 +215,17 @@ fn narrow(reasoner: &Reasoner, rule: &mut Rule, cases: &mut [Case], index: usize
     let new_vars: Vec<Var> = own_vars(rule, Some(index)).into_iter().filter(|var| !old_vars.contains(var)).collect();
     for case in cases {
         let scenario = case.scenario;
-        for sighting in sightings_mut(case, rule.name).flatten() {
-            for except in std::mem::take(&mut sighting.excepts) {
+        for recorded in bindings_mut(case, rule.name).flatten() {
+            for except in std::mem::take(&mut recorded.excepts) {
                 if except.condition as usize != index {
-                    sighting.excepts.push(except);
-                } else if !lacks_any(&sighting.objects, &main_vars, relations) {
-                    let mut given = sighting.binding();
+                    recorded.excepts.push(except);
+                } else if !lacks_any(&recorded.objects, &main_vars, relations) {
+                    let mut given = recorded.binding();
                     given.extend(except.objects.iter().map(|(&var, seen)| (var, seen.value)));
-                    for (mut objects, waiting) in reasoner.sight(scenario, relations, &given, &new_vars)? {
+                    for (mut objects, waiting) in reasoner.observe_relations(scenario, relations, &given, &new_vars)? {
                         objects.extend(except.objects.clone());
-                        sighting.excepts.extend(waiting.is_empty().then_some(ExceptSighting { objects, ..except }));
-                        sighting.wait_for(waiting);
+                        recorded.excepts.extend(waiting.is_empty().then_some(ExceptBinding { objects, ..except }));
+                        recorded.wait_for(waiting);
                     }
                 }
             }
@@ -231,40 +235,40 @@ fn narrow(reasoner: &Reasoner, rule: &mut Rule, cases: &mut [Case], index: usize
 }
 
 fn refresh(reasoner: &Reasoner, rule: &Rule, cases: &mut [Case], feature: Value) -> Result<()> {
-    let judge = Judge::new(reasoner.knowledge.ontology());
+    let case_evaluator = CaseEvaluator::new(reasoner.knowledge.ontology());
     for case in cases {
         let Some(before) = case.under(rule.name).cloned() else { continue };
-        let waits = before.sightings.iter().flat_map(|sighting| &sighting.waiting).any(|need| need.feature == feature);
-        if waits || case.verdict == Verdict::Accepted && before.sightings.is_empty() && rule.reads(feature) {
-            let now = look_again(reasoner, &judge, rule, case, &before)?;
-            sightings_mut(case, rule.name).for_each(|sightings| sightings.clone_from(&now));
+        let waits = before.bindings.iter().flat_map(|recorded| &recorded.waiting).any(|need| need.feature == feature);
+        if waits || case.verdict == Verdict::Accepted && before.bindings.is_empty() && rule.reads(feature) {
+            let now = look_again(reasoner, &case_evaluator, rule, case, &before)?;
+            bindings_mut(case, rule.name).for_each(|bindings| bindings.clone_from(&now));
         }
     }
     Ok(())
 }
 
-/// The case's sightings on the present facts.
+/// The case's recorded bindings on the present facts.
 pub fn look_again(
     reasoner: &Reasoner,
-    judge: &Judge,
+    case_evaluator: &CaseEvaluator,
     rule: &Rule,
     case: &Case,
     before: &Observation,
-) -> Result<Vec<Sighting>> {
+) -> Result<Vec<RecordedBinding>> {
     let mut now = reasoner.observe(case.scenario, rule, &case.step)?;
     keep_explanations(before, &mut now);
     if case.verdict == Verdict::Accepted {
-        now.sort_by_cached_key(|sighting| growth(judge, rule, sighting));
+        now.sort_by_cached_key(|recorded| growth(case_evaluator, rule, recorded));
         now.truncate(1);
     }
     Ok(now)
 }
 
 /// An except-when condition that explained a case before still does when it is looked at again.
-pub fn keep_explanations(before: &Observation, sightings: &mut [Sighting]) {
-    let explained = || before.sightings.iter().flat_map(|sighting| &sighting.excepts).filter(|except| except.explains);
+pub fn keep_explanations(before: &Observation, bindings: &mut [RecordedBinding]) {
+    let explained = || before.bindings.iter().flat_map(|recorded| &recorded.excepts).filter(|except| except.explains);
     let values = |objects: &Objects| objects.values().map(|seen| seen.value).collect::<Vec<_>>();
-    for except in sightings.iter_mut().flat_map(|sighting| &mut sighting.excepts) {
+    for except in bindings.iter_mut().flat_map(|recorded| &mut recorded.excepts) {
         except.explains |=
             explained().any(|old| old.condition == except.condition && values(&old.objects) == values(&except.objects));
     }

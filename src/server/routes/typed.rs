@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::exchange::cell_json;
-use crate::kb::{Access, Decided, Feedback, Judged};
+use crate::kb::{Access, CaseDecision, Feedback, FeedbackTarget};
 use crate::model::Error;
 use crate::server::http::dispatch::{perform, perform_reading};
 use crate::server::http::errors::HttpResult;
@@ -141,7 +141,7 @@ pub async fn query(State(app): State<Arc<App>>, caller: Caller, body: RequestBod
     perform_reading(app, caller, body, |job, body| {
         let QueryRequest { query, params, facts, scenario } = body.json()?;
         job.set_scenario(scenario)?;
-        let reply = job.session.query_supposing(&phrases(facts)?, &query, &parameters(&params)?)?;
+        let reply = job.session.query_with_facts(&phrases(facts)?, &query, &parameters(&params)?)?;
         Ok(job.answer(&reply))
     })
     .await
@@ -155,7 +155,7 @@ pub async fn solve(State(app): State<Arc<App>>, caller: Caller, body: RequestBod
     perform_reading(app, caller, body, |job, body| {
         let SolveRequest { task, facts, first, reasons, scenario } = body.json()?;
         job.set_scenario(scenario)?;
-        let reply = job.session.solve_supposing(&phrases(facts)?, &task.phrase()?, first, reasons != Some(false))?;
+        let reply = job.session.solve_with_facts(&phrases(facts)?, &task.phrase()?, first, reasons != Some(false))?;
         Ok(job.answer(&reply))
     })
     .await
@@ -168,8 +168,8 @@ pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBo
         let DecideRequest { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
         job.set_scenario(scenario)?;
         let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
-        let Decided { value, leaning, confidence, rule, needs, reasons } =
-            job.session.decide_supposing(&facts, &case, &outcome, reasons != Some(false))?;
+        let CaseDecision { value, leaning, confidence, rule, needs, reasons } =
+            job.session.decide_with_facts(&facts, &case, &outcome, reasons != Some(false))?;
         let (value, leaning, commit) = (cell_json(&value), cell_json(&leaning), job.session.commit());
         Ok(json_response(&DecisionResponse { ok: true, value, leaning, confidence, rule, needs, reasons, commit }))
     })
@@ -186,18 +186,20 @@ pub async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: Request
         let FeedbackRequest { verdict, task, then, outcome, value, object, concept, values, because, facts, scenario } =
             body.json()?;
         job.set_scenario(scenario)?;
-        let judged = match (task, outcome, value) {
+        let target = match (task, outcome, value) {
             (Some(task), None, None) if !then.is_empty() && values.is_empty() => {
-                Judged::Step { task: task.phrase()?, then: phrases(then)? }
+                FeedbackTarget::Step { task: task.phrase()?, then: phrases(then)? }
             }
-            (None, Some(outcome), Some(value)) if then.is_empty() && object.is_some() => {
-                Judged::Decision { outcome, case: described(object, concept, values)?, value: value.parameter()? }
-            }
+            (None, Some(outcome), Some(value)) if then.is_empty() && object.is_some() => FeedbackTarget::Decision {
+                outcome,
+                case: described(object, concept, values)?,
+                value: value.parameter()?,
+            },
             _ => return Err(Error::new("feedback has either `task` and `then`, or `outcome`, `object` and `value`")),
         };
         let (because, facts) = (phrases(because)?, phrases(facts)?);
         let reply =
-            job.session.judge(&Feedback { is_accepted: verdict == FeedbackVerdict::Accept, judged, because, facts })?;
+            job.session.judge(&Feedback { is_accepted: verdict == FeedbackVerdict::Accept, target, because, facts })?;
         Ok(job.answer(&reply))
     })
     .await

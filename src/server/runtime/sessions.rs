@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::tokens::Caller;
-use crate::kb::{Maker, Makers, Recollection, Session};
+use crate::kb::{CommitOwner, CommitOwnership, Session, SessionState};
 use crate::model::{Error, Result};
 use crate::server::protocol::status::Activity;
 
@@ -27,7 +27,7 @@ pub struct Sessions(Arc<Mutex<HashMap<Arc<str>, TokenSessions>>>);
 type TokenSessions = HashMap<String, RememberedSession>;
 
 pub struct RememberedSession {
-    recollection: Recollection,
+    state: SessionState,
     used: Instant,
     /// How long after `used` its client counts as still there.
     pub presence: Duration,
@@ -53,7 +53,7 @@ impl Sessions {
         session: &mut Session,
         work: impl FnOnce(&mut Session) -> Result<T>,
     ) -> Result<T> {
-        session.set_makers(SiblingSessions {
+        session.set_commit_ownership(SiblingSessions {
             sessions: self.clone(),
             caller: caller.clone(),
             id: id.map(str::to_owned),
@@ -62,15 +62,15 @@ impl Sessions {
         let flag = session.cancel_flag();
         let before = self.open(caller, id, session, |kept| {
             kept.running.push((flag.clone(), session.progress()));
-            kept.recollection.clone()
+            kept.state.clone()
         })?;
-        session.recall(&before);
+        session.set_state(before.clone());
         let outcome = work(session);
         self.with(caller, id, |kept| {
             kept.used = Instant::now();
             kept.running.retain(|(other, _)| !Arc::ptr_eq(other, &flag));
             if outcome.is_ok() {
-                kept.recollection.update(&before, session.recollection());
+                kept.state.update(&before, session.state());
                 kept.commits.extend(session.has_committed().then(|| session.commit()));
                 kept.commits.drain(..kept.commits.len().saturating_sub(MOST_COMMITS));
             }
@@ -93,7 +93,7 @@ impl Sessions {
         let own = all.entry(caller.name.clone()).or_default();
         make_room(own, id);
         let kept = own.entry(id.to_owned()).or_insert_with(|| RememberedSession {
-            recollection: fresh.recollection(),
+            state: fresh.state(),
             used: Instant::now(),
             presence: USUAL_PRESENCE,
             commits: VecDeque::new(),
@@ -116,13 +116,13 @@ impl Sessions {
     }
 }
 
-impl Makers for SiblingSessions {
-    fn of(&self, commit: u64) -> Maker {
+impl CommitOwnership for SiblingSessions {
+    fn of(&self, commit: u64) -> CommitOwner {
         let all = self.sessions.all();
         match all.get(&self.caller.name).into_iter().flatten().find(|(_, kept)| kept.commits.contains(&commit)) {
-            Some((maker, _)) if Some(maker) == self.id.as_ref() => Maker::This,
-            Some((_, kept)) if kept.is_attended() => Maker::Another,
-            _ => Maker::Unknown,
+            Some((maker, _)) if Some(maker) == self.id.as_ref() => CommitOwner::This,
+            Some((_, kept)) if kept.is_attended() => CommitOwner::Another,
+            _ => CommitOwner::Unknown,
         }
     }
 
@@ -135,7 +135,7 @@ fn make_room(own: &mut TokenSessions, id: &str) {
     own.retain(|_, kept| kept.used.elapsed() < LIFETIME);
     loop {
         let others = || own.iter().filter(|(other, _)| *other != id);
-        let steps: usize = others().map(|(_, kept)| kept.recollection.size()).sum();
+        let steps: usize = others().map(|(_, kept)| kept.state.size()).sum();
         let is_full = others().count() >= MOST_PER_TOKEN || steps > MOST_STEPS_PER_TOKEN;
         let Some((oldest, _)) = others().min_by_key(|(_, kept)| kept.used).filter(|_| is_full) else { return };
         own.remove(&oldest.clone());

@@ -2,7 +2,7 @@
 
 use super::OldState;
 use super::lists::Lists;
-use crate::model::{Case, CaseKind, Declaration, Fact, Ground, Rule, Sighting};
+use crate::model::{Case, CaseKind, Declaration, Fact, Ground, RecordedBinding, Rule};
 
 pub(super) fn convert(old: &Case, state: &OldState, lists: &Lists) -> Case {
     let mut case = old.clone();
@@ -11,14 +11,14 @@ pub(super) fn convert(old: &Case, state: &OldState, lists: &Lists) -> Case {
         // What a learned rule saw no longer makes a verdict stale, so its grounds have to hold those facts.
         for observation in old.observations.iter().filter(|observation| outcome_of(observation.rule).is_some()) {
             let Some(rule) = state.teachings.rule(observation.rule) else { continue };
-            let facts = observation.sightings.iter().flat_map(|sighting| certain_facts(rule, sighting, state));
+            let facts = observation.bindings.iter().flat_map(|recorded| certain_facts(rule, recorded, state));
             for ground in facts.map(Ground::of) {
                 if !case.grounds.contains(&ground) {
                     case.grounds.push(ground);
                 }
             }
         }
-        case.observations.retain(|one| outcome_of(one.rule).is_none() || !one.sightings.is_empty());
+        case.observations.retain(|one| outcome_of(one.rule).is_none() || !one.bindings.is_empty());
     }
     // Where two outcomes shared their steps, the case goes with the rule that saw it.
     let outcome = case.observations.iter().find_map(|observation| outcome_of(observation.rule));
@@ -29,10 +29,10 @@ pub(super) fn convert(old: &Case, state: &OldState, lists: &Lists) -> Case {
     case
 }
 
-/// While a value was missing, a derived fact of the sighting may have been only possible.
-fn certain_facts(rule: &Rule, sighting: &Sighting, state: &OldState) -> Vec<Fact> {
+/// While a value was missing, a derived fact of the recorded binding may have been only possible.
+fn certain_facts(rule: &Rule, recorded: &RecordedBinding, state: &OldState) -> Vec<Fact> {
     let is_derived = |fact: &Fact| state.ontology.about(fact.name).any(|one| matches!(one, Declaration::Clause(_)));
-    let mut facts = rule.facts_seen(sighting);
-    facts.retain(|fact| sighting.waiting.is_empty() || !is_derived(fact));
+    let mut facts = rule.facts_seen(recorded);
+    facts.retain(|fact| recorded.waiting.is_empty() || !is_derived(fact));
     facts
 }

@@ -112,10 +112,10 @@ wire! {
 wire! {
     struct Step = model::Step { task: Fact, then: Vec<Fact> }
     enum Verdict = model::Verdict { Accepted, Rejected }
-    struct Observation = model::Observation { rule: Value, sightings: Vec<Sighting> }
-    struct Sighting = model::Sighting { objects: BTreeMap<Var, Seen>, excepts: Vec<ExceptSighting>, waiting: Vec<Need> }
-    struct ExceptSighting = model::ExceptSighting { condition: u32, objects: BTreeMap<Var, Seen>, explains: bool }
-    struct Seen = model::Seen { value: Value, concepts: Vec<Value> }
+    struct Observation = model::Observation { rule: Value, sightings as bindings: Vec<Sighting> }
+    struct Sighting = model::RecordedBinding { objects: BTreeMap<Var, Seen>, excepts: Vec<ExceptSighting>, waiting: Vec<Need> }
+    struct ExceptSighting = model::ExceptBinding { condition: u32, objects: BTreeMap<Var, Seen>, explains: bool }
+    struct Seen = model::RecordedValue { value: Value, concepts: Vec<Value> }
     struct Need = model::Need { feature: Value, subject: Value }
 }
 
