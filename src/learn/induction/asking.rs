@@ -1,16 +1,24 @@
 //! Active learning: the objects whose labels would teach the most.
 
+use super::Evidence;
 use super::column::{BLANK, Column};
 use super::problem::Problem;
 use super::table::Table;
-use super::teachers::{Effort, Teachers};
-use super::{Evidence, rows};
+use super::teachers::{Blend, Chances, Effort, TEACHERS, Teachers, VOTE_ALONE, likeliest};
 use crate::model::{Budget, Result, Value};
 
 /// A sample of so many candidates is weighed, unless more are asked for.
 const MOST_WEIGHED: usize = 10_000;
-/// So many of the first questions are kept apart from one another.
+/// So many of the first questions are kept apart from one another, and from as many examples.
 const MOST_SPREAD: usize = 200;
+
+/// So many of the most doubtful compete for those places.
+const CONTENDERS: usize = 600;
+/// A row that is nearer than this to a known one repeats part of its lesson.
+const NEAR: f32 = 0.2;
+const COMPARED_COLUMNS: usize = 20;
+/// Labels that were asked for mislead cross-validation, so the teachers' weights are fixed.
+const ASKING_BLEND: Blend = [0.45, 0.25, 0.15, 0.15, 0.0];
 
 /// An object worth asking about.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,29 +30,20 @@ pub struct Doubt {
 
 /// Up to `most` of the `candidates`, first those whose labels would teach the most. There must be at least one label.
 pub fn most_telling(evidence: &Evidence, candidates: &[Value], most: usize, budget: &Budget) -> Result<Vec<Doubt>> {
-    let candidates = rows::sample(candidates.to_vec(), MOST_WEIGHED.max(most));
     if candidates.is_empty() || most == 0 {
         return Ok(Vec::new());
     }
-    let problem = Problem::new(evidence, |rows| vec![rows.select(|_| true)], budget)?;
+    let problem = Problem::new(evidence, candidates, most..=MOST_WEIGHED, |rows| vec![rows.select(|_| true)], budget)?;
     let (examples, _) = problem.examples(0);
-    let teachers = Teachers::new(&problem, 0, &examples, &candidates, Effort { searches: 40, trees: 60, made_up: 0 })?;
-    let chances = teachers.blended([0.4_f32, 0.3_f32, 0.3_f32, 0.0_f32, 0.0_f32]);
-    let (table, first) = (&teachers.table, examples.len());
-    let ranked = |row: usize| {
-        let mut ranked = Vec::from_iter(problem.rows.outcomes.iter().copied().zip(chances.of(row).iter().copied()));
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        ranked
-    };
-    let doubt = |row: usize| match ranked(row)[..] {
-        [(_, best), (_, next), ..] => 1.01 - (best - next),
-        _ => 1.0,
-    };
-    let mut waiting: Vec<Question> =
-        (first..table.len).map(|row| Question { row, doubt: doubt(row), novelty: 1.0 }).collect();
+    let effort = Effort { made_up: 0, ..Effort::full(&problem) };
+    let teachers = Teachers::new(&problem, 0, &examples, &Vec::from_iter(problem.others()), effort)?;
+    let chances = teachers.blended(if problem.is_sparse_graph() { VOTE_ALONE } else { ASKING_BLEND });
+    let table = &teachers.table;
+    let question = |row| Question { row, doubt: doubt(&teachers, &chances, row), novelty: NEAR };
+    let mut waiting = Vec::from_iter(problem.others().map(question));
     waiting.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
-    let mut rest = waiting.split_off(waiting.len().min(10 * MOST_SPREAD));
-    for example in (0..first).step_by(first.div_ceil(MOST_SPREAD)) {
+    let mut rest = waiting.split_off(waiting.len().min(CONTENDERS));
+    for example in (0..examples.len()).step_by(examples.len().div_ceil(MOST_SPREAD)) {
         waiting.iter_mut().for_each(|question| question.meet(table, example));
     }
     let mut asked = Vec::new();
@@ -58,34 +57,49 @@ pub fn most_telling(evidence: &Evidence, candidates: &[Value], most: usize, budg
     }
     asked.append(&mut waiting);
     asked.append(&mut rest);
-    let doubts =
-        asked.iter().map(|question| Doubt { object: candidates[question.row - first], chances: ranked(question.row) });
-    Ok(doubts.take(most).collect())
+    let doubts = asked.iter().take(most).map(|&Question { row, .. }| {
+        let mut chances = Vec::from_iter(problem.rows.outcomes.iter().copied().zip(chances.of(row).iter().copied()));
+        chances.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Doubt { object: problem.objects[row], chances }
+    });
+    Ok(doubts.collect())
+}
+
+/// How close the two likeliest outcomes are, plus how far the teachers disagree.
+fn doubt(teachers: &Teachers, chances: &Chances, row: usize) -> f32 {
+    let chances = chances.of(row);
+    let first = likeliest(chances);
+    let second = (0..chances.len()).filter(|&other| other != first).map(|other| chances[other]).fold(0.0, f32::max);
+    let gaps = teachers.opinions.iter().flat_map(|own| own.of(row).iter().zip(chances)).map(|(a, b)| (a - b).abs());
+    // Above zero, so that novelty still counts where there is no doubt.
+    1.01 - (chances[first] - second) + gaps.sum::<f32>() / TEACHERS as f32
 }
 
 struct Question {
     row: usize,
-    /// How close the two likeliest outcomes are.
     doubt: f32,
-    /// The distance to the nearest row that is labelled or already asked about.
+    /// The distance to the nearest row that is labelled or already asked about, up to [`NEAR`].
     novelty: f32,
 }
 
 impl Question {
     fn worth(&self) -> f32 {
-        self.doubt * self.novelty.min(0.2_f32)
+        self.doubt * self.novelty
     }
 
     fn meet(&mut self, table: &Table, other: usize) {
-        let gaps = table.columns.iter().zip(&table.cells).map(|(column, cells)| {
-            match (column, cells[self.row], cells[other]) {
-                (_, BLANK, _) => 0.0,
-                (Column::Scale { cuts, .. }, own, other) => {
-                    (f32::from(own.abs_diff(other)) / cuts.len() as f32).min(1.0)
-                }
-                (_, own, other) => f32::from(own != other),
-            }
-        });
-        self.novelty = self.novelty.min(1e-3 + gaps.sum::<f32>() / table.columns.len().max(1) as f32);
+        self.novelty = self.novelty.min(1e-3 + distance(table, self.row, other));
     }
+}
+
+/// From 0 to 1, over the columns that the rivals read most. A blank in `row` is nothing new.
+fn distance(table: &Table, row: usize, other: usize) -> f32 {
+    let columns = table.columns.iter().zip(&table.cells).take(COMPARED_COLUMNS);
+    let count = columns.len().max(1);
+    let gaps = columns.map(|(column, cells)| match (column, cells[row], cells[other]) {
+        (_, BLANK, _) => 0.0,
+        (Column::Scale { cuts, .. }, own, other) => (f32::from(own.abs_diff(other)) / cuts.len() as f32).min(1.0),
+        (_, own, other) => f32::from(own != other),
+    });
+    gaps.sum::<f32>() / count as f32
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::cuts::{position, roundest};
-use super::paths::Graph;
-use super::problem::Example;
+use super::cuts::{digits, position, roundest};
+use super::problem::{Example, Problem};
+use super::readings::{Reading, Readings};
 use super::tester::MOST_VALUES;
-use super::{End, Feature, Hop, Probe};
+use super::{End, Hop, Probe};
 use crate::model::{Comparator, Kind, Value};
 
 pub const BINS: usize = 64;
@@ -21,11 +21,16 @@ const SPREAD_CUTS: usize = 20;
 /// Up to so many different numbers may be codes.
 pub const MOST_CODES: usize = 8;
 
+/// Among so many values, one is common only if it has `COMMON` examples.
+const LONG_TAIL: usize = 16;
+const COMMON: usize = 3;
+
 pub enum Column<'a> {
     /// Bin `n` lies between the cuts `n - 1` and `n`. If it has `codes`, each bin holds one of them.
-    Scale { feature: &'a Feature, kind: Kind, cuts: Vec<Cut>, codes: Vec<Value> },
-    /// `bins` has every value of the examples, and `values` those with a bin of their own.
-    Category { feature: &'a Feature, values: Vec<Value>, bins: FxHashMap<Value, u8> },
+    Scale { feature: &'a Readings, kind: Kind, cuts: Vec<Cut>, codes: Vec<Value> },
+    /// `bins` has every value of the examples, and `values` those with a bin of their own, the commonest first.
+    /// Only the first `common` are worth a new test: a set of the others would merely list their examples.
+    Category { feature: &'a Readings, values: Vec<Value>, common: usize, bins: FxHashMap<Value, u8> },
     /// Any other test. It fails in bin 0, and holds in bin 1.
     Flag(Probe),
 }
@@ -36,12 +41,14 @@ pub struct Cut {
     at: f64,
     /// Whether the value itself lies above the cut.
     is_above: bool,
+    /// The position of the nearest example above it.
+    ceiling: f64,
     pub digits: u32,
 }
 
 impl Cut {
     fn new(value: Value, is_above: bool) -> Option<Cut> {
-        Some(Cut { value, at: position(value)?, is_above, digits: roundest(value, value).1 })
+        Some(Cut { value, at: position(value)?, is_above, ceiling: f64::MAX, digits: digits(value) })
     }
 
     /// The cut that a test makes, and whether the test passes what lies below.
@@ -58,29 +65,35 @@ impl Cut {
 
 impl<'a> Column<'a> {
     /// `favourites` are the rivals' tests, the most trusted first. `None` if all the examples are alike.
-    pub fn of_feature(feature: &'a Feature, examples: &[Example], favourites: &[&Probe]) -> Option<Column<'a>> {
-        let values: Vec<Value> =
-            examples.iter().filter_map(|&(object, _)| feature.of(object).first()).copied().collect();
-        let kind = values.first()?.kind();
-        if values[0].is_ordered() && values.iter().all(|value| value.kind() == kind) {
-            return Column::scale(feature, kind, &values, favourites);
+    pub fn of_feature(feature: &'a Readings, examples: &[Example], favourites: &[&Probe]) -> Option<Column<'a>> {
+        let known = examples.iter().filter_map(|&(object, _)| match feature.cells[object] {
+            Reading::Known(value, at) => Some((at, value)),
+            _ => None,
+        });
+        let kind = known.clone().next()?.1.kind();
+        if let Some(points) =
+            known.clone().map(|(at, value)| Some((at.filter(|_| value.kind() == kind)?, value))).collect()
+        {
+            return Column::scale(feature, kind, points, favourites);
         }
         let mut counts: FxHashMap<Value, usize> = FxHashMap::default();
-        values.iter().for_each(|&value| *counts.entry(value).or_default() += 1);
-        let mut common = Vec::from_iter(counts);
-        common.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        // In a long tail, a set of values that few examples have would only list those examples.
-        let least = if common.len() > 2 * MOST_CODES { 3 } else { 1 };
-        let named = common.partition_point(|&(_, count)| count >= least).min(MOST_VALUES);
-        let bin = |nth: usize| if nth < named { nth as u8 } else { OTHER };
-        let bins = common.iter().enumerate().map(|(nth, &(value, _))| (value, bin(nth))).collect();
-        let values = common[..named].iter().map(|&(value, _)| value).collect();
-        (common.len() > 1 && named > 0).then_some(Column::Category { feature, values, bins })
+        known.for_each(|(_, value)| *counts.entry(value).or_default() += 1);
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        let bin = |nth: usize| if nth < MOST_VALUES { nth as u8 } else { OTHER };
+        let bins = counts.iter().enumerate().map(|(nth, &(value, _))| (value, bin(nth))).collect();
+        counts.truncate(MOST_VALUES);
+        let common = counts.partition_point(|&(_, count)| count >= COMMON || counts.len() < LONG_TAIL);
+        let values = counts.iter().map(|&(value, _)| value).collect();
+        (counts.len() > 1).then_some(Column::Category { feature, values, common, bins })
     }
 
-    fn scale(feature: &'a Feature, kind: Kind, values: &[Value], favourites: &[&Probe]) -> Option<Column<'a>> {
-        let mut points: Vec<(f64, Value)> =
-            values.iter().filter_map(|&value| Some((position(value)?, value))).collect();
+    fn scale(
+        feature: &'a Readings,
+        kind: Kind,
+        mut points: Vec<(f64, Value)>,
+        favourites: &[&Probe],
+    ) -> Option<Column<'a>> {
         points.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
         let mut distinct = points.clone();
         distinct.dedup_by_key(|point| point.0);
@@ -101,6 +114,7 @@ impl<'a> Column<'a> {
         for cut in spread.into_iter().chain(chosen) {
             let below = distinct.partition_point(|point| !cut.is_under(point.0));
             if (1..distinct.len()).contains(&below) && cuts.len() < usize::from(OTHER) - 1 {
+                let cut = Cut { ceiling: distinct[below].0, ..cut };
                 let kept = cuts.entry(below).or_insert(cut);
                 *kept = if cut.digits <= kept.digits { cut } else { *kept };
             }
@@ -127,19 +141,28 @@ impl<'a> Column<'a> {
         }
     }
 
-    pub fn bin(&self, object: Value, graph: &Graph) -> u8 {
-        let lacking = |feature: &Feature| if feature.missing.contains(&object) { BLANK } else { OTHER };
+    /// The bin of each of these positions in [`Problem::objects`].
+    pub fn cells(&self, objects: &[usize], problem: &Problem) -> Vec<u8> {
+        let each = |bin: &dyn Fn(usize) -> u8| objects.iter().map(|&object| bin(object)).collect();
         match self {
-            Column::Scale { feature, kind, cuts, .. } => {
-                let at =
-                    feature.of(object).first().filter(|value| value.kind() == *kind).and_then(|&value| position(value));
-                at.map_or_else(|| lacking(feature), |at| cuts.partition_point(|cut| cut.is_under(at)) as u8)
-            }
-            Column::Category { feature, bins, .. } => match feature.of(object).first() {
-                Some(value) => bins.get(value).copied().unwrap_or(BLANK),
-                None => lacking(feature),
+            Column::Scale { feature, kind, cuts, .. } => each(&|object| match feature.cells[object] {
+                Reading::Known(value, Some(at)) if value.kind() == *kind => {
+                    cuts.partition_point(|cut| cut.is_under(at)) as u8
+                }
+                Reading::Missing => BLANK,
+                _ => OTHER,
+            }),
+            Column::Category { feature, bins, .. } => each(&|object| match feature.cells[object] {
+                Reading::Known(value, _) => bins.get(&value).copied().unwrap_or(BLANK),
+                Reading::Missing => BLANK,
+                Reading::Absent => OTHER,
+            }),
+            Column::Flag(probe) => match problem.sides(probe) {
+                Some((left, comparator, right)) => {
+                    each(&|object| left.cells[object].versus(comparator, right.cells[object]))
+                }
+                None => each(&|object| problem.graph.holds(probe, problem.objects[object]).map_or(BLANK, u8::from)),
             },
-            Column::Flag(probe) => graph.holds(probe, object).map_or(BLANK, u8::from),
         }
     }
 
@@ -163,10 +186,8 @@ impl<'a> Column<'a> {
             Column::Category { values, .. } => among(values),
             Column::Scale { cuts, codes, .. } => match Cut::of(&probe.end) {
                 Some((cut, is_low)) if !probe.negated => {
-                    let next = cuts.partition_point(|other| other.at < cut.at).min(cuts.len() - 1);
-                    let same = (next..cuts.len().min(next + 2))
-                        .find(|&nth| (cuts[nth].at, cuts[nth].is_above) == (cut.at, cut.is_above));
-                    let low = below(same.unwrap_or(next) + 1);
+                    let next = cuts.partition_point(|other| !cut.is_under(other.ceiling));
+                    let low = below(next.min(cuts.len() - 1) + 1);
                     Some(if is_low { low } else { below(self.bins()) & !low })
                 }
                 _ if codes.is_empty() => None,

@@ -16,6 +16,15 @@ pub fn roundest(low: Value, high: Value) -> (Value, u32) {
     .unwrap_or((low, 9))
 }
 
+/// How many digits it takes to say a number or date.
+pub fn digits(value: Value) -> u32 {
+    match value.datum() {
+        Datum::Number(number) if number.is_zero() => 1,
+        Datum::Date(date) => 1 + u32::from(date.day_of_year() > 1) + u32::from(date.day() > 1),
+        _ => roundest(value, value).1,
+    }
+}
+
 /// Where a number or date lies on its scale, closely enough to sort by.
 pub fn position(value: Value) -> Option<f64> {
     match value.datum() {

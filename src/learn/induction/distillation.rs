@@ -38,12 +38,13 @@ impl<'a> Distiller<'a> {
             }
         }
         let mut current = best.clone();
-        let heat = 1.0_f32;
+
         while self.grower.work < work && !examiner.table.columns.is_empty() {
             self.budget.check()?;
             self.grower.price = examiner.marginal_price(&current.list);
             self.grower.work += 20 * examiner.table.words() + 500;
-            let temperature = heat * self.grower.price * (1.0 - self.grower.work as f32 / work as f32).max(0.0);
+            // At first a change may lose as much as a test costs, and in the end nothing.
+            let temperature = self.grower.price * (1.0 - self.grower.work as f32 / work as f32).max(0.0);
             let Some(list) = self.neighbour(&current) else { continue };
             let next = self.grade(list, &current);
             if next.score - current.score > f64::from(temperature * self.rng.f32().ln()) {
@@ -108,7 +109,7 @@ impl<'a> Distiller<'a> {
         list
     }
 
-    /// The list after one random change.
+    /// The list after one random change. The changes that read many rows are drawn less often.
     fn neighbour(&mut self, current: &Graded) -> Option<Student> {
         let mut list = current.list.clone();
         let rules = list.len() - 1;
@@ -197,9 +198,8 @@ impl<'a> Distiller<'a> {
 
     /// Lets the grower try a few columns, more often those that the rivals read most, which come first.
     fn draw_columns(&mut self, own: Option<usize>) {
-        let (count, few) = (self.examiner.table.columns.len(), 6.0_f32);
-        let drawn =
-            (0..count).filter(|&column| Some(column) == own || self.rng.f32() * (column as f32 + few) < few * 1.3);
+        let all = 0..self.examiner.table.columns.len();
+        let drawn = all.filter(|&column| Some(column) == own || self.rng.usize(..column + 6) < 8);
         self.grower.columns = drawn.collect();
     }
 }

@@ -1,13 +1,18 @@
 //! One run of the method, on all the examples or on those of one fold of cross-validation.
 
 use super::FoundRule;
+use super::diagnosis::{Diagnosis, Signal};
 use super::distillation::Distiller;
 use super::problem::{Example, Problem};
 use super::student::{Examiner, Graded};
 use super::sureness::sure_parts;
 use super::teachers::{Effort, Teachers};
-use super::validation::{Diagnosis, Signal, Trial};
+use super::validation::Trial;
 use crate::model::{Result, Value};
+
+/// How many cells distillation may read for each row of the table. Counting work, not time, keeps it repeatable.
+const WORK: usize = 8_000;
+const VALIDATION_WORK: usize = 2_500;
 
 pub struct Fold<'a> {
     problem: &'a Problem<'a>,
@@ -19,13 +24,9 @@ impl<'a> Fold<'a> {
     /// The first fold holds nothing out. The others make do with less effort, so they err on the low side.
     pub fn new(problem: &'a Problem<'a>, nth: usize) -> Result<Fold<'a>> {
         let (examples, held_out) = problem.examples(nth);
-        let made_up = 4000.0_f32 * (examples.len() as f32 / 200.0).sqrt();
-        let made_up = if problem.is_sparse_graph() { 0 } else { made_up as usize };
-        let effort = match nth {
-            0 => Effort { searches: 40.0_f32 as usize, trees: 80.0_f32 as usize, made_up },
-            _ => Effort { searches: 10.0_f32 as usize, trees: 30, made_up: made_up / 2 },
-        };
-        let others = held_out.iter().map(|&(object, _)| object).chain(problem.undecided.iter().copied());
+        let effort = Effort::full(problem);
+        let effort = if nth == 0 { effort } else { effort.reduced() };
+        let others = held_out.iter().map(|&(object, _)| object).chain(problem.others());
         let teachers = Teachers::new(problem, nth, &examples, &Vec::from_iter(others), effort)?;
         Ok(Fold { problem, teachers, held_out })
     }
@@ -36,24 +37,33 @@ impl<'a> Fold<'a> {
     }
 
     pub fn trials(&self) -> impl Iterator<Item = Trial<'_>> {
-        self.held_out_rows().map(|((_, outcome), row)| Trial {
+        let table = &self.teachers.table;
+        let undecided = (table.labels.len() + self.held_out.len()..table.real).take(256);
+        let others = Vec::from_iter(undecided.map(|row| self.teachers.confidence(row)));
+        // It stays near a half where there are few objects to compare with.
+        let ease = move |own: f32| {
+            let order = others.iter().map(|other| own.total_cmp(other) as i8 as f32);
+            0.5 + order.sum::<f32>() / (2 * others.len() + 20) as f32
+        };
+        self.held_out_rows().map(move |((_, outcome), row)| Trial {
+            ease: ease(self.teachers.confidence(row)),
             outcome,
             opinions: self.teachers.opinions.each_ref().map(|own| own.of(row)),
-            leader_is_right: self.teachers.leader_gives(row) == outcome,
+            leader: self.teachers.leader_gives(row),
         })
     }
 
     /// What this fold's list gives each example that it held out.
     pub fn decide_held_out(&self, diagnosis: &Diagnosis) -> Result<Vec<(Value, Option<Value>)>> {
         let examiner = self.examiner(diagnosis);
-        let student = self.student(&examiner, diagnosis, 2500.0_f32 as usize)?;
+        let student = self.student(&examiner, diagnosis, VALIDATION_WORK)?;
         let value = |row| student.decisions.of(row).map(|outcome| self.problem.rows.outcomes[outcome]);
-        Ok(self.held_out_rows().map(|((object, _), row)| (object, value(row))).collect())
+        Ok(self.held_out_rows().map(|((object, _), row)| (self.problem.objects[object], value(row))).collect())
     }
 
     pub fn rules(&self, diagnosis: &Diagnosis) -> Result<Vec<FoundRule>> {
         let (table, examiner) = (&self.teachers.table, self.examiner(diagnosis));
-        let student = self.student(&examiner, diagnosis, 8000.0_f32 as usize)?;
+        let student = self.student(&examiner, diagnosis, WORK)?;
         let chances = self.teachers.blended(diagnosis.blend);
         let sure = sure_parts(&examiner, &student, &chances, diagnosis, self.problem.budget)?;
         let rules = student.list.iter().zip(sure).map(|(rule, sure)| FoundRule {

@@ -5,12 +5,16 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
+use super::diagnosis::Diagnosis;
 use super::fold::Fold;
 use super::problem::Problem;
 use super::search::MOST_RULES;
-use super::validation::{self, Diagnosis, Trial};
+use super::validation::{self, Trial};
 use super::{Evidence, Flaw, Probe};
 use crate::model::{Budget, Result, Value};
+
+/// So many undecided objects show the student what rows it will meet.
+const MOST_UNDECIDED: usize = 1_500;
 
 /// The list, and how it came about.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +53,7 @@ pub enum Cap {
 
 /// There must be at least one label. The result depends on the evidence alone, not on its order.
 pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
-    let problem = Problem::new(evidence, validation::folds, budget)?;
+    let problem = Problem::new(evidence, &evidence.undecided, 0..=MOST_UNDECIDED, validation::folds, budget)?;
     let folds = (0..problem.folds.len()).into_par_iter().with_max_len(1).map(|nth| Fold::new(&problem, nth));
     let folds: Vec<Fold> = folds.collect::<Result<_>>()?;
     let trials: Vec<Trial> = folds.iter().flat_map(Fold::trials).collect();

@@ -11,12 +11,10 @@ pub type Conditions = SmallVec<[Condition; MOST_TESTS]>;
 /// A row, and what a rule gains by taking it. A loss is negative.
 pub type Stake = (u32, f32);
 
-/// What a set of values costs for each value after its first, in tests.
-const SET_MEMBER: f32 = 0.15;
 /// What a digit of a threshold costs, in tests.
-const DIGIT: f32 = 0.08;
+const DIGIT: f32 = 0.15;
 /// What it costs on top to compare two columns, follow a path or treat a number as a code, in tests.
-const UNUSUAL: f32 = 0.3;
+const UNUSUAL: f32 = 0.8;
 
 /// How hard a condition is to read, in plain tests.
 pub fn size(table: &Table, test: Condition) -> f32 {
@@ -26,11 +24,16 @@ pub fn size(table: &Table, test: Condition) -> f32 {
         (Column::Scale { cuts, .. }, Some(cut)) => DIGIT * (cuts[cut].digits.min(5) as f32 - 1.0),
         (Column::Category { .. }, _) => {
             let named = if is_negated { column.negation(test.bins) } else { test.bins };
-            SET_MEMBER * (named.count_ones() as f32 - 1.0) + if is_negated { DIGIT } else { 0.0 }
+            member_size(column) * (named.count_ones() as f32 - 1.0) + if is_negated { DIGIT } else { 0.0 }
         }
         (Column::Flag(probe), _) if probe.path.len() == 1 && probe.path[0].narrows() => 0.0,
         _ => UNUSUAL,
     }
+}
+
+/// What a set costs for each value after its first, in tests. Among many values, more fit by luck.
+fn member_size(column: &Column) -> f32 {
+    (column.bins() as f32 / 50.0).clamp(0.15, 1.0)
 }
 
 /// The gains and losses of some rows.
@@ -140,7 +143,7 @@ impl Grower<'_> {
             let blank = histogram[usize::from(BLANK)];
             let toll = self.blank_cost * (blank.gains + blank.losses) * f32::from(price > 0.0);
             self.work += stakes.len() + 100 + 8 * table.columns[column].bins();
-            splits(&table.columns[column], &histogram, price * SET_MEMBER, |bins, part| {
+            splits(&table.columns[column], &histogram, price * member_size(&table.columns[column]), |bins, part| {
                 let (gain, test) = (merit(part) - toll, Condition { column, bins });
                 if gain - price > most && gain - price * size(table, test) > most {
                     (best, most) = (Some(test), gain - price * size(table, test));
@@ -190,10 +193,10 @@ fn splits(column: &Column, histogram: &[Tally; BINS], least: f32, mut offer: imp
         Column::Scale { codes, .. } => {
             (2..codes.len()).for_each(|next| either_way(1 << (next - 1), histogram[next - 1]))
         }
-        Column::Category { .. } => {
-            (0..count).for_each(|bin| either_way(1 << bin, histogram[bin]));
+        &Column::Category { common, .. } => {
+            (0..common).for_each(|bin| either_way(1 << bin, histogram[bin]));
             let mut order: SmallVec<[usize; BINS]> =
-                (0..count).filter(|&bin| histogram[bin].gains + histogram[bin].losses > least).collect();
+                (0..common).filter(|&bin| histogram[bin].gains + histogram[bin].losses > least).collect();
             order.sort_by(|&a, &b| histogram[a].purity().total_cmp(&histogram[b].purity()));
             for _ in 0..2 {
                 let (mut bins, mut part) = (0, Tally::default());

@@ -7,6 +7,11 @@ use super::table::Table;
 use super::teachers::{Chances, softmax};
 use crate::model::{Budget, Result};
 
+/// About how many examples the descent visits, unless that makes too few passes or too many.
+const STEPS: usize = 8_000;
+/// How far a scale's input runs from its lowest rank to its highest, so that it varies about as a category's does.
+const SPAN: f32 = 3.0;
+
 /// For each bin of a column: which weight it uses, and what it multiplies that by.
 type Encoding = [(usize, f32); BINS];
 
@@ -31,8 +36,8 @@ pub fn logistic(table: &Table, ridge: f32, budget: &Budget) -> Result<Chances> {
     };
     let (mut weights, mut chances) = (vec![0.0; count * outcomes], vec![0.0; outcomes]);
     let (mut order, mut rng) = (Vec::from_iter(0..examples), Rng::with_seed(0));
-    let epochs = (8000.0_f32 as usize / examples).clamp(8, 60);
-    let pace = 2.0_f32 / (table.columns.len() + 4) as f32;
+    let epochs = (STEPS / examples).clamp(8, 60);
+    let pace = 2.0 / (table.columns.len() + 4) as f32;
     for epoch in 0..epochs {
         budget.check()?;
         let rate = pace * (1.0 - epoch as f32 / epochs as f32);
@@ -62,7 +67,7 @@ fn encoding(table: &Table, column: usize, count: &mut usize) -> Encoding {
         table.cells[column][..table.labels.len()].iter().for_each(|&bin| shares[usize::from(bin)] += 1.0);
         let (all, mut under) = (shares[..bins].iter().sum::<f32>(), 0.0);
         for (input, share) in encoding.iter_mut().zip(&shares[..bins]) {
-            *input = (*count, 3.0_f32 * ((under + share / 2.0) / all - 0.5));
+            *input = (*count, SPAN * ((under + share / 2.0) / all - 0.5));
             under += share;
         }
         *count += 1;

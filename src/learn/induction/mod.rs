@@ -4,16 +4,18 @@
 //! 2. `paths` walks out from the examples, and `pool` turns each path into tests, as bitsets;
 //! 3. `rivals` runs many searches (`search`, `polish`) for lists, which `list` scores by description length;
 //! 4. `table` bins the evidence into columns, and `synthetic` makes up more rows like the real ones;
-//! 5. the `teachers` (the rivals, and the forest and boosting of `trees`) give each row its chances;
-//! 6. `distillation` fits one list, the `student`, to those chances, and `sureness` marks where it is sure;
-//! 7. `validation` repeats all that without some examples, to weigh the teachers and to estimate the accuracy.
+//! 5. the `teachers` (the rivals' vote, `trees` and `linear`) give each row its chances;
+//! 6. `validation` repeats steps 3 to 5 in each `fold` to weigh the teachers, and `diagnosis` tells what they found;
+//! 7. `distillation` fits one list, the `student`, to their chances, and `sureness` marks where it is sure.
 //!
 //! `asking` uses the same teachers to rank the labels worth asking for.
 
 mod asking;
+mod calibration;
 mod column;
 mod cost;
 mod cuts;
+mod diagnosis;
 mod distillation;
 mod evidence;
 mod fold;
@@ -28,6 +30,7 @@ mod polish;
 mod pool;
 mod probe;
 mod problem;
+mod readings;
 mod rivals;
 mod rows;
 mod screening;

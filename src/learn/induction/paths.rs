@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::evidence::{Links, links};
 use super::probe::admits;
@@ -147,7 +148,7 @@ impl<'a> Graph<'a> {
 
     /// Whether `probe` holds for any one object. `None` if that hangs on a missing value.
     pub fn holds(&self, probe: &Probe, object: Value) -> Option<bool> {
-        let (mut ends, mut is_unsure) = (vec![object], false);
+        let (mut ends, mut is_unsure) = (SmallVec::<[Value; 16]>::from_slice(&[object]), false);
         for &hop in probe.path.iter() {
             let step = self.moves.iter().find(|step| step.hop() == hop)?;
             is_unsure |= ends.iter().any(|&end| step.is_missing(end));

@@ -1,6 +1,7 @@
 //! The evidence, made ready for learning.
 
 use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::AtomicBool;
 
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
@@ -8,12 +9,14 @@ use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use super::list::Judge;
 use super::paths::Graph;
 use super::pool::Pool;
+use super::readings::{Reading, Readings};
 use super::rivals::{Contest, Rival};
 use super::rows::{self, Bits, MOST_LABELS, Rows};
-use super::{Cap, Evidence, Feature, Flaw, screening};
-use crate::model::{Budget, Result, Value};
+use super::{Cap, End, Evidence, Flaw, Hop, Probe, screening};
+use crate::model::{Budget, Comparator, Result, Value};
 
-const MOST_UNDECIDED: usize = 2_000;
+/// In a graph, where each test follows a path, the sample of other objects is so many times smaller.
+const GRAPH_THINNING: usize = 5;
 /// Up to so many examples in a graph were picked to show a concept, and are no sample of the objects.
 const FEW_EXAMPLES: usize = 60;
 
@@ -21,12 +24,11 @@ pub struct Problem<'a> {
     pub rows: Rows,
     /// The rows to learn from: first all of them, and then those of each fold of cross-validation.
     pub folds: Vec<Bits>,
-    /// A sample of the undecided objects. They show what rows the list will meet.
-    pub undecided: Vec<Value>,
+    /// The examples, in the order of `rows`, and then a sample of other objects.
+    pub objects: Vec<Value>,
     pub graph: Graph<'a>,
     pub pool: Pool,
-    /// The features that give each object at most one plain value.
-    pub columns: Vec<&'a Feature>,
+    pub readings: Vec<Readings>,
     pub left_out: Vec<(Value, Flaw)>,
     pub caps: BTreeSet<Cap>,
     /// Set when a search had more tests than it could try.
@@ -34,11 +36,18 @@ pub struct Problem<'a> {
     pub budget: &'a Budget,
 }
 
-/// An object, and the position of its outcome in [`Rows::outcomes`].
-pub type Example = (Value, usize);
+/// A position in [`Problem::objects`], and one in [`Rows::outcomes`].
+pub type Example = (usize, usize);
 
 impl<'a> Problem<'a> {
-    pub fn new(evidence: &'a Evidence, folds: fn(&Rows) -> Vec<Bits>, budget: &'a Budget) -> Result<Problem<'a>> {
+    /// It takes a sample of `others`, of a size in the range `wanted`.
+    pub fn new(
+        evidence: &'a Evidence,
+        others: &[Value],
+        wanted: RangeInclusive<usize>,
+        folds: fn(&Rows) -> Vec<Bits>,
+        budget: &'a Budget,
+    ) -> Result<Problem<'a>> {
         let rows = Rows::new(evidence);
         let mut caps = BTreeSet::new();
         caps.extend((evidence.labels.len() > MOST_LABELS).then_some(Cap::Labels(rows.labelled().len())));
@@ -46,21 +55,38 @@ impl<'a> Problem<'a> {
         let folds = folds(&rows);
         let reaches = graph.explore(&rows, &mut caps, budget)?;
         let pool = Pool::new(&reaches, &rows, &folds, budget)?;
-        let columns = reaches.iter().filter(|reach| reach.is_column() && !reach.at_objects);
-        let columns = columns.filter_map(|reach| graph.feature(reach.path[0].name())).collect();
-        let undecided = rows::sample(evidence.undecided.clone(), MOST_UNDECIDED);
+        let sample = (wanted.end() / if pool.is_relational { GRAPH_THINNING } else { 1 }).max(*wanted.start());
+        let objects =
+            Vec::from_iter(rows.labelled().iter().map(|&(object, _)| object).chain(rows::sample(others, sample)));
+        let columns = reaches.par_iter().filter(|reach| reach.is_column());
+        budget.check_memory(columns.clone().count() * objects.len() * size_of::<Reading>())?;
+        let readings = columns
+            .filter_map(|reach| Readings::new(graph.feature(reach.path[0].name())?, !reach.at_objects, &objects))
+            .collect();
         Ok(Problem {
-            undecided,
             rows,
             folds,
+            objects,
             graph,
             pool,
-            columns,
+            readings,
             left_out,
             caps,
             capped: AtomicBool::new(false),
             budget,
         })
+    }
+
+    /// The positions in `objects` of those that are no examples.
+    pub fn others(&self) -> Range<usize> {
+        self.rows.labelled().len()..self.objects.len()
+    }
+
+    /// What a probe compares, if it compares two columns.
+    pub fn sides(&self, probe: &Probe) -> Option<(&Readings, Comparator, &Readings)> {
+        let (&[Hop::Forward(left)], &End::Versus(comparator, right)) = (&*probe.path, &probe.end) else { return None };
+        let readings = |name| self.readings.iter().find(|readings| readings.name == name);
+        Some((readings(left)?, comparator, readings(right)?))
     }
 
     /// Whether a few objects of a graph are the examples. Made-up rows and trees would then mislead.
@@ -71,7 +97,7 @@ impl<'a> Problem<'a> {
     /// The examples that a fold learns from, and those that it holds out.
     pub fn examples(&self, fold: usize) -> (Vec<Example>, Vec<Example>) {
         let (mut training, mut held_out) = (Vec::new(), Vec::new());
-        for &(object, bit) in self.rows.labelled() {
+        for (object, &(_, bit)) in self.rows.labelled().iter().enumerate() {
             let side = if rows::contains(&self.folds[fold], bit) { &mut training } else { &mut held_out };
             side.push((object, self.rows.outcome_at(bit)));
         }

@@ -8,7 +8,7 @@ use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, IntoParallel
 use super::list::{Judge, List};
 use super::rows::{self, Bits};
 use super::search::Search;
-use super::view::View;
+use super::view::{CUTS, View};
 use crate::model::{Budget, Result};
 
 /// A rival may be wordy, as the vote evens out what it imagines. The leading list is for reading.
@@ -21,7 +21,7 @@ const MOST_WITHHELD: f32 = 0.65;
 const UNSEEN: f32 = 0.15;
 /// How often each of the best lists is taken apart and rebuilt.
 const ROUNDS: usize = 6;
-const MOST_RIVALS: usize = 40;
+pub const MOST_RIVALS: usize = 60;
 /// An outcome with less than this share of the examples is rare.
 const RARE: f32 = 0.1;
 
@@ -94,7 +94,7 @@ impl Contest<'_> {
 
     fn search(&self, seed: usize, withheld: f32, thrift: f32) -> Search<'_> {
         let mut rng = Rng::with_seed((self.fold * 1000 + seed) as u64);
-        let view = View::new(self.judge, self.fold, withheld, &mut rng);
+        let view = View::new(self.judge, self.fold, withheld, CUTS, &mut rng);
         self.capped.fetch_or(view.is_capped, Ordering::Relaxed);
         Search { judge: self.judge, view, rng, thrift, budget: self.budget }
     }
@@ -120,7 +120,7 @@ impl Contest<'_> {
         for round in 0..=if self.fold == 0 { ROUNDS } else { ROUNDS / 2 } {
             let mut list = best.clone();
             if round > 0 {
-                search.view = View::new(self.judge, self.fold, 0.0, &mut search.rng);
+                search.view = View::new(self.judge, self.fold, 0.0, CUTS, &mut search.rng);
                 if search.rng.bool() {
                     list.retain(|_| search.rng.f32() < 0.7);
                 } else {
@@ -147,6 +147,8 @@ impl Contest<'_> {
     fn finish(&self, search: &mut Search, leader: &mut List) -> Result<()> {
         let judge = self.judge;
         for outcome in (0..judge.outcomes()).filter(|&outcome| self.is_rare(outcome)) {
+            // Its few examples may lie between two of the usual thresholds.
+            search.view = View::new(judge, self.fold, 0.0, 6 * CUTS, &mut search.rng);
             search.patch(leader, 0, Some(outcome))?;
             search.patch(leader, leader.len(), Some(outcome))?;
         }

@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use fastrand::Rng;
+use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
 use super::Evidence;
@@ -43,14 +45,14 @@ impl Rows {
             rows.outcomes.push(outcome);
             // A rare outcome keeps all its examples.
             let share = (objects.len() * MOST_LABELS / evidence.labels.len()).max(100);
-            rows.append(objects, share);
+            rows.append(&objects, share);
         }
         rows.labels = rows.objects.len();
-        rows.append(evidence.undecided.clone(), UNDECIDED_SAMPLE);
+        rows.append(&evidence.undecided, UNDECIDED_SAMPLE);
         rows
     }
 
-    fn append(&mut self, objects: Vec<Value>, most: usize) {
+    fn append(&mut self, objects: &[Value], most: usize) {
         let objects = sample(objects, most);
         let first = self.words();
         self.spans.push(first..first + objects.len().div_ceil(64));
@@ -96,13 +98,17 @@ impl Rows {
     }
 }
 
+/// Random numbers that depend on the value's contents alone.
+pub fn rng_of(value: Value) -> Rng {
+    Rng::with_seed(FxBuildHasher.hash_one(value.datum()))
+}
+
 /// Up to `most` of the objects, in a random order that does not depend on the one they came in.
-pub fn sample(mut objects: Vec<Value>, most: usize) -> Vec<Value> {
-    objects.sort_unstable();
-    objects.dedup();
-    Rng::with_seed(0).shuffle(&mut objects);
-    objects.truncate(most);
-    objects
+pub fn sample(objects: &[Value], most: usize) -> Vec<Value> {
+    let mut drawn = Vec::from_iter(objects.iter().map(|&object| (rng_of(object).u64(..), object)));
+    drawn.sort_unstable();
+    drawn.dedup();
+    drawn.into_iter().take(most).map(|(_, object)| object).collect()
 }
 
 pub fn count(bits: &[u64]) -> usize {

@@ -2,11 +2,22 @@
 
 use std::rc::Rc;
 
-use super::column::BLANK;
 use super::growing::{Conditions, Stake, size};
 use super::rows::{self, ones};
 use super::table::{Condition, Table};
 use super::teachers::{Chances, Draft, likeliest};
+
+/// What all the examples weigh, against all the made-up rows.
+const EXAMPLES_WEIGHT: f32 = 0.2;
+/// The most that an undecided object weighs, in made-up rows. Any more, and one object could buy a test.
+const UNDECIDED_WEIGHT: f32 = 4.0;
+/// With 200 examples, the share of the rows that a test must set right. It falls with more examples.
+const PRICE: f32 = 0.000_25;
+/// With 200 examples, the size at which the price has doubled. It climbs steeply from there.
+const ROOMY: f32 = 20.0;
+const MOST_ROOMY: f32 = 42.0;
+/// What an unknown decision costs, in errors, on top of any error in its leaning.
+const UNKNOWN_COST: f32 = 0.1;
 
 /// The first rule that certainly holds decides. The last has no tests.
 pub type Student = Vec<Rule>;
@@ -65,14 +76,12 @@ impl<'a> Examiner<'a> {
     /// The `held_out` rows after the examples do not count. The list must give each outcome that `leader` gives.
     pub fn new(table: &'a Table<'a>, chances: &Chances, held_out: usize, leader: &Draft) -> Examiner<'a> {
         let (examples, made_up) = (table.labels.len(), table.len - table.real);
-        let example_weight = (0.2_f32 * made_up as f32 / examples as f32).max(1.0_f32);
-        let undecided_weight = example_weight.min(4.0_f32);
-        let trust = 0.5_f32;
+        let example_weight = (EXAMPLES_WEIGHT * made_up as f32 / examples as f32).max(1.0);
+        let undecided_weight = example_weight.min(UNDECIDED_WEIGHT);
+
         let worth = |outcome: usize| {
             let of_row = |row: usize| match (table.labels.get(row), chances.of(row)[outcome]) {
-                (Some(&label), chance) => {
-                    example_weight * (trust * f32::from(label == outcome) + (1.0 - trust) * chance)
-                }
+                (Some(&label), chance) => example_weight * f32::from(label == outcome).midpoint(chance),
                 (None, chance) if row < table.real => undecided_weight * chance,
                 (None, chance) => chance,
             };
@@ -89,9 +98,9 @@ impl<'a> Examiner<'a> {
                 .map(|outcome| examples_of(outcome)[..examples.div_ceil(64)].to_vec())
                 .collect(),
             required: (0..table.outcomes).filter(|&outcome| leader.iter().any(|rule| rule.1 == outcome)).collect(),
-            price: all * 0.0004_f32 * (200.0 / examples as f32).powf(0.5_f32),
-            roomy: 25.0_f32 * (examples as f32 / 200.0).powf(0.35),
-            unknown_cost: 0.1_f32 * all / table.len as f32,
+            price: all * PRICE * (200.0 / examples as f32).powf(0.4),
+            roomy: (ROOMY * (examples as f32 / 200.0).powf(0.3)).min(MOST_ROOMY),
+            unknown_cost: UNKNOWN_COST * all / table.len as f32,
         }
     }
 
@@ -107,9 +116,7 @@ impl<'a> Examiner<'a> {
         let meets_blanks = tests.iter().any(|test| table.blanks(test.column).iter().any(|&word| word != 0));
         let hanging = meets_blanks.then(|| {
             let mut possible: Vec<u64> = passing.iter().map(|word| !word).collect();
-            tests
-                .iter()
-                .for_each(|&test| table.keep(&mut possible, Condition { bins: test.bins | 1 << BLANK, ..test }));
+            tests.iter().for_each(|&test| table.keep(&mut possible, test.or_blank()));
             possible.into()
         });
         let size = tests.iter().map(|&test| size(table, test)).sum();
@@ -164,16 +171,17 @@ impl<'a> Examiner<'a> {
         }
         let size: f32 = list.iter().map(|rule| rule.size).sum();
         let unknown: u32 = decisions.unknown.iter().zip(&self.counted).map(|(a, b)| (a & b).count_ones()).sum();
+        // No gain makes up for a fault, and a lost outcome is a lesser one than a groundless rule.
         let lacking = self.required.iter().filter(|&&outcome| list.iter().all(|rule| rule.outcome != outcome)).count();
         let faults = lacking + 2 * decisions.groundless;
-        let cost = self.price * size * (1.0 + 0.5 * size / self.roomy) + self.unknown_cost * unknown as f32;
+        let cost = self.price * size * (1.0 + (size / self.roomy).powi(4) / 5.0) + self.unknown_cost * unknown as f32;
         let score = worth - f64::from(cost) - (faults * 10 * self.table.len) as f64;
         Graded { list, decisions, worth, score }
     }
 
     /// What one more test would cost the list.
     pub fn marginal_price(&self, list: &[Rule]) -> f32 {
-        self.price * (1.0 + list.iter().map(|rule| rule.size).sum::<f32>() / self.roomy)
+        self.price * (1.0 + (list.iter().map(|rule| rule.size).sum::<f32>() / self.roomy).powi(4))
     }
 
     /// The rows that count and that none of `rules` takes.

@@ -1,12 +1,18 @@
 //! Where each rule of the list is `sure`: the parts of its rows in which the teachers expect few errors.
 
+use super::diagnosis::{Diagnosis, Signal};
 use super::growing::{Conditions, Grower, Stake};
 use super::rows::{self, ones};
 use super::student::{Examiner, Graded};
+use super::table::Table;
 use super::teachers::Chances;
-use super::validation::{Diagnosis, Signal};
 use crate::model::{Budget, Result};
 
+/// The expected share of errors among sure decisions, and the most that any one of them may risk.
+const MEAN_RISK: f32 = 0.035;
+const MOST_RISK: f32 = 0.11;
+/// The share of the rows that a test must make sure.
+const PRICE: f32 = 0.006;
 const MOST_ALTERNATIVES: usize = 3;
 
 /// For each rule, the conjunctions of which any one makes it sure.
@@ -22,8 +28,10 @@ pub fn sure_parts(
         return Ok(vec![Vec::new()]);
     }
     let table = examiner.table;
-    let tolerated = 0.08_f32;
-    let price = 0.006_f32 * rows::count(&examiner.counted) as f32;
+    let risks =
+        ones(&examiner.counted).map(|row| diagnosis.calibration.risk(chances.of(row)[student.decisions.leaning(row)]));
+    let tolerated = tolerance(risks.collect());
+    let price = PRICE * rows::count(&examiner.counted) as f32;
     let mut grower = Grower { table, columns: (0..table.columns.len()).collect(), price, blank_cost: 0.0, work: 0 };
     let mut parts = Vec::new();
     for (at, rule) in student.list.iter().enumerate() {
@@ -31,8 +39,9 @@ pub fn sure_parts(
         let mut decided = examiner.past(&student.list[..at]);
         rows::keep(&mut decided, &rule.passing);
         rows::remove(&mut decided, &student.decisions.unknown);
+        // A rule of a plain list is sure by its own record, right up to its thresholds.
         let (right, all) = examiner.record(&decided, rule.outcome);
-        if diagnosis.signal == Signal::Plain && (all - right) as f32 + 0.25 <= 0.03_f32 * all as f32 {
+        if diagnosis.signal == Signal::Plain && (all - right) as f32 + 0.25 <= MEAN_RISK * all as f32 {
             parts.push(vec![Conditions::new()]);
             continue;
         }
@@ -41,9 +50,20 @@ pub fn sure_parts(
             _ => diagnosis.calibration.risk(chances.of(row)[rule.outcome]),
         };
         let stakes = ones(&decided).map(|row| (row as u32, 1.0 - risk(row) / tolerated)).collect();
-        parts.push(alternatives(&mut grower, stakes));
+        parts.push(without_redundancy(table, &decided, alternatives(&mut grower, stakes)));
     }
     Ok(parts)
+}
+
+/// The highest risk that a sure row may run, so that the mean over all such rows stays low.
+fn tolerance(mut risks: Vec<f32>) -> f32 {
+    risks.sort_unstable_by(f32::total_cmp);
+    let mut slack = 0.0;
+    let first_too_many = risks.into_iter().find(|risk| {
+        slack += MEAN_RISK - risk;
+        slack < 0.0
+    });
+    first_too_many.unwrap_or(1.0).min(MOST_RISK)
 }
 
 fn alternatives(grower: &mut Grower, mut stakes: Vec<Stake>) -> Vec<Conditions> {
@@ -58,4 +78,33 @@ fn alternatives(grower: &mut Grower, mut stakes: Vec<Stake>) -> Vec<Conditions> 
         alternatives.push(tests);
     }
     if whole > gained { vec![Conditions::new()] } else { alternatives }
+}
+
+/// Drops the alternatives and the tests without which the same `rows` are sure.
+fn without_redundancy(table: &Table, rows: &[u64], mut alternatives: Vec<Conditions>) -> Vec<Conditions> {
+    let unsure = |alternatives: &[Conditions]| {
+        let mut left = rows.to_vec();
+        for tests in alternatives {
+            let mut sure = left.clone();
+            tests.iter().for_each(|&test| table.keep(&mut sure, test));
+            rows::remove(&mut left, &sure);
+        }
+        left
+    };
+    let target = unsure(&alternatives);
+    for at in (0..alternatives.len()).rev() {
+        for slot in (0..alternatives[at].len()).rev() {
+            let test = alternatives[at].remove(slot);
+            if unsure(&alternatives) != target {
+                alternatives[at].insert(slot, test);
+            }
+        }
+    }
+    for at in (0..alternatives.len()).rev() {
+        let tests = alternatives.remove(at);
+        if unsure(&alternatives) != target {
+            alternatives.insert(at, tests);
+        }
+    }
+    alternatives
 }

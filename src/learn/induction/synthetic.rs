@@ -2,68 +2,37 @@
 
 use fastrand::Rng;
 
-use super::column::{BLANK, Column};
-use super::cuts::position;
-use super::paths::Graph;
-use super::{End, Feature};
+use super::column::Column;
+use super::problem::Problem;
+use super::rows;
 use crate::model::Value;
 
-/// Appends `count` rows to `cells`, whose first rows are those of `parents`.
-pub fn extend(cells: &mut [Vec<u8>], columns: &[Column], parents: &[Value], graph: &Graph, count: usize) {
-    let mut rng = Rng::with_seed(0);
-    let suitors = 1.0_f32 as usize;
-    let distance = |a: usize, b: usize| -> u32 {
-        let each = cells.iter().zip(columns).take(12).map(|(cells, column)| match column {
-            Column::Scale { cuts, .. } => (u32::from(cells[a].abs_diff(cells[b])) * 64 / cuts.len() as u32).min(64),
-            _ => u32::from(cells[a] != cells[b]) * 40,
-        });
-        each.sum()
-    };
-    let couples: Vec<[usize; 2]> = (0..count)
-        .map(|nth| {
-            let first = nth % parents.len();
-            let some = (0..rng.usize(1..=suitors)).map(|_| rng.usize(..parents.len()));
-            [
-                first,
-                some.min_by_key(|&other| {
-                    if suitors == 1 {
-                        0
-                    } else if other == first {
-                        u32::MAX
-                    } else {
-                        distance(first, other)
-                    }
-                })
-                .unwrap_or(first),
-            ]
-        })
-        .collect();
-    let crossed = 0.3_f32;
-    // Columns with one root take their cells from the same parent, so that they never contradict each other.
-    let donors = |root: Value| {
-        let seed = root.to_string().bytes().fold(0u64, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
-        let mut rng = Rng::with_seed(seed);
-        couples.iter().map(move |couple| couple[usize::from(rng.f32() < crossed)])
-    };
-    for (cells, column) in cells.iter_mut().zip(columns) {
-        let made_up: Vec<u8> = if let Column::Flag(probe) = column
-            && let End::Versus(comparator, other) = probe.end
-            && let (Some(left), Some(right)) = (graph.feature(column.root()), graph.feature(other))
-        {
-            let (left, right) = (keys(left, parents), keys(right, parents));
-            let compare = |(a, b): (usize, usize)| {
-                left[a].partial_cmp(&right[b]).map(|order| super::probe::admits(comparator, order))
-            };
-            donors(column.root()).zip(donors(other)).map(|pair| compare(pair).map_or(BLANK, u8::from)).collect()
-        } else {
-            donors(column.root()).map(|donor| cells[donor]).collect()
-        };
-        cells.extend(made_up);
-    }
-}
+/// The share of its cells that a row takes from its second parent.
+const CROSSED: f32 = 0.3;
 
-/// Equal for equal values, in order on a scale, and NaN for a blank.
-fn keys(feature: &Feature, objects: &[Value]) -> Vec<f64> {
-    let key = |&value: &Value| position(value).unwrap_or(f64::from(value.bits()));
-    objects.iter().map(|&object| feature.of(object).first().map_or(f64::NAN, key)).collect()
+/// For each made-up row, the two real rows that are its parents.
+pub struct Crossings(Vec<[usize; 2]>);
+
+impl Crossings {
+    pub fn new(real: usize, made_up: usize) -> Crossings {
+        let mut rng = Rng::with_seed(0);
+        Crossings((0..made_up).map(|nth| [nth % real, rng.usize(..real)]).collect())
+    }
+
+    /// The column's cells in the made-up rows. `real` are its cells for `objects`.
+    pub fn cells(&self, column: &Column, real: &[u8], objects: &[usize], problem: &Problem) -> Vec<u8> {
+        if let Column::Flag(probe) = column
+            && let Some((left, comparator, right)) = problem.sides(probe)
+        {
+            let donors = self.donors(left.name).zip(self.donors(right.name));
+            return donors.map(|(a, b)| left.cells[objects[a]].versus(comparator, right.cells[objects[b]])).collect();
+        }
+        self.donors(column.root()).map(|donor| real[donor]).collect()
+    }
+
+    /// Columns with one root take their cells from the same parent, so that they never contradict each other.
+    fn donors(&self, root: Value) -> impl Iterator<Item = usize> {
+        let mut rng = rows::rng_of(root);
+        self.0.iter().map(move |parents| parents[usize::from(rng.f32() < CROSSED)])
+    }
 }

@@ -1,15 +1,18 @@
 //! Real and made-up rows, with a bin for each column.
 
-use super::column::{BINS, BLANK, Column};
+use std::cmp::Reverse;
+
+use super::Probe;
+use super::column::{BLANK, Column, OTHER};
 use super::problem::{Example, Problem};
 use super::rivals::Rival;
 use super::rows::{self, ones};
-use super::{Probe, synthetic};
-use crate::model::{Result, Value};
+use super::synthetic::Crossings;
+use crate::model::Result;
 
 /// A wider table keeps the columns that the rivals read most.
 const MOST_COLUMNS: usize = 64;
-/// So many of the rivals' other tests become columns.
+/// So many of the rivals' other tests become columns, and always all those of the leading list.
 const MOST_FLAGS: usize = 100;
 
 /// The rows are the examples, then the other real objects, and then the made-up rows.
@@ -34,25 +37,34 @@ pub struct Condition {
     pub bins: u64,
 }
 
+impl Condition {
+    /// It passes the rows that might pass this one.
+    pub fn or_blank(self) -> Condition {
+        Condition { bins: self.bins | 1 << BLANK, ..self }
+    }
+}
+
 impl<'a> Table<'a> {
     pub fn new(
-        problem: &Problem<'a>,
+        problem: &'a Problem,
         rivals: &[Rival],
         examples: &[Example],
-        others: &[Value],
+        others: &[usize],
         made_up: usize,
     ) -> Result<Table<'a>> {
         let columns = columns(problem, rivals, examples);
-        let objects: Vec<Value> = examples.iter().map(|&(object, _)| object).chain(others.iter().copied()).collect();
+        let objects: Vec<usize> = examples.iter().map(|&(object, _)| object).chain(others.iter().copied()).collect();
         let len = objects.len() + made_up;
         problem.budget.check_memory(len * (columns.len() * 10 + problem.rows.outcomes.len() * 20))?;
+        let crossings = Crossings::new(objects.len(), made_up);
         let mut cells = Vec::new();
         for column in &columns {
             problem.budget.check()?;
-            cells.push(objects.iter().map(|&object| column.bin(object, &problem.graph)).collect());
+            let mut own = column.cells(&objects, problem);
+            own.extend(crossings.cells(column, &own, &objects, problem));
+            cells.push(own);
         }
-        synthetic::extend(&mut cells, &columns, &objects, &problem.graph, made_up);
-        let tails = cells.iter().map(|cells| tails(cells)).collect();
+        let tails = cells.iter().zip(&columns).map(|(cells, column)| tails(cells, column.bins())).collect();
         let labels = examples.iter().map(|&(_, outcome)| outcome).collect();
         Ok(Table { columns, labels, outcomes: problem.rows.outcomes.len(), real: objects.len(), len, cells, tails })
     }
@@ -83,16 +95,16 @@ impl<'a> Table<'a> {
 
     /// Drops from `rows` those that do not certainly pass.
     pub fn keep(&self, rows: &mut [u64], test: Condition) {
-        let mut passing = vec![0; self.words()];
+        let (mut passing, bins) = (vec![0; self.words()], self.columns[test.column].bins());
         for edge in ones(&[test.bins ^ test.bins << 1]) {
-            let tail = &self.tails[test.column][edge * self.words()..];
+            let tail = &self.tails[test.column][place(edge, bins) * self.words()..];
             passing.iter_mut().zip(tail).for_each(|(word, tail)| *word ^= tail);
         }
         rows::keep(rows, &passing);
     }
 
     pub fn blanks(&self, column: usize) -> &[u64] {
-        &self.tails[column][usize::from(BLANK) * self.words()..]
+        &self.tails[column][place(BLANK.into(), self.columns[column].bins()) * self.words()..]
     }
 }
 
@@ -100,16 +112,16 @@ fn condition(columns: &[Column], probe: &Probe) -> Option<Condition> {
     columns.iter().enumerate().find_map(|(column, own)| Some(Condition { column, bins: own.passing(probe)? }))
 }
 
-fn columns<'a>(problem: &Problem<'a>, rivals: &[Rival], examples: &[Example]) -> Vec<Column<'a>> {
+fn columns<'a>(problem: &'a Problem, rivals: &[Rival], examples: &[Example]) -> Vec<Column<'a>> {
     let tests = rivals.iter().flat_map(|rival| &rival.list).flat_map(|rule| &rule.tests);
     let favourites: Vec<&Probe> = tests.map(|&test| &problem.pool.tests[test as usize].probe).collect();
-    let mut features = problem.columns.clone();
+    let mut features = Vec::from_iter(problem.readings.iter().filter(|readings| readings.is_plain));
     features.sort_by_cached_key(|feature| {
-        std::cmp::Reverse(favourites.iter().filter(|probe| probe.path[0].name() == feature.name).count())
+        Reverse(favourites.iter().filter(|probe| probe.path[0].name() == feature.name).count())
     });
     let columns = features.into_iter().filter_map(|feature| Column::of_feature(feature, examples, &favourites));
     let mut columns: Vec<Column> = columns.take(MOST_COLUMNS).collect();
-    let most = columns.len() + MOST_FLAGS;
+    let most = columns.len() + MOST_FLAGS.max(rivals[0].list.iter().map(|rule| rule.tests.len()).sum());
     for probe in favourites {
         if columns.len() < most && condition(&columns, probe).is_none() {
             columns.push(Column::Flag(probe.clone()));
@@ -118,10 +130,15 @@ fn columns<'a>(problem: &Problem<'a>, rivals: &[Rival], examples: &[Example]) ->
     columns
 }
 
-fn tails(cells: &[u8]) -> Vec<u64> {
+/// Where a bin's tail is kept: [`OTHER`] and [`BLANK`] come straight after the column's own `bins`.
+fn place(bin: usize, bins: usize) -> usize {
+    bin.min(bins) + usize::from(bin > OTHER.into())
+}
+
+fn tails(cells: &[u8], bins: usize) -> Vec<u64> {
     let words = cells.len().div_ceil(64);
-    let mut tails = vec![0; BINS * words];
-    cells.iter().enumerate().for_each(|(row, &bin)| rows::insert(&mut tails[usize::from(bin) * words..], row));
-    (0..(BINS - 1) * words).rev().for_each(|word| tails[word] |= tails[word + words]);
+    let mut tails = vec![0; (bins + 2) * words];
+    cells.iter().enumerate().for_each(|(row, &bin)| rows::insert(&mut tails[place(bin.into(), bins) * words..], row));
+    (0..(bins + 1) * words).rev().for_each(|word| tails[word] |= tails[word + words]);
     tails
 }

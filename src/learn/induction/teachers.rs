@@ -1,17 +1,21 @@
 //! The teachers: models that are too large to read, and whose chances one list is fitted to.
 
 use super::problem::{Example, Problem};
-use super::rivals::Rival;
+use super::rivals::{MOST_RIVALS, Rival};
 use super::rows::{self, ones};
 use super::table::{Condition, Table};
 use super::{linear, trees};
-use crate::model::{Result, Value};
+use crate::model::Result;
 
-/// The vote of the rival lists, a random forest, and gradient boosting.
+/// The vote of the rival lists, a random forest, gradient boosting, and two logistic regressions.
 pub const TEACHERS: usize = 5;
 /// How much each teacher counts. They sum to 1.
 pub type Blend = [f32; TEACHERS];
 pub const VOTE_ALONE: Blend = [1.0, 0.0, 0.0, 0.0, 0.0];
+/// How strongly each logistic regression shrinks its weights.
+const RIDGES: [f32; 2] = [3.0, 0.1];
+/// An outcome with less than this share of the examples is left to the vote.
+const VERY_RARE: f32 = 0.03;
 
 /// For each row of a table, the chance of each outcome.
 pub struct Chances {
@@ -59,13 +63,27 @@ pub struct Effort {
     pub made_up: usize,
 }
 
+impl Effort {
+    pub fn full(problem: &Problem) -> Effort {
+        let growth = (problem.rows.labelled().len() as f32 / 200.0).sqrt();
+        // Among thousands of examples a search is slow, and the rivals differ less.
+        let searches = ((120.0 / growth) as usize).clamp(20, MOST_RIVALS);
+        let made_up = if problem.is_sparse_graph() { 0 } else { (4_000.0 * growth.min(5.0)) as usize };
+        Effort { searches, trees: 80, made_up }
+    }
+
+    pub fn reduced(self) -> Effort {
+        Effort { searches: 10, trees: 30, made_up: self.made_up / 2 }
+    }
+}
+
 impl<'a> Teachers<'a> {
     /// They learn from `examples`, and also give their chances for `others`.
     pub fn new(
-        problem: &Problem<'a>,
+        problem: &'a Problem,
         fold: usize,
         examples: &[Example],
-        others: &[Value],
+        others: &[usize],
         effort: Effort,
     ) -> Result<Teachers<'a>> {
         let rivals = problem.rivals(fold, effort.searches)?;
@@ -82,20 +100,25 @@ impl<'a> Teachers<'a> {
             || trees::forest(&table, effort.trees, problem.budget),
             || trees::boosting(&table, effort.trees, problem.budget),
         );
-        let opinions = [
-            vote(&table, &rivals, &drafts),
-            forest?,
-            boosting?,
-            linear::logistic(&table, 3.0_f32, problem.budget)?,
-            linear::logistic(&table, 0.1_f32, problem.budget)?,
-        ];
+        let [cautious, bold] = RIDGES.map(|ridge| linear::logistic(&table, ridge, problem.budget));
+        let opinions = [vote(&table, &rivals, &drafts), forest?, boosting?, cautious?, bold?];
         Ok(Teachers { table, drafts, saving: rivals[0].saving, opinions })
     }
 
-    /// The outcome that the leading list gives a row, or leans to.
-    pub fn leader_gives(&self, row: usize) -> usize {
+    /// The outcome that the leading list gives a row. `None` if that hangs on a blank.
+    pub fn leader_gives(&self, row: usize) -> Option<usize> {
         let holds = |tests: &[Condition]| tests.iter().all(|&test| self.table.passes(row, test));
-        self.drafts[0].iter().find(|(tests, _)| holds(tests)).map_or(0, |&(_, outcome)| outcome)
+        let might_hold = |tests: &[Condition]| tests.iter().all(|&test| self.table.passes(row, test.or_blank()));
+        let leader = &self.drafts[0];
+        let at = leader.iter().position(|(tests, _)| holds(tests))?;
+        let outcome = leader[at].1;
+        leader[..at].iter().all(|(tests, other)| *other == outcome || !might_hold(tests)).then_some(outcome)
+    }
+
+    /// The mean of the teachers' chances for the row's likeliest outcome.
+    pub fn confidence(&self, row: usize) -> f32 {
+        let sum = |outcome: usize| self.opinions.iter().map(|own| own.of(row)[outcome]).sum();
+        (0..self.table.outcomes).map(sum).fold(0.0, f32::max) / TEACHERS as f32
     }
 
     pub fn blended(&self, blend: Blend) -> Chances {
@@ -103,7 +126,19 @@ impl<'a> Teachers<'a> {
         for (opinion, weight) in self.opinions.iter().zip(blend) {
             cells.iter_mut().zip(&opinion.cells).for_each(|(cell, chance)| *cell += weight * chance);
         }
-        Chances { outcomes: self.table.outcomes, cells }
+        // A few examples barely move the other teachers, so where the vote favours a rare outcome, it stands.
+        let (outcomes, vote) = (self.table.outcomes, &self.opinions[0]);
+        let mut totals = vec![0; outcomes];
+        self.table.labels.iter().for_each(|&label| totals[label] += 1);
+        let rare = totals.iter().map(|&total| (total as f32) < VERY_RARE * self.table.labels.len() as f32);
+        let rare = Vec::from_iter(rare);
+        for (row, chances) in cells.chunks_mut(outcomes).enumerate() {
+            let favourite = likeliest(vote.of(row));
+            if rare[favourite] && vote.of(row)[favourite] > chances[favourite] {
+                chances.copy_from_slice(vote.of(row));
+            }
+        }
+        Chances { outcomes, cells }
     }
 }
 

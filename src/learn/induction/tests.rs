@@ -93,6 +93,44 @@ fn a_rare_outcome_gets_its_rule() {
 }
 
 #[test]
+fn a_rare_outcome_in_a_corner_survives_distillation() {
+    let outcome = |cells: &[i64]| match cells {
+        [_, _, 900..1000, 900..1000] => "rare",
+        _ if cells[0] + cells[1] > 1000 => "yes",
+        _ => "no",
+    };
+    let found = learn(&table(600, 4, 9, outcome));
+    let rule = found.rules.iter().find(|rule| rule.value == Value::name("rare")).unwrap();
+    assert_eq!(Vec::from_iter(rule.when.iter().map(|probe| probe.path[0].name().to_string())), ["c", "d"]);
+}
+
+#[test]
+fn a_slanted_boundary_earns_more_tests_with_more_labels() {
+    let outcome = |cells: &[i64]| if cells[0] + cells[1] > 1000 { "yes" } else { "no" };
+    let (few, many) = (table(40, 2, 10, outcome), table(300, 2, 10, outcome));
+    let found = learn(&many);
+    assert!(reads(&found).len() > reads(&learn(&few)).len());
+    assert!(found.held_out.len() == 300 && accuracy(&found, &many) > 0.9);
+}
+
+#[test]
+fn a_kinship_is_learned_from_a_few_examples() {
+    // Of each three in a row, the first is the parent of the second, and that of the third.
+    let links = (0..60).filter(|row| row % 3 < 2).map(|row| (object(row), object(row + 1)));
+    let label = |row| (object(row), Value::name(if row % 3 == 0 { "grandparent" } else { "no" }));
+    let found = learn(&Evidence {
+        labels: (0..15).map(label).collect(),
+        undecided: (15..60).map(object).collect(),
+        concepts: vec![Concept::new(Value::name("person"), (0..60).map(object))],
+        features: vec![Feature::new(Value::name("child"), links)],
+    });
+    assert_eq!(reads(&found), ["child"]);
+    assert!(
+        found.held_out.iter().all(|&(object, value)| (0..15).map(label).any(|own| own == (object, value.unwrap())))
+    );
+}
+
+#[test]
 fn noise_gets_one_rule_that_is_never_sure() {
     let evidence = table(80, 3, 3, |cells| if cells[0] % 2 == 0 { "yes" } else { "no" });
     let found = learn(&evidence);

@@ -1,5 +1,6 @@
 //! The tests on a path that ends in numbers or dates.
 
+use super::column::MOST_CODES;
 use super::cuts::{position, roundest};
 use super::pool::{Batch, GroupKind};
 use super::rows::{self, Bits};
@@ -66,7 +67,7 @@ impl Tester<'_> {
             }
         }
         // Few numbers may be codes, of which one in the middle matters.
-        if (3..=8).contains(&seen.len()) {
+        if (3..=MOST_CODES).contains(&seen.len()) {
             let inner = seen[1..seen.len() - 1].iter().flat_map(|&value| {
                 let holds = self.rows.select(|row| self.reach.ends(row).contains(&value));
                 self.either_way(End::OneOf(vec![value]), choice + cost::CODE, &holds)

@@ -8,16 +8,22 @@ use super::table::{Condition, Table};
 use super::teachers::{Chances, softmax};
 use crate::model::{Budget, Result};
 
+/// A tree is grown on at most so many examples.
+const MOST_DRAWN: usize = 4_000;
+/// The sum of the learning rates of all the rounds.
+const BOOSTING_STRIDE: f32 = 15.0;
+
 /// The mean of deep trees, each grown on a bootstrap sample.
 pub fn forest(table: &Table, trees: usize, budget: &Budget) -> Result<Chances> {
     let (examples, outcomes) = (table.labels.len(), table.outcomes);
     let mut targets = vec![0.0; examples * outcomes];
     table.labels.iter().enumerate().for_each(|(row, &label)| targets[row * outcomes + label] = 1.0);
-    let mut grower = Grower::new(table, (table.columns.len() as f32).sqrt().ceil() as usize, 2.max(examples / 500));
+    let mut grower =
+        Grower::new(table, (table.columns.len() as f32).sqrt().ceil() as usize, 2.max(examples.min(MOST_DRAWN) / 500));
     let (mut sums, everyone) = (vec![0.0; table.len * outcomes], table.select(|_| true));
     for _ in 0..trees {
         budget.check()?;
-        let mut sample: Vec<usize> = (0..examples).map(|_| grower.rng.usize(..examples)).collect();
+        let mut sample: Vec<usize> = (0..examples.min(MOST_DRAWN)).map(|_| grower.rng.usize(..examples)).collect();
         grower.grow(&targets, &mut sample, everyone.clone(), 20, &mut |sample, rows| {
             let share = 1.0 / (sample.len() * trees) as f32;
             for (outcome, sum) in
@@ -34,8 +40,8 @@ pub fn forest(table: &Table, trees: usize, budget: &Budget) -> Result<Chances> {
 pub fn boosting(table: &Table, rounds: usize, budget: &Budget) -> Result<Chances> {
     let (examples, outcomes) = (table.labels.len(), table.outcomes);
     let mut grower = Grower::new(table, table.columns.len().div_ceil(3), 4);
-    let depth = ((examples as f32).log2() * 0.4_f32).max(1.0) as usize;
-    let (rate, ridge) = (10.0_f32 / rounds as f32, 1.0_f32);
+    let depth = ((examples as f32).log2() * 0.4).max(1.0) as usize;
+    let rate = BOOSTING_STRIDE / rounds as f32;
     let (mut scores, everyone) = (vec![0.0; table.len * outcomes], table.select(|_| true));
     for _ in 0..rounds {
         budget.check()?;
@@ -45,12 +51,14 @@ pub fn boosting(table: &Table, rounds: usize, budget: &Budget) -> Result<Chances
             residuals.iter_mut().for_each(|chance| *chance = -*chance);
             residuals[label] += 1.0;
         }
-        let mut sample: Vec<usize> = (0..examples).filter(|_| grower.rng.f32() < 0.6).collect();
+        let mut sample: Vec<usize> = (0..examples)
+            .filter(|_| grower.rng.usize(..examples) < (examples * 3).div_ceil(5).min(MOST_DRAWN))
+            .collect();
         grower.grow(&residuals, &mut sample, everyone.clone(), depth, &mut |sample, rows| {
             for outcome in 0..outcomes {
                 let own = || sample.iter().map(|&row| residuals[row * outcomes + outcome]);
                 let curvature: f32 = own().map(|residual| residual.abs() * (1.0 - residual.abs())).sum();
-                let step = rate * own().sum::<f32>() / (curvature + ridge) * (1.0 - 1.0 / outcomes as f32);
+                let step = rate * own().sum::<f32>() / (curvature + 1.0) * (1.0 - 1.0 / outcomes as f32);
                 ones(rows).for_each(|row| scores[row * outcomes + outcome] += step);
             }
         });

@@ -8,7 +8,7 @@ use super::list::Judge;
 use super::pool::GroupKind;
 
 /// About how many thresholds of each scale a view has, and how many pairs of columns.
-const CUTS: usize = 8;
+pub const CUTS: usize = 8;
 const PAIRS: usize = 30;
 /// The words that one count may read. Past it, a view keeps the simpler tests.
 const MOST_WORDS: usize = 60_000;
@@ -24,8 +24,8 @@ pub struct View {
 }
 
 impl View {
-    /// Withholds each path with the chance `withheld`, and thins out thresholds and pairs of columns.
-    pub fn new(judge: &Judge, fold: usize, withheld: f32, rng: &mut Rng) -> View {
+    /// Withholds each path with the chance `withheld`. Keeps some pairs of columns, and `cuts` thresholds a scale.
+    pub fn new(judge: &Judge, fold: usize, withheld: f32, cuts: usize, rng: &mut Rng) -> View {
         let pool = judge.pool;
         let pairs = pool.groups.iter().filter(|group| group.kind == GroupKind::Pair).count();
         let salt = rng.u64(..);
@@ -39,7 +39,7 @@ impl View {
                 GroupKind::Sets { fold: other } if other != fold => {}
                 GroupKind::Pair if rng.usize(..pairs) >= PAIRS => {}
                 GroupKind::Scale => {
-                    let stride = stride(&group.tests);
+                    let stride = group.tests.len().div_ceil(cuts);
                     tests.extend(all.skip(rng.usize(..stride)).step_by(stride));
                 }
                 _ => tests.extend(all),
