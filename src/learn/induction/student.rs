@@ -17,7 +17,7 @@ const PRICE: f32 = 0.000_25;
 const ROOMY: f32 = 20.0;
 const MOST_ROOMY: f32 = 42.0;
 /// What an unknown decision costs, in errors, on top of any error in its leaning.
-const UNKNOWN_COST: f32 = 0.1;
+const UNKNOWN_COST: f32 = 0.2;
 
 /// The first rule that certainly holds decides. The last has no tests.
 pub type Student = Vec<Rule>;

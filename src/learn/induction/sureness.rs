@@ -1,10 +1,11 @@
 //! Where each rule of the list is `sure`: the parts of its rows in which the teachers expect few errors.
 
+use super::column::below;
 use super::diagnosis::{Diagnosis, Signal};
 use super::growing::{Conditions, Grower, Stake};
 use super::rows::{self, ones};
 use super::student::{Examiner, Graded};
-use super::table::Table;
+use super::table::{Condition, Table};
 use super::teachers::Chances;
 use crate::model::{Budget, Result};
 
@@ -68,16 +69,25 @@ fn tolerance(mut risks: Vec<f32>) -> f32 {
 
 fn alternatives(grower: &mut Grower, mut stakes: Vec<Stake>) -> Vec<Conditions> {
     let whole: f32 = stakes.iter().map(|&(_, gain)| gain).sum();
-    let (mut alternatives, mut gained) = (Vec::new(), 0.0);
+    let (mut alternatives, mut gained) = (Vec::<Conditions>::new(), 0.0);
     while alternatives.len() < MOST_ALTERNATIVES {
         let grown = [0.0, 1.0].into_iter().filter_map(|focus| grower.grow(&stakes, focus));
         let best = grown.max_by(|a, b| a.0.total_cmp(&b.0));
         let Some((gain, tests)) = best.filter(|(gain, tests)| *gain > 0.0 && !tests.is_empty()) else { break };
+        if alternatives.iter().any(|other| are_opposites(grower.table, other, &tests)) {
+            break;
+        }
         stakes.retain(|&(row, _)| !tests.iter().all(|&test| grower.table.passes(row as usize, test)));
         gained += gain;
         alternatives.push(tests);
     }
     if whole > gained { vec![Conditions::new()] } else { alternatives }
+}
+
+/// Whether the two together only say that a column is not blank, which reads as nonsense.
+fn are_opposites(table: &Table, one: &[Condition], other: &[Condition]) -> bool {
+    let ([one], [other]) = (one, other) else { return false };
+    one.column == other.column && below(table.columns[one.column].bins()) & !(one.bins | other.bins) == 0
 }
 
 /// Drops the alternatives and the tests without which the same `rows` are sure.
