@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 
 use super::graph::{PreferenceGraph, positions};
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Error, Field, Result, error};
 
 /// The most primitive opinions that one agenda can weigh.
 pub const MAX_OPINIONS: usize = 10_000_000;
@@ -21,7 +21,7 @@ impl Weight {
     /// The weight of a degree of support, which runs from 0 to 1.
     pub fn of_support(support: Decimal) -> Result<Weight> {
         if !(Decimal::ZERO..=Decimal::ONE).contains(&support) {
-            return Err(Error::new(format!("a weight must be from 0 to 1, and {support} is not")));
+            return Err(error!(weight_out_of_range, weight = support));
         }
         // Each formula is used where the other would lose digits to rounding.
         let [support, doubt] = [support.abs(), Decimal::ONE - support].map(|part| part.to_f64().unwrap_or_default());
@@ -30,11 +30,7 @@ impl Weight {
 
     /// A weight that already adds up, such as a number of votes.
     pub fn additive(amount: f64) -> Result<Weight> {
-        if (0.0..=1e15).contains(&amount) {
-            Ok(Weight(amount))
-        } else {
-            Err(Error::new("an additive weight must be from 0 to 10^15"))
-        }
+        if (0.0..=1e15).contains(&amount) { Ok(Weight(amount)) } else { Err(error!(votes_out_of_range)) }
     }
 
     pub fn penalty(self) -> f64 {
@@ -123,11 +119,10 @@ impl Opinions {
     /// Adds a primitive opinion, and any items up to those that it names.
     pub fn add(&mut self, before: Item, after: Item, weight: Weight) -> Result<()> {
         if before == after {
-            return Err(Error::new("an item cannot come before itself"));
+            return Err(error!(item_before_itself));
         }
         if self.primitives.len() == MAX_OPINIONS {
-            let message = format!("there are more than {MAX_OPINIONS} opinions on pairs of items, which is the limit");
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: too_many_opinions, most = MAX_OPINIONS));
         }
         self.items = self.items.max(before.max(after) as usize + 1);
         self.primitives.push(Primitive { before, after, weight });
@@ -191,14 +186,10 @@ impl Opinions {
     }
 
     /// The error for a [`Opinions::hard_cycle`].
-    pub fn cycle_error(&self, cycle: &[usize], name: impl Fn(Item) -> String) -> Error {
+    pub fn cycle_error<N: Into<Field>>(&self, cycle: &[usize], name: impl Fn(Item) -> N) -> Error {
         const SHOWN: usize = 30;
-        let items = cycle.iter().map(|&number| self.primitives[number].before);
-        let mut names: Vec<String> = items.clone().take(SHOWN).map(&name).collect();
-        if cycle.len() > SHOWN {
-            names.push(format!("{} more", cycle.len() - SHOWN));
-        }
-        names.extend(items.take(1).map(&name));
-        Error::new(format!("opinions of weight 1 form a cycle, which no order can follow: {}", names.join(" before ")))
+        let names = || cycle.iter().map(|&number| name(self.primitives[number].before));
+        let (items, more) = (Field::list(names().take(SHOWN)), cycle.len().saturating_sub(SHOWN));
+        error!(opinions_form_cycle, items, more, first = names().next())
     }
 }

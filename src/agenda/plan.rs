@@ -9,7 +9,7 @@ use super::component::Component;
 use super::graph::{PreferenceGraph, positions};
 use super::pace::Pace;
 use super::{Item, Opinions, line};
-use crate::model::{Budget, Result};
+use crate::model::{Budget, Result, message};
 
 /// How long to search. By default the work is fixed, and so is the result, on any machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl<'a> AgendaPlanner<'a> {
         }
         budget.check_memory(80 * opinions.primitives().len() + 100 * opinions.items())?;
         if let Some(cycle) = opinions.hard_cycle() {
-            return Err(opinions.cycle_error(&cycle, |item| format!("item {}", item + 1)));
+            return Err(opinions.cycle_error(&cycle, |item| message!(numbered_item, number = item + 1)));
         }
         let graph = PreferenceGraph::new(opinions);
         let (mut outline, mut components) = (Vec::with_capacity(graph.len()), Vec::new());

@@ -5,14 +5,14 @@ use std::process::ExitCode;
 use super::Outcome;
 use super::arguments::Options;
 use crate::kb::KnowledgeBase;
-use crate::model::Error;
+use crate::model::{Field, error};
 
 pub(super) fn check(files: &[String], strict: bool, options: &Options) -> Outcome {
     let base = match options.store() {
         Some(path) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => super::open_store(path)?,
         // A new, empty store would pass.
         Some(path) if files.is_empty() || options.db.is_some() => {
-            return Err(Error::new(format!("there is no store at {}", path.display())).into());
+            return Err(error!(store_missing, path = Field::text(path.display())).into());
         }
         _ => KnowledgeBase::in_memory(),
     };

@@ -16,7 +16,7 @@ use clap::{CommandFactory, Parser};
 
 use self::arguments::{Arguments, Command, Options};
 use crate::kb::{KnowledgeBase, Session};
-use crate::model::{Error, Result, nearest};
+use crate::model::{Error, Field, Result, error, nearest};
 use crate::render::{DIM, Format, Screen, print};
 use crate::repl::Console;
 
@@ -53,7 +53,7 @@ pub fn main() -> ExitCode {
     let error = match outcome {
         Ok(status) => return status,
         Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => return CLOSED_PIPE.into(),
-        Err(Failure::Io(error)) => Error::new(format!("cannot read the input or write the output: {error}")),
+        Err(Failure::Io(error)) => error!(input_or_output_failed, cause = Field::text(error)),
         Err(Failure::Refused(error)) => error,
     };
     // If neither stream takes the message, the status is all that is left.
@@ -118,8 +118,8 @@ fn console(files: &[String], options: &Options) -> Result<Console> {
     if let Some(missing) = files.iter().find(|path| *path != "-" && !Path::new(path).exists()) {
         let near =
             nearest(missing, Arguments::command().get_subcommands().map(|command| command.get_name().to_owned()));
-        let hint = near.first().map(|command| format!("; did you mean `prentice {command}`?")).unwrap_or_default();
-        return Err(Error::new(format!("there is no file {missing}{hint}")));
+        let commands = near.iter().take(1).map(|command| format!("prentice {command}")).collect();
+        return Err(error!(script_missing, path = missing).suggesting_words(commands));
     }
     if let Some(url) = &options.connect {
         return Ok(Console::new(Rc::new(RefCell::new(serve::connect(url, options)?)), options.format));

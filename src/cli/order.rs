@@ -16,7 +16,7 @@ use super::arguments::Options;
 use crate::agenda::{Agenda, Effort, Item};
 use crate::exchange::{MAX_FILE_BYTES, Preferences, read_preferences};
 use crate::kb::{Files, Layout, LocalFiles, Reply};
-use crate::model::{Budget, Cell, Limits, Result, Table};
+use crate::model::{Budget, Cell, Limits, Message, Result, Table};
 
 #[derive(Debug, Args)]
 pub(super) struct Order {
@@ -60,7 +60,8 @@ impl Order {
         let budget = Budget::new(limits, Arc::default(), Arc::clone(&tried));
         let agenda = with_progress(&tried, || preferences.opinions.plan(effort, &budget))?;
         let table = if self.why { verdicts(&preferences, &agenda) } else { positions(&preferences, &agenda) };
-        let reply = Reply { table, layout: Layout::Table, notes: preferences.notes, ..Reply::default() };
+        let notes = preferences.notes.iter().map(Message::text).collect();
+        let reply = Reply { table, layout: Layout::Table, notes, ..Reply::default() };
         let mut reply = reply.summing_up(&agenda, &preferences.opinions);
         reply.hint = (!agenda.optimal && time.is_none()).then(|| "`--time 10000` searches for 10 seconds.".to_owned());
         options.format.print_reply(&reply)?;

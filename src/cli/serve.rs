@@ -12,7 +12,7 @@ use url::Url;
 use super::Outcome;
 use super::arguments::Options;
 use crate::kb::{Access, KnowledgeBase, Layout, Reply};
-use crate::model::{Error, Result, Table};
+use crate::model::{Result, Table, error};
 use crate::remote::{Destination, RemoteSession};
 use crate::render::{Format, print};
 use crate::server::{
@@ -129,8 +129,7 @@ fn announce(address: SocketAddr, made_token: Option<&str>, options: &Options) ->
 }
 
 pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> Outcome {
-    let folder =
-        options.store().ok_or_else(|| Error::new("named tokens are kept with a store, so not with --memory"))?;
+    let folder = options.store().ok_or_else(|| error!(tokens_need_store))?;
     let file = TokenFile::of_store(&folder);
     let mut reply = Reply::default();
     match command {

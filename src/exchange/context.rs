@@ -1,6 +1,6 @@
 //! What an import asks about the knowledge that its file joins.
 
-use crate::model::{Kind, Result, Value};
+use crate::model::{Kind, Message, Result, Value};
 
 /// What a name from a table is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub struct ExistingKind {
     /// With repeats. Empty if a declared range or a clause calls for the kind.
     pub values: Vec<Value>,
     /// Such as `in past.csv`; `None` if only the table that is being replaced has it.
-    pub place: Option<String>,
+    pub place: Option<Message>,
 }
 
 /// The defaults are those of an empty knowledge base.

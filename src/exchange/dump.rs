@@ -12,8 +12,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    Atom, Budget, Change, Declaration, Direction, Error, Fact, FactBatch, Origin, Predicate, Record, Result, Scenario,
-    Source, Value, Verdict,
+    Atom, Budget, Change, Declaration, Direction, Fact, FactBatch, Origin, Predicate, Record, Result, Scenario, Source,
+    Value, Verdict, error, message,
 };
 use crate::store::{FORMAT, Format1Dump, TreeForm};
 use crate::syntax::{Parser, PlainNames, Printer, Restoring, Statement};
@@ -70,9 +70,7 @@ pub fn is_dump(bytes: &[u8]) -> bool {
 /// Reads from just after `restore format N.` to `restore end.`
 pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Result<Dump> {
     if !(1..=FORMAT.into()).contains(&format) {
-        return Err(Error::new(format!(
-            "this dump has format {format}, and this Prentice reads formats 1 to {FORMAT}"
-        )));
+        return Err(error!(dump_format_unknown, format, newest = FORMAT));
     }
     let (mut source, mut scenario) = (Source::TYPED, Scenario::SHARED);
     let (mut declarations, mut line) = (BTreeMap::new(), 0);
@@ -84,7 +82,7 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
         budget.check()?;
         budget.advance(1);
         let Some(parsed) = parser.next(&PlainNames).transpose()? else {
-            return Err(Error::new("this dump is cut short: it has no `restore end.`"));
+            return Err(error!(dump_cut_short));
         };
         match &parsed.statement {
             Statement::Restore(Restoring::End) => break,
@@ -94,7 +92,7 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
                     1 => old_records.add_record(tree.clone()),
                     _ => Record::from_tree(tree.clone()).map(|record| records.push((record, parsed.line))),
                 };
-                read.map_err(|error| parser.locate(&parsed, Error::new(format!("this is no record: {error}"))))?;
+                read.map_err(|error| parser.locate(&parsed, error.about(message!(in_record))))?;
             }
             Statement::Restore(Restoring::Line(next)) => line = *next,
             Statement::Enter(entered) => scenario = *entered,
@@ -118,8 +116,7 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
                 }
             }
             _ => {
-                let error =
-                    Error::new("a dump holds only facts, declarations and records; put this after `restore end.`");
+                let error = error!(dump_holds_statement);
                 return Err(parser.locate(&parsed, error));
             }
         }

@@ -6,7 +6,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::{Context, rdf, tables};
 use crate::model::{
-    Budget, Declaration, Error, ErrorKind, FactBatch, ImportOptions, Place, Result, Scenario, Source, Table,
+    Budget, Declaration, Error, ErrorKind, FactBatch, Field, ImportOptions, Message, Place, Result, Scenario, Source,
+    Table, error, message,
 };
 
 /// The largest file that is imported.
@@ -20,7 +21,7 @@ pub struct Imported {
     pub declarations: Vec<(Declaration, u32)>,
     /// A table's columns, or the triples and axioms of RDF.
     pub report: Table,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// It has answers about objects that are known already, and declares nothing.
     pub is_worksheet: bool,
 }
@@ -37,16 +38,13 @@ pub fn import(
     let path = source.path().unwrap_or_default();
     let job = ImportJob { path, source, scenario, options, context, encoding_option: "encoding", budget };
     let imported = if bytes.len() > MAX_FILE_BYTES {
-        Err(job.over_limit(0, format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)))
+        Err(job.over_limit(0, message!(import_too_large, megabytes = MAX_FILE_BYTES >> 20)))
     } else if let Some(format) = rdf::RdfFormat::of_path(job.path) {
         rdf::read(bytes, format, &job)
     } else if let Some(reader) = tables::reader(job.path) {
         tables::read(bytes, reader, &job)
     } else {
-        Err(Error::new(
-            "the file's extension names no format that can be imported: tables are .csv, .tsv, .txt, .xlsx, .json or \
-             .jsonl, and RDF is .ttl, .n3, .nt, .rdf, .owl or .jsonld",
-        ))
+        Err(error!(import_format_unknown))
     };
     imported.map_err(|error| error.at(job.place(0)))
 }
@@ -68,31 +66,33 @@ impl ImportJob<'_> {
         Place { file: Some(self.path.to_owned()), line, ..Place::default() }
     }
 
-    pub fn error(&self, line: u32, message: impl Into<String>) -> Error {
-        Error::new(message).at(self.place(line))
+    pub fn error(&self, line: u32, message: Message) -> Error {
+        Error::caused_by(ErrorKind::Invalid, message).at(self.place(line))
     }
 
-    pub fn over_limit(&self, line: u32, message: impl Into<String>) -> Error {
-        Error::of_kind(ErrorKind::Limit, message).at(self.place(line))
+    pub fn over_limit(&self, line: u32, message: Message) -> Error {
+        Error::caused_by(ErrorKind::Limit, message).at(self.place(line))
     }
 
     /// The bytes as text: by their byte-order mark, the `encoding` option, what the file declares, or as UTF-8.
     pub fn text<'b>(&self, bytes: &'b [u8], declared: Option<&str>) -> Result<Cow<'b, str>> {
         let encoding = match self.options.encoding.as_deref().or(declared) {
             None => UTF_8,
-            Some(label) => Encoding::for_label(label.as_bytes()).ok_or_else(|| {
-                Error::new(format!("{} is no known encoding; try \"windows-1252\" or \"utf-16\"", quoted(label)))
-            })?,
+            Some(label) => {
+                Encoding::for_label(label.as_bytes()).ok_or_else(|| error!(encoding_unknown, encoding = label))?
+            }
         };
         let (text, encoding, malformed) = encoding.decode(bytes);
         if malformed {
             let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
-            let message = format!(
-                "this line is not {} text; save the file as UTF-8, or name its encoding, as in `{} \"windows-1252\"`",
-                encoding.name(),
-                self.encoding_option
-            );
-            return Err(self.error(line, message));
+            return Err(self.error(
+                line,
+                message!(
+                    encoding_mismatch,
+                    encoding = encoding.name(),
+                    option = Field::Code(format!("{} \"windows-1252\"", self.encoding_option))
+                ),
+            ));
         }
         Ok(text)
     }
@@ -104,7 +104,7 @@ pub(super) fn line_at(text: &str, offset: usize) -> u32 {
 }
 
 /// A piece of a user's file for a message: in quotes, cut short, and with control characters spelled out.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", excerpt(text, 60).replace('"', "\\\""))
 }
 

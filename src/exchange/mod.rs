@@ -14,6 +14,7 @@ mod testing;
 
 pub use context::{Context, ExistingKind, Naming};
 pub use dump::{Dump, is_dump, read_dump, write_dump};
+pub(crate) use import::quoted;
 pub use import::{Imported, MAX_FILE_BYTES, import};
 pub use preferences::{Preferences, read_preferences};
 pub use rdf::{

@@ -8,7 +8,7 @@ use rust_decimal::Decimal;
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, XlsxError};
 use serde_json::Value as Json;
 
-use crate::model::{Cell, Error, ErrorKind, Result, Table};
+use crate::model::{Cell, Error, Field, Result, Table, error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TableFormat {
@@ -81,7 +81,7 @@ fn row_json(table: &Table, row: &[Cell]) -> Json {
 }
 
 fn failed(cause: impl Display) -> Error {
-    Error::new(format!("could not write the result: {cause}"))
+    error!(result_not_written, cause = Field::text(cause))
 }
 
 fn write_delimited(table: &Table, separator: u8, out: impl Write) -> csv::Result<()> {
@@ -119,8 +119,7 @@ fn workbook(table: &Table) -> Result<Vec<u8>> {
     const ROWS: usize = 1_048_575;
     const COLUMNS: usize = 16_384;
     if table.rows.len() > ROWS || table.columns.len() > COLUMNS {
-        let message = format!("a sheet holds {ROWS} rows and {COLUMNS} columns at most; export this result as .csv");
-        return Err(Error::of_kind(ErrorKind::Limit, message));
+        return Err(error!(Limit: result_too_large_for_sheet, rows = ROWS, columns = COLUMNS));
     }
     fill_workbook(table).map_err(failed)
 }

@@ -72,7 +72,7 @@ mod tests {
     struct AnyPrefix;
 
     impl Names for AnyPrefix {
-        fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value, String> {
+        fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value> {
             let (Written::Plain(name) | Written::Prefixed(_, name)) = written;
             Ok(Value::name(name))
         }

@@ -59,6 +59,7 @@ impl Transaction {
         let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));
 
         let Imported { batches, declarations, report, notes, .. } = imported;
+        let notes = Vec::from_iter(notes.iter().map(crate::model::Message::text));
         for (declaration, line) in declarations {
             if !self.would_rebind(&declaration) {
                 let place = Origin { file_rank: withdrawn.file_rank, ..Origin::at(source, line) };

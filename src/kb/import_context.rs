@@ -12,7 +12,7 @@ use super::renamer::Renamer;
 use super::transaction::Transaction;
 use crate::exchange::{Context, ExistingKind, Naming, blank_tag_of, column_name, is_rdf};
 use crate::model::{
-    Declaration, Error, Fact, FactBatch, FeatureSchema, Kind, Predicate, Renaming, Result, Scenario, Source, Value,
+    Declaration, Fact, FactBatch, FeatureSchema, Kind, Predicate, Renaming, Result, Scenario, Source, Value,
 };
 use crate::syntax::{Names, Role, Written, parse_value};
 
@@ -52,7 +52,7 @@ impl<'a> ImportContext<'a> {
         if voice.vocabulary.iris_named(text, voice.ontology).all(Value::is_rdf_machinery) {
             return Ok(Value::name(text));
         }
-        voice.resolve(Written::Plain(text), Role::Thing).map_err(Error::new)
+        voice.resolve(Written::Plain(text), Role::Thing)
     }
 
     fn members(&self, concept: Value) -> Result<Rc<FxHashSet<Value>>> {
@@ -172,20 +172,28 @@ impl Context for ImportContext<'_> {
             (kind == Kind::Name && self.transaction.rests_on_names(feature))
                 .then(|| "in the rules or cases that read it".to_owned())
         };
-        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| ExistingKind {
-            kind,
-            values,
-            place: first.and_then(|row| self.place_of(&Fact::new(feature, row))).or_else(|| relied_on(kind)),
+        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| {
+            ExistingKind {
+                kind,
+                values,
+                place: first
+                    .and_then(|row| self.place_of(&Fact::new(feature, row)))
+                    .or_else(|| relied_on(kind))
+                    .map(Into::into),
+            }
         }));
         held.sort_by_key(|held| Reverse(held.values.len()));
         if let Some(kind) = FeatureSchema::declared(self.transaction.ontology(), feature).kind {
-            held.insert(0, ExistingKind { kind, values: Vec::new(), place: Some("by its declared range".to_owned()) });
+            held.insert(
+                0,
+                ExistingKind { kind, values: Vec::new(), place: Some("by its declared range".to_owned().into()) },
+            );
         }
         if let Some(kind) = held.is_empty().then(|| self.transaction.compared_kind(feature)).flatten() {
             held.push(ExistingKind {
                 kind,
                 values: Vec::new(),
-                place: Some("in a clause that compares it".to_owned()),
+                place: Some("in a clause that compares it".to_owned().into()),
             });
         }
         Ok(held)

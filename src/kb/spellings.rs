@@ -39,7 +39,7 @@ impl Transaction {
                 *value = slips.get(value).copied().unwrap_or(*value);
             }
             table.notes.extend(slips.iter().map(|(slip, usual)| {
-                format!("\"{slip}\" was read as \"{usual}\", as {} has it already", feature.name)
+                format!("\"{slip}\" was read as \"{usual}\", as {} has it already", feature.name).into()
             }));
         }
     }

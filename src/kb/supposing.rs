@@ -144,7 +144,7 @@ impl Transaction {
     }
 
     pub(super) fn predicate_named(&self, name: &str) -> Result<Value> {
-        self.voice().resolve(Written::Plain(name), Role::Predicate).map_err(Error::new)
+        self.voice().resolve(Written::Plain(name), Role::Predicate)
     }
 
     pub(super) fn one_value(&self, parameter: &Parameter, what: &str) -> Result<Value> {

@@ -7,7 +7,7 @@ use super::reply::listed;
 use super::state::State;
 use super::vocabulary::Vocabulary;
 use crate::exchange::{column_name, value_of_typed};
-use crate::model::{Atom, Cell, Datum, Error, Fact, Need, Ontology, Step, Template, Term, Value};
+use crate::model::{Atom, Cell, Datum, Error, Fact, Need, Ontology, Result, Step, Template, Term, Value};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
 /// A plain name stands for the one IRI that has it as its local name, unless the name is in use in
@@ -132,13 +132,13 @@ impl<'a> Voice<'a> {
 }
 
 impl Names for Voice<'_> {
-    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value> {
         match written {
             Written::Prefixed(prefix, local) => match self.ontology.prefixes().find(|(known, _)| *known == prefix) {
                 Some((_, iri)) => Ok(Value::iri(&format!("{iri}{local}"))),
-                None => {
-                    Err(format!("the prefix `{prefix}:` is not declared; write `prefix {prefix}: <http://…>.` first"))
-                }
+                None => Err(Error::new(format!(
+                    "the prefix `{prefix}:` is not declared; write `prefix {prefix}: <http://…>.` first"
+                ))),
             },
             Written::Plain(text) => {
                 let name = Value::name(text);
@@ -161,10 +161,10 @@ impl Names for Voice<'_> {
                     [iri] => Ok(iri),
                     _ => {
                         let choices = iris.iter().map(|iri| format!("<{}>", iri.as_str().unwrap_or_default()));
-                        Err(format!(
+                        Err(Error::new(format!(
                             "`{text}` is the local name of {}; write the one you mean in full, or with a prefix",
                             listed(choices, 8)
-                        ))
+                        )))
                     }
                 }
             }

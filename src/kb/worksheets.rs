@@ -116,7 +116,7 @@ impl Transaction {
             let facts = replaced.iter().map(|(_, fact, _)| format!("`{}`", self.voice().printer().fact(fact)));
             reply.notes.push(format!("That replaces {}.", listed(facts, 5)));
         }
-        reply.notes.extend(sheet.notes.iter().map(|note| sentence(note)));
+        reply.notes.extend(sheet.notes.iter().map(|note| sentence(&note.text())));
         Ok(reply)
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Error, ErrorKind, Result};
+use super::{Field, Result, error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -61,14 +61,10 @@ impl Budget {
     pub fn check(&self) -> Result<()> {
         self.supervisor.iter().try_for_each(|supervisor| supervisor.take_turn())?;
         if self.cancelled.load(Ordering::Relaxed) {
-            return Err(Error::of_kind(ErrorKind::Cancelled, "cancelled; nothing was changed"));
+            return Err(error!(Cancelled: cancelled));
         }
         if self.started.elapsed() > self.limits.time {
-            let message = format!(
-                "stopped at the time limit of {} s; look for a rule that never ends, or raise --time-limit",
-                self.limits.time.as_secs_f64()
-            );
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: time_limit, seconds = Field::text(self.limits.time.as_secs_f64())));
         }
         Ok(())
     }
@@ -79,11 +75,7 @@ impl Budget {
         if bytes <= self.limits.memory {
             return Ok(());
         }
-        let message = format!(
-            "stopped at the memory limit of {} MB; look for a rule that never ends, or raise --memory-limit",
-            self.limits.memory >> 20
-        );
-        Err(Error::of_kind(ErrorKind::Limit, message))
+        Err(error!(Limit: memory_limit, megabytes = self.limits.memory >> 20))
     }
 
     /// Counts rows read or derived, for a progress display.

@@ -18,6 +18,8 @@ struct Details {
     /// What it is about, from the inside outwards.
     contexts: Vec<Message>,
     suggestions: Vec<Field>,
+    /// What a higher layer has to add after the cause.
+    remarks: Vec<Message>,
     place: Option<Place>,
     culprit: Option<String>,
     circumstances: Vec<Circumstances>,
@@ -95,12 +97,13 @@ impl Error {
     }
 
     pub(crate) fn caused_by(kind: ErrorKind, cause: Message) -> Error {
-        let (contexts, suggestions, place, culprit, circumstances, abbreviations, text) = Default::default();
+        let (contexts, suggestions, remarks, place, culprit, circumstances, abbreviations, text) = Default::default();
         Error(Box::new(Details {
             kind,
             cause,
             contexts,
             suggestions,
+            remarks,
             place,
             culprit,
             circumstances,
@@ -118,6 +121,23 @@ impl Error {
     /// Sets the place, unless a lower layer already has.
     pub fn at(mut self, place: Place) -> Error {
         self.0.place.get_or_insert(place);
+        self
+    }
+
+    /// Replaces the place, for a layer that knows where the text came from.
+    pub(crate) fn moved_to(mut self, place: Option<Place>) -> Error {
+        self.0.place = place;
+        self
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Error {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Puts a remark after its message. The code stays that of the cause.
+    pub(crate) fn remarking(mut self, remark: Message) -> Error {
+        self.details().remarks.push(remark);
         self
     }
 
@@ -143,10 +163,14 @@ impl Error {
     }
 
     /// Blames `name`, and appends those of `known` that it might be a slip for.
-    pub fn suggesting(mut self, name: Value, known: impl IntoIterator<Item = Value>) -> Error {
+    pub fn suggesting(self, name: Value, known: impl IntoIterator<Item = Value>) -> Error {
         let near = nearest(&name.to_string(), known.into_iter().map(|value| value.to_string()));
-        self.details().suggestions.extend(near.into_iter().map(Field::Text));
-        self.blaming(name)
+        self.suggesting_words(near).blaming(name)
+    }
+
+    pub(crate) fn suggesting_words(mut self, words: Vec<String>) -> Error {
+        self.details().suggestions.extend(words.into_iter().map(Field::Text));
+        self
     }
 
     /// Adds circumstances around those that it has.
@@ -194,6 +218,10 @@ impl Error {
     /// What a misspelt name may have been meant for.
     pub(crate) fn suggestions(&self) -> &[Field] {
         &self.0.suggestions
+    }
+
+    pub(crate) fn remarks(&self) -> &[Message] {
+        &self.0.remarks
     }
 
     pub(crate) fn abbreviations(&self) -> &Abbreviations {

@@ -1,7 +1,7 @@
 //! Any stored type as a tree of terms. Dumps and `rename` work on trees, and so cover every kind
 //! of record without knowing one.
 
-use super::{Atom, Error, MAX_ARITY, Result, Term, Value};
+use super::{Atom, MAX_ARITY, Result, Term, Value, error};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Tree {
@@ -41,7 +41,7 @@ impl Tree {
     pub fn check_atoms(&self) -> Result<()> {
         match self {
             Tree::Atom(atom) if !(1..=MAX_ARITY).contains(&atom.terms.len()) => {
-                Err(Error::new(format!("`{}` must have 1 to {MAX_ARITY} arguments", atom.name)))
+                Err(error!(arity_out_of_range, name = atom.name, most = MAX_ARITY))
             }
             Tree::List(items) => items.iter().try_for_each(Tree::check_atoms),
             Tree::Map(entries) => entries.iter().flat_map(|(key, item)| [key, item]).try_for_each(Tree::check_atoms),

@@ -16,8 +16,8 @@ use super::{Proposal, Reasoner};
 use crate::agenda::{self, Effort, Item, MAX_OPINIONS, Opinions, Weight};
 use crate::engine::{Database, Evaluator, Reading};
 use crate::model::{
-    Atom, Binding, Declaration, Direction, Error, ErrorKind, Fact, FactBatch, Literal, Ontology, Opinion, Origin,
-    Predicate, Result, Scenario, Source, Term, Value, Var,
+    Atom, Binding, Declaration, Direction, Error, ErrorKind, Fact, FactBatch, Field, Literal, Ontology, Opinion,
+    Origin, Predicate, Result, Scenario, Source, Term, Value, Var, message,
 };
 
 /// Items to be ordered, as opinions see them.
@@ -115,8 +115,8 @@ impl Weighing {
         if origins.iter().all(|origin| origin.source == Source::TYPED) {
             return Err(error);
         }
-        let places: Vec<String> = origins.iter().take(10).map(Origin::to_string).collect();
-        Err(Error::new(format!("{} ({})", error.message(), places.join(", "))))
+        Err(error
+            .remarking(message!(opinions_stated_at, places = Field::list(origins.iter().take(10).map(Field::text)))))
     }
 }
 
@@ -313,10 +313,7 @@ fn on_slate() -> Predicate {
 /// The fault is in an opinion, and not in the statement that happened to need it.
 fn in_control_rule(error: &Error, origin: Origin) -> Error {
     match error.kind() {
-        ErrorKind::Invalid => {
-            Error::new(format!("in the condition of a `prefer` (see `opinions.`): {}", error.message()))
-                .at_origin(origin)
-        }
+        ErrorKind::Invalid => error.clone().moved_to(None).about(message!(in_opinion)).at_origin(origin),
         _ => error.clone(),
     }
 }

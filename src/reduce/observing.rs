@@ -3,8 +3,8 @@
 use super::{Reasoner, own_vars};
 use crate::engine::{self, Reading};
 use crate::model::{
-    Binding, Error, ErrorKind, ExceptSighting, Fact, Literal, Need, Objects, Result, Rule, Scenario, Seen, Sighting,
-    Step, Value, Var,
+    Binding, ExceptSighting, Fact, Literal, Need, Objects, Result, Rule, Scenario, Seen, Sighting, Step, Value, Var,
+    error,
 };
 
 /// The most ways in which one case may have one condition's relations.
@@ -65,12 +65,7 @@ impl Reasoner {
         let evaluator = self.evaluator(scenario);
         let bindings = self.bindings(scenario, relations, given, wanted, Reading::Possible)?;
         if bindings.len() > MAX_SIGHTINGS {
-            let message = format!(
-                "the step has this condition's relations in {} ways, past the limit of {MAX_SIGHTINGS}; \
-                 give an explanation whose facts are tied more closely to the task",
-                bindings.len()
-            );
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: too_many_matches, count = bindings.len(), most = MAX_SIGHTINGS));
         }
         let open = evaluator.may_be_unknown(relations);
         let mut sights = Vec::new();

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Proposal, Reasoner};
-use crate::model::{Confidence, Error, ErrorKind, Fact, Result, Scenario};
+use crate::model::{Confidence, Fact, Field, Result, Scenario, error};
 
 /// How many levels of subtasks a reduction may have.
 pub const MAX_DEPTH: usize = 10_000;
@@ -125,11 +125,7 @@ impl TaskReducer<'_> {
 
     fn open(&mut self, task: &Fact, parent: Option<usize>, depth: usize) -> Result<Frame> {
         if depth >= MAX_DEPTH {
-            let message = format!(
-                "the reduction of `{}` is more than {MAX_DEPTH} levels deep; look for a rule that never ends",
-                task.name
-            );
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: reduction_too_deep, task = Field::Label(task.name), most = MAX_DEPTH));
         }
         /// About what a node and its row of the reply take.
         const NODE_BYTES: usize = 2048;

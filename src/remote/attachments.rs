@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Json, json};
 
 use crate::kb::{Files, LocalFiles, Publish, UPLOADS, publish_all};
-use crate::model::{Error, ErrorKind, Result, Value};
+use crate::model::{Error, Result, Value, error};
 use crate::server::protocol::paths::{normalised, own_path};
 use crate::server::protocol::responses::{Alias, Contents};
 use crate::syntax::{Forgettable, Lookup, Names, Parser, Role, Statement, Written};
@@ -76,7 +76,7 @@ impl Attachments {
         let Some(mut place) = error.place().cloned() else { return error };
         let is_it = |located: &&String| place.file.as_deref().map(own_path) == Some(&normalised(located));
         place.file = self.sent.keys().find(is_it).cloned().or(place.file);
-        Error::of_kind(error.kind(), error.message()).at(place)
+        error.moved_to(Some(place))
     }
 
     fn attach_for(&mut self, statement: &Statement, beside: Option<&str>) -> Result<()> {
@@ -131,15 +131,14 @@ impl Attachments {
 }
 
 pub(super) fn too_large(most: usize) -> Error {
-    let message = format!("this is more than the {} MB that the server takes at once (--request-limit)", most >> 20);
-    Error::of_kind(ErrorKind::Limit, message)
+    error!(Limit: upload_too_large, megabytes = most >> 20)
 }
 
 /// Accepts any name. Only the server knows the prefixes, and the client reads statements only for their paths.
 struct AnyNames;
 
 impl Names for AnyNames {
-    fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value, String> {
+    fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value> {
         Ok(match written {
             Written::Plain(name) => Value::name(name),
             Written::Prefixed(prefix, local) => Value::iri(&format!("{prefix}:{local}")),

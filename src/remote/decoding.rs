@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::kb::{Layout, Reply};
-use crate::model::{Cell, Error, Place, Table};
+use crate::model::{Cell, Error, Message, Place, Table};
 use crate::server::protocol::arguments::number;
 use crate::server::protocol::responses::{Cause, Contents};
 
@@ -49,8 +49,10 @@ impl ReceivedReply {
 
 pub(super) fn error(cause: Cause) -> Error {
     let [line, column, length] = [cause.line, cause.column, cause.length].map(Option::unwrap_or_default);
-    let (error, place) =
-        (Error::of_kind(cause.kind, cause.message), Place { file: cause.file, line, column, length, text: cause.text });
+    let details = serde_json::json!([cause.fields, cause.suggestions]).to_string();
+    let fields = vec![("relayed", cause.message.into()), ("relayed_details", details.into())];
+    let error = Error::caused_by(cause.kind, Message::new(cause.code, fields));
+    let place = Place { file: cause.file, line, column, length, text: cause.text };
     if place == Place::default() { error } else { error.at(place) }
 }
 

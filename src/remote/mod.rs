@@ -18,7 +18,7 @@ use self::attachments::Attachments;
 use self::connection::Connection;
 use self::decoding::ReceivedResults;
 use crate::kb::Reply;
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Result, error};
 use crate::repl::Conversation;
 use crate::server::new_token;
 use crate::server::protocol::status::{Activity, Completions, ServerStatus};
@@ -85,8 +85,7 @@ impl RemoteSession {
                 Err(RecvTimeoutError::Timeout)
                     if cancelled_at.is_none_or(|at: Instant| at.elapsed() < CANCEL_PATIENCE) => {}
                 Err(_) => {
-                    let message = "the server does not answer; `history` will show whether the statement took effect";
-                    return Err(Error::of_kind(ErrorKind::Cancelled, message));
+                    return Err(error!(Cancelled: server_silent));
                 }
             }
             let activity = if self.cancelled.load(Ordering::Relaxed) {

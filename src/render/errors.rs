@@ -29,8 +29,16 @@ impl Error {
             contexts = Field::list(self.contexts().iter().rev().cloned()),
             cause = self.cause().clone(),
             suggestions = self.suggestions().to_vec(),
-            circumstances = Field::list(circumstances)
+            circumstances = Field::list(circumstances),
+            remarks = self.remarks().to_vec()
         )
+    }
+}
+
+impl Message {
+    /// In plain words, with IRIs in full.
+    pub(crate) fn text(&self) -> String {
+        Wording::new(&Default::default()).message(self)
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::exchange::cell_json;
-use crate::model::{Abbreviations, Atom, Cell, Datum, Field, Message, Term, Value};
+use crate::model::{Abbreviations, Atom, Cell, Datum, Field, Message, Result, Term, Value};
 use crate::syntax::{Names, PlainNames, Printer, Role, Written};
 
 /// Writes the fields and messages of one result.
@@ -121,7 +121,7 @@ impl<'w> Wording<'w> {
 }
 
 impl Names for Wording<'_> {
-    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value> {
         PlainNames.resolve(written, role)
     }
 

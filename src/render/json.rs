@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 
+use super::Wording;
 use crate::exchange::cell_json;
 use crate::kb::Reply;
-use crate::model::Error;
+use crate::model::{Error, Field};
 
 /// `{"ok": true, "rows": […]}`, with `notes` and `hint` if there are any. It is written row by row,
 /// so that a large result is not held twice.
@@ -39,6 +40,7 @@ pub fn write_reply_json(reply: &Reply, out: &mut dyn Write) -> io::Result<()> {
 pub fn error_json(error: &Error) -> Json {
     let place = error.place().cloned().unwrap_or_default();
     let known = |number: u32| (number > 0).then_some(number);
+    let (fields, suggestions) = error.details_json();
     json!({
         "ok": false,
         "error": {
@@ -47,6 +49,21 @@ pub fn error_json(error: &Error) -> Json {
             "file": place.file,
             "line": known(place.line),
             "column": known(place.column),
+            "code": error.code(),
+            "fields": fields,
+            "suggestions": suggestions,
         },
     })
+}
+
+impl Error {
+    /// The cause's fields, and the suggestions. Those of a server's error are passed on as they came.
+    pub(crate) fn details_json(&self) -> (Map<String, Json>, Vec<String>) {
+        if let Some(Field::Text(json)) = self.cause().field("relayed_details") {
+            return serde_json::from_str(json).unwrap_or_default();
+        }
+        let wording = Wording::new(self.abbreviations());
+        let fields = self.cause().fields().map(|(name, field)| (name.to_owned(), wording.typed_json(field)));
+        (fields.collect(), self.suggestions().iter().map(|suggestion| wording.text(suggestion)).collect())
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::dialogue::{Asked, Dialogue, Stop};
 use super::range::Range;
 use super::typed::{AsTyped, printer};
-use crate::model::{Cell, Error, ErrorKind, Fact, Kind, Predicate, Result, Row, Value};
+use crate::model::{Cell, ErrorKind, Fact, Kind, Predicate, Result, Row, Value, error, message};
 use crate::render::{DIM, PLAIN, STRONG, print};
 use crate::syntax::{Adoption, parse_value};
 
@@ -38,14 +38,14 @@ impl Dialogue<'_> {
         let statement = statement(&adoption);
         self.show_statement(&statement)?;
         self.remember(&statement)?;
-        let mut preview = self.consult(&format!("try {statement}")).map_err(|error| {
-            Error::of_kind(error.kind(), format!("{}; press Up to edit the statement", error.message()))
-        })?;
+        let mut preview = self
+            .consult(&format!("try {statement}"))
+            .map_err(|error| error.remarking(message!(hint_edit_statement)))?;
         preview.hint = None;
         print(&self.screen.reply(&preview))?;
         let confirmed = self.ask("adopt it? [Y/n] ", &[], |answer| match answer {
             "" => Ok(true),
-            _ => yes_or_no(answer).ok_or_else(|| Error::new("answer yes or no")),
+            _ => yes_or_no(answer).ok_or_else(|| error!(answer_yes_or_no)),
         })?;
         if confirmed { Ok(statement) } else { Err(Stop::Left) }
     }
@@ -60,7 +60,7 @@ impl Dialogue<'_> {
         }
         self.ask("candidate> ", &[], |answer| {
             let number = answer.trim_end_matches('.').parse().ok().filter(|number| (1..=count).contains(number));
-            number.ok_or_else(|| Error::new(format!("give a number from 1 to {count}; Ctrl-C leaves")))
+            number.ok_or_else(|| error!(answer_out_of_range, most = count))
         })
     }
 
@@ -93,7 +93,7 @@ impl Dialogue<'_> {
         let questions = in_turns(distinct(rows.iter().copied().filter(|row| *row.cell("ask") == Cell::Bool(true))));
         let is_yes_or_no = is_concept || *first.cell("other") != Cell::Null;
         let answers = if is_yes_or_no { "`yes` or `no`" } else { "a value, or `none` if it has none" };
-        self.say(DIM, &format!("For each, give {answers}. Enter skips one, and `done` the rest."))?;
+        self.say(DIM, &format!("For each, give {answers}. Enter skips one, and `done` skips the rest."))?;
 
         let mut range = self.range_of([name].into_iter().chain(adoption.under))?;
         range.kinds.extend(first.texts("value_kind"));
@@ -134,12 +134,11 @@ impl Dialogue<'_> {
 
     fn new_name(&mut self, is_concept: bool) -> Asked<Value> {
         let (what, example) = if is_concept { ("concept", "minor_member") } else { ("feature", "is_member_of") };
-        self.say(DIM, &format!("Name the new {what}, in the manner of {example}. Ctrl-C leaves."))?;
+        self.say(DIM, &format!("Name the new {what}, such as {example}. Ctrl-C leaves."))?;
         self.ask(&format!("new {what}> "), &[], |answer| {
             let joined = answer.trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join("_");
             let name = parse_value(answer, &AsTyped).or_else(|_| parse_value(&joined, &AsTyped)).ok();
-            name.filter(|name| name.kind() == Kind::Name)
-                .ok_or_else(|| Error::new(format!("give a name, such as {example}")))
+            name.filter(|name| name.kind() == Kind::Name).ok_or_else(|| error!(answer_needs_new_name, example))
         })
     }
 
@@ -176,7 +175,7 @@ impl Dialogue<'_> {
                 ("done", _) => Answer::Done,
                 (_, Some(true)) => Answer::Facts(vec![fact.clone()]),
                 (_, Some(false)) => Answer::Facts(denial.iter().cloned().collect()),
-                _ => return Err(Error::new("answer yes, no, skip or done")),
+                _ => return Err(error!(answer_yes_no_or_skip)),
             })
         })
     }
@@ -230,9 +229,9 @@ pub(super) fn given_value(answer: &str, likely: &[String]) -> Result<Value> {
     let in_words = |name: &str| name.trim_matches('\'').replace('_', " ").to_lowercase();
     let is_exact = answer.starts_with('\'') || likely.iter().any(|name| name == answer);
     let meant = likely.iter().find(|name| !is_exact && in_words(name) == in_words(answer));
-    parse_value(meant.map_or(answer, String::as_str), &AsTyped).map_err(|error| match error.message() {
-        message if message.starts_with("expected") => {
-            Error::new("give one value; a name with spaces or signs goes in single quotes: 'New York'")
+    parse_value(meant.map_or(answer, String::as_str), &AsTyped).map_err(|error| match error.code() {
+        "unexpected_token" => {
+            error!(answer_needs_one_value)
         }
         _ => error,
     })

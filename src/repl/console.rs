@@ -8,7 +8,7 @@ use super::Conversation;
 use super::progress::Progress;
 use super::typed;
 use crate::kb::Reply;
-use crate::model::{Error, Result};
+use crate::model::Result;
 use crate::render::Format;
 use crate::syntax::Chunk;
 
@@ -65,7 +65,7 @@ impl Console {
                 place.text = text.map(|text| " ".repeat(chunk.column as usize - 1) + &text);
             }
             place.line = place.line.saturating_add(chunk.line - 1);
-            Error::of_kind(error.kind(), error.message()).at(place)
+            error.moved_to(Some(place))
         })
     }
 

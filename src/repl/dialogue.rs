@@ -46,7 +46,7 @@ impl<'d> Dialogue<'d> {
 
     /// The reply to a statement that changes nothing. Nobody typed it, so an error has no place.
     pub fn consult(&self, statement: &str) -> Result<Reply> {
-        let replies = self.console.run(statement).map_err(|error| Error::of_kind(error.kind(), error.message()));
+        let replies = self.console.run(statement).map_err(|error| error.moved_to(None));
         Ok(replies?.pop().unwrap_or_default())
     }
 

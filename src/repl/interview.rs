@@ -6,7 +6,7 @@ use super::adopt::given_value;
 use super::dialogue::{Asked, Dialogue, Stop};
 use super::range::advice;
 use super::typed::printer;
-use crate::model::{Error, Result, Row, Value};
+use crate::model::{Result, Row, Value, error};
 use crate::render::{DIM, PLAIN, STRONG, print};
 
 enum Answer {
@@ -57,7 +57,7 @@ impl Dialogue<'_> {
             "n" | "no" => Ok(Some(Some(format!("no {concept}({subject}).")))),
             "" | "skip" => Ok(Some(None)),
             "done" | "quit" => Ok(None),
-            _ => Err(Error::new("answer yes or no")),
+            _ => Err(error!(answer_yes_or_no)),
         };
         self.ask(&format!("{concept}> "), &["yes".to_owned(), "no".to_owned()], read)?.ok_or(Stop::Left)
     }
@@ -101,12 +101,12 @@ fn fitting_value(answer: &str, row: Row, is_outcome: bool) -> Result<Value> {
     let value = given_value(answer, &choices);
     let fits = value.as_ref().is_ok_and(|value| value.kind().to_string() == kind);
     if let Some(advice) = advice(&kind).filter(|_| !fits && matches!(kind.as_str(), "number" | "date")) {
-        return Err(Error::new(advice));
+        return Err(advice);
     }
     let value = value?;
     let typed = printer().value(value);
     if is_outcome && kind == "name" && choices.len() > 1 && !choices.contains(&typed) && !answer.starts_with('\'') {
-        return Err(Error::new(format!("give one of {}; a new outcome goes in single quotes", choices.join(", "))));
+        return Err(error!(answer_not_an_outcome, choices));
     }
     Ok(value)
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
 
 use super::Console;
-use crate::model::{Error, ErrorKind, Place};
+use crate::model::{Place, error};
 use crate::syntax::StatementSplitter;
 
 /// The most bytes in one line, or in one statement.
@@ -20,9 +20,8 @@ impl Console {
             line = line.saturating_add(1);
             let at_end = input.by_ref().take(MAX_PENDING_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0;
             if splitter.pending() + bytes.len() > MAX_PENDING_BYTES {
-                let message = format!("a line or statement is longer than {} MB", MAX_PENDING_BYTES >> 20);
-                return self
-                    .show(Err(Error::of_kind(ErrorKind::Limit, message).at(Place { line, ..Place::default() })));
+                return self.show(Err(error!(Limit: input_line_too_long, megabytes = MAX_PENDING_BYTES >> 20)
+                    .at(Place { line, ..Place::default() })));
             }
             let text = String::from_utf8_lossy(&bytes);
             if matches!(text, Cow::Owned(_)) {
@@ -31,7 +30,7 @@ impl Console {
             splitter.push(&text);
             while let Some(chunk) = splitter.pop().or_else(|| at_end.then(|| splitter.finish()).flatten()) {
                 let outcome = if garbled_line >= chunk.line && chunk.text.contains(char::REPLACEMENT_CHARACTER) {
-                    Err(Error::new("the input is not UTF-8 text").at(Place { line: garbled_line, ..Place::default() }))
+                    Err(error!(input_not_utf8).at(Place { line: garbled_line, ..Place::default() }))
                 } else {
                     self.run_chunk(&chunk)
                 };

@@ -2,7 +2,7 @@
 
 use super::dialogue::Dialogue;
 use super::typed::printer;
-use crate::model::{Error, Result, Value};
+use crate::model::{Error, Result, Value, error};
 
 /// What a feature's values must be.
 pub(super) struct Range {
@@ -10,14 +10,6 @@ pub(super) struct Range {
     /// As they would be typed.
     concepts: Vec<String>,
 }
-
-/// How to give a value of each kind.
-const KINDS: [(&str, &str); 4] = [
-    ("number", "give a plain number, such as 12000 or 0.5"),
-    ("date", "give a date, such as 2024-03-01"),
-    ("text", "give text, in double quotes"),
-    ("name", "give a name; one that looks like a number or a date goes in single quotes"),
-];
 
 impl Dialogue<'_> {
     /// What all of `features` ask for. A new one asks for nothing.
@@ -35,7 +27,7 @@ impl Dialogue<'_> {
         if let Some(advice) =
             range.kinds.iter().filter(|&kind| *kind != value.kind().to_string()).find_map(|kind| advice(kind))
         {
-            return Err(Error::new(advice));
+            return Err(advice);
         }
         for concept in &range.concepts {
             if self.consult(&format!("?- {concept}({}).", printer().value(value)))?.table.rows.is_empty() {
@@ -46,6 +38,12 @@ impl Dialogue<'_> {
     }
 }
 
-pub(super) fn advice(kind: &str) -> Option<&'static str> {
-    KINDS.iter().find(|known| known.0 == kind).map(|known| known.1)
+pub(super) fn advice(kind: &str) -> Option<Error> {
+    Some(match kind {
+        "number" => error!(answer_needs_number),
+        "date" => error!(answer_needs_date),
+        "text" => error!(answer_needs_text),
+        "name" => error!(answer_needs_name),
+        _ => return None,
+    })
 }

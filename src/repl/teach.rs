@@ -2,7 +2,7 @@
 
 use super::dialogue::{Asked, Dialogue};
 use super::typed::{AsTyped, printer};
-use crate::model::{Error, Literal, Result};
+use crate::model::{Literal, Result, error};
 use crate::render::{DIM, PLAIN, STRONG, print};
 use crate::syntax::parse_body;
 
@@ -20,7 +20,7 @@ impl Dialogue<'_> {
             }
         }
         let pick = if proposals.is_empty() { "No fact links its objects. Give" } else { "Give numbers (1 3)," };
-        self.say(DIM, &format!("{pick} conditions of your own, or `nothing` if it always is. Ctrl-C leaves."))?;
+        self.say(DIM, &format!("{pick} conditions of your own, or `nothing` if it is always right. Ctrl-C leaves."))?;
         let because = self.ask("because> ", &[], |answer| explanation(answer, &proposals))?;
         let statement = format!("{lesson}\n  because {}.", printer().body(&because));
         self.show_statement(&statement)?;
@@ -35,12 +35,12 @@ fn explanation(answer: &str, proposals: &[String]) -> Result<Vec<Literal>> {
         let (word, after) = rest.split_once([' ', ',']).unwrap_or((rest, ""));
         let Ok(number) = word.parse::<usize>() else { break };
         let proposal = proposals.get(number.wrapping_sub(1));
-        parts.push(proposal.ok_or_else(|| Error::new(format!("there is no explanation {number}")))?.as_str());
+        parts.push(proposal.ok_or_else(|| error!(answer_explanation_unknown, number))?.as_str());
         rest = after.trim_start_matches([' ', ',']);
     }
     parts.extend((!rest.is_empty()).then_some(rest));
     if parts.is_empty() {
-        return Err(Error::new("give a number, a condition or `nothing`; Ctrl-C leaves"));
+        return Err(error!(answer_needs_explanation));
     }
     let mut literals = Vec::new();
     for literal in parse_body(&parts.join(", "), &AsTyped)? {

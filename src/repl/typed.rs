@@ -74,7 +74,7 @@ fn with_full_stop(text: &str) -> String {
 const PREFIXED: char = '\0';
 
 impl Names for AsTyped {
-    fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value, String> {
+    fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value> {
         Ok(match written {
             Written::Plain(name) => Value::name(name),
             Written::Prefixed(prefix, local) => Value::iri(&format!("{PREFIXED}{prefix}:{local}")),

@@ -14,7 +14,7 @@ use super::runtime::app::{App, Settings};
 use super::runtime::scheduler::Scheduler;
 use super::runtime::sessions::Sessions;
 use crate::kb::KnowledgeBase;
-use crate::model::{Error, Result};
+use crate::model::{Field, Result, error};
 
 /// The stack size of a main thread, so that whatever runs at the prompt also runs here.
 const STACK_BYTES: usize = 8 << 20;
@@ -31,9 +31,9 @@ pub struct Server {
 
 impl Server {
     pub fn bind(base: KnowledgeBase, address: SocketAddr, settings: Settings) -> Result<Server> {
-        let failed = |error: io::Error| {
-            let hint = if error.kind() == io::ErrorKind::AddrInUse { "; choose another with --port" } else { "" };
-            Error::new(format!("cannot listen on {address}: {error}{hint}"))
+        let failed = |error: io::Error| match error.kind() {
+            io::ErrorKind::AddrInUse => error!(port_in_use, address = Field::text(address), cause = Field::text(error)),
+            _ => error!(cannot_listen, address = Field::text(address), cause = Field::text(error)),
         };
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
         let runtime = runtime.map_err(failed)?;

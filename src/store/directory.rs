@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::log::SEGMENT_BYTES;
 use super::{FORMAT, Fault};
+use crate::model::message;
 
 pub(super) const SLED_LOG: &str = "db";
 /// A whole, compacted log that is about to take the place of sled's.
@@ -54,7 +55,7 @@ impl Directory {
         let vacant = names.iter().all(|name| name == HEAD || name.starts_with('.') || name == "lost+found");
         if !vacant && !path.join(HEAD).is_file() {
             let has_log = [SLED_LOG, "conf"].iter().all(|name| path.join(name).is_file());
-            return Err(if has_log { Fault::Damaged("its `head` file is missing".into()) } else { Fault::NotAStore });
+            return Err(if has_log { Fault::Damaged(message!(store_head_missing)) } else { Fault::NotAStore });
         }
         let head = File::options().read(true).write(true).create(vacant).truncate(false).open(path.join(HEAD))?;
         lock(&head)?;
@@ -191,7 +192,7 @@ impl Head {
     }
 
     fn decode(bytes: &[u8]) -> Result<Head, Fault> {
-        let damaged = || Fault::Damaged("its `head` file cannot be read".to_owned());
+        let damaged = || Fault::Damaged(message!(store_head_unreadable));
         let (format, rest) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
         let format = u16::from_le_bytes(*format);
         if !(1..=FORMAT).contains(&format) {

@@ -9,7 +9,7 @@ use super::log::{Key, Log};
 use super::replay::Replay;
 use super::upgrade::upgrade;
 use super::{Entry, FORMAT, Fault};
-use crate::model::{Change, Commit};
+use crate::model::{Change, Commit, message};
 
 /// sled indexes what was written only when it next opens. After this much, that is done on closing.
 const INDEX_AFTER_BYTES: usize = 256 << 10;
@@ -244,7 +244,7 @@ fn rehearse(directory: &Directory, head: Head) -> Result<(), Fault> {
             }
             (1..=head.acknowledged).try_for_each(|number| require(&log, Key::Commit(number)).map(drop))
         };
-        catch_unwind(check).unwrap_or_else(|_| Err(Fault::Damaged("its log cannot be read".to_owned())))
+        catch_unwind(check).unwrap_or_else(|_| Err(Fault::Damaged(message!(store_log_unreadable))))
     });
     directory.clear_scratch().ok();
     match rehearsal {
@@ -292,9 +292,9 @@ fn require(log: &Log, key: Key) -> Result<Vec<u8>, Fault> {
 }
 
 pub(super) fn missing(key: Key) -> Fault {
-    Fault::Damaged(format!("{key} is missing"))
+    Fault::Damaged(message!(store_record_missing, record = key))
 }
 
 pub(super) fn undecodable(key: Key) -> Fault {
-    Fault::Damaged(format!("{key} cannot be decoded"))
+    Fault::Damaged(message!(store_record_undecodable, record = key))
 }

@@ -4,12 +4,12 @@
 //! a record is either whole or, lacking its first chunk, not there. A sled batch would be atomic
 //! too, but writes in hash order and holds every page that it replaces in memory until it ends.
 
-use std::fmt;
 use std::fs::File;
 use std::ops::RangeBounds;
 use std::path::{Path, PathBuf};
 
 use super::{FORMAT, Fault, directory};
+use crate::model::{Field, message};
 
 pub(super) const SEGMENT_BYTES: usize = 512 << 10;
 /// sled moves a page of more than a quarter segment to a blob file, which it never syncs. A page
@@ -94,7 +94,7 @@ impl Log {
     pub(super) fn copy_to(&self, copy: &mut Log) -> Result<(), Fault> {
         for chunk in self.db.iter() {
             let (key, value) = chunk?;
-            checked(&key, &value).ok_or_else(|| Fault::Damaged("a record fails its checksum".to_owned()))?;
+            checked(&key, &value).ok_or_else(|| Fault::Damaged(message!(store_checksum_failed)))?;
             copy.db.insert(key, &value)?;
             copy.wrote(value.len())?;
         }
@@ -127,7 +127,7 @@ impl Log {
                 Some(true) => {}
                 Some(false) => break,
                 None if index == 0 => return Ok(None),
-                None => return Err(Fault::Damaged(format!("part of {key} is missing"))),
+                None => return Err(Fault::Damaged(message!(store_record_incomplete, record = key))),
             }
         }
         Ok(Some(record))
@@ -165,7 +165,7 @@ impl Log {
         let chunk_key = key.chunk(index);
         let Some(chunk) = self.db.get(chunk_key)? else { return Ok(None) };
         let Some(&[low, high, more, ref payload @ ..]) = checked(&chunk_key, &chunk) else {
-            return Err(Fault::Damaged(format!("{key} fails its checksum")));
+            return Err(Fault::Damaged(message!(store_record_corrupt, record = key)));
         };
         match u16::from_le_bytes([low, high]) {
             format if format == self.format => record.extend_from_slice(payload),
@@ -192,13 +192,13 @@ impl Key {
     }
 }
 
-impl fmt::Display for Key {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Key::Current | Key::Checkpoint(_) => out.write_str("the checkpoint"),
-            Key::Upgraded => out.write_str("the record of its upgrade"),
-            Key::Commit(number) => write!(out, "commit {number}"),
-        }
+impl From<Key> for Field {
+    fn from(key: Key) -> Field {
+        Field::from(match key {
+            Key::Current | Key::Checkpoint(_) => message!(stored_checkpoint),
+            Key::Upgraded => message!(stored_upgrade),
+            Key::Commit(number) => message!(stored_commit, number),
+        })
     }
 }
 
@@ -206,7 +206,7 @@ impl From<sled::Error> for Fault {
     fn from(error: sled::Error) -> Fault {
         match error {
             sled::Error::Io(error) if error.kind() != std::io::ErrorKind::UnexpectedEof => Fault::Io(error),
-            _ => Fault::Damaged("its log cannot be read".to_owned()),
+            _ => Fault::Damaged(message!(store_log_unreadable)),
         }
     }
 }

@@ -17,7 +17,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::model::{Change, Commit, Direction, Error, ErrorKind, Result, Stamp};
+use crate::model::{Change, Commit, Direction, Error, Field, Message, Result, Stamp, error, message};
 pub use conversion::Format1Dump;
 use disk::Disk;
 pub use formats::TreeForm;
@@ -55,7 +55,7 @@ impl Store {
     /// Opens or creates the store at `path`, and gives the changes that rebuild its present state,
     /// in order. A store of format 1 is upgraded. One that is refused is left exactly as it was.
     pub fn open(path: &Path) -> Result<(Store, Vec<Change>)> {
-        let (disk, changes) = Disk::open(path).map_err(|fault| fault.explain("open", path))?;
+        let (disk, changes) = Disk::open(path).map_err(|fault| fault.explain(message!(store_opening), path))?;
         Ok((Store { last: disk.last().into(), backend: Mutex::new(Backend::Disk(disk)) }, changes))
     }
 
@@ -77,7 +77,9 @@ impl Store {
     pub fn last_upgraded_number(&self) -> Result<u64> {
         match &mut *self.backend() {
             Backend::Memory(_) => Ok(0),
-            Backend::Disk(disk) => disk.last_upgraded().map_err(|fault| fault.explain("read", disk.path())),
+            Backend::Disk(disk) => {
+                disk.last_upgraded().map_err(|fault| fault.explain(message!(store_reading), disk.path()))
+            }
         }
     }
 
@@ -86,11 +88,13 @@ impl Store {
         let mut backend = self.backend();
         let (number, last) = (commit.number, self.last_number());
         if number != last + 1 {
-            return Err(Error::of_kind(ErrorKind::Storage, format!("commit {number} cannot follow commit {last}")));
+            return Err(error!(Storage: commit_out_of_sequence, number, last));
         }
         match &mut *backend {
             Backend::Memory(commits) => commits.push(Arc::new(commit)),
-            Backend::Disk(disk) => disk.append(&commit).map_err(|fault| fault.explain("write to", disk.path()))?,
+            Backend::Disk(disk) => {
+                disk.append(&commit).map_err(|fault| fault.explain(message!(store_writing), disk.path()))?
+            }
         }
         self.last.store(number, Ordering::Release);
         Ok(())
@@ -106,7 +110,9 @@ impl Store {
     pub fn checkpoint(&self, state: Vec<Change>) -> Result<()> {
         match &mut *self.backend() {
             Backend::Memory(_) => Ok(()),
-            Backend::Disk(disk) => disk.checkpoint(&state).map_err(|fault| fault.explain("write to", disk.path())),
+            Backend::Disk(disk) => {
+                disk.checkpoint(&state).map_err(|fault| fault.explain(message!(store_writing), disk.path()))
+            }
         }
     }
 
@@ -114,7 +120,9 @@ impl Store {
         self.require(number)?;
         match &mut *self.backend() {
             Backend::Memory(commits) => Ok(commits[number as usize - 1].clone()),
-            Backend::Disk(disk) => disk.commit(number).map(Arc::new).map_err(|f| f.explain("read", disk.path())),
+            Backend::Disk(disk) => {
+                disk.commit(number).map(Arc::new).map_err(|f| f.explain(message!(store_reading), disk.path()))
+            }
         }
     }
 
@@ -122,7 +130,9 @@ impl Store {
         self.require(number)?;
         match &mut *self.backend() {
             Backend::Memory(commits) => Ok(Entry::of(&commits[number as usize - 1])),
-            Backend::Disk(disk) => disk.entry(number).map_err(|fault| fault.explain("read", disk.path())),
+            Backend::Disk(disk) => {
+                disk.entry(number).map_err(|fault| fault.explain(message!(store_reading), disk.path()))
+            }
         }
     }
 
@@ -135,7 +145,7 @@ impl Store {
     pub fn verify(&self) -> Result<()> {
         match &mut *self.backend() {
             Backend::Memory(_) => Ok(()),
-            Backend::Disk(disk) => disk.verify().map_err(|fault| fault.explain("read", disk.path())),
+            Backend::Disk(disk) => disk.verify().map_err(|fault| fault.explain(message!(store_reading), disk.path())),
         }
     }
 
@@ -148,8 +158,8 @@ impl Store {
             Backend::Disk(disk) => disk.copy_to(copy),
         });
         copied.map_err(|fault| match (&fault, &*backend) {
-            (Fault::Damaged(_), Backend::Disk(disk)) => fault.explain("read", disk.path()),
-            _ => fault.explain("write to", path),
+            (Fault::Damaged(_), Backend::Disk(disk)) => fault.explain(message!(store_reading), disk.path()),
+            _ => fault.explain(message!(store_writing), path),
         })
     }
 
@@ -161,10 +171,10 @@ impl Store {
     /// Refuses a path where a [`backup`](Store::backup) would replace something, or has no folder to go in.
     pub fn check_backup_path(path: &Path) -> Result<()> {
         if path.exists() && !path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
-            return Err(Error::new(format!("{} exists already, and a backup replaces nothing", path.display())));
+            return Err(error!(backup_path_taken, path = Field::text(path.display())));
         }
         if path.parent().is_some_and(|parent| parent != "" && !parent.is_dir()) {
-            return Err(Error::new(format!("cannot write {}: there is no such folder", path.display())));
+            return Err(error!(backup_folder_missing, path = Field::text(path.display())));
         }
         Ok(())
     }
@@ -175,9 +185,9 @@ impl Store {
 
     fn require(&self, number: u64) -> Result<()> {
         match self.last_number() {
-            0 => Err(Error::new(format!("there is no commit {number}: the history is empty"))),
+            0 => Err(error!(history_empty, number)),
             last if (1..=last).contains(&number) => Ok(()),
-            last => Err(Error::new(format!("there is no commit {number}: the history runs from 1 to {last}"))),
+            last => Err(error!(commit_not_in_history, number, last)),
         }
     }
 }
@@ -201,7 +211,7 @@ impl Entry {
 #[derive(Debug)]
 enum Fault {
     Io(std::io::Error),
-    Damaged(String),
+    Damaged(Message),
     Format(u16),
     InUse,
     NotAStore,
@@ -210,32 +220,22 @@ enum Fault {
 }
 
 impl Fault {
-    fn explain(self, verb: &str, path: &Path) -> Error {
+    fn explain(self, attempt: Message, path: &Path) -> Error {
         use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
-        let (folder, path) = (path, path.display());
-        let message = match self {
-            Fault::WhileUpgrading(fault) => return fault.explain("upgrade", folder),
+        let store = Field::text(path.display());
+        match self {
+            Fault::WhileUpgrading(fault) => fault.explain(message!(store_upgrading), path),
             Fault::Io(error) if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
-                format!("cannot {verb} the store {path}: there is no room on the disk; nothing was changed")
+                error!(Storage: store_disk_full, attempt, store)
             }
-            Fault::Io(error) => format!("cannot {verb} the store {path}: {error}"),
-            Fault::Damaged(how) => format!("the store {path} is damaged: {how}; restore it from a backup or a dump"),
-            Fault::Format(format) => {
-                let age = if format > FORMAT { "a newer" } else { "an older" };
-                format!(
-                    "the store {path} has format {format}, from {age} Prentice; this one reads formats 1 to {FORMAT}"
-                )
-            }
-            Fault::InUse => format!(
-                "the store {path} is in use by another process; close that, or share the store with `prentice serve`"
-            ),
-            Fault::NotAStore => format!("{path} is not a Prentice store; name a store, or a new or empty directory"),
-            Fault::TooLarge => {
-                let message = format!("a transaction may store at most {} GiB", formats::codec::MAX_RECORD_BYTES >> 30);
-                return Error::of_kind(ErrorKind::Limit, message);
-            }
-        };
-        Error::of_kind(ErrorKind::Storage, message)
+            Fault::Io(error) => error!(Storage: store_unusable, attempt, store, cause = Field::text(error)),
+            Fault::Damaged(damage) => error!(Storage: store_damaged, store, damage),
+            Fault::Format(format) if format > FORMAT => error!(Storage: store_too_new, store, format, newest = FORMAT),
+            Fault::Format(format) => error!(Storage: store_too_old, store, format, newest = FORMAT),
+            Fault::InUse => error!(Storage: store_in_use, store),
+            Fault::NotAStore => error!(Storage: not_a_store, store),
+            Fault::TooLarge => error!(Limit: transaction_too_large, gibibytes = formats::codec::MAX_RECORD_BYTES >> 30),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use super::place::Anchor;
 use super::quoting::{is_plain_name, quote, quote_iri};
 use super::reader::TokenReader;
 use super::{Names, Role, Written, parse_atom, parse_task, parse_value};
-use crate::model::{Atom, Error, MAX_ARITY, Result, Term, Value};
+use crate::model::{Atom, Error, ErrorKind, MAX_ARITY, Result, Term, Value, error, message};
 
 /// The items that a placeholder stands for, each as it would be typed. Most have just one.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,10 +76,10 @@ impl Phrase {
             Phrase::Typed(text) if role == Role::Label => parse_task(text, names),
             Phrase::Typed(text) => parse_atom(text, names),
             Phrase::Parts(name, arguments) if (1..=MAX_ARITY).contains(&arguments.0.len()) => {
-                let name = names.resolve(Written::Plain(name), role).map_err(Error::new)?;
+                let name = names.resolve(Written::Plain(name), role)?;
                 Ok(Atom::new(name, arguments.values(names)?.into_iter().map(Term::Value)))
             }
-            Phrase::Parts(name, _) => Err(Error::new(format!("`{name}` must have 1 to {MAX_ARITY} arguments"))),
+            Phrase::Parts(name, _) => Err(error!(arity_out_of_range, name = Value::name(name), most = MAX_ARITY)),
         }
     }
 }
@@ -146,7 +146,7 @@ struct NamesWithParameters<'a> {
 }
 
 impl Names for NamesWithParameters<'_> {
-    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value> {
         self.names.resolve(written, role)
     }
 
@@ -173,7 +173,7 @@ impl TokenReader<'_> {
     pub(super) fn bound<T>(&mut self, read: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         let token = self.token;
         let mut items = self.bound_items(read)?;
-        let message = || format!("`{}` is a list, but one item belongs here", token.of(self.source.text));
+        let message = || message!(parameter_is_list, parameter = token.of(self.source.text));
         items.pop().filter(|_| items.is_empty()).ok_or_else(|| self.error_at(token, message()))
     }
 
@@ -181,14 +181,21 @@ impl TokenReader<'_> {
     pub(super) fn bound_items<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let (names, placeholder) = (self.names, self.written());
         let Some(Parameter(items)) = names.parameter(&placeholder[1..]).filter(|_| !self.is_in_parameter) else {
-            return Err(self.error(format!("no value is given for the parameter `{placeholder}`")));
+            return Err(self.error(message!(parameter_missing, parameter = placeholder)));
         };
         let mut pieces = Vec::with_capacity(items.len());
         for item in items {
             let mut inner = TokenReader::new(Anchor::start_of(item), token_at(item, 0), names);
             (inner.is_in_parameter, inner.anonymous, inner.literals) = (true, self.anonymous, self.literals);
-            let piece = read(&mut inner).and_then(|piece| inner.expect(Tok::End, "nothing more").map(|()| piece));
-            pieces.push(piece.map_err(|error: Error| self.error(format!("in `{placeholder}`: {}", error.message())))?);
+            let piece = read(&mut inner).and_then(|piece| inner.expect(Tok::End, &message!(want_end)).map(|()| piece));
+            // More typing cannot complete a parameter, so its errors are never of the kind `Incomplete`.
+            pieces.push(piece.map_err(|error: Error| {
+                let place = self.source.place(self.token.start..self.token.end);
+                error
+                    .about(message!(in_parameter, parameter = placeholder))
+                    .with_kind(ErrorKind::Invalid)
+                    .moved_to(Some(place))
+            })?);
             (self.anonymous, self.literals) = (inner.anonymous, inner.literals);
         }
         self.advance();

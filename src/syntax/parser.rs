@@ -5,7 +5,7 @@ use super::place::{Anchor, newlines};
 use super::quoting::unquote;
 use super::reader::TokenReader;
 use super::{Names, Role, Statement, Written, statement_end};
-use crate::model::{Atom, Error, Literal, Result, Value};
+use crate::model::{Atom, Error, Literal, Result, Value, error, message};
 
 /// Reads one statement at a time, as what a name stands for can change between statements.
 pub struct Parser<'t> {
@@ -115,15 +115,15 @@ fn parse_piece<T>(text: &str, names: &dyn Names, read: impl FnOnce(&mut TokenRea
     let mut reader = TokenReader::new(Anchor::start_of(text), token_at(text, 0), names);
     let piece = read(&mut reader)?;
     reader.eat(Tok::Stop);
-    reader.expect(Tok::End, "nothing more")?;
+    reader.expect(Tok::End, &message!(want_end))?;
     Ok(piece)
 }
 
 impl Names for PlainNames {
-    fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value, String> {
+    fn resolve(&self, written: Written<'_>, _: Role) -> Result<Value> {
         match written {
             Written::Plain(name) => Ok(Value::name(name)),
-            Written::Prefixed(prefix, _) => Err(format!("the prefix `{prefix}:` is not declared")),
+            Written::Prefixed(prefix, _) => Err(error!(prefix_undeclared, prefix)),
         }
     }
 

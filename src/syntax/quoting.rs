@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::lexer::{Tok, has_scheme, token_at};
+use crate::model::{Message, message};
 
 /// Whether `name` can be written without quotes.
 pub fn is_plain_name(name: &str) -> bool {
@@ -56,7 +57,7 @@ fn code(c: char) -> String {
 }
 
 /// What stands between the first and last character of `quoted`, with its escapes undone.
-pub(super) fn unquote(quoted: &str) -> Result<Cow<'_, str>, String> {
+pub(super) fn unquote(quoted: &str) -> Result<Cow<'_, str>, Message> {
     let mut rest = &quoted[1..quoted.len() - 1];
     if !rest.contains('\\') {
         return Ok(rest.into());
@@ -65,7 +66,7 @@ pub(super) fn unquote(quoted: &str) -> Result<Cow<'_, str>, String> {
     while let Some((before, escape)) = rest.split_once('\\') {
         let (c, length) = unescape(escape).ok_or_else(|| {
             let shown: String = escape.chars().take(1).collect();
-            format!("`\\{shown}` is no escape here; write `\\\\` for a backslash, or one of \\n \\t \\\" \\' \\u00E9")
+            message!(escape_unknown, character = shown)
         })?;
         out += before;
         out.push(c);

@@ -3,7 +3,7 @@
 use super::Names;
 use super::lexer::{Tok, Token, token_at, tokens};
 use super::place::{Anchor, clip};
-use crate::model::{Error, ErrorKind, Result, Var, nearest};
+use crate::model::{Error, ErrorKind, Field, Message, Result, Var, error, message, nearest};
 
 /// How deep brackets, `not`, aggregates and statements may lie inside each other.
 const MAX_NESTING: usize = 64;
@@ -85,7 +85,7 @@ impl<'a> TokenReader<'a> {
         found
     }
 
-    pub fn expect(&mut self, kind: Tok, what: &str) -> Result<()> {
+    pub fn expect(&mut self, kind: Tok, what: &Message) -> Result<()> {
         if self.eat(kind) { Ok(()) } else { Err(self.expected(what)) }
     }
 
@@ -112,7 +112,7 @@ impl<'a> TokenReader<'a> {
             return self.bound(|inner| inner.choice(choices));
         }
         let chosen = choices.iter().find(|(word, _)| self.eat_word(word));
-        chosen.map(|&(_, meaning)| meaning).ok_or_else(|| self.expected(""))
+        chosen.map(|&(_, meaning)| meaning).ok_or_else(|| self.unexpected(None))
     }
 
     /// What `read` finds after `word`, if `word` is next.
@@ -131,7 +131,7 @@ impl<'a> TokenReader<'a> {
             read(self, left.remove(position))?;
         }
         match words.iter().find(|word| self.at_word(word)) {
-            Some(word) => Err(self.error(format!("`{word}` is given twice"))),
+            Some(&word) => Err(self.error(message!(option_twice, word))),
             None => Ok(()),
         }
     }
@@ -154,7 +154,7 @@ impl<'a> TokenReader<'a> {
     /// Every recursion of the grammar goes through here, which bounds the stack.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_NESTING {
-            return Err(self.past_limit(format!("this is nested more than {MAX_NESTING} deep")));
+            return Err(self.past_limit(message!(nested_too_deep, most = MAX_NESTING)));
         }
         self.depth += 1;
         let inner = read(self);
@@ -174,87 +174,81 @@ impl<'a> TokenReader<'a> {
         Var::anonymous(self.anonymous - 1)
     }
 
-    pub fn error(&self, message: impl Into<String>) -> Error {
+    pub fn error(&self, message: Message) -> Error {
         self.error_at(self.token, message)
     }
 
-    pub fn error_at(&self, token: Token, message: impl Into<String>) -> Error {
-        Error::new(message).at(self.source.place(token.start..token.end))
+    pub fn error_at(&self, token: Token, message: Message) -> Error {
+        Error::caused_by(ErrorKind::Invalid, message).at(self.source.place(token.start..token.end))
     }
 
-    pub fn past_limit(&self, message: String) -> Error {
-        Error::of_kind(ErrorKind::Limit, message).at(self.source.place(self.token.start..self.token.end))
+    pub fn past_limit(&self, message: Message) -> Error {
+        Error::caused_by(ErrorKind::Limit, message).at(self.source.place(self.token.start..self.token.end))
     }
 
     /// The error for a token that is neither `what` nor a keyword that was looked for here.
-    pub fn expected(&self, what: &str) -> Error {
+    pub fn expected(&self, what: &Message) -> Error {
+        self.unexpected(Some(what))
+    }
+
+    pub fn unexpected(&self, what: Option<&Message>) -> Error {
         let tried = if self.tried_at == self.token.start { &self.tried[..] } else { &[] };
-        let mut wanted: Vec<String> = tried.iter().map(|word| format!("`{word}`")).collect();
-        wanted.extend((!what.is_empty()).then(|| what.to_owned()));
-        let wanted = match wanted.split_last() {
-            Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
-            _ => wanted.concat(),
-        };
-        let after_previous = self.previous.end..self.previous.end;
+        let keywords = tried.iter().map(|&word| message!(as_typed, text = Field::Code(word.to_owned())));
+        let wanted = Field::list(keywords.chain(what.cloned()));
+        let after_previous = || self.source.place(self.previous.end..self.previous.end);
         let found = match self.token.kind {
-            Tok::End => {
-                let message = format!("the input ends inside a statement; expected {wanted}");
-                return Error::of_kind(ErrorKind::Incomplete, message).at(self.source.place(after_previous));
-            }
-            Tok::Unclosed => return self.error("this quote is not closed on its line"),
-            Tok::Stop => "the full stop".to_owned(),
-            _ => format!("`{}`", clip(self.written(), 40)),
+            Tok::End => return error!(Incomplete: statement_unfinished, wanted).at(after_previous()),
+            Tok::Unclosed => return self.error(message!(quote_unclosed)),
+            Tok::Stop => message!(found_full_stop),
+            _ => message!(as_typed, text = Field::Code(clip(self.written(), 40))),
         };
-        let near = if self.at(Tok::Word) { suggestion(self.written(), tried.iter().copied()) } else { None };
-        let hint = near.or_else(|| self.habit().map(str::to_owned));
+        let near = if self.at(Tok::Word) { near_words(self.written(), tried.iter().copied()) } else { Vec::new() };
+        let hint = self.habit().filter(|_| near.is_empty());
         let on_new_line = self.source.text[self.previous.end..self.token.start].contains('\n');
-        if hint.is_none() && on_new_line && what.ends_with("a full stop") {
-            let message = format!("a full stop or comma is missing here, before {found}");
-            return Error::new(message).at(self.source.place(after_previous));
+        let could_end = what.is_some_and(|what| matches!(what.code(), "want_full_stop" | "want_if_or_full_stop"));
+        if near.is_empty() && hint.is_none() && on_new_line && could_end {
+            return error!(full_stop_missing, found).at(after_previous());
         }
-        self.error(format!(
-            "expected {wanted}, found {found}{}",
-            hint.map_or(String::new(), |hint| format!("; {hint}"))
-        ))
+        self.error(message!(unexpected_token, wanted, found, hint)).suggesting_words(near)
     }
 
     /// A hint for what other languages, or a word processor, would have put here.
-    fn habit(&self) -> Option<&'static str> {
+    fn habit(&self) -> Option<Message> {
         let touches_name = self.previous.kind == Tok::Word && self.previous.end == self.token.start;
+        let write = |fix: &str| message!(hint_write, fix = Field::Code(fix.to_owned()));
         Some(match self.written() {
-            "“" | "”" | "„" | "«" | "»" => "use straight quotes: \"text\"",
-            "‘" | "’" | "`" | "´" => "use straight quotes: 'a name'",
-            "–" | "—" | "−" => "use a plain `-`",
-            "\\+" | "!" | "~" | "NOT" => "negation is written `not`",
-            "==" | "=:=" | "is" => "write `=`",
-            "<>" | "\\=" | "\\==" | "=\\=" | "≠" => "write `!=`",
-            "=<" | "≤" => "write `<=`",
-            "=>" if self.literals > 0 => "\"at least\" is written `>=`",
-            "≥" => "write `>=`",
-            "->" | "→" | "⇒" => "a step is written `task(…) => result(…)`",
+            "“" | "”" | "„" | "«" | "»" => message!(hint_straight_double_quotes),
+            "‘" | "’" | "`" | "´" => message!(hint_straight_single_quotes),
+            "–" | "—" | "−" => message!(hint_plain_minus),
+            "\\+" | "!" | "~" | "NOT" => message!(hint_not),
+            "==" | "=:=" | "is" => write("="),
+            "<>" | "\\=" | "\\==" | "=\\=" | "≠" => write("!="),
+            "=<" | "≤" => write("<="),
+            "=>" if self.literals > 0 => message!(hint_at_least),
+            "≥" => write(">="),
+            "->" | "→" | "⇒" => message!(hint_step),
             ";" | "|" | "||" | "or" | "OR" => {
-                "statements end with a full stop; for alternatives, write a clause for each"
+                message!(hint_alternatives)
             }
-            "&" | "&&" | "and" | "AND" => "conditions are joined by commas",
-            "#" | "//" | "/*" => "a comment starts with `%`",
-            "[" => "there are no lists; state one fact for each item",
-            "?" => "a question starts with `?-`, and a variable is written `?x`",
-            ":-" if self.previous.kind == Tok::Stop => "a question starts with `?-`",
+            "&" | "&&" | "and" | "AND" => message!(hint_commas),
+            "#" | "//" | "/*" => message!(hint_comment),
+            "[" => message!(hint_no_lists),
+            "?" => message!(hint_question_or_variable),
+            ":-" if self.previous.kind == Tok::Stop => message!(hint_question),
             "<" if self.source.text[self.token.end..].starts_with(char::is_alphabetic) => {
-                "an IRI has a scheme and no spaces: <http://example.org/a>"
+                message!(hint_iri)
             }
             "-" | "." | "/"
                 if touches_name && self.source.text[self.token.end..].starts_with(char::is_alphanumeric) =>
             {
-                "a name with such a character goes in single quotes: 'cap-shape'"
+                message!(hint_quote_name)
             }
             _ => return None,
         })
     }
 }
 
-/// "did you mean …?", if `typed` could be a slip for any of `known`.
-pub(super) fn suggestion<'k>(typed: &str, known: impl Iterator<Item = &'k str>) -> Option<String> {
-    let near = nearest(typed, known.map(str::to_owned));
-    (!near.is_empty()).then(|| format!("did you mean `{}`?", near.join("` or `")))
+/// Those of `known` that `typed` could be a slip for.
+pub(super) fn near_words<'k>(typed: &str, known: impl Iterator<Item = &'k str>) -> Vec<String> {
+    nearest(typed, known.map(str::to_owned))
 }

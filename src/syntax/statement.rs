@@ -2,14 +2,15 @@
 
 use super::Parameter;
 use crate::model::{
-    AgendaItems, Atom, Datum, Declaration, Fact, ImportOptions, Literal, Scenario, Source, Step, Template, Tree, Value,
+    AgendaItems, Atom, Datum, Declaration, Fact, ImportOptions, Literal, Result, Scenario, Source, Step, Template,
+    Tree, Value,
 };
 
 /// How names are read and shown. The knowledge base implements it, as it knows the prefixes and
 /// which IRIs can go by their local names.
 pub trait Names {
     /// The value that `written` stands for, or why it stands for none.
-    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String>;
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value>;
 
     /// The shortest way to write `iri` that resolves to it again; `None` for `<in full>`.
     fn abbreviate(&self, iri: Value) -> Option<Written<'_>>;

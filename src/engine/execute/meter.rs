@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::model::{Budget, Error, ErrorKind, Result, Value};
+use crate::model::{Budget, Result, Value, error};
 
 /// The budget is checked after this many units of work. A unit is about one row.
 const INTERVAL: u64 = 4096;
@@ -65,8 +65,7 @@ impl Meter {
 
     pub fn nested<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
         if self.depth.get() == DEEPEST {
-            let message = format!("clauses and conditions are nested more than {DEEPEST} levels deep");
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: clauses_too_deep, most = DEEPEST));
         }
         self.depth.set(self.depth.get() + 1);
         let outcome = job();
@@ -79,7 +78,7 @@ impl Meter {
         self.budget.check()?;
         self.budget.check_memory(self.held.get() + Value::interned_bytes() - self.interned_before)?;
         if self.work() > self.fuel_ends.get() {
-            return Err(Error::of_kind(ErrorKind::Limit, "the attempt ran out of fuel"));
+            return Err(error!(Limit: attempt_out_of_fuel));
         }
         let last_check = self.next_check.replace(self.work() + INTERVAL).saturating_sub(INTERVAL);
         self.budget.advance(self.work() - last_check);

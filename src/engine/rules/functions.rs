@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use rust_decimal::prelude::ToPrimitive;
 use rust_decimal::{Decimal, RoundingStrategy};
 
-use crate::model::{Aggregator, Comparator, Datum, Error, Function, Result, Value};
+use crate::model::{Aggregator, Comparator, Datum, Error, Field, Function, Result, Value, error};
 
 /// The most bytes that a function may put into one text.
 const LONGEST_TEXT: usize = 1 << 20;
@@ -45,8 +45,7 @@ pub fn apply(function: Function, arguments: &[Value]) -> Result<Option<Value>> {
         return Ok(Some(result));
     }
     calculate(function, arguments).map_err(|problem| {
-        let shown: Vec<String> = arguments.iter().map(|value| value.to_string().chars().take(40).collect()).collect();
-        Error::new(format!("{problem}, for {}", shown.join(" and ")))
+        problem(Field::list(arguments.iter().map(|&value| Field::Term(crate::model::Term::Value(value)))))
     })
 }
 
@@ -67,17 +66,19 @@ pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = V
             // Past 28 digits a sum is rounded, and must not then depend on the order of a hash table.
             others.sort_unstable();
             let sum = others.iter().try_fold(Decimal::from(whole), |sum, &number| sum.checked_add(number));
-            let sum = sum.ok_or_else(|| Error::new(format!("{OVERFLOW}, in a sum")))?;
+            let sum = sum.ok_or_else(|| error!(sum_overflow))?;
             let divisor = if aggregator == Aggregator::Mean { count + others.len() } else { 1 };
             Ok(sum.checked_div(divisor.into()).map(Value::number))
         }
     }
 }
 
-type Calculated = Result<Option<Value>, &'static str>;
+/// Makes the error, given the arguments.
+type Problem = fn(Field) -> Error;
+type Calculated = Result<Option<Value>, Problem>;
 
-const OVERFLOW: &str = "overflow: the result has more than 28 digits";
-const BAD_YEAR: &str = "overflow: the date is outside the years -9999 to 9999";
+const OVERFLOW: Problem = |arguments| error!(number_overflow, arguments);
+const BAD_YEAR: Problem = |arguments| error!(date_overflow, arguments);
 
 fn calculate(function: Function, arguments: &[Value]) -> Calculated {
     use Datum::{Date as Day, Number};
@@ -88,7 +89,9 @@ fn calculate(function: Function, arguments: &[Value]) -> Calculated {
         (Function::Add, &[Number(a), Number(b)]) => number(a.checked_add(b)),
         (Function::Subtract, &[Number(a), Number(b)]) => number(a.checked_sub(b)),
         (Function::Multiply, &[Number(a), Number(b)]) => number(a.checked_mul(b)),
-        (Function::Divide | Function::Mod, &[Number(_), Number(b)]) if b.is_zero() => Err("division by zero"),
+        (Function::Divide | Function::Mod, &[Number(_), Number(b)]) if b.is_zero() => {
+            Err(|arguments| error!(division_by_zero, arguments))
+        }
         (Function::Divide, &[Number(a), Number(b)]) => number(a.checked_div(b)),
         (Function::Mod, &[Number(a), Number(b)]) => number(a.checked_rem(b).and_then(|rest| {
             // As in a spreadsheet, the result has the sign of the divisor.
@@ -150,7 +153,11 @@ fn characters(value: Value) -> Option<&'static str> {
 }
 
 fn text(text: String) -> Calculated {
-    if text.len() > LONGEST_TEXT { Err("overflow: the text is longer than 1 MB") } else { Ok(Some(Value::text(&text))) }
+    if text.len() > LONGEST_TEXT {
+        Err(|arguments| error!(text_overflow, arguments))
+    } else {
+        Ok(Some(Value::text(&text)))
+    }
 }
 
 /// The number as an `i64`, clamped to that type's range; `None` if it is not whole.

@@ -2,7 +2,7 @@
 
 use super::subgoal::{Flow, Subgoal};
 use super::vars::Vars;
-use crate::model::{Error, Literal, Result, Var};
+use crate::model::{Error, Literal, Result, Var, error};
 
 /// Checks that `body` gives values to `needed` and to all that it tests, once `given` have theirs.
 pub fn check_safety(needed: &[Var], body: &[Literal], given: &[Var]) -> Result<()> {
@@ -10,12 +10,9 @@ pub fn check_safety(needed: &[Var], body: &[Literal], given: &[Var]) -> Result<(
 }
 
 pub fn unbound(var: Var) -> Error {
-    let message = if var.is_anonymous() {
-        "`_` stands for any value, so it cannot be compared, calculated with or concluded".to_owned()
-    } else {
-        format!("nothing gives `{var}` a value; it must occur in a fact pattern outside `not`, or be set with `=`")
-    };
-    Error::new(message).blaming(var)
+    let error =
+        if var.is_anonymous() { error!(wildcard_needs_value) } else { error!(variable_unbound, variable = var) };
+    error.blaming(var)
 }
 
 /// The error for goals of which none can run.
@@ -54,9 +51,7 @@ fn check(needed: &[Var], body: &[Literal], mut bound: Vars) -> Result<()> {
                 if let [Literal::Atom(atom)] = &inner[..]
                     && let Some(var) = atom.vars().find(|var| !var.is_anonymous() && !bound.contains(var))
                 {
-                    let message =
-                        format!("`{var}` occurs only under `not`; give it a value outside, or write `_` for any value");
-                    return Err(Error::new(message).blaming(var));
+                    return Err(error!(variable_only_negated, variable = var).blaming(var));
                 }
                 check(&[], inner, bound.clone())?;
             }

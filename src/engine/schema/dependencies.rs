@@ -13,7 +13,8 @@ use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::FlatRule;
 use crate::model::{
-    Atom, Clause, Declaration, Error, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
+    Atom, Clause, Declaration, Error, Field, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
+    error,
 };
 
 pub struct Schema {
@@ -201,27 +202,25 @@ impl Schema {
         for predicate in predicates_of(body) {
             let node = self.node(predicate);
             if !node.known {
-                return Err(self.unknown(predicate, ""));
+                return Err(self.unknown(predicate, None));
             }
             if let Some((missing, origin)) = node.missing {
-                return Err(self.unknown(missing, &format!(", which `{}` needs", predicate.name)).at_origin(origin));
+                return Err(self.unknown(missing, Some(predicate.name)).at_origin(origin));
             }
         }
         Ok(())
     }
 
-    fn unknown(&self, predicate: Predicate, needed_by: &str) -> Error {
+    fn unknown(&self, predicate: Predicate, needed_by: Option<crate::model::Value>) -> Error {
         let name = predicate.name;
         let known = || self.nodes.iter().filter(|(known, node)| node.known && !known.is_internal()).map(|pair| pair.0);
         let mut arities: Vec<u8> = known().filter(|known| known.name == name).map(|known| known.arity).collect();
         arities.sort();
         if arities.is_empty() {
-            let message = format!("nothing declares, states or derives `{name}`{needed_by}");
-            return Error::new(message).suggesting(name, known().map(|known| known.name));
+            return error!(predicate_undefined, name, needed_by).suggesting(name, known().map(|known| known.name));
         }
-        let noun = if arities == [1] { "argument" } else { "arguments" };
-        let arities = arities.iter().map(u8::to_string).collect::<Vec<_>>().join(" or ");
-        Error::new(format!("`{name}` takes {arities} {noun}, not {}{needed_by}", predicate.arity)).blaming(name)
+        let is_plural = arities != [1];
+        error!(predicate_arity_differs, name, arities, is_plural, given = predicate.arity, needed_by).blaming(name)
     }
 
     /// Marks the clauses that read `no f(x)` of an open feature. The graph cannot show this, because all absences
@@ -263,18 +262,20 @@ impl Schema {
             let Declaration::Clause(clause) = declaration else { continue };
             let head = clause.head.predicate();
             for literal in &clause.body {
-                let (body, through) = match literal {
-                    Literal::Not(body) => (body, "`not`"),
-                    Literal::Aggregate(aggregate) => (&aggregate.body, "an aggregate"),
+                let body = match literal {
+                    Literal::Not(body) => body,
+                    Literal::Aggregate(aggregate) => &aggregate.body,
                     _ => continue,
                 };
                 let in_cycle = |&used: &Predicate| self.node(used).component == self.node(head).component;
                 if let Some(used) = predicates_of(body).into_iter().find(in_cycle) {
                     let cycle = std::iter::once(head).chain(self.path(used, head));
-                    let cycle = cycle.map(|step| step.name.to_string()).collect::<Vec<_>>().join(" needs ");
-                    let message =
-                        format!("`{}` depends on itself through {through}, so it has no meaning: {cycle}", head.name);
-                    return Err(Error::new(message).blaming(used.name).at_origin(origins[0]));
+                    let (name, cycle) = (head.name, Field::list(cycle.map(|step| step.name)));
+                    let error = match literal {
+                        Literal::Not(_) => error!(cycle_through_not, name, cycle),
+                        _ => error!(cycle_through_aggregate, name, cycle),
+                    };
+                    return Err(error.blaming(used.name).at_origin(origins[0]));
                 }
             }
         }

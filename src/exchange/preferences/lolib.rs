@@ -2,8 +2,8 @@
 
 use super::{Preferences, count, lines, numbered};
 use crate::agenda::{Item, MAX_OPINIONS, Weight};
-use crate::exchange::import::{ImportJob, quoted};
-use crate::model::Result;
+use crate::exchange::import::ImportJob;
+use crate::model::{Result, message};
 
 const MAX_SIZE: usize = MAX_OPINIONS.isqrt();
 
@@ -18,9 +18,9 @@ pub(super) fn read(text: &str, job: &ImportJob) -> Result<Preferences> {
         .skip(usize::from(has_title))
         .flat_map(|(number, line)| line.split_whitespace().map(move |word| (number, word)));
     let (mut line, first) = words.next().unwrap_or_default();
-    let size = count(first, "the number of items", line, job)?;
+    let size = count(first, message!(want_item_count), line, job)?;
     if size > MAX_SIZE {
-        return Err(job.over_limit(line, format!("a matrix of {size} items is past the limit of {MAX_SIZE}")));
+        return Err(job.over_limit(line, message!(matrix_too_large, size, most = MAX_SIZE)));
     }
     let mut preferences = numbered(size);
     for row in 0..size {
@@ -28,11 +28,11 @@ pub(super) fn read(text: &str, job: &ImportJob) -> Result<Preferences> {
         for column in 0..size {
             let Some((number, word)) = words.next() else {
                 let read = row * size + column;
-                return Err(job.error(line, format!("the file ends after {read} of the {size} × {size} weights")));
+                return Err(job.error(line, message!(matrix_cut_short, read, size)));
             };
             line = number;
             let amount: f64 =
-                word.parse().map_err(|_| job.error(line, format!("expected a weight, but found {}", quoted(word))))?;
+                word.parse().map_err(|_| job.error(line, message!(matrix_weight_expected, found = word)))?;
             if row != column && amount != 0.0 {
                 let weight = Weight::additive(amount).map_err(|error| error.at(job.place(line)))?;
                 preferences.opinions.add(row as Item, column as Item, weight)?;
@@ -40,7 +40,7 @@ pub(super) fn read(text: &str, job: &ImportJob) -> Result<Preferences> {
         }
     }
     match words.next() {
-        Some((line, word)) => Err(job.error(line, format!("{} comes after all {size} × {size} weights", quoted(word)))),
+        Some((line, word)) => Err(job.error(line, message!(matrix_too_long, found = word, size))),
         None => Ok(preferences),
     }
 }

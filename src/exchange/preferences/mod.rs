@@ -7,10 +7,10 @@ mod preflib;
 mod tests;
 
 use super::context::NothingKnown;
-use super::import::{ImportJob, MAX_FILE_BYTES, quoted};
+use super::import::{ImportJob, MAX_FILE_BYTES};
 use super::tables;
 use crate::agenda::Opinions;
-use crate::model::{Budget, ImportOptions, Result, Scenario, Source};
+use crate::model::{Budget, ImportOptions, Message, Result, Scenario, Source, message};
 
 /// The most items that a preference file may have.
 const MAX_ITEMS: usize = 1_000_000;
@@ -27,7 +27,7 @@ pub struct Preferences {
     pub is_numbered: bool,
     /// Whether the weights are amounts that add up, and not degrees of support.
     pub is_additive: bool,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// The extension of `path` gives the format; where it gives none, the first lines do.
@@ -47,7 +47,7 @@ pub fn read_preferences(bytes: &[u8], path: &str, encoding: Option<&str>, budget
 
 fn read(bytes: &[u8], job: &ImportJob) -> Result<Preferences> {
     if bytes.len() > MAX_FILE_BYTES {
-        return Err(job.over_limit(0, format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20)));
+        return Err(job.over_limit(0, message!(import_too_large, megabytes = MAX_FILE_BYTES >> 20)));
     }
     let extension = super::extension(job.path);
     if let Some(reader) = tables::reader(job.path).filter(|_| extension != "txt") {
@@ -69,8 +69,8 @@ fn lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
     (1..).zip(lines.map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
-fn count(text: &str, what: &str, line: u32, job: &ImportJob) -> Result<usize> {
-    text.trim().parse().map_err(|_| job.error(line, format!("expected {what}, but found {}", quoted(text.trim()))))
+fn count(text: &str, wanted: Message, line: u32, job: &ImportJob) -> Result<usize> {
+    text.trim().parse().map_err(|_| job.error(line, message!(count_expected, wanted, found = text.trim())))
 }
 
 fn numbered(items: usize) -> Preferences {

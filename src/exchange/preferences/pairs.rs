@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::{MAX_ITEMS, Preferences};
 use crate::agenda::{Item, Weight};
-use crate::exchange::import::{ImportJob, excerpt, quoted};
+use crate::exchange::import::{ImportJob, excerpt};
 use crate::exchange::tables::grid::{Grid, GridCell, GridRow};
 use crate::exchange::tables::numbers;
-use crate::model::{DecimalMark, Error, Result};
+use crate::model::{DecimalMark, Error, Message, Result, error, message};
 
 /// How far down the header is looked for.
 const HEADER_ROWS: usize = 100;
@@ -24,12 +24,10 @@ pub(super) fn read(grid: &Grid, job: &ImportJob) -> Result<Preferences> {
         let at_row = |error: Error| error.at(job.place(row.number));
         let cell = |column: usize, name: &str| {
             let cell = grid.cells(row).find(|cell| cell.column == column);
-            cell.ok_or_else(|| job.error(row.number, format!("this row has no `{name}`")))
+            cell.ok_or_else(|| job.error(row.number, message!(pair_cell_missing, column = name)))
         };
         if let Some(extra) = grid.cells(row).find(|cell| cell.column >= columns.count) {
-            let message =
-                format!("{} is in no column; put quotes round a cell that holds the separator", quoted(extra.text));
-            return Err(job.error(row.number, message));
+            return Err(job.error(row.number, message!(pair_cell_extra, cell = extra.text)));
         }
         let names = [cell(columns.before, "before")?.text, cell(columns.after, "after")?.text];
         let weight = match columns.strength {
@@ -48,7 +46,7 @@ pub(super) fn read(grid: &Grid, job: &ImportJob) -> Result<Preferences> {
             })
         });
         if numbers.len() > MAX_ITEMS {
-            return Err(job.over_limit(row.number, format!("there are more items than the limit of {MAX_ITEMS}")));
+            return Err(job.over_limit(row.number, message!(too_many_items, most = MAX_ITEMS)));
         }
         preferences.opinions.add(before, after, weight.map_err(at_row)?).map_err(at_row)?;
         preferences.lines.push(row.number);
@@ -63,13 +61,13 @@ pub(super) fn read(grid: &Grid, job: &ImportJob) -> Result<Preferences> {
 }
 
 /// Two similar names may be one item mistyped, or two different codes. So the user is told, and nothing is guessed.
-fn look_alikes(names: &[String]) -> Option<String> {
+fn look_alikes(names: &[String]) -> Option<Message> {
     let fold =
         |name: &str| ComposingNormalizerBorrowed::new_nfkc().normalize(name.trim_end_matches('.')).to_lowercase();
     let mut spellings = FxHashMap::default();
     let (first, second) = names.iter().find_map(|name| Some((spellings.insert(fold(name), name)?, name)))?;
-    let (first, second) = (quoted(first), quoted(second));
-    Some(format!("{first} and {second} are taken as two items; if they are one, spell them the same."))
+
+    Some(message!(items_look_alike, first, second))
 }
 
 struct Columns {
@@ -99,15 +97,12 @@ fn find_columns<'a>(grid: &'a Grid, job: &ImportJob) -> Result<(Columns, &'a [Gr
             return Ok((columns, &grid.rows[place + 1..]));
         }
     }
-    let Some(first) = grid.rows.first() else { return Err(Error::new("the file is empty")) };
+    let Some(first) = grid.rows.first() else { return Err(error!(file_empty)) };
     match grid.cells(first).collect::<Vec<_>>()[..] {
         [_, _, last] if last.column == 2 && numbers::of_cell(&last).is_some() && grid.headers.is_none() => {
             Ok((Columns { before: 0, after: 1, strength: Strength::Weight(2), count: 3 }, &grid.rows))
         }
-        _ => Err(job.error(
-            first.number,
-            "expected the columns `before`, `after` and `weight`, or a LOLIB matrix, or PrefLib ballots",
-        )),
+        _ => Err(job.error(first.number, message!(pair_columns_expected))),
     }
 }
 
@@ -117,7 +112,7 @@ fn columns_named(headers: &[(usize, &str)], line: u32, job: &ImportJob) -> Resul
         let mut columns = headers.iter().filter(|(_, header)| is_named(header)).map(|&(column, _)| column);
         match (columns.next(), columns.next()) {
             (first, None) => Ok(first),
-            _ => Err(job.error(line, format!("two columns are named `{name}`"))),
+            _ => Err(job.error(line, message!(pair_column_twice, column = name))),
         }
     };
     let (Some(before), Some(after)) = (column("before")?, column("after")?) else { return Ok(None) };
@@ -125,7 +120,7 @@ fn columns_named(headers: &[(usize, &str)], line: u32, job: &ImportJob) -> Resul
         (Some(column), None) => Strength::Weight(column),
         (None, Some(column)) => Strength::Votes(column),
         (None, None) if headers.len() == 2 => Strength::OneVote,
-        _ => return Err(job.error(line, "there must be one column named `weight` (from 0 to 1) or `votes`")),
+        _ => return Err(job.error(line, message!(pair_weight_column_expected))),
     };
     Ok(Some(Columns { before, after, strength, count: headers.last().map_or(0, |&(column, _)| column + 1) }))
 }
@@ -135,7 +130,7 @@ fn weight(cell: &GridCell) -> Result<Weight> {
     let (with_point, with_comma) = readings(cell)?;
     let support = with_point.min(with_comma);
     Weight::of_support(support).map_err(|error| match support > Decimal::ONE {
-        true => Error::new(format!("{}; for amounts that add up, name the column `votes`", error.message())),
+        true => error.remarking(message!(hint_votes_column)),
         false => error,
     })
 }
@@ -143,8 +138,7 @@ fn weight(cell: &GridCell) -> Result<Weight> {
 fn votes(cell: &GridCell, usual_mark: Option<DecimalMark>) -> Result<Weight> {
     let (with_point, with_comma) = readings(cell)?;
     if with_point != with_comma && usual_mark != Some(DecimalMark::Point) {
-        let message = format!("{} could be {with_point} or {with_comma}; write it without marks", quoted(cell.text));
-        return Err(Error::new(message));
+        return Err(error!(votes_ambiguous, cell = cell.text, with_point, with_comma));
     }
     Weight::additive(with_point.to_f64().unwrap_or(f64::NAN))
 }
@@ -154,5 +148,5 @@ fn readings(cell: &GridCell) -> Result<(Decimal, Decimal)> {
     let numeral = numbers::of_cell(cell);
     let [with_point, with_comma] = [DecimalMark::Point, DecimalMark::Comma].map(|mark| numeral?.value(mark));
     let readings = with_point.or(with_comma).zip(with_comma.or(with_point));
-    readings.ok_or_else(|| Error::new(format!("expected a number, but found {}", quoted(cell.text))))
+    readings.ok_or_else(|| error!(pair_number_expected, found = cell.text))
 }

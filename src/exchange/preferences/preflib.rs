@@ -3,8 +3,8 @@
 
 use super::{MAX_ITEMS, Preferences, count, lines, numbered};
 use crate::agenda::{Item, Weight};
-use crate::exchange::import::{ImportJob, quoted};
-use crate::model::Result;
+use crate::exchange::import::ImportJob;
+use crate::model::{Result, message};
 
 pub(super) const EXTENSIONS: [&str; 5] = ["soc", "soi", "toc", "toi", "cat"];
 
@@ -22,23 +22,19 @@ pub(super) fn read(text: &str, job: &ImportJob) -> Result<Preferences> {
     let (mut all_voters, mut pairs) = (0_usize, 0_usize);
     for (line, text) in lines(text).filter(|(_, text)| !text.starts_with('#')) {
         let Some((voters, ranking)) = text.split_once(':') else {
-            return Err(job.error(line, format!("expected a ballot such as `3: 1,2`, but found {}", quoted(text))));
+            return Err(job.error(line, message!(ballot_expected, found = text)));
         };
-        let voters = count(voters, "a number of voters", line, job)?;
+        let voters = count(voters, message!(want_ballot_voters), line, job)?;
         let length = ballots.add(ranking, voters, line, job)?;
         job.budget.check_memory(ballots.ranked.len() * (size_of::<Item>() + size_of::<Mention>()))?;
         all_voters = all_voters.saturating_add(voters);
         pairs = pairs.saturating_add(length.saturating_mul(length) / 2);
         if pairs > MAX_RANKED_PAIRS {
-            return Err(
-                job.over_limit(line, format!("the ballots rank more than the limit of {MAX_RANKED_PAIRS} pairs"))
-            );
+            return Err(job.over_limit(line, message!(too_many_ranked_pairs, most = MAX_RANKED_PAIRS)));
         }
     }
     if let Some(stated) = stated_voters.filter(|&stated| stated != all_voters) {
-        preferences
-            .notes
-            .push(format!("The file says that there are {stated} voters, but its ballots have {all_voters}."));
+        preferences.notes.push(message!(voters_miscounted, stated, counted = all_voters));
     }
     ballots.tally(&mut preferences, job)?;
     Ok(preferences)
@@ -48,11 +44,11 @@ pub(super) fn read(text: &str, job: &ImportJob) -> Result<Preferences> {
 fn read_header(text: &str, job: &ImportJob) -> Result<(Preferences, Option<usize>)> {
     let fields = || lines(text).filter_map(|(line, text)| Some((line, field(text)?)));
     let Some((line, (_, size))) = fields().find(|(_, (key, _))| key == "NUMBER ALTERNATIVES") else {
-        return Err(job.error(1, "a PrefLib file needs a line such as `# NUMBER ALTERNATIVES: 5`"));
+        return Err(job.error(1, message!(alternatives_line_missing)));
     };
-    let size = count(size, "the number of alternatives", line, job)?;
+    let size = count(size, message!(want_alternative_count), line, job)?;
     if size > MAX_ITEMS {
-        return Err(job.over_limit(line, format!("{size} alternatives are past the limit of {MAX_ITEMS}")));
+        return Err(job.over_limit(line, message!(too_many_alternatives, size, most = MAX_ITEMS)));
     }
     let (mut preferences, mut voters) = (numbered(size), None);
     for (line, (key, value)) in fields() {
@@ -62,10 +58,9 @@ fn read_header(text: &str, job: &ImportJob) -> Result<(Preferences, Option<usize
                 preferences.names[item] = value.to_owned();
             }
         } else if key == "NUMBER VOTERS" {
-            voters = Some(count(value, "the number of voters", line, job)?);
+            voters = Some(count(value, message!(want_voter_count), line, job)?);
         } else if key == "DATA TYPE" && !EXTENSIONS.contains(&value.to_lowercase().as_str()) {
-            let types = EXTENSIONS.join(", ");
-            return Err(job.error(line, format!("data of type {} holds no rankings; these do: {types}", quoted(value))));
+            return Err(job.error(line, message!(preflib_type_unranked, found = value, types = EXTENSIONS.to_vec())));
         }
     }
     Ok((preferences, voters))
@@ -77,9 +72,9 @@ fn field(line: &str) -> Option<(String, &str)> {
 }
 
 fn alternative(text: &str, size: usize, line: u32, job: &ImportJob) -> Result<usize> {
-    match count(text, "the number of an alternative", line, job)? {
+    match count(text, message!(want_alternative), line, job)? {
         number if (1..=size).contains(&number) => Ok(number - 1),
-        number => Err(job.error(line, format!("there is no alternative {number}: they run from 1 to {size}"))),
+        number => Err(job.error(line, message!(alternative_unknown, number, size))),
     }
 }
 
@@ -104,7 +99,9 @@ impl Ballots {
         let (start, mut rest) = (self.ranked.len(), ranking.trim());
         while !rest.is_empty() {
             let (tier, after) = match rest.strip_prefix('{') {
-                Some(inside) => inside.split_once('}').ok_or_else(|| job.error(line, "a `{` is not closed"))?,
+                Some(inside) => {
+                    inside.split_once('}').ok_or_else(|| job.error(line, message!(ballot_brace_unclosed)))?
+                }
                 None => rest.split_at(rest.find(',').unwrap_or(rest.len())),
             };
             let is_empty_group = rest.starts_with('{') && tier.trim().is_empty();
@@ -112,7 +109,7 @@ impl Ballots {
             for number in tier.split(',').filter(|_| !is_empty_group) {
                 let item = alternative(number, self.mentions.len(), line, job)?;
                 if self.mentions[item].last().is_some_and(|mention| mention.line == line) {
-                    return Err(job.error(line, format!("alternative {} is ranked twice", item + 1)));
+                    return Err(job.error(line, message!(alternative_ranked_twice, number = item + 1)));
                 }
                 self.ranked.push(item as Item);
                 self.mentions[item].push(Mention { line, voters: voters as f64, below: tier_end..tier_end });
@@ -120,7 +117,7 @@ impl Ballots {
             rest = match after.trim_start() {
                 "" => "",
                 after => {
-                    after.strip_prefix(',').ok_or_else(|| job.error(line, "a comma must follow `}`"))?.trim_start()
+                    after.strip_prefix(',').ok_or_else(|| job.error(line, message!(ballot_comma_missing)))?.trim_start()
                 }
             };
         }

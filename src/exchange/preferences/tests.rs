@@ -49,7 +49,7 @@ fn a_table_is_read_as_people_save_it() {
 fn names_that_may_be_one_item_are_pointed_out() {
     for name in ["SAND", "sand.", "ｓａｎｄ"] {
         let notes = read("a.csv", &format!("sand,paint,0.5\nbuy,{name},0.5")).unwrap().notes;
-        assert!(notes[0].starts_with(&format!("\"sand\" and \"{name}\" are taken as two items")));
+        assert!(notes[0].text().starts_with(&format!("\"sand\" and \"{name}\" are taken as two items")));
     }
     assert!(read("a.csv", TABLE).unwrap().notes.is_empty());
 }

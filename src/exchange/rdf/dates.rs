@@ -6,8 +6,7 @@ use jiff::civil::{Date, Time};
 
 use super::Triple;
 use super::terms::RdfVocabulary::Xsd;
-use crate::exchange::import::quoted;
-use crate::model::{Datum, Kind, Value};
+use crate::model::{Datum, Field, Kind, Message, Value, message};
 
 const DATATYPES: [&str; 3] = ["date", "dateTime", "dateTimeStamp"];
 
@@ -44,30 +43,26 @@ pub fn is_instant(literal: Value) -> bool {
 }
 
 /// Notes for the user about times of day, which rules ignore, and about dates that stay text.
-pub fn notes(triples: &[Triple]) -> Vec<String> {
+pub fn notes(triples: &[Triple]) -> Vec<Message> {
     let has_time = |triple: &&Triple| {
         let instant = triple.spelling.and_then(parts).and_then(|(text, datatype)| read(text, datatype));
         instant.is_some_and(|(_, time)| time != Time::midnight())
     };
     let is_unread = |triple: &&Triple| triple.object.kind() == Kind::Text && parts(triple.object).is_some();
-    let timed = described(triples.iter().filter(has_time))
-        .map(|which| format!("rules and queries see only the day of {which}; the time of day is kept for export"));
-    let unread = described(triples.iter().filter(is_unread)).map(|which| {
-        format!("a date that is invalid or outside the years 0 to 9999 stays text, and fails every date test: {which}")
-    });
+    let timed = described(triples.iter().filter(has_time)).map(|which| message!(rdf_time_ignored, values = which));
+    let unread = described(triples.iter().filter(is_unread)).map(|which| message!(rdf_date_unread, values = which));
     timed.into_iter().chain(unread).collect()
 }
 
 /// Such as `2 values of born, such as "2007-05-02T10:00:00Z"`.
-fn described<'a>(triples: impl Iterator<Item = &'a Triple>) -> Option<String> {
+fn described<'a>(triples: impl Iterator<Item = &'a Triple>) -> Option<Message> {
     let triples = Vec::from_iter(triples);
-    let example = quoted(triples.first().and_then(|first| first.spelling.unwrap_or(first.object).as_str())?);
+    let example = triples.first().and_then(|first| first.spelling.unwrap_or(first.object).as_str())?;
     let properties = BTreeSet::from_iter(triples.iter().map(|triple| triple.property));
-    let mut names = Vec::from_iter(properties.iter().take(5).map(Value::to_string));
-    names.extend((properties.len() > names.len()).then(|| "…".to_owned()));
-    Some(match (triples.len(), names.join(", ")) {
-        (1, name) => format!("the value {example} of {name}"),
-        (count, names) => format!("{count} values of {names}, such as {example}"),
+    let properties = Field::list(properties);
+    Some(match triples.len() {
+        1 => message!(rdf_one_value, example, properties),
+        count => message!(rdf_several_values, count, example, properties),
     })
 }
 

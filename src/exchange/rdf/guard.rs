@@ -4,8 +4,8 @@ use quick_xml::errors::{Error as XmlError, SyntaxError};
 use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 
-use crate::exchange::import::{ImportJob, line_at, quoted};
-use crate::model::Result;
+use crate::exchange::import::{ImportJob, line_at};
+use crate::model::{Result, message};
 
 const MAX_ENTITY_BYTES: usize = 4096;
 /// How many times its own size a file may grow by its entities.
@@ -24,15 +24,16 @@ pub fn check_entities(xml: &str, job: &ImportJob) -> Result<()> {
         let value = rest.split('"').nth(1).unwrap_or_default();
         let size = value.len() + referenced_bytes(value, &sizes);
         if size > MAX_ENTITY_BYTES {
-            let message = format!("the entity {} expands past the limit of {MAX_ENTITY_BYTES} bytes", quoted(name));
-            return Err(job.over_limit(line_at(xml, offset), message));
+            return Err(job.over_limit(
+                line_at(xml, offset),
+                message!(xml_entity_too_large, entity = name, most = MAX_ENTITY_BYTES),
+            ));
         }
         // The largest declaration counts, because a smaller one may be inside a comment.
         sizes.entry(name).and_modify(|known| *known = size.max(*known)).or_insert(size);
     }
     if !sizes.is_empty() && referenced_bytes(xml, &sizes) > MAX_ENTITY_GROWTH * xml.len() + (1 << 20) {
-        let message = format!("the file's entities expand it past the limit of {MAX_ENTITY_GROWTH} times its size");
-        return Err(job.over_limit(0, message));
+        return Err(job.over_limit(0, message!(xml_entities_too_large, most = MAX_ENTITY_GROWTH)));
     }
     Ok(())
 }
@@ -54,7 +55,7 @@ pub fn check_xml_depth(xml: &str, job: &ImportJob) -> Result<()> {
         }
     }
     if depth > 0 {
-        return Err(job.error(line_at(xml, xml.trim_end().len()), "the file ends inside an element; is it cut short?"));
+        return Err(job.error(line_at(xml, xml.trim_end().len()), message!(xml_cut_short)));
     }
     Ok(())
 }
@@ -82,5 +83,5 @@ fn referenced_bytes(text: &str, sizes: &FxHashMap<&str, usize>) -> usize {
 }
 
 fn too_deep(limit: usize, line: u32, job: &ImportJob) -> crate::model::Error {
-    job.over_limit(line, format!("the file is nested deeper than the limit of {limit} levels"))
+    job.over_limit(line, message!(rdf_too_deep, most = limit))
 }

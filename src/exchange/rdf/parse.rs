@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{RdfFormat, Triple, guard, terms};
 use crate::exchange::import::{ImportJob, excerpt};
-use crate::model::{Datum, Error, Place, Result, Value};
+use crate::model::{Datum, Error, Field, Place, Result, Value, error, message};
 
 /// How many times its own size a file may grow by its prefixes and base.
 const MAX_GROWTH: usize = 500;
@@ -24,7 +24,7 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedT
     let text = checked_text(bytes, format, job)?;
     let base = job.options.base.clone().map_or_else(|| file_url(job.path), Ok)?;
     let parser = RdfParser::from_format(format.syntax()).without_named_graphs().with_base_iri(&base);
-    let parser = parser.map_err(|cause| Error::new(format!("the base <{base}> is no absolute IRI: {cause}")))?;
+    let parser = parser.map_err(|cause| error!(rdf_base_invalid, base = &*base, cause = Field::text(cause)))?;
 
     // JSON-LD is read far ahead of the triples that it gives.
     let line = Cell::new(0);
@@ -49,8 +49,7 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedT
         let (object, spelling) = value(quad.object);
         triples.push(Triple { subject, property, object, spelling, line: line.get() });
         if expanded > MAX_GROWTH * text.len() + (1 << 20) {
-            let message = format!("the file's IRIs expand it past the limit of {MAX_GROWTH} times its size");
-            return Err(job.over_limit(line.get(), message));
+            return Err(job.over_limit(line.get(), message!(rdf_iris_too_large, most = MAX_GROWTH)));
         }
         if triples.len() % 1024 == 0 {
             job.budget.check()?;
@@ -65,7 +64,7 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedT
 
 fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &ImportJob) -> Result<Cow<'a, str>> {
     if matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd) && bytes.trim_ascii().is_empty() {
-        return Err(Error::new("the file is empty"));
+        return Err(error!(file_empty));
     }
     if format != RdfFormat::RdfXml {
         let text = job.text(bytes, None)?;
@@ -82,11 +81,11 @@ fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &ImportJob) -> Resu
     let line_ends = "\n".repeat(declaration.matches('\n').count());
     xml.replace_range(..declaration.len(), &line_ends);
     if !xml.trim_start().starts_with('<') {
-        return Err(job.error(1, "this is not RDF/XML, which its extension stands for; name a Turtle file .ttl"));
+        return Err(job.error(1, message!(rdf_not_xml)));
     }
     if xml.split("<Ontology").nth(1).is_some_and(|root| root.split('>').next().unwrap_or(root).contains("ontologyIRI"))
     {
-        return Err(job.error(0, "this is OWL/XML, which is not RDF; save the ontology as RDF/XML or Turtle"));
+        return Err(job.error(0, message!(rdf_is_owl_xml)));
     }
     guard::check_entities(&xml, job)?;
     guard::check_xml_depth(&xml, job)?;
@@ -106,21 +105,21 @@ fn file_url(path: &str) -> Result<String> {
         }),
         None => std::path::absolute(path).ok().and_then(|path| url::Url::from_file_path(path).ok()),
     };
-    let url = url.ok_or_else(|| Error::new("the file's path makes no URL; give `base <IRI>`"))?;
+    let url = url.ok_or_else(|| error!(rdf_base_needed))?;
     // A URL may have these in its path, but an IRI may not.
     Ok(['[', ']', '|', '^'].iter().fold(url.into(), |url, &c| url.replace(c, &format!("%{:X}", c as u8))))
 }
 
 fn explained(error: &RdfParseError, line: u32, text: &str, job: &ImportJob) -> Error {
     let RdfParseError::Syntax(error) = error else {
-        return job.over_limit(line, format!("a term is too long, or the file is cut short: {error}"));
+        return job.over_limit(line, message!(rdf_term_too_long, cause = Field::text(error)));
     };
     let message = error.to_string();
     let cause = message.strip_prefix("Parser error ").and_then(|rest| rest.split_once(": "));
     let cause = cause.map_or(message.as_str(), |(_, cause)| cause);
-    let cause = match cause.contains("LoadDocumentCallback") {
-        true => "its context is another document, and imports fetch nothing; paste the context into the file".into(),
-        false => excerpt(cause, 300),
+    let refusal = match cause.contains("LoadDocumentCallback") {
+        true => error!(rdf_context_remote),
+        false => error!(rdf_invalid, cause = excerpt(cause, 300)),
     };
     let mut place = job.place(line);
     if let Some(span) = error.location() {
@@ -135,7 +134,7 @@ fn explained(error: &RdfParseError, line: u32, text: &str, job: &ImportJob) -> E
             ..place
         };
     }
-    Error::new(format!("not valid RDF: {cause}")).at(place)
+    refusal.at(place)
 }
 
 /// Numbers blank nodes, until the whole file is there to label them by.

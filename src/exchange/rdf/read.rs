@@ -8,14 +8,13 @@ use super::terms::{self, RdfVocabulary};
 use super::{RdfFormat, Triple, blanks, dates, owl, parse};
 use crate::exchange::import::{ImportJob, Imported};
 use crate::model::{
-    Cell, Datum, Declaration, Error, Fact, FactBatch, ImportOptions, MAX_ARITY, Predicate, Result, Table, Value,
+    Cell, Datum, Declaration, Fact, FactBatch, ImportOptions, MAX_ARITY, Predicate, Result, Table, Value, error,
+    message,
 };
 
 pub fn read(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<Imported> {
     if (ImportOptions { base: None, encoding: None, ..job.options.clone() }) != ImportOptions::default() {
-        return Err(Error::new(
-            "RDF takes only the options `base`, `encoding` and `replacing`; the others are for tables",
-        ));
+        return Err(error!(rdf_given_table_option));
     }
     let parse::ParsedTriples { mut triples, prefixes } = parse::parse(bytes, format, job)?;
     let mut seen = FxHashSet::default();
@@ -58,7 +57,7 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<Imported
     }
     let imports = RdfVocabulary::Owl.term("imports");
     let notes = triples.iter().filter(|triple| triple.property == imports).filter_map(|triple| triple.object.as_str());
-    let notes = notes.take(10).map(|iri| format!("<{iri}> is not fetched; import a copy of it if you have not"));
+    let notes = notes.take(10).map(|iri| message!(owl_import_not_fetched, iri));
     let notes = notes.chain(dates::notes(&triples)).collect();
     Ok(Imported { batches, declarations: declarations.into_iter().collect(), report, notes, is_worksheet: false })
 }

@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use super::terms::RdfVocabulary::{Owl, Prentice, Rdf, Rdfs, Xsd};
 use super::terms::{self, RdfVocabulary};
 use super::{RdfFormat, is_rdf};
-use crate::exchange::import::quoted;
 use crate::model::{
-    Budget, Datum, Declaration, Error, FactBatch, Kind, Ontology, Predicate, Quality, Range, Result, Source, Value,
+    Budget, Datum, Declaration, Error, FactBatch, Field, Kind, Ontology, Predicate, Quality, Range, Result, Source,
+    Value, error,
 };
 
 /// Writes the facts, and those declarations that are not among them as triples already. Gives the number of triples.
@@ -169,8 +169,8 @@ fn iri(value: Value) -> Result<NamedNode> {
         _ => value.as_str().unwrap_or_default().to_owned(),
     };
     NamedNode::new(text).map_err(|cause| {
-        let shown = quoted(value.as_str().unwrap_or_default());
-        Error::new(format!("{shown} cannot be exported, as it is no absolute IRI: {cause}"))
+        let shown = value.as_str().unwrap_or_default();
+        error!(rdf_iri_invalid, iri = shown, cause = Field::text(cause))
     })
 }
 
@@ -188,20 +188,19 @@ fn check_for_xml(triple: &oxrdf::Triple, opens_element: bool) -> Result<()> {
     };
     let tail = element.as_str().rsplit(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.')).next();
     let forbidden = |c: char| (c < ' ' && !matches!(c, '\t' | '\n' | '\r')) || matches!(c, '\u{FFFE}' | '\u{FFFF}');
-    let cause = match &triple.object {
+    match &triple.object {
         _ if !tail.is_some_and(|tail| tail.contains(|c: char| c.is_alphabetic() || c == '_')) => {
-            format!("{element}, which does not end in an XML name")
+            Err(error!(rdf_xml_name_invalid, iri = Field::text(element)))
         }
         Term::Literal(text) if text.value().contains(forbidden) => {
-            format!("the control character in {}", quoted(text.value()))
+            Err(error!(rdf_xml_control_character, text = text.value()))
         }
-        _ => return Ok(()),
-    };
-    Err(Error::new(format!("RDF/XML cannot express {cause}; export as .ttl, .nt or .jsonld")))
+        _ => Ok(()),
+    }
 }
 
 fn failed(cause: io::Error) -> Error {
-    Error::new(format!("could not write the RDF: {cause}"))
+    error!(rdf_not_written, cause = Field::text(cause))
 }
 
 /// An XML reader turns a bare carriage return into a line feed.

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use crate::model::{Error, Kind, Result, Value};
+use crate::model::{Field, Kind, Result, Value, error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -20,7 +20,7 @@ impl Dialect {
             "sqlite" => Ok(Dialect::Sqlite),
             "postgres" | "postgresql" => Ok(Dialect::Postgres),
             "spark" => Ok(Dialect::Spark),
-            _ => Err(Error::new(format!("`{name}` is no dialect; they are sqlite, postgres and spark")).blaming(name)),
+            _ => Err(error!(sql_dialect_unknown, dialect = name).blaming(name)),
         }
     }
 
@@ -45,7 +45,7 @@ impl Dialect {
     pub(super) fn identifier(self, name: &str) -> Result<String> {
         // Spark replaces `${…}` before it parses, and a name has no escapes.
         if name.contains('\0') || self == Dialect::Spark && name.contains("${") {
-            return Err(Error::new(format!("{} cannot name a table or column {name:?}; rename it", self.title())));
+            return Err(error!(sql_name_invalid, dialect = self.title(), name));
         }
         let quote = self.pick("\"", "\"", "`");
         Ok(format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2))))
@@ -59,7 +59,7 @@ impl Dialect {
 
     pub(super) fn string(self, text: &str) -> Result<String> {
         if text.contains('\0') {
-            return Err(Error::new(format!("{text:?} has a NUL character, which a query cannot hold")));
+            return Err(error!(sql_text_has_nul, text));
         }
         Ok(match self {
             Dialect::Spark => format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'").replace("${", r"$\u007B")),
@@ -77,16 +77,14 @@ impl Dialect {
             (_, Kind::Number) if self.has_decimals() || text.parse::<f64>().is_ok_and(|it| it.to_string() == text) => {
                 Ok(text)
             }
-            (_, Kind::Number) => {
-                Err(Error::new(format!("{text} has more digits than the query can tell apart in {}", self.title())))
-            }
+            (_, Kind::Number) => Err(error!(sql_number_too_long, number = Field::text(text), dialect = self.title())),
             _ => self.string(&text),
         }
     }
 
     fn date(self, date: Date) -> Result<String> {
         if date.year() < 1 {
-            return Err(Error::new(format!("{date} is before the year 1")));
+            return Err(error!(sql_date_too_early, date));
         }
         Ok(format!("{}'{date}'", self.pick("", "DATE ", "DATE ")))
     }

@@ -6,7 +6,7 @@
 use rust_decimal::Decimal;
 
 use super::Dialect;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, error};
 
 /// What SQLite's integers always hold. Past them, it goes on with floats.
 const SQLITE_DIGITS: u32 = 18;
@@ -130,7 +130,7 @@ impl Number {
             return Ok(units);
         }
         if self.units.as_constant().is_some() && self.denominator().as_constant().is_some() {
-            return Err(Error::new("it moves a date by a fraction of a day or month"));
+            return Err(error!(sql_fraction_of_day));
         }
         let failure = dialect.failure("'a date cannot move by a fraction: '", &format!("{units} || '/' || {unit}"));
         let whole = dialect.quotient(&units, &unit);
@@ -233,8 +233,5 @@ impl Units {
 }
 
 fn rounded_quotient() -> Error {
-    Error::new(
-        "it goes on calculating with a quotient, which SQL would round in another way; \
-         divide once and last, or multiply both sides by the divisor",
-    )
+    error!(sql_quotient_reused)
 }

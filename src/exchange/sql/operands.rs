@@ -7,7 +7,7 @@ use super::numbers::Number;
 use super::translation::{LONGEST_SQL, Scope, Translator, too_large};
 use crate::engine::Reading;
 use crate::model::{
-    Binding, Comparator, Datum, Error, Expr, Function, Kind, Literal, Predicate, Result, Term, Value, Var,
+    Binding, Comparator, Datum, Expr, Field, Function, Kind, Literal, Predicate, Result, Term, Value, Var, error,
 };
 
 /// The most digits of a count of days or characters.
@@ -62,7 +62,7 @@ impl Translator<'_> {
         let (function, arguments) = match expr {
             Expr::Term(Term::Value(value)) => return Ok(SqlOperand::constant(*value)),
             Expr::Term(Term::Var(var)) => {
-                return scope.get(var).cloned().ok_or_else(|| Error::new(format!("the row gives `{var}` no value")));
+                return scope.get(var).cloned().ok_or_else(|| error!(sql_variable_unbound, variable = *var));
             }
             Expr::Apply(function, arguments) => (*function, arguments),
         };
@@ -72,9 +72,8 @@ impl Translator<'_> {
             Some(constants) => self.folded(Expr::Apply(function, constants))?.map(OperandForm::Constant),
             None => self.applied(function, &arguments)?,
         };
-        let form = form.ok_or_else(|| {
-            Error::new(format!("the query cannot work out `{}` as Prentice does", self.printer.expr(expr)))
-        })?;
+        let form =
+            form.ok_or_else(|| error!(sql_calculation_differs, calculation = Field::Code(self.printer.expr(expr))))?;
         match &form {
             OperandForm::Number(number) if number.size() > LONGEST_SQL => Err(too_large()),
             OperandForm::Other(sql, _) if sql.len() > LONGEST_SQL => Err(too_large()),
@@ -98,7 +97,7 @@ impl Translator<'_> {
                 Ok(if comparator == Comparator::NotEqual { known } else { known.negated() })
             }
             _ if !is_equality && [left, right].into_iter().any(|side| is_rdf(side) || is_iri(side)) => {
-                Err(Error::new("it compares the order of a cell and an RDF term"))
+                Err(error!(sql_orders_rdf_term))
             }
             (OperandForm::Number(_), _) | (_, OperandForm::Number(_)) => {
                 let (left, right) = self.number(left)?.sides(&self.number(right)?, self.dialect)?;
@@ -119,7 +118,7 @@ impl Translator<'_> {
             OperandForm::Constant(value) => self.dialect.constant(*value),
             OperandForm::Subject => Ok("object".to_owned()),
             OperandForm::Cell(sql, ..) | OperandForm::Other(sql, _) => Ok(sql.clone()),
-            OperandForm::Number(_) => Err(Error::new("it needs a calculated number as a value")),
+            OperandForm::Number(_) => Err(error!(sql_calculated_value)),
         }
     }
 
@@ -128,7 +127,7 @@ impl Translator<'_> {
             (_, Some(constant)) => Ok(Number::constant(constant)),
             (OperandForm::Number(number), _) => Ok(number.clone()),
             (&OperandForm::Cell(_, Kind::Number, predicate), _) => self.table.number(predicate),
-            _ => Err(Error::new(format!("it calculates with a {}", operand.kind()))),
+            _ => Err(error!(sql_calculates_with_kind, kind = operand.kind())),
         }
     }
 

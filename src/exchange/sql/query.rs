@@ -8,7 +8,7 @@ use super::select::{Select, SelectColumn};
 use super::table::SourceTable;
 use super::translation::Translator;
 use super::verdicts::Verdicts;
-use crate::model::{Error, Kind, Predicate, Result, Scenario, Value};
+use crate::model::{Field, Kind, Predicate, Result, Scenario, Value, error};
 use crate::reduce::Reasoner;
 use crate::syntax::Printer;
 
@@ -93,7 +93,7 @@ fn values(constants: BTreeSet<Value>, has_names: bool, dialect: Dialect) -> Resu
     let (mut values, mut spellings) = (Values::new(), BTreeSet::new());
     for value in constants {
         if !spellings.insert(value.to_string()) {
-            return Err(Error::new(format!("two different outcomes are written `{value}`, and would be one in SQL")));
+            return Err(error!(sql_outcomes_alike, value = Field::text(value)));
         }
         values.insert(value, if are_numbers { dialect.constant(value) } else { dialect.string(&value.to_string()) }?);
     }

@@ -9,7 +9,10 @@ use super::select::{CaseExpression, Select, SelectColumn};
 use super::translation::{Translator, either};
 use super::verdicts::Verdicts;
 use crate::engine::Reading;
-use crate::model::{Atom, Binding, Confidence, Error, Kind, Literal, Outcome, Predicate, Result, Term, Value};
+use crate::model::{
+    Atom, Binding, Confidence, Error, Field, Kind, Literal, Message, Outcome, Predicate, Result, Term, Value, error,
+    message,
+};
 use crate::reduce::{Row, RowSource, RuleTest};
 
 pub struct Rules {
@@ -47,15 +50,14 @@ impl Rules {
         for concept in narrower.into_iter().chain([table]) {
             let mut guards = Vec::from_iter(all.memberships.iter().map(|earlier| format!("NOT {earlier}")));
             if concept != table {
-                let about = |error: Error| error.about(format!("the rules for `{concept}` cannot be compiled"));
+                let about = |error: Error| error.about(message!(sql_in_concept, concept));
                 all.memberships.push(format!("({})", translator.condition(&[membership(concept)]).map_err(about)?));
                 guards.extend(all.memberships.last().cloned());
             }
             for row in &reasoner.plan(outcome, concept).rows {
                 let body = translator.printer.body(&Vec::from_iter(row.when.iter().flat_map(|test| test.body.clone())));
                 let rule = SqlRule::new(row, &guards, &body, translator);
-                all.rules
-                    .push(rule.map_err(|error| error.about(format!("{} (`{body}`) cannot be compiled", source(row))))?);
+                all.rules.push(rule.map_err(|error| error.about(about_row(row)))?);
             }
         }
         Ok(all)
@@ -162,7 +164,7 @@ impl SqlRule {
         };
         let is_one_name = matches!(&values[..], [(_, only)] if only.kind() == Kind::Name);
         if !is_one_name && values.iter().any(|(_, value)| value.as_constant().is_none()) {
-            return Err(Error::new("its outcome is neither a constant nor the name in one cell"));
+            return Err(error!(sql_outcome_calculated));
         }
         values.sort_by_key(|(_, value)| value.as_constant());
 
@@ -218,6 +220,18 @@ fn conjunction(tests: &[RuleTest], translator: &mut Translator) -> Result<String
 
 fn membership(concept: Value) -> Literal {
     Literal::Atom(Atom::new(concept, [Term::Var(Outcome::subject())]))
+}
+
+fn about_row(row: &Row) -> Message {
+    let conditions = Field::Conditions(row.when.iter().flat_map(|test| test.body.clone()).collect());
+    match row.source {
+        RowSource::Clause(origin) => {
+            message!(sql_in_clause, file = origin.source.file_name(), line = origin.line, conditions)
+        }
+        RowSource::Written(rule) | RowSource::Taught(rule) | RowSource::Listed(rule) => {
+            message!(sql_in_rule, rule = Field::Label(rule), conditions)
+        }
+    }
 }
 
 fn source(row: &Row) -> String {

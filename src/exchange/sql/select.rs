@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::dialect::comment;
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Result, error};
 
 /// PostgreSQL takes 1,664 in a `SELECT`, and SQLite 2,000.
 const MOST_COLUMNS: usize = 1600;
@@ -42,8 +42,7 @@ impl Select {
         }
         self.columns += columns.len();
         if self.columns > MOST_COLUMNS {
-            let message = format!("the query would have more than the limit of {MOST_COLUMNS} columns");
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: sql_too_many_columns, most = MOST_COLUMNS));
         }
         let name = self.unhiding(name);
         let earlier = if self.steps.is_empty() { "" } else { " *," };

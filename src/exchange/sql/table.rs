@@ -10,7 +10,7 @@ use super::numbers::Number;
 use super::select::CaseExpression;
 use crate::engine::Database;
 use crate::exchange::tables::{MOST_CATEGORIES, is_numeric_key, word};
-use crate::model::{Declaration, Error, Kind, Predicate, Result, Scenario, Source, TableLayout, Value};
+use crate::model::{Declaration, Error, Field, Kind, Predicate, Result, Scenario, Source, TableLayout, Value, error};
 
 /// The digits of a decimal that a float always keeps.
 const FLOAT_DIGITS: u32 = 15;
@@ -62,20 +62,17 @@ impl<'a> SourceTable<'a> {
         let concepts = tables.iter().filter(|table| Some(rank(table.0)) == best).map(|table| table.0.concept);
         let concept = match Vec::from_iter(BTreeSet::from_iter(concepts))[..] {
             [concept] => concept,
-            [] => return Err(Error::new(format!("`{outcome}` is not about the rows of an imported table"))),
+            [] => return Err(error!(sql_outcome_without_table, outcome)),
             [one, other, ..] => {
-                return Err(Error::new(format!(
-                    "`{outcome}` belongs to the tables of both `{one}` and `{other}`; say which, as in `compile {outcome} for {one} to …`"
-                )));
+                return Err(error!(sql_table_ambiguous, outcome, one, other));
             }
         };
         tables.retain(|table| table.0.concept == concept);
         tables.sort_by_key(|table| !has_outcome(table.0));
-        let key = tables.iter().find_map(|table| table.0.key.as_deref()).ok_or_else(|| {
-            Error::new(format!(
-                "the rows of `{concept}` are named by position, which rows in SQL do not have; import it with a `key`"
-            ))
-        })?;
+        let key = tables
+            .iter()
+            .find_map(|table| table.0.key.as_deref())
+            .ok_or_else(|| error!(sql_table_without_key, concept))?;
         Ok(SourceTable {
             concept,
             dialect,
@@ -129,18 +126,19 @@ impl<'a> SourceTable<'a> {
         let places = numbers.iter().map(|number| number.scale()).fold(LEAST_PLACES, u32::max);
         let digits = |number: &Decimal| number.trunc().abs().to_string().len() as u32 + places;
         if numbers.iter().any(|number| digits(number) > FLOAT_DIGITS) {
-            return Err(Error::new(format!(
-                "it calculates with `{}`, whose numbers span more than the {FLOAT_DIGITS} digits that are exact in {}",
-                predicate.name,
-                self.dialect.title()
-            )));
+            return Err(error!(
+                sql_numbers_too_wide,
+                feature = predicate.name,
+                digits = FLOAT_DIGITS,
+                dialect = self.dialect.title()
+            ));
         }
         self.cells.values_mut().filter(|cell| cell.name == name).for_each(|cell| cell.places = Some(places));
         Ok(Number::scaled(format!("e{places}_{name}"), places, FLOAT_DIGITS))
     }
 
     pub fn lacks(&self, predicate: Predicate) -> Error {
-        Error::new(format!("it reads `{}`, which is no column of the table `{}`", predicate.name, self.concept))
+        error!(sql_reads_other_feature, feature = predicate.name, concept = self.concept)
     }
 
     /// `FROM …`, for the rows without an outcome.
@@ -210,7 +208,12 @@ impl<'a> SourceTable<'a> {
         let mut neighbours = layouts.filter(|headers| headers.contains(&header)).flatten();
         if let Some(other) = neighbours.find(|&other| other != header && self.dialect.folded(other) == folded) {
             let title = self.dialect.title();
-            return Err(Error::new(format!("{title} cannot tell the columns {header:?} and {other:?} apart")));
+            return Err(error!(
+                sql_columns_alike,
+                dialect = title,
+                one = Field::text(header),
+                other = Field::text(other)
+            ));
         }
         Ok(format!("t.{}", self.dialect.identifier(header)?))
     }

@@ -9,8 +9,8 @@ use super::operands::{OperandForm, SqlOperand};
 use super::table::SourceTable;
 use crate::engine::Evaluator;
 use crate::model::{
-    Atom, Budget, Clause, Comparator, Declaration, Error, ErrorKind, Expr, Literal, Ontology, Outcome, Predicate,
-    Quality, Result, Term, Var,
+    Atom, Budget, Clause, Comparator, Declaration, Error, Expr, Literal, Ontology, Outcome, Predicate, Quality, Result,
+    Term, Var, error,
 };
 use crate::syntax::Printer;
 
@@ -124,10 +124,7 @@ impl Translator<'_> {
                 _ => false,
             });
             if !names_another_row && (mentions > 2 || sources.contains(&false)) {
-                return Err(Error::new(format!(
-                    "`{var}` gets its value in two places, so SQL would read a blank in another way; \
-                     use two variables, with `not ?a != ?b`"
-                )));
+                return Err(error!(sql_variable_bound_twice, variable = var));
             }
         }
         order.extend(waiting);
@@ -145,7 +142,7 @@ impl Translator<'_> {
                 self.compare(&left, *comparator, &right)?
             }
             (Literal::Not(body), _) => either(self.ways(body, scope.clone(), &[])?).negated(),
-            (Literal::Aggregate(_), _) => return Err(Error::new("it has an aggregate, which reads more than one row")),
+            (Literal::Aggregate(_), _) => return Err(error!(sql_reads_aggregate)),
             (Literal::Atom(atom), _) => return self.atom(atom, scope),
         };
         Ok(vec![Way { condition, scope }])
@@ -153,7 +150,7 @@ impl Translator<'_> {
 
     fn atom(&mut self, atom: &Atom, scope: Scope) -> Result<Vec<Way>> {
         if let Some((feature, _)) = atom.as_absence() {
-            return Err(Error::new(format!("it reads `no {feature}`, but a table cannot tell that from a blank")));
+            return Err(error!(sql_reads_absence, feature));
         }
         let (predicate, name) = (atom.predicate(), atom.name);
         let given = Vec::from_iter(atom.terms.iter().map(|&term| match term {
@@ -167,7 +164,7 @@ impl Translator<'_> {
         let clauses = self.clauses(predicate)?;
         let mut ways = Vec::new();
         match self.table.column(predicate) {
-            Some(_) if !is_about_row => return Err(Error::new(format!("it reads `{name}` of another row"))),
+            Some(_) if !is_about_row => return Err(error!(sql_reads_other_row, feature = name)),
             Some(_) if predicate.arity == 1 => {
                 let operand = self.table.cell(predicate)?;
                 let constants = vec![self.dialect.constant(name)?];
@@ -176,12 +173,12 @@ impl Translator<'_> {
                 ways.push(Way { condition, scope: scope.clone() });
             }
             Some(_) if !clauses.is_empty() => {
-                return Err(Error::new(format!("it reads `{name}`, which is a column and is also derived")));
+                return Err(error!(sql_reads_derived_column, feature = name));
             }
             Some((_, kind)) => {
                 let concepts = self.ontology.with_ancestors([self.table.concept]);
                 if let Some(domain) = self.ontology.domain(name).into_iter().find(|domain| !concepts.contains(domain)) {
-                    return Err(Error::new(format!("it reads `{name}`, which only a `{domain}` can lack")));
+                    return Err(error!(sql_reads_narrower_feature, feature = name, concept = domain));
                 }
                 let cell = self.table.cell(predicate)?;
                 let value = SqlOperand { needs: [cell.clone()].into(), form: OperandForm::Cell(cell, kind, predicate) };
@@ -192,7 +189,7 @@ impl Translator<'_> {
             None => {}
         }
         if self.calls.contains(&predicate) {
-            return Err(Error::new(format!("it reads `{name}`, which is recursive")));
+            return Err(error!(sql_reads_recursion, feature = name));
         }
         if self.calls.len() == DEEPEST {
             return Err(too_large());
@@ -209,7 +206,7 @@ impl Translator<'_> {
         match gives_values {
             false => Ok(vec![Way { condition: either(ways).once_known(&needs), scope }]),
             true if needs.is_empty() => Ok(ways),
-            true => Err(Error::new(format!("it looks `{name}` up by a cell that may be blank"))),
+            true => Err(error!(sql_looks_up_by_blank, feature = name)),
         }
     }
 
@@ -275,10 +272,7 @@ impl Translator<'_> {
                 _ => false,
             };
             if is_linked {
-                let declared = self.printer.declaration(declaration);
-                return Err(Error::new(format!(
-                    "it reads `{name}`, which gains facts from beyond the row by `{declared}`"
-                )));
+                return Err(error!(sql_reads_beyond_row, feature = name, declaration = declaration.clone()));
             }
         }
         Ok(clauses)
@@ -297,7 +291,7 @@ pub fn either(ways: Vec<Way>) -> SqlCondition {
 }
 
 pub fn too_large() -> Error {
-    Error::of_kind(ErrorKind::Limit, "written out, it is too large or too deeply nested for a query")
+    error!(Limit: sql_too_large)
 }
 
 /// The variable that an `=` sets, and to what.

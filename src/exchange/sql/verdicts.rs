@@ -8,7 +8,7 @@ use super::query::{Compilation, Values};
 use super::select::{self, Select, SelectColumn};
 use super::translation::Translator;
 
-use crate::model::{Case, Error, Predicate, Result, Value};
+use crate::model::{Case, Error, Predicate, Result, Value, error, message};
 
 /// The number of a verdict whose facts have changed.
 const STALE: usize = 0;
@@ -61,7 +61,7 @@ impl Verdicts {
                     is_doubted: standing.has_stale,
                 }),
             };
-            let about = |error: Error| error.about(format!("the verdict on `{object}` cannot be compiled"));
+            let about = |error: Error| error.about(message!(sql_in_verdict, object));
             let cells = cells_read(object, fresh, job, translator).map_err(about)?;
             verdicts.objects.push((job.dialect.string(&object.to_string())?, number, cells));
         }
@@ -179,7 +179,7 @@ fn cells_read(object: Value, cases: &[Arc<Case>], job: &Compilation, translator:
         let Some((_, kind)) = translator.table.column(predicate) else { continue };
         let stated = job.reasoner.stated_value(job.scenario, predicate.name, object);
         if let Some(value) = stated.filter(|value| value.kind() != kind) {
-            return Err(Error::new(format!("its `{}` is `{value}`, which is no {kind}", predicate.name)));
+            return Err(error!(sql_verdict_kind_differs, feature = predicate.name, value, kind));
         }
         cells.insert(translator.table.cell(predicate)?, stated.map(|value| job.dialect.constant(value)).transpose()?);
     }

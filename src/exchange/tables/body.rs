@@ -6,7 +6,7 @@ use super::grid::{self, Grid, GridCell, GridRow};
 use super::header::{Header, column_name, comparable, is_named};
 use crate::exchange::Naming;
 use crate::exchange::import::{ImportJob, quoted};
-use crate::model::{ColumnRole, DecimalMark, Error, Result, Value};
+use crate::model::{ColumnRole, DecimalMark, Field, Message, Result, Value, message};
 
 pub struct TableBody<'a> {
     /// The numbers of the rows that are data, in rising order.
@@ -36,8 +36,13 @@ pub struct TableColumn<'a> {
 
 impl TableColumn<'_> {
     /// The option that gives the column a role, as it would be typed.
-    pub fn option(&self, role: &str) -> String {
-        format!("`column {} as {role}`", self.typed())
+    pub fn option(&self, role: &str) -> Field {
+        Field::Code(format!("column {} as {role}", self.typed()))
+    }
+
+    /// Says which of its cells is at fault.
+    pub fn cite(&self, cell: &GridCell) -> Message {
+        message!(table_cell, text = cell.text, row = cell.row, column = &self.header)
     }
 
     pub fn typed(&self) -> String {
@@ -47,7 +52,17 @@ impl TableColumn<'_> {
     }
 }
 
-pub fn read<'a>(grid: &'a Grid, header: &Header, job: &ImportJob, notes: &mut Vec<String>) -> Result<TableBody<'a>> {
+/// The option that leaves a row out.
+pub fn skip(row: u32) -> Field {
+    Field::Code(format!("skip {row}"))
+}
+
+/// The option that reads a cell's text as blank.
+pub fn missing(text: &str) -> Field {
+    Field::Code(format!("missing {}", quoted(text)))
+}
+
+pub fn read<'a>(grid: &'a Grid, header: &Header, job: &ImportJob, notes: &mut Vec<Message>) -> Result<TableBody<'a>> {
     let rows = data_rows(grid, header, job, notes);
     check_widths(&rows, header, job)?;
 
@@ -87,7 +102,7 @@ pub fn read<'a>(grid: &'a Grid, header: &Header, job: &ImportJob, notes: &mut Ve
     })
 }
 
-fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &ImportJob, notes: &mut Vec<String>) -> Vec<&'a GridRow> {
+fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &ImportJob, notes: &mut Vec<Message>) -> Vec<&'a GridRow> {
     let skip: FxHashSet<u32> = job.options.skip.iter().copied().collect();
     let repeats_header = |row: &GridRow| {
         header.row.is_some_and(|names| names.filled() > 1 && names.filled() == row.filled())
@@ -97,7 +112,7 @@ fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &ImportJob, notes: &mut 
     for row in header.below {
         if skip.contains(&row.number) {
             let start = grid.cells(row).next().map_or("", |cell| cell.text);
-            notes.push(format!("row {} ({}) was skipped", row.number, quoted(start)));
+            notes.push(message!(table_row_skipped, row = row.number, text = start));
         } else if repeats_header(row) {
             repeats.push(row.number);
         } else {
@@ -105,7 +120,7 @@ fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &ImportJob, notes: &mut 
         }
     }
     if let Some(first) = repeats.first() {
-        notes.push(format!("the header stands again in row {first}; every such row ({}) was left out", repeats.len()));
+        notes.push(message!(table_header_repeated, row = *first, count = repeats.len()));
     }
     rows
 }
@@ -123,22 +138,15 @@ fn check_widths(rows: &[&GridRow], header: &Header, job: &ImportJob) -> Result<(
     else {
         return Ok(());
     };
-    let remedy = if width > header_width {
-        "put quotes around a cell that holds the separator"
-    } else {
-        "give blank cells their separators too"
-    };
-    let other_header = if number == rows[0].number {
-        format!("; if it names the columns, add `header {number}`")
-    } else {
-        String::new()
-    };
-    let message = format!(
-        "row {number} has {width} cell{}, but the header in row {header_row} has {header_width}; {remedy}, or add \
-         `skip {number}` if the row is no data{other_header}",
-        if width == 1 { "" } else { "s" }
-    );
-    Err(job.error(number, message))
+    let option = skip(number);
+    let option_2 = (number == rows[0].number).then(|| Field::Code(format!("header {number}")));
+    Err(job.error(
+        number,
+        match width > header_width {
+            true => message!(table_row_too_wide, row = number, width, header_row, header_width, option, option_2),
+            false => message!(table_row_too_narrow, row = number, width, header_row, header_width, option, option_2),
+        },
+    ))
 }
 
 fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, job: &ImportJob) -> Result<Vec<TableColumn<'a>>> {
@@ -153,15 +161,18 @@ fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, job: &Impor
                 format!("column_{}", position + 1)
             }
             (None, Some(cell)) => {
-                let message = format!(
-                    "column {0} has a value in row {1} ({2}) but no name in row {header_row}; name it, or say which row \
-                     has the names: `header {3}`, or `header {header_row}` to call this one column_{0}",
-                    position + 1,
+                return Err(job.error(
                     cell.row,
-                    quoted(cell.text),
-                    header.below[0].number
-                );
-                return Err(job.error(cell.row, message));
+                    message!(
+                        table_column_unnamed,
+                        position = position + 1,
+                        row = cell.row,
+                        text = cell.text,
+                        header_row,
+                        option = Field::Code(format!("header {}", header.below[0].number)),
+                        option_2 = Field::Code(format!("header {header_row}"))
+                    ),
+                ));
             }
         };
         columns.push(TableColumn { name: column_name(&name), header: name, role: None, cells });
@@ -175,7 +186,7 @@ fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, job: &Impor
             column.name = comparable(&column.header);
         }
         if !taken.insert(column.name.clone()) {
-            return Err(job.error(header_row, format!("two columns are named {}; rename one", quoted(&column.header))));
+            return Err(job.error(header_row, message!(table_column_twice, column = &column.header)));
         }
     }
     Ok(columns)
@@ -184,11 +195,8 @@ fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, job: &Impor
 fn position_of(typed: &str, columns: &[TableColumn], header: &Header, job: &ImportJob) -> Result<usize> {
     let exact = columns.iter().position(|column| column.name == comparable(typed));
     exact.or_else(|| columns.iter().position(|column| is_named(&column.header, typed))).ok_or_else(|| {
-        let mut names: Vec<String> = columns.iter().take(30).map(|column| quoted(&column.header)).collect();
-        names.extend((columns.len() > names.len()).then(|| "…".to_owned()));
-        let message = format!("there is no column {}; the columns are {}", quoted(typed), names.join(", "));
-        header
-            .row
-            .map_or(Error::new(&message), |row| job.error(row.number, format!("{message}, by row {}", row.number)))
+        let (columns, row) =
+            (Field::list(columns.iter().map(|column| &column.header)), header.row.map(|row| row.number));
+        job.error(row.unwrap_or(0), message!(table_column_unknown, column = typed, columns, row))
     })
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::grid::{self, CellForm, Grid, MAX_ROW_BYTES};
 use crate::exchange::import::ImportJob;
 use crate::exchange::results::unguarded;
-use crate::model::{DecimalMark, Error, Result};
+use crate::model::{DecimalMark, Result, error, message};
 
 /// Of two that fit equally well, the later one wins: commas also occur inside cells.
 const SEPARATORS: [char; 4] = [',', '|', ';', '\t'];
@@ -16,7 +16,7 @@ const SAMPLE_ROWS: usize = 100;
 
 pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     if bytes.starts_with(b"PK\x03\x04") {
-        return Err(Error::new("this is a workbook or an archive, not text; if it is a workbook, name it .xlsx"));
+        return Err(error!(table_not_text));
     }
     let text = job.text(bytes, None)?;
     let mut lines = CellSplitter { rest: &text, line: 1, separator: ',', job };
@@ -107,10 +107,7 @@ impl<'a> CellSplitter<'a> {
         let ends_cell = |c: char| c == separator || c == '\n' || c == '\r';
         let is_padding = |c: char| (c == ' ' || c == '\t') && c != separator;
         if let Some(inside) = self.rest.trim_start_matches(is_padding).strip_prefix('"') {
-            let unclosed = || {
-                let message = format!("the quote that opens in row {} does not close at the end of a cell", self.line);
-                self.job.error(self.line, message + "; close it, and write a quote inside a cell twice")
-            };
+            let unclosed = || self.job.error(self.line, message!(table_quote_unclosed, row = self.line));
             let end = closing_quote(inside).ok_or_else(unclosed)?;
             let (text, after) = (&inside[..end], inside[end + 1..].trim_start_matches(is_padding));
             if after.is_empty() || after.starts_with(ends_cell) {

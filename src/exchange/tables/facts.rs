@@ -8,12 +8,13 @@ use super::grid::MAX_COLUMNS;
 use super::roles::{self, ColumnType};
 use super::{kinds, names, values};
 use crate::exchange::Naming;
-use crate::exchange::import::{ImportJob, Imported, excerpt, quoted};
+use crate::exchange::import::{ImportJob, Imported, excerpt};
 use crate::model::{
-    Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Predicate, Quality, Result, Table, TableLayout, Value,
+    Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Message, Predicate, Quality, Result, Table,
+    TableLayout, Value, message,
 };
 
-pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<String>) -> Result<Imported> {
+pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Result<Imported> {
     let (concept, objects) = (body.concept, names::objects(body, job)?);
     let choose = |(position, column)| {
         job.budget.check()?;
@@ -35,7 +36,7 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<String>) -> Resul
     let mut report = Table::new(&["column", "feature", "type", "values", "blank", "example"]);
     for (position, (column, reading)) in body.columns.iter().zip(readings).enumerate() {
         job.budget.check()?;
-        let (role, explain) = (reading.role, |error| reading.explain(error, job));
+        let (role, explain) = (reading.role, |error| reading.explain(error, column));
         let mut describe = |feature: Option<Value>, holds: &str, example: Option<&Value>| {
             let (filled, example) = (column.cells.len(), example.map(|value| excerpt(&value.to_string(), 40)));
             let feature = feature.map(|feature| feature.to_string());
@@ -76,9 +77,10 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<String>) -> Resul
             for ((object, row), &class) in cells {
                 members.entry(class).or_insert_with(|| batch(Predicate::concept(class))).push(&[object], row);
                 if members.len() > MAX_COLUMNS {
-                    let message =
-                        format!("column {} is past the limit of {MAX_COLUMNS} concepts", quoted(&column.header));
-                    return Err(job.over_limit(row, message));
+                    return Err(job.over_limit(
+                        row,
+                        message!(table_too_many_concepts, column = &column.header, most = MAX_COLUMNS),
+                    ));
                 }
             }
             declarations.extend(members.keys().map(|&class| Declaration::Concept(class)));
@@ -107,9 +109,7 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<String>) -> Resul
     declarations.dedup();
     batches.retain(|batch| !batch.is_empty());
 
-    let rows = format!("{} row{} as {concept}", objects.len(), if objects.len() == 1 { "" } else { "s" });
-    let numbered = ", named by their position; add `key COLUMN` if they may move when the table is sent again";
-    notes.insert(0, if body.key.is_some() { rows } else { rows + numbered });
+    notes.insert(0, message!(table_rows_read, rows = objects.len(), concept, is_numbered = body.key.is_none()));
     Ok(Imported {
         batches,
         declarations: declarations.into_iter().map(|declaration| (declaration, 0)).collect(),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use crate::exchange::import::ImportJob;
-use crate::model::{DecimalMark, Result};
+use crate::model::{DecimalMark, Message, Result, message};
 
 pub const MAX_COLUMNS: usize = 4096;
 pub const MAX_ROW_BYTES: usize = 1 << 20;
@@ -59,7 +59,7 @@ pub struct Grid {
     pub has_numbers: bool,
     /// The rows with a formula that sums up the cells above or below it, in rising order.
     pub summing_rows: Vec<u32>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     text: String,
     cells: Vec<CellSpan>,
 }
@@ -78,14 +78,14 @@ impl Grid {
             return Ok(());
         }
         if column >= MAX_COLUMNS {
-            return Err(job.over_limit(row, format!("row {row} is past the limit of {MAX_COLUMNS} columns")));
+            return Err(job.over_limit(row, message!(table_too_many_columns, row, most = MAX_COLUMNS)));
         }
         let row_start = self.cells.get(self.open_row()).map_or(self.text.len(), |cell| cell.span.start as usize);
         if self.text.len() - row_start + text.len() > MAX_ROW_BYTES {
             return Err(too_long(row, job));
         }
         let Ok(end) = u32::try_from(self.text.len() + text.len()) else {
-            return Err(job.over_limit(row, "the table holds more than 4 GB of text"));
+            return Err(job.over_limit(row, message!(table_too_much_text)));
         };
         self.cells.push(CellSpan { span: self.text.len() as u32..end, column: column as u16, form });
         self.text.push_str(&text);
@@ -124,7 +124,7 @@ impl Grid {
 }
 
 pub fn too_long(row: u32, job: &ImportJob) -> crate::model::Error {
-    job.over_limit(row, format!("row {row} is longer than the limit of {} MB", MAX_ROW_BYTES >> 20))
+    job.over_limit(row, message!(table_row_too_long, row, megabytes = MAX_ROW_BYTES >> 20))
 }
 
 /// Evens out what nobody can see: padding, kinds of space and line end, and how accents are encoded.

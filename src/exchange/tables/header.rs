@@ -2,8 +2,8 @@
 
 use super::grid::{self, Grid, GridRow};
 use super::{dates, numbers};
-use crate::exchange::import::{ImportJob, quoted};
-use crate::model::{Error, Result};
+use crate::exchange::import::ImportJob;
+use crate::model::{Field, Message, Result, error, message};
 
 /// The header is looked for in so many rows from the top.
 const SEARCHED_ROWS: usize = 50;
@@ -36,23 +36,24 @@ pub fn is_named(header: &str, typed: &str) -> bool {
     column_name(header).replace('ß', "ss") == column_name(typed).replace('ß', "ss")
 }
 
-pub fn find<'a>(grid: &'a Grid, job: &ImportJob, notes: &mut Vec<String>) -> Result<Header<'a>> {
+pub fn find<'a>(grid: &'a Grid, job: &ImportJob, notes: &mut Vec<Message>) -> Result<Header<'a>> {
     if grid.rows.is_empty() {
-        return Err(Error::new("the file is empty"));
+        return Err(error!(file_empty));
     }
     if let Some(names) = &grid.headers {
         return Ok(Header { names: names.iter().map(String::as_str).collect(), row: None, below: &grid.rows });
     }
     let position = match job.options.header {
-        Some(number) => grid.rows.iter().position(|row| row.number == number).ok_or_else(|| {
-            job.error(number, format!("row {number} is empty, so it cannot be the header; rows count from 1"))
-        })?,
+        Some(number) => grid
+            .rows
+            .iter()
+            .position(|row| row.number == number)
+            .ok_or_else(|| job.error(number, message!(table_header_empty, row = number)))?,
         None => likeliest(grid, job)?,
     };
     let row = &grid.rows[position];
     if let Some(title) = grid.rows[..position].first().and_then(|title| grid.cells(title).next()) {
-        let (number, title) = (row.number, quoted(title.text));
-        notes.push(format!("row {number} is the header; what stands above it ({title}) was left out"));
+        notes.push(message!(table_title_left_out, row = row.number, title = title.text));
     }
     let mut names = vec![""; grid.cells(row).map(|cell| cell.column + 1).max().unwrap_or(0)];
     grid.cells(row).for_each(|cell| names[cell.column] = cell.text);
@@ -81,13 +82,15 @@ fn likeliest(grid: &Grid, job: &ImportJob) -> Result<usize> {
     let (position, row) = top.iter().enumerate().find(|row| !is_title(row)).unwrap_or((0, &top[0]));
     let is_value = |text: &str| numbers::read(text).is_some() || dates::read(text).is_some();
     if let Some(value) = grid.cells(row).find(|cell| is_value(cell.text)) {
-        let message = format!(
-            "row {0} has the value {1} where a column's name should be; add a row of names, or say which row has them, \
-             as in `header {0}`",
+        return Err(job.error(
             row.number,
-            quoted(value.text)
-        );
-        return Err(job.error(row.number, message));
+            message!(
+                table_header_has_value,
+                row = row.number,
+                text = value.text,
+                option = Field::Code(format!("header {}", row.number))
+            ),
+        ));
     }
     Ok(position)
 }

@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 
 use super::grid::{self, CellForm, Grid, MAX_COLUMNS, MAX_ROW_BYTES};
 use super::header::comparable;
-use crate::exchange::import::{ImportJob, excerpt, quoted};
-use crate::model::{DecimalMark, Error, Result};
+use crate::exchange::import::{ImportJob, excerpt};
+use crate::model::{DecimalMark, Error, Result, error, message};
 
 pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     let text = job.text(bytes, None)?;
@@ -25,9 +25,7 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     if in_array {
         (start, end) = (text.len() - text.trim_start().len() + 1, text.trim_end().len() - 1);
         if !text[start..].trim_end().ends_with(']') {
-            return Err(Error::new(
-                "the array that opens this file does not close it; a table is an array of objects, or one object a line",
-            ));
+            return Err(error!(json_array_unclosed));
         }
     }
     let (mut line, mut counted, mut number) = (1, 0, 0);
@@ -63,10 +61,10 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
 fn explained(error: &serde_json::Error, line: u32, rest: &str, job: &ImportJob) -> Error {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    let start = quoted(rest.lines().next().unwrap_or_default());
+    let start = rest.lines().next().unwrap_or_default();
     job.error(
         line + error.line().saturating_sub(1) as u32,
-        format!("{start} is no JSON object: {}", excerpt(cause, 100)),
+        message!(json_row_invalid, text = start, cause = excerpt(cause, 100)),
     )
 }
 
@@ -95,7 +93,7 @@ impl JsonGridBuilder<'_> {
         };
         let column = self.column(row, key)?;
         if std::mem::replace(&mut self.last_rows[column], row) == row {
-            return Err(self.job.error(row, format!("row {row} has the field {} twice", quoted(key))));
+            return Err(self.job.error(row, message!(json_field_twice, row, field = key)));
         }
         self.grid.push(row, column, &text, form, self.job)
     }
@@ -106,7 +104,7 @@ impl JsonGridBuilder<'_> {
         }
         let column = *self.columns.entry(comparable(key)).or_insert(self.headers.len());
         if column == MAX_COLUMNS {
-            return Err(self.job.over_limit(row, format!("row {row} is past the limit of {MAX_COLUMNS} columns")));
+            return Err(self.job.over_limit(row, message!(table_too_many_columns, row, most = MAX_COLUMNS)));
         }
         if column == self.headers.len() {
             self.headers.push(grid::tidy(key).into_owned());

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{TableBody, TableColumn};
+use super::body::{TableBody, TableColumn, missing, skip};
 use super::grid::{CellForm, GridCell};
-use super::{dates, numbers, values};
-use crate::exchange::import::{ImportJob, quoted};
-use crate::model::{ColumnRole, DecimalMark, Error, Kind, Result};
+use super::{dates, numbers};
+use crate::exchange::import::ImportJob;
+use crate::model::{ColumnRole, DecimalMark, Error, Field, Kind, Message, Result, message};
 
 /// A column with more different numbers than this is no list of categories.
 const MOST_CATEGORIES: usize = 12;
@@ -29,27 +29,29 @@ pub fn is_marker(text: &str) -> bool {
 pub fn check_cells(column: &TableColumn, job: &ImportJob) -> Result<()> {
     let is_text = column.role == Some(ColumnRole::Holds(Kind::Text));
     for cell in &column.cells {
-        let (what, remedy) = match cell.form {
-            CellForm::Formula => {
-                ("a formula without its result".into(), "open the file in a spreadsheet and save it".into())
-            }
-            CellForm::List if !is_text => {
-                (format!("the list {}", quoted(cell.text)), format!("add {}", column.option("text")))
-            }
-            CellForm::Text if !is_text && cell.text.starts_with('#') && SPREADSHEET_ERRORS.contains(&cell.text) => (
-                format!("the spreadsheet error {}", cell.text),
-                format!("add `missing {}` to read it as blank", quoted(cell.text)),
+        let (row, text, header, ignore) = (cell.row, cell.text, &column.header, || column.option("ignored"));
+        let message = match cell.form {
+            CellForm::Formula => message!(table_formula_without_result, row, column = header, option = ignore()),
+            CellForm::List if !is_text => message!(
+                table_cell_is_list,
+                row,
+                text,
+                column = header,
+                option = column.option("text"),
+                option_2 = ignore()
             ),
+            CellForm::Text if !is_text && text.starts_with('#') && SPREADSHEET_ERRORS.contains(&text) => {
+                message!(table_cell_is_error, row, text, column = header, option = missing(text), option_2 = ignore())
+            }
             _ => continue,
         };
-        let (row, header, ignore) = (cell.row, quoted(&column.header), column.option("ignored"));
-        return Err(job.error(row, format!("row {row} has {what} in column {header}; {remedy}, or add {ignore}")));
+        return Err(job.error(row, message));
     }
     Ok(())
 }
 
 /// The kind that the column's cells suggest. Cells that do not fit it are refused when they are read.
-pub fn infer(column: &TableColumn, notes: &mut Vec<String>) -> Kind {
+pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
     let (mut numerals, mut identifiers, mut dated, mut timed, mut marked) = (0, 0, 0, false, 0);
     let (mut all_bare, mut widths) = (true, (usize::MAX, 0));
     let mut different: FxHashSet<&str> = FxHashSet::default();
@@ -76,8 +78,7 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<String>) -> Kind {
 
     if dated > 0 && dated >= numerals + worded {
         if timed {
-            let (header, option) = (quoted(&column.header), column.option("date"));
-            notes.push(format!("column {header} has times of day, so it holds names; {option} keeps only the dates"));
+            notes.push(message!(table_times_read_as_names, column = &column.header, option = column.option("date")));
         }
         return if timed { Kind::Name } else { Kind::Date };
     }
@@ -86,8 +87,7 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<String>) -> Kind {
     }
     let mut names_for = |is_cause: &dyn Fn(&GridCell) -> bool| {
         notes.extend(column.cells.iter().find(|cell| is_cause(cell)).map(|cell| {
-            let (header, text) = (quoted(&column.header), quoted(cell.text));
-            format!("column {header} holds names, not numbers, because of {text} in row {}", cell.row)
+            message!(table_numbers_read_as_names, column = &column.header, text = cell.text, row = cell.row)
         }));
         Kind::Name
     };
@@ -145,18 +145,14 @@ pub fn majority<T: Copy + PartialEq>(mut choices: impl Iterator<Item = T>) -> Op
 
 /// The refusal of cells that are not of their column's kind.
 pub fn strays(column: &TableColumn, kind: Kind, cells: &[&GridCell], job: &ImportJob) -> Error {
-    let shown = cells.iter().take(5).map(|cell| format!("{} in row {}", quoted(cell.text), cell.row));
-    let more = if cells.len() > 5 { format!(" and {} more", cells.len() - 5) } else { String::new() };
-    let message = format!(
-        "column {} holds {kind}s, but has {}{more}; correct the file, or add `missing {}` to read that as blank, `skip {}` \
-         to leave the row out, or {} to keep every cell as it is spelled",
-        quoted(&column.header),
-        Vec::from_iter(shown).join(", "),
-        quoted(cells[0].text),
-        cells[0].row,
-        column.option("name")
-    );
-    job.error(cells[0].row, message)
+    let shown =
+        Field::list(cells.iter().take(5).map(|cell| message!(table_cell_in_row, text = cell.text, row = cell.row)));
+    let (more, first) = (cells.len().saturating_sub(5), cells[0]);
+    let (option, option_2, option_3) = (missing(first.text), skip(first.row), column.option("name"));
+    job.error(
+        first.row,
+        message!(table_stray_cells, column = &column.header, kind, cells = shown, more, option, option_2, option_3),
+    )
 }
 
 /// Such as `5more`, `10+`, `<3` or `2-4`: the category that stands for many numbers.
@@ -202,9 +198,11 @@ fn check_for_codes(column: &TableColumn, job: &ImportJob) -> Result<()> {
         let Some((_, fraction)) = cell.text.split_once('.') else { continue };
         let other = *first.entry(cell.text.trim_end_matches('0')).or_insert(cell);
         if other.text != cell.text && !fraction.contains([',', '.']) && numbers::of_cell(cell).is_some() {
-            let cause = format!("is text, and as a number the same as {} in row {}", quoted(other.text), other.row);
-            let remedy = format!("add {} or {}", column.option("name"), column.option("number"));
-            return Err(values::refusal(column, cell, &cause, &remedy, job));
+            let other = message!(table_cell_in_row, text = other.text, row = other.row);
+            let (option, option_2) = (column.option("name"), column.option("number"));
+            return Err(
+                job.error(cell.row, message!(table_code_or_number, cell = column.cite(cell), other, option, option_2))
+            );
         }
     }
     Ok(())
@@ -222,14 +220,16 @@ fn check_for_counted_days(column: &TableColumn, job: &ImportJob) -> Result<()> {
     else {
         return Ok(());
     };
-    let message = format!(
-        "{} in row {} of column {} is either a number or the date {}; add {} or {}",
-        first.text,
+    Err(job.error(
         first.row,
-        quoted(&column.header),
-        as_date(first).unwrap_or_default(),
-        column.option("date"),
-        column.option("number")
-    );
-    Err(job.error(first.row, message))
+        message!(
+            table_number_or_date,
+            text = first.text,
+            row = first.row,
+            column = &column.header,
+            date = as_date(first).unwrap_or_default(),
+            option = column.option("date"),
+            option_2 = column.option("number")
+        ),
+    ))
 }

@@ -30,7 +30,7 @@ pub use names::{MOST_CATEGORIES, word};
 
 use self::grid::Grid;
 use super::import::{ImportJob, Imported};
-use crate::model::{Error, Result};
+use crate::model::{Result, error};
 
 pub(super) type Reader = fn(&[u8], &ImportJob) -> Result<Grid>;
 
@@ -50,7 +50,7 @@ pub fn is_table(path: &str) -> bool {
 
 pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Imported> {
     if job.options.base.is_some() {
-        return Err(Error::new("`base` is for RDF, and this file is a table"));
+        return Err(error!(table_given_base));
     }
     let grid = reader(bytes, job)?;
     let mut notes = grid.notes.clone();

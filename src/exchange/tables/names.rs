@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use icu_normalizer::ComposingNormalizerBorrowed;
 use rustc_hash::FxHashMap;
 
-use super::body::{TableBody, TableColumn};
+use super::body::{TableBody, TableColumn, missing, skip};
 use super::grid::GridCell;
 use super::kinds;
-use crate::exchange::import::{ImportJob, quoted};
+use crate::exchange::import::ImportJob;
 use crate::exchange::{Naming, decimal};
-use crate::model::{Result, Value};
+use crate::model::{Message, Result, Value, message};
 
 /// A column with more different values than this holds no categories, and its spellings are left alone.
 pub const MOST_CATEGORIES: usize = 100;
@@ -24,29 +24,35 @@ pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
             .collect();
     };
     kinds::check_cells(column, job)?;
-    let header = quoted(&column.header);
     let otherwise = match job.options.key {
-        _ if body.naming == Naming::Shown => "add `as CONCEPT` if the file is no worksheet".to_owned(),
-        Some(_) => "choose another `key`".to_owned(),
-        None => format!("choose a `key`, or add {} to number the rows instead", column.option("name")),
+        _ if body.naming == Naming::Shown => message!(hint_no_worksheet),
+        Some(_) => message!(hint_other_key),
+        None => message!(hint_key_or_numbering, option = column.option("name")),
     };
     let blank =
         body.rows.iter().enumerate().find(|&(index, &row)| column.cells.get(index).is_none_or(|cell| cell.row != row));
     if let Some((_, &row)) = blank {
-        let message = format!(
-            "row {row} has no key in column {header}; fill it in, add `skip {row}` if the row is no data, or {otherwise}"
+        return Err(
+            job.error(row, message!(table_key_blank, row, column = &column.header, otherwise, option = skip(row)))
         );
-        return Err(job.error(row, message));
     }
     let objects = links(column, concept, body.naming, job)?;
     let mut rows = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
     for (cell, &object) in column.cells.iter().zip(&objects) {
         if let Some(first) = rows.insert(object, cell.row) {
-            let (key, row) = (quoted(cell.text), cell.row);
-            let message = format!(
-                "the key {key} in column {header} stands in rows {first} and {row}; correct one, add `skip {row}`, or {otherwise}"
-            );
-            return Err(job.error(row, message));
+            let row = cell.row;
+            return Err(job.error(
+                row,
+                message!(
+                    table_key_twice,
+                    key = cell.text,
+                    column = &column.header,
+                    first,
+                    row,
+                    otherwise,
+                    option = skip(row)
+                ),
+            ));
         }
     }
     Ok(objects)
@@ -72,7 +78,7 @@ pub fn categories(
     column: &TableColumn,
     naming: Naming,
     job: &ImportJob,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<Vec<Value>> {
     let mut positions: FxHashMap<&str, usize> = FxHashMap::default();
     let mut spellings: Vec<NameSpelling> = Vec::new();
@@ -104,14 +110,16 @@ struct NameSpelling<'a> {
 }
 
 /// `Gold` and `gold.` among many `gold` are slips, which would hide their rows from every rule about gold.
-fn unify(spellings: &mut [NameSpelling], column: &TableColumn, notes: &mut Vec<String>) {
+fn unify(spellings: &mut [NameSpelling], column: &TableColumn, notes: &mut Vec<Message>) {
     let words: Vec<Option<String>> = spellings.iter().map(|spelling| word(spelling.name)).collect();
     for (position, word) in words.iter().enumerate() {
         let NameSpelling { first, name, .. } = spellings[position];
         if kinds::is_marker(name) && name.len() > 2 {
-            let (name, header) = (quoted(name), quoted(&column.header));
-            notes.push(format!(
-                "{name} in column {header} is a name like any other; `missing {name}` reads it as blank"
+            notes.push(message!(
+                table_marker_read_as_name,
+                text = name,
+                column = &column.header,
+                option = missing(name)
             ));
         }
         // Spreadsheets change the case of these when they save.
@@ -123,8 +131,14 @@ fn unify(spellings: &mut [NameSpelling], column: &TableColumn, notes: &mut Vec<S
         let commonest = alike.min_by_key(|&other| Reverse(spellings[other].count));
         let Some(usual) = commonest.filter(|&usual| usual != position).map(|usual| spellings[usual]) else { continue };
         spellings[position].name = usual.first.text;
-        let (slip, usual, option) = (quoted(name), quoted(usual.first.text), column.option("name"));
-        notes.push(format!("{slip} in row {} was read as {usual}; {option} keeps them apart", first.row));
+
+        notes.push(message!(
+            table_spelling_unified,
+            text = name,
+            row = first.row,
+            usual = usual.first.text,
+            option = column.option("name")
+        ));
     }
 }
 

@@ -1,15 +1,15 @@
 //! What a column is read as. Rules see only one kind of value, so a column takes the kind that its feature has.
 
 use super::body::{TableBody, TableColumn};
-use super::{dates, kinds, numbers, values};
-use crate::exchange::import::{ImportJob, quoted};
+use super::{dates, kinds, numbers};
+use crate::exchange::import::ImportJob;
 use crate::exchange::{ExistingKind, Naming};
-use crate::model::{ColumnRole, Error, Kind, Renaming, Result, Value};
+use crate::model::{ColumnRole, Error, Kind, Message, Renaming, Result, Value, message};
 
 pub struct ColumnType {
     pub role: ColumnRole,
     /// Where the feature has the kind that the column takes from it.
-    place: Option<String>,
+    place: Option<Message>,
 }
 
 impl ColumnType {
@@ -17,12 +17,12 @@ impl ColumnType {
     pub const IGNORED: ColumnType = ColumnType { role: ColumnRole::Ignored, place: None };
 
     /// Adds to the error for a cell that changing the column's type would mean changing it elsewhere too.
-    pub fn explain(&self, error: Error, job: &ImportJob) -> Error {
-        match (self.role, &self.place, error.place()) {
-            (ColumnRole::Holds(kind), Some(place), Some(at)) if error.message().contains(" as name`") => job.error(
-                at.line,
-                format!("{}. It holds {kind}s {place}, which would have to change too", error.message()),
-            ),
+    pub fn explain(&self, error: Error, column: &TableColumn) -> Error {
+        let as_name = column.option("name");
+        match (self.role, &self.place) {
+            (ColumnRole::Holds(kind), Some(place)) if error.cause().fields().any(|(_, field)| *field == as_name) => {
+                error.remarking(message!(table_kind_held_elsewhere, kind, place = place.clone()))
+            }
             _ => error,
         }
     }
@@ -33,7 +33,7 @@ pub fn choose(
     body: &TableBody,
     objects: &[Value],
     job: &ImportJob,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<ColumnType> {
     if column.role == Some(ColumnRole::Ignored) {
         return Ok(ColumnType::IGNORED);
@@ -61,12 +61,13 @@ pub fn choose(
     let kind = if let ColumnRole::Holds(kind) = role { kind } else { Kind::Name };
     for other in held.iter().filter(|other| other.kind != kind && !column.cells.is_empty()) {
         notes.extend(other.place.iter().map(|place| {
-            format!(
-                "column {} holds {kind}s here, but {}s {place}, and no rule fits both; give them one type, as {} does for a \
-                 table, and learn again",
-                quoted(&column.header),
-                other.kind,
-                column.option(&kind.to_string())
+            message!(
+                table_kinds_differ,
+                column = &column.header,
+                kind,
+                other_kind = other.kind,
+                place = place.clone(),
+                option = column.option(kind.keyword())
             )
         }));
     }
@@ -89,7 +90,7 @@ fn binds(held: &ExistingKind) -> bool {
 
 /// Any cell can be read as a name or text, but a stray word elsewhere must not turn a column of amounts into names.
 /// Cells that are not numbers or dates are refused later, when they are read.
-fn check_fit(column: &TableColumn, usual: &ExistingKind, job: &ImportJob, notes: &mut Vec<String>) -> Result<()> {
+fn check_fit(column: &TableColumn, usual: &ExistingKind, job: &ImportJob, notes: &mut Vec<Message>) -> Result<()> {
     if !matches!(usual.kind, Kind::Name | Kind::Text) || usual.values.is_empty() {
         return Ok(());
     }
@@ -99,10 +100,9 @@ fn check_fit(column: &TableColumn, usual: &ExistingKind, job: &ImportJob, notes:
         _ => numbers::read(text).is_some(),
     };
     let Some(cell) = column.cells.iter().find(|cell| own != Kind::Name && is_alike(cell.text)) else { return Ok(()) };
-    let (kind, place) = (usual.kind, usual.place.as_deref().unwrap_or("in the table that this replaces"));
-    let otherwise = column.option(&own.to_string());
+    let (kind, place) = (usual.kind, usual.place.clone().unwrap_or(message!(in_replaced_table)));
     if usual.values.iter().any(|value| value.as_str().is_some_and(is_alike)) {
-        notes.push(format!("column {} holds {kind}s, as it does {place}", quoted(&column.header)));
+        notes.push(message!(table_kind_taken_over, column = &column.header, kind, place));
         return Ok(());
     }
     let example = usual.values.iter().min().map(Value::to_string).unwrap_or_default();
@@ -110,7 +110,18 @@ fn check_fit(column: &TableColumn, usual: &ExistingKind, job: &ImportJob, notes:
         Some((concept, key)) if super::is_numeric_key(key) => format!("link to {concept}"),
         _ => kind.to_string(),
     };
-    let cause = format!("is a {own}, but its feature has {kind}s such as {} {place}", quoted(&example));
-    let remedy = format!("correct one of them, or add {} or {otherwise}", column.option(&alike));
-    Err(values::refusal(column, cell, &cause, &remedy, job))
+    let (option, option_2) = (column.option(&alike), column.option(own.keyword()));
+    Err(job.error(
+        cell.row,
+        message!(
+            table_kind_unlike_feature,
+            cell = column.cite(cell),
+            found = own,
+            kind,
+            example,
+            place,
+            option,
+            option_2
+        ),
+    ))
 }

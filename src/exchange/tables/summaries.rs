@@ -6,8 +6,8 @@ use super::body::{TableBody, TableColumn};
 use super::grid::{Grid, GridCell, GridRow};
 use super::numbers;
 use super::totals::{RowSurvey, has_digit};
-use crate::exchange::import::{ImportJob, quoted};
-use crate::model::Result;
+use crate::exchange::import::ImportJob;
+use crate::model::{Field, Result, message};
 
 const MOST_LISTED: usize = 100;
 
@@ -35,19 +35,18 @@ pub fn check<'a>(grid: &'a Grid, body: &'a TableBody<'a>, job: &ImportJob) -> Re
     let mut rows = Vec::from_iter(rows.chain(job.options.skip.iter().copied()));
     rows.sort_unstable();
     let is_key = body.key.is_some_and(|key| body.columns[key].name == column.name);
-    let key =
-        if is_key && job.options.key.is_none() { format!("`key {}` and ", column.typed()) } else { String::new() };
+    let key = (is_key && job.options.key.is_none()).then(|| Field::Code(format!("key {}", column.typed())));
     let holds_numbers = !is_key && column.cells.iter().all(|cell| numbers::of_cell(cell).is_some());
-    let message = format!(
-        "row {} ({}) looks like {}; add `skip {}` to leave {} out, or {key}{} if it is data",
-        first.row,
-        quoted(first.text),
-        if is_note { "a note" } else { "a totals row" },
-        Vec::from_iter(rows.iter().map(u32::to_string)).join(", "),
-        if rows.len() > 1 { "such rows" } else { "it" },
-        column.option(if holds_numbers { "number" } else { "name" })
-    );
-    Err(job.error(first.row, message))
+    let option = Field::Code(format!("skip {}", Vec::from_iter(rows.iter().map(u32::to_string)).join(", ")));
+    let option_2 = column.option(if holds_numbers { "number" } else { "name" });
+    let (row, text) = (first.row, first.text);
+    Err(job.error(
+        row,
+        match is_note {
+            true => message!(table_row_is_note, row, text, rows, option, key, option_2),
+            false => message!(table_row_is_total, row, text, rows, option, key, option_2),
+        },
+    ))
 }
 
 /// A cell in one of the `categories` columns never counts as a total's label.

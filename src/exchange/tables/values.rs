@@ -3,8 +3,10 @@
 use super::body::TableColumn;
 use super::grid::GridCell;
 use super::{dates, kinds, numbers};
-use crate::exchange::import::{ImportJob, quoted};
-use crate::model::{DateOrder, DecimalMark, Error, Kind, Result, Value};
+use crate::exchange::import::ImportJob;
+use crate::model::{DateOrder, DecimalMark, Field, Kind, Result, Value, message};
+
+const DATE_ORDERS: [&str; 2] = ["dates day_first", "dates month_first"];
 
 /// `mark` is `None` if neither an option nor the file tells.
 pub fn numbers(column: &TableColumn, mark: Option<DecimalMark>, job: &ImportJob) -> Result<Vec<Value>> {
@@ -15,31 +17,36 @@ pub fn numbers(column: &TableColumn, mark: Option<DecimalMark>, job: &ImportJob)
             strays.push(cell);
             continue;
         };
-        let either = || format!("add {} or {}", column.option("name"), column.option("number"));
+        let refuse = |message| Err(job.error(cell.row, message));
+        let (cited, as_name, as_number) = (|| column.cite(cell), || column.option("name"), || column.option("number"));
         if numeral.is_too_long() {
-            let remedy = format!("round it, or add {}", column.option("name"));
-            return Err(refusal(column, cell, "needs more than the 28 digits that a number can have", &remedy, job));
+            return refuse(message!(table_number_too_long, cell = cited(), option = as_name()));
         }
         if numeral.is_identifier && column.role.is_none() {
-            return Err(refusal(column, cell, "looks like an identifier, but stands among numbers", &either(), job));
+            return refuse(message!(
+                table_identifier_among_numbers,
+                cell = cited(),
+                option = as_name(),
+                option_2 = as_number()
+            ));
         }
         if let (None, Some((point, comma))) = (mark, numeral.both_values()) {
-            let cause = format!("is either {point} or {comma}");
-            return Err(refusal(
-                column,
-                cell,
-                &cause,
-                "add `decimal point` for the first or `decimal comma` for the second",
-                job,
-            ));
+            let [option, option_2] = ["decimal point", "decimal comma"].map(code);
+            return refuse(message!(table_decimal_mark_ambiguous, cell = cited(), point, comma, option, option_2));
         }
         // An amount may go without its currency sign, but 12 and 12% are too far apart.
         let clashes = |other: Option<char>| {
             other != numeral.unit && (other.and(numeral.unit).is_some() || other.or(numeral.unit) == Some('%'))
         };
         if let Some((_, other)) = units.iter().find(|(unit, _)| clashes(*unit)).filter(|_| column.role.is_none()) {
-            let cause = format!("has another unit than {} in row {}", quoted(other.text), other.row);
-            return Err(refusal(column, cell, &cause, &either(), job));
+            let other = message!(table_cell_in_row, text = other.text, row = other.row);
+            return refuse(message!(
+                table_units_differ,
+                cell = cited(),
+                other,
+                option = as_name(),
+                option_2 = as_number()
+            ));
         }
         if units.iter().all(|(unit, _)| *unit != numeral.unit) {
             units.push((numeral.unit, cell));
@@ -60,28 +67,38 @@ pub fn dates(column: &TableColumn, job: &ImportJob) -> Result<Vec<Value>> {
         .or_else(|| kinds::majority(spellings.iter().filter_map(|spelling| (*spelling)?.only_order())));
     let (mut values, mut strays) = (Vec::with_capacity(column.cells.len()), Vec::new());
     for (cell, spelling) in column.cells.iter().zip(spellings) {
+        let refuse = |message| Err(job.error(cell.row, message));
         let date = match spelling {
             None => dates::of_digits(cell.text).filter(|_| column.role.is_some()),
             Some(spelling) => {
                 if spelling.has_time && column.role.is_none() {
-                    let remedy =
-                        format!("add {} to keep only the date, or {}", column.option("date"), column.option("name"));
-                    return Err(refusal(column, cell, "has a time of day", &remedy, job));
+                    let (option, option_2) = (column.option("date"), column.option("name"));
+                    return refuse(message!(table_date_has_time, cell = column.cite(cell), option, option_2));
                 }
                 if spelling.has_short_year && job.options.dates.is_none() && column.role.is_none() {
-                    let remedy = format!(
-                        "write years in full, or add `dates day_first` or `dates month_first`, which also reads them as {} to {}",
-                        1900 + dates::PIVOT,
-                        1999 + dates::PIVOT
-                    );
-                    return Err(refusal(column, cell, "has a year without its century", &remedy, job));
+                    let ([option, option_2], pivot) =
+                        (DATE_ORDERS.map(code), u64::try_from(dates::PIVOT).unwrap_or_default());
+                    return refuse(message!(
+                        table_year_without_century,
+                        cell = column.cite(cell),
+                        earliest = 1900 + pivot,
+                        latest = 1999 + pivot,
+                        option,
+                        option_2
+                    ));
                 }
                 if let (None, Some((day_first, month_first)), false) =
                     (order, spelling.both_values(), spelling.is_dotted)
                 {
-                    let cause = format!("is either {day_first} or {month_first}");
-                    let remedy = "add `dates day_first` for the first or `dates month_first` for the second";
-                    return Err(refusal(column, cell, &cause, remedy, job));
+                    let [option, option_2] = DATE_ORDERS.map(code);
+                    return refuse(message!(
+                        table_date_order_ambiguous,
+                        cell = column.cite(cell),
+                        day_first,
+                        month_first,
+                        option,
+                        option_2
+                    ));
                 }
                 spelling.value(order.unwrap_or(DateOrder::DayFirst))
             }
@@ -94,7 +111,6 @@ pub fn dates(column: &TableColumn, job: &ImportJob) -> Result<Vec<Value>> {
     if strays.is_empty() { Ok(values) } else { Err(kinds::strays(column, Kind::Date, &strays, job)) }
 }
 
-pub fn refusal(column: &TableColumn, cell: &GridCell, cause: &str, remedy: &str, job: &ImportJob) -> Error {
-    let (text, header) = (quoted(cell.text), quoted(&column.header));
-    job.error(cell.row, format!("{text} in row {} of column {header} {cause}; {remedy}", cell.row))
+fn code(option: &str) -> Field {
+    Field::Code(option.to_owned())
 }

@@ -13,7 +13,7 @@ use super::header::{comparable, is_named};
 use super::masks::Mask;
 use crate::exchange::decimal;
 use crate::exchange::import::{ImportJob, MAX_FILE_BYTES, excerpt, quoted};
-use crate::model::{Error, Result};
+use crate::model::{Error, Field, Message, Result, error, message};
 
 /// How many times its own size a workbook may unpack to, beyond [`ALLOWANCE`].
 const MAX_GROWTH: usize = 200;
@@ -45,7 +45,7 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
         let next_row = next.as_ref().map(|(cell, _)| cell.get_position().0);
         if let Some(done) = row.filter(|_| next_row != row) {
             if next_row.is_some_and(|next_row| next_row < done) {
-                return Err(unreadable("its rows are out of order"));
+                return Err(error!(workbook_rows_unordered));
             }
             carried.retain(|_, (last, ..)| *last >= done);
             for (&column, (_, text, form)) in carried.iter().filter(|_| !row_cells.is_empty()).collect::<Vec<_>>() {
@@ -92,16 +92,14 @@ fn check_unpacked_size(bytes: &[u8], limit: usize, job: &ImportJob) -> Result<()
     Ok(())
 }
 
-fn chosen_sheet(workbook: &mut Workbook, job: &ImportJob, notes: &mut Vec<String>) -> Result<String> {
+fn chosen_sheet(workbook: &mut Workbook, job: &ImportJob, notes: &mut Vec<Message>) -> Result<String> {
     let sheets: Vec<_> =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect();
-    let listed = |names: &[String]| Vec::from_iter(names.iter().take(20).map(|name| quoted(name))).join(", ");
+
     if let Some(wanted) = &job.options.sheet {
         let names: Vec<String> = sheets.into_iter().map(|sheet| sheet.name).collect();
         let found = names.iter().find(|name| comparable(name) == comparable(wanted)).cloned();
-        return found.ok_or_else(|| {
-            Error::new(format!("there is no sheet {}; the sheets are {}", quoted(wanted), listed(&names)))
-        });
+        return found.ok_or_else(|| error!(sheet_unknown, sheet = wanted, sheets = names));
     }
     let mut filled = Vec::new();
     for sheet in sheets.into_iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
@@ -115,21 +113,17 @@ fn chosen_sheet(workbook: &mut Workbook, job: &ImportJob, notes: &mut Vec<String
         )
     };
     match (&names(true)[..], &names(false)[..]) {
-        ([], _) => Err(Error::new("the workbook is empty")),
+        ([], _) => Err(error!(workbook_empty)),
         ([only], []) => Ok(only.clone()),
         ([only], others) => {
-            notes.push(format!(
-                "the sheet {} was read, and not {}; `sheet` chooses another",
-                quoted(only),
-                listed(others)
-            ));
+            notes.push(message!(sheet_chosen, sheet = only, others = others.to_vec()));
             Ok(only.clone())
         }
-        (several, _) => Err(Error::new(format!(
-            "the workbook has several sheets that could be meant ({}); say which, as in `sheet {}`",
-            listed(several),
-            quoted(&several[0])
-        ))),
+        (several, _) => Err(error!(
+            sheet_ambiguous,
+            sheets = several.to_vec(),
+            option = Field::Code(format!("sheet {}", quoted(&several[0])))
+        )),
     }
 }
 
@@ -234,12 +228,10 @@ fn spelled_moment(moment: &ExcelDateTime) -> String {
 }
 
 fn too_large(limit: usize, job: &ImportJob) -> Error {
-    job.over_limit(0, format!("the workbook unpacks to more than {} MB, the limit for a file of its size", limit >> 20))
+    job.over_limit(0, message!(workbook_too_large, megabytes = limit >> 20))
 }
 
 fn unreadable(cause: impl Display) -> Error {
     let cause = excerpt(&cause.to_string(), 200);
-    Error::new(format!(
-        "this is no xlsx workbook, or it is damaged or has a password ({cause}); save it again as .xlsx or .csv"
-    ))
+    error!(workbook_unreadable, cause)
 }

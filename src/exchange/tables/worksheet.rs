@@ -6,8 +6,8 @@
 use super::body::{TableBody, TableColumn};
 use super::{facts, names};
 use crate::exchange::Naming;
-use crate::exchange::import::{ImportJob, Imported, quoted};
-use crate::model::{ColumnRole, FactBatch, Predicate, Result, Value};
+use crate::exchange::import::{ImportJob, Imported};
+use crate::model::{ColumnRole, FactBatch, Field, Message, Predicate, Result, Value, message};
 
 /// Whether the table is a worksheet. If so, `object` becomes its key.
 pub fn recognise(body: &mut TableBody, job: &ImportJob) -> Result<bool> {
@@ -29,12 +29,7 @@ pub fn recognise(body: &mut TableBody, job: &ImportJob) -> Result<bool> {
             return Ok(false);
         }
         if known.is_empty() {
-            let message = format!(
-                "this looks like a worksheet, but its column {} is no known feature; give the column its feature's name, \
-                 or add `as CONCEPT` to read the file as a table",
-                quoted(&stranger.header)
-            );
-            return Err(job.error(0, message));
+            return Err(job.error(0, message!(worksheet_feature_unknown, column = &stranger.header)));
         }
     }
     (body.key, body.concept, body.naming) = (Some(key), Value::OBJECT, Naming::Shown);
@@ -42,7 +37,7 @@ pub fn recognise(body: &mut TableBody, job: &ImportJob) -> Result<bool> {
 }
 
 /// The first batch has the objects, and the last one the answers `none`.
-pub fn read(mut body: TableBody, job: &ImportJob, mut notes: Vec<String>) -> Result<Imported> {
+pub fn read(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Result<Imported> {
     let objects = names::objects(&body, job)?;
     let mut absences = FactBatch::new(job.scenario, job.source, Predicate::ABSENT);
     let is_none = |text: &str| text.eq_ignore_ascii_case("none");
@@ -52,10 +47,10 @@ pub fn read(mut body: TableBody, job: &ImportJob, mut notes: Vec<String>) -> Res
         }
         let Some(feature) = feature_of(column, job) else {
             column.role = Some(ColumnRole::Ignored);
-            notes.push(format!(
-                "column {} is no known feature, so it was left out; to keep it, say `feature {}.` and import the sheet again",
-                quoted(&column.header),
-                if column.typed() == column.name { column.name.clone() } else { format!("'{}'", column.name) }
+            notes.push(message!(
+                worksheet_column_left_out,
+                column = &column.header,
+                fix = Field::Declaration(Box::new(crate::model::Declaration::Feature(Value::name(&column.name))))
             ));
             continue;
         };

@@ -11,8 +11,8 @@ use crate::engine::Reading;
 use crate::learn::rule_lists::keep_refinements;
 use crate::learn::version_space::{Draft, Refinement, exception_keys, try_refinement};
 use crate::model::{
-    Audit, Binding, Change, Declaration, Direction, Error, Fact, Kind, LearnedFeature, Literal, Origin, Predicate,
-    Quality, Range, Record, Result, Scenario, Stamp, Value,
+    Audit, Binding, Change, Declaration, Direction, Fact, Kind, LearnedFeature, Literal, Origin, Predicate, Quality,
+    Range, Record, Result, Scenario, Stamp, Value, error,
 };
 use crate::reduce::Reasoner;
 
@@ -138,20 +138,15 @@ fn extensions(draft: &Draft, answer: &Answer) -> Result<Vec<(Predicate, bool)>> 
     let mut extensions = Vec::new();
     for predicate in answer.candidate.into_iter().flat_map(Candidate::features).chain(named).map(by_name) {
         if predicate.arity > 2 {
-            let message = format!(
-                "`{}` has {} arguments, but only a concept or a feature can be adopted",
-                predicate.name, predicate.arity
-            );
-            return Err(Error::new(message).blaming(predicate.name));
+            return Err(error!(adopted_relation_too_wide, name = predicate.name, arity = predicate.arity)
+                .blaming(predicate.name));
         }
         if extensions.iter().all(|&(other, _)| other != predicate) {
             extensions.push((predicate, !ontology.knows(predicate)));
         }
     }
     if extensions.is_empty() {
-        return Err(Error::new(
-            "say what tells the cases apart, as in `adopt 1 with licensed_by(ann, board), no licensed_by(bob).`",
-        ));
+        return Err(error!(adoption_without_facts));
     }
     Ok(extensions)
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::learn::version_space::Draft;
 use crate::model::{
-    Declaration, Error, Ontology, Origin, Outcome, OutcomeDefinition, Piece, Record, Result, RuleList, Template, Term,
-    Value, Var, Wording,
+    Declaration, Field, Ontology, Origin, Outcome, OutcomeDefinition, Piece, Record, Result, RuleList, Template, Term,
+    Value, Var, Wording, error,
 };
 
 /// The definition of the outcome, which is made if there is none.
@@ -51,11 +51,13 @@ fn declare_step(draft: &mut Draft, outcome: Outcome) -> Result<()> {
             }
             (Some(wording), _) if wording.parameters.len() == parameters.len() => {}
             _ => {
-                let message = format!(
-                    "its decisions would be steps like `{}(ann) => {}(ann, yes)`, but `{}` is declared as something else; rename that",
-                    outcome.task, outcome.solution, atom.name
-                );
-                return Err(Error::new(message).blaming(outcome.feature));
+                return Err(error!(
+                    decision_name_taken,
+                    task = Field::Label(outcome.task),
+                    solution = Field::Label(outcome.solution),
+                    name = Field::Label(atom.name)
+                )
+                .blaming(outcome.feature));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use crate::model::{Error, Predicate, Result, Scenario, Value};
+use crate::model::{Predicate, Result, Scenario, Value, error};
 use crate::reduce::{Plan, Reasoner};
 
 /// A row's record on the past decisions that reach it.
@@ -33,10 +33,7 @@ pub(super) fn labels(
     stated.sort_unstable();
     stated.dedup();
     if let Some([(object, one), (_, other)]) = stated.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        let message = format!(
-            "`{object}` has both `{one}` and `{other}` for `{feature}`; retract one, as a decision has one value"
-        );
-        return Err(Error::new(message).blaming(feature));
+        return Err(error!(two_past_decisions, object, one, other, feature).blaming(feature));
     }
 
     let mut labels = BTreeMap::from_iter(stated);

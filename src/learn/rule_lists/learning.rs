@@ -17,8 +17,8 @@ use super::subject::subject_concept;
 use crate::learn::induction::{Cap, Flaw, FoundRule, Probe, induce};
 use crate::learn::version_space::{Draft, remove_rule};
 use crate::model::{
-    Condition, Error, EvidenceLimits, ListedRule, Literal, Ontology, Outcome, Provenance, Result, Rule, RuleList,
-    Scenario, Stamp, Term, Value,
+    Condition, EvidenceLimits, Field, ListedRule, Literal, Ontology, Outcome, Provenance, Result, Rule, RuleList,
+    Scenario, Stamp, Term, Value, error,
 };
 use crate::reduce::{Knowledge, Plan, Reasoner, RowSource, conjoin, split_tests};
 
@@ -143,18 +143,14 @@ fn subject<'r>(
 
 fn check_labels(feature: Value, concept: Value, labels: &[(Value, Value)]) -> Result<()> {
     let values = FxHashSet::from_iter(labels.iter().map(|&(_, value)| value)).len();
-    let message = if labels.is_empty() {
-        format!("no {concept} has a stated `{feature}` to learn from; state some, as in `{feature}(ann, yes).`")
+    let error = if labels.is_empty() {
+        error!(no_past_decisions, concept, feature)
     } else if values > 30 && values * 2 > labels.len() {
-        format!(
-            "`{feature}` has {values} different values in {} decisions, too few of each to learn from; \
-             `learn` picks among outcomes, and does not compute amounts",
-            labels.len()
-        )
+        error!(too_many_outcomes, feature, values, decisions = labels.len())
     } else {
         return Ok(());
     };
-    Err(Error::new(message).blaming(feature))
+    Err(error.blaming(feature))
 }
 
 /// An edited rule is never dropped, so it must not go on reading what is barred from now on.
@@ -166,11 +162,8 @@ fn check_edits(knowledge: &Knowledge, feature: Value, earlier: &RuleList, limits
         if let Some(barred) =
             read.into_iter().find(|&one| is_allowed(&earlier.evidence, one) && !is_allowed(limits, one))
         {
-            let message = format!(
-                "{0} reads `{1}`, and learning keeps it because you changed it; first `edit {0}` or `forget {0}.`",
-                rule.name, barred.name
-            );
-            return Err(Error::new(message).blaming(barred.name));
+            return Err(error!(edited_rule_reads_ignored, rule = Field::Label(rule.name), feature = barred.name)
+                .blaming(barred.name));
         }
     }
     Ok(())

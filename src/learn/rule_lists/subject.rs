@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::labels::members;
-use crate::model::{Error, Result, Scenario, Value};
+use crate::model::{Field, Result, Scenario, Value, error};
 use crate::reduce::Reasoner;
 
 /// A concept that all the `decided` objects have: the one that it was learned for before, or else the one whose
@@ -52,11 +52,8 @@ pub(super) fn subject_concept(
     if kinds.len() < 2 || learned.into_iter().eq([Value::OBJECT]) && ontology.tables_with(feature).next().is_none() {
         return Ok(Value::OBJECT);
     }
-    let choices = Vec::from_iter(kinds.iter().take(8).map(|concept| format!("`learn {feature} for {concept}.`")));
-    let message = format!(
-        "unrelated concepts have `{feature}`, and each gets rules of its own; say {}. \
-         To learn from them all together, say `learn {feature} for object.`",
-        choices.join(" or ")
-    );
-    Err(Error::new(message).blaming(feature))
+    let learn_for = |concept: Value| Field::Code(format!("learn {feature} for {concept}."));
+    let choices = Field::list(kinds.iter().take(8).copied().map(learn_for));
+    Err(error!(learning_concept_ambiguous, feature, fix = choices, together = learn_for(Value::OBJECT))
+        .blaming(feature))
 }

@@ -8,7 +8,8 @@ use crate::learn::version_space::{
     Draft, Explains, Generaliser, Judge, Refinement, Sign, Trial, solve_explanation, try_refinement,
 };
 use crate::model::{
-    Atom, Binding, Case, Error, Kind, Literal, Predicate, Result, Rule, Scenario, Sighting, Step, Term, Var, Verdict,
+    Atom, Binding, Case, Field, Kind, Literal, Predicate, Result, Rule, Scenario, Sighting, Step, Term, Var, Verdict,
+    error,
 };
 
 /// Refines each learned rule under which the rejected step has a binding. Gives whether any changed.
@@ -31,14 +32,8 @@ pub fn correct(draft: &mut Draft, scenario: Scenario, step: &Step, because: &[Li
     }
     match (separated, rules.first()) {
         (true, _) => Ok(changed),
-        (false, None) => Err(Error::new(
-            "only a written rule gives this step, and it does not learn; edit that rule, or reject the step without a reason",
-        )),
-        (false, Some(rule)) => Err(Error::new(format!(
-            "that reason does not tell this step from the accepted cases of {}; name what it has and they lack, \
-             or `not` what they have, or reject it without a reason and use `discover`",
-            rule.name
-        ))),
+        (false, None) => Err(error!(written_rule_does_not_learn)),
+        (false, Some(rule)) => Err(error!(reason_does_not_separate, rule = Field::Label(rule.name))),
     }
 }
 

@@ -7,8 +7,8 @@ use super::verdicts::{Judged, enrol, prepare_verdict, record_acceptance};
 use crate::engine::Reading;
 use crate::learn::version_space::{Draft, Generaliser, Renaming, same_shape, solve_explanation};
 use crate::model::{
-    Binding, Condition, Error, Kind, Literal, Provenance, Result, Rule, Scenario, Stamp, Step, StepPattern, Template,
-    Term, Value, Var,
+    Binding, Condition, Kind, Literal, Provenance, Result, Rule, Scenario, Stamp, Step, StepPattern, Template, Term,
+    Value, Var, error,
 };
 use crate::reduce::Reasoner;
 
@@ -78,8 +78,7 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
         literal.visit_terms(&mut |term| mentioned.extend(term.value(&solution)));
     }
     if let Some(&stray) = example.keeping.iter().find(|value| !mentioned.contains(value)) {
-        let message = format!("{stray} is in neither the step nor its explanation, so it cannot be kept");
-        return Err(Error::new(message).suggesting(stray, mentioned));
+        return Err(error!(kept_value_not_mentioned, value = stray).suggesting(stray, mentioned));
     }
 
     let mut generaliser = Generaliser::new(reasoner, example.scenario);
@@ -99,10 +98,7 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
     let words = |template: Option<&Template>| -> Result<Option<Template>> {
         let Some(template) = template else { return Ok(None) };
         if let Some(var) = template.terms().filter_map(Term::var).find(|var| !solution.contains_key(var)) {
-            return Err(Error::new(format!(
-                "{var} is not in the explanation; name the object itself between the braces"
-            ))
-            .blaming(var));
+            return Err(error!(wording_variable_unexplained, variable = var).blaming(var));
         }
         Ok(Some(template.map_terms(&mut |term| generaliser.any_term(term.substitute(&solution)))))
     };

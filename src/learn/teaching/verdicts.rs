@@ -8,8 +8,8 @@ use crate::engine::Reading;
 use crate::learn::rule_lists::{define_outcome, file_cases, keep_refinements};
 use crate::learn::version_space::{Draft, Judge, Sign, exceptions, growth, keep_explanations, solve_explanation};
 use crate::model::{
-    Binding, Case, CaseKind, Change, Direction, Error, Literal, Observation, Outcome, Record, Result, Rule, Scenario,
-    Sighting, Stamp, Step, Value, Verdict, nearest,
+    Binding, Case, CaseKind, Change, Direction, Field, Literal, Observation, Outcome, Record, Result, Rule, Scenario,
+    Sighting, Stamp, Step, Value, Verdict, error, nearest,
 };
 use crate::reduce::RowSource;
 
@@ -63,15 +63,14 @@ pub fn accept(
         let before = earlier.as_ref().and_then(|case| case.under(rule.name)?.sightings.first());
         before.is_none_or(|before| before.binding() != sighting.binding())
     };
-    let (rule, sighting) = match choices
-        .min_by_key(|(rule, sighting)| (growth(&judge, rule, sighting), is_new(rule, sighting)))
-    {
-        Some((rule, sighting)) => (rule, Some(sighting)),
-        None => match rules.iter().min_by_key(|rule| rule.is_written()) {
-            Some(nearest) => (nearest, None),
-            None => return Err(Error::new("no rule gives a step of this form; use `teach` to show why it is right")),
-        },
-    };
+    let (rule, sighting) =
+        match choices.min_by_key(|(rule, sighting)| (growth(&judge, rule, sighting), is_new(rule, sighting))) {
+            Some((rule, sighting)) => (rule, Some(sighting)),
+            None => match rules.iter().min_by_key(|rule| rule.is_written()) {
+                Some(nearest) => (nearest, None),
+                None => return Err(error!(no_rule_for_step)),
+            },
+        };
     record_acceptance(draft, scenario, step, rule, sighting, stamp)
 }
 
@@ -112,12 +111,13 @@ fn check_value(draft: &Draft, scenario: Scenario, step: &Step) -> Result<()> {
             || !value.is_ordered() && !nearest(&value.to_string(), known.iter().map(Value::to_string)).is_empty();
         let is_open = plan.rows.iter().any(|row| row.constant().is_none());
         if !known.contains(&value) && !is_open && (plan.list.is_some() || is_slip()) {
-            let known = Vec::from_iter(known.iter().map(|value| format!("`{value}`"))).join(", ");
-            let message = format!(
-                "`{}` has never been `{value}`, only {known}; state it as a fact if it is new",
-                outcome.feature
-            );
-            return Err(Error::new(message).blaming(value));
+            return Err(error!(
+                outcome_never_seen,
+                feature = outcome.feature,
+                value,
+                known = Field::list(known.iter().copied())
+            )
+            .blaming(value));
         }
     }
     Ok(())
@@ -147,9 +147,7 @@ pub fn reject(
         check_value(draft, scenario, step)?;
     }
     if !because.is_empty() && matches!(giver_of(draft, scenario, step)?, Some(RowSource::Clause(_))) {
-        return Err(Error::new(
-            "a clause gives this value, and it does not learn; change that clause, or reject the value without a reason",
-        ));
+        return Err(error!(clause_does_not_learn));
     }
     let earlier = draft.knowledge().teachings.case(scenario, step).cloned();
     let mut observations = Vec::new();
@@ -313,7 +311,7 @@ fn named_by(
     };
     let most = choices.iter().map(overlap).max().unwrap_or(0);
     if most == 0 {
-        return Err(Error::new("no rule gives this step for that reason; use `teach` to give a new explanation"));
+        return Err(error!(no_rule_for_reason));
     }
     choices.retain(|choice| overlap(choice) == most);
     Ok(choices)

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::words::snake_case;
 use crate::engine::{self, Reading, check_safety};
 use crate::model::{
-    Atom, Binding, Error, Expr, Kind, Literal, Predicate, Range, Result, Rule, Scenario, Term, Value, Var,
+    Atom, Binding, Expr, Kind, Literal, Predicate, Range, Result, Rule, Scenario, Term, Value, Var, error,
 };
 use crate::reduce::Reasoner;
 
@@ -243,28 +243,14 @@ pub fn solve_explanation(
     if evaluator.holds(because, &nothing, Reading::Possible)?
         && let Some(need) = engine::needs_for(&evaluator, because, &nothing, &vars)?.first()
     {
-        let message = format!(
-            "the explanation hangs on `{}` of {}, which is not known; state it first",
-            need.feature, need.subject
-        );
-        return Err(Error::new(message).blaming(need.feature));
+        return Err(error!(explanation_needs_fact, feature = need.feature, object = need.subject).blaming(need.feature));
     }
     for literal in because {
         if let Literal::Atom(atom) = literal
             && !evaluator.holds(std::slice::from_ref(literal), &nothing, reading)?
         {
-            let terms: Vec<String> = atom
-                .terms
-                .iter()
-                .map(|term| term.value(&nothing).map_or("_".into(), |value| value.to_string()))
-                .collect();
-            let fact = match &terms[..] {
-                [feature, subject] if atom.predicate() == Predicate::ABSENT => format!("no {feature}({subject})"),
-                _ => format!("{}({})", atom.name, terms.join(", ")),
-            };
-            return Err(Error::new(format!("`{fact}` is not a known fact here; correct it, or state it first"))
-                .blaming(atom.name));
+            return Err(error!(explanation_fact_unknown, fact = atom.clone()).blaming(atom.name));
         }
     }
-    Err(Error::new("the explanation does not hold of the known facts; try it as a query, after `?-`"))
+    Err(error!(explanation_does_not_hold))
 }

@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{RuleTest, split_tests};
 use crate::model::{
-    Check, Comparator, Confidence, Declaration, Error, Expr, ListedRule, Literal, Origin, Outcome, Predicate, Result,
-    Rule, RuleList, Scenario, Term, Value, Var,
+    Check, Comparator, Confidence, Declaration, Expr, ListedRule, Literal, Origin, Outcome, Predicate, Result, Rule,
+    RuleList, Scenario, Term, Value, Var, error,
 };
 use crate::reduce::{Bound, Knowledge, Reasoner, rule_body};
 
@@ -110,11 +110,9 @@ impl Reasoner {
         let with_plan = |(concepts, positions): (Vec<Value>, Vec<usize>)| match ontology.most_specific(concepts)[..] {
             [] => Ok((self.plan(feature, Value::OBJECT), positions)),
             [concept] => Ok((self.plan(feature, concept), positions)),
-            [one, other, ..] => Err(Error::new(format!(
-                "`{}` is in both `{one}` and `{other}`, and each has rules of its own for `{feature}`; \
-                 an object can follow only one set of rules",
-                objects[positions[0]]
-            ))),
+            [one, other, ..] => {
+                Err(error!(object_in_two_rule_sets, object = objects[positions[0]], one, other, feature))
+            }
         };
         groups.into_iter().map(with_plan).collect()
     }

@@ -12,6 +12,7 @@
 //! | `bare`, `word` | a value without quotes; the same with spaces for `_` |
 //! | `a` | `a firm`, `an alliance` |
 //! | `quoted` | each item in backticks |
+//! | `cited` | a piece of a file: in double quotes, cut short, and with control characters spelled out |
 //! | `capital` | with a capital first letter |
 //! | `5` | a list as `a, b, c, d, e and 7 more`; without it, the whole list as `a, b and c` |
 //! | `or`, `nor`, `join=,_` | a list with another last word, or with the same text between all items |
@@ -24,7 +25,20 @@ use rustc_hash::FxHashMap;
 use super::Wording;
 use crate::model::{Field, Message, Term};
 
-const FILES: [&str; 1] = [include_str!("general.txt")];
+const FILES: &[&str] = &[
+    include_str!("general.txt"),
+    include_str!("engine.txt"),
+    include_str!("files.txt"),
+    include_str!("front_ends.txt"),
+    include_str!("learn.txt"),
+    include_str!("preferences.txt"),
+    include_str!("rdf.txt"),
+    include_str!("server.txt"),
+    include_str!("sql.txt"),
+    include_str!("store.txt"),
+    include_str!("syntax.txt"),
+    include_str!("tables.txt"),
+];
 
 static WORDS: LazyLock<FxHashMap<&str, Vec<Piece>>> =
     LazyLock::new(|| entries().map(|(code, words)| (code, parse(&mut words.chars().peekable()))).collect());
@@ -118,6 +132,9 @@ impl Wording<'_> {
             };
             if let Some(width) = after("width=").and_then(|width| width.parse().ok()) {
                 text = text.chars().take(width).collect();
+            }
+            if has("cited") {
+                text = crate::exchange::quoted(&text);
             }
             if has("quoted") {
                 text = format!("`{text}`");

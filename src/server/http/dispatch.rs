@@ -8,7 +8,7 @@ use axum::response::Response;
 
 use super::errors::{HttpError, HttpResult};
 use super::extract::RequestBody;
-use crate::model::{ErrorKind, Result};
+use crate::model::{ErrorKind, Result, message};
 use crate::server::runtime::app::App;
 use crate::server::runtime::request::{RunningRequest, open_session};
 use crate::server::runtime::scheduler::Lane;
@@ -28,7 +28,7 @@ pub async fn perform<T: Send + 'static>(
         let ticket = app.scheduler.enter(session.cancel_flag(), Lane::Ordinary);
         work(&mut RunningRequest::new(&app, &caller, session, ticket))
     });
-    let crash = |_| HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed on this request; see its log");
+    let crash = |_| HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, message!(server_failed));
     Ok(outcome.await.map_err(crash)??)
 }
 

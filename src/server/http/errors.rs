@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use crate::model::{Error, ErrorKind};
+use crate::model::{Error, ErrorKind, Message, error, message};
 use crate::server::protocol::responses::{Refusal, json_response};
 
 #[derive(Debug)]
@@ -14,13 +14,13 @@ pub struct HttpError(pub StatusCode, pub Error);
 pub type HttpResult<T = Response> = Result<T, HttpError>;
 
 impl HttpError {
-    pub fn new(status: StatusCode, message: impl Into<String>) -> HttpError {
+    pub fn new(status: StatusCode, message: Message) -> HttpError {
         let kind = match status {
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => ErrorKind::Forbidden,
             StatusCode::PAYLOAD_TOO_LARGE | StatusCode::REQUEST_TIMEOUT => ErrorKind::Limit,
             _ => ErrorKind::Invalid,
         };
-        HttpError(status, Error::of_kind(kind, message))
+        HttpError(status, Error::caused_by(kind, message))
     }
 }
 
@@ -34,8 +34,7 @@ impl From<Error> for HttpError {
             ErrorKind::Storage => {
                 // The cause names the server's files, so it is for the operator alone.
                 writeln!(io::stderr(), "error: {error}").ok();
-                let message = "the server cannot use its store; its log says why";
-                HttpError(StatusCode::INTERNAL_SERVER_ERROR, Error::of_kind(ErrorKind::Storage, message))
+                HttpError(StatusCode::INTERNAL_SERVER_ERROR, error!(Storage: server_store_failed))
             }
         }
     }
@@ -50,9 +49,9 @@ impl IntoResponse for HttpError {
 }
 
 pub async fn no_such_endpoint() -> HttpError {
-    HttpError::new(StatusCode::NOT_FOUND, "there is no such endpoint; /v1/openapi.json lists them")
+    HttpError::new(StatusCode::NOT_FOUND, message!(endpoint_unknown))
 }
 
 pub async fn wrong_method() -> HttpError {
-    HttpError::new(StatusCode::METHOD_NOT_ALLOWED, "this endpoint takes another method; see /v1/openapi.json")
+    HttpError::new(StatusCode::METHOD_NOT_ALLOWED, message!(method_not_allowed))
 }

@@ -12,7 +12,7 @@ use axum::http::{StatusCode, header};
 use serde::de::DeserializeOwned;
 
 use super::errors::{HttpError, HttpResult};
-use crate::model::{Error, Result};
+use crate::model::{Field, Result, error, message};
 use crate::server::runtime::app::App;
 
 /// How long a client may take to send a body.
@@ -26,8 +26,7 @@ pub struct UrlOptions<T>(pub T);
 
 impl RequestBody {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.0)
-            .map_err(|error| Error::new(format!("the request is not the JSON that this endpoint takes: {error}")))
+        serde_json::from_slice(&self.0).map_err(|error| error!(request_json_invalid, cause = Field::text(error)))
     }
 }
 
@@ -36,11 +35,8 @@ impl FromRequest<Arc<App>> for RequestBody {
 
     async fn from_request(request: Request, app: &Arc<App>) -> HttpResult<RequestBody> {
         let most = app.settings.request_bytes;
-        let too_large = || {
-            let message =
-                format!("the request is larger than the server's limit of {} MB (--request-limit)", most >> 20);
-            HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, message)
-        };
+        let too_large =
+            || HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, message!(request_too_large, megabytes = most >> 20));
         let stated =
             request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
         if stated.is_some_and(|length: usize| length > most) {
@@ -53,7 +49,7 @@ impl FromRequest<Arc<App>> for RequestBody {
             Ok(Ok(bytes)) => Ok(RequestBody(bytes)),
             // The only other cause is a broken connection, and then nobody reads the answer.
             Ok(Err(_)) => Err(too_large()),
-            Err(_) => Err(HttpError::new(StatusCode::REQUEST_TIMEOUT, "the request's body took too long to arrive")),
+            Err(_) => Err(HttpError::new(StatusCode::REQUEST_TIMEOUT, message!(request_too_slow))),
         }
     }
 }
@@ -62,7 +58,8 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for UrlOptions<T> {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> HttpResult<UrlOptions<T>> {
-        let Query(options) = Query::try_from_uri(&parts.uri).map_err(|rejection| Error::new(rejection.body_text()))?;
+        let Query(options) = Query::try_from_uri(&parts.uri)
+            .map_err(|rejection| error!(request_options_invalid, cause = rejection.body_text()))?;
         Ok(UrlOptions(options))
     }
 }

@@ -13,6 +13,7 @@ use axum::response::{IntoResponse, Response};
 use url::Url;
 
 use super::errors::{HttpError, HttpResult};
+use crate::model::message;
 use crate::server::runtime::app::App;
 use crate::server::runtime::tokens::Caller;
 
@@ -50,7 +51,7 @@ fn check_site(headers: &HeaderMap, public_urls: &[Url]) -> HttpResult<()> {
             || public_urls.iter().filter_map(Url::host_str).any(is_named)
     };
     let Some(host) = host.filter(is_ours) else {
-        return refusal("the server does not go by this host name; its operator can allow it with --public-url");
+        return refusal(message!(host_not_allowed));
     };
     let Some(origin) = headers.get(header::ORIGIN).map(|origin| origin.to_str().unwrap_or_default()) else {
         return Ok(());
@@ -59,7 +60,7 @@ fn check_site(headers: &HeaderMap, public_urls: &[Url]) -> HttpResult<()> {
     if is_same || public_urls.iter().any(|url| url.origin().ascii_serialization() == origin) {
         return Ok(());
     }
-    refusal("pages of other sites cannot use this server")
+    refusal(message!(origin_not_allowed))
 }
 
 /// A handler that takes a `Caller` runs only for a valid token, and before the body is read.
@@ -72,7 +73,7 @@ impl FromRequestParts<Arc<App>> for Caller {
         let (_, token) = credentials
             .and_then(|credentials| credentials.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or_else(|| refusal("a token is needed, in the header `Authorization: Bearer TOKEN`"))?;
-        app.settings.tokens.holder(token.trim()).ok_or_else(|| refusal("the token is wrong, or has been revoked"))
+            .ok_or_else(|| refusal(message!(token_missing)))?;
+        app.settings.tokens.holder(token.trim()).ok_or_else(|| refusal(message!(token_wrong)))
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use utoipa::ToSchema;
 
 use crate::kb::Described;
-use crate::model::{Error, Result};
+use crate::model::{Result, error, message};
 use crate::syntax::{Parameter, Parameters, Phrase};
 
 /// A string is a name, or a date if it is written as one, and a number is a number. Any kind can be spelled out as an object with one
@@ -29,10 +29,11 @@ impl PhraseJson {
         match self.0 {
             Json::String(typed) => Ok(Phrase::Typed(typed)),
             Json::Array(ref parts) if let [Json::String(name), arguments @ ..] = &parts[..] => {
-                let arguments = list(arguments).map_err(|error| Error::new(format!("in `{name}`: {error}")))?;
+                let arguments =
+                    list(arguments).map_err(|error| error.about(message!(in_parameter, parameter = name)))?;
                 Ok(Phrase::Parts(name.clone(), arguments))
             }
-            _ => Err(Error::new(r#"a fact or task is written as ["name", argument, …], or as it would be typed"#)),
+            _ => Err(error!(request_phrase_invalid)),
         }
     }
 }
@@ -49,7 +50,7 @@ pub fn described(
     let of_feature = |(feature, argument): (String, Argument)| {
         let is_blank = argument.0.is_null() || argument.0.as_str().is_some_and(|text| text.trim().is_empty());
         let values = if is_blank { list(&[]) } else { argument.parameter() };
-        let values = values.map_err(|error| Error::new(format!("in `{feature}`: {error}")))?;
+        let values = values.map_err(|error| error.about(message!(in_parameter, parameter = &feature)))?;
         Ok((feature, values))
     };
     let object = object.map(|object| object.parameter()).transpose()?;
@@ -65,7 +66,9 @@ impl Argument {
 pub fn parameters(arguments: &BTreeMap<String, Argument>) -> Result<Parameters> {
     let named = |(name, argument): (&String, &Argument)| {
         let name = name.trim_start_matches('$');
-        let parameter = argument.parameter().map_err(|error| Error::new(format!("in `${name}`: {error}")))?;
+        let parameter = argument
+            .parameter()
+            .map_err(|error| error.about(message!(in_parameter, parameter = format!("${name}"))))?;
         Ok((name.to_owned(), parameter))
     };
     arguments.iter().map(named).collect()
@@ -91,11 +94,9 @@ fn parameter(json: &Json) -> Result<Parameter> {
         (_, Some(("text", Json::String(text)))) => Ok(Parameter::text(text)),
         (_, Some(("typed", Json::String(piece)))) => Ok(Parameter::typed(piece)),
         (_, Some(("date", Json::String(date)))) => {
-            date.parse().map(Parameter::date).map_err(|_| Error::new("a date is written as 2024-03-01"))
+            date.parse().map(Parameter::date).map_err(|_| error!(request_date_invalid))
         }
-        _ => Err(Error::new(
-            "a value is a string, a number, or an object with one of `name`, `iri`, `text`, `number`, `date` and `typed`",
-        )),
+        _ => Err(error!(request_value_invalid)),
     }
 }
 
@@ -106,5 +107,5 @@ fn list(items: &[Json]) -> Result<Parameter> {
 pub fn number(digits: &str) -> Result<Decimal> {
     let exact =
         if digits.contains(['e', 'E']) { Decimal::from_scientific(digits) } else { Decimal::from_str_exact(digits) };
-    exact.map_err(|_| Error::new("a number is written in digits, of which it has at most 28"))
+    exact.map_err(|_| error!(request_number_invalid))
 }

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use crate::exchange::cell_json;
 use crate::kb::{Layout, Reply};
-use crate::model::{Cell, Error, ErrorKind, Result, Table};
+use crate::model::{Cell, Error, ErrorKind, Field, Result, Table, error};
 
 /// The results of a transaction.
 #[derive(Serialize, ToSchema)]
@@ -73,6 +73,16 @@ pub struct Cause {
     /// `invalid`, `incomplete`, `forbidden`, `limit`, `cancelled` or `storage`.
     #[schema(value_type = String)]
     pub kind: ErrorKind,
+    /// Names the cause, such as `table_date_order_ambiguous`. Unlike `message`, it stays the same between releases.
+    #[serde(default)]
+    pub code: String,
+    /// What the message is about, by name. `option` or `fix` is what would settle the problem, as it is typed.
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    pub fields: Map<String, Json>,
+    /// What a misspelt word may have been meant for.
+    #[serde(default)]
+    pub suggestions: Vec<String>,
     pub file: Option<String>,
     /// From 1.
     pub line: Option<u32>,
@@ -134,9 +144,13 @@ impl Refusal {
     pub fn of(error: &Error) -> Refusal {
         let place = error.place().cloned().unwrap_or_default();
         let known = |number: u32| (number > 0).then_some(number);
+        let (fields, suggestions) = error.details_json();
         let error = Cause {
             message: error.message().to_owned(),
             kind: error.kind(),
+            code: error.code().to_owned(),
+            fields,
+            suggestions,
             file: place.file,
             line: known(place.line),
             column: known(place.column),
@@ -156,7 +170,7 @@ impl Contents {
         match self {
             Contents::Text(text) => Ok(text.into_bytes()),
             Contents::Base64(code) => {
-                STANDARD.decode(code).map_err(|error| Error::new(format!("a file is not in base64: {error}")))
+                STANDARD.decode(code).map_err(|error| error!(request_base64_invalid, cause = Field::text(error)))
             }
         }
     }

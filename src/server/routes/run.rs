@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::kb::Session;
-use crate::model::{Error, Result, Value};
+use crate::model::{Result, Value, error};
 use crate::server::http::dispatch::perform;
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
@@ -80,7 +80,7 @@ pub async fn run(State(app): State<Arc<App>>, caller: Caller, body: RequestBody)
             match (&request.text, &request.file) {
                 (Some(text), None) => session.run_with(text, &parameters(&request.params)?),
                 (None, Some(file)) => session.run_file(file),
-                _ => Err(Error::new("the request needs either `text` or `file`")),
+                _ => Err(error!(request_needs_text_or_file)),
             }
         };
         let replies = job.app.sessions.within(job.caller, request.session.as_deref(), &mut job.session, work)?;

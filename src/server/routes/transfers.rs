@@ -14,7 +14,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::kb::Access;
-use crate::model::{Error, ErrorKind};
+use crate::model::{Field, error};
 use crate::server::http::dispatch::perform;
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
@@ -106,7 +106,7 @@ pub async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(name): P
 pub async fn backup(State(app): State<Arc<App>>, caller: Caller) -> HttpResult {
     caller.access.require(Access::Administer, "taking a backup")?;
     perform(app, caller, |job| {
-        let failed = |error| Error::of_kind(ErrorKind::Storage, format!("cannot pack a backup: {error}"));
+        let failed = |error| error!(Storage: backup_not_packed, cause = Field::text(error));
         let scratch = tempfile::tempdir().map_err(failed)?;
         job.app.base.back_up(&scratch.path().join(BACKUP_FOLDER))?;
         let mut archive = ZipWriter::new(Cursor::new(Vec::new()));

@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::exchange::cell_json;
 use crate::kb::{Access, Decided, Feedback, Judged};
-use crate::model::Error;
+use crate::model::error;
 use crate::server::http::dispatch::{perform, perform_reading};
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
@@ -193,7 +193,7 @@ pub async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: Request
             (None, Some(outcome), Some(value)) if then.is_empty() && object.is_some() => {
                 Judged::Decision { outcome, case: described(object, concept, values)?, value: value.parameter()? }
             }
-            _ => return Err(Error::new("feedback has either `task` and `then`, or `outcome`, `object` and `value`")),
+            _ => return Err(error!(feedback_fields_invalid)),
         };
         let (because, facts) = (phrases(because)?, phrases(facts)?);
         let reply =

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use crate::model::{Error, ErrorKind, Limits, Result, Supervisor, Value};
+use crate::model::{Limits, Result, Supervisor, Value, error};
 
 const SLICE: Duration = Duration::from_millis(10);
 const TRIAL: Duration = Duration::from_millis(4);
@@ -141,8 +141,7 @@ impl Ticket {
         let own = slow.iter_mut().enumerate().find(|(_, request)| request.thread.id() == self.thread.id());
         let Some((position, own)) = own else { return Ok(true) };
         if own.is_evicted {
-            let message = "stopped because the server has too many slow requests, and this was the largest; try later";
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: request_evicted));
         }
         own.bytes = self.bytes.load(Relaxed);
         own.running_since = (position < self.scheduler.cores).then(Instant::now);
@@ -158,14 +157,10 @@ impl Supervisor for Ticket {
             return Ok(());
         }
         if self.lane == Lane::Trial {
-            return Err(Error::of_kind(ErrorKind::Cancelled, "the request needs a thread of its own"));
+            return Err(error!(Cancelled: request_needs_thread));
         }
         if Value::interned_bytes_of_thread() > self.value_ceiling {
-            let message = format!(
-                "stopped after making {} MB of new names, texts and numbers; look for a rule that never ends",
-                MOST_NEW_VALUE_BYTES >> 20
-            );
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: too_many_new_values, megabytes = MOST_NEW_VALUE_BYTES >> 20));
         }
         // Stop waiting if the time is up or the client has left. The budget then reports which.
         let is_wanted = || !self.cancelled.load(Relaxed) && self.started.elapsed() <= self.scheduler.limits.time;

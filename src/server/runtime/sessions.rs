@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::tokens::Caller;
 use crate::kb::{Maker, Makers, Recollection, Session};
-use crate::model::{Error, Result};
+use crate::model::{Result, error};
 use crate::server::protocol::status::Activity;
 
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
@@ -87,7 +87,7 @@ impl Sessions {
         action: impl FnOnce(&mut RememberedSession) -> T,
     ) -> Result<T> {
         if id.is_empty() || id.len() > LONGEST_ID {
-            return Err(Error::new(format!("a session's id has 1 to {LONGEST_ID} characters")));
+            return Err(error!(session_id_invalid, most = LONGEST_ID));
         }
         let mut all = self.all();
         let own = all.entry(caller.name.clone()).or_default();

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use crate::kb::Access;
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Error, Field, Result, error};
 
 /// The name that the server's own token goes by.
 const MAIN_NAME: &str = "admin";
@@ -56,7 +56,7 @@ pub struct Caller {
 
 pub fn new_token() -> Result<String> {
     let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes).map_err(|error| Error::new(format!("cannot make a random token: {error}")))?;
+    getrandom::fill(&mut bytes).map_err(|error| error!(token_not_made, cause = Field::text(error)))?;
     Ok(format!("prentice_{}", URL_SAFE_NO_PAD.encode(bytes)))
 }
 
@@ -64,7 +64,7 @@ impl Tokens {
     /// The holder of the token `main` may administer, and is named `admin`.
     pub fn new(main: &str, file: Option<TokenFile>) -> Result<Tokens> {
         if main.is_empty() || !main.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Error::new("a token is made of ASCII letters, digits and punctuation, with no spaces"));
+            return Err(error!(token_invalid));
         }
         file.iter().try_for_each(|file| file.list().map(drop))?;
         Ok(Tokens { main: TokenEntry::new(MAIN_NAME, Access::Administer, main), file, named: Mutex::default() })
@@ -105,17 +105,15 @@ impl TokenFile {
     pub fn add(&self, name: &str, access: Access) -> Result<String> {
         let is_fit = |c: char| c.is_alphanumeric() || "._-@".contains(c);
         if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_fit) || name.len() > LONGEST_NAME {
-            return Err(Error::new(format!(
-                "a token's name starts with a letter or digit, and has up to {LONGEST_NAME} of them or of `._-@`"
-            )));
+            return Err(error!(token_name_invalid, most = LONGEST_NAME));
         }
         if name.eq_ignore_ascii_case(MAIN_NAME) {
-            return Err(Error::new(format!("`{MAIN_NAME}` is the name of the server's own token; choose another")));
+            return Err(error!(token_name_reserved, name = MAIN_NAME));
         }
         let token = new_token()?;
         self.edit(|entries| {
             if entries.iter().any(|entry| entry.name.eq_ignore_ascii_case(name)) {
-                return Err(Error::new(format!("there is a token named `{name}` already; revoke it first")));
+                return Err(error!(token_name_taken, name));
             }
             entries.push(TokenEntry::new(name, access, &token));
             Ok(())
@@ -125,7 +123,7 @@ impl TokenFile {
 
     pub fn revoke(&self, name: &str) -> Result<()> {
         if self.list()?.iter().all(|entry| *entry.name != *name) {
-            return Err(Error::new(format!("there is no token named `{name}`; `prentice token list` lists them")));
+            return Err(error!(token_name_unknown, name));
         }
         self.edit(|entries| {
             entries.retain(|entry| *entry.name != *name);
@@ -151,7 +149,7 @@ impl TokenFile {
     }
 
     fn failure(&self, error: &io::Error) -> Error {
-        Error::of_kind(ErrorKind::Storage, format!("cannot use the tokens in {}: {error}", self.0.display()))
+        error!(Storage: token_file_unusable, path = Field::text(self.0.display()), cause = Field::text(error))
     }
 }
 

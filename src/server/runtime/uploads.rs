@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::tokens::Caller;
 use crate::kb::{Access, Files, Publish, UPLOADS};
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Error, ErrorKind, Message, Result, message};
 use crate::server::protocol::paths::{normalised, own_path};
 use crate::server::protocol::responses::Alias;
 
@@ -80,14 +80,12 @@ impl Files for Uploads {
     fn read(&self, located: &str) -> Result<Vec<u8>> {
         self.sent.get(located).cloned().ok_or_else(|| {
             let name = own_path(located);
-            refusal(format!("{name} was not sent in the request's `files`, and a server reads none of its own"))
+            refusal(message!(file_not_sent, file = name))
         })
     }
 
     fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish> {
-        let written = self.written.clone().ok_or_else(|| {
-            refusal("a server writes no files of its own; set `download` to get this one in the response".to_owned())
-        })?;
+        let written = self.written.clone().ok_or_else(|| refusal(message!(download_needed)))?;
         let (located, bytes) = (located.to_owned(), bytes.to_vec());
         Ok(Box::new(move || {
             written.lock().unwrap_or_else(PoisonError::into_inner).insert(located, bytes);
@@ -96,6 +94,6 @@ impl Files for Uploads {
     }
 }
 
-fn refusal(message: String) -> Error {
-    Error::of_kind(ErrorKind::Forbidden, message)
+fn refusal(message: Message) -> Error {
+    Error::caused_by(ErrorKind::Forbidden, message)
 }

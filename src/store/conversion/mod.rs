@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::formats::read_format_1_record;
 use crate::model::{
-    Change, Direction, Error, Literal, Ontology, Record, Result, Scenario, Source, Step, Teachings, Tree, Value,
+    Change, Direction, Literal, Ontology, Record, Result, Scenario, Source, Step, Teachings, Tree, Value, error,
 };
 use audits::Audits;
 use lists::Lists;
@@ -194,7 +194,7 @@ impl Format1Dump {
         if converter.old.teachings.records().count() + converter.old.outcomes.len() + teachings.audits().count()
             != count
         {
-            return Err(Error::new("this dump has two records for the same rule, case or other thing"));
+            return Err(error!(dump_record_twice));
         }
         Ok((stated, teachings.records().collect()))
     }

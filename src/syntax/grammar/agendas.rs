@@ -1,6 +1,6 @@
 //! The part of a statement that says which agenda is meant.
 
-use crate::model::{AgendaItems, Result};
+use crate::model::{AgendaItems, Result, message};
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
 use crate::syntax::{AgendaOf, Role, Statement};
@@ -20,7 +20,7 @@ impl TokenReader<'_> {
         if self.eat_before_name("for") {
             let start = self.token.start;
             let task = self.atom(Role::Label)?;
-            return self.ground(&task, start, "an agenda is for one task, without variables").map(AgendaOf::Steps);
+            return self.ground(&task, start, &message!(agenda_has_variable)).map(AgendaOf::Steps);
         }
         if !self.at(Tok::Variable) {
             return self.list(TokenReader::value).map(|values| AgendaOf::Items(AgendaItems::Listed(values)));

@@ -1,10 +1,10 @@
 //! Bodies: literals, comparisons, aggregates and arithmetic.
 
 use super::function_names;
-use crate::model::{Aggregate, Aggregator, Comparator, Expr, Function, Literal, Result, Term, Value};
+use crate::model::{Aggregate, Aggregator, Comparator, Expr, Function, Literal, Result, Term, Value, message};
 use crate::syntax::lexer::{Tok, Token, tokens};
 use crate::syntax::place::clip;
-use crate::syntax::reader::{TokenReader, suggestion};
+use crate::syntax::reader::{TokenReader, near_words};
 
 /// The most literals in one statement.
 const MAX_LITERALS: usize = 1000;
@@ -87,7 +87,7 @@ impl TokenReader<'_> {
     fn literal(&mut self, body: &mut Vec<Literal>) -> Result<()> {
         self.literals += 1;
         if self.literals > MAX_LITERALS {
-            return Err(self.past_limit(format!("a statement may have at most {MAX_LITERALS} conditions")));
+            return Err(self.past_limit(message!(too_many_conditions, most = MAX_LITERALS)));
         }
         if self.at_negation() {
             self.advance();
@@ -99,13 +99,13 @@ impl TokenReader<'_> {
         } else if self.at(Tok::Open) && !self.after_brackets().is_operator() {
             self.advance();
             body.extend(self.nested(TokenReader::body)?);
-            self.expect(Tok::Close, "`,` or `)`")?;
+            self.expect(Tok::Close, &message!(want_comma_or_bracket))?;
         } else if self.at_whole_parameter() {
             body.extend(self.bound_items(TokenReader::body)?.into_iter().flatten());
         } else if self.at_absence() || self.at_atom() {
             body.push(Literal::Atom(self.atom_or_absence()?));
         } else if matches!(self.token.kind, Tok::Stop | Tok::End | Tok::Stray | Tok::Comma | Tok::CloseBrace) {
-            return Err(self.expected("a condition"));
+            return Err(self.expected(&message!(want_condition)));
         } else {
             self.comparison(body)?;
         }
@@ -151,12 +151,12 @@ impl TokenReader<'_> {
         let mut operands = Operands::default();
         let left = self.sum(&mut operands)?;
         let Some(&(_, comparator)) = COMPARATORS.iter().find(|(sign, _)| *sign == self.written()) else {
-            return Err(self.expected("a comparison such as `=` or `<`"));
+            return Err(self.expected(&message!(want_comparison)));
         };
         self.advance();
         let right = self.sum(&mut operands)?;
         if self.token.kind.is_operator() {
-            return Err(self.error("comparisons cannot be chained; write two, as in `1 < ?x, ?x < 9`"));
+            return Err(self.error(message!(comparisons_chained)));
         }
         if let (Expr::Term(left), Comparator::Equal, Expr::Term(right), [aggregate]) =
             (&left, comparator, &right, &mut operands.aggregates[..])
@@ -197,7 +197,7 @@ impl TokenReader<'_> {
     fn operand(&mut self, operands: &mut Operands) -> Result<Expr> {
         operands.count += 1;
         if operands.count > MAX_OPERANDS {
-            return Err(self.past_limit(format!("a comparison may have at most {MAX_OPERANDS} operands")));
+            return Err(self.past_limit(message!(too_many_operands, most = MAX_OPERANDS)));
         }
         match (self.token.kind, self.peek()) {
             (Tok::Minus, next) if next != Tok::Number => {
@@ -207,7 +207,7 @@ impl TokenReader<'_> {
             (Tok::Open, _) => {
                 self.advance();
                 let inner = self.nested(|reader| reader.sum(operands))?;
-                self.expect(Tok::Close, "`)`")?;
+                self.expect(Tok::Close, &message!(want_closing_bracket))?;
                 Ok(inner)
             }
             (Tok::Word, Tok::Open) => self.nested(|reader| reader.call(operands)),
@@ -218,7 +218,7 @@ impl TokenReader<'_> {
                 Ok(Expr::Term(result))
             }
             (Tok::Word, Tok::Minus) if self.source.text[self.token.end..].starts_with('-') => {
-                Err(self.error("a name with a hyphen goes in single quotes: 'cap-shape'"))
+                Err(self.error(message!(name_has_hyphen)))
             }
             _ => self.term().map(Expr::Term),
         }
@@ -228,25 +228,21 @@ impl TokenReader<'_> {
         let (token, name) = (self.token, self.written());
         let Some(&(_, function, least, most)) = FUNCTIONS.iter().find(|entry| entry.0 == name) else {
             let name = clip(name, 40);
-            let hint = if AGGREGATORS.iter().any(|(word, _)| *word == name) {
-                format!("an aggregate is written `{name} {{ ?x : conditions }}`")
+            let (hint, near) = if AGGREGATORS.iter().any(|(word, _)| *word == name) {
+                (Some(message!(hint_aggregate, name = &name)), Vec::new())
             } else {
-                suggestion(&name, function_names())
-                    .unwrap_or_else(|| format!("to compare a feature's value, write `{name}(?x, ?v), ?v = …`"))
+                let near = near_words(&name, function_names());
+                (near.is_empty().then(|| message!(hint_feature_value, name = &name)), near)
             };
-            return Err(self.error(format!("`{name}` is no function; {hint}")));
+            return Err(self.error(message!(unknown_function, name, hint)).suggesting_words(near));
         };
         self.advance();
         self.advance();
         let mut arguments = self.list(|reader| reader.sum(operands))?;
-        self.expect(Tok::Close, "`,` or `)`")?;
+        self.expect(Tok::Close, &message!(want_comma_or_bracket))?;
         if !(least..=most).contains(&arguments.len()) {
-            let wanted = match (least, most) {
-                (1, 1) => "one argument".to_owned(),
-                _ if least == most => format!("{least} arguments"),
-                _ => format!("{least} to {most} arguments"),
-            };
-            return Err(self.error_at(token, format!("`{name}` takes {wanted}")));
+            let least = (least < most).then_some(least);
+            return Err(self.error_at(token, message!(function_arguments, name, least, most)));
         }
         if function == Function::Round && arguments.len() == 1 {
             arguments.push(Expr::value(Value::integer(0)));
@@ -258,9 +254,9 @@ impl TokenReader<'_> {
         let aggregator = self.choice(AGGREGATORS)?;
         self.advance();
         let terms = self.list(TokenReader::term)?;
-        self.expect(Tok::Colon, "`:` and conditions, as in `count { ?x : person(?x) }`")?;
+        self.expect(Tok::Colon, &message!(want_aggregate_conditions))?;
         let body = self.body()?;
-        self.expect(Tok::CloseBrace, "`,` or `}`")?;
+        self.expect(Tok::CloseBrace, &message!(want_comma_or_brace))?;
         Ok(Aggregate { result: Term::Var(self.fresh_variable()), aggregator, terms, body })
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::declare;
 use crate::model::{
-    Clause, Condition, Declaration, Kind, Literal, MAX_ARITY, Opinion, Piece, Predicate, Provenance, Quality, Range,
-    Result, Rule, Scenario, StepPattern, TableLayout, Template, Term, Value, Var, Wording,
+    Clause, Condition, Declaration, Field, Kind, Literal, MAX_ARITY, Message, Opinion, Piece, Predicate, Provenance,
+    Quality, Range, Result, Rule, Scenario, StepPattern, TableLayout, Template, Term, Value, Var, Wording, message,
 };
 use crate::syntax::lexer::{Tok, Token, tokens};
 use crate::syntax::reader::TokenReader;
@@ -61,7 +61,7 @@ impl TokenReader<'_> {
                 declarations.extend(self.domain()?.map(|concept| Declaration::ImpliedDomain { feature, concept }));
                 declarations.extend(self.thing_or_any()?.map(|concept| Declaration::ImpliedRange { feature, concept }));
             } else if comma {
-                return Err(self.expected(""));
+                return Err(self.unexpected(None));
             } else {
                 return Ok(declarations);
             }
@@ -81,7 +81,7 @@ impl TokenReader<'_> {
 
     fn domain(&mut self) -> Result<Option<Value>> {
         let domain = self.thing_or_any()?;
-        self.expect(Tok::Arrow, "`->`, as in `feature income: person -> number`")?;
+        self.expect(Tok::Arrow, &message!(want_range))?;
         Ok(domain)
     }
 
@@ -99,10 +99,10 @@ impl TokenReader<'_> {
     /// `shipped/3`
     pub(super) fn predicate(&mut self) -> Result<Predicate> {
         let name = self.thing()?;
-        self.expect(Tok::Slash, "`/` and the number of arguments")?;
+        self.expect(Tok::Slash, &message!(want_arity))?;
         match self.count()? {
             arity @ 1..=MAX_ARITY => Ok(Predicate { name, arity: arity as u8 }),
-            _ => Err(self.error_at(self.previous, format!("a relation has 1 to {MAX_ARITY} arguments"))),
+            _ => Err(self.error_at(self.previous, message!(relation_arity, most = MAX_ARITY))),
         }
     }
 
@@ -122,8 +122,8 @@ impl TokenReader<'_> {
 
     /// `prefix ex: <http://example.org/>`
     pub(super) fn prefix(&mut self) -> Result<Declaration> {
-        let prefix = self.string(&[Tok::Word, Tok::Quoted], "a prefix such as `ex:`")?;
-        self.expect(Tok::Colon, "`:`")?;
+        let prefix = self.string(&[Tok::Word, Tok::Quoted], &message!(want_prefix))?;
+        self.expect(Tok::Colon, &message!(want_colon))?;
         Ok(Declaration::Prefix { prefix, iri: self.iri()? })
     }
 
@@ -144,7 +144,7 @@ impl TokenReader<'_> {
         let parameters: Vec<Var> = atom.vars().filter(|var| !var.is_anonymous()).collect();
         let distinct = BTreeSet::from_iter(parameters.iter().copied());
         if distinct.len() != atom.terms.len() {
-            return Err(self.error_at(first, "each parameter is a variable of its own, as in `compare(?a, ?b)`"));
+            return Err(self.error_at(first, message!(parameters_not_distinct)));
         }
         if self.at(Tok::Stop) {
             let mut pieces = Vec::new();
@@ -157,13 +157,19 @@ impl TokenReader<'_> {
         }
         let words = self.token;
         let template = self.template()?;
-        self.check_template(&template, words, &distinct, "is not one of the parameters")?;
+        self.check_template(&template, words, &distinct, |variable| message!(template_not_parameter, variable))?;
         Ok(Arc::new(Wording { name: atom.name, parameters, template }))
     }
 
-    pub(super) fn check_template(&self, template: &Template, at: Token, known: &BTreeSet<Var>, or: &str) -> Result<()> {
+    pub(super) fn check_template(
+        &self,
+        template: &Template,
+        at: Token,
+        known: &BTreeSet<Var>,
+        unknown: fn(Var) -> Message,
+    ) -> Result<()> {
         match template.terms().filter_map(Term::var).find(|var| !known.contains(var)) {
-            Some(var) => Err(self.error_at(at, format!("`{var}` {or}"))),
+            Some(var) => Err(self.error_at(at, unknown(var))),
             None => Ok(()),
         }
     }
@@ -189,7 +195,7 @@ impl TokenReader<'_> {
         let mut known: BTreeSet<Var> = step.vars().collect();
         known.extend(Literal::outer_vars(&when));
         for (token, template) in question.iter().chain(&answer) {
-            self.check_template(template, *token, &known, "gets no value from the rule's task or conditions")?;
+            self.check_template(template, *token, &known, |variable| message!(template_unbound, variable))?;
         }
         Ok(Declaration::Rule(Arc::new(Rule {
             name,
@@ -208,7 +214,7 @@ impl TokenReader<'_> {
             return self.bound(TokenReader::pattern);
         }
         let task = self.atom(Role::Label)?;
-        self.expect(Tok::Then, "`=>` and a solution or subtasks")?;
+        self.expect(Tok::Then, &message!(want_then))?;
         Ok(StepPattern { task, then: self.list(|reader| reader.atom(Role::Label))? })
     }
 
@@ -225,7 +231,7 @@ impl TokenReader<'_> {
         let token = self.token;
         let weight = self.value()?;
         if !weight.as_number().is_some_and(|weight| (0.into()..=1.into()).contains(&weight)) {
-            return Err(self.error_at(token, "a weight is a number from 0 to 1"));
+            return Err(self.error_at(token, message!(weight_not_a_degree)));
         }
         adjacent |= self.eat_word("adjacent");
         let when = self.body_after("when")?;
@@ -238,7 +244,7 @@ impl TokenReader<'_> {
             return Ok(vec![self.term()?]);
         }
         let group = self.list(TokenReader::term)?;
-        self.expect(Tok::CloseBrace, "`,` or `}`")?;
+        self.expect(Tok::CloseBrace, &message!(want_comma_or_brace))?;
         Ok(group)
     }
 
@@ -253,7 +259,7 @@ impl TokenReader<'_> {
             Some(token) if !has_variables => {
                 let letter = token.of(text);
                 let variable = letter.to_lowercase();
-                Err(self.error_at(token, format!("a variable is written `?{variable}`; for a name, write '{letter}'")))
+                Err(self.error_at(token, message!(capital_letter_ambiguous, variable, letter = Field::text(letter))))
             }
             _ => Ok(()),
         }

@@ -1,7 +1,7 @@
 //! The statements that name files.
 
 use super::KINDS;
-use crate::model::{ColumnRole, DateOrder, DecimalMark, ImportOptions, Result};
+use crate::model::{ColumnRole, DateOrder, DecimalMark, ImportOptions, Message, Result, message};
 use crate::syntax::Statement;
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
@@ -27,8 +27,8 @@ const DECIMAL_MARKS: &[(&str, DecimalMark)] = &[("point", DecimalMark::Point), (
 
 impl TokenReader<'_> {
     pub(super) fn path(&mut self) -> Result<String> {
-        let path = self.string(&[Tok::Text, Tok::Quoted], "a file's path in double quotes")?;
-        if path.is_empty() { Err(self.error_at(self.previous, "the path is empty")) } else { Ok(path) }
+        let path = self.string(&[Tok::Text, Tok::Quoted], &message!(want_path))?;
+        if path.is_empty() { Err(self.error_at(self.previous, message!(path_empty))) } else { Ok(path) }
     }
 
     pub(super) fn import(&mut self) -> Result<Statement> {
@@ -38,14 +38,14 @@ impl TokenReader<'_> {
         self.options(IMPORT_OPTIONS, |reader, option| {
             match option {
                 "as" => options.concept = Some(reader.thing()?),
-                "key" => options.key = Some(reader.spelling("a column's header")?),
+                "key" => options.key = Some(reader.spelling(&message!(want_header))?),
                 "base" => options.base = Some(reader.iri()?),
-                "sheet" => options.sheet = Some(reader.spelling("a sheet's name")?),
-                "encoding" => options.encoding = Some(reader.spelling("an encoding such as \"windows-1252\"")?),
+                "sheet" => options.sheet = Some(reader.spelling(&message!(want_sheet))?),
+                "encoding" => options.encoding = Some(reader.spelling(&message!(want_encoding))?),
                 "separator" => options.separator = Some(reader.separator()?),
                 "header" => options.header = Some(reader.whole_number()?),
                 "skip" => options.skip = reader.list(TokenReader::whole_number)?,
-                "missing" => options.missing = reader.list(|reader| reader.spelling("a cell's text in quotes"))?,
+                "missing" => options.missing = reader.list(|reader| reader.spelling(&message!(want_cell_text)))?,
                 "dates" => options.dates = Some(reader.choice(DATE_ORDERS)?),
                 "decimal" => options.decimal = Some(reader.choice(DECIMAL_MARKS)?),
                 _ => replacing = Some(reader.path()?),
@@ -59,7 +59,7 @@ impl TokenReader<'_> {
     fn column_roles(&mut self, options: &mut ImportOptions) -> Result<()> {
         while self.eat_word("column") {
             loop {
-                let header = self.spelling("a column's header")?;
+                let header = self.spelling(&message!(want_header))?;
                 self.expect_word("as")?;
                 options.columns.push((header, self.column_role()?));
                 if !self.eat(Tok::Comma) || self.at_word("column") {
@@ -82,13 +82,13 @@ impl TokenReader<'_> {
     }
 
     /// Something that a file spells, with or without quotes.
-    fn spelling(&mut self, what: &str) -> Result<String> {
+    fn spelling(&mut self, what: &Message) -> Result<String> {
         self.string(&[Tok::Word, Tok::Quoted, Tok::Text, Tok::Number, Tok::NumberedWord], what)
     }
 
     fn separator(&mut self) -> Result<char> {
-        let separator = self.string(&[Tok::Text, Tok::Quoted], "a character in quotes, such as \";\" or \"\\t\"")?;
-        separator.parse().map_err(|_| self.error_at(self.previous, "a separator is one character"))
+        let separator = self.string(&[Tok::Text, Tok::Quoted], &message!(want_separator))?;
+        separator.parse().map_err(|_| self.error_at(self.previous, message!(separator_too_long)))
     }
 
     pub(super) fn compile(&mut self) -> Result<Statement> {
@@ -96,6 +96,6 @@ impl TokenReader<'_> {
         self.expect_word("to")?;
         let path = self.path()?;
         self.expect_word("dialect")?;
-        Ok(Statement::Compile { outcome, concept, path, dialect: self.spelling("`sqlite`, `postgres` or `spark`")? })
+        Ok(Statement::Compile { outcome, concept, path, dialect: self.spelling(&message!(want_dialect))? })
     }
 }

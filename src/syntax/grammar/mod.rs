@@ -16,9 +16,9 @@ use std::sync::Arc;
 
 use super::lexer::Tok;
 use super::place::clip;
-use super::reader::{TokenReader, suggestion};
+use super::reader::{TokenReader, near_words};
 use super::{Lookup, Moment, Role, Statement};
-use crate::model::{Atom, Clause, Declaration, Error, Result};
+use crate::model::{Atom, Clause, Declaration, Error, Field, Result, message};
 
 /// The words that start statements.
 pub fn keywords() -> impl Iterator<Item = &'static str> {
@@ -124,7 +124,7 @@ impl TokenReader<'_> {
     /// Reads a statement, and stays on its full stop.
     pub(super) fn whole_statement(&mut self) -> Result<Statement> {
         let statement = self.statement()?;
-        if self.at(Tok::Stop) { Ok(statement) } else { Err(self.expected("a full stop")) }
+        if self.at(Tok::Stop) { Ok(statement) } else { Err(self.expected(&message!(want_full_stop))) }
     }
 
     fn inner_statement(&mut self) -> Result<Box<Statement>> {
@@ -143,7 +143,7 @@ impl TokenReader<'_> {
             return rest(self);
         }
         if !self.token.kind.is_name() {
-            return Err(self.expected("a statement"));
+            return Err(self.expected(&message!(want_statement)));
         }
         if self.at_whole_parameter() {
             return self.fact().map(Statement::State);
@@ -154,16 +154,15 @@ impl TokenReader<'_> {
             return self.clause(head, first.start).map(declare);
         }
         if self.at(Tok::Then) {
-            return Err(self.error_at(first, "a step needs `teach`, `accept`, `reject` or `rule` before it"));
+            return Err(self.error_at(first, message!(step_without_keyword)));
         }
         if self.at(Tok::Comma) {
-            return Err(self.error("each fact ends with a full stop of its own; to ask a question, start with `?-`"));
+            return Err(self.error(message!(facts_joined_by_comma)));
         }
         if !self.at(Tok::Stop) {
-            return Err(self.expected("`:-` or a full stop"));
+            return Err(self.expected(&message!(want_if_or_full_stop)));
         }
-        self.ground(&head, first.start, "a fact has no variables; to ask a question, start with `?-`")
-            .map(Statement::State)
+        self.ground(&head, first.start, &message!(stated_fact_has_variable)).map(Statement::State)
     }
 
     fn at_keyword(&self) -> bool {
@@ -173,13 +172,13 @@ impl TokenReader<'_> {
 
     fn unknown_keyword(&mut self) -> Error {
         let word = clip(self.written(), 40);
-        let hint = match suggestion(&word, keywords()) {
-            Some(near) => near,
-            None if self.peek() == Tok::Minus => "a name with a hyphen goes in single quotes: 'cap-shape'".to_owned(),
-            None if word == "not" => "to say that a feature has no value, write `no feature(object).`".to_owned(),
-            None => format!("a fact needs arguments, as in `{word}(a).`, and `help.` lists the statements"),
-        };
-        self.error(format!("`{word}` starts no statement; {hint}"))
+        let near = near_words(&word, keywords());
+        let hint = near.is_empty().then(|| match &word[..] {
+            _ if self.peek() == Tok::Minus => message!(name_has_hyphen),
+            "not" => message!(hint_no_value),
+            _ => message!(hint_fact_arguments, fix = Field::Code(format!("{word}(a)."))),
+        });
+        self.error(message!(unknown_statement, word, hint)).suggesting_words(near)
     }
 
     fn clause(&mut self, head: Atom, start: usize) -> Result<Declaration> {
@@ -196,9 +195,7 @@ impl TokenReader<'_> {
             return match *self.inner_statement()? {
                 Statement::Declare(declarations) => Ok(Statement::Undeclare(declarations)),
                 Statement::Enter(scenario) => Ok(Statement::Undeclare(vec![Declaration::Scenario(scenario)])),
-                _ => {
-                    Err(self.error_at(first, "only facts, clauses and declarations are retracted; see `help forget.`"))
-                }
+                _ => Err(self.error_at(first, message!(not_retractable))),
             };
         }
         let is_absence = self.at_absence();
@@ -220,7 +217,7 @@ impl TokenReader<'_> {
             Tok::Parameter => self.bound(TokenReader::moment),
             Tok::Date => self.date().map(Moment::Day),
             Tok::Number => self.whole_number().map(Moment::Commit),
-            _ => Err(self.expected("a commit's number or a date")),
+            _ => Err(self.expected(&message!(want_moment))),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The `restore` statements, which only dumps contain.
 
-use crate::model::{Atom, Result, Source, Term, Tree, Value, Var};
+use crate::model::{Atom, Message, Result, Source, Term, Tree, Value, Var, message};
 use crate::syntax::Restoring;
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
@@ -30,28 +30,31 @@ impl TokenReader<'_> {
     /// `(item, …)`, `{key: item, …}`, an atom or a term.
     fn tree(&mut self, depth: usize) -> Result<Tree> {
         if depth > MAX_DEPTH {
-            return Err(self.past_limit(format!("this is nested more than {MAX_DEPTH} deep")));
+            return Err(self.past_limit(message!(nested_too_deep, most = MAX_DEPTH)));
         }
         if self.eat(Tok::Open) {
-            return self.items(Tok::Close, "`,` or `)`", |reader| reader.tree(depth + 1)).map(Tree::List);
+            return self
+                .items(Tok::Close, &message!(want_comma_or_bracket), |reader| reader.tree(depth + 1))
+                .map(Tree::List);
         }
         if self.eat(Tok::OpenBrace) {
             let entry = |reader: &mut Self| {
                 let key = reader.tree(depth + 1)?;
-                reader.expect(Tok::Colon, "`:`")?;
+                reader.expect(Tok::Colon, &message!(want_colon))?;
                 Ok((key, reader.tree(depth + 1)?))
             };
-            return self.items(Tok::CloseBrace, "`,` or `}`", entry).map(Tree::Map);
+            return self.items(Tok::CloseBrace, &message!(want_comma_or_brace), entry).map(Tree::Map);
         }
         match self.exact_term()? {
-            Term::Value(name) if self.eat(Tok::Open) => {
-                Ok(Tree::Atom(Atom { name, terms: self.items(Tok::Close, "`,` or `)`", TokenReader::exact_term)? }))
-            }
+            Term::Value(name) if self.eat(Tok::Open) => Ok(Tree::Atom(Atom {
+                name,
+                terms: self.items(Tok::Close, &message!(want_comma_or_bracket), TokenReader::exact_term)?,
+            })),
             term => Ok(Tree::Term(term)),
         }
     }
 
-    fn items<T>(&mut self, close: Tok, expected: &str, read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    fn items<T>(&mut self, close: Tok, expected: &Message, read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let items = if self.at(close) { Vec::new() } else { self.list(read)? };
         self.expect(close, expected).map(|()| items)
     }
@@ -63,7 +66,7 @@ impl TokenReader<'_> {
         }
         if self.written() == "?" {
             self.advance();
-            return Ok(Term::Var(Var::named(&self.string(&[Tok::Quoted], "the name of a variable")?)));
+            return Ok(Term::Var(Var::named(&self.string(&[Tok::Quoted], &message!(want_variable_name))?)));
         }
         self.term()
     }

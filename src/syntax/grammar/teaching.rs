@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Fact, Result, Step, Template, Value};
+use crate::model::{Fact, Result, Step, Template, Value, message};
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
 use crate::syntax::{Adoption, Discovery, Forgettable, Goal, Lesson, Ordering, Role, Statement, StepRef};
@@ -37,14 +37,14 @@ impl TokenReader<'_> {
     fn example_words(&mut self) -> Result<Template> {
         let token = self.token;
         let template = self.template()?;
-        self.check_template(&template, token, &BTreeSet::new(), "has no value in an example; name the object")?;
+        self.check_template(&template, token, &BTreeSet::new(), |variable| message!(template_in_example, variable))?;
         Ok(template)
     }
 
     fn step(&mut self) -> Result<Step> {
         let start = self.token.start;
         let pattern = self.pattern()?;
-        let ground = |atom| self.ground(atom, start, "a step is about particular objects; only `rule` takes variables");
+        let ground = |atom| self.ground(atom, start, &message!(step_has_variable));
         Ok(Step { task: ground(&pattern.task)?, then: pattern.then.iter().map(ground).collect::<Result<_>>()? })
     }
 
@@ -56,11 +56,11 @@ impl TokenReader<'_> {
                 let decision = self.fact()?;
                 match decision.values.len() {
                     2 => Ok(StepRef::Decision(decision)),
-                    _ => Err(self.expected("`=>` and a solution or subtasks")),
+                    _ => Err(self.expected(&message!(want_then))),
                 }
             }
             kind if kind.is_name() => self.step().map(StepRef::Spelled),
-            _ => Err(self.expected("a step, or its number in the last `solve`")),
+            _ => Err(self.expected(&message!(want_step))),
         }
     }
 
@@ -125,7 +125,7 @@ impl TokenReader<'_> {
     pub(super) fn fact(&mut self) -> Result<Fact> {
         let start = self.token.start;
         let atom = self.atom_or_absence()?;
-        self.ground(&atom, start, "a fact has no variables")
+        self.ground(&atom, start, &message!(fact_has_variable))
     }
 
     pub(super) fn forgettable(&mut self) -> Result<Forgettable> {
@@ -139,7 +139,7 @@ impl TokenReader<'_> {
                 self.step_ref().map(Forgettable::Case)
             }
             kind if kind.is_name() => self.label().map(Forgettable::Rule),
-            _ => Err(self.expected("a rule's name, a step, or a file's path in double quotes")),
+            _ => Err(self.expected(&message!(want_forgettable))),
         }
     }
 
@@ -153,7 +153,7 @@ impl TokenReader<'_> {
             Ok(())
         })?;
         if gives.is_none() && when.is_none() {
-            return Err(self.expected("`when` and the new conditions, or `gives` and the new value"));
+            return Err(self.expected(&message!(want_edit)));
         }
         Ok(Statement::Edit { rule, gives, when })
     }

@@ -6,7 +6,9 @@ use std::str::FromStr;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use crate::model::{Atom, Datum, Fact, MAX_ARITY, Piece, Predicate, Result, Template, Term, Value, Values, Var};
+use crate::model::{
+    Atom, Datum, Fact, MAX_ARITY, Message, Piece, Predicate, Result, Template, Term, Value, Values, Var, error, message,
+};
 use crate::syntax::lexer::{Tok, token_at, tokens};
 use crate::syntax::place::{Anchor, clip};
 use crate::syntax::quoting::unquote;
@@ -28,7 +30,7 @@ impl<'a> TokenReader<'a> {
             }
             Tok::Date => self.date().map(Value::date),
             Tok::Text => self.text_value(),
-            _ => self.name(Role::Thing, "a value"),
+            _ => self.name(Role::Thing, &message!(want_value)),
         }
     }
 
@@ -52,7 +54,7 @@ impl<'a> TokenReader<'a> {
     pub(super) fn absence(&mut self) -> Result<Fact> {
         let start = self.token.start;
         let atom = self.absent_atom()?;
-        self.ground(&atom, start, "a fact has no variables")
+        self.ground(&atom, start, &message!(fact_has_variable))
     }
 
     fn absent_atom(&mut self) -> Result<Atom> {
@@ -60,7 +62,7 @@ impl<'a> TokenReader<'a> {
         let Atom { name, terms } = self.atom(Role::Predicate)?;
         match terms[..] {
             [subject] => Ok(Atom::new(Predicate::ABSENT.name, [Term::Value(name), subject])),
-            _ => Err(self.error_at(first, format!("`no` takes only the object that has no value: `no {name}(a)`"))),
+            _ => Err(self.error_at(first, message!(absence_arguments, feature = name))),
         }
     }
 
@@ -68,33 +70,31 @@ impl<'a> TokenReader<'a> {
         if self.at(Tok::Parameter) && self.peek() != Tok::Open {
             return self.bound(|inner| inner.atom(role));
         }
-        let name = self.name(role, if role == Role::Label { "a task or solution" } else { "a name" })?;
+        let name = self.name(role, &if role == Role::Label { message!(want_task) } else { message!(want_name) })?;
         if !self.eat(Tok::Open) {
-            return Err(self.expected(&format!("`(` and the arguments of `{}`", clip(&name.to_string(), 40))));
+            return Err(self.expected(&&message!(want_arguments, name = clip(&name.to_string(), 40))));
         }
         if self.at(Tok::Close) {
-            return Err(self.error("at least one argument is needed: say what this is about"));
+            return Err(self.error(message!(arguments_missing)));
         }
         let mut terms = Vec::with_capacity(2);
         loop {
             if terms.len() == MAX_ARITY {
-                return Err(self.past_limit(format!("there may be at most {MAX_ARITY} arguments")));
+                return Err(self.past_limit(message!(too_many_arguments, most = MAX_ARITY)));
             }
             terms.push(self.term()?);
             match self.token.kind {
                 Tok::Comma => self.advance(),
                 Tok::Close => break,
                 Tok::Word | Tok::Number if self.previous.kind == Tok::Word => {
-                    return Err(self.error("a comma is missing; or, for a name with spaces, single quotes: 'New York'"));
+                    return Err(self.error(message!(comma_missing)));
                 }
                 Tok::Open | Tok::Plus | Tok::Minus | Tok::Star
                     if self.previous.kind != Tok::Word || self.at(Tok::Open) =>
                 {
-                    return Err(
-                        self.error("an argument is a value or a variable; compute it apart, as in `?y = ?x + 1`")
-                    );
+                    return Err(self.error(message!(argument_calculated)));
                 }
-                _ => return Err(self.expected("`,` or `)`")),
+                _ => return Err(self.expected(&message!(want_comma_or_bracket))),
             }
         }
         self.advance();
@@ -102,13 +102,13 @@ impl<'a> TokenReader<'a> {
     }
 
     /// `atom`, which was read from the byte `start` on, as a fact; or else the `complaint`.
-    pub(super) fn ground(&self, atom: &Atom, start: usize, complaint: &str) -> Result<Fact> {
+    pub(super) fn ground(&self, atom: &Atom, start: usize, complaint: &Message) -> Result<Fact> {
         let mut values = Values::new();
         for term in &atom.terms {
             let Term::Value(value) = *term else {
                 let variable =
                     tokens(self.source.text, start).find(|t| matches!(t.kind, Tok::Variable | Tok::Wildcard));
-                return Err(self.error_at(variable.unwrap_or(self.token), complaint));
+                return Err(self.error_at(variable.unwrap_or(self.token), complaint.clone()));
             };
             values.push(value);
         }
@@ -128,7 +128,7 @@ impl<'a> TokenReader<'a> {
 
     pub(super) fn variable(&mut self) -> Result<Var> {
         if !self.at(Tok::Variable) {
-            return Err(self.expected("a variable such as `?x`"));
+            return Err(self.expected(&message!(want_variable)));
         }
         let variable = Var::named(&self.contents()?[1..]);
         self.advance();
@@ -136,11 +136,11 @@ impl<'a> TokenReader<'a> {
     }
 
     pub(super) fn thing(&mut self) -> Result<Value> {
-        self.name(Role::Thing, "a name")
+        self.name(Role::Thing, &message!(want_name))
     }
 
     pub(super) fn outcome(&mut self) -> Result<Value> {
-        self.name(Role::Predicate, "a name")
+        self.name(Role::Predicate, &message!(want_name))
     }
 
     pub(super) fn optional_thing(&mut self) -> Result<Option<Value>> {
@@ -148,10 +148,10 @@ impl<'a> TokenReader<'a> {
     }
 
     pub(super) fn label(&mut self) -> Result<Value> {
-        self.name(Role::Label, "a name")
+        self.name(Role::Label, &message!(want_name))
     }
 
-    fn name(&mut self, role: Role, what: &str) -> Result<Value> {
+    fn name(&mut self, role: Role, what: &Message) -> Result<Value> {
         let resolved = match self.token.kind {
             Tok::Word | Tok::Quoted => self.names.resolve(Written::Plain(&self.contents()?), role),
             Tok::Prefixed => {
@@ -164,17 +164,17 @@ impl<'a> TokenReader<'a> {
             Tok::Blank => Ok(Value::new(Datum::Blank(&self.contents()?))),
             Tok::NumberedWord => {
                 let word = clip(self.written(), 40);
-                Err(format!("`{word}` is no number; write it in digits alone, or as a name in single quotes: '{word}'"))
+                Err(error!(number_has_letters, word))
             }
             _ => return Err(self.expected(what)),
         };
-        let name = resolved.map_err(|message| self.error(message))?;
+        let name = resolved.map_err(|error| error.at(self.source.place(self.token.start..self.token.end)))?;
         self.advance();
         Ok(self.names.renamed(name))
     }
 
     /// The characters of the token at hand, which must be of one of `kinds`.
-    pub(super) fn string(&mut self, kinds: &[Tok], what: &str) -> Result<String> {
+    pub(super) fn string(&mut self, kinds: &[Tok], what: &Message) -> Result<String> {
         if self.at(Tok::Parameter) {
             return self.bound(|inner| inner.string(kinds, what));
         }
@@ -187,7 +187,7 @@ impl<'a> TokenReader<'a> {
     }
 
     pub(super) fn text(&mut self) -> Result<String> {
-        self.string(&[Tok::Text], "text in double quotes")
+        self.string(&[Tok::Text], &message!(want_text))
     }
 
     /// An IRI in full or with a prefix, but never by its local name.
@@ -195,14 +195,14 @@ impl<'a> TokenReader<'a> {
         if self.at(Tok::Prefixed) {
             return Ok(self.thing()?.as_str().unwrap_or_default().to_owned());
         }
-        self.string(&[Tok::Iri], "an IRI such as <http://example.org/>")
+        self.string(&[Tok::Iri], &message!(want_iri))
     }
 
     /// The token at hand, without its quotes and escapes.
     fn contents(&self) -> Result<Cow<'a, str>> {
         let written = self.written();
         if written.len() > MAX_TOKEN_BYTES {
-            return Err(self.past_limit(format!("a name or text may take at most {} MB", MAX_TOKEN_BYTES >> 20)));
+            return Err(self.past_limit(message!(token_too_long, megabytes = MAX_TOKEN_BYTES >> 20)));
         }
         let contents = match self.token.kind {
             Tok::Quoted | Tok::Text | Tok::Iri => unquote(written),
@@ -220,7 +220,10 @@ impl<'a> TokenReader<'a> {
             return Ok(self.names.typed(&text, &self.iri()?));
         }
         if self.at(Tok::Language) {
-            return Ok(Value::new(Datum::Tagged(&text, &self.string(&[Tok::Language], "a language")?[1..])));
+            return Ok(Value::new(Datum::Tagged(
+                &text,
+                &self.string(&[Tok::Language], &message!(want_language))?[1..],
+            )));
         }
         Ok(Value::text(&text))
     }
@@ -229,15 +232,13 @@ impl<'a> TokenReader<'a> {
         let written = self.written();
         let shown = || clip(written, 40);
         let number = match written.as_bytes() {
-            [b'.', ..] => Err(format!("a number starts with a digit: `0{}`", shown())),
-            [b'0', b'0'..=b'9', ..] => {
-                Err(format!("a number has no leading zeros; to keep them, make it a name: '{}'", shown()))
-            }
+            [b'.', ..] => Err(message!(number_starts_with_point, written = shown())),
+            [b'0', b'0'..=b'9', ..] => Err(message!(number_has_leading_zero, written = shown())),
             _ => written.parse::<i64>().map(Decimal::from).or_else(|_| {
                 let digits =
                     if written.contains('.') { written.trim_end_matches('0').trim_end_matches('.') } else { written };
                 let exact = (digits.len() <= 31).then(|| Decimal::from_str_exact(digits).ok()).flatten();
-                exact.ok_or_else(|| format!("`{}` cannot be kept exactly: a number has at most 28 digits", shown()))
+                exact.ok_or_else(|| message!(number_too_long, written = shown()))
             }),
         };
         let number = number.map_err(|message| self.error(message))?;
@@ -250,7 +251,7 @@ impl<'a> TokenReader<'a> {
             return self.bound(TokenReader::whole_number);
         }
         let number = self.written().parse().ok().filter(|_| self.at(Tok::Number));
-        let number = number.ok_or_else(|| self.expected("a whole number"))?;
+        let number = number.ok_or_else(|| self.expected(&message!(want_whole_number)))?;
         self.advance();
         Ok(number)
     }
@@ -261,9 +262,7 @@ impl<'a> TokenReader<'a> {
 
     pub(super) fn date(&mut self) -> Result<Date> {
         let written = self.written();
-        let date = written.parse().map_err(|_| {
-            self.error(format!("`{written}` is no date: write one as 2024-03-01, and arithmetic with spaces"))
-        })?;
+        let date = written.parse().map_err(|_| self.error(message!(date_invalid, written)))?;
         self.advance();
         Ok(date)
     }
@@ -284,11 +283,12 @@ impl<'a> TokenReader<'a> {
             let mut inner = TokenReader::new(Anchor::start_of(rest), token_at(rest, 1), self.names);
             let term = match inner.term() {
                 Ok(term) if inner.at(Tok::CloseBrace) && inner.anonymous == 0 => term,
-                Err(error) if inner.token.kind.is_name() => return Err(self.error_at(token, error.message())),
+                Err(error) if inner.token.kind.is_name() => {
+                    return Err(error.moved_to(Some(self.source.place(token.start..token.end))));
+                }
                 _ => {
                     let shown = clip(rest.split_inclusive('}').next().unwrap_or(rest), 40);
-                    let hint = "write {?x}, {name} or {'a long name'}, and {{ for a brace";
-                    return Err(self.error_at(token, format!("`{shown}` holds no single value or variable; {hint}")));
+                    return Err(self.error_at(token, message!(template_place_invalid, written = shown)));
                 }
             };
             pieces.extend((!words.is_empty()).then(|| Piece::Words(std::mem::take(&mut words))));

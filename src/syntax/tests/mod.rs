@@ -12,7 +12,7 @@ struct ExampleNames;
 const EX: &str = "http://example.org/";
 
 impl Names for ExampleNames {
-    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value, String> {
+    fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value> {
         match (written, role) {
             (Written::Prefixed("ex", local), _) | (Written::Plain(local @ "local"), Role::Thing | Role::Predicate) => {
                 Ok(Value::iri(&format!("{EX}{local}")))

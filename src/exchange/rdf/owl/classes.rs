@@ -7,7 +7,7 @@ use crate::exchange::import::ImportJob;
 use crate::exchange::rdf::terms::RdfVocabulary::{Owl, Rdf, Rdfs, Xsd};
 use crate::exchange::rdf::terms::{self, RdfVocabulary};
 use crate::exchange::rdf::{Triple, dates};
-use crate::model::{Atom, Datum, Result, Term, Value};
+use crate::model::{Atom, Datum, Result, Term, Value, message};
 
 const MAX_DEPTH: usize = 64;
 /// The most parts that an expression may have, with shared ones counted each time.
@@ -281,8 +281,7 @@ impl<'a> Classes<'a> {
     }
 
     fn too_large(&self) -> crate::model::Error {
-        let message = format!("a class expression is past the limit of {MAX_DEPTH} levels or {MAX_SIZE} parts");
-        self.job.over_limit(self.line, message)
+        self.job.over_limit(self.line, message!(owl_class_too_large, levels = MAX_DEPTH, parts = MAX_SIZE))
     }
 }
 

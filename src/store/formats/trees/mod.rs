@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::wire::{FromModel, IntoModel};
 use super::{common, format_1, format_2};
-use crate::model::{Change, Declaration, Direction, Error, Record, Result, Tree, Value};
+use crate::model::{Change, Declaration, Direction, Error, Field, Record, Result, Tree, Value, error};
 use crate::store::conversion::OldChange;
 
 /// What can be a tree, with the names that the present format has for its fields and variants.
@@ -48,7 +48,7 @@ tree_forms!(Change: format_2::Change, Record: format_2::Record, Declaration: com
 pub fn read_format_1_record(tree: Tree) -> Result<OldChange> {
     let record: format_1::Record = read(tree)?;
     write(&record)?.check_atoms()?;
-    record.read(Direction::Add).ok_or_else(|| Error::new("its rule lists do not fit their rules or tests"))
+    record.read(Direction::Add).ok_or_else(|| error!(record_lists_inconsistent))
 }
 
 fn write(stored: &impl Serialize) -> Result<Tree> {
@@ -61,13 +61,13 @@ fn read<T: DeserializeOwned>(tree: Tree) -> Result<T> {
 
 impl serde::ser::Error for Error {
     fn custom<T: Display>(message: T) -> Error {
-        Error::new(message.to_string())
+        error!(record_invalid, cause = Field::text(message))
     }
 }
 
 impl serde::de::Error for Error {
     fn custom<T: Display>(message: T) -> Error {
-        Error::new(message.to_string())
+        error!(record_invalid, cause = Field::text(message))
     }
 }
 

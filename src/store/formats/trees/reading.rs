@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
-use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
+use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
 use super::writing::Writer;
-use crate::model::{Datum, Error, Result, Term, Tree, Value};
+use crate::model::{Datum, Error, Message, Result, Term, Tree, Value, error, message};
 
 impl Tree {
     fn spelling(&self) -> Option<&'static str> {
@@ -16,8 +16,8 @@ impl Tree {
         }
     }
 
-    fn parse<T: std::str::FromStr>(&self, what: &str) -> Result<T> {
-        self.spelling().and_then(|text| text.parse().ok()).ok_or_else(|| Error::new(format!("expected {what}")))
+    fn parse<T: std::str::FromStr>(&self, wanted: Message) -> Result<T> {
+        self.spelling().and_then(|text| text.parse().ok()).ok_or_else(|| error!(record_expected, wanted))
     }
 }
 
@@ -34,9 +34,9 @@ impl<'de> Deserializer<'de> for Tree {
                     (_, Ok(signed)) => visitor.visit_i64(signed),
                     _ => visitor.visit_i128(number.mantissa()),
                 },
-                _ => Err(Error::new(format!("`{value}` is out of place"))),
+                _ => Err(error!(record_term_misplaced, term = value)),
             },
-            Tree::Term(Term::Var(var)) => Err(Error::new(format!("`{var}` is out of place"))),
+            Tree::Term(Term::Var(var)) => Err(error!(record_term_misplaced, term = var)),
             Tree::Atom(atom) => {
                 let terms = Tree::List(atom.terms.into_iter().map(Tree::Term).collect());
                 Tree::List(vec![Tree::value(atom.name), terms]).deserialize_any(visitor)
@@ -54,7 +54,7 @@ impl<'de> Deserializer<'de> for Tree {
     ) -> Result<V::Value> {
         let tree = match (name, self) {
             ("Value", Tree::Term(Term::Value(value))) => value.serialize(Writer::SPELLED_OUT)?,
-            ("Value", Tree::Term(Term::Var(var))) => return Err(Error::new(format!("`{var}` should be a value"))),
+            ("Value", Tree::Term(Term::Var(var))) => return Err(error!(record_variable_for_value, variable = var)),
             ("Term", tree @ Tree::Term(Term::Var(_))) => Tree::variant("Var", tree),
             ("Term", tree @ Tree::Term(Term::Value(_))) => Tree::variant("Value", tree),
             (_, tree) => tree,
@@ -64,15 +64,15 @@ impl<'de> Deserializer<'de> for Tree {
             (_, Tree::Map(entry)) if entry.len() == 1 => {
                 visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new(entry.into_iter())))
             }
-            _ if name == "Value" => Err(Error::new("expected a value")),
-            _ => Err(Error::new(format!("expected one of `{}`", variants.join("`, `")))),
+            _ if name == "Value" => Err(error!(record_value_expected)),
+            _ => Err(error!(record_variant_expected, variants = variants.to_vec())),
         }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
         match (name, self) {
             ("Var", Tree::Term(Term::Var(var))) => visitor.visit_newtype_struct(Tree::value(Value::name(var.name()))),
-            ("Var", _) => Err(Error::new("expected a variable")),
+            ("Var", _) => Err(error!(record_variable_expected)),
             (_, tree) => visitor.visit_newtype_struct(tree),
         }
     }
@@ -83,12 +83,12 @@ impl<'de> Deserializer<'de> for Tree {
                 Some(item) => visitor.visit_some(item),
                 None => visitor.visit_none(),
             },
-            _ => Err(Error::new("expected `()`, or one item in brackets")),
+            _ => Err(error!(record_option_expected)),
         }
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        if self == Tree::List(Vec::new()) { visitor.visit_unit() } else { Err(Error::new("expected `()`")) }
+        if self == Tree::List(Vec::new()) { visitor.visit_unit() } else { Err(error!(record_unit_expected)) }
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
@@ -96,20 +96,20 @@ impl<'de> Deserializer<'de> for Tree {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_bool(self.parse("`true` or `false`")?)
+        visitor.visit_bool(self.parse(message!(want_truth))?)
     }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_f32(self.parse("a number in double quotes")?)
+        visitor.visit_f32(self.parse(message!(want_quoted_number))?)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_f64(self.parse("a number in double quotes")?)
+        visitor.visit_f64(self.parse(message!(want_quoted_number))?)
     }
 
     /// serde would skip a misspelt field.
     fn deserialize_ignored_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value> {
-        Err(Error::custom("a field has a name that does not belong here"))
+        Err(error!(record_field_unknown))
     }
 
     serde::forward_to_deserialize_any! {
