@@ -36,7 +36,7 @@ pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<Fa
         table.notes.extend(
             slips
                 .iter()
-                .map(|(slip, usual)| format!("\"{slip}\" was read as \"{usual}\", as {} has it already", feature.name)),
+                .map(|(slip, usual)| format!("\"{slip}\" was read as \"{usual}\", as {} has it already", feature.name).into()),
         );
     }
 }

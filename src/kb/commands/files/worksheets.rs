@@ -79,7 +79,7 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
         let facts = replaced.iter().map(|(_, fact, _)| format!("`{}`", transaction.spell_fact(fact)));
         reply.notes.push(format!("That replaces {}.", listed(facts, 5)));
     }
-    reply.notes.extend(sheet.notes.iter().map(|note| sentence(note)));
+    reply.notes.extend(sheet.notes.iter().map(|note| sentence(&note.text())));
     Ok(reply)
 }
 
