@@ -146,7 +146,7 @@ pub fn assume_unknown(transaction: &mut Transaction, feature: Value, object: Val
 }
 
 pub fn predicate_named(view: &TransactionView, name: &str) -> Result<Value> {
-    view.names().resolve(Written::Plain(name), Role::Predicate).map_err(Error::new)
+    view.names().resolve(Written::Plain(name), Role::Predicate)
 }
 
 pub fn one_value(view: &TransactionView, parameter: &Parameter, what: &str) -> Result<Value> {

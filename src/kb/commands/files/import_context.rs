@@ -13,7 +13,7 @@ use crate::exchange::{Context, ExistingKind, Naming, blank_tag_of, column_name, 
 use crate::kb::names::Renamer;
 use crate::kb::snapshot::TransactionView;
 use crate::model::{
-    Declaration, Error, Fact, FactBatch, FeatureSchema, Kind, Predicate, Renaming, Result, Scenario, Source, Value,
+    Declaration, Fact, FactBatch, FeatureSchema, Kind, Predicate, Renaming, Result, Scenario, Source, Value,
 };
 use crate::syntax::{Names, Role, Written, parse_value};
 
@@ -48,7 +48,7 @@ impl<'a> ImportContext<'a> {
         if names.name_index.iris_named(text, names.ontology).all(Value::is_rdf_machinery) {
             return Ok(Value::name(text));
         }
-        names.resolve(Written::Plain(text), Role::Thing).map_err(Error::new)
+        names.resolve(Written::Plain(text), Role::Thing)
     }
 
     fn members(&self, concept: Value) -> Result<Rc<FxHashSet<Value>>> {
@@ -168,20 +168,25 @@ impl Context for ImportContext<'_> {
             (kind == Kind::Name && rests_on_names(self.view, feature))
                 .then(|| "in the rules or cases that read it".to_owned())
         };
-        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| ExistingKind {
-            kind,
-            values,
-            place: first.and_then(|row| self.place_of(&Fact::new(feature, row))).or_else(|| relied_on(kind)),
+        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| {
+            ExistingKind {
+                kind,
+                values,
+                place: first
+                    .and_then(|row| self.place_of(&Fact::new(feature, row)))
+                    .or_else(|| relied_on(kind))
+                    .map(Into::into),
+            }
         }));
         held.sort_by_key(|held| Reverse(held.values.len()));
         if let Some(kind) = FeatureSchema::declared(self.view.ontology(), feature).kind {
-            held.insert(0, ExistingKind { kind, values: Vec::new(), place: Some("by its declared range".to_owned()) });
+            held.insert(0, ExistingKind { kind, values: Vec::new(), place: Some("by its declared range".to_owned().into()) });
         }
         if let Some(kind) = held.is_empty().then(|| compared_kind(self.view, feature)).flatten() {
             held.push(ExistingKind {
                 kind,
                 values: Vec::new(),
-                place: Some("in a clause that compares it".to_owned()),
+                place: Some("in a clause that compares it".to_owned().into()),
             });
         }
         Ok(held)
