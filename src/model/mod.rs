@@ -14,7 +14,7 @@ mod fact;
 mod feature_schema;
 mod field;
 mod import;
-mod interner;
+
 mod logic;
 mod message;
 mod ontology;

@@ -9,7 +9,7 @@ use crate::model::{Atom, Case, Change, Check, Declaration, Predicate, Rule, Term
 
 /// How far a change can reach into the cases that read a predicate.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+enum Spread {
     Nowhere,
     /// Only its stated facts have changed, so only what is read about their objects has.
     Touched,
@@ -22,8 +22,8 @@ struct Footprint<'f> {
     objects: FxHashSet<Value>,
     /// A clause, a concept's parent or the like has changed.
     is_structural: bool,
-    reaches: FxHashMap<Predicate, Reach>,
-    rules: FxHashMap<Value, Reach>,
+    reaches: FxHashMap<Predicate, Spread>,
+    rules: FxHashMap<Value, Spread>,
 }
 
 impl Reasoner {
@@ -68,7 +68,7 @@ impl Reasoner {
 impl Footprint<'_> {
     fn reaches_case(&mut self, case: &Case) -> bool {
         let is_reached = |reach, is_touched: &dyn Fn() -> bool| {
-            reach == Reach::Everywhere || reach == Reach::Touched && is_touched()
+            reach == Spread::Everywhere || reach == Spread::Touched && is_touched()
         };
         for ground in &case.grounds {
             let reach = self.reach(ground.pattern.predicate());
@@ -92,19 +92,19 @@ impl Footprint<'_> {
         })
     }
 
-    fn reach_into(&mut self, rule: &Rule) -> Reach {
+    fn reach_into(&mut self, rule: &Rule) -> Spread {
         if let Some(&reach) = self.rules.get(&rule.name) {
             return reach;
         }
         // Whether a value counts as missing depends on the object's concepts.
         let mut reach =
-            if self.predicates.iter().any(|changed| changed.arity == 1) { Reach::Touched } else { Reach::Nowhere };
+            if self.predicates.iter().any(|changed| changed.arity == 1) { Spread::Touched } else { Spread::Nowhere };
         for literal in rule.conditions().flat_map(|condition| &condition.relations) {
             literal.visit_atoms(&mut |atom: &Atom| {
                 // A new fact about another object can give the case a binding that it did not have.
                 let is_about_task = atom.vars().any(|var| rule.step.task.vars().any(|own| own == var));
                 reach = reach.max(match self.reach(atom.predicate()) {
-                    Reach::Touched if !is_about_task => Reach::Everywhere,
+                    Spread::Touched if !is_about_task => Spread::Everywhere,
                     own => own,
                 });
             });
@@ -118,7 +118,7 @@ impl Footprint<'_> {
         reach
     }
 
-    fn reach(&mut self, predicate: Predicate) -> Reach {
+    fn reach(&mut self, predicate: Predicate) -> Spread {
         let (database, changed) = (&self.reasoner.knowledge.database, &self.predicates);
         let is_derived = |used: Predicate| {
             use crate::model::Quality::{Symmetric, Transitive};
@@ -131,10 +131,10 @@ impl Footprint<'_> {
         };
         *self.reaches.entry(predicate).or_insert_with(|| match predicate {
             _ if !database.dependencies(predicate).chain([predicate]).any(|used| changed.contains(&used)) => {
-                Reach::Nowhere
+                Spread::Nowhere
             }
-            _ if database.dependencies(predicate).any(is_derived) => Reach::Everywhere,
-            _ => Reach::Touched,
+            _ if database.dependencies(predicate).any(is_derived) => Spread::Everywhere,
+            _ => Spread::Touched,
         })
     }
 }

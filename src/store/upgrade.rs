@@ -3,10 +3,11 @@
 //! The new log is written whole in the scratch folder, which both versions clear away when they open a store. The step
 //! is the write of `head`. Until then the old log counts, and from then on the new one does.
 
-use super::conversion::{Converter, OldChange, Survey};
+use super::conversion::{Converter, HistorySurvey};
 use super::directory::{Directory, Head};
 use super::disk::{missing, open_log, undecodable};
 use super::formats::codec;
+use super::formats::old_changes::OldChange;
 use super::log::{Key, Log};
 use super::{Entry, Fault};
 
@@ -22,7 +23,7 @@ pub(super) fn upgrade(directory: &Directory, old: Head) -> Result<Head, Fault> {
 /// Writes the new log, and gives the number of the last commit.
 fn prepare(directory: &Directory, head: Head) -> Result<u64, Fault> {
     let old = open_log(directory, head.format)?;
-    let (mut survey, mut last) = (Survey::default(), 0);
+    let (mut survey, mut last) = (HistorySurvey::default(), 0);
     while let Some((_, changes)) = read_commit(&old, last + 1)? {
         survey.note(&changes);
         last += 1;

@@ -1,10 +1,10 @@
 //! Active learning: the objects whose labels would teach the most.
 
 use super::Evidence;
-use super::column::{BLANK, Column};
-use super::problem::Problem;
-use super::table::Table;
-use super::teachers::{Blend, Chances, Effort, TEACHERS, Teachers, VOTE_ALONE, likeliest};
+use super::bins::column::{BLANK, BinnedColumn};
+use super::bins::problem::Problem;
+use super::bins::table::BinnedTable;
+use super::teachers::blend::{Blend, Chances, TEACHERS, Teachers, TeachingEffort, VOTE_ALONE, likeliest};
 use crate::model::{Budget, Result, Value};
 
 /// A sample of so many candidates is weighed, unless more are asked for.
@@ -35,11 +35,11 @@ pub fn most_telling(evidence: &Evidence, candidates: &[Value], most: usize, budg
     }
     let problem = Problem::new(evidence, candidates, most..=MOST_WEIGHED, |rows| vec![rows.select(|_| true)], budget)?;
     let (examples, _) = problem.examples(0);
-    let effort = Effort { made_up: 0, ..Effort::full(&problem) };
+    let effort = TeachingEffort { made_up: 0, ..TeachingEffort::full(&problem) };
     let teachers = Teachers::new(&problem, 0, &examples, &Vec::from_iter(problem.others()), effort)?;
     let chances = teachers.blended(if problem.is_sparse_graph() { VOTE_ALONE } else { ASKING_BLEND });
     let table = &teachers.table;
-    let question = |row| Question { row, doubt: doubt(&teachers, &chances, row), novelty: NEAR };
+    let question = |row| RankedObject { row, doubt: doubt(&teachers, &chances, row), novelty: NEAR };
     let mut waiting = Vec::from_iter(problem.others().map(question));
     waiting.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
     let mut rest = waiting.split_off(waiting.len().min(CONTENDERS));
@@ -57,7 +57,7 @@ pub fn most_telling(evidence: &Evidence, candidates: &[Value], most: usize, budg
     }
     asked.append(&mut waiting);
     asked.append(&mut rest);
-    let doubts = asked.iter().take(most).map(|&Question { row, .. }| {
+    let doubts = asked.iter().take(most).map(|&RankedObject { row, .. }| {
         let mut chances = Vec::from_iter(problem.rows.outcomes.iter().copied().zip(chances.of(row).iter().copied()));
         chances.sort_by(|a, b| b.1.total_cmp(&a.1));
         Doubt { object: problem.objects[row], chances }
@@ -75,30 +75,30 @@ fn doubt(teachers: &Teachers, chances: &Chances, row: usize) -> f32 {
     1.01 - (chances[first] - second) + gaps.sum::<f32>() / TEACHERS as f32
 }
 
-struct Question {
+struct RankedObject {
     row: usize,
     doubt: f32,
     /// The distance to the nearest row that is labelled or already asked about, up to [`NEAR`].
     novelty: f32,
 }
 
-impl Question {
+impl RankedObject {
     fn worth(&self) -> f32 {
         self.doubt * self.novelty
     }
 
-    fn meet(&mut self, table: &Table, other: usize) {
+    fn meet(&mut self, table: &BinnedTable, other: usize) {
         self.novelty = self.novelty.min(1e-3 + distance(table, self.row, other));
     }
 }
 
 /// From 0 to 1, over the columns that the rivals read most. A blank in `row` is nothing new.
-fn distance(table: &Table, row: usize, other: usize) -> f32 {
+fn distance(table: &BinnedTable, row: usize, other: usize) -> f32 {
     let columns = table.columns.iter().zip(&table.cells).take(COMPARED_COLUMNS);
     let count = columns.len().max(1);
     let gaps = columns.map(|(column, cells)| match (column, cells[row], cells[other]) {
         (_, BLANK, _) => 0.0,
-        (Column::Scale { cuts, .. }, own, other) => (f32::from(own.abs_diff(other)) / cuts.len() as f32).min(1.0),
+        (BinnedColumn::Scale { cuts, .. }, own, other) => (f32::from(own.abs_diff(other)) / cuts.len() as f32).min(1.0),
         (_, own, other) => f32::from(own != other),
     });
     gaps.sum::<f32>() / count as f32

@@ -1,13 +1,13 @@
 //! One run of the method, on all the examples or on those of one fold of cross-validation.
 
 use super::FoundRule;
-use super::diagnosis::{Diagnosis, Signal};
-use super::distillation::Distiller;
-use super::problem::{Example, Problem};
-use super::student::{Examiner, Graded};
-use super::sureness::sure_parts;
-use super::teachers::{Effort, Teachers};
-use super::validation::Trial;
+use super::bins::problem::{Example, Problem};
+use super::student::distillation::Distiller;
+use super::student::grading::{Examiner, Graded};
+use super::student::sureness::sure_parts;
+use super::teachers::blend::{Teachers, TeachingEffort};
+use super::teachers::diagnosis::{Diagnosis, Signal};
+use super::teachers::validation::HeldOutExample;
 use crate::model::{Result, Value};
 
 /// How many cells distillation may read for each row of the table. Counting work, not time, keeps it repeatable.
@@ -24,7 +24,7 @@ impl<'a> Fold<'a> {
     /// The first fold holds nothing out. The others make do with less effort, so they err on the low side.
     pub fn new(problem: &'a Problem<'a>, nth: usize) -> Result<Fold<'a>> {
         let (examples, held_out) = problem.examples(nth);
-        let effort = Effort::full(problem);
+        let effort = TeachingEffort::full(problem);
         let effort = if nth == 0 { effort } else { effort.reduced() };
         let others = held_out.iter().map(|&(object, _)| object).chain(problem.others());
         let teachers = Teachers::new(problem, nth, &examples, &Vec::from_iter(others), effort)?;
@@ -36,7 +36,7 @@ impl<'a> Fold<'a> {
         self.held_out.iter().copied().zip(self.teachers.table.labels.len()..)
     }
 
-    pub fn trials(&self) -> impl Iterator<Item = Trial<'_>> {
+    pub fn trials(&self) -> impl Iterator<Item = HeldOutExample<'_>> {
         let table = &self.teachers.table;
         let undecided = (table.labels.len() + self.held_out.len()..table.real).take(256);
         let others = Vec::from_iter(undecided.map(|row| self.teachers.confidence(row)));
@@ -45,7 +45,7 @@ impl<'a> Fold<'a> {
             let order = others.iter().map(|other| own.total_cmp(other) as i8 as f32);
             0.5 + order.sum::<f32>() / (2 * others.len() + 20) as f32
         };
-        self.held_out_rows().map(move |((_, outcome), row)| Trial {
+        self.held_out_rows().map(move |((_, outcome), row)| HeldOutExample {
             ease: ease(self.teachers.confidence(row)),
             outcome,
             opinions: self.teachers.opinions.each_ref().map(|own| own.of(row)),

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, IntoParallelRefIterator, ParallelIterator};
 
-use super::diagnosis::Diagnosis;
+use super::bins::problem::Problem;
 use super::fold::Fold;
-use super::problem::Problem;
-use super::search::MOST_RULES;
-use super::validation::{self, Trial};
+use super::rivals::search::MOST_RULES;
+use super::teachers::diagnosis::Diagnosis;
+use super::teachers::validation::{self, HeldOutExample};
 use super::{Evidence, Flaw, Probe};
 use crate::model::{Budget, Result, Value};
 
@@ -56,7 +56,7 @@ pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
     let problem = Problem::new(evidence, &evidence.undecided, 0..=MOST_UNDECIDED, validation::folds, budget)?;
     let folds = (0..problem.folds.len()).into_par_iter().with_max_len(1).map(|nth| Fold::new(&problem, nth));
     let folds: Vec<Fold> = folds.collect::<Result<_>>()?;
-    let trials: Vec<Trial> = folds.iter().flat_map(Fold::trials).collect();
+    let trials: Vec<HeldOutExample> = folds.iter().flat_map(Fold::trials).collect();
     let diagnosis = Diagnosis::new(&problem, &folds[0].teachers, &trials);
     let decide = |fold: &Fold| fold.decide_held_out(&diagnosis);
     let (rules, held_out) = rayon::join(

@@ -1,55 +1,30 @@
 //! Induction: one ordered rule list from past decisions, with no expert at hand.
 //!
-//! 1. `screening` drops `identifiers`, and columns that give the outcome away;
-//! 2. `paths` walks out from the examples, and `pool` turns each path into tests, as bitsets;
-//! 3. `rivals` runs many searches (`search`, `polish`) for lists, which `list` scores by description length;
-//! 4. `table` bins the evidence into columns, and `synthetic` makes up more rows like the real ones;
-//! 5. the `teachers` (the rivals' vote, `trees` and `linear`) give each row its chances;
-//! 6. `validation` repeats steps 3 to 5 in each `fold` to weigh the teachers, and `diagnosis` tells what they found;
-//! 7. `distillation` fits one list, the `student`, to their chances, and `sureness` marks where it is sure.
+//! The rooms are the steps, and each imports only from those before it:
 //!
-//! `asking` uses the same teachers to rank the labels worth asking for.
+//! 1. `evidence` leaves out identifiers, and columns that give the outcome away;
+//! 2. `probes` turns every short path from the examples into tests;
+//! 3. `rivals` searches for many lists of those tests;
+//! 4. `bins` lays the evidence out as columns, and makes up more rows like the real ones;
+//! 5. `teachers` gives each row its chances, by the rivals' vote, by trees and by linear models;
+//! 6. `student` fits one list to those chances.
+//!
+//! `found` runs them once for each `fold` of the cross-validation. `asking` uses the teachers to rank labels to ask for.
 
 mod asking;
-mod calibration;
-mod column;
-mod cost;
-mod cuts;
-mod diagnosis;
-mod distillation;
+mod bins;
 mod evidence;
 mod fold;
 mod found;
-mod growing;
-mod identifiers;
-mod linear;
-mod list;
-mod pairs;
-mod paths;
-mod polish;
-mod pool;
-mod probe;
-mod problem;
-mod readings;
+mod probes;
 mod rivals;
-mod rows;
-mod screening;
-mod search;
 mod student;
-mod sureness;
-mod synthetic;
-mod table;
 mod teachers;
-mod tester;
 #[cfg(test)]
 mod tests;
-mod thresholds;
-mod trees;
-mod validation;
-mod view;
 
 pub use asking::{Doubt, most_telling};
-pub use evidence::{Concept, Evidence, Feature};
+pub use evidence::facts::{Concept, Evidence, Feature};
+pub use evidence::probe::{End, Hop, Probe};
+pub use evidence::screening::Flaw;
 pub use found::{Cap, Found, FoundRule, induce};
-pub use probe::{End, Hop, Probe};
-pub use screening::Flaw;

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::cuts::roundest;
+use super::evidence::cuts::roundest;
 use super::*;
 use crate::model::{Budget, Comparator, ErrorKind, Limits, Value};
 
@@ -48,7 +48,7 @@ fn accuracy(found: &Found, evidence: &Evidence) -> f32 {
 
 fn is_left_out(feature: Feature) -> bool {
     let evidence = one_column(feature, |row| row % 2 == 0);
-    screening::of_feature(&evidence.features[0], &evidence, &evidence.objects()) == Some(Flaw::Identifier)
+    evidence::screening::of_feature(&evidence.features[0], &evidence, &evidence.objects()) == Some(Flaw::Identifier)
 }
 
 #[test]

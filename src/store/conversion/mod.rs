@@ -13,55 +13,24 @@ mod past_decisions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::formats::old_changes::{OldChange, OldOutcome};
 use super::formats::read_format_1_record;
 use crate::model::{
-    Change, Direction, Literal, Ontology, Record, Result, Scenario, Source, Step, Teachings, Tree, Value, error,
+    Change, Direction, Ontology, Record, Result, Scenario, Source, Step, Teachings, Tree, Value, error,
 };
 use audits::Audits;
 use lists::Lists;
 use origins::Origins;
 use past_decisions::PastDecisions;
 
-/// A change of format 1.
-pub enum OldChange {
-    /// It has the model's types already. Its origin, its number or the tests of its rule may still have to change.
-    Plain(Change),
-    Outcome(Direction, OldOutcome),
-}
-
-/// What format 1 kept of a learned outcome, without the rival lists.
-pub struct OldOutcome {
-    pub feature: Value,
-    /// The most specific concepts that all the examples had.
-    pub scope: Vec<Value>,
-    pub ignoring: Vec<Value>,
-    pub left_out: Vec<Value>,
-    pub stored_in: Vec<Value>,
-    /// The list that `rules` showed.
-    pub leading: Vec<LeadingRule>,
-    /// The rules that stayed from earlier lists, each with the number of relations that `learn` found for it.
-    pub kept: Vec<(Value, u32)>,
-    pub values: Vec<Value>,
-    /// The conditions that hold for a value which no example had.
-    pub unseen_tests: Vec<Vec<Literal>>,
-}
-
-pub struct LeadingRule {
-    pub name: Value,
-    /// How many of its relations `learn` found: its own tests, and then the negations of all that decided before it.
-    pub found: u32,
-    /// Its own tests, one after the other.
-    pub tests: Vec<Literal>,
-}
-
 /// What has to be known of the whole history before its first commit is converted.
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct HistorySurvey {
     files: BTreeSet<Source>,
     outcomes: BTreeSet<Value>,
 }
 
-impl Survey {
+impl HistorySurvey {
     pub(super) fn note(&mut self, changes: &[OldChange]) {
         for change in changes {
             match change {
@@ -96,7 +65,7 @@ pub(super) struct Converter {
 }
 
 impl Converter {
-    pub(super) fn new(survey: Survey) -> Converter {
+    pub(super) fn new(survey: HistorySurvey) -> Converter {
         let old = OldState {
             ontology: Ontology::default(),
             teachings: Teachings::default(),
@@ -181,7 +150,7 @@ impl Format1Dump {
     pub fn upgrade(self, stated: Vec<Change>) -> Result<(Vec<Change>, Vec<Record>)> {
         let count = self.0.len();
         let changes = Vec::from_iter(stated.into_iter().map(OldChange::Plain).chain(self.0));
-        let mut survey = Survey::default();
+        let mut survey = HistorySurvey::default();
         survey.note(&changes);
         let mut converter = Converter::new(survey);
         let (mut stated, mut teachings) = (Vec::new(), Teachings::default());

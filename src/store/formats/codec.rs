@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::wire::{FromModel, IntoModel};
 use super::{common, format_1, format_2};
 use crate::model::{Change, Commit, FactBatch, Predicate, Scenario, Source, Value};
-use crate::store::conversion::OldChange;
+use crate::store::formats::old_changes::OldChange;
 use crate::store::{Entry, Fault};
 
 pub const MAX_RECORD_BYTES: u64 = 4 << 30;

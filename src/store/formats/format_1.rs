@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::common::*;
 use super::wire::IntoModel;
 use crate::model;
-use crate::store::conversion::{LeadingRule, OldChange, OldOutcome};
+use crate::store::formats::old_changes::{LeadingRule, OldChange, OldOutcome};
 
 /// The author by which this format tells a past decision from a verdict.
 const PAST_DECISIONS: &str = "past decisions";

@@ -9,6 +9,7 @@ pub(super) mod codec;
 mod common;
 mod format_1;
 mod format_2;
+pub(super) mod old_changes;
 mod trees;
 mod values;
 mod wire;

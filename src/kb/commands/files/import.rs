@@ -81,7 +81,9 @@ pub fn import(
         transaction.state_all(batch);
     }
     let mut reply = Reply { table: report, layout: Layout::Table, ..report_difference(transaction, &withdrawn) };
-    reply.notes.extend(notes.iter().map(|note| note.text()).chain(differences.into_iter().flatten()).map(|note| sentence(&note)));
+    reply.notes.extend(
+        notes.iter().map(|note| note.text()).chain(differences.into_iter().flatten()).map(|note| sentence(&note)),
+    );
     if !exchange::is_table(path) {
         reply.notes.extend(report_unjoined_names(transaction, &withdrawn.batches));
     }

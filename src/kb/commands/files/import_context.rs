@@ -180,7 +180,10 @@ impl Context for ImportContext<'_> {
         }));
         held.sort_by_key(|held| Reverse(held.values.len()));
         if let Some(kind) = FeatureSchema::declared(self.view.ontology(), feature).kind {
-            held.insert(0, ExistingKind { kind, values: Vec::new(), place: Some("by its declared range".to_owned().into()) });
+            held.insert(
+                0,
+                ExistingKind { kind, values: Vec::new(), place: Some("by its declared range".to_owned().into()) },
+            );
         }
         if let Some(kind) = held.is_empty().then(|| compared_kind(self.view, feature)).flatten() {
             held.push(ExistingKind {

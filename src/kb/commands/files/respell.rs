@@ -33,10 +33,8 @@ pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<Fa
         for value in batch.values.iter_mut().skip(1).step_by(2) {
             *value = slips.get(value).copied().unwrap_or(*value);
         }
-        table.notes.extend(
-            slips
-                .iter()
-                .map(|(slip, usual)| format!("\"{slip}\" was read as \"{usual}\", as {} has it already", feature.name).into()),
-        );
+        table.notes.extend(slips.iter().map(|(slip, usual)| {
+            format!("\"{slip}\" was read as \"{usual}\", as {} has it already", feature.name).into()
+        }));
     }
 }

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use super::wire::{FromModel, IntoModel};
 use super::{common, format_1, format_2};
 use crate::model::{Change, Declaration, Direction, Error, Field, Record, Result, Tree, Value, error};
-use crate::store::conversion::OldChange;
+use crate::store::formats::old_changes::OldChange;
 
 /// What can be a tree, with the names that the present format has for its fields and variants.
 pub trait TreeForm: Sized {

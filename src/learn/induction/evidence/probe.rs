@@ -1,0 +1,77 @@
+//! The tests that a learned rule is made of.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use crate::model::{Comparator, Value};
+
+/// Follows `path` from the object, and asks whether something that it reaches passes `end`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Probe {
+    pub path: Arc<[Hop]>,
+    pub end: End,
+    /// Like the probe itself, its negation does not hold while it hangs on a missing value.
+    pub negated: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hop {
+    /// From a subject to its values.
+    Forward(Value),
+    /// From a value to its subjects.
+    Back(Value),
+    /// Stays with the instances of a concept.
+    Is(Value),
+    /// Stays with those that have this feature with this value.
+    Has(Value, Value),
+}
+
+impl Hop {
+    /// The feature or concept that it reads.
+    pub fn name(self) -> Value {
+        let (Hop::Forward(name) | Hop::Back(name) | Hop::Is(name) | Hop::Has(name, _)) = self;
+        name
+    }
+
+    /// Whether it only drops some of the objects reached.
+    pub fn narrows(self) -> bool {
+        matches!(self, Hop::Is(_) | Hop::Has(..))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum End {
+    Anything,
+    OneOf(Vec<Value>),
+    NoneOf(Vec<Value>),
+    Compares(Comparator, Value),
+    /// Compares so with the object's value of another feature.
+    Versus(Comparator, Value),
+    /// The object itself.
+    Start,
+    NotStart,
+    /// The path has at least so many different ends.
+    AtLeast(usize),
+}
+
+impl Probe {
+    /// The probe that holds where this one fails.
+    pub fn opposite(&self) -> Probe {
+        match self.end {
+            End::Versus(comparator, other) => Probe { end: End::Versus(comparator.opposite(), other), ..self.clone() },
+            _ => Probe { negated: !self.negated, ..self.clone() },
+        }
+    }
+}
+
+/// Whether two values in this order pass the comparison.
+pub fn admits(comparator: Comparator, order: Ordering) -> bool {
+    match comparator {
+        Comparator::Equal => order.is_eq(),
+        Comparator::NotEqual => order.is_ne(),
+        Comparator::Less => order.is_lt(),
+        Comparator::AtMost => order.is_le(),
+        Comparator::Greater => order.is_gt(),
+        Comparator::AtLeast => order.is_ge(),
+    }
+}

@@ -1,0 +1,74 @@
+//! Finds the features that must not be evidence, though they would fit the examples.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::identifiers::is_identifier;
+use crate::learn::induction::{Concept, Evidence, Feature};
+use crate::model::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// Its values tell who an object is: a person's name, a case number or a row counter.
+    Identifier,
+    /// It is filled in only once the decision is made.
+    GivesAway,
+}
+
+/// `objects` is whatever has a concept or a feature.
+pub fn of_feature(feature: &Feature, evidence: &Evidence, objects: &FxHashSet<Value>) -> Option<Flaw> {
+    let is_filled = |object| !feature.of(object).is_empty();
+    let undecided = evidence.undecided.len();
+    let filled = evidence.undecided.iter().filter(|&&object| is_filled(object)).count();
+    let suspect = if filled > 0 {
+        false
+    } else if undecided >= 3 {
+        spells_outcome(feature, evidence) || follows_outcome(feature, evidence)
+    } else {
+        follows_outcome(feature, evidence)
+    };
+    if suspect || is_only_for_decided(evidence, is_filled) {
+        return Some(Flaw::GivesAway);
+    }
+    is_identifier(feature, objects).then_some(Flaw::Identifier)
+}
+
+pub fn of_concept(concept: &Concept, evidence: &Evidence) -> Option<Flaw> {
+    let has = |object| concept.members.contains(&object);
+    // A concept of all the examples tells nothing about them, and needs no mention.
+    let varies = !evidence.labels.iter().all(|&(object, _)| has(object));
+    (varies && is_only_for_decided(evidence, has)).then_some(Flaw::GivesAway)
+}
+
+/// Whether the undecided have it far less often than the examples would lead one to expect.
+fn is_only_for_decided(evidence: &Evidence, has: impl Fn(Value) -> bool) -> bool {
+    let decided = evidence.labels.iter().filter(|&&(object, _)| has(object)).count();
+    let expected = decided as f32 / evidence.labels.len() as f32 * evidence.undecided.len() as f32;
+    let undecided = evidence.undecided.iter().filter(|&&object| has(object)).count();
+    // A few examples may well be the few objects that have it, as they were picked for that.
+    let allowed = if decided >= 30 { expected / 20.0 } else { 0.0 };
+    decided >= 3 && expected >= 5.0 && undecided as f32 <= allowed
+}
+
+/// Whether it is blank for all the examples of one outcome, and filled for most of another's.
+fn follows_outcome(feature: &Feature, evidence: &Evidence) -> bool {
+    // For each outcome: its examples, those that are filled, and those that are blank.
+    let mut counts: BTreeMap<Value, (usize, usize, usize)> = BTreeMap::new();
+    for &(object, outcome) in &evidence.labels {
+        let (all, filled, blank) = counts.entry(outcome).or_default();
+        *all += 1;
+        *filled += usize::from(!feature.of(object).is_empty());
+        *blank += usize::from(feature.missing.contains(&object));
+    }
+    let any = |passes: fn(usize, usize, usize) -> bool| counts.values().any(|&(a, f, b)| a >= 5 && passes(a, f, b));
+    any(|all, _, blank| blank * 100 >= all * 97) && any(|all, filled, _| filled * 2 >= all)
+}
+
+/// Whether its values are the outcomes under other names.
+fn spells_outcome(feature: &Feature, evidence: &Evidence) -> bool {
+    let mut meanings: FxHashMap<&[Value], Value> = FxHashMap::default();
+    let agrees =
+        |&(object, outcome): &(Value, Value)| *meanings.entry(feature.of(object)).or_insert(outcome) == outcome;
+    evidence.labels.iter().all(agrees) && (2..=evidence.labels.len() / 3).contains(&meanings.len())
+}

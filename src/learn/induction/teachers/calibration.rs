@@ -1,0 +1,54 @@
+//! How far the teachers' chances can be trusted.
+
+use super::blend::{Blend, likeliest};
+use super::validation::HeldOutExample;
+
+/// The precision of the prior that the chances are true as they stand.
+const STIFFNESS: f32 = 4.0;
+
+/// Platt scaling: turns the teachers' chance for an outcome into the risk that it is wrong.
+#[derive(Clone, Copy)]
+pub struct Calibration {
+    slope: f32,
+    shift: f32,
+}
+
+impl Calibration {
+    pub fn new(trials: &[HeldOutExample], blend: Blend) -> Calibration {
+        let record = |trial: &HeldOutExample| {
+            let chances = trial.chances(blend);
+            let favourite = likeliest(&chances);
+            (log_odds(chances[favourite]), f32::from(favourite != trial.outcome))
+        };
+        let records: Vec<(f32, f32)> = trials.iter().map(record).collect();
+        let mut fit = Calibration { slope: 1.0, shift: 0.0 };
+        // Newton's method on each parameter in turn.
+        for _ in 0..20 {
+            let step = |fit: Calibration, offset: f32, input: fn(f32) -> f32| {
+                let (mut gradient, mut curvature) = (-STIFFNESS * offset, STIFFNESS);
+                for &(odds, wrong) in &records {
+                    let risk = fit.risk_at(odds);
+                    gradient += (risk - wrong) * input(odds);
+                    curvature += risk * (1.0 - risk) * input(odds).powi(2);
+                }
+                (gradient / curvature).clamp(-0.3, 0.3)
+            };
+            fit.slope += step(fit, fit.slope - 1.0, |odds| odds);
+            fit.shift += step(fit, fit.shift, |_| 1.0);
+        }
+        fit
+    }
+
+    pub fn risk(self, chance: f32) -> f32 {
+        self.risk_at(log_odds(chance))
+    }
+
+    fn risk_at(self, log_odds: f32) -> f32 {
+        1.0 / (1.0 + (self.slope * log_odds + self.shift).exp())
+    }
+}
+
+fn log_odds(chance: f32) -> f32 {
+    let chance = chance.clamp(0.002, 0.998);
+    (chance / (1.0 - chance)).ln()
+}

@@ -1,0 +1,326 @@
+//! Values: four-byte handles that are equal exactly when their contents are.
+
+mod interner;
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+
+/// A name, IRI, number, date or text.
+///
+/// Whole numbers, amounts in hundredths and dates live in the handle itself; the rest is interned.
+/// `Ord` follows the contents. `Hash` follows the handle, which differs between runs, so nothing
+/// that a user sees may depend on the order of a hash table.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Value(u32);
+
+/// What a [`Value`] holds. Values of different kinds sort in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Datum<'a> {
+    Number(Decimal),
+    Date(Date),
+    Name(&'a str),
+    Iri(&'a str),
+    /// An RDF blank node, by a label that is unique to its file.
+    Blank(&'a str),
+    Text(&'a str),
+    /// RDF text and its language tag.
+    Tagged(&'a str, &'a str),
+    /// An RDF literal that is no number, date or text, and the IRI of its datatype.
+    Typed(&'a str, &'a str),
+    /// Stands for a missing value while a condition is evaluated. Never part of a fact.
+    Unknown,
+}
+
+/// The kinds of value that users tell apart. IRIs and blank nodes are names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Name,
+    Number,
+    Date,
+    Text,
+}
+
+const WHOLE: u32 = 1 << 31;
+const HUNDREDTHS: u32 = 1 << 30;
+const DATE: u32 = 1 << 29;
+
+impl Value {
+    pub const UNKNOWN: Value = Value(0);
+    pub(super) const SHARED: Value = Value(1);
+    pub(super) const EMPTY_TEXT: Value = Value(2);
+    pub(super) const ABSENT: Value = Value(3);
+    pub(super) const SPELLING: Value = Value(4);
+    /// The name `object`: as a domain, range or parent it stands for every concept.
+    pub const OBJECT: Value = Value(5);
+
+    pub fn new(datum: Datum<'_>) -> Value {
+        match datum {
+            Datum::Number(number) => Value::number(number),
+            Datum::Date(date) => Value::date(date),
+            _ => Value(interner::intern(datum)),
+        }
+    }
+
+    pub fn name(name: &str) -> Value {
+        Value::new(Datum::Name(name))
+    }
+
+    pub fn iri(iri: &str) -> Value {
+        Value::new(Datum::Iri(iri))
+    }
+
+    pub fn text(text: &str) -> Value {
+        Value::new(Datum::Text(text))
+    }
+
+    #[inline]
+    pub fn integer(number: i64) -> Value {
+        Value::inline(WHOLE, number.into()).unwrap_or_else(|| Value(interner::intern(Datum::Number(number.into()))))
+    }
+
+    pub fn number(number: Decimal) -> Value {
+        let number = number.normalize();
+        let inline = match number.scale() {
+            0 => Value::inline(WHOLE, number.mantissa()),
+            1 => Value::inline(HUNDREDTHS, number.mantissa() * 10),
+            2 => Value::inline(HUNDREDTHS, number.mantissa()),
+            _ => None,
+        };
+        inline.unwrap_or_else(|| Value(interner::intern(Datum::Number(number))))
+    }
+
+    pub fn date(date: Date) -> Value {
+        let packed = i32::from(date.year()) << 9 | i32::from(date.month()) << 5 | i32::from(date.day());
+        Value(DATE | (packed + (DATE / 2) as i32) as u32)
+    }
+
+    /// The bits below `tag` hold `number`, shifted so that handles with one tag sort by value.
+    #[inline]
+    fn inline(tag: u32, number: i128) -> Option<Value> {
+        let shifted = u32::try_from(number + i128::from(tag / 2)).ok()?;
+        (shifted < tag).then_some(Value(tag | shifted))
+    }
+
+    #[inline]
+    fn payload(self, tag: u32) -> i32 {
+        (self.0 - tag) as i32 - (tag / 2) as i32
+    }
+
+    pub fn datum(self) -> Datum<'static> {
+        match self.0 {
+            WHOLE.. => Datum::Number(self.payload(WHOLE).into()),
+            HUNDREDTHS.. => Datum::Number(Decimal::new(self.payload(HUNDREDTHS).into(), 2).normalize()),
+            DATE.. => {
+                let packed = self.payload(DATE);
+                Datum::Date(jiff::civil::date((packed >> 9) as i16, (packed >> 5 & 15) as i8, (packed & 31) as i8))
+            }
+            id => interner::resolve(id),
+        }
+    }
+
+    pub fn kind(self) -> Kind {
+        match self.0 {
+            HUNDREDTHS.. => Kind::Number,
+            DATE.. => Kind::Date,
+            id => match interner::resolve(id) {
+                Datum::Number(_) => Kind::Number,
+                Datum::Date(_) => Kind::Date,
+                Datum::Text(_) | Datum::Tagged(..) | Datum::Typed(..) => Kind::Text,
+                Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_) | Datum::Unknown => Kind::Name,
+            },
+        }
+    }
+
+    /// Whether the value lies on a scale, and so is generalised to an interval.
+    pub fn is_ordered(self) -> bool {
+        matches!(self.kind(), Kind::Number | Kind::Date)
+    }
+
+    /// The value, if it is a whole number small enough for arithmetic's fast path.
+    #[inline]
+    pub fn as_small_integer(self) -> Option<i32> {
+        (self.0 >= WHOLE).then(|| self.payload(WHOLE))
+    }
+
+    pub fn as_number(self) -> Option<Decimal> {
+        match self.datum() {
+            Datum::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn as_date(self) -> Option<Date> {
+        match self.datum() {
+            Datum::Date(date) => Some(date),
+            _ => None,
+        }
+    }
+
+    /// The characters of a name, IRI, blank node or text.
+    pub fn as_str(self) -> Option<&'static str> {
+        match self.datum() {
+            Datum::Name(text)
+            | Datum::Iri(text)
+            | Datum::Blank(text)
+            | Datum::Text(text)
+            | Datum::Tagged(text, _)
+            | Datum::Typed(text, _) => Some(text),
+            Datum::Number(_) | Datum::Date(_) | Datum::Unknown => None,
+        }
+    }
+
+    /// The last segment of an IRI, by which it can be typed and shown.
+    pub fn local_name(self) -> Option<&'static str> {
+        self.datum().local_name()
+    }
+
+    /// Whether it is a blank node or a term of RDF, RDFS or OWL: as a predicate, it says nothing about the user's field.
+    pub fn is_rdf_machinery(self) -> bool {
+        const VOCABULARIES: [&str; 3] = ["1999/02/22-rdf-syntax-ns#", "2000/01/rdf-schema#", "2002/07/owl#"];
+        match self.datum() {
+            Datum::Blank(_) => true,
+            Datum::Iri(iri) => iri
+                .strip_prefix("http://www.w3.org/")
+                .is_some_and(|path| VOCABULARIES.iter().any(|vocabulary| path.starts_with(vocabulary))),
+            _ => false,
+        }
+    }
+
+    /// The handle itself, for hashing.
+    #[inline]
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+
+    /// A small, dense number for each interned value.
+    #[inline]
+    pub fn slot(self) -> Option<usize> {
+        (self.0 < DATE).then_some(self.0 as usize)
+    }
+
+    /// The value whose [`Value::slot`] this is.
+    pub fn from_slot(slot: usize) -> Value {
+        Value(slot as u32)
+    }
+
+    /// The memory that interned values take. It never shrinks.
+    pub fn interned_bytes() -> usize {
+        interner::bytes()
+    }
+
+    /// The part of [`Value::interned_bytes`] that this thread has added.
+    pub fn interned_bytes_of_thread() -> usize {
+        interner::bytes_of_thread()
+    }
+}
+
+impl<'a> Datum<'a> {
+    /// See [`Value::local_name`].
+    pub fn local_name(self) -> Option<&'a str> {
+        let Datum::Iri(iri) = self else { return None };
+        let trimmed = iri.trim_end_matches(['/', '#']);
+        let (_, local) = trimmed.rsplit_once(['/', '#']).or_else(|| trimmed.rsplit_once(':'))?;
+        (!local.is_empty()).then_some(local)
+    }
+
+    pub(super) fn map_strings<'b>(self, mut map: impl FnMut(&str) -> &'b str) -> Datum<'b> {
+        match self {
+            Datum::Number(number) => Datum::Number(number),
+            Datum::Date(date) => Datum::Date(date),
+            Datum::Name(text) => Datum::Name(map(text)),
+            Datum::Iri(text) => Datum::Iri(map(text)),
+            Datum::Blank(text) => Datum::Blank(map(text)),
+            Datum::Text(text) => Datum::Text(map(text)),
+            Datum::Tagged(text, language) => Datum::Tagged(map(text), map(language)),
+            Datum::Typed(text, datatype) => Datum::Typed(map(text), map(datatype)),
+            Datum::Unknown => Datum::Unknown,
+        }
+    }
+}
+
+impl Ord for Value {
+    #[inline]
+    fn cmp(&self, other: &Value) -> Ordering {
+        let same_tag = self.0 >= DATE && self.0.leading_zeros() == other.0.leading_zeros();
+        if same_tag || self == other { self.0.cmp(&other.0) } else { self.datum().cmp(&other.datum()) }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Value) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The bare contents, with an IRI by its local name: for messages, never for parsing again.
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.datum() {
+            Datum::Number(number) => number.fmt(out),
+            Datum::Date(date) => date.fmt(out),
+            Datum::Blank(label) => write!(out, "_:{label}"),
+            Datum::Unknown => out.write_str("_"),
+            _ => out.write_str(self.local_name().or(self.as_str()).unwrap_or_default()),
+        }
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.datum().fmt(out)
+    }
+}
+
+impl Kind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Kind::Name => "name",
+            Kind::Number => "number",
+            Kind::Date => "date",
+            Kind::Text => "text",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.keyword())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn handles_keep_the_equality_and_order_of_their_contents() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let data: Vec<Datum> = (0..300)
+            .map(|_| match rng.u8(..4) {
+                0 => Datum::Date(jiff::civil::date(rng.i16(-9999..=9999), rng.i8(1..=12), rng.i8(1..=28))),
+                1 => Datum::Name(["a", "b", "shared"][rng.usize(..3)]),
+                _ => {
+                    let near = [0, 1 << 29, 1 << 30, -(1 << 29), -(1 << 30), 1 << 40][rng.usize(..6)];
+                    Datum::Number(Decimal::new(near + rng.i64(-20..20), rng.u32(..4)))
+                }
+            })
+            .collect();
+        for &a in &data {
+            assert_eq!(Value::new(a).datum(), a);
+            for &b in &data {
+                assert_eq!(Value::new(a).cmp(&Value::new(b)), a.cmp(&b), "{a:?} {b:?}");
+                assert_eq!(Value::new(a) == Value::new(b), a == b, "{a:?} {b:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn constants_are_what_they_say() {
+        assert_eq!(Value::OBJECT, Value::name("object"));
+        assert_eq!(Value::SHARED, Value::name("shared"));
+        assert_eq!(Value::EMPTY_TEXT, Value::text(""));
+    }
+}
