@@ -47,6 +47,9 @@ pub struct ListedRule {
     pub sure_if: Vec<Vec<Literal>>,
     /// Its condition before the expert changed it.
     pub as_learned: Option<Vec<Literal>>,
+    /// The features whose adoption changed it, if nothing else did. Such a change rests on a few answers, so it gives
+    /// way once `learn` can use these features itself.
+    pub adopted: Vec<Value>,
 }
 
 /// The names that past decisions had for a feature. To a learned rule, any other is not known.

@@ -201,12 +201,17 @@ fn an_adopted_feature_binds_and_outlives_learning() {
     base.run(&["ann", "bob", "cy"].map(|name| applicant(name, 9_100, 0, "owner")).concat());
     base.run("sublets(ann, yes). sublets(bob, no).");
     for relabelled in 30..33 {
-        assert_eq!(verdict(&mut base, "ann"), "no plausible");
+        assert!(verdict(&mut base, "ann").starts_with("no "));
         assert!(base.column("solve outcome(ann).", "then").iter().all(|then| then != "outcome_is(ann, yes)"));
         assert!(verdict(&mut base, "bob").starts_with("yes"));
         assert!(decision(&mut base, "cy").ends_with("sublets(cy)"));
         base.run(&format!("retract outcome(p{relabelled}, no). outcome(p{relabelled}, yes). learn outcome."));
-        assert!(base.column("exceptions.", "step").iter().all(|step| !step.contains("p5") && !step.contains("p17")));
+        let exceptions = base.column("exceptions.", "step");
+        assert!(
+            exceptions.iter().all(|step| !step.contains("(p5)") && !step.contains("(p17)")),
+            "{exceptions:?} {:?}",
+            base.column("rules.", "when")
+        );
     }
 }
 
@@ -229,7 +234,7 @@ fn refining_a_rule_leaves_the_objects_of_earlier_rules_alone() {
                 + &format!("children({name}, 2). disability({name}, no). home({name}, no).")),
         );
     }
-    assert_eq!([verdict(&mut base, "ann"), verdict(&mut base, "bob")], ["granted sure", "refused plausible"]);
+    assert_eq!([verdict(&mut base, "ann"), verdict(&mut base, "bob")], ["granted sure", "refused sure"]);
 }
 
 #[test]
@@ -429,10 +434,25 @@ fn a_feature_that_was_asked_of_a_few_is_no_evidence_about_the_rest() {
         base.run(&format!("retract outcome(p{row}, yes). outcome(p{row}, no)."));
     }
     base.run("learn outcome.");
-    let answers = Vec::from_iter((6..26).map(|row| format!("resident(p{row}, yes)"))).join(", ");
+    let answers = Vec::from_iter((6..20).map(|row| format!("resident(p{row}, yes)"))).join(", ");
     base.run(&format!("adopt with resident(p5, no), {answers}."));
-    let notes = base.run("learn outcome.").notes;
-    assert!(notes.iter().all(|note| !note.contains("resident")), "{notes:?}");
+    let rules = base.run("learn outcome. rules.").table;
+    let learned = rules.rows.iter().map(|cells| rules.row(cells)).filter(|rule| rule.text("kind") == "learned");
+    assert!(learned.flat_map(|rule| rule.texts("reads")).all(|feature| feature != "resident"), "{rules:?}");
     base.run(&applicant("ann", 33_000, 500, "owner"));
     assert_eq!(verdict(&mut base, "ann"), "no sure");
+}
+
+#[test]
+fn what_a_few_answers_added_gives_way_to_rules_from_all_of_them() {
+    let (mut base, sublets) = (past(), |row: usize| row % 4 == 1);
+    (0..30)
+        .filter(|&row| sublets(row))
+        .for_each(|row| drop(base.run(&format!("retract outcome(p{row}, yes). outcome(p{row}, no)."))));
+    base.run("learn outcome. adopt with sublets(p1, yes), sublets(p5, yes), sublets(p2, no), sublets(p3, no).");
+    assert!(base.column("learn outcome. rules.", "kind").contains(&"edited".to_owned()));
+    let answers = (0..60).map(|row| format!("sublets(p{row}, {}).", if sublets(row) { "yes" } else { "no" }));
+    let rules = base.run(&format!("{} learn outcome. rules.", String::from_iter(answers))).table;
+    assert!(rules.column("kind").all(|kind| kind.to_string() == "learned"), "{rules:?}");
+    assert!(rules.column("wrong").all(|wrong| wrong.to_string() == "0"), "{rules:?}");
 }

@@ -8,7 +8,7 @@ use super::known_candidates::may_explain;
 use super::repair::best_repair;
 use super::survey::{Held, Survey};
 use crate::engine::Reading;
-use crate::learn::rule_lists::keep_refinements;
+use crate::learn::rule_lists::{keep_adoption, keep_refinements};
 use crate::learn::version_space::{Draft, Refinement, exception_keys, try_refinement};
 use crate::model::{
     Audit, Binding, Change, Declaration, Direction, Fact, Kind, LearnedFeature, Literal, Origin, Predicate, Quality,
@@ -36,6 +36,7 @@ pub struct Adopted {
 }
 
 pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopted> {
+    keep_refinements(draft, stamp)?;
     let mut adopted = Adopted { extensions: extensions(draft, answer)?, ..Adopted::default() };
     for &(predicate, _) in adopted.extensions.iter().filter(|(_, is_new)| *is_new) {
         declare_new(draft, predicate, answer.under);
@@ -70,7 +71,7 @@ pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopte
             draft.take_over(trial);
         }
     }
-    keep_refinements(draft, stamp)?;
+    keep_adoption(draft, &Vec::from_iter(features.iter().map(|feature| feature.name)), stamp)?;
     for &(feature, is_new) in adopted.extensions.iter().filter(|(feature, _)| feature.arity == 2) {
         if is_new || draft.knowledge().teachings.feature(feature.name).is_some() {
             learn_bounds(draft, feature.name)?;

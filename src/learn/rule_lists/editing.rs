@@ -1,6 +1,6 @@
 //! The expert's changes to a learned list: `edit`, `forget`, and what `adopt` and `reject … because` add to a rule.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::categories::categories;
 use super::defining::put_list;
@@ -19,6 +19,7 @@ pub fn edit_listed_rule(draft: &mut Draft, edited: Rule, stamp: &Stamp) -> Resul
     let learned = draft.knowledge().teachings.rule(edited.name).map(|rule| rule.main.relations.clone());
     let listed = &mut list.rules[at];
     (listed.as_learned, listed.sure_if) = (listed.as_learned.take().or(learned), vec![Vec::new()]);
+    listed.adopted.clear();
     draft.put_rule(edited);
     revise(draft, feature, list, stamp)
 }
@@ -33,6 +34,11 @@ pub fn unlist_rule(draft: &mut Draft, name: Value, stamp: &Stamp) -> Result<()> 
 /// Writes the bounds that a listed rule has gained into its tests: the upper bound says where it applies, and the lower
 /// where it is sure. So a list is always just what it shows, and cases that are filed later cannot move it.
 pub fn keep_refinements(draft: &mut Draft, stamp: &Stamp) -> Result<()> {
+    keep_adoption(draft, &[], stamp)
+}
+
+/// The same, where the rules have gained the `adopted` features.
+pub fn keep_adoption(draft: &mut Draft, adopted: &[Value], stamp: &Stamp) -> Result<()> {
     let is_refined = |draft: &Draft, name| draft.knowledge().teachings.rule(name).is_some_and(|rule| !rule.is_exact());
     let teachings = draft.knowledge().teachings.clone();
     for definition in teachings.outcomes() {
@@ -50,7 +56,7 @@ pub fn keep_refinements(draft: &mut Draft, stamp: &Stamp) -> Result<()> {
                 else {
                     continue;
                 };
-                keep_refinement(draft, definition.outcome.feature, &mut list, &rule)?;
+                keep_refinement(draft, definition.outcome.feature, &mut list, &rule, adopted)?;
             }
             revise(draft, definition.outcome.feature, list, stamp)?;
         }
@@ -58,7 +64,13 @@ pub fn keep_refinements(draft: &mut Draft, stamp: &Stamp) -> Result<()> {
     Ok(())
 }
 
-fn keep_refinement(draft: &mut Draft, feature: Value, list: &mut RuleList, rule: &Rule) -> Result<()> {
+fn keep_refinement(
+    draft: &mut Draft,
+    feature: Value,
+    list: &mut RuleList,
+    rule: &Rule,
+    adopted: &[Value],
+) -> Result<()> {
     let (Some(at), Some(fixed)) = (list.position(rule.name), rule.fixed_relations()) else { return Ok(()) };
     let pinned = with_only_values_pinned(rule);
     let [lower, upper] =
@@ -69,6 +81,12 @@ fn keep_refinement(draft: &mut Draft, feature: Value, list: &mut RuleList, rule:
 
     let listed = &mut list.rules[at];
     listed.as_learned.get_or_insert_with(|| fixed.to_vec());
+    if adopted.is_empty() || rule.is_edited() && listed.adopted.is_empty() {
+        listed.adopted.clear();
+    } else {
+        listed.adopted = Vec::from_iter(BTreeSet::from_iter(listed.adopted.iter().chain(adopted).copied()));
+    }
+    let adopted = listed.adopted.clone();
     listed.sure_if.iter_mut().for_each(|body| *body = conjoin(ontology, [&*body].into_iter().chain(&only_sure)));
     let fallback = fallback_outcome(draft, feature, list, rule)?;
     draft.put_rule(edited(rule, upper));
@@ -77,7 +95,7 @@ fn keep_refinement(draft: &mut Draft, feature: Value, list: &mut RuleList, rule:
     let Some(value) = fallback.filter(|&value| !is_caught(draft, list, at, fixed, value)) else { return Ok(()) };
     let mut follower = Rule { name: draft.knowledge().next_rule_name(), ..edited(rule, fixed.to_vec()) };
     follower.step.then[0].terms[1] = Term::Value(value);
-    list.rules.insert(at + 1, ListedRule { name: follower.name, sure_if: Vec::new(), as_learned: None });
+    list.rules.insert(at + 1, ListedRule { name: follower.name, sure_if: Vec::new(), as_learned: None, adopted });
     draft.put_rule(follower);
     Ok(())
 }

@@ -80,8 +80,9 @@ pub(super) fn gather(
             reasoner.budget.check_memory(bytes)?;
         }
     }
-    // An elicited feature is asked only where one rule needs it, so merely having a value would predict the outcome,
-    // and every other object would seem to wait for one.
+    // An elicited feature is asked about where a rule errs, so its first few values say more about those errors than
+    // about the feature.
+    const ENOUGH_ANSWERS: usize = 20;
     let examples = &evidence.labels;
     evidence.features.retain(|feature| {
         let is_answered = |object: Value| {
@@ -90,7 +91,8 @@ pub(super) fn gather(
                 || scenario.layers().any(|layer| !knowledge.database.origins(layer, &absence).is_empty())
         };
         knowledge.teachings.feature(feature.name).is_none()
-            || 2 * examples.iter().filter(|&&(object, _)| is_answered(object)).count() >= examples.len()
+            || examples.iter().filter(|&&(object, _)| is_answered(object)).count()
+                >= ENOUGH_ANSWERS.min(examples.len().div_ceil(2))
     });
     let scope = knowledge.ontology().most_specific(shared.keys().copied());
     let in_scope =

@@ -14,7 +14,7 @@ use super::labels::{labels, labels_of};
 use super::phrasing::phrase;
 use super::splicing::{SplicedRule, splice};
 use super::subject::subject_concept;
-use crate::learn::induction::{Cap, Flaw, FoundRule, Probe, induce};
+use crate::learn::induction::{Cap, Flaw, Found, FoundRule, Probe, induce};
 use crate::learn::version_space::{Draft, remove_rule};
 use crate::model::{
     Condition, EvidenceLimits, Field, ListedRule, Literal, Ontology, Outcome, Provenance, Result, Rule, RuleList,
@@ -51,8 +51,8 @@ struct LabelledExample {
 #[derive(Clone, Copy, PartialEq)]
 enum EditEffect {
     TakenBy(Value),
-    /// An edited rule had it, and no longer does.
-    Released,
+    /// This edited rule had it, and no longer does.
+    ReleasedBy(Value),
     /// An edited rule might take it, for all that is known.
     Waiting,
 }
@@ -76,14 +76,28 @@ pub fn learn_outcome(
     earlier.map_or(Ok(()), |earlier| check_edits(&before.knowledge, feature, earlier, &limits))?;
 
     let decided = Vec::from_iter(labels.iter().map(|&(object, _)| object));
-    let examples = examples(&before, scenario, &before.plan(feature, concept), earlier, &labels)?;
-    let taught = examples.iter().map(|example| (example.object, example.label)).collect();
-    let found = induce(&gather(&before, scenario, feature, &limits, taught, &decided)?, &before.budget)?;
+    let search = |kept: Option<&RuleList>| -> Result<(Vec<LabelledExample>, Found)> {
+        let examples = examples(&before, scenario, &before.plan(feature, concept), kept, &labels)?;
+        let taught = examples.iter().map(|example| (example.object, example.label)).collect();
+        let found = induce(&gather(&before, scenario, feature, &limits, taught, &decided)?, &before.budget)?;
+        Ok((examples, found))
+    };
+    let mut kept = earlier.map(|earlier| without_adoptions(earlier, |_| true));
+    let (mut examples, mut found) = search(kept.as_ref())?;
+    if let Some(earlier) = earlier {
+        let paths = found.rules.iter().flat_map(|rule| &rule.when).flat_map(|probe| probe.path.iter());
+        let read = FxHashSet::from_iter(paths.map(|hop| hop.name()));
+        let still_needed = Some(without_adoptions(earlier, |adopted| read.contains(adopted)));
+        if still_needed != kept {
+            kept = still_needed;
+            (examples, found) = search(kept.as_ref())?;
+        }
+    }
     limits.left_out = found.left_out.iter().map(|&(name, _)| name).collect();
 
     let outcome = define_outcome(draft, feature)?.outcome;
     let learned = found.rules.iter().map(|rule| learned_rule(before.knowledge.ontology(), outcome, rule)).collect();
-    let rules = with_edits(&before, scenario, learned, earlier, &examples)?;
+    let rules = with_edits(&before, scenario, outcome, learned, kept.as_ref(), &examples)?;
     let rules = put_rules(draft, rules, earlier);
     let mut list = RuleList {
         concept,
@@ -141,6 +155,12 @@ fn subject<'r>(
     Ok((concept, list_for(concept).or(moved)))
 }
 
+/// The list without the rules that were changed only by adopting features which are all `superseded`.
+fn without_adoptions(list: &RuleList, superseded: impl Fn(&Value) -> bool) -> RuleList {
+    let stays = |listed: &&ListedRule| listed.adopted.is_empty() || !listed.adopted.iter().all(&superseded);
+    RuleList { rules: list.rules.iter().filter(stays).cloned().collect(), ..list.clone() }
+}
+
 fn check_labels(feature: Value, concept: Value, labels: &[(Value, Value)]) -> Result<()> {
     let values = FxHashSet::from_iter(labels.iter().map(|&(_, value)| value)).len();
     let error = if labels.is_empty() {
@@ -185,8 +205,10 @@ fn examples(
     let edited = Vec::from_iter(
         earlier.into_iter().flat_map(|list| rules_of(&reasoner.knowledge, list)).filter(|(_, rule)| rule.is_edited()),
     );
-    let counts =
-        |source: RowSource| source.is_written() || matches!(source, RowSource::Listed(_)) && !edited.is_empty();
+    let counts = |source: RowSource| match source {
+        RowSource::Listed(name) => !edited.is_empty() && earlier.is_some_and(|list| list.position(name).is_some()),
+        _ => source.is_written(),
+    };
     let plan = Plan { rows: plan.rows.iter().filter(|row| counts(row.source)).cloned().collect(), ..*plan };
     let objects = Vec::from_iter(labels.iter().map(|&(object, _)| object));
     let among = earlier.map(|list| list.concept).filter(|&concept| concept != Value::OBJECT);
@@ -194,7 +216,9 @@ fn examples(
     for (listed, _) in &edited {
         let row = plan.rows.iter().position(|row| row.source == RowSource::Listed(listed.name));
         if let (Some(row), Some(body)) = (row, &listed.as_learned) {
-            originals.extend(reasoner.truths(scenario, &[body], &objects, among)?.pop().map(|truth| (row, truth)));
+            originals.extend(
+                reasoner.truths(scenario, &[body], &objects, among)?.pop().map(|truth| (row, listed.name, truth)),
+            );
         }
     }
 
@@ -205,10 +229,9 @@ fn examples(
             (Some((_, source)), Some(_)) if source.is_written() => continue,
             (Some((_, RowSource::Listed(name))), Some(_)) if is_edited(name) => Some(EditEffect::TakenBy(name)),
             (Some((_, RowSource::Listed(name))), None) if is_edited(name) => Some(EditEffect::Waiting),
-            (Some((at, _)), Some(_))
-                if originals.iter().any(|(row, truth)| *row < at && truth.is_certain(position)) =>
-            {
-                Some(EditEffect::Released)
+            (Some((at, _)), Some(_)) => {
+                let had_it = originals.iter().find(|(row, _, truth)| *row < at && truth.is_certain(position));
+                had_it.map(|&(_, name, _)| EditEffect::ReleasedBy(name))
             }
             _ => None,
         };
@@ -221,52 +244,64 @@ fn examples(
     Ok(examples)
 }
 
-/// Still without a name.
 fn learned_rule(ontology: &Ontology, outcome: Outcome, found: &FoundRule) -> (ListedRule, Rule) {
     let body = |probes: &Vec<Probe>| conjoin(ontology, &Vec::from_iter(probes.iter().map(phrase)));
-    let relations = body(&found.when);
+    unnamed_rule(outcome, body(&found.when), found.value, found.sure_if.iter().map(body).collect())
+}
+
+fn unnamed_rule(outcome: Outcome, tests: Vec<Literal>, value: Value, sure_if: Vec<Vec<Literal>>) -> (ListedRule, Rule) {
     let rule = Rule {
         name: Value::UNKNOWN,
-        provenance: Provenance::Learned { fixed: relations.len() as u32 },
-        step: outcome.pattern(Term::Value(found.value)),
+        provenance: Provenance::Learned { fixed: tests.len() as u32 },
+        step: outcome.pattern(Term::Value(value)),
         question: None,
         answer: None,
         tags: Vec::new(),
-        main: Condition::exact(relations),
+        main: Condition::exact(tests),
         except_when: Vec::new(),
     };
-    (ListedRule { name: rule.name, sure_if: found.sure_if.iter().map(body).collect(), as_learned: None }, rule)
+    (ListedRule { name: rule.name, sure_if, as_learned: None, adopted: Vec::new() }, rule)
 }
 
 fn with_edits(
     reasoner: &Reasoner,
     scenario: Scenario,
+    outcome: Outcome,
     mut rules: Vec<(ListedRule, Rule)>,
     earlier: Option<&RuleList>,
     examples: &[LabelledExample],
 ) -> Result<Vec<(ListedRule, Rule)>> {
     let Some(earlier) = earlier else { return Ok(rules) };
-    let edited = rules_of(&reasoner.knowledge, earlier).filter(|(_, rule)| rule.is_edited());
-    rules.extend(edited.map(|(listed, rule)| (listed.clone(), Rule::clone(rule))));
-    if rules.iter().all(|(_, rule)| !rule.is_edited()) {
+    let mut old_places = vec![None; rules.len()];
+    for (listed, rule) in rules_of(&reasoner.knowledge, earlier).filter(|(_, rule)| rule.is_edited()) {
+        rules.push((listed.clone(), Rule::clone(rule)));
+        // The search may take the few examples that an edit released for noise. This rule stays only if it did.
+        let released = examples.iter().filter(|example| example.edit == Some(EditEffect::ReleasedBy(rule.name)));
+        let values = commonest_first(&Vec::from_iter(released.map(|example| (example.object, example.label))));
+        if let (Some(tests), Some(&value)) = (&listed.as_learned, values.first()) {
+            rules.push(unnamed_rule(outcome, tests.clone(), value, Vec::new()));
+        }
+        old_places.resize(rules.len(), earlier.position(rule.name));
+    }
+    if old_places.iter().all(Option::is_none) {
         return Ok(rules);
     }
     let objects = Vec::from_iter(examples.iter().map(|example| example.object));
     let bodies = Vec::from_iter(rules.iter().map(|(_, rule)| &rule.main.relations[..]));
     let truths = reasoner.truths(scenario, &bodies, &objects, None)?;
-    let entries = rules.iter().zip(truths).map(|((_, rule), holds)| {
+    let entries = rules.iter().zip(truths).zip(old_places).map(|(((_, rule), holds), old_place)| {
         // To undo what the expert did to one example costs more than all other errors together.
         let cost = |example: &LabelledExample| {
             let is_wrong = usize::from(rule.step.then[0].terms[1] != Term::Value(example.label));
             match example.edit {
                 None => is_wrong,
                 Some(EditEffect::TakenBy(name)) => usize::from(name != rule.name) * examples.len(),
-                Some(EditEffect::Released) => is_wrong * examples.len(),
+                Some(EditEffect::ReleasedBy(_)) => is_wrong * examples.len(),
                 Some(EditEffect::Waiting) => 0,
             }
         };
-        let (edited_at, is_unconditional) = (earlier.position(rule.name), rule.main.relations.is_empty());
-        SplicedRule { holds, costs: examples.iter().map(cost).collect(), edited_at, is_unconditional }
+        let (is_edited, is_unconditional) = (rule.is_edited(), rule.main.relations.is_empty());
+        SplicedRule { holds, costs: examples.iter().map(cost).collect(), old_place, is_edited, is_unconditional }
     });
     Ok(splice(&Vec::from_iter(entries)).into_iter().map(|nth| rules[nth].clone()).collect())
 }

@@ -13,7 +13,7 @@ mod splicing;
 mod subject;
 
 pub use defining::define_outcome;
-pub use editing::{edit_listed_rule, keep_refinements, unlist_rule};
+pub use editing::{edit_listed_rule, keep_adoption, keep_refinements, unlist_rule};
 pub use filing::file_cases;
 pub use gathering::may_read;
 pub use labels::{Tally, tallies};

@@ -8,23 +8,29 @@ pub(super) struct SplicedRule {
     pub holds: Truth,
     /// For each example, what it costs if this rule is the first that holds.
     pub costs: Vec<usize>,
-    /// Where an edited rule stood in the earlier list.
-    pub edited_at: Option<usize>,
+    /// Where it stood in the earlier list. None for a rule that the search has just found.
+    pub old_place: Option<usize>,
+    pub is_edited: bool,
     pub is_unconditional: bool,
 }
 
-/// The entries that stay, in order. The learned ones come first in `entries`, and the last of those has no tests.
+/// The entries that stay, in order. The newly found ones come first in `entries`, and the last of those has no tests.
 ///
-/// The edited rules keep their order, and each goes where it costs least. A learned rule that then no longer
+/// The others keep their order, and each goes where it costs least. An unedited rule that then no longer
 /// pays is dropped: it is most often the one that the expert edited.
 pub(super) fn splice(entries: &[SplicedRule]) -> Vec<usize> {
     let cost = |order: &[usize]| -> usize {
-        let first = |example| order.iter().map(|&nth| &entries[nth]).find(|entry| entry.holds.is_certain(example));
-        (0..entries[0].costs.len()).filter_map(|example| Some(first(example)?.costs[example])).sum()
+        let of_example = |example: usize| {
+            // A rule that only might apply is as bad as one that does, since it leaves the example undecided.
+            let possible = order.iter().map(|&nth| &entries[nth]).filter(|entry| entry.holds.is_possible(example));
+            let mut settling = possible.filter(|entry| entry.holds.is_certain(example) || entry.costs[example] > 0);
+            settling.next().map_or(0, |entry| entry.costs[example])
+        };
+        (0..entries[0].costs.len()).map(of_example).sum()
     };
-    let mut order = Vec::from_iter((0..entries.len()).filter(|&nth| entries[nth].edited_at.is_none()));
+    let mut order = Vec::from_iter((0..entries.len()).filter(|&nth| entries[nth].old_place.is_none()));
     let mut earliest = 0;
-    for (nth, old_place) in entries.iter().enumerate().filter_map(|(nth, entry)| Some((nth, entry.edited_at?))) {
+    for (nth, old_place) in entries.iter().enumerate().filter_map(|(nth, entry)| Some((nth, entry.old_place?))) {
         let inserted = |at: usize| [&order[..at], &[nth], &order[at..]].concat();
         let best = (earliest..order.len()).min_by_key(|&at| (cost(&inserted(at)), at.abs_diff(old_place)));
         earliest = best.unwrap_or(earliest) + 1;
@@ -34,7 +40,7 @@ pub(super) fn splice(entries: &[SplicedRule]) -> Vec<usize> {
     let end = order.iter().position(|&nth| entries[nth].is_unconditional).unwrap_or(order.len());
     for at in (0..order.len()).rev().filter(|&at| at != end) {
         let without = [&order[..at], &order[at + 1..]].concat();
-        if entries[order[at]].edited_at.is_none() && cost(&without) <= cost(&order) {
+        if !entries[order[at]].is_edited && cost(&without) <= cost(&order) {
             order = without;
         }
     }

@@ -67,7 +67,7 @@ impl Lists {
             self.outcome_of.insert(rule.name, outcome);
             let as_learned = old_rule.is_refined().then(|| old_rule.own_tests().to_vec());
             for (rule, as_learned) in [(rule, as_learned)].into_iter().chain(exception.map(|rule| (rule, None))) {
-                listed.push(ListedRule { name: rule.name, sure_if: Vec::new(), as_learned });
+                listed.push(ListedRule { name: rule.name, sure_if: Vec::new(), as_learned, adopted: Vec::new() });
                 self.records.push(Record::Rule(rule.into()));
             }
         }

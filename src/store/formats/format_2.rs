@@ -61,7 +61,7 @@ wire! {
         accuracy: Option<u16>,
         evidence: EvidenceLimits,
     }
-    struct ListedRule = model::ListedRule { name: Value, sure_if: Vec<Vec<Literal>>, as_learned: Option<Vec<Literal>> }
+    struct ListedRule = model::ListedRule { name: Value, sure_if: Vec<Vec<Literal>>, as_learned: Option<Vec<Literal>>, adopted: Vec<Value> }
     struct Categories = model::Categories { feature: Value, values: Vec<Value> }
     struct EvidenceLimits = model::EvidenceLimits { using: Vec<Value>, ignoring: Vec<Value>, left_out: Vec<Value> }
 }

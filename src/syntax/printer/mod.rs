@@ -44,7 +44,7 @@ impl<'n> Printer<'n> {
     /// The name of a task, solution, rule, tag or scenario.
     pub fn label(&self, label: Value) -> String {
         match label.datum() {
-            Datum::Iri(iri) => quote_iri(iri),
+            Datum::Iri(iri) => self.names.abbreviate(label).and_then(prefixed).unwrap_or_else(|| quote_iri(iri)),
             _ => self.value(label),
         }
     }

@@ -12,6 +12,8 @@ use crate::model::{Budget, Result};
 /// The expected share of errors among sure decisions, and the most that any one of them may risk.
 const MEAN_RISK: f32 = 0.035;
 const MOST_RISK: f32 = 0.11;
+/// The share of its own examples that a rule may get wrong, and still be sure everywhere.
+const MOST_ERRORS: f32 = 0.05;
 /// The share of the rows that a test must make sure.
 const PRICE: f32 = 0.006;
 const MOST_ALTERNATIVES: usize = 3;
@@ -51,7 +53,11 @@ pub fn sure_parts(
             _ => diagnosis.calibration.risk(chances.of(row)[rule.outcome]),
         };
         let stakes = ones(&decided).map(|row| (row as u32, 1.0 - risk(row) / tolerated)).collect();
-        parts.push(without_redundancy(table, &decided, alternatives(&mut grower, stakes)));
+        // Whatever the teachers expect, a rule that is seen to err is not sure as a whole.
+        let may_be_whole = (all - right) as f32 <= MOST_ERRORS * all as f32;
+        let mut sure = without_redundancy(table, &decided, alternatives(&mut grower, stakes, may_be_whole));
+        sure.retain(|tests| may_be_whole || !tests.is_empty());
+        parts.push(sure);
     }
     Ok(parts)
 }
@@ -67,7 +73,7 @@ fn tolerance(mut risks: Vec<f32>) -> f32 {
     first_too_many.unwrap_or(1.0).min(MOST_RISK)
 }
 
-fn alternatives(grower: &mut Grower, mut stakes: Vec<Stake>) -> Vec<BinTests> {
+fn alternatives(grower: &mut Grower, mut stakes: Vec<Stake>, may_be_whole: bool) -> Vec<BinTests> {
     let whole: f32 = stakes.iter().map(|&(_, gain)| gain).sum();
     let (mut alternatives, mut gained) = (Vec::<BinTests>::new(), 0.0);
     while alternatives.len() < MOST_ALTERNATIVES {
@@ -81,7 +87,7 @@ fn alternatives(grower: &mut Grower, mut stakes: Vec<Stake>) -> Vec<BinTests> {
         gained += gain;
         alternatives.push(tests);
     }
-    if whole > gained { vec![BinTests::new()] } else { alternatives }
+    if may_be_whole && whole > gained { vec![BinTests::new()] } else { alternatives }
 }
 
 /// Whether the two together only say that a column is not blank, which reads as nonsense.
