@@ -34,8 +34,9 @@
 //! assert!(session.run("?- income(ann, ?amount).").is_err());
 //! ```
 
-pub use kb::{Files, KnowledgeBase, Layout, Publish, Reply, Session};
+pub use kb::{Files, KnowledgeBase, Publish, Session};
 pub use model::{Cell, Error, ErrorKind, Limits, Place, Table};
+pub use render::{Layout, Reply};
 
 // The layers of docs/architecture.md. They are open to the binary, the tests and the benchmarks,
 // but are no part of the interface, and change freely.

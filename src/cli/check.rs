@@ -17,7 +17,7 @@ pub(super) fn check(files: &[String], strict: bool, options: &Options) -> Outcom
         _ => KnowledgeBase::in_memory(),
     };
     let checked = super::session(&base, options).borrow_mut().check(files)?;
-    options.format.print_reply(&checked.reply)?;
+    options.format.print_reply(&checked.response.into())?;
     let fails = checked.failures > 0 || strict && checked.exceptions > 0;
     Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

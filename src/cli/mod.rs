@@ -132,7 +132,7 @@ fn console(files: &[String], options: &Options) -> Result<Console> {
 fn open_store(path: impl AsRef<Path>) -> Result<KnowledgeBase> {
     let base = KnowledgeBase::open(path)?;
     if let Some(note) = base.upgrade_note() {
-        writeln!(io::stderr(), "{note}").ok();
+        writeln!(io::stderr(), "{}", note.text()).ok();
     }
     Ok(base)
 }

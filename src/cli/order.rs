@@ -15,8 +15,10 @@ use super::Outcome;
 use super::arguments::Options;
 use crate::agenda::{Agenda, Effort, Item};
 use crate::exchange::{MAX_FILE_BYTES, Preferences, read_preferences};
-use crate::kb::{Files, Layout, LocalFiles, Reply};
-use crate::model::{Budget, Cell, Limits, Message, Result, Table};
+use crate::kb::results::Response;
+use crate::kb::{Files, LocalFiles, sum_up_agenda};
+use crate::model::{Budget, Cell, Limits, Result, Table, message};
+use crate::render::Reply;
 
 #[derive(Debug, Args)]
 pub(super) struct Order {
@@ -60,11 +62,11 @@ impl Order {
         let budget = Budget::new(limits, Arc::default(), Arc::clone(&tried));
         let agenda = with_progress(&tried, || preferences.opinions.plan(effort, &budget))?;
         let table = if self.why { verdicts(&preferences, &agenda) } else { positions(&preferences, &agenda) };
-        let notes = preferences.notes.iter().map(Message::text).collect();
-        let reply = Reply { table, layout: Layout::Table, notes, ..Reply::default() };
-        let mut reply = reply.summing_up(&agenda, &preferences.opinions);
-        reply.hint = (!agenda.optimal && time.is_none()).then(|| "`--time 10000` searches for 10 seconds.".to_owned());
-        options.format.print_reply(&reply)?;
+        let response = Response { notes: preferences.notes, ..Response::default() };
+        let response = sum_up_agenda(response, &agenda, &preferences.opinions)
+            .hinting((!agenda.optimal && time.is_none()).then(|| message!(hint_search_longer)));
+        let result = if self.why { "weighed_opinions" } else { "agenda" };
+        options.format.print_reply(&Reply::from(response).with_table(result, table))?;
         Ok(ExitCode::SUCCESS)
     }
 }

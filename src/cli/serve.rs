@@ -11,10 +11,10 @@ use url::Url;
 
 use super::Outcome;
 use super::arguments::Options;
-use crate::kb::{Access, KnowledgeBase, Layout, Reply};
-use crate::model::{Result, Table, error};
+use crate::kb::{Access, KnowledgeBase};
+use crate::model::{Result, Table, error, message};
 use crate::remote::{Destination, RemoteSession};
-use crate::render::{Format, print};
+use crate::render::{Format, Reply, print};
 use crate::server::{
     DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Server, Settings, TokenFile, Tokens, new_token,
 };
@@ -116,7 +116,7 @@ fn announce(address: SocketAddr, made_token: Option<&str>, options: &Options) ->
     if options.format != Format::Table {
         let mut table = Table::new(if made_token.is_some() { &["url", "token"] } else { &["url"] });
         table.push([url.as_str()].into_iter().chain(made_token).map(Into::into).collect::<Vec<_>>());
-        return options.format.print_reply(&Reply { table, layout: Layout::Table, ..Reply::default() });
+        return options.format.print_reply(&Reply::default().with_table("server", table));
     }
     let keeping = options.store().map_or("nothing is kept".to_owned(), |path| format!("kept in {}", path.display()));
     let entrance = match made_token {
@@ -146,18 +146,18 @@ pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> Outcom
                 writeln!(io::stderr(), "With this token {name} may {access}. It cannot be shown again.")?;
                 return Ok(ExitCode::SUCCESS);
             }
-            reply.table = Table::new(&["name", "may", "token"]);
+            reply = reply.with_table("token", Table::new(&["name", "may", "token"]));
             reply.table.push([name.as_str().into(), access.to_string().into(), token.into()]);
         }
         TokenCommand::List => {
-            (reply.table, reply.layout) = (Table::new(&["name", "may", "added"]), Layout::Table);
+            reply = reply.with_table("tokens", Table::new(&["name", "may", "added"]));
             for entry in file.list()? {
                 reply.table.push([(*entry.name).into(), entry.access.to_string().into(), entry.added.into()]);
             }
         }
         TokenCommand::Revoke { name } => {
             file.revoke(name)?;
-            reply.notes.push(format!("Revoked the token of {name}."));
+            reply.add_note(&message!(token_revoked, name), &Default::default());
         }
     }
     options.format.print_reply(&reply)?;

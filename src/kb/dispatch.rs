@@ -1,7 +1,11 @@
 //! Sends each statement to its command.
 //!
-//! To add a statement: parse it in `syntax` (and list it in `Statement::writes` if it changes anything), write its
-//! function in `commands`, add an arm to `dispatch` here, and give it an example in `commands/help.txt`.
+//! To add a statement:
+//!
+//! 1. Parse it in `syntax`, and list it in `Statement::writes` if it changes anything.
+//! 2. Write its function in `commands`, and add an arm to `execute` here.
+//! 3. If it has rows, declare them in `results/rows.rs` and `results/output.rs`, and lay them out in `render/layout.rs`.
+//! 4. Give its messages their words in `render/messages/kb`, and it an example in `render/help.txt`.
 
 use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
@@ -9,53 +13,48 @@ use crate::kb::commands::agendas::{agenda, named};
 use crate::kb::commands::decisions::{ask, compile, decide, edit, learn};
 use crate::kb::commands::discovery::{adopt, discover, missing};
 use crate::kb::commands::files::{dump, export, import, load, previews};
-use crate::kb::commands::help::help;
 use crate::kb::commands::history::{log, past, undo};
 use crate::kb::commands::ontology::{declare, lists, retract, scenario};
 use crate::kb::commands::queries::{browse, query, show};
 use crate::kb::commands::renaming::{join, rename};
 use crate::kb::commands::teaching::{bounds, cases, reasons, rules, solve, teach, verdicts};
 use crate::kb::explain::{decisions, facts, steps};
-use crate::kb::results::Reply;
+use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::is_task;
 use crate::kb::snapshot::scenarios::check_scenario_for;
 use crate::kb::transaction::Transaction;
 use crate::learn::LearnOptions;
-use crate::model::{Binding, Error, Result, Value};
+use crate::model::{Binding, Result, Value, error, message};
 use crate::syntax::{AgendaOf, Forgettable, Goal, Lookup, Parameters, Parser, Statement};
 
-/// One reply for each statement.
-pub fn run_text(transaction: &mut Transaction, text: &str, parameters: &Parameters) -> Result<Vec<Reply>> {
+/// One response for each statement.
+pub fn run_text(transaction: &mut Transaction, text: &str, parameters: &Parameters) -> Result<Vec<Response>> {
     let mut parser = Parser::new(text, None);
-    let (mut replies, mut last) = (Vec::new(), None);
+    let (mut responses, mut last) = (Vec::new(), None);
     loop {
         let Some(parsed) = parser.next(&parameters.beside(&transaction.names())).transpose()? else { break };
-        let reply =
+        let response =
             check_scenario_for(transaction, &parsed.statement).and_then(|()| execute(transaction, &parsed.statement));
-        replies.push(reply.map_err(|error| parser.locate(&parsed, error))?);
+        responses.push(response.map_err(|error| parser.locate(&parsed, error))?);
         last = Some(parsed);
     }
     // Verified here, so that an error can point at the statement if there was only one.
-    transaction.verified_snapshot().map_err(|error| match last.filter(|_| replies.len() == 1) {
+    transaction.verified_snapshot().map_err(|error| match last.filter(|_| responses.len() == 1) {
         Some(only) => parser.locate(&only, error),
         None => error,
     })?;
-    Ok(replies)
-}
-
-/// Runs one statement. It is also the `Runner` of commands that run other statements.
-pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<Reply> {
-    dispatch(transaction, statement).map_err(|error| transaction.names().spell_out(error))
+    Ok(responses)
 }
 
 /// `export … from ask …` writes a worksheet to fill in, in place of the rows that `ask` shows.
-fn execute_for_export(transaction: &mut Transaction, statement: &Statement) -> Result<Reply> {
+fn execute_for_export(transaction: &mut Transaction, statement: &Statement) -> Result<Response> {
     let Statement::Ask { outcome, concept, top } = *statement else { return execute(transaction, statement) };
     ask::ask_as_worksheet(transaction.snapshot()?, outcome, concept, top)
 }
 
-fn dispatch(transaction: &mut Transaction, statement: &Statement) -> Result<Reply> {
+/// Runs one statement. It is also the `Runner` of commands that run other statements.
+pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<Response> {
     check_permitted(transaction, statement)?;
     if transaction.undoes.is_some() && statement.writes() {
         undo::check_undo_is_alone(transaction)?;
@@ -64,23 +63,23 @@ fn dispatch(transaction: &mut Transaction, statement: &Statement) -> Result<Repl
     check_kinds_asked_by(transaction, statement)?;
     match statement {
         Statement::Declare(declarations) => declare::declare(transaction, declarations),
-        Statement::State(fact) => transaction.state_later(fact).map(|()| Reply::default()),
+        Statement::State(fact) => transaction.state_later(fact).map(|()| Response::default()),
         Statement::Retract(atom) => retract::retract(transaction, atom),
         Statement::Undeclare(declarations) => retract::undeclare(transaction, declarations),
         Statement::Enter(scenario) => Ok(scenario::enter(transaction, *scenario)),
         Statement::ExactNames => load::use_exact_names(transaction),
         Statement::Teach(lesson) => teach::teach(transaction, lesson),
         Statement::Solve { task, filter, first } => {
-            let (reply, steps) = solve::solve(transaction.snapshot()?, task, filter, *first)?;
+            let (response, steps) = solve::solve(transaction.snapshot()?, task, filter, *first)?;
             transaction.session_mut().solved = steps.into();
-            Ok(reply)
+            Ok(response)
         }
         Statement::Accept { step, because } => verdicts::accept(transaction, step, because),
         Statement::Reject { step, because } => verdicts::reject(transaction, step, because),
         Statement::Discover(discovery) => {
-            let (reply, candidates) = discover::discover(transaction.snapshot()?, discovery)?;
+            let (response, candidates) = discover::discover(transaction.snapshot()?, discovery)?;
             transaction.session_mut().discovered = candidates.into();
-            Ok(reply)
+            Ok(response)
         }
         Statement::Adopt(adoption) => adopt::adopt(transaction, adoption),
         Statement::Dismiss { number, rules } => adopt::dismiss(transaction, *number, rules),
@@ -96,7 +95,7 @@ fn dispatch(transaction: &mut Transaction, statement: &Statement) -> Result<Repl
             export::export_result(transaction, path, statement, execute_for_export)
         }
         Statement::Dump(path) => dump::dump(transaction, path),
-        Statement::Restore(_) => Err(Error::new("`restore` belongs in a dump, which `load` reads whole")),
+        Statement::Restore(_) => Err(error!(restore_outside_dump)),
         Statement::Backup(path) => dump::backup(transaction, path),
         Statement::Rename { from, to } => rename::rename(transaction, *from, *to),
         Statement::JoinNames => join::join_names(transaction),
@@ -128,7 +127,10 @@ fn dispatch(transaction: &mut Transaction, statement: &Statement) -> Result<Repl
         }
         Statement::Explain(lesson) => teach::explain(transaction.snapshot()?, lesson),
         Statement::Look(lookup) => list_or_show(transaction.snapshot()?, lookup),
-        Statement::Help(topic) => help(topic.as_deref()),
+        Statement::Help(topic) => {
+            let lines = (transaction.renderer.help)(topic.as_deref())?;
+            Ok(Response::of(Output::Help(lines)).hinting(topic.is_none().then(|| message!(hint_help_topics))))
+        }
         Statement::History { top } => log::history(transaction.snapshot()?, *top),
         Statement::Changes { from, to } => past::changes(transaction.snapshot()?, *from, *to),
         Statement::Ask { outcome, concept, top } => ask::ask(transaction.snapshot()?, *outcome, *concept, *top),
@@ -140,7 +142,7 @@ fn dispatch(transaction: &mut Transaction, statement: &Statement) -> Result<Repl
 }
 
 /// `expected` is true for `why`, and false for `why not`.
-fn why(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Reply> {
+fn why(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Response> {
     match goal {
         Goal::Atom(atom) if decisions::is_decision(snapshot, atom) => {
             let [object, asked] = [0, 1].map(|place| atom.terms[place].value(&Binding::new()));
@@ -151,7 +153,7 @@ fn why(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Reply> {
     }
 }
 
-fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Reply> {
+fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Response> {
     match lookup {
         Lookup::Rules => rules::list(snapshot),
         Lookup::Clauses(name) => Ok(lists::list_clauses(snapshot, *name)),

@@ -63,14 +63,6 @@ impl Ground {
 }
 
 impl Case {
-    /// Who stands behind it.
-    pub fn author(&self) -> &str {
-        match self.kind {
-            CaseKind::Judged => &self.stamp.author,
-            CaseKind::PastDecision => "past decisions",
-        }
-    }
-
     pub fn under(&self, rule: Value) -> Option<&Observation> {
         self.observations.iter().find(|observation| observation.rule == rule)
     }

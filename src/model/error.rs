@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::{Abbreviations, Binding, Clause, Field, Kind, Message, Origin, Value, message};
+use super::{Abbreviations, Binding, Clause, Field, Kind, Message, Origin, Term, Value, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -150,8 +150,8 @@ impl Error {
     }
 
     /// Puts what the error is about in front of its message.
-    pub(crate) fn about(mut self, context: impl Into<Message>) -> Error {
-        self.details().contexts.push(context.into());
+    pub(crate) fn about(mut self, context: Message) -> Error {
+        self.details().contexts.push(context);
         self
     }
 
@@ -210,18 +210,39 @@ impl Error {
         &self.0.cause
     }
 
-    /// From the inside outwards.
-    pub(crate) fn contexts(&self) -> &[Message] {
-        &self.0.contexts
+    /// All that it says but its place, to quote in another message.
+    pub(crate) fn as_message(&self) -> Message {
+        let circumstances = self.circumstances().iter().filter(|one| one.clause.is_some() || !one.values.is_empty());
+        let circumstances = circumstances.map(|Circumstances { clause, values }| {
+            let values =
+                values.iter().map(|(&variable, &value)| message!(variable_has, variable, value = Term::Value(value)));
+
+            message!(circumstances, clause = clause.clone(), values = Field::list(values))
+        });
+        message!(
+            whole_error,
+            contexts = Field::list(self.0.contexts.iter().rev().cloned()),
+            cause = self.cause().clone(),
+            suggestions = self.suggestions().to_vec(),
+            circumstances = Field::list(circumstances),
+            remarks = self.0.remarks.clone()
+        )
+    }
+
+    /// The same, after its file, line and column.
+    pub(crate) fn with_place(&self) -> Message {
+        let Place { file, line, column, .. } = self.place().cloned().unwrap_or_default();
+        let numbers = [line, column].into_iter().take_while(|&number| number > 0).map(Field::from);
+        message!(
+            error_at,
+            place = Field::list(file.map(Field::Text).into_iter().chain(numbers)),
+            error = self.as_message()
+        )
     }
 
     /// What a misspelt name may have been meant for.
     pub(crate) fn suggestions(&self) -> &[Field] {
         &self.0.suggestions
-    }
-
-    pub(crate) fn remarks(&self) -> &[Message] {
-        &self.0.remarks
     }
 
     pub(crate) fn abbreviations(&self) -> &Abbreviations {

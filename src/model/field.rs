@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{
-    Atom, Clause, Confidence, Declaration, Fact, Kind, Literal, Message, Need, Scenario, Step, StepPattern, Term,
-    Value, Var, Verdict,
+    Atom, Clause, Comparator, Confidence, Declaration, Error, Expr, Fact, Kind, Literal, Message, Need, Origin, Range,
+    Scenario, Stamp, Step, StepPattern, Template, Term, Value, Var, Verdict, message,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +35,10 @@ pub enum Field {
     Task(Atom),
     Step(Box<StepPattern>),
     Conditions(Vec<Literal>),
+    Expr(Expr),
+    Range(Range),
+    /// The expert's words, with objects or variables in their places.
+    Sentence(Template),
     Clause(Arc<Clause>),
     /// With its full stop.
     Declaration(Box<Declaration>),
@@ -70,6 +74,15 @@ impl Field {
         Field::List(items.into_iter().map(Into::into).collect())
     }
 
+    /// At most `most` of the items, and then how many more there are.
+    pub fn first<T: Into<Field>>(most: usize, items: impl IntoIterator<Item = T>) -> Field {
+        let mut items = items.into_iter().fuse();
+        let mut shown = Vec::from_iter(items.by_ref().take(most).map(Into::into));
+        let count = items.count();
+        shown.extend((count > 0).then(|| message!(more_items, count).into()));
+        Field::List(shown)
+    }
+
     pub fn text(text: impl ToString) -> Field {
         Field::Text(text.to_string())
     }
@@ -100,16 +113,16 @@ fields_from! {
     &Value => |value| Field::from(*value),
     usize => |count| Field::Count(count as u64),
     u8 => |count| Field::Count(count.into()),
-u16 => |count| Field::Count(count.into()),
-u32 => |count| Field::Count(count.into()),
+    u16 => |count| Field::Count(count.into()),
+    u32 => |count| Field::Count(count.into()),
     u64 => |count| Field::Count(count),
     f64 => |measure| Field::Measure(measure),
     String => |text| Field::Text(text),
     &str => |text| Field::text(text),
     &String => |text| Field::text(text),
-rust_decimal::Decimal => |number| Field::Value(Value::number(number)),
-jiff::civil::Date => |date| Field::Value(Value::date(date)),
-char => |character| Field::text(character),
+    rust_decimal::Decimal => |number| Field::Value(Value::number(number)),
+    jiff::civil::Date => |date| Field::Value(Value::date(date)),
+    char => |character| Field::text(character),
     Value => |value| if value == Value::UNKNOWN { Field::Null } else { Field::Value(value) },
     Term => |term| Field::Term(term),
     Var => |var| Field::Term(Term::Var(var)),
@@ -120,6 +133,27 @@ char => |character| Field::text(character),
     Step => |step| Field::Step(Box::new(StepPattern::from(&step))),
     StepPattern => |step| Field::Step(Box::new(step)),
     Literal => |literal| Field::Conditions(vec![literal]),
+    &[Literal] => |body| Field::Conditions(body.to_vec()),
+    &Fact => |fact| Field::Fact(Atom::from(fact)),
+    &Need => |need| Field::from(*need),
+    &Step => |step| StepPattern::from(step).into(),
+    &Expr => |expr| Field::Expr(expr.clone()),
+    Range => |range| Field::Range(range),
+    Template => |sentence| Field::Sentence(sentence),
+    &Stamp => |stamp| Field::Time(stamp.seconds),
+    Error => |error| error.as_message().into(),
+    Origin => |origin| {
+        let file = origin.source.path();
+        message!(origin, file, line = file.map(|_| origin.line)).into()
+    },
+    Comparator => |comparator| Field::Keyword(match comparator {
+        Comparator::Equal => "=",
+        Comparator::NotEqual => "!=",
+        Comparator::Less => "<",
+        Comparator::AtMost => "<=",
+        Comparator::Greater => ">",
+        Comparator::AtLeast => ">=",
+    }),
     Arc<Clause> => |clause| Field::Clause(clause),
     Declaration => |declaration| Field::Declaration(Box::new(declaration)),
     Message => |message| Field::Message(Box::new(message)),

@@ -51,9 +51,3 @@ macro_rules! error_ {
 }
 
 pub(crate) use {error_, message};
-
-impl From<String> for Message {
-    fn from(text: String) -> Message {
-        message!(other, text)
-    }
-}

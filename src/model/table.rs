@@ -64,6 +64,14 @@ impl<'t> Row<'t> {
         self.cell(header).to_string()
     }
 
+    /// The cell as a whole number; 0 if it is none.
+    pub fn count(self, header: &str) -> usize {
+        match self.cell(header) {
+            Cell::Number(number) => usize::try_from(*number).unwrap_or(0),
+            _ => 0,
+        }
+    }
+
     /// The items of a list as they display. Null has none, and any other cell is its only item.
     pub fn texts(self, header: &str) -> Vec<String> {
         match self.cell(header) {

@@ -3,7 +3,7 @@
 
 use super::{Atom, MAX_ARITY, Result, Term, Value, error};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Tree {
     /// A value or variable; also a string, as text, and a whole number.
     Term(Term),

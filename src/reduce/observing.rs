@@ -3,8 +3,8 @@
 use super::{Reasoner, own_vars};
 use crate::engine::{self, Reading};
 use crate::model::{
-    Binding,  ExceptBinding, Fact, Literal, Need, Objects, RecordedBinding, RecordedValue, Result,
-    Rule, Scenario, Step, Value, Var, error,
+    Binding, ExceptBinding, Fact, Literal, Need, Objects, RecordedBinding, RecordedValue, Result, Rule, Scenario, Step,
+    Value, Var, error,
 };
 
 /// The most ways in which one case may have one condition's relations.

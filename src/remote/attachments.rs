@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Json, json};
 
 use crate::kb::{Files, LocalFiles, Publish, UPLOADS, publish_all};
-use crate::model::{Error, Result, Value, error};
+use crate::model::{Error, Message, Result, Value, error};
 use crate::server::protocol::paths::{normalised, own_path};
 use crate::server::protocol::responses::{Alias, Contents};
 use crate::syntax::{Forgettable, Lookup, Names, Parser, Role, Statement, Written};
@@ -63,7 +63,7 @@ impl Attachments {
     }
 
     /// The server may have committed by now, so a file that cannot be written gives a note, and no error.
-    pub fn write(&self, mut received: BTreeMap<String, Contents>) -> Result<Vec<String>> {
+    pub fn write(&self, mut received: BTreeMap<String, Contents>) -> Result<Vec<Message>> {
         let writes = self.outputs.iter().filter_map(|located| {
             let (contents, located) = (received.remove(&normalised(located))?, located.clone());
             Some(Box::new(move || LocalFiles.stage(&located, &contents.into_bytes()?)?()) as Publish)

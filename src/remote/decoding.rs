@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
-use crate::kb::{Layout, Reply};
 use crate::model::{Cell, Error, Message, Place, Table};
+use crate::render::{Codes, Layout, Reply};
 use crate::server::protocol::arguments::number;
 use crate::server::protocol::responses::{Cause, Contents};
 
@@ -30,6 +30,10 @@ pub(super) struct ReceivedReply {
     summary: Map<String, Json>,
     notes: Vec<String>,
     hint: Option<String>,
+    result: Option<String>,
+    #[serde(default)]
+    messages: Vec<Json>,
+    hint_message: Option<Json>,
 }
 
 impl ReceivedReply {
@@ -43,7 +47,16 @@ impl ReceivedReply {
         let kept = |shown: Vec<String>| &*Vec::from_iter(shown.into_iter().map(|column| &*column.leak())).leak();
         let layout = self.shown.map_or(self.layout, |shown| Layout::Columns(kept(shown)));
         let summary = self.summary.into_iter().map(|(key, json)| (key, cell(json, false))).collect();
-        Reply { table: Table { columns: self.columns, rows }, layout, summary, notes: self.notes, hint: self.hint }
+        let result = self.result.unwrap_or_else(|| Codes::default().result);
+        let codes = Codes { result, messages: self.messages, hint_message: self.hint_message };
+        Reply {
+            codes,
+            table: Table { columns: self.columns, rows },
+            layout,
+            summary,
+            notes: self.notes,
+            hint: self.hint,
+        }
     }
 }
 

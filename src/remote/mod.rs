@@ -17,8 +17,8 @@ pub use connection::Destination;
 use self::attachments::Attachments;
 use self::connection::Connection;
 use self::decoding::ReceivedResults;
-use crate::kb::Reply;
 use crate::model::{Result, error};
+use crate::render::Reply;
 use crate::repl::Conversation;
 use crate::server::new_token;
 use crate::server::protocol::status::{Activity, Completions, ServerStatus};
@@ -67,7 +67,9 @@ impl RemoteSession {
         self.scenario = received.scenario;
         let notes = attachments.write(received.files)?;
         let mut replies = Vec::from_iter(received.results.into_iter().map(decoding::ReceivedReply::into_reply));
-        replies.last_mut().into_iter().for_each(|last| last.notes.extend_from_slice(&notes));
+        if let Some(last) = replies.last_mut() {
+            notes.iter().for_each(|note| last.add_note(note, &Default::default()));
+        }
         Ok(replies)
     }
 

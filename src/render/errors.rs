@@ -6,32 +6,13 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::screen::wrap;
 use super::{Screen, Wording, printable};
-use crate::model::{Circumstances, Error, ErrorKind, Field, Message, Term, message};
+use crate::model::{Error, ErrorKind, Message};
 use crate::syntax::offset_in_line;
 
 impl Error {
     /// The cause in plain words, without the place.
     pub fn message(&self) -> &str {
         self.text(|| Wording::new(self.abbreviations()).message(&self.as_message()))
-    }
-
-    /// All that it says but its place, to quote in another message.
-    pub(crate) fn as_message(&self) -> Message {
-        let circumstances = self.circumstances().iter().filter(|one| one.clause.is_some() || !one.values.is_empty());
-        let circumstances = circumstances.map(|Circumstances { clause, values }| {
-            let values =
-                values.iter().map(|(&variable, &value)| message!(variable_has, variable, value = Term::Value(value)));
-
-            message!(circumstances, clause = clause.clone(), values = Field::list(values))
-        });
-        message!(
-            whole_error,
-            contexts = Field::list(self.contexts().iter().rev().cloned()),
-            cause = self.cause().clone(),
-            suggestions = self.suggestions().to_vec(),
-            circumstances = Field::list(circumstances),
-            remarks = self.remarks().to_vec()
-        )
     }
 }
 
@@ -44,14 +25,7 @@ impl Message {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = self.place() {
-            let numbers = [place.line, place.column].into_iter().take_while(|&number| number > 0);
-            let parts: Vec<String> = place.file.iter().cloned().chain(numbers.map(|n| n.to_string())).collect();
-            if !parts.is_empty() {
-                write!(out, "{}: ", parts.join(":"))?;
-            }
-        }
-        out.write_str(self.message())
+        out.write_str(&Wording::new(self.abbreviations()).message(&self.with_place()))
     }
 }
 

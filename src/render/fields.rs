@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::exchange::cell_json;
-use crate::model::{Abbreviations, Atom, Cell, Datum, Field, Message, Result, Term, Value};
+use crate::model::{Abbreviations, Atom, Cell, Datum, Field, Literal, Message, Piece, Range, Result, Term, Value};
 use crate::syntax::{Names, PlainNames, Printer, Role, Written};
 
 /// Writes the fields and messages of one result.
@@ -44,6 +44,7 @@ impl<'w> Wording<'w> {
     /// A value as it reads in a sentence.
     pub(super) fn word(&self, value: Value) -> String {
         match value.datum() {
+            Datum::Unknown => "(unknown)".to_owned(),
             Datum::Name(name) => name.replace('_', " "),
             _ => self.printer().bare(value),
         }
@@ -67,6 +68,12 @@ impl<'w> Wording<'w> {
             Field::Task(atom) => printer.task_pattern(atom),
             Field::Step(step) => printer.pattern(step),
             Field::Conditions(body) => printer.body(body),
+            Field::Expr(expr) => printer.expr(expr),
+            Field::Range(range) => printer.range(*range),
+            Field::Sentence(sentence) => sentence.fill(|term| match term {
+                Term::Value(value) => self.word(value),
+                Term::Var(var) => var.to_string(),
+            }),
             Field::Clause(clause) => printer.clause(clause),
             Field::Declaration(declaration) => printer.declaration(declaration),
             Field::Message(message) => self.message(message),
@@ -74,7 +81,7 @@ impl<'w> Wording<'w> {
         }
     }
 
-    /// A value, fact, task, step or message is an object with its `kind`, its `text` as a table shows it, and its parts.
+    /// A value, fact, task, step, condition, sentence or message is an object with its `kind`, its `text` and its parts.
     /// All else is as in a table.
     pub fn typed_json(&self, field: &Field) -> Json {
         let text = || self.text(field);
@@ -86,6 +93,15 @@ impl<'w> Wording<'w> {
             Field::Step(step) => {
                 let task = |atom: &Atom| self.typed_json(&Field::Task(atom.clone()));
                 json!({"kind": "step", "text": text(), "task": task(&step.task), "then": Vec::from_iter(step.then.iter().map(task))})
+            }
+            Field::Conditions(body) => self.conditions_json("conditions", body, text()),
+            Field::Range(Range::Concept(concept)) => self.term_json(Term::Value(*concept)),
+            Field::Sentence(sentence) => {
+                let part = |piece: &Piece| match piece {
+                    Piece::Words(words) => json!(words),
+                    Piece::Term(term) => self.term_json(*term),
+                };
+                json!({"kind": "sentence", "text": text(), "parts": Vec::from_iter(sentence.0.iter().map(part))})
             }
             Field::Message(message) => self.message_json(message),
             Field::List(items) => items.iter().map(|item| self.typed_json(item)).collect(),
@@ -99,14 +115,27 @@ impl<'w> Wording<'w> {
         json!({"kind": "message", "text": self.message(message), "code": message.code(), "fields": fields})
     }
 
-    /// `typed` reads back as the same term in a statement.
+    /// `typed` reads back as the same term in a statement, and `words` is how a sentence has it.
     fn term_json(&self, term: Term) -> Json {
-        let (kind, text) = match term {
-            Term::Var(var) => ("variable", var.to_string()),
-            Term::Value(Value::UNKNOWN) => ("unknown", "_".to_owned()),
-            Term::Value(value) => (value.kind().keyword(), self.printer().bare(value)),
+        let (kind, text, words) = match term {
+            Term::Var(var) => ("variable", var.to_string(), var.to_string()),
+            Term::Value(Value::UNKNOWN) => ("unknown", "_".to_owned(), self.word(Value::UNKNOWN)),
+            Term::Value(value) => (value.kind().keyword(), self.printer().bare(value), self.word(value)),
         };
-        json!({"kind": kind, "text": text, "typed": self.printer().term(term)})
+        json!({"kind": kind, "text": text, "typed": self.printer().term(term), "words": words})
+    }
+
+    fn conditions_json(&self, kind: &str, body: &[Literal], text: String) -> Json {
+        let part = |literal: &Literal| {
+            let text = self.printer().literal(literal);
+            match literal {
+                Literal::Atom(atom) => self.atom_json("fact", atom, text),
+                Literal::Not(inner) => self.conditions_json("not", inner, text),
+                Literal::Compare(..) => json!({"kind": "comparison", "text": text}),
+                Literal::Aggregate(_) => json!({"kind": "aggregate", "text": text}),
+            }
+        };
+        json!({"kind": kind, "text": text, "parts": Vec::from_iter(body.iter().map(part))})
     }
 
     /// `no income(ann)` is the kind `absence`, with the name `income` and one argument.

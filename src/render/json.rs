@@ -4,12 +4,11 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value as Json, json};
 
-use super::Wording;
+use super::{Reply, Wording};
 use crate::exchange::cell_json;
-use crate::kb::Reply;
 use crate::model::{Error, Field};
 
-/// `{"ok": true, "rows": […]}`, with `notes` and `hint` if there are any. It is written row by row,
+/// `{"ok": true, "rows": […], "result": …}`, with the notes and the hint if there are any. It is written row by row,
 /// so that a large result is not held twice.
 pub fn write_reply_json(reply: &Reply, out: &mut dyn Write) -> io::Result<()> {
     let keys: Vec<String> = reply.table.columns.iter().map(|column| format!("{}:", json!(column))).collect();
@@ -23,15 +22,15 @@ pub fn write_reply_json(reply: &Reply, out: &mut dyn Write) -> io::Result<()> {
         }
         out.write_all(b"}")?;
     }
-    out.write_all(b"]")?;
+    write!(out, r#"],"result":{}"#, json!(reply.codes.result))?;
     for (key, cell) in &reply.summary {
         write!(out, ",{}:{}", json!(key), cell_json(cell))?;
     }
     if !reply.notes.is_empty() {
-        write!(out, r#","notes":{}"#, json!(reply.notes))?;
+        write!(out, r#","notes":{},"messages":{}"#, json!(reply.notes), json!(reply.codes.messages))?;
     }
     if let Some(hint) = &reply.hint {
-        write!(out, r#","hint":{}"#, json!(hint))?;
+        write!(out, r#","hint":{},"hint_message":{}"#, json!(hint), json!(reply.codes.hint_message))?;
     }
     out.write_all(b"}")
 }

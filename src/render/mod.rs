@@ -1,23 +1,28 @@
-//! Replies and errors as text for people, or as JSON and CSV for programs.
+//! All the English: responses and errors as text for people, or as JSON and CSV for programs.
 
 mod errors;
 mod fields;
+mod help;
 mod json;
+mod layout;
 mod messages;
 mod reduction;
+mod reply;
 mod screen;
+mod session;
 mod style;
 mod tables;
 
 pub use fields::Wording;
 pub use json::{error_json, write_reply_json};
+pub use layout::Layout;
+pub use reply::{Codes, Reply};
 pub use screen::{Screen, printable};
 pub use style::{DIM, PLAIN, PROMPT, STRONG};
 
 use std::io::{self, BufWriter, Write};
 
 use crate::exchange::{TableFormat, write_table};
-use crate::kb::{Layout, Reply};
 use crate::model::{Error, Table};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

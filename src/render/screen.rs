@@ -9,7 +9,7 @@ use anstyle::Style;
 use indicatif::HumanCount;
 
 use super::style::{self, DIM, DOUBTFUL, GOOD, HINT, PLAIN, PROMPT};
-use crate::kb::{Layout, Reply};
+use super::{Layout, Reply};
 use crate::model::{Cell, Table};
 use crate::syntax::{classify, is_unprintable};
 
@@ -144,7 +144,7 @@ impl Screen {
     fn outline(self, table: &Table, rows: &[Vec<Cell>]) -> String {
         let line = |cells: &Vec<Cell>| {
             let row = table.row(cells);
-            let depth: usize = row.text("depth").parse().unwrap_or(0);
+            let depth = row.count("depth");
             let mut margin = "  ".repeat(depth.min(DEEPEST));
             if depth > DEEPEST {
                 margin += &format!("({depth}) ");

@@ -68,7 +68,8 @@ fn control_characters_never_come_out_raw() {
     let place = Place { file: Some(evil.into()), line: 1, column: 2, length: 3, text: Some(evil.into()) };
     let mut shown = vec![PIPE.error(&Error::new(evil).at(place))];
     for layout in [Layout::Table, Layout::Records, Layout::Outline, Layout::Reduction] {
-        let reply = reply(layout, &columns, vec![vec![evil.into(); columns.len()]]).noting(evil).hinting(evil);
+        let reply = reply(layout, &columns, vec![vec![evil.into(); columns.len()]]);
+        let reply = Reply { notes: vec![evil.into()], hint: Some(evil.into()), ..reply };
         shown.extend([PIPE.reply(&reply), terminal(40).reply(&reply)]);
     }
     for text in shown {

@@ -7,9 +7,8 @@ use std::rc::Rc;
 use super::Conversation;
 use super::progress::Progress;
 use super::typed;
-use crate::kb::Reply;
 use crate::model::Result;
-use crate::render::Format;
+use crate::render::{Format, Reply};
 use crate::syntax::Chunk;
 
 /// Runs statements and prints what they answer. Its methods fail only when printing does.

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::kb::{Reply, Session};
+use crate::kb::Session;
 use crate::model::Result;
+use crate::render::Reply;
 
 /// Each method does what its namesake of [`Session`] does.
 pub trait Conversation {

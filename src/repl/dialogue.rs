@@ -7,9 +7,8 @@ use anstyle::Style;
 
 use super::Console;
 use super::editor::{Editor, Input};
-use crate::kb::Reply;
 use crate::model::{Error, Result};
-use crate::render::{DIM, Screen, print};
+use crate::render::{DIM, Reply, Screen, print};
 
 pub(super) struct Dialogue<'d> {
     console: &'d Console,

@@ -9,8 +9,7 @@ use signal_hook::consts::SIGINT;
 use super::dialogue::Dialogue;
 use super::editor::{Editor, Input};
 use super::{Console, typed};
-use crate::kb::Reply;
-use crate::render::{DIM, Format, Screen, print};
+use crate::render::{DIM, Format, Reply, Screen, print};
 use crate::syntax::{Chunk, Statement};
 
 impl Console {

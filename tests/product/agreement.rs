@@ -250,7 +250,10 @@ impl Session {
         for [object, value, confidence] in asked {
             assert_eq!(decisions[&object][..2], [value, confidence], "{log}\nask {object}");
         }
-        let checked = rows(&self.base.0.check(&[]).unwrap().reply.table, ["step", "scenario", "status"]);
+        let checked = rows(
+            &prentice::Reply::from(self.base.0.check(&[]).unwrap().response).table,
+            ["step", "scenario", "status"],
+        );
         let stale = self.stale_cases();
         for [step, scenario, _] in checked.into_iter().filter(|[.., status]| status != "exception") {
             assert!(stale.contains(&[step.clone(), scenario]), "{log}\ncheck fails on {step}, which is not stale");

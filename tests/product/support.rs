@@ -1,6 +1,6 @@
 //! A knowledge base in memory, and short ways to ask it things.
 
-use prentice::kb::{KnowledgeBase, Reply, Session};
+use prentice::{KnowledgeBase, Reply, Session};
 
 pub struct Base(pub Session);
 

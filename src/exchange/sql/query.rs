@@ -20,8 +20,9 @@ pub struct Compilation<'a> {
     pub concept: Option<Value>,
     pub dialect: Dialect,
     pub printer: &'a Printer<'a>,
-    /// Which state of the knowledge base this is, such as `commit 12`.
-    pub version: String,
+    /// The last commit, and whether the running transaction has changed anything since.
+    pub commit: u64,
+    pub has_changes: bool,
 }
 
 pub struct Compiled {
@@ -66,9 +67,16 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     rules.add_steps(&mut select, &translator, &verdicts, &values)?;
     let [value, confidence] = verdicts.above_rules(&values);
 
+    let mut version = format!("commit {}", job.commit);
+    if job.has_changes {
+        version += " and the changes of the transaction after it";
+    }
+    if scenario != Scenario::SHARED {
+        version += &format!(", in the scenario {}", printer.value(scenario.0));
+    }
     let mut heading = vec![
         format!("Decides {:?} for the rows of {:?} that lack it.", outcome.to_string(), table.concept.to_string()),
-        format!("Compiled by Prentice {} for {}, from {}.", env!("CARGO_PKG_VERSION"), dialect.title(), job.version),
+        format!("Compiled by Prentice {} for {}, from {version}.", env!("CARGO_PKG_VERSION"), dialect.title()),
         "To change it, teach Prentice and compile again.".to_owned(),
     ];
     heading.extend(dialect.advice().map(str::to_owned));

@@ -11,8 +11,8 @@ use crate::exchange::is_rdf;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::scenarios::scenarios;
 use crate::model::{
-    Change, Declaration, Direction, Error, Fact, FactBatch, FeatureSchema, Ontology, Origin, Predicate, Quality, Range,
-    Result, Scenario, Source, Value,
+    Change, Declaration, Direction, Error, Fact, FactBatch, FeatureSchema, Field, Message, Ontology, Origin, Predicate,
+    Quality, Range, Result, Scenario, Source, Value, error, message,
 };
 
 /// Types that imported RDF gains where a typed fact would be refused.
@@ -164,7 +164,7 @@ fn check_rows<'a>(
             view.budget().check()?;
         }
         let stated = StatedFact { feature, subject: row[0], value: row[1], origin };
-        check_ranges(view, &seen_from[0], constraints, stated, implied)?;
+        check_ranges(&seen_from[0], constraints, stated, implied)?;
         let is_suspect =
             |suspects: &Option<FxHashSet<Value>>| suspects.as_ref().is_none_or(|all| all.contains(&row[0]));
         for evaluator in &seen_from {
@@ -180,7 +180,6 @@ fn check_rows<'a>(
 }
 
 fn check_ranges(
-    view: &TransactionView,
     evaluator: &Evaluator,
     constraints: &Constraints,
     stated: StatedFact,
@@ -190,9 +189,17 @@ fn check_ranges(
         [("domain", stated.subject), ("range", stated.value)].into_iter().zip(&constraints.ranges)
     {
         for &range in ranges {
-            let cause = match range {
+            let fact = || Fact::new(stated.feature, [stated.subject, stated.value]);
+            let error = match range {
                 Range::Kind(kind) if value.kind() != kind => {
-                    format!("{} is a {}, not a {kind}", view.spell(value), value.kind())
+                    error!(
+                        fact_of_wrong_kind,
+                        fact = fact(),
+                        feature = stated.feature,
+                        value,
+                        found = value.kind(),
+                        kind
+                    )
                 }
                 Range::Concept(concept)
                     if evaluator.lookup(Predicate::concept(concept), &[Some(value)])?.is_empty() =>
@@ -202,11 +209,18 @@ fn check_ranges(
                         implied.entry((evaluator.scenario(), membership)).or_insert(stated.origin);
                         continue;
                     }
-                    format!("it needs `{}`, which does not hold", view.spell_fact(&membership))
+                    error!(
+                        fact_needs_concept,
+                        fact = fact(),
+                        feature = stated.feature,
+                        part = Field::Keyword(part),
+                        concept,
+                        needed = membership
+                    )
                 }
                 _ => continue,
             };
-            return Err(fact_error(view, stated, &format!("breaks the {part} of its feature: {cause}")).blaming(value));
+            return Err(error.at_origin(stated.origin).blaming(value));
         }
     }
     Ok(())
@@ -219,11 +233,12 @@ fn check_single(view: &TransactionView, evaluator: &Evaluator, single: Value, st
     };
     let Some(other) = values.iter().map(|row| row[1]).filter(counts).min() else { return Ok(()) };
     let old = Fact::new(single, [stated.subject, other]);
-    let whence = where_stated(view, evaluator.scenario(), &old);
+    let place = where_stated(view, evaluator.scenario(), &old);
     let remedy = remedy_for_clash(view, evaluator.scenario(), &old, stated.origin.source);
-    let cause =
-        format!("is a second value for a single feature: it is {} already{whence}; {remedy}", view.spell(other));
-    Err(fact_error(view, stated, &cause).blaming(stated.value))
+    let fact = Fact::new(stated.feature, [stated.subject, stated.value]);
+    Err(error!(second_value, fact, feature = single, value = other, place, remedy)
+        .at_origin(stated.origin)
+        .blaming(stated.value))
 }
 
 fn check_not_absent(view: &TransactionView, evaluator: &Evaluator, feature: Value, stated: StatedFact) -> Result<()> {
@@ -234,11 +249,6 @@ fn check_not_absent(view: &TransactionView, evaluator: &Evaluator, feature: Valu
         (Fact::new(stated.feature, [stated.subject, stated.value]), Fact::absence(feature, stated.subject));
     let error = contradiction_of(view, evaluator.scenario(), &new, &old, stated.origin.source);
     Err(error.blaming(stated.feature).at_origin(stated.origin))
-}
-
-fn fact_error(view: &TransactionView, stated: StatedFact, cause: &str) -> Error {
-    let fact = view.spell_fact(&Fact::new(stated.feature, [stated.subject, stated.value]));
-    Error::new(format!("`{fact}` {cause}")).at_origin(stated.origin)
 }
 
 /// Whether the value comes from a clause for the feature. A decision that goes against one has still been made,
@@ -308,26 +318,22 @@ fn check_not_denied(view: &TransactionView, batch: &FactBatch) -> Result<()> {
 
 /// `new` is what `source` states now.
 fn contradiction_of(view: &TransactionView, scenario: Scenario, new: &Fact, old: &Fact, source: Source) -> Error {
-    let (whence, remedy) = (where_stated(view, scenario, old), remedy_for_clash(view, scenario, old, source));
-    let [new, old] = [new, old].map(|fact| view.spell_fact(fact));
-    Error::new(format!("`{new}` contradicts `{old}`{whence}; {remedy}"))
+    let (place, remedy) = (where_stated(view, scenario, old), remedy_for_clash(view, scenario, old, source));
+
+    error!(facts_contradict, new, old, place, remedy)
 }
 
 fn check_absences(view: &TransactionView, batch: &FactBatch) -> Result<()> {
-    let names = view.names();
     for scenario in scenarios_seeing(view, batch.scenario) {
         for (row, line) in batch.rows() {
             let (predicate, origin) = (denied_by_no(view, row[0]), Origin::at(batch.source, line));
-            let absence = || names.printer().fact(&Fact::absence(row[0], row[1]));
+
             if !view.ontology().knows(predicate) {
                 let known =
                     view.ontology().predicates().into_iter().filter(|known| known.arity == 2).map(|known| known.name);
-                let message = format!(
-                    "`{}` speaks of no known feature; declare it with `feature {}.`",
-                    absence(),
-                    names.printer().value(row[0])
-                );
-                return Err(Error::new(message).suggesting(row[0], known).at_origin(origin));
+                return Err(error!(absence_of_unknown_feature, fact = Fact::absence(row[0], row[1]), feature = row[0])
+                    .suggesting(row[0], known)
+                    .at_origin(origin));
             }
             let pattern = &[Some(row[1]), None][..predicate.arity.into()];
             if let Some(held) = view.reasoner().evaluator(scenario).lookup(predicate, pattern)?.iter().min() {
@@ -347,15 +353,11 @@ fn scenarios_seeing(view: &TransactionView, layer: Scenario) -> Vec<Scenario> {
     [layer].into_iter().chain(others).collect()
 }
 
-/// Where a fact is stated, in brackets, as far as that helps to find it.
-fn where_stated(view: &TransactionView, scenario: Scenario, fact: &Fact) -> String {
-    let found =
-        scenario.layers().find_map(|layer| Some((layer, *view.knowledge().database.origins(layer, fact).last()?)));
-    match found {
-        Some((layer, origin)) if layer != view.scenario() => format!(" ({origin}, in the scenario {})", layer.0),
-        Some((_, origin)) => format!(" ({origin})"),
-        None => String::new(),
-    }
+/// Where a fact is stated, as far as that helps to find it.
+fn where_stated(view: &TransactionView, scenario: Scenario, fact: &Fact) -> Option<Message> {
+    let (layer, origin) =
+        scenario.layers().find_map(|layer| Some((layer, *view.knowledge().database.origins(layer, fact).last()?)))?;
+    Some(message!(stated_at, origin, scenario = (layer != view.scenario()).then_some(layer)))
 }
 
 impl Constraints {

@@ -2,13 +2,12 @@
 
 use crate::engine::{ClashPart, KindChecker, KindClash};
 use crate::exchange::is_rdf;
-use crate::kb::results::listed;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::lookup::is_task;
-use crate::kb::snapshot::origins::place_text;
+use crate::kb::snapshot::origins::place_of;
 use crate::model::{
-    AgendaItems, Change, Comparator, Declaration, Direction, Error, Expr, Kind, Kinds, Literal, Origin, Result, Term,
-    Value,
+    AgendaItems, Change, Comparator, Direction, Error, Expr, Field, Kind, Kinds, Literal, Message, Result, Term, Value,
+    error, message,
 };
 use crate::syntax::{AgendaOf, Goal, Names, Role, Statement, Written};
 
@@ -64,46 +63,38 @@ pub fn check_declared_kinds(view: &TransactionView, changes: &[Change]) -> Resul
             }
             // One that came with an older store or a dump must not block every other change.
             if checker_before.clash_in(body).is_none() {
-                return Err(blaming_older(view, refusal, declaration, origins[0]));
+                let place = place_of(view, origins[0]);
+                return Err(error!(older_condition_clashes, error = refusal, place, declaration = declaration.clone()));
             }
         }
     }
     Ok(())
 }
 
-fn blaming_older(view: &TransactionView, refusal: Error, declaration: &Declaration, origin: Origin) -> Error {
-    let remedy = match place_text(view, origin) {
-        Some(place) => format!("first mend {place} and load it again"),
-        None => format!("first `retract {}`", view.names().printer().declaration(declaration)),
-    };
-    Error::new(format!("this does not fit a condition that was written earlier: {}; {remedy}", refusal.message()))
-}
-
 fn kind_error(view: &TransactionView, clash: &KindClash, body: &[Literal]) -> Error {
-    let names = view.names();
-    let printer = names.printer();
     // The aggregate that a comparison was written with is a condition of its own, with a nameless result.
     let is_nameless = |expr: &Expr| matches!(expr, Expr::Term(Term::Var(var)) if var.is_anonymous());
-    let spell = |condition: &Literal| {
+    let whole = |condition: &Literal| {
         let is_inlined = |other: &&Literal| {
             *other != &clash.condition
                 && other.result().is_some_and(|var| var.is_anonymous() && condition.mentions(var))
         };
-        printer.body(&Vec::from_iter(body.iter().filter(is_inlined).chain([condition]).cloned()))
+        Field::Conditions(Vec::from_iter(body.iter().filter(is_inlined).chain([condition]).cloned()))
     };
     let parts = clash.parts.iter().filter(|part| part.1 != Kinds::ANY).map(|(part, kinds)| match part {
-        ClashPart::Place(name) => format!("`{}` has {} there", printer.value(*name), described(*kinds)),
-        ClashPart::Expr(expr) if !is_nameless(expr) => format!("`{}` is {}", printer.expr(expr), described(*kinds)),
-        ClashPart::Expr(_) | ClashPart::Aggregate => format!("the aggregate is {}", described(*kinds)),
+        ClashPart::Place(name) => message!(kinds_of_place, name = *name, kinds = described(*kinds)),
+        ClashPart::Expr(expr) if !is_nameless(expr) => {
+            message!(kinds_of_expression, expression = expr, kinds = described(*kinds))
+        }
+        ClashPart::Expr(_) | ClashPart::Aggregate => message!(kinds_of_aggregate, kinds = described(*kinds)),
     });
     let is_side = |side: &Expr| clash.parts.iter().any(|part| matches!(&part.0, ClashPart::Expr(expr) if expr == side));
-    let result = match &clash.condition {
-        Literal::Compare(left, Comparator::NotEqual, right) if is_side(left) && is_side(right) => "always holds",
-        _ => "can never hold",
+    let always_holds = matches!(&clash.condition, Literal::Compare(left, Comparator::NotEqual, right) if is_side(left) && is_side(right));
+    let refusal = |advice: Option<Message>| {
+        error!(kinds_clash, condition = whole(&clash.condition), always_holds, parts = Field::list(parts), advice)
     };
-    let cause = format!("`{}` {result}, as {}", spell(&clash.condition), listed(parts, usize::MAX));
     let Some((written, meant)) = clash.slip else {
-        let error = Error::new(cause + &conversion(clash).unwrap_or_default());
+        let error = refusal(conversion(clash));
         let mut terms = Vec::new();
         clash.condition.visit_terms(&mut |term| terms.push(term));
         return match terms.last() {
@@ -114,7 +105,7 @@ fn kind_error(view: &TransactionView, clash: &KindClash, body: &[Literal]) -> Er
     };
     let meant = Term::Value(as_typed(view, meant));
     let mended = clash.condition.map_terms(&mut |term| if term == Term::Value(written) { meant } else { term });
-    Error::new(format!("{cause}; write `{}`", spell(&mended))).blaming(written)
+    refusal(Some(message!(hint_write, fix = whole(&mended)))).blaming(written)
 }
 
 /// A plain name may stand for an IRI.
@@ -124,22 +115,21 @@ fn as_typed(view: &TransactionView, value: Value) -> Value {
 }
 
 /// `a number or a date`
-fn described(kinds: Kinds) -> String {
-    let words = kinds.iter().map(|kind| if kind == Kind::Text { kind.to_string() } else { format!("a {kind}") });
-    Vec::from_iter(words).join(" or ")
+fn described(kinds: Kinds) -> Field {
+    Field::list(
+        kinds.iter().map(|kind| if kind == Kind::Text { kind.into() } else { Field::from(message!(a_kind, kind)) }),
+    )
 }
 
 /// How to make a variable into the kind that it is compared with.
-fn conversion(clash: &KindClash) -> Option<String> {
+fn conversion(clash: &KindClash) -> Option<Message> {
     let [one, other] = &clash.parts[..] else { return None };
     [(one, other), (other, one)].into_iter().find_map(|((part, own), (_, wanted))| {
         let ClashPart::Expr(Expr::Term(Term::Var(var))) = part else { return None };
         match (own.only()?, wanted.only()?) {
-            (Kind::Name | Kind::Text, Kind::Number) => {
-                Some(format!("; if it is a number that was read as a word, write `number({var})`"))
-            }
-            (Kind::Date, Kind::Number) => Some(format!("; write a date as 2024-03-01, or use `year({var})`")),
-            (Kind::Name, Kind::Text) => Some(format!("; write `text({var})`")),
+            (Kind::Name | Kind::Text, Kind::Number) => Some(message!(hint_convert_to_number, variable = *var)),
+            (Kind::Date, Kind::Number) => Some(message!(hint_compare_with_date, variable = *var)),
+            (Kind::Name, Kind::Text) => Some(message!(hint_convert_to_text, variable = *var)),
             _ => None,
         }
     })

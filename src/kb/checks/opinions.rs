@@ -4,14 +4,17 @@ use rustc_hash::FxHashSet;
 
 use crate::engine::check_safety;
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Change, Declaration, Direction, Error, Opinion, Result, Value};
+use crate::model::{Change, Declaration, Direction, Opinion, Result, Term, Value, error};
 use crate::reduce::{check_hard_opinions, ranked_vars};
 
-pub fn check_opinion(view: &TransactionView, opinion: &Opinion) -> Result<()> {
+pub fn check_opinion(opinion: &Opinion) -> Result<()> {
     let mut seen = FxHashSet::default();
     if let Some(&twice) = opinion.ranking.iter().flatten().find(|&&term| !seen.insert(term)) {
-        let twice = view.names().printer().term(twice);
-        return Err(Error::new(format!("{twice} is ranked twice in one opinion")).blaming(twice));
+        let error = error!(item_ranked_twice, item = twice);
+        return Err(match twice {
+            Term::Value(value) => error.blaming(value),
+            Term::Var(var) => error.blaming(var),
+        });
     }
     check_safety(&ranked_vars(opinion), &opinion.when, &[])
 }

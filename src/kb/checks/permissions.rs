@@ -1,24 +1,22 @@
 //! Refuses what the access level of a client does not allow.
 
 use crate::kb::snapshot::TransactionView;
-use crate::kb::snapshot::access::{Access, UPLOADS, forbidden};
-use crate::model::{Change, Direction, Result, Source};
+use crate::kb::snapshot::access::{Access, UPLOADS};
+use crate::model::{Change, Direction, Result, Source, error, message};
 use crate::syntax::Statement;
 
 pub fn check_permitted(view: &TransactionView, statement: &Statement) -> Result<()> {
     match (view.permissions.access, statement) {
-        (Some(_), Statement::Backup(_)) => {
-            Err(forbidden("a server writes no backup to its own disk; an administrator gets one from /v1/backup"))
-        }
+        (Some(_), Statement::Backup(_)) => Err(error!(Forbidden: backup_on_server)),
         // A dump says who taught what, so it could put words into anyone's mouth.
-        (Some(access), Statement::Restore(_)) => access.require(Access::Administer, "restoring a dump"),
+        (Some(access), Statement::Restore(_)) => access.require(Access::Administer, message!(deed_restore)),
         _ => Ok(()),
     }
 }
 
 /// Looks at the changes and not at the statements, so that no statement can be overlooked.
 pub fn permit_changes(access: Access, changes: &[Change], undoes: Option<u64>) -> Result<()> {
-    access.require(Access::Teach, "changing the knowledge base")?;
+    access.require(Access::Teach, message!(deed_change))?;
     let is_operators = |source: Source| source.path().is_some_and(|path| !path.starts_with(UPLOADS));
     let withdraws_operators = |change: &Change| match change {
         Change::Facts(Direction::Remove, batch) => is_operators(batch.source),
@@ -26,9 +24,7 @@ pub fn permit_changes(access: Access, changes: &[Change], undoes: Option<u64>) -
         _ => false,
     };
     match undoes {
-        Some(commit) if changes.iter().any(withdraws_operators) => {
-            Err(forbidden(format!("commit {commit} read one of the server's own files, so no client can undo it")))
-        }
+        Some(commit) if changes.iter().any(withdraws_operators) => Err(error!(Forbidden: undo_of_servers_file, commit)),
         _ => Ok(()),
     }
 }

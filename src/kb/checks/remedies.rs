@@ -4,39 +4,28 @@ use rustc_hash::FxHashSet;
 
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::origins::{is_worksheet, layout_of};
-use crate::model::{Fact, FactBatch, Predicate, Scenario, Source};
+use crate::model::{Fact, FactBatch, Field, Message, Predicate, Scenario, Source, message};
 
 /// `old` holds in `scenario`, and stands in the way of what `source` states.
-pub fn remedy_for_clash(view: &TransactionView, scenario: Scenario, old: &Fact, source: Source) -> String {
-    let typed = view.spell_fact(old);
+pub fn remedy_for_clash(view: &TransactionView, scenario: Scenario, old: &Fact, source: Source) -> Message {
     let stated = |layer| Some((layer, view.knowledge().database.origins(layer, old).pop()?.source));
     let Some((layer, owner)) = scenario.layers().find_map(stated) else {
-        return format!("`why {typed}.` shows what that follows from");
+        return message!(remedy_ask_why, fact = old);
     };
-    let retract = match layer == view.scenario() {
-        true => format!("first `retract {typed}.`"),
-        false => format!("first `retract {typed}.` after `scenario {}.`", view.spell(layer.0)),
-    };
+    let retract = message!(remedy_retract, fact = old, scenario = (layer != view.scenario()).then_some(layer.0));
     if source == Source::TYPED {
         return retract;
     }
     if owner == source && !is_worksheet(view, source) {
-        return "keep only one of them in the file".to_owned();
+        return message!(remedy_keep_one);
     }
     if let Some((new, old)) = layout_of(view, source).zip(layout_of(view, owner))
         && (new.key.is_none() || old.key.is_none())
     {
-        let which = if new.key.is_none() { "this" } else { "that" };
-        return format!(
-            "the rows of {which} table are named by their position, and so get the names of the other's; import it \
-             with `key COLUMN`, for a column that tells them apart"
-        );
+        return message!(remedy_give_key, is_this_table = new.key.is_none());
     }
-    let either = format!("correct this file, or {retract}");
-    match owner.path().filter(|_| is_new_version(view, source, owner)) {
-        Some(path) => format!("{either}; if this file takes the place of that whole one, add `replacing {path:?}`"),
-        None => either,
-    }
+    let replacing = owner.path().filter(|_| is_new_version(view, source, owner));
+    message!(remedy_correct_file, retract, option = replacing.map(|path| Field::Code(format!("replacing {path:?}"))))
 }
 
 /// Whether `new` speaks of all that `old` does, for at least half of its objects.

@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 
 use crate::exchange::{MOST_CATEGORIES, category_word};
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Atom, Change, Declaration, Direction, Kind, Predicate, Term, Value};
+use crate::model::{Atom, Change, Declaration, Direction, Kind, Message, Predicate, Term, Value, message};
 
 /// A note on each name in a new clause or written rule that its feature's facts spell otherwise.
-pub fn report_spellings(view: &TransactionView, changes: &[Change]) -> Vec<String> {
+pub fn report_spellings(view: &TransactionView, changes: &[Change]) -> Vec<Message> {
     let mut used: BTreeMap<Predicate, BTreeSet<Value>> = BTreeMap::new();
     for change in changes {
         if let Change::Declaration(Direction::Add, declaration, _) = change {
@@ -23,8 +23,8 @@ pub fn report_spellings(view: &TransactionView, changes: &[Change]) -> Vec<Strin
         let stated = stated_categories(view, feature);
         for value in values {
             let Some(usual) = spelling_among(&stated, value).filter(|&usual| usual != value) else { continue };
-            let [feature, value, usual] = [feature.name, value, usual].map(|one| view.spell(one));
-            notes.push(format!("No {feature} is `{value}`, which is another value than `{usual}`; write `{usual}`."));
+
+            notes.push(message!(value_spelled_otherwise, feature = feature.name, value, usual));
         }
     }
     notes

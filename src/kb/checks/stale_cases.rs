@@ -1,16 +1,14 @@
 //! Finds the judged steps whose facts have changed since.
 
-use crate::kb::results::{counted, listed};
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Case, Change, ErrorKind, Result};
+use crate::model::{Case, Change, ErrorKind, Field, Message, Result, message};
 use crate::reduce::Reasoner;
 
 /// Whether the case is stale. If its rule can no longer be evaluated, it is, and the cause goes into `faults`.
-pub fn needs_review(view: &TransactionView, case: &Case, faults: &mut Vec<String>) -> Result<bool> {
+pub fn needs_review(view: &TransactionView, case: &Case, faults: &mut Vec<Message>) -> Result<bool> {
     match view.reasoner().is_stale(case, case.scenario) {
         Err(error) if error.kind() == ErrorKind::Invalid => {
-            let names = view.names();
-            faults.push(format!("{} cannot be checked: {}.", names.printer().step(&case.step), names.spell_out(error)));
+            faults.push(message!(case_not_checked, step = &case.step, error = error.with_place()));
             Ok(true)
         }
         stale => stale,
@@ -18,7 +16,7 @@ pub fn needs_review(view: &TransactionView, case: &Case, faults: &mut Vec<String
 }
 
 /// A note on the judged steps that `changes` have made stale.
-pub fn report_stale_cases(view: &TransactionView, changes: &[Change]) -> Result<Vec<String>> {
+pub fn report_stale_cases(view: &TransactionView, changes: &[Change]) -> Result<Vec<Message>> {
     let before = &view.before.knowledge.teachings;
     if before.cases().next().is_none() {
         return Ok(Vec::new());
@@ -38,10 +36,7 @@ pub fn report_stale_cases(view: &TransactionView, changes: &[Change]) -> Result<
             _ => {}
         }
     }
-    let steps = listed(stale.iter().map(|case| view.spell_step(&case.step)), 3);
-    let note = format!(
-        "This changes the facts of {}: {steps}. `cases stale.` lists what to review.",
-        counted(stale.len(), "judged step")
-    );
+    let steps = Field::first(3, stale.iter().map(|case| &case.step));
+    let note = message!(cases_made_stale, count = stale.len(), steps);
     Ok(Vec::from_iter((!stale.is_empty()).then_some(note)))
 }

@@ -6,7 +6,7 @@ pub mod agendas;
 pub mod decisions;
 pub mod discovery;
 pub mod files;
-pub mod help;
+
 pub mod history;
 pub mod ontology;
 pub mod queries;

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::decision_tests::{requirement_text, source_in_words, split_into_tests, sure_text};
 use super::facts::ProofOutline;
 use crate::engine::{self, Reading};
-use crate::kb::results::{Reply, listed, sentence, verdict_word};
+use crate::kb::results::Response;
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::usage::check_decidable;
 use crate::model::{
-    Atom, Binding, Confidence, ErrorKind, Fact, Literal, Outcome, Predicate, Result, Scenario, Term, Value, Var,
-    Verdict,
+    Atom, Binding, Confidence, ErrorKind, Fact, Field, Literal, Message, Outcome, Predicate, Result, Scenario, Term,
+    Value, Var, Verdict, message,
 };
 use crate::reduce::{Basis, Decision, Form, Plan, Row, RowSource, given};
 
@@ -34,7 +34,7 @@ pub fn why_decided(
     outcome: Value,
     object: Value,
     asked: Option<Value>,
-) -> Result<Reply> {
+) -> Result<Response> {
     snapshot.names().unheard_of(object).map_or(Ok(()), Err)?;
     check_decidable(snapshot, outcome, object)?;
     explain_decision(snapshot, scenario, outcome, &snapshot.reasoner().decide_one(scenario, outcome, object)?, asked)
@@ -46,11 +46,11 @@ pub fn explain_decision(
     outcome: Value,
     decision: &Decision,
     asked: Option<Value>,
-) -> Result<Reply> {
+) -> Result<Response> {
     let evaluator = snapshot.reasoner().evaluator(scenario);
     let mut account = ProofOutline::new(snapshot, &evaluator);
     account_for_decision(snapshot, &mut account, scenario, outcome, decision, asked)?;
-    Ok(account.reply())
+    Ok(account.response())
 }
 
 pub fn account_for_decision(
@@ -116,17 +116,16 @@ impl DecisionExplainer<'_, '_> {
     }
 
     fn opening(&mut self) {
-        let (names, Decision { object, value, confidence, .. }) = (self.snapshot.names(), self.decision);
-        let subject = format!("The {} of {}", names.word(self.plan.outcome.feature), names.word(*object));
-        let not = self.asked.map(|asked| format!(", not {}", names.word(asked))).unwrap_or_default();
+        let (outcome, asked, &Decision { object, value, confidence, ref needs, .. }) =
+            (self.plan.outcome.feature, self.asked, self.decision);
         self.account.say(
             0,
             match (value, confidence) {
-                (Some(value), _) => format!("{subject} is {}{not} ({confidence}).", names.word(*value)),
+                (Some(value), _) => message!(decision_is, outcome, object, value, asked, confidence),
                 (None, Confidence::Unknown) => {
-                    format!("{subject} is unknown: it depends on {}.", listed(names.needs(&self.decision.needs), 12))
+                    message!(decision_unknown, outcome, object, needs = Field::first(12, needs))
                 }
-                (None, _) => format!("{subject} has no value, as no rule gives it one."),
+                (None, _) => message!(decision_without_rule, outcome, object),
             },
         );
     }
@@ -135,18 +134,16 @@ impl DecisionExplainer<'_, '_> {
     fn verdicts(&mut self) -> Result<Vec<Value>> {
         let (reasoner, mut rejected) = (self.snapshot.reasoner(), Vec::new());
         if self.decision.basis == Basis::Stated {
-            self.account.say(1, "That is the decision on record.");
+            self.account.say(1, message!(decision_on_record));
         }
         for case in reasoner.verdicts(self.scenario, self.plan.outcome, Some(self.decision.object)) {
             let (is_stale, value) = (reasoner.is_stale(&case, self.scenario)?, case.step.then[0].values[1]);
-            let since = if is_stale { " The facts have changed since, so that no longer binds." } else { "" };
-            let (who, word) = (&case.stamp.author, self.snapshot.names().word(value));
-            self.account
-                .say(1, format!("{who} {} {word} at {}.{since}", verdict_word(case.verdict), case.stamp.time()));
+            let (who, when) = (&case.stamp.author, &case.stamp);
+            self.account.say(1, message!(decision_judged, who, verdict = case.verdict, value, when, is_stale));
             rejected.extend((!is_stale && case.verdict == Verdict::Rejected).then_some(value));
         }
         if matches!(&self.decision.basis, Basis::Verdict(case) if case.verdict == Verdict::Rejected) {
-            self.account.say(1, "No other value is left.");
+            self.account.say(1, message!(no_value_left));
         }
         Ok(rejected)
     }
@@ -157,8 +154,7 @@ impl DecisionExplainer<'_, '_> {
         match by_rules {
             Some(Decision { value, row: Some((at, _)), .. }) if value == self.decision.value => self.applying(at)?,
             Some(Decision { value: Some(value), row: Some((_, source)), .. }) => {
-                let value = self.snapshot.names().word(value);
-                self.account.say(1, format!("That overrules {}, which gives {value}.", source_in_words(source)));
+                self.account.say(1, message!(decision_overrules, rule = source_in_words(source), value));
             }
             _ => {}
         }
@@ -167,19 +163,15 @@ impl DecisionExplainer<'_, '_> {
 
     /// The row that gives the value, with what met each of its tests.
     fn applying(&mut self, at: usize) -> Result<()> {
-        let (row, names) = (&self.plan.rows[at], self.snapshot.names());
-        let gives = format!(
-            "{} gives {}",
-            source_in_words(row.source),
-            names.word(self.decision.value.unwrap_or(Value::UNKNOWN))
-        );
+        let row = &self.plan.rows[at];
+        let (rule, value) = (source_in_words(row.source), Term::Value(self.decision.value.unwrap_or(Value::UNKNOWN)));
         let tests = split_into_tests(self.snapshot, &row.when);
         self.account.say(
             1,
             match (&tests[..], at) {
-                ([], 0) => sentence(&format!("{gives} to all")),
-                ([], _) => sentence(&format!("{gives}, because no earlier rule applies")),
-                _ => sentence(&format!("{gives}, because:")).trim_end_matches('.').to_owned(),
+                ([], 0) => message!(rule_gives_to_all, rule, value),
+                ([], _) => message!(rule_gives_otherwise, rule, value),
+                _ => message!(rule_gives_because, rule, value),
             },
         );
         tests.iter().try_for_each(|test| self.met(row, test))
@@ -190,10 +182,10 @@ impl DecisionExplainer<'_, '_> {
         let said = self.found(&form)?.map(|found| match &form {
             Form::Among { values, is_negated: false, .. } if values.len() == 1 => found,
             Form::Is { .. } => found,
-            _ => format!("{found}, which is {}", requirement_text(self.snapshot, &form)),
+            _ => message!(test_met, found, requirement = requirement_text(self.snapshot, &form)),
         });
         let (depth, solution) = (2 + usize::from(said.is_some()), self.solution(test)?.unwrap_or_default());
-        said.iter().for_each(|said| self.account.say(2, said));
+        said.iter().for_each(|said| self.account.say(2, said.clone()));
         for literal in test {
             let fact = if let Literal::Atom(atom) = literal { atom.ground(&solution) } else { None };
             let is_stated = |fact: &Fact| {
@@ -206,7 +198,7 @@ impl DecisionExplainer<'_, '_> {
                     self.account.proof(&fact, depth)?
                 }
                 None if said.is_none() => {
-                    self.account.say(depth, self.snapshot.names().printer().literal(&literal.substitute(&solution)));
+                    self.account.say(depth, literal.substitute(&solution));
                 }
                 _ => {}
             }
@@ -216,28 +208,23 @@ impl DecisionExplainer<'_, '_> {
 
     /// Why a row with another value does not decide. Gives whether its tests hold.
     fn rival(&mut self, row: &Row, tell_failure: bool, is_earlier: bool) -> Result<bool> {
-        let (tests, names) = (split_into_tests(self.snapshot, &row.when), self.snapshot.names());
+        let tests = split_into_tests(self.snapshot, &row.when);
         let statuses = tests.iter().map(|test| self.status(test)).collect::<Result<Vec<_>>>()?;
         let worst = statuses.iter().copied().min().unwrap_or(TestResult::Holds);
-        let value = row.constant().map_or("a value".to_owned(), |value| names.word(value));
-        let would = format!("{} would give {value}", source_in_words(row.source));
+        let would = message!(rule_would_give, rule = source_in_words(row.source), value = row.constant());
         if worst == TestResult::Holds {
-            let line = if is_earlier {
-                format!("if nothing before it applies, {would}")
-            } else {
-                format!("{would} too, but comes later")
-            };
-            self.account.say(1, sentence(&line));
+            self.account
+                .say(1, if is_earlier { message!(rival_may_apply, would) } else { message!(rival_comes_later, would) });
             tests.iter().filter(|_| !is_earlier).try_for_each(|test| self.met(row, test))?;
             return Ok(true);
         }
         let unmet = tests.iter().zip(statuses).filter(|&(_, status)| status == worst && tell_failure);
         for (test, _) in unmet.take(if worst == TestResult::Fails { 1 } else { usize::MAX }) {
             let form = Form::of(test);
-            match (self.found(&form)?, self.column_of(&form)) {
+            match (self.found(&form)?, column_of(&form)) {
                 (Some(found), Some(column)) => {
-                    let demand = requirement_text(self.snapshot, &form);
-                    self.account.say(1, sentence(&format!("{would} only if {column} is {demand}, but {found}")));
+                    let requirement = requirement_text(self.snapshot, &form);
+                    self.account.say(1, message!(rival_test_unmet, would = would.clone(), column, requirement, found));
                 }
                 _ => self.unmet_in_general(&would, test, worst)?,
             }
@@ -245,12 +232,12 @@ impl DecisionExplainer<'_, '_> {
         Ok(false)
     }
 
-    fn unmet_in_general(&mut self, would: &str, test: &[Literal], status: TestResult) -> Result<()> {
-        let (evaluator, names) = (self.snapshot.reasoner().evaluator(self.scenario), self.snapshot.names());
+    fn unmet_in_general(&mut self, would: &Message, test: &[Literal], status: TestResult) -> Result<()> {
+        let evaluator = self.snapshot.reasoner().evaluator(self.scenario);
         let object = given(self.decision.object);
-        let condition = names.printer().body(&Vec::from_iter(test.iter().map(|literal| literal.substitute(&object))));
-        let but = if status == TestResult::Unknown { "and that is not known" } else { "and that is not so" };
-        self.account.say(1, sentence(&format!("{would} only if {condition}, {but}")));
+        let condition = Field::Conditions(test.iter().map(|literal| literal.substitute(&object)).collect());
+        let is_unknown = status == TestResult::Unknown;
+        self.account.say(1, message!(rival_condition_unmet, would = would.clone(), condition, is_unknown));
         match engine::first_failure(&evaluator, test, &object) {
             Ok(Some(failure)) if status == TestResult::Fails => self.account.failure(test, &failure, 2),
             Err(error) if error.kind() != ErrorKind::Invalid => Err(error),
@@ -261,17 +248,17 @@ impl DecisionExplainer<'_, '_> {
     /// Why the rule is less than sure.
     fn doubt(&mut self, deciding: Option<usize>) {
         let Some(row) = deciding.map(|at| &self.plan.rows[at]) else { return };
-        let name = source_in_words(row.source);
+        let rule = source_in_words(row.source);
         let line = match (self.decision.confidence, row.sure_alternatives()) {
-            (Confidence::Guess, _) => "That is a guess: nothing that is known tells the outcomes apart.".to_owned(),
+            (Confidence::Guess, _) => message!(doubt_guess),
             (Confidence::Plausible, Some(_)) if matches!(row.source, RowSource::Taught(_)) => {
-                format!("That is only plausible, as this case is unlike the examples of {name}.")
+                message!(doubt_unlike_examples, rule)
             }
             (Confidence::Plausible, Some([])) => {
-                format!("That is only plausible, as the past decisions are too few or too mixed for {name} to be sure.")
+                message!(doubt_weak_evidence, rule)
             }
             (Confidence::Plausible, Some(_)) => {
-                format!("That is only plausible: {name} is sure only {}.", sure_text(self.snapshot, row))
+                message!(doubt_outside_sure, rule, sure = sure_text(self.snapshot, row))
             }
             _ => return,
         };
@@ -282,58 +269,39 @@ impl DecisionExplainer<'_, '_> {
         if self.decision.confidence == Confidence::Unknown {
             return Ok(());
         }
-        let names = self.snapshot.names();
         for alternative in self.snapshot.reasoner().alternatives(self.scenario, self.plan, self.decision, self.asked)? {
             let (Some(value), Some(source)) = (alternative.decision.value, alternative.decision.source()) else {
                 continue;
             };
-            let change = |(&feature, &(old, new)): (&Value, &(Value, Value))| {
-                format!(
-                    "{} been {} instead of {}",
-                    names.word(feature),
-                    names.printer().value(new),
-                    names.printer().value(old)
-                )
-            };
-            let (changes, value) = (listed(alternative.changes.iter().map(change), usize::MAX), names.word(value));
-            self.account.say(1, format!("Had {changes}, {} would have given {value}.", source_in_words(source)));
+            let changes = Field::list(
+                alternative.changes.iter().map(|(&feature, &(old, new))| message!(value_changed, feature, new, old)),
+            );
+            self.account.say(1, message!(decision_alternative, changes, rule = source_in_words(source), value));
         }
         Ok(())
     }
 
-    /// What the test is about, as the subject of a sentence.
-    fn column_of(&self, form: &Form) -> Option<String> {
-        match *form {
-            Form::Among { feature, .. } | Form::Compares(feature, ..) | Form::Versus(feature, ..) => {
-                Some(self.snapshot.names().word(feature))
-            }
-            Form::Is { .. } | Form::General => None,
-        }
-    }
-
     /// The object's own values of what the test reads: `income is 41500`.
-    fn found(&self, form: &Form) -> Result<Option<String>> {
+    fn found(&self, form: &Form) -> Result<Option<Message>> {
         Ok(match *form {
             Form::Among { feature, .. } | Form::Compares(feature, ..) => Some(self.value_of(feature)?),
             Form::Versus(feature, _, other) => {
-                Some(format!("{} and {}", self.value_of(other)?, self.value_of(feature)?))
+                Some(message!(both_values, first = self.value_of(other)?, second = self.value_of(feature)?))
             }
             Form::Is { .. } | Form::General => None,
         })
     }
 
-    fn value_of(&self, feature: Value) -> Result<String> {
-        let (evaluator, names, object) =
-            (self.snapshot.reasoner().evaluator(self.scenario), self.snapshot.names(), self.decision.object);
+    fn value_of(&self, feature: Value) -> Result<Message> {
+        let (evaluator, object) = (self.snapshot.reasoner().evaluator(self.scenario), self.decision.object);
         let mut rows = evaluator.lookup(Predicate::feature(feature), &[Some(object), None])?;
         rows.sort();
-        let (name, values) = (names.word(feature), listed(rows.iter().map(|row| names.printer().value(row[1])), 5));
+        let values = Field::first(5, rows.iter().map(|row| row[1]));
         let any = [Literal::Atom(Atom::new(feature, [Outcome::subject(), Var::anonymous(0)].map(Term::Var)))];
         Ok(match values.is_empty() {
-            false if self.is_unseen(feature) => format!("{name} is {values}, which no past decision had"),
-            false => format!("{name} is {values}"),
-            true if evaluator.holds(&any, &given(object), Reading::Possible)? => format!("{name} is not known"),
-            true => format!("there is no {name}"),
+            false => message!(value_found, feature, values, is_unseen = self.is_unseen(feature)),
+            true if evaluator.holds(&any, &given(object), Reading::Possible)? => message!(value_not_known, feature),
+            true => message!(value_absent, feature),
         })
     }
 
@@ -367,5 +335,13 @@ impl DecisionExplainer<'_, '_> {
         vars.retain(|var| !var.is_anonymous() && !object.contains_key(var));
         let first = self.snapshot.reasoner().witness(self.scenario, body, &object, &vars)?;
         Ok(first.map(|found| found.into_iter().chain(object).collect()))
+    }
+}
+
+/// The feature that the test is about.
+fn column_of(form: &Form) -> Option<Value> {
+    match *form {
+        Form::Among { feature, .. } | Form::Compares(feature, ..) | Form::Versus(feature, ..) => Some(feature),
+        Form::Is { .. } | Form::General => None,
     }
 }

@@ -1,4 +1,4 @@
-//! Puts rules, proofs and decisions into words: `why`, `why not`, and the wording that commands share.
+//! Describes rules, proofs and decisions in messages: `why`, `why not`, and the descriptions that commands share.
 
 pub mod conditions;
 pub mod decision_tests;

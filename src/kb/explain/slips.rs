@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::kb::results::{listed, sentence};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Atom, Binding, Datum, Expr, Kind, Literal, Result, Term, Value};
+use crate::model::{Atom, Binding, Datum, Expr, Field, Kind, Literal, Message, Result, Term, Value, message};
 
 /// Constants that can match nothing: text that lacks its language or datatype, and, if the answer was
 /// empty, a name that nothing knows.
-pub fn likely_slips(snapshot: &Snapshot, body: &[Literal], was_empty: bool) -> Result<Vec<String>> {
+pub fn likely_slips(snapshot: &Snapshot, body: &[Literal], was_empty: bool) -> Result<Vec<Message>> {
     let mut atoms: Vec<Atom> = Vec::new();
     body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| atoms.push(atom.clone())));
     let mut notes = Vec::new();
@@ -16,7 +15,7 @@ pub fn likely_slips(snapshot: &Snapshot, body: &[Literal], was_empty: bool) -> R
         for (position, term) in atom.terms.iter().enumerate() {
             let compared = body.iter().filter_map(|literal| constant_compared_with(literal, *term));
             for value in term.value(&Binding::new()).into_iter().chain(compared) {
-                let unheard = || snapshot.names().unheard_of(value).map(|error| sentence(error.message()));
+                let unheard = || snapshot.names().note_if_unheard_of(value);
                 notes.extend(
                     other_literal(snapshot, atom, position, value, was_empty)
                         .or_else(|| was_empty.then(unheard).flatten()),
@@ -29,7 +28,7 @@ pub fn likely_slips(snapshot: &Snapshot, body: &[Literal], was_empty: bool) -> R
 }
 
 /// Points to the values that read like `value`, where the column has those and not `value` itself.
-fn other_literal(snapshot: &Snapshot, atom: &Atom, position: usize, value: Value, was_empty: bool) -> Option<String> {
+fn other_literal(snapshot: &Snapshot, atom: &Atom, position: usize, value: Value, was_empty: bool) -> Option<Message> {
     let (names, text) = (snapshot.names(), value.local_name().or(value.as_str())?);
     // Under `not` a slip gives too many rows. A name that is in use is too common to read a column for.
     if !was_empty && value.kind() == Kind::Name && names.name_index.has(value, names.ontology) {
@@ -45,9 +44,12 @@ fn other_literal(snapshot: &Snapshot, atom: &Atom, position: usize, value: Value
     let column = snapshot.scenario().layers().flat_map(|layer| database.column(layer, atom.predicate(), position));
     let alike = BTreeSet::from_iter(column.filter(is_alike));
     (!alike.is_empty() && !alike.contains(&value)).then(|| {
-        let [feature, typed] = [atom.name, value].map(|one| names.printer().value(one));
-        let meant = listed(alike.iter().map(|&one| format!("`{}`", names.printer().value(one))), 5);
-        format!("`{feature}` has {meant} there, but not `{typed}`, which is another value.")
+        message!(
+            value_written_otherwise,
+            feature = atom.name,
+            found = Field::first(5, alike.iter().map(|&one| message!(as_typed, text = one))),
+            value
+        )
     })
 }
 

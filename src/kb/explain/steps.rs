@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::conditions::{clause_in_words, condition_text, tests_about, with_article};
+use super::conditions::{clause_in_words, condition_text, tests_about};
 use super::decisions::{account_for_decision, why_decided};
 use super::facts::ProofOutline;
 use crate::engine::{self, Evaluator, FailedBody, Reading};
-use crate::kb::results::{Reply, counted, listed, sentence, verdict_word};
+use crate::kb::results::{Response, judge_of};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::{as_task, resolve_step};
 use crate::kb::snapshot::usage::check_task;
 use crate::model::{
-    Binding, Check, Condition, Confidence, Error, Fact, Literal, Result, Rule, Scenario, Step, Test, Value, Verdict,
+    Binding, Check, Condition, Confidence, Fact, Field, Literal, Result, Rule, Scenario, Step, Template, Test, Value,
+    Verdict, error, message,
 };
 use crate::reduce::{Bound, Proposal, Status, condition_body, rule_body, test_literal};
 use crate::syntax::Goal;
@@ -21,7 +22,7 @@ use crate::syntax::Goal;
 const SHOWN: usize = 5;
 
 /// Explains why the step is proposed, or why not. `expected` is whether the user thought that it is.
-pub fn why_step(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Reply> {
+pub fn why_step(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Response> {
     let (scenario, task, step) = match goal {
         Goal::Step(step) => {
             resolve_step(snapshot, step).map(|(scenario, step)| (scenario, step.task.clone(), Some(step)))?
@@ -29,7 +30,7 @@ pub fn why_step(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Repl
         Goal::Atom(task) => {
             let task = &as_task(snapshot, task);
             check_task(snapshot, task, false)?;
-            let one = || Error::new("`why` explains one task at a time; name its objects");
+            let one = || error!(why_needs_objects);
             (snapshot.scenario(), task.ground(&Binding::new()).ok_or_else(one)?, None)
         }
     };
@@ -54,23 +55,19 @@ pub fn why_step(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Repl
     // Of a task, `why not` asks about the rules that give nothing, even if others give a step.
     if proposals.is_empty() || !expected && step.is_none() {
         explainer.misses(&task, step.as_ref(), &proposals)?;
-        let slips = task.values.iter().filter_map(|&value| snapshot.names().unheard_of(value));
-        notes.extend(slips.map(|error| sentence(error.message())));
-        notes.extend(
-            (!proposals.is_empty())
-                .then(|| format!("The task does have {}; `why` explains.", counted(proposals.len(), "step"))),
-        );
+        notes.extend(task.values.iter().filter_map(|&value| snapshot.names().note_if_unheard_of(value)));
+        notes.extend((!proposals.is_empty()).then(|| message!(task_has_steps, count = proposals.len())));
     } else {
         proposals.iter().take(SHOWN).try_for_each(|proposal| explainer.step(proposal))?;
-        notes.extend((!expected).then(|| "That step is proposed.".to_owned()));
+        notes.extend((!expected).then(|| message!(step_is_proposed)));
         notes.extend(
-            (proposals.len() > SHOWN).then(|| format!("These are the first {SHOWN} of {} steps.", proposals.len())),
+            (proposals.len() > SHOWN).then(|| message!(first_of_steps, shown = SHOWN, count = proposals.len())),
         );
     }
     if step.is_none() && !proposals.is_empty() {
         explainer.dead_ends(&task)?;
     }
-    Ok(Reply { notes, ..explainer.account.reply() })
+    Ok(Response { notes, ..explainer.account.response() })
 }
 
 struct StepExplainer<'a> {
@@ -94,16 +91,19 @@ impl StepExplainer<'_> {
                 None,
             );
         }
-        self.account.say(0, format!("{}: {confidence}, by {}", names.step_sentence(step), rule.name));
+        self.account.say(
+            0,
+            message!(step_proposed, step = names.step_sentence(step), confidence = *confidence, rule = rule.name),
+        );
         self.words(rule, &proposal.binding, 1);
         self.verdict(step, 1)?;
         if *confidence == Confidence::Unknown {
-            self.account.say(1, format!("it hangs on what is not known: {}", listed(names.needs(&proposal.needs), 8)));
+            self.account.say(1, message!(step_needs_values, needs = Field::first(8, &proposal.needs)));
             return Ok(());
         }
         let sure = self.solution(rule_body(rule, Bound::Lower), &proposal.binding)?;
         let Some(binding) = sure.clone().or(self.solution(rule_body(rule, Bound::Upper), &proposal.binding)?) else {
-            self.account.say(1, "the rule's condition does not give it; it stands on the verdict");
+            self.account.say(1, message!(step_rests_on_verdict));
             return Ok(());
         };
         self.relations(&rule.main, &binding, 1)?;
@@ -111,20 +111,20 @@ impl StepExplainer<'_> {
         if sure.is_some() {
             // The facts above show a plain value already.
             let telling = lower.iter().filter(|test| !matches!(&test.check, Check::OneOf(values) if values.len() == 1));
-            let passed = tests_about(self.snapshot, &telling.cloned().collect::<Vec<_>>(), &binding);
+            let passed = tests_about(&telling.cloned().collect::<Vec<_>>(), &binding);
             if !passed.is_empty() {
-                self.account.say(1, format!("inside the lower bound: {}", passed.join("; ")));
+                self.account.say(1, message!(inside_lower_bound, tests = passed));
             }
             return Ok(());
         }
         for test in lower {
             if !self.evaluator.holds(&[test_literal(test)], &binding, Reading::Closed)? {
-                self.account.say(1, "inside the upper bound, but not the lower:");
+                self.account.say(1, message!(between_bounds));
                 self.failed_tests(std::slice::from_ref(test), &binding, 2)?;
                 return Ok(());
             }
         }
-        self.account.say(1, "inside the lower bound, but close to an except-when condition");
+        self.account.say(1, message!(near_except_when));
         Ok(())
     }
 
@@ -141,12 +141,12 @@ impl StepExplainer<'_> {
         let unsolved =
             BTreeSet::from_iter(results.filter(|(_, status)| **status == Status::Unsolved).map(|found| found.0));
         for subtask in unsolved.into_iter().take(SHOWN) {
-            self.account.say(0, "It has no whole solution, as no step applies to a subtask:");
+            self.account.say(0, message!(subtask_unsolved));
             self.misses(subtask, None, &[])?;
         }
         let waiting = nodes.iter().filter(|node| node.depth > 0 && node.proposal.confidence == Confidence::Unknown);
         for node in waiting.take(SHOWN) {
-            self.account.say(0, "It has no whole solution yet, as a subtask waits:");
+            self.account.say(0, message!(subtask_waits));
             self.step(&node.proposal)?;
         }
         Ok(())
@@ -173,7 +173,7 @@ impl StepExplainer<'_> {
             0,
             step.map_or_else(
                 || names.sentence(&task.into()),
-                |step| format!("{}: not proposed", names.step_sentence(step)),
+                |step| message!(step_not_proposed, step = names.step_sentence(step)).into(),
             ),
         );
         let rejected = knowledge.teachings.cases_of_task(task).filter(|case| case.verdict == Verdict::Rejected);
@@ -207,20 +207,14 @@ impl StepExplainer<'_> {
             failure.as_ref().map(|failure| (failure.failed < rule.main.relations.len(), lacking(rule, failure)))
         });
         if attempts.is_empty() {
-            self.account.say(
-                1,
-                if proposed.is_empty() {
-                    "no rule has that form; `teach` makes one"
-                } else {
-                    "every rule for it applies"
-                },
-            );
+            self.account
+                .say(1, if proposed.is_empty() { message!(no_rule_of_form) } else { message!(every_rule_applies) });
         }
         for (rule, given, failure) in attempts.iter().take(SHOWN) {
             self.miss(rule, given, failure.as_ref())?;
         }
         if attempts.len() > SHOWN {
-            self.account.say(1, format!("{} came no closer", counted(attempts.len() - SHOWN, "other rule")));
+            self.account.say(1, message!(other_rules_no_closer, count = attempts.len() - SHOWN));
         }
         Ok(())
     }
@@ -230,7 +224,7 @@ impl StepExplainer<'_> {
         let binding = failure.map_or(given, |failure| &failure.binding);
         let results =
             rule.step.then.iter().map(|result| names.sentence(&result.map_terms(&mut |term| term.substitute(binding))));
-        self.account.say(1, format!("{} would give: {}", rule.name, results.collect::<Vec<_>>().join("; ")));
+        self.account.say(1, message!(rule_would_propose, rule = rule.name, results = Field::list(results)));
         self.words(rule, binding, 2);
         let relations = &rule.main.relations;
         match (failure, &rule.main.bounds) {
@@ -238,11 +232,11 @@ impl StepExplainer<'_> {
                 let passed = failure.passed.iter().copied().filter(|&at| at < relations.len()).collect();
                 self.account.failure(relations, &FailedBody { passed, ..failure.clone() }, 2)?;
             }
-            (_, None) => self.account.say(2, "it has no accepted example, so it proposes nothing"),
-            (None, _) => self.account.say(2, "its condition holds, so the rejected step is one of its exceptions"),
+            (_, None) => self.account.say(2, message!(rule_without_example)),
+            (None, _) => self.account.say(2, message!(step_is_exception)),
             (Some(failure), Some(bounds)) => match bounds.upper.get(failure.failed - relations.len()) {
                 Some(clause) => {
-                    self.account.say(2, "it is outside the upper bound:");
+                    self.account.say(2, message!(outside_upper_bound));
                     self.failed_tests(clause, binding, 3)?;
                 }
                 None => self.blocked(rule, binding)?,
@@ -254,8 +248,7 @@ impl StepExplainer<'_> {
     fn blocked(&mut self, rule: &Rule, binding: &Binding) -> Result<()> {
         for condition in &rule.except_when {
             if let Some(binding) = self.solution(condition_body(condition, Bound::Lower), binding)? {
-                let text = condition_text(self.snapshot, condition).unwrap_or_default();
-                self.account.say(2, format!("it does not apply when {text}:"));
+                self.account.say(2, message!(rule_blocked, condition = condition_text(condition)));
                 return self.relations(condition, &binding, 3);
             }
         }
@@ -264,16 +257,11 @@ impl StepExplainer<'_> {
 
     /// Tests of which none holds, and what was found in their place.
     fn failed_tests(&mut self, tests: &[Test], binding: &Binding, depth: usize) -> Result<()> {
-        let (snapshot, names) = (self.snapshot, self.snapshot.names());
-        self.account.say(depth, format!("fails: {}", clause_in_words(snapshot, tests)));
+        self.account.say(depth, message!(condition_fails, condition = clause_in_words(tests)));
         for group in tests.chunk_by(|a, b| a.var == b.var) {
             let Some(&value) = binding.get(&group[0].var) else { continue };
-            let concepts = snapshot.ontology().most_specific(self.evaluator.concepts_of(value)?);
-            let concepts = concepts
-                .into_iter()
-                .map(|concept| format!(", {}", with_article(snapshot, concept)))
-                .collect::<String>();
-            self.account.say(depth, format!("found: {} is {}{concepts}", group[0].var, names.printer().value(value)));
+            let concepts = Field::list(self.snapshot.ontology().most_specific(self.evaluator.concepts_of(value)?));
+            self.account.say(depth, message!(object_found, variable = group[0].var, value, concepts));
         }
         Ok(())
     }
@@ -283,31 +271,26 @@ impl StepExplainer<'_> {
         for literal in &condition.relations {
             match literal {
                 Literal::Atom(atom) if let Some(fact) = atom.ground(binding) => self.account.proof(&fact, depth)?,
-                _ => self.account.say(depth, self.snapshot.names().printer().literal(&literal.substitute(binding))),
+                _ => self.account.say(depth, literal.substitute(binding)),
             }
         }
         Ok(())
     }
 
     fn words(&mut self, rule: &Rule, binding: &Binding, depth: usize) {
-        for (label, template) in [("Q", &rule.question), ("A", &rule.answer)] {
-            if let Some(template) = template {
-                self.account.say(
-                    depth,
-                    format!("{label}: {}", self.snapshot.names().fill(template, |term| term.substitute(binding))),
-                );
-            }
-        }
+        let filled = |template: &Template| template.map_terms(&mut |term| term.substitute(binding));
+        let question = rule.question.iter().map(|words| message!(step_question, question = filled(words)));
+        let answer = rule.answer.iter().map(|words| message!(step_answer, answer = filled(words)));
+        question.chain(answer).for_each(|words| self.account.say(depth, words));
     }
 
     fn verdict(&mut self, step: &Step, depth: usize) -> Result<()> {
         let reasoner = self.snapshot.reasoner();
         if let Some(case) = reasoner.case_in_force(self.scenario, step) {
-            let stale = if reasoner.is_stale(case, self.scenario)? { ", on facts that have changed since" } else { "" };
-            let (step, stamp) = (self.snapshot.names().printer().step(step), &case.stamp);
+            let is_stale = reasoner.is_stale(case, self.scenario)?;
             self.account.say(
                 depth,
-                format!("{} {} {step} at {}{stale}", case.author(), verdict_word(case.verdict), stamp.time()),
+                message!(step_judged, who = judge_of(case), verdict = case.verdict, step, when = &case.stamp, is_stale),
             );
         }
         Ok(())

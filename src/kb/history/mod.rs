@@ -6,4 +6,4 @@ mod state;
 
 pub use net_changes::net;
 pub use repository::{History, Repository};
-pub use state::State;
+pub use state::{State, abbreviations_between};

@@ -1,7 +1,9 @@
 //! A knowledge base at one point of its history.
 
+use std::sync::Arc;
+
 use crate::kb::names::{NameIndex, NameResolver};
-use crate::model::Change;
+use crate::model::{Abbreviate, Abbreviations, Change, Value};
 use crate::reduce::Knowledge;
 
 /// Copying one is cheap.
@@ -22,4 +24,16 @@ impl State {
         self.knowledge.apply(change);
         self.name_index.apply(change);
     }
+}
+
+/// The names after and before some changes. An IRI that only the earlier state has is written as it was then.
+impl Abbreviate for [Arc<State>; 2] {
+    fn abbreviate(&self, iri: Value) -> Option<(Option<&str>, &str)> {
+        let has_it = |state: &&Arc<State>| state.name_index.has(iri, state.knowledge.ontology());
+        self.iter().find(has_it).unwrap_or(&self[0]).names().abbreviation(iri)
+    }
+}
+
+pub fn abbreviations_between(before: Arc<State>, after: Arc<State>) -> Abbreviations {
+    Abbreviations(Some(Arc::new([after, before])))
 }

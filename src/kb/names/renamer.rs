@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Datum, Error, Renaming, Result, Value};
+use crate::model::{Datum, Field, Renaming, Result, Value, error};
 
 #[derive(Clone, Default)]
 pub struct Renamer {
@@ -53,13 +53,10 @@ impl Renamer {
         let old = if first == now { second } else { first };
         let is_unclear = first.to_string() == second.to_string() || old.to_string() == now.to_string();
         let shown = |name: Value| match name.datum() {
-            Datum::Iri(iri) if is_unclear => format!("<{iri}>"),
-            _ => name.to_string(),
+            Datum::Iri(iri) if is_unclear => Field::Code(format!("<{iri}>")),
+            _ => Field::Label(name),
         };
         let [first, second, old, now] = [first, second, old, now].map(shown);
-        Err(Error::new(format!(
-            "this file has both `{first}` and `{second}`, which would merge, as `{old}` was renamed to `{now}`; \
-             if they are one, write only `{now}`, or else give one of them another name in the file"
-        )))
+        Err(error!(renamed_names_merge, first, second, old, now))
     }
 }

@@ -1,12 +1,11 @@
-//! Resolves written names, and puts values and tasks into cells and sentences.
+//! Resolves written names, and finds the expert's words for tasks.
 
 use rustc_hash::FxHashSet;
 
 use super::index::NameIndex;
 use super::renamer::Renamer;
 use crate::exchange::{column_name, value_of_typed};
-use crate::kb::results::listed;
-use crate::model::{Atom, Cell, Datum, Error, Fact, Need, Ontology, Result, Step, Template, Term, Value};
+use crate::model::{Atom, Datum, Error, Field, Message, Ontology, Result, Step, Term, Value, error, message};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
 /// A plain name stands for the one IRI that has it as its local name, unless the name is in use in
@@ -30,65 +29,26 @@ impl<'a> NameResolver<'a> {
         NameResolver { name_index, ontology, before: (name_index, ontology), joined: None, exact: false, renamer: None }
     }
 
+    /// For text that is made to be read back, such as a completion. Results are printed by `render`.
     pub fn printer(&self) -> Printer<'_> {
         Printer::new(self)
     }
 
-    pub fn cell(&self, value: Value) -> Cell {
-        match value.datum() {
-            Datum::Number(number) => Cell::Number(number),
-            Datum::Date(date) => Cell::Date(date),
-            Datum::Unknown => Cell::Null,
-            _ => Cell::Text(self.printer().bare(value)),
-        }
-    }
-
-    pub fn cells(&self, values: impl IntoIterator<Item = Value>) -> Cell {
-        Cell::list(values.into_iter().map(|value| self.cell(value)))
-    }
-
-    /// Each as `income(ann)`.
-    pub fn needs<'n>(&self, needs: impl IntoIterator<Item = &'n Need>) -> Vec<String> {
-        needs.into_iter().map(|need| self.printer().fact(&Fact::new(need.feature, [need.subject]))).collect()
-    }
-
-    /// A value as it reads in a sentence.
-    pub fn word(&self, value: Value) -> String {
-        match value.datum() {
-            Datum::Unknown => "(unknown)".to_owned(),
-            Datum::Name(name) => name.replace('_', " "),
-            _ => self.printer().bare(value),
-        }
-    }
-
-    /// The template, with each of its places as `argument` gives it.
-    pub fn fill(&self, template: &Template, argument: impl Fn(Term) -> Term) -> String {
-        template.fill(|term| match argument(term) {
-            Term::Value(value) => self.word(value),
-            Term::Var(var) => var.to_string(),
-        })
-    }
-
     /// A task or solution in the expert's words.
-    pub fn sentence(&self, atom: &Atom) -> String {
+    pub fn sentence(&self, atom: &Atom) -> Field {
         let Some(wording) = self.ontology.task(atom.name).or(self.ontology.solution(atom.name)) else {
-            return self.printer().task_pattern(atom);
+            return Field::Task(atom.clone());
         };
-        let argument = |term: Term| {
+        let mut argument = |term: Term| {
             let position = wording.parameters.iter().position(|&parameter| Term::Var(parameter) == term);
             position.and_then(|position| atom.terms.get(position)).copied().unwrap_or(term)
         };
-        self.fill(&wording.template, argument)
+        wording.template.map_terms(&mut argument).into()
     }
 
-    pub fn step_sentence(&self, step: &Step) -> String {
-        let results: Vec<String> = step.then.iter().map(|result| self.sentence(&result.into())).collect();
-        format!("{} ⇒ {}", self.sentence(&(&step.task).into()), results.join("; "))
-    }
-
-    /// Adds to the error of a calculation its clause, and the values of the row at fault.
-    pub fn spell_out(&self, error: Error) -> Error {
-        error
+    pub fn step_sentence(&self, step: &Step) -> Message {
+        let then = Field::list(step.then.iter().map(|result| self.sentence(&result.into())));
+        message!(step_in_words, task = self.sentence(&(&step.task).into()), then)
     }
 
     /// An error for a name that the base has never heard of, with the nearest that it has.
@@ -96,9 +56,28 @@ impl<'a> NameResolver<'a> {
         /// Comparing with more names than this would make a slip slow to report.
         const MOST_COMPARED: usize = 200_000;
         let is_name = matches!(value.datum(), Datum::Name(_) | Datum::Iri(_));
-        (is_name && !self.name_index.has(value, self.ontology)).then(|| {
-            let message = format!("nothing is known of `{}`", self.printer().value(value));
-            Error::new(message).suggesting(value, self.name_index.names().take(MOST_COMPARED))
+        (is_name && !self.name_index.has(value, self.ontology))
+            .then(|| error!(name_unknown, name = value).suggesting(value, self.name_index.names().take(MOST_COMPARED)))
+    }
+
+    /// The same as a note, for a result that such a name may explain.
+    pub fn note_if_unheard_of(&self, value: Value) -> Option<Message> {
+        self.unheard_of(value)
+            .map(|error| message!(name_unheard_of, name = value, suggestions = error.suggestions().to_vec()))
+    }
+
+    /// The prefix that the IRI can go by, if it needs one, and the rest.
+    pub fn abbreviation(&self, iri: Value) -> Option<(Option<&'a str>, &'a str)> {
+        let is_unique = |local: &&str| {
+            // Cheap to rule out, and `resolve` would list them all.
+            self.name_index.iris_named(local, self.ontology).nth(2).is_none()
+                && self.resolve(Written::Plain(local), Role::Thing) == Ok(iri)
+        };
+        iri.local_name().filter(is_unique).map(|local| (None, local)).or_else(|| {
+            let prefixed = |(prefix, start): (_, &str)| {
+                Some((Some(prefix), iri.as_str()?.strip_prefix(start).filter(|rest| is_plain_name(rest))?))
+            };
+            self.ontology.prefixes().filter_map(prefixed).min_by_key(|(_, rest)| rest.len())
         })
     }
 
@@ -128,9 +107,7 @@ impl Names for NameResolver<'_> {
         match written {
             Written::Prefixed(prefix, local) => match self.ontology.prefixes().find(|(known, _)| *known == prefix) {
                 Some((_, iri)) => Ok(Value::iri(&format!("{iri}{local}"))),
-                None => Err(Error::new(format!(
-                    "the prefix `{prefix}:` is not declared; write `prefix {prefix}: <http://…>.` first"
-                ))),
+                None => Err(error!(prefix_undeclared, prefix).remarking(message!(hint_declare_prefix, prefix))),
             },
             Written::Plain(text) => {
                 let name = Value::name(text);
@@ -152,11 +129,9 @@ impl Names for NameResolver<'_> {
                 match iris[..] {
                     [iri] => Ok(iri),
                     _ => {
-                        let choices = iris.iter().map(|iri| format!("<{}>", iri.as_str().unwrap_or_default()));
-                        Err(Error::new(format!(
-                            "`{text}` is the local name of {}; write the one you mean in full, or with a prefix",
-                            listed(choices, 8)
-                        )))
+                        let choices =
+                            iris.iter().map(|iri| Field::Code(format!("<{}>", iri.as_str().unwrap_or_default())));
+                        Err(error!(name_ambiguous, name = text, choices = Field::first(8, choices)))
                     }
                 }
             }
@@ -172,17 +147,7 @@ impl Names for NameResolver<'_> {
     }
 
     fn abbreviate(&self, iri: Value) -> Option<Written<'_>> {
-        let is_unique = |local: &&str| {
-            // Cheap to rule out, and `resolve` would list them all.
-            self.name_index.iris_named(local, self.ontology).nth(2).is_none()
-                && self.resolve(Written::Plain(local), Role::Thing) == Ok(iri)
-        };
-        iri.local_name().filter(is_unique).map(Written::Plain).or_else(|| {
-            let prefixed = |(prefix, start): (_, &str)| {
-                Some((prefix, iri.as_str()?.strip_prefix(start).filter(|rest| is_plain_name(rest))?))
-            };
-            let (prefix, rest) = self.ontology.prefixes().filter_map(prefixed).min_by_key(|(_, rest)| rest.len())?;
-            Some(Written::Prefixed(prefix, rest))
-        })
+        self.abbreviation(iri)
+            .map(|(prefix, rest)| prefix.map_or(Written::Plain(rest), |prefix| Written::Prefixed(prefix, rest)))
     }
 }

@@ -1,7 +1,13 @@
-//! What statements answer, and the helpers that all commands use to build a reply.
+//! What statements answer, as typed data. `render` has the words and the layouts.
 
-mod phrases;
-mod reply;
+mod fields;
+mod output;
+mod response;
+mod rows;
+mod tabular;
 
-pub use phrases::{counted, listed, sentence, verdict_word};
-pub use reply::{Layout, Lines, Reply, table_or_note};
+pub use fields::{judge_of, task, word};
+pub use output::{Answers, Output, Worksheet};
+pub use response::{Renderer, Response};
+pub use rows::*;
+pub use tabular::Tabular;

@@ -7,16 +7,16 @@ use crate::kb::commands::files::load::run_file;
 use crate::kb::commands::history::replay::replay_from_start;
 use crate::kb::commands::teaching::decision_verdicts::overruled_decision;
 use crate::kb::dispatch::execute;
-use crate::kb::results::{Layout, Reply, counted, verdict_word};
+use crate::kb::results::{CheckRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::learn::CaseEvaluator;
-use crate::model::{Case, CaseKind, Cell, Error, ErrorKind, Result, Table, Verdict};
+use crate::model::{Case, CaseKind, ErrorKind, Message, Result, Verdict, error, message};
 
 /// What [`Session::check`] found.
 #[derive(Clone, Debug)]
 pub struct CheckReport {
     /// A row for each case that is not simply in order.
-    pub reply: Reply,
+    pub response: Response,
     /// Cases that are stale, or no longer answered as they were judged.
     pub failures: usize,
     /// Cases that are answered as judged only because the verdict overrides their rule.
@@ -32,20 +32,19 @@ impl Session {
         self.repository.store().verify()?;
         let [replayed, present] = [&replay_from_start(&transaction, commits)?, &*transaction.before];
         if write_dump(&contents(&replayed.knowledge))? != write_dump(&contents(&present.knowledge))? {
-            let message = "the store is damaged: its history does not lead to its present state";
-            return Err(Error::of_kind(ErrorKind::Storage, message));
+            return Err(error!(Storage: history_diverges));
         }
-        files.iter().try_for_each(|path| run_file(&mut transaction, path, execute).map(drop))?;
-        let checked = transaction.verified_snapshot().and_then(replay_cases);
-        let mut checked = checked.map_err(|error| transaction.names().spell_out(error))?;
-        let whole = format!("The store is whole, with {}.", counted(commits as usize, "commit"));
-        checked.reply.notes.splice(..0, (commits > 0 || files.is_empty()).then_some(whole));
+        let loaded = files.iter().try_for_each(|path| run_file(&mut transaction, path, execute).map(drop));
+        let checked = loaded.and_then(|()| transaction.verified_snapshot().and_then(replay_cases));
+        let mut checked = checked.map_err(|error| error.abbreviating(|| transaction.abbreviations()))?;
+        checked.response.notes.splice(..0, (commits > 0 || files.is_empty()).then(|| message!(store_whole, commits)));
+        checked.response.abbreviations = transaction.abbreviations();
         Ok(checked)
     }
 }
 
 fn replay_cases(snapshot: &Snapshot) -> Result<CheckReport> {
-    let mut table = Table::new(&["step", "scenario", "verdict", "status", "detail"]);
+    let mut rows = Vec::new();
     let (mut cases, mut exceptions) = (0, 0);
     let case_evaluator = CaseEvaluator::new(snapshot.ontology());
     // What `learn` recorded of past decisions is evidence, and nobody's verdict.
@@ -53,27 +52,19 @@ fn replay_cases(snapshot: &Snapshot) -> Result<CheckReport> {
         snapshot.budget().check()?;
         cases += 1;
         let finding = match replay_case(snapshot, case, &case_evaluator) {
-            Err(error) if error.kind() == ErrorKind::Invalid => Some(("error", error.message().to_owned())),
+            Err(error) if error.kind() == ErrorKind::Invalid => Some(("error", error.as_message())),
             finding => finding?,
         };
         let Some((status, detail)) = finding else { continue };
         exceptions += usize::from(status == "exception");
-        let (step, verdict) = (snapshot.spell_step(&case.step), verdict_word(case.verdict));
-        table.push([step.into(), Cell::text(case.scenario.0), verdict.into(), status.into(), detail.into()]);
+        rows.push(CheckRow { step: case.step.clone(), scenario: case.scenario, verdict: case.verdict, status, detail });
     }
-    let failures = table.rows.len() - exceptions;
-    let layout = if table.rows.is_empty() { Layout::Notes } else { Layout::Table };
-    let mut reply = Reply::of(table, layout).noting(format!(
-        "Replayed {}: {} as judged, with {}; {failures} to review.",
-        counted(cases, "case"),
-        cases - failures,
-        counted(exceptions, "exception")
-    ));
+    let failures = rows.len() - exceptions;
     let past = snapshot.knowledge().teachings.cases().count() - cases;
-    reply.notes.extend((past > 0).then(|| {
-        format!("Left out: {} that `learn` made of past decisions, as no one judged them.", counted(past, "case"))
-    }));
-    Ok(CheckReport { reply, failures, exceptions })
+    let response = Response::of(Output::Check(rows))
+        .noting(message!(cases_replayed, cases, in_order = cases - failures, exceptions, failures))
+        .noting((past > 0).then(|| message!(past_decisions_not_replayed, cases = past)));
+    Ok(CheckReport { response, failures, exceptions })
 }
 
 fn is_given(snapshot: &Snapshot, case: &Case) -> Result<bool> {
@@ -85,18 +76,18 @@ fn replay_case(
     snapshot: &Snapshot,
     case: &Case,
     case_evaluator: &CaseEvaluator,
-) -> Result<Option<(&'static str, String)>> {
+) -> Result<Option<(&'static str, Message)>> {
     let rules = case.observations.iter().filter_map(|observation| snapshot.knowledge().rule(observation.rule));
     Ok(match (case.verdict, is_given(snapshot, case)?) {
-        (Verdict::Accepted, false) => Some(("contradicted", "it is no longer given".to_owned())),
-        (Verdict::Rejected, true) => Some(("contradicted", "it is given again".to_owned())),
-        _ if snapshot.reasoner().is_stale(case, case.scenario)? => Some(("stale", "its facts have changed".to_owned())),
+        (Verdict::Accepted, false) => Some(("contradicted", message!(case_no_longer_given))),
+        (Verdict::Rejected, true) => Some(("contradicted", message!(case_given_again))),
+        _ if snapshot.reasoner().is_stale(case, case.scenario)? => Some(("stale", message!(case_stale))),
         _ if let Some(source) = overruled_decision(snapshot, case.scenario, &case.step, case.verdict)?
             .and_then(|decision| decision.source()) =>
         {
-            Some(("exception", format!("the verdict overrides {source}")))
+            Some(("exception", message!(case_overrides, rule = source)))
         }
         _ => (rules.into_iter().find(|rule| case_evaluator.sign(rule, case).is_some()))
-            .map(|rule| ("exception", format!("the verdict overrides {}", rule.name))),
+            .map(|rule| ("exception", message!(case_overrides, rule = rule.name))),
     })
 }

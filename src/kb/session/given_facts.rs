@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use crate::exchange::MOST_CATEGORIES;
 use crate::kb::checks::spellings::spelling_among;
-use crate::kb::results::listed;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::usage::check_known;
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    Binding, Change, Datum, Direction, Error, Fact, FactBatch, FeatureSchema, Kind, Predicate, Range, Result, Source,
-    Value,
+    Binding, Change, Datum, Direction, Fact, FactBatch, FeatureSchema, Field, Kind, Predicate, Range, Result, Source,
+    Value, error,
 };
 use crate::syntax::{Names, Parameter, Phrase, Role, Written};
 
@@ -38,7 +37,7 @@ pub struct CaseFacts {
 pub fn given_facts(view: &TransactionView, phrases: &[Phrase]) -> Result<Vec<Fact>> {
     let fact = |phrase: &Phrase| {
         let fact = phrase.atom(Role::Predicate, &view.names())?.ground(&Binding::new());
-        let mut fact = fact.ok_or_else(|| Error::new(format!("`{phrase}` is no fact, as it has a variable")))?;
+        let mut fact = fact.ok_or_else(|| error!(given_fact_has_variable, phrase = Field::text(phrase)))?;
         match fact.values[..] {
             [feature, _] if fact.predicate() == Predicate::ABSENT => check_known(view, Predicate::feature(feature))?,
             [_, value] => fact.values[1] = fit_to_feature(view, fact.name, value)?,
@@ -63,10 +62,7 @@ pub fn case_facts(view: &TransactionView, described: &CaseInput, outcome: Value)
             if let [one, other, ..] = concepts[..]
                 && view.reasoner().concepts_with_rules(outcome).len() > 1
             {
-                let message = format!(
-                    "`{one}` and `{other}` each have rules for `{outcome}`; say which the case is, with `concept`"
-                );
-                return Err(Error::new(message));
+                return Err(error!(case_concept_ambiguous, one, other, outcome));
             }
             let table = concepts.first().copied();
             view.ontology().domain(outcome).into_iter().chain(table).collect()
@@ -109,7 +105,7 @@ pub fn assume_facts(transaction: &mut Transaction, facts: &[Fact]) -> Result<()>
             }
             let is_second = |other: &&&Fact| other.values[0] == fact.values[0] && other.values[1] != fact.values[1];
             if let Some(other) = group[..nth].last().filter(|_| schema.is_single()).filter(is_second) {
-                return Err(contradiction(transaction, fact, other));
+                return Err(error!(given_facts_contradict, one = *fact, other = *other));
             }
             memberships.extend(schema.domain.iter().map(|&concept| (*fact, concept, fact.values[0])));
             memberships.extend(schema.range.iter().filter_map(|&range| match range {
@@ -128,7 +124,7 @@ pub fn assume_facts(transaction: &mut Transaction, facts: &[Fact]) -> Result<()>
         if let Some((fact, _)) =
             transaction.knowledge().database.stated(transaction.scenario(), feature, &pattern).first()
         {
-            return Err(contradiction(transaction, fact, absence));
+            return Err(error!(given_facts_contradict, one = fact, other = *absence));
         }
     }
     let is_given = |concept, member| facts.iter().any(|fact| fact.name == concept && fact.values[..] == [member]);
@@ -149,10 +145,10 @@ pub fn predicate_named(view: &TransactionView, name: &str) -> Result<Value> {
     view.names().resolve(Written::Plain(name), Role::Predicate)
 }
 
-pub fn one_value(view: &TransactionView, parameter: &Parameter, what: &str) -> Result<Value> {
+pub fn one_value(view: &TransactionView, parameter: &Parameter, key: &str) -> Result<Value> {
     match parameter.values(&view.names())?[..] {
         [value] => Ok(value),
-        _ => Err(Error::new(format!("`{what}` is one value, not a list"))),
+        _ => Err(error!(one_value_expected, key)),
     }
 }
 
@@ -169,10 +165,7 @@ pub fn fit_to_feature(view: &TransactionView, feature: Value, value: Value) -> R
         (Datum::Number(number), Kind::Name) => Some(Value::name(&number.to_string())),
         _ => None,
     };
-    let fitted = fitted.ok_or_else(|| {
-        let [feature, shown] = [feature, value].map(|value| view.spell(value));
-        Error::new(format!("`{feature}` holds {kind}s, but {shown} is a {}", value.kind()))
-    })?;
+    let fitted = fitted.ok_or_else(|| error!(given_value_kind_differs, feature, kind, value, found = value.kind()))?;
     if kind == Kind::Name { as_category(view, feature, fitted) } else { Ok(fitted) }
 }
 
@@ -189,13 +182,7 @@ fn as_category(view: &TransactionView, feature: Value, value: Value) -> Result<V
     let is_coded = value.as_str().is_some_and(|text| ["true", "false"].contains(&text) || text.parse::<f64>().is_ok());
     match spelling_among(&known, value) {
         None if is_coded && !known.is_empty() && known.iter().copied().all(is_word) => {
-            let typed = |value| view.spell(value);
-            let known = listed(known.into_iter().map(typed), 12);
-            Err(Error::new(format!(
-                "`{}` has the values {known}, and {} is none of them",
-                typed(feature),
-                typed(value)
-            )))
+            Err(error!(given_category_unknown, feature, value, known = Field::first(12, known)))
         }
         usual => Ok(usual.unwrap_or(value)),
     }
@@ -206,8 +193,7 @@ fn require_member(view: &TransactionView, fact: &Fact, concept: Value, member: V
     if !evaluator.lookup(Predicate::concept(concept), &[Some(member)])?.is_empty() {
         return Ok(());
     }
-    let [fact, needed] = [fact, &Fact::new(concept, [member])].map(|fact| view.spell_fact(fact));
-    Err(Error::new(format!("`{fact}` needs `{needed}`, which is neither stored nor given")))
+    Err(error!(given_fact_needs_concept, fact, needed = Fact::new(concept, [member])))
 }
 
 fn take_out(transaction: &mut Transaction, predicate: Predicate, pattern: &[Option<Value>]) {
@@ -225,9 +211,4 @@ fn unused_name(view: &TransactionView) -> Value {
         name.push('_');
     }
     Value::name(&name)
-}
-
-fn contradiction(view: &TransactionView, one: &Fact, other: &Fact) -> Error {
-    let [one, other] = [one, other].map(|fact| view.spell_fact(fact));
-    Error::new(format!("`{one}` and `{other}` are both given, but only one can hold"))
 }

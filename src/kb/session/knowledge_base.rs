@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::Session;
 use crate::kb::history::{Repository, State};
+use crate::kb::results::Renderer;
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::sources::LocalFiles;
-use crate::model::{Limits, Result};
+use crate::model::{Limits, Message, Result, message};
 use crate::store::{FORMAT, Store};
 
 /// A knowledge base. Copies share it, also across threads.
@@ -28,14 +29,9 @@ impl KnowledgeBase {
     }
 
     /// What to tell the user, if opening the store upgraded it.
-    pub fn upgrade_note(&self) -> Option<String> {
+    pub fn upgrade_note(&self) -> Option<Message> {
         let has_learned = self.0.present().knowledge.teachings.outcomes().next().is_some();
-        let learned = " Learned outcomes are now decided by the rules that `rules` shows, and no longer by a vote. \
-                       Their decisions are `plausible` until you `learn` them again.";
-        self.0.store().was_upgraded().then(|| {
-            let learned = if has_learned { learned } else { "" };
-            format!("Upgraded the store to format {FORMAT}, which earlier versions cannot open.{learned}")
-        })
+        self.0.store().was_upgraded().then(|| message!(store_upgraded, format = FORMAT, has_learned))
     }
 
     /// A knowledge base that keeps nothing.
@@ -43,9 +39,10 @@ impl KnowledgeBase {
         KnowledgeBase::new(Store::in_memory(), State::default())
     }
 
-    /// A session whose changes are recorded under the name `author`.
-    pub fn session(&self, author: &str) -> Session {
+    /// [`KnowledgeBase::session`] is in `render`, which has the `renderer` to give.
+    pub(crate) fn session_with(&self, author: &str, renderer: Renderer) -> Session {
         Session {
+            renderer,
             repository: self.0.clone(),
             author: author.to_owned(),
             permissions: Permissions::default(),

@@ -14,7 +14,7 @@ use crate::kb::checks::permissions::permit_changes;
 use crate::kb::commands::files::load;
 use crate::kb::dispatch::{execute, run_text};
 use crate::kb::history::Repository;
-use crate::kb::results::Reply;
+use crate::kb::results::{Renderer, Response};
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::sources::{Files, Loader, publish_all};
 use crate::kb::transaction::{Finished, Transaction};
@@ -28,6 +28,7 @@ pub struct Session {
     permissions: Permissions,
     state: SessionState,
     files: Arc<dyn Files>,
+    renderer: Renderer,
     supervisor: Option<Arc<dyn Supervisor>>,
     /// The commit that the last transaction made; or, if it changed nothing, the one that it read.
     commit: u64,
@@ -38,13 +39,13 @@ pub struct Session {
 }
 
 impl Session {
-    /// Runs the statements as one transaction, and gives one reply for each.
-    pub fn run(&mut self, text: &str) -> Result<Vec<Reply>> {
+    /// Runs the statements as one transaction, and gives one typed response for each.
+    pub fn execute(&mut self, text: &str) -> Result<Vec<Response>> {
         self.transact(text, |transaction| run_text(transaction, text, &Parameters::NONE))
     }
 
-    /// Loads a file as one transaction, and gives the replies that are not silent.
-    pub fn run_file(&mut self, path: &str) -> Result<Vec<Reply>> {
+    /// Loads a file as one transaction, and gives the responses that are not silent.
+    pub fn execute_file(&mut self, path: &str) -> Result<Vec<Response>> {
         self.transact(&format!("run {path}"), |transaction| load::run_file(transaction, path, execute))
     }
 
@@ -98,20 +99,28 @@ impl Session {
             Budget::new(self.limits, self.cancelled.clone(), self.progress.clone()).supervised(self.supervisor.clone());
         let stamp = Stamp { seconds: jiff::Timestamp::now().as_second(), author: self.author.clone() };
         let (history, loader) = (self.repository.history(), Loader::new(self.files.clone()));
-        Transaction::begin(history, loader, self.permissions.clone(), self.state.clone(), stamp, &budget)
+        Transaction::begin(history, loader, self.renderer, self.permissions.clone(), self.state.clone(), stamp, &budget)
     }
 
     /// Runs `work` on a copy of the state, with no lock held. If it changed something and another writer has
     /// committed meanwhile, it runs once more, this time holding the others off.
-    fn transact(&mut self, summary: &str, work: impl Fn(&mut Transaction) -> Result<Vec<Reply>>) -> Result<Vec<Reply>> {
+    fn transact(
+        &mut self,
+        summary: &str,
+        work: impl Fn(&mut Transaction) -> Result<Vec<Response>>,
+    ) -> Result<Vec<Response>> {
         let repository = self.repository.clone();
         let mut writing = None;
         loop {
             let mut transaction = self.begin();
             let (before, stamp) = (transaction.before.clone(), transaction.stamp.clone());
             let budget = transaction.budget().clone();
-            let mut replies = work(&mut transaction).map_err(|error| transaction.names().spell_out(error))?;
-            let Finished { state, changes, session, outputs, undoes, mut notes } = transaction.finish()?;
+            let worked =
+                work(&mut transaction).and_then(|responses| transaction.verified_snapshot().map(|_| responses));
+            let abbreviations = transaction.abbreviations();
+            let (mut responses, Finished { state, changes, session, outputs, undoes, mut notes }) = worked
+                .and_then(|responses| Ok((responses, transaction.finish()?)))
+                .map_err(|error| error.abbreviating(|| abbreviations.clone()))?;
             let mut commit = None;
             // An upgraded commit is empty if it changed only rival lists, and `undo` has to get past it.
             if !changes.is_empty() || undoes.is_some() {
@@ -135,11 +144,11 @@ impl Session {
             notes.extend(publish_all(staged, has_committed)?);
             (self.state, self.has_committed) = (session, has_committed);
             self.commit = before.number + u64::from(has_committed);
-            if replies.is_empty() && !notes.is_empty() {
-                replies.push(Reply::default());
+            if responses.is_empty() && !notes.is_empty() {
+                responses.push(Response::default());
             }
-            replies.last_mut().into_iter().for_each(|last| last.notes.extend_from_slice(&notes));
-            return Ok(replies);
+            responses.last_mut().into_iter().for_each(|last| last.notes.extend_from_slice(&notes));
+            return Ok(responses.into_iter().map(|response| response.abbreviating(&abbreviations)).collect());
         }
     }
 }

@@ -9,25 +9,29 @@ use crate::engine::{self, Reading};
 use crate::kb::dispatch::execute;
 use crate::kb::explain::decisions::explain_decision;
 use crate::kb::explain::facts::why_fact;
-use crate::kb::results::Reply;
+use crate::kb::results::Response;
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::usage::{check_decidable, check_decided};
 use crate::kb::transaction::Transaction;
-use crate::model::{Atom, Binding, Cell, Confidence, Error, Fact, Literal, Predicate, Result, Step, Term, Value};
+use crate::model::{
+    Abbreviations, Atom, Binding, Confidence, Fact, Field, Literal, Need, Predicate, Result, Step, Term, Value, error,
+};
+use crate::reduce::RowSource;
 use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRef, parse_body};
 
 /// An outcome's value for one object.
 #[derive(Clone, Debug)]
 pub struct CaseDecision {
-    /// Null if it is unknown, or no rule applies.
-    pub value: Cell,
+    /// Null if it is unknown, or no rule applies. A concept gives true or false.
+    pub value: Field,
     /// For an unknown decision: what the rules that certainly apply would give.
-    pub leaning: Cell,
-    pub confidence: String,
-    pub rule: Option<String>,
-    pub needs: Vec<String>,
-    /// Lines that are indented by their depth.
-    pub reasons: Option<Vec<String>>,
+    pub leaning: Option<Value>,
+    pub confidence: Confidence,
+    pub rule: Option<RowSource>,
+    pub needs: Vec<Need>,
+    /// What `why` answers.
+    pub reasons: Option<Response>,
+    pub abbreviations: Abbreviations,
 }
 
 #[derive(Clone, Debug)]
@@ -47,34 +51,40 @@ pub enum FeedbackTarget {
 
 impl Session {
     /// Answers `?- conditions` as if `facts` were stored.
-    pub fn query_with_facts(&mut self, facts: &[Phrase], conditions: &str, parameters: &Parameters) -> Result<Reply> {
-        let mut transaction = self.begin_with_facts(facts)?;
+    pub fn query_with_facts(
+        &mut self,
+        facts: &[Phrase],
+        conditions: &str,
+        parameters: &Parameters,
+    ) -> Result<Response> {
         let conditions = conditions.trim_start().strip_prefix("?-").unwrap_or(conditions);
-        let body = parse_body(conditions, &parameters.beside(&transaction.names()))?;
-        execute(&mut transaction, &Statement::Query(body))
+        self.ask_with_facts(facts, |transaction| {
+            let body = parse_body(conditions, &parameters.beside(&transaction.names()))?;
+            Ok(execute(transaction, &Statement::Query(body))?.abbreviating(&transaction.abbreviations()))
+        })
     }
 
-    /// Solves a task as if `facts` were stored. `with_reasons` adds the column `reasons`.
+    /// Solves a task as if `facts` were stored. `with_reasons` also gives what `why` answers for each step.
     pub fn solve_with_facts(
         &mut self,
         facts: &[Phrase],
         task: &Phrase,
         first: bool,
         with_reasons: bool,
-    ) -> Result<Reply> {
-        let mut transaction = self.begin_with_facts(facts)?;
-        let task = task.atom(Role::Label, &transaction.names())?;
-        let mut reply = execute(&mut transaction, &Statement::Solve { task, filter: Vec::new(), first })?;
-        // It speaks of statements to type next.
-        reply.hint = None;
-        if with_reasons {
-            reply.table.columns.push("reasons".to_owned());
-            for (index, row) in reply.table.rows.iter_mut().enumerate() {
-                let why = Statement::Why(Goal::Step(StepRef::Numbered(index + 1)));
-                row.push(Cell::list(indented(execute(&mut transaction, &why)?)));
+    ) -> Result<(Response, Vec<Response>)> {
+        self.ask_with_facts(facts, |transaction| {
+            let task = task.atom(Role::Label, &transaction.names())?;
+            // The hint speaks of statements to type next.
+            let steps = execute(transaction, &Statement::Solve { task, filter: Vec::new(), first })?.hinting(None);
+            let (abbreviations, mut proofs) = (transaction.abbreviations(), Vec::new());
+            for number in (1..=steps.output.len()).filter(|_| with_reasons) {
+                proofs.push(
+                    execute(transaction, &Statement::Why(Goal::Step(StepRef::Numbered(number))))?
+                        .abbreviating(&abbreviations),
+                );
             }
-        }
-        Ok(reply)
+            Ok((steps.abbreviating(&abbreviations), proofs))
+        })
     }
 
     /// Decides afresh, as if `facts` and the case's values were stored and its outcome were not.
@@ -85,27 +95,26 @@ impl Session {
         outcome: &str,
         with_reasons: bool,
     ) -> Result<CaseDecision> {
-        let mut transaction = self.begin_with_facts(&[])?;
-        let outcome = predicate_named(&transaction, outcome)?;
-        let CaseFacts { object, facts: mut given, blanks } = case_facts(&transaction, case, outcome)?;
-        given.extend(given_facts(&transaction, facts)?);
-        if given.iter().any(|fact| fact.name == outcome && fact.values[0] == object) {
-            return Err(Error::new(format!("`{outcome}` is what is to be decided, so it cannot also be given")));
-        }
-        blanks.into_iter().chain([outcome]).for_each(|feature| assume_unknown(&mut transaction, feature, object));
-        assume_facts(&mut transaction, &given)?;
-        let decided = if transaction.ontology().knows(Predicate::concept(outcome))
-            && !transaction.knowledge().is_decided(outcome)
-        {
-            decide_concept(transaction.snapshot()?, outcome, object, with_reasons)
-        } else {
-            decide_feature(transaction.snapshot()?, outcome, object, with_reasons)
-        };
-        decided.map_err(|error| transaction.names().spell_out(error))
+        self.ask_with_facts(&[], |transaction| {
+            let outcome = predicate_named(transaction, outcome)?;
+            let CaseFacts { object, facts: mut given, blanks } = case_facts(transaction, case, outcome)?;
+            given.extend(given_facts(transaction, facts)?);
+            if given.iter().any(|fact| fact.name == outcome && fact.values[0] == object) {
+                return Err(error!(outcome_is_given, outcome));
+            }
+            blanks.into_iter().chain([outcome]).for_each(|feature| assume_unknown(transaction, feature, object));
+            assume_facts(transaction, &given)?;
+            let is_concept = transaction.ontology().knows(Predicate::concept(outcome))
+                && !transaction.knowledge().is_decided(outcome);
+            let decide = if is_concept { decide_concept } else { decide_feature };
+            let mut decided = decide(transaction.snapshot()?, outcome, object, with_reasons)?;
+            decided.reasons = decided.reasons.map(|proof| proof.abbreviating(&decided.abbreviations));
+            Ok(decided)
+        })
     }
 
     /// Stores the facts and the verdict as one transaction.
-    pub fn judge(&mut self, feedback: &Feedback) -> Result<Reply> {
+    pub fn judge(&mut self, feedback: &Feedback) -> Result<Response> {
         let verb = if feedback.is_accepted { "accept" } else { "reject" };
         let summary = match &feedback.target {
             FeedbackTarget::Step { task, then } => {
@@ -118,33 +127,35 @@ impl Session {
                 )
             }
         };
-        let mut replies =
-            self.transact(&summary, |transaction| take_feedback(transaction, feedback).map(|reply| vec![reply]))?;
-        Ok(replies.pop().unwrap_or_default())
+        let mut responses =
+            self.transact(&summary, |transaction| take_feedback(transaction, feedback).map(|response| vec![response]))?;
+        Ok(responses.pop().unwrap_or_default())
     }
 
-    /// A transaction that is never committed.
-    fn begin_with_facts(&mut self, facts: &[Phrase]) -> Result<Transaction> {
+    /// Runs `ask` in a transaction that is never committed.
+    fn ask_with_facts<T>(&mut self, facts: &[Phrase], ask: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         let mut transaction = self.begin();
         self.commit = transaction.before.number;
-        let facts = given_facts(&transaction, facts)?;
-        assume_facts(&mut transaction, &facts)?;
-        Ok(transaction)
+        given_facts(&transaction, facts)
+            .and_then(|facts| assume_facts(&mut transaction, &facts))
+            .and_then(|()| ask(&mut transaction))
+            .map_err(|error| error.abbreviating(|| transaction.abbreviations()))
     }
 }
 
 fn decide_feature(snapshot: &Snapshot, outcome: Value, object: Value, with_reasons: bool) -> Result<CaseDecision> {
     check_decided(snapshot, outcome)?;
     check_decidable(snapshot, outcome, object)?;
-    let (decision, names) = (snapshot.reasoner().decide_one(snapshot.scenario(), outcome, object)?, snapshot.names());
+    let decision = snapshot.reasoner().decide_one(snapshot.scenario(), outcome, object)?;
     let explain = || explain_decision(snapshot, snapshot.scenario(), outcome, &decision, None);
     Ok(CaseDecision {
-        value: decision.value.map(|value| names.cell(value)).into(),
-        leaning: decision.leaning.map(|value| names.cell(value)).into(),
-        confidence: decision.confidence.to_string(),
-        rule: decision.source().map(|source| source.to_string()),
-        needs: names.needs(&decision.needs),
-        reasons: with_reasons.then(explain).transpose()?.map(indented),
+        value: decision.value.into(),
+        leaning: decision.leaning,
+        confidence: decision.confidence,
+        rule: decision.source(),
+        reasons: with_reasons.then(explain).transpose()?,
+        needs: decision.needs,
+        abbreviations: snapshot.abbreviations(),
     })
 }
 
@@ -153,25 +164,25 @@ fn decide_concept(snapshot: &Snapshot, concept: Value, object: Value, with_reaso
     let atom = Atom::new(concept, [Term::Value(object)]);
     let (body, evaluator) = ([Literal::Atom(atom.clone())], snapshot.reasoner().evaluator(snapshot.scenario()));
     let holds = evaluator.holds(&body, &Binding::new(), Reading::Certain)?;
-    let needs =
-        if holds { Vec::new() } else { snapshot.names().needs(&engine::needs(&evaluator, &body, &Binding::new())?) };
+    let needs = if holds { Vec::new() } else { Vec::from_iter(engine::needs(&evaluator, &body, &Binding::new())?) };
     Ok(CaseDecision {
-        value: if needs.is_empty() { Cell::Bool(holds) } else { Cell::Null },
-        leaning: Cell::Null,
-        confidence: if needs.is_empty() { Confidence::Sure } else { Confidence::Unknown }.to_string(),
+        value: needs.is_empty().then_some(holds).into(),
+        leaning: None,
+        confidence: if needs.is_empty() { Confidence::Sure } else { Confidence::Unknown },
         rule: None,
         needs,
-        reasons: with_reasons.then(|| why_fact(snapshot, &atom, holds)).transpose()?.map(indented),
+        reasons: with_reasons.then(|| why_fact(snapshot, &atom, holds)).transpose()?,
+        abbreviations: snapshot.abbreviations(),
     })
 }
 
-fn take_feedback(transaction: &mut Transaction, feedback: &Feedback) -> Result<Reply> {
+fn take_feedback(transaction: &mut Transaction, feedback: &Feedback) -> Result<Response> {
     let mut facts = given_facts(transaction, &feedback.facts)?;
     let step = match &feedback.target {
         FeedbackTarget::Step { task, then } => {
             let ground = |phrase: &Phrase| {
                 let fact = phrase.atom(Role::Label, &transaction.names())?.ground(&Binding::new());
-                fact.ok_or_else(|| Error::new(format!("`{phrase}` has a variable, but a step is about objects")))
+                fact.ok_or_else(|| error!(given_step_has_variable, phrase = Field::text(phrase)))
             };
             Step { task: ground(task)?, then: then.iter().map(ground).collect::<Result<_>>()? }
         }
@@ -195,13 +206,4 @@ fn take_feedback(transaction: &mut Transaction, feedback: &Feedback) -> Result<R
         transaction,
         &if feedback.is_accepted { Statement::Accept { step, because } } else { Statement::Reject { step, because } },
     )
-}
-
-/// The lines of an outline.
-fn indented(Reply { table, .. }: Reply) -> Vec<String> {
-    let line = |cells: &Vec<Cell>| {
-        let row = table.row(cells);
-        "  ".repeat(row.text("depth").parse().unwrap_or(0)) + &row.text("text")
-    };
-    table.rows.iter().map(line).collect()
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Session;
 use crate::kb::dispatch::run_text;
-use crate::kb::results::Reply;
+use crate::kb::results::Response;
 use crate::kb::snapshot::access::Access;
 use crate::kb::snapshot::scenarios::check_scenario_exists;
 use crate::kb::snapshot::session_state::{CommitOwnership, SessionState};
@@ -12,8 +12,8 @@ use crate::model::{Result, Scenario, Supervisor, Value};
 use crate::syntax::Parameters;
 
 impl Session {
-    /// As [`Session::run`], with values for the `$name` placeholders.
-    pub fn run_with(&mut self, text: &str, parameters: &Parameters) -> Result<Vec<Reply>> {
+    /// As [`Session::execute`], with values for the `$name` placeholders.
+    pub fn execute_with(&mut self, text: &str, parameters: &Parameters) -> Result<Vec<Response>> {
         const DESCRIBED_BYTES: usize = 2000;
         self.transact(&parameters.describe(text, DESCRIBED_BYTES), |transaction| {
             run_text(transaction, text, parameters)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Field, Message, Result, error};
 
 /// How the name of every file that a client sent begins. No path on a machine does.
 pub const UPLOADS: &str = "upload://";
@@ -20,11 +20,11 @@ pub enum Access {
 
 impl Access {
     /// Fails, saying that `deed` needs more, unless this includes `needed`.
-    pub fn require(self, needed: Access, deed: &str) -> Result<()> {
+    pub fn require(self, needed: Access, deed: Message) -> Result<()> {
         if self >= needed {
             return Ok(());
         }
-        Err(forbidden(format!("{deed} needs a token that may {needed}, and this one may only {self}")))
+        Err(error!(Forbidden: access_too_low, deed, needed = Field::text(needed), held = Field::text(self)))
     }
 }
 
@@ -36,8 +36,4 @@ impl fmt::Display for Access {
             Access::Administer => "administer",
         })
     }
-}
-
-pub fn forbidden(message: impl Into<String>) -> Error {
-    Error::of_kind(ErrorKind::Forbidden, message)
 }

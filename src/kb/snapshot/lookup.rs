@@ -7,8 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::TransactionView;
 use super::usage::check_step_form;
-use crate::kb::results::counted;
-use crate::model::{Atom, Declaration, Error, Result, Rule, Scenario, Step, Value};
+use crate::model::{Atom, Declaration, Result, Rule, Scenario, Step, Value, error};
 use crate::syntax::StepRef;
 
 /// Whether the atom is a task, and no fact. An outcome with one argument asks for its decision.
@@ -37,22 +36,17 @@ pub fn resolve_step(view: &TransactionView, step: &StepRef) -> Result<(Scenario,
         StepRef::Decision(ref decision) => {
             let (outcome, object, value) = (decision.name, decision.values[0], decision.values[1]);
             if !view.knowledge().is_decided(outcome) {
-                let message = format!(
-                    "no clause or rule decides `{outcome}`; state its value as a fact, or give a whole step: `TASK => RESULT`"
+                return Err(
+                    error!(verdict_on_undecided_feature, outcome).suggesting(outcome, view.knowledge().outcomes())
                 );
-                return Err(Error::new(message).suggesting(outcome, view.knowledge().outcomes()));
             }
             Ok((view.scenario(), view.knowledge().outcome(outcome).step(object, value)))
         }
-        StepRef::Numbered(number) => {
-            number.checked_sub(1).and_then(|index| view.session.solved.get(index)).cloned().ok_or_else(|| {
-                let had = counted(view.session.solved.len(), "step");
-                Error::new(format!(
-                    "there is no step {number}: steps are numbered by the last `solve`, which gave {had}"
-                ))
-                .blaming(number)
-            })
-        }
+        StepRef::Numbered(number) => number
+            .checked_sub(1)
+            .and_then(|index| view.session.solved.get(index))
+            .cloned()
+            .ok_or_else(|| error!(step_number_unknown, number, count = view.session.solved.len()).blaming(number)),
     }
 }
 
@@ -70,7 +64,7 @@ pub fn label_names(view: &TransactionView) -> FxHashSet<Value> {
 pub fn rule_named(view: &TransactionView, name: Value) -> Result<Arc<Rule>> {
     view.knowledge().rule(name).cloned().ok_or_else(|| {
         let known = view.knowledge().rules().into_iter().map(|rule| rule.name);
-        Error::new(format!("there is no rule {name}")).suggesting(name, known)
+        error!(rule_unknown, rule = name).suggesting(name, known)
     })
 }
 

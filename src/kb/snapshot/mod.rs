@@ -12,12 +12,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::kb::history::{History, State};
+use crate::kb::history::{History, State, abbreviations_between};
 use crate::kb::names::{NameIndex, NameResolver};
+use crate::kb::results::Renderer;
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::sources::Loader;
 use crate::learn::Draft;
-use crate::model::{Budget, Cell, Fact, Ontology, Result, Scenario, Source, Stamp, Step, Value};
+use crate::model::{Abbreviations, Budget, Ontology, Result, Scenario, Source, Stamp, Value};
 use crate::reduce::{Knowledge, Reasoner};
 
 /// A [`TransactionView`] whose indexes, bounds and names are all up to date. It is all that a reading command gets.
@@ -37,6 +38,7 @@ pub struct TransactionView {
     /// The plain names that the transaction has joined with IRIs.
     pub joined: FxHashSet<Value>,
     pub loader: Loader,
+    pub renderer: Renderer,
     pub permissions: Permissions,
     pub session: SessionState,
     pub stamp: Stamp,
@@ -54,7 +56,7 @@ impl Deref for Snapshot {
 
 impl Snapshot {
     pub fn state(&self) -> State {
-        State { knowledge: self.knowledge().clone(), name_index: self.name_index.clone(), number: self.before.number }
+        self.unsettled_state()
     }
 }
 
@@ -99,24 +101,13 @@ impl TransactionView {
         }
     }
 
-    /// The value as it would be typed.
-    pub fn spell(&self, value: Value) -> String {
-        self.names().printer().value(value)
+    /// How the IRIs in its results and errors are written.
+    pub fn abbreviations(&self) -> Abbreviations {
+        let now = if self.draft.changes().is_empty() { self.before.clone() } else { Arc::new(self.unsettled_state()) };
+        abbreviations_between(self.before.clone(), now)
     }
 
-    pub fn spell_fact(&self, fact: &Fact) -> String {
-        self.names().printer().fact(fact)
-    }
-
-    pub fn spell_step(&self, step: &Step) -> String {
-        self.names().printer().step(step)
-    }
-
-    pub fn typed_cell(&self, value: Value) -> Cell {
-        self.spell(value).into()
-    }
-
-    pub fn typed_cells(&self, values: impl IntoIterator<Item = Value>) -> Cell {
-        Cell::list(values.into_iter().map(|value| self.typed_cell(value)))
+    fn unsettled_state(&self) -> State {
+        State { knowledge: self.knowledge().clone(), name_index: self.name_index.clone(), number: self.before.number }
     }
 }

@@ -6,27 +6,24 @@ use std::sync::Arc;
 use super::TransactionView;
 use super::access::UPLOADS;
 use crate::exchange;
-use crate::kb::results::listed;
-use crate::model::{Declaration, FactBatch, Origin, Predicate, Source, TableLayout};
+use crate::model::{Declaration, FactBatch, Field, Message, Origin, Predicate, Source, TableLayout, message};
 
 /// The file's name, without its folder, and the line; with its sender in front, if that is someone else.
-pub fn place_text(view: &TransactionView, origin: Origin) -> Option<String> {
-    let other = sender(origin.source).filter(|&sender| sender != view.stamp.author);
-    let name = other.map(|other| format!("{other}'s ")).unwrap_or_default() + origin.source.file_name()?;
-    Some(if origin.line == 0 { name } else { format!("{name}:{}", origin.line) })
+pub fn place_of(view: &TransactionView, origin: Origin) -> Option<Message> {
+    let (file, sender) =
+        (origin.source.file_name()?, sender(origin.source).filter(|&sender| sender != view.stamp.author));
+    Some(message!(place_in_file, sender, file, line = origin.line))
 }
 
 /// A note on the files that others have sent under the name of `source`, which it does not replace.
-pub fn report_namesakes(view: &TransactionView, source: Source) -> Option<String> {
+pub fn report_namesakes(view: &TransactionView, source: Source) -> Option<Message> {
     let (own, name, database) = (sender(source)?, source.file_name()?, &view.knowledge().database);
     let is_namesake =
         |&other: &Source| other.file_name() == Some(name) && sender(other).is_some_and(|sender| sender != own);
     let declaring = view.ontology().declarations().flat_map(|(_, origins)| origins).map(|origin| origin.source);
     let others = database.sources(is_namesake).into_iter().chain(declaring.filter(is_namesake));
     let senders = BTreeSet::from_iter(others.filter_map(sender));
-    (!senders.is_empty()).then(|| {
-        format!("A file named {name} was also sent by {}. This one does not replace it: both hold.", listed(senders, 5))
-    })
+    (!senders.is_empty()).then(|| message!(file_has_namesakes, file = name, senders = Field::first(5, senders)))
 }
 
 fn sender(source: Source) -> Option<&'static str> {

@@ -1,7 +1,7 @@
 //! Which scenarios there are. A session whose scenario is gone must not fall back on the shared facts unnoticed.
 
 use super::TransactionView;
-use crate::model::{Declaration, Error, Ontology, Result, Scenario};
+use crate::model::{Declaration, Ontology, Result, Scenario, error};
 use crate::syntax::{Lookup, Statement};
 
 pub fn check_scenario(view: &TransactionView) -> Result<()> {
@@ -25,11 +25,7 @@ pub fn check_scenario_exists(ontology: &Ontology, scenario: Scenario) -> Result<
     if scenario_exists(ontology, scenario) {
         return Ok(());
     }
-    Err(Error::new(format!(
-        "there is no scenario `{}`, which may have been renamed or taken back; `scenarios.` lists them, and \
-         `scenario shared.` returns to the shared facts",
-        scenario.0
-    )))
+    Err(error!(scenario_unknown, scenario))
 }
 
 /// Every scenario but the shared one.

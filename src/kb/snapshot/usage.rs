@@ -1,20 +1,19 @@
 //! Whether a name is known, and is used as what it is: a concept, feature, task or outcome.
 
 use super::TransactionView;
-use crate::kb::results::counted;
-use crate::model::{Atom, Declaration, Error, Predicate, Result, StepPattern, Value};
+use crate::model::{Atom, Declaration, Predicate, Result, StepPattern, Value, error};
 
 /// A name that is declared as a concept or feature takes that many arguments and no other.
 pub fn check_arity(view: &TransactionView, predicate: Predicate) -> Result<()> {
     let name = predicate.name;
     let declared = |declaration| !view.ontology().origins(&declaration).is_empty();
-    let what = match (declared(Declaration::Concept(name)), declared(Declaration::Feature(name))) {
+    let error = match (declared(Declaration::Concept(name)), declared(Declaration::Feature(name))) {
         _ if view.ontology().knows(predicate) => return Ok(()),
-        (true, _) => "a concept, and takes one argument",
-        (_, true) => "a feature, and takes two arguments",
+        (true, _) => error!(concept_arity, name, found = predicate.arity),
+        (_, true) => error!(feature_arity, name, found = predicate.arity),
         _ => return Ok(()),
     };
-    Err(Error::new(format!("`{name}` is {what}, not {}", predicate.arity)).blaming(name))
+    Err(error.blaming(name))
 }
 
 /// A step leads from a task to one solution, or to one or more subtasks.
@@ -26,9 +25,7 @@ pub fn check_step_form(view: &TransactionView, step: &StepPattern) -> Result<()>
     for result in &step.then {
         check_task(view, result, true)?;
         if step.then.len() > 1 && view.ontology().solution(result.name).is_some() {
-            let message =
-                format!("`{}` is a solution, so it must stand alone; only subtasks can be listed", result.name);
-            return Err(Error::new(message).blaming(result.name));
+            return Err(error!(solution_among_subtasks, name = result.name).blaming(result.name));
         }
     }
     Ok(())
@@ -39,22 +36,17 @@ pub fn check_task(view: &TransactionView, atom: &Atom, or_solution: bool) -> Res
     match ontology.task(name).or(ontology.solution(name).filter(|_| or_solution)) {
         Some(wording) if wording.parameters.len() == atom.terms.len() => Ok(()),
         Some(wording) => {
-            let message =
-                format!("`{name}` takes {}, not {}", counted(wording.parameters.len(), "argument"), atom.terms.len());
-            Err(Error::new(message).blaming(name))
+            Err(error!(task_arity, name, wanted = wording.parameters.len(), found = atom.terms.len()).blaming(name))
         }
         None if view.reasoner().outcome_of_task(atom.predicate()).is_some() => Ok(()),
-        None if ontology.solution(name).is_some() => {
-            Err(Error::new(format!("`{name}` is a solution, not a task")).blaming(name))
-        }
+        None if ontology.solution(name).is_some() => Err(error!(solution_is_no_task, name).blaming(name)),
         None => {
             let known = ontology.declarations().filter_map(|(declaration, _)| match declaration {
                 Declaration::Task(wording) | Declaration::Solution(wording) => Some(wording.name),
                 _ => None,
             });
-            let (what, keyword) = if or_solution { ("task or solution", "solution") } else { ("task", "task") };
-            let message = format!("`{name}` is not declared as a {what}, as in `{keyword} {name}(?x) \"… {{?x}} …\".`");
-            Err(Error::new(message).suggesting(name, known))
+
+            Err(error!(task_undeclared, name, or_solution).suggesting(name, known))
         }
     }
 }
@@ -65,8 +57,12 @@ pub fn check_known(view: &TransactionView, predicate: Predicate) -> Result<()> {
     }
     check_arity(view, predicate)?;
     let known = view.ontology().predicates().into_iter().map(|known| known.name);
-    let what = ["concept", "feature"].get(usize::from(predicate.arity) - 1).unwrap_or(&"relation");
-    Err(Error::new(format!("`{}` is no known {what}", predicate.name)).suggesting(predicate.name, known))
+    let error = match predicate.arity {
+        1 => error!(concept_unknown, name = predicate.name),
+        2 => error!(feature_unknown, name = predicate.name),
+        _ => error!(relation_unknown, name = predicate.name),
+    };
+    Err(error.suggesting(predicate.name, known))
 }
 
 /// Fails unless a clause, a rule or a verdict gives the outcome values.
@@ -75,8 +71,7 @@ pub fn check_decided(view: &TransactionView, outcome: Value) -> Result<()> {
     if view.knowledge().is_decided(outcome) {
         return Ok(());
     }
-    let message = format!("`{outcome}` has not been learned, and no clause concludes it; say `learn {outcome}.` first");
-    Err(Error::new(message).suggesting(outcome, view.knowledge().outcomes()))
+    Err(error!(outcome_not_learned, outcome).suggesting(outcome, view.knowledge().outcomes()))
 }
 
 /// Fails for an object that is in no concept, as when its row is gone: no rule for a concept covers it.
@@ -89,10 +84,7 @@ pub fn check_decidable(view: &TransactionView, outcome: Value, object: Value) ->
     let Some(concept) = view.reasoner().subject_concepts(outcome).pop_first().filter(|_| !is_for_all) else {
         return Ok(());
     };
-    let message = format!(
-        "`{object}` is no {concept}, and `{outcome}` is decided for those; if its row is gone, `at` answers as of an earlier day"
-    );
-    Err(Error::new(message).blaming(object))
+    Err(error!(object_outside_outcome, object, concept, outcome).blaming(object))
 }
 
 pub fn check_outcome(view: &TransactionView, outcome: Value) -> Result<()> {
@@ -101,11 +93,8 @@ pub fn check_outcome(view: &TransactionView, outcome: Value) -> Result<()> {
         return Ok(());
     }
     if ontology.knows(Predicate::concept(outcome)) {
-        let message = format!(
-            "`{outcome}` is a concept, but an outcome is a feature, with examples like `verdict(ann, yes).` and `verdict(bob, no).`"
-        );
-        return Err(Error::new(message).blaming(outcome));
+        return Err(error!(outcome_is_concept, outcome).blaming(outcome));
     }
     let features = ontology.predicates().into_iter().filter(|known| known.arity == 2).map(|known| known.name);
-    Err(Error::new(format!("`{outcome}` is no known feature")).suggesting(outcome, features))
+    Err(error!(feature_unknown, name = outcome).suggesting(outcome, features))
 }

@@ -1,7 +1,7 @@
 //! The Grenada story, built in so that it plays wherever Prentice is installed.
 
 use super::files::{Files, Publish};
-use crate::model::{Error, Result};
+use crate::model::{Result, error};
 
 /// An ordinary script. Run it in a session whose files are [`DemoFiles`].
 pub const DEMO_SCRIPT: &str = include_str!("../../../examples/grenada.kb");
@@ -23,11 +23,10 @@ impl Files for DemoFiles {
 
     fn read(&self, located: &str) -> Result<Vec<u8>> {
         let file = FILES.iter().find(|(name, _)| *name == located);
-        file.map(|(_, text)| text.as_bytes().to_vec())
-            .ok_or_else(|| Error::new(format!("the demo has no file {located}")))
+        file.map(|(_, text)| text.as_bytes().to_vec()).ok_or_else(|| error!(demo_file_unknown, path = located))
     }
 
     fn stage(&self, located: &str, _bytes: &[u8]) -> Result<Publish> {
-        Err(Error::new(format!("the demo cannot write {located}")))
+        Err(error!(demo_cannot_write, path = located))
     }
 }

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Error, Field, Result, error};
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -25,7 +25,7 @@ pub trait Files: Send + Sync {
 
     /// The place on this machine for a backup's folder.
     fn folder(&self, located: &str) -> Result<PathBuf> {
-        Err(Error::of_kind(ErrorKind::Forbidden, format!("cannot write {located}: a backup is not allowed from here")))
+        Err(error!(Forbidden: backup_not_allowed, path = located))
     }
 }
 
@@ -41,7 +41,7 @@ impl Files for LocalFiles {
             None => folder.join(path),
         };
         let located = canonical(&joined).map_err(|error| io_error("find", path, &error))?;
-        located.into_os_string().into_string().map_err(|_| Error::new(format!("the path of {path} is not valid UTF-8")))
+        located.into_os_string().into_string().map_err(|_| error!(path_not_utf8, path))
     }
 
     fn read(&self, located: &str) -> Result<Vec<u8>> {
@@ -55,8 +55,7 @@ impl Files for LocalFiles {
             file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
         }
         if stated_size.max(bytes.len() as u64) > MAX_FILE_BYTES {
-            let message = format!("{located} is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
-            return Err(Error::of_kind(ErrorKind::Limit, message));
+            return Err(error!(Limit: file_too_large, path = located, megabytes = MAX_FILE_BYTES >> 20));
         }
         Ok(bytes)
     }
@@ -70,7 +69,7 @@ impl Files for LocalFiles {
         let path = PathBuf::from(located);
         let existing = fs::metadata(&path).ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Err(Error::new(format!("cannot write {located}: it is not an ordinary file")));
+            return Err(error!(file_not_ordinary, path = located));
         }
         let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).map_err(failed)?;
         if let Some(metadata) = existing {
@@ -91,10 +90,11 @@ fn canonical(path: &Path) -> io::Result<PathBuf> {
     Ok(existing.map_or_else(|| path.clone(), |(start, rest)| start.components().chain(rest.components()).collect()))
 }
 
-pub fn io_error(action: &str, path: &str, error: &io::Error) -> Error {
-    let cause = match error.kind() {
-        io::ErrorKind::NotFound => "there is no such file or folder".to_owned(),
-        _ => error.to_string(),
-    };
-    Error::new(format!("cannot {action} {path}: {cause}"))
+/// `action` is `find`, `read` or `write`.
+pub fn io_error(action: &'static str, path: &str, error: &io::Error) -> Error {
+    let action = Field::Keyword(action);
+    match error.kind() {
+        io::ErrorKind::NotFound => error!(file_not_found, action, path),
+        _ => error!(file_unusable, action, path, cause = Field::text(error)),
+    }
 }

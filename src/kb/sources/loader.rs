@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::files::Files;
 use super::lessons::Lessons;
-use super::outputs::Output;
+use super::outputs::StagedOutput;
 use crate::kb::names::Renamer;
-use crate::model::{Error, Origin, Result, Rule, Source};
+use crate::model::{Origin, Result, Rule, Source, error};
 use crate::store::Store;
 
 pub struct Loader {
@@ -16,7 +16,7 @@ pub struct Loader {
     /// The files being loaded, the innermost last.
     open: Vec<OpenFile>,
     /// They appear once the transaction has committed.
-    outputs: Vec<Output>,
+    outputs: Vec<StagedOutput>,
 }
 
 /// A file that is being loaded.
@@ -30,7 +30,7 @@ pub struct OpenFile {
     pub renamer: Renamer,
     /// The written rules that it had when it was last read.
     pub former_rules: Vec<Arc<Rule>>,
-    /// Whether anyone will see the replies to its statements.
+    /// Whether anyone will see the responses to its statements.
     pub is_shown: bool,
     /// For the outermost file: all that has been loaded from within it, and needs no second reading.
     pub loaded: FxHashSet<Source>,
@@ -93,22 +93,20 @@ impl Loader {
     /// `path` is how the statement spelled the `located` file.
     pub fn stage_file(&mut self, located: &str, path: &str, bytes: &[u8]) -> Result<()> {
         let staged = self.files.stage(located, bytes)?;
-        self.add_output(Output::file(located.into(), staged)).map_err(|error| error.blaming(path))
+        self.add_output(StagedOutput::file(located.into(), staged)).map_err(|error| error.blaming(path))
     }
 
     /// Copies the store, as it will be once the transaction has committed.
     pub fn stage_backup(&mut self, path: &str) -> Result<()> {
         let folder = self.files.folder(self.locate(path)?.path().unwrap_or_default())?;
         Store::check_backup_path(&folder)
-            .and_then(|()| self.add_output(Output::backup(folder)))
+            .and_then(|()| self.add_output(StagedOutput::backup(folder)))
             .map_err(|error| error.blaming(path))
     }
 
-    pub fn add_output(&mut self, new: Output) -> Result<()> {
+    pub fn add_output(&mut self, new: StagedOutput) -> Result<()> {
         if self.outputs.iter().any(|old| old.encloses(&new) || new.encloses(old)) {
-            return Err(Error::new(
-                "a backup needs a folder of its own, but this transaction writes there twice; choose another path",
-            ));
+            return Err(error!(backup_folder_shared));
         }
         self.outputs.push(new);
         Ok(())
@@ -118,7 +116,7 @@ impl Loader {
         !self.outputs.is_empty()
     }
 
-    pub fn take_outputs(&mut self) -> Vec<Output> {
+    pub fn take_outputs(&mut self) -> Vec<StagedOutput> {
         std::mem::take(&mut self.outputs)
     }
 }

@@ -10,4 +10,4 @@ pub use demo::{DEMO_SCRIPT, DemoFiles};
 pub use files::{Files, LocalFiles, MAX_FILE_BYTES, Publish};
 pub use lessons::Lessons;
 pub use loader::{Loader, OpenFile};
-pub use outputs::{Output, publish_all};
+pub use outputs::{StagedOutput, publish_all};

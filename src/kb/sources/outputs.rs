@@ -4,26 +4,26 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::files::{Publish, io_error};
-use crate::model::{Commit, Result};
+use crate::model::{Commit, Message, Result, message};
 use crate::store::Store;
 
-pub struct Output {
+pub struct StagedOutput {
     path: PathBuf,
     /// `None` for a backup, which is made once the transaction's commit is known.
     staged: Option<Publish>,
 }
 
-impl Output {
-    pub(super) fn file(path: PathBuf, staged: Publish) -> Output {
-        Output { path, staged: Some(staged) }
+impl StagedOutput {
+    pub(super) fn file(path: PathBuf, staged: Publish) -> StagedOutput {
+        StagedOutput { path, staged: Some(staged) }
     }
 
-    pub(super) fn backup(folder: PathBuf) -> Output {
-        Output { path: folder, staged: None }
+    pub(super) fn backup(folder: PathBuf) -> StagedOutput {
+        StagedOutput { path: folder, staged: None }
     }
 
     /// Whether this is a backup, and `other` would be written into its folder.
-    pub(super) fn encloses(&self, other: &Output) -> bool {
+    pub(super) fn encloses(&self, other: &StagedOutput) -> bool {
         self.staged.is_none() && other.path.starts_with(&self.path)
     }
 
@@ -34,12 +34,12 @@ impl Output {
 }
 
 /// Makes the staged outputs appear. Once anything is kept, a failure no longer fails the transaction, and is a note.
-pub fn publish_all(staged: Vec<Publish>, mut is_kept: bool) -> Result<Vec<String>> {
+pub fn publish_all(staged: Vec<Publish>, mut is_kept: bool) -> Result<Vec<Message>> {
     let mut notes = Vec::new();
     for publish in staged {
         match publish() {
             Ok(()) => is_kept = true,
-            Err(error) if is_kept => notes.push(format!("All was done, except that Prentice {error}.")),
+            Err(error) if is_kept => notes.push(message!(file_not_written, error)),
             Err(error) => return Err(error),
         }
     }
@@ -56,7 +56,7 @@ fn stage_backup(folder: PathBuf, store: &Store, commit: Option<&Commit>) -> Resu
         Some(commit) => Store::open(&copy)?.0.append(commit.clone()),
         None => Ok(()),
     });
-    copied.map_err(|error| error.about(format!("cannot write {name}")))?;
+    copied.map_err(|error| error.about(message!(in_writing, path = &name)))?;
     Ok(Box::new(move || {
         fs::rename(&copy, &folder).map_err(|error| io_error("write", &name, &error))?;
         drop(scratch);

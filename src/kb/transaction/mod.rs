@@ -16,20 +16,20 @@ use crate::kb::checks::opinions::check_new_opinions;
 use crate::kb::checks::spellings::report_spellings;
 use crate::kb::checks::stale_cases::report_stale_cases;
 use crate::kb::history::{History, State, net};
-use crate::kb::results::Reply;
+use crate::kb::results::{Renderer, Response};
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::snapshot::usage::{check_arity, check_step_form};
 use crate::kb::snapshot::{Snapshot, TransactionView};
-use crate::kb::sources::{Lessons, Loader, OpenFile, Output};
+use crate::kb::sources::{Lessons, Loader, OpenFile, StagedOutput};
 use crate::learn::{Draft, enrol};
 use crate::model::{
-    Budget, Change, Datum, Declaration, Direction, Fact, FactBatch, Origin, Predicate, Result, Scenario, Source, Stamp,
-    Value,
+    Budget, Change, Datum, Declaration, Direction, Fact, FactBatch, Message, Origin, Predicate, Result, Scenario,
+    Source, Stamp, Value,
 };
 use crate::syntax::Statement;
 
 /// Runs one statement. `load`, `try` and the like are given this, so that they need not import the dispatcher.
-pub type Runner = fn(&mut Transaction, &Statement) -> Result<Reply>;
+pub type Runner = fn(&mut Transaction, &Statement) -> Result<Response>;
 
 pub struct Transaction {
     /// Handed out as a [`Snapshot`] only after settling.
@@ -46,9 +46,9 @@ pub struct Finished {
     pub state: State,
     pub changes: Vec<Change>,
     pub session: SessionState,
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<StagedOutput>,
     pub undoes: Option<u64>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 /// Facts that are stated but not yet indexed, so that a run of them is one change.
@@ -72,6 +72,7 @@ impl Transaction {
     pub fn begin(
         history: History,
         loader: Loader,
+        renderer: Renderer,
         permissions: Permissions,
         session: SessionState,
         stamp: Stamp,
@@ -87,6 +88,7 @@ impl Transaction {
             name_index,
             joined,
             loader,
+            renderer,
             permissions,
             session,
             stamp,
@@ -103,6 +105,7 @@ impl Transaction {
             before: state,
             joined: FxHashSet::default(),
             loader: view.loader.fork(),
+            renderer: view.renderer,
             permissions: view.permissions.clone(),
             session: view.session.clone(),
             stamp: view.stamp.clone(),

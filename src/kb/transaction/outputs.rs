@@ -2,21 +2,20 @@
 
 use super::Transaction;
 use crate::kb::snapshot::origins::is_worksheet;
-use crate::model::{Error, Result, Source};
+use crate::model::{Result, Source, error};
 
 /// Writes a file, which appears only if the transaction commits.
 pub fn write_later(transaction: &mut Transaction, path: &str, bytes: &[u8]) -> Result<()> {
     let located = transaction.locate(path)?.path().unwrap_or_default();
     if transaction.history.holds_file(located.as_ref()) {
-        return Err(Error::new(format!("{path} is inside the store; choose another path")).blaming(path));
+        return Err(error!(path_inside_store, path).blaming(path));
     }
     let source = Source::file(located);
     let is_read = transaction.ontology().stated_by(source).next().is_some()
         || transaction.knowledge().database.has_source(source);
     // A worksheet's answers outlast its rows, so the next round may take its place.
     if is_read && !is_worksheet(transaction, source) {
-        let message = format!("{path} is a file that this base has read; choose another path, or `forget` it first");
-        return Err(Error::new(message).blaming(path));
+        return Err(error!(path_was_read, path).blaming(path));
     }
     transaction.loader_mut().stage_file(located, path, bytes)
 }

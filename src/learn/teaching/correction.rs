@@ -8,7 +8,8 @@ use crate::learn::version_space::{
     CaseEvaluator, Draft, Explains, Generaliser, Refinement, Sign, Trial, solve_explanation, try_refinement,
 };
 use crate::model::{
-    Atom, Binding, Case, Field, Kind, Literal, Predicate, RecordedBinding, Result, Rule, Scenario, Step, Term, Var, Verdict, error,
+    Atom, Binding, Case, Field, Kind, Literal, Predicate, RecordedBinding, Result, Rule, Scenario, Step, Term, Var,
+    Verdict, error,
 };
 
 /// Refines each learned rule under which the rejected step has a binding. Gives whether any changed.

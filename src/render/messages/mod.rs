@@ -9,6 +9,7 @@
 //! | `#rule` | `1 rule`, `2 rules`; of a list, its length. `#past_decision` has a space, and `#category/categories` its own plural |
 //! | `/is/are` | the first for one, and else the second; `_` is a space |
 //! | `if` | nothing, to make `[…]` depend on the field |
+//! | `unless`, `is=stale` | nothing, to keep `[…]` only if the field is empty, or is that keyword |
 //! | `bare`, `word` | a value without quotes; the same with spaces for `_` |
 //! | `a` | `a firm`, `an alliance` |
 //! | `quoted` | each item in backticks |
@@ -16,7 +17,12 @@
 //! | `capital` | with a capital first letter |
 //! | `5` | a list as `a, b, c, d, e and 7 more`; without it, the whole list as `a, b and c` |
 //! | `or`, `nor`, `join=,_` | a list with another last word, or with the same text between all items |
-//! | `width=80` | at most so many characters |
+//! | `width=80`, `cut=80` | at most so many characters; the same, with `…` if there were more |
+//! | `rounded`, `percent` | a measure to three decimals; a share as `91.5%` |
+//! | `stopless` | a declaration without its full stop |
+//! | `sentence` | an error or remark as a whole sentence |
+//!
+//! `kb/` has a file for each room of `kb` and of its commands.
 
 use std::sync::LazyLock;
 
@@ -38,6 +44,18 @@ const FILES: &[&str] = &[
     include_str!("store.txt"),
     include_str!("syntax.txt"),
     include_str!("tables.txt"),
+    include_str!("kb/agendas.txt"),
+    include_str!("kb/checks.txt"),
+    include_str!("kb/decisions.txt"),
+    include_str!("kb/discovery.txt"),
+    include_str!("kb/explain.txt"),
+    include_str!("kb/files.txt"),
+    include_str!("kb/history.txt"),
+    include_str!("kb/ontology.txt"),
+    include_str!("kb/queries.txt"),
+    include_str!("kb/renaming.txt"),
+    include_str!("kb/session.txt"),
+    include_str!("kb/teaching.txt"),
 ];
 
 static WORDS: LazyLock<FxHashMap<&str, Vec<Piece>>> =
@@ -96,15 +114,28 @@ impl Wording<'_> {
         text
     }
 
+    /// As a whole sentence, even if its words are those of a cause.
+    pub(super) fn note(&self, message: &Message) -> String {
+        sentence(self.message(message))
+    }
+
     fn fill(&self, pieces: &[Piece], message: &Message, text: &mut String) {
-        let is_empty = |piece: &Piece| matches!(piece, Piece::Field { name, .. } if message.field(name).is_none_or(Field::is_empty));
+        let is_unmet = |piece: &Piece| {
+            let Piece::Field { name, options } = piece else { return false };
+            let field = message.field(name).unwrap_or(&Field::Null);
+            match options.first().map(|option| (&option[..], option.strip_prefix("is="))) {
+                Some(("unless", _)) => !field.is_empty(),
+                Some((_, Some(keyword))) => self.text(field) != keyword,
+                _ => field.is_empty(),
+            }
+        };
         for piece in pieces {
             match piece {
                 Piece::Words(words) => *text += words,
                 Piece::Field { name, options } => {
                     *text += &self.with_options(message.field(name).unwrap_or(&Field::Null), options)
                 }
-                Piece::Optional(inner) if inner.iter().any(is_empty) => {}
+                Piece::Optional(inner) if inner.iter().any(is_unmet) => {}
                 Piece::Optional(inner) => self.fill(inner, message, text),
             }
         }
@@ -128,10 +159,17 @@ impl Wording<'_> {
             let mut text = match field {
                 Field::Value(value) | Field::Term(Term::Value(value)) if has("word") => self.word(*value),
                 Field::Value(value) | Field::Term(Term::Value(value)) if has("bare") => self.printer().bare(*value),
+                Field::Measure(measure) if has("rounded") => rounded(*measure),
+                Field::Measure(share) if has("percent") => format!("{:.1}%", share * 100.0),
+                _ if has("sentence") => sentence(self.text(field)),
+                _ if has("stopless") => self.text(field).trim_end_matches('.').to_owned(),
                 _ => self.text(field),
             };
             if let Some(width) = after("width=").and_then(|width| width.parse().ok()) {
                 text = text.chars().take(width).collect();
+            }
+            if let Some((end, _)) = after("cut=").and_then(|most| text.char_indices().nth(most.parse().ok()?)) {
+                text.replace_range(end.., "…");
             }
             if has("cited") {
                 text = crate::exchange::quoted(&text);
@@ -147,7 +185,7 @@ impl Wording<'_> {
             text
         };
         let text = match (after("#"), after("/"), after("join=")) {
-            _ if has("if") => String::new(),
+            _ if has("if") || has("unless") || after("is=").is_some() => String::new(),
             (Some(noun), ..) => format!("{count} {}", inflected(&noun)),
             (_, Some(forms), _) => inflected(&forms),
             (.., Some(between)) => Vec::from_iter(items.iter().map(item)).join(&between),
@@ -162,13 +200,29 @@ impl Wording<'_> {
                 }
             }
         };
-        let mut characters = text.chars();
-        if has("capital") {
-            characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
-        } else {
-            text
-        }
+        if has("capital") { capital(&text) } else { text }
     }
+}
+
+fn capital(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// A cause starts in lower case and has no full stop. What has a full stop is a sentence already.
+fn sentence(text: String) -> String {
+    if text.ends_with('.') || text.ends_with(".`") && !text.starts_with(char::is_lowercase) {
+        return text;
+    }
+    capital(&text) + if text.ends_with('?') { "" } else { "." }
+}
+
+/// To three decimals, or three digits if it is small.
+fn rounded(number: f64) -> String {
+    if number != 0.0 && number.abs() < 0.001 {
+        return format!("{number:.2e}");
+    }
+    ((number * 1000.0).round() / 1000.0 + 0.0).to_string()
 }
 
 #[cfg(test)]

@@ -23,6 +23,7 @@ fn options_shape_a_field() {
             "{all:#past_decision} {all:/is/are}, {one:#category/categories} {one:/is/are}",
             "3 past decisions are, 1 category is",
         ),
+        ("[{none:unless}a][{one:unless}b][{one:is=1}c][{one:is=2}d] {all:cut=1 join=_}", "ac o… '… c"),
         ("[[{{x}}]][ for {none}][ of {one}[ and {none}] ]", "[{x}] of 1 "),
     ] {
         assert_eq!(filled(words, vec![("all", names()), ("one", 1_usize.into()), ("none", Field::Null)]), expected);

@@ -11,8 +11,9 @@ use serde_json::{Map, Value as Json};
 use utoipa::ToSchema;
 
 use crate::exchange::cell_json;
-use crate::kb::{Layout, Reply};
+use crate::kb::results;
 use crate::model::{Cell, Error, ErrorKind, Field, Result, Table, error};
+use crate::render::{Layout, Reply, Wording};
 
 /// The results of a transaction.
 #[derive(Serialize, ToSchema)]
@@ -34,6 +35,8 @@ pub struct Results<'a> {
 #[schema(as = Answer)]
 pub struct StatementJson<'a> {
     ok: bool,
+    /// The kind of result, such as `decisions`.
+    result: &'a str,
     /// An object for each row, with a key for each column.
     #[schema(value_type = Vec<Object>)]
     rows: JsonRows<'a>,
@@ -53,8 +56,14 @@ pub struct StatementJson<'a> {
     summary: Map<String, Json>,
     /// What happened, in whole sentences.
     notes: &'a [String],
+    /// Each of the notes, with its `code`, `fields` and `text`.
+    #[schema(value_type = Vec<Object>)]
+    messages: &'a [Json],
     /// The natural next step.
     hint: Option<&'a str>,
+    /// The hint, with its `code`, `fields` and `text`.
+    #[schema(value_type = Option<Object>)]
+    hint_message: Option<&'a Json>,
     /// The commit that answered, where this result is the whole response.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<u64>,
@@ -117,8 +126,9 @@ pub fn json_response(body: &impl Serialize) -> Response {
     ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], bytes).into_response()
 }
 
-impl StatementJson<'_> {
-    pub fn of(reply: &Reply) -> StatementJson<'_> {
+impl<'a> StatementJson<'a> {
+    /// With `typed`, the response that the reply was made of, cells keep their kinds and parts.
+    pub fn of(reply: &'a Reply, typed: Option<&'a results::Response>) -> StatementJson<'a> {
         let Table { columns, rows } = &reply.table;
         let (layout, shown) = match reply.layout {
             Layout::Columns(shown) => (Layout::Table, Some(shown)),
@@ -127,14 +137,17 @@ impl StatementJson<'_> {
         let is_measure = |&position: &usize| rows.iter().any(|row| matches!(row[position], Cell::Float(_)));
         StatementJson {
             ok: true,
-            rows: JsonRows(&reply.table),
+            result: &reply.codes.result,
+            rows: JsonRows(&reply.table, typed),
             columns,
             layout,
             shown,
             measures: (0..columns.len()).filter(is_measure).map(|position| columns[position].as_str()).collect(),
             summary: reply.summary.iter().map(|(key, cell)| (key.clone(), cell_json(cell))).collect(),
             notes: &reply.notes,
+            messages: &reply.codes.messages,
             hint: reply.hint.as_deref(),
+            hint_message: reply.codes.hint_message.as_ref(),
             commit: None,
         }
     }
@@ -177,13 +190,21 @@ impl Contents {
 }
 
 /// Written row by row, so that a large result is not held twice.
-struct JsonRows<'a>(&'a Table);
+struct JsonRows<'a>(&'a Table, Option<&'a results::Response>);
 
 struct JsonRow<'a>(&'a [String], &'a [Cell]);
 
 impl Serialize for JsonRows<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.rows.iter().map(|cells| JsonRow(&self.0.columns, cells)))
+        let Table { columns, rows } = self.0;
+        let Some(response) = self.1 else {
+            return serializer.collect_seq(rows.iter().map(|cells| JsonRow(columns, cells)));
+        };
+        let (wording, tabular) = (Wording::new(&response.abbreviations), response.output.tabular());
+        serializer.collect_seq((0..rows.len()).map(|row| {
+            let cells = (0..columns.len()).map(|column| wording.typed_json(&tabular.field(row, column)));
+            Map::from_iter(columns.iter().cloned().zip(cells))
+        }))
     }
 }
 

@@ -10,6 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::kb::Session;
 use crate::model::{Result, Value, error};
+use crate::render::Reply;
 use crate::server::http::dispatch::perform;
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
@@ -46,6 +47,9 @@ pub struct RunRequest {
     /// Lets `export`, `dump` and `compile` write to the response's `files`.
     #[serde(default)]
     download: bool,
+    /// Gives each value, fact, task, step, condition and message in a row as an object, with its kind and its parts.
+    #[serde(default)]
+    typed: bool,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -78,14 +82,16 @@ pub async fn run(State(app): State<Arc<App>>, caller: Caller, body: RequestBody)
         let work = |session: &mut Session| {
             request.scenario.iter().for_each(|name| session.resume_scenario(name));
             match (&request.text, &request.file) {
-                (Some(text), None) => session.run_with(text, &parameters(&request.params)?),
-                (None, Some(file)) => session.run_file(file),
+                (Some(text), None) => session.execute_with(text, &parameters(&request.params)?),
+                (None, Some(file)) => session.execute_file(file),
                 _ => Err(error!(request_needs_text_or_file)),
             }
         };
-        let replies = job.app.sessions.within(job.caller, request.session.as_deref(), &mut job.session, work)?;
+        let responses = job.app.sessions.within(job.caller, request.session.as_deref(), &mut job.session, work)?;
         let files = uploads.take_written().map(|(name, bytes)| (name, Contents::of(&bytes))).collect();
-        let (results, commit) = (replies.iter().map(StatementJson::of).collect(), job.session.commit());
+        let replies = Vec::from_iter(responses.into_iter().map(|one| (Reply::of(&one), request.typed.then_some(one))));
+        let results = replies.iter().map(|(reply, typed)| StatementJson::of(reply, typed.as_ref())).collect();
+        let commit = job.session.commit();
         Ok(json_response(&Results { ok: true, results, commit, scenario: job.session.scenario(), files }))
     })
     .await

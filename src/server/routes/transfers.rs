@@ -14,7 +14,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::kb::Access;
-use crate::model::{Field, error};
+use crate::model::{Field, error, message};
 use crate::server::http::dispatch::perform;
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
@@ -63,7 +63,7 @@ pub async fn upload(
     UrlOptions(options): UrlOptions<UploadOptions>,
     RequestBody(bytes): RequestBody,
 ) -> HttpResult {
-    caller.access.require(Access::Teach, "uploading a file")?;
+    caller.access.require(Access::Teach, message!(deed_upload))?;
     perform(app, caller, move |job| {
         let mut uploads = Uploads::none(job.caller);
         uploads.add(&name, bytes.into())?;
@@ -82,8 +82,8 @@ pub async fn upload(
             text += &format!(" {option} ${option}");
             parameters = parameters.with(option, value);
         }
-        let reply = job.session.run_with(&(text + "."), &parameters)?.pop().unwrap_or_default();
-        Ok(job.answer(&reply))
+        let reply = job.session.execute_with(&(text + "."), &parameters)?.pop().unwrap_or_default();
+        Ok(job.answer(reply))
     })
     .await
 }
@@ -93,8 +93,8 @@ pub async fn upload(
 pub async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(name): Path<String>) -> HttpResult {
     perform(app, caller, move |job| {
         let parameters = Parameters::NONE.with("file", Parameter::text(&name));
-        let reply = job.session.run_with("forget $file.", &parameters)?.pop().unwrap_or_default();
-        Ok(job.answer(&reply))
+        let reply = job.session.execute_with("forget $file.", &parameters)?.pop().unwrap_or_default();
+        Ok(job.answer(reply))
     })
     .await
 }
@@ -104,7 +104,7 @@ pub async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(name): P
 /// For administrators. The zip file unpacks to a folder that `--db` opens. It holds no tokens.
 #[utoipa::path(get, path = "/v1/backup", responses((status = OK, content_type = "application/zip")))]
 pub async fn backup(State(app): State<Arc<App>>, caller: Caller) -> HttpResult {
-    caller.access.require(Access::Administer, "taking a backup")?;
+    caller.access.require(Access::Administer, message!(deed_backup))?;
     perform(app, caller, |job| {
         let failed = |error| error!(Storage: backup_not_packed, cause = Field::text(error));
         let scratch = tempfile::tempdir().map_err(failed)?;

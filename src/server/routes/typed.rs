@@ -9,7 +9,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::exchange::cell_json;
 use crate::kb::{Access, CaseDecision, Feedback, FeedbackTarget};
-use crate::model::error;
+use crate::model::{Cell, error, message};
+use crate::render::{Reply, Wording};
 use crate::server::http::dispatch::{perform, perform_reading};
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
@@ -142,7 +143,7 @@ pub async fn query(State(app): State<Arc<App>>, caller: Caller, body: RequestBod
         let QueryRequest { query, params, facts, scenario } = body.json()?;
         job.set_scenario(scenario)?;
         let reply = job.session.query_with_facts(&phrases(facts)?, &query, &parameters(&params)?)?;
-        Ok(job.answer(&reply))
+        Ok(job.answer(reply))
     })
     .await
 }
@@ -155,8 +156,14 @@ pub async fn solve(State(app): State<Arc<App>>, caller: Caller, body: RequestBod
     perform_reading(app, caller, body, |job, body| {
         let SolveRequest { task, facts, first, reasons, scenario } = body.json()?;
         job.set_scenario(scenario)?;
-        let reply = job.session.solve_with_facts(&phrases(facts)?, &task.phrase()?, first, reasons != Some(false))?;
-        Ok(job.answer(&reply))
+        let with_reasons = reasons != Some(false);
+        let (steps, proofs) = job.session.solve_with_facts(&phrases(facts)?, &task.phrase()?, first, with_reasons)?;
+        let mut reply = Reply::from(steps);
+        reply.table.columns.extend(with_reasons.then(|| "reasons".to_owned()));
+        for (row, proof) in reply.table.rows.iter_mut().zip(proofs) {
+            row.push(Cell::list(Reply::from(proof).indented()));
+        }
+        Ok(job.answer(reply))
     })
     .await
 }
@@ -168,10 +175,19 @@ pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBo
         let DecideRequest { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
         job.set_scenario(scenario)?;
         let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
-        let CaseDecision { value, leaning, confidence, rule, needs, reasons } =
+        let CaseDecision { value, leaning, confidence, rule, needs, reasons, abbreviations } =
             job.session.decide_with_facts(&facts, &case, &outcome, reasons != Some(false))?;
-        let (value, leaning, commit) = (cell_json(&value), cell_json(&leaning), job.session.commit());
-        Ok(json_response(&DecisionResponse { ok: true, value, leaning, confidence, rule, needs, reasons, commit }))
+        let wording = Wording::new(&abbreviations);
+        Ok(json_response(&DecisionResponse {
+            ok: true,
+            value: cell_json(&wording.cell(&value)),
+            leaning: cell_json(&wording.cell(&leaning.into())),
+            confidence: confidence.to_string(),
+            rule: rule.map(|rule| wording.cell(&rule.into()).to_string()),
+            needs: needs.iter().map(|need| wording.text(&need.into())).collect(),
+            reasons: reasons.map(|proof| Reply::from(proof).indented()),
+            commit: job.session.commit(),
+        }))
     })
     .await
 }
@@ -181,7 +197,7 @@ pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBo
 /// The facts and values are stored, in one transaction with the verdict.
 #[utoipa::path(post, path = "/v1/feedback", request_body = FeedbackRequest, responses((status = OK, body = StatementJson)))]
 pub async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
-    caller.access.require(Access::Teach, "feedback")?;
+    caller.access.require(Access::Teach, message!(deed_feedback))?;
     perform(app, caller, move |job| {
         let FeedbackRequest { verdict, task, then, outcome, value, object, concept, values, because, facts, scenario } =
             body.json()?;
@@ -200,7 +216,7 @@ pub async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: Request
         let (because, facts) = (phrases(because)?, phrases(facts)?);
         let reply =
             job.session.judge(&Feedback { is_accepted: verdict == FeedbackVerdict::Accept, target, because, facts })?;
-        Ok(job.answer(&reply))
+        Ok(job.answer(reply))
     })
     .await
 }
@@ -215,8 +231,8 @@ pub async fn audit(
     perform(app, caller, move |job| {
         let text = if options.feature.is_some() { "audit $feature." } else { "audit." };
         let feature = options.feature.map(|feature| ("feature".to_owned(), Parameter::name(&feature)));
-        let reply = job.session.run_with(text, &feature.into_iter().collect())?.pop().unwrap_or_default();
-        Ok(job.answer(&reply))
+        let reply = job.session.execute_with(text, &feature.into_iter().collect())?.pop().unwrap_or_default();
+        Ok(job.answer(reply))
     })
     .await
 }

@@ -8,8 +8,9 @@ use super::app::App;
 use super::scheduler::{Lane, Ticket};
 use super::tokens::Caller;
 use super::uploads::Uploads;
-use crate::kb::{Reply, Session};
+use crate::kb::Session;
 use crate::model::Result;
+use crate::render::Reply;
 use crate::server::protocol::responses::{StatementJson, json_response};
 
 /// A request on its own thread.
@@ -41,8 +42,9 @@ impl<'a> RunningRequest<'a> {
     }
 
     /// A response that is one result.
-    pub fn answer(&self, reply: &Reply) -> Response {
-        let mut answer = StatementJson::of(reply);
+    pub fn answer(&self, reply: impl Into<Reply>) -> Response {
+        let reply = reply.into();
+        let mut answer = StatementJson::of(&reply, None);
         answer.commit = Some(self.session.commit());
         json_response(&answer)
     }

@@ -65,7 +65,7 @@ impl Uploads {
             }
         };
         if *owner != *self.caller.name {
-            self.caller.access.require(Access::Administer, "naming a file that someone else sent")?;
+            self.caller.access.require(Access::Administer, message!(deed_name_others_file))?;
         }
         Ok(format!("{UPLOADS}{owner}/{}", normalised(&format!("{folder}/{path}"))))
     }

@@ -11,9 +11,6 @@ use super::imports::{ItemPath, Sources};
 
 const MOST_FILES: usize = 20;
 
-/// Modules that are yet to be laid out in rooms.
-const EXEMPT: [&str; 2] = ["kb", "learn"];
-
 #[test]
 fn no_folder_has_too_many_files() {
     assert_eq!(crowded_folders(checked_files().iter().map(String::as_str)), [""; 0]);
@@ -68,7 +65,7 @@ fn checked_files() -> Vec<String> {
             let path = format!("{prefix}{}", entry.file_name().display());
             if entry.path().is_file() {
                 files.push(path);
-            } else if !EXEMPT.contains(&path.as_str()) {
+            } else {
                 list(&entry.path(), &format!("{path}/"), files);
             }
         }

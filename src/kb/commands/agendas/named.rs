@@ -9,15 +9,13 @@ use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 use rustc_hash::FxHashSet;
 
-use super::planning::{
-    PlannedAgenda, agenda_items, item_cells, measure, plan_order, rounded, show_agenda, weigh_values,
-};
+use super::planning::{PlannedAgenda, agenda_items, measure, plan_order, show_agenda, weigh_values};
 use crate::agenda::{Effort, Item, Replanned};
-use crate::kb::results::{Layout, Reply, counted};
+use crate::kb::results::{NamedAgendaRow, NextRow, Output, Response};
 use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    AgendaItems, AgendaProgress, Cell, Change, Direction, Error, NamedAgenda, Record, Result, Table, Value,
+    AgendaItems, AgendaProgress, Change, Direction, Field, NamedAgenda, Record, Result, Value, error, message,
 };
 
 /// A named agenda as it stands now.
@@ -29,40 +27,41 @@ pub struct CurrentAgenda {
 }
 
 /// `agenda ITEMS as NAME.` Under a name in use, it changes the items and keeps the progress.
-pub fn name_agenda(transaction: &mut Transaction, name: Value, items: &AgendaItems) -> Result<Reply> {
+pub fn name_agenda(transaction: &mut Transaction, name: Value, items: &AgendaItems) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     let mut agenda = NamedAgenda { name, scenario: snapshot.scenario(), items: items.clone(), order: Vec::new() };
     let current = match snapshot.knowledge().teachings.agenda(name) {
         Some((old, _)) if old.scenario != agenda.scenario => {
-            let message = format!("the agenda {name} belongs to the scenario {}; choose another name", old.scenario.0);
-            return Err(Error::new(message).blaming(name));
+            return Err(error!(agenda_in_other_scenario, agenda = name, scenario = old.scenario).blaming(name));
         }
         Some((old, progress)) => replan(snapshot, NamedAgenda { order: old.order.clone(), ..agenda }, progress)?,
         None => {
             let values = agenda_items(snapshot, agenda.scenario, items)?;
-            let planned =
-                plan_order(snapshot, item_cells(snapshot, &values), weigh_values(snapshot, agenda.scenario, &values)?)?;
+            let planned = plan_order(
+                snapshot,
+                values.iter().map(Field::from).collect(),
+                weigh_values(snapshot, agenda.scenario, &values)?,
+            )?;
             agenda.order = planned.agenda.order.iter().map(|&item| values[item as usize]).collect();
             CurrentAgenda { agenda, planned, change: None }
         }
     };
     keep_agenda(transaction, &current.agenda, current.planned.taken, current.planned.agenda.penalty);
     let snapshot = transaction.snapshot()?;
-    let reply = with_change(show_agenda(snapshot, current.planned), current.change);
-    Ok(reply.hinting(format!("`next {}.` takes the first item.", snapshot.names().printer().label(name))))
+    let response = with_change(show_agenda(snapshot, current.planned), current.change);
+    Ok(response.hinting(message!(hint_next, agenda = name)))
 }
 
-pub fn show_named_agenda(snapshot: &Snapshot, name: Value) -> Result<Reply> {
+pub fn show_named_agenda(snapshot: &Snapshot, name: Value) -> Result<Response> {
     let current = replan_named(snapshot, name)?;
     Ok(with_change(show_agenda(snapshot, current.planned), current.change))
 }
 
 /// Takes the first item of the repaired tail.
-pub fn take_next(transaction: &mut Transaction, name: Value) -> Result<Reply> {
+pub fn take_next(transaction: &mut Transaction, name: Value) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     let CurrentAgenda { agenda, planned, change } = replan_named(snapshot, name)?;
-    let mut reply =
-        Reply { notes: planned.notes, ..Reply::of(Table::new(&["position", "item", "left"]), Layout::Table) };
+    let mut rows = Vec::new();
     if let Some(&first) = planned.agenda.order.first() {
         let (opinions, order) = (&planned.weighing.opinions, &planned.agenda.order);
         let verdicts = opinions.primitives().iter().zip(opinions.followed(order));
@@ -74,26 +73,27 @@ pub fn take_next(transaction: &mut Transaction, name: Value) -> Result<Reply> {
             still_overruled.map(|(one, _)| one.weight.penalty()).sum(),
         );
         let item = planned.items[first as usize].clone();
-        reply.table.push([(planned.taken + 1).into(), item, (order.len() - 1).into()]);
+        rows.push(NextRow { position: planned.taken + 1, item, left: order.len() - 1 });
     }
-    Ok(with_change(reply, change))
+    Ok(with_change(Response { notes: planned.notes, ..Response::of(Output::Next(rows)) }, change))
 }
 
-pub fn list_agendas(snapshot: &Snapshot) -> Reply {
-    let mut table = Table::new(&["agenda", "scenario", "taken", "planned"]);
-    for (agenda, progress) in snapshot.knowledge().teachings.agendas() {
-        let (taken, all) = (progress.taken as usize, agenda.order.len());
-        table.push([Cell::text(agenda.name), Cell::text(agenda.scenario.0), taken.into(), all.into()]);
-    }
-    Reply::of(table, Layout::Table)
+pub fn list_agendas(snapshot: &Snapshot) -> Response {
+    let rows = snapshot.knowledge().teachings.agendas().map(|(agenda, progress)| NamedAgendaRow {
+        agenda: agenda.name,
+        scenario: agenda.scenario,
+        taken: progress.taken as usize,
+        planned: agenda.order.len(),
+    });
+    Response::of(Output::Agendas(rows.collect()))
 }
 
-pub fn forget_agenda(transaction: &mut Transaction, name: Value) -> Result<Reply> {
+pub fn forget_agenda(transaction: &mut Transaction, name: Value) -> Result<Response> {
     let (agenda, progress) = named_agenda(transaction, name)?;
     for record in [Record::Agenda(agenda.clone()), Record::AgendaProgress(progress)] {
         transaction.apply(Change::Record(Direction::Remove, record));
     }
-    Ok(Reply::saying(format!("Forgot the agenda {name}.")))
+    Ok(Response::saying(message!(agenda_forgotten, agenda = name)))
 }
 
 pub fn replan_named(snapshot: &Snapshot, name: Value) -> Result<CurrentAgenda> {
@@ -120,21 +120,18 @@ fn replan(snapshot: &Snapshot, mut agenda: NamedAgenda, progress: AgendaProgress
 
     let mut notes = Vec::new();
     if has_changed {
-        let news = [(added, "added"), (dropped, "dropped")].into_iter().filter(|&(count, _)| count > 0);
-        let news: String = news.map(|(count, what)| format!("{} {what}, ", counted(count, "item"))).collect();
-        let how = match (searched, is_reordered) {
-            (true, _) => "the rest searched in full",
-            (false, true) => "the order repaired",
-            (false, false) => "the order kept",
-        };
-        let (from, to) = (rounded(-former), rounded(-plan.penalty));
-        let pl = if ln_change == 0.0 { format!("stays {to}") } else { format!("goes from {from} to {to}") };
-        notes.push(format!("Replanned: {news}{how}; ln Pl {pl}."));
+        let how = Field::Keyword(match (searched, is_reordered) {
+            (true, _) => "searched",
+            (false, true) => "repaired",
+            (false, false) => "kept",
+        });
+        let former = (ln_change != 0.0).then_some(former);
+        notes.push(message!(agenda_replanned, added, dropped, how, former, penalty = plan.penalty));
     }
     let taken = agenda.order.len();
-    notes.extend(tail.is_empty().then(|| format!("Nothing is left, after {}.", counted(taken, "item"))));
+    notes.extend(tail.is_empty().then(|| message!(agenda_finished, taken)));
     agenda.order.extend(plan.order.iter().map(|&item| tail[item as usize]));
-    let planned = PlannedAgenda { items: item_cells(snapshot, &tail), weighing, agenda: plan, taken, notes };
+    let planned = PlannedAgenda { items: tail.iter().map(Field::from).collect(), weighing, agenda: plan, taken, notes };
     Ok(CurrentAgenda { agenda, planned, change: has_changed.then_some((ln_change, searched)) })
 }
 
@@ -153,16 +150,13 @@ fn keep_agenda(transaction: &mut Transaction, agenda: &NamedAgenda, taken: usize
 fn named_agenda(view: &TransactionView, name: Value) -> Result<(&Arc<NamedAgenda>, AgendaProgress)> {
     let teachings = &view.knowledge().teachings;
     teachings.agenda(name).ok_or_else(|| {
-        let message = format!("there is no agenda {name}, as `agenda a, b as {name}.` would make");
-        Error::new(message).suggesting(name, teachings.agendas().map(|(agenda, _)| agenda.name))
+        error!(agenda_unknown, agenda = name).suggesting(name, teachings.agendas().map(|(agenda, _)| agenda.name))
     })
 }
 
-fn with_change(mut reply: Reply, change: Option<(f64, bool)>) -> Reply {
+fn with_change(mut response: Response, change: Option<(f64, bool)>) -> Response {
     if let Some((ln_change, searched)) = change {
-        reply
-            .summary
-            .extend([("ln_pl_change".to_owned(), measure(ln_change)), ("searched".to_owned(), searched.into())]);
+        response.summary.extend([("ln_pl_change", measure(ln_change).into()), ("searched", searched.into())]);
     }
-    reply
+    response
 }

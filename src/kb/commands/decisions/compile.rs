@@ -1,11 +1,11 @@
 //! `compile`: an outcome's rules as a SQL query.
 
 use crate::exchange::{Compilation, Dialect, compile};
-use crate::kb::results::{Reply, counted, listed};
+use crate::kb::results::Response;
 use crate::kb::snapshot::usage::{check_decided, check_known};
 use crate::kb::transaction::Transaction;
 use crate::kb::transaction::outputs::write_later;
-use crate::model::{Predicate, Result, Scenario, Value};
+use crate::model::{Field, Predicate, Result, Value, message};
 
 pub fn write_sql(
     transaction: &mut Transaction,
@@ -13,39 +13,32 @@ pub fn write_sql(
     concept: Option<Value>,
     path: &str,
     dialect: &str,
-) -> Result<Reply> {
+) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     snapshot.locate(path)?;
     check_decided(snapshot, outcome)?;
     concept.map_or(Ok(()), |concept| check_known(snapshot, Predicate::concept(concept)))?;
     let (dialect, scenario, names) = (Dialect::named(dialect)?, snapshot.scenario(), snapshot.names());
     let printer = names.printer();
-    let mut version = format!("commit {}", snapshot.before.number);
-    if !snapshot.draft.changes().is_empty() {
-        version += " and the changes of the transaction after it";
-    }
-    if scenario != Scenario::SHARED {
-        version += &format!(", in the scenario {}", printer.value(scenario.0));
-    }
-    let reasoner = snapshot.reasoner();
-    let compiled = compile(&Compilation { reasoner, scenario, outcome, concept, dialect, printer: &printer, version })?;
+    let (reasoner, commit, has_changes) =
+        (snapshot.reasoner(), snapshot.before.number, !snapshot.draft.changes().is_empty());
+    let compiled = compile(&Compilation {
+        reasoner,
+        scenario,
+        outcome,
+        concept,
+        dialect,
+        printer: &printer,
+        commit,
+        has_changes,
+    })?;
 
-    let (outcome, table) = (printer.value(outcome), printer.value(compiled.table));
-    let mut reply = Reply::saying(format!(
-        "Wrote a {} query to {path}. It decides {outcome} in the table {table}, by {} and {}.",
-        dialect.title(),
-        counted(compiled.rules, "rule"),
-        counted(compiled.verdicts, "verdict"),
-    ));
-    if !compiled.has_outcome {
-        reply.notes.push(format!("The table has no column for {outcome}, so the query decides every row."));
-    }
-    if !compiled.amended.is_empty() {
-        reply.notes.push(format!(
-            "More is stated about {} than was imported; the query sees only what its table holds.",
-            listed(compiled.amended.iter().map(|&column| printer.value(column)), 5)
-        ));
-    }
+    let (table, rules, verdicts, columns) =
+        (compiled.table, compiled.rules, compiled.verdicts, Field::first(5, compiled.amended));
+    let response =
+        Response::saying(message!(sql_written, dialect = dialect.title(), path, outcome, table, rules, verdicts))
+            .noting((!compiled.has_outcome).then(|| message!(sql_decides_every_row, outcome)))
+            .noting((!columns.is_empty()).then(|| message!(sql_misses_later_facts, columns)));
     write_later(transaction, path, compiled.sql.as_bytes())?;
-    Ok(reply)
+    Ok(response)
 }

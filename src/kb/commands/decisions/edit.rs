@@ -4,20 +4,20 @@ use crate::engine::check_safety;
 use crate::kb::explain::conditions::rule_text;
 use crate::kb::explain::decision_tests::tests_text;
 use crate::kb::explain::rule_lists::{record_text, rule_listing};
-use crate::kb::results::Reply;
+use crate::kb::results::Response;
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rule_named;
 use crate::kb::snapshot::usage::check_known;
 use crate::kb::transaction::Transaction;
 use crate::learn::edit_rule;
-use crate::model::{Declaration, Error, Literal, Result, Rule, StepPattern, Term, Value, Var, nearest};
+use crate::model::{Declaration, Literal, Result, Rule, StepPattern, Term, Value, Var, error, message, nearest};
 
 pub fn edit(
     transaction: &mut Transaction,
     name: Value,
     gives: Option<Value>,
     when: Option<&[Literal]>,
-) -> Result<Reply> {
+) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     let old = rule_named(snapshot, name)?;
     let step = gives.map_or_else(|| Ok(old.step.clone()), |value| step_giving(snapshot, &old, value))?;
@@ -29,30 +29,27 @@ pub fn edit(
     transaction.with_draft(|draft, stamp| edit_rule(draft, name, step, when.map(<[Literal]>::to_vec), stamp))?;
     let snapshot = transaction.snapshot()?;
 
-    let (new, names) = (rule_named(snapshot, name)?, snapshot.names());
-    let mut reply = Reply::default();
+    let new = rule_named(snapshot, name)?;
+    let mut response = Response::default();
     match snapshot.knowledge().teachings.list_with(name) {
         Some((definition, list)) => {
             let listing = rule_listing(snapshot, definition.outcome.feature, list)?;
-            let Some(at) = listing.row_of(name) else { return Ok(reply) };
-            let (value, when) =
-                (names.printer().term(listing.plan.rows[at].then), tests_text(snapshot, &listing.plan.rows[at].when));
-            reply.notes.push(format!(
-                "{name} now gives {value} when {}.",
-                when.unwrap_or("no earlier rule applies".to_owned())
+            let Some(at) = listing.row_of(name) else { return Ok(response) };
+            let row = &listing.plan.rows[at];
+            response.notes.push(message!(
+                listed_rule_edited,
+                rule = name,
+                value = row.then,
+                when = tests_text(snapshot, &row.when)
             ));
-            reply.notes.push(format!("Learning again keeps this among the rules. {}", record_text(&listing)));
+            response.notes.push(message!(edit_is_kept, record = record_text(&listing)));
         }
-        None => reply.notes.push(format!(
-            "{name} is now {} when {}.",
-            names.printer().pattern(&new.step),
-            rule_text(snapshot, &new)
-        )),
+        None => {
+            response.notes.push(message!(rule_edited, rule = name, step = new.step.clone(), when = rule_text(&new)))
+        }
     }
-    reply
-        .notes
-        .extend(files.map(|path| format!("{path} still has the old rule, and brings it back if it is read again.")));
-    Ok(reply.hinting("`changes.` lists the decisions that this changed, and `undo.` takes it back."))
+    response.notes.extend(files.map(|path| message!(file_has_old_rule, path)));
+    Ok(response.hinting(message!(hint_changes)))
 }
 
 fn step_giving(snapshot: &Snapshot, rule: &Rule, value: Value) -> Result<StepPattern> {
@@ -61,9 +58,7 @@ fn step_giving(snapshot: &Snapshot, rule: &Rule, value: Value) -> Result<StepPat
         .outcome_of_task(rule.step.task.name)
         .filter(|outcome| outcome.head_of(&rule.step).is_some());
     let Some(outcome) = outcome else {
-        return Err(
-            Error::new(format!("{} decides no outcome, so it has no value to change", rule.name)).blaming(rule.name)
-        );
+        return Err(error!(rule_has_no_value, rule = rule.name).blaming(rule.name));
     };
     // A new value is the expert's to bring in, but one that is almost a known one is more likely a slip.
     let known = snapshot.knowledge().teachings.list_with(rule.name).map_or(&[][..], |(_, list)| &list.values);
@@ -71,8 +66,9 @@ fn step_giving(snapshot: &Snapshot, rule: &Rule, value: Value) -> Result<StepPat
         && !value.is_ordered()
         && !nearest(&value.to_string(), known.iter().map(Value::to_string)).is_empty()
     {
-        return Err(Error::new(format!("`{}` has never been `{value}`", outcome.feature))
-            .suggesting(value, known.iter().copied()));
+        return Err(
+            error!(edited_value_unknown, outcome = outcome.feature, value).suggesting(value, known.iter().copied())
+        );
     }
     let mut step = rule.step.clone();
     step.then[0].terms[1] = Term::Value(value);
@@ -82,9 +78,9 @@ fn step_giving(snapshot: &Snapshot, rule: &Rule, value: Value) -> Result<StepPat
 fn check_new_condition(snapshot: &Snapshot, rule: &Rule, step: &StepPattern, body: &[Literal]) -> Result<()> {
     let own: Vec<Var> = step.task.vars().collect();
     if !body.is_empty() && !own.is_empty() && !own.iter().any(|&var| body.iter().any(|literal| literal.mentions(var))) {
-        let step = snapshot.names().printer().pattern(step);
-        return Err(Error::new(format!("{} is `{step}`, so its conditions must speak of {}", rule.name, own[0]))
-            .blaming(rule.name));
+        return Err(
+            error!(edit_ignores_subject, rule = rule.name, step = step.clone(), variable = own[0]).blaming(rule.name)
+        );
     }
     let mut read = Vec::new();
     body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| read.push(atom.predicate())));

@@ -1,23 +1,25 @@
 //! `adopt` and `dismiss` a candidate, and the `audit` of what was adopted.
 
+use std::sync::Arc;
+
 use super::discover::numbered_candidate;
 use crate::kb::explain::conditions::{describe_change, feature_bounds_in_words, rule_text};
-use crate::kb::results::{Layout, Reply, counted, listed};
+use crate::kb::results::{AuditRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
 use crate::kb::snapshot::usage::check_arity;
 use crate::kb::transaction::Transaction;
 use crate::learn::{self, Adopted, Answer, CaseEvaluator, exceptions};
-use crate::model::{Audit, Case, Cell, Change, Direction, Dismissal, Error, Need, Record, Result, Rule, Table, Value};
+use crate::model::{
+    Audit, Case, Change, Direction, Dismissal, Field, Need, Record, Result, Rule, Value, error, message,
+};
 use crate::syntax::Adoption;
 
-const AUDIT_COLUMNS: [&str; 9] = ["feature", "rule", "step", "scenario", "who", "when", "facts", "before", "after"];
-
-pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Reply> {
+pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     let candidate =
         match adoption.number.map(|number| numbered_candidate(snapshot, number, &adoption.rules)).transpose() {
-            Err(_) if is_in_place(snapshot, adoption) => return Ok(Reply::saying("That is adopted already.")),
+            Err(_) if is_in_place(snapshot, adoption) => return Ok(Response::saying(message!(adopted_already))),
             candidate => candidate?,
         };
     let rules: Vec<Value> = match &candidate {
@@ -54,56 +56,43 @@ pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Reply
     report_adoption(snapshot, &adopted, &rules)
 }
 
-pub fn dismiss(transaction: &mut Transaction, number: usize, rules: &[Value]) -> Result<Reply> {
+pub fn dismiss(transaction: &mut Transaction, number: usize, rules: &[Value]) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     let candidate = numbered_candidate(snapshot, number, rules)?;
     for impact in &candidate.impacts {
         transaction.apply(Change::Record(Direction::Add, Record::Dismissal(candidate.dismissal(impact))));
     }
-    let what = match &Vec::from_iter(candidate.features().map(|name| transaction.spell(name)))[..] {
-        [] => format!("That new {}", candidate.kind),
-        names => names.join(" with "),
-    };
-    Ok(Reply::saying(format!("{what} will not be offered again for {}.", listed(candidate.rules(), 9))))
+    let (features, rules) = (Field::list(candidate.features()), Field::first(9, candidate.rules()));
+    Ok(Response::saying(message!(candidate_dismissed, features, kind = candidate.kind, rules)))
 }
 
-pub fn audit(snapshot: &Snapshot, feature: Option<Value>) -> Result<Reply> {
+pub fn audit(snapshot: &Snapshot, feature: Option<Value>) -> Result<Response> {
     let audits = || snapshot.knowledge().teachings.audits();
     if let Some(name) = feature
         .filter(|&name| audits().all(|audit| audit.feature != name) && snapshot.ontology().about(name).next().is_none())
     {
-        return Err(Error::new(format!("`{name}` is no known feature or concept"))
-            .suggesting(name, audits().map(|audit| audit.feature)));
+        return Err(error!(feature_or_concept_unknown, name).suggesting(name, audits().map(|audit| audit.feature)));
     }
-    let table = audit_table(
-        snapshot,
-        audits().map(|audit| &**audit).filter(|audit| feature.is_none_or(|name| audit.feature == name)),
-    );
-    Ok(match table.rows.len() {
-        0 => Reply::of(table, Layout::Notes).noting("No exception has been eliminated by an adoption."),
-        _ => Reply::of(table, Layout::Records),
-    })
+    let rows = audit_rows(audits().filter(|audit| feature.is_none_or(|name| audit.feature == name)));
+    Ok(Response::of(Output::Audit(rows)).if_empty(message!(no_audit)))
 }
 
-fn audit_table<'a>(snapshot: &Snapshot, audits: impl Iterator<Item = &'a Audit>) -> Table {
-    let (names, mut table) = (snapshot.names(), Table::new(&AUDIT_COLUMNS));
-    for audit in audits {
-        let (before, after) = (rule_text(snapshot, &audit.before), rule_text(snapshot, &audit.after));
-        for (scenario, step) in &audit.eliminated {
-            table.push([
-                names.cell(audit.feature),
-                Cell::text(audit.after.name),
-                names.printer().step(step).into(),
-                Cell::text(scenario.0),
-                Cell::text(&audit.stamp.author),
-                audit.stamp.time().into(),
-                Cell::list(audit.facts.iter().map(|fact| names.printer().fact(fact))),
-                Cell::text(&before),
-                Cell::text(&after),
-            ]);
-        }
-    }
-    table
+fn audit_rows<'a>(audits: impl Iterator<Item = &'a Arc<Audit>>) -> Vec<AuditRow> {
+    let rows = audits.flat_map(|audit| {
+        let (before, after) = (rule_text(&audit.before), rule_text(&audit.after));
+        audit.eliminated.iter().map(move |(scenario, step)| AuditRow {
+            feature: audit.feature,
+            rule: audit.after.name,
+            step: step.clone(),
+            scenario: *scenario,
+            who: audit.stamp.author.clone(),
+            when: audit.stamp.seconds,
+            facts: audit.facts.clone(),
+            before: before.clone(),
+            after: after.clone(),
+        })
+    });
+    rows.collect()
 }
 
 /// Whether an earlier adoption had these very facts.
@@ -112,33 +101,27 @@ fn is_in_place(snapshot: &Snapshot, adoption: &Adoption) -> bool {
     !adoption.facts.is_empty() && adoption.facts.iter().all(audited)
 }
 
-fn report_adoption(snapshot: &Snapshot, adopted: &Adopted, rules: &[Value]) -> Result<Reply> {
-    let names = snapshot.names();
-    let mut reply = Reply::of(audit_table(snapshot, adopted.audits.iter().map(|audit| &**audit)), Layout::Notes);
+fn report_adoption(snapshot: &Snapshot, adopted: &Adopted, rules: &[Value]) -> Result<Response> {
+    let mut response = Response::of(Output::Adoption(audit_rows(adopted.audits.iter())));
     for &(predicate, _) in adopted.extensions.iter().filter(|(_, is_new)| *is_new) {
-        let name = names.printer().value(predicate.name);
-        reply.notes.push(match snapshot.knowledge().teachings.feature(predicate.name) {
-            Some(learned) => format!("New feature {name}. {}", feature_bounds_in_words(snapshot, learned).join(" ")),
-            None => format!("New concept {name}."),
+        let name = predicate.name;
+        response.notes.push(match snapshot.knowledge().teachings.feature(predicate.name) {
+            Some(learned) => {
+                message!(feature_adopted, feature = name, bounds = Field::list(feature_bounds_in_words(name, learned)))
+            }
+            None => message!(concept_adopted, concept = name),
         });
     }
     for (scenario, fact) in &adopted.elsewhere {
-        reply.notes.push(format!(
-            "{} is stated in the scenario {}, where its case is.",
-            names.printer().fact(fact),
-            scenario.0
-        ));
+        response.notes.push(message!(fact_stated_with_case, fact, scenario = *scenario));
     }
     for audit in &adopted.audits {
-        let change = describe_change(snapshot, &audit.before, &audit.after)
-            .unwrap_or_else(|| format!("{} has taken in the new values.", audit.after.name));
-        reply.notes.push(format!("{change} That eliminates {}.", counted(audit.eliminated.len(), "exception")));
+        let (rule, change) = (audit.after.name, describe_change(&audit.before, &audit.after));
+        response.notes.push(message!(exceptions_eliminated, rule, change, count = audit.eliminated.len()));
     }
-    reply.notes.dedup();
+    response.notes.dedup();
     if adopted.audits.is_empty() {
-        reply.notes.push(
-            "That eliminates no exception, so no rule gains a condition. Any facts that you gave are kept.".to_owned(),
-        );
+        response.notes.push(message!(no_exception_eliminated));
     }
     let case_evaluator = CaseEvaluator::new(snapshot.ontology());
     let is_about = |need: &&Need| adopted.extensions.iter().any(|(feature, _)| feature.name == need.feature);
@@ -147,26 +130,20 @@ fn report_adoption(snapshot: &Snapshot, adopted: &Adopted, rules: &[Value]) -> R
     let waiting = rules
         .flat_map(|rule| snapshot.knowledge().teachings.cases_of_rule(rule.name).filter(|case| waits(rule, case)))
         .count();
-    reply
-        .notes
-        .extend((waiting > 0).then(|| format!("Judged cases that wait for a value: {waiting}. `cases.` lists them.")));
+    response.notes.extend((waiting > 0).then(|| message!(cases_wait_for_values, count = waiting)));
     let left: usize =
         snapshot.knowledge().rules().into_iter().map(|rule| exceptions(snapshot.knowledge(), rule).len()).sum();
-    reply.hint = Some(match left {
-        0 => "No exception is left. `audit.` shows what changed.".to_owned(),
-        _ => format!("Exceptions left: {left}. `discover.` looks for more."),
+    response.hint = Some(match left {
+        0 => message!(hint_audit),
+        _ => message!(hint_discover_more, count = left),
     });
     for (feature, _) in
         adopted.extensions.iter().filter(|(feature, _)| feature.arity == 2 && !adopted.audits.is_empty())
     {
-        let (lacking, name) = (
-            learn::lacking(snapshot.reasoner(), snapshot.scenario(), feature.name)?.len(),
-            names.printer().value(feature.name),
-        );
-        reply.notes.extend(
-            (lacking > 0)
-                .then(|| format!("Undecided objects that now lack {name}: {lacking}. `missing {name}.` lists them.")),
-        );
+        let lacking = learn::lacking(snapshot.reasoner(), snapshot.scenario(), feature.name)?.len();
+        response
+            .notes
+            .extend((lacking > 0).then(|| message!(objects_lack_feature, feature = feature.name, count = lacking)));
     }
-    Ok(reply)
+    Ok(response)
 }

@@ -7,18 +7,18 @@ use rust_decimal::Decimal;
 
 use super::candidate_reasons::{candidate_reason, describe_suspicion};
 use super::preferences::weigh_preferences;
-use crate::kb::results::{Layout, Reply, counted, listed};
+use crate::kb::results::{CandidateRow, ContrastRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
-use crate::learn::{self, Candidate, CandidateKind, RuleImpact, Side, exceptions};
-use crate::model::{Cell, Error, Kind, Predicate, Result, Rule, Table, Value};
+use crate::learn::{self, Candidate, CandidateKind, RuleImpact, exceptions};
+use crate::model::{Field, Kind, Message, Predicate, Result, Rule, Value, error, message};
 use crate::syntax::{Discovery, Ordering};
 
 /// How many candidates are shown unless `top` says otherwise.
 const SHOWN: usize = 10;
 
 /// Also gives the candidates in the order of their numbers, for `adopt 3.` and the like.
-pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Reply, Vec<Candidate>)> {
+pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response, Vec<Candidate>)> {
     let rules = rules_named(snapshot, &discovery.rules)?;
     let mut candidates = learn::discover(snapshot.reasoner(), &rules, discovery.hint.as_deref().unwrap_or_default())?;
     let found = candidates.len();
@@ -33,62 +33,41 @@ pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Reply, Ve
         shown.dedup();
     }
 
-    let names = snapshot.names();
-    let mut table =
-        Table::new(&["n", "kind", "feature", "rules", "eliminates", "ask", "plausibility", "reason", "plan", "with"]);
-    for (index, &position) in shown.iter().enumerate() {
+    let rows = (1..).zip(&shown).map(|(n, &position)| {
         let candidate = &candidates[position];
-        table.push([
-            (index + 1).into(),
-            Cell::text(candidate.kind),
-            candidate.feature.map(|feature| names.cell(feature)).into(),
-            Cell::list(candidate.rules().into_iter().map(Cell::text)),
-            candidate.eliminates().len().into(),
-            names.cells(candidate.ask()),
-            Cell::Number(Decimal::try_from(candidate.plausibility()).unwrap_or_default().round_dp(2).normalize()),
-            candidate_reason(snapshot, candidate).into(),
-            plan.iter().position(|&planned| planned == position).map(|turn| turn + 1).into(),
-            candidate.partner.map(|feature| names.cell(feature)).into(),
-        ]);
-    }
-    let mut reply =
-        Reply::of(table, Layout::Columns(&["n", "kind", "feature", "rules", "eliminates", "ask", "reason"]));
+        CandidateRow {
+            n,
+            kind: candidate.kind,
+            feature: candidate.feature,
+            rules: candidate.rules(),
+            eliminates: candidate.eliminates().len(),
+            ask: candidate.ask(),
+            plausibility: Decimal::try_from(candidate.plausibility()).unwrap_or_default().round_dp(2).normalize(),
+            reason: candidate_reason(candidate),
+            plan: plan.iter().position(|&planned| planned == position).map(|turn| turn + 1),
+            with: candidate.partner,
+        }
+    });
+    let mut response = Response::of(Output::Candidates(rows.collect()));
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
         let doubts = learn::suspicions(snapshot.reasoner(), rule)?;
-        reply.notes.extend(doubts.iter().take(3).map(|doubt| describe_suspicion(snapshot, rule.name, doubt)));
+        response.notes.extend(doubts.iter().take(3).map(|doubt| describe_suspicion(rule.name, doubt)));
     }
     let planned: Option<Vec<usize>> = plan.iter().map(|position| shown.binary_search(position).ok()).collect();
-    reply.notes.extend(summarise(snapshot, &rules, &candidates, &plan, planned, found));
-    reply.notes.extend(weighed);
+    response.notes.extend(summarise(snapshot, &rules, &candidates, &plan, planned, found));
+    response.notes.extend(weighed);
     if shown.len() < candidates.len() {
-        reply.notes.push(format!("`discover top {}.` shows all the candidates.", candidates.len()));
+        response.notes.push(message!(more_candidates, count = candidates.len()));
     }
     if !shown.is_empty() {
-        reply.hint =
-            Some("`adopt N.` takes a candidate and asks for what it lacks; `dismiss N.` rules it out.".to_owned());
+        response.hint = Some(message!(hint_adopt));
     }
-    Ok((reply, shown.into_iter().map(|position| candidates[position].clone()).collect()))
+    Ok((response, shown.into_iter().map(|position| candidates[position].clone()).collect()))
 }
 
-pub fn describe_candidate(snapshot: &Snapshot, number: usize) -> Result<Reply> {
+pub fn describe_candidate(snapshot: &Snapshot, number: usize) -> Result<Response> {
     let (candidate, names) = (numbered_candidate(snapshot, number, &[])?, snapshot.names());
-    let typed = |value| names.printer().value(value);
-    let columns = [
-        "side",
-        "object",
-        "other",
-        "values",
-        "ask",
-        "related",
-        "rule",
-        "scenario",
-        "step",
-        "text",
-        "kind",
-        "feature",
-        "value_kind",
-    ];
-    let mut table = Table::new(&columns);
+    let mut rows = Vec::new();
     let mut subjects: Vec<_> = candidate
         .impacts
         .iter()
@@ -112,41 +91,35 @@ pub fn describe_candidate(snapshot: &Snapshot, number: usize) -> Result<Reply> {
                 related.push(value);
             }
         }
-        table.push([
-            if subject.side == Side::Example { "example" } else { "exception" }.into(),
-            typed(subject.object).into(),
-            subject.other.map(typed).into(),
-            Cell::list(values.into_iter().map(typed)),
-            subject.ask.into(),
-            Cell::list(related.into_iter().map(typed)),
-            Cell::text(rule),
-            Cell::text(subject.case.scenario.0),
-            names.printer().step(&subject.case.step).into(),
-            names.step_sentence(&subject.case.step).into(),
-            Cell::text(candidate.kind),
-            candidate.feature.map(typed).into(),
-            candidate
+        rows.push(ContrastRow {
+            side: subject.side,
+            object: subject.object,
+            other: subject.other,
+            values,
+            ask: subject.ask,
+            related,
+            rule,
+            scenario: subject.case.scenario,
+            step: subject.case.step.clone(),
+            text: names.step_sentence(&subject.case.step),
+            kind: candidate.kind,
+            feature: candidate.feature,
+            value_kind: candidate
                 .feature
-                .and_then(|feature| snapshot.knowledge().database.feature_schema(feature).kind)
-                .map(Cell::text)
-                .into(),
-        ]);
+                .and_then(|feature| snapshot.knowledge().database.feature_schema(feature).kind),
+        });
     }
-    Ok(Reply::of(table, Layout::Columns(&["side", "object", "other", "values", "rule", "text"])))
+    Ok(Response::of(Output::Candidate(rows)))
 }
 
 /// A candidate of the last `discover`, cut down to those of `rules` that it still stands for.
 pub fn numbered_candidate(snapshot: &Snapshot, number: usize, rules: &[Value]) -> Result<Candidate> {
     let Some(offered) = number.checked_sub(1).and_then(|index| snapshot.session.discovered.get(index)) else {
-        let had = counted(snapshot.session.discovered.len(), "candidate");
-        return Err(Error::new(format!(
-            "there is no candidate {number}: they are numbered by the last `discover`, which gave {had}"
-        ))
-        .blaming(number));
+        return Err(error!(candidate_unknown, number, count = snapshot.session.discovered.len()).blaming(number));
     };
     if let Some(&other) = rules.iter().find(|rule| !offered.rules().contains(rule)) {
-        let message = format!("candidate {number} is for {}, not for {other}", listed(offered.rules(), 9));
-        return Err(Error::new(message).blaming(other));
+        return Err(error!(candidate_for_other_rules, number, rules = Field::first(9, offered.rules()), rule = other)
+            .blaming(other));
     }
     let knowledge = snapshot.knowledge();
     let stands = |impact: &RuleImpact| {
@@ -159,10 +132,7 @@ pub fn numbered_candidate(snapshot: &Snapshot, number: usize, rules: &[Value]) -
     let mut candidate = offered.clone();
     candidate.impacts.retain(|impact| (rules.is_empty() || rules.contains(&impact.rule)) && stands(impact));
     if candidate.impacts.is_empty() {
-        let message = format!(
-            "candidate {number} no longer stands: it was dismissed, or its exceptions are gone; `discover` again"
-        );
-        return Err(Error::new(message).blaming(number));
+        return Err(error!(candidate_outdated, number).blaming(number));
     }
     Ok(candidate)
 }
@@ -172,7 +142,7 @@ fn filter_and_order(
     snapshot: &Snapshot,
     candidates: &mut Vec<Candidate>,
     discovery: &Discovery,
-) -> Result<Option<String>> {
+) -> Result<Option<Message>> {
     if let Some(slip) = discovery.about.iter().find_map(|&object| snapshot.names().unheard_of(object)) {
         return Err(slip);
     }
@@ -202,30 +172,25 @@ fn summarise(
     plan: &[usize],
     planned: Option<Vec<usize>>,
     found: usize,
-) -> Option<String> {
+) -> Option<Message> {
     let total: usize = rules.iter().map(|rule| exceptions(snapshot.knowledge(), rule).len()).sum();
     let cleared = plan.iter().flat_map(|&position| candidates[position].eliminates()).collect::<BTreeSet<_>>().len();
-    let all = if cleared == total {
-        if total == 1 {
-            "the exception".to_owned()
-        } else {
-            if total == 2 { "both exceptions".to_owned() } else { format!("all {total} exceptions") }
-        }
-    } else {
-        format!("{cleared} of the {total} exceptions")
+    let all = match total {
+        _ if cleared < total => message!(some_exceptions, cleared, total),
+        1 => message!(the_exception),
+        2 => message!(both_exceptions),
+        _ => message!(all_exceptions, total),
     };
     Some(match planned.as_deref() {
-        _ if total == 0 => "There are no exceptions, so there is nothing to discover.".to_owned(),
-        _ if found == 0 => format!(
-            "No extension of the ontology is left to offer for {}; `exceptions.` says what else can be done.",
-            counted(total, "exception")
-        ),
-        _ if candidates.is_empty() => format!("None of the {} passes those filters.", counted(found, "candidate")),
+        _ if total == 0 => message!(nothing_to_discover),
+        _ if found == 0 => message!(no_candidate_left, exceptions = total),
+        _ if candidates.is_empty() => message!(no_candidate_passes, count = found),
         None | Some([]) => return None,
-        Some([only]) => format!("Candidate {} alone could clear {all}.", only + 1),
-        Some(several) => format!(
-            "The fewest that could clear {all}, in the order to ask: {}.",
-            listed(several.iter().map(|index| index + 1), 20)
+        Some([only]) => message!(one_candidate_suffices, number = only + 1, exceptions = all),
+        Some(several) => message!(
+            fewest_candidates,
+            numbers = Field::first(20, several.iter().map(|index| index + 1)),
+            exceptions = all
         ),
     })
 }

@@ -1,29 +1,20 @@
 //! `missing`: the undecided objects that lack a value, as a worksheet.
 
-use crate::kb::results::{Layout, Reply};
+use crate::kb::results::{Output, Response, Worksheet};
 use crate::kb::snapshot::Snapshot;
 use crate::learn;
-use crate::model::{Cell, Error, Predicate, Result, Table, Value};
+use crate::model::{Predicate, Result, Value, error, message};
 
-/// The header of a worksheet's first column.
-const KEY: &str = "object";
-
-pub fn list_missing(snapshot: &Snapshot, feature: Value) -> Result<Reply> {
+pub fn list_missing(snapshot: &Snapshot, feature: Value) -> Result<Response> {
     if !snapshot.ontology().knows(Predicate::feature(feature)) {
         let known =
             snapshot.ontology().predicates().into_iter().filter(|known| known.arity == 2).map(|known| known.name);
-        return Err(Error::new(format!("`{feature}` is no known feature")).suggesting(feature, known));
+        return Err(error!(feature_unknown, name = feature).suggesting(feature, known));
     }
-    let names = snapshot.names();
-    let mut table = Table::new(&[KEY, &names.printer().bare(feature)]);
-    for object in learn::lacking(snapshot.reasoner(), snapshot.scenario(), feature)? {
-        table.push([names.cell(object), Cell::Null]);
-    }
-    if table.rows.is_empty() {
-        return Ok(Reply::of(table, Layout::Notes).noting("No undecided object lacks it."));
-    }
-    Ok(Reply::of(table, Layout::Table).hinting(format!(
-        "`export \"sheet.xlsx\" from missing {}.` writes a worksheet; fill it in, with `none` for no value, and `import` it.",
-        names.printer().value(feature)
-    )))
+    let lacking = learn::lacking(snapshot.reasoner(), snapshot.scenario(), feature)?;
+    let rows = Vec::from_iter(lacking.into_iter().map(|object| (object, vec![None])));
+    let hint = (!rows.is_empty()).then(|| message!(hint_export_worksheet, feature));
+    Ok(Response::of(Output::Worksheet(Worksheet { features: vec![feature], rows }))
+        .if_empty(message!(nothing_missing))
+        .hinting(hint))
 }

@@ -1,10 +1,9 @@
 //! Reorders the candidates of `discover` by the expert's opinions.
 
 use crate::agenda::{Effort, Item, Weight};
-use crate::kb::results::counted;
 use crate::kb::snapshot::Snapshot;
 use crate::learn::Candidate;
-use crate::model::Result;
+use crate::model::{Message, Result, message};
 use crate::reduce::Slate;
 
 /// How many of discovery's best candidates opinions can reorder.
@@ -14,7 +13,7 @@ const DISCOVERY_PENALTY: f64 = 0.03;
 
 /// `candidates` come in order of plausibility, which is itself an opinion. Gives a note if the
 /// expert's opinions change it.
-pub fn weigh_preferences(snapshot: &Snapshot, candidates: &mut [Candidate]) -> Result<Option<String>> {
+pub fn weigh_preferences(snapshot: &Snapshot, candidates: &mut [Candidate]) -> Result<Option<Message>> {
     let count = candidates.len().min(CANDIDATES_WEIGHED);
     let best = &mut candidates[..count];
     let name = |item: Item| best[item as usize].feature.map(|name| name.to_string()).unwrap_or_default();
@@ -30,5 +29,5 @@ pub fn weigh_preferences(snapshot: &Snapshot, candidates: &mut [Candidate]) -> R
     let reordered: Vec<Candidate> = order.iter().map(|&item| best[item as usize].clone()).collect();
     best.clone_from_slice(&reordered);
     let (followed, all) = (stated.followed(&order).filter(|&followed| followed).count(), stated.primitives().len());
-    Ok((all > 0).then(|| format!("This order follows {followed} of {} on candidates.", counted(all, "opinion"))))
+    Ok((all > 0).then(|| message!(candidates_follow_opinions, followed, all)))
 }

@@ -11,7 +11,7 @@ use crate::kb::snapshot::usage::check_arity;
 use crate::kb::transaction::Transaction;
 use crate::model::{
     Change, Datum, Declaration, Error, ErrorKind, Literal, Origin, Outcome, OutcomeDefinition, Provenance, Record,
-    Result, Rule, Scenario, Term, Var,
+    Result, Rule, Scenario, Term, Var, error, message,
 };
 use crate::reduce::{Bound, rule_body};
 use crate::store::TreeForm;
@@ -45,11 +45,11 @@ pub fn apply_dump(transaction: &mut Transaction, dumped: Vec<Change>) -> Result<
     }
     let knowledge = transaction.knowledge();
     if knowledge.teachings.records().filter(|record| !is_mark(record)).count() != records {
-        return Err(Error::new("this dump has two records for the same rule, case or other thing"));
+        return Err(error!(dump_records_collide));
     }
     let mut names = BTreeSet::new();
     if let Some(rule) = knowledge.rules().into_iter().find(|rule| !names.insert(rule.name)) {
-        return Err(Error::new(format!("this dump has two rules named {}", rule.name)));
+        return Err(error!(dump_rule_twice, rule = rule.name));
     }
     let mut listed = BTreeSet::new();
     for definition in knowledge.teachings.outcomes() {
@@ -60,7 +60,7 @@ pub fn apply_dump(transaction: &mut Transaction, dumped: Vec<Change>) -> Result<
                     && matches!(head, Some([Term::Var(var), Term::Value(_)]) if var == Outcome::subject())
             };
             if !listed.insert(name) || !knowledge.teachings.rule(name).is_some_and(fits) {
-                return Err(Error::new(format!("the rule {name} does not fit its outcome")));
+                return Err(error!(dump_rule_misfits, rule = name));
             }
         }
     }
@@ -81,8 +81,7 @@ fn check_cases(view: &TransactionView) -> Result<()> {
             let Some(rule) = view.knowledge().teachings.rule(observation.rule) else { continue };
             let mut excepts = observation.bindings.iter().flat_map(|recorded| &recorded.excepts);
             if !rules.insert(rule.name) || excepts.any(|except| except.condition as usize >= rule.except_when.len()) {
-                let step = view.spell_step(&case.step);
-                return Err(Error::new(format!("the case {step} does not fit its rule {}", rule.name)));
+                return Err(error!(dump_case_misfits, step = &case.step, rule = rule.name));
             }
         }
     }
@@ -92,10 +91,10 @@ fn check_cases(view: &TransactionView) -> Result<()> {
 pub fn check_record(record: &Record) -> Result<()> {
     record.to_tree()?.check_atoms()?;
     match record {
-        Record::Rule(rule) if rule.is_written() => Err(Error::new("a written rule is a statement, not a record")),
+        Record::Rule(rule) if rule.is_written() => Err(error!(dump_rule_is_written)),
         Record::Rule(rule) => check_rule(rule),
         Record::Outcome(definition) => check_outcome_record(definition),
-        Record::Case(case) if case.step.then.is_empty() => Err(Error::new("this case's step leads to nothing")),
+        Record::Case(case) if case.step.then.is_empty() => Err(error!(dump_case_without_result)),
         _ => Ok(()),
     }
 }
@@ -108,17 +107,17 @@ fn check_rule(rule: &Rule) -> Result<()> {
         Provenance::Written => true,
     };
     if !matches!(rule.name.datum(), Datum::Name(_) | Datum::Iri(_)) {
-        return Err(Error::new("a rule in a dump needs a name"));
+        return Err(error!(dump_rule_without_name));
     }
     if rule.step.then.is_empty() || !is_explained {
-        return Err(Error::new(format!("the rule {} lacks a result, or a relation of its explanation", rule.name)));
+        return Err(error!(dump_rule_incomplete, rule = rule.name));
     }
     let worded = rule.question.iter().chain(&rule.answer).flat_map(|template| template.terms());
     let needed: Vec<Var> = rule.step.vars().chain(worded.filter_map(Term::var)).collect();
     let given: Vec<Var> = rule.step.task.vars().collect();
     let mut bodies = [Bound::Lower, Bound::Upper].into_iter().filter_map(|bound| rule_body(rule, bound));
     let safety = bodies.try_for_each(|body| check_safety(&needed, &without_negated_atoms(&body), &given));
-    safety.map_err(|error| error.about(format!("in the rule {}", rule.name)))
+    safety.map_err(|error| error.about(message!(in_dumped_rule, rule = rule.name)))
 }
 
 fn check_outcome_record(definition: &OutcomeDefinition) -> Result<()> {

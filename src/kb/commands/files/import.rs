@@ -13,13 +13,13 @@ use super::worksheets::{keep_answers_as_typed, take_answers};
 use crate::exchange::{self, Imported, blank_tag_of, column_name, is_rdf, new_blank_tag};
 use crate::kb::commands::renaming::join::report_unjoined_names;
 use crate::kb::commands::renaming::records::follow_renamings;
-use crate::kb::results::{Layout, Reply, counted, sentence};
+use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::origins::{holds_answers, layout_of};
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    ColumnRole, Datum, Declaration, Error, Fact, FactBatch, ImportOptions, Origin, Predicate, Renaming, Result,
-    Scenario, Source, TableLayout, Value,
+    ColumnRole, Datum, Declaration, Fact, FactBatch, Field, ImportOptions, Message, Origin, Predicate, Renaming,
+    Result, Scenario, Source, TableLayout, Value, error, message,
 };
 
 pub fn import(
@@ -27,16 +27,15 @@ pub fn import(
     path: &str,
     options: &ImportOptions,
     replacing: Option<&str>,
-) -> Result<Reply> {
+) -> Result<Response> {
     let source = transaction.locate(path)?;
     let bytes = transaction.loader.read(source)?;
     let replaced = replacing.map(|path| transaction.locate(path)).transpose()?;
     if replaced.is_some_and(|other| other != source && holds_answers(transaction, other)) {
         let path = replacing.unwrap_or_default();
-        let message = format!(
-            "{path} is a worksheet, whose answers stay; leave out `replacing`, or take them back with `forget {path:?}.`"
+        return Err(
+            error!(worksheet_not_replaceable, path, fix = Field::Code(format!("forget {path:?}."))).blaming(path)
         );
-        return Err(Error::new(message).blaming(path));
     }
     let earlier = [source].into_iter().chain(replaced).find_map(|source| layout_of(transaction, source));
     let earlier = earlier.filter(|_| exchange::is_table(path));
@@ -59,7 +58,7 @@ pub fn import(
     drop(bytes);
     if imported.is_worksheet {
         return match replacing {
-            Some(_) => Err(Error::new("a worksheet only adds answers; leave out `replacing`")),
+            Some(_) => Err(error!(worksheet_replaces_nothing)),
             None => take_answers(transaction, source, imported),
         };
     }
@@ -80,13 +79,13 @@ pub fn import(
         transaction.budget().check()?;
         transaction.state_all(batch);
     }
-    let mut reply = Reply { table: report, layout: Layout::Table, ..report_difference(transaction, &withdrawn) };
-    reply.notes.extend(notes.iter().map(|note| note.text()).chain(differences.into_iter().flatten()).map(|note| sentence(&note)));
+    let mut response = Response { output: Output::Imported(report), ..report_difference(transaction, &withdrawn) };
+    response.notes.extend(notes.into_iter().chain(differences.into_iter().flatten()));
     if !exchange::is_table(path) {
-        reply.notes.extend(report_unjoined_names(transaction, &withdrawn.batches));
+        response.notes.extend(report_unjoined_names(transaction, &withdrawn.batches));
     }
-    reply.notes.extend(report_lookalikes(transaction, source));
-    Ok(reply)
+    response.notes.extend(report_lookalikes(transaction, source));
+    Ok(response)
 }
 
 fn read_file(
@@ -123,18 +122,16 @@ fn shares_blank_nodes(view: &TransactionView, imported: &Imported) -> bool {
 }
 
 /// A note on each column, and on the keys, that spell an IRI and yet stay apart from it.
-fn report_lookalikes(view: &TransactionView, source: Source) -> Vec<String> {
+fn report_lookalikes(view: &TransactionView, source: Source) -> Vec<Message> {
     let (Some(layout), names) = (layout_of(view, source), view.names()) else { return Vec::new() };
-    let iri = |text| names.name_index.iris_named(text, names.ontology).next().map(|iri| names.printer().value(iri));
+    let iri = |text| names.name_index.iris_named(text, names.ontology).next();
     let mut notes = Vec::from_iter(layout.columns.iter().filter_map(|(_, feature, _)| {
         let Datum::Name(name) = feature.name.datum() else { return None };
-        Some(format!("`{name}` now means this table's column; the imported one is `{}`.", iri(name)?))
+        Some(message!(column_hides_iri, name = feature.name, iri = iri(name)?))
     }));
     let rows = view.knowledge().database.column(view.scenario(), Predicate::concept(layout.concept), 0);
     let twins = rows.filter_map(|row| Some((row, iri(Renaming::split_numbered(row)?.1)?)));
-    notes.extend(twins.min().map(|(row, iri)| {
-        format!("A numeric key makes an object of its own, so {row} is not the imported {iri}; for that, give its whole IRI as the key.")
-    }));
+    notes.extend(twins.min().map(|(row, iri)| message!(key_apart_from_iri, object = row, iri)));
     notes
 }
 
@@ -166,7 +163,7 @@ fn carried_over(options: &ImportOptions, earlier: &TableLayout) -> ImportOptions
 }
 
 /// How this table differs from the earlier one, in rows and columns.
-fn table_differences(earlier: &TableLayout, old: &[Arc<FactBatch>], new: &Imported) -> Vec<String> {
+fn table_differences(earlier: &TableLayout, old: &[Arc<FactBatch>], new: &Imported) -> Vec<Message> {
     let hasher = RandomState::new();
     let fingerprints = |batches: &mut dyn Iterator<Item = &FactBatch>| {
         let mut rows: FxHashMap<Value, u64> = FxHashMap::default();
@@ -184,7 +181,7 @@ fn table_differences(earlier: &TableLayout, old: &[Arc<FactBatch>], new: &Import
 
     let mut notes = Vec::new();
     if added + changed + gone > 0 {
-        notes.push(format!("since the last import: {}, {changed} changed and {gone} gone", counted(added, "new row")));
+        notes.push(message!(rows_since_import, added, changed, gone));
     }
     let layout = new.declarations.iter().find_map(|(declaration, _)| match declaration {
         Declaration::Table(layout) => Some(layout),
@@ -196,10 +193,10 @@ fn table_differences(earlier: &TableLayout, old: &[Arc<FactBatch>], new: &Import
     {
         let has_values = new.batches.iter().any(|batch| batch.predicate == *predicate);
         notes.extend(match columns.into_iter().flatten().find(|column| column.1 == *predicate) {
-            None if key == Some(header) => Some(format!("the column {header:?} is now the key")),
-            None => Some(format!("the column {header:?} is gone, and its values with it")),
+            None if key == Some(header) => Some(message!(column_now_key, column = header)),
+            None => Some(message!(column_gone, column = header)),
             Some((.., now)) if now != was && has_values => {
-                Some(format!("the column {header:?} held {was}s, but now holds {now}s"))
+                Some(message!(column_kind_changed, column = header, was = *was, now = *now))
             }
             Some(_) => None,
         });

@@ -13,7 +13,8 @@ use crate::exchange::{Context, ExistingKind, Naming, blank_tag_of, column_name, 
 use crate::kb::names::Renamer;
 use crate::kb::snapshot::TransactionView;
 use crate::model::{
-    Declaration, Fact, FactBatch, FeatureSchema, Kind, Predicate, Renaming, Result, Scenario, Source, Value,
+    Declaration, Fact, FactBatch, FeatureSchema, Kind, Message, Predicate, Renaming, Result, Scenario, Source, Value,
+    message,
 };
 use crate::syntax::{Names, Role, Written, parse_value};
 
@@ -82,12 +83,12 @@ impl<'a> ImportContext<'a> {
         Ok(facts)
     }
 
-    fn place_of(&self, fact: &Fact) -> Option<String> {
+    fn place_of(&self, fact: &Fact) -> Option<Message> {
         let database = &self.view.knowledge().database;
         let origin = self.scenario.layers().find_map(|layer| database.origins(layer, fact).pop())?;
         Some(match origin.source.file_name() {
-            Some(file) => format!("in {file}"),
-            None => format!("in the typed `{}`", self.view.names().printer().fact(fact)),
+            Some(file) => message!(held_in_file, file),
+            None => message!(held_in_typed_fact, fact),
         })
     }
 }
@@ -164,30 +165,19 @@ impl Context for ImportContext<'_> {
         earlier
             .flat_map(|batch| batch.rows())
             .for_each(|(row, _)| kinds.entry(row[1].kind()).or_default().0.push(row[1]));
-        let relied_on = |kind| {
-            (kind == Kind::Name && rests_on_names(self.view, feature))
-                .then(|| "in the rules or cases that read it".to_owned())
-        };
-        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| {
-            ExistingKind {
-                kind,
-                values,
-                place: first
-                    .and_then(|row| self.place_of(&Fact::new(feature, row)))
-                    .or_else(|| relied_on(kind))
-                    .map(Into::into),
-            }
+        let relied_on =
+            |kind| (kind == Kind::Name && rests_on_names(self.view, feature)).then(|| message!(held_in_rules));
+        let mut held = Vec::from_iter(kinds.into_iter().map(|(kind, (values, first))| ExistingKind {
+            kind,
+            values,
+            place: first.and_then(|row| self.place_of(&Fact::new(feature, row))).or_else(|| relied_on(kind)),
         }));
         held.sort_by_key(|held| Reverse(held.values.len()));
         if let Some(kind) = FeatureSchema::declared(self.view.ontology(), feature).kind {
-            held.insert(0, ExistingKind { kind, values: Vec::new(), place: Some("by its declared range".to_owned().into()) });
+            held.insert(0, ExistingKind { kind, values: Vec::new(), place: Some(message!(held_by_range)) });
         }
         if let Some(kind) = held.is_empty().then(|| compared_kind(self.view, feature)).flatten() {
-            held.push(ExistingKind {
-                kind,
-                values: Vec::new(),
-                place: Some("in a clause that compares it".to_owned().into()),
-            });
+            held.push(ExistingKind { kind, values: Vec::new(), place: Some(message!(held_in_comparison)) });
         }
         Ok(held)
     }

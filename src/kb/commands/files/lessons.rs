@@ -1,10 +1,10 @@
 //! The teaching statements of a file, each of which runs once, however often the file is read.
 
-use crate::kb::results::Reply;
+use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::sources::Lessons;
 use crate::kb::transaction::{Runner, Transaction};
-use crate::model::{Change, Direction, Record, Result, Source};
+use crate::model::{Change, Direction, Record, Result, Source, message};
 use crate::syntax::{Parsed, Statement};
 
 pub fn lessons_of(view: &TransactionView, source: Source) -> Lessons {
@@ -13,7 +13,7 @@ pub fn lessons_of(view: &TransactionView, source: Source) -> Lessons {
 
 /// A teaching statement that the file has run before is skipped: the expert may have judged
 /// otherwise since, and the numbers of `discover` have moved on.
-pub fn execute_in_file(transaction: &mut Transaction, parsed: &Parsed, run: Runner) -> Result<Reply> {
+pub fn execute_in_file(transaction: &mut Transaction, parsed: &Parsed, run: Runner) -> Result<Response> {
     use Statement::{Accept, Adopt, Dismiss, Edit, Next, Reject, Rename, Teach};
     let statement = &parsed.statement;
     if !matches!(
@@ -29,14 +29,14 @@ pub fn execute_in_file(transaction: &mut Transaction, parsed: &Parsed, run: Runn
     *repeats += 1;
     let (source, text) = (open.source, format!("{repeats} in {words}"));
     if open.lessons.former.remove(&text) {
-        return Ok(Reply::saying(format!("Line {} was taught when this file was read before.", parsed.line)));
+        return Ok(Response::saying(message!(lesson_known, line = parsed.line)));
     }
     transaction.apply(Change::Record(Direction::Add, Record::Lesson { source, text }));
-    let reply = run(transaction, statement)?;
+    let response = run(transaction, statement)?;
     if let Some(open) = transaction.loader_mut().current_mut() {
-        open.lessons.taught.push(format!("Line {} is new. {}", parsed.line, reply.notes.join(" ")));
+        open.lessons.taught.push(message!(lesson_new, line = parsed.line, notes = response.notes.clone()));
     }
-    Ok(reply)
+    Ok(response)
 }
 
 /// Whether the file that is being read had this lesson before, which it then keeps.

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::kb::results::{Reply, table_or_note};
+use crate::kb::results::{ClashRow, IdentifierRow, Output, Response};
 use crate::kb::snapshot::origins::layout_of;
 use crate::kb::snapshot::scenarios::scenarios;
 use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::transaction::{Runner, Transaction};
 use crate::model::{
-    Cell, Change, Direction, Error, Fact, Kind, Predicate, Quality, Result, Scenario, Source, Table, Value,
+    Change, Direction, Fact, Kind, Predicate, Quality, Result, Scenario, Source, Value, error, message,
 };
 use crate::syntax::Statement;
 
@@ -19,41 +19,41 @@ use crate::syntax::Statement;
 const KEY_WORDS: [&str; 10] = ["id", "identifier", "key", "code", "tag", "ref", "reference", "no", "nr", "number"];
 
 /// The key that the import would use; or else the columns that look like one, and have no blank and no repeat.
-pub fn list_identifiers(snapshot: &Snapshot, import: &Statement, run: Runner) -> Result<Reply> {
+pub fn list_identifiers(snapshot: &Snapshot, import: &Statement, run: Runner) -> Result<Response> {
     let Statement::Import { path, .. } = import else {
-        return Err(Error::new("`identifiers` goes before an `import`, as in `identifiers import \"cases.csv\".`"));
+        return Err(error!(identifiers_need_import));
     };
     let (trial, source) = (after_reading(snapshot, import, run)?, snapshot.locate(path)?);
-    let mut table = Table::new(&["column"]);
+    let mut rows = Vec::new();
     if let Some(layout) = layout_of(&trial, source) {
         let batches = trial.knowledge().database.batches(Some(source));
         let of = |predicate| batches.iter().filter(move |batch| batch.predicate == predicate);
-        let rows: usize = of(Predicate::concept(layout.concept)).map(|batch| batch.len()).sum();
+        let row_count: usize = of(Predicate::concept(layout.concept)).map(|batch| batch.len()).sum();
         let fitting = layout.columns.iter().enumerate().filter(|(position, (header, predicate, _))| {
             let cells = of(*predicate).flat_map(|batch| batch.rows()).filter_map(|(row, _)| row.get(1).copied());
             let values = FxHashSet::from_iter(cells);
             let is_named_so = has_key_word(header) && values.iter().all(|&value| can_name(value));
             let is_coded = *position == 0 && values.iter().all(|&value| is_code(value));
-            layout.key.is_none() && values.len() == rows && (is_named_so || is_coded)
+            layout.key.is_none() && values.len() == row_count && (is_named_so || is_coded)
         });
         let headers = layout.key.iter().chain(fitting.map(|(_, (header, ..))| header));
-        headers.for_each(|header| table.push([Cell::text(header)]));
+        rows.extend(headers.map(|header| IdentifierRow { column: header.clone() }));
     }
-    Ok(table_or_note(table, &["column"], "No column is plainly a key."))
+    Ok(Response::of(Output::Identifiers(rows)).if_empty(message!(no_identifier)))
 }
 
 /// Each typed fact that cannot hold beside what the file says, with the scenario that it is stated in.
-pub fn list_clashes(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Result<Reply> {
+pub fn list_clashes(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Result<Response> {
     if !matches!(reading, Statement::Import { .. } | Statement::Load { .. }) {
-        return Err(Error::new("`clashes` goes before an `import` or a `load`"));
+        return Err(error!(clashes_need_file));
     }
     let trial = after_reading(snapshot, reading, run)?;
     let read = BTreeSet::from_iter(trial.draft.changes().iter().filter_map(|change| match change {
         Change::Facts(Direction::Add, batch) if batch.source != Source::TYPED => Some(batch.source),
         _ => None,
     }));
-    let (database, names) = (&trial.knowledge().database, trial.names());
-    let mut table = Table::new(&["given", "instead", "scenario"]);
+    let database = &trial.knowledge().database;
+    let mut rows = Vec::new();
     for batch in database.batches(Some(Source::TYPED)).iter().filter(|batch| batch.predicate.arity == 2) {
         let above = if batch.scenario == Scenario::SHARED { scenarios(&trial) } else { Vec::new() };
         let layers = Vec::from_iter(batch.scenario.layers().chain(above));
@@ -63,12 +63,11 @@ pub fn list_clashes(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Re
             // If another file states it too, the two files disagree, and retracting it would settle nothing.
             let is_only_typed = || database.origins(batch.scenario, &given).len() == 1;
             if let Some(rival) = rival_of(&trial, &given, &layers, &read).filter(|_| is_only_typed()) {
-                let [given, rival] = [&given, &rival].map(|fact| names.printer().fact(fact));
-                table.push([given.into(), rival.into(), Cell::text(batch.scenario.0)]);
+                rows.push(ClashRow { given, instead: rival, scenario: batch.scenario });
             }
         }
     }
-    Ok(table_or_note(table, &["given", "instead", "scenario"], "The file contradicts nothing that was typed."))
+    Ok(Response::of(Output::Clashes(rows)).if_empty(message!(no_clash)).abbreviating(&trial.abbreviations()))
 }
 
 /// A fork that has run the `import` or `load`, without the checks that end a transaction.

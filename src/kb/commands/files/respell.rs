@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::exchange::{Imported, column_name};
 use crate::kb::checks::spellings::{categories, constants, spelling_among, stated_categories};
 use crate::kb::snapshot::TransactionView;
-use crate::model::{FactBatch, ImportOptions, Value};
+use crate::model::{FactBatch, ImportOptions, Value, message};
 
 /// `withdrawn` is what the file stated before. Those spellings count only if a rule reads the feature.
 pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<FactBatch>], options: &ImportOptions) {
@@ -36,7 +36,7 @@ pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<Fa
         table.notes.extend(
             slips
                 .iter()
-                .map(|(slip, usual)| format!("\"{slip}\" was read as \"{usual}\", as {} has it already", feature.name).into()),
+                .map(|(slip, usual)| message!(category_respelled, written = slip, usual, feature = feature.name)),
         );
     }
 }

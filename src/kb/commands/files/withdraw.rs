@@ -6,11 +6,13 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kb::commands::renaming::records::pass_on_renamings;
-use crate::kb::results::{Layout, Reply, counted};
+use crate::kb::results::{LoadedRow, Output, Response};
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::origins::{is_counted, report_namesakes};
 use crate::kb::transaction::Transaction;
-use crate::model::{Change, Declaration, Direction, Error, FactBatch, Record, Result, Scenario, Source, Table};
+use crate::model::{
+    Change, Declaration, Direction, FactBatch, Message, Record, Result, Scenario, Source, error, message,
+};
 
 /// What a file stated until [`withdraw`] took it back.
 pub struct Withdrawn {
@@ -21,9 +23,9 @@ pub struct Withdrawn {
     pub file_rank: u32,
     pub was_read: bool,
     /// What came of it, if the file is a dump.
-    pub restored: Option<Reply>,
+    pub restored: Option<Response>,
     /// Notes on the teaching statements that have come or gone.
-    pub lessons: Vec<String>,
+    pub lessons: Vec<Message>,
     pub batches: Vec<Arc<FactBatch>>,
     pub declarations: BTreeSet<Declaration>,
 }
@@ -41,10 +43,7 @@ pub fn withdraw(transaction: &mut Transaction, source: Source, replacing: Option
             withdrawn.scenario = other.scenario;
         } else if !withdrawn.was_read {
             let path = replacing.unwrap_or_default();
-            return Err(Error::new(format!(
-                "nothing was read from {path}, so it cannot be replaced; `files` lists what was"
-            ))
-            .blaming(path));
+            return Err(error!(replaced_file_not_read, path).blaming(path));
         }
         pass_on_renamings(transaction, other.source, Some(source));
         withdrawn.was_read = true;
@@ -57,9 +56,8 @@ pub fn withdraw(transaction: &mut Transaction, source: Source, replacing: Option
     Ok(withdrawn)
 }
 
-/// One row: `file`, how many `facts` and `declarations` it states, and how many of either were
-/// `added` and `removed`. Moving to another line is no difference.
-pub fn report_difference(view: &TransactionView, old: &Withdrawn) -> Reply {
+/// How the file's facts and declarations differ from those that it had. Moving to another line is no difference.
+pub fn report_difference(view: &TransactionView, old: &Withdrawn) -> Response {
     let mut batches = view.knowledge().database.batches(Some(old.source));
     batches.retain(is_counted);
     let declarations: BTreeSet<Declaration> =
@@ -78,30 +76,22 @@ pub fn report_difference(view: &TransactionView, old: &Withdrawn) -> Reply {
     let removed = former.values().map(FxHashSet::len).sum::<usize>() + old.declarations.len() - kept;
 
     let path = old.source.path().unwrap_or_default();
-    let name = old.source.file_name().unwrap_or_default();
-    let mut table = Table::new(&["file", "facts", "declarations", "added", "removed"]);
-    table.push([path.into(), facts.into(), declarations.len().into(), added.into(), removed.into()]);
-    let mut reply = Reply::of(table, Layout::Notes).noting(match (old.was_read, added + removed) {
-        (false, _) if added == 0 => format!("Read {name}."),
-        (false, _) => {
-            format!("Read {name}: {} and {}.", counted(facts, "fact"), counted(declarations.len(), "declaration"))
-        }
-        (true, 0) if !old.lessons.is_empty() => format!("Read {name} again: only what it teaches differs."),
-        (true, 0) => format!("Read {name} again: it states the same as before."),
-        (true, _) => format!("Read {name}: {added} added and {removed} removed, of facts and declarations."),
+    let (file, declarations) = (old.source.file_name().unwrap_or_default(), declarations.len());
+    let row = LoadedRow { file: path, facts, declarations, added, removed };
+    let mut response = Response::of(Output::Loaded(vec![row])).noting(match (old.was_read, added + removed) {
+        (_, 0) if has_reordered_clauses(view, old.source) => message!(file_reordered, file),
+        (false, _) if added == 0 => message!(empty_file_read, file),
+        (false, _) => message!(file_read, file, facts, declarations),
+        (true, 0) if !old.lessons.is_empty() => message!(file_lessons_differ, file),
+        (true, 0) => message!(file_unchanged, file),
+        (true, _) => message!(file_changed, file, added, removed),
     });
-    if added + removed == 0 && has_reordered_clauses(view, old.source) {
-        reply.notes[0] = format!("Read {name} again: its clauses are in another order, and the first decides.");
-    }
-    reply.notes.extend_from_slice(&old.lessons);
+    response.notes.extend_from_slice(&old.lessons);
     if old.scenario != view.scenario() && batches.iter().any(|batch| batch.scenario == old.scenario) {
-        reply.notes.push(format!(
-            "It stays in the scenario {}, where it was first read; to move it, `forget` the file first.",
-            old.scenario.0
-        ));
+        response.notes.push(message!(file_stays_in_scenario, scenario = old.scenario));
     }
-    reply.notes.extend(report_namesakes(view, old.source));
-    reply
+    response.notes.extend(report_namesakes(view, old.source));
+    response
 }
 
 fn has_reordered_clauses(view: &TransactionView, source: Source) -> bool {

@@ -8,11 +8,13 @@ use rustc_hash::FxHashSet;
 
 use crate::exchange::Imported;
 use crate::kb::commands::renaming::records::pass_on_renamings;
-use crate::kb::results::{Layout, Reply, counted, listed, sentence};
+use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::origins::is_worksheet;
 use crate::kb::transaction::Transaction;
-use crate::model::{Change, Direction, Fact, FactBatch, Origin, Predicate, Result, Scenario, Source, Value};
+use crate::model::{
+    Change, Direction, Fact, FactBatch, Field, Origin, Predicate, Result, Scenario, Source, Value, message,
+};
 
 /// Frees the name of a worksheet for another file.
 pub fn keep_answers_as_typed(transaction: &mut Transaction, source: Source) {
@@ -24,7 +26,7 @@ pub fn keep_answers_as_typed(transaction: &mut Transaction, source: Source) {
     pass_on_renamings(transaction, source, None);
 }
 
-pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Imported) -> Result<Reply> {
+pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Imported) -> Result<Response> {
     let scenario = transaction.scenario();
     let (objects, answers): (Vec<_>, Vec<_>) =
         sheet.batches.into_iter().partition(|batch| batch.predicate == Predicate::concept(Value::OBJECT));
@@ -34,7 +36,7 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
         }
     }
     let sources = worksheets_about(transaction, &answers);
-    let (mut kept, mut replaced, mut new, mut known) = (Vec::new(), Vec::new(), 0, 0);
+    let (mut kept, mut replaced, mut new, mut known) = (Vec::new(), Vec::new(), 0_usize, 0_usize);
     for batch in &answers {
         transaction.budget().check()?;
         let mut own = FactBatch::new(scenario, source, batch.predicate);
@@ -71,16 +73,13 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
     }
     kept.into_iter().for_each(|batch| transaction.state_all(batch));
 
-    let name = source.file_name().unwrap_or_default();
-    let known = if known > 0 { format!(", and {known} known already") } else { String::new() };
-    let mut reply = Reply::of(sheet.report, Layout::Table)
-        .noting(format!("Read {name} as a worksheet: {}{known}.", counted(new, "new answer")));
-    if !replaced.is_empty() {
-        let facts = replaced.iter().map(|(_, fact, _)| format!("`{}`", transaction.spell_fact(fact)));
-        reply.notes.push(format!("That replaces {}.", listed(facts, 5)));
-    }
-    reply.notes.extend(sheet.notes.iter().map(|note| sentence(&note.text())));
-    Ok(reply)
+    let file = source.file_name().unwrap_or_default();
+    let facts = Field::first(5, replaced.iter().map(|(_, fact, _)| message!(as_typed, text = fact)));
+    let mut response = Response::of(Output::Imported(sheet.report))
+        .noting(message!(worksheet_read, file, new, known))
+        .noting((!facts.is_empty()).then(|| message!(answers_replaced, facts)));
+    response.notes.extend(sheet.notes);
+    Ok(response)
 }
 
 /// All that is stated of the answer's feature and object, be it a value or that there is none.

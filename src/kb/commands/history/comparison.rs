@@ -1,22 +1,21 @@
 //! The decisions that differ between two states: solved steps, decided outcomes and derived facts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::kb::history::State;
-use crate::kb::names::NameResolver;
-use crate::kb::results::{Layout, Reply};
+use crate::kb::history::{State, abbreviations_between};
+use crate::kb::results::{ChangeRow, Conclusion, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::model::{
-    Atom, Cell, Declaration, ErrorKind, Fact, Predicate, Result, Scenario, Step, Table, Term, Value, Var,
+    Atom, Cell, Declaration, ErrorKind, Fact, Field, Message, Predicate, Result, Scenario, Step, Term, Value, Var,
+    message,
 };
 use crate::reduce::Reasoner;
 
-const COLUMNS: [&str; 6] = ["kind", "decision", "before", "after", "rule", "scenario"];
-
-/// Before and after; `None` where the decision is not made.
-type Differences = BTreeMap<Compared, [Option<Conclusion>; 2]>;
+/// Before and after.
+type Differences = BTreeMap<Compared, [Standing; 2]>;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Compared {
@@ -27,43 +26,36 @@ enum Compared {
 }
 
 /// How a decision stands in one state, and by which rule.
-#[derive(Clone)]
-struct Conclusion {
-    answer: String,
-    /// The decided value, if this is an outcome.
-    value: Option<Value>,
-    rule: Option<String>,
+#[derive(Clone, Default)]
+struct Standing {
+    conclusion: Conclusion,
+    rule: Option<Field>,
 }
 
 struct Comparison {
     sides: [Reasoner; 2],
     /// What could not be evaluated.
-    skipped: BTreeSet<String>,
+    skipped: Vec<Message>,
 }
 
 /// One row for each decision. A scenario gets rows only where it differs from the shared facts.
-pub fn compare_decisions(snapshot: &Snapshot, before: &State, after: &State) -> Result<Reply> {
-    let sides = [before, after].map(|state| Reasoner::new(&state.knowledge, snapshot.budget()));
-    let mut comparison = Comparison { sides, skipped: BTreeSet::new() };
-    let resolvers = [before.names(), after.names()];
+pub fn compare_decisions(snapshot: &Snapshot, before: Arc<State>, after: Arc<State>) -> Result<Response> {
+    let sides = [&before, &after].map(|state| Reasoner::new(&state.knowledge, snapshot.budget()));
+    let mut comparison = Comparison { sides, skipped: Vec::new() };
+
     let shared = comparison.differences(Scenario::SHARED)?;
-    let mut table = Table::new(&COLUMNS);
-    push_rows(&mut table, &resolvers, Scenario::SHARED, &shared);
-    let shared_rows = table.rows.len();
+    let mut rows = Vec::new();
+    push_rows(&mut rows, Scenario::SHARED, &shared);
     for scenario in comparison.declared(|declaration| match declaration {
         Declaration::Scenario(scenario) => Some(*scenario),
         _ => None,
     }) {
         let mut own = comparison.differences(scenario)?;
         own.retain(|decision, pair| shared.get(decision).is_none_or(|other| answers(other) != answers(pair)));
-        push_rows(&mut table, &resolvers, scenario, &own);
+        push_rows(&mut rows, scenario, &own);
     }
-    let layout = match table.rows.len() {
-        0 => Layout::Notes,
-        rows if rows == shared_rows => Layout::Columns(&COLUMNS[1..5]),
-        _ => Layout::Columns(&COLUMNS[1..]),
-    };
-    Ok(Reply { notes: comparison.skipped.into_iter().collect(), ..Reply::of(table, layout) })
+    let abbreviations = abbreviations_between(before, after);
+    Ok(Response { notes: comparison.skipped, abbreviations, ..Response::of(Output::Changes(rows)) })
 }
 
 impl Comparison {
@@ -93,12 +85,11 @@ impl Comparison {
                 for proposal in
                     proposals.filter(|proposal| self.sides[side].knowledge.decision_in(&proposal.step).is_none())
                 {
-                    let conclusion = Conclusion {
-                        answer: proposal.confidence.to_string(),
-                        value: None,
-                        rule: Some(proposal.rule.name.to_string()),
+                    let standing = Standing {
+                        conclusion: Conclusion::Reached(None, proposal.confidence),
+                        rule: Some(proposal.rule.name.into()),
                     };
-                    differences.entry(Compared::Step(proposal.step)).or_default()[side] = Some(conclusion);
+                    differences.entry(Compared::Step(proposal.step)).or_default()[side] = standing;
                 }
             }
         }
@@ -117,15 +108,13 @@ impl Comparison {
             })?;
             for (side, decisions) in decided.into_iter().enumerate() {
                 for decision in decisions.into_iter().filter(|decision| decision.is_made()) {
-                    let (confidence, value) = (decision.confidence, decision.value);
-                    let answer =
-                        value.map_or_else(|| confidence.to_string(), |value| format!("{value} ({confidence})"));
                     let pair = differences.entry(Compared::Outcome(outcome, decision.object)).or_default();
-                    pair[side] =
-                        Some(Conclusion { answer, value, rule: decision.source().map(|source| source.to_string()) });
+                    pair[side] = Standing {
+                        conclusion: Conclusion::Reached(decision.value, decision.confidence),
+                        rule: decision.source().map(Field::from),
+                    };
                     if let Some(value) = self.sides[1 - side].stated_value(scenario, outcome, decision.object) {
-                        pair[1 - side] =
-                            Some(Conclusion { answer: format!("{value} (stated)"), value: Some(value), rule: None });
+                        pair[1 - side] = Standing { conclusion: Conclusion::Stated(value), rule: None };
                     }
                 }
             }
@@ -140,7 +129,7 @@ impl Comparison {
                 let is_learned = self.sides.iter().all(|side| !side.knowledge.teachings.lists(outcome).is_empty());
                 let [before, after] = answers(pair);
                 decided.extend((is_learned || before != after).then_some((outcome, object)));
-                on_one_side.extend((is_learned && pair.iter().any(Option::is_none)).then_some(object));
+                on_one_side.extend((is_learned && [before, after].contains(&Conclusion::Absent)).then_some(object));
             }
         }
         for predicate in self.declared(|declaration| match declaration {
@@ -169,8 +158,7 @@ impl Comparison {
                         continue;
                     }
                     let decision = Compared::Derived(Fact::new(predicate.name, row.iter().copied()));
-                    differences.entry(decision).or_default()[side] =
-                        Some(Conclusion { answer: "yes".into(), value: None, rule: None });
+                    differences.entry(decision).or_default()[side].conclusion = Conclusion::Holds;
                 }
                 // A row of the result, with its text, takes about this much.
                 self.sides[side].budget.check_memory(differences.len() * 16 * size_of::<Cell>())?;
@@ -183,8 +171,10 @@ impl Comparison {
     fn on_both_sides<T: Default>(&mut self, about: Predicate, ask: impl Fn(&Reasoner) -> Result<T>) -> Result<[T; 2]> {
         let mut answer = |side: usize| match ask(&self.sides[side]) {
             Err(error) if error.kind() == ErrorKind::Invalid => {
-                let when = ["Before", "After"][side];
-                self.skipped.insert(format!("{when}, `{}` cannot be evaluated: {}.", about.name, error.message()));
+                let note = message!(comparison_incomplete, is_after = side == 1, name = about.name, error);
+                if !self.skipped.contains(&note) {
+                    self.skipped.push(note);
+                }
                 Ok(T::default())
             }
             answer => answer,
@@ -198,30 +188,32 @@ impl Comparison {
     }
 }
 
-fn answers(pair: &[Option<Conclusion>; 2]) -> [&str; 2] {
-    pair.each_ref().map(|conclusion| conclusion.as_ref().map_or("no", |conclusion| &conclusion.answer))
+fn answers(pair: &[Standing; 2]) -> [Conclusion; 2] {
+    pair.each_ref().map(|standing| standing.conclusion)
 }
 
-fn push_rows(table: &mut Table, resolvers: &[NameResolver; 2], scenario: Scenario, differences: &Differences) {
-    let mut rows = Vec::from_iter(differences);
+fn push_rows(rows: &mut Vec<ChangeRow>, scenario: Scenario, differences: &Differences) {
+    let value = |conclusion| match conclusion {
+        Conclusion::Reached(value, _) => value,
+        Conclusion::Stated(value) => Some(value),
+        Conclusion::Absent | Conclusion::Holds => None,
+    };
+    let mut differences = Vec::from_iter(differences);
     // Outcomes go by how much changed: the value, only the confidence, or only that the object came or went.
-
-    rows.sort_by_cached_key(|(decision, pair)| match (decision, pair) {
+    differences.sort_by_cached_key(|(decision, pair)| match (decision, answers(pair)) {
         (Compared::Step(_), _) => 0,
-        (Compared::Outcome(..), [Some(before), Some(after)]) => 1 + usize::from(before.value == after.value),
-        (Compared::Outcome(..), _) => 3,
+        (Compared::Outcome(..), [Conclusion::Absent, _] | [_, Conclusion::Absent]) => 3,
+        (Compared::Outcome(..), [before, after]) => 1 + usize::from(value(before) == value(after)),
         (Compared::Derived(_), _) => 4,
     });
-    for (decision, pair) in rows {
-        let side = usize::from(pair[1].is_some());
-        let printer = resolvers[side].printer();
-        let (kind, text) = match decision {
-            Compared::Step(step) => ("step", printer.step(step)),
-            Compared::Outcome(outcome, object) => ("outcome", printer.fact(&Fact::new(*outcome, [*object]))),
-            Compared::Derived(fact) => ("fact", printer.fact(fact)),
+    for (decision, pair) in differences {
+        let (kind, decision) = match decision {
+            Compared::Step(step) => ("step", step.into()),
+            Compared::Outcome(outcome, object) => ("outcome", Fact::new(*outcome, [*object]).into()),
+            Compared::Derived(fact) => ("fact", fact.into()),
         };
-        let ([before, after], rule) =
-            (answers(pair), pair[side].as_ref().and_then(|conclusion| conclusion.rule.clone()));
-        table.push([kind.into(), text.into(), before.into(), after.into(), rule.into(), Cell::text(scenario.0)]);
+        let [before, after] = answers(pair);
+        let rule = pair[usize::from(after != Conclusion::Absent)].rule.clone();
+        rows.push(ChangeRow { kind, decision, before, after, rule, scenario });
     }
 }

@@ -1,35 +1,21 @@
 //! `history`: the list of commits.
 
-use crate::kb::results::{Layout, Reply, table_or_note};
+use crate::kb::results::{CommitRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Cell, Result, Table};
+use crate::model::{Result, message};
+use crate::store::Entry;
 
 /// How many commits `history` lists unless it is told.
 const RECENT: usize = 100;
 
-pub fn history(snapshot: &Snapshot, top: Option<usize>) -> Result<Reply> {
-    let mut table = Table::new(&["commit", "when", "who", "what", "added", "removed", "undoes"]);
-    let number = |number: u64| Cell::Number(number.into());
-    for commit in (1..=snapshot.before.number).rev().take(top.unwrap_or(RECENT)) {
+pub fn history(snapshot: &Snapshot, top: Option<usize>) -> Result<Response> {
+    let (all, mut rows) = (snapshot.before.number, Vec::new());
+    for commit in (1..=all).rev().take(top.unwrap_or(RECENT)) {
         snapshot.budget().check()?;
-        let entry = snapshot.history.entry(commit)?;
-        table.push([
-            number(entry.number),
-            entry.stamp.time().into(),
-            entry.stamp.author.into(),
-            entry.summary.into(),
-            number(entry.added),
-            number(entry.removed),
-            entry.undoes.map(number).into(),
-        ]);
+        let Entry { stamp, summary, added, removed, undoes, .. } = snapshot.history.entry(commit)?;
+        rows.push(CommitRow { commit, when: stamp.seconds, who: stamp.author, what: summary, added, removed, undoes });
     }
-    if snapshot.before.number == 0 {
-        return Ok(table_or_note(table, &[], "Nothing has been committed yet."));
-    }
-    let mut reply = Reply::of(table, Layout::Table);
-    if top.is_none() && snapshot.before.number > RECENT as u64 {
-        let all = snapshot.before.number;
-        reply.notes.push(format!("These are the last {RECENT} commits; `history top {all}.` lists them all."));
-    }
-    Ok(reply)
+    Ok(Response::of(Output::History(rows))
+        .noting((all == 0).then(|| message!(no_commits)))
+        .noting((top.is_none() && all > RECENT as u64).then(|| message!(more_commits, shown = RECENT, all))))
 }

@@ -2,7 +2,7 @@
 
 use crate::kb::history::State;
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Error, Result};
+use crate::model::{Result, error};
 use crate::syntax::Moment;
 
 /// The last commit at or before `moment`; 0 if there was none.
@@ -10,9 +10,7 @@ pub fn commit_at(view: &TransactionView, moment: Moment) -> Result<u64> {
     let last = view.history.last_number();
     match moment {
         Moment::Commit(number) if number <= last => Ok(number),
-        Moment::Commit(number) => {
-            Err(Error::new(format!("there is no commit {number}; the last is {last}")).blaming(number))
-        }
+        Moment::Commit(number) => Err(error!(commit_unknown, commit = number, last).blaming(number)),
         Moment::Day(day) => {
             let midnight = day.duration_since(jiff::civil::date(1970, 1, 1)).as_secs() + 24 * 60 * 60;
             let (mut within, mut beyond) = (0, last + 1);

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::commit_uses::CommitUses;
-use crate::kb::results::Reply;
+use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::scenarios::scenario_exists;
 use crate::kb::snapshot::session_state::CommitOwner;
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    Change, Commit, Declaration, Direction, Error, ErrorKind, Fact, Origin, Predicate, Record, Result, Scenario,
-    Source, Step, Value,
+    Change, Commit, Declaration, Direction, Error, ErrorKind, Fact, Message, Origin, Predicate, Record, Result,
+    Scenario, Source, Step, Tree, Value, error, message,
 };
 use crate::reduce::{Knowledge, Reasoner};
 use crate::store::TreeForm;
@@ -32,20 +32,23 @@ enum ChangeTarget<'a> {
     Prefix(&'a str),
     Declaration(&'a Declaration),
     Case(Scenario, &'a Step),
-    /// Any other record, as a dump would print it.
-    Record(String),
+    /// Any other record.
+    Record(Tree),
 }
 
-pub fn undo(transaction: &mut Transaction) -> Result<Reply> {
+pub fn undo(transaction: &mut Transaction) -> Result<Response> {
     check_undo_is_alone(transaction)?;
     let target = transaction.history.commit(last_own_commit(transaction)?)?;
     let later = commits_in_effect_after(transaction, target.number)?;
-    let refusal = |error: Error| error.about(format!("cannot undo commit {}", describe(&target)));
-    let touched = targets_of(transaction, &target)?;
+    let refusal = |error: Error| error.about(message!(in_undo, commit = describe(&target)));
+    let touched = targets_of(&target)?;
     for commit in &later {
-        if let Some(subject) = targets_of(transaction, commit)?.into_iter().find(|subject| touched.contains(subject)) {
-            let (commit, subject) = (describe(commit), describe_target(transaction, &subject));
-            return Err(refusal(Error::new(format!("commit {commit} has changed {subject} since"))));
+        if let Some(subject) = targets_of(commit)?.into_iter().find(|subject| touched.contains(subject)) {
+            return Err(refusal(error!(
+                undo_overtaken,
+                commit = describe(commit),
+                subject = describe_target(&subject)
+            )));
         }
     }
     target.changes.iter().rev().for_each(|change| transaction.apply(change.inverse()));
@@ -55,17 +58,17 @@ pub fn undo(transaction: &mut Transaction) -> Result<Reply> {
     }
     transaction.verified_snapshot().map_err(refusal)?;
     transaction.set_undoes(target.number);
-    let mut reply = Reply::saying(format!("Undid commit {}.", describe(&target)));
-    reply.notes.extend(leave_undone_scenario(transaction, &target));
-    Ok(reply)
+    let mut response = Response::saying(message!(undone, commit = describe(&target)));
+    response.notes.extend(leave_undone_scenario(transaction, &target));
+    Ok(response)
 }
 
 pub fn check_undo_is_alone(view: &TransactionView) -> Result<()> {
     if view.is_in_file() {
-        return Err(Error::new("`undo` cannot stand in a file, which may be read again"));
+        return Err(error!(undo_in_file));
     }
     if view.undoes.is_some() || !view.draft.changes().is_empty() {
-        return Err(Error::new("`undo` must be the only statement of its transaction that changes anything"));
+        return Err(error!(undo_not_alone));
     }
     Ok(())
 }
@@ -90,13 +93,11 @@ fn last_own_commit(view: &TransactionView) -> Result<u64> {
             owner => authors_last = authors_last.or(Some((number, owner))),
         }
     }
-    Err(Error::new(match authors_last {
-        Some((number, CommitOwner::Another)) => {
-            format!("commit {number} was made in another open session of this token; undo it there, or close that")
-        }
-        Some((number, _)) => return Ok(number),
-        None => format!("{} has no commit left to undo; `history.` lists everyone's", view.stamp.author),
-    }))
+    match authors_last {
+        Some((commit, CommitOwner::Another)) => Err(error!(undo_of_other_session, commit)),
+        Some((commit, _)) => Ok(commit),
+        None => Err(error!(nothing_to_undo, who = &view.stamp.author)),
+    }
 }
 
 /// Newest first, and without those that cancel one another.
@@ -114,7 +115,7 @@ fn commits_in_effect_after(view: &TransactionView, target: u64) -> Result<Vec<Ar
     Ok(later)
 }
 
-fn targets_of<'a>(view: &TransactionView, commit: &'a Commit) -> Result<Vec<ChangeTarget<'a>>> {
+fn targets_of(commit: &Commit) -> Result<Vec<ChangeTarget<'_>>> {
     let mut subjects = Vec::new();
     for change in &commit.changes {
         match change {
@@ -139,31 +140,27 @@ fn targets_of<'a>(view: &TransactionView, commit: &'a Commit) -> Result<Vec<Chan
             Change::Record(_, Record::Agenda(agenda)) => subjects.push(ChangeTarget::Agenda(agenda.name)),
             Change::Record(_, Record::AgendaProgress(progress)) => subjects.push(ChangeTarget::Agenda(progress.name)),
             Change::Record(_, Record::Case(case)) => subjects.push(ChangeTarget::Case(case.scenario, &case.step)),
-            Change::Record(_, record) => {
-                subjects.push(ChangeTarget::Record(view.names().printer().tree(&record.to_tree()?)))
-            }
+            Change::Record(_, record) => subjects.push(ChangeTarget::Record(record.to_tree()?)),
         }
     }
     Ok(subjects)
 }
 
-fn describe_target(view: &TransactionView, subject: &ChangeTarget) -> String {
-    let names = view.names();
-    let printer = names.printer();
+fn describe_target(subject: &ChangeTarget) -> Message {
     match *subject {
-        ChangeTarget::File(source) => format!("what {} states", source.path().unwrap_or_default()),
-        ChangeTarget::FileRank(_) => "the order of the files".to_owned(),
+        ChangeTarget::File(source) => message!(changed_file, path = source.path()),
+        ChangeTarget::FileRank(_) => message!(changed_file_order),
         ChangeTarget::Fact(_, predicate, row) => {
-            format!("`{}`", printer.fact(&Fact::new(predicate.name, row.iter().copied())))
+            message!(as_typed, text = Fact::new(predicate.name, row.iter().copied()))
         }
-        ChangeTarget::Rule(name) => format!("the rule {name}"),
-        ChangeTarget::Wording(name) => format!("the wording of `{name}`"),
-        ChangeTarget::Outcome(name) => format!("what was learned of `{name}`"),
-        ChangeTarget::Agenda(name) => format!("the agenda {name}"),
-        ChangeTarget::Prefix(prefix) => format!("the prefix `{prefix}:`"),
-        ChangeTarget::Declaration(declaration) => format!("`{}`", printer.declaration(declaration)),
-        ChangeTarget::Case(_, step) => format!("the verdict on {}", printer.step(step)),
-        ChangeTarget::Record(_) => "what it taught".to_owned(),
+        ChangeTarget::Rule(rule) => message!(changed_rule, rule),
+        ChangeTarget::Wording(name) => message!(changed_wording, name),
+        ChangeTarget::Outcome(outcome) => message!(changed_outcome, outcome),
+        ChangeTarget::Agenda(agenda) => message!(changed_agenda, agenda),
+        ChangeTarget::Prefix(prefix) => message!(changed_prefix, prefix),
+        ChangeTarget::Declaration(declaration) => message!(as_typed, text = declaration.clone()),
+        ChangeTarget::Case(_, step) => message!(changed_verdict, step),
+        ChangeTarget::Record(_) => message!(changed_record),
     }
 }
 
@@ -192,11 +189,10 @@ fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
 
 /// Fails if `commit` uses what is now gone or declared otherwise, or judged a step on facts that now differ.
 fn check_independent(view: &TransactionView, commit: &Commit) -> Result<()> {
-    let depends = |how: String| Err(Error::new(format!("commit {} {how}", describe(commit))));
     let (before, now) = (&view.before.knowledge, view.knowledge());
-    let (uses, names) = (CommitUses::of(commit)?, view.before.names());
+    let uses = CommitUses::of(commit)?;
     if let Some(&name) = uses.names.iter().find(|&&name| defines(before, name) && !defines(now, name)) {
-        return depends(format!("uses `{}`", names.printer().value(name)));
+        return Err(error!(undo_removes_used_name, commit = describe(commit), name));
     }
     let taken_back = view.draft.changes().iter().filter_map(|change| match change {
         Change::Declaration(Direction::Remove, declaration, _) => Some(declaration),
@@ -204,7 +200,7 @@ fn check_independent(view: &TransactionView, commit: &Commit) -> Result<()> {
     });
     let mut lost = taken_back.filter(|declaration| now.ontology().origins(declaration).is_empty());
     if let Some(name) = lost.find_map(|declaration| uses.relying_on(declaration)) {
-        return depends(format!("uses `{}`", names.printer().value(name)));
+        return Err(error!(undo_removes_used_name, commit = describe(commit), name));
     }
     let earlier = Reasoner::new(before, view.budget());
     for change in &commit.changes {
@@ -215,7 +211,7 @@ fn check_independent(view: &TransactionView, commit: &Commit) -> Result<()> {
             stale => stale,
         };
         if is_stale(view.reasoner())? && !is_stale(&earlier)? {
-            return depends(format!("judged {} on its facts", names.printer().step(&case.step)));
+            return Err(error!(undo_changes_judged_facts, commit = describe(commit), step = &case.step));
         }
     }
     Ok(())
@@ -229,12 +225,12 @@ fn defines(knowledge: &Knowledge, name: Value) -> bool {
 }
 
 /// ``7 (by ann: `firm(a).`)``
-fn describe(commit: &Commit) -> String {
-    format!("{} (by {}: `{}`)", commit.number, commit.stamp.author, commit.summary)
+fn describe(commit: &Commit) -> Message {
+    message!(commit_described, number = commit.number, who = &commit.stamp.author, what = &commit.summary)
 }
 
 /// If `undone` began or renamed the session's scenario, moves to where that leaves it, and says so.
-fn leave_undone_scenario(transaction: &mut Transaction, undone: &Commit) -> Option<String> {
+fn leave_undone_scenario(transaction: &mut Transaction, undone: &Commit) -> Option<Message> {
     let own = transaction.scenario();
     if scenario_exists(transaction.ontology(), own) || !scenario_exists(transaction.before.knowledge.ontology(), own) {
         return None;
@@ -246,12 +242,12 @@ fn leave_undone_scenario(transaction: &mut Transaction, undone: &Commit) -> Opti
     match Vec::from_iter(BTreeSet::from_iter(former))[..] {
         [] => {
             transaction.session_mut().scenario = Scenario::SHARED;
-            Some(format!("That was the start of the scenario {}, so you have left it.", own.0))
+            Some(message!(scenario_left, scenario = own))
         }
         [former] => {
             transaction.session_mut().scenario = former;
-            Some(format!("You are in the scenario {} again.", former.0))
+            Some(message!(scenario_reentered, scenario = former))
         }
-        _ => Some(format!("The scenario {} is gone; `scenarios.` lists the others.", own.0)),
+        _ => Some(message!(scenario_gone, scenario = own)),
     }
 }

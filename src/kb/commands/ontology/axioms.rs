@@ -5,13 +5,12 @@ use rustc_hash::FxHashSet;
 
 use crate::exchange::{is_rdf, list_axioms, list_properties, states_axiom};
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Declaration, Error, Fact, Origin, Predicate, Result, Value};
+use crate::model::{Declaration, Error, Fact, Field, Message, Origin, Predicate, Result, Value, error, message};
 
 pub fn check_not_imported(view: &TransactionView, declaration: &Declaration) -> Result<()> {
     match view.ontology().origins(declaration).iter().find(|origin| is_rdf(origin.source)) {
         Some(&origin) if !matches!(declaration, Declaration::Prefix { .. }) => {
-            let written = view.names().printer().declaration(declaration);
-            Err(refusal(&format!("`{}` follows from the RDF", written.trim_end_matches('.')), origin))
+            Err(refusal(message!(declaration_from_rdf, declaration = declaration.clone()), origin))
         }
         _ => Ok(()),
     }
@@ -25,7 +24,7 @@ pub fn check_no_axiom(view: &TransactionView, stated: &[(Fact, Origin)]) -> Resu
     let Some((fact, origin)) = stated.iter().find(|(fact, origin)| is_rdf(origin.source) && is_axiom(fact)) else {
         return Ok(());
     };
-    Err(refusal(&format!("`{}` is part of an axiom", view.spell_fact(fact)), *origin))
+    Err(refusal(message!(fact_in_axiom, fact), *origin))
 }
 
 /// The nodes of the lists that axioms use. Other lists are data.
@@ -44,9 +43,7 @@ fn cells_of_axioms(view: &TransactionView) -> FxHashSet<Value> {
     cells
 }
 
-fn refusal(cause: &str, origin: Origin) -> Error {
+fn refusal(cause: Message, origin: Origin) -> Error {
     let path = origin.source.path().unwrap_or_default();
-    Error::new(format!(
-        "{cause} in {origin}; take it out of that file and `import {path:?}.` again, or `forget` the whole file"
-    ))
+    error!(axiom_not_retractable, cause, origin, fix = Field::Code(format!("import {path:?}.")))
 }

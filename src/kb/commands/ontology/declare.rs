@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use crate::engine::check_safety;
 use crate::kb::checks::opinions::check_opinion;
-use crate::kb::results::{Reply, listed};
+use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::usage::check_arity;
 use crate::kb::transaction::Transaction;
-use crate::model::{Declaration, Error, Literal, Origin, Result, Rule, Scenario, Term, Value, Var, nearest};
+use crate::model::{
+    Declaration, Field, Literal, Message, Origin, Result, Rule, Scenario, Term, Value, Var, error, message, nearest,
+};
 use crate::reduce::StepPredicate;
 
-pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Reply> {
-    let mut reply = Reply::default();
+pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Response> {
+    let mut response = Response::default();
     for declaration in declarations {
         let mut declaration = declaration.clone();
         match &mut declaration {
@@ -20,25 +22,25 @@ pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> R
                 check_safety(&clause.head.vars().collect::<Vec<_>>(), &clause.body, &[])?;
                 check_arity(transaction, clause.head.predicate())?;
                 transaction.declare(Declaration::Relation(clause.head.predicate()), Origin::TYPED);
-                reply.notes.extend(unknown_in(transaction, &clause.body));
+                response.notes.extend(unknown_in(transaction, &clause.body));
             }
             Declaration::Rule(rule) => {
                 let worded = rule.question.iter().chain(&rule.answer).flat_map(|template| template.terms());
                 let needed: Vec<Var> = rule.step.vars().chain(worded.filter_map(Term::var)).collect();
                 check_safety(&needed, &rule.main.relations, &rule.step.task.vars().collect::<Vec<_>>())?;
                 Arc::make_mut(rule).name = name_for(transaction, rule)?;
-                reply.notes.extend((!transaction.is_in_file()).then(|| format!("Wrote the rule {}.", rule.name)));
-                reply.notes.extend(unknown_in(transaction, &rule.main.relations));
+                response.notes.extend((!transaction.is_in_file()).then(|| message!(rule_written, rule = rule.name)));
+                response.notes.extend(unknown_in(transaction, &rule.main.relations));
             }
             Declaration::Opinion(opinion) => {
-                check_opinion(transaction, opinion)?;
-                reply.notes.extend(unknown_in(transaction, &opinion.when));
+                check_opinion(opinion)?;
+                response.notes.extend(unknown_in(transaction, &opinion.when));
             }
             Declaration::Task(wording) | Declaration::Solution(wording) => {
                 let name = wording.name;
                 let (task, solution) = (transaction.ontology().task(name), transaction.ontology().solution(name));
                 if if matches!(declaration, Declaration::Task(_)) { solution } else { task }.is_some() {
-                    return Err(Error::new(format!("`{name}` cannot be both a task and a solution")).blaming(name));
+                    return Err(error!(task_and_solution, name).blaming(name));
                 }
             }
             _ => {}
@@ -49,19 +51,15 @@ pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> R
         let origin = transaction.ontology().next_origin(&declaration, transaction.loader.origin());
         transaction.declare(declaration, origin);
     }
-    reply.notes.extend(note_on_reach(transaction, declarations));
-    Ok(reply)
+    response.notes.extend(note_on_reach(transaction, declarations));
+    Ok(response)
 }
 
 /// Someone who types in a scenario may expect a declaration to stay there, as a fact does.
-pub fn note_on_reach(view: &TransactionView, declarations: &[Declaration]) -> Option<String> {
+pub fn note_on_reach(view: &TransactionView, declarations: &[Declaration]) -> Option<Message> {
     let is_common = !matches!(declarations, [Declaration::Scenario(_)]);
-    (is_common && !view.is_in_file() && view.scenario() != Scenario::SHARED).then(|| {
-        format!(
-            "This holds in every scenario, not only in {}: only facts and verdicts stay in a scenario.",
-            view.scenario().0
-        )
-    })
+    (is_common && !view.is_in_file() && view.scenario() != Scenario::SHARED)
+        .then(|| message!(holds_in_every_scenario, scenario = view.scenario()))
 }
 
 /// A written rule keeps its name when its file is edited, so that its cases stay with it.
@@ -69,9 +67,7 @@ fn name_for(view: &TransactionView, rule: &Rule) -> Result<Value> {
     let knowledge = view.knowledge();
     if rule.name != Value::UNKNOWN {
         if knowledge.teachings.rule(rule.name).is_some() {
-            return Err(
-                Error::new(format!("{} is the name of a learned rule; choose another", rule.name)).blaming(rule.name)
-            );
+            return Err(error!(rule_name_taken, rule = rule.name).blaming(rule.name));
         }
         return Ok(rule.name);
     }
@@ -113,7 +109,7 @@ fn outdated_by(view: &TransactionView, new: &Declaration, statement: &[Declarati
 
 /// At the prompt, a warning that a rule reads what nothing defines yet. It is no error, as
 /// mutually recursive clauses have to be typed one by one.
-fn unknown_in(view: &TransactionView, body: &[Literal]) -> Option<String> {
+fn unknown_in(view: &TransactionView, body: &[Literal]) -> Option<Message> {
     let mut unknown = Vec::new();
     for literal in body.iter().filter(|_| !view.is_in_file()) {
         literal.visit_atoms(&mut |atom| {
@@ -124,9 +120,7 @@ fn unknown_in(view: &TransactionView, body: &[Literal]) -> Option<String> {
     let first = unknown.first()?.name;
     let near =
         nearest(&first.to_string(), view.ontology().predicates().into_iter().map(|known| known.name.to_string()));
-    let names = listed(unknown.iter().map(|predicate| format!("`{}/{}`", predicate.name, predicate.arity)), 5);
-    let suggestion = near.first().map(|near| format!(" Did you mean `{near}`?")).unwrap_or_default();
-    Some(format!(
-        "Nothing states or derives {names} yet; using this rule before something does is an error.{suggestion}"
-    ))
+    let relations =
+        unknown.iter().map(|predicate| message!(relation_with_arity, name = predicate.name, arity = predicate.arity));
+    Some(message!(reads_undefined, relations = Field::first(5, relations), suggestion = near.first()))
 }

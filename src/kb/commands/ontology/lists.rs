@@ -2,34 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::kb::results::{Reply, table_or_note};
+use crate::kb::results::{ClauseRow, ConceptRow, FeatureRow, FileRow, Output, Response, ScenarioRow, TaskRow};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::origins::is_counted;
 use crate::kb::snapshot::scenarios::scenarios;
 use crate::model::{
-    Atom, Cell, Check, Declaration, Literal, Predicate, Quality, Rule, Scenario, Source, Table, Term, Test, Value,
-    Wording,
+    Atom, Check, Declaration, Literal, Predicate, Quality, Rule, Scenario, Source, Term, Test, Value, Wording, message,
 };
 
-pub fn list_concepts(snapshot: &Snapshot) -> Reply {
-    let (ontology, names, stated) = (snapshot.ontology(), snapshot.names(), stated_counts(snapshot));
-    let mut table = Table::new(&["concept", "parents", "stated", "typed"]);
-    for predicate in ontology.predicates().into_iter().filter(|one| one.arity == 1 && ontology.is_concept(one.name)) {
-        let count = stated.get(&predicate).copied().unwrap_or(0);
-        table.push([
-            names.cell(predicate.name),
-            names.cells(ontology.parent_concepts(predicate.name)),
-            count.into(),
-            snapshot.typed_cell(predicate.name),
-        ]);
-    }
-    table_or_note(table, &["concept", "parents", "stated"], "There are no concepts yet.")
+pub fn list_concepts(snapshot: &Snapshot) -> Response {
+    let (ontology, stated) = (snapshot.ontology(), stated_counts(snapshot));
+    let concepts = ontology.predicates().into_iter().filter(|one| one.arity == 1 && ontology.is_concept(one.name));
+    let rows = concepts.map(|predicate| ConceptRow {
+        concept: predicate.name,
+        parents: ontology.parent_concepts(predicate.name).collect(),
+        stated: stated.get(&predicate).copied().unwrap_or(0),
+        typed: predicate.name,
+    });
+    Response::of(Output::Concepts(rows.collect())).if_empty(message!(no_concepts))
 }
 
-pub fn list_features(snapshot: &Snapshot) -> Reply {
-    const COLUMNS: [&str; 7] = ["feature", "domain", "range", "parents", "qualities", "stated", "typed"];
-    let (ontology, names, stated) = (snapshot.ontology(), snapshot.names(), stated_counts(snapshot));
-    let mut table = Table::new(&COLUMNS);
+pub fn list_features(snapshot: &Snapshot) -> Response {
+    let (ontology, stated, mut rows) = (snapshot.ontology(), stated_counts(snapshot), Vec::new());
     for predicate in ontology.predicates().into_iter().filter(|one| one.arity == 2 && !one.name.is_rdf_machinery()) {
         let name = predicate.name;
         let qualities = [
@@ -40,21 +34,22 @@ pub fn list_features(snapshot: &Snapshot) -> Reply {
         ];
         let qualities =
             qualities.into_iter().filter(|&(quality, _)| ontology.has_quality(name, quality)).map(|(_, word)| word);
-        table.push([
-            names.cell(name),
-            names.cells(BTreeSet::from_iter(ontology.domain(name).into_iter().chain(ontology.tables_with(name)))),
-            Cell::list(ontology.range(name).into_iter().map(|range| names.printer().range(range))),
-            names.cells(ontology.parent_features(name)),
-            Cell::list(qualities.chain(snapshot.knowledge().teachings.feature(name).map(|_| "elicited"))),
-            stated.get(&predicate).copied().unwrap_or(0).into(),
-            snapshot.typed_cell(name),
-        ]);
+        rows.push(FeatureRow {
+            feature: name,
+            domain: Vec::from_iter(BTreeSet::from_iter(
+                ontology.domain(name).into_iter().chain(ontology.tables_with(name)),
+            )),
+            range: Vec::from_iter(ontology.range(name)),
+            parents: Vec::from_iter(ontology.parent_features(name)),
+            qualities: qualities.chain(snapshot.knowledge().teachings.feature(name).map(|_| "elicited")).collect(),
+            stated: stated.get(&predicate).copied().unwrap_or(0),
+            typed: name,
+        });
     }
-    table_or_note(table, &COLUMNS[..6], "There are no features yet.")
+    Response::of(Output::Features(rows)).if_empty(message!(no_features))
 }
 
-pub fn list_clauses(snapshot: &Snapshot, name: Option<Value>) -> Reply {
-    let mut table = Table::new(&["clause", "source"]);
+pub fn list_clauses(snapshot: &Snapshot, name: Option<Value>) -> Response {
     let clauses = snapshot.ontology().declarations().filter_map(|(declaration, origins)| match declaration {
         Declaration::Clause(clause) if name.is_none_or(|name| clause.head.name == name) => Some((clause, origins)),
         _ => None,
@@ -62,17 +57,15 @@ pub fn list_clauses(snapshot: &Snapshot, name: Option<Value>) -> Reply {
     let mut clauses = Vec::from_iter(clauses);
     // In the order in which they decide.
     clauses.sort_by_key(|(clause, origins)| (clause.head.name, origins[0]));
-    for (clause, origins) in clauses {
-        table.push([snapshot.names().printer().clause(clause).into(), Cell::list(origins.iter().map(Cell::text))]);
-    }
-    let none = table.rows.is_empty();
-    let reply = table_or_note(table, &["clause", "source"], "There are no such clauses.");
-    if none { reply } else { reply.hinting("`retract` before a clause removes it.") }
+    let hint = (!clauses.is_empty()).then(|| message!(hint_retract_clause));
+    let rows =
+        clauses.into_iter().map(|(clause, origins)| ClauseRow { clause: clause.clone(), source: origins.to_vec() });
+    Response::of(Output::Clauses(rows.collect())).if_empty(message!(no_clauses)).hinting(hint)
 }
 
-pub fn list_tasks(snapshot: &Snapshot) -> Reply {
+pub fn list_tasks(snapshot: &Snapshot) -> Response {
     let names = snapshot.names();
-    let mut table = Table::new(&["kind", "name", "form", "text", "rules", "takes"]);
+    let mut rows = Vec::new();
     for (declaration, _) in snapshot.ontology().declarations() {
         let (kind, wording) = match declaration {
             Declaration::Task(wording) => ("task", wording),
@@ -84,35 +77,31 @@ pub fn list_tasks(snapshot: &Snapshot) -> Reply {
             "task" => rule.step.task.name == wording.name,
             _ => rule.step.then.iter().any(|result| result.name == wording.name),
         });
-        let rules = Cell::list(rules.iter().map(|rule| Cell::text(rule.name)));
-        table.push([
-            kind.into(),
-            Cell::text(wording.name),
-            names.printer().task_pattern(&form).into(),
-            names.sentence(&form).into(),
+        let rules = rules.iter().map(|rule| rule.name).collect();
+        rows.push(TaskRow {
+            kind,
+            name: wording.name,
+            text: names.sentence(&form),
+            form,
             rules,
-            likely_concepts(snapshot, wording),
-        ]);
+            takes: likely_concepts(snapshot, wording),
+        });
     }
-    table_or_note(
-        table,
-        &["kind", "form", "text", "rules"],
-        "There are no tasks yet; `help task.` shows how to declare one.",
-    )
+    Response::of(Output::Tasks(rows)).if_empty(message!(no_tasks))
 }
 
-pub fn list_scenarios(snapshot: &Snapshot) -> Reply {
+pub fn list_scenarios(snapshot: &Snapshot) -> Response {
     let relations = snapshot.knowledge().database.relations();
-    let mut table = Table::new(&["scenario", "facts", "cases", "current"]);
+    let mut rows = Vec::new();
     for scenario in [Scenario::SHARED].into_iter().chain(scenarios(snapshot)) {
         let facts: usize = relations.iter().filter(|(layer, ..)| *layer == scenario).map(|(.., rows)| rows).sum();
         let cases = snapshot.knowledge().teachings.cases().filter(|case| case.scenario == scenario).count();
-        table.push([Cell::text(scenario.0), facts.into(), cases.into(), (scenario == snapshot.scenario()).into()]);
+        rows.push(ScenarioRow { scenario, facts, cases, current: scenario == snapshot.scenario() });
     }
-    table_or_note(table, &["scenario", "facts", "cases", "current"], "")
+    Response::of(Output::Scenarios(rows))
 }
 
-pub fn list_files(snapshot: &Snapshot) -> Reply {
+pub fn list_files(snapshot: &Snapshot) -> Response {
     let mut counts = BTreeMap::<Source, (usize, usize)>::new();
     for batch in snapshot.knowledge().database.batches(None).into_iter().filter(is_counted) {
         counts.entry(batch.source).or_default().0 += batch.len();
@@ -120,13 +109,10 @@ pub fn list_files(snapshot: &Snapshot) -> Reply {
     for origin in snapshot.ontology().declarations().flat_map(|(_, origins)| origins) {
         counts.entry(origin.source).or_default().1 += 1;
     }
-    let mut table = Table::new(&["file", "facts", "declarations"]);
-    for (path, (facts, declarations)) in
-        counts.into_iter().filter_map(|(source, counts)| Some((source.path()?, counts)))
-    {
-        table.push([path.into(), facts.into(), declarations.into()]);
-    }
-    table_or_note(table, &["file", "facts", "declarations"], "No file has stated anything.")
+    let rows = counts
+        .into_iter()
+        .filter_map(|(source, (facts, declarations))| Some(FileRow { file: source.path()?, facts, declarations }));
+    Response::of(Output::Files(rows.collect())).if_empty(message!(no_files))
 }
 
 /// How many facts of each predicate are stated in the present scenario.
@@ -141,16 +127,15 @@ fn stated_counts(snapshot: &Snapshot) -> BTreeMap<Predicate, usize> {
 }
 
 /// For each parameter of a task or solution, the concept that its objects are likely to be in.
-fn likely_concepts(snapshot: &Snapshot, wording: &Wording) -> Cell {
+fn likely_concepts(snapshot: &Snapshot, wording: &Wording) -> Vec<Option<Value>> {
     let rules = snapshot.knowledge().rules();
-    Cell::list(wording.parameters.iter().enumerate().map(|(position, parameter)| {
+    Vec::from_iter(wording.parameters.iter().enumerate().map(|(position, parameter)| {
         let named = Some(Value::name(parameter.name())).filter(|&name| snapshot.ontology().is_concept(name));
         let by_rule = |rule: &Rule| {
             let term = *rule.step.parts().find(|part| part.name == wording.name)?.terms.get(position)?;
             concept_required(snapshot, rule, term)
         };
-        let concept = named.or_else(|| rules.iter().find_map(|rule| by_rule(rule)));
-        concept.map_or(Cell::Null, |concept| snapshot.typed_cell(concept))
+        named.or_else(|| rules.iter().find_map(|rule| by_rule(rule)))
     }))
 }
 

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::axioms::{check_no_axiom, check_not_imported};
 use super::declare::note_on_reach;
-use crate::kb::results::{Reply, counted};
+use crate::kb::results::Response;
 use crate::kb::transaction::Transaction;
-use crate::model::{Atom, Binding, Change, Declaration, Direction, Error, FactBatch, Result, Rule, Scenario, Value};
+use crate::model::{
+    Atom, Binding, Change, Declaration, Direction, FactBatch, Result, Rule, Scenario, Value, error, message,
+};
 
-pub fn undeclare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Reply> {
+pub fn undeclare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Response> {
     // `retract concept a < b` is about the link, and leaves the concept.
     let incidental = |declaration: &&Declaration| {
         declarations.len() > 1 && matches!(declaration, Declaration::Concept(_) | Declaration::Feature(_))
@@ -31,21 +33,22 @@ pub fn undeclare(transaction: &mut Transaction, declarations: &[Declaration]) ->
             .extend(transaction.ontology().declarations().map(|(declaration, _)| declaration).filter(same).cloned());
     }
     if standing.is_empty() && !transaction.is_in_file() {
-        return Err(Error::new("that is not declared; `clauses` and `show NAME` give what is, as it can be retracted"));
+        return Err(error!(declaration_unknown));
     }
     standing.iter().try_for_each(|declaration| check_not_imported(transaction, declaration))?;
     standing.iter().for_each(|declaration| transaction.undeclare(declaration));
-    let mut reply = Reply::saying(format!("Retracted {}.", counted(standing.len(), "declaration")));
-    reply.notes.extend(note_on_reach(transaction, declarations));
-    Ok(reply)
+    let mut response = Response::saying(message!(declarations_retracted, count = standing.len()));
+    response.notes.extend(note_on_reach(transaction, declarations));
+    Ok(response)
 }
 
-pub fn retract(transaction: &mut Transaction, atom: &Atom) -> Result<Reply> {
+pub fn retract(transaction: &mut Transaction, atom: &Atom) -> Result<Response> {
     let (predicate, scenario) = (atom.predicate(), transaction.scenario());
     if !transaction.ontology().knows(predicate) {
         let known = transaction.ontology().predicates().into_iter().map(|known| known.name);
-        let message = format!("nothing has stated `{}` with {}", atom.name, counted(atom.terms.len(), "argument"));
-        return Err(Error::new(message).suggesting(atom.name, known));
+        return Err(
+            error!(retracted_relation_unknown, name = atom.name, arity = atom.terms.len()).suggesting(atom.name, known)
+        );
     }
     let pattern: Vec<Option<Value>> = atom.terms.iter().map(|term| term.value(&Binding::new())).collect();
     let matching = |layer| {
@@ -55,18 +58,15 @@ pub fn retract(transaction: &mut Transaction, atom: &Atom) -> Result<Reply> {
     };
     let mut stated = matching(scenario);
     if stated.is_empty() && scenario != Scenario::SHARED && !matching(Scenario::SHARED).is_empty() {
-        return Err(Error::new(
-            "that fact is shared by all scenarios; to retract it, first leave this one with `scenario shared.`",
-        ));
+        return Err(error!(fact_is_shared));
     }
     if stated.is_empty() {
         let follows = !transaction.reasoner().evaluator(scenario).lookup(predicate, &pattern)?.is_empty();
-        let why = if follows {
-            "it is not stated, but follows from other facts (ask `why`)"
+        return Ok(Response::saying(if follows {
+            message!(derived_fact_not_retracted)
         } else {
-            "no such fact is stated"
-        };
-        return Ok(Reply::saying(format!("Nothing was retracted: {why}.")));
+            message!(nothing_retracted)
+        }));
     }
     check_no_axiom(transaction, &stated)?;
     stated.sort_by_key(|(_, origin)| origin.source);
@@ -77,8 +77,8 @@ pub fn retract(transaction: &mut Transaction, atom: &Atom) -> Result<Reply> {
     }
     let facts = stated.iter().map(|(fact, _)| fact).collect::<rustc_hash::FxHashSet<_>>().len();
     Ok(if atom.vars().next().is_some() {
-        Reply::saying(format!("Retracted {}.", counted(facts, "fact")))
+        Response::saying(message!(facts_retracted, count = facts))
     } else {
-        Reply::default()
+        Response::default()
     })
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::kb::results::{Reply, table_or_note};
+use crate::kb::results::{ColumnRow, FactRow, ObjectRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Cell, Declaration, Error, Fact, Origin, Predicate, Result, Scenario, Table, Value};
+use crate::model::{Declaration, Fact, Origin, Predicate, Result, Scenario, Value, error, message};
 use crate::syntax::{ObjectSearch, Page};
 
 /// How many rows a page has unless `top` says otherwise.
@@ -14,35 +14,35 @@ const PAGE: usize = 50;
 /// How many of a column's values `tables` gives.
 const COMMONEST: usize = 24;
 
-pub fn list_objects(snapshot: &Snapshot, search: &ObjectSearch) -> Result<Reply> {
-    let (names, evaluator) = (snapshot.names(), snapshot.reasoner().evaluator(snapshot.scenario()));
+pub fn list_objects(snapshot: &Snapshot, search: &ObjectSearch) -> Result<Response> {
+    let evaluator = snapshot.reasoner().evaluator(snapshot.scenario());
     let mut objects: Vec<Value> = match search.concept {
         Some(concept) if !snapshot.ontology().knows(Predicate::concept(concept)) => {
             let known = snapshot.ontology().predicates().into_iter().filter(|known| known.arity == 1);
-            let error = Error::new(format!("`{concept}` is no known concept"));
+            let error = error!(concept_unknown, name = concept);
             return Err(error.suggesting(concept, known.map(|known| known.name)));
         }
         Some(concept) => evaluator.lookup(Predicate::concept(concept), &[None])?.iter().map(|row| row[0]).collect(),
         None => stated_subjects(snapshot)?,
     };
     if let Some(part) = search.like.as_deref().map(plain_words) {
-        objects.retain(|&object| plain_words(&names.word(object)).contains(&part));
+        objects.retain(|&object| plain_words(&object.to_string()).contains(&part));
     }
     if let Some(text) = search.within.as_deref().map(plain_words) {
-        objects.retain(|&object| has_phrase(&text, &plain_words(&names.word(object))));
+        objects.retain(|&object| has_phrase(&text, &plain_words(&object.to_string())));
     }
     snapshot.budget().check()?;
     objects.sort();
-    let mut table = Table::new(&["object", "concepts", "total"]);
+    let mut rows = Vec::new();
     for &object in page_of(&objects, search.page) {
         let concepts = snapshot.ontology().most_specific(evaluator.concepts_of(object)?);
-        table.push([snapshot.typed_cell(object), snapshot.typed_cells(concepts), objects.len().into()]);
+        rows.push(ObjectRow { object, concepts: Vec::from_iter(concepts), total: objects.len() });
     }
-    Ok(paged(table_or_note(table, &["object", "concepts"], "No object fits."), search.page, objects.len()))
+    Ok(paged(Response::of(Output::Objects(rows)).if_empty(message!(no_objects)), search.page, objects.len()))
 }
 
 /// The stated facts of the feature `name`, or else those in which it occurs.
-pub fn list_facts(snapshot: &Snapshot, name: Value, page: Page) -> Result<Reply> {
+pub fn list_facts(snapshot: &Snapshot, name: Value, page: Page) -> Result<Response> {
     if let Some(slip) = snapshot.names().unheard_of(name) {
         return Err(slip);
     }
@@ -68,19 +68,17 @@ pub fn list_facts(snapshot: &Snapshot, name: Value, page: Page) -> Result<Reply>
     };
     facts.sort_by(|(a, _), (b, _)| (place(a), a).cmp(&(place(b), b)));
     facts.dedup_by(|(a, _), (b, _)| a == b);
-    let mut table = Table::new(&["fact", "source", "total"]);
+    let mut rows = Vec::new();
     for (fact, origin) in page_of(&facts, page) {
-        table.push([snapshot.spell_fact(fact).into(), origin.source.path().into(), facts.len().into()]);
+        rows.push(FactRow { fact: fact.clone(), source: origin.source.path(), total: facts.len() });
     }
-    Ok(paged(table_or_note(table, &["fact", "source"], "No such fact is stated."), page, facts.len()))
+    Ok(paged(Response::of(Output::Facts(rows)).if_empty(message!(no_facts)), page, facts.len()))
 }
 
-/// `ignoring` is null unless the column has been learned.
-pub fn list_tables(snapshot: &Snapshot) -> Result<Reply> {
+pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
     let evaluator = snapshot.reasoner().evaluator(snapshot.scenario());
-    let columns =
-        ["concept", "file", "rows", "column", "feature", "type", "known", "distinct", "values", "ignoring", "key"];
-    let mut table = Table::new(&columns);
+
+    let mut rows = Vec::new();
     for (declaration, origins) in snapshot.ontology().declarations() {
         let Declaration::Table(layout) = declaration else { continue };
         let members = evaluator.lookup(Predicate::concept(layout.concept), &[None])?;
@@ -99,26 +97,22 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Reply> {
                 .lists(predicate.name)
                 .iter()
                 .find(|list| Some(list.concept) == plan.list);
-            table.push([
-                snapshot.typed_cell(layout.concept),
-                origins.iter().find_map(|origin| origin.source.path()).into(),
-                members.len().into(),
-                Cell::text(header),
-                snapshot.typed_cell(predicate.name),
-                Cell::text(kind),
-                values.iter().map(|(_, count)| count).sum::<usize>().into(),
-                values.len().into(),
-                snapshot.typed_cells(values.iter().take(COMMONEST).map(|&(value, _)| value)),
-                learned.map(|list| snapshot.typed_cells(list.evidence.ignoring.iter().copied())).into(),
-                layout.key.as_deref().into(),
-            ]);
+            rows.push(ColumnRow {
+                concept: layout.concept,
+                file: origins.iter().find_map(|origin| origin.source.path()),
+                rows: members.len(),
+                column: header.clone(),
+                feature: predicate.name,
+                r#type: *kind,
+                known: values.iter().map(|(_, count)| count).sum(),
+                distinct: values.len(),
+                values: values.iter().take(COMMONEST).map(|&(value, _)| value).collect(),
+                ignoring: learned.map(|list| list.evidence.ignoring.iter().copied().collect()),
+                key: layout.key.clone(),
+            });
         }
     }
-    Ok(table_or_note(
-        table,
-        &["concept", "feature", "type", "rows", "known", "distinct"],
-        "No table has been imported.",
-    ))
+    Ok(Response::of(Output::Tables(rows)).if_empty(message!(no_tables)))
 }
 
 /// Whatever a fact of this scenario is about.
@@ -143,9 +137,9 @@ fn page_of<T>(items: &[T], page: Page) -> impl Iterator<Item = &T> {
     items.iter().skip(page.skip).take(page.top.unwrap_or(PAGE))
 }
 
-fn paged(reply: Reply, page: Page, total: usize) -> Reply {
-    let end = page.skip.saturating_add(reply.table.rows.len());
-    if end < total { reply.hinting(format!("There are {total}; add `skip {end}` for the next.")) } else { reply }
+fn paged(response: Response, page: Page, total: usize) -> Response {
+    let end = page.skip.saturating_add(response.output.len());
+    response.hinting((end < total).then(|| message!(hint_next_page, total, skip = end)))
 }
 
 /// Without the differences between a name and the way a sentence spells it.

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use crate::kb::explain::conditions::{clause_in_words, feature_bounds_in_words, literal_in_words, tests_in_words};
 use crate::kb::explain::rule_lists::{show_listed_rule, show_outcome};
-use crate::kb::results::{Lines, Reply, counted, listed};
+use crate::kb::results::{Line, Output, Response, line};
 use crate::kb::snapshot::Snapshot;
-use crate::learn::{Sign, exceptions};
-use crate::model::{Condition, Declaration, Error, Fact, Predicate, Provenance, Result, Rule, Value, Verdict};
+use crate::learn::{Exception, exceptions};
+use crate::model::{
+    Condition, Declaration, Fact, Field, Message, Predicate, Provenance, Result, Rule, Value, Verdict, error, message,
+};
 
 /// How many items of a list are shown.
 const SHOWN: usize = 20;
 
-pub fn show(snapshot: &Snapshot, name: Value) -> Result<Reply> {
+pub fn show(snapshot: &Snapshot, name: Value) -> Result<Response> {
     // A rule or task may share its name with an imported IRI.
     let label = name.local_name().map_or(name, Value::name);
     let mut lines =
@@ -27,103 +29,87 @@ pub fn show(snapshot: &Snapshot, name: Value) -> Result<Reply> {
     if lines.is_empty() {
         let rules = snapshot.knowledge().rules().into_iter().map(|rule| rule.name);
         let known = rules.chain(snapshot.ontology().predicates().into_iter().map(|predicate| predicate.name));
-        return Err(Error::new(format!("nothing is known of `{name}`"))
-            .suggesting(name, known.chain(snapshot.names().name_index.names())));
+        return Err(error!(name_unknown, name).suggesting(name, known.chain(snapshot.names().name_index.names())));
     }
-    Ok(Reply::outline(lines))
+    Ok(Response::of(Output::Description(lines)))
 }
 
-fn show_rule(snapshot: &Snapshot, rule: &Arc<Rule>) -> Result<Lines> {
+fn show_rule(snapshot: &Snapshot, rule: &Arc<Rule>) -> Result<Vec<Line>> {
     let names = snapshot.names();
     let count = |verdict| {
         snapshot.knowledge().teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count()
     };
-    let cases = format!("{} accepted and {} rejected", count(Verdict::Accepted), count(Verdict::Rejected));
+    let (name, accepted, rejected) = (rule.name, count(Verdict::Accepted), count(Verdict::Rejected));
     let heading = match rule.provenance {
-        Provenance::Written => format!("Rule {}, written", rule.name),
-        Provenance::Taught { .. } => format!("Rule {}, taught; its cases: {cases}", rule.name),
-        Provenance::Learned { .. } => format!("Rule {}, learned from past decisions", rule.name),
-        Provenance::Edited { .. } => format!("Rule {}, as you changed it; its cases: {cases}", rule.name),
+        Provenance::Written => message!(written_rule_heading, rule = name),
+        Provenance::Taught { .. } => message!(taught_rule_heading, rule = name, accepted, rejected),
+        Provenance::Learned { .. } => message!(learned_rule_heading, rule = name),
+        Provenance::Edited { .. } => message!(edited_rule_heading, rule = name, accepted, rejected),
     };
-    let mut lines = vec![(0, heading), (1, format!("Task: {}", names.sentence(&rule.step.task)))];
-    for (label, template) in [("Question", &rule.question), ("Answer", &rule.answer)] {
-        lines.extend(template.as_ref().map(|template| (1, format!("{label}: {}", names.fill(template, |term| term)))));
-    }
-    lines.extend(rule.step.then.iter().map(|result| (1, format!("Then: {}", names.sentence(result)))));
-    lines.extend((!rule.tags.is_empty()).then(|| (1, format!("Tags: {}", listed(&rule.tags, SHOWN)))));
-    let main = ["When", "It is sure if also (lower bound)", "It is plausible if at least (upper bound)"];
+    let mut lines = vec![line(0, heading), line(1, message!(rule_task, task = names.sentence(&rule.step.task)))];
+    lines.extend(rule.question.clone().map(|question| line(1, message!(rule_question, question))));
+    lines.extend(rule.answer.clone().map(|answer| line(1, message!(rule_answer, answer))));
+    lines.extend(rule.step.then.iter().map(|result| line(1, message!(rule_result, result = names.sentence(result)))));
+    lines.extend((!rule.tags.is_empty()).then(|| line(1, message!(rule_tags, tags = Field::first(SHOWN, &rule.tags)))));
+    let main = [message!(heading_when), message!(heading_lower_bound), message!(heading_upper_bound)];
     let listed = show_listed_rule(snapshot, rule.name)?;
     let excepts = if listed.is_some() { &[][..] } else { &rule.except_when };
     lines.extend(listed.unwrap_or_else(|| show_condition(snapshot, &rule.main, main, 1)));
     for condition in excepts.iter().filter(|condition| condition.bounds.is_some()) {
-        let except = [
-            "Except when",
-            "which blocks it if also (lower bound)",
-            "and leaves it only plausible if at least (upper bound)",
-        ];
+        let except =
+            [message!(heading_except_when), message!(heading_except_lower_bound), message!(heading_except_upper_bound)];
         lines.extend(show_condition(snapshot, condition, except, 2));
     }
     let found = exceptions(snapshot.knowledge(), rule);
-    lines.extend((!found.is_empty()).then(|| (1, "Exceptions".to_owned())));
-    for exception in found.iter().take(SHOWN) {
-        let verdict = if exception.sign == Sign::Negative { "wrong" } else { "right" };
-        lines.push((2, format!("{verdict}: {}", names.step_sentence(&exception.case.step))));
+    lines.extend((!found.is_empty()).then(|| line(1, message!(heading_exceptions))));
+    for Exception { sign, case, .. } in found.iter().take(SHOWN) {
+        lines.push(line(2, message!(rule_exception, sign = *sign, step = names.step_sentence(&case.step))));
     }
-    lines.extend((found.len() > SHOWN).then(|| (2, format!("and {} more", found.len() - SHOWN))));
+    lines.extend((found.len() > SHOWN).then(|| line(2, message!(and_more, count = found.len() - SHOWN))));
     Ok(lines)
 }
 
 fn show_condition(
     snapshot: &Snapshot,
     condition: &Condition,
-    [relations, lower, upper]: [&str; 3],
+    [when, lower, upper]: [Message; 3],
     depth: usize,
-) -> Lines {
-    let mut lines = Vec::new();
-    let mut section = |depth, heading: &str, items: Vec<String>, if_empty: &str| {
-        lines.push((depth, heading.to_owned()));
-        let items = if items.is_empty() { vec![if_empty.to_owned()] } else { items };
-        lines.extend(items.into_iter().map(|item| (depth + 1, item)));
-    };
-    section(
-        1,
-        relations,
-        condition.relations.iter().map(|literal| literal_in_words(snapshot, literal)).collect(),
-        "always",
-    );
+) -> Vec<Line> {
+    let mut lines = vec![line(1, when)];
+    lines.extend(condition.relations.iter().map(|literal| line(2, literal_in_words(snapshot, literal))));
+    lines.extend(condition.relations.is_empty().then(|| line(2, message!(always))));
     match &condition.bounds {
-        None => section(depth, "It proposes nothing", Vec::new(), "no accepted case supports it"),
+        None => {
+            lines.extend([line(depth, message!(heading_proposes_nothing)), line(depth + 1, message!(no_accepted_case))])
+        }
         Some(bounds) if bounds.lower.is_empty() => {}
         Some(bounds) if bounds.upper.iter().eq(bounds.lower.chunks(1)) && depth > 1 => {
-            lines.extend(tests_in_words(snapshot, &bounds.lower).into_iter().map(|test| (2, test)));
+            lines.extend(tests_in_words(&bounds.lower).into_iter().map(|test| line(2, test)));
         }
         Some(bounds) => {
-            section(depth, lower, tests_in_words(snapshot, &bounds.lower), "");
-            section(
-                depth,
-                upper,
-                bounds.upper.iter().map(|clause| clause_in_words(snapshot, clause)).collect(),
-                "whatever the objects are",
-            );
+            lines.push(line(depth, lower));
+            lines.extend(tests_in_words(&bounds.lower).into_iter().map(|test| line(depth + 1, test)));
+            lines.push(line(depth, upper));
+            lines.extend(bounds.upper.iter().map(|clause| line(depth + 1, clause_in_words(clause))));
+            lines.extend(bounds.upper.is_empty().then(|| line(depth + 1, message!(any_objects))));
         }
     }
     lines
 }
 
-fn show_task(snapshot: &Snapshot, name: Value) -> Lines {
-    let names = snapshot.names();
+fn show_task(snapshot: &Snapshot, name: Value) -> Vec<Line> {
     let wordings =
         snapshot.ontology().about(name).filter(|one| matches!(one, Declaration::Task(_) | Declaration::Solution(_)));
-    let mut lines: Lines = wordings.map(|wording| (0, names.printer().declaration(wording))).collect();
+    let mut lines: Vec<Line> = wordings.map(|wording| line(0, wording.clone())).collect();
     let rules = snapshot.knowledge().rules_where(|rule| {
         rule.step.parts().any(|part| part.name == name) && snapshot.knowledge().teachings.list_with(rule.name).is_none()
     });
-    lines.extend(rules.iter().map(|rule| (1, format!("{}: {}", rule.name, names.printer().pattern(&rule.step)))));
+    lines.extend(rules.iter().map(|rule| line(1, message!(step_of_rule, rule = rule.name, step = rule.step.clone()))));
     lines
 }
 
-fn show_concept(snapshot: &Snapshot, name: Value) -> Result<Lines> {
-    let (ontology, names) = (snapshot.ontology(), snapshot.names());
+fn show_concept(snapshot: &Snapshot, name: Value) -> Result<Vec<Line>> {
+    let ontology = snapshot.ontology();
     if !ontology.knows(Predicate::concept(name)) {
         return Ok(Vec::new());
     }
@@ -137,45 +123,33 @@ fn show_concept(snapshot: &Snapshot, name: Value) -> Result<Lines> {
         }
         _ => None,
     });
-    let sections: [(String, Vec<Value>); 4] = [
-        ("Below".to_owned(), ontology.parent_concepts(name).collect()),
-        ("Above".to_owned(), ontology.child_concepts(name).collect()),
-        ("Features".to_owned(), features.collect()),
-        (counted(members.len(), "instance"), members.iter().map(|row| row[0]).collect()),
-    ];
-    let mut lines = vec![(
-        0,
-        format!("{} {}", if ontology.is_concept(name) { "Concept" } else { "Predicate" }, names.printer().value(name)),
-    )];
-    for (label, values) in sections.into_iter().filter(|(_, values)| !values.is_empty()) {
-        lines.push((
-            1,
-            format!("{label}: {}", listed(values.into_iter().map(|value| names.printer().value(value)), SHOWN)),
-        ));
-    }
+    let (parents, children) =
+        (Field::first(SHOWN, ontology.parent_concepts(name)), Field::first(SHOWN, ontology.child_concepts(name)));
+    let (features, instances) = (Field::first(SHOWN, features), Field::first(SHOWN, members.iter().map(|row| row[0])));
+    let mut lines = vec![line(0, message!(concept_heading, name, is_declared = ontology.is_concept(name)))];
+    lines.extend((!parents.is_empty()).then(|| line(1, message!(concept_parents, parents))));
+    lines.extend((!children.is_empty()).then(|| line(1, message!(concept_children, children))));
+    lines.extend((!features.is_empty()).then(|| line(1, message!(concept_features, features))));
+    lines.extend(
+        (!instances.is_empty()).then(|| line(1, message!(concept_instances, count = members.len(), instances))),
+    );
     lines.extend(clause_lines(snapshot, Predicate::concept(name)));
     Ok(lines)
 }
 
-fn show_relation(snapshot: &Snapshot, name: Value) -> Lines {
-    let (ontology, names, teachings) = (snapshot.ontology(), snapshot.names(), &snapshot.knowledge().teachings);
+fn show_relation(snapshot: &Snapshot, name: Value) -> Vec<Line> {
+    let (ontology, learned) = (snapshot.ontology(), snapshot.knowledge().teachings.feature(name));
     let mut lines = Vec::new();
     for predicate in (2..=8).map(|arity| Predicate { name, arity }).filter(|&predicate| ontology.knows(predicate)) {
-        let kind = if predicate.arity == 2 { "Feature" } else { "Relation" };
-        lines.push((
+        lines.push(line(
             0,
-            format!(
-                "{kind} {}{}",
-                names.printer().value(name),
-                if teachings.feature(name).is_some() { ", elicited" } else { "" }
-            ),
+            message!(relation_heading, name, is_feature = predicate.arity == 2, is_adopted = learned.is_some()),
         ));
         lines.extend(
-            teachings
-                .feature(name)
+            learned
                 .into_iter()
-                .flat_map(|learned| feature_bounds_in_words(snapshot, learned))
-                .map(|line| (1, line)),
+                .flat_map(|learned| feature_bounds_in_words(name, learned))
+                .map(|bounds| line(1, bounds)),
         );
         let says_more = |declaration: &&Declaration| {
             !matches!(
@@ -183,26 +157,20 @@ fn show_relation(snapshot: &Snapshot, name: Value) -> Lines {
                 Declaration::Relation(_) | Declaration::Feature(_) | Declaration::Clause(_) | Declaration::Table(_)
             ) && declaration.predicates().first() == Some(&predicate)
         };
-        lines.extend(
-            ontology.about(name).filter(says_more).map(|declaration| (1, names.printer().declaration(declaration))),
-        );
-        lines.extend(
-            ontology
-                .tables_with(name)
-                .map(|concept| (1, format!("A column of the table of {}", names.printer().value(concept)))),
-        );
+        lines.extend(ontology.about(name).filter(says_more).map(|declaration| line(1, declaration.clone())));
+        lines.extend(ontology.tables_with(name).map(|concept| line(1, message!(feature_is_column, concept))));
         lines.extend(clause_lines(snapshot, predicate));
-        let readers =
-            listed(snapshot.knowledge().rules_where(|rule| rule.reads(name)).iter().map(|rule| rule.name), SHOWN);
-        lines.extend((!readers.is_empty()).then(|| (1, format!("Read by {readers}"))));
+        let rules =
+            Field::first(SHOWN, snapshot.knowledge().rules_where(|rule| rule.reads(name)).iter().map(|rule| rule.name));
+        lines.extend((!rules.is_empty()).then(|| line(1, message!(feature_read_by, rules))));
         let mut facts = stated_here(snapshot, predicate, &vec![None; predicate.arity.into()]);
         facts.extend(stated_here(snapshot, Predicate::ABSENT, &[Some(name), None]));
-        lines.extend(fact_lines(snapshot, &facts));
+        lines.extend(fact_lines(&facts));
     }
     lines
 }
 
-fn show_object(snapshot: &Snapshot, name: Value) -> Result<Lines> {
+fn show_object(snapshot: &Snapshot, name: Value) -> Result<Vec<Line>> {
     let mut facts = stated_here(snapshot, Predicate::ABSENT, &[None, Some(name)]);
     for predicate in
         snapshot.ontology().predicates().into_iter().filter(|one| one.arity > 1 && !one.name.is_rdf_machinery())
@@ -219,11 +187,8 @@ fn show_object(snapshot: &Snapshot, name: Value) -> Result<Lines> {
     if facts.is_empty() && concepts.is_empty() {
         return Ok(Vec::new());
     }
-    let names = snapshot.names();
-    let concepts = listed(concepts.into_iter().map(|concept| names.printer().value(concept)), SHOWN);
-    let heading =
-        format!("Object {}{}{concepts}", names.printer().value(name), if concepts.is_empty() { "" } else { ": " });
-    Ok([vec![(0, heading)], fact_lines(snapshot, &facts)].concat())
+    let heading = message!(object_heading, name, concepts = Field::first(SHOWN, concepts));
+    Ok([vec![line(0, heading)], fact_lines(&facts)].concat())
 }
 
 fn stated_here(snapshot: &Snapshot, predicate: Predicate, pattern: &[Option<Value>]) -> Vec<Fact> {
@@ -234,24 +199,14 @@ fn stated_here(snapshot: &Snapshot, predicate: Predicate, pattern: &[Option<Valu
     facts
 }
 
-fn fact_lines(snapshot: &Snapshot, facts: &[Fact]) -> Lines {
+fn fact_lines(facts: &[Fact]) -> Vec<Line> {
     const FACTS_SHOWN: usize = 3 * SHOWN;
-    let names = snapshot.names();
-    let heading = (!facts.is_empty()).then(|| (1, counted(facts.len(), "stated fact")));
-    let more = (facts.len() > FACTS_SHOWN).then(|| (2, format!("and {} more", facts.len() - FACTS_SHOWN)));
-    heading
-        .into_iter()
-        .chain(facts.iter().take(FACTS_SHOWN).map(|fact| (2, names.printer().fact(fact))))
-        .chain(more)
-        .collect()
+    let heading = (!facts.is_empty()).then(|| line(1, message!(heading_stated_facts, count = facts.len())));
+    let more = (facts.len() > FACTS_SHOWN).then(|| line(2, message!(and_more, count = facts.len() - FACTS_SHOWN)));
+    heading.into_iter().chain(facts.iter().take(FACTS_SHOWN).map(|fact| line(2, fact))).chain(more).collect()
 }
 
-fn clause_lines(snapshot: &Snapshot, predicate: Predicate) -> Lines {
+fn clause_lines(snapshot: &Snapshot, predicate: Predicate) -> Vec<Line> {
     let defines = |declaration: &&Declaration| matches!(declaration, Declaration::Clause(clause) if clause.head.predicate() == predicate);
-    snapshot
-        .ontology()
-        .about(predicate.name)
-        .filter(defines)
-        .map(|clause| (1, snapshot.names().printer().declaration(clause)))
-        .collect()
+    snapshot.ontology().about(predicate.name).filter(defines).map(|clause| line(1, clause.clone())).collect()
 }

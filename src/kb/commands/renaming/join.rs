@@ -9,24 +9,25 @@ use rustc_hash::FxHashSet;
 
 use super::rewrite::renamed;
 use crate::exchange::is_rdf;
-use crate::kb::results::{Reply, counted, listed};
+use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::lookup::label_names;
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    Binding, Change, Datum, Declaration, Direction, Error, FactBatch, Literal, Record, Renaming, Result, Scenario,
-    Value,
+    Binding, Change, Datum, Declaration, Direction, FactBatch, Field, Literal, Message, Record, Renaming, Result,
+    Scenario, Value, error, message,
 };
 use crate::reduce::StepPredicate;
 
 /// Plain names with the IRIs that they become.
 type Joins = BTreeMap<Value, Value>;
 
-pub fn join_names(transaction: &mut Transaction) -> Result<Reply> {
+pub fn join_names(transaction: &mut Transaction) -> Result<Response> {
     let (joins, notes) = possible_joins(transaction);
-    let mut reply = if joins.is_empty() { Reply::saying("No name was joined.") } else { join(transaction, &joins)? };
-    reply.notes.extend(notes);
-    Ok(reply)
+    let mut response =
+        if joins.is_empty() { Response::saying(message!(no_name_joined)) } else { join(transaction, &joins)? };
+    response.notes.extend(notes);
+    Ok(response)
 }
 
 /// Whether `rename` is asked to join one name.
@@ -36,7 +37,7 @@ pub fn is_join(view: &TransactionView, name: Value, iri: Value) -> bool {
         && can_join(view, name, &label_names(view))
 }
 
-pub fn join(transaction: &mut Transaction, joins: &Joins) -> Result<Reply> {
+pub fn join(transaction: &mut Transaction, joins: &Joins) -> Result<Response> {
     let (labels, records) = (label_names(transaction), transaction.knowledge().teachings.records().count());
     let mut map = |value, is_argument| {
         joins.get(&value).copied().filter(|_| is_argument || !labels.contains(&value)).unwrap_or(value)
@@ -61,30 +62,24 @@ pub fn join(transaction: &mut Transaction, joins: &Joins) -> Result<Reply> {
         }
     }
     if transaction.knowledge().teachings.records().count() < records {
-        return Err(Error::new(
-            "the same step was judged, or the same outcome learned, under a plain name and under its IRI; \
-             `forget` one of the two first (`cases` lists the steps)",
-        ));
+        return Err(error!(join_merges_teachings));
     }
     transaction.mark_joined(joins.keys().copied());
     transaction.session_mut().forget_numbers();
-    Ok(Reply::saying(format!("Made IRIs of {}: {}.", counted(joins.len(), "name"), listed(joins.keys(), 5))))
+    Ok(Response::saying(message!(names_joined, count = joins.len(), names = Field::first(5, joins.keys()))))
 }
 
 /// Notes, after an import of RDF, on names that stay apart from its IRIs. `withdrawn` is what the file stated before.
-pub fn report_unjoined_names(view: &TransactionView, withdrawn: &[Arc<FactBatch>]) -> Vec<String> {
+pub fn report_unjoined_names(view: &TransactionView, withdrawn: &[Arc<FactBatch>]) -> Vec<Message> {
     let (joins, mut notes) = possible_joins(view);
     if !joins.is_empty() {
-        let names = listed(joins.keys(), 5);
-        notes.insert(0, format!(
-            "In use as plain names already, and so apart from the IRIs that they spell: {names}. `join names.` makes them one."
-        ));
+        notes.insert(0, message!(names_not_joined, names = Field::first(5, joins.keys())));
     }
     notes.extend(report_lost_nodes(view, withdrawn));
     notes
 }
 
-fn report_lost_nodes(view: &TransactionView, withdrawn: &[Arc<FactBatch>]) -> Option<String> {
+fn report_lost_nodes(view: &TransactionView, withdrawn: &[Arc<FactBatch>]) -> Option<Message> {
     let is_left = |node: &&Value| matches!(node.datum(), Datum::Blank(_)) && view.names().name_index.is_stated(**node);
     let mut lost = FxHashSet::from_iter(withdrawn.iter().flat_map(|batch| &batch.values).filter(is_left));
     let database = &view.knowledge().database;
@@ -92,14 +87,11 @@ fn report_lost_nodes(view: &TransactionView, withdrawn: &[Arc<FactBatch>]) -> Op
     for batch in graphs.into_iter().flat_map(|source| database.batches(Some(source))) {
         batch.values.iter().for_each(|node| _ = lost.remove(node));
     }
-    (!lost.is_empty()).then(|| {
-        let nodes = listed(BTreeSet::from_iter(lost), 3);
-        format!("Other facts are about blank nodes that have changed or gone: {nodes}. `show` lists them.")
-    })
+    (!lost.is_empty()).then(|| message!(blank_nodes_lost, nodes = Field::first(3, BTreeSet::from_iter(lost))))
 }
 
 /// The names that spell one IRI, and notes on those that cannot be joined unasked.
-fn possible_joins(view: &TransactionView) -> (Joins, Vec<String>) {
+fn possible_joins(view: &TransactionView) -> (Joins, Vec<Message>) {
     let (mut joins, mut ambiguous, mut bound) = (Joins::new(), BTreeSet::new(), BTreeSet::new());
     let labels = label_names(view);
     for name in plain_names(view) {
@@ -110,12 +102,8 @@ fn possible_joins(view: &TransactionView) -> (Joins, Vec<String>) {
             _ => ambiguous.extend([name]),
         }
     }
-    let ambiguous = (!ambiguous.is_empty())
-        .then(|| format!("Several IRIs go by the name {}; choose with `rename NAME to <IRI>.`", listed(ambiguous, 5)));
-    let bound = (!bound.is_empty()).then(|| {
-        let names = listed(bound, 5);
-        format!("A predicate that is also a task, solution or the like stays apart from its IRI: {names}.")
-    });
+    let ambiguous = (!ambiguous.is_empty()).then(|| message!(join_ambiguous, names = Field::first(5, ambiguous)));
+    let bound = (!bound.is_empty()).then(|| message!(join_blocked_by_label, names = Field::first(5, bound)));
     (joins, ambiguous.into_iter().chain(bound).collect())
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::exchange;
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Declaration, Error, Renaming, Result, Source, Value};
+use crate::model::{Declaration, Renaming, Result, Source, Value, error};
 
 pub struct Numbering {
     pub from: String,
@@ -119,10 +119,7 @@ impl Numbering {
     pub fn check_files(&self) -> Result<()> {
         for (path, uses) in self.uses.iter().filter_map(|(source, uses)| Some((source.path()?, uses))) {
             if let Some(name) = uses.kept.iter().find(|name| uses.renamed.contains(name)) {
-                return Err(Error::new(format!(
-                    "{path} has `{name}` both as an object, which would be renamed, and as a feature, which would not; \
-                     move one of them to another file"
-                )));
+                return Err(error!(renamed_object_is_feature, path, name));
             }
         }
         Ok(())

@@ -9,17 +9,16 @@ use super::join::{is_join, join};
 use super::numbering::{Numbering, numbering_for};
 use super::records::{remember_numbering, remember_renaming};
 use super::rewrite::renamed;
-use crate::kb::results::{Reply, counted, listed};
+use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::lookup::label_names;
 use crate::kb::transaction::Transaction;
-use crate::model::{Change, Datum, Error, Outcome, Predicate, Record, Result, Scenario, Source, Value};
+use crate::model::{Change, Datum, Field, Outcome, Predicate, Record, Result, Scenario, Source, Value, error, message};
 
-pub fn rename(transaction: &mut Transaction, from: Value, to: Value) -> Result<Reply> {
-    let [old, new] = [from, to].map(|name| transaction.spell(name));
+pub fn rename(transaction: &mut Transaction, from: Value, to: Value) -> Result<Response> {
     let own = [Value::OBJECT, Scenario::SHARED.0, Predicate::ABSENT.name, Predicate::SPELLING.name];
     if let Some(&name) = [from, to].iter().find(|name| own.contains(name)) {
-        return Err(Error::new(format!("`{name}` has a meaning of its own in Prentice")).blaming(name));
+        return Err(error!(name_reserved, name).blaming(name));
     }
     if is_join(transaction, from, to) {
         return join(transaction, &[(from, to)].into());
@@ -54,17 +53,16 @@ pub fn rename(transaction: &mut Transaction, from: Value, to: Value) -> Result<R
         let rules = transaction.knowledge().rules().into_iter().map(|rule| rule.name);
         let predicates = transaction.ontology().predicates().into_iter().map(|predicate| predicate.name);
         let known = rules.chain(predicates).chain(transaction.names().name_index.names().take(200_000));
-        return Err(Error::new(format!("nothing is named `{old}`")).suggesting(from, known));
+        return Err(error!(renamed_name_unknown, name = from).suggesting(from, known));
     }
     if let Some(taken) = is_taken.then_some(to).or_else(|| numbering.as_ref()?.taken()) {
-        let new = transaction.spell(taken);
-        return Err(Error::new(format!("`{new}` is in use already, and `rename` merges nothing")).blaming(to));
+        return Err(error!(new_name_taken, name = taken).blaming(to));
     }
     if matches!(to.datum(), Datum::Iri(_) | Datum::Blank(_)) && transaction.knowledge().rule(from).is_some() {
-        return Err(Error::new("a rule needs a plain name").blaming(to));
+        return Err(error!(rule_needs_plain_name).blaming(to));
     }
     numbering.as_ref().map_or(Ok(()), Numbering::check_files)?;
-    let (mut facts, mut declarations, mut records) = (0, 0, 0);
+    let (mut facts, mut declarations, mut records) = (0, 0_usize, 0_usize);
     for (change, _) in &replaced {
         match change {
             Change::Facts(_, batch) => (facts, _) = (facts + batch.len(), sources.insert(batch.source)),
@@ -83,17 +81,18 @@ pub fn rename(transaction: &mut Transaction, from: Value, to: Value) -> Result<R
     if transaction.scenario().0 == from {
         transaction.session_mut().scenario = Scenario(to);
     }
-    let places = [(facts, "fact"), (declarations, "declaration"), (records, "taught record")];
-    let places = listed(places.iter().filter(|place| place.0 > 0).map(|&(count, noun)| counted(count, noun)), 3);
-    let mut reply = Reply::saying(format!("Renamed {old} to {new}, in {places}."));
-    if let Some(first) = numbering.as_ref().and_then(Numbering::example) {
-        reply.notes.push(format!("Its numbered objects are named after it, as in {}.", transaction.spell(first)));
-    }
-    if !sources.is_empty() {
-        let files = listed(sources.iter().filter_map(|source| source.path()), 3);
-        reply.notes.push(format!("In {files}, {old} is read as {new} from now on."));
-    }
-    Ok(reply)
+    let places = [
+        (facts, message!(in_facts, count = facts)),
+        (declarations, message!(in_declarations, count = declarations)),
+        (records, message!(in_taught_records, count = records)),
+    ];
+    let places = Field::list(places.into_iter().filter(|place| place.0 > 0).map(|place| place.1));
+    let files = Field::first(3, sources.iter().filter_map(|source| source.path()));
+    Ok(Response::saying(message!(renamed, from, to, places))
+        .noting(
+            numbering.as_ref().and_then(Numbering::example).map(|example| message!(numbered_objects_renamed, example)),
+        )
+        .noting((!files.is_empty()).then(|| message!(files_follow_renaming, files, from, to))))
 }
 
 /// The names to replace: a learned outcome takes along the task and solution that are named after it.
@@ -114,7 +113,7 @@ fn renamed_with(view: &TransactionView, from: Value, to: Value) -> Result<Vec<(V
                 labels(outcome).into_iter().zip(labels(renamed)).filter(|&(old, new)| old != from && old != new),
             );
         } else if labels(outcome).contains(&from) {
-            return Err(Error::new(format!("`{from}` is named after `{}`; rename that", outcome.feature)).blaming(from));
+            return Err(error!(name_follows_outcome, name = from, outcome = outcome.feature).blaming(from));
         }
     }
     Ok(pairs)

@@ -19,13 +19,12 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use crate::kb::explain::conditions::{clause_in_words, literal_in_words, tests_in_words};
-use crate::kb::results::{Layout, Reply};
+use crate::kb::results::{BoundsRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rule_named;
-use crate::model::{Bounds, Cell, Check, Result, Rule, Table, Test, Value, Var, Verdict};
+use crate::model::{Bounds, Check, Field, Result, Rule, Term, Test, Value, Var, Verdict, message};
 use crate::reduce::own_vars;
 
-const COLUMNS: [&str; 9] = ["part", "condition", "variable", "depth", "text", "zone", "bounds", "accepted", "rejected"];
 /// How many objects of cases, and how many concepts beside those of the bounds, are given.
 const SHOWN: usize = 5;
 
@@ -41,50 +40,55 @@ struct VariableTests {
     upper: Vec<Vec<Test>>,
 }
 
-pub fn describe_bounds(snapshot: &Snapshot, name: Value) -> Result<Reply> {
-    let (rule, names, mut table) = (rule_named(snapshot, name)?, snapshot.names(), Table::new(&COLUMNS));
+pub fn describe_bounds(snapshot: &Snapshot, name: Value) -> Result<Response> {
+    let (rule, names, mut rows) = (rule_named(snapshot, name)?, snapshot.names(), Vec::new());
     let whole = RowPosition::default();
-    table.push(whole.row("task", 0, names.sentence(&rule.step.task)));
+    rows.push(whole.row("task", 0, names.sentence(&rule.step.task)));
     for (part, template) in [("question", &rule.question), ("answer", &rule.answer)] {
-        table.rows.extend(template.iter().map(|words| whole.row(part, 1, names.fill(words, |term| term))));
+        rows.extend(template.iter().map(|words| whole.row(part, 1, words.clone())));
     }
-    table.rows.extend(rule.step.then.iter().map(|result| whole.row("then", 1, names.sentence(result))));
+    rows.extend(rule.step.then.iter().map(|result| whole.row("then", 1, names.sentence(result))));
     for (index, condition) in rule.conditions().enumerate() {
         let place = RowPosition { condition: Some(index), var: None };
         let heading = match (index, &condition.bounds) {
-            (0, None) => "No accepted case supports it, so it proposes nothing",
-            (0, _) => "When",
+            (0, None) => message!(heading_unsupported),
+            (0, _) => message!(heading_when),
             (_, None) => continue,
-            _ => "Except when",
+            _ => message!(heading_except_when),
         };
-        table.push(place.row("condition", 0, heading.to_owned()));
+        rows.push(place.row("condition", 0, heading));
         let relations = condition.relations.iter().map(|literal| literal_in_words(snapshot, literal));
-        table.rows.extend(relations.map(|words| place.row("relation", 1, words)));
+        rows.extend(relations.map(|words| place.row("relation", 1, words)));
         let Some(bounds) = &condition.bounds else { continue };
         let spanning = bounds.upper.iter().filter(|clause| clause.iter().any(|test| test.var != clause[0].var));
-        table.rows.extend(spanning.map(|clause| place.row("either", 1, clause_in_words(snapshot, clause))));
+        rows.extend(spanning.map(|clause| place.row("either", 1, clause_in_words(clause))));
         for var in own_vars(&rule, index.checked_sub(1)) {
             push_variable(
                 snapshot,
-                &mut table,
+                &mut rows,
                 &rule,
                 RowPosition { var: Some(var), ..place },
                 &VariableTests::of(bounds, var),
             );
         }
     }
-    Ok(Reply::of(table, Layout::Columns(&["part", "text", "zone", "bounds", "accepted", "rejected"])))
+    Ok(Response::of(Output::Bounds(rows)))
 }
 
-fn push_variable(snapshot: &Snapshot, table: &mut Table, rule: &Rule, place: RowPosition, tests: &VariableTests) {
+fn push_variable(
+    snapshot: &Snapshot,
+    rows: &mut Vec<BoundsRow>,
+    rule: &Rule,
+    place: RowPosition,
+    tests: &VariableTests,
+) {
     let Some(var) = tests.lower.first().map(|test| test.var) else { return };
-    let mut heading = place.row("variable", 1, var.to_string());
-    heading[7] = snapshot.typed_cells(objects_judged(snapshot, rule, var, Verdict::Accepted));
-    heading[8] = snapshot.typed_cells(objects_judged(snapshot, rule, var, Verdict::Rejected));
-    table.push(heading);
-    let lower = tests_in_words(snapshot, &tests.lower).into_iter().map(|words| ("lower", words));
-    let upper = tests.upper.iter().map(|clause| ("upper", clause_in_words(snapshot, clause)));
-    table.rows.extend(lower.chain(upper).map(|(part, words)| place.row(part, 2, words)));
+    let [accepted, rejected] =
+        [Verdict::Accepted, Verdict::Rejected].map(|verdict| Some(objects_judged(snapshot, rule, var, verdict)));
+    rows.push(BoundsRow { accepted, rejected, ..place.row("variable", 1, var) });
+    let lower = tests_in_words(&tests.lower).into_iter().map(|words| ("lower", words));
+    let upper = tests.upper.iter().map(|clause| ("upper", clause_in_words(clause)));
+    rows.extend(lower.chain(upper).map(|(part, words)| place.row(part, 2, words)));
 
     let spine = snapshot.ontology().with_ancestors(concepts(&tests.lower));
     let is_root = |concept: &Value| snapshot.ontology().parent_concepts(*concept).next().is_none();
@@ -99,16 +103,19 @@ fn push_variable(snapshot: &Snapshot, table: &mut Table, rule: &Rule, place: Row
         let concept = match next {
             Ok(concept) if drawn.insert(concept) => concept,
             Ok(_) => continue,
-            Err(left_out) => {
-                table.push(place.row("more", depth, format!("and {left_out} more")));
+            Err::<_, usize>(left_out) => {
+                rows.push(place.row("more", depth, message!(and_more, count = left_out)));
                 continue;
             }
         };
-        let mut row = place.row("concept", depth, snapshot.spell(concept));
-        row[5] = zone(snapshot, concept, tests).into();
+
         let marks = [("lower", concepts(&tests.lower)), ("upper", concepts(&tests.upper.concat()))];
-        row[6] = Cell::list(marks.iter().filter(|(_, named)| named.contains(&concept)).map(|(mark, _)| *mark));
-        table.push(row);
+        let bounds = Some(marks.iter().filter(|(_, named)| named.contains(&concept)).map(|(mark, _)| *mark).collect());
+        rows.push(BoundsRow {
+            zone: Some(zone(snapshot, concept, tests)),
+            bounds,
+            ..place.row("concept", depth, Term::Value(concept))
+        });
         if spine.contains(&concept) {
             let (own, others): (Vec<_>, Vec<_>) =
                 snapshot.ontology().child_concepts(concept).partition(|child| spine.contains(child));
@@ -146,11 +153,18 @@ fn objects_judged(snapshot: &Snapshot, rule: &Rule, var: Var, verdict: Verdict) 
 }
 
 impl RowPosition {
-    fn row(self, part: &str, depth: usize, text: String) -> Vec<Cell> {
-        let mut row =
-            vec![part.into(), self.condition.into(), self.var.map(Cell::text).into(), depth.into(), text.into()];
-        row.resize(COLUMNS.len(), Cell::Null);
-        row
+    fn row(self, part: &'static str, depth: usize, text: impl Into<Field>) -> BoundsRow {
+        BoundsRow {
+            part,
+            condition: self.condition,
+            variable: self.var,
+            depth,
+            text: text.into(),
+            zone: None,
+            bounds: None,
+            accepted: None,
+            rejected: None,
+        }
     }
 }
 

@@ -4,27 +4,16 @@ use std::collections::BTreeSet;
 
 use crate::engine;
 use crate::kb::checks::stale_cases::needs_review;
-use crate::kb::results::{Reply, counted, table_or_note, verdict_word};
+use crate::kb::results::{CaseRow, ExceptionRow, Output, Response, judge_of};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
 use crate::learn::{CaseEvaluator, Exception, Sign, exceptions};
-use crate::model::{Case, Cell, ErrorKind, Need, Result, Table, Value};
+use crate::model::{Case, ErrorKind, Message, Need, Result, Value, message};
 
-pub fn list_cases(snapshot: &Snapshot, stale_only: bool, rules: &[Value]) -> Result<Reply> {
+pub fn list_cases(snapshot: &Snapshot, stale_only: bool, rules: &[Value]) -> Result<Response> {
     rules_named(snapshot, rules)?;
-    let (names, case_evaluator) = (snapshot.names(), CaseEvaluator::new(snapshot.ontology()));
-    let mut table = Table::new(&[
-        "step",
-        "scenario",
-        "verdict",
-        "rules",
-        "stale",
-        "exception",
-        "waiting",
-        "arrived",
-        "who",
-        "when",
-    ]);
+    let case_evaluator = CaseEvaluator::new(snapshot.ontology());
+    let mut rows = Vec::new();
     let mut faults = Vec::new();
     for case in snapshot
         .knowledge()
@@ -41,64 +30,57 @@ pub fn list_cases(snapshot: &Snapshot, stale_only: bool, rules: &[Value]) -> Res
             || case.observations.iter().filter_map(|observation| snapshot.knowledge().rule(observation.rule));
         let [waiting, arrived] =
             awaited_values(snapshot, case, own_rules().flat_map(|rule| case_evaluator.awaited(rule, case)))?;
-        table.push([
-            names.printer().step(&case.step).into(),
-            Cell::text(case.scenario.0),
-            verdict_word(case.verdict).into(),
-            Cell::list(own_rules().map(|rule| Cell::text(rule.name))),
-            stale.into(),
-            own_rules().any(|rule| case_evaluator.sign(rule, case).is_some()).into(),
-            Cell::list(waiting),
-            Cell::list(arrived),
-            Cell::text(case.author()),
-            case.stamp.time().into(),
-        ]);
+        rows.push(CaseRow {
+            step: case.step.clone(),
+            scenario: case.scenario,
+            verdict: case.verdict,
+            rules: own_rules().map(|rule| rule.name).collect(),
+            stale,
+            exception: own_rules().any(|rule| case_evaluator.sign(rule, case).is_some()),
+            waiting,
+            arrived,
+            who: judge_of(case),
+            when: case.stamp.seconds,
+        });
     }
-    let any_stale = table.column("stale").any(|stale| *stale == Cell::Bool(true));
-    let none = if stale_only { "No case is stale." } else { "No step has been judged yet." };
-    const SHOWN: [&str; 7] = ["step", "scenario", "verdict", "rules", "stale", "waiting", "arrived"];
-    let any_arrived = table.column("arrived").any(|arrived| *arrived != Cell::List(Vec::new()));
-    let mut reply = table_or_note(table, &SHOWN[..SHOWN.len() - usize::from(!any_arrived)], none);
-    reply.notes.extend(fault_notes(faults));
-    reply.notes.extend(any_arrived.then(|| {
-        "A value that a case was waiting for has arrived. To take it in, `accept` or `reject` that step again."
-            .to_owned()
-    }));
-    reply.hint = any_stale.then(|| {
-        "A stale case was judged on facts that have changed: `accept` or `reject` it again, or `forget` it.".to_owned()
-    });
-    Ok(reply)
+    let (any_stale, any_arrived) = (rows.iter().any(|row| row.stale), rows.iter().any(|row| !row.arrived.is_empty()));
+    let none = if stale_only { message!(no_stale_cases) } else { message!(no_cases) };
+    let mut response = Response::of(Output::Cases(rows)).if_empty(none);
+    response.notes.extend(fault_notes(faults));
+    Ok(response
+        .noting(any_arrived.then(|| message!(awaited_value_arrived)))
+        .hinting(any_stale.then(|| message!(hint_stale_cases))))
 }
 
-pub fn list_exceptions(snapshot: &Snapshot, rules: &[Value]) -> Result<Reply> {
+pub fn list_exceptions(snapshot: &Snapshot, rules: &[Value]) -> Result<Response> {
     let (names, case_evaluator) = (snapshot.names(), CaseEvaluator::new(snapshot.ontology()));
-    let mut table = Table::new(&["rule", "sign", "step", "scenario", "text", "waiting", "remedy"]);
+    let mut rows = Vec::new();
     let mut faults = Vec::new();
     for rule in rules_named(snapshot, rules)? {
         for Exception { case, sign, .. } in exceptions(snapshot.knowledge(), &rule) {
             let lacks_relation = case.under(rule.name).is_some_and(|observation| observation.bindings.is_empty());
             let [waiting, arrived] = awaited_values(snapshot, &case, case_evaluator.awaited(&rule, &case))?;
             let remedy = match sign {
-                _ if needs_review(snapshot, &case, &mut faults)? => "its facts have changed: judge it again",
-                _ if !arrived.is_empty() => "the value that it waited for has arrived: judge it again",
-                _ if rule.is_written() => "edit the rule, or keep the exception",
-                Sign::Positive if lacks_relation => "discover, or teach it with a reason of its own",
-                _ => "discover",
+                _ if needs_review(snapshot, &case, &mut faults)? => message!(remedy_judge_stale),
+                _ if !arrived.is_empty() => message!(remedy_judge_arrived),
+                _ if rule.is_written() => message!(remedy_edit_rule),
+                Sign::Positive if lacks_relation => message!(remedy_discover_or_teach),
+                _ => message!(remedy_discover),
             };
-            table.push([
-                Cell::text(rule.name),
-                if sign == Sign::Negative { "negative" } else { "positive" }.into(),
-                names.printer().step(&case.step).into(),
-                Cell::text(case.scenario.0),
-                names.step_sentence(&case.step).into(),
-                Cell::list(waiting),
-                remedy.into(),
-            ]);
+            rows.push(ExceptionRow {
+                rule: rule.name,
+                sign,
+                step: case.step.clone(),
+                scenario: case.scenario,
+                text: names.step_sentence(&case.step),
+                waiting,
+                remedy,
+            });
         }
     }
-    let mut reply = table_or_note(table, &["rule", "sign", "step", "scenario", "remedy"], "There are no exceptions.");
-    reply.notes.extend(fault_notes(faults));
-    Ok(reply)
+    let mut response = Response::of(Output::Exceptions(rows)).if_empty(message!(no_exceptions));
+    response.notes.extend(fault_notes(faults));
+    Ok(response)
 }
 
 /// Of the values that were missing when the case was judged: those that still are, and the others.
@@ -106,7 +88,7 @@ fn awaited_values<'n>(
     snapshot: &Snapshot,
     case: &Case,
     needs: impl IntoIterator<Item = &'n Need>,
-) -> Result<[BTreeSet<String>; 2]> {
+) -> Result<[Vec<Need>; 2]> {
     let (evaluator, mut parts) = (snapshot.reasoner().evaluator(case.scenario), [BTreeSet::new(), BTreeSet::new()]);
     for need in needs {
         let has_arrived = match engine::is_missing(&evaluator, *need) {
@@ -114,15 +96,15 @@ fn awaited_values<'n>(
             Err(error) if error.kind() == ErrorKind::Invalid => false,
             is_missing => !is_missing?,
         };
-        parts[usize::from(has_arrived)].extend(snapshot.names().needs([need]));
+        parts[usize::from(has_arrived)].insert(*need);
     }
-    Ok(parts)
+    Ok(parts.map(Vec::from_iter))
 }
 
-fn fault_notes(mut faults: Vec<String>) -> Vec<String> {
+fn fault_notes(mut faults: Vec<Message>) -> Vec<Message> {
     const SHOWN: usize = 3;
     let more = faults.len().saturating_sub(SHOWN);
     faults.truncate(SHOWN);
-    faults.extend((more > 0).then(|| format!("Nor can {}.", counted(more, "other case"))));
+    faults.extend((more > 0).then(|| message!(more_cases_not_checked, count = more)));
     faults
 }

@@ -1,15 +1,15 @@
 //! What is particular to a verdict on an outcome.
 
 use crate::kb::explain::decision_tests::source_in_words;
-use crate::kb::results::Reply;
+use crate::kb::results::{Response, judge_of};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Case, CaseKind, Fact, Result, Scenario, Step, Verdict};
+use crate::model::{Case, Fact, Message, Result, Scenario, Step, Verdict, message};
 use crate::reduce::{Decision, RowSource};
 
-/// ` by ann at TIME`, if the verdict was another person's.
-pub fn by_whom(snapshot: &Snapshot, case: &Case) -> String {
-    let is_own = case.kind == CaseKind::PastDecision || case.stamp.author == snapshot.stamp.author;
-    if is_own { String::new() } else { format!(" by {} at {}", case.stamp.author, case.stamp.time()) }
+/// Who gave the verdict and when, if that was another person.
+pub fn by_whom(snapshot: &Snapshot, case: &Case) -> Option<Message> {
+    let who = judge_of(case).filter(|who| *who != snapshot.stamp.author)?;
+    Some(message!(judged_by, who, when = &case.stamp))
 }
 
 /// What the rules alone give, if the step is a decision and the verdict goes against them.
@@ -28,36 +28,35 @@ pub fn overruled_decision(
 /// For a verdict on an outcome: the rule that it overrules, and what a rejection leaves.
 pub fn describe_decision_verdict(
     snapshot: &Snapshot,
-    reply: &mut Reply,
+    response: &mut Response,
     scenario: Scenario,
     step: &Step,
     verdict: Verdict,
 ) -> Result<()> {
     let Some((outcome, object, _)) = snapshot.knowledge().decision_in(step) else { return Ok(()) };
-    let names = snapshot.names();
+
     if let Some(Decision { value: Some(value), row: Some((_, source)), .. }) =
         overruled_decision(snapshot, scenario, step, verdict)?
     {
-        let name = source_in_words(source);
-        reply.notes.push(match source {
+        let rule = source_in_words(source);
+        response.notes.push(match source {
             RowSource::Clause(_) => {
-                let fact = names.printer().fact(&Fact::new(outcome.feature, [object, value]));
-                format!("For `decide`, this overrules {name}, by which queries still give {fact}.")
+                message!(verdict_overrules_clause, rule, fact = Fact::new(outcome.feature, [object, value]))
             }
-            _ => format!("This overrules {name}, which gives {}.", names.printer().value(value)),
+            _ => message!(verdict_overrules_rule, rule, value),
         });
         if let RowSource::Listed(_) = source {
-            reply.hint = Some("`discover.` looks for what the ontology lacks.".to_owned());
+            response.hint = Some(message!(hint_discover));
         }
     }
     if verdict == Verdict::Rejected {
         let decision = snapshot.reasoner().decide_one(scenario, outcome.feature, object)?;
-        let [outcome, object] = [outcome.feature, object].map(|name| names.printer().value(name));
-        reply.notes.push(match decision.value {
+        let outcome = outcome.feature;
+        response.notes.push(match decision.value {
             Some(value) => {
-                format!("The {outcome} of {object} is now {} ({}).", names.printer().value(value), decision.confidence)
+                message!(decision_now, outcome, object, value, confidence = decision.confidence)
             }
-            None => format!("That leaves {object} without a decision; `accept {outcome}({object}, …).` gives one."),
+            None => message!(decision_now_open, outcome, object),
         });
     }
     Ok(())

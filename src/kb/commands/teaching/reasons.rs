@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::kb::results::{Reply, listed, table_or_note, verdict_word};
+use crate::kb::results::{Output, ReasonRow, Response, VerdictRow, judge_of};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::resolve_step;
 use crate::model::{
-    Binding, Cell, ErrorKind, Fact, Kind, Predicate, RecordedBinding, Result, Rule, Scenario, Step, Table, Value, Var,
-    Verdict,
+    Atom, Binding, ErrorKind, Field, Kind, Literal, Predicate, RecordedBinding, Result, Rule, Scenario, Step, Term,
+    Value, Var, Verdict, message,
 };
 use crate::syntax::StepRef;
 
@@ -22,11 +22,11 @@ const VALUES: usize = 6;
 struct OfferedReason {
     alike: usize,
     is_lack: bool,
-    because: String,
+    because: Literal,
     examples: usize,
 }
 
-pub fn list_reasons(snapshot: &Snapshot, step: &StepRef) -> Result<Reply> {
+pub fn list_reasons(snapshot: &Snapshot, step: &StepRef) -> Result<Response> {
     let (scenario, step) = resolve_step(snapshot, step)?;
     let (mut reasons, mut read_already) = (BTreeSet::new(), BTreeSet::new());
     for rule in snapshot.knowledge().rules_where(|rule| !rule.is_written() && rule.step.unify(&step).is_some()) {
@@ -34,8 +34,12 @@ pub fn list_reasons(snapshot: &Snapshot, step: &StepRef) -> Result<Reply> {
         for binding in
             snapshot.reasoner().observe(scenario, rule, &step)?.iter().take(BINDINGS).map(RecordedBinding::binding)
         {
-            let read: Vec<_> = rule.main.relations.iter().map(|literal| literal.substitute(&binding)).collect();
-            let read = snapshot.names().printer().conditions(&read);
+            // Every `_` reads alike.
+            let mut alike =
+                |term: Term| if term.var().is_some_and(|var| var.is_anonymous()) { any_value() } else { term };
+            let read = Vec::from_iter(
+                rule.main.relations.iter().map(|literal| literal.substitute(&binding).map_terms(&mut alike)),
+            );
             for (&var, &object) in binding.iter().filter(|(_, object)| object.kind() == Kind::Name) {
                 for reason in contrast(snapshot, (scenario, object), &counterparts(&examples, var))? {
                     if !read.contains(&reason.because) {
@@ -47,39 +51,36 @@ pub fn list_reasons(snapshot: &Snapshot, step: &StepRef) -> Result<Reply> {
             }
         }
     }
-    let (mut table, mut seen) = (Table::new(&["because", "alike", "examples"]), BTreeSet::new());
-    for reason in reasons.iter().filter(|reason| reason.alike < reason.examples && seen.insert(&reason.because)) {
-        table.push([reason.because.as_str().into(), reason.alike.into(), reason.examples.into()]);
-    }
-    let note = match read_already.is_empty() {
-        true => "No known fact tells this step from the accepted cases of a learned rule.".to_owned(),
-        false => format!(
-            "It differs from the accepted cases in {}. The rule reads that already, so it need not be given as a reason.",
-            listed(&read_already, 3)
-        ),
-    };
-    let has_both = !table.rows.is_empty() && !read_already.is_empty();
-    let reply = table_or_note(table, &["because", "alike", "examples"], &note);
-    Ok(if has_both { reply.noting(note) } else { reply })
+    let mut seen = BTreeSet::new();
+    let telling = reasons.iter().filter(|reason| reason.alike < reason.examples && seen.insert(&reason.because));
+    let rows = telling.map(|&OfferedReason { ref because, alike, examples, .. }| ReasonRow {
+        because: because.clone(),
+        alike,
+        examples,
+    });
+    let response = Response::of(Output::Reasons(rows.collect()));
+    Ok(match read_already.is_empty() {
+        true => response.if_empty(message!(no_reasons)),
+        false => response.noting(message!(reasons_read_already, reasons = Field::first(3, read_already))),
+    })
 }
 
 /// The verdicts that hold in this scenario on any step of the task; `same` marks the one on this very step.
-pub fn list_verdicts(snapshot: &Snapshot, step: &StepRef) -> Result<Reply> {
-    const COLUMNS: [&str; 5] = ["step", "verdict", "who", "when", "same"];
+pub fn list_verdicts(snapshot: &Snapshot, step: &StepRef) -> Result<Response> {
     let (scenario, step) = resolve_step(snapshot, step)?;
-    let mut table = Table::new(&COLUMNS);
+    let mut rows = Vec::new();
     for case in snapshot.knowledge().teachings.cases_of_task(&step.task) {
         if snapshot.reasoner().case_in_force(scenario, &case.step).is_some_and(|one| one.scenario == case.scenario) {
-            table.push([
-                snapshot.spell_step(&case.step).into(),
-                verdict_word(case.verdict).into(),
-                Cell::text(case.author()),
-                case.stamp.time().into(),
-                (case.step == step).into(),
-            ]);
+            rows.push(VerdictRow {
+                step: case.step.clone(),
+                verdict: case.verdict,
+                who: judge_of(case),
+                when: case.stamp.seconds,
+                same: case.step == step,
+            });
         }
     }
-    Ok(table_or_note(table, &COLUMNS[..4], "No step of that task has been judged."))
+    Ok(Response::of(Output::Verdicts(rows)).if_empty(message!(no_verdicts)))
 }
 
 /// The bindings of the rule's accepted cases, other than `own`.
@@ -96,8 +97,6 @@ fn contrast(
     (scenario, object): (Scenario, Value),
     others: &[(Scenario, Value)],
 ) -> Result<Vec<OfferedReason>> {
-    let names = snapshot.names();
-    let printer = names.printer();
     let mut reasons = Vec::new();
     let is_fit = |one: &Predicate| one.arity <= 2 && !one.is_internal() && !one.name.is_rdf_machinery();
     for predicate in snapshot.ontology().predicates().into_iter().filter(is_fit) {
@@ -112,13 +111,13 @@ fn contrast(
             reasons.push(OfferedReason {
                 alike: theirs.iter().filter(is_alike).count(),
                 is_lack: false,
-                because: printer.fact(&Fact::new(predicate.name, [object].into_iter().chain(value))),
+                because: Literal::Atom(Atom::new(predicate.name, [object].into_iter().chain(value).map(Term::Value))),
                 examples: others.len(),
             });
         }
         if own.is_empty() && theirs.iter().all(|held| !held.is_empty()) {
-            let any = if predicate.arity == 2 { ", _" } else { "" };
-            let because = format!("not {}({}{any})", printer.value(predicate.name), printer.value(object));
+            let terms = [Term::Value(object), any_value()].into_iter().take(predicate.arity.into());
+            let because = Literal::Not(vec![Literal::Atom(Atom::new(predicate.name, terms))]);
             reasons.push(OfferedReason { alike: 0, is_lack: true, because, examples: others.len() });
         }
     }
@@ -145,4 +144,8 @@ fn has_concept(snapshot: &Snapshot, scenario: Scenario, value: Value) -> Result<
 
 fn counterparts(examples: &[(Scenario, Binding)], var: Var) -> Vec<(Scenario, Value)> {
     examples.iter().filter_map(|(scenario, binding)| Some((*scenario, *binding.get(&var)?))).collect()
+}
+
+fn any_value() -> Term {
+    Term::Var(Var::anonymous(0))
 }

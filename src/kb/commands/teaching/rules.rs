@@ -3,24 +3,20 @@
 use std::sync::Arc;
 
 use crate::kb::explain::conditions::rule_text;
-use crate::kb::explain::rule_lists::{ROW_COLUMNS, for_whom, record_text, row_cells, rule_listing, when_text};
-use crate::kb::results::{Reply, counted, table_or_note};
+use crate::kb::explain::rule_lists::{for_whom, learned_row, record_text, rule_listing};
+use crate::kb::results::{Output, Response, RuleRow};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rule_named;
 use crate::kb::transaction::Transaction;
 use crate::learn::{self, exceptions};
-use crate::model::{Cell, Declaration, Provenance, Result, Rule, Table, Term, Value, Verdict};
+use crate::model::{Declaration, Message, Provenance, Result, Rule, Term, Value, Verdict, message};
 
 /// The rules of a learned list come last, in the order in which they decide.
-pub fn list(snapshot: &Snapshot) -> Result<Reply> {
+pub fn list(snapshot: &Snapshot) -> Result<Response> {
     let teachings = &snapshot.knowledge().teachings;
-    const OWN: [&str; 9] = ["rule", "kind", "step", "when", "accepted", "rejected", "exceptions", "tags", "outcome"];
-    let (mut table, mut notes) = (Table::new(&[&OWN[..], &ROW_COLUMNS].concat()), Vec::new());
-    for rule in snapshot.knowledge().rules_where(|rule| teachings.list_with(rule.name).is_none()) {
-        let mut cells = rule_cells(snapshot, rule, rule_text(snapshot, rule));
-        cells.resize(table.columns.len(), Cell::Null);
-        table.push(cells);
-    }
+    let unlisted = snapshot.knowledge().rules_where(|rule| teachings.list_with(rule.name).is_none());
+    let mut rows = Vec::from_iter(unlisted.into_iter().map(|rule| rule_row(snapshot, rule, rule_text(rule))));
+    let mut notes = Vec::new();
     for (feature, list) in teachings.outcomes().flat_map(|one| one.lists.iter().map(|list| (one.outcome.feature, list)))
     {
         let listing = rule_listing(snapshot, feature, list)?;
@@ -28,30 +24,35 @@ pub fn list(snapshot: &Snapshot) -> Result<Reply> {
             let (Some(at), Some(rule)) = (listing.row_of(listed.name), teachings.rule(listed.name)) else {
                 continue;
             };
-            let after = nth.checked_sub(1).map(|previous| format!("after {}: ", list.rules[previous].name));
-            let mut cells =
-                rule_cells(snapshot, rule, after.unwrap_or_default() + &when_text(snapshot, &listing.plan, at));
-            cells.push(snapshot.typed_cell(feature));
-            cells.extend(row_cells(snapshot, &listing, at));
-            table.push(cells);
+            let learned = learned_row(snapshot, &listing, at);
+            let after = nth.checked_sub(1).map(|previous| list.rules[previous].name);
+            rows.push(RuleRow {
+                outcome: Some(feature),
+                value: Some(learned.value),
+                sure: Some(learned.sure),
+                tests: Some(learned.tests),
+                examples: learned.examples,
+                wrong: learned.wrong,
+                unknown: learned.unknown,
+                reads: Some(learned.reads),
+                accuracy: learned.accuracy,
+                concept: Some(learned.concept),
+                ..rule_row(snapshot, rule, message!(listed_condition, after, when = learned.when))
+            });
         }
-        let outcome = snapshot.spell(feature);
-        let rules = format!(
-            "`show {outcome}.` lists all the rules of {outcome}{}, and where each is sure.",
-            for_whom(snapshot, list)
-        );
-        notes.push(format!("{rules} {}", record_text(&listing)));
+        notes.push(message!(
+            outcome_has_list,
+            outcome = feature,
+            concept = for_whom(list.concept),
+            record = record_text(&listing)
+        ));
     }
-    let shown: &[&str] = match notes.is_empty() {
-        true => &["rule", "kind", "step", "when", "exceptions"],
-        false => &["rule", "kind", "step", "when", "examples", "wrong", "unknown", "exceptions"],
-    };
-    let mut reply = table_or_note(table, shown, "There are no rules yet; `help teach.` shows how to make one.");
-    reply.notes.append(&mut notes);
-    Ok(reply)
+    let mut response = Response::of(Output::Rules(rows)).if_empty(message!(no_rules));
+    response.notes.append(&mut notes);
+    Ok(response)
 }
 
-fn rule_cells(snapshot: &Snapshot, rule: &Arc<Rule>, when: String) -> Vec<Cell> {
+fn rule_row(snapshot: &Snapshot, rule: &Arc<Rule>, when: Message) -> RuleRow {
     let knowledge = snapshot.knowledge();
     let count = |verdict| knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count();
     let kind = match rule.provenance {
@@ -60,31 +61,38 @@ fn rule_cells(snapshot: &Snapshot, rule: &Arc<Rule>, when: String) -> Vec<Cell> 
         Provenance::Learned { .. } => "learned",
         Provenance::Edited { .. } => "edited",
     };
-    vec![
-        Cell::text(rule.name),
-        kind.into(),
-        snapshot.names().printer().pattern(&rule.step).into(),
-        when.into(),
-        count(Verdict::Accepted).into(),
-        count(Verdict::Rejected).into(),
-        exceptions(knowledge, rule).len().into(),
-        Cell::list(rule.tags.iter().map(Cell::text)),
-    ]
+    RuleRow {
+        rule: rule.name,
+        kind,
+        step: rule.step.clone(),
+        when,
+        accepted: count(Verdict::Accepted),
+        rejected: count(Verdict::Rejected),
+        exceptions: exceptions(knowledge, rule).len(),
+        tags: rule.tags.clone(),
+        outcome: None,
+        value: None,
+        sure: None,
+        tests: None,
+        examples: None,
+        wrong: None,
+        unknown: None,
+        reads: None,
+        accuracy: None,
+        concept: None,
+    }
 }
 
-pub fn forget_rule(transaction: &mut Transaction, name: Value) -> Result<Reply> {
+pub fn forget_rule(transaction: &mut Transaction, name: Value) -> Result<Response> {
     let rule = rule_named(transaction, name)?;
     if rule.is_written() {
         transaction.undeclare(&Declaration::Rule(rule));
     }
     let outcome = transaction.knowledge().teachings.list_with(name).map(|(definition, _)| definition.outcome.feature);
     let cases = transaction.with_draft(|draft, stamp| learn::forget_rule(draft, name, stamp))?;
-    let mut reply = Reply::saying(match outcome.map(|outcome| transaction.spell(outcome)) {
-        Some(outcome) => format!(
-            "Forgot the rule {name}. The rules after it now decide its cases. `learn {outcome}.` may find it again, \
-             unless you are `ignoring` what it read."
-        ),
-        None => format!("Forgot the rule {name} and {}.", counted(cases, "case")),
+    let mut response = Response::saying(match outcome {
+        Some(outcome) => message!(listed_rule_forgotten, rule = name, outcome),
+        None => message!(rule_forgotten, rule = name, cases),
     });
     // The next rule may get its name.
     let is_about = |declaration: &&Declaration| {
@@ -94,8 +102,8 @@ pub fn forget_rule(transaction: &mut Transaction, name: Value) -> Result<Reply> 
         terms.contains(&Term::Value(name))
     };
     for opinion in Vec::from_iter(transaction.ontology().general().filter(is_about).cloned()) {
-        reply.notes.push(format!("Retracted with it: {}", transaction.names().printer().declaration(&opinion)));
+        response.notes.push(message!(opinion_retracted_with_rule, opinion = opinion.clone()));
         transaction.undeclare(&opinion);
     }
-    Ok(reply.hinting("`undo.` brings it back."))
+    Ok(response.hinting(message!(hint_undo)))
 }

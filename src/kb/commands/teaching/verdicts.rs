@@ -4,41 +4,41 @@ use std::sync::Arc;
 
 use super::decision_verdicts::{by_whom, describe_decision_verdict};
 use crate::kb::explain::conditions::{condition_text, describe_change};
-use crate::kb::results::{Layout, Reply, counted, listed, verdict_word};
+use crate::kb::results::{JudgementRow, Output, Response};
 use crate::kb::snapshot::lookup::resolve_step;
 use crate::kb::snapshot::usage::check_decidable;
 use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::transaction::Transaction;
 use crate::learn::{self, CaseEvaluator, Judged, Sign, exceptions};
 use crate::model::{
-    Atom, Binding, Case, Cell, Check, Error, Literal, Result, Rule, Scenario, Step, Table, Term, Value, Verdict,
+    Atom, Binding, Case, Check, Field, Literal, Message, Result, Rule, Scenario, Step, Term, Value, Verdict, error,
+    message,
 };
 use crate::reduce::Knowledge;
 use crate::syntax::StepRef;
 
-pub fn accept(transaction: &mut Transaction, step: &StepRef, because: &[Literal]) -> Result<Reply> {
+pub fn accept(transaction: &mut Transaction, step: &StepRef, because: &[Literal]) -> Result<Response> {
     record_verdict(transaction, step, Verdict::Accepted, because)
 }
 
-pub fn reject(transaction: &mut Transaction, step: &StepRef, because: &[Literal]) -> Result<Reply> {
+pub fn reject(transaction: &mut Transaction, step: &StepRef, because: &[Literal]) -> Result<Response> {
     record_verdict(transaction, step, Verdict::Rejected, because)
 }
 
-pub fn forget_case(transaction: &mut Transaction, step: &StepRef) -> Result<Reply> {
+pub fn forget_case(transaction: &mut Transaction, step: &StepRef) -> Result<Response> {
     let ((scenario, step), before) = (judged_step(transaction, step)?, transaction.knowledge().clone());
     let Some(case) = transaction.reasoner().case_in_force(scenario, &step).cloned() else {
-        return Err(Error::new("that step has not been judged in this scenario; `cases` lists those that have"));
+        return Err(error!(step_not_judged));
     };
     transaction.with_draft(|draft, stamp| learn::forget_verdict(draft, &case, stamp))?;
     let snapshot = transaction.snapshot()?;
-    let mut reply =
-        Reply::saying(format!("Forgot that {} was {}.", snapshot.spell_step(&step), verdict_word(case.verdict)));
+    let mut response = Response::saying(message!(verdict_forgotten, step, verdict = case.verdict));
     for name in case.observations.iter().map(|observation| observation.rule) {
-        reply
+        response
             .notes
             .extend(lost_exceptions(snapshot, &before, name).into_iter().chain(note_if_unsupported(snapshot, name)));
     }
-    Ok(reply)
+    Ok(response)
 }
 
 fn record_verdict(
@@ -46,15 +46,15 @@ fn record_verdict(
     step: &StepRef,
     verdict: Verdict,
     because: &[Literal],
-) -> Result<Reply> {
+) -> Result<Response> {
     let (scenario, step) = judged_step(transaction, step)?;
     if step.parts().any(|part| part.values.contains(&Value::UNKNOWN)) {
-        return Err(Error::new("the result of that step is not known yet; state the facts that it needs first"));
+        return Err(error!(judged_result_unknown));
     }
-    // Saying what a verdict did needs fresh bounds. A file whose replies nobody sees skips that, to stay fast.
+    // Saying what a verdict did needs fresh bounds. A file whose responses nobody sees skips that, to stay fast.
     let is_shown = transaction.loader.current().is_none_or(|open| open.is_shown);
     if is_shown {
-        // The reply compares the bounds before and after.
+        // The response compares the bounds before and after.
         transaction.snapshot()?;
     }
     let (before, decision) = (transaction.knowledge().clone(), transaction.knowledge().decision_in(&step));
@@ -72,46 +72,36 @@ fn record_verdict(
         case.iter().flat_map(|case| &case.observations).any(|observation| !observation.bindings.is_empty());
     case.iter().try_for_each(|case| check_heard_of(transaction, &before, case))?;
     if !is_shown {
-        return Ok(Reply::default());
+        return Ok(Response::default());
     }
     let snapshot = transaction.snapshot()?;
 
-    let names = snapshot.names();
-    let mut reply = Reply::of(Table::new(&["rule", "step", "verdict", "binding"]), Layout::Notes);
+    let (mut rows, mut notes) = (Vec::new(), Vec::new());
     for observation in case.iter().flat_map(|case| &case.observations).filter(|one| judged.rules.contains(&one.rule)) {
         let binding = observation.bindings.first().map(|recorded| recorded.binding()).unwrap_or_default();
-        let pairs = binding.iter().map(|(var, &value)| format!("{var} = {}", names.printer().value(value)));
-        let pairs: Vec<String> = pairs.collect();
-        reply.table.push([
-            Cell::text(observation.rule),
-            names.printer().step(&step).into(),
-            verdict_word(verdict).into(),
-            Cell::list(pairs.clone()),
-        ]);
-        if verdict == Verdict::Accepted && !judged.unchanged && !pairs.is_empty() {
-            reply.notes.push(format!("Accepted, as an example of {} with {}.", observation.rule, pairs.join(", ")));
+        let binding = Vec::from_iter(
+            binding.iter().map(|(&variable, &value)| message!(variable_bound, variable, value = Term::Value(value))),
+        );
+        if verdict == Verdict::Accepted && !judged.unchanged && !binding.is_empty() {
+            notes.push(message!(accepted_as_example, rule = observation.rule, binding = binding.clone()));
         }
+        rows.push(JudgementRow { rule: Some(observation.rule), step: step.clone(), verdict, binding });
     }
-    if reply.table.rows.is_empty() && decision.is_some() {
-        reply.table.push([
-            Cell::Null,
-            names.printer().step(&step).into(),
-            verdict_word(verdict).into(),
-            Cell::List(Vec::new()),
-        ]);
+    if rows.is_empty() && decision.is_some() {
+        rows.push(JudgementRow { rule: None, step: step.clone(), verdict, binding: Vec::new() });
     }
-    match verdict {
-        _ if judged.unchanged => reply.notes.push(format!("That step is {} already.", verdict_word(verdict))),
-        Verdict::Rejected if !has_binding && because.is_empty() && decision.is_none() => reply
-            .notes
-            .push("Rejected. No rule has that step's relations; it will count against any that does.".to_owned()),
-        Verdict::Rejected => reply.notes.push(format!("Rejected {}.", names.printer().step(&step))),
-        Verdict::Accepted if !has_binding => reply.notes.push(format!("Accepted {}.", names.printer().step(&step))),
-        Verdict::Accepted => {}
-    }
-    describe_effects(snapshot, &mut reply, &before, (scenario, &step), &judged, true);
-    describe_decision_verdict(snapshot, &mut reply, scenario, &step, verdict)?;
-    Ok(reply)
+    notes.extend(match verdict {
+        _ if judged.unchanged => Some(message!(verdict_unchanged, verdict)),
+        Verdict::Rejected if !has_binding && because.is_empty() && decision.is_none() => {
+            Some(message!(rejected_without_rule))
+        }
+        Verdict::Accepted if has_binding => None,
+        _ => Some(message!(verdict_recorded, verdict, step = &step)),
+    });
+    let mut response = Response { notes, ..Response::of(Output::Judgement(rows)) };
+    describe_effects(snapshot, &mut response, &before, (scenario, &step), &judged, true);
+    describe_decision_verdict(snapshot, &mut response, scenario, &step, verdict)?;
+    Ok(response)
 }
 
 /// A step's subtasks are an AND, so they are put in the order of a rule that has them all.
@@ -153,7 +143,7 @@ fn check_heard_of(view: &TransactionView, before: &Knowledge, case: &Case) -> Re
 /// What a verdict did to the rules that it bears on.
 pub fn describe_effects(
     snapshot: &Snapshot,
-    reply: &mut Reply,
+    response: &mut Response,
     before: &Knowledge,
     (scenario, step): (Scenario, &Step),
     judged: &Judged,
@@ -161,40 +151,36 @@ pub fn describe_effects(
 ) {
     let Some(case) = snapshot.knowledge().teachings.case(scenario, step).filter(|_| !judged.unchanged) else { return };
     if let Some(earlier) = judged.earlier.as_ref().filter(|earlier| earlier.verdict != case.verdict) {
-        let (whose, word) = (by_whom(snapshot, earlier), verdict_word(earlier.verdict));
-        reply.notes.push(format!("This replaces the earlier verdict{whose}, by which it was {word}."));
+        response.notes.push(message!(verdict_replaced, by = by_whom(snapshot, earlier), verdict = earlier.verdict));
     }
-    reply.notes.extend(judged.withdrawn.iter().map(|case| {
-        format!(
-            "This replaces the earlier acceptance of {}{}.",
-            snapshot.spell_step(&case.step),
-            by_whom(snapshot, case)
-        )
-    }));
+    response.notes.extend(
+        judged
+            .withdrawn
+            .iter()
+            .map(|case| message!(acceptance_replaced, step = &case.step, by = by_whom(snapshot, case))),
+    );
     for observation in judged.earlier.iter().flat_map(|earlier| &earlier.observations) {
-        reply.notes.extend(lost_exceptions(snapshot, before, observation.rule));
+        response.notes.extend(lost_exceptions(snapshot, before, observation.rule));
     }
     let case_evaluator = CaseEvaluator::new(snapshot.ontology());
     for rule in judged.rules.iter().filter_map(|&name| snapshot.knowledge().rule(name)) {
         let (name, old) = (rule.name, before.rule(rule.name).filter(|_| existed));
-        reply.notes.extend(old.and_then(|old| describe_change(snapshot, old, rule)));
-        reply.notes.extend(note_if_unsupported(snapshot, name));
+        response.notes.extend(old.and_then(|old| describe_change(old, rule)));
+        response.notes.extend(note_if_unsupported(snapshot, name));
         let bindings = || case.under(name).into_iter().flat_map(|observation| &observation.bindings);
-        let waiting = snapshot.names().needs(case_evaluator.awaited(rule, case));
-        reply.notes.extend((!waiting.is_empty()).then(|| format!("The case waits for {}.", listed(waiting, 5))));
+        let waiting = Field::first(5, case_evaluator.awaited(rule, case));
+        response.notes.extend((!waiting.is_empty()).then(|| message!(case_waits, needs = waiting)));
         let own = case_evaluator.sign(rule, case);
-        reply.notes.extend(own.map(|sign| match sign {
+        response.notes.extend(own.map(|sign| match sign {
             Sign::Negative if rule.is_written() => {
-                format!("{name} is a written rule and does not change, so the step is kept as its negative exception.")
+                message!(exception_to_written_rule, rule = name)
             }
-            Sign::Negative => format!(
-                "Nothing that {name} reads tells this step from its examples, so it is kept as a negative exception."
-            ),
+            Sign::Negative => message!(exception_like_examples, rule = name),
             Sign::Positive if bindings().next().is_none() => {
-                format!("The step lacks a relation of {name}, so it is kept as a positive exception.")
+                message!(exception_lacks_fact, rule = name)
             }
             Sign::Positive => {
-                format!("An except-when condition of {name} blocks the step, so it is kept as a positive exception.")
+                message!(exception_blocked, rule = name)
             }
         }));
         let others = |knowledge, rule| {
@@ -204,28 +190,22 @@ pub fn describe_effects(
                 .count()
         };
         let more = others(snapshot.knowledge(), rule).saturating_sub(old.map_or(0, |old| others(before, old)));
-        reply
-            .notes
-            .extend((more > 0).then(|| {
-                format!("{name} now has {} among the steps judged earlier.", counted(more, "more exception"))
-            }));
+        response.notes.extend((more > 0).then(|| message!(more_exceptions, rule = name, count = more)));
         if (own.is_some() || more > 0) && !rule.is_written() {
-            reply.hint = Some("`discover.` looks for what the ontology lacks.".to_owned());
+            response.hint = Some(message!(hint_discover));
         }
     }
 }
 
 /// An except-when condition lasts only while a rejected case is its example.
-fn lost_exceptions(snapshot: &Snapshot, before: &Knowledge, name: Value) -> Vec<String> {
+fn lost_exceptions(snapshot: &Snapshot, before: &Knowledge, name: Value) -> Vec<Message> {
     let (Some(old), Some(new)) = (before.rule(name), snapshot.knowledge().rule(name)) else { return Vec::new() };
     let lost = old.except_when.iter().zip(&new.except_when).filter(|(_, now)| now.bounds.is_none());
-    let note = |text| {
-        format!("{name} now applies even when {text}: no rejected case has that reason any more. Reject one that has.")
-    };
-    lost.filter_map(|(was, _)| condition_text(snapshot, was)).map(note).collect()
+    let note = |condition| message!(except_when_lost, rule = name, condition);
+    lost.filter_map(|(was, _)| condition_text(was)).map(note).collect()
 }
 
-fn note_if_unsupported(snapshot: &Snapshot, name: Value) -> Option<String> {
+fn note_if_unsupported(snapshot: &Snapshot, name: Value) -> Option<Message> {
     let rule = snapshot.knowledge().rule(name).filter(|rule| rule.main.bounds.is_none())?;
-    Some(format!("{} has no example left, and proposes nothing until a step of it is accepted.", rule.name))
+    Some(message!(rule_lost_examples, rule = rule.name))
 }

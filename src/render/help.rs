@@ -3,26 +3,27 @@
 //! There, `= Heading` starts a group, and `# word word | summary` a topic that any of the words asks
 //! for. A topic's indented lines are examples.
 
-use crate::kb::results::Reply;
-use crate::model::{Error, Result, nearest};
+use crate::kb::results::HelpLine;
+use crate::model::{Result, error, nearest};
 
 const TEXT: &str = include_str!("help.txt");
 
 /// A topic with its examples; or, without one, the list of topics.
-pub fn help(topic: Option<&str>) -> Result<Reply> {
+pub(super) fn help(topic: Option<&str>) -> Result<Vec<HelpLine>> {
     let Some(topic) = topic else { return Ok(overview()) };
     let wanted = topic.split_whitespace().next().unwrap_or_default().to_lowercase();
     let Some(found) = topics().find(|topic| topic.words().any(|word| word == wanted)) else {
-        let near = nearest(&wanted, topics().flat_map(|topic| topic.words()).map(str::to_owned));
-        let advice =
-            near.first().map_or("`help.` lists the topics".to_owned(), |word| format!("did you mean `{word}`?"));
-        return Err(Error::new(format!("there is no help on `{topic}`; {advice}")).blaming(topic));
+        let mut near = nearest(&wanted, topics().flat_map(|topic| topic.words()).map(str::to_owned));
+        near.truncate(1);
+        return Err(error!(help_topic_unknown, topic, is_near = !near.is_empty())
+            .suggesting_words(near)
+            .blaming(topic));
     };
     let line = |line: &str| match line.strip_prefix("  ") {
-        Some(example) => (1, example.to_owned()),
-        None => (0, line.to_owned()),
+        Some(example) => HelpLine { depth: 1, text: example.to_owned() },
+        None => HelpLine { depth: 0, text: line.to_owned() },
     };
-    Ok(Reply::outline(found.text.lines().map(line)))
+    Ok(found.text.lines().map(line).collect())
 }
 
 #[derive(Clone, Copy)]
@@ -51,16 +52,17 @@ fn topics() -> impl Iterator<Item = HelpTopic> {
     })
 }
 
-fn overview() -> Reply {
+fn overview() -> Vec<HelpLine> {
     let (mut lines, mut group) = (Vec::new(), "");
     for topic in topics() {
         if topic.group != group {
             group = topic.group;
-            lines.push((0, group.to_owned()));
+            lines.push(HelpLine { depth: 0, text: group.to_owned() });
         }
-        lines.push((1, format!("{:12}{}", topic.words().next().unwrap_or_default(), topic.summary)));
+        let text = format!("{:12}{}", topic.words().next().unwrap_or_default(), topic.summary);
+        lines.push(HelpLine { depth: 1, text });
     }
-    Reply::outline(lines).hinting("`help teach.` explains a topic, with examples; `help start.` is a first session")
+    lines
 }
 
 #[cfg(test)]
@@ -83,9 +85,7 @@ mod tests {
     }
 
     fn examples(word: &str) -> String {
-        let table = help(Some(word)).unwrap().table;
-        let indented = table.rows.iter().map(|cells| table.row(cells)).filter(|row| row.text("depth") == "1");
-        indented.map(|row| row.text("text") + "\n").collect()
+        help(Some(word)).unwrap().into_iter().filter(|line| line.depth == 1).map(|line| line.text + "\n").collect()
     }
 
     #[test]
