@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use prentice::kb::CaseInput;
-use prentice::model::{Cell, Table};
+use prentice::model::{Field, Table};
+use prentice::render::Wording;
 use prentice::syntax::Parameter;
 
 use crate::support::{Base, Folder};
@@ -239,7 +240,7 @@ impl Session {
             let case = CaseInput { object: Some(Parameter::name(object)), ..CaseInput::default() };
             let served = self.base.0.decide_with_facts(&[], &case, "outcome", true).unwrap();
             assert_eq!(
-                &[served.value.to_string(), served.confidence, served.rule.unwrap_or_default()],
+                &[shown(served.value), shown(served.confidence), shown(served.rule)],
                 decided,
                 "{log}\nserved {object}"
             );
@@ -303,9 +304,9 @@ impl Session {
                 let values = vec![(column.to_owned(), Parameter::list([]))];
                 let case = CaseInput { object: Some(Parameter::name(&object)), values, ..CaseInput::default() };
                 let blanked = self.base.0.decide_with_facts(&[], &case, "outcome", false).unwrap();
-                let keeps_value = blanked.value == Cell::Null || blanked.value.to_string() == value;
+                let keeps_value = blanked.value == Field::Null || shown(blanked.value) == value;
                 assert!(
-                    keeps_value && rank(&blanked.confidence) <= rank(&confidence),
+                    keeps_value && rank(blanked.confidence.keyword()) <= rank(&confidence),
                     "{}\n{column}({object})",
                     self.log
                 );
@@ -324,4 +325,8 @@ impl Session {
 
 fn rows<const N: usize>(table: &Table, columns: [&str; N]) -> Vec<[String; N]> {
     table.rows.iter().map(|cells| columns.map(|column| table.row(cells).text(column))).collect()
+}
+
+fn shown(field: impl Into<Field>) -> String {
+    Wording::new(&Default::default()).cell(&field.into()).to_string()
 }

@@ -72,7 +72,7 @@ impl<'a> TokenReader<'a> {
         }
         let name = self.name(role, &if role == Role::Label { message!(want_task) } else { message!(want_name) })?;
         if !self.eat(Tok::Open) {
-            return Err(self.expected(&&message!(want_arguments, name = clip(&name.to_string(), 40))));
+            return Err(self.expected(&message!(want_arguments, name = clip(&name.to_string(), 40))));
         }
         if self.at(Tok::Close) {
             return Err(self.error(message!(arguments_missing)));

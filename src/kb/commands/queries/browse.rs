@@ -107,7 +107,7 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
                 known: values.iter().map(|(_, count)| count).sum(),
                 distinct: values.len(),
                 values: values.iter().take(COMMONEST).map(|&(value, _)| value).collect(),
-                ignoring: learned.map(|list| list.evidence.ignoring.iter().copied().collect()),
+                ignoring: learned.map(|list| list.evidence.ignoring.clone()),
                 key: layout.key.clone(),
             });
         }
