@@ -75,7 +75,7 @@ fn a_statement_is_answered_before_the_input_ends() {
     let mut child = desk.command(JSON).spawn().unwrap();
     let mut replies = BufReader::new(child.stdout.take().unwrap()).lines();
     writeln!(child.stdin.as_mut().unwrap(), "?- ?x = 1 + 1.").unwrap();
-    assert_eq!(replies.next().unwrap().unwrap(), r#"{"ok":true,"rows":[{"x":2}]}"#);
+    assert_eq!(replies.next().unwrap().unwrap(), r#"{"ok":true,"rows":[{"x":2}],"result":"answers"}"#);
     assert!(child.wait().unwrap().success());
 }
 

@@ -65,7 +65,7 @@ fn undo_is_refused_until_a_later_commit_in_its_way_is_undone() {
         ("firm(?x) :- size(?x, _).", "big(?x) :- firm(?x).", "uses `firm`"),
         ("owns(u, v).", "boss(?x) :- owns(?x, _).", "uses `owns`"),
         ("runs(w, c).", "teach test(c) => passes(c) because runs(w, c).", "judged test(c) => passes(c) on its facts"),
-        ("firm(x).", "feature runs: firm -> site. runs(x, c).", "breaks the domain"),
+        ("firm(x).", "feature runs: firm -> site. runs(x, c).", "only a firm can have runs"),
         ("p(?x) :- firm(?x), not q(?x). q(u).", "retract q(u). q(?x) :- site(?x).", "has changed `q(u)`"),
     ] {
         let refusal = undo_under(hers, his).1.unwrap_or_else(|| panic!("{hers} was undone under {his}"));

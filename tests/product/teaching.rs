@@ -172,7 +172,7 @@ fn the_grenada_story_goes_as_in_the_paper() {
     );
     assert_eq!(
         base.column("show is_minor_member_of.", "text")[1],
-        "Domain: lower bound single_state_force, upper bound object."
+        "So far, whatever has is_minor_member_of is a single_state_force, but any object may turn out to have it."
     );
     assert_eq!(base.column("exceptions.", "step"), [""; 0]);
 

@@ -27,7 +27,7 @@ fn upgraded() -> (tempfile::TempDir, Base) {
 }
 
 fn tells_of_the_vote(base: &mut Base, statement: &str) -> bool {
-    base.run(statement).notes.iter().any(|note| note.contains("a vote of rival rule lists"))
+    base.run(statement).notes.iter().any(|note| note.contains("a vote of several rule lists"))
 }
 
 #[test]

@@ -128,8 +128,8 @@ fn a_guard_wins_wherever_it_is_written() {
         }
     }
     assert_eq!(ask(&database, "ratio(?x, ?r), fine(?x, _)"), "b 0.25");
-    assert_eq!(ask(&database, "ratio(?x, ?r)"), "division by zero, for 1 and 0");
-    assert_eq!(ask(&database, "v(?x, ?d), 1 / ?d > 0"), "division by zero, for 1 and 0");
+    assert!(ask(&database, "ratio(?x, ?r)").starts_with("division by zero, for 1 and 0, in `ratio("));
+    assert!(ask(&database, "v(?x, ?d), 1 / ?d > 0").starts_with("division by zero, for 1 and 0"));
 }
 
 #[test]

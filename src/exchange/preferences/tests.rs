@@ -74,7 +74,7 @@ fn a_malformed_file_gets_its_line_and_cause() {
         ("m", "2\n0 1\n1", "m:3: the file ends after 3 of"),
         ("m", "2\n0 1\n1 0\n4", "m:4: \"4\" comes after all"),
         ("m", "2\n0 x\n1 0", "m:2: expected a weight"),
-        ("m", "2\n0 1\nNaN 0", "m:3: an additive weight must be"),
+        ("m", "2\n0 1\nNaN 0", "m:3: a weight that adds up"),
         ("p.soc", "1: 1,2", "p.soc:1: a PrefLib file needs"),
         ("p", "# NUMBER ALTERNATIVES: 2\n1: 1,3", "p:2: there is no alternative 3"),
         ("p", "# NUMBER ALTERNATIVES: 2\n1: 1,{2,1}", "p:2: alternative 1 is ranked twice"),

@@ -351,7 +351,12 @@ fn broken_files_are_refused_with_the_cause() {
         ("t.csv", "id,n\n\"a\nb\",1\nc,\"2\nd,3\n", "", "t.csv:4: the quote that opens in row 4"),
         ("t.csv", "id,n\na,\"1\nb,\"2\"\n", "", "t.csv:2: the quote that opens in row 2"),
         ("t.csv", "id,N,n\na,1,2\n", "", "t.csv:1: two columns are named"),
-        ("t.csv", "id,n\na,1\n", "key name", "t.csv:1: there is no column \"name\"; the columns are \"id\", \"n\""),
+        (
+            "t.csv",
+            "id,n\na,1\n",
+            "key name",
+            "t.csv:1: there is no column \"name\"; the columns in row 1 are \"id\" and \"n\"",
+        ),
         ("t.csv", " \n,,\n", "", "t.csv: the file is empty"),
         ("t.xlsx", "id,n\n", "", "t.xlsx: this is no xlsx workbook"),
         ("t.jsonl", "{\"n\": 1}\n{\"n\": NaN}\n", "", "t.jsonl:2: \"{\\\"n\\\": NaN}\" is no JSON object"),
