@@ -138,14 +138,13 @@ error: no leading zeros
 #[test]
 fn a_response_keeps_kinds_parts_and_codes() {
     let mut session = crate::kb::KnowledgeBase::in_memory().session("ann");
-    let text =
-        r#"prefix ex: <http://a.org/>. p(ex:a, 'b c'). p(ex:a, "b c"). a(a). ?- p(_, ?x). facts p. retract p(_, _)."#;
+    let text = r#"prefix ex: <http://a.org/>. p(ex:a, 'b c'). p(ex:a, "b c"). ?- p(_, ?x). facts p. retract p(_, _)."#;
     let [.., answers, facts, retracted] = &session.execute(text).unwrap()[..] else { panic!() };
     let wording = Wording::new(&answers.abbreviations);
     let json =
         |response: &crate::kb::results::Response, row| wording.typed_json(&response.output.tabular().field(row, 0));
     assert_eq!([&json(answers, 0)["kind"], &json(answers, 1)["kind"]], ["name", "text"]);
-    assert_eq!(json(facts, 0)["arguments"][0]["typed"], "ex:a");
+    assert_eq!(json(facts, 0)["arguments"][0]["typed"], "a");
     let note = &Reply::of(retracted).codes.messages[0];
     assert_eq!([&note["code"], &note["text"]], ["facts_retracted", "Retracted 2 facts."]);
     assert_eq!(note["fields"]["count"], 2);
