@@ -362,8 +362,8 @@ fn broken_files_are_refused_with_the_cause() {
         ("t.jsonl", "{\"n\": 1}\n{\"n\": NaN}\n", "", "t.jsonl:2: \"{\\\"n\\\": NaN}\" is no JSON object"),
         ("t.jsonl", "{\"n\": 1, \"N\": 2}", "", "t.jsonl:1: row 1 has the field \"N\" twice"),
         ("t.jsonl", "{\"n\": [1]}", "", "t.jsonl:1: row 1 has the list"),
-        ("t.json", "[{\"n\": 1},", "", "t.json: the array that opens this file does not close"),
-        ("t.json", "[", "", "t.json: the array that opens this file does not close"),
+        ("t.json", "[{\"n\": 1},", "", "t.json: this file opens an array with `[`"),
+        ("t.json", "[", "", "t.json: this file opens an array with `[`"),
         ("t.pdf", "", "", "t.pdf: the file's extension names no format"),
     ] {
         let error = read(path, text, options).unwrap_err().to_string();
