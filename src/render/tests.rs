@@ -144,7 +144,8 @@ fn a_response_keeps_kinds_parts_and_codes() {
     let json =
         |response: &crate::kb::results::Response, row| wording.typed_json(&response.output.tabular().field(row, 0));
     assert_eq!([&json(answers, 0)["kind"], &json(answers, 1)["kind"]], ["name", "text"]);
-    assert_eq!(json(facts, 0)["arguments"][0]["typed"], "a");
+    // The transaction ends without the IRI, so its local name would not read back as it.
+    assert_eq!(json(facts, 0)["arguments"][0]["typed"], "ex:a");
     let note = &Reply::of(retracted).codes.messages[0];
     assert_eq!([&note["code"], &note["text"]], ["facts_retracted", "Retracted 2 facts."]);
     assert_eq!(note["fields"]["count"], 2);
