@@ -68,7 +68,8 @@ fn control_characters_never_come_out_raw() {
     let place = Place { file: Some(evil.into()), line: 1, column: 2, length: 3, text: Some(evil.into()) };
     let mut shown = vec![PIPE.error(&Error::new(evil).at(place))];
     for layout in [Layout::Table, Layout::Records, Layout::Outline, Layout::Reduction] {
-        let reply = reply(layout, &columns, vec![vec![evil.into(); columns.len()]]).noting(evil).hinting(evil);
+        let reply = reply(layout, &columns, vec![vec![evil.into(); columns.len()]]);
+        let reply = Reply { notes: vec![evil.into()], hint: Some(evil.into()), ..reply };
         shown.extend([PIPE.reply(&reply), terminal(40).reply(&reply)]);
     }
     for text in shown {
@@ -132,4 +133,20 @@ error: no leading zeros
    |          ^^^
 ",
     );
+}
+
+#[test]
+fn a_response_keeps_kinds_parts_and_codes() {
+    let mut session = crate::kb::KnowledgeBase::in_memory().session("ann");
+    let text = r#"prefix ex: <http://a.org/>. p(ex:a, 'b c'). p(ex:a, "b c"). ?- p(_, ?x). facts p. retract p(_, _)."#;
+    let [.., answers, facts, retracted] = &session.execute(text).unwrap()[..] else { panic!() };
+    let wording = Wording::new(&answers.abbreviations);
+    let json =
+        |response: &crate::kb::results::Response, row| wording.typed_json(&response.output.tabular().field(row, 0));
+    assert_eq!([&json(answers, 0)["kind"], &json(answers, 1)["kind"]], ["name", "text"]);
+    // The transaction ends without the IRI, so its local name would not read back as it.
+    assert_eq!(json(facts, 0)["arguments"][0]["typed"], "ex:a");
+    let note = &Reply::of(retracted).codes.messages[0];
+    assert_eq!([&note["code"], &note["text"]], ["facts_retracted", "Retracted 2 facts."]);
+    assert_eq!(note["fields"]["count"], 2);
 }

@@ -351,14 +351,19 @@ fn broken_files_are_refused_with_the_cause() {
         ("t.csv", "id,n\n\"a\nb\",1\nc,\"2\nd,3\n", "", "t.csv:4: the quote that opens in row 4"),
         ("t.csv", "id,n\na,\"1\nb,\"2\"\n", "", "t.csv:2: the quote that opens in row 2"),
         ("t.csv", "id,N,n\na,1,2\n", "", "t.csv:1: two columns are named"),
-        ("t.csv", "id,n\na,1\n", "key name", "t.csv:1: there is no column \"name\"; the columns are \"id\", \"n\""),
+        (
+            "t.csv",
+            "id,n\na,1\n",
+            "key name",
+            "t.csv:1: there is no column \"name\"; the columns in row 1 are \"id\" and \"n\"",
+        ),
         ("t.csv", " \n,,\n", "", "t.csv: the file is empty"),
         ("t.xlsx", "id,n\n", "", "t.xlsx: this is no xlsx workbook"),
         ("t.jsonl", "{\"n\": 1}\n{\"n\": NaN}\n", "", "t.jsonl:2: \"{\\\"n\\\": NaN}\" is no JSON object"),
         ("t.jsonl", "{\"n\": 1, \"N\": 2}", "", "t.jsonl:1: row 1 has the field \"N\" twice"),
         ("t.jsonl", "{\"n\": [1]}", "", "t.jsonl:1: row 1 has the list"),
-        ("t.json", "[{\"n\": 1},", "", "t.json: the array that opens this file does not close"),
-        ("t.json", "[", "", "t.json: the array that opens this file does not close"),
+        ("t.json", "[{\"n\": 1},", "", "t.json: this file opens an array with `[`"),
+        ("t.json", "[", "", "t.json: this file opens an array with `[`"),
         ("t.pdf", "", "", "t.pdf: the file's extension names no format"),
     ] {
         let error = read(path, text, options).unwrap_err().to_string();
