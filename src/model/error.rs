@@ -155,6 +155,13 @@ impl Error {
         self
     }
 
+    /// The same, without what [`about`](Error::about) added under that code.
+    pub(crate) fn without_context(&self, code: &str) -> Error {
+        let mut error = self.clone();
+        error.details().contexts.retain(|context| context.code() != code);
+        error
+    }
+
     /// Names the [`Value`] or [`Var`](super::Var) at fault, for a layer that has the statement's
     /// text to point at it.
     pub fn blaming(mut self, culprit: impl fmt::Display) -> Error {

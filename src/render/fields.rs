@@ -3,16 +3,26 @@
 use serde_json::{Value as Json, json};
 
 use crate::exchange::cell_json;
-use crate::model::{Abbreviations, Atom, Cell, Datum, Field, Literal, Message, Piece, Range, Result, Term, Value};
+use crate::model::{
+    Abbreviations, Atom, Cell, Datum, Expr, Field, Literal, Message, Piece, Range, Result, Term, Value,
+};
 use crate::syntax::{Names, PlainNames, Printer, Role, Written};
 
 /// Writes the fields and messages of one result.
 #[derive(Clone, Copy)]
-pub struct Wording<'w>(&'w Abbreviations);
+pub struct Wording<'w> {
+    abbreviations: &'w Abbreviations,
+    gives_parts: bool,
+}
 
 impl<'w> Wording<'w> {
     pub fn new(abbreviations: &'w Abbreviations) -> Wording<'w> {
-        Wording(abbreviations)
+        Wording { abbreviations, gives_parts: false }
+    }
+
+    /// Gives each message its `parts` too.
+    pub fn with_parts(self) -> Wording<'w> {
+        Wording { gives_parts: true, ..self }
     }
 
     pub(super) fn printer(&self) -> Printer<'_> {
@@ -87,7 +97,7 @@ impl<'w> Wording<'w> {
         let text = || self.text(field);
         match field {
             Field::Value(value) => self.term_json(Term::Value(*value)),
-            Field::Term(term) => self.term_json(*term),
+            Field::Term(term) | Field::Expr(Expr::Term(term)) => self.term_json(*term),
             Field::Fact(atom) => self.atom_json("fact", atom, text()),
             Field::Task(atom) => self.atom_json("task", atom, text()),
             Field::Step(step) => {
@@ -112,7 +122,22 @@ impl<'w> Wording<'w> {
     pub fn message_json(&self, message: &Message) -> Json {
         let fields =
             serde_json::Map::from_iter(message.fields().map(|(name, field)| (name.to_owned(), self.typed_json(field))));
-        json!({"kind": "message", "text": self.message(message), "code": message.code(), "fields": fields})
+        let mut json =
+            json!({"kind": "message", "text": self.message(message), "code": message.code(), "fields": fields});
+        if self.gives_parts {
+            json["parts"] = self.parts(message).into();
+        }
+        json
+    }
+
+    /// The same, as a whole sentence.
+    pub fn note_json(&self, note: &Message) -> Json {
+        let mut json = self.message_json(note);
+        json["text"] = self.note(note).into();
+        if self.gives_parts {
+            json["parts"] = self.note_parts(note).into();
+        }
+        json
     }
 
     /// `typed` reads back as the same term in a statement, and `words` is how a sentence has it.
@@ -131,7 +156,11 @@ impl<'w> Wording<'w> {
             match literal {
                 Literal::Atom(atom) => self.atom_json("fact", atom, text),
                 Literal::Not(inner) => self.conditions_json("not", inner, text),
-                Literal::Compare(..) => json!({"kind": "comparison", "text": text}),
+                Literal::Compare(left, comparator, right) => {
+                    let [left, right] = [left, right].map(|side| self.typed_json(&Field::Expr(side.clone())));
+                    let comparator = self.text(&(*comparator).into());
+                    json!({"kind": "comparison", "text": text, "left": left, "comparator": comparator, "right": right})
+                }
                 Literal::Aggregate(_) => json!({"kind": "aggregate", "text": text}),
             }
         };
@@ -155,7 +184,7 @@ impl Names for Wording<'_> {
     }
 
     fn abbreviate(&self, iri: Value) -> Option<Written<'_>> {
-        Some(match self.0.0.as_ref()?.abbreviate(iri)? {
+        Some(match self.abbreviations.0.as_ref()?.abbreviate(iri)? {
             (Some(prefix), rest) => Written::Prefixed(prefix, rest),
             (None, local) => Written::Plain(local),
         })

@@ -61,10 +61,8 @@ impl Reply {
 
     pub(crate) fn add_note(&mut self, note: &Message, abbreviations: &Abbreviations) {
         let wording = Wording::new(abbreviations);
-        let (text, mut json) = (wording.note(note), wording.message_json(note));
-        json["text"] = text.as_str().into();
-        self.notes.push(text);
-        self.codes.messages.push(json);
+        self.notes.push(wording.note(note));
+        self.codes.messages.push(wording.note_json(note));
     }
 
     /// The lines of an outline, each indented by its depth.

@@ -14,7 +14,8 @@ test("a value is found however a sentence spells it, and never within another", 
     ["1,400 or 400.5 or 4000 or -400 or B400", "400", null],
     ["On 2024-03-12 at 12:30, the 12th", "12", null],
   ]) {
-    assert.equal(template(sentence, [value]), expected ?? sentence);
+    const kind = Number.isNaN(Number(value)) ? "date" : "number";
+    assert.equal(template(sentence, [{ kind, text: value, typed: value, words: value }]), expected ?? sentence);
   }
 });
 

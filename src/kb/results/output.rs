@@ -3,7 +3,7 @@
 use super::Tabular;
 use super::rows::*;
 use crate::engine::Rows;
-use crate::model::{Field, Table, Value, Var};
+use crate::model::{Field, Literal, Table, Value, Var};
 
 macro_rules! outputs {
     ($($(#[$doc:meta])* $variant:ident($rows:ty) = $kind:literal,)*) => {
@@ -115,6 +115,8 @@ impl Output {
 /// A value for each variable, in each answer. Without variables, there is one empty answer for yes and none for no.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answers {
+    /// What was asked.
+    pub query: Vec<Literal>,
     pub variables: Vec<Var>,
     /// Packed, as there may be millions.
     pub rows: Rows,

@@ -24,6 +24,8 @@
 //!
 //! `kb/` has a file for each room of `kb` and of its commands.
 
+mod parts;
+
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -67,6 +69,9 @@ enum Piece {
     Optional(Vec<Piece>),
 }
 
+/// Gives what to write for one item of a field, from the item, its words and its options.
+type Writer<'w> = &'w dyn Fn(&Field, String, &[String]) -> String;
+
 /// Each code with its words.
 fn entries() -> impl Iterator<Item = (&'static str, String)> {
     let mut entries: Vec<(&str, String)> = Vec::new();
@@ -108,7 +113,7 @@ impl Wording<'_> {
     pub fn message(&self, message: &Message) -> String {
         let mut text = String::new();
         match (message.field("relayed"), WORDS.get(message.code())) {
-            (None, Some(pieces)) => self.fill(pieces, message, &mut text),
+            (None, Some(pieces)) => self.fill(pieces, message, &|_, words, _| words, &mut text),
             (relayed, _) => text = relayed.map_or_else(|| message.code().to_owned(), |words| self.text(words)),
         }
         text
@@ -119,7 +124,7 @@ impl Wording<'_> {
         sentence(self.message(message))
     }
 
-    fn fill(&self, pieces: &[Piece], message: &Message, text: &mut String) {
+    fn fill(&self, pieces: &[Piece], message: &Message, write: Writer, text: &mut String) {
         let is_unmet = |piece: &Piece| {
             let Piece::Field { name, options } = piece else { return false };
             let field = message.field(name).unwrap_or(&Field::Null);
@@ -133,15 +138,15 @@ impl Wording<'_> {
             match piece {
                 Piece::Words(words) => *text += words,
                 Piece::Field { name, options } => {
-                    *text += &self.with_options(message.field(name).unwrap_or(&Field::Null), options)
+                    *text += &self.with_options(message.field(name).unwrap_or(&Field::Null), options, write)
                 }
                 Piece::Optional(inner) if inner.iter().any(is_unmet) => {}
-                Piece::Optional(inner) => self.fill(inner, message, text),
+                Piece::Optional(inner) => self.fill(inner, message, write, text),
             }
         }
     }
 
-    fn with_options(&self, field: &Field, options: &[String]) -> String {
+    fn with_options(&self, field: &Field, options: &[String], write: Writer) -> String {
         let has = |option: &str| options.iter().any(|other| other == option);
         let after = |start: &str| options.iter().find_map(|option| Some(option.strip_prefix(start)?.replace('_', " ")));
         let (items, count) = match field {
@@ -174,12 +179,13 @@ impl Wording<'_> {
             if has("cited") {
                 text = crate::exchange::quoted(&text);
             }
+            let starts_with_vowel =
+                text.trim_start_matches(['\'', '`']).starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']);
+            text = write(field, text, options);
             if has("quoted") {
                 text = format!("`{text}`");
             }
             if has("a") {
-                let starts_with_vowel =
-                    text.trim_start_matches(['\'', '`']).starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']);
                 text = format!("{} {text}", if starts_with_vowel { "an" } else { "a" });
             }
             text

@@ -58,12 +58,16 @@ pub struct StatementJson<'a> {
     notes: &'a [String],
     /// Each of the notes, with its `code`, `fields` and `text`.
     #[schema(value_type = Vec<Object>)]
-    messages: &'a [Json],
+    messages: Vec<Json>,
     /// The natural next step.
     hint: Option<&'a str>,
     /// The hint, with its `code`, `fields` and `text`.
     #[schema(value_type = Option<Object>)]
-    hint_message: Option<&'a Json>,
+    hint_message: Option<Json>,
+    /// The conditions of a `?-`, if the request set `typed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    query: Option<Json>,
     /// The commit that answered, where this result is the whole response.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<u64>,
@@ -92,6 +96,10 @@ pub struct Cause {
     /// What a misspelt word may have been meant for.
     #[serde(default)]
     pub suggestions: Vec<String>,
+    /// The message as strings and typed cells. It does not say which parameter was at fault.
+    #[serde(default)]
+    #[schema(value_type = Vec<Object>)]
+    pub parts: Vec<Json>,
     pub file: Option<String>,
     /// From 1.
     pub line: Option<u32>,
@@ -135,6 +143,16 @@ impl<'a> StatementJson<'a> {
             layout => (layout, None),
         };
         let is_measure = |&position: &usize| rows.iter().any(|row| matches!(row[position], Cell::Float(_)));
+        let (mut messages, mut hint_message) = (reply.codes.messages.clone(), reply.codes.hint_message.clone());
+        let mut query = None;
+        if let Some(response) = typed {
+            let wording = Wording::new(&response.abbreviations).with_parts();
+            messages.iter_mut().zip(&response.notes).for_each(|(json, note)| *json = wording.note_json(note));
+            hint_message = response.hint.as_ref().map(|hint| wording.message_json(hint));
+            if let results::Output::Answers(answers) = &response.output {
+                query = Some(wording.typed_json(&Field::Conditions(answers.query.clone())));
+            }
+        }
         StatementJson {
             ok: true,
             result: &reply.codes.result,
@@ -145,9 +163,10 @@ impl<'a> StatementJson<'a> {
             measures: (0..columns.len()).filter(is_measure).map(|position| columns[position].as_str()).collect(),
             summary: reply.summary.iter().map(|(key, cell)| (key.clone(), cell_json(cell))).collect(),
             notes: &reply.notes,
-            messages: &reply.codes.messages,
+            messages,
             hint: reply.hint.as_deref(),
-            hint_message: reply.codes.hint_message.as_ref(),
+            hint_message,
+            query,
             commit: None,
         }
     }
@@ -164,6 +183,7 @@ impl Refusal {
             code: error.code().to_owned(),
             fields,
             suggestions,
+            parts: Wording::new(error.abbreviations()).parts(&error.without_context("in_parameter").as_message()),
             file: place.file,
             line: known(place.line),
             column: known(place.column),
@@ -200,7 +220,7 @@ impl Serialize for JsonRows<'_> {
         let Some(response) = self.1 else {
             return serializer.collect_seq(rows.iter().map(|cells| JsonRow(columns, cells)));
         };
-        let (wording, tabular) = (Wording::new(&response.abbreviations), response.output.tabular());
+        let (wording, tabular) = (Wording::new(&response.abbreviations).with_parts(), response.output.tabular());
         serializer.collect_seq((0..rows.len()).map(|row| {
             let cells = (0..columns.len()).map(|column| wording.typed_json(&tabular.field(row, column)));
             Map::from_iter(columns.iter().cloned().zip(cells))

@@ -16,5 +16,5 @@ pub fn query(snapshot: &Snapshot, body: &[Literal]) -> Result<Response> {
     snapshot.budget().check_memory(rows.len() * (vars.len() + 1) * 2 * size_of::<Cell>())?;
     rows.sort();
     let notes = likely_slips(snapshot, body, rows.is_empty())?;
-    Ok(Response { notes, ..Response::of(Output::Answers(Answers { variables: vars, rows })) })
+    Ok(Response { notes, ..Response::of(Output::Answers(Answers { query: body.to_vec(), variables: vars, rows })) })
 }

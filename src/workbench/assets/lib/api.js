@@ -1,8 +1,9 @@
 // Talks to the server.
 
 import { credentials, session } from "./session.js";
-import { toRequest } from "./statement.js";
+import { list, say, toRequest, typed } from "./statement.js";
 
+/** @import { Cell, Conditions, Message, Value } from "./terms.js" */
 /** @import { Phrase } from "./statement.js" */
 /**
  * @template Row
@@ -11,8 +12,9 @@ import { toRequest } from "./statement.js";
  * @property {string[]} columns
  * @property {string[]} [shown]
  * @property {string} layout
- * @property {string[]} notes
- * @property {string | null} hint
+ * @property {Message[]} messages
+ * @property {Message | null} hint_message
+ * @property {Conditions} [query] What a `?-` asked.
  */
 /** @typedef {{files?: File[], onFile?: (file: File) => void, signal?: AbortSignal}} Options */
 
@@ -20,12 +22,14 @@ import { toRequest } from "./statement.js";
 export class Refusal extends Error {
   /**
    * @param {number} status
-   * @param {{message: string, kind?: string, file?: string | null, line?: number | null, column?: number | null}} cause
+   * @param {{message: string, kind?: string, code?: string, fields?: Message["fields"], parts?: Cell[], file?: string | null, line?: number | null, column?: number | null}} cause
    */
-  constructor(status, { message, kind, file, line, column }) {
+  constructor(status, { message, kind, code = "", fields = {}, parts = [message], file, line, column }) {
     // A place in a statement that a page put together would mean nothing to its user; one in their file does.
-    const inFile = file ? `${file.split("/").pop()}${line ? `, line ${line}` : ""}: ` : "";
-    super(inFile + message.replace(/^in `\$p\d+`: /, ""));
+    const inFile = file ? [`${file.split("/").pop()}${line ? `, line ${line}` : ""}: `] : [];
+    super([...inFile, message].join(""));
+    /** @type {Message} */
+    this.reason = { kind: "message", text: message, code, fields, parts: [...inFile, ...parts] };
     this.status = status;
     this.kind = kind;
     this.place = !file && line ? `Line ${line}, column ${column}` : null;
@@ -67,7 +71,14 @@ export const setScenario = (scenario) => sessionStorage.setItem("scenario", scen
 export async function run(statements, { files = [], onFile, signal } = {}) {
   const scenario = currentScenario();
   const sent = await Promise.all(files.map(async (file) => [file.name, { base64: await toBase64(file) }]));
-  const request = { ...toRequest(statements), session, scenario, files: Object.fromEntries(sent), download: !!onFile };
+  const request = {
+    ...toRequest(statements),
+    session,
+    scenario,
+    files: Object.fromEntries(sent),
+    download: !!onFile,
+    typed: true,
+  };
   const headers = { ...credentials(), "Content-Type": "application/json" };
   const response = await reach("v1/run", { method: "POST", headers, body: JSON.stringify(request), signal });
   const answer = await answerIn(response);
@@ -80,6 +91,16 @@ export async function run(statements, { files = [], onFile, signal } = {}) {
 
 /** @type {(statement: Phrase) => Promise<Reply<any>>} */
 export const ask = async (statement) => (await run(statement))[0];
+
+/**
+ * The values that an address spells; null for a blank.
+ * @type {(spellings: (string | null)[]) => Promise<(Value | null)[]>}
+ */
+export async function valuesSpelled(spellings) {
+  const queries = spellings.flatMap((spelling) => (spelling ? say`?- ?value = ${typed(spelling)}. ` : []));
+  const replies = queries.length > 0 ? await run(list(queries, say``)) : [];
+  return spellings.map((spelling) => (spelling ? replies.shift()?.rows[0].value : null));
+}
 
 /** @type {() => Promise<string>} */
 export const tokenName = async () => (await answerIn(await reach("v1/status", { headers: credentials() }))).name;

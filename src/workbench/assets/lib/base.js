@@ -5,12 +5,13 @@ import { attend } from "./session.js";
 import { say } from "./statement.js";
 import { remember } from "./wording.js";
 
+/** @import { Value } from "./terms.js" */
 /**
  * @typedef {object} Base
  * @property {{scenario: string, current: boolean}[]} scenarios
  * @property {string | null} lostScenario The one that the user was in, if someone has renamed it or taken it back.
  * @property {import("./wording.js").Task[]} tasks Solutions too.
- * @property {{concept: string, typed: string, parents: string[], stated: number}[]} concepts
+ * @property {{concept: Value, parents: Value[], stated: number}[]} concepts
  * @property {import("./wording.js").Feature[]} features
  */
 

@@ -1,10 +1,8 @@
 // Builds statements. Only this program's own words become a statement's text: every value, whether a
 // user typed it or the server printed it, travels beside it as a parameter.
 
-import { kindOf } from "./terms.js";
-
-/** @typedef {{name: string} | {text: string} | {typed: string}} Value */
-/** @typedef {{parts: (string | Value)[]}} Phrase */
+/** @typedef {{name: string} | {text: string} | {typed: string}} Parameter */
+/** @typedef {{parts: (string | Parameter)[]}} Phrase */
 
 /**
  * A template's holes take other phrases and counts, but no strings.
@@ -25,10 +23,10 @@ export const name = (spelling) => ({ parts: [{ name: spelling }] });
 export const text = (contents) => ({ parts: [{ text: contents }] });
 
 /**
- * One value, fact or step as it would be typed, which is how the server prints them.
- * @type {(value: string) => Phrase}
+ * One value, fact or step that the server gave; or a string that spells one.
+ * @type {(cell: string | {text: string, typed?: string}) => Phrase}
  */
-export const typed = (value) => ({ parts: [{ typed: value }] });
+export const typed = (cell) => ({ parts: [{ typed: typeof cell === "string" ? cell : (cell.typed ?? cell.text) }] });
 
 /** @type {(position: number) => Phrase} */
 export const variable = (position) => say`?x${position}`;
@@ -38,21 +36,12 @@ export const list = (phrases, between = say`, `) => ({
   parts: phrases.flatMap((phrase, index) => (index ? [...between.parts, ...phrase.parts] : phrase.parts)),
 });
 
-/**
- * A table's cell, which no longer says whether it was a name, a date or text.
- * @type {(cell: string | number) => Phrase}
- */
-export const cellValue = (cell) =>
-  ["number", "date"].includes(kindOf(String(cell))) || /^<\S+>$/.test(String(cell))
-    ? typed(String(cell))
-    : name(String(cell));
-
 /** @param {Phrase} phrase */
 export function toRequest(phrase) {
-  /** @type {Record<string, Value>} */
+  /** @type {Record<string, Parameter>} */
   const params = {};
   let count = 0;
-  const placeholder = (/** @type {Value} */ value) => {
+  const placeholder = (/** @type {Parameter} */ value) => {
     params[`p${++count}`] = value;
     return `$p${count}`;
   };

@@ -1,49 +1,48 @@
-// Takes apart the values and facts that the server prints as they would be typed.
-
-/** @typedef {{sign: string, head: string, values: string[], printed: string}} Atom */
-
-const VALUE = String.raw`(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|<[^\s<>]*>|[^\s(),'"<\x60])+`;
-
-/** `f(a, b)`, perhaps after `no` or `not`. */
-export const ATOM = new RegExp(String.raw`(?<![^\s,(])(?:(not?) )?(${VALUE})\((${VALUE}(?:, ${VALUE})*)\)`, "gu");
+// The typed cells that the server gives, and the few that a page puts together itself.
 
 /**
- * The atoms of a fact, a step or a list of them.
- * @param {string} printed
- * @returns {Atom[]}
+ * @typedef {object} Value
+ * @property {"name" | "number" | "date" | "text" | "variable" | "unknown"} kind
+ * @property {string} text Without quotes.
+ * @property {string} typed As a statement has it. Two values are the same if this is.
+ * @property {string} words As a sentence has it.
  */
-export function split(printed) {
-  return Array.from(printed.matchAll(ATOM), ([whole, sign = "", head, values]) => ({
-    sign,
-    head,
-    values: values.match(new RegExp(VALUE, "gu")) ?? [],
-    printed: whole,
-  }));
+/** @typedef {{kind: "fact" | "task" | "absence", text: string, name: Value, arguments: Value[]}} Atom */
+/** @typedef {{kind: "step", text: string, task: Atom, then: Atom[]}} Step */
+/** @typedef {{kind: "comparison", text: string, left: Cell, comparator: string, right: Cell}} Comparison */
+/** @typedef {Atom | Conditions | Comparison | {kind: "aggregate", text: string}} Condition */
+/** @typedef {{kind: "conditions" | "not", text: string, parts: Condition[]}} Conditions */
+/** @typedef {{kind: "sentence", text: string, parts: (string | Value)[]}} Sentence */
+/** @typedef {{kind: "message", text: string, code: string, fields: Record<string, any>, parts: Cell[]}} Message */
+/** @typedef {{kind: "code", text: string}} Code */
+/** @typedef {string | number | boolean | null | Value | Step | Condition | Sentence | Message | Code} Cell */
+
+/** @type {(value: Value) => string} */
+export const words = (value) => value.words;
+
+/** @type {(one: Value | null | undefined, other: Value | null | undefined) => boolean} */
+export const isSame = (one, other) => one?.typed === other?.typed;
+
+/** @type {(values: Value[], value: Value | null | undefined) => boolean} */
+export const has = (values, value) => values.some((one) => isSame(one, value));
+
+/** @type {(values: Value[]) => Value[]} */
+export const distinct = (values) => [...new Map(values.map((value) => [value.typed, value])).values()];
+
+/** @type {(name: Value, objects: Value[]) => Atom} */
+export function taskOf(name, objects) {
+  const text = `${name.typed}(${objects.map((object) => object.typed).join(", ")})`;
+  return { kind: "task", text, name, arguments: objects };
 }
 
-/** @param {string} value As it would be typed. */
-export function kindOf(value) {
-  if (/^-?\d+(\.\d+)?$/.test(value)) return "number";
-  if (/^\d{4}-\d\d-\d\d$/.test(value)) return "date";
-  return value.startsWith('"') ? "text" : "name";
+/** @type {(task: Atom, then: Atom[]) => Step} */
+export function stepOf(task, then) {
+  return { kind: "step", text: `${task.text} => ${then.map((result) => result.text).join(", ")}`, task, then };
 }
 
-/**
- * A value without its quotes, as a table's cell has it.
- * @param {string} value As it would be typed.
- */
-export function bare(value) {
-  const quoted = /^(['"])((?:\\.|[^\\])*?)\1/su.exec(value);
-  if (!quoted) return value;
-  return quoted[2].replace(/\\([\\'"nrt])/g, (_, sign) => ("nrt".includes(sign) ? " " : sign));
-}
-
-/**
- * A value as it reads in a sentence.
- * @param {string} value As it would be typed.
- */
-export function words(value) {
-  return /^["<]/.test(value) ? bare(value) : spaced(bare(value));
+/** @type {(condition: Condition) => Atom[]} */
+export function atomsIn(condition) {
+  return "parts" in condition ? condition.parts.flatMap(atomsIn) : "name" in condition ? [condition] : [];
 }
 
 /** @param {string} name Without quotes. */

@@ -1,19 +1,17 @@
 // Puts tasks, steps, counts and times into plain words.
 
-import { split, words } from "./terms.js";
+import { isSame } from "./terms.js";
 
+/** @import { Atom, Sentence, Value } from "./terms.js" */
 /**
  * @typedef {object} Task A task or solution, as `tasks.` lists it.
  * @property {"task" | "solution"} kind
- * @property {string} name
- * @property {string} form
- * @property {string} text
- * @property {string[]} rules
- * @property {(string | null)[]} takes
+ * @property {Value} name
+ * @property {Atom} form
+ * @property {Sentence} text
+ * @property {(Value | null)[]} takes
  */
-/** @typedef {{feature: string, typed: string, domain: string[], range: string[], parents: string[], qualities: string[]}} Feature */
-
-export const VARIABLE = /\?[\p{L}\p{N}_]+/gu;
+/** @typedef {{feature: Value, domain: Value[], range: (Value | string)[], parents: Value[], qualities: string[]}} Feature */
 
 /** How the server begins the name of a file that was sent to it. */
 const UPLOADED = /upload:\/\/([^/]*)\//g;
@@ -29,45 +27,27 @@ let ownName = "";
 /** @param {{user: string, tasks: Task[], features: Feature[]}} base */
 export function remember({ user, tasks, features }) {
   ownName = user;
-  knownFeatures = new Map(features.map((feature) => [feature.typed, feature]));
-  known = new Map(tasks.map((task) => [headOf(task), task]));
+  knownFeatures = new Map(features.map((feature) => [feature.feature.typed, feature]));
+  known = new Map(tasks.map((task) => [task.name.typed, task]));
 }
 
-/** @type {(name: string) => Feature | undefined} */
-export const featureNamed = (name) => knownFeatures.get(name);
+/** @type {(name: Value | null) => Feature | undefined} */
+export const featureNamed = (name) => knownFeatures.get(name?.typed ?? "");
 
-/** @type {(name: string) => boolean} */
-export const isFeature = (name) => knownFeatures.has(name);
-
-/** @type {(task: Task) => string} */
-export const headOf = (task) => split(task.form)[0].head;
-
-/** @type {(task: Task) => string[]} */
-export const parametersOf = (task) => split(task.form)[0].values;
-
-/** @type {(printed: string) => boolean} */
-export function isTask(printed) {
-  // A learned outcome is both a task of one object and a feature.
-  const [atom] = split(printed);
-  return known.get(atom?.head)?.takes.length === (atom?.values.length ?? 0);
-}
+/** @type {(name: Value) => boolean} */
+export const isFeature = (name) => knownFeatures.has(name.typed);
 
 /**
  * A task or solution in the expert's words.
- * @param {string} printed
+ * @type {(atom: Atom) => Sentence}
  */
-export function sentence(printed) {
-  const [atom] = split(printed);
-  const task = known.get(atom?.head);
-  if (!task) return printed;
-  const objects = atom.values.map((value) => (value.startsWith("?") ? value : words(value)));
-  return task.text.replace(VARIABLE, (found) => objects[parametersOf(task).indexOf(found)] ?? found);
-}
-
-/** @param {string} printed `task => result, result` */
-export function stepSentences(printed) {
-  const [task, ...results] = split(printed).map((atom) => sentence(atom.printed));
-  return { task, results };
+export function taskWords({ text, name, arguments: objects }) {
+  const task = known.get(name.typed);
+  const filled = (/** @type {string | Value} */ part) =>
+    typeof part === "string"
+      ? part
+      : (objects[task?.form.arguments.findIndex((one) => isSame(one, part)) ?? -1] ?? part);
+  return { kind: "sentence", text, parts: task?.text.parts.map(filled) ?? [text] };
 }
 
 /**

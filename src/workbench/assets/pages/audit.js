@@ -4,26 +4,27 @@ import { ask } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { address } from "../lib/router.js";
 import { say } from "../lib/statement.js";
-import { spaced } from "../lib/terms.js";
+import { distinct, isSame, spaced } from "../lib/terms.js";
 import { counted, localTime } from "../lib/wording.js";
 import { downloadButtons } from "../ui/download.js";
 import { emptyState } from "../ui/feedback.js";
 import { card, linkButton, pageHeading, ruleLink, stepInWords } from "../ui/marks.js";
 import { paged } from "../ui/pager.js";
-import { fact, prose } from "../ui/prose.js";
+import { prose } from "../ui/prose.js";
 import { table } from "../ui/table.js";
 
+/** @import { Atom, Cell, Message, Step, Value } from "../lib/terms.js" */
 /**
  * @typedef {object} Entry An exception that a feature eliminated.
- * @property {string} feature
- * @property {string} rule
- * @property {string} step
+ * @property {Value} feature
+ * @property {Value} rule
+ * @property {Step} step
  * @property {string} scenario
  * @property {string} who
  * @property {string} when
- * @property {string[]} facts
- * @property {string} before
- * @property {string} after
+ * @property {Atom[]} facts
+ * @property {Message} before
+ * @property {Message} after
  */
 
 /** @type {import("./index.js").Page} */
@@ -38,7 +39,9 @@ export async function auditPage() {
       emptyState("Nothing has been adopted yet", "Each adoption is recorded here.", next),
     ];
   }
-  const exceptions = [...Map.groupBy(entries, (one) => JSON.stringify([one.rule, one.scenario, one.step])).values()];
+  const exceptions = [
+    ...Map.groupBy(entries, (one) => JSON.stringify([one.rule.text, one.scenario, one.step.text])).values(),
+  ];
   const adoptions = [...Map.groupBy(entries, (one) => JSON.stringify([one.feature, one.who, one.when])).values()];
   return [
     pageHeading("Audit", lead, downloadButtons("audit", say`audit`)),
@@ -49,25 +52,29 @@ export async function auditPage() {
 
 /** @param {Entry[][]} exceptions */
 function matrix(exceptions) {
-  const features = new Set(exceptions.flat().map((one) => one.feature));
+  const features = distinct(exceptions.flat().map((one) => one.feature));
   const mark = () => h("span", { class: "dot", role: "img", "aria-label": "eliminated" });
-  /** @type {(feature: string) => import("../ui/table.js").Column<Entry[]>} */
-  const column = (feature) => [spaced(feature), (own) => own.some((one) => one.feature === feature) && mark(), "mark"];
+  /** @type {(feature: Value) => import("../ui/table.js").Column<Entry[]>} */
+  const column = (feature) => [
+    feature.words,
+    (own) => own.some((one) => isSame(one.feature, feature)) && mark(),
+    "mark",
+  ];
   return table(exceptions, [
     ["Exception", ([one]) => stepInWords(one.step)],
     ["Rule", ([one]) => ruleLink(one.rule)],
     ["Scenario", ([one]) => spaced(one.scenario), "nowrap"],
-    ...[...features].map(column),
+    ...features.map(column),
   ]);
 }
 
 /** @param {Entry[]} entries */
 function adoption(entries) {
   const [{ feature, who, when, facts }] = entries;
-  const rules = [...new Map(entries.map((one) => [one.rule, one])).values()];
-  const given = paged(facts, (page) => page.map((one) => h("div", "", fact(one))), { size: 10 });
+  const rules = [...new Map(entries.map((one) => [one.rule.text, one])).values()];
+  const given = paged(facts, (page) => page.map((one) => h("div", "", prose(one))), { size: 10 });
   return card(
-    spaced(feature),
+    feature.words,
     h("p", "muted", `Adopted by ${who}, ${localTime(when)}. It eliminated ${counted(entries.length, "exception")}.`),
     facts.length > 0 && h("div", "quote dense", given),
     table(rules, [
@@ -80,11 +87,21 @@ function adoption(entries) {
 
 /**
  * One line for each part of a condition, marking those that `other` lacks.
- * @type {(condition: string, other: string, mark: "ins" | "del") => HTMLElement}
+ * @type {(condition: Message, other: Message, mark: "ins" | "del") => HTMLElement}
  */
 function conditions(condition, other, mark) {
-  const partsOf = (/** @type {string} */ text) => text.split(/(?<=\))[,;] /);
-  const theirs = new Set(partsOf(other));
-  const line = (/** @type {string} */ part) => h("li", "", theirs.has(part) ? prose(part) : h(mark, "", prose(part)));
-  return h("ul", "relations compact", partsOf(condition).map(line));
+  const theirs = new Set(linesOf(other).map((line) => line.textContent));
+  const lines = linesOf(condition).map((line) => h("li", "", theirs.has(line.textContent) ? line : h(mark, "", line)));
+  return h("ul", "relations compact", lines);
+}
+
+/** @type {(condition: Message) => HTMLElement[]} */
+function linesOf(condition) {
+  const { main, except_when = [], conditions, choices = [] } = condition.fields;
+  /** @type {HTMLElement[]} */
+  const lines =
+    condition.code === "rule_condition"
+      ? [...(main ? linesOf(main) : []), ...except_when.map((/** @type {Cell} */ one) => prose(["except when ", one]))]
+      : [...(conditions?.parts ?? []), ...choices].map(prose);
+  return lines.length > 0 ? lines : [prose(condition)];
 }

@@ -3,8 +3,9 @@
 import { Refusal, run } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { refresh } from "../lib/router.js";
-import { cellValue, list, say, typed } from "../lib/statement.js";
-import { split } from "../lib/terms.js";
+import { list, say, typed } from "../lib/statement.js";
+import { stepOf } from "../lib/terms.js";
+import { fileName } from "../lib/wording.js";
 import { action, field, form, submit } from "../ui/controls.js";
 import { save } from "../ui/download.js";
 import { errorBox, spinner, withCode } from "../ui/feedback.js";
@@ -12,6 +13,7 @@ import { pageHeading } from "../ui/marks.js";
 import { resultRows } from "../ui/result.js";
 import { showWhy } from "../ui/why.js";
 
+/** @import { Value } from "../lib/terms.js" */
 /** @import { Phrase } from "../lib/statement.js" */
 
 /** How many earlier results stay on the page. */
@@ -67,9 +69,10 @@ async function execute(typedText) {
   try {
     const replies = await run({ parts: [text] }, { signal: stop.signal, onFile: save });
     const shown = replies.flatMap((reply) => {
-      const notes = reply.notes.map((note) => h("p", "", withCode(note)));
-      const why = replies.length === 1 ? whyOf(text, reply) : undefined;
-      return [resultRows(reply, why), ...notes, reply.hint && h("p", "muted", withCode(reply.hint))].filter(Boolean);
+      const notes = reply.messages.map((note) => h("p", "", withCode(note.text)));
+      const why = replies.length === 1 ? whyOf(reply) : undefined;
+      const hint = reply.hint_message && h("p", "muted", withCode(reply.hint_message.text));
+      return [resultRows(reply, why), ...notes, hint].filter(Boolean);
     });
     fill(output, shown.length > 0 ? shown : h("p", "muted", "Done."));
     await refresh();
@@ -80,23 +83,25 @@ async function execute(typedText) {
 
 /** @param {unknown} error */
 function placed(error) {
-  return error instanceof Refusal && error.place ? `${error.place}: ${error.message}` : error;
+  if (!(error instanceof Refusal)) return error;
+  return error.place ? `${error.place}: ${error.message}` : fileName(error.message);
 }
 
 /**
  * Where a row is a step, or answers a query of one atom, a button that asks why.
- * @type {(text: string, reply: import("../lib/api.js").Reply<unknown>) => ((row: any) => HTMLElement) | undefined}
+ * @type {(reply: import("../lib/api.js").Reply<unknown>) => ((row: any) => HTMLElement) | undefined}
  */
-function whyOf(text, reply) {
+function whyOf(reply) {
   const button = (/** @type {Phrase} */ statement) =>
     action("Why?", () => showWhy("Why", statement), { class: "small" });
-  if (reply.layout === "reduction") return (row) => button(say`why ${typed(`${row.task} => ${row.then.join(", ")}`)}.`);
-  const body = /^\s*\?-\s*(.*?)\s*\.\s*$/s.exec(text)?.[1].replace(/,(?=[?_])/g, ", ") ?? "";
-  const [atom] = split(body);
-  if (atom?.printed !== body || atom.sign) return undefined;
+  if (reply.layout === "reduction") return (row) => button(say`why ${typed(stepOf(row.task, row.then))}.`);
+  const [atom, ...others] = reply.query?.parts ?? [];
+  if (atom?.kind !== "fact" || others.length > 0) return undefined;
   return (row) => {
-    const term = (/** @type {string} */ value) =>
-      value === "_" ? say`_` : value.startsWith("?") ? cellValue(row[value.slice(1)]) : typed(value);
-    return button(say`why ${typed(atom.head)}(${list(atom.values.map(term))}).`);
+    const term = (/** @type {Value} */ value) => {
+      const found = value.kind === "variable" ? row[value.text.slice(1)] : value;
+      return found ? typed(found) : say`_`;
+    };
+    return button(say`why ${typed(atom.name)}(${list(atom.arguments.map(term))}).`);
   };
 }

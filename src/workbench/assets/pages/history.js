@@ -43,7 +43,7 @@ export async function historyPage() {
 function showEffect(commit) {
   const effect = later(async () => {
     const reply = await ask(say`changes from ${commit - 1} to ${commit}.`);
-    return [noteList(reply.notes), changedDecisions(reply.rows)];
+    return [noteList(reply.messages), changedDecisions(reply.rows)];
   });
   openDialog(`The effect of change ${commit}`, effect);
 }

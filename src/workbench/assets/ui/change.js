@@ -5,6 +5,8 @@ import { address, refresh } from "../lib/router.js";
 import { announce } from "./feedback.js";
 import { linkButton } from "./marks.js";
 
+/** @import { Cell, Message } from "../lib/terms.js" */
+
 /**
  * @param {import("../lib/statement.js").Phrase} statements
  * @param {string} [otherwise] What to say if the server has nothing to.
@@ -14,12 +16,16 @@ export async function change(statements, otherwise = "Saved.") {
   await refresh();
 }
 
-/** @type {(replies: import("../lib/api.js").Reply<unknown>[], otherwise?: string) => void} */
+/** @type {(replies: {messages: Cell[], hint_message: Message | null}[], otherwise?: string) => void} */
 export function report(replies, otherwise = "Saved.") {
-  const notes = replies.flatMap((reply) => reply.notes);
-  const leavesException = replies.some((reply) => reply.hint?.includes("`discover.`"));
+  const notes = replies.flatMap((reply) => reply.messages);
   announce(
     notes.length ? notes : [otherwise],
-    leavesException && linkButton("Find what is missing", address("exceptions")),
+    replies.some(leavesException) && linkButton("Find what is missing", address("exceptions")),
   );
+}
+
+/** @param {{hint_message: Message | null}} reply */
+export function leavesException({ hint_message: hint }) {
+  return hint?.code === "hint_discover" || hint?.code === "hint_discover_more" || hint?.fields.exceptions > 0;
 }

@@ -3,13 +3,14 @@
 import { fill, h, newId } from "../lib/dom.js";
 import { words } from "../lib/terms.js";
 
-/** @typedef {{value: string, note?: string}} Suggestion The value is as it would be typed. */
+/** @import { Value } from "../lib/terms.js" */
+/** @typedef {{value: Value, note?: string}} Suggestion */
 
 const PAUSE_MS = 120;
 
 /**
  * @param {(text: string) => Promise<Suggestion[]>} suggest
- * @param {{value?: string | null, placeholder?: string}} [options]
+ * @param {{value?: Value | null, placeholder?: string}} [options]
  */
 export function combobox(suggest, { value = null, placeholder } = {}) {
   const list = h("ul", { id: newId(), role: "listbox", hidden: true, tabindex: -1, "aria-label": "Suggestions" });
@@ -95,7 +96,7 @@ export function combobox(suggest, { value = null, placeholder } = {}) {
       if (picked || !text) return picked;
       const values = (await suggest(text)).map((one) => one.value);
       const alike = values.filter((one) => isAlike(words(one), text));
-      return alike.find((one) => one === text || words(one) === text) ?? (alike.length === 1 ? alike[0] : null);
+      return alike.find((one) => one.typed === text || words(one) === text) ?? (alike.length === 1 ? alike[0] : null);
     },
   };
 }

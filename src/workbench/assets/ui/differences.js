@@ -2,22 +2,31 @@
 
 import { h } from "../lib/dom.js";
 import { spaced } from "../lib/terms.js";
-import { stepSentences } from "../lib/wording.js";
+import { taskWords } from "../lib/wording.js";
 import { badge } from "./marks.js";
 import { paged } from "./pager.js";
 import { prose } from "./prose.js";
 
-/** @typedef {{kind: string, decision: string, before: string, after: string, scenario: string}} Difference */
+/** @import { Atom, Message, Step } from "../lib/terms.js" */
+/** @typedef {{decision: Step | Atom, before: Message, after: Message, scenario: string}} Difference */
 
 /** @param {Difference[]} rows */
 export function changedDecisions(rows) {
   return rows.length > 0 && paged(rows, (page) => h("ul", "lines", page.map(line)), { size: 3 });
 }
 
+/** @type {(conclusion: Message) => HTMLElement} */
+const outcome = ({ text, fields }) => badge(fields.confidence ?? text, text);
+
 /** @param {Difference} row */
 function line(row) {
-  const what = row.kind === "step" ? stepSentences(row.decision).results.join("; ") : prose(row.decision);
+  const { decision } = row;
+  const what = prose(
+    decision.kind === "step"
+      ? decision.then.flatMap((result, index) => [index ? "; " : "", taskWords(result)])
+      : decision,
+  );
   const place = row.scenario !== "shared" && h("small", "", spaced(row.scenario));
-  const flip = h("span", "row tight", badge(String(row.before)), "→", badge(String(row.after)));
+  const flip = h("span", "row tight", outcome(row.before), "→", outcome(row.after));
   return h("li", "row", h("span", "grow", what, place), flip);
 }

@@ -1,16 +1,18 @@
 // What the pages say of themselves: notes, errors, and that they are empty or at work.
 
+import { Refusal } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { fileName } from "../lib/wording.js";
-import { prose, withoutAdvice } from "./prose.js";
+import { capitalised } from "../lib/wording.js";
+import { prose } from "./prose.js";
 
+/** @import { Cell } from "../lib/terms.js" */
 /** @import { Child } from "../lib/dom.js" */
 
 /** Where the outcome of the last change is told. */
 export const noticeBoard = h("div", { class: "notice-board", role: "status" });
 
 /**
- * @param {string[]} notes
+ * @param {Cell[]} notes
  * @param {Child} [next] The natural next step.
  */
 export function announce(notes, next) {
@@ -24,10 +26,10 @@ export function announceFailure(error) {
 
 export const clearNotice = () => fill(noticeBoard);
 
-/** @param {string[]} notes */
+/** @param {Cell[]} notes */
 export function noteList(notes) {
-  const shown = notes.map(withoutAdvice).filter(Boolean);
-  const paragraphs = shown.map((note) => h("p", "", prose(note)));
+  const shown = notes.map((note) => prose(note)).filter((note) => note.textContent);
+  const paragraphs = shown.map((note) => h("p", "", note));
   return shown.length > 0 && h("div", "notes", paragraphs);
 }
 
@@ -65,8 +67,10 @@ export function withCode(note) {
 
 /** @param {unknown} error */
 function messageOf(error) {
-  const message = error instanceof Error ? error.message : String(error);
-  return withCode(fileName(message).replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()));
+  if (!(error instanceof Refusal)) return withCode(error instanceof Error ? error.message : String(error));
+  const [first, ...rest] = error.reason.parts;
+  const opening = typeof first === "string" ? first.replace(/^[a-z]+ /, capitalised) : first;
+  return prose({ ...error.reason, parts: [opening, ...rest] });
 }
 
 /** @type {(classes: string, body: Child, next?: Child) => void} */

@@ -2,10 +2,11 @@
 
 import { h } from "../lib/dom.js";
 import { address } from "../lib/router.js";
-import { kindOf, words } from "../lib/terms.js";
-import { stepSentences } from "../lib/wording.js";
-import { withVariables } from "./prose.js";
+import { words } from "../lib/terms.js";
+import { taskWords } from "../lib/wording.js";
+import { prose } from "./prose.js";
 
+/** @import { Step, Value } from "../lib/terms.js" */
 /** @import { Child } from "../lib/dom.js" */
 
 /** @type {Record<string, string>} */
@@ -21,8 +22,8 @@ const MEANINGS = {
 export const badge = (kind, label = kind) =>
   h("span", { class: "badge", "data-kind": kind, title: MEANINGS[kind] }, label);
 
-/** @type {(rule: string) => HTMLElement} */
-export const ruleLink = (rule) => h("a", { href: address("rules", { rule }), class: "rule-link" }, rule);
+/** @type {(rule: Value) => HTMLElement} */
+export const ruleLink = ({ text }) => h("a", { href: address("rules", { rule: text }), class: "rule-link" }, text);
 
 /** @type {(label: string, href: string, classes?: string) => HTMLElement} */
 export const linkButton = (label, href, classes = "") => h("a", { href, class: `button ${classes}` }, label);
@@ -36,17 +37,16 @@ export const card = (title, ...content) => h("section", "card stack", h("h2", ""
 
 /**
  * A link to the ontology's page on a value; numbers, dates and text have none.
- * @type {(kind: "object" | "concept" | "feature", value: string) => Child}
+ * @type {(kind: "object" | "concept" | "feature", value: Value) => Child}
  */
 export const ontologyLink = (kind, value) =>
-  kindOf(value) === "name" ? h("a", { href: address("ontology", { [kind]: value }) }, words(value)) : words(value);
+  value.kind === "name" ? h("a", { href: address("ontology", { [kind]: value.typed }) }, words(value)) : words(value);
 
 /**
  * A step in the expert's words.
- * @param {string} printed
+ * @param {Step} step
  */
-export function stepInWords(printed) {
-  const { task, results } = stepSentences(printed);
-  const lines = results.map((result) => h("div", "result", withVariables(result)));
-  return h("div", "step-words", h("div", "muted", withVariables(task)), lines);
+export function stepInWords({ task, then }) {
+  const lines = then.map((result) => h("div", "result", prose(taskWords(result))));
+  return h("div", "step-words", h("div", "muted", prose(taskWords(task))), lines);
 }

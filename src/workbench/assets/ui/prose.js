@@ -1,77 +1,72 @@
-// Shows the server's sentences to someone who does not use the language.
+// Shows the server's cells and messages to someone who does not use the language.
 
 import { h } from "../lib/dom.js";
-import { ATOM, spaced, split, words } from "../lib/terms.js";
-import { VARIABLE, fileName, isFeature, isTask, sentence } from "../lib/wording.js";
+import { OWN_WORDS } from "../lib/own-words.js";
+import { spaced } from "../lib/terms.js";
+import { fileName, isFeature, taskWords } from "../lib/wording.js";
 
-/** A sentence, or the end of one, that advises what to type. */
-const ADVICE = /(?:^|(?<=[.?]) |; )`[a-z?][^`]*\.`[^.]*\.?/g;
+/** @import { Atom, Cell } from "../lib/terms.js" */
 
-/** @type {(note: string) => string} */
-export const withoutAdvice = (note) => note.replace(ADVICE, (advice) => (advice.startsWith(";") ? "." : "")).trim();
+const SIGNS = new Map(Object.entries({ "<=": "≤", ">=": "≥", "!=": "≠" }));
 
 /**
- * Facts, tasks and names read as words; what is in backticks stays code.
- * @param {string} note
+ * Facts, tasks and names read as words; what is to be typed stays code.
+ * @param {Cell | Cell[] | undefined} cell The items of a list follow one another as they are.
  */
-export function prose(note) {
-  const pieces = fileName(note).split(/`([^`]+)`/);
-  return h("span", "", ...pieces.map((piece, index) => (index % 2 ? h("code", "", piece) : withAtoms(piece))));
+export const prose = (cell) => h("span", "", [cell ?? null].flat().flatMap(shown));
+
+/** @type {(cell: Cell) => (Node | string)[]} */
+function shown(cell) {
+  if (typeof cell === "string") return [SIGNS.get(cell) ?? fileName(cell)];
+  if (cell === null || typeof cell !== "object") return [String(cell ?? "")];
+  switch (cell.kind) {
+    case "message":
+      return (OWN_WORDS[cell.code]?.(cell.fields) ?? cell.parts).flatMap(shown);
+    case "sentence":
+      return cell.parts.flatMap((part) => (typeof part === "string" ? part : shown(part)));
+    case "step":
+      return [...shown(cell.task), " ⇒ ", ...withCommas(cell.then)];
+    case "task":
+      return [h("q", "", shown(taskWords(cell)))];
+    case "fact":
+    case "absence":
+      return [fact(cell, cell.kind === "absence")];
+    case "conditions":
+      return withCommas(cell.parts);
+    case "not": {
+      const [first, ...others] = cell.parts;
+      return first.kind === "fact" && others.length === 0
+        ? [fact(first, true)]
+        : ["not (", ...withCommas(cell.parts), ")"];
+    }
+    case "comparison":
+      return [cell.left, " ", cell.comparator, " ", cell.right].flatMap(shown);
+    case "aggregate":
+    case "code":
+      return [h("code", "", cell.text)];
+    case "variable":
+      return [h("var", "", spaced(cell.text.slice(1)))];
+    default:
+      return [cell.words];
+  }
 }
+
+/** @type {(cells: Cell[]) => (Node | string)[]} */
+const withCommas = (cells) => cells.flatMap((cell, index) => (index ? [", ", ...shown(cell)] : shown(cell)));
 
 /**
  * A fact as subject, feature and value.
- * @param {string} printed
+ * @type {(atom: Atom, isDenied: boolean) => HTMLElement}
  */
-export function fact(printed) {
-  const [{ sign, head, values }] = split(printed);
-  const [subject, ...others] = values.map((value) => (value.startsWith("?") ? variable(value) : words(value)));
+function fact({ kind, name, arguments: [first = null, ...others] }, isDenied) {
+  const subject = shown(first);
   const link = (/** @type {string} */ text) => h("span", "relation", ` ${text} `);
+  if (others.length === 0 && !isFeature(name))
+    return h("span", "", subject, link(isDenied ? "is not" : "is"), name.words);
+  if (kind === "absence" || others[0]?.typed === "_") {
+    return h("span", "", subject, link(name.words), h("em", "", isDenied ? "nothing" : "anything"));
+  }
   // A feature with only its subject names a missing value.
-  if (others.length === 0 && !sign && isFeature(head)) return h("span", "", link(words(head)), "of ", subject);
-  if (others.length === 0 && sign !== "no") return h("span", "", subject, link(sign ? "is not" : "is"), words(head));
-  if (sign === "no" || values[1] === "_") {
-    return h("span", "", subject, link(words(head)), h("em", "", sign ? "nothing" : "anything"));
-  }
-  const objects = others.flatMap((other, index) => (index ? [", ", other] : [other]));
-  return h("span", "", subject, link(`${sign && "not "}${words(head)}`), objects);
+  if (others.length === 0) return h("span", "", h("span", "relation", name.words), " of ", subject);
+  return h("span", "", subject, link(`${isDenied ? "not " : ""}${name.words}`), withCommas(others));
 }
-
-/**
- * The expert's words, with a rule's variables set apart.
- * @param {string} text
- */
-export function withVariables(text) {
-  return aroundVariables(text, (piece) => piece);
-}
-
-/** @param {string} text */
-function withAtoms(text) {
-  /** @type {(Node | string)[]} */
-  const pieces = [];
-  let done = 0;
-  for (const { 0: atom, index } of text.matchAll(ATOM)) {
-    const shown = isTask(atom) ? h("q", "", withVariables(sentence(atom))) : fact(atom);
-    pieces.push(...aroundVariables(text.slice(done, index), plain), shown);
-    done = index + atom.length;
-  }
-  return [...pieces, ...aroundVariables(text.slice(done), plain)];
-}
-
-/**
- * Files' names and text in quotes keep their underscores.
- * @param {string} text
- */
-function plain(text) {
-  const respelled = text.replace(/"[^"]*"|\S+/g, (word) => (/^"|\.\p{L}|\//u.test(word) ? word : spaced(word)));
-  return respelled.replaceAll(" => ", " ⇒ ").replaceAll(" <= ", " ≤ ").replaceAll(" >= ", " ≥ ");
-}
-
-/** @type {(text: string, respell: (piece: string) => string) => (Node | string)[]} */
-function aroundVariables(text, respell) {
-  const pieces = text.split(new RegExp(`(?<![\\p{L}\\p{N}])(${VARIABLE.source})`, "u"));
-  return pieces.map((piece, index) => (index % 2 ? variable(piece) : respell(piece)));
-}
-
-/** @type {(spelled: string) => HTMLElement} */
-const variable = (spelled) => h("var", "", spaced(spelled.slice(1)));

@@ -3,13 +3,14 @@
 import { currentScenario, isMistake, run } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { list, name, say, typed } from "../lib/statement.js";
-import { spaced, split, words } from "../lib/terms.js";
+import { spaced } from "../lib/terms.js";
 import { counted } from "../lib/wording.js";
 import { askFirst } from "./confirm.js";
 import { pagedTable } from "./table.js";
 
+/** @import { Atom } from "../lib/terms.js" */
 /** @import { Phrase } from "../lib/statement.js" */
-/** @typedef {{given: string, instead: string, scenario: string}} Clash */
+/** @typedef {{given: Atom, instead: Atom, scenario: string}} Clash */
 
 /**
  * @param {File[]} files
@@ -57,16 +58,14 @@ function retractions(clashes) {
 
 /** @param {Clash[]} clashes */
 function clashTable(clashes) {
-  const valueOf = (/** @type {string} */ fact) => {
-    const [{ sign, values }] = split(fact);
-    return sign ? h("em", "", "none") : words(values[1]);
-  };
+  const valueOf = (/** @type {Atom} */ fact) =>
+    fact.kind === "absence" ? h("em", "", "none") : (fact.arguments[1]?.words ?? "yes");
   const place = (/** @type {Clash} */ { scenario }) => scenario !== "shared" && h("small", "", spaced(scenario));
   return pagedTable(
     clashes,
     [
-      ["Object", (row) => [words(split(row.given)[0].values[0]), place(row)]],
-      ["Feature", (row) => words(split(row.given)[0].head)],
+      ["Object", (row) => [row.given.arguments[0].words, place(row)]],
+      ["Feature", (row) => row.given.name.words],
       ["Given by hand", (row) => valueOf(row.given)],
       ["In the file", (row) => h("strong", "", valueOf(row.instead))],
     ],

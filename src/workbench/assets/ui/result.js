@@ -4,8 +4,9 @@ import { h } from "../lib/dom.js";
 import { paged } from "./pager.js";
 import { pagedTable } from "./table.js";
 
+/** @import { Cell } from "../lib/terms.js" */
 /** @import { Reply } from "../lib/api.js" */
-/** @typedef {Record<string, unknown>} Row */
+/** @typedef {Record<string, any>} Row */
 
 /**
  * @param {Reply<any>} reply
@@ -14,7 +15,7 @@ import { pagedTable } from "./table.js";
 export function resultRows(reply, rowAction) {
   if (reply.layout === "truth") return h("p", "truth", reply.rows.length ? "Yes." : "No.");
   if (reply.layout === "notes") return null;
-  if (reply.rows.length === 0) return reply.notes.length === 0 && h("p", "muted", "No rows.");
+  if (reply.rows.length === 0) return reply.messages.length === 0 && h("p", "muted", "No rows.");
   if (reply.layout === "outline") return outline(reply.rows);
   if (reply.layout === "records") return paged(reply.rows, (page) => page.map(record), { size: 10 });
   const shown = reply.layout === "reduction" ? ["n", "task", "then", "rule", "confidence", "needs"] : reply.shown;
@@ -25,13 +26,16 @@ export function resultRows(reply, rowAction) {
 
 /** @type {(rows: Row[], names: string[]) => import("./table.js").Column<Row>[]} */
 const columnsOf = (rows, names) =>
-  names.map((name) => [name, (row) => cell(row[name]), typeof rows[0]?.[name] === "number" ? "number" : ""]);
+  names.map((name) => [name, (row) => cell(row[name]), isNumber(rows[0]?.[name]) ? "number" : ""]);
+
+/** @type {(value: any) => boolean} */
+const isNumber = (value) => typeof value === "number" || value?.kind === "number";
 
 /**
- * @param {{depth: number, text: string}[]} rows
- * @param {(text: string) => Node | string} [show]
+ * @param {{depth: number, text: Cell}[]} rows
+ * @param {(text: any) => Node | string} [show]
  */
-export function outline(rows, show = (text) => text) {
+export function outline(rows, show = cell) {
   const line = (/** @type {(typeof rows)[number]} */ { depth, text }) => {
     const element = h("p", depth === 0 ? "top" : "", show(text));
     element.style.setProperty("--depth", String(Math.min(depth, 16)));
@@ -40,8 +44,8 @@ export function outline(rows, show = (text) => text) {
   return paged(rows, (page) => h("div", "outline", page.map(line)), { size: 200 });
 }
 
-/** @type {(value: unknown) => string} */
-const cell = (value) => (Array.isArray(value) ? value.map(cell).join(", ") : String(value ?? ""));
+/** @type {(value: any) => string} */
+const cell = (value) => (Array.isArray(value) ? value.map(cell).join(", ") : String(value?.text ?? value ?? ""));
 
 /** @param {Row} row */
 function record(row) {

@@ -1,20 +1,19 @@
 // Asks for a value that a step or decision hangs on.
 
-import { ask } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { say, typed } from "../lib/statement.js";
-import { bare, words } from "../lib/terms.js";
+import { words } from "../lib/terms.js";
+import { isFeature } from "../lib/wording.js";
 import { change } from "./change.js";
 import { action, field, form, submit } from "./controls.js";
 import { openDialog } from "./dialog.js";
 import { valuePicker } from "./pickers.js";
 
-/** @type {(feature: string, object: string) => Promise<void>} */
-export async function askForValue(feature, object) {
-  /** @type {{feature: string}[]} */
-  const features = (await ask(say`features.`)).rows;
-  if (features.every((row) => row.feature !== feature && row.feature !== bare(feature)))
-    return askForMembership(feature, object);
+/** @import { Atom, Value } from "../lib/terms.js" */
+
+/** @param {Atom} need A feature or concept, of one object. */
+export function askForValue({ name: feature, arguments: [object] }) {
+  if (!isFeature(feature)) return askForMembership(feature, object);
   const picker = valuePicker(() => feature);
   const save = async () => {
     const value = await picker.value();
@@ -28,7 +27,7 @@ export async function askForValue(feature, object) {
 
 /**
  * For a blank in a column of concepts.
- * @type {(concept: string, object: string) => void}
+ * @type {(concept: Value, object: Value) => void}
  */
 function askForMembership(concept, object) {
   const fact = say`${typed(concept)}(${typed(object)})`;

@@ -7,6 +7,7 @@ import { later, noteList } from "./feedback.js";
 import { prose } from "./prose.js";
 import { outline, resultRows } from "./result.js";
 
+/** @import { Cell } from "../lib/terms.js" */
 /** @import { Phrase } from "../lib/statement.js" */
 
 /** @param {Phrase} statement */
@@ -18,7 +19,7 @@ export function explanation(statement) {
       "div",
       "stack",
       reply.layout === "outline" ? outline(reply.rows, line) : resultRows(reply),
-      noteList(reply.notes),
+      noteList(reply.messages),
     );
   });
 }
@@ -26,8 +27,10 @@ export function explanation(statement) {
 /** @type {(title: string, statement: Phrase) => void} */
 export const showWhy = (title, statement) => openDialog(title, explanation(statement));
 
-/** @param {string} text */
+/** @param {Cell} text */
 function line(text) {
-  const [claim, source] = text.split(/, (?=stated in |typed\b)/, 2);
-  return h("span", "", prose(claim), source && h("small", "", prose(source)));
+  if (typeof text !== "object" || text?.kind !== "message" || text.code !== "fact_stated") return prose(text);
+  const { fact, place, scenario } = text.fields;
+  const source = [place ? ["stated in ", place] : "given by hand", scenario ? [", in the scenario ", scenario] : []];
+  return h("span", "", prose(fact), h("small", "", prose(source.flat())));
 }

@@ -4,7 +4,7 @@ import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { name, say, text, typed } from "../../lib/statement.js";
-import { spaced } from "../../lib/terms.js";
+import { words } from "../../lib/terms.js";
 import { counted } from "../../lib/wording.js";
 import { choice, field, form, select } from "../../ui/controls.js";
 import { noteList } from "../../ui/feedback.js";
@@ -13,16 +13,17 @@ import { paged } from "../../ui/pager.js";
 import { objectPicker } from "../../ui/pickers.js";
 import { prose } from "../../ui/prose.js";
 
+/** @import { Message, Value } from "../../lib/terms.js" */
 /** @import { Reply } from "../../lib/api.js" */
 /**
  * @typedef {object} Candidate
  * @property {number} n
  * @property {"known" | "values" | "feature" | "concept"} kind
- * @property {string | null} feature
- * @property {string[]} rules
+ * @property {Value | null} feature
+ * @property {Value[]} rules
  * @property {number} eliminates
- * @property {string[]} ask
- * @property {string} reason
+ * @property {Value[]} ask
+ * @property {Message | null} reason
  */
 
 const MOST = 200;
@@ -59,8 +60,8 @@ export function discover(query, rules) {
   return reply;
 }
 
-/** @type {(query: URLSearchParams, rules: string[]) => HTMLElement} */
-export function filters(query, rules) {
+/** @type {(query: URLSearchParams, rules: string[], object: Value | null) => HTMLElement} */
+export function filters(query, rules, object) {
   /** @type {(key: string, options: {id: string, label: string}[]) => HTMLSelectElement} */
   const menu = (key, options) =>
     select(
@@ -70,10 +71,16 @@ export function filters(query, rules) {
     );
   const [kind, by] = [menu("kind", KINDS), menu("by", ORDERS)];
   const rule = menu("rule", [{ id: "", label: "All" }, ...rules.map((id) => ({ id, label: id }))]);
-  const about = objectPicker({ value: query.get("about"), placeholder: "Any object" });
+  const about = objectPicker({ value: object, placeholder: "Any object" });
   const hint = h("input", { value: query.get("hint"), placeholder: "What differs?" });
   const apply = async () => {
-    const chosen = { kind: kind.value, rule: rule.value, by: by.value, about: await about.object(), hint: hint.value };
+    const chosen = {
+      kind: kind.value,
+      rule: rule.value,
+      by: by.value,
+      about: (await about.object())?.typed,
+      hint: hint.value,
+    };
     await go("exceptions", Object.fromEntries(Object.entries(chosen).filter(([, value]) => value)));
   };
   const more = h(
@@ -103,13 +110,13 @@ export function filters(query, rules) {
 export const identity = ({ kind, feature, rules, ask }) => JSON.stringify([kind, feature, rules, ask]);
 
 /** @type {(reply: Reply<Candidate>, chosen: Candidate | undefined, choose: (candidate: Candidate) => unknown) => import("../../lib/dom.js").Child} */
-export function candidateList({ rows, notes }, chosen, choose) {
+export function candidateList({ rows, messages }, chosen, choose) {
   const showing = chosen ? rows.indexOf(chosen) : 0;
   const option = (/** @type {Candidate} */ one) => {
     const onchange = () => choose((chosen = one));
     const button = h("input", { type: "radio", name: "candidate", checked: one === chosen, onchange });
-    const title = one.feature === null ? `A new ${one.kind}` : spaced(one.feature);
-    const questions = one.ask.length > 0 ? `asks about ${summary(one.ask.map(spaced))}` : "nothing to ask";
+    const title = one.feature === null ? `A new ${one.kind}` : one.feature.words;
+    const questions = one.ask.length > 0 ? `asks about ${summary(one.ask)}` : "nothing to ask";
     const kind = one.feature !== null && badge(one.kind, KINDS.find(({ id }) => id === one.kind)?.label.toLowerCase());
     return choice(
       button,
@@ -124,11 +131,12 @@ export function candidateList({ rows, notes }, chosen, choose) {
     "div",
     "stack",
     rows.length > 0 && paged(rows, draw, { size: 5, showing }),
-    h("div", "muted", noteList(notes)),
+    h("div", "muted", noteList(messages)),
   );
 }
 
-/** @param {string[]} names */
-function summary(names) {
+/** @param {Value[]} values */
+function summary(values) {
+  const names = values.map(words);
   return names.length > 3 ? `${names.slice(0, 2).join(", ")} and ${names.length - 2} more` : names.join(", ");
 }

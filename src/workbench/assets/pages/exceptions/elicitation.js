@@ -14,22 +14,23 @@ import { paged } from "../../ui/pager.js";
 import { valuePicker } from "../../ui/pickers.js";
 import { clearDrafts, drafted } from "./drafts.js";
 
+/** @import { Step, Value } from "../../lib/terms.js" */
 /** @import { Phrase } from "../../lib/statement.js" */
 /**
  * @typedef {object} Subject An object to be told apart.
  * @property {"example" | "exception"} side
- * @property {string} object
- * @property {string | null} other The second of a pair.
- * @property {string[]} values
+ * @property {Value} object
+ * @property {Value | null} other The second of a pair.
+ * @property {Value[]} values
  * @property {boolean} ask
- * @property {string[]} related
- * @property {string} rule
+ * @property {Value[]} related
+ * @property {Value} rule
  * @property {string} scenario
- * @property {string} step
+ * @property {Step} step
  * @property {string} kind
- * @property {string | null} feature
+ * @property {Value | null} feature
  */
-/** @typedef {{object: string, has?: Phrase, lacks?: Phrase}} Answer */
+/** @typedef {{object: Value, has?: Phrase, lacks?: Phrase}} Answer */
 /** @typedef {{element: HTMLElement, answer: (feature: Phrase) => Answer | Promise<Answer>}} Question */
 
 const PAGE = 8;
@@ -45,7 +46,7 @@ export function elicitation(candidate, subjects) {
   const existing = subjects[0]?.feature ?? null;
   const placeholder = candidate.kind === "concept" ? "such as: small firm" : "such as: is certified by";
   const newName = drafted([candidate.kind], h("input", { required: true, pattern: ".*\\S.*", placeholder }));
-  const distinct = new Map(subjects.map((one) => [`${one.side} ${one.object} ${one.other}`, one]));
+  const distinct = new Map(subjects.map((one) => [`${one.side} ${one.object.typed} ${one.other?.typed}`, one]));
   const inOrder = [...distinct.values()];
   // Over several pages, the few exceptions must not be hidden behind the many examples.
   if (inOrder.length > PAGE) inOrder.sort((a, b) => Number(b.side === "exception") - Number(a.side === "exception"));
@@ -59,8 +60,7 @@ export function elicitation(candidate, subjects) {
     const adoption = say`adopt ${candidate.n}${facts.length > 0 && say` with ${list(facts)}`}.`;
     const reply = await ask(say`try ${adoption}`);
     const adopt = action("Adopt", () => settle(adoption), { class: "primary" });
-    const notes = reply.notes.map((note) => note.replace(/^It would say: /, ""));
-    const effects = [noteList(notes), changedDecisions(reply.rows), h("div", "", adopt)];
+    const effects = [noteList(reply.messages), changedDecisions(reply.rows), h("div", "", adopt)];
     fill(preview, h("section", "preview stack", h("h3", "", "What would change"), ...effects));
     adopt.focus();
   };
@@ -98,7 +98,7 @@ async function settle(statement) {
  */
 function question(subject) {
   const { object, other } = subject;
-  const key = [subject.kind, subject.feature, subject.scenario, object, other];
+  const key = [subject.kind, subject.feature?.typed ?? null, subject.scenario, object.typed, other?.typed ?? null];
   const label = other ? `${words(object)} → ${words(other)}` : words(object);
   const line = (/** @type {HTMLElement[]} */ ...content) => h("div", "question", badge(subject.side), content);
   if (!subject.ask) {
@@ -137,9 +137,9 @@ function question(subject) {
  * @param {Answer[]} answers
  */
 function factsOf(answers) {
-  const holders = new Set(answers.filter((one) => one.has).map((one) => one.object));
+  const holders = new Set(answers.filter((one) => one.has).map((one) => one.object.typed));
   const denials = new Map(
-    answers.filter((one) => one.lacks && !holders.has(one.object)).map((one) => [one.object, one.lacks]),
+    answers.filter((one) => one.lacks && !holders.has(one.object.typed)).map((one) => [one.object.typed, one.lacks]),
   );
   return [...answers.map((one) => one.has), ...denials.values()].filter((one) => one !== undefined);
 }

@@ -1,20 +1,22 @@
 // The elicitation screen of Boicu et al.: an exception beside an example, and the candidates that could tell them apart.
 
-import { ask } from "../../lib/api.js";
+import { ask, valuesSpelled } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { address } from "../../lib/router.js";
 import { say } from "../../lib/statement.js";
-import { spaced } from "../../lib/terms.js";
+import { isSame, spaced } from "../../lib/terms.js";
 import { counted } from "../../lib/wording.js";
 import { emptyState, errorBox, spinner } from "../../ui/feedback.js";
 import { badge, card, linkButton, pageHeading, ruleLink, stepInWords } from "../../ui/marks.js";
+import { prose } from "../../ui/prose.js";
 import { pagedTable } from "../../ui/table.js";
 import { candidateList, discover, filters, identity } from "./candidates.js";
 import { elicitation } from "./elicitation.js";
 
+/** @import { Message, Step, Value } from "../../lib/terms.js" */
 /** @import { Candidate } from "./candidates.js" */
 /** @import { Subject } from "./elicitation.js" */
-/** @typedef {{rule: string, sign: string, step: string, scenario: string, remedy: string}} Exception */
+/** @typedef {{rule: Value, sign: string, step: Step, scenario: string, remedy: Message}} Exception */
 
 /** The candidate that the expert has picked or begun to answer. It stays in view when the filters change. */
 let inHand = "";
@@ -44,7 +46,8 @@ export async function exceptionsPage(query) {
       fill(detail, errorBox(error));
     }
   };
-  const rules = [...new Set(exceptions.map((exception) => exception.rule))];
+  const rules = [...new Set(exceptions.map((exception) => exception.rule.text))];
+  const [about] = await valuesSpelled([query.get("about")]);
   const offered = await discover(query, rules).then(async (reply) => {
     const first = reply.rows.find((candidate) => identity(candidate) === inHand) ?? reply.rows[0];
     if (first) await choose(first);
@@ -56,7 +59,7 @@ export async function exceptionsPage(query) {
   return [
     heading,
     contrast,
-    h("div", "elicitation", card("What could explain it?", filters(query, rules), offered), detail),
+    h("div", "elicitation", card("What could explain it?", filters(query, rules, about), offered), detail),
     card(counted(exceptions.length, "exception"), exceptionTable(exceptions)),
   ];
 }
@@ -65,12 +68,12 @@ export async function exceptionsPage(query) {
 function sides(subjects, exceptions) {
   const exception = subjects.find((subject) => subject.side === "exception");
   const examples = subjects.filter((subject) => subject.side === "example");
-  const example = examples.find((subject) => subject.rule === exception?.rule) ?? examples[0];
+  const example = examples.find((subject) => isSame(subject.rule, exception?.rule)) ?? examples[0];
   return [example, exception].map((subject) => {
     if (!subject) return null;
     const title = subject.side === "example" ? "An example" : "An exception";
-    const isNegative = exceptions.some((one) => one.step === subject.step && one.sign === "negative");
-    const isPositive = exceptions.some((one) => one.step === subject.step && one.sign === "positive");
+    const isNegative = exceptions.some((one) => one.step.text === subject.step.text && one.sign === "negative");
+    const isPositive = exceptions.some((one) => one.step.text === subject.step.text && one.sign === "positive");
     const verdict = badge(isNegative || (subject.side === "exception" && !isPositive) ? "rejected" : "accepted");
     const place = subject.scenario !== "shared" && h("span", "muted", spaced(subject.scenario));
     const top = h("div", "row", h("h2", "", title), verdict, h("span", "grow"), place, ruleLink(subject.rule));
@@ -80,7 +83,8 @@ function sides(subjects, exceptions) {
 
 /** @param {Exception[]} exceptions */
 function exceptionTable(exceptions) {
-  const remedy = (/** @type {Exception} */ row) => row.remedy !== "discover" && h("small", "", row.remedy);
+  const remedy = (/** @type {Exception} */ row) =>
+    row.remedy.code !== "remedy_discover" && h("small", "", prose(row.remedy));
   return pagedTable(
     exceptions,
     [

@@ -2,7 +2,7 @@
 
 import { h } from "../../lib/dom.js";
 import { name, say, typed } from "../../lib/statement.js";
-import { joined, words } from "../../lib/terms.js";
+import { joined } from "../../lib/terms.js";
 import { change } from "../../ui/change.js";
 import { action, choice, field, form, select, submit } from "../../ui/controls.js";
 import { openDialog } from "../../ui/dialog.js";
@@ -19,7 +19,7 @@ const PLAIN_VALUES = [
 /** @param {Concepts} concepts */
 export function additions(concepts) {
   const menu = (/** @type {string[][]} */ ...first) =>
-    select([["", "Anything"], ...first, ...concepts.map((one) => [one.typed, words(one.typed)])]);
+    select([["", "Anything"], ...first, ...concepts.map((one) => [one.concept.typed, one.concept.words])]);
   const concept = () => {
     const parent = menu();
     askFor("concept", [field("It is a kind of", parent)], (own) =>

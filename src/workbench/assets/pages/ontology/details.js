@@ -3,15 +3,17 @@
 import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { name, say, text, typed } from "../../lib/statement.js";
-import { spaced, split, words } from "../../lib/terms.js";
-import { fileParts } from "../../lib/wording.js";
+import { has, isSame, words } from "../../lib/terms.js";
+import { featureNamed, fileParts } from "../../lib/wording.js";
 import { change } from "../../ui/change.js";
 import { action, field, form } from "../../ui/controls.js";
 import { card, ontologyLink } from "../../ui/marks.js";
 import { fetchedPages } from "../../ui/pager.js";
+import { prose } from "../../ui/prose.js";
 import { table } from "../../ui/table.js";
 import { valueForm } from "./values.js";
 
+/** @import { Atom, Message, Value } from "../../lib/terms.js" */
 /** @import { Child } from "../../lib/dom.js" */
 /** @typedef {import("../../lib/base.js").Base["concepts"]} Concepts */
 /** @typedef {import("../../lib/base.js").Base["features"][number]} Feature */
@@ -19,52 +21,51 @@ import { valueForm } from "./values.js";
 /** @type {Record<string, string>} */
 const QUALITIES = { single: "one value each", open: "a missing value is unknown", elicited: "elicited from an expert" };
 
-/** @type {(chosen: string, concepts: Concepts, features: Feature[]) => Promise<HTMLElement>} */
+/** @type {(chosen: Value, concepts: Concepts, features: Feature[]) => Promise<HTMLElement>} */
 export async function conceptDetails(chosen, concepts, features) {
   const instances = await objectList({ concept: chosen });
-  const own = concepts.find((one) => one.typed === chosen);
+  const own = concepts.find((one) => isSame(one.concept, chosen));
   const links = (/** @type {(one: Concepts[number]) => unknown} */ fits) =>
-    concepts.filter(fits).map((one) => ontologyLink("concept", one.typed));
-  const had = features.filter((one) => own && one.domain.includes(own.concept));
+    concepts.filter(fits).map((one) => ontologyLink("concept", one.concept));
+  const had = features.filter((one) => has(one.domain, chosen));
   const object = h("input", { required: true, pattern: ".*\\S.*" });
   const add = () => change(say`${typed(chosen)}(${name(object.value.trim())}).`);
   return card(
     words(chosen),
     properties({
-      "A kind of": links((one) => own?.parents.includes(one.concept)),
-      "Its kinds": links((one) => own && one.parents.includes(own.concept)),
-      Features: had.map((one) => ontologyLink("feature", one.typed)),
+      "A kind of": links((one) => has(own?.parents ?? [], one.concept)),
+      "Its kinds": links((one) => has(one.parents, chosen)),
+      Features: had.map((one) => ontologyLink("feature", one.feature)),
     }),
     instances,
     form(add, h("div", "form-row", field("New object", object), h("button", { "data-focus": "Add" }, "Add"))),
   );
 }
 
-/** @type {(chosen: string, features: Feature[]) => Promise<HTMLElement>} */
-export async function featureDetails(chosen, features) {
+/** @param {Value} chosen */
+export async function featureDetails(chosen) {
   const [facts, shown] = [await factList(chosen), await ask(say`show ${typed(chosen)}.`)];
-  const own = features.find((one) => one.typed === chosen);
-  /** @type {(label: string) => string[]} */
-  const learned = (label) =>
-    shown.rows
-      .filter((row) => row.text.startsWith(label))
-      .map((row) => spaced(row.text.slice(label.length).replace(/\.$/, "")));
+  const own = featureNamed(chosen);
+  /** @type {(code: string) => Message["fields"][]} */
+  const said = (code) => shown.rows.filter(({ text }) => text.code === code).map(({ text }) => text.fields);
+  const learned = (/** @type {string} */ code) =>
+    said(code).map(({ lower, upper, is_settled }) =>
+      prose(is_settled ? lower : [lower, " so far; perhaps any ", upper]),
+    );
   return card(
     words(chosen),
     properties({
-      Of: [...(own?.domain.map(spaced) ?? []), ...learned("Domain: ")],
-      Values: [...(own?.range.map(words) ?? []), ...learned("Range: ")],
-      "A kind of": features
-        .filter((one) => own?.parents.includes(one.feature))
-        .map((one) => ontologyLink("feature", one.typed)),
+      Of: [...(own?.domain.map(words) ?? []), ...learned("learned_domain")],
+      Values: [...(own?.range.map(prose) ?? []), ...learned("learned_range")],
+      "A kind of": own?.parents.map((parent) => ontologyLink("feature", parent)) ?? [],
       Qualities: own?.qualities.map((quality) => QUALITIES[quality] ?? quality) ?? [],
-      "Read by": learned("Read by "),
+      "Read by": said("feature_read_by").flatMap(({ rules }) => rules.map(prose)),
     }),
     facts,
   );
 }
 
-/** @type {(chosen: string, features: Feature[]) => Promise<HTMLElement>} */
+/** @type {(chosen: Value, features: Feature[]) => Promise<HTMLElement>} */
 export async function objectDetails(chosen, features) {
   return card(words(chosen), await factList(chosen), features.length > 0 && valueForm(chosen, features));
 }
@@ -76,10 +77,10 @@ function sourceOf(path) {
   return `${sender && !isOwn ? `${sender}’s ` : ""}${name.split("/").pop()}`;
 }
 
-/** @param {{concept?: string, like?: string, brief?: boolean}} search */
+/** @param {{concept?: Value, like?: string, brief?: boolean}} search */
 export function objectList({ concept, like, brief }) {
   const filter = say`${concept ? say` in ${typed(concept)}` : null}${like ? say` like ${text(like)}` : null}`;
-  /** @type {(skip: number, top: number) => Promise<{object: string, concepts: string[], total: number}[]>} */
+  /** @type {(skip: number, top: number) => Promise<{object: Value, concepts: Value[], total: number}[]>} */
   const fetchRows = async (skip, top) => (await ask(say`objects${filter} skip ${skip} top ${top}.`)).rows;
   return fetchedPages(fetchRows, (rows) => {
     if (rows.length === 0) return h("p", "muted", "No object in this scenario");
@@ -96,13 +97,13 @@ export function objectList({ concept, like, brief }) {
   });
 }
 
-/** @param {string} about A feature or an object. */
+/** @param {Value} about A feature or an object. */
 function factList(about) {
-  /** @type {(skip: number, top: number) => Promise<{fact: string, source: string | null, total: number}[]>} */
+  /** @type {(skip: number, top: number) => Promise<{fact: Atom, source: string | null, total: number}[]>} */
   const fetchRows = async (skip, top) => (await ask(say`facts ${typed(about)} skip ${skip} top ${top}.`)).rows;
   return fetchedPages(fetchRows, (rows) => {
     if (rows.length === 0) return h("p", "muted", "No fact is stated in this scenario");
-    const retract = (/** @type {string} */ fact) =>
+    const retract = (/** @type {Atom} */ fact) =>
       action("Remove", () => change(say`retract ${typed(fact)}.`), { class: "small quiet" });
     return table(
       rows.map((row) => ({ ...row, cells: cellsOf(row.fact) })),
@@ -117,11 +118,10 @@ function factList(about) {
   });
 }
 
-/** @param {string} fact */
-function cellsOf(fact) {
-  const [{ sign, head, values }] = split(fact);
+/** @param {Atom} fact */
+function cellsOf({ kind, name: head, arguments: values }) {
   const [subject, ...others] = values.map((value) => ontologyLink("object", value));
-  if (sign === "no") return [subject, ontologyLink("feature", head), h("em", "muted", "none")];
+  if (kind === "absence") return [subject, ontologyLink("feature", head), h("em", "muted", "none")];
   if (others.length === 0) return [subject, h("span", "muted", "is a"), ontologyLink("concept", head)];
   return [subject, ontologyLink("feature", head), withCommas(others)];
 }

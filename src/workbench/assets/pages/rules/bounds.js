@@ -1,22 +1,22 @@
 // A condition, with each variable's two bounds drawn on the concept hierarchy.
 
 import { h } from "../../lib/dom.js";
-import { address } from "../../lib/router.js";
-import { spaced, words } from "../../lib/terms.js";
-import { badge, card } from "../../ui/marks.js";
-import { prose, withVariables } from "../../ui/prose.js";
+import { words } from "../../lib/terms.js";
+import { badge, card, ontologyLink } from "../../ui/marks.js";
+import { prose } from "../../ui/prose.js";
 
+/** @import { Cell, Message, Value } from "../../lib/terms.js" */
 /**
  * @typedef {object} Part A row of `bounds`.
  * @property {string} part
  * @property {number | null} condition
- * @property {string | null} variable
+ * @property {Value | null} variable
  * @property {number} depth
- * @property {string} text
+ * @property {any} text A sentence, a message, a variable or a concept, as `part` says.
  * @property {string | null} zone
  * @property {string[] | null} bounds
- * @property {string[] | null} accepted
- * @property {string[] | null} rejected
+ * @property {Value[] | null} accepted
+ * @property {Value[] | null} rejected
  */
 
 /** What the two zones mean in the main condition, and in an except-when. */
@@ -32,7 +32,7 @@ export function conditionCard(parts) {
   const variables = [
     ...Map.groupBy(
       parts.filter((part) => part.variable),
-      (part) => part.variable,
+      (part) => part.variable?.typed,
     ).values(),
   ];
   const spanning = only(parts, "either").map((part) => h("li", "", prose(part.text)));
@@ -45,7 +45,7 @@ export function conditionCard(parts) {
     h("span", { "data-zone": "outside" }, `Outside: ${meanings.outside}`),
   );
   const element = card(
-    parts[0].text,
+    parts[0].text.text,
     relations.length > 0 ? h("ul", "relations", relations) : h("p", "muted", "It reads no relation."),
     variables.length > 0 && [legend, h("div", "variables", variables.map(variableFigure))],
     spanning.length > 0 && [h("h3", "", "The upper bound also requires"), h("ul", "relations", spanning)],
@@ -63,7 +63,7 @@ function variableFigure(parts) {
     objects?.length ? h("p", "judged", badge(verdict), h("span", "", objects.map(words).join(", "))) : null,
   );
   const drawing = nodes.length > 0 ? hierarchy(nodes, upper.length === 0) : nestedTests(lower, upper);
-  return h("figure", "variable", h("figcaption", "", withVariables(text)), drawing, h("div", "cases", judged));
+  return h("figure", "variable", h("figcaption", "", prose(text)), drawing, h("div", "cases", judged));
 }
 
 /** @type {(nodes: Part[], isUnbounded: boolean) => HTMLElement} */
@@ -73,9 +73,8 @@ function hierarchy(nodes, isUnbounded) {
   const lists = [top.children];
   for (const node of nodes) {
     const level = node.depth - nodes[0].depth;
-    const link = h("a", { href: address("ontology", { concept: node.text }) }, words(node.text));
     const { item, children } = branch(
-      node.part === "more" ? h("span", "muted", node.text) : link,
+      node.part === "more" ? h("span", "muted", prose(node.text)) : h("span", "", ontologyLink("concept", node.text)),
       node.zone,
       node.bounds ?? [],
     );
@@ -95,13 +94,24 @@ function branch(label, zone, bounds) {
 }
 
 /**
+ * A test without its variable.
+ * @type {(test: Message) => Cell[]}
+ */
+function requirement(test) {
+  if (test.code === "value_test") return [test.fields.requirement];
+  /** @type {Message[]} */
+  const choices = test.code === "any_test" ? test.fields.tests : [];
+  return choices.length > 0 ? choices.flatMap((one, index) => [index ? ", or " : "", ...requirement(one)]) : [test];
+}
+
+/**
  * Numbers, dates and plain values have no hierarchy, but the one bound still lies within the other.
  * @type {(lower: Part[], upper: Part[]) => HTMLElement}
  */
 function nestedTests(lower, upper) {
   /** @type {(tests: Part[], bound: string) => HTMLElement} */
   const node = (tests, bound) => {
-    const lines = tests.map(({ text, variable }) => h("div", "", spaced(text.replaceAll(`${variable} is `, ""))));
+    const lines = tests.map(({ text }) => h("div", "", prose(requirement(text))));
     return h("div", "node", h("div", "", lines.length > 0 ? lines : "anything"), h("span", "bound", `${bound} bound`));
   };
   const inner = h("div", { class: "region", "data-zone": "sure" }, node(lower, "lower"));

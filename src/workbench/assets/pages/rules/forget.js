@@ -4,7 +4,6 @@ import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { name, say } from "../../lib/statement.js";
-
 import { counted } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { askFirst } from "../../ui/confirm.js";
@@ -13,7 +12,7 @@ import { later } from "../../ui/feedback.js";
 
 /** @type {(rule: import("./page.js").Rule, cases: import("./page.js").Case[]) => void} */
 export function askToForget({ rule, outcome }, cases) {
-  const forgetting = say`forget ${name(rule)}.`;
+  const forgetting = say`forget ${name(rule.text)}.`;
   const own = cases.filter((one) => one.rules.length === 1).length;
   const loss = outcome
     ? "The rules after it will decide its cases."
@@ -24,7 +23,7 @@ export function askToForget({ rule, outcome }, cases) {
     return [h("p", "muted", extent), changedDecisions(rows)];
   };
   const losses = [h("p", "", loss), later(effect)];
-  askFirst({ title: `Forget the rule ${rule}?`, losses, yes: "Forget it" }, async () => {
+  askFirst({ title: `Forget the rule ${rule.text}?`, losses, yes: "Forget it" }, async () => {
     report(await run(forgetting));
     await go("rules");
   });

@@ -9,28 +9,29 @@ import { counted, localTime } from "../../lib/wording.js";
 import { action } from "../../ui/controls.js";
 import { emptyState } from "../../ui/feedback.js";
 import { badge, card, linkButton, pageHeading, ruleLink, stepInWords } from "../../ui/marks.js";
-import { prose, withVariables } from "../../ui/prose.js";
+import { prose } from "../../ui/prose.js";
 import { pagedTable } from "../../ui/table.js";
 import { conditionCard } from "./bounds.js";
 import { askToForget } from "./forget.js";
 
+/** @import { Cell, Message, Step, Value } from "../../lib/terms.js" */
 /** @import { Part } from "./bounds.js" */
 /**
  * @typedef {object} Rule A row of `rules`.
- * @property {string} rule
+ * @property {Value} rule
  * @property {string} kind
- * @property {string} step
- * @property {string} when
+ * @property {Step} step
+ * @property {Message} when
  * @property {number} accepted
  * @property {number} rejected
  * @property {number} exceptions
- * @property {string | null} outcome Null, like the rest, unless the rule is in a learned list.
- * @property {string | null} concept
- * @property {string | number | null} value
- * @property {string | null} sure
+ * @property {Value | null} outcome Null, like the rest, unless the rule is in a learned list.
+ * @property {Value | null} concept
+ * @property {Value | null} value
+ * @property {Message | null} sure
  * @property {number | null} examples
  */
-/** @typedef {{step: string, scenario: string, verdict: string, rules: string[], stale: boolean, exception: boolean, who: string, when: string}} Case */
+/** @typedef {{step: Step, scenario: string, verdict: string, rules: Value[], stale: boolean, exception: boolean, who: Cell, when: string}} Case */
 
 /** @type {Record<string, string>} */
 const LABELS = { task: "Task", question: "Question", answer: "Answer", then: "Then" };
@@ -67,13 +68,14 @@ async function rulePage(rule) {
   const conditions = Map.groupBy(parts, (part) => part.condition);
   const informal = (conditions.get(null) ?? []).map(({ part, text }) => [
     h("dt", "", LABELS[part]),
-    h("dd", part === "then" ? "strong" : "", withVariables(text)),
+    h("dd", part === "then" ? "strong" : "", prose(text)),
   ]);
   conditions.delete(null);
-  const own = rules.find((one) => one.rule === rule);
+  const own = rules.find((one) => one.rule.text === rule);
   if (own?.outcome) {
     informal.push([h("dt", "", "When"), h("dd", "", prose(own.when))]);
-    informal.push([h("dt", "", "Sure"), h("dd", "", prose(own.sure ?? ""))]);
+    if (own.when.fields.after) informal.push([h("dt", "", "Comes after"), h("dd", "", prose(own.when.fields.after))]);
+    informal.push([h("dt", "", "Sure"), h("dd", "", prose(own.sure))]);
     conditions.clear();
   }
   const count = (/** @type {string} */ verdict) => cases.filter((one) => one.verdict === verdict).length;
@@ -101,7 +103,7 @@ function caseTable(cases) {
       ["Step", (row) => stepInWords(row.step)],
       ["Verdict", marks],
       ["Scenario", (row) => spaced(row.scenario), "nowrap"],
-      ["Judged", (row) => [row.who, h("small", "", localTime(row.when))], "nowrap"],
+      ["Judged", (row) => [prose(row.who), h("small", "", localTime(row.when))], "nowrap"],
     ],
     { size: 10 },
   );

@@ -9,37 +9,38 @@ import { closeDialogs, openDialog } from "../../ui/dialog.js";
 import { noteList } from "../../ui/feedback.js";
 import { stepInWords } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
-import { fact } from "../../ui/prose.js";
+import { prose } from "../../ui/prose.js";
 
-/** @typedef {{because: string, alike: number, examples: number}} Reason */
+/** @import { Condition, Step } from "../../lib/terms.js" */
+/** @typedef {{because: Condition, alike: number, examples: number}} Reason */
 
 /**
- * @param {string} printed The step.
+ * @param {Step} step
  * @param {(rejection: import("../../lib/statement.js").Phrase) => Promise<unknown>} record
  */
-export async function askWhyWrong(printed, record) {
+export async function askWhyWrong(step, record) {
   /** @type {import("../../lib/api.js").Reply<Reason>} */
-  const { rows: reasons, notes } = await ask(say`reasons ${typed(printed)}.`);
+  const { rows: reasons, messages } = await ask(say`reasons ${typed(step)}.`);
   const options = reasons.map((reason) => ({ reason, box: h("input", { type: "checkbox" }) }));
   const reject = () => {
     const picked = options.filter(({ box }) => box.checked).map(({ reason }) => typed(reason.because));
-    return record(say`reject ${typed(printed)}${picked.length > 0 && say` because ${list(picked)}`}.`);
+    return record(say`reject ${typed(step)}${picked.length > 0 && say` because ${list(picked)}`}.`);
   };
   const draw = (/** @type {typeof options} */ page) =>
     h(
       "div",
       "choices",
-      page.map(({ reason, box }) => choice(box, fact(reason.because), h("small", "", rarity(reason)))),
+      page.map(({ reason, box }) => choice(box, prose(reason.because), h("small", "", rarity(reason)))),
     );
   const advice =
     "If none is the real reason, tick nothing. The step is then kept as an exception if need be, and Prentice looks for what it is missing.";
   openDialog(
     "Reject this step",
-    h("div", "quote", stepInWords(printed)),
+    h("div", "quote", stepInWords(step)),
     form(
       reject,
       options.length > 0 && group("Why is it wrong?", paged(options, draw, { size: 8 })),
-      h("div", "muted", noteList(notes), options.length > 0 && h("p", "", advice)),
+      h("div", "muted", noteList(messages), options.length > 0 && h("p", "", advice)),
       h("div", "row", submit("Reject"), action("Cancel", closeDialogs)),
     ),
   );

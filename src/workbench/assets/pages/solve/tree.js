@@ -3,34 +3,35 @@
 import { h } from "../../lib/dom.js";
 import { address, refresh } from "../../lib/router.js";
 import { say, typed } from "../../lib/statement.js";
-import { split, words } from "../../lib/terms.js";
-import { sentence } from "../../lib/wording.js";
+import { stepOf } from "../../lib/terms.js";
+import { taskWords } from "../../lib/wording.js";
 import { change } from "../../ui/change.js";
 import { action } from "../../ui/controls.js";
 import { badge, ruleLink } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
-import { withVariables } from "../../ui/prose.js";
+import { prose } from "../../ui/prose.js";
 import { askForValue } from "../../ui/supply.js";
 import { unlessOverruling } from "../../ui/verdicts.js";
 import { showWhy } from "../../ui/why.js";
 import { askWhyWrong } from "./reject.js";
 
+/** @import { Atom, Sentence, Step, Value } from "../../lib/terms.js" */
 /**
  * @typedef {object} StepRow
  * @property {number} n
  * @property {number} depth
  * @property {number | null} parent
- * @property {string} task
- * @property {string} task_text
- * @property {string | null} question
- * @property {string | null} answer
- * @property {string[]} then
- * @property {string[]} then_text
+ * @property {Atom} task
+ * @property {Sentence} task_text
+ * @property {Sentence | null} question
+ * @property {Sentence | null} answer
+ * @property {Atom[]} then
+ * @property {Sentence[]} then_text
  * @property {string[]} then_status
- * @property {string} rule
+ * @property {Value | null} rule
  * @property {string} confidence
  * @property {string | null} overall
- * @property {string[]} needs
+ * @property {Atom[]} needs
  */
 /** @typedef {Map<string, StepRow[]>} Alternatives The steps for each task, by the step that asked for it. */
 
@@ -42,18 +43,23 @@ const REMARKS = { repeated: "solved above", loop: "a loop, cut here", waiting: "
 
 /** @param {StepRow[]} rows */
 export function reductionTree(rows) {
-  const alternatives = Map.groupBy(rows, (row) => `${row.parent} ${row.task}`);
+  const alternatives = Map.groupBy(rows, (row) => `${row.parent} ${row.task.text}`);
   const roots = [...alternatives.values()].filter(([first]) => first.parent === null);
   const draw = (/** @type {StepRow[][]} */ page) => page.map((steps) => reducedTask(steps, alternatives));
   return paged(roots, (page) => h("div", "reduction", draw(page)), { size: 10, key: "tasks" });
 }
 
-/** @param {string} task As it would be typed. */
+/** @param {Atom} task */
 export function unsolvedTask(task) {
-  const [{ head, values }] = split(task);
-  const teach = h("a", { href: address("teach", { task: head, object: values }) }, "Teach a step");
+  const query = { task: task.name.typed, object: task.arguments.map((object) => object.typed) };
+  const teach = h("a", { href: address("teach", query) }, "Teach a step");
   const why = action("Why not?", () => showWhy("Why no step applies", say`why not ${typed(task)}.`), { class: "link" });
-  return h("div", "leaf unsolved", h("p", "", sentence(task)), h("p", "row muted", "No step applies.", teach, why));
+  return h(
+    "div",
+    "leaf unsolved",
+    h("p", "", prose(taskWords(task))),
+    h("p", "row muted", "No step applies.", teach, why),
+  );
 }
 
 /** @type {(steps: StepRow[], alternatives: Alternatives) => HTMLElement} */
@@ -62,7 +68,7 @@ function reducedTask(steps, alternatives) {
   const branch = h(
     "details",
     { class: "task", open: depth === 0 || depth % LEVELS !== 0 },
-    h("summary", "", task_text),
+    h("summary", "", prose(task_text)),
   );
   const draw = (/** @type {StepRow[]} */ page) =>
     h(
@@ -70,7 +76,7 @@ function reducedTask(steps, alternatives) {
       "steps",
       page.map((row) => stepNode(row, alternatives)),
     );
-  const build = () => branch.append(paged(steps, draw, { size: 10, key: task }));
+  const build = () => branch.append(paged(steps, draw, { size: 10, key: task.text }));
   if (branch.open) build();
   else branch.addEventListener("toggle", build, { once: true });
   return branch;
@@ -79,48 +85,54 @@ function reducedTask(steps, alternatives) {
 /** @type {(row: StepRow, alternatives: Alternatives) => HTMLElement} */
 function stepNode(row, alternatives) {
   const results = row.then.map((result, index) => {
-    const [status, steps] = [row.then_status[index], alternatives.get(`${row.n} ${result}`)];
+    const [status, steps] = [row.then_status[index], alternatives.get(`${row.n} ${result.text}`)];
     if (status === "reduced" && steps) return reducedTask(steps, alternatives);
     if (status === "unsolved") return unsolvedTask(result);
     const remark = status in REMARKS && h("span", "muted", ` (${REMARKS[status]})`);
-    return h("p", `leaf ${status}`, row.then_text[index], remark);
+    return h("p", `leaf ${status}`, prose(row.then_text[index]), remark);
   });
-  const said = [
-    row.question && h("p", "muted", withVariables(row.question)),
-    row.answer && h("p", "", withVariables(row.answer)),
-  ];
-  const reasoning = h("div", "grow", said.some(Boolean) ? said : h("p", "muted", "By the rule ", row.rule));
-  const label = `Step to: ${row.then_text.join("; ")}`;
-  const attributes = { class: "step", role: "group", "aria-label": label, tabindex: -1, "data-focus": printed(row) };
-  const standing = h("div", "row tight", badge(row.confidence), ruleLink(row.rule), verdicts(row));
+  const said = [row.question && h("p", "muted", prose(row.question)), row.answer && h("p", "", prose(row.answer))];
+  const reasoning = h(
+    "div",
+    "grow",
+    said.some(Boolean) ? said : h("p", "muted", row.rule ? `By the rule ${row.rule.text}` : "As an expert judged"),
+  );
+  const label = `Step to: ${row.then_text.map(({ text }) => text).join("; ")}`;
+  const attributes = {
+    class: "step",
+    role: "group",
+    "aria-label": label,
+    tabindex: -1,
+    "data-focus": stepIn(row).text,
+  };
+  const standing = h("div", "row tight", badge(row.confidence), row.rule && ruleLink(row.rule), verdicts(row));
   return h("li", "", h("div", attributes, reasoning, standing, row.needs.map(need)), h("div", "results", results));
 }
 
 /** @param {StepRow} row */
 function verdicts(row) {
   // A step whose result is not known yet cannot be spelled out.
-  const goal = typed(row.confidence === "unknown" ? row.task : printed(row));
+  const goal = typed(row.confidence === "unknown" ? row.task : stepIn(row));
   const why = action("Why?", () => showWhy("Why this step", say`why ${goal}.`), { class: "small quiet" });
   /** @type {(opposite: string | false, statement: import("../../lib/statement.js").Phrase) => Promise<unknown>} */
   const record = (opposite, statement) =>
     unlessOverruling(
-      [typed(printed(row))],
+      [typed(stepIn(row))],
       { isInTheWay: ({ same, verdict }) => same && verdict === opposite, onKeep: refresh },
       () => change(statement),
     );
   const rejection = () =>
-    askWhyWrong(printed(row), (statement) => record(row.confidence !== "judged" && "accepted", statement));
-  const accept = action("Accept", () => record("rejected", say`accept ${typed(printed(row))}.`), { class: "small" });
+    askWhyWrong(stepIn(row), (statement) => record(row.confidence !== "judged" && "accepted", statement));
+  const accept = action("Accept", () => record("rejected", say`accept ${typed(stepIn(row))}.`), { class: "small" });
   const reject = action("Reject", rejection, { class: "small" });
   return h("div", "row tight", why, row.confidence !== "judged" && accept, reject);
 }
 
-/** @param {string} missing `feature(object)` */
+/** @param {Atom} missing */
 function need(missing) {
-  const [{ head, values }] = split(missing);
-  const supply = action("Give the value", () => askForValue(head, values[0]), { class: "link" });
-  return h("p", "need row", h("span", "", `Needs “${words(head)}” of ${words(values[0])}.`), supply);
+  const supply = action("Give the value", () => askForValue(missing), { class: "link" });
+  return h("p", "need row", h("span", "", `Needs “${missing.name.words}” of ${missing.arguments[0].words}.`), supply);
 }
 
-/** @type {(row: StepRow) => string} */
-const printed = (row) => `${row.task} => ${row.then.join(", ")}`;
+/** @type {(row: StepRow) => Step} */
+const stepIn = (row) => stepOf(row.task, row.then);

@@ -3,18 +3,20 @@
 import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { say, typed } from "../../lib/statement.js";
-import { bare, spaced, split, words } from "../../lib/terms.js";
+import { words } from "../../lib/terms.js";
 import { capitalised, counted } from "../../lib/wording.js";
 import { action } from "../../ui/controls.js";
 import { downloadButtons } from "../../ui/download.js";
 import { emptyState, noteList } from "../../ui/feedback.js";
 import { badge } from "../../ui/marks.js";
+import { prose } from "../../ui/prose.js";
 import { askForValue } from "../../ui/supply.js";
 import { pagedTable } from "../../ui/table.js";
 import { review } from "./review.js";
 
+/** @import { Atom, Cell, Value } from "../../lib/terms.js" */
 /** @import { Sheet } from "./page.js" */
-/** @typedef {{object: string, value: string | number | null, confidence: string, rule: string | null, needs: string[]}} Decision */
+/** @typedef {{object: Value, value: Value | null, leaning: Value | null, confidence: string, rule: Cell, needs: Atom[]}} Decision */
 
 const DOUBTFUL_FIRST = ["unknown", "guess", "plausible", "sure", "judged"];
 
@@ -22,7 +24,7 @@ const DOUBTFUL_FIRST = ["unknown", "guess", "plausible", "sure", "judged"];
 export async function decisionsView(sheet) {
   const statement = say`decide ${typed(sheet.outcome.feature)} for ${typed(sheet.concept)}`;
   /** @type {import("../../lib/api.js").Reply<Decision>} */
-  const { rows, notes } = await ask(say`${statement}.`);
+  const { rows, messages } = await ask(say`${statement}.`);
   if (rows.length === 0) return emptyState("Nothing is left to decide", `Every row has its ${sheet.outcome.column}.`);
   const byConfidence = Map.groupBy(rows, (row) => row.confidence);
   const levels = DOUBTFUL_FIRST.filter((level) => byConfidence.has(level));
@@ -32,28 +34,33 @@ export async function decisionsView(sheet) {
   const reviewButton = (/** @type {Decision} */ row) =>
     action("Review", () => review(sheet.outcome, row), {
       class: "small",
-      "aria-label": `Review ${spaced(row.object)}`,
+      "aria-label": `Review ${words(row.object)}`,
     });
   const listing = pagedTable(
     levels.flatMap((level) => byConfidence.get(level) ?? []),
     [
-      [capitalised(words(sheet.concept)), (row) => spaced(row.object)],
-      [capitalised(sheet.outcome.column), (row) => row.value !== null && h("strong", "", spaced(String(row.value)))],
+      [capitalised(words(sheet.concept)), (row) => words(row.object)],
+      [capitalised(sheet.outcome.column), outcomeOf],
       ["Confidence", (row) => badge(row.confidence)],
-      ["Rule", (row) => row.rule, "muted"],
+      ["Rule", (row) => row.value && prose(row.rule), "muted"],
       ["Needs", (row) => h("div", "row", row.needs.map(need))],
       ["Action", reviewButton, "actions"],
     ],
     { size: 15, key: "decisions" },
   );
   const title = h("h2", "grow", `${counted(rows.length, "decision")}, the doubtful ones first`);
-  const top = h("div", "row", title, downloadButtons(`${bare(sheet.outcome.feature)}-decisions`, statement));
-  return h("section", "card stack", top, h("ul", "tally", tally), noteList(notes.slice(1)), listing);
+  const top = h("div", "row", title, downloadButtons(`${sheet.outcome.feature.text}-decisions`, statement));
+  const remarks = messages.filter(({ code }) => code !== "decisions_counted");
+  return h("section", "card stack", top, h("ul", "tally", tally), noteList(remarks), listing);
 }
 
-/** @param {string} missing `feature(object)` */
+/** @param {Decision} decision */
+function outcomeOf({ value, leaning }) {
+  return value ? h("strong", "", value.words) : leaning && h("span", "muted", `leans to ${leaning.words}`);
+}
+
+/** @param {Atom} missing */
 function need(missing) {
-  const [{ head, values }] = split(missing);
-  const attributes = { class: "link", "aria-label": `Give ${words(head)} of ${words(values[0])}` };
-  return action(words(head), () => askForValue(head, values[0]), attributes);
+  const attributes = { class: "link", "aria-label": `Give ${missing.name.words} of ${missing.arguments[0].words}` };
+  return action(missing.name.words, () => askForValue(missing), attributes);
 }

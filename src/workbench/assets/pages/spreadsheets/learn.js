@@ -4,7 +4,7 @@ import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { list, say, typed } from "../../lib/statement.js";
-import { bare, spaced, words } from "../../lib/terms.js";
+import { has, isSame, words } from "../../lib/terms.js";
 import { capitalised } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { field, form, select, submit } from "../../ui/controls.js";
@@ -27,25 +27,26 @@ export function learnView({ concept, columns, outcome: first }) {
   const reset = () => {
     for (const [column, box] of boxes) {
       box.disabled = column === outcome();
-      box.checked = !box.disabled && !outcome().ignoring?.includes(column.feature);
+      box.checked = !box.disabled && !has(outcome().ignoring ?? [], column.feature);
     }
   };
   const menu = select(
-    columns.map((column) => [column.feature, column.column]),
-    first.feature,
+    columns.map((column) => [column.feature.typed, column.column]),
+    first.feature.typed,
     { onchange: reset },
   );
   reset();
   const learn = async () => {
     const unticked = columns.filter((column) => column !== outcome() && !boxes.get(column)?.checked);
-    const elsewhere = outcome().ignoring?.filter((name) => columns.every((column) => column.feature !== name)) ?? [];
+    const elsewhere =
+      outcome().ignoring?.filter((name) => columns.every((column) => !isSame(column.feature, name))) ?? [];
     const ignored = [...unticked.map((column) => column.feature), ...elsewhere].map(typed);
     report(
       await run(
         say`learn ${typed(menu.value)} for ${typed(concept)} using everything ignoring ${ignored.length > 0 ? list(ignored) : say`nothing`}.`,
       ),
     );
-    await go("spreadsheets", { concept, outcome: menu.value });
+    await go("spreadsheets", { concept: concept.typed, outcome: menu.value });
   };
   const sample = (/** @type {Column} */ { values, distinct }) =>
     values.slice(0, 4).map(words).join(", ") + (distinct > 4 ? ", …" : "");
@@ -70,20 +71,24 @@ export function learnView({ concept, columns, outcome: first }) {
 /** @param {Sheet} sheet */
 export async function learnedRulesView({ concept, outcome }) {
   /** @type {import("../../lib/api.js").Reply<import("../rules/page.js").Rule>} */
-  const { rows, notes } = await ask(say`rules.`);
-  const own = rows.filter((rule) => rule.outcome === outcome.feature);
-  const ofConcept = own.filter((rule) => rule.concept === bare(concept));
+  const { rows, messages } = await ask(say`rules.`);
+  const own = rows.filter((rule) => isSame(rule.outcome, outcome.feature));
+  const ofConcept = own.filter((rule) => isSame(rule.concept, concept));
   return card(
     `The rules for ${words(outcome.feature)}`,
     h("p", "muted", "The first rule that fits applies. Written clauses and your own decisions go before them all."),
     pagedTable(ofConcept.length > 0 ? ofConcept : own, [
       ["Rule", (rule) => ruleLink(rule.rule)],
       ["When", (rule) => prose(rule.when)],
-      [capitalised(outcome.column), (rule) => h("strong", "", spaced(String(rule.value)))],
-      ["Sure", (rule) => prose(rule.sure ?? ""), "muted"],
+      [capitalised(outcome.column), (rule) => h("strong", "", prose(rule.value))],
+      ["Sure", (rule) => prose(rule.sure), "muted"],
       ["Examples", (rule) => rule.examples, "number"],
       ["Exceptions", (rule) => (rule.exceptions ? badge("exception", String(rule.exceptions)) : 0), "number"],
     ]),
-    noteList(notes),
+    noteList(
+      messages.filter(
+        ({ fields }) => isSame(fields.outcome, outcome.feature) && (!fields.concept || isSame(fields.concept, concept)),
+      ),
+    ),
   );
 }

@@ -4,10 +4,11 @@ import { fill, h } from "../../lib/dom.js";
 import { list, say, text, typed } from "../../lib/statement.js";
 import { action, field, select } from "../../ui/controls.js";
 
+/** @import { Message } from "../../lib/terms.js" */
 /** @import { Phrase } from "../../lib/statement.js" */
 /**
  * @typedef {object} Option
- * @property {string} keyword How a refusal names it.
+ * @property {string} keyword The first word of its clause.
  * @property {string} label
  * @property {string | string[][]} input A placeholder, or the choices.
  * @property {(value: string) => Phrase} clause
@@ -88,6 +89,21 @@ const ROLES = [
   { label: "Nothing: leave it out", clause: say`ignored` },
 ];
 
+/** @type {(option: string) => string} */
+const keywordOf = (option) => option.split(" ")[0];
+
+/**
+ * What the form calls an option of `import`, such as `dates day_first`.
+ * @type {(option: string, otherLabels: Record<string, string>) => string | undefined}
+ */
+export function optionLabel(option, otherLabels) {
+  const keyword = keywordOf(option);
+  const [own, value] = [OPTIONS.find((one) => one.keyword === keyword), option.slice(keyword.length + 1)];
+  const label = own?.label ?? (keyword === "column" ? COLUMN_TYPE : otherLabels[keyword]);
+  const shown = typeof own?.input === "string" ? value : own?.input.find(([id]) => id === value)?.[1];
+  return label && `“${label}”${shown ? ` (${shown.replaceAll('"', "")})` : ""}`;
+}
+
 export function importOptions() {
   const fields = OPTIONS.map((option) => {
     const { input } = option;
@@ -134,23 +150,15 @@ export function importOptions() {
       return list([...general, ...typings], say``);
     },
     /**
-     * Marks the fields for the options that a refusal names in backticks, and words it by their labels.
-     * @param {string} refusal
+     * Opens and marks the fields for the options that would settle a refusal.
+     * @param {Message} refusal
      */
-    settle(refusal) {
-      /** @type {HTMLElement[]} */
-      const wanted = [];
-      const reworded = refusal.replace(/`([a-z]+) ([^`]*)`/g, (code, keyword, value) => {
-        const option = fields.find((one) => one.keyword === keyword);
-        element.open ||= option !== undefined || keyword === "column";
-        if (!option) return keyword === "column" ? `“${COLUMN_TYPE}”` : code;
-        wanted.push(option.control);
-        const shown = typeof option.input === "string" ? value : option.input.find(([id]) => id === value)?.[1];
-        return `“${option.label}”${shown ? ` (${shown.replaceAll('"', "")})` : ""}`;
-      });
+    markWanted({ fields: { option, option_2, option_3 } }) {
+      const keywords = [option, option_2, option_3].filter(Boolean).map(keywordOf);
+      const wanted = keywords.flatMap((keyword) => fields.find((one) => one.keyword === keyword)?.control ?? []);
+      element.open ||= wanted.length > 0 || keywords.includes("column");
       fields.forEach(({ control }) => (control.ariaInvalid = wanted.includes(control) ? "true" : null));
       wanted[0]?.focus();
-      return reworded.replace(/\badd “/g, "use “");
     },
   };
 }

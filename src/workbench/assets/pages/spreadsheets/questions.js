@@ -4,7 +4,7 @@ import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { refresh } from "../../lib/router.js";
 import { list, say, typed } from "../../lib/statement.js";
-import { bare, spaced, words } from "../../lib/terms.js";
+import { isSame, words } from "../../lib/terms.js";
 import { capitalised, counted } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { action, form, select, submit } from "../../ui/controls.js";
@@ -12,19 +12,22 @@ import { openDialog } from "../../ui/dialog.js";
 import { emptyState } from "../../ui/feedback.js";
 import { card } from "../../ui/marks.js";
 import { valuePicker } from "../../ui/pickers.js";
+import { prose } from "../../ui/prose.js";
 import { table } from "../../ui/table.js";
 import { caseValues, decisionStep, unlessDecided } from "./review.js";
 
+/** @import { Message, Value } from "../../lib/terms.js" */
 /** @import { Phrase } from "../../lib/statement.js" */
-/** @typedef {{subject: string, predicate: string, reason: string, choices: string[], kind: string | null}} Question */
+/** @typedef {{subject: Value, predicate: Value, reason: Message, choices: Value[], kind: string | null}} Question */
 
 /** @param {import("./page.js").Sheet} sheet */
 export async function questionsView({ concept, columns, outcome }) {
   /** @type {Question[]} */
   const rows = (await ask(say`ask ${typed(outcome.feature)} for ${typed(concept)} top 10.`)).rows;
   if (rows.length === 0) return emptyState("There is nothing to ask", "No open case would teach Prentice more.");
-  const isMeasured = (/** @type {string} */ feature) =>
-    feature !== outcome.feature && columns.some((column) => column.feature === feature && column.type !== "name");
+  const isMeasured = (/** @type {Value} */ feature) =>
+    !isSame(feature, outcome.feature) &&
+    columns.some((column) => isSame(column.feature, feature) && column.type !== "name");
   const questions = rows.map((row) => ({ ...row, ...answerField(row, isMeasured(row.predicate)) }));
   const save = async () => {
     const values = await Promise.all(questions.map((question) => question.value()));
@@ -32,7 +35,7 @@ export async function questionsView({ concept, columns, outcome }) {
       const [object, value] = [typed(subject), values[index]];
       if (!value) return [];
       if (kind === "concept") return { step: null, statement: say`${value}. ` };
-      const step = predicate === outcome.feature ? decisionStep(outcome, object, value) : null;
+      const step = isSame(predicate, outcome.feature) ? decisionStep(outcome, object, value) : null;
       return { step, statement: step ? say`accept ${step}. ` : say`${typed(predicate)}(${object}, ${value}). ` };
     });
     if (answers.length === 0) throw new Error("Answer at least one question.");
@@ -41,14 +44,14 @@ export async function questionsView({ concept, columns, outcome }) {
       const [learned] = (
         await run(say`${list(statements, say``)}learn ${typed(outcome.feature)} for ${typed(concept)}.`)
       ).slice(-1);
-      report([{ ...learned, notes: [`Recorded ${counted(answers.length, "answer")}.`, ...learned.notes] }]);
+      report([{ ...learned, messages: [`Recorded ${counted(answers.length, "answer")}.`, ...learned.messages] }]);
       await refresh();
     });
   };
   const listing = table(questions, [
     [capitalised(words(concept)), (question) => caseButton(question.subject)],
     ["What is its", (question) => h("strong", "", words(question.predicate))],
-    ["Why it is asked", (question) => spaced(question.reason), "muted"],
+    ["Why it is asked", (question) => prose(question.reason), "muted"],
     ["Answer", (question) => question.element, "answer"],
   ]);
   return card(
@@ -79,7 +82,7 @@ function answerField({ subject, predicate, choices, kind }, isMeasured) {
     return { element: menu, value: () => (menu.value ? (menu.value === "yes" ? fact : say`no ${fact}`) : null) };
   }
   if (choices.length > 0 && !isMeasured) {
-    const menu = select([["", "Don’t know"], ...choices.map((value) => [value, words(value)])], "", {
+    const menu = select([["", "Don’t know"], ...choices.map((value) => [value.typed, words(value)])], "", {
       "aria-label": label,
     });
     return { element: menu, value: () => (menu.value ? typed(menu.value) : null) };
@@ -89,7 +92,7 @@ function answerField({ subject, predicate, choices, kind }, isMeasured) {
   return picker;
 }
 
-/** @param {string} object */
+/** @param {Value} object */
 function caseButton(object) {
-  return action(words(object), () => openDialog(words(object), caseValues(bare(object))), { class: "link" });
+  return action(words(object), () => openDialog(words(object), caseValues(object)), { class: "link" });
 }

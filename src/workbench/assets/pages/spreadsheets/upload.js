@@ -4,7 +4,7 @@ import { ask, exampleFile, isMistake } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { name, say, text } from "../../lib/statement.js";
-import { bare, joined } from "../../lib/terms.js";
+import { joined } from "../../lib/terms.js";
 import { fileName, fileParts } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { action, field, form, select, submit } from "../../ui/controls.js";
@@ -12,21 +12,23 @@ import { errorBox } from "../../ui/feedback.js";
 import { card } from "../../ui/marks.js";
 import { readFiles } from "../../ui/reading.js";
 import { KEY_LABEL, keyField } from "./key.js";
-import { importOptions } from "./options.js";
+import { importOptions, optionLabel } from "./options.js";
 
+/** @import { Cell, Message, Value } from "../../lib/terms.js" */
 /** @import { Column } from "./page.js" */
 
+const REPLACES_LABEL = "It replaces";
 const EXAMPLE = ["last-year.csv", "this-month.csv"];
 const ACCEPTED = ".csv,.tsv,.tab,.txt,.xlsx,.xlsm,.json,.jsonl,.ndjson";
 
 /**
  * @param {Column[]} columns Of the tables that are there.
- * @param {string | null} joining The concept of the table that was in view.
+ * @param {Value | null} joining The concept of the table that was in view.
  */
 export function uploadView(columns, joining) {
   const earlier = [...new Set(columns.map((column) => column.file))];
   const picker = h("input", { type: "file", required: true, accept: ACCEPTED });
-  const concept = h("input", { placeholder: "such as: applicant", value: joining && bare(joining) });
+  const concept = h("input", { placeholder: "such as: applicant", value: joining?.text });
   const replaced = select([["", "No other file"], ...earlier.map((file) => [file, fileName(file)])]);
   const [options, refusal] = [importOptions(), h("div", "slot")];
 
@@ -43,7 +45,7 @@ export function uploadView(columns, joining) {
       file,
       reading: file ? reading(file) : null,
       earlier: columns.find((one) => isFrom(one, file)) ?? columns.find((one) => one.file === replaced.value),
-      usual: columns.find((one) => one.key && bare(one.concept) === joined(concept.value))?.key,
+      usual: columns.find((one) => one.key && one.concept.text === joined(concept.value))?.key,
     };
   });
   for (const control of [picker, concept, replaced]) control.addEventListener("change", key.suggest);
@@ -56,7 +58,9 @@ export function uploadView(columns, joining) {
       await send([file], [reading(file, await key.value())]);
     } catch (error) {
       if (!isMistake(error)) throw error;
-      fill(refusal, errorBox(options.settle(byLabels(error.message))));
+      options.markWanted(error.reason);
+      error.reason = byLabels(error.reason);
+      fill(refusal, errorBox(error));
     }
   };
   const example = async () => {
@@ -74,7 +78,7 @@ export function uploadView(columns, joining) {
         "options",
         field("Each row is a", concept, "Otherwise named after the file."),
         key.element,
-        earlier.length > 0 && field("It replaces", replaced, "Your own file of the same name is always replaced."),
+        earlier.length > 0 && field(REPLACES_LABEL, replaced, "Your own file of the same name is always replaced."),
       ),
       refusal,
       options.element,
@@ -88,8 +92,8 @@ function send(files, imports) {
   return readFiles(files, imports, async (replies) => {
     /** @type {Column[]} */
     const columns = (await ask(say`tables.`)).rows;
-    report(replies.map((reply) => ({ ...reply, notes: reply.notes.map(byLabels) })));
-    await go("spreadsheets", { concept: columns.find((column) => isFrom(column, files[0]))?.concept });
+    report(replies.map((reply) => ({ ...reply, messages: reply.messages.map(byLabels) })));
+    await go("spreadsheets", { concept: columns.find((column) => isFrom(column, files[0]))?.concept.typed });
   });
 }
 
@@ -100,14 +104,12 @@ function isFrom(column, file) {
 }
 
 /**
- * Words the server's advice by this form's fields.
- * @param {string} message
+ * Calls each option of `import` that a message names by its field in this form.
+ * @type {(message: Message) => Message}
  */
 function byLabels(message) {
-  return message
-    .replace(
-      /(?:\b(?:add|give|say) )?`key\b[^`]*`/g,
-      (advice) => `${advice.startsWith("`") ? "" : "fill in "}“${KEY_LABEL}”`,
-    )
-    .replace(/`replacing\b[^`]*`/g, "with “It replaces” set to");
+  const labels = { key: KEY_LABEL, replacing: REPLACES_LABEL };
+  const relabelled = (/** @type {Cell} */ part) =>
+    typeof part === "object" && part?.kind === "code" ? (optionLabel(part.text, labels) ?? part) : part;
+  return { ...message, parts: message.parts.map(relabelled) };
 }

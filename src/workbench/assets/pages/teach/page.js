@@ -1,7 +1,9 @@
 // Teaches a step: the task, what it is reduced to, and the expert's question and answer.
 
+import { valuesSpelled } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { address } from "../../lib/router.js";
+import { stepOf, taskOf } from "../../lib/terms.js";
 import { action, field, form, submit } from "../../ui/controls.js";
 import { emptyState } from "../../ui/feedback.js";
 import { card, linkButton, pageHeading } from "../../ui/marks.js";
@@ -9,11 +11,12 @@ import { taskPicker } from "../../ui/pickers.js";
 import { explanationForm } from "./explanations.js";
 import { askForWording } from "./wording.js";
 
+/** @import { Atom, Value } from "../../lib/terms.js" */
 /** @import { Task } from "../../lib/wording.js" */
 /** @typedef {ReturnType<typeof taskPicker>} Picker */
 
 /** @type {import("../index.js").Page} */
-export function teachPage(query, base) {
+export async function teachPage(query, base) {
   const heading = pageHeading(
     "Teach a step",
     "Show one step on particular objects, and say why it is right. Prentice learns a rule from it.",
@@ -32,7 +35,7 @@ export function teachPage(query, base) {
     ];
   }
 
-  const objects = query.getAll("object");
+  const objects = await valuesSpelled(query.getAll("object"));
   const task = taskPicker("Task", tasks, { head: query.get("task"), objects });
   const why = h("div", "slot");
   const results = resultPickers(tasks, solutions);
@@ -40,9 +43,9 @@ export function teachPage(query, base) {
   const answer = h("input", { placeholder: "And what do you answer?" });
   const propose = async () => {
     const chosen = await Promise.all([task, ...results.pickers()].map((picker) => picker.chosen()));
-    const [from, ...to] = chosen.map((part) => printed(part, chosen[0].objects));
+    const [from, ...to] = chosen.map((part) => particular(part, chosen[0].objects));
     const lesson = {
-      step: `${from} => ${to.join(", ")}`,
+      step: stepOf(from, to),
       question: question.value.trim(),
       answer: answer.value.trim(),
     };
@@ -99,9 +102,9 @@ function resultPickers(tasks, solutions) {
   return { element, pickers: () => pickers };
 }
 
-/** @type {(part: {head: string, objects: (string | null)[]}, defaults: (string | null)[]) => string} */
-function printed({ head, objects }, defaults) {
-  const filled = objects.map((object, index) => object ?? defaults[index] ?? null);
-  if (filled.includes(null)) throw new Error("A step is about particular objects: fill in each one.");
-  return `${head}(${filled.join(", ")})`;
+/** @type {(part: {head: Value, objects: (Value | null)[]}, defaults: (Value | null)[]) => Atom} */
+function particular({ head, objects }, defaults) {
+  const filled = objects.flatMap((object, index) => object ?? defaults[index] ?? []);
+  if (filled.length < objects.length) throw new Error("A step is about particular objects: fill in each one.");
+  return taskOf(head, filled);
 }

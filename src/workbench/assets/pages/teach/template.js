@@ -1,6 +1,8 @@
 // Finds the objects and values in an expert's sentence, so that a rule can say it of others.
 
-import { kindOf, words } from "../../lib/terms.js";
+import { has, words } from "../../lib/terms.js";
+
+/** @import { Value } from "../../lib/terms.js" */
 
 /** @type {(text: string) => string} */
 export const withoutPlaces = (text) => text.replace(/[{}]/g, "$&$&");
@@ -9,8 +11,8 @@ export const withoutPlaces = (text) => text.replace(/[{}]/g, "$&$&");
  * Puts each of `objects` that the sentence names in braces. The longest name wins, so `USA` is not
  * found within `people of USA`, even if that is only among the `others`.
  * @param {string} sentence
- * @param {string[]} objects
- * @param {string[]} [others]
+ * @param {Value[]} objects
+ * @param {Value[]} [others]
  */
 export function template(sentence, objects, others = []) {
   const all = [...objects, ...others].filter(words).sort((a, b) => words(b).length - words(a).length);
@@ -19,16 +21,15 @@ export function template(sentence, objects, others = []) {
   return sentence.replace(names, (found, ...groups) => {
     const object = all[groups.slice(0, all.length).indexOf(found)];
     // A short name in another case, such as `us` for `US`, is more likely an ordinary word.
-    const isMeant =
-      objects.includes(object) && (found.length > 3 || found === words(object) || kindOf(object) === "number");
-    return isMeant ? `{${object}}` : withoutPlaces(found);
+    const isMeant = has(objects, object) && (found.length > 3 || found === words(object) || object.kind === "number");
+    return isMeant ? `{${object.typed}}` : withoutPlaces(found);
   });
 }
 
-/** @param {string} value */
+/** @param {Value} value */
 function pattern(value) {
-  if (kindOf(value) === "number") return numberPattern(value);
-  const spellings = [words(value), ...(kindOf(value) === "date" ? dateSpellings(value) : [])];
+  if (value.kind === "number") return numberPattern(value.text);
+  const spellings = [words(value), ...(value.kind === "date" ? dateSpellings(value.text) : [])];
   const literals = spellings.map((one) => one.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s/g, "[\\s_]"));
   return `(?:${literals.join("|")})(?![\\p{L}\\p{N}])`;
 }

@@ -22,7 +22,7 @@ export function askForWording(existing, start) {
     const places = new Set(Array.from(sentence.value.matchAll(PLACE), ([, label]) => parameter(label)));
     if (places.size === 0) throw new Error("Mark where an object goes with square brackets, as in “Inspect [site]”.");
     const wording = withoutPlaces(sentence.value.trim()).replace(PLACE, (_, label) => `{${parameter(label)}}`);
-    const taken = existing.map((task) => task.name);
+    const taken = existing.map((task) => task.name.text);
     const atom = typed(`${freshName(sentence.value.replace(PLACE, " "), taken)}(${[...places].join(", ")})`);
     const keyword = kind.value === "task" ? say`task` : say`solution`;
     return change(say`${keyword} ${atom} ${text(wording)}.`, `The ${kind.value} is ready to use.`);

@@ -1,0 +1,38 @@
+// The pages' words for the messages that would tell their user what to type. No words leave a message out.
+
+import { words } from "./terms.js";
+import { counted } from "./wording.js";
+
+/** @type {(cells: {text: string}[]) => string} */
+const listed = (cells) => cells.map((cell) => cell.text).join(", ");
+
+/** @type {Record<string, ((fields: Record<string, any>) => import("./terms.js").Cell[]) | undefined>} */
+export const OWN_WORDS = {
+  would_say: ({ note }) => [note],
+  listed_condition: ({ when }) => [when],
+  outcome_has_list: ({ record }) => [record],
+  more_candidates: () => [],
+  failure_goes_on: () => ["and so on"],
+  task_has_steps: ({ count }) => [`The task does have ${counted(count, "step")}.`],
+  no_rule_of_form: () => ["no rule has that form"],
+  no_candidate_left: ({ exceptions }) => [`Nothing is left to offer for ${counted(exceptions, "exception")}.`],
+  cases_wait_for_values: ({ count }) => [`Judged cases that wait for a value: ${count}.`],
+  objects_lack_feature: ({ feature, count }) => [`Undecided objects that now lack ${words(feature)}: ${count}.`],
+  objects_without_rule: ({ count }) => [`No rule gives a value for ${counted(count, "case")}.`],
+  decision_now_open: ({ object }) => ["That leaves ", object, " without a decision."],
+  example_of_other_rules: ({ rules }) => [
+    `The step is an example of ${listed(rules)} too. Forget any rule that this one replaces.`,
+  ],
+  listed_rule_forgotten: ({ rule }) => [
+    "Forgot the rule ",
+    rule,
+    ". The rules after it now decide its cases. Learning again may bring it back, unless you untick the columns that it read.",
+  ],
+  one_feature_decides: ({ feature }) => [
+    `“${words(feature)}” alone gives every decision. If it was filled in afterwards, untick it under Columns and learn again.`,
+  ],
+  fact_is_shared: () => ["That value holds in every scenario. To change it, choose “Shared facts” in the sidebar."],
+  fact_needs_concept: ({ feature, needed }) => [
+    `For “${words(feature)}”, ${words(needed.arguments[0])} must first be added to the concept “${words(needed.name)}”.`,
+  ],
+};
