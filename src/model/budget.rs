@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::{Field, Result, error};
 
+/// A statement that passes one of these fails with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// How long one statement may run.

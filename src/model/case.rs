@@ -19,9 +19,12 @@ impl Stamp {
     }
 }
 
+/// What the expert said of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
+    /// The step is right.
     Accepted,
+    /// The step is wrong.
     Rejected,
 }
 
@@ -121,7 +124,9 @@ pub struct RecordedValue {
 /// A missing value of an open feature; or, where a column of concepts is blank, one of its concepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Need {
+    /// The feature whose value is missing.
     pub feature: Value,
+    /// The object that lacks it.
     pub subject: Value,
 }
 

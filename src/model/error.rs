@@ -7,11 +7,12 @@ use super::{Abbreviations, Binding, Clause, Field, Kind, Message, Origin, Term, 
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Boxed, so that a `Result` stays small on the paths that succeed.
-#[derive(Clone, Debug, PartialEq)]
+/// Why a statement or a file was refused. It displays as its place and its message.
+// Boxed, so that a `Result` stays small on the paths that succeed.
+#[derive(Clone, PartialEq)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     cause: Message,
@@ -52,6 +53,7 @@ impl Circumstances {
     }
 }
 
+/// The broad class of an [`Error`]. [`Error::code`] names the exact cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -62,6 +64,7 @@ pub enum ErrorKind {
     Forbidden,
     /// It ran out of time or memory, or the input is past a stated limit.
     Limit,
+    /// The session's cancel flag was set.
     Cancelled,
     /// The store could not be opened, read or written.
     Storage,
@@ -73,6 +76,7 @@ pub enum ErrorKind {
 /// A place in a file, or in typed text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Place {
+    /// `None` for typed text.
     pub file: Option<String>,
     /// From 1; 0 if the error concerns the whole file.
     pub line: u32,
@@ -118,7 +122,7 @@ impl Error {
         &mut self.0
     }
 
-    /// Sets the place, unless a lower layer already has.
+    /// Sets the place, unless it already has one.
     pub fn at(mut self, place: Place) -> Error {
         self.0.place.get_or_insert(place);
         self
@@ -142,7 +146,7 @@ impl Error {
     }
 
     /// Sets the place to where something was stated, if that was in a file.
-    pub fn at_origin(self, origin: Origin) -> Error {
+    pub(crate) fn at_origin(self, origin: Origin) -> Error {
         match origin.source.path() {
             Some(path) => self.at(Place { file: Some(path.to_owned()), line: origin.line, ..Place::default() }),
             None => self,
@@ -155,15 +159,14 @@ impl Error {
         self
     }
 
-    /// Names the [`Value`] or [`Var`](super::Var) at fault, for a layer that has the statement's
-    /// text to point at it.
+    /// Names the value or variable at fault, so that it can be underlined in the statement.
     pub fn blaming(mut self, culprit: impl fmt::Display) -> Error {
         self.0.culprit = Some(culprit.to_string());
         self
     }
 
     /// Blames `name`, and appends those of `known` that it might be a slip for.
-    pub fn suggesting(self, name: Value, known: impl IntoIterator<Item = Value>) -> Error {
+    pub(crate) fn suggesting(self, name: Value, known: impl IntoIterator<Item = Value>) -> Error {
         let near = nearest(&name.to_string(), known.into_iter().map(|value| value.to_string()));
         self.suggesting_words(near).blaming(name)
     }
@@ -174,7 +177,7 @@ impl Error {
     }
 
     /// Adds circumstances around those that it has.
-    pub fn within(mut self, circumstances: Circumstances) -> Error {
+    pub(crate) fn within(mut self, circumstances: Circumstances) -> Error {
         self.details().circumstances.push(circumstances);
         self
     }
@@ -188,15 +191,16 @@ impl Error {
     }
 
     /// From the failed calculation outwards.
-    pub fn circumstances(&self) -> &[Circumstances] {
+    pub(crate) fn circumstances(&self) -> &[Circumstances] {
         &self.0.circumstances
     }
 
     /// If it is a failed calculation, names the rule that asked for it.
-    pub fn in_rule(self, rule: Value) -> Error {
+    pub(crate) fn in_rule(self, rule: Value) -> Error {
         if self.circumstances().is_empty() { self } else { self.about(message!(in_rule, rule = Field::Label(rule))) }
     }
 
+    /// The broad class of the cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
@@ -254,10 +258,12 @@ impl Error {
         self.0.text.get_or_init(write)
     }
 
+    /// Where the fault is, if it is in a text or a file.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
 
+    /// The value or variable at fault, as it is written.
     pub fn culprit(&self) -> Option<&str> {
         self.0.culprit.as_deref()
     }

@@ -246,6 +246,7 @@ pub enum Confidence {
 }
 
 impl Confidence {
+    /// Its name in results, such as `sure`.
     pub fn keyword(self) -> &'static str {
         match self {
             Confidence::Unknown => "unknown",

@@ -3,23 +3,31 @@
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-/// Invariant: every row has one cell for each column.
+/// The rows of a reply. Every row has one cell for each column.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
+    /// The headers.
     pub columns: Vec<String>,
+    /// The rows, from top to bottom.
     pub rows: Vec<Vec<Cell>>,
 }
 
+/// One value in a [`Table`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
+    /// No value.
     Null,
+    /// True or false.
     Bool(bool),
+    /// An exact number.
     Number(Decimal),
     /// A computed measure, such as a plausibility, that may be too small for a [`Decimal`].
     Float(f64),
+    /// A day.
     Date(Date),
     /// A name or text, without quotes; or a task, step or condition as it would be typed.
     Text(String),
+    /// Several values.
     List(Vec<Cell>),
 }
 
@@ -31,10 +39,12 @@ pub struct Row<'t> {
 }
 
 impl Table {
+    /// A table with these headers and no rows.
     pub fn new(columns: &[&str]) -> Table {
         Table { columns: columns.iter().map(|&column| column.to_owned()).collect(), rows: Vec::new() }
     }
 
+    /// Adds a row at the bottom.
     pub fn push(&mut self, row: impl Into<Vec<Cell>>) {
         let row = row.into();
         debug_assert_eq!(row.len(), self.columns.len());
@@ -83,10 +93,12 @@ impl<'t> Row<'t> {
 }
 
 impl Cell {
+    /// A [`Cell::Text`].
     pub fn text(text: impl ToString) -> Cell {
         Cell::Text(text.to_string())
     }
 
+    /// A [`Cell::List`].
     pub fn list<T: Into<Cell>>(items: impl IntoIterator<Item = T>) -> Cell {
         Cell::List(items.into_iter().map(Into::into).collect())
     }

@@ -29,6 +29,13 @@ impl fmt::Display for Error {
     }
 }
 
+/// Readable, since this is what `unwrap` and a failing `main` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{self} ({})", self.code())
+    }
+}
+
 impl Screen {
     pub fn error(self, error: &Error) -> String {
         let place = error.place().filter(|_| error.kind() != ErrorKind::Cancelled).cloned().unwrap_or_default();

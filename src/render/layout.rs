@@ -12,6 +12,7 @@ pub enum Layout {
     /// The notes say all that the rows do.
     #[default]
     Notes,
+    /// A table with all its columns.
     Table,
     /// A table of which only these columns fit a screen.
     #[serde(skip)]

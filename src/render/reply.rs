@@ -9,7 +9,9 @@ use crate::model::{Abbreviations, Cell, Field, Message, Table};
 /// The result of one statement, as a table and sentences.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reply {
+    /// The rows. A statement that only changes something may have none.
     pub table: Table,
+    /// How to show the rows to a person.
     pub layout: Layout,
     /// Figures about the result as a whole, which JSON gives beside `rows`. The notes say them in words.
     pub summary: Vec<(String, Cell)>,

@@ -10,6 +10,7 @@ mod docs;
 mod durability;
 mod history;
 mod layers;
+mod library;
 mod previews;
 mod rdf;
 mod scripts;

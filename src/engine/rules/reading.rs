@@ -7,7 +7,7 @@ pub enum Reading {
     Closed,
     /// Only what holds whatever the missing values are.
     Certain,
-    /// All that might hold. A value that depends on a missing one is [`Value::UNKNOWN`].
+    /// All that might hold. A value that depends on a missing one is `Value::UNKNOWN`.
     Possible,
 }
 

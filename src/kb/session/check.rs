@@ -26,6 +26,7 @@ pub struct CheckReport {
 impl Session {
     /// Verifies the store, and replays every judged case as it would be after loading `files`.
     /// Keeps nothing. A damaged store is an error.
+    #[doc(hidden)]
     pub fn check(&mut self, files: &[String]) -> Result<CheckReport> {
         let mut transaction = self.begin();
         let commits = transaction.before.number;

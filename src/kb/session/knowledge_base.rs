@@ -29,7 +29,7 @@ impl KnowledgeBase {
     }
 
     /// What to tell the user, if opening the store upgraded it.
-    pub fn upgrade_note(&self) -> Option<Message> {
+    pub(crate) fn upgrade_note(&self) -> Option<Message> {
         let has_learned = self.0.present().knowledge.teachings.outcomes().next().is_some();
         self.0.store().was_upgraded().then(|| message!(store_upgraded, format = FORMAT, has_learned))
     }
@@ -57,6 +57,7 @@ impl KnowledgeBase {
         }
     }
 
+    /// The number of the latest commit; 0 if there is none.
     pub fn last_commit(&self) -> u64 {
         self.0.present().number
     }

@@ -40,12 +40,13 @@ pub struct Session {
 
 impl Session {
     /// Runs the statements as one transaction, and gives one typed response for each.
+    #[doc(hidden)]
     pub fn execute(&mut self, text: &str) -> Result<Vec<Response>> {
         self.transact(text, |transaction| run_text(transaction, text, &Parameters::NONE))
     }
 
     /// Loads a file as one transaction, and gives the responses that are not silent.
-    pub fn execute_file(&mut self, path: &str) -> Result<Vec<Response>> {
+    pub(crate) fn execute_file(&mut self, path: &str) -> Result<Vec<Response>> {
         self.transact(&format!("run {path}"), |transaction| load::run_file(transaction, path, execute))
     }
 
@@ -73,10 +74,12 @@ impl Session {
         (self.state.scenario != Scenario::SHARED).then(|| self.state.scenario.0.to_string())
     }
 
+    /// Limits the time and memory of each statement from now on.
     pub fn set_limits(&mut self, limits: Limits) {
         self.limits = limits;
     }
 
+    /// Makes `load`, `import` and `export` use `files` in place of this machine's files.
     pub fn set_files(&mut self, files: Arc<dyn Files>) {
         self.files = files;
     }

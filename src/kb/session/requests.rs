@@ -22,6 +22,7 @@ use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRe
 /// An outcome's value for one object.
 #[derive(Clone, Debug)]
 pub struct CaseDecision {
+    pub object: Value,
     /// Null if it is unknown, or no rule applies. A concept gives true or false.
     pub value: Field,
     /// For an unknown decision: what the rules that certainly apply would give.
@@ -51,7 +52,7 @@ pub enum FeedbackTarget {
 
 impl Session {
     /// Answers `?- conditions` as if `facts` were stored.
-    pub fn query_with_facts(
+    pub(crate) fn query_with_facts(
         &mut self,
         facts: &[Phrase],
         conditions: &str,
@@ -65,7 +66,7 @@ impl Session {
     }
 
     /// Solves a task as if `facts` were stored. `with_reasons` also gives what `why` answers for each step.
-    pub fn solve_with_facts(
+    pub(crate) fn solve_with_facts(
         &mut self,
         facts: &[Phrase],
         task: &Phrase,
@@ -88,6 +89,7 @@ impl Session {
     }
 
     /// Decides afresh, as if `facts` and the case's values were stored and its outcome were not.
+    #[doc(hidden)]
     pub fn decide_with_facts(
         &mut self,
         facts: &[Phrase],
@@ -114,7 +116,7 @@ impl Session {
     }
 
     /// Stores the facts and the verdict as one transaction.
-    pub fn judge(&mut self, feedback: &Feedback) -> Result<Response> {
+    pub(crate) fn judge(&mut self, feedback: &Feedback) -> Result<Response> {
         let verb = if feedback.is_accepted { "accept" } else { "reject" };
         let summary = match &feedback.target {
             FeedbackTarget::Step { task, then } => {
@@ -149,6 +151,7 @@ fn decide_feature(snapshot: &Snapshot, outcome: Value, object: Value, with_reaso
     let decision = snapshot.reasoner().decide_one(snapshot.scenario(), outcome, object)?;
     let explain = || explain_decision(snapshot, snapshot.scenario(), outcome, &decision, None);
     Ok(CaseDecision {
+        object,
         value: decision.value.into(),
         leaning: decision.leaning,
         confidence: decision.confidence,
@@ -166,6 +169,7 @@ fn decide_concept(snapshot: &Snapshot, concept: Value, object: Value, with_reaso
     let holds = evaluator.holds(&body, &Binding::new(), Reading::Certain)?;
     let needs = if holds { Vec::new() } else { Vec::from_iter(engine::needs(&evaluator, &body, &Binding::new())?) };
     Ok(CaseDecision {
+        object,
         value: needs.is_empty().then_some(holds).into(),
         leaning: None,
         confidence: if needs.is_empty() { Confidence::Sure } else { Confidence::Unknown },

@@ -13,7 +13,7 @@ use crate::syntax::Parameters;
 
 impl Session {
     /// As [`Session::execute`], with values for the `$name` placeholders.
-    pub fn execute_with(&mut self, text: &str, parameters: &Parameters) -> Result<Vec<Response>> {
+    pub(crate) fn execute_with(&mut self, text: &str, parameters: &Parameters) -> Result<Vec<Response>> {
         const DESCRIBED_BYTES: usize = 2000;
         self.transact(&parameters.describe(text, DESCRIBED_BYTES), |transaction| {
             run_text(transaction, text, parameters)
@@ -26,12 +26,12 @@ impl Session {
     }
 
     /// Makes this the session of a client, rather than of the operator.
-    pub fn set_access(&mut self, access: Access) {
+    pub(crate) fn set_access(&mut self, access: Access) {
         self.permissions.access = Some(access);
     }
 
     /// Keeps `undo` away from the commits of the author's other sessions.
-    pub fn set_commit_ownership(&mut self, ownership: impl CommitOwnership + 'static) {
+    pub(crate) fn set_commit_ownership(&mut self, ownership: impl CommitOwnership + 'static) {
         self.permissions.ownership = Some(Arc::new(ownership));
     }
 
@@ -40,20 +40,18 @@ impl Session {
         self.has_committed
     }
 
-    pub fn set_supervisor(&mut self, supervisor: Arc<dyn Supervisor>) {
+    pub(crate) fn set_supervisor(&mut self, supervisor: Arc<dyn Supervisor>) {
         self.supervisor = Some(supervisor);
     }
 
-    pub fn state(&self) -> SessionState {
+    pub(crate) fn state(&self) -> SessionState {
         self.state.clone()
     }
 
-    pub fn set_state(&mut self, state: SessionState) {
+    pub(crate) fn set_state(&mut self, state: SessionState) {
         self.state = state;
     }
-}
 
-impl Session {
     /// Enters a scenario that is already there.
     pub fn set_scenario(&mut self, name: &str) -> Result<()> {
         check_scenario_exists(self.repository.present().knowledge.ontology(), Scenario(Value::name(name)))?;

@@ -18,6 +18,7 @@ pub trait Files: Send + Sync {
     /// `beside` a located file, or else in the working directory. The file need not exist.
     fn locate(&self, path: &str, beside: Option<&str>) -> Result<String>;
 
+    /// All the bytes of a located file.
     fn read(&self, located: &str) -> Result<Vec<u8>>;
 
     /// Does all of the writing that can fail, without touching a file that is already there.

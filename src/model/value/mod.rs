@@ -10,21 +10,26 @@ use rust_decimal::Decimal;
 
 /// A name, IRI, number, date or text.
 ///
-/// Whole numbers, amounts in hundredths and dates live in the handle itself; the rest is interned.
-/// `Ord` follows the contents. `Hash` follows the handle, which differs between runs, so nothing
-/// that a user sees may depend on the order of a hash table.
+/// It is a four-byte handle, and cheap to copy. Names and texts are interned: each is kept once, until the process ends.
+// `Ord` follows the contents. `Hash` follows the handle, which differs between runs, so nothing
+// that a user sees may depend on the order of a hash table.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(u32);
 
 /// What a [`Value`] holds. Values of different kinds sort in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Datum<'a> {
+    /// An exact number.
     Number(Decimal),
+    /// A day.
     Date(Date),
+    /// The name of an object or a category, such as `ann` or `granted`.
     Name(&'a str),
+    /// An RDF name, in full.
     Iri(&'a str),
     /// An RDF blank node, by a label that is unique to its file.
     Blank(&'a str),
+    /// Free text.
     Text(&'a str),
     /// RDF text and its language tag.
     Tagged(&'a str, &'a str),
@@ -37,9 +42,13 @@ pub enum Datum<'a> {
 /// The kinds of value that users tell apart. IRIs and blank nodes are names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
+    /// An object or a category.
     Name,
+    /// An exact number.
     Number,
+    /// A day.
     Date,
+    /// Free text.
     Text,
 }
 
@@ -48,14 +57,15 @@ const HUNDREDTHS: u32 = 1 << 30;
 const DATE: u32 = 1 << 29;
 
 impl Value {
-    pub const UNKNOWN: Value = Value(0);
+    pub(crate) const UNKNOWN: Value = Value(0);
     pub(super) const SHARED: Value = Value(1);
     pub(super) const EMPTY_TEXT: Value = Value(2);
     pub(super) const ABSENT: Value = Value(3);
     pub(super) const SPELLING: Value = Value(4);
     /// The name `object`: as a domain, range or parent it stands for every concept.
-    pub const OBJECT: Value = Value(5);
+    pub(crate) const OBJECT: Value = Value(5);
 
+    /// The value that holds `datum`.
     pub fn new(datum: Datum<'_>) -> Value {
         match datum {
             Datum::Number(number) => Value::number(number),
@@ -64,23 +74,28 @@ impl Value {
         }
     }
 
+    /// The name of an object or a category, such as `ann` or `granted`.
     pub fn name(name: &str) -> Value {
         Value::new(Datum::Name(name))
     }
 
+    /// An RDF name, given in full.
     pub fn iri(iri: &str) -> Value {
         Value::new(Datum::Iri(iri))
     }
 
+    /// Free text. It never equals a name with the same letters.
     pub fn text(text: &str) -> Value {
         Value::new(Datum::Text(text))
     }
 
+    /// A whole number.
     #[inline]
     pub fn integer(number: i64) -> Value {
         Value::inline(WHOLE, number.into()).unwrap_or_else(|| Value(interner::intern(Datum::Number(number.into()))))
     }
 
+    /// An exact number. `1.50` and `1.5` are the same value.
     pub fn number(number: Decimal) -> Value {
         let number = number.normalize();
         let inline = match number.scale() {
@@ -92,6 +107,7 @@ impl Value {
         inline.unwrap_or_else(|| Value(interner::intern(Datum::Number(number))))
     }
 
+    /// A day.
     pub fn date(date: Date) -> Value {
         let packed = i32::from(date.year()) << 9 | i32::from(date.month()) << 5 | i32::from(date.day());
         Value(DATE | (packed + (DATE / 2) as i32) as u32)
@@ -109,6 +125,7 @@ impl Value {
         (self.0 - tag) as i32 - (tag / 2) as i32
     }
 
+    /// What it holds, to match on.
     pub fn datum(self) -> Datum<'static> {
         match self.0 {
             WHOLE.. => Datum::Number(self.payload(WHOLE).into()),
@@ -121,6 +138,7 @@ impl Value {
         }
     }
 
+    /// Whether it is a name, a number, a date or text.
     pub fn kind(self) -> Kind {
         match self.0 {
             HUNDREDTHS.. => Kind::Number,
@@ -135,16 +153,17 @@ impl Value {
     }
 
     /// Whether the value lies on a scale, and so is generalised to an interval.
-    pub fn is_ordered(self) -> bool {
+    pub(crate) fn is_ordered(self) -> bool {
         matches!(self.kind(), Kind::Number | Kind::Date)
     }
 
     /// The value, if it is a whole number small enough for arithmetic's fast path.
     #[inline]
-    pub fn as_small_integer(self) -> Option<i32> {
+    pub(crate) fn as_small_integer(self) -> Option<i32> {
         (self.0 >= WHOLE).then(|| self.payload(WHOLE))
     }
 
+    /// The number, if it is one.
     pub fn as_number(self) -> Option<Decimal> {
         match self.datum() {
             Datum::Number(number) => Some(number),
@@ -152,6 +171,7 @@ impl Value {
         }
     }
 
+    /// The day, if it is one.
     pub fn as_date(self) -> Option<Date> {
         match self.datum() {
             Datum::Date(date) => Some(date),
@@ -178,7 +198,7 @@ impl Value {
     }
 
     /// Whether it is a blank node or a term of RDF, RDFS or OWL: as a predicate, it says nothing about the user's field.
-    pub fn is_rdf_machinery(self) -> bool {
+    pub(crate) fn is_rdf_machinery(self) -> bool {
         const VOCABULARIES: [&str; 3] = ["1999/02/22-rdf-syntax-ns#", "2000/01/rdf-schema#", "2002/07/owl#"];
         match self.datum() {
             Datum::Blank(_) => true,
@@ -191,28 +211,28 @@ impl Value {
 
     /// The handle itself, for hashing.
     #[inline]
-    pub fn bits(self) -> u32 {
+    pub(crate) fn bits(self) -> u32 {
         self.0
     }
 
     /// A small, dense number for each interned value.
     #[inline]
-    pub fn slot(self) -> Option<usize> {
+    pub(crate) fn slot(self) -> Option<usize> {
         (self.0 < DATE).then_some(self.0 as usize)
     }
 
     /// The value whose [`Value::slot`] this is.
-    pub fn from_slot(slot: usize) -> Value {
+    pub(crate) fn from_slot(slot: usize) -> Value {
         Value(slot as u32)
     }
 
     /// The memory that interned values take. It never shrinks.
-    pub fn interned_bytes() -> usize {
+    pub(crate) fn interned_bytes() -> usize {
         interner::bytes()
     }
 
     /// The part of [`Value::interned_bytes`] that this thread has added.
-    pub fn interned_bytes_of_thread() -> usize {
+    pub(crate) fn interned_bytes_of_thread() -> usize {
         interner::bytes_of_thread()
     }
 }
@@ -275,6 +295,7 @@ impl fmt::Debug for Value {
 }
 
 impl Kind {
+    /// Its name in the language, such as `number`.
     pub fn keyword(self) -> &'static str {
         match self {
             Kind::Name => "name",

@@ -115,7 +115,7 @@ impl Wording<'_> {
     }
 
     /// As a whole sentence, even if its words are those of a cause.
-    pub(super) fn note(&self, message: &Message) -> String {
+    pub(crate) fn note(&self, message: &Message) -> String {
         sentence(self.message(message))
     }
 

@@ -175,7 +175,7 @@ pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBo
         let DecideRequest { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
         job.set_scenario(scenario)?;
         let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
-        let CaseDecision { value, leaning, confidence, rule, needs, reasons, abbreviations } =
+        let CaseDecision { value, leaning, confidence, rule, needs, reasons, abbreviations, .. } =
             job.session.decide_with_facts(&facts, &case, &outcome, reasons != Some(false))?;
         let wording = Wording::new(&abbreviations);
         Ok(json_response(&DecisionResponse {
