@@ -13,18 +13,19 @@ pub enum AgendaItems {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NamedAgenda {
     pub name: Value,
-    /// Whose facts choose and order the items.
+    /// The scenario whose facts select and order the items.
     pub scenario: Scenario,
     pub items: AgendaItems,
     /// The items that were taken, and then the tail as it was last planned.
     pub order: Vec<Value>,
 }
 
-/// How far a named agenda has got. It is kept apart, so that taking an item stores little.
+/// How many items of a named agenda have been taken. It is a record of its own, so that taking an item does not store
+/// the whole order again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AgendaProgress {
     pub name: Value,
     pub taken: u32,
-    /// A number: the tail's penalty under the opinions that it was planned with.
+    /// The penalty of the tail (the items not yet taken) at the time it was planned. Always a number.
     pub penalty: Value,
 }

@@ -1,4 +1,4 @@
-//! What one statement may spend, and the means to stop it.
+//! Limits on the time and memory of one statement, and its cancellation.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -20,19 +20,20 @@ impl Default for Limits {
     }
 }
 
-/// Shares a machine among statements that run at once. Any of its calls may stop the statement.
+/// Schedules statements that run at the same time on one machine.
 pub trait Supervisor: Send + Sync + std::fmt::Debug {
     /// Called now and then; it may hold the statement back while others have their turn.
     fn take_turn(&self) -> Result<()>;
 
-    /// The statement holds so many bytes.
+    /// Reports how many bytes the statement holds.
     fn note_memory(&self, bytes: usize);
 
-    /// From now on others wait for the statement, so it must not be held back.
+    /// Called once other statements have to wait for this one. From then on it must not be held back.
     fn stop_throttling(&self);
 }
 
-/// Long loops call [`Budget::check`] every so often. Copies share the stop flag and the counter.
+/// Enforces a statement's limits: long loops call [`Budget::check`] every so often. Clones share the cancellation flag
+/// and the progress counter.
 #[derive(Clone, Debug)]
 pub struct Budget {
     limits: Limits,
@@ -69,7 +70,7 @@ impl Budget {
         Ok(())
     }
 
-    /// Fails if the statement may not hold so many bytes.
+    /// Fails if `bytes` exceeds the memory limit.
     pub fn check_memory(&self, bytes: usize) -> Result<()> {
         self.supervisor.iter().for_each(|supervisor| supervisor.note_memory(bytes));
         if bytes <= self.limits.memory {

@@ -33,10 +33,11 @@ pub struct Case {
     pub verdict: Verdict,
     pub kind: CaseKind,
     pub stamp: Stamp,
-    /// An accepted case is an example of the rules here; a rejected one counts against them.
+    /// What each rule saw of the step. An accepted case is a positive example for these rules, and a rejected one a
+    /// negative example.
     pub observations: Vec<Observation>,
-    /// What it was judged on, besides its observations. For a verdict on an outcome, that is all that the
-    /// outcome's rules read of the object. They outlast those rules.
+    /// Further facts that the verdict rests on. For a verdict on an outcome, these are all the facts about the object
+    /// that the outcome's rules read. They are kept even if those rules go.
     pub grounds: Vec<Ground>,
 }
 
@@ -44,7 +45,8 @@ pub struct Case {
 pub enum CaseKind {
     /// Someone accepted or rejected the step.
     Judged,
-    /// A known outcome shows that a learned rule is right or wrong about the object. It is evidence, and binds nothing.
+    /// A recorded outcome shows that a learned rule is right or wrong about the object. It is evidence for learning,
+    /// but unlike a verdict it never overrides a rule.
     PastDecision,
 }
 
@@ -56,7 +58,7 @@ pub struct Ground {
 }
 
 impl Ground {
-    /// That the fact held.
+    /// The ground that consists of this one fact.
     pub fn of(fact: Fact) -> Ground {
         Ground { pattern: Atom::from(&fact), facts: vec![fact] }
     }
@@ -72,8 +74,8 @@ impl Case {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Observation {
     pub rule: Value,
-    /// Every way in which a rejected case has the rule's relations, or the one chosen for an
-    /// accepted case. Empty if it lacks them.
+    /// For a rejected case, every binding that satisfies the rule's relations; for an accepted case, the one that was
+    /// chosen. Empty if no binding satisfies them.
     pub bindings: Vec<RecordedBinding>,
 }
 
@@ -81,9 +83,9 @@ pub struct Observation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RecordedBinding {
     pub objects: Objects,
-    /// The ways in which it has the relations of an except-when condition.
+    /// The extensions of this binding that satisfy the relations of an except-when condition.
     pub excepts: Vec<ExceptBinding>,
-    /// Missing values of relations that the rule reads. `objects` lacks their variables.
+    /// The values that the rule reads but that were missing. Their variables have no entry in `objects`.
     pub waiting: Vec<Need>,
 }
 
@@ -101,24 +103,25 @@ impl RecordedBinding {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ExceptBinding {
-    /// Which of the rule's except-when conditions.
+    /// An index into the rule's except-when conditions.
     pub condition: u32,
-    /// That condition's own variables.
+    /// The values of the variables that this condition introduces.
     pub objects: Objects,
-    /// The expert gave this as the reason to reject, so it shapes the condition's lower bound.
+    /// Whether the expert gave this binding as the reason to reject. If so, it shapes the condition's lower bound.
     pub explains: bool,
 }
 
 pub type Objects = BTreeMap<Var, RecordedValue>;
 
-/// A value, and the concepts that it had. Their ancestors come from the present hierarchy.
+/// A value, and its concepts when the case was judged. Their ancestors are looked up in the present hierarchy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RecordedValue {
     pub value: Value,
     pub concepts: Vec<Value>,
 }
 
-/// A missing value of an open feature; or, where a column of concepts is blank, one of its concepts.
+/// A missing value: `subject` has no value for the open `feature`. For a blank cell in a column of concepts, `feature`
+/// is one of the concepts that the cell might have named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Need {
     pub feature: Value,
@@ -128,13 +131,13 @@ pub struct Need {
 /// What adopting a feature did to one rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Audit {
-    /// Its place in the audit, from 1. Stamps cannot order the adoptions of one second.
+    /// The record's position in the audit trail, from 1. Timestamps cannot order two adoptions within one second.
     pub number: u32,
     pub feature: Value,
     pub stamp: Stamp,
     /// The facts that were elicited.
     pub facts: Vec<Fact>,
-    /// The exceptions that it eliminated.
+    /// The exceptions that adopting the feature eliminated.
     pub eliminated: Vec<(Scenario, Step)>,
     pub before: Rule,
     pub after: Rule,
@@ -156,7 +159,7 @@ pub enum Dismissal {
         rule: Value,
         var: Var,
     },
-    /// Two existing ones together, in order.
+    /// Two existing features or concepts, offered together. The names are in order.
     Pair {
         rule: Value,
         names: [Value; 2],

@@ -7,8 +7,10 @@ use super::{
     OutcomeDefinition, Rule, Scenario, Source, Stamp, Value,
 };
 
-/// Invariant of a committed change: it adds only what was not there and removes only what was,
-/// so its inverse restores the earlier state exactly. To replace is to remove and then add.
+/// One addition or removal. To replace something is to remove it and then add the new one.
+///
+/// Invariant: a committed change adds only what was absent and removes only what was present, so its inverse restores
+/// the earlier state exactly.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Facts(Direction, Arc<FactBatch>),
@@ -22,7 +24,7 @@ pub enum Direction {
     Remove,
 }
 
-/// What teaching leaves behind. No file owns it.
+/// A result of teaching, such as a rule or a case. Unlike a fact or declaration, it belongs to no source.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
     Rule(Arc<Rule>),
@@ -30,12 +32,12 @@ pub enum Record {
     Audit(Arc<Audit>),
     Dismissal(Dismissal),
     Feature(Arc<LearnedFeature>),
-    /// A teaching statement of a file has been run, so reading the file again skips it.
+    /// Notes that a teaching statement in a file has been run, so that reading the file again skips it.
     Lesson {
         source: Source,
         text: String,
     },
-    /// A file was first read in this scenario, and so is read there again.
+    /// Notes the scenario in which a file was first read, so that it is read there again.
     Home {
         source: Source,
         scenario: Scenario,
@@ -46,7 +48,7 @@ pub enum Record {
     Outcome(Arc<OutcomeDefinition>),
 }
 
-/// Where the file `source` says `from`, it is read as `to`.
+/// A rename that applies whenever the file `source` is read: the name `from` in it is read as `to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Renaming {
     pub source: Source,
@@ -55,7 +57,7 @@ pub struct Renaming {
 }
 
 impl Renaming {
-    /// What a file with these `renamings` means by `name`.
+    /// Applies a file's `renamings` to `name`. A renaming of `claim_#` also applies to `claim_17`.
     pub fn follow(renamings: &[Renaming], name: Value) -> Value {
         let by_concept = || {
             let (concept, key) = Renaming::split_numbered(name).filter(|_| !renamings.is_empty())?;
@@ -66,7 +68,8 @@ impl Renaming {
         Renaming::of(renamings, name).or_else(by_concept).unwrap_or(name)
     }
 
-    /// The new name of just this one. A file may know an IRI by its local name.
+    /// The new name from a renaming of `name` itself, ignoring patterns such as `claim_#`. An IRI also matches by its
+    /// local name, as a file may spell it that way.
     pub fn of(renamings: &[Renaming], name: Value) -> Option<Value> {
         let is_local = |from: Value| from.local_name().is_some_and(|local| name.datum() == Datum::Name(local));
         renamings.iter().find(|renaming| renaming.from == name || is_local(renaming.from)).map(|found| found.to)
@@ -108,12 +111,12 @@ impl Change {
 /// One transaction in the history.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Commit {
-    /// From 1, without gaps.
+    /// Commits are numbered from 1, without gaps.
     pub number: u64,
     pub stamp: Stamp,
     /// The start of the statement, or the file that was run.
     pub summary: String,
-    /// The commit that this one is the inverse of.
+    /// For an `undo`, the number of the commit that it reverses.
     pub undoes: Option<u64>,
     pub changes: Vec<Change>,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Clause, Kind, Literal, Predicate, Rule, Scenario, Template, Term, Value, Var};
 
-/// One indivisible statement about the ontology. Like a fact, it stands while any source states it.
+/// One indivisible statement about the ontology. Like a fact, it is in force as long as any source states it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Declaration {
     Prefix {
@@ -12,7 +12,7 @@ pub enum Declaration {
         iri: String,
     },
     Scenario(Scenario),
-    /// The predicate has been stated or derived, so asking about it is no typing error.
+    /// The predicate has been stated or derived, so a query about it is not taken for a typo.
     Relation(Predicate),
     Concept(Value),
     Subconcept {
@@ -62,7 +62,7 @@ pub enum Declaration {
 }
 
 impl Declaration {
-    /// The bodies that it has, if it is a clause, a rule or an opinion.
+    /// The bodies of a clause, a rule or an opinion. Other declarations have none.
     pub fn conditions(&self) -> Vec<&[Literal]> {
         match self {
             Declaration::Clause(clause) => vec![&clause.body],
@@ -72,7 +72,7 @@ impl Declaration {
         }
     }
 
-    /// The predicates that it makes known.
+    /// The predicates that become known through this declaration.
     pub fn predicates(&self) -> Vec<Predicate> {
         let (concept, feature) = (Predicate::concept, Predicate::feature);
         match *self {
@@ -123,7 +123,7 @@ pub enum Quality {
     Transitive,
 }
 
-/// A task or solution in the expert's words.
+/// The expert's sentence for a task or solution, with a placeholder for each parameter.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Wording {
     pub name: Value,
@@ -131,7 +131,7 @@ pub struct Wording {
     pub template: Template,
 }
 
-/// Each item of a group in `ranking` should come before each item of the later groups.
+/// A preference about order: each item of a group in `ranking` should come before each item of the later groups.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Opinion {
     pub ranking: Vec<Vec<Term>>,
@@ -139,11 +139,12 @@ pub struct Opinion {
     pub weight: Value,
     /// Barnett's Simple reading: only neighbouring groups are compared.
     pub adjacent: bool,
-    /// Not empty for a control rule.
+    /// The condition under which the opinion applies. An opinion that has one is a control rule.
     pub when: Vec<Literal>,
 }
 
-/// How an imported table was laid out. Its columns are open for the concept's instances.
+/// The layout of an imported table. Its columns are open features of the concept's instances, so a blank cell is
+/// unknown.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TableLayout {
     pub concept: Value,
@@ -154,7 +155,7 @@ pub struct TableLayout {
 }
 
 impl TableLayout {
-    /// The concepts that its columns of concepts have, each with its column's header.
+    /// Each concept that is named in a column imported `as concept`, with that column's header.
     pub fn concept_cells(&self) -> impl Iterator<Item = (&str, Value)> {
         self.columns.iter().filter(|column| column.1.arity == 1).map(|column| (column.0.as_str(), column.1.name))
     }

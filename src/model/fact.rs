@@ -19,7 +19,7 @@ pub struct Predicate {
 }
 
 impl Predicate {
-    /// Known absence, as ordinary facts: `no f(x)` is the row `(f, x)`.
+    /// The predicate that stores known absences as ordinary facts: `no f(x)` is the row `(f, x)`.
     pub const ABSENT: Predicate = Predicate::feature(Value::ABSENT);
     /// The row `(subject, feature, value, literal)` keeps the RDF literal that a number, date or
     /// truth value was read from, where exporting the value alone would lose its datatype or spelling.
@@ -60,7 +60,7 @@ impl Fact {
         Predicate { name: self.name, arity: self.values.len() as u8 }
     }
 
-    /// The name and the subject that it speaks of, by a value or by `no`.
+    /// The feature and the subject that the fact is about: `(f, x)` for both `f(x, v)` and `no f(x)`.
     pub fn topic(&self) -> (Value, Value) {
         match self.predicate() {
             Predicate::ABSENT => (self.values[0], self.values[1]),
@@ -69,7 +69,7 @@ impl Fact {
     }
 }
 
-/// A layer of facts. Every other scenario lies over [`Scenario::SHARED`].
+/// A named layer of facts. The facts of [`Scenario::SHARED`] also hold in every other scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Scenario(pub Value);
 
@@ -82,12 +82,12 @@ impl Scenario {
     }
 }
 
-/// What owns a statement: a file, by its path, or whoever typed it.
+/// The owner of a fact or declaration: a file, identified by its path, or [`Source::TYPED`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Source(Value);
 
 impl Source {
-    /// Typed, taught or elicited: no file can take it back.
+    /// The source of whatever was typed, taught or elicited. Reading a file again never retracts it.
     pub const TYPED: Source = Source(Value::EMPTY_TEXT);
 
     pub fn file(path: &str) -> Source {
@@ -98,21 +98,21 @@ impl Source {
         self.0.as_str().filter(|path| !path.is_empty())
     }
 
-    /// Without its folders, on whichever system the path was recorded.
+    /// The last part of the path. Both `/` and `\` separate, as the path may have been recorded on another system.
     pub fn file_name(self) -> Option<&'static str> {
         self.path()?.rsplit(['/', '\\']).next()
     }
 }
 
-/// Where something was stated. The origins of clauses sort in the order in which those decide.
+/// Where something was stated. Sorting clauses by origin gives their order of precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin {
-    /// For a declaration in a file: the file's place, from 1, in the order of first loading. Otherwise 0.
+    /// For a declaration in a file: 1 if that file was loaded first, 2 if second, and so on. Otherwise 0.
     pub file_rank: u32,
     pub source: Source,
-    /// From 1; 0 where there is no line to give, as for all that is typed.
+    /// Counted from 1. It is 0 if there is no line, as for typed statements.
     pub line: u32,
-    /// For a clause: its place among those of its predicate that have the same source and line.
+    /// Orders the clauses of one predicate that have the same source and line.
     pub turn: u32,
 }
 

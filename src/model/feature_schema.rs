@@ -1,13 +1,13 @@
-//! What a feature holds. Checks, imports, requests and SQL all read it here.
+//! The constraints on a feature's values, gathered in one place for checks, imports, requests and SQL.
 
 use super::{Declaration, Kind, Ontology, Quality, Range, Value};
 
-/// All that is declared of a feature and of the features above it.
+/// The constraints declared for a feature or inherited from its parent features.
 #[derive(Clone, Debug, Default)]
 pub struct FeatureSchema {
     /// The kind of every value; `None` if that is not known, or they are mixed.
     pub kind: Option<Kind>,
-    /// The features, itself or above it, that allow a subject one value.
+    /// Which of the feature and its ancestors are declared `single`: at most one value for each subject.
     pub single: Vec<Value>,
     /// Whether a missing value is unknown, and not false.
     pub open: bool,
@@ -18,7 +18,8 @@ pub struct FeatureSchema {
 }
 
 impl FeatureSchema {
-    /// With the kind that its range calls for. `Database::feature_schema` also knows that of a table's column.
+    /// The schema from declarations alone, so `kind` comes from the range. `Database::feature_schema` also infers the
+    /// kind of a table's column from its values.
     pub fn declared(ontology: &Ontology, name: Value) -> FeatureSchema {
         let mut schema = FeatureSchema { open: ontology.has_quality(name, Quality::Open), ..FeatureSchema::default() };
         for name in ontology.with_parent_features(name) {
@@ -33,7 +34,7 @@ impl FeatureSchema {
         }
         schema.domain.retain(|&concept| concept != Value::OBJECT);
         schema.range.retain(|&range| range != Range::Concept(Value::OBJECT));
-        // A kind sorts after every concept, and says more than one does.
+        // `Range::Kind` sorts after `Range::Concept`, so `max` prefers a declared kind, which is more precise.
         schema.kind = schema.range.iter().max().map(|range| match *range {
             Range::Kind(kind) => kind,
             Range::Concept(_) => Kind::Name,

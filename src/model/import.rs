@@ -18,7 +18,7 @@ pub struct ImportOptions {
     pub separator: Option<char>,
     /// `header 3`: the row that names the columns.
     pub header: Option<u32>,
-    /// `skip 41, 42`: rows that are no data, such as totals.
+    /// `skip 41, 42`: rows that are not data, such as totals.
     pub skip: Vec<u32>,
     /// `missing "n/a", "-"`: cells that count as blank.
     pub missing: Vec<String>,

@@ -14,7 +14,7 @@ impl Var {
         Var(Value::name(name))
     }
 
-    /// The `nth` `_` of a statement. No variable that can be typed has such a name.
+    /// The variable for the `nth` wildcard `_` of a statement. Its name cannot be typed, so it clashes with no other.
     pub fn anonymous(nth: usize) -> Var {
         Var::named(&format!("#{nth}"))
     }
@@ -90,12 +90,12 @@ impl Atom {
         }
     }
 
-    /// The feature and the subject that it speaks of, by a value or by `no`.
+    /// The feature and the subject that the atom is about: `(f, x)` for both `f(x, v)` and `no f(x)`.
     pub fn topic(&self) -> Option<(Value, Term)> {
         self.as_absence().or_else(|| (self.terms.len() == 2).then(|| (self.name, self.terms[0])))
     }
 
-    /// The fact that it is under `binding`, if that leaves no variable.
+    /// Substitutes `binding` into the atom. `None` if a variable is left unbound.
     pub fn ground(&self, binding: &Binding) -> Option<Fact> {
         let values = self.terms.iter().map(|term| term.value(binding)).collect::<Option<_>>()?;
         Some(Fact { name: self.name, values })
@@ -124,14 +124,14 @@ impl From<&Fact> for Atom {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Literal {
     Atom(Atom),
-    /// The conjunction has no solution. Variables that are not bound outside it are its own.
+    /// Holds if the conjunction has no solution. Variables that are not bound outside it are local to it.
     Not(Vec<Literal>),
     /// A test; or, for `=` with an unbound variable alone on one side, an assignment.
     Compare(Expr, Comparator, Expr),
     Aggregate(Aggregate),
 }
 
-/// `result = aggregator { terms : body }`. Variables that are not bound outside it are its own.
+/// `result = aggregator { terms : body }`. Variables that are not bound outside it are local to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Aggregate {
     pub result: Term,
@@ -244,7 +244,7 @@ impl Expr {
 }
 
 impl Literal {
-    /// Holds when any of the alternatives does. All their variables must be bound outside.
+    /// A disjunction, written as `not (not a, not b)`. All its variables must therefore be bound outside it.
     pub fn any(alternatives: impl IntoIterator<Item = Literal>) -> Literal {
         Literal::Not(alternatives.into_iter().map(|literal| Literal::Not(vec![literal])).collect())
     }
@@ -293,7 +293,7 @@ impl Literal {
         }
     }
 
-    /// The variable that takes its result, if it is an aggregate.
+    /// If the literal is an aggregate, the variable that receives its result.
     pub fn result(&self) -> Option<Var> {
         if let Literal::Aggregate(aggregate) = self { aggregate.result.var() } else { None }
     }
@@ -308,8 +308,8 @@ impl Literal {
         self.map_terms(&mut |term| term.substitute(binding))
     }
 
-    /// The variables that a solution of `body` gives values to, in the order first written. Those
-    /// that occur only under `not` or inside an aggregate are not among them.
+    /// The variables that a solution of `body` binds, in order of first occurrence. Variables that are local to a
+    /// negation or an aggregate are left out.
     pub fn outer_vars(body: &[Literal]) -> Vec<Var> {
         let mut outer = BTreeSet::new();
         for literal in body {

@@ -1,7 +1,17 @@
 //! Plain data: values, facts, the ontology, rules, cases and changes.
 //!
-//! Nothing here reads a file or knows the language's syntax. The store has types of its own, so no name
-//! or order here is part of a format.
+//! Nothing here reads a file or knows the language's syntax. The store has its own types, so renaming or reordering a
+//! field here does not change what is on disk.
+//!
+//! | Files | Contents |
+//! |---|---|
+//! | `value`, `fact`, `logic` | values, facts and their origins, and Datalog literals and clauses |
+//! | `declaration`, `ontology`, `feature_schema` | declarations, their index, and the constraints on one feature |
+//! | `rule`, `case`, `outcome`, `agenda` | rules with their bounds, judged steps, learned rule lists, named agendas |
+//! | `teachings` | the index of all taught records |
+//! | `change` | additions, removals and commits |
+//! | `error`, `message`, `field`, `table` | errors, messages and rows of results, before they are worded |
+//! | `budget`, `import`, `tree` | a statement's limits, the options of `import`, a generic form of any record |
 
 mod agenda;
 mod budget;

@@ -11,7 +11,7 @@ pub struct Ontology {
     origins: BTreeMap<Declaration, Vec<Origin>>,
     /// The declarations about each name, in the order of `origins`.
     about: FxHashMap<Value, BTreeSet<Declaration>>,
-    /// The declarations about no one name: prefixes, scenarios, opinions and written rules.
+    /// The declarations that are not indexed under a name: prefixes, scenarios, opinions and written rules.
     general: BTreeSet<Declaration>,
 }
 
@@ -74,9 +74,8 @@ impl Ontology {
             || self.about(predicate.name).any(|declaration| declaration.predicates().contains(&predicate))
     }
 
-    /// Whether objects are classified by `name`. A predicate that only clauses define is a test,
-    /// not a concept, unless it is declared as one. Nor is a class without a name, or one of RDF's
-    /// and OWL's own, such as `owl:Thing`.
+    /// Whether `name` is a concept, that is, a class of objects. A unary predicate that clauses define counts only if
+    /// it is also declared as a concept. Anonymous RDF classes and the built-in ones, such as `owl:Thing`, never count.
     pub fn is_concept(&self, name: Value) -> bool {
         if name.is_rdf_machinery() {
             return false;
@@ -114,17 +113,19 @@ impl Ontology {
         })
     }
 
-    /// The concepts themselves and all above them.
+    /// The given concepts and all their ancestors.
     pub fn with_ancestors(&self, concepts: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
         reachable(concepts, |concept| self.parent_concepts(concept))
     }
 
-    /// Those that are above no other of them, sorted. Of equivalent concepts, the first stays.
+    /// Drops each concept that is an ancestor of another one, and sorts the rest. Of equivalent concepts, the first
+    /// stays.
     pub fn most_specific(&self, concepts: impl IntoIterator<Item = Value>) -> Vec<Value> {
         self.extremes(concepts, |below, above| (below, above))
     }
 
-    /// Those that are below no other of them, sorted. Of equivalent concepts, the first stays.
+    /// Drops each concept that is a descendant of another one, and sorts the rest. Of equivalent concepts, the first
+    /// stays.
     pub fn most_general(&self, concepts: impl IntoIterator<Item = Value>) -> Vec<Value> {
         self.extremes(concepts, |below, above| (above, below))
     }
@@ -144,7 +145,7 @@ impl Ontology {
         concepts.iter().copied().filter(|&b| !concepts.iter().any(|&a| beats(a, b))).collect()
     }
 
-    /// The feature itself and all above it, sorted.
+    /// The feature and all its ancestors, sorted.
     pub fn with_parent_features(&self, feature: Value) -> Vec<Value> {
         let mut features = Vec::from_iter(reachable([feature], |feature| self.parent_features(feature)));
         features.sort();
@@ -158,7 +159,7 @@ impl Ontology {
             .flat_map(|name| self.about(name).map(move |declaration| (name, declaration)))
     }
 
-    /// The concepts that every subject of `feature` has, be they checked or implied.
+    /// The most specific concepts that every subject of `feature` has, from both checked and implied domains.
     pub fn domain(&self, feature: Value) -> Vec<Value> {
         let concepts = self.inherited(feature).filter_map(|(name, declaration)| match *declaration {
             Declaration::Domain { feature, concept } | Declaration::ImpliedDomain { feature, concept }
@@ -171,7 +172,7 @@ impl Ontology {
         self.most_specific(concepts)
     }
 
-    /// What every value of `feature` is, be it checked or implied.
+    /// The checked and implied ranges of `feature` and of its ancestors.
     pub fn range(&self, feature: Value) -> Vec<Range> {
         let ranges = self.inherited(feature).filter_map(|(name, declaration)| match *declaration {
             Declaration::Range { feature, range } if feature == name => Some(range),
@@ -198,7 +199,7 @@ impl Ontology {
         })
     }
 
-    /// The layouts of the tables whose rows are of the concept.
+    /// The layouts of the tables that were imported as `concept`.
     pub fn layouts_of(&self, concept: Value) -> impl Iterator<Item = &TableLayout> {
         self.about(concept).filter_map(move |declaration| match declaration {
             Declaration::Table(layout) if layout.concept == concept => Some(&**layout),
@@ -206,8 +207,8 @@ impl Ontology {
         })
     }
 
-    /// Each column of concepts that has this one: the concept of its table, and all that the column has in
-    /// any file of that table.
+    /// The columns of concepts in which `concept` occurs. Each is given as its table's concept, and all the concepts
+    /// that the column names in any file of that table.
     pub fn concept_columns_with(&self, concept: Value) -> BTreeSet<(Value, BTreeSet<Value>)> {
         let mut columns = BTreeSet::new();
         for declaration in self.about(concept) {
@@ -221,13 +222,13 @@ impl Ontology {
         columns
     }
 
-    /// The concepts themselves and all below them.
+    /// The given concepts and all their descendants.
     pub fn with_descendants(&self, concepts: impl IntoIterator<Item = Value>) -> FxHashSet<Value> {
         reachable(concepts, |concept| self.child_concepts(concept))
     }
 
-    /// The concepts of the tables that have the feature, if nothing else has made it open: only what
-    /// might be one of their rows can then lack it.
+    /// If `feature` is open only because it is a column, the concepts of its tables; otherwise none. Such a value can
+    /// be missing only for an object that might be a row of one of these tables.
     pub fn tables_confining(&self, feature: Value) -> Vec<Value> {
         let is_table = |declaration: &&Declaration| matches!(declaration, Declaration::Table(_));
         let tables = || self.about(feature).filter(is_table).flat_map(|table| self.origins(table));
@@ -236,7 +237,7 @@ impl Ontology {
         self.tables_with(feature).filter(|_| is_confined).collect()
     }
 
-    /// The file's place in the order of loading, if it declares anything.
+    /// The file's [`Origin::file_rank`]; `None` if the file declares nothing.
     pub fn file_rank(&self, source: Source) -> Option<u32> {
         self.stated_by(source).next().map(|(_, origin)| origin.file_rank)
     }
@@ -245,7 +246,8 @@ impl Ontology {
         self.origins.values().flatten().map(|origin| origin.file_rank).max().unwrap_or(0)
     }
 
-    /// The origin of a new declaration at `place`: a clause comes after those that are there already.
+    /// The origin to give a new declaration at `place`. A clause gets the next `turn`, so that it sorts after the
+    /// clauses of its predicate that are already there.
     pub fn next_origin(&self, declaration: &Declaration, place: Origin) -> Origin {
         let Declaration::Clause(clause) = declaration else { return place };
         let rivals = self.about(clause.head.name).filter(|other| matches!(other, Declaration::Clause(_)));
@@ -254,8 +256,8 @@ impl Ontology {
         Origin { turn: beside.map(|other| other.turn.saturating_add(1)).max().unwrap_or(0), ..place }
     }
 
-    /// The clauses that conclude a feature, in the order in which they decide: typed ones as they were
-    /// typed, then those of each file as they are written, with the files as they were first loaded.
+    /// The clauses whose head is `feature`, in order of precedence. Typed clauses come first, oldest first. Then come
+    /// the files in the order of first loading, each from top to bottom.
     pub fn clauses_for(&self, feature: Value) -> Vec<(Origin, &Clause)> {
         let clauses = self.about(feature).filter_map(|declaration| match declaration {
             Declaration::Clause(clause) if clause.head.predicate() == Predicate::feature(feature) => {
@@ -283,7 +285,7 @@ impl Ontology {
     }
 
     pub fn prefixes(&self) -> impl Iterator<Item = (&str, &str)> {
-        // They sort first.
+        // Prefixes sort before all other declarations, so the search can stop at the first that is not one.
         self.general.iter().map_while(|declaration| match declaration {
             Declaration::Prefix { prefix, iri } => Some((prefix.as_str(), iri.as_str())),
             _ => None,

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use super::{Atom, Fact, Literal, Scenario, Step, StepPattern, Term, Value, Var};
 
-/// With the outcome's clauses, rules and verdicts, this is all that its decisions depend on.
+/// An outcome's names and learned rule lists. Its decisions also depend on its clauses, rules and verdicts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutcomeDefinition {
     pub outcome: Outcome,
-    /// The features that `decide … into` has filled. They are never evidence.
+    /// The features that `decide … into` has written decisions to. Learning never uses them as evidence.
     pub stored_in: Vec<Value>,
-    /// One for each concept that it was learned for, sorted by that.
+    /// One list for each concept that the outcome was learned for, sorted by concept.
     pub lists: Vec<RuleList>,
 }
 
@@ -22,50 +22,52 @@ pub struct Outcome {
     pub solution: Value,
 }
 
-/// What `learn` found for one concept, as the expert has edited it since. The first rule that fits decides.
+/// A decision list: the rules that `learn` found for one concept, with the expert's later edits. The first rule that
+/// matches decides.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleList {
-    /// It decides only the instances of this concept; [`Value::OBJECT`] for every object.
+    /// The list decides only instances of this concept. [`Value::OBJECT`] means every object.
     pub concept: Value,
-    /// Where its past decisions are.
+    /// The scenario that holds the past decisions it was learned from.
     pub scenario: Scenario,
     pub rules: Vec<ListedRule>,
     /// The outcomes that the past decisions had, the commonest first.
     pub values: Vec<Value>,
-    /// For each feature whose names a rule tests, sorted by it.
+    /// The values seen in training for each categorical feature that a rule tests, sorted by feature.
     pub categories: Vec<Categories>,
-    /// Cross-validated, in thousandths. `None` with too few examples, or once the list has been changed.
+    /// The cross-validated accuracy, in thousandths. `None` with too few examples, or once the list has been changed.
     pub accuracy: Option<u16>,
     pub evidence: EvidenceLimits,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ListedRule {
-    /// That of the [`Rule`](super::Rule) with its condition and value.
+    /// The name of the [`Rule`](super::Rule) that holds the condition and the value.
     pub name: Value,
-    /// Its lower bound: it is sure where one of these conditions on [`Outcome::subject`] holds too.
+    /// The rule's lower bound: its decision is sure if one of these conditions on [`Outcome::subject`] also holds.
     pub sure_if: Vec<Vec<Literal>>,
-    /// Its condition before the expert changed it.
+    /// The condition as it was learned, if the expert has changed it since.
     pub as_learned: Option<Vec<Literal>>,
-    /// The features whose adoption changed it, if nothing else did. Such a change rests on a few answers, so it gives
-    /// way once `learn` can use these features itself.
+    /// If the rule was changed only by adopting features, those features. Such a change rests on a few answers, so it
+    /// is replaced once `learn` can use these features itself.
     pub adopted: Vec<Value>,
 }
 
-/// The names that past decisions had for a feature. To a learned rule, any other is not known.
+/// The values of a categorical feature that occurred in past decisions. A learned rule treats any other value as
+/// unknown.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Categories {
     pub feature: Value,
     pub values: Vec<Value>,
 }
 
-/// What `learn` may read.
+/// Restricts the features that `learn` may use as evidence.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EvidenceLimits {
     /// Empty if everything may be used.
     pub using: Vec<Value>,
     pub ignoring: Vec<Value>,
-    /// Identifiers, and what gives the outcome away.
+    /// Identifiers, and features that leak the outcome.
     pub left_out: Vec<Value>,
 }
 
@@ -82,7 +84,7 @@ impl OutcomeDefinition {
         self.lists.iter().find(|list| list.position(rule).is_some())
     }
 
-    /// With `list` in place of any for its concept. A list without rules is left out.
+    /// Replaces the list for the same concept, or adds it. An empty list only removes the old one.
     pub fn with_list(mut self, list: RuleList) -> OutcomeDefinition {
         self.lists.retain(|other| other.concept != list.concept);
         self.lists.extend((!list.rules.is_empty()).then_some(list));
@@ -98,14 +100,15 @@ impl RuleList {
 }
 
 impl Outcome {
-    /// With the task `label`, and the solution `label_is`. `label` is a plain name or an IRI.
+    /// The outcome whose task is named `label` and whose solution is named `label_is`. `label` is a plain name or an
+    /// IRI.
     pub fn labelled(feature: Value, label: Value) -> Outcome {
         let text = format!("{}_is", label.as_str().unwrap_or_default());
         let solution = if label.local_name().is_some() { Value::iri(&text) } else { Value::name(&text) };
         Outcome { feature, task: label, solution }
     }
 
-    /// The object that is being decided.
+    /// The variable `?x`, which stands for the object being decided.
     pub fn subject() -> Var {
         static SUBJECT: LazyLock<Var> = LazyLock::new(|| Var::named("x"));
         *SUBJECT
@@ -132,7 +135,7 @@ impl Outcome {
         (step.task.name == self.task && result.name == self.solution && same == *object).then_some((same, value))
     }
 
-    /// The terms for the object and its value, if the pattern gives this outcome's steps.
+    /// The terms for the object and its value, if the pattern has the form of this outcome's steps.
     pub fn head_of(self, step: &StepPattern) -> Option<[Term; 2]> {
         let ([object], [result]) = (&step.task.terms[..], &step.then[..]) else { return None };
         let [same, value] = result.terms[..] else { return None };

@@ -39,7 +39,7 @@ impl StepPattern {
         self.parts().flat_map(Atom::vars)
     }
 
-    /// The binding under which the pattern is `step`.
+    /// The binding that turns the pattern into `step`, if there is one.
     pub fn unify(&self, step: &Step) -> Option<Binding> {
         let mut binding = Binding::new();
         let fits = self.then.len() == step.then.len()
@@ -57,7 +57,7 @@ impl StepPattern {
     }
 }
 
-/// The expert's words, with places for objects: `"What is the role of {?state}?"`.
+/// The expert's words, with placeholders for objects: `"What is the role of {?state}?"`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Template(pub Vec<Piece>);
 
@@ -83,7 +83,7 @@ impl Template {
         Template(self.0.iter().map(mapped).collect())
     }
 
-    /// The sentence, with each place filled by `fill`.
+    /// The sentence, with each placeholder replaced by what `fill` returns.
     pub fn fill(&self, fill: impl Fn(Term) -> String) -> String {
         let filled = |piece: &Piece| match piece {
             Piece::Words(words) => words.clone(),
@@ -100,7 +100,7 @@ pub struct Rule {
     pub step: StepPattern,
     pub question: Option<Template>,
     pub answer: Option<Template>,
-    /// Labels for control rules to speak of.
+    /// Labels that control rules can test with `step_tag`.
     pub tags: Vec<Value>,
     pub main: Condition,
     pub except_when: Vec<Condition>,
@@ -112,7 +112,7 @@ impl Rule {
         Value::name(&format!("R{number}"))
     }
 
-    /// The 7 of the name `R7`.
+    /// The inverse of [`Rule::numbered`]: 7 for `R7`.
     pub fn number(name: Value) -> Option<u64> {
         name.as_str()?.strip_prefix('R')?.parse::<u32>().ok().map(u64::from)
     }
@@ -121,7 +121,8 @@ impl Rule {
         self.provenance == Provenance::Written
     }
 
-    /// The relations whose variables get no bounds from cases; `None` if all do.
+    /// The leading relations of the main condition whose variables are not bounded by cases. `None` for a taught rule,
+    /// in which every variable is.
     pub fn fixed_relations(&self) -> Option<&[Literal]> {
         match self.provenance {
             Provenance::Written => Some(&self.main.relations),
@@ -130,7 +131,7 @@ impl Rule {
         }
     }
 
-    /// Whether its condition is its relations, whatever its cases are.
+    /// Whether the rule's relations alone say when it applies, so that no case can affect that.
     pub fn is_exact(&self) -> bool {
         self.except_when.is_empty()
             && self.fixed_relations().is_some_and(|fixed| fixed.len() == self.main.relations.len())
@@ -145,7 +146,7 @@ impl Rule {
         std::iter::once(&self.main).chain(&self.except_when)
     }
 
-    /// The facts that held when a case had this recorded binding, as far as the rule's relations show them.
+    /// The facts that held when `recorded` was observed: the rule's atoms, with the recorded values put in.
     pub fn facts_seen(&self, recorded: &RecordedBinding) -> Vec<Fact> {
         let facts = |relations: &[Literal], binding: Binding| {
             let fact = |literal: &Literal| if let Literal::Atom(atom) = literal { atom.ground(&binding) } else { None };
@@ -162,7 +163,7 @@ impl Rule {
         seen
     }
 
-    /// Whether a condition speaks of the concept, feature or relation `name`.
+    /// Whether any condition mentions the concept, feature or relation `name`.
     pub fn reads(&self, name: Value) -> bool {
         let mut found = false;
         for literal in self.conditions().flat_map(|condition| &condition.relations) {
@@ -179,33 +180,34 @@ pub enum Provenance {
     Written,
     /// Learned from an example, whose explanation gave the first `explained` relations.
     Taught { explained: u32 },
-    /// Found by `learn` in past decisions. Its first `fixed` relations count as they stand, with no bounds on
-    /// their variables.
+    /// Induced by `learn` from past decisions. Cases put no bounds on the variables of its first `fixed` relations.
     Learned { fixed: u32 },
-    /// The same, but as the expert has changed it. Learning again keeps it.
+    /// A learned rule that the expert has edited. Learning again keeps it.
     Edited { fixed: u32 },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Condition {
     pub relations: Vec<Literal>,
-    /// `None` while no case supports the condition, which then covers nothing.
+    /// `None` if no case supports the condition. It then covers nothing.
     pub bounds: Option<Bounds>,
 }
 
 impl Condition {
-    /// A condition that is its relations and no more.
+    /// A condition with empty bounds, which holds whenever its relations do.
     pub fn exact(relations: Vec<Literal>) -> Condition {
         Condition { relations, bounds: Some(Bounds::default()) }
     }
 }
 
-/// A plausible version space. Invariant: what passes `lower` passes `upper`.
+/// A plausible version space: the most specific and the most general form of a condition.
+///
+/// Invariant: a binding that passes `lower` also passes `upper`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Bounds {
     /// Every test must hold.
     pub lower: Vec<Test>,
-    /// In each clause, at least one test must hold.
+    /// In conjunctive normal form: at least one test of each inner list must hold.
     pub upper: Vec<Vec<Test>>,
 }
 
@@ -225,7 +227,7 @@ pub struct Test {
 pub enum Check {
     /// Is an instance of this concept.
     Is(Value),
-    /// Compares so with a number or date.
+    /// A comparison with a number or date, such as `>= 18`.
     Compares(Comparator, Value),
     OneOf(Vec<Value>),
 }
@@ -233,9 +235,9 @@ pub enum Check {
 /// How far a step can be trusted, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Confidence {
-    /// It hangs on a missing value.
+    /// It depends on a missing value.
     Unknown,
-    /// No rule tells this object from any other.
+    /// Only a default applies: no rule distinguishes this object from others.
     Guess,
     /// Inside the upper bound only.
     Plausible,
@@ -263,7 +265,7 @@ impl fmt::Display for Confidence {
     }
 }
 
-/// An elicited feature's domain and range, as bounds.
+/// The lower and upper bounds on the domain and range of a feature that was elicited from the expert.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LearnedFeature {
     pub name: Value,

@@ -16,7 +16,8 @@ pub struct Teachings {
     rules: OrdMap<Value, Arc<Rule>>,
     cases: OrdMap<CaseKey, Arc<Case>>,
     cases_by_rule: OrdMap<Value, OrdMap<CaseKey, Arc<Case>>>,
-    /// By number, and then by feature and rule: an `undo` can bring back a number that was given out again.
+    /// Keyed by number, feature and rule. The number alone is not unique: `undo` can restore a record whose number has
+    /// been reused.
     audits: OrdMap<(u32, Value, Value), Arc<Audit>>,
     dismissals: OrdSet<Dismissal>,
     features: OrdMap<Value, Arc<LearnedFeature>>,
@@ -70,7 +71,7 @@ impl Teachings {
             .chain(self.homes.iter().map(|(&source, &scenario)| Record::Home { source, scenario }))
     }
 
-    /// The learned rules. Written ones are declarations.
+    /// The taught and learned rules. Written rules are declarations, and are kept in the ontology.
     pub fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.rules.values()
     }
@@ -79,7 +80,7 @@ impl Teachings {
         self.rules.get(&name)
     }
 
-    /// Every rule's name that a record holds, be the rule there or not.
+    /// Every rule name in a rule, case or audit record, including those of rules that no longer exist.
     pub fn rule_names(&self) -> impl Iterator<Item = Value> {
         let judged = self.cases_by_rule.iter().filter(|(_, cases)| !cases.is_empty()).map(|(&name, _)| name);
         self.rules.keys().copied().chain(judged).chain(self.audits().map(|audit| audit.after.name))
@@ -134,12 +135,12 @@ impl Teachings {
         self.outcomes.get(&feature)
     }
 
-    /// Those that were learned for the outcome.
+    /// The rule lists that were learned for the outcome `feature`.
     pub fn lists(&self, feature: Value) -> &[RuleList] {
         self.outcome(feature).map_or(&[], |definition| &definition.lists)
     }
 
-    /// The list that has the rule, and its outcome.
+    /// The outcome and the list that contain `rule`.
     pub fn list_with(&self, rule: Value) -> Option<(&Arc<OutcomeDefinition>, &RuleList)> {
         self.outcomes().find_map(|definition| Some((definition, definition.list_with(rule)?)))
     }

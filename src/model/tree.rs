@@ -1,19 +1,19 @@
-//! Any stored type as a tree of terms. Dumps and `rename` work on trees, and so cover every kind
-//! of record without knowing one.
+//! A generic tree form for any stored type. Dumps and `rename` work on trees, so they need no code for each kind of
+//! record.
 
 use super::{Atom, MAX_ARITY, Result, Term, Value, error};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Tree {
-    /// A value or variable; also a string, as text, and a whole number.
+    /// A value or variable. Strings and integers are stored as values too.
     Term(Term),
-    /// The name of a field or variant, `true` or `false`. A name does as well when it is read.
+    /// The name of a field or variant, `true` or `false`. When a tree is read, a name value is accepted in its place.
     Word(&'static str),
     /// An [`Atom`] or a [`Fact`](super::Fact).
     Atom(Atom),
-    /// A sequence or tuple; or an option, as none or one.
+    /// A sequence or tuple. An option is a list of zero or one items.
     List(Vec<Tree>),
-    /// A struct or map; or a variant with contents, as one entry.
+    /// A struct or map. An enum variant with contents is a map with one entry.
     Map(Vec<(Tree, Tree)>),
 }
 
@@ -37,7 +37,7 @@ impl Tree {
         }
     }
 
-    /// Refuses an atom that no predicate could have.
+    /// Fails if an atom has no arguments, or more than [`MAX_ARITY`].
     pub fn check_atoms(&self) -> Result<()> {
         match self {
             Tree::Atom(atom) if !(1..=MAX_ARITY).contains(&atom.terms.len()) => {

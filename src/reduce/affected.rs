@@ -1,4 +1,4 @@
-//! Which cases a change can have made stale, so that a write need not look at all of them.
+//! Finds the cases that a change may have made stale, so that a write need not check every case.
 
 use std::sync::Arc;
 
@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Reasoner;
 use crate::model::{Atom, Case, Change, Check, Declaration, Predicate, Rule, Term, Value};
 
-/// How far a change can reach into the cases that read a predicate.
+/// Which of the cases that read a predicate may be affected by a change.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Spread {
     Nowhere,
-    /// Only its stated facts have changed, so only what is read about their objects has.
+    /// Only stated facts have changed, so only cases about the objects in those facts are affected.
     Touched,
     Everywhere,
 }
@@ -20,14 +20,15 @@ struct Footprint<'f> {
     reasoner: &'f Reasoner,
     predicates: FxHashSet<Predicate>,
     objects: FxHashSet<Value>,
-    /// A clause, a concept's parent or the like has changed.
+    /// Whether a declaration that affects inference has changed, such as a clause or a concept's parent.
     is_structural: bool,
     reaches: FxHashMap<Predicate, Spread>,
     rules: FxHashMap<Value, Spread>,
 }
 
 impl Reasoner {
-    /// At least all the cases that `changes`, which led to this knowledge, have made stale.
+    /// The cases that may have become stale through `changes`, which have already been applied. None is missed, but
+    /// some may still be fresh.
     pub fn cases_reached_by(&self, changes: &[Change]) -> Vec<&Arc<Case>> {
         let (predicates, objects, reaches, rules) = Default::default();
         let mut footprint = Footprint { reasoner: self, predicates, objects, is_structural: false, reaches, rules };

@@ -1,7 +1,7 @@
-//! Control knowledge: from the opinions in force to primitive opinions about particular items.
+//! Control knowledge: turns the declared opinions into primitive opinions, each of which puts one item before another.
 //!
-//! A control rule's condition is evaluated on a copy of the database that also has facts about the
-//! items: which names they go by and, if they are steps, what [`StepPredicate`] tells of them.
+//! A control rule's condition is evaluated on a copy of the database with extra facts about the items: their names and,
+//! for steps, the [`StepPredicate`] facts.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,14 +20,14 @@ use crate::model::{
     Origin, Predicate, Result, Scenario, Source, Term, Value, Var, message,
 };
 
-/// Items to be ordered, as opinions see them.
+/// The items to be ordered, with the names and facts by which opinions can refer to them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Slate {
     items: usize,
     /// An item may go by several names or none, and a name may stand for several items.
     names: Vec<(Value, Item)>,
     facts: Vec<Fact>,
-    /// The names of rules, tags and so on among those.
+    /// Those of the names that are labels: names of rules, tags, tasks and so on.
     labels: Vec<Value>,
 }
 
@@ -59,7 +59,7 @@ impl Slate {
     }
 }
 
-/// A slate as the opinions with certain [`Spellings`] see it.
+/// A slate whose labels are replaced by one set of [`Spellings`]. Opinions that spell them alike share it.
 struct RespelledSlate {
     slate: Slate,
     named: FxHashMap<Value, Vec<Item>>,
@@ -74,11 +74,11 @@ impl RespelledSlate {
     }
 }
 
-/// The primitive opinions on a slate. They have no hard cycle.
+/// The primitive opinions about a slate, each traceable to its statement. The hard ones form no cycle.
 #[derive(Clone, Debug)]
 pub struct Weighing {
     pub opinions: Opinions,
-    /// Each statement, after the number of the first primitive opinion that it gave.
+    /// Each statement, paired with the number of the first primitive opinion that it produced.
     statements: Vec<(usize, Arc<Opinion>)>,
 }
 
@@ -131,12 +131,12 @@ pub fn opinions_in(ontology: &Ontology) -> impl Iterator<Item = &Arc<Opinion>> {
     })
 }
 
-/// The variables that stand for items.
+/// The variables in the opinion's ranking, which stand for items.
 pub fn ranked_vars(opinion: &Opinion) -> Vec<Var> {
     Vec::from_iter(BTreeSet::from_iter(opinion.ranking.iter().flatten().filter_map(|term| term.var())))
 }
 
-/// Refuses a cycle among the hard opinions that hold whatever the facts are.
+/// Fails if the unconditional hard opinions (weight 1, no `when`) form a cycle.
 pub fn check_hard_opinions(ontology: &Ontology) -> Result<()> {
     let mut weighing = Weighing { opinions: Opinions::default(), statements: Vec::new() };
     let (mut numbers, mut names) = (FxHashMap::default(), Vec::new());
@@ -150,14 +150,14 @@ pub fn check_hard_opinions(ontology: &Ontology) -> Result<()> {
         };
         let ranking: Vec<Vec<Item>> =
             opinion.ranking.iter().map(|group| group.iter().filter_map(&mut number).collect()).collect();
-        // Both readings have the same cycles, and this one has fewer pairs.
+        // Comparing only neighbouring groups finds the same cycles as comparing all, with fewer pairs.
         weighing.add(opinion, agenda::RankingScope::Simple.pairs(&ranking))?;
     }
     weighing.refuse_hard_cycle(ontology, |item| names[item as usize].to_string())
 }
 
 impl Reasoner {
-    /// What the opinions in force say about the slate. `name` shows an item in an error.
+    /// Evaluates the declared opinions on the slate. `name` gives an item's name for error messages.
     pub fn weigh(&self, scenario: Scenario, slate: &Slate, name: impl Fn(Item) -> String) -> Result<Weighing> {
         let (control, ontology) = (self.control(), self.knowledge.ontology());
         let mut weighing = Weighing { opinions: Opinions::new(slate.items), statements: Vec::new() };
@@ -206,7 +206,7 @@ impl Reasoner {
         Ok(weighing)
     }
 
-    /// What the opinions in force say about one task's steps.
+    /// Evaluates the declared opinions on the competing steps of one task.
     pub fn weigh_steps(&self, scenario: Scenario, steps: &[Proposal]) -> Result<Weighing> {
         self.weigh(scenario, &self.control().slate_of(steps), |item| steps[item as usize].rule.name.to_string())
     }
@@ -257,16 +257,16 @@ const MOST_REMEMBERED: usize = 1024;
 /// An opinion's number, and the scenario and labels of a slate.
 type SpellingsKey = (usize, Scenario, Vec<Value>);
 
-/// What all slates share until the knowledge changes.
+/// The opinions and caches that all slates share. Rebuilt when facts or declarations change.
 pub(super) struct Control {
     opinions: Vec<Arc<Opinion>>,
-    /// With the predicates of slates declared.
+    /// A copy of the database in which the predicates about slates are declared.
     database: Database,
-    /// Those that some condition reads.
+    /// The step predicates that some condition reads. Facts are made only for these.
     step_predicates: Vec<StepPredicate>,
-    /// Most tasks have steps that look alike to the opinions, and so get the same order.
+    /// The order found for each slate. Most tasks have equal slates, so few orders need planning.
     orders: RefCell<FxHashMap<(Scenario, Slate), Vec<Item>>>,
-    /// Finding them may take a pass over facts.
+    /// Cached, because finding spellings may scan facts.
     spellings: RefCell<FxHashMap<SpellingsKey, Spellings>>,
 }
 
@@ -305,12 +305,13 @@ impl Control {
     }
 }
 
-/// Holds the slate's names, so that a control rule is never evaluated for more items than those.
+/// A predicate that lists the names on the slate. It is joined to a control rule's condition, so that the rule is
+/// evaluated only for those items.
 fn on_slate() -> Predicate {
     Predicate::concept(Value::iri("urn:prentice:on-slate"))
 }
 
-/// The fault is in an opinion, and not in the statement that happened to need it.
+/// Attributes an error to the opinion, instead of the statement that happened to evaluate it.
 fn in_control_rule(error: &Error, origin: Origin) -> Error {
     match error.kind() {
         ErrorKind::Invalid => error.clone().moved_to(None).about(message!(in_opinion)).at_origin(origin),

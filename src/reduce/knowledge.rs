@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::Database;
 use crate::model::{Change, Declaration, Direction, Ontology, Record, Rule, Teachings, Value};
 
-/// A copy is a cheap snapshot.
+/// The facts, declarations and teachings. A clone is a cheap snapshot.
 #[derive(Clone, Default)]
 pub struct Knowledge {
     pub database: Database,
@@ -53,7 +53,7 @@ impl Knowledge {
         self.teachings.rule(name).or_else(|| self.written_rules().find(|rule| rule.name == name))
     }
 
-    /// The next of `R1`, `R2`, … that no rule, case or audit record speaks of.
+    /// The next free rule name: `R` and one more than the highest number in any rule, case or audit record.
     pub fn next_rule_name(&self) -> Value {
         let names = self.written_rules().map(|rule| rule.name).chain(self.teachings.rule_names());
         Rule::numbered(names.filter_map(Rule::number).max().unwrap_or(0) + 1)

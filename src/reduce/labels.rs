@@ -1,7 +1,7 @@
-//! The names of rules, tags, tasks and solutions, as an opinion spells them.
+//! Matches labels (the names of rules, tags, tasks and solutions) with the values that opinions use for them.
 //!
-//! Those are always plain names. But where imported RDF has `:approved`, the `approved` of an opinion
-//! or a fact is that IRI, and must still find the solution of that name.
+//! A label is always a plain name. But once imported RDF has `:approved`, the word `approved` in an opinion or a fact
+//! is read as that IRI. It must still match the solution named `approved`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,10 +12,11 @@ use super::step_facts::StepPredicate;
 use crate::engine::Database;
 use crate::model::{Atom, Binding, Datum, Declaration, Literal, Opinion, Predicate, Scenario, Term, Value};
 
-/// The values that stand for each label, where these are not just its plain name.
+/// The values that stand for each label. A label that is spelled only as its plain name has no entry.
 pub(super) type Spellings = BTreeMap<Value, BTreeSet<Value>>;
 
-/// How the opinion and its clauses spell the `labels`; failing that, how the facts that they read do.
+/// Finds the spellings of `labels` in the opinion and the clauses that it uses. A label that is not found there is
+/// looked for in the facts that they read.
 pub(super) fn spellings(opinion: &Opinion, labels: &[Value], database: &Database, scenario: Scenario) -> Spellings {
     let mut read = FxHashSet::default();
     for literal in &opinion.when {
@@ -55,7 +56,8 @@ fn among(values: impl Iterator<Item = Value>, labels: &[Value]) -> Spellings {
     found
 }
 
-/// Only through a variable can a label meet the facts, which are otherwise not worth reading.
+/// Whether a variable of the opinion may hold a label. If none can, no label is joined with a fact, so the facts need
+/// not be scanned.
 fn has_label_variable(opinion: &Opinion, literals: &[&Literal]) -> bool {
     let (mut may_be_rules, mut found) = (ranked_vars(opinion), false);
     let mut visit = |atom: &Atom| {

@@ -8,7 +8,7 @@ pub enum Bound {
     Upper,
 }
 
-/// What a step must meet to be sure (`Lower`) or plausible (`Upper`). `None` if nothing can.
+/// The body that a step must satisfy to be sure (`Lower`) or plausible (`Upper`). `None` if the rule covers nothing.
 ///
 /// ```text
 /// sure      :- main's lower bound, not except-when's upper bound, …

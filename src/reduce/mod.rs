@@ -1,4 +1,14 @@
-//! Task reduction: applying rules and verdicts to tasks. It never knows how bounds were learned.
+//! Task reduction: applies rules and verdicts to tasks. It does not know how bounds were learned.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `knowledge`, `reasoner` | a snapshot of all that is known, and the [`Reasoner`] that queries it |
+//! | `lowering` | turns a rule's bounds into bodies for the engine |
+//! | `proposals`, `tree` | the steps for one task, and the whole reduction down to solutions |
+//! | `decision` | the value of an outcome for an object |
+//! | `control`, `step_facts`, `labels` | orders competing steps by the expert's opinions |
+//! | `observing` | the bindings that a case records |
+//! | `staleness`, `affected` | whether a case's facts have changed, and which cases to check |
 
 mod affected;
 mod control;

@@ -1,4 +1,4 @@
-//! Looks at a step through a rule's relations, as a case records it.
+//! Observes a step: finds the bindings of a rule's relations, in the form that a case records.
 
 use super::{Reasoner, own_vars};
 use crate::engine::{self, Reading};
@@ -7,11 +7,11 @@ use crate::model::{
     Value, Var, error,
 };
 
-/// The most ways in which one case may have one condition's relations.
+/// The most bindings that one case may have for one condition.
 const MAX_BINDINGS: usize = 10_000;
 
 impl Reasoner {
-    /// Every way in which `step` has, or for all that is known may have, the rule's relations.
+    /// Every binding for `step` that satisfies the rule's relations, or might once missing values are known.
     pub fn observe(&self, scenario: Scenario, rule: &Rule, step: &Step) -> Result<Vec<RecordedBinding>> {
         match rule.step.unify(step) {
             Some(given) => self.observe_from(scenario, rule, &given).map_err(|error| error.in_rule(rule.name)),
@@ -19,7 +19,7 @@ impl Reasoner {
         }
     }
 
-    /// The recorded bindings that agree with `given`.
+    /// Like [`Reasoner::observe`], for the bindings that extend `given`.
     pub fn observe_from(&self, scenario: Scenario, rule: &Rule, given: &Binding) -> Result<Vec<RecordedBinding>> {
         let mut bindings = Vec::new();
         for (objects, waiting) in
@@ -34,7 +34,7 @@ impl Reasoner {
         Ok(bindings)
     }
 
-    /// Adds to `recorded binding` the ways in which it has the relations of one except-when condition.
+    /// Adds to `recorded` each of its extensions that satisfies the relations of except-when condition `index`.
     pub fn observe_except_when(
         &self,
         scenario: Scenario,
@@ -56,7 +56,8 @@ impl Reasoner {
         Ok(())
     }
 
-    /// For each way in which `relations` may hold: the objects of `wanted`, and the values missing.
+    /// For each possible solution of `relations`: the values of `wanted` with their concepts, and the missing values
+    /// that the solution depends on.
     pub fn observe_relations(
         &self,
         scenario: Scenario,
@@ -83,7 +84,7 @@ impl Reasoner {
         Ok(sights)
     }
 
-    /// A value with the concepts that it has in its own right, and not through the hierarchy.
+    /// A value with its stated and its most specific concepts. Concepts that it only inherits are left out.
     pub fn seen(&self, scenario: Scenario, value: Value) -> Result<RecordedValue> {
         if value.is_ordered() {
             return Ok(RecordedValue { value, concepts: Vec::new() });

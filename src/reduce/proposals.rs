@@ -15,19 +15,20 @@ pub struct Proposal {
     pub step: Step,
     pub rule: Arc<Rule>,
     pub confidence: Confidence,
-    /// Enough of the rule's variables to word the question and the answer.
+    /// The values of the variables that are needed to fill in the rule's question and answer.
     pub binding: Binding,
-    /// The missing values that an unknown step hangs on.
+    /// The missing values that an unknown step depends on.
     pub needs: Vec<Need>,
 }
 
 impl Reasoner {
-    /// Each step once, under its best rule and binding, in the order in which to try them.
+    /// The steps for `task`, in the order in which to try them. Each appears once, with its most confident rule and
+    /// binding.
     pub fn proposals(&self, scenario: Scenario, task: &Fact) -> Result<Vec<Proposal>> {
         self.in_agenda_order(scenario, self.competing_steps(scenario, task)?)
     }
 
-    /// The same before any opinion is weighed: the most confident first, and then by rule.
+    /// The steps for `task` before opinions reorder them: the most confident first, and then by rule.
     pub fn competing_steps(&self, scenario: Scenario, task: &Fact) -> Result<Vec<Proposal>> {
         let outcome = self.outcome_of_task(task.predicate());
         let rules = self.rules_beside_outcome(task.predicate());
@@ -58,7 +59,7 @@ impl Reasoner {
         Ok(proposals)
     }
 
-    /// The rules for a kind of task, but for those that decide an outcome: its plan speaks for them.
+    /// The rules for `task`, except those that decide an outcome, which are applied through the outcome's plan.
     pub fn rules_beside_outcome(&self, task: Predicate) -> Vec<&Arc<Rule>> {
         let outcome = self.outcome_of_task(task);
         self.knowledge.rules_where(|rule| {
@@ -74,7 +75,7 @@ impl Reasoner {
         }
         let value = decision.value.unwrap_or(Value::UNKNOWN);
         let (step, source) = (outcome.step(object, value), decision.source());
-        // A clause or a verdict has no rule, but a step goes by one.
+        // Every proposal needs a rule, so one is made up for a decision by a clause or a verdict.
         let stand_in = || Rule {
             name: source.map_or(Value::UNKNOWN, |source| Value::name(&source.to_string())),
             provenance: Provenance::Written,
@@ -95,7 +96,7 @@ impl Reasoner {
         Ok(Some(Proposal { step, rule, confidence: decision.confidence, binding, needs: decision.needs }))
     }
 
-    /// The case that speaks for `step` in `scenario`: its own, or else the shared one.
+    /// The case about `step` that applies in `scenario`: the scenario's own, or else the shared one.
     pub fn case_in_force(&self, scenario: Scenario, step: &Step) -> Option<&Arc<Case>> {
         scenario.layers().find_map(|layer| self.knowledge.teachings.case(layer, step))
     }
@@ -123,8 +124,8 @@ impl Reasoner {
         Ok(tasks)
     }
 
-    /// The rule's upper bound in a form that can be asked with no task given: a task variable that
-    /// no relation would list is taken from its lower bound's concepts. `None` if it has none.
+    /// The rule's upper bound as a query that lists its tasks. If no relation can enumerate a task variable, the
+    /// concepts of its lower bound are added to do so. `None` if a variable still cannot be enumerated.
     pub fn enumerating_body(&self, rule: &Rule) -> Option<Vec<Literal>> {
         let mut body = rule_body(rule, Bound::Upper)?;
         let evaluator = self.evaluator(Scenario::SHARED);
@@ -141,7 +142,7 @@ impl Reasoner {
         Some(body)
     }
 
-    /// What one rule's conditions say about a task, whatever was judged.
+    /// The steps that one rule proposes for `task`, ignoring verdicts.
     pub fn apply_rule(&self, scenario: Scenario, rule: &Arc<Rule>, task: &Fact) -> Result<Vec<Proposal>> {
         let mut given = Binding::new();
         let (true, Some(plausible), Some(sure)) =

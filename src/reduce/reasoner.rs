@@ -48,8 +48,8 @@ impl Reasoner {
         evaluators.entry(scenario).or_insert_with(new).clone()
     }
 
-    /// The ways to extend `given` to `wanted` so that `body` holds, sorted. A variable whose value
-    /// is missing is left out.
+    /// The solutions of `body`, sorted: `given`, extended with values for `wanted`. A variable whose value is missing
+    /// is left unbound.
     pub fn bindings(
         &self,
         scenario: Scenario,
@@ -67,8 +67,8 @@ impl Reasoner {
         Ok(rows.iter().map(extended).collect())
     }
 
-    /// The first way in which `body` certainly holds. An aggregate whose bounds are enough for
-    /// that has its result on the known facts.
+    /// The first solution in which `body` certainly holds. An aggregate may pass on its bounds alone, with its exact
+    /// result unknown. It is then given its result over the known facts.
     pub fn witness(
         &self,
         scenario: Scenario,

@@ -12,7 +12,7 @@ use crate::model::{
     Rule, Scenario, Value, Var, Verdict,
 };
 
-/// What a rule reads of some objects: their values, and which of its concept tests they pass.
+/// What a rule can see of one binding: each variable's value, and the concept tests that each variable passes.
 type ReadValues = (Vec<(Var, Value)>, Vec<(Var, Value)>);
 
 impl Reasoner {
@@ -34,7 +34,8 @@ impl Reasoner {
         Ok(false)
     }
 
-    /// A verdict is filed anew whenever a learned list changes, so what that list's rules saw is no ground for it.
+    /// The observations that can make the case stale, each with its rule. A verdict's observations under a learned
+    /// list's rules are left out, because they are made again whenever the list changes.
     pub(super) fn binding_observations<'c>(
         &'c self,
         case: &'c Case,
@@ -51,14 +52,16 @@ impl Reasoner {
             |bindings: &[RecordedBinding]| BTreeSet::from_iter(bindings.iter().map(|one| self.views(rule, one)));
         let (old_views, new_views) = (views(then), views(&now));
         let accepted = case.verdict == Verdict::Accepted;
-        // An accepted case needs only its own binding; a rejected one was judged on all of them.
+        // An accepted case stays fresh while its own binding holds. A rejected case was judged on all its bindings, so
+        // any difference counts.
         if old_views == new_views || accepted && !old_views.is_empty() && old_views.is_subset(&new_views) {
             return Ok(false);
         }
         if then.iter().all(|recorded| recorded.waiting.is_empty()) || self.has_lost_values(rule, then, scenario)? {
             return Ok(true);
         }
-        // Only a value that was waited for has come. It calls for review only if it contradicts the verdict.
+        // The only change is that a missing value has arrived. That makes the case stale only if it contradicts the
+        // verdict.
         let proposed = match (rule_body(rule, Bound::Upper), rule.step.unify(&case.step)) {
             (Some(body), Some(given)) => self.evaluator(scenario).holds(&body, &given, Reading::Possible)?,
             _ => false,
@@ -66,12 +69,13 @@ impl Reasoner {
         Ok(proposed != accepted)
     }
 
-    /// Whether something that was known when the case was judged is no longer so.
+    /// Whether a fact that held when the case was judged has gone, or an object now fares differently in the rule's
+    /// concept tests.
     fn has_lost_values(&self, rule: &Rule, then: &[RecordedBinding], scenario: Scenario) -> Result<bool> {
         for recorded in then {
             let awaited = |used: Predicate| recorded.waiting.iter().any(|need| need.feature == used.name);
             for fact in rule.facts_seen(recorded) {
-                // A derived fact may itself have hung on one of the missing values.
+                // Skip a derived fact that may itself have depended on one of the missing values.
                 if self
                     .knowledge
                     .database
@@ -94,7 +98,8 @@ impl Reasoner {
         Ok(false)
     }
 
-    /// The main condition's view, whether a value is missing, and the except-when conditions' views.
+    /// What is compared to detect a change: what the main condition sees, whether all its values were known, and what
+    /// each except-when condition sees.
     fn views(&self, rule: &Rule, recorded: &RecordedBinding) -> (ReadValues, bool, BTreeSet<(u32, ReadValues)>) {
         let excepts = recorded.excepts.iter().map(|except| (except.condition, self.view(rule, &except.objects)));
         (self.view(rule, &recorded.objects), recorded.waiting.is_empty(), excepts.collect())

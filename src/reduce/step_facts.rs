@@ -6,7 +6,7 @@ use super::Proposal;
 use crate::agenda::Item;
 use crate::model::{Declaration, Fact, Literal, Ontology, Predicate, Value};
 
-/// A built-in predicate. It gives way to a user's own of the same name and arity.
+/// A built-in predicate about steps, such as `step_tag`. A user's predicate of the same name and arity hides it.
 #[derive(Clone, Copy)]
 pub struct StepPredicate {
     name: &'static str,
@@ -34,7 +34,7 @@ impl StepPredicate {
         ALL.iter().any(|one| one.values.is_some() && one.name != "step_object" && one.predicate() == predicate)
     }
 
-    /// Those that an opinion or a clause reads.
+    /// The step predicates that some opinion or clause reads, unless the user has defined them.
     pub(super) fn read_in(ontology: &Ontology) -> Vec<StepPredicate> {
         let bodies = ontology.declarations().filter_map(|(declaration, _)| match declaration {
             Declaration::Opinion(opinion) => Some(&opinion.when),
@@ -57,7 +57,7 @@ impl StepPredicate {
     }
 }
 
-/// What a variable holds when it stands for a step.
+/// The value that identifies step number `item` in facts about steps.
 pub(super) fn step_name(item: Item) -> Value {
     Value::iri(&format!("urn:prentice:step:{item}"))
 }

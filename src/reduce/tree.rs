@@ -18,9 +18,9 @@ pub struct Reduction {
 pub struct Node {
     pub proposal: Proposal,
     pub depth: usize,
-    /// The node that asked for this one's task.
+    /// The node that has this node's task as a subtask.
     pub parent: Option<usize>,
-    /// What became of each of the step's results.
+    /// The status of each solution or subtask in the step's `then`.
     pub statuses: Vec<Status>,
     /// The confidence of the best whole solution that uses this step.
     pub overall: Option<Confidence>,
@@ -29,11 +29,11 @@ pub struct Node {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Solution,
-    /// Its steps follow.
+    /// A subtask whose steps are among the following nodes.
     Reduced,
-    /// Its steps came earlier.
+    /// A subtask that was already reduced, in earlier nodes.
     Repeated,
-    /// It is being reduced further up, so the loop is cut here.
+    /// A subtask that is its own ancestor, so the cycle is cut here.
     Loop,
     /// No step applies.
     Unsolved,
@@ -57,7 +57,7 @@ struct Frame {
 }
 
 impl Reasoner {
-    /// With `first`, a task's later steps are not tried once one has led to a solution.
+    /// Reduces each task. With `first`, a task's remaining steps are skipped once one has led to a solution.
     pub fn solve(&self, scenario: Scenario, tasks: &[Fact], first: bool) -> Result<Reduction> {
         let mut search =
             TaskReducer { reasoner: self, scenario, first, visits: FxHashMap::default(), nodes: Vec::new() };
@@ -81,7 +81,7 @@ struct TaskReducer<'a> {
 }
 
 impl TaskReducer<'_> {
-    /// Keeps its own stack, as reductions can be deeper than a thread's.
+    /// Uses an explicit stack, because a deep reduction would overflow the thread's.
     fn reduce(&mut self, task: &Fact) -> Result<()> {
         let mut stack = vec![self.open(task, None, 0)?];
         while let Some(depth) = stack.len().checked_sub(1) {
@@ -127,7 +127,7 @@ impl TaskReducer<'_> {
         if depth >= MAX_DEPTH {
             return Err(error!(Limit: reduction_too_deep, task = Field::Label(task.name), most = MAX_DEPTH));
         }
-        /// About what a node and its row of the reply take.
+        /// Roughly the memory of one node and its row in the reply.
         const NODE_BYTES: usize = 2048;
         self.reasoner.budget.check()?;
         self.reasoner.budget.check_memory(self.nodes.len() * NODE_BYTES)?;
@@ -162,8 +162,8 @@ impl TaskReducer<'_> {
 }
 
 impl Reduction {
-    /// A solution is as confident as its weakest step. For each level of confidence, from the least,
-    /// finds the steps that belong to a whole solution with no step below that level.
+    /// Sets each node's `overall`. A solution is as confident as its weakest step. So for each level of confidence,
+    /// lowest first, this marks the steps of the whole solutions that have no step below that level.
     fn rate(&mut self, tasks: &[Fact]) {
         let mut steps_of: FxHashMap<&Fact, Vec<usize>> = FxHashMap::default();
         let mut askers: FxHashMap<&Fact, Vec<usize>> = FxHashMap::default();

@@ -13,7 +13,7 @@ use crate::engine::storage::database::Database;
 use crate::engine::storage::view::StoredView;
 use crate::model::{Atom, Predicate, Scenario};
 
-/// Every plan that reads a predicate gets the same [`StoredView`] or [`DerivedPredicate`], and so shares its rows.
+/// Caches one [`StoredView`] or [`DerivedPredicate`] for each predicate, so that all plans share its rows.
 pub struct Catalog {
     pub database: Database,
     pub scenario: Scenario,
@@ -43,7 +43,7 @@ impl Catalog {
         schema.definition(predicate).is_derived(reading).then(|| self.shared_derived(predicate, reading))
     }
 
-    /// Like [`Catalog::derived`], for an atom. `no f(x)` is derived too if `f` is open and the reading is possible.
+    /// Like [`Catalog::derived`], for an atom. Under the possible reading, `no f(x)` is derived too if `f` is open.
     pub fn derived_for(&self, atom: &Atom, reading: Reading) -> Option<Rc<DerivedPredicate>> {
         match reading == Reading::Possible && atom.as_absence().is_some() && self.database.schema().reaches_open(atom) {
             true => Some(self.shared_derived(Predicate::ABSENT, reading)),

@@ -9,21 +9,21 @@ use crate::model::{Result, Term};
 /// A greedy order that is estimated to read fewer rows than this is not worth improving.
 const CHEAP: f64 = 200.0;
 
-/// The most atoms for which each is tried as the first.
+/// For a body with at most this many atoms, the greedy search is repeated with each atom as the first.
 const FEW_ATOMS: usize = 12;
 
 /// What the choice of an order needs to know about one subgoal.
 pub struct SubgoalProfile<'a> {
     pub flow: Flow,
-    /// Among tests that can run, the lowest goes first.
+    /// The relative cost of the subgoal. Of the tests that are ready to run, the cheapest goes first.
     pub expense: u8,
     pub atom: Option<(&'a [Term], Statistics)>,
 }
 
-/// A goal's position in the body, and how many rows it is expected to give for each that reaches it.
+/// A goal's position in the body, and its fanout: the expected number of output rows for each input row.
 pub type Choice = (usize, f64);
 
-/// `shared` has the variables whose values matter beyond one atom.
+/// The order in which to run the subgoals. `shared` has the variables that are outputs or occur in several subgoals.
 pub fn order(shapes: &[SubgoalProfile], given: &Vars, shared: &Vars) -> Result<Vec<Choice>> {
     let (mut best, mut least) = greedy(shapes, given, shared, None)?;
     let atoms: Vec<usize> = (0..shapes.len()).filter(|&goal| shapes[goal].atom.is_some()).collect();
@@ -49,8 +49,8 @@ fn greedy(
     waiting.sort_by_key(|&goal| shapes[goal].expense);
     let (mut order, mut rows, mut cost) = (Vec::new(), 1.0, 0.0);
     while !waiting.is_empty() {
-        // A closed atom that is joined to a bound variable lists the few values worth trying, so it binds its
-        // variables before an open atom does.
+        // A closed atom that is joined to a bound variable yields only a few values. So it claims its other variables,
+        // and open atoms that use them wait for it.
         let anchored = waiting.iter().map(|&goal| &shapes[goal]).filter(|shape| shape.is_anchored(&bound));
         let claimed: Vars =
             anchored.flat_map(|shape| &shape.flow.vars).filter(|var| !bound.contains(var)).copied().collect();
@@ -82,7 +82,7 @@ fn greedy(
 }
 
 impl SubgoalProfile<'_> {
-    /// Whether the subgoal should run now: it adds no rows, or it must come first.
+    /// Whether the subgoal should run before the next join: it only filters rows, or it is required to lead.
     fn is_test(&self, bound: &Vars, shared: &Vars, claimed: &Vars) -> bool {
         match self.atom {
             None => self.flow.is_ready(bound),
@@ -95,9 +95,9 @@ impl SubgoalProfile<'_> {
         }
     }
 
-    /// The atom of the lowest rank is joined next. An atom that shares no variable with earlier ones makes a cross
-    /// product, so it ranks high. So does one that binds a `reserved` variable: an open atom must bind those, so
-    /// that a missing value is one unknown instead of every value there is.
+    /// The atom of the lowest rank is joined next. The rank is its fanout, with two penalties. One is for a cross
+    /// product. The other is for binding a `reserved` variable, which an open atom should bind: a missing value then
+    /// gives one unknown row, instead of a row for every value.
     fn rank(&self, bound: &Vars, reserved: &Vars) -> Option<f64> {
         self.atom.as_ref()?;
         let fanout = self.fanout(bound);

@@ -12,14 +12,14 @@ use crate::model::{
     Aggregate, Aggregator, Atom, Comparator, Datum, Expr, Function, Kind, Kinds, Literal, Predicate, Term, Value, Var,
 };
 
-/// Derived predicates that stand deeper inside each other than this may hold anything.
+/// Inference follows clauses to this depth. A predicate that lies deeper is assumed to hold any kind.
 const DEEPEST: usize = 32;
 
 /// A condition that has the same result for all values, because its parts are of different kinds.
 pub struct KindClash {
     pub condition: Literal,
     pub parts: Vec<(ClashPart, Kinds)>,
-    /// The constant at fault, and the one that was probably meant.
+    /// A constant that is probably miswritten, such as a date in quotes, and its correction.
     pub slip: Option<(Value, Value)>,
 }
 
@@ -27,12 +27,12 @@ pub struct KindClash {
 pub enum ClashPart {
     /// An argument position of the predicate with this name.
     Place(Value),
-    /// The result of the aggregate that the condition is.
+    /// The result of the aggregate, if the condition is one.
     Aggregate,
     Expr(Expr),
 }
 
-/// Keeps what it has worked out about each predicate, so reuse it for many conditions.
+/// A type checker for bodies. It caches the kinds of each predicate's arguments, so reuse it for many conditions.
 pub struct KindChecker<'a> {
     database: &'a Database,
     places: FxHashMap<(Predicate, usize), KnownKinds>,
@@ -108,7 +108,7 @@ impl<'a> KindChecker<'a> {
         }
     }
 
-    /// What the predicate has at one position: by its own facts, its clauses, and the predicates that it includes.
+    /// The kinds of one argument of a predicate, from its facts, its clauses and the predicates that it includes.
     fn place(&mut self, predicate: Predicate, position: usize) -> KnownKinds {
         if let Some(&held) = self.places.get(&(predicate, position)) {
             return held;
@@ -116,7 +116,7 @@ impl<'a> KindChecker<'a> {
         if predicate.is_internal() || self.depth == DEEPEST {
             return KnownKinds::ANY;
         }
-        // A recursive clause that comes back to this place finds any kind.
+        // A provisional entry ends recursion: a clause that leads back to this argument assumes any kind.
         self.places.insert((predicate, position), KnownKinds::ANY);
         self.depth += 1;
         let node = self.database.schema().node(predicate);
@@ -164,7 +164,7 @@ impl VariableKinds {
         }
     }
 
-    /// Follows each `=` that sets a variable.
+    /// Infers the kind of each variable that an `=` assigns.
     fn assign(&mut self, body: &[Literal]) {
         while let Some((literal, var, source)) = body.iter().find_map(|literal| self.assignment(literal)) {
             let held = self.expr(literal, source);
@@ -210,7 +210,8 @@ impl VariableKinds {
     fn report(&mut self, condition: &Literal, parts: &[(ClashPart, KnownKinds)], fit: impl Fn(&[Kinds]) -> bool) {
         let is_settled = parts.iter().all(|part| part.1.is_settled);
         let kinds = Vec::from_iter(parts.iter().map(|part| part.1.kinds));
-        // A number that is ordered or calculated with was not meant as a name.
+        // Suggest quoting a number only in a match or a test of equality. In `<` or arithmetic it was meant as a
+        // number.
         let may_be_code = is_settled
             && matches!(condition, Literal::Atom(_) | Literal::Compare(_, Comparator::Equal | Comparator::NotEqual, _));
         let slip = parts.iter().enumerate().find_map(|(at, (part, _))| {
@@ -267,7 +268,7 @@ fn result_kinds(function: Function, arguments: &[Kinds]) -> Kinds {
     calls.iter().filter_map(|call| functions::apply(function, call).ok()?).map(Value::kind).collect()
 }
 
-/// The values that are spelled like `value`, but for quotes.
+/// The values of each kind that have the same text as `value`, such as `17` and `"17"`.
 fn spellings(value: Value) -> impl Iterator<Item = Value> {
     let text = (!matches!(value.datum(), Datum::Tagged(..) | Datum::Typed(..))).then(|| value.to_string());
     text.into_iter().flat_map(|text| {

@@ -1,8 +1,7 @@
 //! Rewrites a predicate's rules into a program that derives what is asked for, and little else.
 //!
-//! Recursion with given values uses supplementary magic sets (Beeri and Ramakrishnan), and
-//! right-linear recursion is factored (Naughton et al.), so that it keeps no answers for the
-//! values that it passes on the way.
+//! A recursive call with bound arguments uses supplementary magic sets (Beeri and Ramakrishnan). Right-linear recursion
+//! is factored (Naughton et al.), so that it stores no answers for intermediate calls.
 
 use super::catalog::Catalog;
 use super::rule_set::RuleSet;
@@ -12,7 +11,7 @@ use crate::engine::rules::subgoal::{Citation, FlatRule, Flow, Subgoal, column_va
 use crate::engine::rules::vars::Vars;
 use crate::model::{Atom, Literal, Predicate, Term, Var};
 
-/// A program for all rows of `predicate`, and the predicate of each of its relations.
+/// A program that derives all rows of `predicate`. Also returns the predicate that each of its relations holds.
 pub fn for_all(catalog: &Catalog, predicate: Predicate, reading: Reading) -> (RuleSet, Vec<Predicate>) {
     let mut rule_set = RuleSet::default();
     let mut predicates = vec![predicate];
@@ -30,8 +29,8 @@ pub fn for_all(catalog: &Catalog, predicate: Predicate, reading: Reading) -> (Ru
     (rule_set, predicates)
 }
 
-/// A program that takes values for the columns of `mask`, and derives the other columns as its
-/// first relation. `None` if it would derive a whole predicate anyway.
+/// A program for calls in which the columns of `mask` are bound. Its first relation holds the other columns. `None` if
+/// it would derive a whole predicate anyway.
 pub fn for_call(catalog: &Catalog, predicate: Predicate, mask: Mask, reading: Reading) -> Option<RuleSet> {
     let mut calls = vec![(predicate, mask)];
     let mut chains: Vec<Vec<AdornedRule>> = Vec::new();
@@ -78,7 +77,7 @@ pub fn for_call(catalog: &Catalog, predicate: Predicate, mask: Mask, reading: Re
     Some(rule_set)
 }
 
-/// A program that takes a subject, and derives its values of a transitive feature without transitivity.
+/// A program that derives a subject's direct values of a transitive feature: those that need no transitivity.
 pub fn for_first_steps(catalog: &Catalog, feature: Predicate) -> RuleSet {
     let mut rule_set = RuleSet::default();
     rule_set.relation(1);
@@ -90,7 +89,7 @@ pub fn for_first_steps(catalog: &Catalog, feature: Predicate) -> RuleSet {
 
 /// A rule whose subgoals are ordered so that values pass from the head to each recursive atom.
 struct AdornedRule {
-    /// The variables in the head's given columns. `free` has the terms in its other columns.
+    /// The variables in the head's bound columns. `free` has the terms in its other columns.
     key: Vec<Var>,
     free: Vec<Term>,
     links: Vec<RecursiveCall>,
@@ -101,11 +100,11 @@ struct AdornedRule {
 
 struct RecursiveCall {
     before: Vec<Subgoal>,
-    /// The number of the call, which is a predicate and the columns that are given.
+    /// An index into the list of calls. A call is an adorned predicate: a predicate with a set of bound columns.
     call: usize,
     key: Vec<Term>,
     free: Vec<Term>,
-    /// The variables that have values at the call, and are needed by it or after it.
+    /// The variables that are bound before the call, and are needed by it or after it.
     carried: Vec<Var>,
 }
 
@@ -154,7 +153,8 @@ impl AdornedRule {
         AdornedRule { key, free, links, rest: waiting.into_iter().map(|(goal, _)| goal).collect(), clause }
     }
 
-    /// Whether the rule has no recursion, or its answers are exactly those of its last goal.
+    /// Whether the rule can be factored: it is not recursive, or it is right-linear and returns the answers of its last
+    /// atom unchanged.
     fn passes_answers_on(&self) -> bool {
         let distinct: Vars = self.free.iter().filter_map(|term| term.var()).collect();
         match &self.links[..] {
@@ -168,7 +168,8 @@ impl AdornedRule {
         rule_set.add(0, self.key, FlatRule { head: self.free, body: self.rest, clause: self.clause });
     }
 
-    /// `demand(y) :- demand(x), e(x, y)` for a recursive rule; `answer(z) :- demand(x), e(x, z)` for another.
+    /// Adds the factored rule: `demand(y) :- demand(x), e(x, y)` if it is recursive, and otherwise
+    /// `answer(z) :- demand(x), e(x, z)`.
     fn add_factored(mut self, rule_set: &mut RuleSet, demand: usize, demands: &[usize]) {
         let (relation, head, mut body) = match self.links.pop() {
             Some(link) => (demands[link.call], link.key, link.before),
@@ -178,7 +179,8 @@ impl AdornedRule {
         rule_set.add(relation, Vec::new(), FlatRule { head, body, clause: self.clause });
     }
 
-    /// At each recursive atom, a relation keeps the values so far, and demands the atom's answers.
+    /// Adds the magic-set rules. Before each recursive atom, a supplementary relation stores the bindings so far, and a
+    /// demand rule asks for the atom's answers.
     fn add_magic(self, rule_set: &mut RuleSet, call: usize, demands: &[usize], answers: &[usize]) {
         let rule = |head, body| FlatRule { head, body, clause: self.clause.clone() };
         let mut body = vec![Subgoal::Local(demands[call], terms(&self.key))];
@@ -197,8 +199,8 @@ impl AdornedRule {
     }
 }
 
-/// The subgoal of the lowest rank comes next. Calculations come after all recursion: earlier, they could demand new
-/// values without end, or fail on a row that a recursive atom rules out.
+/// The subgoal of the lowest rank comes next. Calculations come after all recursive atoms. If they ran earlier, they
+/// could demand new values without end, or fail on a row that a recursive atom rules out.
 fn rank(goal: &Subgoal, flow: &Flow, recursive: bool, bound: &Vars) -> u8 {
     let connected = flow.vars.iter().any(|var| bound.contains(var));
     match goal.arguments() {

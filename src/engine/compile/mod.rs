@@ -1,4 +1,8 @@
-//! Turns rules into plans: magic sets first, then the order of joins, then operations on registers.
+//! Turns rules into plans.
+//!
+//! `catalog` finds each predicate's rows and rules, and `magic_sets` rewrites the rules into a `rule_set`. `planner`
+//! compiles each body to operations on registers, in the order that `join_order` picks from `statistics`.
+//! `possible_tuples` prepares aggregates for missing values. `kind_check` finds comparisons that can never pass.
 
 pub mod catalog;
 pub mod join_order;

@@ -33,7 +33,7 @@ pub struct Planner<'a> {
     pub local_statistics: Statistics,
     /// The clause of the rule that is being planned.
     pub clause: Citation,
-    /// What is known of the registers that take the result of an aggregate over open features.
+    /// The bounds for each register that receives the result of an aggregate over open features.
     estimates: FxHashMap<Register, Rc<Cell<Estimate>>>,
 }
 
@@ -73,8 +73,8 @@ impl<'a> Planner<'a> {
         Ok(Plan::new(ops, outputs, Rc::new(PlanOrigin { clause: self.clause.clone(), body, scope })))
     }
 
-    /// Sorts the body, so that the order in which it was written cannot matter. Gives the order in
-    /// which to run it, and the variables whose values matter beyond one place.
+    /// Returns the order in which to run the body, and the variables that are outputs or occur in several subgoals. The
+    /// body is sorted first, so that the plan does not depend on the order in which it was written.
     pub fn order(
         &self,
         body: &mut [Subgoal],
@@ -134,7 +134,7 @@ impl<'a> Planner<'a> {
             (Subgoal::Widen { .. }, _) => (7, None),
             _ => (if goal.calculates() { 3 } else { 1 }, None),
         };
-        // The subject of an absence comes after its feature.
+        // `no f(x)` is stored as the row `(f, x)`, so skip the feature to put the subject first.
         let is_absence = matches!((goal, &statistics), (Subgoal::Literal(Literal::Atom(atom)), Some(Statistics::Open)) if atom.as_absence().is_some());
         SubgoalProfile {
             flow,

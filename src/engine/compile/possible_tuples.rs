@@ -1,4 +1,4 @@
-//! Works out what an aggregate can know in advance of the tuples that missing values might add.
+//! Static analysis of the tuples that missing values might add to an aggregate.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -17,7 +17,7 @@ pub fn possible_tuples(
     tuples: Plan,
 ) -> PossibleTuples {
     let schema = database.schema();
-    // Only stated values are held to what their feature declares.
+    // Use only features that are not derived, because `single` and ranges are enforced only on stated values.
     let stated = aggregate.body.iter().filter_map(|literal| match literal {
         Literal::Atom(atom) if atom.terms.len() == 2 && atom.terms[1].var().is_some() => {
             let definition = schema.definition(atom.predicate());

@@ -12,7 +12,7 @@ use crate::model::{Origin, Result, Term, Value, Var};
 /// Rules over numbered local relations, ready to be planned.
 #[derive(Default)]
 pub struct RuleSet {
-    /// By relation.
+    /// The number of columns of each local relation.
     pub widths: Vec<usize>,
     /// Each rule, with the relation of its head and the variables that take the program's inputs.
     rules: Vec<(usize, Vec<Var>, FlatRule)>,
@@ -39,7 +39,7 @@ impl RuleSet {
         let mut seeds = Vec::new();
         let mut triggers: Vec<Vec<_>> = self.widths.iter().map(|_| Vec::new()).collect();
         for (relation, inputs, FlatRule { mut head, body, clause }) in self.rules {
-            // crepe derives one relation, so where there are several, a row starts with its number.
+            // crepe derives a single relation. To hold several, each row is prefixed with its relation's number.
             if self.widths.len() > 1 {
                 head.insert(0, Term::Value(Value::integer(relation as i64)));
             }

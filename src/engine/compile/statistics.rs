@@ -1,4 +1,4 @@
-//! Estimates of how large relations are, by which joins are ordered.
+//! Estimates of the sizes of relations, for ordering joins.
 
 use crate::engine::plan::derived::DerivedPredicate;
 use crate::engine::rules::reading::Reading;
@@ -9,7 +9,7 @@ use crate::engine::storage::view::StoredView;
 pub enum Statistics {
     Counted {
         rows: f64,
-        /// By column.
+        /// The number of distinct values in each column.
         distinct: Vec<f64>,
     },
     /// The relation is not derived yet.
@@ -21,7 +21,7 @@ pub enum Statistics {
 }
 
 impl Statistics {
-    /// Counting distinct values reads the table, so it is done only where it is `worthwhile`.
+    /// Counting distinct values scans the table, so it is done only if the caller says that it is `worthwhile`.
     pub fn of_derived(derived: &DerivedPredicate, worthwhile: bool) -> Statistics {
         match derived.whole.get() {
             _ if derived.reading == Reading::Possible => Statistics::Open,

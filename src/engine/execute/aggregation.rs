@@ -13,7 +13,8 @@ const MOST_GROUPS: usize = 1 << 18;
 
 pub fn passes(aggregation: &Aggregation, frame: &PlanFrame) -> Result<bool> {
     let inputs: Values = aggregation.inputs.iter().map(|&register| frame.get(register)).collect();
-    // If this ends in an error, the rest of the body is tried with nothing known of the result.
+    // Clear the bounds first. After an error, the rest of the body is still tried, and must not see those of the
+    // previous group.
     aggregation.possible.iter().for_each(|possible| possible.latest.set(Estimate::default()));
     let Some(value) = result_of_group(aggregation, frame, &inputs)? else { return Ok(false) };
     if value != Value::UNKNOWN {

@@ -1,5 +1,5 @@
-//! Answers calls of predicates that rules define. At first only the values asked about are derived. Once those
-//! calls have cost as much as the whole predicate might, the whole is derived.
+//! Answers calls of derived predicates. At first only the rows that a call asks for are derived. Once the calls have
+//! cost about as much as the whole table might, the whole table is derived instead.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -25,7 +25,7 @@ pub enum CallResult<'a> {
 }
 
 impl Evaluator {
-    /// The rows that have `key` in the columns of `mask`, and perhaps others.
+    /// Returns at least the rows that have `key` in the columns of `mask`. A whole table still has to be filtered.
     pub(super) fn call<'d>(&self, derived: &'d DerivedPredicate, mask: Mask, key: &[Value]) -> Result<CallResult<'d>> {
         if let Some(table) = derived.whole.get() {
             return Ok(CallResult::Whole(table));
@@ -62,7 +62,7 @@ impl Evaluator {
         Ok(calls)
     }
 
-    /// Derives every row. Predicates in the same recursion get their tables too.
+    /// Derives every row, and also the tables of the predicates that are mutually recursive with this one.
     fn derive_whole<'d>(&self, derived: &'d DerivedPredicate) -> Result<&'d IndexedRows> {
         let (rule_set, predicates) = magic_sets::for_all(&self.catalog, derived.predicate, derived.reading);
         let relations = self.run(&rule_set.compile(&self.catalog, derived.reading)?, &[], predicates.len())?;

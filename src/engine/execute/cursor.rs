@@ -32,7 +32,7 @@ pub struct Iterations<'c, 'a> {
 pub enum Matches<'a> {
     None,
     Once,
-    /// The part being read, its remaining rows, and the later parts.
+    /// The segment being read, its remaining rows, and the later segments.
     Stored(&'a SegmentScan, CandidateRows<'a>, &'a [SegmentScan]),
     Whole(&'a Pattern, &'a Rows, CandidateRows<'a>),
     Answers(&'a Pattern, Range<usize>, Rc<Rows>),

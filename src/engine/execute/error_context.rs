@@ -8,7 +8,7 @@ use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::Subgoal;
 use crate::model::{Binding, Circumstances, Error, Literal, Value};
 
-/// An error names even the objects that the plan kept in no register, if finding them takes no more work than this.
+/// The most work to spend on finding, for an error message, the objects that the plan kept in no register.
 const FUEL: u64 = 1_000_000;
 
 impl PlanFrame<'_> {
@@ -17,7 +17,8 @@ impl PlanFrame<'_> {
     pub fn locate(&self, plan: &Plan, at: usize, error: Error) -> Error {
         match (&plan.ops[at], error.circumstances()) {
             (Op::Compare(..) | Op::CompareBounds(..) | Op::Assign(..), _) => self.describe(plan, at, error),
-            // If the called clause named only numbers, the caller adds the object that they belong to.
+            // If the error from the called clause names no object, add the caller's row, which may say whose values
+            // failed.
             (Op::Scan(_), [.., called]) if called.object().is_none() => self.describe(plan, at, error),
             _ => error,
         }

@@ -24,7 +24,7 @@ use crate::model::{Atom, Binding, Budget, Literal, Predicate, Range, Result, Sce
 /// When this many different queries have been compiled, their plans are dropped.
 const MOST_QUESTIONS: usize = 4096;
 
-/// Cheap to make. It keeps its plans and what it has derived, so reuse it within a statement.
+/// Evaluates queries. It is cheap to create, but it caches plans and derived rows, so reuse it within a statement.
 pub struct Evaluator {
     pub(in crate::engine) catalog: Catalog,
     pub(in crate::engine) meter: Meter,
@@ -73,7 +73,8 @@ impl Evaluator {
         self.ask_with(None, body, given, wanted, reading)
     }
 
-    /// Like [`Evaluator::ask`], but `stated` must hold too, by stated facts and the hierarchies alone.
+    /// Like [`Evaluator::ask`], with the extra atom `stated`. That atom must hold by stated facts and the hierarchies,
+    /// without clauses.
     pub(in crate::engine) fn ask_with(
         &self,
         stated: Option<&Atom>,
@@ -86,7 +87,7 @@ impl Evaluator {
         self.run_for_rows(&program, &given.values().copied().collect::<Values>())
     }
 
-    /// Stops at the first solution.
+    /// Whether `body` has a solution. It stops at the first.
     pub fn holds(&self, body: &[Literal], given: &Binding, reading: Reading) -> Result<bool> {
         let program = self.question(None, body, given, &[], reading)?;
         self.run_for_any(&program, &given.values().copied().collect::<Values>())
@@ -126,7 +127,7 @@ impl Evaluator {
         Ok(concepts)
     }
 
-    /// Whether `value` has all that the feature's range or column asks for.
+    /// Whether `value` is of the kind and the concepts that the feature's range or column requires.
     pub fn is_in_range(&self, feature: Value, value: Value) -> Result<bool> {
         let ontology = self.database().ontology();
         for range in

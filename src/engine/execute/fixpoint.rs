@@ -51,7 +51,7 @@ crepe::crepe! {
         for full in batch.filled(run, plan, innermost.open(plan, 0)),
         for head in full;
 
-    // Rules run in the order written, so these two end each round with an empty batch.
+    // crepe runs rules in the order written, so these two flush the partly filled batch at the end of each round.
     Conclusion(head) <- RunInput(handle), for head in handle.1.take(handle.0);
     Conclusion(head) <- Conclusion(_), RunInput(handle), for head in handle.1.take(handle.0);
 }
@@ -61,22 +61,22 @@ pub struct FixpointRun<'a> {
     pub frame: PlanFrame<'a>,
     seeds: &'a [Plan],
     triggers: &'a [Vec<(Pattern, Plan)>],
-    /// By relation.
+    /// The number of columns of each relation.
     widths: &'a [usize],
-    /// The operation at which the seeds begin, and how many of their loops lie before it.
+    /// The operation at which the seed plans start, and how many of their loops that skips.
     first_op: usize,
     pub first_loop: usize,
     /// Whether to stop at the first solution.
     only_first: bool,
-    /// crepe cannot be stopped, but once this is set every loop is empty.
+    /// crepe cannot be interrupted. Once this is set, every loop yields nothing, so the run soon ends.
     pub halted: Cell<bool>,
     error: Cell<Option<Error>>,
     size: SizeEstimate,
-    /// The contents of [`WideTuple`] tuples.
+    /// The rows that each [`WideTuple`] refers to, with a hash index to remove duplicates.
     pub wide: RefCell<(Rows, HashTable<u32>)>,
 }
 
-/// The rows of the run's first `wanted` relations.
+/// Runs to the fixpoint, and returns the rows of the first `wanted` relations.
 pub fn derive(run: &FixpointRun, wanted: usize) -> Result<SmallVec<[Rows; 1]>> {
     match run.width() {
         0..=2 => run_crepe::<PackedTuple<2>>(run).map(|set| run.collect(set, wanted)),
@@ -191,7 +191,7 @@ impl<'a> FixpointRun<'a> {
         &self.triggers[relation]
     }
 
-    /// Fills the batch with the conclusions of a plan's innermost loop. False once that has ended.
+    /// Fills the batch with conclusions from a plan's innermost loop. Returns false once the loop has ended.
     #[inline]
     fn conclude<T: Tuple>(&self, plan: &Plan, iterations: &mut Iterations, batch: &TupleBatch<T>) -> bool {
         if self.only_first {
@@ -225,8 +225,8 @@ impl<'a> FixpointRun<'a> {
     }
 }
 
-/// Conclusions reach crepe in batches. Looking one up in a large set misses the processor's cache,
-/// and only in a tight loop do those waits overlap.
+/// Conclusions reach crepe in batches. Each lookup in a large set misses the CPU cache, and in a tight loop the
+/// processor can overlap those misses.
 #[derive(Default)]
 struct TupleBatch<T> {
     tuples: [Cell<T>; 32],
@@ -253,7 +253,7 @@ impl<T: Tuple> TupleBatch<T> {
     }
 }
 
-/// crepe's sets cannot be seen while it runs, so their size is estimated from a sample of the tuples.
+/// Estimates the memory of crepe's sets from a sample of the tuples, because they cannot be inspected during a run.
 #[derive(Default)]
 struct SizeEstimate {
     sample: RefCell<FxHashSet<u64>>,
@@ -263,7 +263,7 @@ struct SizeEstimate {
 impl SizeEstimate {
     const ONE_IN: usize = 1024;
 
-    /// A tuple lies in two sets at most, which are half empty after growing, with a control byte in each.
+    /// Slots for each tuple: it is in at most two sets, and a set is half empty after growing.
     const COPIES: usize = 4;
 
     #[inline]

@@ -20,7 +20,7 @@ pub struct PlanFrame<'a> {
     pub evaluator: &'a Evaluator,
     pub registers: &'a [Cell<Value>],
     pub locals: &'a [RefCell<LocalRelation>],
-    /// Whether an operation on [`Value::UNKNOWN`] succeeds, or fails.
+    /// Whether a test on [`Value::UNKNOWN`] passes. If false, it fails.
     pub lenient: bool,
 }
 
@@ -59,7 +59,7 @@ impl PlanFrame<'_> {
         self.agree(first, value)
     }
 
-    /// Runs operations that are not loops.
+    /// Runs operations that are not loops, and returns whether all succeed.
     #[inline]
     pub fn passes(&self, plan: &Plan, ops: Range<usize>) -> Result<bool> {
         for at in ops {
@@ -72,8 +72,8 @@ impl PlanFrame<'_> {
         Ok(true)
     }
 
-    /// An error in a calculation counts only if the rest of the body would not have ruled the row
-    /// out anyway. So a guard works wherever it is written, and whenever the planner runs it.
+    /// Handles an error in a calculation. The error is dropped if the rest of the body rules the row out anyway. So a
+    /// guard such as `?n != 0` works wherever it is written, and wherever the planner puts it.
     #[cold]
     pub fn recover(&self, plan: &Plan, at: usize, error: Error) -> Result<()> {
         if error.kind() != ErrorKind::Invalid {

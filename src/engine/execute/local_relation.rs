@@ -7,7 +7,7 @@ use crate::engine::rules::mask::{Mask, columns};
 use crate::engine::storage::index::hash;
 use crate::model::Value;
 
-/// One relation. Each index keeps the rows of a key side by side, as they are read many times over.
+/// One local relation. Each index stores the rows of a key contiguously, because they are read many times.
 pub struct LocalRelation {
     pub width: usize,
     indexes: Vec<(Mask, FxHashMap<u32, Bucket>)>,

@@ -14,7 +14,7 @@ pub struct Meter {
     budget: Budget,
     work: Cell<u64>,
     next_check: Cell<u64>,
-    /// The work at which the innermost attempt is given up.
+    /// The value of `work` at which the innermost [`Meter::attempt`] is given up.
     fuel_ends: Cell<u64>,
     held: Cell<usize>,
     interned_before: usize,

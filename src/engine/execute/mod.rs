@@ -1,4 +1,9 @@
-//! Runs plans in crepe. `evaluator` is the way in.
+//! Runs plans in crepe.
+//!
+//! `evaluator` is the entry point, and `calls` answers calls of derived predicates. `programs` starts a run of
+//! `fixpoint`, the crepe program. In a run, `cursor` drives the loops, `frame` the tests and `aggregation` the
+//! aggregates, while `tuple` and `local_relation` hold derived rows. `meter` enforces the budget, and `error_context`
+//! says where a calculation failed.
 
 mod aggregation;
 mod calls;

@@ -1,4 +1,4 @@
-//! The ground instances of a clause that might conclude a fact, for the search for a proof.
+//! Finds the ground instances of a clause that might conclude a fact. The proof search tries these.
 
 use rustc_hash::FxHashMap;
 
@@ -9,23 +9,23 @@ use crate::engine::rules::subgoal::Subgoal;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Atom, Binding, Clause, Fact, Literal, Result, Var};
 
-/// A question that takes no more work than this is as good as a lookup.
+/// A query that takes no more work than this costs about as much as a lookup, and is not counted.
 const CHEAP: u64 = 64;
 
 pub struct Instances {
     head: Atom,
     body: Vec<Literal>,
-    /// The part of the body that is asked about for each fact.
+    /// The literals that are queried for each fact: the body, less the recursive atoms that can be left out.
     asked: Vec<Literal>,
     vars: Vec<Var>,
-    /// The work of the queries so far, above [`CHEAP`] each. When it reaches `patience`, finding all instances at
-    /// once is tried, with this as its limit of work.
+    /// The total work of the queries so far, less [`CHEAP`] for each. When it reaches `patience`, one query for all
+    /// instances is tried, with `spent` as its limit of work.
     spent: u64,
     patience: u64,
-    /// The variables of the head that the recursion passes on unchanged. A proof stays among the
-    /// instances that agree on them, so those are tried first.
+    /// The head variables that the recursion passes on unchanged. A proof keeps their values, so the first query for
+    /// all instances is restricted to those values.
     fixed: Vec<Var>,
-    /// All instances that agree with the binding.
+    /// The result of the query for all instances, by conclusion, with the binding that it was restricted to.
     all: Option<(Binding, FxHashMap<Fact, Rows>)>,
 }
 
@@ -55,7 +55,8 @@ impl Instances {
         if self.covering(&given).is_none() && self.spent >= self.patience {
             self.patience = 2 * self.spent;
             let mut shared = given.clone();
-            // A second attempt means that the proof needed other values of the fixed variables, so it fixes none.
+            // A second attempt means that the proof needed other values of the fixed variables, so it is not
+            // restricted.
             shared.retain(|var, _| self.all.is_none() && self.fixed.contains(var));
             if let Some(rows) =
                 meter.attempt(self.spent, || evaluator.ask(&self.body, &shared, &self.vars, Reading::Closed))?
@@ -101,8 +102,8 @@ fn passed_on(evaluator: &Evaluator, clause: &Clause) -> Vec<Var> {
     clause.head.terms.iter().enumerate().filter(is_kept).filter_map(|(_, term)| term.var()).collect()
 }
 
-/// Leaves out the recursive atoms that the rest makes ground. The search tests them anyway, and to
-/// ask about each would walk a long chain again from every link.
+/// The body without the recursive atoms whose variables the other literals bind. The proof search checks those atoms
+/// anyway, and querying each would walk a long chain again from every link.
 fn without_recursion(evaluator: &Evaluator, clause: &Clause, vars: &[Var]) -> Vec<Literal> {
     let given: Vec<Var> = clause.head.vars().collect();
     let mut body = clause.body.clone();

@@ -1,4 +1,5 @@
-//! Why a fact holds, and why a condition does not.
+//! Explanations. `proof` finds why a fact holds, trying the clause instances from `instances`. `why_not` finds the
+//! literal at which a condition fails.
 
 mod instances;
 pub mod proof;

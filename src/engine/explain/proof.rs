@@ -17,7 +17,8 @@ use crate::model::{
     Atom, Binding, Clause, Declaration, Fact, Kind, Literal, Origin, Predicate, Quality, Result, Scenario, Value,
 };
 
-/// The first inference concludes the fact in question. No fact is concluded twice, and none rests on itself.
+/// A proof, as a list of inferences. The first concludes the fact in question. No fact is concluded twice, and none
+/// depends on itself.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Proof {
     pub inferences: Vec<Inference>,
@@ -80,15 +81,15 @@ const CANDIDATE_BYTES: usize = 400;
 
 struct ProofSearch<'a> {
     evaluator: &'a Evaluator,
-    /// In the order in which they were met.
+    /// The facts to prove, in order of discovery. The first is the goal.
     facts: Vec<SoughtFact>,
     numbers: FxHashMap<Fact, usize>,
     candidates: Vec<PendingInference>,
     instances: FxHashMap<Clause, Instances>,
-    /// For each transitive feature, the values that a subject has without transitivity.
+    /// For each transitive feature, a program that finds a subject's direct values.
     first_steps: FxHashMap<Predicate, Program>,
-    /// Inferences by transitivity for facts that are direct steps too. They are tried only if nothing else proves
-    /// the fact.
+    /// Inferences by transitivity for facts that are also direct links. They are tried only if nothing else proves the
+    /// fact.
     postponed: Vec<(usize, Justification, Vec<[Fact; 2]>)>,
 }
 
@@ -99,7 +100,7 @@ struct SoughtFact {
     supports: Vec<usize>,
 }
 
-/// An inference that counts once its premises are proved. Facts go by their numbers in the search.
+/// An inference that holds once its premises are proved. Facts are given as indexes into the search's `facts`.
 struct PendingInference {
     fact: usize,
     reason: Justification,
@@ -174,7 +175,7 @@ impl ProofSearch<'_> {
         Ok(())
     }
 
-    /// Transitivity, with a first link that does not itself need it.
+    /// Adds inferences by transitivity: `p(a, c)` from a direct link `p(a, b)` and `p(b, c)`.
     fn chain(&mut self, number: usize, reason: &Justification, backwards: bool) -> Result<()> {
         let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
         if let Entry::Vacant(entry) = self.first_steps.entry(fact.predicate()) {

@@ -24,23 +24,23 @@ pub struct FailedBody {
     pub passed: Vec<usize>,
     /// The position of the first literal that fails for every solution of the passed ones.
     pub failed: usize,
-    /// What was given, and the first solution of the literals that passed.
+    /// The given values, extended by the first solution of the literals that passed.
     pub binding: Binding,
     pub found: Obstacle,
 }
 
-/// What the failed literal met, under the failure's binding.
+/// What was found instead of what the failed literal requires.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Obstacle {
     /// A few facts that differ from the atom in one value; perhaps none.
     Instead(Vec<Fact>),
-    /// The facts that a negation forbids.
+    /// The facts that make a negation fail.
     Forbidden(Vec<Fact>),
     /// The two sides of a comparison, or an aggregate's expected and actual result; `None` where one has no value.
     Values(Option<Value>, Option<Value>),
 }
 
-/// A clause that could have concluded a fact.
+/// A clause that could have concluded a fact, and where its body fails.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attempt {
     pub clause: Arc<Clause>,
@@ -91,8 +91,8 @@ fn locate_failure(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> R
     }
 }
 
-/// The failure of each clause that could conclude `atom`, also through the hierarchies, the
-/// closest to success first. Variables in `atom` stand for any value.
+/// Explains why `atom` does not hold: the failure of each clause that could conclude it, directly or through the
+/// hierarchies. The clause that came closest is first. Variables in `atom` stand for any value.
 pub fn why_not(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Attempt>> {
     let schema = evaluator.database().schema();
     let mut attempts = Vec::new();
@@ -122,8 +122,8 @@ pub fn why_not(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Attempt>> {
     Ok(attempts)
 }
 
-/// A few facts that match `atom` in all but one value. Later columns are relaxed first, and the first given value
-/// never is.
+/// Near misses: a few facts that match `atom` in all but one constant. The last constant is relaxed first, and the
+/// first is never relaxed.
 pub fn nearby(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Fact>> {
     let pattern: Vec<Option<Value>> = atom.terms.iter().map(|term| term.value(&Binding::new())).collect();
     let given: Vec<usize> = (0..pattern.len()).filter(|&column| pattern[column].is_some()).collect();
@@ -140,7 +140,8 @@ pub fn nearby(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Fact>> {
     Ok(Vec::new())
 }
 
-/// The least solution. It is found one variable at a time, because all the solutions may be very many.
+/// The first solution in sorted order. It is found one variable at a time, because there may be too many solutions to
+/// list.
 fn first_solution(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> Result<Binding> {
     let mut binding = given.clone();
     for var in Literal::outer_vars(body).into_iter().filter(|var| !given.contains_key(var)) {

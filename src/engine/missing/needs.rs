@@ -20,21 +20,23 @@ struct UndecidedBody {
     stated: Option<Atom>,
     body: Vec<Literal>,
     given: Binding,
-    /// Only the solutions that leave these unknown are of interest.
+    /// Only solutions in which these terms are unknown are traced.
     unknown: Vec<Term>,
     /// A possible solution is skipped if a certain one has the same values for these.
     results: Vec<Var>,
 }
 
-/// How widely the search looks. Each test on a missing value is judged alone, so an atom may be possible with its
-/// variables free, yet impossible with the values found. If one focus finds no need, the next is tried.
+/// How widely the search looks. If one focus finds no missing value, the next is tried.
+///
+/// The wider ones are needed because each test on a missing value is evaluated independently. So an atom may be
+/// possible with its variables free, yet impossible with the values that were found for them.
 #[derive(Clone, Copy, PartialEq)]
 enum Focus {
     /// Atoms are followed with the values of each possible solution.
     Solutions,
-    /// They are also followed with the variables that they bind left free.
+    /// Atoms are also followed with their output variables left free.
     Calls,
-    /// Every atom is followed with the given values alone, which reaches whatever was read.
+    /// Every atom is followed with only the given values. This reaches every missing value that the body read.
     Atoms,
 }
 
@@ -81,7 +83,7 @@ impl UndecidedBody {
         UndecidedBody { body: body.to_vec(), given: given.clone(), ..UndecidedBody::default() }
     }
 
-    /// The variables that a solution of `body` and the stated step gives values to.
+    /// The variables that `body` and the `stated` atom bind.
     fn vars(&self, body: &[Literal]) -> Vec<Var> {
         let mut vars = Literal::outer_vars(body);
         for var in self.stated.iter().flat_map(Atom::vars) {
@@ -118,7 +120,7 @@ impl NeedSearch<'_> {
         if results.is_empty() && !certain.is_empty() {
             return Ok(());
         }
-        // The order of evaluation tells the atom that made a value unknown from those that only took it.
+        // The join order shows which atom made a variable unknown, and which atoms only received that unknown.
         let vars = undecided.vars(body);
         let mut goals = Vec::from_iter(Subgoal::all(body).into_iter().chain(stated.clone().map(Subgoal::Stated)));
         let wanted: Vec<Term> = vars.iter().copied().map(Term::Var).collect();
@@ -137,9 +139,9 @@ impl NeedSearch<'_> {
         Ok(())
     }
 
-    /// A shortcut for a rule that ends in a recursive atom; returns false for any other rule. If all before that
-    /// atom is certain, only the atom can be undecided. The search follows it without first asking whether it is
-    /// possible, which would walk a long chain again from every link.
+    /// A shortcut for tail recursion; returns false for any other rule. If everything before the recursive atom is
+    /// certain, only that atom can be undecided. So it is followed without first asking whether it is possible, which
+    /// would walk a long chain again from every link.
     fn follow_tail(&mut self, undecided: &UndecidedBody, order: &[&Subgoal]) -> Result<bool> {
         let evaluator = self.evaluator;
         let component = |predicate| evaluator.database().schema().node(predicate).component;
@@ -227,7 +229,8 @@ impl NeedSearch<'_> {
         self.evaluator.holds(&readers, &given, Reading::Certain)
     }
 
-    /// `before` is the part of `solution` that the literal was evaluated with.
+    /// Traces one literal of an uncertain solution to missing values. `before` is the part of `solution` that was bound
+    /// when the literal ran.
     fn blame(&mut self, literal: &Literal, before: &Binding, solution: &Binding) -> Result<()> {
         match literal {
             Literal::Compare(..) => {}

@@ -5,7 +5,7 @@ use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::column_var;
 use crate::model::{Binding, Need, Result};
 
-/// Whether the subject has neither a value nor a `no` fact, where that leaves the value unknown.
+/// Whether the value is unknown: the feature is open for the subject, which has neither a value nor a `no` fact.
 pub fn is_missing(evaluator: &Evaluator, need: Need) -> Result<bool> {
     let database = evaluator.database();
     for gap in database.schema().gap_conditions(database.ontology(), need.feature, true) {

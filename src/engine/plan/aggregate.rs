@@ -27,12 +27,12 @@ pub struct Aggregation {
 /// The tuples that missing values might add.
 pub struct PossibleTuples {
     pub tuples: Plan,
-    /// For each column, whether a single-valued feature fixes it, given the other columns. An unknown value in any
-    /// other column may stand for many tuples.
+    /// For each column, whether it is functionally determined by the others, through a single-valued feature. An
+    /// unknown value in a column that is not determined may stand for many tuples.
     pub determined: Vec<bool>,
     /// The kind that a missing value in the first column would have.
     pub kind: Option<Kind>,
-    /// For each group whose result is unknown: its bounds, and whether it is sure to have one.
+    /// For each group whose result is unknown: bounds on the result, and whether a result certainly exists.
     pub groups: RefCell<FxHashMap<Values, (Estimate, bool)>>,
     /// The bounds on the current group's result, for later comparisons to read.
     pub latest: Rc<Cell<Estimate>>,

@@ -1,4 +1,4 @@
-//! A predicate that rules define, with what has been derived of it so far. Plans point at it.
+//! A derived predicate, with the rows derived so far. Plans that read it share one of these.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -14,7 +14,7 @@ use crate::engine::storage::index::IndexedRows;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Predicate, Scenario, Values};
 
-/// The least work that calls must cost before the whole table is tried.
+/// The whole table is not tried until calls have cost at least this much work.
 const LEAST_FUEL: u64 = 10_000;
 
 pub struct DerivedPredicate {
@@ -25,7 +25,7 @@ pub struct DerivedPredicate {
     /// How many stated facts it depends on.
     pub facts: usize,
     pub whole: OnceCell<Arc<IndexedRows>>,
-    /// A program and its answers for each set of given columns; `None` where giving those columns saves no work.
+    /// For each set of bound columns, a program and its cached answers. `None` if binding those columns saves no work.
     pub calls: RefCell<FxHashMap<Mask, Option<Rc<CallCache>>>>,
     /// The work that calls have cost.
     pub spent: Cell<u64>,

@@ -2,7 +2,8 @@
 
 use crate::model::{Comparator, Kind, Value};
 
-/// The bounds use the order of all values, across kinds. A field is `None` if it is not known.
+/// An interval that contains an unknown value. It uses the total order of values, across kinds. A field is `None` if it
+/// is not known.
 #[derive(Clone, Copy, Default)]
 pub struct Estimate {
     pub least: Option<Value>,
@@ -16,12 +17,12 @@ impl Estimate {
         Estimate { least: known, most: known, kind: known.map(Value::kind) }
     }
 
-    /// [`Value::UNKNOWN`] unless the bounds meet.
+    /// The exact value if the bounds are equal, and otherwise [`Value::UNKNOWN`].
     pub fn value(self) -> Value {
         self.least.filter(|_| self.least == self.most).unwrap_or(Value::UNKNOWN)
     }
 
-    /// `None` if it could go either way.
+    /// The result of the comparison; `None` if the bounds allow either.
     pub fn compare(self, comparator: Comparator, other: Estimate) -> Option<bool> {
         let same_kind = self.kind.zip(other.kind).map(|(own, other)| own == other);
         let below = |low: Estimate, high: Estimate, or_equal: bool| {

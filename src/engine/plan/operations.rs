@@ -17,7 +17,7 @@ use crate::model::{Comparator, Function, Var};
 /// How many loops the crepe program nests. A plan that needs more ends in an [`Op::Rest`].
 pub const LOOPS: usize = 4;
 
-/// Loops that bind no output stop at their first solution, if they are expected to have more solutions than this.
+/// Trailing loops that bind no output become an existence test, if they are expected to have more solutions than this.
 const MANY_SOLUTIONS: f64 = 3.0;
 
 pub type Register = usize;
@@ -38,10 +38,11 @@ pub enum Op {
     Assign(Register, Operand),
     IsName(Register),
     Not(Plan),
-    /// Sets the first register to the second if the plan holds with no unknown value, and else to unknown.
+    /// Copies the second register to the first if the plan holds on the known facts. Otherwise it sets the first to
+    /// unknown.
     Widen(Register, Register, Plan),
     Aggregate(Box<Aggregation>),
-    /// The remaining operations, as a run of their own.
+    /// The remaining operations, run as a nested plan.
     Rest(Plan),
 }
 
@@ -60,37 +61,37 @@ pub struct Scan {
 
 pub enum ScanSource {
     Stored(Vec<SegmentScan>),
-    /// The pattern is for the answers to a call, which have only the columns that it left free.
+    /// A call of a derived predicate. The pattern matches the call's answers, which have only the free columns.
     Derived(Rc<DerivedPredicate>, Pattern),
-    /// The rows so far of a relation that the running program derives, and which of its indexes to use.
+    /// A relation that the running program derives: its number, and the number of the index to use.
     Local(usize, usize),
 }
 
 pub struct SegmentScan {
     pub segment: Segment,
-    /// In the segment's own columns.
+    /// The pattern, rearranged into the segment's order of columns.
     pub pattern: Pattern,
     /// A column whose value must be a name.
     pub name_column: Option<usize>,
-    /// Whether any row that fits the pattern will do.
+    /// Whether matching the pattern is enough: the segment has no retracted rows, and there is no `name_column`.
     pub plain: bool,
 }
 
-/// How an atom meets a row. Each entry pairs a column with a register.
+/// How to match an atom against a row. Each entry pairs a column with a register.
 #[derive(Clone, Default)]
 pub struct Pattern {
     pub mask: Mask,
     /// The columns that must equal their register, from left to right.
     pub key: Pairs,
     pub binds: Pairs,
-    /// The columns that must equal a register that this same row binds.
+    /// The columns of a repeated variable, as in `p(?x, ?x)`. They must equal the register that the same row binds.
     pub repeats: Pairs,
 }
 
 pub type Pairs = Vec<(usize, Register)>;
 
 impl Plan {
-    /// Each operation comes with how often it is expected to succeed.
+    /// Each operation is paired with its fanout: how often it is expected to succeed.
     pub fn new(mut ops: Vec<(Op, f64)>, outputs: Vec<Register>, origin: Rc<PlanOrigin>) -> Plan {
         let loops: Vec<usize> = (0..ops.len()).filter(|&at| ops[at].0.is_loop()).collect();
         let last_output = ops.iter().rposition(|(op, _)| op.writes().iter().any(|written| outputs.contains(written)));
@@ -110,7 +111,7 @@ impl Plan {
         Plan { loops: (0..ops.len()).filter(|&at| ops[at].is_loop()).collect(), ops, outputs, origin }
     }
 
-    /// The derived predicate whose rows are exactly the plan's, and the column of each output.
+    /// If the plan only lists a whole derived predicate: that predicate, and the column of each output.
     pub fn as_whole_table(&self) -> Option<(&DerivedPredicate, Vec<usize>)> {
         let [Op::Scan(Scan { pattern, source: ScanSource::Derived(derived, _) })] = &self.ops[..] else { return None };
         let column = |output: &Register| pattern.binds.iter().find(|bind| bind.1 == *output).map(|bind| bind.0);

@@ -6,11 +6,12 @@ use crate::model::Value;
 
 pub struct Program {
     pub widths: Vec<usize>,
-    /// The plans of the rules that have no local atom.
+    /// The plans of the rules that read no local relation. They start the fixpoint.
     pub seeds: Vec<Plan>,
-    /// By relation: for each atom of it in a rule, the atom's pattern and the plan of the other goals.
+    /// For each local relation, the plans that a new row triggers. Each atom of that relation in a rule has one entry:
+    /// the atom's pattern, and a plan for the rest of the body.
     pub triggers: Vec<Vec<(Pattern, Plan)>>,
-    /// By relation: the indexes that plans need. One that needs none is not kept outside crepe.
+    /// For each local relation, the indexes that plans need. A relation that needs none is stored only in crepe.
     pub indexes: Vec<Vec<Mask>>,
     pub registers: Vec<Value>,
     pub lenient: bool,

@@ -1,7 +1,7 @@
 //! Comparisons, functions and aggregates on values.
 //!
-//! A function has no value for arguments of the wrong kind, so that a column of mixed kinds loses
-//! no answers. Division by zero and overflow are errors.
+//! A function has no result for arguments of the wrong kind. That is not an error, so a query on a column of mixed
+//! kinds still answers for the other rows. Division by zero and overflow are errors.
 
 use jiff::Span;
 use jiff::civil::Date;
@@ -63,7 +63,7 @@ pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = V
                     None => others.extend(value.as_number()),
                 }
             }
-            // Past 28 digits a sum is rounded, and must not then depend on the order of a hash table.
+            // Sort first: past 28 digits a sum is rounded, and the result must not depend on a hash table's order.
             others.sort_unstable();
             let sum = others.iter().try_fold(Decimal::from(whole), |sum, &number| sum.checked_add(number));
             let sum = sum.ok_or_else(|| error!(sum_overflow))?;
@@ -188,7 +188,8 @@ fn shift<E>(date: Date, amount: Decimal, span: impl Fn(Span, i64) -> Result<Span
     shifted.map(|date| Some(Value::date(date))).ok_or(BAD_YEAR)
 }
 
-/// A month is complete on the same day of a later month, or on the day after one that is too short.
+/// Whole months from `from` to `to`. A month is complete when the same day of the month is reached. From 31 January,
+/// the first month is complete on 1 March, as February has no 31st.
 fn months_between(from: Date, to: Date) -> i64 {
     if to < from {
         return -months_between(to, from);

@@ -1,6 +1,6 @@
 //! The three ways to read a condition when values are missing.
 
-/// What to make of the missing values of open features.
+/// How a query treats the missing values of open features.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reading {
     /// What is not known is false: plain Datalog.
@@ -12,7 +12,7 @@ pub enum Reading {
 }
 
 impl Reading {
-    /// The reading of what stands under a `not`.
+    /// The reading to use inside a `not`: `not p` is certain only if `p` is not even possible.
     pub(in crate::engine) fn negated(self) -> Reading {
         match self {
             Reading::Closed => Reading::Closed,

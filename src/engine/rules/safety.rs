@@ -4,7 +4,8 @@ use super::subgoal::{Flow, Subgoal};
 use super::vars::Vars;
 use crate::model::{Error, Literal, Result, Var, error};
 
-/// Checks that `body` gives values to `needed` and to all that it tests, once `given` have theirs.
+/// Checks that `body` is safe (range-restricted): starting from `given`, it binds the `needed` variables and every
+/// variable that it tests.
 pub fn check_safety(needed: &[Var], body: &[Literal], given: &[Var]) -> Result<()> {
     check(needed, body, given.iter().copied().collect())
 }
@@ -15,7 +16,7 @@ pub fn unbound(var: Var) -> Error {
     error.blaming(var)
 }
 
-/// The error for goals of which none can run.
+/// The error for when no waiting goal can run. It names an unbound variable, if possible one that no goal could bind.
 pub fn stuck<'a>(waiting: impl Iterator<Item = &'a Flow> + Clone, bound: &Vars) -> Option<Error> {
     let can_be_set = |var: &Var| {
         waiting.clone().any(|flow| flow.vars.contains(var) && flow.inputs.iter().any(|inputs| !inputs.contains(var)))

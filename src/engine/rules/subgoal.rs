@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 use super::vars::Vars;
 use crate::model::{Atom, Clause, Comparator, Expr, Literal, MAX_ARITY, Origin, Term, Var};
 
-/// A literal, or one of the tests that only the engine writes.
+/// A literal, or one of the internal subgoals that the engine adds when it rewrites rules.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subgoal {
     Literal(Literal),
@@ -33,10 +33,11 @@ pub struct FlatRule {
     pub clause: Citation,
 }
 
-/// The clause that a rule is made from, and where it was stated. `None` for a question, or a rule of the engine's own.
+/// The clause that a rule was made from, and where it was stated. `None` for a query, or a rule that the engine
+/// generated.
 pub type Citation = Option<(Arc<Clause>, Origin)>;
 
-/// When a goal can run, and what it leaves bound.
+/// The variables that a subgoal needs in order to run, and those that are bound after it.
 pub struct Flow {
     /// The subgoal's variables, except those that are local to a negation or an aggregate.
     pub vars: VarList,
@@ -105,7 +106,7 @@ impl Subgoal {
 }
 
 impl Flow {
-    /// One for each goal.
+    /// The flow of each subgoal of `body`.
     pub fn of(body: &[Subgoal], given: &Vars) -> Vec<Flow> {
         let mut outer = given.clone();
         for goal in body {
@@ -145,14 +146,14 @@ impl Flow {
     }
 }
 
-/// A variable that nobody can type, for the value in a column.
+/// An internal variable for the value in a column. Its name cannot be typed, so it clashes with no other.
 pub fn column_var(column: usize) -> Var {
     static VARS: LazyLock<[Var; MAX_ARITY]> =
         LazyLock::new(|| std::array::from_fn(|column| Var::named(&format!("#column{column}"))));
     VARS[column]
 }
 
-/// Another such variable, for the value that a call gives for a column.
+/// An internal variable for the value that a call passes in for a column.
 pub fn key_var(column: usize) -> Var {
     static VARS: LazyLock<[Var; MAX_ARITY]> =
         LazyLock::new(|| std::array::from_fn(|column| Var::named(&format!("#key{column}"))));

@@ -1,4 +1,5 @@
-//! What a predicate means, with the hierarchies flattened, so that they need no recursion.
+//! The definition of a predicate: a union of stored relations, plus rules. The concept and feature hierarchies are
+//! flattened into that union, so that they need no recursion.
 
 use std::sync::OnceLock;
 
@@ -46,8 +47,8 @@ impl Definition {
             if !seen.insert((part, mapping)) {
                 continue;
             }
-            // A transitive subfeature is derived by itself first. A concept or a transitive parent gains nothing
-            // from that, so it reads the stated rows.
+            // The closure of a transitive subfeature must be derived separately. A concept or a transitive parent would
+            // gain no rows from that closure, so it reads the stated rows instead.
             if predicate.arity == 2 && !transitive && is_transitive(part) {
                 let atom = Atom::new(part.name, column_terms(2));
                 definition.rules.push(mapping.rule(&atom, &[Literal::Atom(atom.clone())], None));
@@ -164,7 +165,8 @@ impl Mapping {
     }
 }
 
-/// From `p(x, y) :- body`, the rule `p(x, z) :- body, p(y, z)`. Such rules close `p` in linear steps.
+/// Turns `p(x, y) :- body` into `p(x, z) :- body, p(y, z)`. Such rules compute the transitive closure by linear
+/// recursion.
 fn continued(rule: &FlatRule, predicate: Predicate) -> FlatRule {
     let end = Term::Var(Var::named("#end"));
     let rest = Subgoal::Literal(Literal::Atom(Atom::new(predicate.name, [rule.head[1], end])));

@@ -1,4 +1,4 @@
-//! How predicates depend on one another, by the declarations alone.
+//! The dependency graph of the predicates, built from the declarations alone.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -21,10 +21,10 @@ pub struct Schema {
     nodes: FxHashMap<Predicate, PredicateNode>,
     /// The node for any predicate that no declaration mentions.
     undeclared: PredicateNode,
-    /// The names that objects are classified by.
+    /// The unary predicates that are concepts.
     concepts: OnceLock<FxHashSet<Value>>,
     pub stratified: Result<()>,
-    /// Every scenario, the shared one too.
+    /// Every scenario, including the shared one.
     pub layers: Vec<Scenario>,
 }
 
@@ -34,12 +34,12 @@ pub struct PredicateNode {
     pub includes: Vec<Inclusion>,
     pub clauses: Vec<(Arc<Clause>, Origin)>,
     pub transitive: bool,
-    /// An open feature, or a concept in a column of concepts.
+    /// Whether its values can be missing: it is an open feature, or a concept named in a column of concepts.
     pub open: bool,
     /// The number of its strongly connected component; 0 only for an undeclared predicate.
     pub component: usize,
     pub reaches_open: bool,
-    /// A predicate that it needs but nothing declares, and the clause that mentions it.
+    /// An undeclared predicate that this one depends on, and the origin of the clause that mentions it.
     missing: Option<(Predicate, Origin)>,
     known: bool,
     uses: Vec<Predicate>,
@@ -48,7 +48,7 @@ pub struct PredicateNode {
 }
 
 impl PredicateNode {
-    /// Whether all that it is derived from is known.
+    /// Whether every predicate that it depends on is declared.
     pub fn is_answerable(&self) -> bool {
         self.missing.is_none()
     }
@@ -109,7 +109,7 @@ impl Schema {
         schema
     }
 
-    /// The predicates whose facts may change when the declaration comes or goes.
+    /// The predicates whose facts may change when the declaration is added or removed.
     pub fn defined_by(declaration: &Declaration) -> Vec<Predicate> {
         match *declaration {
             Declaration::Clause(ref clause) => vec![clause.head.predicate()],
@@ -140,7 +140,7 @@ impl Schema {
         names
     }
 
-    /// Empty unless the predicate is open.
+    /// The conditions under which a subject lacks a value of the predicate. Empty unless the predicate is open.
     pub fn gaps(&self, ontology: &Ontology, predicate: Predicate) -> &Gaps {
         let (node, name) = (self.node(predicate), predicate.name);
         node.gaps.get_or_init(|| match predicate.arity {
@@ -306,7 +306,7 @@ pub fn predicates_of(body: &[Literal]) -> Vec<Predicate> {
     predicates
 }
 
-/// Each predicate that gains facts by the declaration, the one that it gains them from, and how.
+/// The inclusions that a declaration implies, as `(including predicate, included predicate, mapping)`.
 fn inclusions(declaration: &Declaration) -> Vec<(Predicate, Predicate, Mapping)> {
     let (unary, binary) = (Predicate::concept, Predicate::feature);
     match *declaration {

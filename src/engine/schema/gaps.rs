@@ -10,17 +10,18 @@ use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal, column_terms, column_var};
 use crate::model::{Atom, Comparator, Expr, Function, Literal, Ontology, Predicate, TableLayout, Term, Value};
 
-/// Conditions on the first column variable. If any of them holds, that object lacks the value.
+/// Bodies whose subject is `column_var(0)`. An object lacks the value if any of them holds for it.
 #[derive(Default)]
 pub struct Gaps {
-    /// For the objects that are known to be of the right concepts.
+    /// The bodies for objects that are known to be in the feature's domain or table.
     members: Vec<Vec<Literal>>,
-    /// For objects that might be of those concepts. They cannot be listed, so these apply only to a given subject.
+    /// The bodies for objects that only might be in it. Such objects cannot be enumerated, so these apply only when the
+    /// subject is bound.
     candidates: Vec<Vec<Literal>>,
 }
 
 impl Gaps {
-    /// `valued` is the feature whose values fill the gap: `feature`, or one above it.
+    /// The gaps of an open feature. A value of `valued` fills the gap; that is `feature` itself or an ancestor.
     pub fn of_feature(schema: &Schema, ontology: &Ontology, feature: Value, valued: Value) -> Gaps {
         let mut unfilled = vec![not(Literal::Atom(Atom::new(valued, column_terms(2))))];
         unfilled.extend(ontology.with_parent_features(feature).into_iter().map(|above| not(absence(above))));
@@ -64,7 +65,7 @@ impl Gaps {
 }
 
 impl Schema {
-    /// The rules for what is possibly absent: what is stated to be, and what is missing.
+    /// The rules for `no f(x)` under the possible reading: it may hold if it is stated, or if the value is missing.
     pub fn absence_rules(&self, ontology: &Ontology, mask: Mask) -> Vec<FlatRule> {
         let is_given = has_column(mask, 1);
         let mut rules = self.definition(Predicate::ABSENT).rules(self, ontology, Reading::Possible, mask);
@@ -90,12 +91,13 @@ impl Schema {
     }
 }
 
-/// Whether a gap's conditions can list the subjects that have it.
+/// Whether the gap has a positive atom, by which its subjects can be enumerated.
 pub fn has_domain(gap: &[Literal]) -> bool {
     gap.iter().any(|literal| matches!(literal, Literal::Atom(_)))
 }
 
-/// The subject and the body of the rule for a gap. A subject that is neither given nor listed is unknown.
+/// The subject and the body of the rule for a gap. If the subject is not bound and cannot be enumerated, it is
+/// [`Value::UNKNOWN`].
 pub fn gap_rule(gap: &[Literal], is_given: bool) -> (Term, Vec<Subgoal>) {
     match is_given || has_domain(gap) {
         true => (Term::Var(column_var(0)), gap.iter().cloned().map(Subgoal::Closed).collect()),
@@ -110,14 +112,14 @@ pub fn gap_rule_by_value(gap: &[Literal], feature: Value) -> (Term, Vec<Subgoal>
     (Term::Var(column_var(0)), tests.chain([Subgoal::Literal(absence(feature))]).collect())
 }
 
-/// The most general concepts whose members cannot be in `concepts`, sorted. Such a concept shares no subconcept
+/// The most general concepts that are taken to be disjoint from `concepts`, sorted. Such a concept shares no subconcept
 /// with them, and no column of their tables names it.
 fn other_kinds(schema: &Schema, ontology: &Ontology, concepts: &[Value]) -> Vec<Value> {
     let mut related = Vec::from_iter(ontology.with_descendants(ontology.most_specific(concepts.iter().copied())));
     let layouts = ontology.with_ancestors(related.iter().copied()).into_iter().flat_map(|one| ontology.layouts_of(one));
     related.extend(ontology.with_descendants(layouts.flat_map(TableLayout::concept_cells).map(|cell| cell.1)));
     let related = ontology.with_ancestors(related);
-    // What a clause concludes is a test, which any kind of object may pass.
+    // A concept that clauses define is never disjoint, as any kind of object may satisfy them.
     let is_other = |concept: &Value| {
         let node = schema.node(Predicate::concept(*concept));
         !related.contains(concept) && node.clauses.is_empty() && node.is_answerable()

@@ -1,7 +1,7 @@
-//! Keeps recursion that calculates from running for ever on a missing value.
+//! Makes recursion with arithmetic terminate when values are missing.
 //!
-//! A missing link might close a cycle, round which a depth or a total would grow without end. So
-//! where a step of the recursion does not hold on the known facts, what it calculates is unknown.
+//! A missing link might close a cycle, around which a depth or a total would grow without end. So if a step of the
+//! recursion does not hold on the known facts, the value that it calculates is replaced by unknown.
 
 use super::dependencies::Schema;
 use crate::engine::rules::mask::{Mask, has_column};

@@ -19,12 +19,12 @@ use crate::model::{
 
 type SharedMap<K, V> = imbl::GenericHashMap<K, V, FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;
 
-/// A clone is a cheap snapshot: later writes to either leave the other as it was.
+/// The stated facts and the ontology. A clone is a cheap snapshot: writing to one copy does not affect the other.
 #[derive(Clone, Default)]
 pub struct Database {
     ontology: Arc<Ontology>,
     relations: SharedMap<(Scenario, Predicate), Arc<StoredRelation>>,
-    /// When the declarations that define each predicate last changed.
+    /// The version at which the declarations that define each predicate last changed.
     defined: SharedMap<Predicate, u64>,
     schema: Arc<OnceLock<Schema>>,
     pub(in crate::engine) cache: Arc<TableCache>,
@@ -57,7 +57,7 @@ impl Database {
         self.schema = Arc::default();
     }
 
-    /// Drops the rows that the batch repeats, and those that its source already states in its layer.
+    /// Removes from `batch` its duplicate rows, and the rows that the same source already states in the same layer.
     pub fn retain_new(&self, batch: &mut FactBatch) {
         let stored = self.stored(batch.scenario, batch.predicate).filter(|stored| stored.has_source(batch.source));
         let width = usize::from(batch.predicate.arity);
@@ -190,7 +190,7 @@ impl Database {
         self.relations.get(&(layer, predicate)).map(Arc::as_ref)
     }
 
-    /// When the predicate's own facts or definition last changed.
+    /// The version at which the predicate's own facts or definition last changed.
     pub(in crate::engine) fn version(&self, scenario: Scenario, predicate: Predicate) -> u64 {
         let facts = scenario.layers().filter_map(|layer| self.stored(layer, predicate)).map(|stored| stored.version);
         facts.chain(self.defined.get(&predicate).copied()).max().unwrap_or_default()

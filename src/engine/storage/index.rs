@@ -18,9 +18,9 @@ const FEW_ROWS: usize = 8;
 
 pub struct IndexedRows {
     pub rows: Rows,
-    /// By mask.
+    /// One index for each set of key columns, at the position given by its mask.
     indexes: Box<[OnceLock<Box<Index>>]>,
-    /// By column.
+    /// The estimated number of distinct values in each column.
     distinct: Box<[OnceLock<f64>]>,
 }
 
@@ -37,7 +37,7 @@ struct Index {
 /// The numbers of the rows that may match a key.
 pub struct CandidateRows<'a> {
     next: u32,
-    /// Empty when all rows are read, from the last to the first.
+    /// The index's chain of rows. Empty for a full scan, which goes from the last row to the first.
     links: &'a [u32],
 }
 
@@ -95,7 +95,7 @@ impl Index {
         index
     }
 
-    /// Takes in the next row.
+    /// Adds the next row to the index.
     #[inline]
     pub fn push(&mut self, row: &[Value]) {
         let print = fingerprint(columns(self.mask).map(|column| row[column]));
@@ -147,7 +147,7 @@ fn fingerprint(key: impl Iterator<Item = Value>) -> u32 {
     (hash(key) >> 16) as u32
 }
 
-/// hashbrown reads both the top and the bottom bits of a hash.
+/// Fills both halves of a 64-bit hash, because hashbrown uses both the top and the bottom bits.
 #[inline]
 fn widen(print: u32) -> u64 {
     u64::from(print) << 32 | u64::from(print)

@@ -1,4 +1,8 @@
 //! The stated facts, in indexed segments that snapshots share.
+//!
+//! A `database` has a `relation` for each predicate and layer. A relation's segments are packed `rows` with an `index`.
+//! A `view` gathers the segments that make up a predicate in one scenario, and `cache` keeps derived tables between
+//! statements.
 
 pub mod cache;
 pub mod database;

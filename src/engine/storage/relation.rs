@@ -18,7 +18,7 @@ const GROWTH: usize = 8;
 #[derive(Clone, Default)]
 pub struct StoredRelation {
     pub segments: Vec<Segment>,
-    /// Changes with every write, also one that leaves no row.
+    /// Changes with every write, even one that leaves the relation empty.
     pub version: u64,
 }
 
@@ -31,7 +31,7 @@ pub struct Segment {
     sources: Arc<[Source]>,
     /// The kinds in each column, dead rows included.
     kinds: Arc<[OnceLock<Kinds>]>,
-    /// A bit for each row; empty until one is retracted.
+    /// Marks the retracted rows. Empty until the first is retracted.
     dead: Arc<FixedBitSet>,
     pub live: usize,
 }

@@ -1,4 +1,4 @@
-//! Random programs over missing values, against the naive evaluator on ways to fill those in.
+//! Random programs with missing values, checked against the naive evaluator on completions of those values.
 
 use super::naive::Model;
 use super::random::{VALUES, World, seeds, set, solutions};
@@ -9,7 +9,7 @@ use crate::model::Need;
 /// The subjects that lack a value of the open feature `f`.
 const LACKING: [&str; 2] = ["a", "1"];
 
-/// Each subject gets values, or `no f`, or is left as it is. `most` is how many values it may get.
+/// A random completion: each lacking subject gets up to `most` values, or `no f`, or is left as it is.
 fn completion(world: &mut World, facts: &[Fact], values: &[&str], most: usize) -> Model {
     let mut facts = facts.to_vec();
     for subject in LACKING {
@@ -24,7 +24,7 @@ fn absence(subject: &str) -> Fact {
     Fact::absence(Value::name("f"), fact(&format!("v({subject})")).values[0])
 }
 
-/// Gives how many of the queries were undecided.
+/// Returns how many of the queries were undecided.
 fn check(seed: u64, is_about_gaps: bool) -> usize {
     let (feature, lacking) = (Value::name("f"), LACKING.map(|subject| absence(subject).values[1]));
     let mut world = World::new(seed, is_about_gaps);
@@ -67,7 +67,7 @@ fn check_blank_concept(seed: u64) -> usize {
     compare(&mut world, &completions, Some(&missing), &format!("seed {seed} with {facts:?}"))
 }
 
-/// `missing` has all that may be needed, if that can be listed.
+/// `missing` lists every need that may be reported, if such a list is possible.
 fn compare(world: &mut World, completions: &[Model], missing: Option<&[Need; 2]>, case: &str) -> usize {
     let evaluator = evaluator(&world.database);
     let mut undecided = 0;

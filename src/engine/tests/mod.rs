@@ -18,7 +18,7 @@ fn database(script: &str) -> Database {
     database
 }
 
-/// Takes facts, declarations, their retractions, and `scenario`.
+/// Runs a script of facts, declarations, retractions and `scenario` statements.
 fn run(database: &mut Database, script: &str) {
     let mut parser = Parser::new(script, None);
     let mut layer = Scenario::SHARED;

@@ -88,7 +88,7 @@ impl World {
         format!("{name}({})", terms.collect::<Vec<_>>().join(", "))
     }
 
-    /// With the terms that have values after it.
+    /// A random body, and the terms that it binds.
     fn body(&mut self, positive: &[Signature], lower: &[Signature]) -> (String, Vec<&'static str>) {
         let mut body = Vec::new();
         for _ in 0..self.pick(&[1, 1, 2, 2, 2, 3]) {
@@ -153,7 +153,7 @@ impl World {
         fact(&self.atom(&predicate, &VALUES))
     }
 
-    /// One that keeps the program stratified.
+    /// A random declaration that keeps the program stratified.
     fn axiom(&mut self) -> Option<Declaration> {
         let mut named = |arity: usize| {
             let fitting: Vec<Signature> = self.predicates.iter().filter(|one| one.1 == arity).cloned().collect();
@@ -204,7 +204,7 @@ fn compare(world: &mut World, scenario: Scenario, facts: &[(Scenario, Fact)]) {
     let visible = facts.iter().filter(|(layer, _)| scenario.layers().any(|seen| seen == *layer));
     let model = Model::new(world.database.ontology(), visible.map(|(_, fact)| fact));
     let evaluator = Evaluator::new(&world.database, scenario, &Budget::default());
-    // Bound calls go first, as a whole table would answer them too.
+    // Make the bound calls first. Once the whole table is derived, it would answer them without magic sets.
     for bound in [0.6, 0.4, 0.0] {
         for predicate in world.signatures() {
             let mut value =

@@ -86,7 +86,7 @@ impl Interner {
     }
 }
 
-/// hashbrown reads both the top and the bottom bits of a hash.
+/// Spreads a 32-bit hash over 64 bits, because hashbrown uses both the top and the bottom bits.
 fn widen(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }

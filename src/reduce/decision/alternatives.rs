@@ -1,4 +1,4 @@
-//! Counterfactuals: the least changes to an object's own values that would give it another outcome.
+//! Counterfactuals: the smallest changes to an object's own values that would give it another outcome.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,16 +11,16 @@ use crate::engine::Reading;
 use crate::model::{Change, Comparator, Direction, ErrorKind, FactBatch, Literal, Predicate, Result, Scenario, Value};
 use crate::reduce::Reasoner;
 
-/// So many changes are tried at most, and so many of those that work are given.
+/// The most candidate changes that are tried, and the most successful ones that are returned.
 const MOST_TRIED: usize = 12;
 const MOST_GIVEN: usize = 3;
 
-/// For each feature that changes: the value that it has, and the one that it would have.
+/// For each feature that changes: its present value and its new value.
 type Changes = BTreeMap<Value, (Value, Value)>;
 
 pub struct Alternative {
     pub changes: Changes,
-    /// What the rules give with those values.
+    /// The decision after the changes.
     pub decision: Decision,
 }
 
@@ -32,8 +32,8 @@ struct AlternativeSearch<'s> {
 }
 
 impl Reasoner {
-    /// Those with the fewest changes first; with `wanted`, only those that lead to that value. Each has been run
-    /// through the whole plan, so no other rule stands in its way.
+    /// Counterfactuals for `decision`, those with the fewest changes first. With `wanted`, only those that lead to that
+    /// value. Each is checked against the whole plan, so that no other rule overrides it.
     pub fn alternatives(
         &self,
         scenario: Scenario,
@@ -86,7 +86,8 @@ impl AlternativeSearch<'_> {
         self.tests(at).map(|test| Form::of(&test))
     }
 
-    /// The changes that make all the row's tests hold, if its own values can.
+    /// The changes that would make every test of row `at` hold. `None` if no change to the object's own values is found
+    /// for some test.
     fn entering(&self, at: usize) -> Result<Option<Changes>> {
         let mut changes = Changes::new();
         for test in self.tests(at) {
@@ -102,7 +103,7 @@ impl AlternativeSearch<'_> {
         Ok(Some(changes))
     }
 
-    /// The nearest value that passes the test.
+    /// The change of one feature to the nearest value that passes the test.
     fn meeting(&self, form: &Form) -> Option<Changes> {
         let stated = |feature| self.reasoner.stated_value(self.scenario, feature, self.object);
         let (feature, new) = match *form {
@@ -129,7 +130,8 @@ impl AlternativeSearch<'_> {
         Some(Changes::from([(feature, (stated(feature).filter(|&old| old != new)?, new))]))
     }
 
-    /// `None` if a calculation fails on these values.
+    /// Decides the object on a copy of the knowledge with `changes` applied. `None` if a calculation fails on the new
+    /// values.
     fn decide_with(&self, changes: &Changes) -> Result<Option<Decision>> {
         let mut changed = self.reasoner.clone();
         for (&feature, &(_, new)) in changes {
@@ -155,7 +157,8 @@ impl AlternativeSearch<'_> {
     }
 }
 
-/// The value nearest to `limit` that compares so with it, in as many decimal places as `limit` or `present` has.
+/// The value nearest to `limit` that satisfies `value comparator limit`. It has as many decimal places as `limit` or
+/// `present`: for `> 20` and a present value of 7.5, it is 20.1.
 fn nearest(comparator: Comparator, limit: Value, present: Value) -> Option<Value> {
     let steps = match comparator {
         Comparator::Equal | Comparator::AtMost | Comparator::AtLeast => return Some(limit),

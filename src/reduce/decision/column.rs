@@ -1,5 +1,5 @@
-//! Tests of one single feature. Objects with the same value fare alike, so the engine is asked about
-//! one of them; and a threshold splits the sorted values in two, so it is asked about only a few.
+//! A fast path for tests that read one single-valued feature. Objects with equal values get the same answer, so the
+//! engine is asked once for each value. For a threshold, a binary search over the sorted values asks fewer still.
 
 use rustc_hash::FxHashMap;
 
@@ -7,11 +7,11 @@ use super::truths::{Truth, given};
 use crate::engine::{Evaluator, Reading};
 use crate::model::{Atom, Binding, Comparator, Expr, Literal, Outcome, Predicate, Result, Term, Value, Var};
 
-/// Objects are given by their positions.
+/// Objects sorted by their value of one feature. Each object is identified by its position in the caller's list.
 pub struct SortedColumn {
-    /// The objects that have a value, in its order.
+    /// The objects that have a value, sorted by that value.
     filled: Vec<u32>,
-    /// Where each different value starts in `filled`, and last where they end.
+    /// The index in `filled` at which each distinct value starts, followed by `filled.len()`.
     starts: Vec<usize>,
     /// Whether the values are all numbers, or all dates.
     is_scale: bool,
@@ -55,7 +55,7 @@ impl SortedColumn {
         self.missing.iter().chain(&self.absent).map(|&object| object as usize)
     }
 
-    /// `body` must read nothing but this column.
+    /// Evaluates `body` for every object. `body` must read nothing but this column.
     pub fn truth(&self, evaluator: &Evaluator, body: &[Literal], all: &[Value]) -> Result<Truth> {
         let binding = |objects: &[u32]| -> Option<Binding> { Some(given(all[*objects.first()? as usize])) };
         let holds =

@@ -1,16 +1,16 @@
-//! Joins conditions on one subject into one body that reads well.
+//! Merges several conditions on one subject into a single readable body.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Literal, Ontology, Outcome, Quality, Term, Value, Var};
 
-/// The bodies share only [`Outcome::subject`]. A single feature of it is read once, and other
-/// variables are numbered where their names clash.
+/// The conjunction of `bodies`, which share no variable but [`Outcome::subject`]. Each single-valued feature of the
+/// subject is read only once, and variables whose names clash are numbered.
 pub fn conjoin<'b>(ontology: &Ontology, bodies: impl IntoIterator<Item = &'b Vec<Literal>>) -> Vec<Literal> {
     let subject = Outcome::subject();
     let mut apart = Vec::new();
     for (nth, body) in bodies.into_iter().enumerate() {
-        // No name that can be typed has a space.
+        // A typed name cannot contain a space, so these temporary names clash with none.
         let mut mark = |term| match term {
             Term::Var(var) if var != subject => Term::Var(Var::named(&format!("{} {nth}", var.name()))),
             _ => term,
@@ -26,7 +26,7 @@ struct VariableScope<'a> {
     ontology: &'a Ontology,
     names: BTreeMap<Var, Var>,
     taken: BTreeSet<Var>,
-    /// The variable that holds the subject's value of each single feature.
+    /// The variable that holds the subject's value, for each single-valued feature.
     columns: BTreeMap<Value, Var>,
 }
 

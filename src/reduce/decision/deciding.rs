@@ -11,21 +11,22 @@ use crate::engine;
 use crate::model::{Atom, Case, Confidence, Literal, Outcome, Predicate, Result, Scenario, Term, Value, Verdict};
 use crate::reduce::Reasoner;
 
-/// What the verdicts on one object come to.
+/// The combined effect of the verdicts on one object.
 #[derive(Clone, Debug, Default)]
 pub struct Standing {
-    /// The value that was accepted, or the only one that was not rejected, and the verdict that settles that.
+    /// The value that was accepted, or else the only one that was not rejected, with the verdict that settled it.
     pub judged: Option<(Value, Arc<Case>)>,
-    /// Sorted.
+    /// The values that were rejected, sorted.
     pub rejected: Vec<Value>,
-    /// The verdicts that still bind.
+    /// The verdicts whose facts have not changed since they were given.
     pub fresh: Vec<Arc<Case>>,
-    /// A verdict was given on facts that have changed, so the rules are plausible at best.
+    /// Whether some verdict was given on facts that have since changed. The rules' decision is then plausible at best.
     pub has_stale: bool,
 }
 
 impl Reasoner {
-    /// One for each object, in their order. `among` is a concept that they all have.
+    /// Decides each object, and returns the decisions in the same order. `among` is a concept that all the objects are
+    /// known to have.
     pub fn decide(
         &self,
         scenario: Scenario,
@@ -71,7 +72,8 @@ impl Reasoner {
         })
     }
 
-    /// Where a blank leaves open whether an object is in a concept, it also leaves open which rules it follows.
+    /// Tests the objects for each concept that has its own rules and whose membership can be unknown. If a blank cell
+    /// leaves an object's concept unknown, it is also unknown which rules apply to it.
     fn doubtful_memberships(
         &self,
         scenario: Scenario,
@@ -98,7 +100,7 @@ impl Reasoner {
         Ok(self.decide(scenario, feature, &[object], None)?.pop().unwrap_or_else(|| Decision::without_value(object)))
     }
 
-    /// What the clauses and rules alone say of each object.
+    /// Decides each object by clauses and rules alone, ignoring verdicts and stated outcomes.
     pub fn apply_rules(&self, scenario: Scenario, feature: Value, objects: &[Value]) -> Result<Vec<Decision>> {
         let among = Vec::from_iter(self.subject_concepts(feature));
         self.by_plan(scenario, feature, objects, None, |plan, objects| {
@@ -107,7 +109,7 @@ impl Reasoner {
         })
     }
 
-    /// Gives `run` each plan with its objects, and puts the decisions back in the order of `objects`.
+    /// Groups the objects by plan and calls `run` on each group. Returns the decisions in the order of `objects`.
     fn by_plan(
         &self,
         scenario: Scenario,
@@ -129,7 +131,8 @@ impl Reasoner {
         Ok(placed.into_iter().map(|(_, decision)| decision).collect())
     }
 
-    /// For each object with a verdict, or for `only` that one. A scenario's own acceptance goes before a shared one.
+    /// The standing of each object that has a verdict, or just of `only`. An acceptance in this scenario overrides a
+    /// shared one.
     pub fn standings(&self, scenario: Scenario, plan: &Plan, only: Option<Value>) -> Result<BTreeMap<Value, Standing>> {
         let verdicts = self.verdicts(scenario, plan.outcome, only);
         let has_rejections = verdicts.iter().any(|case| case.verdict == Verdict::Rejected);
@@ -164,7 +167,7 @@ impl Reasoner {
         Ok(standings)
     }
 
-    /// The values that the plan's rows give, and that past decisions had.
+    /// The outcome's known values: the constants that the plan's rows give, and the values of past decisions.
     pub fn known_values(&self, scenario: Scenario, plan: &Plan) -> BTreeSet<Value> {
         let feature = plan.outcome.feature;
         let mut values = BTreeSet::from_iter(plan.rows.iter().filter_map(|row| row.constant()));

@@ -13,17 +13,18 @@ pub struct Decision {
     pub object: Value,
     /// `None` if it is unknown, or no rule applies.
     pub value: Option<Value>,
-    /// For an unknown decision: what the rules that certainly apply would give.
+    /// For an unknown decision: the value from the first rule that certainly applies.
     pub leaning: Option<Value>,
     pub confidence: Confidence,
     pub basis: Basis,
-    /// The row that gives the value; or, for an unknown decision, the first that might give another than it leans to.
+    /// The row that gives the value. For an unknown decision, the first row that might apply and give a value other
+    /// than `leaning`.
     pub row: Option<(usize, RowSource)>,
-    /// What an unknown decision hangs on: missing values, and those of `unseen`.
+    /// The values that an unknown decision depends on: the missing ones, and those in `unseen`.
     pub needs: Vec<Need>,
-    /// The object's categories that no past decision had, if it hangs on them.
+    /// The object's categorical values that occurred in no past decision, if the decision depends on them.
     pub unseen: Vec<Fact>,
-    /// A later clause gives another value.
+    /// Whether a later clause also applies, and gives another value.
     pub is_contested: bool,
 }
 
@@ -52,7 +53,8 @@ struct RowTruths {
 }
 
 impl Reasoner {
-    /// What the plan's rows say, whatever was judged or stated. `among` is a concept that all the objects have.
+    /// Decides each object by the plan alone, ignoring verdicts and stated outcomes. `among` is a concept that all the
+    /// objects have.
     pub fn apply_plan(
         &self,
         scenario: Scenario,
@@ -114,7 +116,8 @@ impl<'e> Evaluation<'e> {
         Ok(evaluation)
     }
 
-    /// A row that would give one of the `rejected` values is passed over, and leaves a doubt.
+    /// Decides the object at `position`. A row that would give a `rejected` value is skipped, and the decision is then
+    /// plausible at best.
     pub fn decide(&self, position: usize, rejected: &[Value]) -> Result<Decision> {
         if position.is_multiple_of(1024) {
             self.reasoner.budget.check()?;
@@ -213,14 +216,16 @@ impl<'e> Evaluation<'e> {
         Ok(())
     }
 
-    /// `error` again, with the clause or rule in which a calculation failed: all rows are evaluated together.
+    /// Adds to `error` the clause or rule in which a calculation failed. All rows were evaluated together, so they are
+    /// run again one by one to find it.
     fn blame_row(&self, error: Error, among: Option<Value>) -> Error {
         let Evaluation { reasoner, scenario, objects, .. } = *self;
         let failure = |row: &Row| {
             let error = reasoner.test_truths(scenario, &Vec::from_iter(row.tests()), objects, among).err()?;
             Some(match row.source.rule() {
                 Some(rule) => error.in_rule(rule),
-                // A row has only the body of its clause, but the engine knows the whole.
+                // The row has only the clause's body. Looking the feature up gives an error that cites the whole
+                // clause.
                 None => {
                     let (evaluator, feature) =
                         (reasoner.evaluator(scenario), Predicate::feature(self.plan.outcome.feature));
@@ -236,7 +241,7 @@ impl<'e> Evaluation<'e> {
 }
 
 impl Decision {
-    /// No rule applies.
+    /// The decision for an object to which no rule applies.
     pub(super) fn without_value(object: Value) -> Decision {
         Decision {
             object,
@@ -255,7 +260,7 @@ impl Decision {
         self.row.map(|(_, source)| source)
     }
 
-    /// Whether it says anything: a value, or that it is unknown.
+    /// Whether the decision is a value or "unknown". False if no rule applies.
     pub fn is_made(&self) -> bool {
         self.value.is_some() || self.confidence == Confidence::Unknown
     }

@@ -1,4 +1,4 @@
-//! The facts that a verdict on an outcome rests on: all that the outcome's rules read of the object.
+//! Collects the grounds of a verdict on an outcome: every fact about the object that the outcome's rules read.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,13 +6,14 @@ use crate::engine::Evaluator;
 use crate::model::{Atom, Fact, Ground, Literal, Outcome, Predicate, Result, Scenario, Term, Value, Var};
 use crate::reduce::Reasoner;
 
-/// A pattern with more facts than this describes a population, and not the object that is judged.
+/// A pattern that matches more facts than this is left out: it describes a population, not the judged object.
 const MOST_FACTS: usize = 1000;
 
 type Pattern = (Predicate, Vec<Option<Value>>);
 
 impl Reasoner {
-    /// For [`Case::grounds`](crate::model::Case::grounds). It follows each test's links out from the object.
+    /// Collects [`Case::grounds`](crate::model::Case::grounds) by following the atoms of each test outwards from the
+    /// object.
     pub fn grounds(&self, scenario: Scenario, outcome: Outcome, object: Value) -> Result<Vec<Ground>> {
         let evaluator = self.evaluator(scenario);
         let mut walk = Walk { evaluator: &evaluator, outcome, found: BTreeMap::new() };
@@ -59,7 +60,8 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The facts with `object` at `place`. Of its own feature, every value counts, and so does its absence.
+    /// Records and returns the facts of the atom's predicate that have `object` at position `place`. For a feature of
+    /// the object itself, all its values are recorded, and so is a `no` fact.
     fn read_about(&mut self, atom: &Atom, place: usize, object: Value) -> Result<Vec<Fact>> {
         let (predicate, mut pattern) = (atom.predicate(), constants(atom));
         pattern[place] = Some(object);

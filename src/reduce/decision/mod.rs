@@ -1,7 +1,12 @@
 //! Decisions: the value of an outcome for an object.
 //!
-//! `plan` lowers an outcome's clauses and rules to one ordered list of rows. `evaluation` runs that
-//! list, and `deciding` puts verdicts above it. Every way of asking for a decision goes through these.
+//! `plan` lowers an outcome's clauses and rules to one ordered list of rows. `evaluation` runs that list, and
+//! `deciding` lets verdicts and stated outcomes override it. Every request for a decision goes through these three.
+//!
+//! - `outcomes` says which features are outcomes, and which objects they apply to.
+//! - `rule_tests` splits a condition into tests, and `conjoin` merges tests into a condition.
+//! - `truths` evaluates tests for many objects at once, with a fast path in `column`.
+//! - `grounds` collects the facts that a verdict rests on, and `alternatives` finds counterfactuals.
 
 mod alternatives;
 mod column;

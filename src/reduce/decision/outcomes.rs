@@ -9,8 +9,8 @@ use crate::model::{Case, CaseKind, Datum, Declaration, Outcome, Predicate, Resul
 use crate::reduce::{Knowledge, Reasoner};
 
 impl Knowledge {
-    /// The names that the feature's steps have, or would have. An IRI goes by its local name, unless another
-    /// feature could be meant by that.
+    /// The task and solution names for deciding `feature`: the stored ones, or else new ones. An IRI is shortened to
+    /// its local name, unless another feature has the same one.
     pub fn outcome(&self, feature: Value) -> Outcome {
         if let Some(definition) = self.teachings.outcome(feature) {
             return definition.outcome;
@@ -25,8 +25,8 @@ impl Knowledge {
         Outcome::labelled(feature, free.unwrap_or(feature))
     }
 
-    /// The outcome that a task of one argument asks for. It is defined already, or worded by the expert as
-    /// `task` and `task_is`, or concluded by clauses.
+    /// The outcome that `task` asks for, if any. It has a stored definition, or the expert has declared a task `t` of
+    /// one argument and a solution `t_is` of two, or clauses derive the feature.
     pub fn outcome_of_task(&self, task: Value) -> Option<Outcome> {
         if let Some(definition) = self.teachings.outcomes().find(|definition| definition.outcome.task == task) {
             return Some(definition.outcome);
@@ -61,14 +61,15 @@ impl Knowledge {
             || !self.rules_giving(self.outcome(feature)).is_empty()
     }
 
-    /// Whether the feature's values are chosen from among alternatives, and not merely derived like an age or a link.
+    /// Whether the feature is an outcome: its value is chosen among alternatives, such as `granted` or `refused`, and
+    /// not merely derived like an age or a link.
     pub fn is_outcome(&self, feature: Value) -> bool {
         self.teachings.outcome(feature).is_some()
             || self.ontology().clauses_for(feature).iter().any(|(_, clause)| clause.head.terms[1].var().is_none())
             || !self.rules_giving(self.outcome(feature)).is_empty()
     }
 
-    /// All for which [`Knowledge::is_outcome`] holds.
+    /// Every feature for which [`Knowledge::is_outcome`] holds.
     pub fn outcomes(&self) -> BTreeSet<Value> {
         let concluded = self.ontology().declarations().filter_map(|(declaration, _)| match declaration {
             Declaration::Clause(clause) if let [_, Term::Value(_)] = clause.head.terms[..] => Some(clause.head.name),
@@ -93,7 +94,7 @@ impl Knowledge {
 }
 
 impl Reasoner {
-    /// The values that are stated, not derived: objects with their values, in no particular order.
+    /// The feature's stated `(object, value)` pairs, in no particular order. Derived values are not included.
     pub fn stated_values(&self, scenario: Scenario, feature: Value) -> impl Iterator<Item = (Value, Value)> {
         let column =
             move |layer, position| self.knowledge.database.column(layer, Predicate::feature(feature), position);
@@ -113,7 +114,7 @@ impl Reasoner {
         Ok(members.iter().map(|row| row[0]).filter(|object| !decided.contains(object)).collect())
     }
 
-    /// The experts' verdicts that are in force for the outcome: about `only` that object, or all. They are sorted by object.
+    /// The verdicts in force on the outcome, sorted by object. With `only`, just those about that object.
     pub fn verdicts(&self, scenario: Scenario, outcome: Outcome, only: Option<Value>) -> Vec<Arc<Case>> {
         let teachings = &self.knowledge.teachings;
         let is_verdict = |case: &&Arc<Case>| case.kind == CaseKind::Judged;
@@ -129,7 +130,7 @@ impl Reasoner {
         }
     }
 
-    /// The predicates that the outcome's rules read of the object itself.
+    /// The predicates that the outcome's rules apply directly to the object being decided.
     fn read_of_subject(&self, feature: Value) -> BTreeSet<Predicate> {
         let mut read = BTreeSet::new();
         for concept in self.concepts_with_rules(feature).into_iter().chain([Value::OBJECT]) {
@@ -143,8 +144,11 @@ impl Reasoner {
         read
     }
 
-    /// The concepts whose instances the outcome is about: those that it was learned for, or else those of the tables
-    /// that have it, or else those of the tables whose columns its rules read.
+    /// The concepts whose instances the outcome applies to. The first of these that is not empty is used:
+    ///
+    /// 1. the concepts that it was learned for;
+    /// 2. the concepts of the tables that have it as a column;
+    /// 3. the concepts of the tables whose columns its rules read.
     pub fn subject_concepts(&self, feature: Value) -> BTreeSet<Value> {
         let (database, ontology) = (&self.knowledge.database, self.knowledge.ontology());
         let learned = self.knowledge.teachings.lists(feature).iter().map(|list| list.concept);

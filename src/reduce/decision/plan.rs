@@ -1,4 +1,4 @@
-//! The lowering of an outcome: its clauses and rules as one list of rows, in the order in which they decide.
+//! Lowers an outcome's clauses and rules to one list of rows, in order of precedence.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -14,12 +14,14 @@ use crate::model::{
 };
 use crate::reduce::{Bound, Knowledge, Reasoner, rule_body};
 
-/// The first row whose tests certainly hold gives the value. The decision is unknown if an earlier row with
-/// another value might hold, and otherwise as confident as the least confident row that might be the first.
+/// A decision list: the first row whose tests certainly hold gives the value.
+///
+/// The decision is unknown if an earlier row with another value might hold. Otherwise its confidence is the lowest
+/// among the rows that might be the first to hold.
 #[derive(Debug)]
 pub struct Plan {
     pub outcome: Outcome,
-    /// The concept of the learned list that ends it.
+    /// The concept of the learned list whose rules are the last rows, if there is one.
     pub list: Option<Value>,
     pub rows: Vec<Row>,
 }
@@ -27,12 +29,12 @@ pub struct Plan {
 #[derive(Clone, Debug)]
 pub struct Row {
     pub source: RowSource,
-    /// All must hold. If `then` is a variable, there is just one, which gives it its value.
+    /// The tests, which must all hold. If `then` is a variable, there is exactly one test, and it binds that variable.
     pub when: Vec<RuleTest>,
     pub then: Term,
-    /// It is sure where all the tests of one of these certainly hold.
+    /// Alternative sets of tests. The row is sure for an object that certainly passes all the tests of one set.
     pub sure_if: Vec<Vec<RuleTest>>,
-    /// Its confidence elsewhere.
+    /// The row's confidence for an object that does not meet `sure_if`.
     pub otherwise: Confidence,
 }
 
@@ -41,26 +43,27 @@ pub enum RowSource {
     Clause(Origin),
     Written(Value),
     Taught(Value),
-    /// A rule of a learned list, be it edited or not.
+    /// A rule of a learned list, whether edited or not.
     Listed(Value),
 }
 
-/// What has been worked out since the knowledge last changed.
+/// A cache of plans, and of the outcome of each task. It is cleared when declarations or rules change.
 #[derive(Clone, Default)]
 pub(in crate::reduce) struct Plans {
-    /// By the outcome and the concept.
+    /// Keyed by the outcome's feature and the concept.
     plans: RefCell<FxHashMap<(Value, Value), Rc<Plan>>>,
     tasks: RefCell<FxHashMap<Value, Option<Outcome>>>,
 }
 
 impl Reasoner {
-    /// The plan for the instances of `concept`. [`Value::OBJECT`] gives that for objects of no concept.
+    /// The plan for the instances of `concept`. For objects whose concepts have no rules of their own, pass
+    /// [`Value::OBJECT`].
     pub fn plan(&self, feature: Value, concept: Value) -> Rc<Plan> {
         let mut plans = self.plans.plans.borrow_mut();
         plans.entry((feature, concept)).or_insert_with(|| Rc::new(lower(&self.knowledge, feature, concept))).clone()
     }
 
-    /// [`Knowledge::outcome_of_task`], remembered.
+    /// [`Knowledge::outcome_of_task`], cached.
     pub fn outcome_of_task(&self, task: Predicate) -> Option<Outcome> {
         let find = || self.knowledge.outcome_of_task(task.name);
         (task.arity == 1).then(|| *self.plans.tasks.borrow_mut().entry(task.name).or_insert_with(find))?
@@ -75,7 +78,8 @@ impl Reasoner {
         learned.chain(taught).filter(|&concept| concept != Value::OBJECT).collect()
     }
 
-    /// Each plan that some of the objects need, with their positions. `among` is a concept that they all have.
+    /// Groups the objects by the plan that decides them, and gives each plan with the positions of its objects. `among`
+    /// is a concept that they all have.
     pub fn plans_for(
         &self,
         scenario: Scenario,
@@ -130,7 +134,7 @@ fn lower(knowledge: &Knowledge, feature: Value, concept: Value) -> Plan {
 
     let mut rules = knowledge.rules_giving(outcome);
     rules.retain(|rule| taught_for(knowledge, feature, rule).is_none_or(|own| above.contains(&own)));
-    // Where one taught rule is sure, it goes before any that is only plausible.
+    // Each taught rule gives a row for each bound. All the sure rows come before the merely plausible ones.
     for (bound, confidence) in [(Bound::Lower, Confidence::Sure), (Bound::Upper, Confidence::Plausible)] {
         for rule in &rules {
             let (Some(body), Some(head)) = (rule_body(rule, bound), outcome.head_of(&rule.step)) else { continue };
@@ -149,8 +153,8 @@ fn lower(knowledge: &Knowledge, feature: Value, concept: Value) -> Plan {
     Plan { outcome, list: list.map(|list| list.concept), rows }
 }
 
-/// The concept of a table or of a learned list that all of a taught rule's examples have. However far its upper
-/// bound reaches, it decides nothing of another kind.
+/// The concept that a taught rule is confined to: that of a table or learned list to which all its examples belong.
+/// However general its upper bound is, the rule decides no object outside this concept.
 fn taught_for(knowledge: &Knowledge, feature: Value, rule: &Rule) -> Option<Value> {
     let (ontology, subject) = (knowledge.ontology(), rule.step.task.terms[0].var()?);
     let lower = rule.main.bounds.iter().flat_map(|bounds| &bounds.lower).filter(|test| test.var == subject);
@@ -164,14 +168,15 @@ fn taught_for(knowledge: &Knowledge, feature: Value, rule: &Rule) -> Option<Valu
 }
 
 impl Plan {
-    /// Those of every row, also for `sure`.
+    /// The tests of every row, including those in `sure_if`.
     pub fn tests(&self) -> impl Iterator<Item = &RuleTest> {
         self.rows.iter().flat_map(Row::tests)
     }
 }
 
 impl Row {
-    /// `head` is the object and its value. The body stays one test, as its first part may guard a calculation.
+    /// A row whose whole body is one test. It is not split, because one literal may guard a calculation in another.
+    /// `head` has the terms for the object and its value.
     fn whole(source: RowSource, head: [Term; 2], body: &[Literal], confidence: Confidence) -> Row {
         let subject = Term::Var(Outcome::subject());
         let mut swap = |term: Term| match term {
@@ -214,12 +219,12 @@ impl Row {
         self.when.iter().chain(self.sure_if.iter().flatten())
     }
 
-    /// The tests under which it is sure; `None` if it always is.
+    /// The sets of tests that make the row sure; `None` if it is always sure.
     pub fn sure_alternatives(&self) -> Option<&[Vec<RuleTest>]> {
         (self.otherwise != Confidence::Sure && !self.sure_if.iter().any(Vec::is_empty)).then_some(&self.sure_if)
     }
 
-    /// Its value, unless that depends on the object.
+    /// The value that the row gives; `None` if that is a variable, and so depends on the object.
     pub fn constant(&self) -> Option<Value> {
         if let Term::Value(value) = self.then { Some(value) } else { None }
     }
@@ -247,7 +252,7 @@ impl RowSource {
     }
 }
 
-/// `R3`, or `clause statute.kb:3`. The folders of this machine are no part of the rules.
+/// `R3`, or `clause statute.kb:3`. The file's folders are left out, so that the name is the same on every machine.
 impl fmt::Display for RowSource {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

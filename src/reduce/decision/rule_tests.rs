@@ -8,20 +8,20 @@ use crate::model::{Atom, Categories, Comparator, Expr, Literal, Ontology, Outcom
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleTest {
     pub body: Vec<Literal>,
-    /// Holds for an object that has a category which no past decision had. The test is then unknown.
+    /// Finds a categorical value of the object that occurred in no past decision. If there is one, the test is unknown.
     pub unseen: Option<CategoryRead>,
 }
 
-/// How a test reaches the name that it compares.
+/// The path of features by which a test reaches the categorical value that it compares.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CategoryRead {
-    /// Gives values to the variables of `atom`.
+    /// A body that binds the variables of `atom`.
     pub body: Vec<Literal>,
-    /// The feature, its subject, and a variable for the name.
+    /// The last link of the path: `feature(subject, ?value)`.
     pub atom: Atom,
 }
 
-/// What a test says, where that is about the subject's own columns.
+/// The shape of a simple test on the subject's own concepts or columns. Any other test is `General`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     Is { concept: Value, is_negated: bool },
@@ -31,7 +31,7 @@ pub enum Form {
     General,
 }
 
-/// The bodies of the tests, in the order written. Together they hold just where `body` does.
+/// Splits `body` into independent tests, in the order written. Their conjunction is equivalent to `body`.
 pub fn split_tests(ontology: &Ontology, body: &[Literal]) -> Vec<Vec<Literal>> {
     let mut shared = BTreeSet::from_iter(Literal::outer_vars(body));
     shared.remove(&Outcome::subject());
@@ -49,7 +49,8 @@ pub fn split_tests(ontology: &Ontology, body: &[Literal]) -> Vec<Vec<Literal>> {
     groups.into_iter().map(literals).flat_map(|group| split_on_columns(ontology, group)).collect()
 }
 
-/// A column has one value, so each comparison with it is a test of its own: `age > 17` and `age < 67`.
+/// Splits comparisons on single-valued columns into separate tests, such as `age > 17` and `age < 67`. That is sound
+/// because each test reads the same value.
 fn split_on_columns(ontology: &Ontology, group: Vec<Literal>) -> Vec<Vec<Literal>> {
     let (reads, checks): (Vec<&Literal>, Vec<&Literal>) = group.iter().partition(|one| matches!(one, Literal::Atom(_)));
     let column =
@@ -146,7 +147,7 @@ impl Form {
         }
     }
 
-    /// What it says where it fails.
+    /// The opposite test.
     pub fn negated(self) -> Form {
         match self {
             Form::Is { concept, is_negated } => Form::Is { concept, is_negated: !is_negated },
@@ -163,7 +164,7 @@ impl RuleTest {
         RuleTest { body, unseen: None }
     }
 
-    /// A test of a learned rule, which knows only these `categories`.
+    /// A test of a learned rule. It is unknown for a categorical value that is not in `categories`.
     pub fn learned(body: Vec<Literal>, categories: &[Categories]) -> RuleTest {
         let unseen = CategoryRead::of(&body).and_then(|(mut read, _)| {
             let known = categories.iter().find(|known| known.feature == read.atom.name)?;
@@ -177,7 +178,8 @@ impl RuleTest {
 }
 
 impl CategoryRead {
-    /// If the test follows features to a name and compares that with constants: the way there, and the constants.
+    /// Recognises a test that follows features to a categorical value and compares it with constants. Returns the path
+    /// and the constants.
     pub fn of(test: &[Literal]) -> Option<(CategoryRead, Vec<Value>)> {
         if let [Literal::Not(inner)] = test {
             return CategoryRead::of(inner);
@@ -193,7 +195,7 @@ impl CategoryRead {
             }
             (Term::Var(var), _) => excluded_values(checks).filter(|found| found.0 == var)?.1,
         };
-        // No name that can be typed has a space.
+        // A typed name cannot contain a space, so this variable clashes with none.
         let atom = Atom::new(last.name, [subject, Term::Var(Var::named("its category"))]);
         let body = before.iter().cloned().chain([Literal::Atom(atom.clone())]).collect();
         constants.iter().all(|value| !value.is_ordered()).then_some((CategoryRead { body, atom }, constants))

@@ -8,10 +8,10 @@ use crate::engine::{Evaluator, Reading};
 use crate::model::{Atom, Binding, Literal, Outcome, Predicate, Quality, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
 
-/// Up to so many objects are asked about one by one, on the statement's own evaluator.
+/// Up to this many objects are queried one by one, on the statement's own evaluator.
 const FEW: usize = 32;
 
-/// For each object, a bit in each.
+/// A three-valued result for many objects, as two bit sets: whether a test certainly holds, and whether it might.
 #[derive(Clone)]
 pub struct Truth {
     pub certain: Vec<u64>,
@@ -19,12 +19,12 @@ pub struct Truth {
 }
 
 impl Truth {
-    /// Their conjunction, for so many objects.
+    /// The conjunction of `truths`. `objects` is the number of objects.
     pub fn all(objects: usize, truths: &[Truth]) -> Truth {
         Truth::fold(objects, u64::MAX, truths, |word, other| word & other)
     }
 
-    /// Their disjunction, for so many objects.
+    /// The disjunction of `truths`. `objects` is the number of objects.
     pub fn any(objects: usize, truths: &[Truth]) -> Truth {
         Truth::fold(objects, 0, truths, |word, other| word | other)
     }
@@ -37,7 +37,7 @@ impl Truth {
         Truth { certain: side(|truth| &truth.certain), possible: side(|truth| &truth.possible) }
     }
 
-    /// The same, but neither certain nor impossible where `doubt` is certain.
+    /// A copy that is unknown (possible, but not certain) for each object for which `doubt` is certain.
     pub(super) fn unknown_where(&self, doubt: &Truth) -> Truth {
         Truth {
             certain: self.certain.iter().zip(&doubt.certain).map(|(word, doubt)| word & !doubt).collect(),
@@ -57,14 +57,14 @@ impl Truth {
 struct Subjects<'a> {
     all: &'a [Value],
     positions: FxHashMap<Value, usize>,
-    /// A concept that they all have, through which the engine can list them.
+    /// A concept that all the objects have. With it, one query replaces a query for each object.
     concept: Option<Value>,
     /// For each column that is read, the objects with no value in it.
     blanks: FxHashMap<Value, Vec<usize>>,
 }
 
 impl Reasoner {
-    /// `bodies` are conditions on [`Outcome::subject`].
+    /// Evaluates each body, a condition on [`Outcome::subject`], for each object in `all`.
     pub fn truths(
         &self,
         scenario: Scenario,
@@ -118,7 +118,7 @@ impl Subjects<'_> {
         let Some(blanks): Option<Vec<_>> = own_features(body).and_then(blanks) else {
             return Ok(Truth { certain, possible: self.holding(evaluator, body, Reading::Possible)? });
         };
-        // The two readings differ only for an object that lacks one of the values.
+        // The certain and possible readings differ only for an object that lacks one of the values.
         for &object in blanks.into_iter().flatten() {
             if !has(&possible, object) && evaluator.holds(body, &given(self.all[object]), Reading::Possible)? {
                 possible[object / 64] |= 1 << (object % 64);
@@ -160,7 +160,7 @@ fn own_features(body: &[Literal]) -> Option<Vec<Value>> {
     (mentions == features.len()).then(|| features.into_iter().collect())?
 }
 
-/// Whether it has at most one value, and that a stated one. Nothing keeps a derived feature to one.
+/// Whether the feature is single-valued and has only stated values. `single` is not enforced on derived values.
 fn is_column(evaluator: &Evaluator, feature: Value) -> bool {
     let database = evaluator.database();
     database.ontology().has_quality(feature, Quality::Single)
