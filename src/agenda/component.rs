@@ -1,4 +1,4 @@
-//! The search in one strongly connected component, by the method that suits its size and density.
+//! Orders one strongly connected component, by the method that suits its size and density.
 
 use fastrand::Rng;
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
@@ -12,10 +12,11 @@ use crate::model::Result;
 const ALWAYS_PROVED: usize = 20;
 /// Up to this size an exact solution takes microseconds, so even a repair finds it.
 const TINY: usize = 12;
-/// The heats of two annealing runs. The hotter reorders freely; the milder keeps long chains that are right.
+/// The starting temperatures of two annealing runs. The hotter reorders freely; the cooler preserves long chains that
+/// are already right.
 const HEATS: [f64; 2] = [0.25, 0.1];
 
-// The work of each method when no time is given, in links or cells that it looks at.
+// The work allowed to each method when no time is given, counted in the links or matrix cells that it reads.
 const PROOF_WORK: usize = 20_000_000;
 const MENDING_WORK: usize = 5_000_000;
 const ANNEALING_WORK: usize = 20_000_000;
@@ -25,7 +26,7 @@ pub(super) struct Component {
     pub graph: PreferenceGraph,
     /// The position of this component's first item, among the items of all components.
     pub start: usize,
-    /// The best so far. It is replaced only by a better one, and follows every hard arc.
+    /// The best order so far. It follows every hard arc, and is replaced only by a better one.
     pub order: Vec<Item>,
     pub proved: bool,
 }
@@ -40,7 +41,7 @@ impl Component {
         self.graph.len() <= TINY
     }
 
-    /// Improves the order from where it is.
+    /// Improves the present order by local moves. A tiny component is solved exactly.
     pub fn repair(&mut self, pace: Pace) -> Result<()> {
         if !self.is_tiny() {
             return line::descend(&self.graph, &mut self.order, pace).map(drop);
@@ -50,7 +51,7 @@ impl Component {
         self.prove(untimed)
     }
 
-    /// A short search, which is all that most components need before they can be proved.
+    /// A short search, and an attempt to prove its result optimal. Most components need no more.
     pub fn glance(&mut self, seed: u64, pace: Pace) -> Result<()> {
         let size = self.graph.len();
         let order = if self.is_dense() {
@@ -63,8 +64,8 @@ impl Component {
         self.prove(pace)
     }
 
-    /// The full search. This component gets its share of the work by `all_arcs`, the number of arcs in all
-    /// components that need a search.
+    /// The full search. `all_arcs` counts the arcs of all the components that are searched, so that they share one
+    /// allowance of work.
     pub fn search(&mut self, seed: u64, all_arcs: usize, pace: Pace) -> Result<()> {
         if pace.is_over()? {
             return Ok(());
@@ -100,8 +101,8 @@ impl Component {
         Ok(order)
     }
 
-    /// Merges the best order with `rival`. The arcs that either order follows form components, and each component
-    /// takes the better of the two orders.
+    /// Combines the best order with `rival`. The arcs that either order follows are split into strongly connected
+    /// components, and each of those takes whichever order is cheaper for it.
     fn consider(&mut self, rival: Vec<Item>) {
         if !self.has_chains() {
             if self.graph.cost(&rival) < self.graph.cost(&self.order) {
@@ -132,13 +133,13 @@ impl Component {
         Ok(())
     }
 
-    /// Whether a matrix is small, or not much larger than the arcs.
+    /// Whether to use a matrix: the component is small, or a matrix would have few more cells than there are arcs.
     fn is_dense(&self) -> bool {
         let size = self.graph.len();
         size <= proof::MAX_SEARCHED || size <= matrix::MAX_ITEMS && size * size <= 32 * self.graph.arc_count()
     }
 
-    /// Whether items have so few neighbours that most are ordered only through others.
+    /// Whether the graph is so sparse that most pairs of items are ordered only through chains of other items.
     fn has_chains(&self) -> bool {
         self.graph.arc_count() <= 10 * self.graph.len()
     }

@@ -1,8 +1,8 @@
-//! Moves of whole groups, which chains of opinions need: no single move shifts the break in a long
-//! cycle to its weakest link.
+//! Improves an order by moving whole groups of items. Chains of opinions need this: no move of a single item shifts the
+//! break in a long cycle to its weakest arc.
 //!
-//! A broken arc is opposed by the paths of followed arcs that lead the other way. If their minimum
-//! cut weighs less than the arc, it pays to break the cut instead.
+//! An arc is broken because paths of followed arcs lead the other way. If the minimum cut of those paths weighs less
+//! than the arc, it is cheaper to break the cut and follow the arc.
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use super::graph::{PreferenceGraph, positions};
 use super::pace::Pace;
 use crate::model::Result;
 
-/// Mends broken arcs until none can be, or it has looked at about `work` links.
+/// Trades broken arcs for cheaper cuts, until none is left to trade or about `work` links have been read.
 pub(super) fn mend(graph: &PreferenceGraph, order: &mut [Item], work: usize, pace: Pace) -> Result<()> {
     let mut network = Network {
         graph,
@@ -49,14 +49,15 @@ struct Network<'a> {
     position: Vec<u32>,
     /// The flow from one item to another. The reverse direction holds its negative.
     flow: FxHashMap<(Item, Item), i64>,
-    /// For each item that the last search reached: from where, and how much more can flow that far.
+    /// For each item that the last search reached: its predecessor, and the spare capacity of the path to it.
     reached_by: Vec<Option<(Item, i64)>>,
     reached: Vec<Item>,
     spent: usize,
 }
 
 impl Network<'_> {
-    /// Whether a cut weighs less than `limit`. If so, the items still marked as reached are its source's side.
+    /// Whether the minimum cut between `source` and `sink` weighs less than `limit`, found by maximum flow. If so, the
+    /// items still marked as reached are the source's side of the cut.
     fn has_cut_below(&mut self, mut limit: i64, source: Item, sink: Item, work: usize) -> bool {
         self.flow.clear();
         while self.spent <= work {
@@ -75,7 +76,7 @@ impl Network<'_> {
         false
     }
 
-    /// How much, up to `limit`, the shortest path with room left can carry.
+    /// Finds a shortest augmenting path, and returns its spare capacity, up to `limit`.
     fn search(&mut self, limit: i64, source: Item, sink: Item) -> Option<i64> {
         for item in self.reached.drain(..) {
             self.reached_by[item as usize] = None;

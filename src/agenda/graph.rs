@@ -1,35 +1,39 @@
-//! The preference graph. Weights are whole numbers, so that no search can loop on rounding.
+//! The preference graph: an arc says that one item should come before another, and its weight is called its pull. An
+//! order either follows an arc or breaks it.
+//!
+//! Pulls are integers, so that rounding cannot make a search loop.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Item, Opinions};
 
-/// The pull of a hard constraint. All other pulls together are less.
+/// The pull of a hard constraint. It exceeds the sum of all soft pulls.
 pub(super) const HARD: i64 = 1 << 60;
 
-/// An arc, as one of its two items sees it.
+/// A link: an entry in an item's adjacency list. Each arc is a link of both its items.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Neighbour {
     pub other: Item,
-    /// How much less an order costs with this item before the other than after it.
+    /// The cost saved by putting this item before `other`. Negative if it should come after.
     pub pull: i64,
 }
 
-/// An order's cost is the pull of the arcs that it breaks. Searches never break a hard one.
+/// Adjacency lists. The cost of an order is the total pull of the arcs that it breaks. No search breaks a hard arc.
 pub(super) struct PreferenceGraph {
     starts: Vec<usize>,
     links: Vec<Neighbour>,
 }
 
 impl PreferenceGraph {
-    /// One arc for each pair, with the balance of the opinions on it. There must be no hard cycle.
+    /// Makes one arc for each pair of items, with the net weight of the opinions on that pair. The hard opinions must
+    /// form no cycle.
     pub fn new(opinions: &Opinions) -> PreferenceGraph {
         let soft = || opinions.primitives().iter().map(|opinion| opinion.weight.penalty()).filter(|w| w.is_finite());
         let total: f64 = soft().sum();
         let is_whole = total < (HARD / 4) as f64 && soft().all(|weight| weight == (weight as i64) as f64);
-        // Pulls are rounded more coarsely than floats, so that machines whose logarithms differ in the last bit
-        // agree.
+        // Round pulls more coarsely than floats, so that machines whose logarithms differ in the last bit get the same
+        // graph.
         let steps = (1_u64 << 44) as f64;
         let arcs = opinions.primitives().iter().map(|opinion| {
             let pull = match opinion.weight.penalty() {
@@ -79,12 +83,12 @@ impl PreferenceGraph {
         &self.links[self.starts[item as usize]..self.starts[item as usize + 1]]
     }
 
-    /// An item's links, each with a number below twice [`PreferenceGraph::arc_count`].
+    /// An item's links, each with an index that is unique in the graph and below twice [`PreferenceGraph::arc_count`].
     pub fn numbered_links(&self, item: Item) -> impl Iterator<Item = (usize, Neighbour)> {
         (self.starts[item as usize]..).zip(self.links(item).iter().copied())
     }
 
-    /// The item that should come before, the one that should come after, and the pull.
+    /// Every arc, as `(before, after, pull)`.
     pub fn arcs(&self) -> impl Iterator<Item = (Item, Item, i64)> + Clone {
         self.items().flat_map(|item| {
             self.links(item).iter().filter(|link| link.pull > 0).map(move |link| (item, link.other, link.pull))
@@ -97,7 +101,7 @@ impl PreferenceGraph {
         soft.clone().sum::<i64>() as f64 / soft.count().max(1) as f64
     }
 
-    /// The arcs that `order` breaks, those between near items first.
+    /// The arcs that `order` breaks, sorted by the distance between their items, shortest first.
     pub fn broken(&self, order: &[Item]) -> Vec<(Item, Item, i64)> {
         let position = positions(order);
         let span = |before: Item, after: Item| position[before as usize].checked_sub(position[after as usize]);
@@ -112,8 +116,9 @@ impl PreferenceGraph {
         broken.map(|(.., pull)| pull).sum()
     }
 
-    /// Sorts `order` so that it follows the arcs that `binds(before, after)`, by moving items forward
-    /// only as far as those need. An item that leads into a cycle of them is left out.
+    /// A topological sort by the arcs for which `binds(before, after)` holds. It stays close to `order`: an item moves
+    /// forward only as far as those arcs require. Items that are on a cycle of such arcs, or lead into one, are left
+    /// out.
     pub fn sorted(&self, order: &[Item], binds: impl Fn(Item, Item) -> bool) -> Vec<Item> {
         let position = positions(order);
         let mut waiting = vec![0_u32; self.len()];
@@ -141,7 +146,7 @@ impl PreferenceGraph {
         PreferenceGraph::of_arcs(self.len(), self.arcs().filter(|&(.., pull)| pull == HARD))
     }
 
-    /// The strongly connected components, each sorted, in an order that follows the arcs between them.
+    /// The strongly connected components in topological order, each sorted.
     pub fn components(&self) -> Vec<Vec<Item>> {
         let mut seen = vec![false; self.len()];
         let mut finished = Vec::with_capacity(self.len());
@@ -161,7 +166,7 @@ impl PreferenceGraph {
         components
     }
 
-    /// The graph among `members`, which are sorted, with each numbered by its place there.
+    /// The subgraph induced by `members`, which must be sorted. Its items are renumbered by their index in `members`.
     pub fn among(&self, members: &[Item]) -> PreferenceGraph {
         let (mut starts, mut links) = (vec![0], Vec::new());
         for &item in members {
@@ -173,8 +178,8 @@ impl PreferenceGraph {
         PreferenceGraph { starts, links }
     }
 
-    /// Eades, Lin and Smyth's order: peel off sinks, and else the item most pulled to the front.
-    /// It may break hard arcs.
+    /// The greedy heuristic of Eades, Lin and Smyth: repeatedly remove a sink or source, or else the item with the
+    /// greatest net pull to the front. The result may break hard arcs.
     pub fn greedy_order(&self) -> Vec<Item> {
         let heaviest = self.arcs().map(|(.., pull)| pull).filter(|&pull| pull != HARD).max().unwrap_or(1);
         let size = |link: &Neighbour| i128::from(link.pull.abs().min(2 * heaviest));
@@ -203,7 +208,8 @@ impl PreferenceGraph {
         head
     }
 
-    /// Depth first, along the arcs or (with a `sign` of -1) against them.
+    /// A depth-first search that appends items to `finished` in postorder. A `sign` of 1 goes along the arcs, and -1
+    /// against them.
     fn explore(&self, start: Item, sign: i64, seen: &mut [bool], finished: &mut Vec<Item>) {
         if std::mem::replace(&mut seen[start as usize], true) {
             return;

@@ -1,5 +1,5 @@
-//! Moves of one item in a sparse graph. Items are points on a line, so that a move costs as much as
-//! the item has neighbours, however far it goes.
+//! Local search for a sparse graph, which moves one item at a time. Items are points on a line, so the work of a move
+//! depends on the item's number of neighbours, and not on how far it goes.
 
 use fastrand::Rng;
 
@@ -8,8 +8,8 @@ use super::graph::{HARD, PreferenceGraph};
 use super::pace::Pace;
 use crate::model::Result;
 
-/// The paper's FIND-AGENDA from step 2: moves each item to its best place, in sweeps of alternating
-/// direction, until none gains. Returns whether any moved.
+/// Barnett's FIND-AGENDA, from step 2: moves each item to its best place, in sweeps of alternating direction, until no
+/// move lowers the cost. Returns whether any item moved.
 pub(super) fn descend(graph: &PreferenceGraph, order: &mut [Item], pace: Pace) -> Result<bool> {
     let mut line = Line::new(graph, order);
     let mut unsettled = vec![true; order.len()];
@@ -41,8 +41,8 @@ pub(super) fn descend(graph: &PreferenceGraph, order: &mut [Item], pace: Pace) -
     Ok(any_moved)
 }
 
-/// The same sweeps, with a random bonus for each place, which fades as the time or `sweeps` run out.
-/// `heat` is its size at first, in units of the mean pull.
+/// Simulated annealing: the sweeps of [`descend`], with a random bonus for each place. The bonus starts at about `heat`
+/// times the mean pull, and fades as the time or the `sweeps` run out.
 pub(super) fn anneal(
     graph: &PreferenceGraph,
     order: &mut [Item],
@@ -88,7 +88,7 @@ impl<'a> Line<'a> {
         line
     }
 
-    /// The ends of the gap between neighbours where `item` costs least. On a tie it stays.
+    /// The two ends of the gap between neighbours in which `item` costs least. On a tie, its present gap wins.
     fn best_gap(&mut self, item: Item, mut bonus: impl FnMut() -> i64) -> (u64, u64) {
         let (mut first, mut last) = (0, (self.points.len() as u64 + 1) * Line::SPACING);
         self.neighbours.clear();
@@ -116,14 +116,15 @@ impl<'a> Line<'a> {
         best
     }
 
-    /// Puts `item` `part` / 2³² of the way through a gap, if there is room.
+    /// Puts `item` between `low` and `high`, at the fraction `part` / 2³² of the way. Does nothing if the gap has no
+    /// room.
     fn put(&mut self, item: Item, low: u64, high: u64, part: u32) {
         if high - low >= 2 {
             self.points[item as usize] = low + 1 + ((u128::from(high - low - 1) * u128::from(part)) >> 32) as u64;
         }
     }
 
-    /// Reads the order off the line, and makes room between the items again.
+    /// Sorts `order` by the items' points, and then spaces the points evenly again.
     fn spread(&mut self, order: &mut [Item]) {
         order.sort_by_key(|&item| self.points[item as usize]);
         self.space_evenly(order);
@@ -136,7 +137,8 @@ impl<'a> Line<'a> {
     }
 }
 
-/// Nearly -log2 of a uniform number, read from a float's bits, and so the same on every machine.
+/// An exponentially distributed sample: roughly -log2 of a uniform one. It is read from the bits of a float, so that it
+/// is the same on every machine.
 pub(super) fn exponential(rng: &mut Rng) -> f64 {
     let uniform = (rng.u32(..) | 1) as f32;
     f64::from(4_294_967_296_f32.to_bits() - uniform.to_bits()) / f64::from(1 << 23)

@@ -1,7 +1,7 @@
-//! FIND-AGENDA for a dense graph, on vectors.
+//! FIND-AGENDA for a dense graph, with SIMD.
 //!
-//! The paper scans the order once for each item. Here one scan serves 32 items at a time, each in
-//! its own lane. All is whole numbers, so every instruction set gives the same result.
+//! Barnett's algorithm scans the order once for each item. Here one scan serves 32 items, each in its own lane. The
+//! sums are integers, so every instruction set gives the same result.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use super::pace::Pace;
 pub(super) const MAX_ITEMS: usize = 1 << 13;
 
 const LANES: usize = 32;
-/// A sweep's random bonuses repeat after so many gaps, so that they stay in the fastest cache.
+/// A sweep's random bonuses repeat after this many gaps, so that they fit in the L1 cache.
 const NOISE_ROWS: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -26,25 +26,25 @@ struct Lanes([i32; LANES]);
 type Noise = [Lanes; NOISE_ROWS];
 
 pub(super) struct Matrix {
-    /// Row `a` holds, for each `b`, what it saves to put `a` before `b`, scaled to an even number.
-    /// The diagonal holds 1, which makes an item prefer its own place on a tie.
+    /// Row `a` holds, for each `b`, the cost saved by putting `a` before `b`, scaled to an even number. The diagonal
+    /// holds 1, so that an item stays in its place on a tie.
     cells: Vec<Lanes>,
-    /// The length of a row.
+    /// The length of a row, in [`Lanes`].
     blocks: usize,
     hard: Option<PreferenceGraph>,
-    /// The temperature at a heat of 1: about what an item gains by a move in a random order.
+    /// The temperature for a heat of 1: roughly what one move gains in a random order.
     unit: f64,
-    /// Exponentially distributed, in 64ths.
+    /// Random samples from an exponential distribution, multiplied by 64.
     samples: Vec<i32>,
 }
 
 /// Sweeps in which each gap gets a random bonus, so that items can leave a local optimum.
 #[derive(Clone)]
 pub(super) struct Annealing {
-    /// The places whose items take part.
+    /// The range of positions that is annealed. Items outside it stay in place.
     pub window: Range<usize>,
     pub sweeps: usize,
-    /// How large the bonuses are at first. They fade from there.
+    /// The size of the bonuses in the first sweep. They shrink with each sweep.
     pub heat: f64,
 }
 
@@ -75,8 +75,8 @@ impl Matrix {
         }
     }
 
-    /// Makes `order` follow the hard arcs, anneals it, and then moves items until none gains.
-    /// Returns a score: the less the order costs, the higher it is.
+    /// Sorts `order` to follow the hard arcs, anneals it, and then moves items until no move helps. Returns a score
+    /// that is higher for a cheaper order.
     pub fn improve(&self, order: &mut Vec<Item>, annealing: Annealing, rng: &mut Rng, pace: Pace) -> i64 {
         #[cfg(target_arch = "x86_64")]
         {
@@ -142,12 +142,13 @@ impl Matrix {
     }
 }
 
-/// A sweep finds every item's best gap, and then makes those moves that still gain. A move only
-/// gives the item a new [`key`], and the order is sorted by key after the sweep.
+/// Runs sweeps. A sweep finds every item's best gap, and then makes each move that still helps after the earlier ones.
+/// A move only gives the item a new [`key`]; the order is sorted by key when the sweep ends.
 struct Sweeper<'a> {
     matrix: &'a Matrix,
     order: &'a mut [Item],
-    /// For each item, how many of `order` should be before it. One that should stay counts itself.
+    /// For each item, its best gap, as the number of items of `order` that lie before that gap. For an item that should
+    /// stay, this is its position plus 1.
     gaps: Vec<i32>,
     keys: Vec<i32>,
     leftward: bool,
@@ -213,8 +214,8 @@ impl<'a> Sweeper<'a> {
         }
     }
 
-    /// Replaces each gap that lies beyond a hard arc with the best one that does not. Returns how
-    /// many of the `movers` still move.
+    /// Replaces each best gap that would break a hard arc with the best one that would not. Returns how many of the
+    /// `movers` still move.
     fn confine(&mut self, hard: &PreferenceGraph, movers: usize, noise: Option<&Noise>) -> usize {
         let mut still_moving = 0;
         for mover in 0..movers {
@@ -241,7 +242,7 @@ impl<'a> Sweeper<'a> {
         still_moving
     }
 
-    /// What it saves to put `item` before all those with keys in `low..high`.
+    /// The cost saved by putting `item` before all the items whose keys are in `low..high`.
     #[inline(always)]
     fn pull_from(&self, item: Item, low: i32, high: i32) -> i32 {
         let mut sums = [0_i32; LANES];

@@ -1,6 +1,6 @@
-//! The search around FIND-AGENDA for a dense graph: a population of locally best orders is crossed
-//! and improved. As in Lugo, Segura and Miranda's MA-EDM, the survivors must keep a distance from
-//! each other, which shrinks to nothing as the time or work runs out.
+//! A memetic algorithm for dense graphs: it recombines a population of locally optimal orders, and improves each child
+//! with FIND-AGENDA. As in Lugo, Segura and Miranda's MA-EDM, survivors must keep a minimum distance from each other,
+//! which shrinks to zero as the time or work runs out.
 
 use std::cmp::Reverse;
 
@@ -13,13 +13,14 @@ use super::matrix::{Annealing, Matrix};
 use super::pace::Pace;
 use crate::model::Result;
 
-/// Making a first member of the population costs about as much as this many children.
+/// A founder (a member of the initial population) takes about as much work to make as this many children.
 const FOUNDER_WORK: usize = 8;
 const POPULATIONS: std::ops::RangeInclusive<usize> = 4..=400;
-/// The distance that survivors must keep at first, as a part of that between founders.
+/// The initial minimum distance between survivors, as a fraction of the mean distance between founders.
 const FIRST_DISTANCE: f64 = 0.45;
 
-/// The best order found from `start` in the time, or with the work of so many `children`.
+/// The best order found from `start`. The search ends when the time is up, or after the work of making `children`
+/// children.
 pub(super) fn evolve(
     graph: &PreferenceGraph,
     start: &[Item],
@@ -65,7 +66,7 @@ struct Member {
     score: i64,
 }
 
-/// An order, and how to improve it.
+/// A starting order, and the annealing to apply to it.
 type Seedling = (Vec<Item>, Annealing);
 
 impl Member {
@@ -78,13 +79,14 @@ impl Member {
         Member { order, position, score }
     }
 
-    /// Spearman's footrule.
+    /// Spearman's footrule: the sum of the distances between each item's positions in the two orders.
     fn distance(&self, other: &Member) -> u32 {
         self.position.iter().zip(&other.position).map(|(a, b)| u32::from((a - b).abs().cast_unsigned())).sum()
     }
 }
 
-/// Improves up to `count` orders on all cores. Each has its own seed, so the cores make no difference.
+/// Makes up to `count` members in parallel. Each has its own seed, so the result does not depend on the number of
+/// cores.
 fn breed(
     matrix: &Matrix,
     count: usize,
@@ -106,7 +108,8 @@ fn founder(start: &[Item], rng: &mut Rng) -> Seedling {
     (order, Annealing { window: 0..start.len(), sweeps: 100, heat: 0.3 })
 }
 
-/// The mother's order, with a stretch of it in the father's order, or in a mixture of both.
+/// Crossover: copies the mother's order, and re-sorts a random window by the father's positions, or by a mixture of
+/// both parents'.
 fn child(mother: &Member, father: &Member, rng: &mut Rng) -> Seedling {
     let size = mother.order.len();
     let width = size / 4 + below(size / 2, rng);
@@ -120,7 +123,8 @@ fn child(mother: &Member, father: &Member, rng: &mut Rng) -> Seedling {
     (order, Annealing { window, sweeps: 5, heat: 0.05 })
 }
 
-/// The best `size` that are more than `apart` from each other, or else the most distant; best first.
+/// Selects `size` members: the best that are more than `apart` from each other, best first. If those are too few, the
+/// most distant of the others fill the rest.
 fn survivors(mut members: Vec<Member>, size: usize, apart: u32) -> Vec<Member> {
     members.sort_by_key(|member| Reverse(member.score));
     let (mut kept, mut crowded) = (Vec::<Member>::with_capacity(2 * size), Vec::new());
@@ -138,7 +142,7 @@ fn survivors(mut members: Vec<Member>, size: usize, apart: u32) -> Vec<Member> {
     kept
 }
 
-/// fastrand's own `usize` and `shuffle` differ between 32-bit and 64-bit machines.
+/// A random number below `bound`. fastrand's own `usize` and `shuffle` differ between 32-bit and 64-bit machines.
 fn below(bound: usize, rng: &mut Rng) -> usize {
     rng.u32(..bound as u32) as usize
 }

@@ -18,7 +18,7 @@ pub struct Weight(f64);
 impl Weight {
     pub const HARD: Weight = Weight(f64::INFINITY);
 
-    /// The weight of a degree of support, which runs from 0 to 1.
+    /// Converts a degree of support, from 0 to 1, to the weight `-ln(1 - support)`.
     pub fn of_support(support: Decimal) -> Result<Weight> {
         if !(Decimal::ZERO..=Decimal::ONE).contains(&support) {
             return Err(error!(weight_out_of_range, weight = support));
@@ -28,7 +28,7 @@ impl Weight {
         Ok(Weight(if support < 0.5 { -(-support).ln_1p() } else { -doubt.ln() }))
     }
 
-    /// A weight that already adds up, such as a number of votes.
+    /// A weight given directly on the additive scale, such as a number of votes.
     pub fn additive(amount: f64) -> Result<Weight> {
         if (0.0..=1e15).contains(&amount) { Ok(Weight(amount)) } else { Err(error!(votes_out_of_range)) }
     }
@@ -37,7 +37,7 @@ impl Weight {
         self.0
     }
 
-    /// The degree of support, to 12 digits: the rest is only the rounding of the logarithm.
+    /// The degree of support, rounded to 12 digits to hide the rounding error of the logarithm.
     pub fn support(self) -> f64 {
         format!("{:.11e}", -(-self.0).exp_m1()).parse().unwrap_or_default()
     }
@@ -65,7 +65,7 @@ pub enum RankingScope {
 }
 
 impl RankingScope {
-    /// Each member of a group with each member of the groups that it should come before.
+    /// The `(before, after)` pairs that the ranking stands for.
     pub fn pairs<T: Copy>(self, ranking: &[Vec<T>]) -> impl Iterator<Item = (T, T)> {
         let reach = if self == RankingScope::Simple { 1 } else { ranking.len() };
         ranking.iter().enumerate().flat_map(move |(rank, group)| {
@@ -76,7 +76,8 @@ impl RankingScope {
     }
 }
 
-/// Pl and Bel of one order, both without Dempster's constant K, as logarithms because they underflow.
+/// The Dempster-Shafer plausibility (Pl) and belief (Bel) of one order, without the normalising constant K. They are
+/// kept as logarithms, because they would underflow.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Belief {
     pub ln_pl: f64,
@@ -93,9 +94,9 @@ impl Belief {
     }
 }
 
-/// Primitive opinions about some items. Several on one pair all count.
+/// A set of primitive opinions. Several opinions on the same pair all count.
 ///
-/// Each `order` that a method takes must hold every item once.
+/// An `order` that is passed to a method must contain every item exactly once.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Opinions {
     items: usize,
@@ -116,7 +117,7 @@ impl Opinions {
         &self.primitives
     }
 
-    /// Adds a primitive opinion, and any items up to those that it names.
+    /// Adds a primitive opinion. The number of items grows if needed to include both.
     pub fn add(&mut self, before: Item, after: Item, weight: Weight) -> Result<()> {
         if before == after {
             return Err(error!(item_before_itself));
@@ -129,18 +130,18 @@ impl Opinions {
         Ok(())
     }
 
-    /// Adds a complex opinion.
+    /// Adds the primitive opinions that a ranking of groups stands for.
     pub fn rank(&mut self, ranking: &[Vec<Item>], reading: RankingScope, weight: Weight) -> Result<()> {
         reading.pairs(ranking).try_for_each(|(before, after)| self.add(before, after, weight))
     }
 
-    /// For each primitive opinion, whether `order` follows it; if not, it overrules it.
+    /// For each primitive opinion, true if `order` follows it and false if `order` overrules it.
     pub fn followed(&self, order: &[Item]) -> impl Iterator<Item = bool> + use<'_> {
         let position = positions(order);
         self.primitives.iter().map(move |opinion| position[opinion.before as usize] < position[opinion.after as usize])
     }
 
-    /// The paper's Pl': the weight of the opinions that `order` overrules.
+    /// The total weight of the opinions that `order` overrules. Barnett calls this Pl'.
     pub fn penalty(&self, order: &[Item]) -> f64 {
         let overruled = self.primitives.iter().zip(self.followed(order)).filter(|(_, followed)| !followed);
         overruled.fold(0.0, |sum, (opinion, _)| sum + opinion.weight.0)
@@ -148,7 +149,7 @@ impl Opinions {
 
     pub fn belief(&self, order: &[Item]) -> Belief {
         let position = positions(order);
-        // Opinions single out an order only if they support each of its neighbouring pairs.
+        // Belief needs opinions that imply exactly this order, so each adjacent pair must have its own support.
         let mut for_neighbours = vec![0.0; order.len().saturating_sub(1)];
         for opinion in &self.primitives {
             let place = position[opinion.before as usize];
@@ -161,7 +162,7 @@ impl Opinions {
         Belief { ln_pl, ln_bel }
     }
 
-    /// The numbers of hard opinions that form a cycle, each leading to the next, if there are any.
+    /// A cycle of hard opinions, if there is one, as their indexes in order around the cycle.
     pub fn hard_cycle(&self) -> Option<Vec<usize>> {
         let hard = || self.primitives.iter().enumerate().filter(|(_, opinion)| opinion.weight.is_hard());
         hard().next()?;

@@ -7,7 +7,7 @@ use crate::model::{Budget, Result};
 #[derive(Clone, Copy)]
 pub(super) struct Pace<'a> {
     pub budget: &'a Budget,
-    /// When the time began, and how long it is.
+    /// When the clock started, and how much time is allowed.
     time: Option<(Instant, Duration)>,
 }
 
@@ -20,7 +20,7 @@ impl<'a> Pace<'a> {
         self.time.is_some()
     }
 
-    /// A pace that starts now, with a part of the time that is left.
+    /// A pace that starts now, and gets the fraction `part` of the remaining time.
     pub fn share(self, part: f64) -> Pace<'a> {
         Pace::new(self.budget, self.time.map(|(start, time)| time.saturating_sub(start.elapsed()).mul_f64(part)))
     }
@@ -29,7 +29,7 @@ impl<'a> Pace<'a> {
         Ok(self.progress(0, None)? >= 1.0)
     }
 
-    /// The part of the time or of `work` that is spent, whichever is greater.
+    /// Progress from 0 to 1: the fraction of the time or of `work` that is spent, whichever is greater.
     pub fn progress(self, done: usize, work: Option<usize>) -> Result<f64> {
         self.budget.check()?;
         let of_work = work.map_or(0.0, |work| if done < work { done as f64 / work as f64 } else { 1.0 });

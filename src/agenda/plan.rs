@@ -11,7 +11,7 @@ use super::pace::Pace;
 use super::{Item, Opinions, line};
 use crate::model::{Budget, Result, message};
 
-/// How long to search. By default the work is fixed, and so is the result, on any machine.
+/// How long to search. By default the amount of work is fixed, so the result is the same on every machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effort {
     /// Search for this long instead, unless the best order is proved sooner.
@@ -24,18 +24,18 @@ pub struct Agenda {
     pub order: Vec<Item>,
     /// See [`Opinions::penalty`].
     pub penalty: f64,
-    /// It is proved that no order has a smaller penalty.
+    /// Whether it is proved that no order has a smaller penalty.
     pub optimal: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Replanned {
     pub agenda: Agenda,
-    /// The change was large, so a full search followed the repair.
+    /// Whether the penalty changed so much that a full search followed the repair.
     pub searched: bool,
 }
 
-/// A penalty that changes by more than this part calls for a full search.
+/// If the penalty changes by more than this fraction, a repair is followed by a full search.
 const LARGE_CHANGE: f64 = 0.05;
 
 impl Opinions {
@@ -48,8 +48,8 @@ impl Opinions {
         planner.agenda(pace)
     }
 
-    /// Repairs the given order: an agenda's unexecuted tail, with any new items at its end.
-    /// `former_penalty` is what the tail had under the opinions that it was planned with.
+    /// Repairs the given order, which is the part of an agenda not yet taken, followed by any new items.
+    /// `former_penalty` is the penalty that this part had when it was planned.
     pub fn replan(&self, former_penalty: f64, effort: Effort, budget: &Budget) -> Result<Replanned> {
         let pace = Pace::new(budget, effort.time);
         let Some(mut planner) = AgendaPlanner::new(self, budget)? else {
@@ -134,7 +134,7 @@ impl<'a> AgendaPlanner<'a> {
         let optimal = self.components.iter().all(|component| component.proved);
         let given: Vec<Item> = self.graph.items().collect();
         loop {
-            // Only the arcs that the order follows matter; all else goes back to the given order.
+            // Keep the arcs that the order follows, and otherwise return to the given order.
             let position = positions(&order);
             order = self.graph.sorted(&given, |before, after| position[before as usize] < position[after as usize]);
             if optimal || pace.is_over()? || !line::descend(&self.graph, &mut order, pace)? {

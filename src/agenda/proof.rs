@@ -1,8 +1,8 @@
-//! Proofs that an order is the best.
+//! Proves that an order is optimal.
 //!
-//! Every order breaks at least one arc of every cycle. Sharing each arc's pull among the cycles through it
-//! therefore gives a lower bound on the cost. If the order costs more, a search over subsets settles the matter,
-//! and the bound prunes that search.
+//! Every order breaks at least one arc of every cycle. So a cycle packing, which divides each arc's pull among the
+//! cycles through it, gives a lower bound on the cost. If the order costs more than that, a branch-and-bound search
+//! over subsets of items finds the optimum.
 
 use std::collections::hash_map::Entry;
 
@@ -18,7 +18,7 @@ pub(super) const MAX_SEARCHED: usize = Set::BITS as usize;
 
 type Set = u128;
 
-/// Tries to make `order` the best and to prove it, looking at about `work` links.
+/// Tries to prove `order` optimal, improving it if needed, within about `work` links. Returns whether it succeeded.
 pub(super) fn prove(graph: &PreferenceGraph, order: &mut [Item], work: usize, pace: Pace) -> Result<bool> {
     let Some(packing) = pack_cycles(graph, order, work, pace)? else { return Ok(false) };
     let cost = graph.cost(order);
@@ -31,12 +31,12 @@ pub(super) fn prove(graph: &PreferenceGraph, order: &mut [Item], work: usize, pa
 #[derive(Default)]
 struct Packing {
     bound: i64,
-    /// Each cycle's items and its share; only if there are few enough items to search.
+    /// Each cycle's items, and its share of the bound. Kept only if there are few enough items to search subsets.
     cycles: Vec<(Set, i64)>,
 }
 
-/// Covers the pull of each broken arc with short cycles that have no other broken arc. `None` if that bound is of
-/// no use.
+/// Packs cycles: covers the pull of each broken arc with short cycles that have no other broken arc. `None` if the work
+/// runs out, or the bound neither proves the order optimal nor can serve a search.
 fn pack_cycles(graph: &PreferenceGraph, order: &[Item], work: usize, pace: Pace) -> Result<Option<Packing>> {
     let is_searchable = graph.len() <= MAX_SEARCHED;
     let position = positions(order);
@@ -82,20 +82,21 @@ fn pack_cycles(graph: &PreferenceGraph, order: &[Item], work: usize, pace: Pace)
     Ok(Some(packing))
 }
 
-/// The best way found to put some set of items first.
+/// The cheapest known order of one set of items, placed at the front.
 #[derive(Clone, Copy)]
 struct Prefix {
     items: Set,
     /// The pull of the arcs that the prefix breaks: those within it, and those from the remaining items.
     cost: i64,
-    /// The shares of the cycles among the items that are left.
+    /// A lower bound on the cost of the remaining items: the shares of the cycles that lie wholly among them.
     bound: i64,
     last: Item,
     /// The number of the prefix without `last`.
     shorter: usize,
 }
 
-/// Looks for an order that costs less than `cost`. Returns whether it looked everywhere.
+/// Replaces `order` with an optimal one, if some order costs less than `cost`. Returns whether the search was
+/// exhaustive.
 fn search_subsets(
     graph: &PreferenceGraph,
     order: &mut [Item],
@@ -163,8 +164,10 @@ fn search_subsets(
     Ok(true)
 }
 
-/// What it costs to put the item with these `pulls` next. `None` if no best order does: a hard arc
-/// forbids it, or the item would do better at the end or among the `placed` (which are last first).
+/// The cost of placing next the item whose row of the matrix is `pulls`. `placed` lists the prefix backwards.
+///
+/// `None` if no optimal order does so: a hard arc forbids it, or the item would cost less at the end or earlier in the
+/// prefix.
 fn cost_as_next(pulls: &[i64], placed: &[Item], rest: &[Item]) -> Option<i64> {
     let mut gain = 0;
     for &other in placed {

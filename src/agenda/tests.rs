@@ -25,7 +25,7 @@ fn opinions(items: usize, list: &[(Item, Item, u32)]) -> Opinions {
     opinions
 }
 
-/// About `hard` in 100 are hard, and those form no cycle.
+/// Random opinions, of which about `hard` percent are hard. The hard ones form no cycle.
 fn random(items: usize, count: usize, hard: u32, rng: &mut Rng) -> Opinions {
     let mut hidden: Vec<Item> = (0..items as Item).collect();
     rng.shuffle(&mut hidden);
@@ -69,7 +69,7 @@ fn permutations(items: usize) -> Vec<Vec<Item>> {
     })
 }
 
-/// The least penalty, from that of every subset.
+/// The exact minimum penalty, by dynamic programming over subsets.
 fn least_penalty(opinions: &Opinions) -> f64 {
     let mut least = vec![f64::INFINITY; 1 << opinions.items()];
     least[0] = 0.0;

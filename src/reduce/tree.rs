@@ -47,7 +47,7 @@ enum Visit {
     Closed { has_steps: bool, solved: bool },
 }
 
-/// A task that is being reduced.
+/// A task that is being reduced: one entry of the explicit stack.
 struct Frame {
     task: Fact,
     parent: Option<usize>,

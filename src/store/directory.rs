@@ -1,7 +1,7 @@
-//! The files of a store: sled's own, and two that make up for what sled does not check.
+//! The files of a store: sled's own, plus `head` and `reserve`.
 //!
-//! sled writes to whatever it opens, and silently drops a log from the first damaged byte on. So
-//! `head` says, before sled runs, what format the store has and what must be found in it.
+//! sled writes to whatever it opens, and silently truncates its log at the first damaged byte. So `head` is read before
+//! sled runs: it records the store's format, and how many commits the log must contain.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
@@ -13,17 +13,17 @@ use super::{FORMAT, Fault};
 use crate::model::message;
 
 pub(super) const SLED_LOG: &str = "db";
-/// A whole, compacted log that is about to take the place of sled's.
+/// A complete, compacted log that is about to replace sled's.
 pub(super) const NEXT_LOG: &str = "db.next";
 /// The folder for copies of the log while they are written or checked. Every version clears it on opening.
 pub(super) const SCRATCH: &str = "compacting";
-/// In the scratch folder: a whole log of the present format, which counts once `head` has that format.
+/// A complete upgraded log, in the scratch folder. It becomes the store's log once `head` has the present format.
 const UPGRADED_LOG: &str = "db.upgraded";
 const HEAD: &str = "head";
-/// Space that is given up when the disk is full, because sled cannot even open without writing.
+/// A file that reserves disk space. It is deleted when the disk is full, because sled cannot even open without writing.
 const RESERVE: &str = "reserve";
 const RESERVE_BYTES: u64 = 3 * SEGMENT_BYTES as u64;
-/// Every format's head starts with this and then its number.
+/// In every format, `head` starts with these bytes, followed by the format number.
 const MAGIC: &[u8] = b"Prentice";
 const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -38,12 +38,12 @@ pub(super) struct Head {
     pub format: u16,
     /// The log holds at least this many commits.
     pub acknowledged: u64,
-    /// The checksum of sled's files, if the store was closed in good order.
+    /// The checksum of sled's files, if the store was closed cleanly.
     pub seal: Option<u32>,
 }
 
 impl Directory {
-    /// Creates a store where there is nothing yet. Changes nothing that was there.
+    /// Opens and locks the directory, creating a store if it is missing or empty. An existing store is not modified.
     pub(super) fn open(path: &Path) -> Result<(Directory, Head), Fault> {
         if path.exists() && !path.is_dir() {
             return Err(Fault::NotAStore);
@@ -80,7 +80,7 @@ impl Directory {
         &self.path
     }
 
-    /// In place and within one sector, so it needs no space and cannot tear.
+    /// Overwrites `head` in place. It fits in one sector, so the write needs no free space and cannot be torn.
     pub(super) fn write_head(&self, head: Head) -> io::Result<()> {
         (&self.head).rewind()?;
         (&self.head).write_all(&head.encode())
@@ -90,7 +90,7 @@ impl Directory {
         self.head.sync_data()
     }
 
-    /// Records that sled's files, which must be closed, are sound as they are now.
+    /// Records the checksum of sled's files in `head`, to mark a clean close. sled must be closed already.
     pub(super) fn seal(&self, acknowledged: u64) -> io::Result<()> {
         self.write_head(Head { seal: Some(self.checksum()?), ..Head::unsealed(acknowledged) })?;
         self.sync_head()
@@ -118,7 +118,8 @@ impl Directory {
         if self.scratch().exists() { fs::remove_dir_all(self.scratch()) } else { Ok(()) }
     }
 
-    /// Copies sled's files, for sled to do its worst with. In the system's temporary folder, a copy would outlive a kill.
+    /// Copies sled's files to the scratch folder, where sled can try recovery without harming the store. The system's
+    /// temporary folder is not used, because nothing would remove the copy after a kill.
     pub(super) fn copy_to_scratch(&self) -> io::Result<()> {
         self.clear_scratch()?;
         fs::create_dir(self.scratch())?;
@@ -128,14 +129,14 @@ impl Directory {
             .try_for_each(|name| fs::copy(self.path.join(name), self.scratch().join(name)).map(drop))
     }
 
-    /// Records that the log in the scratch folder is the whole store, upgraded.
+    /// Renames the log in the scratch folder, to mark it as a complete upgraded store.
     pub(super) fn mark_upgraded_log(&self) -> io::Result<()> {
         fs::rename(self.scratch().join(SLED_LOG), self.scratch().join(UPGRADED_LOG))?;
         sync(&self.scratch())?;
         sync(&self.path)
     }
 
-    /// Puts such a log, if there is one, in the place of the old. `head` must have the present format.
+    /// Replaces the old log with the upgraded one, if that exists. `head` must already have the present format.
     pub(super) fn adopt_upgraded_log(&self) -> io::Result<()> {
         let upgraded = self.scratch().join(UPGRADED_LOG);
         if !upgraded.exists() {
@@ -153,7 +154,7 @@ impl Directory {
         if path.metadata().is_ok_and(|reserve| reserve.len() == RESERVE_BYTES) {
             return Ok(());
         }
-        // Random, or a file system that compresses would set nothing aside.
+        // Random bytes, because a compressing file system would reserve no space for zeros.
         let mut bytes = vec![0; RESERVE_BYTES as usize];
         fastrand::fill(&mut bytes);
         fs::write(path, bytes).inspect_err(|_| self.release_reserve())?;
@@ -173,7 +174,7 @@ impl Directory {
 
 impl Drop for Directory {
     fn drop(&mut self) {
-        // A child process that is just being started shares the descriptor, and would keep the lock.
+        // Unlock explicitly: a child process that is being spawned shares the descriptor, and would keep the lock.
         self.head.unlock().ok();
     }
 }
@@ -208,7 +209,7 @@ impl Head {
     }
 }
 
-/// Waits a little, for a process that is just ending.
+/// Takes the file's lock. It waits briefly, in case the holder is a process that is exiting.
 pub(super) fn lock(file: &File) -> Result<(), Fault> {
     let start = Instant::now();
     loop {
@@ -221,8 +222,8 @@ pub(super) fn lock(file: &File) -> Result<(), Fault> {
     }
 }
 
-/// Finishes a compaction, and clears away what a crash left half made. sled would take a snapshot
-/// that it was still generating for a damaged one.
+/// Finishes a compaction, and deletes the partial files that a crash left. sled would report a half-written snapshot as
+/// damage.
 pub(super) fn tidy(path: &Path) -> io::Result<()> {
     let compacted = path.join(NEXT_LOG).exists();
     for name in names(path)? {
@@ -246,7 +247,7 @@ pub(super) fn make_private(path: &Path) -> io::Result<()> {
     for path in [path.to_owned()].into_iter().chain(own.map(|name| path.join(name))) {
         let mode = path.metadata()?.mode();
         if mode & 0o077 != 0 {
-            // A mounted volume may belong to another user, or have no modes to set.
+            // Ignore a failure: a mounted volume may belong to another user, or not support modes.
             fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o700)).ok();
         }
     }
@@ -259,13 +260,13 @@ pub(super) fn sync(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
 }
 
-/// Elsewhere a directory inherits its permissions.
+/// Does nothing outside Unix, where a directory inherits its permissions.
 #[cfg(not(unix))]
 pub(super) fn make_private(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Elsewhere a directory cannot be opened as a file.
+/// Does nothing outside Unix, where a directory cannot be opened as a file.
 #[cfg(not(unix))]
 pub(super) fn sync(_: &Path) -> io::Result<()> {
     Ok(())
@@ -275,7 +276,7 @@ fn is_sled_file(name: &str) -> bool {
     [SLED_LOG, NEXT_LOG, "conf"].contains(&name) || name.starts_with("snap.")
 }
 
-/// Sorted.
+/// The names of the directory's entries, sorted.
 fn names(path: &Path) -> io::Result<Vec<String>> {
     let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
     let mut names = fs::read_dir(path)?.map(name).collect::<io::Result<Vec<_>>>()?;

@@ -11,9 +11,11 @@ use super::upgrade::upgrade;
 use super::{Entry, FORMAT, Fault};
 use crate::model::{Change, Commit, message};
 
-/// sled indexes what was written only when it next opens. After this much, that is done on closing.
+/// sled indexes new writes only when it next opens. If more bytes than this were written, closing reopens it once, so
+/// that the next start is fast.
 const INDEX_AFTER_BYTES: usize = 256 << 10;
-/// A newly written log is about three times as large as its contents.
+/// The log is compacted once it is this many times the size of its contents, plus [`SPARE_BYTES`]. A freshly written
+/// log is about three times their size.
 const MOST_SPARSE: u64 = 5;
 const SPARE_BYTES: u64 = 4 << 20;
 
@@ -21,13 +23,13 @@ pub(super) struct Disk {
     /// `None` after a failed write, which leaves sled unusable until it is opened again.
     log: Option<Log>,
     directory: Directory,
-    /// As the user named it.
+    /// The path as the user gave it, for messages.
     path: PathBuf,
     last: u64,
-    /// 0 if there is none.
+    /// The number of the commit that the checkpoint reflects; 0 if there is no checkpoint.
     checkpoint: u64,
     replay: Replay,
-    /// Up to this size the log is known not to need compacting.
+    /// While the log is no larger than this, it needs no compaction, so its contents need not be measured.
     roomy: u64,
     was_upgraded: bool,
 }
@@ -37,7 +39,7 @@ impl Disk {
         let (directory, mut head) = Directory::open(path)?;
         let was_upgraded = head.format < FORMAT;
         if !was_upgraded {
-            // In case a crash came just after the step of an upgrade.
+            // Finish an upgrade that crashed after writing `head`, but before replacing the log.
             directory.adopt_upgraded_log()?;
         }
         if head.seal != Some(directory.checksum()?) {
@@ -62,7 +64,7 @@ impl Disk {
         }
         log.keep_only(checkpoint, last)?;
         if last > head.acknowledged {
-            // A crash came between a commit and its answer. From now on it counts.
+            // A crash came after a commit was written, but before it was acknowledged. Keep the commit.
             log.sync()?;
             directory.write_head(Head::unsealed(last))?;
         }
@@ -98,7 +100,8 @@ impl Disk {
         self.write(|log| log.write(Key::Commit(commit.number), &record))?;
         self.last = commit.number;
         self.replay.add_commit(&commit.changes);
-        // The head is a lower bound. It may lag, so it needs no sync and the commit stands without it.
+        // `head` gives only a lower bound on the number of commits. So it needs no sync, and failing to write it is
+        // harmless.
         self.directory.write_head(Head::unsealed(self.last)).ok();
         Ok(())
     }
@@ -108,7 +111,7 @@ impl Disk {
     }
 
     pub(super) fn checkpoint(&mut self, state: &[Change]) -> Result<(), Fault> {
-        // Even if this fails: a full disk must not make every later commit try again.
+        // Reset this first, so that on a full disk not every later commit tries a checkpoint again.
         self.replay = Replay::from_checkpoint(state);
         let last = self.last;
         if last == self.checkpoint {
@@ -145,7 +148,7 @@ impl Disk {
         self.log()?.copy_to(copy)
     }
 
-    /// sled reuses the space of replaced pages more slowly than small commits use it up.
+    /// Compacts the log if it is mostly dead pages. Small commits leave those faster than sled reuses them.
     fn compact_if_sparse(&mut self) -> Result<(), Fault> {
         let size = self.log()?.file_bytes()?;
         if size > self.roomy {
@@ -166,7 +169,8 @@ impl Disk {
         let written = write(log).and_then(|()| log.sync());
         if written.is_err() {
             self.log = None;
-            // At once, in case the write did arrive whole. If this fails too, the next use tries again.
+            // Reopen now, which removes the failed write in case it did reach the disk. If that fails too, the next use
+            // tries again.
             self.log().ok();
         }
         written
@@ -201,12 +205,13 @@ impl Disk {
 
 impl Drop for Disk {
     fn drop(&mut self) {
-        // Every commit is safe already. Without a seal, the next opening only checks more.
+        // Ignore a failure: every commit is already durable. Without a seal, the next open just runs more checks.
         self.close().ok();
     }
 }
 
-/// Makes a store of the commits up to `last`, which `fill` writes, and only then names it `path`.
+/// Creates a store atomically: `fill` writes commits up to `last` into a temporary folder, which is then renamed to
+/// `path`.
 pub(super) fn create_whole(
     path: &Path,
     last: u64,
@@ -231,7 +236,8 @@ pub(super) fn write_commit(log: &mut Log, commit: &Commit) -> Result<(), Fault> 
     log.write(Key::Commit(commit.number), &codec::encode_commit(&Entry::of(commit), &commit.changes)?)
 }
 
-/// Lets sled recover a copy, and checks every record there, before it may touch the store itself.
+/// A dry run of recovery: lets sled open a copy of the store, and checks its records before sled may touch the
+/// original.
 fn rehearse(directory: &Directory, head: Head) -> Result<(), Fault> {
     if head.acknowledged == 0 {
         return Ok(());
@@ -248,7 +254,8 @@ fn rehearse(directory: &Directory, head: Head) -> Result<(), Fault> {
     });
     directory.clear_scratch().ok();
     match rehearsal {
-        // No room for a copy. A crash alone is no sign of damage, and the store has to open.
+        // The copy failed, perhaps for lack of space. A missing seal shows only a crash, not damage, so open the store
+        // anyway.
         Err(Fault::Io(_)) if head.seal.is_none() => Ok(()),
         outcome => outcome,
     }
@@ -268,7 +275,7 @@ fn current_checkpoint(log: &Log) -> Result<u64, Fault> {
     read_number(log, Key::Current)
 }
 
-/// 0 if there is no such record.
+/// Reads a record that holds one number; 0 if there is no such record.
 fn read_number(log: &Log, key: Key) -> Result<u64, Fault> {
     let Some(record) = log.read(key)? else { return Ok(0) };
     record.try_into().map(u64::from_le_bytes).map_err(|_| undecodable(key))

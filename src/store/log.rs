@@ -1,8 +1,8 @@
-//! Records in sled, each a run of checksummed chunks.
+//! Stores records in sled, each as a sequence of checksummed chunks.
 //!
-//! A record's first chunk is written last. sled recovers a prefix of its writes, so after a crash
-//! a record is either whole or, lacking its first chunk, not there. A sled batch would be atomic
-//! too, but writes in hash order and holds every page that it replaces in memory until it ends.
+//! A record's first chunk is written last. sled recovers a prefix of its writes, so after a crash a record either is
+//! complete, or lacks its first chunk and counts as absent. A sled batch would be atomic too, but it writes in hash
+//! order and holds every page that it replaces in memory until it ends.
 
 use std::fs::File;
 use std::ops::RangeBounds;
@@ -15,8 +15,8 @@ pub(super) const SEGMENT_BYTES: usize = 512 << 10;
 /// sled moves a page of more than a quarter segment to a blob file, which it never syncs. A page
 /// holds at most about 20 values, so with chunks of this size there are no blobs.
 const CHUNK_BYTES: usize = 4 << 10;
-/// sled reuses a segment once it believes that what replaced it is safe, so that has to be true
-/// during a long write too.
+/// A long write syncs after this many bytes. sled reuses a segment once it assumes that the replacement is durable, but
+/// it does not sync by itself.
 const SYNC_EVERY_BYTES: usize = 2 * SEGMENT_BYTES;
 const CACHE_BYTES: u64 = 16 << 20;
 
@@ -33,7 +33,7 @@ pub(super) enum Key {
 
 pub(super) struct Log {
     db: sled::Db,
-    /// sled's `flush` does not sync on Linux, so its file is synced through this.
+    /// A handle on sled's file, for syncing it: sled's `flush` does not sync on Linux.
     file: File,
     path: PathBuf,
     format: u16,
@@ -59,7 +59,7 @@ impl Log {
         Ok(Log { db, file, path: path.to_owned(), format, unsynced: 0, written: 0 })
     }
 
-    /// Returns when sled has let go of its files.
+    /// Closes the log, and waits until sled has released its files.
     pub(super) fn close(self) -> Result<(), Fault> {
         drop(self.db);
         wait_until_closed(&self.path)
@@ -74,12 +74,12 @@ impl Log {
         Ok(self.file.metadata()?.len())
     }
 
-    /// Reads everything to add it up.
+    /// The total size of all keys and values. It scans the whole log.
     pub(super) fn content_bytes(&self) -> Result<u64, Fault> {
         self.db.iter().map(|chunk| Ok(chunk.map(|(key, value)| key.len() + value.len())? as u64)).sum()
     }
 
-    /// Copies the log without the pages that sled has replaced, for the next opening to use.
+    /// Writes a compacted copy, without the pages that sled has replaced. The next open puts the copy in place.
     pub(super) fn compact(self) -> Result<(), Fault> {
         let (path, scratch) = (self.path.clone(), self.path.join(directory::SCRATCH));
         let mut copy = Log::open(&scratch)?;
@@ -139,7 +139,7 @@ impl Log {
         Ok(self.read_chunk(key, 0, &mut start)?.map(|_| start))
     }
 
-    /// Removes every checkpoint but one, and all that follows the last commit, whole or not.
+    /// Removes every checkpoint other than `checkpoint`, and every complete or partial commit after `last`.
     pub(super) fn keep_only(&mut self, checkpoint: u64, last: u64) -> Result<(), Fault> {
         self.remove(Key::Commit(last + 1).chunk(0)..)?;
         self.remove(Key::Checkpoint(0).chunk(0)..Key::Checkpoint(checkpoint).chunk(0))?;
@@ -211,7 +211,7 @@ impl From<sled::Error> for Fault {
     }
 }
 
-/// A chunk without its checksum, if that is right.
+/// Verifies a chunk's checksum, and returns the chunk without it; `None` if it is wrong.
 fn checked<'a>(key: &[u8], chunk: &'a [u8]) -> Option<&'a [u8]> {
     chunk.split_last_chunk().and_then(|(body, sum)| (checksum(key, body) == *sum).then_some(body))
 }

@@ -1,7 +1,8 @@
-//! The log of changes, kept in sled. It keeps [`Commit`]s, and looks into a change only to upgrade it.
+//! The log of [`Commit`]s, kept in sled. It interprets changes only to upgrade them.
 //!
-//! `formats` turns commits into bytes, `log` keeps those in sled, and `directory` guards sled's files. `upgrade` replaces
-//! a store of format 1, whose changes `conversion` puts into the present model.
+//! `disk` opens, appends to and recovers a store. `formats` turns commits into bytes, `log` keeps those in sled, and
+//! `directory` guards sled's files. `replay` decides when a checkpoint is due. `upgrade` replaces a store of format 1,
+//! using `conversion` to put its changes into the present model.
 
 mod conversion;
 mod directory;
@@ -25,12 +26,12 @@ pub use formats::TreeForm;
 /// The format of the stores and dumps that are written. Those of format 1 are upgraded when they are read.
 pub const FORMAT: u16 = 2;
 
-/// The history of one knowledge base. The caller lets only one thread write at a time.
+/// The history of one knowledge base. The caller must let only one thread write at a time.
 ///
-/// Dropping it closes the store, which spares the next opening the checks that follow a crash.
+/// Dropping it closes the store cleanly, so that the next open can skip crash recovery.
 pub struct Store {
     backend: Mutex<Backend>,
-    /// Outside the lock, so that asking does not wait for a commit.
+    /// The number of the last commit. It is outside the lock, so that reading it never waits for a commit.
     last: AtomicU64,
 }
 
@@ -52,8 +53,8 @@ enum Backend {
 }
 
 impl Store {
-    /// Opens or creates the store at `path`, and gives the changes that rebuild its present state,
-    /// in order. A store of format 1 is upgraded. One that is refused is left exactly as it was.
+    /// Opens or creates the store at `path`, and returns the changes that rebuild its present state, in order. A store
+    /// of format 1 is upgraded. A store that is refused is left exactly as it was.
     pub fn open(path: &Path) -> Result<(Store, Vec<Change>)> {
         let (disk, changes) = Disk::open(path).map_err(|fault| fault.explain(message!(store_opening), path))?;
         Ok((Store { last: disk.last().into(), backend: Mutex::new(Backend::Disk(disk)) }, changes))
@@ -68,7 +69,7 @@ impl Store {
         self.last.load(Ordering::Acquire)
     }
 
-    /// Whether opening it upgraded it.
+    /// Whether the store was upgraded from format 1 when it was opened.
     pub fn was_upgraded(&self) -> bool {
         matches!(&*self.backend(), Backend::Disk(disk) if disk.was_upgraded())
     }
@@ -83,7 +84,7 @@ impl Store {
         }
     }
 
-    /// Adds the next commit, which is on disk when this returns. After an error none of it is.
+    /// Appends the next commit. On success it is durable, and on an error none of it is kept.
     pub fn append(&self, commit: Commit) -> Result<()> {
         let mut backend = self.backend();
         let (number, last) = (commit.number, self.last_number());
@@ -105,8 +106,8 @@ impl Store {
         matches!(&*self.backend(), Backend::Disk(disk) if disk.wants_checkpoint())
     }
 
-    /// Keeps `state`, the whole state as of the last commit, so that opening can start from it.
-    /// A failure loses nothing.
+    /// Saves `state`, the whole state as of the last commit, so that opening need not replay earlier commits. A failure
+    /// loses nothing.
     pub fn checkpoint(&self, state: Vec<Change>) -> Result<()> {
         match &mut *self.backend() {
             Backend::Memory(_) => Ok(()),
@@ -136,7 +137,7 @@ impl Store {
         }
     }
 
-    /// Newest first, each read when it is asked for.
+    /// The entries of all commits, newest first, read lazily.
     pub fn entries(&self) -> impl Iterator<Item = Result<Entry>> {
         (1..=self.last_number()).rev().map(|number| self.entry(number))
     }
@@ -207,7 +208,7 @@ impl Entry {
     }
 }
 
-/// What can go wrong, before it is put into words.
+/// A failure inside the store. [`Fault::explain`] turns it into an error that names the store and the operation.
 #[derive(Debug)]
 enum Fault {
     Io(std::io::Error),

@@ -1,16 +1,17 @@
-//! When a checkpoint pays for itself.
+//! Decides when a checkpoint is worth writing.
 //!
-//! Costs are counted in facts read. Opening has to read the state; what it reads besides is waste.
-//! A checkpoint costs about as much as the state and is due when the waste is a fixed share of that,
-//! so each commit pays in proportion to its own size, and a large load calls for no checkpoint.
+//! Costs are counted in facts read. Opening must read the present state; anything else that it replays, such as facts
+//! that were later removed, is waste. A checkpoint costs about as much as the state, and is due when the waste reaches
+//! a fixed fraction of that. So the amortised cost of a commit is proportional to its own size, and a large load
+//! triggers no checkpoint.
 
 use crate::model::{Change, Direction};
 
 const COMMIT_COST: u64 = 20;
 const BATCH_COST: u64 = 10;
-/// Of a declaration or record.
+/// The cost of one declaration or record.
 const ITEM_COST: u64 = 20;
-/// About a millisecond: not worth saving.
+/// This much waste takes about a millisecond to replay, which is not worth a checkpoint.
 const NEGLIGIBLE: u64 = 8000;
 
 /// What it costs to rebuild the state from the last checkpoint and the commits after it.

@@ -1,7 +1,7 @@
-//! Replaces a store of format 1 by one of the present format, in one step.
+//! Upgrades a store of format 1 to the present format, atomically.
 //!
-//! The new log is written whole in the scratch folder, which both versions clear away when they open a store. The step
-//! is the write of `head`. Until then the old log counts, and from then on the new one does.
+//! The whole new log is written in the scratch folder, which both the old and the new program clear when they open a
+//! store. The commit point is the write of `head`: before it the old log is the store, and after it the new one is.
 
 use super::conversion::{Converter, HistorySurvey};
 use super::directory::{Directory, Head};
@@ -11,7 +11,7 @@ use super::formats::old_changes::OldChange;
 use super::log::{Key, Log};
 use super::{Entry, Fault};
 
-/// Gives the new head.
+/// Upgrades the store, and returns the new head.
 pub(super) fn upgrade(directory: &Directory, old: Head) -> Result<Head, Fault> {
     let last = prepare(directory, old).inspect_err(|_| drop(directory.clear_scratch()))?;
     let head = Head::unsealed(last);
@@ -34,7 +34,7 @@ fn prepare(directory: &Directory, head: Head) -> Result<u64, Fault> {
 
     let (mut new, mut converter) = (Log::open(&directory.scratch())?, Converter::new(survey));
     for number in 1..=last {
-        // The entry stays as it is, so that `history` shows what it always did.
+        // Keep the entry unchanged, so that `history` shows the same as before the upgrade.
         let (entry, changes) = read_commit(&old, number)?.ok_or_else(|| missing(Key::Commit(number)))?;
         new.write(Key::Commit(number), &codec::encode_commit(&entry, &converter.convert(changes))?)?;
     }

@@ -1,9 +1,9 @@
-//! Tokens. None spans a line's end, so that input can be split line by line.
+//! The lexer. No token spans more than one line, so input can be split line by line.
 
 use logos::{Lexer, Logos};
 
-/// Spaces and runs of Unicode are read outside logos, because in a debug build logos takes a stack frame for each
-/// change of state.
+/// The kinds of token. Whitespace and runs of Unicode are scanned outside logos, because in a debug build logos takes a
+/// stack frame for each change of state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
 pub(super) enum Tok {
     #[regex(r"[A-Za-z_]|[^\x00-\x7F]", word)]
@@ -25,7 +25,7 @@ pub(super) enum Tok {
     Number,
     /// A word that starts with a digit, such as `5more`.
     NumberedWord,
-    /// This also matches misspellings that would otherwise be read as arithmetic.
+    /// This also matches malformed dates, which would otherwise be read as arithmetic.
     #[regex(r"([0-9]{4}|-00[0-9]{4})-[0-9]{1,2}-[0-9]{1,2}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{4}|[0-9]{4}/[0-9]{2}/[0-9]{2}")]
     Date,
     Iri,
@@ -108,13 +108,13 @@ impl Token {
         &text[self.start..self.end]
     }
 
-    /// A full stop, or an unclosed quote that has swallowed one.
+    /// Whether the token is a full stop, or an unclosed quote whose line ends in one.
     pub fn ends_statement(self, text: &str) -> bool {
         self.kind == Tok::Stop || self.kind == Tok::Unclosed && self.of(text).trim_end().ends_with('.')
     }
 }
 
-/// The first token at or after `from`, comments aside.
+/// The first token at or after the byte `from`, skipping comments.
 #[inline]
 pub(super) fn token_at(text: &str, mut from: usize) -> Token {
     loop {
@@ -138,7 +138,7 @@ pub(super) fn token_or_comment_at(text: &str, from: usize) -> Token {
     }
 }
 
-/// The tokens from `from` on, comments aside.
+/// The tokens from the byte `from` on, skipping comments.
 pub(super) fn tokens(text: &str, from: usize) -> impl Iterator<Item = Token> {
     std::iter::successors(Some(token_at(text, from)), |token| Some(token_at(text, token.end)))
         .take_while(|token| token.kind != Tok::End)
@@ -158,7 +158,7 @@ fn word_length(text: &str) -> usize {
     ascii + rest.find(|c| !is_word_char(c)).unwrap_or(rest.len())
 }
 
-/// What follows a prefix may have hyphens between its words.
+/// The length of the local part of a prefixed name. It may contain hyphens, as in `ex:cap-shape`.
 fn local_length(text: &str) -> usize {
     let mut length = word_length(text);
     while length > 0

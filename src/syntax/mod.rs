@@ -1,7 +1,12 @@
-//! Text to statements and back. It never knows what a name means: callers say, through [`Names`].
+//! Parses text into statements, and prints them back. It does not know what a name means: callers resolve names through
+//! [`Names`].
 //!
-//! `lexer` makes tokens, `reader` walks over them, and the files of `grammar` each read one part of
-//! the language. A new statement is a variant of [`Statement`] and a row of `grammar::STATEMENTS`.
+//! `parser` has the entry points. `lexer` makes tokens, `reader` is a cursor over them, and each file of `grammar`
+//! reads one part of the language into the types of `statement`. `parameters` fills in `$name` placeholders, and
+//! `place` locates errors. `printer` and `quoting` write text, and `scan` splits and highlights input without parsing
+//! it.
+//!
+//! To add a statement, add a variant of [`Statement`] and a row of `grammar::STATEMENTS`.
 
 mod grammar;
 mod lexer;

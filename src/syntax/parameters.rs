@@ -1,7 +1,7 @@
 //! Values for the `$name` placeholders of a text.
 //!
-//! Each parameter is parsed separately, as exactly the piece that the grammar expects at its placeholder. So no
-//! parameter can add to the statement around it, or end it.
+//! Each parameter is parsed separately, as exactly the piece that the grammar expects at its placeholder. This prevents
+//! injection: no parameter can add to the statement around it, or end it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,7 +16,7 @@ use super::reader::TokenReader;
 use super::{Names, Role, Written, parse_atom, parse_task, parse_value};
 use crate::model::{Atom, Error, ErrorKind, MAX_ARITY, Result, Term, Value, error, message};
 
-/// The items that a placeholder stands for, each as it would be typed. Most have just one.
+/// The value of a placeholder: a list of items, each as it would be typed. Most parameters have one item.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter(Vec<String>);
 
@@ -24,7 +24,7 @@ pub struct Parameter(Vec<String>);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Parameters(BTreeMap<String, Parameter>);
 
-/// A fact, task or solution that is given outside any statement.
+/// A fact, task or solution that a caller passes by itself, not as part of a statement.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Phrase {
     /// As it would be typed.
@@ -59,7 +59,7 @@ impl Parameter {
         Parameter(vec![piece.into()])
     }
 
-    /// For a place that takes several items with commas between.
+    /// A parameter for a placeholder where the grammar takes a comma-separated list.
     pub fn list(items: impl IntoIterator<Item = Parameter>) -> Parameter {
         Parameter(items.into_iter().flat_map(|item| item.0).collect())
     }
@@ -113,8 +113,8 @@ impl Parameters {
         NamesWithParameters { names, parameters: self }
     }
 
-    /// About the first `length` bytes of `text` with its parameters written out: for a person to
-    /// read, never for parsing.
+    /// `text` with its parameters substituted, cut to about `length` bytes. It is for display, and must never be
+    /// parsed.
     pub fn describe(&self, text: &str, length: usize) -> String {
         let (mut out, mut done) = (String::new(), 0);
         for token in tokens(text, 0) {
@@ -164,12 +164,13 @@ impl Names for NamesWithParameters<'_> {
 }
 
 impl TokenReader<'_> {
-    /// Whether a parameter stands for all of a fact, step or condition, rather than for its start.
+    /// Whether the current token is a parameter that stands for a whole fact, step or condition. In `$f(a)` or
+    /// `$x > 3`, it stands only for the start of one.
     pub(super) fn at_whole_parameter(&self) -> bool {
         self.at(Tok::Parameter) && !matches!(self.peek(), Tok::Open | Tok::Then) && !self.peek().is_operator()
     }
 
-    /// What `read` finds in the parameter at hand.
+    /// Parses the current parameter with `read`. It must have exactly one item.
     pub(super) fn bound<T>(&mut self, read: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
         let token = self.token;
         let mut items = self.bound_items(read)?;
@@ -177,7 +178,7 @@ impl TokenReader<'_> {
         items.pop().filter(|_| items.is_empty()).ok_or_else(|| self.error_at(token, message()))
     }
 
-    /// What `read` finds in each item of the parameter at hand.
+    /// Parses each item of the current parameter with `read`.
     pub(super) fn bound_items<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let (names, placeholder) = (self.names, self.written());
         let Some(Parameter(items)) = names.parameter(&placeholder[1..]).filter(|_| !self.is_in_parameter) else {

@@ -7,7 +7,7 @@ use super::reader::TokenReader;
 use super::{Names, Role, Statement, Written, statement_end};
 use crate::model::{Atom, Error, Literal, Result, Value, error, message};
 
-/// Reads one statement at a time, as what a name stands for can change between statements.
+/// Parses one statement at a time, because a statement can change what the names in the next one mean.
 pub struct Parser<'t> {
     text: &'t str,
     file: Option<String>,
@@ -18,14 +18,14 @@ pub struct Parser<'t> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parsed<'t> {
     pub statement: Statement,
-    /// From its first token to its full stop.
+    /// The statement's text, from its first token to its full stop.
     pub text: &'t str,
     pub line: u32,
     /// The byte at which it starts in the parser's text.
     pub start: usize,
 }
 
-/// Names with no prefixes, none of which stands for an IRI.
+/// A resolver that takes every name literally. It knows no prefixes, and no name stands for an IRI.
 #[derive(Clone, Copy, Debug)]
 pub struct PlainNames;
 
@@ -34,7 +34,7 @@ impl<'t> Parser<'t> {
         Parser { text, file: file.map(str::to_owned), offset: 0, line: 1 }
     }
 
-    /// The next statement. After an error, reading goes on past that statement's full stop.
+    /// Parses the next statement. After an error, parsing resumes behind that statement's full stop.
     pub fn next(&mut self, names: &dyn Names) -> Option<Result<Parsed<'t>>> {
         let first = token_at(self.text, self.offset);
         if first.kind == Tok::End {
@@ -52,13 +52,13 @@ impl<'t> Parser<'t> {
         Some(statement.map(|statement| Parsed { statement, text: &self.text[start..end], line, start }))
     }
 
-    /// Points `error` at the name that it blames, or else at the statement's start. An error that has a place keeps
-    /// it.
+    /// Gives `error` a place in the text: the name that it blames, or else the statement's start. An error that already
+    /// has a place is unchanged.
     pub fn locate(&self, parsed: &Parsed<'_>, error: Error) -> Error {
         if error.place().is_some() {
             return error;
         }
-        // A keyword may be spelled like the culprit, as in `task task(?x)`.
+        // Skip the keyword, which may be spelled like the blamed name, as in `task task(?x)`.
         let own = || tokens(&self.text[..parsed.start + parsed.text.len()], parsed.start);
         let keywords = usize::from(own().nth(1).is_some_and(|second| second.kind != Tok::Open));
         let blamed = error.culprit().and_then(|culprit| {

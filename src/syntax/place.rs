@@ -6,18 +6,18 @@ use crate::model::Place;
 
 /// A line is clipped to this many characters.
 const WIDEST: usize = 240;
-/// How much of a line is kept before a place that lies beyond [`WIDEST`].
+/// When a place lies beyond column [`WIDEST`], this many characters before it are kept.
 const LEAD: usize = 40;
 
-/// Where in `place.text` the place starts, in characters from 0. That follows from the column,
-/// unless the start of a huge line was clipped away.
+/// The offset of the place within `place.text`, in characters from 0. It is the column less 1, unless the start of a
+/// very long line was clipped.
 pub fn offset_in_line(place: &Place) -> usize {
     let offset = place.column.saturating_sub(1) as usize;
     let clipped = offset >= WIDEST && place.text.as_ref().is_some_and(|text| text.chars().count() < offset);
     if clipped { LEAD + 1 } else { offset }
 }
 
-/// A text, and an offset in it whose line is known, so that counting need not start from the top.
+/// A text, with one offset whose line number is known, so that lines need not be counted from the top.
 #[derive(Clone, Copy)]
 pub(super) struct Anchor<'t> {
     pub text: &'t str,

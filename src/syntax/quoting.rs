@@ -10,7 +10,7 @@ pub fn is_plain_name(name: &str) -> bool {
     is_one_token(name, Tok::Word)
 }
 
-/// Whether `c` would steer a terminal or reorder a line, instead of showing as itself.
+/// Whether `c` is a control character, a line separator or a bidirectional override, which could garble a terminal.
 pub fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
@@ -56,7 +56,7 @@ fn code(c: char) -> String {
     }
 }
 
-/// What stands between the first and last character of `quoted`, with its escapes undone.
+/// Strips the quotes from `quoted`, and decodes its escapes.
 pub(super) fn unquote(quoted: &str) -> Result<Cow<'_, str>, Message> {
     let mut rest = &quoted[1..quoted.len() - 1];
     if !rest.contains('\\') {
@@ -75,7 +75,7 @@ pub(super) fn unquote(quoted: &str) -> Result<Cow<'_, str>, Message> {
     Ok((out + rest).into())
 }
 
-/// The character that the text after a backslash stands for, and how many bytes that takes.
+/// Decodes the escape that follows a backslash. Returns the character, and the escape's length in bytes.
 fn unescape(escape: &str) -> Option<(char, usize)> {
     let coded = |digits: &str| u32::from_str_radix(digits, 16).ok().and_then(char::from_u32);
     Some(match escape.chars().next()? {

@@ -1,11 +1,11 @@
-//! A cursor over the tokens of one statement, and the errors that it gives.
+//! A cursor over the tokens of one statement, with helpers for parsing and for syntax errors.
 
 use super::Names;
 use super::lexer::{Tok, Token, token_at, tokens};
 use super::place::{Anchor, clip};
 use crate::model::{Error, ErrorKind, Field, Message, Result, Var, error, message, nearest};
 
-/// How deep brackets, `not`, aggregates and statements may lie inside each other.
+/// The deepest nesting of brackets, `not`, aggregates and statements.
 const MAX_NESTING: usize = 64;
 
 pub(super) struct TokenReader<'a> {
@@ -18,7 +18,7 @@ pub(super) struct TokenReader<'a> {
     pub literals: usize,
     pub is_in_parameter: bool,
     depth: usize,
-    /// Keywords that were looked for at the token that starts at `tried_at`, for the error.
+    /// The keywords that were tried at the token starting at `tried_at`. A syntax error lists them as expected.
     tried: Vec<&'static str>,
     tried_at: usize,
 }
@@ -57,7 +57,7 @@ impl<'a> TokenReader<'a> {
         token_at(self.source.text, self.token.end).kind
     }
 
-    /// The token after the bracket that closes the next opening one.
+    /// Looks ahead: the kind of the token that follows the next balanced pair of brackets.
     pub fn after_brackets(&self) -> Tok {
         let mut depth = 0;
         for token in tokens(self.source.text, self.token.start) {
@@ -106,7 +106,7 @@ impl<'a> TokenReader<'a> {
         self.choice(&[(word, ())])
     }
 
-    /// What the keyword at hand stands for; it must be one of `choices`.
+    /// Reads one of the keywords in `choices`, and returns the value paired with it.
     pub fn choice<T: Copy>(&mut self, choices: &[(&'static str, T)]) -> Result<T> {
         if self.at(Tok::Parameter) {
             return self.bound(|inner| inner.choice(choices));
@@ -115,12 +115,13 @@ impl<'a> TokenReader<'a> {
         chosen.map(|&(_, meaning)| meaning).ok_or_else(|| self.unexpected(None))
     }
 
-    /// What `read` finds after `word`, if `word` is next.
+    /// If `word` is next, consumes it and parses what follows with `read`.
     pub fn after<T>(&mut self, word: &'static str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         self.eat_word(word).then(|| read(self)).transpose()
     }
 
-    /// Calls `read` after each of `words` that comes next. They may come in any order, once each.
+    /// Parses options that each start with one of `words`, calling `read` after the keyword. They may come in any
+    /// order, but each only once.
     pub fn options(
         &mut self,
         words: &[&'static str],
@@ -136,7 +137,7 @@ impl<'a> TokenReader<'a> {
         }
     }
 
-    /// One or more of what `read` finds, with commas between.
+    /// Parses one or more items with `read`, separated by commas.
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
         loop {
@@ -151,7 +152,8 @@ impl<'a> TokenReader<'a> {
         }
     }
 
-    /// Every recursion of the grammar goes through here, which bounds the stack.
+    /// Runs `read` one level deeper. The grammar recurses through this, so deep nesting is an error and not a stack
+    /// overflow.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_NESTING {
             return Err(self.past_limit(message!(nested_too_deep, most = MAX_NESTING)));
@@ -162,7 +164,8 @@ impl<'a> TokenReader<'a> {
         inner
     }
 
-    /// Reads `a:b` as a name and a colon, where the grammar has no use for a prefix.
+    /// Splits a token such as `a:b`, so that it is read as `a`, `:` and `b`. For places where a prefixed name cannot
+    /// occur.
     pub fn split_prefixed(&mut self) {
         if let (Tok::Prefixed, Some(colon)) = (self.token.kind, self.written().find(':')) {
             self.token = Token { kind: Tok::Word, start: self.token.start, end: self.token.start + colon };
@@ -186,7 +189,7 @@ impl<'a> TokenReader<'a> {
         Error::caused_by(ErrorKind::Limit, message).at(self.source.place(self.token.start..self.token.end))
     }
 
-    /// The error for a token that is neither `what` nor a keyword that was looked for here.
+    /// The error for an unexpected token. It lists `what`, and the keywords that were tried here, as expected.
     pub fn expected(&self, what: &Message) -> Error {
         self.unexpected(Some(what))
     }
@@ -212,7 +215,7 @@ impl<'a> TokenReader<'a> {
         self.error(message!(unexpected_token, wanted, found, hint)).suggesting_words(near)
     }
 
-    /// A hint for what other languages, or a word processor, would have put here.
+    /// A hint for a token that comes from another language or a word processor, such as `==` or a curly quote.
     fn habit(&self) -> Option<Message> {
         let touches_name = self.previous.kind == Tok::Word && self.previous.end == self.token.start;
         let write = |fix: &str| message!(hint_write, fix = Field::Code(fix.to_owned()));
@@ -248,7 +251,7 @@ impl<'a> TokenReader<'a> {
     }
 }
 
-/// Those of `known` that `typed` could be a slip for.
+/// The words in `known` for which `typed` could be a typo.
 pub(super) fn near_words<'k>(typed: &str, known: impl Iterator<Item = &'k str>) -> Vec<String> {
     nearest(typed, known.map(str::to_owned))
 }

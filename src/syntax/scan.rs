@@ -1,11 +1,11 @@
-//! What front ends need to know of text without parsing it.
+//! Splits and classifies text by its tokens alone, without parsing, for prompts and editors.
 
 use std::ops::Range;
 
 use super::lexer::{Tok, token_at, token_or_comment_at, tokens};
 use super::place::newlines;
 
-/// Just past the first statement's full stop, going by tokens alone.
+/// The byte offset just past the first statement's full stop, found from tokens alone.
 pub fn statement_end(text: &str) -> Option<usize> {
     tokens(text, 0).find(|token| token.ends_statement(text)).map(|token| token.end)
 }
@@ -19,11 +19,11 @@ pub fn is_blank(text: &str) -> bool {
 #[derive(Debug, Default)]
 pub struct StatementSplitter {
     buffer: String,
-    /// Where the next statement starts in the buffer, and how much of the input came before it.
+    /// The offset of the next statement in the buffer, and the lines and columns of input before it.
     start: usize,
     lines_before: u32,
     columns_before: u32,
-    /// No statement ends between `start` and here.
+    /// The buffer has been searched up to here, and no statement ends after `start`.
     scanned: usize,
 }
 
@@ -37,7 +37,7 @@ pub struct Chunk {
 }
 
 impl StatementSplitter {
-    /// Takes whole lines; only the last of the stream may lack its line end.
+    /// Adds input. It must be whole lines; only the last line of the stream may lack its line end.
     pub fn push(&mut self, lines: &str) {
         self.buffer.drain(..self.start);
         self.scanned -= self.start;
@@ -57,12 +57,13 @@ impl StatementSplitter {
         Some(self.take(self.scanned + length))
     }
 
-    /// The statement that the stream ended inside, if any, after [`StatementSplitter::pop`] has given `None`.
+    /// At the end of the stream, returns the unfinished statement, if any. Call it after [`StatementSplitter::pop`] has
+    /// returned `None`.
     pub fn finish(&mut self) -> Option<Chunk> {
         (self.pending() > 0).then(|| self.take(self.buffer.len()))
     }
 
-    /// How many bytes wait for their full stop.
+    /// The number of buffered bytes that have not yet been returned as a statement.
     pub fn pending(&self) -> usize {
         self.buffer.len() - self.start
     }

@@ -6,13 +6,13 @@ use crate::model::{
     Tree, Value,
 };
 
-/// How names are read and shown. The knowledge base implements it, as it knows the prefixes and
-/// which IRIs can go by their local names.
+/// Resolves names for the parser, and abbreviates them for the printer. The knowledge base implements it, because it
+/// knows the prefixes, and which IRIs can be written by their local names.
 pub trait Names {
-    /// The value that `written` stands for, or why it stands for none.
+    /// The value that `written` stands for, or an error that says why there is none.
     fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value>;
 
-    /// The shortest way to write `iri` that resolves to it again; `None` for `<in full>`.
+    /// The shortest way to write `iri` that resolves to it again; `None` if it must be written in full.
     fn abbreviate(&self, iri: Value) -> Option<Written<'_>>;
 
     /// The value of `"text"^^datatype`.
@@ -25,7 +25,7 @@ pub trait Names {
         None
     }
 
-    /// What `name`, however it was written, is called now.
+    /// The present name of `name`, after any renaming.
     fn renamed(&self, name: Value) -> Value {
         name
     }
@@ -43,7 +43,7 @@ pub enum Written<'a> {
 pub enum Role {
     /// A concept, feature, relation, object or value: it may be an IRI's local name.
     Thing,
-    /// A thing that takes arguments, or an outcome: it may also be a column, as its header spells it.
+    /// The name of a predicate or an outcome. It resolves like a `Thing`, and may also be a column's header.
     Predicate,
     /// A task, solution, rule, tag, scenario or agenda: always just a name.
     Label,
@@ -51,8 +51,8 @@ pub enum Role {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
-    /// `concept`, `feature`, `task`, `solution`, `prefix`, `prefer`, `rule`, or a clause. A written
-    /// rule that is given no name has [`Value::UNKNOWN`] for one.
+    /// `concept`, `feature`, `task`, `solution`, `prefix`, `prefer`, `rule`, or a clause. An unnamed written rule has
+    /// the name [`Value::UNKNOWN`].
     Declare(Vec<Declaration>),
     /// `f(a, b).` or `no f(a).`
     State(Fact),
@@ -97,7 +97,8 @@ pub enum Statement {
     },
     Look(Lookup),
     Forget(Forgettable),
-    /// `join names.`: each plain name becomes the one imported IRI that it spells.
+    /// `join names.`: replaces each plain name with the imported IRI that has it as its local name, if there is just
+    /// one.
     JoinNames,
     /// `rename OLD to NEW.`
     Rename {
@@ -213,7 +214,7 @@ impl Statement {
     }
 }
 
-/// A statement that only lists what is there.
+/// A statement that only lists existing knowledge.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Lookup {
     /// `rules.`
@@ -243,7 +244,7 @@ pub enum Lookup {
     Exceptions {
         rules: Vec<Value>,
     },
-    /// `candidate N.`: the objects that a candidate of the last `discover` is to tell apart.
+    /// `candidate N.`: the objects that candidate N of the last `discover` would have to tell apart.
     Candidate(usize),
     /// `missing FEATURE.`: the undecided objects that lack a value, as a worksheet.
     Missing(Value),
@@ -253,18 +254,18 @@ pub enum Lookup {
     Show(Value),
     /// `bounds RULE.`: a rule part by part, with its bounds on the concept hierarchy.
     Bounds(Value),
-    /// `reasons STEP.`: the known facts that could say why it is wrong.
+    /// `reasons STEP.`: the known facts that could explain why the step is wrong.
     Reasons(StepRef),
     Objects(ObjectSearch),
-    /// `facts NAME [skip N] [top N].`: those of a feature or an object.
+    /// `facts NAME [skip N] [top N].`: the facts of a feature, or about an object.
     Facts(Value, Page),
     /// `tables.`: the columns of the imported tables.
     Tables,
-    /// `identifiers import ….`: the columns that would name a table's rows well.
+    /// `identifiers import ….`: the columns that would make a good key for the table's rows.
     Identifiers(Box<Statement>),
     /// `clashes import ….`, `clashes load ….`: the typed facts that a file contradicts.
     Clashes(Box<Statement>),
-    /// `verdicts STEP.`: who has judged a step of that task, and how.
+    /// `verdicts STEP.`: who has judged a step of the same task, and how.
     Verdicts(StepRef),
 }
 
@@ -299,7 +300,7 @@ pub enum StepRef {
     Spelled(Step),
     /// `outcome(ann, yes)`, for the step of an outcome that gives that value.
     Decision(Fact),
-    /// By the numbering of the last `solve`.
+    /// A step's number in the output of the last `solve`.
     Numbered(usize),
 }
 
@@ -323,7 +324,7 @@ pub struct Discovery {
     /// Each is `known`, `values`, `feature` or `concept`.
     pub kinds: Vec<String>,
     pub about: Vec<Value>,
-    /// The expert's own words for what the difference is.
+    /// The expert's own words for what distinguishes the exceptions from the examples.
     pub hint: Option<String>,
     pub by: Ordering,
 }
@@ -365,7 +366,7 @@ pub enum Restoring {
     Format(usize),
     /// `restore typed.` or `restore file "PATH".`: the owner of the statements that follow.
     Owner(Source),
-    /// `restore line N.`: where its file has the next declaration.
+    /// `restore line N.`: the line of the next declaration in its source file.
     Line(u32),
     /// `restore record TREE.`
     Record(Tree),

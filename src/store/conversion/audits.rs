@@ -1,16 +1,16 @@
-//! Numbers the audit records, which format 1 ordered by their stamps.
+//! Numbers the audit records. Format 1 had no numbers, and ordered them by timestamp.
 
 use std::sync::Arc;
 
 use super::{difference, record_change};
 use crate::model::{Audit, Change, Direction, Record};
 
-/// Oldest first, and without numbers.
+/// The audit records so far, oldest first. They are numbered by their position here.
 #[derive(Default)]
 pub(super) struct Audits(Vec<Arc<Audit>>);
 
 impl Audits {
-    /// Takes all of one commit's changes to the audit.
+    /// Converts all the changes that one commit made to audit records.
     pub(super) fn convert(&mut self, changes: Vec<(Direction, Arc<Audit>)>) -> Vec<Change> {
         if changes.is_empty() {
             return Vec::new();

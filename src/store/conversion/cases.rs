@@ -8,7 +8,7 @@ pub(super) fn convert(old: &Case, state: &OldState, lists: &Lists) -> Case {
     let mut case = old.clone();
     let outcome_of = |rule| lists.outcome_of.get(&rule).copied();
     if case.kind == CaseKind::Judged {
-        // What a learned rule saw no longer makes a verdict stale, so its grounds have to hold those facts.
+        // Observations under a learned rule no longer make a verdict stale, so copy their facts into its grounds.
         for observation in old.observations.iter().filter(|observation| outcome_of(observation.rule).is_some()) {
             let Some(rule) = state.teachings.rule(observation.rule) else { continue };
             let facts = observation.bindings.iter().flat_map(|recorded| certain_facts(rule, recorded, state));
@@ -20,7 +20,7 @@ pub(super) fn convert(old: &Case, state: &OldState, lists: &Lists) -> Case {
         }
         case.observations.retain(|one| outcome_of(one.rule).is_none() || !one.bindings.is_empty());
     }
-    // Where two outcomes shared their steps, the case goes with the rule that saw it.
+    // Two outcomes could share their step names. The case moves to the outcome of the rule that observed it.
     let outcome = case.observations.iter().find_map(|observation| outcome_of(observation.rule));
     if let (Some(outcome), [result]) = (outcome, &mut case.step.then[..]) {
         (case.step.task.name, result.name) = (outcome.task, outcome.solution);
@@ -29,7 +29,8 @@ pub(super) fn convert(old: &Case, state: &OldState, lists: &Lists) -> Case {
     case
 }
 
-/// While a value was missing, a derived fact of the recorded binding may have been only possible.
+/// The facts that certainly held for the recorded binding. If a value was missing, derived facts are left out, as they
+/// may have been only possible.
 fn certain_facts(rule: &Rule, recorded: &RecordedBinding, state: &OldState) -> Vec<Fact> {
     let is_derived = |fact: &Fact| state.ontology.about(fact.name).any(|one| matches!(one, Declaration::Clause(_)));
     let mut facts = rule.facts_seen(recorded);

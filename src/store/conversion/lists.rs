@@ -1,7 +1,8 @@
-//! Makes the list that `rules` showed the one that decides.
+//! Converts the learned rules of format 1 to decision lists. The list that `rules` showed becomes the one that decides.
 //!
-//! In format 1 a learned rule stood alone: its own tests were followed by the negation of all that decided before it.
-//! Where the expert's additions kept an object out of it, the object got another value, which no rule showed.
+//! In format 1 each learned rule stood alone: its own tests were followed by the negation of every earlier rule. The
+//! conversion drops those negations. Also, an object that the expert's additions excluded from a rule got a fallback
+//! value, which no rule showed. That becomes an explicit exception rule.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use crate::model::{
 pub(super) struct Lists {
     /// Every learned rule, and the definitions of their outcomes.
     pub records: Vec<Record>,
-    /// For each rule of format 1 that is in a list.
+    /// The outcome of each format 1 rule that is in a list.
     pub outcome_of: BTreeMap<Value, Outcome>,
 }
 
@@ -29,11 +30,12 @@ impl Lists {
         let (mut lists, mut tasks) = (Lists::default(), BTreeSet::new());
         for old in state.outcomes.values() {
             let shown = Outcome::labelled(old.feature, Value::name(&old.feature.to_string()));
-            // Two IRIs with one local name had the same steps. The later one now goes by its IRI.
+            // In format 1, two IRIs with the same local name shared their step names. The later one now uses its full
+            // IRI.
             let outcome = if tasks.insert(shown.task) { shown } else { Outcome::labelled(old.feature, old.feature) };
             lists.add(&OutcomeConversion { state, old, shown, outcome });
         }
-        // Only an edited dump has a learned rule that is in no list.
+        // A learned rule that is in no list can come only from a dump that was edited by hand.
         for rule in
             state.teachings.rules().filter(|rule| is_learned(rule) && !lists.outcome_of.contains_key(&rule.name))
         {
@@ -92,14 +94,15 @@ impl Lists {
 struct OutcomeConversion<'a> {
     state: &'a OldState,
     old: &'a OldOutcome,
-    /// The names that its steps had.
+    /// The task and solution names in format 1.
     shown: Outcome,
-    /// Those that they get.
+    /// The task and solution names after the conversion.
     outcome: Outcome,
 }
 
 impl<'a> OutcomeConversion<'a> {
-    /// A kept rule overrode the vote if the expert had refined it, and otherwise decided nothing.
+    /// The rules in their new order: kept rules that the expert refined, the leading list, and the other kept rules. In
+    /// format 1, a refined kept rule overrode the vote of the lists, and any other kept rule decided nothing.
     fn rules_in_order(&self) -> Vec<OldRule<'a>> {
         let leading = self.old.leading.iter().filter_map(|leading| {
             let rule = self.rule(leading.name, leading.found)?;
@@ -110,7 +113,7 @@ impl<'a> OutcomeConversion<'a> {
         refined.into_iter().chain(leading).chain(idle).collect()
     }
 
-    /// `None` if it was forgotten.
+    /// The learned rule called `name`; `None` if it was forgotten.
     fn rule(&self, name: Value, found: u32) -> Option<OldRule<'a>> {
         let rule = self.state.teachings.rule(name).filter(|rule| is_learned(rule))?;
         let found = rule.main.relations.len().min(found as usize);
@@ -121,7 +124,7 @@ impl<'a> OutcomeConversion<'a> {
         self.state.teachings.cases_of_rule(rule.rule.name)
     }
 
-    /// That of the table that the examples came from.
+    /// The concept of the table that the examples came from.
     fn concept(&self) -> Value {
         let ontology = &self.state.ontology;
         let above = ontology.with_ancestors(self.old.scope.iter().copied());
@@ -129,14 +132,15 @@ impl<'a> OutcomeConversion<'a> {
         ontology.most_specific(tables).into_iter().min().unwrap_or(Value::OBJECT)
     }
 
-    /// That of the past decisions. A refined rule may still have some from where it was learned earlier.
+    /// The scenario of the past decisions. Refined rules are consulted last, as they may still have cases from an
+    /// earlier `learn` in another scenario.
     fn scenario(&self, rules: &[OldRule]) -> Scenario {
         let (refined, plain): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule.is_refined());
         let mut cases = plain.into_iter().chain(refined).flat_map(|rule| self.cases(rule));
         cases.find(|case| case.kind == CaseKind::PastDecision).map_or(Scenario::SHARED, |case| case.scenario)
     }
 
-    /// For each feature whose names a learned test compares.
+    /// The known values of each categorical feature that a learned rule tests.
     fn categories(&self, rules: &[OldRule]) -> Vec<Categories> {
         let mut tested = BTreeSet::new();
         for literal in rules.iter().flat_map(OldRule::own_tests) {
@@ -159,8 +163,8 @@ impl<'a> OutcomeConversion<'a> {
         known.into_iter().map(|(feature, values)| Categories { feature, values: Vec::from_iter(values) }).collect()
     }
 
-    /// What format 1 gave the objects that a refinement keeps out: the outcome that the rule's rejected cases had
-    /// most often, or else the commonest other one.
+    /// The value that format 1 gave to objects which a refinement excluded from the rule. It is the most frequent
+    /// outcome among the rule's rejected cases, or else the commonest value other than the rule's own.
     fn fallback_value(&self, rule: &OldRule, scenario: Scenario) -> Option<Value> {
         let mut counts: BTreeMap<Value, usize> = BTreeMap::new();
         let rejected = self.cases(rule).filter(|case| case.verdict == Verdict::Rejected);
@@ -195,7 +199,11 @@ impl<'a> OutcomeConversion<'a> {
     }
 }
 
-/// A learned rule of format 1. Its relations up to `own` stay, those up to `found` go, and the rest are the expert's.
+/// A learned rule of format 1. Its relations are in three parts:
+///
+/// - `..own` are its own tests, which are kept;
+/// - `own..found` negate the earlier rules, and are dropped;
+/// - `found..` were added by the expert, and are kept.
 struct OldRule<'a> {
     rule: &'a Rule,
     own: usize,
@@ -215,7 +223,8 @@ impl OldRule<'_> {
         self.rule.main.relations.len() > self.found || !self.rule.except_when.is_empty()
     }
 
-    /// Only the bounds on the expert's variables ever decided.
+    /// The rule in the present model. It keeps only the bounds on variables that the expert added, as no others
+    /// affected decisions.
     fn converted(&self) -> Rule {
         let (found, gained) = self.rule.main.relations.split_at(self.found);
         let learned_vars = Literal::outer_vars(found);
@@ -232,7 +241,8 @@ impl OldRule<'_> {
     }
 }
 
-/// How many of `relations` came from `tests`. A column that several tests read was written only once.
+/// How many of the leading `relations` came from `tests`. It can be fewer than `tests.len()`, because a column that
+/// several tests read was written only once.
 fn count_own_tests(tests: &[Literal], relations: &[Literal]) -> usize {
     tests.iter().fold(0, |count, test| {
         let was_written = match (test, relations.get(count)) {

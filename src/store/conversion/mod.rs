@@ -1,9 +1,11 @@
 //! Converts the changes of format 1 to those of the present model.
 //!
-//! What a change becomes can depend on others: a learned rule on its list, a verdict on its rule. So the upgrade keeps
-//! the old state, works out the new one from that alone, and gives the difference that each commit made to it. A
-//! converted commit therefore adds only what was absent and removes only what was there, and a dump converts to the
+//! Changes cannot be converted one by one: a learned rule depends on its list, and a verdict on its rule. So the
+//! converter replays the old state, derives the new state from it after each commit, and emits the difference. A
+//! converted commit therefore adds only what was absent and removes only what was present, and a dump converts to the
 //! same state as the history that led to it.
+//!
+//! `lists`, `cases`, `audits` and `origins` each convert one kind of data. `past_decisions` tracks the facts they need.
 
 mod audits;
 mod cases;
@@ -23,7 +25,8 @@ use lists::Lists;
 use origins::Origins;
 use past_decisions::PastDecisions;
 
-/// What has to be known of the whole history before its first commit is converted.
+/// The files and outcomes that occur anywhere in the history. A first pass collects them, before any commit is
+/// converted.
 #[derive(Default)]
 pub(super) struct HistorySurvey {
     files: BTreeSet<Source>,
@@ -47,7 +50,7 @@ impl HistorySurvey {
 /// The state in format 1.
 struct OldState {
     ontology: Ontology,
-    /// All but the audit and the outcomes.
+    /// Every record except the audit records and the outcomes.
     teachings: Teachings,
     outcomes: BTreeMap<Value, OldOutcome>,
     past_decisions: PastDecisions,
@@ -76,7 +79,7 @@ impl Converter {
         Converter { old, origins, audits: Audits::default(), lists: Lists::default(), cases: BTreeMap::new() }
     }
 
-    /// The changes of the next commit: removals first, as in every commit.
+    /// Converts the next commit's changes. Removals come first in the result, as in every commit.
     pub(super) fn convert(&mut self, changes: Vec<OldChange>) -> Vec<Change> {
         let (mut converted, mut audits) = (Vec::new(), Vec::new());
         let (mut rules, mut cases, mut affects_lists) = (BTreeSet::new(), BTreeSet::new(), false);
@@ -123,7 +126,7 @@ impl Converter {
 }
 
 impl OldState {
-    /// Takes in all but outcomes, and tells whether the change can affect a list.
+    /// Applies the change, unless it is to an outcome or an audit record. Returns whether it can affect a learned list.
     fn apply(&mut self, change: &OldChange) -> bool {
         match change {
             OldChange::Plain(Change::Facts(direction, batch)) => return self.past_decisions.apply(*direction, batch),
@@ -146,7 +149,8 @@ impl Format1Dump {
         read_format_1_record(tree).map(|record| self.0.push(record))
     }
 
-    /// Takes the dump's facts and declarations. Gives those, and its records in the order of a dump.
+    /// Converts the dump, whose facts and declarations are `stated`. Returns those converted, and the converted records
+    /// in the order of a dump.
     pub fn upgrade(self, stated: Vec<Change>) -> Result<(Vec<Change>, Vec<Record>)> {
         let count = self.0.len();
         let changes = Vec::from_iter(stated.into_iter().map(OldChange::Plain).chain(self.0));
@@ -169,9 +173,9 @@ impl Format1Dump {
     }
 }
 
-/// The changes that lead from the items `before` to those `after`.
+/// The removals and additions that turn `before` into `after`.
 fn difference<T: PartialEq>(before: &[T], after: &[T], change: impl Fn(Direction, &T) -> Change) -> Vec<Change> {
-    // Most items keep their place, which spares the search.
+    // Most items keep their index, so check that before searching.
     let lacks = |items: &[T], at: usize, item: &T| items.get(at) != Some(item) && !items.contains(item);
     let removed = before.iter().enumerate().filter(|(at, item)| lacks(after, *at, item));
     let added = after.iter().enumerate().filter(|(at, item)| lacks(before, *at, item));

@@ -1,17 +1,17 @@
-//! Gives declarations the places that keep the order of format 1: by path, then by line.
+//! Fills in `file_rank` and `turn`, so that clauses keep the order that they had in format 1: by path, then by line.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::difference;
 use crate::model::{Change, Declaration, Direction, Origin, Source, Value};
 
-/// A line of a file, and the head of some clauses on it.
+/// A line of a file, and the predicate name of the clauses on it that are ordered together.
 type Line = (Origin, Value);
 
 pub(super) struct Origins {
     file_ranks: BTreeMap<Source, u32>,
     clauses: BTreeMap<Line, BTreeSet<Declaration>>,
-    /// The lines that the present commit has touched, with what they had before.
+    /// The lines that the current commit has changed, with the clauses that they had before it.
     touched: BTreeMap<Line, BTreeSet<Declaration>>,
 }
 
@@ -20,8 +20,8 @@ impl Origins {
         Origins { file_ranks: files.into_iter().zip(1..).collect(), clauses: BTreeMap::new(), touched: BTreeMap::new() }
     }
 
-    /// `None` for a clause of a file. Its turn depends on the others of its line, so it comes with
-    /// [`Origins::changed_clauses`].
+    /// Converts a change to a declaration. `None` for a clause in a file: its `turn` depends on the other clauses of
+    /// its line, so [`Origins::changed_clauses`] emits it later.
     pub(super) fn convert(&mut self, direction: Direction, declaration: Declaration, old: Origin) -> Option<Change> {
         let Some(&file_rank) = self.file_ranks.get(&old.source) else {
             return Some(Change::Declaration(direction, declaration, old));
@@ -40,7 +40,7 @@ impl Origins {
         None
     }
 
-    /// Ends a commit.
+    /// Called at the end of a commit. Returns the changes to clauses on the lines that the commit touched.
     pub(super) fn changed_clauses(&mut self) -> Vec<Change> {
         let mut changes = Vec::new();
         for (line, before) in std::mem::take(&mut self.touched) {

@@ -1,4 +1,4 @@
-//! The stated values of the features that were ever learned. The upgrade needs no other facts.
+//! Tracks the stated values of each feature that was ever learned as an outcome. The upgrade needs no other facts.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,7 @@ impl PastDecisions {
         PastDecisions { features, values: FxHashMap::default() }
     }
 
-    /// Tells whether the facts were past decisions.
+    /// Applies the batch if its facts are past decisions, and returns whether they are.
     pub(super) fn apply(&mut self, direction: Direction, batch: &FactBatch) -> bool {
         if batch.predicate.arity != 2 || !self.features.contains(&batch.predicate.name) {
             return false;

@@ -1,4 +1,5 @@
-//! Commits and checkpoints as bytes. Each value of their facts is written once, then by number.
+//! Encodes commits and checkpoints as bytes. Facts are dictionary-encoded: each value is written once, and then
+//! referred to by number.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use crate::store::{Entry, Fault};
 
 pub const MAX_RECORD_BYTES: u64 = 4 << 30;
 
-/// The entry comes first, so that it can be read from the start of the bytes alone.
+/// The entry is written first, so that it can be decoded from the record's first chunk alone.
 pub(in crate::store) fn encode_commit(entry: &Entry, changes: &[Change]) -> Result<Vec<u8>, Fault> {
     encode(&(common::Entry::from_model(entry), Packed::of(changes)))
 }
@@ -55,7 +56,8 @@ fn encode(value: &impl Serialize) -> Result<Vec<u8>, Fault> {
     })
 }
 
-/// `C` is a format's type for a change. The rest is the same in both formats, and frozen.
+/// A dictionary-encoded list of changes. `C` is the format's own type for a change. The rest is shared by both formats,
+/// and must not change.
 #[derive(Serialize, Deserialize)]
 struct Packed<C> {
     values: Vec<Value>,
@@ -84,7 +86,7 @@ impl Packed<format_2::Change> {
             let Change::Facts(direction, batch) = change else {
                 return PackedChange::Other(Box::new(format_2::Change::from_model(change)));
             };
-            // Lines mostly rise by little, so the steps between them take a byte each.
+            // Line numbers are delta-encoded. They mostly rise by little, so each takes one byte.
             let previous = std::iter::once(&0).chain(&batch.lines);
             PackedChange::Facts {
                 direction: FromModel::from_model(direction),

@@ -1,5 +1,7 @@
-//! The stored types that formats 1 and 2 share. They are frozen: an enum may gain variants at its end, and nothing
-//! else may change but the model's side of `=` and `as`.
+//! The stored types that formats 1 and 2 share.
+//!
+//! They are frozen, as existing stores depend on them. Only two changes are allowed: adding a variant at the end of an
+//! enum, and updating the model's name to the right of `=` or `as`.
 
 use std::collections::BTreeMap;
 

@@ -7,7 +7,7 @@ use super::wire::IntoModel;
 use crate::model;
 use crate::store::formats::old_changes::{LeadingRule, OldChange, OldOutcome};
 
-/// The author by which this format tells a past decision from a verdict.
+/// Format 1 had no kind of case. It marked a past decision by giving it this author.
 const PAST_DECISIONS: &str = "past decisions";
 
 #[derive(Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub enum Change {
 #[derive(Serialize, Deserialize)]
 pub struct Origin {
     source: Value,
-    /// A typed clause has its turn here.
+    /// For a typed clause, this holds its `turn` instead of a line.
     line: u32,
 }
 
@@ -73,7 +73,7 @@ pub struct Ensemble {
     ignoring: Vec<Value>,
     left_out: Vec<Value>,
     stored_in: Vec<Value>,
-    /// One for each rule of the leading list, and then those that were kept from earlier lists.
+    /// The rules of the leading list, followed by those that were kept from earlier lists.
     rules: Vec<InducedRule>,
     vote: Vote,
 }
@@ -88,9 +88,9 @@ struct InducedRule {
 struct Vote {
     values: Vec<Value>,
     tests: Vec<Vec<Literal>>,
-    /// The leading list first.
+    /// The lists that vote. The first is the leading list, which `rules` showed.
     lists: Vec<RuleList>,
-    /// Positions in `tests`.
+    /// Indexes into `tests`, of the tests that detect a value which no example had.
     strange: Vec<u32>,
     sure: u32,
 }
@@ -110,7 +110,7 @@ struct Voter {
 }
 
 impl Change {
-    /// `None` if it does not fit together.
+    /// `None` if the record is inconsistent.
     pub fn read(self) -> Option<OldChange> {
         Some(OldChange::Plain(match self {
             Change::Facts(direction, batch) => model::Change::Facts(direction.into_model(), batch.into_model()),
@@ -182,7 +182,7 @@ impl IntoModel<model::Provenance> for Provenance {
         match self {
             Provenance::Written => model::Provenance::Written,
             Provenance::Taught { explained } => model::Provenance::Taught { explained },
-            // The count depends on the rule's outcome, so the upgrade fills it in.
+            // `fixed` depends on the rule's list, so the upgrade fills it in later.
             Provenance::Induced => model::Provenance::Learned { fixed: 0 },
         }
     }
@@ -204,7 +204,7 @@ impl IntoModel<model::Case> for Case {
 }
 
 impl IntoModel<model::Audit> for Audit {
-    /// The upgrade numbers it.
+    /// The record's `number` is left at 0, for the upgrade to fill in.
     fn into_model(self) -> model::Audit {
         let [mut before, mut after]: [model::Rule; 2] = [self.before, self.after].into_model();
         if let model::Provenance::Learned { .. } = before.provenance {

@@ -1,8 +1,10 @@
-//! What is stored, as types of its own. No name or order in `model` is part of any bytes or of a dump's text.
+//! The stored types. They are separate from `model`, so that renaming or reordering there changes no store or dump.
 //!
-//! `codec` writes these types as the bytes of a store, and `trees` as the records of a dump.
+//! `format_1` and `format_2` have each format's own types, `common` and `values` the shared ones, and `wire` the macros
+//! that declare them. `codec` writes these types as the bytes of a store, and `trees` as the records of a dump.
+//! `old_changes` is what reading format 1 yields.
 
-// A stored value lives only while it is converted, so boxing the large variants would only slow that.
+// These values exist only during a conversion, so boxing the large variants would just slow it down.
 #![allow(clippy::large_enum_variant)]
 
 pub(super) mod codec;

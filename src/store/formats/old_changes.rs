@@ -4,12 +4,13 @@ use crate::model::{Change, Direction, Literal, Value};
 
 /// A change of format 1.
 pub enum OldChange {
-    /// It has the model's types already. Its origin, its number or the tests of its rule may still have to change.
+    /// A change that already fits the model's types. Its origin, audit number or rule's tests may still need
+    /// converting.
     Plain(Change),
     Outcome(Direction, OldOutcome),
 }
 
-/// What format 1 kept of a learned outcome, without the rival lists.
+/// A learned outcome of format 1. Of the lists that voted, only the leading one is kept.
 pub struct OldOutcome {
     pub feature: Value,
     /// The most specific concepts that all the examples had.
@@ -17,7 +18,7 @@ pub struct OldOutcome {
     pub ignoring: Vec<Value>,
     pub left_out: Vec<Value>,
     pub stored_in: Vec<Value>,
-    /// The list that `rules` showed.
+    /// The leading list: the one that `rules` showed.
     pub leading: Vec<LeadingRule>,
     /// The rules that stayed from earlier lists, each with the number of relations that `learn` found for it.
     pub kept: Vec<(Value, u32)>,
@@ -28,8 +29,9 @@ pub struct OldOutcome {
 
 pub struct LeadingRule {
     pub name: Value,
-    /// How many of its relations `learn` found: its own tests, and then the negations of all that decided before it.
+    /// How many of the rule's relations came from `learn`: its own tests, followed by the negations of the earlier
+    /// rules.
     pub found: u32,
-    /// Its own tests, one after the other.
+    /// The literals of the rule's own tests, concatenated.
     pub tests: Vec<Literal>,
 }

@@ -1,4 +1,5 @@
-//! Values and variables as every format stores them, free of handles and of other crates' encodings.
+//! The stored form of values and variables, in every format. It depends neither on interned handles nor on how other
+//! crates encode their types.
 
 use std::borrow::Cow;
 
@@ -15,7 +16,8 @@ pub struct Var(Contents);
 
 type Text = Cow<'static, str>;
 
-/// Frozen, also in its names: the labels of imported blank nodes are hashes of it. A new kind of value goes at the end.
+/// Frozen, including the names: the labels of imported blank nodes are hashes of this form. A new kind of value goes at
+/// the end.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename = "Value")]
 enum Contents {

@@ -13,11 +13,13 @@ pub trait IntoModel<M> {
     fn into_model(self) -> M;
 }
 
-/// `struct Stored = model::Type { … }` or `enum Stored = model::Type { … }` declares a stored type that has the
-/// same parts as the model's. The order here is that of the bytes, and the names are those of a dump.
+/// `struct Stored = model::Type { … }` or `enum Stored = model::Type { … }` declares a stored type with the same fields
+/// or variants as the model's, and both conversions. The order written here is the order of the bytes, and the names
+/// written here appear in dumps.
 ///
-/// Where the model has another name for a field or variant, write `stored_name as model_name`. The parts of a
-/// tuple variant get names too, which are not stored. `<P: model::Part>` leaves the type of a part to each format.
+/// Where the model has another name for a field or variant, write `stored_name as model_name`. The fields of a tuple
+/// variant need names too, but those are not stored. `<P: model::Part>` makes the type generic, so that each format can
+/// supply its own stored type for that part.
 macro_rules! wire {
     () => {};
     (
@@ -98,7 +100,7 @@ macro_rules! wire {
 
 pub(super) use wire;
 
-/// Both conversions of a type that [`wire`] cannot describe.
+/// Implements both conversions by hand, for a type that [`wire`] cannot describe.
 macro_rules! convert {
     ($([$($generics:tt)*] $stored:ty = $model:ty: |$from:pat_param| $store:expr, |$into:pat_param| $load:expr;)*) => {$(
         convert!(@one [$($generics)*] $stored = $model: |$from| $store, |$into| $load);

@@ -54,16 +54,16 @@ pub(in crate::syntax) const COMPARATORS: &[(&str, Comparator)] = &[
     (">=", Comparator::AtLeast),
 ];
 
-/// The state that is built up while one comparison is read.
+/// The state of parsing one comparison.
 #[derive(Default)]
 struct Operands {
     count: usize,
-    /// The comparison's aggregates. Each is replaced there by an anonymous variable that holds its result.
+    /// The aggregates in the comparison. In the expression, an anonymous variable stands for the result of each.
     aggregates: Vec<Aggregate>,
 }
 
 impl TokenReader<'_> {
-    /// Literals with commas between; `nothing` for none.
+    /// Reads literals separated by commas, or the word `nothing` for an empty body.
     pub(in crate::syntax) fn body(&mut self) -> Result<Vec<Literal>> {
         let mut body = Vec::new();
         if self.eat_nothing() {
@@ -112,7 +112,7 @@ impl TokenReader<'_> {
         Ok(())
     }
 
-    /// A bare name counts too, so that the error can ask for its arguments.
+    /// Whether an atom starts here. A name without brackets counts too, so that the error can ask for its arguments.
     fn at_atom(&self) -> bool {
         self.token.kind.is_name()
             && match self.peek() {
@@ -122,7 +122,7 @@ impl TokenReader<'_> {
             }
     }
 
-    /// `not(a)` is an atom and `not = ?x` a comparison, since no word is reserved.
+    /// Whether a negation starts here. No word is reserved, so `not(a)` is an atom and `not = ?x` a comparison.
     fn at_negation(&self) -> bool {
         if !self.at_word("not") {
             return false;
@@ -161,7 +161,7 @@ impl TokenReader<'_> {
         if let (Expr::Term(left), Comparator::Equal, Expr::Term(right), [aggregate]) =
             (&left, comparator, &right, &mut operands.aggregates[..])
         {
-            // `?n = count {…}` needs no variable in between.
+            // In `?n = count {…}` the aggregate can set `?n` directly, so drop the anonymous variable.
             aggregate.result = if aggregate.result == *left { *right } else { *left };
             self.anonymous -=
                 usize::from(!right.var().is_some_and(|var| var.is_anonymous()) || aggregate.result != *right);

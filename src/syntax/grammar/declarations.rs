@@ -38,7 +38,8 @@ impl TokenReader<'_> {
         Ok(declarations)
     }
 
-    /// `feature f < parent: domain -> range, single, inverse g`; `implies` for `:` as in RDF.
+    /// `feature f < parent: domain -> range, single, inverse g`. With `implies` in place of `:`, the domain and range
+    /// are inferred as in RDF, not checked.
     pub(super) fn feature(&mut self) -> Result<Vec<Declaration>> {
         let feature = self.name_before_domain()?;
         let mut declarations = vec![Declaration::Feature(feature)];
@@ -137,7 +138,7 @@ impl TokenReader<'_> {
         })
     }
 
-    /// `test(?w) "Test whether {?w} …"`. Without words, it reads as it is written.
+    /// `test(?w) "Test whether {?w} …"`. If the sentence is left out, the wording is the atom itself.
     pub(super) fn wording(&mut self) -> Result<Arc<Wording>> {
         let first = self.token;
         let atom = self.atom(Role::Label)?;

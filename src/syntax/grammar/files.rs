@@ -81,7 +81,7 @@ impl TokenReader<'_> {
         self.choice(&[("concept", ColumnRole::Concept), ("ignored", ColumnRole::Ignored)])
     }
 
-    /// Something that a file spells, with or without quotes.
+    /// Reads text that is spelled as in a file, such as a column's header. Quotes are optional.
     fn spelling(&mut self, what: &Message) -> Result<String> {
         self.string(&[Tok::Word, Tok::Quoted, Tok::Text, Tok::Number, Tok::NumberedWord], what)
     }

@@ -30,7 +30,7 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
     FUNCTIONS.iter().map(|&(name, ..)| name)
 }
 
-/// Reads what follows a keyword, up to the full stop.
+/// A function that parses the rest of a statement, between its keyword and the full stop.
 type Rest = fn(&mut TokenReader) -> Result<Statement>;
 
 const STATEMENTS: &[(&str, Rest)] = &[
@@ -121,7 +121,7 @@ fn look(lookup: Lookup) -> Result<Statement> {
 }
 
 impl TokenReader<'_> {
-    /// Reads a statement, and stays on its full stop.
+    /// Reads a statement, and leaves the cursor on its full stop.
     pub(super) fn whole_statement(&mut self) -> Result<Statement> {
         let statement = self.statement()?;
         if self.at(Tok::Stop) { Ok(statement) } else { Err(self.expected(&message!(want_full_stop))) }

@@ -59,7 +59,7 @@ impl TokenReader<'_> {
         self.expect(close, expected).map(|()| items)
     }
 
-    /// Here `_` is the unknown value, and a variable of any name can be written: `?'#1'`.
+    /// Reads a term of a dump. There `_` is the unknown value, and a variable may have any name, in quotes: `?'#1'`.
     fn exact_term(&mut self) -> Result<Term> {
         if self.eat(Tok::Wildcard) {
             return Ok(Term::Value(Value::UNKNOWN));

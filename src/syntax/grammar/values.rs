@@ -101,7 +101,8 @@ impl<'a> TokenReader<'a> {
         Ok(Atom { name, terms })
     }
 
-    /// `atom`, which was read from the byte `start` on, as a fact; or else the `complaint`.
+    /// Converts `atom` to a fact. If it has a variable, fails with `complaint` at the first variable after the byte
+    /// `start`.
     pub(super) fn ground(&self, atom: &Atom, start: usize, complaint: &Message) -> Result<Fact> {
         let mut values = Values::new();
         for term in &atom.terms {
@@ -173,7 +174,7 @@ impl<'a> TokenReader<'a> {
         Ok(self.names.renamed(name))
     }
 
-    /// The characters of the token at hand, which must be of one of `kinds`.
+    /// Reads the current token, which must be of one of `kinds`, and returns its text without quotes.
     pub(super) fn string(&mut self, kinds: &[Tok], what: &Message) -> Result<String> {
         if self.at(Tok::Parameter) {
             return self.bound(|inner| inner.string(kinds, what));
@@ -198,7 +199,7 @@ impl<'a> TokenReader<'a> {
         self.string(&[Tok::Iri], &message!(want_iri))
     }
 
-    /// The token at hand, without its quotes and escapes.
+    /// The current token's text, with quotes removed and escapes decoded.
     fn contents(&self) -> Result<Cow<'a, str>> {
         let written = self.written();
         if written.len() > MAX_TOKEN_BYTES {
@@ -267,7 +268,7 @@ impl<'a> TokenReader<'a> {
         Ok(date)
     }
 
-    /// Text with places for terms: `{?x}` or `{VALUE}`. A doubled brace stands for itself.
+    /// Reads text with placeholders: `{?x}` or `{VALUE}`. A doubled brace is a literal brace.
     pub(super) fn template(&mut self) -> Result<Template> {
         let token = self.token;
         let text = self.text()?;

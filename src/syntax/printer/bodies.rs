@@ -4,7 +4,7 @@ use super::{Printer, commas, word_for};
 use crate::model::{Aggregate, Clause, Expr, Function, Kind, Literal, Term};
 use crate::syntax::grammar::{AGGREGATORS, COMPARATORS, FUNCTIONS, is_like_prolog_variable};
 
-/// How tightly a place in an expression binds.
+/// The precedence that a position in an expression requires, from loosest to tightest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Tightness {
     Sum,
@@ -13,20 +13,20 @@ enum Tightness {
 }
 
 impl Printer<'_> {
-    /// Without a full stop.
+    /// Prints a clause, without a full stop.
     pub fn clause(&self, clause: &Clause) -> String {
         let is_ground = clause.head.vars().next().is_none();
         let head = if is_ground { self.quoting(is_like_prolog_variable) } else { *self };
         format!("{} :- {}", head.atom(&clause.head), self.body(&clause.body))
     }
 
-    /// `nothing` if it is empty.
+    /// Prints a body. An empty one is printed as `nothing`.
     pub fn body(&self, body: &[Literal]) -> String {
         if body.is_empty() { "nothing".to_owned() } else { self.conditions(body).join(", ") }
     }
 
-    /// Prints one literal. A comparison with an aggregate in it is two literals, which only [`Printer::body`] joins
-    /// again.
+    /// Prints one literal. A comparison that contains an aggregate is stored as two literals; use [`Printer::body`] to
+    /// print those as one.
     pub fn literal(&self, literal: &Literal) -> String {
         self.literal_among(literal, &[])
     }
@@ -35,7 +35,7 @@ impl Printer<'_> {
         self.operand(expr, Tightness::Sum, &[])
     }
 
-    /// Each condition of a body, with aggregates back inside the comparisons that they came from.
+    /// Prints each condition of a body. An aggregate is printed inside the comparison that it was written in.
     pub fn conditions(&self, body: &[Literal]) -> Vec<String> {
         let inlined: Vec<&Aggregate> = body.iter().filter_map(|literal| compared_aggregate(literal, body)).collect();
         let own = body.iter().filter(|literal| compared_aggregate(literal, body).is_none());
@@ -93,7 +93,8 @@ impl Printer<'_> {
     }
 }
 
-/// The aggregate that `literal` is, if its result is anonymous and a comparison of `body` uses it.
+/// If `literal` is an aggregate that was written inside a comparison, that aggregate. Its result is then an anonymous
+/// variable which a comparison of `body` uses.
 fn compared_aggregate<'b>(literal: &'b Literal, body: &[Literal]) -> Option<&'b Aggregate> {
     let Literal::Aggregate(aggregate) = literal else { return None };
     aggregate.result.var().filter(|var| var.is_anonymous())?;

@@ -38,7 +38,7 @@ impl Printer<'_> {
         statement + "."
     }
 
-    /// A concept that is named like a kind of value gets quotes.
+    /// Prints a range. A concept whose name is also a kind, such as `number`, gets quotes.
     pub fn range(&self, range: Range) -> String {
         match range {
             Range::Kind(kind) => kind.to_string(),

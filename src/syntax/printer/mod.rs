@@ -1,4 +1,4 @@
-//! Values, conditions and declarations as text that reads back as the same thing.
+//! Prints values, conditions and declarations as text that parses back to the same thing.
 
 mod bodies;
 mod declarations;
@@ -12,7 +12,7 @@ use crate::model::{Atom, Datum, Fact, Piece, Predicate, Step, StepPattern, Templ
 #[derive(Clone, Copy)]
 pub struct Printer<'n> {
     names: &'n dyn Names,
-    /// Picks the plain names that need quotes anyway, because the grammar would misread them.
+    /// Returns true for a plain name that needs quotes here, because the grammar would take it for something else.
     misread: fn(&str) -> bool,
 }
 
@@ -96,7 +96,7 @@ impl<'n> Printer<'n> {
         format!("{} => {}", self.task_pattern(&step.task), commas(&step.then, |task| self.task_pattern(task)))
     }
 
-    /// With its double quotes.
+    /// Prints a template, including its double quotes.
     pub fn template(&self, template: &Template) -> String {
         let piece = |piece: &Piece| match piece {
             Piece::Words(words) => words.replace('{', "{{").replace('}', "}}"),

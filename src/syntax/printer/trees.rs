@@ -5,7 +5,7 @@ use crate::model::{Term, Tree};
 use crate::syntax::lexer::Tok;
 use crate::syntax::quoting::{is_one_token, quote};
 
-/// A list or map that would take more bytes than this gets a line for each item.
+/// A list or map that would be wider than this many bytes is printed with one item on each line.
 const WIDTH: usize = 100;
 
 impl Printer<'_> {
@@ -20,7 +20,7 @@ impl Printer<'_> {
             Tree::Atom(atom) => {
                 return format!("{}({})", self.value(atom.name), commas(&atom.terms, |&term| self.exact_term(term)));
             }
-            // One item takes no level of its own.
+            // A single item adds no level of indentation.
             Tree::List(items) if items.len() == 1 => return format!("({})", self.indented(&items[0], depth)),
             Tree::Map(entries) if entries.len() == 1 => return format!("{{{}}}", self.entry(&entries[0], depth)),
             Tree::List(items) => ('(', items.iter().map(|item| self.indented(item, depth + 1)).collect(), ')'),

@@ -39,7 +39,7 @@ fn read(text: &str) -> Statement {
     parse(text).unwrap_or_else(|error| panic!("{text}\n{error}"))
 }
 
-/// Between them, they use every keyword.
+/// Sample statements, which together use every keyword.
 const SAMPLES: &str = r#"
 concept a < b, ex:c. feature f < g, h: a -> number, single open, inverse k. feature f implies _ -> a.
 relation shipped/3. table applicant key "ID" columns "Income" as income/2 number, "Tier" as tier/2 name.

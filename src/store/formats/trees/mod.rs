@@ -13,14 +13,14 @@ use super::{common, format_1, format_2};
 use crate::model::{Change, Declaration, Direction, Error, Field, Record, Result, Tree, Value, error};
 use crate::store::formats::old_changes::OldChange;
 
-/// What can be a tree, with the names that the present format has for its fields and variants.
+/// Conversion to and from a [`Tree`], using the present format's names for fields and variants.
 pub trait TreeForm: Sized {
     fn to_tree(&self) -> Result<Tree>;
 
-    /// Only the shape is checked, and none of the type's invariants.
+    /// Checks only the tree's shape, not the type's invariants.
     fn from_tree(tree: Tree) -> Result<Self>;
 
-    /// With each of its values, also those that name predicates, replaced by `map`'s.
+    /// A copy with `map` applied to every value, including the names of predicates.
     fn map_values(&self, map: &mut impl FnMut(Value) -> Value) -> Result<Self> {
         let mut tree = self.to_tree()?;
         tree.visit_values(&mut |value| *value = map(*value));
@@ -44,7 +44,7 @@ macro_rules! tree_forms {
 
 tree_forms!(Change: format_2::Change, Record: format_2::Record, Declaration: common::Declaration<format_2::Provenance>);
 
-/// The addition of a record in a dump of format 1.
+/// Reads one record of a format 1 dump, as a change that adds it.
 pub fn read_format_1_record(tree: Tree) -> Result<OldChange> {
     let record: format_1::Record = read(tree)?;
     write(&record)?.check_atoms()?;

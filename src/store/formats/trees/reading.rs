@@ -107,7 +107,7 @@ impl<'de> Deserializer<'de> for Tree {
         visitor.visit_f64(self.parse(message!(want_quoted_number))?)
     }
 
-    /// serde would skip a misspelt field.
+    /// Rejects an unknown field. By default serde would silently skip a misspelt one.
     fn deserialize_ignored_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value> {
         Err(error!(record_field_unknown))
     }

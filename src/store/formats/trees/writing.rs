@@ -10,7 +10,7 @@ use crate::store::formats::wire::IntoModel;
 
 #[derive(Clone, Copy)]
 pub(super) struct Writer {
-    /// Whether values, terms and atoms become leaves.
+    /// Whether values, terms and atoms are written as single leaves, instead of as nested structures.
     compact: bool,
 }
 
@@ -18,7 +18,8 @@ impl Writer {
     pub(super) const COMPACT: Writer = Writer { compact: true };
     pub(super) const SPELLED_OUT: Writer = Writer { compact: false };
 
-    /// The tree for the type that serde calls `name`.
+    /// In compact mode, collapses `tree` to a leaf if `name`, serde's name for its type, is a value, variable, term,
+    /// atom or fact.
     fn finish(self, name: &str, tree: Tree) -> Result<Tree> {
         Ok(match name {
             _ if !self.compact => tree,
@@ -56,7 +57,7 @@ impl ser::Serializer for Writer {
     leaves!(|number| Value::number(Decimal::from(number));
         serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64,
         serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64);
-    // As text, since not every float is an exact number of the language.
+    // Floats are written as text, because the language's decimal numbers cannot hold every float exactly.
     leaves!(|float| Value::text(&format!("{float:?}")); serialize_f32: f32, serialize_f64: f64);
     leaves!(|letter: char| Value::text(&letter.to_string()); serialize_char: char);
     leaves!(Value::text; serialize_str: &str);
