@@ -91,7 +91,7 @@ struct Prefix {
     /// A lower bound on the cost of the remaining items: the shares of the cycles that lie wholly among them.
     bound: i64,
     last: Item,
-    /// The number of the prefix without `last`.
+    /// The index of the prefix that this one extends by `last`.
     shorter: usize,
 }
 

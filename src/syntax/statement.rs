@@ -150,7 +150,8 @@ pub enum Statement {
         gives: Option<Value>,
         when: Option<Vec<Literal>>,
     },
-    /// `learn OUTCOME [for CONCEPT] [using a, b] [ignoring a, b].`; `using everything` and `ignoring nothing` are empty lists.
+    /// `learn OUTCOME [for CONCEPT] [using a, b] [ignoring a, b].`; `using everything` and `ignoring nothing` give
+    /// empty lists.
     Learn {
         outcome: Value,
         concept: Option<Value>,

@@ -21,7 +21,8 @@ pub struct CategoryRead {
     pub atom: Atom,
 }
 
-/// The shape of a simple test on the subject's own concepts or columns. Any other test is `General`.
+/// The shape of a simple test on the subject's own concepts or columns. `Compares` tests a feature against a constant,
+/// as in `age >= 18`, and `Versus` against another feature. Any other test is `General`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     Is { concept: Value, is_negated: bool },
