@@ -31,7 +31,7 @@ pub struct Adopted {
     /// The features and concepts that the answer is about, and whether each is new.
     pub extensions: Vec<(Predicate, bool)>,
     pub audits: Vec<Arc<Audit>>,
-    /// Facts that went to the scenario of their case, not the present one.
+    /// Facts that were stated in the scenario of their case, rather than in the current scenario.
     pub elsewhere: Vec<(Scenario, Fact)>,
 }
 
@@ -56,7 +56,8 @@ pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopte
     let pairs = features.iter().enumerate().flat_map(|(nth, &a)| features[nth + 1..].iter().map(move |&b| vec![a, b]));
     let offered = answer.candidate.and_then(|candidate| candidate.partner).map(|_| features[..2].to_vec());
     for together in offered.into_iter().chain(features.iter().map(|&feature| vec![feature])).chain(pairs) {
-        // Once the expert is asked for a feature's values, a missing one is no longer a "no".
+        // Make the feature open-world: once the expert has been asked for its values, a missing value means "unknown"
+        // rather than "no".
         let mut trial = draft.trial();
         for feature in together.iter().filter(|feature| asked && feature.arity == 2) {
             if !is_open_for(&trial, feature.name, answer)? && !Survey::new(trial.reasoner()).is_derived(*feature) {
@@ -110,7 +111,7 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
             }
         }
     }
-    // Where only clauses read it, any row may need it.
+    // If no rule reads the feature, only clauses do, and any row of a table that has it may need a value.
     if readers.is_empty() {
         for concept in reasoner.knowledge.ontology().tables_with(feature) {
             let members = reasoner.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
@@ -125,7 +126,8 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
     Ok(missing)
 }
 
-/// The candidate's own features, then those of the facts.
+/// The predicates that the answer adds to the rules, each with whether it is new: first the candidate's own, then those
+/// of the answer's facts.
 fn extensions(draft: &Draft, answer: &Answer) -> Result<Vec<(Predicate, bool)>> {
     let ontology = draft.ontology();
     let stated = || answer.facts.iter().map(Fact::predicate).filter(|predicate| !predicate.is_internal());
@@ -178,7 +180,7 @@ fn is_open_for(draft: &Draft, feature: Value, answer: &Answer) -> Result<bool> {
     Ok(draft.ontology().has_quality(feature, Quality::Open))
 }
 
-/// The present scenario, unless the fact is about an object of other scenarios' cases only.
+/// The scenarios in which to state `fact`: the current one, unless its subject occurs only in cases of other scenarios.
 fn scenarios_for(draft: &Draft, answer: &Answer, fact: &Fact) -> Result<BTreeSet<Scenario>> {
     let (_, subject) = fact.topic();
     let mut scenarios = BTreeSet::new();
@@ -243,7 +245,8 @@ fn repair(
     Ok(audits)
 }
 
-/// Lower bounds are the most specific concepts seen; upper bounds are the parent feature's, or `object`.
+/// Learns a feature's domain and range from its facts. The lower bounds are the most specific concepts that cover the
+/// facts; the upper bounds are the parent feature's, or `object`.
 fn learn_bounds(draft: &mut Draft, name: Value) -> Result<()> {
     let (knowledge, ontology) = (draft.knowledge(), draft.ontology());
     let survey = Survey::new(draft.reasoner());

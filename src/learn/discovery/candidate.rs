@@ -9,25 +9,25 @@ use super::value_patterns::ValuePattern;
 use crate::learn::version_space::CaseKey;
 use crate::model::{Binding, Case, Dismissal, Result, Value, Var};
 
-/// With many cases, only so many objects on each side are asked about.
+/// The most objects that the expert is asked about on each side (examples and exceptions).
 const TELLING_FEW: usize = 12;
 
-/// One extension, across all the rules that it would help.
+/// One possible extension of the ontology, with its effect on every rule that it would help.
 #[derive(Clone, Debug)]
 pub struct Candidate {
     pub kind: CandidateKind,
-    /// `None` if it is yet to be named.
+    /// The feature or concept. `None` for a new one, which the expert has yet to name.
     pub feature: Option<Value>,
-    /// A second feature, without which the first would not do.
+    /// A second feature, if only the two together separate the cases.
     pub partner: Option<Value>,
     pub impacts: Vec<RuleImpact>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CandidateKind {
-    /// Facts that are already there separate the cases.
+    /// An existing feature whose known facts already separate examples from exceptions.
     Known,
-    /// An existing feature could, given some values.
+    /// An existing feature that could separate them, once the expert gives its missing values.
     Values,
     /// A new feature.
     Feature,
@@ -39,27 +39,29 @@ pub enum CandidateKind {
 #[derive(Clone, Debug)]
 pub struct RuleImpact {
     pub rule: Value,
-    /// The variable that it is about, the two that it relates, or one for each feature of a pair.
+    /// The rule variables concerned: one for a feature or concept, two for a relation between objects, and one per
+    /// feature for a pair of features.
     pub vars: Vec<Var>,
     pub eliminates: Vec<CaseKey>,
     pub subjects: Vec<Subject>,
-    /// The logarithm of the likelihood ratio, with the prior.
+    /// The log odds that the candidate explains the exceptions: log likelihood ratio plus log prior.
     pub ln_odds: f64,
-    /// What the candidate's other rules, and this rule's other candidates, add to `ln_odds`.
+    /// A correction to `ln_odds` from the candidate's other rules and this rule's other candidates. Set by
+    /// `ranking.rs`.
     pub ln_context: f64,
     pub reason: Reason,
 }
 
-/// An object to be told apart.
+/// An object of an example or exception, which the candidate must tell from those on the other side.
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub side: Side,
     pub case: Arc<Case>,
     pub binding: Binding,
     pub object: Value,
-    /// The second of a pair.
+    /// The second object, if the candidate is a relation between two.
     pub other: Option<Value>,
-    /// Whether it lacks a value.
+    /// Whether the object lacks a value, so that the expert must be asked.
     pub ask: bool,
 }
 
@@ -70,26 +72,27 @@ pub enum Reason {
         required: bool,
         /// The share of all objects that have the pattern.
         frequency: f64,
-        /// How many examples' and exceptions' objects bear it out.
+        /// How many objects of examples, and how many of exceptions, agree with the pattern.
         support: (usize, usize),
         /// How many examples it would turn into exceptions.
         contradicted: usize,
         is_identifier: bool,
-        /// It has eliminated exceptions before, or a rule about the same task reads it.
+        /// The feature has eliminated exceptions before, or another rule for the same task reads it.
         by_analogy: bool,
-        /// Its name has words of the expert's hint, question or answer.
+        /// The feature's name shares words with the expert's hint, question or answer.
         by_words: bool,
     },
-    /// The exceptions have a pattern of each of two features, and none of so many examples has both.
+    /// The exceptions match both patterns, one per feature, and no example does. `examples` counts the examples.
     Together { causes: [ValuePattern; 2], examples: usize },
     /// The rule reads the feature already, and these cases were judged without its value.
     Waiting,
-    /// Nothing is known yet, but the objects differ.
+    /// A new feature or concept could separate the cases, as their objects differ. There is no evidence beyond that.
     Unnamed,
 }
 
 impl Candidate {
-    /// The sum of `ln(1 + 3·LR)`: a rule that it does not explain never counts against it.
+    /// The score by which candidates are ranked: the sum over its rules of `ln(1 + 3·LR)`, where LR is the likelihood
+    /// ratio. Every term is positive, so a rule that the candidate does not explain never lowers the score.
     pub fn plausibility(&self) -> f64 {
         let softplus = |x: f64| if x > 30.0 { x } else { x.exp().ln_1p() };
         self.impacts.iter().map(|impact| softplus(impact.ln_odds + impact.ln_context + 3f64.ln())).sum()
@@ -147,8 +150,8 @@ impl fmt::Display for CandidateKind {
     }
 }
 
-/// The objects of `vars` in the examples and in `exceptions`. With many cases it takes a telling
-/// few: those whose values are known first, and otherwise those in the most cases.
+/// The objects that `vars` are bound to in the examples and in `exceptions`. If there are too many, it prefers objects
+/// whose values are known, and then those that occur in the most cases.
 pub fn subjects(
     contrast: &Contrast,
     exceptions: &[&ContrastCase],

@@ -13,9 +13,11 @@ pub enum Side {
     Exception,
 }
 
-/// The examples of one condition, against the exceptions that it covers too. For the main
-/// condition those are Table 2's PE and NE. For an except-when condition the examples are the
-/// rejected cases that it explains, and the exceptions are the accepted cases that it blocks.
+/// The examples of one condition, against the exceptions that the condition also covers.
+///
+/// For the main condition these are the positive examples and negative exceptions (PE and NE in Table 2 of Boicu et
+/// al.). For an except-when condition the examples are the rejected cases that it explains, and the exceptions are the
+/// accepted cases that it blocks.
 pub struct Contrast {
     pub rule: Arc<Rule>,
     pub except_when: Option<usize>,
@@ -29,11 +31,11 @@ pub struct ContrastCase {
     pub bindings: Vec<Binding>,
 }
 
-/// The objects that some variables stand for. The same ones may differ between scenarios.
+/// The objects bound to some variables, with their scenario: an object may have different facts in another scenario.
 pub type Identity = (Scenario, Vec<Value>);
 
 impl Contrast {
-    /// One for each of the rule's conditions that has exceptions.
+    /// One contrast for each of the rule's conditions that has exceptions.
     pub fn all(knowledge: &Knowledge, rule: &Arc<Rule>) -> Vec<Contrast> {
         let case_evaluator = CaseEvaluator::new(knowledge.ontology());
         let conditions = std::iter::once(None).chain((0..rule.except_when.len()).map(Some));
@@ -95,7 +97,8 @@ impl Contrast {
         examples.chain(self.exceptions.iter().map(|contrast_case| (Side::Exception, contrast_case)))
     }
 
-    /// The exceptions whose objects for `vars` are those of no example: Table 2's test of a variable.
+    /// The exceptions that bind `vars` to objects which no example binds them to. Only these can be eliminated by a
+    /// feature of `vars` (the test of a variable in Table 2 of Boicu et al.).
     pub fn separable(&self, vars: &[Var]) -> Vec<&ContrastCase> {
         let of_examples: BTreeSet<Identity> =
             self.examples.iter().flat_map(|contrast_case| contrast_case.identities(vars)).flatten().collect();
@@ -109,7 +112,7 @@ impl ContrastCase {
         (self.case.scenario, self.case.step.clone())
     }
 
-    /// For each binding; `None` where a value is missing.
+    /// The objects bound to `vars` in each of the case's bindings; `None` for a binding that lacks one of them.
     pub fn identities(&self, vars: &[Var]) -> impl Iterator<Item = Option<Identity>> {
         let objects = |binding: &Binding| vars.iter().map(|var| binding.get(var).copied()).collect::<Option<_>>();
         self.bindings.iter().map(move |binding| Some((self.case.scenario, objects(binding)?)))

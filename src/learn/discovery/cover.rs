@@ -7,9 +7,10 @@ use super::candidate::Candidate;
 /// How many partial plans are tried before the best one so far is taken.
 const MAX_TRIES: usize = 20_000;
 
-/// Positions in `candidates`, in the order in which to ask: the most plausible first. Of the
-/// smallest sets it prefers the one whose candidates come earliest. Those that are next to ruled
-/// out by the known facts are left out.
+/// Solves the set cover: the fewest candidates that together eliminate the exceptions, preferring earlier candidates
+/// among covers of equal size. Candidates that the known facts all but rule out are not used.
+///
+/// Returns positions in `candidates`, the most plausible first, which is the order in which to ask.
 pub fn smallest_cover(candidates: &[Candidate]) -> Vec<usize> {
     const RULED_OUT: f64 = 0.03;
     let mut numbers = BTreeMap::new();

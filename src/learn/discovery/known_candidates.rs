@@ -17,7 +17,8 @@ use crate::model::{
 };
 use crate::reduce::Reasoner;
 
-/// How much likelier a feature is that has worked before, or whose name has the expert's words.
+/// Factors on a feature's prior: if it has eliminated exceptions before, if its name shares words with the rule's
+/// question or answer, and if it shares words with the expert's hint.
 const ANALOGY: f64 = 3.0;
 const OWN_WORDS: f64 = 3.0;
 const HINT: f64 = 50.0;
@@ -25,7 +26,7 @@ const HINT: f64 = 50.0;
 const UNTRIED: f64 = 0.2;
 /// The odds for a feature that the rule reads already.
 const WAITING: f64 = 30.0;
-/// Below these odds a rule is left out of a candidate that has better ones.
+/// A rule whose odds are below this is dropped from a candidate, if the candidate has better odds for another rule.
 const COINCIDENCE: f64 = 0.1;
 
 /// Every candidate that is not dismissed, the most plausible first.
@@ -34,7 +35,7 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
     let search = KnownFeatureSearch { survey: Survey::new(reasoner), hint: Words::of(hint) };
     let mut predicates = knowledge.ontology().predicates();
     predicates.retain(|predicate| matches!(predicate.arity, 1 | 2) && !predicate.is_internal());
-    // Of a column that has gone, only the name is left.
+    // Skip predicates that have no facts and no declaration beyond their name, such as a column that was removed.
     let stated =
         BTreeSet::from_iter(knowledge.database.relations().into_iter().filter(|one| one.2 > 0).map(|one| one.1));
     let is_declared = |name| knowledge.ontology().about(name).any(|one| !matches!(one, Declaration::Relation(_)));
@@ -72,7 +73,7 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
     Ok(candidates)
 }
 
-/// An outcome is no explanation of itself.
+/// Whether the feature `name` may explain the rule's exceptions. The rule's own outcome may not.
 pub fn may_explain(reasoner: &Reasoner, rule: &Rule, name: Value) -> bool {
     rule.step.parts().all(|part| part.name != name)
         && crate::learn::rule_lists::may_read(&reasoner.knowledge, rule, name)
@@ -121,7 +122,8 @@ impl KnownFeatureSearch<'_> {
         let explained = BTreeSet::from_iter(known.flat_map(|impact| &impact.eliminates));
         let open = (0..contrast.exceptions.len()).filter(|&at| !explained.contains(&contrast.exceptions[at].key()));
         let open = Vec::from_iter(open);
-        // Each of the two must be another example's.
+        // A pair is needed only if one example has the first feature and another has the second, so it takes two
+        // examples.
         if open.is_empty() || contrast.examples.len() < 2 {
             return Ok(Vec::new());
         }
@@ -134,7 +136,7 @@ impl KnownFeatureSearch<'_> {
         pair_impacts(&self.survey, contrast, &places, &open)
     }
 
-    /// What the feature could do, for the variable where the evidence is best.
+    /// The feature's impact on the rule, at the variable for which the evidence is strongest.
     fn best_impact(&self, contrast: &Contrast, predicate: Predicate) -> Result<Option<RuleImpact>> {
         let mut best = None::<(f64, Var, _)>;
         for var in contrast.vars() {
@@ -180,8 +182,8 @@ impl KnownFeatureSearch<'_> {
         }))
     }
 
-    /// How well the feature's domain fits the variable's objects; `None` if it does not apply, or
-    /// the rule has it there already.
+    /// A prior for how well the feature's domain fits the variable's objects. `None` if the feature does not apply to
+    /// them, or the rule already reads it for this variable.
     fn fit(&self, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Option<f64>> {
         /// Enough objects to tell whether a feature applies to their kind.
         const SAMPLE: usize = 20;
@@ -272,8 +274,8 @@ impl KnownFeatureSearch<'_> {
         Ok(impacts)
     }
 
-    /// The first of the rule's features that an accepted case lacks a value for; or, if it has come
-    /// to have them all, the last that it reads.
+    /// Follows the rule's relations for an accepted case, and returns the first feature whose value the case lacks. If
+    /// all the values have arrived since, returns the last feature read.
     fn first_gap(&self, rule: &Rule, case: &Case) -> Result<Option<Need>> {
         let Some(mut binding) = rule.step.unify(&case.step) else { return Ok(None) };
         let mut atoms: Vec<&Literal> =

@@ -1,7 +1,7 @@
 //! How well one feature of one variable would account for a rule's exceptions.
 //!
-//! The evidence is a likelihood ratio: of the values that are known, if the feature is the cause
-//! against if it is irrelevant. It is averaged over the ways in which it could be the cause.
+//! The evidence is a likelihood ratio: P(known values | the feature causes the exceptions) divided by P(known values |
+//! the feature is irrelevant). It is averaged over the value patterns that could be the cause.
 
 use std::collections::BTreeSet;
 
@@ -10,35 +10,37 @@ use super::survey::Survey;
 use super::value_patterns::{ValuePattern, Witness, patterns, witnesses};
 use crate::model::{Predicate, Result, Value, Var};
 
-/// The prior that a cause is something that the examples need, not something that blocks the exceptions.
+/// The prior probability that the cause is something the examples have and the exceptions lack, rather than the
+/// reverse.
 pub const REQUIRED: f64 = 0.8;
 /// The chance that an exception has some other cause.
 const OTHER_CAUSE: f64 = 0.05;
 /// The chance that an example's fact or verdict is wrong.
 const MISTAKE: f64 = 0.01;
-/// What is left of the prior when a value merely names its subject.
+/// The factor on the prior if the feature is an identifier, whose values separate any cases without explaining them.
 const IDENTIFIER: f64 = 0.01;
-/// A rule's cases are no fair sample of all objects, so a pattern's general frequency counts for only so many of them.
+/// The weight, in pseudo-counts, of a pattern's frequency among all objects. It is limited because a rule's cases are
+/// not a random sample of the objects.
 const GENERAL_WEIGHT: f64 = 30.0;
 
 pub struct Likelihood {
     pub ln_ratio: f64,
     /// The likeliest way in which the feature is the cause.
     pub cause: ValuePattern,
-    /// Whether the examples have that pattern, or else the exceptions do.
+    /// True if the examples have the pattern and the exceptions lack it; false for the reverse.
     pub required: bool,
     /// The share of all objects that have it.
     pub frequency: f64,
-    /// Of the contrast's exceptions, those that it could eliminate.
+    /// The positions, among the contrast's exceptions, of those that the feature could eliminate.
     pub eliminates: Vec<usize>,
-    /// How many examples' and exceptions' objects are known to bear it out.
+    /// How many objects of examples, and how many of exceptions, are known to agree with the pattern.
     pub support: (usize, usize),
-    /// How many examples are known to be like the exceptions in it.
+    /// How many examples are known to fall on the exceptions' side of the pattern.
     pub contradicted: usize,
     pub is_identifier: bool,
 }
 
-/// `None` if the feature could eliminate nothing.
+/// Weighs the evidence that `predicate`, applied to `var`, explains the exceptions. `None` if it could eliminate none.
 pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Option<Likelihood>> {
     let witnesses = witnesses(survey, contrast, var, predicate)?;
     let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
@@ -78,7 +80,7 @@ fn test(
         if witness.side == Side::Example {
             examples.insert(identity(witness));
         } else {
-            // Whatever value an example's own object turns out to have, it is like an example.
+            // An object that also occurs in an example is on the examples' side, even while its value is missing.
             like_example = like_example.or(examples.contains(&identity(witness)).then_some(true));
             eliminable[witness.contrast_case] &= like_example != Some(true) && witness.object != Value::UNKNOWN;
         }

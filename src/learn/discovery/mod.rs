@@ -1,4 +1,11 @@
 //! Exception-based learning: finds what the ontology lacks, and refines the rules once the expert supplies it.
+//!
+//! - The input: `contrast` sets a rule's examples against its exceptions, and `survey` looks up features and objects.
+//! - Discovery: `known_candidates`, `pairs` and `new_candidates` propose each `candidate` extension. `likelihood`
+//!   scores it on the `value_patterns` of the cases.
+//! - Selection: `ranking` orders the candidates, and `cover` picks the fewest that clear every exception.
+//! - Refinement: `adoption` takes in the expert's answer, and `repair` chooses how each rule uses it.
+//! - `suspicion` flags exceptions that look like mistakes in the data.
 
 mod adoption;
 mod candidate;

@@ -7,13 +7,13 @@ use super::contrast::{Contrast, Identity, Side};
 use crate::model::{Result, Var};
 use crate::reduce::Knowledge;
 
-/// Priors, against 1 for an existing feature of which nothing is known.
+/// The priors of new extensions, relative to 1 for an existing feature with no evidence either way.
 const NEW_FEATURE: f64 = 0.7;
 const NEW_RELATION: f64 = 0.5;
 const NEW_CONCEPT: f64 = 0.3;
 
-/// One for each variable that could separate, and for each pair that could do more than its two
-/// variables. Those of different rules are one candidate if they are about the same objects.
+/// A candidate for each variable that could separate examples from exceptions, and for each pair of variables that
+/// separates more than either alone. Candidates of different rules are merged if they concern the same objects.
 pub fn unnamed_candidates(knowledge: &Knowledge, contrasts: &[Contrast]) -> Result<Vec<Candidate>> {
     let mut candidates: Vec<Candidate> = Vec::new();
     for contrast in contrasts {
@@ -61,7 +61,8 @@ fn slots(contrast: &Contrast) -> Vec<(CandidateKind, Vec<Var>, f64)> {
     slots
 }
 
-/// They share an object, and do not put any on opposite sides.
+/// Whether two unnamed candidates could be the same feature: they share an object, and split their objects
+/// consistently.
 fn can_merge(candidate: &Candidate, single: &Candidate) -> bool {
     let impact = &single.impacts[0];
     let compatible = |other: &RuleImpact| other.rule != impact.rule && other.vars.len() == impact.vars.len();
@@ -78,7 +79,7 @@ fn can_merge(candidate: &Candidate, single: &Candidate) -> bool {
     }
     let ([examples, exceptions], [our_examples, our_exceptions]) = (sides(candidate), sides(single));
     let alike = !examples.is_disjoint(&our_examples) || !exceptions.is_disjoint(&our_exceptions);
-    // What one rule requires may be what blocks another, as with rules for opposite results.
+    // The sides may also be swapped throughout, as when two rules give opposite results. A mix of both is a conflict.
     let opposite = !examples.is_disjoint(&our_exceptions) || !exceptions.is_disjoint(&our_examples);
     alike != opposite
 }

@@ -1,5 +1,5 @@
-//! Pairs of known features that block a rule only together: some example has the one, some the
-//! other, and only exceptions have both.
+//! Pairs of known features that block a rule only together: some examples have the first, others have the second, and
+//! only exceptions have both.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,8 +15,8 @@ use crate::model::{Dismissal, Predicate, Result, Value, Var};
 const MOST_MARKS: usize = 200;
 const MOST_PAIRS: usize = 3;
 
-/// The best pairs of `places` for the exceptions that are `open`, by position. Each comes with its
-/// two features, in order.
+/// The best pairs of `places` (a variable and a feature of it) for the unexplained exceptions, whose positions are in
+/// `open`. Each impact comes with its two features, sorted.
 pub fn pair_impacts(
     survey: &Survey,
     contrast: &Contrast,
@@ -33,7 +33,7 @@ pub fn pair_impacts(
     found.truncate(MOST_MARKS);
     found.sort_by_key(|mark| mark.feature);
 
-    // There are so many more pairs than features, and each is that much less likely.
+    // There are about n²/2 pairs of n features, so a pair's prior is about n/2 times smaller than a single feature's.
     let ln_prior = ((1.0 - REQUIRED) * 2.0 / places.len().max(2) as f64).ln();
     let mut best = BTreeMap::<[Value; 2], (f64, [&Mark; 2])>::new();
     for (nth, a) in found.iter().enumerate() {

@@ -6,9 +6,9 @@ use super::candidate::{Candidate, Reason, RuleImpact};
 use super::value_patterns::ValuePattern;
 use crate::model::Value;
 
-/// The chance that one feature which decides two rules does so by the same value.
+/// If one feature explains the exceptions of two rules, the probability that the same value does so in both.
 const SAME_VALUE: f64 = 0.6;
-/// So many candidates of no evidence either way are imagined beside a rule's real ones.
+/// Smoothing: this many imaginary candidates with a likelihood ratio of 1 are averaged in with a rule's real ones.
 const UNSEEN_RIVALS: f64 = 10.0;
 
 /// The most plausible first. Ties go by the paper's criteria: most exceptions eliminated, then
@@ -22,7 +22,8 @@ pub fn rank(candidates: &mut [Candidate]) {
         .sort_by_cached_key(|one| (rounded(one), std::cmp::Reverse(one.eliminates().len()), one.ask().len(), one.kind));
 }
 
-/// A rule has one cause, so evidence counts only as far as it beats that of the rule's other candidates.
+/// Discounts each candidate's odds by those of the rule's other candidates. A rule's exceptions are assumed to have one
+/// cause, so the candidates compete to explain them.
 fn discount_by_rivals(candidates: &mut [Candidate]) {
     let mut rivals = BTreeMap::<Value, Vec<f64>>::new();
     for impact in candidates.iter().flat_map(|candidate| &candidate.impacts) {
@@ -39,7 +40,7 @@ fn discount_by_rivals(candidates: &mut [Candidate]) {
     }
 }
 
-/// By chance, the cases of two rules would seldom point at the same value.
+/// Raises a candidate whose rules' cases point to the same value, which would seldom happen by chance.
 fn reward_agreement(candidate: &mut Candidate) {
     let pointed_at = |impact: &RuleImpact| match impact.reason {
         Reason::Evidence { cause: ValuePattern::Has(value), required, frequency, support, .. } => {

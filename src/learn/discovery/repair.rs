@@ -25,7 +25,7 @@ pub fn best_repair(
         for refinement in refinements(&survey, &contrast, features, preferred)? {
             draft.reasoner().budget.check()?;
             let Some(trial) = try_refinement(draft, rule, &refinement)? else { continue };
-            // Making an accepted case an exception must buy more than it costs.
+            // Turning an accepted case into an exception costs twice what eliminating an exception gains.
             let gain = trial.eliminated.len().saturating_sub(2 * trial.harmed.len());
             if gain > best.as_ref().map_or(0, |(gain, _)| *gain) {
                 best = Some((gain, trial));
@@ -41,9 +41,9 @@ pub fn best_repair(
 /// The relations that one side of a contrast is known to have, best first.
 #[derive(Default)]
 struct Relations {
-    /// Those with one value, one interval or one concept.
+    /// Relations in which the whole side shares one value, one interval or one concept.
     shared: Vec<Literal>,
-    /// Those that would have to list several plain values, or of which that side is not known.
+    /// Weaker relations: they would have to list several plain values, or the side's values are unknown.
     loose: Vec<Literal>,
 }
 
@@ -85,7 +85,7 @@ fn refinements(
             refinements.extend(each(&all(blocking)).into_iter().flat_map(block));
             refinements.extend(each(&required.loose).into_iter().map(require));
         }
-        // Two required relations are found one after the other; two that block only together are not.
+        // Two required relations can be found one at a time. Two that block only together must be tried as a pair.
         (_, [first, second]) => {
             for (a, b) in all(first).iter().flat_map(|a| all(second).into_iter().map(move |b| (a.clone(), b))) {
                 refinements.extend(block(vec![a, b]));
@@ -149,14 +149,16 @@ fn relations(
             .filter(|literal| !found.shared.contains(literal))
             .collect::<Vec<_>>();
         if plain.len() < 2 { &mut found.shared } else { &mut found.loose }.extend(pinned);
-        // Two features that are both `no` are hardly linked. Over several plain values, being equal says more.
+        // Two features being equal means little if there is only one plain value, such as `no`. With several, it means
+        // more.
         if plain.len() < 2 { &mut found.loose } else { &mut found.shared }
             .extend(commonest(equal).into_iter().map(atom));
     }
     Ok(found)
 }
 
-/// Whether the expert has said `no` of an exception's object, so that having any value separates.
+/// Whether the expert has stated with `no` that an exception's object lacks the feature. If so, having any value at all
+/// separates the cases.
 fn is_absent_for_any(survey: &Survey, contrast: &Contrast, var: Var, feature: Predicate) -> Result<bool> {
     for contrast_case in contrast.exceptions.iter().filter(|_| feature.arity == 2) {
         let evaluator = survey.reasoner.evaluator(contrast_case.case.scenario);

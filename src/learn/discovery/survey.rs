@@ -1,4 +1,4 @@
-//! What the base says of a feature in general: whom it applies to, and how common its values are.
+//! Statistics on features across the knowledge base: which objects they apply to, and how common their values are.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -12,8 +12,8 @@ use crate::reduce::Reasoner;
 /// How many of a feature's facts are looked at for the concepts of its subjects and values.
 const SAMPLE: usize = 40;
 
-/// What an object is known to have for a feature. For a concept, `Values` of none means that it is
-/// an instance.
+/// What is known of an object's values for a feature. For a concept, an empty `Values` means that the object is an
+/// instance.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Held {
     Values(Vec<Value>),
@@ -35,7 +35,7 @@ pub struct Profile {
     pub is_identifier: bool,
 }
 
-/// Answers discovery's questions about objects and features, and remembers the answers.
+/// Answers discovery's questions about objects and features, and caches the answers.
 pub struct Survey<'a> {
     pub reasoner: &'a Reasoner,
     concepts: Memo<(Scenario, Value), Vec<Value>>,
@@ -45,7 +45,7 @@ pub struct Survey<'a> {
 
 type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;
 
-/// Whom a feature is declared for.
+/// A feature's declared domain: a subject must be in every concept of `all_of`, and in some concept of `one_of`.
 struct Domain {
     all_of: Vec<Value>,
     one_of: Vec<Value>,
@@ -56,7 +56,7 @@ impl<'a> Survey<'a> {
         Survey { reasoner, concepts: RefCell::default(), profiles: RefCell::default(), domains: RefCell::default() }
     }
 
-    /// Sorted.
+    /// The concepts that the object is an instance of, sorted.
     pub fn concepts(&self, scenario: Scenario, object: Value) -> Result<Rc<Vec<Value>>> {
         if let Some(concepts) = self.concepts.borrow().get(&(scenario, object)) {
             return Ok(concepts.clone());
@@ -78,7 +78,7 @@ impl<'a> Survey<'a> {
     pub fn held(&self, scenario: Scenario, predicate: Predicate, object: Value) -> Result<Held> {
         let evaluator = self.reasoner.evaluator(scenario);
         let rows = match evaluator.lookup(predicate, &[Some(object), None][..predicate.arity.into()]) {
-            // Somebody else's faulty clause is no reason to fail here.
+            // An invalid clause for an unrelated feature must not make discovery fail.
             Err(error) if error.kind() == ErrorKind::Invalid => return Ok(Held::Absent),
             rows => rows?,
         };
@@ -108,7 +108,7 @@ impl<'a> Survey<'a> {
         Ok(Some(domain.all_of.iter().all(has) && (domain.one_of.is_empty() || domain.one_of.iter().any(has))))
     }
 
-    /// Empty for a derived feature, which may be endless.
+    /// Statistics on the feature's values. Empty for a derived feature, which may have infinitely many facts.
     pub fn profile(&self, scenario: Scenario, predicate: Predicate) -> Result<Rc<Profile>> {
         if predicate.arity != 2 || self.is_derived(predicate) {
             return Ok(Rc::default());
@@ -135,7 +135,8 @@ impl<'a> Survey<'a> {
                 profile.subject_concepts.retain(|concept| concepts.contains(concept));
             }
         }
-        // Two or three different plain values are as likely to be categories.
+        // A few distinct plain values may just as well be categories, so they need more subjects to count as
+        // identifiers.
         let objects = profile.value_concepts.iter().all(|concepts| !concepts.is_empty());
         let enough = profile.subjects >= if objects { 2 } else { 6 };
         profile.is_identifier = enough && 10 * profile.counts.len() >= 9 * rows.len();

@@ -10,15 +10,15 @@ use crate::learn::version_space::{CaseEvaluator, Space};
 use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Term, Var};
 use crate::reduce::Reasoner;
 
-/// Past so many cases, a rule is not searched for the costlier signs.
+/// The more expensive checks are skipped for a rule with more cases than this.
 const MAX_CASES: usize = 400;
 
 pub enum Suspicion {
     /// The facts have changed since the exception was judged.
     Stale(Arc<Case>),
-    /// All that is known of their objects is the same, yet one was accepted and one rejected.
+    /// One case was accepted and the other rejected, although all the known facts about their objects are the same.
     Twins { exception: Arc<Case>, example: Arc<Case> },
-    /// Without this one accepted case, so many exceptions would lie outside the lower bound.
+    /// Without this one accepted case, the lower bound would shrink to exclude `exceptions` of the exceptions.
     Outlier { example: Arc<Case>, exceptions: usize },
     /// The rule applies through this fact, whose subject has a second value where others have one.
     SecondValue { exception: Arc<Case>, fact: Fact },
@@ -65,7 +65,8 @@ fn second_value(survey: &Survey, rule: &Rule, contrast_case: &ContrastCase) -> R
 }
 
 fn twins(survey: &Survey, contrast: &Contrast) -> Result<Vec<Suspicion>> {
-    /// With fewer values than this, being alike means only that little is known.
+    /// Two cases must share at least this many values to be twins. Otherwise they only look alike because little is
+    /// known.
     const ENOUGH_VALUES: usize = 3;
     let mut features = survey.reasoner.knowledge.ontology().predicates();
     features.retain(|&predicate| predicate.arity == 2 && !predicate.is_internal() && !survey.is_derived(predicate));
@@ -125,7 +126,7 @@ fn outlier(reasoner: &Reasoner, contrast: &Contrast) -> Option<Suspicion> {
         exceptions.iter().filter(|bindings| bindings.iter().all(outside)).count()
     };
     let (exceptions, left_out) = (0..examples.len()).map(|left_out| (freed(left_out), left_out)).max()?;
-    // One against one says nothing about which of the two is wrong.
+    // With only one exception against the example, either of the two could be the mistake.
     (examples.len() > 2 && exceptions > 1)
         .then(|| Suspicion::Outlier { example: contrast.examples[left_out].case.clone(), exceptions })
 }

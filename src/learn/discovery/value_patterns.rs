@@ -1,4 +1,4 @@
-//! What the objects of a rule's cases are known to have, of one feature.
+//! Patterns in the values that the objects of a rule's cases have for one feature.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -10,10 +10,10 @@ use crate::model::{Binding, Predicate, Range, Result, Scenario, Value, Var};
 /// How many of the cases' values and concepts are tried as the cause.
 const MAX_TRAITS: usize = 48;
 
-/// Something that an object's values may or may not show.
+/// A test on an object's values for one feature, which may separate examples from exceptions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ValuePattern {
-    /// Its value is the case's object for another variable.
+    /// The value is the object that the case binds to this other variable.
     Equals(Var),
     Has(Value),
     /// Its value is an instance of this concept.
@@ -32,9 +32,9 @@ pub struct Mark {
     pub cause: ValuePattern,
     pub prior: f64,
     pub frequency: f64,
-    /// For each example, whether it might have it.
+    /// For each example, whether it possibly matches the pattern.
     pub examples: Vec<bool>,
-    /// For each exception, whether it is known to, under every binding.
+    /// For each exception, whether it certainly matches the pattern under every binding.
     pub exceptions: Vec<bool>,
 }
 
@@ -50,7 +50,7 @@ pub struct Witness<'a> {
     concepts: Vec<Rc<Vec<Value>>>,
 }
 
-/// The traits that some exception and some example are both known to have.
+/// The patterns that at least one exception and one example are both known to match.
 pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Vec<Mark>> {
     let witnesses = witnesses(survey, contrast, var, predicate)?;
     let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
@@ -75,7 +75,7 @@ pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
     Ok(marks)
 }
 
-/// The examples' come first.
+/// A witness for each binding of each case, the examples first.
 pub fn witnesses<'a>(
     survey: &Survey,
     contrast: &'a Contrast,
@@ -145,7 +145,8 @@ pub fn patterns(
     for side in [Side::Example, Side::Exception] {
         let ordered = || values(Some(side)).filter(|value| value.is_ordered());
         let (Some(least), Some(most)) = (ordered().min(), ordered().max()) else { continue };
-        // These limits are read off the cases, so each has the prior of falling in one gap between them.
+        // These limits come from the cases themselves, so each gets the prior of picking one gap between the cases'
+        // values.
         let gap = 1.0 / (values(None).count() + 1) as f64;
         for (low, high, prior) in
             [(Some(least), None, gap), (None, Some(most), gap), (Some(least), Some(most), gap * gap)]
@@ -188,7 +189,7 @@ fn commonest(values: impl Iterator<Item = Value>) -> Vec<Value> {
 }
 
 impl Witness<'_> {
-    /// `None` if its value is missing.
+    /// Whether the object's values match the pattern; `None` if they are missing.
     pub fn shows(&self, cause: ValuePattern) -> Option<bool> {
         let values = match &self.held {
             Held::Values(values) => values,

@@ -7,24 +7,24 @@ use super::bins::table::BinnedTable;
 use super::teachers::blend::{Blend, Chances, TEACHERS, Teachers, TeachingEffort, VOTE_ALONE, likeliest};
 use crate::model::{Budget, Result, Value};
 
-/// A sample of so many candidates is weighed, unless more are asked for.
+/// Only a sample of this many candidates is scored, unless more questions are asked for.
 const MOST_WEIGHED: usize = 10_000;
-/// So many of the first questions are kept apart from one another, and from as many examples.
+/// The first questions, up to this many, are chosen to differ from each other and from up to this many examples.
 const MOST_SPREAD: usize = 200;
 
-/// So many of the most doubtful compete for those places.
+/// Those first questions are chosen from this many of the most uncertain candidates.
 const CONTENDERS: usize = 600;
-/// A row that is nearer than this to a known one repeats part of its lesson.
+/// A row closer than this to a labelled row is partly redundant, and scores lower.
 const NEAR: f32 = 0.2;
 const COMPARED_COLUMNS: usize = 20;
-/// Labels that were asked for mislead cross-validation, so the teachers' weights are fixed.
+/// Fixed weights for the teachers. Actively chosen labels are a biased sample, so cross-validation cannot set them.
 const ASKING_BLEND: Blend = [0.45, 0.25, 0.15, 0.15, 0.0];
 
 /// An object worth asking about.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Doubt {
     pub object: Value,
-    /// The teachers' chance for each outcome, the likeliest first.
+    /// The teachers' probability for each outcome, the likeliest first.
     pub chances: Vec<(Value, f32)>,
 }
 
@@ -65,7 +65,7 @@ pub fn most_telling(evidence: &Evidence, candidates: &[Value], most: usize, budg
     Ok(doubts.collect())
 }
 
-/// How close the two likeliest outcomes are, plus how far the teachers disagree.
+/// A row's uncertainty: how close the two likeliest outcomes are, plus how much the teachers disagree.
 fn doubt(teachers: &Teachers, chances: &Chances, row: usize) -> f32 {
     let chances = chances.of(row);
     let first = likeliest(chances);
@@ -92,7 +92,8 @@ impl RankedObject {
     }
 }
 
-/// From 0 to 1, over the columns that the rivals read most. A blank in `row` is nothing new.
+/// The distance between two rows, from 0 to 1, over the columns that the rivals test most. A blank in `row` counts as
+/// no difference.
 fn distance(table: &BinnedTable, row: usize, other: usize) -> f32 {
     let columns = table.columns.iter().zip(&table.cells).take(COMPARED_COLUMNS);
     let count = columns.len().max(1);

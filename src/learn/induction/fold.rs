@@ -10,7 +10,8 @@ use super::teachers::diagnosis::{Diagnosis, Signal};
 use super::teachers::validation::HeldOutExample;
 use crate::model::{Result, Value};
 
-/// How many cells distillation may read for each row of the table. Counting work, not time, keeps it repeatable.
+/// Distillation's budget: how many cells it may read per row of the table. Counting work, not time, keeps it
+/// repeatable.
 const WORK: usize = 8_000;
 const VALIDATION_WORK: usize = 2_500;
 
@@ -21,7 +22,8 @@ pub struct Fold<'a> {
 }
 
 impl<'a> Fold<'a> {
-    /// The first fold holds nothing out. The others make do with less effort, so they err on the low side.
+    /// Fold 0 trains on all the examples. The others train smaller teachers, so their estimate of accuracy is a little
+    /// low.
     pub fn new(problem: &'a Problem<'a>, nth: usize) -> Result<Fold<'a>> {
         let (examples, held_out) = problem.examples(nth);
         let effort = TeachingEffort::full(problem);
@@ -40,7 +42,7 @@ impl<'a> Fold<'a> {
         let table = &self.teachers.table;
         let undecided = (table.labels.len() + self.held_out.len()..table.real).take(256);
         let others = Vec::from_iter(undecided.map(|row| self.teachers.confidence(row)));
-        // It stays near a half where there are few objects to compare with.
+        // The percentile of a confidence among the undecided objects', shrunk towards 0.5 if there are few of them.
         let ease = move |own: f32| {
             let order = others.iter().map(|other| own.total_cmp(other) as i8 as f32);
             0.5 + order.sum::<f32>() / (2 * others.len() + 20) as f32
@@ -79,7 +81,7 @@ impl<'a> Fold<'a> {
         Examiner::new(&teachers.table, &teachers.blended(diagnosis.blend), held_out, &teachers.drafts[0])
     }
 
-    /// `work` is for each row of the table.
+    /// Fits the list. `work` is the budget per row of the table.
     fn student(&self, examiner: &Examiner, diagnosis: &Diagnosis, work: usize) -> Result<Graded> {
         let drafts = &self.teachers.drafts;
         let mut distiller = Distiller::new(examiner, drafts, self.problem.budget);

@@ -13,13 +13,13 @@ use super::teachers::validation::{self, HeldOutExample};
 use super::{Evidence, Flaw, Probe};
 use crate::model::{Budget, Result, Value};
 
-/// So many undecided objects show the student what rows it will meet.
+/// The most undecided objects that are added as unlabelled rows, to show the student what it will have to decide.
 const MOST_UNDECIDED: usize = 1_500;
 
 /// The list, and how it came about.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Found {
-    /// The first whose `when` certainly holds decides. The last has an empty `when`.
+    /// The first rule whose `when` certainly holds decides. The last rule has an empty `when`.
     pub rules: Vec<FoundRule>,
     /// Each example that cross-validation held out, with the value that a list learned without it gave it.
     /// `None` is an unknown decision.
@@ -32,16 +32,16 @@ pub struct Found {
 pub struct FoundRule {
     pub when: Vec<Probe>,
     pub value: Value,
-    /// Its decision is sure if all the probes of any one alternative certainly hold: `[]` is never, `[[]]` always.
+    /// Where the rule's decision is sure, as an OR of ANDs of probes: `[]` is never, and `[[]]` is always.
     pub sure_if: Vec<Vec<Probe>>,
 }
 
 /// A limit that the search ran into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cap {
-    /// It used a sample of so many examples.
+    /// It used only a sample of this many examples.
     Labels(usize),
-    /// It tried every path of up to so many hops, but not every longer one.
+    /// It tried every path of up to `complete` hops, but not every longer one.
     Paths { complete: usize },
     /// It did not follow this feature where that led to too many objects.
     FanOut(Value),

@@ -115,7 +115,7 @@ fn a_slanted_boundary_earns_more_tests_with_more_labels() {
 
 #[test]
 fn a_kinship_is_learned_from_a_few_examples() {
-    // Of each three in a row, the first is the parent of the second, and that of the third.
+    // The objects form chains of three generations: 0 is the parent of 1, and 1 of 2.
     let links = (0..60).filter(|row| row % 3 < 2).map(|row| (object(row), object(row + 1)));
     let label = |row| (object(row), Value::name(if row % 3 == 0 { "grandparent" } else { "no" }));
     let found = learn(&Evidence {

@@ -1,4 +1,4 @@
-//! The names that past decisions had, for each feature whose names a list's rules test.
+//! Records the categories that past decisions had, for each feature whose categories a list's rules test.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,8 +8,8 @@ use crate::engine::Reading;
 use crate::model::{Binding, Categories, Outcome, Result, RuleList, Value};
 use crate::reduce::{CategoryRead, Reasoner, split_tests};
 
-/// Those that the list has already, those of the `decided` objects for features that are new to it, and the names
-/// that its rules speak of. A feature with several values at once has no categories.
+/// The known categories of each tested feature: those that the list has already, those of the `decided` objects for a
+/// feature that is new to the list, and those that its rules name. A multi-valued feature has none.
 pub(super) fn categories(reasoner: &Reasoner, list: &RuleList, decided: &[Value]) -> Result<Vec<Categories>> {
     let (knowledge, decided) = (&reasoner.knowledge, FxHashSet::from_iter(decided.iter().copied()));
     let bodies = list.rules.iter().flat_map(|listed| {

@@ -20,7 +20,7 @@ pub fn define_outcome(draft: &mut Draft, feature: Value) -> Result<Arc<OutcomeDe
     Ok(definition)
 }
 
-/// In place of the outcome's list for the concept `replaced`.
+/// Stores `list` in place of the outcome's list for the concept `replaced`.
 pub(super) fn put_list(draft: &mut Draft, feature: Value, replaced: Value, list: RuleList) -> Result<()> {
     let mut definition = Arc::unwrap_or_clone(define_outcome(draft, feature)?);
     definition.lists.retain(|old| old.concept != replaced);

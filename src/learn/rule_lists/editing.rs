@@ -31,13 +31,13 @@ pub fn unlist_rule(draft: &mut Draft, name: Value, stamp: &Stamp) -> Result<()> 
     revise(draft, feature, list, stamp)
 }
 
-/// Writes the bounds that a listed rule has gained into its tests: the upper bound says where it applies, and the lower
-/// where it is sure. So a list is always just what it shows, and cases that are filed later cannot move it.
+/// Folds the bounds that a listed rule has gained into its tests: the upper bound says where it applies, and the lower
+/// bound where it is sure. A list thus decides exactly as it is shown, and cases that are filed later cannot change it.
 pub fn keep_refinements(draft: &mut Draft, stamp: &Stamp) -> Result<()> {
     keep_adoption(draft, &[], stamp)
 }
 
-/// The same, where the rules have gained the `adopted` features.
+/// Like [`keep_refinements`], and records that the rules were refined by adopting the `adopted` features.
 pub fn keep_adoption(draft: &mut Draft, adopted: &[Value], stamp: &Stamp) -> Result<()> {
     let is_refined = |draft: &Draft, name| draft.knowledge().teachings.rule(name).is_some_and(|rule| !rule.is_exact());
     let teachings = draft.knowledge().teachings.clone();
@@ -91,7 +91,8 @@ fn keep_refinement(
     let fallback = fallback_outcome(draft, feature, list, rule)?;
     draft.put_rule(edited(rule, upper));
 
-    // The objects that it lets go are those that the expert found wrong, so they must not come to the same value again.
+    // The refined rule now excludes objects that it got wrong. Add a rule after it that gives them another value, or
+    // they could fall through to the same wrong one.
     let Some(value) = fallback.filter(|&value| !is_caught(draft, list, at, fixed, value)) else { return Ok(()) };
     let mut follower = Rule { name: draft.knowledge().next_rule_name(), ..edited(rule, fixed.to_vec()) };
     follower.step.then[0].terms[1] = Term::Value(value);
@@ -105,7 +106,8 @@ fn edited(rule: &Rule, relations: Vec<Literal>) -> Rule {
     Rule { provenance, main: Condition::exact(relations), except_when: Vec::new(), ..rule.clone() }
 }
 
-/// With `has_car(?x, yes)` for `has_car(?x, ?v)` where `?v` can only be `yes`.
+/// The rule with each variable that has only one allowed value replaced by it: `has_car(?x, ?v)` becomes `has_car(?x,
+/// yes)`.
 fn with_only_values_pinned(rule: &Rule) -> Rule {
     let mut rule = rule.clone();
     let mut outer = Binding::new();
@@ -137,7 +139,8 @@ fn fallback_outcome(draft: &Draft, feature: Value, list: &RuleList, rule: &Rule)
     Ok(values.filter(|&value| Term::Value(value) != rule.step.then[0].terms[1]).max_by_key(|value| counts.get(value)))
 }
 
-/// Whether the rule after `at` takes all that meets `condition`, and gives that `value` or one that the expert chose.
+/// Whether the rule after `at` already covers everything that meets `condition`, and gives either `value` or another
+/// value that the expert chose.
 fn is_caught(draft: &Draft, list: &RuleList, at: usize, condition: &[Literal], value: Value) -> bool {
     let rule = |at: usize| draft.knowledge().teachings.rule(list.rules.get(at)?.name);
     let (Some(own), Some(next)) = (rule(at), rule(at + 1)) else { return false };

@@ -14,7 +14,7 @@ use crate::reduce::{Reasoner, RowSource};
 
 type Filed = BTreeMap<CaseKey, (Verdict, Observation)>;
 
-/// For `only` that object, or for all. An expert's verdict on the same step takes the place of the past decision.
+/// Files the case of the object `only`, or of every object. An expert's verdict on a step overrides the past decision.
 pub fn file_cases(draft: &mut Draft, feature: Value, only: Option<Value>, stamp: &Stamp) -> Result<()> {
     let reasoner = draft.reasoner().clone();
     let teachings = &reasoner.knowledge.teachings;
@@ -59,7 +59,8 @@ pub fn file_cases(draft: &mut Draft, feature: Value, only: Option<Value>, stamp:
     Ok(())
 }
 
-/// `judged` are the objects with a verdict in this very scenario. The others count only where their list was learned.
+/// Files the cases of one scenario. `judged` are the objects with a verdict in exactly this scenario. Other objects are
+/// filed only in the scenario where their list was learned.
 fn file_in(
     reasoner: &Reasoner,
     definition: &OutcomeDefinition,
@@ -77,7 +78,8 @@ fn file_in(
         let Some(RowSource::Listed(name)) = decision.source() else { continue };
         let (Some(rule), Some(list)) = (teachings.rule(name), definition.list_with(name)) else { continue };
         let Term::Value(value) = rule.step.then[0].terms[1] else { continue };
-        // An object that waits for a value which the expert brought in is one to ask about. Any other blank says nothing.
+        // An unknown decision makes a case only under an edited rule, as it then waits for a value that the expert
+        // introduced.
         if decision.value.is_none() && !rule.is_edited()
             || list.scenario != scenario && !judged.contains(&decision.object)
         {
@@ -101,7 +103,7 @@ fn file_in(
     Ok(())
 }
 
-/// None, if a case could not hold them all.
+/// The step's bindings under the rule, to record in its case. Empty if there are too many for a case to hold.
 fn bindings(
     reasoner: &Reasoner,
     scenario: Scenario,

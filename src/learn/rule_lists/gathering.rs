@@ -7,7 +7,7 @@ use crate::learn::induction::{Concept, Evidence, Feature};
 use crate::model::{Atom, Binding, EvidenceLimits, Fact, Literal, Predicate, Result, Rule, Scenario, Term, Value, Var};
 use crate::reduce::{Knowledge, Reasoner};
 
-/// Whether `name` may explain the exceptions of a rule: for a learned outcome, only evidence may.
+/// Whether `name` may explain the exceptions of a rule. For a learned outcome, it must be allowed as evidence.
 pub fn may_read(knowledge: &Knowledge, rule: &Rule, name: Value) -> bool {
     let teachings = &knowledge.teachings;
     let Some(definition) = teachings.outcomes().find(|definition| definition.outcome.head_of(&rule.step).is_some())
@@ -16,7 +16,7 @@ pub fn may_read(knowledge: &Knowledge, rule: &Rule, name: Value) -> bool {
     };
     let own = definition.list_with(rule.name).map_or(&definition.lists[..], std::slice::from_ref);
     own.iter().all(|list| {
-        // `using` chooses among the columns that there were, and does not stand in the way of a new feature.
+        // `using` restricts only the columns of tables. It does not bar a feature that was added since.
         let is_column = knowledge.ontology().tables_with(name).next().is_some();
         let limits = EvidenceLimits {
             using: if is_column { list.evidence.using.clone() } else { Vec::new() },
@@ -27,7 +27,8 @@ pub fn may_read(knowledge: &Knowledge, rule: &Rule, name: Value) -> bool {
     })
 }
 
-/// Whether `predicate` is among what may be used, and owes nothing to the outcome, to stored decisions, or to what is ignored.
+/// Whether a rule may test `predicate`: `limits` allow it, and it is not derived from the outcome, from stored
+/// decisions or from anything ignored.
 pub(super) fn may_test(knowledge: &Knowledge, outcome: Value, limits: &EvidenceLimits, predicate: Predicate) -> bool {
     let ontology = knowledge.ontology();
     let is_under = |name: Value, names: &[Value]| {
@@ -43,7 +44,8 @@ pub(super) fn may_test(knowledge: &Knowledge, outcome: Value, limits: &EvidenceL
         && !knowledge.database.dependencies(predicate).any(|used| is_barred(used.name))
 }
 
-/// `decided` are the objects with a label, be it among `labels` or not.
+/// Collects the evidence for learning `outcome` from `labels`. `decided` is every object with a label, even if it is
+/// not in `labels`.
 pub(super) fn gather(
     reasoner: &Reasoner,
     scenario: Scenario,
@@ -74,14 +76,14 @@ pub(super) fn gather(
             }
         }
         if admitted {
-            /// What a fact takes in the search's tables.
+            /// The memory that one fact takes in the search's tables.
             const FACT_BYTES: usize = 64;
             bytes += FACT_BYTES * read(&evaluator, predicate, &mut evidence)?;
             reasoner.budget.check_memory(bytes)?;
         }
     }
-    // An elicited feature is asked about where a rule errs, so its first few values say more about those errors than
-    // about the feature.
+    // An elicited feature needs this many answers to be evidence. It was asked about only where a rule erred, so its
+    // first few values are a biased sample.
     const ENOUGH_ANSWERS: usize = 20;
     let examples = &evidence.labels;
     evidence.features.retain(|feature| {
@@ -129,7 +131,7 @@ fn read(evaluator: &Evaluator, predicate: Predicate, evidence: &mut Evidence) ->
     Ok(certain.len())
 }
 
-/// Where no concept says who is yet to be decided: those that have most of the features which the examples have.
+/// Guesses the undecided objects where no concept defines them: those that have most of the examples' usual features.
 fn alike(evidence: &Evidence, decided: &FxHashSet<Value>) -> Vec<Value> {
     let is_usual = |feature: &&Feature| {
         2 * decided.iter().filter(|object| feature.values.contains_key(object)).count() >= decided.len()

@@ -7,13 +7,13 @@ use rustc_hash::FxHashSet;
 use crate::model::{Predicate, Result, Scenario, Value, error};
 use crate::reduce::{Plan, Reasoner};
 
-/// A row's record on the past decisions that reach it.
+/// How one rule does on the past decisions that reach it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub examples: usize,
-    /// It gives these another value than they had.
+    /// How many of them it gives a different value than they had.
     pub wrong: usize,
-    /// It might apply to these, and so leaves them undecided.
+    /// How many of them it leaves undecided, because a missing value hides whether it applies.
     pub unknown: usize,
 }
 
@@ -74,7 +74,7 @@ pub(super) fn members(reasoner: &Reasoner, scenario: Scenario, concept: Value) -
     Ok(reasoner.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?.iter().map(|row| row[0]).collect())
 }
 
-/// One for each row of the plan. A past decision counts for the row that `decide` would name for it.
+/// One tally for each row of the plan. A past decision counts for the row that `decide` would name for it.
 pub fn tallies(reasoner: &Reasoner, scenario: Scenario, plan: &Plan) -> Result<Vec<Tally>> {
     let (feature, concept) = (plan.outcome.feature, plan.list.unwrap_or(Value::OBJECT));
     let list = reasoner.knowledge.teachings.lists(feature).iter().find(|list| Some(list.concept) == plan.list);

@@ -22,7 +22,7 @@ use crate::model::{
 };
 use crate::reduce::{Knowledge, Plan, Reasoner, RowSource, conjoin, split_tests};
 
-/// What is not given stays as it was the last time.
+/// The options of `learn`. One that is `None` keeps its value from the last run.
 #[derive(Clone, Copy, Default)]
 pub struct LearnOptions<'a> {
     pub concept: Option<Value>,
@@ -34,7 +34,7 @@ pub struct LearnOptions<'a> {
 /// What `learn` has to report, besides the list that it leaves.
 pub struct Learned {
     pub concept: Value,
-    /// Past decisions that a clause or written rule gives another value: the object, and that row of the plan.
+    /// Past decisions that a clause or written rule contradicts: the object, and the position of that rule in the plan.
     pub contradictions: Vec<(Value, usize)>,
     pub left_out: Vec<(Value, Flaw)>,
     pub caps: BTreeSet<Cap>,
@@ -43,7 +43,7 @@ pub struct Learned {
 /// A past decision, as the search is to see it.
 struct LabelledExample {
     object: Value,
-    /// Its outcome; or what the list now gives it, if that is the expert's doing.
+    /// The past outcome, or the value that the list now gives the object if an expert's edit changed that.
     label: Value,
     edit: Option<EditEffect>,
 }
@@ -51,9 +51,9 @@ struct LabelledExample {
 #[derive(Clone, Copy, PartialEq)]
 enum EditEffect {
     TakenBy(Value),
-    /// This edited rule had it, and no longer does.
+    /// This rule covered the example before it was edited, and no longer does.
     ReleasedBy(Value),
-    /// An edited rule might take it, for all that is known.
+    /// An edited rule might cover the example, depending on a missing value.
     Waiting,
 }
 
@@ -150,12 +150,12 @@ fn subject<'r>(
     let ignoring = options.ignoring.or(lists.first().map(|list| &list.evidence.ignoring[..])).unwrap_or_default();
     let decided = Vec::from_iter(labels.iter().map(|&(object, _)| object));
     let concept = subject_concept(reasoner, scenario, feature, &decided, ignoring)?;
-    // The examples have come to share a concept, or have ceased to.
+    // An only list is also replaced if its concept changes to or from `object`, as when the examples come to share one.
     let moved = lists.first().filter(|only| lists.len() == 1 && [only.concept, concept].contains(&Value::OBJECT));
     Ok((concept, list_for(concept).or(moved)))
 }
 
-/// The list without the rules that were changed only by adopting features which are all `superseded`.
+/// The list without the rules whose only changes came from adopting features that are now `superseded`.
 fn without_adoptions(list: &RuleList, superseded: impl Fn(&Value) -> bool) -> RuleList {
     let stays = |listed: &&ListedRule| listed.adopted.is_empty() || !listed.adopted.iter().all(&superseded);
     RuleList { rules: list.rules.iter().filter(stays).cloned().collect(), ..list.clone() }
@@ -173,7 +173,7 @@ fn check_labels(feature: Value, concept: Value, labels: &[(Value, Value)]) -> Re
     Err(error.blaming(feature))
 }
 
-/// An edited rule is never dropped, so it must not go on reading what is barred from now on.
+/// Fails if an edited rule reads a feature that the new `limits` exclude, since learning never drops an edited rule.
 fn check_edits(knowledge: &Knowledge, feature: Value, earlier: &RuleList, limits: &EvidenceLimits) -> Result<()> {
     for (_, rule) in rules_of(knowledge, earlier).filter(|(_, rule)| rule.is_edited()) {
         let mut read = Vec::new();
@@ -193,8 +193,9 @@ fn rules_of<'k>(knowledge: &'k Knowledge, list: &'k RuleList) -> impl Iterator<I
     list.rules.iter().filter_map(|listed| Some((listed, knowledge.teachings.rule(listed.name)?)))
 }
 
-/// The past decisions that no clause or written rule settles; all of them, if that leaves none. Where the expert has
-/// edited a rule, the search is shown what the list now gives, or it would learn the old rule again.
+/// The training examples: the past decisions that no clause or written rule settles, or all of them if that leaves
+/// none. Where the expert has edited a rule, the label is what the list now gives. Otherwise the search would learn the
+/// old rule again.
 fn examples(
     reasoner: &Reasoner,
     scenario: Scenario,
@@ -275,7 +276,8 @@ fn with_edits(
     let mut old_places = vec![None; rules.len()];
     for (listed, rule) in rules_of(&reasoner.knowledge, earlier).filter(|(_, rule)| rule.is_edited()) {
         rules.push((listed.clone(), Rule::clone(rule)));
-        // The search may take the few examples that an edit released for noise. This rule stays only if it did.
+        // Add a rule for the examples that the edit released, in case the search took them for noise. Splicing drops it
+        // if not.
         let released = examples.iter().filter(|example| example.edit == Some(EditEffect::ReleasedBy(rule.name)));
         let values = commonest_first(&Vec::from_iter(released.map(|example| (example.object, example.label))));
         if let (Some(tests), Some(&value)) = (&listed.as_learned, values.first()) {
@@ -290,7 +292,7 @@ fn with_edits(
     let bodies = Vec::from_iter(rules.iter().map(|(_, rule)| &rule.main.relations[..]));
     let truths = reasoner.truths(scenario, &bodies, &objects, None)?;
     let entries = rules.iter().zip(truths).zip(old_places).map(|(((_, rule), holds), old_place)| {
-        // To undo what the expert did to one example costs more than all other errors together.
+        // Undoing the expert's edit for even one example costs more than all other errors together.
         let cost = |example: &LabelledExample| {
             let is_wrong = usize::from(rule.step.then[0].terms[1] != Term::Value(example.label));
             match example.edit {
@@ -344,13 +346,13 @@ fn commonest_first(labels: &[(Value, Value)]) -> Vec<Value> {
     values
 }
 
-/// How the decisions would fare on objects that were not learned from. One that is unknown is not right.
+/// Estimates accuracy on objects that were not learned from. An unknown decision counts as wrong.
 #[derive(Default)]
 struct AccuracyEstimate {
-    /// Those of rules that were not learned count as they are.
+    /// The decisions made by rules that were not learned. Their accuracy is counted directly.
     fixed: usize,
     fixed_right: usize,
-    /// Those of learned rules count like the ones among them that cross-validation held out.
+    /// The decisions made by learned rules. Their accuracy is estimated from those that cross-validation held out.
     learned: usize,
     held_out: usize,
     held_out_right: usize,

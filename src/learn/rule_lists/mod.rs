@@ -1,4 +1,10 @@
-//! Learned rule lists: between the knowledge base and the search of [`super::induction`].
+//! Learned rule lists: connects the knowledge base to the search in [`super::induction`].
+//!
+//! - `learning` runs `learn`. Its input comes from `subject`, `labels` and `gathering`. `phrasing` turns the result
+//!   into conditions, `splicing` puts edited rules back in, and `defining` stores the list with its `categories`.
+//! - `filing` records past decisions as cases of the rules, for discovery.
+//! - `editing` applies the expert's changes to a list.
+//! - `questions` runs `ask`.
 
 mod categories;
 mod defining;

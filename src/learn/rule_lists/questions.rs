@@ -16,13 +16,14 @@ pub struct Question {
 }
 
 pub enum Topic {
-    /// The object's outcome, with those that it is likely to have, the likeliest first. None if nothing is learned.
+    /// Asks for the object's outcome. `likely` has the probable values, the likeliest first; it is empty if nothing is
+    /// learned.
     Outcome { likely: Vec<Value> },
     /// The value of a feature, for the decision's object or one that it is linked to.
     Missing(Need),
 }
 
-/// Labels and missing values take turns, as neither can stand in for the other.
+/// Up to `most` questions, alternating between labels and missing values, as neither can stand in for the other.
 pub fn questions(
     reasoner: &Reasoner,
     scenario: Scenario,
@@ -30,7 +31,7 @@ pub fn questions(
     decisions: &[Decision],
     most: usize,
 ) -> Result<Vec<Question>> {
-    // Among equals, the order of names would pick from one corner of the table.
+    // Shuffle to break ties. In name order, the questions would all come from one part of the table.
     let mut order: Vec<usize> = (0..decisions.len()).collect();
     Rng::with_seed(0).shuffle(&mut order);
 
@@ -82,7 +83,8 @@ fn telling_labels(
             );
             continue;
         };
-        // One that hangs on a blank would teach little. One with a new category teaches that.
+        // Ask first about objects with no blanks, whose labels teach more. A category that was never seen is not a
+        // blank.
         let (blank, complete): (Vec<usize>, Vec<usize>) =
             open.partition(|&at| decisions[at].needs.len() > decisions[at].unseen.len());
         let decided = Vec::from_iter(labels.iter().map(|&(object, _)| object));

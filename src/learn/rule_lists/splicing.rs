@@ -14,14 +14,15 @@ pub(super) struct SplicedRule {
     pub is_unconditional: bool,
 }
 
-/// The entries that stay, in order. The newly found ones come first in `entries`, and the last of those has no tests.
+/// Merges the entries into one list, and returns the positions of those that stay, in order. The newly found rules come
+/// first in `entries`, and the last of them has no tests.
 ///
-/// The others keep their order, and each goes where it costs least. An unedited rule that then no longer
-/// pays is dropped: it is most often the one that the expert edited.
+/// The rules of the earlier list keep their relative order, and each is inserted where it costs least. An unedited rule
+/// that then no longer helps is dropped: it is usually the old version of one that the expert edited.
 pub(super) fn splice(entries: &[SplicedRule]) -> Vec<usize> {
     let cost = |order: &[usize]| -> usize {
         let of_example = |example: usize| {
-            // A rule that only might apply is as bad as one that does, since it leaves the example undecided.
+            // A wrong rule that only might apply costs as much as one that does, since it leaves the example undecided.
             let possible = order.iter().map(|&nth| &entries[nth]).filter(|entry| entry.holds.is_possible(example));
             let mut settling = possible.filter(|entry| entry.holds.is_certain(example) || entry.costs[example] > 0);
             settling.next().map_or(0, |entry| entry.costs[example])

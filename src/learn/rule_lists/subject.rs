@@ -6,8 +6,9 @@ use super::labels::members;
 use crate::model::{Field, Result, Scenario, Value, error};
 use crate::reduce::Reasoner;
 
-/// A concept that all the `decided` objects have: the one that it was learned for before, or else the one whose
-/// feature the outcome is, or else the widest. [`Value::OBJECT`] if they share none and fall into no separate kinds.
+/// A concept that all the `decided` objects are in. It prefers the one that was learned for before, then the one that
+/// the outcome is a feature of, then the widest. [`Value::OBJECT`] if they share none and do not fall into separate
+/// kinds.
 pub(super) fn subject_concept(
     reasoner: &Reasoner,
     scenario: Scenario,
@@ -16,7 +17,7 @@ pub(super) fn subject_concept(
     ignoring: &[Value],
 ) -> Result<Value> {
     let ontology = reasoner.knowledge.ontology();
-    // Each with how many of the decided objects it has, and how many objects in all.
+    // Each concept, with how many of the decided objects it has, and how many objects in all.
     let mut concepts = Vec::new();
     for known in ontology.predicates().into_iter().filter(|known| known.arity == 1 && known.name != Value::OBJECT) {
         if ontology.is_concept(known.name) && !ignoring.contains(&known.name) {
@@ -44,7 +45,7 @@ pub(super) fn subject_concept(
     let has_examples = |name: &Value| concepts.iter().any(|&(concept, examples, _)| concept == *name && examples > 0);
     let mut kinds = BTreeSet::from_iter(owners.into_iter().chain(learned.clone()).filter(has_examples));
     if kinds.is_empty() {
-        // Kinds of object divide the examples among them. Concepts that overlap, or leave some out, only describe them.
+        // Concepts count as separate kinds only if they partition the examples: no overlap, and none left out.
         let general = ontology.most_general(concepts.iter().filter(|one| one.1 > 0).map(|one| one.0));
         let covered: usize = concepts.iter().filter(|one| general.contains(&one.0)).map(|one| one.1).sum();
         kinds.extend(general.into_iter().filter(|_| covered == decided.len()));

@@ -15,7 +15,7 @@ use crate::model::{
 /// Refines each learned rule under which the rejected step has a binding. Gives whether any changed.
 pub fn correct(draft: &mut Draft, scenario: Scenario, step: &Step, because: &[Literal]) -> Result<bool> {
     draft.settle()?;
-    // What the expert says is lacking may be merely missing, so this is not read as `Certain`.
+    // Read as `Closed`, not `Certain`: what the expert says the case lacks may be a value that is only missing.
     let solution = solve_explanation(draft.reasoner(), scenario, because, Reading::Closed)?;
     let Some(case) = draft.knowledge().teachings.case(scenario, step).cloned() else { return Ok(false) };
     let rules = case.observations.iter().filter(|observation| !observation.bindings.is_empty());
@@ -52,7 +52,8 @@ struct RejectionReason<'a> {
 }
 
 impl RejectionReason<'_> {
-    /// Of the readings that keep the case out, the first that harms the fewest accepted cases.
+    /// Tries each reading of the reason. Of those that exclude the case, returns the first that harms the fewest
+    /// accepted cases.
     fn best_trial(&self) -> Result<Option<Trial>> {
         let teachings = &self.draft.knowledge().teachings;
         let case_evaluator = CaseEvaluator::new(self.draft.ontology());
@@ -80,8 +81,8 @@ impl RejectionReason<'_> {
         Ok(best.map(|(_, trial)| trial))
     }
 
-    /// Whether the refined rule has something against the case: a binding has gone, is blocked,
-    /// waits for a value or fails a test of a new variable.
+    /// Whether the refinement counts against each of the case's bindings: the binding is gone, is blocked, waits for a
+    /// value or fails a test of a new variable.
     fn has_effect(&self, case_evaluator: &CaseEvaluator, refined: &Rule, case: &Case) -> bool {
         let (Some(before), Some(after)) = (self.case.under(refined.name), case.under(refined.name)) else {
             return false;
@@ -99,7 +100,7 @@ impl RejectionReason<'_> {
         })
     }
 
-    /// What the expert may mean, the most general first.
+    /// The refinements that the expert's reason could mean, the most general first.
     fn readings(&self, examples: &[&Arc<Case>]) -> Result<Vec<Refinement>> {
         let mut mentioned = BTreeSet::new();
         for literal in self.because {
@@ -148,7 +149,7 @@ impl RejectionReason<'_> {
         Ok(readings)
     }
 
-    /// If the reason only says what the case lacks, with `not` or `no`: what that is.
+    /// If the reason only says what the case lacks, with `not` or `no`, the literals that it lacks.
     fn lacking(&self, own: &Binding) -> Option<Vec<Literal>> {
         let known: Vec<Literal> = self.rule.main.relations.iter().map(|relation| relation.substitute(own)).collect();
         let mut lacking = Vec::new();

@@ -39,7 +39,7 @@ pub fn edit_rule(
     enrol(draft, &new)
 }
 
-/// The rule's cases are looked at through its new relations. Each keeps the facts that it was judged on as grounds.
+/// Records the rule's cases again under its new relations. Each keeps the facts that it was judged on as its grounds.
 fn observe_again(draft: &mut Draft, old: &Rule, new: &Rule) -> Result<()> {
     for mut case in Vec::from_iter(draft.knowledge().teachings.cases_of_rule(old.name).map(|case| Case::clone(case))) {
         let Some(at) = case.observations.iter().position(|observation| observation.rule == old.name) else { continue };
@@ -59,7 +59,7 @@ fn observe_again(draft: &mut Draft, old: &Rule, new: &Rule) -> Result<()> {
     Ok(())
 }
 
-/// Gives the number of cases that went with the rule. Its audit records stay.
+/// Removes a rule, and returns how many verdicts were removed with it. Its audit records stay.
 pub fn forget_rule(draft: &mut Draft, name: Value, stamp: &Stamp) -> Result<usize> {
     keep_refinements(draft, stamp)?;
     let removed = remove_rule(draft, name);

@@ -24,14 +24,15 @@ pub struct Example<'a> {
 
 pub struct Taught {
     pub rule: Value,
-    /// The rule was there, and the example is one more of its cases.
+    /// Whether the same rule existed already, so that the example became one more of its cases.
     pub joined: bool,
     pub judged: Judged,
     /// Instances in the result that the explanation does not reach, and so stay constants.
     pub unexplained: Vec<Value>,
-    /// Names that link facts but belong to no concept, so the rule holds for them alone.
+    /// Names that link facts but belong to no concept. They cannot be generalised, so the rule holds only for them.
     pub unclassified: Vec<Value>,
-    /// Numbers and dates in the result that equal one in the explanation, perhaps by chance, with its variable.
+    /// Numbers and dates in the result that equal one in the explanation, perhaps by chance, each with the variable
+    /// that they now share.
     pub tied: Vec<(Value, Var)>,
 }
 
@@ -69,7 +70,8 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
     Ok(Taught { rule: rule.name, joined, judged, unexplained, unclassified, tied })
 }
 
-/// The rule, still without a name or bounds, and the binding that makes it the example.
+/// Generalises the example to a rule, still without a name or bounds. Also returns the binding that gives back the
+/// example.
 pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Binding)> {
     let solution = solve_explanation(reasoner, example.scenario, example.because, Reading::Certain)?;
     let step_values = || example.step.parts().flat_map(|part| part.values.iter().copied());
@@ -83,7 +85,7 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
 
     let mut generaliser = Generaliser::new(reasoner, example.scenario);
     generaliser.keeping.extend(example.keeping);
-    // An outcome is one of a few categories, whatever else has its value.
+    // A learned outcome's value is a category and stays constant, even if the same value occurs in the explanation.
     let decision = reasoner.knowledge.decision_in(example.step);
     let is_outcome =
         decision.is_some_and(|(outcome, ..)| !reasoner.knowledge.teachings.lists(outcome.feature).is_empty());
@@ -124,11 +126,12 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
     Ok((rule, generaliser.binding))
 }
 
-/// How `new` is `other`, as that was first explained or as it stands now.
+/// The renaming of variables that turns `new` into `other`, if there is one. `other` is compared both as it is now and
+/// as it was first explained.
 fn renaming(new: &Rule, other: &Rule) -> Option<Renaming> {
     let Provenance::Taught { explained } = other.provenance else { return None };
     let shape = |rule: &Rule, relations: &[Literal]| {
-        // Nested under `not`, the parts of the step are matched in order and only with each other.
+        // Wrap the step in `not`, so that its parts match only each other, and in order.
         let step = Literal::Not(vec![Literal::Not(rule.step.parts().cloned().map(Literal::Atom).collect())]);
         [step].into_iter().chain(relations.iter().cloned()).collect::<Vec<_>>()
     };

@@ -17,13 +17,13 @@ const MAX_PROPOSED: usize = 12;
 
 pub struct Explanation {
     pub facts: Vec<Fact>,
-    /// The objects of the result, question or answer that it ties to the task.
+    /// The objects of the result, question or answer that the explanation connects to the task.
     pub links: Vec<Value>,
-    /// Its features have words of the question or answer.
+    /// Whether its features' names share words with the question or answer.
     pub by_words: bool,
     /// A rule that reads the same features.
     pub like: Option<Value>,
-    /// How many rejected steps lack it.
+    /// How many rejected steps a rule with this explanation would exclude.
     pub excludes: usize,
     score: f64,
 }
@@ -34,7 +34,7 @@ struct Path {
     objects: Vec<Value>,
 }
 
-/// The most plausible first.
+/// Proposes explanations for the example, the most plausible first.
 pub fn explanations(reasoner: &Reasoner, example: &Example) -> Result<Vec<Explanation>> {
     let templates = || example.question.into_iter().chain(example.answer);
     let spoken = templates().flat_map(|template| template.terms()).filter_map(|term| term.value(&Binding::new()));
@@ -92,7 +92,7 @@ impl PathSearch<'_> {
     fn extensions(&mut self, path: &Path) -> Result<Vec<Path>> {
         let end = path.objects[path.objects.len() - 1];
         let scenario = self.example.scenario;
-        // A path ends at a plain value: having the same one ties no two objects together.
+        // Do not continue a path past a plain value: two objects are not related just by having the same one.
         let is_object =
             path.facts.is_empty() || self.targets.contains(&end) || !self.survey.concepts(scenario, end)?.is_empty();
         if !is_object || path.facts.last().is_some_and(|fact| fact.values.len() == 1) {
@@ -104,7 +104,7 @@ impl PathSearch<'_> {
         }
         let extended = |fact: &Fact| {
             let next = fact.values.iter().copied().find(|&value| value != end).unwrap_or(end);
-            // Going back along the same feature only finds a sibling, which says nothing unless it is wanted.
+            // Going back along the same feature only finds a sibling, which is of no interest unless it is a target.
             let doubles_back = path.facts.last().is_some_and(|last| {
                 last.name == fact.name && last.values.iter().zip(&fact.values).any(|(a, b)| a == b)
             });
@@ -118,7 +118,7 @@ impl PathSearch<'_> {
         Ok(self.neighbours[&end].iter().filter_map(extended).collect())
     }
 
-    /// Its stated features, either way round, and what clauses derive of it.
+    /// The stated facts with the object as subject or value, and the facts that clauses derive about it.
     fn facts_about(&self, object: Value) -> Result<Vec<Fact>> {
         let reasoner = self.survey.reasoner;
         reasoner.budget.check()?;
@@ -179,7 +179,7 @@ impl PathSearch<'_> {
         Explanation { facts: path.facts.clone(), links, by_words: by_words > 0.0, like, excludes: 0, score }
     }
 
-    /// Counts the rejected steps that lie outside the lower bound of the rule that it would give.
+    /// Counts the rejected steps that lie outside the lower bound of the rule that the explanation would give.
     fn test_on_rejected(&self, explanation: &mut Explanation) -> Result<()> {
         const MAX_REJECTED: usize = 20;
         let reasoner = self.survey.reasoner;

@@ -1,4 +1,8 @@
-//! What an expert does to rules: teaching an example, judging a step, giving a reason, editing and forgetting.
+//! What an expert does to rules.
+//!
+//! - `examples` generalises a taught example to a rule, and `explanations` proposes reasons for one that has none.
+//! - `verdicts` accepts and rejects steps, and `correction` refines a rule by the reason for a rejection.
+//! - `editing` edits and forgets rules.
 
 mod correction;
 mod editing;

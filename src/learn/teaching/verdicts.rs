@@ -18,15 +18,16 @@ use crate::reduce::RowSource;
 /// What a verdict did.
 pub struct Judged {
     pub earlier: Option<Arc<Case>>,
-    /// The same verdict stood already, on the same facts.
+    /// Whether the same verdict was already recorded, on the same facts.
     pub unchanged: bool,
     /// The rules that the verdict bears on.
     pub rules: Vec<Value>,
-    /// An object has one outcome, so accepting a value takes back these acceptances of others.
+    /// Earlier acceptances of other values for the same object, withdrawn because an object has only one outcome.
     pub withdrawn: Vec<Arc<Case>>,
 }
 
-/// Records the binding that `because` names, or else the one that needs the least growth.
+/// Accepts a step. Of its bindings, it records the one that `because` names, or else the one that widens the bounds
+/// least.
 pub fn accept(
     draft: &mut Draft,
     scenario: Scenario,
@@ -36,7 +37,7 @@ pub fn accept(
 ) -> Result<Judged> {
     let rules = rules_for(draft, step);
     if prepare_verdict(draft, step, stamp)? {
-        // Where a clause or a learned rule gives the value already, it is no example for a taught rule to grow by.
+        // If a clause or a learned rule already gives the value, the step must not widen a taught rule.
         let is_given = matches!(giver_of(draft, scenario, step)?, Some(RowSource::Clause(_) | RowSource::Listed(_)));
         if rules.is_empty() || because.is_empty() && (is_given || is_beyond_rules(draft, scenario, step, &rules)?) {
             check_value(draft, scenario, step)?;
@@ -77,7 +78,7 @@ pub fn accept(
     record_acceptance(draft, scenario, step, rule, recorded, stamp)
 }
 
-/// Whether the step is a decision. Its outcome is then defined, and ready to have a case filed.
+/// Returns whether the step is a decision. If so, it also defines the outcome and prepares its list for a new case.
 pub fn prepare_verdict(draft: &mut Draft, step: &Step, stamp: &Stamp) -> Result<bool> {
     let Some((outcome, ..)) = draft.knowledge().decision_in(step) else { return Ok(false) };
     define_outcome(draft, outcome.feature)?;
@@ -85,8 +86,8 @@ pub fn prepare_verdict(draft: &mut Draft, step: &Step, stamp: &Stamp) -> Result<
     Ok(true)
 }
 
-/// Whether the decision lacks the relations of all these rules, while others decide its outcome too. It is then no
-/// exception of theirs.
+/// Whether the step is a decision that none of `rules` has a binding for, while a clause or learned list also decides
+/// its outcome. Accepting it then does not make it an exception of `rules`.
 fn is_beyond_rules(draft: &Draft, scenario: Scenario, step: &Step, rules: &[Arc<Rule>]) -> Result<bool> {
     let Some((Outcome { feature, .. }, ..)) = draft.knowledge().decision_in(step) else { return Ok(false) };
     for rule in rules {
@@ -104,8 +105,8 @@ fn giver_of(draft: &Draft, scenario: Scenario, step: &Step) -> Result<Option<Row
     Ok(decision.filter(|decision| decision.value == Some(value)).and_then(|decision| decision.source()))
 }
 
-/// Past decisions show all the values that an outcome has. Clauses may leave some to the expert, so there only a
-/// likely slip is refused.
+/// Refuses a value that the outcome is not known to have. A learned list has seen every value in past decisions.
+/// Clauses may leave some values to the expert, so with clauses alone only a likely typo is refused.
 fn check_value(draft: &Draft, scenario: Scenario, step: &Step) -> Result<()> {
     let Some((outcome, object, value)) = draft.knowledge().decision_in(step) else { return Ok(()) };
     for (plan, _) in draft.reasoner().plans_for(scenario, outcome.feature, &[object], None)? {
@@ -173,7 +174,7 @@ pub fn reject(
     Ok(judged)
 }
 
-/// Makes the steps that were rejected before `rule` was there count against it too.
+/// Records the steps that were rejected before `rule` existed as cases of that rule too.
 pub fn enrol(draft: &mut Draft, rule: &Rule) -> Result<()> {
     let unseen = |case: &&Arc<Case>| {
         case.verdict == Verdict::Rejected && case.under(rule.name).is_none() && rule.step.unify(&case.step).is_some()
@@ -217,7 +218,8 @@ pub fn record_acceptance(
     record(draft, case, vec![rule.name])
 }
 
-/// It also does where its values have changed since, unless it would then block an accepted case.
+/// When a case is judged again, keeps it an example of each except-when condition that explained it `before`, even if
+/// its values have changed since. The exception is a condition that would then block more accepted cases.
 fn follow_explanations(draft: &Draft, before: &Case, case: &mut Case) -> Result<()> {
     let explaining = |observation: &Observation| -> BTreeSet<u32> {
         let excepts = observation.bindings.iter().flat_map(|recorded| &recorded.excepts);
@@ -288,7 +290,7 @@ fn record(draft: &mut Draft, case: Case, mut rules: Vec<Value>) -> Result<Judged
     Ok(Judged { earlier, unchanged: unchanged && withdrawn.is_empty(), rules, withdrawn })
 }
 
-/// A learned list's rules get their cases by [`file_cases`] instead.
+/// The rules that could give the step, except those of learned lists, which get their cases from [`file_cases`].
 fn rules_for(draft: &Draft, step: &Step) -> Vec<Arc<Rule>> {
     let gives = |rule: &Rule| rule.step.unify(step).is_some() && !is_listed(draft, rule.name);
     draft.knowledge().rules_where(gives).into_iter().cloned().collect()

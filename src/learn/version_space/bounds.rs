@@ -34,7 +34,7 @@ pub fn rederive(rule: &Rule, knowledge: &Knowledge) -> Rule {
         unblocked.map(|recorded| &recorded.objects).collect::<Vec<_>>()
     });
     let bounds = Space::new(&case_evaluator, rule, None).bounds(&examples, &counterexamples);
-    // Fixed relations need no example to apply.
+    // A rule with fixed relations applies even if it has no example.
     derived.main.bounds = bounds.or_else(|| rule.fixed_relations().map(|_| Bounds::default()));
     derived
 }
@@ -62,8 +62,8 @@ impl<'a> Space<'a> {
             vars.retain(|var| !fixed.contains(var) && rule.step.task.vars().all(|own| own != *var));
         }
         if except_when.is_some() {
-            // The expert's own threshold says how far the exception reaches. An interval around
-            // the one rejected value would let the rest of that range through as plausible.
+            // Put no bounds on a variable that the expert compared: their threshold already says how far the exception
+            // reaches. An interval around the one rejected value would let the rest of that range through as plausible.
             let compared =
                 |var| relations.iter().any(|literal| matches!(literal, Literal::Compare(..)) && literal.mentions(var));
             vars.retain(|&var| !compared(var));
@@ -110,7 +110,7 @@ impl<'a> Space<'a> {
         if least.is_ordered() && least.kind() == most.kind() {
             return vec![Check::Compares(Comparator::AtLeast, least), Check::Compares(Comparator::AtMost, most)];
         }
-        // Beside a plain value no concept is shared, and to drop the test would let every value in.
+        // A plain value has no concept to generalise to. List the values seen, as having no test would admit any value.
         if !self.task_vars.contains(&var) && seen.iter().any(|seen| seen.concepts.is_empty()) {
             return vec![Check::OneOf(Vec::from_iter(BTreeSet::from_iter(values())))];
         }
@@ -143,9 +143,9 @@ impl<'a> Space<'a> {
         tests
     }
 
-    /// The clause that keeps a counterexample out: at least one of the shared tests that it fails,
-    /// with a number or date cut at its own value. `None` if it fails none, or fails a set, which
-    /// the upper bound has anyway.
+    /// The upper bound's clause (a disjunction) that excludes a counterexample: the shared tests that it fails, with a
+    /// number or date cut at the counterexample's own value. `None` if it fails no test, or fails a `OneOf`, which the
+    /// upper bound has anyway.
     fn cut(&self, shared: &[Test], objects: &Objects) -> Option<Vec<Test>> {
         let mut clause = Vec::new();
         for test in shared.iter().filter(|test| self.case_evaluator.fails(test, objects)) {
@@ -166,7 +166,7 @@ impl<'a> Space<'a> {
             .then(|| self.with_concepts(&clause, |concepts| self.case_evaluator.ontology.most_general(concepts)))
     }
 
-    /// The tests, keeping of each variable's concepts only those that `choose` does.
+    /// The tests, with each variable's concepts reduced to those that `choose` returns.
     fn with_concepts(&self, tests: &[Test], choose: impl Fn(Vec<Value>) -> Vec<Value>) -> Vec<Test> {
         let concept = |test: &Test| match test.check {
             Check::Is(concept) => Some(concept),

@@ -12,7 +12,7 @@ use crate::model::{
 };
 use crate::reduce::Knowledge;
 
-/// A case that its rule's condition does not answer as it was judged.
+/// A case on which its rule disagrees with the expert's verdict.
 #[derive(Clone, Debug)]
 pub struct Exception {
     pub rule: Arc<Rule>,

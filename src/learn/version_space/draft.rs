@@ -12,8 +12,10 @@ use crate::reduce::{Knowledge, Reasoner};
 
 pub type CaseKey = (Scenario, Step);
 
-/// Bounds are derived from cases lazily, so that a file of many verdicts derives them once. Call
-/// [`Draft::settle`] before reading them.
+/// A working copy of the knowledge, with the changes made to it so far.
+///
+/// Bounds are derived from cases lazily, so that a file of many verdicts derives them once. Call [`Draft::settle`]
+/// before reading them.
 pub struct Draft {
     reasoner: Reasoner,
     changes: Vec<Change>,
@@ -27,13 +29,13 @@ impl Draft {
         Draft { reasoner, changes: Vec::new(), unsettled: BTreeSet::new(), hierarchy_changed: false }
     }
 
-    /// A copy to try something on. [`Draft::take_over`] keeps the outcome.
+    /// A copy on which to try a change. Pass it to [`Draft::take_over`] to keep the result.
     pub fn trial(&self) -> Draft {
         let (reasoner, unsettled) = (self.reasoner.clone(), self.unsettled.clone());
         Draft { reasoner, changes: Vec::new(), unsettled, hierarchy_changed: self.hierarchy_changed }
     }
 
-    /// `trial` must have been made from this draft as it is now.
+    /// Keeps the changes of `trial`. This draft must not have changed since the trial was made from it.
     pub fn take_over(&mut self, mut trial: Draft) {
         self.changes.append(&mut trial.changes);
         *self = Draft { changes: std::mem::take(&mut self.changes), ..trial };
@@ -119,7 +121,7 @@ impl Draft {
         self.apply(Change::Record(Direction::Add, new));
     }
 
-    /// Declares it, unless that source already does.
+    /// Adds the declaration, unless the same source has already made it.
     pub fn declare(&mut self, declaration: Declaration, origin: Origin) {
         if self.ontology().origins(&declaration).iter().all(|other| other.source != origin.source) {
             self.apply(Change::Declaration(Direction::Add, declaration, origin));
@@ -142,7 +144,7 @@ impl Draft {
         if batch.scenario != Scenario::SHARED
             && self.ontology().origins(&Declaration::Scenario(batch.scenario)).is_empty()
         {
-            // The session may be in a scenario whose making was undone.
+            // Declare the scenario again: `undo` may have removed it while the session was still in it.
             self.declare(Declaration::Scenario(batch.scenario), Origin::TYPED);
         }
         if !batch.predicate.is_internal() {

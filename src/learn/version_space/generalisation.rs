@@ -9,14 +9,14 @@ use crate::model::{
 };
 use crate::reduce::Reasoner;
 
-/// An object has one variable wherever it occurs. A number, date or plain value gets a new one each
-/// time, as two equal values are most likely a coincidence.
+/// Replaces constants with variables. An object gets the same variable wherever it occurs. A number, date or plain
+/// value gets a new one each time, as two equal values are most likely a coincidence.
 pub struct Generaliser<'a> {
     reasoner: &'a Reasoner,
     scenario: Scenario,
     /// Values that stay constants.
     pub keeping: BTreeSet<Value>,
-    /// Values that are the same thing wherever they occur, whatever their kind.
+    /// Values that get the same variable wherever they occur, even if they are not objects.
     pub linking: BTreeSet<Value>,
     objects: BTreeMap<Value, Var>,
     /// What each variable stands for in the example.
@@ -30,7 +30,8 @@ impl<'a> Generaliser<'a> {
         Generaliser { reasoner, scenario, keeping, linking, objects, binding, names }
     }
 
-    /// One that speaks of the objects of `binding` by the variables of `rule`, and keeps its constants.
+    /// A generaliser for extending `rule`: the objects of `binding` keep the rule's variables, and its constants stay
+    /// constant.
     pub fn within(reasoner: &'a Reasoner, scenario: Scenario, rule: &Rule, binding: &Binding) -> Generaliser<'a> {
         let objects = binding.iter().filter(|(_, value)| value.kind() == Kind::Name).map(|(&var, &value)| (value, var));
         Generaliser {
@@ -58,7 +59,7 @@ impl<'a> Generaliser<'a> {
         }
     }
 
-    /// The variable that stands for `value` in the example, even a plain one.
+    /// Like `term`, but also replaces a plain value if some variable stands for it in the example.
     pub fn any_term(&self, term: Term) -> Term {
         let plain = |value| self.binding.iter().find(|&(_, &other)| other == value).map(|(&var, _)| Term::Var(var));
         match self.term(term) {
@@ -67,7 +68,7 @@ impl<'a> Generaliser<'a> {
         }
     }
 
-    /// `solution` gives the values of the variables that the expert wrote.
+    /// Generalises the literals of `because`. `solution` has the values of the variables that the expert wrote.
     pub fn relations(&mut self, because: &[Literal], solution: &Binding) -> Result<Vec<Literal>> {
         let because = self.adopt_variables(because, solution);
         for literal in &because {
@@ -104,7 +105,8 @@ impl<'a> Generaliser<'a> {
                 return self.names.anonymous();
             }
             match solution.get(&var) {
-                // Had the expert meant the task's own number, they would have written that.
+                // Reuse an object's variable, but never a number's: the expert would have written the task's number had
+                // they meant it.
                 Some(value) if !value.is_ordered() && self.objects.contains_key(value) => self.objects[value],
                 Some(&value) => self.fresh(value, var.name()),
                 None => self.names.fresh(var.name()),
@@ -151,7 +153,7 @@ impl<'a> Generaliser<'a> {
         }
     }
 
-    /// A name that stays true however far the variable is generalised.
+    /// A name for a variable that still fits however far the variable is generalised, such as the feature's domain.
     fn stem(&self, atom: &Atom, position: usize, concepts: &[Value]) -> String {
         let ontology = self.reasoner.knowledge.ontology();
         let declared = match (atom.terms.len(), position) {
@@ -225,7 +227,7 @@ pub fn constants(rule: &Rule) -> BTreeSet<Value> {
     constants
 }
 
-/// The values of an explanation's own variables, if it holds.
+/// Checks that an explanation holds, and returns the values of its variables.
 pub fn solve_explanation(
     reasoner: &Reasoner,
     scenario: Scenario,

@@ -3,8 +3,9 @@
 use super::case_evaluator::CaseEvaluator;
 use crate::model::{Check, RecordedBinding, Rule, Value};
 
-/// What accepting the recorded binding would cost, least first: being an exception, waiting for a value,
-/// leaving the upper bound, and how far the lower bound must move.
+/// A sort key for the cost of accepting the binding; lower is cheaper. It compares first whether the case would be an
+/// exception, then whether it waits for a value, then whether it leaves the upper bound, and last how far the lower
+/// bound must move.
 pub fn growth(case_evaluator: &CaseEvaluator, rule: &Rule, recorded: &RecordedBinding) -> impl Ord + use<> {
     let objects = &recorded.objects;
     let bounds = rule.main.bounds.clone().unwrap_or_default();
@@ -28,7 +29,7 @@ pub fn growth(case_evaluator: &CaseEvaluator, rule: &Rule, recorded: &RecordedBi
         }
     }
     let unsupported = rule.main.bounds.is_none();
-    // The bits of a float that is not negative sort as it does.
+    // Non-negative floats sort in the same order as their bits.
     (
         case_evaluator.is_blocked(rule, recorded),
         !recorded.waiting.is_empty(),

@@ -1,4 +1,10 @@
-//! Plausible version spaces: a rule's bounds from its cases, and the draft in which both change.
+//! Plausible version spaces: a rule's lower and upper bounds, learned from its cases.
+//!
+//! - `draft` holds the changes, and has `bounds` derive each rule's bounds again when its cases change.
+//! - `case_evaluator` tests a case against the bounds, and `growth` measures how far they would have to widen.
+//! - `generalisation` turns an explanation into relations, `refinement` adds them to a rule, and `removal` removes a
+//!   rule.
+//! - `shape` compares conditions up to renaming, and `words` matches the expert's words with names.
 
 mod bounds;
 mod case_evaluator;

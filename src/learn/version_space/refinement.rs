@@ -18,9 +18,10 @@ use crate::reduce::{Reasoner, own_vars};
 pub enum Refinement {
     /// The main condition gains these relations.
     Require(Vec<Literal>),
-    /// An except-when condition. With `join`, one of the same shape must be there, and grows instead.
+    /// Adds an except-when condition. With `join`, it instead widens an existing one of the same shape, which must
+    /// exist.
     ExceptWhen { relations: Vec<Literal>, join: bool, explains: Explains },
-    /// That except-when condition gains these relations.
+    /// The except-when condition at this position gains these relations.
     Narrow(usize, Vec<Literal>),
     /// The cases that wait for this feature, or lack it, are looked at again.
     Refresh(Value),
@@ -123,8 +124,8 @@ fn lacks_any(objects: &Objects, vars: &[Var], relations: &[Literal]) -> bool {
     vars.iter().any(|var| !objects.contains_key(var) && relations.iter().any(|literal| literal.mentions(*var)))
 }
 
-/// An accepted case keeps one binding. Where a new variable has several values, it takes one that
-/// no rejected case has, and that the most accepted ones do.
+/// Picks the one binding that each accepted case keeps. If a new variable has several values, it prefers one that no
+/// rejected case has, and then the one that most accepted cases have.
 fn choose_bindings(rule: Value, cases: &mut [Case], new_vars: &[Var]) {
     let values = |recorded: &RecordedBinding| {
         new_vars.iter().map(|var| Some(recorded.objects.get(var)?.value)).collect::<Vec<_>>()
@@ -247,7 +248,7 @@ fn refresh(reasoner: &Reasoner, rule: &Rule, cases: &mut [Case], feature: Value)
     Ok(())
 }
 
-/// The case's recorded bindings on the present facts.
+/// Records the case's bindings again, from the present facts.
 pub fn look_again(
     reasoner: &Reasoner,
     case_evaluator: &CaseEvaluator,
@@ -264,7 +265,8 @@ pub fn look_again(
     Ok(now)
 }
 
-/// An except-when condition that explained a case before still does when it is looked at again.
+/// Carries the `explains` marks over from `before` to the new `bindings`, wherever an except-when condition matches the
+/// same objects.
 pub fn keep_explanations(before: &Observation, bindings: &mut [RecordedBinding]) {
     let explained = || before.bindings.iter().flat_map(|recorded| &recorded.excepts).filter(|except| except.explains);
     let values = |objects: &Objects| objects.values().map(|seen| seen.value).collect::<Vec<_>>();

@@ -3,10 +3,11 @@
 use super::draft::Draft;
 use crate::model::{Case, CaseKind, Change, Direction, Record, Value};
 
-/// Removes a rule, with the cases and dismissals that concern no other. Gives the number of verdicts removed.
+/// Removes a rule, with the cases and dismissals that concern no other rule. Returns the number of verdicts removed.
 ///
-/// A verdict on an outcome is about its object, and stays. But an example that was taught is about its rule, and
-/// a verdict that only this rule shows to be stale would look fresh again.
+/// A verdict on an outcome is about its object rather than the rule, so it normally stays. It goes if it is an example
+/// of a taught rule and the outcome has no learned list. It also goes if it is stale and the rule is not in a learned
+/// list, since without the rule it would look fresh again.
 pub fn remove_rule(draft: &mut Draft, name: Value) -> usize {
     let before = draft.reasoner().clone();
     let (knowledge, teachings) = (&before.knowledge, &before.knowledge.teachings);

@@ -30,7 +30,7 @@ fn skeleton(literal: &Literal) -> Skeleton {
     (blanked, vars)
 }
 
-/// `a > b` is `b < a`, and `1 = ?x` is `?x = 1`.
+/// Normalises the direction of comparisons: `a > b` becomes `b < a`, and `1 = ?x` becomes `?x = 1`.
 fn facing_one_way(literal: &Literal) -> Literal {
     let Literal::Compare(left, comparator, right) = literal else {
         let Literal::Not(body) = literal else { return literal.clone() };

@@ -1,4 +1,4 @@
-//! A column sorts objects into at most 64 bins, so that a test on it is one word: the bins that pass.
+//! A column sorts objects into at most 64 bins, so a test on it is a `u64`: the mask of the bins that pass.
 
 use std::collections::BTreeMap;
 
@@ -13,22 +13,23 @@ use crate::learn::induction::{End, Hop, Probe};
 use crate::model::{Comparator, Kind, Value};
 
 pub const BINS: usize = 64;
-/// No value, or one too rare to have a bin. Only a negated test passes it.
+/// The bin for no value, or for a value too rare to have its own bin. Only a negated test passes it.
 pub const OTHER: u8 = 62;
-/// A missing value, or a category that no example had. No test passes it, and none fails it.
+/// The bin for a missing value, or a category that no example had. Every test is unknown on it.
 pub const BLANK: u8 = 63;
 /// About how many thresholds are spread over a scale, besides those that the rivals chose.
 const SPREAD_CUTS: usize = 20;
 
-/// Among so many values, one is common only if it has `COMMON` examples.
+/// In a feature with a long tail of values, a value counts as common only if it has `COMMON` examples.
 const LONG_TAIL: usize = 16;
 const COMMON: usize = 3;
 
 pub enum BinnedColumn<'a> {
-    /// Bin `n` lies between the cuts `n - 1` and `n`. If it has `codes`, each bin holds one of them.
+    /// Numbers or dates. Bin `n` lies between cuts `n - 1` and `n`. If `codes` is not empty, each bin holds one code.
     Scale { feature: &'a SingleValues, kind: Kind, cuts: Vec<Cut>, codes: Vec<Value> },
-    /// `bins` has every value of the examples, and `values` those with a bin of their own, the commonest first.
-    /// Only the first `common` are worth a new test: a set of the others would merely list their examples.
+    /// Categories. `bins` maps every value of the examples to its bin. `values` are those with a bin of their own, the
+    /// commonest first. New tests use only the first `common` of them, as a set of rarer values would just memorise
+    /// examples.
     Category { feature: &'a SingleValues, values: Vec<Value>, common: usize, bins: FxHashMap<Value, u8> },
     /// Any other test. It fails in bin 0, and holds in bin 1.
     Flag(Probe),
@@ -63,7 +64,8 @@ impl Cut {
 }
 
 impl<'a> BinnedColumn<'a> {
-    /// `favourites` are the rivals' tests, the most trusted first. `None` if all the examples are alike.
+    /// Bins a feature's values. `favourites` are the rivals' tests, the most trusted first. `None` if the feature does
+    /// not vary among the examples.
     pub fn of_feature(
         feature: &'a SingleValues,
         examples: &[Example],
@@ -112,7 +114,7 @@ impl<'a> BinnedColumn<'a> {
         };
         let chosen = favourites.iter().filter(|probe| *probe.path == [Hop::Forward(feature.name)]);
         let chosen = chosen.filter_map(|probe| Some(Cut::of(&probe.end)?.0));
-        // Of the cuts that part the examples alike, the roundest stays.
+        // Of the cuts that split the examples in the same way, keep the roundest.
         let mut cuts: BTreeMap<usize, Cut> = BTreeMap::new();
         for cut in spread.into_iter().chain(chosen) {
             let below = distinct.partition_point(|point| !cut.is_under(point.0));
@@ -127,7 +129,7 @@ impl<'a> BinnedColumn<'a> {
         (!cuts.is_empty()).then(|| BinnedColumn::Scale { feature, kind, cuts: cuts.into_values().collect(), codes })
     }
 
-    /// The feature or concept of the object itself that it starts from.
+    /// The first feature or concept on the column's path from the object.
     pub fn root(&self) -> Value {
         match self {
             BinnedColumn::Scale { feature, .. } | BinnedColumn::Category { feature, .. } => feature.name,
@@ -232,7 +234,7 @@ impl<'a> BinnedColumn<'a> {
     }
 }
 
-/// The first so many bins.
+/// The mask of the first `bins` bins.
 pub fn below(bins: usize) -> u64 {
     (1 << bins) - 1
 }

@@ -16,14 +16,14 @@ use crate::learn::induction::rivals::list::ListScorer;
 use crate::learn::induction::{Cap, End, Evidence, Flaw, Hop, Probe};
 use crate::model::{Budget, Comparator, Result, Value};
 
-/// In a graph, where each test follows a path, the sample of other objects is so many times smaller.
+/// Tests on relational data follow paths and are slow, so the sample of unlabelled objects is this many times smaller.
 const GRAPH_THINNING: usize = 5;
-/// Up to so many examples in a graph were picked to show a concept, and are no sample of the objects.
+/// Up to this many examples in relational data are assumed to be picked to illustrate a concept, not sampled at random.
 const FEW_EXAMPLES: usize = 60;
 
 pub struct Problem<'a> {
     pub rows: ExampleRows,
-    /// The rows to learn from: first all of them, and then those of each fold of cross-validation.
+    /// The training sets: first all the rows, then the training rows of each cross-validation fold.
     pub folds: Vec<Bits>,
     /// The examples, in the order of `rows`, and then a sample of other objects.
     pub objects: Vec<Value>,
@@ -37,11 +37,11 @@ pub struct Problem<'a> {
     pub budget: &'a Budget,
 }
 
-/// A position in [`Problem::objects`], and one in [`ExampleRows::outcomes`].
+/// An object and its label, as positions in [`Problem::objects`] and [`ExampleRows::outcomes`].
 pub type Example = (usize, usize);
 
 impl<'a> Problem<'a> {
-    /// It takes a sample of `others`, of a size in the range `wanted`.
+    /// Samples the unlabelled objects from `others`. The sample's size lies in the range `wanted`.
     pub fn new(
         evidence: &'a Evidence,
         others: &[Value],
@@ -78,7 +78,7 @@ impl<'a> Problem<'a> {
         })
     }
 
-    /// The positions in `objects` of those that are no examples.
+    /// The positions in `objects` of the unlabelled objects.
     pub fn others(&self) -> Range<usize> {
         self.rows.labelled().len()..self.objects.len()
     }
@@ -90,7 +90,7 @@ impl<'a> Problem<'a> {
         Some((readings(left)?, comparator, readings(right)?))
     }
 
-    /// Whether a few objects of a graph are the examples. Made-up rows and trees would then mislead.
+    /// Whether the data is relational and has few examples. Synthetic rows and trees would then mislead.
     pub fn is_sparse_graph(&self) -> bool {
         self.pool.is_relational && self.rows.labelled().len() <= FEW_EXAMPLES
     }

@@ -8,7 +8,7 @@ use crate::model::{Comparator, Value};
 
 pub struct SingleValues {
     pub name: Value,
-    /// Whether its values are no objects.
+    /// Whether the values are plain (numbers, dates, categories) rather than links to objects.
     pub is_plain: bool,
     /// One for each object.
     pub cells: Vec<SingleValue>,

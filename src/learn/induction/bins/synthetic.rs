@@ -1,4 +1,5 @@
-//! Made-up rows, each a cross of two real ones. On them the teachers show what lies between the examples.
+//! Synthetic rows, each a crossover of two real ones. Labelled by the teachers, they show the student what lies between
+//! the examples.
 
 use fastrand::Rng;
 
@@ -30,7 +31,8 @@ impl Crossings {
         self.donors(column.root()).map(|donor| real[donor]).collect()
     }
 
-    /// Columns with one root take their cells from the same parent, so that they never contradict each other.
+    /// For each synthetic row, the parent that supplies this column's cell. Columns with the same `root` feature use
+    /// the same parent, so they never contradict each other.
     fn donors(&self, root: Value) -> impl Iterator<Item = usize> {
         let mut rng = rows::rng_of(root);
         self.0.iter().map(move |parents| parents[usize::from(rng.f32() < CROSSED)])

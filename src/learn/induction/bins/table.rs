@@ -10,9 +10,9 @@ use crate::learn::induction::evidence::rows::{self, ones};
 use crate::learn::induction::rivals::contest::Rival;
 use crate::model::Result;
 
-/// A wider table keeps the columns that the rivals read most.
+/// If there are more columns than this, those that the rivals test most are kept.
 const MOST_COLUMNS: usize = 64;
-/// So many of the rivals' other tests become columns, and always all those of the leading list.
+/// The most flag columns made from the rivals' tests. The tests of the leading list are always included.
 const MOST_FLAGS: usize = 100;
 
 /// The rows are the examples, then the other real objects, and then the made-up rows.
@@ -30,7 +30,7 @@ pub struct BinnedTable<'a> {
     tails: Vec<Vec<u64>>,
 }
 
-/// That a row lies in one of these bins of a column.
+/// A test on one column: the row's bin must be in the mask `bins`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BinTest {
     pub column: usize,
@@ -38,7 +38,7 @@ pub struct BinTest {
 }
 
 impl BinTest {
-    /// It passes the rows that might pass this one.
+    /// The same test, but blanks pass too. It gives the rows that possibly pass the original.
     pub fn or_blank(self) -> BinTest {
         BinTest { bins: self.bins | 1 << BLANK, ..self }
     }
@@ -138,7 +138,8 @@ fn columns<'a>(problem: &'a Problem, rivals: &[Rival], examples: &[Example]) -> 
     columns
 }
 
-/// Where a bin's tail is kept: [`OTHER`] and [`BLANK`] come straight after the column's own `bins`.
+/// The index of a bin's bitset in a column's tails. [`OTHER`] and [`BLANK`] come straight after the column's own
+/// `bins`.
 fn place(bin: usize, bins: usize) -> usize {
     bin.min(bins) + usize::from(bin > OTHER.into())
 }

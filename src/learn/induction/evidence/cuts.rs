@@ -1,4 +1,4 @@
-//! Thresholds as people would set them: the roundest number or date that makes the cut.
+//! Thresholds as people would set them: the roundest number or date that separates two values.
 
 use jiff::civil::Date;
 use rust_decimal::prelude::ToPrimitive;
@@ -38,7 +38,8 @@ fn roundest_number(low: Decimal, high: Decimal) -> Option<(Value, u32)> {
     if low < Decimal::ZERO && high > Decimal::ZERO {
         return Some((Value::integer(0), 1));
     }
-    // A quotient has all the 28 digits that there are, so beside a larger number it is rounded inwards.
+    // A quotient may use all 28 digits of a `Decimal`. To fit one scale with a larger number, it is rounded into the
+    // interval.
     let digits = low.abs().max(high.abs()).trunc().mantissa().checked_ilog10().map_or(0, |power| power + 1);
     let scale = low.scale().max(high.scale()).min(Decimal::MAX_SCALE.saturating_sub(digits));
     let whole = |number: Decimal, strategy| {

@@ -19,7 +19,7 @@ pub struct Evidence {
 pub struct Concept {
     pub name: Value,
     pub members: FxHashSet<Value>,
-    /// The objects whose membership hangs on a missing value.
+    /// The objects whose membership is unknown because of a missing value.
     pub missing: FxHashSet<Value>,
 }
 
@@ -35,7 +35,7 @@ pub struct Feature {
 pub type Links = FxHashMap<Value, SmallVec<[Value; 2]>>;
 
 impl Evidence {
-    /// Whatever has a label, a concept or a feature, as opposed to plain values.
+    /// The objects: everything that has a label, a concept or a feature. All other values are plain values.
     pub fn objects(&self) -> FxHashSet<Value> {
         let mut objects: FxHashSet<Value> = self.labels.iter().map(|&(object, _)| object).collect();
         objects.extend(self.concepts.iter().flat_map(|concept| &concept.members));

@@ -1,21 +1,22 @@
-//! Recognises the features that tell who an object is, and not what it is like.
+//! Recognises identifiers: features such as names and serial numbers, which say who an object is but not what it is
+//! like.
 //!
-//! Thirty surnames look just like thirty countries, so a feature's name counts as well as its values.
+//! By their values alone, thirty surnames look just like thirty countries, so the feature's name is considered too.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::learn::induction::Feature;
 use crate::model::Value;
 
-/// With fewer subjects, any feature may have all different values.
+/// With fewer subjects than this, all-distinct values are no sign of an identifier.
 const FEWEST_SUBJECTS: usize = 20;
-/// Two objects share a category more often than once in so many times. First names do in about 400.
+/// In a category, at least one in this many pairs of objects share a value. For first names it is about one in 400.
 const RAREST_MATCH: usize = 150;
-/// A run of whole numbers that is longer than this is no run of ages or scores.
+/// A run of consecutive integers longer than this is taken for a counter, not for ages or scores.
 const LONGEST_SCALE: usize = 120;
 
 const NAMES: [&str; 8] = ["surname", "forename", "nickname", "fname", "lname", "vorname", "nachname", "apellido"];
-/// The words that make "name" a person's.
+/// Words that, together with "name", mean a person's name, as in `first_name`.
 const WHOSE_NAME: [&str; 24] = [
     "first",
     "last",
@@ -42,13 +43,13 @@ const WHOSE_NAME: [&str; 24] = [
     "spouse",
     "student",
 ];
-/// Alone, these are names if they have many values.
+/// A feature named by just one of these words holds people's names, if it has many values.
 const LIKELY_NAMES: [&str; 6] = ["name", "first", "last", "middle", "given", "initials"];
-/// The last words of a feature that numbers its subjects.
+/// A feature whose name ends in one of these words numbers its subjects, as in `case_no`.
 const NUMBERINGS: [&str; 9] = ["id", "no", "nr", "number", "ref", "reference", "ssn", "phone", "serial"];
 const SCALES: [&str; 3] = ["age", "year", "years"];
 
-/// `objects` is whatever has a concept or a feature.
+/// Whether the feature only identifies its subjects. `objects` is everything that has a concept or a feature.
 pub fn is_identifier(feature: &Feature, objects: &FxHashSet<Value>) -> bool {
     let mut counts: FxHashMap<Value, usize> = FxHashMap::default();
     feature.pairs().for_each(|(_, value)| *counts.entry(value).or_default() += 1);
@@ -98,7 +99,7 @@ fn is_scattered(counts: &FxHashMap<Value, usize>, subjects: usize) -> bool {
     subjects >= FEWEST_SUBJECTS && (counts.len() * 10 >= all * 9 || seldom_match)
 }
 
-/// Whether these different numbers leave few gaps, and start or run on as only a counter does.
+/// Whether these distinct numbers look like a row counter: nearly consecutive, and not years, ages or scores.
 fn is_counter(numbers: &[i64]) -> bool {
     let Some((&least, &most)) = numbers.iter().min().zip(numbers.iter().max()) else { return false };
     let are_years = least >= 1800 && most <= 2100;

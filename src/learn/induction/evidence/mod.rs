@@ -1,4 +1,8 @@
-//! What the search reads, and what it must leave out.
+//! The input of induction, and the vocabulary that its steps share.
+//!
+//! - `facts` is the input. `screening` removes leaks of the outcome and, with `identifiers`, names and serial numbers.
+//! - `probe` is a test on an object, `cost` its description length, and `cuts` rounds its threshold.
+//! - `rows` represents sets of objects as bitsets.
 
 pub mod cost;
 pub mod cuts;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use crate::model::{Comparator, Value};
 
-/// Follows `path` from the object, and asks whether something that it reaches passes `end`.
+/// A test on an object: follows `path` from it, and holds if some value that it reaches passes `end`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Probe {
     pub path: Arc<[Hop]>,
     pub end: End,
-    /// Like the probe itself, its negation does not hold while it hangs on a missing value.
+    /// Negation is three-valued: if a missing value leaves the probe unknown, its negation is unknown too.
     pub negated: bool,
 }
 
@@ -20,9 +20,9 @@ pub enum Hop {
     Forward(Value),
     /// From a value to its subjects.
     Back(Value),
-    /// Stays with the instances of a concept.
+    /// A filter: keeps the objects that are instances of this concept.
     Is(Value),
-    /// Stays with those that have this feature with this value.
+    /// A filter: keeps the objects that have this feature with this value.
     Has(Value, Value),
 }
 
@@ -33,7 +33,7 @@ impl Hop {
         name
     }
 
-    /// Whether it only drops some of the objects reached.
+    /// Whether the hop is a filter, which drops objects rather than moving on to others.
     pub fn narrows(self) -> bool {
         matches!(self, Hop::Is(_) | Hop::Has(..))
     }
@@ -45,12 +45,12 @@ pub enum End {
     OneOf(Vec<Value>),
     NoneOf(Vec<Value>),
     Compares(Comparator, Value),
-    /// Compares so with the object's value of another feature.
+    /// Compares the value with the object's value of another feature, as in `income < rent`.
     Versus(Comparator, Value),
     /// The object itself.
     Start,
     NotStart,
-    /// The path has at least so many different ends.
+    /// The path reaches at least this many distinct values.
     AtLeast(usize),
 }
 

@@ -14,20 +14,20 @@ use crate::model::Value;
 
 /// More labels than this are sampled.
 pub const MOST_LABELS: usize = 20_000;
-/// So many undecided objects stand for them all.
+/// The most undecided objects that are sampled.
 const UNDECIDED_SAMPLE: usize = 256;
 
 /// A set of rows.
 pub type Bits = SmallVec<[u64; 12]>;
 
-/// Each outcome's examples fill words of their own, so one pass over a set counts every outcome.
-/// A sample of the undecided objects comes last.
+/// Assigns each object a bit. Each outcome's examples fill 64-bit words of their own, so one pass over a bitset counts
+/// every outcome. A sample of the undecided objects comes last.
 pub struct ExampleRows {
     /// The commonest first.
     pub outcomes: Vec<Value>,
     /// Each object with its bit.
     pub objects: Vec<(Value, usize)>,
-    /// For each outcome, and then for the undecided.
+    /// The range of words for each outcome, and last for the undecided objects.
     spans: Vec<Range<usize>>,
     labels: usize,
 }
@@ -63,7 +63,7 @@ impl ExampleRows {
         self.spans.last().map_or(0, |span| span.end)
     }
 
-    /// The first of `objects`: those with a label.
+    /// The objects that have a label, which come first in `objects`.
     pub fn labelled(&self) -> &[(Value, usize)] {
         &self.objects[..self.labels]
     }
@@ -98,7 +98,7 @@ impl ExampleRows {
     }
 }
 
-/// Random numbers that depend on the value's contents alone.
+/// A generator seeded by the value's contents, not its handle, so that results are the same in every run.
 pub fn rng_of(value: Value) -> Rng {
     Rng::with_seed(FxBuildHasher.hash_one(value.datum()))
 }

@@ -1,4 +1,4 @@
-//! Finds the features that must not be evidence, though they would fit the examples.
+//! Finds the features that would fit the examples but must not be used: identifiers, and leaks of the outcome.
 
 use std::collections::BTreeMap;
 
@@ -10,13 +10,13 @@ use crate::model::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
-    /// Its values tell who an object is: a person's name, a case number or a row counter.
+    /// Its values only identify an object: a person's name, a case number or a row counter.
     Identifier,
-    /// It is filled in only once the decision is made.
+    /// It leaks the outcome: it is filled in only once the decision is made.
     GivesAway,
 }
 
-/// `objects` is whatever has a concept or a feature.
+/// Why the feature must be left out, if it must. `objects` is everything that has a concept or a feature.
 pub fn of_feature(feature: &Feature, evidence: &Evidence, objects: &FxHashSet<Value>) -> Option<Flaw> {
     let is_filled = |object| !feature.of(object).is_empty();
     let undecided = evidence.undecided.len();
@@ -36,17 +36,17 @@ pub fn of_feature(feature: &Feature, evidence: &Evidence, objects: &FxHashSet<Va
 
 pub fn of_concept(concept: &Concept, evidence: &Evidence) -> Option<Flaw> {
     let has = |object| concept.members.contains(&object);
-    // A concept of all the examples tells nothing about them, and needs no mention.
+    // A concept that every example is in cannot affect the rules, so it is not reported.
     let varies = !evidence.labels.iter().all(|&(object, _)| has(object));
     (varies && is_only_for_decided(evidence, has)).then_some(Flaw::GivesAway)
 }
 
-/// Whether the undecided have it far less often than the examples would lead one to expect.
+/// Whether `has` holds far less often among the undecided objects than among the examples.
 fn is_only_for_decided(evidence: &Evidence, has: impl Fn(Value) -> bool) -> bool {
     let decided = evidence.labels.iter().filter(|&&(object, _)| has(object)).count();
     let expected = decided as f32 / evidence.labels.len() as f32 * evidence.undecided.len() as f32;
     let undecided = evidence.undecided.iter().filter(|&&object| has(object)).count();
-    // A few examples may well be the few objects that have it, as they were picked for that.
+    // A few examples may have been picked precisely because they have it, so allow no undecided object at all then.
     let allowed = if decided >= 30 { expected / 20.0 } else { 0.0 };
     decided >= 3 && expected >= 5.0 && undecided as f32 <= allowed
 }

@@ -1,4 +1,6 @@
-//! Walks out from the examples, and turns each short path into tests, as bitsets.
+//! Propositionalisation: turns each short path from the examples into tests, each with a bitset of the rows that pass.
+//!
+//! `paths` finds the paths. `tester`, `thresholds` and `pairs` make the tests, and `pool` collects them.
 
 pub mod pairs;
 pub mod paths;

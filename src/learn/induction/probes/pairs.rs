@@ -13,7 +13,7 @@ use crate::model::{Budget, Comparator, Kind, Result, Value};
 /// In a wide table, each column is compared only with its neighbours.
 const MOST_PAIRS: usize = 2_000;
 
-/// Comparisons between columns that hold the same sort of thing, with the rows that lack either.
+/// Tests that compare two columns of the same kind. Each batch comes with the rows in which either value is missing.
 pub fn pairs(reaches: &[PathEnds], rows: &ExampleRows, budget: &Budget) -> Result<Vec<(Batch, Bits)>> {
     struct BinnedColumn<'a> {
         reach: &'a PathEnds,

@@ -20,13 +20,13 @@ const MOST_PATHS: usize = 2_000;
 const MOST_FAN_OUT: usize = 200;
 /// How many objects all the paths together may visit.
 const MOST_VISITS: usize = 20_000_000;
-/// A feature with more values than this does not narrow a path on the way.
+/// Only a feature with at most this many values is used as a filter in the middle of a path.
 const MOST_VALUES_ON_THE_WAY: usize = 6;
 
 /// A path, and its ends for each row.
 pub struct PathEnds {
     pub path: Arc<[Hop]>,
-    /// What it takes to name the path, in nats.
+    /// The path's description length, in nats.
     pub cost: f32,
     /// The rows for which it met a missing value.
     pub unsure: Bits,
@@ -60,7 +60,7 @@ impl PathEnds {
 
 pub struct Graph<'a> {
     moves: Vec<Move<'a>>,
-    /// Whatever has a concept or a feature.
+    /// The objects: everything that has a concept or a feature.
     objects: FxHashSet<Value>,
 }
 
@@ -90,7 +90,8 @@ impl<'a> Graph<'a> {
         Graph { moves, objects }
     }
 
-    /// Of the paths that lead every row to the same ends, only the first is kept; columns all are.
+    /// Finds the paths, shortest first. Of paths that lead every row to the same values only the first is kept, except
+    /// that every column is kept.
     pub fn explore(&self, rows: &ExampleRows, caps: &mut BTreeSet<Cap>, budget: &Budget) -> Result<Vec<PathEnds>> {
         let start = PathEnds {
             path: Arc::new([]),
@@ -147,7 +148,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Whether `probe` holds for any one object. `None` if that hangs on a missing value.
+    /// Whether `probe` holds for `object`, which need not be a row. `None` if that depends on a missing value.
     pub fn holds(&self, probe: &Probe, object: Value) -> Option<bool> {
         let (mut ends, mut is_unsure) = (SmallVec::<[Value; 16]>::from_slice(&[object]), false);
         for &hop in probe.path.iter() {
@@ -178,7 +179,7 @@ impl<'a> Graph<'a> {
         (is_met || !is_unsure).then_some(is_met != probe.negated)
     }
 
-    /// `None` if the path fans out too far.
+    /// Extends the path `from` by one hop. `None` if it would reach too many values.
     fn follow(&self, from: &PathEnds, step: &Move, rows: &ExampleRows, visits: &mut usize) -> Option<PathEnds> {
         let (mut ends, mut offsets, mut unsure) = (Vec::new(), vec![0], from.unsure.clone());
         let mut here = Vec::new();
@@ -194,7 +195,7 @@ impl<'a> Graph<'a> {
             if *visits > limit {
                 return None;
             }
-            // The order only serves to tell equal sets, so the cheapest will do.
+            // Sorting only serves to compare sets, so the cheapest order will do.
             here.sort_unstable_by_key(|value| value.bits());
             here.dedup();
             ends.append(&mut here);
@@ -211,7 +212,7 @@ impl Move<'_> {
         match self {
             Move::Forward(_) | Move::Back(..) => true,
             Move::Is(_) => !reach.is_narrowed(),
-            // At the start or the end of a path, a plain test of the value says the same.
+            // Filter only in the middle of a path. At its start or end, a plain test of the value is equivalent.
             Move::Has(..) => !reach.is_narrowed() && (1..MOST_HOPS - 1).contains(&reach.path.len()),
         }
     }

@@ -28,7 +28,7 @@ pub struct Pool {
 
 pub struct PooledTest {
     pub probe: Probe,
-    /// In nats.
+    /// The test's description length, in nats.
     pub cost: f32,
     pub group: u32,
 }
@@ -36,7 +36,7 @@ pub struct PooledTest {
 /// Tests of one kind on one path.
 pub struct Group {
     pub tests: Range<usize>,
-    /// Groups that read the same thing share this, and are withheld from a rival together.
+    /// Groups that read the same path share this key, so that they are withheld from a rival together.
     pub subject: u64,
     pub kind: GroupKind,
     /// The rows for which its tests meet a missing value.
@@ -50,7 +50,7 @@ pub enum GroupKind {
     Scale,
     /// Comparisons of two columns.
     Pair,
-    /// Sets of values, chosen with the labels of all but this fold.
+    /// Sets of values, chosen using only the training labels of this fold.
     Sets {
         fold: usize,
     },

@@ -36,12 +36,12 @@ impl<'a> Tester<'a> {
         [self.test(end.clone(), false, cost, holds), self.test(end, true, cost + negation, holds)]
     }
 
-    /// Whether the path leads anywhere, back to the start, or to several ends.
+    /// The tests on the path's shape: whether it leads anywhere, back to the start, or to several values.
     pub fn shapes(&self) -> Batch {
         let (reach, rows) = (self.reach, self.rows);
         let mut tests = Vec::new();
         let anything = rows.select(|row| !reach.ends(row).is_empty());
-        // That a value is filled in says nothing where the others are merely missing.
+        // "Has a value" is a useful test only if some row is known to have none, rather than having it missing.
         if rows::count(&rows::without(&self.known, &anything)) > 0 {
             tests.extend(self.either_way(End::Anything, cost::ANYTHING, &anything));
         }
@@ -70,7 +70,7 @@ impl<'a> Tester<'a> {
         for row in 0..self.rows.labelled().len() {
             self.reach.ends(row).iter().for_each(|&end| *counts.entry(end).or_default() += 1);
         }
-        // A rule about one particular object needs more examples than chance would give it.
+        // A test for one particular object overfits easily, so it needs more examples.
         let least = match (self.reach.at_objects, self.reach.path.len()) {
             (false, _) => 1,
             (true, 1) => 3,

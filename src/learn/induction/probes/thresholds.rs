@@ -8,11 +8,12 @@ use crate::learn::induction::evidence::cuts::{position, roundest};
 use crate::learn::induction::evidence::rows::{self, Bits};
 use crate::model::{Comparator, Kind, Value};
 
-/// Up to so many different numbers may be codes.
+/// A feature with at most this many distinct numbers may hold codes rather than amounts.
 pub const MOST_CODES: usize = 8;
 
 impl Tester<'_> {
-    /// One between each two neighbouring values of the examples, or else `most_cuts` spread over them.
+    /// A threshold between each two neighbouring values of the examples. If there are too many, `most_cuts` evenly
+    /// spread.
     pub fn thresholds(&self, kind: Kind, most_cuts: usize) -> Vec<Batch> {
         let mut points: Vec<(f64, Value, usize)> = Vec::new();
         for row in 0..self.rows.objects.len() {
@@ -58,7 +59,7 @@ impl Tester<'_> {
             highs.push((over.clone(), *cost, holds.clone()));
         }
 
-        // Where everyone has one value, "not above" is just "at most".
+        // If every row has exactly one value, "not above" equals "at most", so negated tests are not needed.
         let is_total = (self.rows.objects.iter().enumerate())
             .all(|(row, &(_, bit))| self.reach.ends(row).len() == usize::from(rows::contains(&self.known, bit)));
         let mut batches = Vec::new();
@@ -69,7 +70,7 @@ impl Tester<'_> {
                 batches.push(Batch { kind: GroupKind::Scale, tests: tests.collect() });
             }
         }
-        // Few numbers may be codes, of which one in the middle matters.
+        // A few distinct numbers may be codes, so also test the inner ones for equality.
         if (3..=MOST_CODES).contains(&seen.len()) {
             let inner = seen[1..seen.len() - 1].iter().flat_map(|&value| {
                 let holds = self.rows.select(|row| self.reach.ends(row).contains(&value));

@@ -1,4 +1,4 @@
-//! Many searches, each kept from some of the evidence, and the weight that each list gets in the vote.
+//! Runs many searches, each on a random part of the evidence, and weights the resulting lists for the vote.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -11,13 +11,14 @@ use super::view::{CUTS, TestSample};
 use crate::learn::induction::evidence::rows::{self, Bits};
 use crate::model::{Budget, Result};
 
-/// A rival may be wordy, as the vote evens out what it imagines. The leading list is for reading.
+/// Thrift is the penalty on a list's size. A rival may be long, as the vote averages out its overfitting. The leading
+/// list must be short enough to read.
 const RIVAL_THRIFT: f32 = 0.25;
 const LEADER_THRIFT: f32 = 0.7;
 const WEIGHING_THRIFT: f32 = 0.5;
-/// The first search sees every path; the last is kept from this share of them.
+/// The share of the paths that is withheld from the last search. The first search sees them all.
 const MOST_WITHHELD: f32 = 0.65;
-/// The share of the examples that a rival sees only once it has its rules.
+/// The share of the examples that is hidden from a rival until it has found its rules.
 const UNSEEN: f32 = 0.15;
 /// How often each of the best lists is taken apart and rebuilt.
 const ROUNDS: usize = 6;
@@ -27,11 +28,11 @@ const RARE: f32 = 0.1;
 
 pub struct Rival {
     pub list: List,
-    /// Those of all the rivals sum to about 1.
+    /// The list's weight in the vote. The weights of all the rivals sum to about 1.
     pub weight: f32,
-    /// For each rule, and last for the rows that no rule takes, the chance of each outcome.
+    /// For each rule, and last for the rows that no rule takes, the probability of each outcome.
     pub chances: Vec<Vec<f32>>,
-    /// By how many nats it shortens the description of the labels, after its own.
+    /// How many nats the list saves in describing the labels, net of its own description length.
     pub saving: f32,
 }
 
@@ -45,7 +46,7 @@ pub struct Contest<'a> {
 }
 
 impl Contest<'_> {
-    /// The leading list comes first, then the rest by weight.
+    /// Runs the searches. The leading list comes first, then the rest by weight.
     pub fn rivals(&self, searches: usize) -> Result<Vec<Rival>> {
         let scorer = self.scorer;
         let found = (0..searches).into_par_iter().map(|nth| self.rival(nth, searches));
@@ -58,7 +59,8 @@ impl Contest<'_> {
         let search = self.search(2 * searches, 0.0, LEADER_THRIFT);
         let (leader, rest) = lists.split_at_mut(1);
         let leader = &leader[0];
-        // A few examples barely move a list's weight, so the lists that missed them would outvote them.
+        // Offer the leader's rules for rare outcomes to the other lists. Missing a few examples barely lowers a list's
+        // weight, so the lists without such a rule would outvote it.
         for (rule, share) in leader.iter().zip(scorer.shares(leader, &scorer.training)) {
             if self.is_rare(scorer.majority(&scorer.counts(&share))) {
                 self.budget.check()?;
@@ -69,8 +71,8 @@ impl Contest<'_> {
         Ok(self.weigh(lists))
     }
 
-    /// The training rows that have every value which `list` reads, if they are plenty. A list that
-    /// must also place the others grows rules that only steer blanks.
+    /// The training rows with no blank in anything that `list` tests, or all the training rows if too few would be
+    /// left. Training on rows with blanks grows rules whose only purpose is to route those blanks.
     fn without_blanks(&self, list: &List) -> Bits {
         let (scorer, mut complete) = (self.scorer, self.scorer.training.clone());
         let tests = list.iter().flat_map(|rule| &rule.tests);
@@ -80,9 +82,9 @@ impl Contest<'_> {
         if are_plenty && scorer.rows.count_labelled(&complete) >= 100 { complete } else { scorer.training.clone() }
     }
 
-    /// The lists rebuilt for reading, the best first.
+    /// Candidates for the leading list: `lists` rebuilt with a higher penalty on size, the best first.
     fn leaders(&self, lists: &[List], seed: usize) -> Result<Vec<List>> {
-        // Among thousands of examples, ever smaller rules would go on paying.
+        // The penalty grows with the number of examples. Otherwise thousands of them would justify ever smaller rules.
         let examples = self.scorer.rows.count_labelled(&self.scorer.training);
         let thrift = LEADER_THRIFT * (examples as f32 / 400.0).max(1.0).sqrt();
         let rebuilt = lists.into_par_iter().enumerate().map(|(nth, list)| self.rebuilt(list, seed + nth, thrift));
@@ -113,7 +115,8 @@ impl Contest<'_> {
         Ok(list)
     }
 
-    /// The shortest of the list's variants, with all the evidence.
+    /// Repeatedly takes the list apart and rebuilds it, with no path withheld. Returns the variant of least description
+    /// length.
     fn rebuilt(&self, list: &List, seed: usize, thrift: f32) -> Result<List> {
         let mut search = self.search(seed, 0.0, thrift);
         let (mut shortest, mut best) = (f32::MAX, list.clone());
@@ -143,11 +146,11 @@ impl Contest<'_> {
         Ok(best)
     }
 
-    /// Gives each rare outcome its chance of a rule, and drops the rules that only memorise an example.
+    /// Tries to add a rule for each rare outcome, and drops the rules that only memorise an example.
     fn finish(&self, search: &mut ListSearch, leader: &mut List) -> Result<()> {
         let scorer = self.scorer;
         for outcome in (0..scorer.outcomes()).filter(|&outcome| self.is_rare(outcome)) {
-            // Its few examples may lie between two of the usual thresholds.
+            // Use finer thresholds, as a rare outcome's few examples may lie between two of the usual ones.
             search.view = TestSample::new(scorer, self.fold, 0.0, 6 * CUTS, &mut search.rng);
             search.patch(leader, 0, Some(outcome))?;
             search.patch(leader, leader.len(), Some(outcome))?;
@@ -185,7 +188,7 @@ impl Contest<'_> {
         lists.truncate(MOST_RIVALS);
         let lengths: Vec<f32> = lists.iter().map(|list| scorer.length(list, WEIGHING_THRIFT)).collect();
         let shortest = lengths.iter().copied().fold(f32::MAX, f32::min);
-        // The more that even the best list leaves unexplained, the less a lead of a few nats means.
+        // Temper the weights: the more that even the best list leaves unexplained, the less a lead of a few nats means.
         let unexplained = lists.iter().map(|list| scorer.length(list, 0.0)).fold(f32::MAX, f32::min).max(0.0);
         let temperature = 0.5 + (0.8 * unexplained).min(4.0 * unexplained.sqrt());
         let likelihoods: Vec<f32> = lengths.iter().map(|length| ((shortest - length) / temperature).exp()).collect();

@@ -6,16 +6,16 @@ use crate::learn::induction::evidence::cost;
 use crate::learn::induction::evidence::rows::{self, Bits, ExampleRows};
 use crate::learn::induction::probes::pool::Pool;
 
-/// How many examples of prior belief each rule starts with. Below 1, it expects rules to be pure.
+/// The pseudo-count of the Dirichlet prior on a rule's outcomes. Below 1, it expects rules to be pure.
 const PRIOR: f64 = 0.5;
-/// Up to so many examples, the preference for an outcome that fits fewer objects has its full weight.
+/// Up to this many examples, the size principle (see `size_length`) has its full weight.
 const FEW_EXAMPLES: f32 = 20.0;
 
 pub type Tests = SmallVec<[u32; 6]>;
-/// For each outcome, and then for the undecided.
+/// Counts of rows: one for each outcome, and last one for the undecided objects.
 pub type Counts = SmallVec<[u32; 12]>;
 
-/// The first rule whose tests all hold decides; if none does, the outcome that is left over.
+/// A decision list: the first rule whose tests all hold decides. The remaining rows get their majority outcome.
 pub type List = Vec<Conjunction>;
 
 #[derive(Clone)]
@@ -30,12 +30,12 @@ pub struct ListScorer<'a> {
     pub pool: &'a Pool,
     pub rows: &'a ExampleRows,
     pub everyone: Bits,
-    /// With the undecided, where they count.
+    /// The training rows. They include the undecided objects if the size principle applies.
     pub training: Bits,
     pub totals: Counts,
     /// `ln(n)`, for counts of rows.
     pub ln: Vec<f32>,
-    /// How strongly an outcome that fits fewer objects is preferred.
+    /// The weight of the size principle, which prefers rules that give an outcome to fewer objects.
     pub size_weight: f32,
     /// `ln Γ(n + α) - ln Γ(α)` for one outcome's prior α, and for the sum over all outcomes.
     rising: Vec<(f64, f64)>,
@@ -53,7 +53,8 @@ impl<'a> ListScorer<'a> {
         }
         let labels = rows.count_labelled(training) as f32;
         let undecided = rows::count(&training[rows.undecided_span()]) as f32;
-        // The rows of a table are all there was; examples in a graph were picked to show a concept.
+        // The size principle suits only relational data, whose examples were picked to illustrate a concept. A table's
+        // rows were not picked.
         let counts_size = pool.is_relational && undecided >= 20.0;
         let mut training = training.clone();
         if !counts_size {
@@ -88,7 +89,7 @@ impl<'a> ListScorer<'a> {
         (0..=self.outcomes()).map(|outcome| rows::count(&bits[self.rows.span(outcome)]) as u32).collect()
     }
 
-    /// The commonest outcome; of equals, the commoner overall.
+    /// The commonest outcome in `counts`. A tie goes to the outcome that is commoner overall.
     pub fn majority(&self, counts: &Counts) -> usize {
         (0..self.outcomes()).rev().max_by_key(|&outcome| counts[outcome]).unwrap_or(0)
     }
@@ -115,7 +116,7 @@ impl<'a> ListScorer<'a> {
         cost::RULE + tests.iter().map(|&test| self.pool.tests[test as usize].cost).sum::<f32>()
     }
 
-    /// The nats that it takes to state the list, times `thrift`, and then the labels given the list.
+    /// The description length in nats: that of the list, times `thrift`, plus that of the labels given the list.
     pub fn length(&self, list: &[Conjunction], thrift: f32) -> f32 {
         let outcomes = self.outcomes();
         let mut left = self.training.clone();
@@ -147,8 +148,9 @@ impl<'a> ListScorer<'a> {
         length as f32 + self.size_length(&sizes)
     }
 
-    /// Examples of an outcome are likelier to be drawn from few objects than from many: the
-    /// likelihood `(1 / covered) ^ examples`, for the outcomes that are rarer than their examples suggest.
+    /// The size principle, in nats: given examples are likelier to be drawn from a small set of objects than from a
+    /// large one. The likelihood is `(1 / covered) ^ examples`, for the outcomes that are rarer among all objects than
+    /// among the examples.
     fn size_length(&self, sizes: &[f32]) -> f32 {
         if self.size_weight == 0.0 {
             return 0.0;

@@ -43,7 +43,7 @@ impl ListSearch<'_> {
         }
     }
 
-    /// Tries a better test in each place of each rule, and one more.
+    /// Tries to replace each test of each rule with a better one, and to add a test to each rule.
     pub fn polish(&mut self, list: &mut List) -> Result<f32> {
         let mut length = self.scorer.length(list, self.thrift);
         for at in 0..list.len() {
@@ -65,7 +65,7 @@ impl ListSearch<'_> {
         self.prune(list)
     }
 
-    /// Moves each threshold among those that the view left out.
+    /// Fine-tunes each threshold, trying the nearby ones that the view's sample left out.
     pub fn sharpen(&mut self, list: &mut List) -> Result<f32> {
         let (scorer, pool) = (self.scorer, self.scorer.pool);
         let mut length = scorer.length(list, self.thrift);
@@ -121,7 +121,8 @@ impl ListSearch<'_> {
         Ok(())
     }
 
-    /// Tries one rule with a test fewer, in another place, as it may then stand for several others.
+    /// Tries a copy of a random rule, with one test fewer and in a random place. The wider rule may replace several
+    /// others.
     pub fn widen(&mut self, list: &mut List) -> Result<()> {
         let Some(mut tests) = self.rng.choice(list.iter()).map(|rule| rule.tests.clone()) else { return Ok(()) };
         if tests.len() > 1 {
@@ -135,7 +136,7 @@ impl ListSearch<'_> {
         Ok(())
     }
 
-    /// Puts another list's rule where it helps most, if it helps.
+    /// Inserts a rule from another list where it shortens the description most, if it does so anywhere.
     pub fn borrow(&self, list: &mut List, rule: &Conjunction) {
         let (mut length, mut place) = (self.scorer.length(list, self.thrift), None);
         for at in 0..=list.len() {
@@ -163,14 +164,14 @@ impl ListSearch<'_> {
         (reaching, right)
     }
 
-    /// The rule's outcome, and the rows for which it matters whether the rule takes them.
+    /// The rows whose correctness depends on whether the rule `at` takes them, and the rule's outcome.
     fn stake(&self, list: &List, at: usize) -> (Bits, usize) {
         let scorer = self.scorer;
         let (reaching, mut stake) = self.fate(list, at, at + 1);
         let outcome = scorer.majority(&scorer.counts(&rows::both(&reaching, &list[at].passing)));
         let own = scorer.rows.span(outcome);
         if rows::count(&rows::without(&reaching, &stake)[own.clone()]) == 0 {
-            // The rule only marks off a safer part of what would get its outcome anyway.
+            // Later rules would give these rows the same outcome. This rule only marks off a purer part of them.
             return (reaching, outcome);
         }
         own.chain(scorer.rows.undecided_span()).for_each(|word| stake[word] ^= reaching[word]);

@@ -9,9 +9,9 @@ use crate::model::{Budget, Result};
 
 pub const MOST_RULES: usize = 40;
 pub const MOST_TESTS: usize = 6;
-/// How many average rows every rule is taken to cover too, when its precision is estimated.
+/// The m of the m-estimate of a rule's precision: it is smoothed with this many rows at the base rate.
 pub const CAUTION: f32 = 2.0;
-/// How many rules in a row may fail to pay.
+/// The search stops after this many consecutive rules that do not shorten the description.
 const PATIENCE: usize = 4;
 const BEAM: usize = 2;
 /// How many outcomes compete for each place in the list.
@@ -21,12 +21,12 @@ pub struct ListSearch<'a> {
     pub scorer: &'a ListScorer<'a>,
     pub view: TestSample,
     pub rng: Rng,
-    /// How much a nat of rule counts against a nat of unexplained labels.
+    /// The penalty on size: the weight of the rules' description length, relative to that of the labels.
     pub thrift: f32,
     pub budget: &'a Budget,
 }
 
-/// The few best of many.
+/// Keeps the `most` highest-scoring items that it is offered.
 pub struct Best<T> {
     most: usize,
     floor: f32,
@@ -51,15 +51,15 @@ impl<T> Best<T> {
 }
 
 impl ListSearch<'_> {
-    /// Appends rules for the rows that `list` leaves, well past the point where they pay: a run of
-    /// rules often pays only once it is complete.
+    /// Sequential covering: appends rules for the rows that `list` leaves. It goes on for a while after rules stop
+    /// helping, because a run of rules often helps only once it is complete.
     pub fn cover(&mut self, list: &mut List, sample: &Bits) -> Result<()> {
         let scorer = self.scorer;
         let mut left = sample.clone();
         list.iter().for_each(|rule| rows::remove(&mut left, &rule.passing));
-        // Half the searches leave one outcome to the end, and so describe only the others.
+        // Half the searches make one outcome the default, and write rules only for the others.
         let spared = self.rng.bool().then(|| self.draw(&scorer.counts(&left), None));
-        // Some prefer pure rules, and some broad ones.
+        // Vary the smoothing, so that some searches prefer pure rules and some prefer broad ones.
         let (caution, breadth) = (CAUTION * (2.0 * self.rng.f32() - 1.0).exp(), 0.5 + 0.7 * self.rng.f32());
         let (mut shortest, mut kept) = (scorer.length(list, self.thrift), list.len());
         while list.len() < MOST_RULES && list.len() < kept + PATIENCE {
@@ -87,7 +87,7 @@ impl ListSearch<'_> {
         Ok(())
     }
 
-    /// An outcome, by its share of the rows.
+    /// Draws an outcome other than `except`, with probability proportional to its count.
     pub fn draw(&mut self, counts: &[u32], except: Option<usize>) -> Option<usize> {
         let outcomes = || (0..self.scorer.outcomes()).filter(|&outcome| Some(outcome) != except);
         let all: u32 = outcomes().map(|outcome| counts[outcome]).sum();

@@ -1,4 +1,4 @@
-//! The tests that one rival may use, laid out to be counted all at once.
+//! A view: the random sample of tests that one rival may use, laid out so that all can be counted in one pass.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::learn::induction::probes::pool::GroupKind;
 /// About how many thresholds of each scale a view has, and how many pairs of columns.
 pub const CUTS: usize = 8;
 const PAIRS: usize = 30;
-/// The words that one count may read. Past it, a view keeps the simpler tests.
+/// The most bitset words that one counting pass may read. A larger view keeps only the simpler tests.
 const MOST_WORDS: usize = 60_000;
 const FEWEST_TESTS: usize = 600;
 
@@ -19,7 +19,7 @@ pub struct TestSample {
     pub costs: Vec<f32>,
     /// Whether it had to leave tests out to stay quick.
     pub is_capped: bool,
-    /// Word by word, and within a word test by test.
+    /// The rows that pass each test, transposed: word 0 of every test, then word 1 of every test, and so on.
     bits: Vec<u64>,
 }
 
@@ -72,7 +72,7 @@ impl TestSample {
     }
 }
 
-/// A view has every so-manieth threshold of a scale.
+/// The step between the thresholds that a view takes from a scale.
 pub fn stride(scale: &Range<usize>) -> usize {
     scale.len().div_ceil(CUTS)
 }

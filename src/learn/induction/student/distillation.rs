@@ -24,7 +24,7 @@ impl<'a> Distiller<'a> {
         Distiller { examiner, drafts, grower, rng: Rng::with_seed(0), budget }
     }
 
-    /// It starts from the best of the drafts, and reads about `work` cells.
+    /// Anneals from the best of the rivals' lists, until it has read about `work` cells.
     pub fn distil(&mut self, work: usize) -> Result<Graded> {
         let examiner = self.examiner;
         let mut best = self.pruned(examiner.adopt(&self.drafts[0]))?;
@@ -43,7 +43,7 @@ impl<'a> Distiller<'a> {
             self.budget.check()?;
             self.grower.price = examiner.marginal_price(&current.list);
             self.grower.work += 20 * examiner.table.words() + 500;
-            // At first a change may lose as much as a test costs, and in the end nothing.
+            // The temperature falls linearly from the price of one test to zero.
             let temperature = self.grower.price * (1.0 - self.grower.work as f32 / work as f32).max(0.0);
             let Some(list) = self.neighbour(&current) else { continue };
             let next = self.grade(list, &current);
@@ -62,12 +62,12 @@ impl<'a> Distiller<'a> {
         self.examiner.grade(list, Some(like))
     }
 
-    /// Drops every rule and test that does not pay its price.
+    /// Drops every rule and test whose removal raises the score.
     fn pruned(&mut self, graded: Graded) -> Result<Graded> {
         self.shortened(graded, |before, after| after.score > before.score)
     }
 
-    /// Drops only what is groundless, or changes no decision.
+    /// A lighter pruning: drops only what changes no decision, and rules that decide no example rightly.
     pub fn repaired(&mut self, graded: Graded) -> Result<Graded> {
         self.shortened(graded, |before, after| {
             after.decisions == before.decisions
@@ -137,7 +137,8 @@ impl<'a> Distiller<'a> {
                 list.push(self.examiner.rule(BinTests::new(), self.examiner.best_outcome(&self.examiner.past(&list))));
             }
             80..83 => {
-                // The last rule and the one before it swap roles.
+                // Swap the outcomes of the default rule and the rule before it, and grow a new condition for the
+                // latter.
                 let last = list.remove(rules - 1).outcome;
                 let outcome = std::mem::replace(&mut list[rules - 1].outcome, last);
                 let rest = self.grade(list.clone(), current);
@@ -194,7 +195,8 @@ impl<'a> Distiller<'a> {
         Some(())
     }
 
-    /// Lets the grower try a few columns, more often those that the rivals read most, which come first.
+    /// Picks a random few columns for the grower, always including `own`. Earlier columns, which the rivals test most,
+    /// are likelier.
     fn draw_columns(&mut self, own: Option<usize>) {
         let all = 0..self.examiner.table.columns.len();
         let drawn = all.filter(|&column| Some(column) == own || self.rng.usize(..column + 6) < 8);

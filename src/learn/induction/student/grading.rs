@@ -1,4 +1,4 @@
-//! The student: the one list that decides, and what it is worth by the teachers' chances.
+//! Scores the student, the list that is finally kept, by how well it agrees with the teachers' probabilities.
 
 use std::rc::Rc;
 
@@ -7,19 +7,19 @@ use crate::learn::induction::bins::table::{BinTest, BinnedTable};
 use crate::learn::induction::evidence::rows::{self, ones};
 use crate::learn::induction::teachers::blend::{Chances, RivalList, likeliest};
 
-/// What all the examples weigh, against all the made-up rows.
+/// The total weight of the real examples, relative to that of the synthetic rows.
 const EXAMPLES_WEIGHT: f32 = 0.2;
-/// The most that an undecided object weighs, in made-up rows. Any more, and one object could buy a test.
+/// The most that an undecided object weighs, in synthetic rows. With more, a single object could justify a test.
 const UNDECIDED_WEIGHT: f32 = 4.0;
-/// With 200 examples, the share of the rows that a test must set right. It falls with more examples.
+/// The price of a test with 200 examples: the share of the rows that it must correct. It falls with more examples.
 const PRICE: f32 = 0.000_25;
-/// With 200 examples, the size at which the price has doubled. It climbs steeply from there.
+/// With 200 examples, the list size at which the price of a test has doubled. The price climbs steeply beyond it.
 const ROOMY: f32 = 20.0;
 const MOST_ROOMY: f32 = 42.0;
-/// What an unknown decision costs, in errors, on top of any error in its leaning.
+/// The cost of an unknown decision, in errors. It is added to any error in the outcome that the decision leans to.
 const UNKNOWN_COST: f32 = 0.2;
 
-/// The first rule that certainly holds decides. The last has no tests.
+/// A decision list: the first rule that certainly holds decides. The last rule has no tests.
 pub type Student = Vec<StudentRule>;
 
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub struct StudentRule {
     pub outcome: usize,
     /// The rows that certainly pass, whether or not an earlier rule takes them.
     pub passing: Rc<[u64]>,
-    /// The rows that would pass or fail by a blank, if any might.
+    /// The rows for which a blank leaves the rule unknown, if there can be any.
     hanging: Option<Rc<[u64]>>,
     size: f32,
 }
@@ -40,7 +40,7 @@ pub struct RowDecisions {
     given: Vec<u64>,
     /// The rows for which an earlier rule with another outcome might hold.
     pub unknown: Vec<u64>,
-    /// How many rules decide no example rightly. Such a rule is dead, or only steers blanks.
+    /// How many rules decide no example rightly. Such a rule is dead, or serves only to route blanks.
     pub groundless: usize,
 }
 
@@ -54,18 +54,18 @@ pub struct Graded {
     pub score: f64,
 }
 
-/// Grades lists.
+/// Scores lists against the teachers' probabilities and the examples' labels.
 pub struct Examiner<'a> {
     pub table: &'a BinnedTable<'a>,
-    /// The rows that count.
+    /// The rows that are scored: all but the held-out ones.
     pub counted: Vec<u64>,
-    /// For each outcome and row, what it is worth to give the row that outcome. A made-up row is worth up to 1.
+    /// For each outcome and row, the reward for giving the row that outcome. For a synthetic row it is at most 1.
     worth: Vec<Vec<f32>>,
     /// For each outcome, its examples.
     examples: Vec<Vec<u64>>,
     /// The outcomes that a list must have a rule for.
     required: Vec<usize>,
-    /// What a test must gain, in a short list.
+    /// The reward that a test must earn to be kept, while the list is short.
     pub price: f32,
     /// The number of tests at which the price of one more has doubled.
     roomy: f32,
@@ -157,7 +157,7 @@ impl<'a> Examiner<'a> {
         decisions
     }
 
-    /// It reads only the rows whose decisions differ from those of `like`.
+    /// Scores the list. Given an already graded list `like`, it rescores only the rows whose decisions differ.
     pub fn grade(&self, list: Student, like: Option<&Graded>) -> Graded {
         let (decisions, words) = (self.decide(&list), self.table.words());
         let mut worth = like.map_or(0.0, |like| like.worth);
@@ -171,7 +171,8 @@ impl<'a> Examiner<'a> {
         }
         let size: f32 = list.iter().map(|rule| rule.size).sum();
         let unknown: u32 = decisions.unknown.iter().zip(&self.counted).map(|(a, b)| (a & b).count_ones()).sum();
-        // No gain makes up for a fault, and a lost outcome is a lesser one than a groundless rule.
+        // Faults cost more than any reward can make up for. A groundless rule counts twice as much as a missing
+        // outcome.
         let lacking = self.required.iter().filter(|&&outcome| list.iter().all(|rule| rule.outcome != outcome)).count();
         let faults = lacking + 2 * decisions.groundless;
         let cost = self.price * size * (1.0 + (size / self.roomy).powi(4) / 5.0) + self.unknown_cost * unknown as f32;

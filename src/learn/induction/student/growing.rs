@@ -1,4 +1,4 @@
-//! Finds the conditions that take the rows worth taking, by histograms over a table's bins.
+//! Grows a rule's conjunction of tests to maximise the gain on the rows that it takes, using histograms over the bins.
 
 use smallvec::SmallVec;
 
@@ -11,9 +11,9 @@ pub type BinTests = SmallVec<[BinTest; MOST_TESTS]>;
 /// A row, and what a rule gains by taking it. A loss is negative.
 pub type Stake = (u32, f32);
 
-/// What a digit of a threshold costs, in tests.
+/// The cost of each further digit in a threshold, where a plain test costs 1.
 const DIGIT: f32 = 0.15;
-/// What it costs on top to compare two columns, follow a path or treat a number as a code, in tests.
+/// The extra cost of comparing two columns, following a path or treating a number as a code.
 const UNUSUAL: f32 = 0.8;
 
 /// How hard a condition is to read, in plain tests.
@@ -31,7 +31,7 @@ pub fn size(table: &BinnedTable, test: BinTest) -> f32 {
     }
 }
 
-/// What a set costs for each value after its first, in tests. Among many values, more fit by luck.
+/// The cost of each value in a set after the first. It is higher in a column of many values, where more fit by luck.
 fn member_size(column: &BinnedColumn) -> f32 {
     (column.bins() as f32 / 50.0).clamp(0.15, 1.0)
 }
@@ -71,7 +71,7 @@ pub struct Grower<'a> {
     pub columns: Vec<usize>,
     /// What a test must gain.
     pub price: f32,
-    /// The share of their stakes that rows lose where a test meets a blank.
+    /// The share of its stake that a row loses if the test meets a blank in it.
     pub blank_cost: f32,
     /// About how many cells it has read.
     pub work: usize,
@@ -159,7 +159,7 @@ fn total(stakes: &[Stake]) -> BinTally {
 }
 
 fn histogram(cells: &[u8], tallies: &[(u32, BinTally)]) -> [BinTally; BINS] {
-    // Neighbouring rows often share a bin. With a histogram each, they need not wait for one another.
+    // Neighbouring rows often share a bin. Four separate histograms let the CPU do their additions in parallel.
     let mut lanes = [[BinTally::default(); BINS]; 4];
     for chunk in tallies.chunks(4) {
         for (lane, &(row, tally)) in lanes.iter_mut().zip(chunk) {

@@ -1,4 +1,7 @@
-//! Fits the one list that decides to the teachers' chances, and finds where it is sure.
+//! Fits the student, the one list that is kept, to the teachers' probabilities.
+//!
+//! `distillation` searches for the list, `grading` scores it and `growing` makes its rules. `sureness` finds where each
+//! rule is sure.
 
 pub mod distillation;
 pub mod grading;

@@ -1,4 +1,4 @@
-//! Where each rule of the list is `sure`: the parts of its rows in which the teachers expect few errors.
+//! Finds where each rule of the list is `sure`: the subsets of its rows in which the teachers expect few errors.
 
 use super::grading::{Examiner, Graded};
 use super::growing::{BinTests, Grower, Stake};
@@ -9,12 +9,12 @@ use crate::learn::induction::teachers::blend::Chances;
 use crate::learn::induction::teachers::diagnosis::{Diagnosis, Signal};
 use crate::model::{Budget, Result};
 
-/// The expected share of errors among sure decisions, and the most that any one of them may risk.
+/// The target error rate among sure decisions, and the highest probability of error for any one of them.
 const MEAN_RISK: f32 = 0.035;
 const MOST_RISK: f32 = 0.11;
 /// The share of its own examples that a rule may get wrong, and still be sure everywhere.
 const MOST_ERRORS: f32 = 0.05;
-/// The share of the rows that a test must make sure.
+/// The share of the rows that a test must make sure, to be worth adding.
 const PRICE: f32 = 0.006;
 const MOST_ALTERNATIVES: usize = 3;
 
@@ -27,7 +27,7 @@ pub fn sure_parts(
     budget: &Budget,
 ) -> Result<Vec<Vec<BinTests>>> {
     if student.list.len() == 1 {
-        // Nothing shows where the one outcome ends.
+        // A list with only a default rule is never sure: nothing shows where its outcome stops applying.
         return Ok(vec![Vec::new()]);
     }
     let table = examiner.table;
@@ -42,7 +42,8 @@ pub fn sure_parts(
         let mut decided = examiner.past(&student.list[..at]);
         rows::keep(&mut decided, &rule.passing);
         rows::remove(&mut decided, &student.decisions.unknown);
-        // A rule of a plain list is sure by its own record, right up to its thresholds.
+        // If a plain list explains the labels, a rule with few enough errors on its examples is sure wherever it
+        // applies.
         let (right, all) = examiner.record(&decided, rule.outcome);
         if diagnosis.signal == Signal::Plain && (all - right) as f32 + 0.25 <= MEAN_RISK * all as f32 {
             parts.push(vec![BinTests::new()]);
@@ -90,13 +91,13 @@ fn alternatives(grower: &mut Grower, mut stakes: Vec<Stake>, may_be_whole: bool)
     if may_be_whole && whole > gained { vec![BinTests::new()] } else { alternatives }
 }
 
-/// Whether the two together only say that a column is not blank, which reads as nonsense.
+/// Whether two single tests together only say that a column is not blank, like `x < 5 or x >= 5`.
 fn are_opposites(table: &BinnedTable, one: &[BinTest], other: &[BinTest]) -> bool {
     let ([one], [other]) = (one, other) else { return false };
     one.column == other.column && below(table.columns[one.column].bins()) & !(one.bins | other.bins) == 0
 }
 
-/// Drops the alternatives and the tests without which the same `rows` are sure.
+/// Drops the alternatives and tests that make no difference to which of `rows` are sure.
 fn without_redundancy(table: &BinnedTable, rows: &[u64], mut alternatives: Vec<BinTests>) -> Vec<BinTests> {
     let unsure = |alternatives: &[BinTests]| {
         let mut left = rows.to_vec();

@@ -1,4 +1,4 @@
-//! The teachers: models that are too large to read, and whose chances one list is fitted to.
+//! Trains the teachers, and blends their probabilities into one target for the student.
 
 use super::linear;
 use super::trees;
@@ -13,12 +13,12 @@ pub const TEACHERS: usize = 5;
 /// How much each teacher counts. They sum to 1.
 pub type Blend = [f32; TEACHERS];
 pub const VOTE_ALONE: Blend = [1.0, 0.0, 0.0, 0.0, 0.0];
-/// How strongly each logistic regression shrinks its weights.
+/// The strength of the L2 penalty of each logistic regression.
 const RIDGES: [f32; 2] = [3.0, 0.1];
-/// An outcome with less than this share of the examples is left to the vote.
+/// An outcome with less than this share of the examples is predicted by the rivals' vote alone.
 const VERY_RARE: f32 = 0.03;
 
-/// For each row of a table, the chance of each outcome.
+/// For each row of a table, the probability of each outcome.
 pub struct Chances {
     pub outcomes: usize,
     pub cells: Vec<f32>,
@@ -35,7 +35,7 @@ pub fn likeliest(chances: &[f32]) -> usize {
     (0..chances.len()).rev().max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(0)
 }
 
-/// Turns scores into chances.
+/// Turns scores into probabilities.
 pub fn softmax(scores: &mut [f32]) {
     let top = scores.iter().copied().fold(f32::MIN, f32::max);
     scores.iter_mut().for_each(|score| *score = (*score - top).exp());
@@ -46,10 +46,10 @@ pub fn softmax(scores: &mut [f32]) {
 /// A rival's list in the terms of a table: each rule's tests and outcome. The last rule has no tests.
 pub type RivalList = Vec<(Vec<BinTest>, usize)>;
 
-/// What the teachers make of one set of examples.
+/// The teachers' predictions after training on one set of examples.
 pub struct Teachers<'a> {
     pub table: BinnedTable<'a>,
-    /// The leading list comes first.
+    /// The rivals' lists, the leading list first. They are the student's starting points.
     pub drafts: Vec<RivalList>,
     /// The [`Rival::saving`] of the leading list.
     pub saving: f32,
@@ -79,7 +79,7 @@ impl TeachingEffort {
 }
 
 impl<'a> Teachers<'a> {
-    /// They learn from `examples`, and also give their chances for `others`.
+    /// Trains the teachers on `examples`, and predicts both those and `others`.
     pub fn new(
         problem: &'a Problem,
         fold: usize,
@@ -106,7 +106,7 @@ impl<'a> Teachers<'a> {
         Ok(Teachers { table, drafts, saving: rivals[0].saving, opinions })
     }
 
-    /// The outcome that the leading list gives a row. `None` if that hangs on a blank.
+    /// The outcome that the leading list gives a row. `None` if that depends on a blank.
     pub fn leader_gives(&self, row: usize) -> Option<usize> {
         let holds = |tests: &[BinTest]| tests.iter().all(|&test| self.table.passes(row, test));
         let might_hold = |tests: &[BinTest]| tests.iter().all(|&test| self.table.passes(row, test.or_blank()));
@@ -127,7 +127,7 @@ impl<'a> Teachers<'a> {
         for (opinion, weight) in self.opinions.iter().zip(blend) {
             cells.iter_mut().zip(&opinion.cells).for_each(|(cell, chance)| *cell += weight * chance);
         }
-        // A few examples barely move the other teachers, so where the vote favours a rare outcome, it stands.
+        // The other teachers all but ignore an outcome with few examples, so the vote wins where it favours a rare one.
         let (outcomes, vote) = (self.table.outcomes, &self.opinions[0]);
         let mut totals = vec![0; outcomes];
         self.table.labels.iter().for_each(|&label| totals[label] += 1);
@@ -143,7 +143,7 @@ impl<'a> Teachers<'a> {
     }
 }
 
-/// In each list, the first rule that holds gives its chances, times the list's weight.
+/// The rivals' weighted vote. Each list contributes the probabilities of its first rule that holds.
 fn vote(table: &BinnedTable, rivals: &[&Rival], drafts: &[RivalList]) -> Chances {
     let (outcomes, everyone) = (table.outcomes, table.select(|_| true));
     let all: f32 = rivals.iter().map(|rival| rival.weight).sum();

@@ -1,12 +1,12 @@
-//! How far the teachers' chances can be trusted.
+//! Calibrates the teachers' probabilities on held-out examples.
 
 use super::blend::{Blend, likeliest};
 use super::validation::HeldOutExample;
 
-/// The precision of the prior that the chances are true as they stand.
+/// The precision of the prior that the probabilities are already calibrated.
 const STIFFNESS: f32 = 4.0;
 
-/// Platt scaling: turns the teachers' chance for an outcome into the risk that it is wrong.
+/// Platt scaling: turns the teachers' probability for an outcome into the probability that it is wrong.
 #[derive(Clone, Copy)]
 pub struct Calibration {
     slope: f32,

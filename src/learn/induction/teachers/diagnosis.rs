@@ -1,13 +1,13 @@
-//! What cross-validation shows about the labels: noise, a plain list, or more than any short list says.
+//! Uses cross-validation to classify the labels: noise, explained by a short list, or too complex for one.
 
 use super::blend::{Blend, Teachers, VOTE_ALONE, likeliest};
 use super::calibration::Calibration;
 use super::validation::{self, HeldOutExample};
 use crate::learn::induction::bins::problem::Problem;
 
-/// A list that fits every example is no accident if it has ten examples for its first test, and so many for each other.
+/// A list that fits every example is trusted if there are ten examples for its first test and this many for each other.
 const EXAMPLES_A_TEST: usize = 25;
-/// The share of the trials that a plain list may get wrong.
+/// The share of the held-out examples that a plain list may get wrong.
 const PLAIN_ERRORS: f32 = 0.035;
 /// The share of the examples that a plain list must decide, in spite of blanks.
 const PLAIN_DECIDED: f32 = 0.8;
@@ -18,10 +18,10 @@ pub struct Diagnosis {
     pub signal: Signal,
 }
 
-/// What the labels have to teach.
+/// How much structure the labels have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Signal {
-    /// Nothing but how common each outcome is.
+    /// None: only the frequency of each outcome can be learned.
     Noise,
     /// The leading list explains them. Imitating the teachers would only pad it.
     Plain,
@@ -60,7 +60,7 @@ fn is_plain(teachers: &Teachers, trials: &[HeldOutExample], blend: Blend) -> boo
         && decided.len() as f32 >= PLAIN_DECIDED * labels.len() as f32
 }
 
-/// Whether neither the teachers nor the leading list save more nats on the labels than luck would.
+/// Whether neither the teachers nor the leading list predict the labels better than luck would, measured in nats saved.
 fn is_noise(teachers: &Teachers, trials: &[HeldOutExample], blend: Blend) -> bool {
     let labels = &teachers.table.labels;
     let mut shares = vec![0.0; teachers.table.outcomes];
@@ -74,9 +74,10 @@ fn is_noise(teachers: &Teachers, trials: &[HeldOutExample], blend: Blend) -> boo
     by_teachers + by_leader < luck
 }
 
-/// Whether the examples are harder than the undecided, as when `ask` chose them. They then look like noise.
+/// Whether the examples are harder than the undecided objects, as when `ask` chose them. Such labels can pass for
+/// noise.
 fn are_hard_cases(trials: &[HeldOutExample]) -> bool {
     let hardness: f32 = trials.iter().map(|trial| 0.5 - trial.ease).sum();
-    // In standard deviations of a sum of uniform shares.
+    // Require 2.5 standard deviations. By chance each `ease` is uniform on 0..1, with a variance of 1/12.
     hardness > 2.5 * (trials.len() as f32 / 12.0).sqrt()
 }

@@ -9,7 +9,7 @@ use crate::model::{Budget, Result};
 
 /// About how many examples the descent visits, unless that makes too few passes or too many.
 const STEPS: usize = 8_000;
-/// How far a scale's input runs from its lowest rank to its highest, so that it varies about as a category's does.
+/// The range to which a scale's ranks are mapped, so that its variance is about that of a one-hot category.
 const SPAN: f32 = 3.0;
 
 /// For each bin of a column: which weight it uses, and what it multiplies that by.

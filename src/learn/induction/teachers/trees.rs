@@ -80,7 +80,7 @@ struct TreeGrower<'a> {
     rng: Rng,
     /// How many columns compete for each split.
     tries: usize,
-    /// The fewest examples that are split.
+    /// The fewest examples that a node needs to be split.
     least: usize,
     order: Vec<usize>,
     /// For each bin, the sum of each target and then the number of examples. Zero between uses.
@@ -149,7 +149,7 @@ impl<'a> TreeGrower<'a> {
                 let gaps = side.iter().zip(&totals).map(|(side, total)| (side * all - total * count).powi(2));
                 let gain = gaps.sum::<f32>() / (count * (all - count));
                 if count < all && gain > most {
-                    // A threshold lies anywhere in the gap to the next example.
+                    // Place the threshold at random within the gap to the next example.
                     let gap = || (filled >> bin >> 1).trailing_zeros() as usize;
                     let bins = if is_scale { below(bin + 1 + self.rng.usize(..=gap())) } else { 1 << bin };
                     (best, most) = (Some(BinTest { column, bins }), gain);

@@ -4,9 +4,9 @@ use super::blend::{Blend, TEACHERS};
 use crate::learn::induction::evidence::rows::{Bits, ExampleRows};
 
 const FOLDS: usize = 5;
-/// So many held-out examples are enough.
+/// No more folds are run once this many examples have been held out.
 const ENOUGH_TRIALS: usize = 2_000;
-/// The blend before any trial, and how many trials it is worth.
+/// The prior weights of the teachers, and how many held-out examples that prior is worth.
 const USUAL_BLEND: Blend = [0.3, 0.25, 0.2, 0.2, 0.05];
 const PRIOR_TRIALS: f32 = 6.0;
 
@@ -27,7 +27,7 @@ impl HeldOutExample<'_> {
     }
 }
 
-/// The rows to learn from: all of them, and then all but a fifth, for each fifth that is worth trying.
+/// The training sets: first all the rows, then all but a fifth for each fold that is run.
 pub fn folds(rows: &ExampleRows) -> Vec<Bits> {
     let labels = rows.labelled().len();
     let tried = if labels < 2 * FOLDS { 0 } else { ENOUGH_TRIALS.div_ceil(labels / FOLDS).min(FOLDS) };
@@ -35,7 +35,7 @@ pub fn folds(rows: &ExampleRows) -> Vec<Bits> {
     std::iter::once(rows.select(|_| true)).chain(held_out).collect()
 }
 
-/// Stacking: each teacher counts by how well it explains the trials, as found by expectation maximisation.
+/// Stacking: weights each teacher by how well it predicts the held-out examples, using expectation maximisation.
 pub fn blend(trials: &[HeldOutExample]) -> Blend {
     let mut blend = USUAL_BLEND;
     for _ in 0..50 {
