@@ -141,7 +141,7 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
     }
 }
 
-/// `expected` is true for `why`, and false for `why not`.
+/// Runs `why` (`expected` is true) or `why not` (false).
 fn why(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Response> {
     match goal {
         Goal::Atom(atom) if decisions::is_decision(snapshot, atom) => {

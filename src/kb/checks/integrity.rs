@@ -15,16 +15,16 @@ use crate::model::{
     Quality, Range, Result, Scenario, Source, Value, error, message,
 };
 
-/// Types that imported RDF gains where a typed fact would be refused.
+/// The type facts that imported RDF implies by a domain or range. For a typed fact, a missing type is an error instead.
 type ImpliedTypes = BTreeMap<(Scenario, Fact), Origin>;
 
-/// What a feature's facts must meet, with what it inherits.
+/// The constraints on a feature's facts, including those inherited from its parent features.
 struct Constraints {
     /// For the subject, and for the value.
     ranges: [Vec<Range>; 2],
-    /// The features, itself or above it, that allow a subject one value.
+    /// Which of this feature and its ancestors are single-valued.
     single: Vec<Value>,
-    /// Itself and the features above it.
+    /// This feature and its ancestors.
     features: Vec<Value>,
 }
 
@@ -37,7 +37,8 @@ struct StatedFact {
     origin: Origin,
 }
 
-/// Looks only at what `changes` can have broken. Gives the types that imported RDF implies, which are yet to be stated.
+/// Checks the constraints that `changes` could have broken. Returns the type facts that imported RDF implies, for the
+/// caller to state.
 pub fn check_integrity(view: &TransactionView, changes: &[Change]) -> Result<Vec<FactBatch>> {
     let mut implied = ImpliedTypes::new();
     let (mut whole_features, mut lost_concept) = (BTreeSet::new(), FxHashSet::default());
@@ -70,8 +71,8 @@ pub fn check_integrity(view: &TransactionView, changes: &[Change]) -> Result<Vec
     Ok(batches.into_values().collect())
 }
 
-/// The features whose facts, with those of the features below them, must all be looked at
-/// again; [`Value::OBJECT`] for every feature.
+/// The feature whose facts, and those of its subfeatures, must all be checked again after this change of a declaration.
+/// [`Value::OBJECT`] stands for every feature.
 fn features_affected_by(view: &TransactionView, direction: Direction, declaration: &Declaration) -> Option<Value> {
     match (direction, declaration) {
         (
@@ -96,7 +97,7 @@ fn recheck(
     lost_concept: &FxHashSet<Value>,
     implied: &mut ImpliedTypes,
 ) -> Result<()> {
-    /// For up to so many objects, looking them up is quicker than going through the feature.
+    /// For up to this many objects, looking each up is quicker than scanning the feature.
     const FEW: usize = 64;
     let database = &view.knowledge().database;
     for (scenario, predicate, _) in database.relations().into_iter().filter(|(_, predicate, _)| predicate.arity == 2) {
@@ -251,16 +252,16 @@ fn check_not_absent(view: &TransactionView, evaluator: &Evaluator, feature: Valu
     Err(error.blaming(stated.feature).at_origin(stated.origin))
 }
 
-/// Whether the value comes from a clause for the feature. A decision that goes against one has still been made,
-/// and `learn` lists it.
+/// Whether the value is only derived by a clause, not stated. A past decision may contradict such a value: it was still
+/// made, and `learn` lists it.
 fn is_only_written(view: &TransactionView, scenario: Scenario, feature: Value, subject: Value, value: Value) -> bool {
     let fact = Fact::new(feature, [subject, value]);
     view.ontology().about(feature).any(|declaration| matches!(declaration, Declaration::Clause(_)))
         && scenario.layers().all(|layer| view.knowledge().database.origins(layer, &fact).is_empty())
 }
 
-/// The subjects with two values for one of the single features; `None` where there are so few new rows that looking
-/// each one up is quicker than going through the features.
+/// The subjects with two values for a single-valued feature. `None` if there are so few new rows that looking each up
+/// is quicker than scanning the features.
 fn contested_subjects(
     view: &TransactionView,
     seen_from: &[impl Deref<Target = Evaluator>],
@@ -283,7 +284,7 @@ fn contested_subjects(
     Ok(Some(contested))
 }
 
-/// `no` speaks of a feature, or of a concept that a blank cell may leave unknown.
+/// The predicate that `no` denies for this name: a feature, or a concept that a blank cell may leave unknown.
 fn denied_by_no(view: &TransactionView, name: Value) -> Predicate {
     let (ontology, feature) = (view.ontology(), Predicate::feature(name));
     if ontology.knows(feature) || ontology.concept_columns_with(name).is_empty() {
@@ -293,7 +294,7 @@ fn denied_by_no(view: &TransactionView, name: Value) -> Predicate {
     }
 }
 
-/// `batch` states the instances of a concept.
+/// Fails if `batch` puts an object in a concept that `no` says it is not in.
 fn check_not_denied(view: &TransactionView, batch: &FactBatch) -> Result<()> {
     let concept = batch.predicate.name;
     if denied_by_no(view, concept) != batch.predicate {
@@ -316,7 +317,7 @@ fn check_not_denied(view: &TransactionView, batch: &FactBatch) -> Result<()> {
     Ok(())
 }
 
-/// `new` is what `source` states now.
+/// The error for a `new` fact from `source` that contradicts the stored fact `old`.
 fn contradiction_of(view: &TransactionView, scenario: Scenario, new: &Fact, old: &Fact, source: Source) -> Error {
     let (place, remedy) = (where_stated(view, scenario, old), remedy_for_clash(view, scenario, old, source));
 

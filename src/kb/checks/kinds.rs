@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::syntax::{AgendaOf, Goal, Names, Role, Statement, Written};
 
-/// For any condition that a user writes. The error gives the form that was probably meant.
+/// Checks a condition that a user wrote. The error suggests the form that was probably meant.
 fn check_kinds(view: &TransactionView, body: &[Literal]) -> Result<()> {
     match KindChecker::new(&view.knowledge().database).clash_in(body) {
         Some(clash) => Err(kind_error(view, &clash, body)),
@@ -19,7 +19,8 @@ fn check_kinds(view: &TransactionView, body: &[Literal]) -> Result<()> {
     }
 }
 
-/// Declarations wait for the end of the transaction, when all that their file states is known.
+/// Checks the conditions in a statement. Declarations are checked at the end of the transaction instead, when all the
+/// facts of their file are known.
 pub fn check_kinds_asked_by(view: &TransactionView, statement: &Statement) -> Result<()> {
     match statement {
         Statement::Query(body)
@@ -38,7 +39,8 @@ pub fn check_kinds_asked_by(view: &TransactionView, statement: &Statement) -> Re
     }
 }
 
-/// Checks the clauses, rules and opinions that `changes` add, and the older ones that they give a clash.
+/// Checks the clauses, rules and opinions that `changes` add, and older ones in which the changes cause a clash of
+/// kinds.
 pub fn check_declared_kinds(view: &TransactionView, changes: &[Change]) -> Result<()> {
     let (before, now) = (&view.before.knowledge.database, &view.knowledge().database);
     let may_bring_a_kind = |change: &Change| match change {
@@ -51,7 +53,7 @@ pub fn check_declared_kinds(view: &TransactionView, changes: &[Change]) -> Resul
         return Ok(());
     }
     let (mut checker_before, mut checker) = (KindChecker::new(before), KindChecker::new(now));
-    // Nobody wrote the clauses that stand for OWL axioms.
+    // Skip the clauses generated from OWL axioms, which the user did not write.
     let written = now.ontology().declarations().filter(|(_, origins)| !is_rdf(origins[0].source));
     for (declaration, origins) in written {
         view.budget().check()?;
@@ -61,7 +63,7 @@ pub fn check_declared_kinds(view: &TransactionView, changes: &[Change]) -> Resul
             if before.ontology().origins(declaration).is_empty() {
                 return Err(refusal.at_origin(origins[0]));
             }
-            // One that came with an older store or a dump must not block every other change.
+            // Report only new clashes. One that came with an older store or a dump must not block every other change.
             if checker_before.clash_in(body).is_none() {
                 let place = place_of(view, origins[0]);
                 return Err(error!(older_condition_clashes, error = refusal, place, declaration = declaration.clone()));
@@ -72,7 +74,7 @@ pub fn check_declared_kinds(view: &TransactionView, changes: &[Change]) -> Resul
 }
 
 fn kind_error(view: &TransactionView, clash: &KindClash, body: &[Literal]) -> Error {
-    // The aggregate that a comparison was written with is a condition of its own, with a nameless result.
+    // An aggregate inside a comparison is stored as a separate literal with an anonymous result. Show the two together.
     let is_nameless = |expr: &Expr| matches!(expr, Expr::Term(Term::Var(var)) if var.is_anonymous());
     let whole = |condition: &Literal| {
         let is_inlined = |other: &&Literal| {
@@ -108,20 +110,20 @@ fn kind_error(view: &TransactionView, clash: &KindClash, body: &[Literal]) -> Er
     refusal(Some(message!(hint_write, fix = whole(&mended)))).blaming(written)
 }
 
-/// A plain name may stand for an IRI.
+/// The value that a name would resolve to if it were typed, which may be an IRI.
 fn as_typed(view: &TransactionView, value: Value) -> Value {
     let name = value.as_str().filter(|_| value.kind() == Kind::Name);
     name.and_then(|name| view.names().resolve(Written::Plain(name), Role::Thing).ok()).unwrap_or(value)
 }
 
-/// `a number or a date`
+/// The kinds in words, such as `a number or a date`.
 fn described(kinds: Kinds) -> Field {
     Field::list(
         kinds.iter().map(|kind| if kind == Kind::Text { kind.into() } else { Field::from(message!(a_kind, kind)) }),
     )
 }
 
-/// How to make a variable into the kind that it is compared with.
+/// Advice on converting a variable to the kind that it is compared with.
 fn conversion(clash: &KindClash) -> Option<Message> {
     let [one, other] = &clash.parts[..] else { return None };
     [(one, other), (other, one)].into_iter().find_map(|((part, own), (_, wanted))| {

@@ -1,4 +1,7 @@
 //! What a statement must pass before it runs, and a transaction before it commits.
+//!
+//! - `permissions`, `integrity`, `kinds` and `opinions` refuse; `remedies` words the advice for a clash of facts.
+//! - `spellings` and `stale_cases` only add notes.
 
 pub mod integrity;
 pub mod kinds;

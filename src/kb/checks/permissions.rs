@@ -8,13 +8,13 @@ use crate::syntax::Statement;
 pub fn check_permitted(view: &TransactionView, statement: &Statement) -> Result<()> {
     match (view.permissions.access, statement) {
         (Some(_), Statement::Backup(_)) => Err(error!(Forbidden: backup_on_server)),
-        // A dump says who taught what, so it could put words into anyone's mouth.
+        // A dump records who taught what, so restoring one could forge any author.
         (Some(access), Statement::Restore(_)) => access.require(Access::Administer, message!(deed_restore)),
         _ => Ok(()),
     }
 }
 
-/// Looks at the changes and not at the statements, so that no statement can be overlooked.
+/// Checks the changes rather than the statements that made them, so that no kind of statement can be overlooked.
 pub fn permit_changes(access: Access, changes: &[Change], undoes: Option<u64>) -> Result<()> {
     access.require(Access::Teach, message!(deed_change))?;
     let is_operators = |source: Source| source.path().is_some_and(|path| !path.starts_with(UPLOADS));

@@ -6,7 +6,7 @@ use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::origins::{is_worksheet, layout_of};
 use crate::model::{Fact, FactBatch, Field, Message, Predicate, Scenario, Source, message};
 
-/// `old` holds in `scenario`, and stands in the way of what `source` states.
+/// Advice for when `old`, which holds in `scenario`, clashes with a fact from `source`.
 pub fn remedy_for_clash(view: &TransactionView, scenario: Scenario, old: &Fact, source: Source) -> Message {
     let stated = |layer| Some((layer, view.knowledge().database.origins(layer, old).pop()?.source));
     let Some((layer, owner)) = scenario.layers().find_map(stated) else {
@@ -28,7 +28,8 @@ pub fn remedy_for_clash(view: &TransactionView, scenario: Scenario, old: &Fact, 
     message!(remedy_correct_file, retract, option = replacing.map(|path| Field::Code(format!("replacing {path:?}"))))
 }
 
-/// Whether `new` speaks of all that `old` does, for at least half of its objects.
+/// Whether the file `new` looks like a new version of `old`: it has all the same predicates, and at least half the
+/// objects.
 fn is_new_version(view: &TransactionView, new: Source, old: Source) -> bool {
     if is_worksheet(view, new) || is_worksheet(view, old) {
         return false;

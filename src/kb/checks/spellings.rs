@@ -1,4 +1,4 @@
-//! `North` and `north` are two values, so a clause that spells one unlike the facts is pointed out.
+//! Warns when a clause spells a value differently from the facts: `North` and `north` are two values.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,7 +34,7 @@ pub fn stated_categories(view: &TransactionView, feature: Predicate) -> BTreeSet
     categories(view.scenario().layers().flat_map(|layer| view.knowledge().database.column(layer, feature, 1)))
 }
 
-/// The different values, if they are few and all names.
+/// The distinct values, if they are few and all names. Otherwise empty.
 pub fn categories(values: impl Iterator<Item = Value>) -> BTreeSet<Value> {
     let mut seen = FxHashSet::default();
     for value in values {

@@ -31,7 +31,7 @@ pub fn report_stale_cases(view: &TransactionView, changes: &[Change]) -> Result<
         };
         match turned() {
             Ok(true) => stale.push(case),
-            // A rule that reads what is not defined yet must not stand in the way of defining it.
+            // Ignore an invalid rule: one that reads something undefined must not block the statement that defines it.
             Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
             _ => {}
         }

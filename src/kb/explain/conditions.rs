@@ -97,7 +97,7 @@ pub fn tests_in_words(tests: &[Test]) -> Vec<Message> {
     tests_about(tests, &Binding::new())
 }
 
-/// The same, of the values that `binding` gives the variables.
+/// Like `tests_in_words`, but about the values that `binding` gives the variables.
 pub fn tests_about(tests: &[Test], binding: &Binding) -> Vec<Message> {
     let (mut phrases, mut rest) = (Vec::new(), tests);
     while let [test, later @ ..] = rest {

@@ -6,7 +6,7 @@ use crate::kb::snapshot::Snapshot;
 use crate::model::{Comparator, Field, Kind, Literal, Message, message};
 use crate::reduce::{Form, Row, RowSource, RuleTest, split_tests};
 
-/// The bodies of the tests that a reader would count.
+/// Splits the tests into single ones, as a reader would count them.
 pub fn split_into_tests(snapshot: &Snapshot, tests: &[RuleTest]) -> Vec<Vec<Literal>> {
     tests.iter().flat_map(|test| split_tests(snapshot.ontology(), &test.body)).collect()
 }
@@ -58,7 +58,7 @@ pub fn requirement_text(snapshot: &Snapshot, form: &Form) -> Option<Message> {
     })
 }
 
-/// As the subject of a sentence.
+/// The clause or rule in words, as the subject of a sentence.
 pub fn source_in_words(source: RowSource) -> Message {
     match source {
         RowSource::Clause(_) => message!(the_clause, clause = source),

@@ -14,8 +14,8 @@ use crate::model::{
 };
 use crate::reduce::{Basis, Decision, Form, Plan, Row, RowSource, given};
 
-/// Whether `why` is asked about a decision. A stated outcome is explained like any fact, and so is a feature
-/// for which the clauses have no choice to make.
+/// Whether `why` should explain the atom as a decision. It is explained as an ordinary fact if the outcome is stated,
+/// or if its clauses do not choose between values.
 pub fn is_decision(snapshot: &Snapshot, atom: &Atom) -> bool {
     let [Term::Value(object), _] = atom.terms[..] else { return false };
     let has_choice = || {
@@ -27,7 +27,7 @@ pub fn is_decision(snapshot: &Snapshot, atom: &Atom) -> bool {
         && snapshot.reasoner().stated_value(snapshot.scenario(), atom.name, object).is_none()
 }
 
-/// `asked` is the value that the user expected.
+/// Explains a decision. `asked` is the value that the user expected.
 pub fn why_decided(
     snapshot: &Snapshot,
     scenario: Scenario,
@@ -130,7 +130,7 @@ impl DecisionExplainer<'_, '_> {
         );
     }
 
-    /// Gives the values that are rejected.
+    /// Tells the expert's verdicts on the object, and returns the rejected values.
     fn verdicts(&mut self) -> Result<Vec<Value>> {
         let (reasoner, mut rejected) = (self.snapshot.reasoner(), Vec::new());
         if self.decision.basis == Basis::Stated {
@@ -161,7 +161,7 @@ impl DecisionExplainer<'_, '_> {
         Ok(())
     }
 
-    /// The row that gives the value, with what met each of its tests.
+    /// Explains the rule that gives the value, with the facts that met each of its tests.
     fn applying(&mut self, at: usize) -> Result<()> {
         let row = &self.plan.rows[at];
         let (rule, value) = (source_in_words(row.source), Term::Value(self.decision.value.unwrap_or(Value::UNKNOWN)));
@@ -206,7 +206,7 @@ impl DecisionExplainer<'_, '_> {
         Ok(())
     }
 
-    /// Why a row with another value does not decide. Gives whether its tests hold.
+    /// Explains why a rule with another value does not decide. Returns whether its tests hold.
     fn rival(&mut self, row: &Row, tell_failure: bool, is_earlier: bool) -> Result<bool> {
         let tests = split_into_tests(self.snapshot, &row.when);
         let statuses = tests.iter().map(|test| self.status(test)).collect::<Result<Vec<_>>>()?;
@@ -309,7 +309,8 @@ impl DecisionExplainer<'_, '_> {
         self.decision.unseen.iter().any(|fact| fact.name == feature)
     }
 
-    /// A calculation that fails counts as failing: another test of its rule has kept the object from it.
+    /// Evaluates one test. An error in a calculation counts as failing, since in the whole rule another test guards
+    /// against it.
     fn status(&self, test: &[Literal]) -> Result<TestResult> {
         let mut is_unseen = false;
         test.iter().for_each(|literal| literal.visit_atoms(&mut |atom| is_unseen |= self.is_unseen(atom.name)));

@@ -46,7 +46,7 @@ pub struct ProofOutline<'a> {
     snapshot: &'a Snapshot,
     evaluator: &'a Evaluator,
     lines: Vec<ProofLine>,
-    /// What has been explained, and the declarations that have been spelled out.
+    /// The facts already proved or refuted, and the declarations already quoted, so that none is repeated.
     proved: FxHashSet<Fact>,
     refuted: FxHashSet<Atom>,
     quoted: FxHashSet<Declaration>,
@@ -139,7 +139,7 @@ impl<'a> ProofOutline<'a> {
         Ok(())
     }
 
-    /// What there is in place of an atom that does not hold, and how close its clauses came.
+    /// Explains an atom that does not hold: the facts that hold instead, and how close its clauses came.
     fn absence(&mut self, atom: &Atom, depth: usize, shown: &[usize]) -> Result<()> {
         if !self.refuted.insert(atom.clone()) {
             self.say(depth, message!(as_above));
@@ -217,7 +217,7 @@ impl<'a> ProofOutline<'a> {
         Ok(())
     }
 
-    /// A clause from a file is spelled out the first time, and goes by its place after that.
+    /// Cites a declaration. A clause from a file is quoted the first time, and afterwards cited by file and line.
     fn cite(&mut self, declaration: &Declaration, origin: Origin) -> Message {
         let (place, is_clause) = (place_of(self.snapshot, origin), matches!(declaration, Declaration::Clause(_)));
         if place.is_some() && is_clause && origin.line > 0 && !self.quoted.insert(declaration.clone()) {

@@ -1,4 +1,7 @@
-//! Describes rules, proofs and decisions in messages: `why`, `why not`, and the descriptions that commands share.
+//! Describes rules, proofs and decisions in messages.
+//!
+//! `facts`, `steps` and `decisions` answer `why` and `why not`. `conditions`, `decision_tests` and `rule_lists` word
+//! the rules for all commands, and `slips` points out likely typos.
 
 pub mod conditions;
 pub mod decision_tests;

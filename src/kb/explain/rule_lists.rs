@@ -1,4 +1,4 @@
-//! An outcome's rules as they decide, with their records: for `learn`, `rules` and `show`.
+//! An outcome's rules in the order in which they decide, with their tallies: for `learn`, `rules` and `show`.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -10,11 +10,11 @@ use crate::learn::{Tally, exceptions, tallies};
 use crate::model::{Confidence, ErrorKind, Field, Message, Outcome, Result, RuleList, Value, message};
 use crate::reduce::{Plan, Row, RowSource};
 
-/// A learned list, with all that decides before it.
+/// A learned list, with the clauses and rules that take precedence over it.
 pub struct Listing<'l> {
     pub list: &'l RuleList,
     pub plan: Rc<Plan>,
-    /// For each row. Empty if the rules cannot be worked out on the past decisions.
+    /// One for each row of the plan. Empty if the rules cannot be evaluated on the past decisions.
     pub tallies: Vec<Tally>,
 }
 
@@ -73,7 +73,7 @@ pub fn for_whom(concept: Value) -> Option<Value> {
     (concept != Value::OBJECT).then_some(concept)
 }
 
-/// All that the outcome's decisions depend on, in the order in which it counts.
+/// Everything that the outcome's decisions depend on, in order of precedence.
 pub fn show_outcome(snapshot: &Snapshot, feature: Value) -> Result<Vec<Line>> {
     let (reasoner, mut lines) = (snapshot.reasoner(), Vec::new());
     let lists = snapshot.knowledge().teachings.lists(feature);

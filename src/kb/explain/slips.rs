@@ -27,10 +27,12 @@ pub fn likely_slips(snapshot: &Snapshot, body: &[Literal], was_empty: bool) -> R
     Ok(notes)
 }
 
-/// Points to the values that read like `value`, where the column has those and not `value` itself.
+/// Suggests values that are spelled like `value` but differ in type or language, if the column has those and not
+/// `value`.
 fn other_literal(snapshot: &Snapshot, atom: &Atom, position: usize, value: Value, was_empty: bool) -> Option<Message> {
     let (names, text) = (snapshot.names(), value.local_name().or(value.as_str())?);
-    // Under `not` a slip gives too many rows. A name that is in use is too common to read a column for.
+    // Non-empty answers are checked too, as a typo under `not` gives too many rows. But skip names in use, which are
+    // too common to scan a column for.
     if !was_empty && value.kind() == Kind::Name && names.name_index.has(value, names.ontology) {
         return None;
     }

@@ -52,7 +52,7 @@ pub fn why_step(snapshot: &Snapshot, goal: &Goal, expected: bool) -> Result<Resp
     let mut proposals = snapshot.reasoner().proposals(scenario, &task)?;
     proposals.retain(|proposal| step.as_ref().is_none_or(|step| proposal.step == *step));
     let mut notes = Vec::new();
-    // Of a task, `why not` asks about the rules that give nothing, even if others give a step.
+    // For a task, `why not` explains the rules that give no step, even if other rules give one.
     if proposals.is_empty() || !expected && step.is_none() {
         explainer.misses(&task, step.as_ref(), &proposals)?;
         notes.extend(task.values.iter().filter_map(|&value| snapshot.names().note_if_unheard_of(value)));
@@ -109,7 +109,7 @@ impl StepExplainer<'_> {
         self.relations(&rule.main, &binding, 1)?;
         let lower = rule.main.bounds.as_ref().map_or(&[][..], |bounds| &bounds.lower);
         if sure.is_some() {
-            // The facts above show a plain value already.
+            // Skip tests for a single plain value, which the facts above already show.
             let telling = lower.iter().filter(|test| !matches!(&test.check, Check::OneOf(values) if values.len() == 1));
             let passed = tests_about(&telling.cloned().collect::<Vec<_>>(), &binding);
             if !passed.is_empty() {
@@ -194,7 +194,7 @@ impl StepExplainer<'_> {
             let fits =
                 step.map_or(rule.step.task.unify(task, &mut given).then_some(given), |step| rule.step.unify(step));
             let Some(given) = fits else { continue };
-            // The relations go first, as a bound says little about objects that are not there.
+            // Check the relations before the bounds: a bound says little about objects that do not exist.
             let mut failure = engine::first_failure(self.evaluator, &rule.main.relations, &given)?;
             if let Some(body) = rule_body(rule, Bound::Upper).filter(|_| failure.is_none()) {
                 failure = engine::first_failure(self.evaluator, &body, &given)?;
@@ -255,7 +255,7 @@ impl StepExplainer<'_> {
         Ok(())
     }
 
-    /// Tests of which none holds, and what was found in their place.
+    /// Explains a disjunction of tests that all fail, with what was found instead.
     fn failed_tests(&mut self, tests: &[Test], binding: &Binding, depth: usize) -> Result<()> {
         self.account.say(depth, message!(condition_fails, condition = clause_in_words(tests)));
         for group in tests.chunk_by(|a, b| a.var == b.var) {

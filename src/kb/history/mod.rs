@@ -1,4 +1,7 @@
 //! States of the knowledge base, and the commits that lead from one to the next.
+//!
+//! `state` is one point in history, `repository` holds the current one and the log, and `net_changes` cancels out
+//! changes before a commit.
 
 mod net_changes;
 mod repository;

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::model::{Change, Direction, FactBatch, Record};
 
-/// The same effect with no change that a later one takes back: first removals, then additions.
+/// The net effect of `changes`, without any that a later one reverses. Removals come first, then additions.
 pub fn net(changes: &[Change]) -> Vec<Change> {
     let mut kept: Vec<Option<Change>> = Vec::new();
     let mut similar: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
@@ -35,7 +35,7 @@ pub fn net(changes: &[Change]) -> Vec<Change> {
     net
 }
 
-/// Equal for a change and its inverse, and seldom otherwise.
+/// A hash that is equal for a change and its inverse, and seldom otherwise.
 fn digest(change: &Change) -> u64 {
     fn hash(key: impl Hash) -> u64 {
         FxBuildHasher.hash_one(key)
@@ -50,7 +50,7 @@ fn digest(change: &Change) -> u64 {
     }
 }
 
-/// `batches` are of one relation and source, so each row is added and removed by turns.
+/// The net effect of batches of one relation and source, in which each row is alternately added and removed.
 fn net_facts(batches: &[(Direction, &Arc<FactBatch>)]) -> Vec<Change> {
     let (first_direction, first) = batches[0];
     if batches.len() == 1 {

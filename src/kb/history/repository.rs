@@ -39,7 +39,7 @@ impl Repository {
         self.writer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The caller holds the writer's lock, and `state` follows from the present one by `commit`.
+    /// Appends `commit` and makes `state`, its result, the present one. The caller must hold the writer's lock.
     pub fn commit(&self, commit: Commit, mut state: State) -> Result<()> {
         state.number = commit.number;
         self.store.append(commit)?;
@@ -47,7 +47,7 @@ impl Repository {
         let old = std::mem::replace(&mut *self.present.write().unwrap_or_else(PoisonError::into_inner), state.clone());
         drop(old);
         if self.store.wants_checkpoint() {
-            // The commit is safe either way, and the next one tries again.
+            // A failed checkpoint loses nothing: the commit is durable, and the next commit tries again.
             self.store.checkpoint(state.knowledge.as_changes()).ok();
         }
         Ok(())

@@ -6,7 +6,7 @@ use crate::kb::names::{NameIndex, NameResolver};
 use crate::model::{Abbreviate, Abbreviations, Change, Value};
 use crate::reduce::Knowledge;
 
-/// Copying one is cheap.
+/// The knowledge and its names after one commit. Cloning it is cheap.
 #[derive(Clone, Default)]
 pub struct State {
     pub knowledge: Knowledge,
@@ -26,7 +26,7 @@ impl State {
     }
 }
 
-/// The names after and before some changes. An IRI that only the earlier state has is written as it was then.
+/// Abbreviates IRIs by two states, the later first. An IRI that only the earlier state has is written as it was then.
 impl Abbreviate for [Arc<State>; 2] {
     fn abbreviate(&self, iri: Value) -> Option<(Option<&str>, &str)> {
         let has_it = |state: &&Arc<State>| state.name_index.has(iri, state.knowledge.ontology());

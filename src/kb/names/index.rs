@@ -9,12 +9,12 @@ use crate::model::{Change, Datum, Declaration, Direction, Kind, Ontology, Value}
 
 const CHUNK: usize = 1024;
 
-/// A copy is cheap, and a write copies only the chunks that it touches.
+/// Counts the uses of each name. Cloning it is cheap, and a write copies only the chunks that it touches.
 #[derive(Clone, Default)]
 pub struct NameIndex {
     /// How often each interned value occurs in a stated fact.
     counts: imbl::Vector<Arc<[u32; CHUNK]>>,
-    /// Every IRI ever seen, by its local name. Whether it is still in use is asked on reading.
+    /// Every IRI ever seen, by its local name. Lookups filter out those no longer in use.
     iris: imbl::GenericHashMap<&'static str, SmallVec<[Value; 2]>, FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>,
 }
 

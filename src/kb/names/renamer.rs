@@ -1,4 +1,4 @@
-//! Reads one file's names through its remembered renamings, which must never make two names one.
+//! Applies a file's recorded renamings as it is read, and detects when they would merge two of its names.
 
 use std::cell::RefCell;
 
@@ -9,9 +9,9 @@ use crate::model::{Datum, Field, Renaming, Result, Value, error};
 #[derive(Clone, Default)]
 pub struct Renamer {
     pub renamings: Vec<Renaming>,
-    /// How the file first wrote each name that was read.
+    /// For each resulting name, the first name in the file that led to it.
     written: RefCell<FxHashMap<Value, Value>>,
-    /// Two names of the file, and the one that both were read as.
+    /// Two different names in the file, and the one name that both became.
     clash: RefCell<Option<[Value; 3]>>,
     /// The new names of the file's own `rename` statements.
     own: Vec<String>,
@@ -26,14 +26,14 @@ impl Renamer {
         self.reading(name, Renaming::follow(&self.renamings, name))
     }
 
-    /// Notes that the file's `name` is read as `now`, and gives that.
+    /// Records that the file's `name` is read as `now`, and returns `now`.
     pub fn reading(&self, name: Value, now: Value) -> Value {
         if !self.renamings.is_empty() && matches!(name.datum(), Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_)) {
             let first = *self.written.borrow_mut().entry(now).or_insert(name);
             let is_local = |plain: Value, iri: Value| iri.local_name().map(Datum::Name) == Some(plain.datum());
             let is_one_name =
                 first == name || (first != now && name != now && (is_local(first, name) || is_local(name, first)));
-            // Numbered objects, and an outcome's task, have the new name within theirs.
+            // Match by substring, as the names of numbered objects and of an outcome's task contain the new name.
             if !is_one_name && !self.own.iter().any(|own| now.to_string().contains(own)) {
                 self.clash.borrow_mut().get_or_insert([first, name, now]);
             }
@@ -41,7 +41,7 @@ impl Renamer {
         now
     }
 
-    /// The file itself renames something `to` this, and so rightly has both names.
+    /// Records that the file itself renames something to `to`, so using both the old and the new name is no clash.
     pub fn allow(&mut self, to: Value) {
         self.own.push(to.to_string());
         self.clash.take();

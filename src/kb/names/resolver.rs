@@ -8,8 +8,8 @@ use crate::exchange::{column_name, value_of_typed};
 use crate::model::{Atom, Datum, Error, Field, Message, Ontology, Result, Step, Term, Value, error, message};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
-/// A plain name stands for the one IRI that has it as its local name, unless the name is in use in
-/// its own right: what was stated under it must stay reachable.
+/// Resolves written names. A plain name stands for the one IRI that has it as its local name, unless the plain name is
+/// itself in use: what was stated under it must stay reachable.
 #[derive(Clone, Copy)]
 pub struct NameResolver<'a> {
     pub name_index: &'a NameIndex,
@@ -53,14 +53,14 @@ impl<'a> NameResolver<'a> {
 
     /// An error for a name that the base has never heard of, with the nearest that it has.
     pub fn unheard_of(&self, value: Value) -> Option<Error> {
-        /// Comparing with more names than this would make a slip slow to report.
+        /// Suggestions come from at most this many names, so that a typo is quick to report.
         const MOST_COMPARED: usize = 200_000;
         let is_name = matches!(value.datum(), Datum::Name(_) | Datum::Iri(_));
         (is_name && !self.name_index.has(value, self.ontology))
             .then(|| error!(name_unknown, name = value).suggesting(value, self.name_index.names().take(MOST_COMPARED)))
     }
 
-    /// The same as a note, for a result that such a name may explain.
+    /// Like `unheard_of`, but as a note, for a result that an unknown name may explain.
     pub fn note_if_unheard_of(&self, value: Value) -> Option<Message> {
         self.unheard_of(value)
             .map(|error| message!(name_unheard_of, name = value, suggestions = error.suggestions().to_vec()))
@@ -69,7 +69,7 @@ impl<'a> NameResolver<'a> {
     /// The prefix that the IRI can go by, if it needs one, and the rest.
     pub fn abbreviation(&self, iri: Value) -> Option<(Option<&'a str>, &'a str)> {
         let is_unique = |local: &&str| {
-            // Cheap to rule out, and `resolve` would list them all.
+            // Rule out a local name with three or more IRIs first, which is cheap. `resolve` would list them all.
             self.name_index.iris_named(local, self.ontology).nth(2).is_none()
                 && self.resolve(Written::Plain(local), Role::Thing) == Ok(iri)
         };
@@ -81,7 +81,7 @@ impl<'a> NameResolver<'a> {
         })
     }
 
-    /// The feature of a table's column, for a predicate that is unknown but would be that column's header.
+    /// The feature that a table's column became, if the unknown predicate `header` is that column's header.
     fn column_headed(&self, header: Value) -> Option<Value> {
         let text = header.as_str().filter(|_| self.ontology.about(header).next().is_none())?;
         Some(Value::name(&column_name(text))).filter(|&feature| self.ontology.tables_with(feature).next().is_some())
@@ -121,7 +121,7 @@ impl Names for NameResolver<'_> {
                 if iris.is_empty() || self.is_in_use(name) {
                     return Ok(name);
                 }
-                // RDF's own `type` or `range` should not stand in the way of the user's.
+                // Prefer the user's IRIs to RDF's own terms, such as `type` or `range`.
                 if iris.iter().any(|iri| !iri.is_rdf_machinery()) {
                     iris.retain(|iri| !iri.is_rdf_machinery());
                 }

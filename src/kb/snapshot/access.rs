@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Field, Message, Result, error};
 
-/// How the name of every file that a client sent begins. No path on a machine does.
+/// The prefix of the name of every file that a client uploaded. No local path starts with it.
 pub const UPLOADS: &str = "upload://";
 
 /// A level of access. Each includes the levels before it.
@@ -19,7 +19,7 @@ pub enum Access {
 }
 
 impl Access {
-    /// Fails, saying that `deed` needs more, unless this includes `needed`.
+    /// Fails unless this level includes `needed`. The error names the `deed` that was refused.
     pub fn require(self, needed: Access, deed: Message) -> Result<()> {
         if self >= needed {
             return Ok(());

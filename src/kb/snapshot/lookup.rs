@@ -10,13 +10,13 @@ use super::usage::check_step_form;
 use crate::model::{Atom, Declaration, Result, Rule, Scenario, Step, Value, error};
 use crate::syntax::StepRef;
 
-/// Whether the atom is a task, and no fact. An outcome with one argument asks for its decision.
+/// Whether the atom is a task rather than a fact. An outcome with one argument is the task of deciding it.
 pub fn is_task(view: &TransactionView, atom: &Atom) -> bool {
     let is_outcome = || view.reasoner().outcome_of_task(as_task(view, atom).predicate()).is_some();
     view.ontology().task(atom.name).is_some() || !view.ontology().knows(atom.predicate()) && is_outcome()
 }
 
-/// An outcome that is an IRI may be named in full, though its task goes by the local name.
+/// Maps an outcome that is named by its full IRI to its task, which goes by the local name.
 pub fn as_task(view: &TransactionView, atom: &Atom) -> Atom {
     let is_outcome =
         atom.terms.len() == 1 && atom.name.local_name().is_some() && view.knowledge().is_decided(atom.name);
@@ -68,7 +68,7 @@ pub fn rule_named(view: &TransactionView, name: Value) -> Result<Arc<Rule>> {
     })
 }
 
-/// The rules with these names; all rules for none.
+/// The rules with these names, or all the rules if `names` is empty.
 pub fn rules_named(view: &TransactionView, names: &[Value]) -> Result<Vec<Arc<Rule>>> {
     if names.is_empty() {
         return Ok(view.knowledge().rules().into_iter().cloned().collect());

@@ -1,4 +1,8 @@
 //! Read-only access to a transaction: a [`Snapshot`], and the lookups that many commands share.
+//!
+//! `lookup` finds rules, tasks and steps, and `usage` checks that a name is used as what it is. `scenarios` and
+//! `origins` answer questions about scenarios and files. `access` and `session_state` say who is running the
+//! transaction.
 
 pub mod access;
 pub mod lookup;

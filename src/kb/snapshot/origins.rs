@@ -15,7 +15,7 @@ pub fn place_of(view: &TransactionView, origin: Origin) -> Option<Message> {
     Some(message!(place_in_file, sender, file, line = origin.line))
 }
 
-/// A note on the files that others have sent under the name of `source`, which it does not replace.
+/// A note on files with the same name as `source` that other people uploaded. It does not replace them.
 pub fn report_namesakes(view: &TransactionView, source: Source) -> Option<Message> {
     let (own, name, database) = (sender(source)?, source.file_name()?, &view.knowledge().database);
     let is_namesake =
@@ -40,7 +40,7 @@ pub fn is_worksheet(view: &TransactionView, source: Source) -> bool {
     source.path().is_some_and(exchange::is_table) && view.ontology().stated_by(source).next().is_none()
 }
 
-/// The spellings of RDF literals are kept as facts, but are none of the user's.
+/// Whether the batch counts among the user's facts. The spellings of RDF literals are stored as facts, but do not.
 pub fn is_counted(batch: &FactBatch) -> bool {
     batch.predicate != Predicate::SPELLING
 }

@@ -8,7 +8,7 @@ pub fn check_scenario(view: &TransactionView) -> Result<()> {
     check_scenario_exists(view.ontology(), view.scenario())
 }
 
-/// Lets through what helps to find out what became of the scenario, and to leave it.
+/// Fails if the session's scenario is gone, except for the statements that help to find out why or to leave it.
 pub fn check_scenario_for(view: &TransactionView, statement: &Statement) -> Result<()> {
     match statement {
         Statement::Enter(_) | Statement::Help(_) | Statement::Undo => Ok(()),

@@ -16,7 +16,7 @@ pub struct SessionState {
 
 #[derive(Clone, Default)]
 pub struct Permissions {
-    /// `None` for the operator, who has the store's own files.
+    /// `None` for the operator, who opened the store directly and may do everything.
     pub access: Option<Access>,
     /// Set where several sessions share an author.
     pub ownership: Option<Arc<dyn CommitOwnership>>,
@@ -26,7 +26,7 @@ pub struct Permissions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommitOwner {
     This,
-    /// One whose client is still there, and so perhaps another person with the same token.
+    /// Another session that is still connected, and so perhaps another person with the same token.
     Another,
     Unknown,
 }
@@ -46,7 +46,7 @@ impl Default for SessionState {
 }
 
 impl SessionState {
-    /// Takes over only what differs between `before` and `after`, to keep what a concurrent request has changed.
+    /// Copies only the fields that differ between `before` and `after`, so as to keep a concurrent request's changes.
     pub fn update(&mut self, before: &SessionState, after: SessionState) {
         if before.scenario != after.scenario {
             self.scenario = after.scenario;

@@ -3,7 +3,7 @@
 use super::TransactionView;
 use crate::model::{Atom, Declaration, Predicate, Result, StepPattern, Value, error};
 
-/// A name that is declared as a concept or feature takes that many arguments and no other.
+/// Fails if a declared concept is not used with one argument, or a declared feature with two.
 pub fn check_arity(view: &TransactionView, predicate: Predicate) -> Result<()> {
     let name = predicate.name;
     let declared = |declaration| !view.ontology().origins(&declaration).is_empty();
@@ -16,7 +16,7 @@ pub fn check_arity(view: &TransactionView, predicate: Predicate) -> Result<()> {
     Err(error.blaming(name))
 }
 
-/// A step leads from a task to one solution, or to one or more subtasks.
+/// Fails unless the step leads from a task to one solution, or to one or more subtasks.
 pub fn check_step_form(view: &TransactionView, step: &StepPattern) -> Result<()> {
     check_task(view, &step.task, false)?;
     if view.reasoner().outcome_of_task(step.task.predicate()).is_some_and(|outcome| outcome.head_of(step).is_some()) {

@@ -14,8 +14,8 @@ pub type Publish = Box<dyn FnOnce() -> Result<()>>;
 
 /// Where a session's `load`, `import` and `export` find their files.
 pub trait Files: Send + Sync {
-    /// The one name that the file goes by, however `path` spells it. A relative path starts
-    /// `beside` a located file, or else in the working directory. The file need not exist.
+    /// The canonical name of the file, however `path` spells it. A relative path starts in the folder of the located
+    /// file `beside`, or else in the working directory. The file need not exist.
     fn locate(&self, path: &str, beside: Option<&str>) -> Result<String>;
 
     fn read(&self, located: &str) -> Result<Vec<u8>>;
@@ -51,7 +51,7 @@ impl Files for LocalFiles {
         let mut bytes = Vec::new();
         if stated_size <= MAX_FILE_BYTES {
             bytes.reserve_exact(stated_size as usize);
-            // A pipe or a device has no size to go by.
+            // Limit the read itself too, as a pipe or a device reports no size.
             file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
         }
         if stated_size.max(bytes.len() as u64) > MAX_FILE_BYTES {
@@ -82,7 +82,7 @@ impl Files for LocalFiles {
     }
 }
 
-/// Resolves links in as much of the path as exists.
+/// Resolves symbolic links in as much of the path as exists.
 fn canonical(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     let existing =

@@ -9,7 +9,7 @@ use crate::model::{Message, message};
 /// The teaching statements of a file that is being read.
 #[derive(Clone, Default)]
 pub struct Lessons {
-    /// They were run before, and have not been met again yet.
+    /// The lessons that ran when the file was last read, and that this reading has not reached yet.
     pub former: BTreeSet<String>,
     pub repeats: FxHashMap<String, usize>,
     /// What each new one did.

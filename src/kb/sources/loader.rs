@@ -15,7 +15,7 @@ pub struct Loader {
     files: Arc<dyn Files>,
     /// The files being loaded, the innermost last.
     open: Vec<OpenFile>,
-    /// They appear once the transaction has committed.
+    /// The files to write once the transaction has committed.
     outputs: Vec<StagedOutput>,
 }
 
@@ -32,7 +32,7 @@ pub struct OpenFile {
     pub former_rules: Vec<Arc<Rule>>,
     /// Whether anyone will see the responses to its statements.
     pub is_shown: bool,
-    /// For the outermost file: all that has been loaded from within it, and needs no second reading.
+    /// Used only in the outermost file: the files loaded from within it so far, which need not be read again.
     pub loaded: FxHashSet<Source>,
     pub lessons: Lessons,
 }

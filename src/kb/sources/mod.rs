@@ -1,4 +1,7 @@
 //! The files that statements read and write.
+//!
+//! `files` is the interface to a file system, and `demo` a built-in one. `loader` tracks the files being read,
+//! `lessons` their teaching statements, and `outputs` the files to write at the commit.
 
 mod demo;
 mod files;

@@ -27,13 +27,15 @@ impl StagedOutput {
         self.staged.is_none() && other.path.starts_with(&self.path)
     }
 
-    /// `commit` is about to be added to the store, and the caller holds the other writers off until then.
+    /// Finishes staging. A backup includes `commit`, which is about to be stored; the caller holds the writer's lock
+    /// until then.
     pub fn stage(self, store: &Store, commit: Option<&Commit>) -> Result<Publish> {
         self.staged.map_or_else(|| stage_backup(self.path, store, commit), Ok)
     }
 }
 
-/// Makes the staged outputs appear. Once anything is kept, a failure no longer fails the transaction, and is a note.
+/// Makes the staged outputs appear. Once anything is permanent (`is_kept`), the transaction cannot fail any more, so a
+/// later failure becomes a note.
 pub fn publish_all(staged: Vec<Publish>, mut is_kept: bool) -> Result<Vec<Message>> {
     let mut notes = Vec::new();
     for publish in staged {

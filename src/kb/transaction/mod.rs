@@ -37,7 +37,7 @@ pub struct Transaction {
     pending: PendingFacts,
     /// How many of the draft's changes the name index has seen.
     counted: usize,
-    /// How many of them have been verified.
+    /// How many of the draft's changes have been verified.
     verified: usize,
 }
 
@@ -56,7 +56,8 @@ pub struct Finished {
 struct PendingFacts {
     batches: Vec<FactBatch>,
     positions: FxHashMap<(Scenario, Source, Predicate), usize>,
-    /// Counted ahead of time, so that the next statement can use their local names.
+    /// The IRIs of the pending facts. They enter the name index early, so that the next statement can use their local
+    /// names.
     iris: Vec<Value>,
 }
 
@@ -116,7 +117,8 @@ impl Transaction {
     /// Brings up to date what the statement may read. The dispatcher calls this before every command.
     pub fn prepare_for(&mut self, statement: &Statement) -> Result<()> {
         match statement {
-            // These read no bounds, and the first two no facts, so a file of them is not slowed by settling.
+            // These statements read no bounds, and the first two read no facts either. Skipping the work keeps long
+            // files fast.
             Statement::State(_) | Statement::Declare(_) => {}
             Statement::Accept { .. } | Statement::Reject { .. } | Statement::Retract(_) => self.flush(),
             _ => self.settle()?,
@@ -169,7 +171,7 @@ impl Transaction {
         self.with_draft(|draft, _| draft.state_all(batch));
     }
 
-    /// States a fact, to be indexed before the next statement that is no fact or declaration.
+    /// States a fact, but puts off indexing it until the next statement that is not a fact or declaration.
     pub fn state_later(&mut self, fact: &Fact) -> Result<()> {
         let (scenario, Origin { source, line, .. }, predicate) =
             (self.scenario(), self.loader.origin(), fact.predicate());

@@ -13,7 +13,7 @@ pub fn write_later(transaction: &mut Transaction, path: &str, bytes: &[u8]) -> R
     let source = Source::file(located);
     let is_read = transaction.ontology().stated_by(source).next().is_some()
         || transaction.knowledge().database.has_source(source);
-    // A worksheet's answers outlast its rows, so the next round may take its place.
+    // Never overwrite a file that was read, except a worksheet: its answers are kept, so the next round may replace it.
     if is_read && !is_worksheet(transaction, source) {
         return Err(error!(path_was_read, path).blaming(path));
     }

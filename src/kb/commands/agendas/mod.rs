@@ -1,4 +1,5 @@
-//! Ordering items by opinions.
+//! Ordering items by opinions. `agenda` has the one-off statements, `named` the agendas that are kept, and `planning`
+//! what both share.
 
 pub mod agenda;
 pub mod named;

@@ -1,7 +1,8 @@
-//! Named agendas: kept, worked through item by item, and repaired from their unexecuted tail.
+//! Named agendas, which are stored and worked through item by item. When things change, the order of the items not yet
+//! taken (the tail) is repaired.
 //!
-//! Looking at one repairs it but stores nothing, so that `undo` is never spent on a look. The repair
-//! has a fixed result, so `next` takes the item that was shown.
+//! Showing an agenda repairs it but stores nothing, so it leaves no commit for `undo` to take back. The repair is
+//! deterministic, so `next` takes the item that was shown.
 
 use std::sync::Arc;
 
@@ -22,7 +23,7 @@ use crate::model::{
 pub struct CurrentAgenda {
     agenda: NamedAgenda,
     pub planned: PlannedAgenda,
-    /// If it had to be repaired: by how much ln Pl changed, and whether that took a full search.
+    /// If the order had to be repaired: the change in its log plausibility, and whether that took a full search.
     change: Option<(f64, bool)>,
 }
 

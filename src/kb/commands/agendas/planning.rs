@@ -17,7 +17,7 @@ pub struct PlannedAgenda {
     pub items: Vec<Field>,
     pub weighing: Weighing,
     pub agenda: Agenda,
-    /// How many items came before these.
+    /// How many items have already been taken from the agenda.
     pub taken: usize,
     pub notes: Vec<Message>,
 }
@@ -99,7 +99,7 @@ pub fn refuse_repeats(values: &[Value]) -> Result<()> {
     Err(error!(item_listed_twice, item = twice).blaming(twice))
 }
 
-/// Without the last digits, which are only the rounding of logarithms.
+/// Rounds to 12 significant digits, to hide the floating-point error of logarithms.
 pub fn measure(number: f64) -> f64 {
     format!("{number:.11e}").parse().unwrap_or(number)
 }

@@ -12,7 +12,7 @@ use crate::learn::{Topic, questions};
 use crate::model::{Confidence, Predicate, Result, Value, message};
 
 const USUAL_TOP: usize = 10;
-/// A feature with more values than this has no likely ones to offer.
+/// For a feature with more values than this, no choices are offered.
 const MOST_CHOICES: usize = 12;
 
 /// The questions whose answers would help most, the best first.
@@ -45,7 +45,7 @@ fn kind_asked(snapshot: &Snapshot, name: Value) -> Option<&'static str> {
 /// filled in, so that the completed sheet can be imported.
 pub fn ask_as_worksheet(snapshot: &Snapshot, outcome: Value, among: Value, top: Option<usize>) -> Result<Response> {
     let mut asked = questions_to_ask(snapshot, outcome, among, top)?;
-    // A blank in a column of concepts is filled in its own table.
+    // Leave out questions about concepts: a blank in a column of concepts is filled in its own table.
     asked.retain(|asked| asked.feature == outcome || snapshot.ontology().knows(Predicate::feature(asked.feature)));
     let features = Vec::from_iter(BTreeSet::from_iter(asked.iter().map(|asked| asked.feature)));
     let mut listed = BTreeSet::new();
@@ -57,7 +57,7 @@ pub fn ask_as_worksheet(snapshot: &Snapshot, outcome: Value, among: Value, top: 
     Ok(Response::of(Output::Worksheet(Worksheet { features, rows })).noting(message!(fill_in_worksheet)))
 }
 
-/// Without `choices`, `kind` and `learn_for`, which a worksheet does not need.
+/// The questions as rows. `choices`, `kind` and `learn_for` are left empty, as a worksheet does not need them.
 fn questions_to_ask(snapshot: &Snapshot, outcome: Value, among: Value, top: Option<usize>) -> Result<Vec<QuestionRow>> {
     check_outcome(snapshot, outcome)?;
     let (objects, concept) = undecided_objects(snapshot, outcome, among)?;
@@ -98,7 +98,8 @@ fn questions_to_ask(snapshot: &Snapshot, outcome: Value, among: Value, top: Opti
     Ok(asked.collect())
 }
 
-/// The concept that `learn` must be told, as the outcome belongs to several or was learned for a part of one.
+/// The concept to name in `learn … for`, if one is needed: the outcome belongs to several concepts, or was learned for
+/// a part of one.
 fn concept_to_learn_for(snapshot: &Snapshot, outcome: Value, among: Value) -> Result<Option<Value>> {
     let (objects, concept) = undecided_objects(snapshot, outcome, among)?;
     let plans =

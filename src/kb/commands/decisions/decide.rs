@@ -19,7 +19,7 @@ pub fn decide(snapshot: &Snapshot, outcome: Value, among: Value) -> Result<Respo
     Ok(decide_all(snapshot, outcome, among)?.0)
 }
 
-/// Also stores the decisions, as values of `feature`.
+/// Like `decide`, and also stores the decisions as values of `feature`.
 pub fn decide_into(transaction: &mut Transaction, outcome: Value, among: Value, feature: Value) -> Result<Response> {
     let (response, decisions) = decide_all(transaction.snapshot()?, outcome, among)?;
     store_decisions(transaction, outcome, feature, &decisions)?;

@@ -60,7 +60,7 @@ fn step_giving(snapshot: &Snapshot, rule: &Rule, value: Value) -> Result<StepPat
     let Some(outcome) = outcome else {
         return Err(error!(rule_has_no_value, rule = rule.name).blaming(rule.name));
     };
-    // A new value is the expert's to bring in, but one that is almost a known one is more likely a slip.
+    // The expert may introduce a new value, but one that is close to a known value is more likely a typo.
     let known = snapshot.knowledge().teachings.list_with(rule.name).map_or(&[][..], |(_, list)| &list.values);
     if !known.contains(&value)
         && !value.is_ordered()

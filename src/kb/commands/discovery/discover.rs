@@ -17,7 +17,7 @@ use crate::syntax::{Discovery, Ordering};
 /// How many candidates are shown unless `top` says otherwise.
 const SHOWN: usize = 10;
 
-/// Also gives the candidates in the order of their numbers, for `adopt 3.` and the like.
+/// Runs `discover`. Also returns the candidates in the order of their numbers, for `adopt 3.` and the like.
 pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response, Vec<Candidate>)> {
     let rules = rules_named(snapshot, &discovery.rules)?;
     let mut candidates = learn::discover(snapshot.reasoner(), &rules, discovery.hint.as_deref().unwrap_or_default())?;
@@ -27,7 +27,7 @@ pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response,
     let top = discovery.top.unwrap_or(SHOWN);
     let mut shown: Vec<usize> = (0..candidates.len().min(top)).collect();
     if discovery.top.is_none() {
-        // However many features there are to try, the plan and naming a new one stay in view.
+        // Always show the candidates of the plan, and the best new feature, however many others rank above them.
         shown.extend(plan.iter().copied().chain(candidates.iter().position(|one| one.kind == CandidateKind::Feature)));
         shown.sort_unstable();
         shown.dedup();
@@ -112,7 +112,7 @@ pub fn describe_candidate(snapshot: &Snapshot, number: usize) -> Result<Response
     Ok(Response::of(Output::Candidate(rows)))
 }
 
-/// A candidate of the last `discover`, cut down to those of `rules` that it still stands for.
+/// A candidate of the last `discover` by its number, restricted to those of `rules` that it still applies to.
 pub fn numbered_candidate(snapshot: &Snapshot, number: usize, rules: &[Value]) -> Result<Candidate> {
     let Some(offered) = number.checked_sub(1).and_then(|index| snapshot.session.discovered.get(index)) else {
         return Err(error!(candidate_unknown, number, count = snapshot.session.discovered.len()).blaming(number));
@@ -137,7 +137,7 @@ pub fn numbered_candidate(snapshot: &Snapshot, number: usize, rules: &[Value]) -
     Ok(candidate)
 }
 
-/// Gives a note if opinions bear on the order.
+/// Filters and orders the candidates as the statement asks. Returns a note if opinions affect the order.
 fn filter_and_order(
     snapshot: &Snapshot,
     candidates: &mut Vec<Candidate>,
@@ -164,7 +164,7 @@ fn filter_and_order(
     Ok(None)
 }
 
-/// `planned` has the plan's places among the candidates shown, if they all are.
+/// Sums up the discovery. `planned` has the plan's positions among the candidates shown, if all of them are shown.
 fn summarise(
     snapshot: &Snapshot,
     rules: &[Arc<Rule>],

@@ -8,11 +8,11 @@ use crate::reduce::Slate;
 
 /// How many of discovery's best candidates opinions can reorder.
 const CANDIDATES_WEIGHED: usize = 20;
-/// Discovery's own weight on each pair of those: an opinion of weight 0.5 outweighs 19 of them.
+/// The penalty for swapping two candidates against discovery's order. An opinion of weight 0.5 outweighs 19 swaps.
 const DISCOVERY_PENALTY: f64 = 0.03;
 
-/// `candidates` come in order of plausibility, which is itself an opinion. Gives a note if the
-/// expert's opinions change it.
+/// Reorders `candidates` by the expert's opinions, treating their present order as a weak opinion too. Returns a note
+/// if the order changes.
 pub fn weigh_preferences(snapshot: &Snapshot, candidates: &mut [Candidate]) -> Result<Option<Message>> {
     let count = candidates.len().min(CANDIDATES_WEIGHED);
     let best = &mut candidates[..count];
@@ -21,7 +21,8 @@ pub fn weigh_preferences(snapshot: &Snapshot, candidates: &mut [Candidate]) -> R
     let mut opinions = snapshot.reasoner().weigh(snapshot.scenario(), &slate, name)?.opinions;
     let stated = opinions.clone();
     for before in 0..count as Item {
-        // A shade heavier at the top, so that the preferred candidate rises and its rival does not sink.
+        // Weigh the top of the order slightly more, so that a preferred candidate moves up rather than its rival moving
+        // down.
         let weight = Weight::additive(DISCOVERY_PENALTY * (1.0 - f64::from(before) / 1000.0))?;
         (before + 1..count as Item).try_for_each(|after| opinions.add(before, after, weight))?;
     }

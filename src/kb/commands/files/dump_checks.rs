@@ -1,4 +1,4 @@
-//! The checks on a dump, which may have been edited: what statements and learning would guarantee.
+//! Checks a dump, which may have been edited by hand, for the invariants that statements and learning guarantee.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,11 +16,11 @@ use crate::model::{
 use crate::reduce::{Bound, rule_body};
 use crate::store::TreeForm;
 
-/// Starts the lesson by which a dump that was restored is known when it is read again.
+/// The prefix of the lesson record that marks a dump as restored, so that it is recognised when it is read again.
 pub const RESTORED: &str = "restored ";
 
-/// Checks what a statement would, but derives nothing anew: bounds and cases are as they were.
-/// Gives the first fact that could not be stated now.
+/// Applies a dump with the checks that statements would make, but keeps its bounds and cases as they are. Returns the
+/// first integrity error, if there is one, without failing.
 pub fn apply_dump(transaction: &mut Transaction, dumped: Vec<Change>) -> Result<Option<Error>> {
     dumped.iter().for_each(|change| transaction.apply(change.clone()));
     let mut records = 0;
@@ -126,7 +126,8 @@ fn check_outcome_record(definition: &OutcomeDefinition) -> Result<()> {
     bodies.try_for_each(|body| check_safety(&[], &without_negated_atoms(body), &[Outcome::subject()]))
 }
 
-/// Learning writes `not owns(?x, ?thing)`, which is safe, though it is taken for a slip where it is typed.
+/// The body without its negated atoms. Learning writes `not owns(?x, ?thing)`, which is safe, but the check for typed
+/// conditions would refuse it as a likely mistake.
 fn without_negated_atoms(body: &[Literal]) -> Vec<Literal> {
     let rest = body.iter().filter_map(|literal| match literal {
         Literal::Not(inner) => match &without_negated_atoms(inner)[..] {

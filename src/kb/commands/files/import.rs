@@ -97,7 +97,7 @@ fn read_file(
 ) -> Result<Imported> {
     let (mut context, mut attempts) = (ImportContext::new(view, source, scenario, withdrawn), 1..);
     let mut imported = exchange::import(bytes, source, scenario, options, &context, view.budget())?;
-    // The file that once replaced this one has its tag.
+    // If another file already uses this tag for its blank nodes, as one that replaced this file does, pick a new tag.
     let is_table = source.path().is_some_and(exchange::is_table);
     while !is_table && shares_blank_nodes(view, &imported) {
         context.blank_tag = attempts.next().map(|nth| new_blank_tag(source.path().unwrap_or_default(), nth));
@@ -121,7 +121,7 @@ fn shares_blank_nodes(view: &TransactionView, imported: &Imported) -> bool {
     })
 }
 
-/// A note on each column, and on the keys, that spell an IRI and yet stay apart from it.
+/// A note on each column, and on the keys, whose name matches an IRI but is not read as that IRI.
 fn report_lookalikes(view: &TransactionView, source: Source) -> Vec<Message> {
     let (Some(layout), names) = (layout_of(view, source), view.names()) else { return Vec::new() };
     let iri = |text| names.name_index.iris_named(text, names.ontology).next();
@@ -135,7 +135,7 @@ fn report_lookalikes(view: &TransactionView, source: Source) -> Vec<Message> {
     notes
 }
 
-/// The options, with the concepts that they name as those are called now.
+/// The options, with each concept that has been renamed under its current name.
 fn as_renamed(view: &TransactionView, options: &ImportOptions, sources: impl Iterator<Item = Source>) -> ImportOptions {
     let renamings = Vec::from_iter(sources.flat_map(|source| view.knowledge().teachings.renamings(source)));
     let mut options = options.clone();
@@ -152,7 +152,7 @@ fn would_rebind(view: &TransactionView, declaration: &Declaration) -> bool {
     view.ontology().prefixes().any(|(known, meaning)| known == prefix && meaning != iri)
 }
 
-/// A table that is sent again still has the same objects, unless the statement says otherwise.
+/// Fills in the concept and key from the earlier import, so that a table that is imported again keeps its objects.
 fn carried_over(options: &ImportOptions, earlier: &TableLayout) -> ImportOptions {
     let has_no_role = |key: &String| options.columns.iter().all(|(header, _)| column_name(header) != column_name(key));
     ImportOptions {

@@ -1,4 +1,4 @@
-//! What a table's reader is told of the names, keys and kinds of value that are in use.
+//! Tells a table's reader about the names, keys and kinds of value that the knowledge base already uses.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
@@ -40,7 +40,7 @@ impl<'a> ImportContext<'a> {
         ImportContext { view, scenario, withdrawn, blank_tag, renamer, features, members: RefCell::default() }
     }
 
-    /// As if it were typed, except that a table's `label` or `Class` is never the one of RDF itself.
+    /// Resolves a name as if it were typed, except that `label` or `Class` never means RDF's own term.
     fn name_in_table(&self, text: &str) -> Result<Value> {
         let names = self.view.names();
         if let Some(iri) = names.iri_spelled(text).filter(|_| !names.is_in_use(Value::name(text))) {
@@ -62,7 +62,8 @@ impl<'a> ImportContext<'a> {
         Ok(members)
     }
 
-    /// The feature's subjects and values among the objects and their like. Another concept may use it in another way.
+    /// The feature's subjects and values, among `objects` and others of their concept. Another concept may use the same
+    /// feature differently.
     fn facts_of_peers(&self, feature: Value, concept: Value, objects: &[Value]) -> Result<Vec<(Value, Value)>> {
         let mut facts = Vec::from_iter(self.view.reasoner().stated_values(self.scenario, feature));
         if facts.is_empty() {
@@ -107,7 +108,8 @@ impl Context for ImportContext<'_> {
         let now = match naming {
             Naming::Numbered => Renaming::of(renamings, name).unwrap_or(name),
             Naming::Column => {
-                // A feature such as `hasChild` is no longer there to be found once it is renamed.
+                // A renamed feature is no longer found by its old name, so match the column with renamings too:
+                // `has_child` with `hasChild`.
                 let was_it = |renaming: &&Renaming| {
                     known.is_none()
                         && renaming.from != name
@@ -119,8 +121,8 @@ impl Context for ImportContext<'_> {
             }
             Naming::Thing | Naming::Shown => Renaming::follow(renamings, name),
         };
-        // Two columns that feed one feature are refused as such, and may be named like cells.
-        // Nor has the file itself written a numbered name after a concept that was renamed.
+        // Two kinds of name skip the check for names that are read as one. Columns have their own check, and may share
+        // a name with a cell. Numbered names of a renamed concept were generated, not written in the file.
         let is_of_renamed =
             |(concept, _)| renamings.iter().any(|renaming| renaming.to == Renaming::all_numbered(concept));
         if naming != Naming::Column
@@ -154,7 +156,7 @@ impl Context for ImportContext<'_> {
     }
 
     fn held(&self, feature: Value, concept: Value, objects: &[Value]) -> Result<Vec<ExistingKind>> {
-        // Each kind's values, and the first of its facts that stay.
+        // For each kind: its values, and its first fact as an example.
         let mut kinds: BTreeMap<Kind, (Vec<Value>, Option<[Value; 2]>)> = BTreeMap::new();
         for (subject, value) in self.facts_of_peers(feature, concept, objects)? {
             let (values, first) = kinds.entry(value.kind()).or_default();
@@ -183,8 +185,9 @@ impl Context for ImportContext<'_> {
     }
 }
 
-/// The features in use, so that a column `HAS CHILD` or `haschild` finds a `has_child` or `hasChild` that is there.
-/// One that is spelled just like the column, or shares its name with another, is left to ordinary resolution.
+/// The features in use by their column names, so that a column `HAS CHILD` or `haschild` finds an existing `has_child`
+/// or `hasChild`. A feature that is spelled exactly like the column, or whose column name is ambiguous, is left to
+/// ordinary name resolution.
 fn features_by_column_name(view: &TransactionView) -> FxHashMap<String, Value> {
     let mut found: FxHashMap<String, Vec<Value>> = FxHashMap::default();
     for predicate in view.ontology().predicates() {

@@ -1,4 +1,4 @@
-//! The teaching statements of a file, each of which runs once, however often the file is read.
+//! Lessons: the teaching statements of a file. Each runs once, however often the file is read.
 
 use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
@@ -11,8 +11,8 @@ pub fn lessons_of(view: &TransactionView, source: Source) -> Lessons {
     Lessons { former: view.knowledge().teachings.lessons_of(source).map(str::to_owned).collect(), ..Lessons::default() }
 }
 
-/// A teaching statement that the file has run before is skipped: the expert may have judged
-/// otherwise since, and the numbers of `discover` have moved on.
+/// Runs a statement of a file, but skips a teaching statement that the file has run before: the expert may have judged
+/// otherwise since, and the candidates' numbers have changed.
 pub fn execute_in_file(transaction: &mut Transaction, parsed: &Parsed, run: Runner) -> Result<Response> {
     use Statement::{Accept, Adopt, Dismiss, Edit, Next, Reject, Rename, Teach};
     let statement = &parsed.statement;
@@ -39,7 +39,7 @@ pub fn execute_in_file(transaction: &mut Transaction, parsed: &Parsed, run: Runn
     Ok(response)
 }
 
-/// Whether the file that is being read had this lesson before, which it then keeps.
+/// Whether the file being read has run this lesson before. If so, marks it as still present.
 pub fn keep_lesson(transaction: &mut Transaction, text: &str) -> bool {
     transaction.loader_mut().current_mut().is_some_and(|open| open.lessons.former.remove(text))
 }

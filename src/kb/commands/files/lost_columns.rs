@@ -1,4 +1,4 @@
-//! What a table had when it was last read, and now lacks, stays unknown for the conditions that read it.
+//! Keeps a column's values unknown, rather than false, when a table that is imported again no longer has them.
 //!
 //! Otherwise `not barred(?f)` would become sure for every row once the last `barred` cell, or its column, was gone.
 
@@ -11,7 +11,7 @@ use crate::exchange::Imported;
 use crate::kb::snapshot::TransactionView;
 use crate::model::{Check, Declaration, Kind, Predicate, Quality};
 
-/// `former` is what the table declared before.
+/// Keeps the lost columns that some condition reads. `former` is what the table declared before.
 pub fn keep_lost_columns_open(view: &TransactionView, former: &BTreeSet<Declaration>, imported: &mut Imported) {
     let read = predicates_read(view);
     let layout = imported.declarations.iter_mut().find_map(|(declaration, _)| match declaration {

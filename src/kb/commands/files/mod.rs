@@ -1,4 +1,10 @@
-//! `load`, `import`, `export`, `dump` and `backup`.
+//! `load`, `import`, `export`, `dump` and `backup`, each in the file of its name.
+//!
+//! - Reading a file again: `withdraw` takes back what it stated, `lessons` skips teaching that has run, and
+//!   `lost_columns` keeps removed columns unknown.
+//! - Fitting a table to what is known: `import_context`, `value_uses` and `respell`.
+//! - `worksheets` reads answers back in, `previews` looks at a file without keeping it, and `dump_checks` validates a
+//!   dump.
 
 pub mod dump;
 pub mod dump_checks;

@@ -1,4 +1,4 @@
-//! `identifiers` and `clashes`: what to know of a file before it is read. Neither keeps anything.
+//! `identifiers` and `clashes`: dry runs that report on a file without keeping anything.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -60,7 +60,8 @@ pub fn list_clashes(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Re
         for (row, _) in batch.rows() {
             snapshot.budget().check()?;
             let given = Fact::new(batch.predicate.name, row.iter().copied());
-            // If another file states it too, the two files disagree, and retracting it would settle nothing.
+            // Skip a fact that another file states too: the two files disagree, and retracting the typed copy would not
+            // help.
             let is_only_typed = || database.origins(batch.scenario, &given).len() == 1;
             if let Some(rival) = rival_of(&trial, &given, &layers, &read).filter(|_| is_only_typed()) {
                 rows.push(ClashRow { given, instead: rival, scenario: batch.scenario });

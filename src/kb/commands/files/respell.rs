@@ -8,7 +8,8 @@ use crate::kb::checks::spellings::{categories, constants, spelling_among, stated
 use crate::kb::snapshot::TransactionView;
 use crate::model::{FactBatch, ImportOptions, Value, message};
 
-/// `withdrawn` is what the file stated before. Those spellings count only if a rule reads the feature.
+/// Respells the table's categories. `withdrawn` is what the file stated before; its spellings count only if a rule
+/// reads the feature.
 pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<FactBatch>], options: &ImportOptions) {
     for batch in table.batches.iter_mut().filter(|batch| batch.predicate.arity == 2) {
         let feature = batch.predicate;

@@ -3,7 +3,8 @@
 use crate::kb::snapshot::TransactionView;
 use crate::model::{Atom, Binding, Declaration, Expr, Kind, Literal, Predicate, Term, Value};
 
-/// The kind of a limit that a clause or written rule sets for the feature, as in `savings(?c, ?s), ?s > 16000`.
+/// The kind of value that a clause or written rule compares the feature with: a number in `savings(?c, ?s), ?s >
+/// 16000`.
 pub fn compared_kind(view: &TransactionView, feature: Value) -> Option<Kind> {
     written_conditions(view).find_map(|(_, body)| {
         let values = values_of(feature, &atoms(body));

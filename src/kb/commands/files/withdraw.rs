@@ -17,12 +17,12 @@ use crate::model::{
 /// What a file stated until [`withdraw`] took it back.
 pub struct Withdrawn {
     pub source: Source,
-    /// Where the file is to be read: where it was the first time, so that it never moves unasked.
+    /// The scenario to read the file into: the same as the first time, so that its facts never move unasked.
     pub scenario: Scenario,
     /// Its place in the order of files, which it keeps when it is read again or replaced.
     pub file_rank: u32,
     pub was_read: bool,
-    /// What came of it, if the file is a dump.
+    /// The response of restoring the file, if it is a dump.
     pub restored: Option<Response>,
     /// Notes on the teaching statements that have come or gone.
     pub lessons: Vec<Message>,
@@ -56,7 +56,7 @@ pub fn withdraw(transaction: &mut Transaction, source: Source, replacing: Option
     Ok(withdrawn)
 }
 
-/// How the file's facts and declarations differ from those that it had. Moving to another line is no difference.
+/// Reports how the file's facts and declarations differ from those it had. A change of line number is ignored.
 pub fn report_difference(view: &TransactionView, old: &Withdrawn) -> Response {
     let mut batches = view.knowledge().database.batches(Some(old.source));
     batches.retain(is_counted);
@@ -106,7 +106,7 @@ fn has_reordered_clauses(view: &TransactionView, source: Source) -> bool {
     })
 }
 
-/// A file that is new comes last, also after those that are loading it.
+/// The file's place in the order of files. A new file comes last, even after the files that are loading it.
 fn rank_of_file(view: &TransactionView, source: Source) -> u32 {
     view.ontology().file_rank(source).unwrap_or_else(|| {
         let loading = view.loader.open_files().iter().map(|open| open.file_rank);

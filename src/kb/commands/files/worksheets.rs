@@ -1,6 +1,7 @@
-//! Worksheets: the undecided objects that lack a value, sent out to be filled in and read back.
+//! Worksheets: tables of the undecided objects that lack a value, exported to be filled in and imported again.
 //!
-//! Answers are elicited, so they stay when a later round comes under the same name. Only another answer replaces one.
+//! Unlike other files, a worksheet is not withdrawn when a later round is imported under the same name. An answer stays
+//! until another answer replaces it.
 
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use crate::model::{
     Change, Direction, Fact, FactBatch, Field, Origin, Predicate, Result, Scenario, Source, Value, message,
 };
 
-/// Frees the name of a worksheet for another file.
+/// Turns a worksheet's answers into typed facts, so that another file can take its name.
 pub fn keep_answers_as_typed(transaction: &mut Transaction, source: Source) {
     for batch in transaction.knowledge().database.batches(Some(source)) {
         let typed = FactBatch { source: Source::TYPED, lines: vec![0; batch.len()], ..batch.clone() };
@@ -46,7 +47,7 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
             let same = || earlier.iter().filter(|(_, fact, _)| *fact == answer);
             if same().next().is_some() {
                 known += 1;
-                // What another file says is not stated again, or it would outlive that file.
+                // Do not restate a fact that another file owns, or it would survive that file's withdrawal.
                 if same().all(|&(layer, _, origin)| (layer, origin.source) != (scenario, source)) {
                     continue;
                 }
@@ -64,7 +65,7 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
     for (layer, fact, origin) in &replaced {
         transaction.apply(Change::Facts(Direction::Remove, Arc::new(FactBatch::of(*layer, fact, *origin))));
     }
-    // The answers of earlier rounds are in no row of this one.
+    // Clear the line numbers of earlier rounds' answers, as they refer to no row of this file.
     for batch in
         transaction.knowledge().database.batches(Some(source)).into_iter().filter(|batch| batch.scenario == scenario)
     {

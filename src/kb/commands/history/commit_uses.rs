@@ -36,7 +36,7 @@ impl CommitUses {
         Ok(uses)
     }
 
-    /// A name that is used, and would mean something else without the declaration.
+    /// A name that the commit uses and whose meaning depends on `declaration`, if there is one.
     pub fn relying_on(&self, declaration: &Declaration) -> Option<Value> {
         let used = |name: Value| self.names.contains(&name).then_some(name);
         match *declaration {
@@ -53,7 +53,8 @@ impl CommitUses {
             Declaration::Clause(ref clause) => self.read.get(&clause.head.predicate()).map(|head| head.name),
             Declaration::Task(ref wording) | Declaration::Solution(ref wording) => used(wording.name),
             Declaration::Rule(ref rule) => used(rule.name),
-            // Relations and scenarios stay while they are used, and no commit's meaning rests on the others.
+            // Relations and scenarios are kept for as long as they are used, and the rest do not change what a commit
+            // means.
             Declaration::Relation(_)
             | Declaration::Scenario(_)
             | Declaration::Prefix { .. }

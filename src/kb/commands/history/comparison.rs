@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::reduce::Reasoner;
 
-/// Before and after.
+/// For each decision that differs, how it stands before and after.
 type Differences = BTreeMap<Compared, [Standing; 2]>;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,7 +76,8 @@ impl Comparison {
         });
         for kind in BTreeSet::from_iter(kinds) {
             let any = Atom::new(kind.name, (0..kind.arity.into()).map(|nth| Term::Var(Var::anonymous(nth))));
-            // A task that only one side can list may still have steps on the other.
+            // Solve the tasks of both states in each: a task that only one state lists may still have steps in the
+            // other.
             let listed = self.on_both_sides(kind, |side| side.tasks_matching(scenario, &any))?;
             let tasks = Vec::from_iter(BTreeSet::from_iter(listed.into_iter().flatten()));
             let solved = self.on_both_sides(kind, |side| Ok(side.solve(scenario, &tasks, false)?.nodes))?;
@@ -136,7 +137,8 @@ impl Comparison {
             Declaration::Clause(clause) => Some(clause.head.predicate()),
             _ => None,
         }) {
-            // An object's own row says what a clause decides for it, and that it came or went with all its facts.
+            // Skip a derived fact that other rows already report: it is an object's decided outcome, or its object was
+            // added or removed as a whole.
             let is_told = |row: &[Value]| {
                 let is_decided = |object| row.len() == 2 && decided.contains(&(predicate.name, object));
                 row.first().is_some_and(|&first| on_one_side.contains(&first) || is_decided(first))
@@ -146,7 +148,7 @@ impl Comparison {
                 self.on_both_sides(predicate, |side| side.evaluator(scenario).lookup(predicate, &any).map(Some))?;
             let rows: [FxHashSet<&[Value]>; 2] =
                 rows.each_ref().map(|rows| rows.iter().flat_map(|r| r.iter()).collect());
-            // A decision has one value, so it does not tell of the others that follow.
+            // A decision shows only one value, so objects with several derived values are still reported.
             let mut has_several = FxHashSet::default();
             for rows in rows.iter().filter(|_| predicate.arity == 2 && !decided.is_empty()) {
                 let mut seen = FxHashSet::default();
@@ -167,7 +169,8 @@ impl Comparison {
         Ok(())
     }
 
-    /// A rule that is unfinished on one side decides nothing there, and must not hide the others.
+    /// Runs `ask` on both states. If a rule is invalid in one, that side gives nothing and a note, so that the rest can
+    /// still be compared.
     fn on_both_sides<T: Default>(&mut self, about: Predicate, ask: impl Fn(&Reasoner) -> Result<T>) -> Result<[T; 2]> {
         let mut answer = |side: usize| match ask(&self.sides[side]) {
             Err(error) if error.kind() == ErrorKind::Invalid => {
@@ -199,7 +202,8 @@ fn push_rows(rows: &mut Vec<ChangeRow>, scenario: Scenario, differences: &Differ
         Conclusion::Absent | Conclusion::Holds => None,
     };
     let mut differences = Vec::from_iter(differences);
-    // Outcomes go by how much changed: the value, only the confidence, or only that the object came or went.
+    // Steps first, then outcomes by how much changed (the value, only the confidence, or the object came or went), then
+    // facts.
     differences.sort_by_cached_key(|(decision, pair)| match (decision, answers(pair)) {
         (Compared::Step(_), _) => 0,
         (Compared::Outcome(..), [Conclusion::Absent, _] | [_, Conclusion::Absent]) => 3,

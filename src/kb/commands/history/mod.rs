@@ -1,4 +1,7 @@
 //! `history`, `at`, `try`, `changes` and `undo`.
+//!
+//! `log` lists commits. `past` runs statements in other states, which `replay` rebuilds and `comparison` compares.
+//! `undo` takes a commit back, and asks `commit_uses` whether later ones depend on it.
 
 pub mod commit_uses;
 pub mod comparison;

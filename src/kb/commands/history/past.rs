@@ -72,7 +72,7 @@ pub fn changes(snapshot: &Snapshot, from: Option<Moment>, to: Option<Moment>) ->
     Ok(response.noting(vote).noting(changed))
 }
 
-/// A note if one of these past states had a learned outcome before the store was upgraded from format 1.
+/// A note if one of these states has a learned outcome from before the upgrade from format 1, which decided by a vote.
 fn note_on_vote(view: &TransactionView, states: &[&State]) -> Result<Option<Message>> {
     let last = view.history.last_upgraded_number()?;
     let voted = |state: &&State| state.number <= last && state.knowledge.teachings.outcomes().next().is_some();

@@ -27,7 +27,7 @@ pub fn commit_at(view: &TransactionView, moment: Moment) -> Result<u64> {
 /// Replays the history from whichever end is nearer.
 pub fn state_at(view: &TransactionView, number: u64) -> Result<State> {
     let present = view.history.present();
-    // The store is a moment ahead of the snapshot while another session commits.
+    // `number` may be ahead of the present state for a moment, while another session commits.
     let Some(back) = present.number.checked_sub(number).filter(|&back| back <= number) else {
         return replay_from_start(view, number);
     };

@@ -73,7 +73,7 @@ pub fn check_undo_is_alone(view: &TransactionView) -> Result<()> {
     Ok(())
 }
 
-/// The session's own last commit; if it has none left, the author's, unless that is someone else's to undo.
+/// The commit to undo: the session's last one, or else the author's last one, unless another live session made that.
 fn last_own_commit(view: &TransactionView) -> Result<u64> {
     let (store, ownership) = (&view.history, view.permissions.ownership.as_ref());
     let first_own = ownership.and_then(|ownership| ownership.first_own()).unwrap_or(u64::MAX);
@@ -100,7 +100,7 @@ fn last_own_commit(view: &TransactionView) -> Result<u64> {
     }
 }
 
-/// Newest first, and without those that cancel one another.
+/// The commits after `target`, newest first, without undone commits and the undos that cancel them.
 fn commits_in_effect_after(view: &TransactionView, target: u64) -> Result<Vec<Arc<Commit>>> {
     let store = &view.history;
     let (mut undone, mut later) = (FxHashSet::default(), Vec::new());
@@ -164,7 +164,7 @@ fn describe_target(subject: &ChangeTarget) -> Message {
     }
 }
 
-/// A relation or scenario is declared by the first to use it, and stays for those who came later.
+/// Declares again any relation or scenario that the undone commit declared implicitly and that later commits use.
 fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
     let relations = transaction.knowledge().database.relations();
     for change in &target.changes {
@@ -187,7 +187,8 @@ fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
     }
 }
 
-/// Fails if `commit` uses what is now gone or declared otherwise, or judged a step on facts that now differ.
+/// Fails if the undo breaks the later `commit`: it uses a name that is now gone or declared differently, or it judged a
+/// step on facts that have now changed.
 fn check_independent(view: &TransactionView, commit: &Commit) -> Result<()> {
     let (before, now) = (&view.before.knowledge, view.knowledge());
     let uses = CommitUses::of(commit)?;
@@ -229,7 +230,7 @@ fn describe(commit: &Commit) -> Message {
     message!(commit_described, number = commit.number, who = &commit.stamp.author, what = &commit.summary)
 }
 
-/// If `undone` began or renamed the session's scenario, moves to where that leaves it, and says so.
+/// If the undone commit created or renamed the session's scenario, moves the session out of it and returns a note.
 fn leave_undone_scenario(transaction: &mut Transaction, undone: &Commit) -> Option<Message> {
     let own = transaction.scenario();
     if scenario_exists(transaction.ontology(), own) || !scenario_exists(transaction.before.knowledge.ontology(), own) {

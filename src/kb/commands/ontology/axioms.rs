@@ -16,7 +16,7 @@ pub fn check_not_imported(view: &TransactionView, declaration: &Declaration) -> 
     }
 }
 
-/// `stated` are facts of one predicate.
+/// Fails if one of the `stated` facts, which share a predicate, is part of an imported axiom.
 pub fn check_no_axiom(view: &TransactionView, stated: &[(Fact, Origin)]) -> Result<()> {
     let is_list = stated.first().is_some_and(|(fact, _)| list_properties().contains(&fact.predicate()));
     let cells = if is_list { cells_of_axioms(view) } else { FxHashSet::default() };

@@ -55,7 +55,8 @@ pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> R
     Ok(response)
 }
 
-/// Someone who types in a scenario may expect a declaration to stay there, as a fact does.
+/// A note that a declaration holds in every scenario. Someone typing in a scenario may expect it to stay there, as a
+/// fact does.
 pub fn note_on_reach(view: &TransactionView, declarations: &[Declaration]) -> Option<Message> {
     let is_common = !matches!(declarations, [Declaration::Scenario(_)]);
     (is_common && !view.is_in_file() && view.scenario() != Scenario::SHARED)
@@ -80,7 +81,7 @@ fn name_for(view: &TransactionView, rule: &Rule) -> Result<Value> {
     Ok(known.map_or_else(|| std::cmp::max_by_key(next[0], next[1], |&name| Rule::number(name)), |rule| rule.name))
 }
 
-/// What `new` takes the place of. `statement` is all that is declared with it.
+/// The declarations that `new` replaces. `statement` is everything that is declared along with it.
 fn outdated_by(view: &TransactionView, new: &Declaration, statement: &[Declaration]) -> Vec<Declaration> {
     let ontology = view.ontology();
     let typed = |old: &Declaration| !view.is_in_file() && ontology.origins(old) == [Origin::TYPED];

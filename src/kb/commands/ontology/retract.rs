@@ -11,7 +11,7 @@ use crate::model::{
 };
 
 pub fn undeclare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Response> {
-    // `retract concept a < b` is about the link, and leaves the concept.
+    // `retract concept a < b` removes only the subconcept link, and leaves the concept `a`.
     let incidental = |declaration: &&Declaration| {
         declarations.len() > 1 && matches!(declaration, Declaration::Concept(_) | Declaration::Feature(_))
     };
@@ -22,7 +22,7 @@ pub fn undeclare(transaction: &mut Transaction, declarations: &[Declaration]) ->
                 Rule { name: other.name, ..Rule::clone(rule) } == **other
             }
             (Declaration::Clause(clause), Declaration::Clause(other)) => clause.is_variant_of(other),
-            // A name has one sentence, so that need not be repeated.
+            // A task or solution has only one wording, so its name and arity are enough to retract it.
             (Declaration::Task(wording), Declaration::Task(other))
             | (Declaration::Solution(wording), Declaration::Solution(other)) => {
                 wording.name == other.name && wording.parameters.len() == other.parameters.len()

@@ -142,7 +142,7 @@ fn paged(response: Response, page: Page, total: usize) -> Response {
     response.hinting((end < total).then(|| message!(hint_next_page, total, skip = end)))
 }
 
-/// Without the differences between a name and the way a sentence spells it.
+/// Normalises case and underscores, so that `New York` matches `new_york`.
 fn plain_words(text: &str) -> String {
     text.to_lowercase().replace('_', " ")
 }

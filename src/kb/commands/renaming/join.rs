@@ -1,6 +1,6 @@
-//! `join names`: a plain name that was in use before some RDF came becomes the IRI that it spells.
+//! `join names`: merges a plain name with the IRI of the same local name, from RDF that was imported later.
 //!
-//! No file needs a [`Record::Renaming`] for that: once the plain name is out of use, it is read as the IRI.
+//! No file needs a [`Record::Renaming`] for that: once the plain name is out of use, it resolves to the IRI.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -30,7 +30,7 @@ pub fn join_names(transaction: &mut Transaction) -> Result<Response> {
     Ok(response)
 }
 
-/// Whether `rename` is asked to join one name.
+/// Whether renaming `name` to `iri` is a join of that one name.
 pub fn is_join(view: &TransactionView, name: Value, iri: Value) -> bool {
     iris_spelled_by(view, name).contains(&iri)
         && plain_names(view).contains(&name)
@@ -69,7 +69,8 @@ pub fn join(transaction: &mut Transaction, joins: &Joins) -> Result<Response> {
     Ok(Response::saying(message!(names_joined, count = joins.len(), names = Field::first(5, joins.keys()))))
 }
 
-/// Notes, after an import of RDF, on names that stay apart from its IRIs. `withdrawn` is what the file stated before.
+/// Notes, after an import of RDF, on the plain names that match its IRIs but remain separate. `withdrawn` is what the
+/// file stated before.
 pub fn report_unjoined_names(view: &TransactionView, withdrawn: &[Arc<FactBatch>]) -> Vec<Message> {
     let (joins, mut notes) = possible_joins(view);
     if !joins.is_empty() {
@@ -90,7 +91,7 @@ fn report_lost_nodes(view: &TransactionView, withdrawn: &[Arc<FactBatch>]) -> Op
     (!lost.is_empty()).then(|| message!(blank_nodes_lost, nodes = Field::first(3, BTreeSet::from_iter(lost))))
 }
 
-/// The names that spell one IRI, and notes on those that cannot be joined unasked.
+/// The plain names that match exactly one IRI, and notes on those that cannot be joined automatically.
 fn possible_joins(view: &TransactionView) -> (Joins, Vec<Message>) {
     let (mut joins, mut ambiguous, mut bound) = (Joins::new(), BTreeSet::new(), BTreeSet::new());
     let labels = label_names(view);
@@ -107,7 +108,8 @@ fn possible_joins(view: &TransactionView) -> (Joins, Vec<Message>) {
     (joins, ambiguous.into_iter().chain(bound).collect())
 }
 
-/// A label stays a plain name, and where it takes arguments it cannot be told from a predicate.
+/// A name that is both a label (of a task, rule and so on) and a predicate cannot be joined: the label must stay plain,
+/// and the two uses cannot be told apart.
 fn can_join(view: &TransactionView, name: Value, labels: &FxHashSet<Value>) -> bool {
     !labels.contains(&name) || view.ontology().about(name).all(|declaration| declaration.predicates().is_empty())
 }

@@ -1,4 +1,7 @@
 //! `rename` and `join names`.
+//!
+//! Both use `rewrite` to replace the names. `records` keeps the renamings by which files are read again, and
+//! `numbering` renames `claim_17` along with `claim`.
 
 pub mod join;
 pub mod numbering;

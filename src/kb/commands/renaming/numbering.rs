@@ -1,5 +1,5 @@
-//! A table names its rows with numeric keys after its concept, so `claim_17` is renamed along with `claim`. A feature
-//! or a category that only looks like such a name stays.
+//! Renames numbered objects along with their concept. A table with numeric keys names its rows after the concept, so
+//! `claim_17` follows `claim`. A feature or category that only looks like such a name is left alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,7 +39,7 @@ pub fn numbering_for(view: &TransactionView, from: Value, to: Value) -> Option<N
     })
 }
 
-/// The instances, and the rows that are gone or yet to come: those that were judged, or stand in a column of links.
+/// The concept's numbered objects: its instances, and absent rows that a case or a column of links still refers to.
 fn numbered_objects(view: &TransactionView, concept: Value) -> FxHashSet<Value> {
     let (database, name) = (&view.knowledge().database, concept.to_string());
     let is_numbered = |value: &Value| key_of(*value, &name).is_some();
@@ -74,7 +74,8 @@ impl Numbering {
         self.objects.contains(&name).then(|| self.respelled(name))?
     }
 
-    /// The new name for one use of `name`, which is noted. An object may share its name with a feature.
+    /// Records one use of `name`, and returns its new name if this use is renamed. An object may share its name with a
+    /// feature, which is not renamed.
     pub fn visit(&mut self, name: Value, is_argument: bool, source: Source) -> Option<Value> {
         self.namesakes.extend(key_of(name, &self.to).map(|_| name));
         key_of(name, &self.from)?;
@@ -115,7 +116,8 @@ impl Numbering {
             .min()
     }
 
-    /// A file is read by one renaming for each name, wherever that stands.
+    /// Fails if a file uses one name both as a renamed object and as something that keeps its name. A file's renamings
+    /// apply to every occurrence of a name.
     pub fn check_files(&self) -> Result<()> {
         for (path, uses) in self.uses.iter().filter_map(|(source, uses)| Some((source.path()?, uses))) {
             if let Some(name) = uses.kept.iter().find(|name| uses.renamed.contains(name)) {
@@ -125,7 +127,8 @@ impl Numbering {
         Ok(())
     }
 
-    /// The records by which a file is read: one for all the objects, and one for each name that is none of them.
+    /// The renamings for a file: one pattern for all the numbered objects, and an exemption for each name that only
+    /// looks like one.
     pub fn renamings(&self, source: Source) -> Vec<Renaming> {
         let uses = self.uses.get(&source);
         if self.objects.is_empty() || uses.is_some_and(|uses| uses.renamed.is_empty() && !uses.kept.is_empty()) {
@@ -135,7 +138,7 @@ impl Numbering {
         kept.chain([self.patterns()]).map(|(from, to)| Renaming { source, from, to }).collect()
     }
 
-    /// What stands for all the old names, and for all the new ones.
+    /// The patterns that match all the old numbered names, and all the new ones.
     pub fn patterns(&self) -> (Value, Value) {
         (Renaming::all_numbered(&self.from), Renaming::all_numbered(&self.to))
     }

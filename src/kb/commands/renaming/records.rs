@@ -24,7 +24,8 @@ pub fn follow_renamings(view: &TransactionView, source: Source, imported: &mut I
     renamer.check().map_err(|error| error.at_origin(Origin::at(source, 0)))
 }
 
-/// A file that replaces another is read as that was; one that is forgotten has no `heir`.
+/// Moves a file's renamings to the `heir` that replaces it. With no heir, the file is being forgotten and they are
+/// dropped.
 pub fn pass_on_renamings(transaction: &mut Transaction, source: Source, heir: Option<Source>) {
     for renaming in Vec::from_iter(transaction.knowledge().teachings.renamings(source)) {
         transaction.apply(Change::Record(Direction::Remove, Record::Renaming(renaming)));
@@ -71,7 +72,7 @@ pub fn remember_renaming(transaction: &mut Transaction, sources: &BTreeSet<Sourc
 
 fn add_renaming(transaction: &mut Transaction, renaming: Renaming) {
     let Renaming { source, from, to } = renaming;
-    // A numbered name that is read as itself is exempt from its concept's renaming.
+    // Renaming a numbered name to itself has an effect: it exempts the name from its concept's renaming.
     let has_effect = from != to || Renaming::split_numbered(from).is_some();
     if has_effect && transaction.knowledge().teachings.renamings(source).all(|other| other.from != from) {
         transaction.apply(Change::Record(Direction::Add, Record::Renaming(renaming)));

@@ -98,7 +98,7 @@ pub fn rename(transaction: &mut Transaction, from: Value, to: Value) -> Result<R
 /// The names to replace: a learned outcome takes along the task and solution that are named after it.
 fn renamed_with(view: &TransactionView, from: Value, to: Value) -> Result<Vec<(Value, Value)>> {
     let mut pairs = vec![(from, to)];
-    // Opinions know a rule, tag or solution by an IRI of its name, so the two keep one name.
+    // Opinions refer to a rule, tag or solution through an IRI with the same local name, so rename the two together.
     if let Some(label) = from.local_name().map(Value::name) {
         let new = to.local_name().map_or(to, Value::name);
         let is_only_label = label_names(view).contains(&label) && !view.names().is_in_use(label);

@@ -9,7 +9,7 @@ use crate::store::TreeForm;
 const ARGUMENT_FIELDS: [&str; 9] =
     ["value", "values", "subject", "order", "items", "OneOf", "Compare", "Term", "Opinion"];
 
-/// The part of an addition that `map` changes, before and after. `map` is told whether a value is an argument.
+/// The part of an added change that `map` alters, before and after. `map` is told whether each value is an argument.
 pub fn renamed(change: &Change, map: &mut impl FnMut(Value, bool) -> Value) -> Result<Option<(Change, Change)>> {
     if let Change::Facts(_, batch) = change {
         let all = mapped(batch, map);

@@ -94,7 +94,7 @@ fn push_variable(
     let is_root = |concept: &Value| snapshot.ontology().parent_concepts(*concept).next().is_none();
     let mut roots: BTreeSet<Value> = spine.iter().copied().filter(is_root).collect();
     if roots.is_empty() {
-        // Equivalent concepts are each other's parents.
+        // Equivalent concepts are each other's parents, so a cycle of them has no root of its own.
         roots.extend(snapshot.ontology().most_general(spine.iter().copied()));
     }
     let (mut waiting, mut drawn) =
@@ -126,7 +126,8 @@ fn push_variable(
     }
 }
 
-/// Where an instance of `concept` lies, if it is like the examples in every unrelated way.
+/// The zone of the bounds that an instance of `concept` falls in, assuming that it passes the tests on unrelated
+/// concepts.
 fn zone(snapshot: &Snapshot, concept: Value, tests: &VariableTests) -> &'static str {
     let ontology = snapshot.ontology();
     let mut has = ontology.with_ancestors([concept]);

@@ -83,7 +83,7 @@ pub fn list_exceptions(snapshot: &Snapshot, rules: &[Value]) -> Result<Response>
     Ok(response)
 }
 
-/// Of the values that were missing when the case was judged: those that still are, and the others.
+/// Splits the values that were missing when the case was judged into those still missing and those that have arrived.
 fn awaited_values<'n>(
     snapshot: &Snapshot,
     case: &Case,
@@ -92,7 +92,7 @@ fn awaited_values<'n>(
     let (evaluator, mut parts) = (snapshot.reasoner().evaluator(case.scenario), [BTreeSet::new(), BTreeSet::new()]);
     for need in needs {
         let has_arrived = match engine::is_missing(&evaluator, *need) {
-            // `needs_review` reports it.
+            // An invalid rule is reported by `needs_review`, not here.
             Err(error) if error.kind() == ErrorKind::Invalid => false,
             is_missing => !is_missing?,
         };

@@ -1,4 +1,4 @@
-//! What is particular to a verdict on an outcome.
+//! The parts of a verdict's response that apply only to decisions on an outcome.
 
 use crate::kb::explain::decision_tests::source_in_words;
 use crate::kb::results::{Response, judge_of};

@@ -17,7 +17,7 @@ const BINDINGS: usize = 4;
 /// How many values of one feature are offered.
 const VALUES: usize = 6;
 
-/// Something that the step has or lacks, and how many of the examples are like it in that.
+/// A possible reason for a rejection: something that the step has or lacks. `alike` of the `examples` share that.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct OfferedReason {
     alike: usize,
@@ -34,7 +34,7 @@ pub fn list_reasons(snapshot: &Snapshot, step: &StepRef) -> Result<Response> {
         for binding in
             snapshot.reasoner().observe(scenario, rule, &step)?.iter().take(BINDINGS).map(RecordedBinding::binding)
         {
-            // Every `_` reads alike.
+            // Treat all anonymous variables as equal when comparing literals.
             let mut alike =
                 |term: Term| if term.var().is_some_and(|var| var.is_anonymous()) { any_value() } else { term };
             let read = Vec::from_iter(
@@ -105,7 +105,8 @@ fn contrast(
         let theirs = others.iter().map(|&(scenario, other)| values_held(snapshot, scenario, predicate, other));
         let theirs = theirs.collect::<Result<Vec<_>>>()?;
         for &value in own.iter().take(VALUES) {
-            // An object is generalised to its concept, so any value of the feature is like it.
+            // A value that is an object will be generalised to its concept, so an example with any value counts as
+            // alike.
             let is_object = value.map_or(Ok(false), |value| has_concept(snapshot, scenario, value))?;
             let is_alike = |held: &&BTreeSet<_>| if is_object { !held.is_empty() } else { held.contains(&value) };
             reasons.push(OfferedReason {

@@ -94,7 +94,7 @@ pub fn forget_rule(transaction: &mut Transaction, name: Value) -> Result<Respons
         Some(outcome) => message!(listed_rule_forgotten, rule = name, outcome),
         None => message!(rule_forgotten, rule = name, cases),
     });
-    // The next rule may get its name.
+    // Find the opinions about this rule. They must not pass to the next rule, which may get the same name.
     let is_about = |declaration: &&Declaration| {
         let Declaration::Opinion(opinion) = declaration else { return false };
         let mut terms = opinion.ranking.concat();

@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::reduce::{Node, Status};
 
-/// Also gives the steps in the order of their numbers, for `accept 3.` and the like.
+/// Runs `solve`. Also returns the steps in the order of their numbers, for `accept 3.` and the like.
 pub fn solve(
     snapshot: &Snapshot,
     task: &Atom,

@@ -104,7 +104,7 @@ fn record_verdict(
     Ok(response)
 }
 
-/// A step's subtasks are an AND, so they are put in the order of a rule that has them all.
+/// Resolves the step to judge. Its subtasks are a conjunction, so they are reordered to match a rule that has them all.
 fn judged_step(view: &TransactionView, step: &StepRef) -> Result<(Scenario, Step)> {
     let (scenario, step) = resolve_step(view, step)?;
     let rules = view.knowledge().rules_where(|rule| rule.step.task.name == step.task.name);
@@ -123,7 +123,8 @@ fn judged_step(view: &TransactionView, step: &StepRef) -> Result<(Scenario, Step
     Ok((scenario, other.unwrap_or(step)))
 }
 
-/// A misspelt object has no concept, and would stretch a rule over everything.
+/// Refuses an unknown object, which is probably misspelt. It has no concept, so accepting it would generalise a rule to
+/// everything.
 fn check_heard_of(view: &TransactionView, before: &Knowledge, case: &Case) -> Result<()> {
     let has_binding = case.observations.iter().any(|observation| !observation.bindings.is_empty());
     let rules = || case.observations.iter().filter_map(|observation| before.rule(observation.rule));
@@ -197,7 +198,8 @@ pub fn describe_effects(
     }
 }
 
-/// An except-when condition lasts only while a rejected case is its example.
+/// A note on each except-when condition that the rule has lost. Such a condition lasts only while it explains at least
+/// one rejected case.
 fn lost_exceptions(snapshot: &Snapshot, before: &Knowledge, name: Value) -> Vec<Message> {
     let (Some(old), Some(new)) = (before.rule(name), snapshot.knowledge().rule(name)) else { return Vec::new() };
     let lost = old.except_when.iter().zip(&new.except_when).filter(|(_, now)| now.bounds.is_none());
