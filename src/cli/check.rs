@@ -10,7 +10,7 @@ use crate::model::{Field, error};
 pub(super) fn check(files: &[String], strict: bool, options: &Options) -> Outcome {
     let base = match options.store() {
         Some(path) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => super::open_store(path)?,
-        // A new, empty store would pass.
+        // Refuse a missing store: a new, empty one would pass the check.
         Some(path) if files.is_empty() || options.db.is_some() => {
             return Err(error!(store_missing, path = Field::text(path.display())).into());
         }

@@ -1,4 +1,7 @@
 //! The `prentice` program.
+//!
+//! `arguments` defines the command line. `check`, `demo`, `order` and `serve` are subcommands, and the prompt and `run`
+//! start here.
 
 mod arguments;
 mod check;
@@ -56,7 +59,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Io(error)) => error!(input_or_output_failed, cause = Field::text(error)),
         Err(Failure::Refused(error)) => error,
     };
-    // If neither stream takes the message, the status is all that is left.
+    // If the error cannot be printed either way, only the exit status reports it.
     let _ = options.format.print_error(&error).or_else(|_| Format::Table.print_error(&error));
     ExitCode::FAILURE
 }
@@ -73,7 +76,8 @@ fn converse(files: &[String], options: &Options) -> Outcome {
     let mut console = console(files, options)?;
     for path in files {
         if !console.has_failed() {
-            // A program that drives the pipe counts on one answer for each of its own statements.
+            // Show a file's results only as tables: a program that drives the pipe expects one answer per statement
+            // that it sends.
             console.file(path, options.format == Format::Table)?;
         }
     }
@@ -113,7 +117,7 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Looks for the files first, so that a mistyped command leaves no empty store behind.
+/// Opens the session. It looks for the files first, so that a mistyped command leaves no empty store behind.
 fn console(files: &[String], options: &Options) -> Result<Console> {
     if let Some(missing) = files.iter().find(|path| *path != "-" && !Path::new(path).exists()) {
         let near =
@@ -128,7 +132,7 @@ fn console(files: &[String], options: &Options) -> Result<Console> {
     Ok(Console::new(session(&base, options), options.format))
 }
 
-/// The note goes to the error stream, so that the results stay as a program expects them.
+/// Opens the store. A note on an upgrade goes to standard error, so that it does not disturb the results.
 fn open_store(path: impl AsRef<Path>) -> Result<KnowledgeBase> {
     let base = KnowledgeBase::open(path)?;
     if let Some(note) = base.upgrade_note() {

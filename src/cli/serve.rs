@@ -82,7 +82,7 @@ pub(super) fn connect(url: &str, options: &Options) -> Result<RemoteSession> {
     })
 }
 
-/// The token that the environment gives to server and client alike.
+/// The token in `PRENTICE_TOKEN`, which both the server and the client read.
 fn token_from_environment() -> Option<String> {
     env::var("PRENTICE_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty())
 }
@@ -141,7 +141,7 @@ pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> Outcom
             };
             let token = file.add(name, access)?;
             if options.format == Format::Table {
-                // Alone on standard output, so that a script can take it.
+                // Print only the token on standard output, so that a script can capture it.
                 print(&format!("{token}\n"))?;
                 writeln!(io::stderr(), "With this token {name} may {access}. It cannot be shown again.")?;
                 return Ok(ExitCode::SUCCESS);

@@ -1,4 +1,4 @@
-//! What an import asks about the knowledge that its file joins.
+//! What an import needs to know about the knowledge base that it imports into.
 
 use crate::model::{Kind, Message, Result, Value};
 
@@ -11,7 +11,7 @@ pub enum Naming {
     Thing,
     /// An object that is named by its concept and a number.
     Numbered,
-    /// A cell of a worksheet, which has things as results show them.
+    /// A cell of a worksheet, which spells things as results print them.
     Shown,
 }
 
@@ -19,13 +19,13 @@ pub enum Naming {
 #[derive(Clone, Debug)]
 pub struct ExistingKind {
     pub kind: Kind,
-    /// With repeats. Empty if a declared range or a clause calls for the kind.
+    /// The existing values, with repeats. Empty if the kind comes from a declared range or a clause instead.
     pub values: Vec<Value>,
-    /// Such as `in past.csv`; `None` if only the table that is being replaced has it.
+    /// Where the kind is used, such as `in past.csv`. `None` if only the table that is being replaced has it.
     pub place: Option<Message>,
 }
 
-/// The defaults are those of an empty knowledge base.
+/// The importer's view of the knowledge base. The default methods describe an empty one.
 pub trait Context {
     /// The value of a plain name, which may be the local name of an imported IRI.
     fn resolve(&self, text: &str, _: Naming) -> Result<Value> {
@@ -37,7 +37,7 @@ pub trait Context {
         Vec::new()
     }
 
-    /// What sets a file's blank nodes apart from those of other files, if that is not to follow from its path.
+    /// The tag that keeps this file's blank nodes distinct from other files'. `None` derives it from the path.
     fn blank_tag(&self) -> Option<&str> {
         None
     }
@@ -50,7 +50,8 @@ pub trait Context {
         false
     }
 
-    /// The kinds that the feature has for these objects of the concept and for their like, the usual one first.
+    /// The kinds of value that the feature already has for these objects and others of their concept, the usual kind
+    /// first.
     fn held(&self, _feature: Value, _concept: Value, _objects: &[Value]) -> Result<Vec<ExistingKind>> {
         Ok(Vec::new())
     }

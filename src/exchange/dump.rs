@@ -1,9 +1,10 @@
-//! The whole state as stable text, and back.
+//! Dumps: the whole state as stable text, and back.
 //!
-//! Facts and declarations are ordinary statements, sorted, under the file that owns them. Line
-//! numbers are left out: one row more in a table would otherwise change every line after it. Only
-//! clauses keep theirs. Of those that decide an outcome the first wins, so files and clauses are
-//! written in that order, and reading gives them their places by it.
+//! Facts and declarations are ordinary statements, sorted, under the file that owns them. Line numbers are left out, or
+//! one more row in a table would change every line after it.
+//!
+//! Only clauses keep their line numbers. The first clause that decides an outcome wins, so files and clauses are
+//! written in order of precedence, and reading restores that order.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -22,11 +23,11 @@ use crate::syntax::{Parser, PlainNames, Printer, Restoring, Statement};
 pub struct Dump {
     /// The facts and declarations.
     pub stated: Vec<Change>,
-    /// Each with its line in the dump, or 0 if it was upgraded. Nothing but their shape has been checked.
+    /// Each record with its line in the dump, or 0 if it was upgraded. Only their shape has been checked.
     pub records: Vec<(Record, u32)>,
 }
 
-/// `state` is all additions. Only its records have to come in a stable order.
+/// Writes a dump of `state`, which is all additions. Its records must come in a stable order; the rest is sorted here.
 pub fn write_dump(state: &[Change]) -> Result<String> {
     let printer = Printer::new(&PlainNames);
     let mut owners: BTreeMap<Source, Owned> = BTreeMap::new();
@@ -100,7 +101,8 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
                 facts.entry((source, scenario, fact.predicate())).or_default().extend(&fact.values)
             }
             Statement::Declare(declared) => {
-                // `concept a < b.` declares `a` too, which has a line of its own if it was declared.
+                // `concept a < b.` also declares `a`. Skip that: if `a` was declared, the dump has a separate line for
+                // it.
                 let implied = usize::from(declared.len() > 1);
                 let next_rank = file_ranks.len() as u32;
                 let file_rank = *file_ranks.entry(source).or_insert(next_rank);
@@ -152,7 +154,7 @@ impl Owned<'_> {
     fn write(mut self, printer: &Printer, text: &mut String) {
         let declarations = Vec::from_iter(self.declarations);
         for kind in declarations.chunk_by(|a, b| std::mem::discriminant(a.0) == std::mem::discriminant(b.0)) {
-            // By their text, as reading a declaration back may number its `_`s differently.
+            // Sort by text, since reading a declaration back may number its anonymous variables differently.
             let statements = kind.iter().map(|&(declaration, (line, turn))| {
                 let place = match declaration {
                     Declaration::Clause(clause) => (line, Some(clause.head.name), turn),
@@ -181,7 +183,7 @@ impl Owned<'_> {
     }
 }
 
-/// A line for the reader, above a record that is long.
+/// A comment for people who read the dump, to go above a long record.
 fn caption(record: &Record, printer: &Printer) -> Option<String> {
     Some(match record {
         Record::Rule(rule) => {

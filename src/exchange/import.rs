@@ -22,7 +22,7 @@ pub struct Imported {
     /// A table's columns, or the triples and axioms of RDF.
     pub report: Table,
     pub notes: Vec<Message>,
-    /// It has answers about objects that are known already, and declares nothing.
+    /// Whether the file is a worksheet: it has answers about objects that are known already, and declares nothing.
     pub is_worksheet: bool,
 }
 
@@ -56,7 +56,7 @@ pub(super) struct ImportJob<'a> {
     pub scenario: Scenario,
     pub options: &'a ImportOptions,
     pub context: &'a dyn Context,
-    /// How the user names an encoding, up to the name.
+    /// The option for choosing an encoding, as the user would type it before the encoding's name. For error messages.
     pub encoding_option: &'static str,
     pub budget: &'a Budget,
 }

@@ -1,4 +1,9 @@
-//! Files in and out: tables, RDF, preference files, dumps and SQL.
+//! Files in and out.
+//!
+//! - `import` reads `tables` or `rdf` as facts and declarations, asking a `context` about what is known already.
+//! - `preferences` reads files of opinions to order.
+//! - `results` writes a result as a table, `dump` writes and reads the whole state, and `sql` compiles rules to a
+//!   query.
 
 mod context;
 mod decimal;

@@ -108,7 +108,8 @@ fn guarded(text: &str) -> Cow<'_, str> {
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 
-/// Apostrophes are looked through, so that [`unguarded`] gives back exactly what was written.
+/// Whether the text looks like a formula. Leading apostrophes are ignored, so that [`unguarded`] gives back exactly
+/// what was written.
 fn needs_guard(text: &str) -> bool {
     let text = text.trim_start_matches('\'').trim_start();
     let harmless = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');

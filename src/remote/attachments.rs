@@ -1,7 +1,7 @@
 //! The client's files that go with a request, and those that come back.
 //!
-//! The client finds them by reading the statements itself. So a server can neither ask for a file
-//! that the user did not name, nor have one written.
+//! The client finds them by parsing the statements itself. So a server can neither read nor write a file that the user
+//! did not name.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -62,7 +62,8 @@ impl Attachments {
         request["download"] = json!(!self.outputs.is_empty());
     }
 
-    /// The server may have committed by now, so a file that cannot be written gives a note, and no error.
+    /// Writes the files that came back. The server may have committed by now, so a failure gives a note rather than an
+    /// error.
     pub fn write(&self, mut received: BTreeMap<String, Contents>) -> Result<Vec<Message>> {
         let writes = self.outputs.iter().filter_map(|located| {
             let (contents, located) = (received.remove(&normalised(located))?, located.clone());
@@ -121,7 +122,7 @@ impl Attachments {
         Ok(bytes)
     }
 
-    /// Finds out now if the file cannot be written, while nothing has been committed.
+    /// Registers an output file, and checks now that it can be written, before the server commits anything.
     fn expect(&mut self, path: &str, beside: Option<&str>) -> Result<()> {
         let located = self.locate(path, beside)?;
         drop(LocalFiles.stage(&located, &[])?);

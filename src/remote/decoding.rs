@@ -43,7 +43,7 @@ impl ReceivedReply {
             self.columns.iter().map(&mut take).collect()
         };
         let rows = self.rows.into_iter().map(cells).collect();
-        // A layout's columns are static, so these few bytes stay until the prompt ends.
+        // `Layout` needs `'static` column names, so these few bytes are leaked.
         let kept = |shown: Vec<String>| &*Vec::from_iter(shown.into_iter().map(|column| &*column.leak())).leak();
         let layout = self.shown.map_or(self.layout, |shown| Layout::Columns(kept(shown)));
         let summary = self.summary.into_iter().map(|(key, json)| (key, cell(json, false))).collect();

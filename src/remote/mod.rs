@@ -1,4 +1,6 @@
 //! A session on a server, which stands in for a local one at the prompt.
+//!
+//! `connection` makes the HTTP requests, `attachments` sends and receives files, and `decoding` reads the responses.
 
 mod attachments;
 mod connection;
@@ -36,7 +38,7 @@ pub struct RemoteSession {
     connection: Connection,
     status: ServerStatus,
     id: String,
-    /// Sent with each request, so that it outlasts a restart of the server.
+    /// The current scenario. It is sent with each request, so that it survives a restart of the server.
     scenario: Option<String>,
     cancelled: Arc<AtomicBool>,
     progress: Arc<AtomicU64>,

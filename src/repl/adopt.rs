@@ -117,7 +117,7 @@ impl Dialogue<'_> {
             spellings.extend(values.map(|&value| printer().value(value)));
             facts.extend(given);
         }
-        // "No" to one pair says nothing of a subject that is in another.
+        // A "no" for one pair does not mean that the subject has no value, if it got a "yes" in another pair.
         let subjects: HashSet<Value> =
             facts.iter().filter(|fact| fact.name == name).map(|fact| fact.values[0]).collect();
         let mut said = HashSet::new();
@@ -142,7 +142,7 @@ impl Dialogue<'_> {
         })
     }
 
-    /// `spellings` are the values that other objects have.
+    /// Asks for one object's value. `spellings` are the values that other objects have.
     fn ask_value(&mut self, feature: Value, row: Row, count: &str, spellings: &[String]) -> Asked<Answer> {
         let object = typed_value(row, "object")?;
         let likely = row.texts("related");
@@ -195,7 +195,7 @@ fn statement(adoption: &Adoption) -> String {
     text + "."
 }
 
-/// A few of each side at a time, so that an expert who stops early has answered for both.
+/// Alternates between a few examples and a few exceptions, so that an expert who stops early has answered for both.
 fn in_turns<'t>(rows: impl Iterator<Item = Row<'t>>) -> Vec<Row<'t>> {
     const TURN: usize = 3;
     let mut asked = [0, 0];

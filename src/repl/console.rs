@@ -34,7 +34,7 @@ impl Console {
     /// Runs a file as one transaction. Unless `shows_results`, only an error is printed.
     pub fn file(&mut self, path: &str, shows_results: bool) -> io::Result<()> {
         let outcome = self.progress.during(|| self.conversation.borrow_mut().run_file(path));
-        // The file has already taken its own next steps.
+        // Drop the hints on what to do next, as the file has already gone on.
         let shown = |reply| shows_results.then_some(Reply { hint: None, ..reply });
         self.show(outcome.map(|replies| replies.into_iter().filter_map(shown).collect()))
     }
@@ -53,7 +53,7 @@ impl Console {
         self.progress.during(|| self.conversation.borrow_mut().run(text))
     }
 
-    /// An error's place is counted from the start of the input that the chunk was cut from.
+    /// Runs one chunk. An error's line and column are made relative to the whole input that the chunk was cut from.
     pub(super) fn run_chunk(&self, chunk: &Chunk) -> Result<Vec<Reply>> {
         const WIDEST_MARGIN: u32 = 100;
         self.run(&chunk.text).map_err(|error| {

@@ -1,4 +1,4 @@
-//! All that the prompt needs of a session, so that a remote one can stand in.
+//! The interface that the prompt needs of a session, so that a local or a remote one will do.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -7,7 +7,7 @@ use crate::kb::Session;
 use crate::model::Result;
 use crate::render::Reply;
 
-/// Each method does what its namesake of [`Session`] does.
+/// Each method does the same as the method of [`Session`] with its name.
 pub trait Conversation {
     fn run(&mut self, text: &str) -> Result<Vec<Reply>>;
     fn run_file(&mut self, path: &str) -> Result<Vec<Reply>>;

@@ -43,7 +43,7 @@ impl<'d> Dialogue<'d> {
         }
     }
 
-    /// The reply to a statement that changes nothing. Nobody typed it, so an error has no place.
+    /// Runs a read-only statement on the dialogue's behalf. The user did not type it, so an error gets no place.
     pub fn consult(&self, statement: &str) -> Result<Reply> {
         let replies = self.console.run(statement).map_err(|error| error.moved_to(None));
         Ok(replies?.pop().unwrap_or_default())
@@ -61,7 +61,7 @@ impl<'d> Dialogue<'d> {
         Ok(print(&format!("\n{}", self.screen.statement("", statement)))?)
     }
 
-    /// Asks until `read` takes the answer; what it refuses with is shown.
+    /// Asks until `read` accepts the answer, and shows the error for each answer that it refuses.
     pub fn ask<T>(&mut self, prompt: &str, likely: &[String], read: impl Fn(&str) -> Result<T>) -> Asked<T> {
         loop {
             let Input::Text(answer) = self.editor.answer(prompt, likely)? else { return Err(Stop::Left) };

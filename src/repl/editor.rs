@@ -64,7 +64,7 @@ impl Editor {
         self.read(prompt, Some(likely.to_vec()))
     }
 
-    /// Saved at once, so that it outlasts a kill. rustyline keeps the file private to its owner.
+    /// Adds an entry to the history, and saves it at once so that it survives a kill. rustyline keeps the file private.
     pub fn remember(&mut self, entry: &str) -> io::Result<()> {
         let added = self.lines.add_history_entry(entry.trim_end());
         match added.and_then(|_| self.history.as_ref().map_or(Ok(()), |path| self.lines.append_history(path))) {
@@ -148,7 +148,7 @@ impl Highlighter for Assistant {
     }
 }
 
-/// Shown on a new line of a statement; unlike a hint that is a `String`, it is never inserted.
+/// The hint on a continuation line. Unlike a `String` hint, it can never be inserted into the input.
 struct HowToEnd;
 
 impl Hint for HowToEnd {

@@ -95,7 +95,8 @@ impl Dialogue<'_> {
     }
 }
 
-/// An answer is kept at once, so a slip must not pass for a number, a date or a new outcome.
+/// Reads an answer, and checks that it fits. Answers are stored at once, so a typo must not pass for a number, a date
+/// or a new outcome.
 fn fitting_value(answer: &str, row: Row, is_outcome: bool) -> Result<Value> {
     let (choices, kind) = (row.texts("choices"), row.text("kind"));
     let value = given_value(answer, &choices);

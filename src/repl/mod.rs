@@ -1,4 +1,8 @@
 //! The ways of feeding statements to a session: a prompt with dialogues, a pipe, and files.
+//!
+//! - `console` runs statements in a `conversation` (a local or remote session) and prints the replies, with `progress`.
+//! - `prompt` and `pipe` read the statements. `editor` edits lines, and `typed` parses them without the session.
+//! - `teach`, `adopt` and `interview` are the dialogues. They share `dialogue`, and `range` checks answers.
 
 mod adopt;
 mod console;

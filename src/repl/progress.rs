@@ -62,7 +62,8 @@ impl Progress {
     }
 }
 
-/// indicatif's bars fill their line, so that an echoed key, even Ctrl-C, leaves a stale one behind.
+/// Redraws the spinner's line. indicatif is not used: its bars fill the line, so any echoed key leaves a stale bar
+/// behind.
 fn redraw(line: &str) {
     // Progress that cannot be shown is no reason to stop the work.
     let _ = io::stderr().write_all(format!("\r{line}\x1b[K").as_bytes());

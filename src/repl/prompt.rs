@@ -46,7 +46,7 @@ impl Console {
         }
     }
 
-    /// Runs it, after a dialogue for what it leaves open. Gives whether it had nothing to say.
+    /// Runs a statement, after a dialogue if it is incomplete. Returns whether it printed nothing.
     fn typed_statement(&mut self, statement: &Chunk, editor: &mut Editor) -> io::Result<bool> {
         let unstopped = statement.text.strip_suffix('.').unwrap_or_default();
         let mut dialogue = Dialogue::new(self, editor);

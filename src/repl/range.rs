@@ -1,4 +1,4 @@
-//! Holds an answer to its feature's range while the question is still open.
+//! Checks an answer against its feature's range at once, while the question can still be asked again.
 
 use super::dialogue::Dialogue;
 use super::typed::printer;
@@ -12,7 +12,7 @@ pub(super) struct Range {
 }
 
 impl Dialogue<'_> {
-    /// What all of `features` ask for. A new one asks for nothing.
+    /// The combined range of `features`. A new feature has no range.
     pub(super) fn range_of(&self, features: impl IntoIterator<Item = Value>) -> Result<Range> {
         let typed = Vec::from_iter(features.into_iter().map(|feature| printer().value(feature)));
         let table = self.consult("features.")?.table;
@@ -21,8 +21,8 @@ impl Dialogue<'_> {
         Ok(Range { kinds, concepts })
     }
 
-    /// `statement` would store the value. Only trying it tells whether the value has a concept in
-    /// the scenario that it would go to.
+    /// Fails if `value` is outside the range. `statement` is the one that would store it: only trying that shows
+    /// whether the value has the right concept in the scenario that it would go to.
     pub(super) fn check_range(&self, range: &Range, value: Value, statement: &str) -> Result<()> {
         if let Some(advice) =
             range.kinds.iter().filter(|&kind| *kind != value.kind().to_string()).find_map(|kind| advice(kind))

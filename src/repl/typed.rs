@@ -5,7 +5,7 @@ use crate::syntax::{
     Chunk, Names, Parser, Printer, Role, Statement, StatementSplitter, StepRef, Written, statement_end,
 };
 
-/// Names as they were typed: what is read with them prints the same again, for the session to resolve.
+/// A resolver that keeps names as they were typed, so that they print the same again for the session to resolve.
 pub(super) struct AsTyped;
 
 pub(super) fn printer() -> Printer<'static> {
@@ -39,7 +39,8 @@ pub(super) fn is_finished(input: &str) -> bool {
     }
 }
 
-/// Whether it would change the base in another way alone than with a next line, so that it must wait for its full stop.
+/// Whether the statement changes the knowledge base and could mean something else with another line. If so, Enter must
+/// not run it before its full stop.
 fn may_go_on(statement: &Statement) -> bool {
     match statement {
         Statement::Teach(_) | Statement::Explain(_) | Statement::Import { .. } => true,
@@ -49,7 +50,7 @@ fn may_go_on(statement: &Statement) -> bool {
         Statement::Declare(declarations) | Statement::Undeclare(declarations) => {
             !matches!(declarations[..], [Declaration::Prefix { .. } | Declaration::Scenario(_)])
         }
-        // The head of a clause, alone, retracts every fact that fits it.
+        // This may be the head of a clause whose body is yet to come. Alone, it would retract every matching fact.
         Statement::Retract(atom) => atom.vars().next().is_some(),
         Statement::Adopt(adoption) => !adoption.facts.is_empty(),
         Statement::Try(inner) => may_go_on(inner),
@@ -70,7 +71,7 @@ fn with_full_stop(text: &str) -> String {
     if ends_in_comment { format!("{}\n.", text.trim_end()) } else { same_line }
 }
 
-/// No real IRI starts with this.
+/// Marks a prefixed name that is held as an IRI. No real IRI starts with this character.
 const PREFIXED: char = '\0';
 
 impl Names for AsTyped {

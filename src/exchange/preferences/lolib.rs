@@ -1,4 +1,4 @@
-//! LOLIB: perhaps a title, the number of items, and then the weight for putting each before each.
+//! LOLIB matrices: an optional title, the number of items, and then the weight for putting item i before item j.
 
 use super::{Preferences, count, lines, numbered};
 use crate::agenda::{Item, MAX_OPINIONS, Weight};

@@ -1,4 +1,4 @@
-//! Preference files in: tables of opinions, LOLIB matrices and PrefLib ballots.
+//! Reads preference files: tables of opinions (`pairs`), LOLIB matrices (`lolib`) and PrefLib ballots (`preflib`).
 
 mod lolib;
 mod pairs;
@@ -19,7 +19,7 @@ const MAX_ITEMS: usize = 1_000_000;
 pub struct Preferences {
     /// Each item's name.
     pub names: Vec<String>,
-    /// They have no hard cycle.
+    /// The hard opinions among these form no cycle.
     pub opinions: Opinions,
     /// The line of each opinion of a table.
     pub lines: Vec<u32>,

@@ -60,7 +60,7 @@ pub(super) fn read(grid: &Grid, job: &ImportJob) -> Result<Preferences> {
     Ok(preferences)
 }
 
-/// Two similar names may be one item mistyped, or two different codes. So the user is told, and nothing is guessed.
+/// A note on two names that look alike. They may be one item mistyped or two different codes, so they are not merged.
 fn look_alikes(names: &[String]) -> Option<Message> {
     let fold =
         |name: &str| ComposingNormalizerBorrowed::new_nfkc().normalize(name.trim_end_matches('.')).to_lowercase();
@@ -125,7 +125,7 @@ fn columns_named(headers: &[(usize, &str)], line: u32, job: &ImportJob) -> Resul
     Ok(Some(Columns { before, after, strength, count: headers.last().map_or(0, |&(column, _)| column + 1) }))
 }
 
-/// `1,000` and `1.000` read two ways, but only one of them is a weight.
+/// Reads a weight. `1,000` and `1.000` could be one or a thousand, but only one is a valid weight.
 fn weight(cell: &GridCell) -> Result<Weight> {
     let (with_point, with_comma) = readings(cell)?;
     let support = with_point.min(with_comma);

@@ -89,12 +89,12 @@ struct Ballots {
 struct Mention {
     line: u32,
     voters: f64,
-    /// Where the items that it is ranked above are in [`Ballots::ranked`].
+    /// The range of [`Ballots::ranked`] that holds the items ranked below this one.
     below: std::ops::Range<usize>,
 }
 
 impl Ballots {
-    /// Returns how many items it ranks.
+    /// Adds one ballot, and returns how many items it ranks.
     fn add(&mut self, ranking: &str, voters: usize, line: u32, job: &ImportJob) -> Result<usize> {
         let (start, mut rest) = (self.ranked.len(), ranking.trim());
         while !rest.is_empty() {
@@ -127,7 +127,7 @@ impl Ballots {
         Ok(self.ranked.len() - start)
     }
 
-    /// One item's votes at a time, so that no matrix is needed.
+    /// Turns the ballots into pairwise opinions, one item at a time so that no n × n matrix is needed.
     fn tally(&self, preferences: &mut Preferences, job: &ImportJob) -> Result<()> {
         let (mut votes, mut outranked) = (vec![0.0; self.mentions.len()], Vec::new());
         for (item, mentions) in (0..).zip(&self.mentions) {

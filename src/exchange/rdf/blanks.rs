@@ -1,8 +1,8 @@
-//! Labels for blank nodes that follow what the file says of them, and not where it says it.
+//! Canonical labels for blank nodes, which depend on a node's triples and not on where they stand in the file.
 //!
-//! Blank nodes that refer to one another form a cluster. Its nodes are numbered by their places in it,
-//! and its triples are hashed with those numbers. So a label comes back only for the same place in
-//! the same cluster of the same file, whatever else the file holds.
+//! Blank nodes that refer to one another form a cluster. Its nodes are put in a canonical order, and its triples are
+//! hashed with the nodes' positions. So a label recurs only for the same position in the same cluster of the same file,
+//! whatever else the file holds.
 
 use std::collections::BTreeSet;
 
@@ -25,7 +25,7 @@ struct ClusterNode {
     links: Vec<(Arrow, usize)>,
 }
 
-/// The triples must be distinct.
+/// Relabels the blank nodes of `triples`, which must be distinct.
 pub fn label(triples: &mut [Triple], job: &ImportJob) -> Result<()> {
     let (numbers, mut nodes) = nodes_of(triples);
     let (mut clusters, mut copies) = (Vec::new(), FxHashMap::<Hash, usize>::default());
@@ -92,7 +92,8 @@ fn nodes_of(triples: &[Triple]) -> (FxHashMap<Value, usize>, Vec<ClusterNode>) {
     (numbers, nodes)
 }
 
-/// The numbers of the nodes that are connected with `start`, and those nodes, linked by their `places` in that list.
+/// Takes the connected component of `start`. Returns its nodes' numbers, and the nodes themselves with their links
+/// renumbered to positions in that list, which are also recorded in `places`.
 fn take_cluster(
     start: usize,
     nodes: &mut [ClusterNode],
@@ -118,21 +119,21 @@ fn hashed(contents: &impl serde::Serialize) -> Hash {
     std::array::from_fn(|at| digest[at])
 }
 
-/// A cluster's nodes in a row of cells, each of nodes that are not yet told apart. Cells are split by
+/// An ordered partition of a cluster's nodes. Each cell holds nodes that cannot yet be told apart. It is refined by
 /// Hopcroft's method, which takes `n log n` steps even on a long list of equal items.
 struct Partition {
     order: Vec<usize>,
-    /// Of each node: where it stands in `order`, and where its cell starts.
+    /// For each node: its position in `order`, and the start of its cell.
     position: Vec<usize>,
     cell: Vec<usize>,
-    /// Of each cell, by its start.
+    /// Where each cell ends, indexed by its start.
     end: Vec<usize>,
-    /// The cells whose neighbours are yet to be split by them.
+    /// The worklist: cells that have yet to be used to split their neighbours.
     waiting: BTreeSet<usize>,
 }
 
 impl Partition {
-    /// With a cell for each node.
+    /// Refines the partition until each node has a cell of its own.
     fn discrete(nodes: &[ClusterNode]) -> Partition {
         let count = nodes.len();
         let mut partition = Partition {
@@ -145,7 +146,7 @@ impl Partition {
         partition.split(0, nodes.iter().map(|node| &node.fixed).zip(0..).collect());
         partition.refine(nodes);
         for start in 0..count {
-            // Nothing tells these apart, so any of them may come last.
+            // Refinement cannot tell these nodes apart, so single out any one of them and refine again.
             while partition.end[start] > start + 1 {
                 partition.split(start, vec![((), partition.order[partition.end[start] - 1])]);
                 partition.refine(nodes);
@@ -182,7 +183,7 @@ impl Partition {
             }
             next += group.len();
         }
-        // Once the whole cell has split its neighbours, the other parts imply what the largest would do.
+        // Hopcroft's trick: if the whole cell was already used as a splitter, its largest part need not be.
         let largest = parts.iter().max_by_key(|part| part.len()).filter(|_| !self.waiting.contains(&start));
         for part in &parts {
             self.end[part.start] = part.end;

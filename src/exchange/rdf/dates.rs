@@ -10,7 +10,7 @@ use crate::model::{Datum, Field, Kind, Message, Value, message};
 
 const DATATYPES: [&str; 3] = ["date", "dateTime", "dateTimeStamp"];
 
-/// `datatype` is a name within XML Schema.
+/// Parses a date or time. `datatype` is a local name in the XML Schema namespace.
 pub fn read(text: &str, datatype: &str) -> Option<(Date, Time)> {
     let text = without_zone(text);
     let (day, time) = match datatype {
@@ -19,7 +19,7 @@ pub fn read(text: &str, datatype: &str) -> Option<(Date, Time)> {
         _ => return None,
     };
     let day: Date = day.parse().ok().filter(|_| day.len() == "2024-03-01".len())?;
-    // The end of one day is the start of the next.
+    // `24:00:00` is midnight of the next day.
     if time.strip_prefix("24:").is_some_and(|rest| rest.chars().all(|c| matches!(c, '0' | ':' | '.'))) {
         return Some((day.tomorrow().ok()?, Time::midnight()));
     }
@@ -66,7 +66,7 @@ fn described<'a>(triples: impl Iterator<Item = &'a Triple>) -> Option<Message> {
     })
 }
 
-/// The text of a literal of one of the datatypes, and which.
+/// The text and the local datatype name of a literal, if it has one of the date datatypes.
 fn parts(literal: Value) -> Option<(&'static str, &'static str)> {
     let Datum::Typed(text, datatype) = literal.datum() else { return None };
     Some((text, datatype.strip_prefix(Xsd.namespace()).filter(|name| DATATYPES.contains(name))?))

@@ -10,7 +10,7 @@ use crate::model::{Result, message};
 const MAX_ENTITY_BYTES: usize = 4096;
 /// How many times its own size a file may grow by its entities.
 const MAX_ENTITY_GROWTH: usize = 20;
-/// Lists that are written out in full take two levels an item.
+/// Generous, because an RDF list that is written out in full nests two levels for each item.
 const MAX_XML_DEPTH: usize = 2000;
 const MAX_JSON_DEPTH: usize = 128;
 
@@ -48,7 +48,7 @@ pub fn check_xml_depth(xml: &str, job: &ImportJob) -> Result<()> {
             Ok(Event::Start(_)) if depth == MAX_XML_DEPTH => return Err(too_deep(depth, line_at(xml, offset), job)),
             Ok(Event::Start(_)) => depth += 1,
             Ok(Event::End(_)) => depth = depth.saturating_sub(1),
-            // oxrdfxml stops here too, and says why.
+            // Leave this error to oxrdfxml, which stops here too and gives a better message.
             Err(XmlError::Syntax(SyntaxError::InvalidBangMarkup)) => return Ok(()),
             Ok(Event::Eof) | Err(XmlError::Syntax(_)) => break,
             _ => {}

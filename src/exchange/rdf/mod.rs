@@ -1,4 +1,7 @@
 //! RDF in and out. Every triple is kept as a fact; axioms also become declarations.
+//!
+//! On import, `guard` checks the file's limits, `parse` gives triples, `blanks` labels their blank nodes, `read` makes
+//! facts and `owl` translates the axioms. `write` exports. `terms` and `dates` convert values.
 
 mod blanks;
 mod dates;

@@ -26,7 +26,7 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedT
     let parser = RdfParser::from_format(format.syntax()).without_named_graphs().with_base_iri(&base);
     let parser = parser.map_err(|cause| error!(rdf_base_invalid, base = &*base, cause = Field::text(cause)))?;
 
-    // JSON-LD is read far ahead of the triples that it gives.
+    // JSON-LD gets no line numbers, as its parser reads far ahead of the triples that it gives.
     let line = Cell::new(0);
     let lines = Lines { rest: text.as_bytes(), next: u32::from(format != RdfFormat::JsonLd), current: &line };
     let mut quads = parser.for_reader(lines);
@@ -137,7 +137,7 @@ fn explained(error: &RdfParseError, line: u32, text: &str, job: &ImportJob) -> E
     refusal.at(place)
 }
 
-/// Numbers blank nodes, until the whole file is there to label them by.
+/// Gives blank nodes temporary numbers, until the whole file is read and they can get canonical labels.
 #[derive(Default)]
 struct Blanks(FxHashMap<BlankNode, Value>);
 

@@ -103,8 +103,8 @@ fn add_triples(triples: &[Triple], facts: &mut Facts) {
     }
 }
 
-/// Reads back the facts that were exported as `[] prentice:relation r; prentice:column1 a; …`.
-/// A node that is anything more or less than that stays as its triples.
+/// Reads back the facts that were exported as `[] prentice:relation r; prentice:column1 a; …`. A node that does not
+/// have exactly this form stays as triples.
 fn take_rows(triples: &mut Vec<Triple>, facts: &mut Facts) {
     let relation = RdfVocabulary::Prentice.term("relation");
     let starts = triples.iter().filter(|triple| triple.property == relation && terms::is_blank(triple.subject));

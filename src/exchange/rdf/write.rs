@@ -28,7 +28,7 @@ pub fn write_rdf(
             triples.extend(axiom(declaration));
         }
     }
-    // A type goes first, except in XML, where it would then have to be an element's name.
+    // A subject's `rdf:type` goes first, except in RDF/XML, where a leading type would have to be a valid element name.
     let rdf_type = Rdf.term("type");
     let goes_late = |property: Value| (property == rdf_type) == (format == RdfFormat::RdfXml);
     triples.sort_unstable_by_key(|&[subject, property, object]| (subject, goes_late(property), property, object));
@@ -37,7 +37,7 @@ pub fn write_rdf(
     rows.dedup();
 
     let mut serializer = RdfSerializer::from_format(format.syntax());
-    // In JSON-LD a prefix would also capture an IRI that has it as its scheme.
+    // JSON-LD gets no prefixes: one named `ex` would also rewrite any IRI whose scheme is `ex`.
     if format != RdfFormat::JsonLd {
         let standard = RdfVocabulary::ALL.map(|vocabulary| (vocabulary.prefix(), vocabulary.namespace()));
         let is_free = |&(prefix, iri): &(&str, &str)| {
@@ -203,7 +203,7 @@ fn failed(cause: io::Error) -> Error {
     error!(rdf_not_written, cause = Field::text(cause))
 }
 
-/// An XML reader turns a bare carriage return into a line feed.
+/// A writer that escapes carriage returns in XML, since an XML reader would turn a bare one into a line feed.
 struct Escaping<W> {
     out: W,
     is_xml: bool,

@@ -5,7 +5,7 @@ use std::fmt;
 
 use crate::model::Comparator;
 
-/// A longer chain of operators is grouped, as SQLite counts each link against a depth of 1,000.
+/// Longer chains of operators are split into parenthesised groups, as SQLite limits an expression's depth to 1,000.
 const LONGEST_CHAIN: usize = 50;
 
 /// The cells that an expression needs: it is NULL if any of them is blank.
@@ -27,14 +27,14 @@ impl SqlCondition {
         if holds { SqlCondition::TRUE } else { SqlCondition::FALSE }
     }
 
-    /// TRUE if the cells are filled, and else NULL.
+    /// A condition that is TRUE if the cells are all filled, and NULL otherwise.
     pub fn known(needs: &Needs) -> SqlCondition {
         let known =
             |cell: &String| SqlCondition::Compare(cell.clone(), Comparator::Equal, cell.clone(), [cell.clone()].into());
         SqlCondition::all(needs.iter().map(known))
     }
 
-    /// NULL unless the cells are filled.
+    /// This condition if the cells are all filled, and NULL otherwise.
     pub fn once_known(self, needs: &Needs) -> SqlCondition {
         let known = SqlCondition::known(needs);
         SqlCondition::any([known.clone().negated(), SqlCondition::all([known, self])])
@@ -91,7 +91,7 @@ impl SqlCondition {
         }
     }
 
-    /// Whether it is never TRUE without the cell.
+    /// Whether the condition can be TRUE only if `cell` is filled.
     fn needs(&self, cell: &String) -> bool {
         match self {
             SqlCondition::Compare(.., needs) | SqlCondition::Among { needs, .. } => needs.contains(cell),

@@ -11,7 +11,7 @@ pub enum Dialect {
     Spark,
 }
 
-/// PostgreSQL ignores the rest of a name.
+/// PostgreSQL truncates identifiers to this many bytes.
 const POSTGRES_NAME_BYTES: usize = 63;
 
 impl Dialect {
@@ -28,7 +28,7 @@ impl Dialect {
         self.pick("SQLite", "PostgreSQL", "Spark SQL")
     }
 
-    /// Advice for whoever runs the query. Spark turns a vote into a Java method of over 8,000 bytes, which Java
+    /// Advice for whoever runs the query. Spark may compile it into a Java method of over 8,000 bytes, which the JVM
     /// only interprets, slowly.
     pub(super) fn advice(self) -> Option<&'static str> {
         (self == Dialect::Spark).then_some("It runs faster after SET spark.sql.codegen.hugeMethodLimit = 8000")
@@ -43,7 +43,7 @@ impl Dialect {
     }
 
     pub(super) fn identifier(self, name: &str) -> Result<String> {
-        // Spark replaces `${…}` before it parses, and a name has no escapes.
+        // Spark substitutes `${…}` before it parses, and there is no way to escape that in an identifier.
         if name.contains('\0') || self == Dialect::Spark && name.contains("${") {
             return Err(error!(sql_name_invalid, dialect = self.title(), name));
         }
@@ -102,7 +102,7 @@ impl Dialect {
             (Kind::Number, Dialect::Sqlite) => {
                 format!("CASE WHEN CAST({column} AS NUMERIC) = {column} THEN CAST({column} AS NUMERIC) END")
             }
-            // By way of text, a float of any width becomes the decimal that it shows as.
+            // Casting through text turns a float of any width into the decimal that it prints as.
             (Kind::Number, Dialect::Postgres) => format!("CAST({text} AS NUMERIC)"),
             (Kind::Number, Dialect::Spark) => format!("CAST({text} AS DOUBLE)"),
             (Kind::Date, Dialect::Sqlite) => {
@@ -115,7 +115,7 @@ impl Dialect {
         }
     }
 
-    /// In lower case, and without full stops at its end.
+    /// SQL for the text in lower case, without trailing full stops.
     pub(super) fn word(self, text: &str) -> String {
         match self {
             Dialect::Sqlite => format!("LOWER(RTRIM({text}, '.'))"),
@@ -123,7 +123,7 @@ impl Dialect {
         }
     }
 
-    /// Whether the text is a number, as a key.
+    /// SQL that tests whether a key is numeric.
     pub(super) fn is_numeral(self, text: &str) -> String {
         match self {
             Dialect::Sqlite => format!(
@@ -134,7 +134,7 @@ impl Dialect {
         }
     }
 
-    /// Stops the query, with a message that shows the string `message` and then `culprit`.
+    /// An expression that stops the query with an error, which shows the string `message` and then `culprit`.
     pub(super) fn failure(self, message: &str, culprit: &str) -> String {
         match self {
             Dialect::Sqlite => format!("JSON_EXTRACT('0', {message} || {culprit})"),
@@ -143,12 +143,12 @@ impl Dialect {
         }
     }
 
-    /// In the type that calculations are made in.
+    /// Casts a whole number to the exact type that calculations use.
     pub(super) fn exact(self, whole: &str) -> String {
         format!("CAST({whole} AS {})", self.pick("INTEGER", "NUMERIC", "DECIMAL(38, 0)"))
     }
 
-    /// Rounded towards zero.
+    /// Integer division, rounded towards zero.
     pub(super) fn quotient(self, dividend: &str, divisor: &str) -> String {
         self.pick(
             format!("({dividend} / {divisor})"),
@@ -181,7 +181,7 @@ impl Dialect {
         )
     }
 
-    /// A day that the month lacks becomes its last, where SQLite alone would run on into the next.
+    /// Adds months to a date, clamping to the month's last day. SQLite on its own would overflow into the next month.
     pub(super) fn add_months(self, date: &str, months: &str) -> String {
         let last = format!("DATE({date}, 'start of month', ({months} + 1) || ' months', '-1 day')");
         self.pick(
@@ -195,13 +195,13 @@ impl Dialect {
         self.exact(&format!("{}({text}, {part})", self.pick("INSTR", "STRPOS", "INSTR")))
     }
 
-    /// Ends a step, so that the planner does not copy its expressions into each place that uses them.
+    /// An optimisation fence to end a step, so that the planner does not inline its expressions wherever they are used.
     pub(super) fn fence(self) -> &'static str {
         self.pick(" LIMIT -1 OFFSET 0", " OFFSET 0", "")
     }
 }
 
-/// One line of comment, which nothing in `text` can end, continue or have replaced.
+/// A one-line SQL comment. `text` is escaped so that it cannot end the comment, continue it or trigger a substitution.
 pub(super) fn comment(text: &str) -> String {
     let mut line = String::from("-- ");
     for character in text.chars() {

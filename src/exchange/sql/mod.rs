@@ -1,10 +1,11 @@
-//! An outcome's rules as one SQL query that decides as `decide` does.
+//! Compiles an outcome's rules to one SQL query that decides as `decide` does.
 //!
-//! A condition becomes one SQL condition: TRUE where it certainly holds, FALSE where it cannot, and
-//! NULL where it hangs on a blank. SQL's `AND`, `OR` and `NOT` then do what the engine's readings do.
+//! A condition becomes one SQL condition: TRUE where it certainly holds, FALSE where it cannot, and NULL where it
+//! depends on a blank. SQL's three-valued `AND`, `OR` and `NOT` then match the engine's readings.
 //!
-//! `table` finds the columns, `translation` turns bodies into `condition`s, with `operands` and
-//! `numbers` for what they calculate, and `query` lays out the steps of `verdicts` and `rules`.
+//! `table` finds the columns. `translation` turns bodies into a `condition`, with `operands` and `numbers` for what
+//! they calculate. `query` puts the steps of `verdicts` and `rules` together in a `select`. `dialect` has all that
+//! differs between databases.
 
 mod condition;
 mod dialect;

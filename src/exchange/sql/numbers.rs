@@ -8,7 +8,7 @@ use rust_decimal::Decimal;
 use super::Dialect;
 use crate::model::{Error, Result, error};
 
-/// What SQLite's integers always hold. Past them, it goes on with floats.
+/// The digits that always fit in SQLite's integers. On overflow SQLite silently switches to floats.
 const SQLITE_DIGITS: u32 = 18;
 
 /// `units / 10^places / divisor`
@@ -16,16 +16,16 @@ const SQLITE_DIGITS: u32 = 18;
 pub struct Number {
     units: Units,
     places: u32,
-    /// Positive, or NULL.
+    /// The divisor of a fraction. In the query it is positive or NULL.
     divisor: Option<Units>,
-    /// In PostgreSQL, a cell's units need not be whole.
+    /// Whether `units` is an integer. In PostgreSQL, a cell's units need not be.
     has_whole_units: bool,
 }
 
 #[derive(Clone, Debug)]
 struct Units {
     sql: String,
-    /// The most that it can have.
+    /// An upper bound on the number of digits.
     digits: u32,
 }
 
@@ -99,7 +99,7 @@ impl Number {
         Ok(Number { units, places: self.places.saturating_sub(other.places), divisor: Some(divisor), ..*self })
     }
 
-    /// With the sign of the divisor.
+    /// The remainder, which has the sign of the divisor.
     pub fn modulo(&self, other: &Number, dialect: Dialect) -> Result<Number> {
         if self.divisor.is_some() || other.divisor.is_some() {
             return Err(rounded_quotient());
@@ -115,7 +115,7 @@ impl Number {
         Number::of(self.units.sum('-', &self.units.modulo(&unit, dialect)).quotient(&unit, dialect))
     }
 
-    /// With halves away from zero.
+    /// Rounds to `places` decimal places, with halves away from zero.
     pub fn round(&self, places: i32, dialect: Dialect) -> Number {
         let (up, down, two) = (places.max(0).unsigned_abs(), places.min(0).unsigned_abs(), Units::constant(2));
         let unit = self.denominator().shifted(down);
@@ -123,7 +123,7 @@ impl Number {
         Number { places: up, ..Number::of(doubled.quotient(&unit.times(&two), dialect).shifted(down)) }
     }
 
-    /// As a count of days or months. The query stops at one that is not whole.
+    /// The number as an integer, for a count of days or months. The query fails if it is not whole.
     pub fn whole(&self, dialect: Dialect) -> Result<String> {
         let (units, unit) = (self.units.checked(dialect), self.denominator().checked(dialect));
         if self.has_whole_units && unit == "1" {
@@ -143,7 +143,7 @@ impl Number {
         Ok((left.checked(dialect), right.checked(dialect)))
     }
 
-    /// Both over one denominator, with its places.
+    /// The numerators of both numbers over a common denominator, and their decimal places.
     fn aligned(&self, other: &Number) -> Result<(Units, Units, u32)> {
         if self.divisor.is_some() && other.divisor.is_some() {
             return Err(rounded_quotient());
@@ -160,7 +160,7 @@ impl Number {
         self.divisor.clone().unwrap_or(Units::constant(1)).shifted(self.places)
     }
 
-    /// For a constant whose reciprocal is a finite decimal, such as 4 or 100.
+    /// The reciprocal, if this is a constant whose reciprocal is a finite decimal, such as 4 or 100.
     fn reciprocal(&self) -> Option<Decimal> {
         let units = self.units.as_constant().filter(|_| self.divisor.is_none())?;
         if 10_i128.pow(18).checked_rem(units)? != 0 {
@@ -221,7 +221,7 @@ impl Units {
         Units { sql: format!("({} % {right})", positive.checked(dialect)), ..*divisor }
     }
 
-    /// The query stops where this has overflowed.
+    /// The SQL, with a check that fails the query if the value has overflowed.
     fn checked(&self, dialect: Dialect) -> String {
         let sql = &self.sql;
         if dialect != Dialect::Sqlite || self.digits <= SQLITE_DIGITS {

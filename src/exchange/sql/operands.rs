@@ -24,7 +24,7 @@ pub enum OperandForm {
     Constant(Value),
     /// The row's object.
     Subject,
-    /// By its name in the query.
+    /// A cell of the row, by its column's name in the query.
     Cell(String, Kind, Predicate),
     Number(Number),
     /// A calculated date, name or text.
@@ -57,7 +57,7 @@ impl SqlOperand {
 }
 
 impl Translator<'_> {
-    /// All the expression's variables are in `scope`.
+    /// Translates an expression. All its variables must be in `scope`.
     pub fn operand(&mut self, expr: &Expr, scope: &Scope) -> Result<SqlOperand> {
         let (function, arguments) = match expr {
             Expr::Term(Term::Value(value)) => return Ok(SqlOperand::constant(*value)),
@@ -112,7 +112,7 @@ impl Translator<'_> {
         }
     }
 
-    /// Anything but a calculated number, as it stands.
+    /// The SQL for any operand other than a calculated number.
     pub fn plain(&self, operand: &SqlOperand) -> Result<String> {
         match &operand.form {
             OperandForm::Constant(value) => self.dialect.constant(*value),
@@ -137,7 +137,7 @@ impl Translator<'_> {
         Ok(self.evaluator.ask(&body, &Binding::new(), &[result], Reading::Closed)?.iter().next().map(|row| row[0]))
     }
 
-    /// `None` where SQL has nothing that gives the same.
+    /// Translates a function call. `None` if SQL has no equivalent.
     fn applied(&mut self, function: Function, arguments: &[SqlOperand]) -> Result<Option<OperandForm>> {
         let kinds = Vec::from_iter(arguments.iter().map(SqlOperand::kind));
         if kinds.contains(&Kind::Date) || function == Function::Date {
@@ -189,7 +189,8 @@ impl Translator<'_> {
             }
         }
         let part = |part, code, nth: usize| dialect.date_part(part, code, &dates[nth]);
-        // Counting 32 days to each month makes the difference, divided by 32, the number of whole months.
+        // Number each date as if every month had 32 days. The difference divided by 32 is then the number of whole
+        // months.
         let rank = |nth| {
             format!("({} * 384 + {} * 32 + {})", part("YEAR", 'Y', nth), part("MONTH", 'm', nth), part("DAY", 'd', nth))
         };
@@ -225,7 +226,8 @@ impl Translator<'_> {
         }))
     }
 
-    /// Each dialect has its own idea of `lower` and `upper`, and of how a number is written.
+    /// Translates a function on text. `lower`, `upper` and numbers as text are left out, as they differ between
+    /// dialects.
     fn on_text(&mut self, function: Function, arguments: &[SqlOperand]) -> Result<Option<OperandForm>> {
         let texts = arguments.iter().take_while(|argument| argument.kind() != Kind::Number);
         let texts = texts.map(|argument| self.plain(argument)).collect::<Result<Vec<_>>>()?;

@@ -95,7 +95,7 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     })
 }
 
-/// A column has one type: numbers if all the values are, and else text.
+/// The SQL for each of the outcome's values. A column has one type: numbers if all the values are, and otherwise text.
 fn values(constants: BTreeSet<Value>, has_names: bool, dialect: Dialect) -> Result<Values> {
     let are_numbers = !has_names && constants.iter().all(|value| value.kind() == Kind::Number);
     let (mut values, mut spellings) = (Values::new(), BTreeSet::new());

@@ -25,10 +25,10 @@ pub struct Rules {
 struct SqlRule {
     remark: String,
     when: String,
-    /// Where it is not sure; `None` if it always is.
+    /// The condition under which the rule is not sure; `None` if it always is.
     doubt: Option<String>,
     otherwise: Confidence,
-    /// What it gives, in the order in which that counts.
+    /// The values that it may give, each with its condition, in order of precedence.
     values: Vec<(SqlCondition, SqlOperand)>,
     constant: Option<Value>,
 }
@@ -71,12 +71,13 @@ impl Rules {
         self.rules.iter().flat_map(|rule| &rule.values).filter_map(|(_, value)| value.as_constant())
     }
 
-    /// Whether some rule gives the name in a cell.
+    /// Whether some rule takes its value from a cell, rather than giving a constant.
     pub fn gives_cells(&self) -> bool {
         self.rules.iter().flat_map(|rule| &rule.values).any(|(_, value)| value.as_constant().is_none())
     }
 
-    /// Leaves `leaning`, the value of the first rule that certainly holds, and `certainty`.
+    /// Adds the steps that compute the columns `leaning`, the value of the first rule that certainly holds, and
+    /// `certainty`.
     pub fn add_steps(
         &self,
         select: &mut Select,
@@ -149,7 +150,7 @@ impl Rules {
 }
 
 impl SqlRule {
-    /// `guards` keep it to the rows that follow its plan.
+    /// Translates a row of a plan. `guards` restrict it to the table rows that this plan decides.
     fn new(row: &Row, guards: &[String], body: &str, translator: &mut Translator) -> Result<SqlRule> {
         let (when, mut values) = match row.then {
             Term::Value(value) => {

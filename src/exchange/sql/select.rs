@@ -4,7 +4,7 @@ use super::Dialect;
 use super::dialect::comment;
 use crate::model::{Result, error};
 
-/// PostgreSQL takes 1,664 in a `SELECT`, and SQLite 2,000.
+/// PostgreSQL allows 1,664 columns in a `SELECT`, and SQLite 2,000.
 const MOST_COLUMNS: usize = 1600;
 const WIDEST_LINE: usize = 100;
 
@@ -31,7 +31,7 @@ pub struct CaseExpression {
 }
 
 impl Select {
-    /// `from` reads `table`.
+    /// Starts a query. `from` is the `FROM` clause that reads `table`.
     pub fn new(dialect: Dialect, table: &str, from: String) -> Select {
         Select { dialect, table: table.to_lowercase(), from, steps: Vec::new(), columns: 0 }
     }
@@ -52,7 +52,7 @@ impl Select {
         Ok(())
     }
 
-    /// Gives the next step the columns of whichever of these constant rows meets `condition`.
+    /// Left-joins a table of constant `rows` on `condition`, so that the next step can read its columns.
     pub fn join(&mut self, name: &str, purpose: &str, columns: &[String], rows: &[Vec<String>], condition: &str) {
         let name = self.unhiding(name);
         let rows = Vec::from_iter(rows.iter().map(|row| format!("  ({})", row.join(", ")))).join(",\n");
@@ -61,7 +61,7 @@ impl Select {
         self.columns += columns.len();
     }
 
-    /// A step with the table's name would hide it.
+    /// A step's name, changed if it would shadow the table.
     fn unhiding(&self, name: &str) -> String {
         if name == self.table { format!("{name}_step") } else { name.to_owned() }
     }

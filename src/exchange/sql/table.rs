@@ -12,7 +12,7 @@ use crate::engine::Database;
 use crate::exchange::tables::{MOST_CATEGORIES, is_numeric_key, word};
 use crate::model::{Declaration, Error, Field, Kind, Predicate, Result, Scenario, Source, TableLayout, Value, error};
 
-/// The digits of a decimal that a float always keeps.
+/// The significant decimal digits that a float always preserves.
 const FLOAT_DIGITS: u32 = 15;
 /// Cells that are calculated with may have so many decimal places, even if no imported one has.
 const LEAST_PLACES: u32 = 2;
@@ -23,7 +23,7 @@ pub struct SourceTable<'a> {
     database: &'a Database,
     scenario: Scenario,
     key: &'a str,
-    /// Of each file that was imported as the concept, those with the outcome first.
+    /// The layout of each file that was imported as the concept, those with the outcome first.
     layouts: Vec<&'a TableLayout>,
     /// The files that were imported as the concept.
     sources: Vec<Source>,
@@ -90,11 +90,12 @@ impl<'a> SourceTable<'a> {
     pub fn column(&self, predicate: Predicate) -> Option<(&'a str, Kind)> {
         let (header, _, own) = self.columns().find(|column| column.1 == predicate)?;
         if predicate.arity != 2 {
-            // A column that is now read as a feature only keeps its former concepts unknown.
+            // A column that once listed concepts but is now read as a feature has no cell for them. They are only kept
+            // unknown.
             let is_feature = self.columns().any(|column| column.0 == *header && column.1.arity == 2);
             return (!is_feature).then_some((header, *own));
         }
-        // Where other tables use the feature in another way, this one's filled columns tell.
+        // If other tables give the feature another kind, go by this table's own filled columns.
         let by_own_columns = || {
             let (stated, columns) = (self.database.stated_kinds(predicate, 1), self.columns());
             columns.filter(|column| column.1 == predicate).map(|column| column.2).find(|&kind| stated.contains(kind))
@@ -102,7 +103,7 @@ impl<'a> SourceTable<'a> {
         Some((header, self.database.feature_schema(predicate.name).kind.or_else(by_own_columns).unwrap_or(*own)))
     }
 
-    /// The name under which later steps have the column's cell.
+    /// Marks the predicate's column as read, and returns the name that later steps use for its cell.
     pub fn cell(&mut self, predicate: Predicate) -> Result<String> {
         let (header, kind) = self.column(predicate).ok_or_else(|| self.lacks(predicate))?;
         self.read.insert(predicate);
@@ -155,7 +156,7 @@ impl<'a> SourceTable<'a> {
         Ok([object].into_iter().chain(self.cells.values().map(|cell| (cell.sql.clone(), cell.name.clone()))).collect())
     }
 
-    /// The cells that are calculated with, as whole numbers. The query stops at one that does not fit.
+    /// The cells that are used in arithmetic, scaled to integers. The query fails at a cell that does not fit.
     pub fn scaled_cells(&self) -> Result<Vec<(String, String)>> {
         let mut scaled = Vec::new();
         for (header, SqlCell { name, places, .. }) in &self.cells {
@@ -171,7 +172,7 @@ impl<'a> SourceTable<'a> {
         Ok(scaled)
     }
 
-    /// The columns that are read, and about whose rows more is stated than the table's files say.
+    /// The columns that the query reads, but that also have facts stated outside the table's files.
     pub fn amended(&self) -> Vec<Value> {
         let database = self.database;
         let is_row = |object| {
@@ -199,7 +200,7 @@ impl<'a> SourceTable<'a> {
         self.scenario.layers().flat_map(|layer| self.database.column(layer, feature, 1)).collect()
     }
 
-    /// Always with the table's alias: SQLite reads a bare name that it does not find as text.
+    /// A reference to a column, always qualified: SQLite would read an unknown bare name as a string.
     fn reference(&self, header: &str) -> Result<String> {
         let folded = self.dialect.folded(header);
         let layouts = self.layouts.iter().map(|layout| {
@@ -231,8 +232,8 @@ impl<'a> SourceTable<'a> {
         Ok(format!("CASE WHEN {} THEN {prefix} ELSE '' END || {key}", self.dialect.is_numeral(key)))
     }
 
-    /// `import` reads the link `17` as `firm_17`, and a slip such as `Gold` as `gold`. The layout does
-    /// not say where, but the values show it.
+    /// Makes a cell match what `import` would read: the link `17` as `firm_17`, and a slip such as `Gold` as `gold`.
+    /// The layout does not record which columns need this, so it is inferred from the imported values.
     fn as_imported(&self, cell: String, feature: Predicate) -> Result<String> {
         let names = BTreeSet::from_iter(self.values(feature).iter().map(Value::to_string));
         let numbered = names.iter().filter_map(|name| name.rsplit_once('_')).filter(|(_, key)| is_numeric_key(key));

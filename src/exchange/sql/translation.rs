@@ -1,4 +1,4 @@
-//! Bodies as conditions on one row, with derived predicates written out.
+//! Translates rule bodies into SQL conditions on one row, inlining derived predicates.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -18,7 +18,7 @@ use crate::syntax::Printer;
 pub const LONGEST_SQL: usize = 100_000;
 /// The most ways in which one body may give its variables values.
 const MOST_WAYS: usize = 1000;
-/// The most derived predicates that may stand inside each other.
+/// The greatest depth to which derived predicates are inlined.
 const DEEPEST: usize = 16;
 
 pub type Scope = BTreeMap<Var, SqlOperand>;
@@ -37,7 +37,7 @@ pub struct Translator<'a> {
     pub printer: &'a Printer<'a>,
     pub ontology: &'a Ontology,
     pub budget: &'a Budget,
-    /// The derived predicates that are being written out.
+    /// The stack of derived predicates that are being inlined.
     pub calls: Vec<Predicate>,
 }
 
@@ -74,11 +74,10 @@ impl Translator<'_> {
         Ok(ways)
     }
 
-    /// Constants, then atoms, then assignments, then tests.
+    /// Orders a body for translation: constants, then atoms, then assignments, then tests.
     ///
-    /// Where two things could give a variable its value and one is blank, what the engine finds
-    /// possible depends on which it reads first. That is refused, unless both are cells or
-    /// calculations and nothing else reads the variable.
+    /// If two literals could bind a variable and one meets a blank, what the engine finds possible depends on which it
+    /// reads first. Such a body is refused, unless both are cells or calculations and nothing else reads the variable.
     fn order<'b>(&self, body: &'b [Literal], given: &Scope, wanted: &[Var]) -> Result<Vec<&'b Literal>> {
         let mut bound: BTreeSet<Var> = given.keys().copied().collect();
         let (mut order, mut waiting) = (Vec::new(), Vec::from_iter(body));
@@ -200,7 +199,8 @@ impl Translator<'_> {
         }
         self.calls.pop();
 
-        // The engine does not look for a value that is missing: any clause might then hold.
+        // If an argument is missing, the engine takes any clause to be possible. So the result is NULL unless all are
+        // filled.
         let needs: Needs = given.iter().flatten().flat_map(|operand| operand.needs.clone()).collect();
         let gives_values = atom.vars().any(|var| !var.is_anonymous() && !scope.contains_key(&var));
         match gives_values {
@@ -247,7 +247,7 @@ impl Translator<'_> {
         Ok(way)
     }
 
-    /// All that derives the predicate, with a clause for each concept below it.
+    /// The clauses that derive the predicate, including one for each of its subconcepts.
     fn clauses(&self, predicate: Predicate) -> Result<Vec<Clause>> {
         let (name, mut clauses) = (predicate.name, Vec::new());
         for declaration in self.ontology.about(name) {
@@ -278,7 +278,7 @@ impl Translator<'_> {
         Ok(clauses)
     }
 
-    /// Whether it has facts of its own, or is waiting for some.
+    /// Whether the predicate has stated facts, or is an open feature that may get some.
     fn is_stated(&self, predicate: Predicate) -> bool {
         let database = self.evaluator.database();
         predicate.arity == 2 && database.feature_schema(predicate.name).open
@@ -294,7 +294,7 @@ pub fn too_large() -> Error {
     error!(Limit: sql_too_large)
 }
 
-/// The variable that an `=` sets, and to what.
+/// If the literal is an `=` that assigns an unbound variable, that variable and its expression.
 fn assignment(literal: &Literal, is_bound: impl Fn(Var) -> bool) -> Option<(Var, &Expr)> {
     let Literal::Compare(left, Comparator::Equal, right) = literal else { return None };
     [(left, right), (right, left)].into_iter().find_map(|(target, source)| {

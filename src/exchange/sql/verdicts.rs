@@ -10,7 +10,7 @@ use super::translation::Translator;
 
 use crate::model::{Case, Error, Predicate, Result, Value, error, message};
 
-/// The number of a verdict whose facts have changed.
+/// The verdict number of an object whose facts have changed since it was judged.
 const STALE: usize = 0;
 /// The verdict number of an object that nobody has judged.
 const UNJUDGED: isize = -1;
@@ -27,7 +27,7 @@ type Cells = BTreeMap<String, Option<String>>;
 
 #[derive(Default)]
 pub struct Verdicts {
-    /// Each judged object, with the number of its standing and the cells that this rests on.
+    /// Each judged object, with the number of its summary in `standings` and the cell values that the verdict rests on.
     objects: Vec<(String, usize, Cells)>,
     /// Numbered from 1.
     standings: Vec<VerdictSummary>,
@@ -79,8 +79,8 @@ impl Verdicts {
         })
     }
 
-    /// Leaves `verdict`: the number of the object's standing. The verdicts are rows to join,
-    /// as Spark cannot compile a `CASE` with a branch for each.
+    /// Adds the steps that compute the column `verdict`: the number of the object's summary. The verdicts are joined as
+    /// rows, because Spark cannot compile a `CASE` with a branch for each.
     pub fn add_steps(&self, select: &mut Select) -> Result<()> {
         if self.objects.is_empty() {
             return Ok(());
@@ -113,8 +113,8 @@ impl Verdicts {
         select.step("verdicts", "A verdict lapses, to 0, once one of its cells has changed.", vec![verdict])
     }
 
-    /// The test that the expert has rejected a rule's value; `None` if nobody has. `sql` is that value, and
-    /// `constant` too unless it depends on the row.
+    /// A test for whether the expert has rejected a rule's value; `None` if nobody has. `sql` is that value in SQL.
+    /// `constant` is the value itself, unless it depends on the row.
     pub fn rejects(&self, constant: Option<Value>, sql: &str, values: &Values) -> Option<String> {
         let tests = self.standings.iter().zip(1..).filter_map(|(standing, number)| match (standing, constant) {
             (VerdictSummary::Judged(_), _) => None,
@@ -131,7 +131,8 @@ impl Verdicts {
             .map(|tests| format!("({})", chain(&tests, " OR ")))
     }
 
-    /// The value and the confidence, from `leaning`, `certainty` and `verdict`.
+    /// The final value and confidence: those of the rules (`leaning` and `certainty`), unless a `verdict` overrides
+    /// them.
     pub fn above_rules(&self, values: &Values) -> [String; 2] {
         let (mut value, mut confidence) = (select::CaseExpression::default(), select::CaseExpression::default());
         let mut doubted = vec![STALE.to_string()];
@@ -156,7 +157,7 @@ impl Verdicts {
     }
 }
 
-/// Adds the item if it is new.
+/// The position of `item`, which is appended if it is new.
 fn position<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
     items.iter().position(|other| *other == item).unwrap_or_else(|| {
         items.push(item);

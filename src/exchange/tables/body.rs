@@ -14,7 +14,7 @@ pub struct TableBody<'a> {
     pub columns: Vec<TableColumn<'a>>,
     /// The position in `columns` of the one that names the rows.
     pub key: Option<usize>,
-    /// What each row is; [`Value::OBJECT`] in a worksheet.
+    /// The concept of the rows' objects; [`Value::OBJECT`] in a worksheet.
     pub concept: Value,
     /// What the cells that name things are resolved as.
     pub naming: Naming,
@@ -28,9 +28,9 @@ pub struct TableColumn<'a> {
     pub header: String,
     /// The name of the feature that the column becomes.
     pub name: String,
-    /// What an option says that it holds.
+    /// The role that an import option gives the column, if any.
     pub role: Option<ColumnRole>,
-    /// Those that are neither blank nor marked as missing, from the top.
+    /// The cells that are neither blank nor marked as missing, from the top.
     pub cells: Vec<GridCell<'a>>,
 }
 
@@ -125,7 +125,7 @@ fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &ImportJob, notes: &mut 
     rows
 }
 
-/// With a separator too many or too few, the cells after it would land in the wrong columns.
+/// Refuses a row with a separator too many or too few, whose later cells would land in the wrong columns.
 fn check_widths(rows: &[&GridRow], header: &Header, job: &ImportJob) -> Result<()> {
     let Some((header_row, header_width)) = header.row.and_then(|row| Some((row.number, row.width?))) else {
         return Ok(());

@@ -28,7 +28,7 @@ const MONTHS: [&str; 12] = [
 pub struct DateSpelling {
     day_first: Option<Date>,
     month_first: Option<Date>,
-    /// Written with dots, as is done only where the day comes first.
+    /// Whether it is written with dots, like `1.3.2024`, which implies that the day comes first.
     pub is_dotted: bool,
     pub has_short_year: bool,
     /// It has a time of day other than midnight.
@@ -43,7 +43,7 @@ impl DateSpelling {
         }
     }
 
-    /// The order that it shows, if it reads only one way.
+    /// The order of day and month, if only one order gives a valid date.
     pub fn only_order(self) -> Option<DateOrder> {
         match (self.day_first, self.month_first) {
             (Some(_), None) => Some(DateOrder::DayFirst),
@@ -52,7 +52,7 @@ impl DateSpelling {
         }
     }
 
-    /// Its dates with the day first and with the month first, if it has two.
+    /// Both readings, day first and month first, if both are valid and they differ.
     pub fn both_values(self) -> Option<(Date, Date)> {
         self.day_first.zip(self.month_first).filter(|(one, other)| one != other)
     }

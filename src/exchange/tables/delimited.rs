@@ -10,7 +10,7 @@ use crate::exchange::import::ImportJob;
 use crate::exchange::results::unguarded;
 use crate::model::{DecimalMark, Result, error, message};
 
-/// Of two that fit equally well, the later one wins: commas also occur inside cells.
+/// If two separators fit equally well, the later one wins, because commas also occur inside cells.
 const SEPARATORS: [char; 4] = [',', '|', ';', '\t'];
 const SAMPLE_ROWS: usize = 100;
 
@@ -41,7 +41,7 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     Ok(grid)
 }
 
-/// The one that splits the most of the first rows, most evenly. It must split half of them.
+/// The separator that splits the most of the first rows into equally many cells. It must split at least half of them.
 fn likeliest_separator(lines: &CellSplitter) -> char {
     let fit = |separator: char| {
         let (mut lines, mut cells, mut widths) = (CellSplitter { separator, ..*lines }, Vec::new(), Vec::new());
@@ -50,7 +50,7 @@ fn likeliest_separator(lines: &CellSplitter) -> char {
                 widths.push(cells.len());
             }
         }
-        // Counted from the first row that it splits, so that titles do not tell against it.
+        // Count from the first row that the separator splits, so that title rows do not count against it.
         let titles = widths.iter().take_while(|&&width| width == 1).count();
         let rows = widths.len() - titles;
         widths.retain(|&width| width > 1);
@@ -71,7 +71,7 @@ struct CellSplitter<'a> {
 }
 
 impl<'a> CellSplitter<'a> {
-    /// Excel's `sep=;`.
+    /// Consumes a first line such as `sep=;`, by which Excel names the separator.
     fn take_separator_line(&mut self) -> Option<char> {
         let mut rest = self.rest.strip_prefix("sep=")?.chars();
         let separator = rest.next().filter(|_| rest.as_str().starts_with(['\r', '\n']))?;

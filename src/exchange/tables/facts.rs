@@ -119,7 +119,8 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Resu
     })
 }
 
-/// Each column's decimal mark: by the option, its own numbers, those of the other columns, or the format.
+/// Each column's decimal mark, from the first that tells: the option, its own numbers, other columns' numbers, the
+/// format.
 fn marks(body: &TableBody, readings: &[ColumnType], job: &ImportJob) -> Vec<Option<DecimalMark>> {
     let own = |(column, reading): (&TableColumn, &ColumnType)| {
         (reading.role == ColumnRole::Holds(Kind::Number)).then(|| kinds::shown_mark(&column.cells))?

@@ -51,9 +51,9 @@ impl GridRow {
 #[derive(Default)]
 pub struct Grid {
     pub rows: Vec<GridRow>,
-    /// The columns' names, in a format that has them in no row.
+    /// The columns' names, for a format such as JSON that has no header row.
     pub headers: Option<Vec<String>>,
-    /// What the format suggests, where the numbers themselves do not tell.
+    /// The format's usual decimal mark, for when the numbers themselves do not tell.
     pub usual_mark: Option<DecimalMark>,
     /// Whether the format has numbers of its own, so that digits may be text on purpose.
     pub has_numbers: bool,
@@ -127,7 +127,7 @@ pub fn too_long(row: u32, job: &ImportJob) -> crate::model::Error {
     job.over_limit(row, message!(table_row_too_long, row, megabytes = MAX_ROW_BYTES >> 20))
 }
 
-/// Evens out what nobody can see: padding, kinds of space and line end, and how accents are encoded.
+/// Normalises invisible differences: padding, kinds of space and line end, and how accents are encoded.
 pub fn tidy(text: &str) -> Cow<'_, str> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200B}' | '\u{FEFF}'));
     if text.is_ascii() && !text.contains('\r') {

@@ -11,7 +11,7 @@ const SEARCHED_ROWS: usize = 50;
 pub struct Header<'a> {
     /// By column; empty where a column has no name.
     pub names: Vec<&'a str>,
-    /// `None` in a format that has the names in no row.
+    /// The header row. `None` for a format such as JSON that has none.
     pub row: Option<&'a GridRow>,
     /// The rows below it.
     pub below: &'a [GridRow],
@@ -30,9 +30,9 @@ pub fn comparable(header: &str) -> String {
     Vec::from_iter(grid::tidy(header).to_lowercase().split_whitespace()).join("_")
 }
 
-/// Whether an option's `typed` names the column.
+/// Whether `typed`, a column name in an import option, refers to this header.
 pub fn is_named(header: &str, typed: &str) -> bool {
-    // Capitals have no ß.
+    // `ß` is `SS` in upper case, so `STRASSE` must match `Straße`.
     column_name(header).replace('ß', "ss") == column_name(typed).replace('ß', "ss")
 }
 

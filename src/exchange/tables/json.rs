@@ -71,7 +71,7 @@ fn explained(error: &serde_json::Error, line: u32, rest: &str, job: &ImportJob) 
 struct JsonGridBuilder<'a> {
     grid: Grid,
     headers: Vec<String>,
-    /// Each column by the spellings met so far, and by what they have in common.
+    /// The column of each key seen so far, both by its exact spelling and by its normalised name.
     columns: FxHashMap<String, usize>,
     /// The last row that had a value in each column.
     last_rows: Vec<u32>,

@@ -95,7 +95,7 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
         if has_word(column, &CODE_WORDS) {
             return Kind::Name;
         }
-        // Codes have one width, or many zeros in front. Among amounts, a few such cells are slips.
+        // Codes all have one width, or often have leading zeros. A few leading zeros among amounts are only slips.
         if widths.0 == widths.1 || identifiers * 3 >= numerals || (identifiers > 2 && identifiers * 20 >= numerals) {
             return names_for(&|cell| numbers::of_cell(cell).is_some_and(|numeral| numeral.is_identifier));
         }
@@ -129,7 +129,7 @@ pub fn shown_mark(cells: &[GridCell]) -> Option<DecimalMark> {
     majority(marked.filter_map(|cell| numbers::of_cell(cell)?.only_mark()))
 }
 
-/// Of two choices, the one that is made more often; in a tie, the first.
+/// The commoner of two possible choices; in a tie, the one that came first.
 pub fn majority<T: Copy + PartialEq>(mut choices: impl Iterator<Item = T>) -> Option<T> {
     let first = choices.next()?;
     let (mut lead, mut other) = (1, first);
@@ -143,7 +143,7 @@ pub fn majority<T: Copy + PartialEq>(mut choices: impl Iterator<Item = T>) -> Op
     Some(if lead >= 0 { first } else { other })
 }
 
-/// The refusal of cells that are not of their column's kind.
+/// The error for cells that are not of their column's kind.
 pub fn strays(column: &TableColumn, kind: Kind, cells: &[&GridCell], job: &ImportJob) -> Error {
     let shown =
         Field::list(cells.iter().take(5).map(|cell| message!(table_cell_in_row, text = cell.text, row = cell.row)));
@@ -155,7 +155,7 @@ pub fn strays(column: &TableColumn, kind: Kind, cells: &[&GridCell], job: &Impor
     )
 }
 
-/// Such as `5more`, `10+`, `<3` or `2-4`: the category that stands for many numbers.
+/// Whether the word is a category that stands for a range of numbers, such as `5more`, `10+`, `<3` or `2-4`.
 fn is_bound(word: &str) -> bool {
     let word = word.to_lowercase();
     let is_range =
@@ -182,7 +182,8 @@ pub fn check_for_codes_and_days(column: &TableColumn, body: &TableBody, job: &Im
     if is_amount_so_far(column, body) { Ok(()) } else { check_for_counted_days(column, job) }
 }
 
-/// Such as `sales to date`, but not the end of a period that has a `from date` or says `valid`.
+/// Whether the column is a running amount, such as `sales to date`. It is a date instead if there is a matching `from
+/// date` column, or its name says `valid` or `effective`.
 fn is_amount_so_far(column: &TableColumn, body: &TableBody) -> bool {
     let name_of = |column: &TableColumn| column.name.replace('-', "_");
     name_of(column).split_once("_to_date").is_some_and(|(what, _)| {
@@ -191,7 +192,7 @@ fn is_amount_so_far(column: &TableColumn, body: &TableBody) -> bool {
     })
 }
 
-/// Where a file could have had numbers, the strings `1.10` and `1.1` may be two codes.
+/// In a format with real numbers, refuses strings such as `1.10` and `1.1`: they are one number, but may be two codes.
 fn check_for_codes(column: &TableColumn, job: &ImportJob) -> Result<()> {
     let mut first: FxHashMap<&str, &GridCell> = FxHashMap::default();
     for cell in column.cells.iter().filter(|cell| cell.form == CellForm::Text) {
@@ -208,10 +209,10 @@ fn check_for_codes(column: &TableColumn, job: &ImportJob) -> Result<()> {
     Ok(())
 }
 
-/// A spreadsheet that loses a date's format saves its count of days.
+/// Refuses a date column that holds day counts such as `45352`, as a spreadsheet saves when it loses a date's format.
 fn check_for_counted_days(column: &TableColumn, job: &ImportJob) -> Result<()> {
     let says_date = has_word(column, &DATE_WORDS);
-    // `paid on` is a date, but `add on` is not, so that word needs the days of our own time.
+    // A name that ends in `on` is weak evidence (`paid on`, but `add on`), so the counts must then be recent dates.
     let (is_dated, years) =
         (says_date || column.name.ends_with("_on"), if says_date { 1900..2100 } else { 1990..2050 });
     let as_date = |cell: &GridCell| dates::of_digits(cell.text).filter(|date| years.contains(&date.year()));

@@ -1,8 +1,10 @@
-//! Tables in: each row is an object, each column a single, open feature, and a blank cell unknown.
+//! Imports tables. Each row is an object, each column a single-valued open feature, and a blank cell is unknown.
 //!
-//! A reader gives a [`Grid`] of cells. `header` finds the row that names the columns, `body` sorts the rows below
-//! it, and `summaries` finds those that are no data, such as `totals`. `roles` decides what each column holds, by what
-//! its feature has already or else by `kinds`, and `facts` states it.
+//! 1. A reader (`delimited`, `workbook` or `json`) gives a [`Grid`] of cells.
+//! 2. `header` finds the row that names the columns, and `body` sorts the rows below it into columns.
+//! 3. `summaries` refuses rows that are not data, such as `totals`.
+//! 4. `roles` decides what each column holds: the kind that its feature has already, or else what `kinds` infers.
+//! 5. `names` and `values` read the cells, and `facts` states them. A `worksheet` states answers only.
 
 mod body;
 mod dates;

@@ -68,12 +68,12 @@ pub fn links(column: &TableColumn, concept: Value, naming: Naming, job: &ImportJ
     column.cells.iter().map(object).collect()
 }
 
-/// Such a key gets its concept's name in front.
+/// Whether the key is a number. Such a key is prefixed with its concept: `17` becomes `claim_17`.
 pub fn is_numeric_key(text: &str) -> bool {
     !text.contains(['e', 'E']) && (is_digits(text) || decimal::exact(text).is_some())
 }
 
-/// Each cell as it is spelled. Unless an option gave the column its role, a category keeps one spelling.
+/// Reads the cells as names. Variant spellings of a category are unified, unless an option gave the column its role.
 pub fn categories(
     column: &TableColumn,
     naming: Naming,
@@ -109,7 +109,8 @@ struct NameSpelling<'a> {
     name: &'a str,
 }
 
-/// `Gold` and `gold.` among many `gold` are slips, which would hide their rows from every rule about gold.
+/// Unifies spellings: `Gold` and `gold.` among many `gold` are slips, which would hide their rows from rules about
+/// gold.
 fn unify(spellings: &mut [NameSpelling], column: &TableColumn, notes: &mut Vec<Message>) {
     let words: Vec<Option<String>> = spellings.iter().map(|spelling| word(spelling.name)).collect();
     for (position, word) in words.iter().enumerate() {
@@ -142,7 +143,7 @@ fn unify(spellings: &mut [NameSpelling], column: &TableColumn, notes: &mut Vec<M
     }
 }
 
-/// What spellings of one word have in common; `None` for a code, such as `Aa` or `x7Q`, whose case may matter.
+/// A normal form that all spellings of a word share. `None` for a code, such as `Aa` or `x7Q`, whose case may matter.
 pub fn word(text: &str) -> Option<String> {
     let word = ComposingNormalizerBorrowed::new_nfkc().normalize(text).trim_end_matches('.').to_lowercase();
     let word = Vec::from_iter(word.split_whitespace()).join(" ");

@@ -6,7 +6,7 @@ use super::grid::{CellForm, GridCell};
 use crate::exchange::decimal;
 use crate::model::DecimalMark;
 
-/// A spreadsheet keeps no more, so a longer run of digits is an identifier.
+/// A spreadsheet keeps at most this many digits, so a longer run of digits is an identifier.
 const MOST_DIGITS: usize = 15;
 
 /// Text that is a number with a decimal point, with a decimal comma, or with either.
@@ -16,7 +16,8 @@ pub struct Numeral {
     with_comma: Option<Decimal>,
     /// `%` or a currency sign.
     pub unit: Option<char>,
-    /// As a number it would lose something: zeros in front, the `+` of a telephone number, or the `E` of `12E3`.
+    /// Whether reading it as a number would lose something: leading zeros, a telephone number's `+`, or the `E` of
+    /// `12E3`.
     pub is_identifier: bool,
 }
 
@@ -29,7 +30,7 @@ impl Numeral {
         }
     }
 
-    /// The mark that it shows, if it reads only one way.
+    /// The decimal mark, if the text is a number with only one of them.
     pub fn only_mark(self) -> Option<DecimalMark> {
         match (self.with_point, self.with_comma) {
             (Some(_), None) => Some(DecimalMark::Point),
@@ -110,7 +111,7 @@ fn read_plain(text: &str) -> Option<Numeral> {
     let with_point = value('.', ',');
     let with_comma = if is_bare { with_point } else { value(',', '.') };
     with_point.or(with_comma)?;
-    // Programs write a power of ten after one digit or a fraction, or with a sign.
+    // `12E3` is likely a part number. Programs write exponents like `1E3`, `1.2E3` or `12E+3`.
     let is_part_number = text.split_once('E').is_some_and(|(left, right)| {
         left.len() > 1 && [left, right].iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
     });

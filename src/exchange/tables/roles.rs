@@ -1,4 +1,5 @@
-//! What a column is read as. Rules see only one kind of value, so a column takes the kind that its feature has.
+//! Decides how each column is read. Rules expect one kind of value per feature, so a column takes its feature's
+//! existing kind.
 
 use super::body::{TableBody, TableColumn};
 use super::{dates, kinds, numbers};
@@ -8,15 +9,15 @@ use crate::model::{ColumnRole, Error, Kind, Message, Renaming, Result, Value, me
 
 pub struct ColumnType {
     pub role: ColumnRole,
-    /// Where the feature has the kind that the column takes from it.
+    /// If the column takes its kind from an existing feature, where that kind is used.
     place: Option<Message>,
 }
 
 impl ColumnType {
-    /// For the key, which is read apart from the others, and for what is left out.
+    /// For ignored columns, and for the key, which is read separately.
     pub const IGNORED: ColumnType = ColumnType { role: ColumnRole::Ignored, place: None };
 
-    /// Adds to the error for a cell that changing the column's type would mean changing it elsewhere too.
+    /// Adds a remark to a cell's error: the column's kind is also used elsewhere, and would have to change there too.
     pub fn explain(&self, error: Error, column: &TableColumn) -> Error {
         let as_name = column.option("name");
         match (self.role, &self.place) {
@@ -74,9 +75,9 @@ pub fn choose(
     Ok(ColumnType { role, place })
 }
 
-/// Whether the replaced table's use of names still decides the column's kind. A typo, since corrected, may have
-/// caused them. So they decide only if an option must have made them: they are links, or all their
-/// cells were plain numbers or dates.
+/// Whether the column must still be read as names because the table that it replaces was. That may have been due to a
+/// typo, since corrected. So it binds only if an option must have asked for names: they are links, or all the cells
+/// were plain numbers or dates.
 fn binds(held: &ExistingKind) -> bool {
     let is_plain = |text: &str| match numbers::read(text) {
         Some(numeral) => !numeral.is_identifier,
@@ -88,8 +89,9 @@ fn binds(held: &ExistingKind) -> bool {
         || held.values.iter().any(|&value| Renaming::split_numbered(value).is_some())
 }
 
-/// Any cell can be read as a name or text, but a stray word elsewhere must not turn a column of amounts into names.
-/// Cells that are not numbers or dates are refused later, when they are read.
+/// Checks that the column fits its feature's existing kind, if that is name or text. Any cell can be read as those, but
+/// a stray word in another table must not turn a column of amounts into names. Other kinds are checked later, as the
+/// cells are read.
 fn check_fit(column: &TableColumn, usual: &ExistingKind, job: &ImportJob, notes: &mut Vec<Message>) -> Result<()> {
     if !matches!(usual.kind, Kind::Name | Kind::Text) || usual.values.is_empty() {
         return Ok(());

@@ -14,7 +14,7 @@ const MOST_LISTED: usize = 100;
 /// A row that is not data, such as a total or a footnote.
 struct Suspect<'a> {
     first: GridCell<'a>,
-    /// Giving this column a role says that the row is data.
+    /// The column for which the user can give a role, to say that the row is data after all.
     column: &'a TableColumn<'a>,
     /// The cell that calls the row a total.
     label: Option<GridCell<'a>>,
@@ -49,7 +49,7 @@ pub fn check<'a>(grid: &'a Grid, body: &'a TableBody<'a>, job: &ImportJob) -> Re
     ))
 }
 
-/// A cell in one of the `categories` columns never counts as a total's label.
+/// The rows that look like totals or footnotes. A cell that is in `categories` never counts as a total's label.
 fn suspects<'a>(
     grid: &'a Grid,
     body: &'a TableBody<'a>,
@@ -78,7 +78,8 @@ fn suspects<'a>(
     found
 }
 
-/// The labels that stand in as many ordinary rows, as `total` does beside `partial`. Each with its column.
+/// The labels that are really categories, as `total` is beside `partial`: they occur in at least as many ordinary rows
+/// as suspected totals. Each comes with its column.
 fn categories<'a>(suspects: &[Suspect<'a>], body: &TableBody) -> FxHashSet<(usize, &'a str)> {
     let mut totals: FxHashMap<(usize, &str), usize> = FxHashMap::default();
     for label in suspects.iter().filter_map(|suspect| suspect.label) {

@@ -15,19 +15,19 @@ const TOTALS: [&str; 11] =
 const SUMS: [&str; 4] = ["sum", "suma", "somme", "overall"];
 const MEANS: [&str; 3] = ["average", "mean", "avg"];
 
-/// How much evidence makes a row that adds up a total, if it has no label that says so.
+/// The evidence (see `signs`) needed to take an unlabelled row that adds up for a total.
 const ENOUGH_SIGNS: usize = 5;
 /// How far a labelled total may be from its sum, through rounding.
 const ROUNDING: f64 = 0.01;
 
-/// The rows that a total may be of, as positions in [`ColumnSums::sums`].
+/// The spans of rows that a total may cover, as indexes into [`ColumnSums::sums`].
 const ALL: usize = 0;
 const SINCE_LAST_TOTAL: usize = 1;
 
 /// What is known of the rows so far.
 pub struct RowSurvey<'a> {
     grid: &'a Grid,
-    /// By the position in the grid.
+    /// Each column's sums, by its position in the grid.
     tallies: FxHashMap<usize, ColumnSums<'a>>,
     /// The first column that has cells.
     pub leading: &'a TableColumn<'a>,
@@ -43,7 +43,7 @@ pub struct RowSurvey<'a> {
 
 struct ColumnSums<'a> {
     column: &'a TableColumn<'a>,
-    /// `None` for the key, whose numbers are no amounts.
+    /// The column's decimal mark. `None` for the key, whose numbers are not amounts.
     mark: Option<DecimalMark>,
     filled: usize,
     sums: [Sum; 2],
@@ -54,7 +54,7 @@ struct Sum {
     total: f64,
     largest: f64,
     count: usize,
-    /// Zeros do not count.
+    /// How many non-zero numbers were added.
     terms: usize,
 }
 
@@ -69,7 +69,7 @@ impl<'a> RowSurvey<'a> {
         let leading = body.columns.iter().find(|column| !column.cells.is_empty()).unwrap_or(&body.columns[0]);
         let labels = &body.key.map_or(leading, |key| &body.columns[key]).cells;
         let is_numbered = labels.iter().filter(|cell| has_digit(cell.text)).count() * 2 > labels.len();
-        // A formula in most rows is a way to calculate the column.
+        // If most rows have a summing formula, that is how the column is calculated, and does not mark a total.
         let are_few = grid.summing_rows.len() * 3 <= body.rows.len() * 2;
         RowSurvey {
             grid,
@@ -129,7 +129,7 @@ impl<'a> RowSurvey<'a> {
         self.rows.last() == Some(&cell.row)
     }
 
-    /// A bare `Total` beside numbers, which no other row has.
+    /// Whether the row is a bare `Total` followed only by numbers, and no other row has that label.
     fn is_lone_total(&self, label: GridCell, cells: &[GridCell]) -> bool {
         let mut alike = self.column_of(&label).cells.iter().filter(|cell| cell.text == label.text);
         says_total(label.text)
@@ -138,7 +138,8 @@ impl<'a> RowSurvey<'a> {
             && alike.nth(1).is_none()
     }
 
-    /// Such as `North Total` beside a sum of the rows above, or `Average` beside a mean.
+    /// Whether the numbers confirm the label: `North Total` beside a sum of the rows above, or `Average` beside their
+    /// mean.
     fn bears_out(&self, label: GridCell, cells: &[GridCell], span: usize) -> bool {
         let (has_gap, is_mean) = (self.has_gap(cells), mentions(label.text, &MEANS));
         self.amounts(cells, span).any(|(cell, amount, sum)| match is_mean {
@@ -177,7 +178,7 @@ impl<'a> RowSurvey<'a> {
         let is_odd = name.is_some_and(|name| !has_digit(name.text)) || self.above.is_none();
         let has_gap = self.has_gap(cells);
         signs += usize::from(sums + means > 1) + usize::from(has_gap) + 3 * usize::from(is_odd);
-        // Among the data, a row that looks like the others may well equal one sum.
+        // An ordinary row in the middle of the data may equal one sum by chance, so some other sign is needed too.
         is_unlabelled && self.is_last(&cells[0]) && cells.iter().all(is_amount)
             || signs >= ENOUGH_SIGNS && (has_gap || is_odd || sums > 1 || self.ends_data(cells[0].row, span))
     }
@@ -192,7 +193,7 @@ impl<'a> RowSurvey<'a> {
         })
     }
 
-    /// The row's numbers, each with what stands above it.
+    /// The row's numbers, each with the sum of its column above it.
     fn amounts<'c>(&self, cells: &'c [GridCell], span: usize) -> impl Iterator<Item = (&'c GridCell<'c>, f64, Sum)> {
         cells.iter().filter_map(move |cell| {
             let tally = &self.tallies[&cell.column];
@@ -238,7 +239,8 @@ impl Sum {
         varies && off <= 0.5 && off <= 0.5 * 0.1_f64.powi(decimals(amount, spelled) as i32)
     }
 
-    /// How hard it is to hit this sum by chance: its digits, its terms, and how far it stands out from them.
+    /// A score for how unlikely it is to match this sum by chance, from its digits, its number of terms, and how far it
+    /// exceeds them.
     fn signs(self, spelled: &str) -> usize {
         let digits = String::from_iter(spelled.chars().filter(char::is_ascii_digit));
         let digits = digits.trim_matches('0').len().min(3);

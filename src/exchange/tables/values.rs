@@ -1,4 +1,5 @@
-//! A column's cells as numbers or dates. What reads two ways is refused, with the option that settles it.
+//! Reads a column's cells as numbers or dates. An ambiguous cell is refused, and the error names the option that
+//! settles it.
 
 use super::body::TableColumn;
 use super::grid::GridCell;
@@ -8,7 +9,7 @@ use crate::model::{DateOrder, DecimalMark, Field, Kind, Result, Value, message};
 
 const DATE_ORDERS: [&str; 2] = ["dates day_first", "dates month_first"];
 
-/// `mark` is `None` if neither an option nor the file tells.
+/// Reads the cells as numbers. `mark` is `None` if neither an option nor the file tells the decimal mark.
 pub fn numbers(column: &TableColumn, mark: Option<DecimalMark>, job: &ImportJob) -> Result<Vec<Value>> {
     let (mut values, mut strays) = (Vec::with_capacity(column.cells.len()), Vec::new());
     let mut units: Vec<(Option<char>, &GridCell)> = Vec::new();
@@ -34,7 +35,7 @@ pub fn numbers(column: &TableColumn, mark: Option<DecimalMark>, job: &ImportJob)
             let [option, option_2] = ["decimal point", "decimal comma"].map(code);
             return refuse(message!(table_decimal_mark_ambiguous, cell = cited(), point, comma, option, option_2));
         }
-        // An amount may go without its currency sign, but 12 and 12% are too far apart.
+        // `12` may stand beside `$12`, but not beside `12%`, which differs by a factor of 100.
         let clashes = |other: Option<char>| {
             other != numeral.unit && (other.and(numeral.unit).is_some() || other.or(numeral.unit) == Some('%'))
         };

@@ -76,7 +76,7 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     }
 }
 
-/// A few kilobytes can unpack to gigabytes, whatever sizes the archive declares.
+/// Refuses a zip bomb: a few kilobytes can unpack to gigabytes, whatever sizes the archive declares.
 fn check_unpacked_size(bytes: &[u8], limit: usize, job: &ImportJob) -> Result<()> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut room = limit as u64;
@@ -127,7 +127,8 @@ fn chosen_sheet(workbook: &mut Workbook, job: &ImportJob, notes: &mut Vec<Messag
     }
 }
 
-/// Whether a sheet's top has the key's column, and whether it has more than one column; `None` if it is empty.
+/// How much a sheet looks like the table: whether its top has the key's column, and whether it has several columns.
+/// `None` if it is empty.
 fn likeness(workbook: &mut Workbook, sheet: &str, job: &ImportJob) -> Result<Option<(bool, bool)>> {
     const SEARCHED_CELLS: usize = 10_000;
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
@@ -143,8 +144,7 @@ fn likeness(workbook: &mut Workbook, sheet: &str, job: &ImportJob) -> Result<Opt
     Ok((count > 0).then_some((has_key, is_wide)))
 }
 
-/// A program that writes formulas may leave their results out, and such a cell must not pass for blank.
-/// Gives those cells, and notes the `summing_rows` on the way.
+/// The formula cells that were saved without a result, which must not pass for blanks. Also collects `summing_rows`.
 fn formula_cells(workbook: &mut Workbook, sheet: &str, summing_rows: &mut Vec<u32>) -> Result<FxHashSet<(u32, u32)>> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let mut found = FxHashSet::default();

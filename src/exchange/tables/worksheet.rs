@@ -1,7 +1,7 @@
-//! A worksheet: a column `object` of things that are known already, and answers about them.
+//! Reads a worksheet: a column `object` of things that are known already, and columns of answers about them.
 //!
-//! Unlike other tables it declares nothing: as a concept of its own, its rows would be the only objects for which a
-//! blank means unknown.
+//! Unlike other tables it declares nothing. If it declared a concept for its rows, a blank would mean unknown only for
+//! those objects.
 
 use super::body::{TableBody, TableColumn};
 use super::{facts, names};
@@ -36,7 +36,7 @@ pub fn recognise(body: &mut TableBody, job: &ImportJob) -> Result<bool> {
     Ok(true)
 }
 
-/// The first batch has the objects, and the last one the answers `none`.
+/// Reads the answers. The first batch has the objects, and the last has the absences from cells that say `none`.
 pub fn read(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Result<Imported> {
     let objects = names::objects(&body, job)?;
     let mut absences = FactBatch::new(job.scenario, job.source, Predicate::ABSENT);

@@ -12,7 +12,7 @@ use crate::model::{Atom, Datum, Result, Term, Value, message};
 const MAX_DEPTH: usize = 64;
 /// The most parts that an expression may have, with shared ones counted each time.
 const MAX_SIZE: usize = 100_000;
-/// An instant cannot be reasoned with: facts keep only its day, which other instants share.
+/// Why a literal with a time of day is not reasoned with: facts keep only its day, which other instants share.
 const INSTANT: &str = "a time of day";
 
 /// A property, or its inverse.
@@ -63,7 +63,7 @@ pub struct Classes<'a> {
     about: FxHashMap<(Value, (RdfVocabulary, &'static str)), Vec<Value>>,
     entries: Vec<ClassEntry>,
     ids: FxHashMap<ClassExpression, ClassId>,
-    /// `None` while the node is being read.
+    /// The class of each node read so far. `None` while the node is being read, to detect cycles.
     nodes: FxHashMap<Value, Option<ClassId>>,
     /// Where the axiom that is being read stands.
     pub line: u32,
@@ -94,7 +94,8 @@ impl<'a> Classes<'a> {
         self.entries.iter().map(|entry| &entry.class).enumerate()
     }
 
-    /// The predicate that stands for the class. That of an expression depends on its contents alone, so files agree on it.
+    /// The predicate that stands for the class. An expression's predicate depends only on its contents, so it is the
+    /// same in every file.
     pub fn name(&self, id: ClassId) -> Value {
         self.entries[id].name
     }
@@ -138,7 +139,7 @@ impl<'a> Classes<'a> {
         self.class_at(node, 0)
     }
 
-    /// What the node's own `owl:unionOf`, `owl:onProperty` or the like make it equal to.
+    /// The class expression that the node's own `owl:unionOf`, `owl:onProperty` or the like defines it as.
     pub fn definition(&mut self, node: Value, construct: &'static str, object: Value) -> Result<ClassId> {
         self.construct(node, construct, object, 0)
     }

@@ -7,21 +7,21 @@ use super::classes::{ClassExpression, ClassId, Classes, PropertyExpression};
 use crate::exchange::rdf::terms::is_blank;
 use crate::model::{Atom, Clause, Comparator, Declaration, Expr, Literal, Term, Value, Var};
 
-/// What became of the axiom that is being translated.
+/// How much of the current axiom could be translated.
 #[derive(Default)]
 pub struct AxiomCoverage {
     /// Whether any of it is now reasoned with.
     pub stated: bool,
-    /// The constructs in it that are not.
+    /// The constructs in it that are not reasoned with.
     pub gaps: BTreeSet<&'static str>,
 }
 
 #[derive(Default)]
 pub struct Clauses {
     pub declarations: BTreeMap<Declaration, u32>,
-    /// The `someValuesFrom` classes that objects are concluded to have, each with its line.
+    /// The `someValuesFrom` restrictions that occur in the heads of clauses, each with its line.
     pub concluded: BTreeMap<ClassId, u32>,
-    /// The classes that conditions test by a predicate of their own, and whether a clause defines it.
+    /// The class expressions that occur in the bodies of clauses, each with whether a clause defines its predicate.
     pub tested: BTreeMap<ClassId, bool>,
     pub outcome: AxiomCoverage,
     pub line: u32,
@@ -97,7 +97,7 @@ impl Clauses {
                 self.conclude(classes, &[body, &[step]].concat(), subject + 1, filler);
             }
             ClassExpression::Some(..) => {
-                // Datalog cannot make up the value, but it can remember that there is one.
+                // Datalog cannot invent the value, but it can record that one exists.
                 self.clause(Atom::new(classes.name(class), [it]), body.to_vec());
                 if !body.is_empty() {
                     self.concluded.entry(class).or_insert(self.line);
@@ -142,7 +142,7 @@ impl Clauses {
         Some(vec![Literal::Atom(atom)])
     }
 
-    /// Gives the class's own predicate a clause for each way to be in it. Says whether there is any.
+    /// Defines the class's predicate, with a clause for each way to be in the class. Returns whether there is any.
     fn define(&mut self, classes: &Classes, class: ClassId) -> bool {
         if self.tested.get(&class) == Some(&true) {
             return true;
@@ -174,7 +174,7 @@ impl Clauses {
     }
 }
 
-/// What `concept(it) :- body` is in the ontology's own terms, which learning can use.
+/// `concept(it) :- body` as a subconcept, domain or range declaration, if it is one. Learning can use those.
 fn plain_declaration(body: &[Literal], it: Term, concept: Value) -> Option<Declaration> {
     let [Literal::Atom(Atom { name, terms })] = body else { return None };
     match terms[..] {

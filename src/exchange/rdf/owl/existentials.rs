@@ -16,7 +16,7 @@ use crate::model::{Budget, Result};
 pub struct Told {
     pub parents: FxHashMap<ClassId, Vec<ClassId>>,
     pub parent_roles: FxHashMap<PropertyExpression, Vec<PropertyExpression>>,
-    /// A range is the domain of the inverse.
+    /// The domains of each role. A range is stored as the domain of the inverse role.
     pub domains: FxHashMap<PropertyExpression, Vec<ClassId>>,
     pub transitive: FxHashSet<PropertyExpression>,
 }

@@ -1,4 +1,7 @@
-//! What RDFS and OWL axioms mean, as far as Datalog can state it.
+//! Translates RDFS and OWL axioms into declarations and clauses, as far as Datalog can state them.
+//!
+//! `classes` reads class expressions, `clauses` translates inclusions between them, and `existentials` adds what
+//! follows from unnamed values. `axioms` tells which triples are axioms.
 
 mod axioms;
 mod classes;
@@ -20,7 +23,7 @@ use crate::model::{Atom, Datum, Declaration, Literal, Predicate, Quality, Result
 pub struct TranslatedAxioms {
     /// Each with its line.
     pub declarations: BTreeMap<Declaration, u32>,
-    /// By how far they are reasoned with, and their kind.
+    /// The axioms, counted by how fully they are reasoned with and by kind.
     pub axioms: BTreeMap<(Reasoning, String), AxiomTally>,
 }
 
@@ -43,9 +46,9 @@ impl Reasoning {
 
 pub struct AxiomTally {
     pub count: usize,
-    /// What the first few are about, unless they are reasoned with in full.
+    /// The subjects of the first few axioms, unless they are reasoned with in full.
     pub subjects: Vec<Value>,
-    /// Where the first stands.
+    /// The line of the first axiom.
     pub line: u32,
 }
 
@@ -182,8 +185,8 @@ impl AxiomReader<'_> {
                 self.told.transitive.extend([role, role.inverted()]);
                 Quality::Transitive
             }
-            // In OWL two values of a functional property are the same thing, not an error. Only a feature that
-            // Prentice itself exported was meant to refuse the second.
+            // In OWL, two values of a functional property are inferred to be the same thing; they are not an error. So
+            // only a feature that Prentice itself exported becomes single-valued.
             ((Owl, "FunctionalProperty"), _) if matches!(subject.datum(), Datum::Name(_)) => Quality::Single,
             ((Prentice, "OpenProperty"), _) => Quality::Open,
             ((Owl, name), _) if UNREASONED_TYPES.contains(&name) => return Ok(Some(term)),
@@ -231,7 +234,7 @@ impl AxiomReader<'_> {
                 .into_iter()
                 .for_each(|class| clauses.conclude(classes, &[member(restriction, 0)].map(Literal::Atom), 0, class));
         }
-        // Along a transitive role, the unnamed value of a named one counts too.
+        // For a transitive role r, `r some (r some C)` implies `r some C`, even if the last value is unnamed.
         for (restriction, line) in clauses.concluded.clone() {
             if let ClassExpression::Some(role, _) = *classes.get(restriction)
                 && told.transitive.contains(&role)
