@@ -63,7 +63,7 @@ test("markup and the language's own signs in a name stay text", () =>
 
     // Nor does a value in the address become part of a statement.
     await page.goto(`${bench.link.origin}/#/solve?task=inspect&object=${encodeURIComponent("york). ok(c")}`);
-    await page.getByRole("alert").waitFor();
+    assert.doesNotMatch(await page.getByRole("alert").innerText(), /\$p/);
     await bench.open("Console");
     await bench.type("Statements", "?- ok(?x).");
     await bench.press("Run");

@@ -134,7 +134,7 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     await page.getByRole("row", { name: /Canada is minor member of Allied Forces/ }).waitFor();
     await bench.look("object");
     await bench.follow("is minor member of");
-    await bench.sees("lower bound single state force, upper bound object");
+    await bench.sees("single state force so far, but perhaps any object");
     await bench.look("feature");
 
     await bench.open("Console");

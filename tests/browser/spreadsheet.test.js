@@ -45,12 +45,12 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
     await page.getByRole("checkbox", { name: "Learn from Colour" }).uncheck();
     await bench.look("learn");
     await bench.press("Learn");
-    await bench.sees("from 80 past decisions", bench.notice);
+    await bench.sees("80 of 80 past decisions", bench.notice);
     await bench.sees(/Ignored.*colour/, bench.notice);
 
     // Last in the file and in the alphabet, but the most doubtful.
     await bench.sees("19 decisions, the doubtful ones first");
-    assert.match(await decisions.first().innerText(), /zoe.*unknown.*income/s);
+    assert.match(await decisions.first().innerText(), /zoe\s+leans to refused\s+unknown.*income/s);
     await bench.look("decisions");
     await bench.press("Next");
     await bench.sees("16–19 of 19");
@@ -81,7 +81,7 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
       .selectOption("granted");
     await bench.look("questions");
     await bench.press("Save and learn again");
-    await bench.sees("from 82 past decisions", bench.notice);
+    await bench.sees("82 of 82 past decisions", bench.notice);
 
     await bench.follow("Columns");
     assert.equal(await page.getByRole("checkbox", { name: "Learn from Colour" }).isChecked(), false);
@@ -89,7 +89,7 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
     await bench.sees(/income [≥≤<>]/);
     await bench.look("learned");
     await page.locator("tr", { hasText: "income" }).getByRole("link").first().click();
-    await bench.sees("lower bound");
+    await bench.sees(/income [≥≤<>]/, page.locator("dl"));
     await bench.look("learned-rule");
 
     await bench.open("Spreadsheets");
@@ -147,12 +147,13 @@ test("later files keep the rows' names, and may replace values given by hand", (
     await bench.follow("Learned rules");
     await bench.follow("R1");
     await bench.press("Forget this rule");
-    await bench.sees("will decide no “next step”", bench.dialog);
+    await bench.sees(/next step of D-126.*vet \(sure\).*home \(guess\)/, bench.dialog);
     await bench.press("Forget it");
     await bench.open("Spreadsheets");
-    await bench.look("relearn");
-    await bench.press("Learn again");
-    await bench.sees("2 decisions");
+    await bench.sees(/D-126\s*home\s*guess/, bench.page.locator("tbody"));
+    await bench.follow("Columns");
+    await bench.press("Learn");
+    await bench.sees(/D-126\s*vet\s*sure/, bench.page.locator("tbody"));
 
     await bench.follow("Upload another");
     await bench.type("Each row is a", "pen");

@@ -110,3 +110,19 @@ fn arguments(text: &str) -> Vec<String> {
     }
     arguments
 }
+
+#[test]
+fn parts_keep_values_typed_and_take_only_the_catalogs_backticks_for_code() {
+    let abbreviations = Abbreviations::default();
+    let wording = Wording::new(&abbreviations);
+    let cause =
+        Message::new("sheet_ambiguous", vec![("sheets", Field::text("a`b")), ("option", Field::text("sheet 1"))]);
+    let parts = wording.parts(&Message::new("would_say", vec![("note", cause.into())]));
+    let code = serde_json::json!({"kind": "code", "text": "sheet 1"});
+    assert!(parts[1].as_str().is_some_and(|words| words.starts_with(char::is_uppercase)), "{parts:?}");
+    assert_eq!(parts[2], "\"a`b\"");
+    assert_eq!(parts[4..], [code, ".".into()]);
+
+    let parts = wording.parts(&Message::new("a_concept", vec![("concept", Value::name("old_firm").into())]));
+    assert_eq!((parts[0].as_str(), parts[1]["words"].as_str()), (Some("an "), Some("old firm")));
+}

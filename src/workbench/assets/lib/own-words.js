@@ -1,7 +1,8 @@
-// The pages' words for the messages that would tell their user what to type. No words leave a message out.
+// The pages' words for the messages that would tell their user what to type, or give a time in UTC.
+// An empty list leaves the message out.
 
 import { words } from "./terms.js";
-import { counted } from "./wording.js";
+import { counted, localTime } from "./wording.js";
 
 /** @type {(cells: {text: string}[]) => string} */
 const listed = (cells) => cells.map((cell) => cell.text).join(", ");
@@ -11,6 +12,16 @@ export const OWN_WORDS = {
   would_say: ({ note }) => [note],
   listed_condition: ({ when }) => [when],
   outcome_has_list: ({ record }) => [record],
+  decision_judged: ({ who, verdict, value, when, is_stale }) => [
+    who,
+    ` ${verdict} “${words(value)}” on ${localTime(when)}.`,
+    is_stale ? " The facts have changed since, so that no longer counts." : "",
+  ],
+  step_judged: ({ who, verdict, step, when, is_stale }) => [
+    `${who ?? "Past decisions"} ${verdict} `,
+    step,
+    ` on ${localTime(when)}${is_stale ? ", on facts that have changed since" : ""}`,
+  ],
   more_candidates: () => [],
   failure_goes_on: () => ["and so on"],
   task_has_steps: ({ count }) => [`The task does have ${counted(count, "step")}.`],

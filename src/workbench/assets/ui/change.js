@@ -27,5 +27,9 @@ export function report(replies, otherwise = "Saved.") {
 
 /** @param {{hint_message: Message | null}} reply */
 export function leavesException({ hint_message: hint }) {
-  return hint?.code === "hint_discover" || hint?.code === "hint_discover_more" || hint?.fields.exceptions > 0;
+  return (
+    hint?.code === "hint_discover" ||
+    hint?.code === "hint_discover_more" ||
+    (hint?.code === "hint_decide" && hint.fields.exceptions > 0)
+  );
 }

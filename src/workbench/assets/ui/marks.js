@@ -10,11 +10,11 @@ import { prose } from "./prose.js";
 /** @import { Child } from "../lib/dom.js" */
 
 /** @type {Record<string, string>} */
-const MEANINGS = {
+export const MEANINGS = {
   judged: "An expert accepted this",
   sure: "It is like the accepted cases",
-  plausible: "Nothing speaks against it, but it goes beyond the accepted cases",
-  unknown: "It hangs on a missing value",
+  plausible: "A rule gives it, but the accepted cases do not make it sure",
+  unknown: "It depends on a missing value",
   guess: "No rule applies, so this is a guess",
 };
 

@@ -2,10 +2,10 @@
 
 import { h } from "../lib/dom.js";
 import { OWN_WORDS } from "../lib/own-words.js";
-import { spaced } from "../lib/terms.js";
+import { isSame, spaced } from "../lib/terms.js";
 import { fileName, isFeature, taskWords } from "../lib/wording.js";
 
-/** @import { Atom, Cell } from "../lib/terms.js" */
+/** @import { Atom, Cell, Message } from "../lib/terms.js" */
 
 const SIGNS = new Map(Object.entries({ "<=": "≤", ">=": "≥", "!=": "≠" }));
 
@@ -15,13 +15,14 @@ const SIGNS = new Map(Object.entries({ "<=": "≤", ">=": "≥", "!=": "≠" }))
  */
 export const prose = (cell) => h("span", "", [cell ?? null].flat().flatMap(shown));
 
-/** @type {(cell: Cell) => (Node | string)[]} */
+/** @type {(cell: Cell | Cell[]) => (Node | string)[]} */
 function shown(cell) {
+  if (Array.isArray(cell)) return withCommas(cell);
   if (typeof cell === "string") return [SIGNS.get(cell) ?? fileName(cell)];
   if (cell === null || typeof cell !== "object") return [String(cell ?? "")];
   switch (cell.kind) {
     case "message":
-      return (OWN_WORDS[cell.code]?.(cell.fields) ?? cell.parts).flatMap(shown);
+      return (OWN_WORDS[cell.code]?.(cell.fields) ?? cell.parts).flatMap((part) => inMessage(part, cell));
     case "sentence":
       return cell.parts.flatMap((part) => (typeof part === "string" ? part : shown(part)));
     case "step":
@@ -49,6 +50,15 @@ function shown(cell) {
     default:
       return [cell.words];
   }
+}
+
+/**
+ * A feature's name is set apart, as it may read like a part of the sentence: `is a member of`.
+ * @type {(part: Cell, message: Message) => (Node | string)[]}
+ */
+function inMessage(part, { fields }) {
+  const isName = typeof part === "object" && part?.kind === "name";
+  return isName && (isFeature(part) || isSame(part, fields.feature)) ? [h("em", "", part.words)] : shown(part);
 }
 
 /** @type {(cells: Cell[]) => (Node | string)[]} */

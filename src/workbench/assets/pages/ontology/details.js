@@ -50,7 +50,7 @@ export async function featureDetails(chosen) {
   const said = (code) => shown.rows.filter(({ text }) => text.code === code).map(({ text }) => text.fields);
   const learned = (/** @type {string} */ code) =>
     said(code).map(({ lower, upper, is_settled }) =>
-      prose(is_settled ? lower : [lower, " so far; perhaps any ", upper]),
+      prose(is_settled ? [lower] : [lower, " so far, but perhaps any ", upper]),
     );
   return card(
     words(chosen),

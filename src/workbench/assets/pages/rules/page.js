@@ -52,7 +52,7 @@ export async function rulesPage(query) {
   }
   const listing = pagedTable(rules, [
     ["Rule", (row) => ruleLink(row.rule)],
-    ["Step", (row) => stepInWords(row.step)],
+    ["Step", (row) => [stepInWords(row.step), row.outcome && h("small", "", "When: ", prose(row.when))]],
     ["Origin", (row) => row.kind, "muted"],
     ["Accepted", (row) => row.accepted, "number"],
     ["Rejected", (row) => row.rejected, "number"],

@@ -3,12 +3,12 @@
 import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { say, typed } from "../../lib/statement.js";
-import { words } from "../../lib/terms.js";
+import { spaced, words } from "../../lib/terms.js";
 import { capitalised, counted } from "../../lib/wording.js";
 import { action } from "../../ui/controls.js";
 import { downloadButtons } from "../../ui/download.js";
 import { emptyState, noteList } from "../../ui/feedback.js";
-import { badge } from "../../ui/marks.js";
+import { MEANINGS, badge } from "../../ui/marks.js";
 import { prose } from "../../ui/prose.js";
 import { askForValue } from "../../ui/supply.js";
 import { pagedTable } from "../../ui/table.js";
@@ -18,6 +18,7 @@ import { review } from "./review.js";
 /** @import { Sheet } from "./page.js" */
 /** @typedef {{object: Value, value: Value | null, leaning: Value | null, confidence: string, rule: Cell, needs: Atom[]}} Decision */
 
+const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 const DOUBTFUL_FIRST = ["unknown", "guess", "plausible", "sure", "judged"];
 
 /** @param {Sheet} sheet */
@@ -25,11 +26,21 @@ export async function decisionsView(sheet) {
   const statement = say`decide ${typed(sheet.outcome.feature)} for ${typed(sheet.concept)}`;
   /** @type {import("../../lib/api.js").Reply<Decision>} */
   const { rows, messages } = await ask(say`${statement}.`);
-  if (rows.length === 0) return emptyState("Nothing is left to decide", `Every row has its ${sheet.outcome.column}.`);
+  if (rows.length === 0)
+    return emptyState(
+      "Nothing is left to decide",
+      `Every row has its ${spaced(sheet.outcome.column)}. Upload another file with the cases that are open.`,
+    );
   const byConfidence = Map.groupBy(rows, (row) => row.confidence);
   const levels = DOUBTFUL_FIRST.filter((level) => byConfidence.has(level));
   const tally = levels.map((level) =>
-    h("li", { "data-kind": level }, h("strong", "", byConfidence.get(level)?.length.toLocaleString()), level),
+    h(
+      "li",
+      { "data-kind": level },
+      h("strong", "", byConfidence.get(level)?.length.toLocaleString()),
+      level,
+      h("small", "", MEANINGS[level]),
+    ),
   );
   const reviewButton = (/** @type {Decision} */ row) =>
     action("Review", () => review(sheet.outcome, row), {
@@ -37,10 +48,10 @@ export async function decisionsView(sheet) {
       "aria-label": `Review ${words(row.object)}`,
     });
   const listing = pagedTable(
-    levels.flatMap((level) => byConfidence.get(level) ?? []),
+    levels.flatMap((level) => byConfidence.get(level)?.sort((a, b) => byName(a.object.words, b.object.words)) ?? []),
     [
       [capitalised(words(sheet.concept)), (row) => words(row.object)],
-      [capitalised(sheet.outcome.column), outcomeOf],
+      [capitalised(spaced(sheet.outcome.column)), outcomeOf],
       ["Confidence", (row) => badge(row.confidence)],
       ["Rule", (row) => row.value && prose(row.rule), "muted"],
       ["Needs", (row) => h("div", "row", row.needs.map(need))],

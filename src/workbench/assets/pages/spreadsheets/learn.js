@@ -4,7 +4,7 @@ import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { list, say, typed } from "../../lib/statement.js";
-import { has, isSame, words } from "../../lib/terms.js";
+import { has, isSame, spaced, words } from "../../lib/terms.js";
 import { capitalised } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { field, form, select, submit } from "../../ui/controls.js";
@@ -76,13 +76,17 @@ export async function learnedRulesView({ concept, outcome }) {
   const ofConcept = own.filter((rule) => isSame(rule.concept, concept));
   return card(
     `The rules for ${words(outcome.feature)}`,
-    h("p", "muted", "The first rule that fits applies. Written clauses and your own decisions go before them all."),
+    h(
+      "p",
+      "muted",
+      "The first rule that fits decides, unless you or a written clause has decided the case. An exception is a past case that the rule gets wrong.",
+    ),
     pagedTable(ofConcept.length > 0 ? ofConcept : own, [
       ["Rule", (rule) => ruleLink(rule.rule)],
       ["When", (rule) => prose(rule.when)],
-      [capitalised(outcome.column), (rule) => h("strong", "", prose(rule.value))],
+      [capitalised(spaced(outcome.column)), (rule) => h("strong", "", prose(rule.value))],
       ["Sure", (rule) => prose(rule.sure), "muted"],
-      ["Examples", (rule) => rule.examples, "number"],
+      ["Past cases", (rule) => rule.examples, "number"],
       ["Exceptions", (rule) => (rule.exceptions ? badge("exception", String(rule.exceptions)) : 0), "number"],
     ]),
     noteList(

@@ -101,7 +101,7 @@ export function optionLabel(option, otherLabels) {
   const [own, value] = [OPTIONS.find((one) => one.keyword === keyword), option.slice(keyword.length + 1)];
   const label = own?.label ?? (keyword === "column" ? COLUMN_TYPE : otherLabels[keyword]);
   const shown = typeof own?.input === "string" ? value : own?.input.find(([id]) => id === value)?.[1];
-  return label && `“${label}”${shown ? ` (${shown.replaceAll('"', "")})` : ""}`;
+  return label && `${own ? "the option " : ""}“${label}”${shown ? ` (${shown.replaceAll('"', "")})` : ""}`;
 }
 
 export function importOptions() {

@@ -4,7 +4,7 @@ import { ask, run } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { refresh } from "../../lib/router.js";
 import { say, typed } from "../../lib/statement.js";
-import { isSame, words } from "../../lib/terms.js";
+import { isSame, spaced, words } from "../../lib/terms.js";
 import { leavesException, report } from "../../ui/change.js";
 import { field, form, select, submit } from "../../ui/controls.js";
 import { openDialog } from "../../ui/dialog.js";
@@ -35,10 +35,11 @@ export function decisionStep({ feature }, object, value) {
 export function unlessDecided(outcome, steps, { shown, onKeep }, record) {
   const show = (/** @type {Step} */ step) => {
     const [object, value] = step.then[0].arguments.map(words);
-    return h("p", "", `${outcome.column} of ${object}: `, h("strong", "", value));
+    return h("p", "", `${spaced(outcome.column)} of ${object}: `, h("strong", "", value));
   };
-  const isInTheWay = (/** @type {import("../../ui/verdicts.js").Verdict} */ { step, verdict, same }) =>
-    verdict === "rejected" ? same : !same && !isSame(step.then[0].arguments[1], shown);
+  // Accepting one value rejects the rules' own. No person is named for that, and the acceptance stands for it here.
+  const isInTheWay = (/** @type {import("../../ui/verdicts.js").Verdict} */ { step, verdict, who, same }) =>
+    verdict === "rejected" ? same && typeof who === "string" : !same && !isSame(step.then[0].arguments[1], shown);
   return unlessOverruling(steps, { isInTheWay, onKeep, show }, record);
 }
 
@@ -70,7 +71,10 @@ export function review(outcome, decision) {
     words(decision.object),
     caseValues(decision.object),
     explanation(say`why ${typed(outcome.feature)}(${object}, _).`),
-    form(record, h("div", "form-row", field(`Your decision on ${outcome.column}`, element), submit("Record it"))),
+    form(
+      record,
+      h("div", "form-row", field(`Your decision on ${spaced(outcome.column)}`, element), submit("Record it")),
+    ),
   );
 }
 
