@@ -52,7 +52,7 @@ impl Component {
     }
 
     /// A short search, and an attempt to prove its result optimal. Most components need no more.
-    pub fn glance(&mut self, seed: u64, pace: Pace) -> Result<()> {
+    pub fn quick_pass(&mut self, seed: u64, pace: Pace) -> Result<()> {
         let size = self.graph.len();
         let order = if self.is_dense() {
             let children = if (ALWAYS_PROVED + 1..=proof::MAX_SEARCHED).contains(&size) { 4 * size } else { 0 };

@@ -190,18 +190,19 @@ impl PreferenceGraph {
                 pulls[item as usize][usize::from(link.pull < 0)] += size(link);
             }
         }
-        let urge = |[front, back]: [i128; 2]| if front == 0 || back == 0 { i128::MAX } else { front - back };
-        let mut queue: BinaryHeap<_> = self.items().map(|item| (urge(pulls[item as usize]), Reverse(item))).collect();
+        let priority = |[front, back]: [i128; 2]| if front == 0 || back == 0 { i128::MAX } else { front - back };
+        let mut queue: BinaryHeap<_> =
+            self.items().map(|item| (priority(pulls[item as usize]), Reverse(item))).collect();
         let (mut head, mut tail, mut placed) = (Vec::new(), Vec::new(), vec![false; self.len()]);
         while let Some((queued_urge, Reverse(item))) = queue.pop() {
-            if placed[item as usize] || queued_urge != urge(pulls[item as usize]) {
+            if placed[item as usize] || queued_urge != priority(pulls[item as usize]) {
                 continue;
             }
             placed[item as usize] = true;
             if pulls[item as usize][0] == 0 { &mut tail } else { &mut head }.push(item);
             for link in self.links(item).iter().filter(|link| !placed[link.other as usize]) {
                 pulls[link.other as usize][usize::from(link.pull > 0)] -= size(link);
-                queue.push((urge(pulls[link.other as usize]), Reverse(link.other)));
+                queue.push((priority(pulls[link.other as usize]), Reverse(link.other)));
             }
         }
         head.extend(tail.iter().rev());

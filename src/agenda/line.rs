@@ -11,7 +11,7 @@ use crate::model::Result;
 /// Barnett's FIND-AGENDA, from step 2: moves each item to its best place, in sweeps of alternating direction, until no
 /// move lowers the cost. Returns whether any item moved.
 pub(super) fn descend(graph: &PreferenceGraph, order: &mut [Item], pace: Pace) -> Result<bool> {
-    let mut line = Line::new(graph, order);
+    let mut line = LinearOrder::new(graph, order);
     let mut unsettled = vec![true; order.len()];
     let mut any_moved = false;
     for leftward in [false, true].into_iter().cycle() {
@@ -52,7 +52,7 @@ pub(super) fn anneal(
     pace: Pace,
 ) -> Result<()> {
     let mean = graph.mean_pull();
-    let mut line = Line::new(graph, order);
+    let mut line = LinearOrder::new(graph, order);
     for sweep in 0.. {
         let left = 1.0 - pace.progress(sweep, sweeps)?;
         if left <= 0.0 {
@@ -73,24 +73,24 @@ pub(super) fn anneal(
 }
 
 /// Invariant: no two neighbours share a point, and the points follow every hard arc.
-struct Line<'a> {
+struct LinearOrder<'a> {
     graph: &'a PreferenceGraph,
     points: Vec<u64>,
     neighbours: Vec<(u64, i64)>,
 }
 
-impl<'a> Line<'a> {
+impl<'a> LinearOrder<'a> {
     const SPACING: u64 = 1 << 31;
 
-    fn new(graph: &'a PreferenceGraph, order: &[Item]) -> Line<'a> {
-        let mut line = Line { graph, points: vec![0; order.len()], neighbours: Vec::new() };
+    fn new(graph: &'a PreferenceGraph, order: &[Item]) -> LinearOrder<'a> {
+        let mut line = LinearOrder { graph, points: vec![0; order.len()], neighbours: Vec::new() };
         line.space_evenly(order);
         line
     }
 
     /// The two ends of the gap between neighbours in which `item` costs least. On a tie, its present gap wins.
     fn best_gap(&mut self, item: Item, mut bonus: impl FnMut() -> i64) -> (u64, u64) {
-        let (mut first, mut last) = (0, (self.points.len() as u64 + 1) * Line::SPACING);
+        let (mut first, mut last) = (0, (self.points.len() as u64 + 1) * LinearOrder::SPACING);
         self.neighbours.clear();
         for link in self.graph.links(item) {
             let point = self.points[link.other as usize];
@@ -132,7 +132,7 @@ impl<'a> Line<'a> {
 
     fn space_evenly(&mut self, order: &[Item]) {
         for (place, &item) in (1..).zip(order) {
-            self.points[item as usize] = place * Line::SPACING;
+            self.points[item as usize] = place * LinearOrder::SPACING;
         }
     }
 }

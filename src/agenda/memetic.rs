@@ -67,10 +67,10 @@ struct Member {
 }
 
 /// A starting order, and the annealing to apply to it.
-type Seedling = (Vec<Item>, Annealing);
+type StartingPoint = (Vec<Item>, Annealing);
 
 impl Member {
-    fn new(matrix: &Matrix, (mut order, annealing): Seedling, rng: &mut Rng, pace: Pace) -> Member {
+    fn new(matrix: &Matrix, (mut order, annealing): StartingPoint, rng: &mut Rng, pace: Pace) -> Member {
         let score = matrix.improve(&mut order, annealing, rng, pace);
         let mut position = vec![0; order.len()];
         for (place, &item) in (0..).zip(&order) {
@@ -92,15 +92,15 @@ fn breed(
     count: usize,
     rng: &mut Rng,
     pace: Pace,
-    sow: impl Fn(&mut Rng) -> Seedling + Sync,
+    starting_point: impl Fn(&mut Rng) -> StartingPoint + Sync,
 ) -> Result<Vec<Member>> {
     pace.budget.advance(count as u64);
     let seeds: Vec<Rng> = (0..count).map(|_| rng.fork()).collect();
-    let grow = |mut rng| Ok((!pace.is_over()?).then(|| Member::new(matrix, sow(&mut rng), &mut rng, pace)));
+    let grow = |mut rng| Ok((!pace.is_over()?).then(|| Member::new(matrix, starting_point(&mut rng), &mut rng, pace)));
     seeds.into_par_iter().filter_map(|rng| grow(rng).transpose()).collect()
 }
 
-fn founder(start: &[Item], rng: &mut Rng) -> Seedling {
+fn founder(start: &[Item], rng: &mut Rng) -> StartingPoint {
     let mut order = start.to_vec();
     for place in 1..order.len() {
         order.swap(place, below(place + 1, rng));
@@ -110,7 +110,7 @@ fn founder(start: &[Item], rng: &mut Rng) -> Seedling {
 
 /// Crossover: copies the mother's order, and re-sorts a random window by the father's positions, or by a mixture of
 /// both parents'.
-fn child(mother: &Member, father: &Member, rng: &mut Rng) -> Seedling {
+fn child(mother: &Member, father: &Member, rng: &mut Rng) -> StartingPoint {
     let size = mother.order.len();
     let width = size / 4 + below(size / 2, rng);
     let middle = below(size, rng);

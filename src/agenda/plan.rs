@@ -108,8 +108,8 @@ impl<'a> AgendaPlanner<'a> {
         if open.is_empty() {
             return Ok(());
         }
-        let glance = pace.share(0.5);
-        open.par_iter_mut().try_for_each(|component| component.glance(seed, glance))?;
+        let quick_pass = pace.share(0.5);
+        open.par_iter_mut().try_for_each(|component| component.quick_pass(seed, quick_pass))?;
         open.retain(|component| !component.proved);
         let all_arcs: usize = open.iter().map(|component| component.graph.arc_count()).sum();
         if !pace.is_timed() {

@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use super::Outcome;
+use super::ExitResult;
 use super::arguments::Options;
 use crate::kb::KnowledgeBase;
 use crate::model::{Field, error};
 
-pub(super) fn check(files: &[String], strict: bool, options: &Options) -> Outcome {
+pub(super) fn check(files: &[String], strict: bool, options: &Options) -> ExitResult {
     let base = match options.store() {
         Some(path) if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) => super::open_store(path)?,
         // Refuse a missing store: a new, empty one would pass the check.

@@ -4,13 +4,13 @@ use std::io;
 use std::sync::Arc;
 
 use super::arguments::Options;
-use super::{Outcome, is_interactive, session, status};
+use super::{ExitResult, is_interactive, session, status};
 use crate::kb::{DEMO_SCRIPT, DemoFiles, KnowledgeBase, LocalFiles};
 use crate::render::{DIM, Format, STRONG, Screen, print};
 use crate::repl::Console;
 use crate::syntax::statement_end;
 
-pub(super) fn play(options: &Options) -> Outcome {
+pub(super) fn play(options: &Options) -> ExitResult {
     let session = session(&KnowledgeBase::in_memory(), options);
     session.borrow_mut().set_files(Arc::new(DemoFiles));
     let mut console = Console::new(session.clone(), options.format);

@@ -70,9 +70,9 @@ enum Failure {
     Io(io::Error),
 }
 
-type Outcome = Result<ExitCode, Failure>;
+type ExitResult = Result<ExitCode, Failure>;
 
-fn converse(files: &[String], options: &Options) -> Outcome {
+fn converse(files: &[String], options: &Options) -> ExitResult {
     let mut console = console(files, options)?;
     for path in files {
         if !console.has_failed() {
@@ -96,7 +96,7 @@ fn converse(files: &[String], options: &Options) -> Outcome {
     Ok(status(&console))
 }
 
-fn run(files: &[String], texts: &[String], options: &Options) -> Outcome {
+fn run(files: &[String], texts: &[String], options: &Options) -> ExitResult {
     let mut console = console(files, options)?;
     let only_input = ["-".to_owned()];
     for path in if files.is_empty() && texts.is_empty() { &only_input } else { files } {
@@ -110,7 +110,7 @@ fn run(files: &[String], texts: &[String], options: &Options) -> Outcome {
     Ok(status(&console))
 }
 
-fn completions(shell: clap_complete::Shell) -> Outcome {
+fn completions(shell: clap_complete::Shell) -> ExitResult {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "prentice", &mut script);
     print(&String::from_utf8_lossy(&script))?;

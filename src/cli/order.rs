@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use clap::{Args, ValueHint};
 use indicatif::{HumanCount, ProgressBar};
 
-use super::Outcome;
+use super::ExitResult;
 use super::arguments::Options;
 use crate::agenda::{Agenda, Effort, Item};
 use crate::exchange::{MAX_FILE_BYTES, Preferences, read_preferences};
@@ -44,7 +44,7 @@ pub(super) struct Order {
 }
 
 impl Order {
-    pub fn run(&self, options: &Options) -> Outcome {
+    pub fn run(&self, options: &Options) -> ExitResult {
         let (started, time) = (Instant::now(), self.time.map(|time| Duration::from_millis(time.into())));
         let limits =
             Limits { time: options.limits().time.saturating_add(time.unwrap_or_default()), ..options.limits() };

@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand, ValueEnum};
 use url::Url;
 
-use super::Outcome;
+use super::ExitResult;
 use super::arguments::Options;
 use crate::kb::{Access, KnowledgeBase};
 use crate::model::{Result, Table, error, message};
@@ -87,7 +87,7 @@ fn token_from_environment() -> Option<String> {
     env::var("PRENTICE_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty())
 }
 
-pub(super) fn serve(serving: &Serving, options: &Options) -> Outcome {
+pub(super) fn serve(serving: &Serving, options: &Options) -> ExitResult {
     let given = token_from_environment();
     let token = given.clone().map_or_else(new_token, Ok)?;
     let settings = Settings {
@@ -128,7 +128,7 @@ fn announce(address: SocketAddr, made_token: Option<&str>, options: &Options) ->
     print(&format!("Serving on {url}; {keeping}. Ctrl-C stops.\n{entrance}\n"))
 }
 
-pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> Outcome {
+pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> ExitResult {
     let folder = options.store().ok_or_else(|| error!(tokens_need_store))?;
     let file = TokenFile::of_store(&folder);
     let mut reply = Reply::default();

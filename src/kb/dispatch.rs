@@ -1,11 +1,6 @@
 //! Sends each statement to its command.
 //!
-//! To add a statement:
-//!
-//! 1. Parse it in `syntax`, and list it in `Statement::writes` if it changes anything.
-//! 2. Write its function in `commands`, and add an arm to `execute` here.
-//! 3. If it has rows, declare them in `results/rows.rs` and `results/output.rs`, and lay them out in `render/layout.rs`.
-//! 4. Give its messages their words in `render/messages/kb`, and it an example in `render/help.txt`.
+//! `docs/architecture.md` says how to add one.
 
 use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;

@@ -18,14 +18,14 @@ mod teaching;
 mod version_space;
 
 pub use discovery::{
-    Adopted, Answer, Candidate, CandidateKind, Reason, RuleImpact, Side, Subject, Suspicion, ValuePattern, adopt,
-    discover, lacking, smallest_cover, suspicions,
+    Adopted, AdoptionAnswer, Candidate, CandidateKind, CandidateReason, RuleImpact, Side, Subject, Suspicion,
+    ValuePattern, adopt, discover, lacking, smallest_cover, suspicions,
 };
 pub use rule_lists::{
     LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, questions, tallies,
 };
 pub use teaching::{
-    Example, Explanation, Judged, Taught, accept, edit_rule, enrol, explanations, forget_rule, forget_verdict, reject,
-    teach,
+    Example, Explanation, Judged, Taught, accept, add_earlier_rejections, edit_rule, explanations, forget_rule,
+    forget_verdict, reject, teach,
 };
 pub use version_space::{CaseEvaluator, CaseKey, Draft, Exception, Sign, exceptions};

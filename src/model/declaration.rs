@@ -53,8 +53,8 @@ pub enum Declaration {
         of: Value,
     },
     Clause(Arc<Clause>),
-    Task(Arc<Wording>),
-    Solution(Arc<Wording>),
+    Task(Arc<TaskWording>),
+    Solution(Arc<TaskWording>),
     /// A written rule.
     Rule(Arc<Rule>),
     Opinion(Arc<Opinion>),
@@ -125,7 +125,7 @@ pub enum Quality {
 
 /// The expert's sentence for a task or solution, with a placeholder for each parameter.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Wording {
+pub struct TaskWording {
     pub name: Value,
     pub parameters: Vec<Var>,
     pub template: Template,

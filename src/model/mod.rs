@@ -42,7 +42,7 @@ pub use case::{
     RecordedValue, Stamp, Verdict,
 };
 pub use change::{Change, Commit, Direction, Record, Renaming};
-pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, Wording};
+pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, TaskWording};
 pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
 pub use feature_schema::{FeatureSchema, Kinds};

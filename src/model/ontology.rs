@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Clause, Declaration, Direction, Origin, Predicate, Quality, Range, Source, TableLayout, Value, Wording};
+use super::{
+    Clause, Declaration, Direction, Origin, Predicate, Quality, Range, Source, TableLayout, TaskWording, Value,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Ontology {
@@ -229,7 +231,7 @@ impl Ontology {
 
     /// If `feature` is open only because it is a column, the concepts of its tables; otherwise none. Such a value can
     /// be missing only for an object that might be a row of one of these tables.
-    pub fn tables_confining(&self, feature: Value) -> Vec<Value> {
+    pub fn tables_with_column(&self, feature: Value) -> Vec<Value> {
         let is_table = |declaration: &&Declaration| matches!(declaration, Declaration::Table(_));
         let tables = || self.about(feature).filter(is_table).flat_map(|table| self.origins(table));
         let openers = self.origins(&Declaration::Quality { feature, quality: Quality::Open });
@@ -270,14 +272,14 @@ impl Ontology {
         clauses
     }
 
-    pub fn task(&self, name: Value) -> Option<&Wording> {
+    pub fn task(&self, name: Value) -> Option<&TaskWording> {
         self.about(name).find_map(|declaration| match declaration {
             Declaration::Task(wording) => Some(&**wording),
             _ => None,
         })
     }
 
-    pub fn solution(&self, name: Value) -> Option<&Wording> {
+    pub fn solution(&self, name: Value) -> Option<&TaskWording> {
         self.about(name).find_map(|declaration| match declaration {
             Declaration::Solution(wording) => Some(&**wording),
             _ => None,

@@ -80,7 +80,7 @@ impl Footprint<'_> {
             }
         }
         let reasoner = self.reasoner;
-        reasoner.binding_observations(case).any(|(observation, rule)| {
+        reasoner.observations_in_force(case).any(|(observation, rule)| {
             let reach = self.reach_into(rule);
             let bindings = observation.bindings.iter();
             let objects =

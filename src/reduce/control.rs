@@ -22,7 +22,7 @@ use crate::model::{
 
 /// The items to be ordered, with the names and facts by which opinions can refer to them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Slate {
+pub struct ItemsToOrder {
     items: usize,
     /// An item may go by several names or none, and a name may stand for several items.
     names: Vec<(Value, Item)>,
@@ -31,9 +31,9 @@ pub struct Slate {
     labels: Vec<Value>,
 }
 
-impl Slate {
-    pub fn of(names: impl IntoIterator<Item = Option<Value>>) -> Slate {
-        let mut slate = Slate::default();
+impl ItemsToOrder {
+    pub fn of(names: impl IntoIterator<Item = Option<Value>>) -> ItemsToOrder {
+        let mut slate = ItemsToOrder::default();
         for name in names {
             slate.names.extend(name.map(|name| (name, slate.items as Item)));
             slate.items += 1;
@@ -41,9 +41,9 @@ impl Slate {
         slate
     }
 
-    fn respelled(&self, spellings: &Spellings) -> Slate {
+    fn respelled(&self, spellings: &Spellings) -> ItemsToOrder {
         let spelled = |name| spellings.get(&name).map_or_else(|| vec![name], |all| all.iter().copied().collect());
-        let mut slate = Slate { items: self.items, ..Slate::default() };
+        let mut slate = ItemsToOrder { items: self.items, ..ItemsToOrder::default() };
         for &(name, item) in &self.names {
             slate.names.extend(spelled(name).into_iter().map(|name| (name, item)));
         }
@@ -61,13 +61,13 @@ impl Slate {
 
 /// A slate whose labels are replaced by one set of [`Spellings`]. Opinions that spell them alike share it.
 struct RespelledSlate {
-    slate: Slate,
+    slate: ItemsToOrder,
     named: FxHashMap<Value, Vec<Item>>,
     evaluator: Option<Evaluator>,
 }
 
 impl RespelledSlate {
-    fn of(slate: Slate) -> RespelledSlate {
+    fn of(slate: ItemsToOrder) -> RespelledSlate {
         let mut named = FxHashMap::<Value, Vec<Item>>::default();
         slate.names.iter().for_each(|&(name, item)| named.entry(name).or_default().push(item));
         RespelledSlate { slate, named, evaluator: None }
@@ -76,13 +76,13 @@ impl RespelledSlate {
 
 /// The primitive opinions about a slate, each traceable to its statement. The hard ones form no cycle.
 #[derive(Clone, Debug)]
-pub struct Weighing {
+pub struct WeighedOpinions {
     pub opinions: Opinions,
     /// Each statement, paired with the number of the first primitive opinion that it produced.
     statements: Vec<(usize, Arc<Opinion>)>,
 }
 
-impl Weighing {
+impl WeighedOpinions {
     /// The statement that gave a primitive opinion.
     pub fn statement(&self, number: usize) -> &Arc<Opinion> {
         &self.statements[self.statements.partition_point(|&(first, _)| first <= number) - 1].1
@@ -138,7 +138,7 @@ pub fn ranked_vars(opinion: &Opinion) -> Vec<Var> {
 
 /// Fails if the unconditional hard opinions (weight 1, no `when`) form a cycle.
 pub fn check_hard_opinions(ontology: &Ontology) -> Result<()> {
-    let mut weighing = Weighing { opinions: Opinions::default(), statements: Vec::new() };
+    let mut weighing = WeighedOpinions { opinions: Opinions::default(), statements: Vec::new() };
     let (mut numbers, mut names) = (FxHashMap::default(), Vec::new());
     for opinion in opinions_in(ontology).filter(|one| one.when.is_empty() && one.weight == Value::integer(1)) {
         let mut number = |term: &Term| {
@@ -158,9 +158,14 @@ pub fn check_hard_opinions(ontology: &Ontology) -> Result<()> {
 
 impl Reasoner {
     /// Evaluates the declared opinions on the slate. `name` gives an item's name for error messages.
-    pub fn weigh(&self, scenario: Scenario, slate: &Slate, name: impl Fn(Item) -> String) -> Result<Weighing> {
+    pub fn weigh(
+        &self,
+        scenario: Scenario,
+        slate: &ItemsToOrder,
+        name: impl Fn(Item) -> String,
+    ) -> Result<WeighedOpinions> {
         let (control, ontology) = (self.control(), self.knowledge.ontology());
-        let mut weighing = Weighing { opinions: Opinions::new(slate.items), statements: Vec::new() };
+        let mut weighing = WeighedOpinions { opinions: Opinions::new(slate.items), statements: Vec::new() };
         let mut views = BTreeMap::new();
         for (number, opinion) in control.opinions.iter().enumerate() {
             let RespelledSlate { slate, named, evaluator } = views
@@ -207,7 +212,7 @@ impl Reasoner {
     }
 
     /// Evaluates the declared opinions on the competing steps of one task.
-    pub fn weigh_steps(&self, scenario: Scenario, steps: &[Proposal]) -> Result<Weighing> {
+    pub fn weigh_steps(&self, scenario: Scenario, steps: &[Proposal]) -> Result<WeighedOpinions> {
         self.weigh(scenario, &self.control().slate_of(steps), |item| steps[item as usize].rule.name.to_string())
     }
 
@@ -236,7 +241,7 @@ impl Reasoner {
         self.control.get_or_init(|| Rc::new(Control::new(&self.knowledge.database))).clone()
     }
 
-    fn evaluator_with(&self, slate: &Slate, control: &Control, scenario: Scenario) -> Evaluator {
+    fn evaluator_with(&self, slate: &ItemsToOrder, control: &Control, scenario: Scenario) -> Evaluator {
         let mut batches = FxHashMap::default();
         let names = slate.names.iter().map(|&(name, _)| Fact::new(on_slate().name, [name]));
         for fact in names.chain(slate.facts.iter().cloned()) {
@@ -265,7 +270,7 @@ pub(super) struct Control {
     /// The step predicates that some condition reads. Facts are made only for these.
     step_predicates: Vec<StepPredicate>,
     /// The order found for each slate. Most tasks have equal slates, so few orders need planning.
-    orders: RefCell<FxHashMap<(Scenario, Slate), Vec<Item>>>,
+    orders: RefCell<FxHashMap<(Scenario, ItemsToOrder), Vec<Item>>>,
     /// Cached, because finding spellings may scan facts.
     spellings: RefCell<FxHashMap<SpellingsKey, Spellings>>,
 }
@@ -291,8 +296,8 @@ impl Control {
         self.spellings.borrow_mut().entry((opinion, scenario, labels.to_vec())).or_insert_with(find).clone()
     }
 
-    fn slate_of(&self, steps: &[Proposal]) -> Slate {
-        let mut slate = Slate::of(steps.iter().map(|step| Some(step.rule.name)));
+    fn slate_of(&self, steps: &[Proposal]) -> ItemsToOrder {
+        let mut slate = ItemsToOrder::of(steps.iter().map(|step| Some(step.rule.name)));
         for (item, step) in (0..).zip(steps).filter(|_| !self.step_predicates.is_empty()) {
             let name = step_name(item);
             slate.names.push((name, item));

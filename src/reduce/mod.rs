@@ -23,9 +23,10 @@ mod staleness;
 mod step_facts;
 mod tree;
 
-pub use control::{Slate, Weighing, check_hard_opinions, opinions_in, origins_of, ranked_vars};
+pub use control::{ItemsToOrder, WeighedOpinions, check_hard_opinions, opinions_in, origins_of, ranked_vars};
 pub use decision::{
-    Basis, CategoryRead, Decision, Form, Plan, Row, RowSource, RuleTest, Standing, Truth, conjoin, given, split_tests,
+    Basis, CategoryRead, Decision, Form, Plan, PlanRow, RowSource, RuleTest, Truth, VerdictEffect, conjoin, given,
+    split_tests,
 };
 pub use knowledge::Knowledge;
 pub use lowering::{Bound, condition_body, own_vars, rule_body, test_literal};

@@ -26,7 +26,7 @@ impl Reasoner {
                 return Ok(true);
             }
         }
-        for (observation, rule) in self.binding_observations(case) {
+        for (observation, rule) in self.observations_in_force(case) {
             if self.has_changed(case, observation, rule, scenario)? {
                 return Ok(true);
             }
@@ -36,7 +36,7 @@ impl Reasoner {
 
     /// The observations that can make the case stale, each with its rule. A verdict's observations under a learned
     /// list's rules are left out, because they are made again whenever the list changes.
-    pub(super) fn binding_observations<'c>(
+    pub(super) fn observations_in_force<'c>(
         &'c self,
         case: &'c Case,
     ) -> impl Iterator<Item = (&'c Observation, &'c Arc<Rule>)> {

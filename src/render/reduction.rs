@@ -10,14 +10,14 @@ use crate::model::{Cell, Row, Table};
 /// Each task's alternative steps, by the number of the step that asked for it, and the task.
 type Alternatives<'t> = HashMap<(String, String), Vec<Row<'t>>>;
 
-enum Node<'t> {
+enum TreeLine<'t> {
     Task { words: String, status: String, steps: Vec<Row<'t>> },
     Step { row: Row<'t>, is_alternative: bool },
 }
 
 /// A node that waits to be drawn, with what starts its first line and the lines below that.
 struct Branch<'t> {
-    node: Node<'t>,
+    node: TreeLine<'t>,
     first: String,
     below: String,
 }
@@ -34,30 +34,30 @@ impl Screen {
         }
         let tree = |root: Row| {
             let steps = alternatives.remove(&(String::new(), root.text("task"))).unwrap_or_default();
-            self.tree(Node::Task { words: root.text("task_text"), status: String::new(), steps }, &mut alternatives)
+            self.tree(TreeLine::Task { words: root.text("task_text"), status: String::new(), steps }, &mut alternatives)
         };
         roots.into_iter().map(tree).collect::<Vec<_>>().join("\n")
     }
 
-    fn tree<'t>(self, root: Node<'t>, alternatives: &mut Alternatives<'t>) -> String {
+    fn tree<'t>(self, root: TreeLine<'t>, alternatives: &mut Alternatives<'t>) -> String {
         let mut out = String::new();
         let mut waiting = vec![Branch { node: root, first: String::new(), below: String::new() }];
         while let Some(Branch { node, first, below }) = waiting.pop() {
-            let children: Vec<Node> = match node {
-                Node::Task { words, status, steps } => {
+            let children: Vec<TreeLine> = match node {
+                TreeLine::Task { words, status, steps } => {
                     let rest = if steps.is_empty() { format!("{below}  ") } else { format!("{below}│ ") };
                     out += &self.task(&first, &rest, &words, &status);
                     steps
                         .into_iter()
                         .enumerate()
-                        .map(|(nth, row)| Node::Step { row, is_alternative: nth > 0 })
+                        .map(|(nth, row)| TreeLine::Step { row, is_alternative: nth > 0 })
                         .collect()
                 }
-                Node::Step { row, is_alternative } => {
+                TreeLine::Step { row, is_alternative } => {
                     out += &self.step(&first, &format!("{below}│ "), row, is_alternative);
                     let results =
                         row.texts("then").into_iter().zip(row.texts("then_text")).zip(row.texts("then_status"));
-                    let task = |((task, words), status)| Node::Task {
+                    let task = |((task, words), status)| TreeLine::Task {
                         words,
                         status,
                         steps: alternatives.remove(&(row.text("n"), task)).unwrap_or_default(),

@@ -12,7 +12,7 @@ const LONGEST_CELL: usize = 1000;
 const NARROWEST: usize = 24;
 const GAP: u16 = 2;
 
-struct Column {
+struct ColumnLayout {
     header: String,
     texts: Vec<String>,
     is_numeric: bool,
@@ -27,13 +27,14 @@ impl Screen {
             Some(names) => names.iter().filter_map(position).filter(is_used).collect(),
             None => (0..table.columns.len()).collect(),
         };
-        let column = |source: usize| Column {
+        let column = |source: usize| ColumnLayout {
             header: printable(&table.columns[source]).into(),
             texts: rows.iter().map(|row| self.cell(&row[source]).replace('\n', "\\n")).collect(),
             is_numeric: rows.iter().all(|row| matches!(row[source], Cell::Number(_) | Cell::Float(_) | Cell::Null)),
         };
-        let columns: Vec<Column> = shown.into_iter().map(column).collect();
-        let Some(width) = self.width.filter(|&width| columns.iter().map(Column::least_width).sum::<usize>() > width)
+        let columns: Vec<ColumnLayout> = shown.into_iter().map(column).collect();
+        let Some(width) =
+            self.width.filter(|&width| columns.iter().map(ColumnLayout::least_width).sum::<usize>() > width)
         else {
             return self.grid(&columns.iter().collect::<Vec<_>>()).concat();
         };
@@ -56,7 +57,7 @@ impl Screen {
     }
 
     /// The lines of a table, each with its line end.
-    fn grid(self, columns: &[&Column]) -> Vec<String> {
+    fn grid(self, columns: &[&ColumnLayout]) -> Vec<String> {
         let mut grid = comfy_table::Table::new();
         grid.load_style(TableStyle::new().header_separator(LineStyle::none().fill('─'))).force_no_tty();
         grid.set_header(columns.iter().map(|column| &column.header));
@@ -112,7 +113,7 @@ impl Screen {
     }
 }
 
-impl Column {
+impl ColumnLayout {
     fn width(&self) -> usize {
         padded_width(self.texts.iter().chain([&self.header]).map(String::as_str))
     }

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use super::dialogue::{Asked, Dialogue, Stop};
-use super::range::Range;
+use super::range::AllowedValues;
 use super::typed::{AsTyped, printer};
 use crate::model::{Cell, ErrorKind, Fact, Kind, Predicate, Result, Row, Value, error, message};
 use crate::render::{DIM, PLAIN, STRONG, print};
 use crate::syntax::{Adoption, parse_value};
 
 /// What the expert says of one object.
-enum Answer {
+enum ObjectAnswer {
     Facts(Vec<Fact>),
     /// No more questions.
     Done,
@@ -112,7 +112,7 @@ impl Dialogue<'_> {
                     }
                 }
             };
-            let Answer::Facts(given) = answer else { break };
+            let ObjectAnswer::Facts(given) = answer else { break };
             let values = given.iter().filter(|fact| fact.name == name).filter_map(|fact| fact.values.get(1));
             spellings.extend(values.map(|&value| printer().value(value)));
             facts.extend(given);
@@ -126,8 +126,8 @@ impl Dialogue<'_> {
         if facts.is_empty() && !questions.is_empty() { Err(Stop::Left) } else { Ok(facts) }
     }
 
-    fn check_answer(&self, adoption: &Adoption, range: &Range, answer: &Answer) -> Result<()> {
-        let Answer::Facts(facts) = answer else { return Ok(()) };
+    fn check_answer(&self, adoption: &Adoption, range: &AllowedValues, answer: &ObjectAnswer) -> Result<()> {
+        let ObjectAnswer::Facts(facts) = answer else { return Ok(()) };
         let Some(fact) = facts.iter().find(|fact| fact.predicate() != Predicate::ABSENT) else { return Ok(()) };
         self.check_range(range, fact.values[1], &statement(&Adoption { facts: facts.clone(), ..adoption.clone() }))
     }
@@ -143,7 +143,7 @@ impl Dialogue<'_> {
     }
 
     /// Asks for one object's value. `spellings` are the values that other objects have.
-    fn ask_value(&mut self, feature: Value, row: Row, count: &str, spellings: &[String]) -> Asked<Answer> {
+    fn ask_value(&mut self, feature: Value, row: Row, count: &str, spellings: &[String]) -> Asked<ObjectAnswer> {
         let object = typed_value(row, "object")?;
         let likely = row.texts("related");
         let offer = if likely.is_empty() { String::new() } else { format!("; Tab offers {}", likely.join(", ")) };
@@ -151,10 +151,10 @@ impl Dialogue<'_> {
         let prompt = format!("{}({}, ?)> ", printer().value(feature), row.text("object"));
         self.ask(&prompt, &likely, |answer| {
             Ok(match answer.to_lowercase().as_str() {
-                "" | "skip" => Answer::Facts(Vec::new()),
-                "done" => Answer::Done,
-                "none" => Answer::Facts(vec![Fact::absence(feature, object)]),
-                _ => Answer::Facts(vec![Fact::new(
+                "" | "skip" => ObjectAnswer::Facts(Vec::new()),
+                "done" => ObjectAnswer::Done,
+                "none" => ObjectAnswer::Facts(vec![Fact::absence(feature, object)]),
+                _ => ObjectAnswer::Facts(vec![Fact::new(
                     feature,
                     [object, given_value(answer, &[&likely[..], spellings].concat())?],
                 )]),
@@ -163,7 +163,7 @@ impl Dialogue<'_> {
     }
 
     /// Asks whether an object is in a concept, or a pair in a relation.
-    fn ask_whether(&mut self, name: Value, row: Row, count: &str) -> Asked<Answer> {
+    fn ask_whether(&mut self, name: Value, row: Row, count: &str) -> Asked<ObjectAnswer> {
         let object = typed_value(row, "object")?;
         let other = (*row.cell("other") != Cell::Null).then(|| typed_value(row, "other")).transpose()?;
         let fact = Fact::new(name, [object].into_iter().chain(other));
@@ -171,10 +171,10 @@ impl Dialogue<'_> {
         self.say(DIM, &format!("{count}, from an {}", row.text("side")))?;
         self.ask(&format!("{}? ", printer().fact(&fact)), &["yes", "no"].map(str::to_owned), |answer| {
             Ok(match (answer.to_lowercase().as_str(), yes_or_no(answer)) {
-                ("" | "skip", _) => Answer::Facts(Vec::new()),
-                ("done", _) => Answer::Done,
-                (_, Some(true)) => Answer::Facts(vec![fact.clone()]),
-                (_, Some(false)) => Answer::Facts(denial.iter().cloned().collect()),
+                ("" | "skip", _) => ObjectAnswer::Facts(Vec::new()),
+                ("done", _) => ObjectAnswer::Done,
+                (_, Some(true)) => ObjectAnswer::Facts(vec![fact.clone()]),
+                (_, Some(false)) => ObjectAnswer::Facts(denial.iter().cloned().collect()),
                 _ => return Err(error!(answer_yes_no_or_skip)),
             })
         })

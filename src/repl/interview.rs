@@ -9,7 +9,7 @@ use super::typed::printer;
 use crate::model::{Result, Row, Value, error};
 use crate::render::{DIM, PLAIN, STRONG, print};
 
-enum Answer {
+enum InterviewAnswer {
     Value(Value),
     Absent,
     Skip,
@@ -79,18 +79,18 @@ impl Dialogue<'_> {
         self.say(DIM, &format!("  ({}{likely})", row.text("reason")))?;
         let read = |answer: &str| match answer.to_lowercase().as_str() {
             word if choices.iter().any(|choice| choice.to_lowercase() == word) => {
-                fitting_value(answer, row, is_outcome).map(Answer::Value)
+                fitting_value(answer, row, is_outcome).map(InterviewAnswer::Value)
             }
-            "" | "skip" => Ok(Answer::Skip),
-            "done" | "quit" => Ok(Answer::Done),
-            "none" if !is_outcome => Ok(Answer::Absent),
-            _ => fitting_value(answer, row, is_outcome).map(Answer::Value),
+            "" | "skip" => Ok(InterviewAnswer::Skip),
+            "done" | "quit" => Ok(InterviewAnswer::Done),
+            "none" if !is_outcome => Ok(InterviewAnswer::Absent),
+            _ => fitting_value(answer, row, is_outcome).map(InterviewAnswer::Value),
         };
         Ok(match self.ask(&format!("{feature}> "), &choices, read)? {
-            Answer::Value(value) => Some(format!("{feature}({subject}, {}).", printer().value(value))),
-            Answer::Absent => Some(format!("no {feature}({subject}).")),
-            Answer::Skip => None,
-            Answer::Done => return Err(Stop::Left),
+            InterviewAnswer::Value(value) => Some(format!("{feature}({subject}, {}).", printer().value(value))),
+            InterviewAnswer::Absent => Some(format!("no {feature}({subject}).")),
+            InterviewAnswer::Skip => None,
+            InterviewAnswer::Done => return Err(Stop::Left),
         })
     }
 }

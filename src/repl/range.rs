@@ -5,7 +5,7 @@ use super::typed::printer;
 use crate::model::{Error, Result, Value, error};
 
 /// What a feature's values must be.
-pub(super) struct Range {
+pub(super) struct AllowedValues {
     pub kinds: Vec<String>,
     /// As they would be typed.
     concepts: Vec<String>,
@@ -13,17 +13,17 @@ pub(super) struct Range {
 
 impl Dialogue<'_> {
     /// The combined range of `features`. A new feature has no range.
-    pub(super) fn range_of(&self, features: impl IntoIterator<Item = Value>) -> Result<Range> {
+    pub(super) fn range_of(&self, features: impl IntoIterator<Item = Value>) -> Result<AllowedValues> {
         let typed = Vec::from_iter(features.into_iter().map(|feature| printer().value(feature)));
         let table = self.consult("features.")?.table;
         let rows = table.rows.iter().map(|cells| table.row(cells)).filter(|row| typed.contains(&row.text("typed")));
         let (kinds, concepts) = rows.flat_map(|row| row.texts("range")).partition(|range| advice(range).is_some());
-        Ok(Range { kinds, concepts })
+        Ok(AllowedValues { kinds, concepts })
     }
 
     /// Fails if `value` is outside the range. `statement` is the one that would store it: only trying that shows
     /// whether the value has the right concept in the scenario that it would go to.
-    pub(super) fn check_range(&self, range: &Range, value: Value, statement: &str) -> Result<()> {
+    pub(super) fn check_range(&self, range: &AllowedValues, value: Value, statement: &str) -> Result<()> {
         if let Some(advice) =
             range.kinds.iter().filter(|&kind| *kind != value.kind().to_string()).find_map(|kind| advice(kind))
         {

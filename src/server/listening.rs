@@ -68,11 +68,11 @@ impl Server {
 
     /// Answers until `stop` completes, and then finishes the requests that are in flight.
     pub fn run(self, stop: impl Future<Output = ()>) {
-        let patience = self.app.settings.limits.time.saturating_add(GRACE);
+        let timeout = self.app.settings.limits.time.saturating_add(GRACE);
         let idle = self.app.settings.idle_time;
         self.runtime.block_on(async {
             let open = connections::answer(self.listener, routes::router(self.app), idle, stop).await;
-            tokio::time::timeout(patience, open.shutdown()).await.ok();
+            tokio::time::timeout(timeout, open.shutdown()).await.ok();
         });
     }
 }

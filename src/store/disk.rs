@@ -30,7 +30,7 @@ pub(super) struct Disk {
     checkpoint: u64,
     replay: Replay,
     /// While the log is no larger than this, it needs no compaction, so its contents need not be measured.
-    roomy: u64,
+    compact_above: u64,
     was_upgraded: bool,
 }
 
@@ -43,7 +43,7 @@ impl Disk {
             directory.adopt_upgraded_log()?;
         }
         if head.seal != Some(directory.checksum()?) {
-            rehearse(&directory, head)?;
+            recover_a_copy(&directory, head)?;
         }
         directory.write_head(Head { seal: None, ..head })?;
         if was_upgraded {
@@ -70,7 +70,16 @@ impl Disk {
         }
         let path = path.to_owned();
         Ok((
-            Disk { log: Some(log), directory, path, last, checkpoint, replay, roomy: SPARE_BYTES, was_upgraded },
+            Disk {
+                log: Some(log),
+                directory,
+                path,
+                last,
+                checkpoint,
+                replay,
+                compact_above: SPARE_BYTES,
+                was_upgraded,
+            },
             changes,
         ))
     }
@@ -151,10 +160,10 @@ impl Disk {
     /// Compacts the log if it is mostly dead pages. Small commits leave those faster than sled reuses them.
     fn compact_if_sparse(&mut self) -> Result<(), Fault> {
         let size = self.log()?.file_bytes()?;
-        if size > self.roomy {
-            self.roomy = SPARE_BYTES + MOST_SPARSE * self.log()?.content_bytes()?;
+        if size > self.compact_above {
+            self.compact_above = SPARE_BYTES + MOST_SPARSE * self.log()?.content_bytes()?;
         }
-        if size <= self.roomy {
+        if size <= self.compact_above {
             return Ok(());
         }
         let compacted = self.log.take().map_or(Ok(()), Log::compact);
@@ -238,7 +247,7 @@ pub(super) fn write_commit(log: &mut Log, commit: &Commit) -> Result<(), Fault> 
 
 /// A dry run of recovery: lets sled open a copy of the store, and checks its records before sled may touch the
 /// original.
-fn rehearse(directory: &Directory, head: Head) -> Result<(), Fault> {
+fn recover_a_copy(directory: &Directory, head: Head) -> Result<(), Fault> {
     if head.acknowledged == 0 {
         return Ok(());
     }

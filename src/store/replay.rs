@@ -25,7 +25,7 @@ impl Replay {
     pub(super) fn from_checkpoint(state: &[Change]) -> Replay {
         let mut replay = Replay::default();
         replay.add_commit(state);
-        replay.forgive();
+        replay.reset_waste();
         replay
     }
 
@@ -49,7 +49,7 @@ impl Replay {
         }
     }
 
-    pub(super) fn forgive(&mut self) {
+    pub(super) fn reset_waste(&mut self) {
         self.waste = 0;
     }
 

@@ -206,7 +206,7 @@ impl<'a> TokenReader<'a> {
             _ => message!(as_typed, text = Field::Code(clip(self.written(), 40))),
         };
         let near = if self.at(Tok::Word) { near_words(self.written(), tried.iter().copied()) } else { Vec::new() };
-        let hint = self.habit().filter(|_| near.is_empty());
+        let hint = self.foreign_token_hint().filter(|_| near.is_empty());
         let on_new_line = self.source.text[self.previous.end..self.token.start].contains('\n');
         let could_end = what.is_some_and(|what| matches!(what.code(), "want_full_stop" | "want_if_or_full_stop"));
         if near.is_empty() && hint.is_none() && on_new_line && could_end {
@@ -216,7 +216,7 @@ impl<'a> TokenReader<'a> {
     }
 
     /// A hint for a token that comes from another language or a word processor, such as `==` or a curly quote.
-    fn habit(&self) -> Option<Message> {
+    fn foreign_token_hint(&self) -> Option<Message> {
         let touches_name = self.previous.kind == Tok::Word && self.previous.end == self.token.start;
         let write = |fix: &str| message!(hint_write, fix = Field::Code(fix.to_owned()));
         Some(match self.written() {

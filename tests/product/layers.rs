@@ -47,6 +47,17 @@ fn no_module_imports_what_it_must_never_know() {
     }
 }
 
+#[test]
+fn every_source_file_that_the_tour_names_is_there() {
+    let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
+    let quoted = page.split('`').skip(1).step_by(2);
+    let paths = Vec::from_iter(quoted.filter(|text| text.contains('/') && !text.contains(['*', ' '])));
+    assert!(paths.len() > 20, "{paths:?}");
+    for path in paths {
+        assert!(root().join("src").join(path).exists() || root().join(path).exists(), "{path} is gone");
+    }
+}
+
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }

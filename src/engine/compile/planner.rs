@@ -12,7 +12,7 @@ use super::statistics::Statistics;
 use crate::engine::plan::aggregate::Aggregation;
 use crate::engine::plan::estimate::Estimate;
 use crate::engine::plan::operations::{
-    Op, Operand, Pattern, Plan, PlanOrigin, Register, Scan, ScanSource, SegmentScan, VarRegisters,
+    AtomMatcher, JoinPlan, Op, Operand, PlanOrigin, Register, Scan, ScanSource, SegmentScan, VarRegisters,
 };
 use crate::engine::rules::mask::{Mask, all_columns};
 use crate::engine::rules::reading::Reading;
@@ -57,7 +57,7 @@ impl<'a> Planner<'a> {
         mut scope: VarRegisters,
         wanted: &[Term],
         reading: Reading,
-    ) -> Result<Plan> {
+    ) -> Result<JoinPlan> {
         let (order, shared) = self.order(&mut body, &scope.keys().copied().collect(), wanted, reading)?;
         let mut ops = Vec::with_capacity(order.len());
         scope.reserve(body.len());
@@ -70,7 +70,7 @@ impl<'a> Planner<'a> {
                 aggregation.is_output = outputs.contains(&aggregation.result);
             }
         }
-        Ok(Plan::new(ops, outputs, Rc::new(PlanOrigin { clause: self.clause.clone(), body, scope })))
+        Ok(JoinPlan::new(ops, outputs, Rc::new(PlanOrigin { clause: self.clause.clone(), body, scope })))
     }
 
     /// Returns the order in which to run the body, and the variables that are outputs or occur in several subgoals. The
@@ -93,8 +93,8 @@ impl<'a> Planner<'a> {
     }
 
     /// The pattern for an atom's terms. It binds the `wanted` variables that have no value yet.
-    pub fn pattern(&mut self, terms: &[Term], scope: &mut VarRegisters, wanted: impl Fn(Var) -> bool) -> Pattern {
-        let mut pattern = Pattern::default();
+    pub fn pattern(&mut self, terms: &[Term], scope: &mut VarRegisters, wanted: impl Fn(Var) -> bool) -> AtomMatcher {
+        let mut pattern = AtomMatcher::default();
         for (column, &term) in terms.iter().enumerate() {
             let register = match term {
                 Term::Value(value) => self.constant(value),
@@ -167,7 +167,7 @@ impl<'a> Planner<'a> {
                 }
                 Literal::Atom(atom) => match self.catalog.derived_for(atom, reading) {
                     Some(derived) => {
-                        let free = Pattern { key: Vec::new(), ..pattern.clone() };
+                        let free = AtomMatcher { key: Vec::new(), ..pattern.clone() };
                         let place = |column| (!pattern.mask & all_columns(column)).count_ones() as usize;
                         ScanSource::Derived(derived, free.moved(place))
                     }
@@ -185,13 +185,13 @@ impl<'a> Planner<'a> {
 
     /// Whether the stated rows are enough. A transitive feature with one end ignored, as in `above(?x, _)`, needs
     /// no closure.
-    fn is_met_by_one_step(&self, atom: &Atom, pattern: &Pattern, reading: Reading) -> bool {
+    fn is_met_by_one_step(&self, atom: &Atom, pattern: &AtomMatcher, reading: Reading) -> bool {
         reading != Reading::Possible
             && pattern.key.len() + pattern.binds.len() + pattern.repeats.len() < atom.terms.len()
             && self.catalog.database.schema().definition(atom.predicate()).is_closure()
     }
 
-    fn stored(&self, predicate: Predicate, pattern: &Pattern) -> ScanSource {
+    fn stored(&self, predicate: Predicate, pattern: &AtomMatcher) -> ScanSource {
         let view = self.catalog.view(predicate);
         let parts = view.parts.iter().map(|(segment, mapping)| {
             let name_column = if let Mapping::Column(column) = *mapping { Some(column) } else { None };

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::engine::plan::aggregate::PossibleTuples;
-use crate::engine::plan::operations::{Plan, VarRegisters};
+use crate::engine::plan::operations::{JoinPlan, VarRegisters};
 use crate::engine::rules::reading::Reading;
 use crate::engine::schema::definition::Mapping;
 use crate::engine::storage::database::Database;
@@ -14,7 +14,7 @@ pub fn possible_tuples(
     database: &Database,
     aggregate: &Aggregate,
     scope: &VarRegisters,
-    tuples: Plan,
+    tuples: JoinPlan,
 ) -> PossibleTuples {
     let schema = database.schema();
     // Use only features that are not derived, because `single` and ranges are enforced only on stated values.

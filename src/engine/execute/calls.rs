@@ -36,8 +36,8 @@ impl Evaluator {
         }
         let meter = &self.meter;
         // A table with unknown values in it cannot be searched by key.
-        if derived.reading != Reading::Possible && derived.spent.get() >= derived.patience.get() {
-            derived.patience.set(2 * derived.spent.get());
+        if derived.reading != Reading::Possible && derived.spent.get() >= derived.retry_at.get() {
+            derived.retry_at.set(2 * derived.spent.get());
             if let Some(table) = meter.attempt(derived.spent.get(), || self.derive_whole(derived))? {
                 return Ok(CallResult::Whole(table));
             }

@@ -8,7 +8,7 @@ use super::calls::CallResult;
 use super::fixpoint::FixpointRun;
 use super::frame::PlanFrame;
 use crate::engine::plan::derived::DerivedPredicate;
-use crate::engine::plan::operations::{LOOPS, Op, Pattern, Plan, Register, Scan, ScanSource, SegmentScan};
+use crate::engine::plan::operations::{AtomMatcher, JoinPlan, LOOPS, Op, Register, Scan, ScanSource, SegmentScan};
 use crate::engine::storage::index::CandidateRows;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Kind, Result, Value, Values};
@@ -25,7 +25,7 @@ pub struct Cursor<'a> {
 pub struct Iterations<'c, 'a> {
     /// `None` where the plan has fewer loops than crepe nests. Such a spare level runs exactly once.
     cursor: Option<&'c mut Cursor<'a>>,
-    plan: Option<&'a Plan>,
+    plan: Option<&'a JoinPlan>,
 }
 
 /// The matches that an operation has not given yet.
@@ -34,10 +34,10 @@ pub enum Matches<'a> {
     Once,
     /// The segment being read, its remaining rows, and the later segments.
     Stored(&'a SegmentScan, CandidateRows<'a>, &'a [SegmentScan]),
-    Whole(&'a Pattern, &'a Rows, CandidateRows<'a>),
-    Answers(&'a Pattern, Range<usize>, Rc<Rows>),
+    Whole(&'a AtomMatcher, &'a Rows, CandidateRows<'a>),
+    Answers(&'a AtomMatcher, Range<usize>, Rc<Rows>),
     /// Rows of a local relation: their values in one slice, and the width of a row.
-    Local(&'a Pattern, Range<usize>, Ref<'a, [Value]>, usize),
+    Local(&'a AtomMatcher, Range<usize>, Ref<'a, [Value]>, usize),
     Solutions(&'a [Register], Range<usize>, Box<Rows>),
 }
 
@@ -50,7 +50,7 @@ impl<'a> Cursor<'a> {
 
     /// Starts one loop of the plan. `inside` is the number of loops nested in it.
     #[inline]
-    pub fn open<'c>(&'c mut self, plan: &'a Plan, inside: usize) -> Iterations<'c, 'a> {
+    pub fn open<'c>(&'c mut self, plan: &'a JoinPlan, inside: usize) -> Iterations<'c, 'a> {
         if self.run.first_loop + inside >= plan.loops.len() {
             return Iterations { cursor: None, plan: Some(plan) };
         }
@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
         Iterations { cursor: Some(self), plan: Some(plan) }
     }
 
-    fn start(&mut self, plan: &'a Plan, depth: usize) {
+    fn start(&mut self, plan: &'a JoinPlan, depth: usize) {
         let (at, frame) = (plan.loops[depth], &self.run.frame);
         self.tests = at + 1..plan.loops.get(depth + 1).copied().unwrap_or(plan.ops.len());
         let opened = match &plan.ops[at] {
@@ -74,7 +74,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn turn(&mut self, plan: &Plan) -> Option<()> {
+    fn turn(&mut self, plan: &JoinPlan) -> Option<()> {
         let (run, frame) = (self.run, &self.run.frame);
         while !run.halted.get() && self.matches.advance(frame) {
             run.or_halt(frame.evaluator.meter.spend(1))?;
@@ -151,8 +151,8 @@ impl<'a> Matches<'a> {
     fn of_call(
         frame: &PlanFrame<'a>,
         derived: &'a DerivedPredicate,
-        pattern: &'a Pattern,
-        free: &'a Pattern,
+        pattern: &'a AtomMatcher,
+        free: &'a AtomMatcher,
     ) -> Result<Self> {
         Ok(match frame.evaluator.call(derived, pattern.mask, &frame.key(pattern).collect::<Values>())? {
             CallResult::Whole(table) => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::frame::PlanFrame;
-use crate::engine::plan::operations::{Op, Plan, Register};
+use crate::engine::plan::operations::{JoinPlan, Op, Register};
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::Subgoal;
 use crate::model::{Binding, Circumstances, Error, Literal, Value};
@@ -14,7 +14,7 @@ const FUEL: u64 = 1_000_000;
 impl PlanFrame<'_> {
     /// Adds the clause and the row to an error in the plan's operation `at`.
     #[cold]
-    pub fn locate(&self, plan: &Plan, at: usize, error: Error) -> Error {
+    pub fn locate(&self, plan: &JoinPlan, at: usize, error: Error) -> Error {
         match (&plan.ops[at], error.circumstances()) {
             (Op::Compare(..) | Op::CompareBounds(..) | Op::Assign(..), _) => self.describe(plan, at, error),
             // If the error from the called clause names no object, add the caller's row, which may say whose values
@@ -26,12 +26,12 @@ impl PlanFrame<'_> {
 
     /// Adds the clause and the plan's inputs to an error about all its rows, such as a sum that overflows.
     #[cold]
-    pub fn locate_before(&self, plan: &Plan, error: Error) -> Error {
+    pub fn locate_before(&self, plan: &JoinPlan, error: Error) -> Error {
         let values = self.values_before(plan, 0);
         cite(plan, values, error)
     }
 
-    fn describe(&self, plan: &Plan, at: usize, error: Error) -> Error {
+    fn describe(&self, plan: &JoinPlan, at: usize, error: Error) -> Error {
         let mut values = self.values_before(plan, at);
         let evaluator = self.evaluator;
         let stated = plan.origin.body.iter().filter_map(Subgoal::literal).filter(|literal| {
@@ -50,7 +50,7 @@ impl PlanFrame<'_> {
         cite(plan, values, error)
     }
 
-    fn values_before(&self, plan: &Plan, at: usize) -> Binding {
+    fn values_before(&self, plan: &JoinPlan, at: usize) -> Binding {
         let mut later = BTreeSet::new();
         note_writes(&plan.ops[at..], &mut later);
         let set = plan.origin.scope.iter().filter(|(_, register)| !later.contains(register));
@@ -58,7 +58,7 @@ impl PlanFrame<'_> {
     }
 }
 
-fn cite(plan: &Plan, mut values: Binding, error: Error) -> Error {
+fn cite(plan: &JoinPlan, mut values: Binding, error: Error) -> Error {
     values.retain(|var, _| !var.is_anonymous());
     let (clause, origin) = plan.origin.clause.clone().unzip();
     origin.into_iter().fold(error.within(Circumstances { clause, values }), Error::at_origin)

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::cursor::{Cursor, Iterations};
 use super::frame::PlanFrame;
 use super::tuple::{PackedTuple, Tuple, WideTuple};
-use crate::engine::plan::operations::{Pattern, Plan, Register};
+use crate::engine::plan::operations::{AtomMatcher, JoinPlan, Register};
 use crate::engine::storage::rows::Rows;
 use crate::model::{Error, Result, Value};
 
@@ -59,8 +59,8 @@ crepe::crepe! {
 /// One run of crepe.
 pub struct FixpointRun<'a> {
     pub frame: PlanFrame<'a>,
-    seeds: &'a [Plan],
-    triggers: &'a [Vec<(Pattern, Plan)>],
+    seeds: &'a [JoinPlan],
+    triggers: &'a [Vec<(AtomMatcher, JoinPlan)>],
     /// The number of columns of each relation.
     widths: &'a [usize],
     /// The operation at which the seed plans start, and how many of their loops that skips.
@@ -87,7 +87,7 @@ pub fn derive(run: &FixpointRun, wanted: usize) -> Result<SmallVec<[Rows; 1]>> {
 }
 
 /// Whether any of the plans has a solution, leaving out the operations before `start`.
-pub fn exists(frame: PlanFrame, plans: &[Plan], start: usize) -> Result<bool> {
+pub fn exists(frame: PlanFrame, plans: &[JoinPlan], start: usize) -> Result<bool> {
     let skipped = plans.first().map_or(0, |plan| plan.loops.iter().filter(|&&at| at < start).count());
     let run = FixpointRun {
         first_op: start,
@@ -115,8 +115,8 @@ fn run_crepe<T: Tuple>(run: &FixpointRun) -> Result<HashSet<Conclusion<T>, FxBui
 impl<'a> FixpointRun<'a> {
     pub fn new(
         frame: PlanFrame<'a>,
-        seeds: &'a [Plan],
-        triggers: &'a [Vec<(Pattern, Plan)>],
+        seeds: &'a [JoinPlan],
+        triggers: &'a [Vec<(AtomMatcher, JoinPlan)>],
         widths: &'a [usize],
     ) -> FixpointRun<'a> {
         let width = widths.iter().max().unwrap_or(&0) + usize::from(widths.len() > 1);
@@ -159,7 +159,7 @@ impl<'a> FixpointRun<'a> {
 
     /// Runs the tests that come before the plan's first loop.
     #[inline]
-    fn begins(&self, plan: &Plan) -> bool {
+    fn begins(&self, plan: &JoinPlan) -> bool {
         let end = plan.loops.get(self.first_loop).copied().unwrap_or(plan.ops.len());
         !self.halted.get() && self.or_halt(self.frame.passes(plan, self.first_op..end)) == Some(true)
     }
@@ -179,7 +179,7 @@ impl<'a> FixpointRun<'a> {
     /// Records a new tuple, and returns the plans that it may trigger. A tuple joins only with earlier ones, so
     /// each combination is found when its last member arrives.
     #[inline]
-    fn receive(&self, tuple: &[Value]) -> &'a [(Pattern, Plan)] {
+    fn receive(&self, tuple: &[Value]) -> &'a [(AtomMatcher, JoinPlan)] {
         if self.halted.get() || self.triggers.is_empty() {
             return &[];
         }
@@ -193,7 +193,7 @@ impl<'a> FixpointRun<'a> {
 
     /// Fills the batch with conclusions from a plan's innermost loop. Returns false once the loop has ended.
     #[inline]
-    fn conclude<T: Tuple>(&self, plan: &Plan, iterations: &mut Iterations, batch: &TupleBatch<T>) -> bool {
+    fn conclude<T: Tuple>(&self, plan: &JoinPlan, iterations: &mut Iterations, batch: &TupleBatch<T>) -> bool {
         if self.only_first {
             self.halted.set(iterations.next().is_some() || self.halted.get());
             return false;
@@ -239,7 +239,7 @@ impl<T: Tuple> TupleBatch<T> {
     fn filled(
         &self,
         run: &FixpointRun,
-        plan: &Plan,
+        plan: &JoinPlan,
         mut iterations: Iterations,
     ) -> impl Iterator<Item = impl Iterator<Item = T>> {
         std::iter::from_fn(move || run.conclude(plan, &mut iterations, self).then(|| self.take(run)))

@@ -10,7 +10,7 @@ use super::fixpoint::FixpointRun;
 use super::local_relation::LocalRelation;
 use super::{aggregation, fixpoint};
 use crate::engine::plan::estimate::Estimate;
-use crate::engine::plan::operations::{Op, Operand, Pattern, Plan, Register, Side};
+use crate::engine::plan::operations::{AtomMatcher, Comparand, JoinPlan, Op, Operand, Register};
 use crate::engine::rules::functions;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Comparator, Error, ErrorKind, Function, Kind, Result, Value, Values};
@@ -36,13 +36,13 @@ impl PlanFrame<'_> {
     }
 
     #[inline]
-    pub fn key(&self, pattern: &Pattern) -> impl Iterator<Item = Value> {
+    pub fn key(&self, pattern: &AtomMatcher) -> impl Iterator<Item = Value> {
         pattern.key.iter().map(|&(_, register)| self.get(register))
     }
 
     /// Binds the pattern's variables, if the row fits it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn matches(&self, pattern: &Pattern, row: &[Value]) -> bool {
+    pub fn matches(&self, pattern: &AtomMatcher, row: &[Value]) -> bool {
         if pattern.key.iter().any(|&(column, register)| row[column] != self.get(register)) {
             return false;
         }
@@ -61,7 +61,7 @@ impl PlanFrame<'_> {
 
     /// Runs operations that are not loops, and returns whether all succeed.
     #[inline]
-    pub fn passes(&self, plan: &Plan, ops: Range<usize>) -> Result<bool> {
+    pub fn passes(&self, plan: &JoinPlan, ops: Range<usize>) -> Result<bool> {
         for at in ops {
             match self.test(&plan.ops[at]) {
                 Ok(true) => {}
@@ -75,7 +75,7 @@ impl PlanFrame<'_> {
     /// Handles an error in a calculation. The error is dropped if the rest of the body rules the row out anyway. So a
     /// guard such as `?n != 0` works wherever it is written, and wherever the planner puts it.
     #[cold]
-    pub fn recover(&self, plan: &Plan, at: usize, error: Error) -> Result<()> {
+    pub fn recover(&self, plan: &JoinPlan, at: usize, error: Error) -> Result<()> {
         if error.kind() != ErrorKind::Invalid {
             return Err(error);
         }
@@ -87,7 +87,7 @@ impl PlanFrame<'_> {
     }
 
     /// The distinct values of the plan's outputs.
-    pub fn rows(&self, plan: &Plan) -> Result<Rows> {
+    pub fn rows(&self, plan: &JoinPlan) -> Result<Rows> {
         if let Some((derived, columns)) = plan.as_whole_table()
             && let CallResult::Whole(table) = self.evaluator.call(derived, 0, &[])?
         {
@@ -130,8 +130,8 @@ impl PlanFrame<'_> {
     }
 
     #[inline(never)]
-    fn compare_bounds(&self, [left, right]: &[Side; 2], comparator: Comparator) -> Result<bool> {
-        let estimate = |(operand, known): &Side| -> Result<_> {
+    fn compare_bounds(&self, [left, right]: &[Comparand; 2], comparator: Comparator) -> Result<bool> {
+        let estimate = |(operand, known): &Comparand| -> Result<_> {
             Ok(match (self.calculate(operand)?, known) {
                 (Some(Value::UNKNOWN), Some(known)) => Some(known.get()),
                 (value, _) => value.map(Estimate::of),
@@ -141,7 +141,7 @@ impl PlanFrame<'_> {
         Ok(sides.is_some_and(|(left, right)| left.compare(comparator, right).unwrap_or(self.lenient)))
     }
 
-    fn holds(&self, plan: &Plan) -> Result<bool> {
+    fn holds(&self, plan: &JoinPlan) -> Result<bool> {
         match plan.loops.is_empty() {
             true => self.evaluator.meter.nested(|| self.passes(plan, 0..plan.ops.len())),
             false => fixpoint::exists(*self, std::slice::from_ref(plan), 0),

@@ -18,10 +18,10 @@ pub struct Instances {
     /// The literals that are queried for each fact: the body, less the recursive atoms that can be left out.
     asked: Vec<Literal>,
     vars: Vec<Var>,
-    /// The total work of the queries so far, less [`CHEAP`] for each. When it reaches `patience`, one query for all
+    /// The total work of the queries so far, less [`CHEAP`] for each. When it reaches `retry_at`, one query for all
     /// instances is tried, with `spent` as its limit of work.
     spent: u64,
-    patience: u64,
+    retry_at: u64,
     /// The head variables that the recursion passes on unchanged. A proof keeps their values, so the first query for
     /// all instances is restricted to those values.
     fixed: Vec<Var>,
@@ -39,7 +39,7 @@ impl Instances {
             asked,
             vars,
             spent: 0,
-            patience: 10_000,
+            retry_at: 10_000,
             fixed: passed_on(evaluator, clause),
             all: None,
         }
@@ -52,8 +52,8 @@ impl Instances {
             return Ok(Vec::new());
         }
         let meter = &evaluator.meter;
-        if self.covering(&given).is_none() && self.spent >= self.patience {
-            self.patience = 2 * self.spent;
+        if self.covering(&given).is_none() && self.spent >= self.retry_at {
+            self.retry_at = 2 * self.spent;
             let mut shared = given.clone();
             // A second attempt means that the proof needed other values of the fixed variables, so it is not
             // restricted.

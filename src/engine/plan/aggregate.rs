@@ -6,12 +6,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::estimate::Estimate;
-use super::operations::{Plan, Register};
+use super::operations::{JoinPlan, Register};
 use crate::model::{Aggregator, Kind, Value, Values};
 
 pub struct Aggregation {
     pub aggregator: Aggregator,
-    pub tuples: Plan,
+    pub tuples: JoinPlan,
     /// `None` if the aggregate reads no open feature, or is under the closed reading.
     pub possible: Option<PossibleTuples>,
     pub inputs: Vec<Register>,
@@ -26,7 +26,7 @@ pub struct Aggregation {
 
 /// The tuples that missing values might add.
 pub struct PossibleTuples {
-    pub tuples: Plan,
+    pub tuples: JoinPlan,
     /// For each column, whether it is functionally determined by the others, through a single-valued feature. An
     /// unknown value in a column that is not determined may stand for many tuples.
     pub determined: Vec<bool>,

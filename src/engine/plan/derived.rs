@@ -30,7 +30,7 @@ pub struct DerivedPredicate {
     /// The work that calls have cost.
     pub spent: Cell<u64>,
     /// When `spent` reaches this, deriving the whole table is tried, with `spent` as its limit of work.
-    pub patience: Cell<u64>,
+    pub retry_at: Cell<u64>,
 }
 
 pub struct CallCache {
@@ -55,7 +55,7 @@ impl DerivedPredicate {
             whole: cached.map(OnceCell::from).unwrap_or_default(),
             calls: RefCell::default(),
             spent: Cell::new(0),
-            patience: Cell::new(LEAST_FUEL.max(facts as u64 / 4)),
+            retry_at: Cell::new(LEAST_FUEL.max(facts as u64 / 4)),
         }
     }
 }

@@ -22,7 +22,7 @@ const MANY_SOLUTIONS: f64 = 3.0;
 
 pub type Register = usize;
 
-pub struct Plan {
+pub struct JoinPlan {
     pub ops: Vec<Op>,
     /// The positions of the operations that may succeed more than once, at most [`LOOPS`].
     pub loops: SmallVec<[usize; LOOPS]>,
@@ -34,20 +34,20 @@ pub enum Op {
     Scan(Scan),
     Compare(Operand, Comparator, Operand),
     /// A comparison with the result of an aggregate, which may be known only within bounds.
-    CompareBounds(Box<[Side; 2]>, Comparator),
+    CompareBounds(Box<[Comparand; 2]>, Comparator),
     Assign(Register, Operand),
     IsName(Register),
-    Not(Plan),
+    Not(JoinPlan),
     /// Copies the second register to the first if the plan holds on the known facts. Otherwise it sets the first to
     /// unknown.
-    Widen(Register, Register, Plan),
+    Widen(Register, Register, JoinPlan),
     Aggregate(Box<Aggregation>),
     /// The remaining operations, run as a nested plan.
-    Rest(Plan),
+    Rest(JoinPlan),
 }
 
 /// One side of a comparison, with its bounds if it is the result of an aggregate over open features.
-pub type Side = (Operand, Option<Rc<Cell<Estimate>>>);
+pub type Comparand = (Operand, Option<Rc<Cell<Estimate>>>);
 
 pub enum Operand {
     Register(Register),
@@ -55,14 +55,14 @@ pub enum Operand {
 }
 
 pub struct Scan {
-    pub pattern: Pattern,
+    pub pattern: AtomMatcher,
     pub source: ScanSource,
 }
 
 pub enum ScanSource {
     Stored(Vec<SegmentScan>),
     /// A call of a derived predicate. The pattern matches the call's answers, which have only the free columns.
-    Derived(Rc<DerivedPredicate>, Pattern),
+    Derived(Rc<DerivedPredicate>, AtomMatcher),
     /// A relation that the running program derives: its number, and the number of the index to use.
     Local(usize, usize),
 }
@@ -70,7 +70,7 @@ pub enum ScanSource {
 pub struct SegmentScan {
     pub segment: Segment,
     /// The pattern, rearranged into the segment's order of columns.
-    pub pattern: Pattern,
+    pub pattern: AtomMatcher,
     /// A column whose value must be a name.
     pub name_column: Option<usize>,
     /// Whether matching the pattern is enough: the segment has no retracted rows, and there is no `name_column`.
@@ -79,7 +79,7 @@ pub struct SegmentScan {
 
 /// How to match an atom against a row. Each entry pairs a column with a register.
 #[derive(Clone, Default)]
-pub struct Pattern {
+pub struct AtomMatcher {
     pub mask: Mask,
     /// The columns that must equal their register, from left to right.
     pub key: Pairs,
@@ -90,9 +90,9 @@ pub struct Pattern {
 
 pub type Pairs = Vec<(usize, Register)>;
 
-impl Plan {
+impl JoinPlan {
     /// Each operation is paired with its fanout: how often it is expected to succeed.
-    pub fn new(mut ops: Vec<(Op, f64)>, outputs: Vec<Register>, origin: Rc<PlanOrigin>) -> Plan {
+    pub fn new(mut ops: Vec<(Op, f64)>, outputs: Vec<Register>, origin: Rc<PlanOrigin>) -> JoinPlan {
         let loops: Vec<usize> = (0..ops.len()).filter(|&at| ops[at].0.is_loop()).collect();
         let last_output = ops.iter().rposition(|(op, _)| op.writes().iter().any(|written| outputs.contains(written)));
         let only_tests = loops
@@ -105,10 +105,10 @@ impl Plan {
             let rest = ops.split_off(split);
             let written = rest.iter().flat_map(|(op, _)| op.writes()).filter(|written| outputs.contains(written));
             let written = written.collect();
-            ops.push((Op::Rest(Plan::new(rest, written, origin.clone())), 1.0));
+            ops.push((Op::Rest(JoinPlan::new(rest, written, origin.clone())), 1.0));
         }
         let ops: Vec<Op> = ops.into_iter().map(|(op, _)| op).collect();
-        Plan { loops: (0..ops.len()).filter(|&at| ops[at].is_loop()).collect(), ops, outputs, origin }
+        JoinPlan { loops: (0..ops.len()).filter(|&at| ops[at].is_loop()).collect(), ops, outputs, origin }
     }
 
     /// If the plan only lists a whole derived predicate: that predicate, and the column of each output.
@@ -141,14 +141,14 @@ impl Op {
     }
 }
 
-impl Pattern {
+impl AtomMatcher {
     /// The pattern for rows in which each column has moved to `place(column)`.
-    pub fn moved(&self, place: impl Fn(usize) -> usize) -> Pattern {
+    pub fn moved(&self, place: impl Fn(usize) -> usize) -> AtomMatcher {
         let moved = |pairs: &Pairs| -> Pairs { pairs.iter().map(|&(column, to)| (place(column), to)).collect() };
         let mut key = moved(&self.key);
         key.sort_unstable();
         let mask = key.iter().map(|&(column, _)| 1 << column).sum();
-        Pattern { mask, key, binds: moved(&self.binds), repeats: moved(&self.repeats) }
+        AtomMatcher { mask, key, binds: moved(&self.binds), repeats: moved(&self.repeats) }
     }
 }
 

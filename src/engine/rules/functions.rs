@@ -74,11 +74,11 @@ pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = V
 }
 
 /// Makes the error, given the arguments.
-type Problem = fn(Field) -> Error;
-type Calculated = Result<Option<Value>, Problem>;
+type MakeError = fn(Field) -> Error;
+type Calculated = Result<Option<Value>, MakeError>;
 
-const OVERFLOW: Problem = |arguments| error!(number_overflow, arguments);
-const BAD_YEAR: Problem = |arguments| error!(date_overflow, arguments);
+const OVERFLOW: MakeError = |arguments| error!(number_overflow, arguments);
+const BAD_YEAR: MakeError = |arguments| error!(date_overflow, arguments);
 
 fn calculate(function: Function, arguments: &[Value]) -> Calculated {
     use Datum::{Date as Day, Number};

@@ -25,7 +25,7 @@ impl Gaps {
     pub fn of_feature(schema: &Schema, ontology: &Ontology, feature: Value, valued: Value) -> Gaps {
         let mut unfilled = vec![not(Literal::Atom(Atom::new(valued, column_terms(2))))];
         unfilled.extend(ontology.with_parent_features(feature).into_iter().map(|above| not(absence(above))));
-        let (domain, tables) = (ontology.domain(feature), BTreeSet::from_iter(ontology.tables_confining(feature)));
+        let (domain, tables) = (ontology.domain(feature), BTreeSet::from_iter(ontology.tables_with_column(feature)));
         let mut gaps = Gaps::default();
         if tables.is_empty() {
             gaps.add(schema, ontology, &unfilled, &domain);

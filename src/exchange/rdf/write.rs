@@ -74,10 +74,10 @@ pub fn write_rdf(
     Ok(count)
 }
 
-type Row<'a> = (Value, &'a [Value]);
+type FactParts<'a> = (Value, &'a [Value]);
 
 /// The facts that are triples, and those that no triple can state.
-fn triples_and_rows(batches: &[FactBatch]) -> (Vec<[Value; 3]>, Vec<Row<'_>>) {
+fn triples_and_rows(batches: &[FactBatch]) -> (Vec<[Value; 3]>, Vec<FactParts<'_>>) {
     let mut spellings: FxHashMap<(Source, &[Value]), Vec<Value>> = FxHashMap::default();
     for batch in batches.iter().filter(|batch| batch.predicate == Predicate::SPELLING) {
         batch.rows().for_each(|(row, _)| spellings.entry((batch.source, &row[..3])).or_default().push(row[3]));

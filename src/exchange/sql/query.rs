@@ -37,7 +37,7 @@ pub struct Compiled {
 }
 
 /// Each value that the outcome can have, in SQL.
-pub(super) type Values = BTreeMap<Value, String>;
+pub(super) type OutcomeLiterals = BTreeMap<Value, String>;
 
 /// Fails, naming the rule and the cause, where the query could not decide as `decide` does.
 pub fn compile(job: &Compilation) -> Result<Compiled> {
@@ -96,9 +96,9 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
 }
 
 /// The SQL for each of the outcome's values. A column has one type: numbers if all the values are, and otherwise text.
-fn values(constants: BTreeSet<Value>, has_names: bool, dialect: Dialect) -> Result<Values> {
+fn values(constants: BTreeSet<Value>, has_names: bool, dialect: Dialect) -> Result<OutcomeLiterals> {
     let are_numbers = !has_names && constants.iter().all(|value| value.kind() == Kind::Number);
-    let (mut values, mut spellings) = (Values::new(), BTreeSet::new());
+    let (mut values, mut spellings) = (OutcomeLiterals::new(), BTreeSet::new());
     for value in constants {
         if !spellings.insert(value.to_string()) {
             return Err(error!(sql_outcomes_alike, value = Field::text(value)));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::condition::{SqlCondition, chain};
 use super::operands::SqlOperand;
-use super::query::{Compilation, Values};
+use super::query::{Compilation, OutcomeLiterals};
 use super::select::{CaseExpression, Select, SelectColumn};
 use super::translation::{Translator, either};
 use super::verdicts::Verdicts;
@@ -13,7 +13,7 @@ use crate::model::{
     Atom, Binding, Confidence, Error, Field, Kind, Literal, Message, Outcome, Predicate, Result, Term, Value, error,
     message,
 };
-use crate::reduce::{Row, RowSource, RuleTest};
+use crate::reduce::{PlanRow, RowSource, RuleTest};
 
 pub struct Rules {
     rules: Vec<SqlRule>,
@@ -83,7 +83,7 @@ impl Rules {
         select: &mut Select,
         translator: &Translator,
         verdicts: &Verdicts,
-        values: &Values,
+        values: &OutcomeLiterals,
     ) -> Result<()> {
         let mut columns = Vec::new();
         for (rule, number) in self.rules.iter().zip(1..) {
@@ -151,7 +151,7 @@ impl Rules {
 
 impl SqlRule {
     /// Translates a row of a plan. `guards` restrict it to the table rows that this plan decides.
-    fn new(row: &Row, guards: &[String], body: &str, translator: &mut Translator) -> Result<SqlRule> {
+    fn new(row: &PlanRow, guards: &[String], body: &str, translator: &mut Translator) -> Result<SqlRule> {
         let (when, mut values) = match row.then {
             Term::Value(value) => {
                 (conjunction(&row.when, translator)?, vec![(SqlCondition::TRUE, SqlOperand::constant(value))])
@@ -184,7 +184,7 @@ impl SqlRule {
     }
 
     /// A value that depends on the row is NULL unless the rule certainly holds.
-    fn value(&self, number: usize, translator: &Translator, values: &Values) -> Result<String> {
+    fn value(&self, number: usize, translator: &Translator, values: &OutcomeLiterals) -> Result<String> {
         if let Some(constant) = self.constant {
             return Ok(values[&constant].clone());
         }
@@ -223,7 +223,7 @@ fn membership(concept: Value) -> Literal {
     Literal::Atom(Atom::new(concept, [Term::Var(Outcome::subject())]))
 }
 
-fn about_row(row: &Row) -> Message {
+fn about_row(row: &PlanRow) -> Message {
     let conditions = Field::Conditions(row.when.iter().flat_map(|test| test.body.clone()).collect());
     match row.source {
         RowSource::Clause(origin) => {
@@ -235,7 +235,7 @@ fn about_row(row: &Row) -> Message {
     }
 }
 
-fn source(row: &Row) -> String {
+fn source(row: &PlanRow) -> String {
     match row.source {
         RowSource::Clause(_) => format!("the {}", row.source),
         source => source.to_string(),

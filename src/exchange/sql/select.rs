@@ -44,7 +44,7 @@ impl Select {
         if self.columns > MOST_COLUMNS {
             return Err(error!(Limit: sql_too_many_columns, most = MOST_COLUMNS));
         }
-        let name = self.unhiding(name);
+        let name = self.unshadowing_name(name);
         let earlier = if self.steps.is_empty() { "" } else { " *," };
         let body = format!("SELECT{earlier}\n{}\n{}{}", listed(&columns), self.from, self.dialect.fence());
         self.steps.push(format!("{}\n{name} AS (\n{body}\n)", comment(purpose)));
@@ -54,7 +54,7 @@ impl Select {
 
     /// Left-joins a table of constant `rows` on `condition`, so that the next step can read its columns.
     pub fn join(&mut self, name: &str, purpose: &str, columns: &[String], rows: &[Vec<String>], condition: &str) {
-        let name = self.unhiding(name);
+        let name = self.unshadowing_name(name);
         let rows = Vec::from_iter(rows.iter().map(|row| format!("  ({})", row.join(", ")))).join(",\n");
         self.steps.push(format!("{}\n{name} ({}) AS (\nVALUES\n{rows}\n)", comment(purpose), columns.join(", ")));
         self.from += &format!(" LEFT JOIN {name} ON {condition}");
@@ -62,7 +62,7 @@ impl Select {
     }
 
     /// A step's name, changed if it would shadow the table.
-    fn unhiding(&self, name: &str) -> String {
+    fn unshadowing_name(&self, name: &str) -> String {
         if name == self.table { format!("{name}_step") } else { name.to_owned() }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::condition::chain;
-use super::query::{Compilation, Values};
+use super::query::{Compilation, OutcomeLiterals};
 use super::select::{self, Select, SelectColumn};
 use super::translation::Translator;
 
@@ -115,7 +115,7 @@ impl Verdicts {
 
     /// A test for whether the expert has rejected a rule's value; `None` if nobody has. `sql` is that value in SQL.
     /// `constant` is the value itself, unless it depends on the row.
-    pub fn rejects(&self, constant: Option<Value>, sql: &str, values: &Values) -> Option<String> {
+    pub fn rejects(&self, constant: Option<Value>, sql: &str, values: &OutcomeLiterals) -> Option<String> {
         let tests = self.standings.iter().zip(1..).filter_map(|(standing, number)| match (standing, constant) {
             (VerdictSummary::Judged(_), _) => None,
             (VerdictSummary::Rejected { values, .. }, Some(value)) => {
@@ -133,7 +133,7 @@ impl Verdicts {
 
     /// The final value and confidence: those of the rules (`leaning` and `certainty`), unless a `verdict` overrides
     /// them.
-    pub fn above_rules(&self, values: &Values) -> [String; 2] {
+    pub fn above_rules(&self, values: &OutcomeLiterals) -> [String; 2] {
         let (mut value, mut confidence) = (select::CaseExpression::default(), select::CaseExpression::default());
         let mut doubted = vec![STALE.to_string()];
         for (standing, number) in self.standings.iter().zip(1..) {

@@ -4,7 +4,7 @@ use super::numbers::is_currency;
 
 /// The sections of a format that are for whole numbers from 0 up. Other formats give an empty one.
 #[derive(Default)]
-pub struct Mask(Vec<Section>);
+pub struct NumberFormat(Vec<Section>);
 
 #[derive(Default)]
 struct Section {
@@ -22,8 +22,8 @@ enum MaskPart {
     Literal(char),
 }
 
-impl Mask {
-    pub fn of(format: &str) -> Mask {
+impl NumberFormat {
+    pub fn of(format: &str) -> NumberFormat {
         let mut sections = Vec::new();
         for code in format.split(';').filter(|_| format.len() <= 100) {
             let Some(section) = Section::of(code).filter(Section::is_identifier) else { break };
@@ -33,7 +33,7 @@ impl Mask {
                 break;
             }
         }
-        Mask(sections)
+        NumberFormat(sections)
     }
 
     /// How a whole number is shown.

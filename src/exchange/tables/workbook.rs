@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::grid::{CellForm, Grid};
 use super::header::{comparable, is_named};
-use super::masks::Mask;
+use super::masks::NumberFormat;
 use crate::exchange::decimal;
 use crate::exchange::import::{ImportJob, MAX_FILE_BYTES, excerpt, quoted};
 use crate::model::{Error, Field, Message, Result, error, message};
@@ -37,7 +37,7 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
 
     let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(unreadable)?;
     let formats = cells.styles().iter().map(|style| style.number_format.as_ref());
-    let masks = Vec::from_iter(formats.map(|format| Mask::of(format.map_or("", |format| &format.format_code))));
+    let masks = Vec::from_iter(formats.map(|format| NumberFormat::of(format.map_or("", |format| &format.format_code))));
     let (mut row, mut size) = (None, 0);
     let mut row_cells: BTreeMap<u32, (Cow<str>, CellForm)> = BTreeMap::new();
     loop {
@@ -185,7 +185,7 @@ fn sums_up_column(formula: &str, column: u32) -> bool {
     }
 }
 
-fn spelled<'a>(value: &DataRef<'a>, mask: Option<&Mask>) -> (Cow<'a, str>, CellForm) {
+fn spelled<'a>(value: &DataRef<'a>, mask: Option<&NumberFormat>) -> (Cow<'a, str>, CellForm) {
     let text = match value {
         DataRef::Int(number) => return spelled_number(*number as f64, mask),
         DataRef::Float(number) => return spelled_number(*number, mask),
@@ -199,7 +199,7 @@ fn spelled<'a>(value: &DataRef<'a>, mask: Option<&Mask>) -> (Cow<'a, str>, CellF
     (text.into(), CellForm::Text)
 }
 
-fn spelled_number(number: f64, mask: Option<&Mask>) -> (Cow<'static, str>, CellForm) {
+fn spelled_number(number: f64, mask: Option<&NumberFormat>) -> (Cow<'static, str>, CellForm) {
     if number.fract() == 0.0 && number.abs() < 1e28 {
         let plain = format!("{number}");
         return match mask.and_then(|mask| mask.apply(number)).filter(|shown| *shown != plain) {

@@ -4,7 +4,7 @@ use super::conditions::comparison;
 use crate::kb::results::word;
 use crate::kb::snapshot::Snapshot;
 use crate::model::{Comparator, Field, Kind, Literal, Message, message};
-use crate::reduce::{Form, Row, RowSource, RuleTest, split_tests};
+use crate::reduce::{Form, PlanRow, RowSource, RuleTest, split_tests};
 
 /// Splits the tests into single ones, as a reader would count them.
 pub fn split_into_tests(snapshot: &Snapshot, tests: &[RuleTest]) -> Vec<Vec<Literal>> {
@@ -18,7 +18,7 @@ pub fn tests_text(snapshot: &Snapshot, tests: &[RuleTest]) -> Option<Message> {
 }
 
 /// Where the row is sure: `always`, `never`, or `if` and the tests.
-pub fn sure_text(snapshot: &Snapshot, row: &Row) -> Message {
+pub fn sure_text(snapshot: &Snapshot, row: &PlanRow) -> Message {
     match row.sure_alternatives() {
         None => message!(always),
         Some([]) => message!(never),

@@ -12,7 +12,7 @@ use crate::model::{
     Atom, Binding, Confidence, ErrorKind, Fact, Field, Literal, Message, Outcome, Predicate, Result, Scenario, Term,
     Value, Var, Verdict, message,
 };
-use crate::reduce::{Basis, Decision, Form, Plan, Row, RowSource, given};
+use crate::reduce::{Basis, Decision, Form, Plan, PlanRow, RowSource, given};
 
 /// Whether `why` should explain the atom as a decision. It is explained as an ordinary fact if the outcome is stated,
 /// or if its clauses do not choose between values.
@@ -20,7 +20,7 @@ pub fn is_decision(snapshot: &Snapshot, atom: &Atom) -> bool {
     let [Term::Value(object), _] = atom.terms[..] else { return false };
     let has_choice = || {
         let rows = &snapshot.reasoner().plan(atom.name, Value::OBJECT).rows;
-        BTreeSet::from_iter(rows.iter().filter_map(Row::constant)).len() > 1
+        BTreeSet::from_iter(rows.iter().filter_map(PlanRow::constant)).len() > 1
             || rows.iter().any(|row| row.source.rule().is_some())
     };
     (snapshot.knowledge().teachings.outcome(atom.name).is_some() || has_choice())
@@ -177,7 +177,7 @@ impl DecisionExplainer<'_, '_> {
         tests.iter().try_for_each(|test| self.met(row, test))
     }
 
-    fn met(&mut self, row: &Row, test: &[Literal]) -> Result<()> {
+    fn met(&mut self, row: &PlanRow, test: &[Literal]) -> Result<()> {
         let form = Form::of(test);
         let said = self.found(&form)?.map(|found| match &form {
             Form::Among { values, is_negated: false, .. } if values.len() == 1 => found,
@@ -207,7 +207,7 @@ impl DecisionExplainer<'_, '_> {
     }
 
     /// Explains why a rule with another value does not decide. Returns whether its tests hold.
-    fn rival(&mut self, row: &Row, tell_failure: bool, is_earlier: bool) -> Result<bool> {
+    fn rival(&mut self, row: &PlanRow, tell_failure: bool, is_earlier: bool) -> Result<bool> {
         let tests = split_into_tests(self.snapshot, &row.when);
         let statuses = tests.iter().map(|test| self.status(test)).collect::<Result<Vec<_>>>()?;
         let worst = statuses.iter().copied().min().unwrap_or(TestResult::Holds);

@@ -8,7 +8,7 @@ use crate::kb::results::{LearnedRow, Line, line};
 use crate::kb::snapshot::Snapshot;
 use crate::learn::{Tally, exceptions, tallies};
 use crate::model::{Confidence, ErrorKind, Field, Message, Outcome, Result, RuleList, Value, message};
-use crate::reduce::{Plan, Row, RowSource};
+use crate::reduce::{Plan, PlanRow, RowSource};
 
 /// A learned list, with the clauses and rules that take precedence over it.
 pub struct Listing<'l> {
@@ -64,7 +64,7 @@ fn when_text(snapshot: &Snapshot, plan: &Plan, at: usize) -> Message {
 }
 
 /// How many tests the row has, counting those that make it sure.
-pub fn test_count(snapshot: &Snapshot, row: &Row) -> usize {
+pub fn test_count(snapshot: &Snapshot, row: &PlanRow) -> usize {
     std::iter::once(&row.when).chain(&row.sure_if).map(|tests| split_into_tests(snapshot, tests).len()).sum()
 }
 
@@ -143,9 +143,9 @@ fn category_lines(list: &RuleList, read: &BTreeSet<Value>) -> Vec<Line> {
 }
 
 /// The features and concepts that the rows test.
-pub fn read_by<'r>(rows: impl IntoIterator<Item = &'r Row>) -> BTreeSet<Value> {
+pub fn read_by<'r>(rows: impl IntoIterator<Item = &'r PlanRow>) -> BTreeSet<Value> {
     let mut names = BTreeSet::new();
-    for literal in rows.into_iter().flat_map(Row::tests).flat_map(|test| &test.body) {
+    for literal in rows.into_iter().flat_map(PlanRow::tests).flat_map(|test| &test.body) {
         literal.visit_atoms(&mut |atom| names.extend([atom.as_absence().map_or(atom.name, |(feature, _)| feature)]));
     }
     names

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rust_decimal::Decimal;
 
 use super::fields::{bare, brief, joined, judge, remarks, task, typed};
-use super::tabular::{Column, Row, rows};
+use super::tabular::{Column, ResultRow, rows};
 use crate::learn::{CandidateKind, Side, Sign};
 use crate::model::{
     Atom, Clause, Confidence, Declaration, Fact, Field, Kind, Literal, Message, Need, Opinion, Origin, Range, Scenario,

@@ -14,7 +14,7 @@ pub trait Tabular {
 /// A column's name, and how to get its field from a row.
 pub type Column<R> = (&'static str, fn(&R) -> Field);
 
-pub trait Row: Sized + 'static {
+pub trait ResultRow: Sized + 'static {
     const COLUMNS: &'static [Column<Self>];
 }
 
@@ -30,7 +30,7 @@ macro_rules! rows {
             $($(#[$about])* pub $name: $type,)*
         }
 
-        impl Row for $row {
+        impl ResultRow for $row {
             const COLUMNS: &'static [Column<$row>] =
                 &[$((stringify!($name), |row| rows!(@field Clone::clone(&row.$name) $(, $convert)?)),)*];
         }
@@ -39,7 +39,7 @@ macro_rules! rows {
 
 pub(super) use rows;
 
-impl<R: Row> Tabular for Vec<R> {
+impl<R: ResultRow> Tabular for Vec<R> {
     fn columns(&self) -> Vec<Field> {
         R::COLUMNS.iter().map(|(name, _)| Field::Keyword(name.trim_start_matches("r#"))).collect()
     }

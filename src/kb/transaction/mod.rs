@@ -21,7 +21,7 @@ use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::snapshot::usage::{check_arity, check_step_form};
 use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::sources::{Lessons, Loader, OpenFile, StagedOutput};
-use crate::learn::{Draft, enrol};
+use crate::learn::{Draft, add_earlier_rejections};
 use crate::model::{
     Budget, Change, Datum, Declaration, Direction, Fact, FactBatch, Message, Origin, Predicate, Result, Scenario,
     Source, Stamp, Value,
@@ -258,7 +258,7 @@ impl Transaction {
             for change in &changes {
                 if let Change::Declaration(Direction::Add, Declaration::Rule(rule), origin) = change {
                     check_step_form(self, &rule.step).map_err(|error| error.at_origin(*origin))?;
-                    self.with_draft(|draft, _| enrol(draft, rule))?;
+                    self.with_draft(|draft, _| add_earlier_rejections(draft, rule))?;
                 }
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::candidate::{Candidate, CandidateKind};
 use super::known_candidates::may_explain;
 use super::repair::best_repair;
-use super::survey::{Held, Survey};
+use super::survey::{KnownValues, Survey};
 use crate::engine::Reading;
 use crate::learn::rule_lists::{keep_adoption, keep_refinements};
 use crate::learn::version_space::{Draft, Refinement, exception_keys, try_refinement};
@@ -16,7 +16,7 @@ use crate::model::{
 };
 use crate::reduce::Reasoner;
 
-pub struct Answer<'a> {
+pub struct AdoptionAnswer<'a> {
     pub candidate: Option<&'a Candidate>,
     /// The rules that may be refined.
     pub rules: &'a [Value],
@@ -35,7 +35,7 @@ pub struct Adopted {
     pub elsewhere: Vec<(Scenario, Fact)>,
 }
 
-pub fn adopt(draft: &mut Draft, answer: &Answer, stamp: &Stamp) -> Result<Adopted> {
+pub fn adopt(draft: &mut Draft, answer: &AdoptionAnswer, stamp: &Stamp) -> Result<Adopted> {
     keep_refinements(draft, stamp)?;
     let mut adopted = Adopted { extensions: extensions(draft, answer)?, ..Adopted::default() };
     for &(predicate, _) in adopted.extensions.iter().filter(|(_, is_new)| *is_new) {
@@ -120,15 +120,16 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
     }
     let mut missing = Vec::new();
     for object in objects {
-        missing
-            .extend((survey.held(scenario, Predicate::feature(feature), object)? == Held::Missing).then_some(object));
+        missing.extend(
+            (survey.held(scenario, Predicate::feature(feature), object)? == KnownValues::Missing).then_some(object),
+        );
     }
     Ok(missing)
 }
 
 /// The predicates that the answer adds to the rules, each with whether it is new: first the candidate's own, then those
 /// of the answer's facts.
-fn extensions(draft: &Draft, answer: &Answer) -> Result<Vec<(Predicate, bool)>> {
+fn extensions(draft: &Draft, answer: &AdoptionAnswer) -> Result<Vec<(Predicate, bool)>> {
     let ontology = draft.ontology();
     let stated = || answer.facts.iter().map(Fact::predicate).filter(|predicate| !predicate.is_internal());
     let by_name = |name| {
@@ -169,8 +170,8 @@ fn declare_new(draft: &mut Draft, Predicate { name, arity }: Predicate, under: O
 }
 
 /// Whether the feature is open for all the objects that the answer gives it for.
-fn is_open_for(draft: &Draft, feature: Value, answer: &Answer) -> Result<bool> {
-    let (survey, tables) = (Survey::new(draft.reasoner()), draft.ontology().tables_confining(feature));
+fn is_open_for(draft: &Draft, feature: Value, answer: &AdoptionAnswer) -> Result<bool> {
+    let (survey, tables) = (Survey::new(draft.reasoner()), draft.ontology().tables_with_column(feature));
     for (_, subject) in answer.facts.iter().map(Fact::topic).filter(|&(name, _)| !tables.is_empty() && name == feature)
     {
         if !survey.concepts(answer.scenario, subject)?.iter().any(|concept| tables.contains(concept)) {
@@ -181,7 +182,7 @@ fn is_open_for(draft: &Draft, feature: Value, answer: &Answer) -> Result<bool> {
 }
 
 /// The scenarios in which to state `fact`: the current one, unless its subject occurs only in cases of other scenarios.
-fn scenarios_for(draft: &Draft, answer: &Answer, fact: &Fact) -> Result<BTreeSet<Scenario>> {
+fn scenarios_for(draft: &Draft, answer: &AdoptionAnswer, fact: &Fact) -> Result<BTreeSet<Scenario>> {
     let (_, subject) = fact.topic();
     let mut scenarios = BTreeSet::new();
     let is_shared =
@@ -203,7 +204,7 @@ fn repair(
     draft: &mut Draft,
     name: Value,
     features: &[Predicate],
-    answer: &Answer,
+    answer: &AdoptionAnswer,
     stamp: &Stamp,
 ) -> Result<Vec<Arc<Audit>>> {
     let current = |draft: &Draft| draft.knowledge().teachings.rule(name).cloned();

@@ -10,7 +10,7 @@ use crate::learn::version_space::CaseKey;
 use crate::model::{Binding, Case, Dismissal, Result, Value, Var};
 
 /// The most objects that the expert is asked about on each side (examples and exceptions).
-const TELLING_FEW: usize = 12;
+const MOST_ASKED: usize = 12;
 
 /// One possible extension of the ontology, with its effect on every rule that it would help.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ pub struct RuleImpact {
     /// A correction to `ln_odds` from the candidate's other rules and this rule's other candidates. Set by
     /// `ranking.rs`.
     pub ln_context: f64,
-    pub reason: Reason,
+    pub reason: CandidateReason,
 }
 
 /// An object of an example or exception, which the candidate must tell from those on the other side.
@@ -66,7 +66,7 @@ pub struct Subject {
 }
 
 #[derive(Clone, Debug)]
-pub enum Reason {
+pub enum CandidateReason {
     Evidence {
         cause: ValuePattern,
         required: bool,
@@ -180,7 +180,7 @@ pub fn subjects(
             ));
         }
         ranked.sort_by_key(|&(ask, cases, ..)| (ask, cases));
-        all.extend(ranked.into_iter().take(TELLING_FEW).map(|(ask, _, objects, contrast_case, binding)| Subject {
+        all.extend(ranked.into_iter().take(MOST_ASKED).map(|(ask, _, objects, contrast_case, binding)| Subject {
             side,
             case: contrast_case.case.clone(),
             binding: binding.clone(),

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::candidate::{Candidate, CandidateKind, Reason, RuleImpact, Subject, subjects};
+use super::candidate::{Candidate, CandidateKind, CandidateReason, RuleImpact, Subject, subjects};
 use super::contrast::{Contrast, ContrastCase, Side};
 use super::likelihood::weigh;
 use super::new_candidates::unnamed_candidates;
 use super::pairs::pair_impacts;
 use super::ranking::rank;
-use super::survey::{Held, Survey};
+use super::survey::{KnownValues, Survey};
 use crate::engine::Reading;
 use crate::learn::version_space::{CaseEvaluator, Exception, Sign, Words, exceptions, look_again};
 use crate::model::{
@@ -161,7 +161,7 @@ impl KnownFeatureSearch<'_> {
         let exceptions: Vec<&ContrastCase> =
             evidence.eliminates.iter().map(|&index| &contrast.exceptions[index]).collect();
         let lacks_value =
-            |case: &Case, object| Ok(self.survey.held(case.scenario, predicate, object)? == Held::Missing);
+            |case: &Case, object| Ok(self.survey.held(case.scenario, predicate, object)? == KnownValues::Missing);
         Ok(Some(RuleImpact {
             rule: rule.name,
             vars: vec![var],
@@ -169,7 +169,7 @@ impl KnownFeatureSearch<'_> {
             subjects: subjects(contrast, &exceptions, &[var], lacks_value)?,
             ln_odds,
             ln_context: 0.0,
-            reason: Reason::Evidence {
+            reason: CandidateReason::Evidence {
                 frequency: evidence.frequency,
                 cause: evidence.cause,
                 required: evidence.required,
@@ -197,8 +197,8 @@ impl KnownFeatureSearch<'_> {
             declared |= inside.is_some();
             if inside != Some(false) {
                 let held = self.survey.held(scenario, predicate, object)?;
-                several_values |= matches!(&held, Held::Values(values) if values.len() > 1);
-                applies |= inside == Some(true) || matches!(held, Held::Values(_));
+                several_values |= matches!(&held, KnownValues::Values(values) if values.len() > 1);
+                applies |= inside == Some(true) || matches!(held, KnownValues::Values(_));
             }
         }
         let is_there = |literal: &Literal| matches!(literal, Literal::Atom(Atom { name, terms }) if *name == predicate.name && terms.first() == Some(&Term::Var(var)));
@@ -234,7 +234,7 @@ impl KnownFeatureSearch<'_> {
             }
             needs.retain(|need| reasoner.knowledge.ontology().knows(Predicate::feature(need.feature)));
             for Need { feature, subject: object } in needs {
-                let ask = self.survey.held(case.scenario, Predicate::feature(feature), object)? == Held::Missing;
+                let ask = self.survey.held(case.scenario, Predicate::feature(feature), object)? == KnownValues::Missing;
                 if !ask {
                     let covered = look_again(reasoner, &case_evaluator, rule, &case, before)?
                         .iter()
@@ -257,7 +257,7 @@ impl KnownFeatureSearch<'_> {
                     subjects: Vec::new(),
                     ln_odds,
                     ln_context: 0.0,
-                    reason: Reason::Waiting,
+                    reason: CandidateReason::Waiting,
                 };
                 let impact = impacts.entry(feature).or_insert(new);
                 impact.eliminates.push((case.scenario, case.step.clone()));

@@ -21,8 +21,8 @@ mod survey;
 mod suspicion;
 mod value_patterns;
 
-pub use adoption::{Adopted, Answer, adopt, lacking};
-pub use candidate::{Candidate, CandidateKind, Reason, RuleImpact, Subject};
+pub use adoption::{Adopted, AdoptionAnswer, adopt, lacking};
+pub use candidate::{Candidate, CandidateKind, CandidateReason, RuleImpact, Subject};
 pub use contrast::Side;
 pub use cover::smallest_cover;
 pub use known_candidates::discover;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::candidate::{Candidate, CandidateKind, Reason, RuleImpact, subjects};
+use super::candidate::{Candidate, CandidateKind, CandidateReason, RuleImpact, subjects};
 use super::contrast::{Contrast, Identity, Side};
 use crate::model::{Result, Var};
 use crate::reduce::Knowledge;
@@ -26,7 +26,7 @@ pub fn unnamed_candidates(knowledge: &Knowledge, contrasts: &[Contrast]) -> Resu
                 vars,
                 ln_odds: (prior * exceptions.len() as f64 / contrast.exceptions.len() as f64).ln(),
                 ln_context: 0.0,
-                reason: Reason::Unnamed,
+                reason: CandidateReason::Unnamed,
             };
             let alone = Candidate { kind, feature: None, partner: None, impacts: vec![impact] };
             if knowledge.teachings.is_dismissed(&alone.dismissal(&alone.impacts[0])) {

@@ -4,11 +4,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::candidate::{Reason, RuleImpact, subjects};
+use super::candidate::{CandidateReason, RuleImpact, subjects};
 use super::contrast::Contrast;
 use super::likelihood::REQUIRED;
 use super::survey::Survey;
-use super::value_patterns::{Mark, marks};
+use super::value_patterns::{PatternCases, marks};
 use crate::model::{Dismissal, Predicate, Result, Value, Var};
 
 /// How many marks are paired, and how many pairs are offered for a condition.
@@ -26,7 +26,7 @@ pub fn pair_impacts(
     let mut found = Vec::new();
     for &(var, predicate) in places {
         survey.reasoner.budget.check()?;
-        let useful = |mark: &Mark| open.iter().any(|&exception| mark.exceptions[exception]);
+        let useful = |mark: &PatternCases| open.iter().any(|&exception| mark.exceptions[exception]);
         found.extend(marks(survey, contrast, var, predicate)?.into_iter().filter(useful));
     }
     found.sort_by_cached_key(|mark| (Reverse(count(&mark.exceptions)), count(&mark.examples)));
@@ -35,7 +35,7 @@ pub fn pair_impacts(
 
     // There are about n²/2 pairs of n features, so a pair's prior is about n/2 times smaller than a single feature's.
     let ln_prior = ((1.0 - REQUIRED) * 2.0 / places.len().max(2) as f64).ln();
-    let mut best = BTreeMap::<[Value; 2], (f64, [&Mark; 2])>::new();
+    let mut best = BTreeMap::<[Value; 2], (f64, [&PatternCases; 2])>::new();
     for (nth, a) in found.iter().enumerate() {
         survey.reasoner.budget.check()?;
         for b in found[nth + 1..].iter().filter(|b| b.feature != a.feature) {
@@ -59,7 +59,7 @@ pub fn pair_impacts(
     let mut best = Vec::from_iter(best);
     best.retain(|&(names, _)| !teachings.is_dismissed(&Dismissal::Pair { rule, names }));
     best.sort_by(|(_, (a, _)), (_, (b, _))| b.total_cmp(a));
-    let impact = |(names, (ln_odds, [a, b])): ([Value; 2], (f64, [&Mark; 2]))| {
+    let impact = |(names, (ln_odds, [a, b])): ([Value; 2], (f64, [&PatternCases; 2]))| {
         let exceptions = Vec::from_iter(both(&a.exceptions, &b.exceptions).map(|at| &contrast.exceptions[at]));
         let impact = RuleImpact {
             rule,
@@ -68,7 +68,7 @@ pub fn pair_impacts(
             subjects: subjects(contrast, &exceptions, &[a.var], |_, _| Ok(false))?,
             ln_odds,
             ln_context: 0.0,
-            reason: Reason::Together { causes: [a.cause, b.cause], examples: contrast.examples.len() },
+            reason: CandidateReason::Together { causes: [a.cause, b.cause], examples: contrast.examples.len() },
         };
         Ok((names, impact))
     };

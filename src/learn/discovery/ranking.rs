@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::candidate::{Candidate, Reason, RuleImpact};
+use super::candidate::{Candidate, CandidateReason, RuleImpact};
 use super::value_patterns::ValuePattern;
 use crate::model::Value;
 
@@ -43,7 +43,7 @@ fn discount_by_rivals(candidates: &mut [Candidate]) {
 /// Raises a candidate whose rules' cases point to the same value, which would seldom happen by chance.
 fn reward_agreement(candidate: &mut Candidate) {
     let pointed_at = |impact: &RuleImpact| match impact.reason {
-        Reason::Evidence { cause: ValuePattern::Has(value), required, frequency, support, .. } => {
+        CandidateReason::Evidence { cause: ValuePattern::Has(value), required, frequency, support, .. } => {
             (if required { support.0 } else { support.1 } > 0).then_some((value, frequency))
         }
         _ => None,

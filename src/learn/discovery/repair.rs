@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::contrast::{Contrast, ContrastCase};
-use super::survey::{Held, Survey};
+use super::survey::{KnownValues, Survey};
 use crate::learn::version_space::{Draft, Explains, Refinement, Trial, VarNames, constants, try_refinement};
 use crate::model::{Atom, Literal, Predicate, Result, Rule, Term, Var};
 
@@ -117,7 +117,9 @@ fn relations(
         for contrast_case in contrast_cases {
             for binding in &contrast_case.bindings {
                 let Some(&object) = binding.get(&var) else { continue };
-                let Held::Values(held) = survey.held(contrast_case.case.scenario, feature, object)? else { continue };
+                let KnownValues::Values(held) = survey.held(contrast_case.case.scenario, feature, object)? else {
+                    continue;
+                };
                 has_any = true;
                 for &other in vars.iter().filter(|&&other| other != var) {
                     let Some(&value) = binding.get(&other).filter(|value| held.contains(value)) else { continue };

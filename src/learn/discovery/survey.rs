@@ -15,7 +15,7 @@ const SAMPLE: usize = 40;
 /// What is known of an object's values for a feature. For a concept, an empty `Values` means that the object is an
 /// instance.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Held {
+pub enum KnownValues {
     Values(Vec<Value>),
     Absent,
     Missing,
@@ -75,15 +75,15 @@ impl<'a> Survey<'a> {
         )
     }
 
-    pub fn held(&self, scenario: Scenario, predicate: Predicate, object: Value) -> Result<Held> {
+    pub fn held(&self, scenario: Scenario, predicate: Predicate, object: Value) -> Result<KnownValues> {
         let evaluator = self.reasoner.evaluator(scenario);
         let rows = match evaluator.lookup(predicate, &[Some(object), None][..predicate.arity.into()]) {
             // An invalid clause for an unrelated feature must not make discovery fail.
-            Err(error) if error.kind() == ErrorKind::Invalid => return Ok(Held::Absent),
+            Err(error) if error.kind() == ErrorKind::Invalid => return Ok(KnownValues::Absent),
             rows => rows?,
         };
         if !rows.is_empty() {
-            return Ok(Held::Values(Vec::from_iter(BTreeSet::from_iter(
+            return Ok(KnownValues::Values(Vec::from_iter(BTreeSet::from_iter(
                 rows.iter().filter_map(|row| row.get(1).copied()),
             ))));
         }
@@ -91,14 +91,14 @@ impl<'a> Survey<'a> {
             || self.is_derived(predicate)
             || !evaluator.lookup(Predicate::ABSENT, &[Some(predicate.name), Some(object)])?.is_empty()
             || self.is_declared_for(scenario, predicate.name, object)? == Some(false);
-        Ok(if absent { Held::Absent } else { Held::Missing })
+        Ok(if absent { KnownValues::Absent } else { KnownValues::Missing })
     }
 
     /// Whether the object is in the feature's declared domain; `None` if it has none.
     pub fn is_declared_for(&self, scenario: Scenario, feature: Value, object: Value) -> Result<Option<bool>> {
         let ontology = self.reasoner.knowledge.ontology();
         let declared =
-            || Rc::new(Domain { all_of: ontology.domain(feature), one_of: ontology.tables_confining(feature) });
+            || Rc::new(Domain { all_of: ontology.domain(feature), one_of: ontology.tables_with_column(feature) });
         let domain = self.domains.borrow_mut().entry(feature).or_insert_with(declared).clone();
         if domain.all_of.is_empty() && domain.one_of.is_empty() {
             return Ok(None);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::contrast::{Contrast, ContrastCase};
 use super::known_candidates::may_explain;
-use super::survey::{Held, Survey};
+use super::survey::{KnownValues, Survey};
 use crate::learn::version_space::{CaseEvaluator, Space};
 use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Term, Var};
 use crate::reduce::Reasoner;
@@ -52,7 +52,7 @@ fn second_value(survey: &Survey, rule: &Rule, contrast_case: &ContrastCase) -> R
         let Some(fact) = atom.ground(&contrast_case.bindings[0]).filter(|fact| fact.values.len() == 2) else {
             continue;
         };
-        if matches!(survey.held(scenario, fact.predicate(), fact.values[0])?, Held::Values(values) if values.len() > 1)
+        if matches!(survey.held(scenario, fact.predicate(), fact.values[0])?, KnownValues::Values(values) if values.len() > 1)
         {
             let profile = survey.profile(scenario, fact.predicate())?;
             let extra = profile.counts.values().sum::<usize>() - profile.subjects;
@@ -82,7 +82,7 @@ fn twins(survey: &Survey, contrast: &Contrast) -> Result<Vec<Suspicion>> {
             if survey.is_declared_for(scenario, feature.name, object)? == Some(false) {
                 continue;
             }
-            let Held::Values(values) = survey.held(scenario, feature, object)? else { continue };
+            let KnownValues::Values(values) = survey.held(scenario, feature, object)? else { continue };
             let profile = survey.profile(scenario, feature)?;
             for value in values {
                 let link = objects().find(|&(_, other)| other == value).map(|(other, _)| Term::Var(other));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::contrast::{Contrast, ContrastCase, Side};
-use super::survey::{Held, Profile, Survey};
+use super::survey::{KnownValues, Profile, Survey};
 use crate::model::{Binding, Predicate, Range, Result, Scenario, Value, Var};
 
 /// How many of the cases' values and concepts are tried as the cause.
@@ -26,7 +26,7 @@ pub enum ValuePattern {
 }
 
 /// A pattern of one variable's feature, and the cases that have it.
-pub struct Mark {
+pub struct PatternCases {
     pub feature: Value,
     pub var: Var,
     pub cause: ValuePattern,
@@ -45,13 +45,13 @@ pub struct Witness<'a> {
     pub scenario: Scenario,
     pub object: Value,
     pub binding: &'a Binding,
-    held: Held,
+    held: KnownValues,
     /// The concepts of each of its values.
     concepts: Vec<Rc<Vec<Value>>>,
 }
 
 /// The patterns that at least one exception and one example are both known to match.
-pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Vec<Mark>> {
+pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Vec<PatternCases>> {
     let witnesses = witnesses(survey, contrast, var, predicate)?;
     let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
     let mut marks = Vec::new();
@@ -69,7 +69,7 @@ pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
             }
         }
         if is_shared && exceptions.contains(&true) {
-            marks.push(Mark { feature: predicate.name, var, cause, prior, frequency, examples, exceptions });
+            marks.push(PatternCases { feature: predicate.name, var, cause, prior, frequency, examples, exceptions });
         }
     }
     Ok(marks)
@@ -94,9 +94,12 @@ pub fn witnesses<'a>(
         let scenario = contrast_case.case.scenario;
         for binding in &contrast_case.bindings {
             let object = binding.get(&var).copied().unwrap_or(Value::UNKNOWN);
-            let held =
-                if object == Value::UNKNOWN { Held::Missing } else { survey.held(scenario, predicate, object)? };
-            let values = if let Held::Values(values) = &held { values.as_slice() } else { &[] };
+            let held = if object == Value::UNKNOWN {
+                KnownValues::Missing
+            } else {
+                survey.held(scenario, predicate, object)?
+            };
+            let values = if let KnownValues::Values(values) = &held { values.as_slice() } else { &[] };
             let concepts =
                 values.iter().take(MAX_TRAITS).map(|&value| survey.concepts(scenario, value)).collect::<Result<_>>()?;
             witnesses.push(Witness { contrast_case: index, side, scenario, object, binding, held, concepts });
@@ -118,7 +121,7 @@ pub fn patterns(
     let values = |side: Option<Side>| {
         let witnesses = witnesses.iter().filter(move |witness| side.is_none_or(|side| witness.side == side));
         witnesses
-            .flat_map(|witness| if let Held::Values(values) = &witness.held { values.as_slice() } else { &[] })
+            .flat_map(|witness| if let KnownValues::Values(values) = &witness.held { values.as_slice() } else { &[] })
             .copied()
     };
     let mut patterns = Vec::new();
@@ -161,7 +164,7 @@ pub fn patterns(
         }
     }
 
-    if witnesses.iter().any(|witness| witness.held == Held::Absent) {
+    if witnesses.iter().any(|witness| witness.held == KnownValues::Absent) {
         patterns.push((ValuePattern::Any, 0.5, 0.5));
     }
 
@@ -192,9 +195,9 @@ impl Witness<'_> {
     /// Whether the object's values match the pattern; `None` if they are missing.
     pub fn shows(&self, cause: ValuePattern) -> Option<bool> {
         let values = match &self.held {
-            Held::Values(values) => values,
-            Held::Absent => return Some(false),
-            Held::Missing => return None,
+            KnownValues::Values(values) => values,
+            KnownValues::Absent => return Some(false),
+            KnownValues::Missing => return None,
         };
         Some(match cause {
             ValuePattern::Equals(other) => self.binding.get(&other).is_some_and(|object| values.contains(object)),

@@ -4,7 +4,7 @@ use super::Evidence;
 use super::bins::column::{BLANK, BinnedColumn};
 use super::bins::problem::Problem;
 use super::bins::table::BinnedTable;
-use super::teachers::blend::{Blend, Chances, TEACHERS, Teachers, TeachingEffort, VOTE_ALONE, likeliest};
+use super::teachers::blend::{Blend, Probabilities, TEACHERS, Teachers, TeachingEffort, VOTE_ALONE, likeliest};
 use crate::model::{Budget, Result, Value};
 
 /// Only a sample of this many candidates is scored, unless more questions are asked for.
@@ -25,7 +25,7 @@ const ASKING_BLEND: Blend = [0.45, 0.25, 0.15, 0.15, 0.0];
 pub struct Doubt {
     pub object: Value,
     /// The teachers' probability for each outcome, the likeliest first.
-    pub chances: Vec<(Value, f32)>,
+    pub probabilities: Vec<(Value, f32)>,
 }
 
 /// Up to `most` of the `candidates`, first those whose labels would teach the most. There must be at least one label.
@@ -35,11 +35,11 @@ pub fn most_telling(evidence: &Evidence, candidates: &[Value], most: usize, budg
     }
     let problem = Problem::new(evidence, candidates, most..=MOST_WEIGHED, |rows| vec![rows.select(|_| true)], budget)?;
     let (examples, _) = problem.examples(0);
-    let effort = TeachingEffort { made_up: 0, ..TeachingEffort::full(&problem) };
+    let effort = TeachingEffort { synthetic: 0, ..TeachingEffort::full(&problem) };
     let teachers = Teachers::new(&problem, 0, &examples, &Vec::from_iter(problem.others()), effort)?;
-    let chances = teachers.blended(if problem.is_sparse_graph() { VOTE_ALONE } else { ASKING_BLEND });
+    let probabilities = teachers.blended(if problem.is_sparse_graph() { VOTE_ALONE } else { ASKING_BLEND });
     let table = &teachers.table;
-    let question = |row| RankedObject { row, doubt: doubt(&teachers, &chances, row), novelty: NEAR };
+    let question = |row| RankedObject { row, doubt: doubt(&teachers, &probabilities, row), novelty: NEAR };
     let mut waiting = Vec::from_iter(problem.others().map(question));
     waiting.sort_by(|a, b| b.doubt.total_cmp(&a.doubt));
     let mut rest = waiting.split_off(waiting.len().min(CONTENDERS));
@@ -58,21 +58,24 @@ pub fn most_telling(evidence: &Evidence, candidates: &[Value], most: usize, budg
     asked.append(&mut waiting);
     asked.append(&mut rest);
     let doubts = asked.iter().take(most).map(|&RankedObject { row, .. }| {
-        let mut chances = Vec::from_iter(problem.rows.outcomes.iter().copied().zip(chances.of(row).iter().copied()));
-        chances.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Doubt { object: problem.objects[row], chances }
+        let mut probabilities =
+            Vec::from_iter(problem.rows.outcomes.iter().copied().zip(probabilities.of(row).iter().copied()));
+        probabilities.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Doubt { object: problem.objects[row], probabilities }
     });
     Ok(doubts.collect())
 }
 
 /// A row's uncertainty: how close the two likeliest outcomes are, plus how much the teachers disagree.
-fn doubt(teachers: &Teachers, chances: &Chances, row: usize) -> f32 {
-    let chances = chances.of(row);
-    let first = likeliest(chances);
-    let second = (0..chances.len()).filter(|&other| other != first).map(|other| chances[other]).fold(0.0, f32::max);
-    let gaps = teachers.opinions.iter().flat_map(|own| own.of(row).iter().zip(chances)).map(|(a, b)| (a - b).abs());
+fn doubt(teachers: &Teachers, probabilities: &Probabilities, row: usize) -> f32 {
+    let probabilities = probabilities.of(row);
+    let first = likeliest(probabilities);
+    let second =
+        (0..probabilities.len()).filter(|&other| other != first).map(|other| probabilities[other]).fold(0.0, f32::max);
+    let gaps =
+        teachers.opinions.iter().flat_map(|own| own.of(row).iter().zip(probabilities)).map(|(a, b)| (a - b).abs());
     // Above zero, so that novelty still counts where there is no doubt.
-    1.01 - (chances[first] - second) + gaps.sum::<f32>() / TEACHERS as f32
+    1.01 - (probabilities[first] - second) + gaps.sum::<f32>() / TEACHERS as f32
 }
 
 struct RankedObject {

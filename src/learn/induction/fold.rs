@@ -1,7 +1,7 @@
 //! One run of the method, on all the examples or on those of one fold of cross-validation.
 
 use super::FoundRule;
-use super::bins::problem::{Example, Problem};
+use super::bins::problem::{ExampleIndex, Problem};
 use super::student::distillation::Distiller;
 use super::student::grading::{Examiner, Graded};
 use super::student::sureness::sure_parts;
@@ -18,7 +18,7 @@ const VALIDATION_WORK: usize = 2_500;
 pub struct Fold<'a> {
     problem: &'a Problem<'a>,
     pub teachers: Teachers<'a>,
-    held_out: Vec<Example>,
+    held_out: Vec<ExampleIndex>,
 }
 
 impl<'a> Fold<'a> {
@@ -34,11 +34,11 @@ impl<'a> Fold<'a> {
     }
 
     /// The held-out examples, each with its row.
-    fn held_out_rows(&self) -> impl Iterator<Item = (Example, usize)> {
+    fn held_out_rows(&self) -> impl Iterator<Item = (ExampleIndex, usize)> {
         self.held_out.iter().copied().zip(self.teachers.table.labels.len()..)
     }
 
-    pub fn trials(&self) -> impl Iterator<Item = HeldOutExample<'_>> {
+    pub fn held_out_examples(&self) -> impl Iterator<Item = HeldOutExample<'_>> {
         let table = &self.teachers.table;
         let undecided = (table.labels.len() + self.held_out.len()..table.real).take(256);
         let others = Vec::from_iter(undecided.map(|row| self.teachers.confidence(row)));
@@ -66,8 +66,8 @@ impl<'a> Fold<'a> {
     pub fn rules(&self, diagnosis: &Diagnosis) -> Result<Vec<FoundRule>> {
         let (table, examiner) = (&self.teachers.table, self.examiner(diagnosis));
         let student = self.student(&examiner, diagnosis, WORK)?;
-        let chances = self.teachers.blended(diagnosis.blend);
-        let sure = sure_parts(&examiner, &student, &chances, diagnosis, self.problem.budget)?;
+        let probabilities = self.teachers.blended(diagnosis.blend);
+        let sure = sure_parts(&examiner, &student, &probabilities, diagnosis, self.problem.budget)?;
         let rules = student.list.iter().zip(sure).map(|(rule, sure)| FoundRule {
             when: table.probes(&rule.tests),
             value: self.problem.rows.outcomes[rule.outcome],

@@ -56,8 +56,8 @@ pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
     let problem = Problem::new(evidence, &evidence.undecided, 0..=MOST_UNDECIDED, validation::folds, budget)?;
     let folds = (0..problem.folds.len()).into_par_iter().with_max_len(1).map(|nth| Fold::new(&problem, nth));
     let folds: Vec<Fold> = folds.collect::<Result<_>>()?;
-    let trials: Vec<HeldOutExample> = folds.iter().flat_map(Fold::trials).collect();
-    let diagnosis = Diagnosis::new(&problem, &folds[0].teachers, &trials);
+    let held_out_examples: Vec<HeldOutExample> = folds.iter().flat_map(Fold::held_out_examples).collect();
+    let diagnosis = Diagnosis::new(&problem, &folds[0].teachers, &held_out_examples);
     let decide = |fold: &Fold| fold.decide_held_out(&diagnosis);
     let (rules, held_out) = rayon::join(
         || folds[0].rules(&diagnosis),

@@ -179,7 +179,7 @@ fn the_most_telling_objects_lie_near_the_boundary_and_are_no_twins() {
     let ask = |evidence: &Evidence, among: &[Value]| most_telling(evidence, among, 3, &Budget::default()).unwrap();
     let best = ask(&evidence, &candidates).remove(0);
     assert!((400..600).contains(&evidence.features[0].of(best.object)[0].as_small_integer().unwrap()));
-    assert!(best.chances[0].1 >= best.chances[1].1);
+    assert!(best.probabilities[0].1 >= best.probabilities[1].1);
 
     let twins = [best.object, Value::name("twin")];
     for feature in &mut evidence.features {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::learn::version_space::Draft;
 use crate::model::{
-    Declaration, Field, Ontology, Origin, Outcome, OutcomeDefinition, Piece, Record, Result, RuleList, Template, Term,
-    Value, Var, Wording, error,
+    Declaration, Field, Ontology, Origin, Outcome, OutcomeDefinition, Piece, Record, Result, RuleList, TaskWording,
+    Template, Term, Value, Var, error,
 };
 
 /// The definition of the outcome, which is made if there is none.
@@ -37,7 +37,7 @@ fn declare_step(draft: &mut Draft, outcome: Outcome) -> Result<()> {
     let task = vec![words(&format!("Decide the {name} of ")), place(subject)];
     let solution = vec![words(&format!("The {name} of ")), place(subject), words(" is "), place(value)];
 
-    type Lookup = for<'o> fn(&'o Ontology, Value) -> Option<&'o Wording>;
+    type Lookup = for<'o> fn(&'o Ontology, Value) -> Option<&'o TaskWording>;
     let kinds: [(Lookup, Lookup, fn(_) -> _); 2] = [
         (Ontology::task, Ontology::solution, Declaration::Task),
         (Ontology::solution, Ontology::task, Declaration::Solution),
@@ -46,7 +46,7 @@ fn declare_step(draft: &mut Draft, outcome: Outcome) -> Result<()> {
         let parameters: Vec<Var> = atom.vars().collect();
         match (own(draft.ontology(), atom.name), other(draft.ontology(), atom.name)) {
             (None, None) => {
-                let wording = Wording { name: atom.name, parameters, template: Template(pieces) };
+                let wording = TaskWording { name: atom.name, parameters, template: Template(pieces) };
                 draft.declare(declaration(Arc::new(wording)), Origin::TYPED);
             }
             (Some(wording), _) if wording.parameters.len() == parameters.len() => {}

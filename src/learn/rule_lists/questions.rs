@@ -97,8 +97,12 @@ fn telling_labels(
                 continue;
             }
             for doubt in most_telling(&evidence, &objects, wanted - questions.len(), &reasoner.budget)? {
-                let likely =
-                    doubt.chances.iter().filter(|&&(_, chance)| chance >= LIKELY).map(|&(value, _)| value).collect();
+                let likely = doubt
+                    .probabilities
+                    .iter()
+                    .filter(|&&(_, chance)| chance >= LIKELY)
+                    .map(|&(value, _)| value)
+                    .collect();
                 questions.push(Question { decision: positions[&doubt.object], topic: Topic::Outcome { likely } });
             }
         }

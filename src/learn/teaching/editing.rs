@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::verdicts::enrol;
+use super::verdicts::add_earlier_rejections;
 use crate::learn::rule_lists::{edit_listed_rule, keep_refinements, unlist_rule};
 use crate::learn::version_space::{Draft, remove_rule};
 use crate::model::{
@@ -36,7 +36,7 @@ pub fn edit_rule(
         draft.put_rule(new.clone());
     }
     observe_again(draft, &old, &new)?;
-    enrol(draft, &new)
+    add_earlier_rejections(draft, &new)
 }
 
 /// Records the rule's cases again under its new relations. Each keeps the facts that it was judged on as its grounds.

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::verdicts::{Judged, enrol, prepare_verdict, record_acceptance};
+use super::verdicts::{Judged, add_earlier_rejections, prepare_verdict, record_acceptance};
 use crate::engine::Reading;
-use crate::learn::version_space::{Draft, Generaliser, Renaming, same_shape, solve_explanation};
+use crate::learn::version_space::{Draft, Generaliser, VariableMap, same_shape, solve_explanation};
 use crate::model::{
     Binding, Condition, Kind, Literal, Provenance, Result, Rule, Scenario, Stamp, Step, StepPattern, Template, Term,
     Value, Var, error,
@@ -63,7 +63,7 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
         rule.name = draft.knowledge().next_rule_name();
     }
     draft.put_rule(rule.clone());
-    enrol(draft, &rule)?;
+    add_earlier_rejections(draft, &rule)?;
     let recorded = draft.reasoner().observe_from(example.scenario, &rule, &binding)?.into_iter().next();
     let judged = record_acceptance(draft, example.scenario, example.step, &rule, recorded, stamp)?;
     let tied = if joined { Vec::new() } else { tied };
@@ -128,7 +128,7 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
 
 /// The renaming of variables that turns `new` into `other`, if there is one. `other` is compared both as it is now and
 /// as it was first explained.
-fn renaming(new: &Rule, other: &Rule) -> Option<Renaming> {
+fn renaming(new: &Rule, other: &Rule) -> Option<VariableMap> {
     let Provenance::Taught { explained } = other.provenance else { return None };
     let shape = |rule: &Rule, relations: &[Literal]| {
         // Wrap the step in `not`, so that its parts match only each other, and in order.
@@ -136,14 +136,13 @@ fn renaming(new: &Rule, other: &Rule) -> Option<Renaming> {
         [step].into_iter().chain(relations.iter().cloned()).collect::<Vec<_>>()
     };
     let lengths = [other.main.relations.len(), explained as usize];
-    lengths
-        .into_iter()
-        .filter_map(|length| other.main.relations.get(..length))
-        .find_map(|relations| same_shape(&shape(new, &new.main.relations), &shape(other, relations), Renaming::new()))
+    lengths.into_iter().filter_map(|length| other.main.relations.get(..length)).find_map(|relations| {
+        same_shape(&shape(new, &new.main.relations), &shape(other, relations), VariableMap::new())
+    })
 }
 
 /// `twin`, with the question, answer and tags that `new` brings.
-fn with_words_of(twin: &Arc<Rule>, new: &Rule, renaming: &Renaming) -> Rule {
+fn with_words_of(twin: &Arc<Rule>, new: &Rule, renaming: &VariableMap) -> Rule {
     let renamed = |template: &Template| {
         template
             .map_terms(&mut |term| term.var().and_then(|var| renaming.get(&var)).map_or(term, |&var| Term::Var(var)))

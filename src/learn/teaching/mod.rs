@@ -13,4 +13,4 @@ mod verdicts;
 pub use editing::{edit_rule, forget_rule};
 pub use examples::{Example, Taught, teach};
 pub use explanations::{Explanation, explanations};
-pub use verdicts::{Judged, accept, enrol, forget_verdict, reject};
+pub use verdicts::{Judged, accept, add_earlier_rejections, forget_verdict, reject};

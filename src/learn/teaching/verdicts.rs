@@ -175,7 +175,7 @@ pub fn reject(
 }
 
 /// Records the steps that were rejected before `rule` existed as cases of that rule too.
-pub fn enrol(draft: &mut Draft, rule: &Rule) -> Result<()> {
+pub fn add_earlier_rejections(draft: &mut Draft, rule: &Rule) -> Result<()> {
     let unseen = |case: &&Arc<Case>| {
         case.verdict == Verdict::Rejected && case.under(rule.name).is_none() && rule.step.unify(&case.step).is_some()
     };

@@ -23,5 +23,5 @@ pub use generalisation::{Generaliser, VarNames, constants, solve_explanation};
 pub use growth::growth;
 pub use refinement::{Explains, Refinement, Trial, exception_keys, keep_explanations, look_again, try_refinement};
 pub use removal::remove_rule;
-pub use shape::{Renaming, same_shape};
+pub use shape::{VariableMap, same_shape};
 pub use words::Words;

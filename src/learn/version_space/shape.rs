@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use crate::model::{Comparator, Expr, Literal, Term, Value, Var};
 
-pub type Renaming = BTreeMap<Var, Var>;
+pub type VariableMap = BTreeMap<Var, Var>;
 
 /// How many pairings of literals are tried before two conditions count as different.
 const MAX_TRIES: usize = 100_000;
 
 /// The one-to-one extension of `renaming` that turns `ours` into `theirs`.
-pub fn same_shape(ours: &[Literal], theirs: &[Literal], renaming: Renaming) -> Option<Renaming> {
+pub fn same_shape(ours: &[Literal], theirs: &[Literal], renaming: VariableMap) -> Option<VariableMap> {
     if ours.len() != theirs.len() {
         return None;
     }
@@ -45,7 +45,7 @@ fn facing_one_way(literal: &Literal) -> Literal {
     Literal::Compare(right.clone(), mirrored, left.clone())
 }
 
-fn pair_up(ours: &[Skeleton], theirs: Vec<&Skeleton>, renaming: Renaming, tries: &mut usize) -> Option<Renaming> {
+fn pair_up(ours: &[Skeleton], theirs: Vec<&Skeleton>, renaming: VariableMap, tries: &mut usize) -> Option<VariableMap> {
     let Some(((literal, vars), rest)) = ours.split_first() else { return Some(renaming) };
     (0..theirs.len()).filter(|&index| theirs[index].0 == *literal).find_map(|index| {
         *tries += 1;

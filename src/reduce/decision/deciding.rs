@@ -13,7 +13,7 @@ use crate::reduce::Reasoner;
 
 /// The combined effect of the verdicts on one object.
 #[derive(Clone, Debug, Default)]
-pub struct Standing {
+pub struct VerdictEffect {
     /// The value that was accepted, or else the only one that was not rejected, with the verdict that settled it.
     pub judged: Option<(Value, Arc<Case>)>,
     /// The values that were rejected, sorted.
@@ -44,7 +44,8 @@ impl Reasoner {
         self.by_plan(scenario, feature, objects, among, |plan, objects| {
             let (evaluation, standings) =
                 (Evaluation::new(self, scenario, plan, objects, among)?, self.standings(scenario, plan, only)?);
-            let (none, doubtful) = (Standing::default(), self.doubtful_memberships(scenario, feature, objects, among)?);
+            let (none, doubtful) =
+                (VerdictEffect::default(), self.doubtful_memberships(scenario, feature, objects, among)?);
             let decide = |(position, object): (usize, &Value)| {
                 let standing = standings.get(object).unwrap_or(&none);
                 let mut decision = evaluation.decide(position, &standing.rejected)?;
@@ -133,7 +134,12 @@ impl Reasoner {
 
     /// The standing of each object that has a verdict, or just of `only`. An acceptance in this scenario overrides a
     /// shared one.
-    pub fn standings(&self, scenario: Scenario, plan: &Plan, only: Option<Value>) -> Result<BTreeMap<Value, Standing>> {
+    pub fn standings(
+        &self,
+        scenario: Scenario,
+        plan: &Plan,
+        only: Option<Value>,
+    ) -> Result<BTreeMap<Value, VerdictEffect>> {
         let verdicts = self.verdicts(scenario, plan.outcome, only);
         let has_rejections = verdicts.iter().any(|case| case.verdict == Verdict::Rejected);
         let is_closed = has_rejections && plan.rows.iter().all(|row| row.constant().is_some());
@@ -143,7 +149,7 @@ impl Reasoner {
         let mut standings = BTreeMap::new();
         for cases in verdicts.chunk_by(|one, other| one.step.task == other.step.task) {
             self.budget.check()?;
-            let mut standing = Standing::default();
+            let mut standing = VerdictEffect::default();
             for case in cases {
                 if self.is_stale(case, scenario)? {
                     standing.has_stale = true
@@ -162,7 +168,7 @@ impl Reasoner {
                 (None, [left]) => last_rejection.map(|case| (**left, case.clone())),
                 (None, _) => None,
             };
-            standings.insert(cases[0].step.task.values[0], Standing { judged, rejected, ..standing });
+            standings.insert(cases[0].step.task.values[0], VerdictEffect { judged, rejected, ..standing });
         }
         Ok(standings)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::truths::{Truth, given};
-use super::{Plan, Row, RowSource, RuleTest};
+use super::{Plan, PlanRow, RowSource, RuleTest};
 use crate::engine::{self, Reading};
 use crate::model::{Case, Confidence, Error, Fact, Literal, Need, Predicate, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
@@ -220,7 +220,7 @@ impl<'e> Evaluation<'e> {
     /// run again one by one to find it.
     fn blame_row(&self, error: Error, among: Option<Value>) -> Error {
         let Evaluation { reasoner, scenario, objects, .. } = *self;
-        let failure = |row: &Row| {
+        let failure = |row: &PlanRow| {
             let error = reasoner.test_truths(scenario, &Vec::from_iter(row.tests()), objects, among).err()?;
             Some(match row.source.rule() {
                 Some(rule) => error.in_rule(rule),

@@ -9,7 +9,7 @@ use crate::reduce::Reasoner;
 /// A pattern that matches more facts than this is left out: it describes a population, not the judged object.
 const MOST_FACTS: usize = 1000;
 
-type Pattern = (Predicate, Vec<Option<Value>>);
+type FactPattern = (Predicate, Vec<Option<Value>>);
 
 impl Reasoner {
     /// Collects [`Case::grounds`](crate::model::Case::grounds) by following the atoms of each test outwards from the
@@ -20,7 +20,7 @@ impl Reasoner {
         for (plan, _) in self.plans_for(scenario, outcome.feature, &[object], None)? {
             plan.tests().try_for_each(|test| walk.follow(&test.body, object))?;
         }
-        let ground = |((predicate, pattern), facts): (Pattern, Vec<Fact>)| {
+        let ground = |((predicate, pattern), facts): (FactPattern, Vec<Fact>)| {
             let term = |(nth, value): (usize, Option<Value>)| value.map_or(Term::Var(Var::anonymous(nth)), Term::Value);
             Ground { pattern: Atom::new(predicate.name, pattern.into_iter().enumerate().map(term)), facts }
         };
@@ -31,7 +31,7 @@ impl Reasoner {
 struct Walk<'w> {
     evaluator: &'w Evaluator,
     outcome: Outcome,
-    found: BTreeMap<Pattern, Vec<Fact>>,
+    found: BTreeMap<FactPattern, Vec<Fact>>,
 }
 
 impl Walk<'_> {

@@ -20,9 +20,9 @@ mod rule_tests;
 mod truths;
 
 pub use conjoin::conjoin;
-pub use deciding::Standing;
+pub use deciding::VerdictEffect;
 pub use evaluation::{Basis, Decision};
 pub(super) use plan::Plans;
-pub use plan::{Plan, Row, RowSource};
+pub use plan::{Plan, PlanRow, RowSource};
 pub use rule_tests::{CategoryRead, Form, RuleTest, split_tests};
 pub use truths::{Truth, given};

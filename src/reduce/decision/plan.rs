@@ -23,11 +23,11 @@ pub struct Plan {
     pub outcome: Outcome,
     /// The concept of the learned list whose rules are the last rows, if there is one.
     pub list: Option<Value>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<PlanRow>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Row {
+pub struct PlanRow {
     pub source: RowSource,
     /// The tests, which must all hold. If `then` is a variable, there is exactly one test, and it binds that variable.
     pub when: Vec<RuleTest>,
@@ -129,7 +129,7 @@ fn lower(knowledge: &Knowledge, feature: Value, concept: Value) -> Plan {
     let mut rows = Vec::new();
     for (origin, clause) in ontology.clauses_for(feature) {
         let head = [clause.head.terms[0], clause.head.terms[1]];
-        rows.push(Row::whole(RowSource::Clause(origin), head, &clause.body, Confidence::Sure));
+        rows.push(PlanRow::whole(RowSource::Clause(origin), head, &clause.body, Confidence::Sure));
     }
 
     let mut rules = knowledge.rules_giving(outcome);
@@ -140,7 +140,7 @@ fn lower(knowledge: &Knowledge, feature: Value, concept: Value) -> Plan {
             let (Some(body), Some(head)) = (rule_body(rule, bound), outcome.head_of(&rule.step)) else { continue };
             let source = if rule.is_written() { RowSource::Written } else { RowSource::Taught }(rule.name);
             if bound == Bound::Lower || rule_body(rule, Bound::Lower).as_ref() != Some(&body) {
-                rows.push(Row::whole(source, head, &body, confidence));
+                rows.push(PlanRow::whole(source, head, &body, confidence));
             }
         }
     }
@@ -148,7 +148,7 @@ fn lower(knowledge: &Knowledge, feature: Value, concept: Value) -> Plan {
     let lists = knowledge.teachings.lists(feature).iter().filter(|list| above.contains(&list.concept));
     let list = lists.max_by_key(|list| (list.concept != Value::OBJECT, ontology.with_ancestors([list.concept]).len()));
     rows.extend(
-        list.iter().flat_map(|list| list.rules.iter().filter_map(|listed| Row::listed(knowledge, list, listed))),
+        list.iter().flat_map(|list| list.rules.iter().filter_map(|listed| PlanRow::listed(knowledge, list, listed))),
     );
     Plan { outcome, list: list.map(|list| list.concept), rows }
 }
@@ -170,14 +170,14 @@ fn taught_for(knowledge: &Knowledge, feature: Value, rule: &Rule) -> Option<Valu
 impl Plan {
     /// The tests of every row, including those in `sure_if`.
     pub fn tests(&self) -> impl Iterator<Item = &RuleTest> {
-        self.rows.iter().flat_map(Row::tests)
+        self.rows.iter().flat_map(PlanRow::tests)
     }
 }
 
-impl Row {
+impl PlanRow {
     /// A row whose whole body is one test. It is not split, because one literal may guard a calculation in another.
     /// `head` has the terms for the object and its value.
-    fn whole(source: RowSource, head: [Term; 2], body: &[Literal], confidence: Confidence) -> Row {
+    fn whole(source: RowSource, head: [Term; 2], body: &[Literal], confidence: Confidence) -> PlanRow {
         let subject = Term::Var(Outcome::subject());
         let mut swap = |term: Term| match term {
             Term::Var(_) if term == head[0] => subject,
@@ -188,7 +188,7 @@ impl Row {
         if let Term::Value(object) = head[0] {
             body.push(Literal::Compare(Expr::Term(subject), Comparator::Equal, Expr::value(object)));
         }
-        Row {
+        PlanRow {
             source,
             when: vec![RuleTest::plain(body)],
             then: swap(head[1]),
@@ -197,7 +197,7 @@ impl Row {
         }
     }
 
-    fn listed(knowledge: &Knowledge, list: &RuleList, listed: &ListedRule) -> Option<Row> {
+    fn listed(knowledge: &Knowledge, list: &RuleList, listed: &ListedRule) -> Option<PlanRow> {
         let rule = knowledge.teachings.rule(listed.name)?;
         let tests = |body: &[Literal]| -> Vec<RuleTest> {
             let bodies =
@@ -206,7 +206,7 @@ impl Row {
         };
         let when = tests(&rule_body(rule, Bound::Upper)?);
         let tells_nothing = list.rules.len() == 1 && when.is_empty() && !rule.is_edited();
-        Some(Row {
+        Some(PlanRow {
             source: RowSource::Listed(rule.name),
             when,
             then: rule.step.then[0].terms[1],

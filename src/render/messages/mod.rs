@@ -58,13 +58,13 @@ const FILES: &[&str] = &[
     include_str!("kb/teaching.txt"),
 ];
 
-static WORDS: LazyLock<FxHashMap<&str, Vec<Piece>>> =
+static WORDS: LazyLock<FxHashMap<&str, Vec<WordingPart>>> =
     LazyLock::new(|| entries().map(|(code, words)| (code, parse(&mut words.chars().peekable()))).collect());
 
-enum Piece {
+enum WordingPart {
     Words(String),
     Field { name: String, options: Vec<String> },
-    Optional(Vec<Piece>),
+    Optional(Vec<WordingPart>),
 }
 
 /// Each code with its words.
@@ -81,23 +81,23 @@ fn entries() -> impl Iterator<Item = (&'static str, String)> {
 }
 
 /// Up to the end, or to the `]` that closes an optional part.
-fn parse(characters: &mut std::iter::Peekable<std::str::Chars>) -> Vec<Piece> {
+fn parse(characters: &mut std::iter::Peekable<std::str::Chars>) -> Vec<WordingPart> {
     let mut pieces = Vec::new();
     while let Some(character) = characters.next() {
         let is_doubled = "{}[]".contains(character) && characters.next_if_eq(&character).is_some();
         match (character, pieces.last_mut()) {
             (']', _) if !is_doubled => break,
-            ('[', _) if !is_doubled => pieces.push(Piece::Optional(parse(characters))),
+            ('[', _) if !is_doubled => pieces.push(WordingPart::Optional(parse(characters))),
             ('{', _) if !is_doubled => {
                 let inside = String::from_iter(characters.by_ref().take_while(|&next| next != '}'));
                 let (name, options) = inside.split_once(':').unwrap_or((&inside, ""));
-                pieces.push(Piece::Field {
+                pieces.push(WordingPart::Field {
                     name: name.to_owned(),
                     options: options.split_whitespace().map(str::to_owned).collect(),
                 });
             }
-            (_, Some(Piece::Words(words))) => words.push(character),
-            _ => pieces.push(Piece::Words(character.to_string())),
+            (_, Some(WordingPart::Words(words))) => words.push(character),
+            _ => pieces.push(WordingPart::Words(character.to_string())),
         }
     }
     pieces
@@ -119,9 +119,9 @@ impl Wording<'_> {
         sentence(self.message(message))
     }
 
-    fn fill(&self, pieces: &[Piece], message: &Message, text: &mut String) {
-        let is_unmet = |piece: &Piece| {
-            let Piece::Field { name, options } = piece else { return false };
+    fn fill(&self, pieces: &[WordingPart], message: &Message, text: &mut String) {
+        let is_unmet = |piece: &WordingPart| {
+            let WordingPart::Field { name, options } = piece else { return false };
             let field = message.field(name).unwrap_or(&Field::Null);
             match options.first().map(|option| (&option[..], option.strip_prefix("is="))) {
                 Some(("unless", _)) => !field.is_empty(),
@@ -131,12 +131,12 @@ impl Wording<'_> {
         };
         for piece in pieces {
             match piece {
-                Piece::Words(words) => *text += words,
-                Piece::Field { name, options } => {
+                WordingPart::Words(words) => *text += words,
+                WordingPart::Field { name, options } => {
                     *text += &self.with_options(message.field(name).unwrap_or(&Field::Null), options)
                 }
-                Piece::Optional(inner) if inner.iter().any(is_unmet) => {}
-                Piece::Optional(inner) => self.fill(inner, message, text),
+                WordingPart::Optional(inner) if inner.iter().any(is_unmet) => {}
+                WordingPart::Optional(inner) => self.fill(inner, message, text),
             }
         }
     }

@@ -53,11 +53,11 @@ fn every_code_has_words_that_use_only_its_fields_and_all_words_have_a_use() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-fn fields_in(pieces: &[Piece]) -> Vec<&str> {
+fn fields_in(pieces: &[WordingPart]) -> Vec<&str> {
     let names = pieces.iter().flat_map(|piece| match piece {
-        Piece::Words(_) => Vec::new(),
-        Piece::Field { name, .. } => vec![&name[..]],
-        Piece::Optional(inner) => fields_in(inner),
+        WordingPart::Words(_) => Vec::new(),
+        WordingPart::Field { name, .. } => vec![&name[..]],
+        WordingPart::Optional(inner) => fields_in(inner),
     });
     names.collect()
 }

@@ -18,16 +18,16 @@ use tokio::sync::Semaphore;
 const MOST_CONNECTIONS: usize = 900;
 
 /// Serves until `stop` completes, and returns a handle that waits for the requests in flight. A connection is
-/// closed if its next request's headers take longer than `patience`.
+/// closed if its next request's headers take longer than `timeout`.
 pub async fn answer(
     mut listener: TcpListener,
     routes: Router,
-    patience: Duration,
+    timeout: Duration,
     stop: impl Future<Output = ()>,
 ) -> GracefulShutdown {
     let (open, places, mut stop) = (GracefulShutdown::new(), Arc::new(Semaphore::new(MOST_CONNECTIONS)), pin!(stop));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(patience);
+    http.timer(TokioTimer::new()).header_read_timeout(timeout);
     loop {
         // axum's `accept` waits out errors, where tokio's gives them.
         let next = async { (places.clone().acquire_owned().await, Listener::accept(&mut listener).await) };

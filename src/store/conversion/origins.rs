@@ -6,13 +6,13 @@ use super::difference;
 use crate::model::{Change, Declaration, Direction, Origin, Source, Value};
 
 /// A line of a file, and the predicate name of the clauses on it that are ordered together.
-type Line = (Origin, Value);
+type ClauseLine = (Origin, Value);
 
 pub(super) struct Origins {
     file_ranks: BTreeMap<Source, u32>,
-    clauses: BTreeMap<Line, BTreeSet<Declaration>>,
+    clauses: BTreeMap<ClauseLine, BTreeSet<Declaration>>,
     /// The lines that the current commit has changed, with the clauses that they had before it.
-    touched: BTreeMap<Line, BTreeSet<Declaration>>,
+    touched: BTreeMap<ClauseLine, BTreeSet<Declaration>>,
 }
 
 impl Origins {

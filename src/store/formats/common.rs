@@ -73,7 +73,7 @@ wire! {
     enum Kind = model::Kind { Name, Number, Date, Text }
     enum Quality = model::Quality { Single, Open, Symmetric, Transitive }
     struct Clause = model::Clause { head: Atom, body: Vec<Literal> }
-    struct Wording = model::Wording { name: Value, parameters: Vec<Var>, template: Vec<Piece> }
+    struct Wording = model::TaskWording { name: Value, parameters: Vec<Var>, template: Vec<Piece> }
     enum Piece = model::Piece { Words(words: String), Term(term: Term) }
     struct Opinion = model::Opinion { ranking: Vec<Vec<Term>>, weight: Value, adjacent: bool, when: Vec<Literal> }
     struct TableLayout = model::TableLayout {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::declare;
 use crate::model::{
     Clause, Condition, Declaration, Field, Kind, Literal, MAX_ARITY, Message, Opinion, Piece, Predicate, Provenance,
-    Quality, Range, Result, Rule, Scenario, StepPattern, TableLayout, Template, Term, Value, Var, Wording, message,
+    Quality, Range, Result, Rule, Scenario, StepPattern, TableLayout, TaskWording, Template, Term, Value, Var, message,
 };
 use crate::syntax::lexer::{Tok, Token, tokens};
 use crate::syntax::reader::TokenReader;
@@ -139,7 +139,7 @@ impl TokenReader<'_> {
     }
 
     /// `test(?w) "Test whether {?w} …"`. If the sentence is left out, the wording is the atom itself.
-    pub(super) fn wording(&mut self) -> Result<Arc<Wording>> {
+    pub(super) fn wording(&mut self) -> Result<Arc<TaskWording>> {
         let first = self.token;
         let atom = self.atom(Role::Label)?;
         let parameters: Vec<Var> = atom.vars().filter(|var| !var.is_anonymous()).collect();
@@ -154,12 +154,12 @@ impl TokenReader<'_> {
                 pieces.extend([Piece::Words(before), Piece::Term(term)]);
             }
             pieces.push(Piece::Words(")".to_owned()));
-            return Ok(Arc::new(Wording { name: atom.name, parameters, template: Template(pieces) }));
+            return Ok(Arc::new(TaskWording { name: atom.name, parameters, template: Template(pieces) }));
         }
         let words = self.token;
         let template = self.template()?;
         self.check_template(&template, words, &distinct, |variable| message!(template_not_parameter, variable))?;
-        Ok(Arc::new(Wording { name: atom.name, parameters, template }))
+        Ok(Arc::new(TaskWording { name: atom.name, parameters, template }))
     }
 
     pub(super) fn check_template(

@@ -1,7 +1,7 @@
 //! Printing declarations.
 
 use super::{Printer, commas, word_for};
-use crate::model::{Atom, Declaration, Opinion, Predicate, Range, Rule, TableLayout, Term, Value, Wording};
+use crate::model::{Atom, Declaration, Opinion, Predicate, Range, Rule, TableLayout, TaskWording, Term, Value};
 use crate::syntax::grammar::{KINDS, QUALITIES};
 use crate::syntax::quoting::{quote, quote_iri};
 
@@ -50,7 +50,7 @@ impl Printer<'_> {
         format!("{}/{}", self.value(predicate.name), predicate.arity)
     }
 
-    fn wording(&self, wording: &Wording) -> String {
+    fn wording(&self, wording: &TaskWording) -> String {
         let task = Atom::new(wording.name, wording.parameters.iter().copied().map(Term::Var));
         format!("{} {}", self.task_pattern(&task), self.template(&wording.template))
     }

@@ -97,7 +97,7 @@ impl StatementGenerator {
     fn declaration(&mut self) -> Declaration {
         let (feature, concept) = (self.name(), self.name());
         let wording =
-            Arc::new(Wording { name: self.label(), parameters: vec![Var::named("x")], template: self.template() });
+            Arc::new(TaskWording { name: self.label(), parameters: vec![Var::named("x")], template: self.template() });
         match self.0.u8(..24) {
             0 => Declaration::Prefix { prefix: self.string().to_owned(), iri: format!("{EX}{}", self.string()) },
             1 => Declaration::Scenario(Scenario(self.label())),

@@ -91,7 +91,7 @@ pub fn read(triples: &[Triple], job: &ImportJob) -> Result<TranslatedAxioms> {
     Ok(TranslatedAxioms { declarations: reader.clauses.declarations, axioms })
 }
 
-type Term = (RdfVocabulary, &'static str);
+type VocabularyTerm = (RdfVocabulary, &'static str);
 
 struct AxiomReader<'a> {
     classes: Classes<'a>,
@@ -101,7 +101,7 @@ struct AxiomReader<'a> {
 
 impl AxiomReader<'_> {
     /// Translates a triple, and gives its kind if it is an axiom.
-    fn axiom(&mut self, subject: Value, property: Term, object: Value) -> Result<Option<Term>> {
+    fn axiom(&mut self, subject: Value, property: VocabularyTerm, object: Value) -> Result<Option<VocabularyTerm>> {
         let roles = self.classes.role(subject).zip(self.classes.role(object));
         match property {
             (Rdf, "type") => return self.typing(subject, object),
@@ -161,7 +161,7 @@ impl AxiomReader<'_> {
         Ok(Some(property))
     }
 
-    fn typing(&mut self, subject: Value, class: Value) -> Result<Option<Term>> {
+    fn typing(&mut self, subject: Value, class: Value) -> Result<Option<VocabularyTerm>> {
         if terms::is_blank(class) {
             let (node, expression) = (self.classes.intern(ClassExpression::Named(class))?, self.classes.class(class)?);
             self.include(node, expression);

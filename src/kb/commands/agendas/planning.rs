@@ -7,7 +7,7 @@ use crate::engine::{Reading, check_safety};
 use crate::kb::results::{AgendaRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::model::{AgendaItems, Binding, Field, Message, Result, Scenario, Value, error, message};
-use crate::reduce::{Slate, Weighing, origins_of};
+use crate::reduce::{ItemsToOrder, WeighedOpinions, origins_of};
 
 /// How many overruled opinions an agenda's notes name.
 const OVERRULED_SHOWN: usize = 5;
@@ -15,7 +15,7 @@ const OVERRULED_SHOWN: usize = 5;
 /// An agenda with its reasons.
 pub struct PlannedAgenda {
     pub items: Vec<Field>,
-    pub weighing: Weighing,
+    pub weighing: WeighedOpinions,
     pub agenda: Agenda,
     /// How many items have already been taken from the agenda.
     pub taken: usize,
@@ -66,18 +66,23 @@ pub fn agenda_items(snapshot: &Snapshot, scenario: Scenario, items: &AgendaItems
     }
 }
 
-pub fn weigh_values(snapshot: &Snapshot, scenario: Scenario, values: &[Value]) -> Result<Weighing> {
+pub fn weigh_values(snapshot: &Snapshot, scenario: Scenario, values: &[Value]) -> Result<WeighedOpinions> {
     let name = |item: Item| values[item as usize].to_string();
-    snapshot.reasoner().weigh(scenario, &Slate::of(values.iter().copied().map(Some)), name)
+    snapshot.reasoner().weigh(scenario, &ItemsToOrder::of(values.iter().copied().map(Some)), name)
 }
 
-pub fn plan_order(snapshot: &Snapshot, items: Vec<Field>, weighing: Weighing) -> Result<PlannedAgenda> {
+pub fn plan_order(snapshot: &Snapshot, items: Vec<Field>, weighing: WeighedOpinions) -> Result<PlannedAgenda> {
     let agenda = weighing.opinions.plan(Effort::default(), snapshot.budget())?;
     Ok(PlannedAgenda { items, weighing, agenda, taken: 0, notes: Vec::new() })
 }
 
 /// A sentence for each of the heaviest opinions that `order` overrules.
-pub fn overruled_notes(snapshot: &Snapshot, items: &[Field], weighing: &Weighing, order: &[Item]) -> Vec<Message> {
+pub fn overruled_notes(
+    snapshot: &Snapshot,
+    items: &[Field],
+    weighing: &WeighedOpinions,
+    order: &[Item],
+) -> Vec<Message> {
     let primitives = weighing.opinions.primitives();
     let verdicts = weighing.opinions.followed(order).enumerate();
     let mut numbers: Vec<usize> = verdicts.filter(|(_, followed)| !followed).map(|(number, _)| number).collect();

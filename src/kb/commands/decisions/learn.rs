@@ -9,7 +9,7 @@ use crate::kb::transaction::Transaction;
 use crate::learn::induction::{Cap, Flaw};
 use crate::learn::{LearnOptions, Learned, learn_outcome};
 use crate::model::{Field, Message, Predicate, Result, Value, error, message};
-use crate::reduce::{Row, RowSource};
+use crate::reduce::{PlanRow, RowSource};
 
 pub fn learn(transaction: &mut Transaction, outcome: Value, options: LearnOptions) -> Result<Response> {
     check_outcome(transaction, outcome)?;
@@ -98,6 +98,6 @@ fn caution_notes(snapshot: &Snapshot, listing: &Listing, learned: &Learned) -> V
     notes
 }
 
-fn listed_rows<'l>(listing: &'l Listing) -> impl Iterator<Item = &'l Row> {
+fn listed_rows<'l>(listing: &'l Listing) -> impl Iterator<Item = &'l PlanRow> {
     listing.plan.rows.iter().filter(|row| matches!(row.source, RowSource::Listed(_)))
 }

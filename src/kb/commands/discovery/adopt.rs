@@ -9,7 +9,7 @@ use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
 use crate::kb::snapshot::usage::check_arity;
 use crate::kb::transaction::Transaction;
-use crate::learn::{self, Adopted, Answer, CaseEvaluator, exceptions};
+use crate::learn::{self, Adopted, AdoptionAnswer, CaseEvaluator, exceptions};
 use crate::model::{
     Audit, Case, Change, Direction, Dismissal, Field, Need, Record, Result, Rule, Value, error, message,
 };
@@ -44,7 +44,7 @@ pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Respo
             return Err(slip);
         }
     }
-    let answer = Answer {
+    let answer = AdoptionAnswer {
         candidate: candidate.as_ref(),
         rules: &rules,
         facts: &adoption.facts,

@@ -1,19 +1,19 @@
 //! The evidence for a candidate, and doubts about a case, in words.
 
-use crate::learn::{Candidate, CandidateKind, Reason, Side, Subject, Suspicion, ValuePattern};
+use crate::learn::{Candidate, CandidateKind, CandidateReason, Side, Subject, Suspicion, ValuePattern};
 use crate::model::{Field, Message, Value, Verdict, message};
 
 /// One line on why the candidate is offered, from the rule with the best evidence.
 pub fn candidate_reason(candidate: &Candidate) -> Option<Message> {
     let impact = candidate.impacts.iter().rev().max_by(|a, b| a.ln_odds.total_cmp(&b.ln_odds))?;
     Some(match impact.reason {
-        Reason::Waiting => message!(offered_as_awaited, rule = impact.rule),
-        Reason::Unnamed if candidate.kind == CandidateKind::Concept => message!(offered_as_new_concept),
-        Reason::Unnamed if impact.vars.len() == 2 => {
+        CandidateReason::Waiting => message!(offered_as_awaited, rule = impact.rule),
+        CandidateReason::Unnamed if candidate.kind == CandidateKind::Concept => message!(offered_as_new_concept),
+        CandidateReason::Unnamed if impact.vars.len() == 2 => {
             message!(offered_as_new_relation, one = impact.vars[0], other = impact.vars[1])
         }
-        Reason::Unnamed => message!(offered_as_new_feature),
-        Reason::Together { causes, examples } => {
+        CandidateReason::Unnamed => message!(offered_as_new_feature),
+        CandidateReason::Together { causes, examples } => {
             let has = |(feature, cause)| {
                 message!(
                     feature_with_pattern,
@@ -24,7 +24,16 @@ pub fn candidate_reason(candidate: &Candidate) -> Option<Message> {
             let features = Field::list(candidate.features().zip(causes).map(has));
             message!(offered_together, features, exceptions = impact.eliminates.len(), examples)
         }
-        Reason::Evidence { cause, required, support, contradicted, is_identifier, by_analogy, by_words, .. } => {
+        CandidateReason::Evidence {
+            cause,
+            required,
+            support,
+            contradicted,
+            is_identifier,
+            by_analogy,
+            by_words,
+            ..
+        } => {
             // For an except-when condition, the examples are rejected cases.
             let is_reversed = |one: &Subject| one.side == Side::Example && one.case.verdict == Verdict::Rejected;
             let example = if impact.subjects.iter().any(is_reversed) { "rejected_case" } else { "example" };

@@ -4,7 +4,7 @@ use crate::agenda::{Effort, Item, Weight};
 use crate::kb::snapshot::Snapshot;
 use crate::learn::Candidate;
 use crate::model::{Message, Result, message};
-use crate::reduce::Slate;
+use crate::reduce::ItemsToOrder;
 
 /// How many of discovery's best candidates opinions can reorder.
 const CANDIDATES_WEIGHED: usize = 20;
@@ -17,7 +17,7 @@ pub fn weigh_preferences(snapshot: &Snapshot, candidates: &mut [Candidate]) -> R
     let count = candidates.len().min(CANDIDATES_WEIGHED);
     let best = &mut candidates[..count];
     let name = |item: Item| best[item as usize].feature.map(|name| name.to_string()).unwrap_or_default();
-    let slate = Slate::of(best.iter().map(|candidate| candidate.feature));
+    let slate = ItemsToOrder::of(best.iter().map(|candidate| candidate.feature));
     let mut opinions = snapshot.reasoner().weigh(snapshot.scenario(), &slate, name)?.opinions;
     let stated = opinions.clone();
     for before in 0..count as Item {

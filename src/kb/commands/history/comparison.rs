@@ -15,7 +15,7 @@ use crate::model::{
 use crate::reduce::Reasoner;
 
 /// For each decision that differs, how it stands before and after.
-type Differences = BTreeMap<Compared, [Standing; 2]>;
+type Differences = BTreeMap<Compared, [RuledConclusion; 2]>;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Compared {
@@ -27,7 +27,7 @@ enum Compared {
 
 /// How a decision stands in one state, and by which rule.
 #[derive(Clone, Default)]
-struct Standing {
+struct RuledConclusion {
     conclusion: Conclusion,
     rule: Option<Field>,
 }
@@ -86,7 +86,7 @@ impl Comparison {
                 for proposal in
                     proposals.filter(|proposal| self.sides[side].knowledge.decision_in(&proposal.step).is_none())
                 {
-                    let standing = Standing {
+                    let standing = RuledConclusion {
                         conclusion: Conclusion::Reached(None, proposal.confidence),
                         rule: Some(proposal.rule.name.into()),
                     };
@@ -110,12 +110,12 @@ impl Comparison {
             for (side, decisions) in decided.into_iter().enumerate() {
                 for decision in decisions.into_iter().filter(|decision| decision.is_made()) {
                     let pair = differences.entry(Compared::Outcome(outcome, decision.object)).or_default();
-                    pair[side] = Standing {
+                    pair[side] = RuledConclusion {
                         conclusion: Conclusion::Reached(decision.value, decision.confidence),
                         rule: decision.source().map(Field::from),
                     };
                     if let Some(value) = self.sides[1 - side].stated_value(scenario, outcome, decision.object) {
-                        pair[1 - side] = Standing { conclusion: Conclusion::Stated(value), rule: None };
+                        pair[1 - side] = RuledConclusion { conclusion: Conclusion::Stated(value), rule: None };
                     }
                 }
             }
@@ -191,7 +191,7 @@ impl Comparison {
     }
 }
 
-fn answers(pair: &[Standing; 2]) -> [Conclusion; 2] {
+fn answers(pair: &[RuledConclusion; 2]) -> [Conclusion; 2] {
     pair.each_ref().map(|standing| standing.conclusion)
 }
 

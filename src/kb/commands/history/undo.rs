@@ -26,7 +26,7 @@ enum ChangeTarget<'a> {
     FileRank(u32),
     Fact(Scenario, Predicate, &'a [Value]),
     Rule(Value),
-    Wording(Value),
+    TaskWording(Value),
     Agenda(Value),
     Outcome(Value),
     Prefix(&'a str),
@@ -129,7 +129,9 @@ fn targets_of(commit: &Commit) -> Result<Vec<ChangeTarget<'_>>> {
                 }
                 subjects.push(match declaration {
                     Declaration::Rule(rule) => ChangeTarget::Rule(rule.name),
-                    Declaration::Task(wording) | Declaration::Solution(wording) => ChangeTarget::Wording(wording.name),
+                    Declaration::Task(wording) | Declaration::Solution(wording) => {
+                        ChangeTarget::TaskWording(wording.name)
+                    }
                     Declaration::Prefix { prefix, .. } => ChangeTarget::Prefix(prefix),
                     _ if origin.source == Source::TYPED => ChangeTarget::Declaration(declaration),
                     _ => continue,
@@ -154,7 +156,7 @@ fn describe_target(subject: &ChangeTarget) -> Message {
             message!(as_typed, text = Fact::new(predicate.name, row.iter().copied()))
         }
         ChangeTarget::Rule(rule) => message!(changed_rule, rule),
-        ChangeTarget::Wording(name) => message!(changed_wording, name),
+        ChangeTarget::TaskWording(name) => message!(changed_wording, name),
         ChangeTarget::Outcome(outcome) => message!(changed_outcome, outcome),
         ChangeTarget::Agenda(agenda) => message!(changed_agenda, agenda),
         ChangeTarget::Prefix(prefix) => message!(changed_prefix, prefix),

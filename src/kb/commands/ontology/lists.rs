@@ -7,7 +7,8 @@ use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::origins::is_counted;
 use crate::kb::snapshot::scenarios::scenarios;
 use crate::model::{
-    Atom, Check, Declaration, Literal, Predicate, Quality, Rule, Scenario, Source, Term, Test, Value, Wording, message,
+    Atom, Check, Declaration, Literal, Predicate, Quality, Rule, Scenario, Source, TaskWording, Term, Test, Value,
+    message,
 };
 
 pub fn list_concepts(snapshot: &Snapshot) -> Response {
@@ -127,7 +128,7 @@ fn stated_counts(snapshot: &Snapshot) -> BTreeMap<Predicate, usize> {
 }
 
 /// For each parameter of a task or solution, the concept that its objects are likely to be in.
-fn likely_concepts(snapshot: &Snapshot, wording: &Wording) -> Vec<Option<Value>> {
+fn likely_concepts(snapshot: &Snapshot, wording: &TaskWording) -> Vec<Option<Value>> {
     let rules = snapshot.knowledge().rules();
     Vec::from_iter(wording.parameters.iter().enumerate().map(|(position, parameter)| {
         let named = Some(Value::name(parameter.name())).filter(|&name| snapshot.ontology().is_concept(name));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::problem::{Example, Problem};
+use super::problem::{ExampleIndex, Problem};
 use super::single_values::{SingleValue, SingleValues};
 use crate::learn::induction::evidence::cuts::{digits, position, roundest};
 use crate::learn::induction::probes::tester::MOST_VALUES;
@@ -68,7 +68,7 @@ impl<'a> BinnedColumn<'a> {
     /// not vary among the examples.
     pub fn of_feature(
         feature: &'a SingleValues,
-        examples: &[Example],
+        examples: &[ExampleIndex],
         favourites: &[&Probe],
     ) -> Option<BinnedColumn<'a>> {
         let known = examples.iter().filter_map(|&(object, _)| match feature.cells[object] {

@@ -38,7 +38,7 @@ pub struct Problem<'a> {
 }
 
 /// An object and its label, as positions in [`Problem::objects`] and [`ExampleRows::outcomes`].
-pub type Example = (usize, usize);
+pub type ExampleIndex = (usize, usize);
 
 impl<'a> Problem<'a> {
     /// Samples the unlabelled objects from `others`. The sample's size lies in the range `wanted`.
@@ -96,7 +96,7 @@ impl<'a> Problem<'a> {
     }
 
     /// The examples that a fold learns from, and those that it holds out.
-    pub fn examples(&self, fold: usize) -> (Vec<Example>, Vec<Example>) {
+    pub fn examples(&self, fold: usize) -> (Vec<ExampleIndex>, Vec<ExampleIndex>) {
         let (mut training, mut held_out) = (Vec::new(), Vec::new());
         for (object, &(_, bit)) in self.rows.labelled().iter().enumerate() {
             let side = if rows::contains(&self.folds[fold], bit) { &mut training } else { &mut held_out };

@@ -15,9 +15,9 @@ const CROSSED: f32 = 0.3;
 pub struct Crossings(Vec<[usize; 2]>);
 
 impl Crossings {
-    pub fn new(real: usize, made_up: usize) -> Crossings {
+    pub fn new(real: usize, synthetic: usize) -> Crossings {
         let mut rng = Rng::with_seed(0);
-        Crossings((0..made_up).map(|nth| [nth % real, rng.usize(..real)]).collect())
+        Crossings((0..synthetic).map(|nth| [nth % real, rng.usize(..real)]).collect())
     }
 
     /// The column's cells in the made-up rows. `real` are its cells for `objects`.

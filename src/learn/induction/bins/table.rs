@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::column::{BLANK, BinnedColumn, OTHER};
-use super::problem::{Example, Problem};
+use super::problem::{ExampleIndex, Problem};
 use super::synthetic::Crossings;
 use crate::learn::induction::Probe;
 use crate::learn::induction::evidence::rows::{self, ones};
@@ -48,15 +48,15 @@ impl<'a> BinnedTable<'a> {
     pub fn new(
         problem: &'a Problem,
         rivals: &[Rival],
-        examples: &[Example],
+        examples: &[ExampleIndex],
         others: &[usize],
-        made_up: usize,
+        synthetic: usize,
     ) -> Result<BinnedTable<'a>> {
         let columns = columns(problem, rivals, examples);
         let objects: Vec<usize> = examples.iter().map(|&(object, _)| object).chain(others.iter().copied()).collect();
-        let len = objects.len() + made_up;
+        let len = objects.len() + synthetic;
         problem.budget.check_memory(len * (columns.len() * 10 + problem.rows.outcomes.len() * 20))?;
-        let crossings = Crossings::new(objects.len(), made_up);
+        let crossings = Crossings::new(objects.len(), synthetic);
         let mut cells = Vec::new();
         for column in &columns {
             problem.budget.check()?;
@@ -120,7 +120,7 @@ fn condition(columns: &[BinnedColumn], probe: &Probe) -> Option<BinTest> {
     columns.iter().enumerate().find_map(|(column, own)| Some(BinTest { column, bins: own.passing(probe)? }))
 }
 
-fn columns<'a>(problem: &'a Problem, rivals: &[Rival], examples: &[Example]) -> Vec<BinnedColumn<'a>> {
+fn columns<'a>(problem: &'a Problem, rivals: &[Rival], examples: &[ExampleIndex]) -> Vec<BinnedColumn<'a>> {
     let tests = rivals.iter().flat_map(|rival| &rival.list).flat_map(|rule| &rule.tests);
     let favourites: Vec<&Probe> = tests.map(|&test| &problem.pool.tests[test as usize].probe).collect();
     let mut features = Vec::from_iter(problem.readings.iter().filter(|readings| readings.is_plain));

@@ -15,13 +15,13 @@ const MOST_PAIRS: usize = 2_000;
 
 /// Tests that compare two columns of the same kind. Each batch comes with the rows in which either value is missing.
 pub fn pairs(reaches: &[PathEnds], rows: &ExampleRows, budget: &Budget) -> Result<Vec<(Batch, Bits)>> {
-    struct BinnedColumn<'a> {
+    struct OrderedColumn<'a> {
         reach: &'a PathEnds,
         scale: Option<Kind>,
         /// Equal for equal values, in order on a scale, and NaN for a blank.
         keys: Vec<f64>,
     }
-    let columns: Vec<BinnedColumn> = (reaches.iter().filter(|reach| reach.is_column()))
+    let columns: Vec<OrderedColumn> = (reaches.iter().filter(|reach| reach.is_column()))
         .map(|reach| {
             let scale = reach.scale(rows);
             let key = |&end: &Value| match scale {
@@ -29,7 +29,7 @@ pub fn pairs(reaches: &[PathEnds], rows: &ExampleRows, budget: &Budget) -> Resul
                 None => Some(f64::from(end.bits())),
             };
             let keys = (0..rows.objects.len()).map(|row| reach.ends(row).first().and_then(key).unwrap_or(f64::NAN));
-            BinnedColumn { reach, scale, keys: keys.collect() }
+            OrderedColumn { reach, scale, keys: keys.collect() }
         })
         .collect();
     let alike = (1..columns.len())

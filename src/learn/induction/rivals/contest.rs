@@ -31,7 +31,7 @@ pub struct Rival {
     /// The list's weight in the vote. The weights of all the rivals sum to about 1.
     pub weight: f32,
     /// For each rule, and last for the rows that no rule takes, the probability of each outcome.
-    pub chances: Vec<Vec<f32>>,
+    pub probabilities: Vec<Vec<f32>>,
     /// How many nats the list saves in describing the labels, net of its own description length.
     pub saving: f32,
 }
@@ -86,19 +86,19 @@ impl Contest<'_> {
     fn leaders(&self, lists: &[List], seed: usize) -> Result<Vec<List>> {
         // The penalty grows with the number of examples. Otherwise thousands of them would justify ever smaller rules.
         let examples = self.scorer.rows.count_labelled(&self.scorer.training);
-        let thrift = LEADER_THRIFT * (examples as f32 / 400.0).max(1.0).sqrt();
-        let rebuilt = lists.into_par_iter().enumerate().map(|(nth, list)| self.rebuilt(list, seed + nth, thrift));
+        let size_penalty = LEADER_THRIFT * (examples as f32 / 400.0).max(1.0).sqrt();
+        let rebuilt = lists.into_par_iter().enumerate().map(|(nth, list)| self.rebuilt(list, seed + nth, size_penalty));
         let mut lists: Vec<List> = rebuilt.collect::<Result<_>>()?;
-        sort(&mut lists, |list| self.scorer.length(list, thrift));
+        sort(&mut lists, |list| self.scorer.length(list, size_penalty));
         self.finish(&mut self.search(2 * seed, 0.0, LEADER_THRIFT), &mut lists[0])?;
         Ok(lists)
     }
 
-    fn search(&self, seed: usize, withheld: f32, thrift: f32) -> ListSearch<'_> {
+    fn search(&self, seed: usize, withheld: f32, size_penalty: f32) -> ListSearch<'_> {
         let mut rng = Rng::with_seed((self.fold * 1000 + seed) as u64);
         let view = TestSample::new(self.scorer, self.fold, withheld, CUTS, &mut rng);
         self.capped.fetch_or(view.is_capped, Ordering::Relaxed);
-        ListSearch { scorer: self.scorer, view, rng, thrift, budget: self.budget }
+        ListSearch { scorer: self.scorer, view, rng, size_penalty, budget: self.budget }
     }
 
     fn rival(&self, nth: usize, searches: usize) -> Result<List> {
@@ -117,8 +117,8 @@ impl Contest<'_> {
 
     /// Repeatedly takes the list apart and rebuilds it, with no path withheld. Returns the variant of least description
     /// length.
-    fn rebuilt(&self, list: &List, seed: usize, thrift: f32) -> Result<List> {
-        let mut search = self.search(seed, 0.0, thrift);
+    fn rebuilt(&self, list: &List, seed: usize, size_penalty: f32) -> Result<List> {
+        let mut search = self.search(seed, 0.0, size_penalty);
         let (mut shortest, mut best) = (f32::MAX, list.clone());
         for round in 0..=if self.fold == 0 { ROUNDS } else { ROUNDS / 2 } {
             let mut list = best.clone();
@@ -194,12 +194,12 @@ impl Contest<'_> {
         let likelihoods: Vec<f32> = lengths.iter().map(|length| ((shortest - length) / temperature).exp()).collect();
         let all: f32 = likelihoods.iter().sum();
         let rivals = lists.into_iter().zip(likelihoods).map(|(list, likelihood)| {
-            let chances = scorer.shares(&list, &scorer.training).into_iter().map(|share| {
+            let probabilities = scorer.shares(&list, &scorer.training).into_iter().map(|share| {
                 let counts = scorer.counts(&share);
                 (0..scorer.outcomes()).map(|outcome| scorer.chance(&counts, outcome)).collect()
             });
             let saving = scorer.length(&[], 1.0) - scorer.length(&list, 1.0);
-            Rival { chances: chances.collect(), saving, weight: (likelihood / all).max(1e-4), list }
+            Rival { probabilities: probabilities.collect(), saving, weight: (likelihood / all).max(1e-4), list }
         });
         let matters = |(nth, rival): &(usize, Rival)| *nth == 0 || rival.weight >= 1e-3;
         rivals.enumerate().filter(matters).map(|(_, rival)| rival).collect()

@@ -116,8 +116,8 @@ impl<'a> ListScorer<'a> {
         cost::RULE + tests.iter().map(|&test| self.pool.tests[test as usize].cost).sum::<f32>()
     }
 
-    /// The description length in nats: that of the list, times `thrift`, plus that of the labels given the list.
-    pub fn length(&self, list: &[Conjunction], thrift: f32) -> f32 {
+    /// The description length in nats: that of the list, times `size_penalty`, plus that of the labels given the list.
+    pub fn length(&self, list: &[Conjunction], size_penalty: f32) -> f32 {
         let outcomes = self.outcomes();
         let mut left = self.training.clone();
         let mut counts: Counts = smallvec![0; outcomes + 1];
@@ -136,7 +136,7 @@ impl<'a> ListScorer<'a> {
             let labelled: u32 = counts[..outcomes].iter().sum();
             length += self.rising[labelled as usize].1;
             length -= counts[..outcomes].iter().map(|&count| self.rising[count as usize].0).sum::<f64>();
-            length += f64::from(rule.map_or(0.0, |rule| thrift * self.cost(&rule.tests)));
+            length += f64::from(rule.map_or(0.0, |rule| size_penalty * self.cost(&rule.tests)));
             if self.size_weight > 0.0 {
                 let smooth = 0.05;
                 for (outcome, size) in sizes.iter_mut().enumerate() {

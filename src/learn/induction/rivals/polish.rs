@@ -1,7 +1,7 @@
 //! Local changes that shorten a list's description.
 
 use super::list::{Conjunction, List, Tests};
-use super::search::{Best, CAUTION, ListSearch, MOST_RULES, MOST_TESTS};
+use super::search::{Best, ListSearch, M_ESTIMATE, MOST_RULES, MOST_TESTS};
 use super::view::stride;
 use crate::learn::induction::evidence::rows::{self, Bits};
 use crate::learn::induction::probes::pool::GroupKind;
@@ -10,7 +10,7 @@ use crate::model::Result;
 impl ListSearch<'_> {
     /// Drops rules and tests, and moves rules, for as long as that shortens the description.
     pub fn prune(&self, list: &mut List) -> Result<f32> {
-        let length_of = |list: &[Conjunction]| self.scorer.length(list, self.thrift);
+        let length_of = |list: &[Conjunction]| self.scorer.length(list, self.size_penalty);
         let ends = (0..=list.len()).map(|end| (length_of(&list[..end]), end));
         let (mut length, end) = ends.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
         list.truncate(end);
@@ -45,7 +45,7 @@ impl ListSearch<'_> {
 
     /// Tries to replace each test of each rule with a better one, and to add a test to each rule.
     pub fn polish(&mut self, list: &mut List) -> Result<f32> {
-        let mut length = self.scorer.length(list, self.thrift);
+        let mut length = self.scorer.length(list, self.size_penalty);
         for at in 0..list.len() {
             self.budget.check()?;
             let (stake, outcome) = self.stake(list, at);
@@ -68,7 +68,7 @@ impl ListSearch<'_> {
     /// Fine-tunes each threshold, trying the nearby ones that the view's sample left out.
     pub fn sharpen(&mut self, list: &mut List) -> Result<f32> {
         let (scorer, pool) = (self.scorer, self.scorer.pool);
-        let mut length = scorer.length(list, self.thrift);
+        let mut length = scorer.length(list, self.size_penalty);
         for at in 0..list.len() {
             self.budget.check()?;
             for slot in 0..list[at].tests.len() {
@@ -110,11 +110,11 @@ impl ListSearch<'_> {
         let mut stake = right;
         let own = scorer.rows.span(outcome);
         stake[own.clone()].copy_from_slice(&wrong[own]);
-        let caution = CAUTION * (scorer.rows.count_labelled(&stake) as f32 / 100.0).max(1.0).sqrt();
+        let caution = M_ESTIMATE * (scorer.rows.count_labelled(&stake) as f32 / 100.0).max(1.0).sqrt();
         if let Some((_, tests)) = self.grow(&stake, outcome, caution).filter(|_| list.len() < MOST_RULES) {
             let mut patched = list.clone();
             patched.insert(at, scorer.conjunction(tests));
-            if self.prune(&mut patched)? < scorer.length(list, self.thrift) {
+            if self.prune(&mut patched)? < scorer.length(list, self.size_penalty) {
                 *list = patched;
             }
         }
@@ -130,7 +130,7 @@ impl ListSearch<'_> {
         }
         let mut widened = list.clone();
         widened.insert(self.rng.usize(..=list.len()), self.scorer.conjunction(tests));
-        if self.prune(&mut widened)? < self.scorer.length(list, self.thrift) {
+        if self.prune(&mut widened)? < self.scorer.length(list, self.size_penalty) {
             *list = widened;
         }
         Ok(())
@@ -138,10 +138,10 @@ impl ListSearch<'_> {
 
     /// Inserts a rule from another list where it shortens the description most, if it does so anywhere.
     pub fn borrow(&self, list: &mut List, rule: &Conjunction) {
-        let (mut length, mut place) = (self.scorer.length(list, self.thrift), None);
+        let (mut length, mut place) = (self.scorer.length(list, self.size_penalty), None);
         for at in 0..=list.len() {
             list.insert(at, rule.clone());
-            if improves(&mut length, self.scorer.length(list, self.thrift)) {
+            if improves(&mut length, self.scorer.length(list, self.size_penalty)) {
                 place = Some(at);
             }
             list.remove(at);
@@ -190,7 +190,10 @@ impl ListSearch<'_> {
         for (column, &test) in self.view.tests.iter().enumerate() {
             let (right, wrong) = (rights[column], wrongs[column]);
             let size = pull * scorer.ln[(undecided[column] + right.max(scorer.totals[outcome].min(5))) as usize];
-            best.offer(gain * right as f32 - loss * wrong as f32 - size - self.thrift * self.view.costs[column], test);
+            best.offer(
+                gain * right as f32 - loss * wrong as f32 - size - self.size_penalty * self.view.costs[column],
+                test,
+            );
         }
         best.items.into_iter().map(|(_, test)| test)
     }
@@ -199,7 +202,7 @@ impl ListSearch<'_> {
     fn attempt(&self, list: &mut List, at: usize, tests: Tests, length: &mut f32) {
         if tests != list[at].tests {
             let before = std::mem::replace(&mut list[at], self.scorer.conjunction(tests));
-            if !improves(length, self.scorer.length(list, self.thrift)) {
+            if !improves(length, self.scorer.length(list, self.size_penalty)) {
                 list[at] = before;
             }
         }

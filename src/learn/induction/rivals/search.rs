@@ -10,7 +10,7 @@ use crate::model::{Budget, Result};
 pub const MOST_RULES: usize = 40;
 pub const MOST_TESTS: usize = 6;
 /// The m of the m-estimate of a rule's precision: it is smoothed with this many rows at the base rate.
-pub const CAUTION: f32 = 2.0;
+pub const M_ESTIMATE: f32 = 2.0;
 /// The search stops after this many consecutive rules that do not shorten the description.
 const PATIENCE: usize = 4;
 const BEAM: usize = 2;
@@ -22,7 +22,7 @@ pub struct ListSearch<'a> {
     pub view: TestSample,
     pub rng: Rng,
     /// The penalty on size: the weight of the rules' description length, relative to that of the labels.
-    pub thrift: f32,
+    pub size_penalty: f32,
     pub budget: &'a Budget,
 }
 
@@ -60,8 +60,8 @@ impl ListSearch<'_> {
         // Half the searches make one outcome the default, and write rules only for the others.
         let spared = self.rng.bool().then(|| self.draw(&scorer.counts(&left), None));
         // Vary the smoothing, so that some searches prefer pure rules and some prefer broad ones.
-        let (caution, breadth) = (CAUTION * (2.0 * self.rng.f32() - 1.0).exp(), 0.5 + 0.7 * self.rng.f32());
-        let (mut shortest, mut kept) = (scorer.length(list, self.thrift), list.len());
+        let (caution, breadth) = (M_ESTIMATE * (2.0 * self.rng.f32() - 1.0).exp(), 0.5 + 0.7 * self.rng.f32());
+        let (mut shortest, mut kept) = (scorer.length(list, self.size_penalty), list.len());
         while list.len() < MOST_RULES && list.len() < kept + PATIENCE {
             self.budget.check()?;
             let mut counts = scorer.counts(&left);
@@ -79,7 +79,7 @@ impl ListSearch<'_> {
             let rule = scorer.conjunction(tests);
             rows::remove(&mut left, &rule.passing);
             list.push(rule);
-            let length = scorer.length(list, self.thrift);
+            let length = scorer.length(list, self.size_penalty);
             if length < shortest {
                 (shortest, kept) = (length, list.len());
             }
@@ -110,7 +110,7 @@ impl ListSearch<'_> {
         let base = right as f32 / all as f32;
         let mut best: Option<(f32, Tests)> = None;
         let mut beam = vec![(Tests::new(), among.clone(), 0.0)];
-        let price = self.thrift / 2.0;
+        let price = self.size_penalty / 2.0;
         for _ in 0..MOST_TESTS {
             let mut next = Best::new(BEAM);
             for (parent, (tests, covered, cost)) in beam.iter().enumerate() {

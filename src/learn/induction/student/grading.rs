@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::growing::{BinTests, Stake, size};
 use crate::learn::induction::bins::table::{BinTest, BinnedTable};
 use crate::learn::induction::evidence::rows::{self, ones};
-use crate::learn::induction::teachers::blend::{Chances, RivalList, likeliest};
+use crate::learn::induction::teachers::blend::{Probabilities, RivalList, likeliest};
 
 /// The total weight of the real examples, relative to that of the synthetic rows.
 const EXAMPLES_WEIGHT: f32 = 0.2;
@@ -29,7 +29,7 @@ pub struct StudentRule {
     /// The rows that certainly pass, whether or not an earlier rule takes them.
     pub passing: Rc<[u64]>,
     /// The rows for which a blank leaves the rule unknown, if there can be any.
-    hanging: Option<Rc<[u64]>>,
+    left_unknown: Option<Rc<[u64]>>,
     size: f32,
 }
 
@@ -68,19 +68,24 @@ pub struct Examiner<'a> {
     /// The reward that a test must earn to be kept, while the list is short.
     pub price: f32,
     /// The number of tests at which the price of one more has doubled.
-    roomy: f32,
+    price_doubles_at: f32,
     pub unknown_cost: f32,
 }
 
 impl<'a> Examiner<'a> {
     /// The `held_out` rows after the examples do not count. The list must give each outcome that `leader` gives.
-    pub fn new(table: &'a BinnedTable<'a>, chances: &Chances, held_out: usize, leader: &RivalList) -> Examiner<'a> {
-        let (examples, made_up) = (table.labels.len(), table.len - table.real);
-        let example_weight = (EXAMPLES_WEIGHT * made_up as f32 / examples as f32).max(1.0);
+    pub fn new(
+        table: &'a BinnedTable<'a>,
+        probabilities: &Probabilities,
+        held_out: usize,
+        leader: &RivalList,
+    ) -> Examiner<'a> {
+        let (examples, synthetic) = (table.labels.len(), table.len - table.real);
+        let example_weight = (EXAMPLES_WEIGHT * synthetic as f32 / examples as f32).max(1.0);
         let undecided_weight = example_weight.min(UNDECIDED_WEIGHT);
 
         let worth = |outcome: usize| {
-            let of_row = |row: usize| match (table.labels.get(row), chances.of(row)[outcome]) {
+            let of_row = |row: usize| match (table.labels.get(row), probabilities.of(row)[outcome]) {
                 (Some(&label), chance) => example_weight * f32::from(label == outcome).midpoint(chance),
                 (None, chance) if row < table.real => undecided_weight * chance,
                 (None, chance) => chance,
@@ -88,7 +93,7 @@ impl<'a> Examiner<'a> {
             (0..table.len).map(of_row).collect()
         };
         let undecided = table.real - examples - held_out;
-        let all = made_up as f32 + example_weight * examples as f32 + undecided_weight * undecided as f32;
+        let all = synthetic as f32 + example_weight * examples as f32 + undecided_weight * undecided as f32;
         let examples_of = |outcome| table.select(|row| table.labels.get(row) == Some(&outcome));
         Examiner {
             table,
@@ -99,7 +104,7 @@ impl<'a> Examiner<'a> {
                 .collect(),
             required: (0..table.outcomes).filter(|&outcome| leader.iter().any(|rule| rule.1 == outcome)).collect(),
             price: all * PRICE * (200.0 / examples as f32).powf(0.4),
-            roomy: (ROOMY * (examples as f32 / 200.0).powf(0.3)).min(MOST_ROOMY),
+            price_doubles_at: (ROOMY * (examples as f32 / 200.0).powf(0.3)).min(MOST_ROOMY),
             unknown_cost: UNKNOWN_COST * all / table.len as f32,
         }
     }
@@ -114,13 +119,13 @@ impl<'a> Examiner<'a> {
         let mut passing = vec![u64::MAX; table.words()];
         tests.iter().for_each(|&test| table.keep(&mut passing, test));
         let meets_blanks = tests.iter().any(|test| table.blanks(test.column).iter().any(|&word| word != 0));
-        let hanging = meets_blanks.then(|| {
+        let left_unknown = meets_blanks.then(|| {
             let mut possible: Vec<u64> = passing.iter().map(|word| !word).collect();
             tests.iter().for_each(|&test| table.keep(&mut possible, test.or_blank()));
             possible.into()
         });
         let size = tests.iter().map(|&test| size(table, test)).sum();
-        StudentRule { tests, outcome, passing: passing.into(), hanging, size }
+        StudentRule { tests, outcome, passing: passing.into(), left_unknown, size }
     }
 
     pub fn decide(&self, list: &[StudentRule]) -> RowDecisions {
@@ -145,12 +150,15 @@ impl<'a> Examiner<'a> {
                 *given |= *left & passing;
                 *left &= !passing;
             }
-            if let Some(hanging) = &rule.hanging {
+            if let Some(left_unknown) = &rule.left_unknown {
                 contested.resize(decisions.given.len(), 0);
                 for (_, contested) in
                     contested.chunks_mut(words).enumerate().filter(|&(other, _)| other != rule.outcome)
                 {
-                    contested.iter_mut().zip(&**hanging).for_each(|(contested, hanging)| *contested |= hanging);
+                    contested
+                        .iter_mut()
+                        .zip(&**left_unknown)
+                        .for_each(|(contested, left_unknown)| *contested |= left_unknown);
                 }
             }
         }
@@ -175,14 +183,15 @@ impl<'a> Examiner<'a> {
         // outcome.
         let lacking = self.required.iter().filter(|&&outcome| list.iter().all(|rule| rule.outcome != outcome)).count();
         let faults = lacking + 2 * decisions.groundless;
-        let cost = self.price * size * (1.0 + (size / self.roomy).powi(4) / 5.0) + self.unknown_cost * unknown as f32;
+        let cost = self.price * size * (1.0 + (size / self.price_doubles_at).powi(4) / 5.0)
+            + self.unknown_cost * unknown as f32;
         let score = worth - f64::from(cost) - (faults * 10 * self.table.len) as f64;
         Graded { list, decisions, worth, score }
     }
 
     /// What one more test would cost the list.
     pub fn marginal_price(&self, list: &[StudentRule]) -> f32 {
-        self.price * (1.0 + (list.iter().map(|rule| rule.size).sum::<f32>() / self.roomy).powi(4))
+        self.price * (1.0 + (list.iter().map(|rule| rule.size).sum::<f32>() / self.price_doubles_at).powi(4))
     }
 
     /// The rows that count and that none of `rules` takes.

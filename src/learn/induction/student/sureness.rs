@@ -5,7 +5,7 @@ use super::growing::{BinTests, Grower, Stake};
 use crate::learn::induction::bins::column::below;
 use crate::learn::induction::bins::table::{BinTest, BinnedTable};
 use crate::learn::induction::evidence::rows::{self, ones};
-use crate::learn::induction::teachers::blend::Chances;
+use crate::learn::induction::teachers::blend::Probabilities;
 use crate::learn::induction::teachers::diagnosis::{Diagnosis, Signal};
 use crate::model::{Budget, Result};
 
@@ -22,7 +22,7 @@ const MOST_ALTERNATIVES: usize = 3;
 pub fn sure_parts(
     examiner: &Examiner,
     student: &Graded,
-    chances: &Chances,
+    probabilities: &Probabilities,
     diagnosis: &Diagnosis,
     budget: &Budget,
 ) -> Result<Vec<Vec<BinTests>>> {
@@ -31,8 +31,8 @@ pub fn sure_parts(
         return Ok(vec![Vec::new()]);
     }
     let table = examiner.table;
-    let risks =
-        ones(&examiner.counted).map(|row| diagnosis.calibration.risk(chances.of(row)[student.decisions.leaning(row)]));
+    let risks = ones(&examiner.counted)
+        .map(|row| diagnosis.calibration.risk(probabilities.of(row)[student.decisions.leaning(row)]));
     let tolerated = tolerance(risks.collect());
     let price = PRICE * rows::count(&examiner.counted) as f32;
     let mut grower = Grower { table, columns: (0..table.columns.len()).collect(), price, blank_cost: 0.0, work: 0 };
@@ -51,7 +51,7 @@ pub fn sure_parts(
         }
         let risk = |row: usize| match table.labels.get(row) {
             Some(&label) if label != rule.outcome => 1.0,
-            _ => diagnosis.calibration.risk(chances.of(row)[rule.outcome]),
+            _ => diagnosis.calibration.risk(probabilities.of(row)[rule.outcome]),
         };
         let stakes = ones(&decided).map(|row| (row as u32, 1.0 - risk(row) / tolerated)).collect();
         // Whatever the teachers expect, a rule that is seen to err is not sure as a whole.

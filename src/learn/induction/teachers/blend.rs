@@ -2,7 +2,7 @@
 
 use super::linear;
 use super::trees;
-use crate::learn::induction::bins::problem::{Example, Problem};
+use crate::learn::induction::bins::problem::{ExampleIndex, Problem};
 use crate::learn::induction::bins::table::{BinTest, BinnedTable};
 use crate::learn::induction::evidence::rows::{self, ones};
 use crate::learn::induction::rivals::contest::{MOST_RIVALS, Rival};
@@ -19,20 +19,20 @@ const RIDGES: [f32; 2] = [3.0, 0.1];
 const VERY_RARE: f32 = 0.03;
 
 /// For each row of a table, the probability of each outcome.
-pub struct Chances {
+pub struct Probabilities {
     pub outcomes: usize,
     pub cells: Vec<f32>,
 }
 
-impl Chances {
+impl Probabilities {
     pub fn of(&self, row: usize) -> &[f32] {
         &self.cells[row * self.outcomes..][..self.outcomes]
     }
 }
 
 /// The first of the outcomes with the highest chance.
-pub fn likeliest(chances: &[f32]) -> usize {
-    (0..chances.len()).rev().max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(0)
+pub fn likeliest(probabilities: &[f32]) -> usize {
+    (0..probabilities.len()).rev().max_by(|&a, &b| probabilities[a].total_cmp(&probabilities[b])).unwrap_or(0)
 }
 
 /// Turns scores into probabilities.
@@ -53,7 +53,7 @@ pub struct Teachers<'a> {
     pub drafts: Vec<RivalList>,
     /// The [`Rival::saving`] of the leading list.
     pub saving: f32,
-    pub opinions: [Chances; TEACHERS],
+    pub opinions: [Probabilities; TEACHERS],
 }
 
 /// How large the teachers are.
@@ -61,7 +61,7 @@ pub struct Teachers<'a> {
 pub struct TeachingEffort {
     pub searches: usize,
     pub trees: usize,
-    pub made_up: usize,
+    pub synthetic: usize,
 }
 
 impl TeachingEffort {
@@ -69,12 +69,12 @@ impl TeachingEffort {
         let growth = (problem.rows.labelled().len() as f32 / 200.0).sqrt();
         // Among thousands of examples a search is slow, and the rivals differ less.
         let searches = ((120.0 / growth) as usize).clamp(20, MOST_RIVALS);
-        let made_up = if problem.is_sparse_graph() { 0 } else { (4_000.0 * growth.min(5.0)) as usize };
-        TeachingEffort { searches, trees: 80, made_up }
+        let synthetic = if problem.is_sparse_graph() { 0 } else { (4_000.0 * growth.min(5.0)) as usize };
+        TeachingEffort { searches, trees: 80, synthetic }
     }
 
     pub fn reduced(self) -> TeachingEffort {
-        TeachingEffort { searches: 10, trees: 30, made_up: self.made_up / 2 }
+        TeachingEffort { searches: 10, trees: 30, synthetic: self.synthetic / 2 }
     }
 }
 
@@ -83,17 +83,17 @@ impl<'a> Teachers<'a> {
     pub fn new(
         problem: &'a Problem,
         fold: usize,
-        examples: &[Example],
+        examples: &[ExampleIndex],
         others: &[usize],
         effort: TeachingEffort,
     ) -> Result<Teachers<'a>> {
         let rivals = problem.rivals(fold, effort.searches)?;
-        let table = BinnedTable::new(problem, &rivals, examples, others, effort.made_up)?;
+        let table = BinnedTable::new(problem, &rivals, examples, others, effort.synthetic)?;
         let draft = |rival: &Rival| -> Option<RivalList> {
             let condition = |&test: &u32| table.condition(&problem.pool.tests[test as usize].probe);
             let tests = rival.list.iter().map(|rule| rule.tests.iter().map(condition).collect::<Option<Vec<_>>>());
-            let rules = tests.chain([Some(Vec::new())]).zip(&rival.chances);
-            rules.map(|(tests, chances)| Some((tests?, likeliest(chances)))).collect()
+            let rules = tests.chain([Some(Vec::new())]).zip(&rival.probabilities);
+            rules.map(|(tests, probabilities)| Some((tests?, likeliest(probabilities)))).collect()
         };
         let (rivals, drafts): (Vec<&Rival>, Vec<RivalList>) =
             rivals.iter().filter_map(|rival| Some((rival, draft(rival)?))).unzip();
@@ -122,7 +122,7 @@ impl<'a> Teachers<'a> {
         (0..self.table.outcomes).map(sum).fold(0.0, f32::max) / TEACHERS as f32
     }
 
-    pub fn blended(&self, blend: Blend) -> Chances {
+    pub fn blended(&self, blend: Blend) -> Probabilities {
         let mut cells = vec![0.0; self.opinions[0].cells.len()];
         for (opinion, weight) in self.opinions.iter().zip(blend) {
             cells.iter_mut().zip(&opinion.cells).for_each(|(cell, chance)| *cell += weight * chance);
@@ -133,31 +133,34 @@ impl<'a> Teachers<'a> {
         self.table.labels.iter().for_each(|&label| totals[label] += 1);
         let rare = totals.iter().map(|&total| (total as f32) < VERY_RARE * self.table.labels.len() as f32);
         let rare = Vec::from_iter(rare);
-        for (row, chances) in cells.chunks_mut(outcomes).enumerate() {
+        for (row, probabilities) in cells.chunks_mut(outcomes).enumerate() {
             let favourite = likeliest(vote.of(row));
-            if rare[favourite] && vote.of(row)[favourite] > chances[favourite] {
-                chances.copy_from_slice(vote.of(row));
+            if rare[favourite] && vote.of(row)[favourite] > probabilities[favourite] {
+                probabilities.copy_from_slice(vote.of(row));
             }
         }
-        Chances { outcomes, cells }
+        Probabilities { outcomes, cells }
     }
 }
 
 /// The rivals' weighted vote. Each list contributes the probabilities of its first rule that holds.
-fn vote(table: &BinnedTable, rivals: &[&Rival], drafts: &[RivalList]) -> Chances {
+fn vote(table: &BinnedTable, rivals: &[&Rival], drafts: &[RivalList]) -> Probabilities {
     let (outcomes, everyone) = (table.outcomes, table.select(|_| true));
     let all: f32 = rivals.iter().map(|rival| rival.weight).sum();
     let mut cells = vec![0.0; table.len * outcomes];
     for (rival, draft) in rivals.iter().zip(drafts) {
         let (mut left, weight) = (everyone.clone(), rival.weight / all);
-        for ((tests, _), chances) in draft.iter().zip(&rival.chances) {
+        for ((tests, _), probabilities) in draft.iter().zip(&rival.probabilities) {
             let mut taken = left.clone();
             tests.iter().for_each(|&test| table.keep(&mut taken, test));
             rows::remove(&mut left, &taken);
             for row in ones(&taken) {
-                cells[row * outcomes..].iter_mut().zip(chances).for_each(|(cell, chance)| *cell += weight * chance);
+                cells[row * outcomes..]
+                    .iter_mut()
+                    .zip(probabilities)
+                    .for_each(|(cell, chance)| *cell += weight * chance);
             }
         }
     }
-    Chances { outcomes, cells }
+    Probabilities { outcomes, cells }
 }

@@ -14,13 +14,13 @@ pub struct Calibration {
 }
 
 impl Calibration {
-    pub fn new(trials: &[HeldOutExample], blend: Blend) -> Calibration {
+    pub fn new(held_out_examples: &[HeldOutExample], blend: Blend) -> Calibration {
         let record = |trial: &HeldOutExample| {
-            let chances = trial.chances(blend);
-            let favourite = likeliest(&chances);
-            (log_odds(chances[favourite]), f32::from(favourite != trial.outcome))
+            let probabilities = trial.probabilities(blend);
+            let favourite = likeliest(&probabilities);
+            (log_odds(probabilities[favourite]), f32::from(favourite != trial.outcome))
         };
-        let records: Vec<(f32, f32)> = trials.iter().map(record).collect();
+        let records: Vec<(f32, f32)> = held_out_examples.iter().map(record).collect();
         let mut fit = Calibration { slope: 1.0, shift: 0.0 };
         // Newton's method on each parameter in turn.
         for _ in 0..20 {

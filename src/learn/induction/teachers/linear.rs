@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::blend::{Chances, softmax};
+use super::blend::{Probabilities, softmax};
 use crate::learn::induction::bins::column::{BINS, BLANK, BinnedColumn};
 use crate::learn::induction::bins::table::BinnedTable;
 use crate::model::{Budget, Result};
@@ -16,7 +16,7 @@ const SPAN: f32 = 3.0;
 type Encoding = [(usize, f32); BINS];
 
 /// Fits by stochastic gradient descent. `ridge` is the precision of the prior on each weight.
-pub fn logistic(table: &BinnedTable, ridge: f32, budget: &Budget) -> Result<Chances> {
+pub fn logistic(table: &BinnedTable, ridge: f32, budget: &Budget) -> Result<Probabilities> {
     let (examples, outcomes) = (table.labels.len(), table.outcomes);
     // The first weight is the intercept.
     let mut count = 1;
@@ -28,13 +28,13 @@ pub fn logistic(table: &BinnedTable, ridge: f32, budget: &Budget) -> Result<Chan
             .map(move |(encoding, cells)| encoding[usize::from(cells[row])])
             .chain([(0, 1.0)])
     };
-    let predict = |weights: &[f32], row: usize, chances: &mut [f32]| {
-        for (chance, weights) in chances.iter_mut().zip(weights.chunks(count)) {
+    let predict = |weights: &[f32], row: usize, probabilities: &mut [f32]| {
+        for (chance, weights) in probabilities.iter_mut().zip(weights.chunks(count)) {
             *chance = inputs(row).map(|(at, input)| weights[at] * input).sum();
         }
-        softmax(chances);
+        softmax(probabilities);
     };
-    let (mut weights, mut chances) = (vec![0.0; count * outcomes], vec![0.0; outcomes]);
+    let (mut weights, mut probabilities) = (vec![0.0; count * outcomes], vec![0.0; outcomes]);
     let (mut order, mut rng) = (Vec::from_iter(0..examples), Rng::with_seed(0));
     let epochs = (STEPS / examples).clamp(8, 60);
     let pace = 2.0 / (table.columns.len() + 4) as f32;
@@ -44,9 +44,9 @@ pub fn logistic(table: &BinnedTable, ridge: f32, budget: &Budget) -> Result<Chan
         rng.shuffle(&mut order);
         for batch in order.chunks(16) {
             for &row in batch {
-                predict(&weights, row, &mut chances);
-                chances[table.labels[row]] -= 1.0;
-                for (error, weights) in chances.iter().zip(weights.chunks_mut(count)) {
+                predict(&weights, row, &mut probabilities);
+                probabilities[table.labels[row]] -= 1.0;
+                for (error, weights) in probabilities.iter().zip(weights.chunks_mut(count)) {
                     inputs(row).for_each(|(at, input)| weights[at] -= rate * error * input);
                 }
             }
@@ -55,8 +55,8 @@ pub fn logistic(table: &BinnedTable, ridge: f32, budget: &Budget) -> Result<Chan
         }
     }
     let mut cells = vec![0.0; table.len * outcomes];
-    cells.chunks_mut(outcomes).enumerate().for_each(|(row, chances)| predict(&weights, row, chances));
-    Ok(Chances { outcomes, cells })
+    cells.chunks_mut(outcomes).enumerate().for_each(|(row, probabilities)| predict(&weights, row, probabilities));
+    Ok(Probabilities { outcomes, cells })
 }
 
 /// A scale has one weight, times its rank among the examples. Any other column has one for each bin.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::blend::{Chances, softmax};
+use super::blend::{Probabilities, softmax};
 use crate::learn::induction::bins::column::{BINS, BinnedColumn, below};
 use crate::learn::induction::bins::table::{BinTest, BinnedTable};
 use crate::learn::induction::evidence::rows::{self, ones};
@@ -14,7 +14,7 @@ const MOST_DRAWN: usize = 4_000;
 const BOOSTING_STRIDE: f32 = 15.0;
 
 /// The mean of deep trees, each grown on a bootstrap sample.
-pub fn forest(table: &BinnedTable, trees: usize, budget: &Budget) -> Result<Chances> {
+pub fn forest(table: &BinnedTable, trees: usize, budget: &Budget) -> Result<Probabilities> {
     let (examples, outcomes) = (table.labels.len(), table.outcomes);
     let mut targets = vec![0.0; examples * outcomes];
     table.labels.iter().enumerate().for_each(|(row, &label)| targets[row * outcomes + label] = 1.0);
@@ -36,11 +36,11 @@ pub fn forest(table: &BinnedTable, trees: usize, budget: &Budget) -> Result<Chan
             }
         });
     }
-    Ok(Chances { outcomes, cells: sums })
+    Ok(Probabilities { outcomes, cells: sums })
 }
 
 /// A sum of shallow trees, each fitted to what those before it leave unexplained.
-pub fn boosting(table: &BinnedTable, rounds: usize, budget: &Budget) -> Result<Chances> {
+pub fn boosting(table: &BinnedTable, rounds: usize, budget: &Budget) -> Result<Probabilities> {
     let (examples, outcomes) = (table.labels.len(), table.outcomes);
     let mut grower = TreeGrower::new(table, table.columns.len().div_ceil(3), 4);
     let depth = ((examples as f32).log2() * 0.4).max(1.0) as usize;
@@ -67,7 +67,7 @@ pub fn boosting(table: &BinnedTable, rounds: usize, budget: &Budget) -> Result<C
         });
     }
     scores.chunks_mut(outcomes).for_each(softmax);
-    Ok(Chances { outcomes, cells: scores })
+    Ok(Probabilities { outcomes, cells: scores })
 }
 
 fn totals(targets: &[f32], sample: &[usize], outcomes: usize) -> Vec<f32> {

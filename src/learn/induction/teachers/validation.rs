@@ -21,7 +21,7 @@ pub struct HeldOutExample<'a> {
 }
 
 impl HeldOutExample<'_> {
-    pub fn chances(&self, blend: Blend) -> Vec<f32> {
+    pub fn probabilities(&self, blend: Blend) -> Vec<f32> {
         let chance = |outcome: usize| self.opinions.iter().zip(blend).map(|(own, weight)| weight * own[outcome]).sum();
         (0..self.opinions[0].len()).map(chance).collect()
     }
@@ -36,16 +36,16 @@ pub fn folds(rows: &ExampleRows) -> Vec<Bits> {
 }
 
 /// Stacking: weights each teacher by how well it predicts the held-out examples, using expectation maximisation.
-pub fn blend(trials: &[HeldOutExample]) -> Blend {
+pub fn blend(held_out_examples: &[HeldOutExample]) -> Blend {
     let mut blend = USUAL_BLEND;
     for _ in 0..50 {
         let mut credit = USUAL_BLEND.map(|weight| weight * PRIOR_TRIALS);
-        for trial in trials {
+        for trial in held_out_examples {
             let parts: Blend = std::array::from_fn(|nth| blend[nth] * (trial.opinions[nth][trial.outcome] + 0.02));
             let all: f32 = parts.iter().sum();
             credit.iter_mut().zip(parts).for_each(|(credit, part)| *credit += part / all);
         }
-        blend = credit.map(|credit| credit / (trials.len() as f32 + PRIOR_TRIALS));
+        blend = credit.map(|credit| credit / (held_out_examples.len() as f32 + PRIOR_TRIALS));
     }
     blend
 }
