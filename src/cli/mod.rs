@@ -1,4 +1,7 @@
 //! The `prentice` program.
+//!
+//! `arguments` defines the command line. `check`, `demo`, `order` and `serve` are subcommands, and the prompt and `run`
+//! start here.
 
 mod arguments;
 mod check;
@@ -56,7 +59,7 @@ pub fn main() -> ExitCode {
         Err(Failure::Io(error)) => error!(input_or_output_failed, cause = Field::text(error)),
         Err(Failure::Refused(error)) => error,
     };
-    // If neither stream takes the message, the status is all that is left.
+    // If the error cannot be printed either way, only the exit status reports it.
     let _ = options.format.print_error(&error).or_else(|_| Format::Table.print_error(&error));
     ExitCode::FAILURE
 }
@@ -67,13 +70,14 @@ enum Failure {
     Io(io::Error),
 }
 
-type Outcome = Result<ExitCode, Failure>;
+type ExitResult = Result<ExitCode, Failure>;
 
-fn converse(files: &[String], options: &Options) -> Outcome {
+fn converse(files: &[String], options: &Options) -> ExitResult {
     let mut console = console(files, options)?;
     for path in files {
         if !console.has_failed() {
-            // A program that drives the pipe counts on one answer for each of its own statements.
+            // Show a file's results only as tables: a program that drives the pipe expects one answer per statement
+            // that it sends.
             console.file(path, options.format == Format::Table)?;
         }
     }
@@ -92,7 +96,7 @@ fn converse(files: &[String], options: &Options) -> Outcome {
     Ok(status(&console))
 }
 
-fn run(files: &[String], texts: &[String], options: &Options) -> Outcome {
+fn run(files: &[String], texts: &[String], options: &Options) -> ExitResult {
     let mut console = console(files, options)?;
     let only_input = ["-".to_owned()];
     for path in if files.is_empty() && texts.is_empty() { &only_input } else { files } {
@@ -106,14 +110,14 @@ fn run(files: &[String], texts: &[String], options: &Options) -> Outcome {
     Ok(status(&console))
 }
 
-fn completions(shell: clap_complete::Shell) -> Outcome {
+fn completions(shell: clap_complete::Shell) -> ExitResult {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "prentice", &mut script);
     print(&String::from_utf8_lossy(&script))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Looks for the files first, so that a mistyped command leaves no empty store behind.
+/// Opens the session. It looks for the files first, so that a mistyped command leaves no empty store behind.
 fn console(files: &[String], options: &Options) -> Result<Console> {
     if let Some(missing) = files.iter().find(|path| *path != "-" && !Path::new(path).exists()) {
         let near =
@@ -128,7 +132,7 @@ fn console(files: &[String], options: &Options) -> Result<Console> {
     Ok(Console::new(session(&base, options), options.format))
 }
 
-/// The note goes to the error stream, so that the results stay as a program expects them.
+/// Opens the store. A note on an upgrade goes to standard error, so that it does not disturb the results.
 fn open_store(path: impl AsRef<Path>) -> Result<KnowledgeBase> {
     let base = KnowledgeBase::open(path)?;
     if let Some(note) = base.upgrade_note() {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand, ValueEnum};
 use url::Url;
 
-use super::Outcome;
+use super::ExitResult;
 use super::arguments::Options;
 use crate::kb::{Access, KnowledgeBase};
 use crate::model::{Result, Table, error, message};
@@ -82,12 +82,12 @@ pub(super) fn connect(url: &str, options: &Options) -> Result<RemoteSession> {
     })
 }
 
-/// The token that the environment gives to server and client alike.
+/// The token in `PRENTICE_TOKEN`, which both the server and the client read.
 fn token_from_environment() -> Option<String> {
     env::var("PRENTICE_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty())
 }
 
-pub(super) fn serve(serving: &Serving, options: &Options) -> Outcome {
+pub(super) fn serve(serving: &Serving, options: &Options) -> ExitResult {
     let given = token_from_environment();
     let token = given.clone().map_or_else(new_token, Ok)?;
     let settings = Settings {
@@ -128,7 +128,7 @@ fn announce(address: SocketAddr, made_token: Option<&str>, options: &Options) ->
     print(&format!("Serving on {url}; {keeping}. Ctrl-C stops.\n{entrance}\n"))
 }
 
-pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> Outcome {
+pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> ExitResult {
     let folder = options.store().ok_or_else(|| error!(tokens_need_store))?;
     let file = TokenFile::of_store(&folder);
     let mut reply = Reply::default();
@@ -141,7 +141,7 @@ pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> Outcom
             };
             let token = file.add(name, access)?;
             if options.format == Format::Table {
-                // Alone on standard output, so that a script can take it.
+                // Print only the token on standard output, so that a script can capture it.
                 print(&format!("{token}\n"))?;
                 writeln!(io::stderr(), "With this token {name} may {access}. It cannot be shown again.")?;
                 return Ok(ExitCode::SUCCESS);

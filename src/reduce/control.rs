@@ -1,7 +1,7 @@
-//! Control knowledge: from the opinions in force to primitive opinions about particular items.
+//! Control knowledge: turns the declared opinions into primitive opinions, each of which puts one item before another.
 //!
-//! A control rule's condition is evaluated on a copy of the database that also has facts about the
-//! items: which names they go by and, if they are steps, what [`StepPredicate`] tells of them.
+//! A control rule's condition is evaluated on a copy of the database with extra facts about the items: their names and,
+//! for steps, the [`StepPredicate`] facts.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,20 +20,20 @@ use crate::model::{
     Origin, Predicate, Result, Scenario, Source, Term, Value, Var, message,
 };
 
-/// Items to be ordered, as opinions see them.
+/// The items to be ordered, with the names and facts by which opinions can refer to them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Slate {
+pub struct ItemsToOrder {
     items: usize,
     /// An item may go by several names or none, and a name may stand for several items.
     names: Vec<(Value, Item)>,
     facts: Vec<Fact>,
-    /// The names of rules, tags and so on among those.
+    /// Those of the names that are labels: names of rules, tags, tasks and so on.
     labels: Vec<Value>,
 }
 
-impl Slate {
-    pub fn of(names: impl IntoIterator<Item = Option<Value>>) -> Slate {
-        let mut slate = Slate::default();
+impl ItemsToOrder {
+    pub fn of(names: impl IntoIterator<Item = Option<Value>>) -> ItemsToOrder {
+        let mut slate = ItemsToOrder::default();
         for name in names {
             slate.names.extend(name.map(|name| (name, slate.items as Item)));
             slate.items += 1;
@@ -41,9 +41,9 @@ impl Slate {
         slate
     }
 
-    fn respelled(&self, spellings: &Spellings) -> Slate {
+    fn respelled(&self, spellings: &Spellings) -> ItemsToOrder {
         let spelled = |name| spellings.get(&name).map_or_else(|| vec![name], |all| all.iter().copied().collect());
-        let mut slate = Slate { items: self.items, ..Slate::default() };
+        let mut slate = ItemsToOrder { items: self.items, ..ItemsToOrder::default() };
         for &(name, item) in &self.names {
             slate.names.extend(spelled(name).into_iter().map(|name| (name, item)));
         }
@@ -59,30 +59,30 @@ impl Slate {
     }
 }
 
-/// A slate as the opinions with certain [`Spellings`] see it.
+/// A slate whose labels are replaced by one set of [`Spellings`]. Opinions that spell them alike share it.
 struct RespelledSlate {
-    slate: Slate,
+    slate: ItemsToOrder,
     named: FxHashMap<Value, Vec<Item>>,
     evaluator: Option<Evaluator>,
 }
 
 impl RespelledSlate {
-    fn of(slate: Slate) -> RespelledSlate {
+    fn of(slate: ItemsToOrder) -> RespelledSlate {
         let mut named = FxHashMap::<Value, Vec<Item>>::default();
         slate.names.iter().for_each(|&(name, item)| named.entry(name).or_default().push(item));
         RespelledSlate { slate, named, evaluator: None }
     }
 }
 
-/// The primitive opinions on a slate. They have no hard cycle.
+/// The primitive opinions about a slate, each traceable to its statement. The hard ones form no cycle.
 #[derive(Clone, Debug)]
-pub struct Weighing {
+pub struct WeighedOpinions {
     pub opinions: Opinions,
-    /// Each statement, after the number of the first primitive opinion that it gave.
+    /// Each statement, paired with the number of the first primitive opinion that it produced.
     statements: Vec<(usize, Arc<Opinion>)>,
 }
 
-impl Weighing {
+impl WeighedOpinions {
     /// The statement that gave a primitive opinion.
     pub fn statement(&self, number: usize) -> &Arc<Opinion> {
         &self.statements[self.statements.partition_point(|&(first, _)| first <= number) - 1].1
@@ -131,14 +131,14 @@ pub fn opinions_in(ontology: &Ontology) -> impl Iterator<Item = &Arc<Opinion>> {
     })
 }
 
-/// The variables that stand for items.
+/// The variables in the opinion's ranking, which stand for items.
 pub fn ranked_vars(opinion: &Opinion) -> Vec<Var> {
     Vec::from_iter(BTreeSet::from_iter(opinion.ranking.iter().flatten().filter_map(|term| term.var())))
 }
 
-/// Refuses a cycle among the hard opinions that hold whatever the facts are.
+/// Fails if the unconditional hard opinions (weight 1, no `when`) form a cycle.
 pub fn check_hard_opinions(ontology: &Ontology) -> Result<()> {
-    let mut weighing = Weighing { opinions: Opinions::default(), statements: Vec::new() };
+    let mut weighing = WeighedOpinions { opinions: Opinions::default(), statements: Vec::new() };
     let (mut numbers, mut names) = (FxHashMap::default(), Vec::new());
     for opinion in opinions_in(ontology).filter(|one| one.when.is_empty() && one.weight == Value::integer(1)) {
         let mut number = |term: &Term| {
@@ -150,17 +150,22 @@ pub fn check_hard_opinions(ontology: &Ontology) -> Result<()> {
         };
         let ranking: Vec<Vec<Item>> =
             opinion.ranking.iter().map(|group| group.iter().filter_map(&mut number).collect()).collect();
-        // Both readings have the same cycles, and this one has fewer pairs.
+        // Comparing only neighbouring groups finds the same cycles as comparing all, with fewer pairs.
         weighing.add(opinion, agenda::RankingScope::Simple.pairs(&ranking))?;
     }
     weighing.refuse_hard_cycle(ontology, |item| names[item as usize].to_string())
 }
 
 impl Reasoner {
-    /// What the opinions in force say about the slate. `name` shows an item in an error.
-    pub fn weigh(&self, scenario: Scenario, slate: &Slate, name: impl Fn(Item) -> String) -> Result<Weighing> {
+    /// Evaluates the declared opinions on the slate. `name` gives an item's name for error messages.
+    pub fn weigh(
+        &self,
+        scenario: Scenario,
+        slate: &ItemsToOrder,
+        name: impl Fn(Item) -> String,
+    ) -> Result<WeighedOpinions> {
         let (control, ontology) = (self.control(), self.knowledge.ontology());
-        let mut weighing = Weighing { opinions: Opinions::new(slate.items), statements: Vec::new() };
+        let mut weighing = WeighedOpinions { opinions: Opinions::new(slate.items), statements: Vec::new() };
         let mut views = BTreeMap::new();
         for (number, opinion) in control.opinions.iter().enumerate() {
             let RespelledSlate { slate, named, evaluator } = views
@@ -206,8 +211,8 @@ impl Reasoner {
         Ok(weighing)
     }
 
-    /// What the opinions in force say about one task's steps.
-    pub fn weigh_steps(&self, scenario: Scenario, steps: &[Proposal]) -> Result<Weighing> {
+    /// Evaluates the declared opinions on the competing steps of one task.
+    pub fn weigh_steps(&self, scenario: Scenario, steps: &[Proposal]) -> Result<WeighedOpinions> {
         self.weigh(scenario, &self.control().slate_of(steps), |item| steps[item as usize].rule.name.to_string())
     }
 
@@ -236,7 +241,7 @@ impl Reasoner {
         self.control.get_or_init(|| Rc::new(Control::new(&self.knowledge.database))).clone()
     }
 
-    fn evaluator_with(&self, slate: &Slate, control: &Control, scenario: Scenario) -> Evaluator {
+    fn evaluator_with(&self, slate: &ItemsToOrder, control: &Control, scenario: Scenario) -> Evaluator {
         let mut batches = FxHashMap::default();
         let names = slate.names.iter().map(|&(name, _)| Fact::new(on_slate().name, [name]));
         for fact in names.chain(slate.facts.iter().cloned()) {
@@ -257,16 +262,16 @@ const MOST_REMEMBERED: usize = 1024;
 /// An opinion's number, and the scenario and labels of a slate.
 type SpellingsKey = (usize, Scenario, Vec<Value>);
 
-/// What all slates share until the knowledge changes.
+/// The opinions and caches that all slates share. Rebuilt when facts or declarations change.
 pub(super) struct Control {
     opinions: Vec<Arc<Opinion>>,
-    /// With the predicates of slates declared.
+    /// A copy of the database in which the predicates about slates are declared.
     database: Database,
-    /// Those that some condition reads.
+    /// The step predicates that some condition reads. Facts are made only for these.
     step_predicates: Vec<StepPredicate>,
-    /// Most tasks have steps that look alike to the opinions, and so get the same order.
-    orders: RefCell<FxHashMap<(Scenario, Slate), Vec<Item>>>,
-    /// Finding them may take a pass over facts.
+    /// The order found for each slate. Most tasks have equal slates, so few orders need planning.
+    orders: RefCell<FxHashMap<(Scenario, ItemsToOrder), Vec<Item>>>,
+    /// Cached, because finding spellings may scan facts.
     spellings: RefCell<FxHashMap<SpellingsKey, Spellings>>,
 }
 
@@ -291,8 +296,8 @@ impl Control {
         self.spellings.borrow_mut().entry((opinion, scenario, labels.to_vec())).or_insert_with(find).clone()
     }
 
-    fn slate_of(&self, steps: &[Proposal]) -> Slate {
-        let mut slate = Slate::of(steps.iter().map(|step| Some(step.rule.name)));
+    fn slate_of(&self, steps: &[Proposal]) -> ItemsToOrder {
+        let mut slate = ItemsToOrder::of(steps.iter().map(|step| Some(step.rule.name)));
         for (item, step) in (0..).zip(steps).filter(|_| !self.step_predicates.is_empty()) {
             let name = step_name(item);
             slate.names.push((name, item));
@@ -305,12 +310,13 @@ impl Control {
     }
 }
 
-/// Holds the slate's names, so that a control rule is never evaluated for more items than those.
+/// A predicate that lists the names on the slate. It is joined to a control rule's condition, so that the rule is
+/// evaluated only for those items.
 fn on_slate() -> Predicate {
     Predicate::concept(Value::iri("urn:prentice:on-slate"))
 }
 
-/// The fault is in an opinion, and not in the statement that happened to need it.
+/// Attributes an error to the opinion, instead of the statement that happened to evaluate it.
 fn in_control_rule(error: &Error, origin: Origin) -> Error {
     match error.kind() {
         ErrorKind::Invalid => error.clone().moved_to(None).about(message!(in_opinion)).at_origin(origin),

@@ -1,10 +1,10 @@
-//! Works out what an aggregate can know in advance of the tuples that missing values might add.
+//! Static analysis of the tuples that missing values might add to an aggregate.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::engine::plan::aggregate::PossibleTuples;
-use crate::engine::plan::operations::{Plan, VarRegisters};
+use crate::engine::plan::operations::{JoinPlan, VarRegisters};
 use crate::engine::rules::reading::Reading;
 use crate::engine::schema::definition::Mapping;
 use crate::engine::storage::database::Database;
@@ -14,10 +14,10 @@ pub fn possible_tuples(
     database: &Database,
     aggregate: &Aggregate,
     scope: &VarRegisters,
-    tuples: Plan,
+    tuples: JoinPlan,
 ) -> PossibleTuples {
     let schema = database.schema();
-    // Only stated values are held to what their feature declares.
+    // Use only features that are not derived, because `single` and ranges are enforced only on stated values.
     let stated = aggregate.body.iter().filter_map(|literal| match literal {
         Literal::Atom(atom) if atom.terms.len() == 2 && atom.terms[1].var().is_some() => {
             let definition = schema.definition(atom.predicate());

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::cursor::{Cursor, Iterations};
 use super::frame::PlanFrame;
 use super::tuple::{PackedTuple, Tuple, WideTuple};
-use crate::engine::plan::operations::{Pattern, Plan, Register};
+use crate::engine::plan::operations::{AtomMatcher, JoinPlan, Register};
 use crate::engine::storage::rows::Rows;
 use crate::model::{Error, Result, Value};
 
@@ -51,7 +51,7 @@ crepe::crepe! {
         for full in batch.filled(run, plan, innermost.open(plan, 0)),
         for head in full;
 
-    // Rules run in the order written, so these two end each round with an empty batch.
+    // crepe runs rules in the order written, so these two flush the partly filled batch at the end of each round.
     Conclusion(head) <- RunInput(handle), for head in handle.1.take(handle.0);
     Conclusion(head) <- Conclusion(_), RunInput(handle), for head in handle.1.take(handle.0);
 }
@@ -59,24 +59,24 @@ crepe::crepe! {
 /// One run of crepe.
 pub struct FixpointRun<'a> {
     pub frame: PlanFrame<'a>,
-    seeds: &'a [Plan],
-    triggers: &'a [Vec<(Pattern, Plan)>],
-    /// By relation.
+    seeds: &'a [JoinPlan],
+    triggers: &'a [Vec<(AtomMatcher, JoinPlan)>],
+    /// The number of columns of each relation.
     widths: &'a [usize],
-    /// The operation at which the seeds begin, and how many of their loops lie before it.
+    /// The operation at which the seed plans start, and how many of their loops that skips.
     first_op: usize,
     pub first_loop: usize,
     /// Whether to stop at the first solution.
     only_first: bool,
-    /// crepe cannot be stopped, but once this is set every loop is empty.
+    /// crepe cannot be interrupted. Once this is set, every loop yields nothing, so the run soon ends.
     pub halted: Cell<bool>,
     error: Cell<Option<Error>>,
     size: SizeEstimate,
-    /// The contents of [`WideTuple`] tuples.
+    /// The rows that each [`WideTuple`] refers to, with a hash index to remove duplicates.
     pub wide: RefCell<(Rows, HashTable<u32>)>,
 }
 
-/// The rows of the run's first `wanted` relations.
+/// Runs to the fixpoint, and returns the rows of the first `wanted` relations.
 pub fn derive(run: &FixpointRun, wanted: usize) -> Result<SmallVec<[Rows; 1]>> {
     match run.width() {
         0..=2 => run_crepe::<PackedTuple<2>>(run).map(|set| run.collect(set, wanted)),
@@ -87,7 +87,7 @@ pub fn derive(run: &FixpointRun, wanted: usize) -> Result<SmallVec<[Rows; 1]>> {
 }
 
 /// Whether any of the plans has a solution, leaving out the operations before `start`.
-pub fn exists(frame: PlanFrame, plans: &[Plan], start: usize) -> Result<bool> {
+pub fn exists(frame: PlanFrame, plans: &[JoinPlan], start: usize) -> Result<bool> {
     let skipped = plans.first().map_or(0, |plan| plan.loops.iter().filter(|&&at| at < start).count());
     let run = FixpointRun {
         first_op: start,
@@ -115,8 +115,8 @@ fn run_crepe<T: Tuple>(run: &FixpointRun) -> Result<HashSet<Conclusion<T>, FxBui
 impl<'a> FixpointRun<'a> {
     pub fn new(
         frame: PlanFrame<'a>,
-        seeds: &'a [Plan],
-        triggers: &'a [Vec<(Pattern, Plan)>],
+        seeds: &'a [JoinPlan],
+        triggers: &'a [Vec<(AtomMatcher, JoinPlan)>],
         widths: &'a [usize],
     ) -> FixpointRun<'a> {
         let width = widths.iter().max().unwrap_or(&0) + usize::from(widths.len() > 1);
@@ -159,7 +159,7 @@ impl<'a> FixpointRun<'a> {
 
     /// Runs the tests that come before the plan's first loop.
     #[inline]
-    fn begins(&self, plan: &Plan) -> bool {
+    fn begins(&self, plan: &JoinPlan) -> bool {
         let end = plan.loops.get(self.first_loop).copied().unwrap_or(plan.ops.len());
         !self.halted.get() && self.or_halt(self.frame.passes(plan, self.first_op..end)) == Some(true)
     }
@@ -179,7 +179,7 @@ impl<'a> FixpointRun<'a> {
     /// Records a new tuple, and returns the plans that it may trigger. A tuple joins only with earlier ones, so
     /// each combination is found when its last member arrives.
     #[inline]
-    fn receive(&self, tuple: &[Value]) -> &'a [(Pattern, Plan)] {
+    fn receive(&self, tuple: &[Value]) -> &'a [(AtomMatcher, JoinPlan)] {
         if self.halted.get() || self.triggers.is_empty() {
             return &[];
         }
@@ -191,9 +191,9 @@ impl<'a> FixpointRun<'a> {
         &self.triggers[relation]
     }
 
-    /// Fills the batch with the conclusions of a plan's innermost loop. False once that has ended.
+    /// Fills the batch with conclusions from a plan's innermost loop. Returns false once the loop has ended.
     #[inline]
-    fn conclude<T: Tuple>(&self, plan: &Plan, iterations: &mut Iterations, batch: &TupleBatch<T>) -> bool {
+    fn conclude<T: Tuple>(&self, plan: &JoinPlan, iterations: &mut Iterations, batch: &TupleBatch<T>) -> bool {
         if self.only_first {
             self.halted.set(iterations.next().is_some() || self.halted.get());
             return false;
@@ -225,8 +225,8 @@ impl<'a> FixpointRun<'a> {
     }
 }
 
-/// Conclusions reach crepe in batches. Looking one up in a large set misses the processor's cache,
-/// and only in a tight loop do those waits overlap.
+/// Conclusions reach crepe in batches. Each lookup in a large set misses the CPU cache, and in a tight loop the
+/// processor can overlap those misses.
 #[derive(Default)]
 struct TupleBatch<T> {
     tuples: [Cell<T>; 32],
@@ -239,7 +239,7 @@ impl<T: Tuple> TupleBatch<T> {
     fn filled(
         &self,
         run: &FixpointRun,
-        plan: &Plan,
+        plan: &JoinPlan,
         mut iterations: Iterations,
     ) -> impl Iterator<Item = impl Iterator<Item = T>> {
         std::iter::from_fn(move || run.conclude(plan, &mut iterations, self).then(|| self.take(run)))
@@ -253,7 +253,7 @@ impl<T: Tuple> TupleBatch<T> {
     }
 }
 
-/// crepe's sets cannot be seen while it runs, so their size is estimated from a sample of the tuples.
+/// Estimates the memory of crepe's sets from a sample of the tuples, because they cannot be inspected during a run.
 #[derive(Default)]
 struct SizeEstimate {
     sample: RefCell<FxHashSet<u64>>,
@@ -263,7 +263,7 @@ struct SizeEstimate {
 impl SizeEstimate {
     const ONE_IN: usize = 1024;
 
-    /// A tuple lies in two sets at most, which are half empty after growing, with a control byte in each.
+    /// Slots for each tuple: it is in at most two sets, and a set is half empty after growing.
     const COPIES: usize = 4;
 
     #[inline]

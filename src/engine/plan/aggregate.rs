@@ -6,12 +6,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::estimate::Estimate;
-use super::operations::{Plan, Register};
+use super::operations::{JoinPlan, Register};
 use crate::model::{Aggregator, Kind, Value, Values};
 
 pub struct Aggregation {
     pub aggregator: Aggregator,
-    pub tuples: Plan,
+    pub tuples: JoinPlan,
     /// `None` if the aggregate reads no open feature, or is under the closed reading.
     pub possible: Option<PossibleTuples>,
     pub inputs: Vec<Register>,
@@ -26,13 +26,13 @@ pub struct Aggregation {
 
 /// The tuples that missing values might add.
 pub struct PossibleTuples {
-    pub tuples: Plan,
-    /// For each column, whether a single-valued feature fixes it, given the other columns. An unknown value in any
-    /// other column may stand for many tuples.
+    pub tuples: JoinPlan,
+    /// For each column, whether it is functionally determined by the others, through a single-valued feature. An
+    /// unknown value in a column that is not determined may stand for many tuples.
     pub determined: Vec<bool>,
     /// The kind that a missing value in the first column would have.
     pub kind: Option<Kind>,
-    /// For each group whose result is unknown: its bounds, and whether it is sure to have one.
+    /// For each group whose result is unknown: bounds on the result, and whether a result certainly exists.
     pub groups: RefCell<FxHashMap<Values, (Estimate, bool)>>,
     /// The bounds on the current group's result, for later comparisons to read.
     pub latest: Rc<Cell<Estimate>>,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::condition::{SqlCondition, chain};
 use super::operands::SqlOperand;
-use super::query::{Compilation, Values};
+use super::query::{Compilation, OutcomeLiterals};
 use super::select::{CaseExpression, Select, SelectColumn};
 use super::translation::{Translator, either};
 use super::verdicts::Verdicts;
@@ -13,7 +13,7 @@ use crate::model::{
     Atom, Binding, Confidence, Error, Field, Kind, Literal, Message, Outcome, Predicate, Result, Term, Value, error,
     message,
 };
-use crate::reduce::{Row, RowSource, RuleTest};
+use crate::reduce::{PlanRow, RowSource, RuleTest};
 
 pub struct Rules {
     rules: Vec<SqlRule>,
@@ -25,10 +25,10 @@ pub struct Rules {
 struct SqlRule {
     remark: String,
     when: String,
-    /// Where it is not sure; `None` if it always is.
+    /// The condition under which the rule is not sure; `None` if it always is.
     doubt: Option<String>,
     otherwise: Confidence,
-    /// What it gives, in the order in which that counts.
+    /// The values that it may give, each with its condition, in order of precedence.
     values: Vec<(SqlCondition, SqlOperand)>,
     constant: Option<Value>,
 }
@@ -71,18 +71,19 @@ impl Rules {
         self.rules.iter().flat_map(|rule| &rule.values).filter_map(|(_, value)| value.as_constant())
     }
 
-    /// Whether some rule gives the name in a cell.
+    /// Whether some rule takes its value from a cell, rather than giving a constant.
     pub fn gives_cells(&self) -> bool {
         self.rules.iter().flat_map(|rule| &rule.values).any(|(_, value)| value.as_constant().is_none())
     }
 
-    /// Leaves `leaning`, the value of the first rule that certainly holds, and `certainty`.
+    /// Adds the steps that compute the columns `leaning`, the value of the first rule that certainly holds, and
+    /// `certainty`.
     pub fn add_steps(
         &self,
         select: &mut Select,
         translator: &Translator,
         verdicts: &Verdicts,
-        values: &Values,
+        values: &OutcomeLiterals,
     ) -> Result<()> {
         let mut columns = Vec::new();
         for (rule, number) in self.rules.iter().zip(1..) {
@@ -149,8 +150,8 @@ impl Rules {
 }
 
 impl SqlRule {
-    /// `guards` keep it to the rows that follow its plan.
-    fn new(row: &Row, guards: &[String], body: &str, translator: &mut Translator) -> Result<SqlRule> {
+    /// Translates a row of a plan. `guards` restrict it to the table rows that this plan decides.
+    fn new(row: &PlanRow, guards: &[String], body: &str, translator: &mut Translator) -> Result<SqlRule> {
         let (when, mut values) = match row.then {
             Term::Value(value) => {
                 (conjunction(&row.when, translator)?, vec![(SqlCondition::TRUE, SqlOperand::constant(value))])
@@ -183,7 +184,7 @@ impl SqlRule {
     }
 
     /// A value that depends on the row is NULL unless the rule certainly holds.
-    fn value(&self, number: usize, translator: &Translator, values: &Values) -> Result<String> {
+    fn value(&self, number: usize, translator: &Translator, values: &OutcomeLiterals) -> Result<String> {
         if let Some(constant) = self.constant {
             return Ok(values[&constant].clone());
         }
@@ -222,7 +223,7 @@ fn membership(concept: Value) -> Literal {
     Literal::Atom(Atom::new(concept, [Term::Var(Outcome::subject())]))
 }
 
-fn about_row(row: &Row) -> Message {
+fn about_row(row: &PlanRow) -> Message {
     let conditions = Field::Conditions(row.when.iter().flat_map(|test| test.body.clone()).collect());
     match row.source {
         RowSource::Clause(origin) => {
@@ -234,7 +235,7 @@ fn about_row(row: &Row) -> Message {
     }
 }
 
-fn source(row: &Row) -> String {
+fn source(row: &PlanRow) -> String {
     match row.source {
         RowSource::Clause(_) => format!("the {}", row.source),
         source => source.to_string(),

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::grid::{CellForm, Grid};
 use super::header::{comparable, is_named};
-use super::masks::Mask;
+use super::masks::NumberFormat;
 use crate::exchange::decimal;
 use crate::exchange::import::{ImportJob, MAX_FILE_BYTES, excerpt, quoted};
 use crate::model::{Error, Field, Message, Result, error, message};
@@ -37,7 +37,7 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
 
     let mut cells = workbook.worksheet_cells_reader(&sheet).map_err(unreadable)?;
     let formats = cells.styles().iter().map(|style| style.number_format.as_ref());
-    let masks = Vec::from_iter(formats.map(|format| Mask::of(format.map_or("", |format| &format.format_code))));
+    let masks = Vec::from_iter(formats.map(|format| NumberFormat::of(format.map_or("", |format| &format.format_code))));
     let (mut row, mut size) = (None, 0);
     let mut row_cells: BTreeMap<u32, (Cow<str>, CellForm)> = BTreeMap::new();
     loop {
@@ -76,7 +76,7 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     }
 }
 
-/// A few kilobytes can unpack to gigabytes, whatever sizes the archive declares.
+/// Refuses a zip bomb: a few kilobytes can unpack to gigabytes, whatever sizes the archive declares.
 fn check_unpacked_size(bytes: &[u8], limit: usize, job: &ImportJob) -> Result<()> {
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut room = limit as u64;
@@ -127,7 +127,8 @@ fn chosen_sheet(workbook: &mut Workbook, job: &ImportJob, notes: &mut Vec<Messag
     }
 }
 
-/// Whether a sheet's top has the key's column, and whether it has more than one column; `None` if it is empty.
+/// How much a sheet looks like the table: whether its top has the key's column, and whether it has several columns.
+/// `None` if it is empty.
 fn likeness(workbook: &mut Workbook, sheet: &str, job: &ImportJob) -> Result<Option<(bool, bool)>> {
     const SEARCHED_CELLS: usize = 10_000;
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
@@ -143,8 +144,7 @@ fn likeness(workbook: &mut Workbook, sheet: &str, job: &ImportJob) -> Result<Opt
     Ok((count > 0).then_some((has_key, is_wide)))
 }
 
-/// A program that writes formulas may leave their results out, and such a cell must not pass for blank.
-/// Gives those cells, and notes the `summing_rows` on the way.
+/// The formula cells that were saved without a result, which must not pass for blanks. Also collects `summing_rows`.
 fn formula_cells(workbook: &mut Workbook, sheet: &str, summing_rows: &mut Vec<u32>) -> Result<FxHashSet<(u32, u32)>> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
     let mut found = FxHashSet::default();
@@ -185,7 +185,7 @@ fn sums_up_column(formula: &str, column: u32) -> bool {
     }
 }
 
-fn spelled<'a>(value: &DataRef<'a>, mask: Option<&Mask>) -> (Cow<'a, str>, CellForm) {
+fn spelled<'a>(value: &DataRef<'a>, mask: Option<&NumberFormat>) -> (Cow<'a, str>, CellForm) {
     let text = match value {
         DataRef::Int(number) => return spelled_number(*number as f64, mask),
         DataRef::Float(number) => return spelled_number(*number, mask),
@@ -199,7 +199,7 @@ fn spelled<'a>(value: &DataRef<'a>, mask: Option<&Mask>) -> (Cow<'a, str>, CellF
     (text.into(), CellForm::Text)
 }
 
-fn spelled_number(number: f64, mask: Option<&Mask>) -> (Cow<'static, str>, CellForm) {
+fn spelled_number(number: f64, mask: Option<&NumberFormat>) -> (Cow<'static, str>, CellForm) {
     if number.fract() == 0.0 && number.abs() < 1e28 {
         let plain = format!("{number}");
         return match mask.and_then(|mask| mask.apply(number)).filter(|shown| *shown != plain) {

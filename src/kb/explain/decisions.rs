@@ -12,22 +12,22 @@ use crate::model::{
     Atom, Binding, Confidence, ErrorKind, Fact, Field, Literal, Message, Outcome, Predicate, Result, Scenario, Term,
     Value, Var, Verdict, message,
 };
-use crate::reduce::{Basis, Decision, Form, Plan, Row, RowSource, given};
+use crate::reduce::{Basis, Decision, Form, Plan, PlanRow, RowSource, given};
 
-/// Whether `why` is asked about a decision. A stated outcome is explained like any fact, and so is a feature
-/// for which the clauses have no choice to make.
+/// Whether `why` should explain the atom as a decision. It is explained as an ordinary fact if the outcome is stated,
+/// or if its clauses do not choose between values.
 pub fn is_decision(snapshot: &Snapshot, atom: &Atom) -> bool {
     let [Term::Value(object), _] = atom.terms[..] else { return false };
     let has_choice = || {
         let rows = &snapshot.reasoner().plan(atom.name, Value::OBJECT).rows;
-        BTreeSet::from_iter(rows.iter().filter_map(Row::constant)).len() > 1
+        BTreeSet::from_iter(rows.iter().filter_map(PlanRow::constant)).len() > 1
             || rows.iter().any(|row| row.source.rule().is_some())
     };
     (snapshot.knowledge().teachings.outcome(atom.name).is_some() || has_choice())
         && snapshot.reasoner().stated_value(snapshot.scenario(), atom.name, object).is_none()
 }
 
-/// `asked` is the value that the user expected.
+/// Explains a decision. `asked` is the value that the user expected.
 pub fn why_decided(
     snapshot: &Snapshot,
     scenario: Scenario,
@@ -130,7 +130,7 @@ impl DecisionExplainer<'_, '_> {
         );
     }
 
-    /// Gives the values that are rejected.
+    /// Tells the expert's verdicts on the object, and returns the rejected values.
     fn verdicts(&mut self) -> Result<Vec<Value>> {
         let (reasoner, mut rejected) = (self.snapshot.reasoner(), Vec::new());
         if self.decision.basis == Basis::Stated {
@@ -161,7 +161,7 @@ impl DecisionExplainer<'_, '_> {
         Ok(())
     }
 
-    /// The row that gives the value, with what met each of its tests.
+    /// Explains the rule that gives the value, with the facts that met each of its tests.
     fn applying(&mut self, at: usize) -> Result<()> {
         let row = &self.plan.rows[at];
         let (rule, value) = (source_in_words(row.source), Term::Value(self.decision.value.unwrap_or(Value::UNKNOWN)));
@@ -177,7 +177,7 @@ impl DecisionExplainer<'_, '_> {
         tests.iter().try_for_each(|test| self.met(row, test))
     }
 
-    fn met(&mut self, row: &Row, test: &[Literal]) -> Result<()> {
+    fn met(&mut self, row: &PlanRow, test: &[Literal]) -> Result<()> {
         let form = Form::of(test);
         let said = self.found(&form)?.map(|found| match &form {
             Form::Among { values, is_negated: false, .. } if values.len() == 1 => found,
@@ -206,8 +206,8 @@ impl DecisionExplainer<'_, '_> {
         Ok(())
     }
 
-    /// Why a row with another value does not decide. Gives whether its tests hold.
-    fn rival(&mut self, row: &Row, tell_failure: bool, is_earlier: bool) -> Result<bool> {
+    /// Explains why a rule with another value does not decide. Returns whether its tests hold.
+    fn rival(&mut self, row: &PlanRow, tell_failure: bool, is_earlier: bool) -> Result<bool> {
         let tests = split_into_tests(self.snapshot, &row.when);
         let statuses = tests.iter().map(|test| self.status(test)).collect::<Result<Vec<_>>>()?;
         let worst = statuses.iter().copied().min().unwrap_or(TestResult::Holds);
@@ -309,7 +309,8 @@ impl DecisionExplainer<'_, '_> {
         self.decision.unseen.iter().any(|fact| fact.name == feature)
     }
 
-    /// A calculation that fails counts as failing: another test of its rule has kept the object from it.
+    /// Evaluates one test. An error in a calculation counts as failing, since in the whole rule another test guards
+    /// against it.
     fn status(&self, test: &[Literal]) -> Result<TestResult> {
         let mut is_unseen = false;
         test.iter().for_each(|literal| literal.visit_atoms(&mut |atom| is_unseen |= self.is_unseen(atom.name)));

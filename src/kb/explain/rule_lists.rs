@@ -1,4 +1,4 @@
-//! An outcome's rules as they decide, with their records: for `learn`, `rules` and `show`.
+//! An outcome's rules in the order in which they decide, with their tallies: for `learn`, `rules` and `show`.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -8,13 +8,13 @@ use crate::kb::results::{LearnedRow, Line, line};
 use crate::kb::snapshot::Snapshot;
 use crate::learn::{Tally, exceptions, tallies};
 use crate::model::{Confidence, ErrorKind, Field, Message, Outcome, Result, RuleList, Value, message};
-use crate::reduce::{Plan, Row, RowSource};
+use crate::reduce::{Plan, PlanRow, RowSource};
 
-/// A learned list, with all that decides before it.
+/// A learned list, with the clauses and rules that take precedence over it.
 pub struct Listing<'l> {
     pub list: &'l RuleList,
     pub plan: Rc<Plan>,
-    /// For each row. Empty if the rules cannot be worked out on the past decisions.
+    /// One for each row of the plan. Empty if the rules cannot be evaluated on the past decisions.
     pub tallies: Vec<Tally>,
 }
 
@@ -64,7 +64,7 @@ fn when_text(snapshot: &Snapshot, plan: &Plan, at: usize) -> Message {
 }
 
 /// How many tests the row has, counting those that make it sure.
-pub fn test_count(snapshot: &Snapshot, row: &Row) -> usize {
+pub fn test_count(snapshot: &Snapshot, row: &PlanRow) -> usize {
     std::iter::once(&row.when).chain(&row.sure_if).map(|tests| split_into_tests(snapshot, tests).len()).sum()
 }
 
@@ -73,7 +73,7 @@ pub fn for_whom(concept: Value) -> Option<Value> {
     (concept != Value::OBJECT).then_some(concept)
 }
 
-/// All that the outcome's decisions depend on, in the order in which it counts.
+/// Everything that the outcome's decisions depend on, in order of precedence.
 pub fn show_outcome(snapshot: &Snapshot, feature: Value) -> Result<Vec<Line>> {
     let (reasoner, mut lines) = (snapshot.reasoner(), Vec::new());
     let lists = snapshot.knowledge().teachings.lists(feature);
@@ -143,9 +143,9 @@ fn category_lines(list: &RuleList, read: &BTreeSet<Value>) -> Vec<Line> {
 }
 
 /// The features and concepts that the rows test.
-pub fn read_by<'r>(rows: impl IntoIterator<Item = &'r Row>) -> BTreeSet<Value> {
+pub fn read_by<'r>(rows: impl IntoIterator<Item = &'r PlanRow>) -> BTreeSet<Value> {
     let mut names = BTreeSet::new();
-    for literal in rows.into_iter().flat_map(Row::tests).flat_map(|test| &test.body) {
+    for literal in rows.into_iter().flat_map(PlanRow::tests).flat_map(|test| &test.body) {
         literal.visit_atoms(&mut |atom| names.extend([atom.as_absence().map_or(atom.name, |(feature, _)| feature)]));
     }
     names

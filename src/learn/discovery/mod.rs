@@ -1,4 +1,11 @@
 //! Exception-based learning: finds what the ontology lacks, and refines the rules once the expert supplies it.
+//!
+//! - The input: `contrast` sets a rule's examples against its exceptions, and `survey` looks up features and objects.
+//! - Discovery: `known_candidates`, `pairs` and `new_candidates` propose each `candidate` extension. `likelihood`
+//!   scores it on the `value_patterns` of the cases.
+//! - Selection: `ranking` orders the candidates, and `cover` picks the fewest that clear every exception.
+//! - Refinement: `adoption` takes in the expert's answer, and `repair` chooses how each rule uses it.
+//! - `suspicion` flags exceptions that look like mistakes in the data.
 
 mod adoption;
 mod candidate;
@@ -14,8 +21,8 @@ mod survey;
 mod suspicion;
 mod value_patterns;
 
-pub use adoption::{Adopted, Answer, adopt, lacking};
-pub use candidate::{Candidate, CandidateKind, Reason, RuleImpact, Subject};
+pub use adoption::{Adopted, AdoptionAnswer, adopt, lacking};
+pub use candidate::{Candidate, CandidateKind, CandidateReason, RuleImpact, Subject};
 pub use contrast::Side;
 pub use cover::smallest_cover;
 pub use known_candidates::discover;

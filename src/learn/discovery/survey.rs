@@ -1,4 +1,4 @@
-//! What the base says of a feature in general: whom it applies to, and how common its values are.
+//! Statistics on features across the knowledge base: which objects they apply to, and how common their values are.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -12,10 +12,10 @@ use crate::reduce::Reasoner;
 /// How many of a feature's facts are looked at for the concepts of its subjects and values.
 const SAMPLE: usize = 40;
 
-/// What an object is known to have for a feature. For a concept, `Values` of none means that it is
-/// an instance.
+/// What is known of an object's values for a feature. For a concept, an empty `Values` means that the object is an
+/// instance.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Held {
+pub enum KnownValues {
     Values(Vec<Value>),
     Absent,
     Missing,
@@ -35,7 +35,7 @@ pub struct Profile {
     pub is_identifier: bool,
 }
 
-/// Answers discovery's questions about objects and features, and remembers the answers.
+/// Answers discovery's questions about objects and features, and caches the answers.
 pub struct Survey<'a> {
     pub reasoner: &'a Reasoner,
     concepts: Memo<(Scenario, Value), Vec<Value>>,
@@ -45,7 +45,7 @@ pub struct Survey<'a> {
 
 type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;
 
-/// Whom a feature is declared for.
+/// A feature's declared domain: a subject must be in every concept of `all_of`, and in some concept of `one_of`.
 struct Domain {
     all_of: Vec<Value>,
     one_of: Vec<Value>,
@@ -56,7 +56,7 @@ impl<'a> Survey<'a> {
         Survey { reasoner, concepts: RefCell::default(), profiles: RefCell::default(), domains: RefCell::default() }
     }
 
-    /// Sorted.
+    /// The concepts that the object is an instance of, sorted.
     pub fn concepts(&self, scenario: Scenario, object: Value) -> Result<Rc<Vec<Value>>> {
         if let Some(concepts) = self.concepts.borrow().get(&(scenario, object)) {
             return Ok(concepts.clone());
@@ -75,15 +75,15 @@ impl<'a> Survey<'a> {
         )
     }
 
-    pub fn held(&self, scenario: Scenario, predicate: Predicate, object: Value) -> Result<Held> {
+    pub fn held(&self, scenario: Scenario, predicate: Predicate, object: Value) -> Result<KnownValues> {
         let evaluator = self.reasoner.evaluator(scenario);
         let rows = match evaluator.lookup(predicate, &[Some(object), None][..predicate.arity.into()]) {
-            // Somebody else's faulty clause is no reason to fail here.
-            Err(error) if error.kind() == ErrorKind::Invalid => return Ok(Held::Absent),
+            // An invalid clause for an unrelated feature must not make discovery fail.
+            Err(error) if error.kind() == ErrorKind::Invalid => return Ok(KnownValues::Absent),
             rows => rows?,
         };
         if !rows.is_empty() {
-            return Ok(Held::Values(Vec::from_iter(BTreeSet::from_iter(
+            return Ok(KnownValues::Values(Vec::from_iter(BTreeSet::from_iter(
                 rows.iter().filter_map(|row| row.get(1).copied()),
             ))));
         }
@@ -91,14 +91,14 @@ impl<'a> Survey<'a> {
             || self.is_derived(predicate)
             || !evaluator.lookup(Predicate::ABSENT, &[Some(predicate.name), Some(object)])?.is_empty()
             || self.is_declared_for(scenario, predicate.name, object)? == Some(false);
-        Ok(if absent { Held::Absent } else { Held::Missing })
+        Ok(if absent { KnownValues::Absent } else { KnownValues::Missing })
     }
 
     /// Whether the object is in the feature's declared domain; `None` if it has none.
     pub fn is_declared_for(&self, scenario: Scenario, feature: Value, object: Value) -> Result<Option<bool>> {
         let ontology = self.reasoner.knowledge.ontology();
         let declared =
-            || Rc::new(Domain { all_of: ontology.domain(feature), one_of: ontology.tables_confining(feature) });
+            || Rc::new(Domain { all_of: ontology.domain(feature), one_of: ontology.tables_with_column(feature) });
         let domain = self.domains.borrow_mut().entry(feature).or_insert_with(declared).clone();
         if domain.all_of.is_empty() && domain.one_of.is_empty() {
             return Ok(None);
@@ -108,7 +108,7 @@ impl<'a> Survey<'a> {
         Ok(Some(domain.all_of.iter().all(has) && (domain.one_of.is_empty() || domain.one_of.iter().any(has))))
     }
 
-    /// Empty for a derived feature, which may be endless.
+    /// Statistics on the feature's values. Empty for a derived feature, which may have infinitely many facts.
     pub fn profile(&self, scenario: Scenario, predicate: Predicate) -> Result<Rc<Profile>> {
         if predicate.arity != 2 || self.is_derived(predicate) {
             return Ok(Rc::default());
@@ -135,7 +135,8 @@ impl<'a> Survey<'a> {
                 profile.subject_concepts.retain(|concept| concepts.contains(concept));
             }
         }
-        // Two or three different plain values are as likely to be categories.
+        // A few distinct plain values may just as well be categories, so they need more subjects to count as
+        // identifiers.
         let objects = profile.value_concepts.iter().all(|concepts| !concepts.is_empty());
         let enough = profile.subjects >= if objects { 2 } else { 6 };
         profile.is_identifier = enough && 10 * profile.counts.len() >= 9 * rows.len();

@@ -1,19 +1,19 @@
-//! What the objects of a rule's cases are known to have, of one feature.
+//! Patterns in the values that the objects of a rule's cases have for one feature.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::contrast::{Contrast, ContrastCase, Side};
-use super::survey::{Held, Profile, Survey};
+use super::survey::{KnownValues, Profile, Survey};
 use crate::model::{Binding, Predicate, Range, Result, Scenario, Value, Var};
 
 /// How many of the cases' values and concepts are tried as the cause.
 const MAX_TRAITS: usize = 48;
 
-/// Something that an object's values may or may not show.
+/// A test on an object's values for one feature, which may separate examples from exceptions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ValuePattern {
-    /// Its value is the case's object for another variable.
+    /// The value is the object that the case binds to this other variable.
     Equals(Var),
     Has(Value),
     /// Its value is an instance of this concept.
@@ -26,15 +26,15 @@ pub enum ValuePattern {
 }
 
 /// A pattern of one variable's feature, and the cases that have it.
-pub struct Mark {
+pub struct PatternCases {
     pub feature: Value,
     pub var: Var,
     pub cause: ValuePattern,
     pub prior: f64,
     pub frequency: f64,
-    /// For each example, whether it might have it.
+    /// For each example, whether it possibly matches the pattern.
     pub examples: Vec<bool>,
-    /// For each exception, whether it is known to, under every binding.
+    /// For each exception, whether it certainly matches the pattern under every binding.
     pub exceptions: Vec<bool>,
 }
 
@@ -45,13 +45,13 @@ pub struct Witness<'a> {
     pub scenario: Scenario,
     pub object: Value,
     pub binding: &'a Binding,
-    held: Held,
+    held: KnownValues,
     /// The concepts of each of its values.
     concepts: Vec<Rc<Vec<Value>>>,
 }
 
-/// The traits that some exception and some example are both known to have.
-pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Vec<Mark>> {
+/// The patterns that at least one exception and one example are both known to match.
+pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Vec<PatternCases>> {
     let witnesses = witnesses(survey, contrast, var, predicate)?;
     let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
     let mut marks = Vec::new();
@@ -69,13 +69,13 @@ pub fn marks(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
             }
         }
         if is_shared && exceptions.contains(&true) {
-            marks.push(Mark { feature: predicate.name, var, cause, prior, frequency, examples, exceptions });
+            marks.push(PatternCases { feature: predicate.name, var, cause, prior, frequency, examples, exceptions });
         }
     }
     Ok(marks)
 }
 
-/// The examples' come first.
+/// A witness for each binding of each case, the examples first.
 pub fn witnesses<'a>(
     survey: &Survey,
     contrast: &'a Contrast,
@@ -94,9 +94,12 @@ pub fn witnesses<'a>(
         let scenario = contrast_case.case.scenario;
         for binding in &contrast_case.bindings {
             let object = binding.get(&var).copied().unwrap_or(Value::UNKNOWN);
-            let held =
-                if object == Value::UNKNOWN { Held::Missing } else { survey.held(scenario, predicate, object)? };
-            let values = if let Held::Values(values) = &held { values.as_slice() } else { &[] };
+            let held = if object == Value::UNKNOWN {
+                KnownValues::Missing
+            } else {
+                survey.held(scenario, predicate, object)?
+            };
+            let values = if let KnownValues::Values(values) = &held { values.as_slice() } else { &[] };
             let concepts =
                 values.iter().take(MAX_TRAITS).map(|&value| survey.concepts(scenario, value)).collect::<Result<_>>()?;
             witnesses.push(Witness { contrast_case: index, side, scenario, object, binding, held, concepts });
@@ -118,7 +121,7 @@ pub fn patterns(
     let values = |side: Option<Side>| {
         let witnesses = witnesses.iter().filter(move |witness| side.is_none_or(|side| witness.side == side));
         witnesses
-            .flat_map(|witness| if let Held::Values(values) = &witness.held { values.as_slice() } else { &[] })
+            .flat_map(|witness| if let KnownValues::Values(values) = &witness.held { values.as_slice() } else { &[] })
             .copied()
     };
     let mut patterns = Vec::new();
@@ -145,7 +148,8 @@ pub fn patterns(
     for side in [Side::Example, Side::Exception] {
         let ordered = || values(Some(side)).filter(|value| value.is_ordered());
         let (Some(least), Some(most)) = (ordered().min(), ordered().max()) else { continue };
-        // These limits are read off the cases, so each has the prior of falling in one gap between them.
+        // These limits come from the cases themselves, so each gets the prior of picking one gap between the cases'
+        // values.
         let gap = 1.0 / (values(None).count() + 1) as f64;
         for (low, high, prior) in
             [(Some(least), None, gap), (None, Some(most), gap), (Some(least), Some(most), gap * gap)]
@@ -160,7 +164,7 @@ pub fn patterns(
         }
     }
 
-    if witnesses.iter().any(|witness| witness.held == Held::Absent) {
+    if witnesses.iter().any(|witness| witness.held == KnownValues::Absent) {
         patterns.push((ValuePattern::Any, 0.5, 0.5));
     }
 
@@ -188,12 +192,12 @@ fn commonest(values: impl Iterator<Item = Value>) -> Vec<Value> {
 }
 
 impl Witness<'_> {
-    /// `None` if its value is missing.
+    /// Whether the object's values match the pattern; `None` if they are missing.
     pub fn shows(&self, cause: ValuePattern) -> Option<bool> {
         let values = match &self.held {
-            Held::Values(values) => values,
-            Held::Absent => return Some(false),
-            Held::Missing => return None,
+            KnownValues::Values(values) => values,
+            KnownValues::Absent => return Some(false),
+            KnownValues::Missing => return None,
         };
         Some(match cause {
             ValuePattern::Equals(other) => self.binding.get(&other).is_some_and(|object| values.contains(object)),

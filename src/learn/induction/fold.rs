@@ -1,7 +1,7 @@
 //! One run of the method, on all the examples or on those of one fold of cross-validation.
 
 use super::FoundRule;
-use super::bins::problem::{Example, Problem};
+use super::bins::problem::{ExampleIndex, Problem};
 use super::student::distillation::Distiller;
 use super::student::grading::{Examiner, Graded};
 use super::student::sureness::sure_parts;
@@ -10,18 +10,20 @@ use super::teachers::diagnosis::{Diagnosis, Signal};
 use super::teachers::validation::HeldOutExample;
 use crate::model::{Result, Value};
 
-/// How many cells distillation may read for each row of the table. Counting work, not time, keeps it repeatable.
+/// Distillation's budget: how many cells it may read per row of the table. Counting work, not time, keeps it
+/// repeatable.
 const WORK: usize = 8_000;
 const VALIDATION_WORK: usize = 2_500;
 
 pub struct Fold<'a> {
     problem: &'a Problem<'a>,
     pub teachers: Teachers<'a>,
-    held_out: Vec<Example>,
+    held_out: Vec<ExampleIndex>,
 }
 
 impl<'a> Fold<'a> {
-    /// The first fold holds nothing out. The others make do with less effort, so they err on the low side.
+    /// Fold 0 trains on all the examples. The others train smaller teachers, so their estimate of accuracy is a little
+    /// low.
     pub fn new(problem: &'a Problem<'a>, nth: usize) -> Result<Fold<'a>> {
         let (examples, held_out) = problem.examples(nth);
         let effort = TeachingEffort::full(problem);
@@ -32,15 +34,15 @@ impl<'a> Fold<'a> {
     }
 
     /// The held-out examples, each with its row.
-    fn held_out_rows(&self) -> impl Iterator<Item = (Example, usize)> {
+    fn held_out_rows(&self) -> impl Iterator<Item = (ExampleIndex, usize)> {
         self.held_out.iter().copied().zip(self.teachers.table.labels.len()..)
     }
 
-    pub fn trials(&self) -> impl Iterator<Item = HeldOutExample<'_>> {
+    pub fn held_out_examples(&self) -> impl Iterator<Item = HeldOutExample<'_>> {
         let table = &self.teachers.table;
         let undecided = (table.labels.len() + self.held_out.len()..table.real).take(256);
         let others = Vec::from_iter(undecided.map(|row| self.teachers.confidence(row)));
-        // It stays near a half where there are few objects to compare with.
+        // The percentile of a confidence among the undecided objects', shrunk towards 0.5 if there are few of them.
         let ease = move |own: f32| {
             let order = others.iter().map(|other| own.total_cmp(other) as i8 as f32);
             0.5 + order.sum::<f32>() / (2 * others.len() + 20) as f32
@@ -64,8 +66,8 @@ impl<'a> Fold<'a> {
     pub fn rules(&self, diagnosis: &Diagnosis) -> Result<Vec<FoundRule>> {
         let (table, examiner) = (&self.teachers.table, self.examiner(diagnosis));
         let student = self.student(&examiner, diagnosis, WORK)?;
-        let chances = self.teachers.blended(diagnosis.blend);
-        let sure = sure_parts(&examiner, &student, &chances, diagnosis, self.problem.budget)?;
+        let probabilities = self.teachers.blended(diagnosis.blend);
+        let sure = sure_parts(&examiner, &student, &probabilities, diagnosis, self.problem.budget)?;
         let rules = student.list.iter().zip(sure).map(|(rule, sure)| FoundRule {
             when: table.probes(&rule.tests),
             value: self.problem.rows.outcomes[rule.outcome],
@@ -79,7 +81,7 @@ impl<'a> Fold<'a> {
         Examiner::new(&teachers.table, &teachers.blended(diagnosis.blend), held_out, &teachers.drafts[0])
     }
 
-    /// `work` is for each row of the table.
+    /// Fits the list. `work` is the budget per row of the table.
     fn student(&self, examiner: &Examiner, diagnosis: &Diagnosis, work: usize) -> Result<Graded> {
         let drafts = &self.teachers.drafts;
         let mut distiller = Distiller::new(examiner, drafts, self.problem.budget);

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::verdicts::{Judged, enrol, prepare_verdict, record_acceptance};
+use super::verdicts::{Judged, add_earlier_rejections, prepare_verdict, record_acceptance};
 use crate::engine::Reading;
-use crate::learn::version_space::{Draft, Generaliser, Renaming, same_shape, solve_explanation};
+use crate::learn::version_space::{Draft, Generaliser, VariableMap, same_shape, solve_explanation};
 use crate::model::{
     Binding, Condition, Kind, Literal, Provenance, Result, Rule, Scenario, Stamp, Step, StepPattern, Template, Term,
     Value, Var, error,
@@ -24,14 +24,15 @@ pub struct Example<'a> {
 
 pub struct Taught {
     pub rule: Value,
-    /// The rule was there, and the example is one more of its cases.
+    /// Whether the same rule existed already, so that the example became one more of its cases.
     pub joined: bool,
     pub judged: Judged,
     /// Instances in the result that the explanation does not reach, and so stay constants.
     pub unexplained: Vec<Value>,
-    /// Names that link facts but belong to no concept, so the rule holds for them alone.
+    /// Names that link facts but belong to no concept. They cannot be generalised, so the rule holds only for them.
     pub unclassified: Vec<Value>,
-    /// Numbers and dates in the result that equal one in the explanation, perhaps by chance, with its variable.
+    /// Numbers and dates in the result that equal one in the explanation, perhaps by chance, each with the variable
+    /// that they now share.
     pub tied: Vec<(Value, Var)>,
 }
 
@@ -62,14 +63,15 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
         rule.name = draft.knowledge().next_rule_name();
     }
     draft.put_rule(rule.clone());
-    enrol(draft, &rule)?;
+    add_earlier_rejections(draft, &rule)?;
     let recorded = draft.reasoner().observe_from(example.scenario, &rule, &binding)?.into_iter().next();
     let judged = record_acceptance(draft, example.scenario, example.step, &rule, recorded, stamp)?;
     let tied = if joined { Vec::new() } else { tied };
     Ok(Taught { rule: rule.name, joined, judged, unexplained, unclassified, tied })
 }
 
-/// The rule, still without a name or bounds, and the binding that makes it the example.
+/// Generalises the example to a rule, still without a name or bounds. Also returns the binding that gives back the
+/// example.
 pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Binding)> {
     let solution = solve_explanation(reasoner, example.scenario, example.because, Reading::Certain)?;
     let step_values = || example.step.parts().flat_map(|part| part.values.iter().copied());
@@ -83,7 +85,7 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
 
     let mut generaliser = Generaliser::new(reasoner, example.scenario);
     generaliser.keeping.extend(example.keeping);
-    // An outcome is one of a few categories, whatever else has its value.
+    // A learned outcome's value is a category and stays constant, even if the same value occurs in the explanation.
     let decision = reasoner.knowledge.decision_in(example.step);
     let is_outcome =
         decision.is_some_and(|(outcome, ..)| !reasoner.knowledge.teachings.lists(outcome.feature).is_empty());
@@ -124,23 +126,23 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
     Ok((rule, generaliser.binding))
 }
 
-/// How `new` is `other`, as that was first explained or as it stands now.
-fn renaming(new: &Rule, other: &Rule) -> Option<Renaming> {
+/// The renaming of variables that turns `new` into `other`, if there is one. `other` is compared both as it is now and
+/// as it was first explained.
+fn renaming(new: &Rule, other: &Rule) -> Option<VariableMap> {
     let Provenance::Taught { explained } = other.provenance else { return None };
     let shape = |rule: &Rule, relations: &[Literal]| {
-        // Nested under `not`, the parts of the step are matched in order and only with each other.
+        // Wrap the step in `not`, so that its parts match only each other, and in order.
         let step = Literal::Not(vec![Literal::Not(rule.step.parts().cloned().map(Literal::Atom).collect())]);
         [step].into_iter().chain(relations.iter().cloned()).collect::<Vec<_>>()
     };
     let lengths = [other.main.relations.len(), explained as usize];
-    lengths
-        .into_iter()
-        .filter_map(|length| other.main.relations.get(..length))
-        .find_map(|relations| same_shape(&shape(new, &new.main.relations), &shape(other, relations), Renaming::new()))
+    lengths.into_iter().filter_map(|length| other.main.relations.get(..length)).find_map(|relations| {
+        same_shape(&shape(new, &new.main.relations), &shape(other, relations), VariableMap::new())
+    })
 }
 
 /// `twin`, with the question, answer and tags that `new` brings.
-fn with_words_of(twin: &Arc<Rule>, new: &Rule, renaming: &Renaming) -> Rule {
+fn with_words_of(twin: &Arc<Rule>, new: &Rule, renaming: &VariableMap) -> Rule {
     let renamed = |template: &Template| {
         template
             .map_terms(&mut |term| term.var().and_then(|var| renaming.get(&var)).map_or(term, |&var| Term::Var(var)))

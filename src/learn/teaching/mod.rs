@@ -1,4 +1,8 @@
-//! What an expert does to rules: teaching an example, judging a step, giving a reason, editing and forgetting.
+//! What an expert does to rules.
+//!
+//! - `examples` generalises a taught example to a rule, and `explanations` proposes reasons for one that has none.
+//! - `verdicts` accepts and rejects steps, and `correction` refines a rule by the reason for a rejection.
+//! - `editing` edits and forgets rules.
 
 mod correction;
 mod editing;
@@ -9,4 +13,4 @@ mod verdicts;
 pub use editing::{edit_rule, forget_rule};
 pub use examples::{Example, Taught, teach};
 pub use explanations::{Explanation, explanations};
-pub use verdicts::{Judged, accept, enrol, forget_verdict, reject};
+pub use verdicts::{Judged, accept, add_earlier_rejections, forget_verdict, reject};

@@ -1,7 +1,12 @@
 //! Decisions: the value of an outcome for an object.
 //!
-//! `plan` lowers an outcome's clauses and rules to one ordered list of rows. `evaluation` runs that
-//! list, and `deciding` puts verdicts above it. Every way of asking for a decision goes through these.
+//! `plan` lowers an outcome's clauses and rules to one ordered list of rows. `evaluation` runs that list, and
+//! `deciding` lets verdicts and stated outcomes override it. Every request for a decision goes through these three.
+//!
+//! - `outcomes` says which features are outcomes, and which objects they apply to.
+//! - `rule_tests` splits a condition into tests, and `conjoin` merges tests into a condition.
+//! - `truths` evaluates tests for many objects at once, with a fast path in `column`.
+//! - `grounds` collects the facts that a verdict rests on, and `alternatives` finds counterfactuals.
 
 mod alternatives;
 mod column;
@@ -15,9 +20,9 @@ mod rule_tests;
 mod truths;
 
 pub use conjoin::conjoin;
-pub use deciding::Standing;
+pub use deciding::VerdictEffect;
 pub use evaluation::{Basis, Decision};
 pub(super) use plan::Plans;
-pub use plan::{Plan, Row, RowSource};
+pub use plan::{Plan, PlanRow, RowSource};
 pub use rule_tests::{CategoryRead, Form, RuleTest, split_tests};
 pub use truths::{Truth, given};

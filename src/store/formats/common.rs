@@ -1,5 +1,7 @@
-//! The stored types that formats 1 and 2 share. They are frozen: an enum may gain variants at its end, and nothing
-//! else may change but the model's side of `=` and `as`.
+//! The stored types that formats 1 and 2 share.
+//!
+//! They are frozen, as existing stores depend on them. Only two changes are allowed: adding a variant at the end of an
+//! enum, and updating the model's name to the right of `=` or `as`.
 
 use std::collections::BTreeMap;
 
@@ -71,7 +73,7 @@ wire! {
     enum Kind = model::Kind { Name, Number, Date, Text }
     enum Quality = model::Quality { Single, Open, Symmetric, Transitive }
     struct Clause = model::Clause { head: Atom, body: Vec<Literal> }
-    struct Wording = model::Wording { name: Value, parameters: Vec<Var>, template: Vec<Piece> }
+    struct Wording = model::TaskWording { name: Value, parameters: Vec<Var>, template: Vec<Piece> }
     enum Piece = model::Piece { Words(words: String), Term(term: Term) }
     struct Opinion = model::Opinion { ranking: Vec<Vec<Term>>, weight: Value, adjacent: bool, when: Vec<Literal> }
     struct TableLayout = model::TableLayout {

@@ -26,7 +26,7 @@ enum ChangeTarget<'a> {
     FileRank(u32),
     Fact(Scenario, Predicate, &'a [Value]),
     Rule(Value),
-    Wording(Value),
+    TaskWording(Value),
     Agenda(Value),
     Outcome(Value),
     Prefix(&'a str),
@@ -73,7 +73,7 @@ pub fn check_undo_is_alone(view: &TransactionView) -> Result<()> {
     Ok(())
 }
 
-/// The session's own last commit; if it has none left, the author's, unless that is someone else's to undo.
+/// The commit to undo: the session's last one, or else the author's last one, unless another live session made that.
 fn last_own_commit(view: &TransactionView) -> Result<u64> {
     let (store, ownership) = (&view.history, view.permissions.ownership.as_ref());
     let first_own = ownership.and_then(|ownership| ownership.first_own()).unwrap_or(u64::MAX);
@@ -100,7 +100,7 @@ fn last_own_commit(view: &TransactionView) -> Result<u64> {
     }
 }
 
-/// Newest first, and without those that cancel one another.
+/// The commits after `target`, newest first, without undone commits and the undos that cancel them.
 fn commits_in_effect_after(view: &TransactionView, target: u64) -> Result<Vec<Arc<Commit>>> {
     let store = &view.history;
     let (mut undone, mut later) = (FxHashSet::default(), Vec::new());
@@ -129,7 +129,9 @@ fn targets_of(commit: &Commit) -> Result<Vec<ChangeTarget<'_>>> {
                 }
                 subjects.push(match declaration {
                     Declaration::Rule(rule) => ChangeTarget::Rule(rule.name),
-                    Declaration::Task(wording) | Declaration::Solution(wording) => ChangeTarget::Wording(wording.name),
+                    Declaration::Task(wording) | Declaration::Solution(wording) => {
+                        ChangeTarget::TaskWording(wording.name)
+                    }
                     Declaration::Prefix { prefix, .. } => ChangeTarget::Prefix(prefix),
                     _ if origin.source == Source::TYPED => ChangeTarget::Declaration(declaration),
                     _ => continue,
@@ -154,7 +156,7 @@ fn describe_target(subject: &ChangeTarget) -> Message {
             message!(as_typed, text = Fact::new(predicate.name, row.iter().copied()))
         }
         ChangeTarget::Rule(rule) => message!(changed_rule, rule),
-        ChangeTarget::Wording(name) => message!(changed_wording, name),
+        ChangeTarget::TaskWording(name) => message!(changed_wording, name),
         ChangeTarget::Outcome(outcome) => message!(changed_outcome, outcome),
         ChangeTarget::Agenda(agenda) => message!(changed_agenda, agenda),
         ChangeTarget::Prefix(prefix) => message!(changed_prefix, prefix),
@@ -164,7 +166,7 @@ fn describe_target(subject: &ChangeTarget) -> Message {
     }
 }
 
-/// A relation or scenario is declared by the first to use it, and stays for those who came later.
+/// Declares again any relation or scenario that the undone commit declared implicitly and that later commits use.
 fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
     let relations = transaction.knowledge().database.relations();
     for change in &target.changes {
@@ -187,7 +189,8 @@ fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
     }
 }
 
-/// Fails if `commit` uses what is now gone or declared otherwise, or judged a step on facts that now differ.
+/// Fails if the undo breaks the later `commit`: it uses a name that is now gone or declared differently, or it judged a
+/// step on facts that have now changed.
 fn check_independent(view: &TransactionView, commit: &Commit) -> Result<()> {
     let (before, now) = (&view.before.knowledge, view.knowledge());
     let uses = CommitUses::of(commit)?;
@@ -229,7 +232,7 @@ fn describe(commit: &Commit) -> Message {
     message!(commit_described, number = commit.number, who = &commit.stamp.author, what = &commit.summary)
 }
 
-/// If `undone` began or renamed the session's scenario, moves to where that leaves it, and says so.
+/// If the undone commit created or renamed the session's scenario, moves the session out of it and returns a note.
 fn leave_undone_scenario(transaction: &mut Transaction, undone: &Commit) -> Option<Message> {
     let own = transaction.scenario();
     if scenario_exists(transaction.ontology(), own) || !scenario_exists(transaction.before.knowledge.ontology(), own) {

@@ -1,4 +1,5 @@
-//! Made-up rows, each a cross of two real ones. On them the teachers show what lies between the examples.
+//! Synthetic rows, each a crossover of two real ones. Labelled by the teachers, they show the student what lies between
+//! the examples.
 
 use fastrand::Rng;
 
@@ -14,9 +15,9 @@ const CROSSED: f32 = 0.3;
 pub struct Crossings(Vec<[usize; 2]>);
 
 impl Crossings {
-    pub fn new(real: usize, made_up: usize) -> Crossings {
+    pub fn new(real: usize, synthetic: usize) -> Crossings {
         let mut rng = Rng::with_seed(0);
-        Crossings((0..made_up).map(|nth| [nth % real, rng.usize(..real)]).collect())
+        Crossings((0..synthetic).map(|nth| [nth % real, rng.usize(..real)]).collect())
     }
 
     /// The column's cells in the made-up rows. `real` are its cells for `objects`.
@@ -30,7 +31,8 @@ impl Crossings {
         self.donors(column.root()).map(|donor| real[donor]).collect()
     }
 
-    /// Columns with one root take their cells from the same parent, so that they never contradict each other.
+    /// For each synthetic row, the parent that supplies this column's cell. Columns with the same `root` feature use
+    /// the same parent, so they never contradict each other.
     fn donors(&self, root: Value) -> impl Iterator<Item = usize> {
         let mut rng = rows::rng_of(root);
         self.0.iter().map(move |parents| parents[usize::from(rng.f32() < CROSSED)])

@@ -3,16 +3,16 @@
 use std::cmp::Reverse;
 
 use super::column::{BLANK, BinnedColumn, OTHER};
-use super::problem::{Example, Problem};
+use super::problem::{ExampleIndex, Problem};
 use super::synthetic::Crossings;
 use crate::learn::induction::Probe;
 use crate::learn::induction::evidence::rows::{self, ones};
 use crate::learn::induction::rivals::contest::Rival;
 use crate::model::Result;
 
-/// A wider table keeps the columns that the rivals read most.
+/// If there are more columns than this, those that the rivals test most are kept.
 const MOST_COLUMNS: usize = 64;
-/// So many of the rivals' other tests become columns, and always all those of the leading list.
+/// The most flag columns made from the rivals' tests. The tests of the leading list are always included.
 const MOST_FLAGS: usize = 100;
 
 /// The rows are the examples, then the other real objects, and then the made-up rows.
@@ -30,7 +30,7 @@ pub struct BinnedTable<'a> {
     tails: Vec<Vec<u64>>,
 }
 
-/// That a row lies in one of these bins of a column.
+/// A test on one column: the row's bin must be in the mask `bins`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BinTest {
     pub column: usize,
@@ -38,7 +38,7 @@ pub struct BinTest {
 }
 
 impl BinTest {
-    /// It passes the rows that might pass this one.
+    /// The same test, but blanks pass too. It gives the rows that possibly pass the original.
     pub fn or_blank(self) -> BinTest {
         BinTest { bins: self.bins | 1 << BLANK, ..self }
     }
@@ -48,15 +48,15 @@ impl<'a> BinnedTable<'a> {
     pub fn new(
         problem: &'a Problem,
         rivals: &[Rival],
-        examples: &[Example],
+        examples: &[ExampleIndex],
         others: &[usize],
-        made_up: usize,
+        synthetic: usize,
     ) -> Result<BinnedTable<'a>> {
         let columns = columns(problem, rivals, examples);
         let objects: Vec<usize> = examples.iter().map(|&(object, _)| object).chain(others.iter().copied()).collect();
-        let len = objects.len() + made_up;
+        let len = objects.len() + synthetic;
         problem.budget.check_memory(len * (columns.len() * 10 + problem.rows.outcomes.len() * 20))?;
-        let crossings = Crossings::new(objects.len(), made_up);
+        let crossings = Crossings::new(objects.len(), synthetic);
         let mut cells = Vec::new();
         for column in &columns {
             problem.budget.check()?;
@@ -120,7 +120,7 @@ fn condition(columns: &[BinnedColumn], probe: &Probe) -> Option<BinTest> {
     columns.iter().enumerate().find_map(|(column, own)| Some(BinTest { column, bins: own.passing(probe)? }))
 }
 
-fn columns<'a>(problem: &'a Problem, rivals: &[Rival], examples: &[Example]) -> Vec<BinnedColumn<'a>> {
+fn columns<'a>(problem: &'a Problem, rivals: &[Rival], examples: &[ExampleIndex]) -> Vec<BinnedColumn<'a>> {
     let tests = rivals.iter().flat_map(|rival| &rival.list).flat_map(|rule| &rule.tests);
     let favourites: Vec<&Probe> = tests.map(|&test| &problem.pool.tests[test as usize].probe).collect();
     let mut features = Vec::from_iter(problem.readings.iter().filter(|readings| readings.is_plain));
@@ -138,7 +138,8 @@ fn columns<'a>(problem: &'a Problem, rivals: &[Rival], examples: &[Example]) -> 
     columns
 }
 
-/// Where a bin's tail is kept: [`OTHER`] and [`BLANK`] come straight after the column's own `bins`.
+/// The index of a bin's bitset in a column's tails. [`OTHER`] and [`BLANK`] come straight after the column's own
+/// `bins`.
 fn place(bin: usize, bins: usize) -> usize {
     bin.min(bins) + usize::from(bin > OTHER.into())
 }

@@ -1,7 +1,7 @@
 //! Local changes that shorten a list's description.
 
 use super::list::{Conjunction, List, Tests};
-use super::search::{Best, CAUTION, ListSearch, MOST_RULES, MOST_TESTS};
+use super::search::{Best, ListSearch, M_ESTIMATE, MOST_RULES, MOST_TESTS};
 use super::view::stride;
 use crate::learn::induction::evidence::rows::{self, Bits};
 use crate::learn::induction::probes::pool::GroupKind;
@@ -10,7 +10,7 @@ use crate::model::Result;
 impl ListSearch<'_> {
     /// Drops rules and tests, and moves rules, for as long as that shortens the description.
     pub fn prune(&self, list: &mut List) -> Result<f32> {
-        let length_of = |list: &[Conjunction]| self.scorer.length(list, self.thrift);
+        let length_of = |list: &[Conjunction]| self.scorer.length(list, self.size_penalty);
         let ends = (0..=list.len()).map(|end| (length_of(&list[..end]), end));
         let (mut length, end) = ends.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
         list.truncate(end);
@@ -43,9 +43,9 @@ impl ListSearch<'_> {
         }
     }
 
-    /// Tries a better test in each place of each rule, and one more.
+    /// Tries to replace each test of each rule with a better one, and to add a test to each rule.
     pub fn polish(&mut self, list: &mut List) -> Result<f32> {
-        let mut length = self.scorer.length(list, self.thrift);
+        let mut length = self.scorer.length(list, self.size_penalty);
         for at in 0..list.len() {
             self.budget.check()?;
             let (stake, outcome) = self.stake(list, at);
@@ -65,10 +65,10 @@ impl ListSearch<'_> {
         self.prune(list)
     }
 
-    /// Moves each threshold among those that the view left out.
+    /// Fine-tunes each threshold, trying the nearby ones that the view's sample left out.
     pub fn sharpen(&mut self, list: &mut List) -> Result<f32> {
         let (scorer, pool) = (self.scorer, self.scorer.pool);
-        let mut length = scorer.length(list, self.thrift);
+        let mut length = scorer.length(list, self.size_penalty);
         for at in 0..list.len() {
             self.budget.check()?;
             for slot in 0..list[at].tests.len() {
@@ -110,18 +110,19 @@ impl ListSearch<'_> {
         let mut stake = right;
         let own = scorer.rows.span(outcome);
         stake[own.clone()].copy_from_slice(&wrong[own]);
-        let caution = CAUTION * (scorer.rows.count_labelled(&stake) as f32 / 100.0).max(1.0).sqrt();
+        let caution = M_ESTIMATE * (scorer.rows.count_labelled(&stake) as f32 / 100.0).max(1.0).sqrt();
         if let Some((_, tests)) = self.grow(&stake, outcome, caution).filter(|_| list.len() < MOST_RULES) {
             let mut patched = list.clone();
             patched.insert(at, scorer.conjunction(tests));
-            if self.prune(&mut patched)? < scorer.length(list, self.thrift) {
+            if self.prune(&mut patched)? < scorer.length(list, self.size_penalty) {
                 *list = patched;
             }
         }
         Ok(())
     }
 
-    /// Tries one rule with a test fewer, in another place, as it may then stand for several others.
+    /// Tries a copy of a random rule, with one test fewer and in a random place. The wider rule may replace several
+    /// others.
     pub fn widen(&mut self, list: &mut List) -> Result<()> {
         let Some(mut tests) = self.rng.choice(list.iter()).map(|rule| rule.tests.clone()) else { return Ok(()) };
         if tests.len() > 1 {
@@ -129,18 +130,18 @@ impl ListSearch<'_> {
         }
         let mut widened = list.clone();
         widened.insert(self.rng.usize(..=list.len()), self.scorer.conjunction(tests));
-        if self.prune(&mut widened)? < self.scorer.length(list, self.thrift) {
+        if self.prune(&mut widened)? < self.scorer.length(list, self.size_penalty) {
             *list = widened;
         }
         Ok(())
     }
 
-    /// Puts another list's rule where it helps most, if it helps.
+    /// Inserts a rule from another list where it shortens the description most, if it does so anywhere.
     pub fn borrow(&self, list: &mut List, rule: &Conjunction) {
-        let (mut length, mut place) = (self.scorer.length(list, self.thrift), None);
+        let (mut length, mut place) = (self.scorer.length(list, self.size_penalty), None);
         for at in 0..=list.len() {
             list.insert(at, rule.clone());
-            if improves(&mut length, self.scorer.length(list, self.thrift)) {
+            if improves(&mut length, self.scorer.length(list, self.size_penalty)) {
                 place = Some(at);
             }
             list.remove(at);
@@ -163,14 +164,14 @@ impl ListSearch<'_> {
         (reaching, right)
     }
 
-    /// The rule's outcome, and the rows for which it matters whether the rule takes them.
+    /// The rows whose correctness depends on whether the rule `at` takes them, and the rule's outcome.
     fn stake(&self, list: &List, at: usize) -> (Bits, usize) {
         let scorer = self.scorer;
         let (reaching, mut stake) = self.fate(list, at, at + 1);
         let outcome = scorer.majority(&scorer.counts(&rows::both(&reaching, &list[at].passing)));
         let own = scorer.rows.span(outcome);
         if rows::count(&rows::without(&reaching, &stake)[own.clone()]) == 0 {
-            // The rule only marks off a safer part of what would get its outcome anyway.
+            // Later rules would give these rows the same outcome. This rule only marks off a purer part of them.
             return (reaching, outcome);
         }
         own.chain(scorer.rows.undecided_span()).for_each(|word| stake[word] ^= reaching[word]);
@@ -189,7 +190,10 @@ impl ListSearch<'_> {
         for (column, &test) in self.view.tests.iter().enumerate() {
             let (right, wrong) = (rights[column], wrongs[column]);
             let size = pull * scorer.ln[(undecided[column] + right.max(scorer.totals[outcome].min(5))) as usize];
-            best.offer(gain * right as f32 - loss * wrong as f32 - size - self.thrift * self.view.costs[column], test);
+            best.offer(
+                gain * right as f32 - loss * wrong as f32 - size - self.size_penalty * self.view.costs[column],
+                test,
+            );
         }
         best.items.into_iter().map(|(_, test)| test)
     }
@@ -198,7 +202,7 @@ impl ListSearch<'_> {
     fn attempt(&self, list: &mut List, at: usize, tests: Tests, length: &mut f32) {
         if tests != list[at].tests {
             let before = std::mem::replace(&mut list[at], self.scorer.conjunction(tests));
-            if !improves(length, self.scorer.length(list, self.thrift)) {
+            if !improves(length, self.scorer.length(list, self.size_penalty)) {
                 list[at] = before;
             }
         }

@@ -1,25 +1,25 @@
-//! The student: the one list that decides, and what it is worth by the teachers' chances.
+//! Scores the student, the list that is finally kept, by how well it agrees with the teachers' probabilities.
 
 use std::rc::Rc;
 
 use super::growing::{BinTests, Stake, size};
 use crate::learn::induction::bins::table::{BinTest, BinnedTable};
 use crate::learn::induction::evidence::rows::{self, ones};
-use crate::learn::induction::teachers::blend::{Chances, RivalList, likeliest};
+use crate::learn::induction::teachers::blend::{Probabilities, RivalList, likeliest};
 
-/// What all the examples weigh, against all the made-up rows.
+/// The total weight of the real examples, relative to that of the synthetic rows.
 const EXAMPLES_WEIGHT: f32 = 0.2;
-/// The most that an undecided object weighs, in made-up rows. Any more, and one object could buy a test.
+/// The most that an undecided object weighs, in synthetic rows. With more, a single object could justify a test.
 const UNDECIDED_WEIGHT: f32 = 4.0;
-/// With 200 examples, the share of the rows that a test must set right. It falls with more examples.
+/// The price of a test with 200 examples: the share of the rows that it must correct. It falls with more examples.
 const PRICE: f32 = 0.000_25;
-/// With 200 examples, the size at which the price has doubled. It climbs steeply from there.
+/// With 200 examples, the list size at which the price of a test has doubled. The price climbs steeply beyond it.
 const ROOMY: f32 = 20.0;
 const MOST_ROOMY: f32 = 42.0;
-/// What an unknown decision costs, in errors, on top of any error in its leaning.
+/// The cost of an unknown decision, in errors. It is added to any error in the outcome that the decision leans to.
 const UNKNOWN_COST: f32 = 0.2;
 
-/// The first rule that certainly holds decides. The last has no tests.
+/// A decision list: the first rule that certainly holds decides. The last rule has no tests.
 pub type Student = Vec<StudentRule>;
 
 #[derive(Clone)]
@@ -28,8 +28,8 @@ pub struct StudentRule {
     pub outcome: usize,
     /// The rows that certainly pass, whether or not an earlier rule takes them.
     pub passing: Rc<[u64]>,
-    /// The rows that would pass or fail by a blank, if any might.
-    hanging: Option<Rc<[u64]>>,
+    /// The rows for which a blank leaves the rule unknown, if there can be any.
+    left_unknown: Option<Rc<[u64]>>,
     size: f32,
 }
 
@@ -40,7 +40,7 @@ pub struct RowDecisions {
     given: Vec<u64>,
     /// The rows for which an earlier rule with another outcome might hold.
     pub unknown: Vec<u64>,
-    /// How many rules decide no example rightly. Such a rule is dead, or only steers blanks.
+    /// How many rules decide no example rightly. Such a rule is dead, or serves only to route blanks.
     pub groundless: usize,
 }
 
@@ -54,33 +54,38 @@ pub struct Graded {
     pub score: f64,
 }
 
-/// Grades lists.
+/// Scores lists against the teachers' probabilities and the examples' labels.
 pub struct Examiner<'a> {
     pub table: &'a BinnedTable<'a>,
-    /// The rows that count.
+    /// The rows that are scored: all but the held-out ones.
     pub counted: Vec<u64>,
-    /// For each outcome and row, what it is worth to give the row that outcome. A made-up row is worth up to 1.
+    /// For each outcome and row, the reward for giving the row that outcome. For a synthetic row it is at most 1.
     worth: Vec<Vec<f32>>,
     /// For each outcome, its examples.
     examples: Vec<Vec<u64>>,
     /// The outcomes that a list must have a rule for.
     required: Vec<usize>,
-    /// What a test must gain, in a short list.
+    /// The reward that a test must earn to be kept, while the list is short.
     pub price: f32,
     /// The number of tests at which the price of one more has doubled.
-    roomy: f32,
+    price_doubles_at: f32,
     pub unknown_cost: f32,
 }
 
 impl<'a> Examiner<'a> {
     /// The `held_out` rows after the examples do not count. The list must give each outcome that `leader` gives.
-    pub fn new(table: &'a BinnedTable<'a>, chances: &Chances, held_out: usize, leader: &RivalList) -> Examiner<'a> {
-        let (examples, made_up) = (table.labels.len(), table.len - table.real);
-        let example_weight = (EXAMPLES_WEIGHT * made_up as f32 / examples as f32).max(1.0);
+    pub fn new(
+        table: &'a BinnedTable<'a>,
+        probabilities: &Probabilities,
+        held_out: usize,
+        leader: &RivalList,
+    ) -> Examiner<'a> {
+        let (examples, synthetic) = (table.labels.len(), table.len - table.real);
+        let example_weight = (EXAMPLES_WEIGHT * synthetic as f32 / examples as f32).max(1.0);
         let undecided_weight = example_weight.min(UNDECIDED_WEIGHT);
 
         let worth = |outcome: usize| {
-            let of_row = |row: usize| match (table.labels.get(row), chances.of(row)[outcome]) {
+            let of_row = |row: usize| match (table.labels.get(row), probabilities.of(row)[outcome]) {
                 (Some(&label), chance) => example_weight * f32::from(label == outcome).midpoint(chance),
                 (None, chance) if row < table.real => undecided_weight * chance,
                 (None, chance) => chance,
@@ -88,7 +93,7 @@ impl<'a> Examiner<'a> {
             (0..table.len).map(of_row).collect()
         };
         let undecided = table.real - examples - held_out;
-        let all = made_up as f32 + example_weight * examples as f32 + undecided_weight * undecided as f32;
+        let all = synthetic as f32 + example_weight * examples as f32 + undecided_weight * undecided as f32;
         let examples_of = |outcome| table.select(|row| table.labels.get(row) == Some(&outcome));
         Examiner {
             table,
@@ -99,7 +104,7 @@ impl<'a> Examiner<'a> {
                 .collect(),
             required: (0..table.outcomes).filter(|&outcome| leader.iter().any(|rule| rule.1 == outcome)).collect(),
             price: all * PRICE * (200.0 / examples as f32).powf(0.4),
-            roomy: (ROOMY * (examples as f32 / 200.0).powf(0.3)).min(MOST_ROOMY),
+            price_doubles_at: (ROOMY * (examples as f32 / 200.0).powf(0.3)).min(MOST_ROOMY),
             unknown_cost: UNKNOWN_COST * all / table.len as f32,
         }
     }
@@ -114,13 +119,13 @@ impl<'a> Examiner<'a> {
         let mut passing = vec![u64::MAX; table.words()];
         tests.iter().for_each(|&test| table.keep(&mut passing, test));
         let meets_blanks = tests.iter().any(|test| table.blanks(test.column).iter().any(|&word| word != 0));
-        let hanging = meets_blanks.then(|| {
+        let left_unknown = meets_blanks.then(|| {
             let mut possible: Vec<u64> = passing.iter().map(|word| !word).collect();
             tests.iter().for_each(|&test| table.keep(&mut possible, test.or_blank()));
             possible.into()
         });
         let size = tests.iter().map(|&test| size(table, test)).sum();
-        StudentRule { tests, outcome, passing: passing.into(), hanging, size }
+        StudentRule { tests, outcome, passing: passing.into(), left_unknown, size }
     }
 
     pub fn decide(&self, list: &[StudentRule]) -> RowDecisions {
@@ -145,19 +150,22 @@ impl<'a> Examiner<'a> {
                 *given |= *left & passing;
                 *left &= !passing;
             }
-            if let Some(hanging) = &rule.hanging {
+            if let Some(left_unknown) = &rule.left_unknown {
                 contested.resize(decisions.given.len(), 0);
                 for (_, contested) in
                     contested.chunks_mut(words).enumerate().filter(|&(other, _)| other != rule.outcome)
                 {
-                    contested.iter_mut().zip(&**hanging).for_each(|(contested, hanging)| *contested |= hanging);
+                    contested
+                        .iter_mut()
+                        .zip(&**left_unknown)
+                        .for_each(|(contested, left_unknown)| *contested |= left_unknown);
                 }
             }
         }
         decisions
     }
 
-    /// It reads only the rows whose decisions differ from those of `like`.
+    /// Scores the list. Given an already graded list `like`, it rescores only the rows whose decisions differ.
     pub fn grade(&self, list: Student, like: Option<&Graded>) -> Graded {
         let (decisions, words) = (self.decide(&list), self.table.words());
         let mut worth = like.map_or(0.0, |like| like.worth);
@@ -171,17 +179,19 @@ impl<'a> Examiner<'a> {
         }
         let size: f32 = list.iter().map(|rule| rule.size).sum();
         let unknown: u32 = decisions.unknown.iter().zip(&self.counted).map(|(a, b)| (a & b).count_ones()).sum();
-        // No gain makes up for a fault, and a lost outcome is a lesser one than a groundless rule.
+        // Faults cost more than any reward can make up for. A groundless rule counts twice as much as a missing
+        // outcome.
         let lacking = self.required.iter().filter(|&&outcome| list.iter().all(|rule| rule.outcome != outcome)).count();
         let faults = lacking + 2 * decisions.groundless;
-        let cost = self.price * size * (1.0 + (size / self.roomy).powi(4) / 5.0) + self.unknown_cost * unknown as f32;
+        let cost = self.price * size * (1.0 + (size / self.price_doubles_at).powi(4) / 5.0)
+            + self.unknown_cost * unknown as f32;
         let score = worth - f64::from(cost) - (faults * 10 * self.table.len) as f64;
         Graded { list, decisions, worth, score }
     }
 
     /// What one more test would cost the list.
     pub fn marginal_price(&self, list: &[StudentRule]) -> f32 {
-        self.price * (1.0 + (list.iter().map(|rule| rule.size).sum::<f32>() / self.roomy).powi(4))
+        self.price * (1.0 + (list.iter().map(|rule| rule.size).sum::<f32>() / self.price_doubles_at).powi(4))
     }
 
     /// The rows that count and that none of `rules` takes.

@@ -1,12 +1,12 @@
-//! How far the teachers' chances can be trusted.
+//! Calibrates the teachers' probabilities on held-out examples.
 
 use super::blend::{Blend, likeliest};
 use super::validation::HeldOutExample;
 
-/// The precision of the prior that the chances are true as they stand.
+/// The precision of the prior that the probabilities are already calibrated.
 const STIFFNESS: f32 = 4.0;
 
-/// Platt scaling: turns the teachers' chance for an outcome into the risk that it is wrong.
+/// Platt scaling: turns the teachers' probability for an outcome into the probability that it is wrong.
 #[derive(Clone, Copy)]
 pub struct Calibration {
     slope: f32,
@@ -14,13 +14,13 @@ pub struct Calibration {
 }
 
 impl Calibration {
-    pub fn new(trials: &[HeldOutExample], blend: Blend) -> Calibration {
+    pub fn new(held_out_examples: &[HeldOutExample], blend: Blend) -> Calibration {
         let record = |trial: &HeldOutExample| {
-            let chances = trial.chances(blend);
-            let favourite = likeliest(&chances);
-            (log_odds(chances[favourite]), f32::from(favourite != trial.outcome))
+            let probabilities = trial.probabilities(blend);
+            let favourite = likeliest(&probabilities);
+            (log_odds(probabilities[favourite]), f32::from(favourite != trial.outcome))
         };
-        let records: Vec<(f32, f32)> = trials.iter().map(record).collect();
+        let records: Vec<(f32, f32)> = held_out_examples.iter().map(record).collect();
         let mut fit = Calibration { slope: 1.0, shift: 0.0 };
         // Newton's method on each parameter in turn.
         for _ in 0..20 {
