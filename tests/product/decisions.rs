@@ -238,6 +238,16 @@ fn refining_a_rule_leaves_the_objects_of_earlier_rules_alone() {
 }
 
 #[test]
+fn rejecting_every_value_is_named_as_the_reason_for_no_decision() {
+    let mut base = past();
+    base.run(
+        &(applicant("ann", 9_100, 0, "owner") + "learn outcome. reject outcome(ann, yes). reject outcome(ann, no)."),
+    );
+    let notes = base.run("decide outcome for applicant.").notes;
+    assert_eq!(notes[1..], ["Each value that the rules give for ann has been rejected. `accept` the right one."]);
+}
+
+#[test]
 fn the_later_rules_decide_what_a_forgotten_rule_did() {
     let mut base = past();
     base.run(&(applicant("ann", 9_100, 0, "owner") + &applicant("bob", 33_000, 0, "owner")));

@@ -43,7 +43,7 @@ fn decide_all(snapshot: &Snapshot, outcome: Value, among: Value) -> Result<(Resp
         leaning: decision.leaning,
     });
     let response = Response::of(Output::Decisions(rows.collect()));
-    Ok((summarise_decisions(snapshot, outcome, among, response, &decisions), decisions))
+    Ok((summarise_decisions(snapshot, outcome, among, response, &decisions)?, decisions))
 }
 
 /// The instances of a concept that have no stated outcome, sorted, and that concept. One object
@@ -71,9 +71,9 @@ fn summarise_decisions(
     among: Value,
     response: Response,
     decisions: &[Decision],
-) -> Response {
+) -> Result<Response> {
     let Some(first) = decisions.iter().min_by_key(|decision| decision.confidence) else {
-        return response.noting(message!(nothing_to_decide, outcome, among));
+        return Ok(response.noting(message!(nothing_to_decide, outcome, among)));
     };
     let levels = [Confidence::Judged, Confidence::Sure, Confidence::Plausible, Confidence::Guess, Confidence::Unknown];
     let levels = levels.into_iter().filter_map(|confidence| {
@@ -83,15 +83,21 @@ fn summarise_decisions(
     let objects =
         Field::first(5, decisions.iter().filter(|decision| decision.is_contested).map(|decision| decision.object));
     let facts = Field::first(5, decisions.iter().flat_map(|decision| &decision.unseen));
-    let open = decisions.iter().filter(|decision| !decision.is_made()).count();
+    let unmade =
+        Vec::from_iter(decisions.iter().filter(|decision| !decision.is_made()).map(|decision| decision.object));
+    let by_rules = snapshot.reasoner().apply_rules(snapshot.scenario(), outcome, &unmade)?;
+    let overruled =
+        Vec::from_iter(by_rules.iter().filter(|decision| decision.is_made()).map(|decision| decision.object));
+    let open = unmade.len() - overruled.len();
     let concepts = Field::first(5, snapshot.knowledge().teachings.lists(outcome).iter().map(|list| list.concept));
     let is_sure = matches!(first.confidence, Confidence::Sure | Confidence::Judged);
-    response
+    Ok(response
         .noting(message!(decisions_counted, count = decisions.len(), levels = Field::list(levels)))
         .noting((!objects.is_empty()).then(|| message!(clauses_disagree, objects)))
         .noting((!facts.is_empty()).then(|| message!(values_unseen, facts)))
         .noting((open > 0).then(|| message!(objects_without_rule, count = open, outcome, concepts)))
-        .hinting(message!(hint_why_decided, outcome, object = first.object, among, is_sure))
+        .noting((!overruled.is_empty()).then(|| message!(all_values_rejected, objects = Field::first(5, overruled))))
+        .hinting(message!(hint_why_decided, outcome, object = first.object, among, is_sure)))
 }
 
 /// Replaces what an earlier `into` stored for these objects.
