@@ -181,3 +181,26 @@ impl Dismissal {
         }
     }
 }
+
+/// What `discover` offers as the reason for exceptions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CandidateKind {
+    /// An existing feature whose known facts already separate examples from exceptions.
+    Known,
+    /// An existing feature that could separate them, once the expert gives its missing values.
+    Values,
+    /// A new feature.
+    Feature,
+    /// A new concept.
+    Concept,
+}
+
+impl CandidateKind {
+    /// Each kind with its keyword, as typed after `discover kind` and as shown in results.
+    pub const KEYWORDS: &[(&str, CandidateKind)] = &[
+        ("known", CandidateKind::Known),
+        ("values", CandidateKind::Values),
+        ("feature", CandidateKind::Feature),
+        ("concept", CandidateKind::Concept),
+    ];
+}

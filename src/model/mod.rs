@@ -38,8 +38,8 @@ mod value;
 pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
 pub use budget::{Budget, Limits, Supervisor};
 pub use case::{
-    Audit, Case, CaseKind, Dismissal, ExceptBinding, Ground, Need, Objects, Observation, RecordedBinding,
-    RecordedValue, Stamp, Verdict,
+    Audit, CandidateKind, Case, CaseKind, Dismissal, ExceptBinding, Ground, Need, Objects, Observation,
+    RecordedBinding, RecordedValue, Stamp, Verdict,
 };
 pub use change::{Change, Commit, Direction, Record, Renaming};
 pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, TaskWording};

@@ -2,8 +2,8 @@
 
 use super::Parameter;
 use crate::model::{
-    AgendaItems, Atom, Datum, Declaration, Fact, ImportOptions, Literal, Result, Scenario, Source, Step, Template,
-    Tree, Value,
+    AgendaItems, Atom, CandidateKind, Datum, Declaration, Fact, ImportOptions, Literal, Result, Scenario, Source, Step,
+    Template, Tree, Value,
 };
 
 /// Resolves names for the parser, and abbreviates them for the printer. The knowledge base implements it, because it
@@ -323,7 +323,7 @@ pub struct Discovery {
     pub top: Option<usize>,
     pub rules: Vec<Value>,
     /// Each is `known`, `values`, `feature` or `concept`.
-    pub kinds: Vec<String>,
+    pub kinds: Vec<CandidateKind>,
     pub about: Vec<Value>,
     /// The expert's own words for what distinguishes the exceptions from the examples.
     pub hint: Option<String>,

@@ -248,6 +248,13 @@ fn rejecting_every_value_is_named_as_the_reason_for_no_decision() {
 }
 
 #[test]
+fn what_a_verdict_implies_is_not_credited_to_past_decisions() {
+    let mut base = past();
+    base.run(&(applicant("ann", 9_100, 0, "owner") + "learn outcome. accept outcome(ann, no)."));
+    assert_eq!(base.column("verdicts outcome(ann, no).", "step"), ["outcome(ann) => outcome_is(ann, no)"]);
+}
+
+#[test]
 fn the_later_rules_decide_what_a_forgotten_rule_did() {
     let mut base = past();
     base.run(&(applicant("ann", 9_100, 0, "owner") + &applicant("bob", 33_000, 0, "owner")));

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::Conclusion;
-use crate::learn::{CandidateKind, Side, Sign};
-use crate::model::{Case, CaseKind, Declaration, Field, Opinion, Piece, Template, Term, Value, message};
+use crate::learn::{Side, Sign};
+use crate::model::{CandidateKind, Case, CaseKind, Declaration, Field, Opinion, Piece, Template, Term, Value, message};
 use crate::reduce::{RowSource, Status};
 
 /// Facts or patterns as tasks, whose names never stand for IRIs.
@@ -80,6 +80,12 @@ impl From<Conclusion> for Field {
     }
 }
 
+impl From<CandidateKind> for Field {
+    fn from(kind: CandidateKind) -> Field {
+        CandidateKind::KEYWORDS.iter().find(|(_, other)| *other == kind).map(|(word, _)| Field::Keyword(word)).into()
+    }
+}
+
 macro_rules! keywords {
     ($($type:ident { $($variant:ident = $word:literal),* })*) => {$(
         impl From<$type> for Field {
@@ -91,7 +97,7 @@ macro_rules! keywords {
 }
 
 keywords! {
-    CandidateKind { Known = "known", Values = "values", Feature = "feature", Concept = "concept" }
+
     Side { Example = "example", Exception = "exception" }
     Sign { Negative = "negative", Positive = "positive" }
     Status {

@@ -6,10 +6,10 @@ use rust_decimal::Decimal;
 
 use super::fields::{bare, brief, joined, judge, remarks, task, typed};
 use super::tabular::{Column, ResultRow, rows};
-use crate::learn::{CandidateKind, Side, Sign};
+use crate::learn::{Side, Sign};
 use crate::model::{
-    Atom, Clause, Confidence, Declaration, Fact, Field, Kind, Literal, Message, Need, Opinion, Origin, Range, Scenario,
-    Step, StepPattern, Template, Term, Value, Var, Verdict,
+    Atom, CandidateKind, Clause, Confidence, Declaration, Fact, Field, Kind, Literal, Message, Need, Opinion, Origin,
+    Range, Scenario, Step, StepPattern, Template, Term, Value, Var, Verdict,
 };
 use crate::reduce::{RowSource, Status};
 

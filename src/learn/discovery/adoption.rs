@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::candidate::{Candidate, CandidateKind};
+use super::candidate::Candidate;
 use super::known_candidates::may_explain;
 use super::repair::best_repair;
 use super::survey::{KnownValues, Survey};
@@ -11,8 +11,8 @@ use crate::engine::Reading;
 use crate::learn::rule_lists::{keep_adoption, keep_refinements};
 use crate::learn::version_space::{Draft, Refinement, exception_keys, try_refinement};
 use crate::model::{
-    Audit, Binding, Change, Declaration, Direction, Fact, Kind, LearnedFeature, Literal, Origin, Predicate, Quality,
-    Range, Record, Result, Scenario, Stamp, Value, error,
+    Audit, Binding, CandidateKind, Change, Declaration, Direction, Fact, Kind, LearnedFeature, Literal, Origin,
+    Predicate, Quality, Range, Record, Result, Scenario, Stamp, Value, error,
 };
 use crate::reduce::Reasoner;
 

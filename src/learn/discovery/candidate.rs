@@ -1,13 +1,12 @@
 //! Candidates: extensions of the ontology that could eliminate exceptions.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::sync::Arc;
 
 use super::contrast::{Contrast, ContrastCase, Side};
 use super::value_patterns::ValuePattern;
 use crate::learn::version_space::CaseKey;
-use crate::model::{Binding, Case, Dismissal, Result, Value, Var};
+use crate::model::{Binding, CandidateKind, Case, Dismissal, Result, Value, Var};
 
 /// The most objects that the expert is asked about on each side (examples and exceptions).
 const MOST_ASKED: usize = 12;
@@ -21,18 +20,6 @@ pub struct Candidate {
     /// A second feature, if only the two together separate the cases.
     pub partner: Option<Value>,
     pub impacts: Vec<RuleImpact>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum CandidateKind {
-    /// An existing feature whose known facts already separate examples from exceptions.
-    Known,
-    /// An existing feature that could separate them, once the expert gives its missing values.
-    Values,
-    /// A new feature.
-    Feature,
-    /// A new concept.
-    Concept,
 }
 
 /// What a candidate would do for one rule.
@@ -129,24 +116,10 @@ impl Candidate {
             (Some(name), _) if let Some(partner) = self.partner => Dismissal::Pair { rule, names: [name, partner] },
             (Some(name), _) => Dismissal::Existing { rule, name },
             (None, CandidateKind::Concept) => Dismissal::NewConcept { rule, var: impact.vars[0] },
-            (None, _) => Dismissal::NewFeature { rule, vars: impact.vars.clone() },
+            (None, CandidateKind::Feature | CandidateKind::Known | CandidateKind::Values) => {
+                Dismissal::NewFeature { rule, vars: impact.vars.clone() }
+            }
         }
-    }
-}
-
-impl CandidateKind {
-    pub const ALL: [CandidateKind; 4] =
-        [CandidateKind::Known, CandidateKind::Values, CandidateKind::Feature, CandidateKind::Concept];
-}
-
-impl fmt::Display for CandidateKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            CandidateKind::Known => "known",
-            CandidateKind::Values => "values",
-            CandidateKind::Feature => "feature",
-            CandidateKind::Concept => "concept",
-        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::candidate::{Candidate, CandidateKind, CandidateReason, RuleImpact, Subject, subjects};
+use super::candidate::{Candidate, CandidateReason, RuleImpact, Subject, subjects};
 use super::contrast::{Contrast, ContrastCase, Side};
 use super::likelihood::weigh;
 use super::new_candidates::unnamed_candidates;
@@ -13,7 +13,8 @@ use super::survey::{KnownValues, Survey};
 use crate::engine::Reading;
 use crate::learn::version_space::{CaseEvaluator, Exception, Sign, Words, exceptions, look_again};
 use crate::model::{
-    Atom, Binding, Case, Declaration, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value, Var,
+    Atom, Binding, CandidateKind, Case, Declaration, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value,
+    Var,
 };
 use crate::reduce::Reasoner;
 

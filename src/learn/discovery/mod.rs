@@ -22,7 +22,7 @@ mod suspicion;
 mod value_patterns;
 
 pub use adoption::{Adopted, AdoptionAnswer, adopt, lacking};
-pub use candidate::{Candidate, CandidateKind, CandidateReason, RuleImpact, Subject};
+pub use candidate::{Candidate, CandidateReason, RuleImpact, Subject};
 pub use contrast::Side;
 pub use cover::smallest_cover;
 pub use known_candidates::discover;

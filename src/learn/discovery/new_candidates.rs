@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::candidate::{Candidate, CandidateKind, CandidateReason, RuleImpact, subjects};
+use super::candidate::{Candidate, CandidateReason, RuleImpact, subjects};
 use super::contrast::{Contrast, Identity, Side};
-use crate::model::{Result, Var};
+use crate::model::{CandidateKind, Result, Var};
 use crate::reduce::Knowledge;
 
 /// The priors of new extensions, relative to 1 for an existing feature with no evidence either way.

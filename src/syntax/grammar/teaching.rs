@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Fact, Result, Step, Template, Value, message};
+use crate::model::{CandidateKind, Fact, Result, Step, Template, Value, message};
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
 use crate::syntax::{Adoption, Discovery, Forgettable, Goal, Lesson, Ordering, Role, Statement, StepRef};
-
-const CANDIDATE_KINDS: &[(&str, &str)] =
-    &[("known", "known"), ("values", "values"), ("feature", "feature"), ("concept", "concept")];
 
 const ORDERINGS: &[(&str, Ordering)] = &[
     ("plausibility", Ordering::Plausibility),
@@ -98,7 +95,7 @@ impl TokenReader<'_> {
             match option {
                 "top" => discovery.top = Some(reader.count()?),
                 "for" => discovery.rules = reader.list(TokenReader::label)?,
-                "kind" => discovery.kinds = reader.list(|reader| reader.choice(CANDIDATE_KINDS).map(str::to_owned))?,
+                "kind" => discovery.kinds = reader.list(|reader| reader.choice(CandidateKind::KEYWORDS))?,
                 "about" => discovery.about = reader.list(TokenReader::value)?,
                 "hint" => discovery.hint = Some(reader.text()?),
                 _ => discovery.by = reader.choice(ORDERINGS)?,

@@ -1,7 +1,7 @@
 //! The evidence for a candidate, and doubts about a case, in words.
 
-use crate::learn::{Candidate, CandidateKind, CandidateReason, Side, Subject, Suspicion, ValuePattern};
-use crate::model::{Field, Message, Value, Verdict, message};
+use crate::learn::{Candidate, CandidateReason, Side, Subject, Suspicion, ValuePattern};
+use crate::model::{CandidateKind, Field, Message, Value, Verdict, message};
 
 /// One line on why the candidate is offered, from the rule with the best evidence.
 pub fn candidate_reason(candidate: &Candidate) -> Option<Message> {

@@ -10,8 +10,8 @@ use super::preferences::weigh_preferences;
 use crate::kb::results::{CandidateRow, ContrastRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
-use crate::learn::{self, Candidate, CandidateKind, RuleImpact, exceptions};
-use crate::model::{Field, Kind, Message, Predicate, Result, Rule, Value, error, message};
+use crate::learn::{self, Candidate, RuleImpact, exceptions};
+use crate::model::{CandidateKind, Field, Kind, Message, Predicate, Result, Rule, Value, error, message};
 use crate::syntax::{Discovery, Ordering};
 
 /// How many candidates are shown unless `top` says otherwise.
@@ -151,7 +151,7 @@ fn filter_and_order(
             || candidate.subjects().any(|subject| subject.object == *name || subject.other == Some(*name))
     };
     candidates.retain(|candidate| {
-        (discovery.kinds.is_empty() || discovery.kinds.contains(&candidate.kind.to_string()))
+        (discovery.kinds.is_empty() || discovery.kinds.contains(&candidate.kind))
             && (discovery.about.is_empty() || discovery.about.iter().any(|name| is_about(candidate, name)))
     });
     match discovery.by {

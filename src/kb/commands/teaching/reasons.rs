@@ -6,8 +6,8 @@ use crate::kb::results::{Output, ReasonRow, Response, VerdictRow, judge_of};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::resolve_step;
 use crate::model::{
-    Atom, Binding, ErrorKind, Field, Kind, Literal, Predicate, RecordedBinding, Result, Rule, Scenario, Step, Term,
-    Value, Var, Verdict, message,
+    Atom, Binding, CaseKind, ErrorKind, Field, Kind, Literal, Predicate, RecordedBinding, Result, Rule, Scenario, Step,
+    Term, Value, Var, Verdict, message,
 };
 use crate::syntax::StepRef;
 
@@ -68,19 +68,23 @@ pub fn list_reasons(snapshot: &Snapshot, step: &StepRef) -> Result<Response> {
 /// The verdicts that hold in this scenario on any step of the task; `same` marks the one on this very step.
 pub fn list_verdicts(snapshot: &Snapshot, step: &StepRef) -> Result<Response> {
     let (scenario, step) = resolve_step(snapshot, step)?;
-    let mut rows = Vec::new();
-    for case in snapshot.knowledge().teachings.cases_of_task(&step.task) {
-        if snapshot.reasoner().case_in_force(scenario, &case.step).is_some_and(|one| one.scenario == case.scenario) {
-            rows.push(VerdictRow {
-                step: case.step.clone(),
-                verdict: case.verdict,
-                who: judge_of(case),
-                when: case.stamp.seconds,
-                same: case.step == step,
-            });
-        }
+    let reasoner = snapshot.reasoner();
+    let mut cases = Vec::from_iter(snapshot.knowledge().teachings.cases_of_task(&step.task));
+    cases.retain(|case| reasoner.case_in_force(scenario, &case.step).is_some_and(|one| one.scenario == case.scenario));
+    // A verdict on a decision is also filed as a case of the learned rule. That case is not a past decision to report.
+    let mut is_judged = false;
+    for case in cases.iter().filter(|case| case.kind == CaseKind::Judged && case.verdict == Verdict::Accepted) {
+        is_judged |= !reasoner.is_stale(case, scenario)?;
     }
-    Ok(Response::of(Output::Verdicts(rows)).if_empty(message!(no_verdicts)))
+    cases.retain(|case| case.kind == CaseKind::Judged || !is_judged);
+    let rows = cases.iter().map(|case| VerdictRow {
+        step: case.step.clone(),
+        verdict: case.verdict,
+        who: judge_of(case),
+        when: case.stamp.seconds,
+        same: case.step == step,
+    });
+    Ok(Response::of(Output::Verdicts(rows.collect())).if_empty(message!(no_verdicts)))
 }
 
 /// The bindings of the rule's accepted cases, other than `own`.

@@ -91,8 +91,19 @@ impl<'a> BinnedTable<'a> {
         condition(&self.columns, probe)
     }
 
+    /// The tests as a rule shows them. Several tests on one column of categories become one set.
     pub fn probes(&self, conditions: &[BinTest]) -> Vec<Probe> {
-        let mut probes = Vec::from_iter(conditions.iter().map(|test| self.columns[test.column].probe(test.bins)));
+        let mut tests = conditions.to_vec();
+        tests.sort();
+        tests.dedup_by(|later, kept| {
+            let is_same_set =
+                later.column == kept.column && matches!(self.columns[kept.column], BinnedColumn::Category { .. });
+            if is_same_set {
+                kept.bins &= later.bins;
+            }
+            is_same_set
+        });
+        let mut probes = Vec::from_iter(tests.iter().map(|test| self.columns[test.column].probe(test.bins)));
         probes.sort();
         probes
     }

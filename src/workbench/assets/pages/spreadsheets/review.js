@@ -37,7 +37,7 @@ export function unlessDecided(outcome, steps, { shown, onKeep }, record) {
     const [object, value] = step.then[0].arguments.map(words);
     return h("p", "", `${spaced(outcome.column)} of ${object}: `, h("strong", "", value));
   };
-  // Accepting one value rejects the rules' own. No person is named for that, and the acceptance stands for it here.
+  // A past decision has no judge, and so is nobody's verdict to overrule.
   const isInTheWay = (/** @type {import("../../ui/verdicts.js").Verdict} */ { step, verdict, who, same }) =>
     verdict === "rejected" ? same && typeof who === "string" : !same && !isSame(step.then[0].arguments[1], shown);
   return unlessOverruling(steps, { isInTheWay, onKeep, show }, record);
