@@ -97,7 +97,9 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Undo => undo::undo(transaction),
         Statement::Try(statement) => past::try_out(transaction, statement, execute),
         Statement::At(moment, statement) => past::at(transaction, *moment, statement, execute),
-        Statement::Edit { rule, gives, when } => edit::edit(transaction, *rule, *gives, when.as_deref()),
+        Statement::Edit { rule, gives, when, question, answer } => {
+            edit::edit(transaction, *rule, *gives, when.as_deref(), question.as_ref(), answer.as_ref())
+        }
         Statement::Learn { outcome, concept, using, ignoring } => learn::learn(
             transaction,
             *outcome,

@@ -26,6 +26,6 @@ pub use rule_lists::{
 };
 pub use teaching::{
     Example, Explanation, Judged, Taught, accept, add_earlier_rejections, edit_rule, explanations, forget_rule,
-    forget_verdict, reject, teach,
+    forget_verdict, reject, reword_rule, teach,
 };
 pub use version_space::{CaseEvaluator, CaseKey, Draft, Exception, Sign, exceptions};

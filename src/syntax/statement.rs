@@ -149,6 +149,8 @@ pub enum Statement {
         rule: Value,
         gives: Option<Value>,
         when: Option<Vec<Literal>>,
+        question: Option<Template>,
+        answer: Option<Template>,
     },
     /// `learn OUTCOME [for CONCEPT] [using a, b] [ignoring a, b].`; `using everything` and `ignoring nothing` give
     /// empty lists.

@@ -24,10 +24,7 @@ pub fn edit_rule(
         (new.main, new.except_when) = (Condition::exact(relations), Vec::new());
     }
     if new.is_written() {
-        let [old, new] = [old.clone(), Arc::new(new.clone())].map(Declaration::Rule);
-        let origins = draft.ontology().origins(&old).to_vec();
-        draft.undeclare(&old);
-        origins.into_iter().for_each(|origin| draft.declare(new.clone(), origin));
+        redeclare(draft, &old, new.clone());
     } else {
         new.provenance = Provenance::Edited { fixed: new.main.relations.len() as u32 };
         if draft.knowledge().teachings.list_with(name).is_some() {
@@ -37,6 +34,23 @@ pub fn edit_rule(
     }
     observe_again(draft, &old, &new)?;
     add_earlier_rejections(draft, &new)
+}
+
+/// Replaces a rule with `new`, which differs only in its question and answer.
+pub fn reword_rule(draft: &mut Draft, old: &Arc<Rule>, new: Rule) {
+    if old.is_written() {
+        redeclare(draft, old, new);
+    } else {
+        draft.put_rule(new);
+    }
+}
+
+/// Replaces a written rule in every source that states it.
+fn redeclare(draft: &mut Draft, old: &Arc<Rule>, new: Rule) {
+    let [old, new] = [old.clone(), Arc::new(new)].map(Declaration::Rule);
+    let origins = draft.ontology().origins(&old).to_vec();
+    draft.undeclare(&old);
+    origins.into_iter().for_each(|origin| draft.declare(new.clone(), origin));
 }
 
 /// Records the rule's cases again under its new relations. Each keeps the facts that it was judged on as its grounds.

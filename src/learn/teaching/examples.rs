@@ -34,6 +34,10 @@ pub struct Taught {
     /// Numbers and dates in the result that equal one in the explanation, perhaps by chance, each with the variable
     /// that they now share.
     pub tied: Vec<(Value, Var)>,
+    /// Whether the example has another question or answer than the rule that it joined, which keeps its own.
+    pub words_differ: bool,
+    /// Numbers and dates in the question or answer that are both a threshold and a value of the example.
+    pub ambiguous: Vec<Value>,
 }
 
 pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taught> {
@@ -54,11 +58,17 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
         in_result.into_iter().filter_map(|var| Some((*binding.get(&var).filter(|value| value.is_ordered())?, var)));
     let tied = Vec::from_iter(tied);
 
+    let fixed = thresholds(&rule.main.relations);
+    let worded = example.question.into_iter().chain(example.answer).flat_map(Template::terms);
+    let worded = worded.filter_map(|term| term.value(&Binding::new())).filter(|value| !example.keeping.contains(value));
+    let ambiguous = filtered(worded, |value| Ok(fixed.contains(&value) && binding.values().any(|&own| own == value)))?;
+
+    let mut words_differ = false;
     let twin = draft.knowledge().rules().into_iter().find_map(|other| Some((other.clone(), renaming(&rule, other)?)));
     let joined = twin.is_some();
     if let Some((twin, renaming)) = twin {
         binding = binding.iter().filter_map(|(var, &value)| Some((*renaming.get(var)?, value))).collect();
-        rule = with_words_of(&twin, &rule, &renaming);
+        (rule, words_differ) = with_words_of(&twin, &rule, &renaming);
     } else {
         rule.name = draft.knowledge().next_rule_name();
     }
@@ -66,8 +76,8 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
     add_earlier_rejections(draft, &rule)?;
     let recorded = draft.reasoner().observe_from(example.scenario, &rule, &binding)?.into_iter().next();
     let judged = record_acceptance(draft, example.scenario, example.step, &rule, recorded, stamp)?;
-    let tied = if joined { Vec::new() } else { tied };
-    Ok(Taught { rule: rule.name, joined, judged, unexplained, unclassified, tied })
+    let (tied, ambiguous) = if joined { Default::default() } else { (tied, ambiguous) };
+    Ok(Taught { rule: rule.name, joined, judged, unexplained, unclassified, tied, words_differ, ambiguous })
 }
 
 /// Generalises the example to a rule, still without a name or bounds. Also returns the binding that gives back the
@@ -97,12 +107,15 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
     }
     let relations = generaliser.relations(example.because, &solution)?;
     let ground = StepPattern::from(example.step);
-    let words = |template: Option<&Template>| -> Result<Option<Template>> {
+    let words = |template: Option<&Template>, fixed: &[Value]| -> Result<Option<Template>> {
         let Some(template) = template else { return Ok(None) };
         if let Some(var) = template.terms().filter_map(Term::var).find(|var| !solution.contains_key(var)) {
             return Err(error!(wording_variable_unexplained, variable = var).blaming(var));
         }
-        Ok(Some(template.map_terms(&mut |term| generaliser.any_term(term.substitute(&solution)))))
+        Ok(Some(template.map_terms(&mut |term| match term {
+            Term::Value(value) if fixed.contains(&value) || example.keeping.contains(&value) => term,
+            _ => generaliser.any_term(term.substitute(&solution)),
+        })))
     };
     // A result may be a value that the expert's own variable stands for: `=> pay(ann, 500) because due(ann, ?n)`.
     let result = |term: Term| match term {
@@ -117,13 +130,23 @@ pub fn generalise(reasoner: &Reasoner, example: &Example) -> Result<(Rule, Bindi
         name: Value::UNKNOWN,
         provenance: Provenance::Taught { explained: relations.len() as u32 },
         step,
-        question: words(example.question)?,
-        answer: words(example.answer)?,
+        // Where the example's value equals a threshold, a question names the threshold and an answer gives the value.
+        question: words(example.question, &thresholds(&relations))?,
+        answer: words(example.answer, &[])?,
         tags: example.tags.to_vec(),
         main: Condition { relations, bounds: None },
         except_when: Vec::new(),
     };
     Ok((rule, generaliser.binding))
+}
+
+/// The numbers and dates that stay as the expert wrote them in `relations`.
+fn thresholds(relations: &[Literal]) -> Vec<Value> {
+    let mut values = Vec::new();
+    for literal in relations {
+        literal.visit_terms(&mut |term| values.extend(term.value(&Binding::new()).filter(|value| value.is_ordered())));
+    }
+    values
 }
 
 /// The renaming of variables that turns `new` into `other`, if there is one. `other` is compared both as it is now and
@@ -141,17 +164,22 @@ fn renaming(new: &Rule, other: &Rule) -> Option<VariableMap> {
     })
 }
 
-/// `twin`, with the question, answer and tags that `new` brings.
-fn with_words_of(twin: &Arc<Rule>, new: &Rule, renaming: &VariableMap) -> Rule {
+/// `twin`, with the tags of `new`, and its question or answer if `twin` has none. Also returns whether any of the words
+/// of `new` were left out.
+fn with_words_of(twin: &Arc<Rule>, new: &Rule, renaming: &VariableMap) -> (Rule, bool) {
     let renamed = |template: &Template| {
         template
             .map_terms(&mut |term| term.var().and_then(|var| renaming.get(&var)).map_or(term, |&var| Term::Var(var)))
     };
     let mut rule = Rule::clone(twin);
-    rule.question = new.question.as_ref().map(renamed).or(rule.question);
-    rule.answer = new.answer.as_ref().map(renamed).or(rule.answer);
+    let mut differ = false;
+    for (own, given) in [(&mut rule.question, &new.question), (&mut rule.answer, &new.answer)] {
+        if let Some(given) = given.as_ref().map(renamed) {
+            differ |= *own.get_or_insert_with(|| given.clone()) != given;
+        }
+    }
     rule.tags.extend(new.tags.iter().filter(|tag| !twin.tags.contains(tag)));
-    rule
+    (rule, differ)
 }
 
 fn filtered(values: impl Iterator<Item = Value>, wanted: impl Fn(Value) -> Result<bool>) -> Result<Vec<Value>> {

@@ -10,7 +10,7 @@ mod examples;
 mod explanations;
 mod verdicts;
 
-pub use editing::{edit_rule, forget_rule};
+pub use editing::{edit_rule, forget_rule, reword_rule};
 pub use examples::{Example, Taught, teach};
 pub use explanations::{Explanation, explanations};
 pub use verdicts::{Judged, accept, add_earlier_rejections, forget_verdict, reject};

@@ -142,17 +142,20 @@ impl TokenReader<'_> {
 
     pub(super) fn edit(&mut self) -> Result<Statement> {
         let (rule, mut gives, mut when) = (self.label()?, None, None);
-        self.options(&["gives", "when"], |reader, option| {
+        let (mut question, mut answer) = (None, None);
+        self.options(&["gives", "when", "question", "answer"], |reader, option| {
             match option {
+                "question" => question = Some(reader.template()?),
+                "answer" => answer = Some(reader.template()?),
                 "gives" => gives = Some(reader.value()?),
                 _ => when = Some(reader.body()?),
             }
             Ok(())
         })?;
-        if gives.is_none() && when.is_none() {
+        if gives.is_none() && when.is_none() && question.is_none() && answer.is_none() {
             return Err(self.expected(&message!(want_edit)));
         }
-        Ok(Statement::Edit { rule, gives, when })
+        Ok(Statement::Edit { rule, gives, when, question, answer })
     }
 
     pub(super) fn learn(&mut self) -> Result<Statement> {

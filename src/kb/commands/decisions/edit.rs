@@ -1,4 +1,4 @@
-//! `edit`: a new condition or value for a rule.
+//! `edit`: a new condition, value or wording for a rule.
 
 use crate::engine::check_safety;
 use crate::kb::explain::conditions::rule_text;
@@ -9,23 +9,46 @@ use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rule_named;
 use crate::kb::snapshot::usage::check_known;
 use crate::kb::transaction::Transaction;
-use crate::learn::edit_rule;
-use crate::model::{Declaration, Literal, Result, Rule, StepPattern, Term, Value, Var, error, message, nearest};
+use crate::learn::{edit_rule, reword_rule};
+use crate::model::{
+    Declaration, Literal, Result, Rule, StepPattern, Template, Term, Value, Var, error, message, nearest,
+};
 
 pub fn edit(
     transaction: &mut Transaction,
     name: Value,
     gives: Option<Value>,
     when: Option<&[Literal]>,
+    question: Option<&Template>,
+    answer: Option<&Template>,
 ) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     let old = rule_named(snapshot, name)?;
     let step = gives.map_or_else(|| Ok(old.step.clone()), |value| step_giving(snapshot, &old, value))?;
+    let mut reworded = Rule::clone(&old);
+    reworded.question = question.cloned().or(reworded.question);
+    reworded.answer = answer.cloned().or(reworded.answer);
+    let known = [step.vars().collect(), Literal::outer_vars(when.unwrap_or(&old.main.relations))].concat();
+    let mut worded = question.into_iter().chain(answer).flat_map(Template::terms).filter_map(Term::var);
+    if let Some(variable) = worded.find(|var| !known.contains(var)) {
+        return Err(error!(edited_words_unbound, rule = name, variable).blaming(variable));
+    }
     if let Some(body) = when {
-        check_new_condition(snapshot, &old, &step, body)?;
+        check_new_condition(snapshot, &reworded, &step, body)?;
     }
     let files =
         snapshot.ontology().origins(&Declaration::Rule(old.clone())).iter().find_map(|origin| origin.source.path());
+    if reworded != *old {
+        transaction.with_draft(|draft, _| {
+            reword_rule(draft, &old, reworded);
+            Ok(())
+        })?;
+    }
+    if gives.is_none() && when.is_none() {
+        let mut response = Response::saying(message!(rule_reworded, rule = name));
+        response.notes.extend(files.map(|path| message!(file_has_old_rule, path)));
+        return Ok(response);
+    }
     transaction.with_draft(|draft, stamp| edit_rule(draft, name, step, when.map(<[Literal]>::to_vec), stamp))?;
     let snapshot = transaction.snapshot()?;
 

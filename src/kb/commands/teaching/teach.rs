@@ -42,6 +42,8 @@ pub fn teach(transaction: &mut Transaction, lesson: &Lesson) -> Result<Response>
         response.notes.push(message!(objects_without_concept, objects = Field::first(5, &taught.unclassified)));
     }
     response.notes.extend(taught.tied.iter().map(|&(value, var)| message!(result_value_varies, value, variable = var)));
+    response.notes.extend(taught.words_differ.then(|| message!(rule_keeps_words, rule)));
+    response.notes.extend(taught.ambiguous.iter().map(|&value| message!(worded_value_is_threshold, value, rule)));
     let case = snapshot.knowledge().teachings.case(snapshot.scenario(), &lesson.step);
     let others: Vec<Value> = case
         .iter()
