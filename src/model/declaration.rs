@@ -59,6 +59,8 @@ pub enum Declaration {
     Rule(Arc<Rule>),
     Opinion(Arc<Opinion>),
     Table(Arc<TableLayout>),
+    /// An object is in the concept or out of it only once that is stated.
+    OpenConcept(Value),
 }
 
 impl Declaration {
@@ -77,7 +79,7 @@ impl Declaration {
         let (concept, feature) = (Predicate::concept, Predicate::feature);
         match *self {
             Declaration::Relation(predicate) => vec![predicate],
-            Declaration::Concept(name) => vec![concept(name)],
+            Declaration::Concept(name) | Declaration::OpenConcept(name) => vec![concept(name)],
             Declaration::Subconcept { concept: name, parent } => vec![concept(name), concept(parent)],
             Declaration::Feature(name)
             | Declaration::Quality { feature: name, .. }

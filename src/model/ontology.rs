@@ -189,6 +189,22 @@ impl Ontology {
         self.about(feature).any(|declaration| *declaration == Declaration::Quality { feature, quality })
     }
 
+    /// Whether the concept is declared `open`.
+    pub fn is_open_concept(&self, concept: Value) -> bool {
+        !self.origins(&Declaration::OpenConcept(concept)).is_empty()
+    }
+
+    /// Whether membership can be unknown, so that `no` can deny it: the concept is open, or a column names it.
+    pub fn is_deniable(&self, concept: Value) -> bool {
+        self.is_open_concept(concept) || !self.concept_columns_with(concept).is_empty()
+    }
+
+    /// The predicate that `no` denies for this name: a feature, or a concept whose membership can be unknown.
+    pub fn denied_by_no(&self, name: Value) -> Predicate {
+        let feature = Predicate::feature(name);
+        if self.knows(feature) || !self.is_deniable(name) { feature } else { Predicate::concept(name) }
+    }
+
     /// The concepts of the tables that have `feature` as a column.
     pub fn tables_with(&self, feature: Value) -> impl Iterator<Item = Value> {
         self.about(feature).filter_map(move |declaration| match declaration {

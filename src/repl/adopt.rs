@@ -167,11 +167,11 @@ impl Dialogue<'_> {
         let object = typed_value(row, "object")?;
         let other = (*row.cell("other") != Cell::Null).then(|| typed_value(row, "other")).transpose()?;
         let fact = Fact::new(name, [object].into_iter().chain(other));
-        let denial = (other.is_some() && row.texts("values").is_empty()).then(|| Fact::absence(name, object));
+        let denial = row.texts("values").is_empty().then(|| Fact::absence(name, object));
         self.say(DIM, &format!("{count}, from an {}", row.text("side")))?;
         self.ask(&format!("{}? ", printer().fact(&fact)), &["yes", "no"].map(str::to_owned), |answer| {
             Ok(match (answer.to_lowercase().as_str(), yes_or_no(answer)) {
-                ("" | "skip", _) => ObjectAnswer::Facts(Vec::new()),
+                ("" | "skip" | "not known" | "unknown", _) => ObjectAnswer::Facts(Vec::new()),
                 ("done", _) => ObjectAnswer::Done,
                 (_, Some(true)) => ObjectAnswer::Facts(vec![fact.clone()]),
                 (_, Some(false)) => ObjectAnswer::Facts(denial.iter().cloned().collect()),

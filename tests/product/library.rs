@@ -72,6 +72,19 @@ fn a_case_that_lacks_a_value_is_not_decided() {
 }
 
 #[test]
+fn a_case_says_whether_it_is_in_an_open_concept() {
+    let mut session = session();
+    let rules = "concept applicant. concept barred < applicant, open. feature outcome: applicant -> name.
+        outcome(?x, refused) :- barred(?x). outcome(?x, granted) :- applicant(?x), not barred(?x).";
+    session.run(rules).unwrap();
+    assert_eq!(session.decide_case("outcome", &[]).unwrap().0.confidence, Confidence::Unknown);
+    let mut decide = |answer| session.decide_case("outcome", &[("barred", Value::name(answer))]);
+    assert_eq!(decide("true").unwrap().0.value, Some(Value::name("refused")));
+    assert_eq!(decide("false").unwrap().0.value, Some(Value::name("granted")));
+    assert_eq!(decide("maybe").unwrap_err().code(), "given_membership_unclear");
+}
+
+#[test]
 fn the_last_verdict_stands_and_is_listed() {
     let (mut session, applicant, granted) = (learned(), Value::name("a601"), Value::name("granted"));
     session.reject("outcome", applicant, granted).unwrap();

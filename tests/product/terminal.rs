@@ -108,6 +108,25 @@ fn the_papers_story_works_by_hand() {
 }
 
 #[test]
+fn a_skipped_object_is_unknown_in_a_new_concept() {
+    let mut terminal = Terminal::in_memory();
+    terminal.enter(&format!(
+        "{FIRMS} site(zug). teach inspect(leeds) => passes(leeds) because nothing. \
+         reject inspect(york) => passes(york). reject inspect(zug) => passes(zug)."
+    ));
+    for line in ["discover kind concept", "adopt 1", "urban", "yes", "no"] {
+        terminal.enter(line);
+    }
+    terminal.answers("not known", &["urban(leeds)", "no urban(york)"]);
+    terminal.sees("adopt it?").answers("y", &["1 exception"]);
+    terminal.enter("discover kind values");
+    terminal.answers("adopt 1", &["`yes` or `no`"]);
+    terminal.answers("no", &["no urban(zug)"]);
+    terminal.sees("adopt it?").answers("y", &["1 exception"]);
+    terminal.leave();
+}
+
+#[test]
 fn leaving_a_dialogue_changes_nothing() {
     let mut terminal = Terminal::in_memory();
     terminal.enter(FIRMS);

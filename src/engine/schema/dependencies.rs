@@ -34,7 +34,7 @@ pub struct PredicateNode {
     pub includes: Vec<Inclusion>,
     pub clauses: Vec<(Arc<Clause>, Origin)>,
     pub transitive: bool,
-    /// Whether its values can be missing: it is an open feature, or a concept named in a column of concepts.
+    /// Whether its values can be missing: it is an open feature or concept, or a concept named in a column of concepts.
     pub open: bool,
     /// The number of its strongly connected component; 0 only for an undeclared predicate.
     pub component: usize,
@@ -84,6 +84,7 @@ impl Schema {
                         nodes.entry(Predicate::concept(concept)).or_default().open = true;
                     }
                 }
+                Declaration::OpenConcept(concept) => nodes.entry(Predicate::concept(concept)).or_default().open = true,
                 Declaration::Scenario(scenario) => layers.push(scenario),
                 Declaration::Clause(ref clause) => {
                     let used = predicates_of(&clause.body);
@@ -114,6 +115,7 @@ impl Schema {
         match *declaration {
             Declaration::Clause(ref clause) => vec![clause.head.predicate()],
             Declaration::Quality { feature, .. } => vec![Predicate::feature(feature)],
+            Declaration::OpenConcept(concept) => vec![Predicate::concept(concept)],
             _ => inclusions(declaration).into_iter().map(|(whole, ..)| whole).collect(),
         }
     }

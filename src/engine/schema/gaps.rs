@@ -1,6 +1,7 @@
 //! Gaps: the conditions under which an object lacks a value.
 //!
-//! A value of an open feature can be missing, and so can the concept that a blank cell would have named.
+//! A value of an open feature can be missing, and so can membership of an open concept, or of the concept that a blank
+//! cell would have named.
 
 use std::collections::BTreeSet;
 
@@ -36,9 +37,17 @@ impl Gaps {
         gaps
     }
 
-    /// The gaps of a concept that a table's column names. Any concept of that column fills them.
+    /// The gaps of a concept that is open, or that a table's column names. Any concept of that column fills the latter.
     pub fn of_concept(schema: &Schema, ontology: &Ontology, concept: Value) -> Gaps {
         let mut gaps = Gaps::default();
+        if ontology.is_open_concept(concept) {
+            // Only members of its closed ancestors can be in it, so that those stay closed.
+            let above = BTreeSet::from_iter(ontology.with_ancestors([concept]));
+            let (open, closed): (Vec<_>, Vec<_>) =
+                above.into_iter().filter(|&one| one != Value::OBJECT).partition(|&one| ontology.is_open_concept(one));
+            let unfilled = [member(concept)].into_iter().chain(open.into_iter().map(absence)).map(not);
+            gaps.members.push(unfilled.chain(closed.into_iter().map(member)).collect());
+        }
         for (table, choices) in ontology.concept_columns_with(concept) {
             let unfilled = choices.into_iter().map(member).chain([absence(concept)]).map(not);
             gaps.add(schema, ontology, &Vec::from_iter(unfilled), &[table]);
@@ -78,8 +87,8 @@ impl Schema {
         rules
     }
 
-    /// The conditions under which a subject lacks `name`: an open feature, or a concept that a column names. Other
-    /// names have none.
+    /// The conditions under which a subject lacks `name`: an open feature or concept, or a concept that a column names.
+    /// Other names have none.
     pub fn gap_conditions(
         &self,
         ontology: &Ontology,

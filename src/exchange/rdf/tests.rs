@@ -155,6 +155,7 @@ fn typed_declarations_come_back() {
     let [a, b, f, g] = ["a", "b", "f", "g"].map(Value::name);
     let mut declarations = vec![
         Declaration::Concept(a),
+        Declaration::OpenConcept(a),
         Declaration::Subconcept { concept: a, parent: b },
         Declaration::Subfeature { feature: f, parent: g },
         Declaration::Inverse { feature: f, of: g },

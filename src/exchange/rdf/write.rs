@@ -111,6 +111,7 @@ fn axiom(declaration: &Declaration) -> Option<[Value; 3]> {
     let is_a = |subject: Value, class: Value| [subject, Rdf.term("type"), class];
     Some(match *declaration {
         Declaration::Concept(concept) => is_a(concept, Owl.term("Class")),
+        Declaration::OpenConcept(concept) => is_a(concept, Prentice.term("OpenClass")),
         Declaration::Subconcept { concept, parent } => [concept, Rdfs.term("subClassOf"), class(parent)],
         Declaration::Feature(feature) => is_a(feature, Rdf.term("Property")),
         Declaration::Subfeature { feature, parent } => [feature, Rdfs.term("subPropertyOf"), parent],

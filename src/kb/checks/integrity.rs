@@ -284,20 +284,10 @@ fn contested_subjects(
     Ok(Some(contested))
 }
 
-/// The predicate that `no` denies for this name: a feature, or a concept that a blank cell may leave unknown.
-fn denied_by_no(view: &TransactionView, name: Value) -> Predicate {
-    let (ontology, feature) = (view.ontology(), Predicate::feature(name));
-    if ontology.knows(feature) || ontology.concept_columns_with(name).is_empty() {
-        feature
-    } else {
-        Predicate::concept(name)
-    }
-}
-
 /// Fails if `batch` puts an object in a concept that `no` says it is not in.
 fn check_not_denied(view: &TransactionView, batch: &FactBatch) -> Result<()> {
     let concept = batch.predicate.name;
-    if denied_by_no(view, concept) != batch.predicate {
+    if view.ontology().denied_by_no(concept) != batch.predicate {
         return Ok(());
     }
     for scenario in scenarios_seeing(view, batch.scenario) {
@@ -327,7 +317,7 @@ fn contradiction_of(view: &TransactionView, scenario: Scenario, new: &Fact, old:
 fn check_absences(view: &TransactionView, batch: &FactBatch) -> Result<()> {
     for scenario in scenarios_seeing(view, batch.scenario) {
         for (row, line) in batch.rows() {
-            let (predicate, origin) = (denied_by_no(view, row[0]), Origin::at(batch.source, line));
+            let (predicate, origin) = (view.ontology().denied_by_no(row[0]), Origin::at(batch.source, line));
 
             if !view.ontology().knows(predicate) {
                 let known =

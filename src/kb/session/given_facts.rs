@@ -39,7 +39,9 @@ pub fn given_facts(view: &TransactionView, phrases: &[Phrase]) -> Result<Vec<Fac
         let fact = phrase.atom(Role::Predicate, &view.names())?.ground(&Binding::new());
         let mut fact = fact.ok_or_else(|| error!(given_fact_has_variable, phrase = Field::text(phrase)))?;
         match fact.values[..] {
-            [feature, _] if fact.predicate() == Predicate::ABSENT => check_known(view, Predicate::feature(feature))?,
+            [feature, _] if fact.predicate() == Predicate::ABSENT => {
+                check_known(view, view.ontology().denied_by_no(feature))?
+            }
             [_, value] => fact.values[1] = fit_to_feature(view, fact.name, value)?,
             _ => check_known(view, fact.predicate())?,
         }
@@ -75,12 +77,18 @@ pub fn case_facts(view: &TransactionView, described: &CaseInput, outcome: Value)
     }
     for (feature, values) in &described.values {
         let (feature, values) = (predicate_named(view, feature)?, values.values(&names)?);
+        let predicate = view.ontology().denied_by_no(feature);
         if values.is_empty() {
-            check_known(view, Predicate::feature(feature))?;
+            check_known(view, predicate)?;
             description.blanks.push(feature);
         }
         for value in values {
-            description.facts.push(Fact::new(feature, [object, fit_to_feature(view, feature, value)?]));
+            description.facts.push(match (predicate.arity, value.as_str()) {
+                (1, Some("true" | "yes")) => Fact::new(feature, [object]),
+                (1, Some("false" | "no")) => Fact::absence(feature, object),
+                (1, _) => return Err(error!(given_membership_unclear, concept = feature, value)),
+                _ => Fact::new(feature, [object, fit_to_feature(view, feature, value)?]),
+            });
         }
     }
     Ok(description)
@@ -95,6 +103,11 @@ pub fn assume_facts(transaction: &mut Transaction, facts: &[Fact]) -> Result<()>
         transaction.budget().check()?;
         let predicate = group[0].predicate();
         let schema = FeatureSchema::declared(transaction.ontology(), predicate.name);
+        if predicate.arity == 1 && transaction.ontology().is_deniable(predicate.name) {
+            for fact in group {
+                take_out(transaction, Predicate::ABSENT, &[Some(fact.name), Some(fact.values[0])]);
+            }
+        }
         for (nth, fact) in group.iter().enumerate().filter(|_| predicate.arity == 2) {
             if predicate == Predicate::ABSENT {
                 assume_unknown(transaction, fact.values[0], fact.values[1]);
@@ -120,9 +133,11 @@ pub fn assume_facts(transaction: &mut Transaction, facts: &[Fact]) -> Result<()>
         transaction.state_all(batch);
     }
     for absence in facts.iter().filter(|fact| fact.predicate() == Predicate::ABSENT) {
-        let (feature, pattern) = (Predicate::feature(absence.values[0]), [Some(absence.values[1]), None]);
+        let (feature, pattern) =
+            (transaction.ontology().denied_by_no(absence.values[0]), [Some(absence.values[1]), None]);
+        let pattern = &pattern[..feature.arity.into()];
         if let Some((fact, _)) =
-            transaction.knowledge().database.stated(transaction.scenario(), feature, &pattern).first()
+            transaction.knowledge().database.stated(transaction.scenario(), feature, pattern).first()
         {
             return Err(error!(given_facts_contradict, one = fact, other = *absence));
         }
@@ -136,7 +151,8 @@ pub fn assume_facts(transaction: &mut Transaction, facts: &[Fact]) -> Result<()>
 /// Sets aside all that is stored about one feature of an object.
 pub fn assume_unknown(transaction: &mut Transaction, feature: Value, object: Value) {
     if object.slot().is_none() || transaction.before.name_index.has(object, transaction.ontology()) {
-        take_out(transaction, Predicate::feature(feature), &[Some(object), None]);
+        let predicate = transaction.ontology().denied_by_no(feature);
+        take_out(transaction, predicate, &[Some(object), None][..predicate.arity.into()]);
         take_out(transaction, Predicate::ABSENT, &[Some(feature), Some(object)]);
     }
 }

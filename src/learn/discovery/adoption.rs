@@ -41,8 +41,11 @@ pub fn adopt(draft: &mut Draft, answer: &AdoptionAnswer, stamp: &Stamp) -> Resul
     for &(predicate, _) in adopted.extensions.iter().filter(|(_, is_new)| *is_new) {
         declare_new(draft, predicate, answer.under);
     }
-    let is_concept = |name| adopted.extensions.iter().any(|(predicate, _)| *predicate == Predicate::concept(name));
-    for fact in answer.facts.iter().filter(|fact| fact.predicate() != Predicate::ABSENT || !is_concept(fact.values[0]))
+    // In a closed concept, `no` holds without being stated.
+    let concepts = adopted.extensions.iter().map(|&(predicate, _)| predicate).filter(|predicate| predicate.arity == 1);
+    let closed = Vec::from_iter(concepts.map(|one| one.name).filter(|&name| !draft.ontology().is_deniable(name)));
+    for fact in
+        answer.facts.iter().filter(|fact| fact.predicate() != Predicate::ABSENT || !closed.contains(&fact.values[0]))
     {
         for scenario in scenarios_for(draft, answer, fact)? {
             draft.state(scenario, fact, Origin::TYPED);
@@ -132,11 +135,13 @@ pub fn lacking(reasoner: &Reasoner, scenario: Scenario, feature: Value) -> Resul
 fn extensions(draft: &Draft, answer: &AdoptionAnswer) -> Result<Vec<(Predicate, bool)>> {
     let ontology = draft.ontology();
     let stated = || answer.facts.iter().map(Fact::predicate).filter(|predicate| !predicate.is_internal());
+    let is_concept = answer.candidate.is_some_and(|candidate| candidate.kind == CandidateKind::Concept);
+    let new = if is_concept { Predicate::concept } else { Predicate::feature };
     let by_name = |name| {
         let known = [Predicate::feature(name), Predicate::concept(name)]
             .into_iter()
             .find(|&predicate| ontology.knows(predicate));
-        stated().find(|predicate| predicate.name == name).or(known).unwrap_or(Predicate::feature(name))
+        stated().find(|predicate| predicate.name == name).or(known).unwrap_or(new(name))
     };
     let named = answer.facts.iter().map(|fact| fact.topic().0);
     let mut extensions = Vec::new();
@@ -157,7 +162,11 @@ fn extensions(draft: &Draft, answer: &AdoptionAnswer) -> Result<Vec<(Predicate, 
 
 fn declare_new(draft: &mut Draft, Predicate { name, arity }: Predicate, under: Option<Value>) {
     let declarations = if arity == 1 {
-        vec![Some(Declaration::Concept(name)), under.map(|parent| Declaration::Subconcept { concept: name, parent })]
+        vec![
+            Some(Declaration::Concept(name)),
+            Some(Declaration::OpenConcept(name)),
+            under.map(|parent| Declaration::Subconcept { concept: name, parent }),
+        ]
     } else {
         let open = Declaration::Quality { feature: name, quality: Quality::Open };
         vec![

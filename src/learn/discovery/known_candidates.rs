@@ -233,9 +233,12 @@ impl KnownFeatureSearch<'_> {
             if before.bindings.is_empty() {
                 needs.extend(self.first_gap(rule, &case)?);
             }
-            needs.retain(|need| reasoner.knowledge.ontology().knows(Predicate::feature(need.feature)));
+            let ontology = reasoner.knowledge.ontology();
+            let predicate =
+                |name| if ontology.is_open_concept(name) { Predicate::concept(name) } else { Predicate::feature(name) };
+            needs.retain(|need| ontology.knows(predicate(need.feature)));
             for Need { feature, subject: object } in needs {
-                let ask = self.survey.held(case.scenario, Predicate::feature(feature), object)? == KnownValues::Missing;
+                let ask = self.survey.held(case.scenario, predicate(feature), object)? == KnownValues::Missing;
                 if !ask {
                     let covered = look_again(reasoner, &case_evaluator, rule, &case, before)?
                         .iter()

@@ -162,7 +162,7 @@ fn relations(
 /// Whether the expert has stated with `no` that an exception's object lacks the feature. If so, having any value at all
 /// separates the cases.
 fn is_absent_for_any(survey: &Survey, contrast: &Contrast, var: Var, feature: Predicate) -> Result<bool> {
-    for contrast_case in contrast.exceptions.iter().filter(|_| feature.arity == 2) {
+    for contrast_case in &contrast.exceptions {
         let evaluator = survey.reasoner.evaluator(contrast_case.case.scenario);
         for &object in contrast_case.bindings.iter().filter_map(|binding| binding.get(&var)) {
             if !evaluator.lookup(Predicate::ABSENT, &[Some(feature.name), Some(object)])?.is_empty() {

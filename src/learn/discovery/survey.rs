@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Declaration, ErrorKind, Kind, Predicate, Result, Scenario, Value};
+use crate::engine::Reading;
+use crate::model::{Atom, Binding, Declaration, ErrorKind, Kind, Literal, Predicate, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
 
 /// How many of a feature's facts are looked at for the concepts of its subjects and values.
@@ -87,8 +88,13 @@ impl<'a> Survey<'a> {
                 rows.iter().filter_map(|row| row.get(1).copied()),
             ))));
         }
-        let absent = predicate.arity == 1
-            || self.is_derived(predicate)
+        if predicate.arity == 1 {
+            let member = [Literal::Atom(Atom::new(predicate.name, [Term::Value(object)]))];
+            let is_unknown = self.reasoner.knowledge.ontology().is_open_concept(predicate.name)
+                && evaluator.holds(&member, &Binding::new(), Reading::Possible)?;
+            return Ok(if is_unknown { KnownValues::Missing } else { KnownValues::Absent });
+        }
+        let absent = self.is_derived(predicate)
             || !evaluator.lookup(Predicate::ABSENT, &[Some(predicate.name), Some(object)])?.is_empty()
             || self.is_declared_for(scenario, predicate.name, object)? == Some(false);
         Ok(if absent { KnownValues::Absent } else { KnownValues::Missing })

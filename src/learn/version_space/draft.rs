@@ -162,6 +162,7 @@ fn shapes_bounds(declaration: &Declaration) -> bool {
     matches!(
         declaration,
         Declaration::Concept(_)
+            | Declaration::OpenConcept(_)
             | Declaration::Subconcept { .. }
             | Declaration::Subfeature { .. }
             | Declaration::Domain { .. }

@@ -68,6 +68,8 @@ wire! {
         Rule(rule: Rule<P>),
         Opinion(opinion: Opinion),
         Table(layout: TableLayout),
+        // Since format 2.
+        OpenConcept(name: Value),
     }
     enum Range = model::Range { Concept(concept: Value), Kind(kind: Kind) }
     enum Kind = model::Kind { Name, Number, Date, Text }

@@ -27,13 +27,20 @@ pub(in crate::syntax) fn is_like_prolog_variable(name: &str) -> bool {
 }
 
 impl TokenReader<'_> {
-    /// `concept c < a, b`
+    /// `concept c < a, b, open`
     pub(super) fn concept(&mut self) -> Result<Vec<Declaration>> {
         let concept = self.thing()?;
         let mut declarations = vec![Declaration::Concept(concept)];
         if self.eat(Tok::Less) {
-            let parents = self.list(TokenReader::thing)?;
-            declarations.extend(parents.into_iter().map(|parent| Declaration::Subconcept { concept, parent }));
+            declarations.push(Declaration::Subconcept { concept, parent: self.thing()? });
+            while self.eat(Tok::Comma) && !self.at_word("open") {
+                declarations.push(Declaration::Subconcept { concept, parent: self.thing()? });
+            }
+        } else if self.eat(Tok::Comma) && !self.at_word("open") {
+            self.expect_word("open")?;
+        }
+        if self.eat_word("open") {
+            declarations.push(Declaration::OpenConcept(concept));
         }
         Ok(declarations)
     }

@@ -15,6 +15,7 @@ impl Printer<'_> {
             Declaration::Scenario(scenario) => format!("scenario {} declared", self.label(scenario.0)),
             Declaration::Relation(predicate) => format!("relation {}", self.predicate(*predicate)),
             Declaration::Concept(concept) => format!("concept {}", name(concept)),
+            Declaration::OpenConcept(concept) => format!("concept {}, open", name(concept)),
             Declaration::Subconcept { concept, parent } => format!("concept {} < {}", name(concept), name(parent)),
             Declaration::Feature(feature) => about(feature, String::new()),
             Declaration::Subfeature { feature, parent } => about(feature, format!(" < {}", name(parent))),

@@ -29,7 +29,9 @@ pub fn states_axiom(fact: &Fact) -> bool {
     match (RdfVocabulary::of(fact.name), &fact.values[..]) {
         (Some((Rdfs, "subClassOf" | "subPropertyOf" | "domain" | "range")), [_, _]) => true,
         (Some((Owl, name)), [_, _]) => CONSTRUCTS.contains(&name) || OTHER_OWL.contains(&name),
-        (Some((Owl, "SymmetricProperty" | "TransitiveProperty") | (Prentice, "OpenProperty")), [_]) => true,
+        (Some((Owl, "SymmetricProperty" | "TransitiveProperty") | (Prentice, "OpenProperty" | "OpenClass")), [_]) => {
+            true
+        }
         (Some((Owl, "FunctionalProperty")), [feature]) => matches!(feature.datum(), Datum::Name(_)),
         _ => false,
     }

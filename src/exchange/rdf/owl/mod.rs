@@ -188,6 +188,10 @@ impl AxiomReader<'_> {
             // In OWL, two values of a functional property are inferred to be the same thing; they are not an error. So
             // only a feature that Prentice itself exported becomes single-valued.
             ((Owl, "FunctionalProperty"), _) if matches!(subject.datum(), Datum::Name(_)) => Quality::Single,
+            ((Prentice, "OpenClass"), _) => {
+                self.clauses.declare(Declaration::OpenConcept(subject));
+                return Ok(Some(term));
+            }
             ((Prentice, "OpenProperty"), _) => Quality::Open,
             ((Owl, name), _) if UNREASONED_TYPES.contains(&name) => return Ok(Some(term)),
             _ => return Ok(None),

@@ -67,6 +67,10 @@ pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response,
 
 pub fn describe_candidate(snapshot: &Snapshot, number: usize) -> Result<Response> {
     let (candidate, names) = (numbered_candidate(snapshot, number, &[])?, snapshot.names());
+    // What an existing concept lacks is a yes or a no, as for a new one.
+    let is_concept = candidate.feature.is_some_and(|name| snapshot.ontology().is_concept(name));
+    let kind =
+        if is_concept && candidate.kind == CandidateKind::Values { CandidateKind::Concept } else { candidate.kind };
     let mut rows = Vec::new();
     let mut subjects: Vec<_> = candidate
         .impacts
@@ -102,7 +106,7 @@ pub fn describe_candidate(snapshot: &Snapshot, number: usize) -> Result<Response
             scenario: subject.case.scenario,
             step: subject.case.step.clone(),
             text: names.step_sentence(&subject.case.step),
-            kind: candidate.kind,
+            kind,
             feature: candidate.feature,
             value_kind: candidate
                 .feature

@@ -41,6 +41,7 @@ impl CommitUses {
         let used = |name: Value| self.names.contains(&name).then_some(name);
         match *declaration {
             Declaration::Concept(name)
+            | Declaration::OpenConcept(name)
             | Declaration::Subconcept { concept: name, .. }
             | Declaration::Feature(name)
             | Declaration::Subfeature { feature: name, .. }

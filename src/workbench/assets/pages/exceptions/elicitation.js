@@ -113,7 +113,7 @@ function question(subject) {
     const answer = (/** @type {Phrase} */ feature) => {
       if (menu.value === "yes")
         return { object, has: say`${feature}(${typed(object)}${other ? say`, ${typed(other)}` : null})` };
-      const isDenied = menu.value === "no" && other && subject.values.length === 0;
+      const isDenied = menu.value === "no" && subject.values.length === 0;
       return isDenied ? { object, lacks: say`no ${feature}(${typed(object)})` } : { object };
     };
     return { element: line(field(label, menu)), answer };
