@@ -6,7 +6,7 @@ use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
 use crate::kb::commands::decisions::{ask, compile, decide, edit, learn};
-use crate::kb::commands::discovery::{adopt, discover, missing};
+use crate::kb::commands::discovery::{adopt, discover, dismiss, missing};
 use crate::kb::commands::files::{dump, export, import, load, previews};
 use crate::kb::commands::history::{log, past, undo};
 use crate::kb::commands::ontology::{declare, lists, retract, scenario};
@@ -77,7 +77,8 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
             Ok(response)
         }
         Statement::Adopt(adoption) => adopt::adopt(transaction, adoption),
-        Statement::Dismiss { number, rules } => adopt::dismiss(transaction, *number, rules),
+        Statement::Dismiss { number, rules } => dismiss::dismiss(transaction, *number, rules),
+        Statement::Forget(Forgettable::Dismissal(number)) => dismiss::forget_dismissal(transaction, *number),
         Statement::Forget(Forgettable::Rule(name)) => rules::forget_rule(transaction, *name),
         Statement::Forget(Forgettable::Case(step)) => verdicts::forget_case(transaction, step),
         Statement::Forget(Forgettable::File(path)) => load::forget_file(transaction, path),
@@ -164,6 +165,7 @@ fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Response> {
         Lookup::Cases { stale_only, rules } => cases::list_cases(snapshot, *stale_only, rules),
         Lookup::Exceptions { rules } => cases::list_exceptions(snapshot, rules),
         Lookup::Candidate(number) => discover::describe_candidate(snapshot, *number),
+        Lookup::Dismissals => Ok(dismiss::list_dismissals(snapshot)),
         Lookup::Missing(feature) => missing::list_missing(snapshot, *feature),
         Lookup::Audit(feature) => adopt::audit(snapshot, *feature),
         Lookup::Show(name) => show::show(snapshot, *name),

@@ -148,9 +148,16 @@ pub struct Audit {
     pub after: Rule,
 }
 
-/// A candidate that is not to be offered again for a rule.
+/// The expert's word that a candidate does not explain these exceptions. It says nothing of later ones.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Dismissal {
+pub struct Dismissal {
+    pub offer: Offer,
+    pub exceptions: Vec<(Scenario, Step)>,
+}
+
+/// A candidate, as it is offered for one rule.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Offer {
     /// An existing feature or concept.
     Existing {
         rule: Value,
@@ -171,13 +178,13 @@ pub enum Dismissal {
     },
 }
 
-impl Dismissal {
+impl Offer {
     pub fn rule(&self) -> Value {
         match *self {
-            Dismissal::Existing { rule, .. }
-            | Dismissal::NewFeature { rule, .. }
-            | Dismissal::NewConcept { rule, .. }
-            | Dismissal::Pair { rule, .. } => rule,
+            Offer::Existing { rule, .. }
+            | Offer::NewFeature { rule, .. }
+            | Offer::NewConcept { rule, .. }
+            | Offer::Pair { rule, .. } => rule,
         }
     }
 }

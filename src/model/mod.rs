@@ -38,7 +38,7 @@ mod value;
 pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
 pub use budget::{Budget, Limits, Supervisor};
 pub use case::{
-    Audit, CandidateKind, Case, CaseKind, Dismissal, ExceptBinding, Ground, Need, Objects, Observation,
+    Audit, CandidateKind, Case, CaseKind, Dismissal, ExceptBinding, Ground, Need, Objects, Observation, Offer,
     RecordedBinding, RecordedValue, Stamp, Verdict,
 };
 pub use change::{Change, Commit, Direction, Record, Renaming};

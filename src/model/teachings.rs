@@ -5,8 +5,8 @@ use std::sync::Arc;
 use imbl::{OrdMap, OrdSet};
 
 use super::{
-    AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, OutcomeDefinition, Record,
-    Renaming, Rule, RuleList, Scenario, Source, Step, Value,
+    AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, Offer, OutcomeDefinition,
+    Record, Renaming, Rule, RuleList, Scenario, Source, Step, Value,
 };
 
 type CaseKey = (Step, Scenario);
@@ -123,8 +123,14 @@ impl Teachings {
         self.dismissals.iter()
     }
 
-    pub fn is_dismissed(&self, dismissal: &Dismissal) -> bool {
-        self.dismissals.contains(dismissal)
+    pub fn dismissals_of(&self, offer: &Offer) -> impl Iterator<Item = &Dismissal> {
+        let first = Dismissal { offer: offer.clone(), exceptions: Vec::new() };
+        self.dismissals.range(first..).take_while(move |dismissal| dismissal.offer == *offer)
+    }
+
+    /// Whether the offer was dismissed for all these exceptions.
+    pub fn is_dismissed(&self, offer: &Offer, exceptions: &[(Scenario, Step)]) -> bool {
+        self.dismissals_of(offer).any(|dismissal| exceptions.iter().all(|key| dismissal.exceptions.contains(key)))
     }
 
     pub fn outcomes(&self) -> impl Iterator<Item = &Arc<OutcomeDefinition>> {

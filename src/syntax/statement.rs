@@ -251,6 +251,8 @@ pub enum Lookup {
     Candidate(usize),
     /// `missing FEATURE.`: the undecided objects that lack a value, as a worksheet.
     Missing(Value),
+    /// `dismissals.`
+    Dismissals,
     /// `audit [FEATURE].`
     Audit(Option<Value>),
     /// `show NAME.`: a rule, concept, feature, task or object.
@@ -355,6 +357,8 @@ pub struct Adoption {
 pub enum Forgettable {
     /// `forget agenda NAME.`
     Agenda(Value),
+    /// `forget dismissal N.`
+    Dismissal(usize),
     /// `forget R1.`
     Rule(Value),
     /// `forget STEP.` or `forget N.`

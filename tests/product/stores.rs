@@ -24,8 +24,9 @@ fn the_sample_stores_open_whole() {
         assert_eq!(base.0.check(&[]).unwrap().failures, 0);
         assert_eq!(base.column("solve test(a).", "confidence"), ["judged"]);
         assert_eq!(base.column("at 1 ?- firm(?f).", "f"), ["u", "v"]);
+        assert_eq!(base.column("dismissals.", "rule"), ["R2"]);
         drop(base);
-        assert_has_every_kind(&Store::open(copy.path()).unwrap().1);
+        assert_has_every_kind(&Store::open(copy.path()).unwrap().1, format);
         if format == FORMAT {
             assert_eq!(dump, fs::read_to_string(sample(format).with_extension("kb")).unwrap());
         }
@@ -92,8 +93,11 @@ fn make() {
     Store::open(scratch.path()).unwrap().0.backup(&sample(FORMAT)).unwrap();
 }
 
-fn assert_has_every_kind(changes: &[Change]) {
+fn assert_has_every_kind(changes: &[Change], format: u16) {
     let (mut declarations, mut records) = (kinds::<Declaration>(), kinds::<Record>());
+    if format == 1 {
+        declarations.remove("OpenConcept");
+    }
     for change in changes {
         match change {
             Change::Declaration(_, declaration, _) => declarations.remove(kind_of(declaration)),

@@ -69,6 +69,7 @@ outputs! {
     /// Of `discover`.
     Candidates(Vec<CandidateRow>) = "candidates",
     Candidate(Vec<ContrastRow>) = "candidate",
+    Dismissals(Vec<DismissalRow>) = "dismissals",
     /// Of `adopt`.
     Adoption(Vec<AuditRow>) = "adoption",
     Audit(Vec<AuditRow>) = "audit",

@@ -267,6 +267,14 @@ rows! {
         value_kind: Option<Kind>,
     }
 
+    /// A dismissed candidate, with the exceptions that the dismissal still holds for.
+    DismissalRow {
+        n: usize,
+        rule: Value,
+        candidate: Message,
+        exceptions: Vec<Step>,
+    }
+
     /// An exception that an adoption eliminated, with its rule's condition before and after.
     AuditRow {
         feature: Value,

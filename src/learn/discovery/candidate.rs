@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::contrast::{Contrast, ContrastCase, Side};
 use super::value_patterns::ValuePattern;
 use crate::learn::version_space::CaseKey;
-use crate::model::{Binding, CandidateKind, Case, Dismissal, Result, Value, Var};
+use crate::model::{Binding, CandidateKind, Case, Offer, Result, Value, Var};
 
 /// The most objects that the expert is asked about on each side (examples and exceptions).
 const MOST_ASKED: usize = 12;
@@ -109,15 +109,15 @@ impl Candidate {
         self.impacts.iter().flat_map(|impact| &impact.subjects)
     }
 
-    /// The record that keeps it from being offered again for one of its rules.
-    pub fn dismissal(&self, impact: &RuleImpact) -> Dismissal {
+    /// What a dismissal names it by, for one of its rules.
+    pub fn offer(&self, impact: &RuleImpact) -> Offer {
         let rule = impact.rule;
         match (self.feature, self.kind) {
-            (Some(name), _) if let Some(partner) = self.partner => Dismissal::Pair { rule, names: [name, partner] },
-            (Some(name), _) => Dismissal::Existing { rule, name },
-            (None, CandidateKind::Concept) => Dismissal::NewConcept { rule, var: impact.vars[0] },
+            (Some(name), _) if let Some(partner) = self.partner => Offer::Pair { rule, names: [name, partner] },
+            (Some(name), _) => Offer::Existing { rule, name },
+            (None, CandidateKind::Concept) => Offer::NewConcept { rule, var: impact.vars[0] },
             (None, CandidateKind::Feature | CandidateKind::Known | CandidateKind::Values) => {
-                Dismissal::NewFeature { rule, vars: impact.vars.clone() }
+                Offer::NewFeature { rule, vars: impact.vars.clone() }
             }
         }
     }

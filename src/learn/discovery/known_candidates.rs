@@ -13,8 +13,7 @@ use super::survey::{KnownValues, Survey};
 use crate::engine::Reading;
 use crate::learn::version_space::{CaseEvaluator, Exception, Sign, Words, exceptions, look_again};
 use crate::model::{
-    Atom, Binding, CandidateKind, Case, Declaration, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value,
-    Var,
+    Atom, Binding, CandidateKind, Case, Declaration, Literal, Need, Offer, Predicate, Result, Rule, Term, Value, Var,
 };
 use crate::reduce::Reasoner;
 
@@ -43,9 +42,11 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
     predicates.retain(|predicate| stated.contains(predicate) || is_declared(predicate.name));
     let (mut impacts, mut contrasts) = (BTreeMap::<(Value, Option<Value>), Vec<RuleImpact>>::new(), Vec::new());
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
-        let is_dismissed = |name| knowledge.teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name });
+        let is_dismissed = |name, impact: &RuleImpact| {
+            knowledge.teachings.is_dismissed(&Offer::Existing { rule: rule.name, name }, &impact.eliminates)
+        };
         let mut found = search.waiting(rule)?;
-        found.retain(|&name, _| !is_dismissed(name));
+        found.retain(|&name, impact| !is_dismissed(name, impact));
         for contrast in Contrast::all(knowledge, rule) {
             let concepts = search.concepts_in(&contrast)?;
             let is_relevant = |predicate: &Predicate| {
@@ -55,8 +56,11 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
             let relevant = Vec::from_iter(predicates.iter().copied().filter(is_relevant));
             for &predicate in &relevant {
                 reasoner.budget.check()?;
-                if !found.contains_key(&predicate.name) && !is_dismissed(predicate.name) {
-                    found.extend(search.best_impact(&contrast, predicate)?.map(|impact| (predicate.name, impact)));
+                if !found.contains_key(&predicate.name)
+                    && let Some(impact) = search.best_impact(&contrast, predicate)?
+                    && !is_dismissed(predicate.name, &impact)
+                {
+                    found.insert(predicate.name, impact);
                 }
             }
             for ([feature, partner], impact) in search.pairs(&contrast, &relevant, found.values())? {

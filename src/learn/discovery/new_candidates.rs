@@ -29,7 +29,7 @@ pub fn unnamed_candidates(knowledge: &Knowledge, contrasts: &[Contrast]) -> Resu
                 reason: CandidateReason::Unnamed,
             };
             let alone = Candidate { kind, feature: None, partner: None, impacts: vec![impact] };
-            if knowledge.teachings.is_dismissed(&alone.dismissal(&alone.impacts[0])) {
+            if knowledge.teachings.is_dismissed(&alone.offer(&alone.impacts[0]), &alone.impacts[0].eliminates) {
                 continue;
             }
             match candidates.iter_mut().find(|other| can_merge(other, &alone)) {

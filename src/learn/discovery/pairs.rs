@@ -9,7 +9,7 @@ use super::contrast::Contrast;
 use super::likelihood::REQUIRED;
 use super::survey::Survey;
 use super::value_patterns::{PatternCases, marks};
-use crate::model::{Dismissal, Predicate, Result, Value, Var};
+use crate::model::{Offer, Predicate, Result, Value, Var};
 
 /// How many marks are paired, and how many pairs are offered for a condition.
 const MOST_MARKS: usize = 200;
@@ -57,7 +57,10 @@ pub fn pair_impacts(
 
     let (rule, teachings) = (contrast.rule.name, &survey.reasoner.knowledge.teachings);
     let mut best = Vec::from_iter(best);
-    best.retain(|&(names, _)| !teachings.is_dismissed(&Dismissal::Pair { rule, names }));
+    best.retain(|&(names, (_, [a, b]))| {
+        let exceptions = Vec::from_iter(both(&a.exceptions, &b.exceptions).map(|at| contrast.exceptions[at].key()));
+        !teachings.is_dismissed(&Offer::Pair { rule, names }, &exceptions)
+    });
     best.sort_by(|(_, (a, _)), (_, (b, _))| b.total_cmp(a));
     let impact = |(names, (ln_odds, [a, b])): ([Value; 2], (f64, [&PatternCases; 2]))| {
         let exceptions = Vec::from_iter(both(&a.exceptions, &b.exceptions).map(|at| &contrast.exceptions[at]));

@@ -31,7 +31,7 @@ pub fn remove_rule(draft: &mut Draft, name: Value) -> usize {
         }
     }
     let dismissals =
-        teachings.dismissals().filter(|dismissal| dismissal.rule() == name).cloned().map(Record::Dismissal);
+        teachings.dismissals().filter(|dismissal| dismissal.offer.rule() == name).cloned().map(Record::Dismissal);
     for record in dismissals.chain(teachings.rule(name).cloned().map(Record::Rule)) {
         draft.apply(Change::Record(Direction::Remove, record));
     }

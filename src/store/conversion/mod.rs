@@ -5,10 +5,12 @@
 //! converted commit therefore adds only what was absent and removes only what was present, and a dump converts to the
 //! same state as the history that led to it.
 //!
-//! `lists`, `cases`, `audits` and `origins` each convert one kind of data. `past_decisions` tracks the facts they need.
+//! `lists`, `cases`, `audits`, `dismissals` and `origins` each convert one kind of data. `past_decisions` tracks the
+//! facts they need.
 
 mod audits;
 mod cases;
+mod dismissals;
 mod lists;
 mod origins;
 mod past_decisions;
@@ -65,6 +67,7 @@ pub(super) struct Converter {
     lists: Lists,
     /// The converted cases, by the keys that they had in format 1.
     cases: BTreeMap<CaseKey, Record>,
+    dismissals: Vec<Record>,
 }
 
 impl Converter {
@@ -76,7 +79,14 @@ impl Converter {
             past_decisions: PastDecisions::of(survey.outcomes),
         };
         let origins = Origins::of(survey.files);
-        Converter { old, origins, audits: Audits::default(), lists: Lists::default(), cases: BTreeMap::new() }
+        Converter {
+            old,
+            origins,
+            audits: Audits::default(),
+            lists: Lists::default(),
+            cases: BTreeMap::new(),
+            dismissals: Vec::new(),
+        }
     }
 
     /// Converts the next commit's changes. Removals come first in the result, as in every commit.
@@ -98,6 +108,7 @@ impl Converter {
                 OldChange::Plain(Change::Record(_, Record::Rule(rule))) if lists::is_learned(&rule) => {
                     rules.insert(rule.name);
                 }
+                OldChange::Plain(Change::Record(_, Record::Dismissal(_))) => {}
                 OldChange::Plain(change) => converted.push(change),
             }
         }
@@ -120,6 +131,8 @@ impl Converter {
             };
             converted.extend(difference(before.as_slice(), now.as_slice(), record_change));
         }
+        let earlier = std::mem::replace(&mut self.dismissals, dismissals::convert(&self.old, &self.cases));
+        converted.extend(difference(&earlier, &self.dismissals, record_change));
         converted.sort_by_key(|change| change.direction() == Direction::Add);
         converted
     }

@@ -125,7 +125,7 @@ wire! {
 
 // Other records.
 wire! {
-    enum Dismissal = model::Dismissal {
+    enum Offer = model::Offer {
         Existing { rule: Value, name: Value },
         NewFeature { rule: Value, vars: Vec<Var> },
         NewConcept { rule: Value, var: Var },

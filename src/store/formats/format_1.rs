@@ -29,7 +29,7 @@ pub enum Record {
     Rule(Rule<Provenance>),
     Case(Case),
     Audit(Audit),
-    Dismissal(Dismissal),
+    Dismissal(Offer),
     Feature(LearnedFeature),
     Lesson { source: Value, text: String },
     Home { source: Value, scenario: Value },
@@ -128,7 +128,9 @@ impl Record {
             Record::Rule(rule) => model::Record::Rule(rule.into_model()),
             Record::Case(case) => model::Record::Case(case.into_model()),
             Record::Audit(audit) => model::Record::Audit(audit.into_model()),
-            Record::Dismissal(dismissal) => model::Record::Dismissal(dismissal.into_model()),
+            Record::Dismissal(offer) => {
+                model::Record::Dismissal(model::Dismissal { offer: offer.into_model(), exceptions: Vec::new() })
+            }
             Record::Feature(feature) => model::Record::Feature(feature.into_model()),
             Record::Lesson { source, text } => model::Record::Lesson { source: source.into_model(), text },
             Record::Home { source, scenario } => {

@@ -50,6 +50,7 @@ wire! {
         before: Rule<Provenance>,
         after: Rule<Provenance>,
     }
+    struct Dismissal = model::Dismissal { offer: Offer, exceptions: Vec<(Value, Step)> }
     struct OutcomeDefinition = model::OutcomeDefinition { outcome: Outcome, stored_in: Vec<Value>, lists: Vec<RuleList> }
     struct Outcome = model::Outcome { feature: Value, task: Value, solution: Value }
     struct RuleList = model::RuleList {

@@ -57,6 +57,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("candidate", |r| look(Lookup::Candidate(r.count()?))),
     ("adopt", |r| r.adoption().map(Statement::Adopt)),
     ("dismiss", |r| Ok(Statement::Dismiss { number: r.count()?, rules: r.for_rules()? })),
+    ("dismissals", |_| look(Lookup::Dismissals)),
     ("edit", |r| r.edit()),
     ("forget", |r| r.forgettable().map(Statement::Forget)),
     ("rename", |r| r.rename()),

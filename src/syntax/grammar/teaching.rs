@@ -129,6 +129,9 @@ impl TokenReader<'_> {
         if self.eat_before_name("agenda") {
             return self.label().map(Forgettable::Agenda);
         }
+        if matches!(self.peek(), Tok::Number | Tok::Parameter) && self.eat_word("dismissal") {
+            return self.count().map(Forgettable::Dismissal);
+        }
         match self.token.kind {
             _ if self.at_whole_parameter() => self.bound(TokenReader::forgettable),
             Tok::Text => self.path().map(Forgettable::File),

@@ -1,8 +1,9 @@
-//! `adopt` and `dismiss` a candidate, and the `audit` of what was adopted.
+//! `adopt` a candidate, and the `audit` of what was adopted.
 
 use std::sync::Arc;
 
 use super::discover::numbered_candidate;
+use super::dismiss::exceptions_of;
 use crate::kb::explain::conditions::{describe_change, feature_bounds_in_words, rule_text};
 use crate::kb::results::{AuditRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
@@ -10,9 +11,7 @@ use crate::kb::snapshot::lookup::rules_named;
 use crate::kb::snapshot::usage::check_arity;
 use crate::kb::transaction::Transaction;
 use crate::learn::{self, Adopted, AdoptionAnswer, CaseEvaluator, exceptions};
-use crate::model::{
-    Audit, Case, Change, Direction, Dismissal, Field, Need, Record, Result, Rule, Value, error, message,
-};
+use crate::model::{Audit, Case, Field, Need, Offer, Result, Rule, Value, error, message};
 use crate::syntax::Adoption;
 
 pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Response> {
@@ -26,8 +25,10 @@ pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Respo
         Some(candidate) if candidate.feature.is_some() || !adoption.rules.is_empty() => candidate.rules(),
         _ => {
             let named = |rule: &Rule, name| {
+                let (teachings, offer) = (&snapshot.knowledge().teachings, Offer::Existing { rule: rule.name, name });
                 !adoption.rules.is_empty()
-                    || !snapshot.knowledge().teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name })
+                    || teachings.dismissals_of(&offer).next().is_none()
+                    || !teachings.is_dismissed(&offer, &exceptions_of(snapshot, rule.name))
             };
             let rules = rules_named(snapshot, &adoption.rules)?;
             rules
@@ -54,16 +55,6 @@ pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Respo
     let adopted = transaction.with_draft(|draft, stamp| learn::adopt(draft, &answer, stamp))?;
     let snapshot = transaction.snapshot()?;
     report_adoption(snapshot, &adopted, &rules)
-}
-
-pub fn dismiss(transaction: &mut Transaction, number: usize, rules: &[Value]) -> Result<Response> {
-    let snapshot = transaction.snapshot()?;
-    let candidate = numbered_candidate(snapshot, number, rules)?;
-    for impact in &candidate.impacts {
-        transaction.apply(Change::Record(Direction::Add, Record::Dismissal(candidate.dismissal(impact))));
-    }
-    let (features, rules) = (Field::list(candidate.features()), Field::first(9, candidate.rules()));
-    Ok(Response::saying(message!(candidate_dismissed, features, kind = candidate.kind, rules)))
 }
 
 pub fn audit(snapshot: &Snapshot, feature: Option<Value>) -> Result<Response> {

@@ -131,7 +131,8 @@ pub fn numbered_candidate(snapshot: &Snapshot, number: usize, rules: &[Value]) -
         let is_left = |(scenario, step): &learn::CaseKey| {
             left.iter().any(|one| one.case.scenario == *scenario && one.case.step == *step)
         };
-        impact.eliminates.iter().any(is_left) && !knowledge.teachings.is_dismissed(&offered.dismissal(impact))
+        impact.eliminates.iter().any(is_left)
+            && !knowledge.teachings.is_dismissed(&offered.offer(impact), &impact.eliminates)
     };
     let mut candidate = offered.clone();
     candidate.impacts.retain(|impact| (rules.is_empty() || rules.contains(&impact.rule)) && stands(impact));

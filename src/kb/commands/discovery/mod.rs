@@ -3,5 +3,6 @@
 pub mod adopt;
 pub mod candidate_reasons;
 pub mod discover;
+pub mod dismiss;
 pub mod missing;
 pub mod preferences;
