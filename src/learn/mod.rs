@@ -18,8 +18,8 @@ mod teaching;
 mod version_space;
 
 pub use discovery::{
-    Adopted, AdoptionAnswer, Candidate, CandidateReason, RuleImpact, Side, Subject, Suspicion, ValuePattern, adopt,
-    discover, lacking, smallest_cover, suspicions,
+    Adopted, AdoptionAnswer, Candidate, CandidateReason, RuleImpact, Side, Slips, Subject, Suspicion, ValuePattern,
+    adopt, discover, lacking, slips, smallest_cover, suspicions,
 };
 pub use rule_lists::{
     LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, questions, tallies,

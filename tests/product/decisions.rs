@@ -255,6 +255,38 @@ fn what_a_verdict_implies_is_not_credited_to_past_decisions() {
 }
 
 #[test]
+fn an_adopted_feature_is_no_leak_though_only_past_decisions_have_it() {
+    let (mut base, sublets) = (past(), |row: usize| row % 4 == 1);
+    for row in (0..30).filter(|&row| sublets(row)) {
+        base.run(&format!("retract outcome(p{row}, yes). outcome(p{row}, no)."));
+    }
+    base.run(&String::from_iter((0..20).map(|row| applicant(&format!("new{row}"), 9_100, 0, "owner"))));
+    let answers = (0..60).map(|row| format!("sublets(p{row}, {})", if sublets(row) { "yes" } else { "no" }));
+    base.run(&format!("learn outcome. adopt with {}.", Vec::from_iter(answers).join(", ")));
+    let rules = base.run("learn outcome. rules.").table;
+    assert!(rules.column("kind").all(|kind| kind.to_string() == "learned"), "{rules:?}");
+    assert!(rules.column("wrong").all(|wrong| wrong.to_string() == "0"), "{rules:?}");
+}
+
+#[test]
+fn scattered_errors_are_called_slips_and_blamed_on_no_column() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let (mut base, slips) = (Base::with("concept claim. feature region: claim -> name open."), [17, 140, 222]);
+    let row = |row: usize| {
+        let (amount, office, clerk) = (rng.u32(10..90), rng.u32(0..4), rng.u32(0..15));
+        let paid = if (amount < 50) != slips.contains(&row) { "yes" } else { "no" };
+        format!(
+            "claim(c{row}). amount(c{row}, {amount}). office(c{row}, o{office}). clerk(c{row}, k{clerk}). paid(c{row}, {paid})."
+        )
+    };
+    base.run(&String::from_iter((0..300).map(row)));
+    let found = base.run("learn paid. discover top 1.");
+    assert_eq!(found.table.column("kind").map(ToString::to_string).collect::<Vec<_>>(), ["feature"]);
+    let is_named = |row| found.notes[0].contains(&format!("c{row}"));
+    assert!(found.notes[0].contains("slips") && slips.into_iter().all(is_named), "{:?}", found.notes);
+}
+
+#[test]
 fn the_later_rules_decide_what_a_forgotten_rule_did() {
     let mut base = past();
     base.run(&(applicant("ann", 9_100, 0, "owner") + &applicant("bob", 33_000, 0, "owner")));

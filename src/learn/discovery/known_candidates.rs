@@ -16,7 +16,7 @@ use crate::model::{
     Atom, Binding, CandidateKind, Case, Declaration, Dismissal, Literal, Need, Predicate, Result, Rule, Term, Value,
     Var,
 };
-use crate::reduce::Reasoner;
+use crate::reduce::{Knowledge, Reasoner};
 
 /// Factors on a feature's prior: if it has eliminated exceptions before, if its name shares words with the rule's
 /// question or answer, and if it shares words with the expert's hint.
@@ -30,6 +30,9 @@ const WAITING: f64 = 30.0;
 /// A rule whose odds are below this is dropped from a candidate, if the candidate has better odds for another rule.
 const COINCIDENCE: f64 = 0.1;
 
+/// By a feature, and its partner if it has one.
+type ImpactsByFeature = BTreeMap<(Value, Option<Value>), Vec<RuleImpact>>;
+
 /// Every candidate that is not dismissed, the most plausible first.
 pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<Vec<Candidate>> {
     let knowledge = &reasoner.knowledge;
@@ -41,7 +44,7 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
         BTreeSet::from_iter(knowledge.database.relations().into_iter().filter(|one| one.2 > 0).map(|one| one.1));
     let is_declared = |name| knowledge.ontology().about(name).any(|one| !matches!(one, Declaration::Relation(_)));
     predicates.retain(|predicate| stated.contains(predicate) || is_declared(predicate.name));
-    let (mut impacts, mut contrasts) = (BTreeMap::<(Value, Option<Value>), Vec<RuleImpact>>::new(), Vec::new());
+    let (mut impacts, mut contrasts) = (ImpactsByFeature::new(), Vec::new());
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
         let is_dismissed = |name| knowledge.teachings.is_dismissed(&Dismissal::Existing { rule: rule.name, name });
         let mut found = search.waiting(rule)?;
@@ -68,10 +71,33 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
             impacts.entry((name, None)).or_default().push(impact);
         }
     }
+    allow_for_chance(knowledge, &mut impacts, predicates.len() * contrasts.len());
     let mut candidates: Vec<Candidate> = impacts.into_iter().map(|(names, impacts)| existing(names, impacts)).collect();
     candidates.extend(unnamed_candidates(knowledge, &contrasts)?);
     rank(&mut candidates);
     Ok(candidates)
+}
+
+/// `learn` has already searched the known features, so a pattern that fits a learned rule's exceptions is most often a
+/// coincidence. Its odds are therefore divided by the number of `tries` (Bonferroni's correction). If they are then
+/// poor, it stays on offer only while there are values to ask for.
+fn allow_for_chance(knowledge: &Knowledge, impacts: &mut ImpactsByFeature, tries: usize) {
+    /// The tolerated chance that pure noise makes some feature look like the cause.
+    const FALSE_ALARM: f64 = 0.05;
+    for (&(name, partner), impacts) in impacts.iter_mut() {
+        let is_named_by_expert = partner.is_none() && knowledge.teachings.feature(name).is_some();
+        impacts.retain_mut(|impact| {
+            if knowledge.teachings.list_with(impact.rule).is_none()
+                || is_named_by_expert
+                || matches!(impact.reason, CandidateReason::Waiting)
+            {
+                return true;
+            }
+            impact.ln_odds += (FALSE_ALARM / tries as f64).ln();
+            is_convincing(impact) || asks(impact)
+        });
+    }
+    impacts.retain(|_, impacts| !impacts.is_empty());
 }
 
 /// Whether the feature `name` may explain the rule's exceptions. The rule's own outcome may not.
@@ -88,7 +114,7 @@ fn existing((name, partner): (Value, Option<Value>), mut impacts: Vec<RuleImpact
     Candidate { kind, feature: Some(name), partner, impacts }
 }
 
-fn is_convincing(impact: &RuleImpact) -> bool {
+pub(super) fn is_convincing(impact: &RuleImpact) -> bool {
     impact.ln_odds >= COINCIDENCE.ln()
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Evaluator, Reading};
 use crate::learn::induction::{Concept, Evidence, Feature};
-use crate::model::{Atom, Binding, EvidenceLimits, Fact, Literal, Predicate, Result, Rule, Scenario, Term, Value, Var};
+use crate::model::{Atom, Binding, EvidenceLimits, Literal, Predicate, Result, Rule, Scenario, Term, Value, Var};
 use crate::reduce::{Knowledge, Reasoner};
 
 /// Whether `name` may explain the exceptions of a rule. For a learned outcome, it must be allowed as evidence.
@@ -85,16 +85,11 @@ pub(super) fn gather(
     // An elicited feature needs this many answers to be evidence. It was asked about only where a rule erred, so its
     // first few values are a biased sample.
     const ENOUGH_ANSWERS: usize = 20;
-    let examples = &evidence.labels;
-    evidence.features.retain(|feature| {
-        let is_answered = |object: Value| {
-            let absence = Fact::absence(feature.name, object);
-            feature.values.contains_key(&object)
-                || scenario.layers().any(|layer| !knowledge.database.origins(layer, &absence).is_empty())
-        };
-        knowledge.teachings.feature(feature.name).is_none()
-            || examples.iter().filter(|&&(object, _)| is_answered(object)).count()
-                >= ENOUGH_ANSWERS.min(examples.len().div_ceil(2))
+    let enough = ENOUGH_ANSWERS.min(evidence.labels.len().div_ceil(2));
+    evidence.features.retain_mut(|feature| {
+        feature.is_elicited = knowledge.teachings.feature(feature.name).is_some();
+        let absences = knowledge.database.stated(scenario, Predicate::ABSENT, &[Some(feature.name), None]);
+        !feature.is_elicited || feature.values.len() + absences.len() >= enough
     });
     let scope = knowledge.ontology().most_specific(shared.keys().copied());
     let in_scope =

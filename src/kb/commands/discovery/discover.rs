@@ -10,7 +10,7 @@ use super::preferences::weigh_preferences;
 use crate::kb::results::{CandidateRow, ContrastRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
-use crate::learn::{self, Candidate, RuleImpact, exceptions};
+use crate::learn::{self, Candidate, RuleImpact, Slips, exceptions};
 use crate::model::{CandidateKind, Field, Kind, Message, Predicate, Result, Rule, Value, error, message};
 use crate::syntax::{Discovery, Ordering};
 
@@ -21,7 +21,7 @@ const SHOWN: usize = 10;
 pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response, Vec<Candidate>)> {
     let rules = rules_named(snapshot, &discovery.rules)?;
     let mut candidates = learn::discover(snapshot.reasoner(), &rules, discovery.hint.as_deref().unwrap_or_default())?;
-    let found = candidates.len();
+    let (found, slips) = (candidates.len(), learn::slips(snapshot.knowledge(), &rules, &candidates));
     let weighed = filter_and_order(snapshot, &mut candidates, discovery)?;
     let plan = learn::smallest_cover(&candidates);
     let top = discovery.top.unwrap_or(SHOWN);
@@ -48,7 +48,10 @@ pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response,
             with: candidate.partner,
         }
     });
-    let mut response = Response::of(Output::Candidates(rows.collect()));
+    let mut response =
+        Response::of(Output::Candidates(rows.collect())).noting(slips.map(|Slips { rules, decisions, objects }| {
+            message!(suspect_slips, count = objects.len(), rules, decisions, objects = Field::first(10, objects))
+        }));
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
         let doubts = learn::suspicions(snapshot.reasoner(), rule)?;
         response.notes.extend(doubts.iter().take(3).map(|doubt| describe_suspicion(rule.name, doubt)));

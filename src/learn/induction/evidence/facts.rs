@@ -30,6 +30,8 @@ pub struct Feature {
     pub values: Links,
     /// The subjects whose value is missing, as opposed to absent.
     pub missing: FxHashSet<Value>,
+    /// Whether the expert added it with `adopt`.
+    pub is_elicited: bool,
 }
 
 pub type Links = FxHashMap<Value, SmallVec<[Value; 2]>>;
@@ -53,7 +55,7 @@ impl Concept {
 
 impl Feature {
     pub fn new(name: Value, pairs: impl IntoIterator<Item = (Value, Value)>) -> Feature {
-        Feature { name, values: links(pairs), missing: FxHashSet::default() }
+        Feature { name, values: links(pairs), missing: FxHashSet::default(), is_elicited: false }
     }
 
     pub fn of(&self, subject: Value) -> &[Value] {

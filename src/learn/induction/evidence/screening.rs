@@ -18,6 +18,10 @@ pub enum Flaw {
 
 /// Why the feature must be left out, if it must. `objects` is everything that has a concept or a feature.
 pub fn of_feature(feature: &Feature, evidence: &Evidence, objects: &FxHashSet<Value>) -> Option<Flaw> {
+    // It was asked about for past decisions, so it is no sign of a leak that only those have it.
+    if feature.is_elicited {
+        return None;
+    }
     let is_filled = |object| !feature.of(object).is_empty();
     let undecided = evidence.undecided.len();
     let filled = evidence.undecided.iter().filter(|&&object| is_filled(object)).count();
