@@ -53,6 +53,7 @@ p('OECS Coalition', "chat"@fr, "1946"^^ex:year, _:b1, 2024-03-01, -0.25, <urn:a>
 teach test(a) => done(a) question "Is {a}?" because p(a, 3), 3 < 4 keeping a tagged t. explain test(a) => done(a).
 solve first test(?w) where p(?w). accept 2. reject test(a) => done(a) because not p(a).
 discover top 3 for R1, R2 kind values, known about a hint "size" by questions. dismiss 1 for R1. candidate 1.
+dismissals. forget dismissal 1.
 adopt 3 for R1 with f(a, b), no f(c) under g. forget R1. forget 2. forget "a.kb". rename a to b. join names.
 rules. clauses p. concepts. features. tasks. scenarios. files. opinions. cases stale for R1. exceptions. audit f.
 objects in person like "an". facts ann. tables. reasons 1. bounds R1.
