@@ -22,7 +22,8 @@ pub use discovery::{
     adopt, discover, lacking, slips, smallest_cover, suspicions,
 };
 pub use rule_lists::{
-    LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, questions, tallies,
+    LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, past_decisions_waiting, questions,
+    tallies,
 };
 pub use teaching::{
     Example, Explanation, Judged, Taught, accept, add_earlier_rejections, edit_rule, explanations, forget_rule,

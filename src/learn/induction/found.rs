@@ -51,8 +51,8 @@ pub enum Cap {
     Rules(usize),
 }
 
-/// There must be at least one label. The result depends on the evidence alone, not on its order.
-pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
+/// Learns one list from the evidence as it is, blanks included.
+pub(super) fn search(evidence: &Evidence, budget: &Budget) -> Result<Found> {
     let problem = Problem::new(evidence, &evidence.undecided, 0..=MOST_UNDECIDED, validation::folds, budget)?;
     let folds = (0..problem.folds.len()).into_par_iter().with_max_len(1).map(|nth| Fold::new(&problem, nth));
     let folds: Vec<Fold> = folds.collect::<Result<_>>()?;

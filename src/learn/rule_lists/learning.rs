@@ -119,7 +119,9 @@ pub fn learn_outcome(
     for (decision, &(object, label)) in decisions.iter().zip(&labels) {
         let is_learned = |name| draft.knowledge().teachings.rule(name).is_some_and(|rule| !rule.is_edited());
         match decision.row {
-            Some((_, RowSource::Listed(name))) if is_learned(name) => trials.add_learned(held_out.get(&object), label),
+            Some((_, RowSource::Listed(name))) if is_learned(name) && decision.value.is_some() => {
+                trials.add_learned(held_out.get(&object), label)
+            }
             _ => trials.add_fixed(decision.value == Some(label)),
         }
         let overruling = decision

@@ -24,4 +24,4 @@ pub use filing::file_cases;
 pub use gathering::may_read;
 pub use labels::{Tally, tallies};
 pub use learning::{LearnOptions, Learned, learn_outcome};
-pub use questions::{Question, Topic, questions};
+pub use questions::{Question, Topic, past_decisions_waiting, questions};

@@ -23,6 +23,29 @@ pub enum Topic {
     Missing(Need),
 }
 
+/// The past decisions that the learned rules cannot repeat without a feature that the expert adopted. Each has only such
+/// values as its `needs`: they teach the rules, though the outcome is known.
+pub fn past_decisions_waiting(
+    reasoner: &Reasoner,
+    scenario: Scenario,
+    feature: Value,
+    concept: Value,
+) -> Result<Vec<Decision>> {
+    let teachings = &reasoner.knowledge.teachings;
+    if teachings.lists(feature).is_empty() {
+        return Ok(Vec::new());
+    }
+    let decided =
+        Vec::from_iter(labels_of(reasoner, scenario, feature, concept)?.into_iter().map(|(object, _)| object));
+    let mut decisions = reasoner.apply_rules(scenario, feature, &decided)?;
+    decisions.retain_mut(|decision| {
+        decision.basis = Basis::Stated;
+        decision.needs.retain(|need| teachings.feature(need.feature).is_some());
+        !decision.needs.is_empty()
+    });
+    Ok(decisions)
+}
+
 /// Up to `most` questions, alternating between labels and missing values, as neither can stand in for the other.
 pub fn questions(
     reasoner: &Reasoner,

@@ -8,8 +8,9 @@ use super::decide::undecided_objects;
 use crate::kb::results::{Output, QuestionRow, Response, Worksheet};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::usage::check_outcome;
-use crate::learn::{Topic, questions};
+use crate::learn::{Topic, past_decisions_waiting, questions};
 use crate::model::{Confidence, Predicate, Result, Value, message};
+use crate::reduce::Basis;
 
 const USUAL_TOP: usize = 10;
 /// For a feature with more values than this, no choices are offered.
@@ -62,11 +63,17 @@ fn questions_to_ask(snapshot: &Snapshot, outcome: Value, among: Value, top: Opti
     check_outcome(snapshot, outcome)?;
     let (objects, concept) = undecided_objects(snapshot, outcome, among)?;
     let reasoner = snapshot.reasoner();
-    let decisions = reasoner.decide(snapshot.scenario(), outcome, &objects, concept)?;
+    let mut decisions = reasoner.decide(snapshot.scenario(), outcome, &objects, concept)?;
+    if let Some(concept) = concept {
+        decisions.extend(past_decisions_waiting(reasoner, snapshot.scenario(), outcome, concept)?);
+    }
     let questions = questions(reasoner, snapshot.scenario(), outcome, &decisions, top.unwrap_or(USUAL_TOP))?;
     let asked = questions.into_iter().map(|question| {
         let decided = &decisions[question.decision];
         let (object, feature, reason) = match question.topic {
+            Topic::Missing(need) if decided.basis == Basis::Stated => {
+                (need.subject, need.feature, message!(asked_to_learn, object = decided.object))
+            }
             Topic::Missing(need) => (need.subject, need.feature, message!(asked_as_needed, object = decided.object)),
             Topic::Outcome { likely } => {
                 let reason = match (decided.unseen.first(), &likely[..], decided.value) {
