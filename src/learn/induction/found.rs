@@ -7,6 +7,7 @@ use rayon::prelude::{IndexedParallelIterator, IntoParallelIterator, IntoParallel
 
 use super::bins::problem::Problem;
 use super::fold::Fold;
+use super::probes::paths::Graph;
 use super::rivals::search::MOST_RULES;
 use super::teachers::diagnosis::Diagnosis;
 use super::teachers::validation::{self, HeldOutExample};
@@ -14,7 +15,7 @@ use super::{Evidence, Flaw, Probe};
 use crate::model::{Budget, Result, Value};
 
 /// The most undecided objects that are added as unlabelled rows, to show the student what it will have to decide.
-const MOST_UNDECIDED: usize = 1_500;
+pub(super) const MOST_UNDECIDED: usize = 1_500;
 
 /// The list, and how it came about.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,8 +25,28 @@ pub struct Found {
     /// Each example that cross-validation held out, with the value that a list learned without it gave it.
     /// `None` is an unknown decision.
     pub held_out: Vec<(Value, Option<Value>)>,
+    /// If examples wait for the value of an elicited feature: the chance that the list is right once that is known.
+    pub once_known: Option<f32>,
     pub left_out: Vec<(Value, Flaw)>,
     pub caps: BTreeSet<Cap>,
+}
+
+impl Found {
+    pub fn reads(&self, name: Value) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.when).any(|probe| probe.reads(name))
+    }
+
+    /// The value of the first rule that certainly applies.
+    pub fn leaning(&self, graph: &Graph, object: Value) -> Option<Value> {
+        graph.first_rule(self.rules.iter().map(|rule| &rule.when), object).map(|at| self.rules[at].value)
+    }
+
+    /// Whether a missing value hides if an earlier rule gives another value.
+    pub fn is_unknown(&self, graph: &Graph, object: Value) -> bool {
+        let Some(at) = graph.first_rule(self.rules.iter().map(|rule| &rule.when), object) else { return true };
+        let might_apply = |rule: &FoundRule| rule.when.iter().all(|probe| graph.holds(probe, object) != Some(false));
+        self.rules[..at].iter().any(|rule| rule.value != self.rules[at].value && might_apply(rule))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,5 +89,5 @@ pub(super) fn search(evidence: &Evidence, budget: &Budget) -> Result<Found> {
     let mut caps = problem.caps.clone();
     caps.extend(problem.capped.load(Ordering::Relaxed).then_some(Cap::Tests));
     caps.extend((rules.len() > MOST_RULES).then_some(Cap::Rules(MOST_RULES)));
-    Ok(Found { rules, held_out, left_out: problem.left_out.clone(), caps })
+    Ok(Found { rules, held_out, once_known: None, left_out: problem.left_out.clone(), caps })
 }

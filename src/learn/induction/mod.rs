@@ -13,15 +13,15 @@
 //! 5. `teachers` gives each row its probabilities, by the rivals' vote, by trees and by linear models;
 //! 6. `student` fits one list to those probabilities.
 //!
-//! `found` runs them once for each `fold` of the cross-validation. `imputation` repeats that if the expert has given a
-//! feature for only some examples. `asking` uses the teachers to rank labels to ask for.
+//! `found` runs them once for each `fold` of the cross-validation. `elicited` makes use of a feature that the expert has given
+//! for only some examples. `asking` uses the teachers to rank labels to ask for.
 
 mod asking;
 mod bins;
+mod elicited;
 mod evidence;
 mod fold;
 mod found;
-mod imputation;
 mod probes;
 mod rivals;
 mod student;
@@ -30,8 +30,9 @@ mod teachers;
 mod tests;
 
 pub use asking::{Doubt, most_telling};
+pub use elicited::{Questions, concerns, induce, knob, telling_objects};
 pub use evidence::facts::{Concept, Evidence, Feature};
 pub use evidence::probe::{End, Hop, Probe};
 pub use evidence::screening::Flaw;
 pub use found::{Cap, Found, FoundRule};
-pub use imputation::induce;
+pub use probes::paths::Graph;

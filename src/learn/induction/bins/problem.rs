@@ -46,7 +46,7 @@ impl<'a> Problem<'a> {
         evidence: &'a Evidence,
         others: &[Value],
         wanted: RangeInclusive<usize>,
-        folds: fn(&ExampleRows) -> Vec<Bits>,
+        folds: impl FnOnce(&ExampleRows) -> Vec<Bits>,
         budget: &'a Budget,
     ) -> Result<Problem<'a>> {
         let rows = ExampleRows::new(evidence);

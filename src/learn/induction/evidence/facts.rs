@@ -13,6 +13,8 @@ pub struct Evidence {
     pub undecided: Vec<Value>,
     pub concepts: Vec<Concept>,
     pub features: Vec<Feature>,
+    /// The features and concepts that the expert added with `adopt`, sorted.
+    pub elicited: Vec<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,8 +32,6 @@ pub struct Feature {
     pub values: Links,
     /// The subjects whose value is missing, as opposed to absent.
     pub missing: FxHashSet<Value>,
-    /// Whether the expert added it with `adopt`.
-    pub is_elicited: bool,
 }
 
 pub type Links = FxHashMap<Value, SmallVec<[Value; 2]>>;
@@ -45,6 +45,35 @@ impl Evidence {
         objects.retain(|object| !object.is_ordered());
         objects
     }
+
+    /// The evidence without these examples and undecided objects, and without their facts.
+    pub fn without_objects(&self, dropped: &FxHashSet<Value>) -> Evidence {
+        let others = |objects: &FxHashSet<Value>| objects.difference(dropped).copied().collect();
+        let concept = |one: &Concept| Concept { name: one.name, members: others(&one.members), missing: others(&one.missing) };
+        let feature = |one: &Feature| {
+            let values = one.values.iter().filter(|(subject, _)| !dropped.contains(subject));
+            let values = values.map(|(&subject, values)| (subject, values.clone())).collect();
+            Feature { name: one.name, values, missing: others(&one.missing) }
+        };
+        Evidence {
+            labels: self.labels.iter().copied().filter(|(object, _)| !dropped.contains(object)).collect(),
+            undecided: self.undecided.iter().copied().filter(|object| !dropped.contains(object)).collect(),
+            concepts: self.concepts.iter().map(concept).collect(),
+            features: self.features.iter().map(feature).collect(),
+            elicited: self.elicited.clone(),
+        }
+    }
+
+    /// The evidence without these features and concepts.
+    pub fn without(&self, names: &[Value]) -> Evidence {
+        Evidence {
+            labels: self.labels.clone(),
+            undecided: self.undecided.clone(),
+            concepts: self.concepts.iter().filter(|concept| !names.contains(&concept.name)).cloned().collect(),
+            features: self.features.iter().filter(|feature| !names.contains(&feature.name)).cloned().collect(),
+            elicited: self.elicited.clone(),
+        }
+    }
 }
 
 impl Concept {
@@ -55,7 +84,7 @@ impl Concept {
 
 impl Feature {
     pub fn new(name: Value, pairs: impl IntoIterator<Item = (Value, Value)>) -> Feature {
-        Feature { name, values: links(pairs), missing: FxHashSet::default(), is_elicited: false }
+        Feature { name, values: links(pairs), missing: FxHashSet::default() }
     }
 
     pub fn of(&self, subject: Value) -> &[Value] {

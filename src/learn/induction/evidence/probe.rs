@@ -55,6 +55,10 @@ pub enum End {
 }
 
 impl Probe {
+    pub fn reads(&self, name: Value) -> bool {
+        self.path.iter().any(|hop| hop.name() == name) || matches!(self.end, End::Versus(_, other) if other == name)
+    }
+
     /// The probe that holds where this one fails.
     pub fn opposite(&self) -> Probe {
         match self.end {

@@ -19,7 +19,7 @@ pub enum Flaw {
 /// Why the feature must be left out, if it must. `objects` is everything that has a concept or a feature.
 pub fn of_feature(feature: &Feature, evidence: &Evidence, objects: &FxHashSet<Value>) -> Option<Flaw> {
     // It was asked about for past decisions, so it is no sign of a leak that only those have it.
-    if feature.is_elicited {
+    if evidence.elicited.contains(&feature.name) {
         return None;
     }
     let is_filled = |object| !feature.of(object).is_empty();
@@ -42,7 +42,7 @@ pub fn of_concept(concept: &Concept, evidence: &Evidence) -> Option<Flaw> {
     let has = |object| concept.members.contains(&object);
     // A concept that every example is in cannot affect the rules, so it is not reported.
     let varies = !evidence.labels.iter().all(|&(object, _)| has(object));
-    (varies && is_only_for_decided(evidence, has)).then_some(Flaw::GivesAway)
+    (varies && !evidence.elicited.contains(&concept.name) && is_only_for_decided(evidence, has)).then_some(Flaw::GivesAway)
 }
 
 /// Whether `has` holds far less often among the undecided objects than among the examples.

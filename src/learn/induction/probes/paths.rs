@@ -11,7 +11,7 @@ use crate::learn::induction::evidence::cost;
 use crate::learn::induction::evidence::facts::{Links, links};
 use crate::learn::induction::evidence::probe::admits;
 use crate::learn::induction::evidence::rows::{self, Bits, ExampleRows};
-use crate::learn::induction::{Cap, Concept, End, Feature, Hop, Probe};
+use crate::learn::induction::{Cap, Concept, End, Evidence, Feature, Hop, Probe};
 use crate::model::{Budget, Kind, Result, Value};
 
 const MOST_HOPS: usize = 4;
@@ -72,6 +72,10 @@ enum Move<'a> {
 }
 
 impl<'a> Graph<'a> {
+    pub fn of(evidence: &'a Evidence) -> Graph<'a> {
+        Graph::new(&Vec::from_iter(&evidence.concepts), &Vec::from_iter(&evidence.features), evidence.objects())
+    }
+
     pub fn new(concepts: &[&'a Concept], features: &[&'a Feature], objects: FxHashSet<Value>) -> Graph<'a> {
         let (between_objects, plain): (Vec<&Feature>, Vec<&Feature>) =
             features.iter().partition(|feature| feature.pairs().any(|(_, value)| objects.contains(&value)));
@@ -148,16 +152,33 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Whether `probe` holds for `object`, which need not be a row. `None` if that depends on a missing value.
-    pub fn holds(&self, probe: &Probe, object: Value) -> Option<bool> {
-        let (mut ends, mut is_unsure) = (SmallVec::<[Value; 16]>::from_slice(&[object]), false);
-        for &hop in probe.path.iter() {
+    /// The hops that lead from objects to objects.
+    pub fn links(&self) -> Vec<Hop> {
+        let names = || self.moves.iter().filter(|step| matches!(step, Move::Back(..))).map(|step| step.hop().name());
+        names().map(Hop::Forward).chain(names().map(Hop::Back)).collect()
+    }
+
+    /// Where `path` leads from `object`, and whether it met a missing value. `None` if the graph lacks one of its hops.
+    pub fn walk(&self, path: &[Hop], object: Value) -> Option<(SmallVec<[Value; 16]>, bool)> {
+        let (mut ends, mut is_unsure) = (SmallVec::from_slice(&[object]), false);
+        for &hop in path {
             let step = self.moves.iter().find(|step| step.hop() == hop)?;
             is_unsure |= ends.iter().any(|&end| step.is_missing(end));
             ends = ends.iter().flat_map(|end| step.leads_to(end)).copied().collect();
             ends.sort_unstable_by_key(|end| end.bits());
             ends.dedup();
         }
+        Some((ends, is_unsure))
+    }
+
+    /// The position of the first rule whose tests certainly hold for `object`. Each item is one rule's tests.
+    pub fn first_rule<'p>(&self, mut rules: impl Iterator<Item = &'p Vec<Probe>>, object: Value) -> Option<usize> {
+        rules.position(|tests| tests.iter().all(|probe| self.holds(probe, object) == Some(true)))
+    }
+
+    /// Whether `probe` holds for `object`, which need not be a row. `None` if that depends on a missing value.
+    pub fn holds(&self, probe: &Probe, object: Value) -> Option<bool> {
+        let (ends, mut is_unsure) = self.walk(&probe.path, object)?;
         let any_compares = |comparator, other: Value| {
             let is_comparable = |end: &&Value| !other.is_ordered() || end.kind() == other.kind();
             ends.iter().filter(is_comparable).any(|end| admits(comparator, end.cmp(&other)))
