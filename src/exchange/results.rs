@@ -60,7 +60,7 @@ pub fn cell_json(cell: &Cell) -> Json {
         Cell::Bool(truth) => Json::Bool(*truth),
         Cell::Number(number) => number.to_string().parse().map_or(Json::Null, Json::Number),
         Cell::Float(number) => Json::from(*number),
-        Cell::Date(date) => Json::String(date.to_string()),
+        Cell::Date(_) | Cell::Instant(_) => Json::String(cell.to_string()),
         Cell::Text(text) => Json::String(text.clone()),
         Cell::List(items) => items.iter().map(cell_json).collect(),
     }
@@ -127,6 +127,7 @@ fn workbook(table: &Table) -> Result<Vec<u8>> {
 
 fn fill_workbook(table: &Table) -> Result<Vec<u8>, XlsxError> {
     let (bold, day) = (Format::new().set_bold(), Format::new().set_num_format("yyyy-mm-dd"));
+    let moment = Format::new().set_num_format("yyyy-mm-dd hh:mm:ss");
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet();
     for (column, header) in (0..).zip(&table.columns) {
@@ -142,6 +143,15 @@ fn fill_workbook(table: &Table) -> Result<Vec<u8>, XlsxError> {
                 Cell::Date(date) if date.year() >= 1900 => {
                     let date = ExcelDateTime::from_ymd(date.year() as u16, date.month() as u8, date.day() as u8)?;
                     sheet.write_datetime_with_format(row, column, date, &day)?
+                }
+                // A sheet's times have no zone, and are not exact below a second.
+                Cell::Instant(instant)
+                    if instant.offset().is_zero()
+                        && instant.day().year() >= 1900
+                        && instant.clock().subsec_nanosecond() == 0 =>
+                {
+                    let clock = ExcelDateTime::parse_from_str(&instant.clock().to_string())?;
+                    sheet.write_datetime_with_format(row, column, clock, &moment)?
                 }
                 _ => sheet.write_string(row, column, cell.to_string())?,
             };

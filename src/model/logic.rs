@@ -1,5 +1,6 @@
 //! Conditions: the bodies of queries, clauses and rules.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
@@ -160,6 +161,24 @@ pub enum Comparator {
 }
 
 impl Comparator {
+    #[inline]
+    pub fn holds(self, left: Value, right: Value) -> bool {
+        left.compare(right).map_or(self == Comparator::NotEqual, |order| self.admits(order))
+    }
+
+    /// Whether two values in this order pass the comparison.
+    #[inline]
+    pub fn admits(self, order: Ordering) -> bool {
+        match self {
+            Comparator::Equal => order.is_eq(),
+            Comparator::NotEqual => order.is_ne(),
+            Comparator::Less => order.is_lt(),
+            Comparator::AtMost => order.is_le(),
+            Comparator::Greater => order.is_gt(),
+            Comparator::AtLeast => order.is_ge(),
+        }
+    }
+
     pub fn opposite(self) -> Comparator {
         match self {
             Comparator::Equal => Comparator::NotEqual,
@@ -204,6 +223,8 @@ pub enum Function {
     MonthsBetween,
     /// Whole years from the first date to the second: an age.
     YearsBetween,
+    /// Hours, with their fraction, from the first instant to the second. A date is the start of its day in UTC.
+    HoursBetween,
     Concat,
     Length,
     Lower,

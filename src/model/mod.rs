@@ -59,4 +59,4 @@ pub use rule::{
 pub use table::{Cell, Row, Table};
 pub use teachings::Teachings;
 pub use tree::Tree;
-pub use value::{Datum, Kind, Value};
+pub use value::{Datum, Instant, Kind, Value};

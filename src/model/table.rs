@@ -3,6 +3,8 @@
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
+use super::Instant;
+
 /// The rows of a reply. Every row has one cell for each column.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
@@ -25,6 +27,8 @@ pub enum Cell {
     Float(f64),
     /// A day.
     Date(Date),
+    /// A day with a time.
+    Instant(Instant),
     /// A name or text, without quotes; or a task, step or condition as it would be typed.
     Text(String),
     /// Several values.
@@ -113,6 +117,7 @@ impl std::fmt::Display for Cell {
             Cell::Float(number) if *number != 0.0 && number.abs() < 1e-5 => write!(out, "{number:e}"),
             Cell::Float(number) => number.fmt(out),
             Cell::Date(date) => date.fmt(out),
+            Cell::Instant(instant) => instant.fmt(out),
             Cell::Text(text) => text.fmt(out),
             Cell::List(items) => out.write_str(&items.iter().map(Cell::to_string).collect::<Vec<_>>().join(", ")),
         }

@@ -46,6 +46,7 @@ impl<'w> Wording<'w> {
         match value.datum() {
             Datum::Number(number) => Cell::Number(number),
             Datum::Date(date) => Cell::Date(date),
+            Datum::Instant(instant) => Cell::Instant(instant),
             Datum::Unknown => Cell::Null,
             _ => Cell::Text(self.printer().bare(value)),
         }

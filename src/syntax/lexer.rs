@@ -28,6 +28,10 @@ pub(super) enum Tok {
     /// This also matches malformed dates, which would otherwise be read as arithmetic.
     #[regex(r"([0-9]{4}|-00[0-9]{4})-[0-9]{1,2}-[0-9]{1,2}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{4}|[0-9]{4}/[0-9]{2}/[0-9]{2}")]
     Date,
+    #[regex(
+        r"([0-9]{4}|-00[0-9]{4})-[0-9]{2}-[0-9]{2}T[0-9]{1,2}:[0-9:]*[0-9](\.[0-9]+)?(Z|[+-][0-9]{2}:[0-9:]*[0-9])?"
+    )]
+    Instant,
     Iri,
     #[regex(r"@[A-Za-z0-9-]+")]
     Language,

@@ -134,7 +134,7 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, TokenClass)> {
             }
             Tok::Query | Tok::If | Tok::Then => TokenClass::Keyword,
             Tok::Variable | Tok::Wildcard => TokenClass::Variable,
-            Tok::Number | Tok::Date => TokenClass::Number,
+            Tok::Number | Tok::Date | Tok::Instant => TokenClass::Number,
             Tok::Text | Tok::Language => TokenClass::Text,
             Tok::Comment => TokenClass::Comment,
             Tok::Stray | Tok::Unclosed | Tok::NumberedWord => TokenClass::Invalid,

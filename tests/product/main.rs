@@ -9,6 +9,7 @@ mod decisions;
 mod docs;
 mod durability;
 mod history;
+mod instants;
 mod layers;
 mod library;
 mod previews;

@@ -272,7 +272,7 @@ fn result_kinds(function: Function, arguments: &[Kinds]) -> Kinds {
 fn spellings(value: Value) -> impl Iterator<Item = Value> {
     let text = (!matches!(value.datum(), Datum::Tagged(..) | Datum::Typed(..))).then(|| value.to_string());
     text.into_iter().flat_map(|text| {
-        let (number, date) = (text.parse().ok().map(Value::number), text.parse().ok().map(Value::date));
+        let (number, date) = (text.parse().ok().map(Value::number), Value::of_iso(&text));
         [number, date, Some(Value::name(&text)), Some(Value::text(&text))].into_iter().flatten()
     })
 }

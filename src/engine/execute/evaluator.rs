@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::meter::Meter;
 use crate::engine::compile::catalog::Catalog;
+use crate::engine::compile::equal_times::loosen;
 use crate::engine::compile::rule_set::RuleSet;
 use crate::engine::plan::program::Program;
 use crate::engine::rules::mask::{Mask, columns, mask_of};
@@ -170,7 +171,8 @@ impl Evaluator {
             return Ok(question.program.clone());
         }
         self.database().schema().check_known(body)?;
-        let goals = Subgoal::all(body).into_iter().chain(stated.cloned().map(Subgoal::Stated)).collect();
+        let mut goals = Subgoal::all(body).into_iter().chain(stated.cloned().map(Subgoal::Stated)).collect();
+        loosen(&mut goals, given.iter().copied().collect(), self.database());
         let program = self.compile(goals, given.to_vec(), wanted.iter().copied().map(Term::Var).collect(), reading)?;
         let mut questions = self.questions.borrow_mut();
         if questions.len() == MOST_QUESTIONS {

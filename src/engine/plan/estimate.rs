@@ -26,7 +26,8 @@ impl Estimate {
     pub fn compare(self, comparator: Comparator, other: Estimate) -> Option<bool> {
         let same_kind = self.kind.zip(other.kind).map(|(own, other)| own == other);
         let below = |low: Estimate, high: Estimate, or_equal: bool| {
-            low.most.zip(high.least).is_some_and(|(low, high)| low < high || or_equal && low == high)
+            let order = low.most.zip(high.least).map(|(low, high)| low.compare(high).unwrap_or_else(|| low.cmp(&high)));
+            order.is_some_and(|order| order.is_lt() || or_equal && order.is_eq())
         };
         let ordered = |low, high, or_equal: bool| match same_kind {
             Some(false) => Some(false),

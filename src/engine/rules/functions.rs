@@ -8,22 +8,15 @@ use jiff::civil::Date;
 use rust_decimal::prelude::ToPrimitive;
 use rust_decimal::{Decimal, RoundingStrategy};
 
-use crate::model::{Aggregator, Comparator, Datum, Error, Field, Function, Result, Value, error};
+use crate::model::{Aggregator, Comparator, Datum, Error, Field, Function, Instant, Result, Value, error};
 
 /// The most bytes that a function may put into one text.
 const LONGEST_TEXT: usize = 1 << 20;
 
+/// Here `=` is identity, as in a lookup. `compile::equal_times` has rewritten the tests where that is not enough.
 #[inline]
 pub fn compare(left: Value, comparator: Comparator, right: Value) -> bool {
-    let comparable = || left.kind() == right.kind();
-    match comparator {
-        Comparator::Equal => left == right,
-        Comparator::NotEqual => left != right,
-        Comparator::Less => left < right && comparable(),
-        Comparator::AtMost => left <= right && comparable(),
-        Comparator::Greater => left > right && comparable(),
-        Comparator::AtLeast => left >= right && comparable(),
-    }
+    if comparator == Comparator::Equal { left == right } else { comparator.holds(left, right) }
 }
 
 /// The fast path of arithmetic; `None` where it does not apply.
@@ -84,7 +77,11 @@ fn calculate(function: Function, arguments: &[Value]) -> Calculated {
     use Datum::{Date as Day, Number};
     let number = |result: Option<Decimal>| result.map(|result| Some(Value::number(result))).ok_or(OVERFLOW);
     let integer = |result: i64| Ok(Some(Value::integer(result)));
-    let data: smallvec::SmallVec<[Datum; 3]> = arguments.iter().map(|value| value.datum()).collect();
+    let by_day = |value: &Value| match value.datum() {
+        Datum::Instant(instant) => Day(instant.day()),
+        other => other,
+    };
+    let data: smallvec::SmallVec<[Datum; 3]> = arguments.iter().map(by_day).collect();
     match (function, &data[..]) {
         (Function::Add, &[Number(a), Number(b)]) => number(a.checked_add(b)),
         (Function::Subtract, &[Number(a), Number(b)]) => number(a.checked_sub(b)),
@@ -112,6 +109,11 @@ fn calculate(function: Function, arguments: &[Value]) -> Calculated {
         (Function::AddYears, &[Day(date), Number(years)]) => shift(date, years, Span::try_years),
         (Function::MonthsBetween, &[Day(from), Day(to)]) => integer(months_between(from, to)),
         (Function::YearsBetween, &[Day(from), Day(to)]) => integer(months_between(from, to) / 12),
+        (Function::HoursBetween, &[Day(from), Day(to)]) => {
+            let time = |nth: usize, day| arguments[nth].as_instant().unwrap_or(Instant::start_of(day)).since_epoch();
+            let seconds = Decimal::from_i128_with_scale((time(1, to) - time(0, from)).as_nanos(), 9);
+            number(seconds.checked_div(3600.into()))
+        }
         (Function::Year, &[Day(date)]) => integer(date.year().into()),
         (Function::Month, &[Day(date)]) => integer(date.month().into()),
         (Function::Day, &[Day(date)]) => integer(date.day().into()),

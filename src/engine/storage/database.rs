@@ -116,6 +116,12 @@ impl Database {
         layers.map(|stored| stored.kinds(position)).fold(Kinds::NONE, Kinds::union)
     }
 
+    /// Whether a stated fact, in any scenario, may have an instant at this position.
+    pub(in crate::engine) fn states_instants(&self, predicate: Predicate, position: usize) -> bool {
+        let layers = self.schema().layers.iter().filter_map(|&layer| self.stored(layer, predicate));
+        layers.flat_map(|stored| &stored.segments).any(|segment| segment.has_instants(position))
+    }
+
     /// What is known of a feature's values. A column with no declared kind has the kind of its stated values, if
     /// they all have one.
     pub fn feature_schema(&self, feature: Value) -> FeatureSchema {

@@ -31,6 +31,8 @@ pub struct Segment {
     sources: Arc<[Source]>,
     /// The kinds in each column, dead rows included.
     kinds: Arc<[OnceLock<Kinds>]>,
+    /// Whether each column has an instant, dead rows included.
+    timed: Arc<[OnceLock<bool>]>,
     /// Marks the retracted rows. Empty until the first is retracted.
     dead: Arc<FixedBitSet>,
     pub live: usize,
@@ -121,6 +123,7 @@ impl Segment {
             origins: Arc::new(origins),
             sources: sources.into(),
             kinds: (0..width).map(|_| OnceLock::new()).collect(),
+            timed: (0..width).map(|_| OnceLock::new()).collect(),
             dead: Arc::default(),
         }
     }
@@ -135,6 +138,10 @@ impl Segment {
             None if self.has_dead_rows() => self.rows().map(|(row, _)| row[column].kind()).collect(),
             _ => all,
         }
+    }
+
+    pub fn has_instants(&self, column: usize) -> bool {
+        *self.timed[column].get_or_init(|| self.table.rows.iter().any(|row| row[column].as_instant().is_some()))
     }
 
     fn row(&self, row: usize) -> (&[Value], Origin) {

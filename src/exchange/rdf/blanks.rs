@@ -75,6 +75,11 @@ fn hex(bytes: &[u8]) -> String {
 fn nodes_of(triples: &[Triple]) -> (FxHashMap<Value, usize>, Vec<ClusterNode>) {
     let (mut numbers, mut nodes) = (FxHashMap::default(), Vec::<ClusterNode>::new());
     for &Triple { subject, property, object, spelling, .. } in triples {
+        // Stores have labels that were computed from an instant's day and spelling, and those must not change.
+        let (object, spelling) = match object.as_instant() {
+            Some(instant) => (Value::date(instant.day()), spelling.or_else(|| terms::spelled(object))),
+            None => (object, spelling),
+        };
         let [from, to] = [subject, object].map(|value| {
             let next = numbers.len();
             terms::is_blank(value).then(|| *numbers.entry(value).or_insert(next))

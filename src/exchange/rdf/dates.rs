@@ -1,8 +1,8 @@
-//! `xsd:date` and `xsd:dateTime` as dates: the day as it is written, in whatever time zone.
+//! `xsd:date` as a date, whatever its time zone, and `xsd:dateTime` as an instant.
 
 use std::collections::BTreeSet;
 
-use jiff::civil::{Date, Time};
+use jiff::civil::Date;
 
 use super::Triple;
 use super::terms::RdfVocabulary::Xsd;
@@ -11,20 +11,19 @@ use crate::model::{Datum, Field, Kind, Message, Value, message};
 const DATATYPES: [&str; 3] = ["date", "dateTime", "dateTimeStamp"];
 
 /// Parses a date or time. `datatype` is a local name in the XML Schema namespace.
-pub fn read(text: &str, datatype: &str) -> Option<(Date, Time)> {
-    let text = without_zone(text);
-    let (day, time) = match datatype {
-        "date" => (text, "00:00:00"),
-        _ if DATATYPES.contains(&datatype) => text.split_once('T')?,
-        _ => return None,
-    };
-    let day: Date = day.parse().ok().filter(|_| day.len() == "2024-03-01".len())?;
-    // `24:00:00` is midnight of the next day.
-    if time.strip_prefix("24:").is_some_and(|rest| rest.chars().all(|c| matches!(c, '0' | ':' | '.'))) {
-        return Some((day.tomorrow().ok()?, Time::midnight()));
+pub fn read(text: &str, datatype: &str) -> Option<Value> {
+    let (clock, zone) = text.split_at(without_zone(text).len());
+    let day = |day: &str| day.parse::<Date>().ok().filter(|_| day.len() == "2024-03-01".len());
+    if datatype == "date" {
+        return day(clock).map(Value::date);
     }
-    // Digits finer than a nanosecond are dropped, not refused.
-    Some((day, time.get(.."00:00:00.000000000".len()).unwrap_or(time).parse().ok()?))
+    let (date, time) = clock.split_once('T').filter(|_| DATATYPES.contains(&datatype))?;
+    let (day, time) = match time.strip_prefix("24:") {
+        Some(rest) if rest.chars().all(|c| matches!(c, '0' | ':' | '.')) => (day(date)?.tomorrow().ok()?, "00:00"),
+        // Digits finer than a nanosecond are dropped, not refused.
+        _ => (day(date)?, time.get(.."00:00:00.000000000".len()).unwrap_or(time)),
+    };
+    format!("{day}T{time}{zone}").parse().ok().map(Value::instant)
 }
 
 /// Without a final `Z` or `+02:00`.
@@ -37,21 +36,10 @@ pub fn without_zone(text: &str) -> &str {
     }
 }
 
-/// Whether the literal names an instant, and not a whole day.
-pub fn is_instant(literal: Value) -> bool {
-    parts(literal).is_some_and(|(_, datatype)| datatype != "date")
-}
-
-/// Notes for the user about times of day, which rules ignore, and about dates that stay text.
-pub fn notes(triples: &[Triple]) -> Vec<Message> {
-    let has_time = |triple: &&Triple| {
-        let instant = triple.spelling.and_then(parts).and_then(|(text, datatype)| read(text, datatype));
-        instant.is_some_and(|(_, time)| time != Time::midnight())
-    };
+/// A note for the user about dates that stay text.
+pub fn notes(triples: &[Triple]) -> Option<Message> {
     let is_unread = |triple: &&Triple| triple.object.kind() == Kind::Text && parts(triple.object).is_some();
-    let timed = described(triples.iter().filter(has_time)).map(|which| message!(rdf_time_ignored, values = which));
-    let unread = described(triples.iter().filter(is_unread)).map(|which| message!(rdf_date_unread, values = which));
-    timed.into_iter().chain(unread).collect()
+    described(triples.iter().filter(is_unread)).map(|which| message!(rdf_date_unread, values = which))
 }
 
 /// Such as `2 values of born, such as "2007-05-02T10:00:00Z"`.

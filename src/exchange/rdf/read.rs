@@ -8,8 +8,7 @@ use super::terms::{self, RdfVocabulary};
 use super::{RdfFormat, Triple, blanks, dates, owl, parse};
 use crate::exchange::import::{ImportJob, Imported};
 use crate::model::{
-    Cell, Datum, Declaration, Fact, FactBatch, ImportOptions, MAX_ARITY, Predicate, Result, Table, Value, error,
-    message,
+    Cell, Declaration, Fact, FactBatch, ImportOptions, MAX_ARITY, Predicate, Result, Table, Value, error, message,
 };
 
 pub fn read(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<Imported> {
@@ -88,11 +87,9 @@ fn add_triples(triples: &[Triple], facts: &mut Facts) {
             continue;
         }
         if let Some(stated) = spelled.get_mut(&key(triple)) {
-            let plain =
-                || terms::literal_of(object).map(|it| Value::new(Datum::Typed(it.value(), it.datatype().as_str())));
             facts.add(
                 Predicate::SPELLING.name,
-                &[subject, property, object, spelling.or_else(plain).unwrap_or(object)],
+                &[subject, property, object, spelling.or_else(|| terms::spelled(object)).unwrap_or(object)],
                 line,
             );
             if std::mem::replace(stated, true) {

@@ -104,7 +104,7 @@ pub fn value_of_literal(literal: LiteralRef<'_>) -> (Value, Option<Value>) {
         Some("gYear") => dates::without_zone(text).parse().ok().map(Value::integer),
         Some("boolean") if matches!(text, "true" | "1") => Some(Value::name("true")),
         Some("boolean") if matches!(text, "false" | "0") => Some(Value::name("false")),
-        Some(other) => dates::read(text, other).map(|(day, _)| Value::date(day)),
+        Some(other) => dates::read(text, other),
         None => None,
     };
     let as_written = || Value::new(Datum::Typed(text, datatype));
@@ -120,17 +120,24 @@ pub fn value_of_typed(text: &str, datatype: &str) -> Value {
     value_of_literal(LiteralRef::new_typed_literal(text, oxrdf::NamedNodeRef::new_unchecked(datatype))).0
 }
 
+/// The literal that a number, date or instant is exported as.
+pub fn spelled(value: Value) -> Option<Value> {
+    literal_of(value).map(|literal| Value::new(Datum::Typed(literal.value(), literal.datatype().as_str())))
+}
+
 /// `None` for a resource.
 pub fn literal_of(value: Value) -> Option<Literal> {
     use oxrdf::vocab::xsd;
+    // ISO 8601 gives a year before 0 six digits, and XML Schema four.
+    let with_short_year = || {
+        let text = value.to_string();
+        text.strip_prefix("-00").map_or_else(|| text.clone(), |rest| format!("-{rest}"))
+    };
     Some(match value.datum() {
         Datum::Number(number) if number.is_integer() => Literal::new_typed_literal(number.to_string(), xsd::INTEGER),
         Datum::Number(number) => Literal::new_typed_literal(number.to_string(), xsd::DECIMAL),
-        Datum::Date(date) => {
-            let sign = if date.year() < 0 { "-" } else { "" };
-            let text = format!("{sign}{:04}-{:02}-{:02}", date.year().abs(), date.month(), date.day());
-            Literal::new_typed_literal(text, xsd::DATE)
-        }
+        Datum::Date(_) => Literal::new_typed_literal(with_short_year(), xsd::DATE),
+        Datum::Instant(_) => Literal::new_typed_literal(with_short_year(), xsd::DATE_TIME),
         Datum::Text(text) => Literal::new_simple_literal(text),
         Datum::Tagged(text, language) => Literal::new_language_tagged_literal_unchecked(text, language),
         Datum::Typed(text, datatype) => Literal::new_typed_literal(text, oxrdf::NamedNode::new_unchecked(datatype)),

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use crate::model::{Field, Kind, Result, Value, error};
+use crate::model::{Field, Instant, Kind, Result, Value, error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -113,6 +113,33 @@ impl Dialect {
             (_, Dialect::Postgres) => format!("{text} COLLATE \"C\""),
             _ => text,
         }
+    }
+
+    /// The day of a column of instants, as it is written.
+    pub(super) fn day_of(self, column: &str) -> String {
+        self.cell(&format!("SUBSTR({}, 1, 10)", self.cell(column, Kind::Text)), Kind::Date)
+    }
+
+    /// A constant, to compare with [`Dialect::time_of`].
+    pub(super) fn time(self, instant: Instant) -> String {
+        self.pick(
+            format!("JULIANDAY('{instant}')"),
+            format!("EXTRACT(EPOCH FROM TIMESTAMPTZ '{instant}')"),
+            format!("UNIX_MICROS(TIMESTAMP '{instant}')"),
+        )
+    }
+
+    /// A number that grows with the instant in `text`; NULL for a date alone. Without a zone, the time is in UTC.
+    pub(super) fn time_of(self, text: &str) -> String {
+        let has_zone = format!("SUBSTR({text}, 12) {} '[-+Z]'", self.pick("", "~", "RLIKE"));
+        let zoned = format!("{text} || CASE WHEN {has_zone} THEN '' ELSE 'Z' END");
+        let unread = self.failure("'not an instant like 2024-03-01T12:00:00Z: '", text);
+        let time = self.pick(
+            format!("COALESCE(JULIANDAY({text}), {unread})"),
+            format!("EXTRACT(EPOCH FROM CAST({zoned} AS TIMESTAMPTZ))"),
+            format!("UNIX_MICROS(TO_TIMESTAMP({zoned}))"),
+        );
+        format!("CASE WHEN LENGTH({text}) > 10 THEN {time} END")
     }
 
     /// SQL for the text in lower case, without trailing full stops.

@@ -99,6 +99,10 @@ impl Translator<'_> {
             _ if !is_equality && [left, right].into_iter().any(|side| is_rdf(side) || is_iri(side)) => {
                 Err(error!(sql_orders_rdf_term))
             }
+            _ if let (Some(one), Some(other)) = (self.time(left), self.time(right)) => {
+                let days = self.dialect.days_between(&self.plain(right)?, &self.plain(left)?);
+                Ok(SqlCondition::Compare(format!("COALESCE({one} - {other}, {days})"), comparator, "0".into(), needs))
+            }
             (OperandForm::Number(_), _) | (_, OperandForm::Number(_)) => {
                 let (left, right) = self.number(left)?.sides(&self.number(right)?, self.dialect)?;
                 Ok(SqlCondition::Compare(left, comparator, right, needs))
@@ -112,7 +116,16 @@ impl Translator<'_> {
         }
     }
 
-    /// The SQL for any operand other than a calculated number.
+    /// The time of an operand that may be an instant.
+    pub fn time(&self, operand: &SqlOperand) -> Option<String> {
+        match &operand.form {
+            OperandForm::Constant(value) => value.as_instant().map(|instant| self.dialect.time(instant)),
+            OperandForm::Cell(name, ..) => self.table.time(name),
+            _ => None,
+        }
+    }
+
+    /// The SQL for any operand other than a calculated number. Of an instant, it is the day.
     pub fn plain(&self, operand: &SqlOperand) -> Result<String> {
         match &operand.form {
             OperandForm::Constant(value) => self.dialect.constant(*value),

@@ -38,6 +38,8 @@ struct SqlCell {
     sql: String,
     /// The number of decimal places, if the cell is used in arithmetic in a dialect without exact decimals.
     places: Option<u32>,
+    /// In a column of instants, `sql` is the day, and this is the time.
+    time: Option<String>,
 }
 
 impl<'a> SourceTable<'a> {
@@ -108,13 +110,23 @@ impl<'a> SourceTable<'a> {
         let (header, kind) = self.column(predicate).ok_or_else(|| self.lacks(predicate))?;
         self.read.insert(predicate);
         if !self.cells.contains_key(header) {
-            let mut sql = self.dialect.cell(&self.reference(header)?, kind);
+            let (mut sql, mut time) = (self.dialect.cell(&self.reference(header)?, kind), None);
+            if kind == Kind::Date && self.values(predicate).iter().any(|value| value.as_instant().is_some()) {
+                let column = self.reference(header)?;
+                sql = self.dialect.day_of(&column);
+                time = Some(self.dialect.time_of(&self.dialect.cell(&column, Kind::Text)));
+            }
             if kind == Kind::Name && predicate.arity == 2 {
                 sql = self.as_imported(sql, predicate)?;
             }
-            self.cells.insert(header, SqlCell { name: self.unused_name(header), sql, places: None });
+            self.cells.insert(header, SqlCell { name: self.unused_name(header), sql, places: None, time });
         }
         Ok(self.cells[header].name.clone())
+    }
+
+    /// The name of a cell's time, if its column has instants.
+    pub fn time(&self, name: &str) -> Option<String> {
+        self.cells.values().any(|cell| cell.name == name && cell.time.is_some()).then(|| format!("t_{name}"))
     }
 
     /// The cell of a column of numbers, to calculate with.
@@ -153,7 +165,9 @@ impl<'a> SourceTable<'a> {
     pub fn cells(&self) -> Result<Vec<(String, String)>> {
         let key = self.dialect.cell(&self.reference(self.key)?, Kind::Name);
         let object = (self.object(&key, &self.concept.to_string())?, "object".to_owned());
-        Ok([object].into_iter().chain(self.cells.values().map(|cell| (cell.sql.clone(), cell.name.clone()))).collect())
+        let cells = self.cells.values().map(|cell| (cell.sql.clone(), cell.name.clone()));
+        let times = self.cells.values().filter_map(|cell| cell.time.clone().zip(self.time(&cell.name)));
+        Ok([object].into_iter().chain(cells).chain(times).collect())
     }
 
     /// The cells that are used in arithmetic, scaled to integers. The query fails at a cell that does not fit.

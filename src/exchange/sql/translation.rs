@@ -241,6 +241,9 @@ impl Translator<'_> {
             Term::Var(var) if !way.scope.contains_key(&var) => drop(way.scope.insert(var, value)),
             _ => {
                 let known = self.operand(&Expr::Term(term), &way.scope)?;
+                if self.time(&value).or(self.time(&known)).is_some() {
+                    return Err(error!(sql_matches_instant));
+                }
                 way.condition = SqlCondition::all([way.condition, self.compare(&value, Comparator::Equal, &known)?]);
             }
         }

@@ -182,7 +182,11 @@ fn cells_read(object: Value, cases: &[Arc<Case>], job: &Compilation, translator:
         if let Some(value) = stated.filter(|value| value.kind() != kind) {
             return Err(error!(sql_verdict_kind_differs, feature = predicate.name, value, kind));
         }
-        cells.insert(translator.table.cell(predicate)?, stated.map(|value| job.dialect.constant(value)).transpose()?);
+        let cell = translator.table.cell(predicate)?;
+        if let Some(time) = translator.table.time(&cell) {
+            cells.insert(time, stated.and_then(Value::as_instant).map(|instant| job.dialect.time(instant)));
+        }
+        cells.insert(cell, stated.map(|value| job.dialect.constant(value)).transpose()?);
     }
     Ok(cells)
 }

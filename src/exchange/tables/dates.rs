@@ -1,7 +1,9 @@
-//! Dates as people write them: `2024-03-01`, `1.3.2024`, `3/1/24`, `1 Mar 2024`, `March 1st, 2024`.
+//! Dates as people write them: `2024-03-01`, `1.3.2024`, `3/1/24`, `1 Mar 2024`, `March 1st, 2024`; perhaps with a
+//! time, such as `9:30 pm` or `21:30:00+01:00`.
 
 use jiff::ToSpan;
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
+use jiff::tz::Offset;
 
 use crate::model::DateOrder;
 
@@ -23,6 +25,22 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 
+/// The zones whose short names leave little doubt, with their hours east of UTC.
+const ZONES: [(&str, i32); 12] = [
+    ("", 0),
+    ("z", 0),
+    ("est", -5),
+    ("edt", -4),
+    ("cst", -6),
+    ("cdt", -5),
+    ("mst", -7),
+    ("mdt", -6),
+    ("pst", -8),
+    ("pdt", -7),
+    ("cet", 1),
+    ("cest", 2),
+];
+
 /// Text in the shape of a date. It may still name no day, like `2024-02-30`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DateSpelling {
@@ -31,8 +49,10 @@ pub struct DateSpelling {
     /// Whether it is written with dots, like `1.3.2024`, which implies that the day comes first.
     pub is_dotted: bool,
     pub has_short_year: bool,
-    /// It has a time of day other than midnight.
+    /// Whether it has a time of day other than midnight.
     pub has_time: bool,
+    /// Its time of day and zone, if it has them in a form that is understood.
+    pub time: Option<(Time, Offset)>,
 }
 
 impl DateSpelling {
@@ -62,7 +82,9 @@ pub fn read(text: &str) -> Option<DateSpelling> {
     if !(6..=48).contains(&text.len()) || text.bytes().filter(u8::is_ascii_digit).count() < 3 {
         return None;
     }
-    let (text, has_time) = without_time(text)?;
+    let (text, clock) = split_at_time(text)?;
+    let time = clock.and_then(time);
+    let has_time = clock.is_some() && time.is_none_or(|(time, _)| time != Time::midnight());
     let mut parts = text.split(['-', '/', '.', ' ', ',', '年', '月', '日']).filter(|part| !part.is_empty());
     let (first, second, third, None) = (parts.next()?, parts.next()?, parts.next()?, parts.next()) else { return None };
     let spelling = |year: &str, day_first: (i8, i8), month_first: (i8, i8)| {
@@ -77,7 +99,7 @@ pub fn read(text: &str) -> Option<DateSpelling> {
         };
         let date = |(month, day)| Date::new(century + number, month, day).ok();
         let (day_first, month_first) = (date(day_first), date(month_first));
-        Some(DateSpelling { day_first, month_first, is_dotted: text.contains('.'), has_short_year, has_time })
+        Some(DateSpelling { day_first, month_first, is_dotted: text.contains('.'), has_short_year, has_time, time })
     };
     let fixed = |year: &str, month: i8, day: &str| {
         let day = ["st", "nd", "rd", "th"].iter().find_map(|suffix| day.strip_suffix(suffix)).unwrap_or(day);
@@ -111,15 +133,31 @@ pub fn of_digits(text: &str) -> Option<Date> {
     }
 }
 
-/// The text before a time of day, and whether that is other than midnight.
-fn without_time(text: &str) -> Option<(&str, bool)> {
-    let Some(colon) = text.find(':') else { return Some((text, false)) };
+/// The date, and its time of day if it has one.
+fn split_at_time(text: &str) -> Option<(&str, Option<&str>)> {
+    let Some(colon) = text.find(':') else { return Some((text, None)) };
     let hour = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len();
-    let date = text[..hour].strip_suffix([' ', 'T'])?.trim_end_matches([' ', ',']);
-    let clock = text[hour..].split(|c: char| !c.is_ascii_digit() && c != ':' && c != '.').next()?;
-    let clock =
-        if text.to_ascii_lowercase().ends_with("am") { clock.strip_prefix("12").unwrap_or(clock) } else { clock };
-    Some((date, clock.contains(|c: char| matches!(c, '1'..='9'))))
+    Some((text[..hour].strip_suffix([' ', 'T'])?.trim_end_matches([' ', ',']), Some(&text[hour..])))
+}
+
+fn time(text: &str) -> Option<(Time, Offset)> {
+    let (clock, rest) = text.split_at(text.find(|c| !matches!(c, '0'..='9' | ':' | '.')).unwrap_or(text.len()));
+    let (hour, minutes) = clock.split_once(':')?;
+    let rest = rest.to_ascii_lowercase().replace([' ', '.', ':'], "");
+    let (hour, zone) = match (small(hour)?, rest.strip_prefix("am"), rest.strip_prefix("pm")) {
+        (hour, Some(zone), _) => (hour % 12, zone),
+        (hour, _, Some(zone)) => (hour % 12 + 12, zone),
+        (hour, ..) => (hour, &rest[..]),
+    };
+    let zone = zone.trim_start_matches("utc").trim_start_matches("gmt").trim_end_matches("utc");
+    let minutes_east = match zone.strip_prefix(['+', '-']).map(|shift| (digits(shift, 4), shift.len())) {
+        None => ZONES.iter().find(|known| known.0 == zone)?.1 * 60,
+        Some((shift, length)) => {
+            let shift = i32::from(shift?) * if zone.starts_with('-') { -1 } else { 1 };
+            if length <= 2 { shift * 60 } else { shift / 100 * 60 + shift % 100 }
+        }
+    };
+    Some((format!("{hour:02}:{minutes}").parse().ok()?, Offset::from_seconds(minutes_east * 60).ok()?))
 }
 
 fn month(word: &str) -> Option<i8> {

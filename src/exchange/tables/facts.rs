@@ -101,7 +101,11 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Resu
         let single = Declaration::Quality { feature, quality: Quality::Single };
         declarations.extend(feature.local_name().is_none().then_some(single));
         layout.columns.push((column.header.clone(), Predicate::feature(feature), kind));
-        let holds = if let ColumnRole::Link(target) = role { format!("link to {target}") } else { kind.to_string() };
+        let holds = match role {
+            ColumnRole::Link(target) => format!("link to {target}"),
+            _ if kind == Kind::Date && values.iter().any(|value| value.as_instant().is_some()) => "instant".to_owned(),
+            _ => kind.to_string(),
+        };
         describe(Some(feature), &holds, values.first());
     }
     declarations.push(Declaration::Table(Arc::new(layout)));

@@ -67,7 +67,7 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
             }
         } else if let Some(spelling) = dates::read(cell.text) {
             dated += 1;
-            timed |= spelling.has_time;
+            timed |= spelling.has_time && spelling.time.is_none();
         } else if is_marker(cell.text) || UNKNOWNS.iter().any(|word| word.eq_ignore_ascii_case(cell.text)) {
             marked += 1;
         } else {

@@ -5,7 +5,7 @@ use super::body::TableColumn;
 use super::grid::GridCell;
 use super::{dates, kinds, numbers};
 use crate::exchange::import::ImportJob;
-use crate::model::{DateOrder, DecimalMark, Field, Kind, Result, Value, message};
+use crate::model::{DateOrder, DecimalMark, Field, Instant, Kind, Result, Value, message};
 
 const DATE_ORDERS: [&str; 2] = ["dates day_first", "dates month_first"];
 
@@ -66,13 +66,15 @@ pub fn dates(column: &TableColumn, job: &ImportJob) -> Result<Vec<Value>> {
         .options
         .dates
         .or_else(|| kinds::majority(spellings.iter().filter_map(|spelling| (*spelling)?.only_order())));
+    // Many programs write a midnight after every date.
+    let keeps_times = column.role.is_none() && spellings.iter().flatten().any(|spelling| spelling.has_time);
     let (mut values, mut strays) = (Vec::with_capacity(column.cells.len()), Vec::new());
     for (cell, spelling) in column.cells.iter().zip(spellings) {
         let refuse = |message| Err(job.error(cell.row, message));
         let date = match spelling {
             None => dates::of_digits(cell.text).filter(|_| column.role.is_some()),
             Some(spelling) => {
-                if spelling.has_time && column.role.is_none() {
+                if spelling.has_time && spelling.time.is_none() && column.role.is_none() {
                     let (option, option_2) = (column.option("date"), column.option("name"));
                     return refuse(message!(table_date_has_time, cell = column.cite(cell), option, option_2));
                 }
@@ -105,7 +107,10 @@ pub fn dates(column: &TableColumn, job: &ImportJob) -> Result<Vec<Value>> {
             }
         };
         match date {
-            Some(date) => values.push(Value::date(date)),
+            Some(date) => values.push(match spelling.and_then(|spelling| spelling.time).filter(|_| keeps_times) {
+                Some((time, offset)) => Value::instant(Instant::new(date.to_datetime(time), offset)),
+                None => Value::date(date),
+            }),
             None => strays.push(cell),
         }
     }

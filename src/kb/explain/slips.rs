@@ -36,7 +36,7 @@ fn other_literal(snapshot: &Snapshot, atom: &Atom, position: usize, value: Value
     if !was_empty && value.kind() == Kind::Name && names.name_index.has(value, names.ontology) {
         return None;
     }
-    let (number, date) = (text.parse().ok().map(Value::number), text.parse().ok().map(Value::date));
+    let (number, date) = (text.parse().ok().map(Value::number), Value::of_iso(text));
     let is_alike = |other: &Value| match other.datum() {
         Datum::Tagged(its, _) | Datum::Typed(its, _) => its == text,
         Datum::Text(its) => its == text && value.kind() == Kind::Text,

@@ -1,6 +1,6 @@
 //! Any result as columns of fields, from which tables, CSV and JSON follow.
 
-use crate::model::{Cell, Field, Table};
+use crate::model::{Cell, Field, Table, Value};
 
 pub trait Tabular {
     fn columns(&self) -> Vec<Field>;
@@ -76,6 +76,7 @@ fn field_of(cell: &Cell) -> Field {
         Cell::Number(number) => (*number).into(),
         Cell::Float(measure) => Field::Measure(*measure),
         Cell::Date(date) => (*date).into(),
+        Cell::Instant(instant) => Value::instant(*instant).into(),
         Cell::Text(text) => text.into(),
         Cell::List(items) => Field::list(items.iter().map(field_of)),
     }

@@ -175,8 +175,8 @@ pub fn fit_to_feature(view: &TransactionView, feature: Value, value: Value) -> R
     let Some(kind) = view.knowledge().database.feature_schema(feature).kind else { return Ok(value) };
     let fitted = match (value.datum(), kind) {
         _ if kind == value.kind() => Some(value),
-        (Datum::Date(date), Kind::Text) => Some(Value::text(&date.to_string())),
-        (Datum::Date(date), Kind::Name) => Some(Value::name(&date.to_string())),
+        (Datum::Date(_) | Datum::Instant(_), Kind::Text) => Some(Value::text(&value.to_string())),
+        (Datum::Date(_) | Datum::Instant(_), Kind::Name) => Some(Value::name(&value.to_string())),
         (Datum::Name(text), Kind::Text) => Some(Value::text(text)),
         (Datum::Number(number), Kind::Name) => Some(Value::name(&number.to_string())),
         _ => None,

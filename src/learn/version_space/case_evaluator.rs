@@ -7,8 +7,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    Case, Check, Comparator, Condition, ExceptBinding, Need, Objects, Ontology, Predicate, RecordedBinding,
-    RecordedValue, Rule, Test, Value, Verdict,
+    Case, Check, Condition, ExceptBinding, Need, Objects, Ontology, Predicate, RecordedBinding, RecordedValue, Rule,
+    Test, Value, Verdict,
 };
 use crate::reduce::Knowledge;
 
@@ -64,7 +64,7 @@ impl<'a> CaseEvaluator<'a> {
     pub fn fails(&self, test: &Test, objects: &Objects) -> bool {
         objects.get(&test.var).is_some_and(|seen| match &test.check {
             Check::Is(concept) => !self.concepts(seen).contains(concept),
-            Check::Compares(comparator, value) => !compares(seen.value, *comparator, *value),
+            Check::Compares(comparator, value) => !comparator.holds(seen.value, *value),
             Check::OneOf(values) => values.binary_search(&seen.value).is_err(),
         })
     }
@@ -100,17 +100,5 @@ impl<'a> CaseEvaluator<'a> {
             Verdict::Accepted => (!covered).then_some(Sign::Positive),
             Verdict::Rejected => covered.then_some(Sign::Negative),
         }
-    }
-}
-
-fn compares(left: Value, comparator: Comparator, right: Value) -> bool {
-    match comparator {
-        Comparator::Equal => left == right,
-        Comparator::NotEqual => left != right,
-        _ if left.kind() != right.kind() => false,
-        Comparator::Less => left < right,
-        Comparator::AtMost => left <= right,
-        Comparator::Greater => left > right,
-        Comparator::AtLeast => left >= right,
     }
 }

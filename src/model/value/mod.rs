@@ -1,5 +1,6 @@
 //! Values: four-byte handles that are equal exactly when their contents are.
 
+mod instant;
 mod interner;
 
 use std::cmp::Ordering;
@@ -8,7 +9,9 @@ use std::fmt;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-/// A name, IRI, number, date or text.
+pub use self::instant::Instant;
+
+/// A name, IRI, number, date, instant or text.
 ///
 /// It is a four-byte handle, and cheap to copy. Names and texts are interned: each is kept once, until the process ends.
 // `Ord` follows the contents. `Hash` follows the handle, which differs between runs, so nothing
@@ -16,13 +19,15 @@ use rust_decimal::Decimal;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(u32);
 
-/// What a [`Value`] holds. Values of different kinds sort in this order.
+/// What a [`Value`] holds. Values of different kinds sort in this order, but dates and instants sort together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Datum<'a> {
     /// An exact number.
     Number(Decimal),
     /// A day.
     Date(Date),
+    /// A day with a time.
+    Instant(Instant),
     /// The name of an object or a category, such as `ann` or `granted`.
     Name(&'a str),
     /// An RDF name, in full.
@@ -46,7 +51,7 @@ pub enum Kind {
     Name,
     /// An exact number.
     Number,
-    /// A day.
+    /// A day, or an instant.
     Date,
     /// Free text.
     Text,
@@ -113,6 +118,16 @@ impl Value {
         Value(DATE | (packed + (DATE / 2) as i32) as u32)
     }
 
+    /// A day with a time.
+    pub fn instant(instant: Instant) -> Value {
+        Value::new(Datum::Instant(instant))
+    }
+
+    /// The date or instant that ISO 8601 writes so.
+    pub(crate) fn of_iso(text: &str) -> Option<Value> {
+        text.parse().map(Value::instant).or_else(|_| text.parse().map(Value::date)).ok()
+    }
+
     /// The bits below `tag` hold `number`, shifted so that handles with one tag sort by value.
     #[inline]
     fn inline(tag: u32, number: i128) -> Option<Value> {
@@ -145,7 +160,7 @@ impl Value {
             DATE.. => Kind::Date,
             id => match interner::resolve(id) {
                 Datum::Number(_) => Kind::Number,
-                Datum::Date(_) => Kind::Date,
+                Datum::Date(_) | Datum::Instant(_) => Kind::Date,
                 Datum::Text(_) | Datum::Tagged(..) | Datum::Typed(..) => Kind::Text,
                 Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_) | Datum::Unknown => Kind::Name,
             },
@@ -171,12 +186,41 @@ impl Value {
         }
     }
 
-    /// The day, if it is one.
+    /// The day, if it is a date or an instant.
     pub fn as_date(self) -> Option<Date> {
         match self.datum() {
             Datum::Date(date) => Some(date),
+            Datum::Instant(instant) => Some(instant.day()),
             _ => None,
         }
+    }
+
+    /// The instant, if it is one.
+    pub fn as_instant(self) -> Option<Instant> {
+        match self.datum() {
+            Datum::Instant(instant) => Some(instant),
+            _ => None,
+        }
+    }
+
+    /// The order that conditions test; `None` for values of different kinds. Beside a date, an instant is its day.
+    #[inline]
+    pub(crate) fn compare(self, other: Value) -> Option<Ordering> {
+        if self.shares_tag(other) || self == other {
+            return Some(self.0.cmp(&other.0));
+        }
+        match (self.datum(), other.datum()) {
+            (Datum::Instant(own), Datum::Instant(other)) => Some(own.since_epoch().cmp(&other.since_epoch())),
+            (Datum::Instant(own), Datum::Date(other)) => Some(own.day().cmp(&other)),
+            (Datum::Date(own), Datum::Instant(other)) => Some(own.cmp(&other.day())),
+            (own, theirs) => (self.kind() == other.kind()).then(|| own.cmp(&theirs)),
+        }
+    }
+
+    /// Whether both are stored in their handles in the same way, so that the handles sort as the values do.
+    #[inline]
+    fn shares_tag(self, other: Value) -> bool {
+        self.0 >= DATE && self.0.leading_zeros() == other.0.leading_zeros()
     }
 
     /// The characters of a name, IRI, blank node or text.
@@ -188,7 +232,7 @@ impl Value {
             | Datum::Text(text)
             | Datum::Tagged(text, _)
             | Datum::Typed(text, _) => Some(text),
-            Datum::Number(_) | Datum::Date(_) | Datum::Unknown => None,
+            Datum::Number(_) | Datum::Date(_) | Datum::Instant(_) | Datum::Unknown => None,
         }
     }
 
@@ -250,6 +294,7 @@ impl<'a> Datum<'a> {
         match self {
             Datum::Number(number) => Datum::Number(number),
             Datum::Date(date) => Datum::Date(date),
+            Datum::Instant(instant) => Datum::Instant(instant),
             Datum::Name(text) => Datum::Name(map(text)),
             Datum::Iri(text) => Datum::Iri(map(text)),
             Datum::Blank(text) => Datum::Blank(map(text)),
@@ -264,8 +309,14 @@ impl<'a> Datum<'a> {
 impl Ord for Value {
     #[inline]
     fn cmp(&self, other: &Value) -> Ordering {
-        let same_tag = self.0 >= DATE && self.0.leading_zeros() == other.0.leading_zeros();
-        if same_tag || self == other { self.0.cmp(&other.0) } else { self.datum().cmp(&other.datum()) }
+        if self.shares_tag(*other) || self == other {
+            return self.0.cmp(&other.0);
+        }
+        match (self.datum(), other.datum()) {
+            (Datum::Date(day), Datum::Instant(instant)) => Instant::start_of(day).cmp(&instant).then(Ordering::Less),
+            (Datum::Instant(_), Datum::Date(_)) => other.cmp(self).reverse(),
+            (own, other) => own.cmp(&other),
+        }
     }
 }
 
@@ -281,6 +332,7 @@ impl fmt::Display for Value {
         match self.datum() {
             Datum::Number(number) => number.fmt(out),
             Datum::Date(date) => date.fmt(out),
+            Datum::Instant(instant) => instant.fmt(out),
             Datum::Blank(label) => write!(out, "_:{label}"),
             Datum::Unknown => out.write_str("_"),
             _ => out.write_str(self.local_name().or(self.as_str()).unwrap_or_default()),

@@ -8,7 +8,9 @@ use rust_decimal::Decimal;
 
 use super::{Decision, Form, Plan, given, split_tests};
 use crate::engine::Reading;
-use crate::model::{Change, Comparator, Direction, ErrorKind, FactBatch, Literal, Predicate, Result, Scenario, Value};
+use crate::model::{
+    Change, Comparator, Direction, ErrorKind, FactBatch, Instant, Literal, Predicate, Result, Scenario, Value,
+};
 use crate::reduce::Reasoner;
 
 /// The most candidate changes that are tried, and the most successful ones that are returned.
@@ -165,6 +167,10 @@ fn nearest(comparator: Comparator, limit: Value, present: Value) -> Option<Value
         Comparator::Less => -1,
         Comparator::Greater | Comparator::NotEqual => 1,
     };
+    if let (Some(limit), Some(_)) = (limit.as_instant(), present.as_instant()) {
+        let clock = limit.clock().checked_add(steps.seconds()).ok()?;
+        return Some(Value::instant(Instant::new(clock, limit.offset())));
+    }
     if let Some(date) = limit.as_date() {
         return date.checked_add(steps.days()).ok().map(Value::date);
     }

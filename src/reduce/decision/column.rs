@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::truths::{Truth, given};
 use crate::engine::{Evaluator, Reading};
-use crate::model::{Atom, Binding, Comparator, Expr, Literal, Outcome, Predicate, Result, Term, Value, Var};
+use crate::model::{Atom, Binding, Comparator, Expr, Instant, Literal, Outcome, Predicate, Result, Term, Value, Var};
 
 /// Objects sorted by their value of one feature. Each object is identified by its position in the caller's list.
 pub struct SortedColumn {
@@ -13,7 +13,7 @@ pub struct SortedColumn {
     filled: Vec<u32>,
     /// The index in `filled` at which each distinct value starts, followed by `filled.len()`.
     starts: Vec<usize>,
-    /// Whether the values are all numbers, or all dates.
+    /// Whether the values are all numbers, all dates, or all instants of one zone.
     is_scale: bool,
     missing: Vec<u32>,
     absent: Vec<u32>,
@@ -36,7 +36,8 @@ impl SortedColumn {
         }
         let mut by_value = Vec::from_iter(by_value);
         by_value.sort_unstable_by_key(|&(value, _)| value);
-        let is_scale = by_value.iter().all(|(value, _)| value.is_ordered() && value.kind() == by_value[0].0.kind());
+        let scale = |value: Value| (value.kind(), value.as_instant().map(Instant::offset));
+        let is_scale = by_value.iter().all(|&(value, _)| value.is_ordered() && scale(value) == scale(by_value[0].0));
         let mut column =
             SortedColumn { filled: Vec::new(), starts: vec![0], is_scale, missing: Vec::new(), absent: Vec::new() };
         for (_, objects) in by_value {

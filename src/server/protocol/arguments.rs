@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::Deserialize;
 use serde_json::Value as Json;
 use utoipa::ToSchema;
 
 use crate::kb::CaseInput;
-use crate::model::{Result, error, message};
+use crate::model::{Result, Value, error, message};
 use crate::syntax::{Parameter, Parameters, Phrase};
 
 /// A string is a name, or a date if it is written as one, and a number is a number. Any kind can be spelled out as an object with one
@@ -77,11 +76,9 @@ pub fn parameters(arguments: &BTreeMap<String, Argument>) -> Result<Parameters> 
 fn parameter(json: &Json) -> Result<Parameter> {
     let only_entry = json.as_object().filter(|object| object.len() == 1).and_then(|object| object.iter().next());
     match (json, only_entry.map(|(kind, contents)| (kind.as_str(), contents))) {
-        // This is the form in which results give dates.
-        (Json::String(text), _)
-            if let Some(date) = text.parse::<Date>().ok().filter(|date| date.to_string() == *text) =>
-        {
-            Ok(Parameter::date(date))
+        // This is the form in which results give dates and instants.
+        (Json::String(text), _) if Value::of_iso(text).is_some_and(|time| time.to_string() == *text) => {
+            Ok(Parameter::typed(text))
         }
         (Json::String(name), _) | (_, Some(("name", Json::String(name)))) => Ok(Parameter::name(name)),
         (Json::Number(digits), _) | (_, Some(("number", Json::Number(digits)))) => {
@@ -93,9 +90,9 @@ fn parameter(json: &Json) -> Result<Parameter> {
         (_, Some(("iri", Json::String(iri)))) => Ok(Parameter::iri(iri)),
         (_, Some(("text", Json::String(text)))) => Ok(Parameter::text(text)),
         (_, Some(("typed", Json::String(piece)))) => Ok(Parameter::typed(piece)),
-        (_, Some(("date", Json::String(date)))) => {
-            date.parse().map(Parameter::date).map_err(|_| error!(request_date_invalid))
-        }
+        (_, Some(("date", Json::String(date)))) => Value::of_iso(date)
+            .map(|time| Parameter::typed(time.to_string()))
+            .ok_or_else(|| error!(request_date_invalid)),
         _ => Err(error!(request_value_invalid)),
     }
 }

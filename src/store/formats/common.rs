@@ -43,6 +43,8 @@ wire! {
         Add, Subtract, Multiply, Divide, Negate, Abs, Round, Floor, Ceil, Mod,
         Year, Month, Day, Date, AddMonths, AddYears, MonthsBetween, YearsBetween,
         Concat, Length, Lower, Upper, Substring, Position, Text, Name, Number,
+        // Since format 2.
+        HoursBetween,
     }
 }
 

@@ -21,8 +21,15 @@ type Text = Cow<'static, str>;
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename = "Value")]
 enum Contents {
-    Number { mantissa: i128, scale: u8 },
-    Date { year: i16, month: i8, day: i8 },
+    Number {
+        mantissa: i128,
+        scale: u8,
+    },
+    Date {
+        year: i16,
+        month: i8,
+        day: i8,
+    },
     Name(Text),
     Iri(Text),
     Blank(Text),
@@ -30,6 +37,8 @@ enum Contents {
     Tagged(Text, Text),
     Typed(Text, Text),
     Unknown,
+    /// In ISO 8601, with its zone.
+    Instant(Text),
 }
 
 convert! {
@@ -48,6 +57,7 @@ impl Serialize for Value {
         let contents = match self.datum() {
             Datum::Number(number) => Contents::Number { mantissa: number.mantissa(), scale: number.scale() as u8 },
             Datum::Date(date) => Contents::Date { year: date.year(), month: date.month(), day: date.day() },
+            Datum::Instant(instant) => Contents::Instant(instant.to_string().into()),
             Datum::Name(text) => Contents::Name(text.into()),
             Datum::Iri(text) => Contents::Iri(text.into()),
             Datum::Blank(text) => Contents::Blank(text.into()),
@@ -67,6 +77,7 @@ impl<'de> Deserialize<'de> for Value {
                 Datum::Number(Decimal::try_from_i128_with_scale(mantissa, scale.into()).map_err(D::Error::custom)?)
             }
             &Contents::Date { year, month, day } => Datum::Date(Date::new(year, month, day).map_err(D::Error::custom)?),
+            Contents::Instant(text) => Datum::Instant(text.parse().map_err(D::Error::custom)?),
             Contents::Name(text) => Datum::Name(text),
             Contents::Iri(text) => Datum::Iri(text),
             Contents::Blank(text) => Datum::Blank(text),

@@ -26,6 +26,7 @@ pub(in crate::syntax) const FUNCTIONS: &[(&str, Function, usize, usize)] = &[
     ("add_years", Function::AddYears, 2, 2),
     ("months_between", Function::MonthsBetween, 2, 2),
     ("years_between", Function::YearsBetween, 2, 2),
+    ("hours_between", Function::HoursBetween, 2, 2),
     ("concat", Function::Concat, 2, MAX_OPERANDS),
     ("length", Function::Length, 1, 1),
     ("lower", Function::Lower, 1, 1),

@@ -7,7 +7,8 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use crate::model::{
-    Atom, Datum, Fact, MAX_ARITY, Message, Piece, Predicate, Result, Template, Term, Value, Values, Var, error, message,
+    Atom, Datum, Fact, Instant, MAX_ARITY, Message, Piece, Predicate, Result, Template, Term, Value, Values, Var,
+    error, message,
 };
 use crate::syntax::lexer::{Tok, token_at, tokens};
 use crate::syntax::place::{Anchor, clip};
@@ -29,6 +30,7 @@ impl<'a> TokenReader<'a> {
                 self.number().map(|number| Value::number(-number))
             }
             Tok::Date => self.date().map(Value::date),
+            Tok::Instant => self.instant().map(Value::instant),
             Tok::Text => self.text_value(),
             _ => self.name(Role::Thing, &message!(want_value)),
         }
@@ -266,6 +268,14 @@ impl<'a> TokenReader<'a> {
         let date = written.parse().map_err(|_| self.error(message!(date_invalid, written)))?;
         self.advance();
         Ok(date)
+    }
+
+    fn instant(&mut self) -> Result<Instant> {
+        let written = self.written();
+        let instant =
+            written.parse().map_err(|_| self.error(message!(instant_invalid, written = clip(written, 50))))?;
+        self.advance();
+        Ok(instant)
     }
 
     /// Reads text with placeholders: `{?x}` or `{VALUE}`. A doubled brace is a literal brace.

@@ -23,7 +23,7 @@ impl<'n> Printer<'n> {
 
     pub fn value(&self, value: Value) -> String {
         match value.datum() {
-            Datum::Number(_) | Datum::Date(_) | Datum::Unknown => value.to_string(),
+            Datum::Number(_) | Datum::Date(_) | Datum::Instant(_) | Datum::Unknown => value.to_string(),
             Datum::Name(name) => self.name(name),
             Datum::Iri(iri) => match self.names.abbreviate(value) {
                 Some(Written::Plain(name)) => self.name(name),

@@ -44,6 +44,12 @@ impl StatementGenerator {
         match self.0.u8(..10) {
             0 => Value::integer(self.0.i64(-9..9)),
             1 => Value::number(Decimal::from_i128_with_scale(self.0.i128(-1 << 95..1 << 95), self.0.u32(..29))),
+            2 if self.0.bool() => {
+                let clock =
+                    jiff::civil::date(self.0.i16(-999..=9999), 2, 28).at(self.0.i8(0..24), 5, 0, self.0.i32(0..2));
+                let offset = jiff::tz::Offset::from_seconds(self.0.i32(-2..3) * 1800).unwrap();
+                Value::instant(crate::model::Instant::new(clock, offset))
+            }
             2 => Value::date(jiff::civil::date(self.0.i16(-999..=9999), self.0.i8(1..=12), self.0.i8(1..=28))),
             3 => Value::text(self.string()),
             4 => Value::new(Datum::Tagged(self.string(), "en-GB")),

@@ -7,12 +7,14 @@ use fastrand::Rng;
 use super::warehouse::Warehouse;
 
 /// Each column with its cells, which are few, so that sums and quotients often land on a limit.
-const COLUMNS: [(&str, &str, &[&str]); 9] = [
+const COLUMNS: [(&str, &str, &[&str]); 11] = [
     ("a", "number", &["0.1", "0.2", "0.3", "1", "3", "-2.5", "1000000.1", "2.675", "7"]),
     ("b", "number", &["0.1", "0.2", "0.3", "0", "3", "-3", "1000000", "2"]),
     ("n", "number", &["0", "1", "-1", "12", "13", "365"]),
     ("born", "date", &["2000-02-29", "2006-03-01", "2006-01-31", "2023-12-31", "2024-02-29"]),
     ("seen", "date", &["2024-02-28", "2024-02-29", "2024-03-01", "2006-02-28", "2025-02-28"]),
+    ("sent", "name", &["2024-02-29 09:00:00", "2024-02-29T10:00:00+01:00", "2024-02-29T23:30:00-05:00", "2024-03-01"]),
+    ("due", "name", &["2024-02-29T09:00:00Z", "2024-03-01 01:00:00", "2024-02-28 12:00:00.5"]),
     ("s", "name", &["a", "B", "b", "é", "Zoë", "2", "10", "5more", "😀x"]),
     ("t", "name", &["a", "b", "z", "Zoë", "ｚ", "2"]),
     ("role", "name", &["clerk", "boss", "guest"]),
@@ -35,7 +37,7 @@ fn table(conditions: &[&str], rows_each: usize) -> Warehouse {
     });
     let mut warehouse = Warehouse::new("item", &columns, rows.collect());
     warehouse.import(OPTIONS);
-    warehouse.base.run("learn outcome ignoring probe, a, b, n, born, seen, s, t, firm, clerk, boss, guest.");
+    warehouse.base.run("learn outcome ignoring probe, a, b, n, born, seen, sent, due, s, t, firm, clerk, boss, guest.");
     warehouse
 }
 
@@ -115,6 +117,21 @@ fn dates_follow_the_calendar() {
         "date(year(?seen), 2, 28) = ?seen",
     ];
     agree("dates", "", &conditions);
+}
+
+#[test]
+fn instants_compare_by_their_time_and_with_dates_by_their_day() {
+    let conditions = [
+        "?sent <= 2024-02-29T09:30:00Z",
+        "?sent = 2024-02-29T09:00:00Z",
+        "?sent = 2024-02-29",
+        "?sent > ?due",
+        "?sent != ?due",
+        "?sent = ?seen",
+        "?seen < 2024-02-29T12:00:00Z",
+        "?sent - ?due >= 1",
+    ];
+    agree("instants", "", &conditions);
 }
 
 #[test]

@@ -4,16 +4,14 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use crate::exchange::import::ImportJob;
+use crate::exchange::rdf::Triple;
 use crate::exchange::rdf::terms::RdfVocabulary::{Owl, Rdf, Rdfs, Xsd};
 use crate::exchange::rdf::terms::{self, RdfVocabulary};
-use crate::exchange::rdf::{Triple, dates};
 use crate::model::{Atom, Datum, Result, Term, Value, message};
 
 const MAX_DEPTH: usize = 64;
 /// The most parts that an expression may have, with shared ones counted each time.
 const MAX_SIZE: usize = 100_000;
-/// Why a literal with a time of day is not reasoned with: facts keep only its day, which other instants share.
-const INSTANT: &str = "a time of day";
 
 /// A property, or its inverse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -78,8 +76,7 @@ impl<'a> Classes<'a> {
             if let Some(term) = RdfVocabulary::of(triple.property)
                 .filter(|&term| term != (Rdf, "type") || !super::is_users(triple.object))
             {
-                let instant = triple.spelling.filter(|&literal| dates::is_instant(literal));
-                about.entry((triple.subject, term)).or_default().push(instant.unwrap_or(triple.object));
+                about.entry((triple.subject, term)).or_default().push(triple.object);
             }
         }
         let thing = ClassEntry { class: ClassExpression::Thing, name: Owl.term("Thing"), depth: 0, size: 1 };
@@ -191,9 +188,6 @@ impl<'a> Classes<'a> {
 
     fn construct(&mut self, node: Value, construct: &'static str, object: Value, depth: usize) -> Result<ClassId> {
         let class = match (construct, self.list(object), self.role(object)) {
-            ("oneOf", Some(members), _) if members.iter().copied().any(dates::is_instant) => {
-                ClassExpression::Opaque(node, INSTANT)
-            }
             ("oneOf", Some(members), _) => ClassExpression::OneOf(members),
             ("intersectionOf" | "unionOf" | "disjointUnionOf", Some(members), _) => {
                 let parts: Result<Vec<ClassId>> = members.iter().map(|&member| self.class_at(member, depth)).collect();
@@ -221,11 +215,7 @@ impl<'a> Classes<'a> {
             return Ok(ClassExpression::All(role, self.class_at(filler, depth)?));
         }
         if let Some(value) = self.owl(node, "hasValue") {
-            return Ok(if dates::is_instant(value) {
-                ClassExpression::Opaque(node, INSTANT)
-            } else {
-                ClassExpression::HasValue(role, value)
-            });
+            return Ok(ClassExpression::HasValue(role, value));
         }
         if self.owl(node, "hasSelf").is_some_and(|truth| truth.as_str() == Some("true")) {
             return Ok(ClassExpression::HasSelf(role));

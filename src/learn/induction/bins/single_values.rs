@@ -3,7 +3,6 @@
 use super::column::BLANK;
 use crate::learn::induction::Feature;
 use crate::learn::induction::evidence::cuts::position;
-use crate::learn::induction::evidence::probe::admits;
 use crate::model::{Comparator, Value};
 
 pub struct SingleValues {
@@ -40,9 +39,9 @@ impl SingleValue {
     pub fn versus(self, comparator: Comparator, other: SingleValue) -> u8 {
         match (self, other) {
             (SingleValue::Known(_, Some(left)), SingleValue::Known(_, Some(right))) => {
-                admits(comparator, left.total_cmp(&right)).into()
+                comparator.admits(left.total_cmp(&right)).into()
             }
-            (SingleValue::Known(left, _), SingleValue::Known(right, _)) => admits(comparator, left.cmp(&right)).into(),
+            (SingleValue::Known(left, _), SingleValue::Known(right, _)) => comparator.admits(left.cmp(&right)).into(),
             _ => BLANK,
         }
     }

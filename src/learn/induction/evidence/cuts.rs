@@ -4,14 +4,14 @@ use jiff::civil::Date;
 use rust_decimal::prelude::ToPrimitive;
 use rust_decimal::{Decimal, RoundingStrategy};
 
-use crate::model::{Datum, Value};
+use crate::model::{Datum, Instant, Value};
 
 /// The roundest value from `low` to `high`, and how many digits it takes to say.
 pub fn roundest(low: Value, high: Value) -> (Value, u32) {
     match (low.datum(), high.datum()) {
         (Datum::Number(low), Datum::Number(high)) => roundest_number(low, high),
         (Datum::Date(low), Datum::Date(high)) => roundest_date(low, high),
-        _ => None,
+        _ => roundest_time(low, high),
     }
     .unwrap_or((low, 9))
 }
@@ -30,6 +30,9 @@ pub fn position(value: Value) -> Option<f64> {
     match value.datum() {
         Datum::Number(number) => number.to_f64(),
         Datum::Date(date) => Some(date.duration_since(Date::ZERO).as_hours() as f64 / 24.0),
+        Datum::Instant(instant) => {
+            Some((instant.since_epoch() - Instant::start_of(Date::ZERO).since_epoch()).as_secs_f64() / 86_400.0)
+        }
         _ => None,
     }
 }
@@ -63,4 +66,16 @@ fn roundest_date(low: Date, high: Date) -> Option<(Value, u32)> {
     let start = starts.into_iter().zip([1, 1, 2, 2]).find(|&(start, _)| start > low);
     let (date, digits) = start.unwrap_or((middle, 3));
     Some((Value::date(date), digits))
+}
+
+/// Between instants: the start of a day, if their zones leave no doubt about it, or else a whole hour.
+fn roundest_time(low: Value, high: Value) -> Option<(Value, u32)> {
+    let (first, last) = (low.as_date()?, high.as_date()?);
+    if first < last && [low, high].iter().all(|end| end.as_instant().is_none_or(|it| it.offset().is_zero())) {
+        let (day, digits) = roundest_date(first, last)?;
+        return Some((day.max(Value::date(first.tomorrow().ok()?)), digits));
+    }
+    let (clock, offset) = high.as_instant().map(|high| (high.clock(), high.offset()))?;
+    let hour = Value::instant(Instant::new(clock.date().at(clock.hour(), 0, 0, 0), offset));
+    Some(if hour > low { (hour, 4) } else { (high, 5) })
 }

@@ -1,6 +1,5 @@
 //! The tests that a learned rule is made of.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::model::{Comparator, Value};
@@ -61,17 +60,5 @@ impl Probe {
             End::Versus(comparator, other) => Probe { end: End::Versus(comparator.opposite(), other), ..self.clone() },
             _ => Probe { negated: !self.negated, ..self.clone() },
         }
-    }
-}
-
-/// Whether two values in this order pass the comparison.
-pub fn admits(comparator: Comparator, order: Ordering) -> bool {
-    match comparator {
-        Comparator::Equal => order.is_eq(),
-        Comparator::NotEqual => order.is_ne(),
-        Comparator::Less => order.is_lt(),
-        Comparator::AtMost => order.is_le(),
-        Comparator::Greater => order.is_gt(),
-        Comparator::AtLeast => order.is_ge(),
     }
 }

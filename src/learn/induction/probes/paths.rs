@@ -9,10 +9,9 @@ use smallvec::SmallVec;
 
 use crate::learn::induction::evidence::cost;
 use crate::learn::induction::evidence::facts::{Links, links};
-use crate::learn::induction::evidence::probe::admits;
 use crate::learn::induction::evidence::rows::{self, Bits, ExampleRows};
 use crate::learn::induction::{Cap, Concept, End, Feature, Hop, Probe};
-use crate::model::{Budget, Kind, Result, Value};
+use crate::model::{Budget, Comparator, Kind, Result, Value};
 
 const MOST_HOPS: usize = 4;
 const MOST_PATHS: usize = 2_000;
@@ -158,9 +157,11 @@ impl<'a> Graph<'a> {
             ends.sort_unstable_by_key(|end| end.bits());
             ends.dedup();
         }
-        let any_compares = |comparator, other: Value| {
+        let any_compares = |comparator: Comparator, other: Value| {
             let is_comparable = |end: &&Value| !other.is_ordered() || end.kind() == other.kind();
-            ends.iter().filter(is_comparable).any(|end| admits(comparator, end.cmp(&other)))
+            ends.iter()
+                .filter(is_comparable)
+                .any(|end| comparator.admits(end.compare(other).unwrap_or_else(|| end.cmp(&other))))
         };
         let is_met = match &probe.end {
             End::Anything => !ends.is_empty(),

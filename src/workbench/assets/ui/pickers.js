@@ -141,7 +141,8 @@ async function someValues(feature) {
 
 /** @param {string} entry What a person has typed into a field. */
 function kindSpelled(entry) {
-  return /^-?\d+(\.\d+)?$/.test(entry) ? "number" : /^\d{4}-\d\d-\d\d$/.test(entry) ? "date" : "name";
+  const isDate = /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-][\d:]+)?)?$/.test(entry);
+  return /^-?\d+(\.\d+)?$/.test(entry) ? "number" : isDate ? "date" : "name";
 }
 
 /** @type {(parameter: Value) => string} */
