@@ -24,6 +24,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
+pub use compile::equal_times::with_equal_times;
 pub use compile::kind_check::{ClashPart, KindChecker, KindClash};
 pub use execute::evaluator::Evaluator;
 pub use explain::proof::{Inference, Justification, Premise, Proof, prove};

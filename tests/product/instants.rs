@@ -26,7 +26,8 @@ fn base() -> Base {
 
 #[test]
 fn every_way_of_comparing_agrees() {
-    let signs: [(&str, fn(Ordering) -> bool); 4] =
+    type Test = fn(Ordering) -> bool;
+    let signs: [(&str, Test); 4] =
         [("=", Ordering::is_eq), ("!=", Ordering::is_ne), ("<", Ordering::is_lt), (">=", Ordering::is_ge)];
     for (sign, holds) in signs {
         let mut base = base();

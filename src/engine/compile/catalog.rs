@@ -10,7 +10,6 @@ use crate::engine::plan::derived::DerivedPredicate;
 use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::FlatRule;
-use crate::engine::rules::vars::Vars;
 use crate::engine::storage::database::Database;
 use crate::engine::storage::view::StoredView;
 use crate::model::{Atom, Predicate, Scenario};
@@ -30,7 +29,7 @@ impl Catalog {
 
     pub fn rules(&self, predicate: Predicate, reading: Reading, mask: Mask) -> Vec<FlatRule> {
         let mut rules = self.database.schema().rules(self.database.ontology(), predicate, reading, mask);
-        rules.iter_mut().for_each(|rule| loosen(&mut rule.body, Vars::default(), &self.database));
+        rules.iter_mut().for_each(|rule| loosen(&mut rule.body, &[], &self.database));
         rules
     }
 

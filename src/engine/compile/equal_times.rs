@@ -6,7 +6,7 @@
 use crate::engine::rules::subgoal::Subgoal;
 use crate::engine::rules::vars::Vars;
 use crate::engine::storage::database::Database;
-use crate::model::{Aggregate, Atom, Comparator, Expr, Literal, Predicate, Term};
+use crate::model::{Aggregate, Atom, Comparator, Expr, Literal, Predicate, Term, Var};
 
 /// The variables that have a value, and those of them that may hold an instant.
 #[derive(Clone, Default)]
@@ -16,15 +16,17 @@ struct Known {
 }
 
 /// Rewrites the body of a rule or query, in which the `given` variables have values.
-pub fn loosen(goals: &mut Vec<Subgoal>, given: Vars, database: &Database) {
+pub fn loosen(goals: &mut Vec<Subgoal>, given: &[Var], database: &Database) {
     if !goals.iter().filter_map(Subgoal::literal).any(has_equality) {
         return;
     }
     let written = goals.extract_if(.., |goal| matches!(goal, Subgoal::Literal(_)));
     let body = Vec::from_iter(written.filter_map(|goal| goal.literal().cloned()));
-    goals.extend(
-        loosened(&body, &mut Known { bound: given, ..Known::default() }, database).into_iter().map(Subgoal::Literal),
-    );
+    goals.extend(with_equal_times(&body, given.iter().copied(), database).into_iter().map(Subgoal::Literal));
+}
+
+pub fn with_equal_times(body: &[Literal], given: impl IntoIterator<Item = Var>, database: &Database) -> Vec<Literal> {
+    loosened(body, &mut Known { bound: given.into_iter().collect(), ..Known::default() }, database)
 }
 
 fn has_equality(literal: &Literal) -> bool {

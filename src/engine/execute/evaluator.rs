@@ -172,7 +172,7 @@ impl Evaluator {
         }
         self.database().schema().check_known(body)?;
         let mut goals = Subgoal::all(body).into_iter().chain(stated.cloned().map(Subgoal::Stated)).collect();
-        loosen(&mut goals, given.iter().copied().collect(), self.database());
+        loosen(&mut goals, &given, self.database());
         let program = self.compile(goals, given.to_vec(), wanted.iter().copied().map(Term::Var).collect(), reading)?;
         let mut questions = self.questions.borrow_mut();
         if questions.len() == MOST_QUESTIONS {

@@ -7,7 +7,7 @@ use super::Dialect;
 use super::condition::{Needs, SqlCondition};
 use super::operands::{OperandForm, SqlOperand};
 use super::table::SourceTable;
-use crate::engine::Evaluator;
+use crate::engine::{Evaluator, with_equal_times};
 use crate::model::{
     Atom, Budget, Clause, Comparator, Declaration, Error, Expr, Literal, Ontology, Outcome, Predicate, Quality, Result,
     Term, Var, error,
@@ -52,7 +52,8 @@ impl Translator<'_> {
     }
 
     fn ways(&mut self, body: &[Literal], scope: Scope, wanted: &[Var]) -> Result<Vec<Way>> {
-        let order = self.order(body, &scope, wanted)?;
+        let body = with_equal_times(body, scope.keys().copied(), self.evaluator.database());
+        let order = self.order(&body, &scope, wanted)?;
         let mut ways = vec![Way { condition: SqlCondition::TRUE, scope }];
         for literal in order {
             let mut next = Vec::new();

@@ -19,15 +19,13 @@ pub use self::instant::Instant;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(u32);
 
-/// What a [`Value`] holds. Values of different kinds sort in this order, but dates and instants sort together.
+/// What a [`Value`] holds. Values of different kinds sort in this order, but instants sort among dates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Datum<'a> {
     /// An exact number.
     Number(Decimal),
     /// A day.
     Date(Date),
-    /// A day with a time.
-    Instant(Instant),
     /// The name of an object or a category, such as `ann` or `granted`.
     Name(&'a str),
     /// An RDF name, in full.
@@ -40,6 +38,8 @@ pub enum Datum<'a> {
     Tagged(&'a str, &'a str),
     /// An RDF literal that is no number, date or text, and the IRI of its datatype.
     Typed(&'a str, &'a str),
+    /// A day with a time.
+    Instant(Instant),
     /// Stands for a missing value while a condition is evaluated. Never part of a fact.
     Unknown,
 }
@@ -314,7 +314,9 @@ impl Ord for Value {
         }
         match (self.datum(), other.datum()) {
             (Datum::Date(day), Datum::Instant(instant)) => Instant::start_of(day).cmp(&instant).then(Ordering::Less),
-            (Datum::Instant(_), Datum::Date(_)) => other.cmp(self).reverse(),
+            (Datum::Instant(own), Datum::Instant(other)) => own.cmp(&other),
+            (own, Datum::Instant(instant)) => own.cmp(&Datum::Date(instant.day())),
+            (Datum::Instant(_), _) => other.cmp(self).reverse(),
             (own, other) => own.cmp(&other),
         }
     }
