@@ -73,7 +73,9 @@ pub use kb::{Files, KnowledgeBase, Publish, Session};
 pub use library::{
     Decision, DecisionRule, ImportSettings, JudgedStep, LearnSettings, LearnedRules, Note, QueryResult, Reason,
 };
-pub use model::{Cell, Confidence, Datum, Error, ErrorKind, Kind, Limits, Need, Place, Row, Table, Value, Verdict};
+pub use model::{
+    Cell, Confidence, Datum, Error, ErrorKind, Kind, Limits, MeteredAllocator, Need, Place, Row, Table, Value, Verdict,
+};
 pub use render::{Layout, Reply};
 pub use rust_decimal::Decimal;
 

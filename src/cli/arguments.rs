@@ -76,6 +76,13 @@ pub(super) enum Command {
         strict: bool,
     },
 
+    /// Copy every commit before the damage in a store to a new one; the damaged store is not changed
+    Salvage {
+        /// The folder of the new store
+        #[arg(value_name = "NEW_DIR", value_hint = ValueHint::DirPath)]
+        target: PathBuf,
+    },
+
     /// Print a script that completes this command line in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -111,7 +118,7 @@ pub(super) struct Options {
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<f64>,
 
-    /// Stop a statement that derives more than this [default: 2048, or 1024 in a server]
+    /// Stop a statement that needs more memory than this [default: 2048, or 1024 in a server]
     #[arg(long, global = true, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
     memory_limit: Option<u32>,
 }

@@ -1,12 +1,13 @@
 //! The `prentice` program.
 //!
-//! `arguments` defines the command line. `check`, `demo`, `order` and `serve` are subcommands, and the prompt and `run`
-//! start here.
+//! `arguments` defines the command line. `check`, `demo`, `order`, `salvage` and `serve` are subcommands, and the prompt
+//! and `run` start here.
 
 mod arguments;
 mod check;
 mod demo;
 mod order;
+mod salvage;
 mod serve;
 
 use std::cell::RefCell;
@@ -51,6 +52,7 @@ pub fn main() -> ExitCode {
         Some(Command::Serve(serving)) => serve::serve(&serving, &options),
         Some(Command::Token(command)) => serve::manage_tokens(&command, &options),
         Some(Command::Check { files, strict }) => check::check(&files, strict, &options),
+        Some(Command::Salvage { target }) => salvage::salvage(&target, &options),
         Some(Command::Completions { shell }) => completions(shell),
     };
     let error = match outcome {

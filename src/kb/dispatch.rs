@@ -33,6 +33,9 @@ pub fn run_text(transaction: &mut Transaction, text: &str, parameters: &Paramete
             check_scenario_for(transaction, &parsed.statement).and_then(|()| execute(transaction, &parsed.statement));
         responses.push(response.map_err(|error| parser.locate(&parsed, error))?);
         last = Some(parsed);
+        if responses.len().is_multiple_of(1024) {
+            transaction.budget().check()?;
+        }
     }
     // Verified here, so that an error can point at the statement if there was only one.
     transaction.verified_snapshot().map_err(|error| match last.filter(|_| responses.len() == 1) {

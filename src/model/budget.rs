@@ -4,14 +4,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use super::{Field, Result, error};
+use super::memory::past_limit;
+use super::{Allowance, Field, Result, error};
 
 /// A statement that passes one of these fails with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     /// How long one statement may run.
     pub time: Duration,
-    /// How many bytes one statement may derive.
+    /// How many bytes one statement and its reply may take. They are estimated, unless the program's global allocator
+    /// is a [`MeteredAllocator`](crate::MeteredAllocator).
     pub memory: usize,
 }
 
@@ -59,7 +61,7 @@ impl Budget {
         Budget { supervisor, ..self }
     }
 
-    /// Fails once the statement is cancelled or out of time.
+    /// Fails once the statement is cancelled, or out of time or memory.
     pub fn check(&self) -> Result<()> {
         self.supervisor.iter().try_for_each(|supervisor| supervisor.take_turn())?;
         if self.cancelled.load(Ordering::Relaxed) {
@@ -68,16 +70,14 @@ impl Budget {
         if self.started.elapsed() > self.limits.time {
             return Err(error!(Limit: time_limit, seconds = Field::text(self.limits.time.as_secs_f64())));
         }
-        Ok(())
+        self.check_memory(0)
     }
 
-    /// Fails if `bytes` exceeds the memory limit.
+    /// Fails if the estimate `bytes`, or what was really allocated, exceeds the memory limit. An estimate also covers
+    /// what is yet to be allocated, and what other threads hold.
     pub fn check_memory(&self, bytes: usize) -> Result<()> {
-        self.supervisor.iter().for_each(|supervisor| supervisor.note_memory(bytes));
-        if bytes <= self.limits.memory {
-            return Ok(());
-        }
-        Err(error!(Limit: memory_limit, megabytes = self.limits.memory >> 20))
+        self.supervisor.iter().for_each(|supervisor| supervisor.note_memory(bytes.max(Allowance::used())));
+        if bytes > self.limits.memory { Err(past_limit(self.limits.memory)) } else { Allowance::check() }
     }
 
     /// Counts rows read or derived, for a progress display.

@@ -11,7 +11,8 @@
 //! | `teachings` | the index of all taught records |
 //! | `change` | additions, removals and commits |
 //! | `error`, `message`, `field`, `table` | errors, messages and rows of results, before they are worded |
-//! | `budget`, `import`, `tree` | a statement's limits, the options of `import`, a generic form of any record |
+//! | `budget`, `memory` | a statement's limits, and the count of what it allocates |
+//! | `import`, `tree` | the options of `import`, a generic form of any record |
 
 mod agenda;
 mod budget;
@@ -26,6 +27,7 @@ mod field;
 mod import;
 
 mod logic;
+mod memory;
 mod message;
 mod ontology;
 mod outcome;
@@ -49,6 +51,7 @@ pub use feature_schema::{FeatureSchema, Kinds};
 pub use field::{Abbreviate, Abbreviations, Field};
 pub use import::{ColumnRole, DateOrder, DecimalMark, ImportOptions};
 pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
+pub use memory::{Allowance, MeteredAllocator};
 pub use message::Message;
 pub(crate) use message::{error_ as error, message};
 pub use ontology::Ontology;
@@ -59,4 +62,4 @@ pub use rule::{
 pub use table::{Cell, Row, Table};
 pub use teachings::Teachings;
 pub use tree::Tree;
-pub use value::{Datum, Kind, Value};
+pub use value::{Datum, Kind, Lease, Scope, Value};

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Atom, Fact, Literal, Scenario, Step, StepPattern, Term, Value, Var};
+use super::{Atom, Fact, Literal, Scenario, Scope, Step, StepPattern, Term, Value, Var};
 
 /// An outcome's names and learned rule lists. Its decisions also depend on its clauses, rules and verdicts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,7 +110,7 @@ impl Outcome {
 
     /// The variable `?x`, which stands for the object being decided.
     pub fn subject() -> Var {
-        static SUBJECT: LazyLock<Var> = LazyLock::new(|| Var::named("x"));
+        static SUBJECT: LazyLock<Var> = LazyLock::new(|| Scope::outside(|| Var::named("x")));
         *SUBJECT
     }
 

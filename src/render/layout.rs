@@ -59,6 +59,7 @@ impl Layout {
             // Where the rest have no rows, a note says so.
             _ if output.is_empty() => Layout::Notes,
             Output::Audit(_) => Layout::Records,
+            Output::Salvaged(_) => Layout::Table,
             Output::Worksheet(_) | Output::Dismissals(_) | Output::History(_) | Output::Check(_) => Layout::Table,
             Output::Objects(_) => Layout::Columns(&["object", "concepts"]),
             Output::Facts(_) => Layout::Columns(&["fact", "source"]),

@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::{Layout, Wording};
 use crate::kb::results::Response;
-use crate::model::{Abbreviations, Cell, Field, Message, Table};
+use crate::model::{Abbreviations, Allowance, Cell, Field, Message, Result, Table};
 
 /// The result of one statement, as a table and sentences.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -68,9 +68,10 @@ impl Reply {
     }
 
     /// The lines of an outline, each indented by its depth.
-    pub(crate) fn indented(&self) -> Vec<String> {
+    pub(crate) fn indented(&self) -> Result<Vec<String>> {
         let rows = self.table.rows.iter().map(|cells| self.table.row(cells));
-        rows.map(|row| "  ".repeat(row.count("depth")) + &row.text("text")).collect()
+        // The indentation of a long chain grows with the square of its length.
+        rows.map(|row| Allowance::check().map(|()| "  ".repeat(row.count("depth")) + &row.text("text"))).collect()
     }
 
     /// Whether it has nothing to tell, as after a fact is stated.

@@ -8,7 +8,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::log::SEGMENT_BYTES;
+use super::sled_file::SEGMENT_BYTES;
 use super::{FORMAT, Fault};
 use crate::model::message;
 
@@ -20,6 +20,10 @@ pub(super) const SCRATCH: &str = "compacting";
 /// A complete upgraded log, in the scratch folder. It becomes the store's log once `head` has the present format.
 const UPGRADED_LOG: &str = "db.upgraded";
 const HEAD: &str = "head";
+/// What the names of a server's token files start with. They may be there before the store is.
+pub const TOKEN_FILES: &str = ".tokens";
+/// What the names of the folders start with in which backups are packed. Opening the store clears them.
+pub(super) const PACKING: &str = "packing.";
 /// A file that reserves disk space. It is deleted when the disk is full, because sled cannot even open without writing.
 const RESERVE: &str = "reserve";
 const RESERVE_BYTES: u64 = 3 * SEGMENT_BYTES as u64;
@@ -51,16 +55,14 @@ impl Directory {
         fs::create_dir_all(path)?;
         // The working directory may change while the store is open.
         let path = path.canonicalize()?;
-        let names = names(&path)?;
-        let vacant = names.iter().all(|name| name == HEAD || name.starts_with('.') || name == "lost+found");
+        let vacant =
+            names(&path)?.iter().all(|name| [HEAD, "lost+found"].contains(&&**name) || name.starts_with(TOKEN_FILES));
         if !vacant && !path.join(HEAD).is_file() {
-            let has_log = [SLED_LOG, "conf"].iter().all(|name| path.join(name).is_file());
-            return Err(if has_log { Fault::Damaged(message!(store_head_missing)) } else { Fault::NotAStore });
+            return Err(without_head(&path));
         }
         let head = File::options().read(true).write(true).create(vacant).truncate(false).open(path.join(HEAD))?;
         lock(&head)?;
-        let mut bytes = Vec::new();
-        (&head).take(64).read_to_end(&mut bytes)?;
+        let bytes = read_head(&head)?;
         let directory = Directory { path, head };
         if bytes.is_empty() && vacant {
             make_private(&directory.path)?;
@@ -92,22 +94,14 @@ impl Directory {
 
     /// Records the checksum of sled's files in `head`, to mark a clean close. sled must be closed already.
     pub(super) fn seal(&self, acknowledged: u64) -> io::Result<()> {
-        self.write_head(Head { seal: Some(self.checksum()?), ..Head::unsealed(acknowledged) })?;
+        self.write_head(Head { seal: Some(checksum(&self.path)?), ..Head::unsealed(acknowledged) })?;
         self.sync_head()
     }
 
-    pub(super) fn checksum(&self) -> io::Result<u32> {
-        let mut hasher = crc32fast::Hasher::new();
-        for name in self.sled_files()? {
-            hasher.update(name.as_bytes());
-            let mut file = BufReader::with_capacity(1 << 16, File::open(self.path.join(name))?);
-            while let block @ [_, ..] = file.fill_buf()? {
-                hasher.update(block);
-                let length = block.len();
-                file.consume(length);
-            }
-        }
-        Ok(hasher.finalize())
+    /// Removes what a killed server had begun to pack for a download.
+    pub(super) fn clear_packing(&self) -> io::Result<()> {
+        let mut packing = names(&self.path)?.into_iter().filter(|name| name.starts_with(PACKING));
+        packing.try_for_each(|name| fs::remove_dir_all(self.path.join(name)))
     }
 
     pub(super) fn scratch(&self) -> PathBuf {
@@ -124,7 +118,7 @@ impl Directory {
         self.clear_scratch()?;
         fs::create_dir(self.scratch())?;
         make_private(&self.scratch())?;
-        self.sled_files()?
+        sled_files(&self.path)?
             .iter()
             .try_for_each(|name| fs::copy(self.path.join(name), self.scratch().join(name)).map(drop))
     }
@@ -163,12 +157,6 @@ impl Directory {
 
     pub(super) fn release_reserve(&self) {
         fs::remove_file(self.path.join(RESERVE)).ok();
-    }
-
-    fn sled_files(&self) -> io::Result<Vec<String>> {
-        let mut names = names(&self.path)?;
-        names.retain(|name| is_sled_file(name));
-        Ok(names)
     }
 }
 
@@ -209,11 +197,77 @@ impl Head {
     }
 }
 
-/// Takes the file's lock. It waits briefly, in case the holder is a process that is exiting.
+/// Whether there is a store at `path`, be it whole or damaged.
+pub(super) fn is_store(path: &Path) -> bool {
+    path.join(HEAD).is_file() || path.join(SLED_LOG).is_file()
+}
+
+/// Whether the store at `path` may only be read. Its modes are respected even by a user who could override them.
+pub(super) fn is_read_only(path: &Path) -> bool {
+    use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+    let is_protected = |path: &Path| path.metadata().is_ok_and(|metadata| metadata.permissions().readonly());
+    let is_locked = |name| {
+        let refusal = File::options().write(true).open(path.join(name)).err().map(|error| error.kind());
+        is_protected(&path.join(name)) || matches!(refusal, Some(PermissionDenied | ReadOnlyFilesystem))
+    };
+    is_store(path) && (is_protected(path) || is_locked(HEAD) || is_locked(SLED_LOG))
+}
+
+/// Keeps writers out of the store while the file that it gives is open. Also gives the head, or what is wrong with it.
+pub(super) fn lock_for_reading(path: &Path) -> Result<(Option<File>, Result<Head, Fault>), Fault> {
+    if !is_store(path) {
+        return Err(Fault::NotAStore);
+    }
+    if !path.join(HEAD).is_file() {
+        return Ok((None, Err(without_head(path))));
+    }
+    let file = File::open(path.join(HEAD))?;
+    wait_for(|| file.try_lock_shared())?;
+    let head = read_head(&file).map_err(Fault::Io).and_then(|bytes| Head::decode(&bytes));
+    Ok((Some(file), head))
+}
+
+/// The log that the next opening would put in place, if a crash has interrupted its replacement.
+pub(super) fn log_in_force(path: &Path, head: Option<Head>) -> Result<PathBuf, Fault> {
+    let upgraded = head.filter(|head| head.format == FORMAT).map(|_| path.join(SCRATCH).join(UPGRADED_LOG));
+    let mut logs = upgraded.into_iter().chain([NEXT_LOG, SLED_LOG].map(|name| path.join(name)));
+    logs.find(|log| log.is_file()).ok_or_else(|| Fault::Damaged(message!(store_log_missing)))
+}
+
+/// The checksum of sled's files.
+pub(super) fn checksum(path: &Path) -> io::Result<u32> {
+    let mut hasher = crc32fast::Hasher::new();
+    for name in sled_files(path)? {
+        hasher.update(name.as_bytes());
+        let mut file = BufReader::with_capacity(1 << 16, File::open(path.join(name))?);
+        while let block @ [_, ..] = file.fill_buf()? {
+            hasher.update(block);
+            let length = block.len();
+            file.consume(length);
+        }
+    }
+    Ok(hasher.finalize())
+}
+
+fn read_head(file: &File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(64).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+fn without_head(path: &Path) -> Fault {
+    let has_log = [SLED_LOG, "conf"].iter().all(|name| path.join(name).is_file());
+    if has_log { Fault::Damaged(message!(store_head_missing)) } else { Fault::NotAStore }
+}
+
 pub(super) fn lock(file: &File) -> Result<(), Fault> {
+    wait_for(|| file.try_lock())
+}
+
+/// Takes a lock. It waits briefly, in case the holder is a process that is exiting.
+fn wait_for(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), Fault> {
     let start = Instant::now();
     loop {
-        match file.try_lock() {
+        match try_lock() {
             Ok(()) => return Ok(()),
             Err(TryLockError::Error(error)) => return Err(error.into()),
             Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_PATIENCE => return Err(Fault::InUse),
@@ -270,6 +324,12 @@ pub(super) fn make_private(_: &Path) -> io::Result<()> {
 #[cfg(not(unix))]
 pub(super) fn sync(_: &Path) -> io::Result<()> {
     Ok(())
+}
+
+fn sled_files(path: &Path) -> io::Result<Vec<String>> {
+    let mut names = names(path)?;
+    names.retain(|name| is_sled_file(name));
+    Ok(names)
 }
 
 fn is_sled_file(name: &str) -> bool {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::directory::{self, Directory, Head};
 use super::formats::codec;
-use super::log::{Key, Log};
+use super::log::{Key, Log, Records, missing, undecodable};
 use super::replay::Replay;
 use super::upgrade::upgrade;
 use super::{Entry, FORMAT, Fault};
@@ -42,10 +42,11 @@ impl Disk {
             // Finish an upgrade that crashed after writing `head`, but before replacing the log.
             directory.adopt_upgraded_log()?;
         }
-        if head.seal != Some(directory.checksum()?) {
+        if head.seal != Some(directory::checksum(directory.path())?) {
             recover_a_copy(&directory, head)?;
         }
         directory.write_head(Head { seal: None, ..head })?;
+        directory.clear_packing()?;
         if was_upgraded {
             head = upgrade(&directory, head).map_err(|fault| Fault::WhileUpgrading(fault.into()))?;
         }
@@ -88,8 +89,8 @@ impl Disk {
         &self.path
     }
 
-    pub(super) fn holds_file(&self, path: &Path) -> bool {
-        path.starts_with(self.directory.path())
+    pub(super) fn folder(&self) -> &Path {
+        self.directory.path()
     }
 
     pub(super) fn last(&self) -> u64 {
@@ -255,9 +256,9 @@ fn recover_a_copy(directory: &Directory, head: Head) -> Result<(), Fault> {
         let check = || {
             let log = Log::open_format(&directory.scratch(), head.format)?;
             if let checkpoint @ 1.. = current_checkpoint(&log)? {
-                require(&log, Key::Checkpoint(checkpoint))?;
+                log.require(Key::Checkpoint(checkpoint))?;
             }
-            (1..=head.acknowledged).try_for_each(|number| require(&log, Key::Commit(number)).map(drop))
+            (1..=head.acknowledged).try_for_each(|number| log.require(Key::Commit(number)).map(drop))
         };
         catch_unwind(check).unwrap_or_else(|_| Err(Fault::Damaged(message!(store_log_unreadable))))
     });
@@ -285,8 +286,8 @@ fn current_checkpoint(log: &Log) -> Result<u64, Fault> {
 }
 
 /// Reads a record that holds one number; 0 if there is no such record.
-fn read_number(log: &Log, key: Key) -> Result<u64, Fault> {
-    let Some(record) = log.read(key)? else { return Ok(0) };
+pub(super) fn read_number(log: &impl Records, key: Key) -> Result<u64, Fault> {
+    let Some(record) = log.read_record(key)? else { return Ok(0) };
     record.try_into().map(u64::from_le_bytes).map_err(|_| undecodable(key))
 }
 
@@ -295,22 +296,10 @@ fn read_checkpoint(log: &Log, number: u64) -> Result<Vec<Change>, Fault> {
         return Ok(Vec::new());
     }
     let key = Key::Checkpoint(number);
-    codec::decode_state(&require(log, key)?).ok_or_else(|| undecodable(key))
+    codec::decode_state(&log.require(key)?).ok_or_else(|| undecodable(key))
 }
 
 fn read_commit(log: &Log, number: u64) -> Result<Option<Commit>, Fault> {
     let key = Key::Commit(number);
-    log.read(key)?.map(|record| codec::decode_commit(&record).ok_or_else(|| undecodable(key))).transpose()
-}
-
-fn require(log: &Log, key: Key) -> Result<Vec<u8>, Fault> {
-    log.read(key)?.ok_or_else(|| missing(key))
-}
-
-pub(super) fn missing(key: Key) -> Fault {
-    Fault::Damaged(message!(store_record_missing, record = key))
-}
-
-pub(super) fn undecodable(key: Key) -> Fault {
-    Fault::Damaged(message!(store_record_undecodable, record = key))
+    log.read_record(key)?.map(|record| codec::decode_commit(&record).ok_or_else(|| undecodable(key))).transpose()
 }

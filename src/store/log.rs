@@ -8,10 +8,10 @@ use std::fs::File;
 use std::ops::RangeBounds;
 use std::path::{Path, PathBuf};
 
+use super::sled_file::SEGMENT_BYTES;
 use super::{FORMAT, Fault, directory};
 use crate::model::{Field, message};
 
-pub(super) const SEGMENT_BYTES: usize = 512 << 10;
 /// sled moves a page of more than a quarter segment to a blob file, which it never syncs. A page
 /// holds at most about 20 values, so with chunks of this size there are no blobs.
 const CHUNK_BYTES: usize = 4 << 10;
@@ -120,25 +120,6 @@ impl Log {
         Ok(self.file.sync_data()?)
     }
 
-    pub(super) fn read(&self, key: Key) -> Result<Option<Vec<u8>>, Fault> {
-        let mut record = Vec::new();
-        for index in 0.. {
-            match self.read_chunk(key, index, &mut record)? {
-                Some(true) => {}
-                Some(false) => break,
-                None if index == 0 => return Ok(None),
-                None => return Err(Fault::Damaged(message!(store_record_incomplete, record = key))),
-            }
-        }
-        Ok(Some(record))
-    }
-
-    /// The first chunk of a record.
-    pub(super) fn read_start(&self, key: Key) -> Result<Option<Vec<u8>>, Fault> {
-        let mut start = Vec::new();
-        Ok(self.read_chunk(key, 0, &mut start)?.map(|_| start))
-    }
-
     /// Removes every checkpoint other than `checkpoint`, and every complete or partial commit after `last`.
     pub(super) fn keep_only(&mut self, checkpoint: u64, last: u64) -> Result<(), Fault> {
         self.remove(Key::Commit(last + 1).chunk(0)..)?;
@@ -159,16 +140,56 @@ impl Log {
         self.unsynced += bytes;
         if self.unsynced > SYNC_EVERY_BYTES { self.sync() } else { Ok(()) }
     }
+}
+
+impl Records for Log {
+    fn format(&self) -> u16 {
+        self.format
+    }
+
+    fn chunk(&self, key: &[u8]) -> Result<Option<impl AsRef<[u8]>>, Fault> {
+        Ok(self.db.get(key)?)
+    }
+}
+
+/// Puts records together from their chunks, wherever those are kept.
+pub(super) trait Records {
+    fn format(&self) -> u16;
+
+    fn chunk(&self, key: &[u8]) -> Result<Option<impl AsRef<[u8]>>, Fault>;
+
+    fn read_record(&self, key: Key) -> Result<Option<Vec<u8>>, Fault> {
+        let mut record = Vec::new();
+        for index in 0.. {
+            match self.read_chunk(key, index, &mut record)? {
+                Some(true) => {}
+                Some(false) => break,
+                None if index == 0 => return Ok(None),
+                None => return Err(Fault::Damaged(message!(store_record_incomplete, record = key))),
+            }
+        }
+        Ok(Some(record))
+    }
+
+    fn require(&self, key: Key) -> Result<Vec<u8>, Fault> {
+        self.read_record(key)?.ok_or_else(|| missing(key))
+    }
+
+    /// The first chunk of a record.
+    fn read_start(&self, key: Key) -> Result<Option<Vec<u8>>, Fault> {
+        let mut start = Vec::new();
+        Ok(self.read_chunk(key, 0, &mut start)?.map(|_| start))
+    }
 
     /// Appends the chunk's payload to `record`, and tells whether another chunk follows.
     fn read_chunk(&self, key: Key, index: u32, record: &mut Vec<u8>) -> Result<Option<bool>, Fault> {
         let chunk_key = key.chunk(index);
-        let Some(chunk) = self.db.get(chunk_key)? else { return Ok(None) };
-        let Some(&[low, high, more, ref payload @ ..]) = checked(&chunk_key, &chunk) else {
+        let Some(chunk) = self.chunk(&chunk_key)? else { return Ok(None) };
+        let Some(&[_, _, more, ref payload @ ..]) = checked(&chunk_key, chunk.as_ref()) else {
             return Err(Fault::Damaged(message!(store_record_corrupt, record = key)));
         };
-        match u16::from_le_bytes([low, high]) {
-            format if format == self.format => record.extend_from_slice(payload),
+        match chunk_format(chunk.as_ref()) {
+            format if format == self.format() => record.extend_from_slice(payload),
             other => return Err(Fault::Format(other)),
         }
         Ok(Some(more != 0))
@@ -178,6 +199,17 @@ impl Log {
 type ChunkKey = [u8; 13];
 
 impl Key {
+    /// The number of the commit that a chunk with this key belongs to.
+    pub(super) fn commit_of(chunk_key: &[u8]) -> Option<u64> {
+        let number = u64::from_be_bytes(*chunk_key.get(1..)?.first_chunk()?);
+        (chunk_key[0] == Key::Commit(number).chunk(0)[0]).then_some(number)
+    }
+
+    /// Whether a chunk with this key is part of the history, and not of a checkpoint, which can be made again.
+    pub(super) fn is_history(chunk_key: &[u8]) -> bool {
+        Key::commit_of(chunk_key).is_some() || chunk_key == Key::Upgraded.chunk(0)
+    }
+
     fn chunk(self, index: u32) -> ChunkKey {
         let (kind, number) = match self {
             Key::Current => (0, 0),
@@ -211,8 +243,20 @@ impl From<sled::Error> for Fault {
     }
 }
 
+pub(super) fn missing(key: Key) -> Fault {
+    Fault::Damaged(message!(store_record_missing, record = key))
+}
+
+pub(super) fn undecodable(key: Key) -> Fault {
+    Fault::Damaged(message!(store_record_undecodable, record = key))
+}
+
+pub(super) fn chunk_format(chunk: &[u8]) -> u16 {
+    chunk.first_chunk().copied().map_or(0, u16::from_le_bytes)
+}
+
 /// Verifies a chunk's checksum, and returns the chunk without it; `None` if it is wrong.
-fn checked<'a>(key: &[u8], chunk: &'a [u8]) -> Option<&'a [u8]> {
+pub(super) fn checked<'a>(key: &[u8], chunk: &'a [u8]) -> Option<&'a [u8]> {
     chunk.split_last_chunk().and_then(|(body, sum)| (checksum(key, body) == *sum).then_some(body))
 }
 

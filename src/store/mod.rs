@@ -2,26 +2,32 @@
 //!
 //! `disk` opens, appends to and recovers a store. `formats` turns commits into bytes, `log` keeps those in sled, and
 //! `directory` guards sled's files. `replay` decides when a checkpoint is due. `upgrade` replaces a store of format 1,
-//! using `conversion` to put its changes into the present model.
+//! using `conversion` to put its changes into the present model. `image` reads a store that is read-only or damaged,
+//! through `sled_file`.
 
 mod conversion;
 mod directory;
 mod disk;
 mod formats;
+mod image;
 mod log;
 mod replay;
+mod sled_file;
 #[cfg(test)]
 mod tests;
 mod upgrade;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::model::{Change, Commit, Direction, Error, Field, Message, Result, Stamp, error, message};
 pub use conversion::Format1Dump;
+pub use directory::TOKEN_FILES;
 use disk::Disk;
 pub use formats::TreeForm;
+use image::ReadOnlyHistory;
+pub use image::Salvage;
 
 /// The format of the stores and dumps that are written. Those of format 1 are upgraded when they are read.
 pub const FORMAT: u16 = 2;
@@ -33,6 +39,14 @@ pub struct Store {
     backend: Mutex<Backend>,
     /// The number of the last commit. It is outside the lock, so that reading it never waits for a commit.
     last: AtomicU64,
+    /// Set if the commits in memory were read from a folder that cannot be written to.
+    read_only: Option<ReadOnly>,
+}
+
+struct ReadOnly {
+    path: PathBuf,
+    last_upgraded: u64,
+    is_intact: bool,
 }
 
 /// A commit without its changes: who, when and what.
@@ -56,12 +70,39 @@ impl Store {
     /// Opens or creates the store at `path`, and returns the changes that rebuild its present state, in order. A store
     /// of format 1 is upgraded. A store that is refused is left exactly as it was.
     pub fn open(path: &Path) -> Result<(Store, Vec<Change>)> {
-        let (disk, changes) = Disk::open(path).map_err(|fault| fault.explain(message!(store_opening), path))?;
-        Ok((Store { last: disk.last().into(), backend: Mutex::new(Backend::Disk(disk)) }, changes))
+        let refusal = |fault: Fault| fault.explain(message!(store_opening), path);
+        if directory::is_read_only(path) {
+            let ReadOnlyHistory { commits, last_upgraded, is_intact } = image::read_history(path).map_err(refusal)?;
+            let changes = commits.iter().flat_map(|commit| commit.changes.clone()).collect();
+            let (last, commits) = (commits.len() as u64, commits.into_iter().map(Arc::new).collect());
+            let read_only = Some(ReadOnly { path: path.to_owned(), last_upgraded, is_intact });
+            return Ok((Store { read_only, ..Store::of(Backend::Memory(commits), last) }, changes));
+        }
+        let (disk, changes) = Disk::open(path).map_err(refusal)?;
+        let last = disk.last();
+        Ok((Store::of(Backend::Disk(disk), last), changes))
     }
 
     pub fn in_memory() -> Store {
-        Store { backend: Mutex::new(Backend::Memory(Vec::new())), last: 0.into() }
+        Store::of(Backend::Memory(Vec::new()), 0)
+    }
+
+    /// Whether there is a store at `path`, be it whole or damaged.
+    pub fn exists(path: &Path) -> bool {
+        directory::is_store(path)
+    }
+
+    /// Makes a new store at `target` of every commit before the first damaged one. The damaged store is not changed.
+    pub fn salvage(damaged: &Path, target: &Path) -> Result<Salvage> {
+        if !Store::exists(damaged) {
+            return Err(error!(store_missing, path = Field::text(damaged.display())));
+        }
+        Store::check_backup_path(target)?;
+        let folder = std::path::absolute(target).ok().and_then(|path| path.parent()?.canonicalize().ok());
+        if folder.zip(damaged.canonicalize().ok()).is_some_and(|(folder, damaged)| folder.starts_with(damaged)) {
+            return Err(error!(path_inside_store, path = Field::text(target.display())));
+        }
+        image::salvage(damaged, target).map_err(|fault| fault.explain(message!(store_reading), damaged))
     }
 
     /// 0 if there is no commit yet.
@@ -77,7 +118,7 @@ impl Store {
     /// The last commit that was made in format 1; 0 if there is none.
     pub fn last_upgraded_number(&self) -> Result<u64> {
         match &mut *self.backend() {
-            Backend::Memory(_) => Ok(0),
+            Backend::Memory(_) => Ok(self.read_only.as_ref().map_or(0, |store| store.last_upgraded)),
             Backend::Disk(disk) => {
                 disk.last_upgraded().map_err(|fault| fault.explain(message!(store_reading), disk.path()))
             }
@@ -86,6 +127,7 @@ impl Store {
 
     /// Appends the next commit. On success it is durable, and on an error none of it is kept.
     pub fn append(&self, commit: Commit) -> Result<()> {
+        self.check_writable()?;
         let mut backend = self.backend();
         let (number, last) = (commit.number, self.last_number());
         if number != last + 1 {
@@ -144,6 +186,9 @@ impl Store {
 
     /// Reads and decodes the checkpoint and every commit.
     pub fn verify(&self) -> Result<()> {
+        if let Some(ReadOnly { path, is_intact: false, .. }) = &self.read_only {
+            return Err(Fault::Damaged(message!(store_files_changed)).explain(message!(store_reading), path));
+        }
         match &mut *self.backend() {
             Backend::Memory(_) => Ok(()),
             Backend::Disk(disk) => disk.verify().map_err(|fault| fault.explain(message!(store_reading), disk.path())),
@@ -166,7 +211,16 @@ impl Store {
 
     /// Whether `path`, with its links resolved, lies in the store's directory.
     pub fn holds_file(&self, path: &Path) -> bool {
-        matches!(&*self.backend(), Backend::Disk(disk) if disk.holds_file(path))
+        matches!(&*self.backend(), Backend::Disk(disk) if path.starts_with(disk.folder()))
+    }
+
+    /// A folder in which to pack a backup. It is inside the store's own, if that can be written to, so that a kill
+    /// leaves no copy elsewhere.
+    pub fn packing_folder(&self) -> std::io::Result<tempfile::TempDir> {
+        match &*self.backend() {
+            Backend::Memory(_) => tempfile::tempdir(),
+            Backend::Disk(disk) => tempfile::Builder::new().prefix(directory::PACKING).tempdir_in(disk.folder()),
+        }
     }
 
     /// Refuses a path where a [`backup`](Store::backup) would replace something, or has no folder to go in.
@@ -178,6 +232,14 @@ impl Store {
             return Err(error!(backup_folder_missing, path = Field::text(path.display())));
         }
         Ok(())
+    }
+
+    fn of(backend: Backend, last: u64) -> Store {
+        Store { backend: Mutex::new(backend), last: last.into(), read_only: None }
+    }
+
+    fn check_writable(&self) -> Result<()> {
+        if self.read_only.is_some() { Err(error!(Forbidden: store_read_only)) } else { Ok(()) }
     }
 
     fn backend(&self) -> MutexGuard<'_, Backend> {
@@ -218,6 +280,8 @@ enum Fault {
     NotAStore,
     TooLarge,
     WhileUpgrading(Box<Fault>),
+    /// In another store than the one that is being read.
+    WhileWriting(Box<Fault>, PathBuf),
 }
 
 impl Fault {
@@ -226,6 +290,7 @@ impl Fault {
         let store = Field::text(path.display());
         match self {
             Fault::WhileUpgrading(fault) => fault.explain(message!(store_upgrading), path),
+            Fault::WhileWriting(fault, other) => fault.explain(message!(store_writing), &other),
             Fault::Io(error) if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
                 error!(Storage: store_disk_full, attempt, store)
             }

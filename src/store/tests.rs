@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use super::log::{Key, Log};
+use super::log::{Key, Log, Records};
 use super::*;
 use crate::model::{Declaration, FactBatch, Origin, Predicate, Scenario, Source, Value};
 
@@ -99,7 +99,7 @@ fn opening_starts_from_the_last_checkpoint_and_keeps_the_history() {
         assert_eq!((store.last_number(), &*store.commit(2).unwrap()), (number, &sample()[1]));
     }
     assert_eq!(fs::read_dir(dir.path().join("blobs")).unwrap().count(), 0, "sled would not sync a blob");
-    assert_eq!(Log::open(dir.path()).unwrap().read(Key::Checkpoint(3)).unwrap(), None);
+    assert_eq!(Log::open(dir.path()).unwrap().read_record(Key::Checkpoint(3)).unwrap(), None);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_newer_format_and_a_foreign_directory_are_refused_untouched() {
     let dir = closed_sample();
     fs::write(dir.path().join("head"), b"Prentice\x09\x00 and whatever follows").unwrap();
     assert_refused_untouched(dir.path(), "format 9, from a newer Prentice");
-    for name in ["notes.txt", "head"] {
+    for name in ["notes.txt", "head", ".gitignore"] {
         assert_refused_untouched(
             directory_of(&[(name.into(), b"mine".to_vec())].into()).path(),
             "not a Prentice store",
@@ -232,6 +232,87 @@ fn a_crash_at_any_stage_of_upgrading_leaves_one_whole_store() {
         assert!(history(&store) == expected, "{name}");
         assert_eq!(store.last_upgraded_number().unwrap(), store.last_number());
         assert!(["compacting", "db.next"].iter().all(|name| !crashed.path().join(name).exists()));
+    }
+}
+
+/// A history that makes sled split, merge and rewrite pages, and reuse segments.
+fn long_history(rng: &mut fastrand::Rng) -> (tempfile::TempDir, Vec<Commit>) {
+    let (dir, mut commits) = (tempfile::tempdir().unwrap(), Vec::new());
+    for _ in 0..3 {
+        let store = Store::open(dir.path()).unwrap().0;
+        for _ in 0..40 {
+            let rows = if rng.u8(..10) == 0 { rng.i64(0..6000) } else { 1 };
+            commits.push(commit(store.last_number() + 1, vec![facts(Direction::Add, 0..rows)]));
+            store.append(commits[commits.len() - 1].clone()).unwrap();
+            if rng.u8(..15) == 0 {
+                store.checkpoint(vec![facts(Direction::Add, 0..9000)]).unwrap();
+            }
+        }
+    }
+    (dir, commits)
+}
+
+fn salvaged(damaged: &Path) -> (Salvage, Vec<Commit>) {
+    let (before, target) = (files(damaged), tempfile::tempdir().unwrap());
+    let salvage = Store::salvage(damaged, target.path()).unwrap();
+    assert!(files(damaged) == before, "the store was changed");
+    let store = Store::open(target.path()).unwrap().0;
+    (salvage, (1..=store.last_number()).map(|number| Commit::clone(&store.commit(number).unwrap())).collect())
+}
+
+#[test]
+fn salvage_rescues_a_start_of_the_history_and_accounts_for_the_rest() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let (dir, commits) = long_history(&mut rng);
+    let whole = files(dir.path());
+    assert!(salvaged(dir.path()).1 == commits);
+    for round in 0..8 {
+        let mut damaged = whole.clone();
+        let log = damaged.get_mut(Path::new("db")).unwrap();
+        let at = rng.usize(..log.len());
+        match round {
+            0 => log.truncate(at),
+            1 => log[0] ^= 1,
+            _ => log[at..].iter_mut().take(1 << (2 * round)).for_each(|byte| *byte ^= 1),
+        }
+        let (salvage, rescued) = salvaged(directory_of(&damaged).path());
+        assert!(commits.starts_with(&rescued) && rescued.len() + salvage.lost.len() == commits.len(), "{round}");
+        assert!(round != 1 || salvage.lost.is_empty(), "a segment's header holds no data");
+    }
+}
+
+#[test]
+fn salvage_stops_just_before_the_damaged_commit() {
+    let (dir, commits) = long_history(&mut fastrand::Rng::with_seed(2));
+    for number in [1, 57, 120] {
+        let mut damaged = files(dir.path());
+        let summary = format!("statement {number}");
+        let wanted = [&[summary.len() as u8], summary.as_bytes()].concat();
+        let log = damaged.get_mut(Path::new("db")).unwrap();
+        let copies = Vec::from_iter(
+            log.windows(wanted.len()).zip(0..).filter(|(bytes, _)| *bytes == wanted).map(|found| found.1),
+        );
+        copies.into_iter().for_each(|at: usize| log[at + 1] ^= 1);
+        let (salvage, rescued) = salvaged(directory_of(&damaged).path());
+        assert!(rescued == commits[..number - 1], "{number}: {}", rescued.len());
+        assert_eq!(salvage.lost[0], (number as u64, None));
+        assert_eq!(salvage.lost.last().unwrap().1, (number < 120).then(|| Entry::of(&commits[119])));
+    }
+}
+
+#[test]
+fn salvage_needs_only_the_log_of_either_format() {
+    let old = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores/format-1-learned"));
+    for mut files in [files(closed_sample().path()), old] {
+        let whole = directory_of(&files);
+        let store = Store::open(whole.path()).unwrap().0;
+        let history =
+            Vec::from_iter((1..=store.last_number()).map(|number| Commit::clone(&store.commit(number).unwrap())));
+        files.get_mut(Path::new("head")).unwrap()[8] ^= 4;
+        assert!(salvaged(directory_of(&files).path()).1 == history);
+        files.retain(|name, _| name == Path::new("db"));
+        let (salvage, rescued) = salvaged(directory_of(&files).path());
+        assert!(rescued == history && salvage.lost.is_empty() && !salvage.is_count_known);
     }
 }
 

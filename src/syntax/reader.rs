@@ -3,7 +3,7 @@
 use super::Names;
 use super::lexer::{Tok, Token, token_at, tokens};
 use super::place::{Anchor, clip};
-use crate::model::{Error, ErrorKind, Field, Message, Result, Var, error, message, nearest};
+use crate::model::{Allowance, Error, ErrorKind, Field, Message, Result, Var, error, message, nearest};
 
 /// The deepest nesting of brackets, `not`, aggregates and statements.
 const MAX_NESTING: usize = 64;
@@ -141,6 +141,7 @@ impl<'a> TokenReader<'a> {
     pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
         loop {
+            Allowance::check()?;
             if self.at_whole_parameter() {
                 items.extend(self.bound_items(&mut read)?);
             } else {

@@ -92,6 +92,44 @@ fn a_damaged_or_newer_store_is_refused_and_left_untouched() {
 }
 
 #[test]
+fn salvage_says_what_was_lost() {
+    let dir = tempfile::tempdir().unwrap();
+    let [store, rescued] = ["store", "rescued"].map(|name| dir.path().join(name));
+    assert_says(prentice(&store, &["run", "-e", "firm(u).", "-e", "firm(victim).", "-e", "firm(w)."]), true, "");
+    let mut log = fs::read(store.join("db")).unwrap();
+    let at = log.windows(6).position(|bytes| bytes == b"victim").unwrap();
+    log[at] ^= 1;
+    fs::write(store.join("db"), log).unwrap();
+    assert_says(prentice(&store, &["check"]), false, "`prentice salvage`");
+    let salvage = |target: &Path| prentice(&store, &["salvage", target.to_str().unwrap()]);
+    assert_says(salvage(&store.join("inside")), false, "store");
+    let said = salvage(&rescued);
+    assert_says(said.clone(), true, "Commit 2 is damaged, and is lost with the 1 commit after it.");
+    assert_says(said, true, "firm(w).");
+    assert_says(salvage(&rescued), false, "exists already");
+    assert_eq!(open(&rescued).column("?- firm(?f).", "f"), ["u"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_store_is_queried_and_checked_but_not_changed() {
+    let (new, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    assert_says(prentice(new.path(), &["run", "-e", "firm(u).", "-e", "firm(v)."]), true, "");
+    for (store, question, answer) in [(new, "at 1 ?- not firm(v).", "yes"), (old_store(), "history.", "forget R1.")] {
+        let chmod = |mode| Command::new("chmod").args(["-R", mode]).arg(store.path()).status().unwrap();
+        chmod("a-w");
+        let before = files(store.path());
+        assert_says(prentice(store.path(), &["run", "-e", question]), true, answer);
+        assert_says(prentice(store.path(), &["run", "-e", "shop(w)."]), false, "the store is read-only");
+        let mut check = Command::new(PROGRAM);
+        let checked = check.arg("--db").arg(store.path()).arg("check").env("TMPDIR", temporary.path().join("none"));
+        assert!(String::from_utf8(checked.output().unwrap().stdout).unwrap().contains("The store is whole"));
+        assert!(files(store.path()) == before);
+        chmod("u+w");
+    }
+}
+
+#[test]
 fn a_second_process_is_told_that_the_store_is_in_use() {
     let dir = tempfile::tempdir().unwrap();
     let _first = open(dir.path());

@@ -1,5 +1,6 @@
 //! The server, as applications and remote prompts use it.
 
+mod memory;
 mod remote;
 mod sessions;
 

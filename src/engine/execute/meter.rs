@@ -29,7 +29,7 @@ impl Meter {
             next_check: Cell::new(0),
             fuel_ends: Cell::new(u64::MAX),
             held: Cell::new(0),
-            interned_before: Value::interned_bytes(),
+            interned_before: Value::interned_bytes_of_thread(),
             depth: Cell::new(0),
         }
     }
@@ -76,7 +76,7 @@ impl Meter {
     #[cold]
     fn check(&self) -> Result<()> {
         self.budget.check()?;
-        self.budget.check_memory(self.held.get() + Value::interned_bytes() - self.interned_before)?;
+        self.budget.check_memory(self.held.get() + Value::interned_bytes_of_thread() - self.interned_before)?;
         if self.work() > self.fuel_ends.get() {
             return Err(error!(Limit: attempt_out_of_fuel));
         }

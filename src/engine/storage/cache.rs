@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::index::IndexedRows;
-use crate::model::{Predicate, Scenario};
+use crate::model::{Lease, Predicate, Scenario};
 
 /// Past this size, the tables that were used longest ago are dropped.
 const CAPACITY_BYTES: usize = 256 << 20;
@@ -25,6 +25,15 @@ struct CachedTable {
     version: u64,
     used: u64,
     table: Arc<IndexedRows>,
+    /// The calculated values in the table, which would otherwise go with the request that derived it.
+    lease: Lease,
+    lease_bytes: usize,
+}
+
+impl CachedTable {
+    fn bytes(&self) -> usize {
+        self.table.bytes() + self.lease_bytes
+    }
 }
 
 impl TableCache {
@@ -37,21 +46,26 @@ impl TableCache {
         }
         entries.clock += 1;
         entry.used = entries.clock;
-        (entry.version == version).then(|| entry.table.clone())
+        (entry.version == version).then(|| {
+            entry.lease.borrow();
+            entry.table.clone()
+        })
     }
 
     pub fn put(&self, scenario: Scenario, predicate: Predicate, version: u64, table: Arc<IndexedRows>) {
-        if table.bytes() > CAPACITY_BYTES {
+        let lease = Lease::on(table.rows.iter().flatten().copied().chain([scenario.0, predicate.name]));
+        let cached = CachedTable { version, used: 0, table, lease_bytes: lease.bytes(), lease };
+        if cached.bytes() > CAPACITY_BYTES {
             return;
         }
         let entries = &mut *self.lock();
         entries.clock += 1;
-        entries.tables.insert((scenario, predicate), CachedTable { version, used: entries.clock, table });
-        let mut bytes: usize = entries.tables.values().map(|entry| entry.table.bytes()).sum();
+        entries.tables.insert((scenario, predicate), CachedTable { used: entries.clock, ..cached });
+        let mut bytes: usize = entries.tables.values().map(CachedTable::bytes).sum();
         while bytes > CAPACITY_BYTES
             && let Some((&oldest, entry)) = entries.tables.iter().min_by_key(|(_, entry)| entry.used)
         {
-            bytes = bytes.saturating_sub(entry.table.bytes());
+            bytes = bytes.saturating_sub(entry.bytes());
             entries.tables.remove(&oldest);
         }
     }

@@ -31,7 +31,7 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedT
     let lines = Lines { rest: text.as_bytes(), next: u32::from(format != RdfFormat::JsonLd), current: &line };
     let mut quads = parser.for_reader(lines);
     let mut blanks = Blanks::default();
-    let (mut triples, mut expanded, interned) = (Vec::new(), 0, Value::interned_bytes());
+    let (mut triples, mut expanded, interned) = (Vec::new(), 0, Value::interned_bytes_of_thread());
     for quad in quads.by_ref() {
         let quad = quad.map_err(|error| explained(&error, line.get(), &text, job))?;
         let mut value = |term: Term| match term {
@@ -53,7 +53,7 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedT
         }
         if triples.len() % 1024 == 0 {
             job.budget.check()?;
-            job.budget.check_memory(Value::interned_bytes() - interned + size_of_val(triples.as_slice()))?;
+            job.budget.check_memory(Value::interned_bytes_of_thread() - interned + size_of_val(triples.as_slice()))?;
             job.budget.advance(1024);
         }
     }

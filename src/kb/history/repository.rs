@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use super::state::State;
-use crate::model::{Commit, Result};
+use crate::model::{Commit, Result, Scope};
 use crate::store::{Entry, Store};
 
 pub struct Repository {
@@ -42,6 +42,7 @@ impl Repository {
     /// Appends `commit` and makes `state`, its result, the present one. The caller must hold the writer's lock.
     pub fn commit(&self, commit: Commit, mut state: State) -> Result<()> {
         state.number = commit.number;
+        Scope::keep_all();
         self.store.append(commit)?;
         let state = Arc::new(state);
         let old = std::mem::replace(&mut *self.present.write().unwrap_or_else(PoisonError::into_inner), state.clone());

@@ -5,9 +5,11 @@ mod output;
 mod response;
 mod rows;
 mod tabular;
+mod weight;
 
 pub use fields::{judge_of, task, word};
 pub use output::{Answers, Output, Worksheet};
 pub use response::{Renderer, Response};
 pub use rows::*;
 pub use tabular::Tabular;
+pub(crate) use weight::{check_weight, within_weight};

@@ -98,6 +98,8 @@ outputs! {
     History(Vec<CommitRow>) = "history",
     /// Of `changes`, and `try` with a statement that changes anything.
     Changes(Vec<ChangeRow>) = "changes",
+    /// Of `prentice salvage`.
+    Salvaged(Vec<LostCommitRow>) = "salvaged",
     /// Of `prentice check`.
     Check(Vec<CheckRow>) = "check",
 }

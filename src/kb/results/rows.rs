@@ -403,6 +403,13 @@ rows! {
         scenario: Scenario,
     }
 
+    LostCommitRow {
+        commit: u64,
+        when: Field,
+        who: Option<String>,
+        what: Option<String>,
+    }
+
     CommitRow {
         commit: u64,
         when: i64 => Field::Time,

@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use super::Session;
 use crate::kb::history::{Repository, State};
-use crate::kb::results::Renderer;
+use crate::kb::results::{LostCommitRow, Output, Renderer, Response};
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::sources::LocalFiles;
-use crate::model::{Limits, Message, Result, message};
-use crate::store::{FORMAT, Store};
+use crate::model::{Field, Limits, Message, Result, message};
+use crate::store::{Entry, FORMAT, Salvage, Store};
 
 /// A knowledge base. Copies share it, also across threads.
 #[derive(Clone)]
 pub struct KnowledgeBase(Arc<Repository>);
 
 impl KnowledgeBase {
-    /// Opens the store in the folder `path`, making it if there is none.
+    /// Opens the store in the folder `path`, making it if there is none. A store that is read-only answers questions,
+    /// and refuses changes.
     pub fn open(path: impl AsRef<Path>) -> Result<KnowledgeBase> {
         let (store, changes) = Store::open(path.as_ref())?;
         let mut state = State { number: store.last_number(), ..State::default() };
@@ -26,6 +27,25 @@ impl KnowledgeBase {
             store.checkpoint(state.knowledge.as_changes()).ok();
         }
         Ok(KnowledgeBase::new(store, state))
+    }
+
+    /// Copies every commit before the damage to a new store. The result has a row for each commit that is lost.
+    pub(crate) fn salvage(damaged: &Path, target: &Path) -> Result<Response> {
+        let Salvage { rescued, lost, is_count_known } = Store::salvage(damaged, target)?;
+        let loss = match lost.len() {
+            0 if is_count_known => message!(nothing_lost),
+            0 => message!(no_loss_seen),
+            count => message!(commits_lost, first = rescued + 1, later = count - 1),
+        };
+        let summary = vec![("rescued", rescued.into()), ("lost", lost.len().into())];
+        let row = |(commit, entry): (u64, Option<Entry>)| LostCommitRow {
+            commit,
+            when: entry.as_ref().map(|entry| &entry.stamp).into(),
+            who: entry.as_ref().map(|entry| entry.stamp.author.clone()),
+            what: entry.map(|entry| entry.summary),
+        };
+        let response = Response { summary, ..Response::of(Output::Salvaged(lost.into_iter().map(row).collect())) };
+        Ok(response.noting(message!(store_salvaged, rescued, path = Field::text(target.display()))).noting(loss))
     }
 
     /// What to tell the user, if opening the store upgraded it.
@@ -65,6 +85,10 @@ impl KnowledgeBase {
     /// Copies the store, with its history, to a new folder.
     pub fn back_up(&self, folder: &Path) -> Result<()> {
         self.0.store().backup(folder)
+    }
+
+    pub(crate) fn packing_folder(&self) -> std::io::Result<tempfile::TempDir> {
+        self.0.store().packing_folder()
     }
 
     fn new(store: Store, state: State) -> KnowledgeBase {

@@ -14,11 +14,11 @@ use crate::kb::checks::permissions::permit_changes;
 use crate::kb::commands::files::load;
 use crate::kb::dispatch::{execute, run_text};
 use crate::kb::history::Repository;
-use crate::kb::results::{Renderer, Response};
+use crate::kb::results::{Renderer, Response, check_weight, within_weight};
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::sources::{Files, Loader, publish_all};
 use crate::kb::transaction::{Finished, Transaction};
-use crate::model::{Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Supervisor, Value};
+use crate::model::{Allowance, Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Supervisor, Value};
 use crate::syntax::Parameters;
 
 /// One client's conversation: its scenario, and the numbering of its last `solve` and `discover`.
@@ -112,7 +112,7 @@ impl Session {
         summary: &str,
         work: impl Fn(&mut Transaction) -> Result<Vec<Response>>,
     ) -> Result<Vec<Response>> {
-        let repository = self.repository.clone();
+        let (repository, _allowance) = (self.repository.clone(), Allowance::of(self.limits.memory));
         let mut writing = None;
         loop {
             let mut transaction = self.begin();
@@ -123,7 +123,8 @@ impl Session {
             let abbreviations = transaction.abbreviations();
             let (mut responses, Finished { state, changes, session, outputs, undoes, mut notes }) = worked
                 .and_then(|responses| Ok((responses, transaction.finish()?)))
-                .map_err(|error| error.abbreviating(|| abbreviations.clone()))?;
+                .map_err(|error| within_weight(error).abbreviating(|| abbreviations.clone()))?;
+            check_weight(&responses)?;
             let mut commit = None;
             // An upgraded commit is empty if it changed only rival lists, and `undo` has to get past it.
             if !changes.is_empty() || undoes.is_some() {
@@ -142,6 +143,7 @@ impl Session {
             if let Some(commit) = commit {
                 budget.check()?;
                 repository.commit(commit, state)?;
+                Allowance::lift();
             }
             drop(writing);
             notes.extend(publish_all(staged, has_committed)?);

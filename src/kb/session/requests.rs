@@ -9,12 +9,13 @@ use crate::engine::{self, Reading};
 use crate::kb::dispatch::execute;
 use crate::kb::explain::decisions::explain_decision;
 use crate::kb::explain::facts::why_fact;
-use crate::kb::results::Response;
+use crate::kb::results::{Response, check_weight, within_weight};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::usage::{check_decidable, check_decided};
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    Abbreviations, Atom, Binding, Confidence, Fact, Field, Literal, Need, Predicate, Result, Step, Term, Value, error,
+    Abbreviations, Allowance, Atom, Binding, Confidence, Fact, Field, Literal, Need, Predicate, Result, Step, Term,
+    Value, error,
 };
 use crate::reduce::RowSource;
 use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRef, parse_body};
@@ -61,7 +62,8 @@ impl Session {
         let conditions = conditions.trim_start().strip_prefix("?-").unwrap_or(conditions);
         self.ask_with_facts(facts, |transaction| {
             let body = parse_body(conditions, &parameters.beside(&transaction.names()))?;
-            Ok(execute(transaction, &Statement::Query(body))?.abbreviating(&transaction.abbreviations()))
+            let answers = execute(transaction, &Statement::Query(body))?.abbreviating(&transaction.abbreviations());
+            check_weight([&answers]).map(|()| answers)
         })
     }
 
@@ -84,6 +86,7 @@ impl Session {
                         .abbreviating(&abbreviations),
                 );
             }
+            check_weight(proofs.iter().chain([&steps]))?;
             Ok((steps.abbreviating(&abbreviations), proofs))
         })
     }
@@ -111,7 +114,7 @@ impl Session {
             let decide = if is_concept { decide_concept } else { decide_feature };
             let mut decided = decide(transaction.snapshot()?, outcome, object, with_reasons)?;
             decided.reasons = decided.reasons.map(|proof| proof.abbreviating(&decided.abbreviations));
-            Ok(decided)
+            check_weight(&decided.reasons).map(|()| decided)
         })
     }
 
@@ -136,12 +139,12 @@ impl Session {
 
     /// Runs `ask` in a transaction that is never committed.
     fn ask_with_facts<T>(&mut self, facts: &[Phrase], ask: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
-        let mut transaction = self.begin();
+        let (mut transaction, _allowance) = (self.begin(), Allowance::of(self.limits.memory));
         self.commit = transaction.before.number;
         given_facts(&transaction, facts)
             .and_then(|facts| assume_facts(&mut transaction, &facts))
             .and_then(|()| ask(&mut transaction))
-            .map_err(|error| error.abbreviating(|| transaction.abbreviations()))
+            .map_err(|error| within_weight(error).abbreviating(|| transaction.abbreviations()))
     }
 }
 

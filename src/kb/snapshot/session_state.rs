@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::access::Access;
 use crate::learn::Candidate;
-use crate::model::{Scenario, Step};
+use crate::model::{Lease, Scenario, Scope, Step};
 
 /// A session's scenario, and the numbering of its last `solve` and `discover`. A failed transaction leaves it as it was.
 #[derive(Clone)]
@@ -55,8 +55,23 @@ impl SessionState {
             self.solved = after.solved;
         }
         if !Arc::ptr_eq(&before.discovered, &after.discovered) {
+            // Candidates are made of stored values and a few variables, so keeping those costs little.
+            Scope::keep_all();
             self.discovered = after.discovered;
         }
+    }
+
+    /// Keeps its values alive between requests.
+    pub fn lease(&self) -> Lease {
+        let facts = self.solved.iter().flat_map(|(_, step)| step.parts());
+        let values = facts.flat_map(|fact| fact.values.iter().copied().chain([fact.name]));
+        Lease::on(values.chain(self.solved.iter().map(|(scenario, _)| scenario.0)).chain([self.scenario.0]))
+    }
+
+    pub fn is_same(&self, other: &SessionState) -> bool {
+        self.scenario == other.scenario
+            && Arc::ptr_eq(&self.solved, &other.solved)
+            && Arc::ptr_eq(&self.discovered, &other.discovered)
     }
 
     /// How many steps and candidates it holds.

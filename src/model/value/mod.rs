@@ -1,12 +1,15 @@
 //! Values: four-byte handles that are equal exactly when their contents are.
 
 mod interner;
+mod leases;
 
 use std::cmp::Ordering;
 use std::fmt;
 
 use jiff::civil::Date;
 use rust_decimal::Decimal;
+
+pub use leases::{Lease, Scope};
 
 /// A name, IRI, number, date or text.
 ///
@@ -70,7 +73,7 @@ impl Value {
         match datum {
             Datum::Number(number) => Value::number(number),
             Datum::Date(date) => Value::date(date),
-            _ => Value(interner::intern(datum)),
+            _ => leases::intern(datum),
         }
     }
 
@@ -92,7 +95,7 @@ impl Value {
     /// A whole number.
     #[inline]
     pub fn integer(number: i64) -> Value {
-        Value::inline(WHOLE, number.into()).unwrap_or_else(|| Value(interner::intern(Datum::Number(number.into()))))
+        Value::inline(WHOLE, number.into()).unwrap_or_else(|| leases::intern(Datum::Number(number.into())))
     }
 
     /// An exact number. `1.50` and `1.5` are the same value.
@@ -104,7 +107,7 @@ impl Value {
             2 => Value::inline(HUNDREDTHS, number.mantissa()),
             _ => None,
         };
-        inline.unwrap_or_else(|| Value(interner::intern(Datum::Number(number))))
+        inline.unwrap_or_else(|| leases::intern(Datum::Number(number)))
     }
 
     /// A day.
@@ -226,12 +229,12 @@ impl Value {
         Value(slot as u32)
     }
 
-    /// The memory that interned values take. It never shrinks.
+    /// The memory that interned values take.
     pub(crate) fn interned_bytes() -> usize {
         interner::bytes()
     }
 
-    /// The part of [`Value::interned_bytes`] that this thread has added.
+    /// All that this thread has ever added to [`Value::interned_bytes`].
     pub(crate) fn interned_bytes_of_thread() -> usize {
         interner::bytes_of_thread()
     }
@@ -244,6 +247,16 @@ impl<'a> Datum<'a> {
         let trimmed = iri.trim_end_matches(['/', '#']);
         let (_, local) = trimmed.rsplit_once(['/', '#']).or_else(|| trimmed.rsplit_once(':'))?;
         (!local.is_empty()).then_some(local)
+    }
+
+    /// The length of its characters.
+    pub(crate) fn string_bytes(self) -> usize {
+        let mut bytes = 0;
+        self.map_strings(|text| {
+            bytes += text.len();
+            ""
+        });
+        bytes
     }
 
     pub(super) fn map_strings<'b>(self, mut map: impl FnMut(&str) -> &'b str) -> Datum<'b> {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::column::SortedColumn;
 use crate::engine::{Evaluator, Reading};
-use crate::model::{Atom, Binding, Literal, Outcome, Predicate, Quality, Result, Scenario, Term, Value};
+use crate::model::{Atom, Binding, Literal, Outcome, Predicate, Quality, Result, Scenario, Scope, Term, Value};
 use crate::reduce::Reasoner;
 
 /// Up to this many objects are queried one by one, on the statement's own evaluator.
@@ -103,7 +103,10 @@ impl Reasoner {
                 _ => objects.truth(evaluator, body),
             }
         };
-        bodies.par_iter().map_init(|| Evaluator::new(database, scenario, budget), truth).collect()
+        let scope = Scope::current();
+        // SAFETY: the scope outlives these jobs and their results, and no other job runs inside one.
+        let in_scope = |evaluator: &mut Evaluator, body| unsafe { scope.run(|| truth(evaluator, body)) };
+        bodies.par_iter().map_init(|| Evaluator::new(database, scenario, budget), in_scope).collect()
     }
 }
 

@@ -12,11 +12,13 @@ use axum::http::{StatusCode, header};
 use serde::de::DeserializeOwned;
 
 use super::errors::{HttpError, HttpResult};
-use crate::model::{Field, Result, error, message};
+use crate::model::{Allowance, Field, Result, error, message};
 use crate::server::runtime::app::App;
 
 /// How long a client may take to send a body.
 const UPLOAD_PATIENCE: Duration = Duration::from_secs(300);
+/// The most that one key or value of JSON takes once it is parsed, besides its characters.
+const ITEM_BYTES: usize = 200;
 
 /// A request's body, within the limit of size.
 pub struct RequestBody(pub Bytes);
@@ -26,8 +28,20 @@ pub struct UrlOptions<T>(pub T);
 
 impl RequestBody {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        Allowance::check_room_for(2 * self.0.len() + ITEM_BYTES * count_items(&self.0))?;
         serde_json::from_slice(&self.0).map_err(|error| error!(request_json_invalid, cause = Field::text(error)))
     }
+}
+
+/// About how many keys and values the JSON has, counted without building them.
+fn count_items(json: &[u8]) -> usize {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let starts_item = |&&byte: &&u8| {
+        is_quoted ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        !is_quoted && matches!(byte, b'[' | b'{' | b',' | b':')
+    };
+    json.iter().filter(starts_item).count()
 }
 
 impl FromRequest<Arc<App>> for RequestBody {

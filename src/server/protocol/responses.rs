@@ -1,18 +1,20 @@
 //! The JSON that both ends speak: replies, errors and files.
 
 use std::collections::BTreeMap;
+use std::io;
 
 use axum::http::{HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 use utoipa::ToSchema;
 
 use crate::exchange::cell_json;
 use crate::kb::results;
-use crate::model::{Cell, Error, ErrorKind, Field, Result, Table, error};
+use crate::model::{Allowance, Cell, Error, ErrorKind, Field, Result, Table, error};
 use crate::render::{Layout, Reply, Wording};
 
 /// The results of a transaction.
@@ -20,7 +22,8 @@ use crate::render::{Layout, Reply, Wording};
 pub struct Results<'a> {
     pub ok: bool,
     /// One for each statement.
-    pub results: Vec<StatementJson<'a>>,
+    #[schema(value_type = Vec<StatementJson>)]
+    pub results: StatementsJson<'a>,
     /// The commit that the request made; or, if it changed nothing, the one that answered.
     pub commit: u64,
     /// The scenario that the session is in now; null for the shared facts.
@@ -28,6 +31,12 @@ pub struct Results<'a> {
     /// What the statements wrote, if the request set `download`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, Contents>,
+}
+
+/// Written one by one, so that many results are not held twice.
+pub struct StatementsJson<'a> {
+    pub responses: &'a [results::Response],
+    pub is_typed: bool,
 }
 
 /// The result of one statement.
@@ -129,9 +138,49 @@ pub struct Alias {
     pub file: String,
 }
 
+/// For a body that is small, whatever the request.
 pub fn json_response(body: &impl Serialize) -> Response {
-    let bytes = serde_json::to_vec(body).expect("every key is a string");
+    as_json(serde_json::to_vec(body).expect("every key is a string"))
+}
+
+/// Fails if writing the body would pass the memory limit.
+pub fn json_within_limit(body: &impl Serialize) -> Result<Response> {
+    let mut out = LimitedBuffer(Vec::new());
+    serde_json::to_writer(&mut out, body)
+        .map_err(|error| io::Error::from(error).downcast::<Error>().expect("only the limit fails a write"))?;
+    Ok(as_json(out.0))
+}
+
+fn as_json(bytes: Vec<u8>) -> Response {
     ([(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], bytes).into_response()
+}
+
+struct LimitedBuffer(Vec<u8>);
+
+impl io::Write for LimitedBuffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.len() > self.0.capacity() - self.0.len() {
+            let growth = bytes.len().max(self.0.len() / 2).max(1024);
+            Allowance::check_room_for(growth).map_err(io::Error::other)?;
+            self.0.reserve_exact(growth);
+        }
+        self.0.extend_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Serialize for StatementsJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(Some(self.responses.len()))?;
+        for response in self.responses {
+            list.serialize_element(&StatementJson::of(&Reply::of(response), self.is_typed.then_some(response)))?;
+        }
+        list.end()
+    }
 }
 
 impl<'a> StatementJson<'a> {

@@ -20,7 +20,7 @@ pub struct ServerStatus {
     pub request_bytes: usize,
     /// How many requests are taking turns.
     pub slow_requests: usize,
-    /// The memory of all names, texts and long numbers seen since the server started. It never shrinks.
+    /// The memory of all names, texts and long numbers that the server holds.
     pub value_bytes: usize,
 }
 

@@ -10,12 +10,11 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::kb::Session;
 use crate::model::{Result, Value, error};
-use crate::render::Reply;
 use crate::server::http::dispatch::perform;
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
 use crate::server::protocol::arguments::{Argument, parameters};
-use crate::server::protocol::responses::{Alias, Contents, Results, StatementJson, json_response};
+use crate::server::protocol::responses::{Alias, Contents, Results, StatementsJson, json_response, json_within_limit};
 use crate::server::protocol::status::{Completions, ServerStatus};
 use crate::server::runtime::app::App;
 use crate::server::runtime::tokens::Caller;
@@ -78,7 +77,7 @@ pub async fn run(State(app): State<Arc<App>>, caller: Caller, body: RequestBody)
             uploads.allow_writing();
         }
         let uploads = Arc::new(uploads);
-        job.set_files(uploads.clone());
+        job.session.set_files(uploads.clone());
         let work = |session: &mut Session| {
             request.scenario.iter().for_each(|name| session.resume_scenario(name));
             match (&request.text, &request.file) {
@@ -89,10 +88,9 @@ pub async fn run(State(app): State<Arc<App>>, caller: Caller, body: RequestBody)
         };
         let responses = job.app.sessions.within(job.caller, request.session.as_deref(), &mut job.session, work)?;
         let files = uploads.take_written().map(|(name, bytes)| (name, Contents::of(&bytes))).collect();
-        let replies = Vec::from_iter(responses.into_iter().map(|one| (Reply::of(&one), request.typed.then_some(one))));
-        let results = replies.iter().map(|(reply, typed)| StatementJson::of(reply, typed.as_ref())).collect();
+        let results = StatementsJson { responses: &responses, is_typed: request.typed };
         let commit = job.session.commit();
-        Ok(json_response(&Results { ok: true, results, commit, scenario: job.session.scenario(), files }))
+        json_within_limit(&Results { ok: true, results, commit, scenario: job.session.scenario(), files })
     })
     .await
 }

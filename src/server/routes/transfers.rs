@@ -67,7 +67,7 @@ pub async fn upload(
     perform(app, caller, move |job| {
         let mut uploads = Uploads::none(job.caller);
         uploads.add(&name, bytes.into())?;
-        job.set_files(Arc::new(uploads));
+        job.session.set_files(Arc::new(uploads));
         job.set_scenario(options.scenario)?;
         let mut text = if name.to_lowercase().ends_with(".kb") { "load $file" } else { "import $file" }.to_owned();
         let mut parameters = Parameters::NONE.with("file", Parameter::text(&name));
@@ -83,7 +83,7 @@ pub async fn upload(
             parameters = parameters.with(option, value);
         }
         let reply = job.session.execute_with(&(text + "."), &parameters)?.pop().unwrap_or_default();
-        Ok(job.answer(reply))
+        job.answer(reply)
     })
     .await
 }
@@ -94,7 +94,7 @@ pub async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(name): P
     perform(app, caller, move |job| {
         let parameters = Parameters::NONE.with("file", Parameter::text(&name));
         let reply = job.session.execute_with("forget $file.", &parameters)?.pop().unwrap_or_default();
-        Ok(job.answer(reply))
+        job.answer(reply)
     })
     .await
 }
@@ -107,7 +107,7 @@ pub async fn backup(State(app): State<Arc<App>>, caller: Caller) -> HttpResult {
     caller.access.require(Access::Administer, message!(deed_backup))?;
     perform(app, caller, |job| {
         let failed = |error| error!(Storage: backup_not_packed, cause = Field::text(error));
-        let scratch = tempfile::tempdir().map_err(failed)?;
+        let scratch = job.app.base.packing_folder().map_err(failed)?;
         job.app.base.back_up(&scratch.path().join(BACKUP_FOLDER))?;
         let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
         pack(&mut archive, scratch.path(), BACKUP_FOLDER).map_err(failed)?;

@@ -15,7 +15,7 @@ use crate::server::http::dispatch::{perform, perform_reading};
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
 use crate::server::protocol::arguments::{Argument, PhraseJson, described, parameters, phrases};
-use crate::server::protocol::responses::{StatementJson, json_response};
+use crate::server::protocol::responses::{StatementJson, json_within_limit};
 use crate::server::runtime::app::App;
 use crate::server::runtime::tokens::Caller;
 use crate::syntax::Parameter;
@@ -143,7 +143,7 @@ pub async fn query(State(app): State<Arc<App>>, caller: Caller, body: RequestBod
         let QueryRequest { query, params, facts, scenario } = body.json()?;
         job.set_scenario(scenario)?;
         let reply = job.session.query_with_facts(&phrases(facts)?, &query, &parameters(&params)?)?;
-        Ok(job.answer(reply))
+        job.answer(reply)
     })
     .await
 }
@@ -161,9 +161,9 @@ pub async fn solve(State(app): State<Arc<App>>, caller: Caller, body: RequestBod
         let mut reply = Reply::from(steps);
         reply.table.columns.extend(with_reasons.then(|| "reasons".to_owned()));
         for (row, proof) in reply.table.rows.iter_mut().zip(proofs) {
-            row.push(Cell::list(Reply::from(proof).indented()));
+            row.push(Cell::list(Reply::from(proof).indented()?));
         }
-        Ok(job.answer(reply))
+        job.answer(reply)
     })
     .await
 }
@@ -178,16 +178,16 @@ pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBo
         let CaseDecision { value, leaning, confidence, rule, needs, reasons, abbreviations, .. } =
             job.session.decide_with_facts(&facts, &case, &outcome, reasons != Some(false))?;
         let wording = Wording::new(&abbreviations);
-        Ok(json_response(&DecisionResponse {
+        json_within_limit(&DecisionResponse {
             ok: true,
             value: cell_json(&wording.cell(&value)),
             leaning: cell_json(&wording.cell(&leaning.into())),
             confidence: confidence.to_string(),
             rule: rule.map(|rule| wording.cell(&rule.into()).to_string()),
             needs: needs.iter().map(|need| wording.text(&need.into())).collect(),
-            reasons: reasons.map(|proof| Reply::from(proof).indented()),
+            reasons: reasons.map(|proof| Reply::from(proof).indented()).transpose()?,
             commit: job.session.commit(),
-        }))
+        })
     })
     .await
 }
@@ -216,7 +216,7 @@ pub async fn feedback(State(app): State<Arc<App>>, caller: Caller, body: Request
         let (because, facts) = (phrases(because)?, phrases(facts)?);
         let reply =
             job.session.judge(&Feedback { is_accepted: verdict == FeedbackVerdict::Accept, target, because, facts })?;
-        Ok(job.answer(reply))
+        job.answer(reply)
     })
     .await
 }
@@ -232,7 +232,7 @@ pub async fn audit(
         let text = if options.feature.is_some() { "audit $feature." } else { "audit." };
         let feature = options.feature.map(|feature| ("feature".to_owned(), Parameter::name(&feature)));
         let reply = job.session.execute_with(text, &feature.into_iter().collect())?.pop().unwrap_or_default();
-        Ok(job.answer(reply))
+        job.answer(reply)
     })
     .await
 }

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use axum::response::Response;
 
 use super::app::App;
-use super::scheduler::{Lane, Ticket};
+use super::scheduler::Ticket;
 use super::tokens::Caller;
 use super::uploads::Uploads;
 use crate::kb::Session;
 use crate::model::Result;
 use crate::render::Reply;
-use crate::server::protocol::responses::{StatementJson, json_response};
+use crate::server::protocol::responses::{StatementJson, json_within_limit};
 
 /// A request on its own thread.
 pub struct RunningRequest<'a> {
     pub app: &'a App,
     pub caller: &'a Caller,
-    /// The session can read no file until [`RunningRequest::set_files`] gives it some.
+    /// The session can read no file until [`Session::set_files`] gives it some.
     pub session: Session,
     ticket: Arc<Ticket>,
 }
@@ -42,20 +42,11 @@ impl<'a> RunningRequest<'a> {
     }
 
     /// A response that is one result.
-    pub fn answer(&self, reply: impl Into<Reply>) -> Response {
+    pub fn answer(&self, reply: impl Into<Reply>) -> Result<Response> {
         let reply = reply.into();
         let mut answer = StatementJson::of(&reply, None);
         answer.commit = Some(self.session.commit());
-        json_response(&answer)
-    }
-
-    pub fn set_files(&mut self, uploads: Arc<Uploads>) {
-        if !uploads.is_empty() {
-            self.ticket.leave();
-            self.ticket = Arc::new(self.app.scheduler.enter(self.session.cancel_flag(), Lane::WithFiles));
-            self.session.set_supervisor(self.ticket.clone());
-        }
-        self.session.set_files(uploads);
+        json_within_limit(&answer)
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use crate::model::{Limits, Result, Supervisor, Value, error};
+use crate::model::{Limits, Result, Supervisor, error};
 
 const SLICE: Duration = Duration::from_millis(10);
 const TRIAL: Duration = Duration::from_millis(4);
@@ -17,8 +17,6 @@ const TRIAL: Duration = Duration::from_millis(4);
 const NAP: Duration = Duration::from_millis(100);
 /// Each slow request holds a thread. Past this many, the one that has run longest is stopped.
 const MOST_SLOW: usize = 128;
-/// Values are never freed, so a request that brings no files may make only this many bytes of them.
-const MOST_NEW_VALUE_BYTES: usize = 32 << 20;
 
 #[derive(Debug)]
 pub struct Scheduler {
@@ -32,7 +30,6 @@ pub enum Lane {
     /// The request runs on a thread that other connections need, so it is cancelled as soon as it proves slow.
     Trial,
     Ordinary,
-    WithFiles,
 }
 
 /// One request's place among the others. It belongs to the thread that made it.
@@ -47,8 +44,6 @@ pub struct Ticket {
     is_slow: AtomicBool,
     is_unthrottled: AtomicBool,
     bytes: AtomicUsize,
-    /// The thread's interned bytes at which the request is stopped.
-    value_ceiling: usize,
     cancelled: Arc<AtomicBool>,
 }
 
@@ -78,11 +73,6 @@ impl Scheduler {
             is_slow: AtomicBool::new(false),
             is_unthrottled: AtomicBool::new(false),
             bytes: AtomicUsize::new(0),
-            value_ceiling: if lane == Lane::WithFiles {
-                usize::MAX
-            } else {
-                Value::interned_bytes_of_thread() + MOST_NEW_VALUE_BYTES
-            },
             cancelled,
         }
     }
@@ -158,9 +148,6 @@ impl Supervisor for Ticket {
         }
         if self.lane == Lane::Trial {
             return Err(error!(Cancelled: request_needs_thread));
-        }
-        if Value::interned_bytes_of_thread() > self.value_ceiling {
-            return Err(error!(Limit: too_many_new_values, megabytes = MOST_NEW_VALUE_BYTES >> 20));
         }
         // Stop waiting if the time is up or the client has left. The budget then reports which.
         let is_wanted = || !self.cancelled.load(Relaxed) && self.started.elapsed() <= self.scheduler.limits.time;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::tokens::Caller;
 use crate::kb::{CommitOwner, CommitOwnership, Session, SessionState};
-use crate::model::{Result, error};
+use crate::model::{Lease, Result, error};
 use crate::server::protocol::status::Activity;
 
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
@@ -28,6 +28,7 @@ type TokenSessions = HashMap<String, RememberedSession>;
 
 pub struct RememberedSession {
     state: SessionState,
+    lease: Lease,
     used: Instant,
     /// How long after `used` its client counts as still there.
     pub presence: Duration,
@@ -62,6 +63,7 @@ impl Sessions {
         let flag = session.cancel_flag();
         let before = self.open(caller, id, session, |kept| {
             kept.running.push((flag.clone(), session.progress()));
+            kept.lease.borrow();
             kept.state.clone()
         })?;
         session.set_state(before.clone());
@@ -70,7 +72,10 @@ impl Sessions {
             kept.used = Instant::now();
             kept.running.retain(|(other, _)| !Arc::ptr_eq(other, &flag));
             if outcome.is_ok() {
-                kept.state.update(&before, session.state());
+                if !before.is_same(&session.state()) {
+                    kept.state.update(&before, session.state());
+                    kept.lease = kept.state.lease();
+                }
                 kept.commits.extend(session.has_committed().then(|| session.commit()));
                 kept.commits.drain(..kept.commits.len().saturating_sub(MOST_COMMITS));
             }
@@ -94,6 +99,7 @@ impl Sessions {
         make_room(own, id);
         let kept = own.entry(id.to_owned()).or_insert_with(|| RememberedSession {
             state: fresh.state(),
+            lease: fresh.state().lease(),
             used: Instant::now(),
             presence: USUAL_PRESENCE,
             commits: VecDeque::new(),

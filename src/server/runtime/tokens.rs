@@ -12,14 +12,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
-use crate::kb::Access;
+use crate::kb::{Access, TOKEN_FILES};
 use crate::model::{Error, Field, Result, error};
 
 /// The name that the server's own token goes by.
 const MAIN_NAME: &str = "admin";
-/// These start with a dot, so that a folder which has nothing else can still become a store.
-const FILE: &str = ".tokens";
-const LOCK: &str = ".tokens.lock";
 const LONGEST_NAME: usize = 64;
 
 /// All the tokens that a server accepts.
@@ -91,7 +88,7 @@ impl Tokens {
 
 impl TokenFile {
     pub fn of_store(folder: &Path) -> TokenFile {
-        TokenFile(folder.join(FILE))
+        TokenFile(folder.join(TOKEN_FILES))
     }
 
     pub fn list(&self) -> Result<Vec<TokenEntry>> {
@@ -133,13 +130,13 @@ impl TokenFile {
 
     fn edit(&self, change: impl FnOnce(&mut Vec<TokenEntry>) -> Result<()>) -> Result<()> {
         let folder = self.0.parent().unwrap_or(Path::new("."));
-        let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(LOCK)));
+        let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(format!("{TOKEN_FILES}.lock"))));
         let _held = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| self.failure(&error))?;
         let mut entries = self.list()?;
         change(&mut entries)?;
         let replace = || -> io::Result<()> {
             // Only its owner can read a temporary file.
-            let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+            let mut staged = tempfile::NamedTempFile::with_prefix_in(TOKEN_FILES, folder)?;
             staged.write_all(&serde_json::to_vec_pretty(&entries)?)?;
             staged.as_file().sync_all()?;
             staged.persist(&self.0)?;

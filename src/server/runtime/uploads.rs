@@ -44,10 +44,6 @@ impl Uploads {
         self.written = Some(Arc::default());
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.sent.is_empty()
-    }
-
     /// What the transaction wrote, by each file's path among the caller's own.
     pub fn take_written(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
         let take =

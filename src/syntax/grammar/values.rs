@@ -7,7 +7,8 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 
 use crate::model::{
-    Atom, Datum, Fact, MAX_ARITY, Message, Piece, Predicate, Result, Template, Term, Value, Values, Var, error, message,
+    Allowance, Atom, Datum, Fact, MAX_ARITY, Message, Piece, Predicate, Result, Template, Term, Value, Values, Var,
+    error, message,
 };
 use crate::syntax::lexer::{Tok, token_at, tokens};
 use crate::syntax::place::{Anchor, clip};
@@ -117,6 +118,7 @@ impl<'a> TokenReader<'a> {
     }
 
     pub(super) fn term(&mut self) -> Result<Term> {
+        Allowance::check()?;
         match self.token.kind {
             Tok::Variable => self.variable().map(Term::Var),
             Tok::Wildcard => {
@@ -201,6 +203,7 @@ impl<'a> TokenReader<'a> {
 
     /// The current token's text, with quotes removed and escapes decoded.
     fn contents(&self) -> Result<Cow<'a, str>> {
+        Allowance::check()?;
         let written = self.written();
         if written.len() > MAX_TOKEN_BYTES {
             return Err(self.past_limit(message!(token_too_long, megabytes = MAX_TOKEN_BYTES >> 20)));

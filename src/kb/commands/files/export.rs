@@ -1,7 +1,7 @@
 //! `export`: the stated facts as RDF, or a result as a table.
 
 use crate::exchange::{RdfFormat, TableFormat, write_rdf, write_table};
-use crate::kb::results::Response;
+use crate::kb::results::{Response, check_weight};
 use crate::kb::transaction::outputs::write_later;
 use crate::kb::transaction::{Runner, Transaction};
 use crate::model::{Field, Result, error, message};
@@ -33,6 +33,7 @@ pub fn export_result(
     transaction.locate(path)?;
     let format = TableFormat::of_path(path).ok_or_else(|| error!(export_format_not_table).blaming(path))?;
     let result = run(transaction, statement)?.abbreviating(&transaction.abbreviations());
+    check_weight([&result])?;
     let table = (transaction.renderer.table)(&result);
     if table.columns.is_empty() {
         return Err(error!(nothing_to_export));

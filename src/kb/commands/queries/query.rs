@@ -4,7 +4,7 @@ use crate::engine::{Reading, check_safety};
 use crate::kb::explain::slips::likely_slips;
 use crate::kb::results::{Answers, Output, Response};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Binding, Cell, Literal, Result};
+use crate::model::{Binding, Literal, Result};
 
 pub fn query(snapshot: &Snapshot, body: &[Literal]) -> Result<Response> {
     check_safety(&[], body, &[])?;
@@ -12,8 +12,6 @@ pub fn query(snapshot: &Snapshot, body: &[Literal]) -> Result<Response> {
     vars.retain(|var| !var.is_anonymous());
     let mut rows =
         snapshot.reasoner().evaluator(snapshot.scenario()).ask(body, &Binding::new(), &vars, Reading::Closed)?;
-    // Once it is rendered, a cell with its text takes about this much.
-    snapshot.budget().check_memory(rows.len() * (vars.len() + 1) * 2 * size_of::<Cell>())?;
     rows.sort();
     let notes = likely_slips(snapshot, body, rows.is_empty())?;
     Ok(Response { notes, ..Response::of(Output::Answers(Answers { query: body.to_vec(), variables: vars, rows })) })
