@@ -6,11 +6,10 @@ use super::ExitResult;
 use super::arguments::Options;
 use crate::kb::KnowledgeBase;
 use crate::model::{Field, error};
-use crate::store::Store;
 
 pub(super) fn check(files: &[String], strict: bool, options: &Options) -> ExitResult {
     let base = match options.store() {
-        Some(path) if Store::exists(&path) => super::open_store(path)?,
+        Some(path) if KnowledgeBase::exists(&path) => super::open_store(path)?,
         // Refuse a missing store: a new, empty one would pass the check.
         Some(path) if files.is_empty() || options.db.is_some() => {
             return Err(error!(store_missing, path = Field::text(path.display())).into());

@@ -29,6 +29,10 @@ impl KnowledgeBase {
         Ok(KnowledgeBase::new(store, state))
     }
 
+    pub(crate) fn exists(path: &Path) -> bool {
+        Store::exists(path)
+    }
+
     /// Copies every commit before the damage to a new store. The result has a row for each commit that is lost.
     pub(crate) fn salvage(damaged: &Path, target: &Path) -> Result<Response> {
         let Salvage { rescued, lost, is_count_known } = Store::salvage(damaged, target)?;
