@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::{Fact, Predicate, Scope, Value};
+use super::{Fact, Predicate, Value};
 
 /// A variable, by its name without the `?`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -11,8 +11,7 @@ pub struct Var(Value);
 
 impl Var {
     pub fn named(name: &str) -> Var {
-        // Internal variables are few, and are kept in definitions that all requests share.
-        Var(if name.starts_with('#') { Scope::outside(|| Value::name(name)) } else { Value::name(name) })
+        Var(Value::name(name))
     }
 
     /// The variable for the `nth` wildcard `_` of a statement. Its name cannot be typed, so it clashes with no other.

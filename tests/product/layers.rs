@@ -47,6 +47,39 @@ fn no_module_imports_what_it_must_never_know() {
     }
 }
 
+/// A server frees a request's values when it ends, and uses their handles again.
+#[test]
+fn nothing_that_outlives_a_request_keeps_its_values_unnoticed() {
+    const REVIEWED: [&str; 12] = [
+        "engine/rules/subgoal.rs",
+        "engine/schema/definition.rs",
+        "engine/schema/dependencies.rs",
+        "engine/storage/database.rs",
+        "engine/storage/index.rs",
+        "engine/storage/relation.rs",
+        "model/error.rs",
+        "model/memory.rs",
+        "model/outcome.rs",
+        "model/value",
+        "render/messages/mod.rs",
+        "render/screen.rs",
+    ];
+    let mut waiting = vec![root().join("src")];
+    while let Some(path) = waiting.pop() {
+        if REVIEWED.iter().any(|reviewed| path.ends_with(reviewed)) {
+            continue;
+        }
+        waiting.extend(fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
+        let code = fs::read_to_string(&path).unwrap_or_default();
+        assert!(
+            !["thread_local!", "LazyLock<", "OnceLock<"].iter().any(|keeper| code.contains(keeper)),
+            "{} keeps something between requests. It may hold or be keyed by a `Value` only if that was made within \
+             `Scope::outside`, so key a cache by text. Then add the file to this test's list.",
+            path.display()
+        );
+    }
+}
+
 #[test]
 fn every_source_file_that_the_tour_names_is_there() {
     let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();

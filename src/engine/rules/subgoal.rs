@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use smallvec::{SmallVec, smallvec};
 
 use super::vars::Vars;
-use crate::model::{Atom, Clause, Comparator, Expr, Literal, MAX_ARITY, Origin, Term, Var};
+use crate::model::{Atom, Clause, Comparator, Expr, Literal, MAX_ARITY, Origin, Scope, Term, Var};
 
 /// A literal, or one of the internal subgoals that the engine adds when it rewrites rules.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -149,14 +149,14 @@ impl Flow {
 /// An internal variable for the value in a column. Its name cannot be typed, so it clashes with no other.
 pub fn column_var(column: usize) -> Var {
     static VARS: LazyLock<[Var; MAX_ARITY]> =
-        LazyLock::new(|| std::array::from_fn(|column| Var::named(&format!("#column{column}"))));
+        LazyLock::new(|| std::array::from_fn(|column| Scope::outside(|| Var::named(&format!("#column{column}")))));
     VARS[column]
 }
 
 /// An internal variable for the value that a call passes in for a column.
 pub fn key_var(column: usize) -> Var {
     static VARS: LazyLock<[Var; MAX_ARITY]> =
-        LazyLock::new(|| std::array::from_fn(|column| Var::named(&format!("#key{column}"))));
+        LazyLock::new(|| std::array::from_fn(|column| Scope::outside(|| Var::named(&format!("#key{column}")))));
     VARS[column]
 }
 

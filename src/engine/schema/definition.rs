@@ -10,7 +10,7 @@ use super::gaps::{Gaps, gap_rule, gap_rule_by_value, has_domain};
 use crate::engine::rules::mask::{Mask, has_column};
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{Citation, FlatRule, Subgoal, column_terms};
-use crate::model::{Atom, Clause, Literal, Ontology, Predicate, Term, Value, Var};
+use crate::model::{Atom, Clause, Literal, Ontology, Predicate, Scope, Term, Value, Var};
 
 pub struct Definition {
     predicate: Predicate,
@@ -110,7 +110,7 @@ impl Definition {
                 _ => (open.name, mapping, Gaps::of_feature(schema, ontology, open.name, valued)),
             }
         };
-        self.gaps.get_or_init(|| self.open.iter().map(gaps).collect())
+        self.gaps.get_or_init(|| Scope::outside(|| self.open.iter().map(gaps).collect()))
     }
 
     /// The rules of a transitive feature that do not use transitivity.

@@ -1,4 +1,6 @@
 //! The dependency graph of the predicates, built from the declarations alone.
+//!
+//! All requests share it, so its parts are built outside the [`Scope`] of the one that first needs them.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -13,8 +15,8 @@ use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::FlatRule;
 use crate::model::{
-    Atom, Clause, Declaration, Error, Field, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
-    error,
+    Atom, Clause, Declaration, Error, Field, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Scope,
+    Value, error,
 };
 
 pub struct Schema {
@@ -145,15 +147,16 @@ impl Schema {
     /// The conditions under which a subject lacks a value of the predicate. Empty unless the predicate is open.
     pub fn gaps(&self, ontology: &Ontology, predicate: Predicate) -> &Gaps {
         let (node, name) = (self.node(predicate), predicate.name);
-        node.gaps.get_or_init(|| match predicate.arity {
+        let find = || match predicate.arity {
             _ if !node.open => Gaps::default(),
             1 => Gaps::of_concept(self, ontology, name),
             _ => Gaps::of_feature(self, ontology, name, name),
-        })
+        };
+        node.gaps.get_or_init(|| Scope::outside(find))
     }
 
     pub fn definition(&self, predicate: Predicate) -> Arc<Definition> {
-        let define = || Arc::new(Definition::new(self, predicate));
+        let define = || Arc::new(Scope::outside(|| Definition::new(self, predicate)));
         self.nodes.get(&predicate).map_or_else(define, |node| node.definition.get_or_init(define).clone())
     }
 

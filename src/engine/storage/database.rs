@@ -14,7 +14,7 @@ use super::relation::StoredRelation;
 use crate::engine::schema::dependencies::Schema;
 use crate::model::{
     Declaration, Direction, Fact, FactBatch, FeatureSchema, Kinds, Ontology, Origin, Predicate, Result, Scenario,
-    Source, Value,
+    Scope, Source, Value,
 };
 
 type SharedMap<K, V> = imbl::GenericHashMap<K, V, FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;
@@ -183,7 +183,7 @@ impl Database {
     }
 
     pub(in crate::engine) fn schema(&self) -> &Schema {
-        self.schema.get_or_init(|| Schema::new(&self.ontology))
+        self.schema.get_or_init(|| Scope::outside(|| Schema::new(&self.ontology)))
     }
 
     pub(in crate::engine) fn stored(&self, layer: Scenario, predicate: Predicate) -> Option<&StoredRelation> {
