@@ -6,7 +6,7 @@ use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
 use crate::kb::commands::decisions::{ask, compile, decide, edit, learn};
-use crate::kb::commands::discovery::{adopt, discover, dismiss, missing};
+use crate::kb::commands::discovery::{adopt, audit, discover, dismiss, missing};
 use crate::kb::commands::files::{dump, export, import, load, previews};
 use crate::kb::commands::history::{log, past, undo};
 use crate::kb::commands::ontology::{declare, lists, retract, scenario};
@@ -33,6 +33,9 @@ pub fn run_text(transaction: &mut Transaction, text: &str, parameters: &Paramete
             check_scenario_for(transaction, &parsed.statement).and_then(|()| execute(transaction, &parsed.statement));
         responses.push(response.map_err(|error| parser.locate(&parsed, error))?);
         last = Some(parsed);
+        if responses.len().is_multiple_of(1024) {
+            transaction.budget().check()?;
+        }
     }
     // Verified here, so that an error can point at the statement if there was only one.
     transaction.verified_snapshot().map_err(|error| match last.filter(|_| responses.len() == 1) {
@@ -167,7 +170,7 @@ fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Response> {
         Lookup::Candidate(number) => discover::describe_candidate(snapshot, *number),
         Lookup::Dismissals => Ok(dismiss::list_dismissals(snapshot)),
         Lookup::Missing(feature) => missing::list_missing(snapshot, *feature),
-        Lookup::Audit(feature) => adopt::audit(snapshot, *feature),
+        Lookup::Audit(feature) => audit::audit(snapshot, *feature),
         Lookup::Show(name) => show::show(snapshot, *name),
         Lookup::Bounds(rule) => bounds::describe_bounds(snapshot, *rule),
         Lookup::Reasons(step) => reasons::list_reasons(snapshot, step),

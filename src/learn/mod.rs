@@ -18,12 +18,12 @@ mod teaching;
 mod version_space;
 
 pub use discovery::{
-    Adopted, AdoptionAnswer, Candidate, CandidateReason, RuleImpact, Side, Slips, Subject, Suspicion, ValuePattern,
-    adopt, discover, lacking, slips, smallest_cover, suspicions,
+    Adopted, AdoptionAnswer, Candidate, CandidateReason, Discovered, Elimination, Gain, RuleImpact, Side, Slips,
+    Subject, Suspicion, Trail, ValuePattern, adopt, audit_trail, discover, lacking, slips, smallest_cover, suspicions,
 };
 pub use rule_lists::{
-    LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, past_decisions_waiting, questions,
-    tallies,
+    Elicitation, LearnOptions, Learned, Next, Question, Tally, Topic, define_outcome, elicitations, learn_outcome,
+    questions, tallies,
 };
 pub use teaching::{
     Example, Explanation, Judged, Taught, accept, add_earlier_rejections, edit_rule, explanations, forget_rule,

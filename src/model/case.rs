@@ -144,6 +144,10 @@ pub struct Audit {
     pub facts: Vec<Fact>,
     /// The exceptions that adopting the feature eliminated.
     pub eliminated: Vec<(Scenario, Step)>,
+    /// The rule's exceptions that it did not eliminate, but that further values of the feature might.
+    pub left: Vec<(Scenario, Step)>,
+    /// For a learned rule, the accuracy that its list had before, in thousandths.
+    pub accuracy: Option<u16>,
     pub before: Rule,
     pub after: Rule,
 }

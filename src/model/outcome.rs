@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Atom, Fact, Literal, Scenario, Step, StepPattern, Term, Value, Var};
+use super::{Atom, Fact, Literal, Scenario, Scope, Step, StepPattern, Term, Value, Var};
 
 /// An outcome's names and learned rule lists. Its decisions also depend on its clauses, rules and verdicts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +37,18 @@ pub struct RuleList {
     pub categories: Vec<Categories>,
     /// The cross-validated accuracy, in thousandths. `None` with too few examples, or once the list has been changed.
     pub accuracy: Option<u16>,
+    /// Set while past decisions wait for the values of an adopted feature.
+    pub outlook: Option<Outlook>,
     pub evidence: EvidenceLimits,
+}
+
+/// What a list is expected to achieve once the values that its past decisions wait for are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outlook {
+    /// In thousandths.
+    pub accuracy: u16,
+    /// Whether cross-validation got the examples right that have those values already.
+    pub is_confirmed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,9 +59,6 @@ pub struct ListedRule {
     pub sure_if: Vec<Vec<Literal>>,
     /// The condition as it was learned, if the expert has changed it since.
     pub as_learned: Option<Vec<Literal>>,
-    /// If the rule was changed only by adopting features, those features. Such a change rests on a few answers, so it
-    /// is replaced once `learn` can use these features itself.
-    pub adopted: Vec<Value>,
 }
 
 /// The values of a categorical feature that occurred in past decisions. A learned rule treats any other value as
@@ -69,6 +77,8 @@ pub struct EvidenceLimits {
     pub ignoring: Vec<Value>,
     /// Identifiers, and features that leak the outcome.
     pub left_out: Vec<Value>,
+    /// The features and concepts that the expert adopted for this list, sorted.
+    pub adopted: Vec<Value>,
 }
 
 impl OutcomeDefinition {
@@ -94,6 +104,11 @@ impl OutcomeDefinition {
 }
 
 impl RuleList {
+    /// The accuracy on objects that have a value for each adopted feature, in thousandths.
+    pub fn accuracy_once_known(&self) -> Option<u16> {
+        self.outlook.map(|outlook| outlook.accuracy).or(self.accuracy)
+    }
+
     pub fn position(&self, rule: Value) -> Option<usize> {
         self.rules.iter().position(|listed| listed.name == rule)
     }
@@ -110,7 +125,7 @@ impl Outcome {
 
     /// The variable `?x`, which stands for the object being decided.
     pub fn subject() -> Var {
-        static SUBJECT: LazyLock<Var> = LazyLock::new(|| Var::named("x"));
+        static SUBJECT: LazyLock<Var> = LazyLock::new(|| Scope::outside(|| Var::named("x")));
         *SUBJECT
     }
 

@@ -6,7 +6,7 @@ use super::dialogue::{Asked, Dialogue, Stop};
 use super::range::AllowedValues;
 use super::typed::{AsTyped, printer};
 use crate::model::{Cell, ErrorKind, Fact, Kind, Predicate, Result, Row, Value, error, message};
-use crate::render::{DIM, PLAIN, STRONG, print};
+use crate::render::{DIM, PLAIN, Reply, STRONG, print};
 use crate::syntax::{Adoption, parse_value};
 
 /// What the expert says of one object.
@@ -31,8 +31,9 @@ impl Dialogue<'_> {
         // Without rows there is nothing to ask, and the session says why.
         let Some(&first) = rows.first() else { return Ok(statement(&adoption)) };
         self.contrast(&rows)?;
+        let mut is_done = true;
         if first.text("kind") != "known" {
-            adoption.facts = self.elicit(&adoption, first, &rows)?;
+            (adoption.facts, is_done) = self.elicit(&adoption, first, &rows)?;
         }
 
         let statement = statement(&adoption);
@@ -47,7 +48,44 @@ impl Dialogue<'_> {
             "" => Ok(true),
             _ => yes_or_no(answer).ok_or_else(|| error!(answer_yes_or_no)),
         })?;
-        if confirmed { Ok(statement) } else { Err(Stop::Left) }
+        match (confirmed, first.texts("outcome").first(), adoption.facts.first()) {
+            (false, ..) => Err(Stop::Left),
+            (true, Some(outcome), Some(fact)) if !is_done => self.go_on_asking(statement, fact.topic().0, outcome),
+            (true, ..) => Ok(statement),
+        }
+    }
+
+    /// Runs an adoption for a learned outcome, and then asks for more values of the feature, a few at a time, until they
+    /// would no longer help. Each round is adopted as it ends, so leaving loses none.
+    fn go_on_asking(&mut self, adoption: String, feature: Value, outcome: &str) -> Asked<String> {
+        self.consult(&adoption)?;
+        loop {
+            let offers = self.consult(&format!("discover top 1 kind values about {}.", printer().value(feature)))?;
+            let exceptions = self.consult("exceptions.")?.table.rows.len();
+            self.say(STRONG, &format!("\nExceptions left: {exceptions}."))?;
+            if offers.table.rows.is_empty() {
+                self.say(
+                    PLAIN,
+                    &format!("More answers about {} would not help the rules now.", printer().value(feature)),
+                )?;
+                break;
+            }
+            let table = self.consult("candidate 1.")?.table;
+            let rows = Vec::from_iter(table.rows.iter().map(|cells| table.row(cells)));
+            let mut round = Adoption { number: Some(1), rules: Vec::new(), facts: Vec::new(), under: None };
+            let is_done;
+            (round.facts, is_done) = match self.elicit(&round, rows[0], &rows) {
+                Err(Stop::Left) => break,
+                answers => answers?,
+            };
+            let adoption = statement(&round);
+            self.remember(&adoption)?;
+            print(&self.screen.reply(&Reply { hint: None, ..self.consult(&adoption)? }))?;
+            if is_done {
+                break;
+            }
+        }
+        Ok(format!("show {outcome}."))
     }
 
     fn choose_candidate(&mut self) -> Asked<usize> {
@@ -86,7 +124,8 @@ impl Dialogue<'_> {
         self.say(STRONG, &format!("What tells {examples} from {exceptions}?"))
     }
 
-    fn elicit(&mut self, adoption: &Adoption, first: Row, rows: &[Row]) -> Asked<Vec<Fact>> {
+    /// The facts that the expert gives, and whether they then said `done`.
+    fn elicit(&mut self, adoption: &Adoption, first: Row, rows: &[Row]) -> Asked<(Vec<Fact>, bool)> {
         let is_concept = first.text("kind") == "concept";
         let is_new = *first.cell("feature") == Cell::Null;
         let name = if is_new { self.new_name(is_concept)? } else { typed_value(first, "feature")? };
@@ -98,7 +137,7 @@ impl Dialogue<'_> {
         let mut range = self.range_of([name].into_iter().chain(adoption.under))?;
         range.kinds.extend(first.texts("value_kind"));
         let mut spellings: Vec<String> = rows.iter().flat_map(|row| row.texts("values")).collect();
-        let mut facts = Vec::new();
+        let (mut facts, mut is_done) = (Vec::new(), false);
         for (nth, &row) in questions.iter().enumerate() {
             let count = format!("{} of {}", nth + 1, questions.len());
             let answer = if is_yes_or_no {
@@ -112,7 +151,10 @@ impl Dialogue<'_> {
                     }
                 }
             };
-            let ObjectAnswer::Facts(given) = answer else { break };
+            let ObjectAnswer::Facts(given) = answer else {
+                is_done = true;
+                break;
+            };
             let values = given.iter().filter(|fact| fact.name == name).filter_map(|fact| fact.values.get(1));
             spellings.extend(values.map(|&value| printer().value(value)));
             facts.extend(given);
@@ -123,7 +165,7 @@ impl Dialogue<'_> {
         let mut said = HashSet::new();
         facts.retain(|fact| fact.predicate() != Predicate::ABSENT || !subjects.contains(&fact.values[1]));
         facts.retain(|fact| said.insert(fact.clone()));
-        if facts.is_empty() && !questions.is_empty() { Err(Stop::Left) } else { Ok(facts) }
+        if facts.is_empty() && !questions.is_empty() { Err(Stop::Left) } else { Ok((facts, is_done)) }
     }
 
     fn check_answer(&self, adoption: &Adoption, range: &AllowedValues, answer: &ObjectAnswer) -> Result<()> {

@@ -6,8 +6,11 @@ use super::adopt::given_value;
 use super::dialogue::{Asked, Dialogue, Stop};
 use super::range::advice;
 use super::typed::printer;
-use crate::model::{Result, Row, Value, error};
+use crate::model::{Cell, Result, Row, Table, Value, error};
 use crate::render::{DIM, PLAIN, STRONG, print};
+
+/// After this many values of an adopted feature, the rules are learned again.
+const VALUES_A_ROUND: usize = 5;
 
 enum InterviewAnswer {
     Value(Value),
@@ -21,7 +24,7 @@ impl Dialogue<'_> {
     pub(super) fn interview(&mut self, outcome: Value, among: Value) -> Asked<String> {
         let [outcome, among] = [outcome, among].map(|name| printer().value(name));
         let mut learn = format!("learn {outcome}.");
-        let (mut passed, mut answers) = (BTreeSet::new(), 0);
+        let (mut passed, mut answers, mut values) = (BTreeSet::new(), 0, 0);
         self.say(DIM, "Type a value; Enter skips a question, and Ctrl-C ends the interview.")?;
         loop {
             let table = self.consult(&format!("ask {outcome} for {among} top {}.", passed.len() + 1))?.table;
@@ -41,13 +44,30 @@ impl Dialogue<'_> {
                 passed.insert((row.text("subject"), row.text("predicate")));
                 continue;
             };
-            let relearning = if row.text("predicate") == outcome { &learn[..] } else { "" };
-            match self.consult(&format!("{fact} {relearning}")) {
-                Ok(_) => answers += 1,
+            let is_value = row.text("predicate") != outcome && *row.cell("teaches") == Cell::Bool(true);
+            let is_due = row.text("predicate") == outcome || is_value && (values + 1) % VALUES_A_ROUND == 0;
+            match self.consult(&format!("{fact} {}", if is_due { &learn[..] } else { "" })) {
+                Ok(reply) => {
+                    (answers, values) = (answers + 1, values + usize::from(is_value));
+                    if is_value && is_due {
+                        self.show_progress(&reply.table)?;
+                    }
+                }
                 Err(error) => print(&self.screen.error(&error))?,
             }
         }
         if answers > 0 { Ok(learn) } else { Err(Stop::Left) }
+    }
+
+    /// `rules` is the result of `learn`.
+    fn show_progress(&self, rules: &Table) -> Asked<()> {
+        let sum =
+            |column| rules.column(column).filter_map(|cell| cell.to_string().parse::<usize>().ok()).sum::<usize>();
+        let (exceptions, unknown) = (sum("exceptions"), sum("unknown"));
+        self.say(
+            PLAIN,
+            &format!("Learned again. Exceptions left: {exceptions}. Past decisions that wait for a value: {unknown}."),
+        )
     }
 
     fn membership_question(&mut self, concept: &str, subject: &str) -> Asked<Option<String>> {

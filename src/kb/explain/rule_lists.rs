@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::decision_tests::{split_into_tests, sure_text, tests_text};
 use crate::kb::results::{LearnedRow, Line, line};
 use crate::kb::snapshot::Snapshot;
-use crate::learn::{Tally, exceptions, tallies};
+use crate::learn::{Elicitation, Next, Tally, exceptions, tallies};
 use crate::model::{Confidence, ErrorKind, Field, Message, Outcome, Result, RuleList, Value, message};
 use crate::reduce::{Plan, PlanRow, RowSource};
 
@@ -54,7 +54,11 @@ pub fn learned_row(snapshot: &Snapshot, listing: &Listing, at: usize) -> Learned
 }
 
 fn accuracy(list: &RuleList) -> Option<f64> {
-    list.accuracy.map(|thousandths| f64::from(thousandths) / 1000.0)
+    list.accuracy.map(as_share)
+}
+
+pub fn as_share(thousandths: u16) -> f64 {
+    f64::from(thousandths) / 1000.0
 }
 
 /// The tests of a row; `always` or `otherwise` if it has none.
@@ -155,5 +159,24 @@ pub fn read_by<'r>(rows: impl IntoIterator<Item = &'r PlanRow>) -> BTreeSet<Valu
 pub fn record_text(listing: &Listing) -> Message {
     let sum = |count: fn(&Tally) -> usize| listing.tallies.iter().map(count).sum::<usize>();
     let (all, wrong, unknown) = (sum(|one| one.examples), sum(|one| one.wrong), sum(|one| one.unknown));
-    message!(list_record, right = all - wrong - unknown, all, unknown, accuracy = accuracy(listing.list))
+    let (right, list) = (all - wrong - unknown, listing.list);
+    match list.outlook {
+        Some(outlook) => {
+            let features = Field::list(
+                read_by(&listing.plan.rows).into_iter().filter(|name| list.evidence.adopted.contains(name)),
+            );
+            message!(list_record_waiting, right, all, wrong, unknown, features, accuracy = as_share(outlook.accuracy))
+        }
+        None => message!(list_record, right, all, unknown, accuracy = accuracy(list)),
+    }
+}
+
+/// Why more answers about an adopted feature would not help, if they would not.
+pub fn why_finished(elicitation: &Elicitation) -> Option<Message> {
+    let &Elicitation { outcome, feature, answered, .. } = elicitation;
+    match elicitation.next {
+        Next::Ask(_) => None,
+        Next::Confirmed => Some(message!(answers_confirm_rules, outcome, feature, answered)),
+        Next::Useless => Some(message!(answers_do_not_help, outcome, feature, answered)),
+    }
 }

@@ -244,6 +244,8 @@ rows! {
         plan: Option<usize>,
         /// A second feature that it needs.
         with: Option<Value>,
+        /// If it is about a linked object, the links that lead to that.
+        through: Vec<Literal>,
     }
 
     /// An object that a candidate must tell apart.
@@ -265,6 +267,8 @@ rows! {
         kind: CandidateKind,
         feature: Option<Value> => typed,
         value_kind: Option<Kind>,
+        /// The outcome, if the rule is a learned one.
+        outcome: Option<Value> => typed,
     }
 
     /// A dismissed candidate, with the exceptions that the dismissal still holds for.
@@ -286,6 +290,11 @@ rows! {
         facts: Vec<Fact>,
         before: Message,
         after: Message,
+        /// Whether it went only after the adoption, through later answers or a later `learn`.
+        later: bool,
+        /// For a learned rule: its list's accuracy before the feature was adopted, and with the feature.
+        accuracy_before: Option<f64>,
+        accuracy_after: Option<f64>,
     }
 
     /// A rule of an outcome, with its record on the past decisions.
@@ -332,6 +341,8 @@ rows! {
         kind: Option<&'static str>,
         /// The concept to learn for, once the answer is known.
         learn_for: Option<Value> => typed,
+        /// Whether the answer is evidence for `learn`, as opposed to a value that one decision needs.
+        teaches: bool,
     }
 
     AgendaRow {
@@ -401,6 +412,13 @@ rows! {
         /// What the file says.
         instead: Fact,
         scenario: Scenario,
+    }
+
+    LostCommitRow {
+        commit: u64,
+        when: Field,
+        who: Option<String>,
+        what: Option<String>,
     }
 
     CommitRow {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::candidate::Candidate;
 use super::known_candidates::may_explain;
-use super::repair::best_repair;
+use super::relearning::{lists_concerned, relearn};
+use super::repair::refine;
 use super::survey::{KnownValues, Survey};
 use crate::engine::Reading;
-use crate::learn::rule_lists::{keep_adoption, keep_refinements};
-use crate::learn::version_space::{Draft, Refinement, exception_keys, try_refinement};
+use crate::learn::rule_lists::keep_refinements;
+use crate::learn::version_space::{CaseEvaluator, Draft, Sign, exception_keys, exceptions};
 use crate::model::{
     Audit, Binding, CandidateKind, Change, Declaration, Direction, Fact, Kind, LearnedFeature, Literal, Origin,
     Predicate, Quality, Range, Record, Result, Scenario, Stamp, Value, error,
@@ -30,7 +31,10 @@ pub struct AdoptionAnswer<'a> {
 pub struct Adopted {
     /// The features and concepts that the answer is about, and whether each is new.
     pub extensions: Vec<(Predicate, bool)>,
+    /// The audit records of the rules that it refined.
     pub audits: Vec<Arc<Audit>>,
+    /// The outcome and concept of each list that it learned again.
+    pub lists: Vec<(Value, Value)>,
     /// Facts that were stated in the scenario of their case, rather than in the current scenario.
     pub elsewhere: Vec<(Scenario, Fact)>,
 }
@@ -58,30 +62,45 @@ pub fn adopt(draft: &mut Draft, answer: &AdoptionAnswer, stamp: &Stamp) -> Resul
     let asked = answer.candidate.is_none_or(|candidate| candidate.kind != CandidateKind::Known);
     let pairs = features.iter().enumerate().flat_map(|(nth, &a)| features[nth + 1..].iter().map(move |&b| vec![a, b]));
     let offered = answer.candidate.and_then(|candidate| candidate.partner).map(|_| features[..2].to_vec());
+    // The answers are evidence for a learned rule, which is derived again. A `known` candidate has none, and is an edit.
+    let is_derived_again = |name| {
+        let teachings = &draft.knowledge().teachings;
+        asked && teachings.list_with(name).is_some() && teachings.rule(name).is_some_and(|rule| !rule.is_edited())
+    };
+    let (learned, refined): (Vec<Value>, Vec<Value>) = answer.rules.iter().partition(|&&name| is_derived_again(name));
     for together in offered.into_iter().chain(features.iter().map(|&feature| vec![feature])).chain(pairs) {
-        // Make the feature open-world: once the expert has been asked for its values, a missing value means "unknown"
-        // rather than "no".
         let mut trial = draft.trial();
-        for feature in together.iter().filter(|feature| asked && feature.arity == 2) {
-            if !is_open_for(&trial, feature.name, answer)? && !Survey::new(trial.reasoner()).is_derived(*feature) {
-                trial.declare(Declaration::Quality { feature: feature.name, quality: Quality::Open }, Origin::TYPED);
-            }
-        }
+        make_open(&mut trial, if asked { &together } else { &[] }, answer)?;
         let opening = trial.changes().len();
-        for &rule in answer.rules {
+        for &rule in &refined {
             adopted.audits.extend(repair(&mut trial, rule, &together, answer, stamp)?);
         }
         if trial.changes().len() > opening {
             draft.take_over(trial);
         }
     }
-    keep_adoption(draft, &Vec::from_iter(features.iter().map(|feature| feature.name)), stamp)?;
+    keep_refinements(draft, stamp)?;
     for &(feature, is_new) in adopted.extensions.iter().filter(|(feature, _)| feature.arity == 2) {
         if is_new || draft.knowledge().teachings.feature(feature.name).is_some() {
             learn_bounds(draft, feature.name)?;
         }
     }
+    for (outcome, concept, names) in lists_concerned(draft.reasoner(), answer, &learned, &features)? {
+        make_open(draft, &Vec::from_iter(features.iter().copied().filter(|one| names.contains(&one.name))), answer)?;
+        relearn(draft, (outcome, concept), &names, answer.facts, stamp)?;
+        adopted.lists.push((outcome, concept));
+    }
     Ok(adopted)
+}
+
+/// Once the expert has been asked for a feature's values, a missing value means "unknown" rather than "no".
+fn make_open(draft: &mut Draft, features: &[Predicate], answer: &AdoptionAnswer) -> Result<()> {
+    for feature in features.iter().filter(|feature| feature.arity == 2) {
+        if !is_open_for(draft, feature.name, answer)? && !Survey::new(draft.reasoner()).is_derived(*feature) {
+            draft.declare(Declaration::Quality { feature: feature.name, quality: Quality::Open }, Origin::TYPED);
+        }
+    }
+    Ok(())
 }
 
 /// The objects that a rule reading `feature` might apply to, and that lack a value for it. Sorted.
@@ -222,30 +241,30 @@ fn repair(
     else {
         return Ok(Vec::new());
     };
-    let exceptions = exception_keys(draft, name);
-    if let [feature] = features
-        && let Some(trial) = try_refinement(draft, &before, &Refinement::Refresh(feature.name))?
-    {
-        draft.take_over(trial.draft);
-    }
+    let earlier = exception_keys(draft, name);
+    let accuracy = draft.knowledge().teachings.list_with(name).and_then(|(_, list)| list.accuracy_once_known());
     let impacts =
         answer.candidate.into_iter().flat_map(|candidate| &candidate.impacts).filter(|impact| impact.rule == name);
     let preferred: Vec<_> = impacts.flat_map(|impact| impact.vars.iter().copied()).collect();
-    while let Some(rule) = current(draft)
-        && let Some(trial) = best_repair(draft, &rule, features, &preferred)?
-    {
-        draft.take_over(trial.draft);
-    }
-    let eliminated: Vec<_> = exceptions.difference(&exception_keys(draft, name)).cloned().collect();
+    refine(draft, name, features, &preferred)?;
+    let eliminated: Vec<_> = earlier.difference(&exception_keys(draft, name)).cloned().collect();
     let Some(after) = current(draft).filter(|_| !eliminated.is_empty()) else { return Ok(Vec::new()) };
     let mut audits = Vec::new();
     for feature in features.iter().map(|feature| feature.name) {
+        let case_evaluator = CaseEvaluator::new(draft.ontology());
+        let mut left = exceptions(draft.knowledge(), &after);
+        left.retain(|one| {
+            one.sign == Sign::Negative
+                && case_evaluator.awaited(&after, &one.case).iter().any(|need| need.feature == feature)
+        });
         let audit = Arc::new(Audit {
             number: draft.knowledge().teachings.next_audit_number(),
             feature,
             stamp: stamp.clone(),
             facts: answer.facts.iter().filter(|fact| fact.topic().0 == feature).cloned().collect(),
             eliminated: eliminated.clone(),
+            left: left.iter().map(|one| (one.case.scenario, one.case.step.clone())).collect(),
+            accuracy,
             before: (*before).clone(),
             after: (*after).clone(),
         });

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::clustering::Clustering;
 use super::contrast::{Contrast, ContrastCase, Side};
 use super::value_patterns::ValuePattern;
+use crate::learn::induction::shuffle_key;
 use crate::learn::version_space::CaseKey;
-use crate::model::{Binding, CandidateKind, Case, Offer, Result, Value, Var};
+use crate::model::{Binding, CandidateKind, Case, Literal, Offer, Result, Value, Var};
 
 /// The most objects that the expert is asked about on each side (examples and exceptions).
-const MOST_ASKED: usize = 12;
+pub const MOST_ASKED: usize = 12;
 
 /// One possible extension of the ontology, with its effect on every rule that it would help.
 #[derive(Clone, Debug)]
@@ -29,6 +31,9 @@ pub struct RuleImpact {
     /// The rule variables concerned: one for a feature or concept, two for a relation between objects, and one per
     /// feature for a pair of features.
     pub vars: Vec<Var>,
+    /// The links that lead to those variables from the rule's own. Empty if they are the rule's own.
+    pub through: Vec<Literal>,
+    /// The exceptions that it would eliminate, if the answers about `subjects` tell them from the examples.
     pub eliminates: Vec<CaseKey>,
     pub subjects: Vec<Subject>,
     /// The log odds that the candidate explains the exceptions: log likelihood ratio plus log prior.
@@ -36,7 +41,17 @@ pub struct RuleImpact {
     /// A correction to `ln_odds` from the candidate's other rules and this rule's other candidates. Set by
     /// `ranking.rs`.
     pub ln_context: f64,
+    /// How much this rule counts in the plausibility. The rules of a learned list share a weight of 1.
+    pub weight: f64,
     pub reason: CandidateReason,
+}
+
+impl RuleImpact {
+    /// An impact that eliminates nothing and asks for nothing, to be filled in.
+    pub fn new(rule: Value, ln_odds: f64, reason: CandidateReason) -> RuleImpact {
+        let (vars, through, eliminates, subjects) = Default::default();
+        RuleImpact { rule, vars, through, eliminates, subjects, ln_odds, ln_context: 0.0, weight: 1.0, reason }
+    }
 }
 
 /// An object of an example or exception, which the candidate must tell from those on the other side.
@@ -73,6 +88,10 @@ pub enum CandidateReason {
     Together { causes: [ValuePattern; 2], examples: usize },
     /// The rule reads the feature already, and these cases were judged without its value.
     Waiting,
+    /// The feature was adopted for a learned list, which would learn the most from its values for these objects.
+    Telling { answered: usize },
+    /// The exceptions cluster on some of the objects, so a new feature or concept of those could separate the cases.
+    Clustered(Clustering),
     /// A new feature or concept could separate the cases, as their objects differ. There is no evidence beyond that.
     Unnamed,
 }
@@ -82,7 +101,7 @@ impl Candidate {
     /// ratio. Every term is positive, so a rule that the candidate does not explain never lowers the score.
     pub fn plausibility(&self) -> f64 {
         let softplus = |x: f64| if x > 30.0 { x } else { x.exp().ln_1p() };
-        self.impacts.iter().map(|impact| softplus(impact.ln_odds + impact.ln_context + 3f64.ln())).sum()
+        self.impacts.iter().map(|impact| impact.weight * softplus(impact.ln_odds + impact.ln_context + 3f64.ln())).sum()
     }
 
     /// The existing features that it names.
@@ -123,14 +142,35 @@ impl Candidate {
     }
 }
 
-/// The objects that `vars` are bound to in the examples and in `exceptions`. If there are too many, it prefers objects
-/// whose values are known, and then those that occur in the most cases.
+/// Those of `exceptions` that `subjects` would settle: each of their objects is among the subjects, or has its value.
+pub fn settled_by(
+    subjects: &[Subject],
+    exceptions: &[&ContrastCase],
+    var: Var,
+    lacks_value: impl Fn(&Case, Value) -> Result<bool>,
+) -> Result<Vec<CaseKey>> {
+    let mut settled = Vec::new();
+    for contrast_case in exceptions {
+        let mut is_settled = true;
+        for &object in contrast_case.bindings.iter().filter_map(|binding| binding.get(&var)) {
+            is_settled &= subjects.iter().any(|one| one.object == object) || !lacks_value(&contrast_case.case, object)?;
+        }
+        settled.extend(is_settled.then(|| contrast_case.key()));
+    }
+    Ok(settled)
+}
+
+/// The objects that `vars` are bound to in the examples and in `exceptions`, up to `most` on each side. It prefers objects
+/// whose values are known, then those that occur in the most cases, and otherwise draws them at random.
 pub fn subjects(
     contrast: &Contrast,
     exceptions: &[&ContrastCase],
     vars: &[Var],
+    most: usize,
     lacks_value: impl Fn(&Case, Value) -> Result<bool>,
 ) -> Result<Vec<Subject>> {
+    let own_vars = contrast.own_vars();
+    let own = |binding: &Binding| binding.clone().into_iter().filter(|(var, _)| own_vars.contains(var)).collect();
     let mut all = Vec::new();
     for (side, contrast_cases) in
         [(Side::Example, contrast.examples.iter().collect()), (Side::Exception, exceptions.to_vec())]
@@ -152,11 +192,13 @@ pub fn subjects(
                 binding,
             ));
         }
-        ranked.sort_by_key(|&(ask, cases, ..)| (ask, cases));
-        all.extend(ranked.into_iter().take(MOST_ASKED).map(|(ask, _, objects, contrast_case, binding)| Subject {
+        ranked.sort_by_cached_key(|(ask, cases, objects, ..)| (*ask, *cases, shuffle_key(objects[0])));
+        ranked.truncate(most);
+        ranked.sort_by_cached_key(|(ask, cases, objects, ..)| (*ask, *cases, objects.clone()));
+        all.extend(ranked.into_iter().map(|(ask, _, objects, contrast_case, binding)| Subject {
             side,
             case: contrast_case.case.clone(),
-            binding: binding.clone(),
+            binding: own(binding),
             object: objects[0],
             other: objects.get(1).copied(),
             ask,

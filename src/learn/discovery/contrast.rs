@@ -3,9 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::links::Link;
 use crate::learn::version_space::{CaseEvaluator, CaseKey, Sign};
-use crate::model::{Binding, Case, ExceptBinding, Kind, RecordedBinding, Rule, Scenario, Value, Var, Verdict};
+use crate::model::{Binding, Case, ExceptBinding, Kind, Literal, RecordedBinding, Rule, Scenario, Value, Var, Verdict};
 use crate::reduce::{Knowledge, own_vars};
+
+/// Of more accepted cases than this, or more rejected ones, an even sample is taken.
+pub const MOST_CASES: usize = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
@@ -23,6 +27,8 @@ pub struct Contrast {
     pub except_when: Option<usize>,
     pub examples: Vec<ContrastCase>,
     pub exceptions: Vec<ContrastCase>,
+    /// Variables for the objects that the rule's own are linked to, once [`Contrast::follow_links`] has added them.
+    pub links: Vec<Link>,
 }
 
 /// A case, with each binding under which the condition covers it.
@@ -38,11 +44,16 @@ impl Contrast {
     /// One contrast for each of the rule's conditions that has exceptions.
     pub fn all(knowledge: &Knowledge, rule: &Arc<Rule>) -> Vec<Contrast> {
         let case_evaluator = CaseEvaluator::new(knowledge.ontology());
+        let (accepted, rejected): (Vec<_>, Vec<_>) =
+            knowledge.teachings.cases_of_rule(rule.name).partition(|case| case.verdict == Verdict::Accepted);
+        let cases = [accepted, rejected]
+            .map(|cases| Vec::from_iter(cases.iter().step_by(cases.len().div_ceil(MOST_CASES).max(1)).copied()));
+        let cases = cases.concat();
         let conditions = std::iter::once(None).chain((0..rule.except_when.len()).map(Some));
         let contrasts = conditions.map(|except_when| {
-            let mut contrast =
-                Contrast { rule: rule.clone(), except_when, examples: Vec::new(), exceptions: Vec::new() };
-            knowledge.teachings.cases_of_rule(rule.name).for_each(|case| contrast.include(&case_evaluator, case));
+            let (examples, exceptions, links) = (Vec::new(), Vec::new(), Vec::new());
+            let mut contrast = Contrast { rule: rule.clone(), except_when, examples, exceptions, links };
+            cases.iter().for_each(|case| contrast.include(&case_evaluator, case));
             contrast
         });
         contrasts.filter(|contrast| !contrast.exceptions.is_empty()).collect()
@@ -83,10 +94,33 @@ impl Contrast {
         }
     }
 
-    /// The variables that stand for objects, in the rule's order.
+    /// The variables that stand for objects: the rule's own, and then the linked ones.
     pub fn vars(&self) -> Vec<Var> {
+        self.own_vars().into_iter().chain(self.links.iter().map(|link| link.var)).collect()
+    }
+
+    /// The relations that the rule would need in order to speak of `var`. Empty for one of its own variables.
+    pub fn path_to(&self, var: Var) -> &[Literal] {
+        self.links.iter().find(|link| link.var == var).map_or(&[], |link| &link.relations)
+    }
+
+    /// The rule's variables that stand for objects, in its order.
+    pub fn own_vars(&self) -> Vec<Var> {
         let mut vars = own_vars(&self.rule, None);
         vars.extend(self.except_when.map(|index| own_vars(&self.rule, Some(index))).unwrap_or_default());
+        // A learned rule also has variables for the categories that it tests, and those are no objects.
+        if self.rule.fixed_relations().is_some() {
+            let cases = self.exceptions.iter().filter_map(|contrast_case| contrast_case.case.under(self.rule.name));
+            let recorded = Vec::from_iter(cases.flat_map(|observation| &observation.bindings));
+            let has_concept =
+                |var| recorded.iter().any(|one| one.objects.get(var).is_some_and(|seen| !seen.concepts.is_empty()));
+            let objects = Vec::from_iter(
+                vars.iter()
+                    .filter(|&var| self.rule.step.task.vars().any(|own| own == *var) || has_concept(var))
+                    .copied(),
+            );
+            vars = objects;
+        }
         let bindings = || self.exceptions.iter().flat_map(|contrast_case| &contrast_case.bindings);
         vars.retain(|var| bindings().any(|binding| binding.get(var).is_some_and(|value| value.kind() == Kind::Name)));
         vars

@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::candidate::{Candidate, CandidateReason, RuleImpact, Subject, subjects};
+use super::candidate::{Candidate, CandidateReason, MOST_ASKED, RuleImpact, Subject, settled_by, subjects};
 use super::contrast::{Contrast, ContrastCase, Side};
 use super::likelihood::weigh;
-use super::new_candidates::unnamed_candidates;
 use super::pairs::pair_impacts;
-use super::ranking::rank;
 use super::survey::{KnownValues, Survey};
 use crate::engine::Reading;
 use crate::learn::version_space::{CaseEvaluator, Exception, Sign, Words, exceptions, look_again};
@@ -25,15 +23,24 @@ const HINT: f64 = 50.0;
 /// The prior of a feature that might apply to the objects, but has not been seen to.
 const UNTRIED: f64 = 0.2;
 /// The odds for a feature that the rule reads already.
-const WAITING: f64 = 30.0;
+pub(super) const WAITING: f64 = 30.0;
 /// A rule whose odds are below this is dropped from a candidate, if the candidate has better odds for another rule.
 const COINCIDENCE: f64 = 0.1;
+
+/// How many objects on each side are asked about for one rule of a learned list, which has many rules.
+const ASKED_OF_LISTED: usize = 4;
 
 /// By a feature, and its partner if it has one.
 type ImpactsByFeature = BTreeMap<(Value, Option<Value>), Vec<RuleImpact>>;
 
-/// Every candidate that is not dismissed, the most plausible first.
-pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<Vec<Candidate>> {
+/// The existing features and concepts that could explain the exceptions of `rules`, and the contrasts that they were tried
+/// on. `is_asked_already` says that a rule's list has questions of its own about a feature.
+pub fn known_candidates(
+    reasoner: &Reasoner,
+    rules: &[Arc<Rule>],
+    hint: &str,
+    is_asked_already: impl Fn(&Rule, Value) -> bool,
+) -> Result<(Vec<Candidate>, Vec<Contrast>)> {
     let knowledge = &reasoner.knowledge;
     let search = KnownFeatureSearch { survey: Survey::new(reasoner), hint: Words::of(hint) };
     let mut predicates = knowledge.ontology().predicates();
@@ -49,12 +56,14 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
             knowledge.teachings.is_dismissed(&Offer::Existing { rule: rule.name, name }, &impact.eliminates)
         };
         let mut found = search.waiting(rule)?;
-        found.retain(|&name, impact| !is_dismissed(name, impact));
-        for contrast in Contrast::all(knowledge, rule) {
+        found.retain(|&name, impact| !is_dismissed(name, impact) && !is_asked_already(rule, name));
+        for mut contrast in Contrast::all(knowledge, rule) {
+            contrast.follow_links(&search.survey)?;
             let concepts = search.concepts_in(&contrast)?;
             let is_relevant = |predicate: &Predicate| {
                 (predicate.arity == 2 || concepts.contains(&predicate.name) || search.survey.is_derived(*predicate))
                     && may_explain(reasoner, rule, predicate.name)
+                    && !is_asked_already(rule, predicate.name)
             };
             let relevant = Vec::from_iter(predicates.iter().copied().filter(is_relevant));
             for &predicate in &relevant {
@@ -76,10 +85,7 @@ pub fn discover(reasoner: &Reasoner, rules: &[Arc<Rule>], hint: &str) -> Result<
         }
     }
     allow_for_chance(knowledge, &mut impacts, predicates.len() * contrasts.len());
-    let mut candidates: Vec<Candidate> = impacts.into_iter().map(|(names, impacts)| existing(names, impacts)).collect();
-    candidates.extend(unnamed_candidates(knowledge, &contrasts)?);
-    rank(&mut candidates);
-    Ok(candidates)
+    Ok((impacts.into_iter().map(|(names, impacts)| existing(names, impacts)).collect(), contrasts))
 }
 
 /// `learn` has already searched the known features, so a pattern that fits a learned rule's exceptions is most often a
@@ -159,7 +165,7 @@ impl KnownFeatureSearch<'_> {
             return Ok(Vec::new());
         }
         let mut places = Vec::new();
-        for var in contrast.vars() {
+        for var in contrast.own_vars() {
             for &predicate in predicates {
                 places.extend(self.fit(contrast, var, predicate)?.map(|_| (var, predicate)));
             }
@@ -173,7 +179,7 @@ impl KnownFeatureSearch<'_> {
         for var in contrast.vars() {
             let Some(fit) = self.fit(contrast, var, predicate)? else { continue };
             let Some(evidence) = weigh(&self.survey, contrast, var, predicate)? else { continue };
-            let ln_odds = evidence.ln_ratio + fit.ln();
+            let ln_odds = evidence.ln_ratio + (fit * contrast.nearness(var)).ln();
             if best.as_ref().is_none_or(|(other, ..)| ln_odds > *other) {
                 best = Some((ln_odds, var, evidence));
             }
@@ -183,8 +189,9 @@ impl KnownFeatureSearch<'_> {
         let (rule, name, knowledge) = (&contrast.rule, predicate.name, &self.survey.reasoner.knowledge);
         let sibling =
             |other: &Rule| other.name != rule.name && other.step.task.name == rule.step.task.name && other.reads(name);
-        let by_analogy = knowledge.teachings.audits().any(|audit| audit.feature == name)
-            || !knowledge.rules_where(sibling).is_empty();
+        let by_analogy =
+            knowledge.teachings.audits().any(|audit| audit.feature == name && !audit.eliminated.is_empty())
+                || !knowledge.rules_where(sibling).is_empty();
         let own_words = Words::of_templates(rule.question.iter().chain(&rule.answer)).share_of(name);
         let by_words = 1.0 + (OWN_WORDS - 1.0) * own_words + HINT * self.hint.share_of(name);
         ln_odds += (by_words * if by_analogy { ANALOGY } else { 1.0 }).ln();
@@ -193,24 +200,27 @@ impl KnownFeatureSearch<'_> {
             evidence.eliminates.iter().map(|&index| &contrast.exceptions[index]).collect();
         let lacks_value =
             |case: &Case, object| Ok(self.survey.held(case.scenario, predicate, object)? == KnownValues::Missing);
-        Ok(Some(RuleImpact {
-            rule: rule.name,
+        let most = if knowledge.teachings.list_with(rule.name).is_some() { ASKED_OF_LISTED } else { MOST_ASKED };
+        let subjects = subjects(contrast, &exceptions, &[var], most, lacks_value)?;
+        let reason = CandidateReason::Evidence {
+            frequency: evidence.frequency,
+            cause: evidence.cause,
+            required: evidence.required,
+            support: evidence.support,
+            contradicted: evidence.contradicted,
+            is_identifier: evidence.is_identifier,
+            by_analogy,
+            by_words: by_words > 1.0,
+        };
+        let impact = RuleImpact {
             vars: vec![var],
-            eliminates: exceptions.iter().map(|contrast_case| contrast_case.key()).collect(),
-            subjects: subjects(contrast, &exceptions, &[var], lacks_value)?,
-            ln_odds,
-            ln_context: 0.0,
-            reason: CandidateReason::Evidence {
-                frequency: evidence.frequency,
-                cause: evidence.cause,
-                required: evidence.required,
-                support: evidence.support,
-                contradicted: evidence.contradicted,
-                is_identifier: evidence.is_identifier,
-                by_analogy,
-                by_words: by_words > 1.0,
-            },
-        }))
+            through: contrast.path_to(var).to_vec(),
+            eliminates: settled_by(&subjects, &exceptions, var, lacks_value)?,
+            subjects,
+            ..RuleImpact::new(rule.name, ln_odds, reason)
+        };
+        // Linked objects have many features, so one of theirs is offered only if there is evidence for it.
+        Ok((impact.through.is_empty() || evidence.support != (0, 0) || by_words > 1.0).then_some(impact))
     }
 
     /// A prior for how well the feature's domain fits the variable's objects. `None` if the feature does not apply to
@@ -283,16 +293,7 @@ impl KnownFeatureSearch<'_> {
                     .map(|one| one.binding())
                     .or(rule.step.unify(&case.step))
                     .unwrap_or_default();
-                let (rule, vars, ln_odds) = (rule.name, Vec::new(), WAITING.ln());
-                let new = RuleImpact {
-                    rule,
-                    vars,
-                    eliminates: Vec::new(),
-                    subjects: Vec::new(),
-                    ln_odds,
-                    ln_context: 0.0,
-                    reason: CandidateReason::Waiting,
-                };
+                let new = RuleImpact::new(rule.name, WAITING.ln(), CandidateReason::Waiting);
                 let impact = impacts.entry(feature).or_insert(new);
                 impact.eliminates.push((case.scenario, case.step.clone()));
                 impact.subjects.push(Subject {

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::candidate::{CandidateReason, RuleImpact, subjects};
+use super::candidate::{CandidateReason, MOST_ASKED, RuleImpact, subjects};
 use super::contrast::Contrast;
 use super::likelihood::REQUIRED;
 use super::survey::Survey;
@@ -64,14 +64,12 @@ pub fn pair_impacts(
     best.sort_by(|(_, (a, _)), (_, (b, _))| b.total_cmp(a));
     let impact = |(names, (ln_odds, [a, b])): ([Value; 2], (f64, [&PatternCases; 2]))| {
         let exceptions = Vec::from_iter(both(&a.exceptions, &b.exceptions).map(|at| &contrast.exceptions[at]));
+        let reason = CandidateReason::Together { causes: [a.cause, b.cause], examples: contrast.examples.len() };
         let impact = RuleImpact {
-            rule,
             vars: vec![a.var, b.var],
             eliminates: exceptions.iter().map(|contrast_case| contrast_case.key()).collect(),
-            subjects: subjects(contrast, &exceptions, &[a.var], |_, _| Ok(false))?,
-            ln_odds,
-            ln_context: 0.0,
-            reason: CandidateReason::Together { causes: [a.cause, b.cause], examples: contrast.examples.len() },
+            subjects: subjects(contrast, &exceptions, &[a.var], MOST_ASKED, |_, _| Ok(false))?,
+            ..RuleImpact::new(rule, ln_odds, reason)
         };
         Ok((names, impact))
     };

@@ -6,22 +6,35 @@ use std::sync::Arc;
 use super::contrast::{Contrast, ContrastCase};
 use super::survey::{KnownValues, Survey};
 use crate::learn::version_space::{Draft, Explains, Refinement, Trial, VarNames, constants, try_refinement};
-use crate::model::{Atom, Literal, Predicate, Result, Rule, Term, Var};
+use crate::model::{Atom, Literal, Predicate, Result, Rule, Term, Value, Var};
 
 /// How many of the cases' own values are tried as constants, for each variable and side.
 const MAX_CONSTANTS: usize = 8;
 
+/// Refines the rule with `features` for as long as that eliminates exceptions.
+pub fn refine(draft: &mut Draft, name: Value, features: &[Predicate], preferred: &[Var]) -> Result<()> {
+    let current = |draft: &Draft| draft.knowledge().teachings.rule(name).cloned();
+    if let ([feature], Some(rule)) = (features, current(draft))
+        && rule.reads(feature.name)
+        && let Some(trial) = try_refinement(draft, &rule, &Refinement::Refresh(feature.name))?
+    {
+        draft.take_over(trial.draft);
+    }
+    while let Some(rule) = current(draft)
+        && let Some(trial) = best_repair(draft, &rule, features, preferred)?
+    {
+        draft.take_over(trial.draft);
+    }
+    Ok(())
+}
+
 /// The refinement that eliminates the most exceptions with one of `features`; or, for two features,
 /// with both at once. Ties go to the main condition, then to `preferred` variables.
-pub fn best_repair(
-    draft: &Draft,
-    rule: &Arc<Rule>,
-    features: &[Predicate],
-    preferred: &[Var],
-) -> Result<Option<Trial>> {
+fn best_repair(draft: &Draft, rule: &Arc<Rule>, features: &[Predicate], preferred: &[Var]) -> Result<Option<Trial>> {
     let survey = Survey::new(draft.reasoner());
     let mut best: Option<(usize, Trial)> = None;
-    for contrast in Contrast::all(draft.knowledge(), rule) {
+    for mut contrast in Contrast::all(draft.knowledge(), rule) {
+        contrast.follow_links(&survey)?;
         for refinement in refinements(&survey, &contrast, features, preferred)? {
             draft.reasoner().budget.check()?;
             let Some(trial) = try_refinement(draft, rule, &refinement)? else { continue };
@@ -54,6 +67,7 @@ fn refinements(
     preferred: &[Var],
 ) -> Result<Vec<Refinement>> {
     let mut names = VarNames::of(&contrast.rule);
+    contrast.links.iter().for_each(|link| names.reserve(link.var));
     let (mut required, mut blocking) = (Vec::new(), Vec::new());
     // Under `not`, a new variable stands for any value.
     let mut unnamed = BTreeMap::new();
@@ -63,6 +77,16 @@ fn refinements(
         required.push(relations(survey, contrast, &contrast.examples, feature, fresh, preferred)?);
         blocking.push(relations(survey, contrast, &contrast.exceptions, feature, fresh, preferred)?);
     }
+    // A relation of a linked object comes with the links that lead to it.
+    let linked = |relations: Vec<Literal>| {
+        let mut all = Vec::new();
+        for literal in
+            Literal::outer_vars(&relations).into_iter().flat_map(|var| contrast.path_to(var)).chain(&relations)
+        {
+            all.extend((!all.contains(literal)).then(|| literal.clone()));
+        }
+        all
+    };
     let require = |relations: Vec<Literal>| match contrast.except_when {
         None => Refinement::Require(relations),
         Some(index) => Refinement::Narrow(index, relations),
@@ -76,7 +100,7 @@ fn refinements(
             vec![Refinement::Narrow(index, vec![negated])]
         }
     };
-    let each = |literals: &[Literal]| literals.iter().map(|literal| vec![literal.clone()]).collect::<Vec<_>>();
+    let each = |literals: &[Literal]| literals.iter().map(|literal| linked(vec![literal.clone()])).collect::<Vec<_>>();
     let all = |relations: &Relations| [relations.shared.clone(), relations.loose.clone()].concat();
     let mut refinements = Vec::new();
     match (&required[..], &blocking[..]) {
@@ -88,7 +112,7 @@ fn refinements(
         // Two required relations can be found one at a time. Two that block only together must be tried as a pair.
         (_, [first, second]) => {
             for (a, b) in all(first).iter().flat_map(|a| all(second).into_iter().map(move |b| (a.clone(), b))) {
-                refinements.extend(block(vec![a, b]));
+                refinements.extend(block(linked(vec![a, b])));
             }
         }
         _ => {}
@@ -106,6 +130,7 @@ fn relations(
 ) -> Result<Relations> {
     let mut vars = contrast.vars();
     vars.sort_by_key(|var| !preferred.contains(var));
+    let own_vars = contrast.own_vars();
     let rule_constants = constants(&contrast.rule);
     let mut found = Relations::default();
     for &var in &vars {
@@ -121,7 +146,7 @@ fn relations(
                     continue;
                 };
                 has_any = true;
-                for &other in vars.iter().filter(|&&other| other != var) {
+                for &other in own_vars.iter().filter(|&&other| other != var) {
                     let Some(&value) = binding.get(&other).filter(|value| held.contains(value)) else { continue };
                     let is_object = contrast.rule.step.task.vars().any(|own| own == other)
                         || !survey.concepts(contrast_case.case.scenario, value)?.is_empty();

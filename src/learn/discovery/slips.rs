@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, CandidateReason, RuleImpact};
 use super::known_candidates::is_convincing;
 use crate::learn::version_space::exceptions;
 use crate::model::{CaseKind, Rule, Value};
@@ -19,9 +19,11 @@ pub struct Slips {
     pub objects: Vec<Value>,
 }
 
-/// The exceptions that are rare under their rule, and that no existing feature among `candidates` explains.
+/// The exceptions that are rare under their rule, and for whose cause `candidates` have no evidence.
 pub fn slips(knowledge: &Knowledge, rules: &[Arc<Rule>], candidates: &[Candidate]) -> Option<Slips> {
-    let existing = || candidates.iter().filter(|candidate| candidate.feature.is_some()).flat_map(|one| &one.impacts);
+    let explains =
+        |impact: &&RuleImpact| !matches!(impact.reason, CandidateReason::Unnamed | CandidateReason::Telling { .. });
+    let existing = || candidates.iter().flat_map(|one| &one.impacts).filter(explains);
     let mut found = Vec::new();
     for rule in rules.iter().filter(|rule| !existing().any(|impact| impact.rule == rule.name && is_convincing(impact)))
     {

@@ -42,6 +42,7 @@ pub struct Survey<'a> {
     concepts: Memo<(Scenario, Value), Vec<Value>>,
     profiles: Memo<(Scenario, Value), Profile>,
     domains: Memo<Value, Domain>,
+    links: Memo<Scenario, Vec<Value>>,
 }
 
 type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;
@@ -54,7 +55,8 @@ struct Domain {
 
 impl<'a> Survey<'a> {
     pub fn new(reasoner: &'a Reasoner) -> Survey<'a> {
-        Survey { reasoner, concepts: RefCell::default(), profiles: RefCell::default(), domains: RefCell::default() }
+        let (concepts, profiles, domains, links) = Default::default();
+        Survey { reasoner, concepts, profiles, domains, links }
     }
 
     /// The concepts that the object is an instance of, sorted.
@@ -66,6 +68,24 @@ impl<'a> Survey<'a> {
         let concepts = Rc::new(if named { self.reasoner.evaluator(scenario).concepts_of(object)? } else { Vec::new() });
         self.concepts.borrow_mut().insert((scenario, object), concepts.clone());
         Ok(concepts)
+    }
+
+    /// The features whose stated values are objects, sorted.
+    pub fn links(&self, scenario: Scenario) -> Result<Rc<Vec<Value>>> {
+        if let Some(links) = self.links.borrow().get(&scenario) {
+            return Ok(links.clone());
+        }
+        let mut links = BTreeSet::new();
+        for (_, predicate, _) in self.reasoner.knowledge.database.relations() {
+            if predicate.arity == 2 && !predicate.is_internal() && !predicate.name.is_rdf_machinery() {
+                for (_, value) in self.reasoner.stated_values(scenario, predicate.name).take(SAMPLE) {
+                    links.extend((!self.concepts(scenario, value)?.is_empty()).then_some(predicate.name));
+                }
+            }
+        }
+        let links = Rc::new(Vec::from_iter(links));
+        self.links.borrow_mut().insert(scenario, links.clone());
+        Ok(links)
     }
 
     /// Whether the predicate only follows from clauses, so that nobody can be asked for its values.

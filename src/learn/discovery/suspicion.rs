@@ -71,7 +71,7 @@ fn twins(survey: &Survey, contrast: &Contrast) -> Result<Vec<Suspicion>> {
     let mut features = survey.reasoner.knowledge.ontology().predicates();
     features.retain(|&predicate| predicate.arity == 2 && !predicate.is_internal() && !survey.is_derived(predicate));
     features.retain(|predicate| may_explain(survey.reasoner, &contrast.rule, predicate.name));
-    let vars = contrast.vars();
+    let vars = contrast.own_vars();
     let describe = |contrast_case: &ContrastCase| -> Result<BTreeSet<(Var, Predicate, Term)>> {
         let (scenario, binding) = (contrast_case.case.scenario, &contrast_case.bindings[0]);
         let objects = || vars.iter().filter_map(|&var| Some((var, *binding.get(&var)?)));

@@ -170,7 +170,7 @@ pub fn patterns(
 
     let ranges =
         if predicate.arity == 2 { survey.reasoner.knowledge.ontology().range(predicate.name) } else { Vec::new() };
-    for other in contrast.vars().into_iter().filter(|&other| other != var) {
+    for other in contrast.own_vars().into_iter().filter(|&other| other != var) {
         let first = &contrast.exceptions[0];
         let concepts =
             first.bindings[0].get(&other).map(|&object| survey.concepts(first.case.scenario, object)).transpose()?;

@@ -37,12 +37,12 @@ impl Found {
     }
 
     /// The value of the first rule that certainly applies.
-    pub fn leaning(&self, graph: &Graph, object: Value) -> Option<Value> {
+    pub(super) fn leaning(&self, graph: &Graph, object: Value) -> Option<Value> {
         graph.first_rule(self.rules.iter().map(|rule| &rule.when), object).map(|at| self.rules[at].value)
     }
 
     /// Whether a missing value hides if an earlier rule gives another value.
-    pub fn is_unknown(&self, graph: &Graph, object: Value) -> bool {
+    pub(super) fn is_unknown(&self, graph: &Graph, object: Value) -> bool {
         let Some(at) = graph.first_rule(self.rules.iter().map(|rule| &rule.when), object) else { return true };
         let might_apply = |rule: &FoundRule| rule.when.iter().all(|probe| graph.holds(probe, object) != Some(false));
         self.rules[..at].iter().any(|rule| rule.value != self.rules[at].value && might_apply(rule))

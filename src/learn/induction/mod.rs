@@ -30,9 +30,9 @@ mod teachers;
 mod tests;
 
 pub use asking::{Doubt, most_telling};
-pub use elicited::{Questions, concerns, induce, knob, telling_objects};
+pub use elicited::{Questions, concerns, induce, telling_objects};
 pub use evidence::facts::{Concept, Evidence, Feature};
 pub use evidence::probe::{End, Hop, Probe};
+pub use evidence::rows::shuffle_key;
 pub use evidence::screening::Flaw;
 pub use found::{Cap, Found, FoundRule};
-pub use probes::paths::Graph;

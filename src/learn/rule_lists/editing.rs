@@ -1,6 +1,6 @@
 //! The expert's changes to a learned list: `edit`, `forget`, and what `adopt` and `reject … because` add to a rule.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::categories::categories;
 use super::defining::put_list;
@@ -19,7 +19,6 @@ pub fn edit_listed_rule(draft: &mut Draft, edited: Rule, stamp: &Stamp) -> Resul
     let learned = draft.knowledge().teachings.rule(edited.name).map(|rule| rule.main.relations.clone());
     let listed = &mut list.rules[at];
     (listed.as_learned, listed.sure_if) = (listed.as_learned.take().or(learned), vec![Vec::new()]);
-    listed.adopted.clear();
     draft.put_rule(edited);
     revise(draft, feature, list, stamp)
 }
@@ -34,11 +33,6 @@ pub fn unlist_rule(draft: &mut Draft, name: Value, stamp: &Stamp) -> Result<()> 
 /// Folds the bounds that a listed rule has gained into its tests: the upper bound says where it applies, and the lower
 /// bound where it is sure. A list thus decides exactly as it is shown, and cases that are filed later cannot change it.
 pub fn keep_refinements(draft: &mut Draft, stamp: &Stamp) -> Result<()> {
-    keep_adoption(draft, &[], stamp)
-}
-
-/// Like [`keep_refinements`], and records that the rules were refined by adopting the `adopted` features.
-pub fn keep_adoption(draft: &mut Draft, adopted: &[Value], stamp: &Stamp) -> Result<()> {
     let is_refined = |draft: &Draft, name| draft.knowledge().teachings.rule(name).is_some_and(|rule| !rule.is_exact());
     let teachings = draft.knowledge().teachings.clone();
     for definition in teachings.outcomes() {
@@ -56,7 +50,7 @@ pub fn keep_adoption(draft: &mut Draft, adopted: &[Value], stamp: &Stamp) -> Res
                 else {
                     continue;
                 };
-                keep_refinement(draft, definition.outcome.feature, &mut list, &rule, adopted)?;
+                keep_refinement(draft, definition.outcome.feature, &mut list, &rule)?;
             }
             revise(draft, definition.outcome.feature, list, stamp)?;
         }
@@ -64,13 +58,7 @@ pub fn keep_adoption(draft: &mut Draft, adopted: &[Value], stamp: &Stamp) -> Res
     Ok(())
 }
 
-fn keep_refinement(
-    draft: &mut Draft,
-    feature: Value,
-    list: &mut RuleList,
-    rule: &Rule,
-    adopted: &[Value],
-) -> Result<()> {
+fn keep_refinement(draft: &mut Draft, feature: Value, list: &mut RuleList, rule: &Rule) -> Result<()> {
     let (Some(at), Some(fixed)) = (list.position(rule.name), rule.fixed_relations()) else { return Ok(()) };
     let pinned = with_only_values_pinned(rule);
     let [lower, upper] =
@@ -81,12 +69,6 @@ fn keep_refinement(
 
     let listed = &mut list.rules[at];
     listed.as_learned.get_or_insert_with(|| fixed.to_vec());
-    if adopted.is_empty() || rule.is_edited() && listed.adopted.is_empty() {
-        listed.adopted.clear();
-    } else {
-        listed.adopted = Vec::from_iter(BTreeSet::from_iter(listed.adopted.iter().chain(adopted).copied()));
-    }
-    let adopted = listed.adopted.clone();
     listed.sure_if.iter_mut().for_each(|body| *body = conjoin(ontology, [&*body].into_iter().chain(&only_sure)));
     let fallback = fallback_outcome(draft, feature, list, rule)?;
     draft.put_rule(edited(rule, upper));
@@ -96,7 +78,7 @@ fn keep_refinement(
     let Some(value) = fallback.filter(|&value| !is_caught(draft, list, at, fixed, value)) else { return Ok(()) };
     let mut follower = Rule { name: draft.knowledge().next_rule_name(), ..edited(rule, fixed.to_vec()) };
     follower.step.then[0].terms[1] = Term::Value(value);
-    list.rules.insert(at + 1, ListedRule { name: follower.name, sure_if: Vec::new(), as_learned: None, adopted });
+    list.rules.insert(at + 1, ListedRule { name: follower.name, sure_if: Vec::new(), as_learned: None });
     draft.put_rule(follower);
     Ok(())
 }
@@ -158,7 +140,7 @@ fn place_of(draft: &Draft, rule: Value) -> Option<(Value, RuleList, usize)> {
 fn revise(draft: &mut Draft, feature: Value, mut list: RuleList, stamp: &Stamp) -> Result<()> {
     let labels = labels_of(draft.reasoner(), list.scenario, feature, list.concept)?;
     list.categories = categories(draft.reasoner(), &list, &Vec::from_iter(labels.iter().map(|&(object, _)| object)))?;
-    list.accuracy = None;
+    (list.accuracy, list.outlook) = (None, None);
     put_list(draft, feature, list.concept, list)?;
     file_cases(draft, feature, None, stamp)
 }

@@ -1,5 +1,7 @@
 //! Collects the facts that may be evidence for an outcome.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Evaluator, Reading};
@@ -82,15 +84,9 @@ pub(super) fn gather(
             reasoner.budget.check_memory(bytes)?;
         }
     }
-    // An elicited feature needs this many answers to be evidence. It was asked about only where a rule erred, so its
-    // first few values are a biased sample.
-    const ENOUGH_ANSWERS: usize = 20;
-    let enough = ENOUGH_ANSWERS.min(evidence.labels.len().div_ceil(2));
-    evidence.features.retain_mut(|feature| {
-        feature.is_elicited = knowledge.teachings.feature(feature.name).is_some();
-        let absences = knowledge.database.stated(scenario, Predicate::ABSENT, &[Some(feature.name), None]);
-        !feature.is_elicited || feature.values.len() + absences.len() >= enough
-    });
+    let features = evidence.features.iter().map(|feature| feature.name);
+    let introduced = features.filter(|&name| knowledge.teachings.feature(name).is_some());
+    evidence.elicited = Vec::from_iter(BTreeSet::from_iter(introduced.chain(limits.adopted.iter().copied())));
     let scope = knowledge.ontology().most_specific(shared.keys().copied());
     let in_scope =
         |object: &&Value| !decided.contains(object) && scope.iter().all(|concept| shared[concept].contains(object));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::accuracy::AccuracyEstimate;
 use super::categories::categories;
 use super::defining::{define_outcome, put_list};
 use super::editing::keep_refinements;
@@ -14,7 +15,7 @@ use super::labels::{labels, labels_of};
 use super::phrasing::phrase;
 use super::splicing::{SplicedRule, splice};
 use super::subject::subject_concept;
-use crate::learn::induction::{Cap, Flaw, Found, FoundRule, Probe, induce};
+use crate::learn::induction::{Cap, Flaw, FoundRule, Probe, induce};
 use crate::learn::version_space::{Draft, remove_rule};
 use crate::model::{
     Condition, EvidenceLimits, Field, ListedRule, Literal, Ontology, Outcome, Provenance, Result, Rule, RuleList,
@@ -76,29 +77,16 @@ pub fn learn_outcome(
     earlier.map_or(Ok(()), |earlier| check_edits(&before.knowledge, feature, earlier, &limits))?;
 
     let decided = Vec::from_iter(labels.iter().map(|&(object, _)| object));
-    let search = |kept: Option<&RuleList>| -> Result<(Vec<LabelledExample>, Found)> {
-        let examples = examples(&before, scenario, &before.plan(feature, concept), kept, &labels)?;
-        let taught = examples.iter().map(|example| (example.object, example.label)).collect();
-        let found = induce(&gather(&before, scenario, feature, &limits, taught, &decided)?, &before.budget)?;
-        Ok((examples, found))
-    };
-    let mut kept = earlier.map(|earlier| without_adoptions(earlier, |_| true));
-    let (mut examples, mut found) = search(kept.as_ref())?;
-    if let Some(earlier) = earlier {
-        let paths = found.rules.iter().flat_map(|rule| &rule.when).flat_map(|probe| probe.path.iter());
-        let read = FxHashSet::from_iter(paths.map(|hop| hop.name()));
-        let still_needed = Some(without_adoptions(earlier, |adopted| read.contains(adopted)));
-        if still_needed != kept {
-            kept = still_needed;
-            (examples, found) = search(kept.as_ref())?;
-        }
-    }
+    let examples = examples(&before, scenario, &before.plan(feature, concept), earlier, &labels)?;
+    let taught = examples.iter().map(|example| (example.object, example.label)).collect();
+    let evidence = gather(&before, scenario, feature, &limits, taught, &decided)?;
+    let found = induce(&evidence, &before.budget)?;
     limits.left_out = found.left_out.iter().map(|&(name, _)| name).collect();
 
     let outcome = define_outcome(draft, feature)?.outcome;
     let learned = found.rules.iter().map(|rule| learned_rule(before.knowledge.ontology(), outcome, rule)).collect();
-    let rules = with_edits(&before, scenario, outcome, learned, kept.as_ref(), &examples)?;
-    let rules = put_rules(draft, rules, earlier);
+    let rules = with_edits(&before, scenario, outcome, learned, earlier, &examples)?;
+    let rules = put_rules(draft, rules, earlier, &evidence.elicited);
     let mut list = RuleList {
         concept,
         scenario,
@@ -106,6 +94,7 @@ pub fn learn_outcome(
         values: commonest_first(&labels),
         categories: Vec::new(),
         accuracy: None,
+        outlook: None,
         evidence: limits,
     };
     list.categories = categories(draft.reasoner(), &list, &decided)?;
@@ -124,12 +113,16 @@ pub fn learn_outcome(
             }
             _ => trials.add_fixed(decision.value == Some(label)),
         }
+        let waits =
+            !decision.needs.is_empty() && decision.needs.iter().all(|need| evidence.elicited.contains(&need.feature));
+        trials.waiting += usize::from(waits);
         let overruling = decision
             .row
             .filter(|(_, source)| source.is_written() && decision.value.is_some_and(|value| value != label));
         contradictions.extend(overruling.map(|(at, _)| (object, at)));
     }
-    put_list(draft, feature, concept, RuleList { accuracy: trials.accuracy(), ..list })?;
+    let outlook = found.once_known.and_then(|chance| trials.outlook(chance));
+    put_list(draft, feature, concept, RuleList { accuracy: trials.accuracy(), outlook, ..list })?;
     file_cases(draft, feature, None, stamp)?;
     draft.settle()?;
     Ok(Learned { concept, contradictions, left_out: found.left_out, caps: found.caps })
@@ -155,12 +148,6 @@ fn subject<'r>(
     // An only list is also replaced if its concept changes to or from `object`, as when the examples come to share one.
     let moved = lists.first().filter(|only| lists.len() == 1 && [only.concept, concept].contains(&Value::OBJECT));
     Ok((concept, list_for(concept).or(moved)))
-}
-
-/// The list without the rules whose only changes came from adopting features that are now `superseded`.
-fn without_adoptions(list: &RuleList, superseded: impl Fn(&Value) -> bool) -> RuleList {
-    let stays = |listed: &&ListedRule| listed.adopted.is_empty() || !listed.adopted.iter().all(&superseded);
-    RuleList { rules: list.rules.iter().filter(stays).cloned().collect(), ..list.clone() }
 }
 
 fn check_labels(feature: Value, concept: Value, labels: &[(Value, Value)]) -> Result<()> {
@@ -263,7 +250,7 @@ fn unnamed_rule(outcome: Outcome, tests: Vec<Literal>, value: Value, sure_if: Ve
         main: Condition::exact(tests),
         except_when: Vec::new(),
     };
-    (ListedRule { name: rule.name, sure_if, as_learned: None, adopted: Vec::new() }, rule)
+    (ListedRule { name: rule.name, sure_if, as_learned: None }, rule)
 }
 
 fn with_edits(
@@ -310,8 +297,14 @@ fn with_edits(
     Ok(splice(&Vec::from_iter(entries)).into_iter().map(|nth| rules[nth].clone()).collect())
 }
 
-/// A rule that has not changed keeps its name. The others get names that the earlier list did not have.
-fn put_rules(draft: &mut Draft, rules: Vec<(ListedRule, Rule)>, earlier: Option<&RuleList>) -> Vec<ListedRule> {
+/// A rule keeps its name if it has changed at most in its tests of `elicited` features. The others get names that the
+/// earlier list did not have.
+fn put_rules(
+    draft: &mut Draft,
+    rules: Vec<(ListedRule, Rule)>,
+    earlier: Option<&RuleList>,
+    elicited: &[Value],
+) -> Vec<ListedRule> {
     let before = draft.knowledge().clone();
     let mut retired =
         Vec::from_iter(earlier.into_iter().flat_map(|list| rules_of(&before, list)).map(|(_, rule)| rule));
@@ -321,15 +314,28 @@ fn put_rules(draft: &mut Draft, rules: Vec<(ListedRule, Rule)>, earlier: Option<
             .map(|test| conjoin(before.ontology(), [test]))
             .collect()
     };
+    let other_tests = |rule: &Rule| {
+        let mut tests = tests(rule);
+        tests.retain(|test| {
+            let mut reads_elicited = false;
+            test.iter()
+                .for_each(|literal| literal.visit_atoms(&mut |atom| reads_elicited |= elicited.contains(&atom.name)));
+            !reads_elicited
+        });
+        (tests, rule.main.relations.is_empty())
+    };
     let mut named = Vec::new();
     for (listed, mut rule) in rules {
         let is_same = |old: &&Arc<Rule>| match rule.is_edited() {
             true => old.name == rule.name,
             false => !old.is_edited() && old.step == rule.step && tests(old) == tests(&rule),
         };
-        match retired.iter().position(is_same) {
-            Some(at) => rule = Rule::clone(retired.remove(at)),
-            None => rule.name = draft.knowledge().next_rule_name(),
+        let is_refined =
+            |old: &&Arc<Rule>| !old.is_edited() && old.step == rule.step && other_tests(old) == other_tests(&rule);
+        match (retired.iter().position(is_same), retired.iter().position(is_refined)) {
+            (Some(at), _) => rule = Rule::clone(retired.remove(at)),
+            (None, Some(at)) => rule.name = retired.remove(at).name,
+            (None, None) => rule.name = draft.knowledge().next_rule_name(),
         }
         named.push(ListedRule { name: rule.name, ..listed });
         draft.put_rule(rule);
@@ -346,37 +352,4 @@ fn commonest_first(labels: &[(Value, Value)]) -> Vec<Value> {
     let mut values = Vec::from_iter(counts.keys().copied());
     values.sort_by_key(|value| std::cmp::Reverse(counts[value]));
     values
-}
-
-/// Estimates accuracy on objects that were not learned from. An unknown decision counts as wrong.
-#[derive(Default)]
-struct AccuracyEstimate {
-    /// The decisions made by rules that were not learned. Their accuracy is counted directly.
-    fixed: usize,
-    fixed_right: usize,
-    /// The decisions made by learned rules. Their accuracy is estimated from those that cross-validation held out.
-    learned: usize,
-    held_out: usize,
-    held_out_right: usize,
-}
-
-impl AccuracyEstimate {
-    fn add_fixed(&mut self, is_right: bool) {
-        self.fixed += 1;
-        self.fixed_right += usize::from(is_right);
-    }
-
-    fn add_learned(&mut self, held_out: Option<&Option<Value>>, label: Value) {
-        self.learned += 1;
-        self.held_out += usize::from(held_out.is_some());
-        self.held_out_right += usize::from(held_out == Some(&Some(label)));
-    }
-
-    /// In thousandths.
-    fn accuracy(&self) -> Option<u16> {
-        let rate = self.held_out_right as f64 / self.held_out.max(1) as f64;
-        let right = self.fixed_right as f64 + rate * self.learned as f64;
-        (self.learned == 0 || self.held_out > 0)
-            .then(|| (1000.0 * right / (self.fixed + self.learned) as f64).round() as u16)
-    }
 }

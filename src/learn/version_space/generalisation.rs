@@ -200,6 +200,10 @@ impl VarNames {
         self.first_free(|nth| Var::named(&if nth == 1 { stem.to_owned() } else { format!("{stem}{nth}") }))
     }
 
+    pub fn reserve(&mut self, var: Var) {
+        self.0.insert(var);
+    }
+
     pub fn anonymous(&mut self) -> Var {
         self.first_free(Var::anonymous)
     }

@@ -1,6 +1,8 @@
 //! Values: four-byte handles that are equal exactly when their contents are.
 
+mod instant;
 mod interner;
+mod leases;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -8,7 +10,10 @@ use std::fmt;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-/// A name, IRI, number, date or text.
+pub use instant::Instant;
+pub use leases::{Lease, Scope};
+
+/// A name, IRI, number, date, instant or text.
 ///
 /// It is a four-byte handle, and cheap to copy. Names and texts are interned: each is kept once, until the process ends.
 // `Ord` follows the contents. `Hash` follows the handle, which differs between runs, so nothing
@@ -16,7 +21,7 @@ use rust_decimal::Decimal;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(u32);
 
-/// What a [`Value`] holds. Values of different kinds sort in this order.
+/// What a [`Value`] holds. Values of different kinds sort in this order, but instants sort among dates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Datum<'a> {
     /// An exact number.
@@ -35,6 +40,8 @@ pub enum Datum<'a> {
     Tagged(&'a str, &'a str),
     /// An RDF literal that is no number, date or text, and the IRI of its datatype.
     Typed(&'a str, &'a str),
+    /// A day with a time.
+    Instant(Instant),
     /// Stands for a missing value while a condition is evaluated. Never part of a fact.
     Unknown,
 }
@@ -46,7 +53,7 @@ pub enum Kind {
     Name,
     /// An exact number.
     Number,
-    /// A day.
+    /// A day, or an instant.
     Date,
     /// Free text.
     Text,
@@ -70,7 +77,7 @@ impl Value {
         match datum {
             Datum::Number(number) => Value::number(number),
             Datum::Date(date) => Value::date(date),
-            _ => Value(interner::intern(datum)),
+            _ => leases::intern(datum),
         }
     }
 
@@ -92,7 +99,7 @@ impl Value {
     /// A whole number.
     #[inline]
     pub fn integer(number: i64) -> Value {
-        Value::inline(WHOLE, number.into()).unwrap_or_else(|| Value(interner::intern(Datum::Number(number.into()))))
+        Value::inline(WHOLE, number.into()).unwrap_or_else(|| leases::intern(Datum::Number(number.into())))
     }
 
     /// An exact number. `1.50` and `1.5` are the same value.
@@ -104,13 +111,23 @@ impl Value {
             2 => Value::inline(HUNDREDTHS, number.mantissa()),
             _ => None,
         };
-        inline.unwrap_or_else(|| Value(interner::intern(Datum::Number(number))))
+        inline.unwrap_or_else(|| leases::intern(Datum::Number(number)))
     }
 
     /// A day.
     pub fn date(date: Date) -> Value {
         let packed = i32::from(date.year()) << 9 | i32::from(date.month()) << 5 | i32::from(date.day());
         Value(DATE | (packed + (DATE / 2) as i32) as u32)
+    }
+
+    /// A day with a time.
+    pub fn instant(instant: Instant) -> Value {
+        Value::new(Datum::Instant(instant))
+    }
+
+    /// The date or instant that ISO 8601 writes so.
+    pub(crate) fn of_iso(text: &str) -> Option<Value> {
+        text.parse().map(Value::instant).or_else(|_| text.parse().map(Value::date)).ok()
     }
 
     /// The bits below `tag` hold `number`, shifted so that handles with one tag sort by value.
@@ -145,7 +162,7 @@ impl Value {
             DATE.. => Kind::Date,
             id => match interner::resolve(id) {
                 Datum::Number(_) => Kind::Number,
-                Datum::Date(_) => Kind::Date,
+                Datum::Date(_) | Datum::Instant(_) => Kind::Date,
                 Datum::Text(_) | Datum::Tagged(..) | Datum::Typed(..) => Kind::Text,
                 Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_) | Datum::Unknown => Kind::Name,
             },
@@ -171,12 +188,41 @@ impl Value {
         }
     }
 
-    /// The day, if it is one.
+    /// The day, if it is a date or an instant.
     pub fn as_date(self) -> Option<Date> {
         match self.datum() {
             Datum::Date(date) => Some(date),
+            Datum::Instant(instant) => Some(instant.day()),
             _ => None,
         }
+    }
+
+    /// The instant, if it is one.
+    pub fn as_instant(self) -> Option<Instant> {
+        match self.datum() {
+            Datum::Instant(instant) => Some(instant),
+            _ => None,
+        }
+    }
+
+    /// The order that conditions test; `None` for values of different kinds. Beside a date, an instant is its day.
+    #[inline]
+    pub(crate) fn compare(self, other: Value) -> Option<Ordering> {
+        if self.shares_tag(other) || self == other {
+            return Some(self.0.cmp(&other.0));
+        }
+        match (self.datum(), other.datum()) {
+            (Datum::Instant(own), Datum::Instant(other)) => Some(own.since_epoch().cmp(&other.since_epoch())),
+            (Datum::Instant(own), Datum::Date(other)) => Some(own.day().cmp(&other)),
+            (Datum::Date(own), Datum::Instant(other)) => Some(own.cmp(&other.day())),
+            (own, theirs) => (self.kind() == other.kind()).then(|| own.cmp(&theirs)),
+        }
+    }
+
+    /// Whether both are stored in their handles in the same way, so that the handles sort as the values do.
+    #[inline]
+    fn shares_tag(self, other: Value) -> bool {
+        self.0 >= DATE && self.0.leading_zeros() == other.0.leading_zeros()
     }
 
     /// The characters of a name, IRI, blank node or text.
@@ -188,7 +234,7 @@ impl Value {
             | Datum::Text(text)
             | Datum::Tagged(text, _)
             | Datum::Typed(text, _) => Some(text),
-            Datum::Number(_) | Datum::Date(_) | Datum::Unknown => None,
+            Datum::Number(_) | Datum::Date(_) | Datum::Instant(_) | Datum::Unknown => None,
         }
     }
 
@@ -226,12 +272,12 @@ impl Value {
         Value(slot as u32)
     }
 
-    /// The memory that interned values take. It never shrinks.
+    /// The memory that interned values take.
     pub(crate) fn interned_bytes() -> usize {
         interner::bytes()
     }
 
-    /// The part of [`Value::interned_bytes`] that this thread has added.
+    /// All that this thread has ever added to [`Value::interned_bytes`].
     pub(crate) fn interned_bytes_of_thread() -> usize {
         interner::bytes_of_thread()
     }
@@ -246,10 +292,21 @@ impl<'a> Datum<'a> {
         (!local.is_empty()).then_some(local)
     }
 
+    /// The length of its characters.
+    pub(crate) fn string_bytes(self) -> usize {
+        let mut bytes = 0;
+        self.map_strings(|text| {
+            bytes += text.len();
+            ""
+        });
+        bytes
+    }
+
     pub(super) fn map_strings<'b>(self, mut map: impl FnMut(&str) -> &'b str) -> Datum<'b> {
         match self {
             Datum::Number(number) => Datum::Number(number),
             Datum::Date(date) => Datum::Date(date),
+            Datum::Instant(instant) => Datum::Instant(instant),
             Datum::Name(text) => Datum::Name(map(text)),
             Datum::Iri(text) => Datum::Iri(map(text)),
             Datum::Blank(text) => Datum::Blank(map(text)),
@@ -264,8 +321,16 @@ impl<'a> Datum<'a> {
 impl Ord for Value {
     #[inline]
     fn cmp(&self, other: &Value) -> Ordering {
-        let same_tag = self.0 >= DATE && self.0.leading_zeros() == other.0.leading_zeros();
-        if same_tag || self == other { self.0.cmp(&other.0) } else { self.datum().cmp(&other.datum()) }
+        if self.shares_tag(*other) || self == other {
+            return self.0.cmp(&other.0);
+        }
+        match (self.datum(), other.datum()) {
+            (Datum::Date(day), Datum::Instant(instant)) => Instant::start_of(day).cmp(&instant).then(Ordering::Less),
+            (Datum::Instant(own), Datum::Instant(other)) => own.cmp(&other),
+            (own, Datum::Instant(instant)) => own.cmp(&Datum::Date(instant.day())),
+            (Datum::Instant(_), _) => other.cmp(self).reverse(),
+            (own, other) => own.cmp(&other),
+        }
     }
 }
 
@@ -281,6 +346,7 @@ impl fmt::Display for Value {
         match self.datum() {
             Datum::Number(number) => number.fmt(out),
             Datum::Date(date) => date.fmt(out),
+            Datum::Instant(instant) => instant.fmt(out),
             Datum::Blank(label) => write!(out, "_:{label}"),
             Datum::Unknown => out.write_str("_"),
             _ => out.write_str(self.local_name().or(self.as_str()).unwrap_or_default()),

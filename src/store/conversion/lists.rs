@@ -69,7 +69,7 @@ impl Lists {
             self.outcome_of.insert(rule.name, outcome);
             let as_learned = old_rule.is_refined().then(|| old_rule.own_tests().to_vec());
             for (rule, as_learned) in [(rule, as_learned)].into_iter().chain(exception.map(|rule| (rule, None))) {
-                listed.push(ListedRule { name: rule.name, sure_if: Vec::new(), as_learned, adopted: Vec::new() });
+                listed.push(ListedRule { name: rule.name, sure_if: Vec::new(), as_learned });
                 self.records.push(Record::Rule(rule.into()));
             }
         }
@@ -80,7 +80,9 @@ impl Lists {
             values: old.values.clone(),
             categories: conversion.categories(&in_order),
             accuracy: None,
+            outlook: None,
             evidence: EvidenceLimits {
+                adopted: Vec::new(),
                 using: Vec::new(),
                 ignoring: old.ignoring.clone(),
                 left_out: old.left_out.clone(),

@@ -220,6 +220,8 @@ impl IntoModel<model::Audit> for Audit {
             stamp: self.stamp.into_model(),
             facts: self.facts.into_model(),
             eliminated: self.eliminated.into_model(),
+            left: Vec::new(),
+            accuracy: None,
             before,
             after,
         }

@@ -47,6 +47,8 @@ wire! {
         stamp: Stamp,
         facts: Vec<Fact>,
         eliminated: Vec<(Value, Step)>,
+        left: Vec<(Value, Step)>,
+        accuracy: Option<u16>,
         before: Rule<Provenance>,
         after: Rule<Provenance>,
     }
@@ -60,9 +62,11 @@ wire! {
         values: Vec<Value>,
         categories: Vec<Categories>,
         accuracy: Option<u16>,
+        outlook: Option<Outlook>,
         evidence: EvidenceLimits,
     }
-    struct ListedRule = model::ListedRule { name: Value, sure_if: Vec<Vec<Literal>>, as_learned: Option<Vec<Literal>>, adopted: Vec<Value> }
+    struct ListedRule = model::ListedRule { name: Value, sure_if: Vec<Vec<Literal>>, as_learned: Option<Vec<Literal>> }
+    struct Outlook = model::Outlook { accuracy: u16, is_confirmed: bool }
     struct Categories = model::Categories { feature: Value, values: Vec<Value> }
-    struct EvidenceLimits = model::EvidenceLimits { using: Vec<Value>, ignoring: Vec<Value>, left_out: Vec<Value> }
+    struct EvidenceLimits = model::EvidenceLimits { using: Vec<Value>, ignoring: Vec<Value>, left_out: Vec<Value>, adopted: Vec<Value> }
 }

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashSet;
 
 use super::decide::undecided_objects;
+use crate::kb::explain::rule_lists::why_finished;
 use crate::kb::results::{Output, QuestionRow, Response, Worksheet};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::usage::check_outcome;
-use crate::learn::{Topic, past_decisions_waiting, questions};
-use crate::model::{Confidence, Predicate, Result, Value, message};
-use crate::reduce::Basis;
+use crate::learn::{Next, Topic, elicitations, questions};
+use crate::model::{Confidence, Message, Predicate, Result, Value, message};
+use crate::reduce::Decision;
 
 const USUAL_TOP: usize = 10;
 /// For a feature with more values than this, no choices are offered.
@@ -18,7 +19,7 @@ const MOST_CHOICES: usize = 12;
 
 /// The questions whose answers would help most, the best first.
 pub fn ask(snapshot: &Snapshot, outcome: Value, among: Value, top: Option<usize>) -> Result<Response> {
-    let mut rows = questions_to_ask(snapshot, outcome, among, top)?;
+    let (mut rows, finished) = questions_to_ask(snapshot, outcome, among, top)?;
     let learn_for = concept_to_learn_for(snapshot, outcome, among)?;
     let mut known = BTreeMap::new();
     for row in &mut rows {
@@ -29,7 +30,9 @@ pub fn ask(snapshot: &Snapshot, outcome: Value, among: Value, top: Option<usize>
     let hint = rows.first().map(|&QuestionRow { feature, object, kind, .. }| {
         message!(hint_answer, feature, object, is_concept = kind == Some("concept"), outcome, concept = learn_for)
     });
-    Ok(Response::of(Output::Questions(rows)).if_empty(message!(nothing_to_ask)).hinting(hint))
+    let mut response = Response::of(Output::Questions(rows)).if_empty(message!(nothing_to_ask)).hinting(hint);
+    response.notes.extend(finished);
+    Ok(response)
 }
 
 /// The kind of value that is asked for; `concept` if the question is whether the object is in a concept.
@@ -45,7 +48,7 @@ fn kind_asked(snapshot: &Snapshot, name: Value) -> Option<&'static str> {
 /// A row for each object and a column for each feature that is asked about, with what is known
 /// filled in, so that the completed sheet can be imported.
 pub fn ask_as_worksheet(snapshot: &Snapshot, outcome: Value, among: Value, top: Option<usize>) -> Result<Response> {
-    let mut asked = questions_to_ask(snapshot, outcome, among, top)?;
+    let (mut asked, _) = questions_to_ask(snapshot, outcome, among, top)?;
     // Leave out questions about concepts: a blank in a column of concepts is filled in its own table.
     asked.retain(|asked| asked.feature == outcome || snapshot.ontology().knows(Predicate::feature(asked.feature)));
     let features = Vec::from_iter(BTreeSet::from_iter(asked.iter().map(|asked| asked.feature)));
@@ -58,22 +61,23 @@ pub fn ask_as_worksheet(snapshot: &Snapshot, outcome: Value, among: Value, top: 
     Ok(Response::of(Output::Worksheet(Worksheet { features, rows })).noting(message!(fill_in_worksheet)))
 }
 
-/// The questions as rows. `choices`, `kind` and `learn_for` are left empty, as a worksheet does not need them.
-fn questions_to_ask(snapshot: &Snapshot, outcome: Value, among: Value, top: Option<usize>) -> Result<Vec<QuestionRow>> {
+/// The questions as rows. `choices`, `kind` and `learn_for` are left empty, as a worksheet does not need them. Also
+/// says of which adopted features enough is known.
+fn questions_to_ask(
+    snapshot: &Snapshot,
+    outcome: Value,
+    among: Value,
+    top: Option<usize>,
+) -> Result<(Vec<QuestionRow>, Vec<Message>)> {
     check_outcome(snapshot, outcome)?;
     let (objects, concept) = undecided_objects(snapshot, outcome, among)?;
     let reasoner = snapshot.reasoner();
-    let mut decisions = reasoner.decide(snapshot.scenario(), outcome, &objects, concept)?;
-    if let Some(concept) = concept {
-        decisions.extend(past_decisions_waiting(reasoner, snapshot.scenario(), outcome, concept)?);
-    }
-    let questions = questions(reasoner, snapshot.scenario(), outcome, &decisions, top.unwrap_or(USUAL_TOP))?;
+    let (decisions, most) =
+        (reasoner.decide(snapshot.scenario(), outcome, &objects, concept)?, top.unwrap_or(USUAL_TOP));
+    let questions = questions(reasoner, snapshot.scenario(), outcome, &decisions, most)?;
     let asked = questions.into_iter().map(|question| {
         let decided = &decisions[question.decision];
         let (object, feature, reason) = match question.topic {
-            Topic::Missing(need) if decided.basis == Basis::Stated => {
-                (need.subject, need.feature, message!(asked_to_learn, object = decided.object))
-            }
             Topic::Missing(need) => (need.subject, need.feature, message!(asked_as_needed, object = decided.object)),
             Topic::Outcome { likely } => {
                 let reason = match (decided.unseen.first(), &likely[..], decided.value) {
@@ -89,20 +93,43 @@ fn questions_to_ask(snapshot: &Snapshot, outcome: Value, among: Value, top: Opti
                 (decided.object, outcome, reason)
             }
         };
-        QuestionRow {
-            object,
-            feature,
-            reason,
-            decision: decided.value,
-            confidence: decided.confidence,
-            subject: object,
-            predicate: feature,
-            choices: Vec::new(),
-            kind: None,
-            learn_for: None,
-        }
+        QuestionRow { teaches: feature == outcome, ..question_row(object, feature, reason, decided) }
     });
-    Ok(asked.collect())
+    let mut rows = Vec::from_iter(asked.enumerate());
+    let mut finished = Vec::new();
+    let lists = snapshot.knowledge().teachings.lists(outcome);
+    for list in lists.iter().filter(|list| concept.is_some_and(|concept| lists.len() == 1 || list.concept == concept)) {
+        for elicitation in elicitations(reasoner, outcome, list)? {
+            finished.extend(why_finished(&elicitation));
+            let Next::Ask(objects) = &elicitation.next else { continue };
+            let telling = objects.iter().map(|one| {
+                let reason = message!(asked_to_learn, object = one.decision.object);
+                QuestionRow { teaches: true, ..question_row(one.object, elicitation.feature, reason, &one.decision) }
+            });
+            rows.extend(telling.enumerate());
+        }
+    }
+    // The kinds of question take turns.
+    rows.sort_by_key(|&(turn, _)| turn);
+    let mut asked = FxHashSet::default();
+    let rows = rows.into_iter().map(|(_, row)| row).filter(|row| asked.insert((row.object, row.feature)));
+    Ok((rows.take(most).collect(), finished))
+}
+
+fn question_row(object: Value, feature: Value, reason: Message, decided: &Decision) -> QuestionRow {
+    QuestionRow {
+        object,
+        feature,
+        reason,
+        decision: decided.value,
+        confidence: decided.confidence,
+        subject: object,
+        predicate: feature,
+        choices: Vec::new(),
+        kind: None,
+        learn_for: None,
+        teaches: false,
+    }
 }
 
 /// The concept to name in `learn … for`, if one is needed: the outcome belongs to several concepts, or was learned for

@@ -1,17 +1,19 @@
-//! `adopt` a candidate, and the `audit` of what was adopted.
+//! `adopt` a candidate.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
+use super::audit::audit_rows;
 use super::discover::numbered_candidate;
 use super::dismiss::exceptions_of;
-use crate::kb::explain::conditions::{describe_change, feature_bounds_in_words, rule_text};
-use crate::kb::results::{AuditRow, Output, Response};
+use crate::kb::explain::conditions::{describe_change, feature_bounds_in_words};
+use crate::kb::explain::rule_lists::{learned_row, record_text, rule_listing};
+use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
 use crate::kb::snapshot::usage::check_arity;
 use crate::kb::transaction::Transaction;
-use crate::learn::{self, Adopted, AdoptionAnswer, CaseEvaluator, exceptions};
-use crate::model::{Audit, Case, Field, Need, Offer, Result, Rule, Value, error, message};
+use crate::learn::{self, Adopted, AdoptionAnswer, CaseEvaluator, Elimination, exceptions};
+use crate::model::{Case, Field, Message, Need, Offer, Result, Rule, Value, message};
 use crate::syntax::Adoption;
 
 pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Response> {
@@ -52,38 +54,10 @@ pub fn adopt(transaction: &mut Transaction, adoption: &Adoption) -> Result<Respo
         under: adoption.under,
         scenario: snapshot.scenario(),
     };
+    let first = snapshot.knowledge().teachings.next_audit_number();
     let adopted = transaction.with_draft(|draft, stamp| learn::adopt(draft, &answer, stamp))?;
     let snapshot = transaction.snapshot()?;
-    report_adoption(snapshot, &adopted, &rules)
-}
-
-pub fn audit(snapshot: &Snapshot, feature: Option<Value>) -> Result<Response> {
-    let audits = || snapshot.knowledge().teachings.audits();
-    if let Some(name) = feature
-        .filter(|&name| audits().all(|audit| audit.feature != name) && snapshot.ontology().about(name).next().is_none())
-    {
-        return Err(error!(feature_or_concept_unknown, name).suggesting(name, audits().map(|audit| audit.feature)));
-    }
-    let rows = audit_rows(audits().filter(|audit| feature.is_none_or(|name| audit.feature == name)));
-    Ok(Response::of(Output::Audit(rows)).if_empty(message!(no_audit)))
-}
-
-fn audit_rows<'a>(audits: impl Iterator<Item = &'a Arc<Audit>>) -> Vec<AuditRow> {
-    let rows = audits.flat_map(|audit| {
-        let (before, after) = (rule_text(&audit.before), rule_text(&audit.after));
-        audit.eliminated.iter().map(move |(scenario, step)| AuditRow {
-            feature: audit.feature,
-            rule: audit.after.name,
-            step: step.clone(),
-            scenario: *scenario,
-            who: audit.stamp.author.clone(),
-            when: audit.stamp.seconds,
-            facts: audit.facts.clone(),
-            before: before.clone(),
-            after: after.clone(),
-        })
-    });
-    rows.collect()
+    report_adoption(snapshot, &adopted, &rules, first)
 }
 
 /// Whether an earlier adoption had these very facts.
@@ -92,8 +66,11 @@ fn is_in_place(snapshot: &Snapshot, adoption: &Adoption) -> bool {
     !adoption.facts.is_empty() && adoption.facts.iter().all(audited)
 }
 
-fn report_adoption(snapshot: &Snapshot, adopted: &Adopted, rules: &[Value]) -> Result<Response> {
-    let mut response = Response::of(Output::Adoption(audit_rows(adopted.audits.iter())));
+/// `first` is the number of the adoption's first audit record.
+fn report_adoption(snapshot: &Snapshot, adopted: &Adopted, rules: &[Value], first: u32) -> Result<Response> {
+    let mut trail = learn::audit_trail(snapshot.reasoner())?;
+    trail.eliminations.retain(|one| one.audit.number >= first);
+    let mut response = Response::of(Output::Adoption(audit_rows(snapshot, &trail)));
     for &(predicate, _) in adopted.extensions.iter().filter(|(_, is_new)| *is_new) {
         let name = predicate.name;
         response.notes.push(match snapshot.knowledge().teachings.feature(predicate.name) {
@@ -111,7 +88,16 @@ fn report_adoption(snapshot: &Snapshot, adopted: &Adopted, rules: &[Value]) -> R
         response.notes.push(message!(exceptions_eliminated, rule, change, count = audit.eliminated.len()));
     }
     response.notes.dedup();
-    if adopted.audits.is_empty() {
+    for &(outcome, concept) in &adopted.lists {
+        let is_own = |one: &&Elimination| {
+            !adopted.audits.contains(&one.audit)
+                && snapshot.knowledge().decision_in(&one.exception.1).is_some_and(|(own, ..)| own.feature == outcome)
+        };
+        let eliminated = BTreeSet::from_iter(trail.eliminations.iter().filter(is_own).map(|one| &one.exception)).len();
+        response.notes.extend(relearning_notes(snapshot, adopted, (outcome, concept), eliminated)?);
+    }
+    let has_changed = !adopted.audits.is_empty() || !adopted.lists.is_empty();
+    if !has_changed {
         response.notes.push(message!(no_exception_eliminated));
     }
     let case_evaluator = CaseEvaluator::new(snapshot.ontology());
@@ -124,17 +110,49 @@ fn report_adoption(snapshot: &Snapshot, adopted: &Adopted, rules: &[Value]) -> R
     response.notes.extend((waiting > 0).then(|| message!(cases_wait_for_values, count = waiting)));
     let left: usize =
         snapshot.knowledge().rules().into_iter().map(|rule| exceptions(snapshot.knowledge(), rule).len()).sum();
+    let lists = adopted.lists.iter().flat_map(|&(outcome, _)| snapshot.knowledge().teachings.lists(outcome));
     response.hint = Some(match left {
+        _ if lists.into_iter().any(|list| list.outlook.is_some()) => message!(hint_more_answers, count = left),
         0 => message!(hint_audit),
         _ => message!(hint_discover_more, count = left),
     });
-    for (feature, _) in
-        adopted.extensions.iter().filter(|(feature, _)| feature.arity == 2 && !adopted.audits.is_empty())
-    {
+    for (feature, _) in adopted.extensions.iter().filter(|(feature, _)| feature.arity == 2 && has_changed) {
         let lacking = learn::lacking(snapshot.reasoner(), snapshot.scenario(), feature.name)?.len();
         response
             .notes
             .extend((lacking > 0).then(|| message!(objects_lack_feature, feature = feature.name, count = lacking)));
     }
     Ok(response)
+}
+
+/// What the list makes of the adopted features, now that it is learned again.
+fn relearning_notes(
+    snapshot: &Snapshot,
+    adopted: &Adopted,
+    (outcome, concept): (Value, Value),
+    eliminated: usize,
+) -> Result<Vec<Message>> {
+    /// With more rules than this that read the features, they are only named.
+    const SHOWN: usize = 3;
+    let definition = snapshot.knowledge().teachings.outcome(outcome);
+    let Some(list) = definition.and_then(|definition| definition.list_for(concept)) else { return Ok(Vec::new()) };
+    let listing = rule_listing(snapshot, outcome, list)?;
+    let names = Vec::from_iter(adopted.extensions.iter().map(|(feature, _)| feature.name));
+    let rows = (0..listing.plan.rows.len()).map(|at| learned_row(snapshot, &listing, at));
+    let reading = Vec::from_iter(rows.filter(|row| row.reads.iter().any(|name| names.contains(name))));
+    let features = Field::list(names);
+    if reading.is_empty() {
+        return Ok(vec![message!(relearned_without_feature, outcome, features)]);
+    }
+    let rules = Field::first(9, reading.iter().map(|row| row.rule));
+    let mut notes = vec![message!(relearned_with_feature, outcome, features, rules, count = eliminated)];
+    if reading.len() <= SHOWN {
+        notes.extend(
+            reading
+                .into_iter()
+                .map(|row| message!(relearned_rule, rule = row.rule, value = row.value, when = row.when)),
+        );
+    }
+    notes.push(record_text(&listing));
+    Ok(notes)
 }

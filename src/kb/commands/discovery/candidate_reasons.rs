@@ -6,7 +6,14 @@ use crate::model::{CandidateKind, Field, Message, Value, Verdict, message};
 /// One line on why the candidate is offered, from the rule with the best evidence.
 pub fn candidate_reason(candidate: &Candidate) -> Option<Message> {
     let impact = candidate.impacts.iter().rev().max_by(|a, b| a.ln_odds.total_cmp(&b.ln_odds))?;
-    Some(match impact.reason {
+    let reason = match impact.reason {
+        CandidateReason::Telling { answered } => message!(offered_as_telling, answered),
+        CandidateReason::Clustered(clustering) => message!(
+            offered_as_clustered,
+            variable = impact.vars[0],
+            objects = clustering.objects,
+            exceptions = clustering.exceptions
+        ),
         CandidateReason::Waiting => message!(offered_as_awaited, rule = impact.rule),
         CandidateReason::Unnamed if candidate.kind == CandidateKind::Concept => message!(offered_as_new_concept),
         CandidateReason::Unnamed if impact.vars.len() == 2 => {
@@ -64,6 +71,15 @@ pub fn candidate_reason(candidate: &Candidate) -> Option<Message> {
                 by_words
             )
         }
+    };
+    Some(match impact.through.is_empty() {
+        true => reason,
+        false => message!(
+            offered_through_links,
+            variable = impact.vars[0],
+            links = Field::Conditions(impact.through.clone()),
+            reason
+        ),
     })
 }
 

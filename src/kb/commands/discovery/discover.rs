@@ -7,10 +7,11 @@ use rust_decimal::Decimal;
 
 use super::candidate_reasons::{candidate_reason, describe_suspicion};
 use super::preferences::weigh_preferences;
+use crate::kb::explain::rule_lists::why_finished;
 use crate::kb::results::{CandidateRow, ContrastRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
-use crate::learn::{self, Candidate, RuleImpact, Slips, exceptions};
+use crate::learn::{self, Candidate, CandidateReason, CaseEvaluator, Discovered, RuleImpact, Slips, exceptions};
 use crate::model::{CandidateKind, Field, Kind, Message, Predicate, Result, Rule, Value, error, message};
 use crate::syntax::{Discovery, Ordering};
 
@@ -20,7 +21,8 @@ const SHOWN: usize = 10;
 /// Runs `discover`. Also returns the candidates in the order of their numbers, for `adopt 3.` and the like.
 pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response, Vec<Candidate>)> {
     let rules = rules_named(snapshot, &discovery.rules)?;
-    let mut candidates = learn::discover(snapshot.reasoner(), &rules, discovery.hint.as_deref().unwrap_or_default())?;
+    let Discovered { mut candidates, finished } =
+        learn::discover(snapshot.reasoner(), &rules, discovery.hint.as_deref().unwrap_or_default())?;
     let (found, slips) = (candidates.len(), learn::slips(snapshot.knowledge(), &rules, &candidates));
     let weighed = filter_and_order(snapshot, &mut candidates, discovery)?;
     let plan = learn::smallest_cover(&candidates);
@@ -46,12 +48,14 @@ pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response,
             reason: candidate_reason(candidate),
             plan: plan.iter().position(|&planned| planned == position).map(|turn| turn + 1),
             with: candidate.partner,
+            through: candidate.impacts[0].through.clone(),
         }
     });
     let mut response =
         Response::of(Output::Candidates(rows.collect())).noting(slips.map(|Slips { rules, decisions, objects }| {
             message!(suspect_slips, count = objects.len(), rules, decisions, objects = Field::first(10, objects))
         }));
+    response.notes.extend(finished.iter().filter_map(why_finished));
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
         let doubts = learn::suspicions(snapshot.reasoner(), rule)?;
         response.notes.extend(doubts.iter().take(3).map(|doubt| describe_suspicion(rule.name, doubt)));
@@ -114,6 +118,7 @@ pub fn describe_candidate(snapshot: &Snapshot, number: usize) -> Result<Response
             value_kind: candidate
                 .feature
                 .and_then(|feature| snapshot.knowledge().database.feature_schema(feature).kind),
+            outcome: snapshot.knowledge().teachings.list_with(rule).map(|(definition, _)| definition.outcome.feature),
         });
     }
     Ok(Response::of(Output::Candidate(rows)))
@@ -130,11 +135,12 @@ pub fn numbered_candidate(snapshot: &Snapshot, number: usize, rules: &[Value]) -
     }
     let knowledge = snapshot.knowledge();
     let stands = |impact: &RuleImpact| {
-        let left = knowledge.rule(impact.rule).map(|rule| exceptions(knowledge, rule)).unwrap_or_default();
+        let Some(rule) = knowledge.rule(impact.rule) else { return false };
+        let case_evaluator = CaseEvaluator::new(knowledge.ontology());
         let is_left = |(scenario, step): &learn::CaseKey| {
-            left.iter().any(|one| one.case.scenario == *scenario && one.case.step == *step)
+            knowledge.teachings.case(*scenario, step).is_some_and(|case| case_evaluator.sign(rule, case).is_some())
         };
-        impact.eliminates.iter().any(is_left)
+        (impact.eliminates.is_empty() || impact.eliminates.iter().any(is_left))
             && !knowledge.teachings.is_dismissed(&offered.offer(impact), &impact.eliminates)
     };
     let mut candidate = offered.clone();
@@ -190,6 +196,9 @@ fn summarise(
         _ => message!(all_exceptions, total),
     };
     Some(match planned.as_deref() {
+        _ if candidates.first().is_some_and(|one| matches!(one.impacts[0].reason, CandidateReason::Telling { .. })) => {
+            message!(answer_first, exceptions = total)
+        }
         _ if total == 0 => message!(nothing_to_discover),
         _ if found == 0 => message!(no_candidate_left, exceptions = total),
         _ if candidates.is_empty() => message!(no_candidate_passes, count = found),

@@ -1,6 +1,7 @@
 //! Finding what the ontology lacks, and adding it.
 
 pub mod adopt;
+pub mod audit;
 pub mod candidate_reasons;
 pub mod discover;
 pub mod dismiss;

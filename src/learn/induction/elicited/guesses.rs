@@ -61,8 +61,10 @@ impl<'a> Guesses<'a> {
         let every_blank = blanks.len()..=blanks.len();
         let problem = Problem::new(others, &blanks, every_blank, |rows| vec![rows.select(|_| true)], budget)?;
         let (examples, rows) = (problem.examples(0).0, Vec::from_iter(problem.others()));
-        let chances = logistic(&BinnedTable::new(&problem, &problem.rivals(0, 1)?, &examples, &rows, 0)?, RIDGE, budget)?;
-        let places = (0..self.groups.len()).map(|group| problem.rows.outcomes.iter().position(|&one| one == label(group)));
+        let chances =
+            logistic(&BinnedTable::new(&problem, &problem.rivals(0, 1)?, &examples, &rows, 0)?, RIDGE, budget)?;
+        let places =
+            (0..self.groups.len()).map(|group| problem.rows.outcomes.iter().position(|&one| one == label(group)));
         let places = Vec::from_iter(places);
         let prior = |row| normalised(places.iter().map(|at| SMOOTHING + at.map_or(0.0, |at| chances.of(row)[at])));
         let row_of = FxHashMap::from_iter(rows.iter().map(|&row| (problem.objects[row], row)));
@@ -72,7 +74,11 @@ impl<'a> Guesses<'a> {
 
     /// For each blank, each of its examples and each group: what `read` gives for the example if the blank has a value
     /// of that group. It overwrites the guesses in `evidence`.
-    pub fn suppose<T: Send>(&self, evidence: &mut Evidence, read: impl Fn(&Graph, Value) -> T + Sync) -> Vec<Vec<Vec<T>>> {
+    pub fn suppose<T: Send>(
+        &self,
+        evidence: &mut Evidence,
+        read: impl Fn(&Graph, Value) -> T + Sync,
+    ) -> Vec<Vec<Vec<T>>> {
         let blanks = &self.answers.blank;
         let empty = blanks.iter().map(|holder| Vec::from_iter(holder.examples.iter().map(|_| Vec::new())));
         let mut all = Vec::from_iter(empty);
@@ -90,8 +96,10 @@ impl<'a> Guesses<'a> {
     pub fn draw(&mut self, evidence: &mut Evidence, memory: f32, rng: &mut Rng) {
         self.grouped.truncate(self.answers.known.len());
         for (nth, holder) in self.answers.blank.iter().enumerate() {
-            let likelihood = |group: usize| self.likelihoods.iter().fold(0.0, |sum, round| sum * memory + round[nth][group]);
-            let posterior = self.priors[nth].iter().enumerate().map(|(at, prior)| prior * likelihood(at).powi(SHARPNESS));
+            let likelihood =
+                |group: usize| self.likelihoods.iter().fold(0.0, |sum, round| sum * memory + round[nth][group]);
+            let posterior =
+                self.priors[nth].iter().enumerate().map(|(at, prior)| prior * likelihood(at).powi(SHARPNESS));
             let mut left = rng.f32();
             let drawn = normalised(posterior).into_iter().position(|chance| {
                 left -= chance;

@@ -24,7 +24,7 @@ const LAST_MEMORY: f32 = 0.7;
 
 /// Returns the evidence with a guess in every blank of the `sparse` features, and what the guesses were drawn from.
 pub fn impute<'a>(evidence: &Evidence, sparse: &'a [Answers], budget: &Budget) -> Result<(Evidence, Vec<Guesses<'a>>)> {
-    let mut rng = Rng::with_seed(super::knob("SEED", 0.0) as u64);
+    let mut rng = Rng::with_seed(0);
     let outcomes = Vec::from_iter(BTreeSet::from_iter(evidence.labels.iter().map(|&(_, outcome)| outcome)));
     let mut filled = Evidence { undecided: Vec::new(), ..evidence.clone() };
     let mut others = filled.without(&Vec::from_iter(sparse.iter().map(|answers| answers.name)));
@@ -44,7 +44,7 @@ pub fn impute<'a>(evidence: &Evidence, sparse: &'a [Answers], budget: &Budget) -
         guesses.likelihoods.push(likelihoods(guesses.answers, &chances, &outcomes));
         guesses.draw(&mut filled, MEMORY, &mut rng);
     }
-    for _ in 0..super::knob("ROUNDS", ROUNDS as f32) as usize {
+    for _ in 0..ROUNDS {
         let vote = Vote::learn(&filled, SEARCHES, budget)?;
         for guesses in &mut all {
             let chances = guesses.suppose(&mut filled, |graph, example| vote.chances(graph, example, &outcomes));
@@ -66,7 +66,8 @@ pub fn impute<'a>(evidence: &Evidence, sparse: &'a [Answers], budget: &Budget) -
 /// The answers come from the doubtful examples. A vote that is learned from them alone may credit the feature with all
 /// that the other facts explain, and later rounds would never undo that.
 fn offset(by_group: &mut [Vec<f32>], prior: &ByGroup, pilot: &[f32]) {
-    let mean = |outcome: usize| by_group.iter().zip(prior).map(|(chances, prior)| chances[outcome] * prior).sum::<f32>();
+    let mean =
+        |outcome: usize| by_group.iter().zip(prior).map(|(chances, prior)| chances[outcome] * prior).sum::<f32>();
     let factors = Vec::from_iter(pilot.iter().enumerate().map(|(outcome, chance)| chance / mean(outcome)));
     for chances in by_group {
         *chances = normalised(chances.iter().zip(&factors).map(|(chance, factor)| chance * factor));

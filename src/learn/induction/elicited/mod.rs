@@ -22,13 +22,8 @@ pub use self::telling::{Questions, telling_objects};
 use super::evidence::rows::sample;
 use super::found::{MOST_UNDECIDED, search};
 use super::probes::paths::Graph;
-use super::{Cap, Evidence, Found};
+use super::{Cap, Evidence, Found, Probe};
 use crate::model::{Budget, Result, Value};
-
-pub fn knob(name: &str, usual: f32) -> f32 {
-    static K: std::sync::LazyLock<rustc_hash::FxHashMap<String, f32>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
-    K.get(name).copied().unwrap_or(usual)
-}
 
 /// Blanks are guessed once this many examples have an answer.
 const ENOUGH_TO_GUESS: usize = 10;
@@ -57,6 +52,7 @@ pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
     if used(&found) < sparse.len()
         && let Some(guessed) = with_guesses(evidence, &sparse, &plain, budget)?.map(with_splits)
         && used(&guessed) > used(&found)
+        && is_better(&guessed, &plain, &sparse, &graph)
     {
         found = guessed;
     }
@@ -71,7 +67,8 @@ pub fn concerns(evidence: &Evidence, name: Value) -> bool {
 
 /// The list that is learned with the blanks guessed. `None` if no feature has enough answers.
 fn with_guesses(evidence: &Evidence, sparse: &[Answers], plain: &Found, budget: &Budget) -> Result<Option<Found>> {
-    let (enough, few): (Vec<_>, Vec<_>) = sparse.iter().cloned().partition(|one| one.examples().len() >= ENOUGH_TO_GUESS);
+    let (enough, few): (Vec<_>, Vec<_>) =
+        sparse.iter().cloned().partition(|one| one.examples().len() >= ENOUGH_TO_GUESS);
     if enough.is_empty() {
         return Ok(None);
     }
@@ -85,7 +82,7 @@ fn with_guesses(evidence: &Evidence, sparse: &[Answers], plain: &Found, budget: 
         false => search(&imputation::impute(&sample, &guessed, budget)?.0, budget)?,
     };
     // The guesses were drawn to fit the outcomes, so they must not make a rule sure.
-    let is_guessed = |probe: &super::Probe| guessed.iter().any(|answers| probe.reads(answers.name));
+    let is_guessed = |probe: &Probe| guessed.iter().any(|answers| probe.reads(answers.name));
     let mut is_after_guess = false;
     for rule in &mut found.rules {
         is_after_guess |= rule.when.iter().any(is_guessed);
@@ -94,6 +91,21 @@ fn with_guesses(evidence: &Evidence, sparse: &[Answers], plain: &Found, budget: 
     found.left_out.extend(&plain.left_out);
     found.caps.extend((sample.labels.len() < evidence.labels.len()).then_some(Cap::Labels(sample.labels.len())));
     Ok(Some(found))
+}
+
+/// Whether `found` beats the `plain` list on the held-out examples that have an answer, by more than one standard
+/// deviation of McNemar's test. The guesses can make even an irrelevant feature look useful on the other examples.
+fn is_better(found: &Found, plain: &Found, sparse: &[Answers], graph: &Graph) -> bool {
+    let answered = FxHashMap::from_iter(sparse.iter().flat_map(Answers::examples));
+    let before = FxHashMap::from_iter(plain.held_out.iter().copied());
+    let (mut won, mut lost) = (0.0_f32, 0.0);
+    for (object, given) in &found.held_out {
+        let Some(&outcome) = answered.get(object) else { continue };
+        let earlier = before.get(object).copied().unwrap_or_else(|| plain.leaning(graph, *object));
+        won += f32::from(*given == Some(outcome) && earlier != *given);
+        lost += f32::from(earlier == Some(outcome) && earlier != *given);
+    }
+    won - lost > (won + lost).sqrt()
 }
 
 /// The examples that have an answer, and enough others to make `most`. Those that `can_wait` are taken last.
@@ -108,14 +120,22 @@ fn sampled(evidence: &Evidence, features: &[Answers], most: usize, can_wait: imp
     kept.extend(&urgent);
     let fair = Vec::from_iter(others.iter().filter(|object| !kept.contains(object)).take(room - urgent.len()).copied());
     kept.extend(fair.into_iter().chain(sample(&evidence.undecided, MOST_UNDECIDED)));
-    evidence.without_objects(&labelled.iter().chain(&evidence.undecided).copied().filter(|one| !kept.contains(one)).collect())
+    evidence.without_objects(
+        &labelled.iter().chain(&evidence.undecided).copied().filter(|one| !kept.contains(one)).collect(),
+    )
 }
 
 /// The chance that the list is right about an example that waits for a value, once that value is known.
 ///
 /// It is estimated from the held-out examples that have an answer. Those were picked for being hard, so the ones that
 /// the `plain` list gets wrong and the ones that it gets right are counted apart, and weighted as among the waiting.
-fn chance_once_known(found: &Found, plain: &Found, sparse: &[Answers], evidence: &Evidence, graph: &Graph) -> Option<f32> {
+fn chance_once_known(
+    found: &Found,
+    plain: &Found,
+    sparse: &[Answers],
+    evidence: &Evidence,
+    graph: &Graph,
+) -> Option<f32> {
     let read = Vec::from_iter(sparse.iter().filter(|answers| found.reads(answers.name)));
     let was_right = |&(object, outcome): &(Value, Value)| usize::from(plain.leaning(graph, object) == Some(outcome));
     let held_out = FxHashMap::from_iter(found.held_out.iter().copied());
@@ -127,6 +147,7 @@ fn chance_once_known(found: &Found, plain: &Found, sparse: &[Answers], evidence:
     for example in evidence.labels.iter().filter(|example| !read.is_empty() && found.is_unknown(graph, example.0)) {
         waiting[was_right(example)] += 1.0;
     }
-    let expected = |side: usize| waiting[side] * if tried[side] > 0.0 { right[side] / tried[side] } else { side as f32 };
+    let expected =
+        |side: usize| waiting[side] * if tried[side] > 0.0 { right[side] / tried[side] } else { side as f32 };
     (waiting[0] + waiting[1] > 0.0).then(|| (expected(0) + expected(1)) / (waiting[0] + waiting[1]))
 }

@@ -51,7 +51,8 @@ pub fn split_rules(found: &mut Found, answers: &Answers, evidence: &Evidence, gr
 
     for Split { rule: at, test, outcome, failing, gain } in splits.into_iter().rev() {
         // Leave one out: a test that rests on one exception would not have been found without it.
-        for (_, given) in found.held_out.iter_mut().filter(|held| gain > 1 && failing.iter().any(|one| one.0 == held.0)) {
+        for (_, given) in found.held_out.iter_mut().filter(|held| gain > 1 && failing.iter().any(|one| one.0 == held.0))
+        {
             *given = Some(outcome);
         }
         let (rules, later) = (&found.rules, &found.rules[at + 1..]);
@@ -73,7 +74,13 @@ fn split(graph: &Graph, rules: &[FoundRule], rule: usize, test: &Probe, examples
     let others = BTreeSet::from_iter(failing.iter().map(|example| example.1).filter(|&one| one != rules[rule].value));
     let outcome = others.into_iter().max_by_key(|&outcome| count(&failing, outcome))?;
     let gain = count(&failing, outcome).saturating_sub(HARM * count(&failing, rules[rule].value));
-    (gain > 0 && count(&passing, rules[rule].value) > 0).then(|| Split { rule, test: test.clone(), outcome, failing, gain })
+    (gain > 0 && count(&passing, rules[rule].value) > 0).then(|| Split {
+        rule,
+        test: test.clone(),
+        outcome,
+        failing,
+        gain,
+    })
 }
 
 /// The tests to try, the simplest first, each with its opposite.
@@ -96,7 +103,9 @@ fn tests(answers: &Answers, exceptions: &[Value]) -> Vec<[Probe; 2]> {
         ends.extend(exceptional.iter().chain(&all).map(|&value| End::OneOf(vec![value])));
     }
     ends.push(End::Anything);
-    ends.extend((exceptional.len() > 1 && exceptional.len() * 2 <= exceptions.len()).then_some(End::OneOf(exceptional)));
+    ends.extend(
+        (exceptional.len() > 1 && exceptional.len() * 2 <= exceptions.len()).then_some(End::OneOf(exceptional)),
+    );
     let probes = ends.into_iter().map(|end| Probe { path: answers.path[..].into(), end, negated: false });
     probes.map(|probe| [opposite(&probe, answers), probe]).collect()
 }
@@ -105,8 +114,8 @@ fn tests(answers: &Answers, exceptions: &[Value]) -> Vec<[Probe; 2]> {
 fn opposite(test: &Probe, answers: &Answers) -> Probe {
     let holders = answers.known.iter().map(|(holder, _)| holder).chain(&answers.blank);
     let examples = Vec::from_iter(holders.flat_map(|holder| &holder.examples));
-    let is_single = answers.known.iter().all(|(_, held)| held.len() == 1)
-        && BTreeSet::from_iter(&examples).len() == examples.len();
+    let is_single =
+        answers.known.iter().all(|(_, held)| held.len() == 1) && BTreeSet::from_iter(&examples).len() == examples.len();
     let end = match &test.end {
         _ if !is_single || test.negated => return test.opposite(),
         &End::Compares(comparator, cut) => End::Compares(comparator.opposite(), cut),

@@ -49,7 +49,8 @@ impl Evidence {
     /// The evidence without these examples and undecided objects, and without their facts.
     pub fn without_objects(&self, dropped: &FxHashSet<Value>) -> Evidence {
         let others = |objects: &FxHashSet<Value>| objects.difference(dropped).copied().collect();
-        let concept = |one: &Concept| Concept { name: one.name, members: others(&one.members), missing: others(&one.missing) };
+        let concept =
+            |one: &Concept| Concept { name: one.name, members: others(&one.members), missing: others(&one.missing) };
         let feature = |one: &Feature| {
             let values = one.values.iter().filter(|(subject, _)| !dropped.contains(subject));
             let values = values.map(|(&subject, values)| (subject, values.clone())).collect();

@@ -103,9 +103,14 @@ pub fn rng_of(value: Value) -> Rng {
     Rng::with_seed(FxBuildHasher.hash_one(value.datum()))
 }
 
+/// A key that sorts values at random, but in the same order in every run.
+pub fn shuffle_key(value: Value) -> u64 {
+    rng_of(value).u64(..)
+}
+
 /// Up to `most` of the objects, in a random order that does not depend on the one they came in.
 pub fn sample(objects: &[Value], most: usize) -> Vec<Value> {
-    let mut drawn = Vec::from_iter(objects.iter().map(|&object| (rng_of(object).u64(..), object)));
+    let mut drawn = Vec::from_iter(objects.iter().map(|&object| (shuffle_key(object), object)));
     drawn.sort_unstable();
     drawn.dedup();
     drawn.into_iter().take(most).map(|(_, object)| object).collect()

@@ -42,7 +42,8 @@ pub fn of_concept(concept: &Concept, evidence: &Evidence) -> Option<Flaw> {
     let has = |object| concept.members.contains(&object);
     // A concept that every example is in cannot affect the rules, so it is not reported.
     let varies = !evidence.labels.iter().all(|&(object, _)| has(object));
-    (varies && !evidence.elicited.contains(&concept.name) && is_only_for_decided(evidence, has)).then_some(Flaw::GivesAway)
+    (varies && !evidence.elicited.contains(&concept.name) && is_only_for_decided(evidence, has))
+        .then_some(Flaw::GivesAway)
 }
 
 /// Whether `has` holds far less often among the undecided objects than among the examples.
