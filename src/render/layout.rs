@@ -45,7 +45,6 @@ impl Layout {
             Output::Description(_) | Output::Proof(_) | Output::Help(_) => Layout::Outline,
             Output::Steps(_) => Layout::Reduction,
             Output::Answers(_)
-            | Output::Explanations(_)
             | Output::Imported(_)
             | Output::Agenda(_)
             | Output::Next(_)
@@ -53,6 +52,7 @@ impl Layout {
             | Output::Opinions(_)
             | Output::WeighedOpinions(_)
             | Output::Plausibility(_) => Layout::Table,
+            Output::Explanations(_) => Layout::Columns(&["n", "because", "keeping", "reason"]),
             Output::Candidates(_) => Layout::Columns(&["n", "kind", "feature", "rules", "eliminates", "ask", "reason"]),
             Output::Candidate(_) => Layout::Columns(&["side", "object", "other", "values", "rule", "text"]),
 

@@ -309,7 +309,8 @@ pub enum StepRef {
     Numbered(usize),
 }
 
-/// `STEP [question "…"] [answer "…"] [because BODY] [keeping a, b] [tagged a, b]`, in any order.
+/// `STEP [question "…"] [answer "…"] [because BODY] [keeping a, b] [tagged a, b] [like "…"] [skip N] [top N]`, in any
+/// order.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lesson {
     pub step: Step,
@@ -319,6 +320,9 @@ pub struct Lesson {
     pub because: Option<Vec<Literal>>,
     pub keeping: Vec<Value>,
     pub tags: Vec<Value>,
+    /// Which of the proposed explanations to show: those with these words, and of them this page.
+    pub like: Option<String>,
+    pub page: Page,
 }
 
 /// `discover [top N] [for R1, R2] [kind KIND, KIND] [about a, b] [hint "…"] [by ORDERING].`

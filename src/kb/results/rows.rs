@@ -136,7 +136,11 @@ rows! {
     ExplanationRow {
         n: usize,
         because: Vec<Literal> => Field::Conditions,
+        /// An object to name after `keeping`, if the explanation is about that very one.
+        keeping: Option<Value> => typed,
         reason: Vec<Message> => remarks,
+        /// How many explanations fit, on all pages.
+        total: usize,
     }
 
     /// A verdict, under one rule that it bears on.

@@ -31,6 +31,7 @@ mod tests;
 
 pub use asking::{Doubt, most_telling};
 pub use elicited::{Questions, concerns, induce, telling_objects};
+pub use evidence::cuts::roundest;
 pub use evidence::facts::{Concept, Evidence, Feature};
 pub use evidence::probe::{End, Hop, Probe};
 pub use evidence::rows::shuffle_key;

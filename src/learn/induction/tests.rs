@@ -1,6 +1,5 @@
 use fastrand::Rng;
 
-use super::evidence::cuts::roundest;
 use super::*;
 use crate::model::{Budget, Comparator, ErrorKind, Limits, Value};
 

@@ -1,22 +1,36 @@
-//! Proposes explanations for an example that has none: paths between its objects, and their values.
+//! Proposes explanations for an example that has none: facts that link its objects, or that tell them from their like.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::examples::{Example, generalise};
+use super::likeness::{Leg, Peers, Spread};
+use super::paths::{Path, PathSearch, is_blank};
 use crate::learn::discovery::Survey;
-use crate::learn::version_space::{CaseEvaluator, Space, Words};
-use crate::model::{Atom, Binding, Case, ErrorKind, Fact, Literal, Predicate, Result, Rule, Value, Verdict};
+use crate::learn::induction::roundest;
+use crate::learn::version_space::{CaseEvaluator, Space, snake_case};
+use crate::model::{
+    Aggregate, Aggregator, Atom, Case, Comparator, ErrorKind, Expr, Fact, Literal, Predicate, Quality, Result, Term,
+    Value, Var, Verdict,
+};
 use crate::reduce::Reasoner;
 
-const MAX_LENGTH: usize = 3;
-/// How many facts of one feature, and how many paths of one length, are followed.
-const MAX_FAN_OUT: usize = 6;
-const MAX_PATHS: usize = 300;
-const MAX_PROPOSED: usize = 12;
+/// What an explanation gains for telling the object from its like, and for excluding the rejected steps; and what it
+/// loses if the accepted steps lack it. For comparison, each fact in it costs 1.
+const TELLING: f64 = 2.0;
+const REJECTED: f64 = 1.5;
+const ACCEPTED: f64 = 4.0;
+/// What a threshold loses, since one can be found for any number.
+const THRESHOLD: f64 = 0.5;
+/// Scales what an explanation loses for each better one that reads the same features.
+const REPETITION: f64 = 0.4;
+/// How many of the best are tried as a rule on the rejected steps.
+const MOST_TRIED: usize = 100;
 
 pub struct Explanation {
-    pub facts: Vec<Fact>,
+    pub because: Vec<Literal>,
+    /// An object that the rule must keep, or else the explanation would hold for many more objects.
+    pub keeping: Option<Value>,
     /// The objects of the result, question or answer that the explanation connects to the task.
     pub links: Vec<Value>,
     /// Whether its features' names share words with the question or answer.
@@ -25,188 +39,232 @@ pub struct Explanation {
     pub like: Option<Value>,
     /// How many rejected steps a rule with this explanation would exclude.
     pub excludes: usize,
+    /// For how many other objects of the same concept it holds, and how many were compared.
+    pub shared: Option<(usize, usize)>,
+    legs: Vec<Leg>,
     score: f64,
 }
 
-#[derive(Clone)]
-struct Path {
-    facts: Vec<Fact>,
-    objects: Vec<Value>,
-}
-
-/// Proposes explanations for the example, the most plausible first.
-pub fn explanations(reasoner: &Reasoner, example: &Example) -> Result<Vec<Explanation>> {
-    let templates = || example.question.into_iter().chain(example.answer);
-    let spoken = templates().flat_map(|template| template.terms()).filter_map(|term| term.value(&Binding::new()));
-    let starts = &example.step.task.values;
-    let results = example.step.then.iter().flat_map(|result| result.values.iter().copied());
-    let targets = results
-        .chain(spoken)
-        .chain(starts.iter().skip(1).copied())
-        .filter(|value| Some(value) != starts.first())
-        .collect();
-    let mut search = PathSearch {
-        survey: Survey::new(reasoner),
-        example,
-        targets,
-        words: Words::of_templates(templates()),
-        neighbours: BTreeMap::new(),
-    };
-
-    let mut found = BTreeMap::new();
-    let mut paths: Vec<Path> = starts.iter().map(|&start| Path { facts: Vec::new(), objects: vec![start] }).collect();
-    for _ in 0..MAX_LENGTH {
-        let mut longer = Vec::new();
-        for path in &paths {
-            longer.extend(search.extensions(path)?.into_iter().map(|path| (search.rate(&path), path)));
+/// Proposes explanations for the example, the most plausible first. Each has all the words of `like` in its names.
+pub fn explanations(reasoner: &Reasoner, example: &Example, like: &str) -> Result<Vec<Explanation>> {
+    let survey = Survey::new(reasoner);
+    let mut search = PathSearch::new(&survey, example, like);
+    let paths = search.paths()?;
+    let mut found = Vec::new();
+    for (argument, &start) in example.step.task.values.iter().enumerate() {
+        if example.step.task.values[..argument].contains(&start) {
+            continue;
         }
-        longer.sort_by(|(a, _), (b, _)| b.score.total_cmp(&a.score));
-        longer.truncate(MAX_PATHS);
-        paths = longer.iter().map(|(_, path)| path.clone()).collect();
-        found.extend(
-            longer.into_iter().map(|(explanation, _)| (BTreeSet::from_iter(explanation.facts.clone()), explanation)),
-        );
+        let mut proposer = Proposer {
+            survey: &survey,
+            example,
+            peers: Peers::new(&survey, example, argument)?,
+            found: Vec::new(),
+            forms: BTreeSet::new(),
+        };
+        for path in paths.iter().filter(|path| path.objects[0] == start && path.is_match) {
+            proposer.propose_path(path)?;
+        }
+        proposer.propose_absences(&search, start)?;
+        found.append(&mut proposer.found);
     }
-    let mut found: Vec<Explanation> = found.into_values().collect();
-    let best_first = |found: &mut Vec<Explanation>, most| {
-        found.sort_by(|a, b| b.score.total_cmp(&a.score));
-        found.truncate(most);
-    };
-    best_first(&mut found, 8 * MAX_PROPOSED);
+    let best_first = |found: &mut Vec<Explanation>| found.sort_by(|a, b| b.score.total_cmp(&a.score));
+    best_first(&mut found);
+    let mut counts: BTreeMap<Vec<Leg>, usize> = BTreeMap::new();
     for explanation in &mut found {
-        search.test_on_rejected(explanation)?;
+        let nth = counts.entry(explanation.legs.clone()).and_modify(|count| *count += 1).or_insert(1);
+        explanation.score -= REPETITION * (*nth as f64).ln();
     }
-    best_first(&mut found, MAX_PROPOSED);
+    best_first(&mut found);
+    found.iter_mut().take(MOST_TRIED).try_for_each(|explanation| test_on_rejected(reasoner, example, explanation))?;
+    best_first(&mut found);
     Ok(found)
 }
 
-struct PathSearch<'a> {
-    survey: Survey<'a>,
+/// Turns the paths from one object of the task into explanations.
+struct Proposer<'a> {
+    survey: &'a Survey<'a>,
     example: &'a Example<'a>,
-    targets: BTreeSet<Value>,
-    words: Words,
-    neighbours: BTreeMap<Value, Vec<Fact>>,
+    peers: Peers<'a>,
+    found: Vec<Explanation>,
+    /// The forms of path that are already proposed without regard to their end.
+    forms: BTreeSet<Vec<Leg>>,
 }
 
-impl PathSearch<'_> {
-    fn extensions(&mut self, path: &Path) -> Result<Vec<Path>> {
-        let end = path.objects[path.objects.len() - 1];
-        let scenario = self.example.scenario;
-        // Do not continue a path past a plain value: two objects are not related just by having the same one.
-        let is_object =
-            path.facts.is_empty() || self.targets.contains(&end) || !self.survey.concepts(scenario, end)?.is_empty();
-        if !is_object || path.facts.last().is_some_and(|fact| fact.values.len() == 1) {
-            return Ok(Vec::new());
-        }
-        if !self.neighbours.contains_key(&end) {
-            let facts = self.facts_about(end)?;
-            self.neighbours.insert(end, facts);
-        }
-        let extended = |fact: &Fact| {
-            let next = fact.values.iter().copied().find(|&value| value != end).unwrap_or(end);
-            // Going back along the same feature only finds a sibling, which is of no interest unless it is a target.
-            let doubles_back = path.facts.last().is_some_and(|last| {
-                last.name == fact.name && last.values.iter().zip(&fact.values).any(|(a, b)| a == b)
-            });
-            let new = fact.values.len() == 1
-                || !path.objects.contains(&next) && (!doubles_back || self.targets.contains(&next));
-            new.then(|| Path {
-                facts: [path.facts.clone(), vec![fact.clone()]].concat(),
-                objects: [&path.objects[..], &[next]].concat(),
-            })
-        };
-        Ok(self.neighbours[&end].iter().filter_map(extended).collect())
-    }
-
-    /// The stated facts with the object as subject or value, and the facts that clauses derive about it.
-    fn facts_about(&self, object: Value) -> Result<Vec<Fact>> {
-        let reasoner = self.survey.reasoner;
-        reasoner.budget.check()?;
-        let (ontology, evaluator) = (reasoner.knowledge.ontology(), reasoner.evaluator(self.example.scenario));
-        let stated: BTreeSet<Predicate> =
-            reasoner.knowledge.database.relations().into_iter().map(|(_, predicate, _)| predicate).collect();
-        let mut facts = Vec::new();
-        for predicate in
-            ontology.predicates().into_iter().filter(|one| !one.is_internal() && !one.name.is_rdf_machinery())
+impl Proposer<'_> {
+    fn propose_path(&mut self, path: &Path) -> Result<()> {
+        let (legs, end) = (path.legs(), path.end());
+        let ends = self.peers.ends(&legs)?;
+        let (any, same) =
+            (self.peers.spread(&ends, |ends| !ends.is_empty()), self.peers.spread(&ends, |ends| ends.contains(&end)));
+        let is_object = is_blank(end) || !self.survey.concepts(self.example.scenario, end)?.is_empty();
+        let is_first = self.forms.insert(legs.clone());
+        if self.example.keeping.contains(&end) || !is_object {
+            self.add(path, literals(path, None), None, same, 0.0);
+        } else if path.links.contains(&end)
+            || legs[legs.len() - 1].0.arity == 1
+            || !self.peers.are_many() && !is_blank(end)
         {
-            let patterns: &[&[Option<Value>]] = match (predicate.arity, self.survey.is_derived(predicate)) {
-                (1, true) if !ontology.is_concept(predicate.name) => &[&[Some(object)]],
-                (2, true) => &[&[Some(object), None]],
-                (2, false) if stated.contains(&predicate) => &[&[Some(object), None], &[None, Some(object)]],
-                _ => &[],
-            };
-            for pattern in patterns {
-                let rows = match evaluator.lookup(predicate, pattern) {
-                    Err(error) if error.kind() == ErrorKind::Invalid => continue,
-                    rows => rows?,
-                };
-                let mut rows: Vec<&[Value]> = rows.iter().collect();
-                rows.sort_by_key(|&row| {
-                    (!row.iter().any(|value| *value != object && self.targets.contains(value)), row)
-                });
-                facts.extend(
-                    rows.into_iter().take(MAX_FAN_OUT).map(|row| Fact::new(predicate.name, row.iter().copied())),
-                );
+            self.add(path, literals(path, None), None, any, 0.0);
+        } else {
+            // A rule takes an object for any of its kind, unless it keeps it.
+            if is_first && (any.alike < any.peers || path.by_words > 0.0 || path.facts.len() == 1 && !is_blank(end)) {
+                self.add(path, literals(path, None), None, any, 0.0);
+            }
+            if same.alike > 0 && !is_blank(end) && self.example.keeping.is_empty() {
+                self.add(path, literals(path, None), Some(end), same, 0.0);
             }
         }
-        // A fact and its inverse are one reason, so the one that was stated stands for both.
-        let is_stated = |fact: &Fact| {
-            self.example.scenario.layers().any(|layer| !reasoner.knowledge.database.origins(layer, fact).is_empty())
-        };
-        let reversed: BTreeSet<Vec<Value>> = facts
-            .iter()
-            .filter(|fact| is_stated(fact))
-            .map(|fact| fact.values.iter().rev().copied().collect())
-            .collect();
-        facts.retain(|fact| fact.values.len() == 1 || is_stated(fact) || !reversed.contains(&fact.values[..]));
-        Ok(facts)
-    }
-
-    fn rate(&self, path: &Path) -> Explanation {
-        let links: Vec<Value> =
-            path.objects[1..].iter().copied().filter(|object| self.targets.contains(object)).collect();
-        let last = &path.facts[path.facts.len() - 1];
-        let end = path.objects[path.objects.len() - 1];
-        let by_value = if links.contains(&end) || last.values.len() == 1 { 0.0 } else { self.words.share_of(end) };
-        let features: BTreeSet<Value> = path.facts.iter().map(|fact| fact.name).collect();
-        let by_words = features.into_iter().map(|name| self.words.share_of(name)).sum::<f64>() + by_value;
-        let reads_all = |rule: &Rule| path.facts.iter().all(|fact| rule.reads(fact.name));
-        let like = self.survey.reasoner.knowledge.rules_where(reads_all).first().map(|rule| rule.name);
-        let loose_end = !links.contains(&end) && !self.targets.is_empty();
-        let score = 3.0 * links.len() as f64 + 2.0 * by_words + if like.is_some() { 0.5 } else { 0.0 }
-            - path.facts.len() as f64
-            - if loose_end { 1.0 } else { 0.0 };
-        Explanation { facts: path.facts.clone(), links, by_words: by_words > 0.0, like, excludes: 0, score }
-    }
-
-    /// Counts the rejected steps that lie outside the lower bound of the rule that the explanation would give.
-    fn test_on_rejected(&self, explanation: &mut Explanation) -> Result<()> {
-        const MAX_REJECTED: usize = 20;
-        let reasoner = self.survey.reasoner;
-        let because: Vec<Literal> = explanation.facts.iter().map(|fact| Literal::Atom(Atom::from(fact))).collect();
-        let bare = Example { because: &because, question: None, answer: None, keeping: &[], ..*self.example };
-        let alike = |case: &&Arc<Case>| {
-            case.verdict == Verdict::Rejected
-                && case.step.parts().map(|part| part.name).eq(self.example.step.parts().map(|part| part.name))
-        };
-        let rejected: Vec<_> = reasoner.knowledge.teachings.cases().filter(alike).take(MAX_REJECTED).collect();
-        if rejected.is_empty() {
-            return Ok(());
+        if is_first && self.peers.are_many() {
+            self.propose_threshold(path, is_object)?;
         }
-        let (rule, binding) = match generalise(reasoner, &bare) {
-            Err(error) if error.kind() == ErrorKind::Invalid => return Ok(()),
-            generalised => generalised?,
-        };
-        let Some(own) = reasoner.observe_from(self.example.scenario, &rule, &binding)?.pop() else { return Ok(()) };
-        let case_evaluator = CaseEvaluator::new(reasoner.knowledge.ontology());
-        let lower = Space::new(&case_evaluator, &rule, None).shared_tests(&[&own.objects]);
-        for case in &rejected {
-            let bindings = reasoner.observe(case.scenario, &rule, &case.step)?;
-            let outside =
-                bindings.iter().all(|recorded| lower.iter().any(|test| case_evaluator.fails(test, &recorded.objects)));
-            explanation.excludes += usize::from(outside);
-        }
-        explanation.score += 3.0 * explanation.excludes as f64 / rejected.len() as f64;
         Ok(())
     }
+
+    /// A limit on the number or date at the end of the path, or on how many objects one of the task's is linked to.
+    fn propose_threshold(&mut self, path: &Path, is_count: bool) -> Result<()> {
+        let (legs, var) = (path.legs(), variable(path.facts[path.facts.len() - 1].name));
+        let (ends, mut because) = (self.peers.ends(&legs)?, literals(path, Some(var)));
+        let (mut own, mut compared) = (path.end(), var);
+        if is_count {
+            let [(predicate @ Predicate { arity: 2, .. }, is_forward)] = legs[..] else { return Ok(()) };
+            let pattern = if is_forward { [Some(path.objects[0]), None] } else { [None, Some(path.objects[0])] };
+            let count = self.survey.reasoner.evaluator(self.example.scenario).lookup(predicate, &pattern)?.len();
+            (own, compared) = (Value::integer(count as i64), Var::named("count"));
+            let terms = vec![Term::Var(var)];
+            because = vec![Literal::Aggregate(Aggregate {
+                result: Term::Var(compared),
+                aggregator: Aggregator::Count,
+                terms,
+                body: because,
+            })];
+        }
+        let measure = |ends: &[Value]| match ends {
+            _ if is_count => Some(Value::integer(ends.len() as i64)),
+            &[only] => Some(only).filter(|only| only.is_ordered() && only.kind() == own.kind()),
+            _ => None,
+        };
+        let others = Vec::from_iter(ends.iter().filter_map(|ends| measure(ends)));
+        let (below, above): (Vec<Value>, Vec<Value>) =
+            others.iter().filter(|&&other| other != own).partition(|&&other| other < own);
+        // Cut between the object and the nearest of the side that has more, so that it is among the fewer.
+        let (comparator, limit) = match (below.iter().max(), above.iter().min()) {
+            _ if 2 * others.len() < ends.len() => return Ok(()),
+            (_, Some(&next)) if above.len() > below.len() => {
+                let limit = if is_count { own } else { roundest(own, next).0 };
+                (if limit == next { Comparator::Less } else { Comparator::AtMost }, limit)
+            }
+            (Some(&next), _) => {
+                let limit = if is_count { own } else { roundest(next, own).0 };
+                (if limit == next { Comparator::Greater } else { Comparator::AtLeast }, limit)
+            }
+            _ => return Ok(()),
+        };
+        because.push(Literal::Compare(Expr::Term(Term::Var(compared)), comparator, Expr::value(limit)));
+        let spread =
+            self.peers.spread(&ends, |ends| measure(ends).is_some_and(|value| comparator.admits(value.cmp(&limit))));
+        self.add(path, because, None, spread, THRESHOLD);
+        Ok(())
+    }
+
+    /// The features that `start` is known to lack: by a stated `no`, or because its like have them and they are not open.
+    fn propose_absences(&mut self, search: &PathSearch, start: Value) -> Result<()> {
+        let reasoner = self.survey.reasoner;
+        let (ontology, evaluator) = (reasoner.knowledge.ontology(), reasoner.evaluator(self.example.scenario));
+        let denied =
+            Vec::from_iter(evaluator.lookup(Predicate::ABSENT, &[None, Some(start)])?.iter().map(|row| row[0]));
+        let stated =
+            BTreeSet::from_iter(reasoner.knowledge.database.relations().into_iter().map(|(_, predicate, _)| predicate));
+        for predicate in ontology
+            .predicates()
+            .into_iter()
+            .filter(|one| one.arity == 2 && !one.is_internal() && !one.name.is_rdf_machinery())
+        {
+            for is_forward in [true, false] {
+                let (leg, is_denied) = ((predicate, is_forward), is_forward && denied.contains(&predicate.name));
+                let is_closed = stated.contains(&predicate) && !ontology.has_quality(predicate.name, Quality::Open);
+                let path = search.absence(start, leg);
+                let pattern = if is_forward { [Some(start), None] } else { [None, Some(start)] };
+                if !path.is_match
+                    || !is_denied
+                        && (!is_closed || !self.peers.are_many() || !evaluator.lookup(predicate, &pattern)?.is_empty())
+                {
+                    continue;
+                }
+                let spread = self.peers.spread(&self.peers.ends(&[leg])?, <[Value]>::is_empty);
+                if is_denied {
+                    self.add(
+                        &path,
+                        vec![Literal::Atom((&Fact::absence(predicate.name, start)).into())],
+                        None,
+                        spread,
+                        0.0,
+                    );
+                } else if 2 * spread.alike < spread.peers {
+                    self.add(&path, vec![Literal::Not(literals(&path, Some(Var::anonymous(1))))], None, spread, 0.0);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: &Path, because: Vec<Literal>, keeping: Option<Value>, spread: Spread, cost: f64) {
+        let gain = TELLING * spread.telling() + REJECTED * spread.rejected_without - ACCEPTED * spread.accepted_without;
+        self.found.push(Explanation {
+            because,
+            keeping,
+            links: path.links.clone(),
+            by_words: path.by_words > 0.0,
+            like: path.like,
+            excludes: 0,
+            shared: (spread.peers > 0 && path.links.is_empty()).then_some((spread.alike, spread.peers)),
+            legs: path.legs(),
+            score: path.score + gain - cost,
+        });
+    }
+}
+
+/// The path's facts as conditions, with `end` for its last object. A blank node has no name to give, so it is a variable.
+fn literals(path: &Path, end: Option<Var>) -> Vec<Literal> {
+    let term = |value: Value| match (end, path.objects.iter().position(|&object| object == value)) {
+        (Some(var), _) if value == path.end() => Term::Var(var),
+        (_, Some(at)) if at > 0 && is_blank(value) => Term::Var(Var::named(&format!("node{at}"))),
+        _ => Term::Value(value),
+    };
+    path.facts.iter().map(|fact| Literal::Atom(Atom::new(fact.name, fact.values.iter().copied().map(term)))).collect()
+}
+
+fn variable(feature: Value) -> Var {
+    let name = snake_case(&feature.to_string());
+    Var::named(if name.starts_with(char::is_alphabetic) && name != "count" { &name } else { "value" })
+}
+
+/// Counts the rejected steps that lie outside the lower bound of the rule that the explanation would give.
+fn test_on_rejected(reasoner: &Reasoner, example: &Example, explanation: &mut Explanation) -> Result<()> {
+    const MAX_REJECTED: usize = 20;
+    let (because, keeping) = (explanation.because.clone(), [example.keeping, explanation.keeping.as_slice()].concat());
+    let bare = Example { because: &because, question: None, answer: None, keeping: &keeping, ..*example };
+    let alike = |case: &&Arc<Case>| {
+        case.verdict == Verdict::Rejected
+            && case.step.parts().map(|part| part.name).eq(example.step.parts().map(|part| part.name))
+    };
+    let rejected: Vec<_> = reasoner.knowledge.teachings.cases().filter(alike).take(MAX_REJECTED).collect();
+    if rejected.is_empty() {
+        return Ok(());
+    }
+    let (rule, binding) = match generalise(reasoner, &bare) {
+        Err(error) if error.kind() == ErrorKind::Invalid => return Ok(()),
+        generalised => generalised?,
+    };
+    let Some(own) = reasoner.observe_from(example.scenario, &rule, &binding)?.pop() else { return Ok(()) };
+    let case_evaluator = CaseEvaluator::new(reasoner.knowledge.ontology());
+    let lower = Space::new(&case_evaluator, &rule, None).shared_tests(&[&own.objects]);
+    for case in &rejected {
+        let bindings = reasoner.observe(case.scenario, &rule, &case.step)?;
+        let outside =
+            bindings.iter().all(|recorded| lower.iter().any(|test| case_evaluator.fails(test, &recorded.objects)));
+        explanation.excludes += usize::from(outside);
+    }
+    explanation.score += REJECTED * explanation.excludes as f64 / rejected.len() as f64;
+    Ok(())
 }

@@ -8,6 +8,8 @@ mod correction;
 mod editing;
 mod examples;
 mod explanations;
+mod likeness;
+mod paths;
 mod verdicts;
 
 pub use editing::{edit_rule, forget_rule, reword_rule};

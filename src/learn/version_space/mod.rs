@@ -24,4 +24,4 @@ pub use growth::growth;
 pub use refinement::{Explains, Refinement, Trial, exception_keys, keep_explanations, look_again, try_refinement};
 pub use removal::remove_rule;
 pub use shape::{VariableMap, same_shape};
-pub use words::Words;
+pub use words::{Words, snake_case};

@@ -25,7 +25,7 @@ impl TokenReader<'_> {
         Ok(Lookup::Facts(name, page))
     }
 
-    fn page_option(&mut self, option: &str, page: &mut Page) -> Result<()> {
+    pub(super) fn page_option(&mut self, option: &str, page: &mut Page) -> Result<()> {
         match option {
             "skip" => page.skip = self.count()?,
             _ => page.top = Some(self.count()?),

@@ -16,18 +16,31 @@ const ORDERINGS: &[(&str, Ordering)] = &[
 impl TokenReader<'_> {
     pub(super) fn lesson(&mut self) -> Result<Box<Lesson>> {
         let step = self.step()?;
-        let mut lesson =
-            Lesson { step, question: None, answer: None, because: None, keeping: Vec::new(), tags: Vec::new() };
-        self.options(&["question", "answer", "because", "keeping", "tagged"], |reader, option| {
-            match option {
-                "question" => lesson.question = Some(reader.example_words()?),
-                "answer" => lesson.answer = Some(reader.example_words()?),
-                "because" => lesson.because = Some(reader.body()?),
-                "keeping" => lesson.keeping = reader.list(TokenReader::value)?,
-                _ => lesson.tags = reader.list(TokenReader::label)?,
-            }
-            Ok(())
-        })?;
+        let mut lesson = Lesson {
+            step,
+            question: None,
+            answer: None,
+            because: None,
+            keeping: Vec::new(),
+            tags: Vec::new(),
+            like: None,
+            page: Default::default(),
+        };
+        self.options(
+            &["question", "answer", "because", "keeping", "tagged", "like", "skip", "top"],
+            |reader, option| {
+                match option {
+                    "question" => lesson.question = Some(reader.example_words()?),
+                    "answer" => lesson.answer = Some(reader.example_words()?),
+                    "because" => lesson.because = Some(reader.body()?),
+                    "keeping" => lesson.keeping = reader.list(TokenReader::value)?,
+                    "tagged" => lesson.tags = reader.list(TokenReader::label)?,
+                    "like" => lesson.like = Some(reader.text()?),
+                    _ => reader.page_option(option, &mut lesson.page)?,
+                }
+                Ok(())
+            },
+        )?;
         Ok(Box::new(lesson))
     }
 

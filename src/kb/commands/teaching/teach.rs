@@ -9,6 +9,9 @@ use crate::learn::{self, Example};
 use crate::model::{Field, Literal, Result, Value, error, message};
 use crate::syntax::Lesson;
 
+/// How many explanations are proposed unless `top` says otherwise.
+const PROPOSED: usize = 12;
+
 pub fn teach(transaction: &mut Transaction, lesson: &Lesson) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     let Some(because) = &lesson.because else {
@@ -68,16 +71,20 @@ pub fn teach(transaction: &mut Transaction, lesson: &Lesson) -> Result<Response>
 pub fn explain(snapshot: &Snapshot, lesson: &Lesson) -> Result<Response> {
     check_step_form(snapshot, &(&lesson.step).into())?;
     let mut rows = Vec::new();
-    for (n, explanation) in (1..).zip(learn::explanations(snapshot.reasoner(), &example_of(snapshot, lesson, &[]))?) {
+    let like = lesson.like.as_deref().unwrap_or_default();
+    let all = learn::explanations(snapshot.reasoner(), &example_of(snapshot, lesson, &[]), like)?;
+    let total = all.len();
+    for (n, explanation) in (1..).zip(all).skip(lesson.page.skip).take(lesson.page.top.unwrap_or(PROPOSED)) {
         let reasons = [
             (!explanation.links.is_empty())
                 .then(|| message!(explanation_links, objects = Field::first(3, &explanation.links))),
             explanation.by_words.then(|| message!(explanation_matches_words)),
             (explanation.excludes > 0).then(|| message!(explanation_excludes, count = explanation.excludes)),
+            explanation.shared.map(|(alike, peers)| message!(explanation_shared, alike, peers)),
             explanation.like.map(|rule| message!(explanation_like_rule, rule)),
         ];
-        let because = explanation.facts.iter().map(|fact| Literal::Atom(fact.into())).collect();
-        rows.push(ExplanationRow { n, because, reason: reasons.into_iter().flatten().collect() });
+        let (because, keeping) = (explanation.because, explanation.keeping);
+        rows.push(ExplanationRow { n, because, keeping, reason: reasons.into_iter().flatten().collect(), total });
     }
     let unheard = lesson
         .step
@@ -87,7 +94,8 @@ pub fn explain(snapshot: &Snapshot, lesson: &Lesson) -> Result<Response> {
         .filter(|_| rows.is_empty())
         .find_map(|&value| snapshot.names().note_if_unheard_of(value));
     let hint = unheard.is_none().then(|| message!(hint_teach_because));
-    Ok(Response::of(Output::Explanations(rows)).noting(unheard).hinting(hint))
+    let more = rows.last().filter(|last| last.n < total).map(|last| message!(more_explanations, shown = last.n, total));
+    Ok(Response::of(Output::Explanations(rows)).noting(unheard).noting(more).hinting(hint))
 }
 
 fn example_of<'a>(snapshot: &Snapshot, lesson: &'a Lesson, because: &'a [Literal]) -> Example<'a> {

@@ -7,7 +7,7 @@ import { say } from "../lib/statement.js";
 import { distinct, isSame, spaced } from "../lib/terms.js";
 import { counted, localTime } from "../lib/wording.js";
 import { downloadButtons } from "../ui/download.js";
-import { emptyState } from "../ui/feedback.js";
+import { emptyState, noteList } from "../ui/feedback.js";
 import { card, linkButton, pageHeading, ruleLink, stepInWords } from "../ui/marks.js";
 import { paged } from "../ui/pager.js";
 import { prose } from "../ui/prose.js";
@@ -25,17 +25,20 @@ import { table } from "../ui/table.js";
  * @property {Atom[]} facts
  * @property {Message} before
  * @property {Message} after
+ * @property {boolean} later
  */
 
 /** @type {import("./index.js").Page} */
 export async function auditPage() {
-  /** @type {Entry[]} */
-  const entries = (await ask(say`audit.`)).rows;
+  /** @type {import("../lib/api.js").Reply<Entry>} */
+  const { rows: entries, messages } = await ask(say`audit.`);
+  const notes = noteList(messages.filter(({ code }) => code !== "no_audit"));
   const lead = "Which feature eliminated which exception, on whose word, and what it did to the rule.";
   if (entries.length === 0) {
     const next = linkButton("See the exceptions", address("exceptions"));
     return [
       pageHeading("Audit", lead),
+      notes,
       emptyState("Nothing has been adopted yet", "Each adoption is recorded here.", next),
     ];
   }
@@ -45,6 +48,7 @@ export async function auditPage() {
   const adoptions = [...Map.groupBy(entries, (one) => JSON.stringify([one.feature, one.who, one.when])).values()];
   return [
     pageHeading("Audit", lead, downloadButtons("audit", say`audit`)),
+    notes,
     card("Features against exceptions", paged(exceptions, matrix, { size: 15 })),
     paged(adoptions, (page) => page.map(adoption), { size: 5 }),
   ];
@@ -73,9 +77,11 @@ function adoption(entries) {
   const [{ feature, who, when, facts }] = entries;
   const rules = [...new Map(entries.map((one) => [one.rule.text, one])).values()];
   const given = paged(facts, (page) => page.map((one) => h("div", "", prose(one))), { size: 10 });
+  const later = entries.filter((one) => one.later).length;
+  const since = later > 0 ? `, ${later} of them through later answers or learning` : "";
   return card(
     feature.words,
-    h("p", "muted", `Adopted by ${who}, ${localTime(when)}. It eliminated ${counted(entries.length, "exception")}.`),
+    h("p", "muted", `Adopted by ${who}, ${localTime(when)}. It eliminated ${counted(entries.length, "exception")}${since}.`),
     facts.length > 0 && h("div", "quote dense", given),
     table(rules, [
       ["Rule", (one) => ruleLink(one.rule)],

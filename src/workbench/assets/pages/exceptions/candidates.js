@@ -24,6 +24,7 @@ import { prose } from "../../ui/prose.js";
  * @property {number} eliminates
  * @property {Value[]} ask
  * @property {Message | null} reason
+ * @property {unknown[]} through The links to the object that it is about.
  */
 
 const MOST = 200;
@@ -117,12 +118,13 @@ export function candidateList({ rows, messages }, chosen, choose) {
     const button = h("input", { type: "radio", name: "candidate", checked: one === chosen, onchange });
     const title = one.feature === null ? `A new ${one.kind}` : one.feature.words;
     const questions = one.ask.length > 0 ? `asks about ${summary(one.ask)}` : "nothing to ask";
+    const promise = one.eliminates > 0 ? `Could clear ${counted(one.eliminates, "exception")} of` : "Would teach";
     const kind = one.feature !== null && badge(one.kind, KINDS.find(({ id }) => id === one.kind)?.label.toLowerCase());
     return choice(
       button,
       h("span", "row tight", h("span", "muted", `${one.n}.`), h("strong", "grow", title), kind),
-      h("small", "", `Could clear ${counted(one.eliminates, "exception")} of ${summary(one.rules)}; ${questions}`),
-      one.feature !== null && h("small", "", prose(one.reason)),
+      h("small", "", `${promise} ${summary(one.rules)}; ${questions}`),
+      (one.feature !== null || one.through.length > 0 || one.reason?.code === "offered_as_clustered") && h("small", "", prose(one.reason)),
     );
   };
   const draw = (/** @type {Candidate[]} */ page) =>

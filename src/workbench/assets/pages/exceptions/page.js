@@ -26,7 +26,8 @@ export async function exceptionsPage(query) {
   const heading = pageHeading("Exceptions", "Where a rule cannot tell right from wrong, the ontology lacks something.");
   /** @type {Exception[]} */
   const exceptions = (await ask(say`exceptions.`)).rows;
-  if (exceptions.length === 0) {
+  // A feature that was adopted for learned rules may still lack values, though no exception is left.
+  if (exceptions.length === 0 && (await discover(new URLSearchParams(), [])).rows.length === 0) {
     const ways = [linkButton("Solve a task", address("solve")), linkButton("See the audit", address("audit"))];
     return [heading, emptyState("There are no exceptions", "The rules account for every step that was judged.", ways)];
   }
@@ -60,7 +61,7 @@ export async function exceptionsPage(query) {
     heading,
     contrast,
     h("div", "elicitation", card("What could explain it?", filters(query, rules, about), offered), detail),
-    card(counted(exceptions.length, "exception"), exceptionTable(exceptions)),
+    exceptions.length > 0 && card(counted(exceptions.length, "exception"), exceptionTable(exceptions)),
   ];
 }
 

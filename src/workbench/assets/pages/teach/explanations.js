@@ -6,23 +6,34 @@ import { go } from "../../lib/router.js";
 import { list, say, text, typed } from "../../lib/statement.js";
 import { atomsIn, distinct, has, words } from "../../lib/terms.js";
 import { report } from "../../ui/change.js";
-import { choice, form, group, submit } from "../../ui/controls.js";
+import { action, choice, field, form, group, submit } from "../../ui/controls.js";
 import { noteList } from "../../ui/feedback.js";
 import { prose } from "../../ui/prose.js";
 import { template } from "./template.js";
 
 /** @import { Condition, Conditions, Message, Step, Value } from "../../lib/terms.js" */
 /** @typedef {{step: Step, question: string, answer: string}} Lesson */
+/** @typedef {{n: number, because: Conditions, keeping: Value | null, reason: Message, total: number}} Proposal */
 
 /** @param {Lesson} lesson */
 export async function explanationForm(lesson) {
   /** @type {{object: Value}[]} */
   const mentioned = (await ask(say`objects within ${text(`${lesson.question} ${lesson.answer}`)}.`)).rows;
   const spoken = [...mentioned.map((row) => row.object), ...objectsIn(lesson.step, [])];
-  /** @type {import("../../lib/api.js").Reply<{because: Conditions, reason: Message}>} */
-  const { rows, messages } = await ask(say`explain ${spelled(lesson, spoken)}.`);
+  /** @type {(like: string, skip: number) => Promise<import("../../lib/api.js").Reply<Proposal>>} */
+  const propose = (like, skip) => ask(say`explain ${spelled(lesson, spoken)} like ${text(like)} skip ${skip}.`);
+  const { rows, messages } = await propose("", 0);
 
-  const options = rows.map((row) => ({ ...row, box: h("input", { type: "checkbox", onchange: () => offerToKeep() }) }));
+  /** @type {(row: Proposal) => Proposal & {box: HTMLInputElement}} */
+  const optionFor = (row) => {
+    const onchange = () => {
+      if (row.keeping) kept[box.checked ? "add" : "delete"](row.keeping.typed);
+      offerToKeep();
+    };
+    const box = h("input", { type: "checkbox", onchange });
+    return { ...row, box };
+  };
+  let options = rows.map(optionFor);
   const always = h("input", { type: "checkbox" });
   const picked = () => options.filter(({ box }) => box.checked).flatMap(({ because }) => because.parts);
   const because = () => [...new Map(picked().map((one) => [one.text, one])).values()];
@@ -52,17 +63,44 @@ export async function explanationForm(lesson) {
     report(replies);
     await go("rules", { rule: replies[0].rows[0].rule.text });
   };
-  const proposals = options.map(({ box, because, reason }) => {
-    const facts = because.parts.map((part) => h("span", "line", prose(part)));
-    return choice(box, facts, reason.text !== "" && h("small", "", prose(reason)));
-  });
+  const [proposals, search] = [h("div", "choices"), h("input", { type: "search", placeholder: "A feature or an object" })];
+  let [searched, last] = ["", rows.at(-1)];
+  const turnTo = async (/** @type {string} */ like, /** @type {number} */ skip) => {
+    const page = (await propose(like, skip)).rows;
+    // What is ticked stays in view, whatever is searched for next.
+    const staying = skip > 0 ? options : options.filter(({ box }) => box.checked);
+    const isNew = (/** @type {Proposal} */ row) =>
+      staying.every((one) => one.because.text !== row.because.text || one.keeping?.typed !== row.keeping?.typed);
+    [options, searched, last] = [[...staying, ...page.filter(isNew).map(optionFor)], like, page.at(-1)];
+    draw();
+  };
+  const more = action("Show more", () => turnTo(searched, last?.n ?? 0));
+  const find = action("Search", () => turnTo(search.value, 0));
+  search.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    find.click();
+  };
+  const draw = () => {
+    const choices = options.map(({ box, because, keeping, reason }) => {
+      const facts = because.parts.map((part) => h("span", "line", prose(part)));
+      const only = keeping && h("small", "", `The rule is to hold only for ${words(keeping)}.`);
+      return choice(box, facts, only, reason.text !== "" && h("small", "", prose(reason)));
+    });
+    const none = searched !== "" && !last && h("p", "muted", "No explanation has those words.");
+    fill(proposals, choices, none, choice(always, "It needs no reason: it is always so"));
+    more.hidden = !last || last.n === last.total;
+  };
+  draw();
   return form(
     teach,
-    noteList(messages),
+    noteList(messages.filter(({ code }) => code !== "more_explanations")),
+    !more.hidden && h("div", "filters", field("Search the explanations", search), find),
     group(
       options.length ? "Tick the facts that matter. The likeliest come first." : "No known fact links its objects.",
-      h("div", "choices", proposals, choice(always, "It needs no reason: it is always so")),
+      proposals,
     ),
+    h("div", "", more),
     h(
       "details",
       "",
