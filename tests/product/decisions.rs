@@ -477,31 +477,15 @@ fn a_dump_restores_rules_that_negate_any_value() {
 }
 
 #[test]
-fn a_feature_that_was_asked_of_a_few_is_no_evidence_about_the_rest() {
+fn a_feature_that_explains_few_of_the_answers_is_not_used() {
     let mut base = past();
-    for row in [5, 27, 28] {
+    for row in [5, 11, 17] {
         base.run(&format!("retract outcome(p{row}, yes). outcome(p{row}, no)."));
     }
     base.run("learn outcome.");
     let answers = Vec::from_iter((6..20).map(|row| format!("resident(p{row}, yes)"))).join(", ");
-    base.run(&format!("adopt with resident(p5, no), {answers}."));
-    let rules = base.run("learn outcome. rules.").table;
-    let learned = rules.rows.iter().map(|cells| rules.row(cells)).filter(|rule| rule.text("kind") == "learned");
-    assert!(learned.flat_map(|rule| rule.texts("reads")).all(|feature| feature != "resident"), "{rules:?}");
-    base.run(&applicant("ann", 33_000, 500, "owner"));
-    assert_eq!(verdict(&mut base, "ann"), "no sure");
-}
-
-#[test]
-fn what_a_few_answers_added_gives_way_to_rules_from_all_of_them() {
-    let (mut base, sublets) = (past(), |row: usize| row % 4 == 1);
-    (0..30)
-        .filter(|&row| sublets(row))
-        .for_each(|row| drop(base.run(&format!("retract outcome(p{row}, yes). outcome(p{row}, no)."))));
-    base.run("learn outcome. adopt with sublets(p1, yes), sublets(p5, yes), sublets(p2, no), sublets(p3, no).");
-    assert!(base.column("learn outcome. rules.", "kind").contains(&"edited".to_owned()));
-    let answers = (0..60).map(|row| format!("sublets(p{row}, {}).", if sublets(row) { "yes" } else { "no" }));
-    let rules = base.run(&format!("{} learn outcome. rules.", String::from_iter(answers))).table;
-    assert!(rules.column("kind").all(|kind| kind.to_string() == "learned"), "{rules:?}");
-    assert!(rules.column("wrong").all(|wrong| wrong.to_string() == "0"), "{rules:?}");
+    let notes = base.run(&format!("adopt with resident(p5, no), {answers}.")).notes;
+    assert!(notes.iter().any(|note| note.contains("no rule reads it")), "{notes:?}");
+    assert!(base.column("rules.", "reads").iter().all(|reads| !reads.contains("resident")));
+    assert_eq!(base.column("?- resident(p5, ?v).", "v"), ["no"]);
 }

@@ -6,6 +6,7 @@ mod clause_order;
 mod command_line;
 mod datalog;
 mod decisions;
+mod discovery;
 mod docs;
 mod durability;
 mod history;

@@ -267,3 +267,29 @@ fn the_interview_keeps_no_slip() {
     terminal.answers("?- ?n = count { ?f : audited(?f, _) }, ?code = 700 + ?n.", &["703"]);
     terminal.leave();
 }
+
+#[test]
+fn adopting_for_learned_rules_is_one_interview() {
+    let mut terminal = Terminal::in_memory();
+    let claim = |row: usize| {
+        let paid = if row.is_multiple_of(2) && !row.is_multiple_of(7) { "yes" } else { "no" };
+        format!("claim(c{row}). kind(c{row}, k{}). paid(c{row}, {paid}).", row % 2)
+    };
+    for rows in Vec::from_iter(0..60).chunks(20) {
+        terminal.enter(&String::from_iter(rows.iter().map(|&row| claim(row))));
+    }
+    terminal.enter("learn paid");
+    terminal.enter("discover kind feature");
+    terminal.enter("adopt 1");
+    let (mut output, mut exceptions_shown) = (terminal.enter("late"), 0);
+    while !output.contains("would not help the rules now") {
+        exceptions_shown += usize::from(output.contains("Exceptions left: 0."));
+        let asked = output.rsplit("late(c").next().and_then(|rest| rest.split_once(", ?)"));
+        output = match asked.and_then(|(row, _)| row.parse::<usize>().ok()) {
+            Some(row) => terminal.enter(if row.is_multiple_of(7) { "yes" } else { "no" }),
+            None => terminal.enter("y"),
+        };
+    }
+    assert!(exceptions_shown > 1 && output.contains("late is"), "{output}");
+    terminal.leave();
+}

@@ -122,6 +122,7 @@ fn a_kinship_is_learned_from_a_few_examples() {
         undecided: (15..60).map(object).collect(),
         concepts: vec![Concept::new(Value::name("person"), (0..60).map(object))],
         features: vec![Feature::new(Value::name("child"), links)],
+        elicited: Vec::new(),
     });
     assert_eq!(reads(&found), ["child"]);
     assert!(
