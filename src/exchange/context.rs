@@ -37,6 +37,17 @@ pub trait Context {
         Vec::new()
     }
 
+    /// What the concept's tables put before their keys.
+    fn key_prefix(&self, _concept: Value) -> Option<String> {
+        None
+    }
+
+    /// The first of the objects that is new to `concept` but is a row of an unrelated one: its position, and that
+    /// concept.
+    fn row_of_another(&self, _concept: Value, _objects: &[Value]) -> Option<(usize, Value)> {
+        None
+    }
+
     /// The tag that keeps this file's blank nodes distinct from other files'. `None` derives it from the path.
     fn blank_tag(&self) -> Option<&str> {
         None

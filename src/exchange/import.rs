@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::{Context, rdf, tables};
 use crate::model::{
     Budget, Declaration, Error, ErrorKind, FactBatch, Field, ImportOptions, Message, Place, Result, Scenario, Source,
-    Table, error, message,
+    Table, TableLayout, error, message,
 };
 
 /// The largest file that is imported.
@@ -24,6 +24,24 @@ pub struct Imported {
     pub notes: Vec<Message>,
     /// Whether the file is a worksheet: it has answers about objects that are known already, and declares nothing.
     pub is_worksheet: bool,
+    pub reading: TableReading,
+}
+
+/// Where in its file a table was found. See [`FormerImport`](crate::model::FormerImport).
+#[derive(Clone, Debug, Default)]
+pub struct TableReading {
+    pub sheet: Option<String>,
+    pub header: Option<u32>,
+    pub skipped: Vec<(u32, u32)>,
+}
+
+impl Imported {
+    pub fn layout(&self) -> Option<&TableLayout> {
+        self.declarations.iter().find_map(|(declaration, _)| match declaration {
+            Declaration::Table(layout) => Some(&**layout),
+            _ => None,
+        })
+    }
 }
 
 /// Reads a table or RDF. The source's path gives the format, by its extension, and the default base.

@@ -28,7 +28,9 @@ pub use rdf::{
 };
 pub use results::{TableFormat, cell_json, rows_json, write_table};
 pub use sql::{Compilation, Compiled, Dialect, compile};
-pub use tables::{MOST_CATEGORIES, column_name, is_table, word as category_word};
+pub use tables::{
+    MOST_CATEGORIES, column_name, is_blank_marker, is_same_format, is_table, sheet_names, word as category_word,
+};
 
 /// A path's extension in lower case; empty if it has none.
 fn extension(path: &str) -> String {

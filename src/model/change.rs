@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin,
-    OutcomeDefinition, Rule, Scenario, Source, Stamp, Value,
+    OutcomeDefinition, RememberedTable, Rule, Scenario, Source, Stamp, Value,
 };
 
 /// One addition or removal. To replace something is to remove it and then add the new one.
@@ -41,6 +41,11 @@ pub enum Record {
     Home {
         source: Source,
         scenario: Scenario,
+    },
+    /// How the tables of a file were read, in that order.
+    Tables {
+        source: Source,
+        tables: Arc<Vec<RememberedTable>>,
     },
     Agenda(Arc<NamedAgenda>),
     AgendaProgress(AgendaProgress),

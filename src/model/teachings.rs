@@ -6,7 +6,7 @@ use imbl::{OrdMap, OrdSet};
 
 use super::{
     AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, Offer, OutcomeDefinition,
-    Record, Renaming, Rule, RuleList, Scenario, Source, Step, Value,
+    Record, RememberedTable, Renaming, Rule, RuleList, Scenario, Source, Step, Value,
 };
 
 type CaseKey = (Step, Scenario);
@@ -22,6 +22,7 @@ pub struct Teachings {
     dismissals: OrdSet<Dismissal>,
     features: OrdMap<Value, Arc<LearnedFeature>>,
     outcomes: OrdMap<Value, Arc<OutcomeDefinition>>,
+    tables: OrdMap<Source, Arc<Vec<RememberedTable>>>,
     lessons: OrdSet<(Source, String)>,
     homes: OrdMap<Source, Scenario>,
     agendas: OrdMap<Value, Arc<NamedAgenda>>,
@@ -49,6 +50,7 @@ impl Teachings {
             Record::Lesson { source, text } => update_set(&mut self.lessons, direction, (*source, text.clone())),
             Record::Agenda(agenda) => update_map(&mut self.agendas, direction, agenda.name, agenda),
             Record::AgendaProgress(one) => update_map(&mut self.agenda_progress, direction, one.name, one),
+            Record::Tables { source, tables } => update_map(&mut self.tables, direction, *source, tables),
             Record::Renaming(renaming) => {
                 update_map(&mut self.renamings, direction, (renaming.source, renaming.from), renaming);
             }
@@ -67,8 +69,17 @@ impl Teachings {
             .chain(self.lessons.iter().cloned().map(|(source, text)| Record::Lesson { source, text }))
             .chain(self.agendas.values().cloned().map(Record::Agenda))
             .chain(self.agenda_progress.values().copied().map(Record::AgendaProgress))
+            .chain(self.tables.iter().map(|(&source, tables)| Record::Tables { source, tables: tables.clone() }))
             .chain(self.all_renamings().map(Record::Renaming))
             .chain(self.homes.iter().map(|(&source, &scenario)| Record::Home { source, scenario }))
+    }
+
+    pub fn tables_of(&self, source: Source) -> Option<&Arc<Vec<RememberedTable>>> {
+        self.tables.get(&source)
+    }
+
+    pub fn files_with_tables(&self) -> impl Iterator<Item = Source> {
+        self.tables.keys().copied()
     }
 
     /// The taught and learned rules. Written rules are declarations, and are kept in the ontology.

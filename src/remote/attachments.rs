@@ -94,6 +94,11 @@ impl Attachments {
             Statement::Forget(Forgettable::File(path)) => self.locate(path, beside).map(drop),
             Statement::Export { path, from } => {
                 from.iter().try_for_each(|inner| self.attach_for(inner, beside))?;
+                // The server must see a worksheet that it would overwrite, as that may have answers.
+                if matches!(from.as_deref(), Some(Statement::Ask { .. } | Statement::Look(Lookup::Missing(_)))) {
+                    let located = self.locate(path, beside)?;
+                    std::path::Path::new(&located).is_file().then(|| self.send(&located)).transpose()?;
+                }
                 self.expect(path, beside)
             }
             Statement::Dump(path) | Statement::Compile { path, .. } => self.expect(path, beside),

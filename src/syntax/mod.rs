@@ -23,10 +23,10 @@ mod tests;
 
 pub use grammar::{function_names, keywords};
 pub use parameters::{Parameter, Parameters, Phrase};
-pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_task, parse_value};
+pub use parser::{Parsed, Parser, PlainNames, parse_atom, parse_body, parse_import_options, parse_task, parse_value};
 pub use place::offset_in_line;
 pub use printer::Printer;
-pub use quoting::{is_plain_name, is_unprintable};
+pub use quoting::{is_plain_name, is_unprintable, quote};
 pub use scan::{Chunk, StatementSplitter, TokenClass, classify, connectives, is_blank, statement_end};
 pub use statement::{
     Adoption, AgendaOf, Discovery, Forgettable, Goal, Lesson, Lookup, Moment, Names, ObjectSearch, Ordering, Page,

@@ -5,7 +5,7 @@ use super::place::{Anchor, newlines};
 use super::quoting::unquote;
 use super::reader::TokenReader;
 use super::{Names, Role, Statement, Written, statement_end};
-use crate::model::{Atom, Error, Literal, Result, Value, error, message};
+use crate::model::{Atom, Error, ImportOptions, Literal, Result, Value, error, message};
 
 /// Parses one statement at a time, because a statement can change what the names in the next one mean.
 pub struct Parser<'t> {
@@ -109,6 +109,11 @@ pub fn parse_atom(text: &str, names: &dyn Names) -> Result<Atom> {
 /// `test(?w)`: a task or solution.
 pub fn parse_task(text: &str, names: &dyn Names) -> Result<Atom> {
     parse_piece(text, names, |reader| reader.atom(Role::Label))
+}
+
+/// What follows the path of an `import`, with IRIs in full.
+pub fn parse_import_options(text: &str) -> Result<ImportOptions> {
+    parse_piece(text, &PlainNames, |reader| Ok(reader.import_options()?.0))
 }
 
 fn parse_piece<T>(text: &str, names: &dyn Names, read: impl FnOnce(&mut TokenReader) -> Result<T>) -> Result<T> {

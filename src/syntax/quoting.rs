@@ -20,7 +20,7 @@ pub(super) fn is_one_token(text: &str, kind: Tok) -> bool {
     (token.kind, token.start, token.end) == (kind, 0, text.len())
 }
 
-pub(super) fn quote(text: &str, mark: char) -> String {
+pub fn quote(text: &str, mark: char) -> String {
     let mut out = String::with_capacity(text.len() + 2);
     out.push(mark);
     for c in text.chars() {

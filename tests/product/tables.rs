@@ -63,7 +63,7 @@ fn a_refused_import_leaves_the_earlier_one() {
     let folder = Folder::new();
     let path = folder.write("cases.csv", "id,income\nann,100\n");
     let mut base = Base::with(&format!("import {path}."));
-    folder.write("cases.csv", "id,income\nann,200\nbo,n/a\n");
+    folder.write("cases.csv", "id,income\nann,200\nbo,ask\n");
     assert!(base.refusal(&format!("import {path}.")).contains("cases.csv:3: column \"income\" holds numbers"));
     assert_eq!(base.column("?- income(_, ?i).", "i"), ["100"]);
 }
@@ -190,4 +190,124 @@ fn a_concept_takes_along_its_objects_and_no_names_that_look_like_them() {
         assert_eq!(base.column("?- pupil(?p), new(?p).", "p"), ["pupil_18"]);
         assert_eq!(base.column("?- older(?f), first(?f), child_1(?f, 7), child_2(?f, 9).", "f"), ["ann"]);
     }
+}
+
+#[test]
+fn one_refusal_has_every_cause_and_a_statement_that_works() {
+    let folder = Folder::new();
+    let rows = String::from_iter((0..40).map(|row| format!("r{row},{row},{row},01/02/2024\n")));
+    let path = folder.write("t.csv", &format!("id,a,b,day\n{rows}x,pending,1,\ny,1,see \\ note,\nr1,1,1,\nz,1\n"));
+    let mut base = Base::with("");
+    let refusal = base.refusal(&format!("import {path} as claim missing \"tbc\"."));
+    for cause in ["has 2 cells", "stands in rows 3 and 44", "\"pending\"", "note\" in row 43", "is either 2024-02-01"] {
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+    base.run(refusal.rsplit('`').nth(1).unwrap());
+    assert_eq!(base.column("?- claim(?c).", "c").len(), 42);
+    base.run(&format!("import {path} missing \"a\" skip 44 missing \"b\" skip 45."));
+}
+
+#[test]
+fn options_hold_when_a_file_is_sent_again() {
+    let folder = Folder::new();
+    let path = folder.write("t.csv", "old,list,of,names\nno,passport,day,n\na,X1,01/02/2024,ask\ntest,X0,,0\n");
+    let options = "as person key no header 2 skip 4 column passport as ignored dates month_first missing \"ask\"";
+    let mut base = Base::with(&format!("import {path} {options}. dump {}.", folder.path("all.kb")));
+    let mut restored = Base::with(&format!("load {}. rename person to client.", folder.path("all.kb")));
+    assert!(base.run(&format!("import {path}.")).notes[0].ends_with("it states the same as before."));
+
+    let next = folder.write("next.csv", "no,passport,day,n\na,X1,01/02/2024,ask\nb,X2,,5\ncy,X3,,7\n");
+    for (base, concept) in [(&mut base, "person"), (&mut restored, "client")] {
+        let notes = base.run(&format!("import {next} replacing {path}.")).notes.join(" ");
+        assert!(notes.contains("column passport as ignored") && notes.contains("no longer skipped"), "{notes}");
+        assert_eq!(base.column(&format!("?- {concept}(?p)."), "p"), ["a", "b", "cy"]);
+        assert_eq!(base.column("?- day(_, ?d).", "d"), ["2024-01-02"]);
+        base.refusal("?- passport(_, ?x).");
+    }
+    base.run(&format!("import {next} column passport as name."));
+    assert_eq!(base.column("?- passport(a, ?x).", "x"), ["X1"]);
+    assert!(base.refusal(&format!("forget {next}. import {next}.")).contains("`dates day_first`"));
+}
+
+#[test]
+fn two_sheets_of_a_workbook_stand_side_by_side() {
+    let folder = Folder::new();
+    let save = |sheets: &[(&str, [[&str; 2]; 2])]| {
+        let mut book = rust_xlsxwriter::Workbook::new();
+        for (name, rows) in sheets {
+            book.add_worksheet().set_name(*name).unwrap().write_row_matrix(0, 0, *rows).unwrap();
+        }
+        book.save(folder.0.path().join("b.xlsx")).unwrap();
+    };
+    let (path, firms) = (folder.path("b.xlsx"), ("Firms", [["id", "code"], ["17", "x"]]));
+    save(&[firms, ("Staff", [["id", "code"], ["ann", "1"]])]);
+    let mut base = Base::with(&format!("import {path} sheet firms as firm. import {path} sheet staff."));
+    assert_eq!(base.column("?- code(_, ?c).", "c"), ["1", "x"]);
+
+    save(&[firms, ("Staff", [["id", "code"], ["bo", "2"]])]);
+    base.run(&format!("import {path}."));
+    assert_eq!(base.column("?- staff(?s), firm(firm_17).", "s"), ["bo"]);
+    assert!(base.refusal(&format!("import {path} key code.")).contains("say with `sheet`"));
+    base.run(&format!("import {path} sheet staff replacing {path}."));
+    assert_eq!(base.column("?- code(_, ?c).", "c"), ["2"]);
+}
+
+#[test]
+fn a_link_finds_its_row_or_is_reported_and_unknown() {
+    let folder = Folder::new();
+    let firms = folder.write("firm.csv", "id,barred\n17,yes\n18,no\n");
+    let staff = folder.write("staff.csv", "id,employer\na,17.0\nb,18.0\nc,99.0\n");
+    let mut base = Base::with(&format!("import {firms}."));
+    let notes = base.run(&format!("import {staff} column employer as link to firm.")).notes.join(" ");
+    assert!(notes.contains("1 link to no firm: firm_99"), "{notes}");
+    base.run("outcome(?s, refused) :- employer(?s, ?f), barred(?f, yes). outcome(?s, granted) :- staff(?s).");
+    assert_eq!(base.column("decide outcome for staff.", "value"), ["refused", "granted", ""]);
+
+    folder.write("firm.csv", "id,barred\n17,yes\n");
+    assert!(base.run(&format!("import {firms}.")).notes.join(" ").contains("2 links to no firm"));
+    assert_eq!(base.column("decide outcome for staff.", "value"), ["refused", "", ""]);
+}
+
+#[test]
+fn the_keys_of_unrelated_tables_are_one_object_only_when_told() {
+    let folder = Folder::new();
+    let [parts, rooms, desks] =
+        [("part.csv", "id,price\nA1,5\n"), ("room.csv", "id,seats\nA1,8\n"), ("desk.csv", "id,at\nd,A1\n")]
+            .map(|(name, text)| folder.write(name, text));
+    let mut base = Base::with(&format!("import {parts}."));
+    let refusal = base.refusal(&format!("import {rooms}."));
+    base.run(refusal.rsplit('`').nth(1).unwrap());
+    base.run(&format!("import {rooms}. import {desks} column at as link to room."));
+    assert_eq!(base.column("?- at(d, ?r), seats(?r, 8), not part(?r).", "r"), ["room_A1"]);
+    for second in [format!("import {rooms} keys shared."), format!("concept room < part. import {rooms}.")] {
+        let mut base = Base::with(&format!("import {parts}. {second} import {parts}. import {rooms}."));
+        assert_eq!(base.column("?- price(?x, 5), seats(?x, 8).", "x"), ["A1"]);
+    }
+}
+
+#[test]
+fn a_marker_is_learned_as_an_outcome_only_when_asked() {
+    let folder = Folder::new();
+    let rows = String::from_iter((0..30).map(|row| format!("r{row},{},{}\n", row % 3, ["AP", "RE", "NA"][row % 3])));
+    let path = folder.write("t.csv", &format!("id,n,outcome\n{rows}"));
+    let mut base = Base::with(&format!("import {path}."));
+    assert!(base.refusal("learn outcome.").contains("may stand for a blank"));
+    base.run(&format!("import {path} column outcome as name. learn outcome."));
+}
+
+#[test]
+fn a_worksheet_keeps_its_accents_and_its_answers() {
+    let folder = Folder::new();
+    let (table, sheet) = (folder.write("t.csv", "id,savings\nzoë,\nbo,\ncy,5\n"), folder.path("sheet.csv"));
+    let export = format!("export {sheet} from missing savings.");
+    let mut base = Base::with(&format!("import {table} as claim. {export} {export}"));
+    assert_eq!(folder.read("sheet.csv"), "\u{FEFF}object,savings\nbo,\nzoë,\n");
+    for (answer, cause) in [("lots", "cannot be read"), ("7", "1 answer that was not imported")] {
+        let filled = format!("object,savings\nbo,{answer}\n");
+        folder.write("sheet.csv", &filled);
+        assert!(base.refusal(&export).contains(cause));
+        assert_eq!(folder.read("sheet.csv"), filled);
+    }
+    base.run(&format!("import {sheet}. {export}"));
+    assert!(!folder.read("sheet.csv").contains("bo"));
 }

@@ -59,7 +59,7 @@ fn read(bytes: &[u8], job: &ImportJob) -> Result<Preferences> {
     } else if lolib::recognises(&text) {
         lolib::read(&text, job)
     } else {
-        pairs::read(&tables::delimited::read(bytes, job)?, job)
+        pairs::read(&tables::formats::delimited::read(bytes, job)?, job)
     }
 }
 

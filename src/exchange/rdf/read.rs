@@ -58,7 +58,7 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<Imported
     let notes = triples.iter().filter(|triple| triple.property == imports).filter_map(|triple| triple.object.as_str());
     let notes = notes.take(10).map(|iri| message!(owl_import_not_fetched, iri));
     let notes = notes.chain(dates::notes(&triples)).collect();
-    Ok(Imported { batches, declarations: declarations.into_iter().collect(), report, notes, is_worksheet: false })
+    Ok(Imported { batches, declarations: declarations.into_iter().collect(), report, notes, ..Imported::default() })
 }
 
 struct Facts<'a> {

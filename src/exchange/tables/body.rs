@@ -4,9 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grid::{self, Grid, GridCell, GridRow};
 use super::header::{Header, column_name, comparable, is_named};
+use super::{dates, is_numeric_key};
 use crate::exchange::Naming;
-use crate::exchange::import::{ImportJob, quoted};
+use crate::exchange::import::ImportJob;
 use crate::model::{ColumnRole, DecimalMark, Field, Message, Result, Value, message};
+use crate::syntax::quote;
+
+const MOST_SKIPPED: usize = 100;
 
 pub struct TableBody<'a> {
     /// The numbers of the rows that are data, in rising order.
@@ -46,26 +50,43 @@ impl TableColumn<'_> {
     }
 
     pub fn typed(&self) -> String {
-        let is_plain =
-            self.name.starts_with(char::is_alphabetic) && self.name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        if is_plain { self.name.clone() } else { quoted(&self.header) }
+        let is_plain = self.name != "column"
+            && self.name.starts_with(char::is_alphabetic)
+            && self.name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if is_plain { self.name.clone() } else { quote(&self.name, '"') }
     }
 }
 
-/// The option that leaves a row out.
-pub fn skip(row: u32) -> Field {
-    Field::Code(format!("skip {row}"))
+impl TableBody<'_> {
+    /// `rows` are in rising order.
+    pub fn leave_out(&mut self, rows: &[u32]) {
+        if !rows.is_empty() {
+            self.rows.retain(|row| rows.binary_search(row).is_err());
+            self.columns
+                .iter_mut()
+                .for_each(|column| column.cells.retain(|cell| rows.binary_search(&cell.row).is_err()));
+        }
+    }
 }
 
-/// The option that reads a cell's text as blank.
-pub fn missing(text: &str) -> Field {
-    Field::Code(format!("missing {}", quoted(text)))
+/// The option that leaves rows out. `None` if they are too many to list.
+pub fn skip(rows: impl IntoIterator<Item = u32>) -> Option<Field> {
+    let rows = Vec::from_iter(rows.into_iter().take(MOST_SKIPPED + 1).map(|row| row.to_string()));
+    (rows.len() <= MOST_SKIPPED).then(|| Field::Code(format!("skip {}", rows.join(", "))))
 }
 
-pub fn read<'a>(grid: &'a Grid, header: &Header, job: &ImportJob, notes: &mut Vec<Message>) -> Result<TableBody<'a>> {
-    let rows = data_rows(grid, header, job, notes);
-    check_widths(&rows, header, job)?;
+/// The option that reads cells with these texts as blank.
+pub fn missing<'t>(texts: impl IntoIterator<Item = &'t str>) -> Field {
+    Field::Code(format!("missing {}", Vec::from_iter(texts.into_iter().map(|text| quote(text, '"'))).join(", ")))
+}
 
+pub fn read<'a>(
+    grid: &'a Grid,
+    header: &Header,
+    rows: &[&GridRow],
+    job: &ImportJob,
+    notes: &mut Vec<Message>,
+) -> Result<TableBody<'a>> {
     let missing: FxHashSet<String> =
         job.options.missing.iter().map(|marker| grid::tidy(marker).to_lowercase()).collect();
     let mut cells: Vec<Vec<GridCell>> = vec![Vec::new(); header.names.len()];
@@ -75,7 +96,13 @@ pub fn read<'a>(grid: &'a Grid, header: &Header, job: &ImportJob, notes: &mut Ve
             cells[cell.column].push(cell);
         }
     }
-    let mut columns = named_columns(cells, header, job)?;
+    let mut columns = named_columns(cells, header, notes);
+    for (typed, role) in &job.options.former.columns {
+        match position_of(typed, &columns, header, job) {
+            Ok(position) => columns[position].role = Some(*role),
+            Err(_) => notes.push(message!(table_option_without_column, column = typed)),
+        }
+    }
     for (typed, role) in &job.options.columns {
         let position = position_of(typed, &columns, header, job)?;
         columns[position].role = Some(*role);
@@ -87,7 +114,18 @@ pub fn read<'a>(grid: &'a Grid, header: &Header, job: &ImportJob, notes: &mut Ve
         None => {
             let named =
                 |key: String| columns.iter().position(|column| is_named(&column.header, &key) && column.role.is_none());
-            job.context.keys_of(concept).into_iter().chain(["id".to_owned(), format!("{concept}_id")]).find_map(named)
+            let different = |&at: &usize| FxHashSet::from_iter(columns[at].cells.iter().map(|cell| cell.text)).len();
+            // A few repeats in a key are mistakes. With many, as in a row for each visit, the column is no key.
+            let by_name = ["id".to_owned(), format!("{concept}_id")].into_iter().filter_map(named);
+            let mut by_name = by_name.filter(|at| rows.len() < 10 || different(at) * 4 > rows.len() * 3);
+            // R and pandas leave the column of row names unnamed.
+            let has_row_names = header.names.first().is_some_and(String::is_empty) && !job.options.former.has_no_key;
+            let is_measure = |cell: &GridCell| {
+                dates::read(cell.text).is_some() || cell.text.contains('.') && is_numeric_key(cell.text)
+            };
+            let can_name = |at: &usize| different(at) == rows.len() && !columns[*at].cells.iter().any(is_measure);
+            let row_names = || named("column_1".to_owned()).filter(|at| has_row_names && can_name(at));
+            job.context.keys_of(concept).into_iter().find_map(named).or_else(|| by_name.next()).or_else(row_names)
         }
     };
     let (rows, Grid { usual_mark, has_numbers, .. }) = (rows.iter().map(|row| row.number).collect(), grid);
@@ -102,94 +140,36 @@ pub fn read<'a>(grid: &'a Grid, header: &Header, job: &ImportJob, notes: &mut Ve
     })
 }
 
-fn data_rows<'a>(grid: &Grid, header: &Header<'a>, job: &ImportJob, notes: &mut Vec<Message>) -> Vec<&'a GridRow> {
-    let skip: FxHashSet<u32> = job.options.skip.iter().copied().collect();
-    let repeats_header = |row: &GridRow| {
-        header.row.is_some_and(|names| names.filled() > 1 && names.filled() == row.filled())
-            && grid.cells(row).all(|cell| header.names.get(cell.column) == Some(&cell.text))
-    };
-    let (mut rows, mut repeats) = (Vec::new(), Vec::new());
-    for row in header.below {
-        if skip.contains(&row.number) {
-            let start = grid.cells(row).next().map_or("", |cell| cell.text);
-            notes.push(message!(table_row_skipped, row = row.number, text = start));
-        } else if repeats_header(row) {
-            repeats.push(row.number);
-        } else {
-            rows.push(row);
-        }
-    }
-    if let Some(first) = repeats.first() {
-        notes.push(message!(table_header_repeated, row = *first, count = repeats.len()));
-    }
-    rows
-}
-
-/// Refuses a row with a separator too many or too few, whose later cells would land in the wrong columns.
-fn check_widths(rows: &[&GridRow], header: &Header, job: &ImportJob) -> Result<()> {
-    let Some((header_row, header_width)) = header.row.and_then(|row| Some((row.number, row.width?))) else {
-        return Ok(());
-    };
-    // Some exports end every row but the header with a separator.
-    let padded = rows.len() > 1 && rows.iter().all(|row| row.width == Some(header_width + 1));
-    let allowed = header.names.len()..=header_width + usize::from(padded);
-    let Some((number, width)) =
-        rows.iter().filter_map(|row| Some((row.number, row.width?))).find(|row| !allowed.contains(&row.1))
-    else {
-        return Ok(());
-    };
-    let option = skip(number);
-    let option_2 = (number == rows[0].number).then(|| Field::Code(format!("header {number}")));
-    Err(job.error(
-        number,
-        match width > header_width {
-            true => message!(table_row_too_wide, row = number, width, header_row, header_width, option, option_2),
-            false => message!(table_row_too_narrow, row = number, width, header_row, header_width, option, option_2),
-        },
-    ))
-}
-
-fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, job: &ImportJob) -> Result<Vec<TableColumn<'a>>> {
-    let header_row = header.row.map_or(0, |row| row.number);
+fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, notes: &mut Vec<Message>) -> Vec<TableColumn<'a>> {
     let mut columns = Vec::new();
     for (position, cells) in cells.into_iter().enumerate() {
-        let name = match (header.names.get(position).filter(|name| !name.is_empty()), cells.first()) {
-            (Some(name), _) => (*name).to_owned(),
-            (None, None) => continue,
-            // Statistics programs leave the column of row names unnamed.
-            (None, Some(_)) if position == 0 || job.options.header.is_some() || header.row.is_none() => {
-                format!("column_{}", position + 1)
-            }
-            (None, Some(cell)) => {
-                return Err(job.error(
-                    cell.row,
-                    message!(
-                        table_column_unnamed,
-                        position = position + 1,
-                        row = cell.row,
-                        text = cell.text,
-                        header_row,
-                        option = Field::Code(format!("header {}", header.below[0].number)),
-                        option_2 = Field::Code(format!("header {header_row}"))
-                    ),
-                ));
-            }
+        let name = match header.names.get(position).filter(|name| !name.is_empty()) {
+            Some(name) => name.clone(),
+            None if cells.is_empty() => continue,
+            None => format!("column_{}", position + 1),
         };
         columns.push(TableColumn { name: column_name(&name), header: name, role: None, cells });
     }
     // Where only punctuation tells two headers apart, as in `Rate` and `Rate %`, it is kept.
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();
     columns.iter().for_each(|column| *uses.entry(column.name.clone()).or_default() += 1);
-    let mut taken = FxHashSet::default();
+    let (mut taken, mut numbered) = (FxHashSet::default(), Vec::new());
     for column in &mut columns {
         if uses[&column.name] > 1 {
             column.name = comparable(&column.header);
         }
         if !taken.insert(column.name.clone()) {
-            return Err(job.error(header_row, message!(table_column_twice, column = &column.header)));
+            let is_free = |nth: &usize| {
+                let name = format!("{}_{nth}", column.name);
+                !uses.contains_key(&name) && taken.insert(name)
+            };
+            let nth = (2..).find(is_free).unwrap_or_default();
+            (column.name, column.header) = (format!("{}_{nth}", column.name), format!("{}_{nth}", column.header));
+            numbered.push(column.header.clone());
         }
     }
-    Ok(columns)
+    notes.extend((!numbered.is_empty()).then(|| message!(table_columns_numbered, columns = numbered)));
+    columns
 }
 
 fn position_of(typed: &str, columns: &[TableColumn], header: &Header, job: &ImportJob) -> Result<usize> {

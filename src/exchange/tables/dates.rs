@@ -7,7 +7,7 @@ use jiff::tz::Offset;
 
 use crate::model::DateOrder;
 
-/// A two-digit year below this is in the 2000s, and any other in the 1900s.
+/// Until its column settles the century, a two-digit year below this is in the 2000s, and any other in the 1900s.
 pub const PIVOT: i16 = 50;
 
 const MONTHS: [&str; 12] = [

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::body::{TableBody, TableColumn};
 use super::grid::MAX_COLUMNS;
 use super::roles::{self, ColumnType};
-use super::{kinds, names, values};
+use super::{blanks, kinds, names, values};
 use crate::exchange::Naming;
 use crate::exchange::import::{ImportJob, Imported, excerpt};
 use crate::model::{
@@ -14,8 +14,10 @@ use crate::model::{
     TableLayout, Value, message,
 };
 
-pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Result<Imported> {
-    let (concept, objects) = (body.concept, names::objects(body, job)?);
+pub fn state(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Result<Imported> {
+    let (concept, objects) = (body.concept, names::objects(&body, job)?);
+    blanks::remove(&mut body, &objects, job, &mut notes)?;
+    let body = &body;
     let choose = |(position, column)| {
         job.budget.check()?;
         if body.key == Some(position) {
@@ -62,14 +64,16 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Resu
             ColumnRole::Holds(Kind::Number) => {
                 (Kind::Number, values::numbers(column, marks[position], job).map_err(explain)?)
             }
-            ColumnRole::Holds(Kind::Date) => (Kind::Date, values::dates(column, job).map_err(explain)?),
+            ColumnRole::Holds(Kind::Date) => (Kind::Date, values::dates(column, job, &mut notes).map_err(explain)?),
             ColumnRole::Holds(Kind::Text) => {
                 (Kind::Text, column.cells.iter().map(|cell| Value::text(cell.text)).collect())
             }
             ColumnRole::Holds(Kind::Name) | ColumnRole::Concept => {
                 (Kind::Name, names::categories(column, body.naming, job, &mut notes)?)
             }
-            ColumnRole::Link(target) => (Kind::Name, names::links(column, target, body.naming, job)?),
+            ColumnRole::Link(target) => {
+                (Kind::Name, names::links(column, target, target == concept, body.naming, job)?)
+            }
         };
         let cells = subjects(column, body, &objects).zip(&values);
         if role == ColumnRole::Concept {
@@ -119,7 +123,7 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Resu
         declarations: declarations.into_iter().map(|declaration| (declaration, 0)).collect(),
         report,
         notes,
-        is_worksheet: false,
+        ..Imported::default()
     })
 }
 

@@ -59,6 +59,10 @@ pub struct Grid {
     pub has_numbers: bool,
     /// The rows with a formula that sums up the cells above or below it, in rising order.
     pub summing_rows: Vec<u32>,
+    /// Whether a header that is one cell short may be as R writes it, and not the sign of a separator inside a cell.
+    pub may_name_rows: bool,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
     pub notes: Vec<Message>,
     text: String,
     cells: Vec<CellSpan>,
@@ -116,6 +120,21 @@ impl Grid {
             column: cell.column.into(),
             row: number,
         })
+    }
+
+    pub fn first_cell(&self, row: &GridRow) -> GridCell<'_> {
+        self.cells(row).next().expect("a row without cells is not kept")
+    }
+
+    pub fn row(&self, number: u32) -> Option<&GridRow> {
+        self.rows.binary_search_by_key(&number, |row| row.number).ok().map(|position| &self.rows[position])
+    }
+
+    /// Tells a row again by its cells, without keeping them.
+    pub fn checksum(&self, row: &GridRow) -> u32 {
+        let mut sum = crc32fast::Hasher::new();
+        self.cells(row).for_each(|cell| [cell.text.as_bytes(), b"\0"].into_iter().for_each(|part| sum.update(part)));
+        sum.finalize()
     }
 
     fn open_row(&self) -> usize {

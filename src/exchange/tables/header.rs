@@ -1,17 +1,18 @@
-//! Which row names the columns, and the names that they get.
+//! Which rows name the columns, and the names that they get.
 
-use super::grid::{self, Grid, GridRow};
-use super::{dates, numbers};
+use super::grid::{self, Grid, GridCell, GridRow};
+use super::{blanks, dates, numbers};
 use crate::exchange::import::ImportJob;
-use crate::model::{Field, Message, Result, error, message};
+use crate::model::{Field, HeaderRow, Message, Result, error, message};
 
-/// The header is looked for in so many rows from the top.
-const SEARCHED_ROWS: usize = 50;
+/// The header is looked for in so many rows from the top, comments apart.
+const SEARCHED_ROWS: usize = 100;
+const MOST_HEADER_ROWS: usize = 4;
 
 pub struct Header<'a> {
     /// By column; empty where a column has no name.
-    pub names: Vec<&'a str>,
-    /// The header row. `None` for a format such as JSON that has none.
+    pub names: Vec<String>,
+    /// The row with the names, or the first of several. `None` if the file has none.
     pub row: Option<&'a GridRow>,
     /// The rows below it.
     pub below: &'a [GridRow],
@@ -41,56 +42,214 @@ pub fn find<'a>(grid: &'a Grid, job: &ImportJob, notes: &mut Vec<Message>) -> Re
         return Err(error!(file_empty));
     }
     if let Some(names) = &grid.headers {
-        return Ok(Header { names: names.iter().map(String::as_str).collect(), row: None, below: &grid.rows });
+        return Ok(Header { names: names.clone(), row: None, below: &grid.rows });
     }
-    let position = match job.options.header {
-        Some(number) => grid
-            .rows
-            .iter()
-            .position(|row| row.number == number)
-            .ok_or_else(|| job.error(number, message!(table_header_empty, row = number)))?,
-        None => likeliest(grid, job)?,
+    let former = job
+        .options
+        .former
+        .header
+        .and_then(|sum| grid.rows.iter().take(10 * SEARCHED_ROWS).position(|row| grid.checksum(row) == sum));
+    let rows = match (job.options.header, former) {
+        (Some(HeaderRow::At(number)), _) => {
+            let position = grid.rows.iter().position(|row| row.number == number);
+            let position = position.ok_or_else(|| job.error(number, message!(table_header_empty, row = number)))?;
+            position..position + 1
+        }
+        (Some(HeaderRow::None), _) => 0..0,
+        (None, Some(position)) => position..position + 1,
+        (None, None) => likeliest(grid, job)?,
     };
-    let row = &grid.rows[position];
-    if let Some(title) = grid.rows[..position].first().and_then(|title| grid.cells(title).next()) {
+    let (block, below) = (&grid.rows[rows.clone()], &grid.rows[rows.end..]);
+    let (used, mut names) = names(grid, block, below);
+    let Some(row) = used.first() else {
+        notes.extend(job.options.header.is_none().then(|| message!(table_without_header, row = below[0].number)));
+        return Ok(Header { names, row: None, below });
+    };
+    if let Some(title) = grid.cells(&grid.rows[0]).next().filter(|title| title.row < row.number) {
         notes.push(message!(table_title_left_out, row = row.number, title = title.text));
     }
-    let mut names = vec![""; grid.cells(row).map(|cell| cell.column + 1).max().unwrap_or(0)];
-    grid.cells(row).for_each(|cell| names[cell.column] = cell.text);
-    Ok(Header { names, row: Some(row), below: &grid.rows[position + 1..] })
+    if let Some(other) = block.iter().rfind(|other| other.number > row.number) {
+        notes.push(message!(table_header_rows, row = row.number, last = other.number, are_joined = used.len() > 1));
+    }
+    // R writes no cell at all above its row names.
+    let is_wider = |other: &GridRow| other.width.is_some() && other.width == row.width.map(|width| width + 1);
+    let is_full = |other: &GridRow| grid.cells(other).any(|cell| Some(cell.column) == row.width);
+    if grid.may_name_rows && below.iter().all(is_wider) && below.iter().any(is_full) {
+        names.insert(0, String::new());
+    }
+    Ok(Header { names, row: Some(row), below })
 }
 
-fn likeliest(grid: &Grid, job: &ImportJob) -> Result<usize> {
-    let top = &grid.rows[..grid.rows.len().min(SEARCHED_ROWS)];
-    let widest = top.iter().map(GridRow::filled).max().unwrap_or(0);
-    let wanted = |row: &GridRow| !job.options.skip.contains(&row.number);
+/// The names from one row of the header that tells all columns apart, or else from all rows together, such as
+/// `Income 2023`. Also gives the rows that were used.
+fn names<'a>(grid: &Grid, block: &'a [GridRow], below: &[GridRow]) -> (&'a [GridRow], Vec<String>) {
+    let joined = |rows: &[GridRow]| {
+        let mut names: Vec<String> = Vec::new();
+        for row in rows.iter().rev() {
+            let cells = Vec::from_iter(grid.cells(row));
+            names.resize(names.len().max(cells.last().map_or(0, |cell| cell.column + 1)), String::new());
+            // A heading that has names below it spans the named columns to its right.
+            let mut heading = None;
+            for (column, name) in names.iter_mut().enumerate() {
+                match cells.binary_search_by_key(&column, |cell| cell.column).map(|at| cells[at].text) {
+                    Ok(own) if name.is_empty() || name == own => (heading, *name) = (None, own.to_owned()),
+                    Ok(own) => (heading, *name) = (Some(own), format!("{own} {name}")),
+                    Err(_) if !name.is_empty() => {
+                        name.insert_str(0, &heading.map_or_else(String::new, |it| format!("{it} ")))
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+        names
+    };
+    let is_enough = |row: &&[GridRow]| {
+        let names = joined(row);
+        let is_named = |cell: GridCell| cell.column == 0 || names.get(cell.column).is_some_and(|name| !name.is_empty());
+        !has_repeats(grid, &row[0]) && below.iter().take(10).flat_map(|row| grid.cells(row)).all(is_named)
+    };
+    let used = block.chunks(1).find(is_enough).unwrap_or(block);
+    (used, joined(used))
+}
+
+fn has_repeats(grid: &Grid, row: &GridRow) -> bool {
+    let mut seen = rustc_hash::FxHashSet::default();
+    !grid.cells(row).all(|cell| seen.insert(cell.text))
+}
+
+/// The positions of the header's rows. If there are none, the empty range starts at the data.
+fn likeliest(grid: &Grid, job: &ImportJob) -> Result<std::ops::Range<usize>> {
+    let rows = &grid.rows[..];
+    let usual_width = rows.iter().find(|row| !grid.first_cell(row).text.starts_with('#')).and_then(|row| row.width);
+    let is_comment = |row: &GridRow| {
+        let text = grid.first_cell(row).text;
+        text.starts_with('#') && (text[1..].starts_with([' ', '#']) && row.width.is_some() || row.width != usual_width)
+    };
+    let start = rows.iter().position(|row| !is_comment(row)).unwrap_or(0);
+    let top = start..rows.len().min(start + SEARCHED_ROWS);
+    let widest = rows[top.clone()].iter().map(GridRow::filled).max().unwrap_or(0);
+    let left_edge = rows[top.clone()].iter().map(|row| grid.first_cell(row).column).min();
+    let is_title =
+        |at: usize| rows[at].filled() == 1 && widest > 1 && Some(grid.first_cell(&rows[at]).column) == left_edge;
+    let is_wide = |&at: &usize| {
+        let is_skipped = job.options.skip.contains(&rows[at].number);
+        !is_skipped && !is_title(at) && (rows[at].filled() * 2 > widest || widest == 2)
+    };
+    let look = |at: usize| RowLook::of(grid, &rows[at], &rows[at + 1..top.end.max(at + 1)]);
+    let follows = |at: usize| at > 0 && rows[at - 1].number + 1 == rows[at].number;
     let has_key =
-        |row: &GridRow| job.options.key.iter().any(|key| grid.cells(row).any(|cell| is_named(cell.text, key)));
-    if let Some(position) = top.iter().position(|row| wanted(row) && row.filled() * 2 > widest && has_key(row)) {
-        return Ok(position);
+        |&at: &usize| grid.cells(&rows[at]).any(|cell| is_named(cell.text, job.options.key.as_deref().unwrap_or("id")));
+
+    let wide = Vec::from_iter(top.clone().filter(is_wide));
+    let keyed = wide.iter().copied().find(has_key).filter(|at| job.options.key.is_some() || look(*at).words > 0);
+    // Names after a gap, or after a shorter line, are the header. What stands before them only describes the table.
+    let starts_anew = |&at: &usize| {
+        let is_longer = at > 0 && rows[at].width > rows[at - 1].width;
+        let is_fuller = rows[at].filled() + usize::from(at <= wide[0] + 3) > rows[wide[0]].filled();
+        let is_first_whole = at > wide[0] + 1 && rows[at].filled() == widest && rows[wide[0]].filled() < widest;
+        (!follows(at) || is_longer || is_first_whole) && is_fuller && look(at).are_surely_names()
+    };
+    let anew = || wide.iter().copied().take(20).skip(1).find(starts_anew).filter(|&at| !repeats(grid, at, wide[0]));
+    let mut first = keyed.or_else(anew).or(wide.first().copied()).unwrap_or(start);
+    if keyed.is_none() {
+        let (own, row) = (look(first), rows[first].number);
+        let is_header = |above: usize| {
+            if above < start { rows[above].filled() == widest } else { !is_title(above) && !look(above).is_data() }
+        };
+        match first.checked_sub(1) {
+            Some(above) if own.is_data() && is_header(above) => first = above,
+            _ if own.is_data() && !own.rises => return Ok(first..first),
+            _ if own.values > own.words + own.years => {
+                let [option, option_2] = [format!("header {row}"), "header none".to_owned()].map(Field::Code);
+                return Err(job.error(row, message!(table_header_or_data, row, option, option_2)));
+            }
+            _ => {}
+        }
+    }
+    let mut end = first + 1;
+    while end < top.end.min(first + MOST_HEADER_ROWS) && !job.options.skip.contains(&rows[end].number) {
+        let (own, cell) = (look(end), grid.first_cell(&rows[end]));
+        let is_bracketed = grid.cells(&rows[end]).any(|cell| cell.text.starts_with(['(', '[']));
+        let lacks_label = Some(cell.column) > left_edge;
+        let names_index = end > first + 1 && is_title(end) && Some(grid.first_cell(&rows[first]).column) > left_edge;
+        let has_names = own.are_surely_names() || own.values == 0 && own.words > 0 && (lacks_label || is_bracketed);
+        if !(has_names || names_index) || repeats(grid, end, first) {
+            break;
+        }
+        end += 1;
+    }
+    while first > start
+        && follows(first)
+        && !is_title(first - 1)
+        && has_repeats(grid, &rows[first])
+        && end - first < MOST_HEADER_ROWS
+    {
+        first -= 1;
+    }
+    Ok(first..end)
+}
+
+fn repeats(grid: &Grid, one: usize, other: usize) -> bool {
+    grid.checksum(&grid.rows[one]) == grid.checksum(&grid.rows[other])
+}
+
+/// How a row's cells compare with those below them.
+#[derive(Default)]
+struct RowLook {
+    /// Words above numbers or dates.
+    words: usize,
+    /// Years, dates or a count from left to right, above other things.
+    years: usize,
+    /// Other numbers and dates.
+    values: usize,
+    /// Whether it has several whole numbers that rise from left to right, as the limits of classes do.
+    rises: bool,
+    /// Whether most of its cells come again in their columns.
+    recurs: bool,
+}
+
+impl RowLook {
+    fn of(grid: &Grid, row: &GridRow, below: &[GridRow]) -> RowLook {
+        let sum = grid.checksum(row);
+        let mut columns: Vec<Vec<GridCell>> =
+            vec![Vec::new(); grid.cells(row).last().map_or(0, |cell| cell.column + 1)];
+        for cell in below.iter().filter(|other| grid.checksum(other) != sum).flat_map(|other| grid.cells(other)) {
+            columns
+                .get_mut(cell.column)
+                .filter(|_| !blanks::is_marker(cell.text))
+                .into_iter()
+                .for_each(|it| it.push(cell));
+        }
+        let is_date = |cell: &GridCell| dates::read(cell.text).is_some();
+        let is_value = |cell: &GridCell| numbers::of_cell(cell).is_some() || is_date(cell);
+        let is_year =
+            |cell: &GridCell| cell.text.parse().is_ok_and(|year: u16| (1700..2200).contains(&year)) || is_date(cell);
+        let whole = Vec::from_iter(grid.cells(row).filter_map(|cell| cell.text.parse::<u32>().ok()));
+        let is_long = whole.len() > 2 || whole.len() == 2 && whole[0] == 0 && grid.first_cell(row).column > 0;
+        let counts = is_long && whole.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+        let (mut look, mut recurring) = (RowLook::default(), 0);
+        for cell in grid.cells(row).filter(|cell| !blanks::is_marker(cell.text)) {
+            let column = &columns[cell.column];
+            let mostly =
+                |test: &dyn Fn(&GridCell) -> bool| column.iter().filter(|cell| test(cell)).count() * 2 > column.len();
+            let recurs = column.iter().any(|other| other.text == cell.text);
+            recurring += usize::from(recurs);
+            match is_value(&cell) {
+                false => look.words += usize::from(!recurs && mostly(&is_value)),
+                true if counts || is_year(&cell) && !mostly(&is_year) => look.years += 1,
+                true => look.values += 1,
+            }
+        }
+        look.rises = whole.len() > 2 && whole.len() == look.values && whole.is_sorted_by(|a, b| a < b);
+        look.recurs = recurring > 2 && recurring * 2 > row.filled();
+        look
     }
 
-    let first_wide = top.iter().position(|row| row.filled() * 2 > widest).unwrap_or(0);
-    let left_edge = top.iter().filter_map(|row| grid.cells(row).next()).map(|cell| cell.column).min();
-    let is_title = |(position, row): &(usize, &GridRow)| {
-        let Some(first) = grid.cells(row).next() else { return true };
-        // In two columns, a lone cell on the right may be a header whose first name is blank.
-        let is_lone = row.filled() == 1 && (widest > 2 || Some(first.column) == left_edge);
-        let is_set_off = *position < first_wide && top[first_wide].number - row.number > (first_wide - position) as u32;
-        !wanted(row) || (row.filled() < widest && (is_lone || is_set_off || first.text.starts_with("# ")))
-    };
-    let (position, row) = top.iter().enumerate().find(|row| !is_title(row)).unwrap_or((0, &top[0]));
-    let is_value = |text: &str| numbers::read(text).is_some() || dates::read(text).is_some();
-    if let Some(value) = grid.cells(row).find(|cell| is_value(cell.text)) {
-        return Err(job.error(
-            row.number,
-            message!(
-                table_header_has_value,
-                row = row.number,
-                text = value.text,
-                option = Field::Code(format!("header {}", row.number))
-            ),
-        ));
+    fn is_data(&self) -> bool {
+        self.words == 0 && (self.values > self.years || self.years == 0 && self.recurs)
     }
-    Ok(position)
+
+    fn are_surely_names(&self) -> bool {
+        self.values == 0 && self.words + self.years > 1
+    }
 }

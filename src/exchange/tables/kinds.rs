@@ -1,57 +1,37 @@
 //! Whether a column holds names, numbers or dates.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{TableBody, TableColumn, missing, skip};
 use super::grid::{CellForm, GridCell};
-use super::{dates, numbers};
+use super::{blanks, dates, numbers};
 use crate::exchange::import::ImportJob;
-use crate::model::{ColumnRole, DecimalMark, Error, Field, Kind, Message, Result, message};
+use crate::model::{DecimalMark, Error, Field, Kind, Message, Result, message};
 
 /// A column with more different numbers than this is no list of categories.
 const MOST_CATEGORIES: usize = 12;
 
-/// What people write for a missing value.
-const MARKERS: [&str; 17] =
-    ["n/a", "na", "n.a.", "nan", "null", "nil", "-", "--", "–", "—", "?", ".", "tbd", "\\n", "inf", "-inf", "infinity"];
-/// These are good categories among words, but stand for a missing value among numbers.
-const UNKNOWNS: [&str; 5] = ["unknown", "not known", "missing", "not available", "not applicable"];
-const SPREADSHEET_ERRORS: [&str; 9] =
-    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
 const DATE_WORDS: [&str; 6] = ["date", "dob", "born", "birthday", "birthdate", "datum"];
 const CODE_WORDS: [&str; 9] = ["zip", "zipcode", "postcode", "postal", "plz", "code", "id", "phone", "tel"];
 
-pub fn is_marker(text: &str) -> bool {
-    MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(text))
-}
-
-/// Refuses the cells that are no value of any kind.
+/// Refuses a formula that has no result.
 pub fn check_cells(column: &TableColumn, job: &ImportJob) -> Result<()> {
-    let is_text = column.role == Some(ColumnRole::Holds(Kind::Text));
-    for cell in &column.cells {
-        let (row, text, header, ignore) = (cell.row, cell.text, &column.header, || column.option("ignored"));
-        let message = match cell.form {
-            CellForm::Formula => message!(table_formula_without_result, row, column = header, option = ignore()),
-            CellForm::List if !is_text => message!(
-                table_cell_is_list,
-                row,
-                text,
-                column = header,
-                option = column.option("text"),
-                option_2 = ignore()
-            ),
-            CellForm::Text if !is_text && text.starts_with('#') && SPREADSHEET_ERRORS.contains(&text) => {
-                message!(table_cell_is_error, row, text, column = header, option = missing(text), option_2 = ignore())
-            }
-            _ => continue,
-        };
-        return Err(job.error(row, message));
-    }
-    Ok(())
+    let Some(&GridCell { row, .. }) = column.cells.iter().find(|cell| cell.form == CellForm::Formula) else {
+        return Ok(());
+    };
+    Err(job.error(
+        row,
+        message!(table_formula_without_result, row, column = &column.header, option = column.option("ignored")),
+    ))
 }
 
 /// The kind that the column's cells suggest. Cells that do not fit it are refused when they are read.
 pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
+    if column.cells.iter().any(|cell| cell.form == CellForm::List) {
+        return Kind::Text;
+    }
     let (mut numerals, mut identifiers, mut dated, mut timed, mut marked) = (0, 0, 0, false, 0);
     let (mut all_bare, mut widths) = (true, (usize::MAX, 0));
     let mut different: FxHashSet<&str> = FxHashSet::default();
@@ -68,7 +48,7 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
         } else if let Some(spelling) = dates::read(cell.text) {
             dated += 1;
             timed |= spelling.has_time && spelling.time.is_none();
-        } else if is_marker(cell.text) || UNKNOWNS.iter().any(|word| word.eq_ignore_ascii_case(cell.text)) {
+        } else if blanks::is_marker(cell.text) || cell.text == "None" && column.cells.len() > 3 * MOST_CATEGORIES {
             marked += 1;
         } else {
             *words.entry(cell.text).or_default() += 1;
@@ -114,9 +94,13 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
     let codes = words.keys().filter(|word| word.starts_with(char::is_alphabetic)).count();
     let are_codes = all_bare && codes >= 5 && codes * 2 >= words.len() && worded * 5 >= column.cells.len();
     let are_mostly_words = worded > numerals && (different.len() <= MOST_CATEGORIES || words.len() > MOST_CATEGORIES);
+    // Such as `16a` or `2010-2011`: too many and too varied to be slips.
+    let variants =
+        Vec::from_iter(words.iter().filter(|(word, _)| word.starts_with(char::is_numeric)).map(|(_, &count)| count));
+    let have_variants = all_bare && variants.len() > 2 && variants.iter().sum::<usize>() * 10 >= column.cells.len();
     if are_codes || are_mostly_words {
         Kind::Name
-    } else if are_categories {
+    } else if are_categories || have_variants {
         names_for(&|cell| words.contains_key(cell.text))
     } else {
         Kind::Number
@@ -148,7 +132,15 @@ pub fn strays(column: &TableColumn, kind: Kind, cells: &[&GridCell], job: &Impor
     let shown =
         Field::list(cells.iter().take(5).map(|cell| message!(table_cell_in_row, text = cell.text, row = cell.row)));
     let (more, first) = (cells.len().saturating_sub(5), cells[0]);
-    let (option, option_2, option_3) = (missing(first.text), skip(first.row), column.option("name"));
+    let texts = BTreeSet::from_iter(cells.iter().map(|cell| cell.text));
+    let (blank, as_names) = (missing(texts.iter().copied().take(MOST_CATEGORIES)), column.option("name"));
+    let are_few = texts.len() <= MOST_CATEGORIES && texts.iter().all(|text| text.len() <= 100);
+    if !are_few {
+        let message =
+            message!(table_many_stray_cells, column = &column.header, kind, cells = shown, more, option = as_names);
+        return job.error(first.row, message);
+    }
+    let (option, option_2, option_3) = (blank, skip(cells.iter().map(|cell| cell.row)), as_names);
     job.error(
         first.row,
         message!(table_stray_cells, column = &column.header, kind, cells = shown, more, option, option_2, option_3),
@@ -170,16 +162,16 @@ fn is_bound(word: &str) -> bool {
         || word.split(|c: char| !c.is_alphabetic()).any(is_limit)
 }
 
-fn has_word(column: &TableColumn, words: &[&str]) -> bool {
+pub fn has_word(column: &TableColumn, words: &[&str]) -> bool {
     column.name.split(['_', '-']).any(|word| words.contains(&word))
 }
 
-/// Refuses a column that reads as numbers, but may be something else.
-pub fn check_for_codes_and_days(column: &TableColumn, body: &TableBody, job: &ImportJob) -> Result<()> {
+/// The kind of a column that reads as numbers. It is refused if it may as well be something else.
+pub fn of_numbers(column: &TableColumn, body: &TableBody, job: &ImportJob) -> Result<Kind> {
     if body.has_numbers {
         check_for_codes(column, job)?;
     }
-    if is_amount_so_far(column, body) { Ok(()) } else { check_for_counted_days(column, job) }
+    if is_amount_so_far(column, body) { Ok(Kind::Number) } else { days_or_numbers(column, job) }
 }
 
 /// Whether the column is a running amount, such as `sales to date`. It is a date instead if there is a matching `from
@@ -209,8 +201,8 @@ fn check_for_codes(column: &TableColumn, job: &ImportJob) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a date column that holds day counts such as `45352`, as a spreadsheet saves when it loses a date's format.
-fn check_for_counted_days(column: &TableColumn, job: &ImportJob) -> Result<()> {
+/// Under a header for dates, `20240301` is one. `45352` is refused: a spreadsheet saves that when it loses a date's format.
+fn days_or_numbers(column: &TableColumn, job: &ImportJob) -> Result<Kind> {
     let says_date = has_word(column, &DATE_WORDS);
     // A name that ends in `on` is weak evidence (`paid on`, but `add on`), so the counts must then be recent dates.
     let (is_dated, years) =
@@ -219,8 +211,11 @@ fn check_for_counted_days(column: &TableColumn, job: &ImportJob) -> Result<()> {
     let Some(first) =
         column.cells.first().filter(|_| is_dated && column.cells.iter().all(|cell| as_date(cell).is_some()))
     else {
-        return Ok(());
+        return Ok(Kind::Number);
     };
+    if column.cells.iter().all(|cell| cell.text.len() == "20240301".len()) {
+        return Ok(Kind::Date);
+    }
     Err(job.error(
         first.row,
         message!(

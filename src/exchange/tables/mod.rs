@@ -1,37 +1,39 @@
 //! Imports tables. Each row is an object, each column a single-valued open feature, and a blank cell is unknown.
 //!
-//! 1. A reader (`delimited`, `workbook` or `json`) gives a [`Grid`] of cells.
-//! 2. `header` finds the row that names the columns, and `body` sorts the rows below it into columns.
-//! 3. `summaries` refuses rows that are not data, such as `totals`.
+//! 1. A reader of `formats` gives a [`Grid`] of cells.
+//! 2. `header` finds the names of the columns, `rows` the rows that are data, and `body` sorts their cells into columns.
+//! 3. `summaries` takes out the rows that are `totals`, and `blanks` the cells that stand for no value.
 //! 4. `roles` decides what each column holds: the kind that its feature has already, or else what `kinds` infers.
 //! 5. `names` and `values` read the cells, and `facts` states them. A `worksheet` states answers only.
 
+mod blanks;
 mod body;
 mod dates;
-pub(super) mod delimited;
 mod facts;
+pub(super) mod formats;
 pub(super) mod grid;
 mod header;
-mod json;
 mod kinds;
-mod masks;
 mod names;
 pub(super) mod numbers;
 mod roles;
+mod rows;
 mod summaries;
 #[cfg(test)]
 mod tests;
 mod totals;
 mod values;
-mod workbook;
 mod worksheet;
 
+pub use blanks::is_blank_marker;
+pub use formats::workbook::sheet_names;
 pub use header::column_name;
 pub(super) use names::is_numeric_key;
 pub use names::{MOST_CATEGORIES, word};
 
+use self::formats::{delimited, json, workbook};
 use self::grid::Grid;
-use super::import::{ImportJob, Imported};
+use super::import::{ImportJob, Imported, TableReading};
 use crate::model::{Result, error};
 
 pub(super) type Reader = fn(&[u8], &ImportJob) -> Result<Grid>;
@@ -39,8 +41,8 @@ pub(super) type Reader = fn(&[u8], &ImportJob) -> Result<Grid>;
 /// The reader for a path's extension.
 pub(super) fn reader(path: &str) -> Option<Reader> {
     Some(match super::extension(path).as_str() {
-        "csv" | "tsv" | "tab" | "txt" => delimited::read,
-        "xlsx" | "xlsm" => workbook::read,
+        "csv" | "tsv" | "tab" | "txt" | "dat" | "data" => delimited::read,
+        "xlsx" | "xlsm" | "xls" | "xlsb" | "ods" => workbook::read,
         "json" | "jsonl" | "ndjson" => json::read,
         _ => return None,
     })
@@ -50,6 +52,10 @@ pub fn is_table(path: &str) -> bool {
     reader(path).is_some()
 }
 
+pub fn is_same_format(path: &str, other: &str) -> bool {
+    super::extension(path) == super::extension(other)
+}
+
 pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Imported> {
     if job.options.base.is_some() {
         return Err(error!(table_given_base));
@@ -57,10 +63,23 @@ pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Impo
     let grid = reader(bytes, job)?;
     let mut notes = grid.notes.clone();
     let header = header::find(&grid, job, &mut notes)?;
-    let mut body = body::read(&grid, &header, job, &mut notes)?;
+    let rows = rows::data(&grid, &header, job, &mut notes)?;
+    let mut body = body::read(&grid, &header, &rows, job, &mut notes)?;
     if worksheet::recognise(&mut body, job)? {
         return worksheet::read(body, job, notes);
     }
-    summaries::check(&grid, &body, job)?;
-    facts::state(&body, job, notes)
+    let totals = summaries::find(&grid, &body, job, &mut notes)?;
+    body.leave_out(&totals);
+
+    let former = &job.options.former;
+    let is_chosen = |sum: &u32| job.options.header.is_some() || former.header == Some(*sum);
+    let skipped = job.options.skip.iter().filter_map(|&number| Some((number, grid.checksum(grid.row(number)?))));
+    let still_skipped =
+        former.skipped.iter().filter(|(number, sum)| grid.row(*number).is_some_and(|row| grid.checksum(row) == *sum));
+    let reading = TableReading {
+        sheet: grid.sheet.clone(),
+        header: header.row.map(|row| grid.checksum(row)).filter(is_chosen),
+        skipped: skipped.chain(still_skipped.copied()).collect(),
+    };
+    Ok(Imported { reading, ..facts::state(body, job, notes)? })
 }

@@ -5,12 +5,13 @@ use std::cmp::Reverse;
 use icu_normalizer::ComposingNormalizerBorrowed;
 use rustc_hash::FxHashMap;
 
-use super::body::{TableBody, TableColumn, missing, skip};
+use super::body::{TableBody, TableColumn, skip};
 use super::grid::GridCell;
 use super::kinds;
 use crate::exchange::import::ImportJob;
 use crate::exchange::{Naming, decimal};
-use crate::model::{Message, Result, Value, message};
+use crate::model::{Field, Message, Result, Value, message};
+use crate::syntax::quote;
 
 /// A column with more different values than this holds no categories, and its spellings are left alone.
 pub const MOST_CATEGORIES: usize = 100;
@@ -29,43 +30,67 @@ pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
         Some(_) => message!(hint_other_key),
         None => message!(hint_key_or_numbering, option = column.option("name")),
     };
-    let blank =
-        body.rows.iter().enumerate().find(|&(index, &row)| column.cells.get(index).is_none_or(|cell| cell.row != row));
-    if let Some((_, &row)) = blank {
+    let is_blank = |row: &u32| column.cells.binary_search_by_key(row, |cell| cell.row).is_err();
+    let blanks = body.rows.iter().copied().filter(|row| column.cells.len() < body.rows.len() && is_blank(row));
+    if let Some(row) = blanks.clone().next() {
         return Err(
-            job.error(row, message!(table_key_blank, row, column = &column.header, otherwise, option = skip(row)))
+            job.error(row, message!(table_key_blank, row, column = &column.header, otherwise, option = skip(blanks)))
         );
     }
-    let objects = links(column, concept, body.naming, job)?;
+    let objects = links(column, concept, true, body.naming, job)?;
     let mut rows = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
-    for (cell, &object) in column.cells.iter().zip(&objects) {
-        if let Some(first) = rows.insert(object, cell.row) {
-            let row = cell.row;
-            return Err(job.error(
-                row,
-                message!(
-                    table_key_twice,
-                    key = cell.text,
-                    column = &column.header,
-                    first,
-                    row,
-                    otherwise,
-                    option = skip(row)
-                ),
-            ));
-        }
+    let firsts =
+        column.cells.iter().zip(&objects).map(|(cell, &object)| (cell, *rows.entry(object).or_insert(cell.row)));
+    let repeats = Vec::from_iter(firsts.filter(|(cell, first)| cell.row != *first));
+    if let Some(&(&GridCell { row, text: key, .. }, first)) = repeats.first() {
+        let option = skip(repeats.iter().map(|(cell, _)| cell.row));
+        return Err(
+            job.error(row, message!(table_key_twice, key, column = &column.header, first, row, otherwise, option))
+        );
+    }
+    let is_checked = job.options.key_prefix.is_none() && body.naming == Naming::Thing;
+    if let Some((position, other)) = is_checked.then(|| job.context.row_of_another(concept, &objects)).flatten() {
+        let cell = &column.cells[position];
+        let option = Field::Code(format!("keys prefixed {}", quote(&format!("{concept}_"), '"')));
+        let option_2 = Field::Code("keys shared".to_owned());
+        return Err(job.error(
+            cell.row,
+            message!(table_key_of_another, cell = column.cite(cell), other, concept, option, option_2),
+        ));
     }
     Ok(objects)
 }
 
-/// The objects that the cells are keys of.
-pub fn links(column: &TableColumn, concept: Value, naming: Naming, job: &ImportJob) -> Result<Vec<Value>> {
-    let concept = concept.to_string();
+/// The objects that the cells are keys of. `is_own` if those are the rows of this table.
+pub fn links(
+    column: &TableColumn,
+    concept: Value,
+    is_own: bool,
+    naming: Naming,
+    job: &ImportJob,
+) -> Result<Vec<Value>> {
+    let prefix = job.options.key_prefix.clone().filter(|_| is_own).or_else(|| job.context.key_prefix(concept));
+    let (concept, prefix) = (concept.to_string(), prefix.unwrap_or_default());
+    let is_known = |key: &str| job.context.is_object(Value::name(&format!("{concept}_{key}")));
+    // Programs write `17.0` for 17 in a column that has blanks. Beside `17.1`, it is a key like any other.
+    let are_whole = column
+        .cells
+        .iter()
+        .all(|cell| !cell.text.contains('.') || !is_numeric_key(cell.text) || whole(cell.text).is_some());
     let object = |cell: &GridCell| match is_numeric_key(cell.text) {
-        true => resolved(&format!("{concept}_{}", cell.text), Naming::Numbered, cell, job),
-        false => resolved(cell.text, naming, cell, job),
+        true => {
+            let key = whole(cell.text).filter(|_| are_whole && !is_known(cell.text)).unwrap_or(cell.text);
+            resolved(&format!("{concept}_{key}"), Naming::Numbered, cell, job)
+        }
+        false if prefix.is_empty() => resolved(cell.text, naming, cell, job),
+        false => resolved(&format!("{prefix}{}", cell.text), naming, cell, job),
     };
     column.cells.iter().map(object).collect()
+}
+
+/// `17` for `17.0`.
+fn whole(key: &str) -> Option<&str> {
+    key.strip_suffix(".0")
 }
 
 /// Whether the key is a number. Such a key is prefixed with its concept: `17` becomes `claim_17`.
@@ -115,14 +140,6 @@ fn unify(spellings: &mut [NameSpelling], column: &TableColumn, notes: &mut Vec<M
     let words: Vec<Option<String>> = spellings.iter().map(|spelling| word(spelling.name)).collect();
     for (position, word) in words.iter().enumerate() {
         let NameSpelling { first, name, .. } = spellings[position];
-        if kinds::is_marker(name) && name.len() > 2 {
-            notes.push(message!(
-                table_marker_read_as_name,
-                text = name,
-                column = &column.header,
-                option = missing(name)
-            ));
-        }
         // Spreadsheets change the case of these when they save.
         if let Some(truth) = ["true", "false"].into_iter().find(|truth| word.as_deref() == Some(truth)) {
             spellings[position].name = truth;
@@ -143,8 +160,15 @@ fn unify(spellings: &mut [NameSpelling], column: &TableColumn, notes: &mut Vec<M
     }
 }
 
-/// A normal form that all spellings of a word share. `None` for a code, such as `Aa` or `x7Q`, whose case may matter.
+/// A normal form that all spellings of a word share. `None` for a code, such as `Aa`, `mWh` or `x7Q`, whose case may matter.
 pub fn word(text: &str) -> Option<String> {
+    let is_symbol = |part: &str| {
+        let has_inner_capital = part.chars().skip(1).any(char::is_uppercase);
+        part.chars().count() <= 5 && has_inner_capital && part.contains(char::is_lowercase)
+    };
+    if text.split(|c: char| !c.is_alphabetic()).any(is_symbol) {
+        return None;
+    }
     let word = ComposingNormalizerBorrowed::new_nfkc().normalize(text).trim_end_matches('.').to_lowercase();
     let word = Vec::from_iter(word.split_whitespace()).join(" ");
     ((word.chars().count() > 2 || word == "no") && !word.contains(char::is_numeric)).then_some(word)

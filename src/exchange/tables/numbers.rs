@@ -1,4 +1,4 @@
-//! Numbers as people write them: `1,200.50`, `1 200,5`, `(80)`, `$5`, `12%`.
+//! Numbers as people write them: `1,200.50`, `1 200,5`, `(80)`, `$5`, `12%`, `$56.7k`.
 
 use rust_decimal::Decimal;
 
@@ -8,6 +8,9 @@ use crate::model::DecimalMark;
 
 /// A spreadsheet keeps at most this many digits, so a longer run of digits is an identifier.
 const MOST_DIGITS: usize = 15;
+
+/// Each with its power of ten. All but the first three need a currency sign.
+const SCALES: [(&str, u32); 8] = [("k", 3), ("K", 3), ("M", 6), ("m", 6), ("mn", 6), ("B", 9), ("bn", 9), ("b", 9)];
 
 /// Text that is a number with a decimal point, with a decimal comma, or with either.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +22,8 @@ pub struct Numeral {
     /// Whether reading it as a number would lose something: leading zeros, a telephone number's `+`, or the `E` of
     /// `12E3`.
     pub is_identifier: bool,
+    /// Whether it ends in a letter for thousands or millions, as `56.7k` does.
+    pub is_scaled: bool,
 }
 
 impl Numeral {
@@ -57,8 +62,8 @@ pub fn of_cell(cell: &GridCell) -> Option<Numeral> {
     match cell.form {
         CellForm::Text => read(cell.text),
         CellForm::Number => {
-            let value = decimal::exact(cell.text);
-            Some(Numeral { with_point: value, with_comma: value, unit: None, is_identifier: false })
+            let value = without_residue(cell.text);
+            Some(Numeral { with_point: value, with_comma: value, unit: None, is_identifier: false, is_scaled: false })
         }
         CellForm::List | CellForm::Formula => None,
     }
@@ -85,14 +90,19 @@ fn read_plain(text: &str) -> Option<Numeral> {
     let start = text.find(|c: char| c.is_ascii_digit() || c == '.' || c == ',')?;
     let end = 1 + text.rfind(|c: char| c.is_ascii_digit())?;
     let digits = text.get(start..end)?;
+    let letters = text[end..].trim_matches(|c: char| !c.is_alphabetic());
+    let scale = SCALES.iter().position(|scale| scale.0 == letters);
     let (mut signs, mut unit) = ([None; 2], None);
     for (side, affix) in [&text[..start], &text[end..]].into_iter().enumerate() {
-        for character in affix.chars().filter(|&c| c != ' ') {
+        for character in affix.chars().filter(|&c| c != ' ' && !(side == 1 && scale.is_some() && c.is_alphabetic())) {
             let slot = if is_currency(character) || character == '%' { &mut unit } else { &mut signs[side] };
             if slot.replace(character).is_some() {
                 return None;
             }
         }
+    }
+    if scale.is_some_and(|scale| unit == Some('%') || unit.is_none() && (scale > 2 || text.contains(' '))) {
+        return None;
     }
     let negative = match signs {
         [None | Some('+'), None] => false,
@@ -101,10 +111,10 @@ fn read_plain(text: &str) -> Option<Numeral> {
     };
     let value = |point: char, thousands: char| {
         let written = without_marks(digits, point, thousands)?;
-        let value = decimal::exact(&written).map(|value| if negative { -value } else { value });
+        let value = without_residue(&written).map(|value| if negative { -value } else { value });
         Some(value.and_then(|value| match unit {
             Some('%') => Decimal::try_from_i128_with_scale(value.mantissa(), value.scale() + 2).ok(),
-            _ => Some(value),
+            _ => scale.map_or(Some(value), |scale| value.checked_mul(10_u64.pow(SCALES[scale].1).into())),
         }))
     };
     let is_bare = digits.bytes().all(|byte| byte.is_ascii_digit());
@@ -115,10 +125,18 @@ fn read_plain(text: &str) -> Option<Numeral> {
     let is_part_number = text.split_once('E').is_some_and(|(left, right)| {
         left.len() > 1 && [left, right].iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
     });
+    // `4K` may be a name, but neither `$4K` nor `4.5K` is.
     let is_identifier = is_part_number
+        || (scale.is_some() && is_bare && unit.is_none())
         || matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..])
         || (is_bare && unit.is_none() && digits.len() > if signs[0] == Some('+') { 7 } else { MOST_DIGITS });
-    Some(Numeral { with_point: with_point.flatten(), with_comma: with_comma.flatten(), unit, is_identifier })
+    Some(Numeral {
+        with_point: with_point.flatten(),
+        with_comma: with_comma.flatten(),
+        unit,
+        is_identifier,
+        is_scaled: scale.is_some(),
+    })
 }
 
 /// `1.200,5` as `1200.5`; `None` if the marks are not where they belong.
@@ -149,4 +167,22 @@ fn without_marks(digits: &str, point: char, thousands: char) -> Option<String> {
     }
     written.extend([".", fraction, exponent]);
     Some(written)
+}
+
+/// The number, without the noise of binary arithmetic: `0.30000000000000004` is 0.3, and what lies beyond the places
+/// that a number has is rounded off. `None` if it is too large, or has more digits than a number or a float.
+fn without_residue(text: &str) -> Option<Decimal> {
+    let exact = decimal::exact(text);
+    if exact.is_some_and(|number| number.scale() == 0 || number.mantissa().abs() < 10_i128.pow(MOST_DIGITS as u32)) {
+        return exact;
+    }
+    let digits = |text: &str| {
+        let mantissa = text.split(['e', 'E']).next().unwrap_or_default();
+        mantissa.replace(['.', '-'], "").trim_matches('0').len()
+    };
+    let Some(float) = text.parse::<f64>().ok().filter(|_| digits(text) <= 19 || exact.is_none()) else { return exact };
+    let short = format!("{float:.14e}");
+    let is_noise = digits(&short) <= 12 && (digits(text) <= 17 || text.contains(['e', 'E']));
+    let rounded = || (float.abs() < 1e-9).then(|| decimal::exact(&format!("{float:.28}"))).flatten();
+    is_noise.then(|| decimal::exact(&short)).flatten().or(exact).or_else(rounded)
 }

@@ -53,10 +53,7 @@ pub fn choose(
         }
         (None, None) => {
             let kind = kinds::infer(column, notes);
-            if kind == Kind::Number {
-                kinds::check_for_codes_and_days(column, body, job)?;
-            }
-            (ColumnRole::Holds(kind), None)
+            (ColumnRole::Holds(if kind == Kind::Number { kinds::of_numbers(column, body, job)? } else { kind }), None)
         }
     };
     let kind = if let ColumnRole::Holds(kind) = role { kind } else { Kind::Name };
@@ -99,6 +96,7 @@ fn check_fit(column: &TableColumn, usual: &ExistingKind, job: &ImportJob, notes:
     let own = kinds::infer(column, &mut Vec::new());
     let is_alike = |text: &str| match own {
         Kind::Date => dates::read(text).is_some(),
+        Kind::Text => false,
         _ => numbers::read(text).is_some(),
     };
     let Some(cell) = column.cells.iter().find(|cell| own != Kind::Name && is_alike(cell.text)) else { return Ok(()) };

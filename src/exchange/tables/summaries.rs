@@ -1,55 +1,57 @@
-//! Totals and footnotes, which would pass for objects. Such a row is refused, never dropped.
+//! Totals, which would pass for objects. One that is beyond doubt is left out with a note, and any other is refused.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::body::{TableBody, TableColumn};
-use super::grid::{Grid, GridCell, GridRow};
+use super::body::{TableBody, TableColumn, skip};
+use super::grid::{Grid, GridCell};
 use super::numbers;
-use super::totals::{RowSurvey, has_digit};
+use super::totals::RowSurvey;
 use crate::exchange::import::ImportJob;
-use crate::model::{Field, Result, message};
+use crate::model::{Field, Message, Result, message};
 
-const MOST_LISTED: usize = 100;
-
-/// A row that is not data, such as a total or a footnote.
+/// A row that looks like a total.
 struct Suspect<'a> {
     first: GridCell<'a>,
     /// The column for which the user can give a role, to say that the row is data after all.
     column: &'a TableColumn<'a>,
     /// The cell that calls the row a total.
     label: Option<GridCell<'a>>,
-    is_note: bool,
+    is_certain: bool,
 }
 
-pub fn check<'a>(grid: &'a Grid, body: &'a TableBody<'a>, job: &ImportJob) -> Result<()> {
+/// The numbers of the rows that are totals, in rising order.
+pub fn find<'a>(
+    grid: &'a Grid,
+    body: &'a TableBody<'a>,
+    job: &ImportJob,
+    notes: &mut Vec<Message>,
+) -> Result<Vec<u32>> {
     if body.columns.len() < 2 || body.rows.len() < 2 {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let mut found = suspects(grid, body, &FxHashSet::default(), job);
     let categories = categories(&found, body);
     if !categories.is_empty() {
         found = suspects(grid, body, &categories, job);
     }
-    let Some(&Suspect { first, column, is_note, .. }) = found.first() else { return Ok(()) };
-    let rows = found.iter().take(MOST_LISTED).map(|suspect| suspect.first.row);
-    let mut rows = Vec::from_iter(rows.chain(job.options.skip.iter().copied()));
-    rows.sort_unstable();
+    let Some(&Suspect { first, column, .. }) = found.iter().find(|it| !it.is_certain).or(found.first()) else {
+        return Ok(Vec::new());
+    };
+    let rows = Vec::from_iter(found.iter().map(|suspect| suspect.first.row));
     let is_key = body.key.is_some_and(|key| body.columns[key].name == column.name);
     let key = (is_key && job.options.key.is_none()).then(|| Field::Code(format!("key {}", column.typed())));
     let holds_numbers = !is_key && column.cells.iter().all(|cell| numbers::of_cell(cell).is_some());
-    let option = Field::Code(format!("skip {}", Vec::from_iter(rows.iter().map(u32::to_string)).join(", ")));
-    let option_2 = column.option(if holds_numbers { "number" } else { "name" });
+    let as_data = column.option(if holds_numbers { "number" } else { "name" });
     let (row, text) = (first.row, first.text);
-    Err(job.error(
-        row,
-        match is_note {
-            true => message!(table_row_is_note, row, text, rows, option, key, option_2),
-            false => message!(table_row_is_total, row, text, rows, option, key, option_2),
-        },
-    ))
+    if found.iter().all(|suspect| suspect.is_certain) {
+        notes.push(message!(table_totals_left_out, rows = rows.clone(), text, key, option = as_data));
+        return Ok(rows);
+    }
+    let option = skip(rows.iter().copied().take(100));
+    Err(job.error(row, message!(table_row_is_total, row, text, rows, option, key, option_2 = as_data)))
 }
 
-/// The rows that look like totals or footnotes. A cell that is in `categories` never counts as a total's label.
+/// The rows that look like totals. A cell that is in `categories` never counts as a total's label.
 fn suspects<'a>(
     grid: &'a Grid,
     body: &'a TableBody<'a>,
@@ -67,10 +69,8 @@ fn suspects<'a>(
         let column = if numbers::of_cell(&first).is_none() { survey.column_of(&first) } else { survey.leading };
         let label = survey.label(&cells).filter(|label| !categories.contains(&(label.column, label.text)));
         if column.role.is_none() && survey.is_total(&cells, label) {
-            found.push(Suspect { first, column, label, is_note: false });
+            found.push(Suspect { first, column, label, is_certain: survey.is_certain_total(&cells, label) });
             survey.start_group();
-        } else if column.role.is_none() && is_footnote(row, first.text, column, body) {
-            found.push(Suspect { first, column, label: None, is_note: true });
         } else {
             survey.add(&cells);
         }
@@ -93,19 +93,4 @@ fn categories<'a>(suspects: &[Suspect<'a>], body: &TableBody) -> FxHashSet<(usiz
         uses.entry((cell.column, cell.text)).and_modify(|count| *count += 1);
     }
     totals.into_iter().filter(|(label, count)| count * 2 <= uses[label]).map(|(label, _)| label).collect()
-}
-
-/// Finds a footnote: a remark alone in the last row. An object whose name has several words and whose values are
-/// blank is not one.
-fn is_footnote(row: &GridRow, text: &str, column: &TableColumn, body: &TableBody) -> bool {
-    let ([.., above, last], Some((_, others))) = (&body.rows[..], column.cells.split_last()) else { return false };
-    if row.number != *last || row.filled() != 1 {
-        return false;
-    }
-    let alone_has = |mark: &str| text.contains(mark) && !others.iter().any(|cell| cell.text.contains(mark));
-    let words = text.split(' ').count();
-    let is_prose = text.split(' ').filter(|word| !word.starts_with(char::is_uppercase)).count() * 2 > words
-        && (words > 3 || text.ends_with('.'));
-    let stands_apart = above + 1 < *last || others.iter().all(|cell| has_digit(cell.text));
-    alone_has(": ") || words > 2 && alone_has(" ") && (is_prose || stands_apart || text.starts_with('*'))
 }

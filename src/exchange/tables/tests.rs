@@ -1,6 +1,6 @@
 use std::io::{Cursor, Read, Write};
 
-use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook, Worksheet};
 
 use crate::exchange::testing::{facts, mutated, try_import};
 use crate::exchange::{Imported, TableFormat, column_name, write_table};
@@ -180,6 +180,21 @@ fn each_column_has_one_type() {
             "2024-02-01T09:30:00.25+0530|2024-02-01 09:30-08",
             "date 2024-02-01T09:30:00.25+05:30|2024-02-01T09:30:00-08:00",
         ),
+        ("5|NA|n/a|#N/A|NULL|NaN|-|?|\\N|unknown|#DIV/0!|6", "number 5|6"),
+        ("2024-02-01|NA|..", "date 2024-02-01"),
+        ("male|NA|female|?|N/A|Null|unknown", "name male|female|Null|unknown"),
+        ("DE|NA|ZA", "name DE|NA|ZA"),
+        ("OK|NO|NA", "name OK|NO"),
+        ("+|-|+", "name +|-|+"),
+        ("$56.7k|$18K|-$1.2M|$3bn|$900", "number 56700|18000|-1200000|3000000000|900"),
+        ("56.7k|18k|900", "number 56700|18000|900"),
+        ("4K|8K", "name 4K|8K"),
+        ("3m|3B", "name 3m|3B"),
+        ("0.30000000000000004|2.9999999999999996|1e-40|0.1234567890123456", "number 0.3|3|0|0.1234567890123456"),
+        ("5.551115123125783e-17", "number 0.0000000000000000555111512313"),
+        ("mWh|MWh|MWh|kg", "name mWh|MWh|MWh|kg"),
+        ("1|2|16a|16b|11a|3", "name 1|2|16a|16b|11a|3"),
+        ("25/03/90|1/2/24|1/2/48", "date 1990-03-25|2024-02-01|1948-02-01"),
         ("2024-02-01 09:30 IST", "name 2024-02-01 09:30 IST"),
     ] {
         assert_eq!(column(cells, ""), read_as);
@@ -189,23 +204,22 @@ fn each_column_has_one_type() {
 #[test]
 fn an_ambiguous_cell_is_refused_with_the_option_that_settles_it() {
     for (cells, row, option, read_as) in [
-        ("100|n/a|300", 3, "missing \"n/a\"", "number 100|300"),
+        ("100|ask|300", 3, "missing \"ask\"", "number 100|300"),
         ("100|12o|300", 3, "skip 3", "number 100|300"),
         ("1|2|x|3", 4, "column v as name", "name 1|2|x|3"),
         ("950|02792|16118|40", 3, "column v as number", "number 950|2792|16118|40"),
-        ("1|2|unknown|unknown", 4, "missing \"unknown\"", "number 1|2"),
         ("10|10|20|overdue", 5, "skip 5", "number 10|10|20"),
         ("12E3|120|44100|5", 2, "column v as name", "name 12E3|120|44100|5"),
-        ("a|#REF!", 3, "missing \"#REF!\"", "name a"),
+        ("1|2|6M", 4, "column v as name", "name 1|2|6M"),
         ("5|1.234", 3, "decimal comma", "number 5|1234"),
         ("5|1,234", 3, "decimal point", "number 5|1234"),
         ("1.5|2.5|2,5", 4, "skip 4", "number 1.5|2.5"),
         ("1.5|080", 3, "column v as number", "number 1.5|80"),
         ("12|12%", 3, "column v as number", "number 12|0.12"),
         ("$1|2|£3", 4, "column v as name", "name $1|2|£3"),
-        ("1|1e-40", 3, "column v as name", "name 1|1e-40"),
+        ("1|1e40", 3, "column v as name", "name 1|1e40"),
         ("01/02/2024", 2, "dates month_first", "date 2024-01-02"),
-        ("25/03/90|1/2/24", 2, "dates day_first", "date 1990-03-25|2024-02-01"),
+        ("25/03/49|1/2/24", 2, "years from 1950", "date 2049-03-25|2024-02-01"),
         ("13/01/2024|14/01/2024|01/15/2024", 4, "skip 4", "date 2024-01-13|2024-01-14"),
         ("2024-02-28|2024-02-30", 3, "skip 3", "date 2024-02-28"),
         ("2024-02-28|soon", 3, "missing \"soon\"", "date 2024-02-28"),
@@ -220,16 +234,8 @@ fn an_ambiguous_cell_is_refused_with_the_option_that_settles_it() {
 #[test]
 fn a_doubtful_row_is_refused_with_the_option_that_settles_it() {
     for (text, cause, option, rows) in [
-        ("id,n\na,1\nb,2\nTotal,3\n", "totals row", "skip 4", 2),
         ("id,n\na,1\nTotal,5\nb,2\n", "totals row", "column id as name", 3),
         ("id,n\na,1\nb,2\nAverage:,1.5\n", "totals row", "skip 4", 2),
-        ("id,n,unit\na,10,EUR\nb,20,EUR\nTotal,30,EUR\n", "totals row", "skip 4", 2),
-        (
-            "id,area,n\na,N,10\nb,N,20\nN Total,,30\nc,S,5\nS Total,,5\nGrand Total,,35\n",
-            "totals row",
-            "skip 4, 6, 7",
-            3,
-        ),
         ("id;n\na;10,5\nb;20\nGesamtergebnis;30,5\n", "totals row", "skip 4", 2),
         ("id,n\n101,15\n102,20\nYhteensä,35\n", "totals row", "skip 4", 2),
         ("id,n\nann,120\nbo,345\ncy,211\nRazem,676\n", "totals row", "skip 5", 3),
@@ -237,25 +243,123 @@ fn a_doubtful_row_is_refused_with_the_option_that_settles_it() {
         ("who,pay,age\na,1200,30\nb,2500,40\nc,3100,50\n,6800,40\n", "totals row", "skip 5", 3),
         ("who,pay,age\na,1200,30\nb,2500,41\nc,3100,50\nEveryone,6800,40.3\n", "totals row", "skip 5", 3),
         ("id,n\nann,120\nbo,345\ncy,211\nRazem,676\nŚrednia,225.33\n", "totals row", "skip 5, 6", 3),
-        ("area,item,n\nN,a,1\nN,b,2\nN,Total,3\nS,a,4\nS,b,5\nS,Total,9\n", "totals row", "skip 4, 7", 4),
-        ("who,n\na,1\nb,2\nSubtotal,3\nc,4\nd,5\nSubtotal,9\n", "totals row", "skip 4, 7", 4),
-        ("id,n\na,1\nb,2\nFigures are not yet final,\n", "a note", "skip 4", 2),
-        ("id,n\n1,1\n2,2\nPrinted by SAP,\n", "a note", "skip 4", 2),
+        ("area,mean\nN,40\nS,20\nAll,28\n", "totals row", "skip 4", 2),
         ("id,from date,cover from date,cover to date\na,,,45352\n", "the date", "column cover_to_date as date", 1),
         ("id,paid on\na,45352\n", "the date", "column paid_on as date", 1),
         ("who,n\na,1\nb,2\n,3\n", "totals row", "skip 4", 2),
-        ("id,n\na,1\nb,2\n\nSource: the census,\n", "a note", "skip 5", 2),
-        ("id,n\n,kg\na,1\n", "no key", "skip 2", 1),
+        ("id,n\n,2\na,1\n", "no key", "skip 2", 1),
         ("id,n\nzoë,1\nzoë,2\n", "\"zoë\" in column \"id\" stands in rows 2 and 3", "skip 3", 1),
         ("id,n,m\na,1,200,\nb,2,3\n", "has 4 cells", "skip 2", 1),
         ("id,n,m\na,1,2\nb,2", "has 2 cells", "skip 3", 1),
-        ("Who,,What,\nname,town,n,m\na,b,1,2\n", "no name in row 1", "header 2", 1),
-        ("country,2023,2024\nPeru,1,2\n", "where a column's name should be", "header 1", 1),
+        ("town,10,25,50\nYork,1,9,4\n", "where the columns' names should be", "header 1", 1),
+        ("id,town,n\na,York,1\nb,\",2\nc,\",3\n", "look like rows", "quotes in_line", 3),
+        ("id,what\na,\"big\nb,5\"\n", "look like rows", "quotes across_lines", 1),
+        ("id,n,what\na,1,\"big\nb,2,small\n", "does not close", "quotes in_line", 2),
         ("id,start date\na,45352\n", "the date 2024-03-01", "column start_date as date", 1),
     ] {
         let error = read("t.csv", text, "").unwrap_err();
         assert!(error.message().contains(cause) && error.message().contains(&format!("`{option}`")), "{error}");
         assert_eq!(read("t.csv", text, option).unwrap().batches[0].len(), rows, "{text}");
+    }
+}
+
+#[test]
+fn totals_and_remarks_are_left_out_with_a_note() {
+    for (text, code, rows) in [
+        ("id,n\na,1\nb,2\nTotal,3\n", "table_totals_left_out", 2),
+        ("id,n\na,1\nb,2\nAll,3\n", "table_totals_left_out", 2),
+        ("id,n,unit\na,10,EUR\nb,20,EUR\nTotal,30,EUR\nSource: us\n", "table_totals_left_out", 2),
+        ("area,item,n\nN,a,1\nN,b,2\nN,Total,3\nS,a,4\nS,b,5\nS,Total,9\n", "table_totals_left_out", 4),
+        ("who,n\na,1\nb,2\nSubtotal,3\nc,4\nd,5\nSubtotal,9\n", "table_totals_left_out", 4),
+        ("id,n\na,1\nb,2\nFigures are not yet final,\n", "table_notes_left_out", 2),
+        ("id,n\n1,1\n2,2\nPrinted by SAP,\n", "table_notes_left_out", 2),
+        ("id,n,m\na,1,1\nb,2,5\n\nNotes:\n1. Rounded\nSource: the census, 2021\n", "table_notes_left_out", 2),
+        ("id,n\na,1\n# checked up to here\nb,2\n", "table_notes_left_out", 2),
+    ] {
+        let imported = read("t.csv", text, "").unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_eq!(imported.batches[0].len(), rows, "{text}");
+        assert!(imported.notes.iter().any(|note| note.code() == code), "{text}");
+    }
+}
+
+#[test]
+fn the_header_is_found_wherever_it_is() {
+    for (text, columns, rows) in [
+        ("id,score,age,score\na,3,30,4\n", "id|score|age|score_2", 1),
+        ("39,clerk\n50,farmer\n", "column_1|column_2", 2),
+        ("x,s,n,t\nb,s,y,t\nx,y,n,f\nx,s,w,t\n", "column_1|column_2|column_3|column_4", 4),
+        ("country,2023,2024\nPeru,1,2\n", "country|2023|2024", 1),
+        (",0,1\n0,0.5,7\n1,0.25,3\n", "column_1|0|1", 2),
+        ("\"mpg\",\"cyl\"\n\"Fiat\",32,4\n\"Valiant\",18,6\n", "column_1|mpg|cyl", 2),
+        ("# source: council, housing\nid,tenure\na,own\n", "id|tenure", 1),
+        ("# made by hand\n# x,y\n1.5,2\n3,4\n", "# x|y", 2),
+        ("Data Source,WDI,\n\nUpdated,2024-01-05,\n\nname,code,1960\nPeru,PE,5\n", "name|code|1960", 1),
+        ("name,height,weight\n,cm,kg\nann,170,60\n", "name|height|weight", 1),
+        ("Who,,What,\nname,town,n,m\na,b,1,2\n", "name|town|n|m", 1),
+        (",Men,,Women,\nage,n,%,n,%\nold,1,2,3,5\n", "age|Men n|Men %|Women n|Women %", 1),
+        (",a,a,b\n,x,y,x\nwho,,,\nann,1,5,2\n", "who|a x|a y|b x", 1),
+        ("day  low high\n  1 -2.5  4\n  2  0    7 \n", "day|low|high", 2),
+        ("full name\nAnn Lee\nBo Ek\n", "full name", 2),
+        ("id\twhat\tn\na\t\"big\t1\nb\t5\"\t2\n", "id|what|n", 2),
+        ("id,home\na,\"1 Main St\nLeeds, UK\"\n", "id|home", 1),
+        ("id,n,spare\na,1,\nb,2\n", "id|n|spare", 2),
+    ] {
+        let imported = read("t.csv", text, "").unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let names = Vec::from_iter(imported.report.column("column").map(Cell::to_string)).join("|");
+        assert_eq!((&names[..], imported.batches[0].len()), (columns, rows), "{text}");
+    }
+    assert_eq!(csv("ann,clerk\n", "header none key column_1"), ["column_2(ann, clerk)", "t(ann)"]);
+    assert_eq!(csv(",n\nann,1\n", ""), ["n(ann, 1)", "t(ann)"]);
+    assert_eq!(csv("id,town\na,York\nb,\"\n", "quotes in_line")[2..], ["town(a, York)", "town(b, York)"]);
+}
+
+#[test]
+fn a_header_can_say_what_a_cell_means() {
+    assert_eq!(csv("id,born\na,3/14/45\n", "")[0], "born(a, 1945-03-14)");
+    assert_eq!(csv("id,start date\na,20240301\n", "")[0], "start_date(a, 2024-03-01)");
+    assert_eq!(csv("id,region\na,EMEA\nb,NA\n", "")[1], "region(b, NA)");
+}
+
+#[test]
+fn json_has_its_rows_in_many_shapes() {
+    for text in [
+        r#"{"id": {"0": "a", "1": "b"}, "v": {"0": 1, "1": 2}}"#,
+        r#"{"v": {"a": 1, "b": 2}}"#,
+        r#"{"0": {"id": "a", "v": 1}, "1": {"id": "b", "v": 2}}"#,
+        r#"{"a": {"v": 1}, "b": {"v": 2}}"#,
+        r#"{"id": ["a", "b"], "v": [1, 2]}"#,
+        r#"{"columns": ["v"], "index": ["a", "b"], "data": [[1], [2]]}"#,
+        r#"{"schema": {"fields": [{}, {}, {}]}, "data": [{"id": "a", "v": 1}, {"id": "b", "v": 2}]}"#,
+        r#"{"ok": true, "result": {"count": 2, "records": [{"id": "a", "v": 1}, {"id": "b", "v": 2}]}}"#,
+        r#"[["id", "v"], ["a", 1], ["b", 2]]"#,
+    ] {
+        assert_eq!(facts(&read("t.json", text, "").unwrap()), ["t(a)", "t(b)", "v(a, 1)", "v(b, 2)"], "{text}");
+    }
+    assert_eq!(facts(&read("t.json", r#"{"id": "a", "v": [1, 2]}"#, "").unwrap()), ["t(a)", "v(a, [1,2])"]);
+}
+
+#[test]
+fn a_sheet_has_durations_and_instants() {
+    let bytes = workbook(|sheet| {
+        let [span, moment] = ["[h]:mm", "d.m.yyyy h:mm"].map(|code| Format::new().set_num_format(code));
+        sheet.write_row(0, 0, ["id", "took", "at"]).unwrap().write_column(1, 0, ["a", "b"]).unwrap();
+        sheet.write_column_with_format(1, 1, [0.375, 1.5625], &span).unwrap();
+        sheet.write_column_with_format(1, 2, [45352.0, 45352.75], &moment).unwrap();
+    });
+    assert_eq!(
+        facts(&read("t.xlsx", bytes, "").unwrap()).join(" "),
+        "at(a, 2024-03-01T00:00:00Z) at(b, 2024-03-01T18:00:00Z) t(a) t(b) took(a, 9) took(b, 37.5)"
+    );
+}
+
+#[test]
+fn older_and_open_workbooks_are_read_alike() {
+    let samples: [(&str, &[u8]); 2] = [
+        ("t.xls", include_bytes!("../../../tests/sheets/t.xls")),
+        ("t.ods", include_bytes!("../../../tests/sheets/t.ods")),
+    ];
+    for (path, bytes) in samples {
+        assert_eq!(facts(&read(path, bytes, "").unwrap()), csv(CLEAN, ""), "{path}");
     }
 }
 
@@ -298,15 +402,16 @@ fn a_formula_over_its_own_column_makes_a_totals_row() {
     let with_formula = |formula: &str| {
         let bytes = workbook(|sheet| {
             sheet.write_column(0, 0, ["id", "a", "b", "c"]).unwrap().write(0, 1, "n").unwrap();
-            sheet.write_column(1, 1, [1, 2]).unwrap().write_formula(3, 1, formula).unwrap();
+            sheet.write_column(1, 1, [1, 2]).unwrap();
+            sheet.write_formula(3, 1, Formula::new(formula).set_result("7")).unwrap();
         });
-        read("t.xlsx", bytes, "").map(|_| ()).map_err(|error| error.message().contains("`skip 4`"))
+        read("t.xlsx", bytes, "").unwrap().batches[0].len()
     };
     for formula in ["=SUBTOTAL(109,[n])", "=SUM($B$2:B3)", "=AVERAGE(B2:B3)"] {
-        assert_eq!(with_formula(formula), Err(true), "{formula}");
+        assert_eq!(with_formula(formula), 2, "{formula}");
     }
     for formula in ["=SUM(C4:E4)", "=SUM(C2:C4)", "=B3+1"] {
-        assert_eq!(with_formula(formula), Ok(()), "{formula}");
+        assert_eq!(with_formula(formula), 3, "{formula}");
     }
 }
 
@@ -356,7 +461,6 @@ fn broken_files_are_refused_with_the_cause() {
     for (path, text, options, message) in [
         ("t.csv", "id,n\n\"a\nb\",1\nc,\"2\nd,3\n", "", "t.csv:4: the quote that opens in row 4"),
         ("t.csv", "id,n\na,\"1\nb,\"2\"\n", "", "t.csv:2: the quote that opens in row 2"),
-        ("t.csv", "id,N,n\na,1,2\n", "", "t.csv:1: two columns are named"),
         (
             "t.csv",
             "id,n\na,1\n",
@@ -364,10 +468,9 @@ fn broken_files_are_refused_with_the_cause() {
             "t.csv:1: there is no column \"name\"; the columns in row 1 are \"id\" and \"n\"",
         ),
         ("t.csv", " \n,,\n", "", "t.csv: the file is empty"),
-        ("t.xlsx", "id,n\n", "", "t.xlsx: this is no xlsx workbook"),
+        ("t.xlsx", "id,n\n", "", "t.xlsx: this is no workbook"),
         ("t.jsonl", "{\"n\": 1}\n{\"n\": NaN}\n", "", "t.jsonl:2: \"{\\\"n\\\": NaN}\" is no JSON object"),
         ("t.jsonl", "{\"n\": 1, \"N\": 2}", "", "t.jsonl:1: row 1 has the field \"N\" twice"),
-        ("t.jsonl", "{\"n\": [1]}", "", "t.jsonl:1: row 1 has the list"),
         ("t.json", "[{\"n\": 1},", "", "t.json: this file opens an array with `[`"),
         ("t.json", "[", "", "t.json: this file opens an array with `[`"),
         ("t.pdf", "", "", "t.pdf: the file's extension names no format"),
@@ -416,14 +519,16 @@ fn a_workbook_that_leaves_a_doubt_is_refused() {
     book.worksheet_from_name("Jan").unwrap().write(0, 0, "Notes").unwrap();
     assert_eq!(facts(&read("t.xlsx", book.save_to_buffer().unwrap(), "key id").unwrap()), ["t(bo)"]);
 
-    let computed = workbook(|sheet| {
+    let written = workbook(|sheet| {
         sheet.write(0, 0, "n").unwrap().write_formula(1, 0, "=1-1").unwrap();
     });
-    assert_eq!(facts(&read("t.xlsx", &computed, "").unwrap()), ["n(t_1, 0)", "t(t_1)"]);
-    let uncomputed = repacked(&computed, "sheet1.xml", |xml| {
-        String::from_utf8_lossy(xml).replace("</f><v>0</v>", "</f><v></v>").into()
-    });
-    assert!(read("t.xlsx", uncomputed, "").unwrap_err().message().contains("formula without its result"));
+    let edited =
+        |part, from: &str, to| repacked(&written, part, |xml| String::from_utf8_lossy(xml).replace(from, to).into());
+    let saved = edited("workbook.xml", "fullCalcOnLoad=\"1\"", "");
+    assert_eq!(facts(&read("t.xlsx", saved, "").unwrap()), ["n(t_1, 0)", "t(t_1)"]);
+    for bytes in [edited("sheet1.xml", "</f><v>0</v>", "</f><v></v>"), written.clone()] {
+        assert!(read("t.xlsx", bytes, "").unwrap_err().message().contains("never calculated"));
+    }
 }
 
 #[test]

@@ -13,6 +13,8 @@ const TOTALS: [&str; 11] =
     ["total", "totals", "subtotal", "grand total", "summe", "gesamt", "insgesamt", "totaal", "totale", "итого", "合计"];
 /// Words for a total that may also be ordinary names.
 const SUMS: [&str; 4] = ["sum", "suma", "somme", "overall"];
+/// pandas' label for the last row of a pivot table, which has sums, means or counts.
+const MARGIN: &str = "All";
 const MEANS: [&str; 3] = ["average", "mean", "avg"];
 
 /// The evidence (see `signs`) needed to take an unlabelled row that adds up for a total.
@@ -110,7 +112,9 @@ impl<'a> RowSurvey<'a> {
     /// The cell that labels the row as a total or a mean. If the row has its own name before that cell, the cell is
     /// an ordinary value.
     pub fn label(&self, cells: &[GridCell<'a>]) -> Option<GridCell<'a>> {
-        let is_label = |cell: &&GridCell| mentions_total(cell.text) || mentions(cell.text, &MEANS);
+        let is_label = |cell: &&GridCell| {
+            cell.text == MARGIN && self.is_last(cell) || mentions_total(cell.text) || mentions(cell.text, &MEANS)
+        };
         let stands_for_row = |cell: &&GridCell| {
             self.above == Some(cells[0].text) || self.has_gap(cells) || self.is_last(cell) && says_total(cell.text)
         };
@@ -125,6 +129,20 @@ impl<'a> RowSurvey<'a> {
             })
     }
 
+    /// Whether the row has a summing formula, or a label and numbers that all bear it out.
+    pub fn is_certain_total(&self, cells: &[GridCell], label: Option<GridCell>) -> bool {
+        let adds_up = |span| {
+            let amounts = Vec::from_iter(self.amounts(cells, span));
+            let exact =
+                amounts.iter().filter(|(_, amount, sum)| sum.terms > 1 && sum.is_near(*amount, ROUNDING / 10.0));
+            exact.count() * 2 > amounts.len()
+        };
+        let is_label =
+            |label: GridCell| says_total(label.text) || label.text == MARGIN || mentions(label.text, &["total"]);
+        self.summing_rows.binary_search(&cells[0].row).is_ok()
+            || label.is_some_and(is_label) && [ALL, SINCE_LAST_TOTAL].into_iter().any(adds_up)
+    }
+
     fn is_last(&self, cell: &GridCell) -> bool {
         self.rows.last() == Some(&cell.row)
     }
@@ -132,7 +150,7 @@ impl<'a> RowSurvey<'a> {
     /// Whether the row is a bare `Total` followed only by numbers, and no other row has that label.
     fn is_lone_total(&self, label: GridCell, cells: &[GridCell]) -> bool {
         let mut alike = self.column_of(&label).cells.iter().filter(|cell| cell.text == label.text);
-        says_total(label.text)
+        (says_total(label.text) || label.text == MARGIN)
             && cells.len() > 1
             && cells[1..].iter().all(|cell| numbers::read(cell.text).is_some())
             && alike.nth(1).is_none()
@@ -258,7 +276,7 @@ fn decimals(amount: f64, spelled: &str) -> usize {
     (0..6).find(is_shown_by).unwrap_or(6).max(if spelled.contains('%') { 2 } else { 0 })
 }
 
-pub fn has_digit(text: &str) -> bool {
+fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
 

@@ -62,7 +62,7 @@ pub fn read(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Re
             absences.push(&[feature, objects[body.rows.partition_point(|&row| row < cell.row)]], cell.row);
         }
     }
-    let mut sheet = facts::state(&body, job, notes)?;
+    let mut sheet = facts::state(body, job, notes)?;
     sheet.batches.push(absences);
     sheet.notes.remove(0);
     Ok(Imported { declarations: Vec::new(), is_worksheet: true, ..sheet })

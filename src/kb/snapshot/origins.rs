@@ -46,8 +46,14 @@ pub fn is_counted(batch: &FactBatch) -> bool {
 }
 
 pub fn layout_of(view: &TransactionView, source: Source) -> Option<Arc<TableLayout>> {
-    view.ontology().stated_by(source).find_map(|(declaration, _)| match declaration {
+    layouts_of(view, source).into_iter().next()
+}
+
+/// A workbook has one for each sheet that was imported.
+pub fn layouts_of(view: &TransactionView, source: Source) -> Vec<Arc<TableLayout>> {
+    let layouts = view.ontology().stated_by(source).filter_map(|(declaration, _)| match declaration {
         Declaration::Table(layout) => Some(layout.clone()),
         _ => None,
-    })
+    });
+    layouts.collect()
 }

@@ -23,7 +23,9 @@ wire! {
         AgendaProgress(progress: AgendaProgress),
         Renaming(renaming: Renaming),
         Outcome(definition: OutcomeDefinition),
+        Tables { source: Value, tables: Vec<RememberedTable> },
     }
+    struct RememberedTable = model::RememberedTable { options: String, header: Option<u32>, skipped: Vec<(u32, u32)> }
     enum Provenance = model::Provenance {
         Written,
         Taught { explained: u32 },

@@ -1,7 +1,7 @@
 //! The statements that name files.
 
 use super::KINDS;
-use crate::model::{ColumnRole, DateOrder, DecimalMark, ImportOptions, Message, Result, message};
+use crate::model::{ColumnRole, DateOrder, DecimalMark, HeaderRow, ImportOptions, Message, Quotes, Result, message};
 use crate::syntax::Statement;
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
@@ -9,17 +9,20 @@ use crate::syntax::reader::TokenReader;
 const IMPORT_OPTIONS: &[&str] = &[
     "as",
     "key",
+    "keys",
     "base",
     "sheet",
     "encoding",
     "separator",
+    "quotes",
     "header",
-    "skip",
-    "missing",
     "dates",
+    "years",
     "decimal",
     "replacing",
 ];
+
+const QUOTES: &[(&str, Quotes)] = &[("in_line", Quotes::InLine), ("across_lines", Quotes::AcrossLines)];
 
 const DATE_ORDERS: &[(&str, DateOrder)] = &[("day_first", DateOrder::DayFirst), ("month_first", DateOrder::MonthFirst)];
 
@@ -33,8 +36,14 @@ impl TokenReader<'_> {
 
     pub(super) fn import(&mut self) -> Result<Statement> {
         let path = self.path()?;
-        let (mut options, mut replacing) = (Box::<ImportOptions>::default(), None);
-        self.column_roles(&mut options)?;
+        let (options, replacing) = self.import_options()?;
+        Ok(Statement::Import { path, options: Box::new(options), replacing })
+    }
+
+    /// The options, and the path after `replacing`.
+    pub(in crate::syntax) fn import_options(&mut self) -> Result<(ImportOptions, Option<String>)> {
+        let (mut options, mut replacing) = (ImportOptions::default(), None);
+        self.repeatable_options(&mut options)?;
         self.options(IMPORT_OPTIONS, |reader, option| {
             match option {
                 "as" => options.concept = Some(reader.thing()?),
@@ -43,31 +52,43 @@ impl TokenReader<'_> {
                 "sheet" => options.sheet = Some(reader.spelling(&message!(want_sheet))?),
                 "encoding" => options.encoding = Some(reader.spelling(&message!(want_encoding))?),
                 "separator" => options.separator = Some(reader.separator()?),
-                "header" => options.header = Some(reader.whole_number()?),
-                "skip" => options.skip = reader.list(TokenReader::whole_number)?,
-                "missing" => options.missing = reader.list(|reader| reader.spelling(&message!(want_cell_text)))?,
+                "quotes" => options.quotes = Some(reader.choice(QUOTES)?),
+                "header" if reader.eat_word("none") => options.header = Some(HeaderRow::None),
+                "header" => options.header = Some(HeaderRow::At(reader.whole_number()?)),
+                "keys" if reader.choice(&[("shared", true), ("prefixed", false)])? => {
+                    options.key_prefix = Some(String::new())
+                }
+                "keys" => options.key_prefix = Some(reader.text()?),
+                "years" => options.first_year = Some(reader.expect_word("from").and_then(|()| reader.whole_number())?),
                 "dates" => options.dates = Some(reader.choice(DATE_ORDERS)?),
                 "decimal" => options.decimal = Some(reader.choice(DECIMAL_MARKS)?),
                 _ => replacing = Some(reader.path()?),
             }
-            reader.column_roles(&mut options)
+            reader.repeatable_options(&mut options)
         })?;
-        Ok(Statement::Import { path, options, replacing })
+        Ok((options, replacing))
     }
 
-    /// Any number of `column zip as name`.
-    fn column_roles(&mut self, options: &mut ImportOptions) -> Result<()> {
-        while self.eat_word("column") {
-            loop {
-                let header = self.spelling(&message!(want_header))?;
-                self.expect_word("as")?;
-                options.columns.push((header, self.column_role()?));
-                if !self.eat(Tok::Comma) || self.at_word("column") {
-                    break;
+    /// Any number of `column zip as name`, `skip` and `missing`, which add up.
+    fn repeatable_options(&mut self, options: &mut ImportOptions) -> Result<()> {
+        loop {
+            if self.eat_word("skip") {
+                options.skip.extend(self.list(TokenReader::whole_number::<u32>)?);
+            } else if self.eat_word("missing") {
+                options.missing.extend(self.list(|reader| reader.spelling(&message!(want_cell_text)))?);
+            } else if self.eat_word("column") {
+                loop {
+                    let header = self.spelling(&message!(want_header))?;
+                    self.expect_word("as")?;
+                    options.columns.push((header, self.column_role()?));
+                    if !self.eat(Tok::Comma) || self.at_word("column") {
+                        break;
+                    }
                 }
+            } else {
+                return Ok(());
             }
         }
-        Ok(())
     }
 
     fn column_role(&mut self) -> Result<ColumnRole> {

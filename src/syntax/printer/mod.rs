@@ -2,6 +2,7 @@
 
 mod bodies;
 mod declarations;
+mod imports;
 mod trees;
 
 use super::lexer::Tok;

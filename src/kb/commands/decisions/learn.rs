@@ -1,5 +1,6 @@
 //! `learn`: the rules as rows, and how far to trust them.
 
+use crate::kb::commands::files::remembered::check_no_blank_outcome;
 use crate::kb::explain::decision_tests::source_in_words;
 use crate::kb::explain::rule_lists::{Listing, for_whom, learned_row, read_by, record_text, rule_listing, test_count};
 use crate::kb::results::{Output, Response};
@@ -23,6 +24,7 @@ pub fn learn(transaction: &mut Transaction, outcome: Value, options: LearnOption
         let error = error!(feature_or_concept_unknown, name);
         return Err(error.suggesting(name, known.iter().map(|known| known.name)));
     }
+    check_no_blank_outcome(transaction, outcome)?;
     let scenario = transaction.scenario();
     let learned = transaction.with_draft(|draft, stamp| learn_outcome(draft, scenario, outcome, options, stamp))?;
     let snapshot = transaction.snapshot()?;

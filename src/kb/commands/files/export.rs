@@ -1,7 +1,9 @@
 //! `export`: the stated facts as RDF, or a result as a table.
 
+use super::worksheets::check_answers_imported;
 use crate::exchange::{RdfFormat, TableFormat, write_rdf, write_table};
-use crate::kb::results::{Response, check_weight};
+use crate::kb::results::{Output, Response, check_weight};
+use crate::kb::snapshot::origins::holds_answers;
 use crate::kb::transaction::outputs::write_later;
 use crate::kb::transaction::{Runner, Transaction};
 use crate::model::{Field, Result, error, message};
@@ -30,7 +32,7 @@ pub fn export_result(
     statement: &Statement,
     run: Runner,
 ) -> Result<Response> {
-    transaction.locate(path)?;
+    let source = transaction.locate(path)?;
     let format = TableFormat::of_path(path).ok_or_else(|| error!(export_format_not_table).blaming(path))?;
     let result = run(transaction, statement)?.abbreviating(&transaction.abbreviations());
     check_weight([&result])?;
@@ -38,8 +40,15 @@ pub fn export_result(
     if table.columns.is_empty() {
         return Err(error!(nothing_to_export));
     }
+    if matches!(result.output, Output::Worksheet(_)) || holds_answers(transaction, source) {
+        check_answers_imported(transaction, source, path)?;
+    }
     let mut bytes = Vec::new();
     write_table(&table, format, &mut bytes)?;
+    // Without a byte-order mark, Excel reads the file in the machine's old code page.
+    if matches!(format, TableFormat::Csv | TableFormat::Tsv) && !bytes.is_ascii() {
+        bytes.splice(..0, "\u{FEFF}".bytes());
+    }
     write_later(transaction, path, &bytes)?;
     let written = message!(rows_written, count = table.rows.len(), path);
     Ok(Response { notes: result.notes, abbreviations: result.abbreviations, ..Response::default() }.noting(written))

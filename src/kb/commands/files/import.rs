@@ -3,23 +3,26 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::advice::{Typed, completed};
 use super::import_context::ImportContext;
+use super::links::report_loose_links;
 use super::lost_columns::keep_lost_columns_open;
+use super::remembered::{remember, report_remembered, tables_to_read};
 use super::respell::respell;
-use super::withdraw::{report_difference, withdraw};
+use super::withdraw::{Withdrawn, report_difference, withdraw};
 use super::worksheets::{keep_answers_as_typed, take_answers};
 use crate::exchange::{self, Imported, blank_tag_of, column_name, is_rdf, new_blank_tag};
 use crate::kb::commands::renaming::join::report_unjoined_names;
 use crate::kb::commands::renaming::records::follow_renamings;
 use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::TransactionView;
-use crate::kb::snapshot::origins::{holds_answers, layout_of};
+use crate::kb::snapshot::origins::{holds_answers, layout_of, layouts_of};
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    ColumnRole, Datum, Declaration, Fact, FactBatch, Field, ImportOptions, Message, Origin, Predicate, Renaming,
-    Result, Scenario, Source, TableLayout, Value, error, message,
+    Datum, Declaration, Fact, FactBatch, Field, ImportOptions, Message, Origin, Predicate, Renaming, Result, Scenario,
+    Source, Table, TableLayout, Value, error, message,
 };
 
 pub fn import(
@@ -37,15 +40,26 @@ pub fn import(
             error!(worksheet_not_replaceable, path, fix = Field::Code(format!("forget {path:?}."))).blaming(path)
         );
     }
-    let earlier = [source].into_iter().chain(replaced).find_map(|source| layout_of(transaction, source));
-    let earlier = earlier.filter(|_| exchange::is_table(path));
-    let mut options = as_renamed(transaction, options, [source].into_iter().chain(replaced));
-    if let Some(layout) = &earlier {
-        options = carried_over(&options, layout);
-    }
+    let former = [source].into_iter().chain(replaced).map(|source| layouts_of(transaction, source));
+    let former = former.filter(|_| exchange::is_table(path)).find(|layouts| !layouts.is_empty()).unwrap_or_default();
+    let mut notes = Vec::new();
+    let tables = match exchange::is_table(path) {
+        true => tables_to_read(transaction, (source, &bytes), replaced, options, &mut notes)?,
+        false => vec![options.clone()],
+    };
+    let typed = Typed { path, options, replacing };
+    let read = |view: &TransactionView, scenario, own: &ImportOptions, withdrawn: &[Arc<FactBatch>]| {
+        let with = |fixes: &ImportOptions| read_file(view, &bytes, (source, scenario), &own.with(fixes), withdrawn);
+        let is_typed =
+            tables.len() == 1 || options.sheet.as_deref().map(column_name) == own.sheet.as_deref().map(column_name);
+        with(&ImportOptions::default()).map_err(|error| match is_typed {
+            true => completed(error, &typed, with),
+            false => error.about(message!(in_sheet, sheet = own.sheet.clone())),
+        })
+    };
     if holds_answers(transaction, source) {
         if replaced.is_none_or(|other| other == source) {
-            let sheet = read_file(transaction, &bytes, (source, transaction.scenario()), &options, &[])?;
+            let sheet = read(transaction, transaction.scenario(), &tables[0], &[])?;
             if sheet.is_worksheet {
                 return take_answers(transaction, source, sheet);
             }
@@ -53,42 +67,66 @@ pub fn import(
         keep_answers_as_typed(transaction, source);
     }
 
-    let withdrawn = withdraw(transaction, source, replacing)?;
-    let mut imported = read_file(transaction, &bytes, (source, withdrawn.scenario), &options, &withdrawn.batches)?;
-    drop(bytes);
-    if imported.is_worksheet {
-        return match replacing {
-            Some(_) => Err(error!(worksheet_replaces_nothing)),
-            None => take_answers(transaction, source, imported),
-        };
-    }
-    if earlier.is_some() {
-        keep_lost_columns_open(transaction, &withdrawn.declarations, &mut imported);
-    }
-    let differences = earlier.map(|layout| table_differences(&layout, &withdrawn.batches, &imported));
-
-    let Imported { batches, declarations, report, notes, .. } = imported;
-    for (declaration, line) in declarations {
-        if !would_rebind(transaction, &declaration) {
-            let place = Origin { file_rank: withdrawn.file_rank, ..Origin::at(source, line) };
-            let origin = transaction.ontology().next_origin(&declaration, place);
-            transaction.declare(declaration, origin);
+    let (withdrawn, mut report) = (withdraw(transaction, source, replacing)?, Table::default());
+    for own in &tables {
+        let earlier = former.iter().find(|layout| tables.len() == 1 || Some(layout.concept) == own.concept);
+        let old =
+            if tables.len() == 1 { withdrawn.batches.clone() } else { about_rows(&withdrawn.batches, own.concept) };
+        let mut imported = read(transaction, withdrawn.scenario, own, &old)?;
+        if imported.is_worksheet {
+            return match replacing {
+                None if tables.len() == 1 => take_answers(transaction, source, imported),
+                _ => Err(error!(worksheet_replaces_nothing)),
+            };
         }
-    }
-    for batch in batches {
-        transaction.budget().check()?;
-        transaction.state_all(batch);
+        if earlier.is_some() {
+            keep_lost_columns_open(transaction, &withdrawn.declarations, &mut imported);
+        }
+        notes.extend(std::mem::take(&mut imported.notes).into_iter().chain(report_remembered(own, options)));
+        notes.extend(earlier.into_iter().flat_map(|layout| table_differences(layout, &old, &imported)));
+        remember(transaction, source, own, &imported);
+        report.columns = std::mem::take(&mut imported.report.columns);
+        report.rows.append(&mut imported.report.rows);
+        state(transaction, imported, &withdrawn)?;
     }
     let mut response = Response { output: Output::Imported(report), ..report_difference(transaction, &withdrawn) };
-    response.notes.extend(notes.into_iter().chain(differences.into_iter().flatten()));
-    if !exchange::is_table(path) {
-        response.notes.extend(report_unjoined_names(transaction, &withdrawn.batches));
-    }
+    response.notes.extend(notes);
+    response.notes.extend(match exchange::is_table(path) {
+        true => report_loose_links(transaction, source)?,
+        false => Vec::from_iter(report_unjoined_names(transaction, &withdrawn.batches)),
+    });
     response.notes.extend(report_lookalikes(transaction, source));
     Ok(response)
 }
 
-fn read_file(
+fn state(transaction: &mut Transaction, imported: Imported, withdrawn: &Withdrawn) -> Result<()> {
+    for (declaration, line) in imported.declarations {
+        if !would_rebind(transaction, &declaration) {
+            let place = Origin { file_rank: withdrawn.file_rank, ..Origin::at(withdrawn.source, line) };
+            let origin = transaction.ontology().next_origin(&declaration, place);
+            transaction.declare(declaration, origin);
+        }
+    }
+    for batch in imported.batches {
+        transaction.budget().check()?;
+        transaction.state_all(batch);
+    }
+    Ok(())
+}
+
+/// The part of a workbook's facts that is about the rows of one concept.
+fn about_rows(batches: &[Arc<FactBatch>], concept: Option<Value>) -> Vec<Arc<FactBatch>> {
+    let members = batches.iter().filter(|batch| Some(batch.predicate) == concept.map(Predicate::concept));
+    let members = FxHashSet::from_iter(members.flat_map(|batch| &batch.values));
+    let parts = batches.iter().map(|batch| {
+        let mut part = FactBatch::new(batch.scenario, batch.source, batch.predicate);
+        batch.rows().filter(|(row, _)| members.contains(&row[0])).for_each(|(row, line)| part.push(row, line));
+        part
+    });
+    parts.filter(|part| !part.is_empty()).map(Arc::new).collect()
+}
+
+pub(super) fn read_file(
     view: &TransactionView,
     bytes: &[u8],
     (source, scenario): (Source, Scenario),
@@ -135,31 +173,9 @@ fn report_lookalikes(view: &TransactionView, source: Source) -> Vec<Message> {
     notes
 }
 
-/// The options, with each concept that has been renamed under its current name.
-fn as_renamed(view: &TransactionView, options: &ImportOptions, sources: impl Iterator<Item = Source>) -> ImportOptions {
-    let renamings = Vec::from_iter(sources.flat_map(|source| view.knowledge().teachings.renamings(source)));
-    let mut options = options.clone();
-    let targets = options.columns.iter_mut().filter_map(|(_, role)| match role {
-        ColumnRole::Link(target) => Some(target),
-        _ => None,
-    });
-    targets.chain(&mut options.concept).for_each(|concept| *concept = Renaming::follow(&renamings, *concept));
-    options
-}
-
 fn would_rebind(view: &TransactionView, declaration: &Declaration) -> bool {
     let Declaration::Prefix { prefix, iri } = declaration else { return false };
     view.ontology().prefixes().any(|(known, meaning)| known == prefix && meaning != iri)
-}
-
-/// Fills in the concept and key from the earlier import, so that a table that is imported again keeps its objects.
-fn carried_over(options: &ImportOptions, earlier: &TableLayout) -> ImportOptions {
-    let has_no_role = |key: &String| options.columns.iter().all(|(header, _)| column_name(header) != column_name(key));
-    ImportOptions {
-        concept: options.concept.or(Some(earlier.concept)),
-        key: options.key.clone().or_else(|| earlier.key.clone().filter(has_no_role)),
-        ..options.clone()
-    }
 }
 
 /// How this table differs from the earlier one, in rows and columns.
@@ -183,10 +199,7 @@ fn table_differences(earlier: &TableLayout, old: &[Arc<FactBatch>], new: &Import
     if added + changed + gone > 0 {
         notes.push(message!(rows_since_import, added, changed, gone));
     }
-    let layout = new.declarations.iter().find_map(|(declaration, _)| match declaration {
-        Declaration::Table(layout) => Some(layout),
-        _ => None,
-    });
+    let layout = new.layout();
     let (columns, key) = (layout.map(|layout| &layout.columns), layout.and_then(|layout| layout.key.as_ref()));
     let had_values = |predicate: Predicate| old.iter().any(|batch| batch.predicate == predicate);
     for (header, predicate, was) in earlier.columns.iter().filter(|column| column.1.arity == 2 && had_values(column.1))

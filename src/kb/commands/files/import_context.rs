@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::remembered::options_of;
 use super::value_uses::{compared_kind, rests_on_names};
 use crate::exchange::{Context, ExistingKind, Naming, blank_tag_of, column_name, is_rdf};
 use crate::kb::names::Renamer;
@@ -141,6 +142,38 @@ impl Context for ImportContext<'_> {
             _ => None,
         });
         keys.collect()
+    }
+
+    fn key_prefix(&self, concept: Value) -> Option<String> {
+        let files = self.view.knowledge().teachings.files_with_tables();
+        let mut tables = files.flat_map(|source| options_of(self.view, source));
+        tables.find_map(|table| table.key_prefix.filter(|_| table.concept == Some(concept)))
+    }
+
+    fn row_of_another(&self, concept: Value, objects: &[Value]) -> Option<(usize, Value)> {
+        let (ontology, database) = (self.view.ontology(), &self.view.knowledge().database);
+        let above = ontology.with_ancestors([concept]);
+        let is_unrelated =
+            |other: &Value| ontology.with_ancestors([*other]).intersection(&above).all(|&it| it == Value::OBJECT);
+        let tables = ontology.declarations().filter_map(|(declaration, _)| match declaration {
+            Declaration::Table(layout) if layout.key.is_some() => Some(layout.concept),
+            _ => None,
+        });
+        let others = BTreeSet::from_iter(tables.filter(is_unrelated));
+        let is_a = |concept: Value, object: Value| {
+            self.scenario
+                .layers()
+                .any(|layer| !database.stated(layer, Predicate::concept(concept), &[Some(object)]).is_empty())
+        };
+        let former = self.withdrawn.iter().filter(|batch| !others.is_empty() && batch.predicate.arity == 1);
+        let former = FxHashSet::from_iter(former.flat_map(|batch| &batch.values));
+        // An IRI is one thing wherever it stands.
+        let mut new =
+            objects.iter().enumerate().filter(|(_, object)| !former.contains(object) && object.local_name().is_none());
+        new.find_map(|(position, &object)| {
+            let other = others.iter().copied().find(|&other| is_a(other, object))?;
+            (!is_a(concept, object)).then_some((position, other))
+        })
     }
 
     fn blank_tag(&self) -> Option<&str> {

@@ -14,7 +14,7 @@ pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<Fa
     for batch in table.batches.iter_mut().filter(|batch| batch.predicate.arity == 2) {
         let feature = batch.predicate;
         let is_it = |header: &str| column_name(header) == column_name(&feature.name.to_string());
-        if feature.is_internal() || options.columns.iter().any(|(header, _)| is_it(header)) {
+        if feature.is_internal() || options.roles().any(|(header, _)| is_it(header)) {
             continue;
         }
         let own = categories(batch.rows().map(|(row, _)| row[1]));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::remembered::forget_options;
 use crate::kb::commands::renaming::records::pass_on_renamings;
 use crate::kb::results::{LoadedRow, Output, Response};
 use crate::kb::snapshot::TransactionView;
@@ -129,6 +130,7 @@ pub fn withdraw_all(transaction: &mut Transaction, source: Source) -> Withdrawn 
     for (declaration, origin) in &stated {
         transaction.apply(Change::Declaration(Direction::Remove, declaration.clone(), *origin));
     }
+    forget_options(transaction, source);
     if let Some(scenario) = home {
         transaction.apply(Change::Record(Direction::Remove, Record::Home { source, scenario }));
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::import::read_file;
 use crate::exchange::Imported;
 use crate::kb::commands::renaming::records::pass_on_renamings;
 use crate::kb::results::{Output, Response};
@@ -14,8 +15,10 @@ use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::origins::is_worksheet;
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    Change, Direction, Fact, FactBatch, Field, Origin, Predicate, Result, Scenario, Source, Value, message,
+    Change, Direction, Fact, FactBatch, Field, ImportOptions, Origin, Predicate, Result, Scenario, Source, Value,
+    error, message,
 };
+use crate::syntax::quote;
 
 /// Turns a worksheet's answers into typed facts, so that another file can take its name.
 pub fn keep_answers_as_typed(transaction: &mut Transaction, source: Source) {
@@ -81,6 +84,26 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
         .noting((!facts.is_empty()).then(|| message!(answers_replaced, facts)));
     response.notes.extend(sheet.notes);
     Ok(response)
+}
+
+/// Refuses to let a file be overwritten if it is a worksheet with answers that are not known, or may be one.
+pub fn check_answers_imported(view: &TransactionView, source: Source, path: &str) -> Result<()> {
+    let Ok(bytes) = view.loader.read(source) else { return Ok(()) };
+    let sheet = match read_file(view, &bytes, (source, view.scenario()), &ImportOptions::default(), &[]) {
+        Ok(sheet) if sheet.is_worksheet => sheet,
+        Err(error) if !["file_empty", "worksheet_feature_unknown"].contains(&error.code()) => {
+            return Err(error!(worksheet_unreadable, path, cause = error.cause().clone()).blaming(path));
+        }
+        _ => return Ok(()),
+    };
+    let answers = sheet.batches.iter().filter(|batch| batch.predicate.arity == 2);
+    let answers =
+        answers.flat_map(|batch| batch.rows().map(|(row, _)| Fact::new(batch.predicate.name, row.iter().copied())));
+    let new =
+        Vec::from_iter(answers.filter(|answer| stated_about(view, answer).iter().all(|(_, fact, _)| fact != answer)));
+    let Some(first) = new.first() else { return Ok(()) };
+    let fix = Field::Code(format!("import {}.", quote(path, '"')));
+    Err(error!(worksheet_not_imported, path, count = new.len(), example = first, fix).blaming(path))
 }
 
 /// All that is stated of the answer's feature and object, be it a value or that there is none.

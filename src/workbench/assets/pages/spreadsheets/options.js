@@ -33,6 +33,12 @@ const OPTIONS = [
     clause: (value) => say` dates ${typed(value)}`,
   },
   {
+    keyword: "years",
+    label: "Two-digit years start at",
+    input: "such as: 1930",
+    clause: (year) => say` years from ${typed(year)}`,
+  },
+  {
     keyword: "decimal",
     label: "Decimal mark",
     input: [
@@ -56,7 +62,7 @@ const OPTIONS = [
   {
     keyword: "header",
     label: "Row with the headers",
-    input: "such as: 3",
+    input: "such as: 3, or none",
     clause: (row) => say` header ${typed(row)}`,
   },
   { keyword: "sheet", label: "Sheet", input: "its name", clause: (value) => say` sheet ${text(value)}` },
@@ -70,6 +76,21 @@ const OPTIONS = [
       ["|", "Bar"],
     ],
     clause: (value) => say` separator ${text(value)}`,
+  },
+  {
+    keyword: "quotes",
+    label: "Quotes",
+    input: [
+      ["in_line", "End in their line"],
+      ["across_lines", "May span lines"],
+    ],
+    clause: (value) => say` quotes ${typed(value)}`,
+  },
+  {
+    keyword: "keys",
+    label: "Keys that another table has too",
+    input: "shared, or a prefix such as: room_",
+    clause: (value) => (value === "shared" ? say` keys shared` : say` keys prefixed ${text(value)}`),
   },
   {
     keyword: "encoding",

@@ -19,7 +19,7 @@ import { importOptions, optionLabel } from "./options.js";
 
 const REPLACES_LABEL = "It replaces";
 const EXAMPLE = ["last-year.csv", "this-month.csv"];
-const ACCEPTED = ".csv,.tsv,.tab,.txt,.xlsx,.xlsm,.json,.jsonl,.ndjson";
+const ACCEPTED = ".csv,.tsv,.tab,.txt,.dat,.data,.xlsx,.xlsm,.xls,.xlsb,.ods,.json,.jsonl,.ndjson";
 
 /**
  * @param {Column[]} columns Of the tables that are there.

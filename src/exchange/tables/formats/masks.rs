@@ -1,10 +1,13 @@
 //! Number formats that make a number an identifier, such as `00000`, `"C-"0000` and `000-00-0000`.
 
-use super::numbers::is_currency;
+use crate::exchange::tables::numbers::is_currency;
 
-/// The sections of a format that are for whole numbers from 0 up. Other formats give an empty one.
-#[derive(Default)]
-pub struct NumberFormat(Vec<Section>);
+pub struct NumberFormat {
+    /// The sections that make an identifier of a whole number from 0 up.
+    sections: Vec<Section>,
+    /// Whether a date in this format is shown with its time of day.
+    pub shows_time: bool,
+}
 
 #[derive(Default)]
 struct Section {
@@ -33,12 +36,13 @@ impl NumberFormat {
                 break;
             }
         }
-        NumberFormat(sections)
+        NumberFormat { sections, shows_time: format.contains(":mm") }
     }
 
     /// How a whole number is shown.
     pub fn apply(&self, number: f64) -> Option<String> {
-        let section = self.0.iter().find(|section| number >= 0.0 && section.most.is_none_or(|most| number <= most))?;
+        let section =
+            self.sections.iter().find(|section| number >= 0.0 && section.most.is_none_or(|most| number <= most))?;
         let first = section.parts.iter().position(|part| part.is_digit())?;
         let (mut digits, mut backwards) = (format!("{number}"), String::new());
         for (position, part) in section.parts.iter().enumerate().rev() {

@@ -1,4 +1,4 @@
-//! JSON Lines, or one JSON array: each object is a row.
+//! JSON Lines, or one JSON array: each object is a row. `json_shapes` finds the rows of other documents.
 
 use std::fmt;
 
@@ -6,10 +6,14 @@ use rustc_hash::FxHashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
 
-use super::grid::{self, CellForm, Grid, MAX_COLUMNS, MAX_ROW_BYTES};
-use super::header::comparable;
+use super::json_shapes;
 use crate::exchange::import::{ImportJob, excerpt};
+use crate::exchange::tables::grid::{self, CellForm, Grid, MAX_COLUMNS, MAX_ROW_BYTES};
+use crate::exchange::tables::header::comparable;
 use crate::model::{DecimalMark, Error, Result, error, message};
+
+/// About how many times its size a document takes once it is parsed.
+const PARSED_GROWTH: usize = 30;
 
 pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     let text = job.text(bytes, None)?;
@@ -20,6 +24,29 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
         last_rows: Vec::new(),
         job,
     };
+    let is_document = crate::exchange::extension(job.path) == "json";
+    let is_wrapped = text.trim_start().strip_prefix('[').is_none_or(|rest| rest.trim_start().starts_with('['));
+    let mut shaped = None;
+    if is_document && is_wrapped {
+        job.budget.check_memory(text.len().saturating_mul(PARSED_GROWTH))?;
+        shaped = serde_json::from_str(&text).ok().as_ref().and_then(json_shapes::rows);
+    }
+    match shaped {
+        Some((objects, path)) => {
+            rows.grid.notes.extend((!path.is_empty()).then(|| message!(json_rows_found, path)));
+            (1..).zip(objects).try_for_each(|(number, fields)| rows.add_row(number, &fields))?;
+        }
+        None => read_objects(&text, &mut rows, job)?,
+    }
+    let JsonGridBuilder { mut grid, headers, .. } = rows;
+    grid.headers = Some(headers);
+    grid.usual_mark = Some(DecimalMark::Point);
+    grid.has_numbers = true;
+    Ok(grid)
+}
+
+/// Reads one object at a time, from an array or from lines.
+fn read_objects(text: &str, rows: &mut JsonGridBuilder, job: &ImportJob) -> Result<()> {
     let in_array = text.trim_start().starts_with('[');
     let (mut start, mut end) = (0, text.len());
     if in_array {
@@ -48,14 +75,9 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
             None => break,
         };
         start += objects.byte_offset();
-        fields.0.iter().try_for_each(|(key, value)| rows.add(number, key, value))?;
-        rows.grid.end_row(number, None, job)?;
+        rows.add_row(number, &fields.0)?;
     }
-    let JsonGridBuilder { mut grid, headers, .. } = rows;
-    grid.headers = Some(headers);
-    grid.usual_mark = Some(DecimalMark::Point);
-    grid.has_numbers = true;
-    Ok(grid)
+    Ok(())
 }
 
 fn explained(error: &serde_json::Error, line: u32, rest: &str, job: &ImportJob) -> Error {
@@ -79,6 +101,11 @@ struct JsonGridBuilder<'a> {
 }
 
 impl JsonGridBuilder<'_> {
+    fn add_row(&mut self, row: u32, fields: &[(String, Json)]) -> Result<()> {
+        fields.iter().try_for_each(|(key, value)| self.add(row, key, value))?;
+        self.grid.end_row(row, None, self.job)
+    }
+
     fn add(&mut self, row: u32, key: &str, value: &Json) -> Result<()> {
         let (text, form) = match value {
             Json::Object(fields) => {
