@@ -9,7 +9,7 @@ use crate::model::{ColumnRole, Field, Kind, Message, Result, Value, message};
 /// Blanks among names too, if they are spelled just so.
 pub const AMONG_NAMES: [&str; 11] = ["NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "NaT", "-", "?", "\\N"];
 /// Blanks among numbers and dates, in any letter case.
-const AMONG_VALUES: [&str; 19] = [
+const AMONG_VALUES: [&str; 21] = [
     "n.a.",
     "nil",
     "--",
@@ -29,6 +29,8 @@ const AMONG_VALUES: [&str; 19] = [
     "not known",
     "missing",
     "not available",
+    "not applicable",
+    "*",
 ];
 const SPREADSHEET_ERRORS: [&str; 9] =
     ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
@@ -37,10 +39,13 @@ const PLACE_WORDS: [&str; 7] = ["country", "continent", "region", "iso", "iso2",
 
 /// Whether the text is a blank if it stands among numbers or dates.
 pub fn is_marker(text: &str) -> bool {
-    let mut markers = AMONG_NAMES.iter().chain(&AMONG_VALUES).chain(&SPREADSHEET_ERRORS).chain(&["not applicable"]);
+    let mut markers = AMONG_NAMES.iter().chain(&AMONG_VALUES).chain(&SPREADSHEET_ERRORS);
+    // Statistical offices write such as `(X)` or `[c]` for a value that they hold back.
+    let flag = text.strip_prefix(['(', '[']).and_then(|rest| rest.strip_suffix([')', ']']));
     text.len() < 15
         && !text.starts_with(|c: char| c.is_ascii_digit())
-        && markers.any(|it| it.eq_ignore_ascii_case(text))
+        && (flag.is_some_and(|flag| flag.len() <= 2 && flag.chars().all(char::is_alphabetic))
+            || markers.any(|marker| marker.eq_ignore_ascii_case(text)))
 }
 
 /// Whether the text is a blank even among names, unless it is like them.

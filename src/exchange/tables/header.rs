@@ -1,5 +1,7 @@
 //! Which rows name the columns, and the names that they get.
 
+use rustc_hash::FxHashSet;
+
 use super::grid::{self, Grid, GridCell, GridRow};
 use super::{blanks, dates, numbers};
 use crate::exchange::import::ImportJob;
@@ -7,7 +9,7 @@ use crate::model::{Field, HeaderRow, Message, Result, error, message};
 
 /// The header is looked for in so many rows from the top, comments apart.
 const SEARCHED_ROWS: usize = 100;
-const MOST_HEADER_ROWS: usize = 4;
+const MOST_HEADER_ROWS: usize = 12;
 
 pub struct Header<'a> {
     /// By column; empty where a column has no name.
@@ -83,37 +85,38 @@ pub fn find<'a>(grid: &'a Grid, job: &ImportJob, notes: &mut Vec<Message>) -> Re
 /// The names from one row of the header that tells all columns apart, or else from all rows together, such as
 /// `Income 2023`. Also gives the rows that were used.
 fn names<'a>(grid: &Grid, block: &'a [GridRow], below: &[GridRow]) -> (&'a [GridRow], Vec<String>) {
-    let joined = |rows: &[GridRow]| {
-        let mut names: Vec<String> = Vec::new();
-        for row in rows.iter().rev() {
-            let cells = Vec::from_iter(grid.cells(row));
-            names.resize(names.len().max(cells.last().map_or(0, |cell| cell.column + 1)), String::new());
-            // A heading that has names below it spans the named columns to its right.
-            let mut heading = None;
-            for (column, name) in names.iter_mut().enumerate() {
-                match cells.binary_search_by_key(&column, |cell| cell.column).map(|at| cells[at].text) {
-                    Ok(own) if name.is_empty() || name == own => (heading, *name) = (None, own.to_owned()),
-                    Ok(own) => (heading, *name) = (Some(own), format!("{own} {name}")),
-                    Err(_) if !name.is_empty() => {
-                        name.insert_str(0, &heading.map_or_else(String::new, |it| format!("{it} ")))
-                    }
-                    Err(_) => {}
-                }
-            }
-        }
-        names
-    };
     let is_enough = |row: &&[GridRow]| {
-        let names = joined(row);
+        let names = joined(grid, row);
         let is_named = |cell: GridCell| cell.column == 0 || names.get(cell.column).is_some_and(|name| !name.is_empty());
         !has_repeats(grid, &row[0]) && below.iter().take(10).flat_map(|row| grid.cells(row)).all(is_named)
     };
     let used = block.chunks(1).find(is_enough).unwrap_or(block);
-    (used, joined(used))
+    (used, joined(grid, used))
+}
+
+fn joined(grid: &Grid, rows: &[GridRow]) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for row in rows.iter().rev() {
+        let cells = Vec::from_iter(grid.cells(row));
+        names.resize(names.len().max(cells.last().map_or(0, |cell| cell.column + 1)), String::new());
+        // A heading that has names below it spans the named columns to its right.
+        let mut heading = None;
+        for (column, name) in names.iter_mut().enumerate() {
+            match cells.binary_search_by_key(&column, |cell| cell.column).map(|at| cells[at].text) {
+                Ok(own) if name.is_empty() || name == own => (heading, *name) = (None, own.to_owned()),
+                Ok(own) => (heading, *name) = (Some(own), format!("{own} {name}")),
+                Err(_) if !name.is_empty() => {
+                    name.insert_str(0, &heading.map_or_else(String::new, |it| format!("{it} ")))
+                }
+                Err(_) => {}
+            }
+        }
+    }
+    names
 }
 
 fn has_repeats(grid: &Grid, row: &GridRow) -> bool {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     !grid.cells(row).all(|cell| seen.insert(cell.text))
 }
 
@@ -144,10 +147,13 @@ fn likeliest(grid: &Grid, job: &ImportJob) -> Result<std::ops::Range<usize>> {
     let keyed = wide.iter().copied().find(has_key).filter(|at| job.options.key.is_some() || look(*at).words > 0);
     // Names after a gap, or after a shorter line, are the header. What stands before them only describes the table.
     let starts_anew = |&at: &usize| {
-        let is_longer = at > 0 && rows[at].width > rows[at - 1].width;
-        let is_fuller = rows[at].filled() + usize::from(at <= wide[0] + 3) > rows[wide[0]].filled();
-        let is_first_whole = at > wide[0] + 1 && rows[at].filled() == widest && rows[wide[0]].filled() < widest;
-        (!follows(at) || is_longer || is_first_whole) && is_fuller && look(at).are_surely_names()
+        let (row, earlier) = (&rows[at], &rows[wide[0]]);
+        let is_fuller = row.filled() + usize::from(at <= wide[0] + 3) > earlier.filled();
+        let is_whole =
+            |row: &GridRow| row.filled() + usize::from(Some(grid.first_cell(row).column) > left_edge) >= widest;
+        let is_first_whole = at > wide[0] + 1 && is_whole(row) && !is_whole(earlier);
+        let is_apart = !follows(at) || row.width > rows[at - 1].width || is_first_whole;
+        is_apart && is_fuller && look(at).has_names(if row.filled() > earlier.filled() { 1 } else { 2 })
     };
     let anew = || wide.iter().copied().take(20).skip(1).find(starts_anew).filter(|&at| !repeats(grid, at, wide[0]));
     let mut first = keyed.or_else(anew).or(wide.first().copied()).unwrap_or(start);
@@ -171,19 +177,18 @@ fn likeliest(grid: &Grid, job: &ImportJob) -> Result<std::ops::Range<usize>> {
         let (own, cell) = (look(end), grid.first_cell(&rows[end]));
         let is_bracketed = grid.cells(&rows[end]).any(|cell| cell.text.starts_with(['(', '[']));
         let lacks_label = Some(cell.column) > left_edge;
-        let names_index = end > first + 1 && is_title(end) && Some(grid.first_cell(&rows[first]).column) > left_edge;
-        let has_names = own.are_surely_names() || own.values == 0 && own.words > 0 && (lacks_label || is_bracketed);
-        if !(has_names || names_index) || repeats(grid, end, first) {
+        // Below several rows of names, the first column may have its own, or say what each further row is.
+        let has_caption =
+            own.starts_with_word || is_title(end) && Some(grid.first_cell(&rows[first]).column) > left_edge;
+        let has_names = own.has_names(if lacks_label || is_bracketed { 1 } else { 2 }) || lacks_label && own.is_strange;
+        if !(has_names || end > first + 1 && has_caption) || repeats(grid, end, first) {
             break;
         }
         end += 1;
     }
-    while first > start
-        && follows(first)
-        && !is_title(first - 1)
-        && has_repeats(grid, &rows[first])
-        && end - first < MOST_HEADER_ROWS
-    {
+    // Headings above the names count if they tell more of them apart.
+    let different = |first: usize| FxHashSet::from_iter(joined(grid, &rows[first..end])).len();
+    while first > start && follows(first) && !is_title(first - 1) && different(first - 1) > different(first) {
         first -= 1;
     }
     Ok(first..end)
@@ -206,6 +211,11 @@ struct RowLook {
     rises: bool,
     /// Whether most of its cells come again in their columns.
     recurs: bool,
+    /// Whether most of its cells stand above categories, and are none of them.
+    is_strange: bool,
+    starts_with_word: bool,
+    /// Whether its first cell has digits, as the codes below it do.
+    starts_with_code: bool,
 }
 
 impl RowLook {
@@ -227,21 +237,31 @@ impl RowLook {
         let whole = Vec::from_iter(grid.cells(row).filter_map(|cell| cell.text.parse::<u32>().ok()));
         let is_long = whole.len() > 2 || whole.len() == 2 && whole[0] == 0 && grid.first_cell(row).column > 0;
         let counts = is_long && whole.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-        let (mut look, mut recurring) = (RowLook::default(), 0);
+        let (mut look, mut recurring, mut strangers) = (RowLook::default(), 0, 0);
+        let has_digit = |cell: &GridCell| cell.text.contains(char::is_numeric);
         for cell in grid.cells(row).filter(|cell| !blanks::is_marker(cell.text)) {
             let column = &columns[cell.column];
             let mostly =
                 |test: &dyn Fn(&GridCell) -> bool| column.iter().filter(|cell| test(cell)).count() * 2 > column.len();
             let recurs = column.iter().any(|other| other.text == cell.text);
             recurring += usize::from(recurs);
+            let different = FxHashSet::from_iter(column.iter().map(|other| other.text)).len();
+            strangers += usize::from(!recurs && different * 4 <= column.len());
+            if cell.column == 0 && !is_value(&cell) {
+                look.starts_with_word = mostly(&is_value);
+                look.starts_with_code = has_digit(&cell) && mostly(&has_digit) && !look.starts_with_word;
+            }
             match is_value(&cell) {
                 false => look.words += usize::from(!recurs && mostly(&is_value)),
-                true if counts || is_year(&cell) && !mostly(&is_year) => look.years += 1,
+                true if counts || is_year(&cell) && !mostly(&is_year) && (!is_date(&cell) || mostly(&is_value)) => {
+                    look.years += 1
+                }
                 true => look.values += 1,
             }
         }
         look.rises = whole.len() > 2 && whole.len() == look.values && whole.is_sorted_by(|a, b| a < b);
         look.recurs = recurring > 2 && recurring * 2 > row.filled();
+        look.is_strange = look.values + recurring == 0 && strangers > 2 && strangers * 2 > row.filled();
         look
     }
 
@@ -249,7 +269,8 @@ impl RowLook {
         self.words == 0 && (self.values > self.years || self.years == 0 && self.recurs)
     }
 
-    fn are_surely_names(&self) -> bool {
-        self.values == 0 && self.words + self.years > 1
+    /// Whether at least so many cells show that it names the columns, and none that it does not.
+    fn has_names(&self, least: usize) -> bool {
+        self.values == 0 && !self.starts_with_code && self.words + self.years >= least
     }
 }

@@ -181,7 +181,7 @@ fn each_column_has_one_type() {
             "date 2024-02-01T09:30:00.25+05:30|2024-02-01T09:30:00-08:00",
         ),
         ("5|NA|n/a|#N/A|NULL|NaN|-|?|\\N|unknown|#DIV/0!|6", "number 5|6"),
-        ("2024-02-01|NA|..", "date 2024-02-01"),
+        ("2024-02-01|NA|..|(X)|[c]", "date 2024-02-01"),
         ("male|NA|female|?|N/A|Null|unknown", "name male|female|Null|unknown"),
         ("DE|NA|ZA", "name DE|NA|ZA"),
         ("OK|NO|NA", "name OK|NO"),
@@ -299,6 +299,12 @@ fn the_header_is_found_wherever_it_is() {
         (",Men,,Women,\nage,n,%,n,%\nold,1,2,3,5\n", "age|Men n|Men %|Women n|Women %", 1),
         (",a,a,b\n,x,y,x\nwho,,,\nann,1,5,2\n", "who|a x|a y|b x", 1),
         ("day  low high\n  1 -2.5  4\n  2  0    7 \n", "day|low|high", 2),
+        (&format!("no,a,b,c\n,Response,Response,Response\n{}", "7,y,n,y\n".repeat(4)), "no|a|b|c", 4),
+        (
+            ",pay,hours\nUnit,$,h\nKind,raw,raw\nSince,1990,1995\n2024-01-01,5,6\n2024-02-01,7,9\n2024-03-01,7,9\n2024-04-01,1,2\n2024-05-01,1,2\n",
+            "column_1|pay|hours",
+            5,
+        ),
         ("full name\nAnn Lee\nBo Ek\n", "full name", 2),
         ("id\twhat\tn\na\t\"big\t1\nb\t5\"\t2\n", "id|what|n", 2),
         ("id,home\na,\"1 Main St\nLeeds, UK\"\n", "id|home", 1),
@@ -578,7 +584,11 @@ fn written_tables_are_read_back() {
         for path in ["t.csv", "t.tsv", "t.xlsx", "t.json", "t.jsonl"] {
             let mut bytes = Vec::new();
             write_table(&table, TableFormat::of_path(path).unwrap(), &mut bytes).unwrap();
-            assert_eq!(facts(&read(path, bytes, "decimal point column word as name").unwrap()), wanted, "{path}");
+            assert_eq!(
+                facts(&read(path, bytes, "decimal point quotes across_lines column word as name").unwrap()),
+                wanted,
+                "{path}"
+            );
         }
     }
 }

@@ -9,7 +9,7 @@ use super::advice::{Typed, completed};
 use super::import_context::ImportContext;
 use super::links::report_loose_links;
 use super::lost_columns::keep_lost_columns_open;
-use super::remembered::{remember, report_remembered, tables_to_read};
+use super::remembered::{remember, tables_to_read};
 use super::respell::respell;
 use super::withdraw::{Withdrawn, report_difference, withdraw};
 use super::worksheets::{keep_answers_as_typed, take_answers};
@@ -42,9 +42,9 @@ pub fn import(
     }
     let former = [source].into_iter().chain(replaced).map(|source| layouts_of(transaction, source));
     let former = former.filter(|_| exchange::is_table(path)).find(|layouts| !layouts.is_empty()).unwrap_or_default();
-    let mut notes = Vec::new();
+    let (mut notes, mut on_options) = (Vec::new(), Vec::new());
     let tables = match exchange::is_table(path) {
-        true => tables_to_read(transaction, (source, &bytes), replaced, options, &mut notes)?,
+        true => tables_to_read(transaction, (source, &bytes), replaced, options, &mut on_options)?,
         false => vec![options.clone()],
     };
     let typed = Typed { path, options, replacing };
@@ -82,7 +82,7 @@ pub fn import(
         if earlier.is_some() {
             keep_lost_columns_open(transaction, &withdrawn.declarations, &mut imported);
         }
-        notes.extend(std::mem::take(&mut imported.notes).into_iter().chain(report_remembered(own, options)));
+        notes.append(&mut imported.notes);
         notes.extend(earlier.into_iter().flat_map(|layout| table_differences(layout, &old, &imported)));
         remember(transaction, source, own, &imported);
         report.columns = std::mem::take(&mut imported.report.columns);
@@ -90,7 +90,7 @@ pub fn import(
         state(transaction, imported, &withdrawn)?;
     }
     let mut response = Response { output: Output::Imported(report), ..report_difference(transaction, &withdrawn) };
-    response.notes.extend(notes);
+    response.notes.extend(notes.into_iter().chain(on_options));
     response.notes.extend(match exchange::is_table(path) {
         true => report_loose_links(transaction, source)?,
         false => Vec::from_iter(report_unjoined_names(transaction, &withdrawn.batches)),

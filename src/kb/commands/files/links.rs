@@ -21,14 +21,9 @@ pub fn report_loose_links(view: &TransactionView, source: Source) -> Result<Vec<
             let column =
                 layouts.iter().flat_map(|layout| &layout.columns).find(|it| column_name(&it.0) == column_name(typed));
             let Some((header, feature, _)) = column.filter(|_| is_concerned) else { continue };
-            let concepts = view.ontology().with_descendants([target]);
-            let (database, layers) = (&view.knowledge().database, Vec::from_iter(view.scenario().layers()));
-            let members = layers.iter().flat_map(|&layer| {
-                concepts.iter().flat_map(move |&concept| database.column(layer, Predicate::concept(concept), 0))
-            });
-            let members = FxHashSet::from_iter(members);
-            view.budget().check()?;
-            let batches = database.batches(Some(linking));
+            let members = view.reasoner().evaluator(view.scenario()).lookup(Predicate::concept(target), &[None])?;
+            let members = FxHashSet::from_iter(members.iter().map(|row| row[0]));
+            let batches = view.knowledge().database.batches(Some(linking));
             let cells = batches.iter().filter(|batch| batch.predicate == *feature).flat_map(|batch| batch.rows());
             let loose = BTreeSet::from_iter(cells.map(|(row, _)| row[1]).filter(|value| !members.contains(value)));
             if !loose.is_empty() {

@@ -50,7 +50,9 @@ pub fn tables_to_read(
     for (position, table) in tables.iter().enumerate() {
         if own == Some(position) {
             let sheet = table.sheet.clone().filter(|_| is_there(table));
-            to_read.push(carried_over(ImportOptions { sheet, ..table.clone() }, &typed));
+            let options = carried_over(ImportOptions { sheet, ..table.clone() }, &typed);
+            notes.extend(report_remembered(&options, &typed));
+            to_read.push(options);
         } else if is_there(table) && (replaced != Some(source) || typed.sheet.is_none()) {
             to_read.push(table.clone());
         } else {
@@ -125,7 +127,7 @@ pub fn forget_options(transaction: &mut Transaction, source: Source) -> Option<A
 }
 
 /// A note on the options that hold although they were not typed, other than those that name the table and its rows.
-pub fn report_remembered(options: &ImportOptions, typed: &ImportOptions) -> Option<Message> {
+fn report_remembered(options: &ImportOptions, typed: &ImportOptions) -> Option<Message> {
     let shown = |options: &ImportOptions| {
         let columns = options.roles().cloned().collect();
         let rest = ImportOptions { concept: None, key: None, sheet: None, columns, ..options.clone() };

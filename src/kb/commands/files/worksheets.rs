@@ -88,7 +88,10 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
 
 /// Refuses to let a file be overwritten if it is a worksheet with answers that are not known, or may be one.
 pub fn check_answers_imported(view: &TransactionView, source: Source, path: &str) -> Result<()> {
-    let Ok(bytes) = view.loader.read(source) else { return Ok(()) };
+    // Any other file that was read is never overwritten.
+    let Some(bytes) = is_worksheet(view, source).then(|| view.loader.read(source).ok()).flatten() else {
+        return Ok(());
+    };
     let sheet = match read_file(view, &bytes, (source, view.scenario()), &ImportOptions::default(), &[]) {
         Ok(sheet) if sheet.is_worksheet => sheet,
         Err(error) if !["file_empty", "worksheet_feature_unknown"].contains(&error.code()) => {
