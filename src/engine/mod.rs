@@ -34,3 +34,4 @@ pub use rules::reading::Reading;
 pub use rules::safety::check_safety;
 pub use storage::database::Database;
 pub use storage::rows::Rows;
+pub use storage::same_objects::SameObjects;

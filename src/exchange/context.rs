@@ -46,6 +46,11 @@ pub trait Context {
         false
     }
 
+    /// The feature and all those above it.
+    fn with_parent_features(&self, feature: Value) -> Vec<Value> {
+        vec![feature]
+    }
+
     fn is_object(&self, _name: Value) -> bool {
         false
     }

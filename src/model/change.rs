@@ -46,6 +46,12 @@ pub enum Record {
     AgendaProgress(AgendaProgress),
     Renaming(Renaming),
     Outcome(Arc<OutcomeDefinition>),
+    /// Another path by which the file was last read: through a link, or from the store's folder. If that path comes to
+    /// lead to another file, that one takes this one's place.
+    Address {
+        source: Source,
+        path: String,
+    },
 }
 
 /// A rename that applies whenever the file `source` is read: the name `from` in it is read as `to`.

@@ -33,6 +33,21 @@ impl Predicate {
         Predicate { name, arity: 2 }
     }
 
+    /// `owl:sameAs`: its two arguments name one object.
+    pub fn same_as() -> Predicate {
+        Predicate::feature(Value::iri("http://www.w3.org/2002/07/owl#sameAs"))
+    }
+
+    /// `rdf:type` as a feature, which other features may be below. Its own triples are stored as concepts.
+    pub fn rdf_type() -> Predicate {
+        Predicate::feature(Value::iri("http://www.w3.org/1999/02/22-rdf-syntax-ns#type"))
+    }
+
+    /// `rdfs:label`
+    pub fn label() -> Predicate {
+        Predicate::feature(Value::iri("http://www.w3.org/2000/01/rdf-schema#label"))
+    }
+
     /// Whether Prentice defines it, and not the user.
     pub fn is_internal(self) -> bool {
         self == Predicate::ABSENT || self == Predicate::SPELLING

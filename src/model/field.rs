@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{
-    Atom, Clause, Comparator, Confidence, Declaration, Error, Expr, Fact, Kind, Literal, Message, Need, Origin, Range,
-    Scenario, Stamp, Step, StepPattern, Template, Term, Value, Var, Verdict, message,
+    Aggregate, Atom, Binding, Clause, Comparator, Confidence, Declaration, Error, Expr, Fact, Kind, Literal, Message,
+    Need, Origin, Range, Scenario, Stamp, Step, StepPattern, Template, Term, Value, Var, Verdict, message,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +35,8 @@ pub enum Field {
     Task(Atom),
     Step(Box<StepPattern>),
     Conditions(Vec<Literal>),
+    /// An aggregate without its result.
+    Aggregate(Box<Aggregate>),
     Expr(Expr),
     Range(Range),
     /// The expert's words, with objects or variables in their places.
@@ -85,6 +87,34 @@ impl Field {
 
     pub fn text(text: impl ToString) -> Field {
         Field::Text(text.to_string())
+    }
+
+    /// Visits the values in it, and the names of the predicates in its facts and conditions.
+    pub fn visit_values(&self, visit: &mut impl FnMut(Value)) {
+        fn in_literal(literal: &Literal, visit: &mut impl FnMut(Value)) {
+            literal.visit_atoms(&mut |atom| visit(atom.name));
+            literal.visit_terms(&mut |term| term.value(&Binding::new()).into_iter().for_each(&mut *visit));
+        }
+        match self {
+            Field::Value(value) | Field::Term(Term::Value(value)) | Field::Range(Range::Concept(value)) => {
+                visit(*value)
+            }
+            Field::Fact(atom) | Field::Task(atom) => in_literal(&Literal::Atom(atom.clone()), visit),
+            Field::Step(step) => step.parts().for_each(|part| in_literal(&Literal::Atom(part.clone()), visit)),
+            Field::Conditions(body) => body.iter().for_each(|literal| in_literal(literal, visit)),
+            Field::Sentence(sentence) => drop(sentence.map_terms(&mut |term| {
+                Field::Term(term).visit_values(visit);
+                term
+            })),
+            Field::Clause(clause) => Field::from(Declaration::Clause(clause.clone())).visit_values(visit),
+            Field::Declaration(declaration) => {
+                declaration.predicates().into_iter().for_each(|predicate| visit(predicate.name));
+                declaration.conditions().into_iter().flatten().for_each(|literal| in_literal(literal, visit));
+            }
+            Field::Message(message) => message.fields().for_each(|(_, field)| field.visit_values(visit)),
+            Field::List(items) => items.iter().for_each(|item| item.visit_values(visit)),
+            _ => {}
+        }
     }
 
     /// Whether there is nothing to say: null, false, zero or an empty list.

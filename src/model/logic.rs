@@ -147,6 +147,9 @@ pub enum Aggregator {
     Min,
     Max,
     Mean,
+    /// These two calculate as `Sum` and `Mean` do. They say that equal values are meant to count once.
+    SumDistinct,
+    MeanDistinct,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -24,6 +24,7 @@ pub struct Teachings {
     outcomes: OrdMap<Value, Arc<OutcomeDefinition>>,
     lessons: OrdSet<(Source, String)>,
     homes: OrdMap<Source, Scenario>,
+    addresses: OrdSet<(Source, String)>,
     agendas: OrdMap<Value, Arc<NamedAgenda>>,
     agenda_progress: OrdMap<Value, AgendaProgress>,
     renamings: OrdMap<(Source, Value), Renaming>,
@@ -53,6 +54,7 @@ impl Teachings {
                 update_map(&mut self.renamings, direction, (renaming.source, renaming.from), renaming);
             }
             Record::Home { source, scenario } => update_map(&mut self.homes, direction, *source, scenario),
+            Record::Address { source, path } => update_set(&mut self.addresses, direction, (*source, path.clone())),
         }
     }
 
@@ -69,6 +71,7 @@ impl Teachings {
             .chain(self.agenda_progress.values().copied().map(Record::AgendaProgress))
             .chain(self.all_renamings().map(Record::Renaming))
             .chain(self.homes.iter().map(|(&source, &scenario)| Record::Home { source, scenario }))
+            .chain(self.addresses.iter().cloned().map(|(source, path)| Record::Address { source, path }))
     }
 
     /// The taught and learned rules. Written rules are declarations, and are kept in the ontology.
@@ -174,6 +177,10 @@ impl Teachings {
 
     pub fn renamings(&self, source: Source) -> impl Iterator<Item = Renaming> {
         self.all_renamings().filter(move |renaming| renaming.source == source)
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = &(Source, String)> {
+        self.addresses.iter()
     }
 
     /// The scenario in which a file was first read, unless that is the shared one.

@@ -37,6 +37,7 @@ impl Reasoner {
                 Change::Facts(_, batch) => {
                     footprint.predicates.insert(batch.predicate);
                     footprint.objects.extend(&batch.values);
+                    footprint.is_structural |= self.knowledge.database.touches_same_objects(batch);
                     if batch.predicate == Predicate::ABSENT {
                         footprint.predicates.extend(batch.rows().map(|(row, _)| Predicate::feature(row[0])));
                     }

@@ -108,7 +108,14 @@ impl Attachments {
             return Ok(path.to_owned());
         }
         let located = LocalFiles.locate(path, beside)?;
-        self.aliases.push(Alias { path: path.to_owned(), beside: beside.map(str::to_owned), file: located.clone() });
+        let outer = self.aliases.iter().rfind(|alias| Some(&*alias.file) == beside).and_then(|it| it.link.as_deref());
+        let link = LocalFiles.linked_path(path, outer.or(beside));
+        self.aliases.push(Alias {
+            path: path.to_owned(),
+            beside: beside.map(str::to_owned),
+            file: located.clone(),
+            link,
+        });
         Ok(located)
     }
 

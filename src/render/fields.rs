@@ -78,6 +78,7 @@ impl<'w> Wording<'w> {
             Field::Task(atom) => printer.task_pattern(atom),
             Field::Step(step) => printer.pattern(step),
             Field::Conditions(body) => printer.body(body),
+            Field::Aggregate(aggregate) => printer.aggregate(aggregate),
             Field::Expr(expr) => printer.expr(expr),
             Field::Range(range) => printer.range(*range),
             Field::Sentence(sentence) => sentence.fill(|term| match term {

@@ -60,7 +60,7 @@ impl Layout {
             _ if output.is_empty() => Layout::Notes,
             Output::Audit(_) => Layout::Records,
             Output::Worksheet(_) | Output::Dismissals(_) | Output::History(_) | Output::Check(_) => Layout::Table,
-            Output::Objects(_) => Layout::Columns(&["object", "concepts"]),
+            Output::Objects(_) => Layout::Columns(&["object", "label", "concepts"]),
             Output::Facts(_) => Layout::Columns(&["fact", "source"]),
             Output::Tables(_) => Layout::Columns(&["concept", "feature", "type", "rows", "known", "distinct"]),
             Output::Concepts(_) => Layout::Columns(&["concept", "parents", "stated"]),

@@ -88,8 +88,8 @@ impl Disk {
         &self.path
     }
 
-    pub(super) fn holds_file(&self, path: &Path) -> bool {
-        path.starts_with(self.directory.path())
+    pub(super) fn folder(&self) -> &Path {
+        self.directory.path()
     }
 
     pub(super) fn last(&self) -> u64 {

@@ -166,7 +166,12 @@ impl Store {
 
     /// Whether `path`, with its links resolved, lies in the store's directory.
     pub fn holds_file(&self, path: &Path) -> bool {
-        matches!(&*self.backend(), Backend::Disk(disk) if disk.holds_file(path))
+        self.folder().is_some_and(|folder| path.starts_with(folder))
+    }
+
+    /// Its canonical path; `None` if it is in memory.
+    pub fn folder(&self) -> Option<std::path::PathBuf> {
+        if let Backend::Disk(disk) = &*self.backend() { Some(disk.folder().to_owned()) } else { None }
     }
 
     /// Refuses a path where a [`backup`](Store::backup) would replace something, or has no folder to go in.

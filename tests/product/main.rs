@@ -11,6 +11,7 @@ mod durability;
 mod history;
 mod layers;
 mod library;
+mod moves;
 mod previews;
 mod rdf;
 mod scripts;

@@ -271,3 +271,46 @@ fn a_typed_truth_value_is_exported_as_a_boolean() {
     Base::with("banned(ann, true).").run(&format!("export {}.", folder.path("all.nt")));
     assert!(folder.read("all.nt").contains(r#""true"^^<http://www.w3.org/2001/XMLSchema#boolean>"#));
 }
+
+#[test]
+fn names_that_are_the_same_answer_as_one_name_would() {
+    let rules = "reach(?x, ?y) :- p(?x, ?y). reach(?x, ?z) :- p(?x, ?y), reach(?y, ?z). fixed(?x, <n0>) :- C(?x). \
+                 one(?x) :- ?x = <n1>.";
+    let questions = [
+        "C(X), not reach(X, Y)",
+        "p(X, ?z), p(Y, ?w), ?z != ?w",
+        "X = Y",
+        "not fixed(X, Y)",
+        "one(?z), p(?z, X), not one(Y)",
+        "count { ?z : reach(X, ?z) } > count { ?z : p(?z, Y) }",
+    ];
+    let (folder, mut rng, mut joined) = (Folder::new(), fastrand::Rng::with_seed(5), 0);
+    for _ in 0..6 {
+        let mut pairs = |count| Vec::from_iter((0..count).map(|_| [rng.usize(..6), rng.usize(..6)]));
+        let (links, edges, asked) = (pairs(3), pairs(6), pairs(6));
+        let mut merged = [0, 1, 2, 3, 4, 5];
+        for link in &links {
+            let [from, to] = link.map(|name| merged[name]);
+            merged = merged.map(|name| if name == from { to } else { name });
+            joined += usize::from(from != to);
+        }
+        let spelled = |text: &str, names: [usize; 6]| {
+            let spell =
+                |text: String, nth| text.replace(&format!("<n{nth}>"), &format!("<http://a.org/n{}>", names[nth]));
+            (0..6).fold(text.to_owned(), spell)
+        };
+        let facts = String::from_iter(edges.iter().map(|[from, to]| format!("<n{from}> :p <n{to}> . ")));
+        let same = String::from_iter(links.iter().map(|[from, to]| format!("<n{from}> owl:sameAs <n{to}> . ")));
+        let mut bases = [([0, 1, 2, 3, 4, 5], same), (merged, String::new())].map(|(names, same)| {
+            let turtle = spelled(&format!("<n2> a :C . <n3> a :C . {facts}{same}"), names);
+            (Base::with(&(import(&folder, "a.ttl", &turtle) + &spelled(rules, names))), names)
+        });
+        for (question, [x, y]) in questions.iter().flat_map(|question| asked.iter().map(move |it| (question, it))) {
+            let query = format!("?- {}.", question.replace('X', &format!("<n{x}>")).replace('Y', &format!("<n{y}>")));
+            let [same, merged] =
+                bases.each_mut().map(|(base, names)| base.run(&spelled(&query, *names)).table.rows.len());
+            assert_eq!(same, merged, "{query} with {links:?} and {facts}");
+        }
+    }
+    assert!(joined > 8, "{joined}");
+}

@@ -99,6 +99,11 @@ impl ScriptFiles {
         self.0.lock().unwrap().insert(name.to_owned(), text.into());
     }
 
+    /// A file that holds only `-> OTHER` is a link.
+    fn target_of(&self, name: &str) -> Option<String> {
+        Some(str::from_utf8(self.0.lock().unwrap().get(name)?).ok()?.strip_prefix("-> ")?.trim().to_owned())
+    }
+
     pub fn text(&self, name: &str) -> String {
         String::from_utf8(self.read(name).unwrap()).unwrap()
     }
@@ -107,7 +112,12 @@ impl ScriptFiles {
 impl Files for ScriptFiles {
     fn locate(&self, path: &str, beside: Option<&str>) -> Result<String> {
         let folder = beside.and_then(|file| Path::new(file).parent()).unwrap_or(Path::new(""));
-        Ok(folder.join(path).to_string_lossy().into_owned())
+        let spelled = folder.join(path).to_string_lossy().into_owned();
+        Ok(self.target_of(&spelled).unwrap_or(spelled))
+    }
+
+    fn linked_path(&self, path: &str, _: Option<&str>) -> Option<String> {
+        self.target_of(path).map(|_| path.to_owned())
     }
 
     fn read(&self, located: &str) -> Result<Vec<u8>> {

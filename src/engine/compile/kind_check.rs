@@ -103,8 +103,8 @@ impl<'a> KindChecker<'a> {
         let first = aggregate.terms.first().map_or(KnownKinds::ANY, |&term| inner.term(term));
         outer.clash = outer.clash.take().or(inner.clash);
         match aggregate.aggregator {
-            Aggregator::Count | Aggregator::Sum | Aggregator::Mean => KnownKinds::of(Kind::Number),
             Aggregator::Min | Aggregator::Max => first,
+            _ => KnownKinds::of(Kind::Number),
         }
     }
 

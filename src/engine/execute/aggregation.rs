@@ -52,20 +52,23 @@ fn result_of_group(aggregation: &Aggregation, frame: &PlanFrame, inputs: &Values
 }
 
 fn calculate(aggregation: &Aggregation, frame: &PlanFrame, inputs: &Values) -> Result<Option<Value>> {
+    let same = frame.evaluator.same_objects();
     if aggregation.aggregator == Aggregator::Count
+        && same.is_empty()
         && aggregation.possible.is_none()
         && let Some((derived, _)) = aggregation.tuples.as_whole_table()
         && let CallResult::Whole(table) = frame.evaluator.call(derived, 0, &[])?
     {
         return Ok(Some(Value::integer(table.rows.len() as i64)));
     }
-    let certain = PlanFrame { lenient: false, ..*frame }.rows(&aggregation.tuples)?;
+    let certain = same.once_each(PlanFrame { lenient: false, ..*frame }.rows(&aggregation.tuples)?);
     if let Some(possible) = &aggregation.possible {
-        let all = PlanFrame { lenient: true, ..*frame }.rows(&possible.tuples)?;
+        let all = same.once_each(PlanFrame { lenient: true, ..*frame }.rows(&possible.tuples)?);
         // Every certain tuple is also possible, so the sets differ if their sizes do.
         if all.len() != certain.len() {
             let estimate = estimate(possible, aggregation.aggregator, &certain, &all);
-            let exists = !certain.is_empty() || matches!(aggregation.aggregator, Aggregator::Count | Aggregator::Sum);
+            let exists = !certain.is_empty()
+                || matches!(aggregation.aggregator, Aggregator::Count | Aggregator::Sum | Aggregator::SumDistinct);
             possible.groups.borrow_mut().insert(inputs.clone(), (estimate, exists));
             return Ok(Some(if exists { estimate.value() } else { Value::UNKNOWN }));
         }
@@ -90,7 +93,7 @@ fn estimate(possible: &PossibleTuples, aggregator: Aggregator, certain: &Rows, a
         }
         Aggregator::Min => Estimate { least, most: firsts(certain).min().or(most), kind },
         Aggregator::Max => Estimate { least: firsts(certain).max().or(least), most, kind },
-        Aggregator::Sum | Aggregator::Mean => number,
+        Aggregator::Sum | Aggregator::Mean | Aggregator::SumDistinct | Aggregator::MeanDistinct => number,
     }
 }
 

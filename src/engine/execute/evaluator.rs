@@ -18,6 +18,7 @@ use crate::engine::rules::subgoal::{FlatRule, Subgoal, column_terms, column_var}
 use crate::engine::schema::definition::Mapping;
 use crate::engine::storage::database::Database;
 use crate::engine::storage::rows::Rows;
+use crate::engine::storage::same_objects::SameObjects;
 use crate::engine::storage::view::StoredView;
 use crate::model::{Atom, Binding, Budget, Literal, Predicate, Range, Result, Scenario, Term, Value, Values, Var};
 
@@ -66,6 +67,12 @@ impl Evaluator {
 
     pub fn scenario(&self) -> Scenario {
         self.catalog.scenario
+    }
+
+    /// An object with several names is in the rows of an answer under each of them.
+    #[inline]
+    pub fn same_objects(&self) -> &SameObjects {
+        &self.catalog.same
     }
 
     /// The distinct values of `wanted` for which `body` holds, in no particular order.
@@ -203,7 +210,8 @@ impl Evaluator {
                 classifier.derived.push(concept);
                 continue;
             }
-            let view = StoredView::new(self.database(), self.scenario(), &[(predicate, Mapping::Same)]);
+            let view =
+                StoredView::new(self.database(), self.scenario(), self.same_objects(), &[(predicate, Mapping::Same)]);
             if !view.parts.is_empty() {
                 classifier.stated.push((concept, view));
             }

@@ -109,7 +109,10 @@ impl PlanFrame<'_> {
             Op::Compare(left, comparator, right) => match (self.calculate(left)?, self.calculate(right)?) {
                 (None, _) | (_, None) => false,
                 (Some(Value::UNKNOWN), _) | (_, Some(Value::UNKNOWN)) => self.lenient,
-                (Some(left), Some(right)) => functions::compare(left, *comparator, right),
+                (Some(left), Some(right)) => {
+                    let same = self.evaluator.same_objects();
+                    functions::compare(same.usual_name(left), *comparator, same.usual_name(right))
+                }
             },
             Op::Assign(register, operand) => {
                 self.calculate(operand)?.is_some_and(|value| self.assign(*register, value))

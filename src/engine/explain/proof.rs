@@ -38,6 +38,10 @@ pub enum Justification {
     Stated(Scenario, Origin),
     /// A clause, or a declaration such as a subconcept or transitivity.
     Declared(Declaration, Origin),
+    /// It holds of another name, which `owl:sameAs` makes the same object.
+    SameObject,
+    /// The concept is the value of a feature below `rdf:type`.
+    Typed,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -154,11 +158,35 @@ impl ProofSearch<'_> {
                 self.apply(number, clause, &reason)?;
             }
         }
+        if let Some(typing) = database.schema().typing.filter(|_| fact.values.len() == 1) {
+            let premise = self.number(Fact::new(typing.name, [fact.values[0], fact.name]));
+            self.add(number, Justification::Typed, vec![Premise::Fact(premise)]);
+        }
+        self.try_other_names(number);
         if node.transitive {
             let transitive = Declaration::Quality { feature: fact.name, quality: Quality::Transitive };
             self.chain(number, &declared(transitive), false)?;
         }
         Ok(())
+    }
+
+    /// Adds an inference for each stated link between one of the fact's values and another name.
+    fn try_other_names(&mut self, number: usize) {
+        let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
+        let (database, same) = (evaluator.database(), evaluator.same_objects());
+        for (column, &name) in fact.values.iter().enumerate().filter(|&(_, &name)| same.has_other_names(name)) {
+            for (links, side) in database.links_of_sameness().into_iter().flat_map(|links| [(links, 0), (links, 1)]) {
+                let mut pattern = [None; 2];
+                pattern[side] = Some(name);
+                let stated = evaluator.scenario().layers().flat_map(|layer| database.stated(layer, links, &pattern));
+                for (link, _) in stated.filter(|(link, _)| same.has_other_names(link.values[1 - side])) {
+                    let mut other = fact.clone();
+                    other.values[column] = link.values[1 - side];
+                    let premises = [other, link].map(|premise| Premise::Fact(self.number(premise)));
+                    self.add(number, Justification::SameObject, premises.into());
+                }
+            }
+        }
     }
 
     fn apply(&mut self, number: usize, clause: &Clause, reason: &Justification) -> Result<()> {

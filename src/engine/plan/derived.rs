@@ -41,7 +41,7 @@ pub struct CallCache {
 
 impl DerivedPredicate {
     pub fn new(database: &Database, scenario: Scenario, predicate: Predicate, reading: Reading) -> DerivedPredicate {
-        let (mut version, mut facts) = (0, 0);
+        let (mut version, mut facts) = (database.same_objects(scenario).version, 0);
         for used in database.schema().dependencies(predicate) {
             version = version.max(database.version(scenario, used));
             facts += scenario.layers().filter_map(|layer| Some(database.stored(layer, used)?.len())).sum::<usize>();

@@ -3,6 +3,8 @@
 //! A function has no result for arguments of the wrong kind. That is not an error, so a query on a column of mixed
 //! kinds still answers for the other rows. Division by zero and overflow are errors.
 
+use std::cmp::Ordering;
+
 use jiff::Span;
 use jiff::civil::Date;
 use rust_decimal::prelude::ToPrimitive;
@@ -15,6 +17,11 @@ const LONGEST_TEXT: usize = 1 << 20;
 
 #[inline]
 pub fn compare(left: Value, comparator: Comparator, right: Value) -> bool {
+    if !matches!(comparator, Comparator::Equal | Comparator::NotEqual)
+        && let Some(order) = order_of_huge(left, right)
+    {
+        return compare(Value::integer(order as i64), comparator, Value::integer(0));
+    }
     let comparable = || left.kind() == right.kind();
     match comparator {
         Comparator::Equal => left == right,
@@ -24,6 +31,14 @@ pub fn compare(left: Value, comparator: Comparator, right: Value) -> bool {
         Comparator::Greater => left > right && comparable(),
         Comparator::AtLeast => left >= right && comparable(),
     }
+}
+
+/// The order of two numbers, if one of them is too large to calculate with.
+#[inline]
+fn order_of_huge(left: Value, right: Value) -> Option<Ordering> {
+    left.as_huge_number().or(right.as_huge_number())?;
+    let size = |value: Value| value.as_huge_number().or(value.as_number().map(|_| 0.0));
+    size(left)?.partial_cmp(&size(right)?)
 }
 
 /// The fast path of arithmetic; `None` where it does not apply.
@@ -51,15 +66,17 @@ pub fn apply(function: Function, arguments: &[Value]) -> Result<Option<Value>> {
 
 /// `values` has the first term of each distinct tuple. Sums and means skip values that are not numbers.
 pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = Value>) -> Result<Option<Value>> {
+    let order = |left: &Value, right: &Value| order_of_huge(*left, *right).unwrap_or_else(|| left.cmp(right));
     match aggregator {
         Aggregator::Count => Ok(Some(Value::integer(values.len() as i64))),
-        Aggregator::Min => Ok(values.min()),
-        Aggregator::Max => Ok(values.max()),
-        Aggregator::Sum | Aggregator::Mean => {
+        Aggregator::Min => Ok(values.min_by(order)),
+        Aggregator::Max => Ok(values.max_by(order)),
+        Aggregator::Sum | Aggregator::Mean | Aggregator::SumDistinct | Aggregator::MeanDistinct => {
             let (mut whole, mut count, mut others) = (0i64, 0usize, Vec::new());
             for value in values {
                 match value.as_small_integer() {
                     Some(number) => (whole, count) = (whole + i64::from(number), count + 1),
+                    None if value.as_huge_number().is_some() => return Err(error!(sum_overflow)),
                     None => others.extend(value.as_number()),
                 }
             }
@@ -67,7 +84,8 @@ pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = V
             others.sort_unstable();
             let sum = others.iter().try_fold(Decimal::from(whole), |sum, &number| sum.checked_add(number));
             let sum = sum.ok_or_else(|| error!(sum_overflow))?;
-            let divisor = if aggregator == Aggregator::Mean { count + others.len() } else { 1 };
+            let is_mean = matches!(aggregator, Aggregator::Mean | Aggregator::MeanDistinct);
+            let divisor = if is_mean { count + others.len() } else { 1 };
             Ok(sum.checked_div(divisor.into()).map(Value::number))
         }
     }
@@ -119,6 +137,7 @@ fn calculate(function: Function, arguments: &[Value]) -> Calculated {
 
         (Function::Concat, _) => text(arguments.iter().map(Value::to_string).collect()),
         (Function::Text, [_]) => text(arguments[0].to_string()),
+        _ if arguments.iter().any(|value| value.as_huge_number().is_some()) => Err(OVERFLOW),
         (Function::Name, [Datum::Iri(_) | Datum::Blank(_)]) => Ok(Some(arguments[0])),
         (Function::Name, [_]) => Ok(Some(Value::name(&arguments[0].to_string()))),
         (Function::Number, [Number(_)]) => Ok(Some(arguments[0])),

@@ -26,6 +26,8 @@ pub struct Schema {
     pub stratified: Result<()>,
     /// Every scenario, including the shared one.
     pub layers: Vec<Scenario>,
+    /// `rdf:type`, if features are below it. Their stated values are then concepts of their subjects.
+    pub typing: Option<Predicate>,
 }
 
 #[derive(Default)]
@@ -97,8 +99,11 @@ impl Schema {
                 _ => {}
             }
         }
+        let typing = Some(Predicate::rdf_type()).filter(|it| nodes.get(it).is_some_and(|it| !it.includes.is_empty()));
+        nodes.iter_mut().filter(|(predicate, _)| predicate.arity == 1).for_each(|(_, node)| node.uses.extend(typing));
         let mut schema = Schema {
             nodes,
+            typing,
             undeclared: PredicateNode::default(),
             concepts: OnceLock::new(),
             stratified: Ok(()),

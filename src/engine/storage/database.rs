@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
@@ -11,6 +11,7 @@ use rustc_hash::FxBuildHasher;
 use super::cache::TableCache;
 use super::index::hash;
 use super::relation::StoredRelation;
+use super::same_objects::SameObjects;
 use crate::engine::schema::dependencies::Schema;
 use crate::model::{
     Declaration, Direction, Fact, FactBatch, FeatureSchema, Kinds, Ontology, Origin, Predicate, Result, Scenario,
@@ -28,6 +29,8 @@ pub struct Database {
     defined: SharedMap<Predicate, u64>,
     schema: Arc<OnceLock<Schema>>,
     pub(in crate::engine) cache: Arc<TableCache>,
+    /// The last that any snapshot has worked out, for each scenario.
+    same_objects: Arc<Mutex<BTreeMap<Scenario, Arc<SameObjects>>>>,
 }
 
 impl Database {
@@ -175,6 +178,43 @@ impl Database {
     /// The predicate and all that it is derived from, in no particular order.
     pub fn dependencies(&self, predicate: Predicate) -> impl Iterator<Item = Predicate> + use<> {
         self.schema().dependencies(predicate).into_iter()
+    }
+
+    /// The stored relations whose rows say that two names are one object: `owl:sameAs`, and the features below it.
+    pub fn links_of_sameness(&self) -> Vec<Predicate> {
+        let same_as = Predicate::same_as();
+        match self.ontology.about(same_as.name).next() {
+            None => vec![same_as],
+            Some(_) => self.schema().definition(same_as).sources.iter().map(|source| source.0).collect(),
+        }
+    }
+
+    pub fn same_objects(&self, scenario: Scenario) -> Arc<SameObjects> {
+        let links = self.links_of_sameness();
+        let version = links.iter().map(|&link| self.version(scenario, link)).max().unwrap_or_default();
+        let cache = || self.same_objects.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache().get(&scenario).filter(|known| known.version == version) {
+            return known.clone();
+        }
+        let same = Arc::new(SameObjects::new(version, links.iter().flat_map(|&link| self.rows(scenario, link))));
+        cache().insert(scenario, same.clone());
+        same
+    }
+
+    /// The stated rows that hold in a scenario, with repeats.
+    pub fn rows(&self, scenario: Scenario, predicate: Predicate) -> impl Iterator<Item = &[Value]> {
+        let layers = scenario.layers().filter_map(move |layer| self.stored(layer, predicate));
+        layers.flat_map(StoredRelation::rows).map(|(row, _)| row)
+    }
+
+    /// Whether the batch changes which names are one object, or is about an object with several, in any scenario.
+    pub fn touches_same_objects(&self, batch: &FactBatch) -> bool {
+        let is_about_one = |&scenario: &Scenario| {
+            let same = self.same_objects(scenario);
+            !same.is_empty() && batch.values.iter().any(|&name| same.has_other_names(name))
+        };
+        self.links_of_sameness().contains(&batch.predicate)
+            || self.ontology.knows(Predicate::same_as()) && self.schema().layers.iter().any(is_about_one)
     }
 
     /// Fails if a predicate depends on itself through `not` or an aggregate.

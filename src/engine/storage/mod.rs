@@ -2,11 +2,12 @@
 //!
 //! A `database` has a `relation` for each predicate and layer. A relation's segments are packed `rows` with an `index`.
 //! A `view` gathers the segments that make up a predicate in one scenario, and `cache` keeps derived tables between
-//! statements.
+//! statements. `same_objects` knows which names are one object.
 
 pub mod cache;
 pub mod database;
 pub mod index;
 pub mod relation;
 pub mod rows;
+pub mod same_objects;
 pub mod view;

@@ -93,6 +93,11 @@ impl StoredRelation {
 }
 
 impl Segment {
+    /// Rows that follow from stated ones, and so have no origin. `None` if there are none.
+    pub(super) fn implied(rows: &Rows) -> Option<Segment> {
+        (!rows.is_empty()).then(|| Segment::new(rows.width(), rows.len(), rows.iter().map(|row| (row, Origin::TYPED))))
+    }
+
     #[inline]
     pub fn is_live(&self, row: usize) -> bool {
         !self.dead.contains(row)
@@ -142,7 +147,7 @@ impl Segment {
         (self.table.rows.row(row), Origin::at(source, line))
     }
 
-    fn matching(&self, pattern: &[Option<Value>]) -> impl Iterator<Item = usize> {
+    pub(super) fn matching(&self, pattern: &[Option<Value>]) -> impl Iterator<Item = usize> {
         let mask = mask_of(pattern.iter().map(Option::is_some));
         self.table.candidates(mask, pattern.iter().flatten().copied()).filter(move |&row| {
             let mut pairs = pattern.iter().zip(self.table.rows.row(row));

@@ -125,10 +125,12 @@ impl Model {
                 let firsts = tuples.iter().map(|tuple| tuple[0]);
                 let result = match aggregate.aggregator {
                     Aggregator::Count => Some(Value::integer(tuples.len() as i64)),
-                    Aggregator::Sum => Some(Value::number(firsts.filter_map(Value::as_number).sum())),
+                    Aggregator::Sum | Aggregator::SumDistinct => {
+                        Some(Value::number(firsts.filter_map(Value::as_number).sum()))
+                    }
                     Aggregator::Min => firsts.min(),
                     Aggregator::Max => firsts.max(),
-                    Aggregator::Mean => panic!("the random programs take no means"),
+                    Aggregator::Mean | Aggregator::MeanDistinct => panic!("the random programs take no means"),
                 };
                 result.is_some_and(|result| set(&mut binding, aggregate.result, result))
             }

@@ -1,12 +1,11 @@
 //! `xsd:date` and `xsd:dateTime` as dates: the day as it is written, in whatever time zone.
 
-use std::collections::BTreeSet;
-
 use jiff::civil::{Date, Time};
 
 use super::Triple;
 use super::terms::RdfVocabulary::Xsd;
-use crate::model::{Datum, Field, Kind, Message, Value, message};
+use super::terms::described;
+use crate::model::{Datum, Kind, Message, Value, message};
 
 const DATATYPES: [&str; 3] = ["date", "dateTime", "dateTimeStamp"];
 
@@ -52,18 +51,6 @@ pub fn notes(triples: &[Triple]) -> Vec<Message> {
     let timed = described(triples.iter().filter(has_time)).map(|which| message!(rdf_time_ignored, values = which));
     let unread = described(triples.iter().filter(is_unread)).map(|which| message!(rdf_date_unread, values = which));
     timed.into_iter().chain(unread).collect()
-}
-
-/// Such as `2 values of born, such as "2007-05-02T10:00:00Z"`.
-fn described<'a>(triples: impl Iterator<Item = &'a Triple>) -> Option<Message> {
-    let triples = Vec::from_iter(triples);
-    let example = triples.first().and_then(|first| first.spelling.unwrap_or(first.object).as_str())?;
-    let properties = BTreeSet::from_iter(triples.iter().map(|triple| triple.property));
-    let properties = Field::list(properties);
-    Some(match triples.len() {
-        1 => message!(rdf_one_value, example, properties),
-        count => message!(rdf_several_values, count, example, properties),
-    })
 }
 
 /// The text and the local datatype name of a literal, if it has one of the date datatypes.

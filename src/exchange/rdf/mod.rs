@@ -1,11 +1,12 @@
 //! RDF in and out. Every triple is kept as a fact; axioms also become declarations.
 //!
 //! On import, `guard` checks the file's limits, `parse` gives triples, `blanks` labels their blank nodes, `read` makes
-//! facts and `owl` translates the axioms. `write` exports. `terms` and `dates` convert values.
+//! facts and `owl` translates the axioms. `write` exports. `terms`, `numbers` and `dates` convert values.
 
 mod blanks;
 mod dates;
 mod guard;
+mod numbers;
 mod owl;
 mod parse;
 mod read;
@@ -32,6 +33,8 @@ pub enum RdfFormat {
     NTriples,
     RdfXml,
     JsonLd,
+    TriG,
+    NQuads,
 }
 
 impl RdfFormat {
@@ -41,6 +44,8 @@ impl RdfFormat {
             "ttl" | "n3" => RdfFormat::Turtle,
             "nt" => RdfFormat::NTriples,
             "rdf" | "rdfs" | "owl" | "xml" => RdfFormat::RdfXml,
+            "trig" => RdfFormat::TriG,
+            "nq" => RdfFormat::NQuads,
             "jsonld" => RdfFormat::JsonLd,
             _ => return None,
         })
@@ -50,6 +55,8 @@ impl RdfFormat {
         match self {
             RdfFormat::Turtle => oxrdfio::RdfFormat::Turtle,
             RdfFormat::NTriples => oxrdfio::RdfFormat::NTriples,
+            RdfFormat::TriG => oxrdfio::RdfFormat::TriG,
+            RdfFormat::NQuads => oxrdfio::RdfFormat::NQuads,
             RdfFormat::RdfXml => oxrdfio::RdfFormat::RdfXml,
             RdfFormat::JsonLd => oxrdfio::RdfFormat::JsonLd { profile: oxrdfio::JsonLdProfileSet::empty() },
         }

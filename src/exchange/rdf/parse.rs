@@ -21,9 +21,9 @@ pub struct ParsedTriples {
 }
 
 pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedTriples> {
-    let text = checked_text(bytes, format, job)?;
+    let (text, format) = checked_text(bytes, format, job)?;
     let base = job.options.base.clone().map_or_else(|| file_url(job.path), Ok)?;
-    let parser = RdfParser::from_format(format.syntax()).without_named_graphs().with_base_iri(&base);
+    let parser = RdfParser::from_format(format.syntax()).with_base_iri(&base);
     let parser = parser.map_err(|cause| error!(rdf_base_invalid, base = &*base, cause = Field::text(cause)))?;
 
     // JSON-LD gets no line numbers, as its parser reads far ahead of the triples that it gives.
@@ -32,8 +32,16 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedT
     let mut quads = parser.for_reader(lines);
     let mut blanks = Blanks::default();
     let (mut triples, mut expanded, interned) = (Vec::new(), 0, Value::interned_bytes());
+    let mut graph = None;
     for quad in quads.by_ref() {
         let quad = quad.map_err(|error| explained(&error, line.get(), &text, job))?;
+        // Several graphs may be versions or opinions, which must not be taken to hold together.
+        if !quad.graph_name.is_default_graph()
+            && *graph.get_or_insert_with(|| quad.graph_name.clone()) != quad.graph_name
+        {
+            let [one, other] = [graph.unwrap_or_default(), quad.graph_name].map(|name| excerpt(&name.to_string(), 200));
+            return Err(job.error(line.get(), message!(rdf_several_graphs, one, other)));
+        }
         let mut value = |term: Term| match term {
             Term::NamedNode(iri) => {
                 expanded += iri.as_str().len();
@@ -62,34 +70,52 @@ pub fn parse(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<ParsedT
     Ok(ParsedTriples { triples, prefixes })
 }
 
-fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &ImportJob) -> Result<Cow<'a, str>> {
+/// The text, and the format that it turns out to have.
+fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &ImportJob) -> Result<(Cow<'a, str>, RdfFormat)> {
     if matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd) && bytes.trim_ascii().is_empty() {
         return Err(error!(file_empty));
     }
-    if format != RdfFormat::RdfXml {
-        let text = job.text(bytes, None)?;
-        if format == RdfFormat::JsonLd {
-            guard::check_json_depth(&text, job)?;
-        }
-        return Ok(text);
-    }
-    // oxrdfxml reads only UTF-8, and leaves line ends as they are where XML asks for `\n`.
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
     let declared = xml_declaration(&start).split_once("encoding").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
-    let mut xml = job.text(bytes, declared)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = job.text(bytes, declared)?;
+    let format = if format == RdfFormat::RdfXml { format_of_ontology(&text, job)? } else { format };
+    match format {
+        RdfFormat::RdfXml => Ok((checked_xml(&text, job)?.into(), format)),
+        RdfFormat::JsonLd => guard::check_json_depth(&text, job).map(|()| (text, format)),
+        _ => Ok((text, format)),
+    }
+}
+
+/// Editors save an ontology as `.owl` or `.rdf` whatever its syntax, so go by how it starts.
+fn format_of_ontology(text: &str, job: &ImportJob) -> Result<RdfFormat> {
+    let start = text.trim_start();
+    // An IRI has no space, while the first tag of RDF/XML has at least a namespace.
+    let is_tag =
+        |tag: &str| tag.starts_with(['?', '!']) || tag.split('>').next().unwrap_or(tag).contains(char::is_whitespace);
+    let first_line =
+        text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+    let is_other_owl = ["Prefix(", "Prefix:", "Ontology(", "Ontology:"].iter().any(|word| first_line.starts_with(word))
+        || text
+            .split("<Ontology")
+            .nth(1)
+            .is_some_and(|root| root.split('>').next().unwrap_or(root).contains("ontologyIRI"));
+    Ok(match start.strip_prefix('<') {
+        _ if is_other_owl => return Err(job.error(0, message!(owl_is_not_rdf))),
+        Some(tag) if is_tag(tag) => RdfFormat::RdfXml,
+        _ if start.trim_start_matches('[').trim_start().starts_with('{') => RdfFormat::JsonLd,
+        _ => RdfFormat::Turtle,
+    })
+}
+
+/// oxrdfxml reads only UTF-8, and leaves line ends as they are where XML asks for `\n`.
+fn checked_xml(text: &str, job: &ImportJob) -> Result<String> {
+    let mut xml = text.replace("\r\n", "\n").replace('\r', "\n");
     let declaration = xml_declaration(&xml);
     let line_ends = "\n".repeat(declaration.matches('\n').count());
     xml.replace_range(..declaration.len(), &line_ends);
-    if !xml.trim_start().starts_with('<') {
-        return Err(job.error(1, message!(rdf_not_xml)));
-    }
-    if xml.split("<Ontology").nth(1).is_some_and(|root| root.split('>').next().unwrap_or(root).contains("ontologyIRI"))
-    {
-        return Err(job.error(0, message!(rdf_is_owl_xml)));
-    }
     guard::check_entities(&xml, job)?;
     guard::check_xml_depth(&xml, job)?;
-    Ok(xml.into())
+    Ok(xml)
 }
 
 fn xml_declaration(xml: &str) -> &str {

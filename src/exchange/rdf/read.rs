@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::terms::{self, RdfVocabulary};
-use super::{RdfFormat, Triple, blanks, dates, owl, parse};
+use super::{RdfFormat, Triple, blanks, dates, numbers, owl, parse};
 use crate::exchange::import::{ImportJob, Imported};
 use crate::model::{
     Cell, Datum, Declaration, Fact, FactBatch, ImportOptions, MAX_ARITY, Predicate, Result, Table, Value, error,
@@ -58,7 +58,7 @@ pub fn read(bytes: &[u8], format: RdfFormat, job: &ImportJob) -> Result<Imported
     let imports = RdfVocabulary::Owl.term("imports");
     let notes = triples.iter().filter(|triple| triple.property == imports).filter_map(|triple| triple.object.as_str());
     let notes = notes.take(10).map(|iri| message!(owl_import_not_fetched, iri));
-    let notes = notes.chain(dates::notes(&triples)).collect();
+    let notes = notes.chain(dates::notes(&triples)).chain(numbers::notes(&triples)).collect();
     Ok(Imported { batches, declarations: declarations.into_iter().collect(), report, notes, is_worksheet: false })
 }
 

@@ -1,11 +1,12 @@
 //! RDF terms to values and back, and the vocabularies that mean something to Prentice.
 
+use std::collections::BTreeSet;
+
 use oxrdf::{Literal, LiteralRef};
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 
-use super::dates;
-use crate::exchange::decimal;
-use crate::model::{Datum, Value};
+use super::{Triple, dates, numbers};
+use crate::model::{Datum, Field, Message, Value, message};
 
 /// A plain name's IRI is this, followed by the name.
 pub const NAMES: &str = "urn:prentice:name:";
@@ -17,17 +18,20 @@ pub enum RdfVocabulary {
     Owl,
     Xsd,
     Prentice,
+    Swrl,
 }
 
 impl RdfVocabulary {
-    pub const ALL: [RdfVocabulary; 5] =
+    /// Those that an export has prefixes for.
+    pub const USUAL: [RdfVocabulary; 5] =
         [RdfVocabulary::Rdf, RdfVocabulary::Rdfs, RdfVocabulary::Owl, RdfVocabulary::Xsd, RdfVocabulary::Prentice];
 
     /// The vocabulary that an IRI belongs to, and its name there.
     pub fn of(value: Value) -> Option<(RdfVocabulary, &'static str)> {
         let Datum::Iri(iri) = value.datum() else { return None };
-        RdfVocabulary::ALL
+        RdfVocabulary::USUAL
             .into_iter()
+            .chain([RdfVocabulary::Swrl])
             .find_map(|vocabulary| Some((vocabulary, iri.strip_prefix(vocabulary.namespace())?)))
     }
 
@@ -42,6 +46,7 @@ impl RdfVocabulary {
             RdfVocabulary::Owl => "owl",
             RdfVocabulary::Xsd => "xsd",
             RdfVocabulary::Prentice => "prentice",
+            RdfVocabulary::Swrl => "swrl",
         }
     }
 
@@ -52,6 +57,7 @@ impl RdfVocabulary {
             RdfVocabulary::Owl => "http://www.w3.org/2002/07/owl#",
             RdfVocabulary::Xsd => "http://www.w3.org/2001/XMLSchema#",
             RdfVocabulary::Prentice => "urn:prentice:",
+            RdfVocabulary::Swrl => "http://www.w3.org/2003/11/swrl#",
         }
     }
 }
@@ -91,19 +97,12 @@ pub fn value_of_literal(literal: LiteralRef<'_>) -> (Value, Option<Value>) {
     if let Some(language) = literal.language() {
         return (Value::new(Datum::Tagged(text, language)), None);
     }
-    let number = |is_valid: bool| decimal::exact(text).filter(|_| is_valid).map(Value::number);
     let value = match datatype.strip_prefix(RdfVocabulary::Xsd.namespace()) {
         Some("string") => return (Value::text(text), None),
-        Some("double" | "float") => number(true),
-        Some("decimal") => number(!text.contains(['e', 'E'])),
-        Some(
-            "integer" | "long" | "int" | "short" | "byte" | "nonNegativeInteger" | "positiveInteger"
-            | "nonPositiveInteger" | "negativeInteger" | "unsignedLong" | "unsignedInt" | "unsignedShort"
-            | "unsignedByte",
-        ) => number(!text.contains(['.', 'e', 'E'])),
         Some("gYear") => dates::without_zone(text).parse().ok().map(Value::integer),
         Some("boolean") if matches!(text, "true" | "1") => Some(Value::name("true")),
         Some("boolean") if matches!(text, "false" | "0") => Some(Value::name("false")),
+        Some(other) if let Some(number) = numbers::read(text, other) => Some(number),
         Some(other) => dates::read(text, other).map(|(day, _)| Value::date(day)),
         None => None,
     };
@@ -135,5 +134,17 @@ pub fn literal_of(value: Value) -> Option<Literal> {
         Datum::Tagged(text, language) => Literal::new_language_tagged_literal_unchecked(text, language),
         Datum::Typed(text, datatype) => Literal::new_typed_literal(text, oxrdf::NamedNode::new_unchecked(datatype)),
         Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_) | Datum::Unknown => return None,
+    })
+}
+
+/// Such as `2 values of born, such as "2007-05-02T10:00:00Z"`.
+pub fn described<'a>(triples: impl Iterator<Item = &'a Triple>) -> Option<Message> {
+    let triples = Vec::from_iter(triples);
+    let example = triples.first().and_then(|first| first.spelling.unwrap_or(first.object).as_str())?;
+    let properties = BTreeSet::from_iter(triples.iter().map(|triple| triple.property));
+    let properties = Field::list(properties);
+    Some(match triples.len() {
+        1 => message!(rdf_one_value, example, properties),
+        count => message!(rdf_several_values, count, example, properties),
     })
 }

@@ -39,7 +39,7 @@ pub fn write_rdf(
     let mut serializer = RdfSerializer::from_format(format.syntax());
     // JSON-LD gets no prefixes: one named `ex` would also rewrite any IRI whose scheme is `ex`.
     if format != RdfFormat::JsonLd {
-        let standard = RdfVocabulary::ALL.map(|vocabulary| (vocabulary.prefix(), vocabulary.namespace()));
+        let standard = RdfVocabulary::USUAL.map(|vocabulary| (vocabulary.prefix(), vocabulary.namespace()));
         let is_free = |&(prefix, iri): &(&str, &str)| {
             is_plain_prefix(prefix) && standard.iter().all(|other| other.0 != prefix && other.1 != iri)
         };

@@ -43,6 +43,12 @@ pub fn check_integrity(view: &TransactionView, changes: &[Change]) -> Result<Vec
     let mut implied = ImpliedTypes::new();
     let (mut whole_features, mut lost_concept) = (BTreeSet::new(), FxHashSet::default());
     let mut declared = false;
+    if check_same_objects(view, changes)? {
+        whole_features.extend(view.ontology().declarations().filter_map(|(declaration, _)| match declaration {
+            Declaration::Quality { feature, quality: Quality::Single } => Some(*feature),
+            _ => None,
+        }));
+    }
     for change in changes {
         match change {
             Change::Facts(Direction::Add, batch) if batch.predicate == Predicate::ABSENT => {
@@ -69,6 +75,38 @@ pub fn check_integrity(view: &TransactionView, changes: &[Change]) -> Result<Vec
         batches.entry((scenario, origin.source, fact.name)).or_insert_with(new).push(&fact.values, origin.line);
     }
     Ok(batches.into_values().collect())
+}
+
+/// Fails if the facts would not fit in memory under all the names of their objects. Returns whether the changes have
+/// made more names one object.
+fn check_same_objects(view: &TransactionView, changes: &[Change]) -> Result<bool> {
+    const MOST_COPIES: usize = 20_000_000;
+    let database = &view.knowledge().database;
+    if !view.ontology().knows(Predicate::same_as()) {
+        return Ok(false);
+    }
+    let (links, mut has_joined, mut is_touched) = (database.links_of_sameness(), false, false);
+    for change in changes {
+        match change {
+            Change::Facts(Direction::Add, batch) => {
+                has_joined |= links.contains(&batch.predicate);
+                is_touched = is_touched || database.touches_same_objects(batch);
+            }
+            Change::Declaration(Direction::Add, Declaration::Subfeature { feature, .. }, _) => {
+                has_joined |= links.contains(&Predicate::feature(*feature));
+            }
+            _ => {}
+        }
+    }
+    for scenario in scenarios_seeing(view, Scenario::SHARED).into_iter().filter(|_| has_joined || is_touched) {
+        let (same, relations) = (database.same_objects(scenario), database.relations());
+        let predicates = BTreeSet::from_iter(relations.into_iter().map(|relation| relation.1));
+        let copies = predicates.into_iter().map(|predicate| same.count_copies(database.rows(scenario, predicate)));
+        if copies.fold(0, usize::saturating_add) > MOST_COPIES {
+            return Err(error!(Limit: too_many_same_objects, most = MOST_COPIES));
+        }
+    }
+    Ok(has_joined)
 }
 
 /// The feature whose facts, and those of its subfeatures, must all be checked again after this change of a declaration.
@@ -230,14 +268,18 @@ fn check_ranges(
 fn check_single(view: &TransactionView, evaluator: &Evaluator, single: Value, stated: StatedFact) -> Result<()> {
     let values = evaluator.lookup(Predicate::feature(single), &[Some(stated.subject), None])?;
     let counts = |&other: &Value| {
-        other != stated.value && !is_only_written(view, evaluator.scenario(), single, stated.subject, other)
+        !evaluator.same_objects().names(&stated.value).contains(&other)
+            && !is_only_written(view, evaluator.scenario(), single, stated.subject, other)
     };
     let Some(other) = values.iter().map(|row| row[1]).filter(counts).min() else { return Ok(()) };
-    let old = Fact::new(single, [stated.subject, other]);
+    let mut names = evaluator.same_objects().names(&stated.subject).iter().map(|&it| Fact::new(single, [it, other]));
+    let old = names.find(|fact| where_stated(view, evaluator.scenario(), fact).is_some());
+    let old = old.unwrap_or_else(|| Fact::new(single, [stated.subject, other]));
+    let other_name = Some(old.values[0]).filter(|&name| name != stated.subject);
     let place = where_stated(view, evaluator.scenario(), &old);
     let remedy = remedy_for_clash(view, evaluator.scenario(), &old, stated.origin.source);
     let fact = Fact::new(stated.feature, [stated.subject, stated.value]);
-    Err(error!(second_value, fact, feature = single, value = other, place, remedy)
+    Err(error!(second_value, fact, feature = single, value = other, other_name, place, remedy)
         .at_origin(stated.origin)
         .blaming(stated.value))
 }

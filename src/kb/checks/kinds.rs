@@ -1,18 +1,20 @@
 //! Refuses a condition that can never hold, or always holds, because of the kinds of its values.
 
+use super::sums::check_sums;
 use crate::engine::{ClashPart, KindChecker, KindClash};
 use crate::exchange::is_rdf;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::lookup::is_task;
 use crate::kb::snapshot::origins::place_of;
 use crate::model::{
-    AgendaItems, Change, Comparator, Direction, Error, Expr, Field, Kind, Kinds, Literal, Message, Result, Term, Value,
-    error, message,
+    AgendaItems, Change, Comparator, Declaration, Direction, Error, Expr, Field, Kind, Kinds, Literal, Message, Result,
+    Term, Value, Var, error, message,
 };
 use crate::syntax::{AgendaOf, Goal, Names, Role, Statement, Written};
 
 /// Checks a condition that a user wrote. The error suggests the form that was probably meant.
-fn check_kinds(view: &TransactionView, body: &[Literal]) -> Result<()> {
+fn check_kinds(view: &TransactionView, body: &[Literal], given: &[Var]) -> Result<()> {
+    check_sums(body, given)?;
     match KindChecker::new(&view.knowledge().database).clash_in(body) {
         Some(clash) => Err(kind_error(view, &clash, body)),
         None => Ok(()),
@@ -25,15 +27,18 @@ pub fn check_kinds_asked_by(view: &TransactionView, statement: &Statement) -> Re
     match statement {
         Statement::Query(body)
         | Statement::Solve { filter: body, .. }
-        | Statement::Edit { when: Some(body), .. }
         | Statement::Accept { because: body, .. }
         | Statement::Reject { because: body, .. }
         | Statement::Agenda(AgendaOf::Items(AgendaItems::Matching(_, body)))
         | Statement::WhyAgenda(AgendaOf::Items(AgendaItems::Matching(_, body)))
-        | Statement::NameAgenda { items: AgendaItems::Matching(_, body), .. } => check_kinds(view, body),
-        Statement::Teach(lesson) => check_kinds(view, lesson.because.as_deref().unwrap_or_default()),
+        | Statement::NameAgenda { items: AgendaItems::Matching(_, body), .. } => check_kinds(view, body, &[]),
+        Statement::Edit { rule, when: Some(body), .. } => {
+            let given = view.knowledge().rule(*rule).into_iter().flat_map(|rule| rule.step.task.vars());
+            check_kinds(view, body, &Vec::from_iter(given))
+        }
+        Statement::Teach(lesson) => check_kinds(view, lesson.because.as_deref().unwrap_or_default(), &[]),
         Statement::Why(Goal::Atom(atom)) | Statement::WhyNot(Goal::Atom(atom)) if !is_task(view, atom) => {
-            check_kinds(view, &[Literal::Atom(atom.clone())])
+            check_kinds(view, &[Literal::Atom(atom.clone())], &[])
         }
         _ => Ok(()),
     }
@@ -58,6 +63,9 @@ pub fn check_declared_kinds(view: &TransactionView, changes: &[Change]) -> Resul
     for (declaration, origins) in written {
         view.budget().check()?;
         for body in declaration.conditions() {
+            if before.ontology().origins(declaration).is_empty() {
+                check_sums(body, &given_to(declaration)).map_err(|error| error.at_origin(origins[0]))?;
+            }
             let Some(clash) = checker.clash_in(body) else { continue };
             let refusal = kind_error(view, &clash, body);
             if before.ontology().origins(declaration).is_empty() {
@@ -71,6 +79,12 @@ pub fn check_declared_kinds(view: &TransactionView, changes: &[Change]) -> Resul
         }
     }
     Ok(())
+}
+
+/// The variables that a rule's conditions get from its task, or from its main condition.
+fn given_to(declaration: &Declaration) -> Vec<Var> {
+    let Declaration::Rule(rule) = declaration else { return Vec::new() };
+    rule.step.task.vars().chain(Literal::outer_vars(&rule.main.relations)).collect()
 }
 
 fn kind_error(view: &TransactionView, clash: &KindClash, body: &[Literal]) -> Error {

@@ -1,6 +1,7 @@
 //! What a statement must pass before it runs, and a transaction before it commits.
 //!
-//! - `permissions`, `integrity`, `kinds` and `opinions` refuse; `remedies` words the advice for a clash of facts.
+//! - `permissions`, `integrity`, `kinds`, `sums` and `opinions` refuse; `remedies` words the advice for a clash of
+//!   facts.
 //! - `spellings` and `stale_cases` only add notes.
 
 pub mod integrity;
@@ -10,3 +11,4 @@ pub mod permissions;
 pub mod remedies;
 pub mod spellings;
 pub mod stale_cases;
+pub mod sums;

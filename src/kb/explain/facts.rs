@@ -88,6 +88,7 @@ impl<'a> ProofOutline<'a> {
                 }
             };
             let fact = &inference.fact;
+            let premises = inference.premises.iter().rev().map(|premise| (premise, depth + 1));
             match &inference.reason {
                 Justification::Stated(layer, origin) => {
                     let (place, scenario) =
@@ -95,13 +96,21 @@ impl<'a> ProofOutline<'a> {
                     let text = message!(fact_stated, fact, place, scenario);
                     self.line(depth, "stated", text, fact, Some(*origin));
                 }
-                Justification::Declared(..) if !self.proved.insert(inference.fact.clone()) => {
+                _ if !self.proved.insert(inference.fact.clone()) => {
                     self.line(depth, "repeated", message!(fact_as_above, fact), fact, None);
                 }
                 Justification::Declared(declaration, origin) => {
                     let text = message!(fact_derived, fact, by = self.cite(declaration, *origin));
                     self.line(depth, "derived", text, fact, Some(*origin));
-                    waiting.extend(inference.premises.iter().rev().map(|premise| (premise, depth + 1)));
+                    waiting.extend(premises);
+                }
+                Justification::SameObject => {
+                    self.line(depth, "derived", message!(fact_of_same_object, fact), fact, None);
+                    waiting.extend(premises);
+                }
+                Justification::Typed => {
+                    self.line(depth, "derived", message!(fact_by_type, fact), fact, None);
+                    waiting.extend(premises);
                 }
             }
         }

@@ -44,7 +44,7 @@ fn digest(change: &Change) -> u64 {
         Change::Declaration(_, declaration, origin) => hash((declaration, origin)),
         Change::Record(_, Record::Rule(rule)) => hash(rule.name),
         Change::Record(_, Record::Case(case)) => hash((case.scenario, &case.step)),
-        Change::Record(_, Record::Lesson { text, .. }) => hash(text),
+        Change::Record(_, Record::Lesson { text, .. } | Record::Address { path: text, .. }) => hash(text),
         Change::Record(_, record) => hash(std::mem::discriminant(record)),
         Change::Facts(..) => 0,
     }

@@ -1,6 +1,6 @@
 //! The log of commits and the state that they lead to, which all sessions share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use super::state::State;
@@ -73,6 +73,10 @@ impl History {
 
     pub fn last_upgraded_number(&self) -> Result<u64> {
         self.0.store.last_upgraded_number()
+    }
+
+    pub fn folder(&self) -> Option<PathBuf> {
+        self.0.store.folder()
     }
 
     pub fn holds_file(&self, path: &Path) -> bool {

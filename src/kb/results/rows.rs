@@ -19,6 +19,8 @@ rows! {
         concepts: Vec<Value> => typed,
         /// How many objects fit, on all pages.
         total: usize,
+        /// Its `rdfs:label`.
+        label: Option<Value>,
     }
 
     FactRow {

@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use crate::kb::checks::permissions::permit_changes;
 use crate::kb::commands::files::load;
 use crate::kb::dispatch::{execute, run_text};
+use crate::kb::explain::labels::add_labels;
 use crate::kb::history::Repository;
 use crate::kb::results::{Renderer, Response};
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
@@ -118,8 +119,10 @@ impl Session {
             let mut transaction = self.begin();
             let (before, stamp) = (transaction.before.clone(), transaction.stamp.clone());
             let budget = transaction.budget().clone();
-            let worked =
-                work(&mut transaction).and_then(|responses| transaction.verified_snapshot().map(|_| responses));
+            let worked = work(&mut transaction).and_then(|mut responses| {
+                let snapshot = transaction.verified_snapshot()?;
+                responses.iter_mut().try_for_each(|response| add_labels(snapshot, response)).map(|()| responses)
+            });
             let abbreviations = transaction.abbreviations();
             let (mut responses, Finished { state, changes, session, outputs, undoes, mut notes }) = worked
                 .and_then(|responses| Ok((responses, transaction.finish()?)))

@@ -18,6 +18,17 @@ pub trait Files: Send + Sync {
     /// file `beside`, or else in the working directory. The file need not exist.
     fn locate(&self, path: &str, beside: Option<&str>) -> Result<String>;
 
+    /// The whole path as it is spelled, if it goes through a link, and so may lead to another file later. `beside` is
+    /// that of the file with the statement, or else its located name.
+    fn linked_path(&self, _path: &str, _beside: Option<&str>) -> Option<String> {
+        None
+    }
+
+    /// Whether a located file is known to be no longer there.
+    fn is_gone(&self, _located: &str) -> bool {
+        false
+    }
+
     /// All the bytes of a located file.
     fn read(&self, located: &str) -> Result<Vec<u8>>;
 
@@ -37,12 +48,19 @@ pub struct LocalFiles;
 impl Files for LocalFiles {
     fn locate(&self, path: &str, beside: Option<&str>) -> Result<String> {
         let folder = beside.and_then(|file| Path::new(file).parent()).unwrap_or(Path::new(""));
-        let joined = match path.strip_prefix("~/").zip(std::env::home_dir()) {
-            Some((rest, home)) => home.join(rest),
-            None => folder.join(path),
-        };
-        let located = canonical(&joined).map_err(|error| io_error("find", path, &error))?;
+        let located = canonical(&joined(folder, path)).map_err(|error| io_error("find", path, &error))?;
         located.into_os_string().into_string().map_err(|_| error!(path_not_utf8, path))
+    }
+
+    fn linked_path(&self, path: &str, beside: Option<&str>) -> Option<String> {
+        // What a linked file loads lies beside the link's target, so its path goes on through the link.
+        let folder = beside.map(Path::new).and_then(|file| if file.is_symlink() { Some(file) } else { file.parent() });
+        let spelled = std::path::absolute(joined(folder.unwrap_or(Path::new("")), path)).ok()?;
+        spelled.ancestors().any(Path::is_symlink).then(|| spelled.to_str().map(str::to_owned))?
+    }
+
+    fn is_gone(&self, located: &str) -> bool {
+        Path::new(located).is_absolute() && matches!(fs::exists(located), Ok(false))
     }
 
     fn read(&self, located: &str) -> Result<Vec<u8>> {
@@ -80,6 +98,13 @@ impl Files for LocalFiles {
         Ok(Box::new(move || {
             staged.persist(&path).map(drop).map_err(|error| io_error("write", &path.to_string_lossy(), &error.error))
         }))
+    }
+}
+
+fn joined(folder: &Path, path: &str) -> PathBuf {
+    match path.strip_prefix("~/").zip(std::env::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => folder.join(path),
     }
 }
 

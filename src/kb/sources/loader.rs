@@ -23,6 +23,8 @@ pub struct Loader {
 #[derive(Clone)]
 pub struct OpenFile {
     pub source: Source,
+    /// See [`Files::linked_path`].
+    pub linked_path: Option<String>,
     pub file_rank: u32,
     /// The line of the running statement.
     pub line: u32,
@@ -84,6 +86,14 @@ impl Loader {
     pub fn locate(&self, path: &str) -> Result<Source> {
         let beside = self.current().and_then(|file| file.source.path());
         Ok(Source::file(&self.files.locate(path, beside).map_err(|error| error.blaming(path))?))
+    }
+
+    pub fn linked_path(&self, path: &str) -> Option<String> {
+        self.files.linked_path(path, self.current().and_then(|file| file.linked_path.as_deref().or(file.source.path())))
+    }
+
+    pub fn is_gone(&self, source: Source) -> bool {
+        source.path().is_some_and(|path| self.files.is_gone(path))
     }
 
     pub fn read(&self, source: Source) -> Result<Vec<u8>> {

@@ -1,8 +1,8 @@
 //! Writing a file as part of a transaction.
 
 use super::Transaction;
-use crate::kb::snapshot::origins::is_worksheet;
-use crate::model::{Result, Source, error};
+use crate::kb::snapshot::origins::{file_read_as, is_worksheet};
+use crate::model::{Result, error};
 
 /// Writes a file, which appears only if the transaction commits.
 pub fn write_later(transaction: &mut Transaction, path: &str, bytes: &[u8]) -> Result<()> {
@@ -10,7 +10,7 @@ pub fn write_later(transaction: &mut Transaction, path: &str, bytes: &[u8]) -> R
     if transaction.history.holds_file(located.as_ref()) {
         return Err(error!(path_inside_store, path).blaming(path));
     }
-    let source = Source::file(located);
+    let source = file_read_as(transaction, path)?;
     let is_read = transaction.ontology().stated_by(source).next().is_some()
         || transaction.knowledge().database.has_source(source);
     // Never overwrite a file that was read, except a worksheet: its answers are kept, so the next round may replace it.

@@ -70,6 +70,8 @@ impl Value {
         match datum {
             Datum::Number(number) => Value::number(number),
             Datum::Date(date) => Value::date(date),
+            // The case of a language tag means nothing.
+            Datum::Tagged(text, language) => Value(interner::intern(Datum::Tagged(text, &language.to_lowercase()))),
             _ => Value(interner::intern(datum)),
         }
     }
@@ -171,6 +173,15 @@ impl Value {
         }
     }
 
+    /// The size of an RDF number that is too large to calculate with, and is therefore kept as it was written.
+    #[inline]
+    pub(crate) fn as_huge_number(self) -> Option<f64> {
+        let Datum::Typed(text, datatype) = self.slot().map(|_| self.datum())? else { return None };
+        let datatype = datatype.strip_prefix("http://www.w3.org/2001/XMLSchema#")?;
+        let is_numeric = matches!(datatype, "double" | "float" | "decimal" | "integer");
+        text.parse().ok().filter(|size: &f64| is_numeric && size.abs() > 7.9e28)
+    }
+
     /// The day, if it is one.
     pub fn as_date(self) -> Option<Date> {
         match self.datum() {
@@ -197,9 +208,11 @@ impl Value {
         self.datum().local_name()
     }
 
-    /// Whether it is a blank node or a term of RDF, RDFS or OWL: as a predicate, it says nothing about the user's field.
+    /// Whether it is a blank node or a term of RDF, RDFS, OWL or SWRL: as a predicate, it says nothing about the user's
+    /// field.
     pub(crate) fn is_rdf_machinery(self) -> bool {
-        const VOCABULARIES: [&str; 3] = ["1999/02/22-rdf-syntax-ns#", "2000/01/rdf-schema#", "2002/07/owl#"];
+        const VOCABULARIES: [&str; 4] =
+            ["1999/02/22-rdf-syntax-ns#", "2000/01/rdf-schema#", "2002/07/owl#", "2003/11/swrl#"];
         match self.datum() {
             Datum::Blank(_) => true,
             Datum::Iri(iri) => iri

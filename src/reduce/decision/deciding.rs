@@ -35,11 +35,13 @@ impl Reasoner {
         among: Option<Value>,
     ) -> Result<Vec<Decision>> {
         let only = if let [only] = *objects { Some(only) } else { None };
+        let same = self.knowledge.database.same_objects(scenario);
+        let usual = |(object, value)| (same.usual_name(object), value);
         let stated: FxHashMap<Value, Value> = match only {
             Some(object) => {
-                self.stated_value(scenario, feature, object).map(|value| (object, value)).into_iter().collect()
+                self.stated_value(scenario, feature, object).map(|it| usual((object, it))).into_iter().collect()
             }
-            None => self.stated_values(scenario, feature).collect(),
+            None => self.stated_values(scenario, feature).map(usual).collect(),
         };
         self.by_plan(scenario, feature, objects, among, |plan, objects| {
             let (evaluation, standings) =
@@ -59,7 +61,7 @@ impl Reasoner {
                 if standing.has_stale {
                     decision.confidence = decision.confidence.min(Confidence::Plausible);
                 }
-                let stated = stated.get(object).filter(|value| !standing.rejected.contains(value));
+                let stated = stated.get(&same.usual_name(*object)).filter(|value| !standing.rejected.contains(value));
                 let (value, basis) = match (&standing.judged, stated) {
                     (Some((value, case)), _) => (Some(*value), Basis::Verdict(case.clone())),
                     (None, Some(&value)) => (Some(value), Basis::Stated),
@@ -140,14 +142,17 @@ impl Reasoner {
         plan: &Plan,
         only: Option<Value>,
     ) -> Result<BTreeMap<Value, VerdictEffect>> {
-        let verdicts = self.verdicts(scenario, plan.outcome, only);
+        let same = self.knowledge.database.same_objects(scenario);
+        let object_of = |case: &Arc<Case>| same.usual_name(case.step.task.values[0]);
+        let mut verdicts = self.verdicts(scenario, plan.outcome, only);
+        verdicts.sort_by_key(object_of);
         let has_rejections = verdicts.iter().any(|case| case.verdict == Verdict::Rejected);
         let is_closed = has_rejections && plan.rows.iter().all(|row| row.constant().is_some());
         let values = if is_closed { self.known_values(scenario, plan) } else { BTreeSet::new() };
         let value_of = |case: &Arc<Case>| case.step.then[0].values[1];
 
         let mut standings = BTreeMap::new();
-        for cases in verdicts.chunk_by(|one, other| one.step.task == other.step.task) {
+        for cases in verdicts.chunk_by(|one, other| object_of(one) == object_of(other)) {
             self.budget.check()?;
             let mut standing = VerdictEffect::default();
             for case in cases {
@@ -168,7 +173,8 @@ impl Reasoner {
                 (None, [left]) => last_rejection.map(|case| (**left, case.clone())),
                 (None, _) => None,
             };
-            standings.insert(cases[0].step.task.values[0], VerdictEffect { judged, rejected, ..standing });
+            let standing = VerdictEffect { judged, rejected, ..standing };
+            standings.extend(same.names(&object_of(&cases[0])).iter().map(|&name| (name, standing.clone())));
         }
         Ok(standings)
     }

@@ -102,19 +102,24 @@ impl Reasoner {
     }
 
     pub fn stated_value(&self, scenario: Scenario, feature: Value, object: Value) -> Option<Value> {
-        let stated = |layer| self.knowledge.database.stated(layer, Predicate::feature(feature), &[Some(object), None]);
-        scenario.layers().flat_map(stated).map(|(fact, _)| fact.values[1]).next()
+        let (database, feature) = (&self.knowledge.database, Predicate::feature(feature));
+        let stated =
+            |&name: &Value| scenario.layers().flat_map(move |it| database.stated(it, feature, &[Some(name), None]));
+        database.same_objects(scenario).names(&object).iter().flat_map(stated).map(|it| it.0.values[1]).next()
     }
 
     /// The instances of `concept` that have no stated outcome, sorted.
     pub fn undecided(&self, scenario: Scenario, feature: Value, concept: Value) -> Result<Vec<Value>> {
-        let decided: FxHashSet<Value> = self.stated_values(scenario, feature).map(|(object, _)| object).collect();
-        let mut members = self.evaluator(scenario).lookup(Predicate::concept(concept), &[None])?;
+        let evaluator = self.evaluator(scenario);
+        let same = evaluator.same_objects();
+        let decided = FxHashSet::from_iter(self.stated_values(scenario, feature).map(|it| same.usual_name(it.0)));
+        let mut members = same.once_each(evaluator.lookup(Predicate::concept(concept), &[None])?);
         members.sort();
         Ok(members.iter().map(|row| row[0]).filter(|object| !decided.contains(object)).collect())
     }
 
-    /// The verdicts in force on the outcome, sorted by object. With `only`, just those about that object.
+    /// The verdicts in force on the outcome, sorted by object. With `only`, just those about that object, under any
+    /// of its names.
     pub fn verdicts(&self, scenario: Scenario, outcome: Outcome, only: Option<Value>) -> Vec<Arc<Case>> {
         let teachings = &self.knowledge.teachings;
         let is_verdict = |case: &&Arc<Case>| case.kind == CaseKind::Judged;
@@ -125,7 +130,11 @@ impl Reasoner {
                 && in_force().is_some_and(|other| other.scenario == case.scenario)
         };
         match only {
-            Some(object) => teachings.cases_of_task(&outcome.task_for(object)).filter(counts).cloned().collect(),
+            Some(object) => {
+                let same = self.knowledge.database.same_objects(scenario);
+                let tasks = Vec::from_iter(same.names(&object).iter().map(|&name| outcome.task_for(name)));
+                tasks.iter().flat_map(|task| teachings.cases_of_task(task)).filter(counts).cloned().collect()
+            }
             None => teachings.cases_named(outcome.task).filter(counts).cloned().collect(),
         }
     }
@@ -177,7 +186,7 @@ impl Reasoner {
         let mut subjects = FxHashSet::default();
         for predicate in listing {
             let rows = evaluator.lookup(predicate, &vec![None; predicate.arity.into()])?;
-            subjects.extend(rows.iter().map(|row| row[0]));
+            subjects.extend(rows.iter().map(|row| evaluator.same_objects().usual_name(row[0])));
         }
         let verdicts = self.verdicts(scenario, self.knowledge.outcome(feature), None);
         Ok(subjects.into_iter().chain(verdicts.iter().map(|case| case.step.task.values[0])).collect())

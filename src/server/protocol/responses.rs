@@ -127,6 +127,8 @@ pub struct Alias {
     /// The file in which that statement is; null for the request's text.
     pub beside: Option<String>,
     pub file: String,
+    /// The whole path as it is spelled, if it goes through a link.
+    pub link: Option<String>,
 }
 
 pub fn json_response(body: &impl Serialize) -> Response {

@@ -20,13 +20,18 @@ pub struct Uploads {
     sent: Folder,
     /// The file that each path stands for, keyed by the file that mentions the path and by the path.
     aliases: BTreeMap<(Option<String>, String), String>,
+    /// Each path that goes through a link, in full, keyed as [`Files::linked_path`] is asked for it.
+    links: BTreeMap<(Option<String>, String), String>,
+    /// The path through a link to each file that has one.
+    linked: BTreeMap<String, String>,
     /// `None` if the client takes no files back.
     written: Option<Arc<Mutex<Folder>>>,
 }
 
 impl Uploads {
     pub fn none(caller: &Caller) -> Uploads {
-        Uploads { caller: caller.clone(), sent: BTreeMap::new(), aliases: BTreeMap::new(), written: None }
+        let (sent, aliases, links, linked) = Default::default();
+        Uploads { caller: caller.clone(), sent, aliases, links, linked, written: None }
     }
 
     pub fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<()> {
@@ -34,9 +39,15 @@ impl Uploads {
         Ok(())
     }
 
-    pub fn alias(&mut self, Alias { path, beside, file }: Alias) -> Result<()> {
+    pub fn alias(&mut self, Alias { path, beside, file, link }: Alias) -> Result<()> {
         let beside = beside.map(|beside| self.place(&beside, None)).transpose()?;
-        self.aliases.insert((beside, path), self.place(&file, None)?);
+        let file = self.place(&file, None)?;
+        if let Some(link) = link.map(|link| self.place(&link, None)).transpose()? {
+            let beside = beside.as_ref().map(|beside| self.linked.get(beside).unwrap_or(beside).clone());
+            self.links.insert((beside, path.clone()), link.clone());
+            self.linked.insert(file.clone(), link);
+        }
+        self.aliases.insert((beside, path), file);
         Ok(())
     }
 
@@ -75,6 +86,10 @@ impl Files for Uploads {
     fn locate(&self, path: &str, beside: Option<&str>) -> Result<String> {
         let alias = self.aliases.get(&(beside.map(str::to_owned), path.to_owned()));
         alias.map_or_else(|| self.place(path, beside), |located| Ok(located.clone()))
+    }
+
+    fn linked_path(&self, path: &str, beside: Option<&str>) -> Option<String> {
+        self.links.get(&(beside.map(str::to_owned), path.to_owned())).cloned()
     }
 
     fn read(&self, located: &str) -> Result<Vec<u8>> {

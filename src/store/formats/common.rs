@@ -36,7 +36,7 @@ wire! {
         Aggregate(aggregate: Aggregate),
     }
     struct Aggregate = model::Aggregate { result: Term, aggregator: Aggregator, terms: Vec<Term>, body: Vec<Literal> }
-    enum Aggregator = model::Aggregator { Count, Sum, Min, Max, Mean }
+    enum Aggregator = model::Aggregator { Count, Sum, Min, Max, Mean, SumDistinct, MeanDistinct }
     enum Comparator = model::Comparator { Equal, NotEqual, Less, AtMost, Greater, AtLeast }
     enum Expr = model::Expr { Term(term: Term), Apply(function: Function, arguments: Vec<Expr>) }
     enum Function = model::Function {

@@ -23,6 +23,7 @@ wire! {
         AgendaProgress(progress: AgendaProgress),
         Renaming(renaming: Renaming),
         Outcome(definition: OutcomeDefinition),
+        Address { source: Value, path: String },
     }
     enum Provenance = model::Provenance {
         Written,

@@ -43,6 +43,8 @@ pub(in crate::syntax) const AGGREGATORS: &[(&str, Aggregator)] = &[
     ("min", Aggregator::Min),
     ("max", Aggregator::Max),
     ("mean", Aggregator::Mean),
+    ("sum_distinct", Aggregator::SumDistinct),
+    ("mean_distinct", Aggregator::MeanDistinct),
 ];
 
 pub(in crate::syntax) const COMPARATORS: &[(&str, Comparator)] = &[

@@ -58,7 +58,8 @@ impl Printer<'_> {
         }
     }
 
-    fn aggregate(&self, aggregate: &Aggregate) -> String {
+    /// Prints an aggregate without its result.
+    pub fn aggregate(&self, aggregate: &Aggregate) -> String {
         let name = word_for(AGGREGATORS, aggregate.aggregator);
         format!("{name} {{ {} : {} }}", self.terms(&aggregate.terms), self.body(&aggregate.body))
     }

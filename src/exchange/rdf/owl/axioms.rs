@@ -1,7 +1,7 @@
 //! Which triples the declarations of an ontology are made from.
 
 use super::classes::CONSTRUCTS;
-use crate::exchange::rdf::terms::RdfVocabulary::{self, Owl, Prentice, Rdf, Rdfs};
+use crate::exchange::rdf::terms::RdfVocabulary::{self, Owl, Prentice, Rdf, Rdfs, Swrl};
 use crate::model::{Datum, Fact, Predicate};
 
 const OTHER_OWL: [&str; 16] = [
@@ -33,14 +33,16 @@ pub fn states_axiom(fact: &Fact) -> bool {
             true
         }
         (Some((Owl, "FunctionalProperty")), [feature]) => matches!(feature.datum(), Datum::Name(_)),
+        (Some((Swrl, _)), _) => true,
         _ => false,
     }
 }
 
 /// The properties of axioms whose values are lists.
-pub fn list_axioms() -> [Predicate; 5] {
-    ["intersectionOf", "unionOf", "disjointUnionOf", "oneOf", "propertyChainAxiom"]
-        .map(|name| Predicate::feature(Owl.term(name)))
+pub fn list_axioms() -> impl Iterator<Item = Predicate> {
+    let owl =
+        ["intersectionOf", "unionOf", "disjointUnionOf", "oneOf", "propertyChainAxiom"].map(|name| Owl.term(name));
+    owl.into_iter().chain(["body", "head", "arguments"].map(|name| Swrl.term(name))).map(Predicate::feature)
 }
 
 /// `rdf:first` and `rdf:rest`.

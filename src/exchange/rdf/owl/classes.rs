@@ -59,7 +59,7 @@ struct ClassEntry {
 
 pub struct Classes<'a> {
     job: &'a ImportJob<'a>,
-    /// The triples in the RDF, RDFS and OWL vocabularies, by subject and property.
+    /// The triples in the vocabularies of RDF, RDFS, OWL and SWRL, by subject and property.
     about: FxHashMap<(Value, (RdfVocabulary, &'static str)), Vec<Value>>,
     entries: Vec<ClassEntry>,
     ids: FxHashMap<ClassExpression, ClassId>,
@@ -191,6 +191,7 @@ impl<'a> Classes<'a> {
 
     fn construct(&mut self, node: Value, construct: &'static str, object: Value, depth: usize) -> Result<ClassId> {
         let class = match (construct, self.list(object), self.role(object)) {
+            _ if RdfVocabulary::of(object) == Some((Rdf, "type")) => ClassExpression::Opaque(node, "rdf:type"),
             ("oneOf", Some(members), _) if members.iter().copied().any(dates::is_instant) => {
                 ClassExpression::Opaque(node, INSTANT)
             }
@@ -274,7 +275,8 @@ impl<'a> Classes<'a> {
         self.only(node, (Owl, property))
     }
 
-    fn only(&self, node: Value, property: (RdfVocabulary, &'static str)) -> Option<Value> {
+    /// The node's value of a property, if it has exactly one.
+    pub fn only(&self, node: Value, property: (RdfVocabulary, &'static str)) -> Option<Value> {
         match self.about.get(&(node, property))?[..] {
             [object] => Some(object),
             _ => None,

@@ -110,7 +110,7 @@ impl Clauses {
     }
 
     /// Literals that hold only if `it` is in `class`; `None` if Datalog has none.
-    fn condition(&mut self, classes: &Classes, class: ClassId, it: Term) -> Option<Vec<Literal>> {
+    pub fn condition(&mut self, classes: &Classes, class: ClassId, it: Term) -> Option<Vec<Literal>> {
         let atom = match *classes.get(class) {
             ClassExpression::Thing => return Some(Vec::new()),
             ClassExpression::And(ref parts) => {

@@ -1,13 +1,17 @@
 //! Translates RDFS and OWL axioms into declarations and clauses, as far as Datalog can state them.
 //!
 //! `classes` reads class expressions, `clauses` translates inclusions between them, and `existentials` adds what
-//! follows from unnamed values. `axioms` tells which triples are axioms.
+//! follows from unnamed values. `swrl` translates rules. `axioms` tells which triples are axioms, and `restated` finds
+//! those that are in other words.
 
 mod axioms;
 mod classes;
 mod clauses;
 mod existentials;
+mod restated;
+mod swrl;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 pub use self::axioms::{list_axioms, list_properties, states_axiom};
@@ -15,10 +19,10 @@ use self::classes::{CONSTRUCTS, ClassExpression, ClassId, Classes, PropertyExpre
 use self::clauses::{AxiomCoverage, Clauses, var};
 use self::existentials::Told;
 use super::Triple;
-use super::terms::RdfVocabulary::{Owl, Prentice, Rdf, Rdfs};
+use super::terms::RdfVocabulary::{Owl, Prentice, Rdf, Rdfs, Swrl};
 use super::terms::{self, RdfVocabulary};
 use crate::exchange::import::ImportJob;
-use crate::model::{Atom, Datum, Declaration, Literal, Predicate, Quality, Result, Value};
+use crate::model::{Atom, Datum, Declaration, Fact, Literal, Predicate, Quality, Result, Value};
 
 pub struct TranslatedAxioms {
     /// Each with its line.
@@ -52,16 +56,28 @@ pub struct AxiomTally {
     pub line: u32,
 }
 
-/// Whether a name is the user's own: neither a blank node nor a term of RDF, RDFS or OWL.
+/// Whether a name is the user's own: neither a blank node nor a term of RDF, RDFS, OWL or SWRL.
 pub fn is_users(name: Value) -> bool {
     terms::is_resource(name) && !terms::is_blank(name) && RdfVocabulary::of(name).is_none()
 }
 
 pub fn read(triples: &[Triple], job: &ImportJob) -> Result<TranslatedAxioms> {
-    let mut reader =
-        AxiomReader { classes: Classes::new(triples, job), clauses: Clauses::default(), told: Told::default() };
+    let restated = restated::restated(triples, job);
+    let triples = if restated.is_empty() { Cow::Borrowed(triples) } else { [triples, &restated].concat().into() };
+    let is_off = |triple: &&Triple| {
+        triple.object.as_str() == Some("false") && triple.property.as_str() == Some(swrl::IS_ENABLED)
+    };
+    let mut reader = AxiomReader {
+        classes: Classes::new(&triples, job),
+        clauses: Clauses::default(),
+        told: Told::default(),
+        rules_off: triples.iter().filter(is_off).map(|triple| triple.subject).collect(),
+    };
+    for triple in restated.iter().filter(|it| it.property == Predicate::rdf_type().name && is_users(it.object)) {
+        reader.classes.class(triple.object)?;
+    }
     let mut axioms = BTreeMap::new();
-    for triple in triples {
+    for triple in triples.iter() {
         let Some(property) = RdfVocabulary::of(triple.property) else { continue };
         (reader.classes.line, reader.clauses.line) = (triple.line, triple.line);
         reader.clauses.outcome = AxiomCoverage::default();
@@ -97,6 +113,7 @@ struct AxiomReader<'a> {
     classes: Classes<'a>,
     clauses: Clauses,
     told: Told,
+    rules_off: Vec<Value>,
 }
 
 impl AxiomReader<'_> {
@@ -137,6 +154,9 @@ impl AxiomReader<'_> {
                     self.declare_feature(sup.property);
                     self.told.include_role(sub, sup);
                     self.clauses.include_roles(&[sub], sup);
+                    if is_users(sub.property) && states_axiom(&Fact::new(sup.property, [subject, object])) {
+                        self.clauses.gap("its uses in files that were imported earlier");
+                    }
                 }
             }
             (Owl, "inverseOf") if !terms::is_blank(subject) => {
@@ -152,8 +172,16 @@ impl AxiomReader<'_> {
                     self.clauses.include_roles(&chain, sup);
                 }
             }
-            (Owl, "sameAs" | "differentFrom" | "disjointWith" | "propertyDisjointWith" | "hasKey") => {}
+            // The engine reads these triples itself.
+            (Owl, "sameAs") if terms::is_resource(object) => self.clauses.outcome.stated = true,
+            (Owl, "sameAs") => self.clauses.gap("a literal"),
+            (Owl, "differentFrom" | "disjointWith" | "propertyDisjointWith" | "hasKey") => {}
             _ => return Ok(None),
+        }
+        // The triples of `rdf:type` are concepts, so nothing can read them as the facts of a property.
+        let is_type = |name: Value| RdfVocabulary::of(name) == Some((Rdf, "type"));
+        if is_type(subject) || is_type(object) && property != (Rdfs, "subPropertyOf") {
+            self.clauses.gap("rdf:type as a condition");
         }
         if property == (Owl, "disjointUnionOf") {
             self.clauses.gap("disjointness");
@@ -192,6 +220,13 @@ impl AxiomReader<'_> {
                 self.clauses.declare(Declaration::OpenConcept(subject));
                 return Ok(Some(term));
             }
+            ((Swrl, "Imp"), _) => {
+                match self.rules_off.contains(&subject) {
+                    true => self.clauses.gap("swrla:isRuleEnabled false"),
+                    false => self.swrl_rule(subject)?,
+                }
+                return Ok(Some(term));
+            }
             ((Prentice, "OpenProperty"), _) => Quality::Open,
             ((Owl, name), _) if UNREASONED_TYPES.contains(&name) => return Ok(Some(term)),
             _ => return Ok(None),
@@ -228,7 +263,7 @@ impl AxiomReader<'_> {
     }
 
     fn relate_restrictions(&mut self, job: &ImportJob) -> Result<()> {
-        let AxiomReader { classes, clauses, told } = self;
+        let AxiomReader { classes, clauses, told, .. } = self;
         let member = |class: ClassId, at: usize| Atom::new(classes.name(class), [var(at)]);
         for (restriction, implied) in
             existentials::implications(classes, told, &clauses.concluded, &clauses.tested, job.budget)?

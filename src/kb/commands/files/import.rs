@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::import_context::ImportContext;
 use super::lost_columns::keep_lost_columns_open;
+use super::moves::read_in_place;
 use super::respell::respell;
 use super::withdraw::{report_difference, withdraw};
 use super::worksheets::{keep_answers_as_typed, take_answers};
@@ -28,10 +29,21 @@ pub fn import(
     options: &ImportOptions,
     replacing: Option<&str>,
 ) -> Result<Response> {
+    let read = |transaction: &mut Transaction, replaced| import_over(transaction, path, options, replacing, replaced);
+    read_in_place(transaction, path, replacing, read).map(|(response, note)| response.noting(note))
+}
+
+/// `replacing` is what the statement says, and `replaced` is the other file that this one takes the place of.
+fn import_over(
+    transaction: &mut Transaction,
+    path: &str,
+    options: &ImportOptions,
+    replacing: Option<&str>,
+    replaced: Option<Source>,
+) -> Result<Response> {
     let source = transaction.locate(path)?;
     let bytes = transaction.loader.read(source)?;
-    let replaced = replacing.map(|path| transaction.locate(path)).transpose()?;
-    if replaced.is_some_and(|other| other != source && holds_answers(transaction, other)) {
+    if replaced.is_some_and(|other| holds_answers(transaction, other)) {
         let path = replacing.unwrap_or_default();
         return Err(
             error!(worksheet_not_replaceable, path, fix = Field::Code(format!("forget {path:?}."))).blaming(path)
@@ -44,7 +56,7 @@ pub fn import(
         options = carried_over(&options, layout);
     }
     if holds_answers(transaction, source) {
-        if replaced.is_none_or(|other| other == source) {
+        if replaced.is_none() {
             let sheet = read_file(transaction, &bytes, (source, transaction.scenario()), &options, &[])?;
             if sheet.is_worksheet {
                 return take_answers(transaction, source, sheet);
@@ -53,7 +65,7 @@ pub fn import(
         keep_answers_as_typed(transaction, source);
     }
 
-    let withdrawn = withdraw(transaction, source, replacing)?;
+    let withdrawn = withdraw(transaction, source, replaced);
     let mut imported = read_file(transaction, &bytes, (source, withdrawn.scenario), &options, &withdrawn.batches)?;
     drop(bytes);
     if imported.is_worksheet {

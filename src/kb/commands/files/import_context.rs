@@ -151,6 +151,10 @@ impl Context for ImportContext<'_> {
         self.view.ontology().knows(Predicate::feature(name))
     }
 
+    fn with_parent_features(&self, feature: Value) -> Vec<Value> {
+        self.view.ontology().with_parent_features(feature)
+    }
+
     fn is_object(&self, name: Value) -> bool {
         self.view.names().name_index.has(name, self.view.ontology())
     }

@@ -50,3 +50,12 @@ pub fn forget_lessons(transaction: &mut Transaction, source: Source, lessons: Le
         transaction.apply(Change::Record(Direction::Remove, Record::Lesson { source, text }));
     }
 }
+
+/// Gives a file's lessons to the `heir` that replaces it, so that they do not run again there.
+pub fn pass_on_lessons(transaction: &mut Transaction, source: Source, heir: Source) {
+    let (lessons, own) = (lessons_of(transaction, source), lessons_of(transaction, heir));
+    for text in lessons.former.iter().filter(|&text| !own.former.contains(text)) {
+        transaction.apply(Change::Record(Direction::Add, Record::Lesson { source: heir, text: text.clone() }));
+    }
+    forget_lessons(transaction, source, lessons);
+}

@@ -4,11 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::dump::restore;
 use super::lessons::{execute_in_file, forget_lessons, lessons_of};
+use super::moves::read_in_place;
 use super::withdraw::{Withdrawn, report_difference, withdraw, withdraw_all};
 use crate::kb::commands::renaming::records::pass_on_renamings;
 use crate::kb::names::Renamer;
 use crate::kb::results::Response;
-use crate::kb::snapshot::origins::is_counted;
+use crate::kb::snapshot::origins::{file_read_as, is_counted};
 use crate::kb::snapshot::scenarios::check_scenario;
 use crate::kb::sources::OpenFile;
 use crate::kb::transaction::{Runner, Transaction};
@@ -23,20 +24,24 @@ pub fn load(transaction: &mut Transaction, path: &str, replacing: Option<&str>, 
     if transaction.loader.has_loaded(source) {
         return Ok(Response::default());
     }
-    let withdrawn = read_statements(transaction, source, replacing, None, run)?;
-    Ok(withdrawn.restored.clone().unwrap_or_else(|| report_difference(transaction, &withdrawn)))
+    let read = |transaction: &mut Transaction, replaced| read_statements(transaction, path, replaced, None, run);
+    let (withdrawn, note) = read_in_place(transaction, path, replacing, read)?;
+    Ok(withdrawn.restored.clone().unwrap_or_else(|| report_difference(transaction, &withdrawn)).noting(note))
 }
 
 /// Loads a file, and gives the responses that are not silent.
 pub fn run_file(transaction: &mut Transaction, path: &str, run: Runner) -> Result<Vec<Response>> {
     check_scenario(transaction)?;
-    let mut responses = Vec::new();
-    read_statements(transaction, transaction.locate(path)?, None, Some(&mut responses), run)?;
+    let (mut responses, note) = read_in_place(transaction, path, None, |transaction, replaced| {
+        let mut responses = Vec::new();
+        read_statements(transaction, path, replaced, Some(&mut responses), run).map(|_| responses)
+    })?;
+    responses.extend(note.map(Response::saying));
     Ok(responses)
 }
 
 pub fn forget_file(transaction: &mut Transaction, path: &str) -> Result<Response> {
-    let withdrawn = withdraw_all(transaction, transaction.locate(path)?);
+    let withdrawn = withdraw_all(transaction, file_read_as(transaction, path)?);
     if !withdrawn.was_read {
         return Err(error!(file_not_read, path));
     }
@@ -55,11 +60,12 @@ pub fn use_exact_names(transaction: &mut Transaction) -> Result<Response> {
 
 fn read_statements(
     transaction: &mut Transaction,
-    source: Source,
-    replacing: Option<&str>,
+    path: &str,
+    replaced: Option<Source>,
     mut responses: Option<&mut Vec<Response>>,
     run: Runner,
 ) -> Result<Withdrawn> {
+    let (source, linked_path) = (transaction.locate(path)?, transaction.loader.linked_path(path));
     let path = source.path().unwrap_or_default();
     if transaction.loader.open_files().iter().any(|open| open.source == source) {
         return Err(error!(file_loads_itself, path));
@@ -74,13 +80,14 @@ fn read_statements(
         let place = Place { file: Some(path.to_owned()), line, ..Place::default() };
         return Err(error!(script_not_utf8).at(place));
     }
-    let mut withdrawn = withdraw(transaction, source, replacing)?;
+    let mut withdrawn = withdraw(transaction, source, replaced);
     let former_rules = withdrawn.declarations.iter().filter_map(|declaration| match declaration {
         Declaration::Rule(rule) => Some(rule.clone()),
         _ => None,
     });
     let file = OpenFile {
         source,
+        linked_path,
         file_rank: withdrawn.file_rank,
         exact_names: false,
         renamer: Renamer::new(transaction.knowledge().teachings.renamings(source)),

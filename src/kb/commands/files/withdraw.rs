@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lessons::pass_on_lessons;
 use crate::kb::commands::renaming::records::pass_on_renamings;
 use crate::kb::results::{LoadedRow, Output, Response};
 use crate::kb::snapshot::TransactionView;
-use crate::kb::snapshot::origins::{is_counted, report_namesakes};
+use crate::kb::snapshot::origins::{is_counted, report_namesakes, was_read};
 use crate::kb::transaction::Transaction;
-use crate::model::{
-    Change, Declaration, Direction, FactBatch, Message, Record, Result, Scenario, Source, error, message,
-};
+use crate::model::{Change, Declaration, Direction, FactBatch, Message, Record, Scenario, Source, message};
 
 /// What a file stated until [`withdraw`] took it back.
 pub struct Withdrawn {
@@ -30,21 +29,16 @@ pub struct Withdrawn {
     pub declarations: BTreeSet<Declaration>,
 }
 
-/// Takes back all that `source`, and the file that it is `replacing`, have stated. The caller
+/// Takes back all that `source`, and the file that it has `replaced`, have stated. The caller
 /// then states the new contents in [`Withdrawn::scenario`], and calls
 /// [`report_difference`]. What comes back unchanged nets out at the commit.
-pub fn withdraw(transaction: &mut Transaction, source: Source, replacing: Option<&str>) -> Result<Withdrawn> {
-    let replaced = replacing.map(|path| transaction.locate(path)).transpose()?.filter(|&other| other != source);
+pub fn withdraw(transaction: &mut Transaction, source: Source, replaced: Option<Source>) -> Withdrawn {
     let inherited_rank = replaced.and_then(|other| transaction.ontology().file_rank(other));
     let mut withdrawn = withdraw_all(transaction, source);
     withdrawn.file_rank = inherited_rank.unwrap_or(withdrawn.file_rank);
     if let Some(other) = replaced.map(|other| withdraw_all(transaction, other)) {
-        if other.was_read {
-            withdrawn.scenario = other.scenario;
-        } else if !withdrawn.was_read {
-            let path = replacing.unwrap_or_default();
-            return Err(error!(replaced_file_not_read, path).blaming(path));
-        }
+        withdrawn.scenario = other.scenario;
+        pass_on_lessons(transaction, other.source, source);
         pass_on_renamings(transaction, other.source, Some(source));
         withdrawn.was_read = true;
         withdrawn.batches.extend(other.batches);
@@ -53,7 +47,7 @@ pub fn withdraw(transaction: &mut Transaction, source: Source, replacing: Option
     if withdrawn.scenario != Scenario::SHARED {
         transaction.apply(Change::Record(Direction::Add, Record::Home { source, scenario: withdrawn.scenario }));
     }
-    Ok(withdrawn)
+    withdrawn
 }
 
 /// Reports how the file's facts and declarations differ from those it had. A change of line number is ignored.
@@ -120,9 +114,11 @@ pub fn withdraw_all(transaction: &mut Transaction, source: Source) -> Withdrawn 
     let stated: Vec<_> =
         transaction.ontology().stated_by(source).map(|(declaration, origin)| (declaration.clone(), origin)).collect();
     let home = transaction.knowledge().teachings.home_of(source);
-    let was_read = !batches.is_empty()
-        || !stated.is_empty()
-        || transaction.knowledge().teachings.lessons_of(source).next().is_some();
+    let was_read = was_read(transaction, source);
+    let addresses = transaction.knowledge().teachings.addresses().filter(|address| address.0 == source);
+    for (source, path) in Vec::from_iter(addresses.cloned()) {
+        transaction.apply(Change::Record(Direction::Remove, Record::Address { source, path }));
+    }
     for batch in &batches {
         transaction.apply(Change::Facts(Direction::Remove, batch.clone()));
     }

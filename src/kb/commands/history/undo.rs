@@ -142,6 +142,7 @@ fn targets_of(commit: &Commit) -> Result<Vec<ChangeTarget<'_>>> {
             Change::Record(_, Record::Agenda(agenda)) => subjects.push(ChangeTarget::Agenda(agenda.name)),
             Change::Record(_, Record::AgendaProgress(progress)) => subjects.push(ChangeTarget::Agenda(progress.name)),
             Change::Record(_, Record::Case(case)) => subjects.push(ChangeTarget::Case(case.scenario, &case.step)),
+            Change::Record(_, Record::Address { source, .. }) => subjects.push(ChangeTarget::File(*source)),
             Change::Record(_, record) => subjects.push(ChangeTarget::Record(record.to_tree()?)),
         }
     }

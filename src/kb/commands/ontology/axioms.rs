@@ -33,7 +33,7 @@ fn cells_of_axioms(view: &TransactionView) -> FxHashSet<Value> {
         let stated = move |layer| view.knowledge().database.stated(layer, predicate, &[subject, None]);
         view.scenario().layers().flat_map(stated).map(|(fact, _)| fact.values[1])
     };
-    let mut waiting = Vec::from_iter(list_axioms().into_iter().flat_map(|axiom| objects(axiom, None)));
+    let mut waiting = Vec::from_iter(list_axioms().flat_map(|axiom| objects(axiom, None)));
     let (mut cells, [_, rest]) = (FxHashSet::default(), list_properties());
     while let Some(cell) = waiting.pop() {
         if cells.insert(cell) {

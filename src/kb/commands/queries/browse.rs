@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::kb::explain::labels::{label_of, labelled};
 use crate::kb::results::{ColumnRow, FactRow, ObjectRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::model::{Declaration, Fact, Origin, Predicate, Result, Scenario, Value, error, message};
@@ -26,19 +27,28 @@ pub fn list_objects(snapshot: &Snapshot, search: &ObjectSearch) -> Result<Respon
         None => stated_subjects(snapshot)?,
     };
     if let Some(part) = search.like.as_deref().map(plain_words) {
-        objects.retain(|&object| plain_words(&object.to_string()).contains(&part));
+        keep_named(snapshot, &mut objects, |words| words.contains(&part))?;
     }
     if let Some(text) = search.within.as_deref().map(plain_words) {
-        objects.retain(|&object| has_phrase(&text, &plain_words(&object.to_string())));
+        keep_named(snapshot, &mut objects, |words| has_phrase(&text, words))?;
     }
     snapshot.budget().check()?;
+    objects.iter_mut().for_each(|object| *object = evaluator.same_objects().usual_name(*object));
     objects.sort();
+    objects.dedup();
     let mut rows = Vec::new();
     for &object in page_of(&objects, search.page) {
         let concepts = snapshot.ontology().most_specific(evaluator.concepts_of(object)?);
-        rows.push(ObjectRow { object, concepts: Vec::from_iter(concepts), total: objects.len() });
+        rows.push(ObjectRow { object, concepts, total: objects.len(), label: label_of(snapshot, object)? });
     }
     Ok(paged(Response::of(Output::Objects(rows)).if_empty(message!(no_objects)), search.page, objects.len()))
+}
+
+/// Keeps the objects whose name or label fits.
+fn keep_named(snapshot: &Snapshot, objects: &mut Vec<Value>, fits: impl Fn(&str) -> bool) -> Result<()> {
+    let by_label = labelled(snapshot, |label| fits(&plain_words(label)))?;
+    objects.retain(|object| by_label.contains(object) || fits(&plain_words(&object.to_string())));
+    Ok(())
 }
 
 /// The stated facts of the feature `name`, or else those in which it occurs.
@@ -120,7 +130,7 @@ fn stated_subjects(snapshot: &Snapshot) -> Result<Vec<Value>> {
     let mut subjects = FxHashSet::default();
     for (layer, predicate) in visible_relations(snapshot) {
         snapshot.budget().check()?;
-        if !predicate.is_internal() && !predicate.name.is_rdf_machinery() {
+        if predicate == Predicate::label() || !predicate.is_internal() && !predicate.name.is_rdf_machinery() {
             subjects.extend(snapshot.knowledge().database.column(layer, predicate, 0));
         }
     }

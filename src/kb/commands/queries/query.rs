@@ -4,17 +4,31 @@ use crate::engine::{Reading, check_safety};
 use crate::kb::explain::slips::likely_slips;
 use crate::kb::results::{Answers, Output, Response};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Binding, Cell, Literal, Result};
+use crate::model::{Binding, Cell, Field, Literal, Result, message};
 
 pub fn query(snapshot: &Snapshot, body: &[Literal]) -> Result<Response> {
     check_safety(&[], body, &[])?;
     let mut vars = Literal::outer_vars(body);
     vars.retain(|var| !var.is_anonymous());
-    let mut rows =
-        snapshot.reasoner().evaluator(snapshot.scenario()).ask(body, &Binding::new(), &vars, Reading::Closed)?;
+    let evaluator = snapshot.reasoner().evaluator(snapshot.scenario());
+    let mut rows = evaluator.ask(body, &Binding::new(), &vars, Reading::Closed)?;
+    let same = Some(evaluator.same_objects()).filter(|same| !same.is_empty() && !asks_for_names(snapshot, body));
+    if let Some(same) = same {
+        rows = same.once_each(rows);
+    }
     // Once it is rendered, a cell with its text takes about this much.
     snapshot.budget().check_memory(rows.len() * (vars.len() + 1) * 2 * size_of::<Cell>())?;
     rows.sort();
-    let notes = likely_slips(snapshot, body, rows.is_empty())?;
+    let mut notes = likely_slips(snapshot, body, rows.is_empty())?;
+    notes.extend(same.and_then(|same| {
+        let name = rows.iter().flatten().find(|&&name| same.has_other_names(name))?;
+        Some(message!(objects_listed_once, name, others = Field::list(&same.names(name)[1..])))
+    }));
     Ok(Response { notes, ..Response::of(Output::Answers(Answers { query: body.to_vec(), variables: vars, rows })) })
+}
+
+/// Whether the query asks which names are one object, and so wants them all.
+fn asks_for_names(snapshot: &Snapshot, body: &[Literal]) -> bool {
+    let links = snapshot.knowledge().database.links_of_sameness();
+    body.iter().any(|literal| matches!(literal, Literal::Atom(atom) if links.contains(&atom.predicate())))
 }

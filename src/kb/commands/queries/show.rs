@@ -1,8 +1,10 @@
 //! `show`: a rule, concept, feature, task or object, so that a non-programmer can follow it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::kb::explain::conditions::{clause_in_words, feature_bounds_in_words, literal_in_words, tests_in_words};
+use crate::kb::explain::labels::{label_of, labelled};
 use crate::kb::explain::rule_lists::{show_listed_rule, show_outcome};
 use crate::kb::results::{Line, Output, Response, line};
 use crate::kb::snapshot::Snapshot;
@@ -14,7 +16,26 @@ use crate::model::{
 /// How many items of a list are shown.
 const SHOWN: usize = 20;
 
+/// Shows what has this name, or else what has it as its label.
 pub fn show(snapshot: &Snapshot, name: Value) -> Result<Response> {
+    let mut lines = describe(snapshot, name)?;
+    if lines.is_empty() {
+        let (words, same) =
+            (name.to_string().to_lowercase(), snapshot.knowledge().database.same_objects(snapshot.scenario()));
+        let found = labelled(snapshot, |label| label.to_lowercase() == words)?;
+        for name in BTreeSet::from_iter(found.into_iter().map(|name| same.usual_name(name))).into_iter().take(SHOWN) {
+            lines.extend(describe(snapshot, name)?);
+        }
+    }
+    if lines.is_empty() {
+        let rules = snapshot.knowledge().rules().into_iter().map(|rule| rule.name);
+        let known = rules.chain(snapshot.ontology().predicates().into_iter().map(|predicate| predicate.name));
+        return Err(error!(name_unknown, name).suggesting(name, known.chain(snapshot.names().name_index.names())));
+    }
+    Ok(Response::of(Output::Description(lines)))
+}
+
+fn describe(snapshot: &Snapshot, name: Value) -> Result<Vec<Line>> {
     // A rule or task may share its name with an imported IRI.
     let label = name.local_name().map_or(name, Value::name);
     let mut lines =
@@ -25,13 +46,8 @@ pub fn show(snapshot: &Snapshot, name: Value) -> Result<Response> {
     lines.extend(show_task(snapshot, label));
     lines.extend(show_concept(snapshot, name)?);
     lines.extend(show_relation(snapshot, name));
-    lines.extend(show_object(snapshot, name)?);
-    if lines.is_empty() {
-        let rules = snapshot.knowledge().rules().into_iter().map(|rule| rule.name);
-        let known = rules.chain(snapshot.ontology().predicates().into_iter().map(|predicate| predicate.name));
-        return Err(error!(name_unknown, name).suggesting(name, known.chain(snapshot.names().name_index.names())));
-    }
-    Ok(Response::of(Output::Description(lines)))
+    lines.extend(show_object(snapshot, name, lines.is_empty())?);
+    Ok(lines)
 }
 
 fn show_rule(snapshot: &Snapshot, rule: &Arc<Rule>) -> Result<Vec<Line>> {
@@ -170,25 +186,32 @@ fn show_relation(snapshot: &Snapshot, name: Value) -> Vec<Line> {
     lines
 }
 
-fn show_object(snapshot: &Snapshot, name: Value) -> Result<Vec<Line>> {
-    let mut facts = stated_here(snapshot, Predicate::ABSENT, &[None, Some(name)]);
+/// If nothing else is known of it, a label is enough to make it an object.
+fn show_object(snapshot: &Snapshot, name: Value, is_nothing_else: bool) -> Result<Vec<Line>> {
+    let same = snapshot.knowledge().database.same_objects(snapshot.scenario());
+    let names = same.names(&name);
+    let mut facts =
+        Vec::from_iter(names.iter().flat_map(|&it| stated_here(snapshot, Predicate::ABSENT, &[None, Some(it)])));
     for predicate in
         snapshot.ontology().predicates().into_iter().filter(|one| one.arity > 1 && !one.name.is_rdf_machinery())
     {
-        for position in 0..usize::from(predicate.arity) {
+        for (position, &name) in (0..usize::from(predicate.arity)).flat_map(|at| names.iter().map(move |it| (at, it))) {
             let mut pattern = vec![None; predicate.arity.into()];
             pattern[position] = Some(name);
             facts.extend(stated_here(snapshot, predicate, &pattern));
         }
     }
-    facts.sort_by_key(|fact| fact.values[0] != name);
+    facts.sort_by_key(|fact| !names.contains(&fact.values[0]));
     let concepts =
         snapshot.ontology().most_specific(snapshot.reasoner().evaluator(snapshot.scenario()).concepts_of(name)?);
-    if facts.is_empty() && concepts.is_empty() {
+    let is_labelled = is_nothing_else && label_of(snapshot, name)?.is_some();
+    if facts.is_empty() && concepts.is_empty() && names.len() == 1 && !is_labelled {
         return Ok(Vec::new());
     }
     let heading = message!(object_heading, name, concepts = Field::first(SHOWN, concepts));
-    Ok([vec![line(0, heading)], fact_lines(&facts)].concat())
+    let others = Field::first(SHOWN, names.iter().filter(|&&other| other != name));
+    let others = (!others.is_empty()).then(|| line(1, message!(object_other_names, names = others)));
+    Ok([line(0, heading)].into_iter().chain(others).chain(fact_lines(&facts)).collect())
 }
 
 fn stated_here(snapshot: &Snapshot, predicate: Predicate, pattern: &[Option<Value>]) -> Vec<Fact> {

@@ -16,7 +16,7 @@ import { pagedTable } from "../ui/table.js";
 /** @typedef {{file: string, facts: number, declarations: number}} Source */
 
 const EXAMPLE = ["lessons.kb", "ontology.kb", "grenada-1983.kb", "sicily-1943.kb"];
-const ACCEPTED = ".kb,.ttl,.n3,.nt,.rdf,.rdfs,.owl,.xml,.jsonld";
+const ACCEPTED = ".kb,.ttl,.n3,.nt,.nq,.trig,.rdf,.rdfs,.owl,.xml,.jsonld";
 
 /** @type {import("./index.js").Page} */
 export async function loadPage(_query, base) {
