@@ -38,10 +38,10 @@ pub fn add_labels(view: &TransactionView, response: &mut Response) -> Result<()>
         table.field(row, column).visit_values(&mut |value| values.extend(seen.insert(value).then_some(value)));
     }
     let letters = |value: &Value| value.to_string().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let said = FxHashSet::from_iter(values.iter().map(letters));
+    let said = FxHashSet::from_iter(values.iter().filter(|it| it.kind() == Kind::Text).map(|it| it.as_str()));
     let mut labels = Vec::new();
     for name in values.into_iter().filter(|value| value.kind() == Kind::Name) {
-        let label = label_of(view, name)?.filter(|label| !said.contains(&letters(label)));
+        let label = label_of(view, name)?.filter(|label| letters(label) != letters(&name) && !said.contains(&label.as_str()));
         labels.extend(label.map(|label| message!(name_with_label, name, label)));
     }
     response.notes.extend((!labels.is_empty()).then(|| message!(labels_of_names, labels = Field::first(ROWS, labels))));

@@ -30,6 +30,11 @@ impl AxiomReader<'_> {
             return Ok(());
         };
         let (mut variables, mut body) = (Variables::new(), Vec::new());
+        // A data value cannot be an object, so a name in its place is a variable that the file forgot to declare.
+        for &atom in conditions.iter().filter(|&&atom| self.classes.has_type(atom, (Swrl, "DatavaluedPropertyAtom"))) {
+            let node = self.classes.only(atom, (Swrl, "argument2")).filter(|node| node.local_name().is_some());
+            node.into_iter().for_each(|node| _ = variable(node, &mut variables));
+        }
         for atom in conditions {
             match self.swrl_condition(atom, &mut variables)? {
                 Ok(literals) => body.extend(literals),
@@ -100,19 +105,21 @@ impl AxiomReader<'_> {
         ["argument1", "argument2"].map(|name| Some(self.swrl_term(self.classes.only(atom, (Swrl, name))?, variables)))
     }
 
-    /// A variable keeps its local name, as far as that can be typed and is the only one.
     fn swrl_term(&self, node: Value, variables: &mut Variables) -> Term {
-        if !self.classes.has_type(node, (Swrl, "Variable")) {
-            return Term::Value(node);
-        }
+        let is_variable = variables.contains_key(&node) || self.classes.has_type(node, (Swrl, "Variable"));
+        if is_variable { Term::Var(variable(node, variables)) } else { Term::Value(node) }
+    }
+}
+
+/// A variable keeps its local name, as far as that can be typed and is the only one.
+fn variable(node: Value, variables: &mut Variables) -> Var {
         let local = node.local_name().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let stem = if local.starts_with(|c: char| c.is_ascii_alphabetic()) { local } else { format!("v{local}") };
         let mut name = Var::named(&stem);
         while variables.iter().any(|(&other, &taken)| taken == name && other != node) {
             name = Var::named(&format!("{}_", name.name()));
         }
-        Term::Var(*variables.entry(node).or_insert(name))
-    }
+        *variables.entry(node).or_insert(name)
 }
 
 /// The conditions that mean the same as a built-in. The first argument of a function is its result.
