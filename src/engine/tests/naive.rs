@@ -51,6 +51,7 @@ impl Model {
     pub fn verify(&self, proof: &Proof, database: &Database) {
         for inference in &proof.inferences {
             let (declaration, premises) = match &inference.reason {
+                Justification::SameObject | Justification::Typed => panic!("the random programs have no RDF"),
                 Justification::Declared(declaration, _) => (declaration, &inference.premises),
                 Justification::Stated(layer, origin) => {
                     assert!(database.origins(*layer, &inference.fact).contains(origin));

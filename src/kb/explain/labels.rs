@@ -41,7 +41,8 @@ pub fn add_labels(view: &TransactionView, response: &mut Response) -> Result<()>
     let said = FxHashSet::from_iter(values.iter().filter(|it| it.kind() == Kind::Text).map(|it| it.as_str()));
     let mut labels = Vec::new();
     for name in values.into_iter().filter(|value| value.kind() == Kind::Name) {
-        let label = label_of(view, name)?.filter(|label| letters(label) != letters(&name) && !said.contains(&label.as_str()));
+        let label =
+            label_of(view, name)?.filter(|label| letters(label) != letters(&name) && !said.contains(&label.as_str()));
         labels.extend(label.map(|label| message!(name_with_label, name, label)));
     }
     response.notes.extend((!labels.is_empty()).then(|| message!(labels_of_names, labels = Field::first(ROWS, labels))));

@@ -113,13 +113,13 @@ impl AxiomReader<'_> {
 
 /// A variable keeps its local name, as far as that can be typed and is the only one.
 fn variable(node: Value, variables: &mut Variables) -> Var {
-        let local = node.local_name().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        let stem = if local.starts_with(|c: char| c.is_ascii_alphabetic()) { local } else { format!("v{local}") };
-        let mut name = Var::named(&stem);
-        while variables.iter().any(|(&other, &taken)| taken == name && other != node) {
-            name = Var::named(&format!("{}_", name.name()));
-        }
-        *variables.entry(node).or_insert(name)
+    let local = node.local_name().unwrap_or_default().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let stem = if local.starts_with(|c: char| c.is_ascii_alphabetic()) { local } else { format!("v{local}") };
+    let mut name = Var::named(&stem);
+    while variables.iter().any(|(&other, &taken)| taken == name && other != node) {
+        name = Var::named(&format!("{}_", name.name()));
+    }
+    *variables.entry(node).or_insert(name)
 }
 
 /// The conditions that mean the same as a built-in. The first argument of a function is its result.
