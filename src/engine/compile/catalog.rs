@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::equal_times::loosen;
 use crate::engine::plan::derived::DerivedPredicate;
 use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
@@ -32,6 +33,7 @@ impl Catalog {
 
     pub fn rules(&self, predicate: Predicate, reading: Reading, mask: Mask) -> Vec<FlatRule> {
         let mut rules = self.database.schema().rules(self.database.ontology(), predicate, reading, mask);
+        rules.iter_mut().for_each(|rule| loosen(&mut rule.body, &[], &self.database));
         rules.iter_mut().filter(|_| !self.same.is_empty()).for_each(|rule| self.conclude_for_all_names(rule));
         rules
     }

@@ -15,7 +15,7 @@ use super::same_objects::SameObjects;
 use crate::engine::schema::dependencies::Schema;
 use crate::model::{
     Declaration, Direction, Fact, FactBatch, FeatureSchema, Kinds, Ontology, Origin, Predicate, Result, Scenario,
-    Source, Value,
+    Scope, Source, Value,
 };
 
 type SharedMap<K, V> = imbl::GenericHashMap<K, V, FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;
@@ -117,6 +117,12 @@ impl Database {
     pub fn stated_kinds(&self, predicate: Predicate, position: usize) -> Kinds {
         let layers = self.schema().layers.iter().filter_map(|&layer| self.stored(layer, predicate));
         layers.map(|stored| stored.kinds(position)).fold(Kinds::NONE, Kinds::union)
+    }
+
+    /// Whether a stated fact, in any scenario, may have an instant at this position.
+    pub(in crate::engine) fn states_instants(&self, predicate: Predicate, position: usize) -> bool {
+        let layers = self.schema().layers.iter().filter_map(|&layer| self.stored(layer, predicate));
+        layers.flat_map(|stored| &stored.segments).any(|segment| segment.has_instants(position))
     }
 
     /// What is known of a feature's values. A column with no declared kind has the kind of its stated values, if
@@ -223,7 +229,7 @@ impl Database {
     }
 
     pub(in crate::engine) fn schema(&self) -> &Schema {
-        self.schema.get_or_init(|| Schema::new(&self.ontology))
+        self.schema.get_or_init(|| Scope::outside(|| Schema::new(&self.ontology)))
     }
 
     pub(in crate::engine) fn stored(&self, layer: Scenario, predicate: Predicate) -> Option<&StoredRelation> {

@@ -4,7 +4,7 @@ use crate::engine::{Reading, check_safety};
 use crate::kb::explain::slips::likely_slips;
 use crate::kb::results::{Answers, Output, Response};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Binding, Cell, Field, Literal, Result, message};
+use crate::model::{Binding, Field, Literal, Result, message};
 
 pub fn query(snapshot: &Snapshot, body: &[Literal]) -> Result<Response> {
     check_safety(&[], body, &[])?;
@@ -16,8 +16,6 @@ pub fn query(snapshot: &Snapshot, body: &[Literal]) -> Result<Response> {
     if let Some(same) = same {
         rows = same.once_each(rows);
     }
-    // Once it is rendered, a cell with its text takes about this much.
-    snapshot.budget().check_memory(rows.len() * (vars.len() + 1) * 2 * size_of::<Cell>())?;
     rows.sort();
     let mut notes = likely_slips(snapshot, body, rows.is_empty())?;
     notes.extend(same.and_then(|same| {
