@@ -25,6 +25,7 @@ pub struct Teachings {
     tables: OrdMap<Source, Arc<Vec<RememberedTable>>>,
     lessons: OrdSet<(Source, String)>,
     homes: OrdMap<Source, Scenario>,
+    addresses: OrdSet<(Source, String)>,
     agendas: OrdMap<Value, Arc<NamedAgenda>>,
     agenda_progress: OrdMap<Value, AgendaProgress>,
     renamings: OrdMap<(Source, Value), Renaming>,
@@ -55,6 +56,7 @@ impl Teachings {
                 update_map(&mut self.renamings, direction, (renaming.source, renaming.from), renaming);
             }
             Record::Home { source, scenario } => update_map(&mut self.homes, direction, *source, scenario),
+            Record::Address { source, path } => update_set(&mut self.addresses, direction, (*source, path.clone())),
         }
     }
 
@@ -72,6 +74,7 @@ impl Teachings {
             .chain(self.tables.iter().map(|(&source, tables)| Record::Tables { source, tables: tables.clone() }))
             .chain(self.all_renamings().map(Record::Renaming))
             .chain(self.homes.iter().map(|(&source, &scenario)| Record::Home { source, scenario }))
+            .chain(self.addresses.iter().cloned().map(|(source, path)| Record::Address { source, path }))
     }
 
     pub fn tables_of(&self, source: Source) -> Option<&Arc<Vec<RememberedTable>>> {
@@ -185,6 +188,10 @@ impl Teachings {
 
     pub fn renamings(&self, source: Source) -> impl Iterator<Item = Renaming> {
         self.all_renamings().filter(move |renaming| renaming.source == source)
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = &(Source, String)> {
+        self.addresses.iter()
     }
 
     /// The scenario in which a file was first read, unless that is the shared one.

@@ -211,7 +211,12 @@ impl Store {
 
     /// Whether `path`, with its links resolved, lies in the store's directory.
     pub fn holds_file(&self, path: &Path) -> bool {
-        matches!(&*self.backend(), Backend::Disk(disk) if path.starts_with(disk.folder()))
+        self.folder().is_some_and(|folder| path.starts_with(folder))
+    }
+
+    /// Its canonical path; `None` if it is in memory.
+    pub fn folder(&self) -> Option<std::path::PathBuf> {
+        if let Backend::Disk(disk) = &*self.backend() { Some(disk.folder().to_owned()) } else { None }
     }
 
     /// A folder in which to pack a backup. It is inside the store's own, if that can be written to, so that a kill

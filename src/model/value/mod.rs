@@ -77,6 +77,8 @@ impl Value {
         match datum {
             Datum::Number(number) => Value::number(number),
             Datum::Date(date) => Value::date(date),
+            // The case of a language tag means nothing.
+            Datum::Tagged(text, language) => leases::intern(Datum::Tagged(text, &language.to_lowercase())),
             _ => leases::intern(datum),
         }
     }
@@ -188,6 +190,23 @@ impl Value {
         }
     }
 
+    /// The size of an RDF number that is too large to calculate with, and is therefore kept as it was written.
+    #[inline]
+    pub(crate) fn as_huge_number(self) -> Option<f64> {
+        let Datum::Typed(text, datatype) = self.slot().map(|_| self.datum())? else { return None };
+        let datatype = datatype.strip_prefix("http://www.w3.org/2001/XMLSchema#")?;
+        let is_numeric = matches!(datatype, "double" | "float" | "decimal" | "integer");
+        text.parse().ok().filter(|size: &f64| is_numeric && size.abs() > 7.9e28)
+    }
+
+    /// The order of two numbers, if one of them is too large to calculate with.
+    #[inline]
+    pub(crate) fn compare_huge(self, other: Value) -> Option<Ordering> {
+        self.as_huge_number().or(other.as_huge_number())?;
+        let size = |value: Value| value.as_huge_number().or(value.as_number().map(|_| 0.0));
+        size(self)?.partial_cmp(&size(other)?)
+    }
+
     /// The day, if it is a date or an instant.
     pub fn as_date(self) -> Option<Date> {
         match self.datum() {
@@ -215,6 +234,7 @@ impl Value {
             (Datum::Instant(own), Datum::Instant(other)) => Some(own.since_epoch().cmp(&other.since_epoch())),
             (Datum::Instant(own), Datum::Date(other)) => Some(own.day().cmp(&other)),
             (Datum::Date(own), Datum::Instant(other)) => Some(own.cmp(&other.day())),
+            (Datum::Typed(..), _) | (_, Datum::Typed(..)) if let Some(order) = self.compare_huge(other) => Some(order),
             (own, theirs) => (self.kind() == other.kind()).then(|| own.cmp(&theirs)),
         }
     }
@@ -243,9 +263,11 @@ impl Value {
         self.datum().local_name()
     }
 
-    /// Whether it is a blank node or a term of RDF, RDFS or OWL: as a predicate, it says nothing about the user's field.
+    /// Whether it is a blank node or a term of RDF, RDFS, OWL or SWRL: as a predicate, it says nothing about the user's
+    /// field.
     pub(crate) fn is_rdf_machinery(self) -> bool {
-        const VOCABULARIES: [&str; 3] = ["1999/02/22-rdf-syntax-ns#", "2000/01/rdf-schema#", "2002/07/owl#"];
+        const VOCABULARIES: [&str; 4] =
+            ["1999/02/22-rdf-syntax-ns#", "2000/01/rdf-schema#", "2002/07/owl#", "2003/11/swrl#"];
         match self.datum() {
             Datum::Blank(_) => true,
             Datum::Iri(iri) => iri

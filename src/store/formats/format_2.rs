@@ -23,6 +23,7 @@ wire! {
         AgendaProgress(progress: AgendaProgress),
         Renaming(renaming: Renaming),
         Outcome(definition: OutcomeDefinition),
+        Address { source: Value, path: String },
         Tables { source: Value, tables: Vec<RememberedTable> },
     }
     struct RememberedTable = model::RememberedTable { options: String, header: Option<u32>, skipped: Vec<(u32, u32)> }

@@ -9,6 +9,7 @@ use super::advice::{Typed, completed};
 use super::import_context::ImportContext;
 use super::links::report_loose_links;
 use super::lost_columns::keep_lost_columns_open;
+use super::moves::read_in_place;
 use super::remembered::{remember, tables_to_read};
 use super::respell::respell;
 use super::withdraw::{Withdrawn, report_difference, withdraw};
@@ -31,10 +32,21 @@ pub fn import(
     options: &ImportOptions,
     replacing: Option<&str>,
 ) -> Result<Response> {
+    let read = |transaction: &mut Transaction, replaced| import_over(transaction, path, options, replacing, replaced);
+    read_in_place(transaction, path, replacing, read).map(|(response, note)| response.noting(note))
+}
+
+/// `replacing` is what the statement says, and `replaced` is the other file that this one takes the place of.
+fn import_over(
+    transaction: &mut Transaction,
+    path: &str,
+    options: &ImportOptions,
+    replacing: Option<&str>,
+    replaced: Option<Source>,
+) -> Result<Response> {
     let source = transaction.locate(path)?;
     let bytes = transaction.loader.read(source)?;
-    let replaced = replacing.map(|path| transaction.locate(path)).transpose()?;
-    if replaced.is_some_and(|other| other != source && holds_answers(transaction, other)) {
+    if replaced.is_some_and(|other| holds_answers(transaction, other)) {
         let path = replacing.unwrap_or_default();
         return Err(
             error!(worksheet_not_replaceable, path, fix = Field::Code(format!("forget {path:?}."))).blaming(path)
@@ -44,7 +56,13 @@ pub fn import(
     let former = former.filter(|_| exchange::is_table(path)).find(|layouts| !layouts.is_empty()).unwrap_or_default();
     let (mut notes, mut on_options) = (Vec::new(), Vec::new());
     let tables = match exchange::is_table(path) {
-        true => tables_to_read(transaction, (source, &bytes), replaced, options, &mut on_options)?,
+        true => tables_to_read(
+            transaction,
+            (source, &bytes),
+            replaced.or(replacing.map(|_| source)),
+            options,
+            &mut on_options,
+        )?,
         false => vec![options.clone()],
     };
     let typed = Typed { path, options, replacing };
@@ -58,7 +76,7 @@ pub fn import(
         })
     };
     if holds_answers(transaction, source) {
-        if replaced.is_none_or(|other| other == source) {
+        if replaced.is_none() {
             let sheet = read(transaction, transaction.scenario(), &tables[0], &[])?;
             if sheet.is_worksheet {
                 return take_answers(transaction, source, sheet);
@@ -67,7 +85,7 @@ pub fn import(
         keep_answers_as_typed(transaction, source);
     }
 
-    let (withdrawn, mut report) = (withdraw(transaction, source, replacing)?, Table::default());
+    let (withdrawn, mut report) = (withdraw(transaction, source, replaced), Table::default());
     for own in &tables {
         let earlier = former.iter().find(|layout| tables.len() == 1 || Some(layout.concept) == own.concept);
         let old =

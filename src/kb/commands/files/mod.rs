@@ -1,7 +1,7 @@
 //! `load`, `import`, `export`, `dump` and `backup`, each in the file of its name.
 //!
-//! - Reading a file again: `withdraw` takes back what it stated, `lessons` skips teaching that has run, and
-//!   `lost_columns` keeps removed columns unknown.
+//! - Reading a file again: `moves` finds it under its old path, `withdraw` takes back what it stated, `lessons` skips
+//!   teaching that has run, and `lost_columns` keeps removed columns unknown.
 //! - Fitting a table to what is known: `import_context`, `value_uses`, `respell` and `links`. `remembered` keeps its
 //!   options, and `advice` completes its refusal.
 //! - `worksheets` reads answers back in, `previews` looks at a file without keeping it, and `dump_checks` validates a
@@ -17,6 +17,7 @@ pub mod lessons;
 mod links;
 pub mod load;
 pub mod lost_columns;
+pub mod moves;
 pub mod previews;
 pub mod remembered;
 pub mod respell;
