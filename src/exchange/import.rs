@@ -6,8 +6,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::{Context, rdf, tables};
 use crate::model::{
-    Budget, Declaration, Error, ErrorKind, FactBatch, Field, ImportOptions, Message, Place, Result, Scenario, Source,
-    Table, TableLayout, error, message,
+    Budget, Declaration, Error, ErrorKind, FactBatch, Field, ImportOptions, Message, Notation, Place, Result, Scenario,
+    Source, Table, TableLayout, error, message,
 };
 
 /// The largest file that is imported.
@@ -25,6 +25,7 @@ pub struct Imported {
     /// Whether the file is a worksheet: it has answers about objects that are known already, and declares nothing.
     pub is_worksheet: bool,
     pub reading: TableReading,
+    pub notations: Vec<Notation>,
 }
 
 /// Where in its file a table was found. See [`FormerImport`](crate::model::FormerImport).

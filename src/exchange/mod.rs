@@ -27,9 +27,10 @@ pub use rdf::{
     write_rdf,
 };
 pub use results::{TableFormat, cell_json, rows_json, write_table};
-pub use sql::{Compilation, Compiled, Dialect, compile};
+pub use sql::{Compilation, Compiled, Dialect, Readings, compile};
 pub use tables::{
-    MOST_CATEGORIES, column_name, is_blank_marker, is_same_format, is_table, sheet_names, word as category_word,
+    CellReading, KeyReading, MOST_CATEGORIES, column_name, is_blank_marker, is_same_format, is_table, sheet_names,
+    word as category_word,
 };
 
 /// A path's extension in lower case; empty if it has none.

@@ -5,7 +5,7 @@
 use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
-use crate::kb::commands::decisions::{ask, compile, decide, edit, learn};
+use crate::kb::commands::decisions::{ask, compile, decide, edit, evaluate, learn};
 use crate::kb::commands::discovery::{adopt, discover, dismiss, missing};
 use crate::kb::commands::files::{dump, export, import, load, previews};
 use crate::kb::commands::history::{log, past, undo};
@@ -125,6 +125,10 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::WhyNot(goal) => why(transaction.snapshot()?, goal, false),
         Statement::Decide { outcome, concept, into: None } => {
             decide::decide(transaction.snapshot()?, *outcome, *concept)
+        }
+        Statement::Evaluate { outcome, concept, on, by } => {
+            let on = on.as_ref().map(|(path, options)| (path.as_str(), &**options));
+            evaluate::evaluate(transaction.snapshot()?, *outcome, *concept, on, *by)
         }
         Statement::Explain(lesson) => teach::explain(transaction.snapshot()?, lesson),
         Statement::Look(lookup) => list_or_show(transaction.snapshot()?, lookup),

@@ -22,7 +22,8 @@ pub use discovery::{
     adopt, discover, lacking, slips, smallest_cover, suspicions,
 };
 pub use rule_lists::{
-    LearnOptions, Learned, Question, Tally, Topic, define_outcome, learn_outcome, questions, tallies,
+    LearnOptions, Learned, Question, Tally, Topic, Trial, define_outcome, labels_of, learn_outcome, questions,
+    stand_ins, tallies, trials,
 };
 pub use teaching::{
     Example, Explanation, Judged, Taught, accept, add_earlier_rejections, edit_rule, explanations, forget_rule,

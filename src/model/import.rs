@@ -58,6 +58,15 @@ pub struct RememberedTable {
     pub options: String,
     pub header: Option<u32>,
     pub skipped: Vec<(u32, u32)>,
+    pub notations: Vec<Notation>,
+}
+
+/// How a column's numbers or dates were found to be written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notation {
+    pub header: String,
+    pub mark: Option<DecimalMark>,
+    pub order: Option<DateOrder>,
 }
 
 impl ImportOptions {

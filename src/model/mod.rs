@@ -49,7 +49,9 @@ pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
 pub use feature_schema::{FeatureSchema, Kinds};
 pub use field::{Abbreviate, Abbreviations, Field};
-pub use import::{ColumnRole, DateOrder, DecimalMark, FormerImport, HeaderRow, ImportOptions, Quotes, RememberedTable};
+pub use import::{
+    ColumnRole, DateOrder, DecimalMark, FormerImport, HeaderRow, ImportOptions, Notation, Quotes, RememberedTable,
+};
 pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
 pub use memory::{Allowance, MeteredAllocator};
 pub use message::Message;

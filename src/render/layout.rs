@@ -74,6 +74,9 @@ impl Layout {
             Output::Exceptions(_) => Layout::Columns(&["rule", "sign", "step", "scenario", "remedy"]),
             Output::Bounds(_) => Layout::Columns(&["part", "text", "zone", "bounds", "accepted", "rejected"]),
             Output::Decisions(_) => Layout::Columns(&["object", "value", "confidence", "rule", "needs", "leaning"]),
+            Output::Evaluation(_) => {
+                Layout::Columns(&["group", "actual", "decided", "count", "of_actual", "of_decided"])
+            }
             Output::Questions(_) => Layout::Columns(&["object", "feature", "reason"]),
             Output::Files(_) => Layout::Columns(&["file", "facts", "declarations"]),
             Output::Identifiers(_) => Layout::Columns(&["column"]),

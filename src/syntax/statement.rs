@@ -166,6 +166,13 @@ pub enum Statement {
         concept: Value,
         into: Option<Value>,
     },
+    /// `evaluate OUTCOME [for CONCEPT] [on "PATH" OPTIONS] [by FEATURE].`
+    Evaluate {
+        outcome: Value,
+        concept: Option<Value>,
+        on: Option<(String, Box<ImportOptions>)>,
+        by: Option<Value>,
+    },
     /// `ask OUTCOME for CONCEPT [top N].`
     Ask {
         outcome: Value,

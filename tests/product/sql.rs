@@ -1,5 +1,6 @@
 //! `compile`, against `decide`.
 
+mod cells;
 mod conditions;
 mod warehouse;
 

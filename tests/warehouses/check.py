@@ -22,7 +22,7 @@ class Case:
     name: str
     table: str
     columns: list[list[str]]
-    """Each header, with `number`, `date` or `name`."""
+    """Each header, with `number`, `date`, `name` or `truth`."""
     rows: list[list[str]]
     queries: dict[str, str]
     decided: list[list[str]]
@@ -30,13 +30,22 @@ class Case:
     def as_text(self) -> "Case":
         return replace(self, name=f"{self.name}, all text", columns=[[header, "name"] for header, _ in self.columns])
 
+    def with_column(self, header: str, kind: str, spell: Callable[[str], str], renamed: str = "") -> "Case":
+        at = [name for name, _ in self.columns].index(header)
+        return replace(
+            self,
+            name=f"{self.name}, {renamed or header} as {kind}",
+            columns=[*self.columns[:at], [renamed or header, kind], *self.columns[at + 1 :]],
+            rows=[[*row[:at], spell(row[at]), *row[at + 1 :]] for row in self.rows],
+        )
+
 
 def quoted(text: str, quote: str) -> str:
     return quote + text.replace(quote, quote * 2) + quote
 
 
 def in_postgres(server: Postgres, case: Case) -> list[list[str]]:
-    types = {"number": "DOUBLE PRECISION", "date": "DATE", "name": "TEXT"}
+    types = {"number": "DOUBLE PRECISION", "date": "DATE", "name": "TEXT", "truth": "BOOLEAN"}
     table = quoted(case.table, '"')
     columns = ", ".join(quoted(header, '"') + " " + types[kind] for header, kind in case.columns)
     rows = ", ".join("(" + ", ".join(quoted(cell, "'") if cell else "NULL" for cell in row) + ")" for row in case.rows)
@@ -46,13 +55,13 @@ def in_postgres(server: Postgres, case: Case) -> list[list[str]]:
 
 
 def in_spark(session: SparkSession, case: Case) -> list[list[str]]:
-    types = {"number": "DOUBLE", "date": "DATE", "name": "STRING"}
+    types = {"number": "DOUBLE", "date": "DATE", "name": "STRING", "truth": "BOOLEAN"}
     schema = ", ".join(f"c{nth} {types[kind]}" for nth, (_, kind) in enumerate(case.columns))
     # From a file: rows that are given directly would be worked out by the optimiser, and not by generated code.
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "rows.tsv")
-        path.write_text("\x1e".join("\t".join(row) for row in case.rows), encoding="utf-8")
-        rows = session.read.csv(str(path), schema, sep="\t", lineSep="\x1e", quote="", mode="FAILFAST")
+        path = Path(folder, "rows.txt")
+        path.write_text("\x1e".join("\x1f".join(row) for row in case.rows), encoding="utf-8")
+        rows = session.read.csv(str(path), schema, sep="\x1f", lineSep="\x1e", quote="", mode="FAILFAST")
         rows.toDF(*(header for header, _ in case.columns)).createOrReplaceTempView(quoted(case.table, "`"))
         return [
             ["" if cell is None else str(cell) for cell in row] for row in session.sql(case.queries["spark"]).collect()
@@ -69,24 +78,38 @@ def agrees(engine: str, query: Callable[[Case], list[list[str]]], case: Case) ->
     return is_same
 
 
-def stops(engine: str, query: Callable[[Case], list[list[str]]], case: Case) -> bool:
-    """The case has a cell that moves a date by half a day."""
+def stops(engine: str, query: Callable[[Case], list[list[str]]], case: Case, cause: str) -> bool:
     try:
         query(case)
         message = "it did NOT stop"
     except (QueryError, PySparkException) as error:
         message = str(error)
-    is_stopped = "cannot move by a fraction" in message
-    print(f"{engine}, {case.name}: {'stops at a fraction of a day' if is_stopped else message}", flush=True)
-    return is_stopped
+    print(f"{engine}, {case.name}: {f'stops, as {cause}' if cause in message else message}", flush=True)
+    return cause in message
 
 
 def passes(engine: str, query: Callable[[Case], list[list[str]]], cases: dict[str, Case]) -> bool:
-    dates = cases["dates"]
-    days = dates.columns.index(["n", "number"])
-    halves = replace(dates, rows=[[*row[:days], "0.5", *row[days + 1 :]] for row in dates.rows])
-    results = [agrees(engine, query, case) for case in [*cases.values(), cases["logic"].as_text(), dates.as_text()]]
-    return all([*results, stops(engine, query, halves)])
+    def truth(cell: str) -> str:
+        return str(cell.lower().startswith("t")).lower()
+
+    dates, cells = cases["dates"], cases["cells"]
+    floats = {"20.000": "20000", "1.200,5": "1200.5", "20,5": "20.5", "n/a": "", "KEINE": "NaN", " 19\t": "19"}
+    variants = [
+        cases["logic"].as_text(),
+        dates.as_text(),
+        cells.with_column("owner", "truth", truth).with_column("flag", "truth", truth),
+        cells.with_column("pay", "number", lambda cell: floats.get(cell, cell)),
+        cells.with_column("outcome", "number", lambda _: ""),
+        cells.with_column("outcome", "name", str, renamed="other"),
+    ]
+    unreadable = [
+        (dates.with_column("n", "number", lambda _: "0.5"), "a date cannot move by a fraction"),
+        (dates.with_column("born", "name", lambda _: "01/02/2024"), "born is not a date"),
+        (cells.with_column("pay", "name", lambda _: "20.5"), "pay is not a number"),
+        (cells.with_column("area", "truth", truth), "area is not one of"),
+    ]
+    results = [agrees(engine, query, case) for case in [*cases.values(), *variants]]
+    return all([*results, *(stops(engine, query, case, cause) for case, cause in unreadable)])
 
 
 def main() -> None:

@@ -94,30 +94,88 @@ impl Dialect {
         self == Dialect::Postgres
     }
 
-    /// A column's value as `kind`, whatever type the table declares; NULL where `import` sees a blank.
-    pub(super) fn cell(self, column: &str, kind: Kind) -> String {
-        let text = format!("NULLIF(TRIM(CAST({column} AS {})), '')", self.pick("TEXT", "TEXT", "STRING"));
-        match (kind, self) {
+    /// A column's cell as text without padding, whatever its type; NULL if that is empty.
+    pub(super) fn text(self, column: &str) -> String {
+        self.pick(
+            format!("NULLIF(TRIM(CAST({column} AS TEXT), CHAR(32, 9, 10, 13, 160)), '')"),
+            format!(r#"NULLIF(BTRIM(CAST({column} AS TEXT), E' \t\n\r\u00A0'), '') COLLATE "C""#),
+            format!(r"NULLIF(BTRIM(CAST({column} AS STRING), ' \t\n\r\u00A0'), '')"),
+        )
+    }
+
+    /// Whether a cell is a finite number without thousands marks, and that number. Where the test passes for other
+    /// text, the cast stops the query.
+    pub(super) fn plain_number(self, column: &str, text: &str) -> (String, String) {
+        match self {
             // A bare cast would read any text as 0.
-            (Kind::Number, Dialect::Sqlite) => {
-                format!("CASE WHEN CAST({column} AS NUMERIC) = {column} THEN CAST({column} AS NUMERIC) END")
+            Dialect::Sqlite => {
+                let number = self.number(column);
+                (format!("{number} = {column} AND {number} BETWEEN -1e308 AND 1e308"), number)
             }
             // Casting through text turns a float of any width into the decimal that it prints as.
-            (Kind::Number, Dialect::Postgres) => format!("CAST({text} AS NUMERIC)"),
-            (Kind::Number, Dialect::Spark) => format!("CAST({text} AS DOUBLE)"),
-            (Kind::Date, Dialect::Sqlite) => {
-                let failure = self.failure("'not a date like 2024-03-01: '", column);
-                format!("CASE WHEN DATE({text}) = {text} THEN {text} WHEN {text} IS NOT NULL THEN {failure} END")
-            }
-            (Kind::Date, _) => format!("CAST({text} AS DATE)"),
-            (_, Dialect::Postgres) => format!("{text} COLLATE \"C\""),
-            _ => text,
+            _ => (format!("RIGHT({text}, 1) BETWEEN '0' AND '9' AND {text} NOT LIKE '%,%'"), self.number(text)),
         }
     }
 
-    /// The day of a column of instants, as it is written.
-    pub(super) fn day_of(self, column: &str) -> String {
-        self.cell(&format!("SUBSTR({}, 1, 10)", self.cell(column, Kind::Text)), Kind::Date)
+    pub(super) fn number(self, text: &str) -> String {
+        format!("CAST({text} AS {})", self.pick("NUMERIC", "NUMERIC", "DOUBLE"))
+    }
+
+    /// Whether `text` is a number with this decimal mark, and with any thousands marks in their places. `plain` is the
+    /// text with a decimal point and without the others.
+    pub(super) fn is_grouped_number(self, text: &str, plain: &str, point: char, thousands: char) -> String {
+        if self != Dialect::Sqlite {
+            let pattern = format!("^[-+]?([0-9]+|[1-9][0-9]{{0,2}}([{thousands}][0-9]{{3}})+)([{point}][0-9]+)?$");
+            return format!("{text} {} '{pattern}'", self.pick("", "~", "RLIKE"));
+        }
+        let whole = format!("LTRIM(SUBSTR({text}, 1, INSTR({text} || '{point}', '{point}') - 1), '+-')");
+        let grouped = format!("REPLACE(PRINTF('%,d', REPLACE({whole}, '{thousands}', '')), ',', '{thousands}')");
+        format!(
+            "CAST({plain} AS NUMERIC) = {plain} AND {text} NOT LIKE '%{point}%{thousands}%' \
+             AND ({text} NOT LIKE '%{thousands}%' OR {grouped} = {whole})"
+        )
+    }
+
+    /// Whether the database holds the cell as a number, and not as text.
+    pub(super) fn has_number_type(self, column: &str) -> String {
+        self.pick(
+            format!("TYPEOF({column}) <> 'text'"),
+            format!("CAST(PG_TYPEOF({column}) AS TEXT) IN ('real', 'double precision', 'numeric')"),
+            format!("SUBSTR(TYPEOF({column}), 1, 5) IN ('float', 'doubl', 'decim')"),
+        )
+    }
+
+    /// Whether the cell is the database's own true, or its own false.
+    pub(super) fn is_truth(self, column: &str, truth: bool) -> String {
+        self.pick(
+            format!("TYPEOF({column}) = 'integer' AND {column} = {}", u8::from(truth)),
+            format!("CAST(PG_TYPEOF({column}) AS TEXT) = 'boolean' AND CAST({column} AS TEXT) = '{truth}'"),
+            format!("TYPEOF({column}) = 'boolean' AND CAST({column} AS STRING) = '{truth}'"),
+        )
+    }
+
+    /// The date in a text such as `2024-03-01`. If there is none, the query stops: by itself, or else by `failure`.
+    pub(super) fn date_of(self, iso: &str, failure: &str) -> String {
+        match self {
+            Dialect::Sqlite => format!("CASE WHEN DATE({iso}) = {iso} THEN {iso} ELSE {failure} END"),
+            _ => format!("CAST({iso} AS DATE)"),
+        }
+    }
+
+    /// What `LOWER` makes of a cell's text.
+    pub(super) fn lowered(self, text: &str) -> String {
+        if self == Dialect::Spark { text.to_lowercase() } else { text.to_ascii_lowercase() }
+    }
+
+    /// `FROM …`, for the rows of `table`, as `t`, for which `condition` holds. That reads `column` by its bare name,
+    /// and finds NULL if the table has no such column.
+    pub(super) fn rows_where(self, table: &str, column: &str, condition: &str) -> String {
+        let blank = format!("(SELECT NULL AS {column}) AS blank_cells");
+        match self {
+            // PostgreSQL would take the NULL for text, which it cannot join with a column of another type.
+            Dialect::Postgres => format!("FROM {blank}, LATERAL (SELECT * FROM {table} WHERE {condition}) AS t"),
+            _ => format!("FROM {table} AS t NATURAL LEFT JOIN {blank} WHERE {condition}"),
+        }
     }
 
     /// A constant, to compare with [`Dialect::time_of`].
@@ -142,8 +200,9 @@ impl Dialect {
         format!("CASE WHEN LENGTH({text}) > 10 THEN {time} END")
     }
 
-    /// SQL for the text in lower case, without trailing full stops.
+    /// SQL for the text in lower case, without trailing full stops or doubled spaces.
     pub(super) fn word(self, text: &str) -> String {
+        let text = format!("REPLACE({text}, '  ', ' ')");
         match self {
             Dialect::Sqlite => format!("LOWER(RTRIM({text}, '.'))"),
             _ => format!("LOWER(TRIM(TRAILING '.' FROM {text}))"),
@@ -167,6 +226,16 @@ impl Dialect {
             Dialect::Sqlite => format!("JSON_EXTRACT('0', {message} || {culprit})"),
             Dialect::Postgres => format!("CAST({message} || {culprit} AS NUMERIC)"),
             Dialect::Spark => format!("RAISE_ERROR({message} || {culprit})"),
+        }
+    }
+
+    /// A [`Dialect::failure`] that can stand beside values of `kind`.
+    pub(super) fn typed_failure(self, message: &str, culprit: &str, kind: Kind) -> String {
+        let failure = self.failure(message, culprit);
+        match (self, kind) {
+            (Dialect::Postgres, Kind::Date) => format!("CAST(CAST({failure} AS TEXT) AS DATE)"),
+            (Dialect::Postgres, Kind::Name | Kind::Text) => format!("CAST({failure} AS TEXT)"),
+            _ => failure,
         }
     }
 

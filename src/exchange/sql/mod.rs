@@ -3,10 +3,12 @@
 //! A condition becomes one SQL condition: TRUE where it certainly holds, FALSE where it cannot, and NULL where it
 //! depends on a blank. SQL's three-valued `AND`, `OR` and `NOT` then match the engine's readings.
 //!
-//! `table` finds the columns. `translation` turns bodies into a `condition`, with `operands` and `numbers` for what
+//! `table` finds the columns, and `cells` reads them.
+//! `translation` turns bodies into a `condition`, with `operands` and `numbers` for what
 //! they calculate. `query` puts the steps of `verdicts` and `rules` together in a `select`. `dialect` has all that
 //! differs between databases.
 
+mod cells;
 mod condition;
 mod dialect;
 mod numbers;
@@ -20,3 +22,4 @@ mod verdicts;
 
 pub use dialect::Dialect;
 pub use query::{Compilation, Compiled, compile};
+pub use table::Readings;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Dialect;
 use super::rules::Rules;
 use super::select::{Select, SelectColumn};
-use super::table::SourceTable;
+use super::table::{Readings, SourceTable};
 use super::translation::Translator;
 use super::verdicts::Verdicts;
 use crate::model::{Field, Kind, Predicate, Result, Scenario, Value, error};
@@ -19,6 +19,7 @@ pub struct Compilation<'a> {
     /// The concept of the table to use, where several tables have the outcome.
     pub concept: Option<Value>,
     pub dialect: Dialect,
+    pub readings: Readings<'a>,
     pub printer: &'a Printer<'a>,
     /// The last commit, and whether the running transaction has changed anything since.
     pub commit: u64,
@@ -45,7 +46,7 @@ pub fn compile(job: &Compilation) -> Result<Compiled> {
     let database = &reasoner.knowledge.database;
     let scope = job.concept.map_or_else(|| Vec::from_iter(reasoner.subject_concepts(outcome)), |concept| vec![concept]);
     let mut translator = Translator {
-        table: SourceTable::of(database, scenario, outcome, &scope, dialect)?,
+        table: SourceTable::of(database, scenario, outcome, &scope, dialect, job.readings)?,
         dialect,
         evaluator: reasoner.evaluator(scenario),
         printer,

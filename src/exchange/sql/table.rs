@@ -6,10 +6,10 @@ use rust_decimal::Decimal;
 use rustc_hash::FxHashSet;
 
 use super::Dialect;
+use super::cells::{ColumnSql, object};
 use super::numbers::Number;
-use super::select::CaseExpression;
 use crate::engine::Database;
-use crate::exchange::tables::{MOST_CATEGORIES, is_numeric_key, word};
+use crate::exchange::tables::{CellReading, KeyReading};
 use crate::model::{Declaration, Error, Field, Kind, Predicate, Result, Scenario, Source, TableLayout, Value, error};
 
 /// The significant decimal digits that a float always preserves.
@@ -17,11 +17,19 @@ const FLOAT_DIGITS: u32 = 15;
 /// Cells that are calculated with may have so many decimal places, even if no imported one has.
 const LEAST_PLACES: u32 = 2;
 
+/// How an import reads the tables of a concept.
+#[derive(Clone, Copy)]
+pub struct Readings<'a> {
+    pub cells: &'a dyn Fn(Predicate, Value, Kind) -> CellReading,
+    pub keys: &'a dyn Fn(Value) -> KeyReading,
+}
+
 pub struct SourceTable<'a> {
     pub concept: Value,
     dialect: Dialect,
     database: &'a Database,
     scenario: Scenario,
+    readings: Readings<'a>,
     key: &'a str,
     /// The layout of each file that was imported as the concept, those with the outcome first.
     layouts: Vec<&'a TableLayout>,
@@ -50,6 +58,7 @@ impl<'a> SourceTable<'a> {
         outcome: Value,
         scope: &[Value],
         dialect: Dialect,
+        readings: Readings<'a>,
     ) -> Result<SourceTable<'a>> {
         let ontology = database.ontology();
         let mut tables =
@@ -80,6 +89,7 @@ impl<'a> SourceTable<'a> {
             dialect,
             database,
             scenario,
+            readings,
             key,
             layouts: tables.iter().map(|table| table.0).collect(),
             sources: tables.iter().flat_map(|table| table.1).map(|origin| origin.source).collect(),
@@ -110,15 +120,9 @@ impl<'a> SourceTable<'a> {
         let (header, kind) = self.column(predicate).ok_or_else(|| self.lacks(predicate))?;
         self.read.insert(predicate);
         if !self.cells.contains_key(header) {
-            let (mut sql, mut time) = (self.dialect.cell(&self.reference(header)?, kind), None);
-            if kind == Kind::Date && self.values(predicate).iter().any(|value| value.as_instant().is_some()) {
-                let column = self.reference(header)?;
-                sql = self.dialect.day_of(&column);
-                time = Some(self.dialect.time_of(&self.dialect.cell(&column, Kind::Text)));
-            }
-            if kind == Kind::Name && predicate.arity == 2 {
-                sql = self.as_imported(sql, predicate)?;
-            }
+            let column = self.column_sql(header, self.reference(header)?, predicate, kind);
+            let has_times = kind == Kind::Date && self.values(predicate).iter().any(|it| it.as_instant().is_some());
+            let (sql, time) = (column.value()?, has_times.then(|| column.time()).transpose()?);
             self.cells.insert(header, SqlCell { name: self.unused_name(header), sql, places: None, time });
         }
         Ok(self.cells[header].name.clone())
@@ -156,15 +160,18 @@ impl<'a> SourceTable<'a> {
 
     /// `FROM …`, for the rows without an outcome.
     pub fn rows(&self, outcome: Value) -> Result<String> {
-        let from = format!("FROM {} AS t", self.dialect.identifier(&self.concept.to_string())?);
-        let Some((header, _)) = self.column(Predicate::feature(outcome)) else { return Ok(from) };
-        Ok(format!("{from} WHERE {} IS NULL", self.dialect.cell(&self.reference(header)?, Kind::Text)))
+        let (table, outcome) = (self.dialect.identifier(&self.concept.to_string())?, Predicate::feature(outcome));
+        let Some((header, kind)) = self.column(outcome) else { return Ok(format!("FROM {table} AS t")) };
+        self.reference(header)?;
+        let column = self.dialect.identifier(header)?;
+        let is_blank = self.column_sql(header, column.clone(), outcome, kind).is_blank()?;
+        Ok(self.dialect.rows_where(&table, &column, &is_blank))
     }
 
     /// The object, and each cell that is read, with their names.
     pub fn cells(&self) -> Result<Vec<(String, String)>> {
-        let key = self.dialect.cell(&self.reference(self.key)?, Kind::Name);
-        let object = (self.object(&key, &self.concept.to_string())?, "object".to_owned());
+        let key = self.dialect.text(&self.reference(self.key)?);
+        let object = (object(self.dialect, &key, &(self.readings.keys)(self.concept))?, "object".to_owned());
         let cells = self.cells.values().map(|cell| (cell.sql.clone(), cell.name.clone()));
         let times = self.cells.values().filter_map(|cell| cell.time.clone().zip(self.time(&cell.name)));
         Ok([object].into_iter().chain(cells).chain(times).collect())
@@ -241,31 +248,7 @@ impl<'a> SourceTable<'a> {
         names.find(|name| self.cells.values().all(|cell| cell.name != *name)).unwrap_or(stem)
     }
 
-    fn object(&self, key: &str, concept: &str) -> Result<String> {
-        let prefix = self.dialect.string(&format!("{concept}_"))?;
-        Ok(format!("CASE WHEN {} THEN {prefix} ELSE '' END || {key}", self.dialect.is_numeral(key)))
-    }
-
-    /// Makes a cell match what `import` would read: the link `17` as `firm_17`, and a slip such as `Gold` as `gold`.
-    /// The layout does not record which columns need this, so it is inferred from the imported values.
-    fn as_imported(&self, cell: String, feature: Predicate) -> Result<String> {
-        let names = BTreeSet::from_iter(self.values(feature).iter().map(Value::to_string));
-        let numbered = names.iter().filter_map(|name| name.rsplit_once('_')).filter(|(_, key)| is_numeric_key(key));
-        if let [concept] = Vec::from_iter(BTreeSet::from_iter(numbered.map(|(concept, _)| concept)))[..]
-            && !names.iter().any(|name| is_numeric_key(name))
-        {
-            return self.object(&cell, concept);
-        }
-        let mut spellings: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        for name in names.iter().filter(|name| names.len() <= MOST_CATEGORIES && name.is_ascii()) {
-            word(name).into_iter().for_each(|word| spellings.entry(word).or_default().push(name));
-        }
-        let mut case = CaseExpression::of(self.dialect.word(&cell));
-        for (word, spellings) in spellings {
-            if let [only] = spellings[..] {
-                case.when(self.dialect.string(&word)?, self.dialect.string(only)?);
-            }
-        }
-        Ok(case.otherwise(cell))
+    fn column_sql(&self, header: &'a str, column: String, predicate: Predicate, kind: Kind) -> ColumnSql<'a> {
+        ColumnSql::new(self.dialect, header, column, (self.readings.cells)(predicate, self.concept, kind))
     }
 }

@@ -39,18 +39,32 @@ const PLACE_WORDS: [&str; 7] = ["country", "continent", "region", "iso", "iso2",
 
 /// Whether the text is a blank if it stands among numbers or dates.
 pub fn is_marker(text: &str) -> bool {
-    let mut markers = AMONG_NAMES.iter().chain(&AMONG_VALUES).chain(&SPREADSHEET_ERRORS);
     // Statistical offices write such as `(X)` or `[c]` for a value that they hold back.
     let flag = text.strip_prefix(['(', '[']).and_then(|rest| rest.strip_suffix([')', ']']));
     text.len() < 15
         && !text.starts_with(|c: char| c.is_ascii_digit())
         && (flag.is_some_and(|flag| flag.len() <= 2 && flag.chars().all(char::is_alphabetic))
-            || markers.any(|marker| marker.eq_ignore_ascii_case(text)))
+            || markers().any(|marker| marker.eq_ignore_ascii_case(text)))
 }
 
 /// Whether the text is a blank even among names, unless it is like them.
 pub fn is_blank_marker(text: &str) -> bool {
     AMONG_NAMES.contains(&text) || SPREADSHEET_ERRORS.contains(&text)
+}
+
+/// The texts that are blanks among numbers and dates, in any letter case.
+pub fn markers() -> impl Iterator<Item = &'static str> {
+    AMONG_NAMES.into_iter().chain(AMONG_VALUES).chain(SPREADSHEET_ERRORS).chain(["not applicable"])
+}
+
+/// The texts that would be blanks in a column of names, given its other cells.
+pub fn markers_among(column: &TableColumn) -> impl Iterator<Item = &'static str> {
+    let is_kept = |marker: &&str| {
+        column.role == Some(ColumnRole::Holds(Kind::Name))
+            || column.cells.iter().any(|cell| cell.text == *marker)
+            || fits_in(marker, column)
+    };
+    AMONG_NAMES.into_iter().filter(move |marker| !is_kept(marker)).chain(SPREADSHEET_ERRORS)
 }
 
 /// Takes the cells that stand for a blank out of their columns.

@@ -10,7 +10,7 @@ use super::{blanks, kinds, names, values};
 use crate::exchange::Naming;
 use crate::exchange::import::{ImportJob, Imported, excerpt};
 use crate::model::{
-    Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Message, Predicate, Quality, Result, Table,
+    Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Message, Notation, Predicate, Quality, Result, Table,
     TableLayout, Value, message,
 };
 
@@ -35,6 +35,7 @@ pub fn state(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> R
     let batch = |predicate| FactBatch::new(job.scenario, job.source, predicate);
     let mut batches =
         vec![FactBatch { values: objects.clone(), lines: body.rows.clone(), ..batch(Predicate::concept(concept)) }];
+    let mut notations = Vec::new();
     let mut report = Table::new(&["column", "feature", "type", "values", "blank", "example"]);
     for (position, (column, reading)) in body.columns.iter().zip(readings).enumerate() {
         job.budget.check()?;
@@ -105,6 +106,10 @@ pub fn state(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> R
         let single = Declaration::Quality { feature, quality: Quality::Single };
         declarations.extend(feature.local_name().is_none().then_some(single));
         layout.columns.push((column.header.clone(), Predicate::feature(feature), kind));
+        let mark = marks[position].filter(|_| kind == Kind::Number);
+        let order = (kind == Kind::Date).then(|| values::date_order(column, job)).flatten();
+        let header = column.header.clone();
+        notations.extend((mark.is_some() || order.is_some()).then_some(Notation { header, mark, order }));
         let holds = match role {
             ColumnRole::Link(target) => format!("link to {target}"),
             _ if kind == Kind::Date && values.iter().any(|value| value.as_instant().is_some()) => "instant".to_owned(),
@@ -123,6 +128,7 @@ pub fn state(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> R
         declarations: declarations.into_iter().map(|declaration| (declaration, 0)).collect(),
         report,
         notes,
+        notations,
         ..Imported::default()
     })
 }

@@ -5,9 +5,12 @@
 //! 3. `summaries` takes out the rows that are `totals`, and `blanks` the cells that stand for no value.
 //! 4. `roles` decides what each column holds: the kind that its feature has already, or else what `kinds` infers.
 //! 5. `names` and `values` read the cells, and `facts` states them. A `worksheet` states answers only.
+//!
+//! `cells` reads a single value in the same way, for requests and compiled SQL.
 
 mod blanks;
 mod body;
+mod cells;
 mod dates;
 mod facts;
 pub(super) mod formats;
@@ -26,6 +29,7 @@ mod values;
 mod worksheet;
 
 pub use blanks::is_blank_marker;
+pub use cells::{CellReading, KeyReading};
 pub use formats::workbook::sheet_names;
 pub use header::column_name;
 pub(super) use names::is_numeric_key;

@@ -71,12 +71,16 @@ pub fn numbers(column: &TableColumn, mark: Option<DecimalMark>, job: &ImportJob)
     if strays.is_empty() { Ok(values) } else { Err(kinds::strays(column, Kind::Number, &strays, job)) }
 }
 
+/// Whether the day comes first, if an option or a date in the column tells.
+pub fn date_order(column: &TableColumn, job: &ImportJob) -> Option<DateOrder> {
+    let has_year_first = |cell: &&GridCell| cell.text.bytes().take(4).all(|byte| byte.is_ascii_digit());
+    let open = column.cells.iter().filter(|cell| !has_year_first(cell));
+    job.options.dates.or_else(|| kinds::majority(open.filter_map(|cell| dates::read(cell.text)?.only_order())))
+}
+
 pub fn dates(column: &TableColumn, job: &ImportJob, notes: &mut Vec<Message>) -> Result<Vec<Value>> {
     let spellings: Vec<_> = column.cells.iter().map(|cell| dates::read(cell.text)).collect();
-    let order = job
-        .options
-        .dates
-        .or_else(|| kinds::majority(spellings.iter().filter_map(|spelling| (*spelling)?.only_order())));
+    let order = date_order(column, job);
     let first_year = first_year(column, &spellings, job, notes)?;
     // Many programs write a midnight after every date.
     let keeps_times = column.role.is_none() && spellings.iter().flatten().any(|spelling| spelling.has_time);

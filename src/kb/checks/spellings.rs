@@ -55,7 +55,7 @@ pub fn spelling_among(known: &BTreeSet<Value>, value: Value) -> Option<Value> {
 }
 
 /// The names that a clause or written rule gives as the values of features.
-pub fn constants(declaration: &Declaration) -> Vec<(Predicate, Value)> {
+fn constants(declaration: &Declaration) -> Vec<(Predicate, Value)> {
     let mut found = Vec::new();
     let mut note = |atom: &Atom| match atom.terms[..] {
         [_, Term::Value(value)] if value.kind() == Kind::Name && !atom.predicate().is_internal() => {

@@ -77,6 +77,8 @@ outputs! {
     Learned(Vec<LearnedRow>) = "learned",
     /// Of `decide`.
     Decisions(Vec<DecisionRow>) = "decisions",
+    /// Of `evaluate`.
+    Evaluation(Vec<EvaluationRow>) = "evaluation",
     /// Of `ask`.
     Questions(Vec<QuestionRow>) = "questions",
     /// Of `missing`, and `ask` when it is exported.

@@ -320,6 +320,20 @@ rows! {
         leaning: Option<Value>,
     }
 
+    /// One cell of a confusion matrix.
+    EvaluationRow {
+        /// `None` without `by`, and for the objects that have no value of that feature.
+        group: Option<Value>,
+        actual: Value,
+        /// `None` if the decision is unknown, or no rule applies.
+        decided: Option<Value>,
+        count: usize,
+        /// The count's share of the group's objects with this actual outcome. Where the two are equal, it is the recall.
+        of_actual: f64,
+        /// Its share of those with this decision. Where the two are equal, it is the precision.
+        of_decided: f64,
+    }
+
     /// `subject` and `predicate` repeat `object` and `feature` as they would be typed.
     QuestionRow {
         object: Value,

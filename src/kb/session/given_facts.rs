@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::exchange::MOST_CATEGORIES;
-use crate::kb::checks::spellings::spelling_among;
+use crate::kb::commands::files::readings::{cell_reading, key_reading};
+use crate::kb::commands::files::value_uses::compared_kind;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::usage::check_known;
 use crate::kb::transaction::Transaction;
@@ -13,6 +13,9 @@ use crate::model::{
     Value, error,
 };
 use crate::syntax::{Names, Parameter, Phrase, Role, Written};
+
+/// A name that one of a feature's first rows has needs no further reading.
+const ROWS_TRIED: usize = 1000;
 
 /// An object and its values, as a row of a table gives them.
 #[derive(Clone, Debug, Default)]
@@ -52,8 +55,14 @@ pub fn given_facts(view: &TransactionView, phrases: &[Phrase]) -> Result<Vec<Fac
 
 pub fn case_facts(view: &TransactionView, described: &CaseInput, outcome: Value) -> Result<CaseFacts> {
     let names = view.names();
+    let table = match &described.concept {
+        Some(concept) => Some(predicate_named(view, concept)?),
+        None => Some(view.reasoner().subject_concepts(outcome))
+            .filter(|all| all.len() == 1)
+            .and_then(|mut it| it.pop_first()),
+    };
     let object = match &described.object {
-        Some(object) => one_value(view, object, "object")?,
+        Some(object) => object_given(view, one_value(view, object, "object")?, table)?,
         None => unused_name(view),
     };
     let concepts = match &described.concept {
@@ -83,11 +92,18 @@ pub fn case_facts(view: &TransactionView, described: &CaseInput, outcome: Value)
             description.blanks.push(feature);
         }
         for value in values {
-            description.facts.push(match (predicate.arity, value.as_str()) {
+            let word = value.as_str().map(|text| text.trim().to_lowercase());
+            description.facts.push(match (predicate.arity, word.as_deref()) {
                 (1, Some("true" | "yes")) => Fact::new(feature, [object]),
                 (1, Some("false" | "no")) => Fact::absence(feature, object),
                 (1, _) => return Err(error!(given_membership_unclear, concept = feature, value)),
-                _ => Fact::new(feature, [object, fit_to_feature(view, feature, value)?]),
+                _ if let Some(value) = read_as_cell(view, feature, table, value)? => {
+                    Fact::new(feature, [object, value])
+                }
+                _ => {
+                    description.blanks.push(feature);
+                    continue;
+                }
             });
         }
     }
@@ -168,40 +184,58 @@ pub fn one_value(view: &TransactionView, parameter: &Parameter, key: &str) -> Re
     }
 }
 
-/// `value` as the kind that `feature` holds. JSON has one spelling for names, text and dates, and a
-/// category may look like a number.
+/// `value` as an import would read it in the feature's column. It must not be a blank there.
 pub fn fit_to_feature(view: &TransactionView, feature: Value, value: Value) -> Result<Value> {
-    check_known(view, Predicate::feature(feature))?;
-    let Some(kind) = view.knowledge().database.feature_schema(feature).kind else { return Ok(value) };
-    let fitted = match (value.datum(), kind) {
-        _ if kind == value.kind() => Some(value),
-        (Datum::Date(_) | Datum::Instant(_), Kind::Text) => Some(Value::text(&value.to_string())),
-        (Datum::Date(_) | Datum::Instant(_), Kind::Name) => Some(Value::name(&value.to_string())),
-        (Datum::Name(text), Kind::Text) => Some(Value::text(text)),
-        (Datum::Number(number), Kind::Name) => Some(Value::name(&number.to_string())),
-        _ => None,
-    };
-    let fitted = fitted.ok_or_else(|| error!(given_value_kind_differs, feature, kind, value, found = value.kind()))?;
-    if kind == Kind::Name { as_category(view, feature, fitted) } else { Ok(fitted) }
+    read_as_cell(view, feature, None, value)?.ok_or_else(|| error!(given_value_is_blank, feature, value))
 }
 
-/// In the spelling that the column has. A new word is a new category; a truth value or number
-/// among words is more likely one of them in another form.
-fn as_category(view: &TransactionView, feature: Value, value: Value) -> Result<Value> {
-    let (database, mut known) = (&view.knowledge().database, BTreeSet::new());
-    for other in view.scenario().layers().flat_map(|layer| database.column(layer, Predicate::feature(feature), 1)) {
-        if other == value || known.insert(other) && known.len() > MOST_CATEGORIES {
-            return Ok(value);
-        }
+/// `None` for a blank. A string arrives as a name, whatever it stands for.
+fn read_as_cell(view: &TransactionView, feature: Value, concept: Option<Value>, value: Value) -> Result<Option<Value>> {
+    let (predicate, database) = (Predicate::feature(feature), &view.knowledge().database);
+    check_known(view, predicate)?;
+    let is_string = matches!(value.datum(), Datum::Name(_));
+    let held = database.feature_schema(feature).kind;
+    let kind = held.or_else(|| is_string.then(|| compared_kind(view, feature)).flatten()).unwrap_or(value.kind());
+    let mut stated = database.rows(view.scenario(), predicate).take(ROWS_TRIED);
+    if kind == Kind::Name && value.kind() == kind && (!is_string || stated.any(|row| row[1] == value)) {
+        return Ok(Some(value));
     }
-    let is_word = |value: Value| value.as_str().is_some_and(|text| !text.contains(char::is_numeric));
-    let is_coded = value.as_str().is_some_and(|text| ["true", "false"].contains(&text) || text.parse::<f64>().is_ok());
-    match spelling_among(&known, value) {
-        None if is_coded && !known.is_empty() && known.iter().copied().all(is_word) => {
-            Err(error!(given_category_unknown, feature, value, known = Field::first(12, known)))
-        }
-        usual => Ok(usual.unwrap_or(value)),
+    let (reading, text) = (cell_reading(view, predicate, concept, kind), value.to_string());
+    let read = match value.kind() {
+        _ if reading.is_blank(&text) => return Ok(None),
+        own if own == kind && !is_string => Some(value),
+        // The name of a linked row may be given in place of its key.
+        _ if reading.keys.is_some() && is_string && view.names().name_index.is_stated(value) => Some(value),
+        Kind::Name if !is_string => None,
+        Kind::Name | Kind::Text => reading.value(&text),
+        Kind::Number | Kind::Date => reading.value(&text).filter(|_| matches!(kind, Kind::Name | Kind::Text)),
+    };
+    let read = read.ok_or_else(|| error!(given_value_kind_differs, feature, kind, value, found = value.kind()))?;
+    let Datum::Name(name) = read.datum() else { return Ok(Some(read)) };
+    // A new word is a new category. A truth value or number among words is more likely one of them in another form.
+    let is_coded = ["true", "false"].contains(&name) || name.parse::<f64>().is_ok();
+    let known = BTreeSet::from_iter(reading.categories());
+    if is_coded
+        && held.is_some()
+        && reading.has_only_words()
+        && !known.iter().any(|it| it == &read || is_truth(*it) && is_truth(read))
+    {
+        return Err(error!(given_category_unknown, feature, value = read, known = Field::first(12, known)));
     }
+    view.names().resolve(Written::Plain(name), Role::Thing).map(Some)
+}
+
+fn is_truth(value: Value) -> bool {
+    matches!(value.as_str(), Some("true" | "false"))
+}
+
+/// The object, which may be given by its key in the concept's table, as `17` for `applicant_17`.
+fn object_given(view: &TransactionView, given: Value, concept: Option<Value>) -> Result<Value> {
+    let has_keys = |&concept: &Value| view.ontology().layouts_of(concept).any(|layout| layout.key.is_some());
+    let is_key =
+        matches!(given.datum(), Datum::Number(_) | Datum::Name(_)) && !view.names().name_index.is_stated(given);
+    let Some(concept) = concept.filter(|concept| is_key && has_keys(concept)) else { return Ok(given) };
+    view.names().resolve(Written::Plain(&key_reading(view, concept).name_of(&given.to_string())), Role::Thing)
 }
 
 fn require_member(view: &TransactionView, fact: &Fact, concept: Value, member: Value) -> Result<()> {

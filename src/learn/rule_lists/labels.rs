@@ -56,7 +56,7 @@ pub(super) fn labels(
 }
 
 /// The labels of the concept's instances.
-pub(super) fn labels_of(
+pub fn labels_of(
     reasoner: &Reasoner,
     scenario: Scenario,
     feature: Value,

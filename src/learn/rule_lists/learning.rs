@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::categories::categories;
 use super::defining::{define_outcome, put_list};
 use super::editing::keep_refinements;
+use super::evaluation::Trial;
 use super::filing::file_cases;
 use super::gathering::{gather, may_test};
 use super::labels::{labels, labels_of};
@@ -38,6 +39,8 @@ pub struct Learned {
     pub contradictions: Vec<(Value, usize)>,
     pub left_out: Vec<(Value, Flaw)>,
     pub caps: BTreeSet<Cap>,
+    /// The past decisions that were decided without being learned from.
+    pub held_out: Vec<Trial>,
 }
 
 /// A past decision, as the search is to see it.
@@ -116,12 +119,20 @@ pub fn learn_outcome(
         draft.reasoner().apply_plan(scenario, &plan, &decided, Some(concept).filter(|&one| one != Value::OBJECT))?;
     let (mut contradictions, mut trials) = (Vec::new(), AccuracyEstimate::default());
     let held_out = FxHashMap::from_iter(found.held_out.iter().copied());
+    let mut tried = Vec::new();
     for (decision, &(object, label)) in decisions.iter().zip(&labels) {
         let is_learned = |name| draft.knowledge().teachings.rule(name).is_some_and(|rule| !rule.is_edited());
-        match decision.row {
-            Some((_, RowSource::Listed(name))) if is_learned(name) => trials.add_learned(held_out.get(&object), label),
-            _ => trials.add_fixed(decision.value == Some(label)),
-        }
+        let decided = match decision.row {
+            Some((_, RowSource::Listed(name))) if is_learned(name) => {
+                trials.add_learned(held_out.get(&object), label);
+                held_out.get(&object).copied()
+            }
+            _ => {
+                trials.add_fixed(decision.value == Some(label));
+                Some(decision.value)
+            }
+        };
+        tried.extend(decided.map(|decided| Trial { object, actual: label, decided }));
         let overruling = decision
             .row
             .filter(|(_, source)| source.is_written() && decision.value.is_some_and(|value| value != label));
@@ -130,7 +141,7 @@ pub fn learn_outcome(
     put_list(draft, feature, concept, RuleList { accuracy: trials.accuracy(), ..list })?;
     file_cases(draft, feature, None, stamp)?;
     draft.settle()?;
-    Ok(Learned { concept, contradictions, left_out: found.left_out, caps: found.caps })
+    Ok(Learned { concept, contradictions, left_out: found.left_out, caps: found.caps, held_out: tried })
 }
 
 /// The concept to learn for, and the list that the new one replaces.

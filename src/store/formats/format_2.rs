@@ -26,7 +26,12 @@ wire! {
         Address { source: Value, path: String },
         Tables { source: Value, tables: Vec<RememberedTable> },
     }
-    struct RememberedTable = model::RememberedTable { options: String, header: Option<u32>, skipped: Vec<(u32, u32)> }
+    struct RememberedTable = model::RememberedTable {
+        options: String, header: Option<u32>, skipped: Vec<(u32, u32)>, notations: Vec<Notation>,
+    }
+    struct Notation = model::Notation { header: String, mark: Option<DecimalMark>, order: Option<DateOrder> }
+    enum DecimalMark = model::DecimalMark { Point, Comma }
+    enum DateOrder = model::DateOrder { DayFirst, MonthFirst }
     enum Provenance = model::Provenance {
         Written,
         Taught { explained: u32 },

@@ -112,6 +112,22 @@ impl TokenReader<'_> {
         separator.parse().map_err(|_| self.error_at(self.previous, message!(separator_too_long)))
     }
 
+    pub(super) fn evaluate(&mut self) -> Result<Statement> {
+        let (outcome, mut concept, mut on, mut by) = (self.outcome()?, None, None, None);
+        self.options(&["for", "on", "by"], |reader, option| {
+            match option {
+                "for" => concept = Some(reader.thing()?),
+                "by" => by = Some(reader.outcome()?),
+                _ => match (reader.path()?, reader.import_options()?) {
+                    (path, (options, None)) => on = Some((path, Box::new(options))),
+                    _ => return Err(reader.error_at(reader.previous, message!(evaluation_replaces_nothing))),
+                },
+            }
+            Ok(())
+        })?;
+        Ok(Statement::Evaluate { outcome, concept, on, by })
+    }
+
     pub(super) fn compile(&mut self) -> Result<Statement> {
         let (outcome, concept) = (self.outcome()?, self.after("for", TokenReader::thing)?);
         self.expect_word("to")?;

@@ -101,6 +101,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
         let (outcome, concept) = r.outcome_for_concept()?;
         Ok(Statement::Decide { outcome, concept, into: r.after("into", TokenReader::thing)? })
     }),
+    ("evaluate", |r| r.evaluate()),
     ("ask", |r| {
         let (outcome, concept) = r.outcome_for_concept()?;
         Ok(Statement::Ask { outcome, concept, top: r.after("top", TokenReader::count)? })

@@ -63,6 +63,7 @@ import "a.csv" as applicant key 'Case ID' column zip as name, boss as link to pe
 restore format 1. restore file "a.kb". restore typed. restore end.
 history top 3. undo. try at 2024-03-01 solve test(a). changes from 1 to 2. learn outcome ignoring nothing.
 learn outcome for applicant using income, age. edit R1 gives no when income(?x, ?i), ?i < 5.
+evaluate outcome for applicant on "a.csv" header 2 by gender.
 decide outcome for applicant into p. ask outcome for applicant top 2. compile outcome to "a.sql" dialect sqlite.
 agendas. next today. agenda a, b. agenda ?x where item(?x). plausibility b, a. help why not.
 "#;

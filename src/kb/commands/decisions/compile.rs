@@ -1,6 +1,7 @@
 //! `compile`: an outcome's rules as a SQL query.
 
-use crate::exchange::{Compilation, Dialect, compile};
+use crate::exchange::{Compilation, Dialect, Readings, compile};
+use crate::kb::commands::files::readings::{cell_reading, key_reading};
 use crate::kb::results::Response;
 use crate::kb::snapshot::usage::{check_decided, check_known};
 use crate::kb::transaction::Transaction;
@@ -28,6 +29,10 @@ pub fn write_sql(
         outcome,
         concept,
         dialect,
+        readings: Readings {
+            cells: &|predicate, concept, kind| cell_reading(snapshot, predicate, Some(concept), kind),
+            keys: &|concept| key_reading(snapshot, concept),
+        },
         printer: &printer,
         commit,
         has_changes,

@@ -1,7 +1,8 @@
-//! Outcomes: `learn`, `decide`, `ask`, `edit` and `compile`.
+//! Outcomes: `learn`, `decide`, `ask`, `edit`, `evaluate` and `compile`.
 
 pub mod ask;
 pub mod compile;
 pub mod decide;
 pub mod edit;
+pub mod evaluate;
 pub mod learn;

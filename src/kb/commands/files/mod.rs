@@ -4,6 +4,7 @@
 //!   teaching that has run, and `lost_columns` keeps removed columns unknown.
 //! - Fitting a table to what is known: `import_context`, `value_uses`, `respell` and `links`. `remembered` keeps its
 //!   options, and `advice` completes its refusal.
+//! - `readings` says how a single value would be read in its column.
 //! - `worksheets` reads answers back in, `previews` looks at a file without keeping it, and `dump_checks` validates a
 //!   dump.
 
@@ -19,6 +20,7 @@ pub mod load;
 pub mod lost_columns;
 pub mod moves;
 pub mod previews;
+pub mod readings;
 pub mod remembered;
 pub mod respell;
 pub mod value_uses;

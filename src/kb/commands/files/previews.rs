@@ -1,17 +1,21 @@
-//! `identifiers` and `clashes`: dry runs that report on a file without keeping anything.
+//! Dry runs that read a file without keeping anything: `identifiers`, `clashes`, and the table of `evaluate`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::import::read_file;
+use super::remembered::options_of;
+use crate::exchange::Imported;
 use crate::kb::results::{ClashRow, IdentifierRow, Output, Response};
 use crate::kb::snapshot::origins::layout_of;
 use crate::kb::snapshot::scenarios::scenarios;
 use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::transaction::{Runner, Transaction};
 use crate::model::{
-    Change, Direction, Fact, Kind, Predicate, Quality, Result, Scenario, Source, Value, error, message,
+    Change, Direction, Fact, FactBatch, FormerImport, ImportOptions, Kind, Message, Origin, Predicate, Quality, Result,
+    Scenario, Source, Value, error, message,
 };
 use crate::syntax::Statement;
 
@@ -69,6 +73,59 @@ pub fn list_clashes(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Re
         }
     }
     Ok(Response::of(Output::Clashes(rows)).if_empty(message!(no_clash)).abbreviating(&trial.abbreviations()))
+}
+
+/// A table that has been read into a fork.
+pub struct TriedTable {
+    pub rows: usize,
+    /// Each row that has a value of the outcome, with that value.
+    pub outcomes: Vec<(Value, Value)>,
+    /// How many of its rows are objects whose outcome is stored.
+    pub decided_already: usize,
+    pub notes: Vec<Message>,
+}
+
+/// Reads a table like the concept's others, and states all of it but the outcome. Its rows take the place of stored
+/// objects of the same names.
+pub fn try_table(
+    fork: &mut Transaction,
+    path: &str,
+    typed: &ImportOptions,
+    concept: Value,
+    outcome: Value,
+) -> Result<TriedTable> {
+    let (source, scenario, outcome) = (fork.locate(path)?, fork.scenario(), Predicate::feature(outcome));
+    let mut others = fork.knowledge().teachings.files_with_tables().flat_map(|other| options_of(fork, other));
+    let like = others.find(|table| table.concept == Some(concept)).unwrap_or_default();
+    drop(others);
+    let ImportOptions { missing, dates, first_year, decimal, key_prefix, former, .. } = like;
+    let former = FormerImport { columns: former.columns, ..FormerImport::default() };
+    let concept = Some(concept).filter(|&concept| concept != Value::OBJECT);
+    let like = ImportOptions { concept, missing, dates, first_year, decimal, key_prefix, former, ..Default::default() };
+    let table = read_file(fork, &fork.loader.read(source)?, (source, scenario), &like.with(typed), &[])?;
+    let Some(layout) = table.layout().cloned() else { return Err(error!(evaluation_needs_table, path).blaming(path)) };
+
+    let of =
+        |predicate| table.batches.iter().filter(move |batch| batch.predicate == predicate).flat_map(|it| it.rows());
+    let rows = FxHashSet::from_iter(of(Predicate::concept(layout.concept)).map(|(row, _)| row[0]));
+    let outcomes = of(outcome).map(|(row, _)| (row[0], row[1])).collect();
+    let stored = FxHashSet::from_iter(fork.reasoner().stated_values(scenario, outcome.name).map(|stated| stated.0));
+    let decided_already = if layout.key.is_some() { stored.intersection(&rows).count() } else { 0 };
+    // A row that is named by its position is not the stored object of that name at all.
+    let columns = fork.ontology().layouts_of(layout.concept).chain([&layout]).flat_map(|layout| &layout.columns);
+    let columns = FxHashSet::from_iter(columns.map(|column| column.1).chain([Predicate::ABSENT]));
+    for batch in fork.knowledge().database.batches(None) {
+        if layout.key.is_none() || columns.contains(&batch.predicate) {
+            let mut gone = FactBatch::new(batch.scenario, batch.source, batch.predicate);
+            let subject = usize::from(batch.predicate == Predicate::ABSENT);
+            batch.rows().filter(|(row, _)| rows.contains(&row[subject])).for_each(|(row, line)| gone.push(row, line));
+            fork.apply(Change::Facts(Direction::Remove, Arc::new(gone)));
+        }
+    }
+    let Imported { batches, declarations, notes, .. } = table;
+    declarations.into_iter().for_each(|(declaration, line)| fork.declare(declaration, Origin::at(source, line)));
+    batches.into_iter().filter(|batch| batch.predicate != outcome).for_each(|batch| fork.state_all(batch));
+    Ok(TriedTable { rows: rows.len(), outcomes, decided_already, notes })
 }
 
 /// A fork that has run the `import` or `load`, without the checks that end a transaction.

@@ -116,7 +116,12 @@ pub fn remember(transaction: &mut Transaction, source: Source, options: &ImportO
     };
     let options = Printer::new(&PlainNames).import_options(&kept);
     let mut tables = forget_options(transaction, source).map_or_else(Vec::new, |tables| tables.to_vec());
-    tables.push(RememberedTable { options, header: table.reading.header, skipped: table.reading.skipped.clone() });
+    tables.push(RememberedTable {
+        options,
+        header: table.reading.header,
+        skipped: table.reading.skipped.clone(),
+        notations: table.notations.clone(),
+    });
     transaction.apply(Change::Record(Direction::Add, Record::Tables { source, tables: Arc::new(tables) }));
 }
 
