@@ -22,8 +22,8 @@ pub use discovery::{
     Subject, Suspicion, Trail, ValuePattern, adopt, audit_trail, discover, lacking, slips, smallest_cover, suspicions,
 };
 pub use rule_lists::{
-    Elicitation, LearnOptions, Learned, Next, Question, Tally, Topic, define_outcome, elicitations, learn_outcome,
-    questions, tallies,
+    Elicitation, LearnOptions, Learned, Next, Question, Tally, Topic, Trial, define_outcome, elicitations, labels_of,
+    learn_outcome, questions, stand_ins, tallies, trials,
 };
 pub use teaching::{
     Example, Explanation, Judged, Taught, accept, add_earlier_rejections, edit_rule, explanations, forget_rule,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin,
-    OutcomeDefinition, Rule, Scenario, Source, Stamp, Value,
+    OutcomeDefinition, RememberedTable, Rule, Scenario, Source, Stamp, Value,
 };
 
 /// One addition or removal. To replace something is to remove it and then add the new one.
@@ -42,10 +42,21 @@ pub enum Record {
         source: Source,
         scenario: Scenario,
     },
+    /// How the tables of a file were read, in that order.
+    Tables {
+        source: Source,
+        tables: Arc<Vec<RememberedTable>>,
+    },
     Agenda(Arc<NamedAgenda>),
     AgendaProgress(AgendaProgress),
     Renaming(Renaming),
     Outcome(Arc<OutcomeDefinition>),
+    /// Another path by which the file was last read: through a link, or from the store's folder. If that path comes to
+    /// lead to another file, that one takes this one's place.
+    Address {
+        source: Source,
+        path: String,
+    },
 }
 
 /// A rename that applies whenever the file `source` is read: the name `from` in it is read as `to`.

@@ -91,9 +91,18 @@ impl Attachments {
                 let located = self.locate(path, beside)?;
                 self.send(&located).map(drop)
             }
+            Statement::Evaluate { on: Some((path, _)), .. } => {
+                let located = self.locate(path, beside)?;
+                self.send(&located).map(drop)
+            }
             Statement::Forget(Forgettable::File(path)) => self.locate(path, beside).map(drop),
             Statement::Export { path, from } => {
                 from.iter().try_for_each(|inner| self.attach_for(inner, beside))?;
+                // The server must see a worksheet that it would overwrite, as that may have answers.
+                if matches!(from.as_deref(), Some(Statement::Ask { .. } | Statement::Look(Lookup::Missing(_)))) {
+                    let located = self.locate(path, beside)?;
+                    std::path::Path::new(&located).is_file().then(|| self.send(&located)).transpose()?;
+                }
                 self.expect(path, beside)
             }
             Statement::Dump(path) | Statement::Compile { path, .. } => self.expect(path, beside),
@@ -108,7 +117,14 @@ impl Attachments {
             return Ok(path.to_owned());
         }
         let located = LocalFiles.locate(path, beside)?;
-        self.aliases.push(Alias { path: path.to_owned(), beside: beside.map(str::to_owned), file: located.clone() });
+        let outer = self.aliases.iter().rfind(|alias| Some(&*alias.file) == beside).and_then(|it| it.link.as_deref());
+        let link = LocalFiles.linked_path(path, outer.or(beside));
+        self.aliases.push(Alias {
+            path: path.to_owned(),
+            beside: beside.map(str::to_owned),
+            file: located.clone(),
+            link,
+        });
         Ok(located)
     }
 

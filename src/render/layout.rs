@@ -61,7 +61,7 @@ impl Layout {
             Output::Audit(_) => Layout::Records,
             Output::Salvaged(_) => Layout::Table,
             Output::Worksheet(_) | Output::Dismissals(_) | Output::History(_) | Output::Check(_) => Layout::Table,
-            Output::Objects(_) => Layout::Columns(&["object", "concepts"]),
+            Output::Objects(_) => Layout::Columns(&["object", "label", "concepts"]),
             Output::Facts(_) => Layout::Columns(&["fact", "source"]),
             Output::Tables(_) => Layout::Columns(&["concept", "feature", "type", "rows", "known", "distinct"]),
             Output::Concepts(_) => Layout::Columns(&["concept", "parents", "stated"]),
@@ -74,6 +74,9 @@ impl Layout {
             Output::Exceptions(_) => Layout::Columns(&["rule", "sign", "step", "scenario", "remedy"]),
             Output::Bounds(_) => Layout::Columns(&["part", "text", "zone", "bounds", "accepted", "rejected"]),
             Output::Decisions(_) => Layout::Columns(&["object", "value", "confidence", "rule", "needs", "leaning"]),
+            Output::Evaluation(_) => {
+                Layout::Columns(&["group", "actual", "decided", "count", "of_actual", "of_decided"])
+            }
             Output::Questions(_) => Layout::Columns(&["object", "feature", "reason"]),
             Output::Files(_) => Layout::Columns(&["file", "facts", "declarations"]),
             Output::Identifiers(_) => Layout::Columns(&["column"]),

@@ -6,16 +6,18 @@ use std::sync::Arc;
 use super::body::{TableBody, TableColumn};
 use super::grid::MAX_COLUMNS;
 use super::roles::{self, ColumnType};
-use super::{kinds, names, values};
+use super::{blanks, kinds, names, values};
 use crate::exchange::Naming;
 use crate::exchange::import::{ImportJob, Imported, excerpt};
 use crate::model::{
-    Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Message, Predicate, Quality, Result, Table,
+    Cell, ColumnRole, DecimalMark, Declaration, FactBatch, Kind, Message, Notation, Predicate, Quality, Result, Table,
     TableLayout, Value, message,
 };
 
-pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Result<Imported> {
-    let (concept, objects) = (body.concept, names::objects(body, job)?);
+pub fn state(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Result<Imported> {
+    let (concept, objects) = (body.concept, names::objects(&body, job)?);
+    blanks::remove(&mut body, &objects, job, &mut notes)?;
+    let body = &body;
     let choose = |(position, column)| {
         job.budget.check()?;
         if body.key == Some(position) {
@@ -33,6 +35,7 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Resu
     let batch = |predicate| FactBatch::new(job.scenario, job.source, predicate);
     let mut batches =
         vec![FactBatch { values: objects.clone(), lines: body.rows.clone(), ..batch(Predicate::concept(concept)) }];
+    let mut notations = Vec::new();
     let mut report = Table::new(&["column", "feature", "type", "values", "blank", "example"]);
     for (position, (column, reading)) in body.columns.iter().zip(readings).enumerate() {
         job.budget.check()?;
@@ -62,14 +65,16 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Resu
             ColumnRole::Holds(Kind::Number) => {
                 (Kind::Number, values::numbers(column, marks[position], job).map_err(explain)?)
             }
-            ColumnRole::Holds(Kind::Date) => (Kind::Date, values::dates(column, job).map_err(explain)?),
+            ColumnRole::Holds(Kind::Date) => (Kind::Date, values::dates(column, job, &mut notes).map_err(explain)?),
             ColumnRole::Holds(Kind::Text) => {
                 (Kind::Text, column.cells.iter().map(|cell| Value::text(cell.text)).collect())
             }
             ColumnRole::Holds(Kind::Name) | ColumnRole::Concept => {
                 (Kind::Name, names::categories(column, body.naming, job, &mut notes)?)
             }
-            ColumnRole::Link(target) => (Kind::Name, names::links(column, target, body.naming, job)?),
+            ColumnRole::Link(target) => {
+                (Kind::Name, names::links(column, target, target == concept, body.naming, job)?)
+            }
         };
         let cells = subjects(column, body, &objects).zip(&values);
         if role == ColumnRole::Concept {
@@ -101,6 +106,10 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Resu
         let single = Declaration::Quality { feature, quality: Quality::Single };
         declarations.extend(feature.local_name().is_none().then_some(single));
         layout.columns.push((column.header.clone(), Predicate::feature(feature), kind));
+        let mark = marks[position].filter(|_| kind == Kind::Number);
+        let order = (kind == Kind::Date).then(|| values::date_order(column, job)).flatten();
+        let header = column.header.clone();
+        notations.extend((mark.is_some() || order.is_some()).then_some(Notation { header, mark, order }));
         let holds = match role {
             ColumnRole::Link(target) => format!("link to {target}"),
             _ if kind == Kind::Date && values.iter().any(|value| value.as_instant().is_some()) => "instant".to_owned(),
@@ -119,7 +128,8 @@ pub fn state(body: &TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Resu
         declarations: declarations.into_iter().map(|declaration| (declaration, 0)).collect(),
         report,
         notes,
-        is_worksheet: false,
+        notations,
+        ..Imported::default()
     })
 }
 
