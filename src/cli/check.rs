@@ -17,7 +17,9 @@ pub(super) fn check(files: &[String], strict: bool, options: &Options) -> ExitRe
         _ => KnowledgeBase::in_memory(),
     };
     let checked = super::session(&base, options).borrow_mut().check(files)?;
-    options.format.print_reply(&checked.response.into())?;
+    for response in [checked.response].into_iter().chain(checked.tests) {
+        options.format.print_reply(&response.into())?;
+    }
     let fails = checked.failures > 0 || strict && checked.exceptions > 0;
     Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -27,7 +27,7 @@ mod tests;
 pub use compile::kind_check::{ClashPart, KindChecker, KindClash};
 pub use execute::evaluator::Evaluator;
 pub use explain::proof::{Inference, Justification, Premise, Proof, prove};
-pub use explain::why_not::{Attempt, FailedBody, Obstacle, first_failure, nearby, why_not};
+pub use explain::why_not::{Attempt, FailedBody, Obstacle, first_failure, first_solution, nearby, why_not};
 pub use missing::needs::{needs, needs_for, needs_if_cheap};
 pub use missing::value::is_missing;
 pub use rules::reading::Reading;

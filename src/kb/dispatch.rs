@@ -9,10 +9,11 @@ use crate::kb::commands::decisions::{ask, compile, decide, edit, learn};
 use crate::kb::commands::discovery::{adopt, discover, dismiss, missing};
 use crate::kb::commands::files::{dump, export, import, load, previews};
 use crate::kb::commands::history::{log, past, undo};
-use crate::kb::commands::ontology::{declare, lists, retract, scenario};
+use crate::kb::commands::ontology::{declare, lists, parameters, retract, scenario};
 use crate::kb::commands::queries::{browse, query, show};
 use crate::kb::commands::renaming::{join, rename};
 use crate::kb::commands::teaching::{bounds, cases, reasons, rules, solve, teach, verdicts};
+use crate::kb::commands::testing::report;
 use crate::kb::explain::{decisions, facts, steps};
 use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::Snapshot;
@@ -117,7 +118,8 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Forget(Forgettable::Agenda(name)) => named::forget_agenda(transaction, *name),
 
         // These only read.
-        Statement::Query(body) => query::query(transaction.snapshot()?, body),
+        Statement::Query(body, order) => query::query(transaction.snapshot()?, body, order),
+        Statement::Tests => Ok(report::run_tests(transaction.snapshot()?)?.response),
         Statement::Why(goal) => why(transaction.snapshot()?, goal, true),
         Statement::WhyNot(goal) => why(transaction.snapshot()?, goal, false),
         Statement::Decide { outcome, concept, into: None } => {
@@ -155,6 +157,7 @@ fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Response> {
     match lookup {
         Lookup::Rules => rules::list(snapshot),
         Lookup::Clauses(name) => Ok(lists::list_clauses(snapshot, *name)),
+        Lookup::Parameters => Ok(parameters::list_parameters(snapshot)),
         Lookup::Concepts => Ok(lists::list_concepts(snapshot)),
         Lookup::Features => Ok(lists::list_features(snapshot)),
         Lookup::Tasks => Ok(lists::list_tasks(snapshot)),

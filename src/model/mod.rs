@@ -42,13 +42,18 @@ pub use case::{
     RecordedBinding, RecordedValue, Stamp, Verdict,
 };
 pub use change::{Change, Commit, Direction, Record, Renaming};
-pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, TaskWording};
+pub use declaration::{
+    Claim, DatedValue, Declaration, Expectation, Opinion, Quality, Range, Schedule, TableLayout, TaskWording,
+};
 pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
 pub use feature_schema::{FeatureSchema, Kinds};
 pub use field::{Abbreviate, Abbreviations, Field};
 pub use import::{ColumnRole, DateOrder, DecimalMark, ImportOptions};
-pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
+pub use logic::{
+    Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Conditional, Expr, Function, Literal, Term, Var,
+    compile_pattern, parse_pattern,
+};
 pub use message::Message;
 pub(crate) use message::{error_ as error, message};
 pub use ontology::Ontology;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Clause, Declaration, Direction, Origin, Predicate, Quality, Range, Source, TableLayout, TaskWording, Value,
+    Clause, DatedValue, Declaration, Direction, Origin, Predicate, Quality, Range, Source, TableLayout, TaskWording,
+    Value,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -13,7 +14,7 @@ pub struct Ontology {
     origins: BTreeMap<Declaration, Vec<Origin>>,
     /// The declarations about each name, in the order of `origins`.
     about: FxHashMap<Value, BTreeSet<Declaration>>,
-    /// The declarations that are not indexed under a name: prefixes, scenarios, opinions and written rules.
+    /// The declarations that are not indexed under a name: prefixes, scenarios, opinions, written rules and tests.
     general: BTreeSet<Declaration>,
 }
 
@@ -61,7 +62,7 @@ impl Ontology {
         self.about.get(&name).into_iter().flatten()
     }
 
-    /// Prefixes, scenarios, opinions and written rules.
+    /// Prefixes, scenarios, opinions, written rules and tests.
     pub fn general(&self) -> impl Iterator<Item = &Declaration> {
         self.general.iter()
     }
@@ -288,6 +289,22 @@ impl Ontology {
         clauses
     }
 
+    /// The values of the parameter in every scenario, sorted by scenario and then by date.
+    pub fn parameter_values(&self, name: Value) -> impl Iterator<Item = DatedValue> {
+        self.about(name).filter_map(|declaration| match declaration {
+            Declaration::Parameter(dated) => Some(*dated),
+            _ => None,
+        })
+    }
+
+    pub fn parameter_names(&self) -> BTreeSet<Value> {
+        let names = self.origins.keys().filter_map(|declaration| match declaration {
+            Declaration::Parameter(dated) => Some(dated.name),
+            _ => None,
+        });
+        names.collect()
+    }
+
     pub fn task(&self, name: Value) -> Option<&TaskWording> {
         self.about(name).find_map(|declaration| match declaration {
             Declaration::Task(wording) => Some(&**wording),
@@ -328,6 +345,7 @@ fn reachable<I: Iterator<Item = Value>>(
 fn subjects(declaration: &Declaration) -> Vec<Value> {
     match declaration {
         Declaration::Task(wording) | Declaration::Solution(wording) => vec![wording.name],
+        Declaration::Parameter(dated) => vec![dated.name],
         _ => declaration.predicates().into_iter().map(|predicate| predicate.name).collect(),
     }
 }

@@ -48,7 +48,10 @@ impl Reasoner {
                 )
                 | Change::Declaration(
                     _,
-                    Declaration::Task(_) | Declaration::Solution(_) | Declaration::Opinion(_),
+                    Declaration::Task(_)
+                    | Declaration::Solution(_)
+                    | Declaration::Opinion(_)
+                    | Declaration::Expectation(_),
                     _,
                 )
                 | Change::Record(..) => {}

@@ -156,12 +156,18 @@ impl<'w> Wording<'w> {
             match literal {
                 Literal::Atom(atom) => self.atom_json("fact", atom, text),
                 Literal::Not(inner) => self.conditions_json("not", inner, text),
+                _ if literal.as_match().is_some() => json!({"kind": "match", "text": text}),
                 Literal::Compare(left, comparator, right) => {
                     let [left, right] = [left, right].map(|side| self.typed_json(&Field::Expr(side.clone())));
                     let comparator = self.text(&(*comparator).into());
                     json!({"kind": "comparison", "text": text, "left": left, "comparator": comparator, "right": right})
                 }
                 Literal::Aggregate(_) => json!({"kind": "aggregate", "text": text}),
+                Literal::Or(alternatives) => {
+                    let part =
+                        |body: &Vec<Literal>| self.conditions_json("conditions", body, self.printer().body(body));
+                    json!({"kind": "or", "text": text, "parts": Vec::from_iter(alternatives.iter().map(part))})
+                }
             }
         };
         json!({"kind": kind, "text": text, "parts": Vec::from_iter(body.iter().map(part))})

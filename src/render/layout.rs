@@ -59,6 +59,11 @@ impl Layout {
             // Where the rest have no rows, a note says so.
             _ if output.is_empty() => Layout::Notes,
             Output::Audit(_) => Layout::Records,
+            Output::Tests(_) => Layout::Outline,
+            Output::Parameters(rows) => with_last_if(
+                &["parameter", "from", "value", "source", "scenario"],
+                rows.iter().any(|row| row.scenario != Scenario::SHARED),
+            ),
             Output::Worksheet(_) | Output::Dismissals(_) | Output::History(_) | Output::Check(_) => Layout::Table,
             Output::Objects(_) => Layout::Columns(&["object", "concepts"]),
             Output::Facts(_) => Layout::Columns(&["fact", "source"]),
@@ -90,6 +95,10 @@ impl Layout {
             Output::Learned(rows) => with_last_if(
                 &["rule", "when", "value", "sure", "examples", "wrong", "unknown"],
                 rows.iter().any(|row| row.unknown > Some(0)),
+            ),
+            Output::Changes(rows) if rows.iter().any(|row| row.difference.is_some()) => with_last_if(
+                &["decision", "before", "after", "difference", "rule", "scenario"],
+                rows.iter().any(|row| row.scenario != Scenario::SHARED),
             ),
             Output::Changes(rows) => with_last_if(
                 &["decision", "before", "after", "rule", "scenario"],

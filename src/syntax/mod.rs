@@ -29,6 +29,6 @@ pub use printer::Printer;
 pub use quoting::{is_plain_name, is_unprintable};
 pub use scan::{Chunk, StatementSplitter, TokenClass, classify, connectives, is_blank, statement_end};
 pub use statement::{
-    Adoption, AgendaOf, Discovery, Forgettable, Goal, Lesson, Lookup, Moment, Names, ObjectSearch, Ordering, Page,
-    Restoring, Role, Statement, StepRef, Written,
+    Adoption, AgendaOf, AnswerOrder, Discovery, Forgettable, Goal, Lesson, Lookup, Moment, Names, ObjectSearch,
+    Ordering, Page, Restoring, Role, Statement, StepRef, Written,
 };

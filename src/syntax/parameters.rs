@@ -154,6 +154,10 @@ impl Names for NamesWithParameters<'_> {
         self.names.abbreviate(iri)
     }
 
+    fn is_feature(&self, name: &str) -> bool {
+        self.names.is_feature(name)
+    }
+
     fn typed(&self, text: &str, datatype: &str) -> Value {
         self.names.typed(text, datatype)
     }

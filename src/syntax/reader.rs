@@ -57,19 +57,31 @@ impl<'a> TokenReader<'a> {
         token_at(self.source.text, self.token.end).kind
     }
 
+    /// Whether `token` goes on from an operand to a comparison: it is an operator, or starts `in (` or `not in (`.
+    pub fn continues_comparison(&self, token: Token) -> bool {
+        let text = self.source.text;
+        let mut next = tokens(text, token.start).take(3).map(|token| token.of(text)).peekable();
+        next.next_if_eq(&"not");
+        token.kind.is_operator() || next.next() == Some("in") && next.next() == Some("(")
+    }
+
     /// Looks ahead: the kind of the token that follows the next balanced pair of brackets.
     pub fn after_brackets(&self) -> Tok {
+        self.token_after_brackets().kind
+    }
+
+    pub fn token_after_brackets(&self) -> Token {
         let mut depth = 0;
         for token in tokens(self.source.text, self.token.start) {
             match token.kind {
                 Tok::Open => depth += 1,
-                Tok::Close if depth <= 1 => return token_at(self.source.text, token.end).kind,
+                Tok::Close if depth <= 1 => return token_at(self.source.text, token.end),
                 Tok::Close => depth -= 1,
                 _ if depth > MAX_NESTING || token.ends_statement(self.source.text) => break,
                 _ => {}
             }
         }
-        Tok::End
+        token_at(self.source.text, self.source.text.len())
     }
 
     pub fn advance(&mut self) {
@@ -230,7 +242,7 @@ impl<'a> TokenReader<'a> {
             "=>" if self.literals > 0 => message!(hint_at_least),
             "≥" => write(">="),
             "->" | "→" | "⇒" => message!(hint_step),
-            ";" | "|" | "||" | "or" | "OR" => {
+            ";" | "|" | "||" | "OR" => {
                 message!(hint_alternatives)
             }
             "&" | "&&" | "and" | "AND" => message!(hint_commas),

@@ -3,7 +3,7 @@
 use super::Parameter;
 use crate::model::{
     AgendaItems, Atom, CandidateKind, Datum, Declaration, Fact, ImportOptions, Literal, Result, Scenario, Source, Step,
-    Template, Tree, Value,
+    Template, Tree, Value, Var,
 };
 
 /// Resolves names for the parser, and abbreviates them for the printer. The knowledge base implements it, because it
@@ -23,6 +23,11 @@ pub trait Names {
     /// What `$name` stands for.
     fn parameter(&self, _name: &str) -> Option<&Parameter> {
         None
+    }
+
+    /// Whether the user has a feature of this name. It then goes before a built-in condition such as `matches`.
+    fn is_feature(&self, _name: &str) -> bool {
+        false
     }
 
     /// The present name of `name`, after any renaming.
@@ -51,8 +56,8 @@ pub enum Role {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
-    /// `concept`, `feature`, `task`, `solution`, `prefix`, `prefer`, `rule`, or a clause. An unnamed written rule has
-    /// the name [`Value::UNKNOWN`].
+    /// `concept`, `feature`, `task`, `solution`, `prefix`, `prefer`, `rule`, `parameter`, `expect`, or a clause. An
+    /// unnamed written rule has the name [`Value::UNKNOWN`].
     Declare(Vec<Declaration>),
     /// `f(a, b).` or `no f(a).`
     State(Fact),
@@ -64,8 +69,8 @@ pub enum Statement {
     Enter(Scenario),
     /// `names exact.`: for the rest of the file, no name stands for an IRI.
     ExactNames,
-    /// `?- BODY.`
-    Query(Vec<Literal>),
+    /// `?- BODY [order by ?a descending, ?b] [top N].`
+    Query(Vec<Literal>, AnswerOrder),
     Why(Goal),
     WhyNot(Goal),
 
@@ -129,6 +134,8 @@ pub enum Statement {
     /// `backup "PATH".`
     Backup(String),
 
+    /// `tests.`: runs what `expect` has stored.
+    Tests,
     /// `history [top N].`
     History {
         top: Option<usize>,
@@ -224,6 +231,8 @@ pub enum Lookup {
     Rules,
     /// `clauses [PREDICATE].`
     Clauses(Option<Value>),
+    /// `parameters.`
+    Parameters,
     /// `concepts.`
     Concepts,
     /// `features.`
@@ -288,6 +297,14 @@ pub struct ObjectSearch {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Page {
     pub skip: usize,
+    pub top: Option<usize>,
+}
+
+/// Which answers of a query are given, and in what order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AnswerOrder {
+    /// Each variable, with whether its greatest value comes first.
+    pub by: Vec<(Var, bool)>,
     pub top: Option<usize>,
 }
 

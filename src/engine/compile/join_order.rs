@@ -18,6 +18,8 @@ pub struct SubgoalProfile<'a> {
     /// The relative cost of the subgoal. Of the tests that are ready to run, the cheapest goes first.
     pub expense: u8,
     pub atom: Option<(&'a [Term], Statistics)>,
+    /// How many alternatives it has, if it is an `or`.
+    pub alternatives: Option<usize>,
 }
 
 /// A goal's position in the body, and its fanout: the expected number of output rows for each input row.
@@ -85,6 +87,9 @@ impl SubgoalProfile<'_> {
     /// Whether the subgoal should run before the next join: it only filters rows, or it is required to lead.
     fn is_test(&self, bound: &Vars, shared: &Vars, claimed: &Vars) -> bool {
         match self.atom {
+            None if self.alternatives.is_some() => {
+                self.flow.is_ready(bound) && self.flow.vars.iter().all(|var| bound.contains(var))
+            }
             None => self.flow.is_ready(bound),
             Some((_, Statistics::Leading)) => true,
             Some(([subject, ..], Statistics::Open)) => {
@@ -99,6 +104,16 @@ impl SubgoalProfile<'_> {
     /// product. The other is for binding a `reserved` variable, which an open atom should bind: a missing value then
     /// gives one unknown row, instead of a row for every value.
     fn rank(&self, bound: &Vars, reserved: &Vars) -> Option<f64> {
+        if let Some(alternatives) = self.alternatives {
+            // With nothing to start from, each alternative would list all its rows, so that comes last.
+            let is_connected = self.flow.vars.iter().any(|var| bound.contains(var));
+            let intrudes = self.flow.vars.iter().any(|var| reserved.contains(var));
+            return self.flow.is_ready(bound).then_some(if is_connected && !intrudes {
+                alternatives as f64
+            } else {
+                1e24
+            });
+        }
         self.atom.as_ref()?;
         let fanout = self.fanout(bound);
         let connected = fanout <= 1.0 || self.flow.vars.iter().any(|var| bound.contains(var));
@@ -115,7 +130,7 @@ impl SubgoalProfile<'_> {
     }
 
     fn fanout(&self, bound: &Vars) -> f64 {
-        let Some((terms, statistics)) = &self.atom else { return 1.0 };
+        let Some((terms, statistics)) = &self.atom else { return self.alternatives.unwrap_or(1) as f64 };
         let is_bound = |column: &usize| terms[*column].var().is_none_or(|var| bound.contains(&var));
         let mut keys = (0..terms.len()).filter(is_bound);
         match statistics {

@@ -9,7 +9,8 @@ use crate::engine::rules::functions;
 use crate::engine::schema::definition::Mapping;
 use crate::engine::storage::database::Database;
 use crate::model::{
-    Aggregate, Aggregator, Atom, Comparator, Datum, Expr, Function, Kind, Kinds, Literal, Predicate, Term, Value, Var,
+    Aggregate, Aggregator, Atom, Comparator, Datum, Expr, Function, Kind, Kinds, Literal, Ontology, Predicate, Term,
+    Value, Var,
 };
 
 /// Inference follows clauses to this depth. A predicate that lies deeper is assumed to hold any kind.
@@ -48,8 +49,8 @@ struct KnownKinds {
 }
 
 /// A body's variables, and the first clash among its conditions.
-#[derive(Default)]
-struct VariableKinds {
+struct VariableKinds<'a> {
+    ontology: &'a Ontology,
     vars: BTreeMap<Var, KnownKinds>,
     clash: Option<KindClash>,
 }
@@ -63,8 +64,8 @@ impl<'a> KindChecker<'a> {
         self.scope(body, BTreeMap::new()).clash
     }
 
-    fn scope(&mut self, body: &[Literal], vars: BTreeMap<Var, KnownKinds>) -> VariableKinds {
-        let mut scope = VariableKinds { vars, clash: None };
+    fn scope(&mut self, body: &[Literal], vars: BTreeMap<Var, KnownKinds>) -> VariableKinds<'a> {
+        let mut scope = VariableKinds { ontology: self.database.ontology(), vars, clash: None };
         for literal in body {
             if let Literal::Atom(atom) = literal {
                 self.read_atom(literal, atom, &mut scope);
@@ -77,6 +78,10 @@ impl<'a> KindChecker<'a> {
                 scope.unify(literal, ClashPart::Aggregate, result, aggregate.result);
                 scope.assign(body);
             }
+            if let Literal::Or(alternatives) = literal {
+                self.alternatives(alternatives, &mut scope);
+                scope.assign(body);
+            }
         }
         for literal in body {
             match literal {
@@ -85,7 +90,7 @@ impl<'a> KindChecker<'a> {
                     scope.require_alike(literal, sides);
                 }
                 Literal::Not(inner) => scope.clash = scope.clash.or(self.scope(inner, scope.vars.clone()).clash),
-                Literal::Atom(_) | Literal::Aggregate(_) => {}
+                Literal::Atom(_) | Literal::Aggregate(_) | Literal::Or(_) => {}
             }
         }
         scope
@@ -106,6 +111,19 @@ impl<'a> KindChecker<'a> {
             Aggregator::Count | Aggregator::Sum | Aggregator::Mean => KnownKinds::of(Kind::Number),
             Aggregator::Min | Aggregator::Max => first,
         }
+    }
+
+    /// A variable that the alternatives bind has any kind that one of them gives it.
+    fn alternatives(&mut self, alternatives: &[Vec<Literal>], outer: &mut VariableKinds) {
+        let inner = Vec::from_iter(alternatives.iter().map(|body| self.scope(body, outer.vars.clone())));
+        for var in Literal::common_vars(alternatives) {
+            let held = inner.iter().map(|scope| scope.term(Term::Var(var))).reduce(KnownKinds::or);
+            // It may only be tested here, and get its kind from a later literal.
+            if let Some(held) = held.filter(|held| held.kinds != Kinds::ANY) {
+                outer.vars.entry(var).or_insert(held);
+            }
+        }
+        outer.clash = outer.clash.take().or(inner.into_iter().find_map(|scope| scope.clash));
     }
 
     /// The kinds of one argument of a predicate, from its facts, its clauses and the predicates that it includes.
@@ -147,7 +165,7 @@ impl<'a> KindChecker<'a> {
     }
 }
 
-impl VariableKinds {
+impl VariableKinds<'_> {
     fn term(&self, term: Term) -> KnownKinds {
         match term {
             Term::Value(value) => KnownKinds::of(value.kind()),
@@ -189,6 +207,8 @@ impl VariableKinds {
         };
         let parts =
             Vec::from_iter(arguments.iter().map(|one| (ClashPart::Expr(one.clone()), self.expr(condition, one))));
+        let ontology = self.ontology;
+        let result_kinds = |function, kinds: &[Kinds]| result_kinds(ontology, function, kinds);
         let kinds = result_kinds(function, &Vec::from_iter(parts.iter().map(|part| part.1.kinds)));
         if kinds == Kinds::NONE {
             self.report(condition, &parts, |kinds| result_kinds(function, kinds) != Kinds::NONE);
@@ -252,9 +272,22 @@ impl KnownKinds {
 
 /// The kinds that a function can return. They are found by applying it to a sample of each kind, so they always
 /// match what it does.
-fn result_kinds(function: Function, arguments: &[Kinds]) -> Kinds {
-    if function == Function::Concat {
-        return Kinds::of(Kind::Text);
+fn result_kinds(ontology: &Ontology, function: Function, arguments: &[Kinds]) -> Kinds {
+    match function {
+        Function::Concat => return Kinds::of(Kind::Text),
+        Function::Min | Function::Max => return arguments.iter().copied().fold(Kinds::ANY, Kinds::intersection),
+        Function::Parameter(name) => {
+            let kinds = Kinds::from_iter(ontology.parameter_values(name).map(|dated| dated.value.kind()));
+            let is_dated = arguments.iter().all(|date| date.contains(Kind::Date));
+            return if kinds == Kinds::NONE {
+                Kinds::ANY
+            } else if is_dated {
+                kinds
+            } else {
+                Kinds::NONE
+            };
+        }
+        _ => {}
     }
     let sample = |kind| match kind {
         Kind::Name => Value::name("1"),

@@ -20,7 +20,9 @@ use crate::engine::rules::safety::unbound;
 use crate::engine::rules::subgoal::{Citation, Flow, Subgoal};
 use crate::engine::rules::vars::Vars;
 use crate::engine::schema::definition::Mapping;
-use crate::model::{Aggregate, Atom, Comparator, Expr, Literal, Predicate, Result, Term, Value, Var};
+use crate::model::{
+    Aggregate, Atom, Comparator, Expr, Function, Literal, Predicate, Result, Schedule, Term, Value, Var, error,
+};
 
 /// Plans made by one planner share one set of registers.
 pub struct Planner<'a> {
@@ -129,7 +131,7 @@ impl<'a> Planner<'a> {
                 Some(derived) => (5, Some(Statistics::of_derived(&derived, has_choice))),
                 None => (2, Some(stated(atom))),
             },
-            (_, Some(Literal::Not(_))) => (4, None),
+            (_, Some(Literal::Not(_) | Literal::Or(_))) => (4, None),
             (_, Some(Literal::Aggregate(_))) => (6, None),
             (Subgoal::Widen { .. }, _) => (7, None),
             _ => (if goal.calculates() { 3 } else { 1 }, None),
@@ -139,6 +141,7 @@ impl<'a> Planner<'a> {
         SubgoalProfile {
             flow,
             expense,
+            alternatives: if let Some(Literal::Or(all)) = goal.literal() { Some(all.len()) } else { None },
             atom: goal.arguments().map(|terms| &terms[usize::from(is_absence)..]).zip(statistics),
         }
     }
@@ -176,6 +179,7 @@ impl<'a> Planner<'a> {
                 Literal::Not(body) => {
                     return Ok(Some(Op::Not(self.plan(Subgoal::all(body), scope.clone(), &[], reading.negated())?)));
                 }
+                Literal::Or(alternatives) => return self.alternatives(alternatives, scope, shared, reading).map(Some),
                 Literal::Compare(left, comparator, right) => return self.compare(left, *comparator, right, scope),
                 Literal::Aggregate(aggregate) => return self.aggregate(aggregate, scope, reading).map(Some),
             },
@@ -228,12 +232,27 @@ impl<'a> Planner<'a> {
         let (left, right) = (self.operand(left, scope)?, self.operand(right, scope)?);
         let estimates = [&left, &right].map(|side| match side {
             Operand::Register(register) => self.estimates.get(register).cloned(),
-            Operand::Apply(..) => None,
+            Operand::Apply(..) | Operand::Parameter(_) => None,
         });
         Ok(Some(match estimates {
             [None, None] => Op::Compare(left, comparator, right),
             [first, second] => Op::CompareBounds(Box::new([(left, first), (right, second)]), comparator),
         }))
+    }
+
+    fn alternatives(
+        &mut self,
+        alternatives: &[Vec<Literal>],
+        scope: &mut VarRegisters,
+        shared: &Vars,
+        reading: Reading,
+    ) -> Result<Op> {
+        let mut outputs = Literal::common_vars(alternatives);
+        outputs.retain(|var| !scope.contains_key(var) && shared.contains(var));
+        let wanted = Vec::from_iter(outputs.iter().copied().map(Term::Var));
+        let plans = alternatives.iter().map(|body| self.plan(Subgoal::all(body), scope.clone(), &wanted, reading));
+        let plans = plans.collect::<Result<_>>()?;
+        Ok(Op::Or(plans, outputs.into_iter().map(|var| self.bind(var, scope)).collect()))
     }
 
     fn aggregate(&mut self, aggregate: &Aggregate, scope: &mut VarRegisters, reading: Reading) -> Result<Op> {
@@ -270,6 +289,16 @@ impl<'a> Planner<'a> {
     fn operand(&mut self, expr: &Expr, scope: &VarRegisters) -> Result<Operand> {
         Ok(match expr {
             Expr::Term(term) => Operand::Register(self.register(*term, scope)?),
+            &Expr::Apply(Function::Parameter(name), ref arguments) if let [date] = &arguments[..] => {
+                let ontology = self.catalog.database.ontology();
+                if ontology.parameter_values(name).next().is_none() {
+                    return Err(
+                        error!(parameter_unknown, name, hint = false).suggesting(name, ontology.parameter_names())
+                    );
+                }
+                let schedule = Schedule::of(ontology, name, self.catalog.scenario);
+                Operand::Parameter(Box::new((name, schedule, self.operand(date, scope)?)))
+            }
             Expr::Apply(function, arguments) => {
                 let arguments = arguments.iter().map(|argument| self.operand(argument, scope));
                 Operand::Apply(*function, arguments.collect::<Result<_>>()?)

@@ -66,6 +66,9 @@ impl<'a> Cursor<'a> {
             Op::Rest(rest) => frame.rows(rest).map(|rows| {
                 self.matches = Matches::Solutions(&rest.outputs, 0..rows.len(), Box::new(rows));
             }),
+            Op::Or(plans, registers) => frame.rows_of_all(plans, registers.len()).map(|rows| {
+                self.matches = Matches::Solutions(registers, 0..rows.len(), Box::new(rows));
+            }),
             _ => unreachable!("no other operation is a loop"),
         };
         if let Err(error) = opened {

@@ -99,6 +99,31 @@ impl PlanFrame<'_> {
         Ok(fixpoint::derive(&FixpointRun::new(*self, std::slice::from_ref(plan), &[], &widths), 1)?.remove(0))
     }
 
+    /// The outputs of all the plans, with repeats.
+    pub fn rows_of_all(&self, plans: &[JoinPlan], width: usize) -> Result<Rows> {
+        let mut all = Rows::new(width);
+        for plan in plans {
+            let rows = self.rows(plan)?;
+            rows.iter()
+                .filter(|row| self.lenient || !row.contains(&Value::UNKNOWN))
+                .for_each(|row| all.push(row.iter().copied()));
+        }
+        Ok(all)
+    }
+
+    /// Whether one of the plans holds. If one does, an error in a calculation of another is dropped, whatever their order.
+    fn any_holds(&self, plans: &[JoinPlan]) -> Result<bool> {
+        let mut outcome = Ok(false);
+        for plan in plans {
+            match self.holds(plan) {
+                Ok(false) => {}
+                Err(error) if error.kind() == ErrorKind::Invalid => outcome = outcome.and(Err(error)),
+                settled => return settled,
+            }
+        }
+        outcome
+    }
+
     fn test(&self, op: &Op) -> Result<bool> {
         Ok(match op {
             Op::Scan(scan) => {
@@ -124,6 +149,7 @@ impl PlanFrame<'_> {
                 self.assign(*to, if is_known { self.get(*from) } else { Value::UNKNOWN })
             }
             Op::Rest(plan) => self.holds(plan)?,
+            Op::Or(plans, _) => self.any_holds(plans)?,
             Op::Aggregate(aggregation) => aggregation::passes(aggregation, self)?,
             Op::CompareBounds(sides, comparator) => self.compare_bounds(sides, *comparator)?,
         })
@@ -169,6 +195,10 @@ impl PlanFrame<'_> {
                 }
                 self.apply(*function, operands)
             }
+            Operand::Parameter(call) => match self.calculate(&call.2)? {
+                Some(date) if date != Value::UNKNOWN => call.1.call(call.0, date),
+                other => Ok(other),
+            },
         }
     }
 

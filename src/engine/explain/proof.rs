@@ -28,7 +28,8 @@ pub struct Proof {
 pub struct Inference {
     pub fact: Fact,
     pub reason: Justification,
-    /// For a clause, one for each literal of its body, in order.
+    /// For a clause, one for each literal of its body, in order. In a recursive clause, the literals of an alternative
+    /// that holds stand in place of the `or`.
     pub premises: Vec<Premise>,
 }
 
@@ -44,7 +45,7 @@ pub enum Justification {
 pub enum Premise {
     /// The fact of another inference, by its position in the proof.
     Fact(usize),
-    /// A comparison, negation or aggregate that holds, with the values put in.
+    /// A comparison, negation, aggregate or `or` that holds, with the values put in.
     Test(Literal),
 }
 
@@ -151,7 +152,9 @@ impl ProofSearch<'_> {
                 let backwards = matches!(&clause.body[1], Literal::Atom(atom) if atom.terms[0] == clause.head.terms[0]);
                 self.chain(number, &reason, backwards)?;
             } else {
-                self.apply(number, clause, &reason)?;
+                for body in database.schema().bodies(clause).unwrap_or_default() {
+                    self.apply(number, &Clause { head: clause.head.clone(), body: body.into_owned() }, &reason)?;
+                }
             }
         }
         if node.transitive {

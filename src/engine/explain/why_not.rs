@@ -34,10 +34,12 @@ pub struct FailedBody {
 pub enum Obstacle {
     /// A few facts that differ from the atom in one value; perhaps none.
     Instead(Vec<Fact>),
-    /// The facts that make a negation fail.
-    Forbidden(Vec<Fact>),
+    /// What the literal negates holds.
+    Forbidden,
     /// The two sides of a comparison, or an aggregate's expected and actual result; `None` where one has no value.
     Values(Option<Value>, Option<Value>),
+    /// Each alternative fails in its own way.
+    Alternatives,
 }
 
 /// A clause that could have concluded a fact, and where its body fails.
@@ -142,7 +144,7 @@ pub fn nearby(evaluator: &Evaluator, atom: &Atom) -> Result<Vec<Fact>> {
 
 /// The first solution in sorted order. It is found one variable at a time, because there may be too many solutions to
 /// list.
-fn first_solution(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> Result<Binding> {
+pub fn first_solution(evaluator: &Evaluator, body: &[Literal], given: &Binding) -> Result<Binding> {
     let mut binding = given.clone();
     for var in Literal::outer_vars(body).into_iter().filter(|var| !given.contains_key(var)) {
         let least = least_value(evaluator, body, &binding, var)?;
@@ -162,14 +164,6 @@ fn obstacle(evaluator: &Evaluator, literal: &Literal, binding: &Binding) -> Resu
         Literal::Atom(atom) => {
             Obstacle::Instead(nearby(evaluator, &atom.map_terms(&mut |term| term.substitute(binding)))?)
         }
-        Literal::Not(body) => {
-            let witness = first_solution(evaluator, body, binding)?;
-            let facts = body.iter().filter_map(|literal| match literal {
-                Literal::Atom(atom) => atom.ground(&witness),
-                _ => None,
-            });
-            Obstacle::Forbidden(facts.collect())
-        }
         Literal::Compare(left, _, right) => {
             let side = |expr: &Expr| match expr {
                 Expr::Term(term) => Ok(term.value(binding)),
@@ -177,6 +171,8 @@ fn obstacle(evaluator: &Evaluator, literal: &Literal, binding: &Binding) -> Resu
             };
             Obstacle::Values(side(left)?, side(right)?)
         }
+        Literal::Not(_) => Obstacle::Forbidden,
+        Literal::Or(_) => Obstacle::Alternatives,
         Literal::Aggregate(aggregate) => {
             let actual = Literal::Aggregate(Aggregate { result: Term::Var(result), ..aggregate.clone() });
             Obstacle::Values(aggregate.result.value(binding), value_of(actual)?)

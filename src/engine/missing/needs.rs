@@ -235,6 +235,24 @@ impl NeedSearch<'_> {
         match literal {
             Literal::Compare(..) => {}
             Literal::Not(body) => self.add(UndecidedBody::new(body, before)),
+            Literal::Or(alternatives) => {
+                let (mut known, mut results) = (before.clone(), Vec::new());
+                for var in Literal::common_vars(alternatives).into_iter().filter(|var| !before.contains_key(var)) {
+                    match solution[&var] {
+                        value if value != Value::UNKNOWN && self.focus == Focus::Solutions => {
+                            known.insert(var, value);
+                        }
+                        _ => results.push(var),
+                    }
+                }
+                if !results.is_empty()
+                    || !self.evaluator.holds(std::slice::from_ref(literal), &known, Reading::Certain)?
+                {
+                    for body in alternatives {
+                        self.add(UndecidedBody { results: results.clone(), ..UndecidedBody::new(body, &known) });
+                    }
+                }
+            }
             Literal::Aggregate(aggregate) => {
                 let results = aggregate.terms.iter().filter_map(|term| term.var()).collect();
                 self.add(UndecidedBody { results, ..UndecidedBody::new(&aggregate.body, before) });

@@ -12,7 +12,7 @@ use super::estimate::Estimate;
 use crate::engine::rules::mask::Mask;
 use crate::engine::rules::subgoal::{Citation, Subgoal};
 use crate::engine::storage::relation::Segment;
-use crate::model::{Comparator, Function, Var};
+use crate::model::{Comparator, Function, Schedule, Value, Var};
 
 /// How many loops the crepe program nests. A plan that needs more ends in an [`Op::Rest`].
 pub const LOOPS: usize = 4;
@@ -38,6 +38,8 @@ pub enum Op {
     Assign(Register, Operand),
     IsName(Register),
     Not(JoinPlan),
+    /// The rows of all the plans go into the registers. Without registers, it tests whether any plan holds.
+    Or(Vec<JoinPlan>, Vec<Register>),
     /// Copies the second register to the first if the plan holds on the known facts. Otherwise it sets the first to
     /// unknown.
     Widen(Register, Register, JoinPlan),
@@ -52,6 +54,8 @@ pub type Comparand = (Operand, Option<Rc<Cell<Estimate>>>);
 pub enum Operand {
     Register(Register),
     Apply(Function, Vec<Operand>),
+    /// A parameter's name and values, and the date.
+    Parameter(Box<(Value, Schedule, Operand)>),
 }
 
 pub struct Scan {
@@ -128,6 +132,7 @@ impl Op {
             Op::Assign(register, _) | Op::Widen(register, ..) => vec![*register],
             Op::Aggregate(aggregation) if aggregation.assigns => vec![aggregation.result],
             Op::Rest(plan) => plan.outputs.clone(),
+            Op::Or(_, registers) => registers.clone(),
             _ => Vec::new(),
         }
     }
@@ -136,6 +141,7 @@ impl Op {
         match self {
             Op::Scan(scan) => !scan.pattern.binds.is_empty(),
             Op::Rest(plan) => !plan.outputs.is_empty(),
+            Op::Or(_, registers) => !registers.is_empty(),
             _ => false,
         }
     }

@@ -3,12 +3,16 @@
 //! A function has no result for arguments of the wrong kind. That is not an error, so a query on a column of mixed
 //! kinds still answers for the other rows. Division by zero and overflow are errors.
 
+use std::cell::RefCell;
+
 use jiff::Span;
 use jiff::civil::Date;
-use rust_decimal::prelude::ToPrimitive;
+use regex::Regex;
+use rust_decimal::prelude::{FromPrimitive, ToPrimitive};
 use rust_decimal::{Decimal, RoundingStrategy};
+use rustc_hash::FxHashMap;
 
-use crate::model::{Aggregator, Comparator, Datum, Error, Field, Function, Result, Value, error};
+use crate::model::{Aggregator, Comparator, Datum, Error, Field, Function, Result, Value, compile_pattern, error};
 
 /// The most bytes that a function may put into one text.
 const LONGEST_TEXT: usize = 1 << 20;
@@ -98,6 +102,10 @@ fn calculate(function: Function, arguments: &[Value]) -> Calculated {
             let differs = !rest.is_zero() && rest.is_sign_negative() != b.is_sign_negative();
             if differs { rest.checked_add(b) } else { Some(rest) }
         })),
+        (Function::Pow, &[Number(base), Number(exponent)]) => power(base, exponent),
+        (Function::Min | Function::Max, _) if arguments.iter().any(|one| one.kind() != arguments[0].kind()) => Ok(None),
+        (Function::Min, _) => Ok(arguments.iter().copied().min()),
+        (Function::Max, _) => Ok(arguments.iter().copied().max()),
         (Function::Negate, &[Number(a)]) => number(Some(-a)),
         (Function::Abs, &[Number(a)]) => number(Some(a.abs())),
         (Function::Floor, &[Number(a)]) => number(Some(a.floor())),
@@ -137,6 +145,7 @@ fn on_text(function: Function, first: &str, rest: &[Value]) -> Calculated {
         (Function::Lower, []) => text(first.to_lowercase()),
         (Function::Upper, []) => text(first.to_uppercase()),
         (Function::Number, []) => Ok(Decimal::from_str_exact(first.trim()).ok().map(Value::number)),
+        (Function::Matches, &[pattern]) => Ok(is_match(pattern, first).map(|found| Value::integer(found.into()))),
         (Function::Position, &[part]) => Ok(characters(part)
             .map(|part| Value::integer(first.find(part).map_or(0, |start| length(&first[..start]) + 1)))),
         (Function::Substring, &[start, count]) => match (size(start), size(count)) {
@@ -145,6 +154,48 @@ fn on_text(function: Function, first: &str, rest: &[Value]) -> Calculated {
         },
         _ => Ok(None),
     }
+}
+
+/// Whether the pattern matches a part of the text; `None` if it is no pattern.
+fn is_match(pattern: Value, text: &str) -> Option<bool> {
+    const MOST_PATTERNS: usize = 256;
+    thread_local! {
+        static COMPILED: RefCell<FxHashMap<Value, Option<Regex>>> = RefCell::default();
+    }
+    COMPILED.with_borrow_mut(|compiled| {
+        if compiled.len() > MOST_PATTERNS {
+            compiled.clear();
+        }
+        let regex = compiled.entry(pattern).or_insert_with(|| compile_pattern(pattern.as_str()?).ok());
+        Some(regex.as_ref()?.is_match(text))
+    })
+}
+
+/// A whole exponent gives as many digits as multiplying does, and any other gives 14.
+fn power(base: Decimal, exponent: Decimal) -> Calculated {
+    let result = match whole(exponent) {
+        _ if base.is_zero() && exponent.is_sign_negative() => {
+            return Err(|arguments| error!(division_by_zero, arguments));
+        }
+        Some(times @ 0..) => whole_power(base, times),
+        Some(times) => whole_power(base, -times)
+            .and_then(|divisor| Decimal::ONE.checked_div(divisor))
+            .or_else(|| whole_power(Decimal::ONE.checked_div(base)?, -times)),
+        None if base.is_sign_negative() => return Ok(None),
+        None => base
+            .to_f64()
+            .zip(exponent.to_f64())
+            .and_then(|(base, exponent)| Decimal::from_f64(base.powf(exponent))?.round_sf(14)),
+    };
+    result.map(|result| Some(Value::number(result))).ok_or(OVERFLOW)
+}
+
+fn whole_power(base: Decimal, times: i64) -> Option<Decimal> {
+    if times == 0 {
+        return Some(Decimal::ONE);
+    }
+    let half = whole_power(base, times / 2)?;
+    half.checked_mul(half)?.checked_mul(if times % 2 == 1 { base } else { Decimal::ONE })
 }
 
 /// The characters of a name or text, as it is shown.

@@ -2,7 +2,7 @@
 
 use super::subgoal::{Flow, Subgoal};
 use super::vars::Vars;
-use crate::model::{Error, Literal, Result, Var, error};
+use crate::model::{Error, Expr, Literal, Result, Term, Var, error};
 
 /// Checks that `body` is safe (range-restricted): starting from `given`, it binds the `needed` variables and every
 /// variable that it tests.
@@ -18,29 +18,15 @@ pub fn unbound(var: Var) -> Error {
 
 /// The error for when no waiting goal can run. It names an unbound variable, if possible one that no goal could bind.
 pub fn stuck<'a>(waiting: impl Iterator<Item = &'a Flow> + Clone, bound: &Vars) -> Option<Error> {
-    let can_be_set = |var: &Var| {
-        waiting.clone().any(|flow| flow.vars.contains(var) && flow.inputs.iter().any(|inputs| !inputs.contains(var)))
-    };
+    let can_be_set = |var: &Var| waiting.clone().any(|flow| flow.can_set(var));
     let mut lacking = waiting.clone().flat_map(|flow| &flow.vars).filter(|var| !bound.contains(var));
     lacking.clone().find(|var| !can_be_set(var)).or(lacking.next()).map(|&var| unbound(var))
 }
 
 fn check(needed: &[Var], body: &[Literal], mut bound: Vars) -> Result<()> {
-    let mut waiting = Flow::of(&Subgoal::all(body), &bound);
-    loop {
-        let before = waiting.len();
-        waiting.retain(|flow| {
-            let ready = flow.is_ready(&bound);
-            if ready {
-                bound.extend(&flow.vars);
-            }
-            !ready
-        });
-        if waiting.len() == before {
-            break;
-        }
-    }
-    if let Some(error) = stuck(waiting.iter(), &bound) {
+    let flows = Flow::of(&Subgoal::all(body), &bound);
+    let waiting = Flow::run_all(&flows, &mut bound);
+    if let Some(error) = stuck(waiting.into_iter(), &bound) {
         return Err(error);
     }
     if let Some(&var) = needed.iter().find(|var| !bound.contains(var)) {
@@ -54,8 +40,20 @@ fn check(needed: &[Var], body: &[Literal], mut bound: Vars) -> Result<()> {
                 {
                     return Err(error!(variable_only_negated, variable = var).blaming(var));
                 }
+                if let [only] = &inner[..]
+                    && let Some((&Expr::Term(Term::Var(var)), _)) = only.as_membership()
+                    && !bound.contains(&var)
+                {
+                    return Err(unbound(var));
+                }
                 check(&[], inner, bound.clone())?;
             }
+            // The condition of an `if` is checked where it is not negated.
+            Literal::Or(alternatives) if let Some(choice) = literal.as_conditional() => {
+                check(&[], &alternatives[0], bound.clone())?;
+                check(&[], choice.branches[1], bound.clone())?;
+            }
+            Literal::Or(alternatives) => alternatives.iter().try_for_each(|body| check(&[], body, bound.clone()))?,
             Literal::Aggregate(aggregate) => {
                 let counted: Vec<Var> = aggregate.terms.iter().filter_map(|term| term.var()).collect();
                 check(&counted, &aggregate.body, bound.clone())?;

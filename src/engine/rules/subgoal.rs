@@ -39,7 +39,7 @@ pub type Citation = Option<(Arc<Clause>, Origin)>;
 
 /// The variables that a subgoal needs in order to run, and those that are bound after it.
 pub struct Flow {
-    /// The subgoal's variables, except those that are local to a negation or an aggregate.
+    /// The subgoal's variables, except those that are local to a negation, an aggregate or an alternative.
     pub vars: VarList,
     /// The subgoal can run once all the variables of one of these lists are bound.
     pub inputs: SmallVec<[VarList; 2]>,
@@ -85,7 +85,7 @@ impl Subgoal {
         fn calculates(literal: &Literal) -> bool {
             match literal {
                 Literal::Atom(_) | Literal::Compare(Expr::Term(_), _, Expr::Term(_)) => false,
-                Literal::Not(body) => body.iter().any(calculates),
+                Literal::Not(_) | Literal::Or(_) => literal.inner_bodies().iter().flatten().any(calculates),
                 Literal::Compare(..) | Literal::Aggregate(_) => true,
             }
         }
@@ -114,6 +114,7 @@ impl Flow {
                 _ if let Subgoal::Widen { to, .. } = goal => outer.extend([to]),
                 Some(Literal::Not(_)) => {}
                 Some(Literal::Aggregate(aggregate)) => outer.extend(aggregate.result.var()),
+                Some(Literal::Or(alternatives)) => outer.extend(Literal::common_vars(alternatives)),
                 _ => goal.visit_terms(&mut |term| outer.extend(term.var())),
             }
         }
@@ -122,6 +123,35 @@ impl Flow {
 
     pub fn is_ready(&self, bound: &Vars) -> bool {
         self.inputs.iter().any(|inputs| inputs.iter().all(|var| bound.contains(var)))
+    }
+
+    /// Runs every flow that can run, adding its variables to `bound`. Returns those that cannot.
+    pub fn run_all<'f>(flows: &'f [Flow], bound: &mut Vars) -> Vec<&'f Flow> {
+        let mut waiting = Vec::from_iter(flows);
+        while let Some(at) = waiting.iter().position(|flow| flow.is_ready(bound)) {
+            bound.extend(&waiting.remove(at).vars);
+        }
+        waiting
+    }
+
+    /// Whether the subgoal gives `var` a value, once its other variables have one.
+    pub fn can_set(&self, var: &Var) -> bool {
+        self.vars.contains(var) && self.inputs.iter().any(|inputs| !inputs.contains(var))
+    }
+
+    /// The inputs with which every alternative can run and bind the rest of `vars`.
+    fn inputs_of_alternatives(alternatives: &[Vec<Literal>], vars: &VarList, outer: &Vars) -> SmallVec<[VarList; 2]> {
+        let each = Vec::from_iter(alternatives.iter().map(|body| Flow::of(&Subgoal::all(body), outer)));
+        let is_set = |var: &Var| each.iter().all(|flows| flows.iter().any(|flow| flow.can_set(var)));
+        let (set, needed): (VarList, VarList) = vars.iter().copied().partition(is_set);
+        let suffices = |inputs: &VarList| {
+            each.iter().all(|flows| Flow::run_all(flows, &mut inputs.iter().copied().collect()).is_empty())
+        };
+        if suffices(&needed) {
+            return smallvec![needed];
+        }
+        let with_one_more = set.into_iter().map(|var| needed.iter().copied().chain([var]).collect());
+        with_one_more.filter(suffices).chain([vars.clone()]).collect()
     }
 
     fn new(goal: &Subgoal, outer: &Vars) -> Flow {
@@ -138,6 +168,11 @@ impl Flow {
                 if let Expr::Term(Term::Var(_)) = right {
                     inputs.push(vars[..vars.len() - 1].into());
                 }
+            }
+            Some(Literal::Or(alternatives)) => {
+                let mut seen = Vars::default();
+                vars.retain(|var| seen.insert(*var));
+                inputs = Flow::inputs_of_alternatives(alternatives, &vars, outer);
             }
             Some(Literal::Aggregate(aggregate)) if aggregate.result.var().is_some() => inputs[0] = vars[1..].into(),
             _ => {}

@@ -57,9 +57,12 @@ impl Definition {
             let node = schema.node(part);
             definition.sources.push((part, mapping));
             let clauses = node.clauses.iter().filter(|(clause, _)| !is_transitivity(clause));
-            definition
-                .rules
-                .extend(clauses.map(|cited| mapping.rule(&cited.0.head, &cited.0.body, Some(cited.clone()))));
+            for cited in clauses {
+                let bodies = schema.bodies(&cited.0).unwrap_or_default();
+                definition
+                    .rules
+                    .extend(bodies.iter().map(|body| mapping.rule(&cited.0.head, body, Some(cited.clone()))));
+            }
             // If the predicate is open itself, its own subjects decide what is missing, not those of its inverse.
             if node.open && predicate.arity == part.arity && (mapping == Mapping::Same || !schema.node(predicate).open)
             {

@@ -1,5 +1,6 @@
 //! The dependency graph of the predicates, built from the declarations alone.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
@@ -16,6 +17,9 @@ use crate::model::{
     Atom, Clause, Declaration, Error, Field, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
     error,
 };
+
+/// The most ways through the alternatives of one recursive clause.
+const MOST_WAYS: usize = 256;
 
 pub struct Schema {
     nodes: FxHashMap<Predicate, PredicateNode>,
@@ -152,6 +156,17 @@ impl Schema {
         })
     }
 
+    /// The bodies to evaluate for a clause. A recursive clause has one for each way through its alternatives, so that
+    /// each recursive atom is a subgoal of its own. `None` if there are too many.
+    pub fn bodies<'c>(&self, clause: &'c Clause) -> Option<Vec<Cow<'c, [Literal]>>> {
+        let component = self.node(clause.head.predicate()).component;
+        let has_alternatives = clause.body.iter().any(|literal| matches!(literal, Literal::Or(_)));
+        if !has_alternatives || predicates_of(&clause.body).iter().all(|&used| self.node(used).component != component) {
+            return Some(vec![Cow::Borrowed(&clause.body)]);
+        }
+        Some(Literal::multiplied_out(&clause.body, MOST_WAYS)?.into_iter().map(Cow::Owned).collect())
+    }
+
     pub fn definition(&self, predicate: Predicate) -> Arc<Definition> {
         let define = || Arc::new(Definition::new(self, predicate));
         self.nodes.get(&predicate).map_or_else(define, |node| node.definition.get_or_init(define).clone())
@@ -263,7 +278,9 @@ impl Schema {
         for (declaration, origins) in ontology.declarations() {
             let Declaration::Clause(clause) = declaration else { continue };
             let head = clause.head.predicate();
-            for literal in &clause.body {
+            let too_many =
+                || error!(Limit: too_many_alternatives, name = head.name, most = MOST_WAYS).at_origin(origins[0]);
+            for literal in self.bodies(clause).ok_or_else(too_many)?.iter().flat_map(|body| body.iter()) {
                 let body = match literal {
                     Literal::Not(body) => body,
                     Literal::Aggregate(aggregate) => &aggregate.body,

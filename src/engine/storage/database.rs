@@ -26,6 +26,8 @@ pub struct Database {
     relations: SharedMap<(Scenario, Predicate), Arc<StoredRelation>>,
     /// The version at which the declarations that define each predicate last changed.
     defined: SharedMap<Predicate, u64>,
+    /// The version at which any parameter last changed.
+    parameters: u64,
     schema: Arc<OnceLock<Schema>>,
     pub(in crate::engine) cache: Arc<TableCache>,
 }
@@ -53,6 +55,9 @@ impl Database {
         Arc::make_mut(&mut self.ontology).apply(direction, declaration, origin);
         for predicate in Schema::defined_by(declaration) {
             self.defined.insert(predicate, next_version());
+        }
+        if let Declaration::Parameter(_) = declaration {
+            self.parameters = next_version();
         }
         self.schema = Arc::default();
     }
@@ -190,10 +195,10 @@ impl Database {
         self.relations.get(&(layer, predicate)).map(Arc::as_ref)
     }
 
-    /// The version at which the predicate's own facts or definition last changed.
+    /// The version at which the predicate's own facts or definition, or a parameter, last changed.
     pub(in crate::engine) fn version(&self, scenario: Scenario, predicate: Predicate) -> u64 {
         let facts = scenario.layers().filter_map(|layer| self.stored(layer, predicate)).map(|stored| stored.version);
-        facts.chain(self.defined.get(&predicate).copied()).max().unwrap_or_default()
+        facts.chain(self.defined.get(&predicate).copied()).fold(self.parameters, u64::max)
     }
 }
 

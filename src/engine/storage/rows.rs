@@ -61,6 +61,17 @@ impl Rows {
         self.values = order.iter().flat_map(|&index| self.row(index as usize)).copied().collect();
     }
 
+    /// Sorts by `columns`, each with whether its greatest value comes first, and keeps the first `most` rows. Rows that
+    /// tie stay in their order.
+    pub fn keep_first_by(&mut self, columns: &[(usize, bool)], most: usize) {
+        let (ranks, mut order) = (self.ranks(), Vec::from_iter(0..self.len));
+        for &(column, is_descending) in columns.iter().rev() {
+            order.sort_by_key(|&index| ranks[index * self.width + column] ^ if is_descending { u32::MAX } else { 0 });
+        }
+        order.truncate(most);
+        (self.values, self.len) = (order.iter().flat_map(|&index| self.row(index)).copied().collect(), order.len());
+    }
+
     pub(in crate::engine) fn bytes(&self) -> usize {
         size_of::<Rows>() + self.values.capacity() * size_of::<Value>()
     }

@@ -191,6 +191,15 @@ impl Dialect {
         )
     }
 
+    /// The least or the greatest of `values`; NULL unless the condition `known` holds. Only SQLite sees to that itself.
+    pub(super) fn extreme(self, is_least: bool, values: &[String], known: &str) -> String {
+        let values = values.join(", ");
+        match self {
+            Dialect::Sqlite => format!("{}({values})", if is_least { "MIN" } else { "MAX" }),
+            _ => format!("CASE WHEN {known} THEN {}({values}) END", if is_least { "LEAST" } else { "GREATEST" }),
+        }
+    }
+
     pub(super) fn position(self, text: &str, part: &str) -> String {
         self.exact(&format!("{}({text}, {part})", self.pick("INSTR", "STRPOS", "INSTR")))
     }

@@ -3,14 +3,15 @@
 //! A condition becomes one SQL condition: TRUE where it certainly holds, FALSE where it cannot, and NULL where it
 //! depends on a blank. SQL's three-valued `AND`, `OR` and `NOT` then match the engine's readings.
 //!
-//! `table` finds the columns. `translation` turns bodies into a `condition`, with `operands` and `numbers` for what
-//! they calculate. `query` puts the steps of `verdicts` and `rules` together in a `select`. `dialect` has all that
-//! differs between databases.
+//! `table` finds the columns. `translation` turns bodies into a `condition`, with `operands`, `numbers` and
+//! `patterns` for what they calculate. `query` puts the steps of `verdicts` and `rules` together in a `select`.
+//! `dialect` has all that differs between databases.
 
 mod condition;
 mod dialect;
 mod numbers;
 mod operands;
+mod patterns;
 mod query;
 mod rules;
 mod select;

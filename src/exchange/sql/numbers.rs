@@ -123,6 +123,20 @@ impl Number {
         Number { places: up, ..Number::of(doubled.quotient(&unit.times(&two), dialect).shifted(down)) }
     }
 
+    /// One of `numbers`. `choose` writes the SQL that picks among them, once they are in the same units.
+    pub fn one_of(numbers: &[Number], dialect: Dialect, choose: impl Fn(Vec<String>) -> String) -> Result<Number> {
+        let mut divisors = numbers.iter().filter_map(|number| number.divisor.clone());
+        let (divisor, None) = (divisors.next(), divisors.next()) else { return Err(rounded_quotient()) };
+        let places = numbers.iter().map(|number| number.places).max().unwrap_or_default();
+        let all = Vec::from_iter(numbers.iter().map(|number| {
+            let units = number.units.shifted(places - number.places);
+            divisor.iter().filter(|_| number.divisor.is_none()).fold(units, |units, divisor| units.times(divisor))
+        }));
+        let digits = all.iter().map(|units| units.digits).max().unwrap_or_default();
+        let units = Units { sql: choose(all.iter().map(|units| units.checked(dialect)).collect()), digits };
+        Ok(Number { units, places, divisor, has_whole_units: numbers.iter().all(|number| number.has_whole_units) })
+    }
+
     /// The number as an integer, for a count of days or months. The query fails if it is not whole.
     pub fn whole(&self, dialect: Dialect) -> Result<String> {
         let (units, unit) = (self.units.checked(dialect), self.denominator().checked(dialect));

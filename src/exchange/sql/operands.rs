@@ -4,10 +4,13 @@ use rust_decimal::prelude::ToPrimitive;
 
 use super::condition::{Needs, SqlCondition};
 use super::numbers::Number;
+use super::patterns::matching;
+use super::select::CaseExpression;
 use super::translation::{LONGEST_SQL, Scope, Translator, too_large};
 use crate::engine::Reading;
 use crate::model::{
-    Binding, Comparator, Datum, Expr, Field, Function, Kind, Literal, Predicate, Result, Term, Value, Var, error,
+    Binding, Comparator, Datum, Expr, Field, Function, Kind, Literal, Predicate, Result, Schedule, Term, Value, Var,
+    error,
 };
 
 /// The most digits of a count of days or characters.
@@ -140,13 +143,62 @@ impl Translator<'_> {
     /// Translates a function call. `None` if SQL has no equivalent.
     fn applied(&mut self, function: Function, arguments: &[SqlOperand]) -> Result<Option<OperandForm>> {
         let kinds = Vec::from_iter(arguments.iter().map(SqlOperand::kind));
-        if kinds.contains(&Kind::Date) || function == Function::Date {
+        if let Function::Parameter(name) = function {
+            (kinds == [Kind::Date]).then(|| self.parameter(name, &arguments[0])).transpose()
+        } else if matches!(function, Function::Min | Function::Max) {
+            kinds
+                .iter()
+                .all(|&kind| kind == kinds[0])
+                .then(|| self.extreme(function == Function::Min, arguments))
+                .transpose()
+        } else if kinds.contains(&Kind::Date) || function == Function::Date {
             self.on_dates(function, arguments, &kinds)
         } else if kinds.iter().all(|&kind| kind == Kind::Number) {
             Ok(self.on_numbers(function, arguments)?.map(OperandForm::Number))
         } else {
             self.on_text(function, arguments)
         }
+    }
+
+    /// The parameter's values become the branches of a `CASE`, which is NULL before the first of them.
+    fn parameter(&mut self, name: Value, date: &SqlOperand) -> Result<OperandForm> {
+        let (dialect, date) = (self.dialect, self.plain(date)?);
+        let schedule = Schedule::of(self.ontology, name, self.evaluator.scenario());
+        let values = Vec::from_iter(schedule.values.iter().map(|(dated, _)| dated.value));
+        let kind = values.first().ok_or_else(|| error!(sql_parameter_without_value, name))?.kind();
+        let starts = schedule.values.iter().map(|(dated, _)| match dated.from {
+            Some(from) => Ok(format!("{date} >= {}", dialect.constant(from)?)),
+            None => Ok(format!("{date} IS NOT NULL")),
+        });
+        let starts = starts.collect::<Result<Vec<_>>>()?;
+        let choose = |values: Vec<String>| {
+            let mut case = CaseExpression::default();
+            starts.iter().zip(values).rev().for_each(|(start, value)| case.when(start, value));
+            case.otherwise("NULL")
+        };
+        if kind != Kind::Number {
+            return Ok(OperandForm::Other(
+                choose(values.into_iter().map(|value| dialect.constant(value)).collect::<Result<_>>()?),
+                kind,
+            ));
+        }
+        let numbers = Vec::from_iter(values.into_iter().filter_map(Value::as_number).map(Number::constant));
+        Number::one_of(&numbers, dialect, |values| dialect.exact(&choose(values))).map(OperandForm::Number)
+    }
+
+    /// `min` or `max` of values of one kind.
+    fn extreme(&mut self, is_least: bool, arguments: &[SqlOperand]) -> Result<OperandForm> {
+        let (dialect, kind) = (self.dialect, arguments[0].kind());
+        let known = SqlCondition::known(&arguments.iter().flat_map(|argument| argument.needs.clone()).collect());
+        let choose = |values: Vec<String>| dialect.extreme(is_least, &values, &known.to_string());
+        if kind != Kind::Number {
+            return Ok(OperandForm::Other(
+                choose(arguments.iter().map(|one| self.plain(one)).collect::<Result<_>>()?),
+                kind,
+            ));
+        }
+        let numbers = arguments.iter().map(|argument| self.number(argument)).collect::<Result<Vec<_>>>()?;
+        Number::one_of(&numbers, dialect, choose).map(OperandForm::Number)
     }
 
     fn on_numbers(&mut self, function: Function, arguments: &[SqlOperand]) -> Result<Option<Number>> {
@@ -158,6 +210,10 @@ impl Translator<'_> {
             (Function::Multiply, [a, b]) => a.times(b)?,
             (Function::Divide, [a, b]) => a.over(b, dialect)?,
             (Function::Mod, [a, b]) => a.modulo(b, dialect)?,
+            (Function::Pow, [a, _]) => match arguments[1].as_integer() {
+                Some(times @ 1..=16) => (1..times).try_fold(a.clone(), |power, _| power.times(a))?,
+                _ => return Ok(None),
+            },
             (Function::Negate, [a]) => a.negated(),
             (Function::Abs, [a]) => a.abs(),
             (Function::Number, [a]) => a.clone(),
@@ -236,6 +292,11 @@ impl Translator<'_> {
             (Function::Text, [text], []) => OperandForm::Other(text.clone(), Kind::Text),
             (Function::Name, [text], []) => OperandForm::Other(text.clone(), Kind::Name),
             (Function::Concat, _, []) => OperandForm::Other(format!("({})", texts.join(" || ")), Kind::Text),
+            (Function::Matches, [text, _], [])
+                if let Some(pattern) = arguments[1].as_constant().and_then(Value::as_str) =>
+            {
+                count(format!("CAST({} AS INTEGER)", matching(self.dialect, text, pattern)?))
+            }
             (Function::Length, [text], []) => count(self.dialect.exact(&format!("LENGTH({text})"))),
             (Function::Position, [text, part], []) => count(self.dialect.position(text, part)),
             (Function::Substring, [text], [Some(start @ 1..), Some(length @ 0..)]) => {

@@ -7,7 +7,7 @@ use super::Dialect;
 use super::condition::{Needs, SqlCondition};
 use super::operands::{OperandForm, SqlOperand};
 use super::table::SourceTable;
-use crate::engine::Evaluator;
+use crate::engine::{Evaluator, check_safety};
 use crate::model::{
     Atom, Budget, Clause, Comparator, Declaration, Error, Expr, Literal, Ontology, Outcome, Predicate, Quality, Result,
     Term, Var, error,
@@ -84,12 +84,13 @@ impl Translator<'_> {
         let mut assign = |order: &mut Vec<&'b Literal>, bound: &mut BTreeSet<Var>, atoms: bool| {
             order.extend(waiting.extract_if(.., |literal| atoms && matches!(literal, Literal::Atom(_))));
             order.iter().for_each(|literal| literal.visit_terms(&mut |term| bound.extend(term.var())));
-            while let Some((at, var)) = waiting
-                .iter()
-                .enumerate()
-                .find_map(|(at, literal)| Some((at, assignment(literal, |var| bound.contains(&var))?.0)))
-            {
-                bound.insert(var);
+            loop {
+                let assigning =
+                    waiting.iter().position(|literal| assignment(literal, |var| bound.contains(&var)).is_some());
+                let choosing =
+                    || waiting.iter().position(|literal| atoms && binds_by_alternatives(literal, body, bound));
+                let Some(at) = assigning.or_else(choosing) else { break };
+                bound.extend(Literal::outer_vars(std::slice::from_ref(waiting[at])));
                 order.push(waiting.remove(at));
             }
         };
@@ -141,10 +142,25 @@ impl Translator<'_> {
                 self.compare(&left, *comparator, &right)?
             }
             (Literal::Not(body), _) => either(self.ways(body, scope.clone(), &[])?).negated(),
+            (Literal::Or(alternatives), _) => return self.alternatives(alternatives, scope),
             (Literal::Aggregate(_), _) => return Err(error!(sql_reads_aggregate)),
             (Literal::Atom(atom), _) => return self.atom(atom, scope),
         };
         Ok(vec![Way { condition, scope }])
+    }
+
+    fn alternatives(&mut self, alternatives: &[Vec<Literal>], scope: Scope) -> Result<Vec<Way>> {
+        let mut outputs = Literal::common_vars(alternatives);
+        outputs.retain(|var| !scope.contains_key(var));
+        let mut ways = Vec::new();
+        for alternative in alternatives {
+            ways.extend(self.ways(alternative, scope.clone(), &outputs)?);
+        }
+        if outputs.is_empty() {
+            return Ok(vec![Way { condition: either(ways), scope }]);
+        }
+        ways.iter_mut().for_each(|way| way.scope.retain(|var, _| scope.contains_key(var) || outputs.contains(var)));
+        Ok(ways)
     }
 
     fn atom(&mut self, atom: &Atom, scope: Scope) -> Result<Vec<Way>> {
@@ -302,6 +318,16 @@ fn assignment(literal: &Literal, is_bound: impl Fn(Var) -> bool) -> Option<(Var,
         source.visit_terms(&mut |term| is_ready &= term.var().is_none_or(&is_bound));
         alone(target).filter(|&var| is_ready && !is_bound(var)).map(|var| (var, source))
     })
+}
+
+/// Whether the literal is an `or` of `body` that gives variables their values, and has all the values that it needs.
+fn binds_by_alternatives(literal: &Literal, body: &[Literal], bound: &BTreeSet<Var>) -> bool {
+    let Literal::Or(alternatives) = literal else { return false };
+    let common = Literal::common_vars(alternatives);
+    let is_lacking = |var: &Var| literal.mentions(*var) && !common.contains(var) && !bound.contains(var);
+    common.iter().any(|var| !bound.contains(var))
+        && !Literal::outer_vars(body).iter().any(is_lacking)
+        && check_safety(&[], std::slice::from_ref(literal), &Vec::from_iter(bound.iter().copied())).is_ok()
 }
 
 fn alone(expr: &Expr) -> Option<Var> {

@@ -345,7 +345,7 @@ fn scenarios_seeing(view: &TransactionView, layer: Scenario) -> Vec<Scenario> {
 }
 
 /// Where a fact is stated, as far as that helps to find it.
-fn where_stated(view: &TransactionView, scenario: Scenario, fact: &Fact) -> Option<Message> {
+pub(super) fn where_stated(view: &TransactionView, scenario: Scenario, fact: &Fact) -> Option<Message> {
     let (layer, origin) =
         scenario.layers().find_map(|layer| Some((layer, *view.knowledge().database.origins(layer, fact).last()?)))?;
     Some(message!(stated_at, origin, scenario = (layer != view.scenario()).then_some(layer)))

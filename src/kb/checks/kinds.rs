@@ -1,5 +1,6 @@
 //! Refuses a condition that can never hold, or always holds, because of the kinds of its values.
 
+use super::parameters::check_parameters_known;
 use crate::engine::{ClashPart, KindChecker, KindClash};
 use crate::exchange::is_rdf;
 use crate::kb::snapshot::TransactionView;
@@ -13,6 +14,7 @@ use crate::syntax::{AgendaOf, Goal, Names, Role, Statement, Written};
 
 /// Checks a condition that a user wrote. The error suggests the form that was probably meant.
 fn check_kinds(view: &TransactionView, body: &[Literal]) -> Result<()> {
+    check_parameters_known(view.ontology(), body)?;
     match KindChecker::new(&view.knowledge().database).clash_in(body) {
         Some(clash) => Err(kind_error(view, &clash, body)),
         None => Ok(()),
@@ -23,7 +25,7 @@ fn check_kinds(view: &TransactionView, body: &[Literal]) -> Result<()> {
 /// facts of their file are known.
 pub fn check_kinds_asked_by(view: &TransactionView, statement: &Statement) -> Result<()> {
     match statement {
-        Statement::Query(body)
+        Statement::Query(body, _)
         | Statement::Solve { filter: body, .. }
         | Statement::Edit { when: Some(body), .. }
         | Statement::Accept { because: body, .. }

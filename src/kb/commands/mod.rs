@@ -12,3 +12,4 @@ pub mod ontology;
 pub mod queries;
 pub mod renaming;
 pub mod teaching;
+pub mod testing;

@@ -84,11 +84,12 @@ pub fn literal_in_words(snapshot: &Snapshot, literal: &Literal) -> Field {
         Literal::Not(body) => {
             message!(not_so, conditions = Field::list(body.iter().map(|literal| literal_in_words(snapshot, literal))))
         }
+        _ if literal.as_match().is_some() => return literal.clone().into(),
         Literal::Compare(left, comparator, right) => {
             let is_date = matches!(right, Expr::Term(Term::Value(value)) if value.kind() == Kind::Date);
             message!(value_test, subject = left, requirement = comparison(*comparator, is_date, right.into()))
         }
-        Literal::Aggregate(_) => return literal.clone().into(),
+        Literal::Aggregate(_) | Literal::Or(_) => return literal.clone().into(),
     })
 }
 

@@ -197,9 +197,7 @@ impl DecisionExplainer<'_, '_> {
                 Some(fact) if said.is_none() || row.source.is_written() || !is_stated(&fact) => {
                     self.account.proof(&fact, depth)?
                 }
-                None if said.is_none() => {
-                    self.account.say(depth, literal.substitute(&solution));
-                }
+                None if said.is_none() => self.account.condition(&literal.substitute(&solution), depth)?,
                 _ => {}
             }
         }
@@ -333,7 +331,8 @@ impl DecisionExplainer<'_, '_> {
     fn solution(&self, body: &[Literal]) -> Result<Option<Binding>> {
         let object = given(self.decision.object);
         let mut vars = Literal::outer_vars(body);
-        vars.retain(|var| !var.is_anonymous() && !object.contains_key(var));
+        let is_result = |var| body.iter().any(|literal| literal.calculated() == Some(Term::Var(var)));
+        vars.retain(|&var| (!var.is_anonymous() || is_result(var)) && !object.contains_key(&var));
         let first = self.snapshot.reasoner().witness(self.scenario, body, &object, &vars)?;
         Ok(first.map(|found| found.into_iter().chain(object).collect()))
     }

@@ -8,8 +8,8 @@ use crate::kb::results::{Output, ProofLine, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::origins::place_of;
 use crate::model::{
-    Atom, Binding, Declaration, Expr, Fact, Field, Literal, Message, Need, Origin, Predicate, Result, Scenario, Value,
-    message,
+    Atom, Binding, Declaration, Expr, Fact, Field, Function, Literal, Message, Need, Origin, Predicate, Result,
+    Scenario, Value, message,
 };
 
 /// How many of the closest clauses are shown at each level, from the fact asked about downwards.
@@ -43,9 +43,13 @@ pub fn why_fact(snapshot: &Snapshot, atom: &Atom, expected: bool) -> Result<Resp
 
 /// Proofs and failures as an outline.
 pub struct ProofOutline<'a> {
-    snapshot: &'a Snapshot,
-    evaluator: &'a Evaluator,
-    lines: Vec<ProofLine>,
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) evaluator: &'a Evaluator,
+    pub lines: Vec<ProofLine>,
+    /// The clauses by which the facts in its proofs follow.
+    pub applied: FxHashSet<Declaration>,
+    /// How many terms of aggregates it has.
+    pub(super) terms: usize,
     /// The facts already proved or refuted, and the declarations already quoted, so that none is repeated.
     proved: FxHashSet<Fact>,
     refuted: FxHashSet<Atom>,
@@ -58,6 +62,8 @@ impl<'a> ProofOutline<'a> {
             snapshot,
             evaluator,
             lines: Vec::new(),
+            applied: FxHashSet::default(),
+            terms: 0,
             proved: FxHashSet::default(),
             refuted: FxHashSet::default(),
             quoted: FxHashSet::default(),
@@ -83,7 +89,7 @@ impl<'a> ProofOutline<'a> {
             let inference = match premise {
                 Premise::Fact(at) => &proof.inferences[*at],
                 Premise::Test(test) => {
-                    self.line(depth, "test", test.clone(), test.clone(), None);
+                    self.condition(test, depth)?;
                     continue;
                 }
             };
@@ -101,6 +107,7 @@ impl<'a> ProofOutline<'a> {
                 Justification::Declared(declaration, origin) => {
                     let text = message!(fact_derived, fact, by = self.cite(declaration, *origin));
                     self.line(depth, "derived", text, fact, Some(*origin));
+                    self.applied.insert(declaration.clone());
                     waiting.extend(inference.premises.iter().rev().map(|premise| (premise, depth + 1)));
                 }
             }
@@ -117,23 +124,46 @@ impl<'a> ProofOutline<'a> {
         let filled = |at: usize| body[at].substitute(&failure.binding);
         for &at in &failure.passed {
             self.line(depth, "holds", message!(condition_holds, condition = filled(at)), filled(at), None);
+            self.inside(&filled(at), depth + 1)?;
         }
         let failed = filled(failure.failed);
         self.line(depth, "fails", message!(condition_fails, condition = failed.clone()), failed.clone(), None);
         match (&failed, &failure.found) {
             (Literal::Atom(atom), _) => self.absence(atom, depth + 1, shown)?,
-            (_, Obstacle::Forbidden(facts)) => facts.iter().try_for_each(|fact| self.proof(fact, depth + 1))?,
+            (_, Obstacle::Forbidden) => failed
+                .inner_bodies()
+                .iter()
+                .try_for_each(|body| self.conditions(body, &Binding::new(), depth + 1).map(drop))?,
             (Literal::Compare(left, _, right), &Obstacle::Values(first, second)) => {
                 for (side, value) in [(left, first), (right, second)] {
-                    if let Expr::Apply(..) = side {
+                    if matches!(side, Expr::Apply(function, _) if !matches!(function, Function::Parameter(_) | Function::Matches))
+                    {
                         self.say(depth + 1, message!(expression_comes_to, expression = side, value));
                     }
                 }
+                self.parameters(&failed, depth + 1)?;
                 if let Some((first, second)) = first.zip(second).filter(|pair| pair.0.kind() != pair.1.kind()) {
                     self.say(depth + 1, message!(compared_kinds_differ, first = first.kind(), second = second.kind()));
                 }
             }
-            (_, Obstacle::Values(_, actual)) => self.say(depth + 1, message!(aggregate_comes_to, value = *actual)),
+            (_, Obstacle::Values(_, actual)) => {
+                self.say(depth + 1, message!(aggregate_comes_to, value = *actual));
+                self.inside(&failed, depth + 2)?;
+            }
+            (_, Obstacle::Alternatives) if failed.as_membership().is_some() => self.parameters(&failed, depth + 1)?,
+            (_, Obstacle::Alternatives) => {
+                for body in failed.inner_bodies() {
+                    let Some(failure) = engine::first_failure(self.evaluator, body, &Binding::new())? else { continue };
+                    self.line(
+                        depth + 1,
+                        "clause",
+                        message!(alternative_tried, conditions = &body[..]),
+                        &body[..],
+                        None,
+                    );
+                    self.failure_within(body, &failure, depth + 2, shown)?;
+                }
+            }
             (_, Obstacle::Instead(_)) => {}
         }
         Ok(())
@@ -226,7 +256,7 @@ impl<'a> ProofOutline<'a> {
         message!(declaration_cited, declaration = declaration.clone(), place)
     }
 
-    fn line(
+    pub fn line(
         &mut self,
         depth: usize,
         kind: &'static str,

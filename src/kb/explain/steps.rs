@@ -269,10 +269,7 @@ impl StepExplainer<'_> {
     /// A proof of each relation.
     fn relations(&mut self, condition: &Condition, binding: &Binding, depth: usize) -> Result<()> {
         for literal in &condition.relations {
-            match literal {
-                Literal::Atom(atom) if let Some(fact) = atom.ground(binding) => self.account.proof(&fact, depth)?,
-                _ => self.account.say(depth, literal.substitute(binding)),
-            }
+            self.account.condition(&literal.substitute(binding), depth)?;
         }
         Ok(())
     }

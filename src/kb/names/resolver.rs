@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 use super::index::NameIndex;
 use super::renamer::Renamer;
 use crate::exchange::{column_name, value_of_typed};
-use crate::model::{Atom, Datum, Error, Field, Message, Ontology, Result, Step, Term, Value, error, message};
+use crate::model::{
+    Atom, Datum, Error, Field, Message, Ontology, Predicate, Result, Step, Term, Value, error, message,
+};
 use crate::syntax::{Names, Printer, Role, Written, is_plain_name};
 
 /// Resolves written names. A plain name stands for the one IRI that has it as its local name, unless the plain name is
@@ -103,6 +105,10 @@ impl<'a> NameResolver<'a> {
 }
 
 impl Names for NameResolver<'_> {
+    fn is_feature(&self, name: &str) -> bool {
+        self.resolve(Written::Plain(name), Role::Thing).is_ok_and(|name| self.ontology.knows(Predicate::feature(name)))
+    }
+
     fn resolve(&self, written: Written<'_>, role: Role) -> Result<Value> {
         match written {
             Written::Prefixed(prefix, local) => match self.ontology.prefixes().find(|(known, _)| *known == prefix) {

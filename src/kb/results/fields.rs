@@ -74,6 +74,7 @@ impl From<Conclusion> for Field {
         Field::from(match conclusion {
             Conclusion::Absent => message!(conclusion_absent),
             Conclusion::Holds => message!(conclusion_holds),
+            Conclusion::Amount(value) => message!(conclusion_amount, value),
             Conclusion::Reached(value, confidence) => message!(conclusion_reached, value, confidence),
             Conclusion::Stated(value) => message!(conclusion_stated, value),
         })

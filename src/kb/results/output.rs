@@ -50,6 +50,7 @@ outputs! {
     Concepts(Vec<ConceptRow>) = "concepts",
     Features(Vec<FeatureRow>) = "features",
     Clauses(Vec<ClauseRow>) = "clauses",
+    Parameters(Vec<ParameterRow>) = "parameters",
     Tasks(Vec<TaskRow>) = "tasks",
     Scenarios(Vec<ScenarioRow>) = "scenarios",
     /// Of `solve`.
@@ -98,6 +99,9 @@ outputs! {
     History(Vec<CommitRow>) = "history",
     /// Of `changes`, and `try` with a statement that changes anything.
     Changes(Vec<ChangeRow>) = "changes",
+    /// Of `tests`: each test that fails with its explanation, and each rule that nothing reaches.
+    Tests(Vec<ProofLine>) = "tests",
+
     /// Of `prentice check`.
     Check(Vec<CheckRow>) = "check",
 }

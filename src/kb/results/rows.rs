@@ -56,7 +56,8 @@ rows! {
     ProofLine {
         depth: usize,
         text: Field,
-        /// `note`, `stated`, `derived`, `repeated`, `test`, `holds`, `fails`, `found` or `clause`.
+        /// `note`, `stated`, `derived`, `repeated`, `test`, `holds`, `fails`, `found`, `clause`, `term` or `parameter`.
+        /// For `tests`, also `failed` and `unreached`.
         kind: &'static str,
         /// The fact, condition or clause.
         about: Option<Field>,
@@ -90,6 +91,16 @@ rows! {
         clause: Arc<Clause>,
         source: Vec<Origin>,
     }
+
+    ParameterRow {
+        parameter: Value,
+        /// `None` for a value that has always been in force.
+        from: Option<Value>,
+        value: Value,
+        source: Origin,
+        scenario: Scenario,
+    }
+
 
     TaskRow {
         /// `task` or `solution`.
@@ -414,13 +425,15 @@ rows! {
     }
 
     ChangeRow {
-        /// `step`, `outcome` or `fact`.
+        /// `step`, `outcome`, `amount` or `fact`.
         kind: &'static str,
         decision: Field,
         before: Conclusion,
         after: Conclusion,
         rule: Option<Field>,
         scenario: Scenario,
+        /// For a number: how much it rises. One that is absent counts as 0.
+        difference: Option<Value>,
     }
 
     /// A case that is not simply in order.
@@ -441,6 +454,8 @@ pub enum Conclusion {
     Absent,
     /// A derived fact.
     Holds,
+    /// A derived number, of which its subject has only one.
+    Amount(Value),
     /// A step, or an outcome with its value if that is known.
     Reached(Option<Value>, Confidence),
     /// An outcome that is a stated fact.

@@ -1,4 +1,4 @@
-//! `prentice check`: whether the store is whole, and every judged step is still answered as judged.
+//! `prentice check`: whether the store is whole, every judged step is still answered as judged, and every test passes.
 
 use super::Session;
 use crate::exchange::write_dump;
@@ -6,25 +6,28 @@ use crate::kb::commands::files::dump::contents;
 use crate::kb::commands::files::load::run_file;
 use crate::kb::commands::history::replay::replay_from_start;
 use crate::kb::commands::teaching::decision_verdicts::overruled_decision;
+use crate::kb::commands::testing::report::run_tests;
 use crate::kb::dispatch::execute;
 use crate::kb::results::{CheckRow, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::learn::CaseEvaluator;
-use crate::model::{Case, CaseKind, ErrorKind, Message, Result, Verdict, error, message};
+use crate::model::{Case, CaseKind, ErrorKind, Field, Message, Result, Verdict, error, message};
 
 /// What [`Session::check`] found.
 #[derive(Clone, Debug)]
 pub struct CheckReport {
     /// A row for each case that is not simply in order.
     pub response: Response,
-    /// Cases that are stale, or no longer answered as they were judged.
+    /// The result of `tests`, if there are any.
+    pub tests: Option<Response>,
+    /// Tests that fail, and cases that are stale or no longer answered as they were judged.
     pub failures: usize,
     /// Cases that are answered as judged only because the verdict overrides their rule.
     pub exceptions: usize,
 }
 
 impl Session {
-    /// Verifies the store, and replays every judged case as it would be after loading `files`.
+    /// Verifies the store, and runs every judged case and every test as they would be after loading `files`.
     /// Keeps nothing. A damaged store is an error.
     #[doc(hidden)]
     pub fn check(&mut self, files: &[String]) -> Result<CheckReport> {
@@ -36,12 +39,24 @@ impl Session {
             return Err(error!(Storage: history_diverges));
         }
         let loaded = files.iter().try_for_each(|path| run_file(&mut transaction, path, execute).map(drop));
-        let checked = loaded.and_then(|()| transaction.verified_snapshot().and_then(replay_cases));
+        let checked = loaded.and_then(|()| transaction.verified_snapshot().and_then(check_rules));
         let mut checked = checked.map_err(|error| error.abbreviating(|| transaction.abbreviations()))?;
         checked.response.notes.splice(..0, (commits > 0 || files.is_empty()).then(|| message!(store_whole, commits)));
         checked.response.abbreviations = transaction.abbreviations();
+        checked.tests = checked.tests.map(|tests| tests.abbreviating(&transaction.abbreviations()));
         Ok(checked)
     }
+}
+
+fn check_rules(snapshot: &Snapshot) -> Result<CheckReport> {
+    let (mut checked, tested) = (replay_cases(snapshot)?, run_tests(snapshot)?);
+    checked.failures += tested.failures;
+    if tested.tests > 0 {
+        checked.tests = Some(tested.response);
+    } else if !tested.unreached.is_empty() {
+        checked.response.notes.push(message!(rules_unreached, rules = Field::first(10, tested.unreached)));
+    }
+    Ok(checked)
 }
 
 fn replay_cases(snapshot: &Snapshot) -> Result<CheckReport> {
@@ -65,7 +80,7 @@ fn replay_cases(snapshot: &Snapshot) -> Result<CheckReport> {
     let response = Response::of(Output::Check(rows))
         .noting(message!(cases_replayed, cases, in_order = cases - failures, exceptions, failures))
         .noting((past > 0).then(|| message!(past_decisions_not_replayed, cases = past)));
-    Ok(CheckReport { response, failures, exceptions })
+    Ok(CheckReport { response, tests: None, failures, exceptions })
 }
 
 fn is_given(snapshot: &Snapshot, case: &Case) -> Result<bool> {

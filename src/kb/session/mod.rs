@@ -57,6 +57,7 @@ impl Session {
         let labels = ontology.declarations().filter_map(|(declaration, _)| match declaration {
             Declaration::Task(wording) | Declaration::Solution(wording) => Some(wording.name),
             Declaration::Scenario(scenario) => Some(scenario.0),
+            Declaration::Parameter(dated) => Some(dated.name),
             _ => None,
         });
         let rules = state.knowledge.rules().into_iter().map(|rule| rule.name);

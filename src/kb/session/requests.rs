@@ -1,10 +1,7 @@
 //! Queries, decisions and verdicts for applications, which send values and no statements.
 
 use super::Session;
-use super::given_facts::{
-    CaseFacts, CaseInput, assume_facts, assume_unknown, case_facts, fit_to_feature, given_facts, one_value,
-    predicate_named,
-};
+use super::given_facts::{CaseFacts, CaseInput, case_facts, fit_to_feature, given_facts, one_value, predicate_named};
 use crate::engine::{self, Reading};
 use crate::kb::dispatch::execute;
 use crate::kb::explain::decisions::explain_decision;
@@ -13,8 +10,10 @@ use crate::kb::results::Response;
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::usage::{check_decidable, check_decided};
 use crate::kb::transaction::Transaction;
+use crate::kb::transaction::assumptions::{assume_facts, assume_unknown};
 use crate::model::{
-    Abbreviations, Atom, Binding, Confidence, Fact, Field, Literal, Need, Predicate, Result, Step, Term, Value, error,
+    Abbreviations, Atom, Binding, Confidence, Fact, Field, Literal, Need, Predicate, Result, Source, Step, Term, Value,
+    error,
 };
 use crate::reduce::RowSource;
 use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRef, parse_body};
@@ -61,7 +60,8 @@ impl Session {
         let conditions = conditions.trim_start().strip_prefix("?-").unwrap_or(conditions);
         self.ask_with_facts(facts, |transaction| {
             let body = parse_body(conditions, &parameters.beside(&transaction.names()))?;
-            Ok(execute(transaction, &Statement::Query(body))?.abbreviating(&transaction.abbreviations()))
+            Ok(execute(transaction, &Statement::Query(body, Default::default()))?
+                .abbreviating(&transaction.abbreviations()))
         })
     }
 
@@ -105,7 +105,7 @@ impl Session {
                 return Err(error!(outcome_is_given, outcome));
             }
             blanks.into_iter().chain([outcome]).for_each(|feature| assume_unknown(transaction, feature, object));
-            assume_facts(transaction, &given)?;
+            assume_facts(transaction, &given, Source::file("the request"))?;
             let is_concept = transaction.ontology().knows(Predicate::concept(outcome))
                 && !transaction.knowledge().is_decided(outcome);
             let decide = if is_concept { decide_concept } else { decide_feature };
@@ -139,7 +139,7 @@ impl Session {
         let mut transaction = self.begin();
         self.commit = transaction.before.number;
         given_facts(&transaction, facts)
-            .and_then(|facts| assume_facts(&mut transaction, &facts))
+            .and_then(|facts| assume_facts(&mut transaction, &facts, Source::file("the request")))
             .and_then(|()| ask(&mut transaction))
             .map_err(|error| error.abbreviating(|| transaction.abbreviations()))
     }

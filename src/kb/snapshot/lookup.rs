@@ -50,11 +50,12 @@ pub fn resolve_step(view: &TransactionView, step: &StepRef) -> Result<(Scenario,
     }
 }
 
-/// The names of tasks, solutions, rules, tags, scenarios and agendas, which never stand for IRIs.
+/// The names of tasks, solutions, rules, tags, scenarios, parameters and agendas, which never stand for IRIs.
 pub fn label_names(view: &TransactionView) -> FxHashSet<Value> {
     let declared = view.ontology().declarations().filter_map(|(declaration, _)| match declaration {
         Declaration::Task(wording) | Declaration::Solution(wording) => Some(wording.name),
         Declaration::Scenario(scenario) => Some(scenario.0),
+        Declaration::Parameter(dated) => Some(dated.name),
         _ => None,
     });
     let rules = view.knowledge().rules().into_iter().flat_map(|rule| rule.tags.iter().copied().chain([rule.name]));

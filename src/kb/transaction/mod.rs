@@ -3,6 +3,7 @@
 //! Three kinds of work are put off, so that long files load fast: indexing facts (`flush`), deriving bounds from cases
 //! (`settle`), and checking the changes (`verify`). They are private to this file, and each does those before it.
 
+pub mod assumptions;
 pub mod outputs;
 
 use std::ops::Deref;
@@ -11,8 +12,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kb::checks::integrity::check_integrity;
+use crate::kb::checks::keys::check_keys;
 use crate::kb::checks::kinds::check_declared_kinds;
 use crate::kb::checks::opinions::check_new_opinions;
+use crate::kb::checks::parameters::check_parameters;
 use crate::kb::checks::spellings::report_spellings;
 use crate::kb::checks::stale_cases::report_stale_cases;
 use crate::kb::history::{History, State, net};
@@ -253,8 +256,10 @@ impl Transaction {
         if self.verified < self.draft.changes().len() {
             let changes = net(&self.draft.changes()[self.verified..]);
             check_integrity(self, &changes)?.into_iter().for_each(|implied| self.state_all(implied));
+            check_parameters(self, &changes)?;
             check_declared_kinds(self, &changes)?;
             check_new_opinions(self, &changes)?;
+            check_keys(self, &changes)?;
             for change in &changes {
                 if let Change::Declaration(Direction::Add, Declaration::Rule(rule), origin) = change {
                     check_step_form(self, &rule.step).map_err(|error| error.at_origin(*origin))?;

@@ -140,6 +140,18 @@ impl<'a> Generaliser<'a> {
         let mut has_variable = false;
         literal.visit_terms(&mut |term| has_variable |= term.var().is_some());
         match literal {
+            _ if let Some(Expr::Apply(_, arguments)) = literal.as_match()
+                && let [text, Expr::Term(Term::Value(pattern))] = &arguments[..] =>
+            {
+                Literal::matches(
+                    text.map_terms(&mut |term| if has_variable { term } else { self.any_term(term) }),
+                    *pattern,
+                )
+            }
+            // In `owner in (owner, lodger)` only the item is the example's value.
+            _ if !has_variable && let Some((item, choices)) = literal.as_membership() => {
+                Literal::membership(&item.map_terms(&mut |term| self.any_term(term)), choices.into_iter().cloned())
+            }
             // In `18 >= 18` only the left side is the example's value.
             Literal::Compare(left, comparator, right) if !has_variable => {
                 let general = |side: &Expr| side.map_terms(&mut |term| self.any_term(term));

@@ -234,8 +234,7 @@ fn calculates(literal: &Literal) -> bool {
     match literal {
         Literal::Atom(_) => false,
         Literal::Compare(left, _, right) => [left, right].iter().any(|side| matches!(side, Expr::Apply(..))),
-        Literal::Not(body) => body.iter().any(calculates),
-        Literal::Aggregate(aggregate) => aggregate.body.iter().any(calculates),
+        _ => literal.inner_bodies().iter().flatten().any(calculates),
     }
 }
 

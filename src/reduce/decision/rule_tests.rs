@@ -87,6 +87,22 @@ fn excluded_values<'l>(literals: impl IntoIterator<Item = &'l Literal>) -> Optio
     pairs.iter().all(|pair| pair.0 == var).then(|| (var, pairs.iter().map(|pair| pair.1).collect()))
 }
 
+/// The variable and the values of `?v in (a, b)`, or of the same written as `not (?v != a, ?v != b)`. The last part is
+/// true for the negation of that: `?v not in (a, b)`, or `?v != a, ?v != b`.
+fn listed_values(checks: &[Literal]) -> Option<(Var, Vec<Value>, bool)> {
+    match checks {
+        _ if let Some((var, values)) = excluded_values(checks) => Some((var, values, true)),
+        [Literal::Not(inner)] => listed_values(inner).map(|(var, values, is_negated)| (var, values, !is_negated)),
+        [only] => {
+            let (&Expr::Term(Term::Var(var)), choices) = only.as_membership()? else { return None };
+            let constant =
+                |choice: &Expr| if let Expr::Term(Term::Value(value)) = *choice { Some(value) } else { None };
+            Some((var, choices.into_iter().map(constant).collect::<Option<_>>()?, false))
+        }
+        _ => None,
+    }
+}
+
 /// A comparison of two terms, or its negation.
 fn comparison(literal: &Literal) -> Option<(Term, Comparator, Term)> {
     match literal {
@@ -131,10 +147,11 @@ impl Form {
             }
             [first, checks @ ..] => {
                 let (feature, var) = column_read(first)?;
-                let excluded = |checks| excluded_values(checks).filter(|found| found.0 == var).map(|found| found.1);
+
                 match checks {
-                    _ if let Some(values) = excluded(checks) => Some(among(feature, values, true)),
-                    [Literal::Not(inner)] if let Some(values) = excluded(inner) => Some(among(feature, values, false)),
+                    _ if let Some((listed, values, is_negated)) = listed_values(checks) => {
+                        (listed == var).then(|| among(feature, values, is_negated))
+                    }
                     [check] => match comparison(check)? {
                         (left, ..) if left != Term::Var(var) => None,
                         (_, Comparator::Equal, Term::Value(value)) => Some(among(feature, vec![value], false)),
@@ -191,10 +208,7 @@ impl CategoryRead {
         let constants = match (end, checks) {
             (Term::Value(value), []) => vec![value],
             (Term::Value(_), _) => return None,
-            (Term::Var(var), [Literal::Not(inner)]) if let Some((compared, values)) = excluded_values(inner) => {
-                Some(values).filter(|_| compared == var)?
-            }
-            (Term::Var(var), _) => excluded_values(checks).filter(|found| found.0 == var)?.1,
+            (Term::Var(var), _) => listed_values(checks).filter(|found| found.0 == var)?.1,
         };
         // A typed name cannot contain a space, so this variable clashes with none.
         let atom = Atom::new(last.name, [subject, Term::Var(Var::named("its category"))]);

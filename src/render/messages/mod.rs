@@ -58,6 +58,7 @@ const FILES: &[&str] = &[
     include_str!("kb/renaming.txt"),
     include_str!("kb/session.txt"),
     include_str!("kb/teaching.txt"),
+    include_str!("kb/testing.txt"),
 ];
 
 static WORDS: LazyLock<FxHashMap<&str, Vec<WordingPart>>> =

@@ -34,6 +34,8 @@ wire! {
         Not(body: Vec<Literal>),
         Compare(left: Expr, comparator: Comparator, right: Expr),
         Aggregate(aggregate: Aggregate),
+        // Since format 2.
+        Or(alternatives: Vec<Vec<Literal>>),
     }
     struct Aggregate = model::Aggregate { result: Term, aggregator: Aggregator, terms: Vec<Term>, body: Vec<Literal> }
     enum Aggregator = model::Aggregator { Count, Sum, Min, Max, Mean }
@@ -43,6 +45,8 @@ wire! {
         Add, Subtract, Multiply, Divide, Negate, Abs, Round, Floor, Ceil, Mod,
         Year, Month, Day, Date, AddMonths, AddYears, MonthsBetween, YearsBetween,
         Concat, Length, Lower, Upper, Substring, Position, Text, Name, Number,
+        // Since format 2.
+        Min, Max, Pow, Matches, Parameter(name: Value),
     }
 }
 
@@ -70,7 +74,13 @@ wire! {
         Table(layout: TableLayout),
         // Since format 2.
         OpenConcept(name: Value),
+        Key { relation: Predicate, columns: Vec<u8> },
+        Parameter(dated: DatedValue),
+        Expectation(test: Expectation),
     }
+    struct DatedValue = model::DatedValue { name: Value, scenario: Value, from: Option<Value>, value: Value }
+    struct Expectation = model::Expectation { claim: Claim, given: Vec<Fact>, scenario: Value }
+    enum Claim = model::Claim { Conditions(body: Vec<Literal>), Step { step: Step, is_proposed: bool } }
     enum Range = model::Range { Concept(concept: Value), Kind(kind: Kind) }
     enum Kind = model::Kind { Name, Number, Date, Text }
     enum Quality = model::Quality { Single, Open, Symmetric, Transitive }

@@ -1,50 +1,13 @@
-//! Bodies: literals, comparisons, aggregates and arithmetic.
+//! Bodies: literals, alternatives and comparisons.
 
-use super::function_names;
-use crate::model::{Aggregate, Aggregator, Comparator, Expr, Function, Literal, Result, Term, Value, message};
-use crate::syntax::lexer::{Tok, Token, tokens};
-use crate::syntax::place::clip;
-use crate::syntax::reader::{TokenReader, near_words};
+use super::expressions::Operands;
+use crate::model::{Comparator, Expr, Literal, Result, Value, compile_pattern, message};
+use crate::syntax::lexer::{Tok, Token, token_at, tokens};
+
+use crate::syntax::reader::TokenReader;
 
 /// The most literals in one statement.
 const MAX_LITERALS: usize = 1000;
-/// The most operands in one comparison, which also bounds the depth of `1 + 1 + …`.
-const MAX_OPERANDS: usize = 256;
-
-/// Each function's name, with its least and most arguments.
-pub(in crate::syntax) const FUNCTIONS: &[(&str, Function, usize, usize)] = &[
-    ("abs", Function::Abs, 1, 1),
-    ("round", Function::Round, 1, 2),
-    ("floor", Function::Floor, 1, 1),
-    ("ceil", Function::Ceil, 1, 1),
-    ("mod", Function::Mod, 2, 2),
-    ("year", Function::Year, 1, 1),
-    ("month", Function::Month, 1, 1),
-    ("day", Function::Day, 1, 1),
-    ("date", Function::Date, 3, 3),
-    ("add_months", Function::AddMonths, 2, 2),
-    ("add_years", Function::AddYears, 2, 2),
-    ("months_between", Function::MonthsBetween, 2, 2),
-    ("years_between", Function::YearsBetween, 2, 2),
-    ("concat", Function::Concat, 2, MAX_OPERANDS),
-    ("length", Function::Length, 1, 1),
-    ("lower", Function::Lower, 1, 1),
-    ("upper", Function::Upper, 1, 1),
-    ("substring", Function::Substring, 3, 3),
-    ("position", Function::Position, 2, 2),
-    ("text", Function::Text, 1, 1),
-    ("name", Function::Name, 1, 1),
-    ("number", Function::Number, 1, 1),
-];
-
-pub(in crate::syntax) const AGGREGATORS: &[(&str, Aggregator)] = &[
-    ("count", Aggregator::Count),
-    ("sum", Aggregator::Sum),
-    ("min", Aggregator::Min),
-    ("max", Aggregator::Max),
-    ("mean", Aggregator::Mean),
-];
-
 pub(in crate::syntax) const COMPARATORS: &[(&str, Comparator)] = &[
     ("=", Comparator::Equal),
     ("!=", Comparator::NotEqual),
@@ -54,17 +17,22 @@ pub(in crate::syntax) const COMPARATORS: &[(&str, Comparator)] = &[
     (">=", Comparator::AtLeast),
 ];
 
-/// The state of parsing one comparison.
-#[derive(Default)]
-struct Operands {
-    count: usize,
-    /// The aggregates in the comparison. In the expression, an anonymous variable stands for the result of each.
-    aggregates: Vec<Aggregate>,
-}
-
 impl TokenReader<'_> {
-    /// Reads literals separated by commas, or the word `nothing` for an empty body.
+    /// Reads literals separated by commas and by `or`, or the word `nothing` for an empty body.
     pub(in crate::syntax) fn body(&mut self) -> Result<Vec<Literal>> {
+        self.alternatives(TokenReader::conjunction)
+    }
+
+    /// Reads one or more conjunctions with `read`, separated by `or`.
+    pub(super) fn alternatives(&mut self, read: fn(&mut Self) -> Result<Vec<Literal>>) -> Result<Vec<Literal>> {
+        let mut alternatives = vec![read(self)?];
+        while self.at_word("or") && self.eat(Tok::Word) {
+            alternatives.push(read(self)?);
+        }
+        Ok(if alternatives.len() == 1 { alternatives.remove(0) } else { vec![Literal::Or(alternatives)] })
+    }
+
+    fn conjunction(&mut self) -> Result<Vec<Literal>> {
         let mut body = Vec::new();
         if self.eat_nothing() {
             return Ok(body);
@@ -84,11 +52,16 @@ impl TokenReader<'_> {
         self.at_word("nothing") && self.peek() != Tok::Open && !self.peek().is_operator() && self.eat(Tok::Word)
     }
 
-    fn literal(&mut self, body: &mut Vec<Literal>) -> Result<()> {
-        self.literals += 1;
+    pub(super) fn count_literals(&mut self, count: usize) -> Result<()> {
+        self.literals += count;
         if self.literals > MAX_LITERALS {
             return Err(self.past_limit(message!(too_many_conditions, most = MAX_LITERALS)));
         }
+        Ok(())
+    }
+
+    pub(super) fn literal(&mut self, body: &mut Vec<Literal>) -> Result<()> {
+        self.count_literals(1)?;
         if self.at_negation() {
             self.advance();
             let mut negated = Vec::new();
@@ -96,13 +69,15 @@ impl TokenReader<'_> {
                 self.nested(|reader| reader.literal(&mut negated))?;
             }
             body.push(Literal::Not(negated));
-        } else if self.at(Tok::Open) && !self.after_brackets().is_operator() {
+        } else if self.at(Tok::Open) && !self.continues_comparison(self.token_after_brackets()) {
             self.advance();
             body.extend(self.nested(TokenReader::body)?);
             self.expect(Tok::Close, &message!(want_comma_or_bracket))?;
-        } else if self.at_whole_parameter() {
+        } else if self.at_match() {
+            self.text_match(body)?;
+        } else if self.at_whole_parameter() && !self.is_item_of_membership() {
             body.extend(self.bound_items(TokenReader::body)?.into_iter().flatten());
-        } else if self.at_absence() || self.at_atom() {
+        } else if (self.at_absence() || self.at_atom()) && !self.is_item_of_membership() {
             body.push(Literal::Atom(self.atom_or_absence()?));
         } else if matches!(self.token.kind, Tok::Stop | Tok::End | Tok::Stray | Tok::Comma | Tok::CloseBrace) {
             return Err(self.expected(&message!(want_condition)));
@@ -112,11 +87,18 @@ impl TokenReader<'_> {
         Ok(())
     }
 
+    /// Whether `in (` follows the current token. `no in(a)` stays the absence of a feature called `in`.
+    fn is_item_of_membership(&self) -> bool {
+        let next = token_at(self.source.text, self.token.end);
+        let is_absence = self.at_absence() && self.source.text[next.start..].starts_with("in(");
+        next.kind == Tok::Word && self.continues_comparison(next) && !is_absence
+    }
+
     /// Whether an atom starts here. A name without brackets counts too, so that the error can ask for its arguments.
     fn at_atom(&self) -> bool {
         self.token.kind.is_name()
             && match self.peek() {
-                Tok::Open => !self.after_brackets().is_operator(),
+                Tok::Open => !self.continues_comparison(self.token_after_brackets()),
                 Tok::OpenBrace | Tok::Stray => false,
                 next => !next.is_operator() && !self.source.text[self.token.end..].starts_with(" is "),
             }
@@ -134,7 +116,7 @@ impl TokenReader<'_> {
         let mut previous = Tok::Comma;
         for Token { kind, .. } in tokens(self.source.text, self.token.end).skip(1) {
             let fits_arguments = match kind {
-                Tok::Close => return self.after_brackets().is_operator(),
+                Tok::Close => return self.continues_comparison(self.token_after_brackets()),
                 Tok::Open | Tok::Stop | Tok::OpenBrace => false,
                 Tok::Minus | Tok::Word => previous == Tok::Comma,
                 _ => !kind.is_operator(),
@@ -150,6 +132,11 @@ impl TokenReader<'_> {
     fn comparison(&mut self, body: &mut Vec<Literal>) -> Result<()> {
         let mut operands = Operands::default();
         let left = self.sum(&mut operands)?;
+        if self.at(Tok::Word) && self.continues_comparison(self.token) {
+            let membership = self.membership(&left, &mut operands)?;
+            body.extend(operands.before(membership));
+            return Ok(());
+        }
         let Some(&(_, comparator)) = COMPARATORS.iter().find(|(sign, _)| *sign == self.written()) else {
             return Err(self.expected(&message!(want_comparison)));
         };
@@ -158,105 +145,55 @@ impl TokenReader<'_> {
         if self.token.kind.is_operator() {
             return Err(self.error(message!(comparisons_chained)));
         }
-        if let (Expr::Term(left), Comparator::Equal, Expr::Term(right), [aggregate]) =
-            (&left, comparator, &right, &mut operands.aggregates[..])
-        {
-            // In `?n = count {…}` the aggregate can set `?n` directly, so drop the anonymous variable.
-            aggregate.result = if aggregate.result == *left { *right } else { *left };
-            self.anonymous -=
-                usize::from(!right.var().is_some_and(|var| var.is_anonymous()) || aggregate.result != *right);
-            body.extend(operands.aggregates.pop().map(Literal::Aggregate));
-            return Ok(());
-        }
-        body.extend(operands.aggregates.into_iter().map(Literal::Aggregate));
-        body.push(Literal::Compare(left, comparator, right));
+        body.extend(self.compared(left, comparator, right, operands));
         Ok(())
     }
 
-    fn sum(&mut self, operands: &mut Operands) -> Result<Expr> {
-        self.chain([(Tok::Plus, Function::Add), (Tok::Minus, Function::Subtract)], operands, TokenReader::product)
-    }
-
-    fn product(&mut self, operands: &mut Operands) -> Result<Expr> {
-        self.chain([(Tok::Star, Function::Multiply), (Tok::Slash, Function::Divide)], operands, TokenReader::operand)
-    }
-
-    fn chain(
-        &mut self,
-        operators: [(Tok, Function); 2],
-        operands: &mut Operands,
-        read: fn(&mut Self, &mut Operands) -> Result<Expr>,
-    ) -> Result<Expr> {
-        let mut left = read(self, operands)?;
-        while let Some(&(_, function)) = operators.iter().find(|&&(sign, _)| self.eat(sign)) {
-            left = Expr::Apply(function, vec![left, read(self, operands)?]);
-        }
-        Ok(left)
-    }
-
-    fn operand(&mut self, operands: &mut Operands) -> Result<Expr> {
-        operands.count += 1;
-        if operands.count > MAX_OPERANDS {
-            return Err(self.past_limit(message!(too_many_operands, most = MAX_OPERANDS)));
-        }
-        match (self.token.kind, self.peek()) {
-            (Tok::Minus, next) if next != Tok::Number => {
-                self.advance();
-                Ok(Expr::Apply(Function::Negate, vec![self.nested(|reader| reader.operand(operands))?]))
-            }
-            (Tok::Open, _) => {
-                self.advance();
-                let inner = self.nested(|reader| reader.sum(operands))?;
-                self.expect(Tok::Close, &message!(want_closing_bracket))?;
-                Ok(inner)
-            }
-            (Tok::Word, Tok::Open) => self.nested(|reader| reader.call(operands)),
-            (Tok::Word, Tok::OpenBrace) => {
-                let aggregate = self.nested(TokenReader::aggregate)?;
-                let result = aggregate.result;
-                operands.aggregates.push(aggregate);
-                Ok(Expr::Term(result))
-            }
-            (Tok::Word, Tok::Minus) if self.source.text[self.token.end..].starts_with('-') => {
-                Err(self.error(message!(name_has_hyphen)))
-            }
-            _ => self.term().map(Expr::Term),
-        }
-    }
-
-    fn call(&mut self, operands: &mut Operands) -> Result<Expr> {
-        let (token, name) = (self.token, self.written());
-        let Some(&(_, function, least, most)) = FUNCTIONS.iter().find(|entry| entry.0 == name) else {
-            let name = clip(name, 40);
-            let (hint, near) = if AGGREGATORS.iter().any(|(word, _)| *word == name) {
-                (Some(message!(hint_aggregate, name = &name)), Vec::new())
-            } else {
-                let near = near_words(&name, function_names());
-                (near.is_empty().then(|| message!(hint_feature_value, name = &name)), near)
-            };
-            return Err(self.error(message!(unknown_function, name, hint)).suggesting_words(near));
-        };
+    /// `in (a, b)` or `not in (a, b)`, after the item.
+    fn membership(&mut self, item: &Expr, operands: &mut Operands) -> Result<Literal> {
+        let is_negated = self.eat_word("not");
         self.advance();
         self.advance();
-        let mut arguments = self.list(|reader| reader.sum(operands))?;
+        let choices = self.list(|reader| {
+            reader.count_literals(1)?;
+            operands.count = 0;
+            reader.sum(operands)
+        })?;
         self.expect(Tok::Close, &message!(want_comma_or_bracket))?;
-        if !(least..=most).contains(&arguments.len()) {
-            let least = (least < most).then_some(least);
-            return Err(self.error_at(token, message!(function_arguments, name, least, most)));
-        }
-        if function == Function::Round && arguments.len() == 1 {
-            arguments.push(Expr::value(Value::integer(0)));
-        }
-        Ok(Expr::Apply(function, arguments))
+        let membership = Literal::membership(item, choices);
+        Ok(if is_negated { Literal::Not(vec![membership]) } else { membership })
     }
 
-    fn aggregate(&mut self) -> Result<Aggregate> {
-        let aggregator = self.choice(AGGREGATORS)?;
+    /// Whether `matches(…, "pattern")` starts here. No word is reserved, so any other `matches` is an atom.
+    fn at_match(&self) -> bool {
+        if !self.at_word("matches") || self.peek() != Tok::Open || self.names.is_feature("matches") {
+            return false;
+        }
+        let end = self.token_after_brackets().start;
+        let call = Vec::from_iter(tokens(self.source.text, self.token.start).take_while(|token| token.start < end));
+        let is_text = |token: &Token| {
+            let given = token.of(self.source.text).strip_prefix('$').and_then(|name| self.names.parameter(name));
+            token.kind == Tok::Text || given.is_some_and(|given| given.to_string().starts_with('"'))
+        };
+        let mut depth = 0;
+        let commas = call.iter().filter(|token| {
+            depth += i32::from(token.kind == Tok::Open) - i32::from(token.kind == Tok::Close);
+            depth == 1 && token.kind == Tok::Comma
+        });
+        commas.count() == 1
+            && matches!(&call[..], [.., comma, pattern, _] if comma.kind == Tok::Comma && is_text(pattern))
+    }
+
+    fn text_match(&mut self, body: &mut Vec<Literal>) -> Result<()> {
         self.advance();
-        let terms = self.list(TokenReader::term)?;
-        self.expect(Tok::Colon, &message!(want_aggregate_conditions))?;
-        let body = self.body()?;
-        self.expect(Tok::CloseBrace, &message!(want_comma_or_brace))?;
-        Ok(Aggregate { result: Term::Var(self.fresh_variable()), aggregator, terms, body })
+        self.advance();
+        let mut operands = Operands::default();
+        let text = self.nested(|reader| reader.sum(&mut operands))?;
+        self.expect(Tok::Comma, &message!(want_comma_or_bracket))?;
+        let (token, pattern) = (self.token, self.text()?);
+        compile_pattern(&pattern).map_err(|error| error.at(self.source.place(token.start..token.end)))?;
+        self.expect(Tok::Close, &message!(want_closing_bracket))?;
+        body.extend(operands.before(Literal::matches(text, Value::text(&pattern))));
+        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::model::Result;
 use crate::syntax::reader::TokenReader;
-use crate::syntax::{Lookup, ObjectSearch, Page};
+use crate::syntax::{AnswerOrder, Lookup, ObjectSearch, Page};
 
 impl TokenReader<'_> {
     pub(super) fn objects(&mut self) -> Result<Lookup> {
@@ -23,6 +23,16 @@ impl TokenReader<'_> {
         let (name, mut page) = (self.value()?, Page::default());
         self.options(&["skip", "top"], |reader, option| reader.page_option(option, &mut page))?;
         Ok(Lookup::Facts(name, page))
+    }
+
+    /// `[order by ?a descending, ?b] [top N]`
+    pub(super) fn answer_order(&mut self) -> Result<AnswerOrder> {
+        let key = |reader: &mut Self| {
+            let variable = reader.variable()?;
+            Ok((variable, !reader.eat_word("ascending") && reader.eat_word("descending")))
+        };
+        let by = self.after("order", |reader| reader.expect_word("by").and_then(|()| reader.list(key)))?;
+        Ok(AnswerOrder { by: by.unwrap_or_default(), top: self.after("top", TokenReader::count)? })
     }
 
     fn page_option(&mut self, option: &str, page: &mut Page) -> Result<()> {

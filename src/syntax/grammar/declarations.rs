@@ -104,6 +104,19 @@ impl TokenReader<'_> {
         if self.eat(Tok::Wildcard) { Ok(None) } else { self.thing().map(Some) }
     }
 
+    /// `relation rate/3 key 1, 2`
+    pub(super) fn relation(&mut self) -> Result<Vec<Declaration>> {
+        let relation = self.predicate()?;
+        let column = |reader: &mut Self| match reader.count()? {
+            column if (1..=relation.arity.into()).contains(&column) => Ok(column as u8 - 1),
+            _ => Err(reader.error_at(reader.previous, message!(key_column_unknown, most = relation.arity))),
+        };
+        let columns = self.after("key", |reader| reader.list(column))?;
+        let key =
+            columns.map(|columns| Declaration::Key { relation, columns: Vec::from_iter(BTreeSet::from_iter(columns)) });
+        Ok([Declaration::Relation(relation)].into_iter().chain(key).collect())
+    }
+
     /// `shipped/3`
     pub(super) fn predicate(&mut self) -> Result<Predicate> {
         let name = self.thing()?;

@@ -4,13 +4,16 @@ mod agendas;
 mod bodies;
 mod browsing;
 mod declarations;
+mod expressions;
 mod files;
+mod policy;
 mod restoring;
 mod teaching;
 mod values;
 
-pub(super) use bodies::{AGGREGATORS, COMPARATORS, FUNCTIONS};
+pub(super) use bodies::COMPARATORS;
 pub(super) use declarations::{KINDS, QUALITIES, is_like_prolog_variable};
+pub(super) use expressions::{AGGREGATORS, FUNCTIONS, is_built_in};
 
 use std::sync::Arc;
 
@@ -27,7 +30,7 @@ pub fn keywords() -> impl Iterator<Item = &'static str> {
 
 /// The functions that expressions may call.
 pub fn function_names() -> impl Iterator<Item = &'static str> {
-    FUNCTIONS.iter().map(|&(name, ..)| name)
+    FUNCTIONS.iter().map(|&(name, ..)| name).chain(["if"])
 }
 
 /// A function that parses the rest of a statement, between its keyword and the full stop.
@@ -36,7 +39,11 @@ type Rest = fn(&mut TokenReader) -> Result<Statement>;
 const STATEMENTS: &[(&str, Rest)] = &[
     ("concept", |r| r.concept().map(Statement::Declare)),
     ("feature", |r| r.feature().map(Statement::Declare)),
-    ("relation", |r| Ok(declare(Declaration::Relation(r.predicate()?)))),
+    ("relation", |r| r.relation().map(Statement::Declare)),
+    ("parameter", |r| r.dated_values().map(Statement::Declare)),
+    ("parameters", |_| look(Lookup::Parameters)),
+    ("expect", |r| r.expectation().map(declare)),
+    ("tests", |_| Ok(Statement::Tests)),
     ("table", |r| r.table().map(declare)),
     ("prefix", |r| r.prefix().map(declare)),
     ("task", |r| Ok(declare(Declaration::Task(r.wording()?)))),
@@ -134,7 +141,7 @@ impl TokenReader<'_> {
 
     fn statement(&mut self) -> Result<Statement> {
         if self.eat(Tok::Query) {
-            return self.body().map(Statement::Query);
+            return Ok(Statement::Query(self.body()?, self.answer_order()?));
         }
         if self.at_keyword() {
             let Some((_, rest)) = STATEMENTS.iter().find(|(keyword, _)| *keyword == self.written()) else {

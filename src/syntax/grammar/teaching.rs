@@ -38,7 +38,7 @@ impl TokenReader<'_> {
         Ok(template)
     }
 
-    fn step(&mut self) -> Result<Step> {
+    pub(super) fn step(&mut self) -> Result<Step> {
         let start = self.token.start;
         let pattern = self.pattern()?;
         let ground = |atom| self.ground(atom, start, &message!(step_has_variable));

@@ -1,8 +1,11 @@
 //! Printing declarations.
 
 use super::{Printer, commas, word_for};
-use crate::model::{Atom, Declaration, Opinion, Predicate, Range, Rule, TableLayout, TaskWording, Term, Value};
-use crate::syntax::grammar::{KINDS, QUALITIES};
+use crate::model::{
+    Atom, Claim, Declaration, Expectation, Opinion, Predicate, Range, Rule, Scenario, TableLayout, TaskWording, Term,
+    Value,
+};
+use crate::syntax::grammar::{KINDS, QUALITIES, is_built_in};
 use crate::syntax::quoting::{quote, quote_iri};
 
 impl Printer<'_> {
@@ -35,8 +38,21 @@ impl Printer<'_> {
             Declaration::Rule(rule) => self.written_rule(rule),
             Declaration::Opinion(opinion) => self.opinion(opinion),
             Declaration::Table(layout) => self.table(layout),
+            Declaration::Key { relation, columns } => format!(
+                "relation {} key {}",
+                self.predicate(*relation),
+                commas(columns, |column| (column + 1).to_string())
+            ),
+            Declaration::Parameter(dated) => {
+                let from = dated.from.map(|date| format!(" from {date}")).unwrap_or_default();
+                format!("parameter {} = {}{from}", self.quoting(is_built_in).label(dated.name), name(&dated.value))
+            }
+            Declaration::Expectation(test) => self.expectation(test),
         };
-        statement + "."
+        match declaration.scenario().filter(|&scenario| scenario != Scenario::SHARED) {
+            Some(scenario) => format!("{statement} in scenario {}.", self.label(scenario.0)),
+            None => statement + ".",
+        }
     }
 
     /// Prints a range. A concept whose name is also a kind, such as `number`, gets quotes.
@@ -77,6 +93,17 @@ impl Printer<'_> {
         parts.extend(opinion.adjacent.then(|| "adjacent".to_owned()));
         parts.extend((!opinion.when.is_empty()).then(|| format!("when {}", self.body(&opinion.when))));
         parts.join(" ")
+    }
+
+    fn expectation(&self, test: &Expectation) -> String {
+        let claim = match &test.claim {
+            Claim::Conditions(body) => self.body(body),
+            Claim::Step { step, is_proposed } => {
+                format!("{}{}", if *is_proposed { "" } else { "not " }, self.step(step))
+            }
+        };
+        let given = if test.given.is_empty() { "" } else { " given " };
+        format!("expect {claim}{given}{}", commas(&test.given, |fact| self.fact(fact)))
     }
 
     fn table(&self, layout: &TableLayout) -> String {

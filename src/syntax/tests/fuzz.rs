@@ -38,7 +38,7 @@ fn check(text: &str) {
         match parsed {
             Ok(parsed) => {
                 assert_eq!((parsed.text, parsed.line), (chunk.text.as_str(), chunk.line), "{text}");
-                if let Statement::Query(body) = &parsed.statement {
+                if let Statement::Query(body, _) = &parsed.statement {
                     assert_eq!(read(&format!("?- {}.", printer().body(body))), parsed.statement, "{text}");
                 }
                 let Statement::Declare(declarations) = parsed.statement else { continue };

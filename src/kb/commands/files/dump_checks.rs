@@ -39,6 +39,9 @@ pub fn apply_dump(transaction: &mut Transaction, dumped: Vec<Change>) -> Result<
                 check_safety(&Vec::from_iter(clause.head.vars()), &clause.body, &[])?;
             }
             Change::Declaration(_, Declaration::Rule(rule), _) => check_rule(rule)?,
+            Change::Declaration(_, test @ Declaration::Expectation(_), _) => {
+                test.conditions().into_iter().try_for_each(|body| check_safety(&[], body, &[]))?
+            }
             Change::Declaration(..) => {}
             Change::Record(..) => records += 1,
         }

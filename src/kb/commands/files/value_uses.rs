@@ -63,9 +63,7 @@ fn limits(body: &[Literal], values: &[Term]) -> Vec<Value> {
         {
             vec![*limit]
         }
-        Literal::Not(inner) => limits(inner, values),
-        Literal::Aggregate(aggregate) => limits(&aggregate.body, values),
-        _ => Vec::new(),
+        _ => literal.inner_bodies().iter().flat_map(|inner| limits(inner, values)).collect(),
     };
     body.iter().flat_map(of_literal).collect()
 }

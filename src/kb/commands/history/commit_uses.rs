@@ -54,12 +54,15 @@ impl CommitUses {
             Declaration::Clause(ref clause) => self.read.get(&clause.head.predicate()).map(|head| head.name),
             Declaration::Task(ref wording) | Declaration::Solution(ref wording) => used(wording.name),
             Declaration::Rule(ref rule) => used(rule.name),
+            Declaration::Parameter(dated) => used(dated.name),
             // Relations and scenarios are kept for as long as they are used, and the rest do not change what a commit
             // means.
             Declaration::Relation(_)
             | Declaration::Scenario(_)
             | Declaration::Prefix { .. }
             | Declaration::Opinion(_)
+            | Declaration::Key { .. }
+            | Declaration::Expectation(_)
             | Declaration::Table(_) => None,
         }
     }

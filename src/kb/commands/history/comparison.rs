@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::amounts::{are_amounts, difference, sum_up};
 use crate::kb::history::{State, abbreviations_between};
 use crate::kb::results::{ChangeRow, Conclusion, Output, Response};
 use crate::kb::snapshot::Snapshot;
@@ -22,6 +23,8 @@ enum Compared {
     Step(Step),
     /// An outcome, and an object.
     Outcome(Value, Value),
+    /// A derived fact without its last argument, which is a number.
+    Amount(Fact),
     Derived(Fact),
 }
 
@@ -46,16 +49,19 @@ pub fn compare_decisions(snapshot: &Snapshot, before: Arc<State>, after: Arc<Sta
     let shared = comparison.differences(Scenario::SHARED)?;
     let mut rows = Vec::new();
     push_rows(&mut rows, Scenario::SHARED, &shared);
+    let mut totals = sum_up_amounts(Scenario::SHARED, &shared);
     for scenario in comparison.declared(|declaration| match declaration {
         Declaration::Scenario(scenario) => Some(*scenario),
         _ => None,
     }) {
         let mut own = comparison.differences(scenario)?;
+        let sums = sum_up_amounts(scenario, &own);
         own.retain(|decision, pair| shared.get(decision).is_none_or(|other| answers(other) != answers(pair)));
+        totals.extend(if own.is_empty() { Vec::new() } else { sums });
         push_rows(&mut rows, scenario, &own);
     }
     let abbreviations = abbreviations_between(before, after);
-    Ok(Response { notes: comparison.skipped, abbreviations, ..Response::of(Output::Changes(rows)) })
+    Ok(Response { notes: [comparison.skipped, totals].concat(), abbreviations, ..Response::of(Output::Changes(rows)) })
 }
 
 impl Comparison {
@@ -154,13 +160,18 @@ impl Comparison {
                 let mut seen = FxHashSet::default();
                 has_several.extend(rows.iter().map(|row| row[0]).filter(|&object| !seen.insert(object)));
             }
+            let is_amount = rows.iter().all(are_amounts);
             for side in 0..2 {
                 for row in rows[side].difference(&rows[1 - side]) {
                     if is_told(row) && !has_several.contains(&row[0]) {
                         continue;
                     }
-                    let decision = Compared::Derived(Fact::new(predicate.name, row.iter().copied()));
-                    differences.entry(decision).or_default()[side].conclusion = Conclusion::Holds;
+                    let fact = |values: &[Value]| Fact::new(predicate.name, values.iter().copied());
+                    let (decision, conclusion) = match row.split_last().filter(|_| is_amount) {
+                        Some((&amount, subject)) => (Compared::Amount(fact(subject)), Conclusion::Amount(amount)),
+                        None => (Compared::Derived(fact(row)), Conclusion::Holds),
+                    };
+                    differences.entry(decision).or_default()[side].conclusion = conclusion;
                 }
                 // A row of the result, with its text, takes about this much.
                 self.sides[side].budget.check_memory(differences.len() * 16 * size_of::<Cell>())?;
@@ -195,29 +206,53 @@ fn answers(pair: &[RuledConclusion; 2]) -> [Conclusion; 2] {
     pair.each_ref().map(|standing| standing.conclusion)
 }
 
+/// A note for each predicate whose amounts change.
+fn sum_up_amounts(scenario: Scenario, differences: &Differences) -> Vec<Message> {
+    let mut changes: BTreeMap<Value, Vec<_>> = BTreeMap::new();
+    for (decision, pair) in differences {
+        let subject = match decision {
+            Compared::Outcome(outcome, object) => Fact::new(*outcome, [*object]),
+            Compared::Amount(subject) => subject.clone(),
+            Compared::Step(_) | Compared::Derived(_) => continue,
+        };
+        changes.entry(subject.name).or_default().push((subject, answers(pair)));
+    }
+    changes.into_iter().filter_map(|(name, changes)| sum_up(name, scenario, &changes)).collect()
+}
+
 fn push_rows(rows: &mut Vec<ChangeRow>, scenario: Scenario, differences: &Differences) {
     let value = |conclusion| match conclusion {
         Conclusion::Reached(value, _) => value,
-        Conclusion::Stated(value) => Some(value),
+        Conclusion::Stated(value) | Conclusion::Amount(value) => Some(value),
         Conclusion::Absent | Conclusion::Holds => None,
     };
     let mut differences = Vec::from_iter(differences);
     // Steps first, then outcomes by how much changed (the value, only the confidence, or the object came or went), then
-    // facts.
+    // amounts and other facts.
     differences.sort_by_cached_key(|(decision, pair)| match (decision, answers(pair)) {
         (Compared::Step(_), _) => 0,
         (Compared::Outcome(..), [Conclusion::Absent, _] | [_, Conclusion::Absent]) => 3,
         (Compared::Outcome(..), [before, after]) => 1 + usize::from(value(before) == value(after)),
-        (Compared::Derived(_), _) => 4,
+        (Compared::Amount(_), _) => 4,
+        (Compared::Derived(_), _) => 5,
     });
     for (decision, pair) in differences {
         let (kind, decision) = match decision {
             Compared::Step(step) => ("step", step.into()),
             Compared::Outcome(outcome, object) => ("outcome", Fact::new(*outcome, [*object]).into()),
+            Compared::Amount(subject) => ("amount", subject.into()),
             Compared::Derived(fact) => ("fact", fact.into()),
         };
         let [before, after] = answers(pair);
         let rule = pair[usize::from(after != Conclusion::Absent)].rule.clone();
-        rows.push(ChangeRow { kind, decision, before, after, rule, scenario });
+        rows.push(ChangeRow {
+            kind,
+            decision,
+            before,
+            after,
+            rule,
+            scenario,
+            difference: difference([before, after]).map(Value::number),
+        });
     }
 }

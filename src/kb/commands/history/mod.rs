@@ -3,7 +3,8 @@
 //! `log` lists commits. `past` runs statements in other states, which `replay` rebuilds and `comparison` compares.
 //! `undo` takes a commit back, and asks `commit_uses` whether later ones depend on it.
 
-pub mod commit_uses;
+pub mod amounts;
+mod commit_uses;
 pub mod comparison;
 pub mod log;
 pub mod past;

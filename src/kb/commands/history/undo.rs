@@ -176,7 +176,8 @@ fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
             }
             Change::Declaration(Direction::Add, declaration @ Declaration::Scenario(scenario), _) => {
                 let has_cases = transaction.knowledge().teachings.cases().any(|case| case.scenario == *scenario);
-                (declaration, has_cases || relations.iter().any(|relation| relation.0 == *scenario))
+                let has_own = transaction.ontology().declarations().any(|(one, _)| one.scenario() == Some(*scenario));
+                (declaration, has_cases || has_own || relations.iter().any(|relation| relation.0 == *scenario))
             }
             Change::Facts(Direction::Remove, batch) if !transaction.ontology().knows(batch.predicate) => {
                 (&Declaration::Relation(batch.predicate), true)

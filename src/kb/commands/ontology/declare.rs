@@ -1,21 +1,32 @@
-//! Declarations: concepts, features, clauses, written rules, tasks and opinions.
+//! Declarations: concepts, features, clauses, written rules, tasks, opinions, parameters and tests.
 
 use std::sync::Arc;
 
+use super::parameters::make_way_for;
 use crate::engine::check_safety;
 use crate::kb::checks::opinions::check_opinion;
 use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
+use crate::kb::snapshot::scenarios::scenario_exists;
 use crate::kb::snapshot::usage::check_arity;
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    Declaration, Field, Literal, Message, Origin, Result, Rule, Scenario, Term, Value, Var, error, message, nearest,
+    Claim, Declaration, Field, Literal, Message, Origin, Result, Rule, Scenario, Term, Value, Var, error, message,
+    nearest,
 };
 use crate::reduce::StepPredicate;
 
 pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Response> {
     let mut response = Response::default();
+    let declarations =
+        &Vec::from_iter(declarations.iter().map(|declaration| declaration.made_in(transaction.scenario())));
+    if let Some(Declaration::Parameter(first)) = declarations.first().filter(|_| !transaction.is_in_file()) {
+        response.notes.extend(make_way_for(transaction, *first, declarations));
+    }
     for declaration in declarations {
+        if let Some(scenario) = declaration.scenario().filter(|&one| !scenario_exists(transaction.ontology(), one)) {
+            transaction.declare(Declaration::Scenario(scenario), Origin::TYPED);
+        }
         let mut declaration = declaration.clone();
         match &mut declaration {
             Declaration::Clause(clause) => {
@@ -32,6 +43,10 @@ pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> R
                 response.notes.extend((!transaction.is_in_file()).then(|| message!(rule_written, rule = rule.name)));
                 response.notes.extend(unknown_in(transaction, &rule.main.relations));
             }
+            Declaration::Expectation(test) if let Claim::Conditions(body) = &test.claim => {
+                check_safety(&[], body, &[])?
+            }
+            Declaration::Key { relation, .. } => check_arity(transaction, *relation)?,
             Declaration::Opinion(opinion) => {
                 check_opinion(opinion)?;
                 response.notes.extend(unknown_in(transaction, &opinion.when));
@@ -58,7 +73,7 @@ pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> R
 /// A note that a declaration holds in every scenario. Someone typing in a scenario may expect it to stay there, as a
 /// fact does.
 pub fn note_on_reach(view: &TransactionView, declarations: &[Declaration]) -> Option<Message> {
-    let is_common = !matches!(declarations, [Declaration::Scenario(_)]);
+    let is_common = declarations.iter().any(|one| !matches!(one, Declaration::Scenario(_)) && one.scenario().is_none());
     (is_common && !view.is_in_file() && view.scenario() != Scenario::SHARED)
         .then(|| message!(holds_in_every_scenario, scenario = view.scenario()))
 }

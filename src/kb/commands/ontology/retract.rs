@@ -11,9 +11,12 @@ use crate::model::{
 };
 
 pub fn undeclare(transaction: &mut Transaction, declarations: &[Declaration]) -> Result<Response> {
+    let declarations =
+        &Vec::from_iter(declarations.iter().map(|declaration| declaration.made_in(transaction.scenario())));
     // `retract concept a < b` removes only the subconcept link, and leaves the concept `a`.
     let incidental = |declaration: &&Declaration| {
-        declarations.len() > 1 && matches!(declaration, Declaration::Concept(_) | Declaration::Feature(_))
+        declarations.len() > 1
+            && matches!(declaration, Declaration::Concept(_) | Declaration::Feature(_) | Declaration::Relation(_))
     };
     let mut standing = Vec::new();
     for wanted in declarations.iter().filter(|declaration| !incidental(declaration)) {

@@ -4,17 +4,29 @@ use crate::engine::{Reading, check_safety};
 use crate::kb::explain::slips::likely_slips;
 use crate::kb::results::{Answers, Output, Response};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Binding, Cell, Literal, Result};
+use crate::model::{Binding, Cell, Literal, Result, error, message};
 
-pub fn query(snapshot: &Snapshot, body: &[Literal]) -> Result<Response> {
+use crate::syntax::AnswerOrder;
+
+pub fn query(snapshot: &Snapshot, body: &[Literal], order: &AnswerOrder) -> Result<Response> {
     check_safety(&[], body, &[])?;
     let mut vars = Literal::outer_vars(body);
     vars.retain(|var| !var.is_anonymous());
+    let column = |&(variable, is_descending)| match vars.iter().position(|&var| var == variable) {
+        Some(column) => Ok((column, is_descending)),
+        None => Err(error!(order_by_no_column, variable).blaming(variable)),
+    };
+    let columns = order.by.iter().map(column).collect::<Result<Vec<_>>>()?;
     let mut rows =
         snapshot.reasoner().evaluator(snapshot.scenario()).ask(body, &Binding::new(), &vars, Reading::Closed)?;
+    let count = rows.len();
+    rows.sort();
+    if *order != AnswerOrder::default() {
+        rows.keep_first_by(&columns, order.top.unwrap_or(count));
+    }
     // Once it is rendered, a cell with its text takes about this much.
     snapshot.budget().check_memory(rows.len() * (vars.len() + 1) * 2 * size_of::<Cell>())?;
-    rows.sort();
-    let notes = likely_slips(snapshot, body, rows.is_empty())?;
+    let mut notes = likely_slips(snapshot, body, count == 0)?;
+    notes.extend((rows.len() < count).then(|| message!(first_answers, shown = rows.len(), count)));
     Ok(Response { notes, ..Response::of(Output::Answers(Answers { query: body.to_vec(), variables: vars, rows })) })
 }

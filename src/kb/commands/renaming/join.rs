@@ -15,7 +15,7 @@ use crate::kb::snapshot::lookup::label_names;
 use crate::kb::transaction::Transaction;
 use crate::model::{
     Binding, Change, Datum, Declaration, Direction, FactBatch, Field, Literal, Message, Record, Renaming, Result,
-    Scenario, Value, error, message,
+    Scenario, Term, Value, error, message,
 };
 use crate::reduce::StepPredicate;
 
@@ -134,6 +134,7 @@ fn plain_names(view: &TransactionView) -> FxHashSet<Value> {
                 (rule.step.parts().flat_map(|part| part.terms.clone()).collect(), &rule.main.relations)
             }
             Declaration::Opinion(opinion) => (opinion.ranking.concat(), &opinion.when),
+            Declaration::Parameter(dated) => (vec![Term::Value(dated.value)], &[]),
             _ => continue,
         };
         names.extend(terms.iter().filter_map(|term| term.value(&Binding::new())));

@@ -1,8 +1,11 @@
 //! What a file or a person can declare, besides facts.
 
+mod parameter;
+
 use std::sync::Arc;
 
-use super::{Clause, Kind, Literal, Predicate, Rule, Scenario, Template, Term, Value, Var};
+use super::{Clause, Fact, Kind, Literal, Predicate, Rule, Scenario, Step, Template, Term, Value, Var};
+pub use parameter::{DatedValue, Schedule};
 
 /// One indivisible statement about the ontology. Like a fact, it is in force as long as any source states it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -61,24 +64,53 @@ pub enum Declaration {
     Table(Arc<TableLayout>),
     /// An object is in the concept or out of it only once that is stated.
     OpenConcept(Value),
+    /// No two rows of the relation have the same values in these columns, which count from 0.
+    Key {
+        relation: Predicate,
+        columns: Vec<u8>,
+    },
+    Parameter(DatedValue),
+    Expectation(Arc<Expectation>),
 }
 
 impl Declaration {
-    /// The bodies of a clause, a rule or an opinion. Other declarations have none.
+    /// The bodies of a clause, a rule, an opinion or a test. Other declarations have none.
     pub fn conditions(&self) -> Vec<&[Literal]> {
         match self {
             Declaration::Clause(clause) => vec![&clause.body],
             Declaration::Rule(rule) => rule.conditions().map(|condition| &condition.relations[..]).collect(),
             Declaration::Opinion(opinion) => vec![&opinion.when],
+            Declaration::Expectation(test) if let Claim::Conditions(body) = &test.claim => vec![body],
             _ => Vec::new(),
         }
+    }
+
+    /// The scenario of a parameter's value or a test. Other declarations are the same in all scenarios.
+    pub fn scenario(&self) -> Option<Scenario> {
+        match self {
+            Declaration::Parameter(dated) => Some(dated.scenario),
+            Declaration::Expectation(test) => Some(test.scenario),
+            _ => None,
+        }
+    }
+
+    /// The declaration as it is meant when it is made in `scenario`: it belongs there unless it names another.
+    pub fn made_in(&self, scenario: Scenario) -> Declaration {
+        let mut declaration = self.clone();
+        match &mut declaration {
+            _ if self.scenario() != Some(Scenario::SHARED) => {}
+            Declaration::Parameter(dated) => dated.scenario = scenario,
+            Declaration::Expectation(test) => Arc::make_mut(test).scenario = scenario,
+            _ => {}
+        }
+        declaration
     }
 
     /// The predicates that become known through this declaration.
     pub fn predicates(&self) -> Vec<Predicate> {
         let (concept, feature) = (Predicate::concept, Predicate::feature);
         match *self {
-            Declaration::Relation(predicate) => vec![predicate],
+            Declaration::Relation(predicate) | Declaration::Key { relation: predicate, .. } => vec![predicate],
             Declaration::Concept(name) | Declaration::OpenConcept(name) => vec![concept(name)],
             Declaration::Subconcept { concept: name, parent } => vec![concept(name), concept(parent)],
             Declaration::Feature(name)
@@ -104,7 +136,9 @@ impl Declaration {
             | Declaration::Task(_)
             | Declaration::Solution(_)
             | Declaration::Rule(_)
-            | Declaration::Opinion(_) => Vec::new(),
+            | Declaration::Opinion(_)
+            | Declaration::Parameter(_)
+            | Declaration::Expectation(_) => Vec::new(),
         }
     }
 }
@@ -143,6 +177,24 @@ pub struct Opinion {
     pub adjacent: bool,
     /// The condition under which the opinion applies. An opinion that has one is a control rule.
     pub when: Vec<Literal>,
+}
+
+/// A stored test: what must follow once the `given` facts are assumed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Expectation {
+    pub claim: Claim,
+    pub given: Vec<Fact>,
+    pub scenario: Scenario,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Claim {
+    Conditions(Vec<Literal>),
+    /// The step is proposed, or is not.
+    Step {
+        step: Step,
+        is_proposed: bool,
+    },
 }
 
 /// The layout of an imported table. Its columns are open features of the concept's instances, so a blank cell is

@@ -1,9 +1,14 @@
 //! Conditions: the bodies of queries, clauses and rules.
 
+mod alternatives;
+mod pattern;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::{Fact, Predicate, Value};
+pub use alternatives::Conditional;
+pub use pattern::{compile_pattern, parse_pattern};
 
 /// A variable, by its name without the `?`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -129,6 +134,9 @@ pub enum Literal {
     /// A test; or, for `=` with an unbound variable alone on one side, an assignment.
     Compare(Expr, Comparator, Expr),
     Aggregate(Aggregate),
+    /// Holds if one of the conjunctions does. It binds the variables that all of them bind. Any other variable that is
+    /// not bound outside it is local to its alternative.
+    Or(Vec<Vec<Literal>>),
 }
 
 /// `result = aggregator { terms : body }`. Variables that are not bound outside it are local to it.
@@ -215,6 +223,14 @@ pub enum Function {
     Text,
     Name,
     Number,
+    /// The least of values of one kind.
+    Min,
+    Max,
+    Pow,
+    /// Text and a regular expression: 1 if that matches, and otherwise 0. See [`Literal::matches`].
+    Matches,
+    /// The value that the parameter of this name has on a date.
+    Parameter(Value),
 }
 
 impl Expr {
@@ -230,6 +246,15 @@ impl Expr {
         match self {
             Expr::Term(term) => visit(*term),
             Expr::Apply(_, arguments) => arguments.iter().for_each(|argument| argument.visit_terms(visit)),
+        }
+    }
+
+    /// Visits each call of a parameter, with the parameter's name and the expression for the date.
+    pub fn visit_parameters<'e>(&'e self, visit: &mut impl FnMut(Value, &'e Expr)) {
+        let Expr::Apply(function, arguments) = self else { return };
+        arguments.iter().for_each(|argument| argument.visit_parameters(visit));
+        if let (Function::Parameter(name), [date]) = (*function, &arguments[..]) {
+            visit(name, date);
         }
     }
 
@@ -249,11 +274,36 @@ impl Literal {
         Literal::Not(alternatives.into_iter().map(|literal| Literal::Not(vec![literal])).collect())
     }
 
+    /// `matches(text, pattern)`
+    pub fn matches(text: Expr, pattern: Value) -> Literal {
+        let call = Expr::Apply(Function::Matches, vec![text, Expr::value(pattern)]);
+        Literal::Compare(call, Comparator::Equal, Expr::value(Value::integer(1)))
+    }
+
+    /// The bodies directly inside a negation, an aggregate or alternatives.
+    pub fn inner_bodies(&self) -> &[Vec<Literal>] {
+        match self {
+            Literal::Not(body) | Literal::Aggregate(Aggregate { body, .. }) => std::slice::from_ref(body),
+            Literal::Or(alternatives) => alternatives,
+            Literal::Atom(_) | Literal::Compare(..) => &[],
+        }
+    }
+
+    /// Visits each call of a parameter, also in the bodies inside the literal.
+    pub fn visit_parameters<'l>(&'l self, visit: &mut impl FnMut(Value, &'l Expr)) {
+        if let Literal::Compare(left, _, right) = self {
+            [left, right].into_iter().for_each(|side| side.visit_parameters(visit));
+        }
+        self.inner_bodies().iter().flatten().for_each(|literal| literal.visit_parameters(visit));
+    }
+
     /// Visits every term, also under `not` and inside aggregates, in the order written.
     pub fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
         match self {
             Literal::Atom(atom) => atom.terms.iter().copied().for_each(visit),
-            Literal::Not(body) => body.iter().for_each(|literal| literal.visit_terms(visit)),
+            Literal::Not(_) | Literal::Or(_) => {
+                self.inner_bodies().iter().flatten().for_each(|literal| literal.visit_terms(visit))
+            }
             Literal::Compare(left, _, right) => {
                 left.visit_terms(visit);
                 right.visit_terms(visit);
@@ -270,10 +320,7 @@ impl Literal {
     pub fn visit_atoms(&self, visit: &mut impl FnMut(&Atom)) {
         match self {
             Literal::Atom(atom) => visit(atom),
-            Literal::Not(body) | Literal::Aggregate(Aggregate { body, .. }) => {
-                body.iter().for_each(|literal| literal.visit_atoms(visit));
-            }
-            Literal::Compare(..) => {}
+            _ => self.inner_bodies().iter().flatten().for_each(|literal| literal.visit_atoms(visit)),
         }
     }
 
@@ -281,6 +328,9 @@ impl Literal {
         match self {
             Literal::Atom(atom) => Literal::Atom(atom.map_terms(map)),
             Literal::Not(body) => Literal::Not(body.iter().map(|literal| literal.map_terms(map)).collect()),
+            Literal::Or(alternatives) => Literal::Or(
+                alternatives.iter().map(|body| body.iter().map(|literal| literal.map_terms(map)).collect()).collect(),
+            ),
             Literal::Compare(left, comparator, right) => {
                 Literal::Compare(left.map_terms(map), *comparator, right.map_terms(map))
             }
@@ -309,13 +359,14 @@ impl Literal {
     }
 
     /// The variables that a solution of `body` binds, in order of first occurrence. Variables that are local to a
-    /// negation or an aggregate are left out.
+    /// negation, an aggregate or an alternative are left out.
     pub fn outer_vars(body: &[Literal]) -> Vec<Var> {
         let mut outer = BTreeSet::new();
         for literal in body {
             match literal {
                 Literal::Not(_) => {}
                 Literal::Aggregate(aggregate) => outer.extend(aggregate.result.var()),
+                Literal::Or(alternatives) => outer.extend(Literal::common_vars(alternatives)),
                 _ => literal.visit_terms(&mut |term| outer.extend(term.var())),
             }
         }
