@@ -65,7 +65,7 @@ pub(super) enum Command {
     #[command(subcommand)]
     Token(TokenCommand),
 
-    /// Verify the store and replay every judged case; fails if one is stale or contradicted
+    /// Verify the store, replay every judged case and run every test; fails if one is not in order
     Check {
         /// Files of statements to try the cases against; nothing is kept
         #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]

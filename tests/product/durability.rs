@@ -200,3 +200,17 @@ fn check_fails_for_a_case_that_needs_review() {
     open(&store).run("retract runs(v, b).");
     assert_says(prentice(&store, &["check"]), false, "stale");
 }
+
+#[test]
+fn check_fails_while_a_test_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let (store, law) = (folder.path().join("store"), folder.path().join("law.kb"));
+    let text = "parameter limit = 16000. rich(?p) :- savings(?p, ?s), ?s > limit(2025-01-01). poor(?p) :- savings(?p, 0).
+        expect not rich(t) given savings(t, 16000).";
+    std::fs::write(&law, text).unwrap();
+    assert_says(prentice(&store, &["run", law.to_str().unwrap()]), true, "");
+    assert_says(prentice(&store, &["check"]), true, "No test or case reaches `poor(?p)");
+    std::fs::write(&law, text.replacen("16000", "1600", 1)).unwrap();
+    assert_says(prentice(&store, &["check", law.to_str().unwrap()]), false, "limit is 1600 on 2025-01-01");
+    assert_says(prentice(&store, &["check"]), true, "1 passed, 0 failed");
+}

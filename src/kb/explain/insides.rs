@@ -21,7 +21,10 @@ impl ProofOutline<'_> {
             return Ok(false);
         }
         let solution = engine::first_solution(self.evaluator, body, given)?;
-        body.iter().try_for_each(|literal| self.condition(&literal.substitute(&solution), depth))?;
+        for literal in body.iter().map(|literal| literal.substitute(&solution)) {
+ // `0 = 0`, which is what `?rate = 0` comes to, explains nothing.
+ if !matches!(&literal, Literal::Compare(left, Comparator::Equal, right) if left == right) { self.condition(&literal, depth)?; }
+}
         Ok(true)
     }
 

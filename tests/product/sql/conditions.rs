@@ -178,6 +178,43 @@ fn a_blank_passes_through_negation_and_derived_predicates() {
 }
 
 #[test]
+fn alternatives_choices_and_parameters_agree() {
+    let definitions = "
+        parameter limit = 0.2, 1 from 2024-02-29, 2.675 from 2025-01-01.
+        parameter letter = a from 2000-01-01, b from 2024-03-01.
+        large(?x) :- a(?x, ?v), ?v > 1 or n(?x, ?m), ?m > 12.";
+    let conditions = [
+        "?s in (a, b, '2')",
+        "?n not in (0, 1, 12)",
+        "(?a > 1 or ?b > 1, ?n > 0)",
+        "(s(?x, a) or t(?x, ?v), ?v > b)",
+        "not (boss(?x) or large(?x))",
+        "(a(?x, ?v) or b(?x, ?v)), ?v > 2",
+        "(?n > 1, ?value = many or s(?x, a), ?value = first)",
+        "if(?a > 1, ?a * 2, ?b) > 2",
+        "if(?b != 0, ?a / ?b, 0) >= 1",
+        "?v = if(large(?x), 1, if(s(?x, b), 2, 3)), ?v < 3",
+        "?value = if(?n > 1, many, few)",
+        "min(?a, ?b, 2) >= 0.3",
+        "max(?a / 3, ?n) < 1",
+        "max(?born, ?seen) = 2024-02-29",
+        "min(?s, ?t) = a",
+        "pow(?n, 2) + pow(2, 3) > 150",
+        "?a >= limit(?seen)",
+        "limit(?seen + 1) * 2 > ?b, ?b > 0.3",
+        "?s < letter(?seen)",
+    ];
+    agree("alternatives", definitions, &conditions);
+}
+
+#[test]
+fn patterns_match_the_same_texts() {
+    let patterns = [r"^[a-z]$", "(?i)^b|Ë$", r"^\\d{1,2}[^0-9]", r"^.{2}$", r"^Z.*ë", r"^(1|2)0?$", r"[]^*-]|x$", r"^\\D"];
+    let patterns = patterns.map(|pattern| format!("matches(?s, \"{pattern}\")"));
+    agree("patterns", "", &patterns.each_ref().map(String::as_str));
+}
+
+#[test]
 fn what_would_be_decided_otherwise_is_refused_with_its_rule() {
     let mut warehouse = table(&["one"], 4);
     warehouse.base.run(
@@ -196,7 +233,9 @@ fn what_would_be_decided_otherwise_is_refused_with_its_rule() {
         ("?a = max { ?v : a(_, ?v) }, a(?x, ?a)", "has an aggregate"),
         ("?a / 3 * 3 >= ?b", "calculating with a quotient"),
         ("lower(?s) = \"a\"", "cannot work out `lower(?s)`"),
-        ("?a > 0.12345678901234567891", "more digits"),
+        ("matches(?s, \"^a+b\")", "SQLite cannot match"),
+("pow(2, ?n) > 1", "cannot work out `pow(2, ?n)`"),
+("?a > 0.12345678901234567891", "more digits"),
         ("a(?x, ?v), b(?x, ?v), ?v > 1", "`?v` gets its value in two places"),
         ("?value = ?a + 1", "neither a constant nor the name in one cell"),
     ] {
