@@ -33,7 +33,7 @@ fn every_way_of_asking_agrees_on_learned_outcomes() {
 #[test]
 fn every_way_of_asking_agrees_on_written_outcomes() {
     let refusal = "outcome(?a, refused) :- income(?a, ?i), children(?a, ?c), ?i > limit(date(2024 + ?c, 6, 1)).";
-play(100..106, &format!("{refusal} outcome(?a, granted) :- tenure(?a, tenant)."));
+    play(100..106, &format!("{refusal} outcome(?a, granted) :- tenure(?a, tenant)."));
 }
 
 /// `AGREEMENT_SEEDS=300` plays so many more sessions.
@@ -76,7 +76,9 @@ impl Session {
             past += &format!("p{row},{income},{tenure},{children},{outcome}\n");
         }
         let (past, open) = (session.folder.write("past.csv", &past), session.open_rows());
-        session.base.run(&format!("import {past} as applicant key id. {open} parameter limit = 30, 50 from 2026-01-01."));
+        session
+            .base
+            .run(&format!("import {past} as applicant key id. {open} parameter limit = 30, 50 from 2026-01-01."));
         session
     }
 
@@ -102,10 +104,11 @@ impl Session {
 
     fn condition(&mut self) -> String {
         let limit = self.rng.u8(10..90);
-        match self.rng.u8(..9) { 0 => format!("income(?x, ?i), ?i <= {limit}"),
-5 | 6 => "income(?x, ?i), children(?x, ?c), ?i > limit(date(2024 + ?c, 6, 1))".to_owned(),
-7 => format!("(tenure(?x, ?t), ?t in (owner, squatter) or income(?x, ?i), ?i < {limit})"),
-8 => format!("income(?x, ?i), if(tenure(?x, tenant), min(?i, 40), ?i) > {limit}"),
+        match self.rng.u8(..9) {
+            0 => format!("income(?x, ?i), ?i <= {limit}"),
+            5 | 6 => "income(?x, ?i), children(?x, ?c), ?i > limit(date(2024 + ?c, 6, 1))".to_owned(),
+            7 => format!("(tenure(?x, ?t), ?t in (owner, squatter) or income(?x, ?i), ?i < {limit})"),
+            8 => format!("income(?x, ?i), if(tenure(?x, tenant), min(?i, 40), ?i) > {limit}"),
             1 => format!("income(?x, ?i), children(?x, ?c), ?i - 10 * ?c > {limit}"),
             2 => format!("tenure(?x, {})", self.pick(&["owner", "lodger", "squatter"])),
             3 => format!("income(?x, ?i), ?i > {limit}, not tenure(?x, owner)"),
@@ -133,7 +136,7 @@ impl Session {
             15 => format!("retract {column}({object}, _)."),
             16 => format!("retract {column}({object}, _). {column}({object}, {}).", self.cell(column)),
             17 => self.open_rows(),
-18..21 => format!("parameter limit = {} from {}-01-01.", self.rng.u8(..100), self.rng.u16(2024..2028)),
+            18..21 => format!("parameter limit = {} from {}-01-01.", self.rng.u8(..100), self.rng.u16(2024..2028)),
             _ => "undo.".to_owned(),
         }
     }

@@ -205,7 +205,8 @@ fn check_fails_for_a_case_that_needs_review() {
 fn check_fails_while_a_test_does() {
     let folder = tempfile::tempdir().unwrap();
     let (store, law) = (folder.path().join("store"), folder.path().join("law.kb"));
-    let text = "parameter limit = 16000. rich(?p) :- savings(?p, ?s), ?s > limit(2025-01-01). poor(?p) :- savings(?p, 0).
+    let text =
+        "parameter limit = 16000. rich(?p) :- savings(?p, ?s), ?s > limit(2025-01-01). poor(?p) :- savings(?p, 0).
         expect not rich(t) given savings(t, 16000).";
     std::fs::write(&law, text).unwrap();
     assert_says(prentice(&store, &["run", law.to_str().unwrap()]), true, "");

@@ -59,10 +59,11 @@ impl Model {
             };
             assert!(!database.ontology().origins(declaration).is_empty());
             let ways = meaning(declaration).into_iter().flat_map(|(clause, _)| {
- let bodies = Literal::multiplied_out(&clause.body, 100).unwrap().into_iter().chain([clause.body.clone()]);
- bodies.map(move |body| Clause { head: clause.head.clone(), body })
-});
-let follows = ways.into_iter().any(|clause| {
+                let bodies =
+                    Literal::multiplied_out(&clause.body, 100).unwrap().into_iter().chain([clause.body.clone()]);
+                bodies.map(move |body| Clause { head: clause.head.clone(), body })
+            });
+            let follows = ways.into_iter().any(|clause| {
                 let mut binding = Binding::new();
                 let mut tests = clause.body.clone();
                 tests.retain(|literal| !matches!(literal, Literal::Atom(_)));
@@ -108,12 +109,14 @@ let follows = ways.into_iter().any(|clause| {
                 return self.facts(atom.predicate()).filter(fits).filter_map(extended).collect();
             }
             Literal::Not(body) => self.solve(body, &binding).is_empty(),
-Literal::Or(alternatives) => {
- let is_in_all = |var: &Var| alternatives.iter().all(|body| Literal::outer_vars(body).contains(var));
- let mut solutions = Vec::from_iter(alternatives.iter().flat_map(|body| self.solve(body, &binding)));
- solutions.iter_mut().for_each(|solution| solution.retain(|var, _| binding.contains_key(var) || is_in_all(var)));
- return solutions;
-}
+            Literal::Or(alternatives) => {
+                let is_in_all = |var: &Var| alternatives.iter().all(|body| Literal::outer_vars(body).contains(var));
+                let mut solutions = Vec::from_iter(alternatives.iter().flat_map(|body| self.solve(body, &binding)));
+                solutions
+                    .iter_mut()
+                    .for_each(|solution| solution.retain(|var, _| binding.contains_key(var) || is_in_all(var)));
+                return solutions;
+            }
             Literal::Compare(Expr::Term(term), Comparator::Equal, right) => {
                 value(right, &binding).is_some_and(|value| set(&mut binding, *term, value))
             }
@@ -192,9 +195,12 @@ fn strata(clauses: &[(Clause, bool)]) -> BTreeMap<Predicate, usize> {
         for (clause, _) in clauses {
             let mut least = *strata.entry(clause.head.predicate()).or_insert(0);
             let mut literals = Vec::from_iter(&clause.body);
-while let Some(literal) = literals.pop() {
-if let Literal::Or(alternatives) = literal { literals.extend(alternatives.iter().flatten()); continue; }
-let step = usize::from(!matches!(literal, Literal::Atom(_)));
+            while let Some(literal) = literals.pop() {
+                if let Literal::Or(alternatives) = literal {
+                    literals.extend(alternatives.iter().flatten());
+                    continue;
+                }
+                let step = usize::from(!matches!(literal, Literal::Atom(_)));
                 literal.visit_atoms(&mut |atom| least = least.max(strata.get(&atom.predicate()).unwrap_or(&0) + step));
             }
             strata.insert(clause.head.predicate(), least);

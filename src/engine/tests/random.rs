@@ -118,20 +118,20 @@ impl World {
             _ => {}
         }
         let [one, another] = [(); 2].map(|()| self.pick(positive));
-match self.rng.u8(..12) {
- 0 => body.push(format!("({} or f({x}, ?j), ?j != {y})", self.atom(&one, &[x, "?l"]))),
- 1 => {
-  let (first, second) = (self.atom(&one, &[x, "?o", "_"]), self.atom(&another, &[y, "?o"]));
-  body.push(format!("({first}, e(_, ?o) or {second}, g(?o, _) or ?o = {x})"));
-  bound.push("?o");
- }
- 2 => {
-  body.push(format!("?o = if({}, {y}, if({x} in (0, a), 1, b))", self.atom(&other, &[x, "_"])));
-  bound.push("?o");
- }
- _ => {}
-}
-self.rng.shuffle(&mut body);
+        match self.rng.u8(..12) {
+            0 => body.push(format!("({} or f({x}, ?j), ?j != {y})", self.atom(&one, &[x, "?l"]))),
+            1 => {
+                let (first, second) = (self.atom(&one, &[x, "?o", "_"]), self.atom(&another, &[y, "?o"]));
+                body.push(format!("({first}, e(_, ?o) or {second}, g(?o, _) or ?o = {x})"));
+                bound.push("?o");
+            }
+            2 => {
+                body.push(format!("?o = if({}, {y}, if({x} in (0, a), 1, b))", self.atom(&other, &[x, "_"])));
+                bound.push("?o");
+            }
+            _ => {}
+        }
+        self.rng.shuffle(&mut body);
         (body.join(", "), bound)
     }
 

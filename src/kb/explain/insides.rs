@@ -22,9 +22,11 @@ impl ProofOutline<'_> {
         }
         let solution = engine::first_solution(self.evaluator, body, given)?;
         for literal in body.iter().map(|literal| literal.substitute(&solution)) {
- // `0 = 0`, which is what `?rate = 0` comes to, explains nothing.
- if !matches!(&literal, Literal::Compare(left, Comparator::Equal, right) if left == right) { self.condition(&literal, depth)?; }
-}
+            // `0 = 0`, which is what `?rate = 0` comes to, explains nothing.
+            if !matches!(&literal, Literal::Compare(left, Comparator::Equal, right) if left == right) {
+                self.condition(&literal, depth)?;
+            }
+        }
         Ok(true)
     }
 

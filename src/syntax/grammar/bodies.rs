@@ -49,7 +49,10 @@ impl TokenReader<'_> {
     }
 
     pub(super) fn eat_nothing(&mut self) -> bool {
-        self.at_word("nothing") && self.peek() != Tok::Open && !self.peek().is_operator() && self.eat(Tok::Word)
+        self.at_word("nothing")
+            && self.peek() != Tok::Open
+            && !self.continues_comparison(token_at(self.source.text, self.token.end))
+            && self.eat(Tok::Word)
     }
 
     pub(super) fn count_literals(&mut self, count: usize) -> Result<()> {

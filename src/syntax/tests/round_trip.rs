@@ -10,7 +10,7 @@ use crate::model::*;
 use crate::syntax::grammar::{AGGREGATORS, COMPARATORS, FUNCTIONS, KINDS, QUALITIES};
 
 const AWKWARD: &str = "a|X|not|no|nothing|count|date|single|inverse|implies|before|weight|when|_|_a||007|a b|cap-shape|\
-    Größe|it's|\"q\"|a\\b|a\nb|\u{1b}[0m|{x}|%|a.b|a:b|\u{202E}|😀|task|declared|key";
+    Größe|it's|\"q\"|a\\b|a\nb|\u{1b}[0m|{x}|%|a.b|a:b|\u{202E}|😀|task|declared|key|or|in|if|matches|given|min|from";
 
 struct StatementGenerator(Rng);
 
@@ -69,25 +69,27 @@ impl StatementGenerator {
             0 => return Expr::Term(self.term()),
             1 => (Function::Negate, 1),
             2 if self.0.u8(..4) == 0 => (Function::Parameter(self.label()), 1),
-2 => Some(self.pick(FUNCTIONS)).map(|(_, function, _, most)| (function, most.min(3))).unwrap(),
+            2 => Some(self.pick(FUNCTIONS)).map(|(_, function, _, most)| (function, most.min(3))).unwrap(),
             _ => (self.pick(&[Function::Add, Function::Subtract, Function::Multiply, Function::Divide]), 2),
         };
         Expr::Apply(function, (0..arity).map(|_| self.expr(depth - 1)).collect())
     }
 
     fn body(&mut self, depth: usize) -> Vec<Literal> {
-        self.many(0..4, |maker| match maker.0.u8(..if depth == 0 { 3 } else { 9 }) { 0 => Literal::Atom(maker.atom()),
+        self.many(0..4, |maker| match maker.0.u8(..if depth == 0 { 3 } else { 9 }) {
+            0 => Literal::Atom(maker.atom()),
             1 => Literal::Atom(Atom::new(Predicate::ABSENT.name, [Term::Value(maker.name()), maker.term()])),
             2 => Literal::Compare(maker.expr(depth), maker.pick(COMPARATORS).1, maker.expr(depth)),
             3 => Literal::Not(maker.body(depth - 1)),
-4 => Literal::Or(maker.many(2..4, |maker| maker.body(depth - 1))),
-5 => Literal::membership(&maker.expr(1), maker.many(1..4, |maker| maker.expr(1))),
-6 => Literal::matches(maker.expr(1), Value::text("^a.")),
-7 => {
- let (result, when) = (Expr::Term(maker.term()), maker.body(depth - 1));
- let branches = [(); 2].map(|()| vec![Literal::Compare(result.clone(), Comparator::Equal, maker.expr(1))]);
- Literal::conditional(when, branches)
-}
+            4 => Literal::Or(maker.many(2..4, |maker| maker.body(depth - 1))),
+            5 => Literal::membership(&maker.expr(1), maker.many(1..4, |maker| maker.expr(1))),
+            6 => Literal::matches(maker.expr(1), Value::text("^a.")),
+            7 => {
+                let (result, when) = (Expr::Term(maker.term()), maker.body(depth - 1));
+                let branches =
+                    [(); 2].map(|()| vec![Literal::Compare(result.clone(), Comparator::Equal, maker.expr(1))]);
+                Literal::conditional(when, branches)
+            }
             _ => Literal::Aggregate(Aggregate {
                 result: maker.term(),
                 aggregator: maker.pick(AGGREGATORS).1,
@@ -106,19 +108,25 @@ impl StatementGenerator {
         let (feature, concept) = (self.name(), self.name());
         let wording =
             Arc::new(TaskWording { name: self.label(), parameters: vec![Var::named("x")], template: self.template() });
-        let (scenario, fact) = (Scenario(self.pick(&["shared", "in"].map(Value::name))), Fact::new(self.name(), [self.value()]));
-match self.0.u8(..28) {
-19 => Declaration::Key { relation: Predicate { name: feature, arity: 3 }, columns: vec![0, 2] },
-20 => {
- let from = self.0.bool().then(|| Value::date(jiff::civil::date(2024, 2, 29)));
- Declaration::Parameter(DatedValue { name: self.label(), scenario, from, value: self.value() })
-}
-21 | 22 => {
- let task = Fact::new(self.label(), [self.value()]);
- let step = Claim::Step { step: Step { task: task.clone(), then: vec![task] }, is_proposed: self.0.bool() };
- let claim = if self.0.bool() { step } else { Claim::Conditions(self.body(1)) };
- Declaration::Expectation(Arc::new(Expectation { claim, given: vec![fact; self.0.usize(..3)], scenario }))
-}
+        let (scenario, fact) =
+            (Scenario(self.pick(&["shared", "in"].map(Value::name))), Fact::new(self.name(), [self.value()]));
+        match self.0.u8(..28) {
+            19 => Declaration::Key { relation: Predicate { name: feature, arity: 3 }, columns: vec![0, 2] },
+            20 => {
+                let from = self.0.bool().then(|| Value::date(jiff::civil::date(2024, 2, 29)));
+                Declaration::Parameter(DatedValue { name: self.label(), scenario, from, value: self.value() })
+            }
+            21 | 22 => {
+                let task = Fact::new(self.label(), [self.value()]);
+                let step =
+                    Claim::Step { step: Step { task: task.clone(), then: vec![task] }, is_proposed: self.0.bool() };
+                let claim = if self.0.bool() { step } else { Claim::Conditions(self.body(1)) };
+                Declaration::Expectation(Arc::new(Expectation {
+                    claim,
+                    given: vec![fact; self.0.usize(..3)],
+                    scenario,
+                }))
+            }
             0 => Declaration::Prefix { prefix: self.string().to_owned(), iri: format!("{EX}{}", self.string()) },
             1 => Declaration::Scenario(Scenario(self.label())),
             2 => Declaration::Relation(self.atom().predicate()),

@@ -209,7 +209,8 @@ fn alternatives_choices_and_parameters_agree() {
 
 #[test]
 fn patterns_match_the_same_texts() {
-    let patterns = [r"^[a-z]$", "(?i)^b|Ë$", r"^\\d{1,2}[^0-9]", r"^.{2}$", r"^Z.*ë", r"^(1|2)0?$", r"[]^*-]|x$", r"^\\D"];
+    let patterns =
+        [r"^[a-z]$", "(?i)^b|Ë$", r"^\\d{1,2}[^0-9]", r"^.{2}$", r"^Z.*ë", r"^(1|2)0?$", r"[]^*-]|x$", r"^\\D"];
     let patterns = patterns.map(|pattern| format!("matches(?s, \"{pattern}\")"));
     agree("patterns", "", &patterns.each_ref().map(String::as_str));
 }
@@ -234,8 +235,8 @@ fn what_would_be_decided_otherwise_is_refused_with_its_rule() {
         ("?a / 3 * 3 >= ?b", "calculating with a quotient"),
         ("lower(?s) = \"a\"", "cannot work out `lower(?s)`"),
         ("matches(?s, \"^a+b\")", "SQLite cannot match"),
-("pow(2, ?n) > 1", "cannot work out `pow(2, ?n)`"),
-("?a > 0.12345678901234567891", "more digits"),
+        ("pow(2, ?n) > 1", "cannot work out `pow(2, ?n)`"),
+        ("?a > 0.12345678901234567891", "more digits"),
         ("a(?x, ?v), b(?x, ?v), ?v > 1", "`?v` gets its value in two places"),
         ("?value = ?a + 1", "neither a constant nor the name in one cell"),
     ] {

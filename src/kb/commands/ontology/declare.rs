@@ -43,8 +43,11 @@ pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> R
                 response.notes.extend((!transaction.is_in_file()).then(|| message!(rule_written, rule = rule.name)));
                 response.notes.extend(unknown_in(transaction, &rule.main.relations));
             }
-            Declaration::Expectation(test) if let Claim::Conditions(body) = &test.claim => {
-                check_safety(&[], body, &[])?
+            Declaration::Expectation(test) => {
+                if let Claim::Conditions(body) = &test.claim {
+                    check_safety(&[], body, &[])?;
+                }
+                response.hint = (!transaction.is_in_file()).then(|| message!(hint_run_tests));
             }
             Declaration::Key { relation, .. } => check_arity(transaction, *relation)?,
             Declaration::Opinion(opinion) => {
