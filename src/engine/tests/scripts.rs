@@ -199,7 +199,7 @@ fn why_not_ranks_the_clauses_and_shows_what_was_found() {
     let expected = [
         Obstacle::Values(Some(Value::integer(61)), Some(Value::integer(65))),
         Obstacle::Instead(vec![fact("lives(ann, rome)")]),
-        Obstacle::Forbidden(vec![fact("banned(ann, 2020)")]),
+        Obstacle::Forbidden,
         Obstacle::Instead(Vec::new()),
     ];
     assert_eq!(found, expected);
