@@ -1,4 +1,6 @@
 //! The dependency graph of the predicates, built from the declarations alone.
+//!
+//! All requests share it, so its parts are built outside the [`Scope`] of the one that first needs them.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -14,8 +16,8 @@ use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::FlatRule;
 use crate::model::{
-    Atom, Clause, Declaration, Error, Field, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Value,
-    error,
+    Atom, Clause, Declaration, Error, Field, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Scope,
+    Value, error,
 };
 
 /// The most ways through the alternatives of one recursive clause.
@@ -149,11 +151,12 @@ impl Schema {
     /// The conditions under which a subject lacks a value of the predicate. Empty unless the predicate is open.
     pub fn gaps(&self, ontology: &Ontology, predicate: Predicate) -> &Gaps {
         let (node, name) = (self.node(predicate), predicate.name);
-        node.gaps.get_or_init(|| match predicate.arity {
+        let find = || match predicate.arity {
             _ if !node.open => Gaps::default(),
             1 => Gaps::of_concept(self, ontology, name),
             _ => Gaps::of_feature(self, ontology, name, name),
-        })
+        };
+        node.gaps.get_or_init(|| Scope::outside(find))
     }
 
     /// The bodies to evaluate for a clause. A recursive clause has one for each way through its alternatives, so that
@@ -168,7 +171,7 @@ impl Schema {
     }
 
     pub fn definition(&self, predicate: Predicate) -> Arc<Definition> {
-        let define = || Arc::new(Definition::new(self, predicate));
+        let define = || Arc::new(Scope::outside(|| Definition::new(self, predicate)));
         self.nodes.get(&predicate).map_or_else(define, |node| node.definition.get_or_init(define).clone())
     }
 

@@ -101,7 +101,8 @@ outputs! {
     Changes(Vec<ChangeRow>) = "changes",
     /// Of `tests`: each test that fails with its explanation, and each rule that nothing reaches.
     Tests(Vec<ProofLine>) = "tests",
-
+    /// Of `prentice salvage`.
+    Salvaged(Vec<LostCommitRow>) = "salvaged",
     /// Of `prentice check`.
     Check(Vec<CheckRow>) = "check",
 }

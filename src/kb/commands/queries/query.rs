@@ -4,8 +4,7 @@ use crate::engine::{Reading, check_safety};
 use crate::kb::explain::slips::likely_slips;
 use crate::kb::results::{Answers, Output, Response};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Binding, Cell, Literal, Result, error, message};
-
+use crate::model::{Binding, Literal, Result, error, message};
 use crate::syntax::AnswerOrder;
 
 pub fn query(snapshot: &Snapshot, body: &[Literal], order: &AnswerOrder) -> Result<Response> {
@@ -24,8 +23,6 @@ pub fn query(snapshot: &Snapshot, body: &[Literal], order: &AnswerOrder) -> Resu
     if *order != AnswerOrder::default() {
         rows.keep_first_by(&columns, order.top.unwrap_or(count));
     }
-    // Once it is rendered, a cell with its text takes about this much.
-    snapshot.budget().check_memory(rows.len() * (vars.len() + 1) * 2 * size_of::<Cell>())?;
     let mut notes = likely_slips(snapshot, body, count == 0)?;
     notes.extend((rows.len() < count).then(|| message!(first_answers, shown = rows.len(), count)));
     Ok(Response { notes, ..Response::of(Output::Answers(Answers { query: body.to_vec(), variables: vars, rows })) })
