@@ -30,6 +30,7 @@ pub use explain::proof::{Inference, Justification, Premise, Proof, prove};
 pub use explain::why_not::{Attempt, FailedBody, Obstacle, first_failure, first_solution, nearby, why_not};
 pub use missing::needs::{needs, needs_for, needs_if_cheap};
 pub use missing::value::is_missing;
+pub use rules::functions::compare;
 pub use rules::reading::Reading;
 pub use rules::safety::check_safety;
 pub use storage::database::Database;

@@ -63,6 +63,7 @@ pub fn cell_json(cell: &Cell) -> Json {
         Cell::Date(date) => Json::String(date.to_string()),
         Cell::Text(text) => Json::String(text.clone()),
         Cell::List(items) => items.iter().map(cell_json).collect(),
+        Cell::Record(entries) => entries.iter().map(|(name, cell)| (name.clone(), cell_json(cell))).collect(),
     }
 }
 
@@ -94,7 +95,7 @@ fn write_delimited(table: &Table, separator: u8, out: impl Write) -> csv::Result
         for cell in row {
             match cell {
                 Cell::Text(text) => out.write_field(guarded(text).as_bytes())?,
-                Cell::List(_) => out.write_field(guarded(&cell.to_string()).as_bytes())?,
+                Cell::List(_) | Cell::Record(_) => out.write_field(guarded(&cell.to_string()).as_bytes())?,
                 _ => out.write_field(cell.to_string())?,
             }
         }

@@ -5,7 +5,7 @@
 use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
-use crate::kb::commands::decisions::{ask, compile, decide, edit, learn};
+use crate::kb::commands::decisions::{ask, compile, decide, edit, learn, review};
 use crate::kb::commands::discovery::{adopt, discover, dismiss, missing};
 use crate::kb::commands::files::{dump, export, import, load, previews};
 use crate::kb::commands::history::{log, past, undo};
@@ -122,6 +122,7 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
 
         // These only read.
         Statement::Query(body, order) => query::query(transaction.snapshot()?, body, order),
+        Statement::Review { outcome, concept } => review::review(transaction.snapshot()?, *outcome, *concept),
         Statement::Tests => Ok(report::run_tests(transaction.snapshot()?)?.response),
         Statement::Why(goal) => why(transaction.snapshot()?, goal, true),
         Statement::WhyNot(goal) => why(transaction.snapshot()?, goal, false),

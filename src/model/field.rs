@@ -44,6 +44,8 @@ pub enum Field {
     Declaration(Box<Declaration>),
     Message(Box<Message>),
     List(Vec<Field>),
+    /// Names with their values.
+    Record(Vec<(Value, Field)>),
 }
 
 /// Knows which IRIs can go by a prefix or by their local names.

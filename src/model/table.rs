@@ -29,6 +29,8 @@ pub enum Cell {
     Text(String),
     /// Several values.
     List(Vec<Cell>),
+    /// Names with their values, such as the example of a `review`.
+    Record(Vec<(String, Cell)>),
 }
 
 /// One row of a table, read by its headers.
@@ -115,6 +117,12 @@ impl std::fmt::Display for Cell {
             Cell::Date(date) => date.fmt(out),
             Cell::Text(text) => text.fmt(out),
             Cell::List(items) => out.write_str(&items.iter().map(Cell::to_string).collect::<Vec<_>>().join(", ")),
+            Cell::Record(entries) => {
+                let entry = |(name, cell): &(String, Cell)| {
+                    if *cell == Cell::Null { format!("no {name}") } else { format!("{name} = {cell}") }
+                };
+                out.write_str(&Vec::from_iter(entries.iter().map(entry)).join(", "))
+            }
         }
     }
 }

@@ -6,6 +6,7 @@
 //! | `lowering` | turns a rule's bounds into bodies for the engine |
 //! | `proposals`, `tree` | the steps for one task, and the whole reduction down to solutions |
 //! | `decision` | the value of an outcome for an object |
+//! | `review` | an outcome's gaps, overlaps and dead rules |
 //! | `control`, `step_facts`, `labels` | orders competing steps by the expert's opinions |
 //! | `observing` | the bindings that a case records |
 //! | `staleness`, `affected` | whether a case's facts have changed, and which cases to check |
@@ -19,6 +20,7 @@ mod lowering;
 mod observing;
 mod proposals;
 mod reasoner;
+mod review;
 mod staleness;
 mod step_facts;
 mod tree;
@@ -32,5 +34,6 @@ pub use knowledge::Knowledge;
 pub use lowering::{Bound, condition_body, own_vars, rule_body, test_literal};
 pub use proposals::Proposal;
 pub use reasoner::Reasoner;
+pub use review::{Example, Finding, Review};
 pub use step_facts::StepPredicate;
 pub use tree::{Node, Reduction, Status};

@@ -71,7 +71,10 @@ pub(super) fn error(cause: Cause) -> Error {
 
 fn cell(json: Json, is_measure: bool) -> Cell {
     match json {
-        Json::Null | Json::Object(_) => Cell::Null,
+        Json::Null => Cell::Null,
+        Json::Object(entries) => {
+            Cell::Record(entries.into_iter().map(|(name, item)| (name, cell(item, false))).collect())
+        }
         Json::Bool(truth) => Cell::Bool(truth),
         Json::Number(digits) => match number(digits.as_str()) {
             Ok(exact) if !is_measure => Cell::Number(exact),

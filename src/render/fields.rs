@@ -38,6 +38,9 @@ impl<'w> Wording<'w> {
             Field::Value(value) => self.value_cell(*value),
             Field::Label(label) => Cell::text(label),
             Field::List(items) => Cell::list(items.iter().map(|item| self.cell(item))),
+            Field::Record(entries) => {
+                Cell::Record(entries.iter().map(|(name, item)| (self.printer().bare(*name), self.cell(item))).collect())
+            }
             _ => Cell::Text(self.text(field)),
         }
     }
@@ -86,6 +89,7 @@ impl<'w> Wording<'w> {
             }),
             Field::Clause(clause) => printer.clause(clause),
             Field::Declaration(declaration) => printer.declaration(declaration),
+            Field::Record(_) => self.cell(field).to_string(),
             Field::Message(message) => self.message(message),
             Field::List(items) => Vec::from_iter(items.iter().map(|item| self.text(item))).join(", "),
         }

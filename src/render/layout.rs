@@ -64,7 +64,7 @@ impl Layout {
                 &["parameter", "from", "value", "source", "scenario"],
                 rows.iter().any(|row| row.scenario != Scenario::SHARED),
             ),
-            Output::Salvaged(_) => Layout::Table,
+            Output::Salvaged(_) | Output::Findings(_) => Layout::Table,
             Output::Worksheet(_) | Output::Dismissals(_) | Output::History(_) | Output::Check(_) => Layout::Table,
             Output::Objects(_) => Layout::Columns(&["object", "concepts"]),
             Output::Facts(_) => Layout::Columns(&["fact", "source"]),

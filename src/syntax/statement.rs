@@ -187,6 +187,11 @@ pub enum Statement {
         dialect: String,
     },
 
+    /// `review OUTCOME [for CONCEPT].`
+    Review {
+        outcome: Value,
+        concept: Option<Value>,
+    },
     /// `agenda OF.`
     Agenda(AgendaOf),
     /// `why agenda OF.`

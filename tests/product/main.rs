@@ -13,6 +13,7 @@ mod layers;
 mod library;
 mod previews;
 mod rdf;
+mod review;
 mod scripts;
 mod server;
 mod sql;

@@ -145,7 +145,9 @@ fn on_text(function: Function, first: &str, rest: &[Value]) -> Calculated {
         (Function::Lower, []) => text(first.to_lowercase()),
         (Function::Upper, []) => text(first.to_uppercase()),
         (Function::Number, []) => Ok(Decimal::from_str_exact(first.trim()).ok().map(Value::number)),
-        (Function::Matches, &[pattern]) => Ok(is_match(pattern, first).map(|found| Value::integer(found.into()))),
+        (Function::Matches, &[pattern]) => Ok(characters(pattern)
+            .and_then(|pattern| is_match(pattern, first))
+            .map(|found| Value::integer(found.into()))),
         (Function::Position, &[part]) => Ok(characters(part)
             .map(|part| Value::integer(first.find(part).map_or(0, |start| length(&first[..start]) + 1)))),
         (Function::Substring, &[start, count]) => match (size(start), size(count)) {
@@ -157,17 +159,19 @@ fn on_text(function: Function, first: &str, rest: &[Value]) -> Calculated {
 }
 
 /// Whether the pattern matches a part of the text; `None` if it is no pattern.
-fn is_match(pattern: Value, text: &str) -> Option<bool> {
+fn is_match(pattern: &str, text: &str) -> Option<bool> {
     const MOST_PATTERNS: usize = 256;
     thread_local! {
-        static COMPILED: RefCell<FxHashMap<Value, Option<Regex>>> = RefCell::default();
+        static COMPILED: RefCell<FxHashMap<String, Option<Regex>>> = RefCell::default();
     }
     COMPILED.with_borrow_mut(|compiled| {
         if compiled.len() > MOST_PATTERNS {
             compiled.clear();
         }
-        let regex = compiled.entry(pattern).or_insert_with(|| compile_pattern(pattern.as_str()?).ok());
-        Some(regex.as_ref()?.is_match(text))
+        if !compiled.contains_key(pattern) {
+            compiled.insert(pattern.to_owned(), compile_pattern(pattern).ok());
+        }
+        Some(compiled[pattern].as_ref()?.is_match(text))
     })
 }
 

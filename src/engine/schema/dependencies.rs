@@ -281,8 +281,7 @@ impl Schema {
         for (declaration, origins) in ontology.declarations() {
             let Declaration::Clause(clause) = declaration else { continue };
             let head = clause.head.predicate();
-            let too_many =
-                || error!(Limit: too_many_alternatives, name = head.name, most = MOST_WAYS).at_origin(origins[0]);
+            let too_many = || error!(Limit: too_many_ways, name = head.name, most = MOST_WAYS).at_origin(origins[0]);
             for literal in self.bodies(clause).ok_or_else(too_many)?.iter().flat_map(|body| body.iter()) {
                 let body = match literal {
                     Literal::Not(body) => body,

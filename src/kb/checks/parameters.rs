@@ -42,26 +42,18 @@ pub fn check_parameters(view: &TransactionView, changes: &[Change]) -> Result<()
 fn check_values(view: &TransactionView, name: Value) -> Result<()> {
     let ontology = view.ontology();
     let (mut first, mut days) = (None, BTreeMap::new());
-    for dated in ontology.parameter_values(name) {
-        for &origin in ontology.origins(&Declaration::Parameter(dated)) {
-            let usual = *first.get_or_insert(dated.value);
-            if usual.kind() != dated.value.kind() {
-                return Err(error!(parameter_kinds_differ, name, one = usual, other = dated.value).at_origin(origin));
-            }
-            let day = (dated.scenario, origin.source == Source::TYPED, dated.from);
-            let (other, its_origin) = *days.entry(day).or_insert((dated.value, origin));
-            if other != dated.value {
-                let place = place_of(view, its_origin);
-                return Err(error!(
-                    parameter_has_two_values,
-                    name,
-                    from = dated.from,
-                    value = dated.value,
-                    other,
-                    place
-                )
+    let stated = |dated| ontology.origins(&Declaration::Parameter(dated)).iter().map(move |&origin| (origin, dated));
+    for (origin, dated) in BTreeSet::from_iter(ontology.parameter_values(name).flat_map(stated)) {
+        let usual = *first.get_or_insert(dated.value);
+        if usual.kind() != dated.value.kind() {
+            return Err(error!(parameter_kinds_differ, name, one = usual, other = dated.value).at_origin(origin));
+        }
+        let day = (dated.scenario, origin.source == Source::TYPED, dated.from);
+        let (other, its_origin) = *days.entry(day).or_insert((dated.value, origin));
+        if other != dated.value {
+            let place = place_of(view, its_origin);
+            return Err(error!(parameter_has_two_values, name, from = dated.from, value = dated.value, other, place)
                 .at_origin(origin));
-            }
         }
     }
     Ok(())

@@ -78,6 +78,8 @@ outputs! {
     Learned(Vec<LearnedRow>) = "learned",
     /// Of `decide`.
     Decisions(Vec<DecisionRow>) = "decisions",
+    /// Of `review`.
+    Findings(Vec<FindingRow>) = "findings",
     /// Of `ask`.
     Questions(Vec<QuestionRow>) = "questions",
     /// Of `missing`, and `ask` when it is exported.

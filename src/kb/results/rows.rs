@@ -431,6 +431,15 @@ rows! {
         undoes: Option<u64>,
     }
 
+    FindingRow {
+        /// `gap`, `overlap` or `dead`.
+        kind: &'static str,
+        rules: Vec<Field>,
+        /// The value of each column that matters.
+        example: Field,
+        text: Message,
+    }
+
     ChangeRow {
         /// `step`, `outcome`, `amount` or `fact`.
         kind: &'static str,

@@ -78,5 +78,6 @@ fn field_of(cell: &Cell) -> Field {
         Cell::Date(date) => (*date).into(),
         Cell::Text(text) => text.into(),
         Cell::List(items) => Field::list(items.iter().map(field_of)),
+        Cell::Record(_) => Field::text(cell),
     }
 }

@@ -70,6 +70,7 @@ fn length(field: &Field) -> usize {
         },
         Field::Message(message) => message.fields().map(|(_, field)| ITEM_BYTES + length(field)).sum(),
         Field::List(items) => items.iter().map(length).sum(),
+        Field::Record(entries) => entries.iter().map(|(name, field)| value_length(*name) + length(field)).sum(),
         _ => ITEM_BYTES,
     }
 }

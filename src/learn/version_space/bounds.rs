@@ -76,7 +76,9 @@ impl<'a> Space<'a> {
             return None;
         }
         let shared = self.shared_tests(examples);
-        let sets = shared.iter().filter(|test| matches!(test.check, Check::OneOf(_))).cloned();
+        // Where the expert has listed a variable's values with `in`, the others in that list are plausible too.
+        let is_listed = |var| self.relations.iter().any(|one| one.as_membership().is_some() && one.mentions(var));
+        let sets = shared.iter().filter(|test| matches!(test.check, Check::OneOf(_)) && !is_listed(test.var)).cloned();
         let start = sets.chain(self.domains_and_ranges().into_iter().filter(|test| shared.contains(test)));
         let cuts: BTreeSet<Vec<Test>> =
             counterexamples.iter().filter_map(|objects| self.cut(&shared, objects)).collect();

@@ -168,6 +168,17 @@ pub enum Comparator {
 }
 
 impl Comparator {
+    /// The comparator for the same test with its sides swapped.
+    pub fn mirrored(self) -> Comparator {
+        match self {
+            Comparator::Equal | Comparator::NotEqual => self,
+            Comparator::Less => Comparator::Greater,
+            Comparator::AtMost => Comparator::AtLeast,
+            Comparator::Greater => Comparator::Less,
+            Comparator::AtLeast => Comparator::AtMost,
+        }
+    }
+
     pub fn opposite(self) -> Comparator {
         match self {
             Comparator::Equal => Comparator::NotEqual,

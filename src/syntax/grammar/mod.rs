@@ -112,6 +112,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
         let (outcome, concept) = r.outcome_for_concept()?;
         Ok(Statement::Ask { outcome, concept, top: r.after("top", TokenReader::count)? })
     }),
+    ("review", |r| Ok(Statement::Review { outcome: r.outcome()?, concept: r.after("for", TokenReader::thing)? })),
     ("compile", |r| r.compile()),
     ("agenda", |r| r.agenda()),
     ("agendas", |_| look(Lookup::Agendas)),
@@ -175,7 +176,9 @@ impl TokenReader<'_> {
 
     fn at_keyword(&self) -> bool {
         let touches_bracket = self.source.text[self.token.end..].starts_with('(');
-        self.at(Tok::Word) && !touches_bracket && !matches!(self.peek(), Tok::Open | Tok::If)
+        // Only `expect` can be followed by conditions in brackets.
+        let starts_atom = self.peek() == Tok::If || self.peek() == Tok::Open && !self.at_word("expect");
+        self.at(Tok::Word) && !touches_bracket && !starts_atom
     }
 
     fn unknown_keyword(&mut self) -> Error {

@@ -99,6 +99,7 @@ impl Printer<'_> {
 
     fn conditional(&self, choice: &Conditional) -> String {
         let when = match &self.conditions(choice.when)[..] {
+            [_] if choice.when.len() == 1 => self.body(choice.when),
             [only] => only.clone(),
             several => format!("({})", several.join(", ")),
         };

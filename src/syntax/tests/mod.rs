@@ -64,5 +64,8 @@ restore format 1. restore file "a.kb". restore typed. restore end.
 history top 3. undo. try at 2024-03-01 solve test(a). changes from 1 to 2. learn outcome ignoring nothing.
 learn outcome for applicant using income, age. edit R1 gives no when income(?x, ?i), ?i < 5.
 decide outcome for applicant into p. ask outcome for applicant top 2. compile outcome to "a.sql" dialect sqlite.
+parameter limit = 1, 2 from 2024-01-01 in scenario s. parameters. relation rate/3 key 1, 2. review outcome for applicant.
+expect not p(t, a) given q(t), no f(t). expect not test(a) => done(a). tests.
+?- (p(?x) or q(?x)), ?x not in (a, b), matches(?x, "^a"), ?y = if(r(?x), limit(?x), 0) order by ?y descending top 1.
 agendas. next today. agenda a, b. agenda ?x where item(?x). plausibility b, a. help why not.
 "#;

@@ -5,3 +5,4 @@ pub mod compile;
 pub mod decide;
 pub mod edit;
 pub mod learn;
+pub mod review;
