@@ -67,4 +67,4 @@ pub use rule::{
 pub use table::{Cell, Row, Table};
 pub use teachings::Teachings;
 pub use tree::Tree;
-pub use value::{Datum, Kind, Lease, Scope, Value};
+pub use value::{Datum, Instant, Kind, Lease, Scope, Value};

@@ -10,6 +10,13 @@ pub fn check_safety(needed: &[Var], body: &[Literal], given: &[Var]) -> Result<(
     check(needed, body, given.iter().copied().collect())
 }
 
+/// Whether one literal of `body` has all the values that it needs, once the variables `bound` have theirs.
+pub fn can_run(literal: &Literal, body: &[Literal], bound: impl IntoIterator<Item = Var>) -> bool {
+    let (bound, mut outer) = (Vars::from_iter(bound), Vars::from_iter(Literal::outer_vars(body)));
+    outer.extend(bound.iter());
+    Flow::of(&[Subgoal::Literal(literal.clone())], &outer)[0].is_ready(&bound)
+}
+
 pub fn unbound(var: Var) -> Error {
     let error =
         if var.is_anonymous() { error!(wildcard_needs_value) } else { error!(variable_unbound, variable = var) };

@@ -7,7 +7,7 @@ use super::Dialect;
 use super::condition::{Needs, SqlCondition};
 use super::operands::{OperandForm, SqlOperand};
 use super::table::SourceTable;
-use crate::engine::{Evaluator, check_safety};
+use crate::engine::{Evaluator, can_run, with_equal_times};
 use crate::model::{
     Atom, Budget, Clause, Comparator, Declaration, Error, Expr, Literal, Ontology, Outcome, Predicate, Quality, Result,
     Term, Var, error,
@@ -52,7 +52,8 @@ impl Translator<'_> {
     }
 
     fn ways(&mut self, body: &[Literal], scope: Scope, wanted: &[Var]) -> Result<Vec<Way>> {
-        let order = self.order(body, &scope, wanted)?;
+        let body = with_equal_times(body, scope.keys().copied(), self.evaluator.database());
+        let order = self.order(&body, &scope, wanted)?;
         let mut ways = vec![Way { condition: SqlCondition::TRUE, scope }];
         for literal in order {
             let mut next = Vec::new();
@@ -257,6 +258,9 @@ impl Translator<'_> {
             Term::Var(var) if !way.scope.contains_key(&var) => drop(way.scope.insert(var, value)),
             _ => {
                 let known = self.operand(&Expr::Term(term), &way.scope)?;
+                if self.time(&value).or(self.time(&known)).is_some() {
+                    return Err(error!(sql_matches_instant));
+                }
                 way.condition = SqlCondition::all([way.condition, self.compare(&value, Comparator::Equal, &known)?]);
             }
         }
@@ -322,12 +326,8 @@ fn assignment(literal: &Literal, is_bound: impl Fn(Var) -> bool) -> Option<(Var,
 
 /// Whether the literal is an `or` of `body` that gives variables their values, and has all the values that it needs.
 fn binds_by_alternatives(literal: &Literal, body: &[Literal], bound: &BTreeSet<Var>) -> bool {
-    let Literal::Or(alternatives) = literal else { return false };
-    let common = Literal::common_vars(alternatives);
-    let is_lacking = |var: &Var| literal.mentions(*var) && !common.contains(var) && !bound.contains(var);
-    common.iter().any(|var| !bound.contains(var))
-        && !Literal::outer_vars(body).iter().any(is_lacking)
-        && check_safety(&[], std::slice::from_ref(literal), &Vec::from_iter(bound.iter().copied())).is_ok()
+    matches!(literal, Literal::Or(all) if Literal::common_vars(all).iter().any(|var| !bound.contains(var)))
+        && can_run(literal, body, bound.iter().copied())
 }
 
 fn alone(expr: &Expr) -> Option<Var> {

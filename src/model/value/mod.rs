@@ -1,5 +1,6 @@
 //! Values: four-byte handles that are equal exactly when their contents are.
 
+mod instant;
 mod interner;
 mod leases;
 
@@ -9,9 +10,10 @@ use std::fmt;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
+pub use instant::Instant;
 pub use leases::{Lease, Scope};
 
-/// A name, IRI, number, date or text.
+/// A name, IRI, number, date, instant or text.
 ///
 /// It is a four-byte handle, and cheap to copy. Names and texts are interned: each is kept once, until the process ends.
 // `Ord` follows the contents. `Hash` follows the handle, which differs between runs, so nothing
@@ -19,7 +21,7 @@ pub use leases::{Lease, Scope};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value(u32);
 
-/// What a [`Value`] holds. Values of different kinds sort in this order.
+/// What a [`Value`] holds. Values of different kinds sort in this order, but instants sort among dates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Datum<'a> {
     /// An exact number.
@@ -38,6 +40,8 @@ pub enum Datum<'a> {
     Tagged(&'a str, &'a str),
     /// An RDF literal that is no number, date or text, and the IRI of its datatype.
     Typed(&'a str, &'a str),
+    /// A day with a time.
+    Instant(Instant),
     /// Stands for a missing value while a condition is evaluated. Never part of a fact.
     Unknown,
 }
@@ -49,7 +53,7 @@ pub enum Kind {
     Name,
     /// An exact number.
     Number,
-    /// A day.
+    /// A day, or an instant.
     Date,
     /// Free text.
     Text,
@@ -116,6 +120,16 @@ impl Value {
         Value(DATE | (packed + (DATE / 2) as i32) as u32)
     }
 
+    /// A day with a time.
+    pub fn instant(instant: Instant) -> Value {
+        Value::new(Datum::Instant(instant))
+    }
+
+    /// The date or instant that ISO 8601 writes so.
+    pub(crate) fn of_iso(text: &str) -> Option<Value> {
+        text.parse().map(Value::instant).or_else(|_| text.parse().map(Value::date)).ok()
+    }
+
     /// The bits below `tag` hold `number`, shifted so that handles with one tag sort by value.
     #[inline]
     fn inline(tag: u32, number: i128) -> Option<Value> {
@@ -148,7 +162,7 @@ impl Value {
             DATE.. => Kind::Date,
             id => match interner::resolve(id) {
                 Datum::Number(_) => Kind::Number,
-                Datum::Date(_) => Kind::Date,
+                Datum::Date(_) | Datum::Instant(_) => Kind::Date,
                 Datum::Text(_) | Datum::Tagged(..) | Datum::Typed(..) => Kind::Text,
                 Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_) | Datum::Unknown => Kind::Name,
             },
@@ -174,12 +188,41 @@ impl Value {
         }
     }
 
-    /// The day, if it is one.
+    /// The day, if it is a date or an instant.
     pub fn as_date(self) -> Option<Date> {
         match self.datum() {
             Datum::Date(date) => Some(date),
+            Datum::Instant(instant) => Some(instant.day()),
             _ => None,
         }
+    }
+
+    /// The instant, if it is one.
+    pub fn as_instant(self) -> Option<Instant> {
+        match self.datum() {
+            Datum::Instant(instant) => Some(instant),
+            _ => None,
+        }
+    }
+
+    /// The order that conditions test; `None` for values of different kinds. Beside a date, an instant is its day.
+    #[inline]
+    pub(crate) fn compare(self, other: Value) -> Option<Ordering> {
+        if self.shares_tag(other) || self == other {
+            return Some(self.0.cmp(&other.0));
+        }
+        match (self.datum(), other.datum()) {
+            (Datum::Instant(own), Datum::Instant(other)) => Some(own.since_epoch().cmp(&other.since_epoch())),
+            (Datum::Instant(own), Datum::Date(other)) => Some(own.day().cmp(&other)),
+            (Datum::Date(own), Datum::Instant(other)) => Some(own.cmp(&other.day())),
+            (own, theirs) => (self.kind() == other.kind()).then(|| own.cmp(&theirs)),
+        }
+    }
+
+    /// Whether both are stored in their handles in the same way, so that the handles sort as the values do.
+    #[inline]
+    fn shares_tag(self, other: Value) -> bool {
+        self.0 >= DATE && self.0.leading_zeros() == other.0.leading_zeros()
     }
 
     /// The characters of a name, IRI, blank node or text.
@@ -191,7 +234,7 @@ impl Value {
             | Datum::Text(text)
             | Datum::Tagged(text, _)
             | Datum::Typed(text, _) => Some(text),
-            Datum::Number(_) | Datum::Date(_) | Datum::Unknown => None,
+            Datum::Number(_) | Datum::Date(_) | Datum::Instant(_) | Datum::Unknown => None,
         }
     }
 
@@ -263,6 +306,7 @@ impl<'a> Datum<'a> {
         match self {
             Datum::Number(number) => Datum::Number(number),
             Datum::Date(date) => Datum::Date(date),
+            Datum::Instant(instant) => Datum::Instant(instant),
             Datum::Name(text) => Datum::Name(map(text)),
             Datum::Iri(text) => Datum::Iri(map(text)),
             Datum::Blank(text) => Datum::Blank(map(text)),
@@ -277,8 +321,16 @@ impl<'a> Datum<'a> {
 impl Ord for Value {
     #[inline]
     fn cmp(&self, other: &Value) -> Ordering {
-        let same_tag = self.0 >= DATE && self.0.leading_zeros() == other.0.leading_zeros();
-        if same_tag || self == other { self.0.cmp(&other.0) } else { self.datum().cmp(&other.datum()) }
+        if self.shares_tag(*other) || self == other {
+            return self.0.cmp(&other.0);
+        }
+        match (self.datum(), other.datum()) {
+            (Datum::Date(day), Datum::Instant(instant)) => Instant::start_of(day).cmp(&instant).then(Ordering::Less),
+            (Datum::Instant(own), Datum::Instant(other)) => own.cmp(&other),
+            (own, Datum::Instant(instant)) => own.cmp(&Datum::Date(instant.day())),
+            (Datum::Instant(_), _) => other.cmp(self).reverse(),
+            (own, other) => own.cmp(&other),
+        }
     }
 }
 
@@ -294,6 +346,7 @@ impl fmt::Display for Value {
         match self.datum() {
             Datum::Number(number) => number.fmt(out),
             Datum::Date(date) => date.fmt(out),
+            Datum::Instant(instant) => instant.fmt(out),
             Datum::Blank(label) => write!(out, "_:{label}"),
             Datum::Unknown => out.write_str("_"),
             _ => out.write_str(self.local_name().or(self.as_str()).unwrap_or_default()),

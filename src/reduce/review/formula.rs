@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::engine::{self, Evaluator, Reading, check_safety};
+use crate::engine::{Evaluator, Reading, can_run};
 use crate::model::{
     Atom, Binding, Clause, Comparator, Declaration, ErrorKind, Expr, Function, Kind, Literal, Outcome, Predicate,
     Quality, Result, Schedule, Term, Value, Var,
@@ -331,7 +331,7 @@ impl<'m> FormulaMaker<'m> {
         }
     }
 
-    /// Only numbers and dates are judged by their order.
+    /// Only numbers and days are judged by their order, and times of day not at all.
     fn compare(&self, left: Operand, comparator: Comparator, right: Operand) -> Formula {
         let is_equality = matches!(comparator, Comparator::Equal | Comparator::NotEqual);
         let fits = |kind: Option<Kind>| {
@@ -339,15 +339,18 @@ impl<'m> FormulaMaker<'m> {
                 || is_equality && matches!(kind, None | Some(Kind::Name | Kind::Text))
         };
         let kind = |feature| self.evaluator.database().feature_schema(feature).kind;
+        let has_times = |feature| self.evaluator.database().states_instants(Predicate::feature(feature), 1);
         match (left, right) {
-            (Operand::Constant(left), Operand::Constant(right)) => {
-                Formula::constant(engine::compare(left, comparator, right))
-            }
-            (Operand::Column(feature), Operand::Constant(limit)) if fits(Some(limit.kind())) => {
+            (Operand::Constant(left), Operand::Constant(right)) => Formula::constant(comparator.holds(left, right)),
+            (Operand::Column(feature), Operand::Constant(limit))
+                if fits(Some(limit.kind())) && limit.as_instant().is_none() =>
+            {
                 Formula::Compares(feature, comparator, limit)
             }
             (Operand::Constant(_), Operand::Column(_)) => self.compare(right, comparator.mirrored(), left),
-            (Operand::Column(one), Operand::Column(other)) if fits(kind(one)) && kind(one) == kind(other) => {
+            (Operand::Column(one), Operand::Column(other))
+                if fits(kind(one)) && kind(one) == kind(other) && !has_times(one) =>
+            {
                 Formula::Versus(one, comparator, other)
             }
             _ => Formula::Unjudged,
@@ -357,19 +360,12 @@ impl<'m> FormulaMaker<'m> {
 
 /// The literals in an order in which each has the values that it needs.
 fn in_running_order<'b>(body: &'b [Literal], scope: &Scope) -> Vec<&'b Literal> {
-    let (mut bound, outer) = (Vec::from_iter(scope.keys().copied()), Literal::outer_vars(body));
+    let mut bound = Vec::from_iter(scope.keys().copied());
     let (mut waiting, mut order) = (Vec::from_iter(body), Vec::new());
     while !waiting.is_empty() {
-        let is_ready = |literal: &&Literal| {
-            let (alone, own) = (std::slice::from_ref(*literal), Literal::outer_vars(std::slice::from_ref(*literal)));
-            let lacks = |var: &Var| literal.mentions(*var) && !own.contains(var) && !bound.contains(var);
-            let is_joined = |atom: &Atom| atom.vars().next().is_none() || atom.vars().any(|var| bound.contains(&var));
-            !outer.iter().any(lacks)
-                && if let Literal::Atom(atom) = literal {
-                    is_joined(atom)
-                } else {
-                    check_safety(&[], alone, &bound).is_ok()
-                }
+        let is_ready = |literal: &&Literal| match literal {
+            Literal::Atom(atom) => atom.vars().next().is_none() || atom.vars().any(|var| bound.contains(&var)),
+            _ => can_run(literal, body, bound.iter().copied()),
         };
         let any_atom = || waiting.iter().position(|literal| matches!(literal, Literal::Atom(_)));
         let next = waiting.remove(waiting.iter().position(is_ready).or_else(any_atom).unwrap_or(0));

@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 
 use super::formula::Formula;
 use super::search::{Goal, Region};
-use crate::engine::{Evaluator, compare};
+use crate::engine::Evaluator;
 use crate::model::{Kind, Kinds, Predicate, Value};
 
 /// The value of each input that matters. `None` if the object has none, or is not in the concept.
@@ -75,13 +75,13 @@ impl Inputs {
         match *formula {
             Formula::Has(input) => among(input, &|_| true),
             Formula::Compares(feature, how, limit) => {
-                among(Predicate::feature(feature), &|value| compare(value, how, limit))
+                among(Predicate::feature(feature), &|value| how.holds(value, limit))
             }
             Formula::Versus(one, how, other) => {
                 let at = self.position(Predicate::feature(one));
                 let with = |&own: &Option<Value>| {
                     let partner =
-                        among(Predicate::feature(other), &|value| own.is_some_and(|own| compare(own, how, value)));
+                        among(Predicate::feature(other), &|value| own.is_some_and(|own| how.holds(own, value)));
                     Goal::All(vec![Goal::Among(at, self.set(at, |value| value == own)), partner])
                 };
                 Goal::Any(self.inputs[at].1.iter().map(with).collect())

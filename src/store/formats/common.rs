@@ -46,6 +46,7 @@ wire! {
         Year, Month, Day, Date, AddMonths, AddYears, MonthsBetween, YearsBetween,
         Concat, Length, Lower, Upper, Substring, Position, Text, Name, Number,
         // Since format 2.
+        HoursBetween,
         Min, Max, Pow, Matches, Parameter(name: Value),
     }
 }
