@@ -28,6 +28,7 @@
 //! | ask about the facts | [`Session::query`] |
 //! | learn rules | [`Session::learn`] |
 //! | decide | [`Session::decide`], [`Session::decide_case`] |
+//! | choose among published versions | [`Session::set_version`] |
 //! | give the reasons | [`Session::explain`] |
 //! | give and list verdicts | [`Session::accept`], [`Session::reject`], [`Session::verdicts`] |
 //! | do anything else | [`Session::run`], [`Session::run_with`] |
@@ -75,7 +76,7 @@ pub use library::{
 };
 pub use model::{
     Cell, Confidence, Datum, Error, ErrorKind, Instant, Kind, Limits, MeteredAllocator, Need, Place, Row, Table, Value,
-    Verdict,
+    Verdict, Version,
 };
 pub use render::{Layout, Reply};
 pub use rust_decimal::Decimal;

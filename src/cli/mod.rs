@@ -19,15 +19,13 @@ use std::rc::Rc;
 use clap::{CommandFactory, Parser};
 
 use self::arguments::{Arguments, Command, Options};
-use crate::kb::{KnowledgeBase, Session};
+use crate::kb::{KnowledgeBase, PROMPT_HISTORY, Session};
 use crate::model::{Error, Field, Result, error, nearest};
 use crate::render::{DIM, Format, Screen, print};
 use crate::repl::Console;
 
 /// What a shell reports for a program that a closed pipe ended.
 const CLOSED_PIPE: u8 = 141;
-/// The prompt's history, in the store's folder.
-const HISTORY_FILE: &str = "prompt-history";
 
 pub fn main() -> ExitCode {
     let Arguments { files, command, options } = Arguments::parse();
@@ -91,7 +89,7 @@ fn converse(files: &[String], options: &Options) -> ExitResult {
         print(
             &Screen::stdout().line(DIM, &format!("Prentice {version}; {keeping}. Type `help`, or Ctrl-D to leave.")),
         )?;
-        console.prompt(store.map(|folder| folder.join(HISTORY_FILE)).as_deref())?;
+        console.prompt(store.map(|folder| folder.join(PROMPT_HISTORY)).as_deref())?;
     } else if !console.has_failed() {
         console.pipe(io::stdin().lock())?;
     }

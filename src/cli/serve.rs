@@ -65,11 +65,13 @@ pub(super) enum TokenCommand {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(super) enum Right {
+    /// Only ask /v1/decide for decisions
+    Decide,
     /// Ask, solve, decide and export; change nothing
     Read,
     /// Also state, teach, learn and send files
     Teach,
-    /// Also take backups, restore dumps, and replace the files that others sent
+    /// Also erase, take backups, restore dumps, and replace the files that others sent
     Administer,
 }
 
@@ -135,6 +137,7 @@ pub(super) fn manage_tokens(command: &TokenCommand, options: &Options) -> ExitRe
     match command {
         TokenCommand::Add { name, may } => {
             let access = match may {
+                Right::Decide => Access::Decide,
                 Right::Read => Access::Read,
                 Right::Teach => Access::Teach,
                 Right::Administer => Access::Administer,

@@ -13,8 +13,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    Atom, Budget, Change, Declaration, Direction, Fact, FactBatch, Origin, Predicate, Record, Result, Scenario, Source,
-    Value, Verdict, error, message,
+    Atom, Budget, Change, Declaration, Direction, Fact, FactBatch, Origin, Predicate, PublishedVersion, Record, Result,
+    Scenario, Source, Value, Verdict, error, message,
 };
 use crate::store::{FORMAT, Format1Dump, TreeForm};
 use crate::syntax::{Parser, PlainNames, Printer, Restoring, Statement};
@@ -25,10 +25,46 @@ pub struct Dump {
     pub stated: Vec<Change>,
     /// Each record with its line in the dump, or 0 if it was upgraded. Only their shape has been checked.
     pub records: Vec<(Record, u32)>,
+    /// Set if it is a published file.
+    pub published: Option<PublishedHeading>,
+}
+
+/// Which version a published file holds.
+pub struct PublishedHeading {
+    pub outcome: Value,
+    pub number: u32,
+    /// Where each declaration first stands in this file.
+    pub lines: FxHashMap<Declaration, u32>,
 }
 
 /// Writes a dump of `state`, which is all additions. Its records must come in a stable order; the rest is sorted here.
 pub fn write_dump(state: &[Change]) -> Result<String> {
+    write_under("", state)
+}
+
+/// A dump of the version's contents. Its paths are cut down to file names, as they tell of a machine and its users.
+pub fn write_published_file(version: &PublishedVersion) -> Result<String> {
+    let mut names: FxHashMap<Source, Source> = FxHashMap::from_iter([(Source::TYPED, Source::TYPED)]);
+    let mut shorten = |source: &mut Source| {
+        let name = source.file_name().unwrap_or_default();
+        let choices = std::iter::once(name.to_owned()).chain((2..).map(|nth| format!("{nth}/{name}")));
+        let free = || choices.map(|path| Source::file(&path)).find(|new| names.values().all(|taken| taken != new));
+        let short = names.get(source).copied().or_else(free).unwrap_or(*source);
+        names.insert(std::mem::replace(source, short), short);
+    };
+    let mut contents = version.contents.clone();
+    for change in &mut contents {
+        match change {
+            Change::Facts(_, batch) => shorten(&mut Arc::make_mut(batch).source),
+            Change::Declaration(.., origin) => shorten(&mut origin.source),
+            Change::Record(..) => {}
+        }
+    }
+    let outcome = Printer::new(&PlainNames).value(version.outcome);
+    write_under(&format!("restore version {} of {outcome}.\n", version.number), &contents)
+}
+
+fn write_under(heading: &str, state: &[Change]) -> Result<String> {
     let printer = Printer::new(&PlainNames);
     let mut owners: BTreeMap<Source, Owned> = BTreeMap::new();
     let mut records = String::new();
@@ -49,7 +85,7 @@ pub fn write_dump(state: &[Change]) -> Result<String> {
             }
         }
     }
-    let mut text = format!("names exact.\nrestore format {FORMAT}.\n");
+    let mut text = format!("names exact.\nrestore format {FORMAT}.\n{heading}");
     let mut owners = Vec::from_iter(owners);
     owners.sort_by_key(|(source, owned)| (*source != Source::TYPED, owned.file_rank.unwrap_or(u32::MAX)));
     for (source, owned) in owners {
@@ -65,7 +101,15 @@ pub fn write_dump(state: &[Change]) -> Result<String> {
 }
 
 pub fn is_dump(bytes: &[u8]) -> bool {
-    bytes.split(|&byte| byte == b'\n').take(20).any(|line| line.starts_with(b"restore format "))
+    has_heading(bytes, b"restore format ") && !is_published_file(bytes)
+}
+
+pub fn is_published_file(bytes: &[u8]) -> bool {
+    has_heading(bytes, b"restore version ")
+}
+
+fn has_heading(bytes: &[u8], start: &[u8]) -> bool {
+    bytes.split(|&byte| byte == b'\n').take(20).any(|line| line.starts_with(start))
 }
 
 /// Reads from just after `restore format N.` to `restore end.`
@@ -79,6 +123,7 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
     let mut turns: FxHashMap<(Value, Source, u32), u32> = FxHashMap::default();
     let mut facts: FxHashMap<(Source, Scenario, Predicate), Vec<Value>> = FxHashMap::default();
     let (mut records, mut old_records) = (Vec::new(), Format1Dump::default());
+    let mut published = None;
     loop {
         budget.check()?;
         budget.advance(1);
@@ -94,6 +139,9 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
                     _ => Record::from_tree(tree.clone()).map(|record| records.push((record, parsed.line))),
                 };
                 read.map_err(|error| parser.locate(&parsed, error.about(message!(in_record))))?;
+            }
+            &Statement::Restore(Restoring::Version(number, outcome)) => {
+                published = Some(PublishedHeading { outcome, number, lines: FxHashMap::default() });
             }
             Statement::Restore(Restoring::Line(next)) => line = *next,
             Statement::Enter(entered) => scenario = *entered,
@@ -114,6 +162,9 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
                         }
                         _ => 0,
                     };
+                    if let Some(heading) = &mut published {
+                        heading.lines.entry(declaration.clone()).or_insert(parsed.line);
+                    }
                     declarations.insert((declaration.clone(), source), Origin { file_rank, source, line, turn });
                 }
             }
@@ -135,9 +186,9 @@ pub fn read_dump(format: usize, parser: &mut Parser<'_>, budget: &Budget) -> Res
     }
     if format == 1 {
         let (stated, records) = old_records.upgrade(stated)?;
-        return Ok(Dump { stated, records: records.into_iter().map(|record| (record, 0)).collect() });
+        return Ok(Dump { stated, records: records.into_iter().map(|record| (record, 0)).collect(), published });
     }
-    Ok(Dump { stated, records })
+    Ok(Dump { stated, records, published })
 }
 
 /// What one source stated.
@@ -198,6 +249,7 @@ fn caption(record: &Record, printer: &Printer) -> Option<String> {
             let (feature, rule) = (printer.value(audit.feature), printer.label(audit.after.name));
             format!("{feature} adopted for {rule} at {}", audit.stamp.time())
         }
+        Record::Version(version) => format!("version {} of {}", version.number, printer.value(version.outcome)),
         _ => return None,
     })
 }

@@ -18,7 +18,7 @@ mod tables;
 mod testing;
 
 pub use context::{Context, ExistingKind, Naming};
-pub use dump::{Dump, is_dump, read_dump, write_dump};
+pub use dump::{Dump, PublishedHeading, is_dump, is_published_file, read_dump, write_dump, write_published_file};
 pub(crate) use import::quoted;
 pub use import::{Imported, MAX_FILE_BYTES, import};
 pub use preferences::{Preferences, read_preferences};

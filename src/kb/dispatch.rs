@@ -7,9 +7,11 @@ use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
 use crate::kb::commands::decisions::{ask, compile, decide, edit, learn, review};
 use crate::kb::commands::discovery::{adopt, discover, dismiss, missing};
+use crate::kb::commands::erasure::erase;
 use crate::kb::commands::files::{dump, export, import, load, previews};
 use crate::kb::commands::history::{log, past, undo};
 use crate::kb::commands::ontology::{declare, lists, parameters, retract, scenario};
+use crate::kb::commands::publishing::publish;
 use crate::kb::commands::queries::{browse, query, show};
 use crate::kb::commands::renaming::{join, rename};
 use crate::kb::commands::teaching::{bounds, cases, reasons, rules, solve, teach, verdicts};
@@ -58,6 +60,9 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
     if transaction.undoes.is_some() && statement.writes() {
         undo::check_undo_is_alone(transaction)?;
     }
+    if transaction.rewritten.is_some() && statement.writes() {
+        return Err(error!(erase_not_alone));
+    }
     transaction.prepare_for(statement)?;
     check_kinds_asked_by(transaction, statement)?;
     match statement {
@@ -100,6 +105,10 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Rename { from, to } => rename::rename(transaction, *from, *to),
         Statement::JoinNames => join::join_names(transaction),
         Statement::Undo => undo::undo(transaction),
+        Statement::Erase(objects) => erase::erase(transaction, objects),
+        Statement::Publish { outcome, version, path } => {
+            publish::publish(transaction, *outcome, *version, path.as_deref())
+        }
         Statement::Try(statement) => past::try_out(transaction, statement, execute),
         Statement::At(moment, statement) => past::at(transaction, *moment, statement, execute),
         Statement::Edit { rule, gives, when, question, answer } => {
@@ -168,6 +177,7 @@ fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Response> {
         Lookup::Scenarios => Ok(lists::list_scenarios(snapshot)),
         Lookup::Files => Ok(lists::list_files(snapshot)),
         Lookup::Opinions => Ok(agenda::list_opinions(snapshot)),
+        Lookup::Versions(outcome) => Ok(publish::list_versions(snapshot, *outcome)),
         Lookup::Agendas => Ok(named::list_agendas(snapshot)),
         Lookup::Cases { stale_only, rules } => cases::list_cases(snapshot, *stale_only, rules),
         Lookup::Exceptions { rules } => cases::list_exceptions(snapshot, rules),

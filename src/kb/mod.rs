@@ -39,4 +39,4 @@ pub use snapshot::session_state::{CommitOwner, CommitOwnership, SessionState};
 pub(crate) use sources::publish_all;
 pub use sources::{DEMO_SCRIPT, DemoFiles, Files, LocalFiles, MAX_FILE_BYTES, Publish};
 
-pub(crate) use crate::store::TOKEN_FILES;
+pub(crate) use crate::store::{PROMPT_HISTORY, TOKEN_FILES};

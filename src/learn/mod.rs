@@ -28,4 +28,4 @@ pub use teaching::{
     Example, Explanation, Judged, Taught, accept, add_earlier_rejections, edit_rule, explanations, forget_rule,
     forget_verdict, reject, reword_rule, teach,
 };
-pub use version_space::{CaseEvaluator, CaseKey, Draft, Exception, Sign, exceptions};
+pub use version_space::{CaseEvaluator, CaseKey, Draft, Exception, Sign, exceptions, rederive, remove_rule};

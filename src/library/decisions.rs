@@ -116,7 +116,8 @@ impl Session {
     }
 
     /// Decides `outcome` for a case that is not stored, from its `values` by feature, and gives the reasons. It never
-    /// changes anything. The case goes by the name `this`.
+    /// changes anything. The case goes by the name `this`. If the outcome has been published, its latest version
+    /// decides, unless [`Session::set_version`] has chosen another.
     pub fn decide_case(&mut self, outcome: &str, values: &[(&str, Value)]) -> Result<(Decision, Vec<Reason>)> {
         let values = values.iter().map(|&(feature, value)| (feature.to_owned(), parameter(value))).collect();
         let decided = self.decide_with_facts(&[], &CaseInput { values, ..CaseInput::default() }, outcome, true)?;

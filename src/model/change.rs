@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     AgendaProgress, Audit, Case, Datum, Declaration, Dismissal, FactBatch, LearnedFeature, NamedAgenda, Origin,
-    OutcomeDefinition, Rule, Scenario, Source, Stamp, Value,
+    OutcomeDefinition, PublishedVersion, Rule, Scenario, Source, Stamp, Value,
 };
 
 /// One addition or removal. To replace something is to remove it and then add the new one.
@@ -46,6 +46,7 @@ pub enum Record {
     AgendaProgress(AgendaProgress),
     Renaming(Renaming),
     Outcome(Arc<OutcomeDefinition>),
+    Version(Arc<PublishedVersion>),
 }
 
 /// A rename that applies whenever the file `source` is read: the name `from` in it is read as `to`.
@@ -119,4 +120,15 @@ pub struct Commit {
     /// For an `undo`, the number of the commit that it reverses.
     pub undoes: Option<u64>,
     pub changes: Vec<Change>,
+}
+
+impl Commit {
+    /// The summary of the commit that records an erasure. No statement is written like this.
+    pub const ERASURE: &str = "erase …";
+    /// In place of a summary that named an erased object.
+    pub const WITHHELD: &str = "…";
+
+    pub fn is_erasure(&self) -> bool {
+        self.summary == Commit::ERASURE
+    }
 }

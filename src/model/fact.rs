@@ -171,6 +171,12 @@ impl FactBatch {
         self.lines.is_empty()
     }
 
+    /// Whether the invariant holds, and the arity is one that a relation may have.
+    pub fn is_well_formed(&self) -> bool {
+        let arity = usize::from(self.predicate.arity);
+        (1..=MAX_ARITY).contains(&arity) && self.values.len() == self.len() * arity
+    }
+
     /// Each row with its line.
     pub fn rows(&self) -> impl Iterator<Item = (&[Value], u32)> {
         let arity = usize::from(self.predicate.arity);

@@ -8,6 +8,7 @@
 //! | `value`, `fact`, `logic` | values, facts and their origins, and Datalog literals and clauses |
 //! | `declaration`, `ontology`, `feature_schema` | declarations, their index, and the constraints on one feature |
 //! | `rule`, `case`, `outcome`, `agenda` | rules with their bounds, judged steps, learned rule lists, named agendas |
+//! | `version` | published versions of an outcome |
 //! | `teachings` | the index of all taught records |
 //! | `change` | additions, removals and commits |
 //! | `error`, `message`, `field`, `table` | errors, messages and rows of results, before they are worded |
@@ -36,6 +37,7 @@ mod table;
 mod teachings;
 mod tree;
 mod value;
+mod version;
 
 pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
 pub use budget::{Budget, Limits, Supervisor};
@@ -68,3 +70,4 @@ pub use table::{Cell, Row, Table};
 pub use teachings::Teachings;
 pub use tree::Tree;
 pub use value::{Datum, Instant, Kind, Lease, Scope, Value};
+pub use version::{PublishedVersion, Version};

@@ -6,7 +6,7 @@ use imbl::{OrdMap, OrdSet};
 
 use super::{
     AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, Offer, OutcomeDefinition,
-    Record, Renaming, Rule, RuleList, Scenario, Source, Step, Value,
+    PublishedVersion, Record, Renaming, Rule, RuleList, Scenario, Source, Step, Value,
 };
 
 type CaseKey = (Step, Scenario);
@@ -22,6 +22,7 @@ pub struct Teachings {
     dismissals: OrdSet<Dismissal>,
     features: OrdMap<Value, Arc<LearnedFeature>>,
     outcomes: OrdMap<Value, Arc<OutcomeDefinition>>,
+    versions: OrdMap<(Value, u32), Arc<PublishedVersion>>,
     lessons: OrdSet<(Source, String)>,
     homes: OrdMap<Source, Scenario>,
     agendas: OrdMap<Value, Arc<NamedAgenda>>,
@@ -46,6 +47,7 @@ impl Teachings {
             Record::Dismissal(dismissal) => update_set(&mut self.dismissals, direction, dismissal.clone()),
             Record::Feature(feature) => update_map(&mut self.features, direction, feature.name, feature),
             Record::Outcome(one) => update_map(&mut self.outcomes, direction, one.outcome.feature, one),
+            Record::Version(one) => update_map(&mut self.versions, direction, (one.outcome, one.number), one),
             Record::Lesson { source, text } => update_set(&mut self.lessons, direction, (*source, text.clone())),
             Record::Agenda(agenda) => update_map(&mut self.agendas, direction, agenda.name, agenda),
             Record::AgendaProgress(one) => update_map(&mut self.agenda_progress, direction, one.name, one),
@@ -64,6 +66,7 @@ impl Teachings {
             .chain(self.dismissals.iter().cloned().map(Record::Dismissal))
             .chain(self.features.values().cloned().map(Record::Feature))
             .chain(self.outcomes().cloned().map(Record::Outcome))
+            .chain(self.versions().cloned().map(Record::Version))
             .chain(self.lessons.iter().cloned().map(|(source, text)| Record::Lesson { source, text }))
             .chain(self.agendas.values().cloned().map(Record::Agenda))
             .chain(self.agenda_progress.values().copied().map(Record::AgendaProgress))
@@ -149,6 +152,21 @@ impl Teachings {
     /// The outcome and the list that contain `rule`.
     pub fn list_with(&self, rule: Value) -> Option<(&Arc<OutcomeDefinition>, &RuleList)> {
         self.outcomes().find_map(|definition| Some((definition, definition.list_with(rule)?)))
+    }
+
+    pub fn versions(&self) -> impl Iterator<Item = &Arc<PublishedVersion>> {
+        self.versions.values()
+    }
+
+    /// Oldest first.
+    pub fn versions_of(&self, outcome: Value) -> impl DoubleEndedIterator<Item = &Arc<PublishedVersion>> {
+        self.versions.range((outcome, 0)..=(outcome, u32::MAX)).map(|(_, version)| version)
+    }
+
+    /// Whether the rule came in a published file, and so without the cases that its bounds rest on.
+    pub fn has_received(&self, rule: &Rule) -> bool {
+        let mut received = self.versions().filter(|one| one.source != Source::TYPED).flat_map(|one| one.rules());
+        received.any(|it| (&it.step, &it.main, &it.except_when) == (&rule.step, &rule.main, &rule.except_when))
     }
 
     pub fn feature(&self, name: Value) -> Option<&Arc<LearnedFeature>> {

@@ -96,7 +96,9 @@ impl Attachments {
                 from.iter().try_for_each(|inner| self.attach_for(inner, beside))?;
                 self.expect(path, beside)
             }
-            Statement::Dump(path) | Statement::Compile { path, .. } => self.expect(path, beside),
+            Statement::Dump(path) | Statement::Publish { path: Some(path), .. } | Statement::Compile { path, .. } => {
+                self.expect(path, beside)
+            }
             Statement::Look(Lookup::Identifiers(inner) | Lookup::Clashes(inner)) => self.attach_for(inner, beside),
             Statement::Try(inner) | Statement::At(_, inner) => self.attach_for(inner, beside),
             _ => Ok(()),

@@ -59,6 +59,8 @@ impl Layout {
             // Where the rest have no rows, a note says so.
             _ if output.is_empty() => Layout::Notes,
             Output::Audit(_) => Layout::Records,
+            Output::Versions(_) => Layout::Table,
+            Output::Published(_) | Output::Erased(_) => Layout::Notes,
             Output::Tests(_) => Layout::Outline,
             Output::Parameters(rows) => with_last_if(
                 &["parameter", "from", "value", "source", "scenario"],

@@ -73,6 +73,11 @@ impl Editor {
         }
     }
 
+    /// Forgets all that was typed so far. The store has removed the file.
+    pub fn forget_history(&mut self) -> io::Result<()> {
+        self.lines.clear_history().map_err(io::Error::other)
+    }
+
     fn give_up_history(&mut self, error: &ReadlineError) -> io::Result<()> {
         let path = self.history.take().unwrap_or_default();
         print(&Screen::stdout().line(DIM, &format!("The prompt's history is not saved: {}: {error}", path.display())))

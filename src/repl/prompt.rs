@@ -56,6 +56,9 @@ impl Console {
             Some(Ok(Statement::Ask { outcome, concept, top: None })) => dialogue.interview(outcome, concept),
             _ => {
                 let outcome = self.run_chunk(statement);
+                if outcome.iter().flatten().any(|reply| reply.codes.result == "erased") {
+                    editor.forget_history()?;
+                }
                 let silent = outcome.as_ref().is_ok_and(|replies| replies.iter().all(Reply::is_silent));
                 return self.show(outcome).map(|()| silent);
             }

@@ -22,6 +22,8 @@ const UPGRADED_LOG: &str = "db.upgraded";
 const HEAD: &str = "head";
 /// What the names of a server's token files start with. They may be there before the store is.
 pub const TOKEN_FILES: &str = ".tokens";
+/// What was typed at the prompt.
+pub const PROMPT_HISTORY: &str = "prompt-history";
 /// What the names of the folders start with in which backups are packed. Opening the store clears them.
 pub(super) const PACKING: &str = "packing.";
 /// A file that reserves disk space. It is deleted when the disk is full, because sled cannot even open without writing.
@@ -128,6 +130,16 @@ impl Directory {
         fs::rename(self.scratch().join(SLED_LOG), self.scratch().join(UPGRADED_LOG))?;
         sync(&self.scratch())?;
         sync(&self.path)
+    }
+
+    /// Makes the log in the scratch folder the one that the next opening puts in place.
+    pub(super) fn adopt_scratch_log(&self) -> io::Result<()> {
+        fs::rename(self.scratch().join(SLED_LOG), self.path.join(NEXT_LOG))
+    }
+
+    pub(super) fn remove_prompt_history(&self) -> io::Result<()> {
+        let path = self.path.join(PROMPT_HISTORY);
+        if path.exists() { fs::remove_file(path) } else { Ok(()) }
     }
 
     /// Replaces the old log with the upgraded one, if that exists. `head` must already have the present format.

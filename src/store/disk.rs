@@ -116,6 +116,43 @@ impl Disk {
         Ok(())
     }
 
+    /// Replaces the log with one that has the `rewritten` commits in place of their old forms, and then `last`. `state`
+    /// is what they lead to. A whole new log is written, since sled keeps what it has replaced in its file.
+    pub(super) fn rewrite(&mut self, rewritten: &[Commit], last: &Commit, state: &[Change]) -> Result<(), Fault> {
+        let prepared = self.write_scratch_log(rewritten, last, state).and_then(|()| {
+            self.directory.remove_prompt_history()?;
+            self.log.take().map_or(Ok(()), Log::close)?;
+            Ok(self.directory.adopt_scratch_log()?)
+        });
+        prepared.inspect_err(|_| drop(self.directory.clear_scratch()))?;
+        (self.last, self.replay) = (last.number, Replay::from_checkpoint(state));
+        // The new log is in force. Opening it removes the old one; if that fails, the next use tries again.
+        if self.log().is_ok() {
+            self.directory.write_head(Head::unsealed(self.last)).ok();
+        }
+        Ok(())
+    }
+
+    fn write_scratch_log(&mut self, rewritten: &[Commit], last: &Commit, state: &[Change]) -> Result<(), Fault> {
+        self.log()?;
+        self.directory.clear_scratch()?;
+        let (mut new, has_checkpoint) = (Log::open(&self.directory.scratch())?, self.checkpoint > 0);
+        let (old, mut rewritten) = (self.log()?, rewritten.iter().chain([last]).peekable());
+        for number in 1..=last.number {
+            match rewritten.next_if(|commit| commit.number == number) {
+                Some(commit) => write_commit(&mut new, commit)?,
+                None => new.write(Key::Commit(number), &old.require(Key::Commit(number))?)?,
+            }
+        }
+        old.read_record(Key::Upgraded)?.map_or(Ok(()), |record| new.write(Key::Upgraded, &record))?;
+        if has_checkpoint {
+            new.write(Key::Checkpoint(last.number), &codec::encode_state(state)?)?;
+            new.write(Key::Current, &last.number.to_le_bytes())?;
+        }
+        new.sync()?;
+        new.close()
+    }
+
     pub(super) fn wants_checkpoint(&self) -> bool {
         self.replay.wants_checkpoint()
     }

@@ -23,7 +23,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::model::{Change, Commit, Direction, Error, Field, Message, Result, Stamp, error, message};
 pub use conversion::Format1Dump;
-pub use directory::TOKEN_FILES;
+pub use directory::{PROMPT_HISTORY, TOKEN_FILES};
 use disk::Disk;
 pub use formats::TreeForm;
 use image::ReadOnlyHistory;
@@ -127,16 +127,32 @@ impl Store {
 
     /// Appends the next commit. On success it is durable, and on an error none of it is kept.
     pub fn append(&self, commit: Commit) -> Result<()> {
-        self.check_writable()?;
-        let mut backend = self.backend();
-        let (number, last) = (commit.number, self.last_number());
-        if number != last + 1 {
-            return Err(error!(Storage: commit_out_of_sequence, number, last));
-        }
+        let (mut backend, number) = (self.backend_for(&commit)?, commit.number);
         match &mut *backend {
             Backend::Memory(commits) => commits.push(Arc::new(commit)),
             Backend::Disk(disk) => {
                 disk.append(&commit).map_err(|fault| fault.explain(message!(store_writing), disk.path()))?
+            }
+        }
+        self.last.store(number, Ordering::Release);
+        Ok(())
+    }
+
+    /// Replaces the `rewritten` commits, which are in order, and appends `last`, all at once. `state` is what the new
+    /// history leads to. Nothing of the old commits stays in the store's folder, and nor does the prompt's history.
+    pub fn rewrite(&self, rewritten: Vec<Commit>, last: Commit, state: &[Change]) -> Result<()> {
+        let (mut backend, number) = (self.backend_for(&last)?, last.number);
+        match &mut *backend {
+            Backend::Memory(commits) => {
+                for commit in rewritten {
+                    let position = commit.number as usize - 1;
+                    commits[position] = Arc::new(commit);
+                }
+                commits.push(Arc::new(last));
+            }
+            Backend::Disk(disk) => {
+                let written = disk.rewrite(&rewritten, &last, state);
+                written.map_err(|fault| fault.explain(message!(store_writing), disk.path()))?
             }
         }
         self.last.store(number, Ordering::Release);
@@ -238,8 +254,13 @@ impl Store {
         Store { backend: Mutex::new(backend), last: last.into(), read_only: None }
     }
 
-    fn check_writable(&self) -> Result<()> {
-        if self.read_only.is_some() { Err(error!(Forbidden: store_read_only)) } else { Ok(()) }
+    /// The backend, if it can take `next` as its next commit.
+    fn backend_for(&self, next: &Commit) -> Result<MutexGuard<'_, Backend>> {
+        let (backend, number, last) = (self.backend(), next.number, self.last_number());
+        if self.read_only.is_some() {
+            return Err(error!(Forbidden: store_read_only));
+        }
+        if number == last + 1 { Ok(backend) } else { Err(error!(Storage: commit_out_of_sequence, number, last)) }
     }
 
     fn backend(&self) -> MutexGuard<'_, Backend> {

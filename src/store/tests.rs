@@ -121,6 +121,25 @@ fn a_crash_at_any_stage_of_compacting_loses_nothing() {
 }
 
 #[test]
+fn a_crash_at_any_stage_of_rewriting_leaves_the_old_history_or_the_new() {
+    let dir = closed_sample();
+    let (old, store) = (files(dir.path()), Store::open(dir.path()).unwrap().0);
+    let new =
+        [sample().remove(0), commit(2, vec![facts(Direction::Add, 1..2)]), sample().remove(2), commit(4, Vec::new())];
+    store.rewrite(vec![new[1].clone()], new[3].clone(), &[]).unwrap();
+    let log = fs::read(dir.path().join("db")).unwrap();
+    for (name, commits) in [("compacting/db", &sample()[..]), ("db.next", &new)] {
+        let crashed = directory_of(&old);
+        fs::create_dir(crashed.path().join("compacting")).unwrap();
+        fs::write(crashed.path().join(name), &log).unwrap();
+        let (store, changes) = Store::open(crashed.path()).unwrap();
+        assert!(changes == changes_of(commits) && store.last_number() == commits.len() as u64, "{name}");
+        let has_old = |bytes: &Vec<u8>| bytes.windows(9).any(|word| word == b"firm_1500");
+        assert_eq!(files(crashed.path()).values().any(has_old), commits.len() == 3, "{name}");
+    }
+}
+
+#[test]
 fn checkpoints_are_due_in_proportion_to_the_state() {
     let commits_until_due = |loaded| {
         let mut replay = replay::Replay::default();

@@ -110,7 +110,7 @@ pub fn connectives() -> impl Iterator<Item = &'static str> {
 }
 
 const CONNECTIVES: &str = "not no nothing first where when because question answer keeping tagged for with under top \
-    kind about hint by before weight adjacent as key base replacing from to into using ignoring gives dialect implies inverse \
+    kind about hint by before weight adjacent as key base replacing from to into using ignoring gives version dialect implies inverse \
     single open symmetric transitive stale count sum min max mean or in order ascending descending given";
 
 /// The tokens and comments of `text`. No word is reserved, so keywords are a guess from the context.

@@ -141,6 +141,8 @@ pub enum Statement {
         top: Option<usize>,
     },
     Undo,
+    /// `erase a, b.`
+    Erase(Vec<Value>),
     /// `try STATEMENT.`
     Try(Box<Statement>),
     /// `at MOMENT STATEMENT.`
@@ -192,6 +194,13 @@ pub enum Statement {
         outcome: Value,
         concept: Option<Value>,
     },
+    /// `publish OUTCOME [version N] [to "PATH"].`
+    Publish {
+        outcome: Value,
+        version: Option<u32>,
+        path: Option<String>,
+    },
+
     /// `agenda OF.`
     Agenda(AgendaOf),
     /// `why agenda OF.`
@@ -221,7 +230,7 @@ impl Statement {
             Declare(_) | State(_) | Retract(_) | Undeclare(_) | Enter(_) | Load { .. } | Import { .. } => true,
             Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Learn { .. } => true,
             Forget(_) | Rename { .. } | Restore(_) | Undo | NameAgenda { .. } | Next(_) => true,
-            Statement::JoinNames | Statement::Edit { .. } => true,
+            Statement::JoinNames | Statement::Edit { .. } | Statement::Erase(_) | Statement::Publish { .. } => true,
             Decide { into, .. } => into.is_some(),
             Export { from, .. } => from.as_deref().is_some_and(Statement::writes),
             _ => false,
@@ -250,6 +259,8 @@ pub enum Lookup {
     Files,
     /// `opinions.`
     Opinions,
+    /// `versions [OUTCOME].`
+    Versions(Option<Value>),
     /// `agendas.`
     Agendas,
     /// `cases [stale] [for R1, R2].`
@@ -397,6 +408,8 @@ pub enum Restoring {
     Owner(Source),
     /// `restore line N.`: the line of the next declaration in its source file.
     Line(u32),
+    /// `restore version N of OUTCOME.`: the dump is a published file.
+    Version(u32, Value),
     /// `restore record TREE.`
     Record(Tree),
     /// `restore end.`

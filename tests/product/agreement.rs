@@ -51,6 +51,7 @@ fn play(seeds: std::ops::Range<u64>, start: &str) {
         }
         session.less_data_is_no_surer();
         session.dump_decides_alike();
+        session.published_version_decides_alike();
     }
     assert!(["judged", "sure", "plausible", "unknown"].iter().all(|one| confidences.contains(*one)), "{confidences:?}");
 }
@@ -318,6 +319,24 @@ impl Session {
                     self.log
                 );
             }
+        }
+    }
+
+    /// A version decides as the working rules did when it was published, whatever becomes of them.
+    fn published_version_decides_alike(&mut self) {
+        let decisions = self.decisions();
+        if decisions.is_empty() {
+            return;
+        }
+        self.base.run("publish outcome. outcome(?a, changed) :- applicant(?a).");
+        for rule in self.base.column("rules.", "rule") {
+            self.base.0.run(&format!("edit {rule} gives changed.")).ok();
+        }
+        for (object, decided) in &decisions {
+            let case = CaseInput { object: Some(Parameter::name(object)), ..CaseInput::default() };
+            let served = self.base.0.decide_with_facts(&[], &case, "outcome", true).unwrap();
+            let served = [shown(served.value), shown(served.confidence), shown(served.rule)];
+            assert_eq!(&served, decided, "{}\npublished {object}", self.log);
         }
     }
 

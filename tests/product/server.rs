@@ -1,6 +1,7 @@
 //! The server, as applications and remote prompts use it.
 
 mod memory;
+mod publishing;
 mod remote;
 mod sessions;
 

@@ -97,6 +97,7 @@ fn assert_has_every_kind(changes: &[Change], format: u16) {
     let (mut declarations, mut records) = (kinds::<Declaration>(), kinds::<Record>());
     if format == 1 {
         declarations.remove("OpenConcept");
+        records.remove("Version");
     }
     for change in changes {
         match change {

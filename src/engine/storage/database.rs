@@ -62,6 +62,13 @@ impl Database {
         self.schema = Arc::default();
     }
 
+    /// The facts alone, under no declarations, and without the shared facts of these predicates.
+    pub fn facts_without(&self, predicates: impl IntoIterator<Item = Predicate>) -> Database {
+        let mut relations = self.relations.clone();
+        predicates.into_iter().for_each(|predicate| drop(relations.remove(&(Scenario::SHARED, predicate))));
+        Database { relations, ..Database::default() }
+    }
+
     /// Removes from `batch` its duplicate rows, and the rows that the same source already states in the same layer.
     pub fn retain_new(&self, batch: &mut FactBatch) {
         let stored = self.stored(batch.scenario, batch.predicate).filter(|stored| stored.has_source(batch.source));

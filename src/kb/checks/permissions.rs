@@ -10,6 +10,7 @@ pub fn check_permitted(view: &TransactionView, statement: &Statement) -> Result<
         (Some(_), Statement::Backup(_)) => Err(error!(Forbidden: backup_on_server)),
         // A dump records who taught what, so restoring one could forge any author.
         (Some(access), Statement::Restore(_)) => access.require(Access::Administer, message!(deed_restore)),
+        (Some(access), Statement::Erase(_)) => access.require(Access::Administer, message!(deed_erase)),
         _ => Ok(()),
     }
 }

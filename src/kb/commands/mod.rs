@@ -7,8 +7,10 @@ pub mod decisions;
 pub mod discovery;
 pub mod files;
 
+pub mod erasure;
 pub mod history;
 pub mod ontology;
+pub mod publishing;
 pub mod queries;
 pub mod renaming;
 pub mod teaching;

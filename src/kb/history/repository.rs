@@ -3,16 +3,24 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
+use super::published::state_under;
 use super::state::State;
-use crate::model::{Commit, Result, Scope};
+use crate::model::{Commit, PublishedVersion, Result, Scope, Value};
 use crate::store::{Entry, Store};
+
+/// How many states of published versions are kept. Each has its own cache of derived tables.
+const MOST_PUBLISHED_STATES: usize = 8;
 
 pub struct Repository {
     store: Store,
     /// Locked only to copy or replace it, so a reader never waits for a statement.
     present: RwLock<Arc<State>>,
     writer: Mutex<()>,
+    /// The states under the versions that were last asked for, by outcome and number. A commit clears them.
+    published: Mutex<Vec<PublishedState>>,
 }
+
+type PublishedState = ((Value, u32), Arc<State>);
 
 /// What a command sees of the repository. It cannot commit.
 #[derive(Clone)]
@@ -20,7 +28,7 @@ pub struct History(Arc<Repository>);
 
 impl Repository {
     pub fn new(store: Store, state: State) -> Repository {
-        Repository { store, present: RwLock::new(Arc::new(state)), writer: Mutex::new(()) }
+        Repository { store, present: RwLock::new(Arc::new(state)), writer: Mutex::new(()), published: Mutex::default() }
     }
 
     pub fn store(&self) -> &Store {
@@ -40,22 +48,45 @@ impl Repository {
     }
 
     /// Appends `commit` and makes `state`, its result, the present one. The caller must hold the writer's lock.
-    pub fn commit(&self, commit: Commit, mut state: State) -> Result<()> {
+    /// An erasure also puts the `rewritten` commits in place of their old forms.
+    pub fn commit(&self, commit: Commit, rewritten: Option<Vec<Commit>>, mut state: State) -> Result<()> {
         state.number = commit.number;
         Scope::keep_all();
-        self.store.append(commit)?;
+        match rewritten {
+            Some(rewritten) => self.store.rewrite(rewritten, commit, &state.knowledge.as_changes())?,
+            None => self.store.append(commit)?,
+        }
         let state = Arc::new(state);
         let old = std::mem::replace(&mut *self.present.write().unwrap_or_else(PoisonError::into_inner), state.clone());
         drop(old);
+        self.published().clear();
         if self.store.wants_checkpoint() {
             // A failed checkpoint loses nothing: the commit is durable, and the next commit tries again.
             self.store.checkpoint(state.knowledge.as_changes()).ok();
         }
         Ok(())
     }
+
+    fn published(&self) -> MutexGuard<'_, Vec<PublishedState>> {
+        self.published.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl History {
+    /// The state in which `version` decides, over the facts of `committed`.
+    pub fn state_under(&self, committed: &State, version: &PublishedVersion) -> Arc<State> {
+        let key = (version.outcome, version.number);
+        let is_it = |(other, state): &&PublishedState| *other == key && state.number == committed.number;
+        if let Some((_, state)) = self.0.published().iter().find(is_it) {
+            return state.clone();
+        }
+        let state = Arc::new(Scope::outside(|| state_under(committed, version)));
+        let mut kept = self.0.published();
+        kept.insert(0, (key, state.clone()));
+        kept.truncate(MOST_PUBLISHED_STATES);
+        state
+    }
+
     pub fn present(&self) -> Arc<State> {
         self.0.present()
     }

@@ -98,6 +98,11 @@ outputs! {
     Files(Vec<FileRow>) = "files",
     Identifiers(Vec<IdentifierRow>) = "identifiers",
     Clashes(Vec<ClashRow>) = "clashes",
+    /// Of `publish`.
+    Published(Vec<PublishedRow>) = "published",
+    Versions(Vec<VersionRow>) = "versions",
+    /// Of `erase`.
+    Erased(Vec<ErasedRow>) = "erased",
     History(Vec<CommitRow>) = "history",
     /// Of `changes`, and `try` with a statement that changes anything.
     Changes(Vec<ChangeRow>) = "changes",

@@ -414,6 +414,34 @@ rows! {
         scenario: Scenario,
     }
 
+    PublishedRow {
+        outcome: Value,
+        version: u32,
+        /// The rules, declarations and facts that differ from those of the version before.
+        added: Vec<Field>,
+        removed: Vec<Field>,
+        decisions_changed: Option<usize>,
+    }
+
+    VersionRow {
+        outcome: Value,
+        version: u32,
+        when: i64 => Field::Time,
+        who: String,
+        /// The published file that it came from.
+        file: Option<&'static str>,
+    }
+
+    /// How many things of each kind were removed or changed.
+    ErasedRow {
+        facts: usize,
+        cases: usize,
+        audits: usize,
+        declarations: usize,
+        versions: usize,
+        commits: usize,
+    }
+
     LostCommitRow {
         commit: u64,
         when: Field,

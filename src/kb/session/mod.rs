@@ -18,7 +18,9 @@ use crate::kb::results::{Renderer, Response, check_weight, within_weight};
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::sources::{Files, Loader, publish_all};
 use crate::kb::transaction::{Finished, Transaction};
-use crate::model::{Allowance, Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Supervisor, Value};
+use crate::model::{
+    Allowance, Budget, Commit, Declaration, Limits, Result, Scenario, Stamp, Supervisor, Value, Version, error,
+};
 use crate::syntax::Parameters;
 
 /// One client's conversation: its scenario, and the numbering of its last `solve` and `discover`.
@@ -33,6 +35,7 @@ pub struct Session {
     /// The commit that the last transaction made; or, if it changed nothing, the one that it read.
     commit: u64,
     has_committed: bool,
+    version: Version,
     limits: Limits,
     cancelled: Arc<AtomicBool>,
     progress: Arc<AtomicU64>,
@@ -80,6 +83,11 @@ impl Session {
         self.limits = limits;
     }
 
+    /// Chooses the rules by which [`Session::decide_case`] decides from now on.
+    pub fn set_version(&mut self, version: Version) {
+        self.version = version;
+    }
+
     /// Makes `load`, `import` and `export` use `files` in place of this machine's files.
     pub fn set_files(&mut self, files: Arc<dyn Files>) {
         self.files = files;
@@ -122,28 +130,34 @@ impl Session {
             let worked =
                 work(&mut transaction).and_then(|responses| transaction.verified_snapshot().map(|_| responses));
             let abbreviations = transaction.abbreviations();
-            let (mut responses, Finished { state, changes, session, outputs, undoes, mut notes }) = worked
+            let (mut responses, Finished { state, changes, session, outputs, undoes, rewritten, mut notes }) = worked
                 .and_then(|responses| Ok((responses, transaction.finish()?)))
                 .map_err(|error| within_weight(error).abbreviating(|| abbreviations.clone()))?;
             check_weight(&responses)?;
+            if rewritten.is_some() && !outputs.is_empty() {
+                return Err(error!(erase_not_alone));
+            }
             let mut commit = None;
             // An upgraded commit is empty if it changed only rival lists, and `undo` has to get past it.
-            if !changes.is_empty() || undoes.is_some() {
+            if !changes.is_empty() || undoes.is_some() || rewritten.is_some() {
                 self.permissions.access.map_or(Ok(()), |access| permit_changes(access, &changes, undoes))?;
                 self.supervisor.iter().for_each(|supervisor| supervisor.stop_throttling());
                 writing.get_or_insert_with(|| repository.lock_for_writing());
                 if repository.present().number != before.number {
                     continue;
                 }
-                commit =
-                    Some(Commit { number: before.number + 1, stamp, summary: summarise(summary), undoes, changes });
+                let (summary, changes) = match rewritten {
+                    Some(_) => (Commit::ERASURE.to_owned(), Vec::new()),
+                    None => (summarise(summary), changes),
+                };
+                commit = Some(Commit { number: before.number + 1, stamp, summary, undoes, changes });
             }
             let staged = outputs.into_iter().map(|output| output.stage(repository.store(), commit.as_ref()));
             let staged = staged.collect::<Result<Vec<_>>>()?;
             let has_committed = commit.is_some();
             if let Some(commit) = commit {
                 budget.check()?;
-                repository.commit(commit, state)?;
+                repository.commit(commit, rewritten, state)?;
                 Allowance::lift();
             }
             drop(writing);

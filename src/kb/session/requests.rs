@@ -8,12 +8,13 @@ use crate::kb::explain::decisions::explain_decision;
 use crate::kb::explain::facts::why_fact;
 use crate::kb::results::{Response, check_weight, within_weight};
 use crate::kb::snapshot::Snapshot;
+use crate::kb::snapshot::lookup::version_numbered;
 use crate::kb::snapshot::usage::{check_decidable, check_decided};
 use crate::kb::transaction::Transaction;
 use crate::kb::transaction::assumptions::{assume_facts, assume_unknown};
 use crate::model::{
     Abbreviations, Allowance, Atom, Binding, Confidence, Fact, Field, Literal, Need, Predicate, Result, Source, Step,
-    Term, Value, error,
+    Term, Value, Version, error,
 };
 use crate::reduce::RowSource;
 use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRef, parse_body};
@@ -29,6 +30,8 @@ pub struct CaseDecision {
     pub confidence: Confidence,
     pub rule: Option<RowSource>,
     pub needs: Vec<Need>,
+    /// The published version that decided; `None` for the working rules.
+    pub version: Option<u32>,
     /// What `why` answers.
     pub reasons: Option<Response>,
     pub abbreviations: Abbreviations,
@@ -99,8 +102,10 @@ impl Session {
         outcome: &str,
         with_reasons: bool,
     ) -> Result<CaseDecision> {
+        let wanted = self.version;
         self.ask_with_facts(&[], |transaction| {
             let outcome = predicate_named(transaction, outcome)?;
+            let version = enter_version(transaction, outcome, wanted)?;
             let CaseFacts { object, facts: mut given, blanks } = case_facts(transaction, case, outcome)?;
             given.extend(given_facts(transaction, facts)?);
             if given.iter().any(|fact| fact.name == outcome && fact.values[0] == object) {
@@ -113,7 +118,7 @@ impl Session {
             let decide = if is_concept { decide_concept } else { decide_feature };
             let mut decided = decide(transaction.snapshot()?, outcome, object, with_reasons)?;
             decided.reasons = decided.reasons.map(|proof| proof.abbreviating(&decided.abbreviations));
-            check_weight(&decided.reasons).map(|()| decided)
+            check_weight(&decided.reasons).map(|()| CaseDecision { version, ..decided })
         })
     }
 
@@ -147,6 +152,18 @@ impl Session {
     }
 }
 
+/// Puts a transaction that is never committed under the wanted version's rules, and gives its number.
+fn enter_version(transaction: &mut Transaction, outcome: Value, wanted: Version) -> Result<Option<u32>> {
+    let version = match wanted {
+        Version::Latest => transaction.knowledge().teachings.versions_of(outcome).next_back(),
+        Version::Number(number) => Some(version_numbered(transaction, outcome, number)?),
+        Version::Draft => None,
+    };
+    let Some(version) = version.cloned() else { return Ok(None) };
+    *transaction = Transaction::fork(transaction, transaction.history.state_under(&transaction.before, &version));
+    Ok(Some(version.number))
+}
+
 fn decide_feature(snapshot: &Snapshot, outcome: Value, object: Value, with_reasons: bool) -> Result<CaseDecision> {
     check_decided(snapshot, outcome)?;
     check_decidable(snapshot, outcome, object)?;
@@ -160,6 +177,7 @@ fn decide_feature(snapshot: &Snapshot, outcome: Value, object: Value, with_reaso
         rule: decision.source(),
         reasons: with_reasons.then(explain).transpose()?,
         needs: decision.needs,
+        version: None,
         abbreviations: snapshot.abbreviations(),
     })
 }
@@ -176,6 +194,7 @@ fn decide_concept(snapshot: &Snapshot, concept: Value, object: Value, with_reaso
         leaning: None,
         confidence: if needs.is_empty() { Confidence::Sure } else { Confidence::Unknown },
         rule: None,
+        version: None,
         needs,
         reasons: with_reasons.then(|| why_fact(snapshot, &atom, holds)).transpose()?,
         abbreviations: snapshot.abbreviations(),

@@ -13,6 +13,8 @@ pub const UPLOADS: &str = "upload://";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Access {
+    /// Only `/v1/decide`.
+    Decide,
     Read,
     Teach,
     Administer,
@@ -31,6 +33,7 @@ impl Access {
 impl fmt::Display for Access {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
+            Access::Decide => "decide",
             Access::Read => "read",
             Access::Teach => "teach",
             Access::Administer => "administer",

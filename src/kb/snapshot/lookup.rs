@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::TransactionView;
 use super::usage::check_step_form;
-use crate::model::{Atom, Declaration, Result, Rule, Scenario, Step, Value, error};
+use crate::model::{Atom, Declaration, PublishedVersion, Result, Rule, Scenario, Step, Value, error};
 use crate::syntax::StepRef;
 
 /// Whether the atom is a task rather than a fact. An outcome with one argument is the task of deciding it.
@@ -60,6 +60,12 @@ pub fn label_names(view: &TransactionView) -> FxHashSet<Value> {
     });
     let rules = view.knowledge().rules().into_iter().flat_map(|rule| rule.tags.iter().copied().chain([rule.name]));
     declared.chain(rules).chain(view.knowledge().teachings.agendas().map(|(agenda, _)| agenda.name)).collect()
+}
+
+pub fn version_numbered(view: &TransactionView, outcome: Value, number: u32) -> Result<&Arc<PublishedVersion>> {
+    let versions = || view.knowledge().teachings.versions_of(outcome);
+    let unknown = || error!(version_unknown, outcome, number, latest = versions().next_back().map(|last| last.number));
+    versions().find(|version| version.number == number).ok_or_else(unknown)
 }
 
 pub fn rule_named(view: &TransactionView, name: Value) -> Result<Arc<Rule>> {

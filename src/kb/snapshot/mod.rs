@@ -22,7 +22,7 @@ use crate::kb::results::Renderer;
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
 use crate::kb::sources::Loader;
 use crate::learn::Draft;
-use crate::model::{Abbreviations, Budget, Ontology, Result, Scenario, Source, Stamp, Value};
+use crate::model::{Abbreviations, Budget, Commit, Ontology, Result, Scenario, Source, Stamp, Value};
 use crate::reduce::{Knowledge, Reasoner};
 
 /// A [`TransactionView`] whose indexes, bounds and names are all up to date. It is all that a reading command gets.
@@ -48,6 +48,8 @@ pub struct TransactionView {
     pub stamp: Stamp,
     /// The commit that the transaction takes back.
     pub undoes: Option<u64>,
+    /// Set by `erase`: the earlier commits that change. The transaction's own changes are the effect of that.
+    pub rewritten: Option<Vec<Commit>>,
 }
 
 impl Deref for Snapshot {

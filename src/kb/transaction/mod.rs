@@ -26,8 +26,8 @@ use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::sources::{Lessons, Loader, OpenFile, StagedOutput};
 use crate::learn::{Draft, add_earlier_rejections};
 use crate::model::{
-    Budget, Change, Datum, Declaration, Direction, Fact, FactBatch, Message, Origin, Predicate, Result, Scenario,
-    Source, Stamp, Value,
+    Budget, Change, Commit, Datum, Declaration, Direction, Fact, FactBatch, Message, Origin, Predicate, Result,
+    Scenario, Source, Stamp, Value,
 };
 use crate::syntax::Statement;
 
@@ -51,6 +51,7 @@ pub struct Finished {
     pub session: SessionState,
     pub outputs: Vec<StagedOutput>,
     pub undoes: Option<u64>,
+    pub rewritten: Option<Vec<Commit>>,
     pub notes: Vec<Message>,
 }
 
@@ -97,6 +98,7 @@ impl Transaction {
             session,
             stamp,
             undoes: None,
+            rewritten: None,
         })
     }
 
@@ -114,6 +116,7 @@ impl Transaction {
             session: view.session.clone(),
             stamp: view.stamp.clone(),
             undoes: None,
+            rewritten: None,
         })
     }
 
@@ -145,8 +148,9 @@ impl Transaction {
         let snapshot = self.verified_snapshot()?;
         let changes = net(snapshot.draft.changes());
         let notes = [report_spellings(snapshot, &changes), report_stale_cases(snapshot, &changes)?].concat();
-        let (state, TransactionView { session, mut loader, undoes, .. }) = (snapshot.state(), self.present.0);
-        Ok(Finished { state, changes, session, outputs: loader.take_outputs(), undoes, notes })
+        let (state, TransactionView { session, mut loader, undoes, rewritten, .. }) =
+            (snapshot.state(), self.present.0);
+        Ok(Finished { state, changes, session, outputs: loader.take_outputs(), undoes, rewritten, notes })
     }
 
     /// Every change to the knowledge goes through here, which keeps the names in use up to date.
@@ -204,6 +208,14 @@ impl Transaction {
     pub fn accept_restored_dump(&mut self) {
         self.with_draft(|draft, _| draft.take_as_settled());
         self.verified = self.draft.changes().len();
+    }
+
+    /// Replaces earlier commits, which changes the present by `difference`. No check may stand in the way of that.
+    pub fn rewrite_history(&mut self, rewritten: Vec<Commit>, difference: &[Change]) {
+        difference.iter().for_each(|change| self.apply(change.clone()));
+        self.accept_restored_dump();
+        self.session_mut().forget_numbers();
+        self.present.0.rewritten = Some(rewritten);
     }
 
     /// Statements now come from `file`, and run in `scenario`. Gives the scenario to return to.

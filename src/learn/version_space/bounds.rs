@@ -16,6 +16,9 @@ pub fn rederive(rule: &Rule, knowledge: &Knowledge) -> Rule {
     if rule.is_exact() {
         return Rule { main: Condition::exact(rule.main.relations.clone()), ..rule.clone() };
     }
+    if knowledge.teachings.cases_of_rule(rule.name).next().is_none() && knowledge.teachings.has_received(rule) {
+        return rule.clone();
+    }
     let case_evaluator = CaseEvaluator::new(knowledge.ontology());
     let bindings = |verdict| -> Vec<&RecordedBinding> {
         let cases = knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict);

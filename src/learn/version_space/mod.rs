@@ -16,7 +16,7 @@ mod removal;
 mod shape;
 mod words;
 
-pub use bounds::Space;
+pub use bounds::{Space, rederive};
 pub use case_evaluator::{CaseEvaluator, Exception, Sign, exceptions};
 pub use draft::{CaseKey, Draft};
 pub use generalisation::{Generaliser, VarNames, constants, solve_explanation};

@@ -13,9 +13,13 @@ use axum::response::{IntoResponse, Response};
 use url::Url;
 
 use super::errors::{HttpError, HttpResult};
+use crate::kb::Access;
 use crate::model::message;
 use crate::server::runtime::app::App;
 use crate::server::runtime::tokens::Caller;
+
+/// All that a token may use which may only decide. Any new endpoint is thus closed to it.
+const OPEN_TO_DECIDERS: [&str; 2] = ["/v1/decide", "/v1/status"];
 
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
      font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -74,6 +78,10 @@ impl FromRequestParts<Arc<App>> for Caller {
             .and_then(|credentials| credentials.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or_else(|| refusal(message!(token_missing)))?;
-        app.settings.tokens.holder(token.trim()).ok_or_else(|| refusal(message!(token_wrong)))
+        let caller = app.settings.tokens.holder(token.trim()).ok_or_else(|| refusal(message!(token_wrong)))?;
+        if !OPEN_TO_DECIDERS.contains(&parts.uri.path()) {
+            caller.access.require(Access::Read, message!(deed_more_than_decide))?;
+        }
+        Ok(caller)
     }
 }

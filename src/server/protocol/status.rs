@@ -11,7 +11,7 @@ pub struct ServerStatus {
     pub ok: bool,
     /// The token's name, under which its changes are recorded.
     pub name: String,
-    /// `read`, `teach` or `administer`.
+    /// `decide`, `read`, `teach` or `administer`.
     #[schema(value_type = String)]
     pub access: Access,
     pub version: String,

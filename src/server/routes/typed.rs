@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::exchange::cell_json;
 use crate::kb::{Access, CaseDecision, Feedback, FeedbackTarget};
-use crate::model::{Cell, error, message};
+use crate::model::{Cell, Result, Version, error, message};
 use crate::render::{Reply, Wording};
 use crate::server::http::dispatch::{perform, perform_reading};
 use crate::server::http::errors::HttpResult;
@@ -19,6 +19,9 @@ use crate::server::protocol::responses::{StatementJson, json_within_limit};
 use crate::server::runtime::app::App;
 use crate::server::runtime::tokens::Caller;
 use crate::syntax::Parameter;
+
+/// What JSON calls the working rules.
+const DRAFT: &str = "draft";
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -65,6 +68,9 @@ pub struct DecideRequest {
     /// The object's values for this request only, by feature; null for one that is not known.
     #[serde(default)]
     values: BTreeMap<String, Argument>,
+    /// The number of a published version, or `"draft"` for the working rules. By default, the latest version.
+    #[schema(value_type = Option<Value>)]
+    version: Option<serde_json::Value>,
     /// Any other facts that hold for this request only.
     #[serde(default)]
     facts: Vec<PhraseJson>,
@@ -91,6 +97,9 @@ pub struct DecisionResponse {
     /// Lines of text, indented by their depth.
     #[serde(skip_serializing_if = "Option::is_none")]
     reasons: Option<Vec<String>>,
+    /// The number of the published version that decided, or `"draft"`.
+    #[schema(value_type = Value)]
+    version: serde_json::Value,
     /// The commit that answered.
     commit: u64,
 }
@@ -172,10 +181,11 @@ pub async fn solve(State(app): State<Arc<App>>, caller: Caller, body: RequestBod
 #[utoipa::path(post, path = "/v1/decide", request_body = DecideRequest, responses((status = OK, body = DecisionResponse)))]
 pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
     perform_reading(app, caller, body, |job, body| {
-        let DecideRequest { outcome, object, concept, values, facts, reasons, scenario } = body.json()?;
+        let DecideRequest { outcome, object, concept, values, facts, reasons, scenario, version } = body.json()?;
         job.set_scenario(scenario)?;
+        job.session.set_version(version_named(version)?);
         let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
-        let CaseDecision { value, leaning, confidence, rule, needs, reasons, abbreviations, .. } =
+        let CaseDecision { value, leaning, confidence, rule, needs, reasons, abbreviations, version, .. } =
             job.session.decide_with_facts(&facts, &case, &outcome, reasons != Some(false))?;
         let wording = Wording::new(&abbreviations);
         json_within_limit(&DecisionResponse {
@@ -186,10 +196,22 @@ pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBo
             rule: rule.map(|rule| wording.cell(&rule.into()).to_string()),
             needs: needs.iter().map(|need| wording.text(&need.into())).collect(),
             reasons: reasons.map(|proof| Reply::from(proof).indented()).transpose()?,
+            version: version.map_or(DRAFT.into(), Into::into),
             commit: job.session.commit(),
         })
     })
     .await
+}
+
+fn version_named(json: Option<serde_json::Value>) -> Result<Version> {
+    match json {
+        None => Ok(Version::Latest),
+        Some(word) if word == DRAFT => Ok(Version::Draft),
+        Some(number) => {
+            let number = number.as_u64().and_then(|number| u32::try_from(number).ok());
+            number.map(Version::Number).ok_or_else(|| error!(version_invalid))
+        }
+    }
 }
 
 /// Accept or reject a step or a decision

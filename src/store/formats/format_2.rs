@@ -23,6 +23,10 @@ wire! {
         AgendaProgress(progress: AgendaProgress),
         Renaming(renaming: Renaming),
         Outcome(definition: OutcomeDefinition),
+        Version(version: PublishedVersion),
+    }
+    struct PublishedVersion = model::PublishedVersion {
+        outcome: Value, number: u32, stamp: Stamp, source: Value, contents: Vec<Change>,
     }
     enum Provenance = model::Provenance {
         Written,

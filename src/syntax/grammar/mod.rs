@@ -98,6 +98,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("backup", |r| r.path().map(Statement::Backup)),
     ("history", |r| Ok(Statement::History { top: r.after("top", TokenReader::count)? })),
     ("undo", |_| Ok(Statement::Undo)),
+    ("erase", |r| r.list(TokenReader::value).map(Statement::Erase)),
     ("try", |r| r.inner_statement().map(Statement::Try)),
     ("at", |r| Ok(Statement::At(r.moment()?, r.inner_statement()?))),
     ("changes", |r| {
@@ -114,6 +115,11 @@ const STATEMENTS: &[(&str, Rest)] = &[
     }),
     ("review", |r| Ok(Statement::Review { outcome: r.outcome()?, concept: r.after("for", TokenReader::thing)? })),
     ("compile", |r| r.compile()),
+    ("publish", |r| {
+        let (outcome, version) = (r.thing()?, r.after("version", TokenReader::version_number)?);
+        Ok(Statement::Publish { outcome, version, path: r.after("to", TokenReader::path)? })
+    }),
+    ("versions", |r| look(Lookup::Versions(r.optional_thing()?))),
     ("agenda", |r| r.agenda()),
     ("agendas", |_| look(Lookup::Agendas)),
     ("next", |r| r.label().map(Statement::Next)),
@@ -221,6 +227,12 @@ impl TokenReader<'_> {
         let from = self.thing()?;
         self.expect_word("to")?;
         Ok(Statement::Rename { from, to: self.thing()? })
+    }
+
+    fn version_number(&mut self) -> Result<u32> {
+        let token = self.token;
+        let number = u32::try_from(self.count()?).ok().filter(|&number| number > 0);
+        number.ok_or_else(|| self.error_at(token, message!(version_invalid)))
     }
 
     fn moment(&mut self) -> Result<Moment> {

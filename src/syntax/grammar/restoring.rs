@@ -20,6 +20,10 @@ impl TokenReader<'_> {
             Ok(Restoring::Owner(Source::file(&self.text()?)))
         } else if self.eat_word("line") {
             Ok(Restoring::Line(self.count()?.try_into().unwrap_or(u32::MAX)))
+        } else if self.eat_word("version") {
+            let number = self.version_number()?;
+            self.expect_word("of")?;
+            Ok(Restoring::Version(number, self.thing()?))
         } else if self.eat_word("record") {
             self.tree(0).map(Restoring::Record)
         } else {

@@ -67,5 +67,6 @@ decide outcome for applicant into p. ask outcome for applicant top 2. compile ou
 parameter limit = 1, 2 from 2024-01-01 in scenario s. parameters. relation rate/3 key 1, 2. review outcome for applicant.
 expect not p(t, a) given q(t), no f(t). expect not test(a) => done(a). tests.
 ?- (p(?x) or q(?x)), ?x not in (a, b), matches(?x, "^a"), ?y = if(r(?x), limit(?x), 0) order by ?y descending top 1.
+erase a, "text". publish outcome version 2 to "a.kb". versions outcome. restore version 2 of outcome.
 agendas. next today. agenda a, b. agenda ?x where item(?x). plausibility b, a. help why not.
 "#;

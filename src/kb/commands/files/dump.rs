@@ -4,6 +4,7 @@ use sha2::{Digest, Sha256};
 
 use super::dump_checks::{RESTORED, apply_dump, check_record, is_mark};
 use super::lessons::keep_lesson;
+use super::receive::receive;
 use crate::exchange::{Dump, is_dump, read_dump, write_dump};
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::results::Response;
@@ -33,12 +34,15 @@ pub fn backup(transaction: &mut Transaction, path: &str) -> Result<Response> {
 pub fn restore(transaction: &mut Transaction, source: Source, format: usize, parser: &mut Parser) -> Result<Response> {
     check_permitted(transaction, &Statement::Restore(Restoring::Format(format)))?;
     transaction.verified_snapshot()?;
-    let Dump { stated, records } = read_dump(format, parser, transaction.budget())?;
+    let Dump { stated, records, published } = read_dump(format, parser, transaction.budget())?;
     for (record, line) in &records {
         check_record(record).map_err(|error| error.at_origin(Origin::at(source, *line)))?;
     }
     let records = records.into_iter().map(|(record, _)| Change::Record(Direction::Add, record));
     let dumped: Vec<Change> = stated.into_iter().chain(records).collect();
+    if let Some(heading) = published {
+        return receive(transaction, source, heading, dumped);
+    }
     if dumped.iter().any(|change| owner(change) == Some(source)) {
         return Err(error!(dump_holds_own_path));
     }

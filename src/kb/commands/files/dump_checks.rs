@@ -46,6 +46,9 @@ pub fn apply_dump(transaction: &mut Transaction, dumped: Vec<Change>) -> Result<
             Change::Record(..) => records += 1,
         }
     }
+    for version in transaction.knowledge().teachings.versions() {
+        apply_dump(&mut Transaction::fork(transaction, Arc::default()), version.contents.clone())?;
+    }
     let knowledge = transaction.knowledge();
     if knowledge.teachings.records().filter(|record| !is_mark(record)).count() != records {
         return Err(error!(dump_records_collide));
@@ -97,6 +100,11 @@ pub fn check_record(record: &Record) -> Result<()> {
         Record::Rule(rule) if rule.is_written() => Err(error!(dump_rule_is_written)),
         Record::Rule(rule) => check_rule(rule),
         Record::Outcome(definition) => check_outcome_record(definition),
+        Record::Version(version) => version.contents.iter().try_for_each(|change| match change {
+            Change::Record(_, record) => check_record(record),
+            Change::Facts(_, batch) if !batch.is_well_formed() => Err(error!(published_file_invalid)),
+            _ => Ok(()),
+        }),
         Record::Case(case) if case.step.then.is_empty() => Err(error!(dump_case_without_result)),
         _ => Ok(()),
     }

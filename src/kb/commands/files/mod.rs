@@ -15,6 +15,7 @@ pub mod lessons;
 pub mod load;
 pub mod lost_columns;
 pub mod previews;
+mod receive;
 pub mod respell;
 pub mod value_uses;
 pub mod withdraw;

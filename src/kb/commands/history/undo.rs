@@ -41,6 +41,7 @@ pub fn undo(transaction: &mut Transaction) -> Result<Response> {
     let target = transaction.history.commit(last_own_commit(transaction)?)?;
     let later = commits_in_effect_after(transaction, target.number)?;
     let refusal = |error: Error| error.about(message!(in_undo, commit = describe(&target)));
+    check_reversible(&target).map_err(refusal)?;
     let touched = targets_of(&target)?;
     for commit in &later {
         if let Some(subject) = targets_of(commit)?.into_iter().find(|subject| touched.contains(subject)) {
@@ -71,6 +72,22 @@ pub fn check_undo_is_alone(view: &TransactionView) -> Result<()> {
         return Err(error!(undo_not_alone));
     }
     Ok(())
+}
+
+fn check_reversible(commit: &Commit) -> Result<()> {
+    let versions = |wanted: Direction| {
+        commit.changes.iter().filter_map(move |change| match change {
+            Change::Record(direction, Record::Version(version)) if *direction == wanted => Some(version),
+            _ => None,
+        })
+    };
+    // `rename` replaces versions, and makes none.
+    let is_publication = versions(Direction::Add).count() > versions(Direction::Remove).count();
+    match versions(Direction::Add).next().filter(|_| is_publication) {
+        Some(version) => Err(error!(undo_of_publication, outcome = version.outcome, number = version.number)),
+        None if commit.is_erasure() => Err(error!(undo_of_erasure)),
+        None => Ok(()),
+    }
 }
 
 /// The commit to undo: the session's last one, or else the author's last one, unless another live session made that.

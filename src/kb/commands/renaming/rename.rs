@@ -119,7 +119,7 @@ fn renamed_with(view: &TransactionView, from: Value, to: Value) -> Result<Vec<(V
     Ok(pairs)
 }
 
-fn has_word(text: &str, word: &str) -> bool {
+pub fn has_word(text: &str, word: &str) -> bool {
     let joins = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(word).any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
 }

@@ -1,0 +1,68 @@
+//! Gathers all that an outcome's decisions depend on.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::inputs::{Reads, split_reads};
+use crate::kb::snapshot::Snapshot;
+use crate::model::{Change, Declaration, Direction, OutcomeDefinition, Record, Result, Scenario, Value};
+use crate::store::TreeForm;
+
+/// The contents of a version, in a stable order, and what it reads.
+pub fn gather(snapshot: &Snapshot, outcome: Value) -> Result<(Vec<Change>, Reads)> {
+    let (knowledge, ontology) = (snapshot.knowledge(), snapshot.ontology());
+    let steps = knowledge.outcome(outcome);
+    let rules = knowledge.rules_where(|rule| steps.head_of(&rule.step).is_some());
+    let (written, taught): (Vec<_>, Vec<_>) = rules.into_iter().cloned().partition(|rule| rule.is_written());
+    // Where decisions were stored, and what learning may use, belong to the work on the rules.
+    let definition = knowledge.teachings.outcome(outcome).map(|definition| {
+        let mut definition = OutcomeDefinition { stored_in: Vec::new(), ..OutcomeDefinition::clone(definition) };
+        for list in &mut definition.lists {
+            (list.evidence, list.scenario) = (Default::default(), Scenario::SHARED);
+        }
+        Record::Outcome(Arc::new(definition))
+    });
+    let records = Vec::from_iter(taught.into_iter().map(Record::Rule).chain(definition));
+
+    let mut declarations = BTreeSet::from_iter(written.into_iter().map(Declaration::Rule));
+    let mut waiting = vec![outcome, steps.task, steps.solution];
+    waiting.extend(snapshot.reasoner().subject_concepts(outcome));
+    for tree in records.iter().map(Record::to_tree).chain(declarations.iter().map(Declaration::to_tree)) {
+        tree?.visit_values(&mut |name| waiting.push(*name));
+    }
+    let mut seen = BTreeSet::new();
+    while let Some(name) = waiting.pop() {
+        snapshot.budget().check()?;
+        for declaration in ontology.about(name).filter(|_| !seen.contains(&name)) {
+            let Some(needed) = needed_for(name, declaration)? else { continue };
+            declarations.insert(declaration.clone());
+            waiting.extend(needed);
+        }
+        seen.insert(name);
+    }
+    declarations.extend(ontology.general().filter(|one| matches!(one, Declaration::Prefix { .. })).cloned());
+
+    let reads = split_reads(snapshot, outcome)?;
+    let mut contents = Vec::new();
+    for declaration in declarations {
+        let origins = ontology.origins(&declaration).iter();
+        contents.extend(origins.map(|&origin| Change::Declaration(Direction::Add, declaration.clone(), origin)));
+    }
+    contents.extend(reads.fixed.iter().map(|batch| Change::Facts(Direction::Add, batch.clone())));
+    contents.extend(records.into_iter().map(|record| Change::Record(Direction::Add, record)));
+    Ok((contents, reads))
+}
+
+/// The other names that a declaration about `name` brings in; `None` if the meaning of `name` does not depend on it.
+fn needed_for(name: Value, declaration: &Declaration) -> Result<Option<Vec<Value>>> {
+    Ok(match *declaration {
+        Declaration::Domain { feature, .. } | Declaration::Range { feature, .. } if feature != name => None,
+        Declaration::Parameter(dated) if dated.scenario != Scenario::SHARED => None,
+        Declaration::Table(ref layout) => Some(vec![layout.concept]),
+        _ => {
+            let mut names = Vec::new();
+            declaration.to_tree()?.visit_values(&mut |other| names.push(*other));
+            Some(names)
+        }
+    })
+}

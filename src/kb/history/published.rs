@@ -1,0 +1,40 @@
+//! The state in which a published version decides: its own rules, over the present facts and verdicts.
+
+use std::sync::Arc;
+
+use super::State;
+use crate::model::{Case, CaseKind, Change, Declaration, Direction, Origin, PublishedVersion, Record, Scenario};
+use crate::reduce::Knowledge;
+
+pub fn state_under(present: &State, version: &PublishedVersion) -> State {
+    let own_facts = version.contents.iter().filter_map(|change| match change {
+        Change::Facts(_, batch) => Some(batch.predicate),
+        _ => None,
+    });
+    let database = present.knowledge.database.facts_without(own_facts);
+    let knowledge = Knowledge { database, teachings: Default::default() };
+    let mut state = State { knowledge, ..present.clone() };
+    version.contents.iter().for_each(|change| state.apply(change));
+
+    // An application may send values that only later rules read, and may ask in any scenario.
+    let ontology = present.knowledge.ontology();
+    let later = ontology.predicates().into_iter().filter(|&known| !state.knowledge.ontology().knows(known));
+    let of_scenarios = ontology.declarations().filter(|(declaration, _)| match declaration {
+        Declaration::Parameter(dated) => dated.scenario != Scenario::SHARED,
+        other => matches!(other, Declaration::Scenario(_)),
+    });
+    let of_scenarios = of_scenarios.map(|(declaration, origins)| (declaration.clone(), origins[0]));
+    let later = later.map(|predicate| (Declaration::Relation(predicate), Origin::TYPED));
+    for (declaration, origin) in Vec::from_iter(later.chain(of_scenarios)) {
+        state.apply(&Change::Declaration(Direction::Add, declaration, origin));
+    }
+
+    let task = state.knowledge.outcome(version.outcome).task;
+    for case in present.knowledge.teachings.cases_named(task).filter(|case| case.kind == CaseKind::Judged) {
+        // What a verdict recorded for a rule that has changed since says nothing about the published one.
+        let mut case = Case::clone(case);
+        case.observations.retain(|seen| state.knowledge.rule(seen.rule) == present.knowledge.rule(seen.rule));
+        state.apply(&Change::Record(Direction::Add, Record::Case(Arc::new(case))));
+    }
+    state
+}
