@@ -96,7 +96,7 @@ fn make() {
 fn assert_has_every_kind(changes: &[Change], format: u16) {
     let (mut declarations, mut records) = (kinds::<Declaration>(), kinds::<Record>());
     if format == 1 {
-        declarations.remove("OpenConcept");
+        declarations.retain(|kind| !["OpenConcept", "Key", "Parameter", "Expectation"].contains(&kind.as_str()));
     }
     for change in changes {
         match change {

@@ -56,11 +56,15 @@ fn loosened(body: &[Literal], known: &mut Known, database: &Database) -> Vec<Lit
     }
     let (mut assignments, mut choices) = (Vec::new(), Vec::new());
     loop {
-        if let Some(literal) = body.iter().find(|literal| known.assign(literal)) {
+        // Alternatives that look a value up go before an assignment, as atoms do.
+        let looks_up =
+            |literal: &&Literal| literal.inner_bodies().iter().flatten().any(|one| matches!(one, Literal::Atom(_)));
+        let choose = |known: &mut Known, literal| Some((literal, known.choose(literal, body, database)?));
+        if let Some(choice) = body.iter().filter(looks_up).find_map(|literal| choose(known, literal)) {
+            choices.push(choice);
+        } else if let Some(literal) = body.iter().find(|literal| known.assign(literal)) {
             assignments.push(literal);
-        } else if let Some(choice) =
-            body.iter().find_map(|literal| Some((literal, known.choose(literal, body, database)?)))
-        {
+        } else if let Some(choice) = body.iter().find_map(|literal| choose(known, literal)) {
             choices.push(choice);
         } else {
             break;

@@ -136,14 +136,21 @@ impl<'r> Reviewer<'r> {
         let gap = self.all_of(
             self.rules.iter().map(|rule| self.inputs.goal(&rule.when, false, false)).chain([self.in_force.clone()]),
         );
-        let mut elsewhere = vec![gap.clone()];
+        let mut tests = Vec::new();
+        self.rules
+            .iter()
+            .for_each(|rule| rule.when.visit_tests(&mut |test| tests.push(self.inputs.goal(test, true, false))));
+        let (mut elsewhere, mut told) = (vec![gap.clone()], BTreeSet::new());
         while let Some(found) = Goal::All(elsewhere.clone()).solve(&self.usual, self.budget)? {
             if elsewhere.len() > MOST_FINDINGS {
                 review.is_cut_short = true;
                 break;
             }
             let (example, region) = self.inputs.example(&gap, &found, &self.usual);
-            review.findings.push(Finding::Gap(example));
+            // A gap such as `a = b` is many regions, in which all tests come out the same.
+            if told.insert(Vec::from_iter(tests.iter().map(|test| test.holds_in(&region)))) {
+                review.findings.push(Finding::Gap(example));
+            }
             elsewhere.push(Goal::outside(&region));
         }
         Ok(())

@@ -98,6 +98,7 @@ impl Inputs {
     /// Takes one point of `found`, and widens it within `all` as far as the goal holds. Returns that point without the
     /// inputs that do not matter, and the wider region. In a column of numbers or dates, the region has no holes.
     pub fn example(&self, goal: &Goal, found: &Region, all: &Region) -> (Example, Region) {
+        let goal = goal.within(all);
         let point = Vec::from_iter(found.iter().map(|values| values.ones().find(|&at| at > 0).unwrap_or(0)));
         let mut region = Region::from_iter(
             point.iter().enumerate().map(|(input, &at)| self.set(input, |value| value == self.inputs[input].1[at])),

@@ -66,8 +66,8 @@ impl Goal {
         }
     }
 
-    /// The goal without the tests that the region settles.
-    fn within(&self, region: &Region) -> Goal {
+    /// The goal without the tests that the region settles. Neighbouring tests of one input are merged.
+    pub fn within(&self, region: &Region) -> Goal {
         let (parts, is_all) = match self {
             Goal::Among(input, values) if region[*input].is_subset(values) => return Goal::constant(true),
             Goal::Among(input, values) if region[*input].is_disjoint(values) => return Goal::constant(false),
@@ -83,6 +83,17 @@ impl Goal {
                 (other, _) => kept.push(other),
             }
         }
+        kept.dedup_by(|later, earlier| match (earlier, later) {
+            (Goal::Among(input, values), Goal::Among(same, more)) if input == same => {
+                if is_all {
+                    values.intersect_with(more)
+                } else {
+                    values.union_with(more)
+                }
+                true
+            }
+            _ => false,
+        });
         match is_all {
             _ if kept.len() == 1 => kept.remove(0),
             true => Goal::All(kept),
