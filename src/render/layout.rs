@@ -66,7 +66,7 @@ impl Layout {
             ),
             Output::Salvaged(_) | Output::Findings(_) => Layout::Table,
             Output::Worksheet(_) | Output::Dismissals(_) | Output::History(_) | Output::Check(_) => Layout::Table,
-            Output::Objects(_) => Layout::Columns(&["object", "concepts"]),
+            Output::Objects(_) => Layout::Columns(&["object", "label", "concepts"]),
             Output::Facts(_) => Layout::Columns(&["fact", "source"]),
             Output::Tables(_) => Layout::Columns(&["concept", "feature", "type", "rows", "known", "distinct"]),
             Output::Concepts(_) => Layout::Columns(&["concept", "parents", "stated"]),

@@ -12,6 +12,7 @@ mod history;
 mod instants;
 mod layers;
 mod library;
+mod moves;
 mod previews;
 mod rdf;
 mod review;

@@ -50,15 +50,17 @@ pub fn apply(function: Function, arguments: &[Value]) -> Result<Option<Value>> {
 
 /// `values` has the first term of each distinct tuple. Sums and means skip values that are not numbers.
 pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = Value>) -> Result<Option<Value>> {
+    let order = |left: &Value, right: &Value| left.compare_huge(*right).unwrap_or_else(|| left.cmp(right));
     match aggregator {
         Aggregator::Count => Ok(Some(Value::integer(values.len() as i64))),
-        Aggregator::Min => Ok(values.min()),
-        Aggregator::Max => Ok(values.max()),
-        Aggregator::Sum | Aggregator::Mean => {
+        Aggregator::Min => Ok(values.min_by(order)),
+        Aggregator::Max => Ok(values.max_by(order)),
+        Aggregator::Sum | Aggregator::Mean | Aggregator::SumDistinct | Aggregator::MeanDistinct => {
             let (mut whole, mut count, mut others) = (0i64, 0usize, Vec::new());
             for value in values {
                 match value.as_small_integer() {
                     Some(number) => (whole, count) = (whole + i64::from(number), count + 1),
+                    None if value.as_huge_number().is_some() => return Err(error!(sum_overflow)),
                     None => others.extend(value.as_number()),
                 }
             }
@@ -66,7 +68,8 @@ pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = V
             others.sort_unstable();
             let sum = others.iter().try_fold(Decimal::from(whole), |sum, &number| sum.checked_add(number));
             let sum = sum.ok_or_else(|| error!(sum_overflow))?;
-            let divisor = if aggregator == Aggregator::Mean { count + others.len() } else { 1 };
+            let is_mean = matches!(aggregator, Aggregator::Mean | Aggregator::MeanDistinct);
+            let divisor = if is_mean { count + others.len() } else { 1 };
             Ok(sum.checked_div(divisor.into()).map(Value::number))
         }
     }
@@ -131,6 +134,7 @@ fn calculate(function: Function, arguments: &[Value]) -> Calculated {
 
         (Function::Concat, _) => text(arguments.iter().map(Value::to_string).collect()),
         (Function::Text, [_]) => text(arguments[0].to_string()),
+        _ if arguments.iter().any(|value| value.as_huge_number().is_some()) => Err(OVERFLOW),
         (Function::Name, [Datum::Iri(_) | Datum::Blank(_)]) => Ok(Some(arguments[0])),
         (Function::Name, [_]) => Ok(Some(Value::name(&arguments[0].to_string()))),
         (Function::Number, [Number(_)]) => Ok(Some(arguments[0])),

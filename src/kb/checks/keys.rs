@@ -61,10 +61,11 @@ fn check_rows(
     key: &[u8],
     pattern: &[Option<Value>],
 ) -> Result<()> {
-    let mut rows = match view.reasoner().evaluator(scenario).lookup(relation, pattern) {
+    let evaluator = view.reasoner().evaluator(scenario);
+    let mut rows = match evaluator.lookup(relation, pattern) {
         // A relation that cannot be worked out has no rows to clash, and whoever reads it gets the error.
         Err(error) if error.kind() == ErrorKind::Invalid => return Ok(()),
-        rows => rows?,
+        rows => evaluator.same_objects().once_each(rows?),
     };
     rows.sort();
     let mut seen = FxHashMap::default();

@@ -1,7 +1,7 @@
 //! What a statement must pass before it runs, and a transaction before it commits.
 //!
-//! - `permissions`, `integrity`, `keys`, `kinds`, `opinions` and `parameters` refuse; `remedies` words the advice for a
-//!   clash of facts.
+//! - `permissions`, `integrity`, `keys`, `kinds`, `opinions`, `parameters` and `sums` refuse; `remedies` words the
+//!   advice for a clash of facts.
 //! - `spellings` and `stale_cases` only add notes.
 
 pub mod integrity;
@@ -13,3 +13,4 @@ pub mod permissions;
 pub mod remedies;
 pub mod spellings;
 pub mod stale_cases;
+pub mod sums;

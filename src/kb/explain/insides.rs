@@ -83,7 +83,8 @@ impl ProofOutline<'_> {
 
     fn terms_of(&mut self, aggregate: &Aggregate, depth: usize) -> Result<()> {
         let vars = Vec::from_iter(aggregate.terms.iter().filter_map(|term| term.var()));
-        let mut rows = self.evaluator.ask(&aggregate.body, &Binding::new(), &vars, Reading::Closed)?;
+        let rows = self.evaluator.ask(&aggregate.body, &Binding::new(), &vars, Reading::Closed)?;
+        let mut rows = self.evaluator.same_objects().once_each(rows);
         rows.sort();
         let shown = rows.len().min(MOST_TERMS).min(MOST_TERMS_IN_ALL - self.terms);
         self.terms += shown;

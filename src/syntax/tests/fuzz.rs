@@ -39,7 +39,8 @@ fn check(text: &str) {
             Ok(parsed) => {
                 assert_eq!((parsed.text, parsed.line), (chunk.text.as_str(), chunk.line), "{text}");
                 if let Statement::Query(body, _) = &parsed.statement {
-                    assert_eq!(read(&format!("?- {}.", printer().body(body))), parsed.statement, "{text}");
+                    let query = Statement::Query(body.clone(), Default::default());
+                    assert_eq!(read(&format!("?- {}.", printer().body(body))), query, "{text}");
                 }
                 let Statement::Declare(declarations) = parsed.statement else { continue };
                 for declaration in declarations {
