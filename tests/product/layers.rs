@@ -50,7 +50,8 @@ fn no_module_imports_what_it_must_never_know() {
 /// A server frees a request's values when it ends, and uses their handles again.
 #[test]
 fn nothing_that_outlives_a_request_keeps_its_values_unnoticed() {
-    const REVIEWED: [&str; 12] = [
+    const REVIEWED: [&str; 13] = [
+        "engine/rules/functions.rs",
         "engine/rules/subgoal.rs",
         "engine/schema/definition.rs",
         "engine/schema/dependencies.rs",

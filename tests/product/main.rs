@@ -13,6 +13,7 @@ mod history;
 mod instants;
 mod layers;
 mod library;
+mod moves;
 mod previews;
 mod publishing;
 mod rdf;

@@ -1,12 +1,11 @@
 //! `xsd:date` as a date, whatever its time zone, and `xsd:dateTime` as an instant.
 
-use std::collections::BTreeSet;
-
 use jiff::civil::Date;
 
 use super::Triple;
 use super::terms::RdfVocabulary::Xsd;
-use crate::model::{Datum, Field, Kind, Message, Value, message};
+use super::terms::described;
+use crate::model::{Datum, Kind, Message, Value, message};
 
 const DATATYPES: [&str; 3] = ["date", "dateTime", "dateTimeStamp"];
 
@@ -40,18 +39,6 @@ pub fn without_zone(text: &str) -> &str {
 pub fn notes(triples: &[Triple]) -> Option<Message> {
     let is_unread = |triple: &&Triple| triple.object.kind() == Kind::Text && parts(triple.object).is_some();
     described(triples.iter().filter(is_unread)).map(|which| message!(rdf_date_unread, values = which))
-}
-
-/// Such as `2 values of born, such as "2007-05-02T10:00:00Z"`.
-fn described<'a>(triples: impl Iterator<Item = &'a Triple>) -> Option<Message> {
-    let triples = Vec::from_iter(triples);
-    let example = triples.first().and_then(|first| first.spelling.unwrap_or(first.object).as_str())?;
-    let properties = BTreeSet::from_iter(triples.iter().map(|triple| triple.property));
-    let properties = Field::list(properties);
-    Some(match triples.len() {
-        1 => message!(rdf_one_value, example, properties),
-        count => message!(rdf_several_values, count, example, properties),
-    })
 }
 
 /// The text and the local datatype name of a literal, if it has one of the date datatypes.

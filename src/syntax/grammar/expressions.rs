@@ -44,6 +44,8 @@ pub(in crate::syntax) const AGGREGATORS: &[(&str, Aggregator)] = &[
     ("min", Aggregator::Min),
     ("max", Aggregator::Max),
     ("mean", Aggregator::Mean),
+    ("sum_distinct", Aggregator::SumDistinct),
+    ("mean_distinct", Aggregator::MeanDistinct),
 ];
 
 /// Whether a call of `name` is part of the language, and so cannot be a parameter's.

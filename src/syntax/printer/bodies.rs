@@ -99,7 +99,9 @@ impl Printer<'_> {
 
     fn conditional(&self, choice: &Conditional) -> String {
         let when = match &self.conditions(choice.when)[..] {
-            [_] if choice.when.len() == 1 => self.body(choice.when),
+            [_] if matches!(choice.when, [Literal::Or(all)] if all.iter().all(|one| one.len() == 1)) => {
+                self.body(choice.when)
+            }
             [only] => only.clone(),
             several => format!("({})", several.join(", ")),
         };
@@ -120,7 +122,8 @@ impl Printer<'_> {
         }
     }
 
-    fn aggregate(&self, aggregate: &Aggregate) -> String {
+    /// Prints an aggregate without its result.
+    pub fn aggregate(&self, aggregate: &Aggregate) -> String {
         let name = word_for(AGGREGATORS, aggregate.aggregator);
         format!("{name} {{ {} : {} }}", self.terms(&aggregate.terms), self.body(&aggregate.body))
     }
