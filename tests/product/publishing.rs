@@ -20,7 +20,7 @@ const PEOPLE: &str = "applicant(ann_secret). income(ann_secret, 2500). region(an
 
 fn decided(base: &mut Base, version: Version, income: i64) -> String {
     base.0.set_version(version);
-    let values = [("income", Value::integer(income)), ("region", Value::name("north"))];
+    let values = [("income", Value::integer(income)), ("region", Value::name("North"))];
     let (decision, _) = base.0.decide_case("outcome", &values).unwrap();
     format!("{} {}", decision.value.map(|value| value.to_string()).unwrap_or_default(), decision.confidence)
 }
@@ -111,5 +111,7 @@ fn taught_and_learned_rules_decide_alike_in_another_store() {
         );
     }
     assert_eq!(decided(&mut other, Version::Draft, 7500), "referred sure");
+    let in_words = other.0.decide_case("outcome", &[("income", Value::name("7,500 a year"))]);
+    assert!(in_words.unwrap_err().message().contains("holds numbers"));
     assert_eq!(other.column("solve t(a).", "confidence"), ["judged"]);
 }

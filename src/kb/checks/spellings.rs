@@ -6,7 +6,10 @@ use rustc_hash::FxHashSet;
 
 use crate::exchange::{MOST_CATEGORIES, category_word};
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Atom, Change, Declaration, Direction, Kind, Message, Predicate, Term, Value, message};
+use crate::model::{
+    Atom, Binding, Change, Declaration, Direction, Expr, Kind, Literal, Message, Predicate, Scenario, Term, Value,
+    message,
+};
 
 /// A note on each name in a new clause or written rule that its feature's facts spell otherwise.
 pub fn report_spellings(view: &TransactionView, changes: &[Change]) -> Vec<Message> {
@@ -32,6 +35,45 @@ pub fn report_spellings(view: &TransactionView, changes: &[Change]) -> Vec<Messa
 
 pub fn stated_categories(view: &TransactionView, feature: Predicate) -> BTreeSet<Value> {
     categories(view.scenario().layers().flat_map(|layer| view.knowledge().database.column(layer, feature, 1)))
+}
+
+/// The categories that the rules know a feature by. They stand in for its facts in a store that has only rules.
+pub fn tested_categories(view: &TransactionView, feature: Predicate) -> BTreeSet<Value> {
+    let (knowledge, mut tested) = (view.knowledge(), Vec::new());
+    let written = view.ontology().declarations().flat_map(|(declaration, _)| declaration.conditions());
+    let taught = knowledge.teachings.rules().flat_map(|rule| rule.conditions()).map(|one| &one.relations[..]);
+    for body in written.chain(taught) {
+        let mut values = Vec::new();
+        for literal in body {
+            literal.visit_atoms(&mut |atom| values.extend((atom.predicate() == feature).then(|| atom.terms[1])));
+        }
+        for value in values {
+            match value {
+                Term::Value(value) => tested.push(value),
+                Term::Var(_) => values_met(view, value, body, &mut tested),
+            }
+        }
+    }
+    let lists = knowledge.teachings.outcomes().flat_map(|definition| &definition.lists);
+    let learned = lists.flat_map(|list| &list.categories).filter(|seen| seen.feature == feature.name);
+    categories(tested.into_iter().chain(learned.flat_map(|seen| seen.values.iter().copied())))
+}
+
+/// Adds the values that `body` compares a variable with, or looks it up among.
+fn values_met(view: &TransactionView, var: Term, body: &[Literal], met: &mut Vec<Value>) {
+    for literal in body {
+        match literal {
+            Literal::Compare(Expr::Term(left), _, Expr::Term(right)) if [left, right].contains(&&var) => {
+                met.extend([left, right].into_iter().filter_map(|side| side.value(&Binding::new())));
+            }
+            Literal::Atom(atom) => {
+                let column = |at| view.knowledge().database.column(Scenario::SHARED, atom.predicate(), at);
+                let stated = (0..atom.terms.len()).filter(|&at| atom.terms[at] == var).flat_map(column);
+                met.extend(categories(stated));
+            }
+            _ => literal.inner_bodies().iter().for_each(|inner| values_met(view, var, inner, met)),
+        }
+    }
 }
 
 /// The distinct values, if they are few and all names. Otherwise empty.

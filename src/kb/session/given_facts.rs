@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::exchange::MOST_CATEGORIES;
-use crate::kb::checks::spellings::spelling_among;
+use crate::kb::checks::spellings::{spelling_among, tested_categories};
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::usage::check_known;
 
@@ -126,6 +126,9 @@ fn as_category(view: &TransactionView, feature: Value, value: Value) -> Result<V
         if other == value || known.insert(other) && known.len() > MOST_CATEGORIES {
             return Ok(value);
         }
+    }
+    if known.is_empty() {
+        known = tested_categories(view, Predicate::feature(feature));
     }
     let is_word = |value: Value| value.as_str().is_some_and(|text| !text.contains(char::is_numeric));
     let is_coded = value.as_str().is_some_and(|text| ["true", "false"].contains(&text) || text.parse::<f64>().is_ok());

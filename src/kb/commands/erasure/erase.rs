@@ -15,7 +15,7 @@ use crate::kb::snapshot::lookup::label_names;
 use crate::kb::snapshot::origins::is_counted;
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    Change, Datum, Direction, Fact, Field, Kind, Message, Record, Result, Scenario, Source, Value, error, message,
+    Change, Direction, Fact, Field, Kind, Message, Record, Result, Scenario, Source, Value, error, message,
 };
 use crate::store::TreeForm;
 
@@ -27,6 +27,12 @@ pub fn erase(transaction: &mut Transaction, objects: &[Value]) -> Result<Respons
         return Err(error!(erase_not_alone));
     }
     objects.iter().try_for_each(|&object| check_erasable(transaction, object))?;
+    let evaluator = transaction.reasoner().evaluator(transaction.scenario());
+    let mut objects = objects.to_vec();
+    for other in Vec::from_iter(objects.iter().flat_map(|object| evaluator.same_objects().names(object).to_vec())) {
+        objects.extend(Some(other).filter(|other| !objects.contains(other)));
+    }
+    let objects = &objects[..];
     let (last, aliases) = (transaction.before.number, aliases_of(transaction, objects)?);
     let stand_ins = Vec::from_iter((1..=objects.len()).map(|nth| Value::name(&format!("erased_{}_{nth}", last + 1))));
     let redaction_at = |commit| {
@@ -149,8 +155,7 @@ fn report_leftovers(view: &TransactionView, objects: &[Value], difference: &[Cha
     };
     let (mut texts, mut paths) = (Vec::new(), BTreeSet::new());
     for batch in view.knowledge().database.batches(None).iter().filter(|batch| is_counted(batch)) {
-        let is_mention =
-            |value: &Value| matches!(value.datum(), Datum::Text(text) | Datum::Tagged(text, _) if has_name(text));
+        let is_mention = |value: &Value| value.local_name().or(value.as_str()).is_some_and(has_name);
         let rows = batch.rows().filter(|(row, _)| row.iter().any(is_mention));
         texts.extend(rows.map(|(row, _)| Fact::new(batch.predicate.name, row.iter().copied())));
         paths.extend(batch.source.file_name());

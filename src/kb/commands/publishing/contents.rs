@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use super::inputs::{Reads, split_reads};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Change, Declaration, Direction, OutcomeDefinition, Record, Result, Scenario, Value};
+use crate::model::{
+    Change, Declaration, Direction, FeatureSchema, Origin, OutcomeDefinition, Predicate, Range, Record, Result,
+    Scenario, Value,
+};
 use crate::store::TreeForm;
 
 /// The contents of a version, in a stable order, and what it reads.
@@ -25,7 +28,7 @@ pub fn gather(snapshot: &Snapshot, outcome: Value) -> Result<(Vec<Change>, Reads
     let records = Vec::from_iter(taught.into_iter().map(Record::Rule).chain(definition));
 
     let mut declarations = BTreeSet::from_iter(written.into_iter().map(Declaration::Rule));
-    let mut waiting = vec![outcome, steps.task, steps.solution];
+    let mut waiting = vec![outcome, steps.task, steps.solution, Predicate::same_as().name, Predicate::rdf_type().name];
     waiting.extend(snapshot.reasoner().subject_concepts(outcome));
     for tree in records.iter().map(Record::to_tree).chain(declarations.iter().map(Declaration::to_tree)) {
         tree?.visit_values(&mut |name| waiting.push(*name));
@@ -47,6 +50,13 @@ pub fn gather(snapshot: &Snapshot, outcome: Value) -> Result<(Vec<Change>, Reads
     for declaration in declarations {
         let origins = ontology.origins(&declaration).iter();
         contents.extend(origins.map(|&origin| Change::Declaration(Direction::Add, declaration.clone(), origin)));
+    }
+    // A column's kind is told from its facts, which another store may not have.
+    for feature in reads.inputs.iter().filter(|input| input.arity == 2).map(|input| input.name) {
+        let kind = knowledge.database.feature_schema(feature).kind;
+        let undeclared = kind.filter(|_| FeatureSchema::declared(ontology, feature).kind.is_none());
+        let declaration = undeclared.map(|kind| Declaration::Range { feature, range: Range::Kind(kind) });
+        contents.extend(declaration.map(|one| Change::Declaration(Direction::Add, one, Origin::TYPED)));
     }
     contents.extend(reads.fixed.iter().map(|batch| Change::Facts(Direction::Add, batch.clone())));
     contents.extend(records.into_iter().map(|record| Change::Record(Direction::Add, record)));
