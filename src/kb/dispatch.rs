@@ -5,14 +5,17 @@
 use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
-use crate::kb::commands::decisions::{ask, compile, decide, edit, evaluate, learn};
+use crate::kb::commands::decisions::{ask, compile, decide, edit, evaluate, learn, review};
 use crate::kb::commands::discovery::{adopt, audit, discover, dismiss, missing};
+use crate::kb::commands::erasure::erase;
 use crate::kb::commands::files::{dump, export, import, load, previews};
 use crate::kb::commands::history::{log, past, undo};
-use crate::kb::commands::ontology::{declare, lists, retract, scenario};
+use crate::kb::commands::ontology::{declare, lists, parameters, retract, scenario};
+use crate::kb::commands::publishing::publish;
 use crate::kb::commands::queries::{browse, query, show};
 use crate::kb::commands::renaming::{join, rename};
 use crate::kb::commands::teaching::{bounds, cases, reasons, rules, solve, teach, verdicts};
+use crate::kb::commands::testing::report;
 use crate::kb::explain::{decisions, facts, steps};
 use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::Snapshot;
@@ -57,6 +60,9 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
     if transaction.undoes.is_some() && statement.writes() {
         undo::check_undo_is_alone(transaction)?;
     }
+    if transaction.rewritten.is_some() && statement.writes() {
+        return Err(error!(erase_not_alone));
+    }
     transaction.prepare_for(statement)?;
     check_kinds_asked_by(transaction, statement)?;
     match statement {
@@ -99,6 +105,10 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Rename { from, to } => rename::rename(transaction, *from, *to),
         Statement::JoinNames => join::join_names(transaction),
         Statement::Undo => undo::undo(transaction),
+        Statement::Erase(objects) => erase::erase(transaction, objects),
+        Statement::Publish { outcome, version, path } => {
+            publish::publish(transaction, *outcome, *version, path.as_deref())
+        }
         Statement::Try(statement) => past::try_out(transaction, statement, execute),
         Statement::At(moment, statement) => past::at(transaction, *moment, statement, execute),
         Statement::Edit { rule, gives, when, question, answer } => {
@@ -120,7 +130,9 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Forget(Forgettable::Agenda(name)) => named::forget_agenda(transaction, *name),
 
         // These only read.
-        Statement::Query(body) => query::query(transaction.snapshot()?, body),
+        Statement::Query(body, order) => query::query(transaction.snapshot()?, body, order),
+        Statement::Review { outcome, concept } => review::review(transaction.snapshot()?, *outcome, *concept),
+        Statement::Tests => Ok(report::run_tests(transaction.snapshot()?)?.response),
         Statement::Why(goal) => why(transaction.snapshot()?, goal, true),
         Statement::WhyNot(goal) => why(transaction.snapshot()?, goal, false),
         Statement::Decide { outcome, concept, into: None } => {
@@ -162,12 +174,14 @@ fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Response> {
     match lookup {
         Lookup::Rules => rules::list(snapshot),
         Lookup::Clauses(name) => Ok(lists::list_clauses(snapshot, *name)),
+        Lookup::Parameters => Ok(parameters::list_parameters(snapshot)),
         Lookup::Concepts => Ok(lists::list_concepts(snapshot)),
         Lookup::Features => Ok(lists::list_features(snapshot)),
         Lookup::Tasks => Ok(lists::list_tasks(snapshot)),
         Lookup::Scenarios => Ok(lists::list_scenarios(snapshot)),
         Lookup::Files => Ok(lists::list_files(snapshot)),
         Lookup::Opinions => Ok(agenda::list_opinions(snapshot)),
+        Lookup::Versions(outcome) => Ok(publish::list_versions(snapshot, *outcome)),
         Lookup::Agendas => Ok(named::list_agendas(snapshot)),
         Lookup::Cases { stale_only, rules } => cases::list_cases(snapshot, *stale_only, rules),
         Lookup::Exceptions { rules } => cases::list_exceptions(snapshot, rules),

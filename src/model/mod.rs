@@ -8,6 +8,7 @@
 //! | `value`, `fact`, `logic` | values, facts and their origins, and Datalog literals and clauses |
 //! | `declaration`, `ontology`, `feature_schema` | declarations, their index, and the constraints on one feature |
 //! | `rule`, `case`, `outcome`, `agenda` | rules with their bounds, judged steps, learned rule lists, named agendas |
+//! | `version` | published versions of an outcome |
 //! | `teachings` | the index of all taught records |
 //! | `change` | additions, removals and commits |
 //! | `error`, `message`, `field`, `table` | errors, messages and rows of results, before they are worded |
@@ -36,6 +37,7 @@ mod table;
 mod teachings;
 mod tree;
 mod value;
+mod version;
 
 pub use agenda::{AgendaItems, AgendaProgress, NamedAgenda};
 pub use budget::{Budget, Limits, Supervisor};
@@ -44,7 +46,9 @@ pub use case::{
     RecordedBinding, RecordedValue, Stamp, Verdict,
 };
 pub use change::{Change, Commit, Direction, Record, Renaming};
-pub use declaration::{Declaration, Opinion, Quality, Range, TableLayout, TaskWording};
+pub use declaration::{
+    Claim, DatedValue, Declaration, Expectation, Opinion, Quality, Range, Schedule, TableLayout, TaskWording,
+};
 pub use error::{Circumstances, Error, ErrorKind, Place, Result, nearest};
 pub use fact::{Fact, FactBatch, MAX_ARITY, Origin, Predicate, Scenario, Source, Values};
 pub use feature_schema::{FeatureSchema, Kinds};
@@ -52,7 +56,10 @@ pub use field::{Abbreviate, Abbreviations, Field};
 pub use import::{
     ColumnRole, DateOrder, DecimalMark, FormerImport, HeaderRow, ImportOptions, Notation, Quotes, RememberedTable,
 };
-pub use logic::{Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Expr, Function, Literal, Term, Var};
+pub use logic::{
+    Aggregate, Aggregator, Atom, Binding, Clause, Comparator, Conditional, Expr, Function, Literal, Term, Var,
+    compile_pattern, parse_pattern,
+};
 pub use memory::{Allowance, MeteredAllocator};
 pub use message::Message;
 pub(crate) use message::{error_ as error, message};
@@ -65,3 +72,4 @@ pub use table::{Cell, Row, Table};
 pub use teachings::Teachings;
 pub use tree::Tree;
 pub use value::{Datum, Instant, Kind, Lease, Scope, Value};
+pub use version::{PublishedVersion, Version};

@@ -38,6 +38,9 @@ impl<'w> Wording<'w> {
             Field::Value(value) => self.value_cell(*value),
             Field::Label(label) => Cell::text(label),
             Field::List(items) => Cell::list(items.iter().map(|item| self.cell(item))),
+            Field::Record(entries) => {
+                Cell::Record(entries.iter().map(|(name, item)| (self.printer().bare(*name), self.cell(item))).collect())
+            }
             _ => Cell::Text(self.text(field)),
         }
     }
@@ -88,6 +91,7 @@ impl<'w> Wording<'w> {
             }),
             Field::Clause(clause) => printer.clause(clause),
             Field::Declaration(declaration) => printer.declaration(declaration),
+            Field::Record(_) => self.cell(field).to_string(),
             Field::Message(message) => self.message(message),
             Field::List(items) => Vec::from_iter(items.iter().map(|item| self.text(item))).join(", "),
         }
@@ -158,12 +162,18 @@ impl<'w> Wording<'w> {
             match literal {
                 Literal::Atom(atom) => self.atom_json("fact", atom, text),
                 Literal::Not(inner) => self.conditions_json("not", inner, text),
+                _ if literal.as_match().is_some() => json!({"kind": "match", "text": text}),
                 Literal::Compare(left, comparator, right) => {
                     let [left, right] = [left, right].map(|side| self.typed_json(&Field::Expr(side.clone())));
                     let comparator = self.text(&(*comparator).into());
                     json!({"kind": "comparison", "text": text, "left": left, "comparator": comparator, "right": right})
                 }
                 Literal::Aggregate(_) => json!({"kind": "aggregate", "text": text}),
+                Literal::Or(alternatives) => {
+                    let part =
+                        |body: &Vec<Literal>| self.conditions_json("conditions", body, self.printer().body(body));
+                    json!({"kind": "or", "text": text, "parts": Vec::from_iter(alternatives.iter().map(part))})
+                }
             }
         };
         json!({"kind": kind, "text": text, "parts": Vec::from_iter(body.iter().map(part))})

@@ -59,7 +59,14 @@ impl Layout {
             // Where the rest have no rows, a note says so.
             _ if output.is_empty() => Layout::Notes,
             Output::Audit(_) => Layout::Records,
-            Output::Salvaged(_) => Layout::Table,
+            Output::Versions(_) => Layout::Table,
+            Output::Published(_) | Output::Erased(_) => Layout::Notes,
+            Output::Tests(_) => Layout::Outline,
+            Output::Parameters(rows) => with_last_if(
+                &["parameter", "from", "value", "source", "scenario"],
+                rows.iter().any(|row| row.scenario != Scenario::SHARED),
+            ),
+            Output::Salvaged(_) | Output::Findings(_) => Layout::Table,
             Output::Worksheet(_) | Output::Dismissals(_) | Output::History(_) | Output::Check(_) => Layout::Table,
             Output::Objects(_) => Layout::Columns(&["object", "label", "concepts"]),
             Output::Facts(_) => Layout::Columns(&["fact", "source"]),
@@ -94,6 +101,10 @@ impl Layout {
             Output::Learned(rows) => with_last_if(
                 &["rule", "when", "value", "sure", "examples", "wrong", "unknown"],
                 rows.iter().any(|row| row.unknown > Some(0)),
+            ),
+            Output::Changes(rows) if rows.iter().any(|row| row.difference.is_some()) => with_last_if(
+                &["decision", "before", "after", "difference", "rule", "scenario"],
+                rows.iter().any(|row| row.scenario != Scenario::SHARED),
             ),
             Output::Changes(rows) => with_last_if(
                 &["decision", "before", "after", "rule", "scenario"],

@@ -3,7 +3,7 @@
 use super::Parameter;
 use crate::model::{
     AgendaItems, Atom, CandidateKind, Datum, Declaration, Fact, ImportOptions, Literal, Result, Scenario, Source, Step,
-    Template, Tree, Value,
+    Template, Tree, Value, Var,
 };
 
 /// Resolves names for the parser, and abbreviates them for the printer. The knowledge base implements it, because it
@@ -23,6 +23,11 @@ pub trait Names {
     /// What `$name` stands for.
     fn parameter(&self, _name: &str) -> Option<&Parameter> {
         None
+    }
+
+    /// Whether the user has a feature of this name. It then goes before a built-in condition such as `matches`.
+    fn is_feature(&self, _name: &str) -> bool {
+        false
     }
 
     /// The present name of `name`, after any renaming.
@@ -51,8 +56,8 @@ pub enum Role {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
-    /// `concept`, `feature`, `task`, `solution`, `prefix`, `prefer`, `rule`, or a clause. An unnamed written rule has
-    /// the name [`Value::UNKNOWN`].
+    /// `concept`, `feature`, `task`, `solution`, `prefix`, `prefer`, `rule`, `parameter`, `expect`, or a clause. An
+    /// unnamed written rule has the name [`Value::UNKNOWN`].
     Declare(Vec<Declaration>),
     /// `f(a, b).` or `no f(a).`
     State(Fact),
@@ -64,8 +69,8 @@ pub enum Statement {
     Enter(Scenario),
     /// `names exact.`: for the rest of the file, no name stands for an IRI.
     ExactNames,
-    /// `?- BODY.`
-    Query(Vec<Literal>),
+    /// `?- BODY [order by ?a descending, ?b] [top N].`
+    Query(Vec<Literal>, AnswerOrder),
     Why(Goal),
     WhyNot(Goal),
 
@@ -129,11 +134,15 @@ pub enum Statement {
     /// `backup "PATH".`
     Backup(String),
 
+    /// `tests.`: runs what `expect` has stored.
+    Tests,
     /// `history [top N].`
     History {
         top: Option<usize>,
     },
     Undo,
+    /// `erase a, b.`
+    Erase(Vec<Value>),
     /// `try STATEMENT.`
     Try(Box<Statement>),
     /// `at MOMENT STATEMENT.`
@@ -187,6 +196,18 @@ pub enum Statement {
         dialect: String,
     },
 
+    /// `review OUTCOME [for CONCEPT].`
+    Review {
+        outcome: Value,
+        concept: Option<Value>,
+    },
+    /// `publish OUTCOME [version N] [to "PATH"].`
+    Publish {
+        outcome: Value,
+        version: Option<u32>,
+        path: Option<String>,
+    },
+
     /// `agenda OF.`
     Agenda(AgendaOf),
     /// `why agenda OF.`
@@ -216,7 +237,7 @@ impl Statement {
             Declare(_) | State(_) | Retract(_) | Undeclare(_) | Enter(_) | Load { .. } | Import { .. } => true,
             Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Learn { .. } => true,
             Forget(_) | Rename { .. } | Restore(_) | Undo | NameAgenda { .. } | Next(_) => true,
-            Statement::JoinNames | Statement::Edit { .. } => true,
+            Statement::JoinNames | Statement::Edit { .. } | Statement::Erase(_) | Statement::Publish { .. } => true,
             Decide { into, .. } => into.is_some(),
             Export { from, .. } => from.as_deref().is_some_and(Statement::writes),
             _ => false,
@@ -231,6 +252,8 @@ pub enum Lookup {
     Rules,
     /// `clauses [PREDICATE].`
     Clauses(Option<Value>),
+    /// `parameters.`
+    Parameters,
     /// `concepts.`
     Concepts,
     /// `features.`
@@ -243,6 +266,8 @@ pub enum Lookup {
     Files,
     /// `opinions.`
     Opinions,
+    /// `versions [OUTCOME].`
+    Versions(Option<Value>),
     /// `agendas.`
     Agendas,
     /// `cases [stale] [for R1, R2].`
@@ -295,6 +320,14 @@ pub struct ObjectSearch {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Page {
     pub skip: usize,
+    pub top: Option<usize>,
+}
+
+/// Which answers of a query are given, and in what order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct AnswerOrder {
+    /// Each variable, with whether its greatest value comes first.
+    pub by: Vec<(Var, bool)>,
     pub top: Option<usize>,
 }
 
@@ -386,6 +419,8 @@ pub enum Restoring {
     Owner(Source),
     /// `restore line N.`: the line of the next declaration in its source file.
     Line(u32),
+    /// `restore version N of OUTCOME.`: the dump is a published file.
+    Version(u32, Value),
     /// `restore record TREE.`
     Record(Tree),
     /// `restore end.`

@@ -3,6 +3,7 @@
 //! An instant equals its day, and the same moment in another zone. But the planner takes `=` for identity, so that it
 //! can assign one side to the other and look it up. So a test that an instant can reach becomes `>=` and `<=`.
 
+use crate::engine::rules::safety::can_run;
 use crate::engine::rules::subgoal::Subgoal;
 use crate::engine::rules::vars::Vars;
 use crate::engine::storage::database::Database;
@@ -32,8 +33,7 @@ pub fn with_equal_times(body: &[Literal], given: impl IntoIterator<Item = Var>, 
 fn has_equality(literal: &Literal) -> bool {
     match literal {
         Literal::Compare(_, comparator, _) => *comparator == Comparator::Equal,
-        Literal::Not(body) | Literal::Aggregate(Aggregate { body, .. }) => body.iter().any(has_equality),
-        Literal::Atom(_) => false,
+        _ => literal.inner_bodies().iter().flatten().any(has_equality),
     }
 }
 
@@ -54,9 +54,21 @@ fn loosened(body: &[Literal], known: &mut Known, database: &Database) -> Vec<Lit
             known.timed.extend(is_timed.then_some(var));
         }
     }
-    let mut assignments = Vec::new();
-    while let Some(literal) = body.iter().find(|literal| known.assign(literal)) {
-        assignments.push(literal);
+    let (mut assignments, mut choices) = (Vec::new(), Vec::new());
+    loop {
+        // Alternatives that look a value up go before an assignment, as atoms do.
+        let looks_up =
+            |literal: &&Literal| literal.inner_bodies().iter().flatten().any(|one| matches!(one, Literal::Atom(_)));
+        let choose = |known: &mut Known, literal| Some((literal, known.choose(literal, body, database)?));
+        if let Some(choice) = body.iter().filter(looks_up).find_map(|literal| choose(known, literal)) {
+            choices.push(choice);
+        } else if let Some(literal) = body.iter().find(|literal| known.assign(literal)) {
+            assignments.push(literal);
+        } else if let Some(choice) = body.iter().find_map(|literal| choose(known, literal)) {
+            choices.push(choice);
+        } else {
+            break;
+        }
     }
     let inner = |body: &[Literal]| loosened(body, &mut known.clone(), database);
     let rewritten = body.iter().flat_map(|literal| match literal {
@@ -65,6 +77,8 @@ fn loosened(body: &[Literal], known: &mut Known, database: &Database) -> Vec<Lit
         {
             [Comparator::AtLeast, Comparator::AtMost].map(|it| Literal::Compare(left.clone(), it, right.clone())).into()
         }
+        _ if let Some((_, chosen)) = choices.iter().find(|choice| choice.0 == literal) => vec![chosen.clone()],
+        Literal::Or(alternatives) => vec![Literal::Or(alternatives.iter().map(|body| inner(body)).collect())],
         Literal::Not(body) => vec![Literal::Not(inner(body))],
         Literal::Aggregate(all) => vec![Literal::Aggregate(Aggregate { body: inner(&all.body), ..all.clone() })],
         _ => vec![literal.clone()],
@@ -84,6 +98,23 @@ impl Known {
             self.bound.extend(assigns.then_some(var));
             assigns
         })
+    }
+
+    /// The literal rewritten, if it is an `or` that gives variables their values, which are then known.
+    fn choose(&mut self, literal: &Literal, body: &[Literal], database: &Database) -> Option<Literal> {
+        let Literal::Or(alternatives) = literal else { return None };
+        let common = Literal::common_vars(alternatives);
+        if common.iter().all(|var| self.bound.contains(var)) || !can_run(literal, body, self.bound.iter()) {
+            return None;
+        }
+        let (before, mut rewritten) = (self.clone(), Vec::new());
+        for alternative in alternatives {
+            let mut inner = before.clone();
+            rewritten.push(loosened(alternative, &mut inner, database));
+            self.timed.extend(common.iter().filter(|var| inner.timed.contains(var)));
+        }
+        self.bound.extend(common);
+        Some(Literal::Or(rewritten))
     }
 
     fn is_timed(&self, expr: &Expr) -> bool {

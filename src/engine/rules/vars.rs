@@ -14,6 +14,10 @@ impl Vars {
         self.0.contains(var)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Var> {
+        self.0.iter().copied()
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

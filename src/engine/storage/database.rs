@@ -27,6 +27,8 @@ pub struct Database {
     relations: SharedMap<(Scenario, Predicate), Arc<StoredRelation>>,
     /// The version at which the declarations that define each predicate last changed.
     defined: SharedMap<Predicate, u64>,
+    /// The version at which any parameter last changed.
+    parameters: u64,
     schema: Arc<OnceLock<Schema>>,
     pub(in crate::engine) cache: Arc<TableCache>,
     /// The last that any snapshot has worked out, for each scenario.
@@ -57,7 +59,17 @@ impl Database {
         for predicate in Schema::defined_by(declaration) {
             self.defined.insert(predicate, next_version());
         }
+        if let Declaration::Parameter(_) = declaration {
+            self.parameters = next_version();
+        }
         self.schema = Arc::default();
+    }
+
+    /// The facts alone, under no declarations, and without the shared facts of these predicates.
+    pub fn facts_without(&self, predicates: impl IntoIterator<Item = Predicate>) -> Database {
+        let mut relations = self.relations.clone();
+        predicates.into_iter().for_each(|predicate| drop(relations.remove(&(Scenario::SHARED, predicate))));
+        Database { relations, ..Database::default() }
     }
 
     /// Removes from `batch` its duplicate rows, and the rows that the same source already states in the same layer.
@@ -120,7 +132,7 @@ impl Database {
     }
 
     /// Whether a stated fact, in any scenario, may have an instant at this position.
-    pub(in crate::engine) fn states_instants(&self, predicate: Predicate, position: usize) -> bool {
+    pub fn states_instants(&self, predicate: Predicate, position: usize) -> bool {
         let layers = self.schema().layers.iter().filter_map(|&layer| self.stored(layer, predicate));
         layers.flat_map(|stored| &stored.segments).any(|segment| segment.has_instants(position))
     }
@@ -236,10 +248,10 @@ impl Database {
         self.relations.get(&(layer, predicate)).map(Arc::as_ref)
     }
 
-    /// The version at which the predicate's own facts or definition last changed.
+    /// The version at which the predicate's own facts or definition, or a parameter, last changed.
     pub(in crate::engine) fn version(&self, scenario: Scenario, predicate: Predicate) -> u64 {
         let facts = scenario.layers().filter_map(|layer| self.stored(layer, predicate)).map(|stored| stored.version);
-        facts.chain(self.defined.get(&predicate).copied()).max().unwrap_or_default()
+        facts.chain(self.defined.get(&predicate).copied()).fold(self.parameters, u64::max)
     }
 }
 

@@ -7,7 +7,9 @@ pub fn check_sums(body: &[Literal], given: &[Var]) -> Result<()> {
     let outer = [given, &Literal::outer_vars(body)].concat();
     for literal in body {
         match literal {
-            Literal::Not(inner) => check_sums(inner, &outer)?,
+            Literal::Not(_) | Literal::Or(_) => {
+                literal.inner_bodies().iter().try_for_each(|inner| check_sums(inner, &outer))?
+            }
             Literal::Aggregate(aggregate) => {
                 check_sums(&aggregate.body, &outer)?;
                 let distinct = match aggregate.aggregator {
@@ -29,9 +31,14 @@ pub fn check_sums(body: &[Literal], given: &[Var]) -> Result<()> {
 /// The variables that tell one amount from an equal one, if the amount stands alone before the colon. Whoever lists
 /// more there has said what is to count once.
 fn unlisted_owners(Aggregate { terms, body, .. }: &Aggregate, outer: &[Var]) -> Vec<Var> {
-    let is_in_fact = |var: Var| body.iter().any(|literal| matches!(literal, Literal::Atom(_)) && literal.mentions(var));
+    let mut in_facts = Vec::new();
+    for literal in body.iter().filter(|literal| matches!(literal, Literal::Atom(_) | Literal::Or(_))) {
+        literal.visit_atoms(&mut |atom| in_facts.extend(atom.vars()));
+    }
     let mut owners = Literal::outer_vars(body);
-    owners.retain(|&var| terms.len() == 1 && terms[0] != Term::Var(var) && !outer.contains(&var) && is_in_fact(var));
+    owners.retain(|&var| {
+        terms.len() == 1 && terms[0] != Term::Var(var) && !outer.contains(&var) && in_facts.contains(&var)
+    });
     owners
 }
 

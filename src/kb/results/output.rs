@@ -50,6 +50,7 @@ outputs! {
     Concepts(Vec<ConceptRow>) = "concepts",
     Features(Vec<FeatureRow>) = "features",
     Clauses(Vec<ClauseRow>) = "clauses",
+    Parameters(Vec<ParameterRow>) = "parameters",
     Tasks(Vec<TaskRow>) = "tasks",
     Scenarios(Vec<ScenarioRow>) = "scenarios",
     /// Of `solve`.
@@ -79,6 +80,8 @@ outputs! {
     Decisions(Vec<DecisionRow>) = "decisions",
     /// Of `evaluate`.
     Evaluation(Vec<EvaluationRow>) = "evaluation",
+    /// Of `review`.
+    Findings(Vec<FindingRow>) = "findings",
     /// Of `ask`.
     Questions(Vec<QuestionRow>) = "questions",
     /// Of `missing`, and `ask` when it is exported.
@@ -97,9 +100,16 @@ outputs! {
     Files(Vec<FileRow>) = "files",
     Identifiers(Vec<IdentifierRow>) = "identifiers",
     Clashes(Vec<ClashRow>) = "clashes",
+    /// Of `publish`.
+    Published(Vec<PublishedRow>) = "published",
+    Versions(Vec<VersionRow>) = "versions",
+    /// Of `erase`.
+    Erased(Vec<ErasedRow>) = "erased",
     History(Vec<CommitRow>) = "history",
     /// Of `changes`, and `try` with a statement that changes anything.
     Changes(Vec<ChangeRow>) = "changes",
+    /// Of `tests`: each test that fails with its explanation, and each rule that nothing reaches.
+    Tests(Vec<ProofLine>) = "tests",
     /// Of `prentice salvage`.
     Salvaged(Vec<LostCommitRow>) = "salvaged",
     /// Of `prentice check`.

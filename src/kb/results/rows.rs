@@ -58,7 +58,8 @@ rows! {
     ProofLine {
         depth: usize,
         text: Field,
-        /// `note`, `stated`, `derived`, `repeated`, `test`, `holds`, `fails`, `found` or `clause`.
+        /// `note`, `stated`, `derived`, `repeated`, `test`, `holds`, `fails`, `found`, `clause`, `term` or `parameter`.
+        /// For `tests`, also `failed` and `unreached`.
         kind: &'static str,
         /// The fact, condition or clause.
         about: Option<Field>,
@@ -92,6 +93,16 @@ rows! {
         clause: Arc<Clause>,
         source: Vec<Origin>,
     }
+
+    ParameterRow {
+        parameter: Value,
+        /// `None` for a value that has always been in force.
+        from: Option<Value>,
+        value: Value,
+        source: Origin,
+        scenario: Scenario,
+    }
+
 
     TaskRow {
         /// `task` or `solution`.
@@ -434,6 +445,34 @@ rows! {
         scenario: Scenario,
     }
 
+    PublishedRow {
+        outcome: Value,
+        version: u32,
+        /// The rules, declarations and facts that differ from those of the version before.
+        added: Vec<Field>,
+        removed: Vec<Field>,
+        decisions_changed: Option<usize>,
+    }
+
+    VersionRow {
+        outcome: Value,
+        version: u32,
+        when: i64 => Field::Time,
+        who: String,
+        /// The published file that it came from.
+        file: Option<&'static str>,
+    }
+
+    /// How many things of each kind were removed or changed.
+    ErasedRow {
+        facts: usize,
+        cases: usize,
+        audits: usize,
+        declarations: usize,
+        versions: usize,
+        commits: usize,
+    }
+
     LostCommitRow {
         commit: u64,
         when: Field,
@@ -451,14 +490,25 @@ rows! {
         undoes: Option<u64>,
     }
 
+    FindingRow {
+        /// `gap`, `overlap` or `dead`.
+        kind: &'static str,
+        rules: Vec<Field>,
+        /// The value of each column that matters.
+        example: Field,
+        text: Message,
+    }
+
     ChangeRow {
-        /// `step`, `outcome` or `fact`.
+        /// `step`, `outcome`, `amount` or `fact`.
         kind: &'static str,
         decision: Field,
         before: Conclusion,
         after: Conclusion,
         rule: Option<Field>,
         scenario: Scenario,
+        /// For a number: how much it rises. One that is absent counts as 0.
+        difference: Option<Value>,
     }
 
     /// A case that is not simply in order.
@@ -479,6 +529,8 @@ pub enum Conclusion {
     Absent,
     /// A derived fact.
     Holds,
+    /// A derived number, of which its subject has only one.
+    Amount(Value),
     /// A step, or an outcome with its value if that is known.
     Reached(Option<Value>, Confidence),
     /// An outcome that is a stated fact.

@@ -79,5 +79,6 @@ fn field_of(cell: &Cell) -> Field {
         Cell::Instant(instant) => Value::instant(*instant).into(),
         Cell::Text(text) => text.into(),
         Cell::List(items) => Field::list(items.iter().map(field_of)),
+        Cell::Record(_) => Field::text(cell),
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::TransactionView;
 use super::usage::check_step_form;
-use crate::model::{Atom, Declaration, Result, Rule, Scenario, Step, Value, error};
+use crate::model::{Atom, Declaration, PublishedVersion, Result, Rule, Scenario, Step, Value, error};
 use crate::syntax::StepRef;
 
 /// Whether the atom is a task rather than a fact. An outcome with one argument is the task of deciding it.
@@ -50,15 +50,22 @@ pub fn resolve_step(view: &TransactionView, step: &StepRef) -> Result<(Scenario,
     }
 }
 
-/// The names of tasks, solutions, rules, tags, scenarios and agendas, which never stand for IRIs.
+/// The names of tasks, solutions, rules, tags, scenarios, parameters and agendas, which never stand for IRIs.
 pub fn label_names(view: &TransactionView) -> FxHashSet<Value> {
     let declared = view.ontology().declarations().filter_map(|(declaration, _)| match declaration {
         Declaration::Task(wording) | Declaration::Solution(wording) => Some(wording.name),
         Declaration::Scenario(scenario) => Some(scenario.0),
+        Declaration::Parameter(dated) => Some(dated.name),
         _ => None,
     });
     let rules = view.knowledge().rules().into_iter().flat_map(|rule| rule.tags.iter().copied().chain([rule.name]));
     declared.chain(rules).chain(view.knowledge().teachings.agendas().map(|(agenda, _)| agenda.name)).collect()
+}
+
+pub fn version_numbered(view: &TransactionView, outcome: Value, number: u32) -> Result<&Arc<PublishedVersion>> {
+    let versions = || view.knowledge().teachings.versions_of(outcome);
+    let unknown = || error!(version_unknown, outcome, number, latest = versions().next_back().map(|last| last.number));
+    versions().find(|version| version.number == number).ok_or_else(unknown)
 }
 
 pub fn rule_named(view: &TransactionView, name: Value) -> Result<Arc<Rule>> {

@@ -3,6 +3,7 @@
 //! Three kinds of work are put off, so that long files load fast: indexing facts (`flush`), deriving bounds from cases
 //! (`settle`), and checking the changes (`verify`). They are private to this file, and each does those before it.
 
+pub mod assumptions;
 pub mod outputs;
 
 use std::ops::Deref;
@@ -11,8 +12,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::kb::checks::integrity::check_integrity;
+use crate::kb::checks::keys::check_keys;
 use crate::kb::checks::kinds::check_declared_kinds;
 use crate::kb::checks::opinions::check_new_opinions;
+use crate::kb::checks::parameters::check_parameters;
 use crate::kb::checks::spellings::report_spellings;
 use crate::kb::checks::stale_cases::report_stale_cases;
 use crate::kb::history::{History, State, net};
@@ -23,8 +26,8 @@ use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::sources::{Lessons, Loader, OpenFile, StagedOutput};
 use crate::learn::{Draft, add_earlier_rejections};
 use crate::model::{
-    Budget, Change, Datum, Declaration, Direction, Fact, FactBatch, Message, Origin, Predicate, Result, Scenario,
-    Source, Stamp, Value,
+    Budget, Change, Commit, Datum, Declaration, Direction, Fact, FactBatch, Message, Origin, Predicate, Result,
+    Scenario, Source, Stamp, Value,
 };
 use crate::syntax::Statement;
 
@@ -48,6 +51,7 @@ pub struct Finished {
     pub session: SessionState,
     pub outputs: Vec<StagedOutput>,
     pub undoes: Option<u64>,
+    pub rewritten: Option<Vec<Commit>>,
     pub notes: Vec<Message>,
 }
 
@@ -94,6 +98,7 @@ impl Transaction {
             session,
             stamp,
             undoes: None,
+            rewritten: None,
         })
     }
 
@@ -111,6 +116,7 @@ impl Transaction {
             session: view.session.clone(),
             stamp: view.stamp.clone(),
             undoes: None,
+            rewritten: None,
         })
     }
 
@@ -142,8 +148,9 @@ impl Transaction {
         let snapshot = self.verified_snapshot()?;
         let changes = net(snapshot.draft.changes());
         let notes = [report_spellings(snapshot, &changes), report_stale_cases(snapshot, &changes)?].concat();
-        let (state, TransactionView { session, mut loader, undoes, .. }) = (snapshot.state(), self.present.0);
-        Ok(Finished { state, changes, session, outputs: loader.take_outputs(), undoes, notes })
+        let (state, TransactionView { session, mut loader, undoes, rewritten, .. }) =
+            (snapshot.state(), self.present.0);
+        Ok(Finished { state, changes, session, outputs: loader.take_outputs(), undoes, rewritten, notes })
     }
 
     /// Every change to the knowledge goes through here, which keeps the names in use up to date.
@@ -203,6 +210,14 @@ impl Transaction {
         self.verified = self.draft.changes().len();
     }
 
+    /// Replaces earlier commits, which changes the present by `difference`. No check may stand in the way of that.
+    pub fn rewrite_history(&mut self, rewritten: Vec<Commit>, difference: &[Change]) {
+        difference.iter().for_each(|change| self.apply(change.clone()));
+        self.accept_restored_dump();
+        self.session_mut().forget_numbers();
+        self.present.0.rewritten = Some(rewritten);
+    }
+
     /// Statements now come from `file`, and run in `scenario`. Gives the scenario to return to.
     pub fn open_file(&mut self, file: OpenFile, scenario: Scenario) -> Scenario {
         self.loader_mut().push(file);
@@ -253,8 +268,10 @@ impl Transaction {
         if self.verified < self.draft.changes().len() {
             let changes = net(&self.draft.changes()[self.verified..]);
             check_integrity(self, &changes)?.into_iter().for_each(|implied| self.state_all(implied));
+            check_parameters(self, &changes)?;
             check_declared_kinds(self, &changes)?;
             check_new_opinions(self, &changes)?;
+            check_keys(self, &changes)?;
             for change in &changes {
                 if let Change::Declaration(Direction::Add, Declaration::Rule(rule), origin) = change {
                     check_step_form(self, &rule.step).map_err(|error| error.at_origin(*origin))?;

@@ -16,6 +16,9 @@ pub fn rederive(rule: &Rule, knowledge: &Knowledge) -> Rule {
     if rule.is_exact() {
         return Rule { main: Condition::exact(rule.main.relations.clone()), ..rule.clone() };
     }
+    if knowledge.teachings.cases_of_rule(rule.name).next().is_none() && knowledge.teachings.has_received(rule) {
+        return rule.clone();
+    }
     let case_evaluator = CaseEvaluator::new(knowledge.ontology());
     let bindings = |verdict| -> Vec<&RecordedBinding> {
         let cases = knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict);
@@ -76,7 +79,9 @@ impl<'a> Space<'a> {
             return None;
         }
         let shared = self.shared_tests(examples);
-        let sets = shared.iter().filter(|test| matches!(test.check, Check::OneOf(_))).cloned();
+        // Where the expert has listed a variable's values with `in`, the others in that list are plausible too.
+        let is_listed = |var| self.relations.iter().any(|one| one.as_membership().is_some() && one.mentions(var));
+        let sets = shared.iter().filter(|test| matches!(test.check, Check::OneOf(_)) && !is_listed(test.var)).cloned();
         let start = sets.chain(self.domains_and_ranges().into_iter().filter(|test| shared.contains(test)));
         let cuts: BTreeSet<Vec<Test>> =
             counterexamples.iter().filter_map(|objects| self.cut(&shared, objects)).collect();

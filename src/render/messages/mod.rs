@@ -50,14 +50,17 @@ const FILES: &[&str] = &[
     include_str!("kb/checks.txt"),
     include_str!("kb/decisions.txt"),
     include_str!("kb/discovery.txt"),
+    include_str!("kb/erasure.txt"),
     include_str!("kb/explain.txt"),
     include_str!("kb/files.txt"),
     include_str!("kb/history.txt"),
     include_str!("kb/ontology.txt"),
+    include_str!("kb/publishing.txt"),
     include_str!("kb/queries.txt"),
     include_str!("kb/renaming.txt"),
     include_str!("kb/session.txt"),
     include_str!("kb/teaching.txt"),
+    include_str!("kb/testing.txt"),
 ];
 
 static WORDS: LazyLock<FxHashMap<&str, Vec<WordingPart>>> =

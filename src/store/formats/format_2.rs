@@ -24,7 +24,11 @@ wire! {
         Renaming(renaming: Renaming),
         Outcome(definition: OutcomeDefinition),
         Address { source: Value, path: String },
+        Version(version: PublishedVersion),
         Tables { source: Value, tables: Vec<RememberedTable> },
+    }
+    struct PublishedVersion = model::PublishedVersion {
+        outcome: Value, number: u32, stamp: Stamp, source: Value, contents: Vec<Change>,
     }
     struct RememberedTable = model::RememberedTable {
         options: String, header: Option<u32>, skipped: Vec<(u32, u32)>, notations: Vec<Notation>,

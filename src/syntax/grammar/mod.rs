@@ -4,13 +4,16 @@ mod agendas;
 mod bodies;
 mod browsing;
 mod declarations;
+mod expressions;
 mod files;
+mod policy;
 mod restoring;
 mod teaching;
 mod values;
 
-pub(super) use bodies::{AGGREGATORS, COMPARATORS, FUNCTIONS};
+pub(super) use bodies::COMPARATORS;
 pub(super) use declarations::{KINDS, QUALITIES, is_like_prolog_variable};
+pub(super) use expressions::{AGGREGATORS, FUNCTIONS, is_built_in};
 
 use std::sync::Arc;
 
@@ -27,7 +30,7 @@ pub fn keywords() -> impl Iterator<Item = &'static str> {
 
 /// The functions that expressions may call.
 pub fn function_names() -> impl Iterator<Item = &'static str> {
-    FUNCTIONS.iter().map(|&(name, ..)| name)
+    FUNCTIONS.iter().map(|&(name, ..)| name).chain(["if"])
 }
 
 /// A function that parses the rest of a statement, between its keyword and the full stop.
@@ -36,7 +39,11 @@ type Rest = fn(&mut TokenReader) -> Result<Statement>;
 const STATEMENTS: &[(&str, Rest)] = &[
     ("concept", |r| r.concept().map(Statement::Declare)),
     ("feature", |r| r.feature().map(Statement::Declare)),
-    ("relation", |r| Ok(declare(Declaration::Relation(r.predicate()?)))),
+    ("relation", |r| r.relation().map(Statement::Declare)),
+    ("parameter", |r| r.dated_values().map(Statement::Declare)),
+    ("parameters", |_| look(Lookup::Parameters)),
+    ("expect", |r| r.expectation().map(declare)),
+    ("tests", |_| Ok(Statement::Tests)),
     ("table", |r| r.table().map(declare)),
     ("prefix", |r| r.prefix().map(declare)),
     ("task", |r| Ok(declare(Declaration::Task(r.wording()?)))),
@@ -91,6 +98,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("backup", |r| r.path().map(Statement::Backup)),
     ("history", |r| Ok(Statement::History { top: r.after("top", TokenReader::count)? })),
     ("undo", |_| Ok(Statement::Undo)),
+    ("erase", |r| r.list(TokenReader::value).map(Statement::Erase)),
     ("try", |r| r.inner_statement().map(Statement::Try)),
     ("at", |r| Ok(Statement::At(r.moment()?, r.inner_statement()?))),
     ("changes", |r| {
@@ -106,7 +114,13 @@ const STATEMENTS: &[(&str, Rest)] = &[
         let (outcome, concept) = r.outcome_for_concept()?;
         Ok(Statement::Ask { outcome, concept, top: r.after("top", TokenReader::count)? })
     }),
+    ("review", |r| Ok(Statement::Review { outcome: r.outcome()?, concept: r.after("for", TokenReader::thing)? })),
     ("compile", |r| r.compile()),
+    ("publish", |r| {
+        let (outcome, version) = (r.thing()?, r.after("version", TokenReader::version_number)?);
+        Ok(Statement::Publish { outcome, version, path: r.after("to", TokenReader::path)? })
+    }),
+    ("versions", |r| look(Lookup::Versions(r.optional_thing()?))),
     ("agenda", |r| r.agenda()),
     ("agendas", |_| look(Lookup::Agendas)),
     ("next", |r| r.label().map(Statement::Next)),
@@ -135,7 +149,7 @@ impl TokenReader<'_> {
 
     fn statement(&mut self) -> Result<Statement> {
         if self.eat(Tok::Query) {
-            return self.body().map(Statement::Query);
+            return Ok(Statement::Query(self.body()?, self.answer_order()?));
         }
         if self.at_keyword() {
             let Some((_, rest)) = STATEMENTS.iter().find(|(keyword, _)| *keyword == self.written()) else {
@@ -169,7 +183,9 @@ impl TokenReader<'_> {
 
     fn at_keyword(&self) -> bool {
         let touches_bracket = self.source.text[self.token.end..].starts_with('(');
-        self.at(Tok::Word) && !touches_bracket && !matches!(self.peek(), Tok::Open | Tok::If)
+        // Only `expect` can be followed by conditions in brackets.
+        let starts_atom = self.peek() == Tok::If || self.peek() == Tok::Open && !self.at_word("expect");
+        self.at(Tok::Word) && !touches_bracket && !starts_atom
     }
 
     fn unknown_keyword(&mut self) -> Error {
@@ -212,6 +228,12 @@ impl TokenReader<'_> {
         let from = self.thing()?;
         self.expect_word("to")?;
         Ok(Statement::Rename { from, to: self.thing()? })
+    }
+
+    fn version_number(&mut self) -> Result<u32> {
+        let token = self.token;
+        let number = u32::try_from(self.count()?).ok().filter(|&number| number > 0);
+        number.ok_or_else(|| self.error_at(token, message!(version_invalid)))
     }
 
     fn moment(&mut self) -> Result<Moment> {

@@ -6,3 +6,4 @@ pub mod decide;
 pub mod edit;
 pub mod evaluate;
 pub mod learn;
+pub mod review;

@@ -39,9 +39,15 @@ pub fn apply_dump(transaction: &mut Transaction, dumped: Vec<Change>) -> Result<
                 check_safety(&Vec::from_iter(clause.head.vars()), &clause.body, &[])?;
             }
             Change::Declaration(_, Declaration::Rule(rule), _) => check_rule(rule)?,
+            Change::Declaration(_, test @ Declaration::Expectation(_), _) => {
+                test.conditions().into_iter().try_for_each(|body| check_safety(&[], body, &[]))?
+            }
             Change::Declaration(..) => {}
             Change::Record(..) => records += 1,
         }
+    }
+    for version in transaction.knowledge().teachings.versions() {
+        apply_dump(&mut Transaction::fork(transaction, Arc::default()), version.contents.clone())?;
     }
     let knowledge = transaction.knowledge();
     if knowledge.teachings.records().filter(|record| !is_mark(record)).count() != records {
@@ -94,6 +100,11 @@ pub fn check_record(record: &Record) -> Result<()> {
         Record::Rule(rule) if rule.is_written() => Err(error!(dump_rule_is_written)),
         Record::Rule(rule) => check_rule(rule),
         Record::Outcome(definition) => check_outcome_record(definition),
+        Record::Version(version) => version.contents.iter().try_for_each(|change| match change {
+            Change::Record(_, record) => check_record(record),
+            Change::Facts(_, batch) if !batch.is_well_formed() => Err(error!(published_file_invalid)),
+            _ => Ok(()),
+        }),
         Record::Case(case) if case.step.then.is_empty() => Err(error!(dump_case_without_result)),
         _ => Ok(()),
     }

@@ -21,6 +21,7 @@ pub mod lost_columns;
 pub mod moves;
 pub mod previews;
 pub mod readings;
+mod receive;
 pub mod remembered;
 pub mod respell;
 pub mod value_uses;
