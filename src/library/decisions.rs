@@ -54,6 +54,8 @@ pub struct Decision {
     pub object: Value,
     /// `None` if the confidence is [`Confidence::Unknown`].
     pub value: Option<Value>,
+    /// The value that an unknown decision would have if no missing value changed it.
+    pub leaning: Option<Value>,
     /// How far the value can be trusted.
     pub confidence: Confidence,
     /// The name of the rule that decided, or that is waiting for a value.
@@ -108,6 +110,7 @@ impl Session {
         let decisions = rows.into_iter().map(|row| Decision {
             object: row.object,
             value: row.value,
+            leaning: row.leaning,
             confidence: row.confidence,
             rule: row.rule.map(|rule| wording.text(&rule.into())),
             needs: row.needs,
@@ -128,6 +131,7 @@ impl Session {
                 Field::Bool(truth) => Some(Value::name(&truth.to_string())),
                 _ => None,
             },
+            leaning: decided.leaning,
             confidence: decided.confidence,
             rule: decided.rule.map(|rule| Wording::new(&decided.abbreviations).text(&rule.into())),
             needs: decided.needs,

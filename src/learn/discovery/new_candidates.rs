@@ -73,7 +73,7 @@ fn candidates_of(knowledge: &Knowledge, group: &[&Contrast], most: usize) -> Res
             !knowledge.teachings.is_dismissed(&candidate.offer(&blank), &keys)
         });
         let Some(&(first, prior, _)) = parts.first() else { continue };
-        let clustering = (vars.len() == 1).then(|| clustering(group, vars[0])).unwrap_or_default();
+        let clustering = if vars.len() == 1 { clustering(group, vars[0]) } else { Default::default() };
         let is_clustered = clustering.ln_ratio >= CLUSTERED.ln();
         if !first.path_to(vars[0]).is_empty() && !is_clustered {
             if *kind == CandidateKind::Concept || clustering.ln_ratio < 0.0 || linked == MOST_LINKED {
