@@ -353,7 +353,7 @@ fn a_learned_outcome_is_decided_for_given_values_and_takes_feedback() {
     assert_eq!(decide(Json::Null, json!({}))["needs"], json!(["income(this)"]));
     let stranger = json!({"verdict": "accept", "outcome": "outcome", "object": "nobody", "value": "no"});
     assert_has(&served.refusal(ADMIN, "feedback", stranger), "nothing is known of `nobody`");
-    let misspelt = json!({"outcome": "outcome", "values": {"income": "28,500"}});
+    let misspelt = json!({"outcome": "outcome", "values": {"income": "lots"}});
     assert_has(&served.refusal(ADMIN, "decide", misspelt), "`income` holds numbers");
 
     let values = json!({"income": 28500});

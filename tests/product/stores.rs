@@ -97,8 +97,7 @@ fn assert_has_every_kind(changes: &[Change], format: u16) {
     let (mut declarations, mut records) = (kinds::<Declaration>(), kinds::<Record>());
     if format == 1 {
         declarations.retain(|kind| !["OpenConcept", "Key", "Parameter", "Expectation"].contains(&kind.as_str()));
-        records.remove("Address");
-        records.remove("Version");
+        records.retain(|kind| !["Address", "Version", "Tables"].contains(&kind.as_str()));
     }
     for change in changes {
         match change {

@@ -284,10 +284,10 @@ fn adopting_for_learned_rules_is_one_interview() {
     let (mut output, mut exceptions_shown) = (terminal.enter("late"), 0);
     while !output.contains("would not help the rules now") {
         exceptions_shown += usize::from(output.contains("Exceptions left: 0."));
-        let asked = output.rsplit("late(c").next().and_then(|rest| rest.split_once(", ?)"));
-        output = match asked.and_then(|(row, _)| row.parse::<usize>().ok()) {
-            Some(row) => terminal.enter(if row.is_multiple_of(7) { "yes" } else { "no" }),
-            None => terminal.enter("y"),
+        let (_, prompt) = terminal.session.exp_regex(r"late\(c\d+, \?\)>|\[Y/n\]").unwrap();
+        output = match prompt.trim_matches(|letter: char| !letter.is_ascii_digit()).parse::<usize>() {
+            Ok(row) => terminal.enter(if row.is_multiple_of(7) { "yes" } else { "no" }),
+            Err(_) => terminal.enter("y"),
         };
     }
     assert!(exceptions_shown > 1 && output.contains("late is"), "{output}");

@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Evaluator, Reading};
 use crate::learn::induction::{Concept, Evidence, Feature};
-use crate::model::{Atom, Binding, EvidenceLimits, Literal, Predicate, Result, Rule, Scenario, Term, Value, Var};
+use crate::model::{
+    Atom, Binding, EvidenceLimits, Kind, Literal, Outcome, Predicate, Result, Rule, Scenario, Term, Value, Var,
+};
 use crate::reduce::{Knowledge, Reasoner};
 
 /// Whether `name` may explain the exceptions of a rule. For a learned outcome, it must be allowed as evidence.
@@ -84,6 +86,7 @@ pub(super) fn gather(
             reasoner.budget.check_memory(bytes)?;
         }
     }
+    name_the_missing(reasoner, scenario, &mut evidence)?;
     let features = evidence.features.iter().map(|feature| feature.name);
     let introduced = features.filter(|&name| knowledge.teachings.feature(name).is_some());
     evidence.elicited = Vec::from_iter(BTreeSet::from_iter(introduced.chain(limits.adopted.iter().copied())));
@@ -120,6 +123,31 @@ fn read(evaluator: &Evaluator, predicate: Predicate, evidence: &mut Evidence) ->
         evidence.features.push(feature);
     }
     Ok(certain.len())
+}
+
+/// Without a domain, the engine cannot list the objects that lack a value. So it is asked about each one in the evidence.
+fn name_the_missing(reasoner: &Reasoner, scenario: Scenario, evidence: &mut Evidence) -> Result<()> {
+    let concepts = evidence.concepts.iter().map(|one| &one.missing);
+    if !concepts.chain(evidence.features.iter().map(|one| &one.missing)).any(|one| one.contains(&Value::UNKNOWN)) {
+        return Ok(());
+    }
+    let mut objects = evidence.objects();
+    let values = evidence.features.iter().flat_map(|feature| feature.pairs()).map(|(_, value)| value);
+    objects.extend(values.filter(|value| value.kind() == Kind::Name));
+    let objects = Vec::from_iter(objects);
+    let concepts = evidence.concepts.iter_mut().map(|one| (one.name, 1, &mut one.missing));
+    for (name, arity, missing) in
+        concepts.chain(evidence.features.iter_mut().map(|one| (one.name, 2, &mut one.missing)))
+    {
+        if missing.remove(&Value::UNKNOWN) {
+            let terms = [Outcome::subject(), Var::named("value")].into_iter().take(arity).map(Term::Var);
+            let truth =
+                reasoner.truths(scenario, &[&[Literal::Atom(Atom::new(name, terms))]], &objects, None)?.remove(0);
+            let lacking = (0..objects.len()).filter(|&at| truth.is_possible(at) && !truth.is_certain(at));
+            missing.extend(lacking.map(|at| objects[at]));
+        }
+    }
+    Ok(())
 }
 
 /// Guesses the undecided objects where no concept defines them: those that have most of the examples' usual features.
