@@ -28,7 +28,9 @@ impl Office {
     }
 
     /// 200 loans at 40 firms in 8 towns. A loan is refused if its amount is high, or if the `risky` kind of object is.
+    /// The links are stated after `learn`, which would otherwise list so few firms by name.
     fn of_loans(seed: u64, risky: &str) -> Office {
+        let mut links = String::new();
         let (mut rng, mut text, mut secrets) = (Rng::with_seed(seed), "concept loan.".to_owned(), BTreeMap::new());
         for row in 0..200 {
             let (firm, amount) = (rng.usize(..40), rng.u32(10..60));
@@ -38,12 +40,11 @@ impl Office {
             let is_risky = (number / 2 + number) % 5 == 0;
             secrets.insert(format!("{risky}{number}"), (if is_risky { "high" } else { "low" }).to_owned());
             let paid = if amount < 50 && !is_risky { "yes" } else { "no" };
-            text += &format!(
-                "loan(loan{row}). amount(loan{row}, {amount}). employer(loan{row}, firm{firm}). paid(loan{row}, {paid}).
-                 firm(firm{firm}). based_in(firm{firm}, town{town}). town(town{town})."
-            );
+            text += &format!("loan(loan{row}). amount(loan{row}, {amount}). paid(loan{row}, {paid}).");
+            links += &format!("employer(loan{row}, firm{firm}). firm(firm{firm}).");
+            links += &format!("based_in(firm{firm}, town{town}). town(town{town}).");
         }
-        let base = Base::with(&(text + "learn paid using amount. learn paid using amount, employer, based_in."));
+        let base = Base::with(&format!("{text} learn paid. {links}"));
         Office { base, secrets, answered: BTreeSet::new() }
     }
 
