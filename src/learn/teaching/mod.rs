@@ -1,6 +1,7 @@
 //! What an expert does to rules.
 //!
 //! - `examples` generalises a taught example to a rule, and `explanations` proposes reasons for one that has none.
+//!   It follows the example's `paths`, and ranks them by its `likeness` to other objects.
 //! - `verdicts` accepts and rejects steps, and `correction` refines a rule by the reason for a rejection.
 //! - `editing` edits and forgets rules.
 
