@@ -125,6 +125,17 @@ fn the_first_questions_are_about_the_object_on_which_the_exceptions_cluster() {
 }
 
 #[test]
+fn a_list_reads_what_sets_linked_objects_apart_and_does_not_memorise_them() {
+    let mut office = Office::of_loans(5, "firm");
+    let staff = (0..40).map(|firm| format!("staff(firm{firm}, {}).", firm * 37 % 101));
+    office.base.run(&format!("{} learn paid ignoring based_in.", String::from_iter(staff)));
+    assert_eq!(office.base.column("learn paid.", "when"), ["amount >= 50", "otherwise"]);
+    office.state_the_rest();
+    let reads = BTreeSet::from_iter(office.base.column("learn paid.", "reads"));
+    assert!(office.missed() == 0 && reads.iter().all(|reads| !reads.contains("staff")), "{reads:?}");
+}
+
+#[test]
 fn ask_and_discover_want_the_same_values() {
     let mut office = Office::of_claims(4, |[a, _, _, secret]| a != 0 && secret != 0);
     office.answer();

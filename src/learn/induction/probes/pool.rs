@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use rustc_hash::FxHashSet;
 
+use super::clusters::drop_coincidences;
 use super::pairs::pairs;
 use super::paths::PathEnds;
 use super::tester::Tester;
@@ -82,7 +83,8 @@ impl Pool {
             budget.check_memory(bytes.fetch_add(tests * test_bytes, Ordering::Relaxed))?;
             Ok(batches)
         });
-        let batches: Vec<Vec<Batch>> = batches.collect::<Result<_>>()?;
+        let mut batches: Vec<Vec<Batch>> = batches.collect::<Result<_>>()?;
+        drop_coincidences(reaches, &mut batches, rows);
 
         let is_relational = reaches.iter().any(|reach| reach.at_objects && !reach.is_narrowed());
         let mut pool = Pool { words: rows.words(), is_relational, ..Pool::default() };
