@@ -12,6 +12,7 @@ use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal};
 use crate::engine::storage::database::Database;
+use crate::engine::storage::derived_table::DerivedTable;
 use crate::engine::storage::same_objects::SameObjects;
 use crate::engine::storage::view::StoredView;
 use crate::model::{Atom, Comparator, Expr, Literal, Predicate, Scenario, Term, Var};
@@ -57,6 +58,20 @@ impl Catalog {
             true => Some(self.shared_derived(Predicate::ABSENT, reading)),
             false => self.derived(atom.predicate(), reading),
         }
+    }
+
+    /// Takes the table for all the predicate's rows under the closed reading. No plan may have been made yet.
+    pub fn assume(&self, predicate: Predicate, table: Arc<DerivedTable>) {
+        let derived = DerivedPredicate::new(&self.database, self.scenario, predicate, Reading::Closed);
+        let derived = DerivedPredicate { whole: table.into(), ..derived };
+        self.derived.borrow_mut().insert((predicate, Reading::Closed), Rc::new(derived));
+    }
+
+    /// The tables that have been derived whole so far, under the closed reading.
+    pub fn whole_tables(&self) -> Vec<(Predicate, Arc<DerivedTable>)> {
+        let derived = self.derived.borrow();
+        let closed = derived.values().filter(|derived| derived.reading == Reading::Closed);
+        closed.filter_map(|derived| Some((derived.predicate, derived.whole.get()?.clone()))).collect()
     }
 
     /// Where the head gets a constant that is one of an object's names, it gets the others too.

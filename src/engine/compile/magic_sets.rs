@@ -11,24 +11,6 @@ use crate::engine::rules::subgoal::{Citation, FlatRule, Flow, Subgoal, column_va
 use crate::engine::rules::vars::Vars;
 use crate::model::{Atom, Literal, Predicate, Term, Var};
 
-/// A program that derives all rows of `predicate`. Also returns the predicate that each of its relations holds.
-pub fn for_all(catalog: &Catalog, predicate: Predicate, reading: Reading) -> (RuleSet, Vec<Predicate>) {
-    let mut rule_set = RuleSet::default();
-    let mut predicates = vec![predicate];
-    while let Some(&member) = predicates.get(rule_set.widths.len()) {
-        let relation = rule_set.relation(member.arity.into());
-        for mut rule in catalog.rules(member, reading, 0) {
-            for goal in &mut rule.body {
-                if let Some(atom) = recursive_atom(catalog, goal, predicate, reading) {
-                    *goal = Subgoal::Local(number(&mut predicates, atom.predicate()), atom.terms.clone());
-                }
-            }
-            rule_set.add(relation, Vec::new(), rule);
-        }
-    }
-    (rule_set, predicates)
-}
-
 /// A program for calls in which the columns of `mask` are bound. Its first relation holds the other columns. `None` if
 /// it would derive a whole predicate anyway.
 pub fn for_call(catalog: &Catalog, predicate: Predicate, mask: Mask, reading: Reading) -> Option<RuleSet> {
@@ -212,7 +194,12 @@ fn rank(goal: &Subgoal, flow: &Flow, recursive: bool, bound: &Vars) -> u8 {
     }
 }
 
-fn recursive_atom<'a>(catalog: &Catalog, goal: &'a Subgoal, head: Predicate, reading: Reading) -> Option<&'a Atom> {
+pub(super) fn recursive_atom<'a>(
+    catalog: &Catalog,
+    goal: &'a Subgoal,
+    head: Predicate,
+    reading: Reading,
+) -> Option<&'a Atom> {
     let Subgoal::Literal(Literal::Atom(atom)) = goal else { return None };
     let schema = catalog.database.schema();
     let together = schema.node(atom.predicate()).component == schema.node(head).component;
@@ -230,7 +217,7 @@ fn terms(vars: &[Var]) -> Vec<Term> {
 }
 
 /// The position of `item`, which is added if it is new.
-fn number<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+pub(super) fn number<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
     items.iter().position(|other| *other == item).unwrap_or_else(|| {
         items.push(item);
         items.len() - 1

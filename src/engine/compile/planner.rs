@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::catalog::Catalog;
 use super::join_order::{Choice, SubgoalProfile, order};
 use super::possible_tuples::possible_tuples;
+use super::shortcuts;
 use super::statistics::Statistics;
 use crate::engine::plan::aggregate::Aggregation;
 use crate::engine::plan::estimate::Estimate;
@@ -72,6 +73,7 @@ impl<'a> Planner<'a> {
                 aggregation.is_output = outputs.contains(&aggregation.result);
             }
         }
+        shortcuts::add(&mut ops, &|register| self.constants.values().all(|&constant| constant != register));
         Ok(JoinPlan::new(ops, outputs, Rc::new(PlanOrigin { clause: self.clause.clone(), body, scope })))
     }
 
@@ -184,7 +186,7 @@ impl<'a> Planner<'a> {
                 Literal::Aggregate(aggregate) => return self.aggregate(aggregate, scope, reading).map(Some),
             },
         };
-        Ok(Some(Op::Scan(Scan { pattern, source })))
+        Ok(Some(Op::Scan(Scan { pattern, source, shortcut: None })))
     }
 
     /// Whether the stated rows are enough. A transitive feature with one end ignored, as in `above(?x, _)`, needs
@@ -273,7 +275,14 @@ impl<'a> Planner<'a> {
             _ => (self.register(result, scope)?, false),
         };
         self.estimates.extend(possible.iter().filter(|_| assigns).map(|possible| (result, possible.latest.clone())));
-        let (is_output, groups) = (false, Default::default());
+        let is_distinct = |atom: &Atom| match &tuples.ops[..] {
+            [Op::Scan(Scan { source: ScanSource::Stored(_), .. })] => self.catalog.view(atom.predicate()).is_distinct,
+            _ => true,
+        };
+        let is_one_pass = matches!(&body[..], [Literal::Atom(atom)]
+            if !open && self.catalog.same.is_empty() && is_distinct(atom)
+                && shortcuts::has_tuple_for_each_row(&tuples, atom.terms.len(), aggregator));
+        let (is_output, groups, all_groups) = (false, Default::default(), is_one_pass.then(Default::default));
         Ok(Op::Aggregate(Box::new(Aggregation {
             aggregator,
             tuples,
@@ -283,6 +292,7 @@ impl<'a> Planner<'a> {
             assigns,
             is_output,
             groups,
+            all_groups,
         })))
     }
 

@@ -3,11 +3,12 @@
 use super::catalog::Catalog;
 use super::planner::Planner;
 use super::statistics::Statistics;
-use crate::engine::plan::operations::VarRegisters;
-use crate::engine::plan::program::Program;
+use crate::engine::plan::operations::{Carrier, JoinPlan, Op, VarRegisters};
+use crate::engine::plan::program::{Program, RelationPlan};
+use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal};
-use crate::model::{Origin, Result, Term, Value, Var};
+use crate::model::{Origin, Result, Var};
 
 /// Rules over numbered local relations, ready to be planned.
 #[derive(Default)]
@@ -37,13 +38,17 @@ impl RuleSet {
             planner.local_statistics = Statistics::Leading;
         }
         let mut seeds = Vec::new();
-        let mut triggers: Vec<Vec<_>> = self.widths.iter().map(|_| Vec::new()).collect();
-        for (relation, inputs, FlatRule { mut head, body, clause }) in self.rules {
-            // crepe derives a single relation. To hold several, each row is prefixed with its relation's number.
-            if self.widths.len() > 1 {
-                head.insert(0, Term::Value(Value::integer(relation as i64)));
-            }
-            let origin = clause.as_ref().map_or(Origin::TYPED, |&(_, origin)| origin);
+        let mut relations = Vec::from_iter(self.widths.iter().map(|&width| RelationPlan::unread(width)));
+        for (relation, packed) in relations.iter_mut().zip(self.packed_columns()) {
+            relation.packed = packed;
+        }
+        for (relation, inputs, rule) in self.rules {
+            let origin = rule.clause.as_ref().map_or(Origin::TYPED, |&(_, origin)| origin);
+            let is_packed = |passage: &Passage| {
+                passage.from == relations[passage.relation].packed && passage.to == relations[relation].packed
+            };
+            let carrying = passages(&rule, &inputs).find(is_packed).map(|passage| passage.goal);
+            let FlatRule { head, body, clause } = rule;
             planner.clause = clause;
             let scope: VarRegisters = inputs.into_iter().zip(0..).collect();
             let mut is_seed = true;
@@ -53,21 +58,54 @@ impl RuleSet {
                 others.remove(position);
                 let pattern = planner.pattern(terms, &mut scope, |_| true);
                 let plan = planner.plan(others, scope, &head, reading).map_err(|error| error.at_origin(origin))?;
-                triggers[*trigger].push((pattern, plan));
+                let carrier = carrying.and_then(|goal| match plan.ops.last() {
+                    _ if goal == position => Some(Carrier::Trigger),
+                    Some(Op::Scan(scan)) => {
+                        scan.pattern.column_of(plan.outputs[relations[relation].packed]).map(|_| Carrier::InnermostLoop)
+                    }
+                    _ => None,
+                });
+                relations[*trigger].triggers.push((pattern, JoinPlan { relation, carrier, ..plan }));
                 is_seed = false;
             }
             if is_seed {
-                seeds.push(planner.plan(body, scope, &head, reading).map_err(|error| error.at_origin(origin))?);
+                let plan = planner.plan(body, scope, &head, reading).map_err(|error| error.at_origin(origin))?;
+                seeds.push(JoinPlan { relation, ..plan });
             }
         }
-        let indexes = (0..self.widths.len()).map(|local| planner.local_indexes.remove(&local).unwrap_or_default());
-        Ok(Program {
-            indexes: indexes.collect(),
-            widths: self.widths,
-            seeds,
-            triggers,
-            registers: planner.registers,
-            lenient: reading == Reading::Possible,
+        planner.local_indexes.into_iter().for_each(|(relation, masks)| relations[relation].indexes = masks);
+        Ok(Program { relations, seeds, registers: planner.registers, lenient: reading == Reading::Possible })
+    }
+
+    /// For each relation, the column through which the most values pass unchanged.
+    fn packed_columns(&self) -> impl Iterator<Item = usize> {
+        let mut ends = Vec::new();
+        for (head, inputs, rule) in &self.rules {
+            ends.extend(passages(rule, inputs).flat_map(|it| [(it.relation, it.from), (*head, it.to)]));
+        }
+        self.widths.iter().enumerate().map(move |(relation, &width)| {
+            let uses = |&column: &usize| ends.iter().filter(|&&end| end == (relation, column)).count();
+            (0..width.min(Mask::BITS as usize)).max_by_key(uses).unwrap_or_default()
         })
     }
+}
+
+/// A variable that goes from a column of a local atom to a column of the head, and that nothing else reads.
+struct Passage {
+    /// The atom's position in the body, and its relation.
+    goal: usize,
+    relation: usize,
+    from: usize,
+    to: usize,
+}
+
+fn passages<'a>(rule: &'a FlatRule, inputs: &'a [Var]) -> impl Iterator<Item = Passage> + 'a {
+    rule.head.iter().enumerate().filter_map(|(to, term)| {
+        let (goal, relation, from) = rule.body.iter().enumerate().find_map(|(goal, subgoal)| {
+            let Subgoal::Local(relation, terms) = subgoal else { return None };
+            Some((goal, *relation, terms.iter().position(|other| other == term)?))
+        })?;
+        let is_free = term.var().is_some_and(|var| !inputs.contains(&var) && rule.occurrences(var) == 2);
+        is_free.then_some(Passage { goal, relation, from, to })
+    })
 }

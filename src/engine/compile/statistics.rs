@@ -25,10 +25,7 @@ impl Statistics {
     pub fn of_derived(derived: &DerivedPredicate, worthwhile: bool) -> Statistics {
         match derived.whole.get() {
             _ if derived.reading == Reading::Possible => Statistics::Open,
-            Some(table) if worthwhile => Statistics::Counted {
-                rows: table.rows.len() as f64,
-                distinct: (0..table.rows.width()).map(|column| table.distinct(column)).collect(),
-            },
+            Some(table) if worthwhile => Statistics::of_view(&table.view(), derived.predicate.arity.into()),
             _ => Statistics::Guessed { rows: (10 * derived.facts + 10) as f64 },
         }
     }

@@ -1,10 +1,16 @@
 //! Aggregates: the result for each group, or its bounds where missing values might add tuples.
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::calls::CallResult;
 use super::frame::PlanFrame;
-use crate::engine::plan::aggregate::{Aggregation, PossibleTuples};
+use super::matches::counts;
+use crate::engine::plan::aggregate::{Aggregation, GroupKey, MOST_GROUP_COLUMNS, PossibleTuples};
 use crate::engine::plan::estimate::Estimate;
-use crate::engine::rules::functions;
+use crate::engine::plan::operations::{AtomMatcher, Op, Scan, ScanSource, SegmentScan};
+use crate::engine::rules::accumulator::Accumulator;
+use crate::engine::storage::relation::Segment;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Aggregator, Comparator, Kind, Result, Value, Values};
 
@@ -59,7 +65,14 @@ fn calculate(aggregation: &Aggregation, frame: &PlanFrame, inputs: &Values) -> R
         && let Some((derived, _)) = aggregation.tuples.as_whole_table()
         && let CallResult::Whole(table) = frame.evaluator.call(derived, 0, &[])?
     {
-        return Ok(Some(Value::integer(table.rows.len() as i64)));
+        return Ok(Some(Value::integer(table.len() as i64)));
+    }
+    let locate = |error| frame.locate_before(&aggregation.tuples, error);
+    if let [Op::Scan(scan)] = &aggregation.tuples.ops[..]
+        && let Some(groups) = all_groups(aggregation, scan, frame)?
+    {
+        let group = groups.get(&group_key(frame.key(&scan.pattern)));
+        return group.unwrap_or(&Accumulator::default()).result(aggregation.aggregator).map_err(locate);
     }
     let certain = same.once_each(PlanFrame { lenient: false, ..*frame }.rows(&aggregation.tuples)?);
     if let Some(possible) = &aggregation.possible {
@@ -73,8 +86,51 @@ fn calculate(aggregation: &Aggregation, frame: &PlanFrame, inputs: &Values) -> R
             return Ok(Some(if exists { estimate.value() } else { Value::UNKNOWN }));
         }
     }
-    functions::aggregate(aggregation.aggregator, firsts(&certain))
-        .map_err(|error| frame.locate_before(&aggregation.tuples, error))
+    let mut accumulator = Accumulator::default();
+    firsts(&certain).for_each(|value| accumulator.add(aggregation.aggregator, value));
+    accumulator.result(aggregation.aggregator).map_err(locate)
+}
+
+/// Gathers every group in one pass, if the plan says so and all the rows are at hand.
+fn all_groups<'a>(
+    aggregation: &'a Aggregation,
+    scan: &Scan,
+    frame: &PlanFrame,
+) -> Result<Option<&'a FxHashMap<GroupKey, Accumulator>>> {
+    let Some(all) = &aggregation.all_groups else { return Ok(None) };
+    if all.get().is_some() {
+        return Ok(all.get());
+    }
+    let mut groups: FxHashMap<GroupKey, Accumulator> = FxHashMap::default();
+    let mut gather = |segment: &Segment, pattern: &AtomMatcher, part: Option<&SegmentScan>| {
+        let Some(first) = pattern.column_of(aggregation.tuples.outputs[0]) else { return Ok(()) };
+        // The key is in the order of the atom, also where the segment has its columns flipped.
+        let is_flipped = scan.pattern.column_of(aggregation.tuples.outputs[0]) != Some(first);
+        let key = scan.pattern.key.iter().map(|&(column, _)| if is_flipped { 1 - column } else { column });
+        let key: SmallVec<[usize; MOST_GROUP_COLUMNS]> = key.collect();
+        for (number, row) in segment.table.rows.iter().enumerate() {
+            if part.map_or_else(|| segment.is_live(number), |part| part.plain || counts(part, number, row)) {
+                let group = groups.entry(group_key(key.iter().map(|&column| row[column]))).or_default();
+                group.add(aggregation.aggregator, row[first]);
+            }
+        }
+        frame.evaluator.meter.spend(segment.live as u64 / 4)
+    };
+    match &scan.source {
+        ScanSource::Stored(parts) => {
+            parts.iter().try_for_each(|part| gather(&part.segment, &part.pattern, Some(part)))?
+        }
+        ScanSource::Derived(derived, _) if let Some(table) = derived.whole.get() => {
+            table.segments.iter().try_for_each(|segment| gather(segment, &scan.pattern, None))?;
+        }
+        _ => return Ok(None),
+    }
+    Ok(Some(all.get_or_init(|| groups)))
+}
+
+#[inline]
+fn group_key(values: impl Iterator<Item = Value>) -> GroupKey {
+    values.fold(0, |key, value| key << u32::BITS | GroupKey::from(value.bits()))
 }
 
 fn estimate(possible: &PossibleTuples, aggregator: Aggregator, certain: &Rows, all: &Rows) -> Estimate {

@@ -3,14 +3,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::evaluator::Evaluator;
 use crate::engine::compile::magic_sets;
 use crate::engine::plan::derived::{CallCache, DerivedPredicate};
 use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
-use crate::engine::storage::index::IndexedRows;
+use crate::engine::storage::derived_table::DerivedTable;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Result, Value, Values};
 
@@ -19,7 +18,7 @@ const MOST_ANSWER_BYTES: usize = 32 << 20;
 
 pub enum CallResult<'a> {
     /// All rows of the predicate.
-    Whole(&'a IndexedRows),
+    Whole(&'a DerivedTable),
     /// The matching rows, without the columns that were given.
     Free(Rc<Rows>),
 }
@@ -62,29 +61,6 @@ impl Evaluator {
         Ok(calls)
     }
 
-    /// Derives every row, and also the tables of the predicates that are mutually recursive with this one.
-    fn derive_whole<'d>(&self, derived: &'d DerivedPredicate) -> Result<&'d IndexedRows> {
-        let (rule_set, predicates) = magic_sets::for_all(&self.catalog, derived.predicate, derived.reading);
-        let relations = self.run(&rule_set.compile(&self.catalog, derived.reading)?, &[], predicates.len())?;
-        for (predicate, rows) in predicates.into_iter().zip(relations) {
-            if let Some(member) = self.catalog.derived(predicate, derived.reading) {
-                self.keep(&member, rows);
-            }
-        }
-        Ok(derived.whole.get().expect("a predicate is among those derived with it"))
-    }
-
-    fn keep(&self, derived: &DerivedPredicate, rows: Rows) {
-        let table = derived.whole.get_or_init(|| {
-            self.meter.hold(rows.bytes());
-            Arc::new(IndexedRows::new(rows))
-        });
-        if derived.reading == Reading::Closed {
-            self.database().cache.put(self.scenario(), derived.predicate, derived.version, table.clone());
-        }
-        derived.calls.take().into_values().flatten().for_each(|calls| self.forget(&calls));
-    }
-
     fn remember(&self, calls: &CallCache, key: &[Value], rows: Rc<Rows>) {
         if calls.bytes.get() > MOST_ANSWER_BYTES {
             self.forget(calls);
@@ -95,7 +71,7 @@ impl Evaluator {
         calls.answers.borrow_mut().insert(key.into(), rows);
     }
 
-    fn forget(&self, calls: &CallCache) {
+    pub(super) fn forget(&self, calls: &CallCache) {
         calls.answers.take();
         self.meter.release(calls.bytes.take());
     }

@@ -1,23 +1,25 @@
 //! The loops of a plan. Each iteration leaves its values in the registers.
 
-use std::cell::Ref;
 use std::ops::Range;
-use std::rc::Rc;
 
-use super::calls::CallResult;
 use super::fixpoint::FixpointRun;
-use super::frame::PlanFrame;
-use crate::engine::plan::derived::DerivedPredicate;
-use crate::engine::plan::operations::{AtomMatcher, JoinPlan, LOOPS, Op, Register, Scan, ScanSource, SegmentScan};
-use crate::engine::storage::index::CandidateRows;
-use crate::engine::storage::rows::Rows;
-use crate::model::{Kind, Result, Value, Values};
+use super::matches::{Matches, Window};
+use crate::engine::plan::operations::{JoinPlan, LOOPS, Limit, Op, Register, Scan, Shortcut};
+use crate::model::Result;
+
+/// A list of an intersection that is no longer than this is read without looking at the other.
+const SHORT_LIST: usize = 4;
+
+/// A range is widened by this share, because the positions of long decimals are rounded.
+const ROUNDING: f64 = 1e-9;
 
 /// The state of one loop. A cursor is reopened in place, because moving one costs more than an iteration.
 pub struct Cursor<'a> {
     run: &'a FixpointRun<'a>,
     /// The operations between this loop and the next.
     tests: Range<usize>,
+    /// The loop's own atom, if it now reads that of its first test.
+    swapped: Option<&'a Scan>,
     matches: Matches<'a>,
 }
 
@@ -28,23 +30,10 @@ pub struct Iterations<'c, 'a> {
     plan: Option<&'a JoinPlan>,
 }
 
-/// The matches that an operation has not given yet.
-pub enum Matches<'a> {
-    None,
-    Once,
-    /// The segment being read, its remaining rows, and the later segments.
-    Stored(&'a SegmentScan, CandidateRows<'a>, &'a [SegmentScan]),
-    Whole(&'a AtomMatcher, &'a Rows, CandidateRows<'a>),
-    Answers(&'a AtomMatcher, Range<usize>, Rc<Rows>),
-    /// Rows of a local relation: their values in one slice, and the width of a row.
-    Local(&'a AtomMatcher, Range<usize>, Ref<'a, [Value]>, usize),
-    Solutions(&'a [Register], Range<usize>, Box<Rows>),
-}
-
 impl<'a> Cursor<'a> {
     #[inline]
     pub fn for_plan(run: &'a FixpointRun<'a>) -> [Cursor<'a>; LOOPS] {
-        let idle = || Cursor { run, tests: 0..0, matches: Matches::None };
+        let idle = || Cursor { run, tests: 0..0, swapped: None, matches: Matches::None };
         [idle(), idle(), idle(), idle()]
     }
 
@@ -61,8 +50,12 @@ impl<'a> Cursor<'a> {
     fn start(&mut self, plan: &'a JoinPlan, depth: usize) {
         let (at, frame) = (plan.loops[depth], &self.run.frame);
         self.tests = at + 1..plan.loops.get(depth + 1).copied().unwrap_or(plan.ops.len());
+        self.swapped = None;
         let opened = match &plan.ops[at] {
-            Op::Scan(scan) => self.matches.open(frame, scan),
+            Op::Scan(scan) => match scan.shortcut.as_deref() {
+                None => self.matches.open(frame, scan, None),
+                Some(shortcut) => self.open_by(shortcut, scan, &plan.ops[at..]),
+            },
             Op::Rest(rest) => frame.rows(rest).map(|rows| {
                 self.matches = Matches::Solutions(&rest.outputs, 0..rows.len(), Box::new(rows));
             }),
@@ -77,11 +70,54 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// `ops` starts with the scan.
+    #[inline(never)]
+    fn open_by(&mut self, shortcut: &'a Shortcut, own: &'a Scan, ops: &[Op]) -> Result<()> {
+        let frame = &self.run.frame;
+        match shortcut {
+            Shortcut::Range(register, limits) => {
+                self.matches.open(frame, own, Some(self.window(*register, limits, ops)))
+            }
+            Shortcut::Intersection { scan, test } => {
+                self.matches.open(frame, own, None)?;
+                if let Some(length) = self.matches.stored_length().filter(|&length| length > SHORT_LIST) {
+                    let mut other = Matches::None;
+                    other.open(frame, scan, None)?;
+                    if other.stored_length().is_some_and(|other| other < length) {
+                        (self.matches, self.swapped) = (other, Some(&**test));
+                        self.tests.start += 1;
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// A limit that cannot be calculated is left to its comparison.
+    fn window(&self, register: Register, limits: &[Limit], ops: &[Op]) -> Window {
+        let [mut least, mut most] = [f64::MIN, f64::MAX];
+        for limit in limits {
+            if let Op::Compare(left, _, right) = &ops[limit.offset]
+                && let Ok(Some(value)) = self.run.frame.calculate(if limit.is_left { left } else { right })
+                && let Some(position) = value.position()
+            {
+                match limit.is_upper {
+                    true => most = most.min(position + position.abs() * ROUNDING),
+                    false => least = least.max(position - position.abs() * ROUNDING),
+                }
+            }
+        }
+        (register, [least, most])
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn turn(&mut self, plan: &JoinPlan) -> Option<()> {
         let (run, frame) = (self.run, &self.run.frame);
         while !run.halted.get() && self.matches.advance(frame) {
             run.or_halt(frame.evaluator.meter.spend(1))?;
-            if self.tests.is_empty() || run.or_halt(frame.passes(plan, self.tests.clone()))? {
+            if self.swapped.map_or(Some(true), |test| run.or_halt(frame.finds(test)))?
+                && (self.tests.is_empty() || run.or_halt(frame.passes(plan, self.tests.clone()))?)
+            {
                 return Some(());
             }
         }
@@ -90,20 +126,16 @@ impl<'a> Cursor<'a> {
 }
 
 impl Iterations<'_, '_> {
-    /// Iterates until `wanted` returns false or the loop ends. Most of a query's time is spent here.
+    /// For a loop over a local relation that no test follows: the bits of the next word that fits.
     #[inline]
-    pub fn while_wanted(&mut self, mut wanted: impl FnMut() -> bool) {
-        match &mut self.cursor {
-            Some(Cursor { run, tests, matches: Matches::Local(pattern, numbers, values, width) })
-                if Range::is_empty(tests) && !run.halted.get() =>
-            {
-                let (frame, first) = (run.frame, numbers.start);
-                let mut rows = values[first * *width..].chunks_exact(*width);
-                rows.find(|row| frame.matches(pattern, row) && !wanted());
-                numbers.start = numbers.end - rows.len();
-                run.or_halt(frame.evaluator.meter.spend((numbers.start - first) as u64));
+    pub fn next_word(&mut self) -> Option<u64> {
+        let Cursor { run, matches: Matches::Local(pattern, rows), .. } = self.cursor.as_mut()? else { return None };
+        loop {
+            let word = rows.next_word().filter(|_| !run.halted.get())?;
+            run.or_halt(run.frame.evaluator.meter.spend(1))?;
+            if run.frame.matches_word(pattern, word) {
+                return Some(word.bits);
             }
-            _ => while self.next().is_some() && wanted() {},
         }
     }
 }
@@ -111,97 +143,11 @@ impl Iterations<'_, '_> {
 impl Iterator for Iterations<'_, '_> {
     type Item = ();
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<()> {
         match &mut self.cursor {
             Some(cursor) => cursor.turn(self.plan?),
             None => self.plan.take().map(drop),
         }
     }
-}
-
-impl<'a> Matches<'a> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn open(&mut self, frame: &PlanFrame<'a>, scan: &'a Scan) -> Result<()> {
-        let pattern = &scan.pattern;
-        *self = Matches::None;
-        match &scan.source {
-            ScanSource::Local(relation, index) => {
-                let local = frame.locals[*relation].borrow();
-                let indexed = pattern.mask.count_ones() as usize;
-                let width = local.width;
-                if let Ok(group) = Ref::filter_map(local, |local| local.group(*index, frame.key(pattern).take(indexed)))
-                {
-                    *self = Matches::Local(pattern, 0..group.rows, Ref::map(group, |group| &group.values[..]), width);
-                }
-            }
-            _ if frame.key(pattern).any(|value| value == Value::UNKNOWN) => {
-                if frame.lenient {
-                    pattern.binds.iter().for_each(|&(_, register)| frame.set(register, Value::UNKNOWN));
-                    *self = Matches::Once;
-                }
-            }
-            ScanSource::Stored(parts) => {
-                if let Some((part, later)) = parts.split_first() {
-                    *self = Matches::Stored(part, candidates(frame, part), later);
-                }
-            }
-            ScanSource::Derived(derived, free) => *self = Matches::of_call(frame, derived, pattern, free)?,
-        }
-        Ok(())
-    }
-
-    fn of_call(
-        frame: &PlanFrame<'a>,
-        derived: &'a DerivedPredicate,
-        pattern: &'a AtomMatcher,
-        free: &'a AtomMatcher,
-    ) -> Result<Self> {
-        Ok(match frame.evaluator.call(derived, pattern.mask, &frame.key(pattern).collect::<Values>())? {
-            CallResult::Whole(table) => {
-                Matches::Whole(pattern, &table.rows, table.candidates(pattern.mask, frame.key(pattern)))
-            }
-            CallResult::Free(rows) => Matches::Answers(free, 0..rows.len(), rows),
-        })
-    }
-
-    /// Moves to the next match, if there is one.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn advance(&mut self, frame: &PlanFrame<'a>) -> bool {
-        match self {
-            Matches::None => false,
-            Matches::Once => {
-                *self = Matches::None;
-                true
-            }
-            Matches::Stored(part, rows, later) => loop {
-                for number in rows.by_ref() {
-                    let row = part.segment.table.rows.row(number);
-                    if (part.plain || counts(part, number, row)) && frame.matches(&part.pattern, row) {
-                        return true;
-                    }
-                }
-                let Some((next, rest)) = later.split_first() else { return false };
-                (*part, *rows, *later) = (next, candidates(frame, next), rest);
-            },
-            Matches::Whole(pattern, rows, numbers) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
-            Matches::Answers(pattern, numbers, rows) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
-            Matches::Local(pattern, numbers, values, width) => {
-                numbers.any(|number| frame.matches(pattern, &values[number * *width..][..*width]))
-            }
-            Matches::Solutions(registers, numbers, rows) => numbers.next().is_some_and(|number| {
-                registers.iter().zip(rows.row(number)).for_each(|(&register, &value)| frame.set(register, value));
-                true
-            }),
-        }
-    }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn candidates<'a>(frame: &PlanFrame, part: &'a SegmentScan) -> CandidateRows<'a> {
-    part.segment.table.candidates(part.pattern.mask, frame.key(&part.pattern))
-}
-
-fn counts(part: &SegmentScan, number: usize, row: &[Value]) -> bool {
-    part.segment.is_live(number) && part.name_column.is_none_or(|column| row[column].kind() == Kind::Name)
 }

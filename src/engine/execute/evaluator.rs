@@ -29,7 +29,7 @@ const MOST_QUESTIONS: usize = 4096;
 /// Evaluates queries. It is cheap to create, but it caches plans and derived rows, so reuse it within a statement.
 pub struct Evaluator {
     pub(in crate::engine) catalog: Catalog,
-    pub(in crate::engine) meter: Meter,
+    pub(in crate::engine) meter: Rc<Meter>,
     questions: RefCell<HashTable<CompiledQuery>>,
     lookups: RefCell<FxHashMap<(Predicate, Mask), Rc<Program>>>,
     classifier: OnceCell<Classifier>,
@@ -53,9 +53,13 @@ struct Classifier {
 
 impl Evaluator {
     pub fn new(database: &Database, scenario: Scenario, budget: &Budget) -> Evaluator {
+        Evaluator::metered(database, scenario, Rc::new(Meter::new(budget)))
+    }
+
+    pub(super) fn metered(database: &Database, scenario: Scenario, meter: Rc<Meter>) -> Evaluator {
         Evaluator {
             catalog: Catalog::new(database.clone(), scenario),
-            meter: Meter::new(budget),
+            meter,
             questions: RefCell::default(),
             lookups: RefCell::default(),
             classifier: OnceCell::new(),

@@ -1,68 +1,73 @@
-//! The crepe program. Rules arrive at run time, so it is an interpreter of their plans: crepe
-//! nests the loops, removes duplicates and iterates to the fixpoint, semi-naively.
+//! The crepe program. Rules arrive at run time, so it is an interpreter of their plans: crepe nests the loops and
+//! iterates to the fixpoint, semi-naively. Its facts are batches of new rows, and the rows lie in each [`RowSet`].
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 
-use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::cursor::{Cursor, Iterations};
 use super::frame::PlanFrame;
-use super::tuple::{PackedTuple, Tuple, WideTuple};
-use crate::engine::plan::operations::{AtomMatcher, JoinPlan, Register};
+use super::row_set::{RowSet, Word, WordKey};
+use crate::engine::plan::operations::{AtomMatcher, Carrier, JoinPlan, Register};
+use crate::engine::plan::program::RelationPlan;
 use crate::engine::storage::rows::Rows;
-use crate::model::{Error, Result, Value};
+use crate::model::{Error, Result};
+
+/// A batch is handed to crepe once it has this many words.
+const BATCH: usize = 1024;
 
 crepe::crepe! {
     @input
-    struct RunInput<'a, T: Tuple>(RunHandle<'a, T>);
+    struct RunInput<'a>(RunHandle<'a>);
 
-    @output
-    struct Conclusion<T: Tuple>(T);
+    struct Conclusions(usize);
 
     // The rules without recursion.
-    Conclusion(head) <-
+    Conclusions(batch) <-
         RunInput(handle),
-        let RunHandle(run, batch) = handle,
+        let RunHandle(run) = handle,
         for plan in run.seeds,
         (run.begins(plan)),
         let [first, second, third, innermost] = &mut Cursor::for_plan(run),
         for () in first.open(plan, 3),
         for () in second.open(plan, 2),
         for () in third.open(plan, 1),
-        for full in batch.filled(run, plan, innermost.open(plan, 0)),
-        for head in full;
+        let Some(batch) = run.conclude(plan, innermost.open(plan, 0), None);
 
-    // Each new tuple triggers the rules that have an atom of its relation.
-    Conclusion(head) <-
-        Conclusion(tuple),
+    // New rows trigger the rules that have an atom of their relation.
+    Conclusions(batch) <-
+        Conclusions(earlier),
         RunInput(handle),
-        let RunHandle(run, batch) = handle,
-        let values = tuple.unpack(run),
-        for (atom, plan) in run.receive(values.as_ref()),
-        (run.frame.matches(atom, run.split(values.as_ref()).1) && run.begins(plan)),
+        let RunHandle(run) = handle,
+        for (relation, number) in run.take_batch(earlier),
+        let (key, bits) = run.receive(relation, number),
+        let word = run.word(relation, &key, bits),
+        for (atom, plan) in &run.relations[relation].triggers,
         let [first, second, third, innermost] = &mut Cursor::for_plan(run),
+        for carried in run.firings(atom, plan, word),
         for () in first.open(plan, 3),
         for () in second.open(plan, 2),
         for () in third.open(plan, 1),
-        for full in batch.filled(run, plan, innermost.open(plan, 0)),
-        for head in full;
+        let Some(batch) = run.conclude(plan, innermost.open(plan, 0), carried);
 
-    // crepe runs rules in the order written, so these two flush the partly filled batch at the end of each round.
-    Conclusion(head) <- RunInput(handle), for head in handle.1.take(handle.0);
-    Conclusion(head) <- Conclusion(_), RunInput(handle), for head in handle.1.take(handle.0);
+    // crepe runs rules in the order written, so these two hand over the partly filled batch at the end of each round.
+    Conclusions(batch) <- RunInput(handle), let Some(batch) = handle.0.close_batch(1);
+    Conclusions(batch) <- Conclusions(_), RunInput(handle), let Some(batch) = handle.0.close_batch(1);
 }
+
+/// Words with fresh rows, each by its relation and its number there.
+type Batch = Vec<(usize, usize)>;
 
 /// One run of crepe.
 pub struct FixpointRun<'a> {
     pub frame: PlanFrame<'a>,
     seeds: &'a [JoinPlan],
-    triggers: &'a [Vec<(AtomMatcher, JoinPlan)>],
-    /// The number of columns of each relation.
-    widths: &'a [usize],
+    relations: &'a [RelationPlan],
+    sets: SmallVec<[RefCell<RowSet>; 1]>,
+    open_batch: RefCell<Batch>,
+    batches: RefCell<Vec<Batch>>,
     /// The operation at which the seed plans start, and how many of their loops that skips.
     first_op: usize,
     pub first_loop: usize,
@@ -71,67 +76,63 @@ pub struct FixpointRun<'a> {
     /// crepe cannot be interrupted. Once this is set, every loop yields nothing, so the run soon ends.
     pub halted: Cell<bool>,
     error: Cell<Option<Error>>,
-    size: SizeEstimate,
-    /// The rows that each [`WideTuple`] refers to, with a hash index to remove duplicates.
-    pub wide: RefCell<(Rows, HashTable<u32>)>,
+    /// The memory that counts against the limit until the run ends.
+    held: Cell<usize>,
 }
 
 /// Runs to the fixpoint, and returns the rows of the first `wanted` relations.
 pub fn derive(run: &FixpointRun, wanted: usize) -> Result<SmallVec<[Rows; 1]>> {
-    match run.width() {
-        0..=2 => run_crepe::<PackedTuple<2>>(run).map(|set| run.collect(set, wanted)),
-        3 => run_crepe::<PackedTuple<3>>(run).map(|set| run.collect(set, wanted)),
-        4 => run_crepe::<PackedTuple<4>>(run).map(|set| run.collect(set, wanted)),
-        _ => run_crepe::<WideTuple>(run).map(|set| run.collect(set, wanted)),
-    }
+    run_crepe(run)?;
+    Ok(run.sets[..wanted].iter().map(|set| set.borrow().rows()).collect())
 }
 
 /// Whether any of the plans has a solution, leaving out the operations before `start`.
 pub fn exists(frame: PlanFrame, plans: &[JoinPlan], start: usize) -> Result<bool> {
     let skipped = plans.first().map_or(0, |plan| plan.loops.iter().filter(|&&at| at < start).count());
-    let run = FixpointRun {
-        first_op: start,
-        first_loop: skipped,
-        only_first: true,
-        ..FixpointRun::new(frame, plans, &[], &[])
-    };
-    run_crepe::<PackedTuple<2>>(&run)?;
+    let run =
+        FixpointRun { first_op: start, first_loop: skipped, only_first: true, ..FixpointRun::new(frame, plans, &[]) };
+    run_crepe(&run)?;
     Ok(run.halted.get())
 }
 
-fn run_crepe<T: Tuple>(run: &FixpointRun) -> Result<HashSet<Conclusion<T>, FxBuildHasher>> {
+fn run_crepe(run: &FixpointRun) -> Result<()> {
     let meter = &run.frame.evaluator.meter;
     meter.spend(8)?;
     meter.nested(|| {
-        let batch = TupleBatch::default();
         let mut crepe = Crepe::new();
-        crepe.extend([RunInput(RunHandle(run, &batch))]);
-        let (derived,) = crepe.run_with_hasher::<FxBuildHasher>();
-        meter.release(run.size.held.take());
-        run.error.take().map_or(Ok(derived), Err)
+        crepe.extend([RunInput(RunHandle(run))]);
+        crepe.run_with_hasher::<FxBuildHasher>();
+        // The last rows may have come since the last check, and are yet to be written out one by one.
+        let room = meter.check_room_for(run.held.get());
+        meter.release(run.held.take());
+        run.error.take().map_or(room, Err)
     })
 }
 
 impl<'a> FixpointRun<'a> {
-    pub fn new(
-        frame: PlanFrame<'a>,
-        seeds: &'a [JoinPlan],
-        triggers: &'a [Vec<(AtomMatcher, JoinPlan)>],
-        widths: &'a [usize],
-    ) -> FixpointRun<'a> {
-        let width = widths.iter().max().unwrap_or(&0) + usize::from(widths.len() > 1);
+    pub fn new(frame: PlanFrame<'a>, seeds: &'a [JoinPlan], relations: &'a [RelationPlan]) -> FixpointRun<'a> {
         FixpointRun {
             frame,
             seeds,
-            triggers,
-            widths,
+            relations,
+            sets: relations.iter().map(|relation| RefCell::new(RowSet::new(relation))).collect(),
+            open_batch: RefCell::default(),
+            batches: RefCell::default(),
             first_op: 0,
             first_loop: 0,
             only_first: false,
             halted: Cell::new(false),
             error: Cell::new(None),
-            size: SizeEstimate::default(),
-            wide: RefCell::new((Rows::new(width), HashTable::new())),
+            held: Cell::new(0),
+        }
+    }
+
+    /// Gives a relation rows to start with.
+    pub fn give(&self, relation: usize, rows: &Rows) {
+        let (set, batch) = (&mut *self.sets[relation].borrow_mut(), &mut *self.open_batch.borrow_mut());
+        for row in rows.iter() {
+            let fresh = set.insert(&mut WordKey::from_iter(row.iter().map(|value| value.bits())), None);
+            batch.extend(fresh.map(|number| (relation, number as usize)));
         }
     }
 
@@ -148,13 +149,10 @@ impl<'a> FixpointRun<'a> {
         }
     }
 
-    /// Counts memory against the limit until the run ends.
-    pub fn hold(&self, bytes: usize) {
-        self.size.hold(self, bytes);
-    }
-
-    fn width(&self) -> usize {
-        self.wide.borrow().0.width()
+    #[inline]
+    fn hold(&self, bytes: usize) {
+        self.held.set(self.held.get() + bytes);
+        self.frame.evaluator.meter.hold(bytes);
     }
 
     /// Runs the tests that come before the plan's first loop.
@@ -164,136 +162,101 @@ impl<'a> FixpointRun<'a> {
         !self.halted.get() && self.or_halt(self.frame.passes(plan, self.first_op..end)) == Some(true)
     }
 
-    /// The relation that a tuple belongs to, and its row there.
-    #[inline]
-    fn split<'t>(&self, tuple: &'t [Value]) -> (usize, &'t [Value]) {
-        match self.widths {
-            [width] => (0, &tuple[..*width]),
-            _ => {
-                let relation = tuple[0].as_small_integer().unwrap_or_default() as usize;
-                (relation, &tuple[1..][..self.widths[relation]])
-            }
-        }
-    }
-
-    /// Records a new tuple, and returns the plans that it may trigger. A tuple joins only with earlier ones, so
+    /// Indexes the fresh rows of a word, and returns them. A row joins only with those that were received no later, so
     /// each combination is found when its last member arrives.
     #[inline]
-    fn receive(&self, tuple: &[Value]) -> &'a [(AtomMatcher, JoinPlan)] {
-        if self.halted.get() || self.triggers.is_empty() {
-            return &[];
-        }
-        let (relation, row) = self.split(tuple);
+    fn receive(&self, relation: usize, number: usize) -> (WordKey, u64) {
+        let (key, bits) = self.sets[relation].borrow_mut().take_fresh(number);
         if let Some(local) = self.frame.locals.get(relation) {
-            self.size.hold(self, local.borrow_mut().push(row));
+            self.hold(local.borrow_mut().push(number, self.word(relation, &key, bits)));
         }
-        self.or_halt(self.frame.evaluator.meter.spend(1));
-        &self.triggers[relation]
+        (key, bits)
     }
 
-    /// Fills the batch with conclusions from a plan's innermost loop. Returns false once the loop has ended.
     #[inline]
-    fn conclude<T: Tuple>(&self, plan: &JoinPlan, iterations: &mut Iterations, batch: &TupleBatch<T>) -> bool {
+    fn word<'k>(&self, relation: usize, key: &'k [u32], bits: u64) -> Word<'k> {
+        Word { key, packed: self.relations[relation].packed, bits }
+    }
+
+    /// Starts the plan for each row that fits the atom, or once for the whole word if the plan carries it.
+    #[inline]
+    fn firings(&self, atom: &AtomMatcher, plan: &JoinPlan, word: Word) -> impl Iterator<Item = Option<u64>> {
+        let carried = (plan.carrier == Some(Carrier::Trigger)).then_some(word.bits);
+        let places = word.places().take(if carried.is_some() { 1 } else { usize::MAX });
+        let fires = move |&place: &u32| {
+            self.or_halt(self.frame.evaluator.meter.spend(1));
+            self.frame.matches_each(atom, |column| word.value(place, column)) && self.begins(plan)
+        };
+        places.filter(fires).map(move |_| carried)
+    }
+
+    /// Adds the conclusions of a plan's innermost loop. Returns the batch if that has filled it.
+    #[inline]
+    fn conclude(&self, plan: &JoinPlan, mut iterations: Iterations, carried: Option<u64>) -> Option<usize> {
         if self.only_first {
             self.halted.set(iterations.next().is_some() || self.halted.get());
-            return false;
+            return None;
         }
-        let (registers, outputs) = (self.frame.registers, &plan.outputs[..]);
-        let output = |column| outputs.get(column).map_or(Value::UNKNOWN, |&at: &Register| registers[at].get());
-        let mut len = batch.len.get();
-        iterations.while_wanted(|| {
-            batch.tuples[len].set(T::pack(self, output));
-            len += 1;
-            len < batch.tuples.len()
-        });
-        batch.len.set(len);
-        len == batch.tuples.len()
-    }
-
-    fn collect<T: Tuple>(&self, set: HashSet<Conclusion<T>, FxBuildHasher>, wanted: usize) -> SmallVec<[Rows; 1]> {
-        let expected = if self.widths.len() == 1 { set.len() } else { 0 };
-        let mut relations: SmallVec<[Rows; 1]> =
-            self.widths[..wanted].iter().map(|&width| Rows::with_capacity(width, expected)).collect();
-        for Conclusion(tuple) in set {
-            let values = tuple.unpack(self);
-            let (relation, row) = self.split(values.as_ref());
-            if let Some(rows) = relations.get_mut(relation) {
-                rows.push(row.iter().copied());
+        let handle = |register: Register| self.frame.get(register).bits();
+        // With the usual widths spelled out, the compiler unrolls the loops over their columns.
+        match plan.outputs[..] {
+            [a] => self.insert_each(plan, iterations, carried, || [handle(a)]),
+            [a, b] => self.insert_each(plan, iterations, carried, || [handle(a), handle(b)]),
+            [a, b, c] => self.insert_each(plan, iterations, carried, || [handle(a), handle(b), handle(c)]),
+            ref all => {
+                self.insert_each(plan, iterations, carried, || WordKey::from_iter(all.iter().copied().map(handle)))
             }
         }
-        relations
+        self.close_batch(BATCH)
     }
-}
 
-/// Conclusions reach crepe in batches. Each lookup in a large set misses the CPU cache, and in a tight loop the
-/// processor can overlap those misses.
-#[derive(Default)]
-struct TupleBatch<T> {
-    tuples: [Cell<T>; 32],
-    len: Cell<usize>,
-}
-
-impl<T: Tuple> TupleBatch<T> {
-    /// Yields full batches until the loop ends. A batch that is only partly full stays for a later loop to fill.
-    #[inline]
-    fn filled(
+    fn insert_each<Row: AsMut<[u32]>>(
         &self,
-        run: &FixpointRun,
         plan: &JoinPlan,
         mut iterations: Iterations,
-    ) -> impl Iterator<Item = impl Iterator<Item = T>> {
-        std::iter::from_fn(move || run.conclude(plan, &mut iterations, self).then(|| self.take(run)))
-    }
-
-    #[inline]
-    fn take(&self, run: &FixpointRun) -> impl Iterator<Item = T> {
-        let tuples = &self.tuples[..self.len.take()];
-        tuples.iter().for_each(|tuple| run.size.note(run, tuple.get()));
-        tuples.iter().map(Cell::get)
-    }
-}
-
-/// Estimates the memory of crepe's sets from a sample of the tuples, because they cannot be inspected during a run.
-#[derive(Default)]
-struct SizeEstimate {
-    sample: RefCell<FxHashSet<u64>>,
-    held: Cell<usize>,
-}
-
-impl SizeEstimate {
-    const ONE_IN: usize = 1024;
-
-    /// Slots for each tuple: it is in at most two sets, and a set is half empty after growing.
-    const COPIES: usize = 4;
-
-    #[inline]
-    fn note<T: Tuple>(&self, run: &FixpointRun, tuple: T) {
-        let hash = tuple.digest();
-        if (hash as usize).is_multiple_of(SizeEstimate::ONE_IN) && self.sample.borrow_mut().insert(hash) {
-            self.hold(run, SizeEstimate::ONE_IN * SizeEstimate::COPIES * (size_of::<T>() + 1));
+        carried: Option<u64>,
+        row: impl Fn() -> Row,
+    ) {
+        let (set, batch) = (&mut *self.sets[plan.relation].borrow_mut(), &mut *self.open_batch.borrow_mut());
+        let (bytes, is_by_words) = (set.bytes(), plan.carrier == Some(Carrier::InnermostLoop));
+        while let Some(bits) =
+            if is_by_words { iterations.next_word().map(Some) } else { iterations.next().map(|()| carried) }
+        {
+            if let Some(number) = set.insert(row().as_mut(), bits) {
+                batch.push((plan.relation, number as usize));
+            }
         }
+        self.hold(set.bytes() - bytes);
     }
 
+    /// Returns the number of the open batch and starts another, if it has at least this many words.
     #[inline]
-    fn hold(&self, run: &FixpointRun, bytes: usize) {
-        self.held.set(self.held.get() + bytes);
-        run.frame.evaluator.meter.hold(bytes);
+    fn close_batch(&self, least: usize) -> Option<usize> {
+        (self.open_batch.borrow().len() >= least && !self.halted.get()).then(|| {
+            let batches = &mut *self.batches.borrow_mut();
+            batches.push(self.open_batch.take());
+            batches.len() - 1
+        })
+    }
+
+    fn take_batch(&self, number: usize) -> impl Iterator<Item = (usize, usize)> {
+        std::mem::take(&mut self.batches.borrow_mut()[number]).into_iter().take_while(|_| !self.halted.get())
     }
 }
 
 /// crepe's only input: the run, compared by its address.
 #[derive(Clone, Copy)]
-struct RunHandle<'a, T>(&'a FixpointRun<'a>, &'a TupleBatch<T>);
+struct RunHandle<'a>(&'a FixpointRun<'a>);
 
-impl<T> PartialEq for RunHandle<'_, T> {
+impl PartialEq for RunHandle<'_> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.0, other.0)
     }
 }
 
-impl<T> Eq for RunHandle<'_, T> {}
+impl Eq for RunHandle<'_> {}
 
-impl<T> Hash for RunHandle<'_, T> {
+impl Hash for RunHandle<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::ptr::hash(self.0, state);
     }

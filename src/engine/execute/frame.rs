@@ -4,13 +4,15 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use super::calls::CallResult;
-use super::cursor::Matches;
 use super::evaluator::Evaluator;
 use super::fixpoint::FixpointRun;
 use super::local_relation::LocalRelation;
+use super::matches::Matches;
+use super::row_set::Word;
 use super::{aggregation, fixpoint};
 use crate::engine::plan::estimate::Estimate;
-use crate::engine::plan::operations::{AtomMatcher, Comparand, JoinPlan, Op, Operand, Register};
+use crate::engine::plan::operations::{AtomMatcher, Comparand, JoinPlan, Op, Operand, Register, Scan};
+use crate::engine::plan::program::RelationPlan;
 use crate::engine::rules::functions;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Comparator, Error, ErrorKind, Function, Kind, Result, Value, Values};
@@ -43,11 +45,23 @@ impl PlanFrame<'_> {
     /// Binds the pattern's variables, if the row fits it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn matches(&self, pattern: &AtomMatcher, row: &[Value]) -> bool {
-        if pattern.key.iter().any(|&(column, register)| row[column] != self.get(register)) {
+        self.matches_each(pattern, |column| row[column])
+    }
+
+    /// Binds the pattern's variables to the word's first row, if that fits it.
+    #[inline]
+    pub fn matches_word(&self, pattern: &AtomMatcher, word: Word) -> bool {
+        word.bits != 0 && self.matches_each(pattern, |column| word.value(word.bits.trailing_zeros(), column))
+    }
+
+    /// Like [`PlanFrame::matches`], for a row that is given as the value of each column.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn matches_each(&self, pattern: &AtomMatcher, value: impl Fn(usize) -> Value) -> bool {
+        if pattern.key.iter().any(|&(column, register)| value(column) != self.get(register)) {
             return false;
         }
-        pattern.binds.iter().for_each(|&(column, register)| self.set(register, row[column]));
-        pattern.repeats.iter().all(|&(column, register)| self.repeats(register, row[column]))
+        pattern.binds.iter().for_each(|&(column, register)| self.set(register, value(column)));
+        pattern.repeats.iter().all(|&(column, register)| self.repeats(register, value(column)))
     }
 
     /// Checks a variable that occurs twice in a row. If one of its values is unknown, the register keeps the other.
@@ -91,12 +105,12 @@ impl PlanFrame<'_> {
         if let Some((derived, columns)) = plan.as_whole_table()
             && let CallResult::Whole(table) = self.evaluator.call(derived, 0, &[])?
         {
-            let mut rows = Rows::with_capacity(columns.len(), table.rows.len());
-            table.rows.iter().for_each(|row| rows.push(columns.iter().map(|&column| row[column])));
+            let mut rows = Rows::with_capacity(columns.len(), table.len());
+            table.rows().for_each(|row| rows.push(columns.iter().map(|&column| row[column])));
             return Ok(rows);
         }
-        let widths = [plan.outputs.len()];
-        Ok(fixpoint::derive(&FixpointRun::new(*self, std::slice::from_ref(plan), &[], &widths), 1)?.remove(0))
+        let relations = [RelationPlan::unread(plan.outputs.len())];
+        Ok(fixpoint::derive(&FixpointRun::new(*self, std::slice::from_ref(plan), &relations), 1)?.remove(0))
     }
 
     /// The outputs of all the plans, with repeats.
@@ -124,13 +138,16 @@ impl PlanFrame<'_> {
         outcome
     }
 
+    #[inline]
+    pub fn finds(&self, scan: &Scan) -> Result<bool> {
+        let mut matches = Matches::None;
+        matches.open(self, scan, None)?;
+        Ok(matches.advance(self))
+    }
+
     fn test(&self, op: &Op) -> Result<bool> {
         Ok(match op {
-            Op::Scan(scan) => {
-                let mut matches = Matches::None;
-                matches.open(self, scan)?;
-                matches.advance(self)
-            }
+            Op::Scan(scan) => self.finds(scan)?,
             Op::Compare(left, comparator, right) => match (self.calculate(left)?, self.calculate(right)?) {
                 (None, _) | (_, None) => false,
                 (Some(Value::UNKNOWN), _) | (_, Some(Value::UNKNOWN)) => self.lenient,
@@ -187,7 +204,7 @@ impl PlanFrame<'_> {
     }
 
     #[inline]
-    fn calculate(&self, operand: &Operand) -> Result<Option<Value>> {
+    pub fn calculate(&self, operand: &Operand) -> Result<Option<Value>> {
         match operand {
             Operand::Register(register) => Ok(Some(self.get(*register))),
             Operand::Apply(function, operands) => {

@@ -52,6 +52,12 @@ impl Meter {
         self.held.set(self.held.get() - bytes);
     }
 
+    /// Checks the budget at once if this many of the bytes that it holds are a lot.
+    #[inline]
+    pub fn check_room_for(&self, bytes: usize) -> Result<()> {
+        if bytes < 1 << 20 { Ok(()) } else { self.check() }
+    }
+
     /// Runs `job` with at most `fuel` units of work. Returns `None` if it fails or runs out, and an error only if
     /// the whole statement must stop.
     pub fn attempt<T>(&self, fuel: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {

@@ -1,19 +1,23 @@
 //! Runs plans in crepe.
 //!
-//! `evaluator` is the entry point, and `calls` answers calls of derived predicates. `programs` starts a run of
-//! `fixpoint`, the crepe program. In a run, `cursor` drives the loops, `frame` the tests and `aggregation` the
-//! aggregates, while `tuple` and `local_relation` hold derived rows. `meter` enforces the budget, and `error_context`
-//! says where a calculation failed.
+//! `evaluator` is the entry point. `calls` answers calls of derived predicates, and `whole_tables` derives all their
+//! rows or brings them up to date. `programs` starts a run of `fixpoint`, the crepe program. In a run, `cursor` drives the
+//! loops over each atom's `matches`, `frame` the tests and `aggregation` the aggregates. `row_set` holds the derived
+//! rows, and `local_relation` indexes them. `meter` enforces the budget, and `error_context` says where a calculation
+//! failed.
 
 mod aggregation;
 mod calls;
 mod cursor;
 mod error_context;
 pub mod evaluator;
+#[expect(clippy::unused_unit, reason = "crepe writes one for a program that has no output relation")]
 #[expect(clippy::mutable_key_type, reason = "crepe's input is hashed by its address, not its contents")]
 mod fixpoint;
 mod frame;
 mod local_relation;
+mod matches;
 pub mod meter;
 mod programs;
-mod tuple;
+mod row_set;
+mod whole_tables;

@@ -14,25 +14,26 @@ use crate::engine::storage::rows::Rows;
 use crate::model::{Result, Value};
 
 impl Evaluator {
-    /// The rows of the first `wanted` relations.
+    /// The rows of the first `wanted` relations. The relations after those start with the `given` rows.
     pub(in crate::engine) fn run(
         &self,
         program: &Program,
         inputs: &[Value],
+        given: &[Rows],
         wanted: usize,
     ) -> Result<SmallVec<[Rows; 1]>> {
         self.with_frame(program, inputs, |frame| {
-            fixpoint::derive(&FixpointRun::new(frame, &program.seeds, &program.triggers, &program.widths), wanted)
+            let run = FixpointRun::new(frame, &program.seeds, &program.relations);
+            (wanted..).zip(given).for_each(|(relation, rows)| run.give(relation, rows));
+            fixpoint::derive(&run, wanted)
         })
     }
 
     /// The rows of the first relation.
     pub(in crate::engine) fn run_for_rows(&self, program: &Program, inputs: &[Value]) -> Result<Rows> {
-        match &program.seeds[..] {
-            [plan] if program.triggers.iter().all(Vec::is_empty) && program.widths.len() == 1 => {
-                self.with_frame(program, inputs, |frame| frame.rows(plan))
-            }
-            _ => Ok(self.run(program, inputs, 1)?.remove(0)),
+        match (&program.seeds[..], &program.relations[..]) {
+            ([plan], [only]) if only.triggers.is_empty() => self.with_frame(program, inputs, |frame| frame.rows(plan)),
+            _ => Ok(self.run(program, inputs, &[], 1)?.remove(0)),
         }
     }
 
@@ -44,10 +45,9 @@ impl Evaluator {
     fn with_frame<T>(&self, program: &Program, inputs: &[Value], job: impl FnOnce(PlanFrame) -> T) -> T {
         let registers: SmallVec<[Cell<Value>; 32]> = program.registers.iter().copied().map(Cell::new).collect();
         registers.iter().zip(inputs).for_each(|(register, &input)| register.set(input));
-        let kept = if program.indexes.iter().all(Vec::is_empty) { &[] } else { &program.indexes[..] };
-        let locals =
-            kept.iter().zip(&program.widths).map(|(masks, &width)| RefCell::new(LocalRelation::new(width, masks)));
-        let locals: Vec<RefCell<LocalRelation>> = locals.collect();
+        let is_indexed = program.relations.iter().any(|relation| !relation.indexes.is_empty());
+        let indexed = program.relations.iter().filter(|_| is_indexed);
+        let locals = Vec::from_iter(indexed.map(|relation| RefCell::new(LocalRelation::new(relation))));
         job(PlanFrame { evaluator: self, registers: &registers, locals: &locals, lenient: program.lenient })
     }
 }

@@ -1,12 +1,13 @@
 //! An aggregate in a plan, with the results that it has found so far.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::estimate::Estimate;
 use super::operations::{JoinPlan, Register};
+use crate::engine::rules::accumulator::Accumulator;
 use crate::model::{Aggregator, Kind, Value, Values};
 
 pub struct Aggregation {
@@ -22,7 +23,13 @@ pub struct Aggregation {
     pub is_output: bool,
     /// The result for each group so far, by its inputs.
     pub groups: RefCell<FxHashMap<Values, Option<Value>>>,
+    /// `Some` if all groups are to be gathered at once, in one pass over the relation that the body reads.
+    pub all_groups: Option<OnceCell<FxHashMap<GroupKey, Accumulator>>>,
 }
+
+/// The handles of up to [`MOST_GROUP_COLUMNS`] values.
+pub type GroupKey = u64;
+pub const MOST_GROUP_COLUMNS: usize = 2;
 
 /// The tuples that missing values might add.
 pub struct PossibleTuples {

@@ -10,7 +10,7 @@ use super::program::Program;
 use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::storage::database::Database;
-use crate::engine::storage::index::IndexedRows;
+use crate::engine::storage::derived_table::DerivedTable;
 use crate::engine::storage::rows::Rows;
 use crate::model::{Predicate, Scenario, Values};
 
@@ -22,9 +22,11 @@ pub struct DerivedPredicate {
     pub reading: Reading,
     /// The version of the latest change to anything that the predicate depends on.
     pub version: u64,
+    /// The same, leaving out changes to facts.
+    pub version_of_rules: u64,
     /// How many stated facts it depends on.
     pub facts: usize,
-    pub whole: OnceCell<Arc<IndexedRows>>,
+    pub whole: OnceCell<Arc<DerivedTable>>,
     /// For each set of bound columns, a program and its cached answers. `None` if binding those columns saves no work.
     pub calls: RefCell<FxHashMap<Mask, Option<Rc<CallCache>>>>,
     /// The work that calls have cost.
@@ -42,7 +44,9 @@ pub struct CallCache {
 impl DerivedPredicate {
     pub fn new(database: &Database, scenario: Scenario, predicate: Predicate, reading: Reading) -> DerivedPredicate {
         let (mut version, mut facts) = (database.same_objects(scenario).version, 0);
+        let mut version_of_rules = version;
         for used in database.schema().dependencies(predicate) {
+            version_of_rules = version_of_rules.max(database.version_of_rules(used));
             version = version.max(database.version(scenario, used));
             facts += scenario.layers().filter_map(|layer| Some(database.stored(layer, used)?.len())).sum::<usize>();
         }
@@ -51,6 +55,7 @@ impl DerivedPredicate {
             predicate,
             reading,
             version,
+            version_of_rules,
             facts,
             whole: cached.map(OnceCell::from).unwrap_or_default(),
             calls: RefCell::default(),

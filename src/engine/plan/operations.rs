@@ -27,7 +27,17 @@ pub struct JoinPlan {
     /// The positions of the operations that may succeed more than once, at most [`LOOPS`].
     pub loops: SmallVec<[usize; LOOPS]>,
     pub outputs: Vec<Register>,
+    /// The local relation that the outputs are a row of.
+    pub relation: usize,
+    pub carrier: Option<Carrier>,
     pub origin: Rc<PlanOrigin>,
+}
+
+/// An atom whose packed column goes straight into the head's. The plan then runs once for a whole word of its rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Carrier {
+    Trigger,
+    InnermostLoop,
 }
 
 pub enum Op {
@@ -61,6 +71,23 @@ pub enum Operand {
 pub struct Scan {
     pub pattern: AtomMatcher,
     pub source: ScanSource,
+    pub shortcut: Option<Box<Shortcut>>,
+}
+
+/// How a loop can use the tests that follow it to read fewer rows.
+pub enum Shortcut {
+    /// The loop and the next test intersect two lists. This has their roles swapped, for when the other is shorter.
+    Intersection { scan: Box<Scan>, test: Box<Scan> },
+    /// Later comparisons keep the register between two limits.
+    Range(Register, Vec<Limit>),
+}
+
+/// The other side of a comparison.
+pub struct Limit {
+    /// How many operations after the loop the comparison is.
+    pub offset: usize,
+    pub is_left: bool,
+    pub is_upper: bool,
 }
 
 pub enum ScanSource {
@@ -71,6 +98,7 @@ pub enum ScanSource {
     Local(usize, usize),
 }
 
+#[derive(Clone)]
 pub struct SegmentScan {
     pub segment: Segment,
     /// The pattern, rearranged into the segment's order of columns.
@@ -112,13 +140,16 @@ impl JoinPlan {
             ops.push((Op::Rest(JoinPlan::new(rest, written, origin.clone())), 1.0));
         }
         let ops: Vec<Op> = ops.into_iter().map(|(op, _)| op).collect();
-        JoinPlan { loops: (0..ops.len()).filter(|&at| ops[at].is_loop()).collect(), ops, outputs, origin }
+        let loops = (0..ops.len()).filter(|&at| ops[at].is_loop()).collect();
+        JoinPlan { loops, ops, outputs, relation: 0, carrier: None, origin }
     }
 
     /// If the plan only lists a whole derived predicate: that predicate, and the column of each output.
     pub fn as_whole_table(&self) -> Option<(&DerivedPredicate, Vec<usize>)> {
-        let [Op::Scan(Scan { pattern, source: ScanSource::Derived(derived, _) })] = &self.ops[..] else { return None };
-        let column = |output: &Register| pattern.binds.iter().find(|bind| bind.1 == *output).map(|bind| bind.0);
+        let [Op::Scan(Scan { pattern, source: ScanSource::Derived(derived, _), .. })] = &self.ops[..] else {
+            return None;
+        };
+        let column = |&output: &Register| pattern.column_of(output);
         let whole = pattern.binds.len() == usize::from(derived.predicate.arity)
             && pattern.binds.iter().all(|bind| self.outputs.contains(&bind.1));
         whole.then(|| Some((&**derived, self.outputs.iter().map(column).collect::<Option<_>>()?)))?
@@ -137,7 +168,7 @@ impl Op {
         }
     }
 
-    fn is_loop(&self) -> bool {
+    pub fn is_loop(&self) -> bool {
         match self {
             Op::Scan(scan) => !scan.pattern.binds.is_empty(),
             Op::Rest(plan) => !plan.outputs.is_empty(),
@@ -147,14 +178,43 @@ impl Op {
     }
 }
 
+impl Operand {
+    pub fn register(&self) -> Option<Register> {
+        if let Operand::Register(register) = self { Some(*register) } else { None }
+    }
+
+    pub fn reads(&self, is_wanted: &impl Fn(Register) -> bool) -> bool {
+        match self {
+            Operand::Register(register) => is_wanted(*register),
+            Operand::Apply(_, operands) => operands.iter().any(|operand| operand.reads(is_wanted)),
+            Operand::Parameter(call) => call.2.reads(is_wanted),
+        }
+    }
+}
+
 impl AtomMatcher {
     /// The pattern for rows in which each column has moved to `place(column)`.
     pub fn moved(&self, place: impl Fn(usize) -> usize) -> AtomMatcher {
         let moved = |pairs: &Pairs| -> Pairs { pairs.iter().map(|&(column, to)| (place(column), to)).collect() };
-        let mut key = moved(&self.key);
+        AtomMatcher::of(moved(&self.key), moved(&self.binds), moved(&self.repeats))
+    }
+
+    /// The pattern that binds the register if this one looks it up, and the reverse.
+    pub fn reversed_for(&self, register: Register) -> AtomMatcher {
+        let all = self.key.iter().map(|&pair| (pair, true)).chain(self.binds.iter().map(|&pair| (pair, false)));
+        let side = |is_key| all.clone().filter(move |(pair, was_key)| *was_key ^ (pair.1 == register) == is_key);
+        let [key, binds] = [true, false].map(|is_key| side(is_key).map(|(pair, _)| pair).collect());
+        AtomMatcher::of(key, binds, self.repeats.clone())
+    }
+
+    /// The column that sets the register.
+    pub fn column_of(&self, register: Register) -> Option<usize> {
+        self.binds.iter().find(|bind| bind.1 == register).map(|bind| bind.0)
+    }
+
+    fn of(mut key: Pairs, binds: Pairs, repeats: Pairs) -> AtomMatcher {
         key.sort_unstable();
-        let mask = key.iter().map(|&(column, _)| 1 << column).sum();
-        AtomMatcher { mask, key, binds: moved(&self.binds), repeats: moved(&self.repeats) }
+        AtomMatcher { mask: key.iter().map(|&(column, _)| 1 << column).sum(), key, binds, repeats }
     }
 }
 

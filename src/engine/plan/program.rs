@@ -5,14 +5,28 @@ use crate::engine::rules::mask::Mask;
 use crate::model::Value;
 
 pub struct Program {
-    pub widths: Vec<usize>,
+    pub relations: Vec<RelationPlan>,
     /// The plans of the rules that read no local relation. They start the fixpoint.
     pub seeds: Vec<JoinPlan>,
-    /// For each local relation, the plans that a new row triggers. Each atom of that relation in a rule has one entry:
-    /// the atom's pattern, and a plan for the rest of the body.
-    pub triggers: Vec<Vec<(AtomMatcher, JoinPlan)>>,
-    /// For each local relation, the indexes that plans need. A relation that needs none is stored only in crepe.
-    pub indexes: Vec<Vec<Mask>>,
     pub registers: Vec<Value>,
     pub lenient: bool,
+}
+
+/// How a program holds and uses one of its local relations.
+pub struct RelationPlan {
+    pub width: usize,
+    /// Rows that differ only in this column, and there by neighbouring handles, are held as the bits of one word.
+    pub packed: usize,
+    /// The plans that a new row triggers. Each atom of the relation in a rule has one entry: the atom's pattern, and a
+    /// plan for the rest of the body.
+    pub triggers: Vec<(AtomMatcher, JoinPlan)>,
+    /// The indexes that plans need.
+    pub indexes: Vec<Mask>,
+}
+
+impl RelationPlan {
+    /// A relation that no rule reads.
+    pub fn unread(width: usize) -> RelationPlan {
+        RelationPlan { width, packed: width.saturating_sub(1), triggers: Vec::new(), indexes: Vec::new() }
+    }
 }

@@ -1,4 +1,4 @@
-//! Comparisons, functions and aggregates on values.
+//! Comparisons and functions on values.
 //!
 //! A function has no result for arguments of the wrong kind. That is not an error, so a query on a column of mixed
 //! kinds still answers for the other rows. Division by zero and overflow are errors.
@@ -12,9 +12,7 @@ use rust_decimal::prelude::{FromPrimitive, ToPrimitive};
 use rust_decimal::{Decimal, RoundingStrategy};
 use rustc_hash::FxHashMap;
 
-use crate::model::{
-    Aggregator, Comparator, Datum, Error, Field, Function, Instant, Result, Value, compile_pattern, error,
-};
+use crate::model::{Comparator, Datum, Error, Field, Function, Instant, Result, Value, compile_pattern, error};
 
 /// The most bytes that a function may put into one text.
 const LONGEST_TEXT: usize = 1 << 20;
@@ -46,33 +44,6 @@ pub fn apply(function: Function, arguments: &[Value]) -> Result<Option<Value>> {
     calculate(function, arguments).map_err(|problem| {
         problem(Field::list(arguments.iter().map(|&value| Field::Term(crate::model::Term::Value(value)))))
     })
-}
-
-/// `values` has the first term of each distinct tuple. Sums and means skip values that are not numbers.
-pub fn aggregate(aggregator: Aggregator, values: impl ExactSizeIterator<Item = Value>) -> Result<Option<Value>> {
-    let order = |left: &Value, right: &Value| left.compare_huge(*right).unwrap_or_else(|| left.cmp(right));
-    match aggregator {
-        Aggregator::Count => Ok(Some(Value::integer(values.len() as i64))),
-        Aggregator::Min => Ok(values.min_by(order)),
-        Aggregator::Max => Ok(values.max_by(order)),
-        Aggregator::Sum | Aggregator::Mean | Aggregator::SumDistinct | Aggregator::MeanDistinct => {
-            let (mut whole, mut count, mut others) = (0i64, 0usize, Vec::new());
-            for value in values {
-                match value.as_small_integer() {
-                    Some(number) => (whole, count) = (whole + i64::from(number), count + 1),
-                    None if value.as_huge_number().is_some() => return Err(error!(sum_overflow)),
-                    None => others.extend(value.as_number()),
-                }
-            }
-            // Sort first: past 28 digits a sum is rounded, and the result must not depend on a hash table's order.
-            others.sort_unstable();
-            let sum = others.iter().try_fold(Decimal::from(whole), |sum, &number| sum.checked_add(number));
-            let sum = sum.ok_or_else(|| error!(sum_overflow))?;
-            let is_mean = matches!(aggregator, Aggregator::Mean | Aggregator::MeanDistinct);
-            let divisor = if is_mean { count + others.len() } else { 1 };
-            Ok(sum.checked_div(divisor.into()).map(Value::number))
-        }
-    }
 }
 
 /// Makes the error, given the arguments.

@@ -51,6 +51,13 @@ impl FlatRule {
     pub fn plain(head: Vec<Term>, body: Vec<Subgoal>) -> FlatRule {
         FlatRule { head, body, clause: None }
     }
+
+    /// How often the head and the body have the variable.
+    pub fn occurrences(&self, var: Var) -> usize {
+        let mut count = self.head.iter().filter(|term| term.var() == Some(var)).count();
+        self.body.iter().for_each(|goal| goal.visit_terms(&mut |term| count += usize::from(term.var() == Some(var))));
+        count
+    }
 }
 
 impl Subgoal {
@@ -92,7 +99,7 @@ impl Subgoal {
         matches!(self, Subgoal::Widen { .. }) || self.literal().is_some_and(calculates)
     }
 
-    fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
+    pub fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
         match self {
             Subgoal::Literal(literal) | Subgoal::Closed(literal) => literal.visit_terms(visit),
             Subgoal::Stated(Atom { terms, .. }) | Subgoal::Local(_, terms) => terms.iter().copied().for_each(visit),

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rustc_hash::FxBuildHasher;
 
-use super::cache::TableCache;
+use super::cache::{Basis, TableCache};
 use super::index::hash;
 use super::relation::StoredRelation;
 use super::same_objects::SameObjects;
@@ -19,6 +19,9 @@ use crate::model::{
 };
 
 type SharedMap<K, V> = imbl::GenericHashMap<K, V, FxBuildHasher, imbl::shared_ptr::DefaultSharedPtr>;
+
+/// After a change of this many rows, the derived tables that depend on them are not worth keeping.
+const LARGE_CHANGE: usize = 10_000;
 
 /// The stated facts and the ontology. A clone is a cheap snapshot: writing to one copy does not affect the other.
 #[derive(Clone, Default)]
@@ -52,6 +55,9 @@ impl Database {
             Direction::Remove => stored.remove(batch),
         }
         stored.version = next_version();
+        if batch.len() >= LARGE_CHANGE {
+            self.cache.drop_dependents((batch.scenario, batch.predicate));
+        }
     }
 
     pub fn apply_declaration(&mut self, direction: Direction, declaration: &Declaration, origin: Origin) {
@@ -81,7 +87,7 @@ impl Database {
         let mut kept = 0;
         for number in 0..batch.len() {
             let row = |number: usize| &batch.values[number * width..][..width];
-            let hash_of = |number: usize| hash(row(number).iter().copied());
+            let hash_of = |number: usize| hash(row(number).iter().map(|value| value.bits()));
             let same = |&other: &u32| row(other as usize) == row(number);
             let Entry::Vacant(entry) = seen.entry(hash_of(number), same, |&other| hash_of(other as usize)) else {
                 continue;
@@ -251,7 +257,27 @@ impl Database {
     /// The version at which the predicate's own facts or definition, or a parameter, last changed.
     pub(in crate::engine) fn version(&self, scenario: Scenario, predicate: Predicate) -> u64 {
         let facts = scenario.layers().filter_map(|layer| self.stored(layer, predicate)).map(|stored| stored.version);
-        facts.chain(self.defined.get(&predicate).copied()).fold(self.parameters, u64::max)
+        facts.fold(self.version_of_rules(predicate), u64::max)
+    }
+
+    pub(in crate::engine) fn version_of_rules(&self, predicate: Predicate) -> u64 {
+        self.defined.get(&predicate).map_or(self.parameters, |&defined| defined.max(self.parameters))
+    }
+
+    pub(in crate::engine) fn shared_relation(&self, key: (Scenario, Predicate)) -> Option<Arc<StoredRelation>> {
+        self.relations.get(&key).cloned()
+    }
+
+    /// With the facts that a table was derived from, and a cache of its own.
+    pub(in crate::engine) fn as_in(&self, basis: &Basis) -> Database {
+        let mut database = Database { cache: Arc::default(), ..self.clone() };
+        for (key, stored) in &basis.relations {
+            match stored {
+                Some(stored) => database.relations.insert(*key, stored.clone()),
+                None => database.relations.remove(key),
+            };
+        }
+        database
     }
 }
 

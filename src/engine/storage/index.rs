@@ -1,17 +1,13 @@
-//! Immutable rows, with hash indexes that are built when first used.
+//! Immutable rows, with indexes that are built when first used.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 
 use super::rows::Rows;
-use crate::engine::rules::mask::{Mask, all_columns, columns};
-use crate::model::Value;
-
-/// Ends a chain of rows.
-const END: u32 = u32::MAX;
+use crate::engine::rules::mask::{Mask, columns};
+use crate::model::{Lease, Value};
 
 /// Up to this many rows, a scan is as fast as an index.
 const FEW_ROWS: usize = 8;
@@ -19,26 +15,39 @@ const FEW_ROWS: usize = 8;
 pub struct IndexedRows {
     pub rows: Rows,
     /// One index for each set of key columns, at the position given by its mask.
-    indexes: Box<[OnceLock<Box<Index>>]>,
-    /// The estimated number of distinct values in each column.
-    distinct: Box<[OnceLock<f64>]>,
+    indexes: Box<[OnceLock<Box<HashIndex>>]>,
+    columns: Box<[ColumnIndexes]>,
+    /// With the memory of its values.
+    lease: OnceLock<(Lease, usize)>,
 }
 
-/// Chains together the rows whose keys have the same fingerprint. Different keys may share a chain,
-/// so a reader compares each row with its key.
-struct Index {
-    mask: Mask,
-    /// A fingerprint, and the last row that has it.
-    heads: HashTable<(u32, u32)>,
-    /// For each row, the one before it in its chain.
-    links: Vec<u32>,
+#[derive(Default)]
+struct ColumnIndexes {
+    /// The estimated number of distinct values.
+    distinct: OnceLock<f64>,
+    /// The first row with each value. `None` if that would leave out few rows.
+    firsts: OnceLock<Option<Vec<u32>>>,
+    /// The rows in the order of their [`Value::position`]. `None` if some value has none.
+    ordered: OnceLock<Option<Vec<u32>>>,
+}
+
+/// The numbers of the rows, grouped into buckets by the hash of their key. Different keys may share a bucket, so a
+/// reader compares each row with its key.
+struct HashIndex {
+    /// Where each bucket starts in `entries`, and where the last one ends.
+    starts: Vec<u32>,
+    /// A row's number, with more of the hash in the bits that no number needs. That tag rules out most other keys.
+    entries: Vec<u32>,
+    number_bits: u32,
 }
 
 /// The numbers of the rows that may match a key.
 pub struct CandidateRows<'a> {
-    next: u32,
-    /// The index's chain of rows. Empty for a full scan, which goes from the last row to the first.
-    links: &'a [u32],
+    places: Range<u32>,
+    /// Empty for a full scan, in which each place is the row's number.
+    entries: &'a [u32],
+    tag: u32,
+    number_bits: u32,
 }
 
 impl IndexedRows {
@@ -46,7 +55,8 @@ impl IndexedRows {
         let masks = if rows.len() > FEW_ROWS { 1 << rows.width() } else { 0 };
         IndexedRows {
             indexes: (0..masks).map(|_| OnceLock::new()).collect(),
-            distinct: (0..rows.width()).map(|_| OnceLock::new()).collect(),
+            columns: (0..rows.width()).map(|_| ColumnIndexes::default()).collect(),
+            lease: OnceLock::new(),
             rows,
         }
     }
@@ -55,68 +65,110 @@ impl IndexedRows {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn candidates(&self, mask: Mask, key: impl Iterator<Item = Value>) -> CandidateRows<'_> {
         match self.indexes.get(mask as usize) {
-            Some(index) if mask != 0 => {
-                let index = index.get_or_init(|| Box::new(Index::over(&self.rows, mask)));
-                CandidateRows { next: index.first(key), links: &index.links }
-            }
-            _ => CandidateRows { next: (self.rows.len() as u32).wrapping_sub(1), links: &[] },
+            Some(index) if mask != 0 => index.get_or_init(|| Box::new(HashIndex::over(&self.rows, mask))).find(key),
+            _ => self.listed(None),
         }
+    }
+
+    /// At least one row for each value of the column.
+    pub fn one_for_each(&self, column: usize) -> CandidateRows<'_> {
+        let find = || {
+            let handles = || self.rows.iter().map(|row| row[column].bits());
+            let (least, most) = handles().fold((u32::MAX, 0), |(least, most), it| (it.min(least), it.max(most)));
+            let span = most.checked_sub(least).filter(|&span| span as usize / 64 < self.rows.len())?;
+            let mut seen = FixedBitSet::with_capacity(span as usize + 1);
+            let firsts = (0..).zip(handles()).filter(|&(_, handle)| !seen.put((handle - least) as usize));
+            let firsts = Vec::from_iter(firsts.map(|(number, _)| number).take(self.rows.len() / 2));
+            (firsts.len() < self.rows.len() / 2).then_some(firsts)
+        };
+        self.listed(self.columns[column].firsts.get_or_init(find).as_deref())
+    }
+
+    /// At least the rows whose value in the column has a [`Value::position`] from `least` to `most`.
+    pub fn between(&self, column: usize, [least, most]: [f64; 2]) -> CandidateRows<'_> {
+        let position = |number: u32| self.rows.row(number as usize)[column].position();
+        let sort = || {
+            let placed = (0..self.rows.len() as u32).map(|number| Some((position(number)?, number)));
+            let mut placed = placed.collect::<Option<Vec<_>>>()?;
+            placed.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
+            Some(placed.iter().map(|&(_, number)| number).collect())
+        };
+        self.listed(self.columns[column].ordered.get_or_init(sort).as_deref().map(|ordered| {
+            let rest = &ordered[ordered.partition_point(|&number| position(number) < Some(least))..];
+            &rest[..rest.partition_point(|&number| position(number) <= Some(most))]
+        }))
     }
 
     /// About how many different values a column has, by linear counting.
     pub fn distinct(&self, column: usize) -> f64 {
-        *self.distinct[column].get_or_init(|| {
+        *self.columns[column].distinct.get_or_init(|| {
             let bits = (2 * self.rows.len()).next_power_of_two().max(64);
             let mut seen = FixedBitSet::with_capacity(bits);
             for row in self.rows.iter() {
-                seen.insert(fingerprint([row[column]].into_iter()) as usize & (bits - 1));
+                seen.insert((hash([row[column].bits()]) >> 16) as usize & (bits - 1));
             }
             let unset = seen.count_zeroes(..);
             (bits as f64 * (bits as f64 / unset as f64).ln()).min(self.rows.len() as f64)
         })
     }
 
+    /// Keeps the rows' values alive for as long as the rows are. They would otherwise go with the request that made them.
+    pub fn lease(&self) -> &Lease {
+        let lease = || {
+            let lease = Lease::on(self.rows.iter().flatten().copied());
+            let bytes = lease.bytes();
+            (lease, bytes)
+        };
+        &self.lease.get_or_init(lease).0
+    }
+
     pub fn bytes(&self) -> usize {
-        self.rows.bytes() + self.indexes.iter().filter_map(OnceLock::get).map(|index| index.bytes()).sum::<usize>()
+        let hashed = self.indexes.iter().filter_map(OnceLock::get).flat_map(|index| [&index.starts, &index.entries]);
+        let listed = self.columns.iter().flat_map(|column| [&column.firsts, &column.ordered]);
+        let numbers: usize = hashed.chain(listed.filter_map(OnceLock::get).flatten()).map(Vec::capacity).sum();
+        self.rows.bytes() + numbers * size_of::<u32>() + self.lease.get().map_or(0, |lease| lease.1)
+    }
+
+    /// These rows, or else all.
+    #[inline]
+    fn listed<'a>(&self, numbers: Option<&'a [u32]>) -> CandidateRows<'a> {
+        let places = 0..numbers.map_or(self.rows.len(), <[u32]>::len) as u32;
+        CandidateRows { places, entries: numbers.unwrap_or_default(), tag: 0, number_bits: u32::MAX }
     }
 }
 
-impl Index {
-    pub fn new(mask: Mask) -> Index {
-        Index { mask, heads: HashTable::new(), links: Vec::new() }
-    }
-
-    fn over(rows: &Rows, mask: Mask) -> Index {
-        let mut index = Index { links: Vec::with_capacity(rows.len()), ..Index::new(mask) };
-        if mask == all_columns(rows.width()) {
-            index.heads = HashTable::with_capacity(rows.len());
+impl HashIndex {
+    /// A counting sort, into as many buckets as there are rows.
+    fn over(rows: &Rows, mask: Mask) -> HashIndex {
+        let (count, number_bits) = (rows.len(), (rows.len().next_power_of_two() - 1) as u32);
+        let hashes = || rows.iter().map(|row| hash(columns(mask).map(|column| row[column].bits())));
+        let (mut starts, mut entries) = (vec![0; count + 1], vec![0; count]);
+        hashes().for_each(|hash| starts[bucket(hash, count)] += 1);
+        let mut end = 0;
+        for start in &mut starts {
+            end += *start;
+            *start = end;
         }
-        rows.iter().for_each(|row| index.push(row));
-        index
+        for (number, hash) in hashes().enumerate().rev() {
+            let start = &mut starts[bucket(hash, count)];
+            *start -= 1;
+            entries[*start as usize] = number as u32 | hash as u32 & !number_bits;
+        }
+        HashIndex { starts, entries, number_bits }
     }
 
-    /// Adds the next row to the index.
-    #[inline]
-    pub fn push(&mut self, row: &[Value]) {
-        let print = fingerprint(columns(self.mask).map(|column| row[column]));
-        let number = self.links.len() as u32;
-        self.links.push(match self.heads.entry(widen(print), |head| head.0 == print, |head| widen(head.0)) {
-            Entry::Occupied(mut head) => std::mem::replace(&mut head.get_mut().1, number),
-            Entry::Vacant(head) => {
-                head.insert((print, number));
-                END
-            }
-        });
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn find(&self, key: impl Iterator<Item = Value>) -> CandidateRows<'_> {
+        let (hash, number_bits) = (hash(key.map(Value::bits)), self.number_bits);
+        let bucket = bucket(hash, self.entries.len());
+        let places = self.starts[bucket]..self.starts[bucket + 1];
+        CandidateRows { places, entries: &self.entries, tag: hash as u32 & !number_bits, number_bits }
     }
+}
 
-    #[inline]
-    pub fn first(&self, key: impl Iterator<Item = Value>) -> u32 {
-        let print = fingerprint(key);
-        self.heads.find(widen(print), |head| head.0 == print).map_or(END, |head| head.1)
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.heads.allocation_size() + self.links.capacity() * size_of::<u32>()
+impl CandidateRows<'_> {
+    pub fn most(&self) -> usize {
+        self.places.len()
     }
 }
 
@@ -125,30 +177,21 @@ impl Iterator for CandidateRows<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<usize> {
-        let row = self.next;
-        if row == END {
-            return None;
-        }
-        self.next = self.links.get(row as usize).copied().unwrap_or(row.wrapping_sub(1));
-        Some(row as usize)
+        let number = |place: u32| self.entries.get(place as usize).map_or(place, |entry| entry ^ self.tag);
+        self.places.by_ref().map(number).find(|&number| number <= self.number_bits).map(|number| number as usize)
     }
 }
 
+/// Hashes the [`Value::bits`] of some values.
 #[inline]
-pub fn hash(values: impl Iterator<Item = Value>) -> u64 {
-    values.fold(0, |hash, value| {
-        let product = u128::from(hash ^ u64::from(value.bits()) ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
+pub fn hash(handles: impl IntoIterator<Item = u32>) -> u64 {
+    handles.into_iter().fold(0, |hash, handle| {
+        let product = u128::from(hash ^ u64::from(handle) ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
         product as u64 ^ (product >> 64) as u64
     })
 }
 
 #[inline]
-fn fingerprint(key: impl Iterator<Item = Value>) -> u32 {
-    (hash(key) >> 16) as u32
-}
-
-/// Fills both halves of a 64-bit hash, because hashbrown uses both the top and the bottom bits.
-#[inline]
-fn widen(print: u32) -> u64 {
-    u64::from(print) << 32 | u64::from(print)
+fn bucket(hash: u64, buckets: usize) -> usize {
+    (((hash >> 32) * buckets as u64) >> 32) as usize
 }

@@ -25,7 +25,7 @@ pub struct StoredRelation {
 #[derive(Clone)]
 pub struct Segment {
     pub table: Arc<IndexedRows>,
-    /// Each row's source and line, which is all that the origin of a fact has.
+    /// Each row's source and line, which is all that the origin of a fact has. Empty if the rows are only implied.
     origins: Arc<Vec<(Source, u32)>>,
     /// The different sources in `origins`.
     sources: Arc<[Source]>,
@@ -52,6 +52,11 @@ impl StoredRelation {
         self.segments.iter().flat_map(|segment| segment.sources.iter().copied())
     }
 
+    /// Whether no row occurs twice. One source never states a fact twice.
+    pub fn is_distinct(&self) -> bool {
+        self.sources().all(|source| Some(source) == self.sources().next())
+    }
+
     pub fn kinds(&self, column: usize) -> Kinds {
         self.segments.iter().map(|segment| segment.kinds(column)).fold(Kinds::NONE, Kinds::union)
     }
@@ -66,12 +71,7 @@ impl StoredRelation {
     }
 
     pub fn add(&mut self, batch: &FactBatch) {
-        let (mut kept, mut size) = (self.segments.len(), batch.len());
-        while kept > 0 && self.segments[kept - 1].live <= GROWTH * size {
-            kept -= 1;
-            size += self.segments[kept].live;
-        }
-        let merged = self.segments.split_off(kept);
+        let (merged, size) = take_mergeable(&mut self.segments, batch.len());
         let added = batch.rows().map(|(row, line)| (row, Origin::at(batch.source, line)));
         let rows = merged.iter().flat_map(Segment::rows).chain(added);
         self.segments.push(Segment::new(batch.predicate.arity.into(), size, rows));
@@ -94,10 +94,30 @@ impl StoredRelation {
     }
 }
 
+/// Takes out the last segments that a new one of `size` rows is to be merged with. Also returns their size together.
+pub(super) fn take_mergeable(segments: &mut Vec<Segment>, mut size: usize) -> (Vec<Segment>, usize) {
+    let mut kept = segments.len();
+    while kept > 0 && segments[kept - 1].live <= GROWTH * size {
+        kept -= 1;
+        size += segments[kept].live;
+    }
+    (segments.split_off(kept), size)
+}
+
 impl Segment {
     /// Rows that follow from stated ones, and so have no origin. `None` if there are none.
-    pub(super) fn implied(rows: &Rows) -> Option<Segment> {
-        (!rows.is_empty()).then(|| Segment::new(rows.width(), rows.len(), rows.iter().map(|row| (row, Origin::TYPED))))
+    pub(super) fn implied(rows: Rows) -> Option<Segment> {
+        (!rows.is_empty()).then(|| Segment::of(rows, Vec::new(), Vec::new()))
+    }
+
+    pub fn live_rows(&self) -> impl Iterator<Item = &[Value]> {
+        self.table.rows.iter().enumerate().filter(|&(number, _)| self.is_live(number)).map(|(_, row)| row)
+    }
+
+    /// The rows that are live here, and retracted in another copy of the same segment.
+    pub(super) fn rows_retracted_in<'a>(&'a self, copy: &'a Segment) -> impl Iterator<Item = &'a [Value]> {
+        let retracted = (!Arc::ptr_eq(&self.dead, &copy.dead)).then(|| copy.dead.difference(&self.dead));
+        retracted.into_iter().flatten().map(|number| self.table.rows.row(number))
     }
 
     #[inline]
@@ -122,6 +142,11 @@ impl Segment {
         });
         sources.sort();
         sources.dedup();
+        Segment::of(rows, origins, sources)
+    }
+
+    fn of(rows: Rows, origins: Vec<(Source, u32)>, sources: Vec<Source>) -> Segment {
+        let width = rows.width();
         Segment {
             live: rows.len(),
             table: Arc::new(IndexedRows::new(rows)),
@@ -140,7 +165,7 @@ impl Segment {
     fn kinds(&self, column: usize) -> Kinds {
         let all = *self.kinds[column].get_or_init(|| self.table.rows.iter().map(|row| row[column].kind()).collect());
         match all.only() {
-            None if self.has_dead_rows() => self.rows().map(|(row, _)| row[column].kind()).collect(),
+            None if self.has_dead_rows() => self.live_rows().map(|row| row[column].kind()).collect(),
             _ => all,
         }
     }
@@ -162,9 +187,9 @@ impl Segment {
         })
     }
 
-    fn kill(&mut self, row: usize) {
+    pub(super) fn kill(&mut self, row: usize) {
         let dead = Arc::make_mut(&mut self.dead);
-        dead.grow(self.origins.len());
+        dead.grow(self.table.rows.len());
         dead.insert(row);
         self.live -= 1;
     }

@@ -105,7 +105,7 @@ impl SameObjects {
                 }));
             }
         }
-        let copies = Segment::implied(&copies);
+        let copies = Segment::implied(copies);
         cache().insert(predicate, (version, copies.clone()));
         copies
     }

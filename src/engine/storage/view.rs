@@ -1,14 +1,20 @@
 //! The stored rows that make up a predicate in one scenario.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use super::database::Database;
 use super::relation::Segment;
 use super::rows::Rows;
 use super::same_objects::SameObjects;
 use crate::engine::schema::definition::Mapping;
-use crate::model::{Kind, Predicate, Scenario, Value};
+use crate::model::{Kind, Predicate, Scenario, Value, Values};
 
 pub struct StoredView {
     pub parts: Vec<(Segment, Mapping)>,
+    /// Whether it is known that no row occurs twice.
+    pub is_distinct: bool,
 }
 
 impl StoredView {
@@ -18,10 +24,13 @@ impl StoredView {
         same: &SameObjects,
         sources: &[(Predicate, Mapping)],
     ) -> StoredView {
-        let mut parts = Vec::new();
+        let (mut parts, mut distinct_parts) = (Vec::new(), 0);
         for &(source, mapping) in sources {
             for stored in scenario.layers().filter_map(|layer| database.stored(layer, source)) {
                 parts.extend(stored.segments.iter().map(|segment| (segment.clone(), mapping)));
+                if stored.is_distinct() && !matches!(mapping, Mapping::Column(_)) {
+                    distinct_parts = stored.segments.len();
+                }
             }
             if !same.is_empty() {
                 let copies = same.copies(source, database.version(scenario, source), database.rows(scenario, source));
@@ -33,7 +42,30 @@ impl StoredView {
             let types = StoredView::new(database, scenario, same, &database.schema().definition(typing).sources);
             parts.extend(types.subjects_of(&concepts).map(|segment| (segment, Mapping::Same)));
         }
-        StoredView { parts }
+        StoredView { is_distinct: parts.len() == distinct_parts, parts }
+    }
+
+    /// At least the rows that only one of the two views has. Segments that both share are not read. `None` if that
+    /// takes reading more than `most` rows.
+    pub fn difference(&self, other: &StoredView, width: usize, most: usize) -> Option<Rows> {
+        let (own, others) = (self.rows_beyond(other, width, most)?, other.rows_beyond(self, width, most)?);
+        let mut rows = Rows::new(width);
+        own.symmetric_difference(&others).for_each(|row| rows.push(row.iter().copied()));
+        Some(rows)
+    }
+
+    fn rows_beyond(&self, other: &StoredView, width: usize, mut most: usize) -> Option<FxHashSet<Values>> {
+        let mut rows = FxHashSet::default();
+        for (segment, mapping) in &self.parts {
+            let copy = other.parts.iter().find(|part| part.1 == *mapping && Arc::ptr_eq(&part.0.table, &segment.table));
+            let beyond = match copy {
+                Some((copy, _)) => Vec::from_iter(segment.rows_retracted_in(copy).take(most + 1)),
+                None => Vec::from_iter(segment.live_rows().take(most + 1)),
+            };
+            most = most.checked_sub(beyond.len())?;
+            rows.extend(beyond.iter().map(|row| (0..width).map(|column| row[mapping.source_column(column)]).collect()));
+        }
+        Some(rows)
     }
 
     /// In a view of two columns, the subjects that have one of the values.
@@ -45,7 +77,7 @@ impl StoredView {
             let rows = segment.matching(&pattern).map(|row| segment.table.rows.row(row));
             rows.for_each(|row| subjects.push([row[mapping.source_column(0)]]));
         }
-        Segment::implied(&subjects)
+        Segment::implied(subjects)
     }
 
     /// Whether a view of one column has the value.

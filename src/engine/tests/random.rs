@@ -278,6 +278,73 @@ fn answers_follow_additions_and_retractions_in_every_scenario() {
 }
 
 #[test]
+fn whole_tables_follow_each_change_forwards_and_back() {
+    for seed in seeds(25) {
+        let (mut world, mut facts) = World::with_facts_and_axioms(seed);
+        let mut earlier = Vec::new();
+        for _ in 0..6 {
+            let (model, evaluator) = (Model::new(world.database.ontology(), &facts), evaluator(&world.database));
+            // A table that is left out now has more than one change to follow later.
+            for predicate in world.signatures().into_iter().filter(|_| world.rng.u8(..5) > 0) {
+                let found = set(evaluator.lookup(predicate, &vec![None; predicate.arity.into()]).unwrap());
+                let expected = model.facts(predicate).map(|fact| fact.values.to_vec()).collect();
+                assert_eq!(found, expected, "{predicate:?} with {facts:?} in\n{}", world.script);
+            }
+            earlier.push((world.database.clone(), facts.clone()));
+            match world.rng.u8(..5) {
+                0 => (world.database, facts) = world.pick(&earlier),
+                1 | 2 => {
+                    facts.push(world.fact());
+                    state(&mut world.database, Scenario::SHARED, &facts[facts.len() - 1]);
+                }
+                _ => {
+                    let fact = world.pick(&facts);
+                    world
+                        .database
+                        .apply_facts(Direction::Remove, &FactBatch::of(Scenario::SHARED, &fact, Origin::TYPED));
+                    facts.retain(|other| *other != fact);
+                }
+            }
+        }
+    }
+}
+
+/// With enough rows for indexes, intersections and ranges, and for more than one word.
+#[test]
+fn shortcuts_and_words_give_the_same_rows() {
+    const RULES: &str = "feature up inverse e.
+        p(?y, ?x) :- f(?y, ?x), ?x < 20. p(?y, ?w) :- g(?y, ?x), p(?x, ?z), p(?z, ?w).
+        q(?x, ?y) :- f(?x, ?y). q(?x, ?z) :- q(?x, ?y), g(?y, ?z).";
+    const QUERIES: [&str; 9] = [
+        "p(?a, ?b)",
+        "q(?a, ?b)",
+        "e(?a, ?b), e(?b, ?c), e(?a, ?c)",
+        "e(?a, ?b), up(?b, ?c), f(?a, ?c)",
+        "g(?a, _), e(?b, ?c), ?c > ?a, ?a + 2.5 >= ?c",
+        "e(?a, _), ?n = sum { ?b : e(?a, ?b) }",
+        "g(?a, _), ?n = max { ?b : up(?a, ?b) }",
+        "f(?a, _), ?n = count { ?b : q(?a, ?b) }, q(?c, 0)",
+        "?n = sum { ?b, ?a : e(?a, ?b) }",
+    ];
+    for seed in seeds(2) {
+        let (mut rng, mut database, mut facts) = (Rng::with_seed(seed), database(RULES), Vec::new());
+        for (name, count) in [("e", 70), ("f", 25), ("g", 12)] {
+            // Low numbers are far more common, so that lists differ in length.
+            let mut number = || (rng.f64().powi(4) * 90.0) as i64;
+            facts.extend((0..count).map(|_| fact(&format!("{name}({}, {})", number(), number()))));
+        }
+        facts.iter().for_each(|fact| state(&mut database, Scenario::SHARED, fact));
+        let model = Model::new(database.ontology(), &facts);
+        for query in QUERIES {
+            let wanted =
+                Vec::from_iter(Literal::outer_vars(&body(query)).into_iter().filter(|var| !var.is_anonymous()));
+            let found = set(rows(&evaluator(&database), query, Reading::Closed).unwrap());
+            assert_eq!(found, solutions(&model, &body(query), &Binding::new(), &wanted), "{query} with {facts:?}");
+        }
+    }
+}
+
+#[test]
 fn every_fact_has_a_proof_that_checks_and_every_other_a_failure() {
     for seed in seeds(15) {
         let (mut world, facts) = World::with_facts_and_axioms(seed);

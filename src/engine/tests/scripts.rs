@@ -34,6 +34,20 @@ fn a_bound_query_costs_only_its_own_answers() {
 }
 
 #[test]
+fn one_edge_costs_only_the_rows_that_it_changes() {
+    for rules in CLOSURES {
+        let mut database = chain(600, &format!("{rules} far(?x, ?y) :- p(?x, ?y), not e(?x, ?y)."));
+        for (change, rows) in [("", 179_700), ("e(-1, 0).", 180_300), ("retract e(599, 600).", 179_700)] {
+            run(&mut database, change);
+            let evaluator = evaluator(&database);
+            let count = answer(&evaluator, "?n = count { ?x, ?y : far(?x, ?y) }", Reading::Closed);
+            assert_eq!(count, rows.to_string());
+            assert!(change.is_empty() || evaluator.meter.work() < 15_000, "{rules} {}", evaluator.meter.work());
+        }
+    }
+}
+
+#[test]
 fn many_calls_give_way_to_the_whole_table() {
     let database = chain(400, "depth(0, 0). depth(?y, ?n) :- e(?x, ?y), depth(?x, ?m), ?n = ?m + 1.");
     let evaluator = evaluator(&database);

@@ -4,6 +4,7 @@
 //! process ends. A server runs each request in a scope, which frees the values that the request made.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -14,6 +15,9 @@ use super::{Datum, Value};
 thread_local! {
     static CURRENT: RefCell<Scope> = const { RefCell::new(Scope(None)) };
 }
+
+/// Until the first scope is opened, every value lasts and no lease is needed.
+static IS_ANY_SCOPE: AtomicBool = AtomicBool::new(false);
 
 /// Keeps some values alive until its last clone is dropped.
 #[derive(Clone, Default)]
@@ -32,6 +36,7 @@ struct Holding {
 
 impl Scope {
     pub fn open() -> Scope {
+        IS_ANY_SCOPE.store(true, Ordering::Release);
         Scope(Some(Arc::default()))
     }
 
@@ -72,6 +77,9 @@ impl Scope {
 
 impl Lease {
     pub fn on(values: impl IntoIterator<Item = Value>) -> Lease {
+        if !IS_ANY_SCOPE.load(Ordering::Acquire) {
+            return Lease::default();
+        }
         let ids = values.into_iter().filter_map(|value| Some(value.slot()? as u32));
         let ids = Held::from_iter(ids.filter(|&id| interner::is_transient(id)));
         interner::hold(&ids);

@@ -9,6 +9,7 @@ use std::fmt;
 
 use jiff::civil::Date;
 use rust_decimal::Decimal;
+use rust_decimal::prelude::ToPrimitive;
 
 pub use instant::Instant;
 pub use leases::{Lease, Scope};
@@ -281,6 +282,21 @@ impl Value {
     #[inline]
     pub(crate) fn bits(self) -> u32 {
         self.0
+    }
+
+    /// The value whose [`Value::bits`] these are.
+    #[inline]
+    pub(crate) fn from_bits(bits: u32) -> Value {
+        Value(bits)
+    }
+
+    /// About where a number or a day lies among those of its kind.
+    pub(crate) fn position(self) -> Option<f64> {
+        match self.0 {
+            WHOLE.. => Some(self.payload(WHOLE).into()),
+            DATE..HUNDREDTHS => Some(self.0.into()),
+            _ => self.as_number()?.to_f64(),
+        }
     }
 
     /// A small, dense number for each interned value.
