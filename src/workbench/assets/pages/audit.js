@@ -81,7 +81,11 @@ function adoption(entries) {
   const since = later > 0 ? `, ${later} of them through later answers or learning` : "";
   return card(
     feature.words,
-    h("p", "muted", `Adopted by ${who}, ${localTime(when)}. It eliminated ${counted(entries.length, "exception")}${since}.`),
+    h(
+      "p",
+      "muted",
+      `Adopted by ${who}, ${localTime(when)}. It eliminated ${counted(entries.length, "exception")}${since}.`,
+    ),
     facts.length > 0 && h("div", "quote dense", given),
     table(rules, [
       ["Rule", (one) => ruleLink(one.rule)],

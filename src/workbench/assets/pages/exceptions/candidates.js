@@ -124,7 +124,8 @@ export function candidateList({ rows, messages }, chosen, choose) {
       button,
       h("span", "row tight", h("span", "muted", `${one.n}.`), h("strong", "grow", title), kind),
       h("small", "", `${promise} ${summary(one.rules)}; ${questions}`),
-      (one.feature !== null || one.through.length > 0 || one.reason?.code === "offered_as_clustered") && h("small", "", prose(one.reason)),
+      (one.feature !== null || one.through.length > 0 || one.reason?.code === "offered_as_clustered") &&
+        h("small", "", prose(one.reason)),
     );
   };
   const draw = (/** @type {Candidate[]} */ page) =>

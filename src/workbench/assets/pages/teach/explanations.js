@@ -63,7 +63,10 @@ export async function explanationForm(lesson) {
     report(replies);
     await go("rules", { rule: replies[0].rows[0].rule.text });
   };
-  const [proposals, search] = [h("div", "choices"), h("input", { type: "search", placeholder: "A feature or an object" })];
+  const [proposals, search] = [
+    h("div", "choices"),
+    h("input", { type: "search", placeholder: "A feature or an object" }),
+  ];
   let [searched, last] = ["", rows.at(-1)];
   const turnTo = async (/** @type {string} */ like, /** @type {number} */ skip) => {
     const page = (await propose(like, skip)).rows;
