@@ -17,7 +17,7 @@ function loans() {
     ];
   });
   const open = Array.from({ length: 18 }, (_, n) => [`a${n}`, n % 2 ? 45_000 : 12_000, "no", "red", ""]);
-  const rows = [...past, ...open, ["zoe", "n/a", "no", "blue", ""]];
+  const rows = [...past, ...open, ["zoe", "awaited", "no", "blue", ""]];
   const lines = rows.map((row, n) => [...row, `0${1 + (n % 5)}/0${1 + (n % 7)}/2024`].join(","));
   return ["ID,Income,In debt,Colour,Loan,Applied", ...lines].join("\n");
 }
@@ -32,9 +32,9 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
 
     // Each refusal opens the option that settles it.
     await bench.press("Upload");
-    await bench.sees("n/a", page.getByRole("alert"));
+    await bench.sees("awaited", page.getByRole("alert"));
     await bench.look("upload");
-    await page.keyboard.type("n/a");
+    await page.keyboard.type("awaited");
     await bench.press("Upload");
     await bench.sees("Applied", page.getByRole("alert"));
     await bench.choose("Order of dates", "Day first");

@@ -1,6 +1,7 @@
 // Starts a server with an empty store, and opens the link that it prints in Chromium.
 //
 // PRENTICE_BIN and CHROMIUM name other programs than the usual ones. SCREENSHOTS names a folder for pictures.
+// PATIENCE is how many seconds to wait for a page.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -26,7 +27,7 @@ export async function withWorkbench(story) {
     const link = await printedLink(server);
     browser = await chromium.launch({ executablePath: findChromium(), args: QUIET });
     const context = await browser.newContext({ viewport: DESK, locale: "en-GB" });
-    context.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60) * 1000);
     const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
