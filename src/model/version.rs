@@ -11,7 +11,7 @@ pub struct PublishedVersion {
     pub stamp: Stamp,
     /// The file that brought it from another store, or else [`Source::TYPED`].
     pub source: Source,
-    /// Additions: declarations, rules without their cases, and the facts that are part of the rules.
+    /// Additions: declarations, rules without their cases, the facts that are part of the rules, and how cells are read.
     pub contents: Vec<Change>,
 }
 
@@ -28,6 +28,11 @@ pub enum Version {
 }
 
 impl PublishedVersion {
+    /// The source that stands for all imported tables in a version's contents.
+    pub fn tables() -> Source {
+        Source::file("the tables")
+    }
+
     /// Its taught and learned rules.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.contents.iter().filter_map(|change| match change {

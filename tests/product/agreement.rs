@@ -322,13 +322,18 @@ impl Session {
         }
     }
 
-    /// A version decides as the working rules did when it was published, whatever becomes of them.
+    /// A version decides as the working rules did when it was published, whatever becomes of them and of their
+    /// parameter. So does its file, in another store.
     fn published_version_decides_alike(&mut self) {
         let decisions = self.decisions();
         if decisions.is_empty() {
             return;
         }
-        self.base.run("publish outcome. outcome(?a, changed) :- applicant(?a).");
+        let rows = Vec::from_iter((0..OPEN_ROWS).map(|_| COLUMNS.map(|column| self.cell(column))));
+        let drafts = Vec::from_iter(rows.iter().map(|row| decide_row(&mut self.base, row)));
+        self.base.run(&format!("publish outcome to {}.", self.folder.path("published.kb")));
+        let mut elsewhere = Base::with(&format!("load {}.", self.folder.path("published.kb")));
+        self.base.run("parameter limit = -1 from 2000-01-01. outcome(?a, changed) :- applicant(?a).");
         for rule in self.base.column("rules.", "rule") {
             self.base.0.run(&format!("edit {rule} gives changed.")).ok();
         }
@@ -337,6 +342,10 @@ impl Session {
             let served = self.base.0.decide_with_facts(&[], &case, "outcome", true).unwrap();
             let served = [shown(served.value), shown(served.confidence), shown(served.rule)];
             assert_eq!(&served, decided, "{}\npublished {object}", self.log);
+        }
+        for (row, draft) in rows.iter().zip(drafts) {
+            assert_eq!(decide_row(&mut self.base, row), draft, "{}\npublished {row:?}", self.log);
+            assert_eq!(decide_row(&mut elsewhere, row), draft, "{}\nmoved {row:?}", self.log);
         }
     }
 
@@ -347,6 +356,14 @@ impl Session {
         self.base = Base::with(&format!("load {path}."));
         assert_eq!(self.decisions(), decisions, "{}\nrestored", self.log);
     }
+}
+
+/// The value, confidence and leaning for an object that is not stored.
+fn decide_row(base: &mut Base, cells: &[String; 3]) -> [String; 3] {
+    let values = COLUMNS.iter().zip(cells).map(|(&column, cell)| (column.to_owned(), Parameter::name(cell))).collect();
+    let case = CaseInput { concept: Some("applicant".to_owned()), values, ..CaseInput::default() };
+    let decided = base.0.decide_with_facts(&[], &case, "outcome", false).unwrap();
+    [shown(decided.value), shown(decided.confidence), shown(decided.leaning)]
 }
 
 fn rows<const N: usize>(table: &Table, columns: [&str; N]) -> Vec<[String; N]> {

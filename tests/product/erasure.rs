@@ -1,8 +1,11 @@
 //! `erase`, against the history that there would have been without the erased object.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use prentice::KnowledgeBase;
 
@@ -134,4 +137,85 @@ fn erase_stands_alone_and_takes_only_objects_and_texts() {
     assert!(base.run("erase zoe.").notes.concat().contains(r#"note(first, "a friend of Zoe")"#));
     base.run(r#"erase "a friend of Zoe"."#);
     assert!(base.column("at 2 ?- note(_, ?t).", "t").is_empty());
+}
+
+#[test]
+fn values_that_only_the_object_had_leave_the_learned_rules_and_the_audit() {
+    let (files, store) = (Folder::new(), tempfile::tempdir().unwrap());
+    let row = |n: usize| format!("p{n},{n},{}\n", ["north,granted", "south,refused", "west,refused"][n % 3]);
+    let rows = String::from_iter((0..90).map(row)) + "zoe,3,north,refused\nzed,4,quince_row,refused\n";
+    let mut base = open(store.path());
+    base.run(&format!(
+        "import {} as applicant key id.",
+        files.write("past.csv", &format!("id,n,area,outcome\n{rows}"))
+    ));
+    base.run("learn outcome.");
+    base.run("adopt with bankrupt(p1, yes), no bankrupt(p0), no bankrupt(p3).");
+    base.run("publish outcome.");
+    assert!(is_on_disk(store.path(), "quince_row"));
+    base.run("erase zoe, zed.");
+    assert!(["zoe", "zed", "quince_row"].iter().all(|word| !is_on_disk(store.path(), word)));
+    assert!(!contents_at(&mut base, 4).contains("outcome(erased"));
+    base.run("applicant(new). area(new, north). n(new, 50). no bankrupt(new).");
+    assert_eq!(base.column("decide outcome for new.", "value"), ["granted"]);
+    base.0.check(&[]).unwrap();
+}
+
+#[test]
+fn a_value_that_the_expert_wrote_or_someone_else_had_stays_in_the_rules() {
+    let mut base = Base::with("applicant(zoe). tenure(zoe, squatter). area(zoe, north). area(bo, north).");
+    base.run("band(?a, low) :- tenure(?a, squatter), area(?a, north). retract area(bo, north).");
+    base.run("erase zoe.");
+    base.run("applicant(cy). tenure(cy, squatter). area(cy, north).");
+    assert_eq!(base.column("decide band for cy.", "value"), ["low"]);
+}
+
+#[test]
+fn other_names_labels_and_own_blank_nodes_go_and_linked_objects_are_pointed_out() {
+    let (files, store) = (Folder::new(), tempfile::tempdir().unwrap());
+    let graph = r#"@prefix : <http://example.org/> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+        :q42 <http://www.w3.org/2000/01/rdf-schema#label> "Zoe Quill"@en ; owl:sameAs :zq ; :office _:shared .
+        :zq :home [ :street "Quince Row" ; :position [ :grid "SE3033" ] ] .
+        :bo :office _:shared . _:shared :street "Mill Lane" . :claim7 :by :zq ; :amount 12 ."#;
+    let mut base = open(store.path());
+    base.run(&format!("import {}.", files.write("people.ttl", graph)));
+    base.run("scenario q42_appeal. scenario shared.");
+    let said = base.run("erase q42.").notes.join("\n");
+    assert!(said.contains("linked to claim7,") && said.contains("scenario q42_appeal"), "{said}");
+    let words = ["Quill", "org/zq", "org/q42", "Quince", "SE3033", "Mill Lane"];
+    assert_eq!(words.map(|word| is_on_disk(store.path(), word)), [false, false, false, false, false, true]);
+}
+
+#[test]
+fn a_kill_leaves_all_of_an_erasure_or_none() {
+    let (files, mut took) = (Folder::new(), Duration::ZERO);
+    let [original, store] = ["original", "store"].map(|name| files.0.path().join(name));
+    let mut base = open(&original);
+    (0..20).for_each(|n| drop(base.run(&format!("visit(zoe_quill, {n}). visit(bo, {n})."))));
+    // The first round is not killed, and shows how long the others have.
+    for tenths in [None].into_iter().chain((0..10).map(Some)) {
+        fs::remove_dir_all(&store).ok();
+        base.run(&format!("backup {store:?}."));
+        let mut command = Command::new(env!("CARGO_BIN_EXE_prentice"));
+        command.args(["--format", "json", "--db"]).arg(&store).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let (mut input, mut answers) =
+            (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+        writeln!(input, "?- visit(bo, 0).\nerase zoe_quill.").unwrap();
+        answers.next();
+        let start = Instant::now();
+        match tenths {
+            Some(tenths) => std::thread::sleep(took * tenths / 10),
+            None => took = answers.next().map(|_| start.elapsed()).unwrap(),
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+
+        let mut killed = open(&store);
+        let [hers, his] = ["zoe_quill", "bo"].map(|who| killed.column(&format!("?- visit({who}, ?n)."), "n").len());
+        let is_erased = killed.column("history top 1.", "what") == ["erase …"];
+        assert_eq!((hers, his), (if is_erased { 0 } else { 20 }, 20));
+        assert!(is_erased != is_on_disk(&store, "zoe_quill") && (is_erased || tenths.is_some()));
+        killed.0.check(&[]).unwrap();
+    }
 }

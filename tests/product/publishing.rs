@@ -115,3 +115,55 @@ fn taught_and_learned_rules_decide_alike_in_another_store() {
     assert!(in_words.unwrap_err().message().contains("holds numbers"));
     assert_eq!(other.column("solve t(a).", "confidence"), ["judged"]);
 }
+
+#[test]
+fn a_version_reads_values_as_the_tables_were_read_and_names_no_table() {
+    let files = Folder::new();
+    let table = |name, row| {
+        let path = files.write(name, &format!("id;income;applied;tenure\n{row};1.200,50;25.03.2024;Owner Occ\n"));
+        format!(r#"import {path} as applicant key id missing "k.A."."#)
+    };
+    let mut base = Base::with(&table("ann_secret.csv", "ann"));
+    base.run("rename 'Owner Occ' to owner.");
+    base.run("outcome(?a, granted) :- income(?a, ?i), ?i > 1000, applied(?a, ?d), month(?d) = 3, tenure(?a, owner).");
+    base.run(&format!("outcome(?a, refused) :- applicant(?a). publish outcome to {}.", files.path("rules.kb")));
+    assert!(!files.read("rules.kb").contains("secret"));
+    let mut other = Base::with(&format!("load {0}. load {0}.", files.path("rules.kb")));
+    other.run(&format!("load {}.", files.path("rules.kb")));
+    let decide = |base: &mut Base, version, income| {
+        base.0.set_version(version);
+        let values = [("income", income), ("applied", "01.03.2024"), ("tenure", "Owner Occ")];
+        let values = values.map(|(feature, cell)| (feature, Value::name(cell)));
+        base.0.decide_case("outcome", &values).unwrap().0.value.map(|value| value.to_string())
+    };
+    for version in [Version::Latest, Version::Draft] {
+        for store in [&mut base, &mut other] {
+            let decided = ["1.500", "1,500", "k.A."].map(|income| decide(store, version, income));
+            assert_eq!(decided, [Some("granted".to_owned()), Some("refused".to_owned()), None]);
+        }
+    }
+    base.run(&table("next-month.csv", "bo"));
+    assert_eq!(base.column("publish outcome.", "version"), ["1"]);
+    base.run("rename applicant to claimant.");
+    assert_eq!(decide(&mut base, Version::Latest, "1,500").unwrap(), "refused");
+}
+
+#[test]
+fn a_published_file_has_no_text_that_a_rule_took_from_one_object() {
+    let files = Folder::new();
+    let publish = |note: &str| {
+        let mut base = Base::with(r#"task outcome(?a) "Decide {?a}". solution outcome_is(?a, ?v) "{?a}: {?v}"."#);
+        base.run(&format!("applicant(ann). note(ann, {note}). outcome(bo, refused)."));
+        base.run(&format!("teach outcome(ann) => outcome_is(ann, refused) because note(ann, {note}) keeping refused."));
+        base.0.run(&format!("publish outcome to {}.", files.path("rules.kb"))).map(|replies| replies[0].notes.concat())
+    };
+    assert!(publish(r#""at Quince Row""#).unwrap_err().to_string().contains("Quince Row"));
+    assert!(publish("quince_row").unwrap().contains("taken quince_row from a single object"));
+}
+
+#[test]
+fn an_outcome_is_about_the_table_of_its_subject_and_not_of_linked_objects() {
+    let mut base = Base::with(concat!(r#"load ""#, env!("CARGO_MANIFEST_DIR"), r#"/kb/benefit/benefit.kb"."#));
+    base.run("publish outcome. parameter savings_limit = 19000 from 2026-01-01.");
+    assert!(base.run("publish outcome.").notes.concat().contains("0 of the 8 stored objects"));
+}

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::State;
-use crate::model::{Case, CaseKind, Change, Declaration, Direction, Origin, PublishedVersion, Record, Scenario};
+use crate::model::{
+    Case, CaseKind, Change, Declaration, Direction, Origin, PublishedVersion, Record, Renaming, Scenario,
+};
 use crate::reduce::Knowledge;
 
 pub fn state_under(present: &State, version: &PublishedVersion) -> State {
@@ -27,6 +29,13 @@ pub fn state_under(present: &State, version: &PublishedVersion) -> State {
     let later = later.map(|predicate| (Declaration::Relation(predicate), Origin::TYPED));
     for (declaration, origin) in Vec::from_iter(later.chain(of_scenarios)) {
         state.apply(&Change::Declaration(Direction::Add, declaration, origin));
+    }
+
+    // `rename` has changed the version too, but a request may still have the names that the tables have.
+    let teachings = &present.knowledge.teachings;
+    for renaming in teachings.all_renamings().filter(|renaming| teachings.tables_of(renaming.source).is_some()) {
+        let renaming = Renaming { source: PublishedVersion::tables(), ..renaming };
+        state.apply(&Change::Record(Direction::Add, Record::Renaming(renaming)));
     }
 
     let task = state.knowledge.outcome(version.outcome).task;

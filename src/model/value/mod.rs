@@ -263,6 +263,11 @@ impl Value {
         self.datum().local_name()
     }
 
+    /// Whether it is one of the words `yes`, `no`, `true` and `false`.
+    pub fn is_yes_or_no(self) -> bool {
+        matches!(self.datum(), Datum::Name("yes" | "no" | "true" | "false"))
+    }
+
     /// Whether it is a blank node or a term of RDF, RDFS, OWL or SWRL: as a predicate, it says nothing about the user's
     /// field.
     pub(crate) fn is_rdf_machinery(self) -> bool {

@@ -159,26 +159,47 @@ impl Reasoner {
     /// 2. the concepts of the tables that have it as a column;
     /// 3. the concepts of the tables whose columns its rules read.
     pub fn subject_concepts(&self, feature: Value) -> BTreeSet<Value> {
-        let (database, ontology) = (&self.knowledge.database, self.knowledge.ontology());
+        let ontology = self.knowledge.ontology();
         let learned = self.knowledge.teachings.lists(feature).iter().map(|list| list.concept);
         let mut concepts = BTreeSet::from_iter(learned.filter(|&concept| concept != Value::OBJECT));
         if concepts.is_empty() {
             concepts.extend(ontology.tables_with(feature));
         }
         if concepts.is_empty() {
-            let read = self.read_of_subject(feature).into_iter().flat_map(|predicate| database.dependencies(predicate));
-            concepts.extend(read.flat_map(|predicate| ontology.tables_with(predicate.name)));
+            concepts = self.tables_behind(&self.read_of_subject(feature));
         }
         concepts
     }
 
+    /// The concepts of the tables whose columns the predicates read of their first argument. If there are none, those
+    /// of the tables that they read at all.
+    fn tables_behind(&self, read: &BTreeSet<Predicate>) -> BTreeSet<Value> {
+        let (database, ontology) = (&self.knowledge.database, self.knowledge.ontology());
+        let (mut own, mut waiting) = (BTreeSet::new(), Vec::from_iter(read.iter().copied()));
+        while let Some(predicate) = waiting.pop() {
+            for declaration in ontology.about(predicate.name).filter(|_| !own.contains(&predicate)) {
+                let Declaration::Clause(clause) = declaration else { continue };
+                for literal in clause.body.iter().filter(|_| clause.head.predicate() == predicate) {
+                    literal.visit_atoms(&mut |atom| {
+                        waiting.extend((atom.terms[0] == clause.head.terms[0]).then(|| atom.predicate()));
+                    });
+                }
+            }
+            own.insert(predicate);
+        }
+        let tables_with = |predicate: Predicate| ontology.tables_with(predicate.name);
+        match BTreeSet::from_iter(own.into_iter().flat_map(tables_with)) {
+            tables if !tables.is_empty() => tables,
+            _ => read.iter().flat_map(|&predicate| database.dependencies(predicate)).flat_map(tables_with).collect(),
+        }
+    }
+
     /// Every object that the outcome's rules or verdicts may give a value, or leave unknown.
     pub fn subjects(&self, scenario: Scenario, feature: Value) -> Result<BTreeSet<Value>> {
-        let (database, ontology) = (&self.knowledge.database, self.knowledge.ontology());
+        let ontology = self.knowledge.ontology();
         let (evaluator, read) = (self.evaluator(scenario), self.read_of_subject(feature));
         let learned = self.knowledge.teachings.lists(feature).iter().map(|list| list.concept);
-        let columns = read.iter().flat_map(|&predicate| database.dependencies(predicate));
-        let tables = columns.flat_map(|column| ontology.tables_with(column.name));
+        let tables = self.tables_behind(&read);
         let concepts = learned.chain(tables).filter(|&concept| concept != Value::OBJECT).map(Predicate::concept);
 
         let mut listing = BTreeSet::from_iter(concepts.chain(read.iter().copied()));

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::aliases::aliases_of;
+use super::aliases::{Alias, aliases_of};
+use super::belongings::{OwnValues, own_blank_nodes};
+use super::leftovers::report_leftovers;
 use super::redaction::Redaction;
 use super::rewriting::Rewriter;
-use crate::kb::commands::renaming::rename::has_word;
 use crate::kb::history::net;
 use crate::kb::results::{ErasedRow, Output, Response};
 use crate::kb::snapshot::TransactionView;
@@ -15,7 +16,7 @@ use crate::kb::snapshot::lookup::label_names;
 use crate::kb::snapshot::origins::is_counted;
 use crate::kb::transaction::Transaction;
 use crate::model::{
-    Change, Direction, Fact, Field, Kind, Message, Record, Result, Scenario, Source, Value, error, message,
+    Change, Commit, Direction, Field, Kind, Message, Record, Result, Scenario, Source, Value, error, message,
 };
 use crate::store::TreeForm;
 
@@ -27,26 +28,29 @@ pub fn erase(transaction: &mut Transaction, objects: &[Value]) -> Result<Respons
         return Err(error!(erase_not_alone));
     }
     objects.iter().try_for_each(|&object| check_erasable(transaction, object))?;
-    let evaluator = transaction.reasoner().evaluator(transaction.scenario());
+    // What a scenario supposes to be the same is no ground for a step that cannot be undone.
+    let same = transaction.knowledge().database.same_objects(Scenario::SHARED);
     let mut objects = objects.to_vec();
-    for other in Vec::from_iter(objects.iter().flat_map(|object| evaluator.same_objects().names(object).to_vec())) {
+    for other in Vec::from_iter(objects.iter().flat_map(|object| same.names(object).to_vec())) {
         objects.extend(Some(other).filter(|other| !objects.contains(other)));
     }
     let objects = &objects[..];
-    let (last, aliases) = (transaction.before.number, aliases_of(transaction, objects)?);
-    let stand_ins = Vec::from_iter((1..=objects.len()).map(|nth| Value::name(&format!("erased_{}_{nth}", last + 1))));
-    let redaction_at = |commit| {
-        let in_use = aliases.iter().filter(|(_, alias)| commit <= alias.last_commit);
-        Redaction::new(in_use.map(|(&name, alias)| (name, stand_ins[alias.object])).collect::<FxHashMap<_, _>>())
-    };
-    let (mut rewriter, mut rewritten, mut redaction) = (Rewriter::default(), Vec::new(), redaction_at(1));
-    for number in 1..=last {
-        transaction.budget().check()?;
-        rewritten.extend(rewriter.rewrite(&*transaction.history.commit(number)?, &redaction)?);
-        if aliases.values().any(|alias| alias.last_commit == number) {
-            redaction = redaction_at(number + 1);
-        }
+    let mut aliases = aliases_of(transaction, objects)?;
+    for (blank, object) in own_blank_nodes(transaction, aliases.keys().copied())?.into_iter().zip(objects.len()..) {
+        aliases.entry(blank).or_insert(Alias { object, last_commit: u64::MAX });
     }
+    let mut own = OwnValues::default();
+    each_commit(transaction, &aliases, &FxHashMap::default(), |commit, redaction| own.read(commit, redaction))?;
+    let own = own.into_values().into_iter().filter(|value| !aliases.contains_key(value));
+    let own = FxHashMap::from_iter(
+        own.zip(aliases.len()..).map(|(value, nth)| (value, stand_in(transaction, nth, value.kind()))),
+    );
+    let (mut rewriter, mut rewritten) = (Rewriter::default(), Vec::new());
+    let redaction = each_commit(transaction, &aliases, &own, |commit, redaction| {
+        rewriter.rewrite(commit, redaction).map(|commit| rewritten.extend(commit))
+    })?;
+    let stand_ins = aliases.values().map(|alias| stand_in(transaction, alias.object, Kind::Name));
+    let stand_ins = Vec::from_iter(stand_ins.chain(own.into_values()));
     if rewritten.is_empty() {
         return Err(transaction.names().unheard_of(objects[0]).unwrap_or(error!(name_unknown, name = objects[0])));
     }
@@ -70,8 +74,37 @@ pub fn erase(transaction: &mut Transaction, objects: &[Value]) -> Result<Respons
     let mut response = Response::of(Output::Erased(vec![row])).noting(erased);
     response.notes.extend((!unstated.is_empty()).then(|| message!(erased_from_past_only, names = unstated)));
     response.notes.extend(report_rules(transaction, &difference, &rewriter.affected, &stand_ins)?);
-    response.notes.extend(report_leftovers(transaction, objects, &difference));
+    response.notes.extend(report_leftovers(transaction, objects, &difference)?);
     Ok(response)
+}
+
+/// Visits the commits in order, each with the names that the objects had then. Gives the redaction of the present.
+fn each_commit(
+    view: &TransactionView,
+    aliases: &FxHashMap<Value, Alias>,
+    own_values: &FxHashMap<Value, Value>,
+    mut visit: impl FnMut(&Commit, &Redaction) -> Result<()>,
+) -> Result<Redaction> {
+    let redaction_at = |commit| {
+        let in_use = aliases.iter().filter(|(_, alias)| commit <= alias.last_commit);
+        let stand_ins = in_use.map(|(&name, alias)| (name, stand_in(view, alias.object, Kind::Name)));
+        Redaction::new(stand_ins.collect(), own_values.clone())
+    };
+    let mut redaction = redaction_at(1);
+    for number in 1..=view.before.number {
+        view.budget().check()?;
+        visit(&*view.history.commit(number)?, &redaction)?;
+        if aliases.values().any(|alias| alias.last_commit == number) {
+            redaction = redaction_at(number + 1);
+        }
+    }
+    Ok(redaction)
+}
+
+/// A meaningless name or text, such as `erased_12_1`.
+fn stand_in(view: &TransactionView, nth: usize, kind: Kind) -> Value {
+    let word = format!("erased_{}_{}", view.before.number + 1, nth + 1);
+    if kind == Kind::Text { Value::text(&word) } else { Value::name(&word) }
 }
 
 /// Only an object or a text can be erased, and no word that the rules are made of.
@@ -143,36 +176,4 @@ fn report_rules(
         .flatten()
         .chain(learned.into_iter().map(|outcome| message!(learned_from_erased, outcome)))
         .collect())
-}
-
-/// The places that `erase` cannot reach, or must not guess at.
-fn report_leftovers(view: &TransactionView, objects: &[Value], difference: &[Change]) -> Vec<Message> {
-    let loosely = |text: &str| text.to_lowercase().replace(['_', '-'], " ");
-    let names = Vec::from_iter(objects.iter().map(|object| loosely(&object.to_string())));
-    let has_name = |text: &str| {
-        let text = loosely(text);
-        names.iter().any(|name| has_word(&text, name))
-    };
-    let (mut texts, mut paths) = (Vec::new(), BTreeSet::new());
-    for batch in view.knowledge().database.batches(None).iter().filter(|batch| is_counted(batch)) {
-        let is_mention = |value: &Value| value.local_name().or(value.as_str()).is_some_and(has_name);
-        let rows = batch.rows().filter(|(row, _)| row.iter().any(is_mention));
-        texts.extend(rows.map(|(row, _)| Fact::new(batch.predicate.name, row.iter().copied())));
-        paths.extend(batch.source.file_name());
-    }
-    let sources = difference.iter().filter_map(|change| match change {
-        Change::Facts(_, batch) => Some(batch.source),
-        Change::Declaration(.., origin) => Some(origin.source),
-        Change::Record(_, Record::Lesson { source, .. }) => Some(*source),
-        Change::Record(..) => None,
-    });
-    let files = BTreeSet::from_iter(sources.filter_map(Source::path));
-    paths.extend(files.iter().filter_map(|path| Source::file(path).file_name()));
-    paths.retain(|path| has_name(path));
-    let notes = [
-        (!texts.is_empty()).then(|| message!(erased_name_in_texts, facts = Field::first(5, texts))),
-        (!paths.is_empty()).then(|| message!(erased_name_in_paths, files = Field::first(5, paths))),
-        Some(message!(erased_elsewhere, files = Field::first(5, files))),
-    ];
-    notes.into_iter().flatten().collect()
 }

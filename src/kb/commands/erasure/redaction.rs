@@ -1,7 +1,7 @@
 //! Takes the erased objects out of one change.
 //!
 //! What is about such an object goes. A rule that merely names it must go on deciding for everyone else, so it gets a
-//! meaningless name in the object's place.
+//! meaningless name in the object's place. So does a rule that has learned a value that only such an object had.
 
 use std::sync::Arc;
 
@@ -19,14 +19,19 @@ use crate::syntax::{PlainNames, Printer};
 pub struct Redaction {
     /// Each name to erase, with the one that rules get in its place.
     stand_ins: FxHashMap<Value, Value>,
+    /// The same for the values that only the erased objects had.
+    own_values: FxHashMap<Value, Value>,
     /// How the names may be written in a statement.
     spellings: FxHashSet<String>,
 }
 
 impl Redaction {
-    pub fn new(stand_ins: FxHashMap<Value, Value>) -> Redaction {
-        let spellings = stand_ins.keys().flat_map(|&name| [name.to_string(), Printer::new(&PlainNames).value(name)]);
-        Redaction { spellings: spellings.collect(), stand_ins }
+    pub fn new(stand_ins: FxHashMap<Value, Value>, own_values: FxHashMap<Value, Value>) -> Redaction {
+        let typed = |value: &Value| Printer::new(&PlainNames).value(*value);
+        // A plain word among the values may well mean something else in a statement.
+        let quoted = own_values.keys().map(typed).filter(|typed| typed.starts_with(['"', '\'']));
+        let spellings = stand_ins.keys().flat_map(|name| [name.to_string(), typed(name)]).chain(quoted);
+        Redaction { spellings: spellings.collect(), stand_ins, own_values }
     }
 
     pub fn is_in_text(&self, text: &str) -> bool {
@@ -50,7 +55,8 @@ impl Redaction {
                 return Ok((!kept.is_empty()).then_some(Change::Facts(*direction, kept)));
             }
             Change::Record(direction, Record::Case(case)) => {
-                return Ok(self.case(case).map(|case| Change::Record(*direction, Record::Case(Arc::new(case)))));
+                let left = self.case(case).map(|case| Change::Record(*direction, Record::Case(Arc::new(case))));
+                return left.map(|left| self.with_stand_ins_for_values(left, case)).transpose();
             }
             Change::Declaration(_, declaration, _) => (!self.is_subject_of(declaration)?).then(|| change.clone()),
             Change::Record(direction, record) => self.record(record)?.map(|record| Change::Record(*direction, record)),
@@ -66,8 +72,20 @@ impl Redaction {
     }
 
     fn with_stand_ins(&self, change: Change) -> Result<Change> {
-        let mut replace = |value, _| self.stand_ins.get(&value).copied().unwrap_or(value);
+        let mut replace = |value, is_argument: bool| {
+            let own = || self.own_values.get(&value).filter(|_| is_argument);
+            self.stand_ins.get(&value).or_else(own).copied().unwrap_or(value)
+        };
         Ok(renamed(&change, &mut replace)?.map_or(change, |(_, new)| new))
+    }
+
+    /// Someone else's case may have recorded such a value through a clause. Few do, so the rest are not rewritten.
+    fn with_stand_ins_for_values(&self, change: Change, case: &Case) -> Result<Change> {
+        let bindings = case.observations.iter().flat_map(|observation| &observation.bindings);
+        let objects = bindings.flat_map(|one| one.excepts.iter().map(|except| &except.objects).chain([&one.objects]));
+        let grounds = case.grounds.iter().flat_map(|ground| &ground.facts).flat_map(|fact| &fact.values);
+        let mut values = objects.flat_map(Objects::values).map(|seen| &seen.value).chain(grounds);
+        if values.any(|value| self.own_values.contains_key(value)) { self.with_stand_ins(change) } else { Ok(change) }
     }
 
     fn is_subject_of(&self, declaration: &Declaration) -> Result<bool> {
@@ -103,10 +121,12 @@ impl Redaction {
                 let audit = Arc::make_mut(audit);
                 audit.facts.retain(|fact| !self.is_in_fact(fact));
                 audit.eliminated.retain(|(_, step)| !self.is_in_step(step));
+                audit.left.retain(|(_, step)| !self.is_in_step(step));
             }
             Record::Outcome(definition) => {
                 let categories = Arc::make_mut(definition).lists.iter_mut().flat_map(|list| &mut list.categories);
-                categories.for_each(|seen| seen.values.retain(|&value| !self.is_erased(value)));
+                let stays = |value: &Value| !self.is_erased(*value) && !self.own_values.contains_key(value);
+                categories.for_each(|seen| seen.values.retain(stays));
             }
             // Its order gets a stand-in, so that the count of the items taken stays right.
             Record::Agenda(agenda) => {
@@ -141,7 +161,7 @@ impl Redaction {
         Some(case)
     }
 
-    fn is_in_step(&self, step: &Step) -> bool {
+    pub fn is_in_step(&self, step: &Step) -> bool {
         step.parts().any(|fact| self.is_in_fact(fact))
     }
 
@@ -153,7 +173,7 @@ impl Redaction {
         atom.terms.iter().any(|term| matches!(*term, Term::Value(value) if self.is_erased(value)))
     }
 
-    fn is_among(&self, values: &[Value]) -> bool {
+    pub fn is_among(&self, values: &[Value]) -> bool {
         values.iter().any(|&value| self.is_erased(value))
     }
 

@@ -77,13 +77,12 @@ fn columns_of(view: &TransactionView, predicate: Predicate, concept: Option<Valu
         let Some((header, ..)) = column.filter(|_| concept.is_none_or(|it| it == layout.concept)) else { continue };
         for source in view.ontology().origins(declaration).iter().map(|origin| origin.source) {
             let remembered = view.knowledge().teachings.tables_of(source);
-            let mut tables = options_of(view, source).into_iter().enumerate();
-            let Some((nth, options)) = tables.find(|(_, table)| table.concept == Some(layout.concept)) else {
-                continue;
-            };
-            let role = options.roles().find(|(typed, _)| column_name(typed) == column_name(header)).map(|role| role.1);
-            let notation = remembered.and_then(|tables| tables[nth].notations.iter().find(|it| it.header == *header));
-            columns.push(ImportedColumn { source, options, role, notation: notation.cloned() });
+            let tables = options_of(view, source).into_iter().enumerate();
+            for (nth, options) in tables.filter(|(_, table)| table.concept == Some(layout.concept)) {
+                let role = options.roles().find(|(typed, _)| column_name(typed) == column_name(header)).map(|it| it.1);
+                let notation = remembered.and_then(|all| all[nth].notations.iter().find(|it| it.header == *header));
+                columns.push(ImportedColumn { source, options, role, notation: notation.cloned() });
+            }
         }
     }
     columns

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use super::dump_checks::{apply_dump, check_record};
 use super::withdraw::withdraw_all;
 use crate::exchange::{PublishedHeading, write_published_file};
+use crate::kb::commands::renaming::records::pass_on_renamings;
 use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::transaction::Transaction;
 use crate::learn::remove_rule;
 use crate::model::{
-    Change, Declaration, Direction, FactBatch, Origin, PublishedVersion, Record, Result, Rule, Scenario, Source, Value,
-    error, message,
+    Change, Declaration, Direction, FactBatch, Origin, PublishedVersion, Record, Renaming, Result, Rule, Scenario,
+    Source, Value, error, message,
 };
 
 /// Adds the version. It also becomes the working rules, unless the store has rules of its own for the outcome.
@@ -35,7 +36,8 @@ pub fn receive(
     let received = BTreeSet::from_iter(earlier.iter().map(|one| one.source).filter(|&one| one != Source::TYPED));
     let is_adopted = !received.is_empty() || !transaction.knowledge().is_decided(outcome);
     if is_adopted {
-        received.into_iter().filter(|&other| other != source).for_each(|other| drop(withdraw_all(transaction, other)));
+        received.iter().filter(|&&other| other != source).for_each(|&other| drop(withdraw_all(transaction, other)));
+        received.into_iter().chain([source]).for_each(|file| pass_on_renamings(transaction, file, None));
         for change in as_own(transaction, &version, |declaration| lines.get(declaration).copied().unwrap_or(0)) {
             match change {
                 Change::Facts(_, batch) => transaction.state_all(Arc::unwrap_or_clone(batch)),
@@ -60,6 +62,8 @@ fn check_contents(view: &TransactionView, outcome: Value, contents: &[Change]) -
                 return Err(error!(published_file_invalid));
             }
             Change::Record(_, record @ (Record::Rule(_) | Record::Outcome(_))) => check_record(record)?,
+            Change::Record(_, Record::Tables { source, .. } | Record::Renaming(Renaming { source, .. }))
+                if *source == PublishedVersion::tables() => {}
             Change::Record(..) => return Err(error!(published_file_invalid)),
             _ => {}
         }
@@ -113,6 +117,9 @@ fn as_own(
             Change::Record(_, Record::Outcome(definition)) => {
                 let listed = Arc::make_mut(definition).lists.iter_mut().flat_map(|list| &mut list.rules);
                 listed.for_each(|listed| listed.name = new_name(listed.name));
+            }
+            Change::Record(_, Record::Tables { source, .. } | Record::Renaming(Renaming { source, .. })) => {
+                *source = version.source;
             }
             Change::Record(..) => {}
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::inputs::{Reads, split_reads};
+use super::readings::{origin_in_version, readings};
 use crate::kb::snapshot::Snapshot;
 use crate::model::{
     Change, Declaration, Direction, FeatureSchema, Origin, OutcomeDefinition, Predicate, Range, Record, Result,
@@ -47,9 +48,10 @@ pub fn gather(snapshot: &Snapshot, outcome: Value) -> Result<(Vec<Change>, Reads
 
     let reads = split_reads(snapshot, outcome)?;
     let mut contents = Vec::new();
-    for declaration in declarations {
-        let origins = ontology.origins(&declaration).iter();
-        contents.extend(origins.map(|&origin| Change::Declaration(Direction::Add, declaration.clone(), origin)));
+    for declaration in &declarations {
+        let origins =
+            BTreeSet::from_iter(ontology.origins(declaration).iter().map(|&it| origin_in_version(snapshot, it)));
+        contents.extend(origins.into_iter().map(|it| Change::Declaration(Direction::Add, declaration.clone(), it)));
     }
     // A column's kind is told from its facts, which another store may not have.
     for feature in reads.inputs.iter().filter(|input| input.arity == 2).map(|input| input.name) {
@@ -59,7 +61,8 @@ pub fn gather(snapshot: &Snapshot, outcome: Value) -> Result<(Vec<Change>, Reads
         contents.extend(declaration.map(|one| Change::Declaration(Direction::Add, one, Origin::TYPED)));
     }
     contents.extend(reads.fixed.iter().map(|batch| Change::Facts(Direction::Add, batch.clone())));
-    contents.extend(records.into_iter().map(|record| Change::Record(Direction::Add, record)));
+    let records = records.into_iter().chain(readings(snapshot, &declarations, &reads.inputs));
+    contents.extend(records.map(|record| Change::Record(Direction::Add, record)));
     Ok((contents, reads))
 }
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::contents::gather;
+use super::privacy::check_names_no_one;
 use crate::exchange::{is_published_file, write_published_file};
-use crate::kb::commands::renaming::rewrite::renamed;
 use crate::kb::commands::testing::report::run_tests;
 use crate::kb::explain::conditions::rule_text;
 use crate::kb::history::state_under;
@@ -45,13 +45,13 @@ pub fn publish(
     };
     response.notes.splice(..0, [said].into_iter().chain(notes));
     if let Some(path) = path {
-        check_names_no_one(snapshot, &version)?;
+        let warning = check_names_no_one(snapshot, &version)?;
         write_later(transaction, path, write_published_file(&version)?.as_bytes())?;
         let there = transaction.loader.read(transaction.locate(path)?).unwrap_or_default();
         if !there.is_empty() && !is_published_file(&there) {
             return Err(error!(published_path_taken, path).blaming(path));
         }
-        response.notes.push(message!(version_written, path));
+        response.notes.extend([message!(version_written, path)].into_iter().chain(warning));
     }
     if !is_same {
         transaction.apply(Change::Record(Direction::Add, Record::Version(Arc::new(version))));
@@ -105,7 +105,8 @@ fn report(snapshot: &Snapshot, last: Option<&PublishedVersion>, new: &PublishedV
         Vec::from_iter(one.iter().filter(|(part, _)| !other.contains_key(part)).map(|(_, shown)| shown.clone()))
     };
     let (added, removed) = (only_in(&after, &before), only_in(&before, &after));
-    let mut notes = Vec::new();
+    let has_same_parts = added.is_empty() && removed.is_empty();
+    let mut notes = Vec::from_iter(has_same_parts.then(|| message!(version_has_same_parts, last = last.number)));
     for (parts, is_added) in [(&removed, false), (&added, true)] {
         const MOST_SHOWN: usize = 20;
         notes.extend(parts.iter().take(MOST_SHOWN).map(|part| message!(version_part, is_added, part = part.clone())));
@@ -169,16 +170,4 @@ fn parts_of(version: &PublishedVersion) -> BTreeMap<Part, Field> {
         }
     }
     parts
-}
-
-fn check_names_no_one(snapshot: &Snapshot, version: &PublishedVersion) -> Result<()> {
-    let subjects = snapshot.reasoner().subjects(Scenario::SHARED, version.outcome)?;
-    let mut named = BTreeSet::new();
-    for change in &version.contents {
-        renamed(change, &mut |value, is_argument| {
-            named.extend(Some(value).filter(|value| is_argument && !value.is_ordered() && subjects.contains(value)));
-            value
-        })?;
-    }
-    if named.is_empty() { Ok(()) } else { Err(error!(published_file_names_objects, objects = Field::first(5, named))) }
 }

@@ -34,6 +34,16 @@ pub fn renamed(change: &Change, map: &mut impl FnMut(Value, bool) -> Value) -> R
     Ok(Some((change.clone(), new)))
 }
 
+/// The objects and other values that the change has as arguments, with repeats.
+pub fn arguments_in(change: &Change) -> Result<Vec<Value>> {
+    let mut arguments = Vec::new();
+    renamed(change, &mut |value, is_argument| {
+        arguments.extend(is_argument.then_some(value));
+        value
+    })?;
+    Ok(arguments)
+}
+
 pub fn mapped(batch: &FactBatch, map: &mut impl FnMut(Value, bool) -> Value) -> FactBatch {
     let is_argument = |position: usize| batch.predicate != Predicate::ABSENT || position % 2 == 1;
     FactBatch {
