@@ -164,6 +164,6 @@ fn a_published_file_has_no_text_that_a_rule_took_from_one_object() {
 #[test]
 fn an_outcome_is_about_the_table_of_its_subject_and_not_of_linked_objects() {
     let mut base = Base::with(concat!(r#"load ""#, env!("CARGO_MANIFEST_DIR"), r#"/kb/benefit/benefit.kb"."#));
-    base.run("publish outcome. parameter savings_limit = 19000 from 2026-01-01.");
+    base.run("publish outcome. parameter savings_limit = 19000 from 2027-01-01.");
     assert!(base.run("publish outcome.").notes.concat().contains("0 of the 8 stored objects"));
 }
