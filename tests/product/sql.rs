@@ -200,7 +200,7 @@ fn a_missing_column_is_an_error_and_not_text() {
 #[test]
 fn a_name_that_a_dialect_cannot_hold_is_refused() {
     let mut warehouse = tenants();
-    assert!(warehouse.refusal("oracle").contains("the dialects are sqlite, postgres and spark"));
+    assert!(warehouse.refusal("oracle").contains("the dialects are sqlite, postgres, duckdb and spark"));
     warehouse.columns[1].0 = "${income}";
     warehouse.import("");
     assert!(warehouse.refusal("spark").contains("Spark SQL cannot name a table or column"));

@@ -1,4 +1,4 @@
-"""Repeats in PostgreSQL and Spark the comparisons with `decide` that `cargo test` makes in SQLite.
+"""Repeats in PostgreSQL, DuckDB and Spark the comparisons with `decide` that `cargo test` makes in SQLite.
 
 Usage: check.py FOLDER, where the tests in tests/product/sql have left their cases.
 """
@@ -6,11 +6,12 @@ Usage: check.py FOLDER, where the tests in tests/product/sql have left their cas
 import json
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import duckdb
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
@@ -44,14 +45,27 @@ def quoted(text: str, quote: str) -> str:
     return quote + text.replace(quote, quote * 2) + quote
 
 
-def in_postgres(server: Postgres, case: Case) -> list[list[str]]:
-    types = {"number": "DOUBLE PRECISION", "date": "DATE", "name": "TEXT", "truth": "BOOLEAN"}
+def loading(case: Case, text: str) -> str:
+    """The statements that make the case's table. `text` is the type for names."""
+    types = {"number": "DOUBLE PRECISION", "date": "DATE", "name": text, "truth": "BOOLEAN"}
     table = quoted(case.table, '"')
     columns = ", ".join(quoted(header, '"') + " " + types[kind] for header, kind in case.columns)
     rows = ", ".join("(" + ", ".join(quoted(cell, "'") if cell else "NULL" for cell in row) + ")" for row in case.rows)
-    return server.run(
-        f"CREATE TEMPORARY TABLE {table} ({columns}); INSERT INTO {table} VALUES {rows};\n{case.queries['postgres']}"
-    )
+    return f"CREATE TEMPORARY TABLE {table} ({columns}); INSERT INTO {table} VALUES {rows};\n"
+
+
+def shown(rows: Iterable[Iterable[object]]) -> list[list[str]]:
+    return [["" if cell is None else str(cell) for cell in row] for row in rows]
+
+
+def in_postgres(server: Postgres, case: Case) -> list[list[str]]:
+    return server.run(loading(case, "TEXT") + case.queries["postgres"])
+
+
+def in_duckdb(case: Case) -> list[list[str]]:
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+        database.execute("SET TimeZone = 'Asia/Kolkata';" + loading(case, "TEXT COLLATE NOCASE"))
+        return shown(database.execute(case.queries["duckdb"]).fetchall())
 
 
 def in_spark(session: SparkSession, case: Case) -> list[list[str]]:
@@ -63,9 +77,7 @@ def in_spark(session: SparkSession, case: Case) -> list[list[str]]:
         path.write_text("\x1e".join("\x1f".join(row) for row in case.rows), encoding="utf-8")
         rows = session.read.csv(str(path), schema, sep="\x1f", lineSep="\x1e", quote="", mode="FAILFAST")
         rows.toDF(*(header for header, _ in case.columns)).createOrReplaceTempView(quoted(case.table, "`"))
-        return [
-            ["" if cell is None else str(cell) for cell in row] for row in session.sql(case.queries["spark"]).collect()
-        ]
+        return shown(session.sql(case.queries["spark"]).collect())
 
 
 def agrees(engine: str, query: Callable[[Case], list[list[str]]], case: Case) -> bool:
@@ -82,7 +94,7 @@ def stops(engine: str, query: Callable[[Case], list[list[str]]], case: Case, cau
     try:
         query(case)
         message = "it did NOT stop"
-    except (QueryError, PySparkException) as error:
+    except (QueryError, PySparkException, duckdb.Error) as error:
         message = str(error)
     print(f"{engine}, {case.name}: {f'stops, as {cause}' if cause in message else message}", flush=True)
     return cause in message
@@ -117,8 +129,9 @@ def main() -> None:
     if not paths:
         sys.exit(f"{sys.argv[1]} has no cases; run `cargo test` first")
     cases = {path.stem: Case(path.stem, **json.loads(path.read_bytes())) for path in paths}
+    results = [passes("DuckDB", in_duckdb, cases)]
     with postgres() as server:
-        results = [passes("PostgreSQL", partial(in_postgres, server), cases)]
+        results.append(passes("PostgreSQL", partial(in_postgres, server), cases))
     with spark() as session:
         results.append(passes("Spark", partial(in_spark, session), cases))
     sys.exit(0 if all(results) else 1)

@@ -9,6 +9,7 @@ pub enum Dialect {
     Sqlite,
     Postgres,
     Spark,
+    DuckDb,
 }
 
 /// PostgreSQL truncates identifiers to this many bytes.
@@ -19,13 +20,14 @@ impl Dialect {
         match name.to_lowercase().as_str() {
             "sqlite" => Ok(Dialect::Sqlite),
             "postgres" | "postgresql" => Ok(Dialect::Postgres),
+            "duckdb" => Ok(Dialect::DuckDb),
             "spark" => Ok(Dialect::Spark),
             _ => Err(error!(sql_dialect_unknown, dialect = name).blaming(name)),
         }
     }
 
     pub fn title(self) -> &'static str {
-        self.pick("SQLite", "PostgreSQL", "Spark SQL")
+        if self == Dialect::DuckDb { "DuckDB" } else { self.pick("SQLite", "PostgreSQL", "Spark SQL") }
     }
 
     /// Advice for whoever runs the query. Spark may compile it into a Java method of over 8,000 bytes, which the JVM
@@ -34,10 +36,11 @@ impl Dialect {
         (self == Dialect::Spark).then_some("It runs faster after SET spark.sql.codegen.hugeMethodLimit = 8000")
     }
 
+    /// DuckDB is written like PostgreSQL, unless the caller has seen to it.
     fn pick<T>(self, sqlite: T, postgres: T, spark: T) -> T {
         match self {
             Dialect::Sqlite => sqlite,
-            Dialect::Postgres => postgres,
+            Dialect::Postgres | Dialect::DuckDb => postgres,
             Dialect::Spark => spark,
         }
     }
@@ -53,8 +56,11 @@ impl Dialect {
 
     /// A name in the form by which the database compares it with others.
     pub(super) fn folded(self, name: &str) -> String {
-        let start = &name[..name.floor_char_boundary(POSTGRES_NAME_BYTES)];
-        self.pick(name.to_ascii_lowercase(), start.to_owned(), name.to_lowercase())
+        match self {
+            Dialect::Sqlite | Dialect::DuckDb => name.to_ascii_lowercase(),
+            Dialect::Postgres => name[..name.floor_char_boundary(POSTGRES_NAME_BYTES)].to_owned(),
+            Dialect::Spark => name.to_lowercase(),
+        }
     }
 
     pub(super) fn string(self, text: &str) -> Result<String> {
@@ -75,7 +81,8 @@ impl Dialect {
         match (value.as_date(), value.kind()) {
             (Some(date), _) => self.date(date),
             (_, Kind::Number) if self.has_decimals() || text.parse::<f64>().is_ok_and(|it| it.to_string() == text) => {
-                Ok(text)
+                // DuckDB would round a long decimal twice on its way to a float.
+                Ok(if self == Dialect::DuckDb && text.len() > 16 && text.contains('.') { text + "e0" } else { text })
             }
             (_, Kind::Number) => Err(error!(sql_number_too_long, number = Field::text(text), dialect = self.title())),
             _ => self.string(&text),
@@ -96,6 +103,9 @@ impl Dialect {
 
     /// A column's cell as text without padding, whatever its type; NULL if that is empty.
     pub(super) fn text(self, column: &str) -> String {
+        if self == Dialect::DuckDb {
+            return format!(r#"NULLIF(TRIM(CAST({column} AS TEXT) COLLATE "C", E' \t\n\r' || CHR(160)), '')"#);
+        }
         self.pick(
             format!("NULLIF(TRIM(CAST({column} AS TEXT), CHAR(32, 9, 10, 13, 160)), '')"),
             format!(r#"NULLIF(BTRIM(CAST({column} AS TEXT), E' \t\n\r\u00A0'), '') COLLATE "C""#),
@@ -118,7 +128,18 @@ impl Dialect {
     }
 
     pub(super) fn number(self, text: &str) -> String {
-        format!("CAST({text} AS {})", self.pick("NUMERIC", "NUMERIC", "DOUBLE"))
+        format!(
+            "CAST({text} AS {})",
+            if matches!(self, Dialect::Spark | Dialect::DuckDb) { "DOUBLE" } else { "NUMERIC" }
+        )
+    }
+
+    /// Whether the regular expression, which is a string in SQL, matches a part of `text`. SQLite has no such test.
+    pub(super) fn has_match(self, text: &str, pattern: &str) -> String {
+        match self {
+            Dialect::DuckDb => format!("REGEXP_MATCHES({text}, {pattern})"),
+            _ => format!("{text} {} {pattern}", self.pick("", "~", "RLIKE")),
+        }
     }
 
     /// Whether `text` is a number with this decimal mark, and with any thousands marks in their places. `plain` is the
@@ -126,7 +147,7 @@ impl Dialect {
     pub(super) fn is_grouped_number(self, text: &str, plain: &str, point: char, thousands: char) -> String {
         if self != Dialect::Sqlite {
             let pattern = format!("^[-+]?([0-9]+|[1-9][0-9]{{0,2}}([{thousands}][0-9]{{3}})+)([{point}][0-9]+)?$");
-            return format!("{text} {} '{pattern}'", self.pick("", "~", "RLIKE"));
+            return self.has_match(text, &format!("'{pattern}'"));
         }
         let whole = format!("LTRIM(SUBSTR({text}, 1, INSTR({text} || '{point}', '{point}') - 1), '+-')");
         let grouped = format!("REPLACE(PRINTF('%,d', REPLACE({whole}, '{thousands}', '')), ',', '{thousands}')");
@@ -138,11 +159,13 @@ impl Dialect {
 
     /// Whether the database holds the cell as a number, and not as text.
     pub(super) fn has_number_type(self, column: &str) -> String {
-        self.pick(
-            format!("TYPEOF({column}) <> 'text'"),
-            format!("CAST(PG_TYPEOF({column}) AS TEXT) IN ('real', 'double precision', 'numeric')"),
-            format!("SUBSTR(TYPEOF({column}), 1, 5) IN ('float', 'doubl', 'decim')"),
-        )
+        match self {
+            Dialect::Sqlite => format!("TYPEOF({column}) <> 'text'"),
+            Dialect::Postgres => {
+                format!("CAST(PG_TYPEOF({column}) AS TEXT) IN ('real', 'double precision', 'numeric')")
+            }
+            _ => format!("LOWER(SUBSTR(TYPEOF({column}), 1, 5)) IN ('float', 'doubl', 'decim')"),
+        }
     }
 
     /// Whether the cell is the database's own true, or its own false.
@@ -164,7 +187,7 @@ impl Dialect {
 
     /// What `LOWER` makes of a cell's text.
     pub(super) fn lowered(self, text: &str) -> String {
-        if self == Dialect::Spark { text.to_lowercase() } else { text.to_ascii_lowercase() }
+        if matches!(self, Dialect::Spark | Dialect::DuckDb) { text.to_lowercase() } else { text.to_ascii_lowercase() }
     }
 
     /// `FROM …`, for the rows of `table`, as `t`, for which `condition` holds. That reads `column` by its bare name,
@@ -172,8 +195,11 @@ impl Dialect {
     pub(super) fn rows_where(self, table: &str, column: &str, condition: &str) -> String {
         let blank = format!("(SELECT NULL AS {column}) AS blank_cells");
         match self {
-            // PostgreSQL would take the NULL for text, which it cannot join with a column of another type.
-            Dialect::Postgres => format!("FROM {blank}, LATERAL (SELECT * FROM {table} WHERE {condition}) AS t"),
+            // PostgreSQL would take the NULL for text, which it cannot join with a column of another type. DuckDB
+            // refuses a natural join without a shared column.
+            Dialect::Postgres | Dialect::DuckDb => {
+                format!("FROM {blank}, LATERAL (SELECT * FROM {table} WHERE {condition}) AS t")
+            }
             _ => format!("FROM {table} AS t NATURAL LEFT JOIN {blank} WHERE {condition}"),
         }
     }
@@ -189,7 +215,7 @@ impl Dialect {
 
     /// A number that grows with the instant in `text`; NULL for a date alone. Without a zone, the time is in UTC.
     pub(super) fn time_of(self, text: &str) -> String {
-        let has_zone = format!("SUBSTR({text}, 12) {} '[-+Z]'", self.pick("", "~", "RLIKE"));
+        let has_zone = self.has_match(&format!("SUBSTR({text}, 12)"), "'[-+Z]'");
         let zoned = format!("{text} || CASE WHEN {has_zone} THEN '' ELSE 'Z' END");
         let unread = self.failure("'not an instant like 2024-03-01T12:00:00Z: '", text);
         let time = self.pick(
@@ -216,7 +242,7 @@ impl Dialect {
                 "{text} GLOB '[-+.0-9]*' AND {text} GLOB '*[0-9]*' AND {text} NOT GLOB '?*[^.0-9]*' \
                  AND {text} NOT GLOB '*.*.*'"
             ),
-            _ => format!("{text} {} '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)$'", self.pick("", "~", "RLIKE")),
+            _ => self.has_match(text, "'^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)$'"),
         }
     }
 
@@ -225,6 +251,7 @@ impl Dialect {
         match self {
             Dialect::Sqlite => format!("JSON_EXTRACT('0', {message} || {culprit})"),
             Dialect::Postgres => format!("CAST({message} || {culprit} AS NUMERIC)"),
+            Dialect::DuckDb => format!("ERROR({message} || {culprit})"),
             Dialect::Spark => format!("RAISE_ERROR({message} || {culprit})"),
         }
     }
@@ -241,16 +268,18 @@ impl Dialect {
 
     /// Casts a whole number to the exact type that calculations use.
     pub(super) fn exact(self, whole: &str) -> String {
-        format!("CAST({whole} AS {})", self.pick("INTEGER", "NUMERIC", "DECIMAL(38, 0)"))
+        let exact = if self == Dialect::DuckDb { "HUGEINT" } else { self.pick("INTEGER", "NUMERIC", "DECIMAL(38, 0)") };
+        format!("CAST({whole} AS {exact})")
     }
 
     /// Integer division, rounded towards zero.
     pub(super) fn quotient(self, dividend: &str, divisor: &str) -> String {
-        self.pick(
-            format!("({dividend} / {divisor})"),
-            format!("DIV({dividend}, {divisor})"),
-            self.exact(&format!("{dividend} DIV {divisor}")),
-        )
+        match self {
+            Dialect::Sqlite => format!("({dividend} / {divisor})"),
+            Dialect::Postgres => format!("DIV({dividend}, {divisor})"),
+            Dialect::Spark => self.exact(&format!("{dividend} DIV {divisor}")),
+            Dialect::DuckDb => format!("({dividend} // {divisor})"),
+        }
     }
 
     /// `part` is `YEAR`, `MONTH` or `DAY`, and `code` is that for `strftime`.
@@ -302,7 +331,7 @@ impl Dialect {
 
     /// An optimisation fence to end a step, so that the planner does not inline its expressions wherever they are used.
     pub(super) fn fence(self) -> &'static str {
-        self.pick(" LIMIT -1 OFFSET 0", " OFFSET 0", "")
+        if self == Dialect::DuckDb { "" } else { self.pick(" LIMIT -1 OFFSET 0", " OFFSET 0", "") }
     }
 }
 

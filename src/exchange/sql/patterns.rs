@@ -25,8 +25,8 @@ pub fn matching(dialect: Dialect, text: &str, pattern: &str) -> Result<String> {
         let tests = globs.iter().map(|glob| Ok(format!("{text} GLOB {}", dialect.string(glob)?)));
         return Ok(format!("({})", tests.collect::<Result<Vec<_>>>()?.join(" OR ")));
     }
-    let (operator, end) = if dialect == Dialect::Spark { ("RLIKE", r"\z") } else { ("~", "$") };
-    Ok(format!("({text} {operator} {})", dialect.string(&portable(&meaning, end).ok_or_else(refusal)?)?))
+    let pattern = portable(&meaning, if dialect == Dialect::Spark { r"\z" } else { "$" }).ok_or_else(refusal)?;
+    Ok(format!("({})", dialect.has_match(text, &dialect.string(&pattern)?)))
 }
 
 fn portable(meaning: &Hir, end: &str) -> Option<String> {

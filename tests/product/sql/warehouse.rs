@@ -1,9 +1,9 @@
 //! A table that is both imported and loaded into SQLite.
 //!
 //! Each comparison also leaves its table, queries and decisions in `target/tmp/warehouses`, where
-//! `tests/warehouses/check.py` repeats it in PostgreSQL and Spark.
+//! `tests/warehouses/check.py` repeats it in PostgreSQL, DuckDB and Spark.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -92,7 +92,7 @@ impl Warehouse {
         for typed in [true, false] {
             self.assert_same(&decided, &self.query(&sql, typed).unwrap_or_else(|error| panic!("{sql}\n{error}")));
         }
-        let queries = json!({"postgres": self.compile("postgres"), "spark": self.compile("spark")});
+        let queries = BTreeMap::from(["postgres", "duckdb", "spark"].map(|dialect| (dialect, self.compile(dialect))));
         let case = json!({
             "table": self.concept, "columns": self.columns, "rows": self.rows, "queries": queries, "decided": decided,
         });
