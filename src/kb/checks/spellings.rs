@@ -37,41 +37,42 @@ pub fn stated_categories(view: &TransactionView, feature: Predicate) -> BTreeSet
     categories(view.scenario().layers().flat_map(|layer| view.knowledge().database.column(layer, feature, 1)))
 }
 
-/// The categories that the rules know a feature by. They stand in for its facts in a store that has only rules.
-pub fn tested_categories(view: &TransactionView, feature: Predicate) -> BTreeSet<Value> {
-    let (knowledge, mut tested) = (view.knowledge(), Vec::new());
-    let written = view.ontology().declarations().flat_map(|(declaration, _)| declaration.conditions());
-    let taught = knowledge.teachings.rules().flat_map(|rule| rule.conditions()).map(|one| &one.relations[..]);
-    for body in written.chain(taught) {
-        let mut values = Vec::new();
-        for literal in body {
-            literal.visit_atoms(&mut |atom| values.extend((atom.predicate() == feature).then(|| atom.terms[1])));
-        }
-        for value in values {
-            match value {
-                Term::Value(value) => tested.push(value),
-                Term::Var(_) => values_met(view, value, body, &mut tested),
-            }
-        }
+/// The names that clauses and rules give the feature, compare it with, or look it up among.
+pub fn names_in_rules(view: &TransactionView, feature: Predicate) -> BTreeSet<Value> {
+    let (teachings, mut names) = (&view.knowledge().teachings, Vec::new());
+    let written = view.ontology().declarations().flat_map(|(declaration, _)| {
+        let head = if let Declaration::Clause(clause) = declaration { Some(&clause.head) } else { None };
+        declaration.conditions().into_iter().map(move |body| (head, body))
+    });
+    let taught = teachings.rules().flat_map(|rule| rule.conditions()).map(|one| (None, &one.relations[..]));
+    for (head, body) in written.chain(taught) {
+        let mut note = |atom: &Atom| match atom.terms[..] {
+            [_, Term::Value(value)] if atom.name == feature.name => names.push(value),
+            [_, var] if atom.name == feature.name => values_met(view, feature, var, body, &mut names),
+            _ => {}
+        };
+        head.into_iter().for_each(&mut note);
+        body.iter().for_each(|literal| literal.visit_atoms(&mut note));
     }
-    let lists = knowledge.teachings.outcomes().flat_map(|definition| &definition.lists);
+    let lists = teachings.outcomes().flat_map(|definition| &definition.lists);
     let learned = lists.flat_map(|list| &list.categories).filter(|seen| seen.feature == feature.name);
-    categories(tested.into_iter().chain(learned.flat_map(|seen| seen.values.iter().copied())))
+    names.extend(learned.flat_map(|seen| &seen.values));
+    names.into_iter().filter(|name| name.kind() == Kind::Name).collect()
 }
 
-/// Adds the values that `body` compares a variable with, or looks it up among.
-fn values_met(view: &TransactionView, var: Term, body: &[Literal], met: &mut Vec<Value>) {
+/// Adds the values that `body` compares the feature's variable with, or looks it up among.
+fn values_met(view: &TransactionView, feature: Predicate, var: Term, body: &[Literal], met: &mut Vec<Value>) {
     for literal in body {
         match literal {
             Literal::Compare(Expr::Term(left), _, Expr::Term(right)) if [left, right].contains(&&var) => {
                 met.extend([left, right].into_iter().filter_map(|side| side.value(&Binding::new())));
             }
-            Literal::Atom(atom) => {
+            Literal::Atom(atom) if atom.predicate() != feature => {
                 let column = |at| view.knowledge().database.column(Scenario::SHARED, atom.predicate(), at);
                 let stated = (0..atom.terms.len()).filter(|&at| atom.terms[at] == var).flat_map(column);
                 met.extend(categories(stated));
             }
-            _ => literal.inner_bodies().iter().for_each(|inner| values_met(view, var, inner, met)),
+            _ => literal.inner_bodies().iter().for_each(|inner| values_met(view, feature, var, inner, met)),
         }
     }
 }

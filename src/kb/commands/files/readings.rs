@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::remembered::options_of;
-use super::value_uses::names_in_rules;
 use crate::exchange::{CellReading, KeyReading, column_name, is_blank_marker};
-use crate::kb::checks::spellings::{stated_categories, tested_categories};
+use crate::kb::checks::spellings::{categories, names_in_rules, stated_categories};
 use crate::kb::snapshot::TransactionView;
 use crate::model::{ColumnRole, Declaration, ImportOptions, Kind, Notation, Predicate, Renaming, Source, Value};
 
@@ -40,10 +39,11 @@ pub fn cell_reading(view: &TransactionView, predicate: Predicate, concept: Optio
         CellReading { feature, kind, role, options, keys: None, stated, named_by_rules, examples, renamed };
     if kind == Kind::Name && predicate.arity == 2 {
         reading.stated = Vec::from_iter(stated_categories(view, predicate));
+        reading.named_by_rules = Vec::from_iter(names_in_rules(view, predicate));
+        // In a store that has only rules, their names stand in for the facts.
         if view.knowledge().database.rows(view.scenario(), predicate).next().is_none() {
-            reading.stated = Vec::from_iter(tested_categories(view, predicate));
+            reading.stated = Vec::from_iter(categories(reading.named_by_rules.iter().copied()));
         }
-        reading.named_by_rules = Vec::from_iter(names_in_rules(view, feature));
         let names = view.knowledge().database.rows(view.scenario(), predicate).map(|row| row[1]).enumerate();
         let is_example = |&(row, name): &(usize, Value)| row < FEW_ROWS || name.as_str().is_some_and(is_blank_marker);
         reading.examples = Vec::from_iter(BTreeSet::from_iter(names.filter(is_example).map(|(_, name)| name)));

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::value_uses::names_in_rules;
 use crate::exchange::{Imported, column_name};
-use crate::kb::checks::spellings::{categories, spelling_among, stated_categories};
+use crate::kb::checks::spellings::{categories, names_in_rules, spelling_among, stated_categories};
 use crate::kb::snapshot::TransactionView;
 use crate::model::{FactBatch, ImportOptions, Value, message};
 
@@ -26,7 +25,7 @@ pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<Fa
             || !view.knowledge().rules_where(|rule| rule.reads(feature.name)).is_empty();
         let earlier = withdrawn.iter().filter(|earlier| has_rules && earlier.predicate == feature);
         let earlier = categories(earlier.flat_map(|earlier| earlier.rows().map(|(row, _)| row[1])));
-        let declared = names_in_rules(view, feature.name);
+        let declared = names_in_rules(view, feature);
         let in_use = [stated_categories(view, feature), earlier, declared];
         let usual = |value| in_use.iter().find_map(|known| spelling_among(known, value));
         let slips: BTreeMap<Value, Value> =

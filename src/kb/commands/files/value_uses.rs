@@ -1,7 +1,5 @@
 //! What clauses, rules and cases expect a feature's values to be.
 
-use std::collections::BTreeSet;
-
 use crate::kb::snapshot::TransactionView;
 use crate::model::{Atom, Binding, Declaration, Expr, Kind, Literal, Predicate, Term, Value};
 
@@ -12,20 +10,6 @@ pub fn compared_kind(view: &TransactionView, feature: Value) -> Option<Kind> {
         let values = values_of(feature, &atoms(body));
         limits(body, &values).into_iter().find(|limit| limit.is_ordered()).map(Value::kind)
     })
-}
-
-/// The names that clauses and rules give the feature, or compare it with.
-pub fn names_in_rules(view: &TransactionView, feature: Value) -> BTreeSet<Value> {
-    let mut names = BTreeSet::new();
-    for (head, body) in written_conditions(view) {
-        let values = values_of(feature, &Vec::from_iter(atoms(body).into_iter().chain(head.cloned())));
-        names.extend(values.iter().filter_map(|term| term.value(&Binding::new())).chain(limits(body, &values)));
-    }
-    let lists = view.knowledge().teachings.outcomes().flat_map(|definition| &definition.lists);
-    let learned = lists.flat_map(|list| &list.categories).filter(|categories| categories.feature == feature);
-    names.extend(learned.flat_map(|categories| &categories.values));
-    names.retain(|name| name.kind() == Kind::Name);
-    names
 }
 
 /// Whether a rule, clause or case would break if the names that the feature holds became numbers or dates.
