@@ -117,7 +117,8 @@ pub fn read<'a>(
             let different = |&at: &usize| FxHashSet::from_iter(columns[at].cells.iter().map(|cell| cell.text)).len();
             // A few repeats in a key are mistakes. With many, as in a row for each visit, the column is no key.
             let by_name = ["id".to_owned(), format!("{concept}_id")].into_iter().filter_map(named);
-            let mut by_name = by_name.filter(|at| rows.len() < 10 || different(at) * 4 > rows.len() * 3);
+            let mut by_name = by_name
+                .filter(|at| different(at) * 4 > rows.len() * if rows.len() < 10 { 0 } else { 3 } || rows.is_empty());
             // R and pandas leave the column of row names unnamed.
             let has_row_names = header.names.first().is_some_and(String::is_empty) && !job.options.former.has_no_key;
             let is_measure = |cell: &GridCell| {

@@ -10,6 +10,8 @@ use crate::model::{Field, HeaderRow, Message, Result, error, message};
 /// The header is looked for in so many rows from the top, comments apart.
 const SEARCHED_ROWS: usize = 100;
 const MOST_HEADER_ROWS: usize = 12;
+/// A cell that its column repeats so often is one of its categories, and not its name.
+const COMMON: usize = 8;
 
 pub struct Header<'a> {
     /// By column; empty where a column has no name.
@@ -209,7 +211,7 @@ struct RowLook {
     values: usize,
     /// Whether it has several whole numbers that rise from left to right, as the limits of classes do.
     rises: bool,
-    /// Whether most of its cells come again in their columns.
+    /// Whether most of its cells come again in their columns, or all those above categories are among them.
     recurs: bool,
     /// Whether most of its cells stand above categories, and are none of them.
     is_strange: bool,
@@ -237,13 +239,15 @@ impl RowLook {
         let whole = Vec::from_iter(grid.cells(row).filter_map(|cell| cell.text.parse::<u32>().ok()));
         let is_long = whole.len() > 2 || whole.len() == 2 && whole[0] == 0 && grid.first_cell(row).column > 0;
         let counts = is_long && whole.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-        let (mut look, mut recurring, mut strangers) = (RowLook::default(), 0, 0);
+        let (mut look, mut recurring, mut strangers, mut has_category) = (RowLook::default(), 0, 0, false);
         let has_digit = |cell: &GridCell| cell.text.contains(char::is_numeric);
         for cell in grid.cells(row).filter(|cell| !blanks::is_marker(cell.text)) {
             let column = &columns[cell.column];
             let mostly =
                 |test: &dyn Fn(&GridCell) -> bool| column.iter().filter(|cell| test(cell)).count() * 2 > column.len();
-            let recurs = column.iter().any(|other| other.text == cell.text);
+            let repeats = column.iter().filter(|other| other.text == cell.text).count();
+            let recurs = repeats > 0;
+            has_category |= repeats >= COMMON;
             recurring += usize::from(recurs);
             let different = FxHashSet::from_iter(column.iter().map(|other| other.text)).len();
             strangers += usize::from(!recurs && different * 4 <= column.len());
@@ -260,7 +264,7 @@ impl RowLook {
             }
         }
         look.rises = whole.len() > 2 && whole.len() == look.values && whole.is_sorted_by(|a, b| a < b);
-        look.recurs = recurring > 2 && recurring * 2 > row.filled();
+        look.recurs = recurring > 2 && recurring * 2 > row.filled() || has_category && strangers == 0;
         look.is_strange = look.values + recurring == 0 && strangers > 2 && strangers * 2 > row.filled();
         look
     }

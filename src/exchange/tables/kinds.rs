@@ -94,13 +94,16 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
     let codes = words.keys().filter(|word| word.starts_with(char::is_alphabetic)).count();
     let are_codes = all_bare && codes >= 5 && codes * 2 >= words.len() && worded * 5 >= column.cells.len();
     let are_mostly_words = worded > numerals && (different.len() <= MOST_CATEGORIES || words.len() > MOST_CATEGORIES);
-    // Such as `16a` or `2010-2011`: too many and too varied to be slips.
+    // Such as `16a` or `159 [130 - 188]`: too many and too varied to be slips.
     let variants =
-        Vec::from_iter(words.iter().filter(|(word, _)| word.starts_with(char::is_numeric)).map(|(_, &count)| count));
-    let have_variants = all_bare && variants.len() > 2 && variants.iter().sum::<usize>() * 10 >= column.cells.len();
+        Vec::from_iter(words.iter().filter(|(word, _)| word.contains(char::is_numeric)).map(|(_, &count)| count));
+    let have_variants = variants.len() > 2 && variants.iter().sum::<usize>() * 10 >= column.cells.len();
+    // Such as `K` and `PK` beside 1 to 12, or `J` and `Q` beside 2 to 10.
+    let are_grades =
+        widths.1 <= 2 && words.len() > 1 && words.keys().all(is_small) && worded * 10 >= column.cells.len();
     if are_codes || are_mostly_words {
         Kind::Name
-    } else if are_categories || have_variants {
+    } else if are_categories || have_variants || are_grades {
         names_for(&|cell| words.contains_key(cell.text))
     } else {
         Kind::Number

@@ -30,12 +30,15 @@ pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
         Some(_) => message!(hint_other_key),
         None => message!(hint_key_or_numbering, option = column.option("name")),
     };
+    // If most rows are at fault, it is the key that is wrong.
+    let skip = |rows: Vec<u32>| (rows.len() * 2 <= body.rows.len()).then(|| skip(rows)).flatten();
     let is_blank = |row: &u32| column.cells.binary_search_by_key(row, |cell| cell.row).is_err();
     let blanks = body.rows.iter().copied().filter(|row| column.cells.len() < body.rows.len() && is_blank(row));
     if let Some(row) = blanks.clone().next() {
-        return Err(
-            job.error(row, message!(table_key_blank, row, column = &column.header, otherwise, option = skip(blanks)))
-        );
+        return Err(job.error(
+            row,
+            message!(table_key_blank, row, column = &column.header, otherwise, option = skip(blanks.collect())),
+        ));
     }
     let objects = links(column, concept, true, body.naming, job)?;
     let mut rows = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
@@ -43,7 +46,7 @@ pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
         column.cells.iter().zip(&objects).map(|(cell, &object)| (cell, *rows.entry(object).or_insert(cell.row)));
     let repeats = Vec::from_iter(firsts.filter(|(cell, first)| cell.row != *first));
     if let Some(&(&GridCell { row, text: key, .. }, first)) = repeats.first() {
-        let option = skip(repeats.iter().map(|(cell, _)| cell.row));
+        let option = skip(repeats.iter().map(|(cell, _)| cell.row).collect());
         return Err(
             job.error(row, message!(table_key_twice, key, column = &column.header, first, row, otherwise, option))
         );

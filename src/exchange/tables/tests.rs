@@ -194,6 +194,8 @@ fn each_column_has_one_type() {
         ("5.551115123125783e-17", "number 0.0000000000000000555111512313"),
         ("mWh|MWh|MWh|kg", "name mWh|MWh|MWh|kg"),
         ("1|2|16a|16b|11a|3", "name 1|2|16a|16b|11a|3"),
+        ("1.5|[18]|7|[5]|[20]|3", "name 1.5|[18]|7|[5]|[20]|3"),
+        ("9|6|KG|PK|1|2|3|4|5|7|8|10|11|12", "name 9|6|KG|PK|1|2|3|4|5|7|8|10|11|12"),
         ("25/03/90|1/2/24|1/2/48", "date 1990-03-25|2024-02-01|1948-02-01"),
         ("2024-02-01 09:30 IST", "name 2024-02-01 09:30 IST"),
     ] {
@@ -288,6 +290,7 @@ fn the_header_is_found_wherever_it_is() {
         ("id,score,age,score\na,3,30,4\n", "id|score|age|score_2", 1),
         ("39,clerk\n50,farmer\n", "column_1|column_2", 2),
         ("x,s,n,t\nb,s,y,t\nx,y,n,f\nx,s,w,t\n", "column_1|column_2|column_3|column_4", 4),
+        (&String::from_iter(('a'..='t').map(|it| format!("ham,see {it}\n"))), "column_1|column_2", 20),
         ("country,2023,2024\nPeru,1,2\n", "country|2023|2024", 1),
         (",0,1\n0,0.5,7\n1,0.25,3\n", "column_1|0|1", 2),
         ("\"mpg\",\"cyl\"\n\"Fiat\",32,4\n\"Valiant\",18,6\n", "column_1|mpg|cyl", 2),
@@ -463,6 +466,21 @@ fn json_strings_never_merge_into_one_number() {
 }
 
 #[test]
+fn what_python_writes_for_no_number_is_a_blank() {
+    let text = r#"[{"id": "a", "n": NaN, "t": "\" NaN"}, {"id": "b", "n": 1}, {"id": "c", "n": -Infinity}]"#;
+    assert_eq!(facts(&read("t.json", text, "as r").unwrap()), ["n(b, 1)", "r(a)", "r(b)", "r(c)", "t(a, \" NaN)"]);
+}
+
+#[test]
+fn no_advice_leaves_out_most_rows() {
+    assert_eq!(csv("id,n\n,1\n", ""), ["n(t_1, 1)", "t(t_1)"]);
+    for text in ["id,n\n,1\n,5\na,9\n", "id,n\na,1\na,5\na,9\n"] {
+        let error = read("t.csv", text, "key id").unwrap_err();
+        assert!(!error.message().contains("skip"), "{error}");
+    }
+}
+
+#[test]
 fn broken_files_are_refused_with_the_cause() {
     for (path, text, options, message) in [
         ("t.csv", "id,n\n\"a\nb\",1\nc,\"2\nd,3\n", "", "t.csv:4: the quote that opens in row 4"),
@@ -475,7 +493,7 @@ fn broken_files_are_refused_with_the_cause() {
         ),
         ("t.csv", " \n,,\n", "", "t.csv: the file is empty"),
         ("t.xlsx", "id,n\n", "", "t.xlsx: this is no workbook"),
-        ("t.jsonl", "{\"n\": 1}\n{\"n\": NaN}\n", "", "t.jsonl:2: \"{\\\"n\\\": NaN}\" is no JSON object"),
+        ("t.jsonl", "{\"n\": 1}\n{\"n\": one}\n", "", "t.jsonl:2: \"{\\\"n\\\": one}\" is no JSON object"),
         ("t.jsonl", "{\"n\": 1, \"N\": 2}", "", "t.jsonl:1: row 1 has the field \"N\" twice"),
         ("t.json", "[{\"n\": 1},", "", "t.json: this file opens an array with `[`"),
         ("t.json", "[", "", "t.json: this file opens an array with `[`"),

@@ -1,7 +1,10 @@
 //! JSON Lines, or one JSON array: each object is a row. `json_shapes` finds the rows of other documents.
 
+use std::borrow::Cow;
 use std::fmt;
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
@@ -17,6 +20,7 @@ const PARSED_GROWTH: usize = 30;
 
 pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     let text = job.text(bytes, None)?;
+    let text = without_non_numbers(&text);
     let mut rows = JsonGridBuilder {
         grid: Grid::default(),
         headers: Vec::new(),
@@ -43,6 +47,16 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     grid.usual_mark = Some(DecimalMark::Point);
     grid.has_numbers = true;
     Ok(grid)
+}
+
+/// Python writes `NaN` and `Infinity`, which are no JSON. They become blanks.
+fn without_non_numbers(text: &str) -> Cow<'_, str> {
+    static TOKENS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity"#).expect("the pattern is valid"));
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text.into();
+    }
+    TOKENS.replace_all(text, |token: &Captures| if token[0].starts_with('"') { &token[0] } else { "null" }.to_owned())
 }
 
 /// Reads one object at a time, from an array or from lines.
@@ -116,7 +130,7 @@ impl JsonGridBuilder<'_> {
             Json::Array(_) => (value.to_string().into(), CellForm::List),
             Json::Bool(truth) => (truth.to_string().into(), CellForm::Text),
             Json::Number(number) => (number.as_str().into(), CellForm::Number),
-            Json::String(text) => (std::borrow::Cow::from(text), CellForm::Text),
+            Json::String(text) => (Cow::from(text), CellForm::Text),
         };
         let column = self.column(row, key)?;
         if std::mem::replace(&mut self.last_rows[column], row) == row {
