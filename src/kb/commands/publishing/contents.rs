@@ -61,8 +61,9 @@ pub fn gather(snapshot: &Snapshot, outcome: Value) -> Result<(Vec<Change>, Reads
         contents.extend(declaration.map(|one| Change::Declaration(Direction::Add, one, Origin::TYPED)));
     }
     contents.extend(reads.fixed.iter().map(|batch| Change::Facts(Direction::Add, batch.clone())));
-    let records = records.into_iter().chain(readings(snapshot, &declarations, &reads.inputs));
-    contents.extend(records.map(|record| Change::Record(Direction::Add, record)));
+    let added = |record| Change::Record(Direction::Add, record);
+    contents.extend(records.into_iter().map(added));
+    contents.extend(readings(snapshot, &declarations, &contents)?.into_iter().map(added));
     Ok((contents, reads))
 }
 

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::kb::commands::files::remembered::options_of;
-use crate::kb::commands::files::value_uses::names_in_rules;
+use crate::kb::commands::renaming::rewrite::arguments_in;
 use crate::kb::snapshot::Snapshot;
 use crate::model::{
-    Declaration, ImportOptions, Origin, Predicate, PublishedVersion, Record, RememberedTable, Renaming,
+    Change, Declaration, ImportOptions, Origin, PublishedVersion, Record, RememberedTable, Renaming, Result,
 };
 use crate::syntax::{PlainNames, Printer};
 
@@ -20,14 +20,11 @@ pub fn origin_in_version(snapshot: &Snapshot, origin: Origin) -> Origin {
     }
 }
 
-/// What the tables among the `declarations` remember of their cells, and nothing of their files or rows.
-pub fn readings(
-    snapshot: &Snapshot,
-    declarations: &BTreeSet<Declaration>,
-    inputs: &BTreeSet<Predicate>,
-) -> Vec<Record> {
+/// What the tables among the `declarations` remember of their cells, and nothing of their files or rows. Of renamed
+/// values, it has those that the version's `contents` name.
+pub fn readings(snapshot: &Snapshot, declarations: &BTreeSet<Declaration>, contents: &[Change]) -> Result<Vec<Record>> {
     let (teachings, source) = (&snapshot.knowledge().teachings, PublishedVersion::tables());
-    let categories = BTreeSet::from_iter(inputs.iter().flat_map(|input| names_in_rules(snapshot, input.name)));
+    let categories = BTreeSet::from_iter(contents.iter().map(arguments_in).collect::<Result<Vec<_>>>()?.concat());
     let (mut tables, mut renamings) = (Vec::new(), Vec::<Renaming>::new());
     for declaration in declarations {
         let Declaration::Table(layout) = declaration else { continue };
@@ -44,7 +41,7 @@ pub fn readings(
         }
     }
     let tables = (!tables.is_empty()).then(|| Record::Tables { source, tables: Arc::new(tables) });
-    tables.into_iter().chain(renamings.into_iter().map(Record::Renaming)).collect()
+    Ok(tables.into_iter().chain(renamings.into_iter().map(Record::Renaming)).collect())
 }
 
 fn of_cells_only(table: &RememberedTable, options: ImportOptions) -> RememberedTable {
