@@ -12,7 +12,9 @@
 //! | `execute` | runs plans in crepe, for the [`Evaluator`] |
 //! | `explain` | finds a proof, or the literal that fails |
 //! | `missing` | finds the missing values that would decide a condition |
+//! | `compare` | finds the objects whose answers may differ between two states |
 
+mod compare;
 mod compile;
 mod execute;
 mod explain;
@@ -24,6 +26,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
+pub use compare::difference::{Difference, Reach};
 pub use compile::equal_times::with_equal_times;
 pub use compile::kind_check::{ClashPart, KindChecker, KindClash};
 pub use execute::evaluator::Evaluator;

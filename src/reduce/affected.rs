@@ -84,9 +84,9 @@ impl Footprint<'_> {
             }
         }
         let reasoner = self.reasoner;
-        reasoner.observations_in_force(case).any(|(observation, rule)| {
+        reasoner.observations_in_force(case).any(|(bindings, rule)| {
             let reach = self.reach_into(rule);
-            let bindings = observation.bindings.iter();
+            let bindings = bindings.iter();
             let objects =
                 bindings.flat_map(|one| one.excepts.iter().map(|except| &except.objects).chain([&one.objects]));
             let seen = objects

@@ -10,6 +10,7 @@
 //! | `control`, `step_facts`, `labels` | orders competing steps by the expert's opinions |
 //! | `observing` | the bindings that a case records |
 //! | `staleness`, `affected` | whether a case's facts have changed, and which cases to check |
+//! | `reach` | the decisions and steps that may differ between two states |
 
 mod affected;
 mod control;
@@ -19,6 +20,7 @@ mod labels;
 mod lowering;
 mod observing;
 mod proposals;
+mod reach;
 mod reasoner;
 mod review;
 mod staleness;
@@ -33,6 +35,7 @@ pub use decision::{
 pub use knowledge::Knowledge;
 pub use lowering::{Bound, condition_body, own_vars, rule_body, test_literal};
 pub use proposals::Proposal;
+pub use reach::TwoStates;
 pub use reasoner::Reasoner;
 pub use review::{Example, Finding, Review};
 pub use step_facts::StepPredicate;

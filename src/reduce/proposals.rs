@@ -103,9 +103,10 @@ impl Reasoner {
 
     /// Every task of the form `pattern` that some rule might reduce, sorted.
     pub fn tasks_matching(&self, scenario: Scenario, pattern: &Atom) -> Result<BTreeSet<Fact>> {
-        let mut tasks = BTreeSet::new();
+        let (mut tasks, first) = (BTreeSet::new(), pattern.terms.first().and_then(|it| it.value(&Binding::new())));
         if let Some(outcome) = self.outcome_of_task(pattern.predicate()) {
-            let subjects = Vec::from_iter(self.subjects(scenario, outcome.feature)?);
+            let only = first.map(|first| BTreeSet::from([first]));
+            let subjects = Vec::from_iter(self.subjects_among(scenario, outcome.feature, only.as_ref())?);
             let decided =
                 self.decide(scenario, outcome.feature, &subjects, None)?.into_iter().filter(Decision::is_made);
             tasks.extend(decided.map(|decision| outcome.task_for(decision.object)));
@@ -113,12 +114,16 @@ impl Reasoner {
         for rule in self.rules_beside_outcome(pattern.predicate()) {
             let vars: Vec<Var> = rule.step.task.vars().collect();
             let Some(body) = self.enumerating_body(rule) else { continue };
-            let bindings = self.bindings(scenario, &body, &Binding::new(), &vars, Reading::Possible);
+            let given = Binding::from_iter(rule.step.task.terms.first().and_then(|term| term.var()).zip(first));
+            let bindings = self.bindings(scenario, &body, &given, &vars, Reading::Possible);
             let bindings = bindings.map_err(|error| error.in_rule(rule.name))?;
             tasks.extend(bindings.iter().filter_map(|binding| rule.step.task.ground(binding)));
         }
-        let judged =
-            self.knowledge.teachings.cases().filter(|case| scenario.layers().any(|layer| layer == case.scenario));
+        let judged = self
+            .knowledge
+            .teachings
+            .cases_named(pattern.name)
+            .filter(|case| scenario.layers().any(|layer| layer == case.scenario));
         tasks.extend(judged.map(|case| case.step.task.clone()));
         tasks.retain(|task| pattern.unify(task, &mut Binding::new()));
         Ok(tasks)

@@ -26,28 +26,42 @@ impl Reasoner {
                 return Ok(true);
             }
         }
-        for (observation, rule) in self.observations_in_force(case) {
-            if self.has_changed(case, observation, rule, scenario)? {
+        for (bindings, rule) in self.observations_in_force(case) {
+            if self.has_changed(case, bindings, rule, scenario)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// The observations that can make the case stale, each with its rule. A verdict's observations under a learned
-    /// list's rules are left out, because they are made again whenever the list changes.
+    /// The bindings that can make the case stale, each with their rule. A verdict's observations under a learned list's
+    /// rules are left out, because they are made again whenever the list changes.
     pub(super) fn observations_in_force<'c>(
         &'c self,
         case: &'c Case,
-    ) -> impl Iterator<Item = (&'c Observation, &'c Arc<Rule>)> {
+    ) -> impl Iterator<Item = (&'c [RecordedBinding], &'c Arc<Rule>)> {
         let binds = |observation: &&Observation| {
             case.kind == CaseKind::PastDecision || self.knowledge.teachings.list_with(observation.rule).is_none()
         };
-        case.observations.iter().filter(binds).filter_map(|one| Some((one, self.knowledge.rule(one.rule)?)))
+        let recorded = case.observations.iter().filter(binds);
+        let recorded = recorded.filter_map(|one| Some((&one.bindings[..], self.knowledge.rule(one.rule)?)));
+        recorded.chain(self.rules_without_binding(case).into_iter().map(|rule| (&[][..], rule)))
     }
 
-    fn has_changed(&self, case: &Case, observation: &Observation, rule: &Rule, scenario: Scenario) -> Result<bool> {
-        let (then, now) = (&observation.bindings, self.observe(scenario, rule, &case.step)?);
+    /// Whether the case leaves out the rules that had no binding for its step. A rejection does, or it would have to
+    /// change with every new rule. A rejected decision does not, because it may be read under a published version's rules.
+    pub fn omits_unbound_rules(&self, case: &Case) -> bool {
+        case.verdict == Verdict::Rejected && self.outcome_of_task(case.step.task.predicate()).is_none()
+    }
+
+    /// The rules that the case leaves out for that reason.
+    pub fn rules_without_binding(&self, case: &Case) -> Vec<&Arc<Rule>> {
+        let is_left_out = |rule: &Rule| case.under(rule.name).is_none() && rule.step.unify(&case.step).is_some();
+        if self.omits_unbound_rules(case) { self.knowledge.rules_where(is_left_out) } else { Vec::new() }
+    }
+
+    fn has_changed(&self, case: &Case, then: &[RecordedBinding], rule: &Rule, scenario: Scenario) -> Result<bool> {
+        let now = self.observe(scenario, rule, &case.step)?;
         let views =
             |bindings: &[RecordedBinding]| BTreeSet::from_iter(bindings.iter().map(|one| self.views(rule, one)));
         let (old_views, new_views) = (views(then), views(&now));

@@ -1,6 +1,7 @@
 //! Answers questions about one snapshot, in one scenario.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
@@ -120,6 +121,18 @@ impl Evaluator {
             }
         };
         self.run_for_rows(&program, &pattern.iter().flatten().copied().collect::<Values>())
+    }
+
+    /// The rows whose first value is one of `subjects`, or else all rows.
+    pub fn rows_about(&self, predicate: Predicate, subjects: Option<&BTreeSet<Value>>) -> Result<Rows> {
+        let mut pattern = vec![None; predicate.arity.into()];
+        let Some(subjects) = subjects else { return self.lookup(predicate, &pattern) };
+        let mut rows = Rows::new(pattern.len());
+        for &subject in subjects {
+            pattern[0] = Some(subject);
+            self.lookup(predicate, &pattern)?.iter().for_each(|row| rows.push(row.iter().copied()));
+        }
+        Ok(rows)
     }
 
     /// Every concept that `object` has, stated or inferred, sorted.

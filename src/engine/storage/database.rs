@@ -264,6 +264,10 @@ impl Database {
         self.defined.get(&predicate).map_or(self.parameters, |&defined| defined.max(self.parameters))
     }
 
+    pub(in crate::engine) fn has_same_parameters(&self, other: &Database) -> bool {
+        self.parameters == other.parameters
+    }
+
     pub(in crate::engine) fn shared_relation(&self, key: (Scenario, Predicate)) -> Option<Arc<StoredRelation>> {
         self.relations.get(&key).cloned()
     }

@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::naive::Model;
 use super::*;
+use crate::engine::rules::subgoal::column_terms;
 use crate::engine::{self, check_safety};
 use crate::model::{Atom, Predicate, Term, Var};
 
@@ -307,6 +308,35 @@ fn whole_tables_follow_each_change_forwards_and_back() {
             }
         }
     }
+}
+
+#[test]
+fn a_change_reaches_every_object_whose_rows_differ_under_any_reading() {
+    let mut spared = 0;
+    for seed in seeds(40) {
+        let mut world = World::new(seed, true);
+        world.run(["feature f open.", "feature f open. feature g open domain c."][seed as usize % 2]);
+        let facts = Vec::from_iter((0..12).map(|_| world.fact()));
+        facts.iter().for_each(|fact| state(&mut world.database, Scenario::SHARED, fact));
+        let (mut after, added) = (world.database.clone(), world.fact());
+        state(&mut after, Scenario::SHARED, &added);
+        let sides = [&world.database, &after].map(|database| std::rc::Rc::new(evaluator(database)));
+        let difference = engine::Difference::between(sides.clone());
+        for predicate in world.signatures() {
+            let (reach, terms) = (difference.of_predicate(predicate).unwrap(), column_terms(predicate.arity));
+            let vars = Vec::from_iter(terms.iter().filter_map(|term| term.var()));
+            let query = [Literal::Atom(Atom::new(predicate.name, terms))];
+            for value in VALUES.map(|value| fact(&format!("v({value})")).values[0]) {
+                for reading in [Reading::Closed, Reading::Certain, Reading::Possible] {
+                    let given = Binding::from([(vars[0], value)]);
+                    let [was, is] = sides.each_ref().map(|side| set(side.ask(&query, &given, &vars, reading).unwrap()));
+                    assert!(was == is || reach.includes(value), "{predicate:?} {added:?} {facts:?}\n{}", world.script);
+                }
+                spared += usize::from(!reach.includes(value));
+            }
+        }
+    }
+    assert!(spared > 500, "{spared}");
 }
 
 /// With enough rows for indexes, intersections and ranges, and for more than one word.

@@ -73,7 +73,9 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
         rule.name = draft.knowledge().next_rule_name();
     }
     draft.put_rule(rule.clone());
-    add_earlier_rejections(draft, &rule)?;
+    if !joined {
+        add_earlier_rejections(draft, &rule)?;
+    }
     let recorded = draft.reasoner().observe_from(example.scenario, &rule, &binding)?.into_iter().next();
     let judged = record_acceptance(draft, example.scenario, example.step, &rule, recorded, stamp)?;
     let (tied, ambiguous) = if joined { Default::default() } else { (tied, ambiguous) };

@@ -163,10 +163,17 @@ pub fn reject(
         observations.push(Observation { rule: rule.name, bindings });
     }
     let mut case = case_of(draft, scenario, step, Verdict::Rejected, stamp, observations)?;
+    if draft.reasoner().omits_unbound_rules(&case) {
+        // One rule stays in any case, so that the verdict goes when the last rule for its step does.
+        case.observations.sort_by_key(|observation| observation.bindings.is_empty());
+        let bound = case.observations.iter().filter(|one| !one.bindings.is_empty()).count();
+        case.observations.truncate(bound.max(1));
+    }
+    let rules = case.observations.iter().map(|observation| observation.rule).collect();
     if let Some(earlier) = &earlier {
         follow_explanations(draft, earlier, &mut case)?;
     }
-    let mut judged = record(draft, case, rules.iter().map(|rule| rule.name).collect())?;
+    let mut judged = record(draft, case, rules)?;
     if !because.is_empty() {
         judged.unchanged &= !correct(draft, scenario, step, because)?;
         keep_refinements(draft, stamp)?;
@@ -179,11 +186,14 @@ pub fn add_earlier_rejections(draft: &mut Draft, rule: &Rule) -> Result<()> {
     let unseen = |case: &&Arc<Case>| {
         case.verdict == Verdict::Rejected && case.under(rule.name).is_none() && rule.step.unify(&case.step).is_some()
     };
-    let cases: Vec<Arc<Case>> = draft.knowledge().teachings.cases().filter(unseen).cloned().collect();
-    for mut case in cases.into_iter().map(Arc::unwrap_or_clone) {
+    let cases = Vec::from_iter(draft.knowledge().teachings.cases_named(rule.step.task.name).filter(unseen).cloned());
+    for case in cases {
         let bindings = draft.reasoner().observe(case.scenario, rule, &case.step)?;
-        case.observations.push(Observation { rule: rule.name, bindings });
-        draft.put_case(case);
+        if !bindings.is_empty() || case.observations.is_empty() || !draft.reasoner().omits_unbound_rules(&case) {
+            let mut case = Arc::unwrap_or_clone(case);
+            case.observations.push(Observation { rule: rule.name, bindings });
+            draft.put_case(case);
+        }
     }
     Ok(())
 }

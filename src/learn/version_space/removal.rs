@@ -1,7 +1,7 @@
 //! Removes a rule, with what was recorded for it alone.
 
 use super::draft::Draft;
-use crate::model::{Case, CaseKind, Change, Direction, Record, Value};
+use crate::model::{Case, CaseKind, Change, Direction, Observation, Record, Value};
 
 /// Removes a rule, with the cases and dismissals that concern no other rule. Returns the number of verdicts removed.
 ///
@@ -16,6 +16,8 @@ pub fn remove_rule(draft: &mut Draft, name: Value) -> usize {
     for case in teachings.cases_of_rule(name) {
         let mut rest = Case::clone(case);
         rest.observations.retain(|observation| observation.rule != name);
+        let heir = before.rules_without_binding(case).into_iter().next().filter(|_| rest.observations.is_empty());
+        rest.observations.extend(heir.map(|rule| Observation { rule: rule.name, bindings: Vec::new() }));
         let outlasts = |feature| {
             (!is_taught || !teachings.lists(feature).is_empty())
                 && before.is_stale(case, case.scenario).is_ok_and(|is_stale| !is_stale)

@@ -82,7 +82,7 @@ impl Knowledge {
     }
 
     /// The written and taught rules that give the outcome's steps, in the order of [`Knowledge::rules`].
-    pub(super) fn rules_giving(&self, outcome: Outcome) -> Vec<&Arc<Rule>> {
+    pub(in crate::reduce) fn rules_giving(&self, outcome: Outcome) -> Vec<&Arc<Rule>> {
         self.rules_where(|rule| outcome.head_of(&rule.step).is_some() && self.teachings.list_with(rule.name).is_none())
     }
 
@@ -196,20 +196,39 @@ impl Reasoner {
 
     /// Every object that the outcome's rules or verdicts may give a value, or leave unknown.
     pub fn subjects(&self, scenario: Scenario, feature: Value) -> Result<BTreeSet<Value>> {
+        self.subjects_among(scenario, feature, None)
+    }
+
+    /// Those [`Reasoner::subjects`] that are among `only`, or else all.
+    pub fn subjects_among(
+        &self,
+        scenario: Scenario,
+        feature: Value,
+        only: Option<&BTreeSet<Value>>,
+    ) -> Result<BTreeSet<Value>> {
+        let (evaluator, outcome) = (self.evaluator(scenario), self.knowledge.outcome(feature));
+        let mut subjects = FxHashSet::default();
+        for predicate in self.listing_subjects(feature) {
+            let rows = evaluator.rows_about(predicate, only)?;
+            subjects.extend(rows.iter().map(|row| evaluator.same_objects().usual_name(row[0])));
+        }
+        let verdicts = match only {
+            Some(only) => only.iter().flat_map(|&object| self.verdicts(scenario, outcome, Some(object))).collect(),
+            None => self.verdicts(scenario, outcome, None),
+        };
+        Ok(subjects.into_iter().chain(verdicts.iter().map(|case| case.step.task.values[0])).collect())
+    }
+
+    /// The predicates whose first arguments are the outcome's subjects.
+    pub(in crate::reduce) fn listing_subjects(&self, feature: Value) -> BTreeSet<Predicate> {
         let ontology = self.knowledge.ontology();
-        let (evaluator, read) = (self.evaluator(scenario), self.read_of_subject(feature));
+        let read = self.read_of_subject(feature);
         let learned = self.knowledge.teachings.lists(feature).iter().map(|list| list.concept);
         let tables = self.tables_behind(&read);
         let concepts = learned.chain(tables).filter(|&concept| concept != Value::OBJECT).map(Predicate::concept);
 
         let mut listing = BTreeSet::from_iter(concepts.chain(read.iter().copied()));
         listing.extend(Some(Predicate::feature(feature)).filter(|&predicate| ontology.knows(predicate)));
-        let mut subjects = FxHashSet::default();
-        for predicate in listing {
-            let rows = evaluator.lookup(predicate, &vec![None; predicate.arity.into()])?;
-            subjects.extend(rows.iter().map(|row| evaluator.same_objects().usual_name(row[0])));
-        }
-        let verdicts = self.verdicts(scenario, self.knowledge.outcome(feature), None);
-        Ok(subjects.into_iter().chain(verdicts.iter().map(|case| case.step.task.values[0])).collect())
+        listing
     }
 }

@@ -18,7 +18,7 @@ use crate::reduce::{Bound, Knowledge, Reasoner, rule_body};
 ///
 /// The decision is unknown if an earlier row with another value might hold. Otherwise its confidence is the lowest
 /// among the rows that might be the first to hold.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Plan {
     pub outcome: Outcome,
     /// The concept of the learned list whose rules are the last rows, if there is one.
@@ -26,7 +26,7 @@ pub struct Plan {
     pub rows: Vec<PlanRow>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PlanRow {
     pub source: RowSource,
     /// The tests, which must all hold. If `then` is a variable, there is exactly one test, and it binds that variable.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::amounts::{are_amounts, difference, sum_up};
+use crate::engine::Reach;
 use crate::kb::history::{State, abbreviations_between};
 use crate::kb::results::{ChangeRow, Conclusion, Output, Response};
 use crate::kb::snapshot::Snapshot;
@@ -13,7 +14,7 @@ use crate::model::{
     Atom, Cell, Declaration, ErrorKind, Fact, Field, Message, Predicate, Result, Scenario, Step, Term, Value, Var,
     message,
 };
-use crate::reduce::Reasoner;
+use crate::reduce::{Reasoner, TwoStates};
 
 /// For each decision that differs, how it stands before and after.
 type Differences = BTreeMap<Compared, [RuledConclusion; 2]>;
@@ -35,8 +36,8 @@ struct RuledConclusion {
     rule: Option<Field>,
 }
 
-struct Comparison {
-    sides: [Reasoner; 2],
+struct Comparison<'a> {
+    sides: &'a [Reasoner; 2],
     /// What could not be evaluated.
     skipped: Vec<Message>,
 }
@@ -44,7 +45,7 @@ struct Comparison {
 /// One row for each decision. A scenario gets rows only where it differs from the shared facts.
 pub fn compare_decisions(snapshot: &Snapshot, before: Arc<State>, after: Arc<State>) -> Result<Response> {
     let sides = [&before, &after].map(|state| Reasoner::new(&state.knowledge, snapshot.budget()));
-    let mut comparison = Comparison { sides, skipped: Vec::new() };
+    let mut comparison = Comparison { sides: &sides, skipped: Vec::new() };
 
     let shared = comparison.differences(Scenario::SHARED)?;
     let mut rows = Vec::new();
@@ -64,28 +65,43 @@ pub fn compare_decisions(snapshot: &Snapshot, before: Arc<State>, after: Arc<Sta
     Ok(Response { notes: [comparison.skipped, totals].concat(), abbreviations, ..Response::of(Output::Changes(rows)) })
 }
 
-impl Comparison {
+impl Comparison<'_> {
     fn differences(&mut self, scenario: Scenario) -> Result<Differences> {
-        let mut differences = Differences::new();
-        self.steps(scenario, &mut differences)?;
-        self.outcomes(scenario, &mut differences)?;
-        self.derived_facts(scenario, &mut differences)?;
+        let (mut differences, states) = (Differences::new(), TwoStates::between(self.sides, scenario));
+        self.steps(scenario, &states, &mut differences)?;
+        self.outcomes(scenario, &states, &mut differences)?;
+        self.derived_facts(scenario, &states, &mut differences)?;
 
         differences.retain(|_, pair| answers(pair)[0] != answers(pair)[1]);
         Ok(differences)
     }
 
-    fn steps(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+    fn steps(&mut self, scenario: Scenario, states: &TwoStates, differences: &mut Differences) -> Result<()> {
         let kinds = self.sides.iter().flat_map(|side| {
             let kinds = BTreeSet::from_iter(side.knowledge.rules().into_iter().map(|rule| rule.step.task.predicate()));
             kinds.into_iter().filter(|&kind| !side.rules_beside_outcome(kind).is_empty())
         });
-        for kind in BTreeSet::from_iter(kinds) {
-            let any = Atom::new(kind.name, (0..kind.arity.into()).map(|nth| Term::Var(Var::anonymous(nth))));
+        let reaches = BTreeSet::from_iter(kinds).into_iter().map(|kind| Ok((kind, states.reach_into_steps(kind)?)));
+        let reaches: BTreeMap<Predicate, Reach> = reaches.collect::<Result<_>>()?;
+        let is_any_reached = reaches.values().any(|reach| *reach != Reach::NOTHING);
+        for (&kind, reach) in &reaches {
+            // Some subtasks cannot be listed, and are found only by solving all the tasks above them.
+            let rules = self.sides.iter().flat_map(|side| side.rules_beside_outcome(kind));
+            let has_subtasks = rules.flat_map(|rule| &rule.step.then).any(|it| reaches.contains_key(&it.predicate()));
+            let firsts = match reach.objects().filter(|_| !has_subtasks || !is_any_reached) {
+                Some(objects) => Vec::from_iter(objects.iter().map(|&object| Some(Term::Value(object)))),
+                None => vec![None],
+            };
+            let pattern = |first: Option<Term>| {
+                let term = |nth| first.filter(|_| nth == 0).unwrap_or(Term::Var(Var::anonymous(nth)));
+                Atom::new(kind.name, (0..kind.arity.into()).map(term))
+            };
             // Solve the tasks of both states in each: a task that only one state lists may still have steps in the
             // other.
-            let listed = self.on_both_sides(kind, |side| side.tasks_matching(scenario, &any))?;
-            let tasks = Vec::from_iter(BTreeSet::from_iter(listed.into_iter().flatten()));
+            let listed = self.on_both_sides(kind, |side| {
+                firsts.iter().map(|&first| side.tasks_matching(scenario, &pattern(first))).collect::<Result<Vec<_>>>()
+            })?;
+            let tasks = Vec::from_iter(BTreeSet::from_iter(listed.into_iter().flatten().flatten()));
             let solved = self.on_both_sides(kind, |side| Ok(side.solve(scenario, &tasks, false)?.nodes))?;
             for (side, nodes) in solved.into_iter().enumerate() {
                 let proposals = nodes.into_iter().map(|node| node.proposal);
@@ -104,14 +120,17 @@ impl Comparison {
     }
 
     /// What `decide` gives for each object that has no stated outcome.
-    fn outcomes(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+    fn outcomes(&mut self, scenario: Scenario, states: &TwoStates, differences: &mut Differences) -> Result<()> {
         for outcome in BTreeSet::from_iter(self.sides.iter().flat_map(|side| side.knowledge.outcomes())) {
+            let reach = states.reach_into_outcome(outcome)?;
             let decided = self.on_both_sides(Predicate::feature(outcome), |side| {
+                let objects = side.subjects_among(scenario, outcome, reach.objects())?.into_iter();
+                if reach != Reach::Everything {
+                    let undecided = objects.filter(|&object| side.stated_value(scenario, outcome, object).is_none());
+                    return undecided.map(|object| side.decide_one(scenario, outcome, object)).collect();
+                }
                 let stated: FxHashSet<Value> = side.stated_values(scenario, outcome).map(|past| past.0).collect();
-                let objects = Vec::from_iter(
-                    side.subjects(scenario, outcome)?.into_iter().filter(|object| !stated.contains(object)),
-                );
-                side.decide(scenario, outcome, &objects, None)
+                side.decide(scenario, outcome, &Vec::from_iter(objects.filter(|it| !stated.contains(it))), None)
             })?;
             for (side, decisions) in decided.into_iter().enumerate() {
                 for decision in decisions.into_iter().filter(|decision| decision.is_made()) {
@@ -129,7 +148,7 @@ impl Comparison {
         Ok(())
     }
 
-    fn derived_facts(&mut self, scenario: Scenario, differences: &mut Differences) -> Result<()> {
+    fn derived_facts(&mut self, scenario: Scenario, states: &TwoStates, differences: &mut Differences) -> Result<()> {
         let (mut decided, mut on_one_side) = (FxHashSet::default(), FxHashSet::default());
         for (decision, pair) in differences.iter() {
             if let Compared::Outcome(outcome, object) = *decision {
@@ -149,11 +168,14 @@ impl Comparison {
                 let is_decided = |object| row.len() == 2 && decided.contains(&(predicate.name, object));
                 row.first().is_some_and(|&first| on_one_side.contains(&first) || is_decided(first))
             };
-            let any = vec![None; predicate.arity.into()];
-            let rows =
-                self.on_both_sides(predicate, |side| side.evaluator(scenario).lookup(predicate, &any).map(Some))?;
-            let rows: [FxHashSet<&[Value]>; 2] =
+            let reach = states.difference.of_predicate(predicate)?;
+            let rows = self.on_both_sides(predicate, |side| {
+                side.evaluator(scenario).rows_about(predicate, reach.objects()).map(Some)
+            })?;
+            let mut rows: [FxHashSet<&[Value]>; 2] =
                 rows.each_ref().map(|rows| rows.iter().flat_map(|r| r.iter()).collect());
+            let changed = FxHashSet::from_iter(rows[0].symmetric_difference(&rows[1]).map(|row| row.first()));
+            rows.iter_mut().for_each(|rows| rows.retain(|row| changed.contains(&row.first())));
             // A decision shows only one value, so objects with several derived values are still reported.
             let mut has_several = FxHashSet::default();
             for rows in rows.iter().filter(|_| predicate.arity == 2 && !decided.is_empty()) {
