@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::cursor::{Cursor, Iterations};
 use super::frame::PlanFrame;
+use super::heights::Heights;
 use super::row_set::{RowSet, Word, WordKey};
 use crate::engine::plan::operations::{AtomMatcher, Carrier, JoinPlan, Register};
 use crate::engine::plan::program::RelationPlan;
@@ -41,8 +42,8 @@ crepe::crepe! {
         Conclusions(earlier),
         RunInput(handle),
         let RunHandle(run) = handle,
-        for (relation, number) in run.take_batch(earlier),
-        let (key, bits) = run.receive(relation, number),
+        for (relation, number, bits) in run.take_batch(earlier),
+        let key = run.receive(earlier, relation, number, bits),
         let word = run.word(relation, &key, bits),
         for (atom, plan) in &run.relations[relation].triggers,
         let [first, second, third, innermost] = &mut Cursor::for_plan(run),
@@ -57,8 +58,8 @@ crepe::crepe! {
     Conclusions(batch) <- Conclusions(_), RunInput(handle), let Some(batch) = handle.0.close_batch(1);
 }
 
-/// Words with fresh rows, each by its relation and its number there.
-type Batch = Vec<(usize, usize)>;
+/// Words with fresh rows: each one's relation, its number there, and the bits of those rows once they are taken.
+type Batch = Vec<(usize, usize, u64)>;
 
 /// One run of crepe.
 pub struct FixpointRun<'a> {
@@ -68,6 +69,8 @@ pub struct FixpointRun<'a> {
     sets: SmallVec<[RefCell<RowSet>; 1]>,
     open_batch: RefCell<Batch>,
     batches: RefCell<Vec<Batch>>,
+    /// If this is wanted, each round has one batch, so that a batch's number is the height of its rows.
+    pub heights: Option<RefCell<Heights>>,
     /// The operation at which the seed plans start, and how many of their loops that skips.
     first_op: usize,
     pub first_loop: usize,
@@ -118,6 +121,7 @@ impl<'a> FixpointRun<'a> {
             sets: relations.iter().map(|relation| RefCell::new(RowSet::new(relation))).collect(),
             open_batch: RefCell::default(),
             batches: RefCell::default(),
+            heights: None,
             first_op: 0,
             first_loop: 0,
             only_first: false,
@@ -132,7 +136,7 @@ impl<'a> FixpointRun<'a> {
         let (set, batch) = (&mut *self.sets[relation].borrow_mut(), &mut *self.open_batch.borrow_mut());
         for row in rows.iter() {
             let fresh = set.insert(&mut WordKey::from_iter(row.iter().map(|value| value.bits())), None);
-            batch.extend(fresh.map(|number| (relation, number as usize)));
+            batch.extend(fresh.map(|number| (relation, number as usize, 0)));
         }
     }
 
@@ -162,15 +166,17 @@ impl<'a> FixpointRun<'a> {
         !self.halted.get() && self.or_halt(self.frame.passes(plan, self.first_op..end)) == Some(true)
     }
 
-    /// Indexes the fresh rows of a word, and returns them. A row joins only with those that were received no later, so
-    /// each combination is found when its last member arrives.
+    /// Indexes new rows of a word, and returns its key. A row joins only with those that were received no later, so each
+    /// combination is found when its last member arrives.
     #[inline]
-    fn receive(&self, relation: usize, number: usize) -> (WordKey, u64) {
-        let (key, bits) = self.sets[relation].borrow_mut().take_fresh(number);
+    fn receive(&self, batch: usize, relation: usize, number: usize, bits: u64) -> WordKey {
+        let key = self.sets[relation].borrow().key(number);
+        let word = self.word(relation, &key, bits);
         if let Some(local) = self.frame.locals.get(relation) {
-            self.hold(local.borrow_mut().push(number, self.word(relation, &key, bits)));
+            self.hold(local.borrow_mut().push(number, word));
         }
-        (key, bits)
+        self.heights.iter().for_each(|heights| self.hold(heights.borrow_mut().note(relation, word, batch)));
+        key
     }
 
     #[inline]
@@ -207,7 +213,7 @@ impl<'a> FixpointRun<'a> {
                 self.insert_each(plan, iterations, carried, || WordKey::from_iter(all.iter().copied().map(handle)))
             }
         }
-        self.close_batch(BATCH)
+        self.close_batch(if self.heights.is_some() { usize::MAX } else { BATCH })
     }
 
     fn insert_each<Row: AsMut<[u32]>>(
@@ -223,7 +229,7 @@ impl<'a> FixpointRun<'a> {
             if is_by_words { iterations.next_word().map(Some) } else { iterations.next().map(|()| carried) }
         {
             if let Some(number) = set.insert(row().as_mut(), bits) {
-                batch.push((plan.relation, number as usize));
+                batch.push((plan.relation, number as usize, 0));
             }
         }
         self.hold(set.bytes() - bytes);
@@ -239,8 +245,10 @@ impl<'a> FixpointRun<'a> {
         })
     }
 
-    fn take_batch(&self, number: usize) -> impl Iterator<Item = (usize, usize)> {
-        std::mem::take(&mut self.batches.borrow_mut()[number]).into_iter().take_while(|_| !self.halted.get())
+    fn take_batch(&self, number: usize) -> impl Iterator<Item = (usize, usize, u64)> {
+        let mut batch = std::mem::take(&mut self.batches.borrow_mut()[number]);
+        batch.iter_mut().for_each(|(relation, word, bits)| *bits = self.sets[*relation].borrow_mut().take_fresh(*word));
+        batch.into_iter().take_while(|_| !self.halted.get())
     }
 }
 

@@ -3,8 +3,8 @@
 //! `evaluator` is the entry point. `calls` answers calls of derived predicates, and `whole_tables` derives all their
 //! rows or brings them up to date. `programs` starts a run of `fixpoint`, the crepe program. In a run, `cursor` drives the
 //! loops over each atom's `matches`, `frame` the tests and `aggregation` the aggregates. `row_set` holds the derived
-//! rows, and `local_relation` indexes them. `meter` enforces the budget, and `error_context` says where a calculation
-//! failed.
+//! rows, and `local_relation` indexes them. `heights` notes their rounds, for proofs. `meter` enforces the budget, and
+//! `error_context` says where a calculation failed.
 
 mod aggregation;
 mod calls;
@@ -15,6 +15,7 @@ pub mod evaluator;
 #[expect(clippy::mutable_key_type, reason = "crepe's input is hashed by its address, not its contents")]
 mod fixpoint;
 mod frame;
+pub mod heights;
 mod local_relation;
 mod matches;
 pub mod meter;

@@ -42,7 +42,7 @@ impl Evaluator {
         self.with_frame(program, inputs, |frame| fixpoint::exists(frame, &program.seeds, 0))
     }
 
-    fn with_frame<T>(&self, program: &Program, inputs: &[Value], job: impl FnOnce(PlanFrame) -> T) -> T {
+    pub(super) fn with_frame<T>(&self, program: &Program, inputs: &[Value], job: impl FnOnce(PlanFrame) -> T) -> T {
         let registers: SmallVec<[Cell<Value>; 32]> = program.registers.iter().copied().map(Cell::new).collect();
         registers.iter().zip(inputs).for_each(|(register, &input)| register.set(input));
         let is_indexed = program.relations.iter().any(|relation| !relation.indexes.is_empty());

@@ -81,10 +81,14 @@ impl RowSet {
         (*fresh == new).then_some(number)
     }
 
-    /// The key of a word and its fresh rows, which are then no longer fresh.
-    pub fn take_fresh(&mut self, number: usize) -> (WordKey, u64) {
-        let bits = self.fresh.as_mut().map_or(0, |fresh| std::mem::take(&mut fresh[number]));
-        (self.keys[number * self.width..][..self.width].iter().copied().collect(), bits)
+    /// The fresh rows of a word, which are then no longer fresh.
+    pub fn take_fresh(&mut self, number: usize) -> u64 {
+        self.fresh.as_mut().map_or(0, |fresh| std::mem::take(&mut fresh[number]))
+    }
+
+    #[inline]
+    pub fn key(&self, number: usize) -> WordKey {
+        self.keys[number * self.width..][..self.width].iter().copied().collect()
     }
 
     /// About what the set takes, and what [`RowSet::rows`] will.

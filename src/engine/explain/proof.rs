@@ -1,5 +1,8 @@
 //! Proofs. The fixpoint keeps no record of how it got a fact, so a proof is searched for when asked:
 //! ground inferences are gathered backwards from the fact, breadth first, until they prove it.
+//!
+//! In a dense recursion a fact has hundreds of inferences, and that search would explode. The recursion is then derived
+//! once more, noting its `heights`, and each fact gets only one inference from facts that came earlier.
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -9,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::instances::Instances;
 use crate::engine::compile::magic_sets;
 use crate::engine::execute::evaluator::Evaluator;
+use crate::engine::execute::heights::Heights;
 use crate::engine::plan::program::Program;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::column_terms;
@@ -61,19 +65,26 @@ pub fn prove(evaluator: &Evaluator, fact: &Fact) -> Result<Option<Proof>> {
     if !evaluator.holds(&[Literal::Atom(fact.into())], &Binding::new(), Reading::Closed)? {
         return Ok(None);
     }
-    let mut search = ProofSearch {
-        evaluator,
-        facts: Vec::new(),
-        numbers: FxHashMap::default(),
-        candidates: Vec::new(),
-        first_steps: FxHashMap::default(),
-        postponed: Vec::new(),
-        instances: FxHashMap::default(),
-    };
-    search.number(fact.clone());
-    let outcome = search.gather().map(|()| search.lowest());
-    evaluator.meter.release(search.candidates.len() * CANDIDATE_BYTES);
-    outcome
+    let (mut heights, mut retry_at) = (Vec::new(), MANY_CANDIDATES);
+    loop {
+        let mut search = ProofSearch {
+            evaluator,
+            heights: &heights,
+            facts: Vec::new(),
+            numbers: FxHashMap::default(),
+            candidates: Vec::new(),
+            first_steps: FxHashMap::default(),
+            postponed: Vec::new(),
+            instances: FxHashMap::default(),
+        };
+        search.number(fact.clone());
+        let outcome = search.gather(&mut retry_at);
+        evaluator.meter.release(search.candidates.len() * CANDIDATE_BYTES);
+        match outcome? {
+            Some(found) => heights.push(found),
+            None => return Ok(search.lowest()),
+        }
+    }
 }
 
 fn stated(evaluator: &Evaluator, fact: &Fact) -> Option<Justification> {
@@ -84,8 +95,14 @@ fn stated(evaluator: &Evaluator, fact: &Fact) -> Option<Justification> {
 /// About how much memory a pending inference takes, with its share of the facts.
 const CANDIDATE_BYTES: usize = 400;
 
+/// Heights are sought once the search has this many pending inferences, and again whenever their number doubles. Each
+/// try may take about as long as the search has so far.
+const MANY_CANDIDATES: usize = if cfg!(test) { 8 } else { 2_000 };
+const FUEL_FOR_EACH: u64 = 200;
+
 struct ProofSearch<'a> {
     evaluator: &'a Evaluator,
+    heights: &'a [Heights],
     /// The facts to prove, in order of discovery. The first is the goal.
     facts: Vec<SoughtFact>,
     numbers: FxHashMap<Fact, usize>,
@@ -114,7 +131,8 @@ struct PendingInference {
 }
 
 impl ProofSearch<'_> {
-    fn gather(&mut self) -> Result<()> {
+    /// Stops early if it gets the heights of a recursion, with which the search is to start again.
+    fn gather(&mut self, retry_at: &mut usize) -> Result<Option<Heights>> {
         let mut level = 0..1;
         while !self.facts[0].proved && (!level.is_empty() || !self.postponed.is_empty()) {
             if level.is_empty() {
@@ -125,10 +143,57 @@ impl ProofSearch<'_> {
             for fact in level.clone() {
                 self.evaluator.meter.spend(16)?;
                 self.expand(fact)?;
+                let (evaluator, fact) = (self.evaluator, &self.facts[fact].fact);
+                if self.candidates.len() >= *retry_at && self.may_have_height(fact) {
+                    *retry_at = 2 * self.candidates.len();
+                    let fuel = FUEL_FOR_EACH * self.candidates.len() as u64;
+                    if let Some(Some(heights)) = evaluator.meter.attempt(fuel, || evaluator.heights(fact.predicate()))? {
+                        return Ok(Some(heights));
+                    }
+                }
             }
             level = level.end..self.facts.len();
         }
-        Ok(())
+        Ok(None)
+    }
+
+    /// Whether the fact has a recursive clause, and no heights are known for its predicate yet.
+    fn may_have_height(&self, fact: &Fact) -> bool {
+        let (schema, predicate) = (self.evaluator.database().schema(), fact.predicate());
+        let mut clauses = schema.node(predicate).clauses.iter().filter(|(clause, _)| !is_transitivity(clause));
+        clauses.any(|(clause, _)| clause.body.iter().any(|literal| schema.recurs(predicate, literal)))
+            && self.heights.iter().all(|heights| !heights.covers(predicate))
+    }
+
+    /// Adds the one inference by a clause whose premises came earliest, if they came before the fact. Returns whether
+    /// the fact needs no other: it has that inference, or it does not hold.
+    fn descend(&mut self, number: usize) -> Result<bool> {
+        let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
+        let Some(heights) = self.heights.iter().find(|heights| heights.covers(fact.predicate())) else { return Ok(false) };
+        let Some(mut lowest) = heights.of(&fact).map(Some) else { return Ok(true) };
+        let (schema, mut best) = (evaluator.database().schema(), None);
+        for (clause, origin) in schema.node(fact.predicate()).clauses.iter().filter(|it| !is_transitivity(&it.0)) {
+            let mut given = Binding::new();
+            let bodies = schema.bodies(clause).filter(|_| clause.head.unify(&fact, &mut given));
+            for body in bodies.unwrap_or_default() {
+                let vars = Literal::outer_vars(&body);
+                let mut rows = evaluator.ask(&body, &given, &vars, Reading::Closed)?;
+                rows.sort();
+                for row in rows.iter() {
+                    let binding = Binding::from_iter(vars.iter().copied().zip(row.iter().copied()));
+                    let atoms = body.iter().filter_map(|it| if let Literal::Atom(atom) = it { Some(atom) } else { None });
+                    // A premise of the same recursion that has no height is not known to come earlier.
+                    let recursive = atoms.filter(|atom| schema.recurs(fact.predicate(), &Literal::Atom(Atom::clone(atom))));
+                    let height = recursive.map(|atom| heights.of(&atom.ground(&binding)?)).map(|it| it.unwrap_or(usize::MAX)).max();
+                    if height < lowest {
+                        (lowest, best) = (height, Some((clause, *origin, body.to_vec(), binding)));
+                    }
+                }
+            }
+        }
+        let Some((clause, origin, body, binding)) = best else { return Ok(false) };
+        self.add_instance(number, &Justification::Declared(Declaration::Clause(clause.clone()), origin), &body, &binding);
+        Ok(true)
     }
 
     fn expand(&mut self, number: usize) -> Result<()> {
@@ -137,13 +202,21 @@ impl ProofSearch<'_> {
             self.add(number, stated, Vec::new());
             return Ok(());
         }
+        if self.descend(number)? {
+            return Ok(());
+        }
         let declared = |declaration: Declaration| {
             let origin = database.ontology().origins(&declaration).first().copied().unwrap_or(Origin::TYPED);
             Justification::Declared(declaration, origin)
         };
         let node = database.schema().node(fact.predicate());
         for included in &node.includes {
-            if !matches!(included.mapping, Mapping::Column(_)) || fact.values[0].kind() == Kind::Name {
+            if !matches!(included.mapping, Mapping::Column(_)) {
+                // The search finds out whether the part holds. A query would read all the hierarchy below, at each level.
+                let values = (0..fact.values.len()).map(|column| fact.values[included.mapping.source_column(column)]);
+                let premise = Premise::Fact(self.number(Fact::new(included.predicate.name, values)));
+                self.add(number, declared(included.declaration.clone()), vec![premise]);
+            } else if fact.values[0].kind() == Kind::Name {
                 let part = Atom::new(included.predicate.name, column_terms(included.predicate.arity));
                 let head = Atom::new(fact.name, included.mapping.apply(&part.terms));
                 let clause = Clause { head, body: vec![Literal::Atom(part)] };
@@ -196,14 +269,18 @@ impl ProofSearch<'_> {
         let instances = self.instances.entry(clause.clone()).or_insert_with(|| Instances::new(self.evaluator, clause));
         for binding in instances.concluding(self.evaluator, &self.facts[number].fact)? {
             self.evaluator.meter.spend(16)?;
-            let premises = clause.body.iter().map(|literal| match literal {
-                Literal::Atom(atom) if let Some(fact) = atom.ground(&binding) => Premise::Fact(self.number(fact)),
-                _ => Premise::Test(literal.substitute(&binding)),
-            });
-            let premises = premises.collect();
-            self.add(number, reason.clone(), premises);
+            self.add_instance(number, reason, &clause.body, &binding);
         }
         Ok(())
+    }
+
+    fn add_instance(&mut self, number: usize, reason: &Justification, body: &[Literal], binding: &Binding) {
+        let premises = body.iter().map(|literal| match literal {
+            Literal::Atom(atom) if let Some(fact) = atom.ground(binding) => Premise::Fact(self.number(fact)),
+            _ => Premise::Test(literal.substitute(binding)),
+        });
+        let premises = premises.collect();
+        self.add(number, reason.clone(), premises);
     }
 
     /// Adds inferences by transitivity: `p(a, c)` from a direct link `p(a, b)` and `p(b, c)`.

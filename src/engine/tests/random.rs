@@ -315,7 +315,7 @@ fn a_change_reaches_every_object_whose_rows_differ_under_any_reading() {
     let mut spared = 0;
     for seed in seeds(40) {
         let mut world = World::new(seed, true);
-        world.run(["feature f open.", "feature f open. feature g open domain c."][seed as usize % 2]);
+        world.run(["feature f open.", "feature f open. concept c. feature g: c -> object, open."][seed as usize % 2]);
         let facts = Vec::from_iter((0..12).map(|_| world.fact()));
         facts.iter().for_each(|fact| state(&mut world.database, Scenario::SHARED, fact));
         let (mut after, added) = (world.database.clone(), world.fact());
