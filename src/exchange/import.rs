@@ -117,6 +117,16 @@ impl ImportJob<'_> {
     }
 }
 
+/// The encoding that an XML file names at its start.
+pub(super) fn declared_encoding(bytes: &[u8]) -> Option<String> {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
+    xml_declaration(&start).split_once("encoding")?.1.split(['"', '\'']).nth(1).map(str::to_owned)
+}
+
+pub(super) fn xml_declaration(xml: &str) -> &str {
+    xml.find("?>").filter(|_| xml.starts_with("<?xml ")).map_or("", |end| &xml[..end + 2])
+}
+
 /// The number, from 1, of the line that holds a byte.
 pub(super) fn line_at(text: &str, offset: usize) -> u32 {
     1 + text.as_bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count() as u32

@@ -1,12 +1,14 @@
 //! Files in and out.
 //!
 //! - `import` reads `tables` or `rdf` as facts and declarations, asking a `context` about what is known already.
+//! - `decision_tables` reads DMN and sheets as clauses, and writes rules as either.
 //! - `preferences` reads files of opinions to order.
 //! - `results` writes a result as a table, `dump` writes and reads the whole state, and `sql` compiles rules to a
 //!   query.
 
 mod context;
 mod decimal;
+mod decision_tables;
 mod dump;
 mod import;
 mod preferences;
@@ -18,6 +20,9 @@ mod tables;
 mod testing;
 
 pub use context::{Context, ExistingKind, Naming};
+pub use decision_tables::{
+    DecisionTableFormat, TableCompilation, TableLoad, read_decision_tables, write_decision_table,
+};
 pub use dump::{Dump, PublishedHeading, is_dump, is_published_file, read_dump, write_dump, write_published_file};
 pub(crate) use import::quoted;
 pub use import::{Imported, MAX_FILE_BYTES, import};

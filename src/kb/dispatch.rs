@@ -5,7 +5,7 @@
 use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
-use crate::kb::commands::decisions::{ask, compile, decide, edit, evaluate, learn, review};
+use crate::kb::commands::decisions::{ask, compile, decide, edit, evaluate, learn, review, tables};
 use crate::kb::commands::discovery::{adopt, audit, discover, dismiss, missing};
 use crate::kb::commands::erasure::erase;
 use crate::kb::commands::files::{dump, export, import, load, previews};
@@ -91,7 +91,10 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Forget(Forgettable::Rule(name)) => rules::forget_rule(transaction, *name),
         Statement::Forget(Forgettable::Case(step)) => verdicts::forget_case(transaction, step),
         Statement::Forget(Forgettable::File(path)) => load::forget_file(transaction, path),
-        Statement::Load { path, replacing } => load::load(transaction, path, replacing.as_deref(), execute),
+        Statement::Load { path, concept, replacing } if concept.is_some() || tables::is_table_file(path) => {
+            tables::load_tables(transaction, path, *concept, replacing.as_deref())
+        }
+        Statement::Load { path, replacing, .. } => load::load(transaction, path, replacing.as_deref(), execute),
         Statement::Import { path, options, replacing } => {
             import::import(transaction, path, options, replacing.as_deref())
         }
@@ -122,7 +125,10 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Decide { outcome, concept, into: Some(feature) } => {
             decide::decide_into(transaction, *outcome, *concept, *feature)
         }
-        Statement::Compile { outcome, concept, path, dialect } => {
+        Statement::Compile { outcome, concept, path, dialect: None } => {
+            tables::write_table(transaction, *outcome, *concept, path)
+        }
+        Statement::Compile { outcome, concept, path, dialect: Some(dialect) } => {
             compile::write_sql(transaction, *outcome, *concept, path, dialect)
         }
         Statement::NameAgenda { items, name } => named::name_agenda(transaction, *name, items),

@@ -34,6 +34,6 @@ pub use knowledge::Knowledge;
 pub use lowering::{Bound, condition_body, own_vars, rule_body, test_literal};
 pub use proposals::Proposal;
 pub use reasoner::Reasoner;
-pub use review::{Example, Finding, Review};
+pub use review::{Calculations, Example, Finding, Formula, FormulaMaker, Operand, Review};
 pub use step_facts::StepPredicate;
 pub use tree::{Node, Reduction, Status};

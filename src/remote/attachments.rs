@@ -82,11 +82,11 @@ impl Attachments {
 
     fn attach_for(&mut self, statement: &Statement, beside: Option<&str>) -> Result<()> {
         match statement {
-            Statement::Load { path, replacing } => {
+            Statement::Load { path, concept: None, replacing } => {
                 replacing.iter().try_for_each(|path| self.locate(path, beside).map(drop))?;
                 self.load(path, beside)
             }
-            Statement::Import { path, replacing, .. } => {
+            Statement::Import { path, replacing, .. } | Statement::Load { path, replacing, .. } => {
                 replacing.iter().try_for_each(|path| self.locate(path, beside).map(drop))?;
                 let located = self.locate(path, beside)?;
                 self.send(&located).map(drop)

@@ -111,9 +111,11 @@ pub enum Statement {
         to: Value,
     },
 
-    /// `load "PATH" [replacing "PATH"].`
+    /// `load "PATH" [for CONCEPT] [replacing "PATH"].`
     Load {
         path: String,
+        /// Whom a decision table decides.
+        concept: Option<Value>,
         replacing: Option<String>,
     },
     /// `import "PATH" OPTIONS [replacing "PATH"].`, in any order.
@@ -188,12 +190,13 @@ pub enum Statement {
         concept: Value,
         top: Option<usize>,
     },
-    /// `compile OUTCOME [for CONCEPT] to "PATH" dialect NAME.`
+    /// `compile OUTCOME [for CONCEPT] to "PATH" [dialect NAME].`
     Compile {
         outcome: Value,
         concept: Option<Value>,
         path: String,
-        dialect: String,
+        /// `None` for a decision table.
+        dialect: Option<String>,
     },
 
     /// `review OUTCOME [for CONCEPT].`

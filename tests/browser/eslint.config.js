@@ -18,5 +18,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/browser/*.js"], languageOptions: { globals: { ...globals.node, document: "readonly" } } },
+  { files: ["tests/*/*.js"], languageOptions: { globals: { ...globals.node, document: "readonly" } } },
 ];

@@ -8,6 +8,7 @@ use prentice::model::{Field, Table};
 use prentice::render::Wording;
 use prentice::syntax::Parameter;
 
+use crate::decision_tables::assert_tables_decide_alike;
 use crate::support::{Base, Folder};
 
 const OPEN_ROWS: usize = 8;
@@ -43,10 +44,13 @@ fn play(seeds: std::ops::Range<u64>, start: &str) {
     for seed in seeds.start..seeds.end + more {
         let mut session = Session::new(seed);
         session.base.run(start);
-        for _ in 0..14 {
+        for step in 0..14 {
             let statement = session.statement();
             session.run(&statement);
             let decisions = session.agreed_decisions();
+            if step % 2 == 1 && !decisions.is_empty() {
+                session.decision_tables_decide_alike(&format!("session-{seed}-{step}"));
+            }
             confidences.extend(decisions.into_values().map(|[_, confidence, _]| confidence));
         }
         session.less_data_is_no_surer();
@@ -298,6 +302,14 @@ impl Session {
             Ok((row.get(0)?, [row.get::<_, Option<String>>(1)?.unwrap_or_default(), row.get(2)?]))
         });
         rows.unwrap().map(Result::unwrap).collect()
+    }
+
+    /// A table holds the rules and no verdicts. It has no past decisions either, so no category is new to it.
+    fn decision_tables_decide_alike(&mut self, name: &str) {
+        let judged = self.base.column("cases.", "step").concat();
+        let objects = Vec::from_iter(self.decisions().into_keys().filter(|object| !judged.contains(object)));
+        let is_new = |row: &[String]| row.iter().any(|cell| cell == "squatter");
+        assert_tables_decide_alike(&mut self.base, name, &COLUMNS, &objects, is_new, &self.log);
     }
 
     /// With a value blanked, a decision by the rules keeps its value or has none, and is no more confident.

@@ -5,6 +5,7 @@ mod agreement;
 mod clause_order;
 mod command_line;
 mod datalog;
+mod decision_tables;
 mod decisions;
 mod discovery;
 mod docs;

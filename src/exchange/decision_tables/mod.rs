@@ -8,8 +8,8 @@ mod value_set;
 mod words;
 mod writing;
 
-pub use reading::{LoadedTables, TableLoad, read_decision_tables};
-pub use writing::{TableCompilation, WrittenTable, write_decision_table};
+pub use reading::{TableLoad, read_decision_tables};
+pub use writing::{TableCompilation, write_decision_table};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecisionTableFormat {

@@ -62,14 +62,9 @@ impl ValueSet {
         self.has_least != (self.edges.partition_point(|&edge| edge <= (value, false)) % 2 == 1)
     }
 
-    /// The values at which its stretches start or end.
-    pub fn limits(&self) -> impl Iterator<Item = Value> {
-        self.edges.iter().map(|edge| edge.0)
-    }
-
     /// The lower and the upper end of each stretch.
     pub fn stretches(&self) -> Vec<[Bound<Value>; 2]> {
-        let mut ends = Vec::from_iter(self.has_least.then_some(Bound::Unbounded));
+        let mut ends: Vec<Bound<Value>> = Vec::from_iter(self.has_least.then_some(Bound::Unbounded));
         for &(value, is_after) in &self.edges {
             let is_upper = ends.len() % 2 == 1;
             ends.push(if is_after == is_upper { Bound::Included(value) } else { Bound::Excluded(value) });
@@ -79,7 +74,7 @@ impl ValueSet {
 
     /// Its values, if they can be listed. Null is not among them.
     pub fn points(&self) -> Option<Vec<Value>> {
-        let point = |ends| match ends {
+        let point = |ends: [Bound<Value>; 2]| match ends {
             [Bound::Included(low), Bound::Included(high)] if low == high => Some(low),
             _ => None,
         };
@@ -87,12 +82,12 @@ impl ValueSet {
     }
 
     fn combined(&self, other: &ValueSet, keeps: fn(bool, bool) -> bool) -> ValueSet {
-        let (mut own, mut its) = (self.edges.iter().peekable(), other.edges.iter().peekable());
+        let (mut own, mut its) = (self.edges.iter().copied().peekable(), other.edges.iter().copied().peekable());
         let (mut in_own, mut in_its, mut edges) = (self.has_least, other.has_least, Vec::new());
-        while let Some(&&edge) = own.peek().into_iter().chain(its.peek()).min() {
+        while let Some(&edge) = [own.peek(), its.peek()].into_iter().flatten().min() {
             let before = keeps(in_own, in_its);
-            in_own ^= own.next_if_eq(&&edge).is_some();
-            in_its ^= its.next_if_eq(&&edge).is_some();
+            in_own ^= own.next_if_eq(&edge).is_some();
+            in_its ^= its.next_if_eq(&edge).is_some();
             edges.extend((keeps(in_own, in_its) != before).then_some(edge));
         }
         let (has_least, has_null) = (keeps(self.has_least, other.has_least), keeps(self.has_null, other.has_null));

@@ -35,8 +35,24 @@ pub const FUNCTIONS: [(&str, Function, [usize; 2]); 8] = [
 ];
 
 pub const KEYWORDS: [&str; 18] = [
-    "and", "between", "else", "every", "false", "for", "function", "if", "in", "instance", "not", "null", "or",
-    "return", "satisfies", "some", "then", "true",
+    "and",
+    "between",
+    "else",
+    "every",
+    "false",
+    "for",
+    "function",
+    "if",
+    "in",
+    "instance",
+    "not",
+    "null",
+    "or",
+    "return",
+    "satisfies",
+    "some",
+    "then",
+    "true",
 ];
 
 /// How the id of a DMN rule starts if it only keeps the table from deciding on a missing value.

@@ -9,7 +9,7 @@ use oxrdfio::{RdfParseError, RdfParser};
 use rustc_hash::FxHashMap;
 
 use super::{RdfFormat, Triple, guard, terms};
-use crate::exchange::import::{ImportJob, excerpt};
+use crate::exchange::import::{ImportJob, declared_encoding, excerpt, xml_declaration};
 use crate::model::{Datum, Error, Field, Place, Result, Value, error, message};
 
 /// How many times its own size a file may grow by its prefixes and base.
@@ -75,9 +75,7 @@ fn checked_text<'a>(bytes: &'a [u8], format: RdfFormat, job: &ImportJob) -> Resu
     if matches!(format, RdfFormat::RdfXml | RdfFormat::JsonLd) && bytes.trim_ascii().is_empty() {
         return Err(error!(file_empty));
     }
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(200)]);
-    let declared = xml_declaration(&start).split_once("encoding").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
-    let text = job.text(bytes, declared)?;
+    let text = job.text(bytes, declared_encoding(bytes).as_deref())?;
     let format = if format == RdfFormat::RdfXml { format_of_ontology(&text, job)? } else { format };
     match format {
         RdfFormat::RdfXml => Ok((checked_xml(&text, job)?.into(), format)),
@@ -116,10 +114,6 @@ fn checked_xml(text: &str, job: &ImportJob) -> Result<String> {
     guard::check_entities(&xml, job)?;
     guard::check_xml_depth(&xml, job)?;
     Ok(xml)
-}
-
-fn xml_declaration(xml: &str) -> &str {
-    xml.find("?>").filter(|_| xml.starts_with("<?xml ")).map_or("", |end| &xml[..end + 2])
 }
 
 fn file_url(path: &str) -> Result<String> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::calculations::{Calculations, Operand};
 use crate::engine::{Evaluator, Reading, can_run};
 use crate::model::{
     Atom, Binding, Clause, Comparator, Declaration, ErrorKind, Expr, Function, Kind, Literal, Outcome, Predicate,
@@ -28,15 +29,6 @@ pub enum Formula {
     Any(Vec<Formula>),
 }
 
-/// What a variable stands for.
-#[derive(Clone, Copy, PartialEq)]
-enum Operand {
-    Subject,
-    Constant(Value),
-    Column(Value),
-    Other,
-}
-
 type Scope = BTreeMap<Var, Operand>;
 /// One way for a body to hold, and what its variables then are.
 type Way = (Formula, Scope);
@@ -49,6 +41,8 @@ pub struct FormulaMaker<'m> {
     pub tested_for_absence: BTreeSet<Value>,
     /// For each column that picks a parameter's value, the first day on which all such parameters have one.
     pub first_days: BTreeMap<Value, Value>,
+    /// Only for a decision table, which can test what it calculates.
+    pub calculations: Option<Calculations>,
     calls: Vec<Predicate>,
     steps: usize,
 }
@@ -96,18 +90,36 @@ impl<'m> FormulaMaker<'m> {
             known,
             tested_for_absence: BTreeSet::new(),
             first_days: BTreeMap::new(),
+            calculations: None,
             calls: Vec::new(),
             steps: 0,
         }
     }
 
-    /// Where a condition on [`Outcome::subject`] holds, for each value that `term` then has. `None` stands for a value
-    /// that is no constant.
-    pub fn cases(&mut self, body: &[Literal], term: Term) -> Result<BTreeMap<Option<Value>, Formula>> {
+    /// Arithmetic is then a column of its own, and so is a derived feature or concept that cannot be copied in.
+    pub fn for_table(evaluator: &'m Evaluator, concept: Value) -> FormulaMaker<'m> {
+        FormulaMaker { calculations: Some(Calculations::default()), ..FormulaMaker::new(evaluator, concept) }
+    }
+
+    /// Where a condition on [`Outcome::subject`] holds, for each thing that `term` then stands for.
+    pub fn results(&mut self, body: &[Literal], term: Term) -> Result<Vec<(Formula, Operand)>> {
         self.steps = 0;
-        let mut cases: BTreeMap<_, Vec<Formula>> = BTreeMap::new();
+        let mut results: Vec<(Vec<Formula>, Operand)> = Vec::new();
         for (formula, scope) in self.ways(body, Scope::from([(Outcome::subject(), Operand::Subject)]))? {
-            let value = if let Operand::Constant(value) = operand_of(term, &scope) { Some(value) } else { None };
+            let result = operand_of(term, &scope);
+            match results.iter_mut().find(|known| known.1 == result) {
+                Some((ways, _)) => ways.push(formula),
+                None => results.push((vec![formula], result)),
+            }
+        }
+        Ok(results.into_iter().map(|(ways, result)| (Formula::Any(ways), result)).collect())
+    }
+
+    /// The same for each value. `None` stands for a value that is no constant.
+    pub fn cases(&mut self, body: &[Literal], term: Term) -> Result<BTreeMap<Option<Value>, Formula>> {
+        let mut cases: BTreeMap<_, Vec<Formula>> = BTreeMap::new();
+        for (formula, result) in self.results(body, term)? {
+            let value = if let Operand::Constant(value) = result { Some(value) } else { None };
             cases.entry(value).or_default().push(formula);
         }
         Ok(cases.into_iter().map(|(value, ways)| (value, Formula::Any(ways))).collect())
@@ -138,6 +150,7 @@ impl<'m> FormulaMaker<'m> {
 
     fn literal(&mut self, literal: &Literal, scope: Scope) -> Result<Vec<Way>> {
         Ok(match literal {
+            Literal::Atom(atom) if self.calculations.is_some() => return self.atom_in_table(atom, scope),
             Literal::Atom(atom) => return self.atom(atom, scope),
             Literal::Not(body) => {
                 if let [Literal::Atom(Atom { name, terms })] = &body[..]
@@ -178,6 +191,19 @@ impl<'m> FormulaMaker<'m> {
                 merged(ways, scope)
             }
             Literal::Aggregate(_) => vec![unjudged(std::slice::from_ref(literal), scope)],
+        })
+    }
+
+    fn atom_in_table(&mut self, atom: &Atom, scope: Scope) -> Result<Vec<Way>> {
+        let (ways, has) = (self.atom(atom, scope.clone())?, Formula::Has(atom.predicate()));
+        let is_followed = |(formula, scope): &Way| {
+            formula.is_judged() && atom.terms.iter().all(|&term| operand_of(term, scope) != Operand::Other)
+        };
+        Ok(match atom.terms[..] {
+            _ if ways.iter().all(is_followed) || operand_of(atom.terms[0], &scope) != Operand::Subject => ways,
+            [_] => vec![(has, scope)],
+            [_, value] => vec![self.unify((has, scope), value, Operand::Column(atom.name))],
+            _ => ways,
         })
     }
 
@@ -309,10 +335,13 @@ impl<'m> FormulaMaker<'m> {
         values.iter().enumerate().map(period).collect()
     }
 
-    fn folded(&self, function: Function, arguments: &[Operand]) -> Result<Operand> {
+    fn folded(&mut self, function: Function, arguments: &[Operand]) -> Result<Operand> {
         let constant =
             |operand: &Operand| if let Operand::Constant(value) = *operand { Some(Expr::value(value)) } else { None };
-        let Some(arguments) = arguments.iter().map(constant).collect() else { return Ok(Operand::Other) };
+        let Some(arguments) = arguments.iter().map(constant).collect() else {
+            let (calculations, database) = (self.calculations.as_mut(), self.evaluator.database());
+            return Ok(calculations.map_or(Operand::Other, |known| known.column(function, arguments, database)));
+        };
         let result = Var::named("result");
         let body = [Literal::Compare(Expr::var(result), Comparator::Equal, Expr::Apply(function, arguments))];
         match self.evaluator.ask(&body, &Binding::new(), &[result], Reading::Closed) {
@@ -349,7 +378,7 @@ impl<'m> FormulaMaker<'m> {
             }
             (Operand::Constant(_), Operand::Column(_)) => self.compare(right, comparator.mirrored(), left),
             (Operand::Column(one), Operand::Column(other))
-                if fits(kind(one)) && kind(one) == kind(other) && !has_times(one) =>
+                if (fits(kind(one)) && kind(one) == kind(other) || self.calculations.is_some()) && !has_times(one) =>
             {
                 Formula::Versus(one, comparator, other)
             }

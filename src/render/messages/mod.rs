@@ -35,6 +35,7 @@ use crate::model::{Field, Message, Term};
 
 const FILES: &[&str] = &[
     include_str!("general.txt"),
+    include_str!("decision_tables.txt"),
     include_str!("engine.txt"),
     include_str!("files.txt"),
     include_str!("front_ends.txt"),

@@ -34,6 +34,11 @@ impl TokenReader<'_> {
         if path.is_empty() { Err(self.error_at(self.previous, message!(path_empty))) } else { Ok(path) }
     }
 
+    pub(super) fn load(&mut self) -> Result<Statement> {
+        let (path, concept) = (self.path()?, self.after("for", TokenReader::thing)?);
+        Ok(Statement::Load { path, concept, replacing: self.after("replacing", TokenReader::path)? })
+    }
+
     pub(super) fn import(&mut self) -> Result<Statement> {
         let path = self.path()?;
         let (options, replacing) = self.import_options()?;
@@ -132,7 +137,7 @@ impl TokenReader<'_> {
         let (outcome, concept) = (self.outcome()?, self.after("for", TokenReader::thing)?);
         self.expect_word("to")?;
         let path = self.path()?;
-        self.expect_word("dialect")?;
-        Ok(Statement::Compile { outcome, concept, path, dialect: self.spelling(&message!(want_dialect))? })
+        let dialect = self.after("dialect", |reader| reader.spelling(&message!(want_dialect)))?;
+        Ok(Statement::Compile { outcome, concept, path, dialect })
     }
 }

@@ -90,7 +90,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
     ("identifiers", |r| look(Lookup::Identifiers(r.inner_statement()?))),
     ("clashes", |r| look(Lookup::Clashes(r.inner_statement()?))),
     ("verdicts", |r| look(Lookup::Verdicts(r.step_ref()?))),
-    ("load", |r| Ok(Statement::Load { path: r.path()?, replacing: r.after("replacing", TokenReader::path)? })),
+    ("load", |r| r.load()),
     ("import", |r| r.import()),
     ("export", |r| Ok(Statement::Export { path: r.path()?, from: r.after("from", TokenReader::inner_statement)? })),
     ("dump", |r| r.path().map(Statement::Dump)),

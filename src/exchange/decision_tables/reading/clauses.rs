@@ -158,7 +158,8 @@ fn check_for_circles(names: &TableNames, job: &ImportJob) -> Result<()> {
     let tables = Vec::from_iter(names.outputs.iter().map(|_| feeds.add_node(())));
     for read in &names.read {
         let giver = names.outputs.iter().position(|outputs| outputs.contains(&read.feature));
-        feeds.extend_with_edges(giver.iter().flat_map(|&it| read.readers.iter().map(move |&to| (it as u32, to as u32))));
+        feeds
+            .extend_with_edges(giver.iter().flat_map(|&it| read.readers.iter().map(move |&to| (it as u32, to as u32))));
     }
     toposort(&feeds, None).map(drop).map_err(|circle| {
         let position = tables.iter().position(|&table| table == circle.node_id()).unwrap_or_default();
@@ -222,7 +223,9 @@ impl ClauseMaker<'_> {
             }
         }
         let (output, is_sheet) = (self.outputs[0], self.table.sheet.is_some());
-        loaded.notes.extend((!clashes.is_empty()).then(|| message!(decision_rules_clash, output, is_sheet, pairs = clashes)));
+        loaded
+            .notes
+            .extend((!clashes.is_empty()).then(|| message!(decision_rules_clash, output, is_sheet, pairs = clashes)));
         Ok(())
     }
 
@@ -252,7 +255,8 @@ impl ClauseMaker<'_> {
                 }
             }
             let body = vec![about_subject(terms, [number, term])];
-            let aggregate = Literal::Aggregate(Aggregate { result: total, aggregator, terms: vec![term, number], body });
+            let aggregate =
+                Literal::Aggregate(Aggregate { result: total, aggregator, terms: vec![term, number], body });
             let is_zero_without_terms = aggregator == Aggregator::Count && default.is_none();
             let body = (!is_zero_without_terms).then(|| any_term.clone()).into_iter().chain([aggregate]).collect();
             declare(Declaration::Relation(Predicate { name: terms, arity: 3 }), self.table.line);

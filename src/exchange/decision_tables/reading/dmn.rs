@@ -1,8 +1,6 @@
 //! The decisions of a DMN file, of any version from 1.1.
 
-use super::table::{
-    ColumnType, DecisionModel, DecisionTable, Entry, HitPolicy, InputColumn, OutputColumn, TableRule,
-};
+use super::table::{ColumnType, DecisionModel, DecisionTable, Entry, HitPolicy, InputColumn, OutputColumn, TableRule};
 use super::xml::{self, Element};
 use crate::exchange::decision_tables::words::GUARD_ID;
 use crate::exchange::import::ImportJob;

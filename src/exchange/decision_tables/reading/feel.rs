@@ -236,7 +236,10 @@ impl<'p, 'n> FeelParser<'p, 'n> {
         let is_dated = |start: &&str| start.bytes().enumerate().all(|(at, it)| (it == b'-') == (at == 4 || at == 7));
         if let Some(start) = self.rest.get(.."2024-03-01".len()).filter(is_dated) {
             self.rest = &self.rest[start.len()..];
-            return start.parse::<Date>().map(Value::date).map_err(|_| self.error(message!(feel_not_a_date, text = start)));
+            return start
+                .parse::<Date>()
+                .map(Value::date)
+                .map_err(|_| self.error(message!(feel_not_a_date, text = start)));
         }
         let end = self.rest.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(self.rest.len());
         let (digits, rest) = self.rest.split_at(self.rest[..end].find("..").unwrap_or(end));
@@ -284,7 +287,8 @@ impl<'p, 'n> FeelParser<'p, 'n> {
     /// A name in backticks, one that the file declares, or else the words up to the next sign or keyword.
     fn name(&mut self) -> Result<&'p str> {
         if self.eat("`") {
-            let (name, rest) = self.rest.split_once('`').filter(|it| !it.0.is_empty()).ok_or_else(|| self.unexpected())?;
+            let (name, rest) =
+                self.rest.split_once('`').filter(|it| !it.0.is_empty()).ok_or_else(|| self.unexpected())?;
             self.rest = rest;
             return Ok(name);
         }

@@ -73,9 +73,8 @@ impl<'n> TableNames<'n> {
         let feature = self.required.get(name).map_or_else(|| self.feature(name), |&feature| Ok(feature))?;
         let position = self.read.iter().position(|read| read.feature == feature).unwrap_or(self.read.len());
         if position == self.read.len() {
-            let is_taken = |word: &str| {
-                word == Outcome::subject().name() || self.read.iter().any(|read| read.var.name() == word)
-            };
+            let is_taken =
+                |word: &str| word == Outcome::subject().name() || self.read.iter().any(|read| read.var.name() == word);
             let var = Var::named(&identifier(feature.local_name().unwrap_or(&feature.to_string()), is_taken));
             let kind = self.model.types.get(name).and_then(|of_type| of_type.kind);
             self.read.push(ReadFeature { feature, var, kind, line, readers: Vec::new() });

@@ -1,8 +1,6 @@
 //! The decision tables of a workbook: one on each sheet that has a column `then …`.
 
-use super::table::{
-    ColumnType, DecisionModel, DecisionTable, Entry, HitPolicy, InputColumn, OutputColumn, TableRule,
-};
+use super::table::{ColumnType, DecisionModel, DecisionTable, Entry, HitPolicy, InputColumn, OutputColumn, TableRule};
 use crate::exchange::decision_tables::words::sheet::{DEFAULT, INPUT, NOTE, OUTPUT, POLICY, PRIORITY, RULE};
 use crate::exchange::import::ImportJob;
 use crate::exchange::tables::formats::workbook;
@@ -37,8 +35,8 @@ fn table(grid: &Grid, job: &ImportJob) -> Result<Option<DecisionTable>> {
     for row in &grid.rows[..top] {
         let words = Vec::from_iter(grid.cells(row).map(|cell| cell.text)).join(" ");
         if let Some(policy) = after(POLICY, &words).map(|rest| rest.trim_start_matches([':', ' '])) {
-            table.policy = HitPolicy::named(policy)
-                .ok_or_else(|| job.error(row.number, message!(hit_policy_not_read, policy)))?;
+            table.policy =
+                HitPolicy::named(policy).ok_or_else(|| job.error(row.number, message!(hit_policy_not_read, policy)))?;
         }
     }
     let mut columns = Columns::default();

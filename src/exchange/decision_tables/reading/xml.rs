@@ -34,9 +34,9 @@ impl Element {
 
 /// The root element. Entities that the file declares are never expanded.
 pub fn parse(bytes: &[u8], job: &ImportJob) -> Result<Element> {
-    let xml = job.text(bytes, declared_encoding(bytes).as_deref()).map_err(|error| {
-        job.error(error.place().map_or(0, |place| place.line), message!(dmn_encoding_mismatch))
-    })?;
+    let xml = job
+        .text(bytes, declared_encoding(bytes).as_deref())
+        .map_err(|error| job.error(error.place().map_or(0, |place| place.line), message!(dmn_encoding_mismatch)))?;
     let mut reader = quick_xml::Reader::from_str(&xml);
     reader.config_mut().expand_empty_elements = true;
     let (mut open, mut line, mut counted) = (Vec::<Element>::new(), 1, 0);

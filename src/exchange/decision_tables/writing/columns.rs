@@ -144,9 +144,10 @@ impl ColumnMaker<'_> {
         let parts = match &content {
             Content::Feature | Content::Concept => Vec::new(),
             Content::Comparison(one, _, other) => vec![*one, *other],
-            Content::Calculation(_, arguments) => {
-                arguments.iter().filter_map(|it| if let Argument::Column(part) = *it { Some(part) } else { None }).collect()
-            }
+            Content::Calculation(_, arguments) => arguments
+                .iter()
+                .filter_map(|it| if let Argument::Column(part) = *it { Some(part) } else { None })
+                .collect(),
         };
         let mut inputs = BTreeSet::from_iter(parts.iter().flat_map(|&part| self.columns[part].inputs.clone()));
         let (kinds, holds_truths) = match content {

@@ -41,7 +41,8 @@ struct DmnWriter<'w> {
 }
 
 pub fn write(table: &Tabulated, job: &TableCompilation) -> Result<Vec<u8>> {
-    let mut taken = BTreeSet::from_iter(FUNCTIONS.map(|it| it.0).into_iter().chain(KEYWORDS).chain(RESERVED).map(String::from));
+    let mut taken =
+        BTreeSet::from_iter(FUNCTIONS.map(|it| it.0).into_iter().chain(KEYWORDS).chain(RESERVED).map(String::from));
     let mut name_for = |name: Value| {
         let word = identifier(&spelling(name), |word| taken.contains(word));
         taken.insert(word.clone());
@@ -54,7 +55,9 @@ pub fn write(table: &Tabulated, job: &TableCompilation) -> Result<Vec<u8>> {
 
     let mut out = Writer::new_with_indent(Vec::new(), b' ', 2);
     let written = out.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)));
-    written.and_then(|()| definitions.write(&mut out)).map_err(|cause| error!(result_not_written, cause = cause.to_string()))?;
+    written
+        .and_then(|()| definitions.write(&mut out))
+        .map_err(|cause| error!(result_not_written, cause = cause.to_string()))?;
     Ok([out.into_inner(), b"\n".to_vec()].concat())
 }
 

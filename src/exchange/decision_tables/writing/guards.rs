@@ -24,7 +24,8 @@ pub fn guarded(table: &Tabulated) -> Vec<GuardedRow<'_>> {
             rows.extend(both(&row.cells, &seen.collect()).map(|cells| GuardedRow { cells, row, doubted: None }));
         }
         // After the last row, the result is null anyway.
-        let mut guards = Vec::from_iter(run.iter().filter(|_| runs.peek().is_some()).flat_map(|row| guards(row, table)));
+        let mut guards =
+            Vec::from_iter(run.iter().filter(|_| runs.peek().is_some()).flat_map(|row| guards(row, table)));
         guards.sort_by_key(|guard| guard.cells.len());
         for guard in guards {
             if !rows.iter().any(|earlier| covers(&earlier.cells, &guard.cells)) {

@@ -59,7 +59,8 @@ pub fn tabulate(job: &TableCompilation) -> Result<Tabulated> {
 }
 
 fn formulas<'r>(row: &'r PlanRow, maker: &mut FormulaMaker, evaluator: &Evaluator) -> Result<RuleFormulas<'r>> {
-    let (mut cases, mut unseen) = (Vec::from_iter(row.constant().map(|it| (Formula::TRUE, Operand::Constant(it)))), Vec::new());
+    let (mut cases, mut unseen) =
+        (Vec::from_iter(row.constant().map(|it| (Formula::TRUE, Operand::Constant(it)))), Vec::new());
     let is_judged = |cases: &[(Formula, Operand)]| cases.iter().all(|case| case.0.is_judged());
     for test in &row.when {
         let own = maker.results(&test.body, row.then)?;
@@ -69,7 +70,8 @@ fn formulas<'r>(row: &'r PlanRow, maker: &mut FormulaMaker, evaluator: &Evaluato
             let conditions: &[Literal] = culprit.as_ref().unwrap_or(&test.body);
             return Err(error!(condition_fits_no_table, conditions));
         }
-        let so_far = if row.constant().is_some() { cases.pop().map_or(Formula::FALSE, |it| it.0) } else { Formula::TRUE };
+        let so_far =
+            if row.constant().is_some() { cases.pop().map_or(Formula::FALSE, |it| it.0) } else { Formula::TRUE };
         cases = own.into_iter().map(|(formula, result)| (Formula::all([so_far.clone(), formula]), result)).collect();
         if let Some(read) = &test.unseen {
             unseen.extend(maker.results(&read.body, row.then)?.into_iter().map(|case| case.0));
@@ -83,7 +85,9 @@ fn rows_of(rule: &RuleFormulas, columns: &mut ColumnMaker) -> Result<Vec<Row>> {
     let confidence = rule.row.sure_alternatives().map_or(Confidence::Sure, |_| rule.row.otherwise);
     for (formula, result) in &rule.cases {
         let own = columns.rows(formula, true)?;
-        rows.extend(columns.argument(*result).into_iter().flat_map(|result| own.iter().map(move |it| (it.clone(), result))));
+        rows.extend(
+            columns.argument(*result).into_iter().flat_map(|result| own.iter().map(move |it| (it.clone(), result))),
+        );
     }
     for formula in &rule.unseen {
         if let [only] = &columns.rows(formula, false)?[..]

@@ -38,7 +38,9 @@ pub fn write(table: &Tabulated, job: &TableCompilation) -> Result<Vec<u8>> {
             }
             Argument::Column(column) => writer.expression(column),
         };
-        lines.push(shown.iter().map(|column| writer.test(*column, cells.get(column))).chain([result, row.note()]).collect());
+        lines.push(
+            shown.iter().map(|column| writer.test(*column, cells.get(column))).chain([result, row.note()]).collect(),
+        );
     }
     fill(&lines).map_err(|cause| error!(result_not_written, cause = cause.to_string()))
 }
@@ -74,7 +76,9 @@ fn fill(lines: &[Vec<String>]) -> Result<Vec<u8>, XlsxError> {
     }
     for column in 0..width {
         let longest = lines.iter().map(|cells| cells[column].chars().count()).max().unwrap_or_default();
-        sheet.set_column_format(column as u16, &text)?.set_column_width(column as u16, longest.clamp(12, 60) as f64 + 2.0)?;
+        sheet
+            .set_column_format(column as u16, &text)?
+            .set_column_width(column as u16, longest.clamp(12, 60) as f64 + 2.0)?;
     }
     sheet.write_string_with_format(0, 0, POLICY, &text.clone().set_bold())?.write_string(0, 1, "first")?;
     sheet.write_string_with_format(1, 0, GUIDE, &text.set_italic())?.set_freeze_panes(HEADER_ROW + 1, 0)?;

@@ -38,6 +38,14 @@ pub fn sheet_names(bytes: &[u8], budget: &Budget) -> Vec<String> {
     names.and_then(Result::ok).unwrap_or_default()
 }
 
+/// The sheets that have cells, and not a chart.
+pub fn worksheet_names(bytes: &[u8], budget: &Budget) -> Result<Vec<String>> {
+    with_workbook(bytes, budget, |workbook| {
+        let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        Ok(sheets.map(|sheet| sheet.name.clone()).collect())
+    })
+}
+
 pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     with_workbook(bytes, job.budget, |workbook| read_sheet(workbook, bytes, job))
 }

@@ -1,4 +1,4 @@
-//! Outcomes: `learn`, `decide`, `ask`, `edit`, `evaluate` and `compile`.
+//! Outcomes: `learn`, `decide`, `ask`, `edit`, `evaluate`, `review` and `compile`; and decision `tables`, in and out.
 
 pub mod ask;
 pub mod compile;
@@ -7,3 +7,4 @@ pub mod edit;
 pub mod evaluate;
 pub mod learn;
 pub mod review;
+pub mod tables;

@@ -61,7 +61,7 @@ pub fn review(snapshot: &Snapshot, outcome: Value, concept: Option<Value>) -> Re
 
 /// The concepts whose instances the outcome is for. Without tables, lists or a domain, a last rule that asks for
 /// nothing but a concept shows which is meant.
-fn decided_concepts(snapshot: &Snapshot, outcome: Value) -> Vec<Value> {
+pub(super) fn decided_concepts(snapshot: &Snapshot, outcome: Value) -> Vec<Value> {
     let (reasoner, ontology) = (snapshot.reasoner(), snapshot.ontology());
     let mut concepts = reasoner.subject_concepts(outcome);
     if concepts.is_empty() {

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::review::decided_concepts;
-use crate::exchange::{
-    DecisionTableFormat, TableCompilation, TableLoad, read_decision_tables, write_decision_table,
-};
+use crate::exchange::{DecisionTableFormat, TableCompilation, TableLoad, read_decision_tables, write_decision_table};
 use crate::kb::commands::files::import_context::ImportContext;
 use crate::kb::commands::files::moves::read_in_place;
 use crate::kb::commands::files::withdraw::{report_difference, withdraw};
@@ -16,6 +14,10 @@ use crate::kb::transaction::Transaction;
 use crate::kb::transaction::outputs::write_later;
 use crate::model::{Declaration, Field, Message, Origin, Predicate, Result, Source, Value, error, message};
 use crate::reduce::RowSource;
+
+pub fn is_table_file(path: &str) -> bool {
+    DecisionTableFormat::to_read(path).is_some()
+}
 
 pub fn load_tables(
     transaction: &mut Transaction,
@@ -71,7 +73,12 @@ fn report_other_rules(snapshot: &Snapshot, outcome: Value, concept: Value, sourc
     notes.into_iter().flatten().collect()
 }
 
-pub fn write_table(transaction: &mut Transaction, outcome: Value, concept: Option<Value>, path: &str) -> Result<Response> {
+pub fn write_table(
+    transaction: &mut Transaction,
+    outcome: Value,
+    concept: Option<Value>,
+    path: &str,
+) -> Result<Response> {
     let snapshot = transaction.snapshot()?;
     snapshot.locate(path)?;
     let format = DecisionTableFormat::to_write(path).ok_or_else(|| error!(compile_format_unknown).blaming(path))?;
