@@ -8,6 +8,9 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
+use prentice::kb::CaseInput;
+use prentice::render::Wording;
+use prentice::syntax::Parameter;
 use serde_json::{Value as Json, json};
 
 use crate::support::{Base, Folder};
@@ -32,7 +35,7 @@ pub fn assert_tables_decide_alike(
     is_new: impl Fn(&[String]) -> bool,
     log: &str,
 ) {
-    let (folder, expected) = (Folder::new(), decided(base, "outcome"));
+    let (folder, mut expected) = (Folder::new(), decided(base, "outcome"));
     let mut rows = BTreeMap::from_iter(objects.iter().map(|object| (object.clone(), Vec::new())));
     for column in columns {
         let query = format!("?- '{column}'(?x, ?v).");
@@ -46,6 +49,13 @@ pub fn assert_tables_decide_alike(
         base.0.run(&format!("compile outcome to {file}.")).unwrap_or_else(|error| panic!("{log}\n{error}"));
         let mut other = Base::with(&format!("load {file} for applicant. import {table} as applicant key id."));
         for (object, value) in decided(&mut other, "outcome").into_iter().filter(|(it, _)| !is_new(&rows[it])) {
+            // `decide` judges each test on a blank alone, while a table sees that no value could pass them all.
+            if expected[&object] == "unknown" && value != "unknown" {
+                for donor in rows.values().filter(|row| !is_new(row) && row.iter().all(|cell| !cell.is_empty())) {
+                    assert_eq!(decided_with(base, columns, &rows[&object], donor), value, "{log}\n{object} {donor:?}");
+                }
+                expected.insert(object.clone(), value.clone());
+            }
             assert_eq!(value, expected[&object], "{log}\n{file}: {:?}\n{}", rows[&object], folder.read("outcome.dmn"));
         }
     }
@@ -54,6 +64,15 @@ pub fn assert_tables_decide_alike(
         engine_case(columns, row, &expected[object], is_known)
     };
     keep_for_engine(name, &folder.read("outcome.dmn"), "outcome", rows.iter().map(case).collect());
+}
+
+/// The outcome of a row whose blanks are filled from another.
+fn decided_with(base: &mut Base, columns: &[&str], row: &[String], donor: &[String]) -> String {
+    let cells = row.iter().zip(donor).map(|(own, other)| Parameter::text(if own.is_empty() { other } else { own }));
+    let values = columns.iter().map(|column| column.to_string()).zip(cells).collect();
+    let case = CaseInput { values, concept: Some("applicant".to_owned()), object: None };
+    let value = base.0.decide_with_facts(&[], &case, "outcome", false).unwrap().value;
+    Wording::new(&Default::default()).cell(&value).to_string()
 }
 
 /// Where not every input `is_known`, the engine may give null for a value that Prentice can tell.
@@ -118,7 +137,8 @@ fn written_rules_decide_alike_as_tables() {
             .to_owned();
         for _ in 0..4 {
             let value = ["granted", "refused", "'on hold, see \"notes\"'"][rng.usize(..3)];
-            rules += &format!("outcome(?x, {value}) :- {}, {}.\n", condition(&mut rng), condition(&mut rng));
+            rules +=
+                &format!("outcome(?x, {value}) :- applicant(?x), {}, {}.\n", condition(&mut rng), condition(&mut rng));
         }
         rules += if rng.bool() { "outcome(?x, refused) :- applicant(?x)." } else { "" };
         let mut base = Base::with(&format!("import {} as applicant key id.", folder.write("rows.csv", &table)));

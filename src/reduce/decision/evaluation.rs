@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::truths::{Truth, given};
-use super::{Plan, PlanRow, RowSource, RuleTest};
+use super::{Form, Plan, PlanRow, RowSource, RuleTest};
 use crate::engine::{self, Reading};
 use crate::model::{Case, Confidence, Error, Fact, Literal, Need, Predicate, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
@@ -24,7 +24,7 @@ pub struct Decision {
     pub needs: Vec<Need>,
     /// The object's categorical values that occurred in no past decision, if the decision depends on them.
     pub unseen: Vec<Fact>,
-    /// Whether a later clause also applies, and gives another value.
+    /// Whether a later clause also applies, and gives another value. A catch-all does not count.
     pub is_contested: bool,
 }
 
@@ -189,11 +189,20 @@ impl<'e> Evaluation<'e> {
         for at in
             (first..self.rows.len()).take_while(is_clause).filter(|&at| self.plan.rows[at].constant() != Some(value))
         {
-            if self.values_of(at, position)?.iter().any(|&other| other != value) {
+            if !self.is_catch_all(at) && self.values_of(at, position)?.iter().any(|&other| other != value) {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Whether the row asks only that the object is a row of some table.
+    fn is_catch_all(&self, at: usize) -> bool {
+        let ontology = self.reasoner.knowledge.ontology();
+        self.plan.rows[at].when.iter().all(|test| match Form::of(&test.body) {
+            Form::Is { concept, is_negated: false } => ontology.layouts_of(concept).next().is_some(),
+            _ => false,
+        })
     }
 
     fn add_needs(&self, at: usize, position: usize, decision: &mut Decision) -> Result<()> {

@@ -65,7 +65,7 @@ fn a_compiled_sheet_is_edited_and_takes_the_place_of_its_rules() {
     base.run(&load.replace("applicant.", &format!("applicant replacing {law}.")));
     assert_eq!(values(&mut base, "outcome"), ["granted", "granted", "refused", "refused"]);
     assert_eq!(base.column("decide outcome for bo.", "rule"), ["clause rules.xlsx:5"]);
-    assert!(base.run(&load).notes[0].contains("unchanged"));
+    assert!(base.run(&load).notes[0].contains("the same as before"));
 }
 
 #[test]

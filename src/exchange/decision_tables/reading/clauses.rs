@@ -11,7 +11,7 @@ use petgraph::graph::DiGraph;
 
 use super::conditions::{about_subject, constant, extend, reads};
 use super::feel::{CellTest, FeelParser, Input};
-use super::names::TableNames;
+use super::names::{OWN_VARS, TableNames};
 use super::table::{DecisionModel, DecisionTable, Entry, HitPolicy, MAX_RULES};
 use super::{LoadedTables, TableLoad};
 use crate::exchange::decision_tables::value_set::ValueSet;
@@ -85,7 +85,7 @@ fn parse(position: usize, names: &mut TableNames, job: &ImportJob) -> Result<Vec
         let listed = column.of_type.values.as_ref().or(declared);
         let parser = listed.map(|listed| FeelParser::new(listed, position, input.feature(names), names, job));
         let allowed = parser.and_then(|parser| parser.test().ok()??.values());
-        columns.push((input, allowed.unwrap_or(ValueSet::ALL), column.of_type.kind.map_or(Kinds::NONE, Kinds::of)));
+        columns.push((input, allowed.unwrap_or(ValueSet::ALL), Kinds::NONE));
     }
     let mut priorities = Vec::new();
     for (column, &output) in table.outputs.iter().zip(&outputs) {
@@ -131,16 +131,17 @@ fn parse(position: usize, names: &mut TableNames, job: &ImportJob) -> Result<Vec
     let (results, (body, admitted, priority)) = (results_of(&defaults, names)?, Default::default());
     rules.push(ParsedRule { line: table.last_line, body, admitted, results, priority, is_default: true });
 
-    for (input, _, kinds) in columns {
+    // Modellers type every new column as `string`, so its cells say more than its type does.
+    for ((input, _, kinds), column) in columns.into_iter().zip(&table.inputs) {
         let feature = input.feature(names);
         for read in names.read.iter_mut().filter(|read| Some(read.feature) == feature) {
-            read.kind = kinds.only().or(read.kind);
+            read.kind = kinds.only().or(read.kind).or(column.of_type.kind);
         }
     }
     Ok(rules)
 }
 
-/// `kinds` are those of the column's type and of its cells so far.
+/// `kinds` are those of the column's cells so far.
 fn check_cell(test: &CellTest, input: &Input, kinds: Kinds, entry: &Entry, job: &ImportJob) -> Result<()> {
     let is_truth = |limit: &Expr| constant(limit).is_some_and(|it| matches!(it.as_str(), Some("true" | "false")));
     if matches!(input, Input::Comparison(..)) && !test.limits().all(is_truth) {
@@ -190,20 +191,23 @@ impl ClauseMaker<'_> {
     fn choose(&self, loaded: &mut LoadedTables) -> Result<()> {
         let is_read = |output: Value| self.names.read.iter().any(|read| read.feature == output);
         let is_read = Vec::from_iter(self.outputs.iter().copied().map(is_read));
-        let (mut exclusions, mut clashes) = (0, Vec::new());
+        let (mut exclusions, mut clashes, mut may_clash) = (0, Vec::new(), vec![false; self.rules.len()]);
         for (at, rule) in self.rules.iter().enumerate() {
             self.job.budget.check()?;
             let mut bodies = vec![Some(rule.body.clone()); self.outputs.len()];
             for (its_place, other) in self.rules.iter().enumerate().filter(|&(place, _)| self.overrules(place, at)) {
                 let is_clash = self.table.policy == HitPolicy::Agreeing && !rule.is_default;
+                let may_give_nothing = may_clash[its_place];
                 let is_excluded = |&column: &usize| {
                     let (own, its) = (&rule.results[column], &other.results[column]);
-                    own.is_some() && (is_clash || own != its && (its_place > at || its.is_none() || is_read[column]))
+                    let is_needed = own != its && (its_place > at || its.is_none() || is_read[column]);
+                    own.is_some() && (is_clash || may_give_nothing || is_needed)
                 };
                 let mut columns = (0..self.outputs.len()).filter(is_excluded).peekable();
                 if columns.peek().is_none() || !rule.may_overlap(other) {
                     continue;
                 }
+                may_clash[at] |= is_clash;
                 let is_judged = rule.admitted.iter().chain(&other.admitted).all(Option::is_some);
                 if is_clash && is_judged && its_place > at {
                     clashes.push(message!(decision_rule_pair, one = rule.line, other = other.line));
@@ -242,7 +246,7 @@ impl ClauseMaker<'_> {
 
     /// Each rule derives a term, such as `salary_term(ann, 2, 200)`, and one more clause aggregates them.
     fn collect(&self, aggregator: Aggregator, loaded: &mut LoadedTables) {
-        let [number, term, total] = ["_rule", "_term", "_total"].map(|name| Term::Var(Var::named(name)));
+        let [total, number, term] = OWN_VARS.map(|name| Term::Var(Var::named(name)));
         for (column, &output) in self.outputs.iter().enumerate() {
             let terms = Value::name(&format!("{}_term", output.local_name().unwrap_or(&output.to_string())));
             let (any_term, mut default) = (about_subject(terms, [0, 1].map(|it| Term::Var(Var::anonymous(it)))), None);
@@ -269,7 +273,7 @@ impl ClauseMaker<'_> {
 
     fn clause(&self, name: Value, number: Option<i64>, result: &Expr, mut body: Vec<Literal>) -> Declaration {
         extend(&mut body, reads([result], self.names));
-        let value = if let Expr::Term(term) = *result { term } else { Term::Var(Var::named("_value")) };
+        let value = if let Expr::Term(term) = *result { term } else { Term::Var(Var::named(OWN_VARS[0])) };
         if matches!(result, Expr::Apply(..)) {
             body.push(Literal::Compare(Expr::Term(value), Comparator::Equal, result.clone()));
         }

@@ -9,6 +9,9 @@ use crate::exchange::import::ImportJob;
 use crate::exchange::{Naming, column_name};
 use crate::model::{Kind, Outcome, Result, Value, Var, message};
 
+/// The variables for a result, for the number of a rule and for a term of an aggregate.
+pub const OWN_VARS: [&str; 3] = ["result", "rule", "term"];
+
 pub struct TableNames<'n> {
     pub model: &'n DecisionModel,
     pub database: &'n Database,
@@ -73,8 +76,11 @@ impl<'n> TableNames<'n> {
         let feature = self.required.get(name).map_or_else(|| self.feature(name), |&feature| Ok(feature))?;
         let position = self.read.iter().position(|read| read.feature == feature).unwrap_or(self.read.len());
         if position == self.read.len() {
-            let is_taken =
-                |word: &str| word == Outcome::subject().name() || self.read.iter().any(|read| read.var.name() == word);
+            let is_taken = |word: &str| {
+                word == Outcome::subject().name()
+                    || OWN_VARS.contains(&word)
+                    || self.read.iter().any(|read| read.var.name() == word)
+            };
             let var = Var::named(&identifier(feature.local_name().unwrap_or(&feature.to_string()), is_taken));
             let kind = self.model.types.get(name).and_then(|of_type| of_type.kind);
             self.read.push(ReadFeature { feature, var, kind, line, readers: Vec::new() });
