@@ -11,9 +11,12 @@ const PRIORITIES: [u8; 3] = [2, 3, 1];
 
 type Test = Box<dyn Fn(Option<u8>) -> bool>;
 
+/// Its cells, each as it is written and as what it means, and its result.
+type Rule = ([(String, Test); 2], Option<u8>);
+
 struct Table {
     policy: &'static str,
-    rules: Vec<([(String, Test); 2], Option<u8>)>,
+    rules: Vec<Rule>,
     default: Option<u8>,
 }
 

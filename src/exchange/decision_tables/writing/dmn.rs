@@ -117,13 +117,13 @@ impl DmnWriter<'_> {
             };
             let tests = tested.keys().map(|column| self.feel.test(*column, guarded.cells.get(column)));
             (Node::new("rule").with("id", format!("{id}{number}")))
+                .holding([Node { text: Some(note), ..Node::new("description") }])
                 .holding(tests.map(|test| with_text("inputEntry", test)))
-                .holding([with_text("outputEntry", result), with_text("annotationEntry", note)])
+                .holding([with_text("outputEntry", result)])
         });
         (Node::new("decisionTable").with("id", "table-1").with("hitPolicy", "FIRST").with("outputLabel", &self.name))
             .holding(inputs)
             .holding([Node::new("output").with("id", "output-1").with("name", &self.name).with("typeRef", result_type)])
-            .holding([Node::new("annotation").with("name", "rule")])
             .holding(rules)
     }
 
