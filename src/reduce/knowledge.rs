@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::Database;
-use crate::model::{Change, Declaration, Direction, Ontology, Record, Rule, Teachings, Value};
+use crate::model::{Change, Declaration, Direction, FactBatch, Ontology, Record, Rule, Teachings, Value};
 
 /// The facts, declarations and teachings. A clone is a cheap snapshot.
 #[derive(Clone, Default)]
@@ -25,10 +25,15 @@ impl Knowledge {
 
     /// The additions that build this state from nothing.
     pub fn as_changes(&self) -> Vec<Change> {
+        self.as_changes_with(self.database.batches(None))
+    }
+
+    /// Like [`Knowledge::as_changes`], with only these facts.
+    pub fn as_changes_with(&self, facts: Vec<FactBatch>) -> Vec<Change> {
         let declarations = self.ontology().declarations().flat_map(|(declaration, origins)| {
             origins.iter().map(|&origin| Change::Declaration(Direction::Add, declaration.clone(), origin))
         });
-        let facts = self.database.batches(None).into_iter().map(|batch| Change::Facts(Direction::Add, Arc::new(batch)));
+        let facts = facts.into_iter().map(|batch| Change::Facts(Direction::Add, Arc::new(batch)));
         let records = self.teachings.records().map(|record: Record| Change::Record(Direction::Add, record));
         declarations.chain(facts).chain(records).collect()
     }

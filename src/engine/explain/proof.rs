@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -99,6 +100,8 @@ const CANDIDATE_BYTES: usize = 400;
 /// try may take about as long as the search has so far.
 const MANY_CANDIDATES: usize = if cfg!(test) { 8 } else { 2_000 };
 const FUEL_FOR_EACH: u64 = 200;
+/// With fewer inferences than this for each fact, the search follows chains and needs no heights.
+const BRANCHING: usize = 2;
 
 struct ProofSearch<'a> {
     evaluator: &'a Evaluator,
@@ -143,11 +146,14 @@ impl ProofSearch<'_> {
             for fact in level.clone() {
                 self.evaluator.meter.spend(16)?;
                 self.expand(fact)?;
+                let is_branching = self.candidates.len() >= (*retry_at).max(BRANCHING * (fact + 1));
                 let (evaluator, fact) = (self.evaluator, &self.facts[fact].fact);
-                if self.candidates.len() >= *retry_at && self.may_have_height(fact) {
+                if is_branching && self.may_have_height(fact) {
                     *retry_at = 2 * self.candidates.len();
                     let fuel = FUEL_FOR_EACH * self.candidates.len() as u64;
-                    if let Some(Some(heights)) = evaluator.meter.attempt(fuel, || evaluator.heights(fact.predicate()))? {
+                    if let Some(Some(heights)) =
+                        evaluator.meter.attempt(fuel, || evaluator.heights(fact.predicate()))?
+                    {
                         return Ok(Some(heights));
                     }
                 }
@@ -169,7 +175,9 @@ impl ProofSearch<'_> {
     /// the fact needs no other: it has that inference, or it does not hold.
     fn descend(&mut self, number: usize) -> Result<bool> {
         let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
-        let Some(heights) = self.heights.iter().find(|heights| heights.covers(fact.predicate())) else { return Ok(false) };
+        let Some(heights) = self.heights.iter().find(|heights| heights.covers(fact.predicate())) else {
+            return Ok(false);
+        };
         let Some(mut lowest) = heights.of(&fact).map(Some) else { return Ok(true) };
         let (schema, mut best) = (evaluator.database().schema(), None);
         for (clause, origin) in schema.node(fact.predicate()).clauses.iter().filter(|it| !is_transitivity(&it.0)) {
@@ -181,10 +189,15 @@ impl ProofSearch<'_> {
                 rows.sort();
                 for row in rows.iter() {
                     let binding = Binding::from_iter(vars.iter().copied().zip(row.iter().copied()));
-                    let atoms = body.iter().filter_map(|it| if let Literal::Atom(atom) = it { Some(atom) } else { None });
+                    let atoms =
+                        body.iter().filter_map(|it| if let Literal::Atom(atom) = it { Some(atom) } else { None });
                     // A premise of the same recursion that has no height is not known to come earlier.
-                    let recursive = atoms.filter(|atom| schema.recurs(fact.predicate(), &Literal::Atom(Atom::clone(atom))));
-                    let height = recursive.map(|atom| heights.of(&atom.ground(&binding)?)).map(|it| it.unwrap_or(usize::MAX)).max();
+                    let recursive =
+                        atoms.filter(|atom| schema.recurs(fact.predicate(), &Literal::Atom(Atom::clone(atom))));
+                    let height = recursive
+                        .map(|atom| heights.of(&atom.ground(&binding)?))
+                        .map(|it| it.unwrap_or(usize::MAX))
+                        .max();
                     if height < lowest {
                         (lowest, best) = (height, Some((clause, *origin, body.to_vec(), binding)));
                     }
@@ -192,7 +205,12 @@ impl ProofSearch<'_> {
             }
         }
         let Some((clause, origin, body, binding)) = best else { return Ok(false) };
-        self.add_instance(number, &Justification::Declared(Declaration::Clause(clause.clone()), origin), &body, &binding);
+        self.add_instance(
+            number,
+            &Justification::Declared(Declaration::Clause(clause.clone()), origin),
+            &body,
+            &binding,
+        );
         Ok(true)
     }
 
@@ -210,6 +228,23 @@ impl ProofSearch<'_> {
             Justification::Declared(declaration, origin)
         };
         let node = database.schema().node(fact.predicate());
+        let by_clause = |(clause, origin): &(Arc<Clause>, Origin)| {
+            Justification::Declared(Declaration::Clause(clause.clone()), *origin)
+        };
+        let transitivity = match node.clauses.iter().find(|(clause, _)| is_transitivity(clause)) {
+            Some(cited) => {
+                let Clause { head, body } = &*cited.0;
+                Some((by_clause(cited), matches!(&body[1], Literal::Atom(atom) if atom.terms[0] == head.terms[0])))
+            }
+            None => node
+                .transitive
+                .then(|| (declared(Declaration::Quality { feature: fact.name, quality: Quality::Transitive }), false)),
+        };
+        if let Some((reason, backwards)) = transitivity
+            && !self.chain(number, &reason, backwards)?
+        {
+            return Ok(());
+        }
         for included in &node.includes {
             if !matches!(included.mapping, Mapping::Column(_)) {
                 // The search finds out whether the part holds. A query would read all the hierarchy below, at each level.
@@ -223,15 +258,9 @@ impl ProofSearch<'_> {
                 self.apply(number, &clause, &declared(included.declaration.clone()))?;
             }
         }
-        for (clause, origin) in &node.clauses {
-            let reason = Justification::Declared(Declaration::Clause(clause.clone()), *origin);
-            if is_transitivity(clause) {
-                let backwards = matches!(&clause.body[1], Literal::Atom(atom) if atom.terms[0] == clause.head.terms[0]);
-                self.chain(number, &reason, backwards)?;
-            } else {
-                for body in database.schema().bodies(clause).unwrap_or_default() {
-                    self.apply(number, &Clause { head: clause.head.clone(), body: body.into_owned() }, &reason)?;
-                }
+        for cited @ (clause, _) in node.clauses.iter().filter(|(clause, _)| !is_transitivity(clause)) {
+            for body in database.schema().bodies(clause).unwrap_or_default() {
+                self.apply(number, &Clause { head: clause.head.clone(), body: body.into_owned() }, &by_clause(cited))?;
             }
         }
         if let Some(typing) = database.schema().typing.filter(|_| fact.values.len() == 1) {
@@ -239,10 +268,6 @@ impl ProofSearch<'_> {
             self.add(number, Justification::Typed, vec![Premise::Fact(premise)]);
         }
         self.try_other_names(number);
-        if node.transitive {
-            let transitive = Declaration::Quality { feature: fact.name, quality: Quality::Transitive };
-            self.chain(number, &declared(transitive), false)?;
-        }
         Ok(())
     }
 
@@ -283,8 +308,9 @@ impl ProofSearch<'_> {
         self.add(number, reason.clone(), premises);
     }
 
-    /// Adds inferences by transitivity: `p(a, c)` from a direct link `p(a, b)` and `p(b, c)`.
-    fn chain(&mut self, number: usize, reason: &Justification, backwards: bool) -> Result<()> {
+    /// Adds inferences by transitivity: `p(a, c)` from a direct link `p(a, b)` and `p(b, c)`. Returns whether the
+    /// fact is a direct link itself. If not, nothing else can prove it.
+    fn chain(&mut self, number: usize, reason: &Justification, backwards: bool) -> Result<bool> {
         let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
         if let Entry::Vacant(entry) = self.first_steps.entry(fact.predicate()) {
             let rule_set = magic_sets::for_first_steps(&evaluator.catalog, fact.predicate());
@@ -298,12 +324,13 @@ impl ProofSearch<'_> {
             let (first, rest) = (link(fact.values[0], step[0]), link(step[0], fact.values[1]));
             if backwards { [rest, first] } else { [first, rest] }
         });
-        if steps.iter().any(|step| step[0] == fact.values[1]) {
+        let is_direct = steps.iter().any(|step| step[0] == fact.values[1]);
+        if is_direct {
             self.postponed.push((number, reason.clone(), chains.collect()));
         } else {
             self.add_chains(number, reason, chains.collect());
         }
-        Ok(())
+        Ok(is_direct)
     }
 
     fn add_chains(&mut self, number: usize, reason: &Justification, chains: Vec<[Fact; 2]>) {

@@ -159,12 +159,29 @@ impl Database {
 
     /// All stated facts, or those of one source, ordered by scenario, predicate and source.
     pub fn batches(&self, source: Option<Source>) -> Vec<FactBatch> {
+        self.batches_where(|_, stored| {
+            let rows = stored.rows().filter(move |row| source.is_none_or(|source| row.1.source == source));
+            source.is_none_or(|source| stored.has_source(source)).then_some(rows).into_iter().flatten()
+        })
+    }
+
+    /// The stated facts that have one of the names, be it as an argument, as their predicate or as their scenario.
+    pub fn batches_naming(&self, names: &[Value]) -> Vec<FactBatch> {
+        self.batches_where(|(scenario, predicate), stored| {
+            match names.contains(&scenario.0) || names.contains(&predicate.name) {
+                true => Vec::from_iter(stored.rows()),
+                false => Vec::from_iter(stored.rows_with(names)),
+            }
+        })
+    }
+
+    fn batches_where<'a, R: IntoIterator<Item = (&'a [Value], Origin)>>(
+        &'a self,
+        rows_of: impl Fn((Scenario, Predicate), &'a StoredRelation) -> R,
+    ) -> Vec<FactBatch> {
         let mut batches = BTreeMap::new();
         for (&(scenario, predicate), stored) in &self.relations {
-            if source.is_some_and(|source| !stored.has_source(source)) {
-                continue;
-            }
-            let mut rows = stored.rows().filter(|row| source.is_none_or(|source| row.1.source == source)).peekable();
+            let mut rows = rows_of((scenario, predicate), stored).into_iter().peekable();
             while let Some(&(_, Origin { source, .. })) = rows.peek() {
                 let batch = batches
                     .entry((scenario, predicate, source))

@@ -66,6 +66,14 @@ impl StoredRelation {
         self.segments.iter().flat_map(Segment::rows)
     }
 
+    /// The rows that have one of the values in any column.
+    pub fn rows_with<'a>(&'a self, values: &[Value]) -> impl Iterator<Item = (&'a [Value], Origin)> {
+        self.segments.iter().flat_map(|segment| {
+            let numbers = segment.table.rows.numbers_with(values).filter(|&number| segment.is_live(number));
+            numbers.map(|number| segment.row(number))
+        })
+    }
+
     pub fn matching<'a>(&'a self, pattern: &'a [Option<Value>]) -> impl Iterator<Item = (&'a [Value], Origin)> {
         self.segments.iter().flat_map(move |segment| segment.matching(pattern).map(|row| segment.row(row)))
     }

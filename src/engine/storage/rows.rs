@@ -48,6 +48,16 @@ impl Rows {
         debug_assert_eq!(self.values.len(), self.len * self.width);
     }
 
+    /// The numbers of the rows that have one of the values. It needs no index, and compares a block of rows at a time.
+    pub(in crate::engine) fn numbers_with(&self, values: &[Value]) -> impl Iterator<Item = usize> {
+        const BLOCK: usize = 256;
+        let has_one =
+            |cells: &[Value]| values.iter().any(|value| cells.iter().fold(false, |has, cell| has | (cell == value)));
+        let blocks = self.values.chunks(BLOCK * self.width.max(1)).enumerate().filter(move |(_, cells)| has_one(cells));
+        let numbers = blocks.flat_map(|(block, _)| block * BLOCK..self.len.min((block + 1) * BLOCK));
+        numbers.filter(move |&number| has_one(self.row(number)))
+    }
+
     /// Sorts by the values' contents, first column first.
     pub fn sort(&mut self) {
         let mut order: Vec<u32> = (0..self.len as u32).collect();

@@ -117,7 +117,7 @@ impl Drop for Holding {
 pub(super) fn intern(datum: Datum<'_>) -> Value {
     CURRENT.with_borrow(|Scope(scope)| {
         let mut holding = scope.as_deref().map(lock);
-        Value(interner::intern(datum, holding.as_mut().map(|holding| &mut holding.ids)))
+        Value::interned(interner::intern(datum, holding.as_mut().map(|holding| &mut holding.ids)), datum)
     })
 }
 

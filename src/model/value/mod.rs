@@ -63,11 +63,13 @@ pub enum Kind {
 const WHOLE: u32 = 1 << 31;
 const HUNDREDTHS: u32 = 1 << 30;
 const DATE: u32 = 1 << 29;
+/// Marks an interned value that is no name, so that the kind of a name is known without reading the table.
+const NO_NAME: u32 = 1 << 28;
 
 impl Value {
     pub(crate) const UNKNOWN: Value = Value(0);
     pub(super) const SHARED: Value = Value(1);
-    pub(super) const EMPTY_TEXT: Value = Value(2);
+    pub(super) const EMPTY_TEXT: Value = Value(NO_NAME | 2);
     pub(super) const ABSENT: Value = Value(3);
     pub(super) const SPELLING: Value = Value(4);
     /// The name `object`: as a domain, range or parent it stands for every concept.
@@ -154,21 +156,18 @@ impl Value {
                 let packed = self.payload(DATE);
                 Datum::Date(jiff::civil::date((packed >> 9) as i16, (packed >> 5 & 15) as i8, (packed & 31) as i8))
             }
-            id => interner::resolve(id),
+            handle => interner::resolve(handle & !NO_NAME),
         }
     }
 
     /// Whether it is a name, a number, a date or text.
+    #[inline]
     pub fn kind(self) -> Kind {
         match self.0 {
             HUNDREDTHS.. => Kind::Number,
             DATE.. => Kind::Date,
-            id => match interner::resolve(id) {
-                Datum::Number(_) => Kind::Number,
-                Datum::Date(_) | Datum::Instant(_) => Kind::Date,
-                Datum::Text(_) | Datum::Tagged(..) | Datum::Typed(..) => Kind::Text,
-                Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_) | Datum::Unknown => Kind::Name,
-            },
+            NO_NAME.. => self.datum().kind(),
+            _ => Kind::Name,
         }
     }
 
@@ -194,7 +193,7 @@ impl Value {
     /// The size of an RDF number that is too large to calculate with, and is therefore kept as it was written.
     #[inline]
     pub(crate) fn as_huge_number(self) -> Option<f64> {
-        let Datum::Typed(text, datatype) = self.slot().map(|_| self.datum())? else { return None };
+        let Datum::Typed(text, datatype) = self.interned_non_name()? else { return None };
         let datatype = datatype.strip_prefix("http://www.w3.org/2001/XMLSchema#")?;
         let is_numeric = matches!(datatype, "double" | "float" | "decimal" | "integer");
         text.parse().ok().filter(|size: &f64| is_numeric && size.abs() > 7.9e28)
@@ -218,8 +217,9 @@ impl Value {
     }
 
     /// The instant, if it is one.
+    #[inline]
     pub fn as_instant(self) -> Option<Instant> {
-        match self.datum() {
+        match self.interned_non_name()? {
             Datum::Instant(instant) => Some(instant),
             _ => None,
         }
@@ -307,12 +307,21 @@ impl Value {
     /// A small, dense number for each interned value.
     #[inline]
     pub(crate) fn slot(self) -> Option<usize> {
-        (self.0 < DATE).then_some(self.0 as usize)
+        (self.0 < DATE).then_some((self.0 & !NO_NAME) as usize)
     }
 
     /// The value whose [`Value::slot`] this is.
     pub(crate) fn from_slot(slot: usize) -> Value {
-        Value(slot as u32)
+        Value::interned(slot as u32, interner::resolve(slot as u32))
+    }
+
+    fn interned(id: u32, datum: Datum<'_>) -> Value {
+        Value(if datum.kind() == Kind::Name { id } else { id | NO_NAME })
+    }
+
+    #[inline]
+    fn interned_non_name(self) -> Option<Datum<'static>> {
+        (NO_NAME..DATE).contains(&self.0).then(|| self.datum())
     }
 
     /// The memory that interned values take.
@@ -327,6 +336,15 @@ impl Value {
 }
 
 impl<'a> Datum<'a> {
+    fn kind(self) -> Kind {
+        match self {
+            Datum::Number(_) => Kind::Number,
+            Datum::Date(_) | Datum::Instant(_) => Kind::Date,
+            Datum::Text(_) | Datum::Tagged(..) | Datum::Typed(..) => Kind::Text,
+            Datum::Name(_) | Datum::Iri(_) | Datum::Blank(_) | Datum::Unknown => Kind::Name,
+        }
+    }
+
     /// See [`Value::local_name`].
     pub fn local_name(self) -> Option<&'a str> {
         let Datum::Iri(iri) = self else { return None };

@@ -26,7 +26,10 @@ pub fn rename(transaction: &mut Transaction, from: Value, to: Value) -> Result<R
     let pairs = renamed_with(transaction, from, to)?;
     let mut numbering = numbering_for(transaction, from, to);
     let (mut replaced, mut sources, mut is_taken) = (Vec::new(), BTreeSet::new(), false);
-    for change in transaction.knowledge().as_changes() {
+    let (knowledge, names) = (transaction.knowledge(), Vec::from_iter(pairs.iter().flat_map(|pair| [pair.0, pair.1])));
+    let facts =
+        if numbering.is_some() { knowledge.database.batches(None) } else { knowledge.database.batches_naming(&names) };
+    for change in knowledge.as_changes_with(facts) {
         transaction.budget().check()?;
         let source = match &change {
             Change::Record(_, Record::Renaming(_)) => continue,
