@@ -16,6 +16,7 @@ mod tables;
 pub use fields::Wording;
 pub use json::{error_json, write_reply_json};
 pub use layout::Layout;
+pub(crate) use reply::indented_lines;
 pub use reply::{Codes, Reply};
 pub use screen::{Screen, printable};
 pub use style::{DIM, PLAIN, PROMPT, STRONG};

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{Layout, Wording};
-use crate::kb::results::Response;
+use crate::kb::results::{Output, Response};
 use crate::model::{Abbreviations, Allowance, Cell, Field, Message, Result, Table};
 
 /// The result of one statement, as a table and sentences.
@@ -67,13 +67,6 @@ impl Reply {
         self.codes.messages.push(wording.note_json(note));
     }
 
-    /// The lines of an outline, each indented by its depth.
-    pub(crate) fn indented(&self) -> Result<Vec<String>> {
-        let rows = self.table.rows.iter().map(|cells| self.table.row(cells));
-        // The indentation of a long chain grows with the square of its length.
-        rows.map(|row| Allowance::check().map(|()| "  ".repeat(row.count("depth")) + &row.text("text"))).collect()
-    }
-
     /// Whether it has nothing to tell, as after a fact is stated.
     pub fn is_silent(&self) -> bool {
         self.layout == Layout::Notes && self.table.rows.is_empty() && self.notes.is_empty()
@@ -103,4 +96,12 @@ pub(super) fn table_of(response: &Response) -> Table {
     };
     let rows = (0..tabular.row_count()).map(|row| (0..columns.len()).map(|column| cell(row, column)).collect());
     Table { rows: rows.collect(), columns }
+}
+
+/// The lines of a proof, each indented by its depth.
+pub(crate) fn indented_lines(proof: &Response) -> Result<Vec<String>> {
+    let wording = Wording::new(&proof.abbreviations);
+    let lines = if let Output::Proof(lines) = &proof.output { &lines[..] } else { &[] };
+    // The indentation of a long chain grows with the square of its length.
+    lines.iter().map(|line| Allowance::check().map(|()| "  ".repeat(line.depth) + &wording.text(&line.text))).collect()
 }

@@ -6,7 +6,7 @@ use crate::kb::commands::files::readings::{cell_reading, key_reading};
 use crate::kb::commands::files::value_uses::compared_kind;
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::usage::check_known;
-use crate::model::{Binding, Datum, Fact, Field, Kind, Predicate, Result, Value, error};
+use crate::model::{Binding, Datum, Fact, Field, Kind, Predicate, Result, Source, Value, error};
 use crate::syntax::{Names, Parameter, Phrase, Role, Written};
 
 /// A name that one of a feature's first rows has needs no further reading.
@@ -29,6 +29,11 @@ pub struct CaseFacts {
     pub facts: Vec<Fact>,
     /// The features whose values are not known.
     pub blanks: Vec<Value>,
+}
+
+/// Where `why` says that a given fact was stated.
+pub fn request_source() -> Source {
+    Source::file("the request")
 }
 
 /// A misspelt name would silently go unread, so each predicate must be known.

@@ -1,6 +1,7 @@
 //! One client's conversation with a knowledge base. It begins transactions and commits them.
 
 pub mod check;
+pub mod decider;
 pub mod given_facts;
 pub mod knowledge_base;
 pub mod requests;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Bytes, HttpBody};
-use axum::extract::{FromRequest, FromRequestParts, Query, Request};
+use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use serde::de::DeserializeOwned;
@@ -23,7 +23,7 @@ const ITEM_BYTES: usize = 200;
 /// A request's body, within the limit of size.
 pub struct RequestBody(pub Bytes);
 
-/// The options after the `?` of a URL.
+/// The options after the `?` of a URL. One that takes a list is repeated.
 pub struct UrlOptions<T>(pub T);
 
 impl RequestBody {
@@ -72,9 +72,8 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for UrlOptions<T> {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> HttpResult<UrlOptions<T>> {
-        let Query(options) = Query::try_from_uri(&parts.uri)
-            .map_err(|rejection| error!(request_options_invalid, cause = rejection.body_text()))?;
-        Ok(UrlOptions(options))
+        let options = serde_html_form::from_str(parts.uri.query().unwrap_or_default());
+        Ok(UrlOptions(options.map_err(|error| error!(request_options_invalid, cause = Field::text(error)))?))
     }
 }
 

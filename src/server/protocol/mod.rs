@@ -4,3 +4,4 @@ pub mod arguments;
 pub mod paths;
 pub mod responses;
 pub mod status;
+pub mod upload_options;

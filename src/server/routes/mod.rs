@@ -1,5 +1,6 @@
 //! The endpoints. A new one is a handler, a line of [`router`], and a line of `openapi`.
 
+mod decide;
 mod openapi;
 mod run;
 mod sessions;
@@ -20,7 +21,7 @@ pub fn router(app: Arc<App>) -> Router {
         .route("/v1/run", post(run::run))
         .route("/v1/query", post(typed::query))
         .route("/v1/solve", post(typed::solve))
-        .route("/v1/decide", post(typed::decide))
+        .route("/v1/decide", post(decide::decide))
         .route("/v1/feedback", post(typed::feedback))
         .route("/v1/audit", get(typed::audit))
         .route("/v1/files/{name}", put(transfers::upload).delete(transfers::withdraw))

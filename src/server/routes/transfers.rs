@@ -8,8 +8,7 @@ use std::sync::Arc;
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
-use serde::Deserialize;
-use utoipa::IntoParams;
+use utoipa::ToSchema;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -19,6 +18,7 @@ use crate::server::http::dispatch::perform;
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
 use crate::server::protocol::responses::StatementJson;
+use crate::server::protocol::upload_options::UploadOptions;
 use crate::server::runtime::app::App;
 use crate::server::runtime::tokens::Caller;
 use crate::server::runtime::uploads::Uploads;
@@ -27,33 +27,20 @@ use crate::syntax::{Parameter, Parameters};
 /// The folder that a backup unpacks to.
 const BACKUP_FOLDER: &str = "prentice.db";
 
-/// The commonest options of `import`; `/v1/run` takes them all.
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-pub struct UploadOptions {
-    /// The concept of a table's rows.
-    #[serde(rename = "as")]
-    concept: Option<String>,
-    /// The header of the column that names each row.
-    key: Option<String>,
-    sheet: Option<String>,
-    /// The base IRI of RDF.
-    base: Option<String>,
-    /// An earlier file whose place this one takes.
-    replacing: Option<String>,
-    scenario: Option<String>,
-}
+/// The bytes of a file.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+struct FileBytes(());
 
 /// Upload a table, RDF, or statements
 ///
-/// The body is the file, whose name's extension says what it is: `.kb` is loaded, and any other imported.
+/// The body is the file, whose name's extension says what it is: `.kb` and `.dmn` are loaded, and any other imported.
 /// It replaces what this token sent under that name before.
 #[utoipa::path(
     put,
     path = "/v1/files/{name}",
     params(("name" = String, Path), UploadOptions),
-    request_body(content_type = "application/octet-stream"),
+    request_body(content = inline(FileBytes), content_type = "application/octet-stream"),
     responses((status = OK, body = StatementJson))
 )]
 pub async fn upload(
@@ -68,21 +55,9 @@ pub async fn upload(
         let mut uploads = Uploads::none(job.caller);
         uploads.add(&name, bytes.into())?;
         job.session.set_files(Arc::new(uploads));
+        let statement = options.statement(&name)?;
         job.set_scenario(options.scenario)?;
-        let mut text = if name.to_lowercase().ends_with(".kb") { "load $file" } else { "import $file" }.to_owned();
-        let mut parameters = Parameters::NONE.with("file", Parameter::text(&name));
-        let given = [
-            ("as", options.concept.as_deref().map(Parameter::name)),
-            ("key", options.key.as_deref().map(Parameter::text)),
-            ("sheet", options.sheet.as_deref().map(Parameter::text)),
-            ("base", options.base.as_deref().map(Parameter::iri)),
-            ("replacing", options.replacing.as_deref().map(Parameter::text)),
-        ];
-        for (option, value) in given.into_iter().filter_map(|(option, value)| Some((option, value?))) {
-            text += &format!(" {option} ${option}");
-            parameters = parameters.with(option, value);
-        }
-        let reply = job.session.execute_with(&(text + "."), &parameters)?.pop().unwrap_or_default();
+        let reply = job.session.execute(&statement)?.pop().unwrap_or_default();
         job.answer(reply)
     })
     .await
@@ -102,7 +77,7 @@ pub async fn withdraw(State(app): State<Arc<App>>, caller: Caller, Path(name): P
 /// Download the store, with its history
 ///
 /// For administrators. The zip file unpacks to a folder that `--db` opens. It holds no tokens.
-#[utoipa::path(get, path = "/v1/backup", responses((status = OK, content_type = "application/zip")))]
+#[utoipa::path(get, path = "/v1/backup", responses((status = OK, body = inline(FileBytes), content_type = "application/zip")))]
 pub async fn backup(State(app): State<Arc<App>>, caller: Caller) -> HttpResult {
     caller.access.require(Access::Administer, message!(deed_backup))?;
     perform(app, caller, |job| {

@@ -4,24 +4,20 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::extract::State;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::exchange::cell_json;
-use crate::kb::{Access, CaseDecision, Feedback, FeedbackTarget};
-use crate::model::{Cell, Result, Version, error, message};
-use crate::render::{Reply, Wording};
+use crate::kb::{Access, Feedback, FeedbackTarget};
+use crate::model::{Cell, error, message};
+use crate::render::{Reply, indented_lines};
 use crate::server::http::dispatch::{perform, perform_reading};
 use crate::server::http::errors::HttpResult;
 use crate::server::http::extract::{RequestBody, UrlOptions};
 use crate::server::protocol::arguments::{Argument, PhraseJson, described, parameters, phrases};
-use crate::server::protocol::responses::{StatementJson, json_within_limit};
+use crate::server::protocol::responses::StatementJson;
 use crate::server::runtime::app::App;
 use crate::server::runtime::tokens::Caller;
 use crate::syntax::Parameter;
-
-/// What JSON calls the working rules.
-const DRAFT: &str = "draft";
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -54,69 +50,22 @@ pub struct SolveRequest {
     scenario: Option<String>,
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(as = Decide)]
-pub struct DecideRequest {
-    /// A feature that was learned; or a feature or concept that clauses define.
-    #[schema(example = "outcome")]
-    outcome: String,
-    /// A stored object. Leave it out for one that only `values` describes.
-    object: Option<Argument>,
-    /// The object's concept; by default, the outcome's domain.
-    concept: Option<String>,
-    /// The object's values for this request only, by feature; null for one that is not known.
-    #[serde(default)]
-    values: BTreeMap<String, Argument>,
-    /// The number of a published version, or `"draft"` for the working rules. By default, the latest version.
-    #[schema(value_type = Option<Value>)]
-    version: Option<serde_json::Value>,
-    /// Any other facts that hold for this request only.
-    #[serde(default)]
-    facts: Vec<PhraseJson>,
-    /// False leaves out the reasons, which is quicker.
-    reasons: Option<bool>,
-    scenario: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Decision)]
-pub struct DecisionResponse {
-    ok: bool,
-    /// Null if the decision is unknown, or no rule applies.
-    #[schema(value_type = Value)]
-    value: serde_json::Value,
-    /// For an unknown decision: what the rules that certainly apply would give.
-    #[schema(value_type = Value)]
-    leaning: serde_json::Value,
-    /// `judged`, `sure`, `plausible`, `guess` or `unknown`.
-    confidence: String,
-    rule: Option<String>,
-    /// The missing values that could change the decision.
-    needs: Vec<String>,
-    /// Lines of text, indented by their depth.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reasons: Option<Vec<String>>,
-    /// The number of the published version that decided, or `"draft"`.
-    #[schema(value_type = Value)]
-    version: serde_json::Value,
-    /// The commit that answered.
-    commit: u64,
-}
-
 /// A verdict on a step, which is either `task` and `then`, or `outcome`, `object` and `value`.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(as = Judgement)]
 pub struct FeedbackRequest {
     verdict: FeedbackVerdict,
+    #[schema(value_type = Value, required = false)]
     task: Option<PhraseJson>,
     /// The solution, or the subtasks.
     #[serde(default)]
     then: Vec<PhraseJson>,
     outcome: Option<String>,
+    #[schema(value_type = Value, required = false)]
     object: Option<Argument>,
     concept: Option<String>,
+    #[schema(value_type = Value, required = false)]
     value: Option<Argument>,
     /// The facts that explain the verdict.
     #[serde(default)]
@@ -170,48 +119,11 @@ pub async fn solve(State(app): State<Arc<App>>, caller: Caller, body: RequestBod
         let mut reply = Reply::from(steps);
         reply.table.columns.extend(with_reasons.then(|| "reasons".to_owned()));
         for (row, proof) in reply.table.rows.iter_mut().zip(proofs) {
-            row.push(Cell::list(Reply::from(proof).indented()?));
+            row.push(Cell::list(indented_lines(&proof)?));
         }
         job.answer(reply)
     })
     .await
-}
-
-/// Decide an outcome for values that are not stored
-#[utoipa::path(post, path = "/v1/decide", request_body = DecideRequest, responses((status = OK, body = DecisionResponse)))]
-pub async fn decide(State(app): State<Arc<App>>, caller: Caller, body: RequestBody) -> HttpResult {
-    perform_reading(app, caller, body, |job, body| {
-        let DecideRequest { outcome, object, concept, values, facts, reasons, scenario, version } = body.json()?;
-        job.set_scenario(scenario)?;
-        job.session.set_version(version_named(version)?);
-        let (facts, case) = (phrases(facts)?, described(object, concept, values)?);
-        let CaseDecision { value, leaning, confidence, rule, needs, reasons, abbreviations, version, .. } =
-            job.session.decide_with_facts(&facts, &case, &outcome, reasons != Some(false))?;
-        let wording = Wording::new(&abbreviations);
-        json_within_limit(&DecisionResponse {
-            ok: true,
-            value: cell_json(&wording.cell(&value)),
-            leaning: cell_json(&wording.cell(&leaning.into())),
-            confidence: confidence.to_string(),
-            rule: rule.map(|rule| wording.cell(&rule.into()).to_string()),
-            needs: needs.iter().map(|need| wording.text(&need.into())).collect(),
-            reasons: reasons.map(|proof| Reply::from(proof).indented()).transpose()?,
-            version: version.map_or(DRAFT.into(), Into::into),
-            commit: job.session.commit(),
-        })
-    })
-    .await
-}
-
-fn version_named(json: Option<serde_json::Value>) -> Result<Version> {
-    match json {
-        None => Ok(Version::Latest),
-        Some(word) if word == DRAFT => Ok(Version::Draft),
-        Some(number) => {
-            let number = number.as_u64().and_then(|number| u32::try_from(number).ok());
-            number.map(Version::Number).ok_or_else(|| error!(version_invalid))
-        }
-    }
 }
 
 /// Accept or reject a step or a decision

@@ -22,6 +22,13 @@ fn an_application_gets_the_published_version_and_nothing_else() {
         assert_has(&served.refusal(&app, "decide", json!({"outcome": "band", "version": version})), cause);
     }
 
+    served.run(&expert, "earns(?a, ?n) :- income(?a, ?n).");
+    for looked_up in ["applicant", "earns"] {
+        assert_has(&served.refusal(&app, "decide", json!({"outcome": looked_up, "object": "ann"})), "403 asking for");
+    }
+    served.run(&expert, "publish earns.");
+    assert_eq!(served.post(&app, "decide", json!({"outcome": "earns", "object": "ann"}))["value"], 5);
+
     let (_, api) = served.call("", "GET", "/v1/openapi.json", "");
     for (path, operations) in api["paths"].as_object().unwrap() {
         for method in operations.as_object().unwrap().keys() {
