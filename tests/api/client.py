@@ -5,7 +5,7 @@ import os
 import sys
 from http import HTTPStatus
 
-from prentice_client.api.default import backup, decide, run, status, upload
+from prentice_client.api.default import backup, decide, feedback, query, run, status, upload
 from prentice_client.client import AuthenticatedClient
 from prentice_client.models import (
     Answer,
@@ -14,11 +14,15 @@ from prentice_client.models import (
     DecideValues,
     Decision,
     Decisions,
+    Judgement,
+    Query,
+    QueryParams,
     Refusal,
     Results,
     Run,
     Status,
     UploadDecimal,
+    Verdict,
 )
 from prentice_client.types import File
 
@@ -56,6 +60,13 @@ rows = [DecideRowsItem.from_dict({"income": income}) for income in (9000, "35.00
 many = decide.sync(client=client, body=Decide(outcome="outcome", rows=rows, reasons=False))
 assert isinstance(many, Decisions) and [row.value for row in many.decisions] == ["granted", "refused", None], many
 assert many.decisions[2].needs == ["income(this)"], many
+
+found = query.sync(client=client, body=Query("income($who, ?n)", params=QueryParams.from_dict({"who": "p9"})))
+assert isinstance(found, Answer) and [row.to_dict() for row in found.rows] == [{"n": 9000}], found
+
+verdict = Judgement(Verdict.ACCEPT, outcome="outcome", object_="p41", value="refused")
+judged = feedback.sync(client=client, body=verdict)
+assert isinstance(judged, Answer) and judged.result == "judgement", judged
 
 refused = decide.sync_detailed(client=client, body=case("plenty"))
 assert refused.status_code == HTTPStatus.BAD_REQUEST and isinstance(refused.parsed, Refusal), refused

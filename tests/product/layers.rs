@@ -50,7 +50,7 @@ fn no_module_imports_what_it_must_never_know() {
 /// A server frees a request's values when it ends, and uses their handles again.
 #[test]
 fn nothing_that_outlives_a_request_keeps_its_values_unnoticed() {
-    const REVIEWED: [&str; 13] = [
+    const REVIEWED: &[&str] = &[
         "engine/rules/functions.rs",
         "engine/rules/subgoal.rs",
         "engine/schema/definition.rs",
@@ -58,6 +58,7 @@ fn nothing_that_outlives_a_request_keeps_its_values_unnoticed() {
         "engine/storage/database.rs",
         "engine/storage/index.rs",
         "engine/storage/relation.rs",
+        "exchange/tables/formats/json.rs",
         "model/error.rs",
         "model/memory.rs",
         "model/outcome.rs",

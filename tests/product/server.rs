@@ -461,7 +461,7 @@ fn the_requests_in_the_manual_are_answered() {
         past.collect::<String>()
     ));
     let requests: Vec<&str> = crate::docs::blocks(include_str!("../../docs/server.md"), "json").collect();
-    let endpoints = ["query", "solve", "decide", "feedback", "feedback"];
+    let endpoints = ["query", "solve", "decide", "decide", "feedback", "feedback"];
     assert_eq!(requests.len(), endpoints.len());
     for (request, endpoint) in requests.into_iter().zip(endpoints) {
         assert_eq!(served.post(ADMIN, endpoint, serde_json::from_str(request).unwrap())["ok"], true);

@@ -107,7 +107,7 @@ pub struct Cause {
     pub suggestions: Vec<String>,
     /// The message as strings and typed cells. It does not say which parameter was at fault.
     #[serde(default)]
-    #[schema(value_type = Vec<Object>)]
+    #[schema(value_type = Vec<Value>)]
     pub parts: Vec<Json>,
     pub file: Option<String>,
     /// From 1.

@@ -1,5 +1,8 @@
 //! Many rows in one request, and the options of an upload.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::*;
 
 #[test]
@@ -48,4 +51,15 @@ fn an_upload_takes_every_option_of_import() {
         assert_eq!(status, 400);
         assert_has(answer["error"]["message"].as_str().unwrap(), cause);
     }
+}
+
+#[test]
+fn an_upload_loads_decision_tables_for_a_concept() {
+    let (served, other) = (Served::with(LOANS), Served::with(""));
+    let compiled = json!({"text": r#"compile band to "band.dmn"."#, "download": true});
+    let file = served.post(ADMIN, "run", compiled)["files"]["band.dmn"]["base64"].clone();
+    let file = String::from_utf8(STANDARD.decode(file.as_str().unwrap()).unwrap()).unwrap();
+    let (status, answer) = other.call(ADMIN, "PUT", "/v1/files/band.dmn?for=applicant", &file);
+    assert_eq!(status, 200, "{answer}");
+    assert_eq!(other.post(ADMIN, "decide", json!({"outcome": "band", "values": {"income": 5}}))["value"], "low");
 }
