@@ -66,6 +66,11 @@ pub fn declare(model: &DecisionModel, load: &TableLoad, job: &ImportJob) -> Resu
             _ => maker.choose(&mut loaded).map_err(|error| error.about(about(table)))?,
         }
         loaded.declarations.extend(outputs.iter().map(|&output| (Declaration::Feature(output), table.line)));
+        // A request that names no concept takes its outcome's domain.
+        let new = outputs.iter().filter(|&&output| !names.database.ontology().knows(Predicate::feature(output)));
+        loaded
+            .declarations
+            .extend(new.map(|&feature| (Declaration::Domain { feature, concept: load.concept }, table.line)));
         loaded.rules += table.rules.len();
     }
     Ok(loaded)
