@@ -53,6 +53,9 @@ impl Evaluator {
             return Ok(calls.clone());
         }
         self.database().check_stratified()?;
+        if self.database().schema().node(derived.predicate).seeks_best {
+            return Ok(None);
+        }
         let rule_set = magic_sets::for_call(&self.catalog, derived.predicate, mask, derived.reading);
         let program = rule_set.map(|rule_set| rule_set.compile(&self.catalog, derived.reading)).transpose()?;
         let calls =

@@ -56,7 +56,7 @@ impl Evaluator {
         let component = Component::of(&self.catalog, vec![predicate], Reading::Closed);
         let program = component.for_all_rows().compile(&self.catalog, Reading::Closed)?;
         let Some(derived) = self.catalog.derived(predicate, Reading::Closed) else { return Ok(None) };
-        if program.relations[0].triggers.is_empty() {
+        if program.relations[0].triggers.is_empty() || self.database().schema().node(predicate).seeks_best {
             return Ok(None);
         }
         self.derive_whole(&derived)?;

@@ -1,12 +1,15 @@
 //! Runs plans in crepe.
 //!
 //! `evaluator` is the entry point. `calls` answers calls of derived predicates, and `whole_tables` derives all their
-//! rows or brings them up to date. `programs` starts a run of `fixpoint`, the crepe program. In a run, `cursor` drives the
+//! rows or brings them up to date, with `best_values` for a recursion through `min`.
+//!
+//! `programs` starts a run of `fixpoint`, the crepe program. In a run, `cursor` drives the
 //! loops over each atom's `matches`, `frame` the tests and `aggregation` the aggregates. `row_set` holds the derived
 //! rows, and `local_relation` indexes them. `heights` notes their rounds, for proofs. `meter` enforces the budget, and
 //! `error_context` says where a calculation failed.
 
 mod aggregation;
+mod best_values;
 mod calls;
 mod cursor;
 mod error_context;

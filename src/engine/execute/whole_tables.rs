@@ -24,11 +24,20 @@ impl Evaluator {
         if let Some(table) = derived.whole.get() {
             return Ok(table);
         }
-        let (component, meter) = (Component::of(&self.catalog, vec![derived.predicate], derived.reading), &self.meter);
+        let (seeks_best, meter) = (self.database().schema().node(derived.predicate).seeks_best, &self.meter);
+        if seeks_best && derived.reading != Reading::Closed {
+            self.check_nothing_missing(derived.predicate)?;
+            let closed = self.catalog.derived(derived.predicate, Reading::Closed);
+            let table = closed.map(|closed| self.derive_whole(&closed).cloned()).transpose()?;
+            return Ok(derived.whole.get_or_init(|| Arc::new(table.unwrap_or_default())));
+        }
+        let members = if seeks_best { self.seeking_with(derived.predicate) } else { vec![derived.predicate] };
+        let component = Component::of(&self.catalog, members, derived.reading);
         let is_cached = derived.reading == Reading::Closed;
         let basis =
             is_cached.then(|| self.database().cache.take(self.scenario(), derived.predicate, derived.version_of_rules));
         let updated = match basis.flatten() {
+            _ if seeks_best => Some((self.settle_best(&component)?, 0)),
             None => None,
             Some(basis) => {
                 let fuel = LEAST_FUEL + basis.work / FUEL_SHARE;
@@ -40,6 +49,7 @@ impl Evaluator {
         let members = component.members.iter().filter_map(|&member| self.catalog.derived(member, derived.reading));
         let members = Vec::from_iter(members);
         for (member, table) in members.iter().zip(tables) {
+            meter.hold(table.bytes());
             member.whole.get_or_init(|| Arc::new(table));
             member.calls.take().into_values().flatten().for_each(|calls| self.forget(&calls));
         }
@@ -50,10 +60,9 @@ impl Evaluator {
     }
 
     /// The members' tables, and the work that they took.
-    fn derive_anew(&self, component: &Component, reading: Reading) -> Result<(Vec<DerivedTable>, u64)> {
+    pub(super) fn derive_anew(&self, component: &Component, reading: Reading) -> Result<(Vec<DerivedTable>, u64)> {
         let (program, before) = (component.for_all_rows().compile(&self.catalog, reading)?, self.meter.work());
         let relations = self.run(&program, &[], &[], component.members.len())?;
-        relations.iter().for_each(|rows| self.meter.hold(rows.bytes()));
         let work = self.meter.work() - before + relations.iter().map(|rows| rows.len() as u64).sum::<u64>();
         Ok((relations.into_iter().map(DerivedTable::of).collect(), work))
     }
@@ -104,7 +113,7 @@ impl Evaluator {
     }
 
     /// An evaluator that shares this one's meter, and takes these tables for whole.
-    fn with_tables(
+    pub(super) fn with_tables(
         &self,
         database: &Database,
         tables: impl Iterator<Item = (Predicate, Arc<DerivedTable>)>,

@@ -16,8 +16,8 @@ use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::FlatRule;
 use crate::model::{
-    Atom, Clause, Declaration, Error, Field, Literal, Ontology, Origin, Predicate, Quality, Result, Scenario, Scope,
-    Value, error,
+    Aggregate, Aggregator, Atom, Clause, Declaration, Error, Field, Literal, Ontology, Origin, Predicate, Quality,
+    Result, Scenario, Scope, Value, error,
 };
 
 /// The most ways through the alternatives of one recursive clause.
@@ -47,6 +47,8 @@ pub struct PredicateNode {
     /// The number of its strongly connected component; 0 only for an undeclared predicate.
     pub component: usize,
     pub reaches_open: bool,
+    /// Whether its component is recursive through a `min` or a `max`.
+    pub seeks_best: bool,
     /// An undeclared predicate that this one depends on, and the origin of the clause that mentions it.
     missing: Option<(Predicate, Origin)>,
     known: bool,
@@ -117,6 +119,7 @@ impl Schema {
         };
         schema.find_open_absences(ontology);
         schema.find_components();
+        schema.find_recursive_aggregates(ontology);
         schema.stratified = schema.check_stratified(ontology);
         schema
     }
@@ -282,17 +285,30 @@ impl Schema {
         }
     }
 
+    fn find_recursive_aggregates(&mut self, ontology: &Ontology) {
+        let mut components = FxHashSet::default();
+        for (declaration, _) in ontology.declarations() {
+            let Declaration::Clause(clause) = declaration else { continue };
+            let own = self.node(clause.head.predicate()).component;
+            let bodies = self.bodies(clause).unwrap_or_default();
+            let mut best = bodies.iter().flat_map(|body| body.iter()).filter_map(best_of).flat_map(predicates_of);
+            components.extend(best.any(|used| self.node(used).component == own).then_some(own));
+        }
+        self.nodes.values_mut().for_each(|node| node.seeks_best = components.contains(&node.component));
+    }
+
     fn check_stratified(&self, ontology: &Ontology) -> Result<()> {
         for (declaration, origins) in ontology.declarations() {
             let Declaration::Clause(clause) = declaration else { continue };
             let head = clause.head.predicate();
             let too_many = || error!(Limit: too_many_ways, name = head.name, most = MOST_WAYS).at_origin(origins[0]);
-            for literal in self.bodies(clause).ok_or_else(too_many)?.iter().flat_map(|body| body.iter()) {
-                let body = match literal {
-                    Literal::Not(body) => body,
-                    Literal::Aggregate(aggregate) => &aggregate.body,
-                    _ => continue,
-                };
+            let bodies = self.bodies(clause).ok_or_else(too_many)?;
+            let literals = bodies.iter().flat_map(|body| body.iter());
+            for literal in literals.flat_map(|literal| best_of(literal).unwrap_or(std::slice::from_ref(literal))) {
+                if matches!(literal, Literal::Atom(_)) {
+                    continue;
+                }
+                let body = std::slice::from_ref(literal);
                 let in_cycle = |&used: &Predicate| self.node(used).component == self.node(head).component;
                 if let Some(used) = predicates_of(body).into_iter().find(in_cycle) {
                     let cycle = std::iter::once(head).chain(self.path(used, head));
@@ -323,6 +339,14 @@ impl Schema {
         let mut path: Vec<Predicate> = std::iter::successors(Some(to), |step| *before.get(step)?).collect();
         path.reverse();
         path
+    }
+}
+
+/// The body of a `min` or a `max`. Its atoms may be recursive, because a further tuple can only improve the result.
+fn best_of(literal: &Literal) -> Option<&[Literal]> {
+    match literal {
+        Literal::Aggregate(Aggregate { aggregator: Aggregator::Min | Aggregator::Max, body, .. }) => Some(body),
+        _ => None,
     }
 }
 

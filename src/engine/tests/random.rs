@@ -339,6 +339,31 @@ fn a_change_reaches_every_object_whose_rows_differ_under_any_reading() {
     assert!(spared > 500, "{spared}");
 }
 
+#[test]
+fn recursion_through_min_gives_the_distances_of_floyd_and_warshall() {
+    const NODES: usize = 7;
+    for seed in seeds(10) {
+        let (mut rng, mut costs, mut script) = (Rng::with_seed(seed), [[None::<u32>; NODES]; NODES], String::new());
+        for _ in 0..14 {
+            let (from, to, cost) = (rng.usize(..NODES), rng.usize(..NODES), rng.u32(..20));
+            script += &format!("road({from}, {to}, {cost}). town({from}). town({to}). ");
+            costs[from][to] = costs[from][to].into_iter().chain([cost]).min();
+        }
+        for (via, from, to) in (0..NODES.pow(3)).map(|at| (at / NODES / NODES, at / NODES % NODES, at % NODES)) {
+            let through = costs[from][via].zip(costs[via][to]).map(|(first, second)| first + second);
+            costs[from][to] = costs[from][to].into_iter().chain(through).min();
+        }
+        let database = database(&format!(
+            "{script} way(?a, ?b, ?km) :- road(?a, ?b, ?km).
+            way(?a, ?c, ?km) :- best(?a, ?b, ?far), road(?b, ?c, ?more), ?km = ?far + ?more.
+            best(?a, ?b, ?least) :- town(?a), town(?b), ?least = min {{ ?km : way(?a, ?b, ?km) }}."
+        ));
+        let pairs = (0..NODES * NODES).map(|at| (at / NODES, at % NODES));
+        let expected = Vec::from_iter(pairs.filter_map(|(a, b)| Some(format!("{a} {b} {}", costs[a][b]?))));
+        assert_eq!(ask(&database, "best(?a, ?b, ?km)"), expected.join("; "), "{script}");
+    }
+}
+
 /// With enough rows for indexes, intersections and ranges, and for more than one word.
 #[test]
 fn shortcuts_and_words_give_the_same_rows() {
