@@ -54,8 +54,7 @@ pub fn import(
     context: &dyn Context,
     budget: &Budget,
 ) -> Result<Imported> {
-    let path = source.path().unwrap_or_default();
-    let job = ImportJob { path, source, scenario, options, context, encoding_option: "encoding", budget };
+    let job = ImportJob::new(source, scenario, options, context, budget);
     let imported = if bytes.len() > MAX_FILE_BYTES {
         Err(job.over_limit(0, message!(import_too_large, megabytes = MAX_FILE_BYTES >> 20)))
     } else if let Some(format) = rdf::RdfFormat::of_path(job.path) {
@@ -80,7 +79,18 @@ pub(super) struct ImportJob<'a> {
     pub budget: &'a Budget,
 }
 
-impl ImportJob<'_> {
+impl<'a> ImportJob<'a> {
+    pub fn new(
+        source: Source,
+        scenario: Scenario,
+        options: &'a ImportOptions,
+        context: &'a dyn Context,
+        budget: &'a Budget,
+    ) -> ImportJob<'a> {
+        let path = source.path().unwrap_or_default();
+        ImportJob { path, source, scenario, options, context, encoding_option: "encoding", budget }
+    }
+
     pub fn place(&self, line: u32) -> Place {
         Place { file: Some(self.path.to_owned()), line, ..Place::default() }
     }

@@ -26,11 +26,11 @@ pub use rdf::{
     RdfFormat, blank_tag_of, is_rdf, list_axioms, list_properties, new_blank_tag, states_axiom, value_of_typed,
     write_rdf,
 };
-pub use results::{TableFormat, cell_json, rows_json, write_table};
+pub use results::{BYTE_ORDER_MARK, TableFormat, TableWriter, cell_json, encode_rows, rows_json, write_table};
 pub use sql::{Compilation, Compiled, Dialect, Readings, compile};
 pub use tables::{
-    CellReading, KeyReading, MOST_CATEGORIES, column_name, is_blank_marker, is_same_format, is_table, sheet_names,
-    word as category_word,
+    BILLION, Block, BlockEnd, BlockReader, BlockRow, CellReading, ColumnShape, KeyReading, MOST_CATEGORIES, TableShape,
+    billionths, column_name, is_blank_marker, is_same_format, is_table, sheet_names, word as category_word,
 };
 
 /// A path's extension in lower case; empty if it has none.

@@ -1,14 +1,17 @@
 //! Results written as CSV, TSV, xlsx, JSON or JSON Lines.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt::Display;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 
 use rust_decimal::Decimal;
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, XlsxError};
 use serde_json::Value as Json;
 
 use crate::model::{Cell, Error, Field, Result, Table, error};
+
+pub const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TableFormat {
@@ -31,26 +34,87 @@ impl TableFormat {
             _ => return None,
         })
     }
+
+    /// Whether a file with these bytes needs a byte-order mark. Without one, Excel would read it in the machine's old
+    /// code page.
+    pub fn needs_mark(self, bytes: &[u8]) -> bool {
+        matches!(self, TableFormat::Csv | TableFormat::Tsv) && !bytes.is_ascii()
+    }
 }
 
-pub fn write_table(table: &Table, format: TableFormat, out: impl Write) -> Result<()> {
-    let mut out = BufWriter::new(out);
-    match format {
-        TableFormat::Csv => write_delimited(table, b',', &mut out).map_err(failed)?,
-        TableFormat::Tsv => write_delimited(table, b'\t', &mut out).map_err(failed)?,
-        TableFormat::Xlsx => out.write_all(&workbook(table)?).map_err(failed)?,
-        TableFormat::Json => {
-            out.write_all(b"[").map_err(failed)?;
-            for (index, row) in table.rows.iter().enumerate() {
-                write!(out, "{}\n  {}", if index == 0 { "" } else { "," }, row_json(table, row)).map_err(failed)?;
+/// Writes a table in a format of text, a part at a time.
+pub struct TableWriter<W> {
+    format: TableFormat,
+    out: W,
+    has_rows: bool,
+}
+
+impl<W: Write> TableWriter<W> {
+    pub fn new(format: TableFormat, columns: &[String], has_mark: bool, mut out: W) -> Result<TableWriter<W>> {
+        out.write_all(if has_mark { BYTE_ORDER_MARK } else { b"" }).map_err(failed)?;
+        match format {
+            TableFormat::Csv | TableFormat::Tsv if !columns.is_empty() => {
+                let header = Table { columns: columns.to_vec(), rows: vec![columns.iter().map(Cell::text).collect()] };
+                encode_rows(&header, format, |line| out.write_all(line).map_err(failed))?
             }
-            out.write_all(b"\n]\n").map_err(failed)?;
+            TableFormat::Json => out.write_all(b"[").map_err(failed)?,
+            _ => {}
         }
-        TableFormat::JsonLines => {
-            table.rows.iter().try_for_each(|row| writeln!(out, "{}", row_json(table, row))).map_err(failed)?;
-        }
+        Ok(TableWriter { format, out, has_rows: false })
     }
-    out.flush().map_err(failed)
+
+    /// Adds rows that [`encode_rows`] gave.
+    pub fn push(&mut self, rows: &[u8]) -> Result<()> {
+        let is_first_item = self.format == TableFormat::Json && !self.has_rows;
+        self.has_rows |= !rows.is_empty();
+        self.out.write_all(rows.strip_prefix(b",").filter(|_| is_first_item).unwrap_or(rows)).map_err(failed)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        let end: &[u8] = if self.format == TableFormat::Json { b"\n]\n" } else { b"" };
+        self.out.write_all(end).and_then(|()| self.out.flush()).map_err(failed)
+    }
+}
+
+pub fn write_table(table: &Table, format: TableFormat, mut out: impl Write) -> Result<()> {
+    if format == TableFormat::Xlsx {
+        return out.write_all(&workbook(table)?).map_err(failed);
+    }
+    let mut writer = TableWriter::new(format, &table.columns, false, BufWriter::new(out))?;
+    encode_rows(table, format, |row| writer.push(row))?;
+    writer.finish()
+}
+
+/// Gives `take` the bytes of each row, in a format of text.
+pub fn encode_rows(table: &Table, format: TableFormat, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let separator = if format == TableFormat::Tsv { b'\t' } else { b',' };
+    let line = RefCell::new(Vec::new());
+    let mut delimited = csv::WriterBuilder::new().delimiter(separator).from_writer(Shared(&line));
+    for row in
+        table.rows.iter().filter(|row| !row.is_empty() || matches!(format, TableFormat::Json | TableFormat::JsonLines))
+    {
+        match format {
+            TableFormat::Json => write!(Shared(&line), ",\n  {}", row_json(table, row)).map_err(failed)?,
+            TableFormat::JsonLines => writeln!(Shared(&line), "{}", row_json(table, row)).map_err(failed)?,
+            _ => write_delimited(row, &mut delimited).map_err(failed)?,
+        }
+        take(&line.borrow())?;
+        line.borrow_mut().clear();
+    }
+    Ok(())
+}
+
+/// Lets the bytes be taken while a CSV writer holds on to them.
+struct Shared<'a>(&'a RefCell<Vec<u8>>);
+
+impl Write for Shared<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Numbers keep every digit. Names, text and dates are strings.
@@ -73,6 +137,7 @@ pub fn rows_json(table: &Table) -> Json {
 }
 
 /// Takes off the apostrophe that [`write_table`] puts before text that looks like a formula.
+#[inline]
 pub(super) fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
 }
@@ -85,22 +150,15 @@ fn failed(cause: impl Display) -> Error {
     error!(result_not_written, cause = Field::text(cause))
 }
 
-fn write_delimited(table: &Table, separator: u8, out: impl Write) -> csv::Result<()> {
-    if table.columns.is_empty() {
-        return Ok(());
-    }
-    let mut out = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
-    out.write_record(table.columns.iter().map(|column| guarded(column).into_owned()))?;
-    for row in &table.rows {
-        for cell in row {
-            match cell {
-                Cell::Text(text) => out.write_field(guarded(text).as_bytes())?,
-                Cell::List(_) | Cell::Record(_) => out.write_field(guarded(&cell.to_string()).as_bytes())?,
-                _ => out.write_field(cell.to_string())?,
-            }
+fn write_delimited(row: &[Cell], out: &mut csv::Writer<impl Write>) -> csv::Result<()> {
+    for cell in row {
+        match cell {
+            Cell::Text(text) => out.write_field(guarded(text).as_bytes())?,
+            Cell::List(_) | Cell::Record(_) => out.write_field(guarded(&cell.to_string()).as_bytes())?,
+            _ => out.write_field(cell.to_string())?,
         }
-        out.write_record(None::<&[u8]>)?;
     }
+    out.write_record(None::<&[u8]>)?;
     Ok(out.flush()?)
 }
 

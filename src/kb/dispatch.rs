@@ -5,7 +5,7 @@
 use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
-use crate::kb::commands::decisions::{ask, compile, decide, edit, evaluate, learn, review};
+use crate::kb::commands::decisions::{ask, bulk, compile, decide, edit, evaluate, learn, review};
 use crate::kb::commands::discovery::{adopt, audit, discover, dismiss, missing};
 use crate::kb::commands::erasure::erase;
 use crate::kb::commands::files::{dump, export, import, load, previews};
@@ -96,6 +96,9 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
             import::import(transaction, path, options, replacing.as_deref())
         }
         Statement::Export { path, from: None } => export::export_facts(transaction, path),
+        Statement::Export { path, from: Some(statement) } if let Statement::DecideTable(table) = &**statement => {
+            bulk::export_decisions(transaction, path, (statement, table), execute)
+        }
         Statement::Export { path, from: Some(statement) } => {
             export::export_result(transaction, path, statement, execute_for_export)
         }
@@ -138,6 +141,7 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Decide { outcome, concept, into: None } => {
             decide::decide(transaction.snapshot()?, *outcome, *concept)
         }
+        Statement::DecideTable(table) => bulk::decide_table(transaction.snapshot()?, table),
         Statement::Evaluate { outcome, concept, on, by } => {
             let on = on.as_ref().map(|(path, options)| (path.as_str(), &**options));
             evaluate::evaluate(transaction.snapshot()?, *outcome, *concept, on, *by)

@@ -43,6 +43,8 @@ pub struct Budget {
     started: Instant,
     cancelled: Arc<AtomicBool>,
     progress: Arc<AtomicU64>,
+    /// How many thousandths of the work are done; 0 if that is not known.
+    share: Arc<AtomicU64>,
     supervisor: Option<Arc<dyn Supervisor>>,
 }
 
@@ -54,11 +56,15 @@ impl Default for Budget {
 
 impl Budget {
     pub fn new(limits: Limits, cancelled: Arc<AtomicBool>, progress: Arc<AtomicU64>) -> Budget {
-        Budget { limits, started: Instant::now(), cancelled, progress, supervisor: None }
+        Budget { limits, started: Instant::now(), cancelled, progress, share: Arc::default(), supervisor: None }
     }
 
     pub fn supervised(self, supervisor: Option<Arc<dyn Supervisor>>) -> Budget {
         Budget { supervisor, ..self }
+    }
+
+    pub fn reporting(self, share: Arc<AtomicU64>) -> Budget {
+        Budget { share, ..self }
     }
 
     /// Fails once the statement is cancelled, or out of time or memory.
@@ -78,6 +84,11 @@ impl Budget {
     pub fn check_memory(&self, bytes: usize) -> Result<()> {
         self.supervisor.iter().for_each(|supervisor| supervisor.note_memory(bytes.max(Allowance::used())));
         if bytes > self.limits.memory { Err(past_limit(self.limits.memory)) } else { Allowance::check() }
+    }
+
+    /// Says how much of the work is done, for a progress display.
+    pub fn report_share(&self, done: u64, all: u64) {
+        self.share.store((done * 1000 / all.max(1)).min(1000), Ordering::Relaxed);
     }
 
     /// Counts rows read or derived, for a progress display.

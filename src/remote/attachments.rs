@@ -95,6 +95,10 @@ impl Attachments {
                 let located = self.locate(path, beside)?;
                 self.send(&located).map(drop)
             }
+            Statement::DecideTable(table) => {
+                let located = self.locate(&table.path, beside)?;
+                self.send(&located).map(drop)
+            }
             Statement::Forget(Forgettable::File(path)) => self.locate(path, beside).map(drop),
             Statement::Export { path, from } => {
                 from.iter().try_for_each(|inner| self.attach_for(inner, beside))?;

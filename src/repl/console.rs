@@ -22,7 +22,7 @@ pub struct Console {
 
 impl Console {
     pub fn new(conversation: Rc<RefCell<dyn Conversation>>, format: Format) -> Console {
-        let progress = Progress::of(conversation.borrow().progress());
+        let progress = Progress::of(conversation.borrow().progress(), conversation.borrow().share_done());
         Console { conversation, format, progress, failed: false }
     }
 

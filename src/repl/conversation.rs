@@ -15,6 +15,10 @@ pub trait Conversation {
     fn scenario(&self) -> Option<String>;
     fn cancel_flag(&self) -> Arc<AtomicBool>;
     fn progress(&self) -> Arc<AtomicU64>;
+
+    fn share_done(&self) -> Arc<AtomicU64> {
+        Arc::default()
+    }
 }
 
 impl Conversation for Session {
@@ -40,5 +44,9 @@ impl Conversation for Session {
 
     fn progress(&self) -> Arc<AtomicU64> {
         Session::progress(self)
+    }
+
+    fn share_done(&self) -> Arc<AtomicU64> {
+        Session::share_done(self)
     }
 }

@@ -1,4 +1,4 @@
-//! A spinner for statements that take long, on a terminal only.
+//! A spinner or a bar for statements that take long, on a terminal only.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,6 +11,7 @@ use indicatif::HumanCount;
 use crate::render::Screen;
 
 const FRAMES: [char; 8] = ['⠋', '⠙', '⠸', '⠴', '⠤', '⠦', '⠇', '⠃'];
+const BAR_WIDTH: usize = 20;
 const QUIET_FOR: Duration = Duration::from_millis(400);
 const TICK: Duration = Duration::from_millis(100);
 
@@ -23,13 +24,13 @@ struct Running {
 }
 
 impl Progress {
-    pub fn of(rows: Arc<AtomicU64>) -> Progress {
+    pub fn of(rows: Arc<AtomicU64>, share: Arc<AtomicU64>) -> Progress {
         let progress = Progress(Arc::default());
         let watched = Arc::downgrade(&progress.0);
         if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb") {
             thread::spawn(move || {
                 while let Some(progress) = watched.upgrade().map(Progress) {
-                    progress.tick(rows.load(Ordering::Relaxed));
+                    progress.tick(rows.load(Ordering::Relaxed), share.load(Ordering::Relaxed) as usize);
                     thread::sleep(TICK);
                 }
             });
@@ -46,12 +47,17 @@ impl Progress {
         outcome
     }
 
-    fn tick(&self, rows: u64) {
+    /// `share` is in thousandths.
+    fn tick(&self, rows: u64, share: usize) {
         if let Some(running) = self.running().as_mut().filter(|running| running.since.elapsed() > QUIET_FOR) {
-            let rows = if rows == 0 { String::new() } else { format!(", {} rows", HumanCount(rows)) };
+            let done = match (share, rows) {
+                (0, 0) => String::new(),
+                (0, _) => format!(", {} rows", HumanCount(rows)),
+                _ => format!(", {:░<BAR_WIDTH$} {}%", "█".repeat(share * BAR_WIDTH / 1000), share / 10),
+            };
             let (spinner, seconds) = (FRAMES[running.frames % FRAMES.len()], running.since.elapsed().as_secs());
             running.frames += 1;
-            let line = format!("{spinner} working: {seconds} s{rows}; Ctrl-C cancels");
+            let line = format!("{spinner} working: {seconds} s{done}; Ctrl-C cancels");
             let room = Screen::stderr().width.unwrap_or_default().saturating_sub("^C ".len());
             redraw(&line.chars().take(room).collect::<String>());
         }

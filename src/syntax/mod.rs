@@ -30,5 +30,5 @@ pub use quoting::{is_plain_name, is_unprintable, quote};
 pub use scan::{Chunk, StatementSplitter, TokenClass, classify, connectives, is_blank, statement_end};
 pub use statement::{
     Adoption, AgendaOf, AnswerOrder, Discovery, Forgettable, Goal, Lesson, Lookup, Moment, Names, ObjectSearch,
-    Ordering, Page, Restoring, Role, Statement, StepRef, Written,
+    Ordering, Page, Restoring, Role, Statement, StepRef, TableToDecide, Written,
 };

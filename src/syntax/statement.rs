@@ -175,6 +175,7 @@ pub enum Statement {
         concept: Value,
         into: Option<Value>,
     },
+    DecideTable(Box<TableToDecide>),
     /// `evaluate OUTCOME [for CONCEPT] [on "PATH" OPTIONS] [by FEATURE].`
     Evaluate {
         outcome: Value,
@@ -243,6 +244,14 @@ impl Statement {
             _ => false,
         }
     }
+}
+
+/// `decide OUTCOME for "PATH" OPTIONS.`
+#[derive(Clone, Debug, PartialEq)]
+pub struct TableToDecide {
+    pub outcome: Value,
+    pub path: String,
+    pub options: ImportOptions,
 }
 
 /// A statement that only lists existing knowledge.

@@ -2,6 +2,7 @@
 
 mod agendas;
 mod agreement;
+mod bulk;
 mod clause_order;
 mod command_line;
 mod datalog;

@@ -32,6 +32,8 @@ pub struct TableColumn<'a> {
     pub header: String,
     /// The name of the feature that the column becomes.
     pub name: String,
+    /// Among the cells of a row.
+    pub position: usize,
     /// The role that an import option gives the column, if any.
     pub role: Option<ColumnRole>,
     /// The cells that are neither blank nor marked as missing, from the top.
@@ -149,7 +151,7 @@ fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, notes: &mut
             None if cells.is_empty() => continue,
             None => format!("column_{}", position + 1),
         };
-        columns.push(TableColumn { name: column_name(&name), header: name, role: None, cells });
+        columns.push(TableColumn { name: column_name(&name), header: name, position, role: None, cells });
     }
     // Where only punctuation tells two headers apart, as in `Rate` and `Rate %`, it is kept.
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();

@@ -40,10 +40,21 @@ pub struct KeyReading {
 
 impl KeyReading {
     pub fn name_of(&self, key: &str) -> String {
-        let key = tidy(key);
-        match is_numeric_key(&key) {
-            true => format!("{}_{}", self.concept, key.strip_suffix(".0").filter(|_| self.are_whole).unwrap_or(&key)),
-            false => format!("{}{key}", self.prefix),
+        let mut name = String::new();
+        self.write_name(&tidy(key), &mut name);
+        name
+    }
+
+    /// Appends the name for a key that is tidy.
+    #[inline]
+    pub fn write_name(&self, key: &str, name: &mut String) {
+        if is_numeric_key(key) {
+            name.push_str(self.concept.local_name().or(self.concept.as_str()).unwrap_or_default());
+            name.push('_');
+            name.push_str(key.strip_suffix(".0").filter(|_| self.are_whole).unwrap_or(key));
+        } else {
+            name.push_str(&self.prefix);
+            name.push_str(key);
         }
     }
 }
@@ -67,9 +78,14 @@ impl CellReading {
 
     pub fn is_blank(&self, text: &str) -> bool {
         let text = tidy(text);
-        let is_marker = self.markers().contains(&&*text)
-            || matches!(self.kind, Kind::Number | Kind::Date) && blanks::is_marker(&text);
-        is_marker || text.is_empty() || self.missing().contains(&text.to_lowercase())
+        let is_marker = || match self.kind {
+            Kind::Text => false,
+            Kind::Name => blanks::is_blank_marker(&text) && self.markers().contains(&&*text),
+            Kind::Number | Kind::Date => blanks::is_marker(&text) || text == "None",
+        };
+        text.is_empty()
+            || is_marker()
+            || !self.options.missing.is_empty() && self.missing().contains(&text.to_lowercase())
     }
 
     pub fn categories(&self) -> impl Iterator<Item = Value> + Clone {
@@ -95,17 +111,14 @@ impl CellReading {
 
     /// The value of a cell that is not blank; `None` if an import would refuse it. A name may yet stand for an IRI.
     pub fn value(&self, text: &str) -> Option<Value> {
+        self.value_beside(text, None)
+    }
+
+    /// Like [`CellReading::value`], in a column that also has the cell `other`.
+    pub fn value_beside(&self, text: &str, other: Option<&str>) -> Option<Value> {
         let (text, budget) = (tidy(text), Budget::default());
-        let job = ImportJob {
-            path: "",
-            source: Source::TYPED,
-            scenario: Scenario::SHARED,
-            options: &self.options,
-            context: &NothingKnown,
-            encoding_option: "",
-            budget: &budget,
-        };
-        let column = self.column([&*text]);
+        let job = ImportJob::new(Source::TYPED, Scenario::SHARED, &self.options, &NothingKnown, &budget);
+        let column = self.column(other.into_iter().chain([&*text]));
         match (self.kind, &self.keys) {
             (Kind::Number, _) => values::numbers(&column, self.options.decimal, &job).ok()?.pop(),
             (Kind::Date, _) => values::dates(&column, &job, &mut Vec::new()).ok()?.pop(),
@@ -124,6 +137,12 @@ impl CellReading {
 
     fn column<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> TableColumn<'t> {
         let cells = texts.into_iter().map(|text| GridCell { text, form: CellForm::Text, column: 0, row: 1 }).collect();
-        TableColumn { header: self.feature.to_string(), name: self.feature.to_string(), role: self.role, cells }
+        TableColumn {
+            header: self.feature.to_string(),
+            name: self.feature.to_string(),
+            position: 0,
+            role: self.role,
+            cells,
+        }
     }
 }

@@ -61,6 +61,8 @@ pub struct Grid {
     pub summing_rows: Vec<u32>,
     /// Whether a header that is one cell short may be as R writes it, and not the sign of a separator inside a cell.
     pub may_name_rows: bool,
+    /// What divides the cells of a text file.
+    pub separator: Option<char>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
     pub notes: Vec<Message>,
@@ -147,7 +149,12 @@ pub fn too_long(row: u32, job: &ImportJob) -> crate::model::Error {
 }
 
 /// Normalises invisible differences: padding, kinds of space and line end, and how accents are encoded.
+#[inline]
 pub fn tidy(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) { text.into() } else { tidy_any(text) }
+}
+
+fn tidy_any(text: &str) -> Cow<'_, str> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{200B}' | '\u{FEFF}'));
     if text.is_ascii() && !text.contains('\r') {
         return text.into();

@@ -6,9 +6,10 @@
 //! 4. `roles` decides what each column holds: the kind that its feature has already, or else what `kinds` infers.
 //! 5. `names` and `values` read the cells, and `facts` states them. A `worksheet` states answers only.
 //!
-//! `cells` reads a single value in the same way, for requests and compiled SQL.
+//! `cells` reads a single value in the same way, for requests and compiled SQL. `blocks` reads a large file in parts.
 
 mod blanks;
+mod blocks;
 mod body;
 mod cells;
 mod dates;
@@ -29,11 +30,13 @@ mod values;
 mod worksheet;
 
 pub use blanks::is_blank_marker;
+pub use blocks::{Block, BlockEnd, BlockReader, BlockRow, ColumnShape, TableShape};
 pub use cells::{CellReading, KeyReading};
 pub use formats::workbook::sheet_names;
 pub use header::column_name;
 pub(super) use names::is_numeric_key;
 pub use names::{MOST_CATEGORIES, word};
+pub use numbers::{BILLION, billionths};
 
 use self::formats::{delimited, json, workbook};
 use self::grid::Grid;
@@ -45,7 +48,7 @@ pub(super) type Reader = fn(&[u8], &ImportJob) -> Result<Grid>;
 /// The reader for a path's extension.
 pub(super) fn reader(path: &str) -> Option<Reader> {
     Some(match super::extension(path).as_str() {
-        "csv" | "tsv" | "tab" | "txt" | "dat" | "data" => delimited::read,
+        extension if delimited::is_extension(extension) => delimited::read,
         "xlsx" | "xlsm" | "xls" | "xlsb" | "ods" => workbook::read,
         "json" | "jsonl" | "ndjson" => json::read,
         _ => return None,

@@ -98,7 +98,9 @@ fn whole(key: &str) -> Option<&str> {
 
 /// Whether the key is a number. Such a key is prefixed with its concept: `17` becomes `claim_17`.
 pub fn is_numeric_key(text: &str) -> bool {
-    !text.contains(['e', 'E']) && (is_digits(text) || decimal::exact(text).is_some())
+    !text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !text.contains(['e', 'E'])
+        && (is_digits(text) || decimal::exact(text).is_some())
 }
 
 /// Reads the cells as names. Variant spellings of a category are unified, unless an option gave the column its role.

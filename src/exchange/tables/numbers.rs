@@ -69,6 +69,29 @@ pub fn of_cell(cell: &GridCell) -> Option<Numeral> {
     }
 }
 
+pub const BILLION: i64 = 1_000_000_000;
+
+/// The quick way for a number such as `-1200.5`, with few digits and nothing else: its billionths, and whether it has a
+/// point.
+#[inline]
+pub fn billionths(text: &str) -> Option<(i64, bool)> {
+    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    let (mut number, mut point) = (0, None);
+    if digits.len() > MOST_DIGITS || matches!(digits, [] | [b'.', ..] | [.., b'.'] | [b'0', b'0'..=b'9', ..]) {
+        return None;
+    }
+    for (at, &byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => number = number * 10 + i64::from(byte - b'0'),
+            b'.' if point.is_none() => point = Some(at),
+            _ => return None,
+        }
+    }
+    const UNITS: [i64; 10] = [BILLION, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
+    let number = number.checked_mul(*UNITS.get(point.map_or(0, |at| digits.len() - at - 1))?)?;
+    Some((if digits.len() < text.len() { -number } else { number }, point.is_some()))
+}
+
 pub fn read(text: &str) -> Option<Numeral> {
     if text.starts_with(char::is_alphabetic) || text.len() > 400 {
         return None;

@@ -280,6 +280,16 @@ fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
+/// Whether a row that starts with this text may be a total or a mean.
+pub fn is_label(text: &str) -> bool {
+    mentions_total(text) || mentions(text, &MEANS)
+}
+
+/// Whether the text may make a total of the last row, also as its second cell.
+pub fn is_last_label(text: &str) -> bool {
+    text == MARGIN || says_total(text)
+}
+
 fn says_total(text: &str) -> bool {
     TOTALS.contains(&text.trim_end_matches([':', '.']).to_lowercase().as_str())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::exchange::{MOST_CATEGORIES, category_word};
 use crate::kb::snapshot::TransactionView;
@@ -23,9 +23,9 @@ pub fn report_spellings(view: &TransactionView, changes: &[Change]) -> Vec<Messa
     }
     let mut notes = Vec::new();
     for (feature, values) in used {
-        let stated = stated_categories(view, feature);
+        let stated = Spellings::among(stated_categories(view, feature));
         for value in values {
-            let Some(usual) = spelling_among(&stated, value).filter(|&usual| usual != value) else { continue };
+            let Some(usual) = stated.usual(value).filter(|&usual| usual != value) else { continue };
 
             notes.push(message!(value_spelled_otherwise, feature = feature.name, value, usual));
         }
@@ -88,13 +88,27 @@ pub fn categories(values: impl Iterator<Item = Value>) -> BTreeSet<Value> {
     seen.into_iter().collect()
 }
 
-/// `value` itself if it is known, or else another spelling of its word.
-pub fn spelling_among(known: &BTreeSet<Value>, value: Value) -> Option<Value> {
-    let word = |value: Value| category_word(value.as_str().filter(|_| value.local_name().is_none())?);
-    known.get(&value).copied().or_else(|| {
-        let own = word(value)?;
-        known.iter().copied().find(|&other| word(other).as_ref() == Some(&own))
-    })
+/// Names, to be found under any spelling of their words.
+pub struct Spellings {
+    known: BTreeSet<Value>,
+    by_word: FxHashMap<String, Value>,
+}
+
+impl Spellings {
+    pub fn among(known: BTreeSet<Value>) -> Spellings {
+        let by_word = known.iter().rev().filter_map(|&name| Some((word(name)?, name))).collect();
+        Spellings { known, by_word }
+    }
+
+    /// `value` itself if it is known, or else another spelling of its word.
+    pub fn usual(&self, value: Value) -> Option<Value> {
+        let respelled = || (!self.by_word.is_empty()).then(|| self.by_word.get(&word(value)?))?;
+        self.known.get(&value).or_else(respelled).copied()
+    }
+}
+
+fn word(name: Value) -> Option<String> {
+    category_word(name.as_str().filter(|_| name.local_name().is_none())?)
 }
 
 /// The names that a clause or written rule gives as the values of features.

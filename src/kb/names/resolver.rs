@@ -97,6 +97,17 @@ impl<'a> NameResolver<'a> {
         known(text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or(text)).or_else(prefixed)
     }
 
+    /// Resolves a name in a table as if it were typed, except that `label` or `Class` never means RDF's own term.
+    pub fn in_cell(&self, text: &str) -> Result<Value> {
+        if let Some(iri) = self.iri_spelled(text).filter(|_| !self.is_in_use(Value::name(text))) {
+            return Ok(iri);
+        }
+        if self.name_index.iris_named(text, self.ontology).all(Value::is_rdf_machinery) {
+            return Ok(Value::name(text));
+        }
+        self.resolve(Written::Plain(text), Role::Thing)
+    }
+
     pub fn is_in_use(&self, name: Value) -> bool {
         let was_in_use = || self.before.0.has(name, self.before.1);
         self.name_index.has(name, self.ontology)

@@ -11,7 +11,7 @@ use crate::model::{
     Atom, CandidateKind, Clause, Confidence, Declaration, Fact, Field, Kind, Literal, Message, Need, Opinion, Origin,
     Range, Scenario, Step, StepPattern, Template, Term, Value, Var, Verdict,
 };
-use crate::reduce::{RowSource, Status};
+use crate::reduce::{Decision, RowSource, Status};
 
 rows! {
     ObjectRow {
@@ -539,4 +539,11 @@ pub enum Conclusion {
 
 pub fn line(depth: usize, text: impl Into<Field>) -> Line {
     Line { depth, text: text.into() }
+}
+
+impl DecisionRow {
+    pub(crate) fn of(decision: &Decision) -> DecisionRow {
+        let Decision { object, value, confidence, leaning, .. } = *decision;
+        DecisionRow { object, value, confidence, rule: decision.source(), needs: decision.needs.clone(), leaning }
+    }
 }

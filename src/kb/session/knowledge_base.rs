@@ -79,6 +79,7 @@ impl KnowledgeBase {
             limits: Limits::default(),
             cancelled: Arc::default(),
             progress: Arc::default(),
+            share_done: Arc::default(),
         }
     }
 

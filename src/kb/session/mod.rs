@@ -40,6 +40,7 @@ pub struct Session {
     limits: Limits,
     cancelled: Arc<AtomicBool>,
     progress: Arc<AtomicU64>,
+    share_done: Arc<AtomicU64>,
 }
 
 impl Session {
@@ -105,11 +106,18 @@ impl Session {
         self.progress.clone()
     }
 
+    /// How many thousandths of its work the running transaction has done; 0 if it cannot tell.
+    pub fn share_done(&self) -> Arc<AtomicU64> {
+        self.share_done.clone()
+    }
+
     /// A transaction on a copy of the present state.
     fn begin(&self) -> Transaction {
         self.progress.store(0, std::sync::atomic::Ordering::Relaxed);
-        let budget =
-            Budget::new(self.limits, self.cancelled.clone(), self.progress.clone()).supervised(self.supervisor.clone());
+        self.share_done.store(0, std::sync::atomic::Ordering::Relaxed);
+        let budget = Budget::new(self.limits, self.cancelled.clone(), self.progress.clone())
+            .supervised(self.supervisor.clone())
+            .reporting(self.share_done.clone());
         let stamp = Stamp { seconds: jiff::Timestamp::now().as_second(), author: self.author.clone() };
         let (history, loader) = (self.repository.history(), Loader::new(self.files.clone()));
         Transaction::begin(history, loader, self.renderer, self.permissions.clone(), self.state.clone(), stamp, &budget)

@@ -32,8 +32,22 @@ pub trait Files: Send + Sync {
     /// All the bytes of a located file.
     fn read(&self, located: &str) -> Result<Vec<u8>>;
 
+    /// A located file to be read a part at a time, and its size.
+    fn open(&self, located: &str) -> Result<(Box<dyn Read>, u64)> {
+        let bytes = self.read(located)?;
+        let size = bytes.len() as u64;
+        Ok((Box::new(io::Cursor::new(bytes)), size))
+    }
+
     /// Does all of the writing that can fail, without touching a file that is already there.
     fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish>;
+
+    /// Like [`Files::stage`], for what `write` writes a part at a time.
+    fn stage_with(&self, located: &str, write: &mut dyn FnMut(&mut dyn Write) -> Result<()>) -> Result<Publish> {
+        let mut bytes = Vec::new();
+        write(&mut bytes)?;
+        self.stage(located, &bytes)
+    }
 
     /// The place on this machine for a backup's folder.
     fn folder(&self, located: &str) -> Result<PathBuf> {
@@ -83,7 +97,19 @@ impl Files for LocalFiles {
         Ok(located.into())
     }
 
+    fn open(&self, located: &str) -> Result<(Box<dyn Read>, u64)> {
+        let file = fs::File::open(located).and_then(|file| Ok((file.metadata()?, file)));
+        match file.map_err(|error| io_error("read", located, &error))? {
+            (metadata, file) if metadata.is_file() => Ok((Box::new(file), metadata.len())),
+            _ => Err(error!(file_not_ordinary, path = located)),
+        }
+    }
+
     fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish> {
+        self.stage_with(located, &mut |out| out.write_all(bytes).map_err(|error| io_error("write", located, &error)))
+    }
+
+    fn stage_with(&self, located: &str, write: &mut dyn FnMut(&mut dyn Write) -> Result<()>) -> Result<Publish> {
         let failed = |error| io_error("write", located, &error);
         let path = PathBuf::from(located);
         let existing = fs::metadata(&path).ok();
@@ -94,7 +120,8 @@ impl Files for LocalFiles {
         if let Some(metadata) = existing {
             staged.as_file().set_permissions(metadata.permissions()).map_err(failed)?;
         }
-        staged.write_all(bytes).and_then(|()| staged.as_file().sync_all()).map_err(failed)?;
+        write(staged.as_file_mut())?;
+        staged.as_file().sync_all().map_err(failed)?;
         Ok(Box::new(move || {
             staged.persist(&path).map(drop).map_err(|error| io_error("write", &path.to_string_lossy(), &error.error))
         }))

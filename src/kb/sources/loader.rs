@@ -1,10 +1,11 @@
 //! The files that a transaction is reading, and those that it will write.
 
+use std::io::Read;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::files::Files;
+use super::files::{Files, Publish};
 use super::lessons::Lessons;
 use super::outputs::StagedOutput;
 use crate::kb::names::Renamer;
@@ -100,9 +101,19 @@ impl Loader {
         self.files.read(source.path().unwrap_or_default())
     }
 
+    /// See [`Files::open`].
+    pub fn open(&self, source: Source) -> Result<(Box<dyn Read>, u64)> {
+        self.files.open(source.path().unwrap_or_default())
+    }
+
     /// `path` is how the statement spelled the `located` file.
-    pub fn stage_file(&mut self, located: &str, path: &str, bytes: &[u8]) -> Result<()> {
-        let staged = self.files.stage(located, bytes)?;
+    pub fn stage_file(
+        &mut self,
+        located: &str,
+        path: &str,
+        stage: impl FnOnce(&dyn Files) -> Result<Publish>,
+    ) -> Result<()> {
+        let staged = stage(&*self.files)?;
         self.add_output(StagedOutput::file(located.into(), staged)).map_err(|error| error.blaming(path))
     }
 

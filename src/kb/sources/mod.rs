@@ -10,7 +10,7 @@ mod loader;
 mod outputs;
 
 pub use demo::{DEMO_SCRIPT, DemoFiles};
-pub use files::{Files, LocalFiles, MAX_FILE_BYTES, Publish};
+pub use files::{Files, LocalFiles, MAX_FILE_BYTES, Publish, io_error};
 pub use lessons::Lessons;
 pub use loader::{Loader, OpenFile};
 pub use outputs::{StagedOutput, publish_all};

@@ -1,11 +1,29 @@
 //! Writing a file as part of a transaction.
 
+use std::io::Write;
+
 use super::Transaction;
 use crate::kb::snapshot::origins::{file_read_as, is_worksheet};
 use crate::model::{Result, error};
 
 /// Writes a file, which appears only if the transaction commits.
 pub fn write_later(transaction: &mut Transaction, path: &str, bytes: &[u8]) -> Result<()> {
+    let located = writable(transaction, path)?;
+    transaction.loader_mut().stage_file(located, path, |files| files.stage(located, bytes))
+}
+
+/// Like [`write_later`], for what `write` writes a part at a time.
+pub fn write_later_with(
+    transaction: &mut Transaction,
+    path: &str,
+    write: &mut dyn FnMut(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let located = writable(transaction, path)?;
+    transaction.loader_mut().stage_file(located, path, |files| files.stage_with(located, write))
+}
+
+/// Locates a file that may be written.
+fn writable(transaction: &Transaction, path: &str) -> Result<&'static str> {
     let located = transaction.locate(path)?.path().unwrap_or_default();
     if transaction.history.holds_file(located.as_ref()) {
         return Err(error!(path_inside_store, path).blaming(path));
@@ -17,5 +35,5 @@ pub fn write_later(transaction: &mut Transaction, path: &str, bytes: &[u8]) -> R
     if is_read && !is_worksheet(transaction, source) {
         return Err(error!(path_was_read, path).blaming(path));
     }
-    transaction.loader_mut().stage_file(located, path, bytes)
+    Ok(located)
 }

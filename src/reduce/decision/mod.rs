@@ -7,6 +7,7 @@
 //! - `rule_tests` splits a condition into tests, and `conjoin` merges tests into a condition.
 //! - `truths` evaluates tests for many objects at once, with a fast path in `column`.
 //! - `grounds` collects the facts that a verdict rests on, and `alternatives` finds counterfactuals.
+//! - `reliance` says what a decision reads of a table's row, so that rows which agree in that need only one.
 
 mod alternatives;
 mod column;
@@ -16,6 +17,7 @@ mod evaluation;
 mod grounds;
 mod outcomes;
 mod plan;
+mod reliance;
 mod rule_tests;
 mod truths;
 
@@ -24,5 +26,6 @@ pub use deciding::VerdictEffect;
 pub use evaluation::{Basis, Decision};
 pub(super) use plan::Plans;
 pub use plan::{Plan, PlanRow, RowSource};
+pub use reliance::ValueUse;
 pub use rule_tests::{CategoryRead, Form, RuleTest, split_tests};
 pub use truths::{Truth, given};

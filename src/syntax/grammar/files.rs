@@ -2,9 +2,9 @@
 
 use super::KINDS;
 use crate::model::{ColumnRole, DateOrder, DecimalMark, HeaderRow, ImportOptions, Message, Quotes, Result, message};
-use crate::syntax::Statement;
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
+use crate::syntax::{Statement, TableToDecide};
 
 const IMPORT_OPTIONS: &[&str] = &[
     "as",
@@ -112,16 +112,31 @@ impl TokenReader<'_> {
         separator.parse().map_err(|_| self.error_at(self.previous, message!(separator_too_long)))
     }
 
+    /// The options of a table that is not stored.
+    fn unstored_options(&mut self) -> Result<ImportOptions> {
+        match self.import_options()? {
+            (options, None) => Ok(options),
+            _ => Err(self.error_at(self.previous, message!(evaluation_replaces_nothing))),
+        }
+    }
+
+    pub(super) fn decide(&mut self) -> Result<Statement> {
+        let outcome = self.outcome()?;
+        self.expect_word("for")?;
+        if self.at(Tok::Text) {
+            let (path, options) = (self.path()?, self.unstored_options()?);
+            return Ok(Statement::DecideTable(Box::new(TableToDecide { outcome, path, options })));
+        }
+        Ok(Statement::Decide { outcome, concept: self.thing()?, into: self.after("into", TokenReader::thing)? })
+    }
+
     pub(super) fn evaluate(&mut self) -> Result<Statement> {
         let (outcome, mut concept, mut on, mut by) = (self.outcome()?, None, None, None);
         self.options(&["for", "on", "by"], |reader, option| {
             match option {
                 "for" => concept = Some(reader.thing()?),
                 "by" => by = Some(reader.outcome()?),
-                _ => match (reader.path()?, reader.import_options()?) {
-                    (path, (options, None)) => on = Some((path, Box::new(options))),
-                    _ => return Err(reader.error_at(reader.previous, message!(evaluation_replaces_nothing))),
-                },
+                _ => on = Some((reader.path()?, Box::new(reader.unstored_options()?))),
             }
             Ok(())
         })?;

@@ -105,10 +105,7 @@ const STATEMENTS: &[(&str, Rest)] = &[
         Ok(Statement::Changes { from: r.after("from", TokenReader::moment)?, to: r.after("to", TokenReader::moment)? })
     }),
     ("learn", |r| r.learn()),
-    ("decide", |r| {
-        let (outcome, concept) = r.outcome_for_concept()?;
-        Ok(Statement::Decide { outcome, concept, into: r.after("into", TokenReader::thing)? })
-    }),
+    ("decide", |r| r.decide()),
     ("evaluate", |r| r.evaluate()),
     ("ask", |r| {
         let (outcome, concept) = r.outcome_for_concept()?;

@@ -14,8 +14,12 @@ use crate::model::{DecimalMark, Field, Quotes, Result, message};
 
 /// If two separators fit equally well, the later one wins, because commas also occur inside cells.
 const SEPARATORS: [char; 4] = [',', '|', ';', '\t'];
-const DITTO: &str = "\"";
+pub const DITTO: &str = "\"";
 const SAMPLE_ROWS: usize = 100;
+
+pub fn is_extension(extension: &str) -> bool {
+    ["csv", "tsv", "tab", "txt", "dat", "data"].contains(&extension)
+}
 
 pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     if workbook::is_workbook(bytes) {
@@ -27,6 +31,7 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     lines.separator = job.options.separator.or(declared).unwrap_or_else(|| likeliest_separator(&lines));
 
     let mut grid = Grid::default();
+    grid.separator = Some(lines.separator);
     grid.usual_mark = (lines.separator == ',').then_some(DecimalMark::Point);
     grid.may_name_rows = lines.separator != ',' || text.starts_with('"');
     let (mut cells, mut above) = (Vec::new(), Vec::<Cow<str>>::new());
@@ -43,14 +48,18 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
             above.clone_from(&cells);
         }
         for (column, cell) in cells.iter().enumerate() {
-            // `="007"` is how exports keep a spreadsheet from dropping the zeros.
-            let literal =
-                cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|it| !it.contains('"'));
-            grid.push(number, column, literal.unwrap_or_else(|| unguarded(cell)), CellForm::Text, job)?;
+            grid.push(number, column, content(cell), CellForm::Text, job)?;
         }
         grid.end_row(number, Some(cells.len()), job)?;
     }
     Ok(grid)
+}
+
+/// The cell without what protects it from a spreadsheet. `="007"` is how exports keep the zeros.
+#[inline]
+pub fn content(cell: &str) -> &str {
+    let literal = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|it| !it.contains('"'));
+    literal.unwrap_or_else(|| unguarded(cell))
 }
 
 /// The separator that splits the most of the first rows into equally many cells. It must split at least half of them.
@@ -94,9 +103,9 @@ fn likeliest_separator(lines: &CellSplitter) -> char {
 }
 
 #[derive(Clone, Copy)]
-struct CellSplitter<'a> {
+pub struct CellSplitter<'a> {
     rest: &'a str,
-    line: u32,
+    pub line: u32,
     separator: char,
     quotes: Option<Quotes>,
     /// How many cells the last row of several had.
@@ -105,6 +114,11 @@ struct CellSplitter<'a> {
 }
 
 impl<'a> CellSplitter<'a> {
+    /// For a part of a file that starts at `line`, below rows of `width` cells.
+    pub fn within(rest: &'a str, line: u32, separator: char, width: usize, job: &'a ImportJob<'a>) -> CellSplitter<'a> {
+        CellSplitter { rest, line, separator, quotes: job.options.quotes, width, job }
+    }
+
     /// Consumes a first line such as `sep=;`, by which Excel names the separator.
     fn take_separator_line(&mut self) -> Option<char> {
         let mut rest = self.rest.strip_prefix("sep=")?.chars();
@@ -114,14 +128,16 @@ impl<'a> CellSplitter<'a> {
     }
 
     /// Fills `cells`, and gives the line that they start on.
-    fn next_row(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<Option<u32>> {
+    pub fn next_row(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Result<Option<u32>> {
         if self.rest.is_empty() {
             return Ok(None);
         }
         let (number, length) = (self.line, self.rest.len());
         cells.clear();
         loop {
-            cells.push(self.next_cell(cells.len())?);
+            if !self.take_plain_cells(cells) {
+                cells.push(self.next_cell(cells.len())?);
+            }
             if length - self.rest.len() > MAX_ROW_BYTES {
                 return Err(grid::too_long(number, self.job));
             }
@@ -135,8 +151,39 @@ impl<'a> CellSplitter<'a> {
         }
         self.width = if cells.len() > 1 { cells.len() } else { self.width };
         self.rest = self.rest.strip_prefix("\r\n").or(self.rest.get(1..)).unwrap_or_default();
-        self.line += 1;
+        self.line = self.line.wrapping_add(1);
         Ok(Some(number))
+    }
+
+    /// A quick way through the cells before the next one with a quote. Says whether that led to the end of the line.
+    #[inline]
+    fn take_plain_cells(&mut self, cells: &mut Vec<Cow<'a, str>>) -> bool {
+        let Some(separator) = u8::try_from(self.separator).ok().filter(|&it| it.is_ascii() && it != b' ') else {
+            return false;
+        };
+        let (text, mut start) = (self.rest, 0);
+        let mut end = text.len();
+        for (at, byte) in text.bytes().enumerate().take(MAX_ROW_BYTES + 1) {
+            if byte == separator {
+                cells.push(text[start..at].into());
+                start = at + 1;
+            } else if byte <= b'"' {
+                match byte {
+                    b'\n' | b'\r' => {
+                        end = at;
+                        break;
+                    }
+                    b'"' => {
+                        self.rest = &text[start..];
+                        return false;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        cells.push(text[start..end].into());
+        self.rest = &text[end..];
+        true
     }
 
     /// Stops before the separator or line end.

@@ -10,8 +10,8 @@ use crate::kb::snapshot::usage::{check_arity, check_decidable, check_decided};
 use crate::kb::transaction::Transaction;
 use crate::learn::define_outcome;
 use crate::model::{
-    Cell, Change, Confidence, Declaration, Direction, FactBatch, Field, Predicate, Result, Source, Value, error,
-    message,
+    Cell, Change, Confidence, Declaration, Direction, FactBatch, Field, Message, Predicate, Result, Source, Value,
+    error, message,
 };
 use crate::reduce::Decision;
 
@@ -34,14 +34,7 @@ fn decide_all(snapshot: &Snapshot, outcome: Value, among: Value) -> Result<(Resp
     let decisions = snapshot.reasoner().decide(snapshot.scenario(), outcome, &objects, concept)?;
 
     snapshot.budget().check_memory(decisions.len() * (12 * size_of::<Cell>() + size_of::<DecisionRow>()))?;
-    let rows = decisions.iter().map(|decision| DecisionRow {
-        object: decision.object,
-        value: decision.value,
-        confidence: decision.confidence,
-        rule: decision.source(),
-        needs: decision.needs.clone(),
-        leaning: decision.leaning,
-    });
+    let rows = decisions.iter().map(DecisionRow::of);
     let response = Response::of(Output::Decisions(rows.collect()));
     Ok((summarise_decisions(snapshot, outcome, among, response, &decisions)?, decisions))
 }
@@ -75,11 +68,6 @@ fn summarise_decisions(
     let Some(first) = decisions.iter().min_by_key(|decision| decision.confidence) else {
         return Ok(response.noting(message!(nothing_to_decide, outcome, among)));
     };
-    let levels = [Confidence::Judged, Confidence::Sure, Confidence::Plausible, Confidence::Guess, Confidence::Unknown];
-    let levels = levels.into_iter().filter_map(|confidence| {
-        let count = decisions.iter().filter(|decision| decision.confidence == confidence).count();
-        (count > 0).then(|| message!(confidence_count, count, confidence))
-    });
     let objects =
         Field::first(5, decisions.iter().filter(|decision| decision.is_contested).map(|decision| decision.object));
     let facts = Field::first(5, decisions.iter().flat_map(|decision| &decision.unseen));
@@ -92,12 +80,22 @@ fn summarise_decisions(
     let concepts = Field::first(5, snapshot.knowledge().teachings.lists(outcome).iter().map(|list| list.concept));
     let is_sure = matches!(first.confidence, Confidence::Sure | Confidence::Judged);
     Ok(response
-        .noting(message!(decisions_counted, count = decisions.len(), levels = Field::list(levels)))
+        .noting(count_levels(|confidence| {
+            decisions.iter().filter(|decision| decision.confidence == confidence).count()
+        }))
         .noting((!objects.is_empty()).then(|| message!(clauses_disagree, objects)))
         .noting((!facts.is_empty()).then(|| message!(values_unseen, facts)))
         .noting((open > 0).then(|| message!(objects_without_rule, count = open, outcome, concepts)))
         .noting((!overruled.is_empty()).then(|| message!(all_values_rejected, objects = Field::first(5, overruled))))
         .hinting(message!(hint_why_decided, outcome, object = first.object, among, is_sure)))
+}
+
+/// A note on how many decisions have each confidence.
+pub fn count_levels(count: impl Fn(Confidence) -> usize) -> Message {
+    let levels = [Confidence::Judged, Confidence::Sure, Confidence::Plausible, Confidence::Guess, Confidence::Unknown];
+    let counts = levels.map(|confidence| (confidence, count(confidence))).into_iter().filter(|&(_, count)| count > 0);
+    let levels = counts.clone().map(|(confidence, count)| message!(confidence_count, count, confidence));
+    message!(decisions_counted, count = counts.map(|level| level.1).sum::<usize>(), levels = Field::list(levels))
 }
 
 /// Replaces what an earlier `into` stored for these objects.

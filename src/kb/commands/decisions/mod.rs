@@ -1,6 +1,7 @@
 //! Outcomes: `learn`, `decide`, `ask`, `edit`, `evaluate` and `compile`.
 
 pub mod ask;
+pub mod bulk;
 pub mod compile;
 pub mod decide;
 pub mod edit;

@@ -1,7 +1,7 @@
 //! `export`: the stated facts as RDF, or a result as a table.
 
 use super::worksheets::check_answers_imported;
-use crate::exchange::{RdfFormat, TableFormat, write_rdf, write_table};
+use crate::exchange::{BYTE_ORDER_MARK, RdfFormat, TableFormat, write_rdf, write_table};
 use crate::kb::results::{Output, Response, check_weight};
 use crate::kb::snapshot::origins::holds_answers;
 use crate::kb::transaction::outputs::write_later;
@@ -45,9 +45,8 @@ pub fn export_result(
     }
     let mut bytes = Vec::new();
     write_table(&table, format, &mut bytes)?;
-    // Without a byte-order mark, Excel reads the file in the machine's old code page.
-    if matches!(format, TableFormat::Csv | TableFormat::Tsv) && !bytes.is_ascii() {
-        bytes.splice(..0, "\u{FEFF}".bytes());
+    if format.needs_mark(&bytes) {
+        bytes.splice(..0, BYTE_ORDER_MARK.iter().copied());
     }
     write_later(transaction, path, &bytes)?;
     let written = message!(rows_written, count = table.rows.len(), path);

@@ -17,7 +17,7 @@ use crate::model::{
     Declaration, Fact, FactBatch, FeatureSchema, Kind, Message, Predicate, Renaming, Result, Scenario, Source, Value,
     message,
 };
-use crate::syntax::{Names, Role, Written, parse_value};
+use crate::syntax::parse_value;
 
 pub struct ImportContext<'a> {
     view: &'a TransactionView,
@@ -39,18 +39,6 @@ impl<'a> ImportContext<'a> {
         let earlier = withdrawn.iter().filter(|_| is_rdf(source)).flat_map(|batch| &batch.values);
         let blank_tag = earlier.copied().find_map(blank_tag_of).map(str::to_owned);
         ImportContext { view, scenario, withdrawn, blank_tag, renamer, features, members: RefCell::default() }
-    }
-
-    /// Resolves a name as if it were typed, except that `label` or `Class` never means RDF's own term.
-    fn name_in_table(&self, text: &str) -> Result<Value> {
-        let names = self.view.names();
-        if let Some(iri) = names.iri_spelled(text).filter(|_| !names.is_in_use(Value::name(text))) {
-            return Ok(iri);
-        }
-        if names.name_index.iris_named(text, names.ontology).all(Value::is_rdf_machinery) {
-            return Ok(Value::name(text));
-        }
-        names.resolve(Written::Plain(text), Role::Thing)
     }
 
     fn members(&self, concept: Value) -> Result<Rc<FxHashSet<Value>>> {
@@ -104,7 +92,7 @@ impl Context for ImportContext<'_> {
             }
             _ => None,
         };
-        let name = known.map_or_else(|| self.name_in_table(text), Ok)?;
+        let name = known.map_or_else(|| self.view.names().in_cell(text), Ok)?;
         let renamings = &self.renamer.renamings;
         let now = match naming {
             Naming::Numbered => Renaming::of(renamings, name).unwrap_or(name),

@@ -1,6 +1,6 @@
-//! Dry runs that read a file without keeping anything: `identifiers`, `clashes`, and the table of `evaluate`.
+//! Dry runs that read a file without keeping anything: `identifiers`, `clashes`, and the tables of `evaluate` and `decide`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::import::read_file;
 use super::remembered::options_of;
 use crate::exchange::Imported;
+use crate::kb::history::State;
 use crate::kb::results::{ClashRow, IdentifierRow, Output, Response};
 use crate::kb::snapshot::origins::layout_of;
 use crate::kb::snapshot::scenarios::scenarios;
@@ -15,7 +16,7 @@ use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::transaction::{Runner, Transaction};
 use crate::model::{
     Change, Direction, Fact, FactBatch, FormerImport, ImportOptions, Kind, Message, Origin, Predicate, Quality, Result,
-    Scenario, Source, Value, error, message,
+    Scenario, Source, TableLayout, Value, error, message,
 };
 use crate::syntax::Statement;
 
@@ -95,15 +96,8 @@ pub fn try_table(
     outcome: Value,
 ) -> Result<TriedTable> {
     let (source, scenario, outcome) = (fork.locate(path)?, fork.scenario(), Predicate::feature(outcome));
-    let mut others = fork.knowledge().teachings.files_with_tables().flat_map(|other| options_of(fork, other));
-    let like = others.find(|table| table.concept == Some(concept)).unwrap_or_default();
-    drop(others);
-    let ImportOptions { missing, dates, first_year, decimal, key_prefix, former, .. } = like;
-    let former = FormerImport { columns: former.columns, ..FormerImport::default() };
-    let concept = Some(concept).filter(|&concept| concept != Value::OBJECT);
-    let like = ImportOptions { concept, missing, dates, first_year, decimal, key_prefix, former, ..Default::default() };
-    let table = read_file(fork, &fork.loader.read(source)?, (source, scenario), &like.with(typed), &[])?;
-    let Some(layout) = table.layout().cloned() else { return Err(error!(evaluation_needs_table, path).blaming(path)) };
+    let options = options_like(fork, concept).with(typed);
+    let (mut table, layout) = read_table(fork, source, &fork.loader.read(source)?, &options)?;
 
     let of =
         |predicate| table.batches.iter().filter(move |batch| batch.predicate == predicate).flat_map(|it| it.rows());
@@ -111,21 +105,66 @@ pub fn try_table(
     let outcomes = of(outcome).map(|(row, _)| (row[0], row[1])).collect();
     let stored = FxHashSet::from_iter(fork.reasoner().stated_values(scenario, outcome.name).map(|stated| stated.0));
     let decided_already = if layout.key.is_some() { stored.intersection(&rows).count() } else { 0 };
-    // A row that is named by its position is not the stored object of that name at all.
     let columns = fork.ontology().layouts_of(layout.concept).chain([&layout]).flat_map(|layout| &layout.columns);
-    let columns = FxHashSet::from_iter(columns.map(|column| column.1).chain([Predicate::ABSENT]));
-    for batch in fork.knowledge().database.batches(None) {
-        if layout.key.is_none() || columns.contains(&batch.predicate) {
-            let mut gone = FactBatch::new(batch.scenario, batch.source, batch.predicate);
-            let subject = usize::from(batch.predicate == Predicate::ABSENT);
-            batch.rows().filter(|(row, _)| rows.contains(&row[subject])).for_each(|(row, line)| gone.push(row, line));
-            fork.apply(Change::Facts(Direction::Remove, Arc::new(gone)));
+    let columns = FxHashSet::from_iter(columns.map(|column| column.1));
+    table.batches.retain(|batch| batch.predicate != outcome);
+    state_in_place(fork, source, &table, &columns);
+    Ok(TriedTable { rows: rows.len(), outcomes, decided_already, notes: table.notes })
+}
+
+/// The options that the concept's tables were read with, as far as they hold for another file.
+pub fn options_like(view: &TransactionView, concept: Value) -> ImportOptions {
+    let mut others = view.knowledge().teachings.files_with_tables().flat_map(|other| options_of(view, other));
+    let like = others.find(|table| table.concept == Some(concept)).unwrap_or_default();
+    let ImportOptions { missing, dates, first_year, decimal, key_prefix, former, .. } = like;
+    let former = FormerImport { columns: former.columns, ..FormerImport::default() };
+    let concept = Some(concept).filter(|&concept| concept != Value::OBJECT);
+    ImportOptions { concept, missing, dates, first_year, decimal, key_prefix, former, ..Default::default() }
+}
+
+pub fn read_table(
+    view: &TransactionView,
+    source: Source,
+    bytes: &[u8],
+    options: &ImportOptions,
+) -> Result<(Imported, TableLayout)> {
+    let table = read_file(view, bytes, (source, view.scenario()), options, &[])?;
+    let layout = table.layout().cloned().ok_or_else(|| error!(evaluation_needs_table, path = source.file_name()))?;
+    Ok((table, layout))
+}
+
+/// States a table in a fork. Its rows take the place of what `columns` have for stored objects of the same names.
+pub fn state_in_place(fork: &mut Transaction, source: Source, table: &Imported, columns: &FxHashSet<Predicate>) {
+    let Some(layout) = table.layout() else { return };
+    let members = table.batches.iter().filter(|batch| batch.predicate == Predicate::concept(layout.concept));
+    let rows = Vec::from_iter(members.flat_map(|batch| batch.values.iter().copied()));
+    let displaced = displaced_by(&fork.before, &rows, layout.key.as_ref().map(|_| columns));
+    displaced.into_iter().for_each(|change| fork.apply(change));
+    table.declarations.iter().for_each(|(it, line)| fork.declare(it.clone(), Origin::at(source, *line)));
+    table.batches.iter().for_each(|batch| fork.state_all(batch.clone()));
+}
+
+/// Removes what `columns` have for the stored objects among `rows`. A row that is named by its position is not the
+/// stored object of that name at all, so without `columns` everything about it goes.
+pub fn displaced_by(state: &State, rows: &[Value], columns: Option<&FxHashSet<Predicate>>) -> Vec<Change> {
+    let (database, ontology) = (&state.knowledge.database, state.knowledge.ontology());
+    let stored = BTreeSet::from_iter(rows.iter().copied().filter(|&row| state.name_index.is_stated(row)));
+    let is_replaced = |predicate| columns.is_none_or(|columns| columns.contains(&predicate));
+    let mut gone: BTreeMap<_, FactBatch> = BTreeMap::new();
+    for (layer, predicate, _) in database.relations() {
+        let is_absence = predicate == Predicate::ABSENT;
+        let mut pattern = vec![None; predicate.arity.into()];
+        for &object in stored.iter().filter(|_| is_absence || is_replaced(predicate)) {
+            pattern[usize::from(is_absence)] = Some(object);
+            for (fact, Origin { source, line, .. }) in database.stated(layer, predicate, &pattern) {
+                if !is_absence || is_replaced(ontology.denied_by_no(fact.values[0])) {
+                    let new = || FactBatch::new(layer, source, predicate);
+                    gone.entry((layer, predicate, source)).or_insert_with(new).push(&fact.values, line);
+                }
+            }
         }
     }
-    let Imported { batches, declarations, notes, .. } = table;
-    declarations.into_iter().for_each(|(declaration, line)| fork.declare(declaration, Origin::at(source, line)));
-    batches.into_iter().filter(|batch| batch.predicate != outcome).for_each(|batch| fork.state_all(batch));
-    Ok(TriedTable { rows: rows.len(), outcomes, decided_already, notes })
+    gone.into_values().map(|batch| Change::Facts(Direction::Remove, Arc::new(batch))).collect()
 }
 
 /// A fork that has run the `import` or `load`, without the checks that end a transaction.

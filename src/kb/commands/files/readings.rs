@@ -25,6 +25,17 @@ pub fn cell_reading(view: &TransactionView, predicate: Predicate, concept: Optio
     if columns.is_empty() {
         columns = columns_of(view, predicate, None);
     }
+    reading_of(view, predicate, &columns, kind)
+}
+
+/// How the cells of a feature are read in one file.
+pub fn cell_reading_in(view: &TransactionView, predicate: Predicate, source: Source, kind: Kind) -> CellReading {
+    let mut columns = columns_of(view, predicate, None);
+    columns.retain(|column| column.source == source);
+    reading_of(view, predicate, &columns, kind)
+}
+
+fn reading_of(view: &TransactionView, predicate: Predicate, columns: &[ImportedColumn], kind: Kind) -> CellReading {
     let notations = || columns.iter().filter_map(|column| column.notation.as_ref());
     let options = ImportOptions {
         missing: Vec::from_iter(BTreeSet::from_iter(columns.iter().flat_map(|column| column.options.missing.clone()))),

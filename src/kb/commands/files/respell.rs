@@ -1,12 +1,14 @@
 //! Gives a table's categories the letter case that is in use already.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::exchange::{Imported, column_name};
-use crate::kb::checks::spellings::{categories, names_in_rules, spelling_among, stated_categories};
+use crate::kb::checks::spellings::{Spellings, categories, names_in_rules, stated_categories};
 use crate::kb::snapshot::TransactionView;
-use crate::model::{FactBatch, ImportOptions, Value, message};
+use crate::model::{FactBatch, ImportOptions, Kind, message};
 
 /// Respells the table's categories. `withdrawn` is what the file stated before; its spellings count only if a rule
 /// reads the feature.
@@ -17,8 +19,8 @@ pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<Fa
         if feature.is_internal() || options.roles().any(|(header, _)| is_it(header)) {
             continue;
         }
-        let own = categories(batch.rows().map(|(row, _)| row[1]));
-        if own.is_empty() {
+        let cells = || batch.values.iter().copied().skip(1).step_by(2);
+        if cells().next().is_none_or(|value| value.kind() != Kind::Name) {
             continue;
         }
         let has_rules = view.knowledge().teachings.outcome(feature.name).is_some()
@@ -27,9 +29,13 @@ pub fn respell(view: &TransactionView, table: &mut Imported, withdrawn: &[Arc<Fa
         let earlier = categories(earlier.flat_map(|earlier| earlier.rows().map(|(row, _)| row[1])));
         let declared = names_in_rules(view, feature);
         let in_use = [stated_categories(view, feature), earlier, declared];
-        let usual = |value| in_use.iter().find_map(|known| spelling_among(known, value));
-        let slips: BTreeMap<Value, Value> =
-            own.into_iter().filter_map(|value| Some((value, usual(value).filter(|&usual| usual != value)?))).collect();
+        if in_use.iter().all(BTreeSet::is_empty) {
+            continue;
+        }
+        let in_use = in_use.map(Spellings::among);
+        let usual = |value| in_use.iter().find_map(|known| known.usual(value)).filter(|&usual| usual != value);
+        let slips =
+            BTreeMap::from_iter(FxHashSet::from_iter(cells()).into_iter().filter_map(|it| Some((it, usual(it)?))));
         for value in batch.values.iter_mut().skip(1).step_by(2) {
             *value = slips.get(value).copied().unwrap_or(*value);
         }
