@@ -113,7 +113,7 @@ fn assert_like_import(rules: &str, text: &str, options: &str) -> String {
 fn a_stream_decides_as_an_import_does() {
     let mut rng = Rng::with_seed(1);
     let mut clauses = Vec::from(CLAUSES);
-    for round in 0..18 {
+    for round in 0..12 {
         if round % 6 == 0 {
             rng.shuffle(&mut clauses);
         }

@@ -76,6 +76,9 @@ impl Database {
     pub fn retain_new(&self, batch: &mut FactBatch) {
         let stored = self.stored(batch.scenario, batch.predicate).filter(|stored| stored.has_source(batch.source));
         let width = usize::from(batch.predicate.arity);
+        if stored.is_none() && Value::are_plainly_different(batch.values.iter().copied().step_by(width)) {
+            return;
+        }
         let mut seen: HashTable<u32> = HashTable::with_capacity(batch.len());
         let mut pattern = Vec::new();
         let mut kept = 0;
@@ -196,6 +199,12 @@ impl Database {
     /// The predicate and all that it is derived from, in no particular order.
     pub fn dependencies(&self, predicate: Predicate) -> impl Iterator<Item = Predicate> + use<> {
         self.schema().dependencies(predicate).into_iter()
+    }
+
+    /// Whether nothing adds to the predicate's own stated rows.
+    pub fn is_only_stated(&self, predicate: Predicate) -> bool {
+        let node = self.schema().node(predicate);
+        node.includes.is_empty() && node.clauses.is_empty() && !node.transitive
     }
 
     /// The stored relations whose rows say that two names are one object: `owl:sameAs`, and the features below it.

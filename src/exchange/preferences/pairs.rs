@@ -23,10 +23,10 @@ pub(super) fn read(grid: &Grid, job: &ImportJob) -> Result<Preferences> {
     for row in rows {
         let at_row = |error: Error| error.at(job.place(row.number));
         let cell = |column: usize, name: &str| {
-            let cell = grid.cells(row).find(|cell| cell.column == column);
+            let cell = grid.cells(row).find(|cell| cell.column() == column);
             cell.ok_or_else(|| job.error(row.number, message!(pair_cell_missing, column = name)))
         };
-        if let Some(extra) = grid.cells(row).find(|cell| cell.column >= columns.count) {
+        if let Some(extra) = grid.cells(row).find(|cell| cell.column() >= columns.count) {
             return Err(job.error(row.number, message!(pair_cell_extra, cell = extra.text)));
         }
         let names = [cell(columns.before, "before")?.text, cell(columns.after, "after")?.text];
@@ -92,14 +92,14 @@ fn find_columns<'a>(grid: &'a Grid, job: &ImportJob) -> Result<(Columns, &'a [Gr
         }
     }
     for (place, row) in grid.rows.iter().enumerate().take(HEADER_ROWS) {
-        let headers: Vec<(usize, &str)> = grid.cells(row).map(|cell| (cell.column, cell.text)).collect();
+        let headers: Vec<(usize, &str)> = grid.cells(row).map(|cell| (cell.column(), cell.text)).collect();
         if let Some(columns) = columns_named(&headers, row.number, job)? {
             return Ok((columns, &grid.rows[place + 1..]));
         }
     }
     let Some(first) = grid.rows.first() else { return Err(error!(file_empty)) };
     match grid.cells(first).collect::<Vec<_>>()[..] {
-        [_, _, last] if last.column == 2 && numbers::of_cell(&last).is_some() && grid.headers.is_none() => {
+        [_, _, last] if last.column() == 2 && numbers::of_cell(&last).is_some() && grid.headers.is_none() => {
             Ok((Columns { before: 0, after: 1, strength: Strength::Weight(2), count: 3 }, &grid.rows))
         }
         _ => Err(job.error(first.number, message!(pair_columns_expected))),

@@ -1,5 +1,7 @@
 //! What people and programs write for a missing value, and when it means one.
 
+use std::sync::LazyLock;
+
 use super::body::{TableBody, TableColumn};
 use super::kinds;
 use crate::exchange::Naming;
@@ -39,12 +41,15 @@ const PLACE_WORDS: [&str; 7] = ["country", "continent", "region", "iso", "iso2",
 
 /// Whether the text is a blank if it stands among numbers or dates.
 pub fn is_marker(text: &str) -> bool {
+    static BY_LENGTH: LazyLock<[Vec<&str>; 15]> =
+        LazyLock::new(|| std::array::from_fn(|length| markers().filter(|marker| marker.len() == length).collect()));
+    if text.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
     // Statistical offices write such as `(X)` or `[c]` for a value that they hold back.
     let flag = text.strip_prefix(['(', '[']).and_then(|rest| rest.strip_suffix([')', ']']));
-    text.len() < 15
-        && !text.starts_with(|c: char| c.is_ascii_digit())
-        && (flag.is_some_and(|flag| flag.len() <= 2 && flag.chars().all(char::is_alphabetic))
-            || markers().any(|marker| marker.eq_ignore_ascii_case(text)))
+    flag.is_some_and(|flag| flag.len() <= 2 && flag.chars().all(char::is_alphabetic))
+        || BY_LENGTH.get(text.len()).is_some_and(|alike| alike.iter().any(|marker| marker.eq_ignore_ascii_case(text)))
 }
 
 /// Whether the text is a blank even among names, unless it is like them.
@@ -54,7 +59,7 @@ pub fn is_blank_marker(text: &str) -> bool {
 
 /// The texts that are blanks among numbers and dates, in any letter case.
 pub fn markers() -> impl Iterator<Item = &'static str> {
-    AMONG_NAMES.into_iter().chain(AMONG_VALUES).chain(SPREADSHEET_ERRORS).chain(["not applicable"])
+    AMONG_NAMES.into_iter().chain(AMONG_VALUES).chain(SPREADSHEET_ERRORS)
 }
 
 /// The texts that would be blanks in a column of names, given its other cells.
@@ -70,13 +75,13 @@ pub fn markers_among(column: &TableColumn) -> impl Iterator<Item = &'static str>
 /// Takes the cells that stand for a blank out of their columns.
 pub fn remove(body: &mut TableBody, objects: &[Value], job: &ImportJob, notes: &mut Vec<Message>) -> Result<()> {
     let (mut found, mut headers, mut count) = (Vec::new(), Vec::new(), 0);
-    for (position, column) in body.columns.iter_mut().enumerate() {
+    for (_, column) in body.columns.iter_mut().enumerate().filter(|(position, _)| body.key != Some(*position)) {
         let mut markers: Vec<&str> = Vec::new();
         for cell in column.cells.iter().filter(|cell| is_marker(cell.text) || cell.text == "None") {
             markers.extend((!markers.contains(&cell.text)).then_some(cell.text));
         }
         match column.role {
-            _ if markers.is_empty() || body.key == Some(position) => continue,
+            _ if markers.is_empty() => continue,
             Some(ColumnRole::Ignored | ColumnRole::Holds(Kind::Text)) => continue,
             Some(ColumnRole::Holds(Kind::Name)) => markers.retain(|marker| SPREADSHEET_ERRORS.contains(marker)),
             Some(ColumnRole::Holds(_)) => {}

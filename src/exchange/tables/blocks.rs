@@ -155,9 +155,10 @@ impl<'a> TableShape<'a> {
         let (grid, mut notes) = (delimited::read(&head.bytes, &job)?, Vec::new());
         let header = header::find(&grid, &job, &mut notes)?;
         let rows = rows::data(&grid, &header, &job, &mut notes)?;
-        let body = body::read(&grid, &header, &rows, &job, &mut notes)?;
+        let text = grid.text();
+        let body = body::read((&grid, &text), &header, &rows, &job, &mut notes)?;
         let (Some(separator), Some(first)) = (grid.separator, header.below.first()) else { return Ok(None) };
-        let widths = rows.iter().filter_map(|row| row.width);
+        let widths = rows.iter().filter_map(|row| row.width());
         let is_telling = |text: &&str| match numbers::read(text) {
             Some(numeral) => numeral.unit.is_some() || numeral.is_scaled && !numeral.is_identifier,
             None => dates::read(text).is_some_and(|date| date.has_time),

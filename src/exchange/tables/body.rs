@@ -82,8 +82,9 @@ pub fn missing<'t>(texts: impl IntoIterator<Item = &'t str>) -> Field {
     Field::Code(format!("missing {}", Vec::from_iter(texts.into_iter().map(|text| quote(text, '"'))).join(", ")))
 }
 
+/// `text` is the grid's.
 pub fn read<'a>(
-    grid: &'a Grid,
+    (grid, text): (&Grid, &'a str),
     header: &Header,
     rows: &[&GridRow],
     job: &ImportJob,
@@ -91,11 +92,18 @@ pub fn read<'a>(
 ) -> Result<TableBody<'a>> {
     let missing: FxHashSet<String> =
         job.options.missing.iter().map(|marker| grid::tidy(marker).to_lowercase()).collect();
-    let mut cells: Vec<Vec<GridCell>> = vec![Vec::new(); header.names.len()];
-    for cell in rows.iter().flat_map(|row| grid.cells(row)) {
+    // Counted first, as columns that grow would take up to twice the room.
+    let mut counts = vec![0; header.names.len()];
+    for column in rows.iter().flat_map(|row| grid.columns(row)) {
+        if column >= counts.len() {
+            counts.resize(column + 1, 0);
+        }
+        counts[column] += 1;
+    }
+    let mut cells = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
+    for cell in rows.iter().flat_map(|row| grid.cells_in(text, row)) {
         if missing.is_empty() || !missing.contains(&cell.text.to_lowercase()) {
-            cells.resize(cells.len().max(cell.column + 1), Vec::new());
-            cells[cell.column].push(cell);
+            cells[cell.column()].push(cell);
         }
     }
     let mut columns = named_columns(cells, header, notes);

@@ -1,7 +1,7 @@
 //! Reads a single value as an import would read it in its column. Requests and compiled SQL go by this.
 
 use super::body::TableColumn;
-use super::grid::{CellForm, GridCell, tidy};
+use super::grid::{GridCell, tidy};
 use super::names::{is_numeric_key, word};
 use super::{blanks, values};
 use crate::exchange::context::NothingKnown;
@@ -136,7 +136,7 @@ impl CellReading {
     }
 
     fn column<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> TableColumn<'t> {
-        let cells = texts.into_iter().map(|text| GridCell { text, form: CellForm::Text, column: 0, row: 1 }).collect();
+        let cells = texts.into_iter().map(|text| GridCell::alone(text)).collect();
         TableColumn {
             header: self.feature.to_string(),
             name: self.feature.to_string(),

@@ -17,17 +17,16 @@ use crate::model::{
 pub fn state(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> Result<Imported> {
     let (concept, objects) = (body.concept, names::objects(&body, job)?);
     blanks::remove(&mut body, &objects, job, &mut notes)?;
-    let body = &body;
     let choose = |(position, column)| {
         job.budget.check()?;
         if body.key == Some(position) {
             Ok(ColumnType::IGNORED)
         } else {
-            roles::choose(column, body, &objects, job, &mut notes)
+            roles::choose(column, &body, &objects, job, &mut notes)
         }
     };
     let readings: Vec<ColumnType> = body.columns.iter().enumerate().map(choose).collect::<Result<_>>()?;
-    let marks = marks(body, &readings, job);
+    let marks = marks(&body, &readings, job);
 
     let key = body.key.map(|key| body.columns[key].header.clone());
     let mut layout = TableLayout { concept, key, columns: Vec::new() };
@@ -37,8 +36,10 @@ pub fn state(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> R
         vec![FactBatch { values: objects.clone(), lines: body.rows.clone(), ..batch(Predicate::concept(concept)) }];
     let mut notations = Vec::new();
     let mut report = Table::new(&["column", "feature", "type", "values", "blank", "example"]);
-    for (position, (column, reading)) in body.columns.iter().zip(readings).enumerate() {
+    // Each column's cells make room for the next one's facts.
+    for (position, (column, reading)) in std::mem::take(&mut body.columns).into_iter().zip(readings).enumerate() {
         job.budget.check()?;
+        let (column, body) = (&column, &body);
         let (role, explain) = (reading.role, |error| reading.explain(error, column));
         let mut describe = |feature: Option<Value>, holds: &str, example: Option<&Value>| {
             let (filled, example) = (column.cells.len(), example.map(|value| excerpt(&value.to_string(), 40)));
@@ -98,6 +99,8 @@ pub fn state(mut body: TableBody, job: &ImportJob, mut notes: Vec<Message>) -> R
         }
         let feature = job.context.resolve(&column.name, Naming::Column)?;
         let mut facts = batch(Predicate::feature(feature));
+        facts.values.reserve_exact(2 * values.len());
+        facts.lines.reserve_exact(values.len());
         cells.for_each(|((object, row), &value)| facts.push(&[object, value], row));
         batches.push(facts);
         declarations.push(Declaration::Feature(feature));

@@ -1,7 +1,9 @@
 //! A table's cells as text, whatever file they came from. Blank cells and rows take no room.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 use std::ops::Range;
+use std::rc::Rc;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
@@ -28,20 +30,35 @@ pub enum CellForm {
 pub struct GridCell<'a> {
     pub text: &'a str,
     pub form: CellForm,
-    pub column: usize,
+    column: u16,
     /// The number of its row.
     pub row: u32,
+}
+
+impl<'a> GridCell<'a> {
+    /// A cell of no grid.
+    pub fn alone(text: &'a str) -> GridCell<'a> {
+        GridCell { text, form: CellForm::Text, column: 0, row: 1 }
+    }
+
+    pub fn column(&self) -> usize {
+        self.column.into()
+    }
 }
 
 pub struct GridRow {
     /// From 1: the line of a text file, or the row of a sheet.
     pub number: u32,
-    /// How many cells a delimited file has here, blank ones included.
-    pub width: Option<usize>,
-    cells: Range<usize>,
+    width: Option<NonZeroU32>,
+    cells: Range<u32>,
 }
 
 impl GridRow {
+    /// How many cells a delimited file has here, blank ones included.
+    pub fn width(&self) -> Option<usize> {
+        self.width.map(|width| width.get() as usize)
+    }
+
     /// How many of its cells are not blank.
     pub fn filled(&self) -> usize {
         self.cells.len()
@@ -66,12 +83,14 @@ pub struct Grid {
     /// The sheet of a workbook.
     pub sheet: Option<String>,
     pub notes: Vec<Message>,
-    text: String,
+    /// All the cells, one after another. It is shared, so that it can outlast the rest.
+    text: Rc<String>,
     cells: Vec<CellSpan>,
 }
 
 struct CellSpan {
-    span: Range<u32>,
+    /// In the grid's text. It starts where the cell before it ends.
+    end: u32,
     column: u16,
     form: CellForm,
 }
@@ -86,26 +105,25 @@ impl Grid {
         if column >= MAX_COLUMNS {
             return Err(job.over_limit(row, message!(table_too_many_columns, row, most = MAX_COLUMNS)));
         }
-        let row_start = self.cells.get(self.open_row()).map_or(self.text.len(), |cell| cell.span.start as usize);
-        if self.text.len() - row_start + text.len() > MAX_ROW_BYTES {
+        if self.text.len() - self.start_of(self.open_row()) + text.len() > MAX_ROW_BYTES {
             return Err(too_long(row, job));
         }
         let Ok(end) = u32::try_from(self.text.len() + text.len()) else {
             return Err(job.over_limit(row, message!(table_too_much_text)));
         };
-        self.cells.push(CellSpan { span: self.text.len() as u32..end, column: column as u16, form });
-        self.text.push_str(&text);
+        self.cells.push(CellSpan { end, column: column as u16, form });
+        Rc::make_mut(&mut self.text).push_str(&text);
         Ok(())
     }
 
     pub fn end_row(&mut self, number: u32, width: Option<usize>, job: &ImportJob) -> Result<()> {
-        let cells = self.open_row()..self.cells.len();
+        let cells = self.open_row() as u32..self.cells.len() as u32;
         if cells.is_empty() {
             return Ok(());
         }
-        self.rows.push(GridRow { number, width, cells });
-        job.budget.advance(1);
+        self.rows.push(GridRow { number, width: width.and_then(|width| NonZeroU32::new(width as u32)), cells });
         if self.rows.len().is_multiple_of(256) {
+            job.budget.advance(256);
             job.budget.check()?;
             job.budget
                 .check_memory(self.text.len() + self.cells.len() * (size_of::<CellSpan>() + size_of::<GridCell>()))?;
@@ -115,13 +133,26 @@ impl Grid {
 
     /// The row's cells that are not blank.
     pub fn cells(&self, row: &GridRow) -> impl Iterator<Item = GridCell<'_>> {
-        let number = row.number;
-        self.cells[row.cells.clone()].iter().map(move |cell| GridCell {
-            text: &self.text[cell.span.start as usize..cell.span.end as usize],
-            form: cell.form,
-            column: cell.column.into(),
-            row: number,
+        self.cells_in(&self.text, row)
+    }
+
+    /// Like [`Grid::cells`], but they borrow only from the grid's [`Grid::text`].
+    #[inline]
+    pub fn cells_in<'t>(&self, text: &'t str, row: &GridRow) -> impl Iterator<Item = GridCell<'t>> + use<'_, 't> {
+        let (number, mut start) = (row.number, self.start_of(row.cells.start as usize));
+        self.cells[row.cells.start as usize..row.cells.end as usize].iter().map(move |cell| {
+            let span = std::mem::replace(&mut start, cell.end as usize)..cell.end as usize;
+            GridCell { text: &text[span], form: cell.form, column: cell.column, row: number }
         })
+    }
+
+    /// The columns of the row's cells.
+    pub fn columns(&self, row: &GridRow) -> impl DoubleEndedIterator<Item = usize> {
+        self.cells[row.cells.start as usize..row.cells.end as usize].iter().map(|cell| cell.column.into())
+    }
+
+    pub fn text(&self) -> Rc<String> {
+        self.text.clone()
     }
 
     pub fn first_cell(&self, row: &GridRow) -> GridCell<'_> {
@@ -140,7 +171,11 @@ impl Grid {
     }
 
     fn open_row(&self) -> usize {
-        self.rows.last().map_or(0, |row| row.cells.end)
+        self.rows.last().map_or(0, |row| row.cells.end as usize)
+    }
+
+    fn start_of(&self, cell: usize) -> usize {
+        cell.checked_sub(1).map_or(0, |before| self.cells[before].end as usize)
     }
 }
 

@@ -76,8 +76,8 @@ pub fn find<'a>(grid: &'a Grid, job: &ImportJob, notes: &mut Vec<Message>) -> Re
         notes.push(message!(table_header_rows, row = row.number, last = other.number, are_joined = used.len() > 1));
     }
     // R writes no cell at all above its row names.
-    let is_wider = |other: &GridRow| other.width.is_some() && other.width == row.width.map(|width| width + 1);
-    let is_full = |other: &GridRow| grid.cells(other).any(|cell| Some(cell.column) == row.width);
+    let is_wider = |other: &GridRow| other.width().is_some() && other.width() == row.width().map(|width| width + 1);
+    let is_full = |other: &GridRow| grid.cells(other).any(|cell| Some(cell.column()) == row.width());
     if grid.may_name_rows && below.iter().all(is_wider) && below.iter().any(is_full) {
         names.insert(0, String::new());
     }
@@ -89,7 +89,8 @@ pub fn find<'a>(grid: &'a Grid, job: &ImportJob, notes: &mut Vec<Message>) -> Re
 fn names<'a>(grid: &Grid, block: &'a [GridRow], below: &[GridRow]) -> (&'a [GridRow], Vec<String>) {
     let is_enough = |row: &&[GridRow]| {
         let names = joined(grid, row);
-        let is_named = |cell: GridCell| cell.column == 0 || names.get(cell.column).is_some_and(|name| !name.is_empty());
+        let is_named =
+            |cell: GridCell| cell.column() == 0 || names.get(cell.column()).is_some_and(|name| !name.is_empty());
         !has_repeats(grid, &row[0]) && below.iter().take(10).flat_map(|row| grid.cells(row)).all(is_named)
     };
     let used = block.chunks(1).find(is_enough).unwrap_or(block);
@@ -100,11 +101,11 @@ fn joined(grid: &Grid, rows: &[GridRow]) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for row in rows.iter().rev() {
         let cells = Vec::from_iter(grid.cells(row));
-        names.resize(names.len().max(cells.last().map_or(0, |cell| cell.column + 1)), String::new());
+        names.resize(names.len().max(cells.last().map_or(0, |cell| cell.column() + 1)), String::new());
         // A heading that has names below it spans the named columns to its right.
         let mut heading = None;
         for (column, name) in names.iter_mut().enumerate() {
-            match cells.binary_search_by_key(&column, |cell| cell.column).map(|at| cells[at].text) {
+            match cells.binary_search_by_key(&column, |cell| cell.column()).map(|at| cells[at].text) {
                 Ok(own) if name.is_empty() || name == own => (heading, *name) = (None, own.to_owned()),
                 Ok(own) => (heading, *name) = (Some(own), format!("{own} {name}")),
                 Err(_) if !name.is_empty() => {
@@ -125,17 +126,18 @@ fn has_repeats(grid: &Grid, row: &GridRow) -> bool {
 /// The positions of the header's rows. If there are none, the empty range starts at the data.
 fn likeliest(grid: &Grid, job: &ImportJob) -> Result<std::ops::Range<usize>> {
     let rows = &grid.rows[..];
-    let usual_width = rows.iter().find(|row| !grid.first_cell(row).text.starts_with('#')).and_then(|row| row.width);
+    let usual_width = rows.iter().find(|row| !grid.first_cell(row).text.starts_with('#')).and_then(|row| row.width());
     let is_comment = |row: &GridRow| {
         let text = grid.first_cell(row).text;
-        text.starts_with('#') && (text[1..].starts_with([' ', '#']) && row.width.is_some() || row.width != usual_width)
+        text.starts_with('#')
+            && (text[1..].starts_with([' ', '#']) && row.width().is_some() || row.width() != usual_width)
     };
     let start = rows.iter().position(|row| !is_comment(row)).unwrap_or(0);
     let top = start..rows.len().min(start + SEARCHED_ROWS);
     let widest = rows[top.clone()].iter().map(GridRow::filled).max().unwrap_or(0);
-    let left_edge = rows[top.clone()].iter().map(|row| grid.first_cell(row).column).min();
+    let left_edge = rows[top.clone()].iter().map(|row| grid.first_cell(row).column()).min();
     let is_title =
-        |at: usize| rows[at].filled() == 1 && widest > 1 && Some(grid.first_cell(&rows[at]).column) == left_edge;
+        |at: usize| rows[at].filled() == 1 && widest > 1 && Some(grid.first_cell(&rows[at]).column()) == left_edge;
     let is_wide = |&at: &usize| {
         let is_skipped = job.options.skip.contains(&rows[at].number);
         !is_skipped && !is_title(at) && (rows[at].filled() * 2 > widest || widest == 2)
@@ -152,9 +154,9 @@ fn likeliest(grid: &Grid, job: &ImportJob) -> Result<std::ops::Range<usize>> {
         let (row, earlier) = (&rows[at], &rows[wide[0]]);
         let is_fuller = row.filled() + usize::from(at <= wide[0] + 3) > earlier.filled();
         let is_whole =
-            |row: &GridRow| row.filled() + usize::from(Some(grid.first_cell(row).column) > left_edge) >= widest;
+            |row: &GridRow| row.filled() + usize::from(Some(grid.first_cell(row).column()) > left_edge) >= widest;
         let is_first_whole = at > wide[0] + 1 && is_whole(row) && !is_whole(earlier);
-        let is_apart = !follows(at) || row.width > rows[at - 1].width || is_first_whole;
+        let is_apart = !follows(at) || row.width() > rows[at - 1].width() || is_first_whole;
         is_apart && is_fuller && look(at).has_names(if row.filled() > earlier.filled() { 1 } else { 2 })
     };
     let anew = || wide.iter().copied().take(20).skip(1).find(starts_anew).filter(|&at| !repeats(grid, at, wide[0]));
@@ -178,10 +180,10 @@ fn likeliest(grid: &Grid, job: &ImportJob) -> Result<std::ops::Range<usize>> {
     while end < top.end.min(first + MOST_HEADER_ROWS) && !job.options.skip.contains(&rows[end].number) {
         let (own, cell) = (look(end), grid.first_cell(&rows[end]));
         let is_bracketed = grid.cells(&rows[end]).any(|cell| cell.text.starts_with(['(', '[']));
-        let lacks_label = Some(cell.column) > left_edge;
+        let lacks_label = Some(cell.column()) > left_edge;
         // Below several rows of names, the first column may have its own, or say what each further row is.
         let has_caption =
-            own.starts_with_word || is_title(end) && Some(grid.first_cell(&rows[first]).column) > left_edge;
+            own.starts_with_word || is_title(end) && Some(grid.first_cell(&rows[first]).column()) > left_edge;
         let has_names = own.has_names(if lacks_label || is_bracketed { 1 } else { 2 }) || lacks_label && own.is_strange;
         if !(has_names || end > first + 1 && has_caption) || repeats(grid, end, first) {
             break;
@@ -224,10 +226,10 @@ impl RowLook {
     fn of(grid: &Grid, row: &GridRow, below: &[GridRow]) -> RowLook {
         let sum = grid.checksum(row);
         let mut columns: Vec<Vec<GridCell>> =
-            vec![Vec::new(); grid.cells(row).last().map_or(0, |cell| cell.column + 1)];
+            vec![Vec::new(); grid.cells(row).last().map_or(0, |cell| cell.column() + 1)];
         for cell in below.iter().filter(|other| grid.checksum(other) != sum).flat_map(|other| grid.cells(other)) {
             columns
-                .get_mut(cell.column)
+                .get_mut(cell.column())
                 .filter(|_| !blanks::is_marker(cell.text))
                 .into_iter()
                 .for_each(|it| it.push(cell));
@@ -237,12 +239,12 @@ impl RowLook {
         let is_year =
             |cell: &GridCell| cell.text.parse().is_ok_and(|year: u16| (1700..2200).contains(&year)) || is_date(cell);
         let whole = Vec::from_iter(grid.cells(row).filter_map(|cell| cell.text.parse::<u32>().ok()));
-        let is_long = whole.len() > 2 || whole.len() == 2 && whole[0] == 0 && grid.first_cell(row).column > 0;
+        let is_long = whole.len() > 2 || whole.len() == 2 && whole[0] == 0 && grid.first_cell(row).column() > 0;
         let counts = is_long && whole.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
         let (mut look, mut recurring, mut strangers, mut has_category) = (RowLook::default(), 0, 0, false);
         let has_digit = |cell: &GridCell| cell.text.contains(char::is_numeric);
         for cell in grid.cells(row).filter(|cell| !blanks::is_marker(cell.text)) {
-            let column = &columns[cell.column];
+            let column = &columns[cell.column()];
             let mostly =
                 |test: &dyn Fn(&GridCell) -> bool| column.iter().filter(|cell| test(cell)).count() * 2 > column.len();
             let repeats = column.iter().filter(|other| other.text == cell.text).count();
@@ -251,7 +253,7 @@ impl RowLook {
             recurring += usize::from(recurs);
             let different = FxHashSet::from_iter(column.iter().map(|other| other.text)).len();
             strangers += usize::from(!recurs && different * 4 <= column.len());
-            if cell.column == 0 && !is_value(&cell) {
+            if cell.column() == 0 && !is_value(&cell) {
                 look.starts_with_word = mostly(&is_value);
                 look.starts_with_code = has_digit(&cell) && mostly(&has_digit) && !look.starts_with_word;
             }

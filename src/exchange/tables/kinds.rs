@@ -45,13 +45,15 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
             if different.len() <= MOST_CATEGORIES {
                 different.insert(cell.text);
             }
+        } else if let Some(count) = words.get_mut(cell.text) {
+            *count += 1;
         } else if let Some(spelling) = dates::read(cell.text) {
             dated += 1;
             timed |= spelling.has_time && spelling.time.is_none();
         } else if blanks::is_marker(cell.text) || cell.text == "None" && column.cells.len() > 3 * MOST_CATEGORIES {
             marked += 1;
         } else {
-            *words.entry(cell.text).or_default() += 1;
+            words.insert(cell.text, 1);
         }
     }
     let worded = column.cells.len() - numerals - dated - marked;
@@ -112,7 +114,7 @@ pub fn infer(column: &TableColumn, notes: &mut Vec<Message>) -> Kind {
 
 /// The decimal mark that the numbers in a column show most.
 pub fn shown_mark(cells: &[GridCell]) -> Option<DecimalMark> {
-    let marked = cells.iter().filter(|cell| cell.text.contains(['.', ',', '．', '，']));
+    let marked = cells.iter().filter(|cell| cell.text.bytes().any(|byte| matches!(byte, b'.' | b',' | 0x80..)));
     majority(marked.filter_map(|cell| numbers::of_cell(cell)?.only_mark()))
 }
 

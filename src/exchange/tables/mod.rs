@@ -71,7 +71,8 @@ pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Impo
     let mut notes = grid.notes.clone();
     let header = header::find(&grid, job, &mut notes)?;
     let rows = rows::data(&grid, &header, job, &mut notes)?;
-    let mut body = body::read(&grid, &header, &rows, job, &mut notes)?;
+    let text = grid.text();
+    let mut body = body::read((&grid, &text), &header, &rows, job, &mut notes)?;
     if worksheet::recognise(&mut body, job)? {
         return worksheet::read(body, job, notes);
     }
@@ -88,5 +89,7 @@ pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Impo
         header: header.row.map(|row| grid.checksum(row)).filter(is_chosen),
         skipped: skipped.chain(still_skipped.copied()).collect(),
     };
+    drop(rows);
+    drop(grid);
     Ok(Imported { reading, ..facts::state(body, job, notes)? })
 }

@@ -41,9 +41,9 @@ pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
         ));
     }
     let objects = links(column, concept, true, body.naming, job)?;
-    let mut rows = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
-    let firsts =
-        column.cells.iter().zip(&objects).map(|(cell, &object)| (cell, *rows.entry(object).or_insert(cell.row)));
+    let unsure = if Value::are_plainly_different(objects.iter().copied()) { &[] } else { &objects[..] };
+    let mut rows = FxHashMap::with_capacity_and_hasher(unsure.len(), Default::default());
+    let firsts = column.cells.iter().zip(unsure).map(|(cell, &object)| (cell, *rows.entry(object).or_insert(cell.row)));
     let repeats = Vec::from_iter(firsts.filter(|(cell, first)| cell.row != *first));
     if let Some(&(&GridCell { row, text: key, .. }, first)) = repeats.first() {
         let option = skip(repeats.iter().map(|(cell, _)| cell.row).collect());

@@ -58,6 +58,7 @@ pub fn is_currency(character: char) -> bool {
     matches!(character, '$' | '£' | '¥' | '\u{20A0}'..='\u{20BF}')
 }
 
+#[inline]
 pub fn of_cell(cell: &GridCell) -> Option<Numeral> {
     match cell.form {
         CellForm::Text => read(cell.text),
@@ -71,10 +72,10 @@ pub fn of_cell(cell: &GridCell) -> Option<Numeral> {
 
 pub const BILLION: i64 = 1_000_000_000;
 
-/// The quick way for a number such as `-1200.5`, with few digits and nothing else: its billionths, and whether it has a
-/// point.
+/// The quick way for a number such as `-1200.5`, with few digits and nothing else: its digits as a whole number, and how
+/// many follow the point.
 #[inline]
-pub fn billionths(text: &str) -> Option<(i64, bool)> {
+pub fn short(text: &str) -> Option<(i64, u32)> {
     let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
     let (mut number, mut point) = (0, None);
     if digits.len() > MOST_DIGITS || matches!(digits, [] | [b'.', ..] | [.., b'.'] | [b'0', b'0'..=b'9', ..]) {
@@ -87,12 +88,28 @@ pub fn billionths(text: &str) -> Option<(i64, bool)> {
             _ => return None,
         }
     }
-    const UNITS: [i64; 10] = [BILLION, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
-    let number = number.checked_mul(*UNITS.get(point.map_or(0, |at| digits.len() - at - 1))?)?;
-    Some((if digits.len() < text.len() { -number } else { number }, point.is_some()))
+    let places = point.map_or(0, |at| digits.len() - at - 1);
+    Some((if digits.len() < text.len() { -number } else { number }, places as u32))
 }
 
+/// A [`short`] number in whole billionths, and whether it has a point.
+#[inline]
+pub fn billionths(text: &str) -> Option<(i64, bool)> {
+    const UNITS: [i64; 10] = [BILLION, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
+    let (number, places) = short(text)?;
+    Some((number.checked_mul(*UNITS.get(places as usize)?)?, places > 0))
+}
+
+#[inline]
 pub fn read(text: &str) -> Option<Numeral> {
+    // Before three digits, a point may mark thousands.
+    let Some((number, places)) = short(text).filter(|&(_, places)| places != 3) else { return read_any(text) };
+    let value = Decimal::new(number, places);
+    let (with_point, with_comma) = if places == 0 { (value, Some(value)) } else { (value.normalize(), None) };
+    Some(Numeral { with_point: Some(with_point), with_comma, unit: None, is_identifier: false, is_scaled: false })
+}
+
+fn read_any(text: &str) -> Option<Numeral> {
     if text.starts_with(char::is_alphabetic) || text.len() > 400 {
         return None;
     }
@@ -208,4 +225,19 @@ fn without_residue(text: &str) -> Option<Decimal> {
     let is_noise = digits(&short) <= 12 && (digits(text) <= 17 || text.contains(['e', 'E']));
     let rounded = || (float.abs() < 1e-9).then(|| decimal::exact(&format!("{float:.28}"))).flatten();
     is_noise.then(|| decimal::exact(&short)).flatten().or(exact).or_else(rounded)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_way_reads_as_the_general_one() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let text =
+                String::from_iter((0..rng.usize(..18)).map(|_| *rng.choice(b"0001123456789999.-").unwrap() as char));
+            assert_eq!(read(&text), read_any(&text), "{text}");
+        }
+    }
 }

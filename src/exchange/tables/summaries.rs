@@ -59,15 +59,17 @@ fn suspects<'a>(
     job: &ImportJob,
 ) -> Vec<Suspect<'a>> {
     let (mut survey, mut found) = (RowSurvey::of(grid, body, job), Vec::new());
+    let (mut data, mut cells) = (body.rows.iter().peekable(), Vec::new());
     for row in grid.rows.iter().filter(|row| row.number >= body.rows[0]) {
-        if body.rows.binary_search(&row.number).is_err() {
+        if data.next_if_eq(&&row.number).is_none() {
             survey.start_group();
             continue;
         }
-        let cells = survey.cells(row);
+        cells.clear();
+        cells.extend(survey.cells(row));
         let Some(&first) = cells.first() else { continue };
         let column = if numbers::of_cell(&first).is_none() { survey.column_of(&first) } else { survey.leading };
-        let label = survey.label(&cells).filter(|label| !categories.contains(&(label.column, label.text)));
+        let label = survey.label(&cells).filter(|label| !categories.contains(&(label.column(), label.text)));
         if column.role.is_none() && survey.is_total(&cells, label) {
             found.push(Suspect { first, column, label, is_certain: survey.is_certain_total(&cells, label) });
             survey.start_group();
@@ -83,14 +85,14 @@ fn suspects<'a>(
 fn categories<'a>(suspects: &[Suspect<'a>], body: &TableBody) -> FxHashSet<(usize, &'a str)> {
     let mut totals: FxHashMap<(usize, &str), usize> = FxHashMap::default();
     for label in suspects.iter().filter_map(|suspect| suspect.label) {
-        *totals.entry((label.column, label.text)).or_default() += 1;
+        *totals.entry((label.column(), label.text)).or_default() += 1;
     }
     if totals.is_empty() {
         return FxHashSet::default();
     }
     let mut uses: FxHashMap<(usize, &str), usize> = totals.keys().map(|&label| (label, 0)).collect();
     for cell in body.columns.iter().flat_map(|column| &column.cells) {
-        uses.entry((cell.column, cell.text)).and_modify(|count| *count += 1);
+        uses.entry((cell.column(), cell.text)).and_modify(|count| *count += 1);
     }
     totals.into_iter().filter(|(label, count)| count * 2 <= uses[label]).map(|(label, _)| label).collect()
 }

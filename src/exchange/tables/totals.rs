@@ -1,7 +1,5 @@
 //! Whether a row sums up those above it: by its formula, its arithmetic, its label and its place.
 
-use rustc_hash::FxHashMap;
-
 use super::body::{TableBody, TableColumn};
 use super::grid::{CellForm, Grid, GridCell, GridRow};
 use super::{kinds, numbers};
@@ -29,8 +27,8 @@ const SINCE_LAST_TOTAL: usize = 1;
 /// What is known of the rows so far.
 pub struct RowSurvey<'a> {
     grid: &'a Grid,
-    /// Each column's sums, by its position in the grid.
-    tallies: FxHashMap<usize, ColumnSums<'a>>,
+    /// Each column's sums, by its position in the grid. `None` if it has no data.
+    tallies: Vec<Option<ColumnSums<'a>>>,
     /// The first column that has cells.
     pub leading: &'a TableColumn<'a>,
     /// The position of the column that tells the rows apart, if its cells mostly have digits.
@@ -62,12 +60,14 @@ struct Sum {
 
 impl<'a> RowSurvey<'a> {
     pub fn of(grid: &'a Grid, body: &'a TableBody, job: &ImportJob) -> RowSurvey<'a> {
-        let tally = |(index, column): (usize, &'a TableColumn)| {
+        let mut tallies = Vec::new();
+        for (index, column) in body.columns.iter().enumerate().filter(|(_, column)| !column.cells.is_empty()) {
             let shown = || kinds::shown_mark(&column.cells[..column.cells.len().min(200)]).or(body.usual_mark);
             let mark = job.options.decimal.or_else(shown).unwrap_or(DecimalMark::Point);
             let mark = (body.key != Some(index)).then_some(mark);
-            Some((column.cells.first()?.column, ColumnSums { column, mark, filled: 0, sums: Default::default() }))
-        };
+            tallies.resize_with(column.position, || None);
+            tallies.push(Some(ColumnSums { column, mark, filled: 0, sums: Default::default() }));
+        }
         let leading = body.columns.iter().find(|column| !column.cells.is_empty()).unwrap_or(&body.columns[0]);
         let labels = &body.key.map_or(leading, |key| &body.columns[key]).cells;
         let is_numbered = labels.iter().filter(|cell| has_digit(cell.text)).count() * 2 > labels.len();
@@ -75,9 +75,9 @@ impl<'a> RowSurvey<'a> {
         let are_few = grid.summing_rows.len() * 3 <= body.rows.len() * 2;
         RowSurvey {
             grid,
-            tallies: body.columns.iter().enumerate().filter_map(tally).collect(),
+            tallies,
             leading,
-            numbered: labels.first().filter(|_| is_numbered).map(|cell| cell.column),
+            numbered: labels.first().filter(|_| is_numbered).map(|cell| cell.column()),
             summing_rows: if are_few { &grid.summing_rows } else { &[] },
             rows: &body.rows,
             added: 0,
@@ -85,24 +85,29 @@ impl<'a> RowSurvey<'a> {
         }
     }
 
-    pub fn cells(&self, row: &'a GridRow) -> Vec<GridCell<'a>> {
-        self.grid.cells(row).filter(|cell| self.tallies.contains_key(&cell.column)).collect()
+    pub fn cells(&self, row: &'a GridRow) -> impl Iterator<Item = GridCell<'a>> {
+        self.grid.cells(row).filter(|cell| self.tallies.get(cell.column()).is_some_and(Option::is_some))
     }
 
     pub fn column_of(&self, cell: &GridCell) -> &'a TableColumn<'a> {
-        self.tallies[&cell.column].column
+        self.tally(cell).column
+    }
+
+    /// For one of [`RowSurvey::cells`].
+    fn tally(&self, cell: &GridCell) -> &ColumnSums<'a> {
+        self.tallies[cell.column()].as_ref().expect("the column has data")
     }
 
     pub fn start_group(&mut self) {
         self.above = None;
-        self.tallies.values_mut().for_each(|tally| tally.sums[SINCE_LAST_TOTAL] = Sum::default());
+        self.tallies.iter_mut().flatten().for_each(|tally| tally.sums[SINCE_LAST_TOTAL] = Sum::default());
     }
 
     pub fn add(&mut self, cells: &[GridCell<'a>]) {
         self.added += 1;
         self.above = cells.first().map(|cell| cell.text);
         for cell in cells {
-            let Some(tally) = self.tallies.get_mut(&cell.column) else { continue };
+            let Some(tally) = &mut self.tallies[cell.column()] else { continue };
             tally.filled += 1;
             let Some(amount) = tally.amount(cell) else { continue };
             tally.sums.iter_mut().for_each(|sum| sum.add(amount));
@@ -112,9 +117,7 @@ impl<'a> RowSurvey<'a> {
     /// The cell that labels the row as a total or a mean. If the row has its own name before that cell, the cell is
     /// an ordinary value.
     pub fn label(&self, cells: &[GridCell<'a>]) -> Option<GridCell<'a>> {
-        let is_label = |cell: &&GridCell| {
-            cell.text == MARGIN && self.is_last(cell) || mentions_total(cell.text) || mentions(cell.text, &MEANS)
-        };
+        let is_label = |cell: &&GridCell| cell.text == MARGIN && self.is_last(cell) || is_label(cell.text);
         let stands_for_row = |cell: &&GridCell| {
             self.above == Some(cells[0].text) || self.has_gap(cells) || self.is_last(cell) && says_total(cell.text)
         };
@@ -172,8 +175,8 @@ impl<'a> RowSurvey<'a> {
     /// Whether each number in the row is the sum or the mean of those above it, with enough other evidence to rule
     /// out chance.
     fn is_beyond_chance(&self, cells: &[GridCell], span: usize) -> bool {
-        let name = cells.iter().find(|cell| Some(cell.column) == self.numbered);
-        let is_amount = |cell: &GridCell| self.tallies[&cell.column].amount(cell).is_some();
+        let name = cells.iter().find(|cell| Some(cell.column()) == self.numbered);
+        let is_amount = |cell: &GridCell| self.tally(cell).amount(cell).is_some();
         if name.is_some_and(|name| has_digit(name.text) && !is_amount(name)) {
             return false;
         }
@@ -192,7 +195,7 @@ impl<'a> RowSurvey<'a> {
         if signs == 0 {
             return false;
         }
-        let is_unlabelled = self.leading.cells.first().is_some_and(|top| top.column < cells[0].column);
+        let is_unlabelled = self.leading.cells.first().is_some_and(|top| top.column() < cells[0].column());
         let is_odd = name.is_some_and(|name| !has_digit(name.text)) || self.above.is_none();
         let has_gap = self.has_gap(cells);
         signs += usize::from(sums + means > 1) + usize::from(has_gap) + 3 * usize::from(is_odd);
@@ -205,7 +208,7 @@ impl<'a> RowSurvey<'a> {
     fn ends_data(&self, row: u32, span: usize) -> bool {
         let next = self.grid.rows.get(self.grid.rows.partition_point(|other| other.number <= row));
         next.filter(|next| next.number == row + 1 && self.rows.binary_search(&next.number).is_ok()).is_none_or(|next| {
-            let cells = self.cells(next);
+            let cells = Vec::from_iter(self.cells(next));
             let mut amounts = self.amounts(&cells, span).peekable();
             amounts.peek().is_some() && amounts.all(|(cell, amount, sum)| sum.has_mean(amount, cell.text))
         })
@@ -214,7 +217,7 @@ impl<'a> RowSurvey<'a> {
     /// The row's numbers, each with the sum of its column above it.
     fn amounts<'c>(&self, cells: &'c [GridCell], span: usize) -> impl Iterator<Item = (&'c GridCell<'c>, f64, Sum)> {
         cells.iter().filter_map(move |cell| {
-            let tally = &self.tallies[&cell.column];
+            let tally = self.tally(cell);
             Some((cell, tally.amount(cell)?, tally.sums[span]))
         })
     }
@@ -222,8 +225,8 @@ impl<'a> RowSurvey<'a> {
     /// Whether the row leaves a column blank that every row so far has filled.
     fn has_gap(&self, cells: &[GridCell]) -> bool {
         let is_full = |tally: &ColumnSums| tally.filled == self.added && tally.column.role != Some(ColumnRole::Ignored);
-        cells.iter().filter(|cell| is_full(&self.tallies[&cell.column])).count()
-            < self.tallies.values().filter(|tally| is_full(tally)).count()
+        cells.iter().filter(|cell| is_full(self.tally(cell))).count()
+            < self.tallies.iter().flatten().filter(|tally| is_full(tally)).count()
     }
 }
 
@@ -231,7 +234,8 @@ impl ColumnSums<'_> {
     fn amount(&self, cell: &GridCell) -> Option<f64> {
         let mark = self.mark.filter(|_| !cell.text.starts_with(char::is_alphabetic))?;
         let is_plain = mark == DecimalMark::Point || cell.form == CellForm::Number;
-        let quickly = is_plain.then(|| cell.text.parse().ok()).flatten();
+        let whole = numbers::short(cell.text).filter(|&(_, places)| places == 0).map(|(number, _)| number as f64);
+        let quickly = whole.or_else(|| is_plain.then(|| cell.text.parse().ok()).flatten());
         quickly.or_else(|| numbers::of_cell(cell)?.value(mark)?.try_into().ok())
     }
 }
@@ -282,7 +286,8 @@ fn has_digit(text: &str) -> bool {
 
 /// Whether a row that starts with this text may be a total or a mean.
 pub fn is_label(text: &str) -> bool {
-    mentions_total(text) || mentions(text, &MEANS)
+    let has_word = text.bytes().filter(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()).nth(2).is_some();
+    has_word && (mentions_total(text) || mentions(text, &MEANS))
 }
 
 /// Whether the text may make a total of the last row, also as its second cell.

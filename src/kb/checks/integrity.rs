@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::remedies::remedy_for_clash;
 use crate::engine::Evaluator;
@@ -49,6 +49,10 @@ pub fn check_integrity(view: &TransactionView, changes: &[Change]) -> Result<Vec
             _ => None,
         }));
     }
+    let added = FxHashSet::from_iter(changes.iter().filter_map(|change| match change {
+        Change::Declaration(Direction::Add, declaration, origin) => Some((declaration, *origin)),
+        _ => None,
+    }));
     for change in changes {
         match change {
             Change::Facts(Direction::Add, batch) if batch.predicate == Predicate::ABSENT => {
@@ -58,7 +62,11 @@ pub fn check_integrity(view: &TransactionView, changes: &[Change]) -> Result<Vec
             Change::Facts(Direction::Remove, batch) if batch.predicate.arity == 1 => lost_concept.extend(&batch.values),
             Change::Declaration(direction, declaration, _) => {
                 declared = true;
-                whole_features.extend(features_affected_by(view, *direction, declaration));
+                // Each table declares its features again, which asks nothing new of their facts.
+                let is_old = |origin: &Origin| !added.contains(&(declaration, *origin));
+                let was_in_force =
+                    || *direction == Direction::Add && view.ontology().origins(declaration).iter().any(is_old);
+                whole_features.extend(features_affected_by(view, *direction, declaration).filter(|_| !was_in_force()));
             }
             _ => {}
         }
@@ -67,7 +75,7 @@ pub fn check_integrity(view: &TransactionView, changes: &[Change]) -> Result<Vec
         view.knowledge().database.check_stratified()?;
     }
     if !whole_features.is_empty() || !lost_concept.is_empty() {
-        recheck(view, &whole_features, &lost_concept, &mut implied)?;
+        recheck(view, changes, &whole_features, &lost_concept, &mut implied)?;
     }
     let mut batches = BTreeMap::new();
     for ((scenario, fact), origin) in implied {
@@ -131,6 +139,7 @@ fn features_affected_by(view: &TransactionView, direction: Direction, declaratio
 
 fn recheck(
     view: &TransactionView,
+    changes: &[Change],
     whole_features: &BTreeSet<Value>,
     lost_concept: &FxHashSet<Value>,
     implied: &mut ImpliedTypes,
@@ -138,7 +147,16 @@ fn recheck(
     /// For up to this many objects, looking each up is quicker than scanning the feature.
     const FEW: usize = 64;
     let database = &view.knowledge().database;
-    for (scenario, predicate, _) in database.relations().into_iter().filter(|(_, predicate, _)| predicate.arity == 2) {
+    let mut checked: FxHashMap<(Scenario, Predicate), usize> = FxHashMap::default();
+    for change in changes {
+        if let Change::Facts(Direction::Add, batch) = change {
+            *checked.entry((batch.scenario, batch.predicate)).or_default() += batch.len();
+        }
+    }
+    let has_old_rows = |&(scenario, predicate, rows): &(Scenario, Predicate, usize)| {
+        predicate.arity == 2 && checked.get(&(scenario, predicate)) != Some(&rows)
+    };
+    for (scenario, predicate, _) in database.relations().into_iter().filter(has_old_rows) {
         let constraints = Constraints::of(view.ontology(), predicate.name);
         let has_ranges = constraints.ranges.iter().any(|ranges| !ranges.is_empty());
         let whole = constraints.features.iter().any(|feature| whole_features.contains(feature))
@@ -197,6 +215,10 @@ fn check_rows<'a>(
         {
             absent.extend(evaluator.lookup(Predicate::ABSENT, &[Some(above), None])?.iter().map(|row| row[1]));
         }
+    }
+    let is_clear = |suspects: &Option<FxHashSet<Value>>| suspects.as_ref().is_some_and(FxHashSet::is_empty);
+    if is_clear(&contested) && is_clear(&absent) && constraints.ranges.iter().all(Vec::is_empty) {
+        return Ok(());
     }
     for (nth, (row, origin)) in rows.enumerate() {
         if nth % 4096 == 0 {
@@ -319,7 +341,15 @@ fn contested_subjects(
     for (evaluator, &single) in
         seen_from.iter().flat_map(|one| constraints.single.iter().map(move |single| (one, single)))
     {
-        let rows = evaluator.lookup(Predicate::feature(single), &[None, None])?;
+        let (feature, database) = (Predicate::feature(single), evaluator.database());
+        let subjects = database.rows(evaluator.scenario(), feature).map(|row| row[0]);
+        if database.is_only_stated(feature)
+            && evaluator.same_objects().is_empty()
+            && Value::are_plainly_different(subjects)
+        {
+            continue;
+        }
+        let rows = evaluator.lookup(feature, &[None, None])?;
         let mut seen = FxHashSet::with_capacity_and_hasher(rows.len(), Default::default());
         contested.extend(rows.iter().map(|row| row[0]).filter(|&subject| !seen.insert(subject)));
     }

@@ -30,20 +30,18 @@ impl NameIndex {
     }
 
     pub fn count(&mut self, direction: Direction, values: &[Value]) {
-        // Sorted, so that each chunk is looked up once.
-        let mut slots: Vec<u32> = values.iter().filter_map(|value| value.slot()).map(|slot| slot as u32).collect();
-        slots.sort_unstable();
         let mut fresh = Vec::new();
-        for run in slots.chunk_by(|a, b| *a as usize / CHUNK == *b as usize / CHUNK) {
-            let chunk = run[0] as usize / CHUNK;
+        for run in uses_by_slot(values).chunk_by(|a, b| a.0 as usize / CHUNK == b.0 as usize / CHUNK) {
+            let chunk = run[0].0 as usize / CHUNK;
             if self.counts.len() <= chunk {
                 self.counts.extend(std::iter::repeat_n(Arc::new([0; CHUNK]), chunk + 1 - self.counts.len()));
             }
             let counts = Arc::make_mut(&mut self.counts[chunk]);
-            for &slot in run {
+            for &(slot, uses) in run {
                 let count = &mut counts[slot as usize % CHUNK];
                 fresh.extend((*count == 0).then(|| Value::from_slot(slot as usize)));
-                *count = if direction == Direction::Add { count.saturating_add(1) } else { count.saturating_sub(1) };
+                *count =
+                    if direction == Direction::Add { count.saturating_add(uses) } else { count.saturating_sub(uses) };
             }
         }
         fresh.into_iter().for_each(|value| self.index(value));
@@ -87,4 +85,18 @@ impl NameIndex {
             self.iris.entry(local).or_default().push(value);
         }
     }
+}
+
+/// The slots of the values, with how often they occur. They are sorted, so that each chunk is looked up once.
+fn uses_by_slot(values: &[Value]) -> Vec<(u32, u32)> {
+    let slots = || values.iter().filter_map(|value| value.slot());
+    let Some(last) = slots().max() else { return Vec::new() };
+    if last > 4 * values.len() {
+        let mut uses = Vec::from_iter(slots().map(|slot| (slot as u32, 1)));
+        uses.sort_unstable();
+        return uses;
+    }
+    let mut uses = vec![0; last + 1];
+    slots().for_each(|slot| uses[slot] += 1);
+    (0..).zip(uses).filter(|&(_, uses)| uses > 0).collect()
 }

@@ -288,6 +288,11 @@ impl Value {
         self.0
     }
 
+    /// A quick sign that none of the values is repeated: their handles rise, as those of a new table's keys do.
+    pub(crate) fn are_plainly_different(values: impl Iterator<Item = Value>) -> bool {
+        values.is_sorted_by(|one, next| one.0 < next.0)
+    }
+
     /// A small, dense number for each interned value.
     #[inline]
     pub(crate) fn slot(self) -> Option<usize> {

@@ -148,12 +148,13 @@ impl Context for ImportContext<'_> {
             _ => None,
         });
         let others = BTreeSet::from_iter(tables.filter(is_unrelated));
+        others.first()?;
         let is_a = |concept: Value, object: Value| {
             self.scenario
                 .layers()
                 .any(|layer| !database.stated(layer, Predicate::concept(concept), &[Some(object)]).is_empty())
         };
-        let former = self.withdrawn.iter().filter(|batch| !others.is_empty() && batch.predicate.arity == 1);
+        let former = self.withdrawn.iter().filter(|batch| batch.predicate.arity == 1);
         let former = FxHashSet::from_iter(former.flat_map(|batch| &batch.values));
         // An IRI is one thing wherever it stands.
         let mut new =
