@@ -32,6 +32,8 @@ pub struct TableColumn<'a> {
     pub header: String,
     /// The name of the feature that the column becomes.
     pub name: String,
+    /// Among the cells of a row.
+    pub position: usize,
     /// The role that an import option gives the column, if any.
     pub role: Option<ColumnRole>,
     /// The cells that are neither blank nor marked as missing, from the top.
@@ -80,8 +82,9 @@ pub fn missing<'t>(texts: impl IntoIterator<Item = &'t str>) -> Field {
     Field::Code(format!("missing {}", Vec::from_iter(texts.into_iter().map(|text| quote(text, '"'))).join(", ")))
 }
 
+/// `text` is the grid's.
 pub fn read<'a>(
-    grid: &'a Grid,
+    (grid, text): (&Grid, &'a str),
     header: &Header,
     rows: &[&GridRow],
     job: &ImportJob,
@@ -89,11 +92,18 @@ pub fn read<'a>(
 ) -> Result<TableBody<'a>> {
     let missing: FxHashSet<String> =
         job.options.missing.iter().map(|marker| grid::tidy(marker).to_lowercase()).collect();
-    let mut cells: Vec<Vec<GridCell>> = vec![Vec::new(); header.names.len()];
-    for cell in rows.iter().flat_map(|row| grid.cells(row)) {
+    // Counted first, as columns that grow would take up to twice the room.
+    let mut counts = vec![0; header.names.len()];
+    for column in rows.iter().flat_map(|row| grid.columns(row)) {
+        if column >= counts.len() {
+            counts.resize(column + 1, 0);
+        }
+        counts[column] += 1;
+    }
+    let mut cells = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
+    for cell in rows.iter().flat_map(|row| grid.cells_in(text, row)) {
         if missing.is_empty() || !missing.contains(&cell.text.to_lowercase()) {
-            cells.resize(cells.len().max(cell.column + 1), Vec::new());
-            cells[cell.column].push(cell);
+            cells[cell.column()].push(cell);
         }
     }
     let mut columns = named_columns(cells, header, notes);
@@ -149,7 +159,7 @@ fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, notes: &mut
             None if cells.is_empty() => continue,
             None => format!("column_{}", position + 1),
         };
-        columns.push(TableColumn { name: column_name(&name), header: name, role: None, cells });
+        columns.push(TableColumn { name: column_name(&name), header: name, position, role: None, cells });
     }
     // Where only punctuation tells two headers apart, as in `Rate` and `Rate %`, it is kept.
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();

@@ -41,9 +41,9 @@ pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
         ));
     }
     let objects = links(column, concept, true, body.naming, job)?;
-    let mut rows = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
-    let firsts =
-        column.cells.iter().zip(&objects).map(|(cell, &object)| (cell, *rows.entry(object).or_insert(cell.row)));
+    let unsure = if Value::are_plainly_different(objects.iter().copied()) { &[] } else { &objects[..] };
+    let mut rows = FxHashMap::with_capacity_and_hasher(unsure.len(), Default::default());
+    let firsts = column.cells.iter().zip(unsure).map(|(cell, &object)| (cell, *rows.entry(object).or_insert(cell.row)));
     let repeats = Vec::from_iter(firsts.filter(|(cell, first)| cell.row != *first));
     if let Some(&(&GridCell { row, text: key, .. }, first)) = repeats.first() {
         let option = skip(repeats.iter().map(|(cell, _)| cell.row).collect());
@@ -98,7 +98,9 @@ fn whole(key: &str) -> Option<&str> {
 
 /// Whether the key is a number. Such a key is prefixed with its concept: `17` becomes `claim_17`.
 pub fn is_numeric_key(text: &str) -> bool {
-    !text.contains(['e', 'E']) && (is_digits(text) || decimal::exact(text).is_some())
+    !text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !text.contains(['e', 'E'])
+        && (is_digits(text) || decimal::exact(text).is_some())
 }
 
 /// Reads the cells as names. Variant spellings of a category are unified, unless an option gave the column its role.

@@ -1,6 +1,7 @@
 //! Outcomes: `learn`, `decide`, `ask`, `edit`, `evaluate`, `review` and `compile`; and decision `tables`, in and out.
 
 pub mod ask;
+pub mod bulk;
 pub mod compile;
 pub mod decide;
 pub mod edit;
