@@ -25,6 +25,7 @@
 //! |---|---|
 //! | open a store | [`KnowledgeBase::open`] |
 //! | read a spreadsheet or RDF | [`Session::import`] |
+//! | import or decide a table in memory | [`Session::import_frame`], [`Session::decide_frame`] |
 //! | ask about the facts | [`Session::query`] |
 //! | learn rules | [`Session::learn`] |
 //! | decide | [`Session::decide`], [`Session::decide_case`] |
@@ -68,11 +69,13 @@
 #![forbid(missing_docs)]
 #![allow(rustdoc::private_intra_doc_links)]
 
+pub use exchange::Frame;
 pub use jiff::Timestamp;
 pub use jiff::civil::Date;
 pub use kb::{Files, KnowledgeBase, Publish, Session};
 pub use library::{
-    Decision, DecisionRule, ImportSettings, JudgedStep, LearnSettings, LearnedRules, Note, QueryResult, Reason,
+    Decision, DecisionRule, FrameDecisions, FrameSettings, ImportSettings, JudgedStep, LearnSettings, LearnedRules,
+    Note, QueryResult, Reason,
 };
 pub use model::{
     Cell, Confidence, Datum, Error, ErrorKind, Instant, Kind, Limits, MeteredAllocator, Need, Place, Row, Table, Value,
@@ -89,6 +92,7 @@ pub mod agenda;
 pub mod cli;
 #[doc(hidden)]
 pub mod engine;
+#[cfg(not(doc))]
 #[doc(hidden)]
 pub mod exchange;
 #[cfg(not(doc))]
@@ -118,6 +122,8 @@ pub mod syntax;
 mod workbench;
 
 // `missing_docs` skips hidden modules. So `cargo doc` sees these as private, and checks the types that they export above.
+#[cfg(doc)]
+mod exchange;
 #[cfg(doc)]
 mod kb;
 #[cfg(doc)]

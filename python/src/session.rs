@@ -28,7 +28,13 @@ enum WantedVersion {
 #[pymethods]
 impl Session {
     #[new]
-    fn new(py: Python, path: Option<PathBuf>, author: &str, seconds: Option<f64>, megabytes: Option<usize>) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        path: Option<PathBuf>,
+        author: &str,
+        seconds: Option<f64>,
+        megabytes: Option<usize>,
+    ) -> PyResult<Self> {
         let time = seconds.map(Duration::try_from_secs_f64).transpose();
         let time = time.map_err(|cause| PyValueError::new_err(format!("time_limit: {cause}")))?;
         let (usual, memory) = (Limits::default(), megabytes.map(|megabytes| megabytes.saturating_mul(1 << 20)));
@@ -108,7 +114,11 @@ impl Session {
 }
 
 impl Session {
-    fn call<T: Send>(&self, py: Python, work: impl FnOnce(&mut prentice::Session) -> Result<T, Error> + Send) -> PyResult<T> {
+    fn call<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut prentice::Session) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
         py.detach(|| {
             let mut turn = take_turn(&self.0)?;
             let session = turn.as_mut().ok_or_else(|| PyValueError::new_err("the knowledge base is closed"))?;

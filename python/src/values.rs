@@ -71,7 +71,10 @@ pub fn cell_to_python<'py>(py: Python<'py>, cell: &Cell) -> PyResult<Bound<'py, 
     }
 }
 
-pub fn list_to_python<'py, 'c>(py: Python<'py>, cells: impl IntoIterator<Item = &'c Cell>) -> PyResult<Bound<'py, PyList>> {
+pub fn list_to_python<'py, 'c>(
+    py: Python<'py>,
+    cells: impl IntoIterator<Item = &'c Cell>,
+) -> PyResult<Bound<'py, PyList>> {
     PyList::new(py, cells.into_iter().map(|cell| cell_to_python(py, cell)).collect::<PyResult<Vec<_>>>()?)
 }
 

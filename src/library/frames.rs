@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::exchange::{FRAME_EXTENSION, Frame, frame_lines};
 use crate::kb::{Files, Publish, Session};
-use crate::model::{Cell, Field, Need, Result, Table, error};
+use crate::model::{Field, Need, Result, Scope, Table, error};
 use crate::reduce::Decision;
 use crate::render::{Reply, Wording};
 use crate::syntax::{Parameter, Parameters};
@@ -53,13 +53,15 @@ impl Session {
         let name = name.map_or_else(|| format!("{concept}-{:08x}", crc32fast::hash(&lines)), str::to_owned);
         let path = format!("/frames/{}.{FRAME_EXTENSION}", name.replace(['/', '\\'], "_"));
 
-        let mut parameters = Parameters::NONE.with("path", Parameter::text(&path)).with("concept", Parameter::name(concept));
+        let mut parameters =
+            Parameters::NONE.with("path", Parameter::text(&path)).with("concept", Parameter::name(concept));
         let mut text = "import $path as $concept".to_owned();
         if let Some(key) = settings.key {
             (text, parameters) = (text + " key $key", parameters.with("key", Parameter::text(key)));
         }
         let own = frame.columns().iter().filter_map(|column| Some((&*column.header, column.kind()?.keyword())));
-        let own = own.filter(|&(header, _)| settings.key != Some(header) && types.iter().all(|given| given.0 != header));
+        let own =
+            own.filter(|&(header, _)| settings.key != Some(header) && types.iter().all(|given| given.0 != header));
         for (nth, (header, words)) in own.chain(types.iter().copied()).enumerate() {
             parameters = parameters.with(&format!("header{nth}"), Parameter::text(header));
             text += &format!(" column $header{nth} as ");
@@ -72,8 +74,7 @@ impl Session {
                 None => return Err(error!(frame_type_unknown, words)),
             }
         }
-        let files = self.files();
-        self.set_files(Arc::new(FrameFile { path, lines }));
+        let files = self.swap_files(Arc::new(FrameFile { path, lines }));
         let response = self.execute_one(&(text + "."), &parameters);
         self.set_files(files);
         response.map(Reply::from)
@@ -91,18 +92,22 @@ impl Session {
         settings: FrameSettings,
         with_precedents: bool,
     ) -> Result<FrameDecisions> {
-        let FrameSettings { concept, key } = settings;
-        self.with_frame_decided(outcome, frame, [concept, key], with_precedents, |decided, precedents, abbreviations| {
+        let mut decide = || {
+            let (decided, precedents, abbreviations) =
+                self.decider(outcome)?.decide_frame(frame, [settings.concept, settings.key], with_precedents)?;
             let columns = ["value", "confidence", "rule", "needs", "leaning", "precedents"];
             let mut table = Table::new(&columns[..columns.len() - usize::from(!with_precedents)]);
-            let (wording, mut precedents) = (Wording::new(abbreviations), precedents.into_iter());
+            let (wording, mut precedents) = (Wording::new(&abbreviations), precedents.into_iter());
             for decision in &decided.decisions {
                 let past = precedents.next().map(|past| past.into_iter().map(|(value, count)| (value, count.into())));
                 let fields = fields_of(decision).into_iter().chain(past.map(|past| Field::Record(past.collect())));
-                table.push(Vec::<Cell>::from_iter(fields.map(|field| wording.cell(&field))));
+                table.push(Vec::from_iter(fields.map(|field| wording.cell(&field))));
             }
-            FrameDecisions { decisions: table, positions: decided.positions }
-        })
+            Ok(FrameDecisions { decisions: table, positions: decided.positions })
+        };
+        // A program may decide frames for months, so their values are freed.
+        // SAFETY: cells hold no values. Only an error takes any out of the scope, and then they are all kept.
+        unsafe { Scope::open().run(|| decide().inspect_err(|_| Scope::keep_all())) }
     }
 }
 

@@ -2,9 +2,11 @@
 //! the prompt and the server give.
 
 mod decisions;
+mod frames;
 mod statements;
 mod verdicts;
 
 pub use decisions::{Decision, DecisionRule, LearnSettings, LearnedRules, Reason};
+pub use frames::{FrameDecisions, FrameSettings};
 pub use statements::{ImportSettings, Note, QueryResult};
 pub use verdicts::JudgedStep;

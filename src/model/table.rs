@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use super::Instant;
+use super::{Datum, Instant, Value};
 
 /// The rows of a reply. Every row has one cell for each column.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -141,6 +141,19 @@ impl From<String> for Cell {
 impl From<&str> for Cell {
     fn from(text: &str) -> Cell {
         Cell::text(text)
+    }
+}
+
+/// An IRI is written in full.
+impl From<Value> for Cell {
+    fn from(value: Value) -> Cell {
+        match value.datum() {
+            Datum::Number(number) => Cell::Number(number),
+            Datum::Date(date) => Cell::Date(date),
+            Datum::Instant(instant) => Cell::Instant(instant),
+            Datum::Unknown => Cell::Null,
+            _ => Cell::text(value),
+        }
     }
 }
 

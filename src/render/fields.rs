@@ -46,12 +46,10 @@ impl<'w> Wording<'w> {
     }
 
     pub fn value_cell(&self, value: Value) -> Cell {
-        match value.datum() {
-            Datum::Number(number) => Cell::Number(number),
-            Datum::Date(date) => Cell::Date(date),
-            Datum::Instant(instant) => Cell::Instant(instant),
-            Datum::Unknown => Cell::Null,
-            _ => Cell::Text(self.printer().bare(value)),
+        if value.is_ordered() || value == Value::UNKNOWN {
+            value.into()
+        } else {
+            Cell::Text(self.printer().bare(value))
         }
     }
 

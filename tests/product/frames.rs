@@ -46,7 +46,13 @@ fn a_frame_is_decided_as_its_stored_rows_are() {
         let (mut rng, mut base) = (Rng::with_seed(seed), Base::with(""));
         let (frame, settings) = (frame(&mut rng), FrameSettings { concept: Some("applicant"), key: None });
         base.0.import_frame(&frame, settings, None, &[]).unwrap();
-        let mut clause = |nth| format!("outcome(?a, v{nth}) :- applicant(?a), {}, {}.\n", condition(&mut rng, "?u"), condition(&mut rng, "?v"));
+        let mut clause = |nth| {
+            format!(
+                "outcome(?a, v{nth}) :- applicant(?a), {}, {}.\n",
+                condition(&mut rng, "?u"),
+                condition(&mut rng, "?v")
+            )
+        };
         let rules = String::from_iter((0..3).map(&mut clause));
         let stored = base.run(&format!("{rules} decide outcome for applicant.")).table;
 

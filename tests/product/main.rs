@@ -12,6 +12,7 @@ mod discovery;
 mod docs;
 mod durability;
 mod erasure;
+mod frames;
 mod history;
 mod instants;
 mod layers;

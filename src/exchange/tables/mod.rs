@@ -38,7 +38,7 @@ pub(super) use names::is_numeric_key;
 pub use names::{MOST_CATEGORIES, word};
 pub use numbers::{BILLION, billionths};
 
-use self::formats::{delimited, json, workbook};
+use self::formats::{delimited, frame, json, workbook};
 use self::grid::Grid;
 use super::import::{ImportJob, Imported, TableReading};
 use crate::model::{Result, error};
@@ -50,7 +50,7 @@ pub(super) fn reader(path: &str) -> Option<Reader> {
     Some(match super::extension(path).as_str() {
         extension if delimited::is_extension(extension) => delimited::read,
         "xlsx" | "xlsm" | "xls" | "xlsb" | "ods" => workbook::read,
-        "json" | "jsonl" | "ndjson" => json::read,
+        "json" | "jsonl" | "ndjson" | frame::FRAME_EXTENSION => json::read,
         _ => return None,
     })
 }
@@ -70,13 +70,14 @@ pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Impo
     let grid = reader(bytes, job)?;
     let mut notes = grid.notes.clone();
     let header = header::find(&grid, job, &mut notes)?;
-    let rows = rows::data(&grid, &header, job, &mut notes)?;
+    let is_frame = super::extension(job.path) == frame::FRAME_EXTENSION;
+    let rows = if is_frame { grid.rows.iter().collect() } else { rows::data(&grid, &header, job, &mut notes)? };
     let text = grid.text();
     let mut body = body::read((&grid, &text), &header, &rows, job, &mut notes)?;
     if worksheet::recognise(&mut body, job)? {
         return worksheet::read(body, job, notes);
     }
-    let totals = summaries::find(&grid, &body, job, &mut notes)?;
+    let totals = if is_frame { Vec::new() } else { summaries::find(&grid, &body, job, &mut notes)? };
     body.leave_out(&totals);
 
     let former = &job.options.former;

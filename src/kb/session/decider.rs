@@ -3,18 +3,20 @@
 use super::Session;
 use super::given_facts::{CaseFacts, CaseInput, case_facts, given_facts, predicate_named, request_source};
 use crate::engine::{self, Reading};
+use crate::exchange::Frame;
+use crate::kb::commands::decisions::bulk::frames::{DecidedFrame, Precedents, decide_frame, precedents};
 use crate::kb::explain::decisions::explain_decision;
 use crate::kb::explain::facts::why_fact;
 use crate::kb::results::{Response, check_weight, within_weight};
 use crate::kb::snapshot::access::Access;
 use crate::kb::snapshot::lookup::version_numbered;
-use crate::kb::snapshot::usage::{check_decidable, check_decided};
+use crate::kb::snapshot::usage::{check_decidable, check_decided, check_known};
 use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::transaction::Transaction;
 use crate::kb::transaction::assumptions::{assume_facts, assume_unknown};
 use crate::model::{
-    Abbreviations, Allowance, Atom, Binding, Confidence, Declaration, Error, Field, Literal, Need, Predicate, Result,
-    Term, Value, Version, error, message,
+    Abbreviations, Allowance, Atom, Binding, Confidence, Declaration, Error, Field, ImportOptions, Literal, Need,
+    Predicate, Result, Term, Value, Version, error, message,
 };
 use crate::reduce::RowSource;
 use crate::syntax::Phrase;
@@ -109,6 +111,26 @@ impl Decider {
         let mut decided = decided.map_err(|error| for_caller(&transaction, error))?;
         decided.reasons = decided.reasons.map(|proof| proof.abbreviating(&decided.abbreviations));
         check_weight(&decided.reasons).map(|()| decided)
+    }
+
+    /// Decides the rows of a frame. With `with_precedents`, it also counts the stated outcomes behind each decision.
+    pub(crate) fn decide_frame(
+        &self,
+        frame: &Frame,
+        [concept, key]: [Option<&str>; 2],
+        with_precedents: bool,
+    ) -> Result<(DecidedFrame, Vec<Precedents>, Abbreviations)> {
+        let (mut transaction, outcome) = (Transaction::fork(&self.rules, self.rules.before.clone()), self.outcome);
+        let mut decide = || {
+            let snapshot = transaction.snapshot()?;
+            let concept = concept.map(|concept| predicate_named(snapshot, concept)).transpose()?;
+            concept.map_or(Ok(()), |concept| check_known(snapshot, Predicate::concept(concept)))?;
+            let options = ImportOptions { concept, key: key.map(str::to_owned), ..ImportOptions::default() };
+            let decided = decide_frame(snapshot, outcome, frame, &options)?;
+            let past = if with_precedents { precedents(snapshot, outcome, &decided.decisions)? } else { Vec::new() };
+            Ok((decided, past, snapshot.abbreviations()))
+        };
+        decide().map_err(|error| for_caller(&self.rules, error))
     }
 
     /// A stored concept, or a derived value such as an age, is no decision. To ask for it is to read the store.

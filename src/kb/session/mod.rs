@@ -96,6 +96,10 @@ impl Session {
         self.files = files;
     }
 
+    pub(crate) fn swap_files(&mut self, files: Arc<dyn Files>) -> Arc<dyn Files> {
+        std::mem::replace(&mut self.files, files)
+    }
+
     /// Setting this flag, from any thread, cancels the running transaction. It stays set, and
     /// cancels later ones too, until the caller clears it.
     pub fn cancel_flag(&self) -> Arc<AtomicBool> {

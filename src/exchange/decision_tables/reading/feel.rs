@@ -1,8 +1,6 @@
 //! Parses the part of FEEL that decision tables mostly use: tests of one value, and arithmetic.
 
-use jiff::civil::{Date, DateTime};
-use jiff::fmt::temporal::Pieces;
-use jiff::tz::Offset;
+use jiff::civil::Date;
 
 use super::names::TableNames;
 use super::table::Entry;
@@ -11,7 +9,7 @@ use crate::exchange::decision_tables::words::{
     COMPARATORS, FUNCTIONS, KEYWORDS, OPERATORS, is_bare, is_name_part, truth,
 };
 use crate::exchange::import::ImportJob;
-use crate::model::{Comparator, Error, Expr, Function, Instant, Message, Result, Term, Value, message};
+use crate::model::{Comparator, Error, Expr, Function, Message, Result, Term, Value, message};
 
 /// The most operators, brackets and calls in one expression.
 const MAX_PARTS: usize = 50;
@@ -221,14 +219,8 @@ impl<'p, 'n> FeelParser<'p, 'n> {
     /// A date or an instant, in quotes.
     fn moment(&mut self, construct: &str) -> Result<Value> {
         let text = self.string()?.ok_or_else(|| self.not_read(construct))?;
-        let read = |pieces: Pieces| match pieces.time() {
-            None => Value::date(pieces.date()),
-            Some(time) => Value::instant(Instant::new(
-                DateTime::from_parts(pieces.date(), time),
-                pieces.to_numeric_offset().unwrap_or(Offset::UTC),
-            )),
-        };
-        Pieces::parse(&text).map(read).map_err(|_| self.error(message!(feel_not_a_date, text = &text)))
+        let moment = text.parse().map(Value::instant).or_else(|_| text.parse().map(Value::date));
+        moment.map_err(|_| self.error(message!(feel_not_a_date, text = &text)))
     }
 
     /// A number, or a date without quotes.

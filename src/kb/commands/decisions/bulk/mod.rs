@@ -1,9 +1,10 @@
 //! `decide OUTCOME for "FILE"`: decisions for the rows of a table that is not stored.
 //!
 //! The table is read into a fork, and decided there. The export of a large CSV or TSV is a `stream` instead: its first
-//! block settles how `columns` are read, and a `worker` on each core decides the rest.
+//! block settles how `columns` are read, and a `worker` on each core decides the rest. `frames` are tables in memory.
 
 mod columns;
+pub mod frames;
 mod stream;
 mod tally;
 mod worker;
@@ -22,7 +23,7 @@ use crate::model::{ErrorKind, Field, ImportOptions, Predicate, Result, Source, T
 use crate::syntax::{Statement, TableToDecide};
 
 pub fn decide_table(snapshot: &Snapshot, table: &TableToDecide) -> Result<Response> {
-    let (source, options) = (snapshot.locate(&table.path)?, options_for(snapshot, table)?);
+    let (source, options) = (snapshot.locate(&table.path)?, options_for(snapshot, table.outcome, &table.options)?);
     let (mut fork, imported, layout) = read_into_fork(snapshot, source, &snapshot.loader.read(source)?, &options)?;
     let (view, outcome) = (fork.verified_snapshot()?, table.outcome);
     let members = imported.batches.iter().filter(|batch| batch.predicate == Predicate::concept(layout.concept));
@@ -48,7 +49,7 @@ pub fn export_decisions(
     if transaction.locate(path)? == transaction.locate(&table.path)? {
         return Err(error!(decisions_replace_table, path).blaming(path));
     }
-    let options = options_for(transaction.snapshot()?, table)?;
+    let options = options_for(transaction.snapshot()?, table.outcome, &table.options)?;
     let obstacle = match stream::export(transaction, path, table, &options) {
         Ok(Some(response)) => return Ok(response),
         Ok(None) => return export_result(transaction, path, statement, run),
@@ -65,11 +66,10 @@ pub fn export_decisions(
 }
 
 /// The options of the concept's other tables, under those that were typed.
-fn options_for(snapshot: &Snapshot, table: &TableToDecide) -> Result<ImportOptions> {
-    let outcome = table.outcome;
+fn options_for(snapshot: &Snapshot, outcome: Value, typed: &ImportOptions) -> Result<ImportOptions> {
     check_decided(snapshot, outcome)?;
     let concepts = snapshot.ontology().most_general(snapshot.reasoner().subject_concepts(outcome));
-    let concept = match (table.options.concept, &concepts[..]) {
+    let concept = match (typed.concept, &concepts[..]) {
         (Some(concept), _) | (None, &[concept]) => concept,
         (None, []) => Value::OBJECT,
         (None, &[one, other, ..]) => {
@@ -82,7 +82,7 @@ fn options_for(snapshot: &Snapshot, table: &TableToDecide) -> Result<ImportOptio
             ));
         }
     };
-    Ok(options_like(snapshot, concept).with(&table.options))
+    Ok(options_like(snapshot, concept).with(typed))
 }
 
 fn read_into_fork(

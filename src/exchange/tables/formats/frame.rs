@@ -5,8 +5,8 @@ use std::io::Write;
 use rust_decimal::Decimal;
 use rustc_hash::FxHashMap;
 
-use super::grid::tidy;
-use super::header::comparable;
+use crate::exchange::tables::grid::tidy;
+use crate::exchange::tables::header::comparable;
 use crate::exchange::{cell_json, decimal};
 use crate::model::{Cell, Kind, Result, Value, error};
 
@@ -106,7 +106,8 @@ pub fn frame_lines(columns: &[&FrameColumn], rows: impl IntoIterator<Item = usiz
     let mut lines = Vec::new();
     for (nth, row) in rows.into_iter().enumerate() {
         let name = key.map(|key| format!("\"{key}\":\"row {nth} of the frame\""));
-        let cells = headers.iter().zip(columns).map(|(header, column)| format!("{header}:{}", cell_json(&column.cell(row))));
+        let cells =
+            headers.iter().zip(columns).map(|(header, column)| format!("{header}:{}", cell_json(&column.cell(row))));
         let _ = writeln!(lines, "{{{}}}", Vec::from_iter(name.into_iter().chain(cells)).join(","));
     }
     lines
@@ -135,7 +136,8 @@ impl FrameColumn {
         match (&self.cells, limits) {
             (ColumnCells::Floats(numbers, read), Some(limits)) if limits.iter().all(|it| it.kind() == Kind::Number) => {
                 let limits = limits.iter().filter_map(|limit| limit.as_number());
-                let edges = |limit| [least_float(|it| read(it) >= Some(limit)), least_float(|it| read(it) > Some(limit))];
+                let edges =
+                    |limit| [least_float(|it| read(it) >= Some(limit)), least_float(|it| read(it) > Some(limit))];
                 let edges = Vec::from_iter(limits.flat_map(edges));
                 let class = |&it: &f64| if it.is_nan() { ranges } else { edges.partition_point(|&edge| edge <= it) };
                 (numbers.iter().map(|number| class(number) as u32).collect(), ranges + 1)
@@ -167,7 +169,9 @@ impl FrameColumn {
     fn cell(&self, row: usize) -> Cell {
         match &self.cells {
             ColumnCells::Floats(numbers, read) => read(numbers[row]).map_or(Cell::Null, Cell::Number),
-            ColumnCells::Coded(values, codes) => usize::try_from(codes[row]).map_or(Cell::Null, |it| values[it].clone()),
+            ColumnCells::Coded(values, codes) => {
+                usize::try_from(codes[row]).map_or(Cell::Null, |it| values[it].clone())
+            }
         }
     }
 }
