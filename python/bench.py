@@ -27,7 +27,9 @@ def applicants(rows: int, seed: int) -> tuple[pd.DataFrame, "pd.Series[str]"]:
             "district": rng.choice([f"district_{nth}" for nth in range(12)], rows),
         }
     )
-    need = frame["children"] * 4000 + frame["rent"] * 12 + (frame["tenure"] != "owner") * 5000 + (frame["age"] > 66) * 6000
+    need = (
+        frame["children"] * 4000 + frame["rent"] * 12 + (frame["tenure"] != "owner") * 5000 + (frame["age"] > 66) * 6000
+    )
     is_granted = (frame["income"] + rng.normal(0, 2000, rows) < need + 4000) & (frame["savings"] < 16000)
     frame.loc[rng.random(rows) < 0.02, "income"] = np.nan
     return frame, is_granted.map({True: "granted", False: "refused"})

@@ -136,7 +136,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def _class_numbers(self, decisions: Reply) -> NDArray[np.intp]:
         """Where no rule applies, the class is the commonest."""
         numbers = {label: nth for nth, label in enumerate(self._labels)} | {None: int(self._shares.argmax())}
-        values = [leaning if value is None else value for value, leaning in zip(decisions["value"], decisions["leaning"], strict=True)]
+        values = [
+            leaning if value is None else value
+            for value, leaning in zip(decisions["value"], decisions["leaning"], strict=True)
+        ]
         if strange := set(values) - set(numbers):
             raise ValueError(f"the rules now give {strange.pop()!r}, which is not in classes_; use decide()")
         return np.array([numbers[value] for value in values], dtype=np.intp)

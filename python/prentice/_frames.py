@@ -125,7 +125,7 @@ def to_polars(columns: Columns) -> "pl.DataFrame":
     return pl.DataFrame(series)
 
 
-def _of_one_type(cells: list[Any]) -> tuple[type, list[Any]]:
+def _of_one_type(cells: list[Any]) -> tuple[Any, list[Any]]:
     """The type that all the cells fit, which may be `object`, and the cells as that."""
     given = [cell for cell in cells if cell is not None]
     kinds = {type(cell) for cell in given}

@@ -24,8 +24,8 @@ Version: TypeAlias = int | Literal["latest", "draft"]
 class KnowledgeBase:
     """Facts, rules and their history: in the store at `path`, or else in memory.
 
-    Each call is one transaction. `author` is recorded with each change. `time_limit` is in seconds and `memory_limit` in
-    megabytes, for one call.
+    Each call is one transaction. `author` is recorded with each change. `time_limit` is in seconds and `memory_limit`
+    in megabytes, for one call.
     """
 
     def __init__(
@@ -99,12 +99,24 @@ class KnowledgeBase:
 
     @overload
     def decide_frame(
-        self, outcome: str, frame: pd.DataFrame, *, concept: str | None = ..., key: str | None = ..., version: Version = ...
+        self,
+        outcome: str,
+        frame: pd.DataFrame,
+        *,
+        concept: str | None = ...,
+        key: str | None = ...,
+        version: Version = ...,
     ) -> pd.DataFrame: ...
 
     @overload
     def decide_frame(
-        self, outcome: str, frame: "pl.DataFrame", *, concept: str | None = ..., key: str | None = ..., version: Version = ...
+        self,
+        outcome: str,
+        frame: "pl.DataFrame",
+        *,
+        concept: str | None = ...,
+        key: str | None = ...,
+        version: Version = ...,
     ) -> "pl.DataFrame": ...
 
     def decide_frame(
@@ -142,7 +154,11 @@ class KnowledgeBase:
         return self._statement(("top", top), ("for", rule), ("hint", hint), verb="discover")
 
     def adopt(
-        self, candidate: int | None = None, *, feature: str | None = None, answers: Mapping[str, Value | None] | None = None
+        self,
+        candidate: int | None = None,
+        *,
+        feature: str | None = None,
+        answers: Mapping[str, Value | None] | None = None,
     ) -> Reply:
         """Takes up a candidate of the last `discover`, and repairs the rules with it.
 

@@ -42,6 +42,12 @@ class Session:
         self, frame: Frame, concept: str, key: str | None, name: str | None, types: list[tuple[str, str]]
     ) -> Reply: ...
     def decide_frame(
-        self, outcome: str, frame: Frame, concept: str | None, key: str | None, version: int | str, with_precedents: bool
+        self,
+        outcome: str,
+        frame: Frame,
+        concept: str | None,
+        key: str | None,
+        version: int | str,
+        with_precedents: bool,
     ) -> tuple[Reply, bytes]: ...
     def decide_case(self, outcome: str, values: dict[str, object], version: int | str) -> dict[str, Any]: ...

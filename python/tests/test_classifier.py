@@ -18,7 +18,9 @@ def test_it_is_an_estimator(estimator: RuleClassifier, check: Callable[[RuleClas
 @pytest.fixture(scope="module")
 def fitted() -> RuleClassifier:
     rng = np.random.default_rng(1)
-    frame = pd.DataFrame({"Annual income": rng.integers(5, 45, 80) * 1000, "tenure": rng.choice(["owner", "tenant"], 80)})
+    frame = pd.DataFrame(
+        {"Annual income": rng.integers(5, 45, 80) * 1000, "tenure": rng.choice(["owner", "tenant"], 80)}
+    )
     labels = (frame["Annual income"] <= 20000) & (frame["tenure"] == "tenant")
     frame.loc[:2, "tenure"] = None
     return RuleClassifier().fit(frame, labels)

@@ -6,6 +6,7 @@ import threading
 import time
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,8 @@ def base() -> KnowledgeBase:
 def test_parameters_keep_their_kinds_and_cannot_change_the_statement() -> None:
     base = KnowledgeBase()
     noon = datetime.datetime(2024, 3, 1, 12, tzinfo=datetime.timezone(datetime.timedelta(hours=1)))
-    for value in ["a). erase b. p(c", Text('say "no"'), 10**20, Decimal("0.10"), noon.date(), noon]:
+    values: list[Any] = ["a). erase b. p(c", Text('say "no"'), 10**20, Decimal("0.10"), noon.date(), noon]
+    for value in values:
         assert base.run("?- ?same = $value.", value=value)["same"] == [value]
     assert base.run("?- $sum = 0.3, $short = 0.1, $count = 3.", sum=0.1 + 0.2, short=np.float32(0.1), count=np.int8(3))
     assert not base.run("?- $name = $text.", name="a", text="b")
@@ -176,7 +178,9 @@ def test_applications_get_the_published_version(base: KnowledgeBase) -> None:
 
 
 def test_results_show_in_a_notebook_with_their_text_escaped(base: KnowledgeBase) -> None:
-    base.run("note(ann, $note). task check(?a) $words. rule check(?a) => done(?a) when note(?a, _).", note="<b>", words="<b>")
+    base.run(
+        "note(ann, $note). task check(?a) $words. rule check(?a) => done(?a) when note(?a, _).", note="<b>", words="<b>"
+    )
     table, proof, steps = (base.run(text) for text in ["?- note(?who, ?n).", "why note(ann, _).", "solve check(ann)."])
     for reply, tag in [(table, "<table>"), (proof, "margin-left"), (steps, "<pre>")]:
         html = reply._repr_html_()

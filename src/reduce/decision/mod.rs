@@ -26,6 +26,6 @@ pub use deciding::VerdictEffect;
 pub use evaluation::{Basis, Decision};
 pub(super) use plan::Plans;
 pub use plan::{Plan, PlanRow, RowSource};
-pub use reliance::ValueUse;
+pub use reliance::{Reliance, ValueUse};
 pub use rule_tests::{CategoryRead, Form, RuleTest, split_tests};
 pub use truths::{Truth, given};

@@ -39,7 +39,7 @@ pub fn decide_frame(snapshot: &Snapshot, outcome: Value, frame: &Frame, typed: &
     let mut columns = Vec::from_iter(frame.columns());
     let (mut fork, _, layout) = read(&columns, &[0])?;
     columns.retain(|column| feature_of(column, &layout).is_none_or(|(feature, _)| feature != outcome));
-    let has_concepts = options.roles().any(|(_, role)| role == ColumnRole::Concept);
+    let has_concepts = options.roles().any(|(_, role)| *role == ColumnRole::Concept);
     let reliance = fork.snapshot()?.reasoner().reliance(outcome, &layout);
     let reliance = reliance.filter(|reliance| position.is_some() && !reliance.reads_name && !has_concepts);
     let (positions, samples) = match &reliance {
