@@ -99,7 +99,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def rules_(self) -> Reply:
         """The rules as they are now, in the order in which they are tried."""
         check_is_fitted(self)
-        return self.knowledge_base_.run("show $outcome.", outcome=self._outcome)
+        return self.knowledge_base_.run("show $outcome.", outcome=self._outcome)._first_section()
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from prentice import _frames, _native
 from prentice._frames import DataFrame
 from prentice._results import Decision, Reply
-from prentice._values import Value, plain
+from prentice._values import Text, Value, plain
 
 if TYPE_CHECKING:
     import polars as pl
@@ -151,7 +151,7 @@ class KnowledgeBase:
 
     def discover(self, *, rule: str | None = None, top: int | None = None, hint: str | None = None) -> Reply:
         """Lists the features and concepts that could explain the rules' exceptions, the best first."""
-        return self._statement(("top", top), ("for", rule), ("hint", hint), verb="discover")
+        return self._statement(("top", top), ("for", rule), ("hint", hint and Text(hint)), verb="discover")
 
     def adopt(
         self,

@@ -72,6 +72,10 @@ class Reply:
             return _preformatted(repr(self))
         return f"<div>{body}{''.join(f'<p>{escape(note)}</p>' for note in notes)}</div>"
 
+    def _first_section(self) -> "Reply":
+        """An outline, up to its second heading."""
+        return Reply(self._native.head([*self["depth"], 0].index(0, 1)))
+
     def _by_column(self) -> dict[str, list[Any]]:
         return {column: self._native.cells(column) for column in self.columns}
 

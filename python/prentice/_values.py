@@ -30,4 +30,4 @@ def plain(value: object) -> object:
         return float(str(value))  # a float32 of 0.1 is 0.1, and not 0.10000000149
     if isinstance(value, np.generic):
         return value.item()
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+    return Text(os.fspath(value)) if isinstance(value, os.PathLike) else value

@@ -150,7 +150,7 @@ def test_every_way_of_deciding_agrees(base: KnowledgeBase) -> None:
     assert decided["needs"].tolist() == [[], [], ["income"]]
     assert base.decide_frame("outcome", pl.DataFrame({"income": [9000, None]})).rows() == [
         (None, "unknown", "clause", ["savings"], "granted"),
-        (None, "unknown", "clause", ["income", "savings"], "refused"),
+        (None, "unknown", "clause", ["income"], "refused"),
     ]
     assert base.decide_frame("outcome", rows.head(0)).empty
 
@@ -179,7 +179,7 @@ def test_applications_get_the_published_version(base: KnowledgeBase) -> None:
 
 def test_results_show_in_a_notebook_with_their_text_escaped(base: KnowledgeBase) -> None:
     base.run(
-        "note(ann, $note). task check(?a) $words. rule check(?a) => done(?a) when note(?a, _).", note="<b>", words="<b>"
+        "note(ann, $note). task check(?a) $words. rule check(?a) => done(?a) when note(?a, _).", note="<b>", words=Text("<b>")
     )
     table, proof, steps = (base.run(text) for text in ["?- note(?who, ?n).", "why note(ann, _).", "solve check(ann)."])
     for reply, tag in [(table, "<table>"), (proof, "margin-left"), (steps, "<pre>")]:

@@ -36,7 +36,7 @@ pub use sql::{Compilation, Compiled, Dialect, Readings, compile};
 pub use tables::formats::frame::{FRAME_EXTENSION, Frame, FrameColumn, frame_lines, numbered};
 pub use tables::{
     BILLION, Block, BlockEnd, BlockReader, BlockRow, CellReading, ColumnShape, KeyReading, MOST_CATEGORIES, TableShape,
-    billionths, column_name, is_blank_marker, is_same_format, is_table, sheet_names, word as category_word,
+    billionths, column_name, id_headers, is_blank_marker, is_same_format, is_table, sheet_names, word as category_word,
 };
 
 /// A path's extension in lower case; empty if it has none.

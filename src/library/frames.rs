@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::exchange::{FRAME_EXTENSION, Frame, frame_lines};
+use crate::exchange::{FRAME_EXTENSION, Frame, column_name, frame_lines};
 use crate::kb::{Files, Publish, Session};
 use crate::model::{Field, Need, Result, Scope, Table, error};
 use crate::reduce::Decision;
@@ -60,8 +60,10 @@ impl Session {
             (text, parameters) = (text + " key $key", parameters.with("key", Parameter::text(key)));
         }
         let own = frame.columns().iter().filter_map(|column| Some((&*column.header, column.kind()?.keyword())));
-        let own =
-            own.filter(|&(header, _)| settings.key != Some(header) && types.iter().all(|given| given.0 != header));
+        // A column that is given a type is never taken for the key.
+        let keys = settings.key.map_or_else(|| self.usual_keys(concept), |key| vec![key.to_owned()]);
+        let others = Vec::from_iter(keys.iter().map(String::as_str).chain(types.iter().map(|given| given.0)).map(column_name));
+        let own = own.filter(|&(header, _)| !others.contains(&column_name(header)));
         for (nth, (header, words)) in own.chain(types.iter().copied()).enumerate() {
             parameters = parameters.with(&format!("header{nth}"), Parameter::text(header));
             text += &format!(" column $header{nth} as ");

@@ -71,6 +71,11 @@ impl TableBody<'_> {
     }
 }
 
+/// The headers that show a column to be the key.
+pub fn id_headers(concept: impl std::fmt::Display) -> [String; 2] {
+    ["id".to_owned(), format!("{concept}_id")]
+}
+
 /// The option that leaves rows out. `None` if they are too many to list.
 pub fn skip(rows: impl IntoIterator<Item = u32>) -> Option<Field> {
     let rows = Vec::from_iter(rows.into_iter().take(MOST_SKIPPED + 1).map(|row| row.to_string()));
@@ -126,7 +131,7 @@ pub fn read<'a>(
                 |key: String| columns.iter().position(|column| is_named(&column.header, &key) && column.role.is_none());
             let different = |&at: &usize| FxHashSet::from_iter(columns[at].cells.iter().map(|cell| cell.text)).len();
             // A few repeats in a key are mistakes. With many, as in a row for each visit, the column is no key.
-            let by_name = ["id".to_owned(), format!("{concept}_id")].into_iter().filter_map(named);
+            let by_name = id_headers(concept).into_iter().filter_map(named);
             let mut by_name = by_name
                 .filter(|at| different(at) * 4 > rows.len() * if rows.len() < 10 { 0 } else { 3 } || rows.is_empty());
             // R and pandas leave the column of row names unnamed.

@@ -31,6 +31,7 @@ mod worksheet;
 
 pub use blanks::is_blank_marker;
 pub use blocks::{Block, BlockEnd, BlockReader, BlockRow, ColumnShape, TableShape};
+pub use body::id_headers;
 pub use cells::{CellReading, KeyReading};
 pub use formats::workbook::sheet_names;
 pub use header::column_name;

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use crate::exchange::id_headers;
 use crate::kb::checks::permissions::permit_changes;
 use crate::kb::commands::files::load;
 use crate::kb::dispatch::{execute, run_text};
@@ -94,6 +95,13 @@ impl Session {
     /// Makes `load`, `import` and `export` use `files` in place of this machine's files.
     pub fn set_files(&mut self, files: Arc<dyn Files>) {
         self.files = files;
+    }
+
+    /// The headers that an import of the concept would look for, to name its rows by.
+    pub(crate) fn usual_keys(&self, concept: &str) -> Vec<String> {
+        let state = self.repository.present();
+        let known = state.knowledge.ontology().layouts_of(Value::name(concept)).filter_map(|layout| layout.key.clone());
+        known.chain(id_headers(concept)).collect()
     }
 
     pub(crate) fn swap_files(&mut self, files: Arc<dyn Files>) -> Arc<dyn Files> {
