@@ -153,6 +153,7 @@ def test_every_way_of_deciding_agrees(base: KnowledgeBase) -> None:
         (None, "unknown", "clause", ["income"], "refused"),
     ]
     assert base.decide_frame("outcome", rows.head(0)).empty
+    assert base.decide_frame("outcome", rows.assign(unread="01/02/2024", outcome="x")).equals(decided)
 
     case = base.decide_case("outcome", {"income": np.nan, "savings": 100})
     assert (case.value, case.confidence, case.needs, case.leaning) == (None, "unknown", ["income"], "refused")
@@ -179,7 +180,9 @@ def test_applications_get_the_published_version(base: KnowledgeBase) -> None:
 
 def test_results_show_in_a_notebook_with_their_text_escaped(base: KnowledgeBase) -> None:
     base.run(
-        "note(ann, $note). task check(?a) $words. rule check(?a) => done(?a) when note(?a, _).", note="<b>", words=Text("<b>")
+        "note(ann, $note). task check(?a) $words. rule check(?a) => done(?a) when note(?a, _).",
+        note="<b>",
+        words=Text("<b>"),
     )
     table, proof, steps = (base.run(text) for text in ["?- note(?who, ?n).", "why note(ann, _).", "solve check(ann)."])
     for reply, tag in [(table, "<table>"), (proof, "margin-left"), (steps, "<pre>")]:

@@ -62,7 +62,8 @@ impl Session {
         let own = frame.columns().iter().filter_map(|column| Some((&*column.header, column.kind()?.keyword())));
         // A column that is given a type is never taken for the key.
         let keys = settings.key.map_or_else(|| self.usual_keys(concept), |key| vec![key.to_owned()]);
-        let others = Vec::from_iter(keys.iter().map(String::as_str).chain(types.iter().map(|given| given.0)).map(column_name));
+        let others =
+            Vec::from_iter(keys.iter().map(String::as_str).chain(types.iter().map(|given| given.0)).map(column_name));
         let own = own.filter(|&(header, _)| !others.contains(&column_name(header)));
         for (nth, (header, words)) in own.chain(types.iter().copied()).enumerate() {
             parameters = parameters.with(&format!("header{nth}"), Parameter::text(header));

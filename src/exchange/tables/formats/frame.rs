@@ -166,13 +166,15 @@ impl FrameColumn {
         }
     }
 
+    /// A row past the end is blank.
     fn cell(&self, row: usize) -> Cell {
-        match &self.cells {
-            ColumnCells::Floats(numbers, read) => read(numbers[row]).map_or(Cell::Null, Cell::Number),
+        let cell = match &self.cells {
+            ColumnCells::Floats(numbers, read) => numbers.get(row).copied().and_then(read).map(Cell::Number),
             ColumnCells::Coded(values, codes) => {
-                usize::try_from(codes[row]).map_or(Cell::Null, |it| values[it].clone())
+                codes.get(row).and_then(|&code| values.get(usize::try_from(code).ok()?)).cloned()
             }
-        }
+        };
+        cell.unwrap_or(Cell::Null)
     }
 }
 

@@ -37,7 +37,8 @@ pub fn decide_frame(snapshot: &Snapshot, outcome: Value, frame: &Frame, typed: &
     };
 
     let mut columns = Vec::from_iter(frame.columns());
-    let (mut fork, _, layout) = read(&columns, &[0])?;
+    // A blank row shows which feature each column is, and cannot fail on a cell that no rule reads.
+    let (mut fork, _, layout) = read(&columns, &[if position.is_some() { frame.len() } else { 0 }])?;
     columns.retain(|column| feature_of(column, &layout).is_none_or(|(feature, _)| feature != outcome));
     let has_concepts = options.roles().any(|(_, role)| *role == ColumnRole::Concept);
     let reliance = fork.snapshot()?.reasoner().reliance(outcome, &layout);
