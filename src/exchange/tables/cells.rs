@@ -136,7 +136,7 @@ impl CellReading {
     }
 
     fn column<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> TableColumn<'t> {
-        let cells = texts.into_iter().map(|text| GridCell::alone(text)).collect();
+        let cells = texts.into_iter().map(GridCell::alone).collect();
         TableColumn {
             header: self.feature.to_string(),
             name: self.feature.to_string(),
