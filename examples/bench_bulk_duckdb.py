@@ -99,7 +99,8 @@ def main() -> None:
             clock, processor, memory, their_clock, their_processor = map(min, zip(*runs, strict=True))
 
             differing = f"SELECT object, value FROM '{ours}' EXCEPT ALL SELECT object, value FROM '{theirs}'"
-            if duckdb.sql(differing).fetchall() or duckdb.sql(f"SELECT count(*) FROM '{ours}'").fetchall() != [(rows,)]:
+            counts = f"SELECT count(*), (SELECT count(*) FROM ({differing})) FROM '{ours}'"
+            if duckdb.connect().execute(counts).fetchall() != [(rows, 0)]:
                 sys.exit(f"{workload}: the decisions differ")
             print(
                 f"{workload}: {clock:.2f} s, {their_clock / clock:.2f}x DuckDB; "

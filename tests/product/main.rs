@@ -6,6 +6,7 @@ mod bulk;
 mod clause_order;
 mod command_line;
 mod datalog;
+mod decision_tables;
 mod decisions;
 mod discovery;
 mod docs;

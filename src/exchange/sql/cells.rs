@@ -12,7 +12,7 @@ use crate::exchange::tables::{CellReading, KeyReading, word};
 use crate::model::{DateOrder, DecimalMark, Kind, Result, Value};
 
 /// How files spell false and true, where a database has a type of its own for them.
-const TRUTHS: [[&str; 2]; 3] = [["false", "true"], ["f", "t"], ["F", "T"]];
+const TRUTHS: [[&str; 2]; 6] = [["false", "true"], ["f", "t"], ["F", "T"], ["no", "yes"], ["No", "Yes"], ["NO", "YES"]];
 
 pub struct ColumnSql<'a> {
     dialect: Dialect,

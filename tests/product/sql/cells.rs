@@ -5,7 +5,7 @@ use prentice::Value;
 use super::warehouse::Warehouse;
 
 /// Each column with its cells.
-const COLUMNS: [(&str, &[&str]); 8] = [
+const COLUMNS: [(&str, &[&str]); 9] = [
     ("pay", &["20.000", "1.200,5", "20,5", "21", "-999", "NaN", "n/a", "KEINE", " 19\t"]),
     ("rent", &["1,200.5", "20.000", "1200", "-1,300", "inf", "?"]),
     ("due", &["25/03/2024", "01/04/2024", "04.01.2024", "2024-04-02", "NULL", "keine"]),
@@ -14,8 +14,9 @@ const COLUMNS: [(&str, &[&str]); 8] = [
     ("firm", &["17", "17.0", "18", "x1", "NA"]),
     ("owner", &["TRUE", "false", "True"]),
     ("flag", &["t", "f"]),
+    ("member", &["Yes", "No", "No"]),
 ];
-const CONDITIONS: [&str; 9] = [
+const CONDITIONS: [&str; 10] = [
     "pay(?x, ?v), ?v > 20.6",
     "rent(?x, ?v), ?v > 1000",
     "due(?x, ?v), ?v >= 2024-04-01",
@@ -25,6 +26,7 @@ const CONDITIONS: [&str; 9] = [
     "firm(?x, company_17)",
     "owner(?x, true)",
     "flag(?x, t)",
+    "member(?x, 'Yes')",
 ];
 const ROWS_EACH: usize = 10;
 
@@ -78,10 +80,10 @@ fn the_query_needs_no_column_for_the_outcome() {
 fn a_truth_value_of_the_database_is_read_as_the_file_spelled_it() {
     let mut warehouse = table();
     let (decided, sql) = (warehouse.decided(), warehouse.compile("sqlite"));
-    for column in [9, 10] {
+    for column in [9, 10, 11] {
         warehouse.columns[column].1 = "number";
         for row in &mut warehouse.rows {
-            row[column] = u8::from(row[column].starts_with(['t', 'T'])).to_string();
+            row[column] = u8::from(row[column].starts_with(['t', 'T', 'Y'])).to_string();
         }
     }
     warehouse.assert_same(&decided, &warehouse.query(&sql, true).unwrap());

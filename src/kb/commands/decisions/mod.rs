@@ -1,4 +1,4 @@
-//! Outcomes: `learn`, `decide`, `ask`, `edit`, `evaluate` and `compile`.
+//! Outcomes: `learn`, `decide`, `ask`, `edit`, `evaluate`, `review` and `compile`; and decision `tables`, in and out.
 
 pub mod ask;
 pub mod bulk;
@@ -8,3 +8,4 @@ pub mod edit;
 pub mod evaluate;
 pub mod learn;
 pub mod review;
+pub mod tables;
