@@ -32,6 +32,7 @@ pub use explain::why_not::{Attempt, FailedBody, Obstacle, first_failure, first_s
 pub use missing::needs::{needs, needs_for, needs_if_cheap};
 pub use missing::value::is_missing;
 
+pub use rules::functions::apply as apply_function;
 pub use rules::reading::Reading;
 pub use rules::safety::{can_run, check_safety};
 pub use storage::database::Database;

@@ -34,8 +34,8 @@ pub use rdf::{
 pub use results::{BYTE_ORDER_MARK, TableFormat, TableWriter, cell_json, encode_rows, rows_json, write_table};
 pub use sql::{Compilation, Compiled, Dialect, Readings, compile};
 pub use tables::{
-    BILLION, Block, BlockEnd, BlockReader, BlockRow, CellReading, ColumnShape, KeyReading, MOST_CATEGORIES, TableShape,
-    billionths, column_name, is_blank_marker, is_same_format, is_table, sheet_names, word as category_word,
+    Block, BlockEnd, BlockReader, BlockRow, CellReading, ColumnShape, KeyReading, MOST_CATEGORIES, TableShape,
+    column_name, is_blank_marker, is_same_format, is_table, sheet_names, short_number, word as category_word,
 };
 
 /// A path's extension in lower case; empty if it has none.

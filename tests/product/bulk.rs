@@ -13,7 +13,7 @@ const ROWS: usize = 800;
 const SHARED: &str = r#"
     firm(firm_1). firm(firm_2). barred(firm_1, yes). feature barred, open. vip(a700). vip('A-701'). rank(west, 3). rank(east, 1).
     parameter limit = 20000 from 2020-01-01, 30000 from 2024-06-01."#;
-const CLAUSES: [&str; 22] = [
+const CLAUSES: [&str; 28] = [
     "income(?x, ?v), ?v <= 21000",
     "income(?x, 30000)",
     "income(?x, ?v), ?v > 9000.555, children(?x, ?c), ?c in (1, 3)",
@@ -30,6 +30,12 @@ const CLAUSES: [&str; 22] = [
     "rate(?x, ?v), children(?x, ?v)",
     "firm(?x, ?f), barred(?f, yes)",
     "vip(?x)",
+    "income(?x, ?v), rate(?x, ?r), ?due = if(?v > 20000, (?v - 20000) * ?r, 0), ?left = ?v - ?due, ?left > 19000",
+    "children(?x, ?c), ?c != 0, income(?x, ?v), ?v / ?c >= 15000",
+    "(income(?x, ?v) or children(?x, ?c), ?v = ?c * 9000), ?v > 17000, ?v < 27500",
+    "children(?x, ?c), rate(?x, ?r), ?c = ?r, ?c > 1",
+    "applied(?x, ?d), sent(?x, ?t), ?t + 91 = ?d",
+    r#"area(?x, ?a), matches(?a, "^[wn]")"#,
     "poor(?x), not large(?x)",
     "per_head(?x, ?v), ?v > 12000",
     "amount(?x, ?v), ?v > 35000",
@@ -113,11 +119,11 @@ fn assert_like_import(rules: &str, text: &str, options: &str) -> String {
 fn a_stream_decides_as_an_import_does() {
     let mut rng = Rng::with_seed(1);
     let mut clauses = Vec::from(CLAUSES);
-    for round in 0..12 {
-        if round % 6 == 0 {
+    for round in 0..14 {
+        if round % 7 == 0 {
             rng.shuffle(&mut clauses);
         }
-        let chosen = clauses.chunks(4).nth(round % 6).unwrap().iter();
+        let chosen = clauses.chunks(4).nth(round % 7).unwrap().iter();
         let mut rules = String::from_iter(chosen.map(|body| format!("outcome(?x, v{}) :- {body}.\n", rng.u8(..3))));
         rules += [
             "",

@@ -154,6 +154,17 @@ impl Database {
         !self.sources(|&other| other == source).is_empty()
     }
 
+    /// The rows that one source states in each relation, without copying them.
+    pub fn stated_by(
+        &self,
+        source: Source,
+    ) -> impl Iterator<Item = (Scenario, Predicate, impl Iterator<Item = &[Value]>)> {
+        let relations = self.relations.iter().filter(move |(_, stored)| stored.has_source(source));
+        relations.map(move |(&(scenario, predicate), stored)| {
+            (scenario, predicate, stored.rows().filter(move |row| row.1.source == source).map(|row| row.0))
+        })
+    }
+
     /// All stated facts, or those of one source, ordered by scenario, predicate and source.
     pub fn batches(&self, source: Option<Source>) -> Vec<FactBatch> {
         let mut batches = BTreeMap::new();

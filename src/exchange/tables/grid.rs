@@ -8,7 +8,7 @@ use std::rc::Rc;
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use crate::exchange::import::ImportJob;
-use crate::model::{DecimalMark, Message, Result, message};
+use crate::model::{Allowance, DecimalMark, Message, Result, message};
 
 pub const MAX_COLUMNS: usize = 4096;
 pub const MAX_ROW_BYTES: usize = 1 << 20;
@@ -96,6 +96,16 @@ struct CellSpan {
 }
 
 impl Grid {
+    /// Makes room for about so many rows, cells and bytes, unless most cells must be blank.
+    pub fn reserve(&mut self, rows: usize, cells: usize, bytes: usize) {
+        let all = rows * size_of::<GridRow>() + cells * size_of::<CellSpan>() + bytes;
+        if cells * 2 <= bytes && Allowance::check_room_for(all).is_ok() {
+            self.rows.reserve_exact(rows);
+            self.cells.reserve_exact(cells);
+            Rc::make_mut(&mut self.text).reserve_exact(bytes);
+        }
+    }
+
     /// Adds a cell to the row that the next [`Grid::end_row`] ends.
     pub fn push(&mut self, row: u32, column: usize, text: &str, form: CellForm, job: &ImportJob) -> Result<()> {
         let text = tidy(text);

@@ -36,7 +36,7 @@ pub use formats::workbook::sheet_names;
 pub use header::column_name;
 pub(super) use names::is_numeric_key;
 pub use names::{MOST_CATEGORIES, word};
-pub use numbers::{BILLION, billionths};
+pub use numbers::short as short_number;
 
 use self::formats::{delimited, json, workbook};
 use self::grid::Grid;

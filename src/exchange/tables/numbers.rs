@@ -70,8 +70,6 @@ pub fn of_cell(cell: &GridCell) -> Option<Numeral> {
     }
 }
 
-pub const BILLION: i64 = 1_000_000_000;
-
 /// The quick way for a number such as `-1200.5`, with few digits and nothing else: its digits as a whole number, and how
 /// many follow the point.
 #[inline]
@@ -90,14 +88,6 @@ pub fn short(text: &str) -> Option<(i64, u32)> {
     }
     let places = point.map_or(0, |at| digits.len() - at - 1);
     Some((if digits.len() < text.len() { -number } else { number }, places as u32))
-}
-
-/// A [`short`] number in whole billionths, and whether it has a point.
-#[inline]
-pub fn billionths(text: &str) -> Option<(i64, bool)> {
-    const UNITS: [i64; 10] = [BILLION, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
-    let (number, places) = short(text)?;
-    Some((number.checked_mul(*UNITS.get(places as usize)?)?, places > 0))
 }
 
 #[inline]

@@ -8,8 +8,10 @@
 //! - `truths` evaluates tests for many objects at once, with a fast path in `column`.
 //! - `grounds` collects the facts that a verdict rests on, and `alternatives` finds counterfactuals.
 //! - `reliance` says what a decision reads of a table's row, so that rows which agree in that need only one.
+//!   `calculation` works out the comparisons among a row's own values for it.
 
 mod alternatives;
+mod calculation;
 mod column;
 mod conjoin;
 mod deciding;
@@ -21,6 +23,7 @@ mod reliance;
 mod rule_tests;
 mod truths;
 
+pub use calculation::Calculation;
 pub use conjoin::conjoin;
 pub use deciding::VerdictEffect;
 pub use evaluation::{Basis, Decision};

@@ -4,36 +4,48 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
+use super::calculation::{Calculation, Step};
 use crate::engine::Database;
-use crate::model::{Atom, Declaration, Expr, Literal, Outcome, Predicate, Quality, TableLayout, Term, Value, Var};
+use crate::model::{
+    Atom, Comparator, Declaration, Expr, Function, Literal, Outcome, Predicate, Quality, Scenario, Schedule,
+    TableLayout, Term, Value, Var,
+};
 use crate::reduce::Reasoner;
 
-#[derive(Debug, Default)]
+/// The most values that one side of a comparison may stand for, in all the alternatives of its body.
+const MOST_WAYS: usize = 32;
+/// The longest chain of variables that are assigned from one another.
+const MOST_ASSIGNMENTS: usize = 6;
+
+#[derive(Default)]
 pub struct Reliance {
     /// The table's features that are read.
     pub features: BTreeMap<Value, ValueUse>,
+    pub calculations: Vec<Calculation>,
     /// Whether the row's name matters even if nothing else is known under it, as in `length(?x) > 3`.
     pub reads_name: bool,
     /// The objects that a clause's head or a verdict is about.
     pub named: BTreeSet<Value>,
 }
 
-#[derive(Debug, PartialEq)]
 pub enum ValueUse {
-    /// All that matters is how the value compares with these constants.
+    /// All that matters is how the value compares with these constants, and how the calculations come out.
     Compared(BTreeSet<Value>),
     Exact,
 }
 
+type Comparison<'b> = (&'b Expr, Comparator, &'b Expr);
+
 impl Reasoner {
     /// `None` if a row's decision may depend on other rows of the table.
-    pub fn reliance(&self, outcome: Value, table: &TableLayout) -> Option<Reliance> {
+    pub fn reliance(&self, scenario: Scenario, outcome: Value, table: &TableLayout) -> Option<Reliance> {
         let (database, ontology) = (&self.knowledge.database, self.knowledge.ontology());
         // A new row also lacks what the concept's other tables have.
         let tables = ontology.with_ancestors([table.concept]).into_iter().flat_map(|one| ontology.layouts_of(one));
         let columns = tables.chain([table]).flat_map(|layout| &layout.columns).map(|column| column.1);
         let stated = FxHashSet::from_iter(columns.chain([Predicate::concept(table.concept)]));
-        let mut walk = Walk { database, table, stated, entered: FxHashSet::default(), found: Reliance::default() };
+        let mut walk =
+            Walk { database, scenario, table, stated, entered: FxHashSet::default(), found: Reliance::default() };
         if database.links_of_sameness().into_iter().chain([Predicate::rdf_type()]).any(|link| walk.is_affected(link)) {
             return None;
         }
@@ -54,6 +66,7 @@ impl Reasoner {
 /// Each of its steps gives `None` on finding that other rows are read.
 struct Walk<'w> {
     database: &'w Database,
+    scenario: Scenario,
     table: &'w TableLayout,
     /// The predicates that a new row changes directly.
     stated: FxHashSet<Predicate>,
@@ -64,38 +77,82 @@ struct Walk<'w> {
 impl Walk<'_> {
     /// `row` is the variable for the row's object, and `passed_on` are the other terms of the head.
     fn follow(&mut self, body: &[Literal], row: Option<Var>, passed_on: &[Term]) -> Option<()> {
-        let mut atoms = Vec::new();
-        body.iter().for_each(|literal| literal.visit_atoms(&mut |atom| atoms.push(atom.clone())));
-        let mentions = |term: Term| {
-            let mut count = passed_on.iter().filter(|&&other| other == term).count();
-            body.iter().for_each(|literal| literal.visit_terms(&mut |other| count += usize::from(other == term)));
-            count
-        };
-        let mut as_subject = 0;
-        for atom in &atoms {
-            let (predicate, subject) = match atom.as_absence() {
-                Some((name, subject)) => (self.database.ontology().denied_by_no(name), subject),
-                None => (atom.predicate(), atom.terms[0]),
+        let (mut atoms, mut comparisons, mut others) = (Vec::new(), Vec::new(), passed_on.to_vec());
+        take_apart(body, &mut atoms, &mut comparisons, &mut others);
+        // Each variable that is the value of one of the row's cells, with the features of those.
+        let mut cells: BTreeMap<Var, BTreeSet<Value>> = BTreeMap::new();
+        for atom in atoms {
+            let (predicate, subject, rest) = match atom.as_absence() {
+                Some((name, subject)) => (self.database.ontology().denied_by_no(name), subject, &[][..]),
+                None => (atom.predicate(), atom.terms[0], &atom.terms[1..]),
             };
             if row.map(Term::Var) != Some(subject) {
                 (!self.is_affected(predicate)).then_some(())?;
+                others.extend(&atom.terms);
                 continue;
             }
-            as_subject += 1;
             self.enter(predicate)?;
-            match atom.terms[..] {
-                _ if atom.as_absence().is_some() => {}
-                [_, Term::Value(value)] => self.read(atom.name, Some(vec![value])),
-                [_, value] => {
-                    let limits = limits(body, value);
-                    let is_alike = |other: &&Atom| *other == atom;
-                    let is_only_compared = mentions(value) == atoms.iter().filter(is_alike).count() + limits.len();
-                    self.read(atom.name, is_only_compared.then_some(limits));
-                }
-                _ => {}
+            match *rest {
+                [Term::Value(value)] => self.read(atom.name, vec![value]),
+                [Term::Var(var)] if self.is_column(atom.name) => drop(cells.entry(var).or_default().insert(atom.name)),
+                _ => others.extend(rest),
             }
         }
-        self.found.reads_name |= row.is_some_and(|row| mentions(Term::Var(row)) > as_subject);
+        let mut groups = linked(&comparisons);
+        groups.extend(
+            cells
+                .keys()
+                .filter(|var| !comparisons.iter().any(|one| vars(one).contains(var)))
+                .map(|&var| ([var].into(), Vec::new())),
+        );
+        self.found.reads_name |= row
+            .is_some_and(|row| others.contains(&Term::Var(row)) || groups.iter().any(|group| group.0.contains(&row)));
+        for (vars, comparisons) in groups {
+            let features = Vec::from_iter(vars.iter().filter_map(|var| cells.get(var)).flatten().copied());
+            let is_open = |var: &Var| {
+                Some(*var) == row
+                    || others.contains(&Term::Var(*var))
+                    || cells.get(var).is_some_and(|all| all.len() > 1)
+            };
+            if !features.is_empty() && (vars.iter().any(is_open) || self.compare(&comparisons, &cells, body).is_none())
+            {
+                features.into_iter().for_each(|feature| self.read_exactly(feature));
+            }
+        }
+        Some(())
+    }
+
+    /// Notes comparisons whose variables get their values from `cells` and from one another alone. `None` if they cannot
+    /// be worked out beforehand.
+    fn compare(
+        &mut self,
+        comparisons: &[Comparison],
+        cells: &BTreeMap<Var, BTreeSet<Value>>,
+        body: &[Literal],
+    ) -> Option<()> {
+        let limit = |&(left, _, right): &Comparison| match (left, right) {
+            (&Expr::Term(Term::Var(var)), &Expr::Term(Term::Value(limit)))
+            | (&Expr::Term(Term::Value(limit)), &Expr::Term(Term::Var(var))) => {
+                Some((*cells.get(&var)?.first()?, limit))
+            }
+            _ => None,
+        };
+        if let Some(limits) = comparisons.iter().map(limit).collect::<Option<Vec<_>>>() {
+            limits.into_iter().for_each(|(feature, limit)| self.read(feature, vec![limit]));
+            return Some(());
+        }
+        let mut lowering = Lowering { walk: self, comparisons, cells, body, calculation: Calculation::default() };
+        for &(left, _, right) in comparisons {
+            let [left, right] = [lowering.ways(left, &[])?, lowering.ways(right, &[])?];
+            left.iter().for_each(|&left| right.iter().for_each(|&right| lowering.calculation.compare([left, right])));
+        }
+        let calculation = lowering.calculation;
+        calculation
+            .features
+            .iter()
+            .all(|&feature| self.database.is_only_stated(Predicate::feature(feature)))
+            .then_some(())?;
+        self.found.calculations.push(calculation);
         Some(())
     }
 
@@ -107,7 +164,7 @@ impl Walk<'_> {
         let (ontology, name, is_feature) = (self.database.ontology(), predicate.name, predicate.arity == 2);
         let mut bounding = Vec::new();
         if is_feature {
-            self.read(name, Some(Vec::new()));
+            self.read(name, Vec::new());
             bounding = [ontology.domain(name), ontology.tables_with_column(name)].concat();
         } else if ontology.is_open_concept(name) {
             bounding.extend(ontology.with_ancestors([name]));
@@ -128,7 +185,7 @@ impl Walk<'_> {
                 }
                 Declaration::Subfeature { feature, parent } if is_feature && parent == name => {
                     self.enter(Predicate::feature(feature))?;
-                    self.read(feature, None);
+                    self.read_exactly(feature);
                 }
                 Declaration::ImpliedRange { feature, concept } if predicate == Predicate::concept(concept) => {
                     self.turn(feature)?
@@ -153,14 +210,21 @@ impl Walk<'_> {
         (!self.is_affected(Predicate::feature(feature))).then_some(())
     }
 
-    /// `limits` is `None` if the value itself matters.
-    fn read(&mut self, feature: Value, limits: Option<Vec<Value>>) {
-        if self.table.columns.iter().any(|column| column.1 == Predicate::feature(feature)) {
-            match (self.found.features.entry(feature).or_insert(ValueUse::Compared(BTreeSet::new())), limits) {
-                (ValueUse::Compared(known), Some(limits)) => known.extend(limits),
-                (known, _) => *known = ValueUse::Exact,
-            }
+    fn read(&mut self, feature: Value, limits: Vec<Value>) {
+        if self.is_column(feature)
+            && let ValueUse::Compared(known) =
+                self.found.features.entry(feature).or_insert(ValueUse::Compared(BTreeSet::new()))
+        {
+            known.extend(limits);
         }
+    }
+
+    fn read_exactly(&mut self, feature: Value) {
+        self.found.features.extend(self.is_column(feature).then_some((feature, ValueUse::Exact)));
+    }
+
+    fn is_column(&self, feature: Value) -> bool {
+        self.table.columns.iter().any(|column| column.1 == Predicate::feature(feature))
     }
 
     fn is_affected(&self, predicate: Predicate) -> bool {
@@ -168,16 +232,96 @@ impl Walk<'_> {
     }
 }
 
-/// The constant of each comparison between `own` and a constant.
-fn limits(body: &[Literal], own: Term) -> Vec<Value> {
-    let of_literal = |literal: &Literal| match *literal {
-        Literal::Compare(Expr::Term(term), _, Expr::Term(Term::Value(limit)))
-        | Literal::Compare(Expr::Term(Term::Value(limit)), _, Expr::Term(term))
-            if term == own =>
-        {
-            vec![limit]
+/// Turns the sides of comparisons into the steps of a calculation.
+struct Lowering<'l> {
+    walk: &'l Walk<'l>,
+    comparisons: &'l [Comparison<'l>],
+    cells: &'l BTreeMap<Var, BTreeSet<Value>>,
+    body: &'l [Literal],
+    calculation: Calculation,
+}
+
+impl Lowering<'_> {
+    /// A step for each value that the expression may have. `within` are the variables that it is assigned to.
+    fn ways(&mut self, expr: &Expr, within: &[Var]) -> Option<Vec<usize>> {
+        let ways = match *expr {
+            Expr::Term(Term::Value(value)) => vec![self.calculation.add(Step::Constant(value))],
+            Expr::Term(Term::Var(var)) if within.contains(&var) => Vec::new(),
+            Expr::Term(Term::Var(var)) => self.ways_of(var, &[within, &[var]].concat())?,
+            Expr::Apply(function, ref arguments) => {
+                let mut choices = vec![Vec::new()];
+                for argument in arguments {
+                    let ways = self.ways(argument, within).filter(|ways| ways.len() * choices.len() <= MOST_WAYS)?;
+                    choices = choices
+                        .iter()
+                        .flat_map(|start| ways.iter().map(|&way| [&start[..], &[way]].concat()))
+                        .collect();
+                }
+                let Walk { database, scenario, .. } = *self.walk;
+                let step = |arguments: Vec<usize>| match (function, &arguments[..]) {
+                    (Function::Parameter(name), &[date]) => {
+                        Step::Parameter(name, Schedule::of(database.ontology(), name, scenario), date)
+                    }
+                    _ => Step::Apply(function, arguments),
+                };
+                choices.into_iter().map(|arguments| self.calculation.add(step(arguments))).collect()
+            }
+        };
+        (ways.len() <= MOST_WAYS).then_some(ways)
+    }
+
+    /// Its cell, and whatever an `=` may assign to it. An alternative may assign a name that another reads from a cell.
+    fn ways_of(&mut self, var: Var, within: &[Var]) -> Option<Vec<usize>> {
+        (within.len() <= MOST_ASSIGNMENTS).then_some(())?;
+        let mut ways =
+            BTreeSet::from_iter(self.cells.get(&var).into_iter().flatten().map(|&it| self.calculation.add_cell(it)));
+        let is_read = |literal: &Literal| matches!(literal, Literal::Atom(atom) if atom.vars().any(|own| own == var));
+        for &(left, comparator, right) in self.comparisons.iter().filter(|_| !self.body.iter().any(is_read)) {
+            for (own, other) in [(left, right), (right, left)] {
+                if comparator == Comparator::Equal && *own == Expr::var(var) {
+                    ways.extend(self.ways(other, within)?);
+                }
+            }
         }
-        _ => literal.inner_bodies().iter().flat_map(|inner| limits(inner, own)).collect(),
-    };
-    body.iter().flat_map(of_literal).collect()
+        Some(ways.into_iter().collect())
+    }
+}
+
+/// Collects the atoms and comparisons at any depth. `others` gets the terms of aggregates.
+fn take_apart<'b>(
+    body: &'b [Literal],
+    atoms: &mut Vec<&'b Atom>,
+    comparisons: &mut Vec<Comparison<'b>>,
+    others: &mut Vec<Term>,
+) {
+    for literal in body {
+        match literal {
+            Literal::Atom(atom) => atoms.push(atom),
+            Literal::Compare(left, comparator, right) => comparisons.push((left, *comparator, right)),
+            Literal::Aggregate(aggregate) => others.extend(aggregate.terms.iter().chain([&aggregate.result])),
+            Literal::Not(_) | Literal::Or(_) => {}
+        }
+        literal.inner_bodies().iter().for_each(|inner| take_apart(inner, atoms, comparisons, others));
+    }
+}
+
+/// Groups the comparisons that share variables, and gives each group's variables.
+fn linked<'b>(comparisons: &[Comparison<'b>]) -> Vec<(BTreeSet<Var>, Vec<Comparison<'b>>)> {
+    let mut groups: Vec<(BTreeSet<Var>, Vec<Comparison>)> = Vec::new();
+    for comparison in comparisons {
+        let own = vars(comparison);
+        let mut joined = (own.clone(), vec![*comparison]);
+        for (vars, comparisons) in groups.extract_if(.., |group| !group.0.is_disjoint(&own)) {
+            joined.0.extend(vars);
+            joined.1.extend(comparisons);
+        }
+        groups.push(joined);
+    }
+    groups
+}
+
+fn vars((left, _, right): &Comparison) -> BTreeSet<Var> {
+    let mut vars = BTreeSet::new();
+    [left, right].iter().for_each(|side| side.visit_terms(&mut |term| vars.extend(term.var())));
+    vars
 }

@@ -40,7 +40,7 @@ fn table(grid: &Grid, job: &ImportJob) -> Result<Option<DecisionTable>> {
         }
     }
     let mut columns = Columns::default();
-    for GridCell { text, column, .. } in grid.cells(&grid.rows[top]) {
+    for (text, column) in grid.cells(&grid.rows[top]).map(|cell| (cell.text, cell.column())) {
         if let Some(expression) = after(INPUT, text) {
             let expression = Entry { text: expression.to_owned(), line };
             table.inputs.push(InputColumn { expression, of_type: ColumnType::default() });
@@ -65,7 +65,9 @@ fn table(grid: &Grid, job: &ImportJob) -> Result<Option<DecisionTable>> {
 
 fn add_row(table: &mut DecisionTable, columns: &Columns, cells: &[GridCell], job: &ImportJob) -> Result<()> {
     let line = cells[0].row;
-    for cell in cells.iter().filter(|cell| columns.rule != Some(cell.column()) && !columns.notes.contains(&cell.column())) {
+    for cell in
+        cells.iter().filter(|cell| columns.rule != Some(cell.column()) && !columns.notes.contains(&cell.column()))
+    {
         if !columns.inputs.contains(&cell.column()) && !columns.outputs.contains(&cell.column()) {
             return Err(job.error(line, message!(sheet_cell_without_header, text = cell.text)));
         }

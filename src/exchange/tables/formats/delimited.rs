@@ -31,6 +31,9 @@ pub fn read(bytes: &[u8], job: &ImportJob) -> Result<Grid> {
     lines.separator = job.options.separator.or(declared).unwrap_or_else(|| likeliest_separator(&lines));
 
     let mut grid = Grid::default();
+    // A grid that grows would leave behind as much memory as it takes.
+    let rows = memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1;
+    grid.reserve(rows, rows + memchr::memchr_iter(lines.separator as u8, text.as_bytes()).count(), text.len());
     grid.separator = Some(lines.separator);
     grid.usual_mark = (lines.separator == ',').then_some(DecimalMark::Point);
     grid.may_name_rows = lines.separator != ',' || text.starts_with('"');

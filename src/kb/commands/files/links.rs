@@ -23,9 +23,9 @@ pub fn report_loose_links(view: &TransactionView, source: Source) -> Result<Vec<
             let Some((header, feature, _)) = column.filter(|_| is_concerned) else { continue };
             let members = view.reasoner().evaluator(view.scenario()).lookup(Predicate::concept(target), &[None])?;
             let members = FxHashSet::from_iter(members.iter().map(|row| row[0]));
-            let batches = view.knowledge().database.batches(Some(linking));
-            let cells = batches.iter().filter(|batch| batch.predicate == *feature).flat_map(|batch| batch.rows());
-            let loose = BTreeSet::from_iter(cells.map(|(row, _)| row[1]).filter(|value| !members.contains(value)));
+            let relations = view.knowledge().database.stated_by(linking).filter(|relation| relation.1 == *feature);
+            let cells = relations.flat_map(|(.., rows)| rows).map(|row| row[1]);
+            let loose = BTreeSet::from_iter(cells.filter(|value| !members.contains(value)));
             if !loose.is_empty() {
                 let (file, count, values) = (linking.file_name(), loose.len(), Field::first(5, loose));
                 notes.push(message!(links_without_row, column = header, file, count, values, concept = target));

@@ -12,7 +12,7 @@ use crate::kb::results::{LoadedRow, Output, Response};
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::origins::{is_counted, report_namesakes, was_read};
 use crate::kb::transaction::Transaction;
-use crate::model::{Change, Declaration, Direction, FactBatch, Message, Record, Scenario, Source, message};
+use crate::model::{Change, Declaration, Direction, FactBatch, Message, Predicate, Record, Scenario, Source, message};
 
 /// What a file stated until [`withdraw`] took it back.
 pub struct Withdrawn {
@@ -53,19 +53,21 @@ pub fn withdraw(transaction: &mut Transaction, source: Source, replaced: Option<
 
 /// Reports how the file's facts and declarations differ from those it had. A change of line number is ignored.
 pub fn report_difference(view: &TransactionView, old: &Withdrawn) -> Response {
-    let mut batches = view.knowledge().database.batches(Some(old.source));
-    batches.retain(is_counted);
     let declarations: BTreeSet<Declaration> =
         view.ontology().stated_by(old.source).map(|(one, _)| one.clone()).collect();
-    let facts: usize = batches.iter().map(FactBatch::len).sum();
     let mut kept = old.declarations.intersection(&declarations).count();
     let mut former = FxHashMap::<_, FxHashSet<_>>::default();
     for batch in old.batches.iter().filter(|batch| is_counted(batch)) {
         former.entry((batch.scenario, batch.predicate)).or_default().extend(batch.rows().map(|(row, _)| row));
     }
-    for batch in &batches {
-        let former = former.get(&(batch.scenario, batch.predicate));
-        kept += former.map_or(0, |former| batch.rows().filter(|(row, _)| former.contains(row)).count());
+    let (mut facts, mut has_home_facts) = (0, false);
+    for (scenario, predicate, rows) in view.knowledge().database.stated_by(old.source) {
+        let former = former.get(&(scenario, predicate));
+        for row in rows.filter(|_| predicate != Predicate::SPELLING) {
+            facts += 1;
+            kept += usize::from(former.is_some_and(|former| former.contains(row)));
+            has_home_facts |= scenario == old.scenario;
+        }
     }
     let added = facts + declarations.len() - kept;
     let removed = former.values().map(FxHashSet::len).sum::<usize>() + old.declarations.len() - kept;
@@ -82,7 +84,7 @@ pub fn report_difference(view: &TransactionView, old: &Withdrawn) -> Response {
         (true, _) => message!(file_changed, file, added, removed),
     });
     response.notes.extend_from_slice(&old.lessons);
-    if old.scenario != view.scenario() && batches.iter().any(|batch| batch.scenario == old.scenario) {
+    if old.scenario != view.scenario() && has_home_facts {
         response.notes.push(message!(file_stays_in_scenario, scenario = old.scenario));
     }
     response.notes.extend(report_namesakes(view, old.source));

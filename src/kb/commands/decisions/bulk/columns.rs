@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
 
-use crate::exchange::{BILLION, CellReading, ColumnShape, billionths};
+use crate::exchange::{CellReading, ColumnShape, short_number};
 use crate::kb::commands::files::readings::cell_reading_in;
 use crate::kb::history::State;
 use crate::kb::snapshot::TransactionView;
@@ -13,11 +13,16 @@ use crate::reduce::ValueUse;
 /// The class of a blank.
 pub const BLANK: u32 = 0;
 
+/// The billionths in a unit of each decimal place.
+const BILLIONTHS: [i64; 10] = [1_000_000_000, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
+
 pub struct StreamColumn {
     pub feature: Value,
     pub position: usize,
     /// The concepts that its values must belong to.
     pub range: Vec<Value>,
+    /// Whether a calculation reads it.
+    pub is_calculated: bool,
     header: String,
     reading: CellReading,
     telling: Option<String>,
@@ -53,18 +58,19 @@ impl StreamColumn {
         };
         let is_plain = kind == Kind::Number
             && reading.value_beside("1", telling.as_deref()).is_some()
-            && reading.missing().iter().all(|text| billionths(text).is_none());
+            && reading.missing().iter().all(|text| short_number(text).is_none());
         let numbers = limits.iter().flatten().filter_map(|limit| limit.as_number());
         StreamColumn {
             feature,
             position: shape.position,
             range,
+            is_calculated: false,
             header: shape.header.clone(),
             has_times: telling.as_ref().and_then(|text| reading.value(text)?.as_instant()).is_some(),
             is_untyped: kind == Kind::Name
                 && reading.role.is_none()
                 && database.rows(head.scenario(), predicate).next().is_none(),
-            scaled_limits: (is_plain && limits.is_some()).then(|| numbers.map(scaled).collect()),
+            scaled_limits: is_plain.then(|| numbers.map(scaled).collect()),
             limits,
             reading,
             telling,
@@ -98,13 +104,15 @@ impl StreamColumn {
         error!(block_cell_unusual, text, row, column = &self.header)
     }
 
-    /// The class of a cell that is a plain number.
+    /// The class of a cell that is a plain number, and its value if a calculation needs that.
     #[inline]
-    pub fn quick_class(&self, text: &str) -> Option<u32> {
-        let (limits, (number, has_point)) = (self.scaled_limits.as_ref()?, billionths(text)?);
+    pub fn quick_class(&self, text: &str) -> Option<(u32, Option<Value>)> {
+        let (limits, (digits, places)) = (self.scaled_limits.as_ref()?, short_number(text)?);
+        let number = digits.checked_mul(*BILLIONTHS.get(places as usize)?)?;
         let below = limits.partition_point(|limit| limit.0 < number);
-        (!has_point || self.reading.options.decimal == Some(DecimalMark::Point))
-            .then(|| class(below, limits.get(below) == Some(&(number, true)), false))
+        let value = || if places == 0 { Value::integer(digits) } else { Value::number(Decimal::new(digits, places)) };
+        (places == 0 || self.reading.options.decimal == Some(DecimalMark::Point))
+            .then(|| (class(below, limits.get(below) == Some(&(number, true)), false), self.is_calculated.then(value)))
     }
 
     pub fn class_of(&self, value: Option<Value>) -> u32 {
@@ -121,6 +129,6 @@ fn class(below: usize, is_limit: bool, is_instant: bool) -> u32 {
 }
 
 fn scaled(limit: Decimal) -> (i64, bool) {
-    let scaled = limit.checked_mul(BILLION.into()).and_then(|it| Some((it.floor().to_i64()?, it.is_integer())));
+    let scaled = limit.checked_mul(BILLIONTHS[0].into()).and_then(|it| Some((it.floor().to_i64()?, it.is_integer())));
     scaled.unwrap_or((if limit.is_sign_negative() { i64::MIN } else { i64::MAX }, false))
 }

@@ -1,9 +1,10 @@
 //! `decide OUTCOME for "FILE"`: decisions for the rows of a table that is not stored.
 //!
 //! The table is read into a fork, and decided there. The export of a large CSV or TSV is a `stream` instead: its first
-//! block settles how `columns` are read, and a `worker` on each core decides the rest.
+//! block settles how `columns` are read, and a `worker` on each core decides the rest, by their `signatures`.
 
 mod columns;
+mod signatures;
 mod stream;
 mod tally;
 mod worker;

@@ -23,7 +23,7 @@ use crate::kb::sources::io_error;
 use crate::kb::transaction::Transaction;
 use crate::kb::transaction::outputs::write_later_with;
 use crate::model::{Change, ImportOptions, Message, Result, Source, Value, error, message};
-use crate::reduce::ValueUse;
+use crate::reduce::{Calculation, ValueUse};
 use crate::syntax::TableToDecide;
 
 /// How many blocks a worker may have waiting or done.
@@ -88,7 +88,7 @@ fn settle<'a>(
     if let Some((column, _)) = layout.concept_cells().next() {
         return Err(error!(table_has_concept_column, column));
     }
-    let reliance = view.reasoner().reliance(outcome, &layout);
+    let reliance = view.reasoner().reliance(scenario, outcome, &layout);
     let reliance = reliance.filter(|_| view.knowledge().database.same_objects(scenario).is_empty());
     let reliance = reliance.ok_or_else(|| error!(rows_depend_on_others))?;
 
@@ -97,6 +97,8 @@ fn settle<'a>(
         let own = shape.columns.iter().find(|column| column.header == *header)?;
         Some(StreamColumn::new(view, source, (feature, *kind), own, value_use))
     };
+    let mut columns =
+        Vec::from_iter(reliance.features.iter().filter_map(|(&feature, its_use)| column(feature, its_use)));
     let keys = key_reading(view, layout.concept);
     let known = state.name_index.names().chain(reliance.named.iter().copied());
     let headers = (snapshot.renderer.table)(&Response::of(Output::Decisions(Vec::new()))).columns;
@@ -106,7 +108,8 @@ fn settle<'a>(
         outcome,
         concept: layout.concept,
         keys: KeyReading { prefix: options.key_prefix.clone().unwrap_or(keys.prefix), ..keys },
-        columns: reliance.features.iter().filter_map(|(&feature, value_use)| column(feature, value_use)).collect(),
+        calculations: reliance.calculations.into_iter().map(|calculation| placed(calculation, &mut columns)).collect(),
+        columns,
         stated: column(outcome, &ValueUse::Compared(BTreeSet::new())),
         replaced: layout.key.is_some().then(|| layout.columns.iter().map(|column| column.1).collect()),
         known: FxHashSet::from_iter(known.filter_map(|name| name.local_name().or(name.as_str()))),
@@ -122,6 +125,14 @@ fn settle<'a>(
     let holds_for_all =
         |note: &Message| ["table_title_left_out", "table_without_header", "table_header_rows"].contains(&note.code());
     Ok(Some((setting, imported.notes.into_iter().filter(holds_for_all).collect())))
+}
+
+/// The calculation, with the position of each column that it reads.
+fn placed(calculation: Calculation, columns: &mut [StreamColumn]) -> (Calculation, Vec<usize>) {
+    let position = |&feature: &Value| columns.iter().position(|column| column.feature == feature);
+    let positions = Vec::from_iter(calculation.features.iter().filter_map(position));
+    positions.iter().for_each(|&at| columns[at].is_calculated = true);
+    (calculation, positions)
 }
 
 /// Hands the blocks to the workers in turn, and writes what they give back in the same order.

@@ -1,6 +1,6 @@
 //! Decides one block of a stream.
 //!
-//! A row's *signature* holds all that the rules can tell of it. Only the first row with each signature is stated and
+//! Only the first row with each signature is stated and
 //! decided, as any object is. Its line of output then serves all the others, with their own names put in.
 
 use std::fmt::Write;
@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::columns::{BLANK, StreamColumn};
+use super::columns::StreamColumn;
+use super::signatures::Signer;
 use super::tally::{RowMark, Tally};
 use crate::exchange::{Block, BlockEnd, BlockRow, KeyReading, TableFormat, TableShape, encode_rows};
 use crate::kb::commands::files::previews::displaced_by;
@@ -17,13 +18,11 @@ use crate::kb::results::{DecisionRow, Output, Renderer, Response};
 use crate::model::{
     Abbreviations, Budget, Change, Direction, FactBatch, Predicate, Result, Scenario, Scope, Source, Value, error,
 };
-use crate::reduce::{Decision, Reasoner};
+use crate::reduce::{Calculation, Decision, Reasoner};
 use crate::syntax::{is_plain_name, is_unprintable};
 
 /// About how much a worker keeps of earlier blocks' signatures and lines.
 const MOST_KEPT_BYTES: usize = 12 << 20;
-/// How many different cells of each column a worker keeps the classes of.
-const MOST_KEPT_CELLS: usize = 1 << 13;
 
 /// What all the blocks of a file share.
 pub struct Setting<'a> {
@@ -35,6 +34,8 @@ pub struct Setting<'a> {
     pub keys: KeyReading,
     /// The columns that the rules read.
     pub columns: Vec<StreamColumn>,
+    /// Each with the positions of its features in `columns`.
+    pub calculations: Vec<(Calculation, Vec<usize>)>,
     /// The column of the outcome itself.
     pub stated: Option<StreamColumn>,
     /// What a row replaces of a stored object with its name. `None` for all.
@@ -66,7 +67,7 @@ pub struct Worker<'a> {
     setting: &'a Setting<'a>,
     /// A stand-in for each [`NameForm`].
     stand_ins: [String; 2],
-    classes: Vec<FxHashMap<Box<str>, u32>>,
+    signer: Signer<'a>,
     /// The position in `lines` for each signature.
     signatures: FxHashMap<Box<[u8]>, u32>,
     lines: Vec<Line>,
@@ -110,7 +111,7 @@ impl<'a> Worker<'a> {
         Worker {
             setting,
             stand_ins: [format!("row_{chance}_"), format!("row-{chance}-")],
-            classes: vec![FxHashMap::default(); setting.columns.len()],
+            signer: Signer::new(&setting.columns, &setting.calculations, &setting.state),
             signatures: FxHashMap::default(),
             lines: Vec::new(),
             kept_bytes: 0,
@@ -130,6 +131,7 @@ impl<'a> Worker<'a> {
             self.lines.clear();
             self.kept_bytes = 0;
         }
+        self.signer.start_block();
         self.names.clear();
         self.rows.clear();
         let (setting, mut tally) = (self.setting, Tally::default());
@@ -186,9 +188,7 @@ impl<'a> Worker<'a> {
         signature.clear();
         if let Some(form) = form {
             signature.push(form as u8);
-            for (column, classes) in setting.columns.iter().zip(&mut self.classes) {
-                sign(column, classes, row, &setting.state, signature)?;
-            }
+            self.signer.sign(row, signature)?;
         }
         let line = match self.signatures.get(&signature[..]) {
             Some(&line) => line,
@@ -280,35 +280,6 @@ impl<'a> Worker<'a> {
         }
         Ok(reasoner)
     }
-}
-
-/// Adds what the rules can tell of one cell to a signature.
-#[inline]
-fn sign(
-    column: &StreamColumn,
-    classes: &mut FxHashMap<Box<str>, u32>,
-    row: &BlockRow,
-    state: &State,
-    signature: &mut Vec<u8>,
-) -> Result<()> {
-    let text = row.cell(column.position);
-    if !column.has_classes() {
-        signature.extend_from_slice(text.as_bytes());
-        // No text has this byte.
-        signature.push(0xFF);
-        return Ok(());
-    }
-    let known = if text.is_empty() { Some(BLANK) } else { column.quick_class(&text) };
-    let class = match known.or_else(|| classes.get(&*text).copied()) {
-        Some(class) => class,
-        None => {
-            let class = column.class_of(column.value(&text, row.number, state)?);
-            classes.extend((classes.len() < MOST_KEPT_CELLS && text.len() < 100).then(|| (text.into(), class)));
-            class
-        }
-    };
-    signature.extend_from_slice(&class.to_le_bytes());
-    Ok(())
 }
 
 impl NameForm {
