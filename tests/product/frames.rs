@@ -27,7 +27,7 @@ fn frame(rng: &mut Rng) -> Frame {
 
 fn condition(rng: &mut Rng, var: &str) -> String {
     let (how, limit) = (["<", "<=", "=", "!=", ">"][rng.usize(..5)], ["-0.1", "0", "0.3"][rng.usize(..3)]);
-    match rng.u8(..12) {
+    match rng.u8(..14) {
         0..3 => format!("rent_share(?a, {var}), {var} {how} {limit}"),
         3..6 => format!("score(?a, {var}), {var} {how} {limit}"),
         6 => format!("applied(?a, {var}), {var} {how} 2024-03-03"),
@@ -35,6 +35,8 @@ fn condition(rng: &mut Rng, var: &str) -> String {
         8 => "not tenure(?a, 'NA')".to_owned(),
         9 => "tenure(?a, '7')".to_owned(),
         10 => format!("score(?a, {var}), children(?a, ?c), {var} * ?c {how} {limit}"),
+        11 => format!("score(?a, {var}), rent_share(?a, ?r), {var} {how} ?r"),
+        12 => "tenure(?a, ?t), children(?a, ?c), length(?t) > ?c".to_owned(),
         _ => "count { ?other : tenure(?other, owner) } > 0".to_owned(),
     }
 }

@@ -121,7 +121,7 @@ impl FrameColumn {
             ColumnCells::Coded(values, _) => values.iter().filter(|&value| *value != Cell::Null),
         };
         let kind = |value: &Cell| match value {
-            Cell::Number(_) | Cell::Float(_) => Kind::Number,
+            Cell::Number(_) => Kind::Number,
             Cell::Date(_) | Cell::Instant(_) => Kind::Date,
             _ => Kind::Name,
         };
@@ -163,6 +163,15 @@ impl FrameColumn {
                 let by_code = Vec::from_iter([ranges].into_iter().chain(own));
                 (codes.iter().map(|&code| by_code[(code + 1) as usize] as u32).collect(), ranges + 1 + values.len())
             }
+        }
+    }
+
+    /// `None` unless it is a number or a date.
+    pub fn ordered_value(&self, row: usize) -> Option<Value> {
+        match self.cell(row) {
+            Cell::Number(number) => Some(Value::number(number)),
+            Cell::Date(date) => Some(Value::date(date)),
+            _ => None,
         }
     }
 

@@ -2,16 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::{options_for, read_into_fork};
 use crate::exchange::{FRAME_EXTENSION, Frame, FrameColumn, frame_lines, numbered};
 use crate::kb::snapshot::Snapshot;
-use crate::model::{ColumnRole, Confidence, ImportOptions, Kind, Predicate, Result, Source, TableLayout, Value, error};
-use crate::reduce::{Decision, Reliance, RowSource, ValueUse};
+use crate::model::{
+    Budget, Cell, ColumnRole, Confidence, ImportOptions, Kind, Predicate, Result, Scope, Source, TableLayout, Value,
+    error,
+};
+use crate::reduce::{Calculation, Decision, Reliance, RowSource, ValueUse};
 
 /// The column that names the rows of a frame without a key.
 const POSITION: &str = "position in the frame";
 /// How many rows are read at a time, if they do not depend on one another.
 const BATCH_ROWS: usize = 100_000;
+/// How many rows are calculated with before their values are freed.
+const SCOPE_ROWS: usize = 4096;
 
 pub struct DecidedFrame {
     pub decisions: Vec<Decision>,
@@ -41,7 +48,7 @@ pub fn decide_frame(snapshot: &Snapshot, outcome: Value, frame: &Frame, typed: &
     let (mut fork, _, layout) = read(&columns, &[if position.is_some() { frame.len() } else { 0 }])?;
     columns.retain(|column| feature_of(column, &layout).is_none_or(|(feature, _)| feature != outcome));
     let has_concepts = options.roles().any(|(_, role)| *role == ColumnRole::Concept);
-    let reliance = fork.snapshot()?.reasoner().reliance(outcome, &layout);
+    let reliance = fork.snapshot()?.reasoner().reliance(snapshot.scenario(), outcome, &layout);
     let reliance = reliance.filter(|reliance| position.is_some() && !reliance.reads_name && !has_concepts);
     let (positions, samples) = match &reliance {
         Some(reliance) => {
@@ -92,24 +99,80 @@ fn alike_rows(
     reliance: &Reliance,
     options: &ImportOptions,
 ) -> Result<(Vec<u32>, Vec<usize>)> {
-    // A row's key is a number with one digit for each column. It is below `span`.
-    let (mut keys, mut span) = (vec![0_u64; rows], 1_u64);
-    for (column, (feature, kind)) in columns.iter().filter_map(|column| Some((column, feature_of(column, layout)?))) {
+    let columns =
+        columns.iter().filter_map(|&column| feature_of(column, layout).map(|(it, kind)| (it, (column, kind))));
+    let columns = BTreeMap::from_iter(columns);
+    // A cell is then its value, whatever else the import would do with it.
+    let is_plain = |feature: &Value| {
+        let is_scale = |&(column, kind): &(&FrameColumn, Kind)| kind != Kind::Name && column.kind() == Some(kind);
+        options.missing.is_empty() && columns.get(feature).is_some_and(is_scale)
+    };
+    let (signed, unsigned): (Vec<_>, Vec<_>) =
+        reliance.calculations.iter().partition(|calculation| calculation.features.iter().all(is_plain));
+
+    let mut keys = RowKeys { keys: vec![0; rows], span: 1 };
+    for (feature, (column, _)) in &columns {
         snapshot.budget().check()?;
-        let is_scale = matches!(kind, Kind::Number | Kind::Date) && options.missing.is_empty();
-        let limits = match &reliance.features[&feature] {
-            ValueUse::Compared(limits) if is_scale && limits.iter().all(|limit| limit.as_instant().is_none()) => {
+        let has_ranges = is_plain(feature) && unsigned.iter().all(|it| !it.features.contains(feature));
+        let limits = match &reliance.features[feature] {
+            ValueUse::Compared(limits) if has_ranges && limits.iter().all(|limit| limit.as_instant().is_none()) => {
                 Some(Vec::from_iter(limits.iter().copied()))
             }
             _ => None,
         };
-        let (classes, count) = column.classes(limits.as_deref());
-        if span.checked_mul(count as u64).is_none() {
-            let (groups, firsts) = numbered(keys.into_iter());
-            (keys, span) = (groups.into_iter().map(u64::from).collect(), firsts.len() as u64);
-        }
-        keys.iter_mut().zip(classes).for_each(|(key, class)| *key = *key * count as u64 + u64::from(class));
-        span *= count as u64;
+        keys.refine(column.classes(limits.as_deref()));
     }
-    Ok(numbered(keys.into_iter()))
+    for calculation in signed {
+        let columns = Vec::from_iter(calculation.features.iter().map(|feature| columns[feature].0));
+        keys.refine(ways_of(calculation, &columns, rows, snapshot.budget())?);
+    }
+    Ok(numbered(keys.keys.into_iter()))
+}
+
+/// For each row, the number of the way in which the calculation comes out; and how many ways there are.
+fn ways_of(
+    calculation: &Calculation,
+    columns: &[&FrameColumn],
+    rows: usize,
+    budget: &Budget,
+) -> Result<(Vec<u32>, usize)> {
+    let (mut known, mut ways) = (FxHashMap::<Vec<u8>, u32>::default(), Vec::with_capacity(rows));
+    for start in (0..rows).step_by(SCOPE_ROWS) {
+        budget.check()?;
+        let sign = || {
+            let (mut values, mut results, mut signature) = (Vec::new(), Vec::new(), Vec::new());
+            for row in start..rows.min(start + SCOPE_ROWS) {
+                values.splice(.., columns.iter().map(|column| column.ordered_value(row)));
+                signature.clear();
+                // With a blank or an error, any of the values may matter.
+                if !calculation.sign(|at| values[at], &mut results, &mut signature) {
+                    signature.extend(values.iter().flat_map(|value| format!("|{}", Cell::from(*value)).into_bytes()));
+                }
+                let next = known.len() as u32;
+                ways.push(
+                    known.get(&signature).copied().unwrap_or_else(|| *known.entry(signature.clone()).or_insert(next)),
+                );
+            }
+        };
+        // SAFETY: a signature holds no values.
+        unsafe { Scope::open().run(sign) }
+    }
+    Ok((ways, known.len()))
+}
+
+/// A row's key is a number below `span`, with one digit for each thing that tells rows apart.
+struct RowKeys {
+    keys: Vec<u64>,
+    span: u64,
+}
+
+impl RowKeys {
+    fn refine(&mut self, (classes, count): (Vec<u32>, usize)) {
+        if self.span.checked_mul(count as u64).is_none() {
+            let (groups, firsts) = numbered(self.keys.drain(..));
+            (self.keys, self.span) = (groups.into_iter().map(u64::from).collect(), firsts.len() as u64);
+        }
+        self.keys.iter_mut().zip(classes).for_each(|(key, class)| *key = *key * count as u64 + u64::from(class));
+        self.span *= count as u64;
+    }
 }
