@@ -180,7 +180,8 @@ def test_applications_get_the_published_version(base: KnowledgeBase) -> None:
 
 def test_results_show_in_a_notebook_with_their_text_escaped(base: KnowledgeBase) -> None:
     base.run(
-        "note(ann, $note). task check(?a) $words. solution done(?a) $words. rule check(?a) => done(?a) when note(?a, _).",
+        "note(ann, $note). task check(?a) $words. solution done(?a) $words. "
+        "rule check(?a) => done(?a) when note(?a, _).",
         note="<b>",
         words=Text("<b>"),
     )
