@@ -58,6 +58,7 @@ fn nothing_that_outlives_a_request_keeps_its_values_unnoticed() {
         "engine/storage/database.rs",
         "engine/storage/index.rs",
         "engine/storage/relation.rs",
+        "exchange/tables/blanks.rs",
         "exchange/tables/formats/json.rs",
         "model/error.rs",
         "model/memory.rs",
