@@ -2,6 +2,7 @@
 
 mod agendas;
 mod agreement;
+mod bulk;
 mod clause_order;
 mod command_line;
 mod datalog;
@@ -11,6 +12,7 @@ mod discovery;
 mod docs;
 mod durability;
 mod erasure;
+mod frames;
 mod history;
 mod instants;
 mod layers;

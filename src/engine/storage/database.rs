@@ -82,6 +82,9 @@ impl Database {
     pub fn retain_new(&self, batch: &mut FactBatch) {
         let stored = self.stored(batch.scenario, batch.predicate).filter(|stored| stored.has_source(batch.source));
         let width = usize::from(batch.predicate.arity);
+        if stored.is_none() && Value::are_plainly_different(batch.values.iter().copied().step_by(width)) {
+            return;
+        }
         let mut seen: HashTable<u32> = HashTable::with_capacity(batch.len());
         let mut pattern = Vec::new();
         let mut kept = 0;
@@ -157,6 +160,17 @@ impl Database {
         !self.sources(|&other| other == source).is_empty()
     }
 
+    /// The rows that one source states in each relation, without copying them.
+    pub fn stated_by(
+        &self,
+        source: Source,
+    ) -> impl Iterator<Item = (Scenario, Predicate, impl Iterator<Item = &[Value]>)> {
+        let relations = self.relations.iter().filter(move |(_, stored)| stored.has_source(source));
+        relations.map(move |(&(scenario, predicate), stored)| {
+            (scenario, predicate, stored.rows().filter(move |row| row.1.source == source).map(|row| row.0))
+        })
+    }
+
     /// All stated facts, or those of one source, ordered by scenario, predicate and source.
     pub fn batches(&self, source: Option<Source>) -> Vec<FactBatch> {
         self.batches_where(|_, stored| {
@@ -219,6 +233,12 @@ impl Database {
     /// The predicate and all that it is derived from, in no particular order.
     pub fn dependencies(&self, predicate: Predicate) -> impl Iterator<Item = Predicate> + use<> {
         self.schema().dependencies(predicate).into_iter()
+    }
+
+    /// Whether nothing adds to the predicate's own stated rows.
+    pub fn is_only_stated(&self, predicate: Predicate) -> bool {
+        let node = self.schema().node(predicate);
+        node.includes.is_empty() && node.clauses.is_empty() && !node.transitive
     }
 
     /// The stored relations whose rows say that two names are one object: `owl:sameAs`, and the features below it.
