@@ -50,7 +50,7 @@ impl Knowledge {
     pub fn rules_where(&self, wanted: impl Fn(&Rule) -> bool) -> Vec<&Arc<Rule>> {
         let mut rules: Vec<_> =
             self.written_rules().chain(self.teachings.rules()).filter(|rule| wanted(rule)).collect();
-        rules.sort_by_key(|rule| (!rule.is_written(), Rule::number(rule.name), rule.name));
+        rules.sort_by_cached_key(|rule| (!rule.is_written(), Rule::number(rule.name), rule.name));
         rules
     }
 

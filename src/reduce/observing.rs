@@ -66,6 +66,9 @@ impl Reasoner {
         wanted: &[Var],
     ) -> Result<Vec<(Objects, Vec<Need>)>> {
         let evaluator = self.evaluator(scenario);
+        if evaluator.lacks_fact_for(relations, given) {
+            return Ok(Vec::new());
+        }
         let bindings = self.bindings(scenario, relations, given, wanted, Reading::Possible)?;
         if bindings.len() > MAX_BINDINGS {
             return Err(error!(Limit: too_many_matches, count = bindings.len(), most = MAX_BINDINGS));

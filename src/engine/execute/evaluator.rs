@@ -106,6 +106,19 @@ impl Evaluator {
         self.run_for_any(&program, &given.values().copied().collect::<Values>())
     }
 
+    /// Whether `body` fails under every reading, because no stated fact fits one of its atoms. Unlike a query, this
+    /// compiles nothing, so it suits bodies that are tried only once.
+    pub fn lacks_fact_for(&self, body: &[Literal], given: &Binding) -> bool {
+        let schema = self.database().schema();
+        let lacks = |literal: &Literal| {
+            let Literal::Atom(atom) = literal else { return false };
+            let subject = atom.terms.first().and_then(|term| term.value(given)).filter(|&it| it != Value::UNKNOWN);
+            self.catalog.derived_for(atom, Reading::Possible).is_none()
+                && subject.is_some_and(|subject| !self.catalog.view(atom.predicate()).has(subject))
+        };
+        body.iter().any(lacks) && schema.check_known(body).is_ok()
+    }
+
     /// The distinct rows that fit `pattern`, stated or inferred. An unknown predicate has none.
     pub fn lookup(&self, predicate: Predicate, pattern: &[Option<Value>]) -> Result<Rows> {
         let mask = mask_of(pattern.iter().map(Option::is_some));

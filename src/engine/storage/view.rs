@@ -80,13 +80,13 @@ impl StoredView {
         Segment::implied(subjects)
     }
 
-    /// Whether a view of one column has the value.
+    /// Whether a row starts with the value.
     pub fn has(&self, value: Value) -> bool {
         self.parts.iter().any(|(segment, mapping)| {
             let column = mapping.source_column(0);
             let mut candidates = segment.table.candidates(1 << column, [value].into_iter());
             candidates.any(|row| segment.is_live(row) && segment.table.rows.row(row)[column] == value)
-                && (*mapping == Mapping::Same || value.kind() == Kind::Name)
+                && (!matches!(mapping, Mapping::Column(_)) || value.kind() == Kind::Name)
         })
     }
 }

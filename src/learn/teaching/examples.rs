@@ -64,7 +64,8 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
     let ambiguous = filtered(worded, |value| Ok(fixed.contains(&value) && binding.values().any(|&own| own == value)))?;
 
     let mut words_differ = false;
-    let twin = draft.knowledge().rules().into_iter().find_map(|other| Some((other.clone(), renaming(&rule, other)?)));
+    let is_alike = |other: &Rule| rule.main.relations.iter().all(|own| has_predicate_of(own, &other.main.relations));
+    let twin = draft.knowledge().rules_where(is_alike).into_iter().find_map(|other| Some((other.clone(), renaming(&rule, other)?)));
     let joined = twin.is_some();
     if let Some((twin, renaming)) = twin {
         binding = binding.iter().filter_map(|(var, &value)| Some((*renaming.get(var)?, value))).collect();
@@ -149,6 +150,12 @@ fn thresholds(relations: &[Literal]) -> Vec<Value> {
         literal.visit_terms(&mut |term| values.extend(term.value(&Binding::new()).filter(|value| value.is_ordered())));
     }
     values
+}
+
+/// A quick test that rules out most twins. It passes if the literal is no atom.
+fn has_predicate_of(literal: &Literal, others: &[Literal]) -> bool {
+    let Literal::Atom(atom) = literal else { return true };
+    others.iter().any(|other| matches!(other, Literal::Atom(other) if other.name == atom.name))
 }
 
 /// The renaming of variables that turns `new` into `other`, if there is one. `other` is compared both as it is now and
