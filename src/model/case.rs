@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Atom, Binding, Fact, Rule, Scenario, Step, Value, Var};
+use super::{Atom, Binding, Fact, Rule, Scenario, Step, Term, Value, Var};
 
 /// Who did something, and when.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,6 +68,28 @@ impl Ground {
 }
 
 impl Case {
+    /// Whether one of the values occurs anywhere in the case.
+    pub fn has_any(&self, values: &[Value]) -> bool {
+        let Case { scenario, step, observations, grounds, verdict: _, kind: _, stamp: _ } = self;
+        let is_one = |value: &Value| values.contains(value);
+        let in_fact = |fact: &Fact| is_one(&fact.name) || fact.values.iter().any(is_one);
+        let in_objects =
+            |objects: &Objects| objects.values().any(|it| is_one(&it.value) || it.concepts.iter().any(is_one));
+        let in_binding = |RecordedBinding { objects, excepts, waiting }: &RecordedBinding| {
+            in_objects(objects)
+                || excepts.iter().any(|except| in_objects(&except.objects))
+                || waiting.iter().any(|need| is_one(&need.feature) || is_one(&need.subject))
+        };
+        let in_ground = |Ground { pattern, facts }: &Ground| {
+            let is_given = |term: &Term| matches!(term, Term::Value(value) if is_one(value));
+            is_one(&pattern.name) || pattern.terms.iter().any(is_given) || facts.iter().any(in_fact)
+        };
+        is_one(&scenario.0)
+            || step.parts().any(in_fact)
+            || observations.iter().any(|it| is_one(&it.rule) || it.bindings.iter().any(in_binding))
+            || grounds.iter().any(in_ground)
+    }
+
     pub fn under(&self, rule: Value) -> Option<&Observation> {
         self.observations.iter().find(|observation| observation.rule == rule)
     }

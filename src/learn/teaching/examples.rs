@@ -65,7 +65,11 @@ pub fn teach(draft: &mut Draft, example: &Example, stamp: &Stamp) -> Result<Taug
 
     let mut words_differ = false;
     let is_alike = |other: &Rule| rule.main.relations.iter().all(|own| has_predicate_of(own, &other.main.relations));
-    let twin = draft.knowledge().rules_where(is_alike).into_iter().find_map(|other| Some((other.clone(), renaming(&rule, other)?)));
+    let twin = draft
+        .knowledge()
+        .rules_where(is_alike)
+        .into_iter()
+        .find_map(|other| Some((other.clone(), renaming(&rule, other)?)));
     let joined = twin.is_some();
     if let Some((twin, renaming)) = twin {
         binding = binding.iter().filter_map(|(var, &value)| Some((*renaming.get(var)?, value))).collect();

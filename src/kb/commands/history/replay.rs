@@ -24,19 +24,30 @@ pub fn commit_at(view: &TransactionView, moment: Moment) -> Result<u64> {
     }
 }
 
-/// Replays the history from whichever end is nearer.
+/// Replays the history from whichever end has fewer changes on the way.
 pub fn state_at(view: &TransactionView, number: u64) -> Result<State> {
     let present = view.history.present();
     // `number` may be ahead of the present state for a moment, while another session commits.
-    let Some(back) = present.number.checked_sub(number).filter(|&back| back <= number) else {
+    if number > present.number || is_nearer_to_start(view, number, present.number)? {
         return replay_from_start(view, number);
-    };
+    }
     let mut state = State { number, ..State::clone(&present) };
-    for later in (number + 1..=number + back).rev() {
+    for later in (number + 1..=present.number).rev() {
         view.budget().check()?;
         view.history.commit(later)?.changes.iter().rev().for_each(|change| state.apply(&change.inverse()));
     }
     Ok(state)
+}
+
+/// Adds up the changes from both ends, always at the lighter one, so that it reads no more commits than will be replayed.
+fn is_nearer_to_start(view: &TransactionView, number: u64, last: u64) -> Result<bool> {
+    let (mut ways, mut weights) = ([1..=number, number + 1..=last], [0, 0]);
+    loop {
+        let lighter = usize::from(weights[1] <= weights[0]);
+        let Some(commit) = ways[lighter].next() else { return Ok(lighter == 0) };
+        let entry = view.history.entry(commit)?;
+        weights[lighter] += 1 + entry.added + entry.removed;
+    }
 }
 
 /// The state that the commits up to `number` build from nothing.

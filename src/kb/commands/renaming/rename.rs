@@ -33,6 +33,7 @@ pub fn rename(transaction: &mut Transaction, from: Value, to: Value) -> Result<R
         transaction.budget().check()?;
         let source = match &change {
             Change::Record(_, Record::Renaming(_)) => continue,
+            Change::Record(_, Record::Case(case)) if numbering.is_none() && !case.has_any(&names) => continue,
             Change::Record(_, Record::Lesson { source, text }) => {
                 let has_objects = numbering.as_mut().is_some_and(|numbering| numbering.visit_text(text, *source));
                 if has_objects || has_word(text, &from.to_string()) {
