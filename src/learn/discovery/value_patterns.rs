@@ -1,6 +1,6 @@
 //! Patterns in the values that the objects of a rule's cases have for one feature.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::contrast::{Contrast, ContrastCase, Side};
@@ -126,19 +126,25 @@ pub fn patterns(
     };
     let mut patterns = Vec::new();
 
-    let seen = commonest(values(None).filter(|value| !value.is_ordered()));
+    let seen = most_telling(witnesses, |witness| {
+        let values = if let KnownValues::Values(values) = &witness.held { values.as_slice() } else { &[] };
+        values.iter().copied().filter(|value| !value.is_ordered()).collect()
+    });
+    // Where objects have many values each, every one of those is the less likely to be the cause.
+    let facts = profile.counts.values().sum();
     let mut unseen = 1.0;
     for &value in &seen {
-        let frequency = share(profile.counts.get(&value).copied().unwrap_or(0), profile.subjects);
-        patterns.push((ValuePattern::Has(value), frequency, frequency));
-        unseen -= frequency;
+        let count = profile.counts.get(&value).copied().unwrap_or(0);
+        patterns.push((ValuePattern::Has(value), share(count, facts), share(count, profile.subjects)));
+        unseen -= share(count, profile.subjects);
     }
     let others = profile.counts.len().saturating_sub(seen.len());
     let unseen = unseen.max(share(0, profile.subjects));
     patterns.push((ValuePattern::Unseen, unseen, (unseen / others.max(1) as f64).min(0.5)));
 
-    let concepts =
-        commonest(witnesses.iter().flat_map(|witness| &witness.concepts).flat_map(|concepts| concepts.iter().copied()));
+    let concepts = most_telling(witnesses, |witness| {
+        witness.concepts.iter().flat_map(|concepts| concepts.iter().copied()).collect()
+    });
     for &concept in &concepts {
         let having = profile.value_concepts.iter().filter(|concepts| concepts.contains(&concept)).count();
         let frequency = share(having, profile.value_concepts.len());
@@ -183,11 +189,17 @@ pub fn patterns(
     Ok(patterns)
 }
 
-fn commonest(values: impl Iterator<Item = Value>) -> Vec<Value> {
-    let mut counts = BTreeMap::<Value, usize>::new();
-    values.for_each(|value| *counts.entry(value).or_default() += 1);
-    let mut values = Vec::from_iter(counts);
-    values.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+/// The traits whose share differs most between the examples and the exceptions.
+fn most_telling(witnesses: &[Witness], traits: impl Fn(&Witness) -> BTreeSet<Value>) -> Vec<Value> {
+    let examples = witnesses.iter().filter(|witness| witness.side == Side::Example).count() as i64;
+    let exceptions = witnesses.len() as i64 - examples;
+    let mut differences = BTreeMap::<Value, i64>::new();
+    for witness in witnesses {
+        let weight = if witness.side == Side::Example { exceptions } else { -examples };
+        traits(witness).into_iter().for_each(|value| *differences.entry(value).or_default() += weight);
+    }
+    let mut values = Vec::from_iter(differences);
+    values.sort_by_key(|&(_, difference)| std::cmp::Reverse(difference.abs()));
     values.into_iter().take(MAX_TRAITS).map(|(value, _)| value).collect()
 }
 

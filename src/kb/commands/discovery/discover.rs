@@ -17,6 +17,8 @@ use crate::syntax::{Discovery, Ordering};
 
 /// How many candidates are shown unless `top` says otherwise.
 const SHOWN: usize = 10;
+/// More doubts about single cases than this would bury the candidates.
+const SHOWN_DOUBTS: usize = 3;
 
 /// Runs `discover`. Also returns the candidates in the order of their numbers, for `adopt 3.` and the like.
 pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response, Vec<Candidate>)> {
@@ -56,10 +58,15 @@ pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response,
             message!(suspect_slips, count = objects.len(), rules, decisions, objects = Field::first(10, objects))
         }));
     response.notes.extend(finished.iter().filter_map(why_finished));
+    let mut doubts = Vec::new();
     for rule in rules.iter().filter(|rule| !rule.is_written()) {
-        let doubts = learn::suspicions(snapshot.reasoner(), rule)?;
-        response.notes.extend(doubts.iter().take(3).map(|doubt| describe_suspicion(rule.name, doubt)));
+        if doubts.len() < SHOWN_DOUBTS {
+            doubts.extend(
+                learn::suspicions(snapshot.reasoner(), rule)?.iter().map(|it| describe_suspicion(rule.name, it)),
+            );
+        }
     }
+    response.notes.extend(doubts.into_iter().take(SHOWN_DOUBTS));
     let planned: Option<Vec<usize>> = plan.iter().map(|position| shown.binary_search(position).ok()).collect();
     response.notes.extend(summarise(snapshot, &rules, &candidates, &plan, planned, found));
     response.notes.extend(weighed);

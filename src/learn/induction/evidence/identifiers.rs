@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::learn::induction::Feature;
-use crate::model::Value;
+use crate::model::{Kind, Value};
 
 /// With fewer subjects than this, all-distinct values are no sign of an identifier.
 const FEWEST_SUBJECTS: usize = 20;
@@ -62,7 +62,12 @@ pub fn is_identifier(feature: &Feature, objects: &FxHashSet<Value>) -> bool {
         && values >= FEWEST_SUBJECTS
         && values * 2 >= subjects;
     if !counts.keys().all(|value| value.is_ordered()) {
-        return is_numbering || names_people(&words, subjects, values) || is_scattered(&counts, subjects);
+        // However few objects have one, remarks that never repeat can only single those objects out.
+        let are_remarks = counts.iter().all(|(value, &count)| value.kind() == Kind::Text && count == 1);
+        return is_numbering
+            || are_remarks
+            || names_people(&words, subjects, values)
+            || is_scattered(&counts, subjects);
     }
     let numbers = counts.keys().map(|value| value.as_number().filter(|number| number.is_integer()));
     let Some(numbers) = numbers.map(|number| i64::try_from(number?).ok()).collect::<Option<Vec<i64>>>() else {
