@@ -10,7 +10,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prentice::kb::KnowledgeBase;
-use prentice::server::{DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Server, Settings, Tokens};
+use prentice::server::{
+    DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, DEFAULT_SESSION_TIME, Server, Settings, Tokens,
+};
 use serde_json::{Value as Json, json};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -124,6 +126,7 @@ fn start() -> SocketAddr {
             limits: DEFAULT_LIMITS,
             request_bytes: DEFAULT_REQUEST_BYTES,
             idle_time: DEFAULT_IDLE_TIME,
+            session_time: DEFAULT_SESSION_TIME,
             public_urls: vec![],
         };
         let server = Server::bind(base, ([127, 0, 0, 1], 0).into(), settings).unwrap();

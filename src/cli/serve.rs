@@ -16,7 +16,8 @@ use crate::model::{Result, Table, error, message};
 use crate::remote::{Destination, RemoteSession};
 use crate::render::{Format, Reply, print};
 use crate::server::{
-    DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Server, Settings, TokenFile, Tokens, new_token,
+    DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, DEFAULT_SESSION_TIME, Server, Settings, TokenFile,
+    Tokens, new_token,
 };
 
 #[derive(Debug, Args)]
@@ -42,6 +43,11 @@ pub(super) struct Serving {
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u16).range(1..))]
     #[arg(default_value_t = DEFAULT_IDLE_TIME.as_secs() as u16)]
     idle_limit: u16,
+
+    /// End a session that sends no request for this long
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(default_value_t = DEFAULT_SESSION_TIME.as_secs() as u32)]
+    session_limit: u32,
 }
 
 #[derive(Debug, Subcommand)]
@@ -97,6 +103,7 @@ pub(super) fn serve(serving: &Serving, options: &Options) -> ExitResult {
         limits: options.limits_or(DEFAULT_LIMITS),
         request_bytes: usize::from(serving.request_limit) << 20,
         idle_time: Duration::from_secs(serving.idle_limit.into()),
+        session_time: Duration::from_secs(serving.session_limit.into()),
         public_urls: serving.public_url.clone(),
     };
     let base = options.store().map_or_else(|| Ok(KnowledgeBase::in_memory()), super::open_store)?;

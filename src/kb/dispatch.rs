@@ -6,16 +6,17 @@ use crate::kb::checks::kinds::check_kinds_asked_by;
 use crate::kb::checks::permissions::check_permitted;
 use crate::kb::commands::agendas::{agenda, named};
 use crate::kb::commands::decisions::{ask, compile, decide, edit, evaluate, learn, review};
-use crate::kb::commands::discovery::{adopt, audit, discover, dismiss, missing};
+use crate::kb::commands::discovery::{adopt, audit, audit_words, discover, dismiss, missing};
 use crate::kb::commands::erasure::erase;
 use crate::kb::commands::files::{dump, export, import, load, previews};
 use crate::kb::commands::history::{log, past, undo};
-use crate::kb::commands::ontology::{declare, lists, parameters, retract, scenario};
+use crate::kb::commands::ontology::{declare, lists, parameters, removal, retract, scenario};
 use crate::kb::commands::publishing::publish;
 use crate::kb::commands::queries::{browse, query, show};
 use crate::kb::commands::renaming::{join, rename};
+use crate::kb::commands::sheets::{differences, rule_table, sheet};
 use crate::kb::commands::teaching::{bounds, cases, reasons, rules, solve, teach, verdicts};
-use crate::kb::commands::testing::report;
+use crate::kb::commands::testing::{expectations, report};
 use crate::kb::explain::{decisions, facts, steps};
 use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::Snapshot;
@@ -48,10 +49,15 @@ pub fn run_text(transaction: &mut Transaction, text: &str, parameters: &Paramete
     Ok(responses)
 }
 
-/// `export … from ask …` writes a worksheet to fill in, in place of the rows that `ask` shows.
+/// For `export`, `ask` gives a worksheet to fill in and `sheet` the table's own columns, in place of their usual rows.
 fn execute_for_export(transaction: &mut Transaction, statement: &Statement) -> Result<Response> {
-    let Statement::Ask { outcome, concept, top } = *statement else { return execute(transaction, statement) };
-    ask::ask_as_worksheet(transaction.snapshot()?, outcome, concept, top)
+    match statement {
+        &Statement::Ask { outcome, concept, top } => {
+            ask::ask_as_worksheet(transaction.snapshot()?, outcome, concept, top)
+        }
+        Statement::Look(Lookup::Sheet(search)) => sheet::as_own_table(transaction.snapshot()?, search),
+        _ => execute(transaction, statement),
+    }
 }
 
 /// Runs one statement. It is also the `Runner` of commands that run other statements.
@@ -88,6 +94,8 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Adopt(adoption) => adopt::adopt(transaction, adoption),
         Statement::Dismiss { number, rules } => dismiss::dismiss(transaction, *number, rules),
         Statement::Forget(Forgettable::Dismissal(number)) => dismiss::forget_dismissal(transaction, *number),
+        Statement::Forget(Forgettable::Expectation(number)) => expectations::forget_expectation(transaction, *number),
+        Statement::Forget(Forgettable::Named(kind, name)) => removal::forget_named(transaction, *kind, *name),
         Statement::Forget(Forgettable::Rule(name)) => rules::forget_rule(transaction, *name),
         Statement::Forget(Forgettable::Case(step)) => verdicts::forget_case(transaction, step),
         Statement::Forget(Forgettable::File(path)) => load::forget_file(transaction, path),
@@ -104,7 +112,8 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
         Statement::Backup(path) => dump::backup(transaction, path),
         Statement::Rename { from, to } => rename::rename(transaction, *from, *to),
         Statement::JoinNames => join::join_names(transaction),
-        Statement::Undo => undo::undo(transaction),
+        Statement::Undo(commit) => undo::undo(transaction, *commit),
+        Statement::Redo => undo::redo(transaction),
         Statement::Erase(objects) => erase::erase(transaction, objects),
         Statement::Publish { outcome, version, path } => {
             publish::publish(transaction, *outcome, *version, path.as_deref())
@@ -148,7 +157,7 @@ pub fn execute(transaction: &mut Transaction, statement: &Statement) -> Result<R
             let lines = (transaction.renderer.help)(topic.as_deref())?;
             Ok(Response::of(Output::Help(lines)).hinting(topic.is_none().then(|| message!(hint_help_topics))))
         }
-        Statement::History { top } => log::history(transaction.snapshot()?, *top),
+        Statement::History(search) => log::history(transaction.snapshot()?, search),
         Statement::Changes { from, to } => past::changes(transaction.snapshot()?, *from, *to),
         Statement::Ask { outcome, concept, top } => ask::ask(transaction.snapshot()?, *outcome, *concept, *top),
         Statement::Agenda(AgendaOf::Named(name)) => named::show_named_agenda(transaction.snapshot()?, *name),
@@ -183,7 +192,14 @@ fn list_or_show(snapshot: &Snapshot, lookup: &Lookup) -> Result<Response> {
         Lookup::Opinions => Ok(agenda::list_opinions(snapshot)),
         Lookup::Versions(outcome) => Ok(publish::list_versions(snapshot, *outcome)),
         Lookup::Agendas => Ok(named::list_agendas(snapshot)),
-        Lookup::Cases { stale_only, rules } => cases::list_cases(snapshot, *stale_only, rules),
+        Lookup::Cases { stale_only, judged_only, rules } => {
+            cases::list_cases(snapshot, *stale_only, *judged_only, rules)
+        }
+        Lookup::RuleTable { outcome, concept } => rule_table::list_rule_table(snapshot, *outcome, *concept),
+        Lookup::Sheet(search) => sheet::list_rows(snapshot, search),
+        Lookup::Preview(reading) => differences::preview(snapshot, reading, execute),
+        Lookup::Expectations => Ok(expectations::list_expectations(snapshot)),
+        Lookup::AuditInWords => audit_words::audit_in_words(snapshot),
         Lookup::Exceptions { rules } => cases::list_exceptions(snapshot, rules),
         Lookup::Candidate(number) => discover::describe_candidate(snapshot, *number),
         Lookup::Dismissals => Ok(dismiss::list_dismissals(snapshot)),

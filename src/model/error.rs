@@ -66,6 +66,8 @@ pub enum ErrorKind {
     Limit,
     /// The session's cancel flag was set.
     Cancelled,
+    /// The change was based on something that has changed since.
+    Conflict,
     /// The store could not be opened, read or written.
     Storage,
     /// The statement or file is wrong. A kind that only a newer server knows is read as this too.

@@ -54,6 +54,9 @@ pub enum Field {
 pub trait Abbreviate: Send + Sync {
     /// The prefix, if it needs one, and the rest. `None` if it must be written in full.
     fn abbreviate(&self, iri: Value) -> Option<(Option<&str>, &str)>;
+
+    /// What people call it.
+    fn label(&self, iri: Value) -> Option<&str>;
 }
 
 /// How the IRIs of one result or error are written. By default, all are written in full.

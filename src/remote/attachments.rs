@@ -108,7 +108,9 @@ impl Attachments {
             Statement::Dump(path) | Statement::Publish { path: Some(path), .. } | Statement::Compile { path, .. } => {
                 self.expect(path, beside)
             }
-            Statement::Look(Lookup::Identifiers(inner) | Lookup::Clashes(inner)) => self.attach_for(inner, beside),
+            Statement::Look(Lookup::Identifiers(inner) | Lookup::Clashes(inner) | Lookup::Preview(inner)) => {
+                self.attach_for(inner, beside)
+            }
             Statement::Try(inner) | Statement::At(_, inner) => self.attach_for(inner, beside),
             _ => Ok(()),
         }

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use crate::exchange::cell_json;
 use crate::model::{
-    Abbreviations, Atom, Cell, Datum, Expr, Field, Literal, Message, Piece, Range, Result, Term, Value,
+    Abbreviations, Aggregator, Atom, Cell, Datum, Expr, Field, Literal, Message, Piece, Range, Result, Term, Value,
 };
 use crate::syntax::{Names, PlainNames, Printer, Role, Written};
 
@@ -151,7 +151,12 @@ impl<'w> Wording<'w> {
         let (kind, text, words) = match term {
             Term::Var(var) => ("variable", var.to_string(), var.to_string()),
             Term::Value(Value::UNKNOWN) => ("unknown", "_".to_owned(), self.word(Value::UNKNOWN)),
-            Term::Value(value) => (value.kind().keyword(), self.printer().bare(value), self.word(value)),
+            Term::Value(value) => {
+                let names =
+                    self.abbreviations.0.as_ref().filter(|_| matches!(value.datum(), Datum::Iri(_) | Datum::Blank(_)));
+                let words = names.and_then(|names| names.label(value)).map_or_else(|| self.word(value), str::to_owned);
+                (value.kind().keyword(), self.printer().bare(value), words)
+            }
         };
         json!({"kind": kind, "text": text, "typed": self.printer().term(term), "words": words})
     }
@@ -168,7 +173,13 @@ impl<'w> Wording<'w> {
                     let comparator = self.text(&(*comparator).into());
                     json!({"kind": "comparison", "text": text, "left": left, "comparator": comparator, "right": right})
                 }
-                Literal::Aggregate(_) => json!({"kind": "aggregate", "text": text}),
+                Literal::Aggregate(aggregate) => json!({
+                    "kind": "aggregate",
+                    "text": text,
+                    "is_count": aggregate.aggregator == Aggregator::Count,
+                    "result": self.term_json(aggregate.result),
+                    "of": self.conditions_json("conditions", &aggregate.body, self.printer().body(&aggregate.body)),
+                }),
                 Literal::Or(alternatives) => {
                     let part =
                         |body: &Vec<Literal>| self.conditions_json("conditions", body, self.printer().body(body));

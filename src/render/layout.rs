@@ -67,7 +67,18 @@ impl Layout {
                 rows.iter().any(|row| row.scenario != Scenario::SHARED),
             ),
             Output::Salvaged(_) | Output::Findings(_) => Layout::Table,
-            Output::Worksheet(_) | Output::Dismissals(_) | Output::History(_) | Output::Check(_) => Layout::Table,
+            Output::Worksheet(_) | Output::Dismissals(_) | Output::Check(_) => Layout::Table,
+            Output::OwnTable(_) | Output::Preview(_) | Output::Expectations(_) => Layout::Table,
+            Output::WordedAudit(_) => Layout::Records,
+            Output::History(rows) if rows[0].flipped.is_some() => {
+                Layout::Columns(&["commit", "when", "who", "what", "scenarios", "flipped"])
+            }
+            Output::History(_) => Layout::Columns(&["commit", "when", "who", "what", "added", "removed", "undoes"]),
+            Output::Sheet(rows) if rows.iter().any(|row| row.before.is_some()) => {
+                Layout::Columns(&["key", "value", "confidence", "reason", "before", "cause"])
+            }
+            Output::Sheet(_) => Layout::Columns(&["key", "value", "confidence", "reason"]),
+            Output::RuleTable(_) => Layout::Columns(&["rule", "kind", "tests", "value", "examples", "wrong"]),
             Output::Objects(_) => Layout::Columns(&["object", "label", "concepts"]),
             Output::Facts(_) => Layout::Columns(&["fact", "source"]),
             Output::Tables(_) => Layout::Columns(&["concept", "feature", "type", "rows", "known", "distinct"]),

@@ -40,7 +40,7 @@ impl Server {
         let listener = runtime.block_on(TcpListener::bind(address)).map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         let scheduler = Arc::new(Scheduler::new(settings.limits));
-        let app = Arc::new(App { base, settings, sessions: Sessions::default(), scheduler });
+        let app = Arc::new(App { base, sessions: Sessions::lasting(settings.session_time), settings, scheduler });
         Ok(Server { runtime, listener, address, app })
     }
 

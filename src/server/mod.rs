@@ -16,5 +16,5 @@ mod routes;
 mod runtime;
 
 pub use listening::Server;
-pub use runtime::app::{DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Settings};
+pub use runtime::app::{DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, DEFAULT_SESSION_TIME, Settings};
 pub use runtime::tokens::{TokenFile, Tokens, new_token};

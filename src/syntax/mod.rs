@@ -29,6 +29,7 @@ pub use printer::Printer;
 pub use quoting::{is_plain_name, is_unprintable, quote};
 pub use scan::{Chunk, StatementSplitter, TokenClass, classify, connectives, is_blank, statement_end};
 pub use statement::{
-    Adoption, AgendaOf, AnswerOrder, Discovery, Forgettable, Goal, Lesson, Lookup, Moment, Names, ObjectSearch,
-    Ordering, Page, Restoring, Role, Statement, StepRef, Written,
+    Adoption, AgendaOf, AnswerOrder, Discovery, Forgettable, Goal, HistorySearch, Lesson, Lookup, Moment, Named, Names,
+    ObjectSearch, Ordering, Page, Restoring, Role, SheetOrder, SheetRows, SheetSearch, Since, Statement, StepRef,
+    Written,
 };

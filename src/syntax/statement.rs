@@ -2,8 +2,8 @@
 
 use super::Parameter;
 use crate::model::{
-    AgendaItems, Atom, CandidateKind, Datum, Declaration, Fact, ImportOptions, Literal, Result, Scenario, Source, Step,
-    Template, Tree, Value, Var,
+    AgendaItems, Atom, CandidateKind, Confidence, Datum, Declaration, Fact, ImportOptions, Literal, Result, Scenario,
+    Source, Step, Template, Tree, Value, Var,
 };
 
 /// Resolves names for the parser, and abbreviates them for the printer. The knowledge base implements it, because it
@@ -136,11 +136,10 @@ pub enum Statement {
 
     /// `tests.`: runs what `expect` has stored.
     Tests,
-    /// `history [top N].`
-    History {
-        top: Option<usize>,
-    },
-    Undo,
+    History(HistorySearch),
+    /// `undo [N].`
+    Undo(Option<u64>),
+    Redo,
     /// `erase a, b.`
     Erase(Vec<Value>),
     /// `try STATEMENT.`
@@ -236,7 +235,7 @@ impl Statement {
         match self {
             Declare(_) | State(_) | Retract(_) | Undeclare(_) | Enter(_) | Load { .. } | Import { .. } => true,
             Teach(_) | Accept { .. } | Reject { .. } | Adopt(_) | Dismiss { .. } | Learn { .. } => true,
-            Forget(_) | Rename { .. } | Restore(_) | Undo | NameAgenda { .. } | Next(_) => true,
+            Forget(_) | Rename { .. } | Restore(_) | Undo(_) | Statement::Redo | NameAgenda { .. } | Next(_) => true,
             Statement::JoinNames | Statement::Edit { .. } | Statement::Erase(_) | Statement::Publish { .. } => true,
             Decide { into, .. } => into.is_some(),
             Export { from, .. } => from.as_deref().is_some_and(Statement::writes),
@@ -250,6 +249,18 @@ impl Statement {
 pub enum Lookup {
     /// `rules.`
     Rules,
+    /// `rules OUTCOME for CONCEPT.`: all that decides it, in order and test by test.
+    RuleTable {
+        outcome: Value,
+        concept: Value,
+    },
+    Sheet(Box<SheetSearch>),
+    /// `expectations.`: the tests that `expect` has stored.
+    Expectations,
+    /// `audit in words.`
+    AuditInWords,
+    /// `preview import ….`, `preview load ….`: what reading a file would add, change and remove.
+    Preview(Box<Statement>),
     /// `clauses [PREDICATE].`
     Clauses(Option<Value>),
     /// `parameters.`
@@ -270,9 +281,10 @@ pub enum Lookup {
     Versions(Option<Value>),
     /// `agendas.`
     Agendas,
-    /// `cases [stale] [for R1, R2].`
+    /// `cases [stale] [judged] [for R1, R2].`
     Cases {
         stale_only: bool,
+        judged_only: bool,
         rules: Vec<Value>,
     },
     /// `exceptions [for R1, R2].`
@@ -315,6 +327,76 @@ pub struct ObjectSearch {
     /// A sentence that mentions the name.
     pub within: Option<String>,
     pub page: Page,
+}
+
+/// `history [like "…"] [by "NAME"] [about NAME] [in SCENARIO] [to MOMENT] [flipping] [effects] [top N].`
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HistorySearch {
+    pub like: Option<String>,
+    pub by: Option<String>,
+    pub about: Option<Value>,
+    pub scenario: Option<Scenario>,
+    pub to: Option<Moment>,
+    /// Only the commits that flipped a decision.
+    pub flipping: bool,
+    /// Whether to work out each commit's scenarios, and how many decisions it flipped.
+    pub effects: bool,
+    pub top: Option<usize>,
+}
+
+/// `sheet OUTCOME for CONCEPT [only KIND] [giving VALUE] [like "…"] [where BODY] [since MOMENT] [order by …] [skip N]
+/// [top N].`
+#[derive(Clone, Debug, PartialEq)]
+pub struct SheetSearch {
+    pub outcome: Value,
+    pub concept: Value,
+    pub only: SheetRows,
+    pub giving: Option<Value>,
+    pub like: Option<String>,
+    /// Conditions on `?x`.
+    pub filter: Vec<Literal>,
+    pub since: Option<Since>,
+    pub order: SheetOrder,
+    pub is_descending: bool,
+    pub page: Page,
+}
+
+impl SheetSearch {
+    pub fn new((outcome, concept): (Value, Value)) -> SheetSearch {
+        let (only, giving, like, filter, since, order, is_descending, page) = Default::default();
+        SheetSearch { outcome, concept, only, giving, like, filter, since, order, is_descending, page }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SheetRows {
+    /// Those without a stated outcome, and those with a verdict.
+    #[default]
+    Open,
+    All,
+    Past,
+    Changed,
+    Gone,
+    Contradicted,
+    Stale,
+    Of(Confidence),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SheetOrder {
+    /// As the files have them.
+    #[default]
+    File,
+    Key,
+    Doubt,
+    Column(Value),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Since {
+    Moment(Moment),
+    /// Just before one of the concept's tables was last imported.
+    Import,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -403,12 +485,26 @@ pub enum Forgettable {
     Agenda(Value),
     /// `forget dismissal N.`
     Dismissal(usize),
+    /// `forget expectation N.`
+    Expectation(usize),
+    /// `forget concept NAME.`, and likewise `feature`, `object`, `task` and `scenario`.
+    Named(Named, Value),
     /// `forget R1.`
     Rule(Value),
     /// `forget STEP.` or `forget N.`
     Case(StepRef),
     /// `forget "PATH".`: all that a file stated.
     File(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Named {
+    Concept,
+    Feature,
+    Object,
+    /// Or a solution.
+    Task,
+    Scenario,
 }
 
 #[derive(Clone, Debug, PartialEq)]

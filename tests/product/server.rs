@@ -1,5 +1,6 @@
 //! The server, as applications and remote prompts use it.
 
+mod conflicts;
 mod memory;
 mod publishing;
 mod remote;

@@ -2,6 +2,7 @@
 
 use crate::kb::snapshot::TransactionView;
 use crate::kb::snapshot::access::{Access, UPLOADS};
+use crate::kb::snapshot::origins::sender;
 use crate::model::{Change, Direction, Result, Source, error, message};
 use crate::syntax::Statement;
 
@@ -12,6 +13,14 @@ pub fn check_permitted(view: &TransactionView, statement: &Statement) -> Result<
         (Some(access), Statement::Restore(_)) => access.require(Access::Administer, message!(deed_restore)),
         (Some(access), Statement::Erase(_)) => access.require(Access::Administer, message!(deed_erase)),
         _ => Ok(()),
+    }
+}
+
+/// Only an administrator may take back what someone else has sent.
+pub fn check_own_file(view: &TransactionView, source: Source) -> Result<()> {
+    match view.permissions.access.filter(|_| sender(source).is_some_and(|sender| sender != view.stamp.author)) {
+        Some(access) => access.require(Access::Administer, message!(deed_name_others_file)),
+        None => Ok(()),
     }
 }
 

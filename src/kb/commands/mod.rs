@@ -13,5 +13,6 @@ pub mod ontology;
 pub mod publishing;
 pub mod queries;
 pub mod renaming;
+pub mod sheets;
 pub mod teaching;
 pub mod testing;

@@ -42,6 +42,19 @@ fn test_text(snapshot: &Snapshot, test: &[Literal]) -> Field {
     }
 }
 
+/// `income is at most 21000`; a test of no such form as it would be typed.
+pub fn test_in_words(snapshot: &Snapshot, test: &[Literal]) -> Field {
+    let form = Form::of(test);
+    let requirement = requirement_text(snapshot, &form);
+    match form {
+        Form::Among { feature, .. } | Form::Compares(feature, ..) | Form::Versus(feature, ..) => {
+            message!(value_test, subject = word(feature), requirement).into()
+        }
+        Form::Is { .. } => message!(subject_test, requirement).into(),
+        Form::General => test.into(),
+    }
+}
+
 /// What a test asks of its column or its subject: `at most 21000`, `neither east nor west`, `a manager`.
 pub fn requirement_text(snapshot: &Snapshot, form: &Form) -> Option<Message> {
     let is_date = |feature| snapshot.knowledge().database.feature_schema(feature).kind == Some(Kind::Date);

@@ -1,35 +1,39 @@
-//! `rdfs:label`: the words for an object whose name is a code, such as `Q42`.
+//! Labels: the words for an object whose name is a code, such as `Q42`.
 
 use rustc_hash::FxHashSet;
 
+use crate::kb::history::{best_label, label_features};
 use crate::kb::results::Response;
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Datum, Field, Kind, Predicate, Result, Value, message};
+use crate::model::{Field, Kind, Predicate, Result, Value, message};
 
 /// A result's labels are looked for in so many rows, which is what a terminal shows.
 const ROWS: usize = 100;
 
-/// The label to show: one without a language, or else an English one, or else the first.
 pub fn label_of(view: &TransactionView, object: Value) -> Result<Option<Value>> {
-    let labels = view.reasoner().evaluator(view.scenario()).lookup(Predicate::label(), &[Some(object), None])?;
-    let rank = |label: &Value| match label.datum() {
-        Datum::Tagged(_, "en") => 1,
-        Datum::Tagged(_, language) => 2 + u8::from(!language.starts_with("en-")),
-        _ => 0,
-    };
-    let best = labels.iter().map(|row| row[1]).filter(|it| it.kind() == Kind::Text).min_by_key(|it| (rank(it), *it));
-    Ok(best.and_then(Value::as_str).map(Value::text))
+    for feature in label_features(&view.name_index, view.ontology()) {
+        let labels = view.reasoner().evaluator(view.scenario()).lookup(feature, &[Some(object), None])?;
+        if let Some(label) = best_label(labels.iter().map(|row| row[1])) {
+            return Ok(Some(Value::text(label)));
+        }
+    }
+    Ok(None)
 }
 
-/// The objects that have a label, in any language, that `fits`.
+/// The objects that have a label that `fits`, in any language. A table's column `name` counts too.
 pub fn labelled(view: &TransactionView, fits: impl Fn(&str) -> bool) -> Result<FxHashSet<Value>> {
-    let labels = view.reasoner().evaluator(view.scenario()).lookup(Predicate::label(), &[None, None])?;
-    Ok(labels.iter().filter(|row| row[1].as_str().is_some_and(&fits)).map(|row| row[0]).collect())
+    let column = Some(Predicate::feature(Value::name("name"))).filter(|&column| view.ontology().knows(column));
+    let mut found = FxHashSet::default();
+    for feature in label_features(&view.name_index, view.ontology()).chain(column) {
+        let labels = view.reasoner().evaluator(view.scenario()).lookup(feature, &[None, None])?;
+        found.extend(labels.iter().filter(|row| row[1].as_str().is_some_and(&fits)).map(|row| row[0]));
+    }
+    Ok(found)
 }
 
 /// Adds a note with the labels of the names in a result, unless a name or the result says the same already.
 pub fn add_labels(view: &TransactionView, response: &mut Response) -> Result<()> {
-    if !view.ontology().knows(Predicate::label()) {
+    if label_features(&view.name_index, view.ontology()).next().is_none() {
         return Ok(());
     }
     let (table, mut seen, mut values) = (response.output.tabular(), FxHashSet::default(), Vec::new());

@@ -11,4 +11,4 @@ mod state;
 pub use net_changes::net;
 pub use published::state_under;
 pub use repository::{History, Repository};
-pub use state::{State, abbreviations_between};
+pub use state::{State, abbreviations_between, best_label, label_features};

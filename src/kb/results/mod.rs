@@ -8,7 +8,7 @@ mod tabular;
 mod weight;
 
 pub use fields::{judge_of, task, word};
-pub use output::{Answers, Output, Worksheet};
+pub use output::{Answers, Output, OwnTable, Worksheet};
 pub use response::{Renderer, Response};
 pub use rows::*;
 pub use tabular::Tabular;

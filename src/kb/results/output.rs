@@ -78,6 +78,15 @@ outputs! {
     Learned(Vec<LearnedRow>) = "learned",
     /// Of `decide`.
     Decisions(Vec<DecisionRow>) = "decisions",
+    Sheet(Vec<SheetRow>) = "sheet",
+    /// Of `sheet` when it is exported.
+    OwnTable(OwnTable) = "own_table",
+    /// Of `rules OUTCOME for CONCEPT`.
+    RuleTable(Vec<RuleTableRow>) = "rule_table",
+    Preview(Vec<PreviewRow>) = "preview",
+    Expectations(Vec<ExpectationRow>) = "expectations",
+    /// Of `audit in words`.
+    WordedAudit(Vec<WordedAuditRow>) = "worded_audit",
     /// Of `evaluate`.
     Evaluation(Vec<EvaluationRow>) = "evaluation",
     /// Of `review`.
@@ -174,5 +183,26 @@ impl Tabular for Worksheet {
             Some(feature) => *known.get(feature)?,
         };
         self.rows.get(row).and_then(value).into()
+    }
+}
+
+/// A table whose headers are the user's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnTable {
+    pub headers: Vec<Field>,
+    pub rows: Vec<Vec<Field>>,
+}
+
+impl Tabular for OwnTable {
+    fn columns(&self) -> Vec<Field> {
+        self.headers.clone()
+    }
+
+    fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn field(&self, row: usize, column: usize) -> Field {
+        self.rows.get(row).and_then(|fields| fields.get(column)).cloned().unwrap_or(Field::Null)
     }
 }

@@ -280,6 +280,7 @@ rows! {
         rule: Value,
         scenario: Scenario,
         step: Step,
+        verdict: Verdict,
         text: Message,
         kind: CandidateKind,
         feature: Option<Value> => typed,
@@ -342,6 +343,78 @@ rows! {
         needs: Vec<Need>,
         /// For an unknown decision: what the rules that certainly apply would give.
         leaning: Option<Value>,
+    }
+
+    /// A row of a table, with its decision.
+    SheetRow {
+        /// As its file has it.
+        key: Field,
+        value: Option<Value>,
+        confidence: Confidence,
+        reason: Message,
+        /// With `since`: what the decision was then, if it has flipped, and why.
+        before: Option<Conclusion>,
+        cause: Vec<Message>,
+        object: Value => typed,
+        /// One for each of the summary's `columns`.
+        cells: Vec<Field>,
+        rule: Option<RowSource>,
+        needs: Vec<Need>,
+        leaning: Option<Value>,
+        /// The outcome that a file or a fact states.
+        stated: Option<Value>,
+        /// The value that an expert accepted, and who did. It does not count if it is `stale`.
+        accepted: Option<Value>,
+        who: Option<String>,
+        stale: bool,
+        /// Whether the row is in no table any more.
+        gone: bool,
+    }
+
+    /// A rule of an outcome, test by test.
+    RuleTableRow {
+        rule: RowSource,
+        /// `clause`, `written`, `taught`, `learned` or `edited`.
+        kind: &'static str,
+        tests: Vec<Message>,
+        value: Term => bare,
+        sure: Message,
+        examples: Option<usize>,
+        wrong: Option<usize>,
+        unknown: Option<usize>,
+        /// The rule's step, if `edit` takes the conditions of its `tests` as they are.
+        step: Option<StepPattern>,
+    }
+
+    /// One way in which reading a file would change what is known. `commands/sheets/differences.rs` lists the kinds.
+    PreviewRow {
+        kind: &'static str,
+        name: Option<Value> => typed,
+        count: usize,
+        examples: Vec<Field>,
+        file: Option<&'static str>,
+    }
+
+    ExpectationRow {
+        n: usize,
+        expect: Field,
+        given: Vec<Fact>,
+        scenario: Scenario,
+        source: Option<&'static str>,
+    }
+
+    /// An [`AuditRow`] for a reader who does not know the language.
+    WordedAuditRow {
+        feature: Field,
+        exception: Message,
+        rule: Value,
+        scenario: Field,
+        who: String,
+        when: i64 => Field::Time,
+        answers: Vec<Message>,
+        before: Vec<Message>,
+        after: Vec<Message>,
+        later: bool,
     }
 
     /// One cell of a confusion matrix.
@@ -488,6 +561,12 @@ rows! {
         added: u64,
         removed: u64,
         undoes: Option<u64>,
+        /// Whether a later commit has taken it back, for now.
+        undone: bool,
+        /// With `effects`: the scenarios whose facts or verdicts it changed.
+        scenarios: Option<Vec<Scenario>>,
+        /// With `effects`: how many decisions it flipped.
+        flipped: Option<usize>,
     }
 
     FindingRow {
@@ -509,6 +588,10 @@ rows! {
         scenario: Scenario,
         /// For a number: how much it rises. One that is absent counts as 0.
         difference: Option<Value>,
+        /// Whether the answer itself differs, and not just its confidence or whether there is such an object.
+        flipped: bool,
+        /// For an outcome that flipped: the values, verdicts or rules that made it.
+        cause: Vec<Message>,
     }
 
     /// A case that is not simply in order.

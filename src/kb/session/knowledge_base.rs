@@ -75,6 +75,7 @@ impl KnowledgeBase {
             supervisor: None,
             commit: 0,
             has_committed: false,
+            based_on: None,
             version: Default::default(),
             limits: Limits::default(),
             cancelled: Arc::default(),

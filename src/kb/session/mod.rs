@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crate::kb::checks::permissions::permit_changes;
 use crate::kb::commands::files::load;
+use crate::kb::commands::history::conflicts::check_based_on;
 use crate::kb::dispatch::{execute, run_text};
 use crate::kb::explain::labels::add_labels;
 use crate::kb::history::Repository;
@@ -36,6 +37,8 @@ pub struct Session {
     /// The commit that the last transaction made; or, if it changed nothing, the one that it read.
     commit: u64,
     has_committed: bool,
+    /// The commit that the client had seen when it asked.
+    based_on: Option<u64>,
     version: Version,
     limits: Limits,
     cancelled: Arc<AtomicBool>,
@@ -144,6 +147,11 @@ impl Session {
             // An upgraded commit is empty if it changed only rival lists, and `undo` has to get past it.
             if !changes.is_empty() || undoes.is_some() || rewritten.is_some() {
                 self.permissions.access.map_or(Ok(()), |access| permit_changes(access, &changes, undoes))?;
+                if let Some(seen) = self.based_on.filter(|_| undoes.is_none()) {
+                    let view = Transaction::fork(&self.begin(), before.clone());
+                    check_based_on(&view, seen, &changes)
+                        .map_err(|error| error.abbreviating(|| abbreviations.clone()))?;
+                }
                 self.supervisor.iter().for_each(|supervisor| supervisor.stop_throttling());
                 writing.get_or_insert_with(|| repository.lock_for_writing());
                 if repository.present().number != before.number {

@@ -35,6 +35,11 @@ impl Session {
         self.permissions.ownership = Some(Arc::new(ownership));
     }
 
+    /// Refuses a change from now on if a commit after this one bears on it.
+    pub(crate) fn set_based_on(&mut self, commit: Option<u64>) {
+        self.based_on = commit;
+    }
+
     /// Whether the last transaction changed something.
     pub fn has_committed(&self) -> bool {
         self.has_committed

@@ -30,7 +30,7 @@ pub fn namesakes(view: &TransactionView, source: Source) -> BTreeSet<Source> {
     view.knowledge().database.sources(is_namesake).into_iter().chain(declaring.filter(is_namesake)).collect()
 }
 
-fn sender(source: Source) -> Option<&'static str> {
+pub fn sender(source: Source) -> Option<&'static str> {
     Some(source.path()?.strip_prefix(UPLOADS)?.split_once('/')?.0)
 }
 

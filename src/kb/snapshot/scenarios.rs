@@ -11,8 +11,8 @@ pub fn check_scenario(view: &TransactionView) -> Result<()> {
 /// Fails if the session's scenario is gone, except for the statements that help to find out why or to leave it.
 pub fn check_scenario_for(view: &TransactionView, statement: &Statement) -> Result<()> {
     match statement {
-        Statement::Enter(_) | Statement::Help(_) | Statement::Undo => Ok(()),
-        Statement::History { .. } | Statement::Look(Lookup::Scenarios) => Ok(()),
+        Statement::Enter(_) | Statement::Help(_) | Statement::Undo(_) | Statement::Redo => Ok(()),
+        Statement::History(_) | Statement::Look(Lookup::Scenarios) => Ok(()),
         _ => check_scenario(view),
     }
 }

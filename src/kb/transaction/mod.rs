@@ -17,7 +17,7 @@ use crate::kb::checks::kinds::check_declared_kinds;
 use crate::kb::checks::opinions::check_new_opinions;
 use crate::kb::checks::parameters::check_parameters;
 use crate::kb::checks::spellings::report_spellings;
-use crate::kb::checks::stale_cases::report_stale_cases;
+use crate::kb::checks::stale_cases::{report_contradicted_verdicts, report_stale_cases};
 use crate::kb::history::{History, State, net};
 use crate::kb::results::{Renderer, Response};
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
@@ -147,7 +147,12 @@ impl Transaction {
     pub fn finish(mut self) -> Result<Finished> {
         let snapshot = self.verified_snapshot()?;
         let changes = net(snapshot.draft.changes());
-        let notes = [report_spellings(snapshot, &changes), report_stale_cases(snapshot, &changes)?].concat();
+        let notes = [
+            report_spellings(snapshot, &changes),
+            report_stale_cases(snapshot, &changes)?,
+            report_contradicted_verdicts(snapshot, &changes),
+        ]
+        .concat();
         let (state, TransactionView { session, mut loader, undoes, rewritten, .. }) =
             (snapshot.state(), self.present.0);
         Ok(Finished { state, changes, session, outputs: loader.take_outputs(), undoes, rewritten, notes })

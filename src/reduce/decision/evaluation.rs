@@ -242,7 +242,7 @@ impl<'e> Evaluation<'e> {
 
 impl Decision {
     /// The decision for an object to which no rule applies.
-    pub(super) fn without_value(object: Value) -> Decision {
+    pub fn without_value(object: Value) -> Decision {
         Decision {
             object,
             value: None,

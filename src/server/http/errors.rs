@@ -30,7 +30,7 @@ impl From<Error> for HttpError {
             ErrorKind::Invalid | ErrorKind::Incomplete => HttpError(StatusCode::BAD_REQUEST, error),
             ErrorKind::Forbidden => HttpError(StatusCode::FORBIDDEN, error),
             ErrorKind::Limit => HttpError(StatusCode::UNPROCESSABLE_ENTITY, error),
-            ErrorKind::Cancelled => HttpError(StatusCode::CONFLICT, error),
+            ErrorKind::Cancelled | ErrorKind::Conflict => HttpError(StatusCode::CONFLICT, error),
             ErrorKind::Storage => {
                 // The cause names the server's files, so it is for the operator alone.
                 writeln!(io::stderr(), "error: {error}").ok();

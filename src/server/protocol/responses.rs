@@ -26,6 +26,8 @@ pub struct Results<'a> {
     pub results: StatementsJson<'a>,
     /// The commit that the request made; or, if it changed nothing, the one that answered.
     pub commit: u64,
+    /// Whether the request changed anything.
+    pub changed: bool,
     /// The scenario that the session is in now; null for the shared facts.
     pub scenario: Option<String>,
     /// What the statements wrote, if the request set `download`.
@@ -92,7 +94,7 @@ pub struct Refusal {
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Cause {
     pub message: String,
-    /// `invalid`, `incomplete`, `forbidden`, `limit`, `cancelled` or `storage`.
+    /// `invalid`, `incomplete`, `forbidden`, `limit`, `cancelled`, `conflict` or `storage`.
     #[schema(value_type = String)]
     pub kind: ErrorKind,
     /// Names the cause, such as `table_date_order_ambiguous`. Unlike `message`, it stays the same between releases.

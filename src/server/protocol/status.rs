@@ -39,4 +39,7 @@ pub struct Activity {
     pub running: usize,
     /// How many rows they have read or derived.
     pub progress: u64,
+    /// The last commit that the session made. A client whose answer was lost can tell by it whether its change was made.
+    #[serde(default)]
+    pub commit: Option<u64>,
 }

@@ -38,6 +38,8 @@ pub struct RunRequest {
     session: Option<String>,
     /// The scenario to start in, whatever the session remembers.
     scenario: Option<String>,
+    /// The commit that the client had seen. A change is refused if a later commit bears on it.
+    based_on: Option<u64>,
     /// The files that `load` and `import` may read, by name.
     #[serde(default)]
     files: BTreeMap<String, Contents>,
@@ -78,6 +80,7 @@ pub async fn run(State(app): State<Arc<App>>, caller: Caller, body: RequestBody)
         }
         let uploads = Arc::new(uploads);
         job.session.set_files(uploads.clone());
+        job.session.set_based_on(request.based_on);
         let work = |session: &mut Session| {
             request.scenario.iter().for_each(|name| session.resume_scenario(name));
             match (&request.text, &request.file) {
@@ -90,7 +93,14 @@ pub async fn run(State(app): State<Arc<App>>, caller: Caller, body: RequestBody)
         let files = uploads.take_written().map(|(name, bytes)| (name, Contents::of(&bytes))).collect();
         let results = StatementsJson { responses: &responses, is_typed: request.typed };
         let commit = job.session.commit();
-        json_within_limit(&Results { ok: true, results, commit, scenario: job.session.scenario(), files })
+        json_within_limit(&Results {
+            ok: true,
+            results,
+            commit,
+            changed: job.session.has_committed(),
+            scenario: job.session.scenario(),
+            files,
+        })
     })
     .await
 }

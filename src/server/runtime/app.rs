@@ -16,6 +16,7 @@ pub const DEFAULT_LIMITS: Limits = Limits { time: Duration::from_secs(20), memor
 pub const DEFAULT_REQUEST_BYTES: usize = 64 << 20;
 /// Longer than nginx keeps an idle connection, so that a proxy is the one to close it.
 pub const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(75);
+pub const DEFAULT_SESSION_TIME: Duration = Duration::from_secs(12 * 3600);
 
 pub struct Settings {
     pub tokens: Tokens,
@@ -23,6 +24,8 @@ pub struct Settings {
     pub request_bytes: usize,
     /// How long a connection may go without a request.
     pub idle_time: Duration,
+    /// How long a session may.
+    pub session_time: Duration,
     /// Where clients reach the server by a name, such as that of a proxy.
     pub public_urls: Vec<Url>,
 }

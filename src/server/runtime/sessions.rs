@@ -10,7 +10,6 @@ use crate::kb::{CommitOwner, CommitOwnership, Session, SessionState};
 use crate::model::{Lease, Result, error};
 use crate::server::protocol::status::Activity;
 
-const LIFETIME: Duration = Duration::from_secs(12 * 3600);
 /// How long after a request a client counts as still there, unless it has said otherwise.
 const USUAL_PRESENCE: Duration = Duration::from_secs(30 * 60);
 /// Past either limit, a token loses its least recently used session.
@@ -20,9 +19,13 @@ const MOST_STEPS_PER_TOKEN: usize = 1_000_000;
 const MOST_COMMITS: usize = 1024;
 const LONGEST_ID: usize = 128;
 
-/// By the token's name, and then by id.
-#[derive(Clone, Default)]
-pub struct Sessions(Arc<Mutex<HashMap<Arc<str>, TokenSessions>>>);
+#[derive(Clone)]
+pub struct Sessions {
+    /// By the token's name, and then by id.
+    all: Arc<Mutex<HashMap<Arc<str>, TokenSessions>>>,
+    /// How long one lasts without a request.
+    lifetime: Duration,
+}
 
 type TokenSessions = HashMap<String, RememberedSession>;
 
@@ -45,6 +48,10 @@ struct SiblingSessions {
 }
 
 impl Sessions {
+    pub fn lasting(lifetime: Duration) -> Sessions {
+        Sessions { all: Arc::default(), lifetime }
+    }
+
     /// Runs `work` with what the session `id` remembers, and remembers the outcome if it succeeds.
     /// A session's requests may run at once.
     pub fn within<T>(
@@ -96,6 +103,7 @@ impl Sessions {
         }
         let mut all = self.all();
         let own = all.entry(caller.name.clone()).or_default();
+        own.retain(|_, kept| !kept.running.is_empty() || kept.used.elapsed() < self.lifetime);
         make_room(own, id);
         let kept = own.entry(id.to_owned()).or_insert_with(|| RememberedSession {
             state: fresh.state(),
@@ -118,7 +126,7 @@ impl Sessions {
     }
 
     fn all(&self) -> MutexGuard<'_, HashMap<Arc<str>, TokenSessions>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.all.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -138,7 +146,6 @@ impl CommitOwnership for SiblingSessions {
 }
 
 fn make_room(own: &mut TokenSessions, id: &str) {
-    own.retain(|_, kept| kept.used.elapsed() < LIFETIME);
     loop {
         let others = || own.iter().filter(|(other, _)| *other != id);
         let steps: usize = others().map(|(_, kept)| kept.state.size()).sum();
@@ -155,7 +162,7 @@ impl RememberedSession {
 
     pub fn activity(&mut self) -> Activity {
         let progress = self.running.iter().map(|(_, rows)| rows.load(Ordering::Relaxed)).sum();
-        Activity { ok: true, running: self.running.len(), progress }
+        Activity { ok: true, running: self.running.len(), progress, commit: self.commits.iter().copied().max() }
     }
 
     pub fn cancel(&mut self) -> Activity {

@@ -63,7 +63,16 @@ impl Uploads {
         written.into_iter().map(|(located, bytes)| (own_path(&located).to_owned(), bytes))
     }
 
+    /// Where a file that is sent goes. Only an administrator may send one in another's name.
     fn place(&self, path: &str, beside: Option<&str>) -> Result<String> {
+        let located = self.name_of(path, beside);
+        if !located.starts_with(&format!("{UPLOADS}{}/", self.caller.name)) {
+            self.caller.access.require(Access::Administer, message!(deed_name_others_file))?;
+        }
+        Ok(located)
+    }
+
+    fn name_of(&self, path: &str, beside: Option<&str>) -> String {
         let (owner, folder, path) = match path.strip_prefix(UPLOADS).and_then(|rest| rest.split_once('/')) {
             Some((owner, path)) => (owner, "", path),
             None => {
@@ -71,17 +80,14 @@ impl Uploads {
                 (&*self.caller.name, beside.rsplit_once('/').map_or("", |(folder, _)| folder), path)
             }
         };
-        if *owner != *self.caller.name {
-            self.caller.access.require(Access::Administer, message!(deed_name_others_file))?;
-        }
-        Ok(format!("{UPLOADS}{owner}/{}", normalised(&format!("{folder}/{path}"))))
+        format!("{UPLOADS}{owner}/{}", normalised(&format!("{folder}/{path}")))
     }
 }
 
 impl Files for Uploads {
     fn locate(&self, path: &str, beside: Option<&str>) -> Result<String> {
         let alias = self.aliases.get(&(beside.map(str::to_owned), path.to_owned()));
-        alias.map_or_else(|| self.place(path, beside), |located| Ok(located.clone()))
+        Ok(alias.cloned().unwrap_or_else(|| self.name_of(path, beside)))
     }
 
     fn linked_path(&self, path: &str, beside: Option<&str>) -> Option<String> {
@@ -89,6 +95,7 @@ impl Files for Uploads {
     }
 
     fn read(&self, located: &str) -> Result<Vec<u8>> {
+        self.place(located, None)?;
         self.sent.get(located).cloned().ok_or_else(|| {
             let name = own_path(located);
             refusal(message!(file_not_sent, file = name))
@@ -97,7 +104,7 @@ impl Files for Uploads {
 
     fn stage(&self, located: &str, bytes: &[u8]) -> Result<Publish> {
         let written = self.written.clone().ok_or_else(|| refusal(message!(download_needed)))?;
-        let (located, bytes) = (located.to_owned(), bytes.to_vec());
+        let (located, bytes) = (self.place(located, None)?, bytes.to_vec());
         Ok(Box::new(move || {
             written.lock().unwrap_or_else(PoisonError::into_inner).insert(located, bytes);
             Ok(())

@@ -5,12 +5,21 @@ use std::collections::BTreeSet;
 use crate::model::{CandidateKind, Fact, Result, Step, Template, Value, message};
 use crate::syntax::lexer::Tok;
 use crate::syntax::reader::TokenReader;
-use crate::syntax::{Adoption, Discovery, Forgettable, Goal, Lesson, Ordering, Role, Statement, StepRef};
+use crate::syntax::{Adoption, Discovery, Forgettable, Goal, Lesson, Named, Ordering, Role, Statement, StepRef};
 
 const ORDERINGS: &[(&str, Ordering)] = &[
     ("plausibility", Ordering::Plausibility),
     ("eliminates", Ordering::MostEliminated),
     ("questions", Ordering::FewestQuestions),
+];
+
+const NAMED: &[(&str, Named)] = &[
+    ("concept", Named::Concept),
+    ("feature", Named::Feature),
+    ("object", Named::Object),
+    ("task", Named::Task),
+    ("solution", Named::Task),
+    ("scenario", Named::Scenario),
 ];
 
 impl TokenReader<'_> {
@@ -144,6 +153,13 @@ impl TokenReader<'_> {
         }
         if matches!(self.peek(), Tok::Number | Tok::Parameter) && self.eat_word("dismissal") {
             return self.count().map(Forgettable::Dismissal);
+        }
+        if matches!(self.peek(), Tok::Number | Tok::Parameter) && self.eat_word("expectation") {
+            return self.count().map(Forgettable::Expectation);
+        }
+        if let Some(&(_, kind)) = NAMED.iter().find(|(word, _)| self.eat_before_name(word)) {
+            let name = if matches!(kind, Named::Task | Named::Scenario) { self.label() } else { self.thing() };
+            return Ok(Forgettable::Named(kind, name?));
         }
         match self.token.kind {
             _ if self.at_whole_parameter() => self.bound(TokenReader::forgettable),

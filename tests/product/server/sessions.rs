@@ -70,3 +70,14 @@ fn files_of_one_name_say_whose_they_are() {
     served.call(&ann, "DELETE", "/v1/files/facts.kb", "");
     assert!(!upload(&bob, "p(c).").contains("also sent"));
 }
+
+#[test]
+fn a_session_tells_its_last_commit_and_ends_when_it_is_left_alone() {
+    let served = Served::start(tempfile::TempDir::new().unwrap(), &["--session-limit", "1"]);
+    let in_session = |text: &str| json!({"text": text, "session": "s"});
+    served.post(ADMIN, "run", in_session(&format!("{LOANS} scenario dry. solve assess(ann).")));
+    assert_eq!(served.call(ADMIN, "GET", "/v1/sessions/s", "").1["commit"], 1);
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    assert_has(&served.refusal(ADMIN, "run", in_session("accept 1.")), "there is no step 1");
+    assert_eq!(served.post(ADMIN, "run", in_session("scenarios."))["scenario"], Json::Null);
+}

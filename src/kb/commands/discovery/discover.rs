@@ -112,6 +112,7 @@ pub fn describe_candidate(snapshot: &Snapshot, number: usize) -> Result<Response
             rule,
             scenario: subject.case.scenario,
             step: subject.case.step.clone(),
+            verdict: subject.case.verdict,
             text: names.step_sentence(&subject.case.step),
             kind,
             feature: candidate.feature,

@@ -2,6 +2,7 @@
 
 pub mod adopt;
 pub mod audit;
+pub mod audit_words;
 pub mod candidate_reasons;
 pub mod discover;
 pub mod dismiss;

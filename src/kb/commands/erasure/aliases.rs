@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::kb::commands::history::undo::original_of;
 use crate::kb::snapshot::TransactionView;
 use crate::model::{Change, Commit, Direction, Record, Renaming, Result, Source, Value};
 use crate::syntax::{Parser, Statement};
@@ -24,12 +25,9 @@ pub fn aliases_of(view: &TransactionView, objects: &[Value]) -> Result<FxHashMap
     }
     for number in (1..=view.before.number).rev() {
         view.budget().check()?;
-        let commit = view.history.commit(number)?;
-        let renames = match commit.undoes {
-            Some(undone) => {
-                renames_in(view, &*view.history.commit(undone)?).into_iter().map(|(from, to)| (to, from)).collect()
-            }
-            None => renames_in(view, &commit),
+        let renames = match original_of(view, number)? {
+            (original, true) => renames_in(view, &original),
+            (original, false) => renames_in(view, &original).into_iter().map(|(from, to)| (to, from)).collect(),
         };
         for (from, to) in renames.into_iter().rev() {
             let back = [Renaming { source: Source::TYPED, from: to, to: from }];

@@ -6,6 +6,7 @@ use super::dump::restore;
 use super::lessons::{execute_in_file, forget_lessons, lessons_of};
 use super::moves::read_in_place;
 use super::withdraw::{Withdrawn, report_difference, withdraw, withdraw_all};
+use crate::kb::checks::permissions::check_own_file;
 use crate::kb::commands::renaming::records::pass_on_renamings;
 use crate::kb::names::Renamer;
 use crate::kb::results::Response;
@@ -41,7 +42,9 @@ pub fn run_file(transaction: &mut Transaction, path: &str, run: Runner) -> Resul
 }
 
 pub fn forget_file(transaction: &mut Transaction, path: &str) -> Result<Response> {
-    let withdrawn = withdraw_all(transaction, file_read_as(transaction, path)?);
+    let source = file_read_as(transaction, path)?;
+    check_own_file(transaction, source)?;
+    let withdrawn = withdraw_all(transaction, source);
     if !withdrawn.was_read {
         return Err(error!(file_not_read, path));
     }

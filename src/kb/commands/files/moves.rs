@@ -6,8 +6,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::dump_checks::RESTORED;
+use crate::exchange::is_table;
+use crate::kb::checks::permissions::check_own_file;
 use crate::kb::snapshot::TransactionView;
-use crate::kb::snapshot::origins::{addresses_of, file_read_as, former_file, is_worksheet, namesakes, was_read};
+use crate::kb::snapshot::origins::{
+    addresses_of, file_read_as, former_file, is_worksheet, layout_of, namesakes, was_read,
+};
 use crate::kb::transaction::Transaction;
 use crate::model::{Change, Datum, Declaration, Direction, Message, Record, Result, Source, Value, error, message};
 
@@ -21,6 +25,9 @@ pub fn read_in_place<T>(
 ) -> Result<(T, Option<Message>)> {
     let source = transaction.locate(path)?;
     let named = replacing.map(|path| file_read_as(transaction, path)).transpose()?.filter(|&other| other != source);
+    // Next month's table may come from a colleague.
+    let is_next_table = |&other: &Source| is_table(path) && layout_of(transaction, other).is_some();
+    named.filter(|other| !is_next_table(other)).map_or(Ok(()), |other| check_own_file(transaction, other))?;
     let (replaced, note) = match named.filter(|&other| was_read(transaction, other)) {
         Some(named) => (Some(named), None),
         None => find_replaced(transaction, path, &mut read)?,

@@ -9,7 +9,7 @@ use super::import::read_file;
 use super::remembered::options_of;
 use crate::exchange::Imported;
 use crate::kb::results::{ClashRow, IdentifierRow, Output, Response};
-use crate::kb::snapshot::origins::layout_of;
+use crate::kb::snapshot::origins::layouts_of;
 use crate::kb::snapshot::scenarios::scenarios;
 use crate::kb::snapshot::{Snapshot, TransactionView};
 use crate::kb::transaction::{Runner, Transaction};
@@ -21,15 +21,19 @@ use crate::syntax::Statement;
 
 /// The last words of headers such as `Tag no.` and `Case ID`.
 const KEY_WORDS: [&str; 10] = ["id", "identifier", "key", "code", "tag", "ref", "reference", "no", "nr", "number"];
+const KEY_ENDINGS: [&str; 7] = ["nr", "nummer", "numero", "numéro", "número", "number", "号"];
 
 /// The key that the import would use; or else the columns that look like one, and have no blank and no repeat.
 pub fn list_identifiers(snapshot: &Snapshot, import: &Statement, run: Runner) -> Result<Response> {
-    let Statement::Import { path, .. } = import else {
+    let Statement::Import { path, options, .. } = import else {
         return Err(error!(identifiers_need_import));
     };
     let (trial, source) = (after_reading(snapshot, import, run)?, snapshot.locate(path)?);
     let mut rows = Vec::new();
-    if let Some(layout) = layout_of(&trial, source) {
+    // Of a workbook's sheets, the one that is asked for or new.
+    let (mut layouts, earlier) = (layouts_of(&trial, source), layouts_of(snapshot, source));
+    layouts.sort_by_key(|layout| (Some(layout.concept) != options.concept, earlier.contains(layout)));
+    if let Some(layout) = layouts.first() {
         let batches = trial.knowledge().database.batches(Some(source));
         let of = |predicate| batches.iter().filter(move |batch| batch.predicate == predicate);
         let row_count: usize = of(Predicate::concept(layout.concept)).map(|batch| batch.len()).sum();
@@ -37,11 +41,12 @@ pub fn list_identifiers(snapshot: &Snapshot, import: &Statement, run: Runner) ->
             let cells = of(*predicate).flat_map(|batch| batch.rows()).filter_map(|(row, _)| row.get(1).copied());
             let values = FxHashSet::from_iter(cells);
             let is_named_so = has_key_word(header) && values.iter().all(|&value| can_name(value));
-            let is_coded = *position == 0 && values.iter().all(|&value| is_code(value));
+            let is_coded = *position == 0 && are_codes(&values, header);
             layout.key.is_none() && values.len() == row_count && (is_named_so || is_coded)
         });
-        let headers = layout.key.iter().chain(fitting.map(|(_, (header, ..))| header));
-        rows.extend(headers.map(|header| IdentifierRow { column: header.clone() }));
+        let mut headers = Vec::from_iter(layout.key.iter().chain(fitting.map(|(_, (header, ..))| header)));
+        headers.sort_by_key(|header| !has_key_word(header));
+        rows.extend(headers.into_iter().map(|header| IdentifierRow { column: header.clone() }));
     }
     Ok(Response::of(Output::Identifiers(rows)).if_empty(message!(no_identifier)))
 }
@@ -129,7 +134,7 @@ pub fn try_table(
 }
 
 /// A fork that has run the `import` or `load`, without the checks that end a transaction.
-fn after_reading(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Result<Transaction> {
+pub fn after_reading(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Result<Transaction> {
     let mut trial = Transaction::fork(snapshot, Arc::new(snapshot.state()));
     run(&mut trial, reading)?;
 
@@ -165,9 +170,17 @@ fn can_name(value: Value) -> bool {
     value.kind() == Kind::Name || value.to_string().bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Such as `D-001` or `007`.
-fn is_code(value: Value) -> bool {
-    let spelling = value.as_str().filter(|_| value.kind() == Kind::Name).unwrap_or_default();
-    spelling.contains(|sign: char| sign.is_ascii_digit())
-        && spelling.chars().all(|sign| sign.is_alphanumeric() || "-_/".contains(sign))
+/// Whether the values of a first column, which are all different, name its rows. Whole numbers may as well be amounts,
+/// so they must be close to a count, or have a header such as `Antragsnr.`
+fn are_codes(values: &FxHashSet<Value>, header: &str) -> bool {
+    /// Fewer values may all be different by chance.
+    const MANY: usize = 10;
+    let word = header.trim_end_matches(|sign: char| !sign.is_alphanumeric()).to_lowercase();
+    let numbers = || values.iter().filter_map(|value| value.as_number());
+    let span = numbers().max().zip(numbers().min()).map(|(most, least)| most - least);
+    let is_count = values.len() >= MANY && span.is_some() && span < Some((2 * values.len()).into());
+    let has_digit = |value: &Value| value.to_string().contains(|sign: char| sign.is_ascii_digit());
+    let are_names = span.is_none() && (values.len() >= MANY || values.iter().all(has_digit));
+    values.iter().all(|&value| can_name(value))
+        && (are_names || is_count || KEY_ENDINGS.iter().any(|ending| word.ends_with(ending)))
 }

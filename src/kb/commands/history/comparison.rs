@@ -6,12 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::amounts::{are_amounts, difference, sum_up};
+use super::causes::Causes;
 use crate::kb::history::{State, abbreviations_between};
 use crate::kb::results::{ChangeRow, Conclusion, Output, Response};
 use crate::kb::snapshot::Snapshot;
 use crate::model::{
-    Atom, Cell, Declaration, ErrorKind, Fact, Field, Message, Predicate, Result, Scenario, Step, Term, Value, Var,
-    message,
+    Atom, Cell, Confidence, Declaration, ErrorKind, Fact, Field, Message, Predicate, Result, Scenario, Step, Term,
+    Value, Var, message,
 };
 use crate::reduce::Reasoner;
 
@@ -48,7 +49,7 @@ pub fn compare_decisions(snapshot: &Snapshot, before: Arc<State>, after: Arc<Sta
 
     let shared = comparison.differences(Scenario::SHARED)?;
     let mut rows = Vec::new();
-    push_rows(&mut rows, Scenario::SHARED, &shared);
+    push_rows(&mut rows, &comparison.sides, Scenario::SHARED, &shared)?;
     let mut totals = sum_up_amounts(Scenario::SHARED, &shared);
     for scenario in comparison.declared(|declaration| match declaration {
         Declaration::Scenario(scenario) => Some(*scenario),
@@ -58,7 +59,7 @@ pub fn compare_decisions(snapshot: &Snapshot, before: Arc<State>, after: Arc<Sta
         let sums = sum_up_amounts(scenario, &own);
         own.retain(|decision, pair| shared.get(decision).is_none_or(|other| answers(other) != answers(pair)));
         totals.extend(if own.is_empty() { Vec::new() } else { sums });
-        push_rows(&mut rows, scenario, &own);
+        push_rows(&mut rows, &comparison.sides, scenario, &own)?;
     }
     let abbreviations = abbreviations_between(before, after);
     Ok(Response { notes: [comparison.skipped, totals].concat(), abbreviations, ..Response::of(Output::Changes(rows)) })
@@ -220,7 +221,12 @@ fn sum_up_amounts(scenario: Scenario, differences: &Differences) -> Vec<Message>
     changes.into_iter().filter_map(|(name, changes)| sum_up(name, scenario, &changes)).collect()
 }
 
-fn push_rows(rows: &mut Vec<ChangeRow>, scenario: Scenario, differences: &Differences) {
+fn push_rows(
+    rows: &mut Vec<ChangeRow>,
+    sides: &[Reasoner; 2],
+    scenario: Scenario,
+    differences: &Differences,
+) -> Result<()> {
     let value = |conclusion| match conclusion {
         Conclusion::Reached(value, _) => value,
         Conclusion::Stated(value) | Conclusion::Amount(value) => Some(value),
@@ -236,14 +242,25 @@ fn push_rows(rows: &mut Vec<ChangeRow>, scenario: Scenario, differences: &Differ
         (Compared::Amount(_), _) => 4,
         (Compared::Derived(_), _) => 5,
     });
+    let mut causes = BTreeMap::new();
     for (decision, pair) in differences {
+        let [before, after] = answers(pair);
+        let has_both = ![before, after].contains(&Conclusion::Absent);
+        let (flipped, cause) = match *decision {
+            Compared::Outcome(outcome, object) if has_both && value(before) != value(after) => {
+                let causes = causes.entry(outcome).or_insert_with(|| Causes::new(sides.each_ref(), scenario, outcome));
+                (true, causes.of(object)?)
+            }
+            Compared::Outcome(..) => (false, Vec::new()),
+            Compared::Step(_) => (is_given(before) != is_given(after), Vec::new()),
+            Compared::Amount(_) | Compared::Derived(_) => (true, Vec::new()),
+        };
         let (kind, decision) = match decision {
             Compared::Step(step) => ("step", step.into()),
             Compared::Outcome(outcome, object) => ("outcome", Fact::new(*outcome, [*object]).into()),
             Compared::Amount(subject) => ("amount", subject.into()),
             Compared::Derived(fact) => ("fact", fact.into()),
         };
-        let [before, after] = answers(pair);
         let rule = pair[usize::from(after != Conclusion::Absent)].rule.clone();
         rows.push(ChangeRow {
             kind,
@@ -253,6 +270,13 @@ fn push_rows(rows: &mut Vec<ChangeRow>, scenario: Scenario, differences: &Differ
             rule,
             scenario,
             difference: difference([before, after]).map(Value::number),
+            flipped,
+            cause,
         });
     }
+    Ok(())
+}
+
+fn is_given(step: Conclusion) -> bool {
+    matches!(step, Conclusion::Reached(_, confidence) if confidence != Confidence::Unknown)
 }

@@ -37,7 +37,7 @@ pub fn at(transaction: &mut Transaction, moment: Moment, statement: &Statement, 
 pub fn try_out(transaction: &mut Transaction, statement: &Statement, run: Runner) -> Result<Response> {
     match statement {
         Statement::Try(inner) => return try_out(transaction, inner, run),
-        Statement::Undo => check_undo_is_alone(transaction)?,
+        Statement::Undo(_) | Statement::Redo => check_undo_is_alone(transaction)?,
         _ => {}
     }
     let snapshot = transaction.snapshot()?;

@@ -1,4 +1,6 @@
-//! `undo`: appends the inverse of an author's last transaction, unless a later one is in the way.
+//! `undo` and `redo`: append the inverse of one of an author's commits, unless a later one is in the way.
+//!
+//! A redo is the undo of an undo.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -16,7 +18,7 @@ use crate::model::{
     Scenario, Source, Step, Tree, Value, error, message,
 };
 use crate::reduce::{Knowledge, Reasoner};
-use crate::store::TreeForm;
+use crate::store::{Entry, TreeForm};
 
 /// The thing that a change affects. Two commits overlap if they have one in common.
 #[derive(PartialEq, Eq, Hash)]
@@ -36,9 +38,40 @@ enum ChangeTarget<'a> {
     Record(Tree),
 }
 
-pub fn undo(transaction: &mut Transaction) -> Result<Response> {
+/// Tells which commits have been taken back, when it is shown them from the newest down.
+#[derive(Default)]
+pub struct Undone(FxHashSet<u64>);
+
+impl Undone {
+    pub fn includes(&mut self, entry: &Entry) -> bool {
+        let is_undone = self.0.contains(&entry.number);
+        self.0.extend(entry.undoes.filter(|_| !is_undone));
+        is_undone
+    }
+}
+
+pub fn undo(transaction: &mut Transaction, commit: Option<u64>) -> Result<Response> {
     check_undo_is_alone(transaction)?;
-    let target = transaction.history.commit(last_own_commit(transaction)?)?;
+    let number = commit.map_or_else(|| last_own_commit(transaction), |number| named_commit(transaction, number))?;
+    take_back(transaction, number)
+}
+
+pub fn redo(transaction: &mut Transaction) -> Result<Response> {
+    check_undo_is_alone(transaction)?;
+    take_back(transaction, last_own_undo(transaction)?)
+}
+
+/// The commit that `number` undoes or redoes, or else itself; and whether it has that commit's own effect.
+pub fn original_of(view: &TransactionView, mut number: u64) -> Result<(Arc<Commit>, bool)> {
+    let mut is_forward = true;
+    while let Some(earlier) = view.history.entry(number)?.undoes {
+        (number, is_forward) = (earlier, !is_forward);
+    }
+    Ok((view.history.commit(number)?, is_forward))
+}
+
+fn take_back(transaction: &mut Transaction, number: u64) -> Result<Response> {
+    let target = transaction.history.commit(number)?;
     let later = commits_in_effect_after(transaction, target.number)?;
     let refusal = |error: Error| error.about(message!(in_undo, commit = describe(&target)));
     check_reversible(&target).map_err(refusal)?;
@@ -59,7 +92,11 @@ pub fn undo(transaction: &mut Transaction) -> Result<Response> {
     }
     transaction.verified_snapshot().map_err(refusal)?;
     transaction.set_undoes(target.number);
-    let mut response = Response::saying(message!(undone, commit = describe(&target)));
+    let note = match original_of(transaction, number)? {
+        (original, true) => message!(undone, commit = describe(&original)),
+        (original, false) => message!(redone, commit = describe(&original), undo = number),
+    };
+    let mut response = Response::saying(note);
     response.notes.extend(leave_undone_scenario(transaction, &target));
     Ok(response)
 }
@@ -94,15 +131,14 @@ fn check_reversible(commit: &Commit) -> Result<()> {
 fn last_own_commit(view: &TransactionView) -> Result<u64> {
     let (store, ownership) = (&view.history, view.permissions.ownership.as_ref());
     let first_own = ownership.and_then(|ownership| ownership.first_own()).unwrap_or(u64::MAX);
-    let (mut undone, mut authors_last) = (FxHashSet::default(), None);
+    let (mut undone, mut authors_last) = (Undone::default(), None);
     for number in (1..=view.before.number).rev() {
         if authors_last.is_some() && number < first_own {
             break;
         }
         view.budget().check()?;
         let entry = store.entry(number)?;
-        undone.extend(entry.undoes);
-        if undone.contains(&number) || entry.undoes.is_some() || entry.stamp.author != view.stamp.author {
+        if undone.includes(&entry) || entry.undoes.is_some() || entry.stamp.author != view.stamp.author {
             continue;
         }
         match ownership.map_or(CommitOwner::This, |ownership| ownership.of(number)) {
@@ -117,15 +153,59 @@ fn last_own_commit(view: &TransactionView) -> Result<u64> {
     }
 }
 
+fn owner_of(view: &TransactionView, number: u64) -> CommitOwner {
+    view.permissions.ownership.as_ref().map_or(CommitOwner::This, |ownership| ownership.of(number))
+}
+
+/// Checks that the author may undo the commit that they name. A redo stands for the commit that it brought back.
+fn named_commit(view: &TransactionView, commit: u64) -> Result<u64> {
+    let (last, mut undone) = (view.before.number, Undone::default());
+    if !(1..=last).contains(&commit) {
+        return Err(error!(commit_unknown, commit, last).blaming(commit));
+    }
+    for number in (commit + 1..=last).rev() {
+        view.budget().check()?;
+        undone.includes(&view.history.entry(number)?);
+    }
+    let (entry, (original, is_forward)) = (view.history.entry(commit)?, original_of(view, commit)?);
+    match () {
+        () if entry.stamp.author != view.stamp.author => {
+            Err(error!(undo_of_other_author, commit, who = entry.stamp.author))
+        }
+        () if is_forward && original.number != commit => named_commit(view, original.number),
+        () if undone.includes(&entry) => Err(error!(undone_already, commit)),
+        () if owner_of(view, commit) == CommitOwner::Another => Err(error!(undo_of_other_session, commit)),
+        () => Ok(commit),
+    }
+}
+
+/// The last undo that still holds, unless the author has made another change since.
+fn last_own_undo(view: &TransactionView) -> Result<u64> {
+    let mut undone = Undone::default();
+    for number in (1..=view.before.number).rev() {
+        view.budget().check()?;
+        let entry = view.history.entry(number)?;
+        let is_undone = undone.includes(&entry);
+        if entry.stamp.author != view.stamp.author || owner_of(view, number) == CommitOwner::Another {
+            continue;
+        }
+        match entry.undoes {
+            None => break,
+            Some(target) if !is_undone && view.history.entry(target)?.undoes.is_none() => return Ok(number),
+            Some(_) => {}
+        }
+    }
+    Err(error!(nothing_to_redo))
+}
+
 /// The commits after `target`, newest first, without undone commits and the undos that cancel them.
 fn commits_in_effect_after(view: &TransactionView, target: u64) -> Result<Vec<Arc<Commit>>> {
     let store = &view.history;
-    let (mut undone, mut later) = (FxHashSet::default(), Vec::new());
+    let (mut undone, mut later) = (Undone::default(), Vec::new());
     for number in (target + 1..=view.before.number).rev() {
         view.budget().check()?;
-        let undoes = store.entry(number)?.undoes;
-        undone.extend(undoes);
-        if !undone.contains(&number) && undoes.is_none_or(|earlier| earlier < target) {
+        let entry = store.entry(number)?;
+        if !undone.includes(&entry) && entry.undoes.is_none_or(|earlier| earlier < target) {
             later.push(store.commit(number)?);
         }
     }
@@ -247,7 +327,7 @@ fn defines(knowledge: &Knowledge, name: Value) -> bool {
 }
 
 /// ``7 (by ann: `firm(a).`)``
-fn describe(commit: &Commit) -> Message {
+pub fn describe(commit: &Commit) -> Message {
     message!(commit_described, number = commit.number, who = &commit.stamp.author, what = &commit.summary)
 }
 

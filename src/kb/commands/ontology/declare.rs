@@ -49,6 +49,12 @@ pub fn declare(transaction: &mut Transaction, declarations: &[Declaration]) -> R
                 }
                 response.hint = (!transaction.is_in_file()).then(|| message!(hint_run_tests));
             }
+            // A file may mean two concepts to be equivalent.
+            &mut Declaration::Subconcept { concept, parent }
+                if !transaction.is_in_file() && transaction.ontology().with_ancestors([parent]).contains(&concept) =>
+            {
+                return Err(error!(concepts_in_cycle, concept, parent).blaming(parent));
+            }
             Declaration::Key { relation, .. } => check_arity(transaction, *relation)?,
             Declaration::Opinion(opinion) => {
                 check_opinion(opinion)?;

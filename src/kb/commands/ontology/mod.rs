@@ -4,5 +4,6 @@ pub mod axioms;
 pub mod declare;
 pub mod lists;
 pub mod parameters;
+pub mod removal;
 pub mod retract;
 pub mod scenario;

@@ -8,9 +8,9 @@ use crate::kb::results::{CaseRow, ExceptionRow, Output, Response, judge_of};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::rules_named;
 use crate::learn::{CaseEvaluator, Exception, Sign, exceptions};
-use crate::model::{Case, ErrorKind, Message, Need, Result, Value, message};
+use crate::model::{Case, CaseKind, ErrorKind, Message, Need, Result, Value, message};
 
-pub fn list_cases(snapshot: &Snapshot, stale_only: bool, rules: &[Value]) -> Result<Response> {
+pub fn list_cases(snapshot: &Snapshot, stale_only: bool, judged_only: bool, rules: &[Value]) -> Result<Response> {
     rules_named(snapshot, rules)?;
     let case_evaluator = CaseEvaluator::new(snapshot.ontology());
     let mut rows = Vec::new();
@@ -19,6 +19,7 @@ pub fn list_cases(snapshot: &Snapshot, stale_only: bool, rules: &[Value]) -> Res
         .knowledge()
         .teachings
         .cases()
+        .filter(|case| !judged_only || case.kind == CaseKind::Judged)
         .filter(|case| rules.is_empty() || rules.iter().any(|&rule| case.under(rule).is_some()))
     {
         snapshot.budget().check()?;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use crate::engine;
 use crate::kb::results::{Output, ReasonRow, Response, VerdictRow, judge_of};
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::lookup::resolve_step;
 use crate::model::{
-    Atom, Binding, CaseKind, ErrorKind, Field, Kind, Literal, Predicate, RecordedBinding, Result, Rule, Scenario, Step,
-    Term, Value, Var, Verdict, message,
+    Atom, Binding, CaseKind, ErrorKind, Field, Kind, Literal, Need, Predicate, RecordedBinding, Result, Rule, Scenario,
+    Step, Term, Value, Var, Verdict, message,
 };
 use crate::syntax::StepRef;
 
@@ -120,7 +121,11 @@ fn contrast(
                 examples: others.len(),
             });
         }
-        if own.is_empty() && theirs.iter().all(|held| !held.is_empty()) {
+        let is_missing = || {
+            let need = Need { feature: predicate.name, subject: object };
+            engine::is_missing(&snapshot.reasoner().evaluator(scenario), need).unwrap_or(false)
+        };
+        if own.is_empty() && theirs.iter().all(|held| !held.is_empty()) && !is_missing() {
             let terms = [Term::Value(object), any_value()].into_iter().take(predicate.arity.into());
             let because = Literal::Not(vec![Literal::Atom(Atom::new(predicate.name, terms))]);
             reasons.push(OfferedReason { alike: 0, is_lack: true, because, examples: others.len() });
