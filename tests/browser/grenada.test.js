@@ -70,7 +70,7 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     await bench.look("reject");
     await bench.press("Reject", bench.dialog);
     await bench.sees(/R5 now does not apply when .*has as economy/, bench.notice);
-    await bench.press("Undo my last change");
+    await bench.undo();
     await bench.sees("Undid", bench.notice);
     await bench.press("Reject", wrong);
     await bench.press("Reject", bench.dialog);
@@ -113,7 +113,8 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     await page.getByRole("columnheader", { name: "is minor member of" }).waitFor();
     assert.equal(await page.getByRole("img", { name: "eliminated" }).count(), 2);
     const audit = String(await bench.download("Download CSV"));
-    assert.deepEqual(audit.match(/^is_minor_member_of,R\d/gm), ["is_minor_member_of,R5", "is_minor_member_of,R6"]);
+    assert.deepEqual(audit.match(/^is minor member of,Test whether \w+/gm), ["is minor member of,Test whether will", "is minor member of,Test whether military"]);
+    assert.doesNotMatch(audit + (await page.locator("main").innerText()), /_|\?|will is (a )?will/);
     await bench.look("audit");
 
     // In another war the repaired rule asks for what it lacks, and does not guess.
@@ -121,6 +122,8 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     await solve(bench, TEST_WILL, "will", "will of the people of Canada");
     const canada = stepTo(bench, excluded("will of the people of Canada"));
     await bench.sees("Needs “is minor member of” of Canada", canada);
+    assert.deepEqual(await canada.getByRole("button").allInnerTexts(), ["Why?", "Give the value"]);
+    assert.doesNotMatch(await canada.innerText(), /Canada is a minor member/);
     await bench.look("needs");
     await bench.press("Give the value", canada);
     await bench.type("is minor member of", "Allied Forces", bench.dialog);

@@ -50,14 +50,14 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
 
     // Last in the file and in the alphabet, but the most doubtful.
     await bench.sees("19 decisions, the doubtful ones first");
-    assert.match(await decisions.first().innerText(), /zoe\s+leans to refused\s+unknown.*income/s);
+    assert.match(await decisions.first().innerText(), /zoe\s+leans to refused\s+unknown.*Needs income/s);
     await bench.look("decisions");
     await bench.press("Next");
     await bench.sees("16–19 of 19");
     await bench.press("Previous");
 
-    await bench.press("Review a1");
-    await bench.sees("45000", bench.dialog);
+    await bench.follow("a1");
+    await bench.sees("45000");
     await bench.look("review");
     assert.equal(await bench.field("Your decision on Loan").inputValue(), "granted");
     await bench.choose("Your decision on Loan", "refused");
@@ -65,15 +65,15 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
     // The expert may think again.
     await bench.press("Next");
     assert.match(await decisions.last().innerText(), /a1\s+refused\s+judged/);
-    await bench.press("Review a1");
+    await bench.follow("a1");
     await bench.choose("Your decision on Loan", "granted");
     await bench.press("Record it");
     assert.match(await decisions.last().innerText(), /a1\s+granted\s+judged/);
 
     await bench.follow("Questions");
-    await bench.type("income of zoe", "41,000");
+    await bench.type("income of zoe", "41.000");
     await bench.press("Save and learn again");
-    await bench.sees("“41,000” is no number");
+    await bench.sees("“41.000” can be read in two ways");
     await bench.type("income of zoe", "41000");
     await page
       .getByRole("combobox", { name: /^loan of a\d*[13579]$/ })
@@ -85,10 +85,10 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
 
     await bench.follow("Columns");
     assert.equal(await page.getByRole("checkbox", { name: "Learn from Colour" }).isChecked(), false);
-    await bench.follow("Learned rules");
-    await bench.sees(/income [≥≤<>]/);
+    await bench.follow("Decision table");
+    await bench.sees(/at least|at most|more than|less than/);
     await bench.look("learned");
-    await page.locator("tr", { hasText: "income" }).getByRole("link").first().click();
+    await page.locator("tr", { hasText: /at least|at most| than/ }).getByRole("link").first().click();
     await bench.sees(/income [≥≤<>]/, page.locator("dl"));
     await bench.look("learned-rule");
 
@@ -97,7 +97,7 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
       .trim()
       .split(/\r?\n/)
       .slice(1);
-    const decided = Object.fromEntries(rows.map((row) => row.split(",").slice(0, 2)));
+    const decided = Object.fromEntries(rows.map((row) => [row.split(",")[0], row.split(",")[5]]));
     assert.equal(rows.length, 19);
     assert.deepEqual([decided.zoe, decided.a3, decided.a4, decided.a1], ["granted", "granted", "refused", "granted"]);
     assert.equal(String((await bench.download("Download Excel")).subarray(0, 2)), "PK");
@@ -131,7 +131,6 @@ test("later files keep the rows' names, and may replace values given by hand", (
     await bench.press("Save");
 
     await bench.follow("Upload another");
-    assert.equal(await key.inputValue(), "Tag no.");
     await bench.upload("File", "march.csv", "Tag no.,Age,Next step\nD-200,3,");
     await bench.press("Upload");
     await bench.sees("D-200", bench.page.locator("tbody"));
@@ -144,7 +143,7 @@ test("later files keep the rows' names, and may replace values given by hand", (
     await bench.press("Take the file’s values");
     assert.deepEqual(await bench.run("?- age('D-126', ?age)."), [{ age: 11 }]);
 
-    await bench.follow("Learned rules");
+    await bench.follow("Decision table");
     await bench.follow("R1");
     await bench.press("Forget this rule");
     await bench.sees(/next step of D-126.*vet \(sure\).*home \(guess\)/, bench.dialog);

@@ -1,68 +1,109 @@
 // Starts a server with an empty store, and opens the link that it prints in Chromium.
 //
 // PRENTICE_BIN and CHROMIUM name other programs than the usual ones. SCREENSHOTS names a folder for pictures.
-// PATIENCE is how many seconds to wait for a page.
+// PATIENCE is how many seconds to wait for a page. With UNBUILT, the pages come from the source and not the program.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
-const BINARY = process.env.PRENTICE_BIN ?? path.join(import.meta.dirname, "../../target/debug/prentice");
+const SOURCE = path.join(import.meta.dirname, "../../src/workbench");
+export const BINARY = process.env.PRENTICE_BIN ?? path.join(import.meta.dirname, "../../target/debug/prentice");
 const DESK = { width: 1280, height: 860 };
 const PHONE = { width: 390, height: 800 };
 const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 
-/** Runs `story` on a fresh workbench. It fails if a page throws, breaks the content policy or asks another host. */
-export async function withWorkbench(story) {
-  const env = { ...process.env, PRENTICE_TOKEN: "" };
-  const server = spawn(BINARY, ["serve", "--memory", "--port", "0"], { env, stdio: ["ignore", "pipe", "inherit"] });
+/**
+ * Runs `story` on a fresh workbench. It fails if a page throws, breaks the content policy or asks another host.
+ * `serving` has further options for the server.
+ */
+export async function withWorkbench(story, { serving = [], locale } = {}) {
+  const folder = await mkdtemp(path.join(tmpdir(), "workbench-"));
+  const [env, store] = [{ ...process.env, PRENTICE_TOKEN: "" }, ["--db", path.join(folder, "store")]];
+  const server = spawn(BINARY, ["serve", ...store, "--port", "0", ...serving], { env, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(server, "close");
   let browser;
   try {
     const link = await printedLink(server);
     browser = await chromium.launch({ executablePath: findChromium(), args: QUIET });
-    const context = await browser.newContext({ viewport: DESK, locale: "en-GB" });
-    context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60) * 1000);
-    const page = await context.newPage();
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("console", (line) => /Content Security Policy/i.test(line.text()) && faults.push(line.text()));
-    page.on("request", (request) => new URL(request.url()).origin === link.origin || faults.push(request.url()));
-    await page.goto(link.href);
-    const workbench = new Workbench(page, link, () => server.kill() && ended);
-    await story(workbench).catch(async (error) => {
-      console.error(`The page read:\n${await page.locator("body").innerText()}\n${faults.join("\n")}`);
+    const site = {
+      browser,
+      folder,
+      faults: [],
+      pages: [],
+      stopServer: () => server.kill() && ended,
+      newToken: (name, may) => String(execFileSync(BINARY, ["token", "add", name, "--may", may, ...store], { stdio: "pipe" })).trim(),
+    };
+    await story(await Workbench.at(site, link, { locale })).catch(async (error) => {
+      for (const page of site.pages) console.error(`The page read:\n${await page.locator("body").innerText().catch(String)}`);
+      console.error(site.faults.join("\n"));
       throw error;
     });
-    assert.deepEqual(faults, []);
+    assert.deepEqual(site.faults, []);
   } finally {
     await browser?.close();
     server.kill();
     await ended;
+    await rm(folder, { recursive: true });
   }
 }
 
 /** What a user does, by the labels that they see. */
 class Workbench {
-  constructor(page, link, stopServer) {
-    Object.assign(this, { page, link, stopServer });
+  constructor(site, page, link) {
+    Object.assign(this, { site, page, link, stopServer: site.stopServer });
+    site.pages.push(page);
+    page.on("pageerror", (error) => site.faults.push(error.stack));
+    page.on("console", (line) => /Content Security Policy/i.test(line.text()) && site.faults.push(line.text()));
+    page.on("request", (request) => new URL(request.url()).origin === link.origin || site.faults.push(request.url()));
+  }
+
+  /** In a browser of its own. */
+  static async at(site, link, { locale = "en-GB", ...options } = {}) {
+    const context = await site.browser.newContext({ viewport: DESK, locale, ...options });
+    context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60) * 1000);
+    if (process.env.UNBUILT) {
+      await context.route("**/assets/**", (route) => route.fulfill({ path: SOURCE + new URL(route.request().url()).pathname }));
+    }
+    const workbench = new Workbench(site, await context.newPage(), link);
+    await workbench.page.goto(link.href);
+    return workbench;
+  }
+
+  /** Someone else, with a token of their own. */
+  colleague(name, may = "teach") {
+    return this.elsewhere(new URL(`#token=${this.site.newToken(name, may)}`, this.link));
+  }
+
+  elsewhere(link, options) {
+    return Workbench.at(this.site, link, options);
   }
 
   /** The same workbench in another tab, with the same token. */
-  async anotherTab() {
-    const page = await this.page.context().newPage();
-    await page.goto(this.link.href);
-    return new Workbench(page, this.link, this.stopServer);
+  async anotherTab(address = this.link.href) {
+    const workbench = new Workbench(this.site, await this.page.context().newPage(), this.link);
+    await workbench.page.goto(address);
+    return workbench;
+  }
+
+  get token() {
+    return this.link.hash.slice("#token=".length);
+  }
+
+  async undo() {
+    await this.press("Undo", this.page.locator("aside"));
+    await this.press("Undo it");
   }
 
   /** Runs statements as an application would, and gives the last one's rows. */
   async run(text, files = {}) {
-    const headers = { Authorization: `Bearer ${this.link.hash.slice("#token=".length)}` };
+    const headers = { Authorization: `Bearer ${this.token}` };
     const body = JSON.stringify({ text, files });
     const answer = await (await fetch(`${this.link.origin}/v1/run`, { method: "POST", headers, body })).json();
     assert.ok(answer.ok, answer.error?.message);
@@ -108,6 +149,18 @@ class Workbench {
     await this.field(label).setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(contents) });
   }
 
+  /** From the page of spreadsheets, whether or not there is a table. */
+  async uploadTable(name, contents) {
+    await this.page.goto(`${this.link.origin}/#/spreadsheets?view=upload`);
+    await this.settled();
+    await this.upload("File", name, contents);
+    await this.press("Upload");
+  }
+
+  row(name) {
+    return this.page.getByRole("row", { name });
+  }
+
   async download(button) {
     const [file] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
     return readFile(await file.path());
@@ -131,7 +184,7 @@ class Workbench {
 
   async settled() {
     await this.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 30)));
-    await this.page.waitForFunction(() => !document.querySelector("[aria-busy], .loading"));
+    await this.page.waitForFunction(() => !document.querySelector(document.querySelector("dialog") ? "dialog:last-of-type :is([aria-busy], .loading)" : "[aria-busy], .loading"));
   }
 
   /** A page that is worth a picture must fit a phone, and each control must have a name that a screen reader can say. */

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { readNumber } from "../../src/workbench/assets/lib/numbers.js";
 import { template } from "../../src/workbench/assets/pages/teach/template.js";
 import { withWorkbench } from "./support.js";
 
@@ -11,11 +12,28 @@ test("a value is found however a sentence spells it, and never within another", 
     ["1,200.50 in all", "1200.5", "{1200.5} in all"],
     ["At -5 degrees", "-5", "At {-5} degrees"],
     ["Since 1 March 2024, or 2024-03-01", "2024-03-01", "Since {2024-03-01}, or {2024-03-01}"],
+    ["It has 2, which is at most 2.", "2", "It has {2}, which is at most 2."],
+    ["在北京有工厂", "北京", "在{北京}有工厂"],
     ["1,400 or 400.5 or 4000 or -400 or B400", "400", null],
     ["On 2024-03-12 at 12:30, the 12th", "12", null],
   ]) {
-    const kind = Number.isNaN(Number(value)) ? "date" : "number";
+    const kind = /^\d{4}-/.test(value) ? "date" : Number.isNaN(Number(value)) ? "name" : "number";
     assert.equal(template(sentence, [{ kind, text: value, typed: value, words: value }]), expected ?? sentence);
+  }
+});
+
+test("a number is read as the user's language writes it, or not at all", () => {
+  for (const [entry, english, german] of [
+    ["25.000", null, "25000"],
+    ["25,000", "25000", null],
+    ["1.234,5", null, "1234.5"],
+    ["1,234.5", "1234.5", null],
+    ["12.5", "12.5", "12.5"],
+    ["12,5", null, "12.5"],
+    ["0.125", "0.125", "0.125"],
+    ["−1 200", "-1200", "-1200"],
+  ]) {
+    assert.deepEqual([readNumber(entry, "en"), readNumber(entry, "de")], [english, german], entry);
   }
 });
 
@@ -38,9 +56,9 @@ test("a measure is declared, replaced, spoken of in a rule, and asked for", () =
       await bench.hasFocus(bench.field("Value"));
     };
     await bench.follow("bramley");
+    await give("1,2");
+    await bench.sees("“1,2” can be read in two ways");
     await give("1,200");
-    await bench.sees("“1,200” is no number");
-    await give("1200");
     await give("400");
     await bench.sees("in place of 1200", bench.notice);
     assert.deepEqual(await bench.run("height(cox, 350). ?- height(bramley, ?h)."), [{ h: 400 }]);

@@ -45,6 +45,8 @@ rows! {
         values: Vec<Value> => typed,
         /// `None` unless the column has been learned.
         ignoring: Option<Vec<Value>> => typed,
+        /// Whether rules or clauses give it a value.
+        decided: bool,
         key: Option<String>,
     }
 

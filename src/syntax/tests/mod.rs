@@ -61,6 +61,9 @@ identifiers import "cases.csv". clashes load "more.kb". verdicts 1.
 missing f. show R1. load "a.kb" replacing "b.kb". export "a.csv" from ?- p(?x). dump "a.kb". backup "copy".
 import "a.csv" as applicant key 'Case ID' column zip as name, boss as link to person skip 4, 5 dates day_first.
 restore format 1. restore file "a.kb". restore typed. restore end.
+sheet outcome for applicant only changed like "ann" where income(?x, ?i), ?i > 5 since import order by income descending skip 3.
+preview import "cases.csv". expectations. forget expectation 1. forget concept firm. rules outcome for applicant. audit in words.
+history like "ann" by "bo" about ann in flood to 7 flipping effects. undo 2. redo. cases judged.
 history top 3. undo. try at 2024-03-01 solve test(a). changes from 1 to 2. learn outcome ignoring nothing.
 learn outcome for applicant using income, age. edit R1 gives no when income(?x, ?i), ?i < 5.
 evaluate outcome for applicant on "a.csv" header 2 by gender.

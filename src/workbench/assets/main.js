@@ -1,21 +1,23 @@
 // Starts the workbench, and draws the page that the address names.
 
-import { Refusal, hasToken, takeTokenFromAddress } from "./lib/api.js";
-import { survey } from "./lib/base.js";
+import { sidebar, updateSidebar } from "./frame/sidebar.js";
+import { signInPage } from "./frame/sign-in.js";
+import { clearNews, news } from "./frame/watch.js";
+import { Refusal, setShownCommit } from "./lib/api.js";
+import { mayTeach, survey } from "./lib/base.js";
 import { fill, h } from "./lib/dom.js";
 import { currentRoute, refresh, startRouter } from "./lib/router.js";
+import { hasToken, joinOtherTabs, takeTokenFromAddress } from "./lib/session.js";
 import { spaced } from "./lib/terms.js";
 import { PAGES } from "./pages/index.js";
-import { signInPage } from "./pages/sign-in.js";
 import { action } from "./ui/controls.js";
 import { closeDialogs } from "./ui/dialog.js";
 import { announceFailure, clearNotice, errorBox, noticeBoard, spinner } from "./ui/feedback.js";
-import { sidebar, updateSidebar } from "./ui/sidebar.js";
 
 const SIGN_IN = "Sign in";
 
 const content = h("div", "page", spinner());
-const main = h("main", { tabindex: -1 }, noticeBoard, content);
+const main = h("main", { tabindex: -1 }, noticeBoard, content, news);
 const skip = h("button", { class: "skip", onclick: () => main.focus() }, "Skip to the page");
 
 let [turns, lastPage] = [0, ""];
@@ -23,19 +25,25 @@ let [turns, lastPage] = [0, ""];
 /** @param {boolean} isNew Whether the user has followed a link, and so left the last notice behind. */
 async function draw(isNew) {
   takeTokenFromAddress();
+  await joinOtherTabs();
   const turn = ++turns;
   if (isNew) clearNotice();
   closeDialogs();
   content.ariaBusy = "true";
-  const { id, title, view } = await build();
+  const { id, title, view, commit } = await build();
   if (turn !== turns) return;
+  if (commit !== undefined) setShownCommit(commit);
+  clearNews();
 
   const focusKey = document.activeElement?.closest("[data-focus]")?.getAttribute("data-focus");
   const hadFocus = content.contains(document.activeElement);
+  const scrolled = content.querySelector("[data-scrolls]")?.scrollTop ?? 0;
   fill(content, view).ariaBusy = null;
+  content.querySelector("[data-scrolls]")?.scrollTo(0, scrolled);
   sidebar.inert = title === SIGN_IN;
   document.title = `${title} · Prentice`;
   if (id !== lastPage) scrollTo(0, 0);
+  if (isNew) reveal(content.querySelector("[data-subject]"));
   const successors = Array.from(content.querySelectorAll("[data-focus]"));
   const successor = successors.find((element) => element.getAttribute("data-focus") === focusKey);
   const target = successor?.querySelector("input") ?? successor;
@@ -46,6 +54,13 @@ async function draw(isNew) {
   lastPage = id;
 }
 
+/** @param {Element | null} subject What the link that was followed is about. */
+function reveal(subject) {
+  const top = subject?.getBoundingClientRect().top ?? 0;
+  if (top < 0 || top > innerHeight / 2) subject?.scrollIntoView({ block: "start" });
+}
+
+/** @returns {Promise<{id: string, title: string, view: import("./lib/dom.js").Child, commit?: number}>} */
 async function build() {
   const route = currentRoute();
   const signIn = (/** @type {boolean} */ wasRefused) => ({ id: "", title: SIGN_IN, view: signInPage(wasRefused) });
@@ -57,9 +72,10 @@ async function build() {
       announceFailure(`${gone} You are in the shared facts now, and what you change holds in every scenario.`);
     }
     const home = base.tasks.length > 0 ? "solve" : base.concepts.length > 0 ? "ontology" : "load";
-    const page = PAGES.find(({ id }) => id === route.page) ?? PAGES.find(({ id }) => id === home) ?? PAGES[0];
+    const open = PAGES.filter((page) => mayTeach() || !page.onlyChanges);
+    const page = open.find(({ id }) => id === route.page) ?? open.find(({ id }) => id === home) ?? open[0];
     updateSidebar(base, page.id);
-    return { ...page, view: await page.draw(route.query, base) };
+    return { ...page, commit: base.commit, view: await page.draw(route.query, base) };
   } catch (error) {
     if (error instanceof Refusal && error.status === 401) return signIn(true);
     const heading = h("h1", "", "This page could not be shown");

@@ -118,6 +118,7 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
                 distinct: values.len(),
                 values: values.iter().take(COMMONEST).map(|&(value, _)| value).collect(),
                 ignoring: learned.map(|list| list.evidence.ignoring.clone()),
+                decided: !plan.rows.is_empty(),
                 key: layout.key.clone(),
             });
         }
@@ -158,9 +159,12 @@ fn plain_words(text: &str) -> String {
 }
 
 fn has_phrase(text: &str, phrase: &str) -> bool {
-    let stands_alone = |(start, _): (usize, &str)| {
-        !text[..start].ends_with(char::is_alphanumeric)
-            && !text[start + phrase.len()..].starts_with(char::is_alphanumeric)
+    // Thai, Lao, Khmer, Chinese and Japanese put no spaces between words, and Korean none before a particle.
+    let joins = |letter: char| {
+        letter.is_alphanumeric()
+            && !matches!(letter, '\u{E00}'..='\u{EFF}' | '\u{1780}'..='\u{17FF}' | '\u{3000}'..='\u{D7FF}')
     };
+    let stands_alone =
+        |(start, _): (usize, &str)| !text[..start].ends_with(joins) && !text[start + phrase.len()..].starts_with(joins);
     !phrase.is_empty() && text.match_indices(phrase).any(stands_alone)
 }

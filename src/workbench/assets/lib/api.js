@@ -1,6 +1,7 @@
 // Talks to the server.
 
-import { credentials, session } from "./session.js";
+import { localNumber } from "./numbers.js";
+import { credentials, currentScenario, session, setScenario } from "./session.js";
 import { list, say, toRequest, typed } from "./statement.js";
 
 /** @import { Cell, Conditions, Message, Value } from "./terms.js" */
@@ -15,8 +16,28 @@ import { list, say, toRequest, typed } from "./statement.js";
  * @property {Message[]} messages
  * @property {Message | null} hint_message
  * @property {Conditions} [query] What a `?-` asked.
+ * @property {Record<string, any>} [summary]
+ * @property {number} commit The one that answered.
+ * @property {boolean} changed Whether its transaction changed anything.
  */
-/** @typedef {{files?: File[], onFile?: (file: File) => void, signal?: AbortSignal}} Options */
+/** @typedef {{files?: File[], onFile?: (file: File) => void, scenario?: string, basedOn?: number | null}} Options */
+
+/** How often, and how far apart, the server is asked what became of a change whose answer was lost. */
+const [INQUIRIES, INQUIRY_MS] = [10, 500];
+
+/** The commit that the page shows, and the latest that any answer has named. */
+let [basis, latest] = [0, 0];
+
+export const shownCommit = () => basis;
+
+/** @type {(commit: number) => void} */
+export const setShownCommit = (commit) => (basis = latest = commit);
+
+/** A request whose answer did not arrive. */
+export class Unanswered extends Error {
+  /** Whether the server has been found to have made the change all the same. */
+  wasMade = false;
+}
 
 /** A request that the server turned down, and which so changed nothing. */
 export class Refusal extends Error {
@@ -44,49 +65,66 @@ export function isMistake(error) {
   return error instanceof Refusal && error.kind === "invalid";
 }
 
-export const hasToken = () => sessionStorage.getItem("token") !== null;
-
-/** @type {(token: string) => void} */
-export const setToken = (token) => sessionStorage.setItem("token", token);
-
-/** Keeps the token out of the address bar, bookmarks and the browser's history. */
-export function takeTokenFromAddress() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (!location.hash.startsWith("#token=") || !token) return;
-  setToken(token);
-  history.replaceState(null, "", "#/");
-}
-
-export const currentScenario = () => sessionStorage.getItem("scenario") ?? "shared";
-
-/** @type {(scenario: string | null) => void} */
-export const setScenario = (scenario) => sessionStorage.setItem("scenario", scenario ?? "shared");
-
 /**
  * Runs statements as one transaction.
  * @param {Phrase} statements
  * @param {Options} [options]
  * @returns {Promise<Reply<any>[]>}
  */
-export async function run(statements, { files = [], onFile, signal } = {}) {
-  const scenario = currentScenario();
+export async function run(statements, { files = [], onFile, scenario, basedOn = null } = {}) {
+  const start = scenario ?? currentScenario();
   const sent = await Promise.all(files.map(async (file) => [file.name, { base64: await toBase64(file) }]));
   const request = {
     ...toRequest(statements),
     session,
-    scenario,
+    scenario: start,
+    based_on: basedOn,
     files: Object.fromEntries(sent),
     download: !!onFile,
     typed: true,
   };
-  const headers = { ...credentials(), "Content-Type": "application/json" };
-  const response = await reach("v1/run", { method: "POST", headers, body: JSON.stringify(request), signal });
-  const answer = await answerIn(response);
-  if ((answer.scenario ?? "shared") !== scenario) setScenario(answer.scenario);
+  const { results, commit, changed, ...answer } = await call("POST", "v1/run", request);
+  latest = Math.max(latest, commit);
+  if (!scenario && (answer.scenario ?? "shared") !== start) setScenario(answer.scenario);
   for (const [path, { base64 }] of Object.entries(answer.files ?? {})) {
     onFile?.(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], path));
   }
-  return answer.results;
+  return results.map((/** @type {object} */ reply) => ({ ...reply, commit, changed }));
+}
+
+/**
+ * Runs statements that may change something. The server refuses them if what the page shows of that is outdated.
+ * @type {typeof run}
+ */
+export async function write(statements, options) {
+  const before = latest;
+  try {
+    return await run(statements, { basedOn: basis, ...options });
+  } catch (error) {
+    // A proxy may give up on a request that the server then finishes.
+    const isLost = error instanceof Unanswered || (error instanceof Refusal && error.status > 500);
+    throw isLost ? await fateOfChange(before) : error;
+  }
+}
+
+/** Each running request still answers, and so tells whether it had made its change. */
+export const stopRequests = () => call("POST", `v1/sessions/${session}/cancel`);
+
+/** @param {number} before The last commit from before the request. */
+async function fateOfChange(before) {
+  for (let tries = 0; tries < INQUIRIES; tries++) {
+    const activity = await stopRequests().catch(() => null);
+    if (activity?.running === 0 && activity.commit > before) {
+      return Object.assign(new Unanswered("The answer was lost, but the change was made."), { wasMade: true });
+    }
+    // A server that was started again knows nothing of the session, but has the commit.
+    if (activity?.running === 0 && (activity.commit !== null || (await status()).commit <= before)) {
+      return new Unanswered("The answer was lost, and nothing was changed. Try again.");
+    }
+    if (activity?.running === 0) break;
+    await new Promise((resolve) => setTimeout(resolve, INQUIRY_MS));
+  }
+  return new Unanswered("The server did not answer. Before you try again, see in History whether the change was made.");
 }
 
 /** @type {(statement: Phrase) => Promise<Reply<any>>} */
@@ -102,8 +140,8 @@ export async function valuesSpelled(spellings) {
   return spellings.map((spelling) => (spelling ? replies.shift()?.rows[0].value : null));
 }
 
-/** @type {() => Promise<string>} */
-export const tokenName = async () => (await answerIn(await reach("v1/status", { headers: credentials() }))).name;
+/** @type {() => Promise<{name: string, access: string, commit: number}>} */
+export const status = () => call("GET", "v1/status");
 
 /** @param {string} path Within the examples that the server has built in. */
 export async function exampleFile(path) {
@@ -112,29 +150,33 @@ export async function exampleFile(path) {
   return new File([await response.blob()], path.split("/").pop() ?? path);
 }
 
-/** @param {Response} response */
-async function answerIn(response) {
+/** @type {(method: string, url: string, body?: object) => Promise<any>} */
+async function call(method, url, body) {
+  const headers = { ...credentials(), "Content-Type": "application/json" };
+  const response = await reach(url, { method, headers, body: body && JSON.stringify(body) });
   if (!response.headers.get("Content-Type")?.includes("json")) {
     throw new Refusal(response.status, { message: `The server answered with the status ${response.status}.` });
   }
-  const answer = JSON.parse(await response.text(), keepDigits);
+  const answer = JSON.parse(await response.text().catch(unreachable), revive);
   if (!answer.ok) throw new Refusal(response.status, answer.error);
   return answer;
 }
 
 /** @type {(url: string, request?: RequestInit) => Promise<Response>} */
-function reach(url, request) {
-  return fetch(url, request).catch((cause) => {
-    throw new Error("The server cannot be reached. Is `prentice serve` still running?", { cause });
-  });
+const reach = (url, request) => fetch(url, request).catch(unreachable);
+
+/** @type {(cause: unknown) => never} */
+function unreachable(cause) {
+  throw new Unanswered("The server cannot be reached. Is `prentice serve` still running?", { cause });
 }
 
 /**
- * A number that JavaScript would round stays as its digits.
- * @type {(key: string, value: unknown, context?: {source?: string}) => unknown}
+ * A number that JavaScript would round stays as its digits, and a typed one reads as the user would write it.
+ * @type {(key: string, value: any, context?: {source?: string}) => unknown}
  */
-function keepDigits(_key, value, context) {
+function revive(_key, value, context) {
   const digits = context?.source ?? "";
+  if (value?.kind === "number" && typeof value.words === "string") return { ...value, words: localNumber(value.text) };
   return typeof value === "number" && digits.length > 15 && String(value) !== digits ? digits : value;
 }
 

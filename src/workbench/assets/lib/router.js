@@ -22,7 +22,7 @@ export function currentRoute() {
 
 /** @type {(page: string, query?: Query) => string} */
 export function address(page, query = {}) {
-  const pairs = Object.entries(query).flatMap(([key, values]) => [values ?? []].flat().map((value) => [key, value]));
+  const pairs = Object.entries(query).flatMap(([key, values]) => [values || []].flat().map((value) => [key, value]));
   return `#/${page}${pairs.length ? "?" : ""}${new URLSearchParams(pairs)}`;
 }
 
@@ -35,3 +35,18 @@ export function go(page, query) {
   if (target !== location.hash) history.pushState(null, "", target);
   return redraw();
 }
+
+/**
+ * The present address with some of its parts changed.
+ * @param {Query} changes
+ */
+function amended(changes) {
+  const { page, query } = currentRoute();
+  return { page, query: { ...Object.fromEntries(query), ...changes } };
+}
+
+/** @type {(changes: Query) => string} */
+export const amendedAddress = (changes) => address(amended(changes).page, amended(changes).query);
+
+/** @type {(changes: Query) => Promise<void>} */
+export const amend = (changes) => go(amended(changes).page, amended(changes).query);

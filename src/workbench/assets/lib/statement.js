@@ -47,3 +47,9 @@ export function toRequest(phrase) {
   };
   return { text: phrase.parts.map((part) => (typeof part === "string" ? part : placeholder(part))).join(""), params };
 }
+
+/**
+ * One of this program's own words, chosen by a menu or an address.
+ * @type {(word: string | null, known: readonly string[]) => Phrase | null}
+ */
+export const oneOf = (word, known) => (word !== null && known.includes(word) ? { parts: [word] } : null);

@@ -10,8 +10,9 @@
 /** @typedef {{kind: "fact" | "task" | "absence", text: string, name: Value, arguments: Value[]}} Atom */
 /** @typedef {{kind: "step", text: string, task: Atom, then: Atom[]}} Step */
 /** @typedef {{kind: "comparison", text: string, left: Cell, comparator: string, right: Cell}} Comparison */
-/** @typedef {Atom | Conditions | Comparison | {kind: "aggregate", text: string}} Condition */
-/** @typedef {{kind: "conditions" | "not", text: string, parts: Condition[]}} Conditions */
+/** @typedef {{kind: "aggregate", text: string, is_count: boolean, result: Value, of: Conditions}} Aggregate */
+/** @typedef {Atom | Conditions | Comparison | Aggregate | {kind: "match", text: string}} Condition */
+/** @typedef {{kind: "conditions" | "not" | "or", text: string, parts: Condition[]}} Conditions */
 /** @typedef {{kind: "sentence", text: string, parts: (string | Value)[]}} Sentence */
 /** @typedef {{kind: "message", text: string, code: string, fields: Record<string, any>, parts: Cell[]}} Message */
 /** @typedef {{kind: "code", text: string}} Code */
@@ -44,6 +45,12 @@ export function stepOf(task, then) {
 export function atomsIn(condition) {
   return "parts" in condition ? condition.parts.flatMap(atomsIn) : "name" in condition ? [condition] : [];
 }
+
+/**
+ * A name without what people do not tell names apart by.
+ * @type {(text: string) => string}
+ */
+export const folded = (text) => text.toLowerCase().replaceAll("_", " ");
 
 /** @param {string} name Without quotes. */
 export function spaced(name) {

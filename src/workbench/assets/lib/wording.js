@@ -1,6 +1,6 @@
 // Puts tasks, steps, counts and times into plain words.
 
-import { isSame } from "./terms.js";
+import { isSame, spaced } from "./terms.js";
 
 /** @import { Atom, Sentence, Value } from "./terms.js" */
 /**
@@ -10,6 +10,7 @@ import { isSame } from "./terms.js";
  * @property {Atom} form
  * @property {Sentence} text
  * @property {(Value | null)[]} takes
+ * @property {Value[]} rules
  */
 /** @typedef {{feature: Value, domain: Value[], range: (Value | string)[], parents: Value[], qualities: string[]}} Feature */
 
@@ -71,3 +72,34 @@ export const capitalised = (text) => text.replace(/^\p{Ll}/u, (first) => first.t
 /** @type {(time: string) => string} */
 export const localTime = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/**
+ * For numbers, and for dates.
+ * @type {Record<string, string[]>}
+ */
+const COMPARATORS = {
+  "<=": ["at most", "on or before"],
+  ">=": ["at least", "on or after"],
+  "<": ["less than", "before"],
+  ">": ["more than", "after"],
+  "=": ["exactly", "exactly"],
+  "!=": ["not", "not"],
+};
+
+export const comparators = Object.keys(COMPARATORS);
+
+/** @type {(comparator: string, isDate: boolean) => string} */
+export const comparatorWords = (comparator, isDate) => COMPARATORS[comparator][Number(isDate)];
+
+/** @type {(variable: Value) => string} */
+export const placeName = ({ text }) => (/^\?[a-z]$/.test(text) ? "object" : spaced(text.slice(1)));
+
+/**
+ * A sentence with each variable in square brackets.
+ * @type {(sentence: Sentence, name?: (variable: Value) => string) => string}
+ */
+export function withPlaces({ parts }, name = placeName) {
+  return parts
+    .map((part) => (typeof part === "string" ? part : part.kind === "variable" ? `[${name(part)}]` : part.words))
+    .join("");
+}

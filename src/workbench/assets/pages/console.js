@@ -1,15 +1,16 @@
 // Runs statements of the language, as the user types them.
 
-import { Refusal, run } from "../lib/api.js";
+import { Refusal, Unanswered, stopRequests, write } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { refresh } from "../lib/router.js";
+import { currentScenario } from "../lib/session.js";
 import { list, say, typed } from "../lib/statement.js";
 import { stepOf } from "../lib/terms.js";
 import { fileName } from "../lib/wording.js";
 import { action, field, form, submit } from "../ui/controls.js";
 import { save } from "../ui/download.js";
 import { errorBox, spinner, withCode } from "../ui/feedback.js";
-import { pageHeading } from "../ui/marks.js";
+import { pageHeading, scenarioBadge } from "../ui/marks.js";
 import { resultRows } from "../ui/result.js";
 import { showWhy } from "../ui/why.js";
 
@@ -52,49 +53,49 @@ export function consolePage() {
 /** @param {string} typedText */
 async function execute(typedText) {
   const text = /\.\s*(%.*)?$/.test(typedText.trim()) ? typedText : `${typedText.trim()}\n.`;
-  const stop = new AbortController();
-  const output = h(
-    "div",
-    "stack",
-    h(
-      "div",
-      "row",
-      spinner(),
-      action("Stop", () => stop.abort(), { class: "small" }),
-    ),
-  );
+  const output = h("div", "stack", h("div", "row", spinner(), action("Stop", stopRequests, { class: "small" })));
   const again = action("Edit", () => Object.assign(input, { value: typedText }).focus(), { class: "small quiet" });
-  log.prepend(h("section", "card stack", h("div", "row top", h("pre", "code grow", typedText), again), output));
+  const place = h("span", "", scenarioBadge(currentScenario()));
+  log.prepend(h("section", "card stack", h("div", "row top", h("pre", "code grow", typedText), place, again), output));
   log.children[KEPT]?.remove();
   try {
-    const replies = await run({ parts: [text] }, { signal: stop.signal, onFile: save });
+    const replies = await write({ parts: [text] }, { basedOn: null, onFile: save });
+    fill(place, scenarioBadge(currentScenario()));
     const shown = replies.flatMap((reply) => {
       const notes = reply.messages.map((note) => h("p", "", withCode(note.text)));
       const why = replies.length === 1 ? whyOf(reply) : undefined;
       const hint = reply.hint_message && h("p", "muted", withCode(reply.hint_message.text));
       return [resultRows(reply, why), ...notes, hint].filter(Boolean);
     });
-    fill(output, shown.length > 0 ? shown : h("p", "muted", "Done."));
+    fill(output, shown.length > 0 ? shown : h("p", "muted", replies[0]?.changed ? "Done." : "Nothing has changed."));
     await refresh();
   } catch (error) {
-    fill(output, errorBox(stop.signal.aborted ? "Stopped." : placed(error)));
+    const wasMade = error instanceof Unanswered && error.wasMade;
+    fill(output, wasMade ? h("p", "", error.message) : errorBox(placed(error)));
+    if (wasMade) await refresh();
   }
 }
 
 /** @param {unknown} error */
 function placed(error) {
   if (!(error instanceof Refusal)) return error;
+  if (error.kind === "cancelled") return "Stopped. Nothing has changed.";
   return error.place ? `${error.place}: ${error.message}` : fileName(error.message);
 }
 
 /**
- * Where a row is a step, or answers a query of one atom, a button that asks why.
+ * Where a row is a step, or answers a query of one atom, a button that asks why: in the scenario and at the commit
+ * that the row is from.
  * @type {(reply: import("../lib/api.js").Reply<unknown>) => ((row: any) => HTMLElement) | undefined}
  */
 function whyOf(reply) {
+  const past = reply.messages.find(({ code }) => code === "as_of_commit" || code === "as_of_start");
+  const [commit, scenario] = [past ? (past.fields.commit ?? 0) : reply.commit, currentScenario()];
   const button = (/** @type {Phrase} */ statement) =>
-    action("Why?", () => showWhy("Why", statement), { class: "small" });
-  if (reply.layout === "reduction") return (row) => button(say`why ${typed(stepOf(row.task, row.then))}.`);
+    action("Why?", () => showWhy("Why", say`at ${commit} ${statement}`, scenario), { class: "small" });
+  if (reply.layout === "reduction") {
+    return (row) => button(say`why ${typed(row.confidence === "unknown" ? row.task : stepOf(row.task, row.then))}.`);
+  }
   const [atom, ...others] = reply.query?.parts ?? [];
   if (atom?.kind !== "fact" || others.length > 0) return undefined;
   return (row) => {

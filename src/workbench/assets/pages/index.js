@@ -15,10 +15,10 @@ import { teachPage } from "./teach/page.js";
 /** @import { Child } from "../lib/dom.js" */
 /** @typedef {(query: URLSearchParams, base: Base) => Child | Promise<Child>} Page */
 
-/** @type {{section: string, id: string, title: string, draw: Page}[]} */
+/** @type {{section: string, id: string, title: string, draw: Page, onlyChanges?: boolean}[]} */
 export const PAGES = [
   { section: "Teach", id: "solve", title: "Solve", draw: solvePage },
-  { section: "Teach", id: "teach", title: "Teach a step", draw: teachPage },
+  { section: "Teach", id: "teach", title: "Teach a step", draw: teachPage, onlyChanges: true },
   { section: "Teach", id: "exceptions", title: "Exceptions", draw: exceptionsPage },
   { section: "Teach", id: "spreadsheets", title: "Spreadsheets", draw: spreadsheetsPage },
   { section: "Review", id: "rules", title: "Rules", draw: rulesPage },

@@ -1,7 +1,8 @@
 // Makes a change, says what came of it, and draws the page again.
 
-import { run } from "../lib/api.js";
+import { write } from "../lib/api.js";
 import { address, refresh } from "../lib/router.js";
+import { say } from "../lib/statement.js";
 import { announce } from "./feedback.js";
 import { linkButton } from "./marks.js";
 
@@ -12,15 +13,16 @@ import { linkButton } from "./marks.js";
  * @param {string} [otherwise] What to say if the server has nothing to.
  */
 export async function change(statements, otherwise = "Saved.") {
-  report(await run(statements), otherwise);
+  report(await write(statements), otherwise);
   await refresh();
 }
 
-/** @type {(replies: {messages: Cell[], hint_message: Message | null}[], otherwise?: string) => void} */
+/** @type {(replies: {messages: Cell[], hint_message: Message | null, changed: boolean}[], otherwise?: string) => void} */
 export function report(replies, otherwise = "Saved.") {
   const notes = replies.flatMap((reply) => reply.messages);
+  const hasChanged = replies.some((reply) => reply.changed);
   announce(
-    notes.length ? notes : [otherwise],
+    hasChanged ? (notes.length ? notes : [otherwise]) : [...notes, "That was so already, so nothing has changed."],
     replies.some(leavesException) && linkButton("Find what is missing", address("exceptions")),
   );
 }
@@ -32,4 +34,13 @@ export function leavesException({ hint_message: hint }) {
     hint?.code === "hint_discover_more" ||
     (hint?.code === "hint_decide" && hint.fields.exceptions > 0)
   );
+}
+
+/**
+ * Takes back a verdict, in the scenario where it was given.
+ * @type {(step: import("../lib/statement.js").Phrase, scenario?: string) => Promise<void>}
+ */
+export async function takeBack(step, scenario) {
+  report(await write(say`forget ${step}.`, { scenario }));
+  await refresh();
 }

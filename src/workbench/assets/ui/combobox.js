@@ -1,7 +1,7 @@
 // A text field that suggests values as one types, after the ARIA combobox pattern.
 
 import { fill, h, newId } from "../lib/dom.js";
-import { words } from "../lib/terms.js";
+import { folded, words } from "../lib/terms.js";
 
 /** @import { Value } from "../lib/terms.js" */
 /** @typedef {{value: Value, note?: string}} Suggestion */
@@ -10,14 +10,14 @@ const PAUSE_MS = 120;
 
 /**
  * @param {(text: string) => Promise<Suggestion[]>} suggest
- * @param {{value?: Value | null, placeholder?: string}} [options]
+ * @param {{value?: Value | string | null, placeholder?: string}} [options] A string is what was typed so far.
  */
 export function combobox(suggest, { value = null, placeholder } = {}) {
   const list = h("ul", { id: newId(), role: "listbox", hidden: true, tabindex: -1, "aria-label": "Suggestions" });
   const input = h("input", {
     role: "combobox",
     placeholder,
-    value: value && words(value),
+    value: typeof value === "string" ? value : value && words(value),
     spellcheck: "false",
     "aria-autocomplete": "list",
     "aria-controls": list.id,
@@ -25,7 +25,7 @@ export function combobox(suggest, { value = null, placeholder } = {}) {
   });
   /** @type {Suggestion[]} */
   let offered = [];
-  let [picked, active, asked, timer] = [value, -1, 0, 0];
+  let [picked, active, asked, timer] = [typeof value === "string" ? null : value, -1, 0, 0];
 
   /** @param {Suggestion[]} suggestions */
   function show(suggestions) {
@@ -90,19 +90,18 @@ export function combobox(suggest, { value = null, placeholder } = {}) {
   return {
     element: h("div", "combobox", input, list),
     input,
+    entry: () => picked ?? input.value,
     /** The value that was picked, or that the text spells; null if there is none. */
     async known() {
       const text = input.value.trim();
       if (picked || !text) return picked;
       const values = (await suggest(text)).map((one) => one.value);
-      const alike = values.filter((one) => isAlike(words(one), text));
+      const alike = values.filter((one) => isAlike(words(one), text) || isAlike(one.text, text));
+      // Several objects may have one label. The suggestions have the likeliest first.
       return alike.find((one) => one.typed === text || words(one) === text) ?? (alike.length === 1 ? alike[0] : null);
     },
   };
 }
-
-/** @type {(text: string) => string} */
-export const folded = (text) => text.toLowerCase().replaceAll("_", " ");
 
 /** @type {(a: string, b: string) => boolean} */
 const isAlike = (a, b) => folded(a) === folded(b);

@@ -1,7 +1,10 @@
 // Labelled fields, and buttons and forms that wait for the server and report its refusals.
 
+import { Unanswered } from "../lib/api.js";
+import { mayTeach } from "../lib/base.js";
 import { fill, h, newId } from "../lib/dom.js";
-import { announceFailure, errorBox } from "./feedback.js";
+import { refresh } from "../lib/router.js";
+import { announce, announceFailure, errorBox } from "./feedback.js";
 
 /** @import { Attributes, Child } from "../lib/dom.js" */
 
@@ -40,7 +43,25 @@ export const choice = (input, ...label) => h("label", "choice", input, h("span",
 export const group = (legend, ...children) => h("fieldset", "", h("legend", "", legend), ...children);
 
 /** @type {(label: string) => HTMLButtonElement} */
-export const submit = (label) => h("button", { class: "primary", type: "submit", "data-focus": label }, label);
+export function submit(label) {
+  const onclick = (/** @type {MouseEvent} */ event) => isRepeat(event) && event.preventDefault();
+  return h("button", { class: "primary", type: "submit", onclick, "data-focus": label }, label);
+}
+
+/**
+ * By the second click of a double click, the page may have another row's button under the pointer.
+ * @param {MouseEvent} event
+ */
+const isRepeat = (event) => event.detail > 1;
+
+/** Ends a button's work without a word, when the user has said no to a question. */
+export class Abandoned extends Error {}
+
+/**
+ * A button that leads to a change, and so none for a reader.
+ * @type {(...button: Parameters<typeof action>) => HTMLElement | false}
+ */
+export const editAction = (label, work, attributes) => mayTeach() && action(label, work, attributes);
 
 /**
  * @param {string} label
@@ -48,7 +69,8 @@ export const submit = (label) => h("button", { class: "primary", type: "submit",
  * @param {Attributes} [attributes]
  */
 export function action(label, work, attributes = {}) {
-  const onclick = () => whileBusy(button, work).catch(announceFailure);
+  const onclick = (/** @type {MouseEvent} */ event) =>
+    isRepeat(event) || whileBusy(button, work).catch(announceFailure);
   /** @type {HTMLElement} */
   const button = h("button", { type: "button", onclick, "data-focus": attributes["aria-label"], ...attributes }, label);
   return button;
@@ -80,6 +102,11 @@ async function whileBusy(element, work) {
   element.ariaBusy = "true";
   try {
     await work();
+  } catch (error) {
+    if (error instanceof Abandoned) return;
+    if (!(error instanceof Unanswered && error.wasMade)) throw error;
+    announce([error.message]);
+    await refresh();
   } finally {
     element.ariaBusy = null;
   }

@@ -14,10 +14,10 @@ export function save(file) {
 
 /**
  * @param {string} stem The file's name without its extension.
- * @param {import("../lib/statement.js").Phrase} statement Without its full stop.
+ * @param {() => import("../lib/statement.js").Phrase} statement Without its full stop.
  */
 export function downloadButtons(stem, statement) {
   const button = (/** @type {string} */ label, /** @type {string} */ extension) =>
-    action(label, () => run(say`export ${text(`${stem}.${extension}`)} from ${statement}.`, { onFile: save }));
+    action(label, () => run(say`export ${text(`${stem}.${extension}`)} from ${statement()}.`, { onFile: save }));
   return h("div", "row tight", button("Download CSV", "csv"), button("Download Excel", "xlsx"));
 }

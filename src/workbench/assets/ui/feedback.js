@@ -2,6 +2,7 @@
 
 import { Refusal } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { refresh } from "../lib/router.js";
 import { capitalised } from "../lib/wording.js";
 import { prose } from "./prose.js";
 
@@ -21,7 +22,7 @@ export function announce(notes, next) {
 
 /** @param {unknown} error */
 export function announceFailure(error) {
-  post("notice failed", h("p", "", messageOf(error)));
+  post("notice failed", h("p", "", messageOf(error)), wayOn(error));
 }
 
 export const clearNotice = () => fill(noticeBoard);
@@ -35,7 +36,14 @@ export function noteList(notes) {
 
 /** @param {unknown} error */
 export function errorBox(error) {
-  return h("p", { class: "error", role: "alert" }, messageOf(error));
+  return h("p", { class: "error", role: "alert" }, messageOf(error), " ", wayOn(error));
+}
+
+/** @param {unknown} error */
+function wayOn(error) {
+  const onclick = () => clearNotice() && refresh();
+  const isOutdated = error instanceof Refusal && error.kind === "conflict";
+  return isOutdated && h("button", { type: "button", class: "small", onclick }, "Show the latest");
 }
 
 /** @type {(title: string, explanation: string, ...actions: Child[]) => HTMLElement} */

@@ -1,8 +1,10 @@
 // The small things that all pages show: badges, links, headings and steps.
 
 import { h } from "../lib/dom.js";
+import { percent } from "../lib/numbers.js";
 import { address } from "../lib/router.js";
-import { words } from "../lib/terms.js";
+import { currentScenario } from "../lib/session.js";
+import { spaced, words } from "../lib/terms.js";
 import { taskWords } from "../lib/wording.js";
 import { prose } from "./prose.js";
 
@@ -29,8 +31,23 @@ export const ruleLink = ({ text }) => h("a", { href: address("rules", { rule: te
 export const linkButton = (label, href, classes = "") => h("a", { href, class: `button ${classes}` }, label);
 
 /** @type {(title: string, lead: string, ...actions: Child[]) => HTMLElement} */
-export const pageHeading = (title, lead, ...actions) =>
-  h("header", "page-heading", h("div", "grow", h("h1", "", title), h("p", "muted", lead)), ...actions);
+export function pageHeading(title, lead, ...actions) {
+  const top = h("div", "row", h("h1", "", title), scenarioBadge(currentScenario()));
+  return h("header", "page-heading", h("div", "grow", top, h("p", "muted", lead)), ...actions);
+}
+
+/** @type {(scenario: string) => Child} */
+export const scenarioBadge = (scenario) => scenario !== "shared" && badge("scenario", `in ${spaced(scenario)}`);
+
+/**
+ * A share, as a bar and in figures.
+ * @type {(share: number, kind?: string) => HTMLElement}
+ */
+export function bar(share, kind = "judged") {
+  const filled = h("span", { "data-kind": kind });
+  filled.style.inlineSize = `${100 * share}%`;
+  return h("span", "share", h("span", "bar", filled), percent(share));
+}
 
 /** @type {(title: string, ...content: Child[]) => HTMLElement} */
 export const card = (title, ...content) => h("section", "card stack", h("h2", "", title), ...content);

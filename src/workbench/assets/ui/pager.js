@@ -11,6 +11,9 @@ import { announceFailure } from "./feedback.js";
  * @property {number} [showing] The item whose page comes first.
  */
 
+/** With more pages than this, one can be asked for by its number. */
+const FEW = 5;
+
 /** @type {Map<string, number>} */
 const positions = new Map();
 
@@ -48,7 +51,7 @@ export async function fetchedPages(fetchRows, draw, size = 25) {
  * @param {{start: number, size: number, total: number}} extent
  * @param {(skip: number) => Child | Promise<Child>} drawFrom
  */
-function pages(first, { start, size, total }, drawFrom) {
+export function pages(first, { start, size, total }, drawFrom) {
   const body = h("div", "stack", first);
   if (total <= size) return body;
   const turn = async (/** @type {number} */ target) => {
@@ -60,12 +63,18 @@ function pages(first, { start, size, total }, drawFrom) {
   const button = (/** @type {string} */ text, /** @type {number} */ direction) =>
     h("button", { type: "button", onclick: () => turn(start + direction * size).catch(announceFailure) }, text);
   const [back, next, range] = [button("Previous", -1), button("Next", 1), h("span", { "aria-live": "polite" })];
+  const last = Math.ceil(total / size);
+  const onchange = () =>
+    turn((Math.min(Math.max(Math.trunc(number.valueAsNumber) || 1, 1), last) - 1) * size).catch(announceFailure);
+  /** @type {HTMLInputElement} */
+  const number = h("input", { type: "number", min: 1, max: last, "aria-label": "Page", hidden: last <= FEW, onchange });
   const label = () => {
+    number.valueAsNumber = Math.floor(start / size) + 1;
     const [from, to, all] = [start + 1, Math.min(start + size, total), total].map((count) => count.toLocaleString());
     fill(range, `${from}–${to} of ${all}`);
     back.ariaDisabled = String(start === 0);
     next.ariaDisabled = String(start + size >= total);
   };
   label();
-  return h("div", "stack", body, h("nav", { class: "pager", "aria-label": "Pages" }, range, back, next));
+  return h("div", "stack", body, h("nav", { class: "pager", "aria-label": "Pages" }, range, back, number, next));
 }

@@ -2,10 +2,10 @@
 
 import { h } from "../lib/dom.js";
 import { OWN_WORDS } from "../lib/own-words.js";
-import { isSame, spaced } from "../lib/terms.js";
-import { fileName, isFeature, taskWords } from "../lib/wording.js";
+import { atomsIn, isSame, spaced } from "../lib/terms.js";
+import { comparatorWords, fileName, isFeature, taskWords } from "../lib/wording.js";
 
-/** @import { Atom, Cell, Message } from "../lib/terms.js" */
+/** @import { Atom, Cell, Comparison, Condition, Message, Value } from "../lib/terms.js" */
 
 const SIGNS = new Map(Object.entries({ "<=": "≤", ">=": "≥", "!=": "≠" }));
 
@@ -33,16 +33,19 @@ function shown(cell) {
     case "absence":
       return [fact(cell, cell.kind === "absence")];
     case "conditions":
-      return withCommas(cell.parts);
+      return joined(conditionLines(cell.parts), ", ");
+    case "or":
+      return ["either ", ...joined(cell.parts.map(prose), ", or ")];
     case "not": {
       const [first, ...others] = cell.parts;
       return first.kind === "fact" && others.length === 0
         ? [fact(first, true)]
-        : ["not (", ...withCommas(cell.parts), ")"];
+        : ["it is not so that ", ...joined(conditionLines(cell.parts), " and ")];
     }
     case "comparison":
       return [cell.left, " ", cell.comparator, " ", cell.right].flatMap(shown);
     case "aggregate":
+    case "match":
     case "code":
       return [h("code", "", cell.text)];
     case "variable":
@@ -63,6 +66,60 @@ function inMessage(part, { fields }) {
 
 /** @type {(cells: Cell[]) => (Node | string)[]} */
 const withCommas = (cells) => cells.flatMap((cell, index) => (index ? [", ", ...shown(cell)] : shown(cell)));
+
+/** @type {(nodes: Node[], between: string) => (Node | string)[]} */
+const joined = (nodes, between) => nodes.flatMap((node, index) => (index ? [between, node] : [node]));
+
+/**
+ * One for each condition; but a value that is only compared is told with its comparisons, and needs no variable.
+ * @type {(parts: Condition[]) => HTMLElement[]}
+ */
+export function conditionLines(parts) {
+  const comparisons = parts.filter((part) => part.kind === "comparison");
+  const uses = parts.flatMap(atomsIn).flatMap((atom) => atom.arguments);
+  /** @type {Set<Condition>} */
+  const told = new Set();
+  const lines = parts.map((part) => {
+    const [variable, what] = measured(part) ?? [];
+    const isIt = (/** @type {Cell} */ side) => typeof side === "object" && side?.text === variable?.text;
+    if (!variable || !what || uses.filter(isIt).length > 1 || comparisons.some(({ right }) => isIt(right)))
+      return prose(part);
+    const own = comparisons.filter(({ left }) => isIt(left));
+    if (own.length === 0 && part.kind === "fact" && variable.text === `?${part.name.text}`)
+      return h("span", "", what, " has a value");
+    own.forEach((comparison) => told.add(comparison));
+    return own.length > 0 ? h("span", "", what, " is ", joined(own.map(requirement), " and ")) : prose(part);
+  });
+  return lines.filter((_, index) => !told.has(parts[index]));
+}
+
+/**
+ * The variable that a condition gives a value, and the words for that value.
+ * @type {(condition: Condition) => [Value, HTMLElement] | undefined}
+ */
+function measured(condition) {
+  const of = (/** @type {Atom} */ atom) => [
+    h("span", "relation", atom.name.words),
+    " of ",
+    ...shown(atom.arguments[0]),
+  ];
+  const readsValue = (/** @type {Condition} */ one) =>
+    one.kind === "fact" && one.arguments.length === 2 && one.arguments[1].kind === "variable";
+  if (condition.kind === "fact" && readsValue(condition)) return [condition.arguments[1], h("span", "", of(condition))];
+  if (condition.kind !== "aggregate" || !condition.is_count || condition.result.kind !== "variable") return undefined;
+  const [first, ...others] = condition.of.parts;
+  const isOwn = first.kind === "fact" && readsValue(first) && others.length === 0;
+  return [
+    condition.result,
+    h("span", "", "the number of ", isOwn ? of(first) : ["times that ", ...shown(condition.of)]),
+  ];
+}
+
+/** @type {(comparison: Comparison) => HTMLElement} */
+function requirement({ comparator, right }) {
+  const isDate = typeof right === "object" && right?.kind === "date";
+  return prose([comparatorWords(comparator, isDate), " ", right]);
+}
 
 /**
  * A fact as subject, feature and value.

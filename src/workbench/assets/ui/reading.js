@@ -1,45 +1,87 @@
-// Sends files to be read. If one contradicts values that were given by hand, offers to take the file's.
+// Sends files to be read, once the user has seen what that would remove or overrule.
 
-import { currentScenario, isMistake, run } from "../lib/api.js";
+import { isMistake, run, write } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { currentScenario } from "../lib/session.js";
 import { list, name, say, typed } from "../lib/statement.js";
-import { spaced } from "../lib/terms.js";
+import { spaced, words } from "../lib/terms.js";
 import { counted } from "../lib/wording.js";
-import { askFirst } from "./confirm.js";
+import { choose } from "./confirm.js";
+import { prose } from "./prose.js";
 import { pagedTable } from "./table.js";
 
-/** @import { Atom } from "../lib/terms.js" */
+/** @import { Atom, Cell, Value } from "../lib/terms.js" */
 /** @import { Phrase } from "../lib/statement.js" */
 /** @typedef {{given: Atom, instead: Atom, scenario: string}} Clash */
+/** @typedef {{kind: string, name: Value | null, count: number, examples: Cell[], file: string | null}} Effect */
 
 /**
+ * Each kind of row of `preview` that is worth telling, the gravest first.
+ * @type {Record<string, (count: number, name: string) => string>}
+ */
+const EFFECTS = {
+  decisions: (count, name) => `removes ${counted(count, "past decision")} on “${name}”`,
+  removed: (count, name) => `removes ${count.toLocaleString()} of “${name}”`,
+  blanked: (count, name) => `removes ${counted(count, "value")} of “${name}”`,
+  facts: (count) => `removes ${counted(count, "other fact")}`,
+  declarations: (count) => `removes ${counted(count, "declaration")}`,
+  changed: (count, name) => `changes ${counted(count, "value")} of “${name}”`,
+  added: (count, name) => `adds ${count.toLocaleString()} of “${name}”`,
+};
+
+/** @type {(opening: Phrase | null, readings: Phrase[]) => Phrase} */
+const each = (opening, readings) =>
+  list(
+    readings.map((reading) => say`${opening}${reading}.`),
+    say` `,
+  );
+
+/** @type {(files: File[], readings: Phrase[]) => Promise<Effect[]>} */
+export const effectsOf = async (files, readings) =>
+  (await run(each(say`preview `, readings), { files })).flatMap(({ rows }) => rows);
+
+/** @type {(effects: Effect[]) => boolean} */
+export const losesAnything = (effects) => effects.some(({ kind }) => kind in EFFECTS && kind !== "added");
+
+/** @param {Effect[]} effects */
+export function effectList(effects) {
+  const line = (/** @type {Effect} */ { kind, name, count, examples }) =>
+    h(
+      "li",
+      { class: kind === "decisions" && "grave" },
+      `It ${EFFECTS[kind](count, name ? words(name) : "")}.`,
+      h(
+        "small",
+        "",
+        prose(examples.flatMap((one, index) => [index ? ", " : "", one])),
+        count > examples.length && ", …",
+      ),
+    );
+  const told = Object.keys(EFFECTS).flatMap((kind) => effects.filter((effect) => effect.kind === kind));
+  return h("ul", "lines", told.map(line));
+}
+
+/**
+ * If a file contradicts values that were given by hand, offers to take the file's.
  * @param {File[]} files
  * @param {Phrase[]} readings Each an `import` or `load`, without its full stop.
- * @param {(replies: import("../lib/api.js").Reply<unknown>[]) => Promise<void>} finish
  */
-export async function readFiles(files, readings, finish) {
-  const each = (/** @type {Phrase | null} */ opening) =>
-    list(
-      readings.map((reading) => say`${opening}${reading}.`),
-      say` `,
-    );
-  const read = (/** @type {Clash[]} */ clashes) => run(say`${retractions(clashes)}${each(null)}`, { files });
+export async function readFiles(files, readings) {
+  const read = (/** @type {Clash[]} */ clashes) =>
+    write(say`${retractions(clashes)}${each(null, readings)}`, { files });
   try {
-    return await finish(await read([]));
+    return await read([]);
   } catch (error) {
     if (!isMistake(error)) throw error;
     // Any other fault of the file is told by the refusal itself.
-    const replies = await run(each(say`clashes `), { files }).catch(() => []);
+    const replies = await run(each(say`clashes `, readings), { files }).catch(() => []);
     /** @type {Clash[]} */
     const clashes = replies.flatMap((reply) => reply.rows);
     if (clashes.length === 0) throw error;
     const lead = `The file contradicts ${counted(clashes.length, "value")} given by hand. Nothing has changed yet.`;
-    const question = {
-      title: "The file says otherwise",
-      losses: [h("p", "", lead), clashTable(clashes)],
-      yes: "Take the file’s values",
-    };
-    return askFirst(question, async () => finish(await read(clashes)));
+    const content = [h("p", "", lead), clashTable(clashes)];
+    await choose({ title: "The file says otherwise", content, answers: ["Take the file’s values"] });
+    return read(clashes);
   }
 }
 

@@ -1,6 +1,6 @@
 // Shows the answer to a `why`.
 
-import { ask } from "../lib/api.js";
+import { run } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { openDialog } from "./dialog.js";
 import { later, noteList } from "./feedback.js";
@@ -10,22 +10,22 @@ import { outline, resultRows } from "./result.js";
 /** @import { Cell } from "../lib/terms.js" */
 /** @import { Phrase } from "../lib/statement.js" */
 
-/** @param {Phrase} statement */
-export function explanation(statement) {
-  return later(async () => {
-    const reply = await ask(statement);
+/** @type {(reply: import("../lib/api.js").Reply<any>) => HTMLElement} */
+export const explanation = (reply) =>
+  h(
+    "div",
+    "stack",
+    reply.layout === "outline" ? outline(reply.rows, line) : resultRows(reply),
+    noteList(reply.messages),
+  );
 
-    return h(
-      "div",
-      "stack",
-      reply.layout === "outline" ? outline(reply.rows, line) : resultRows(reply),
-      noteList(reply.messages),
-    );
-  });
+/** @type {(title: string, statement: Phrase, scenario?: string) => void} */
+export function showWhy(title, statement, scenario) {
+  openDialog(
+    title,
+    later(async () => explanation((await run(statement, { scenario }))[0])),
+  );
 }
-
-/** @type {(title: string, statement: Phrase) => void} */
-export const showWhy = (title, statement) => openDialog(title, explanation(statement));
 
 /** @param {Cell} text */
 function line(text) {

@@ -2,8 +2,8 @@
 
 import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { go } from "../../lib/router.js";
-import { name, say, text, typed } from "../../lib/statement.js";
+import { amend } from "../../lib/router.js";
+import { list, name, say, text, typed } from "../../lib/statement.js";
 import { words } from "../../lib/terms.js";
 import { counted } from "../../lib/wording.js";
 import { choice, field, form, select } from "../../ui/controls.js";
@@ -49,12 +49,18 @@ const ORDERS = [
   { id: "questions", label: "Fewest questions", clause: say` by questions` },
 ];
 
-/** @type {(query: URLSearchParams, rules: string[]) => Promise<Reply<Candidate>>} */
-export function discover(query, rules) {
+/**
+ * @param {URLSearchParams} query
+ * @param {string[]} rules Those that can be chosen.
+ * @param {string[]} within The rules to search for otherwise; all, if there are none.
+ * @returns {Promise<Reply<Candidate>>}
+ */
+export function discover(query, rules, within) {
   const [rule, about, hint] = [rules.find((one) => one === query.get("rule")), query.get("about"), query.get("hint")];
   const kind = KINDS.find(({ id }) => id === query.get("kind"))?.clause;
   const order = ORDERS.find(({ id }) => id === query.get("by"))?.clause;
-  const scope = say`${rule ? say` for ${name(rule)}` : null}${about ? say` about ${typed(about)}` : null}`;
+  const chosen = rule ? [rule] : within;
+  const scope = say`${chosen.length > 0 && say` for ${list(chosen.map(name))}`}${about ? say` about ${typed(about)}` : null}`;
   const search = () => ask(say`discover top ${MOST}${kind}${scope}${hint ? say` hint ${text(hint)}` : null}${order}.`);
   const reply = latest.then(search, search);
   latest = reply;
@@ -82,7 +88,7 @@ export function filters(query, rules, object) {
       about: (await about.object())?.typed,
       hint: hint.value,
     };
-    await go("exceptions", Object.fromEntries(Object.entries(chosen).filter(([, value]) => value)));
+    await amend(chosen);
   };
   const more = h(
     "details",

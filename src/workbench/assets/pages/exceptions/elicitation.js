@@ -1,15 +1,16 @@
 // Asks for a candidate's name and values, previews the effect, and adopts it.
 
-import { ask, run } from "../../lib/api.js";
+import { ask, write } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { refresh } from "../../lib/router.js";
-import { list, name, say, typed } from "../../lib/statement.js";
+import { list, name, say, toRequest, typed } from "../../lib/statement.js";
 import { joined, words } from "../../lib/terms.js";
 import { report } from "../../ui/change.js";
 import { action, choice, field, form, select, submit } from "../../ui/controls.js";
 import { changedDecisions } from "../../ui/differences.js";
 import { noteList } from "../../ui/feedback.js";
 import { badge, card } from "../../ui/marks.js";
+import { checkNewName } from "../../ui/names.js";
 import { paged } from "../../ui/pager.js";
 import { valuePicker } from "../../ui/pickers.js";
 import { clearDrafts, drafted } from "./drafts.js";
@@ -27,10 +28,11 @@ import { clearDrafts, drafted } from "./drafts.js";
  * @property {Value} rule
  * @property {string} scenario
  * @property {Step} step
+ * @property {string} verdict
  * @property {string} kind
  * @property {Value | null} feature
  */
-/** @typedef {{object: Value, has?: Phrase, lacks?: Phrase}} Answer */
+/** @typedef {{object: Value, has?: Phrase, lacks?: Phrase, first?: Phrase}} Answer */
 /** @typedef {{element: HTMLElement, answer: (feature: Phrase) => Answer | Promise<Answer>}} Question */
 
 const PAGE = 8;
@@ -55,9 +57,20 @@ export function elicitation(candidate, subjects) {
 
   const show = async () => {
     const feature = existing ? typed(existing) : name(joined(newName.value));
-    const facts = factsOf(await Promise.all(questions.map((one) => one.answer(feature))));
+    if (!existing) await checkNewName(newName.value);
+    /** @type {Answer[]} */
+    const answers = [];
+    // One at a time, as each may ask something.
+    for (const one of questions) answers.push(await one.answer(feature));
+    const facts = factsOf(answers);
     if (facts.length === 0 && subjects.some((one) => one.ask)) throw new Error("Answer for at least one object.");
     const adoption = say`adopt ${candidate.n}${facts.length > 0 && say` with ${list(facts)}`}.`;
+    // The new objects that the expert has just agreed to must be there before their use can be tried.
+    const first = list(
+      answers.flatMap((one) => one.first ?? []),
+      say``,
+    );
+    if (toRequest(first).text) await write(first);
     const reply = await ask(say`try ${adoption}`);
     const adopt = action("Adopt", () => settle(adoption), { class: "primary" });
     const effects = [noteList(reply.messages), changedDecisions(reply.rows), h("div", "", adopt)];
@@ -87,7 +100,7 @@ export function elicitation(candidate, subjects) {
 
 /** @param {Phrase} statement Ends the form, so that its answers are not offered for the next. */
 async function settle(statement) {
-  report(await run(statement));
+  report(await write(statement));
   clearDrafts();
   await refresh();
 }
@@ -126,8 +139,8 @@ function question(subject) {
   onchange();
   const answer = async (/** @type {Phrase} */ feature) => {
     if (none.checked) return { object, lacks: say`no ${feature}(${typed(object)})` };
-    const value = await picker.value();
-    return value ? { object, has: say`${feature}(${typed(object)}, ${value})` } : { object };
+    const given = await picker.answer();
+    return given ? { object, has: say`${feature}(${typed(object)}, ${given.value})`, first: given.first } : { object };
   };
   return { element: line(field(label, picker.element), choice(none, "Has none")), answer };
 }

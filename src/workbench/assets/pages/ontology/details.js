@@ -1,17 +1,21 @@
 // What is known of one concept, feature or object.
 
 import { ask } from "../../lib/api.js";
+import { mayTeach } from "../../lib/base.js";
 import { h } from "../../lib/dom.js";
-import { name, say, text, typed } from "../../lib/statement.js";
-import { has, isSame, words } from "../../lib/terms.js";
-import { featureNamed, fileParts } from "../../lib/wording.js";
+import { say, text, typed } from "../../lib/statement.js";
+import { folded, has, isSame, words } from "../../lib/terms.js";
+import { counted, featureNamed, fileParts, withPlaces } from "../../lib/wording.js";
 import { change } from "../../ui/change.js";
-import { action, field, form } from "../../ui/controls.js";
-import { card, ontologyLink } from "../../ui/marks.js";
+import { editAction, field, form, select } from "../../ui/controls.js";
+import { ontologyLink, ruleLink } from "../../ui/marks.js";
+import { objectNamed } from "../../ui/names.js";
 import { fetchedPages } from "../../ui/pager.js";
+import { valuePicker } from "../../ui/pickers.js";
 import { prose } from "../../ui/prose.js";
+import { askForValue, setValue } from "../../ui/stating.js";
 import { table } from "../../ui/table.js";
-import { valueForm } from "./values.js";
+import { askToMoveConcept, askToMoveFeature, askToMoveObject, askToReword, mendButtons } from "./mending.js";
 
 /** @import { Atom, Message, Value } from "../../lib/terms.js" */
 /** @import { Child } from "../../lib/dom.js" */
@@ -21,29 +25,45 @@ import { valueForm } from "./values.js";
 /** @type {Record<string, string>} */
 const QUALITIES = { single: "one value each", open: "a missing value is unknown", elicited: "elicited from an expert" };
 
-/** @type {(chosen: Value, concepts: Concepts, features: Feature[]) => Promise<HTMLElement>} */
-export async function conceptDetails(chosen, concepts, features) {
+/** @typedef {(chosen: Value, base: import("../../lib/base.js").Base) => HTMLElement | Promise<HTMLElement>} Details */
+
+/** The feature that was last given a value, as the next value is often for the same. */
+let lastFeature = "";
+
+/** @type {(title: string, buttons: Child, ...content: Child[]) => HTMLElement} */
+const card = (title, buttons, ...content) =>
+  h(
+    "section",
+    { class: "card stack", "data-subject": true },
+    h("div", "row", h("h2", "grow", title), buttons),
+    ...content,
+  );
+
+/** @type {Details} */
+export async function conceptDetails(chosen, { concepts, features }) {
   const instances = await objectList({ concept: chosen });
   const own = concepts.find((one) => isSame(one.concept, chosen));
   const links = (/** @type {(one: Concepts[number]) => unknown} */ fits) =>
     concepts.filter(fits).map((one) => ontologyLink("concept", one.concept));
   const had = features.filter((one) => has(one.domain, chosen));
   const object = h("input", { required: true, pattern: ".*\\S.*" });
-  const add = () => change(say`${typed(chosen)}(${name(object.value.trim())}).`);
+  const add = async () => change(say`${typed(chosen)}(${await objectNamed(object.value.trim())}).`);
   return card(
     words(chosen),
+    own && mendButtons("concept", chosen, ["Move", () => askToMoveConcept(own, concepts)]),
     properties({
       "A kind of": links((one) => has(own?.parents ?? [], one.concept)),
       "Its kinds": links((one) => has(one.parents, chosen)),
       Features: had.map((one) => ontologyLink("feature", one.feature)),
     }),
     instances,
-    form(add, h("div", "form-row", field("New object", object), h("button", { "data-focus": "Add" }, "Add"))),
+    mayTeach() &&
+      form(add, h("div", "form-row", field("New object", object), h("button", { "data-focus": "Add" }, "Add"))),
   );
 }
 
-/** @param {Value} chosen */
-export async function featureDetails(chosen) {
+/** @type {Details} */
+export async function featureDetails(chosen, { concepts }) {
   const [facts, shown] = [await factList(chosen), await ask(say`show ${typed(chosen)}.`)];
   const own = featureNamed(chosen);
   /** @type {(code: string) => Message["fields"][]} */
@@ -54,6 +74,7 @@ export async function featureDetails(chosen) {
     );
   return card(
     words(chosen),
+    own && mendButtons("feature", chosen, ["Move", () => askToMoveFeature(own, concepts)]),
     properties({
       Of: [...(own?.domain.map(words) ?? []), ...learned("learned_domain")],
       Values: [...(own?.range.map(prose) ?? []), ...learned("learned_range")],
@@ -65,9 +86,61 @@ export async function featureDetails(chosen) {
   );
 }
 
-/** @type {(chosen: Value, features: Feature[]) => Promise<HTMLElement>} */
-export async function objectDetails(chosen, features) {
-  return card(words(chosen), await factList(chosen), features.length > 0 && valueForm(chosen, features));
+/** @type {Details} */
+export async function objectDetails(chosen, { concepts, features }) {
+  const move = async () => {
+    /** @type {{fact: Atom}[]} */
+    const rows = (await ask(say`facts ${typed(chosen)}.`)).rows;
+    const stated = rows
+      .filter(({ fact }) => fact.kind === "fact" && fact.arguments.length === 1)
+      .map(({ fact }) => fact.name);
+    askToMoveObject(chosen, stated, concepts);
+  };
+  return card(
+    words(chosen),
+    mendButtons("object", chosen, concepts.length > 0 ? ["Move", move] : undefined),
+    folded(chosen.text) !== folded(chosen.words) && h("p", "muted code", chosen.text),
+    await factList(chosen),
+    mayTeach() && features.length > 0 && valueForm(chosen, features),
+  );
+}
+
+/** @type {Details} */
+export function taskDetails(chosen, { tasks }) {
+  const own = tasks.find((task) => task.name.text === chosen.text);
+  if (!own) throw new Error("There is no such task or solution now.");
+  const buttons = mendButtons("task", { ...own.name, words: `“${withPlaces(own.text)}”` }, [
+    "Reword",
+    () => askToReword(own),
+  ]);
+  return card(withPlaces(own.text), buttons, properties({ "It is a": [own.kind], Rules: own.rules.map(ruleLink) }));
+}
+
+/** @type {Details} */
+export function scenarioDetails(chosen, { scenarios }) {
+  const own = scenarios.find(({ scenario }) => scenario === chosen.text);
+  if (!own) throw new Error("There is no such scenario now.");
+  const extent = `It has ${counted(own.facts, "fact")} and ${counted(own.cases, "case")} of its own, and sees the shared facts.`;
+  return card(words(chosen), mendButtons("scenario", chosen), h("p", "", extent));
+}
+
+/** @type {(chosen: Value, features: Feature[]) => HTMLElement} */
+function valueForm(chosen, features) {
+  const feature = select(
+    features.map((one) => [one.feature.typed, one.feature.words]),
+    lastFeature,
+  );
+  const current = () => features[feature.selectedIndex].feature;
+  const picker = valuePicker(current);
+  picker.input.required = true;
+  const add = async () => {
+    lastFeature = feature.value;
+    const answer = await picker.answer();
+    if (!answer) throw new Error("Give a value.");
+    await setValue(current(), chosen, answer);
+  };
+  const button = h("button", { "data-focus": "Add" }, "Add");
+  return form(add, h("div", "form-row", field("Feature", feature), field("Value", picker.element), button));
 }
 
 /** @param {string | null} path */
@@ -88,7 +161,9 @@ export function objectList({ concept, like, brief }) {
       return h(
         "ul",
         "index",
-        rows.map((row) => h("li", "", ontologyLink("object", row.object))),
+        rows.map((row) =>
+          h("li", "", ontologyLink("object", row.object), h("small", "", row.concepts.map(words).join(", "))),
+        ),
       );
     return table(rows, [
       ["Object", (row) => ontologyLink("object", row.object)],
@@ -103,8 +178,17 @@ function factList(about) {
   const fetchRows = async (skip, top) => (await ask(say`facts ${typed(about)} skip ${skip} top ${top}.`)).rows;
   return fetchedPages(fetchRows, (rows) => {
     if (rows.length === 0) return h("p", "muted", "No fact is stated in this scenario");
-    const retract = (/** @type {Atom} */ fact) =>
-      action("Remove", () => change(say`retract ${typed(fact)}.`), { class: "small quiet" });
+    const buttons = (/** @type {Atom} */ fact) => {
+      const [[object, value, ...more], quiet] = [fact.arguments, { class: "small quiet" }];
+      const correct =
+        value && more.length === 0 && editAction("Correct", () => askForValue(fact.name, object, value), quiet);
+      return h(
+        "div",
+        "row tight end",
+        correct,
+        editAction("Remove", () => change(say`retract ${typed(fact)}.`), quiet),
+      );
+    };
     return table(
       rows.map((row) => ({ ...row, cells: cellsOf(row.fact) })),
       [
@@ -112,7 +196,7 @@ function factList(about) {
         ["Feature", (row) => row.cells[1]],
         ["Value", (row) => row.cells[2]],
         ["From", (row) => sourceOf(row.source), "muted nowrap"],
-        ["Action", (row) => row.source === null && retract(row.fact), "actions"],
+        ["Action", (row) => buttons(row.fact), "actions"],
       ],
     );
   });

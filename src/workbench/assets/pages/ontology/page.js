@@ -3,14 +3,14 @@
 import { valuesSpelled } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { address } from "../../lib/router.js";
-import { has, words } from "../../lib/terms.js";
-import { folded } from "../../ui/combobox.js";
+import { folded, has, spaced } from "../../lib/terms.js";
+import { withPlaces } from "../../lib/wording.js";
 import { field } from "../../ui/controls.js";
 import { emptyState, errorBox, later } from "../../ui/feedback.js";
 import { card, linkButton, pageHeading } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
 import { additions } from "./additions.js";
-import { conceptDetails, featureDetails, objectDetails, objectList } from "./details.js";
+import { conceptDetails, featureDetails, objectDetails, objectList, scenarioDetails, taskDetails } from "./details.js";
 
 /** @import { Value } from "../../lib/terms.js" */
 /** @import { Child } from "../../lib/dom.js" */
@@ -20,62 +20,72 @@ import { conceptDetails, featureDetails, objectDetails, objectList } from "./det
 /** A hierarchy of more concepts than this starts closed. */
 const SMALL = 60;
 
+const DETAILS = Object.entries({
+  object: objectDetails,
+  feature: featureDetails,
+  concept: conceptDetails,
+  task: taskDetails,
+  scenario: scenarioDetails,
+});
+
 let search = "";
 
 /** @type {import("../index.js").Page} */
-export async function ontologyPage(query, { concepts, features }) {
+export async function ontologyPage(query, base) {
+  const { concepts, features, tasks, scenarios } = base;
   const heading = pageHeading(
     "Ontology",
     "The concepts, features and objects that rules are made of.",
     additions(concepts),
   );
 
-  if (concepts.length + features.length === 0) {
+  if (concepts.length + features.length + tasks.length === 0 && scenarios.length === 1) {
     const load = linkButton("Load a file", address("load"));
     return [heading, emptyState("The ontology is empty", "A knowledge base, RDF or a spreadsheet brings one.", load)];
   }
-  const [concept, feature, object] = await valuesSpelled(["concept", "feature", "object"].map((key) => query.get(key)));
-  const details = object
-    ? objectDetails(object, features)
-    : feature
-      ? featureDetails(feature)
-      : concept
-        ? conceptDetails(concept, concepts, features)
-        : objectList({}).then((objects) => card("Objects in this scenario", objects));
+  const [kind, draw] = DETAILS.find(([key]) => query.has(key)) ?? [];
+  const [chosen] = await valuesSpelled([query.get(kind ?? "")]);
+  const details = async () =>
+    draw && chosen ? draw(chosen, base) : card("Objects in this scenario", await objectList({}));
 
-  /** @type {(kind: string, value: Value) => HTMLElement} */
-  const link = (kind, value) => {
-    const href = address("ontology", { [kind]: value.typed });
-    return h(
-      "a",
-      { href, "aria-current": query.get(kind) === value.typed && "true", "data-focus": href },
-      words(value),
-    );
+  /** @type {(kind: string, entry: {typed: string, words: string}) => HTMLElement} */
+  const link = (kind, { typed, words }) => {
+    const href = address("ontology", { [kind]: typed });
+    return h("a", { href, "aria-current": query.get(kind) === typed && "true", "data-focus": href }, words);
   };
-  const index = h("div", "stack");
+  const index = h("div", { class: "stack catalogue", "data-scrolls": true });
   const showIndex = () => {
-    const fits = (/** @type {Value} */ one) => folded(one.words).includes(folded(search));
-    const named = (/** @type {string} */ kind, /** @type {Value[]} */ all) =>
-      linkList(all.filter(fits), (one) => link(kind, one), kind);
-    const tree = () => conceptTree(concepts, concept, (one) => link("concept", one.concept));
+    /** @type {(title: string, kind: string, all: {typed: string, words: string}[]) => Child} */
+    const section = (title, kind, all) => {
+      const fitting = all.filter((one) => folded(one.words).includes(folded(search)));
+      return fitting.length > 0 && [h("h2", "eyebrow", title), linkList(fitting, (one) => link(kind, one), kind)];
+    };
+    const tree = () => conceptTree(concepts, kind === "concept" ? chosen : null, (one) => link("concept", one.concept));
+    const own = scenarios.filter(({ scenario }) => scenario !== "shared");
     fill(
       index,
-      [
-        h("h2", "eyebrow", "Concepts"),
-        search
-          ? named(
-              "concept",
-              concepts.map((one) => one.concept),
-            )
-          : tree(),
-      ],
-      [
-        h("h2", "eyebrow", "Features"),
-        named(
-          "feature",
-          features.map((one) => one.feature),
-        ),
-      ],
+      search
+        ? section(
+            "Concepts",
+            "concept",
+            concepts.map((one) => one.concept),
+          )
+        : [h("h2", "eyebrow", "Concepts"), tree()],
+      section(
+        "Features",
+        "feature",
+        features.map((one) => one.feature),
+      ),
+      section(
+        "Tasks and solutions",
+        "task",
+        tasks.map((one) => ({ typed: one.name.typed, words: withPlaces(one.text) })),
+      ),
+      section(
+        "Scenarios",
+        "scenario",
+        own.map(({ scenario }) => ({ typed: quoted(scenario), words: spaced(scenario) })),
+      ),
       search !== "" && [h("h2", "eyebrow", "Objects"), later(() => objectList({ like: search, brief: true }))],
     );
   };
@@ -87,9 +97,12 @@ export async function ontologyPage(query, { concepts, features }) {
   showIndex();
   return [
     heading,
-    h("div", "browser", h("div", "card stack", field("Search", box), index), await details.catch(errorBox)),
+    h("div", "browser", h("div", "card stack", field("Search", box), index), await details().catch(errorBox)),
   ];
 }
+
+/** @type {(name: string) => string} */
+const quoted = (name) => `'${name.replace(/['\\]/g, "\\$&")}'`;
 
 /**
  * @template Item

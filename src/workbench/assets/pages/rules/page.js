@@ -1,17 +1,20 @@
 // The list of rules, and one rule with its bounds and cases.
 
-import { ask, run } from "../../lib/api.js";
+import { isMistake, run } from "../../lib/api.js";
+import { mayTeach } from "../../lib/base.js";
 import { h } from "../../lib/dom.js";
 import { address } from "../../lib/router.js";
-import { name, say } from "../../lib/statement.js";
+import { name, say, typed } from "../../lib/statement.js";
 import { spaced } from "../../lib/terms.js";
 import { counted, localTime } from "../../lib/wording.js";
-import { action } from "../../ui/controls.js";
+import { takeBack } from "../../ui/change.js";
+import { editAction } from "../../ui/controls.js";
 import { emptyState } from "../../ui/feedback.js";
 import { badge, card, linkButton, pageHeading, ruleLink, stepInWords } from "../../ui/marks.js";
 import { prose } from "../../ui/prose.js";
 import { pagedTable } from "../../ui/table.js";
 import { conditionCard } from "./bounds.js";
+import { askToReword } from "./rewording.js";
 import { askToForget } from "./forget.js";
 
 /** @import { Cell, Message, Step, Value } from "../../lib/terms.js" */
@@ -39,16 +42,22 @@ const LABELS = { task: "Task", question: "Question", answer: "Answer", then: "Th
 /** @type {import("../index.js").Page} */
 export async function rulesPage(query) {
   const chosen = query.get("rule");
-  if (chosen) return rulePage(chosen);
-  /** @type {Rule[]} */
-  const rules = (await ask(say`rules.`)).rows;
+  if (chosen) return rulePage(chosen).catch((error) => missingRule(chosen, error));
+  const replies = await run(say`rules. cases judged.`);
+  const [rules, verdicts] = /** @type {[Rule[], Case[]]} */ (replies.map((reply) => reply.rows));
+  const judged =
+    verdicts.length > 0 && card("Verdicts", caseTable(verdicts.toSorted((a, b) => b.when.localeCompare(a.when))));
   const heading = pageHeading("Rules", "What Prentice has been taught, has learned, or was given.");
   if (rules.length === 0) {
     const ways = [
       linkButton("Teach a step", address("teach")),
       linkButton("Learn from a spreadsheet", address("spreadsheets")),
     ];
-    return [heading, emptyState("There are no rules yet", "One example is enough for the first.", ways)];
+    return [
+      heading,
+      emptyState("There are no rules yet", "One example is enough for the first.", mayTeach() && ways),
+      judged,
+    ];
   }
   const listing = pagedTable(rules, [
     ["Rule", (row) => ruleLink(row.rule)],
@@ -58,7 +67,18 @@ export async function rulesPage(query) {
     ["Rejected", (row) => row.rejected, "number"],
     ["Exceptions", (row) => (row.exceptions ? badge("exception", String(row.exceptions)) : 0), "number"],
   ]);
-  return [heading, h("div", "card", listing)];
+  return [heading, h("div", "card", listing), judged];
+}
+
+/** @type {(rule: string, error: unknown) => import("../../lib/dom.js").Child} */
+function missingRule(rule, error) {
+  if (!isMistake(error) || error.reason.code !== "rule_unknown") throw error;
+  const ways = [
+    linkButton("All rules", address("rules")),
+    linkButton("Look in the history", address("history", { about: rule })),
+  ];
+  const cause = "It has been forgotten or renamed, or the rules were learned again.";
+  return [pageHeading(`Rule ${rule}`, ""), emptyState(`There is no rule ${rule} now`, cause, ways)];
 }
 
 /** @param {string} rule */
@@ -85,7 +105,8 @@ async function rulePage(rule) {
       `Rule ${rule}`,
       lead,
       linkButton("All rules", address("rules")),
-      own && action("Forget this rule", () => askToForget(own, cases)),
+      own && !own.outcome && editAction("Reword", () => askToReword(rule, parts)),
+      own && editAction("Forget this rule", () => askToForget(own, cases)),
     ),
     h("div", "card", h("dl", "", informal)),
     ...[...conditions.values()].map(conditionCard),
@@ -104,7 +125,14 @@ function caseTable(cases) {
       ["Verdict", marks],
       ["Scenario", (row) => spaced(row.scenario), "nowrap"],
       ["Judged", (row) => [prose(row.who), h("small", "", localTime(row.when))], "nowrap"],
+      [
+        "Action",
+        (row) =>
+          typeof row.who === "string" &&
+          editAction("Take back", () => takeBack(typed(row.step), row.scenario), { class: "small quiet" }),
+        "actions",
+      ],
     ],
-    { size: 10 },
+    { size: 10, key: "cases" },
   );
 }

@@ -1,6 +1,7 @@
 // Chooses a task, and shows how Prentice reduces it.
 
 import { ask, valuesSpelled } from "../../lib/api.js";
+import { mayTeach } from "../../lib/base.js";
 import { h } from "../../lib/dom.js";
 import { address, go } from "../../lib/router.js";
 import { list, say, typed, variable } from "../../lib/statement.js";
@@ -24,7 +25,10 @@ export async function solvePage(query, base) {
   const heading = pageHeading("Solve", "Prentice reduces a task step by step. Tell it which steps are right.");
   const tasks = base.tasks.filter((task) => task.kind === "task");
   if (tasks.length === 0) {
-    const ways = [linkButton("Teach a step", address("teach"), "primary"), linkButton("Load a file", address("load"))];
+    const ways = mayTeach() && [
+      linkButton("Teach a step", address("teach"), "primary"),
+      linkButton("Load a file", address("load")),
+    ];
     return [heading, emptyState("There are no tasks yet", "Name one as you teach its first step.", ways)];
   }
   if (query.has("task")) last = query;
@@ -34,7 +38,7 @@ export async function solvePage(query, base) {
   const solve = async () => {
     const chosen = await picker.chosen();
     clearNotice();
-    await go("solve", { task: chosen.head.typed, object: chosen.objects.map((object) => object?.typed ?? "") });
+    await go("solve", { task: chosen.task.name.typed, object: chosen.objects.map((object) => object?.typed ?? "") });
   };
   return [
     heading,

@@ -4,6 +4,7 @@ import { ask } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { list, say, typed } from "../../lib/statement.js";
 import { counted } from "../../lib/wording.js";
+import { change } from "../../ui/change.js";
 import { action, choice, form, group, submit } from "../../ui/controls.js";
 import { closeDialogs, openDialog } from "../../ui/dialog.js";
 import { noteList } from "../../ui/feedback.js";
@@ -14,17 +15,14 @@ import { prose } from "../../ui/prose.js";
 /** @import { Condition, Step } from "../../lib/terms.js" */
 /** @typedef {{because: Condition, alike: number, examples: number}} Reason */
 
-/**
- * @param {Step} step
- * @param {(rejection: import("../../lib/statement.js").Phrase) => Promise<unknown>} record
- */
-export async function askWhyWrong(step, record) {
+/** @param {Step} step */
+export async function askWhyWrong(step) {
   /** @type {import("../../lib/api.js").Reply<Reason>} */
   const { rows: reasons, messages } = await ask(say`reasons ${typed(step)}.`);
   const options = reasons.map((reason) => ({ reason, box: h("input", { type: "checkbox" }) }));
   const reject = () => {
     const picked = options.filter(({ box }) => box.checked).map(({ reason }) => typed(reason.because));
-    return record(say`reject ${typed(step)}${picked.length > 0 && say` because ${list(picked)}`}.`);
+    return change(say`reject ${typed(step)}${picked.length > 0 && say` because ${list(picked)}`}.`);
   };
   const draw = (/** @type {typeof options} */ page) =>
     h(

@@ -1,17 +1,17 @@
 // The reduction tree, in the expert's words.
 
+import { mayTeach } from "../../lib/base.js";
 import { h } from "../../lib/dom.js";
-import { address, refresh } from "../../lib/router.js";
+import { address } from "../../lib/router.js";
 import { say, typed } from "../../lib/statement.js";
 import { stepOf } from "../../lib/terms.js";
 import { taskWords } from "../../lib/wording.js";
-import { change } from "../../ui/change.js";
-import { action } from "../../ui/controls.js";
+import { change, takeBack } from "../../ui/change.js";
+import { action, editAction } from "../../ui/controls.js";
 import { badge, ruleLink } from "../../ui/marks.js";
 import { paged } from "../../ui/pager.js";
 import { prose } from "../../ui/prose.js";
-import { askForValue } from "../../ui/supply.js";
-import { unlessOverruling } from "../../ui/verdicts.js";
+import { askForValue } from "../../ui/stating.js";
 import { showWhy } from "../../ui/why.js";
 import { askWhyWrong } from "./reject.js";
 
@@ -39,7 +39,7 @@ import { askWhyWrong } from "./reject.js";
 const LEVELS = 6;
 
 /** @type {Record<string, string>} */
-const REMARKS = { repeated: "solved above", loop: "a loop, cut here", waiting: "waiting" };
+const REMARKS = { repeated: "solved above", loop: "a loop, cut here" };
 
 /** @param {StepRow[]} rows */
 export function reductionTree(rows) {
@@ -52,7 +52,7 @@ export function reductionTree(rows) {
 /** @param {Atom} task */
 export function unsolvedTask(task) {
   const query = { task: task.name.typed, object: task.arguments.map((object) => object.typed) };
-  const teach = h("a", { href: address("teach", query) }, "Teach a step");
+  const teach = mayTeach() && h("a", { href: address("teach", query) }, "Teach a step");
   const why = action("Why not?", () => showWhy("Why no step applies", say`why not ${typed(task)}.`), { class: "link" });
   return h(
     "div",
@@ -84,14 +84,20 @@ function reducedTask(steps, alternatives) {
 
 /** @type {(row: StepRow, alternatives: Alternatives) => HTMLElement} */
 function stepNode(row, alternatives) {
+  // While a value is missing, neither the answer nor the result is so.
+  const isOpen = row.confidence === "unknown";
   const results = row.then.map((result, index) => {
+    if (isOpen) return h("p", "leaf muted", "Perhaps: ", prose(row.then_text[index]));
     const [status, steps] = [row.then_status[index], alternatives.get(`${row.n} ${result.text}`)];
     if (status === "reduced" && steps) return reducedTask(steps, alternatives);
     if (status === "unsolved") return unsolvedTask(result);
     const remark = status in REMARKS && h("span", "muted", ` (${REMARKS[status]})`);
     return h("p", `leaf ${status}`, prose(row.then_text[index]), remark);
   });
-  const said = [row.question && h("p", "muted", prose(row.question)), row.answer && h("p", "", prose(row.answer))];
+  const said = [
+    row.question && h("p", "muted", prose(row.question)),
+    !isOpen && row.answer && h("p", "", prose(row.answer)),
+  ];
   const reasoning = h(
     "div",
     "grow",
@@ -114,24 +120,25 @@ function verdicts(row) {
   // A step whose result is not known yet cannot be spelled out.
   const goal = typed(row.confidence === "unknown" ? row.task : stepIn(row));
   const why = action("Why?", () => showWhy("Why this step", say`why ${goal}.`), { class: "small quiet" });
-  /** @type {(opposite: string | false, statement: import("../../lib/statement.js").Phrase) => Promise<unknown>} */
-  const record = (opposite, statement) =>
-    unlessOverruling(
-      [typed(stepIn(row))],
-      { isInTheWay: ({ same, verdict }) => same && verdict === opposite, onKeep: refresh },
-      () => change(statement),
-    );
-  const rejection = () =>
-    askWhyWrong(stepIn(row), (statement) => record(row.confidence !== "judged" && "accepted", statement));
-  const accept = action("Accept", () => record("rejected", say`accept ${typed(stepIn(row))}.`), { class: "small" });
-  const reject = action("Reject", rejection, { class: "small" });
-  return h("div", "row tight", why, row.confidence !== "judged" && accept, reject);
+  if (row.confidence === "unknown") return why;
+  const [step, small] = [typed(stepIn(row)), { class: "small" }];
+  const first =
+    row.confidence === "judged"
+      ? editAction("Take back", () => takeBack(step), small)
+      : editAction("Accept", () => change(say`accept ${step}.`), small);
+  return h(
+    "div",
+    "row tight",
+    why,
+    first,
+    editAction("Reject", () => askWhyWrong(stepIn(row)), small),
+  );
 }
 
 /** @param {Atom} missing */
-function need(missing) {
-  const supply = action("Give the value", () => askForValue(missing), { class: "link" });
-  return h("p", "need row", h("span", "", `Needs “${missing.name.words}” of ${missing.arguments[0].words}.`), supply);
+function need({ name, arguments: [object] }) {
+  const supply = editAction("Give the value", () => askForValue(name, object), { class: "link" });
+  return h("p", "need row", h("span", "", `Needs “${name.words}” of ${object.words}.`), supply);
 }
 
 /** @type {(row: StepRow) => Step} */

@@ -1,49 +1,59 @@
-// Chooses what to learn and from which columns, and shows the rules that were learned.
+// Chooses what to learn, and from which columns.
 
-import { ask, run } from "../../lib/api.js";
+import { write } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { list, say, typed } from "../../lib/statement.js";
-import { has, isSame, spaced, words } from "../../lib/terms.js";
-import { capitalised } from "../../lib/wording.js";
+import { distinct, has, words } from "../../lib/terms.js";
 import { report } from "../../ui/change.js";
 import { field, form, select, submit } from "../../ui/controls.js";
-import { noteList } from "../../ui/feedback.js";
-import { badge, card, ontologyLink, ruleLink } from "../../ui/marks.js";
-import { prose } from "../../ui/prose.js";
+import { card, ontologyLink } from "../../ui/marks.js";
 import { pagedTable } from "../../ui/table.js";
+import { choicesOf } from "./columns.js";
 
-/** @import { Column, Sheet } from "./page.js" */
+/** @import { Value } from "../../lib/terms.js" */
+/** @import { Column } from "./page.js" */
 
 /** @type {Record<string, string>} */
 const TYPES = { name: "names", number: "numbers", date: "dates", text: "text" };
 
-/** @param {Sheet} sheet */
-export function learnView({ concept, columns, outcome: first }) {
-  const boxes = new Map(
-    columns.map((one) => [one, h("input", { type: "checkbox", "aria-label": `Learn from ${one.column}` })]),
-  );
-  const outcome = () => columns[menu.selectedIndex];
-  const reset = () => {
+const DECISION_WORDS =
+  /outcome|d[eé]cisi|verdict|result|entscheid|ergebnis|bescheid|approved|granted|^(class|label|target)$/i;
+
+/** @type {(concept: Value, columns: Column[], shown?: Column) => HTMLElement} */
+export function learnView(concept, columns, shown) {
+  // A column that must play no part in one decision is unlikely to be welcome in another.
+  const ignored = shown?.ignoring ?? distinct(columns.flatMap((column) => column.ignoring ?? []));
+  const unticked = new Set(columns.filter((column) => has(ignored, column.feature)));
+  const box = (/** @type {Column} */ column) => {
+    const onchange = () => unticked.delete(column) || unticked.add(column);
+    return h("input", { type: "checkbox", "aria-label": `Learn from ${column.column}`, onchange });
+  };
+  const boxes = new Map(columns.map((column) => [column, box(column)]));
+  const outcome = () => columns.find((column) => column.feature.typed === menu.value);
+  const showTicks = () => {
     for (const [column, box] of boxes) {
       box.disabled = column === outcome();
-      box.checked = !box.disabled && !has(outcome().ignoring ?? [], column.feature);
+      box.checked = !box.disabled && !unticked.has(column);
     }
   };
-  const menu = select(
-    columns.map((column) => [column.feature.typed, column.column]),
-    first.feature.typed,
-    { onchange: reset },
-  );
-  reset();
+  const onchange = () => {
+    columns
+      .filter((column) => has(outcome()?.ignoring ?? [], column.feature))
+      .forEach((column) => unticked.add(column));
+    showTicks();
+  };
+  const options = [["", "Choose one"], ...columns.map((column) => [column.feature.typed, column.column])];
+  const menu = select(options, (shown ?? likeliestOutcome(columns))?.feature.typed, { required: true, onchange });
+  showTicks();
   const learn = async () => {
-    const unticked = columns.filter((column) => column !== outcome() && !boxes.get(column)?.checked);
-    const elsewhere =
-      outcome().ignoring?.filter((name) => columns.every((column) => !isSame(column.feature, name))) ?? [];
-    const ignored = [...unticked.map((column) => column.feature), ...elsewhere].map(typed);
+    const own = columns.map((column) => column.feature);
+    const elsewhere = outcome()?.ignoring?.filter((name) => !has(own, name)) ?? [];
+    const left = [...unticked].filter((column) => column !== outcome()).map((column) => column.feature);
+    const ignoring = [...left, ...elsewhere].map(typed);
     report(
-      await run(
-        say`learn ${typed(menu.value)} for ${typed(concept)} using everything ignoring ${ignored.length > 0 ? list(ignored) : say`nothing`}.`,
+      await write(
+        say`learn ${typed(menu.value)} for ${typed(concept)} using everything ignoring ${ignoring.length > 0 ? list(ignoring) : say`nothing`}.`,
       ),
     );
     await go("spreadsheets", { concept: concept.typed, outcome: menu.value });
@@ -68,31 +78,16 @@ export function learnView({ concept, columns, outcome: first }) {
   );
 }
 
-/** @param {Sheet} sheet */
-export async function learnedRulesView({ concept, outcome }) {
-  /** @type {import("../../lib/api.js").Reply<import("../rules/page.js").Rule>} */
-  const { rows, messages } = await ask(say`rules.`);
-  const own = rows.filter((rule) => isSame(rule.outcome, outcome.feature));
-  const ofConcept = own.filter((rule) => isSame(rule.concept, concept));
-  return card(
-    `The rules for ${words(outcome.feature)}`,
-    h(
-      "p",
-      "muted",
-      "The first rule that fits decides, unless you or a written clause has decided the case. An exception is a past case that the rule gets wrong.",
-    ),
-    pagedTable(ofConcept.length > 0 ? ofConcept : own, [
-      ["Rule", (rule) => ruleLink(rule.rule)],
-      ["When", (rule) => prose(rule.when)],
-      [capitalised(spaced(outcome.column)), (rule) => h("strong", "", prose(rule.value))],
-      ["Sure", (rule) => prose(rule.sure), "muted"],
-      ["Past cases", (rule) => rule.examples, "number"],
-      ["Exceptions", (rule) => (rule.exceptions ? badge("exception", String(rule.exceptions)) : 0), "number"],
-    ]),
-    noteList(
-      messages.filter(
-        ({ fields }) => isSame(fields.outcome, outcome.feature) && (!fields.concept || isSame(fields.concept, concept)),
-      ),
-    ),
+/**
+ * Of the columns with few values, one that is named like a decision; or else the only one with blanks, for the open
+ * cases. A wrong guess is worse than none.
+ * @param {Column[]} columns
+ */
+function likeliestOutcome(columns) {
+  const few = columns.filter((column) => choicesOf(column).length > 1);
+  const named = few.filter(({ feature }) => DECISION_WORDS.test(feature.text));
+  const open = (named.length > 0 ? named : few).filter(
+    (column) => column.known < column.rows && column.type === "name",
   );
+  return [named, open].find((fitting) => fitting.length === 1)?.[0];
 }

@@ -1,61 +1,51 @@
-// Uploads a table. When the file can be read in two ways, the refusal opens the options that settle it.
+// Uploads a table. When the file can be read in two ways, the refusal opens the options that settle it. When it is a
+// new version of another, the user sees what replacing that would do, and chooses.
 
 import { ask, exampleFile, isMistake } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { name, say, text } from "../../lib/statement.js";
-import { joined } from "../../lib/terms.js";
-import { fileName, fileParts } from "../../lib/wording.js";
+import { counted, fileName, fileParts } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
+import { choose } from "../../ui/confirm.js";
 import { action, field, form, select, submit } from "../../ui/controls.js";
 import { errorBox } from "../../ui/feedback.js";
 import { card } from "../../ui/marks.js";
-import { readFiles } from "../../ui/reading.js";
-import { KEY_LABEL, keyField } from "./key.js";
+import { effectList, effectsOf, losesAnything, readFiles } from "../../ui/reading.js";
+import { KEY_LABEL, namingFields } from "./naming.js";
 import { importOptions, optionLabel } from "./options.js";
 
-/** @import { Cell, Message, Value } from "../../lib/terms.js" */
+/** @import { Cell, Message } from "../../lib/terms.js" */
+/** @import { Phrase } from "../../lib/statement.js" */
 /** @import { Column } from "./page.js" */
 
 const REPLACES_LABEL = "It replaces";
 const EXAMPLE = ["last-year.csv", "this-month.csv"];
 const ACCEPTED = ".csv,.tsv,.tab,.txt,.dat,.data,.xlsx,.xlsm,.xls,.xlsb,.ods,.json,.jsonl,.ndjson";
 
-/**
- * @param {Column[]} columns Of the tables that are there.
- * @param {Value | null} joining The concept of the table that was in view.
- */
-export function uploadView(columns, joining) {
+/** @param {Column[]} columns Of the tables that are there. */
+export function uploadView(columns) {
   const earlier = [...new Set(columns.map((column) => column.file))];
-  const picker = h("input", { type: "file", required: true, accept: ACCEPTED });
-  const concept = h("input", { placeholder: "such as: applicant", value: joining?.text });
-  const replaced = select([["", "No other file"], ...earlier.map((file) => [file, fileName(file)])]);
+  const picker = h("input", { type: "file", required: true, accept: ACCEPTED, onchange: () => naming.suggest() });
+  const uploaded = earlier.filter((file) => fileParts(file).sender);
+  const replaced = select([["", "Ask me if it does"], ...uploaded.map((file) => [file, fileName(file)])]);
   const [options, refusal] = [importOptions(), h("div", "slot")];
 
-  const chosenFile = () => picker.files?.[0];
-  const reading = (/** @type {File} */ file, by = "") => {
-    const as = joined(concept.value);
-    const naming = say`${as !== "" && say` as ${name(as)}`}${by !== "" && say` key ${text(by)}`}`;
-    const replacing = replaced.value !== "" && say` replacing ${text(replaced.value)}`;
-    return say`import ${text(file.name)}${naming}${options.clauses()}${replacing}`;
-  };
-  const key = keyField(() => {
-    const file = chosenFile();
-    return {
-      file,
-      reading: file ? reading(file) : null,
-      earlier: columns.find((one) => isFrom(one, file)) ?? columns.find((one) => one.file === replaced.value),
-      usual: columns.find((one) => one.key && one.concept.text === joined(concept.value))?.key,
-    };
-  });
-  for (const control of [picker, concept, replaced]) control.addEventListener("change", key.suggest);
-  key.suggest();
+  /** @type {(file: File, concept: string, key?: string) => Phrase} */
+  const importing = (file, concept, key = "") =>
+    say`import ${text(file.name)}${concept !== "" && say` as ${name(concept)}`}${key !== "" && say` key ${text(key)}`}${options.clauses()}`;
+  /** @type {ReturnType<typeof namingFields>} */
+  const naming = namingFields(() => picker.files?.[0], importing);
 
   const upload = async () => {
-    const [file] = picker.files ?? [];
+    const [chosen] = picker.files ?? [];
     fill(refusal);
     try {
-      await send([file], [reading(file, await key.value())]);
+      const { concept, key } = await naming.values();
+      const { file, reading } = await settlePlace(chosen, replaced.value, columns, (one, usual = "") =>
+        importing(one, concept || usual, key),
+      );
+      await send([file], [reading]);
     } catch (error) {
       if (!isMistake(error)) throw error;
       options.markWanted(error.reason);
@@ -76,9 +66,8 @@ export function uploadView(columns, joining) {
       h(
         "div",
         "options",
-        field("Each row is a", concept, "Otherwise named after the file."),
-        key.element,
-        earlier.length > 0 && field(REPLACES_LABEL, replaced, "Your own file of the same name is always replaced."),
+        naming.fields,
+        uploaded.length > 0 && field(REPLACES_LABEL, replaced, "You will see first what that removes."),
       ),
       refusal,
       options.element,
@@ -87,14 +76,56 @@ export function uploadView(columns, joining) {
   );
 }
 
-/** @type {(files: File[], imports: import("../../lib/statement.js").Phrase[]) => Promise<void>} */
-function send(files, imports) {
-  return readFiles(files, imports, async (replies) => {
-    /** @type {Column[]} */
-    const columns = (await ask(say`tables.`)).rows;
-    report(replies.map((reply) => ({ ...reply, messages: reply.messages.map(byLabels) })));
-    await go("spreadsheets", { concept: columns.find((column) => isFrom(column, files[0]))?.concept.typed });
-  });
+/**
+ * Finds the file that this one would take the place of, and asks whether it should.
+ * @param {File} file
+ * @param {string} named The file that the user says it replaces, if any.
+ * @param {Column[]} columns
+ * @param {(file: File, usualConcept?: string) => Phrase} importing
+ */
+async function settlePlace(file, named, columns, importing) {
+  const over = (/** @type {string | null | undefined} */ other) =>
+    say`${importing(file)}${other ? say` replacing ${text(other)}` : null}`;
+  const first = await effectsOf([file], [over(named)]);
+  const [shared] = first.filter(({ kind }) => kind === "shared").sort((a, b) => b.count - a.count);
+  const namesake = columns.find((column) => isFrom(column, file));
+  const other = named || (!namesake && shared?.file && fileParts(shared.file).sender ? shared.file : null);
+  const effects = other === named || !other ? first : await effectsOf([file], [over(other)]);
+  if (!other && !losesAnything(effects)) return { file, reading: over(null) };
+
+  const lead = !other
+    ? "You have uploaded a file of this name before. If this one replaces it:"
+    : named
+      ? "If it does:"
+      : `${counted(shared.count, "row")} of ${file.name} ${shared.count === 1 ? "is" : "are"} in that file too, so it looks like its next version. If it replaces that:`;
+  const content = [
+    h("p", "", lead),
+    effectList(effects),
+    h("p", "muted", "Decisions that experts recorded here are kept either way."),
+  ];
+  const title = `Replace ${other ? fileName(other) : `the earlier ${file.name}`}?`;
+  if ((await choose({ title, content, answers: ["Replace it", "Keep both"] })) === 0)
+    return { file, reading: over(other) };
+  const beside = namesake ? new File([file], freeName(file.name, columns)) : file;
+  return { file: beside, reading: importing(beside, namesake?.concept.text) };
+}
+
+/** @type {(taken: string, columns: Column[]) => string} */
+function freeName(taken, columns) {
+  for (let count = 2; ; count++) {
+    const candidate = taken.replace(/(\.[^.]*)?$/, ` (${count})$1`);
+    if (columns.every((column) => fileParts(column.file).name !== candidate)) return candidate;
+  }
+}
+
+/** @type {(files: File[], imports: Phrase[]) => Promise<void>} */
+async function send(files, imports) {
+  const replies = await readFiles(files, imports);
+  /** @type {Column[]} */
+  const columns = (await ask(say`tables.`)).rows;
+  const isPlain = (/** @type {Message} */ { code }) => code !== "file_changed";
+  report(replies.map((reply) => ({ ...reply, messages: reply.messages.filter(isPlain).map(byLabels) })));
+  await go("spreadsheets", { concept: columns.findLast((column) => isFrom(column, files[0]))?.concept.typed });
 }
 
 /** @type {(column: Column, file: File | undefined) => boolean} */

@@ -1,22 +1,25 @@
 // Lets the expert pick among proposed explanations, and teaches the step.
 
-import { ask, run } from "../../lib/api.js";
+import { ask, write } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { list, say, text, typed } from "../../lib/statement.js";
 import { atomsIn, distinct, has, words } from "../../lib/terms.js";
+import { localTime } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
+import { choose } from "../../ui/confirm.js";
 import { action, choice, field, form, group, submit } from "../../ui/controls.js";
 import { noteList } from "../../ui/feedback.js";
-import { prose } from "../../ui/prose.js";
-import { template } from "./template.js";
+import { conditionLines, prose } from "../../ui/prose.js";
+import { comparisonFields } from "./comparisons.js";
+import { template, wordedLimit } from "./template.js";
 
 /** @import { Condition, Conditions, Message, Step, Value } from "../../lib/terms.js" */
 /** @typedef {{step: Step, question: string, answer: string}} Lesson */
 /** @typedef {{n: number, because: Conditions, keeping: Value | null, reason: Message, total: number}} Proposal */
 
-/** @param {Lesson} lesson */
-export async function explanationForm(lesson) {
+/** @type {(lesson: Lesson, features: import("../../lib/wording.js").Feature[], onTaught: () => void) => Promise<HTMLElement>} */
+export async function explanationForm(lesson, features, onTaught) {
   /** @type {{object: Value}[]} */
   const mentioned = (await ask(say`objects within ${text(`${lesson.question} ${lesson.answer}`)}.`)).rows;
   const spoken = [...mentioned.map((row) => row.object), ...objectsIn(lesson.step, [])];
@@ -51,15 +54,26 @@ export async function explanationForm(lesson) {
   };
   offerToKeep();
 
+  const own = comparisonFields(objects, features);
   const teach = async () => {
-    if (because().length === 0 && !always.checked) throw new Error("Tick at least one explanation.");
-    if (because().length > 0 && always.checked) throw new Error("Either give a reason, or say that it needs none.");
-    const reason = always.checked ? say`nothing` : list(because().map(typed));
+    const reasons = [...because().map(typed), ...own.phrases()];
+    if (reasons.length === 0 && !always.checked) throw new Error("Tick at least one explanation.");
+    if (reasons.length > 0 && always.checked) throw new Error("Either give a reason, or say that it needs none.");
     const constants = objects().filter((object) => kept.has(object.typed));
     const keeping = constants.length > 0 && say` keeping ${list(constants.map(typed))}`;
-    const values = valuesIn(lesson.step, because());
+    const { conditions, measured } = await checked(reasons);
+    const values = distinct([...valuesIn(lesson.step, because()), ...measured]);
     checkUnambiguous(lesson, values, because());
-    const replies = await run(say`teach ${spelled(lesson, values, spoken)} because ${reason}${keeping}.`);
+    const limit = wordedLimit(`${lesson.question} ${lesson.answer}`);
+    if (limit && conditions.every(({ kind }) => kind !== "comparison")) {
+      const content = [
+        h("p", "", `Your words say “${limit}”, but the rule would compare nothing. To make it, add a comparison.`),
+      ];
+      await choose({ title: "The rule has no limit", content, answers: ["Teach it without"] });
+    }
+    const reason = always.checked ? say`nothing` : list(reasons);
+    const replies = await write(say`teach ${spelled(lesson, values, spoken)} because ${reason}${keeping}.`);
+    onTaught();
     report(replies);
     await go("rules", { rule: replies[0].rows[0].rule.text });
   };
@@ -86,7 +100,7 @@ export async function explanationForm(lesson) {
   };
   const draw = () => {
     const choices = options.map(({ box, because, keeping, reason }) => {
-      const facts = because.parts.map((part) => h("span", "line", prose(part)));
+      const facts = conditionLines(because.parts).map((line) => h("span", "line", line));
       const only = keeping && h("small", "", `The rule is to hold only for ${words(keeping)}.`);
       return choice(box, facts, only, reason.text !== "" && h("small", "", prose(reason)));
     });
@@ -97,6 +111,7 @@ export async function explanationForm(lesson) {
   draw();
   return form(
     teach,
+    await standingRejection(lesson.step),
     noteList(messages.filter(({ code }) => code !== "more_explanations")),
     !more.hidden && h("div", "filters", field("Search the explanations", search), find),
     group(
@@ -104,6 +119,7 @@ export async function explanationForm(lesson) {
       proposals,
     ),
     h("div", "", more),
+    own.element,
     h(
       "details",
       "",
@@ -111,6 +127,42 @@ export async function explanationForm(lesson) {
       group("The rule is to hold only for", keepable),
     ),
     h("div", "", submit("Teach this step")),
+  );
+}
+
+/**
+ * Fails unless the reasons hold. Also gives the numbers and dates that their variables stand for.
+ * @param {import("../../lib/statement.js").Phrase[]} reasons
+ */
+async function checked(reasons) {
+  if (reasons.length === 0) return { conditions: [], measured: [] };
+  const { rows, query } = await ask(say`?- ${list(reasons)} top 1.`);
+  if (rows.length === 0)
+    throw new Error("That is not so in this example. Check the limits, and that each value is known.");
+  /** @type {Value[]} */
+  const values = Object.values(rows[0]);
+  return {
+    conditions: query?.parts ?? [],
+    measured: values.filter(({ kind }) => kind === "number" || kind === "date"),
+  };
+}
+
+/**
+ * Solve does not show a rejected step, so teaching it would overrule someone unseen.
+ * @param {Step} step
+ */
+async function standingRejection(step) {
+  /** @type {{verdict: string, who: import("../../lib/terms.js").Cell, when: string, same: boolean}[]} */
+  const verdicts = (await ask(say`verdicts ${typed(step)}.`)).rows;
+  const found = verdicts.find(({ same, verdict }) => same && verdict === "rejected");
+  return (
+    found &&
+    h(
+      "p",
+      "caution",
+      prose(found.who),
+      ` rejected this step on ${localTime(found.when)}. Teaching it replaces that verdict.`,
+    )
   );
 }
 

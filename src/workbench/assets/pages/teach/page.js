@@ -3,8 +3,9 @@
 import { valuesSpelled } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { address } from "../../lib/router.js";
-import { stepOf, taskOf } from "../../lib/terms.js";
-import { action, field, form, submit } from "../../ui/controls.js";
+import { isSame, stepOf, taskOf } from "../../lib/terms.js";
+import { placeName } from "../../lib/wording.js";
+import { action, field, form, select, submit } from "../../ui/controls.js";
 import { emptyState } from "../../ui/feedback.js";
 import { card, linkButton, pageHeading } from "../../ui/marks.js";
 import { taskPicker } from "../../ui/pickers.js";
@@ -14,6 +15,14 @@ import { askForWording } from "./wording.js";
 /** @import { Atom, Value } from "../../lib/terms.js" */
 /** @import { Task } from "../../lib/wording.js" */
 /** @typedef {ReturnType<typeof taskPicker>} Picker */
+/** @typedef {Awaited<ReturnType<Picker["chosen"]>>} Chosen */
+/** @typedef {{kind: string, results: ReturnType<Picker["draft"]>[]}} Results */
+
+/**
+ * The step that is being written, which outlasts naming a task, and a look at another page.
+ * @type {{query: string, read: () => Results & {task: ReturnType<Picker["draft"]>, question: string, answer: string}} | null}
+ */
+let unfinished = null;
 
 /** @type {import("../index.js").Page} */
 export async function teachPage(query, base) {
@@ -35,21 +44,24 @@ export async function teachPage(query, base) {
     ];
   }
 
-  const objects = await valuesSpelled(query.getAll("object"));
-  const task = taskPicker("Task", tasks, { head: query.get("task"), objects });
+  const draft = unfinished && (query.size === 0 || unfinished.query === String(query)) ? unfinished.read() : null;
+  const start = draft?.task ?? { head: query.get("task"), objects: await valuesSpelled(query.getAll("object")) };
+  const task = taskPicker("Task", tasks, start);
   const why = h("div", "slot");
-  const results = resultPickers(tasks, solutions);
-  const question = h("input", { placeholder: "What do you ask yourself?" });
-  const answer = h("input", { placeholder: "And what do you answer?" });
+  const results = resultPickers(tasks, solutions, draft);
+  const question = h("input", { value: draft?.question, placeholder: "What do you ask yourself?" });
+  const answer = h("input", { value: draft?.answer, placeholder: "And what do you answer?" });
+  const read = () => ({ task: task.draft(), question: question.value, answer: answer.value, ...results.draft() });
+  unfinished = { query: String(query), read };
   const propose = async () => {
     const chosen = await Promise.all([task, ...results.pickers()].map((picker) => picker.chosen()));
-    const [from, ...to] = chosen.map((part) => particular(part, chosen[0].objects));
+    const [from, ...to] = chosen.map((part) => particular(part, chosen[0]));
     const lesson = {
       step: stepOf(from, to),
       question: question.value.trim(),
       answer: answer.value.trim(),
     };
-    fill(why, card("Why is it right?", await explanationForm(lesson)));
+    fill(why, card("Why is it right?", await explanationForm(lesson, base.features, () => (unfinished = null))));
     why.querySelector("input")?.focus();
     why.scrollIntoView({ block: "start" });
   };
@@ -70,8 +82,8 @@ export async function teachPage(query, base) {
   return [heading, card("The step", fields), why];
 }
 
-/** @type {(tasks: Task[], solutions: Task[]) => {element: HTMLElement, pickers: () => Picker[]}} */
-function resultPickers(tasks, solutions) {
+/** @type {(tasks: Task[], solutions: Task[], draft: Results | null) => {element: HTMLElement, pickers: () => Picker[], draft: () => Results}} */
+function resultPickers(tasks, solutions, draft) {
   const [element, rows] = [h("div", "stack"), h("div", "stack")];
   /** @type {Picker[]} */
   let pickers = [];
@@ -85,26 +97,41 @@ function resultPickers(tasks, solutions) {
     element.dispatchEvent(new Event("change", { bubbles: true }));
   };
   const placeholder = "The same as the task’s";
-  const subtask = (/** @type {number} */ count) => taskPicker(`Subtask ${count}`, tasks, { placeholder });
-  const start = () =>
-    show([kind.value === "solution" ? taskPicker("Solution", solutions, { placeholder }) : subtask(1)]);
-  /** @type {HTMLSelectElement} */
-  const kind = h(
-    "select",
-    { onchange: start },
-    new Option("A solution", "solution"),
-    new Option("Subtasks", "subtasks"),
-  );
-  const more = action("Add a subtask", () => show([...pickers, subtask(pickers.length + 1)]));
+  /** @type {(count: number, start?: Results["results"][number]) => Picker} */
+  const result = (count, start) =>
+    kind.value === "solution"
+      ? taskPicker("Solution", solutions, { ...start, placeholder })
+      : taskPicker(`Subtask ${count}`, tasks, { ...start, placeholder });
+  const kinds = [
+    ["solution", "A solution"],
+    ["subtasks", "Subtasks"],
+  ];
+  const kind = select(kinds, draft?.kind, { onchange: () => show([result(1)]) });
+  const more = action("Add a subtask", () => show([...pickers, result(pickers.length + 1)]));
   const fewer = action("Remove the last", () => show(pickers.slice(0, -1)));
-  start();
+  show(draft?.results.map((start, index) => result(index + 1, start)) ?? [result(1)]);
   fill(element, h("div", "form-row", field("It leads to", kind), more, fewer), rows);
-  return { element, pickers: () => pickers };
+  return {
+    element,
+    pickers: () => pickers,
+    draft: () => ({ kind: kind.value, results: pickers.map((picker) => picker.draft()) }),
+  };
 }
 
-/** @type {(part: {head: Value, objects: (Value | null)[]}, defaults: (Value | null)[]) => Atom} */
-function particular({ head, objects }, defaults) {
-  const filled = objects.flatMap((object, index) => object ?? defaults[index] ?? []);
-  if (filled.length < objects.length) throw new Error("A step is about particular objects: fill in each one.");
-  return taskOf(head, filled);
+/**
+ * A blank takes the task's object of the same name or kind; or its only one, unless that is known to be of another kind.
+ * @type {(part: Chosen, own: Chosen) => Atom}
+ */
+function particular({ task, objects }, own) {
+  const filled = objects.map((object, index) => {
+    const [place, concept] = [task.form.arguments[index], task.takes[index]];
+    const isAlike = (/** @type {Value} */ other, /** @type {number} */ at) =>
+      isSame(other, place) || (concept !== null && isSame(concept, own.task.takes[at]));
+    const isAny = placeName(place) === "object" || (concept === null && task.kind === "solution");
+    const at = own.task.form.arguments.findIndex(isAlike);
+    const taken = object ?? own.objects[at >= 0 ? at : isAny && own.objects.length === objects.length ? index : -1];
+    if (!taken) throw new Error(`A step is about particular objects: fill in “${placeName(place)}”.`);
+    return taken;
+  });
+  return taskOf(task.name, filled);
 }

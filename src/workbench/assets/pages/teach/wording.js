@@ -1,13 +1,12 @@
 // Names a new task or solution, in the expert's own words.
 
 import { h } from "../../lib/dom.js";
+import { PLACE, withoutPlaces } from "../../lib/places.js";
 import { say, text, typed } from "../../lib/statement.js";
 import { change } from "../../ui/change.js";
 import { field, form, select, submit } from "../../ui/controls.js";
 import { openDialog } from "../../ui/dialog.js";
-import { withoutPlaces } from "./template.js";
 
-const PLACE = /\[([^\]]*)\]/g;
 const KINDS = [
   ["task", "A task"],
   ["solution", "A solution"],
@@ -37,7 +36,7 @@ export function askForWording(existing, start) {
 
 /** @type {(phrase: string) => string} */
 const identifier = (phrase) =>
-  (phrase.toLowerCase().match(/\p{L}[\p{L}\d]*|(?<=\p{L} )\d+/gu) ?? []).slice(0, 4).join("_");
+  (phrase.toLowerCase().match(/\p{L}[\p{L}\p{M}\d]*|(?<=\p{L} )\d+/gu) ?? []).slice(0, 4).join("_");
 
 /** @type {(sentence: string, taken: string[]) => string} */
 function freshName(sentence, taken) {
