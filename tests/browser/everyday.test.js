@@ -53,7 +53,7 @@ test("markup and the language's own signs in a name stay text", () =>
     await bench.press("Preview");
     await bench.press("Adopt");
     await bench.open("Audit");
-    await showsAsText(`${MARKUP} <b>holds</b> <s>licence</s>"). ok(b`);
+    await showsAsText(`${MARKUP} has <s>licence</s>"). ok(b as “<b>holds</b>”`);
 
     await bench.open("Ontology");
     await bench.follow(MARKUP);

@@ -113,7 +113,10 @@ test("an expert teaches two rules, corrects them, and names the feature that rep
     await page.getByRole("columnheader", { name: "is minor member of" }).waitFor();
     assert.equal(await page.getByRole("img", { name: "eliminated" }).count(), 2);
     const audit = String(await bench.download("Download CSV"));
-    assert.deepEqual(audit.match(/^is minor member of,Test whether \w+/gm), ["is minor member of,Test whether will", "is minor member of,Test whether military"]);
+    assert.deepEqual(audit.match(/^is minor member of,Test whether \w+/gm), [
+      "is minor member of,Test whether will",
+      "is minor member of,Test whether military",
+    ]);
     assert.doesNotMatch(audit + (await page.locator("main").innerText()), /_|\?|will is (a )?will/);
     await bench.look("audit");
 

@@ -15,7 +15,9 @@ test("the pages and the remote prompt work through a TLS proxy", async () => {
   let target;
   const proxy = https.createServer((request, response) => {
     const options = { method: request.method, path: request.url, headers: request.headers };
-    const forwarded = http.request(target, options, (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+    const forwarded = http.request(target, options, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    );
     request.pipe(forwarded.on("error", () => response.destroy()));
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
@@ -23,8 +25,19 @@ test("the pages and the remote prompt work through a TLS proxy", async () => {
   const story = async (bench) => {
     // As the manual makes it.
     const [key, cert] = ["key", "pem"].map((extension) => path.join(bench.site.folder, `localhost.${extension}`));
-    const naming = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=CA:FALSE"];
-    execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...naming], { stdio: "pipe" });
+    const naming = [
+      "-subj",
+      "/CN=localhost",
+      "-addext",
+      "subjectAltName=DNS:localhost",
+      "-addext",
+      "basicConstraints=CA:FALSE",
+    ];
+    execFileSync(
+      "openssl",
+      ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...naming],
+      { stdio: "pipe" },
+    );
     proxy.setSecureContext({ key: readFileSync(key), cert: readFileSync(cert) });
     target = `http://127.0.0.1:${bench.link.port}`;
 
@@ -32,7 +45,9 @@ test("the pages and the remote prompt work through a TLS proxy", async () => {
     await outside.press("Load the example");
     await outside.sees("Which is a member of OECS Coalition?");
     const prompt = (trusted) =>
-      promisify(execFile)(BINARY, ["--connect", url, "run", "-e", "scenarios"], { env: { PRENTICE_TOKEN: bench.token, ...trusted } });
+      promisify(execFile)(BINARY, ["--connect", url, "run", "-e", "scenarios"], {
+        env: { PRENTICE_TOKEN: bench.token, ...trusted },
+      });
     assert.match((await prompt({ SSL_CERT_FILE: cert })).stdout, /grenada_1983/);
     await assert.rejects(prompt({}), /certificate/i);
   };
@@ -44,7 +59,7 @@ test("a page goes on in its scenario after its session has ended", () =>
     async (bench) => {
       await bench.press("Load the example");
       await bench.page.waitForTimeout(1500);
-      await bench.press("Accept", bench.page.getByRole("group", { name: /^Step to/ }).filter({ hasText: "plausible" }).first());
+      await bench.press("Accept", bench.page.getByRole("group", { name: /^Step to: Examine.*Caribbean/ }));
       assert.deepEqual((await bench.run("history effects top 1."))[0].scenarios, ["grenada_1983"]);
       await bench.page.waitForTimeout(1500);
       await bench.undo();
@@ -59,7 +74,8 @@ test("large text cuts off no button of the sidebar", () =>
     await bench.page.evaluate(() => (document.documentElement.style.fontSize = "200%"));
     await bench.photograph("large-text");
     for (const button of await bench.page.locator("aside").getByRole("button").all()) {
-      const fits = (one) => one.scrollWidth <= one.clientWidth && one.getBoundingClientRect().right <= one.closest("aside").clientWidth;
+      const fits = (one) =>
+        one.scrollWidth <= one.clientWidth && one.getBoundingClientRect().right <= one.closest("aside").clientWidth;
       assert.ok(await button.evaluate(fits), await button.innerText());
     }
   }));

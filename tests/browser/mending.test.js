@@ -65,7 +65,12 @@ test("concepts, features, objects, scenarios and tasks are renamed, moved, rewor
 test("RDF is shown and found by its names, and a slip makes no new country unasked", () =>
   withWorkbench(async (bench) => {
     const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
-    const files = [file("a.kb", `load "b.kb". rich(D).`), file("b.kb", "old(F)."), file("c.kb", "big(F)."), file("geo.ttl", GEOGRAPHY)];
+    const files = [
+      file("a.kb", `load "b.kb". rich(D).`),
+      file("b.kb", "old(F)."),
+      file("c.kb", "big(F)."),
+      file("geo.ttl", GEOGRAPHY),
+    ];
     await bench.field("Files").setInputFiles(files);
     await bench.press("Load");
     assert.deepEqual(await bench.run("?- rich(?a), old(?b), big(?b), borders(?b, ?a)."), [{ a: "D", b: "F" }]);

@@ -29,7 +29,13 @@ test("a German table is searched, sorted, corrected and downloaded as it came", 
       const line = (n) => {
         const income = 8000 + ((n * 37) % 100) * 300;
         const decision = n < 100 ? (income <= 21_000 ? "bewilligt" : "abgelehnt") : "";
-        return [`00${500 + n}`, n === 101 ? "Jürgen Weiß" : `Person ${n}`, decision, income, n % 3 ? "Nord" : "Süd"].join(";");
+        return [
+          `00${500 + n}`,
+          n === 101 ? "Jürgen Weiß" : `Person ${n}`,
+          decision,
+          income,
+          n % 3 ? "Nord" : "Süd",
+        ].join(";");
       };
       const lines = Array.from({ length: 220 }, (_, n) => line(n));
       await bench.uploadTable("anträge.csv", ["Antragsnr.;Name;Bescheid;Einkommen;Bezirk", ...lines].join("\n"));
@@ -129,8 +135,13 @@ test("the decision table is edited, measured, tested and published", () =>
     await bench.press("Keep as a test");
     await bench.follow("Decision table");
     await bench.look("decision-table");
-    await bench.page.locator("tr", { hasText: /at most 2[01]\d{3}.*granted/ }).getByRole("button", { name: /^Edit/ }).click();
-    const limit = bench.dialog.getByRole("group").filter({ has: bench.page.locator("option:checked", { hasText: "income" }) });
+    await bench.page
+      .locator("tr", { hasText: /at most 2[01]\d{3}.*granted/ })
+      .getByRole("button", { name: /^Edit/ })
+      .click();
+    const limit = bench.dialog
+      .getByRole("group")
+      .filter({ has: bench.page.locator("option:checked", { hasText: "income" }) });
     await bench.type("Limit", "19,000", limit);
     await bench.press("Preview");
     await bench.sees(/outcome of a602/, bench.dialog);
@@ -171,8 +182,8 @@ test("the decision table is edited, measured, tested and published", () =>
 
 test("the interview for a missing feature shows the exceptions falling", () =>
   withWorkbench(async (bench) => {
-    const isInsured = (n) => (n * 7) % 5 !== 0;
-    const rows = Array.from({ length: 120 }, (_, n) => `c${n},${n},${n < 80 && isInsured(n) ? "yes" : "no"}`);
+    const isInsured = (n) => n % 7 > 1;
+    const rows = Array.from({ length: 120 }, (_, n) => `c${n},${(n * 13) % 30},${(n * 13) % 30 < 20 && isInsured(n) ? "yes" : "no"}`);
     await bench.uploadTable("claims.csv", ["id,amount,decision", ...rows].join("\n"));
     await bench.press("Learn");
     await bench.follow("Missing feature");

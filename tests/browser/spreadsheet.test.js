@@ -88,7 +88,11 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
     await bench.follow("Decision table");
     await bench.sees(/at least|at most|more than|less than/);
     await bench.look("learned");
-    await page.locator("tr", { hasText: /at least|at most| than/ }).getByRole("link").first().click();
+    await page
+      .locator("tr", { hasText: /at least|at most| than/ })
+      .getByRole("link")
+      .first()
+      .click();
     await bench.sees(/income [≥≤<>]/, page.locator("dl"));
     await bench.look("learned-rule");
 

@@ -26,7 +26,10 @@ const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networki
 export async function withWorkbench(story, { serving = [], locale } = {}) {
   const folder = await mkdtemp(path.join(tmpdir(), "workbench-"));
   const [env, store] = [{ ...process.env, PRENTICE_TOKEN: "" }, ["--db", path.join(folder, "store")]];
-  const server = spawn(BINARY, ["serve", ...store, "--port", "0", ...serving], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(BINARY, ["serve", ...store, "--port", "0", ...serving], {
+    env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const ended = once(server, "close");
   let browser;
   try {
@@ -38,10 +41,12 @@ export async function withWorkbench(story, { serving = [], locale } = {}) {
       faults: [],
       pages: [],
       stopServer: () => server.kill() && ended,
-      newToken: (name, may) => String(execFileSync(BINARY, ["token", "add", name, "--may", may, ...store], { stdio: "pipe" })).trim(),
+      newToken: (name, may) =>
+        String(execFileSync(BINARY, ["token", "add", name, "--may", may, ...store], { stdio: "pipe" })).trim(),
     };
     await story(await Workbench.at(site, link, { locale })).catch(async (error) => {
-      for (const page of site.pages) console.error(`The page read:\n${await page.locator("body").innerText().catch(String)}`);
+      for (const page of site.pages)
+        console.error(`The page read:\n${await page.locator("body").innerText().catch(String)}`);
       console.error(site.faults.join("\n"));
       throw error;
     });
@@ -69,7 +74,9 @@ class Workbench {
     const context = await site.browser.newContext({ viewport: DESK, locale, ...options });
     context.setDefaultTimeout(Number(process.env.PATIENCE ?? 60) * 1000);
     if (process.env.UNBUILT) {
-      await context.route("**/assets/**", (route) => route.fulfill({ path: SOURCE + new URL(route.request().url()).pathname }));
+      await context.route("**/assets/**", (route) =>
+        route.fulfill({ path: SOURCE + new URL(route.request().url()).pathname }),
+      );
     }
     const workbench = new Workbench(site, await context.newPage(), link);
     await workbench.page.goto(link.href);
@@ -184,7 +191,12 @@ class Workbench {
 
   async settled() {
     await this.page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 30)));
-    await this.page.waitForFunction(() => !document.querySelector(document.querySelector("dialog") ? "dialog:last-of-type :is([aria-busy], .loading)" : "[aria-busy], .loading"));
+    await this.page.waitForFunction(
+      () =>
+        !document.querySelector(
+          document.querySelector("dialog") ? "dialog:last-of-type :is([aria-busy], .loading)" : "[aria-busy], .loading",
+        ),
+    );
   }
 
   /** A page that is worth a picture must fit a phone, and each control must have a name that a screen reader can say. */

@@ -76,7 +76,10 @@ test("a decision is not recorded on values or verdicts that the page never showe
     await bob.follow("other");
     await bob.press("Record it");
     await bench.press("Take back");
-    assert.deepEqual((await bench.run("decide grade for case.")).map((row) => row.confidence === "judged"), [false, true]);
+    assert.deepEqual(
+      (await bench.run("decide grade for case.")).map((row) => row.confidence === "judged"),
+      [false, true],
+    );
   }));
 
 test("a page from before a colleague's change neither overwrites it nor brings an old name back", () =>
@@ -93,7 +96,10 @@ test("a page from before a colleague's change neither overwrites it nor brings a
     await bench.type("New object", "Leeds");
     await bench.press("Add");
     await bench.sees("site has been renamed or removed");
-    assert.deepEqual((await bench.run("concepts.")).map((row) => row.concept), ["plant"]);
+    assert.deepEqual(
+      (await bench.run("concepts.")).map((row) => row.concept),
+      ["plant"],
+    );
   }));
 
 test("undo names its target and acts once, there is a redo, and saving what is there says so", () =>
@@ -156,8 +162,15 @@ test("a reader gets no forms, a new tab goes on in the scenario, and there is a 
     await bench.press("Sign in");
     await bench.sees(/rita\s*may only read/, bench.page.locator("aside"));
     await bench.choose("Scenario", "grenada 1983");
-    const changing = /^(Accept|Reject|Undo|Redo|Add|New .*|Rename|Delete|Remove|Correct|Forget.*|Reword|Take back|Load)$/;
-    for (const address of ["solve?task=analyze&object=Grenada_1983", "ontology?object=USA", "rules?rule=R1", "history", "load"]) {
+    const changing =
+      /^(Accept|Reject|Undo|Redo|Add|New .*|Rename|Delete|Remove|Correct|Forget.*|Reword|Take back|Load)$/;
+    for (const address of [
+      "solve?task=analyze&object=Grenada_1983",
+      "ontology?object=USA",
+      "rules?rule=R1",
+      "history",
+      "load",
+    ]) {
       await bench.page.goto(`${bench.link.origin}/#/${address}`);
       await bench.settled();
       assert.equal(await bench.page.getByRole("button", { name: changing }).count(), 0, address);

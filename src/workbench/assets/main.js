@@ -30,9 +30,12 @@ async function draw(isNew) {
   if (isNew) clearNotice();
   closeDialogs();
   content.ariaBusy = "true";
-  const { id, title, view, commit } = await build();
+  const { id, title, view, base } = await build();
   if (turn !== turns) return;
-  if (commit !== undefined) setShownCommit(commit);
+  if (base) {
+    setShownCommit(base.commit);
+    updateSidebar(base, id);
+  }
   clearNews();
 
   const focusKey = document.activeElement?.closest("[data-focus]")?.getAttribute("data-focus");
@@ -60,7 +63,7 @@ function reveal(subject) {
   if (top < 0 || top > innerHeight / 2) subject?.scrollIntoView({ block: "start" });
 }
 
-/** @returns {Promise<{id: string, title: string, view: import("./lib/dom.js").Child, commit?: number}>} */
+/** @returns {Promise<{id: string, title: string, view: import("./lib/dom.js").Child, base?: import("./lib/base.js").Base}>} */
 async function build() {
   const route = currentRoute();
   const signIn = (/** @type {boolean} */ wasRefused) => ({ id: "", title: SIGN_IN, view: signInPage(wasRefused) });
@@ -74,17 +77,17 @@ async function build() {
     const home = base.tasks.length > 0 ? "solve" : base.concepts.length > 0 ? "ontology" : "load";
     const open = PAGES.filter((page) => mayTeach() || !page.onlyChanges);
     const page = open.find(({ id }) => id === route.page) ?? open.find(({ id }) => id === home) ?? open[0];
-    updateSidebar(base, page.id);
-    return { ...page, commit: base.commit, view: await page.draw(route.query, base) };
+    const draw = async () => page.draw(route.query, base);
+    return { ...page, base, view: await draw().catch(failure) };
   } catch (error) {
     if (error instanceof Refusal && error.status === 401) return signIn(true);
-    const heading = h("h1", "", "This page could not be shown");
-    return {
-      id: route.page,
-      title: "Error",
-      view: [heading, errorBox(error), h("div", "", action("Try again", refresh))],
-    };
+    return { id: route.page, title: "Error", view: failure(error) };
   }
+}
+
+/** @param {unknown} error */
+function failure(error) {
+  return [h("h1", "", "This page could not be shown"), errorBox(error), h("div", "", action("Try again", refresh))];
 }
 
 document.body.append(skip, sidebar, main);

@@ -93,6 +93,7 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
         let Declaration::Table(layout) = declaration else { continue };
         let members = evaluator.lookup(Predicate::concept(layout.concept), &[None])?;
         let members: FxHashSet<Value> = members.iter().map(|row| row[0]).collect();
+        let mut columns = Vec::new();
         for (header, predicate, kind) in layout.columns.iter().filter(|column| column.1.arity == 2) {
             let mut counts = FxHashMap::<Value, usize>::default();
             for row in evaluator.lookup(*predicate, &[None, None])?.iter().filter(|row| members.contains(&row[0])) {
@@ -107,9 +108,9 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
                 .lists(predicate.name)
                 .iter()
                 .find(|list| Some(list.concept) == plan.list);
-            rows.push(ColumnRow {
+            columns.push(ColumnRow {
                 concept: layout.concept,
-                file: origins.iter().find_map(|origin| origin.source.path()),
+                file: None,
                 rows: members.len(),
                 column: header.clone(),
                 feature: predicate.name,
@@ -121,6 +122,10 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
                 decided: !plan.rows.is_empty(),
                 key: layout.key.clone(),
             });
+        }
+        // Files with the same columns share one layout.
+        for file in origins.iter().map(|origin| origin.source.path()) {
+            rows.extend(columns.iter().map(|column| ColumnRow { file, ..column.clone() }));
         }
     }
     Ok(Response::of(Output::Tables(rows)).if_empty(message!(no_tables)))
