@@ -183,14 +183,17 @@ test("the decision table is edited, measured, tested and published", () =>
 test("the interview for a missing feature shows the exceptions falling", () =>
   withWorkbench(async (bench) => {
     const isInsured = (n) => n % 7 > 1;
-    const rows = Array.from({ length: 120 }, (_, n) => `c${n},${(n * 13) % 30},${(n * 13) % 30 < 20 && isInsured(n) ? "yes" : "no"}`);
+    const rows = Array.from(
+      { length: 120 },
+      (_, n) => `c${n},${(n * 13) % 30},${(n * 13) % 30 < 20 && isInsured(n) ? "yes" : "no"}`,
+    );
     await bench.uploadTable("claims.csv", ["id,amount,decision", ...rows].join("\n"));
     await bench.press("Learn");
     await bench.follow("Missing feature");
     await bench.choose("Kind", "New feature");
-    await bench.type("Name of the new feature", "insured");
     await bench.press("Not this one");
     await bench.press("Restore");
+    await bench.choose("Kind", "New feature");
     await bench.type("Name of the new feature", "insured");
     for (let round = 0; round < 2; round++) {
       for (const question of await bench.page.locator(".question:not(.known)").all()) {
@@ -199,7 +202,6 @@ test("the interview for a missing feature shows the exceptions falling", () =>
       }
       await bench.press("Preview");
       await bench.press("Adopt");
-      if (round === 0) await bench.choose("Kind", "Any");
     }
     const counts = (await bench.page.getByText(/^Exceptions: /).innerText()).match(/\d+/g).map(Number);
     await bench.look("interview");

@@ -54,8 +54,8 @@ test("an expert uploads past decisions, learns, reviews, answers and downloads",
     await bench.look("decisions");
     await bench.press("Next");
     await bench.sees("16–19 of 19");
-    await bench.press("Previous");
 
+    await bench.press("Previous");
     await bench.follow("a1");
     await bench.sees("45000");
     await bench.look("review");

@@ -25,7 +25,6 @@ let [turns, lastPage] = [0, ""];
 /** @param {boolean} isNew Whether the user has followed a link, and so left the last notice behind. */
 async function draw(isNew) {
   takeTokenFromAddress();
-  await joinOtherTabs();
   const turn = ++turns;
   if (isNew) clearNotice();
   closeDialogs();
@@ -91,4 +90,6 @@ function failure(error) {
 }
 
 document.body.append(skip, sidebar, main);
+takeTokenFromAddress();
+await joinOtherTabs();
 await startRouter(draw);

@@ -32,7 +32,7 @@ export const OWN_WORDS = {
   nothing_to_undo: () => ["You have no change left to undo."],
   as_of_commit: ({ commit, when }) => [`As it was after change ${commit}, of ${localTime(when)}.`],
   cases_made_stale: ({ count }) => [
-    `This changes the facts under ${counted(count, "verdict")}, which should be looked at again.`,
+    `This changes the facts under ${counted(count, "case")} that Prentice has learned from.`,
   ],
   candidate_outdated: () => ["That candidate no longer stands: it was dismissed, or its exceptions are gone."],
   answer_first: () => [],

@@ -22,7 +22,10 @@ function shown(cell) {
   if (cell === null || typeof cell !== "object") return [String(cell ?? "")];
   switch (cell.kind) {
     case "message":
-      return (OWN_WORDS[cell.code]?.(cell.fields) ?? cell.parts).flatMap((part) => inMessage(part, cell));
+      // One among the fields of an error has only its text.
+      return (OWN_WORDS[cell.code]?.(cell.fields) ?? cell.parts ?? [cell.text]).flatMap((part) =>
+        inMessage(part, cell),
+      );
     case "sentence":
       return cell.parts.flatMap((part) => (typeof part === "string" ? part : shown(part)));
     case "step":

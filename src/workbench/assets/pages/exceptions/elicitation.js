@@ -2,7 +2,6 @@
 
 import { ask, write } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { refresh } from "../../lib/router.js";
 import { list, name, say, toRequest, typed } from "../../lib/statement.js";
 import { joined, words } from "../../lib/terms.js";
 import { report } from "../../ui/change.js";
@@ -35,7 +34,7 @@ import { clearDrafts, drafted } from "./drafts.js";
 /** @typedef {{object: Value, has?: Phrase, lacks?: Phrase, first?: Phrase}} Answer */
 /** @typedef {{element: HTMLElement, answer: (feature: Phrase) => Answer | Promise<Answer>}} Question */
 
-const PAGE = 8;
+const PAGE = 10;
 
 const YES_OR_NO = [
   ["", "Don’t know"],
@@ -43,18 +42,21 @@ const YES_OR_NO = [
   ["no", "No"],
 ];
 
-/** @type {(candidate: import("./candidates.js").Candidate, subjects: Subject[]) => HTMLElement} */
-export function elicitation(candidate, subjects) {
+/** @type {(candidate: import("./candidates.js").Candidate, subjects: Subject[], onSettled: () => unknown) => HTMLElement} */
+export function elicitation(candidate, subjects, onSettled) {
   const existing = subjects[0]?.feature ?? null;
   const placeholder = candidate.kind === "concept" ? "such as: small firm" : "such as: is certified by";
   const newName = drafted([candidate.kind], h("input", { required: true, pattern: ".*\\S.*", placeholder }));
   const distinct = new Map(subjects.map((one) => [`${one.side} ${one.object.typed} ${one.other?.typed}`, one]));
-  const inOrder = [...distinct.values()];
-  // Over several pages, the few exceptions must not be hidden behind the many examples.
-  if (inOrder.length > PAGE) inOrder.sort((a, b) => Number(b.side === "exception") - Number(a.side === "exception"));
-  const questions = inOrder.map(question);
+  const questions = inTurns([...distinct.values()]).map(question);
   const preview = h("div", "slot");
 
+  /** @param {Phrase} statement Ends the form, so that its answers are not offered for the next. */
+  const settle = async (statement) => {
+    report((await write(statement)).map((reply) => ({ ...reply, hint_message: null })));
+    clearDrafts();
+    await onSettled();
+  };
   const show = async () => {
     const feature = existing ? typed(existing) : name(joined(newName.value));
     if (!existing) await checkNewName(newName.value);
@@ -98,11 +100,15 @@ export function elicitation(candidate, subjects) {
   return card(existing ? `Does “${words(existing)}” tell them apart?` : "What tells them apart?", fields, preview);
 }
 
-/** @param {Phrase} statement Ends the form, so that its answers are not offered for the next. */
-async function settle(statement) {
-  report(await write(statement));
-  clearDrafts();
-  await refresh();
+/**
+ * Over several pages, examples and exceptions take turns, since answers about one side alone tell nothing apart.
+ * @param {Subject[]} subjects
+ */
+function inTurns(subjects) {
+  const turn = new Map(
+    [...Map.groupBy(subjects, ({ side }) => side).values()].flatMap((side) => side.map((one, index) => [one, index])),
+  );
+  return subjects.length > PAGE ? subjects.toSorted((a, b) => (turn.get(a) ?? 0) - (turn.get(b) ?? 0)) : subjects;
 }
 
 /**

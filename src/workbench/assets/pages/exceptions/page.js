@@ -3,7 +3,7 @@
 import { ask, run, valuesSpelled } from "../../lib/api.js";
 import { mayTeach } from "../../lib/base.js";
 import { fill, h } from "../../lib/dom.js";
-import { address } from "../../lib/router.js";
+import { address, amend } from "../../lib/router.js";
 import { say } from "../../lib/statement.js";
 import { isSame, spaced } from "../../lib/terms.js";
 import { counted } from "../../lib/wording.js";
@@ -68,7 +68,8 @@ export async function interview(query, { id, rules: within } = { id: "", rules: 
       const subjects = (await ask(say`candidate ${candidate.n}.`)).rows;
       if (turn !== turns) return;
       fill(contrast, sides(subjects));
-      fill(detail, mayTeach() && elicitation(candidate, subjects)).oninput = () => (inHand = identity(candidate));
+      fill(detail, mayTeach() && elicitation(candidate, subjects, startAfresh)).oninput = () =>
+        (inHand = identity(candidate));
     } catch (error) {
       fill(detail, errorBox(error));
     }
@@ -90,6 +91,12 @@ export async function interview(query, { id, rules: within } = { id: "", rules: 
     exceptions.length > 0 && card(counted(exceptions.length, "exception"), exceptionTable(exceptions)),
     dismissed,
   ];
+}
+
+/** What helps most next is seldom of the kind that was just adopted. */
+function startAfresh() {
+  inHand = "";
+  return amend({ kind: null, rule: null, about: null, hint: null });
 }
 
 /** @type {(id: string, count: number) => HTMLElement | false} */

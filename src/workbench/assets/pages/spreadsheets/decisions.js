@@ -69,10 +69,12 @@ export async function decisionsView(sheet) {
   const [tally, listing] = [h("div", "tally"), h("div", "stack")];
   const title = h("h2", { class: "grow", "aria-live": "polite" });
   let turns = 0;
+  /** @type {(entry: [string, string | null]) => void} */
+  const keep = ([key, value]) => (value ? query.set(key, value) : query.delete(key));
   /** @type {(changes: Record<string, string | null>) => Promise<void>} */
   const show = async (changes) => {
     const turn = ++turns;
-    for (const [key, value] of Object.entries(changes)) query[value ? "set" : "delete"](key, value ?? "");
+    Object.entries(changes).forEach(keep);
     const fetchFrom = async (/** @type {number} */ skip) =>
       /** @type {Listing} */ (await ask(say`${statementFor(sheet)}${ordering(query)} skip ${skip} top ${PAGE}.`));
     const start = Math.max(Math.trunc(Number(query.get("skip"))) || 0, 0);
@@ -81,7 +83,7 @@ export async function decisionsView(sheet) {
     if (turn !== turns) return;
     if (reply.rows.length === 0 && start > 0) return show({ skip: null });
     const draw = (/** @type {Listing} */ page, /** @type {number} */ skip) => {
-      query[skip ? "set" : "delete"]("skip", String(skip));
+      keep(["skip", skip ? String(skip) : null]);
       if (listing.isConnected) history.replaceState(null, "", address("spreadsheets", Object.fromEntries(query)));
       return page.rows.length > 0 ? rowTable(sheet, page, narrow) : h("p", "muted", nothingFits(sheet, page));
     };
@@ -141,13 +143,14 @@ function tiles(summary, chosen, choose, isLarge) {
       "button",
       {
         type: "button",
+        title: meaning,
         "data-kind": kind,
         "aria-pressed": String(kind === chosen),
         onclick: () => choose(kind === chosen ? null : kind),
       },
       h("strong", "", isUncounted(kind) ? "?" : summary[kind].toLocaleString()),
       ` ${kind}`,
-      h("small", "", meaning),
+      kind === chosen && `: ${meaning.toLowerCase()}`,
     ),
   );
 }
