@@ -98,7 +98,7 @@ impl Layout {
             Output::Questions(_) => Layout::Columns(&["object", "feature", "reason"]),
             Output::Files(_) => Layout::Columns(&["file", "facts", "declarations"]),
             Output::Identifiers(_) => Layout::Columns(&["column"]),
-            Output::Clashes(_) => Layout::Columns(&["given", "instead", "scenario"]),
+            Output::Clashes(_) => Layout::Columns(&["given", "instead", "scenario", "source"]),
             Output::Rules(rows) if rows.iter().all(|row| row.outcome.is_none()) => {
                 Layout::Columns(&["rule", "kind", "step", "when", "exceptions"])
             }

@@ -85,7 +85,7 @@ test("a colleague brings next month's file, and sees what it removes, flips and 
     const next = [`${header},outcome`, ...rows.map((row) => `${row},${row.startsWith("a605") ? "refused" : ""}`)];
     await bob.uploadTable("april.csv", next.join("\n"));
     await bob.sees("Replace admin’s this-month.csv?", bob.dialog);
-    await bob.sees(/removes 2 of “applicant”/, bob.dialog);
+    await bob.sees(/removes 2 objects of “applicant”/, bob.dialog);
     await bob.look("next-month");
     await bob.press("Replace it");
     await bob.sees(/contradicts.*refused for a605, where admin decided granted/, bob.notice);
@@ -125,6 +125,14 @@ test("a file with an earlier one's name erases nothing unasked", () =>
     await bench.press("Keep both");
     await bench.sees("40 decisions");
     assert.equal(await past(), 500);
+
+    // A file of corrections need not replace the whole of the other.
+    await bench.uploadTable("fixes.csv", later.split("\n").slice(0, 2).join("\n").replace("41500", "14500"));
+    await bench.press("Keep both");
+    await bench.row("a701 income 41500 from last-year (2).csv 14500").waitFor();
+    await bench.press("Take the file’s values");
+    await bench.sees("40 decisions");
+    await bench.sees("income: 41500 → 14500");
   }));
 
 test("the decision table is edited, measured, tested and published", () =>

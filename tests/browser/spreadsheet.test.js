@@ -142,7 +142,7 @@ test("later files keep the rows' names, and may replace values given by hand", (
     await bench.follow("Upload another");
     await bench.upload("File", "dogs.csv", dogs("D-126,11,"));
     await bench.press("Upload");
-    await bench.dialog.getByRole("row", { name: "D-126 age 12 11" }).waitFor();
+    await bench.dialog.getByRole("row", { name: "D-126 age 12 given by hand 11" }).waitFor();
     await bench.look("clashes");
     await bench.press("Take the file’s values");
     assert.deepEqual(await bench.run("?- age('D-126', ?age)."), [{ age: 11 }]);

@@ -513,11 +513,13 @@ rows! {
     }
 
     ClashRow {
-        /// The typed fact.
+        /// What is known now.
         given: Fact,
         /// What the file says.
         instead: Fact,
         scenario: Scenario,
+        /// The other file that states it, unless it was typed.
+        source: Option<&'static str>,
     }
 
     PublishedRow {

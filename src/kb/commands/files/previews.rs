@@ -51,7 +51,7 @@ pub fn list_identifiers(snapshot: &Snapshot, import: &Statement, run: Runner) ->
     Ok(Response::of(Output::Identifiers(rows)).if_empty(message!(no_identifier)))
 }
 
-/// Each typed fact that cannot hold beside what the file says, with the scenario that it is stated in.
+/// Each fact that cannot hold beside what the file says, with the scenario that it is stated in.
 pub fn list_clashes(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Result<Response> {
     if !matches!(reading, Statement::Import { .. } | Statement::Load { .. }) {
         return Err(error!(clashes_need_file));
@@ -61,19 +61,24 @@ pub fn list_clashes(snapshot: &Snapshot, reading: &Statement, run: Runner) -> Re
         Change::Facts(Direction::Add, batch) if batch.source != Source::TYPED => Some(batch.source),
         _ => None,
     }));
-    let database = &trial.knowledge().database;
-    let mut rows = Vec::new();
-    for batch in database.batches(Some(Source::TYPED)).iter().filter(|batch| batch.predicate.arity == 2) {
+    // Rows that are named by their position only seem to be the same objects.
+    let has_keys = |source| layouts_of(&trial, source).iter().all(|layout| layout.key.is_some());
+    let are_comparable = read.iter().copied().all(has_keys);
+    let mut batches = trial.knowledge().database.batches(None);
+    batches.retain(|batch| {
+        let is_other_file = !read.contains(&batch.source) && are_comparable && has_keys(batch.source);
+        batch.predicate.arity == 2 && (batch.source == Source::TYPED || is_other_file)
+    });
+    let (mut rows, mut seen) = (Vec::new(), FxHashSet::default());
+    for batch in &batches {
         let above = if batch.scenario == Scenario::SHARED { scenarios(&trial) } else { Vec::new() };
         let layers = Vec::from_iter(batch.scenario.layers().chain(above));
         for (row, _) in batch.rows() {
             snapshot.budget().check()?;
             let given = Fact::new(batch.predicate.name, row.iter().copied());
-            // Skip a fact that another file states too: the two files disagree, and retracting the typed copy would not
-            // help.
-            let is_only_typed = || database.origins(batch.scenario, &given).len() == 1;
-            if let Some(rival) = rival_of(&trial, &given, &layers, &read).filter(|_| is_only_typed()) {
-                rows.push(ClashRow { given, instead: rival, scenario: batch.scenario });
+            let rival = rival_of(&trial, &given, &layers, &read);
+            if let Some(instead) = rival.filter(|_| seen.insert((batch.scenario, given.clone()))) {
+                rows.push(ClashRow { given, instead, scenario: batch.scenario, source: batch.source.path() });
             }
         }
     }

@@ -171,12 +171,14 @@ function unreachable(cause) {
 }
 
 /**
- * A number that JavaScript would round stays as its digits, and a typed one reads as the user would write it.
+ * A number that JavaScript would round stays as its digits, and a typed one reads as the user would write it. The label
+ * of a blank node says nothing to a reader.
  * @type {(key: string, value: any, context?: {source?: string}) => unknown}
  */
 function revive(_key, value, context) {
   const digits = context?.source ?? "";
   if (value?.kind === "number" && typeof value.words === "string") return { ...value, words: localNumber(value.text) };
+  if (value?.kind === "name" && value.words?.startsWith("_:")) return { ...value, words: "(unnamed)" };
   return typeof value === "number" && digits.length > 15 && String(value) !== digits ? digits : value;
 }
 

@@ -50,7 +50,7 @@ function filters(query, base, about) {
   );
   const until = h("input", {
     value: query.get("to"),
-    placeholder: "2024-03-01, or a number",
+    placeholder: "Date or number",
     pattern: "\\d+(-\\d\\d-\\d\\d)?",
   });
   const flipping = h("input", { type: "checkbox", checked: query.has("flipping") });

@@ -84,7 +84,7 @@ async function admit(feature, value, { spelled, known, usual }) {
     : `Nothing is known of “${spelled}”.`;
   await choose({
     title: known ? `Is ${spelled} a “${words(concept)}” too?` : `Add a new “${words(concept)}”?`,
-    content: [h("p", "", `${state} Each value of “${words(feature)}” is one.`)],
+    content: [h("p", "", `${state} A value of “${words(feature)}” must be a “${words(concept)}”.`)],
     answers: [known ? "Make it one" : "Add it"],
   });
   return say`${membership}. `;

@@ -5,14 +5,14 @@ import { h } from "../lib/dom.js";
 import { currentScenario } from "../lib/session.js";
 import { list, name, say, typed } from "../lib/statement.js";
 import { spaced, words } from "../lib/terms.js";
-import { counted } from "../lib/wording.js";
+import { counted, fileName } from "../lib/wording.js";
 import { choose } from "./confirm.js";
 import { prose } from "./prose.js";
 import { pagedTable } from "./table.js";
 
 /** @import { Atom, Cell, Value } from "../lib/terms.js" */
 /** @import { Phrase } from "../lib/statement.js" */
-/** @typedef {{given: Atom, instead: Atom, scenario: string}} Clash */
+/** @typedef {{given: Atom, instead: Atom, scenario: string, source: string | null}} Clash */
 /** @typedef {{kind: string, name: Value | null, count: number, examples: Cell[], file: string | null}} Effect */
 
 /**
@@ -21,12 +21,12 @@ import { pagedTable } from "./table.js";
  */
 const EFFECTS = {
   decisions: (count, name) => `removes ${counted(count, "past decision")} on “${name}”`,
-  removed: (count, name) => `removes ${count.toLocaleString()} of “${name}”`,
+  removed: (count, name) => `removes ${counted(count, "object")} of “${name}”`,
   blanked: (count, name) => `removes ${counted(count, "value")} of “${name}”`,
   facts: (count) => `removes ${counted(count, "other fact")}`,
   declarations: (count) => `removes ${counted(count, "declaration")}`,
   changed: (count, name) => `changes ${counted(count, "value")} of “${name}”`,
-  added: (count, name) => `adds ${count.toLocaleString()} of “${name}”`,
+  added: (count, name) => `adds ${counted(count, "object")} of “${name}”`,
 };
 
 /** @type {(opening: Phrase | null, readings: Phrase[]) => Phrase} */
@@ -62,7 +62,7 @@ export function effectList(effects) {
 }
 
 /**
- * If a file contradicts values that were given by hand, offers to take the file's.
+ * If a file contradicts values that were given by hand or by another file, offers to take the file's.
  * @param {File[]} files
  * @param {Phrase[]} readings Each an `import` or `load`, without its full stop.
  */
@@ -78,7 +78,7 @@ export async function readFiles(files, readings) {
     /** @type {Clash[]} */
     const clashes = replies.flatMap((reply) => reply.rows);
     if (clashes.length === 0) throw error;
-    const lead = `The file contradicts ${counted(clashes.length, "value")} given by hand. Nothing has changed yet.`;
+    const lead = `The file contradicts ${counted(clashes.length, "value")}. Nothing has changed yet.`;
     const content = [h("p", "", lead), clashTable(clashes)];
     await choose({ title: "The file says otherwise", content, answers: ["Take the file’s values"] });
     return read(clashes);
@@ -108,7 +108,7 @@ function clashTable(clashes) {
     [
       ["Object", (row) => [row.given.arguments[0].words, place(row)]],
       ["Feature", (row) => row.given.name.words],
-      ["Given by hand", (row) => valueOf(row.given)],
+      ["Now", (row) => [valueOf(row.given), h("small", "", row.source ? `from ${fileName(row.source)}` : "given by hand")]],
       ["In the file", (row) => h("strong", "", valueOf(row.instead))],
     ],
     { size: 8 },

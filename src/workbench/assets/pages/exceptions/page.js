@@ -108,7 +108,7 @@ function trail(id, count) {
     all.length > 1 &&
     h(
       "p",
-      "quote",
+      "",
       "Exceptions: ",
       all.slice(0, -1).map((one) => `${one} → `),
       h("strong", "", count),

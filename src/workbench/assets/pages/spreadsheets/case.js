@@ -10,7 +10,7 @@ import { fileName, localTime } from "../../lib/wording.js";
 import { change, leavesException, report, takeBack } from "../../ui/change.js";
 import { action, editAction, field, form, submit } from "../../ui/controls.js";
 import { errorBox, later } from "../../ui/feedback.js";
-import { card, linkButton } from "../../ui/marks.js";
+import { badge, card, linkButton } from "../../ui/marks.js";
 import { prose } from "../../ui/prose.js";
 import { askForValue } from "../../ui/stating.js";
 import { explanation } from "../../ui/why.js";
@@ -54,7 +54,7 @@ export async function caseView(sheet) {
     h(
       "section",
       { class: "card stack", "data-subject": true },
-      h("div", "row", h("h2", "grow", words(object)), back),
+      h("div", "row", h("h2", "grow", words(object)), moment && badge("stale", "as it was then"), back),
       valueGrid(
         object,
         facts,
