@@ -108,7 +108,10 @@ function clashTable(clashes) {
     [
       ["Object", (row) => [row.given.arguments[0].words, place(row)]],
       ["Feature", (row) => row.given.name.words],
-      ["Now", (row) => [valueOf(row.given), h("small", "", row.source ? `from ${fileName(row.source)}` : "given by hand")]],
+      [
+        "Now",
+        (row) => [valueOf(row.given), h("small", "", row.source ? `from ${fileName(row.source)}` : "given by hand")],
+      ],
       ["In the file", (row) => h("strong", "", valueOf(row.instead))],
     ],
     { size: 8 },

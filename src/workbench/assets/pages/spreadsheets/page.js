@@ -128,8 +128,11 @@ async function missingFeatureView({ subject, query, outcome, concept }) {
   if (rules.length === 0) return emptyState("No rule has been learned", "Learn from the past decisions first.");
   const lead =
     "Where the rules get past decisions wrong, the table may lack a column. Name it, and answer for a few cases at a time.";
+  const waiting = rows.reduce((sum, { unknown }) => sum + (unknown ?? 0), 0);
+  const rest =
+    waiting > 0 && ` The rules cannot be compared with ${counted(waiting, "past decision")}, for lack of a value.`;
   return [
-    h("p", "muted", lead),
+    h("p", "muted", lead, rest),
     ...(await interview(query, { id: `${outcome.feature.typed} ${concept.typed}`, rules })),
   ];
 }
