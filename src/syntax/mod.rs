@@ -31,5 +31,5 @@ pub use scan::{Chunk, StatementSplitter, TokenClass, classify, connectives, is_b
 pub use statement::{
     Adoption, AgendaOf, AnswerOrder, Discovery, Forgettable, Goal, HistorySearch, Lesson, Lookup, Moment, Named, Names,
     ObjectSearch, Ordering, Page, Restoring, Role, SheetOrder, SheetRows, SheetSearch, Since, Statement, StepRef,
-    Written,
+    TableToDecide, Written,
 };

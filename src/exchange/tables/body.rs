@@ -32,6 +32,8 @@ pub struct TableColumn<'a> {
     pub header: String,
     /// The name of the feature that the column becomes.
     pub name: String,
+    /// Among the cells of a row.
+    pub position: usize,
     /// The role that an import option gives the column, if any.
     pub role: Option<ColumnRole>,
     /// The cells that are neither blank nor marked as missing, from the top.
@@ -69,6 +71,11 @@ impl TableBody<'_> {
     }
 }
 
+/// The headers that show a column to be the key.
+pub fn id_headers(concept: impl std::fmt::Display) -> [String; 2] {
+    ["id".to_owned(), format!("{concept}_id")]
+}
+
 /// The option that leaves rows out. `None` if they are too many to list.
 pub fn skip(rows: impl IntoIterator<Item = u32>) -> Option<Field> {
     let rows = Vec::from_iter(rows.into_iter().take(MOST_SKIPPED + 1).map(|row| row.to_string()));
@@ -80,8 +87,9 @@ pub fn missing<'t>(texts: impl IntoIterator<Item = &'t str>) -> Field {
     Field::Code(format!("missing {}", Vec::from_iter(texts.into_iter().map(|text| quote(text, '"'))).join(", ")))
 }
 
+/// `text` is the grid's.
 pub fn read<'a>(
-    grid: &'a Grid,
+    (grid, text): (&Grid, &'a str),
     header: &Header,
     rows: &[&GridRow],
     job: &ImportJob,
@@ -89,11 +97,18 @@ pub fn read<'a>(
 ) -> Result<TableBody<'a>> {
     let missing: FxHashSet<String> =
         job.options.missing.iter().map(|marker| grid::tidy(marker).to_lowercase()).collect();
-    let mut cells: Vec<Vec<GridCell>> = vec![Vec::new(); header.names.len()];
-    for cell in rows.iter().flat_map(|row| grid.cells(row)) {
+    // Counted first, as columns that grow would take up to twice the room.
+    let mut counts = vec![0; header.names.len()];
+    for column in rows.iter().flat_map(|row| grid.columns(row)) {
+        if column >= counts.len() {
+            counts.resize(column + 1, 0);
+        }
+        counts[column] += 1;
+    }
+    let mut cells = Vec::from_iter(counts.into_iter().map(Vec::with_capacity));
+    for cell in rows.iter().flat_map(|row| grid.cells_in(text, row)) {
         if missing.is_empty() || !missing.contains(&cell.text.to_lowercase()) {
-            cells.resize(cells.len().max(cell.column + 1), Vec::new());
-            cells[cell.column].push(cell);
+            cells[cell.column()].push(cell);
         }
     }
     let mut columns = named_columns(cells, header, notes);
@@ -116,7 +131,7 @@ pub fn read<'a>(
                 |key: String| columns.iter().position(|column| is_named(&column.header, &key) && column.role.is_none());
             let different = |&at: &usize| FxHashSet::from_iter(columns[at].cells.iter().map(|cell| cell.text)).len();
             // A few repeats in a key are mistakes. With many, as in a row for each visit, the column is no key.
-            let by_name = ["id".to_owned(), format!("{concept}_id")].into_iter().filter_map(named);
+            let by_name = id_headers(concept).into_iter().filter_map(named);
             let mut by_name = by_name
                 .filter(|at| different(at) * 4 > rows.len() * if rows.len() < 10 { 0 } else { 3 } || rows.is_empty());
             // R and pandas leave the column of row names unnamed.
@@ -149,7 +164,7 @@ fn named_columns<'a>(cells: Vec<Vec<GridCell<'a>>>, header: &Header, notes: &mut
             None if cells.is_empty() => continue,
             None => format!("column_{}", position + 1),
         };
-        columns.push(TableColumn { name: column_name(&name), header: name, role: None, cells });
+        columns.push(TableColumn { name: column_name(&name), header: name, position, role: None, cells });
     }
     // Where only punctuation tells two headers apart, as in `Rate` and `Rate %`, it is kept.
     let mut uses: FxHashMap<String, usize> = FxHashMap::default();

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use crate::exchange::id_headers;
 use crate::kb::checks::permissions::permit_changes;
 use crate::kb::commands::files::load;
 use crate::kb::commands::history::conflicts::check_based_on;
@@ -44,6 +45,7 @@ pub struct Session {
     limits: Limits,
     cancelled: Arc<AtomicBool>,
     progress: Arc<AtomicU64>,
+    share_done: Arc<AtomicU64>,
 }
 
 impl Session {
@@ -98,6 +100,17 @@ impl Session {
         self.files = files;
     }
 
+    /// The headers that an import of the concept would look for, to name its rows by.
+    pub(crate) fn usual_keys(&self, concept: &str) -> Vec<String> {
+        let state = self.repository.present();
+        let known = state.knowledge.ontology().layouts_of(Value::name(concept)).filter_map(|layout| layout.key.clone());
+        known.chain(id_headers(concept)).collect()
+    }
+
+    pub(crate) fn swap_files(&mut self, files: Arc<dyn Files>) -> Arc<dyn Files> {
+        std::mem::replace(&mut self.files, files)
+    }
+
     /// Setting this flag, from any thread, cancels the running transaction. It stays set, and
     /// cancels later ones too, until the caller clears it.
     pub fn cancel_flag(&self) -> Arc<AtomicBool> {
@@ -109,11 +122,18 @@ impl Session {
         self.progress.clone()
     }
 
+    /// How many thousandths of its work the running transaction has done; 0 if it cannot tell.
+    pub fn share_done(&self) -> Arc<AtomicU64> {
+        self.share_done.clone()
+    }
+
     /// A transaction on a copy of the present state.
     fn begin(&self) -> Transaction {
         self.progress.store(0, std::sync::atomic::Ordering::Relaxed);
-        let budget =
-            Budget::new(self.limits, self.cancelled.clone(), self.progress.clone()).supervised(self.supervisor.clone());
+        self.share_done.store(0, std::sync::atomic::Ordering::Relaxed);
+        let budget = Budget::new(self.limits, self.cancelled.clone(), self.progress.clone())
+            .supervised(self.supervisor.clone())
+            .reporting(self.share_done.clone());
         let stamp = Stamp { seconds: jiff::Timestamp::now().as_second(), author: self.author.clone() };
         let (history, loader) = (self.repository.history(), Loader::new(self.files.clone()));
         Transaction::begin(history, loader, self.renderer, self.permissions.clone(), self.state.clone(), stamp, &budget)
