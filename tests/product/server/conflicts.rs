@@ -30,6 +30,8 @@ fn a_change_is_refused_if_what_it_rests_on_has_changed() {
         ("rename firm to company.", "firm(bolt).", "firm has been renamed or removed"),
         ("rename acme to apex.", "works_for(bo, acme).", "acme has been renamed or removed"),
         ("edit R1 when band(?a, low).", "forget R1.", "the rule R1"),
+        ("edit R1 when band(?a, low). accept outcome(bo, granted).", "forget R1.", "the rule R1"),
+        ("expect firm(acme).", "forget expectation 1.", "the tests"),
     ] {
         let (status, answer) = after(theirs, mine);
         assert_eq!((status, &answer["error"]["kind"]), (409, &json!("conflict")), "{mine} {answer}");

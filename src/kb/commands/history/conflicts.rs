@@ -27,6 +27,9 @@ enum Topic {
     Verdicts(Fact),
     Rule(Value),
     Learned(Value),
+    /// These two are removed by their numbers, which any change among them may shift.
+    Tests,
+    Dismissals,
 }
 
 /// `view` is at the state that `changes` start from, and `seen` is the commit that their author knew.
@@ -40,7 +43,9 @@ pub fn check_based_on(view: &TransactionView, seen: u64, changes: &[Change]) -> 
     }
     let verdicts = verdicts_in(changes, Direction::Add);
     let judged = FxHashSet::from_iter(verdicts.iter().flat_map(|case| case.step.task.values.iter().copied()));
-    let own = FxHashSet::from_iter(topics_of(changes));
+    let mut own = FxHashSet::from_iter(topics_of(changes));
+    // Verdicts on different steps both move a rule's bounds, and do not contradict each other by that.
+    own.retain(|topic| verdicts.is_empty() || !matches!(topic, Topic::Rule(_) | Topic::Learned(_)));
     let mut has_lost_or_changed = false;
     for number in (seen + 1..=last).rev() {
         view.budget().check()?;
@@ -133,14 +138,13 @@ fn topics_of(changes: &[Change]) -> Vec<Topic> {
                 Declaration::Task(wording) | Declaration::Solution(wording) => Some(Topic::Meaning(wording.name)),
                 Declaration::Rule(rule) => Some(Topic::Rule(rule.name)),
                 Declaration::Scenario(scenario) => Some(Topic::Meaning(scenario.0)),
+                Declaration::Expectation(_) => Some(Topic::Tests),
                 Declaration::Relation(_) => None,
                 _ => declaration.predicates().first().map(|predicate| Topic::Meaning(predicate.name)),
             }),
-            // Verdicts on different steps both move a rule's bounds, and do not contradict each other by that.
-            Change::Record(_, Record::Rule(rule)) if verdicts.is_empty() => topics.push(Topic::Rule(rule.name)),
-            Change::Record(_, Record::Outcome(one)) if verdicts.is_empty() => {
-                topics.push(Topic::Learned(one.outcome.feature))
-            }
+            Change::Record(_, Record::Rule(rule)) => topics.push(Topic::Rule(rule.name)),
+            Change::Record(_, Record::Outcome(one)) => topics.push(Topic::Learned(one.outcome.feature)),
+            Change::Record(_, Record::Dismissal(_)) => topics.push(Topic::Dismissals),
             Change::Record(..) => {}
         }
     }
@@ -159,6 +163,8 @@ fn describe_topic(topic: Topic) -> Message {
         Topic::Meaning(name) => message!(changed_meaning, name),
         Topic::Verdicts(task) => message!(changed_verdicts, objects = Vec::from_iter(task.values.iter().copied())),
         Topic::Rule(rule) => message!(changed_rule, rule),
+        Topic::Tests => message!(changed_tests),
+        Topic::Dismissals => message!(changed_dismissals),
         Topic::Learned(outcome) => message!(changed_outcome, outcome),
     }
 }

@@ -35,6 +35,7 @@ export const OWN_WORDS = {
     `This changes the facts under ${counted(count, "case")} that Prentice has learned from.`,
   ],
   candidate_outdated: () => ["That candidate no longer stands: it was dismissed, or its exceptions are gone."],
+  candidate_unknown: () => ["These candidates are too old. Load the page again."],
   answer_first: () => [],
   answers_confirm_rules: ({ feature, answered }) => [
     `More answers about “${words(feature)}” would hardly change the rules: they are right about the ${answered} that you gave.`,
