@@ -93,6 +93,7 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
         let Declaration::Table(layout) = declaration else { continue };
         let members = evaluator.lookup(Predicate::concept(layout.concept), &[None])?;
         let members: FxHashSet<Value> = members.iter().map(|row| row[0]).collect();
+        let mut columns = Vec::new();
         for (header, predicate, kind) in layout.columns.iter().filter(|column| column.1.arity == 2) {
             let mut counts = FxHashMap::<Value, usize>::default();
             for row in evaluator.lookup(*predicate, &[None, None])?.iter().filter(|row| members.contains(&row[0])) {
@@ -107,9 +108,9 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
                 .lists(predicate.name)
                 .iter()
                 .find(|list| Some(list.concept) == plan.list);
-            rows.push(ColumnRow {
+            columns.push(ColumnRow {
                 concept: layout.concept,
-                file: origins.iter().find_map(|origin| origin.source.path()),
+                file: None,
                 rows: members.len(),
                 column: header.clone(),
                 feature: predicate.name,
@@ -118,8 +119,13 @@ pub fn list_tables(snapshot: &Snapshot) -> Result<Response> {
                 distinct: values.len(),
                 values: values.iter().take(COMMONEST).map(|&(value, _)| value).collect(),
                 ignoring: learned.map(|list| list.evidence.ignoring.clone()),
+                decided: !plan.rows.is_empty(),
                 key: layout.key.clone(),
             });
+        }
+        // Files with the same columns share one layout.
+        for file in origins.iter().map(|origin| origin.source.path()) {
+            rows.extend(columns.iter().map(|column| ColumnRow { file, ..column.clone() }));
         }
     }
     Ok(Response::of(Output::Tables(rows)).if_empty(message!(no_tables)))
@@ -158,9 +164,12 @@ fn plain_words(text: &str) -> String {
 }
 
 fn has_phrase(text: &str, phrase: &str) -> bool {
-    let stands_alone = |(start, _): (usize, &str)| {
-        !text[..start].ends_with(char::is_alphanumeric)
-            && !text[start + phrase.len()..].starts_with(char::is_alphanumeric)
+    // Thai, Lao, Khmer, Chinese and Japanese put no spaces between words, and Korean none before a particle.
+    let joins = |letter: char| {
+        letter.is_alphanumeric()
+            && !matches!(letter, '\u{E00}'..='\u{EFF}' | '\u{1780}'..='\u{17FF}' | '\u{3000}'..='\u{D7FF}')
     };
+    let stands_alone =
+        |(start, _): (usize, &str)| !text[..start].ends_with(joins) && !text[start + phrase.len()..].starts_with(joins);
     !phrase.is_empty() && text.match_indices(phrase).any(stands_alone)
 }
