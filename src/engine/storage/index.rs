@@ -27,8 +27,8 @@ struct ColumnIndexes {
     distinct: OnceLock<f64>,
     /// The first row with each value. `None` if that would leave out few rows.
     firsts: OnceLock<Option<Vec<u32>>>,
-    /// The rows in the order of their [`Value::position`]. `None` if some value has none.
-    ordered: OnceLock<Option<Vec<u32>>>,
+    /// Each value's [`Value::position`] in order, and its row. `None` if some value has none.
+    ordered: OnceLock<Option<(Vec<f64>, Vec<u32>)>>,
 }
 
 /// The numbers of the rows, grouped into buckets by the hash of their key. Different keys may share a bucket, so a
@@ -86,16 +86,15 @@ impl IndexedRows {
 
     /// At least the rows whose value in the column has a [`Value::position`] from `least` to `most`.
     pub fn between(&self, column: usize, [least, most]: [f64; 2]) -> CandidateRows<'_> {
-        let position = |number: u32| self.rows.row(number as usize)[column].position();
         let sort = || {
-            let placed = (0..self.rows.len() as u32).map(|number| Some((position(number)?, number)));
-            let mut placed = placed.collect::<Option<Vec<_>>>()?;
+            let placed = self.rows.iter().zip(0..).map(|(row, number)| Some((row[column].position()?, number)));
+            let mut placed = placed.collect::<Option<Vec<(f64, u32)>>>()?;
             placed.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
-            Some(placed.iter().map(|&(_, number)| number).collect())
+            Some(placed.into_iter().unzip())
         };
-        self.listed(self.columns[column].ordered.get_or_init(sort).as_deref().map(|ordered| {
-            let rest = &ordered[ordered.partition_point(|&number| position(number) < Some(least))..];
-            &rest[..rest.partition_point(|&number| position(number) <= Some(most))]
+        self.listed(self.columns[column].ordered.get_or_init(sort).as_ref().map(|(positions, numbers)| {
+            let first = positions.partition_point(|&position| position < least);
+            &numbers[first..][..positions[first..].partition_point(|&position| position <= most)]
         }))
     }
 
@@ -124,8 +123,9 @@ impl IndexedRows {
 
     pub fn bytes(&self) -> usize {
         let hashed = self.indexes.iter().filter_map(OnceLock::get).flat_map(|index| [&index.starts, &index.entries]);
-        let listed = self.columns.iter().flat_map(|column| [&column.firsts, &column.ordered]);
-        let numbers: usize = hashed.chain(listed.filter_map(OnceLock::get).flatten()).map(Vec::capacity).sum();
+        let firsts = self.columns.iter().filter_map(|column| column.firsts.get()?.as_ref());
+        let ordered = self.columns.iter().filter_map(|column| Some(3 * column.ordered.get()?.as_ref()?.1.len()));
+        let numbers: usize = hashed.chain(firsts).map(Vec::capacity).chain(ordered).sum();
         self.rows.bytes() + numbers * size_of::<u32>() + self.lease.get().map_or(0, |lease| lease.1)
     }
 
