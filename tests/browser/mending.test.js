@@ -110,6 +110,26 @@ test("RDF is shown and found by its names, and a slip makes no new country unask
     await bench.sees("b.kb", bench.dialog);
   }));
 
+test("a missing value is no reason to reject, and conditions read as words", () =>
+  withWorkbench(async (bench) => {
+    await bench.run(`concept firm. feature licence: firm -> name, open. feature staff: firm -> number, single, open.
+      firm(acme). firm(bolt). licence(acme, full). staff(acme, 3). staff(bolt, 3). fined(bolt, 2020).
+      task vet(?firm) "Vet {?firm}". solution passes(?firm) "{?firm} passes".
+      teach vet(acme) => passes(acme) because staff(acme, ?n), ?n <= 5.
+      small(?f) :- firm(?f), not (staff(?f, ?staff), ?staff > 5).`);
+    await bench.open("Solve");
+    await bench.press("Solve");
+    await bench.press("Reject", bench.page.getByRole("group", { name: "Step to: bolt passes" }));
+    assert.deepEqual(await bench.dialog.getByRole("checkbox").count(), 1);
+    await bench.sees("bolt fined 2020", bench.dialog);
+    await bench.press("Cancel");
+    await bench.open("Console");
+    await bench.type("Statements", "?- small(?f).");
+    await bench.press("Run");
+    await bench.press("Why?", bench.row("bolt"));
+    await bench.sees("it is not so that staff of bolt is more than 5", bench.dialog);
+  }));
+
 test("“at most 2 complaints” is taught, reworded, and its verdicts taken back", () =>
   withWorkbench(async (bench) => {
     const { page } = bench;

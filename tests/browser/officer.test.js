@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { withWorkbench } from "./support.js";
 
@@ -133,6 +134,28 @@ test("a file with an earlier one's name erases nothing unasked", () =>
     await bench.press("Take the file’s values");
     await bench.sees("40 decisions");
     await bench.sees("income: 41500 → 14500");
+  }));
+
+test("tables without a key, and a workbook's sheets, stand side by side", () =>
+  withWorkbench(async (bench) => {
+    await bench.uploadTable("may.csv", "size,fine\n1,no\n1,no\n9,yes");
+    await bench.uploadTable("june.csv", "size,fine\n8,\n8,");
+    assert.deepEqual(
+      (await bench.run("concepts.")).map((row) => [row.concept, row.stated]),
+      [["may", 5]],
+    );
+
+    for (const sheet of ["2025", "2026"]) {
+      await bench.follow("Upload another");
+      await bench.field("File").setInputFiles(path.join(import.meta.dirname, "../sheets/years.xlsx"));
+      await bench.page.getByText("How to read the file").click();
+      await bench.type("Sheet", sheet);
+      await bench.press("Upload");
+    }
+    assert.deepEqual(await bench.run("?- years(?x), income(?x, ?n)."), [
+      { x: "years_1", n: 100 },
+      { x: "years_2", n: 200 },
+    ]);
   }));
 
 test("the decision table is edited, measured, tested and published", () =>

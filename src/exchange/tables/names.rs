@@ -20,8 +20,10 @@ pub const MOST_CATEGORIES: usize = 100;
 pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
     let concept = body.concept;
     let Some(column) = body.key.map(|key| &body.columns[key]) else {
+        let prefix = job.options.key_prefix.clone().filter(|prefix| !prefix.is_empty());
+        let prefix = prefix.unwrap_or_else(|| format!("{concept}_"));
         return (1..=body.rows.len())
-            .map(|number| job.context.resolve(&format!("{concept}_{number}"), Naming::Numbered))
+            .map(|number| job.context.resolve(&format!("{prefix}{number}"), Naming::Numbered))
             .collect();
     };
     kinds::check_cells(column, job)?;

@@ -101,6 +101,8 @@ fn import_over(
             keep_lost_columns_open(transaction, &withdrawn.declarations, &mut imported);
         }
         notes.append(&mut imported.notes);
+        // The earlier rows of two sheets of one concept cannot be told apart.
+        let earlier = earlier.filter(|_| tables.iter().filter(|other| other.concept == own.concept).count() == 1);
         notes.extend(earlier.into_iter().flat_map(|layout| table_differences(layout, &old, &imported)));
         remember(transaction, source, own, &imported);
         report.columns = std::mem::take(&mut imported.report.columns);

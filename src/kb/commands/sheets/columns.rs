@@ -64,7 +64,9 @@ impl<'s> Columns<'s> {
             key_header: layouts.iter().find_map(|layout| layout.key.as_ref()).map_or(word(concept), Field::text),
             outcome_header: all.find(|it| it.1.name == outcome).map_or(word(outcome), |it| Field::text(&it.0)),
             others,
-            key_prefix: tables.find_map(|it| it.key_prefix.filter(|_| it.concept == Some(concept))).unwrap_or_default(),
+            key_prefix: tables
+                .find_map(|it| it.key_prefix.filter(|_| it.concept == Some(concept) && it.key.is_some()))
+                .unwrap_or_default(),
         }
     }
 

@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
+use crate::exchange::column_name;
 use crate::kb::commands::files::previews::after_reading;
 use crate::kb::history::net;
 use crate::kb::results::{Output, PreviewRow, Response};
@@ -122,14 +123,17 @@ fn count_shared_rows(after: &TransactionView, source: Source, layout: &TableLayo
 
 /// Counts only where each of the two tables has two thirds of its columns in common with the other.
 fn count_shared_columns(before: &TransactionView, layout: &TableLayout, tally: &mut Tally) {
-    let features = |layout: &TableLayout| BTreeSet::from_iter(layout.columns.iter().map(|column| column.1.name));
-    let (own, mut counted) = (features(layout), BTreeSet::new());
+    let headers = |layout: &TableLayout| {
+        BTreeSet::from_iter(layout.key.iter().chain(layout.columns.iter().map(|it| &it.0)).map(|it| column_name(it)))
+    };
+    let (own, mut counted) = (headers(layout), BTreeSet::new());
     for (declaration, _) in before.ontology().declarations() {
         let Declaration::Table(other) = declaration else { continue };
-        let shared = &own & &features(other);
-        let is_alike = shared.len() * 3 >= own.len().max(other.columns.len()) * 2;
+        let theirs = headers(other);
+        let shared = &own & &theirs;
+        let is_alike = shared.len() * 3 >= own.len().max(theirs.len()) * 2;
         if is_alike && !before.ontology().is_concept(layout.concept) && counted.insert(other.concept) {
-            shared.into_iter().for_each(|feature| tally.add("similar", Some(other.concept), None, feature));
+            shared.into_iter().for_each(|header| tally.add("similar", Some(other.concept), None, header));
         }
     }
 }

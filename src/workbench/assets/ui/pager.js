@@ -56,7 +56,8 @@ export function pages(first, { start, size, total }, drawFrom) {
   if (total <= size) return body;
   const turn = async (/** @type {number} */ target) => {
     if (target < 0 || target >= total) return;
-    fill(body, await drawFrom(target));
+    body.ariaBusy = "true";
+    fill(body, await Promise.resolve(drawFrom(target)).finally(() => (body.ariaBusy = null)));
     start = target;
     label();
   };

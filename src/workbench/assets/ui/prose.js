@@ -111,11 +111,13 @@ function measured(condition) {
   if (condition.kind === "fact" && readsValue(condition)) return [condition.arguments[1], h("span", "", of(condition))];
   if (condition.kind !== "aggregate" || !condition.is_count || condition.result.kind !== "variable") return undefined;
   const [first, ...others] = condition.of.parts;
-  const isOwn = first.kind === "fact" && readsValue(first) && others.length === 0;
-  return [
-    condition.result,
-    h("span", "", "the number of ", isOwn ? of(first) : ["times that ", ...shown(condition.of)]),
-  ];
+  const only = first.kind === "fact" && first.arguments.length === 2 && others.length === 0 ? first : null;
+  const counted = !only
+    ? ["times that ", ...shown(condition.of)]
+    : readsValue(only)
+      ? of(only)
+      : ["objects with ", h("span", "relation", only.name.words), " ", ...shown(only.arguments[1])];
+  return [condition.result, h("span", "", "the number of ", counted)];
 }
 
 /** @type {(comparison: Comparison) => HTMLElement} */

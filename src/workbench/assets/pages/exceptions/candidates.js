@@ -118,6 +118,7 @@ export const identity = ({ kind, feature, rules, ask }) => JSON.stringify([kind,
 
 /** @type {(reply: Reply<Candidate>, chosen: Candidate | undefined, choose: (candidate: Candidate) => unknown) => import("../../lib/dom.js").Child} */
 export function candidateList({ rows, messages }, chosen, choose) {
+  const doubts = messages.filter(({ code }) => code.startsWith("suspect_"));
   const showing = chosen ? rows.indexOf(chosen) : 0;
   const option = (/** @type {Candidate} */ one) => {
     const onchange = () => choose((chosen = one));
@@ -139,8 +140,9 @@ export function candidateList({ rows, messages }, chosen, choose) {
   return h(
     "div",
     "stack",
+    doubts.length > 0 && h("div", "caution", noteList(doubts)),
     rows.length > 0 && paged(rows, draw, { size: 5, showing }),
-    h("div", "muted", noteList(messages)),
+    h("div", "muted", noteList(messages.filter((message) => !doubts.includes(message)))),
   );
 }
 

@@ -87,7 +87,10 @@ export async function decisionsView(sheet) {
       if (listing.isConnected) history.replaceState(null, "", address("spreadsheets", Object.fromEntries(query)));
       return page.rows.length > 0 ? rowTable(sheet, page, narrow) : h("p", "muted", nothingFits(sheet, page));
     };
-    fill(title, `${counted(reply.summary.total, "decision")}${query.has("sort") ? "" : ", the doubtful ones first"}`);
+    fill(
+      title,
+      `${counted(reply.summary.total, "decision")}${query.has("sort") || reply.summary.total < 2 ? "" : ", the doubtful ones first"}`,
+    );
     const focused = document.activeElement?.getAttribute("data-kind");
     fill(
       tally,

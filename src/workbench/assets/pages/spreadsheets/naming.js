@@ -23,9 +23,13 @@ export function namingFields(chosenFile, reading) {
   const oninput = (/** @type {Event} */ { target }) => touched.add(target);
   const concept = h("input", { placeholder: "such as: applicant", oninput, onchange: () => suggest() });
   const key = h("input", { placeholder: "such as: id", oninput });
+  /** @type {{file?: File, options?: string}} */
+  let last = {};
   const lookInto = async () => {
     const file = chosenFile();
-    if (!file) return;
+    const options = file && JSON.stringify(reading(file, touched.has(concept) ? concept.value : ""));
+    if (!file || (file === last.file && options === last.options)) return;
+    last = { file, options };
     const isOpen = (/** @type {HTMLInputElement} */ input) => !touched.has(input) && file === chosenFile();
     const similar = isOpen(concept) && (await similarTable(file, reading(file, "")));
     if (isOpen(concept)) concept.value = similar || "";
@@ -43,10 +47,9 @@ export function namingFields(chosenFile, reading) {
       field(KEY_LABEL, key, "Otherwise “id”, or the row’s position."),
     ],
     suggest,
-    /** A file that needs options can be looked into only once they are given. */
+    /** They follow the options, such as the sheet, which may have been given since. */
     async values() {
-      await looking;
-      if (!key.value) await suggest();
+      await suggest();
       return { concept: joined(concept.value), key: key.value.trim() };
     },
   };

@@ -5,6 +5,7 @@ import { ask, exampleFile, isMistake } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
 import { go } from "../../lib/router.js";
 import { name, say, text } from "../../lib/statement.js";
+import { joined } from "../../lib/terms.js";
 import { counted, fileName, fileParts } from "../../lib/wording.js";
 import { report } from "../../ui/change.js";
 import { choose } from "../../ui/confirm.js";
@@ -42,8 +43,11 @@ export function uploadView(columns) {
     fill(refusal);
     try {
       const { concept, key } = await naming.values();
-      const { file, reading } = await settlePlace(chosen, replaced.value, columns, (one, usual = "") =>
-        importing(one, concept || usual, key),
+      const { file, reading } = await settlePlace(
+        chosen,
+        { named: replaced.value, hasKey: key !== "" },
+        columns,
+        (one, usual = "") => importing(one, concept || usual, key),
       );
       await send([file], [reading]);
     } catch (error) {
@@ -79,35 +83,40 @@ export function uploadView(columns) {
 /**
  * Finds the file that this one would take the place of, and asks whether it should.
  * @param {File} file
- * @param {string} named The file that the user says it replaces, if any.
+ * @param {{named: string, hasKey: boolean}} wishes `named` is the file that the user says it replaces, if any.
  * @param {Column[]} columns
  * @param {(file: File, usualConcept?: string) => Phrase} importing
  */
-async function settlePlace(file, named, columns, importing) {
-  const over = (/** @type {string | null | undefined} */ other) =>
+async function settlePlace(file, { named, hasKey }, columns, importing) {
+  const over = (/** @type {string | null} */ other) =>
     say`${importing(file)}${other ? say` replacing ${text(other)}` : null}`;
+  const namesake = columns.find((column) => isFrom(column, file));
+  const beside = () => {
+    const own = namesake ? new File([file], freeName(file.name, columns)) : file;
+    // Rows that are named by their position would otherwise get the names of the other file's.
+    const prefix = !hasKey && say` keys prefixed ${text(`${joined(own.name.replace(/\.[^.]*$/, ""))}_`)}`;
+    return { file: own, reading: say`${importing(own, namesake?.concept.text)}${prefix}` };
+  };
   const first = await effectsOf([file], [over(named)]);
   const [shared] = first.filter(({ kind }) => kind === "shared").sort((a, b) => b.count - a.count);
-  const namesake = columns.find((column) => isFrom(column, file));
-  const other = named || (!namesake && shared?.file && fileParts(shared.file).sender ? shared.file : null);
-  const effects = other === named || !other ? first : await effectsOf([file], [over(other)]);
+  const found = !named && !namesake && shared;
+  if (found && !hasKey) return beside();
+  const other = named || (found && fileParts(found.file ?? "").sender ? found.file : null);
+  const effects = found && other ? await effectsOf([file], [over(other)]) : first;
   if (!other && !losesAnything(effects)) return { file, reading: over(null) };
 
-  const lead = !other
-    ? "You have uploaded a file of this name before. If this one replaces it:"
-    : named
-      ? "If it does:"
-      : `${counted(shared.count, "row")} of ${file.name} ${shared.count === 1 ? "is" : "are"} in that file too, so it looks like its next version. If it replaces that:`;
+  const lead = found
+    ? `It has ${counted(found.count, "row")} of that file, so it looks like its next version. If it replaces that:`
+    : `${other ? "" : "You have uploaded a file of this name before. "}If this one replaces it:`;
   const content = [
     h("p", "", lead),
     effectList(effects),
     h("p", "muted", "Decisions that experts recorded here are kept either way."),
   ];
   const title = `Replace ${other ? fileName(other) : `the earlier ${file.name}`}?`;
-  if ((await choose({ title, content, answers: ["Replace it", "Keep both"] })) === 0)
-    return { file, reading: over(other) };
-  const beside = namesake ? new File([file], freeName(file.name, columns)) : file;
-  return { file: beside, reading: importing(beside, namesake?.concept.text) };
+  return (await choose({ title, content, answers: ["Replace it", "Keep both"] })) === 0
+    ? { file, reading: over(other) }
+    : beside();
 }
 
 /** @type {(taken: string, columns: Column[]) => string} */

@@ -113,7 +113,7 @@ export async function explanationForm(lesson, features, onTaught) {
     teach,
     await standingRejection(lesson.step),
     noteList(messages.filter(({ code }) => code !== "more_explanations")),
-    !more.hidden && h("div", "filters", field("Search the explanations", search), find),
+    !more.hidden && h("div", "form-row", field("Search the explanations", search), find),
     group(
       options.length ? "Tick the facts that matter. The likeliest come first." : "No known fact links its objects.",
       proposals,
