@@ -213,6 +213,11 @@ impl Session {
         if decisions.is_empty() {
             return decisions;
         }
+        let sheet = self.base.run("sheet outcome for applicant only all top 10000.").table;
+        for [object, value, confidence, rule] in rows(&sheet, ["object", "value", "confidence", "rule"]) {
+            let decided = decisions.get(&object);
+            assert!(decided.is_none_or(|decided| *decided == [value, confidence, rule]), "{log}\nsheet {object}");
+        }
         let rules = BTreeMap::from_iter(
             rows(&self.base.run("rules.").table, ["rule", "step"]).into_iter().map(|[rule, step]| (rule, step)),
         );

@@ -345,3 +345,32 @@ fn a_dump_restores_a_clause_whose_kinds_clash_and_it_blocks_no_other_change() {
     restored.run("age(ann, 40). concept person.");
     assert!(restored.refusal(r#"minor(?p) :- age(?p, ?n), ?n < "18"."#).contains("write `?n < 18`"));
 }
+
+#[test]
+fn undo_and_redo_walk_the_states_as_two_stacks_would() {
+    for seed in 0..20 {
+        let (mut rng, mut base) = (fastrand::Rng::with_seed(seed), Base::with("p(0)."));
+        let (mut done, mut undone) = (vec![vec![0]], Vec::new());
+        for _ in 0..30 {
+            match rng.u8(..3) {
+                0 if done.len() > 1 => {
+                    base.run("undo.");
+                    undone.extend(done.pop());
+                }
+                1 if undone.is_empty() => assert!(base.refusal("redo.").contains("nothing to redo"), "seed {seed}"),
+                1 => {
+                    base.run("redo.");
+                    done.extend(undone.pop());
+                }
+                _ => {
+                    let (item, last) = (rng.u8(1..4), &done[done.len() - 1]);
+                    base.run(&format!("{} p({item}).", if last.contains(&item) { "retract" } else { "" }));
+                    done.push(Vec::from_iter((0..4).filter(|other| last.contains(other) != (*other == item))));
+                    undone.clear();
+                }
+            }
+            let expected = Vec::from_iter(done[done.len() - 1].iter().map(u8::to_string));
+            assert_eq!(base.column("?- p(?x).", "x"), expected, "seed {seed}");
+        }
+    }
+}

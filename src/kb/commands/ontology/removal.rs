@@ -118,6 +118,9 @@ fn declarations_of(view: &TransactionView, kind: Named, name: Value) -> Result<V
     for rule in view.knowledge().teachings.rules().filter(|_| kind != Named::Scenario) {
         users.extend(has_name(Change::Record(Direction::Add, Record::Rule(rule.clone())))?.then(|| rule.name.into()));
     }
+    let lists = view.knowledge().teachings.outcomes().flat_map(|definition| &definition.lists);
+    let own_lists = lists.filter(|list| kind == Named::Concept && list.concept == name);
+    users.extend(own_lists.flat_map(|list| &list.rules).map(|listed| Field::from(listed.name)));
     if users.is_empty() {
         Ok(own)
     } else {

@@ -117,7 +117,7 @@ function commitTable(commits, user) {
   const buttons = (/** @type {Commit} */ { commit, who, undone, undoes }) =>
     h(
       "div",
-      "row tight",
+      "row tight end",
       who === user &&
         !undone &&
         !undoes &&

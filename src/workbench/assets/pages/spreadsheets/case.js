@@ -14,7 +14,7 @@ import { badge, card, linkButton } from "../../ui/marks.js";
 import { prose } from "../../ui/prose.js";
 import { askForValue } from "../../ui/stating.js";
 import { explanation } from "../../ui/why.js";
-import { outcomeField } from "./columns.js";
+import { choicesOf, outcomeField } from "./columns.js";
 
 /** @import { Atom, Cell, Step, Value } from "../../lib/terms.js" */
 /** @import { Phrase } from "../../lib/statement.js" */
@@ -107,7 +107,7 @@ export function valueGrid(object, facts, columns, isOpenToChange) {
 }
 
 /** @type {(sheet: Sheet, object: Value, facts: Atom[], decided: Value | null) => Promise<HTMLElement | false>} */
-async function verdictFields({ outcome, concept, subject }, object, facts, decided) {
+async function verdictFields({ outcome, concept, subject, columns }, object, facts, decided) {
   if (!mayTeach()) return false;
   const decision = (/** @type {Phrase} */ value) => say`${typed(outcome.feature)}(${typed(object)}, ${value})`;
   const [verdicts, rules] = await run(say`verdicts ${decision(say`0`)}. rules ${subject}.`);
@@ -128,9 +128,18 @@ async function verdictFields({ outcome, concept, subject }, object, facts, decid
     const read = rules.rows.flatMap((/** @type {import("./rule-table.js").RuleRow} */ row) =>
       row.tests.flatMap((test) => atomsIn(test.fields.conditions)),
     );
-    const given = facts.filter(
-      (fact) => read.some((atom) => isSame(atom.name, fact.name)) && !isSame(fact.name, concept),
-    );
+    const columnOf = (/** @type {Atom} */ atom) => columns.find((column) => isSame(column.feature, atom.name));
+    // What a rule derives may rest on any measure or category.
+    const readsDerived = read.some((atom) => !columnOf(atom) && !isSame(atom.name, concept));
+    const isNeeded = (/** @type {Atom} */ fact) => {
+      const column = columnOf(fact);
+      const isPlain =
+        column &&
+        column !== outcome &&
+        (column.type === "number" || column.type === "date" || choicesOf(column).length > 0);
+      return read.some((atom) => isSame(atom.name, fact.name)) || (readsDerived && isPlain);
+    };
+    const given = facts.filter((fact) => isNeeded(fact) && !isSame(fact.name, concept));
     const restated = given.map(
       ({ kind, name, arguments: [, own] }) =>
         say`, ${kind === "absence" && say`no `}${typed(name)}(test_case${own && say`, ${typed(own)}`})`,
