@@ -12,6 +12,8 @@ use crate::reduce::Reasoner;
 
 /// How many of a feature's facts are looked at for the concepts of its subjects and values.
 const SAMPLE: usize = 40;
+/// How many values it takes to say what is usual for a concept.
+const LEAST_SCALE: usize = 20;
 
 /// What is known of an object's values for a feature. For a concept, an empty `Values` means that the object is an
 /// instance.
@@ -26,8 +28,6 @@ pub enum KnownValues {
 pub struct Profile {
     pub subjects: usize,
     pub counts: FxHashMap<Value, usize>,
-    /// Its numbers and dates, sorted.
-    pub scale: Vec<Value>,
     /// The concepts of each of a sample of its values.
     pub value_concepts: Vec<Rc<Vec<Value>>>,
     /// The concepts that a sample of its subjects share.
@@ -41,10 +41,13 @@ pub struct Survey<'a> {
     pub reasoner: &'a Reasoner,
     concepts: Memo<(Scenario, Value), Vec<Value>>,
     profiles: Memo<(Scenario, Value), Profile>,
+    /// By feature, and by the concepts of the object that is compared.
+    scales: Memo<ScaleKey, Vec<Value>>,
     domains: Memo<Value, Domain>,
     links: Memo<Scenario, Vec<Value>>,
 }
 
+type ScaleKey = (Scenario, Value, Rc<Vec<Value>>);
 type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;
 
 /// A feature's declared domain: a subject must be in every concept of `all_of`, and in some concept of `one_of`.
@@ -55,8 +58,8 @@ struct Domain {
 
 impl<'a> Survey<'a> {
     pub fn new(reasoner: &'a Reasoner) -> Survey<'a> {
-        let (concepts, profiles, domains, links) = Default::default();
-        Survey { reasoner, concepts, profiles, domains, links }
+        let (concepts, profiles, scales, domains, links) = Default::default();
+        Survey { reasoner, concepts, profiles, scales, domains, links }
     }
 
     /// The concepts that the object is an instance of, sorted.
@@ -148,9 +151,7 @@ impl<'a> Survey<'a> {
             Profile { subjects: rows.iter().map(|row| row[0]).collect::<FxHashSet<_>>().len(), ..Profile::default() };
         for row in rows.iter() {
             *profile.counts.entry(row[1]).or_default() += 1;
-            profile.scale.extend(row[1].is_ordered().then_some(row[1]));
         }
-        profile.scale.sort();
         let declared =
             rows.iter().next().map(|row| self.is_declared_for(scenario, predicate.name, row[0])).transpose()?;
         for (nth, row) in rows.iter().step_by(rows.len().div_ceil(SAMPLE).max(1)).enumerate() {
@@ -169,5 +170,30 @@ impl<'a> Survey<'a> {
         let profile = Rc::new(profile);
         self.profiles.borrow_mut().insert((scenario, predicate.name), profile.clone());
         Ok(profile)
+    }
+
+    /// The feature's numbers and dates for objects like this one, sorted. Among the populations of cities, any country's
+    /// would look remarkable.
+    pub fn scale(&self, scenario: Scenario, feature: Predicate, object: Value) -> Result<Rc<Vec<Value>>> {
+        let key = (scenario, feature.name, self.concepts(scenario, object)?);
+        if let Some(scale) = self.scales.borrow().get(&key) {
+            return Ok(scale.clone());
+        }
+        let (evaluator, mut scale) = (self.reasoner.evaluator(scenario), Vec::new());
+        if !self.is_derived(feature) {
+            let rows = evaluator.lookup(feature, &[None, None])?;
+            let ordered = || rows.iter().filter(|row| row[1].is_ordered());
+            scale.extend(ordered().map(|row| row[1]));
+            for concept in self.reasoner.knowledge.ontology().most_specific(key.2.iter().copied()) {
+                let members = evaluator.lookup(Predicate::concept(concept), &[None])?;
+                let members = FxHashSet::from_iter(members.iter().map(|row| row[0]));
+                let own = Vec::from_iter(ordered().filter(|row| members.contains(&row[0])).map(|row| row[1]));
+                if (LEAST_SCALE..scale.len()).contains(&own.len()) {
+                    scale = own;
+                }
+            }
+        }
+        scale.sort();
+        Ok(self.scales.borrow_mut().entry(key).or_insert(Rc::new(scale)).clone())
     }
 }

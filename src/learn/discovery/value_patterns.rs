@@ -154,18 +154,20 @@ pub fn patterns(
     for side in [Side::Example, Side::Exception] {
         let ordered = || values(Some(side)).filter(|value| value.is_ordered());
         let (Some(least), Some(most)) = (ordered().min(), ordered().max()) else { continue };
+        let Some(valued) = witnesses.iter().find(|it| matches!(it.held, KnownValues::Values(_))) else { continue };
+        let scale = survey.scale(valued.scenario, predicate, valued.object)?;
         // These limits come from the cases themselves, so each gets the prior of picking one gap between the cases'
         // values.
         let gap = 1.0 / (values(None).count() + 1) as f64;
         for (low, high, prior) in
             [(Some(least), None, gap), (None, Some(most), gap), (Some(least), Some(most), gap * gap)]
         {
-            let below = low.map_or(0, |low| profile.scale.partition_point(|&value| value < low));
-            let up_to = high.map_or(profile.scale.len(), |high| profile.scale.partition_point(|&value| value <= high));
+            let below = low.map_or(0, |low| scale.partition_point(|&value| value < low));
+            let up_to = high.map_or(scale.len(), |high| scale.partition_point(|&value| value <= high));
             patterns.push((
                 ValuePattern::Between(low, high),
                 prior / 2.0,
-                share(up_to.saturating_sub(below), profile.scale.len()),
+                share(up_to.saturating_sub(below), scale.len()),
             ));
         }
     }
