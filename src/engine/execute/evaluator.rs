@@ -1,6 +1,7 @@
 //! Answers questions about one snapshot, in one scenario.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
@@ -29,7 +30,7 @@ const MOST_QUESTIONS: usize = 4096;
 /// Evaluates queries. It is cheap to create, but it caches plans and derived rows, so reuse it within a statement.
 pub struct Evaluator {
     pub(in crate::engine) catalog: Catalog,
-    pub(in crate::engine) meter: Meter,
+    pub(in crate::engine) meter: Rc<Meter>,
     questions: RefCell<HashTable<CompiledQuery>>,
     lookups: RefCell<FxHashMap<(Predicate, Mask), Rc<Program>>>,
     classifier: OnceCell<Classifier>,
@@ -53,9 +54,13 @@ struct Classifier {
 
 impl Evaluator {
     pub fn new(database: &Database, scenario: Scenario, budget: &Budget) -> Evaluator {
+        Evaluator::metered(database, scenario, Rc::new(Meter::new(budget)))
+    }
+
+    pub(super) fn metered(database: &Database, scenario: Scenario, meter: Rc<Meter>) -> Evaluator {
         Evaluator {
             catalog: Catalog::new(database.clone(), scenario),
-            meter: Meter::new(budget),
+            meter,
             questions: RefCell::default(),
             lookups: RefCell::default(),
             classifier: OnceCell::new(),
@@ -101,6 +106,19 @@ impl Evaluator {
         self.run_for_any(&program, &given.values().copied().collect::<Values>())
     }
 
+    /// Whether `body` fails under every reading, because no stated fact fits one of its atoms. Unlike a query, this
+    /// compiles nothing, so it suits bodies that are tried only once.
+    pub fn lacks_fact_for(&self, body: &[Literal], given: &Binding) -> bool {
+        let schema = self.database().schema();
+        let lacks = |literal: &Literal| {
+            let Literal::Atom(atom) = literal else { return false };
+            let subject = atom.terms.first().and_then(|term| term.value(given)).filter(|&it| it != Value::UNKNOWN);
+            self.catalog.derived_for(atom, Reading::Possible).is_none()
+                && subject.is_some_and(|subject| !self.catalog.view(atom.predicate()).has(subject))
+        };
+        body.iter().any(lacks) && schema.check_known(body).is_ok()
+    }
+
     /// The distinct rows that fit `pattern`, stated or inferred. An unknown predicate has none.
     pub fn lookup(&self, predicate: Predicate, pattern: &[Option<Value>]) -> Result<Rows> {
         let mask = mask_of(pattern.iter().map(Option::is_some));
@@ -116,6 +134,18 @@ impl Evaluator {
             }
         };
         self.run_for_rows(&program, &pattern.iter().flatten().copied().collect::<Values>())
+    }
+
+    /// The rows whose first value is one of `subjects`, or else all rows.
+    pub fn rows_about(&self, predicate: Predicate, subjects: Option<&BTreeSet<Value>>) -> Result<Rows> {
+        let mut pattern = vec![None; predicate.arity.into()];
+        let Some(subjects) = subjects else { return self.lookup(predicate, &pattern) };
+        let mut rows = Rows::new(pattern.len());
+        for &subject in subjects {
+            pattern[0] = Some(subject);
+            self.lookup(predicate, &pattern)?.iter().for_each(|row| rows.push(row.iter().copied()));
+        }
+        Ok(rows)
     }
 
     /// Every concept that `object` has, stated or inferred, sorted.

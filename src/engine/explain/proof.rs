@@ -1,14 +1,19 @@
 //! Proofs. The fixpoint keeps no record of how it got a fact, so a proof is searched for when asked:
 //! ground inferences are gathered backwards from the fact, breadth first, until they prove it.
+//!
+//! In a dense recursion a fact has hundreds of inferences, and that search would explode. The recursion is then derived
+//! once more, noting its `heights`, and each fact gets only one inference from facts that came earlier.
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::instances::Instances;
 use crate::engine::compile::magic_sets;
 use crate::engine::execute::evaluator::Evaluator;
+use crate::engine::execute::heights::Heights;
 use crate::engine::plan::program::Program;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::column_terms;
@@ -61,19 +66,26 @@ pub fn prove(evaluator: &Evaluator, fact: &Fact) -> Result<Option<Proof>> {
     if !evaluator.holds(&[Literal::Atom(fact.into())], &Binding::new(), Reading::Closed)? {
         return Ok(None);
     }
-    let mut search = ProofSearch {
-        evaluator,
-        facts: Vec::new(),
-        numbers: FxHashMap::default(),
-        candidates: Vec::new(),
-        first_steps: FxHashMap::default(),
-        postponed: Vec::new(),
-        instances: FxHashMap::default(),
-    };
-    search.number(fact.clone());
-    let outcome = search.gather().map(|()| search.lowest());
-    evaluator.meter.release(search.candidates.len() * CANDIDATE_BYTES);
-    outcome
+    let (mut heights, mut retry_at) = (Vec::new(), MANY_CANDIDATES);
+    loop {
+        let mut search = ProofSearch {
+            evaluator,
+            heights: &heights,
+            facts: Vec::new(),
+            numbers: FxHashMap::default(),
+            candidates: Vec::new(),
+            first_steps: FxHashMap::default(),
+            postponed: Vec::new(),
+            instances: FxHashMap::default(),
+        };
+        search.number(fact.clone());
+        let outcome = search.gather(&mut retry_at);
+        evaluator.meter.release(search.candidates.len() * CANDIDATE_BYTES);
+        match outcome? {
+            Some(found) => heights.push(found),
+            None => return Ok(search.lowest()),
+        }
+    }
 }
 
 fn stated(evaluator: &Evaluator, fact: &Fact) -> Option<Justification> {
@@ -84,8 +96,16 @@ fn stated(evaluator: &Evaluator, fact: &Fact) -> Option<Justification> {
 /// About how much memory a pending inference takes, with its share of the facts.
 const CANDIDATE_BYTES: usize = 400;
 
+/// Heights are sought once the search has this many pending inferences, and again whenever their number doubles. Each
+/// try may take about as long as the search has so far.
+const MANY_CANDIDATES: usize = if cfg!(test) { 8 } else { 2_000 };
+const FUEL_FOR_EACH: u64 = 200;
+/// With fewer inferences than this for each fact, the search follows chains and needs no heights.
+const BRANCHING: usize = 2;
+
 struct ProofSearch<'a> {
     evaluator: &'a Evaluator,
+    heights: &'a [Heights],
     /// The facts to prove, in order of discovery. The first is the goal.
     facts: Vec<SoughtFact>,
     numbers: FxHashMap<Fact, usize>,
@@ -114,7 +134,8 @@ struct PendingInference {
 }
 
 impl ProofSearch<'_> {
-    fn gather(&mut self) -> Result<()> {
+    /// Stops early if it gets the heights of a recursion, with which the search is to start again.
+    fn gather(&mut self, retry_at: &mut usize) -> Result<Option<Heights>> {
         let mut level = 0..1;
         while !self.facts[0].proved && (!level.is_empty() || !self.postponed.is_empty()) {
             if level.is_empty() {
@@ -125,10 +146,72 @@ impl ProofSearch<'_> {
             for fact in level.clone() {
                 self.evaluator.meter.spend(16)?;
                 self.expand(fact)?;
+                let is_branching = self.candidates.len() >= (*retry_at).max(BRANCHING * (fact + 1));
+                let (evaluator, fact) = (self.evaluator, &self.facts[fact].fact);
+                if is_branching && self.may_have_height(fact) {
+                    *retry_at = 2 * self.candidates.len();
+                    let fuel = FUEL_FOR_EACH * self.candidates.len() as u64;
+                    if let Some(Some(heights)) =
+                        evaluator.meter.attempt(fuel, || evaluator.heights(fact.predicate()))?
+                    {
+                        return Ok(Some(heights));
+                    }
+                }
             }
             level = level.end..self.facts.len();
         }
-        Ok(())
+        Ok(None)
+    }
+
+    /// Whether the fact has a recursive clause, and no heights are known for its predicate yet.
+    fn may_have_height(&self, fact: &Fact) -> bool {
+        let (schema, predicate) = (self.evaluator.database().schema(), fact.predicate());
+        let mut clauses = schema.node(predicate).clauses.iter().filter(|(clause, _)| !is_transitivity(clause));
+        clauses.any(|(clause, _)| clause.body.iter().any(|literal| schema.recurs(predicate, literal)))
+            && self.heights.iter().all(|heights| !heights.covers(predicate))
+    }
+
+    /// Adds the one inference by a clause whose premises came earliest, if they came before the fact. Returns whether
+    /// the fact needs no other: it has that inference, or it does not hold.
+    fn descend(&mut self, number: usize) -> Result<bool> {
+        let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
+        let Some(heights) = self.heights.iter().find(|heights| heights.covers(fact.predicate())) else {
+            return Ok(false);
+        };
+        let Some(mut lowest) = heights.of(&fact).map(Some) else { return Ok(true) };
+        let (schema, mut best) = (evaluator.database().schema(), None);
+        for (clause, origin) in schema.node(fact.predicate()).clauses.iter().filter(|it| !is_transitivity(&it.0)) {
+            let mut given = Binding::new();
+            let bodies = schema.bodies(clause).filter(|_| clause.head.unify(&fact, &mut given));
+            for body in bodies.unwrap_or_default() {
+                let vars = Literal::outer_vars(&body);
+                let mut rows = evaluator.ask(&body, &given, &vars, Reading::Closed)?;
+                rows.sort();
+                for row in rows.iter() {
+                    let binding = Binding::from_iter(vars.iter().copied().zip(row.iter().copied()));
+                    let atoms =
+                        body.iter().filter_map(|it| if let Literal::Atom(atom) = it { Some(atom) } else { None });
+                    // A premise of the same recursion that has no height is not known to come earlier.
+                    let recursive =
+                        atoms.filter(|atom| schema.recurs(fact.predicate(), &Literal::Atom(Atom::clone(atom))));
+                    let height = recursive
+                        .map(|atom| heights.of(&atom.ground(&binding)?))
+                        .map(|it| it.unwrap_or(usize::MAX))
+                        .max();
+                    if height < lowest {
+                        (lowest, best) = (height, Some((clause, *origin, body.to_vec(), binding)));
+                    }
+                }
+            }
+        }
+        let Some((clause, origin, body, binding)) = best else { return Ok(false) };
+        self.add_instance(
+            number,
+            &Justification::Declared(Declaration::Clause(clause.clone()), origin),
+            &body,
+            &binding,
+        );
+        Ok(true)
     }
 
     fn expand(&mut self, number: usize) -> Result<()> {
@@ -137,28 +220,47 @@ impl ProofSearch<'_> {
             self.add(number, stated, Vec::new());
             return Ok(());
         }
+        if self.descend(number)? {
+            return Ok(());
+        }
         let declared = |declaration: Declaration| {
             let origin = database.ontology().origins(&declaration).first().copied().unwrap_or(Origin::TYPED);
             Justification::Declared(declaration, origin)
         };
         let node = database.schema().node(fact.predicate());
+        let by_clause = |(clause, origin): &(Arc<Clause>, Origin)| {
+            Justification::Declared(Declaration::Clause(clause.clone()), *origin)
+        };
+        let transitivity = match node.clauses.iter().find(|(clause, _)| is_transitivity(clause)) {
+            Some(cited) => {
+                let Clause { head, body } = &*cited.0;
+                Some((by_clause(cited), matches!(&body[1], Literal::Atom(atom) if atom.terms[0] == head.terms[0])))
+            }
+            None => node
+                .transitive
+                .then(|| (declared(Declaration::Quality { feature: fact.name, quality: Quality::Transitive }), false)),
+        };
+        if let Some((reason, backwards)) = transitivity
+            && !self.chain(number, &reason, backwards)?
+        {
+            return Ok(());
+        }
         for included in &node.includes {
-            if !matches!(included.mapping, Mapping::Column(_)) || fact.values[0].kind() == Kind::Name {
+            if !matches!(included.mapping, Mapping::Column(_)) {
+                // The search finds out whether the part holds. A query would read all the hierarchy below, at each level.
+                let values = (0..fact.values.len()).map(|column| fact.values[included.mapping.source_column(column)]);
+                let premise = Premise::Fact(self.number(Fact::new(included.predicate.name, values)));
+                self.add(number, declared(included.declaration.clone()), vec![premise]);
+            } else if fact.values[0].kind() == Kind::Name {
                 let part = Atom::new(included.predicate.name, column_terms(included.predicate.arity));
                 let head = Atom::new(fact.name, included.mapping.apply(&part.terms));
                 let clause = Clause { head, body: vec![Literal::Atom(part)] };
                 self.apply(number, &clause, &declared(included.declaration.clone()))?;
             }
         }
-        for (clause, origin) in &node.clauses {
-            let reason = Justification::Declared(Declaration::Clause(clause.clone()), *origin);
-            if is_transitivity(clause) {
-                let backwards = matches!(&clause.body[1], Literal::Atom(atom) if atom.terms[0] == clause.head.terms[0]);
-                self.chain(number, &reason, backwards)?;
-            } else {
-                for body in database.schema().bodies(clause).unwrap_or_default() {
-                    self.apply(number, &Clause { head: clause.head.clone(), body: body.into_owned() }, &reason)?;
-                }
+        for cited @ (clause, _) in node.clauses.iter().filter(|(clause, _)| !is_transitivity(clause)) {
+            for body in database.schema().bodies(clause).unwrap_or_default() {
+                self.apply(number, &Clause { head: clause.head.clone(), body: body.into_owned() }, &by_clause(cited))?;
             }
         }
         if let Some(typing) = database.schema().typing.filter(|_| fact.values.len() == 1) {
@@ -166,10 +268,6 @@ impl ProofSearch<'_> {
             self.add(number, Justification::Typed, vec![Premise::Fact(premise)]);
         }
         self.try_other_names(number);
-        if node.transitive {
-            let transitive = Declaration::Quality { feature: fact.name, quality: Quality::Transitive };
-            self.chain(number, &declared(transitive), false)?;
-        }
         Ok(())
     }
 
@@ -196,18 +294,23 @@ impl ProofSearch<'_> {
         let instances = self.instances.entry(clause.clone()).or_insert_with(|| Instances::new(self.evaluator, clause));
         for binding in instances.concluding(self.evaluator, &self.facts[number].fact)? {
             self.evaluator.meter.spend(16)?;
-            let premises = clause.body.iter().map(|literal| match literal {
-                Literal::Atom(atom) if let Some(fact) = atom.ground(&binding) => Premise::Fact(self.number(fact)),
-                _ => Premise::Test(literal.substitute(&binding)),
-            });
-            let premises = premises.collect();
-            self.add(number, reason.clone(), premises);
+            self.add_instance(number, reason, &clause.body, &binding);
         }
         Ok(())
     }
 
-    /// Adds inferences by transitivity: `p(a, c)` from a direct link `p(a, b)` and `p(b, c)`.
-    fn chain(&mut self, number: usize, reason: &Justification, backwards: bool) -> Result<()> {
+    fn add_instance(&mut self, number: usize, reason: &Justification, body: &[Literal], binding: &Binding) {
+        let premises = body.iter().map(|literal| match literal {
+            Literal::Atom(atom) if let Some(fact) = atom.ground(binding) => Premise::Fact(self.number(fact)),
+            _ => Premise::Test(literal.substitute(binding)),
+        });
+        let premises = premises.collect();
+        self.add(number, reason.clone(), premises);
+    }
+
+    /// Adds inferences by transitivity: `p(a, c)` from a direct link `p(a, b)` and `p(b, c)`. Returns whether the
+    /// fact is a direct link itself. If not, nothing else can prove it.
+    fn chain(&mut self, number: usize, reason: &Justification, backwards: bool) -> Result<bool> {
         let (evaluator, fact) = (self.evaluator, self.facts[number].fact.clone());
         if let Entry::Vacant(entry) = self.first_steps.entry(fact.predicate()) {
             let rule_set = magic_sets::for_first_steps(&evaluator.catalog, fact.predicate());
@@ -221,12 +324,13 @@ impl ProofSearch<'_> {
             let (first, rest) = (link(fact.values[0], step[0]), link(step[0], fact.values[1]));
             if backwards { [rest, first] } else { [first, rest] }
         });
-        if steps.iter().any(|step| step[0] == fact.values[1]) {
+        let is_direct = steps.iter().any(|step| step[0] == fact.values[1]);
+        if is_direct {
             self.postponed.push((number, reason.clone(), chains.collect()));
         } else {
             self.add_chains(number, reason, chains.collect());
         }
-        Ok(())
+        Ok(is_direct)
     }
 
     fn add_chains(&mut self, number: usize, reason: &Justification, chains: Vec<[Fact; 2]>) {

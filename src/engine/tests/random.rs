@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::naive::Model;
 use super::*;
+use crate::engine::rules::subgoal::column_terms;
 use crate::engine::{self, check_safety};
 use crate::model::{Atom, Predicate, Term, Var};
 
@@ -273,6 +274,127 @@ fn answers_follow_additions_and_retractions_in_every_scenario() {
             }
             let scenario = world.pick(&layers);
             compare(&mut world, scenario, &facts);
+        }
+    }
+}
+
+#[test]
+fn whole_tables_follow_each_change_forwards_and_back() {
+    for seed in seeds(25) {
+        let (mut world, mut facts) = World::with_facts_and_axioms(seed);
+        let mut earlier = Vec::new();
+        for _ in 0..6 {
+            let (model, evaluator) = (Model::new(world.database.ontology(), &facts), evaluator(&world.database));
+            // A table that is left out now has more than one change to follow later.
+            for predicate in world.signatures().into_iter().filter(|_| world.rng.u8(..5) > 0) {
+                let found = set(evaluator.lookup(predicate, &vec![None; predicate.arity.into()]).unwrap());
+                let expected = model.facts(predicate).map(|fact| fact.values.to_vec()).collect();
+                assert_eq!(found, expected, "{predicate:?} with {facts:?} in\n{}", world.script);
+            }
+            earlier.push((world.database.clone(), facts.clone()));
+            match world.rng.u8(..5) {
+                0 => (world.database, facts) = world.pick(&earlier),
+                1 | 2 => {
+                    facts.push(world.fact());
+                    state(&mut world.database, Scenario::SHARED, &facts[facts.len() - 1]);
+                }
+                _ => {
+                    let fact = world.pick(&facts);
+                    world
+                        .database
+                        .apply_facts(Direction::Remove, &FactBatch::of(Scenario::SHARED, &fact, Origin::TYPED));
+                    facts.retain(|other| *other != fact);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_change_reaches_every_object_whose_rows_differ_under_any_reading() {
+    let mut spared = 0;
+    for seed in seeds(40) {
+        let mut world = World::new(seed, true);
+        world.run(["feature f open.", "feature f open. concept c. feature g: c -> object, open."][seed as usize % 2]);
+        let facts = Vec::from_iter((0..12).map(|_| world.fact()));
+        facts.iter().for_each(|fact| state(&mut world.database, Scenario::SHARED, fact));
+        let (mut after, added) = (world.database.clone(), world.fact());
+        state(&mut after, Scenario::SHARED, &added);
+        let sides = [&world.database, &after].map(|database| std::rc::Rc::new(evaluator(database)));
+        let difference = engine::Difference::between(sides.clone());
+        for predicate in world.signatures() {
+            let (reach, terms) = (difference.of_predicate(predicate).unwrap(), column_terms(predicate.arity));
+            let vars = Vec::from_iter(terms.iter().filter_map(|term| term.var()));
+            let query = [Literal::Atom(Atom::new(predicate.name, terms))];
+            for value in VALUES.map(|value| fact(&format!("v({value})")).values[0]) {
+                for reading in [Reading::Closed, Reading::Certain, Reading::Possible] {
+                    let given = Binding::from([(vars[0], value)]);
+                    let [was, is] = sides.each_ref().map(|side| set(side.ask(&query, &given, &vars, reading).unwrap()));
+                    assert!(was == is || reach.includes(value), "{predicate:?} {added:?} {facts:?}\n{}", world.script);
+                }
+                spared += usize::from(!reach.includes(value));
+            }
+        }
+    }
+    assert!(spared > 500, "{spared}");
+}
+
+#[test]
+fn recursion_through_min_gives_the_distances_of_floyd_and_warshall() {
+    const NODES: usize = 7;
+    for seed in seeds(10) {
+        let (mut rng, mut costs, mut script) = (Rng::with_seed(seed), [[None::<u32>; NODES]; NODES], String::new());
+        for _ in 0..14 {
+            let (from, to, cost) = (rng.usize(..NODES), rng.usize(..NODES), rng.u32(..20));
+            script += &format!("road({from}, {to}, {cost}). town({from}). town({to}). ");
+            costs[from][to] = costs[from][to].into_iter().chain([cost]).min();
+        }
+        for (via, from, to) in (0..NODES.pow(3)).map(|at| (at / NODES / NODES, at / NODES % NODES, at % NODES)) {
+            let through = costs[from][via].zip(costs[via][to]).map(|(first, second)| first + second);
+            costs[from][to] = costs[from][to].into_iter().chain(through).min();
+        }
+        let database = database(&format!(
+            "{script} way(?a, ?b, ?km) :- road(?a, ?b, ?km).
+            way(?a, ?c, ?km) :- best(?a, ?b, ?far), road(?b, ?c, ?more), ?km = ?far + ?more.
+            best(?a, ?b, ?least) :- town(?a), town(?b), ?least = min {{ ?km : way(?a, ?b, ?km) }}."
+        ));
+        let pairs = (0..NODES * NODES).map(|at| (at / NODES, at % NODES));
+        let expected = Vec::from_iter(pairs.filter_map(|(a, b)| Some(format!("{a} {b} {}", costs[a][b]?))));
+        assert_eq!(ask(&database, "best(?a, ?b, ?km)"), expected.join("; "), "{script}");
+    }
+}
+
+/// With enough rows for indexes, intersections and ranges, and for more than one word.
+#[test]
+fn shortcuts_and_words_give_the_same_rows() {
+    const RULES: &str = "feature up inverse e.
+        p(?y, ?x) :- f(?y, ?x), ?x < 20. p(?y, ?w) :- g(?y, ?x), p(?x, ?z), p(?z, ?w).
+        q(?x, ?y) :- f(?x, ?y). q(?x, ?z) :- q(?x, ?y), g(?y, ?z).";
+    const QUERIES: [&str; 9] = [
+        "p(?a, ?b)",
+        "q(?a, ?b)",
+        "e(?a, ?b), e(?b, ?c), e(?a, ?c)",
+        "e(?a, ?b), up(?b, ?c), f(?a, ?c)",
+        "g(?a, _), e(?b, ?c), ?c > ?a, ?a + 2.5 >= ?c",
+        "e(?a, _), ?n = sum { ?b : e(?a, ?b) }",
+        "g(?a, _), ?n = max { ?b : up(?a, ?b) }",
+        "f(?a, _), ?n = count { ?b : q(?a, ?b) }, q(?c, 0)",
+        "?n = sum { ?b, ?a : e(?a, ?b) }",
+    ];
+    for seed in seeds(2) {
+        let (mut rng, mut database, mut facts) = (Rng::with_seed(seed), database(RULES), Vec::new());
+        for (name, count) in [("e", 70), ("f", 25), ("g", 12)] {
+            // Low numbers are far more common, so that lists differ in length.
+            let mut number = || (rng.f64().powi(4) * 90.0) as i64;
+            facts.extend((0..count).map(|_| fact(&format!("{name}({}, {})", number(), number()))));
+        }
+        facts.iter().for_each(|fact| state(&mut database, Scenario::SHARED, fact));
+        let model = Model::new(database.ontology(), &facts);
+        for query in QUERIES {
+            let wanted =
+                Vec::from_iter(Literal::outer_vars(&body(query)).into_iter().filter(|var| !var.is_anonymous()));
+            let found = set(rows(&evaluator(&database), query, Reading::Closed).unwrap());
+            assert_eq!(found, solutions(&model, &body(query), &Binding::new(), &wanted), "{query} with {facts:?}");
         }
     }
 }

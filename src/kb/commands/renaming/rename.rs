@@ -26,10 +26,14 @@ pub fn rename(transaction: &mut Transaction, from: Value, to: Value) -> Result<R
     let pairs = renamed_with(transaction, from, to)?;
     let mut numbering = numbering_for(transaction, from, to);
     let (mut replaced, mut sources, mut is_taken) = (Vec::new(), BTreeSet::new(), false);
-    for change in transaction.knowledge().as_changes() {
+    let (knowledge, names) = (transaction.knowledge(), Vec::from_iter(pairs.iter().flat_map(|pair| [pair.0, pair.1])));
+    let facts =
+        if numbering.is_some() { knowledge.database.batches(None) } else { knowledge.database.batches_naming(&names) };
+    for change in knowledge.as_changes_with(facts) {
         transaction.budget().check()?;
         let source = match &change {
             Change::Record(_, Record::Renaming(_)) => continue,
+            Change::Record(_, Record::Case(case)) if numbering.is_none() && !case.has_any(&names) => continue,
             Change::Record(_, Record::Lesson { source, text }) => {
                 let has_objects = numbering.as_mut().is_some_and(|numbering| numbering.visit_text(text, *source));
                 if has_objects || has_word(text, &from.to_string()) {
