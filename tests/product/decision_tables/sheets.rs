@@ -1,6 +1,7 @@
 //! Sheets as an officer edits them.
 
 use calamine::{Reader, Xlsx};
+use prentice::Value;
 use rust_xlsxwriter::{Format, Workbook};
 
 use super::decided;
@@ -122,4 +123,20 @@ fn a_concept_and_an_absent_value_keep_their_meaning() {
     assert_eq!(values(&mut base, "outcome"), ["granted", "held", "", "granted"]);
     base.run(&format!("load {sheet} for applicant replacing {law}."));
     assert_eq!(values(&mut base, "outcome"), ["granted", "held", "", "granted"]);
+}
+
+#[test]
+fn a_table_decides_cases_before_any_rows_are_imported() {
+    let folder = Folder::new();
+    let mut base = Base::with(&save(&folder, &["if income | then outcome\n<= 21000 | granted\n- | refused"]));
+    let people = folder.write("people.csv", PEOPLE);
+    for statement in ["", "publish outcome."] {
+        base.run(statement);
+        let (decision, _) = base.0.decide_case("outcome", &[("income", Value::integer(9000))]).unwrap();
+        assert_eq!(decision.value, Some(Value::name("granted")));
+        assert_eq!(
+            base.column(&format!("decide outcome for {people}."), "value"),
+            ["granted", "refused", "refused", ""]
+        );
+    }
 }

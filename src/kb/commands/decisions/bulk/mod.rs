@@ -73,7 +73,7 @@ fn options_for(snapshot: &Snapshot, outcome: Value, typed: &ImportOptions) -> Re
     let concepts = snapshot.ontology().most_general(snapshot.reasoner().subject_concepts(outcome));
     let concept = match (typed.concept, &concepts[..]) {
         (Some(concept), _) | (None, &[concept]) => concept,
-        (None, []) => Value::OBJECT,
+        (None, []) => snapshot.ontology().domain(outcome).first().copied().unwrap_or(Value::OBJECT),
         (None, &[one, other, ..]) => {
             return Err(error!(
                 table_concept_ambiguous,
