@@ -65,14 +65,7 @@ pub fn declare(model: &DecisionModel, load: &TableLoad, job: &ImportJob) -> Resu
             HitPolicy::Collect(aggregator) => maker.collect(aggregator, &mut loaded),
             _ => maker.choose(&mut loaded).map_err(|error| error.about(about(table)))?,
         }
-        for &feature in outputs {
-            // Before any rows are imported, only the domain tells what a case from an application is.
-            let is_new = !load.database.ontology().knows(Predicate::feature(feature));
-            let domain = is_new.then_some(Declaration::Domain { feature, concept: load.concept });
-            loaded
-                .declarations
-                .extend([Declaration::Feature(feature)].into_iter().chain(domain).map(|it| (it, table.line)));
-        }
+        loaded.declarations.extend(outputs.iter().map(|&output| (Declaration::Feature(output), table.line)));
         // A request that names no concept takes its outcome's domain.
         let new = outputs.iter().filter(|&&output| !names.database.ontology().knows(Predicate::feature(output)));
         loaded
