@@ -109,6 +109,11 @@ impl Source {
         Source(Value::text(path))
     }
 
+    /// Stands for the request that gives a fact which is not stored.
+    pub fn request() -> Source {
+        Source::file("the request")
+    }
+
     pub fn path(self) -> Option<&'static str> {
         self.0.as_str().filter(|path| !path.is_empty())
     }

@@ -1,6 +1,6 @@
 //! The constraints on a feature's values, gathered in one place for checks, imports, requests and SQL.
 
-use super::{Declaration, Kind, Ontology, Quality, Range, Value};
+use super::{Declaration, Fact, Kind, Ontology, Quality, Range, Value};
 
 /// The constraints declared for a feature or inherited from its parent features.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +40,16 @@ impl FeatureSchema {
             Range::Concept(_) => Kind::Name,
         });
         schema
+    }
+
+    /// Each concept that stating `fact` requires an object to have, with that object.
+    pub fn memberships(&self, fact: &Fact) -> impl Iterator<Item = (Value, Value)> {
+        let (subject, value) = (fact.values[0], fact.values[1]);
+        let ranges = self.range.iter().filter_map(move |&range| match range {
+            Range::Concept(concept) => Some((concept, value)),
+            Range::Kind(_) => None,
+        });
+        self.domain.iter().map(move |&concept| (concept, subject)).chain(ranges)
     }
 
     pub fn is_single(&self) -> bool {

@@ -27,8 +27,8 @@ mod tree;
 
 pub use control::{ItemsToOrder, WeighedOpinions, check_hard_opinions, opinions_in, origins_of, ranked_vars};
 pub use decision::{
-    Basis, CategoryRead, Decision, Form, Plan, PlanRow, RowSource, RuleTest, Truth, VerdictEffect, conjoin, given,
-    split_tests,
+    Basis, CategoryRead, Decision, Form, GivenRow, Plan, PlanRow, RowPlan, RowSource, RuleTest, Subject, TestPart,
+    TestResult, Truth, VerdictEffect, conjoin, given, split_tests,
 };
 pub use knowledge::Knowledge;
 pub use lowering::{Bound, condition_body, own_vars, rule_body, test_literal};

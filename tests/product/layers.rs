@@ -59,10 +59,12 @@ fn nothing_that_outlives_a_request_keeps_its_values_unnoticed() {
         "engine/storage/index.rs",
         "engine/storage/relation.rs",
         "exchange/tables/formats/json.rs",
+        "kb/session/value_readers.rs",
         "model/error.rs",
         "model/memory.rs",
         "model/outcome.rs",
         "model/value",
+        "reduce/decision/rule_tests.rs",
         "render/messages/mod.rs",
         "render/screen.rs",
     ];

@@ -11,6 +11,7 @@ mod discovery;
 mod docs;
 mod durability;
 mod erasure;
+mod given_rows;
 mod history;
 mod instants;
 mod layers;

@@ -72,6 +72,15 @@ impl Database {
         Database { relations, ..Database::default() }
     }
 
+    /// These declarations over the facts of `other`. Only the shared facts of the `kept` predicates stay.
+    pub fn over_facts_of(&self, other: &Database, kept: impl IntoIterator<Item = Predicate>) -> Database {
+        let mut relations = other.relations.clone();
+        for key in kept.into_iter().map(|predicate| (Scenario::SHARED, predicate)) {
+            relations.extend(self.relations.get(&key).map(|own| (key, own.clone())));
+        }
+        Database { relations, ..self.clone() }
+    }
+
     /// Removes from `batch` its duplicate rows, and the rows that the same source already states in the same layer.
     pub fn retain_new(&self, batch: &mut FactBatch) {
         let stored = self.stored(batch.scenario, batch.predicate).filter(|stored| stored.has_source(batch.source));
@@ -249,7 +258,7 @@ impl Database {
     }
 
     /// The version at which the predicate's own facts or definition, or a parameter, last changed.
-    pub(in crate::engine) fn version(&self, scenario: Scenario, predicate: Predicate) -> u64 {
+    pub fn version(&self, scenario: Scenario, predicate: Predicate) -> u64 {
         let facts = scenario.layers().filter_map(|layer| self.stored(layer, predicate)).map(|stored| stored.version);
         facts.chain(self.defined.get(&predicate).copied()).fold(self.parameters, u64::max)
     }

@@ -3,12 +3,12 @@
 use super::conditions::comparison;
 use crate::kb::results::word;
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Comparator, Field, Kind, Literal, Message, message};
-use crate::reduce::{Form, PlanRow, RowSource, RuleTest, split_tests};
+use crate::model::{Comparator, Field, Kind, Message, message};
+use crate::reduce::{Form, PlanRow, RowSource, RuleTest, TestPart};
 
 /// Splits the tests into single ones, as a reader would count them.
-pub fn split_into_tests(snapshot: &Snapshot, tests: &[RuleTest]) -> Vec<Vec<Literal>> {
-    tests.iter().flat_map(|test| split_tests(snapshot.ontology(), &test.body)).collect()
+pub fn split_into_tests<'t>(snapshot: &Snapshot, tests: &'t [RuleTest]) -> Vec<&'t TestPart> {
+    tests.iter().flat_map(|test| test.parts(snapshot.ontology())).collect()
 }
 
 /// The tests on one line; `None` if there are none.
@@ -29,16 +29,15 @@ pub fn sure_text(snapshot: &Snapshot, row: &PlanRow) -> Message {
     }
 }
 
-fn test_text(snapshot: &Snapshot, test: &[Literal]) -> Field {
-    let form = Form::of(test);
-    match form {
+fn test_text(snapshot: &Snapshot, TestPart { body, form }: &TestPart) -> Field {
+    match *form {
         Form::Among { feature, .. } => {
-            message!(value_test, subject = feature, requirement = requirement_text(snapshot, &form)).into()
+            message!(value_test, subject = feature, requirement = requirement_text(snapshot, form)).into()
         }
         Form::Compares(feature, comparator, other) | Form::Versus(feature, comparator, other) => {
             message!(column_compared, feature, comparator, other).into()
         }
-        Form::Is { .. } | Form::General => test.into(),
+        Form::Is { .. } | Form::General => body[..].into(),
     }
 }
 

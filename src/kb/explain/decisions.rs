@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use super::decision_tests::{requirement_text, source_in_words, split_into_tests, sure_text};
 use super::facts::ProofOutline;
-use crate::engine::{self, Reading};
+use crate::engine;
 use crate::kb::results::Response;
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::usage::check_decidable;
 use crate::model::{
-    Atom, Binding, Confidence, ErrorKind, Fact, Field, Literal, Message, Outcome, Predicate, Result, Scenario, Term,
-    Value, Var, Verdict, message,
+    Atom, Binding, Confidence, ErrorKind, Fact, Field, Literal, Message, Origin, Result, Scenario, Source, Term, Value,
+    Verdict, message,
 };
-use crate::reduce::{Basis, Decision, Form, Plan, PlanRow, RowSource, given};
+use crate::reduce::{Basis, Decision, Form, GivenRow, Plan, PlanRow, RowSource, Subject, TestPart, TestResult, given};
 
 /// Whether `why` should explain the atom as a decision. It is explained as an ordinary fact if the outcome is stated,
 /// or if its clauses do not choose between values.
@@ -53,6 +53,17 @@ pub fn explain_decision(
     Ok(account.response())
 }
 
+/// Explains the decision for an object whose values are not stored.
+pub fn explain_row(snapshot: &Snapshot, row: &GivenRow, decision: &Decision) -> Result<Response> {
+    let (reasoner, scenario) = (snapshot.reasoner(), snapshot.scenario());
+    let (evaluator, subject) =
+        (reasoner.evaluator(scenario), Subject { reasoner, scenario, object: row.object, row: Some(row) });
+    let mut account = ProofOutline::new(snapshot, &evaluator);
+    DecisionExplainer { snapshot, account: &mut account, subject, plan: &row.plan.plan, decision, asked: None }
+        .write()?;
+    Ok(account.response())
+}
+
 pub fn account_for_decision(
     snapshot: &Snapshot,
     account: &mut ProofOutline,
@@ -62,8 +73,9 @@ pub fn account_for_decision(
     asked: Option<Value>,
 ) -> Result<()> {
     let asked = asked.filter(|&asked| Some(asked) != decision.value);
+    let subject = Subject { reasoner: snapshot.reasoner(), scenario, object: decision.object, row: None };
     for (plan, _) in snapshot.reasoner().plans_for(scenario, outcome, &[decision.object], None)? {
-        DecisionExplainer { snapshot, account, scenario, plan: &plan, decision, asked }.write()?;
+        DecisionExplainer { snapshot, account, subject, plan: &plan, decision, asked }.write()?;
     }
     Ok(())
 }
@@ -71,17 +83,10 @@ pub fn account_for_decision(
 struct DecisionExplainer<'l, 'a> {
     snapshot: &'l Snapshot,
     account: &'l mut ProofOutline<'a>,
-    scenario: Scenario,
+    subject: Subject<'l>,
     plan: &'l Plan,
     decision: &'l Decision,
     asked: Option<Value>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum TestResult {
-    Fails,
-    Unknown,
-    Holds,
 }
 
 impl DecisionExplainer<'_, '_> {
@@ -136,8 +141,8 @@ impl DecisionExplainer<'_, '_> {
         if self.decision.basis == Basis::Stated {
             self.account.say(1, message!(decision_on_record));
         }
-        for case in reasoner.verdicts(self.scenario, self.plan.outcome, Some(self.decision.object)) {
-            let (is_stale, value) = (reasoner.is_stale(&case, self.scenario)?, case.step.then[0].values[1]);
+        for case in reasoner.verdicts(self.subject.scenario, self.plan.outcome, Some(self.decision.object)) {
+            let (is_stale, value) = (reasoner.is_stale(&case, self.subject.scenario)?, case.step.then[0].values[1]);
             let (who, when) = (&case.stamp.author, &case.stamp);
             self.account.say(1, message!(decision_judged, who, verdict = case.verdict, value, when, is_stale));
             rejected.extend((!is_stale && case.verdict == Verdict::Rejected).then_some(value));
@@ -150,7 +155,7 @@ impl DecisionExplainer<'_, '_> {
 
     fn overruled_rule(&mut self) -> Result<()> {
         let by_rules =
-            self.snapshot.reasoner().apply_plan(self.scenario, self.plan, &[self.decision.object], None)?.pop();
+            self.snapshot.reasoner().apply_plan(self.subject.scenario, self.plan, &[self.decision.object], None)?.pop();
         match by_rules {
             Some(Decision { value, row: Some((at, _)), .. }) if value == self.decision.value => self.applying(at)?,
             Some(Decision { value: Some(value), row: Some((_, source)), .. }) => {
@@ -177,27 +182,33 @@ impl DecisionExplainer<'_, '_> {
         tests.iter().try_for_each(|test| self.met(row, test))
     }
 
-    fn met(&mut self, row: &PlanRow, test: &[Literal]) -> Result<()> {
-        let form = Form::of(test);
-        let said = self.found(&form)?.map(|found| match &form {
+    fn met(&mut self, row: &PlanRow, test: &TestPart) -> Result<()> {
+        let form = &test.form;
+        let said = self.found(form)?.map(|found| match form {
             Form::Among { values, is_negated: false, .. } if values.len() == 1 => found,
             Form::Is { .. } => found,
-            _ => message!(test_met, found, requirement = requirement_text(self.snapshot, &form)),
+            _ => message!(test_met, found, requirement = requirement_text(self.snapshot, form)),
         });
-        let (depth, solution) = (2 + usize::from(said.is_some()), self.solution(test)?.unwrap_or_default());
-        said.iter().for_each(|said| self.account.say(2, said.clone()));
-        for literal in test {
+        // Where a written rule decides, an appeal needs to know where each fact came from.
+        let (depth, is_said) = (2 + usize::from(said.is_some()), said.is_some());
+        let cites_facts = !is_said || row.source.is_written();
+        said.into_iter().for_each(|said| self.account.say(2, said));
+        if let Some(given) = self.subject.row {
+            for fact in given.facts_meeting(test).filter(|_| cites_facts) {
+                self.account.stated(&fact, self.subject.scenario, Origin::at(Source::request(), 0), depth);
+            }
+            return Ok(());
+        }
+        let solution = self.solution(&test.body)?.unwrap_or_default();
+        for literal in &test.body {
             let fact = if let Literal::Atom(atom) = literal { atom.ground(&solution) } else { None };
             let is_stated = |fact: &Fact| {
                 let database = &self.snapshot.knowledge().database;
-                self.scenario.layers().any(|layer| !database.origins(layer, fact).is_empty())
+                self.subject.scenario.layers().any(|layer| !database.origins(layer, fact).is_empty())
             };
             match fact.filter(|fact| !fact.predicate().is_internal()) {
-                // Where a written rule decides, an appeal needs to know where each fact came from.
-                Some(fact) if said.is_none() || row.source.is_written() || !is_stated(&fact) => {
-                    self.account.proof(&fact, depth)?
-                }
-                None if said.is_none() => self.account.condition(&literal.substitute(&solution), depth)?,
+                Some(fact) if cites_facts || !is_stated(&fact) => self.account.proof(&fact, depth)?,
+                None if !is_said => self.account.condition(&literal.substitute(&solution), depth)?,
                 _ => {}
             }
         }
@@ -218,20 +229,20 @@ impl DecisionExplainer<'_, '_> {
         }
         let unmet = tests.iter().zip(statuses).filter(|&(_, status)| status == worst && tell_failure);
         for (test, _) in unmet.take(if worst == TestResult::Fails { 1 } else { usize::MAX }) {
-            let form = Form::of(test);
-            match (self.found(&form)?, column_of(&form)) {
+            let form = &test.form;
+            match (self.found(form)?, form.column()) {
                 (Some(found), Some(column)) => {
-                    let requirement = requirement_text(self.snapshot, &form);
+                    let requirement = requirement_text(self.snapshot, form);
                     self.account.say(1, message!(rival_test_unmet, would = would.clone(), column, requirement, found));
                 }
-                _ => self.unmet_in_general(&would, test, worst)?,
+                _ => self.unmet_in_general(&would, &test.body, worst)?,
             }
         }
         Ok(false)
     }
 
     fn unmet_in_general(&mut self, would: &Message, test: &[Literal], status: TestResult) -> Result<()> {
-        let evaluator = self.snapshot.reasoner().evaluator(self.scenario);
+        let evaluator = self.snapshot.reasoner().evaluator(self.subject.scenario);
         let object = given(self.decision.object);
         let condition = Field::Conditions(test.iter().map(|literal| literal.substitute(&object)).collect());
         let is_unknown = status == TestResult::Unknown;
@@ -267,7 +278,7 @@ impl DecisionExplainer<'_, '_> {
         if self.decision.confidence == Confidence::Unknown {
             return Ok(());
         }
-        for alternative in self.snapshot.reasoner().alternatives(self.scenario, self.plan, self.decision, self.asked)? {
+        for alternative in self.subject.alternatives(self.plan, self.decision, self.asked)? {
             let (Some(value), Some(source)) = (alternative.decision.value, alternative.decision.source()) else {
                 continue;
             };
@@ -291,14 +302,10 @@ impl DecisionExplainer<'_, '_> {
     }
 
     fn value_of(&self, feature: Value) -> Result<Message> {
-        let (evaluator, object) = (self.snapshot.reasoner().evaluator(self.scenario), self.decision.object);
-        let mut rows = evaluator.lookup(Predicate::feature(feature), &[Some(object), None])?;
-        rows.sort();
-        let values = Field::first(5, rows.iter().map(|row| row[1]));
-        let any = [Literal::Atom(Atom::new(feature, [Outcome::subject(), Var::anonymous(0)].map(Term::Var)))];
+        let values = Field::first(5, self.subject.values(feature)?);
         Ok(match values.is_empty() {
             false => message!(value_found, feature, values, is_unseen = self.is_unseen(feature)),
-            true if evaluator.holds(&any, &given(object), Reading::Possible)? => message!(value_not_known, feature),
+            true if self.subject.may_have(feature)? => message!(value_not_known, feature),
             true => message!(value_absent, feature),
         })
     }
@@ -307,25 +314,12 @@ impl DecisionExplainer<'_, '_> {
         self.decision.unseen.iter().any(|fact| fact.name == feature)
     }
 
-    /// Evaluates one test. An error in a calculation counts as failing, since in the whole rule another test guards
-    /// against it.
-    fn status(&self, test: &[Literal]) -> Result<TestResult> {
+    fn status(&self, test: &TestPart) -> Result<TestResult> {
         let mut is_unseen = false;
-        test.iter().for_each(|literal| literal.visit_atoms(&mut |atom| is_unseen |= self.is_unseen(atom.name)));
-        let holds = |reading| match self.snapshot.reasoner().evaluator(self.scenario).holds(
-            test,
-            &given(self.decision.object),
-            reading,
-        ) {
-            Err(error) if error.kind() == ErrorKind::Invalid => Ok(false),
-            holds => holds,
-        };
-        Ok(match () {
-            () if is_unseen => TestResult::Unknown,
-            () if holds(Reading::Certain)? => TestResult::Holds,
-            () if holds(Reading::Possible)? => TestResult::Unknown,
-            () => TestResult::Fails,
-        })
+        for literal in test.body.iter().filter(|_| !self.decision.unseen.is_empty()) {
+            literal.visit_atoms(&mut |atom| is_unseen |= self.is_unseen(atom.name));
+        }
+        if is_unseen { Ok(TestResult::Unknown) } else { self.subject.result(test) }
     }
 
     fn solution(&self, body: &[Literal]) -> Result<Option<Binding>> {
@@ -333,15 +327,7 @@ impl DecisionExplainer<'_, '_> {
         let mut vars = Literal::outer_vars(body);
         let is_result = |var| body.iter().any(|literal| literal.calculated() == Some(Term::Var(var)));
         vars.retain(|&var| (!var.is_anonymous() || is_result(var)) && !object.contains_key(&var));
-        let first = self.snapshot.reasoner().witness(self.scenario, body, &object, &vars)?;
+        let first = self.snapshot.reasoner().witness(self.subject.scenario, body, &object, &vars)?;
         Ok(first.map(|found| found.into_iter().chain(object).collect()))
-    }
-}
-
-/// The feature that the test is about.
-fn column_of(form: &Form) -> Option<Value> {
-    match *form {
-        Form::Among { feature, .. } | Form::Compares(feature, ..) | Form::Versus(feature, ..) => Some(feature),
-        Form::Is { .. } | Form::General => None,
     }
 }

@@ -96,12 +96,7 @@ impl<'a> ProofOutline<'a> {
             let fact = &inference.fact;
             let premises = inference.premises.iter().rev().map(|premise| (premise, depth + 1));
             match &inference.reason {
-                Justification::Stated(layer, origin) => {
-                    let (place, scenario) =
-                        (place_of(self.snapshot, *origin), (*layer != Scenario::SHARED).then_some(layer.0));
-                    let text = message!(fact_stated, fact, place, scenario);
-                    self.line(depth, "stated", text, fact, Some(*origin));
-                }
+                Justification::Stated(layer, origin) => self.stated(fact, *layer, *origin, depth),
                 _ if !self.proved.insert(inference.fact.clone()) => {
                     self.line(depth, "repeated", message!(fact_as_above, fact), fact, None);
                 }
@@ -122,6 +117,11 @@ impl<'a> ProofOutline<'a> {
             }
         }
         Ok(())
+    }
+
+    pub fn stated(&mut self, fact: &Fact, layer: Scenario, origin: Origin, depth: usize) {
+        let (place, scenario) = (place_of(self.snapshot, origin), (layer != Scenario::SHARED).then_some(layer.0));
+        self.line(depth, "stated", message!(fact_stated, fact, place, scenario), fact, Some(origin));
     }
 
     /// The conditions of `body` that held, the one that failed, and what lies behind that.

@@ -4,16 +4,12 @@ use std::sync::Arc;
 
 use super::State;
 use crate::model::{
-    Case, CaseKind, Change, Declaration, Direction, Origin, PublishedVersion, Record, Renaming, Scenario,
+    Case, CaseKind, Change, Declaration, Direction, FactBatch, Origin, PublishedVersion, Record, Renaming, Scenario,
 };
 use crate::reduce::Knowledge;
 
 pub fn state_under(present: &State, version: &PublishedVersion) -> State {
-    let own_facts = version.contents.iter().filter_map(|change| match change {
-        Change::Facts(_, batch) => Some(batch.predicate),
-        _ => None,
-    });
-    let database = present.knowledge.database.facts_without(own_facts);
+    let database = present.knowledge.database.facts_without(own_facts(version).map(|batch| batch.predicate));
     let knowledge = Knowledge { database, teachings: Default::default() };
     let mut state = State { knowledge, ..present.clone() };
     version.contents.iter().for_each(|change| state.apply(change));
@@ -46,4 +42,21 @@ pub fn state_under(present: &State, version: &PublishedVersion) -> State {
         state.apply(&Change::Record(Direction::Add, Record::Case(Arc::new(case))));
     }
     state
+}
+
+/// The state under the version, from one that was `earlier`. Only facts may have changed since.
+pub fn with_present_facts(earlier: &State, present: &State, version: &PublishedVersion) -> State {
+    let own = own_facts(version).map(|batch| batch.predicate);
+    let database = earlier.knowledge.database.over_facts_of(&present.knowledge.database, own);
+    let knowledge = Knowledge { database, teachings: earlier.knowledge.teachings.clone() };
+    let mut name_index = present.name_index.clone();
+    version.contents.iter().for_each(|change| name_index.apply(change));
+    State { knowledge, name_index, ..*present }
+}
+
+fn own_facts(version: &PublishedVersion) -> impl Iterator<Item = &FactBatch> {
+    version.contents.iter().filter_map(|change| match change {
+        Change::Facts(_, batch) => Some(&**batch),
+        _ => None,
+    })
 }

@@ -3,20 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
-use super::published::state_under;
+use super::published::{state_under, with_present_facts};
 use super::state::State;
-use crate::model::{Commit, PublishedVersion, Result, Scope, Value};
+use crate::model::{Change, Commit, PublishedVersion, Result, Scope, Value};
 use crate::store::{Entry, Store};
 
 /// How many states of published versions are kept. Each has its own cache of derived tables.
 const MOST_PUBLISHED_STATES: usize = 8;
+const FEW_FACTS: usize = 1000;
 
 pub struct Repository {
     store: Store,
     /// Locked only to copy or replace it, so a reader never waits for a statement.
     present: RwLock<Arc<State>>,
     writer: Mutex<()>,
-    /// The states under the versions that were last asked for, by outcome and number. A commit clears them.
+    /// The states under the versions that were last asked for, by outcome and number. A commit of more
+    /// than a few facts clears them.
     published: Mutex<Vec<PublishedState>>,
 }
 
@@ -51,6 +53,12 @@ impl Repository {
     /// An erasure also puts the `rewritten` commits in place of their old forms.
     pub fn commit(&self, commit: Commit, rewritten: Option<Vec<Commit>>, mut state: State) -> Result<()> {
         state.number = commit.number;
+        let facts = commit
+            .changes
+            .iter()
+            .map(|change| if let Change::Facts(_, batch) = change { Some(batch.len()) } else { None });
+        let facts = facts.sum::<Option<usize>>().filter(|_| rewritten.is_none());
+        state.taught_at = if facts.is_some() { self.present().taught_at } else { commit.number };
         Scope::keep_all();
         match rewritten {
             Some(rewritten) => self.store.rewrite(rewritten, commit, &state.knowledge.as_changes())?,
@@ -59,7 +67,10 @@ impl Repository {
         let state = Arc::new(state);
         let old = std::mem::replace(&mut *self.present.write().unwrap_or_else(PoisonError::into_inner), state.clone());
         drop(old);
-        self.published().clear();
+        // They hold on to the facts that the commit has replaced.
+        if facts.is_none_or(|count| count > FEW_FACTS) {
+            self.published().clear();
+        }
         if self.store.wants_checkpoint() {
             // A failed checkpoint loses nothing: the commit is durable, and the next commit tries again.
             self.store.checkpoint(state.knowledge.as_changes()).ok();
@@ -76,12 +87,15 @@ impl History {
     /// The state in which `version` decides, over the facts of `committed`.
     pub fn state_under(&self, committed: &State, version: &PublishedVersion) -> Arc<State> {
         let key = (version.outcome, version.number);
-        let is_it = |(other, state): &&PublishedState| *other == key && state.number == committed.number;
-        if let Some((_, state)) = self.0.published().iter().find(is_it) {
-            return state.clone();
-        }
-        let state = Arc::new(Scope::outside(|| state_under(committed, version)));
+        let is_it = |(other, state): &&PublishedState| *other == key && state.taught_at == committed.taught_at;
+        let known = self.0.published().iter().find(is_it).map(|(_, state)| state.clone());
+        let state = Arc::new(match known {
+            Some(state) if state.number == committed.number => return state,
+            Some(earlier) => with_present_facts(&earlier, committed, version),
+            None => Scope::outside(|| state_under(committed, version)),
+        });
         let mut kept = self.0.published();
+        kept.retain(|(other, _)| *other != key);
         kept.insert(0, (key, state.clone()));
         kept.truncate(MOST_PUBLISHED_STATES);
         state

@@ -13,6 +13,8 @@ pub struct State {
     pub name_index: NameIndex,
     /// The commit that led here.
     pub number: u64,
+    /// The last commit since the store was opened that changed more than facts.
+    pub taught_at: u64,
 }
 
 impl State {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Session;
+use super::preparations::Preparations;
 use crate::kb::history::{Repository, State};
 use crate::kb::results::{LostCommitRow, Output, Renderer, Response};
 use crate::kb::snapshot::session_state::{Permissions, SessionState};
@@ -13,7 +14,7 @@ use crate::store::{Entry, FORMAT, Salvage, Store};
 
 /// A knowledge base. Copies share it, also across threads.
 #[derive(Clone)]
-pub struct KnowledgeBase(Arc<Repository>);
+pub struct KnowledgeBase(Arc<Repository>, Arc<Preparations>);
 
 impl KnowledgeBase {
     /// Opens the store in the folder `path`, making it if there is none. A store that is read-only answers questions,
@@ -68,6 +69,7 @@ impl KnowledgeBase {
         Session {
             renderer,
             repository: self.0.clone(),
+            preparations: self.1.clone(),
             author: author.to_owned(),
             permissions: Permissions::default(),
             state: SessionState::default(),
@@ -97,6 +99,6 @@ impl KnowledgeBase {
     }
 
     fn new(store: Store, state: State) -> KnowledgeBase {
-        KnowledgeBase(Arc::new(Repository::new(store, state)))
+        KnowledgeBase(Arc::new(Repository::new(store, state)), Arc::default())
     }
 }

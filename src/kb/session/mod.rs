@@ -4,8 +4,10 @@ pub mod check;
 pub mod decider;
 pub mod given_facts;
 pub mod knowledge_base;
+mod preparations;
 pub mod requests;
 pub mod serving;
+mod value_readers;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -28,6 +30,7 @@ use crate::syntax::Parameters;
 /// One client's conversation: its scenario, and the numbering of its last `solve` and `discover`.
 pub struct Session {
     repository: Arc<Repository>,
+    preparations: Arc<preparations::Preparations>,
     author: String,
     permissions: Permissions,
     state: SessionState,

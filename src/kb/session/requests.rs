@@ -1,15 +1,15 @@
 //! Queries, tasks and verdicts for applications, which send values and no statements.
 
+use std::borrow::Cow;
+
 use super::Session;
-use super::given_facts::{
-    CaseInput, case_facts, fit_to_feature, given_facts, one_value, predicate_named, request_source,
-};
+use super::given_facts::{CaseInput, CaseReader, case_facts, fit_to_feature, given_facts, one_value, predicate_named};
 use crate::kb::dispatch::execute;
 use crate::kb::results::{Response, check_weight, within_weight};
 use crate::kb::snapshot::usage::check_decided;
 use crate::kb::transaction::Transaction;
 use crate::kb::transaction::assumptions::assume_facts;
-use crate::model::{Allowance, Binding, Fact, Field, Literal, Result, Step, error};
+use crate::model::{Allowance, Binding, Fact, Field, Literal, Result, Source, Step, error};
 use crate::syntax::{Goal, Parameter, Parameters, Phrase, Role, Statement, StepRef, parse_body};
 
 #[derive(Clone, Debug)]
@@ -92,7 +92,7 @@ impl Session {
         let (mut transaction, _allowance) = (self.begin(), Allowance::of(self.limits.memory));
         self.commit = transaction.before.number;
         given_facts(&transaction, facts)
-            .and_then(|facts| assume_facts(&mut transaction, &facts, request_source()))
+            .and_then(|facts| assume_facts(&mut transaction, &facts, Source::request()))
             .and_then(|()| ask(&mut transaction))
             .map_err(|error| within_weight(error).abbreviating(|| transaction.abbreviations()))
     }
@@ -111,7 +111,7 @@ fn take_feedback(transaction: &mut Transaction, feedback: &Feedback) -> Result<R
         FeedbackTarget::Decision { outcome, case, value } => {
             let outcome = predicate_named(transaction, outcome)?;
             check_decided(transaction, outcome)?;
-            let description = case_facts(transaction, case, outcome)?;
+            let description = case_facts(transaction, case, &mut Cow::Owned(CaseReader::new(outcome)))?;
             if description.facts.iter().chain(&facts).all(|fact| fact.values.len() == 1) {
                 transaction.names().unheard_of(description.object).map_or(Ok(()), Err)?;
             }

@@ -114,6 +114,6 @@ impl TransactionView {
     }
 
     fn unsettled_state(&self) -> State {
-        State { knowledge: self.knowledge().clone(), name_index: self.name_index.clone(), number: self.before.number }
+        State { knowledge: self.knowledge().clone(), name_index: self.name_index.clone(), ..*self.before }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Transaction;
 use crate::kb::snapshot::TransactionView;
-use crate::model::{Change, Direction, Fact, FactBatch, FeatureSchema, Predicate, Range, Result, Source, Value, error};
+use crate::model::{Change, Direction, Fact, FactBatch, FeatureSchema, Predicate, Result, Source, Value, error};
 
 /// A value of a single feature takes the place of the stored one, and `no` that of any.
 pub fn assume_facts(transaction: &mut Transaction, facts: &[Fact], source: Source) -> Result<()> {
@@ -32,11 +32,7 @@ pub fn assume_facts(transaction: &mut Transaction, facts: &[Fact], source: Sourc
             if let Some(other) = group[..nth].last().filter(|_| schema.is_single()).filter(is_second) {
                 return Err(error!(given_facts_contradict, one = *fact, other = *other));
             }
-            memberships.extend(schema.domain.iter().map(|&concept| (*fact, concept, fact.values[0])));
-            memberships.extend(schema.range.iter().filter_map(|&range| match range {
-                Range::Concept(concept) => Some((*fact, concept, fact.values[1])),
-                Range::Kind(_) => None,
-            }));
+            memberships.extend(schema.memberships(fact).map(|(concept, member)| (*fact, concept, member)));
         }
     }
     for group in facts.chunk_by(|a, b| a.predicate() == b.predicate()) {

@@ -1,24 +1,17 @@
 //! Counterfactuals: the smallest changes to an object's own values that would give it another outcome.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use jiff::ToSpan;
 use rust_decimal::Decimal;
 
-use super::{Decision, Form, Plan, given, split_tests};
-use crate::engine::Reading;
-use crate::model::{
-    Change, Comparator, Direction, ErrorKind, FactBatch, Instant, Literal, Predicate, Result, Scenario, Value,
-};
-use crate::reduce::Reasoner;
+use super::subject::Changes;
+use super::{Decision, Form, Plan, Subject, TestPart};
+use crate::model::{Comparator, Instant, Result, Value};
 
 /// The most candidate changes that are tried, and the most successful ones that are returned.
 const MOST_TRIED: usize = 12;
 const MOST_GIVEN: usize = 3;
-
-/// For each feature that changes: its present value and its new value.
-type Changes = BTreeMap<Value, (Value, Value)>;
 
 pub struct Alternative {
     pub changes: Changes,
@@ -27,27 +20,19 @@ pub struct Alternative {
 }
 
 struct AlternativeSearch<'s> {
-    reasoner: &'s Reasoner,
-    scenario: Scenario,
+    subject: Subject<'s>,
     plan: &'s Plan,
-    object: Value,
 }
 
-impl Reasoner {
+impl Subject<'_> {
     /// Counterfactuals for `decision`, those with the fewest changes first. With `wanted`, only those that lead to that
     /// value. Each is checked against the whole plan, so that no other rule overrides it.
-    pub fn alternatives(
-        &self,
-        scenario: Scenario,
-        plan: &Plan,
-        decision: &Decision,
-        wanted: Option<Value>,
-    ) -> Result<Vec<Alternative>> {
-        let search = AlternativeSearch { reasoner: self, scenario, plan, object: decision.object };
+    pub fn alternatives(self, plan: &Plan, decision: &Decision, wanted: Option<Value>) -> Result<Vec<Alternative>> {
+        let search = AlternativeSearch { subject: self, plan };
         let deciding = decision.row.map_or(plan.rows.len(), |(at, _)| at);
         let mut escapes = Vec::new();
-        for form in search.forms(deciding) {
-            escapes.extend(search.meeting(&form.negated()));
+        for test in search.tests(deciding) {
+            escapes.extend(search.meeting(&test.form.clone().negated()));
         }
 
         let mut candidates = escapes.clone();
@@ -70,7 +55,7 @@ impl Reasoner {
             let says_more = |other: &Alternative| other.changes.keys().any(|feature| !changes.contains_key(feature));
             if found.len() < MOST_GIVEN && found.iter().all(says_more) {
                 let decision =
-                    search.decide_with(&changes)?.filter(|other| other.value.is_some() && is_wanted(other.value));
+                    self.decide_with(plan, &changes)?.filter(|other| other.value.is_some() && is_wanted(other.value));
                 found.extend(decision.map(|decision| Alternative { changes, decision }));
             }
         }
@@ -79,13 +64,9 @@ impl Reasoner {
 }
 
 impl AlternativeSearch<'_> {
-    fn tests(&self, at: usize) -> impl Iterator<Item = Vec<Literal>> {
+    fn tests(&self, at: usize) -> impl Iterator<Item = &TestPart> {
         let tests = self.plan.rows.get(at).into_iter().flat_map(|row| &row.when);
-        tests.flat_map(|test| split_tests(self.reasoner.knowledge.ontology(), &test.body))
-    }
-
-    fn forms(&self, at: usize) -> impl Iterator<Item = Form> {
-        self.tests(at).map(|test| Form::of(&test))
+        tests.flat_map(|test| test.parts(self.subject.reasoner.knowledge.ontology()))
     }
 
     /// The changes that would make every test of row `at` hold. `None` if no change to the object's own values is found
@@ -93,13 +74,9 @@ impl AlternativeSearch<'_> {
     fn entering(&self, at: usize) -> Result<Option<Changes>> {
         let mut changes = Changes::new();
         for test in self.tests(at) {
-            match self.reasoner.evaluator(self.scenario).holds(&test, &given(self.object), Reading::Certain) {
-                Ok(true) => {}
-                Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
-                _ => match self.meeting(&Form::of(&test)) {
-                    Some(change) => changes.extend(change),
-                    None => return Ok(None),
-                },
+            if !self.subject.is_certain(test)? {
+                let Some(change) = self.meeting(&test.form) else { return Ok(None) };
+                changes.extend(change);
             }
         }
         Ok(Some(changes))
@@ -107,13 +84,13 @@ impl AlternativeSearch<'_> {
 
     /// The change of one feature to the nearest value that passes the test.
     fn meeting(&self, form: &Form) -> Option<Changes> {
-        let stated = |feature| self.reasoner.stated_value(self.scenario, feature, self.object);
+        let (Subject { reasoner, scenario, .. }, stated) = (self.subject, |feature| self.subject.stated(feature));
         let (feature, new) = match *form {
             Form::Among { feature, ref values, is_negated: false } => (feature, *values.first()?),
             Form::Among { feature, ref values, is_negated: true } => {
-                let lists = self.reasoner.knowledge.teachings.lists(self.plan.outcome.feature);
+                let lists = reasoner.knowledge.teachings.lists(self.plan.outcome.feature);
                 let known = lists.iter().flat_map(|list| &list.categories).filter(|known| known.feature == feature);
-                let others = self.reasoner.stated_values(self.scenario, feature).map(|(_, value)| value).take(1000);
+                let others = reasoner.stated_values(scenario, feature).map(|(_, value)| value).take(1000);
                 let is_other = |value: &Value| !values.contains(value);
                 (
                     feature,
@@ -130,32 +107,6 @@ impl AlternativeSearch<'_> {
             Form::Is { .. } | Form::General => return None,
         };
         Some(Changes::from([(feature, (stated(feature).filter(|&old| old != new)?, new))]))
-    }
-
-    /// Decides the object on a copy of the knowledge with `changes` applied. `None` if a calculation fails on the new
-    /// values.
-    fn decide_with(&self, changes: &Changes) -> Result<Option<Decision>> {
-        let mut changed = self.reasoner.clone();
-        for (&feature, &(_, new)) in changes {
-            for layer in self.scenario.layers() {
-                let stated = self.reasoner.knowledge.database.stated(
-                    layer,
-                    Predicate::feature(feature),
-                    &[Some(self.object), None],
-                );
-                for (mut fact, origin) in stated {
-                    changed.apply(&Change::Facts(Direction::Remove, Arc::new(FactBatch::of(layer, &fact, origin))));
-                    fact.values[1] = new;
-                    let mut batch = FactBatch::of(layer, &fact, origin);
-                    changed.knowledge.database.retain_new(&mut batch);
-                    changed.apply(&Change::Facts(Direction::Add, Arc::new(batch)));
-                }
-            }
-        }
-        match changed.apply_plan(self.scenario, self.plan, &[self.object], None) {
-            Err(error) if error.kind() == ErrorKind::Invalid => Ok(None),
-            decisions => Ok(decisions?.pop()),
-        }
     }
 }
 

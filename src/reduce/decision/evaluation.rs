@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::truths::{Truth, given};
 use super::{Form, Plan, PlanRow, RowSource, RuleTest};
 use crate::engine::{self, Reading};
-use crate::model::{Case, Confidence, Error, Fact, Literal, Need, Predicate, Result, Scenario, Term, Value};
+use crate::model::{Case, Confidence, Error, Fact, Literal, Need, Ontology, Predicate, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
 
 #[derive(Clone, Debug)]
@@ -35,6 +35,28 @@ pub enum Basis {
     Stated,
     /// The expert accepted the value, or rejected the others.
     Verdict(Arc<Case>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TestResult {
+    Fails,
+    /// It depends on a missing value.
+    Unknown,
+    Holds,
+}
+
+/// How each row of a plan comes out for one object.
+pub(super) trait RowResults {
+    fn when(&self, at: usize) -> TestResult;
+
+    /// Whether the object certainly meets the row's `sure_if`.
+    fn is_sure(&self, at: usize) -> bool;
+
+    /// The values that the row certainly gives the object, sorted.
+    fn values(&self, at: usize) -> Result<Vec<Value>>;
+
+    /// Adds what the row is waiting for.
+    fn add_needs(&self, at: usize, decision: &mut Decision) -> Result<()>;
 }
 
 /// A plan's tests, evaluated for some objects.
@@ -116,55 +138,20 @@ impl<'e> Evaluation<'e> {
         Ok(evaluation)
     }
 
-    /// Decides the object at `position`. A row that would give a `rejected` value is skipped, and the decision is then
-    /// plausible at best.
+    /// Decides the object at `position`.
     pub fn decide(&self, position: usize, rejected: &[Value]) -> Result<Decision> {
         if position.is_multiple_of(1024) {
             self.reasoner.budget.check()?;
         }
-        let (mut confidence, mut undecided, mut first) = (Confidence::Sure, Vec::new(), None);
-        let possible = self.plan.rows.iter().zip(&self.rows).enumerate();
-        for (at, (row, truths)) in possible.filter(|(_, (_, truths))| truths.when.is_possible(position)) {
-            let value = row.constant().map_or_else(|| self.value_of(at, position), |value| Ok(Some(value)))?;
-            if value.is_some_and(|value| rejected.contains(&value)) {
-                confidence = confidence.min(Confidence::Plausible);
-                continue;
-            }
-            if !truths.sure.is_certain(position) {
-                confidence = confidence.min(row.otherwise);
-            }
-            match value.filter(|_| truths.when.is_certain(position)) {
-                Some(value) => {
-                    first = Some((at, value));
-                    break;
-                }
-                None => undecided.push(at),
-            }
-        }
-
-        let value = first.map(|(_, value)| value);
-        undecided.retain(|&at| value.is_none() || self.plan.rows[at].constant() != value);
-        let row = undecided.first().copied().or(first.map(|(at, _)| at));
-        let mut decision = Decision {
-            value,
-            confidence: if value.is_some() { confidence } else { Confidence::Guess },
-            row: row.map(|at| (at, self.plan.rows[at].source)),
-            ..Decision::without_value(self.objects[position])
-        };
-        if !undecided.is_empty() {
-            (decision.leaning, decision.confidence) = (decision.value.take(), Confidence::Unknown);
-            undecided.into_iter().try_for_each(|at| self.add_needs(at, position, &mut decision))?;
-            decision.needs.sort();
-            decision.needs.dedup();
-            decision.unseen.sort();
-            decision.unseen.dedup();
-        } else if let Some((at, value)) = first {
-            decision.is_contested = self.is_contested(at, position, value)?;
-        }
-        Ok(decision)
+        decide_by_rows(
+            self.reasoner.knowledge.ontology(),
+            self.plan,
+            self.objects[position],
+            rejected,
+            &(self, position),
+        )
     }
 
-    /// The values that the row certainly gives the object, sorted.
     fn values_of(&self, at: usize, position: usize) -> Result<Vec<Value>> {
         let row = &self.plan.rows[at];
         match row.then {
@@ -178,31 +165,6 @@ impl<'e> Evaluation<'e> {
                 Ok(found.iter().filter_map(|binding| binding.get(&var).copied()).collect())
             }
         }
-    }
-
-    fn value_of(&self, at: usize, position: usize) -> Result<Option<Value>> {
-        Ok(self.values_of(at, position)?.first().copied())
-    }
-
-    fn is_contested(&self, first: usize, position: usize, value: Value) -> Result<bool> {
-        let is_clause = |at: &usize| matches!(self.plan.rows[*at].source, RowSource::Clause(_));
-        for at in
-            (first..self.rows.len()).take_while(is_clause).filter(|&at| self.plan.rows[at].constant() != Some(value))
-        {
-            if !self.is_catch_all(at) && self.values_of(at, position)?.iter().any(|&other| other != value) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Whether the row asks only that the object is a row of some table.
-    fn is_catch_all(&self, at: usize) -> bool {
-        let ontology = self.reasoner.knowledge.ontology();
-        self.plan.rows[at].when.iter().all(|test| match Form::of(&test.body) {
-            Form::Is { concept, is_negated: false } => ontology.layouts_of(concept).next().is_some(),
-            _ => false,
-        })
     }
 
     fn add_needs(&self, at: usize, position: usize, decision: &mut Decision) -> Result<()> {
@@ -247,6 +209,108 @@ impl<'e> Evaluation<'e> {
         };
         if error.circumstances().is_empty() { error } else { self.plan.rows.iter().find_map(failure).unwrap_or(error) }
     }
+}
+
+/// The object at this position.
+impl RowResults for (&Evaluation<'_>, usize) {
+    #[inline]
+    fn when(&self, at: usize) -> TestResult {
+        match &self.0.rows[at].when {
+            when if !when.is_possible(self.1) => TestResult::Fails,
+            when if !when.is_certain(self.1) => TestResult::Unknown,
+            _ => TestResult::Holds,
+        }
+    }
+
+    fn is_sure(&self, at: usize) -> bool {
+        self.0.rows[at].sure.is_certain(self.1)
+    }
+
+    fn values(&self, at: usize) -> Result<Vec<Value>> {
+        self.0.values_of(at, self.1)
+    }
+
+    fn add_needs(&self, at: usize, decision: &mut Decision) -> Result<()> {
+        self.0.add_needs(at, self.1, decision)
+    }
+}
+
+/// Goes through the plan's rows in order. A row that would give a `rejected` value is skipped, and the decision is then
+/// plausible at best.
+pub(super) fn decide_by_rows(
+    ontology: &Ontology,
+    plan: &Plan,
+    object: Value,
+    rejected: &[Value],
+    results: &impl RowResults,
+) -> Result<Decision> {
+    let (mut confidence, mut undecided, mut first) = (Confidence::Sure, Vec::new(), None);
+    for (at, row) in plan.rows.iter().enumerate() {
+        let when = results.when(at);
+        if when == TestResult::Fails {
+            continue;
+        }
+        let value = if row.constant().is_some() { row.constant() } else { results.values(at)?.first().copied() };
+        if value.is_some_and(|value| rejected.contains(&value)) {
+            confidence = confidence.min(Confidence::Plausible);
+            continue;
+        }
+        if !results.is_sure(at) {
+            confidence = confidence.min(row.otherwise);
+        }
+        match value.filter(|_| when == TestResult::Holds) {
+            Some(value) => {
+                first = Some((at, value));
+                break;
+            }
+            None => undecided.push(at),
+        }
+    }
+
+    let value = first.map(|(_, value)| value);
+    undecided.retain(|&at| value.is_none() || plan.rows[at].constant() != value);
+    let row = undecided.first().copied().or(first.map(|(at, _)| at));
+    let mut decision = Decision {
+        value,
+        confidence: if value.is_some() { confidence } else { Confidence::Guess },
+        row: row.map(|at| (at, plan.rows[at].source)),
+        ..Decision::without_value(object)
+    };
+    if !undecided.is_empty() {
+        (decision.leaning, decision.confidence) = (decision.value.take(), Confidence::Unknown);
+        undecided.into_iter().try_for_each(|at| results.add_needs(at, &mut decision))?;
+        decision.needs.sort();
+        decision.needs.dedup();
+        decision.unseen.sort();
+        decision.unseen.dedup();
+    } else if let Some((at, value)) = first {
+        decision.is_contested = is_contested(ontology, plan, at, value, results)?;
+    }
+    Ok(decision)
+}
+
+fn is_contested(
+    ontology: &Ontology,
+    plan: &Plan,
+    first: usize,
+    value: Value,
+    results: &impl RowResults,
+) -> Result<bool> {
+    let is_clause = |at: &usize| matches!(plan.rows[*at].source, RowSource::Clause(_));
+    for at in (first..plan.rows.len()).take_while(is_clause).filter(|&at| plan.rows[at].constant() != Some(value)) {
+        if !is_catch_all(ontology, &plan.rows[at]) && results.values(at)?.iter().any(|&other| other != value) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Whether the row asks only that the object is a row of some table.
+fn is_catch_all(ontology: &Ontology, row: &PlanRow) -> bool {
+    row.when.iter().flat_map(|test| test.parts(ontology)).all(|part| match part.form {
+        Form::Is { concept, is_negated: false } => ontology.layouts_of(concept).next().is_some(),
+        _ => false,
+    })
 }
 
 impl Decision {

@@ -6,6 +6,7 @@
 //! - `outcomes` says which features are outcomes, and which objects they apply to.
 //! - `rule_tests` splits a condition into tests, and `conjoin` merges tests into a condition.
 //! - `truths` evaluates tests for many objects at once, with a fast path in `column`.
+//! - `given_row` evaluates simple tests on the values of a request, and `subject` hides which way an object has them.
 //! - `grounds` collects the facts that a verdict rests on, and `alternatives` finds counterfactuals.
 
 mod alternatives;
@@ -13,16 +14,20 @@ mod column;
 mod conjoin;
 mod deciding;
 mod evaluation;
+mod given_row;
 mod grounds;
 mod outcomes;
 mod plan;
 mod rule_tests;
+mod subject;
 mod truths;
 
 pub use conjoin::conjoin;
 pub use deciding::VerdictEffect;
-pub use evaluation::{Basis, Decision};
+pub use evaluation::{Basis, Decision, TestResult};
+pub use given_row::{GivenRow, RowPlan};
 pub(super) use plan::Plans;
 pub use plan::{Plan, PlanRow, RowSource};
-pub use rule_tests::{CategoryRead, Form, RuleTest, split_tests};
+pub use rule_tests::{CategoryRead, Form, RuleTest, TestPart, split_tests};
+pub use subject::Subject;
 pub use truths::{Truth, given};

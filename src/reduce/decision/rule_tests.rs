@@ -1,15 +1,24 @@
 //! The tests that a condition on one subject is made of, such as `income <= 21000`.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use crate::model::{Atom, Categories, Comparator, Expr, Literal, Ontology, Outcome, Quality, Term, Value, Var};
 
 /// One condition on [`Outcome::subject`]. It shares no other variable with the rest of its rule.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct RuleTest {
     pub body: Vec<Literal>,
     /// Finds a categorical value of the object that occurred in no past decision. If there is one, the test is unknown.
     pub unseen: Option<CategoryRead>,
+    parts: OnceLock<Vec<TestPart>>,
+}
+
+/// A single test, as a reader would count them.
+#[derive(Clone, Debug)]
+pub struct TestPart {
+    pub body: Vec<Literal>,
+    pub form: Form,
 }
 
 /// The path of features by which a test reaches the categorical value that it compares.
@@ -19,6 +28,8 @@ pub struct CategoryRead {
     pub body: Vec<Literal>,
     /// The last link of the path: `feature(subject, ?value)`.
     pub atom: Atom,
+    /// The values that past decisions had.
+    pub known: Vec<Value>,
 }
 
 /// The shape of a simple test on the subject's own concepts or columns. `Compares` tests a feature against a constant,
@@ -165,6 +176,14 @@ impl Form {
         }
     }
 
+    /// The feature that the test is about.
+    pub fn column(&self) -> Option<Value> {
+        match *self {
+            Form::Among { feature, .. } | Form::Compares(feature, ..) | Form::Versus(feature, ..) => Some(feature),
+            Form::Is { .. } | Form::General => None,
+        }
+    }
+
     /// The opposite test.
     pub fn negated(self) -> Form {
         match self {
@@ -179,7 +198,7 @@ impl Form {
 
 impl RuleTest {
     pub fn plain(body: Vec<Literal>) -> RuleTest {
-        RuleTest { body, unseen: None }
+        RuleTest { body, unseen: None, parts: OnceLock::new() }
     }
 
     /// A test of a learned rule. It is unknown for a categorical value that is not in `categories`.
@@ -189,9 +208,15 @@ impl RuleTest {
             let name = Expr::Term(read.atom.terms[1]);
             let differs = |&value| Literal::Compare(name.clone(), Comparator::NotEqual, Expr::value(value));
             read.body.extend(known.values.iter().map(differs));
-            Some(read)
+            Some(CategoryRead { known: known.values.clone(), ..read })
         });
-        RuleTest { body, unseen }
+        RuleTest { unseen, ..RuleTest::plain(body) }
+    }
+
+    /// `ontology` must be the one that the test's plan was made under.
+    pub fn parts(&self, ontology: &Ontology) -> &[TestPart] {
+        let part = |body: Vec<Literal>| TestPart { form: Form::of(&body), body };
+        self.parts.get_or_init(|| split_tests(ontology, &self.body).into_iter().map(part).collect())
     }
 }
 
@@ -213,6 +238,9 @@ impl CategoryRead {
         // A typed name cannot contain a space, so this variable clashes with none.
         let atom = Atom::new(last.name, [subject, Term::Var(Var::named("its category"))]);
         let body = before.iter().cloned().chain([Literal::Atom(atom.clone())]).collect();
-        constants.iter().all(|value| !value.is_ordered()).then_some((CategoryRead { body, atom }, constants))
+        constants
+            .iter()
+            .all(|value| !value.is_ordered())
+            .then_some((CategoryRead { body, atom, known: Vec::new() }, constants))
     }
 }

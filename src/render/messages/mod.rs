@@ -31,7 +31,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::Wording;
-use crate::model::{Field, Message, Term};
+use crate::model::{Datum, Field, Message, Term};
 
 const FILES: &[&str] = &[
     include_str!("general.txt"),
@@ -63,6 +63,9 @@ const FILES: &[&str] = &[
     include_str!("kb/teaching.txt"),
     include_str!("kb/testing.txt"),
 ];
+
+/// Most messages fit in so many bytes.
+const USUAL_BYTES: usize = 120;
 
 static WORDS: LazyLock<FxHashMap<&str, Vec<WordingPart>>> =
     LazyLock::new(|| entries().map(|(code, words)| (code, parse(&mut words.chars().peekable()))).collect());
@@ -115,12 +118,18 @@ fn parse(characters: &mut std::iter::Peekable<std::str::Chars>) -> Vec<WordingPa
 impl Wording<'_> {
     /// A message that comes from a server brings its words along, in the field `relayed`.
     pub fn message(&self, message: &Message) -> String {
-        let mut text = String::new();
-        match (message.field("relayed"), WORDS.get(message.code())) {
-            (None, Some(pieces)) => self.fill(pieces, message, &|_, words, _| words, &mut text),
-            (relayed, _) => text = relayed.map_or_else(|| message.code().to_owned(), |words| self.text(words)),
-        }
+        let mut text = String::with_capacity(USUAL_BYTES);
+        self.write_message(message, &mut text);
         text
+    }
+
+    /// Appends the message.
+    pub(super) fn write_message(&self, message: &Message, text: &mut String) {
+        match (message.field("relayed"), WORDS.get(message.code())) {
+            (None, Some(pieces)) => self.fill(pieces, message, None, text),
+            (Some(words), _) => *text += &self.text(words),
+            (None, None) => *text += message.code(),
+        }
     }
 
     /// As a whole sentence, even if its words are those of a cause.
@@ -128,7 +137,7 @@ impl Wording<'_> {
         sentence(self.message(message))
     }
 
-    fn fill(&self, pieces: &[WordingPart], message: &Message, write: Writer, text: &mut String) {
+    fn fill(&self, pieces: &[WordingPart], message: &Message, write: Option<Writer>, text: &mut String) {
         let is_unmet = |piece: &WordingPart| {
             let WordingPart::Field { name, options } = piece else { return false };
             let field = message.field(name).unwrap_or(&Field::Null);
@@ -142,12 +151,49 @@ impl Wording<'_> {
             match piece {
                 WordingPart::Words(words) => *text += words,
                 WordingPart::Field { name, options } => {
-                    *text += &self.with_options(message.field(name).unwrap_or(&Field::Null), options, write)
+                    let field = message.field(name).unwrap_or(&Field::Null);
+                    if write.is_some() || !self.write_simply(field, options, text) {
+                        *text += &self.with_options(field, options, write.unwrap_or(&|_, words, _| words));
+                    }
                 }
                 WordingPart::Optional(inner) if inner.iter().any(is_unmet) => {}
                 WordingPart::Optional(inner) => self.fill(inner, message, write, text),
             }
         }
+    }
+
+    /// Appends what [`Wording::with_options`] would give, in the commonest cases. False for any other.
+    fn write_simply(&self, field: &Field, options: &[String], text: &mut String) -> bool {
+        let option = match options {
+            [] => "",
+            [only] => &only[..],
+            _ => return false,
+        };
+        match (field, option) {
+            (_, "if" | "unless") => {}
+            (Field::List(items), _) if items.len() == 1 && !matches!(items[0], Field::List(_)) => {
+                return self.write_simply(&items[0], options, text);
+            }
+            (Field::List(_), _) => return false,
+            (Field::Message(message), "") => self.write_message(message, text),
+            (Field::Value(value) | Field::Term(Term::Value(value)), "word" | "bare") => match value.datum() {
+                Datum::Name(name) if option == "bare" || !name.contains('_') => *text += name,
+                _ if option == "word" => *text += &self.word(*value),
+                _ => *text += &self.printer().bare(*value),
+            },
+            (_, "capital") => {
+                let start = text.len();
+                self.write_simply(field, &[], text);
+                match text.get_mut(start..start + 1) {
+                    Some(ascii) => ascii.make_ascii_uppercase(),
+                    None => text.replace_range(start.., &capital(&text[start..])),
+                }
+            }
+            (_, "") => *text += &self.text(field),
+            _ if option.starts_with("join=") => return self.write_simply(field, &[], text),
+            _ => return false,
+        }
+        true
     }
 
     fn with_options(&self, field: &Field, options: &[String], write: Writer) -> String {

@@ -22,7 +22,7 @@ impl Wording<'_> {
             items.borrow_mut().push((self.item_parts(field, &words, options), words));
             ITEM.to_owned()
         };
-        self.fill(pieces, message, &set_aside, &mut frame);
+        self.fill(pieces, message, Some(&set_aside), &mut frame);
 
         let (mut items, mut parts) = (items.into_inner().into_iter(), Vec::new());
         for (nth, stretch) in frame.split('`').enumerate() {

@@ -7,12 +7,7 @@ use crate::model::{Abbreviations, Value};
 fn filled(words: &str, fields: Vec<(&'static str, Field)>) -> String {
     let mut text = String::new();
     let pieces = parse(&mut words.chars().peekable());
-    Wording::new(&Abbreviations::default()).fill(
-        &pieces,
-        &Message::new("test", fields),
-        &|_, words, _| words,
-        &mut text,
-    );
+    Wording::new(&Abbreviations::default()).fill(&pieces, &Message::new("test", fields), None, &mut text);
     text
 }
 
