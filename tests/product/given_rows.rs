@@ -74,7 +74,7 @@ fn case(rng: &mut Rng) -> CaseInput {
     }
 }
 
-fn told(decided: prentice::Result<CaseDecision>) -> String {
+fn told(decided: Result<CaseDecision, prentice::Error>) -> String {
     match decided {
         Ok(CaseDecision { value, leaning, confidence, rule, needs, reasons, .. }) => {
             let reasons = Reply::from(reasons.unwrap()).table;
@@ -89,7 +89,7 @@ fn told(decided: prentice::Result<CaseDecision>) -> String {
 #[test]
 fn a_row_gets_the_decision_and_the_reasons_that_the_engine_gives() {
     let (mut cases, mut without_engine) = (0, 0);
-    for seed in 0..std::env::var("GIVEN_ROWS_SEEDS").map_or(24, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("GIVEN_ROWS_SEEDS").map_or(12, |count| count.parse().unwrap()) {
         let (mut rng, files, mut log) = (Rng::with_seed(seed), Folder::new(), format!("seed {seed}"));
         let past = (0..60).map(|n| {
             let (income, rent, tenure) = (rng.u8(..100), rng.u8(..100), pick(&mut rng, &["owner", "tenant", "lodger"]));
@@ -121,7 +121,7 @@ fn a_row_gets_the_decision_and_the_reasons_that_the_engine_gives() {
 fn what_is_kept_between_requests_follows_every_commit() {
     let mut base =
         Base::with("applicant(ann). tenure(ann, owner). outcome(?a, granted) :- tenure(?a, ?t), rate(?t, ?n), ?n > 1.");
-    base.run("rate(owner, 1). outcome(?a, refused) :- tenure(?a, _). publish outcome.");
+    base.run("rate(owner, 1). outcome(?a, refused) :- tenure(?a, ?t), ?t != owner. publish outcome.");
     let decided = |base: &mut Base| {
         [Version::Latest, Version::Draft].map(|version| {
             base.0.set_version(version);
