@@ -12,7 +12,9 @@
 //! | `execute` | runs plans in crepe, for the [`Evaluator`] |
 //! | `explain` | finds a proof, or the literal that fails |
 //! | `missing` | finds the missing values that would decide a condition |
+//! | `compare` | finds the objects whose answers may differ between two states |
 
+mod compare;
 mod compile;
 mod execute;
 mod explain;
@@ -24,6 +26,7 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
+pub use compare::difference::{Difference, Reach};
 pub use compile::equal_times::with_equal_times;
 pub use compile::kind_check::{ClashPart, KindChecker, KindClash};
 pub use execute::evaluator::Evaluator;
@@ -32,6 +35,7 @@ pub use explain::why_not::{Attempt, FailedBody, Obstacle, first_failure, first_s
 pub use missing::needs::{needs, needs_for, needs_if_cheap};
 pub use missing::value::is_missing;
 
+pub use rules::functions::apply as apply_function;
 pub use rules::reading::Reading;
 pub use rules::safety::{can_run, check_safety};
 pub use storage::database::Database;

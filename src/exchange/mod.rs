@@ -31,10 +31,12 @@ pub use rdf::{
     RdfFormat, blank_tag_of, is_rdf, list_axioms, list_properties, new_blank_tag, states_axiom, value_of_typed,
     write_rdf,
 };
-pub use results::{TableFormat, cell_json, rows_json, write_table};
+pub use results::{BYTE_ORDER_MARK, TableFormat, TableWriter, cell_json, encode_rows, rows_json, write_table};
 pub use sql::{Compilation, Compiled, Dialect, Readings, compile};
+pub use tables::formats::frame::{FRAME_EXTENSION, Frame, FrameColumn, frame_lines, numbered};
 pub use tables::{
-    CellReading, KeyReading, MOST_CATEGORIES, column_name, is_blank_marker, is_same_format, is_table, sheet_names,
+    Block, BlockEnd, BlockReader, BlockRow, CellReading, ColumnShape, KeyReading, MOST_CATEGORIES, TableShape,
+    column_name, id_headers, is_blank_marker, is_same_format, is_table, sheet_names, short_number,
     word as category_word,
 };
 

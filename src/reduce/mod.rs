@@ -10,6 +10,7 @@
 //! | `control`, `step_facts`, `labels` | orders competing steps by the expert's opinions |
 //! | `observing` | the bindings that a case records |
 //! | `staleness`, `affected` | whether a case's facts have changed, and which cases to check |
+//! | `reach` | the decisions and steps that may differ between two states |
 
 mod affected;
 mod control;
@@ -19,6 +20,7 @@ mod labels;
 mod lowering;
 mod observing;
 mod proposals;
+mod reach;
 mod reasoner;
 mod review;
 mod staleness;
@@ -27,12 +29,13 @@ mod tree;
 
 pub use control::{ItemsToOrder, WeighedOpinions, check_hard_opinions, opinions_in, origins_of, ranked_vars};
 pub use decision::{
-    Basis, CategoryRead, Decision, Form, GivenRow, Plan, PlanRow, RowPlan, RowSource, RuleTest, Subject, TestPart,
-    TestResult, Truth, VerdictEffect, conjoin, given, split_tests,
+    Basis, Calculation, CategoryRead, Decision, Form, GivenRow, Plan, PlanRow, Reliance, RowPlan, RowSource, RuleTest,
+    Subject, TestPart, TestResult, Truth, ValueUse, VerdictEffect, conjoin, given, split_tests,
 };
 pub use knowledge::Knowledge;
 pub use lowering::{Bound, condition_body, own_vars, rule_body, test_literal};
 pub use proposals::Proposal;
+pub use reach::TwoStates;
 pub use reasoner::Reasoner;
 pub use review::{Calculations, Example, Finding, Formula, FormulaMaker, Operand, Review};
 pub use step_facts::StepPredicate;

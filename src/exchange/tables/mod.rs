@@ -6,9 +6,10 @@
 //! 4. `roles` decides what each column holds: the kind that its feature has already, or else what `kinds` infers.
 //! 5. `names` and `values` read the cells, and `facts` states them. A `worksheet` states answers only.
 //!
-//! `cells` reads a single value in the same way, for requests and compiled SQL.
+//! `cells` reads a single value in the same way, for requests and compiled SQL. `blocks` reads a large file in parts.
 
 mod blanks;
+mod blocks;
 mod body;
 mod cells;
 mod dates;
@@ -29,13 +30,16 @@ mod values;
 mod worksheet;
 
 pub use blanks::is_blank_marker;
+pub use blocks::{Block, BlockEnd, BlockReader, BlockRow, ColumnShape, TableShape};
+pub use body::id_headers;
 pub use cells::{CellReading, KeyReading};
 pub use formats::workbook::sheet_names;
 pub use header::column_name;
 pub(super) use names::is_numeric_key;
 pub use names::{MOST_CATEGORIES, word};
+pub use numbers::short as short_number;
 
-use self::formats::{delimited, json, workbook};
+use self::formats::{delimited, frame, json, workbook};
 use self::grid::Grid;
 use super::import::{ImportJob, Imported, TableReading};
 use crate::model::{Result, error};
@@ -45,9 +49,9 @@ pub(super) type Reader = fn(&[u8], &ImportJob) -> Result<Grid>;
 /// The reader for a path's extension.
 pub(super) fn reader(path: &str) -> Option<Reader> {
     Some(match super::extension(path).as_str() {
-        "csv" | "tsv" | "tab" | "txt" | "dat" | "data" => delimited::read,
+        extension if delimited::is_extension(extension) => delimited::read,
         "xlsx" | "xlsm" | "xls" | "xlsb" | "ods" => workbook::read,
-        "json" | "jsonl" | "ndjson" => json::read,
+        "json" | "jsonl" | "ndjson" | frame::FRAME_EXTENSION => json::read,
         _ => return None,
     })
 }
@@ -67,12 +71,14 @@ pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Impo
     let grid = reader(bytes, job)?;
     let mut notes = grid.notes.clone();
     let header = header::find(&grid, job, &mut notes)?;
-    let rows = rows::data(&grid, &header, job, &mut notes)?;
-    let mut body = body::read(&grid, &header, &rows, job, &mut notes)?;
+    let is_frame = super::extension(job.path) == frame::FRAME_EXTENSION;
+    let rows = if is_frame { grid.rows.iter().collect() } else { rows::data(&grid, &header, job, &mut notes)? };
+    let text = grid.text();
+    let mut body = body::read((&grid, &text), &header, &rows, job, &mut notes)?;
     if worksheet::recognise(&mut body, job)? {
         return worksheet::read(body, job, notes);
     }
-    let totals = summaries::find(&grid, &body, job, &mut notes)?;
+    let totals = if is_frame { Vec::new() } else { summaries::find(&grid, &body, job, &mut notes)? };
     body.leave_out(&totals);
 
     let former = &job.options.former;
@@ -85,5 +91,7 @@ pub(super) fn read(bytes: &[u8], reader: Reader, job: &ImportJob) -> Result<Impo
         header: header.row.map(|row| grid.checksum(row)).filter(is_chosen),
         skipped: skipped.chain(still_skipped.copied()).collect(),
     };
+    drop(rows);
+    drop(grid);
     Ok(Imported { reading, ..facts::state(body, job, notes)? })
 }

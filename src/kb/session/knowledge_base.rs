@@ -81,6 +81,7 @@ impl KnowledgeBase {
             limits: Limits::default(),
             cancelled: Arc::default(),
             progress: Arc::default(),
+            share_done: Arc::default(),
         }
     }
 
