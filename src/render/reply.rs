@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{Layout, Wording};
-use crate::kb::results::{Output, Response};
+use crate::kb::results::{Output, ProofLine, Response};
 use crate::model::{Abbreviations, Allowance, Cell, Field, Message, Result, Table};
 
 /// The result of one statement, as a table and sentences.
@@ -103,5 +103,10 @@ pub(crate) fn indented_lines(proof: &Response) -> Result<Vec<String>> {
     let wording = Wording::new(&proof.abbreviations);
     let lines = if let Output::Proof(lines) = &proof.output { &lines[..] } else { &[] };
     // The indentation of a long chain grows with the square of its length.
-    lines.iter().map(|line| Allowance::check().map(|()| "  ".repeat(line.depth) + &wording.text(&line.text))).collect()
+    let indented = |line: &ProofLine| {
+        let mut text = wording.text(&line.text);
+        text.insert_str(0, &"  ".repeat(line.depth));
+        Allowance::check().map(|()| text)
+    };
+    lines.iter().map(indented).collect()
 }

@@ -3,7 +3,7 @@
 //!
 //! A result holds four-byte handles. In words, each of them is its whole text, as often as it occurs.
 
-use super::Response;
+use super::{Output, ProofLine, Response};
 use crate::model::{Allowance, Atom, Cell, Declaration, Error, Field, Literal, Piece, Result, Term, Value};
 
 /// What is written around the rows of any result.
@@ -18,17 +18,25 @@ pub fn check_weight<'r>(responses: impl IntoIterator<Item = &'r Response>) -> Re
     for response in responses {
         let said = response.notes.iter().chain(&response.hint).flat_map(|message| message.fields());
         bytes += RESPONSE_BYTES + COPIES * said.map(|(_, field)| length(field)).sum::<usize>();
-        let table = response.output.tabular();
-        let columns = table.columns();
-        let row_bytes =
-            size_of::<Vec<Cell>>() + columns.iter().map(|key| size_of::<Cell>() + length(key)).sum::<usize>();
-        for row in 0..table.row_count() {
-            let words: usize = (0..columns.len()).map(|column| length(&table.field(row, column))).sum();
-            bytes += row_bytes + COPIES * words;
-        }
+        bytes += rows_bytes(&response.output);
         Allowance::check_room_for(bytes)?;
     }
     Ok(())
+}
+
+fn rows_bytes(output: &Output) -> usize {
+    let table = output.tabular();
+    let columns = table.columns();
+    let row_bytes = size_of::<Vec<Cell>>() + columns.iter().map(|key| size_of::<Cell>() + length(key)).sum::<usize>();
+    let words = |row: usize| match output {
+        // Every decision of a server has reasons, so their lines are measured in place, and not copied.
+        Output::Proof(lines) => {
+            let ProofLine { text, about, file, .. } = &lines[row];
+            length(text) + about.as_ref().map_or(0, length) + file.map_or(0, str::len) + ITEM_BYTES * columns.len()
+        }
+        _ => (0..columns.len()).map(|column| length(&table.field(row, column))).sum(),
+    };
+    (0..table.row_count()).map(|row| row_bytes + COPIES * words(row)).sum()
 }
 
 /// The error, unless what it quotes is too large to write.

@@ -409,6 +409,9 @@ impl PartialOrd for Value {
 /// The bare contents, with an IRI by its local name: for messages, never for parsing again.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(whole) = self.as_small_integer() {
+            return whole.fmt(out);
+        }
         match self.datum() {
             Datum::Number(number) => number.fmt(out),
             Datum::Date(date) => date.fmt(out),

@@ -196,6 +196,13 @@ impl Form {
     }
 }
 
+/// Whether the parts have been worked out yet makes no difference.
+impl PartialEq for RuleTest {
+    fn eq(&self, other: &RuleTest) -> bool {
+        (&self.body, &self.unseen) == (&other.body, &other.unseen)
+    }
+}
+
 impl RuleTest {
     pub fn plain(body: Vec<Literal>) -> RuleTest {
         RuleTest { body, unseen: None, parts: OnceLock::new() }

@@ -77,10 +77,9 @@ fn parameter(json: &Json) -> Result<Parameter> {
     let only_entry = json.as_object().filter(|object| object.len() == 1).and_then(|object| object.iter().next());
     match (json, only_entry.map(|(kind, contents)| (kind.as_str(), contents))) {
         // This is the form in which results give dates and instants.
-        (Json::String(text), _) if Value::of_iso(text).is_some_and(|time| time.to_string() == *text) => {
-            Ok(Parameter::typed(text))
-        }
+        (Json::String(text), _) if is_time(text) => Ok(Parameter::typed(text)),
         (Json::String(name), _) | (_, Some(("name", Json::String(name)))) => Ok(Parameter::name(name)),
+        (Json::Number(digits), _) if digits.is_u64() => Ok(Parameter::typed(digits.as_str())),
         (Json::Number(digits), _) | (_, Some(("number", Json::Number(digits)))) => {
             number(digits.as_str()).map(Parameter::number)
         }
@@ -95,6 +94,10 @@ fn parameter(json: &Json) -> Result<Parameter> {
             .ok_or_else(|| error!(request_date_invalid)),
         _ => Err(error!(request_value_invalid)),
     }
+}
+
+fn is_time(text: &str) -> bool {
+    !text.starts_with(char::is_alphabetic) && Value::of_iso(text).is_some_and(|time| time.to_string() == text)
 }
 
 fn list(items: &[Json]) -> Result<Parameter> {
