@@ -315,7 +315,7 @@ fn is_catch_all(ontology: &Ontology, row: &PlanRow) -> bool {
 
 impl Decision {
     /// The decision for an object to which no rule applies.
-    pub(super) fn without_value(object: Value) -> Decision {
+    pub fn without_value(object: Value) -> Decision {
         Decision {
             object,
             value: None,
