@@ -3,7 +3,7 @@
 use super::conditions::comparison;
 use crate::kb::results::word;
 use crate::kb::snapshot::Snapshot;
-use crate::model::{Comparator, Field, Kind, Message, message};
+use crate::model::{Comparator, Field, Kind, Literal, Message, message};
 use crate::reduce::{Form, PlanRow, RowSource, RuleTest, TestPart};
 
 /// Splits the tests into single ones, as a reader would count them.

@@ -33,7 +33,10 @@ pub fn list_rule_table(snapshot: &Snapshot, outcome: Value, concept: Value) -> R
         RuleTableRow {
             rule: row.source,
             kind,
-            tests: split_into_tests(snapshot, &row.when).iter().map(|test| describe_test(snapshot, test)).collect(),
+            tests: split_into_tests(snapshot, &row.when)
+                .iter()
+                .map(|test| describe_test(snapshot, &test.body))
+                .collect(),
             value: row.then,
             sure: sure_text(snapshot, row),
             examples: tally.map(|tally| tally.examples),
