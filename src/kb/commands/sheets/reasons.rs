@@ -33,6 +33,6 @@ pub fn reasons_for(
 
 fn rule_in_words(snapshot: &Snapshot, plan: &Plan, at: usize) -> Message {
     let tests = split_into_tests(snapshot, &plan.rows[at].when);
-    let tests = Field::list(tests.iter().map(|test| test_in_words(snapshot, test)));
+    let tests = Field::list(tests.iter().map(|test| test_in_words(snapshot, &test.body)));
     message!(reason_rule, rule = source_in_words(plan.rows[at].source), tests)
 }
