@@ -13,6 +13,7 @@ mod docs;
 mod durability;
 mod erasure;
 mod frames;
+mod given_rows;
 mod history;
 mod instants;
 mod layers;
