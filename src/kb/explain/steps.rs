@@ -78,18 +78,15 @@ struct StepExplainer<'a> {
 }
 
 impl StepExplainer<'_> {
+    fn decision(&mut self, outcome: Value, object: Value) -> Result<()> {
+        let decision = self.snapshot.reasoner().decide_one(self.scenario, outcome, object)?;
+        account_for_decision(self.snapshot, &mut self.account, self.scenario, outcome, &decision, None)
+    }
+
     fn step(&mut self, proposal: &Proposal) -> Result<()> {
         let (Proposal { step, rule, confidence, .. }, names) = (proposal, self.snapshot.names());
         if let Some((outcome, object, _)) = self.snapshot.knowledge().decision_in(step) {
-            let decision = self.snapshot.reasoner().decide_one(self.scenario, outcome.feature, object)?;
-            return account_for_decision(
-                self.snapshot,
-                &mut self.account,
-                self.scenario,
-                outcome.feature,
-                &decision,
-                None,
-            );
+            return self.decision(outcome.feature, object);
         }
         self.account.say(
             0,
@@ -159,15 +156,7 @@ impl StepExplainer<'_> {
         if let Some(outcome) =
             outcome.filter(|_| self.snapshot.reasoner().rules_beside_outcome(task.predicate()).is_empty())
         {
-            let decision = self.snapshot.reasoner().decide_one(self.scenario, outcome.feature, task.values[0])?;
-            return account_for_decision(
-                self.snapshot,
-                &mut self.account,
-                self.scenario,
-                outcome.feature,
-                &decision,
-                None,
-            );
+            return self.decision(outcome.feature, task.values[0]);
         }
         self.account.say(
             0,
