@@ -173,6 +173,8 @@ fn a_stream_writes_what_the_whole_table_gives_in_its_order() {
     (rows[500][0], rows[501][0], rows[790][0]) = ("s0".into(), "s2".into(), "zoë".into());
     [500, 501, 790].into_iter().for_each(|row| rows[row][8].clear());
     let text = csv(&rows, b',');
+    let plain = |cell: &String| cell.replace(|c: char| !c.is_ascii() || "\"\n".contains(c), "");
+    let unquoted = Vec::from_iter(rows.iter().map(|row| row.iter().map(plain).collect()));
     let others = |text: &str| text.replacen("id,", "serial,", 1).replacen(",outcome,", ",other,", 1);
     let odd = format!("New cases\n\n{text}{}\nb1,x\n", HEADER.join(",")).replace('\n', "\r\n");
     let last = format!("skip {}", odd.lines().count());
@@ -182,6 +184,7 @@ fn a_stream_writes_what_the_whole_table_gives_in_its_order() {
         (text.replacen(",outcome,", ",other,", 1), "", "out.jsonl"),
         (others(&text), "", "out.tsv"),
         (odd, &last, "out.csv"),
+        (csv(&unquoted, b';'), "", "out.csv"),
     ] {
         let statement = format!("decide outcome for {} {options}", folder.write("new.csv", &text));
         let (streamed, notes) = exported(&mut base, &folder, name, &statement);

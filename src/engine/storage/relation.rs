@@ -25,8 +25,7 @@ pub struct StoredRelation {
 #[derive(Clone)]
 pub struct Segment {
     pub table: Arc<IndexedRows>,
-    /// Each row's source and line, which is all that the origin of a fact has. Empty if the rows are only implied.
-    origins: Arc<Vec<(Source, u32)>>,
+    origins: Arc<Origins>,
     /// The different sources in `origins`.
     sources: Arc<[Source]>,
     /// The kinds in each column, dead rows included.
@@ -36,6 +35,14 @@ pub struct Segment {
     /// Marks the retracted rows. Empty until the first is retracted.
     dead: Arc<FixedBitSet>,
     pub live: usize,
+}
+
+/// Each row's source and line, which is all that the origin of a fact has.
+#[derive(Default)]
+struct Origins {
+    lines: Vec<u32>,
+    /// Empty if the segment has only one source.
+    sources: Vec<Source>,
 }
 
 impl StoredRelation {
@@ -91,7 +98,7 @@ impl StoredRelation {
             for (row, _) in batch.rows() {
                 pattern.clear();
                 pattern.extend(row.iter().copied().map(Some));
-                found.extend(segment.matching(&pattern).filter(|&row| segment.origins[row].0 == batch.source));
+                found.extend(segment.matching(&pattern).filter(|&row| segment.row(row).1.source == batch.source));
                 found.drain(..).for_each(|row| segment.kill(row));
             }
             if 2 * segment.live < segment.table.rows.len() {
@@ -115,7 +122,7 @@ pub(super) fn take_mergeable(segments: &mut Vec<Segment>, mut size: usize) -> (V
 impl Segment {
     /// Rows that follow from stated ones, and so have no origin. `None` if there are none.
     pub(super) fn implied(rows: Rows) -> Option<Segment> {
-        (!rows.is_empty()).then(|| Segment::of(rows, Vec::new(), Vec::new()))
+        (!rows.is_empty()).then(|| Segment::of(rows, Origins::default(), Vec::new()))
     }
 
     pub fn live_rows(&self) -> impl Iterator<Item = &[Value]> {
@@ -139,21 +146,25 @@ impl Segment {
 
     fn new<'a>(width: usize, size: usize, stated: impl Iterator<Item = (&'a [Value], Origin)>) -> Segment {
         let mut rows = Rows::with_capacity(width, size);
-        let mut origins = Vec::with_capacity(size);
+        let mut origins = Origins { lines: Vec::with_capacity(size), sources: Vec::new() };
         let mut sources = Vec::new();
         stated.for_each(|(row, origin)| {
             rows.push(row.iter().copied());
-            origins.push((origin.source, origin.line));
             if sources.last() != Some(&origin.source) {
                 sources.push(origin.source);
             }
+            if sources.len() > 1 {
+                origins.sources.resize(origins.lines.len(), sources[0]);
+                origins.sources.push(origin.source);
+            }
+            origins.lines.push(origin.line);
         });
         sources.sort();
         sources.dedup();
         Segment::of(rows, origins, sources)
     }
 
-    fn of(rows: Rows, origins: Vec<(Source, u32)>, sources: Vec<Source>) -> Segment {
+    fn of(rows: Rows, origins: Origins, sources: Vec<Source>) -> Segment {
         let width = rows.width();
         Segment {
             live: rows.len(),
@@ -167,7 +178,7 @@ impl Segment {
     }
 
     fn rows(&self) -> impl Iterator<Item = (&[Value], Origin)> {
-        (0..self.origins.len()).filter(|&row| self.is_live(row)).map(|row| self.row(row))
+        (0..self.origins.lines.len()).filter(|&row| self.is_live(row)).map(|row| self.row(row))
     }
 
     fn kinds(&self, column: usize) -> Kinds {
@@ -183,7 +194,7 @@ impl Segment {
     }
 
     fn row(&self, row: usize) -> (&[Value], Origin) {
-        let (source, line) = self.origins[row];
+        let (source, line) = (*self.origins.sources.get(row).unwrap_or(&self.sources[0]), self.origins.lines[row]);
         (self.table.rows.row(row), Origin::at(source, line))
     }
 

@@ -104,6 +104,8 @@ pub struct ColumnShape {
 pub struct BlockRow<'r> {
     pub number: u32,
     cells: &'r [Cow<'r, str>],
+    /// Whether its block is ASCII without quotes, so that only the ends of a cell can need tidying.
+    is_plain: bool,
 }
 
 /// How a block's rows end.
@@ -116,9 +118,13 @@ pub struct BlockEnd {
 
 impl BlockRow<'_> {
     /// Empty if it is blank.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, position: usize) -> Cow<'_, str> {
-        self.cells.get(position).map_or(Cow::Borrowed(""), |cell| tidy(delimited::content(cell)))
+        let cell = self.cells.get(position).map_or("", |cell| cell);
+        match cell.as_bytes() {
+            [] | [b'('..=u8::MAX] | [b'('..=u8::MAX, .., b'!'..=u8::MAX] if self.is_plain => cell.into(),
+            _ => tidy(delimited::content(cell)),
+        }
     }
 
     fn filled(&self) -> impl Iterator<Item = Cow<'_, str>> {
@@ -194,10 +200,13 @@ impl<'a> TableShape<'a> {
             job.text(&block.bytes, None).map_err(|_| job.error(0, message!(block_not_text, row = block.first_line)))?;
         let mut lines =
             delimited::CellSplitter::within(&text, block.first_line, self.separator, *self.widths.end(), &job);
+        let is_plain = text.is_ascii() && memchr::memchr(b'"', text.as_bytes()).is_none();
         let (mut cells, mut end) = (Vec::new(), BlockEnd::default());
         while let Some(number) = lines.next_row(&mut cells)? {
-            let row = BlockRow { number, cells: &cells };
-            let Some(first) = row.filled().next() else { continue };
+            let row = BlockRow { number, cells: &cells, is_plain };
+            let Some(first) = Some(row.cell(0)).filter(|cell| !cell.is_empty()).or_else(|| row.filled().next()) else {
+                continue;
+            };
             let is_header = self.header.len() > 1
                 && first == self.header[0]
                 && row.filled().eq(self.header.iter().map(String::as_str));

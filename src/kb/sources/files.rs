@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{fs, io, thread};
 
 use crate::model::{Error, Field, Result, error};
 
@@ -116,15 +116,50 @@ impl Files for LocalFiles {
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return Err(error!(file_not_ordinary, path = located));
         }
-        let mut staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).map_err(failed)?;
+        let staged = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).map_err(failed)?;
         if let Some(metadata) = existing {
             staged.as_file().set_permissions(metadata.permissions()).map_err(failed)?;
         }
-        write(staged.as_file_mut())?;
+        thread::scope(|threads| {
+            let mut file = EagerFile { file: staged.as_file(), threads, unsynced: 0, syncing: None };
+            write(&mut file)?;
+            file.wait().map_err(failed)
+        })?;
         staged.as_file().sync_all().map_err(failed)?;
         Ok(Box::new(move || {
             staged.persist(&path).map(drop).map_err(|error| io_error("write", &path.to_string_lossy(), &error.error))
         }))
+    }
+}
+
+/// Sends a long file to the disk while the rest of it is still being made.
+struct EagerFile<'scope, 'file> {
+    file: &'file fs::File,
+    threads: &'scope thread::Scope<'scope, 'file>,
+    unsynced: usize,
+    syncing: Option<thread::ScopedJoinHandle<'scope, io::Result<()>>>,
+}
+
+impl EagerFile<'_, '_> {
+    /// The system reports a failed sync only once, so none may go unheard.
+    fn wait(&mut self) -> io::Result<()> {
+        self.syncing.take().map_or(Ok(()), |syncing| syncing.join().expect("syncing does not panic"))
+    }
+}
+
+impl Write for EagerFile<'_, '_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        const SYNCED_AT_ONCE: usize = 8 << 20;
+        if self.unsynced >= SYNCED_AT_ONCE && self.syncing.as_ref().is_none_or(|syncing| syncing.is_finished()) {
+            self.wait()?;
+            let file = self.file;
+            (self.syncing, self.unsynced) = (Some(self.threads.spawn(move || file.sync_data())), 0);
+        }
+        self.file.write(bytes).inspect(|written| self.unsynced += written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

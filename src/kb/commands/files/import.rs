@@ -1,5 +1,6 @@
 //! `import`: a table or RDF takes the place of what its file stated before.
 
+use std::cell::RefCell;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
@@ -45,7 +46,7 @@ fn import_over(
     replaced: Option<Source>,
 ) -> Result<Response> {
     let source = transaction.locate(path)?;
-    let bytes = transaction.loader.read(source)?;
+    let bytes = RefCell::new(transaction.loader.read(source)?);
     if replaced.is_some_and(|other| holds_answers(transaction, other)) {
         let path = replacing.unwrap_or_default();
         return Err(
@@ -58,7 +59,7 @@ fn import_over(
     let tables = match exchange::is_table(path) {
         true => tables_to_read(
             transaction,
-            (source, &bytes),
+            (source, &bytes.borrow()),
             replaced.or(replacing.map(|_| source)),
             options,
             &mut on_options,
@@ -67,7 +68,8 @@ fn import_over(
     };
     let typed = Typed { path, options, replacing };
     let read = |view: &TransactionView, scenario, own: &ImportOptions, withdrawn: &[Arc<FactBatch>]| {
-        let with = |fixes: &ImportOptions| read_file(view, &bytes, (source, scenario), &own.with(fixes), withdrawn);
+        let with =
+            |fixes: &ImportOptions| read_file(view, &bytes.borrow(), (source, scenario), &own.with(fixes), withdrawn);
         let is_typed =
             tables.len() == 1 || options.sheet.as_deref().map(column_name) == own.sheet.as_deref().map(column_name);
         with(&ImportOptions::default()).map_err(|error| match is_typed {
@@ -91,6 +93,10 @@ fn import_over(
         let old =
             if tables.len() == 1 { withdrawn.batches.clone() } else { about_rows(&withdrawn.batches, own.concept) };
         let mut imported = read(transaction, withdrawn.scenario, own, &old)?;
+        if tables.len() == 1 {
+            // Its facts need the room.
+            bytes.take();
+        }
         if imported.is_worksheet {
             return match replacing {
                 None if tables.len() == 1 => take_answers(transaction, source, imported),
