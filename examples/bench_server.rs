@@ -10,7 +10,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prentice::kb::KnowledgeBase;
-use prentice::server::{DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, Server, Settings, Tokens};
+use prentice::server::{
+    DEFAULT_IDLE_TIME, DEFAULT_LIMITS, DEFAULT_REQUEST_BYTES, DEFAULT_SESSION_TIME, Server, Settings, Tokens,
+};
 use serde_json::{Value as Json, json};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -65,11 +67,51 @@ const LOADS: &[Load] = &[
         |income, debt| json!({"outcome": "outcome", "concept": "applicant", "values": {"income": income, "debt": debt}, "reasons": false}),
     ),
     (
+        "  with reasons",
+        "decide",
+        |income, debt| json!({"outcome": "outcome", "concept": "applicant", "values": {"income": income, "debt": debt}}),
+    ),
+    (
+        "decide eight columns, published",
+        "decide",
+        |income, debt| json!({"outcome": "grant", "values": claim(income, debt), "reasons": false}),
+    ),
+    ("  with reasons", "decide", |income, debt| json!({"outcome": "grant", "values": claim(income, debt)})),
+    (
         "query a stored object",
         "query",
         |income, _| json!({"query": "offer($who, ?offer)", "params": {"who": format!("a{}", income as usize % STORED)}}),
     ),
 ];
+
+/// A row of eight columns, which the two numbers determine.
+fn claim(income: u32, debt: u32) -> Json {
+    let mut rng = fastrand::Rng::with_seed(u64::from(income) << 32 | u64::from(debt));
+    let [tenure, district, disability] =
+        [&["owner", "tenant", "lodger"][..], &["north", "south", "east"], &["yes", "no"]]
+            .map(|choices| choices[rng.usize(..choices.len())]);
+    json!({
+        "earnings": income, "arrears": debt, "age": rng.u8(18..90), "children": rng.u8(..5), "savings": rng.u32(..30_000),
+        "tenure": tenure, "district": district, "disability": disability,
+    })
+}
+
+/// Past claims, with a grant that depends on seven of their columns.
+fn past_claims(rng: &mut fastrand::Rng) -> String {
+    let mut table = "id,earnings,arrears,age,children,savings,tenure,district,disability,grant\n".to_owned();
+    for n in 0..1000 {
+        let row = claim(rng.u32(..90_000), rng.u32(..30_000));
+        let number = |column: &str| row[column].as_u64().unwrap();
+        let is_granted = number("savings") < 24_000
+            && (number("earnings") < 20_000
+                || number("children") > 2 && number("earnings") < 50_000
+                || row["disability"] == "yes" && number("age") > 66
+                || row["tenure"] == "lodger" && number("arrears") > 15_000);
+        let cells = Vec::from_iter(row.as_object().unwrap().values().map(Json::to_string)).join(",");
+        writeln!(table, "c{n},{cells},{}", if is_granted { "granted" } else { "refused" }).unwrap();
+    }
+    table
+}
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> io::Result<()> {
@@ -113,8 +155,11 @@ fn start() -> SocketAddr {
             write!(text, "outcome(a{n}, {}).", if income > 40_000 && debt < 20_000 { "yes" } else { "no" }).unwrap();
         }
     }
+    let claims = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+    std::fs::write(&claims, past_claims(&mut rng)).unwrap();
+    write!(text, "import {:?} as claim key id. learn grant. publish grant.", claims.path()).unwrap();
     base.session("benchmark")
-        .run(&(text + "learn outcome ignoring offer. n(0). n(?y) :- n(?x), ?y = ?x + 1."))
+        .run(&(text + " learn outcome ignoring offer. n(0). n(?y) :- n(?x), ?y = ?x + 1."))
         .unwrap();
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
@@ -124,6 +169,7 @@ fn start() -> SocketAddr {
             limits: DEFAULT_LIMITS,
             request_bytes: DEFAULT_REQUEST_BYTES,
             idle_time: DEFAULT_IDLE_TIME,
+            session_time: DEFAULT_SESSION_TIME,
             public_urls: vec![],
         };
         let server = Server::bind(base, ([127, 0, 0, 1], 0).into(), settings).unwrap();
