@@ -36,7 +36,7 @@ pub use sql::{Compilation, Compiled, Dialect, Readings, compile};
 pub use tables::formats::frame::{FRAME_EXTENSION, Frame, FrameColumn, frame_lines, numbered};
 pub use tables::{
     Block, BlockEnd, BlockReader, BlockRow, CellReading, ColumnShape, KeyReading, MOST_CATEGORIES, TableShape,
-    column_name, id_headers, is_blank_marker, is_same_format, is_table, sheet_names, short_number,
+    column_name, id_headers, is_blank_marker, is_same_format, is_table, position_prefix, sheet_names, short_number,
     word as category_word,
 };
 

@@ -182,7 +182,7 @@ fn a_stream_writes_what_the_whole_table_gives_in_its_order() {
         (text.clone(), "", "out.csv"),
         (text.clone(), "", "out.json"),
         (text.replacen(",outcome,", ",other,", 1), "", "out.jsonl"),
-        (others(&text), "", "out.tsv"),
+        (others(&text), r#"keys prefixed "new_""#, "out.tsv"),
         (odd, &last, "out.csv"),
         (csv(&unquoted, b';'), "", "out.csv"),
     ] {

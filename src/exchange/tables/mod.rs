@@ -36,7 +36,7 @@ pub use cells::{CellReading, KeyReading};
 pub use formats::workbook::sheet_names;
 pub use header::column_name;
 pub(super) use names::is_numeric_key;
-pub use names::{MOST_CATEGORIES, word};
+pub use names::{MOST_CATEGORIES, position_prefix, word};
 pub use numbers::short as short_number;
 
 use self::formats::{delimited, frame, json, workbook};

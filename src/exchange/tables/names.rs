@@ -10,18 +10,22 @@ use super::grid::GridCell;
 use super::kinds;
 use crate::exchange::import::ImportJob;
 use crate::exchange::{Naming, decimal};
-use crate::model::{Field, Message, Result, Value, message};
+use crate::model::{Field, ImportOptions, Message, Result, Value, message};
 use crate::syntax::quote;
 
 /// A column with more different values than this holds no categories, and its spellings are left alone.
 pub const MOST_CATEGORIES: usize = 100;
 
+/// What goes before the position of a row that has no key.
+pub fn position_prefix(concept: Value, options: &ImportOptions) -> String {
+    options.key_prefix.clone().filter(|prefix| !prefix.is_empty()).unwrap_or_else(|| format!("{concept}_"))
+}
+
 /// The object of each row.
 pub fn objects(body: &TableBody, job: &ImportJob) -> Result<Vec<Value>> {
     let concept = body.concept;
     let Some(column) = body.key.map(|key| &body.columns[key]) else {
-        let prefix = job.options.key_prefix.clone().filter(|prefix| !prefix.is_empty());
-        let prefix = prefix.unwrap_or_else(|| format!("{concept}_"));
+        let prefix = position_prefix(concept, job.options);
         return (1..=body.rows.len())
             .map(|number| job.context.resolve(&format!("{prefix}{number}"), Naming::Numbered))
             .collect();

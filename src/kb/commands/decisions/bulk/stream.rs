@@ -12,7 +12,9 @@ use super::columns::StreamColumn;
 use super::read_into_fork;
 use super::tally::Tally;
 use super::worker::{Batch, Setting, Worker};
-use crate::exchange::{Block, BlockEnd, BlockReader, KeyReading, TableFormat, TableShape, TableWriter};
+use crate::exchange::{
+    Block, BlockEnd, BlockReader, KeyReading, TableFormat, TableShape, TableWriter, position_prefix,
+};
 use crate::kb::commands::files::import_context::ImportContext;
 use crate::kb::commands::files::readings::key_reading;
 use crate::kb::commands::files::remembered::{forget_options, remember};
@@ -108,6 +110,7 @@ fn settle<'a>(
         outcome,
         concept: layout.concept,
         keys: KeyReading { prefix: options.key_prefix.clone().unwrap_or(keys.prefix), ..keys },
+        position_prefix: position_prefix(layout.concept, options),
         calculations: reliance.calculations.into_iter().map(|calculation| placed(calculation, &mut columns)).collect(),
         columns,
         stated: column(outcome, &ValueUse::Compared(BTreeSet::new())),

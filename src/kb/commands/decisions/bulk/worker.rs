@@ -32,6 +32,7 @@ pub struct Setting<'a> {
     pub concept: Value,
     pub shape: TableShape<'a>,
     pub keys: KeyReading,
+    pub position_prefix: String,
     /// The columns that the rules read.
     pub columns: Vec<StreamColumn>,
     /// Each with the positions of its features in `columns`.
@@ -181,7 +182,7 @@ impl<'a> Worker<'a> {
         match setting.shape.key.map(|key| row.cell(key)) {
             Some(key) if key.is_empty() => return Err(error!(block_key_blank, row = row.number)),
             Some(key) => setting.keys.write_name(&key, &mut self.names),
-            None => drop(write!(self.names, "{}_{position}", setting.concept)),
+            None => drop(write!(self.names, "{}{position}", setting.position_prefix)),
         }
         let name = &self.names[start..];
         let form = NameForm::of(name).filter(|_| !setting.reads_name && !setting.known.contains(name));
