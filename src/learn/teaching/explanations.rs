@@ -63,7 +63,7 @@ pub fn explanations(reasoner: &Reasoner, example: &Example, like: &str) -> Resul
             forms: BTreeSet::new(),
         };
         for path in paths.iter().filter(|path| path.objects[0] == start && path.is_match) {
-            proposer.propose_path(path)?;
+            proposer.propose_path(&search, path)?;
         }
         proposer.propose_absences(&search, start)?;
         found.append(&mut proposer.found);
@@ -92,7 +92,7 @@ struct Proposer<'a> {
 }
 
 impl Proposer<'_> {
-    fn propose_path(&mut self, path: &Path) -> Result<()> {
+    fn propose_path(&mut self, search: &PathSearch, path: &Path) -> Result<()> {
         let (legs, end) = (path.legs(), path.end());
         let ends = self.peers.ends(&legs)?;
         let (any, same) =
@@ -116,13 +116,13 @@ impl Proposer<'_> {
             }
         }
         if is_first && self.peers.are_many() {
-            self.propose_threshold(path, is_object)?;
+            self.propose_threshold(search, path, is_object)?;
         }
         Ok(())
     }
 
     /// A limit on the number or date at the end of the path, or on how many objects one of the task's is linked to.
-    fn propose_threshold(&mut self, path: &Path, is_count: bool) -> Result<()> {
+    fn propose_threshold(&mut self, search: &PathSearch, path: &Path, is_count: bool) -> Result<()> {
         let (legs, var) = (path.legs(), variable(path.facts[path.facts.len() - 1].name));
         let (ends, mut because) = (self.peers.ends(&legs)?, literals(path, Some(var)));
         let (mut own, mut compared) = (path.end(), var);
@@ -163,7 +163,9 @@ impl Proposer<'_> {
         because.push(Literal::Compare(Expr::Term(Term::Var(compared)), comparator, Expr::value(limit)));
         let spread =
             self.peers.spread(&ends, |ends| measure(ends).is_some_and(|value| comparator.admits(value.cmp(&limit))));
-        self.add(path, because, None, spread, THRESHOLD);
+        // A count is about no end in particular, so it gains nothing by where this path happens to lead.
+        let counted = is_count.then(|| search.without_end(path.objects[0], legs[0]));
+        self.add(counted.as_ref().unwrap_or(path), because, None, spread, THRESHOLD);
         Ok(())
     }
 
@@ -183,7 +185,7 @@ impl Proposer<'_> {
             for is_forward in [true, false] {
                 let (leg, is_denied) = ((predicate, is_forward), is_forward && denied.contains(&predicate.name));
                 let is_closed = stated.contains(&predicate) && !ontology.has_quality(predicate.name, Quality::Open);
-                let path = search.absence(start, leg);
+                let path = search.without_end(start, leg);
                 let pattern = if is_forward { [Some(start), None] } else { [None, Some(start)] };
                 if !path.is_match
                     || !is_denied

@@ -100,7 +100,7 @@ impl<'a> PathSearch<'a> {
     }
 
     /// A path that consists of a feature that `start` lacks.
-    pub fn absence(&self, start: Value, (predicate, is_forward): Leg) -> Path {
+    pub fn without_end(&self, start: Value, (predicate, is_forward): Leg) -> Path {
         let values = if is_forward { [start, Value::UNKNOWN] } else { [Value::UNKNOWN, start] };
         let facts = vec![Fact::new(predicate.name, values)];
         self.rated(Path { facts, objects: vec![start, Value::UNKNOWN], ..Path::default() })
