@@ -186,7 +186,9 @@ impl World {
         ]);
         let mut trial = self.database.clone();
         trial.apply_declaration(Direction::Add, &axiom, Origin::TYPED);
-        trial.check_stratified().is_ok().then_some(axiom)
+        // The naive evaluator knows no recursion through `min`.
+        let seeks_best = self.signatures().into_iter().any(|predicate| trial.schema().node(predicate).seeks_best);
+        (trial.check_stratified().is_ok() && !seeks_best).then_some(axiom)
     }
 
     fn with_facts_and_axioms(seed: u64) -> (World, Vec<Fact>) {

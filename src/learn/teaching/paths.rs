@@ -99,7 +99,7 @@ impl<'a> PathSearch<'a> {
         Ok(found)
     }
 
-    /// A path that consists of a feature that `start` lacks.
+    /// A path of one feature that leads to no object in particular: `start` lacks it, or its values are counted.
     pub fn without_end(&self, start: Value, (predicate, is_forward): Leg) -> Path {
         let values = if is_forward { [start, Value::UNKNOWN] } else { [Value::UNKNOWN, start] };
         let facts = vec![Fact::new(predicate.name, values)];
