@@ -166,15 +166,19 @@ impl<'a> CellSplitter<'a> {
         };
         let (text, mut start) = (self.rest, 0);
         let mut end = text.len();
-        for (at, byte) in text.bytes().enumerate().take(MAX_ROW_BYTES + 1) {
-            if byte == separator {
-                cells.push(text[start..at].into());
-                start = at + 1;
-            } else if byte <= b'"' {
-                match byte {
+        'words: for from in (0..text.len().min(MAX_ROW_BYTES + 1)).step_by(8) {
+            let mut marks = marks_in(&text.as_bytes()[from..], separator);
+            while marks != 0 {
+                let at = from + marks.trailing_zeros() as usize / 8;
+                marks &= marks - 1;
+                match text.as_bytes()[at] {
+                    byte if byte == separator => {
+                        cells.push(text[start..at].into());
+                        start = at + 1;
+                    }
                     b'\n' | b'\r' => {
                         end = at;
-                        break;
+                        break 'words;
                     }
                     b'"' => {
                         self.rest = &text[start..];
@@ -242,6 +246,17 @@ impl<'a> CellSplitter<'a> {
             && middle.iter().all(|line| line.is_empty() || count(line) + 1 == self.width)
             && (count(last) == column || column + 1 < self.width && count(last) < self.width)
     }
+}
+
+/// Looks at the first eight bytes at once, and sets the top bit of each that is the separator, or at most a quote, as
+/// line ends are.
+#[inline]
+fn marks_in(bytes: &[u8], separator: u8) -> u64 {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let padded = || std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(u8::MAX));
+    let word = u64::from_le_bytes(bytes.first_chunk().copied().unwrap_or_else(padded));
+    let at_most = |word: u64, most: u8| !(((word & (EACH * 0x7F)) + EACH * u64::from(0x7F - most)) | word);
+    (at_most(word ^ (EACH * u64::from(separator)), 0) | at_most(word, b'"')) & (EACH * 0x80)
 }
 
 fn closing_quote(inside: &str) -> Option<usize> {

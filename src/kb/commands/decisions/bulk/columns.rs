@@ -31,9 +31,8 @@ pub struct StreamColumn {
     is_untyped: bool,
     /// The constants that its values are compared with, sorted. `None` if the values themselves matter.
     limits: Option<Vec<Value>>,
-    /// If plain digits need no closer look: the limits that are numbers, in whole billionths, each with whether that is
-    /// exact.
-    scaled_limits: Option<Vec<(i64, bool)>>,
+    /// If plain digits need no closer look: the limits that are numbers, as [`scaled`] gives them.
+    scaled_limits: Option<Vec<i64>>,
 }
 
 impl StreamColumn {
@@ -108,11 +107,13 @@ impl StreamColumn {
     #[inline]
     pub fn quick_class(&self, text: &str) -> Option<(u32, Option<Value>)> {
         let (limits, (digits, places)) = (self.scaled_limits.as_ref()?, short_number(text)?);
-        let number = digits.checked_mul(*BILLIONTHS.get(places as usize)?)?;
-        let below = limits.partition_point(|limit| limit.0 < number);
+        let number = digits.checked_mul(2 * BILLIONTHS.get(places as usize)?)?;
+        // Counting has no branch to mispredict, and so beats a search.
+        let count = |(below, equal), &limit| (below + usize::from(limit < number), equal | (limit == number));
+        let (below, is_limit) = limits.iter().fold((0, false), count);
         let value = || if places == 0 { Value::integer(digits) } else { Value::number(Decimal::new(digits, places)) };
         (places == 0 || self.reading.options.decimal == Some(DecimalMark::Point))
-            .then(|| (class(below, limits.get(below) == Some(&(number, true)), false), self.is_calculated.then(value)))
+            .then(|| (class(below, is_limit, false), self.is_calculated.then(value)))
     }
 
     pub fn class_of(&self, value: Option<Value>) -> u32 {
@@ -128,7 +129,9 @@ fn class(below: usize, is_limit: bool, is_instant: bool) -> u32 {
     1 + 4 * below as u32 + 2 * u32::from(is_limit) + u32::from(is_instant)
 }
 
-fn scaled(limit: Decimal) -> (i64, bool) {
-    let scaled = limit.checked_mul(BILLIONTHS[0].into()).and_then(|it| Some((it.floor().to_i64()?, it.is_integer())));
-    scaled.unwrap_or((if limit.is_sign_negative() { i64::MIN } else { i64::MAX }, false))
+/// Twice the number's billionths. One that lies between two billionths gives the odd number between theirs.
+fn scaled(limit: Decimal) -> i64 {
+    let doubled = |it: Decimal| Some(it.floor().to_i64()?.checked_mul(2)? + i64::from(!it.is_integer()));
+    let beyond = if limit.is_sign_negative() { -i64::MAX } else { i64::MAX };
+    limit.checked_mul(BILLIONTHS[0].into()).and_then(doubled).unwrap_or(beyond)
 }
