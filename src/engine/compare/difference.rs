@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::links::Links;
+use super::links::{Links, subject_column};
 use crate::engine::execute::evaluator::Evaluator;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal};
-use crate::model::{Atom, Expr, Function, Literal, Predicate, Result, Term, Value};
+use crate::model::{Atom, Literal, Predicate, Result, Term, Value};
 
 /// Past this many objects, it is quicker to compare all at once.
 const MOST_OBJECTS: usize = 2_000;
@@ -124,7 +124,7 @@ impl Difference {
 
     fn of_stated(&self, predicate: Predicate) -> Reach {
         let [was, is] = self.sides.each_ref().map(|side| side.catalog.view(predicate));
-        let subject = usize::from(predicate == Predicate::ABSENT);
+        let subject = subject_column(predicate);
         match was.difference(&is, predicate.arity.into(), 8 * MOST_OBJECTS) {
             Some(rows) if rows.is_empty() || predicate.arity > 0 => Reach::of(rows.iter().map(|row| row[subject])),
             _ => Reach::Everything,
@@ -175,13 +175,18 @@ impl Difference {
     fn reads_other_declarations(&self, literal: &Literal) -> bool {
         let [was, is] = self.sides.each_ref().map(|side| side.database());
         match literal {
-            Literal::Compare(left, _, right) => {
-                [left, right].into_iter().any(calls_parameter) && !was.has_same_parameters(is)
+            Literal::Compare(..) => {
+                let mut calls_parameter = false;
+                literal.visit_parameters(&mut |_, _| calls_parameter = true);
+                calls_parameter && !was.has_same_parameters(is)
             }
             Literal::Aggregate(aggregate) => {
                 let mut differs = false;
                 let schema = |name| [was, is].map(|side| side.feature_schema(name)).map(|it| (it.is_single(), it.kind));
-                literal.visit_atoms(&mut |atom| differs |= schema(atom.name)[0] != schema(atom.name)[1]);
+                literal.visit_atoms(&mut |atom| {
+                    let [before, after] = schema(atom.name);
+                    differs |= before != after;
+                });
                 differs && self.sides[1].may_be_unknown(&aggregate.body)
             }
             _ => false,
@@ -189,14 +194,8 @@ impl Difference {
     }
 }
 
-/// `no f(x)` is stored as the row `(f, x)`.
 fn subject_of(atom: &Atom) -> Option<Term> {
-    atom.terms.get(usize::from(atom.predicate() == Predicate::ABSENT)).copied()
-}
-
-fn calls_parameter(expr: &Expr) -> bool {
-    matches!(expr, Expr::Apply(function, arguments)
-        if matches!(function, Function::Parameter(_)) || arguments.iter().any(calls_parameter))
+    atom.terms.get(subject_column(atom.predicate())).copied()
 }
 
 /// `no f(x)` is possible wherever `f` is missing, so it also depends on `f`.

@@ -29,7 +29,7 @@ impl<'a> Links<'a> {
         let (mut values, mut is_tree) = (BTreeSet::from_iter(subject), true);
         for literal in body {
             literal.visit_atoms(&mut |atom| {
-                let later = atom.terms.iter().skip(1 + usize::from(atom.predicate() == Predicate::ABSENT));
+                let later = atom.terms.iter().skip(1 + subject_column(atom.predicate()));
                 later.filter_map(|term| term.var()).for_each(|var| is_tree &= values.insert(var));
             });
         }
@@ -74,4 +74,9 @@ impl<'a> Links<'a> {
         }
         Ok(self.reached.contains_key(&var).then_some(values))
     }
+}
+
+/// `no f(x)` is stored as the row `(f, x)`.
+pub fn subject_column(predicate: Predicate) -> usize {
+    usize::from(predicate == Predicate::ABSENT)
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::evaluator::Evaluator;
 use super::fixpoint::{self, FixpointRun};
-use super::row_set::{WITHIN_WORD, Word, WordKey};
+use super::row_set::{Word, WordKey, take_place};
 use crate::engine::compile::component::Component;
 use crate::engine::rules::reading::Reading;
 use crate::model::{Fact, Predicate, Result};
@@ -32,11 +32,7 @@ impl Heights {
     pub fn of(&self, fact: &Fact) -> Option<usize> {
         let member = self.members.iter().position(|member| member.0 == fact.predicate())?;
         let mut key = WordKey::from_iter(fact.values.iter().map(|value| value.bits()));
-        let place = key.get_mut(self.members[member].1).map_or(0, |handle| {
-            let place = *handle & WITHIN_WORD;
-            *handle ^= place;
-            place
-        });
+        let place = take_place(&mut key, self.members[member].1);
         self.rounds.get(&(member, key))?.iter().find(|(bits, _)| bits >> place & 1 == 1).map(|&(_, round)| round)
     }
 

@@ -51,11 +51,7 @@ impl RowSet {
     /// fresh rows, and had none.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn insert(&mut self, key: &mut [u32], bits: Option<u64>) -> Option<u32> {
-        let mut own = 0;
-        for (column, handle) in key.iter_mut().enumerate() {
-            let within = if column == self.packed { *handle & WITHIN_WORD } else { 0 };
-            (*handle, own) = (*handle ^ within, own | within);
-        }
+        let own = take_place(key, self.packed);
         let print = (hash(key.iter().copied()) >> 16) as u32;
         let is_same = |&(other, number): &(u32, u32)| {
             other == print && self.keys[number as usize * key.len()..].iter().zip(&*key).all(|(a, b)| a == b)
@@ -119,6 +115,17 @@ impl Word<'_> {
     pub fn value(self, place: u32, column: usize) -> Value {
         Value::from_bits(self.key[column] | if column == self.packed { place } else { 0 })
     }
+}
+
+/// Turns a row's handles into the key of its word, and returns the place of the row's bit.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn take_place(handles: &mut [u32], packed: usize) -> u32 {
+    let mut place = 0;
+    for (column, handle) in handles.iter_mut().enumerate() {
+        let within = if column == packed { *handle & WITHIN_WORD } else { 0 };
+        (*handle, place) = (*handle ^ within, place | within);
+    }
+    place
 }
 
 /// Fills both halves of a 64-bit hash, because hashbrown uses both the top and the bottom bits.

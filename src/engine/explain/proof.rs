@@ -180,7 +180,7 @@ impl ProofSearch<'_> {
         };
         let Some(mut lowest) = heights.of(&fact).map(Some) else { return Ok(true) };
         let (schema, mut best) = (evaluator.database().schema(), None);
-        for (clause, origin) in schema.node(fact.predicate()).clauses.iter().filter(|it| !is_transitivity(&it.0)) {
+        for cited @ (clause, _) in schema.node(fact.predicate()).clauses.iter().filter(|it| !is_transitivity(&it.0)) {
             let mut given = Binding::new();
             let bodies = schema.bodies(clause).filter(|_| clause.head.unify(&fact, &mut given));
             for body in bodies.unwrap_or_default() {
@@ -199,18 +199,13 @@ impl ProofSearch<'_> {
                         .map(|it| it.unwrap_or(usize::MAX))
                         .max();
                     if height < lowest {
-                        (lowest, best) = (height, Some((clause, *origin, body.to_vec(), binding)));
+                        (lowest, best) = (height, Some((cited, body.to_vec(), binding)));
                     }
                 }
             }
         }
-        let Some((clause, origin, body, binding)) = best else { return Ok(false) };
-        self.add_instance(
-            number,
-            &Justification::Declared(Declaration::Clause(clause.clone()), origin),
-            &body,
-            &binding,
-        );
+        let Some((cited, body, binding)) = best else { return Ok(false) };
+        self.add_instance(number, &by_clause(cited), &body, &binding);
         Ok(true)
     }
 
@@ -228,9 +223,6 @@ impl ProofSearch<'_> {
             Justification::Declared(declaration, origin)
         };
         let node = database.schema().node(fact.predicate());
-        let by_clause = |(clause, origin): &(Arc<Clause>, Origin)| {
-            Justification::Declared(Declaration::Clause(clause.clone()), *origin)
-        };
         let transitivity = match node.clauses.iter().find(|(clause, _)| is_transitivity(clause)) {
             Some(cited) => {
                 let Clause { head, body } = &*cited.0;
@@ -399,6 +391,10 @@ impl ProofSearch<'_> {
         }
         Some(Proof { inferences })
     }
+}
+
+fn by_clause((clause, origin): &(Arc<Clause>, Origin)) -> Justification {
+    Justification::Declared(Declaration::Clause(clause.clone()), *origin)
 }
 
 fn facts_of(premises: &[Premise]) -> impl Iterator<Item = usize> {

@@ -24,6 +24,12 @@ pub enum KnownValues {
     Missing,
 }
 
+impl KnownValues {
+    pub fn values(&self) -> &[Value] {
+        if let KnownValues::Values(values) = self { values } else { &[] }
+    }
+}
+
 #[derive(Default)]
 pub struct Profile {
     pub subjects: usize,

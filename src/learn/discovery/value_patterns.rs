@@ -99,7 +99,7 @@ pub fn witnesses<'a>(
             } else {
                 survey.held(scenario, predicate, object)?
             };
-            let values = if let KnownValues::Values(values) = &held { values.as_slice() } else { &[] };
+            let values = held.values();
             let concepts =
                 values.iter().take(MAX_TRAITS).map(|&value| survey.concepts(scenario, value)).collect::<Result<_>>()?;
             witnesses.push(Witness { contrast_case: index, side, scenario, object, binding, held, concepts });
@@ -120,15 +120,12 @@ pub fn patterns(
     let share = |count: usize, of: usize| (count as f64 + 0.5) / (of as f64 + 1.0);
     let values = |side: Option<Side>| {
         let witnesses = witnesses.iter().filter(move |witness| side.is_none_or(|side| witness.side == side));
-        witnesses
-            .flat_map(|witness| if let KnownValues::Values(values) = &witness.held { values.as_slice() } else { &[] })
-            .copied()
+        witnesses.flat_map(|witness| witness.held.values()).copied()
     };
     let mut patterns = Vec::new();
 
     let seen = most_telling(witnesses, |witness| {
-        let values = if let KnownValues::Values(values) = &witness.held { values.as_slice() } else { &[] };
-        values.iter().copied().filter(|value| !value.is_ordered()).collect()
+        witness.held.values().iter().copied().filter(|value| !value.is_ordered()).collect()
     });
     // Where objects have many values each, every one of those is the less likely to be the cause.
     let facts = profile.counts.values().sum();
