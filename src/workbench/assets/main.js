@@ -89,6 +89,8 @@ function failure(error) {
   return [h("h1", "", "This page could not be shown"), errorBox(error), h("div", "", action("Try again", refresh))];
 }
 
+// Until the first page is drawn, the tab does not know its scenario, and drawing would wipe any notice.
+sidebar.inert = true;
 document.body.append(skip, sidebar, main);
 takeTokenFromAddress();
 await joinOtherTabs();
