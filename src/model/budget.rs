@@ -1,7 +1,7 @@
 //! Limits on the time and memory of one statement, and its cancellation.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use super::memory::past_limit;
@@ -65,6 +65,12 @@ impl Budget {
 
     pub fn reporting(self, share: Arc<AtomicU64>) -> Budget {
         Budget { share, ..self }
+    }
+
+    /// How many cores a query may use. Under a supervisor, the other cores are for other statements.
+    pub fn cores(&self) -> usize {
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        if self.supervisor.is_some() { 1 } else { *CORES }
     }
 
     /// Fails once the statement is cancelled, or out of time or memory.

@@ -4,6 +4,7 @@ use super::catalog::Catalog;
 use super::magic_sets::{number, recursive_atom};
 use super::rule_set::RuleSet;
 use crate::engine::rules::reading::Reading;
+use crate::engine::rules::share::Share;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal};
 use crate::model::{Literal, Predicate, Term};
 
@@ -48,6 +49,30 @@ impl Component {
             rule_set.add(head, Vec::new(), rule);
         }
         rule_set
+    }
+
+    /// A column of the only member that each recursive rule copies from its recursive atoms to its head. Rows with
+    /// different values in it are then derived independently. Aggregates rule it out, as each share would gather them.
+    pub fn pivot(&self) -> Option<usize> {
+        let ([member], Reading::Closed) = (&self.members[..], self.reading) else { return None };
+        let keeps = |rule: &FlatRule, column: usize| {
+            rule.body.iter().all(|goal| match goal {
+                Subgoal::Local(_, terms) => terms[column] == rule.head[column],
+                _ => !matches!(goal.literal(), Some(Literal::Aggregate(_))),
+            })
+        };
+        (0..member.arity.into()).find(|&column| self.rules.iter().all(|(_, rule)| keeps(rule, column)))
+    }
+
+    /// The rules for the rows whose value in the [`Component::pivot`] is in the share.
+    pub fn for_share(&self, pivot: usize, share: Share) -> RuleSet {
+        let mut rules = self.rules.clone();
+        for (_, rule) in &mut rules {
+            if !rule.body.iter().any(|goal| matches!(goal, Subgoal::Local(..))) {
+                rule.body.push(Subgoal::InShare(rule.head[pivot], share));
+            }
+        }
+        Component { members: self.members.clone(), rules, reading: self.reading }.for_all_rows()
     }
 }
 

@@ -153,6 +153,7 @@ impl<'a> Planner<'a> {
         let pattern = self.pattern(goal.arguments().unwrap_or_default(), scope, |var| shared.contains(&var));
         let source = match goal {
             Subgoal::IsName(term) => return Ok(Some(Op::IsName(self.register(*term, scope)?))),
+            Subgoal::InShare(term, share) => return Ok(Some(Op::InShare(self.register(*term, scope)?, *share))),
             Subgoal::Widen { step, from, to } => {
                 let step = self.plan(Subgoal::all(step), scope.clone(), &[], Reading::Closed)?;
                 let from = self.register(Term::Var(*from), scope)?;

@@ -1,12 +1,12 @@
 //! Aggregates: the result for each group, or its bounds where missing values might add tuples.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::calls::CallResult;
 use super::frame::PlanFrame;
 use super::matches::counts;
-use crate::engine::plan::aggregate::{Aggregation, GroupKey, MOST_GROUP_COLUMNS, PossibleTuples};
+use super::shares::in_shares;
+use crate::engine::plan::aggregate::{Aggregation, GroupKey, Groups, MOST_GROUP_COLUMNS, PossibleTuples};
 use crate::engine::plan::estimate::Estimate;
 use crate::engine::plan::operations::{AtomMatcher, Op, Scan, ScanSource, SegmentScan};
 use crate::engine::rules::accumulator::Accumulator;
@@ -16,6 +16,8 @@ use crate::model::{Aggregator, Comparator, Kind, Result, Value, Values};
 
 /// The most groups whose results an aggregate remembers.
 const MOST_GROUPS: usize = 1 << 18;
+/// A core of its own pays for this many rows.
+const LEAST_SHARE: usize = 50_000;
 
 pub fn passes(aggregation: &Aggregation, frame: &PlanFrame) -> Result<bool> {
     let inputs: Values = aggregation.inputs.iter().map(|&register| frame.get(register)).collect();
@@ -92,27 +94,33 @@ fn calculate(aggregation: &Aggregation, frame: &PlanFrame, inputs: &Values) -> R
 }
 
 /// Gathers every group in one pass, if the plan says so and all the rows are at hand.
-fn all_groups<'a>(
-    aggregation: &'a Aggregation,
-    scan: &Scan,
-    frame: &PlanFrame,
-) -> Result<Option<&'a FxHashMap<GroupKey, Accumulator>>> {
+fn all_groups<'a>(aggregation: &'a Aggregation, scan: &Scan, frame: &PlanFrame) -> Result<Option<&'a Groups>> {
     let Some(all) = &aggregation.all_groups else { return Ok(None) };
     if all.get().is_some() {
         return Ok(all.get());
     }
-    let mut groups: FxHashMap<GroupKey, Accumulator> = FxHashMap::default();
+    let (output, aggregator) = (aggregation.tuples.outputs[0], aggregation.aggregator);
+    let mut groups = Groups::default();
     let mut gather = |segment: &Segment, pattern: &AtomMatcher, part: Option<&SegmentScan>| {
-        let Some(first) = pattern.column_of(aggregation.tuples.outputs[0]) else { return Ok(()) };
+        let (Some(first), rows) = (pattern.column_of(output), &segment.table.rows) else { return Ok(()) };
         // The key is in the order of the atom, also where the segment has its columns flipped.
-        let is_flipped = scan.pattern.column_of(aggregation.tuples.outputs[0]) != Some(first);
+        let is_flipped = scan.pattern.column_of(output) != Some(first);
         let key = scan.pattern.key.iter().map(|&(column, _)| if is_flipped { 1 - column } else { column });
         let key: SmallVec<[usize; MOST_GROUP_COLUMNS]> = key.collect();
-        for (number, row) in segment.table.rows.iter().enumerate() {
-            if part.map_or_else(|| segment.is_live(number), |part| part.plain || counts(part, number, row)) {
-                let group = groups.entry(group_key(key.iter().map(|&column| row[column]))).or_default();
-                group.add(aggregation.aggregator, row[first]);
+        let is_plain = part.map_or(!segment.has_dead_rows(), |part| part.plain);
+        let is_counted =
+            |number| part.map_or_else(|| segment.is_live(number), |part| counts(part, number, rows.row(number)));
+        let cores = frame.evaluator.meter.cores().min(rows.len().div_ceil(LEAST_SHARE));
+        let shares = in_shares(cores, |share| {
+            let own = share.of_rows(rows.len()).filter(|&number| is_plain || is_counted(number));
+            let own = own.map(|number| rows.row(number));
+            match key[..] {
+                [a] => group(own, aggregator, |row| (group_key([row[a]]), row[first])),
+                _ => group(own, aggregator, |row| (group_key(key.iter().map(|&column| row[column])), row[first])),
             }
+        });
+        for (key, own) in shares.into_iter().flatten() {
+            groups.entry(key).or_default().absorb(aggregator, own);
         }
         frame.evaluator.meter.spend(segment.live as u64 / 4)
     };
@@ -128,9 +136,20 @@ fn all_groups<'a>(
     Ok(Some(all.get_or_init(|| groups)))
 }
 
+/// `read` gives a row's group and its value.
+fn group<'r>(
+    rows: impl Iterator<Item = &'r [Value]>,
+    aggregator: Aggregator,
+    read: impl Fn(&[Value]) -> (GroupKey, Value),
+) -> Groups {
+    let mut groups = Groups::default();
+    rows.map(read).for_each(|(key, value)| groups.entry(key).or_default().add(aggregator, value));
+    groups
+}
+
 #[inline]
-fn group_key(values: impl Iterator<Item = Value>) -> GroupKey {
-    values.fold(0, |key, value| key << u32::BITS | GroupKey::from(value.bits()))
+fn group_key(values: impl IntoIterator<Item = Value>) -> GroupKey {
+    values.into_iter().fold(0, |key, value| key << u32::BITS | GroupKey::from(value.bits()))
 }
 
 fn estimate(possible: &PossibleTuples, aggregator: Aggregator, certain: &Rows, all: &Rows) -> Estimate {

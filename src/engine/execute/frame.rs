@@ -163,6 +163,10 @@ impl PlanFrame<'_> {
                 Value::UNKNOWN => self.lenient,
                 value => value.kind() == Kind::Name,
             },
+            Op::InShare(register, share) => match self.get(*register) {
+                Value::UNKNOWN => self.lenient,
+                value => share.has(value),
+            },
             Op::Not(plan) => !PlanFrame { lenient: !self.lenient, ..*self }.holds(plan)?,
             Op::Widen(to, from, step) => {
                 let is_known = PlanFrame { lenient: false, ..*self }.holds(step)?;

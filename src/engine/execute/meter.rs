@@ -1,6 +1,8 @@
 //! Counts an evaluator's work and memory, and holds them to the budget.
 
 use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::model::{Budget, Result, Value, error};
 
@@ -9,6 +11,9 @@ const INTERVAL: u64 = 4096;
 
 /// How deep runs may nest. Each takes some stack, and a thread may have as little as 2 MB.
 const DEEPEST: u32 = if cfg!(debug_assertions) { 120 } else { 400 };
+
+/// Every share reads the rows of its first loop whole, so more cores would gain little.
+const MOST_CORES: usize = 8;
 
 pub struct Meter {
     budget: Budget,
@@ -19,6 +24,14 @@ pub struct Meter {
     held: Cell<usize>,
     interned_before: usize,
     depth: Cell<u32>,
+    /// For a share of a job: the memory that the whole job holds, and how much of that is this share's.
+    shared: Option<(Arc<AtomicUsize>, Cell<usize>)>,
+}
+
+/// What the shares of a job are held to together.
+pub struct TermsOfShares {
+    budget: Budget,
+    held: Arc<AtomicUsize>,
 }
 
 impl Meter {
@@ -31,7 +44,28 @@ impl Meter {
             held: Cell::new(0),
             interned_before: Value::interned_bytes_of_thread(),
             depth: Cell::new(0),
+            shared: None,
         }
+    }
+
+    pub fn of_share(terms: &TermsOfShares) -> Meter {
+        Meter { shared: Some((terms.held.clone(), Cell::new(0))), ..Meter::new(&terms.budget) }
+    }
+
+    pub fn terms_of_shares(&self) -> TermsOfShares {
+        TermsOfShares { budget: self.budget.clone(), held: Arc::new(self.own_bytes().into()) }
+    }
+
+    /// How many cores a job may be shared among. A share is not shared again, and neither is an attempt.
+    pub fn cores(&self) -> usize {
+        let is_alone = self.shared.is_some() || self.fuel_ends.get() != u64::MAX;
+        if is_alone { 1 } else { self.budget.cores().min(MOST_CORES) }
+    }
+
+    /// The shares have checked this work, and reported it as progress.
+    pub fn add_work_of_shares(&self, work: u64) {
+        self.work.set(self.work() + work);
+        self.next_check.set(self.next_check.get() + work);
     }
 
     pub fn work(&self) -> u64 {
@@ -79,10 +113,18 @@ impl Meter {
         outcome
     }
 
+    fn own_bytes(&self) -> usize {
+        self.held.get() + Value::interned_bytes_of_thread() - self.interned_before
+    }
+
     #[cold]
     fn check(&self) -> Result<()> {
         self.budget.check()?;
-        self.budget.check_memory(self.held.get() + Value::interned_bytes_of_thread() - self.interned_before)?;
+        let own = self.own_bytes();
+        self.budget.check_memory(self.shared.as_ref().map_or(own, |(all, noted)| {
+            let growth = own.wrapping_sub(noted.replace(own));
+            all.fetch_add(growth, Ordering::Relaxed).wrapping_add(growth)
+        }))?;
         if self.work() > self.fuel_ends.get() {
             return Err(error!(Limit: attempt_out_of_fuel));
         }

@@ -1,7 +1,7 @@
 //! Runs plans in crepe.
 //!
 //! `evaluator` is the entry point. `calls` answers calls of derived predicates, and `whole_tables` derives all their
-//! rows or brings them up to date, with `best_values` for a recursion through `min`.
+//! rows or brings them up to date, with `best_values` for a recursion through `min`, and in `shares` on several cores.
 //!
 //! `programs` starts a run of `fixpoint`, the crepe program. In a run, `cursor` drives the
 //! loops over each atom's `matches`, `frame` the tests and `aggregation` the aggregates. `row_set` holds the derived
@@ -24,4 +24,5 @@ mod matches;
 pub mod meter;
 mod programs;
 mod row_set;
+mod shares;
 mod whole_tables;

@@ -61,8 +61,14 @@ impl Evaluator {
 
     /// The members' tables, and the work that they took.
     pub(super) fn derive_anew(&self, component: &Component, reading: Reading) -> Result<(Vec<DerivedTable>, u64)> {
-        let (program, before) = (component.for_all_rows().compile(&self.catalog, reading)?, self.meter.work());
-        let relations = self.run(&program, &[], &[], component.members.len())?;
+        let before = self.meter.work();
+        let relations = match self.derive_in_shares(component)? {
+            Some(rows) => [rows].into(),
+            None => {
+                let program = component.for_all_rows().compile(&self.catalog, reading)?;
+                self.run(&program, &[], &[], component.members.len())?
+            }
+        };
         let work = self.meter.work() - before + relations.iter().map(|rows| rows.len() as u64).sum::<u64>();
         Ok((relations.into_iter().map(DerivedTable::of).collect(), work))
     }

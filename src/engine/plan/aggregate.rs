@@ -24,8 +24,10 @@ pub struct Aggregation {
     /// The result for each group so far, by its inputs.
     pub groups: RefCell<FxHashMap<Values, Option<Value>>>,
     /// `Some` if all groups are to be gathered at once, in one pass over the relation that the body reads.
-    pub all_groups: Option<OnceCell<FxHashMap<GroupKey, Accumulator>>>,
+    pub all_groups: Option<OnceCell<Groups>>,
 }
+
+pub type Groups = FxHashMap<GroupKey, Accumulator>;
 
 /// The handles of up to [`MOST_GROUP_COLUMNS`] values.
 pub type GroupKey = u64;

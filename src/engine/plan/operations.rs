@@ -10,6 +10,7 @@ use super::aggregate::Aggregation;
 use super::derived::DerivedPredicate;
 use super::estimate::Estimate;
 use crate::engine::rules::mask::Mask;
+use crate::engine::rules::share::Share;
 use crate::engine::rules::subgoal::{Citation, Subgoal};
 use crate::engine::storage::relation::Segment;
 use crate::model::{Comparator, Function, Schedule, Value, Var};
@@ -47,6 +48,7 @@ pub enum Op {
     CompareBounds(Box<[Comparand; 2]>, Comparator),
     Assign(Register, Operand),
     IsName(Register),
+    InShare(Register, Share),
     Not(JoinPlan),
     /// The rows of all the plans go into the registers. Without registers, it tests whether any plan holds.
     Or(Vec<JoinPlan>, Vec<Register>),

@@ -29,6 +29,12 @@ impl Accumulator {
         }
     }
 
+    /// Adds the tuples of `other`, none of which has been added yet.
+    pub fn absorb(&mut self, aggregator: Aggregator, other: Accumulator) {
+        (self.whole, self.count) = (self.whole + other.whole, self.count + other.count);
+        other.others.into_iter().for_each(|value| self.add(aggregator, value));
+    }
+
     pub fn result(&self, aggregator: Aggregator) -> Result<Option<Value>> {
         let is_mean = match aggregator {
             Aggregator::Count => return Ok(Some(Value::integer(self.count as i64))),

@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use smallvec::{SmallVec, smallvec};
 
+use super::share::Share;
 use super::vars::Vars;
 use crate::model::{Atom, Clause, Comparator, Expr, Literal, MAX_ARITY, Origin, Scope, Term, Var};
 
@@ -18,6 +19,7 @@ pub enum Subgoal {
     /// An atom of a relation that the running program derives, by its number.
     Local(usize, Vec<Term>),
     IsName(Term),
+    InShare(Term, Share),
     /// Sets `to` to `from` if `step` holds on the known facts, and else to unknown.
     Widen {
         step: Vec<Literal>,
@@ -103,7 +105,7 @@ impl Subgoal {
         match self {
             Subgoal::Literal(literal) | Subgoal::Closed(literal) => literal.visit_terms(visit),
             Subgoal::Stated(Atom { terms, .. }) | Subgoal::Local(_, terms) => terms.iter().copied().for_each(visit),
-            Subgoal::IsName(term) => visit(*term),
+            Subgoal::IsName(term) | Subgoal::InShare(term, _) => visit(*term),
             Subgoal::Widen { step, from, to } => {
                 [to, from].into_iter().for_each(|&var| visit(Term::Var(var)));
                 step.iter().for_each(|literal| literal.visit_terms(visit));

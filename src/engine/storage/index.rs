@@ -23,6 +23,8 @@ pub struct IndexedRows {
 
 #[derive(Default)]
 struct ColumnIndexes {
+    /// The least and the greatest handle.
+    span: OnceLock<[u32; 2]>,
     /// The estimated number of distinct values.
     distinct: OnceLock<f64>,
     /// The first row with each value. `None` if that would leave out few rows.
@@ -70,15 +72,25 @@ impl IndexedRows {
         }
     }
 
+    /// The least and the greatest handle in the column.
+    pub fn span(&self, column: usize) -> [u32; 2] {
+        let widen = |[least, most]: [u32; 2], handle: u32| [least.min(handle), most.max(handle)];
+        *self.columns[column].span.get_or_init(|| self.rows.column(column).map(Value::bits).fold([u32::MAX, 0], widen))
+    }
+
     /// At least one row for each value of the column.
     pub fn one_for_each(&self, column: usize) -> CandidateRows<'_> {
         let find = || {
-            let handles = || self.rows.iter().map(|row| row[column].bits());
-            let (least, most) = handles().fold((u32::MAX, 0), |(least, most), it| (it.min(least), it.max(most)));
+            let [least, most] = self.span(column);
             let span = most.checked_sub(least).filter(|&span| span as usize / 64 < self.rows.len())?;
-            let mut seen = FixedBitSet::with_capacity(span as usize + 1);
-            let firsts = (0..).zip(handles()).filter(|&(_, handle)| !seen.put((handle - least) as usize));
-            let firsts = Vec::from_iter(firsts.map(|(number, _)| number).take(self.rows.len() / 2));
+            let (mut seen, mut firsts) = (FixedBitSet::with_capacity(span as usize + 1), Vec::new());
+            for (number, value) in (0..).zip(self.rows.column(column)) {
+                let place = (value.bits() - least) as usize;
+                if !seen.contains(place) {
+                    seen.insert(place);
+                    firsts.push(number);
+                }
+            }
             (firsts.len() < self.rows.len() / 2).then_some(firsts)
         };
         self.listed(self.columns[column].firsts.get_or_init(find).as_deref())
@@ -103,8 +115,8 @@ impl IndexedRows {
         *self.columns[column].distinct.get_or_init(|| {
             let bits = (2 * self.rows.len()).next_power_of_two().max(64);
             let mut seen = FixedBitSet::with_capacity(bits);
-            for row in self.rows.iter() {
-                seen.insert((hash([row[column].bits()]) >> 16) as usize & (bits - 1));
+            for value in self.rows.column(column) {
+                seen.insert((hash([value.bits()]) >> 16) as usize & (bits - 1));
             }
             let unset = seen.count_zeroes(..);
             (bits as f64 * (bits as f64 / unset as f64).ln()).min(self.rows.len() as f64)

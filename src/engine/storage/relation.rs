@@ -10,7 +10,7 @@ use fixedbitset::FixedBitSet;
 use super::index::IndexedRows;
 use super::rows::Rows;
 use crate::engine::rules::mask::mask_of;
-use crate::model::{FactBatch, Kinds, Origin, Source, Value};
+use crate::model::{FactBatch, Kind, Kinds, Origin, Source, Value};
 
 /// A new segment is merged with the one before, unless that one is more than this many times larger.
 const GROWTH: usize = 8;
@@ -161,7 +161,10 @@ impl Segment {
         });
         sources.sort();
         sources.dedup();
-        Segment::of(rows, origins, sources)
+        let segment = Segment::of(rows, origins, sources);
+        // Every query asks for the kinds, and the rows are in the processor's cache now.
+        (0..width).for_each(|column| _ = segment.table.span(column));
+        segment
     }
 
     fn of(rows: Rows, origins: Origins, sources: Vec<Source>) -> Segment {
@@ -182,15 +185,21 @@ impl Segment {
     }
 
     fn kinds(&self, column: usize) -> Kinds {
-        let all = *self.kinds[column].get_or_init(|| self.table.rows.iter().map(|row| row[column].kind()).collect());
+        let all = self.kinds_with_dead(column);
         match all.only() {
             None if self.has_dead_rows() => self.live_rows().map(|row| row[column].kind()).collect(),
             _ => all,
         }
     }
 
+    fn kinds_with_dead(&self, column: usize) -> Kinds {
+        let each = || self.table.rows.column(column).map(Value::kind).collect();
+        *self.kinds[column].get_or_init(|| Value::kind_between(self.table.span(column)).map_or_else(each, Kinds::of))
+    }
+
     pub fn has_instants(&self, column: usize) -> bool {
-        *self.timed[column].get_or_init(|| self.table.rows.iter().any(|row| row[column].as_instant().is_some()))
+        let is_any = || self.table.rows.column(column).any(|value| value.as_instant().is_some());
+        self.kinds_with_dead(column).contains(Kind::Date) && *self.timed[column].get_or_init(is_any)
     }
 
     fn row(&self, row: usize) -> (&[Value], Origin) {

@@ -42,10 +42,22 @@ impl Rows {
     }
 
     #[inline]
+    pub(in crate::engine) fn column(&self, column: usize) -> impl Iterator<Item = Value> {
+        self.values.iter().skip(column).step_by(self.width).copied()
+    }
+
+    #[inline]
     pub fn push(&mut self, row: impl IntoIterator<Item = Value>) {
         self.values.extend(row);
         self.len += 1;
         debug_assert_eq!(self.values.len(), self.len * self.width);
+    }
+
+    pub(in crate::engine) fn followed_by(mut self, later: Rows) -> Rows {
+        self.values.reserve_exact(later.values.len());
+        self.values.extend(later.values);
+        self.len += later.len;
+        self
     }
 
     /// The numbers of the rows that have one of the values. It needs no index, and compares a block of rows at a time.

@@ -446,3 +446,24 @@ fn long_joins_with_many_columns_agree() {
         assert_eq!(set(found), solutions(&model, &query, &Binding::new(), &wanted));
     }
 }
+
+/// With enough facts for each core to take a share.
+#[test]
+fn tables_derived_in_shares_have_all_their_rows() {
+    const RULES: &str = "left(?x, ?y) :- e(?x, ?y). left(?x, ?z) :- left(?x, ?y), e(?y, ?z).
+        right(?x, ?y) :- e(?x, ?y). right(?x, ?z) :- e(?x, ?y), right(?y, ?z).
+        sum(?s, ?x) :- e(?x, ?y), not e(?y, _), ?s = ?x + ?y / 3. sum(0, ?x) :- left(?x, ?x).";
+    let (mut rng, mut database) = (Rng::with_seed(0), database(RULES));
+    let edges = BTreeSet::from_iter((0..1_500).map(|_| (rng.i64(0..2_500), rng.i64(0..2_500))));
+    edges.iter().for_each(|(from, to)| state(&mut database, Scenario::SHARED, &fact(&format!("e({from}, {to})"))));
+    let mut paths = edges.clone();
+    for _ in 0..100 {
+        let onward = |&(from, via): &(i64, i64)| edges.range((via, 0)..(via + 1, 0)).map(move |&(_, to)| (from, to));
+        paths.extend(Vec::from_iter(paths.iter().flat_map(onward)));
+    }
+    let paths = BTreeSet::from_iter(paths.into_iter().map(|(from, to)| [from, to].map(Value::integer).to_vec()));
+    let all = |query| set(rows(&evaluator(&database), query, Reading::Closed).unwrap());
+    assert_eq!(all("left(?a, ?b)"), paths);
+    assert_eq!(all("right(?a, ?b)"), paths);
+    assert_eq!(all("sum(?a, ?b)"), all("(e(?b, ?y), not e(?y, _), ?a = ?b + ?y / 3 or left(?b, ?b), ?a = 0)"));
+}

@@ -171,6 +171,16 @@ impl Value {
         }
     }
 
+    /// The kind of every value whose handle lies between these two, if the handles alone tell it.
+    pub(crate) fn kind_between([least, most]: [u32; 2]) -> Option<Kind> {
+        match (least, most) {
+            (HUNDREDTHS.., _) => Some(Kind::Number),
+            (DATE.., ..HUNDREDTHS) => Some(Kind::Date),
+            (_, ..NO_NAME) => Some(Kind::Name),
+            _ => None,
+        }
+    }
+
     /// Whether the value lies on a scale, and so is generalised to an interval.
     pub(crate) fn is_ordered(self) -> bool {
         matches!(self.kind(), Kind::Number | Kind::Date)
