@@ -14,24 +14,21 @@ use crate::learn::induction::Evidence;
 use crate::learn::induction::probes::paths::Graph;
 use crate::model::{Budget, Result, Value};
 
-const ROUNDS: usize = 12;
+const ROUNDS: usize = 7;
 /// How many rival lists vote in a round, and before the first.
 const SEARCHES: usize = 10;
 const FIRST_SEARCHES: usize = 30;
-/// How much a round counts against the next one: while the rounds go on, and for the last draw.
-const MEMORY: f32 = 0.5;
-const LAST_MEMORY: f32 = 0.7;
 
-/// Returns the evidence with a guess in every blank of the `sparse` features, and what the guesses were drawn from.
-pub fn impute<'a>(evidence: &Evidence, sparse: &'a [Answers], budget: &Budget) -> Result<(Evidence, Vec<Guesses<'a>>)> {
+/// Returns the evidence with a guess in every blank of the `sparse` features.
+pub fn impute(evidence: &Evidence, sparse: &[Answers], budget: &Budget) -> Result<Evidence> {
     let mut rng = Rng::with_seed(0);
     let outcomes = Vec::from_iter(BTreeSet::from_iter(evidence.labels.iter().map(|&(_, outcome)| outcome)));
     let mut filled = Evidence { undecided: Vec::new(), ..evidence.clone() };
-    let mut others = filled.without(&Vec::from_iter(sparse.iter().map(|answers| answers.name)));
+    let others = filled.without(&Vec::from_iter(sparse.iter().map(|answers| answers.name)));
     let pilot = Vote::learn(&others, FIRST_SEARCHES, budget)?;
     let mut all = Vec::from_iter(sparse.iter().map(Guesses::new));
     for guesses in &mut all {
-        guesses.regress(&mut others, budget)?;
+        guesses.learn_priors(&others, budget)?;
         let labels = guesses.answers.examples();
         let vote = Vote::learn(&Evidence { labels, ..filled.clone() }, FIRST_SEARCHES, budget)?;
         let mut chances = guesses.suppose(&mut filled, |graph, example| vote.chances(graph, example, &outcomes));
@@ -41,24 +38,21 @@ pub fn impute<'a>(evidence: &Evidence, sparse: &'a [Answers], budget: &Budget) -
                 offset(by_group, prior, &pilot.chances(&graph, example.0, &outcomes));
             }
         }
-        guesses.likelihoods.push(likelihoods(guesses.answers, &chances, &outcomes));
-        guesses.draw(&mut filled, MEMORY, &mut rng);
+        guesses.draw(&mut filled, &likelihoods(guesses.answers, &chances, &outcomes), &mut rng);
+        guesses.anchor_priors(&others, &outcomes, |example| pilot.chances(&graph, example, &outcomes), budget)?;
     }
+    // An answer counts twice, or the many guesses would soon confirm one another.
+    filled.labels.extend(BTreeSet::from_iter(sparse.iter().flat_map(Answers::examples)));
     for _ in 0..ROUNDS {
         let vote = Vote::learn(&filled, SEARCHES, budget)?;
         for guesses in &mut all {
             let chances = guesses.suppose(&mut filled, |graph, example| vote.chances(graph, example, &outcomes));
-            guesses.likelihoods.push(likelihoods(guesses.answers, &chances, &outcomes));
-            guesses.draw(&mut filled, MEMORY, &mut rng);
-            guesses.regress(&mut others, budget)?;
+            guesses.draw(&mut filled, &likelihoods(guesses.answers, &chances, &outcomes), &mut rng);
         }
     }
-    filled.undecided.clone_from(&evidence.undecided);
-    for guesses in &mut all {
-        guesses.draw(&mut filled, LAST_MEMORY, &mut rng);
-        guesses.fill_undecided(&mut filled, &mut rng);
-    }
-    Ok((filled, all))
+    let mut filled = Evidence { labels: evidence.labels.clone(), undecided: evidence.undecided.clone(), ..filled };
+    all.iter().for_each(|guesses| guesses.fill_undecided(&mut filled, &mut rng));
+    Ok(filled)
 }
 
 /// Keeps only how the feature shifts the chances, and applies that shift to the `pilot`'s chances, which do not use it.

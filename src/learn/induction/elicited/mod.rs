@@ -3,17 +3,20 @@
 //! The list is first learned without the feature, whose `answers` then serve in one of two ways:
 //!
 //! - If one test of the feature tells the list's exceptions from its examples, `split` adds that test.
-//! - Otherwise `imputation` draws `guesses` for the blanks, with the help of a `vote`, and the list is learned from the
+//! - If none does, or many errors remain, `imputation` draws `guesses` for the blanks, with the help of a `vote`, and the list is learned from the
 //!   answers and the guesses. The guesses never leave this module.
 //!
-//! `telling` picks the objects to ask about next.
+//! A `trial` shows whether the guesses help, and where an answer would. `telling` picks the objects to ask about next.
 
 mod answers;
 mod guesses;
 mod imputation;
 mod split;
 mod telling;
+mod trial;
 mod vote;
+
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,6 +32,9 @@ use crate::model::{Budget, Result, Value};
 const ENOUGH_TO_GUESS: usize = 10;
 /// Blanks are guessed for as many examples as it takes to have this many.
 const MOST_GUESSED: usize = 2_000;
+const NEARLY_ALL: f32 = 0.9;
+/// The gain, in standard errors, by which a feature must prove its use.
+const CLEAR_GAIN: f32 = 1.25;
 
 /// Learns the list. There must be at least one label. The result depends on the evidence alone, not on its order.
 pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
@@ -49,10 +55,10 @@ pub fn induce(evidence: &Evidence, budget: &Budget) -> Result<Found> {
     let plain = search(&evidence.without(&Vec::from_iter(sparse.iter().map(|answers| answers.name))), budget)?;
     let mut found = with_splits(plain.clone());
     let used = |found: &Found| sparse.iter().filter(|answers| found.reads(answers.name)).count();
-    if used(&found) < sparse.len()
+    let settled = if fits_answers(&found, &sparse) { used(&found) } else { 0 };
+    if settled < sparse.len()
         && let Some(guessed) = with_guesses(evidence, &sparse, &plain, budget)?.map(with_splits)
-        && used(&guessed) > used(&found)
-        && is_better(&guessed, &plain, &sparse, &graph)
+        && used(&guessed) > settled
     {
         found = guessed;
     }
@@ -65,7 +71,15 @@ pub fn concerns(evidence: &Evidence, name: Value) -> bool {
     Answers::about(name, evidence, &Graph::of(evidence)).is_some()
 }
 
-/// The list that is learned with the blanks guessed. `None` if no feature has enough answers.
+/// Whether cross-validation finds the list right about nearly all the examples that have an answer.
+fn fits_answers(found: &Found, sparse: &[Answers]) -> bool {
+    let held_out = FxHashMap::from_iter(found.held_out.iter().copied());
+    let is_right = |(example, outcome)| Some(*held_out.get(&example)? == Some(outcome));
+    let tried = Vec::from_iter(sparse.iter().flat_map(Answers::examples).filter_map(is_right));
+    tried.iter().filter(|&&is_right| is_right).count() as f32 >= NEARLY_ALL * tried.len() as f32
+}
+
+/// The list that is learned with the blanks guessed. `None` if the answers are too few, or show no use.
 fn with_guesses(evidence: &Evidence, sparse: &[Answers], plain: &Found, budget: &Budget) -> Result<Option<Found>> {
     let (enough, few): (Vec<_>, Vec<_>) =
         sparse.iter().cloned().partition(|one| one.examples().len() >= ENOUGH_TO_GUESS);
@@ -77,10 +91,11 @@ fn with_guesses(evidence: &Evidence, sparse: &[Answers], plain: &Found, budget: 
     let graph = Graph::of(&sample);
     let mut guessed = Vec::from_iter(enough.iter().filter_map(|one| Answers::about(one.name, &sample, &graph)));
     guessed.retain(|answers| !answers.blank.is_empty());
-    let mut found = match guessed.is_empty() {
-        true => search(&sample, budget)?,
-        false => search(&imputation::impute(&sample, &guessed, budget)?.0, budget)?,
-    };
+    let filled = if guessed.is_empty() { &sample } else { &imputation::impute(&sample, &guessed, budget)? };
+    if !helps(filled, &enough, budget)? {
+        return Ok(None);
+    }
+    let mut found = search(filled, budget)?;
     // The guesses were drawn to fit the outcomes, so they must not make a rule sure.
     let is_guessed = |probe: &Probe| guessed.iter().any(|answers| probe.reads(answers.name));
     let mut is_after_guess = false;
@@ -93,19 +108,15 @@ fn with_guesses(evidence: &Evidence, sparse: &[Answers], plain: &Found, budget: 
     Ok(Some(found))
 }
 
-/// Whether `found` beats the `plain` list on the held-out examples that have an answer, by more than one standard
-/// deviation of McNemar's test. The guesses can make even an irrelevant feature look useful on the other examples.
-fn is_better(found: &Found, plain: &Found, sparse: &[Answers], graph: &Graph) -> bool {
-    let answered = FxHashMap::from_iter(sparse.iter().flat_map(Answers::examples));
-    let before = FxHashMap::from_iter(plain.held_out.iter().copied());
-    let (mut won, mut lost) = (0.0_f32, 0.0);
-    for (object, given) in &found.held_out {
-        let Some(&outcome) = answered.get(object) else { continue };
-        let earlier = before.get(object).copied().unwrap_or_else(|| plain.leaning(graph, *object));
-        won += f32::from(*given == Some(outcome) && earlier != *given);
-        lost += f32::from(earlier == Some(outcome) && earlier != *given);
-    }
-    won - lost > (won + lost).sqrt()
+/// Whether the features clearly improve the forecasts for the examples that have an answer.
+/// On the other examples, the guesses can make even an irrelevant feature look useful.
+fn helps(filled: &Evidence, features: &[Answers], budget: &Budget) -> Result<bool> {
+    let names = Vec::from_iter(features.iter().map(|answers| answers.name));
+    let (with, without) = (trial::forecasts(filled, budget)?, trial::forecasts(&filled.without(&names), budget)?);
+    let answered = BTreeSet::from_iter(features.iter().flat_map(Answers::examples));
+    let gain = |(example, _)| Some(without.get(&example)?.brier_score() - with.get(&example)?.brier_score());
+    let gains = Vec::from_iter(answered.into_iter().filter_map(gain));
+    Ok(gains.iter().sum::<f32>() > CLEAR_GAIN * gains.iter().map(|gain| gain * gain).sum::<f32>().sqrt())
 }
 
 /// The examples that have an answer, and enough others to make `most`. Those that `can_wait` are taken last.

@@ -1,11 +1,13 @@
 //! Which objects to ask about next: those whose answer would teach the most.
+//!
+//! An answer teaches most where the other facts leave the outcome open, or point to another outcome than the example had.
+//! Drawing examples by that is local case-control sampling (Fithian and Hastie, 2014).
 
 use fastrand::Rng;
 
 use super::answers::Answers;
-use super::guesses::{Guesses, normalised};
-use super::imputation::impute;
-use super::{ENOUGH_TO_GUESS, MOST_GUESSED, sampled};
+use super::sampled;
+use super::trial::{Forecast, forecasts};
 use crate::learn::induction::Evidence;
 use crate::learn::induction::evidence::rows::shuffle_key;
 use crate::learn::induction::probes::paths::Graph;
@@ -13,10 +15,8 @@ use crate::model::{Budget, Result, Value};
 
 /// The questions are chosen among this many examples, or twice as many as have an answer.
 const MOST_WEIGHED: usize = 600;
-/// The information, in nats, that any answer is assumed to have.
-const LEAST_INFORMATION: f32 = 0.005;
-/// How much less an answer is worth if the present rules are right about its examples without it.
-const UNNEEDED: f32 = 0.02;
+/// How much less an example counts if the present rules are right about it without the answer.
+const UNNEEDED: f32 = 0.2;
 
 /// What is left to ask about an adopted feature.
 pub struct Questions {
@@ -42,17 +42,16 @@ pub fn telling_objects(
     let most = MOST_WEIGHED.max(2 * all.examples().len());
     let sample = sampled(evidence, &[all], most, |example| !is_in_doubt(example));
     let Some(answers) = Answers::about(name, &sample, &Graph::of(&sample)) else { return Ok(None) };
-    let mut gains = vec![0.0; answers.blank.len()];
-    if (ENOUGH_TO_GUESS..MOST_GUESSED).contains(&answers.examples().len()) && !gains.is_empty() {
-        let (_, guesses) = impute(&sample, std::slice::from_ref(&answers), budget)?;
-        gains = (0..gains.len()).map(|nth| information(&guesses[0], nth)).collect();
-    }
-    let drawn = answers.blank.iter().zip(&gains).map(|(holder, gain)| {
+    let forecasts = forecasts(&sample.without(&[name]), budget)?;
+    let weight = |&(example, _): &(Value, Value)| {
+        forecasts.get(&example).map_or(1.0, promise) * if is_in_doubt(example) { 1.0 } else { UNNEEDED }
+    };
+    let drawn = answers.blank.iter().map(|holder| {
         let in_doubt = holder.examples.iter().find(|example| is_in_doubt(example.0));
-        let weight = (gain + LEAST_INFORMATION).powi(2) * if in_doubt.is_some() { 1.0 } else { UNNEEDED };
         // Draw at random by weight. The very best objects are often alike, and would teach the same thing.
         let mut rng = Rng::with_seed(shuffle_key(holder.object) ^ answered as u64);
-        (-rng.f32().ln() / weight, holder.object, in_doubt.unwrap_or(&holder.examples[0]).0)
+        let key = -rng.f32().ln() / holder.examples.iter().map(weight).sum::<f32>();
+        (key, holder.object, in_doubt.unwrap_or(&holder.examples[0]).0)
     });
     let mut drawn = Vec::from_iter(drawn);
     drawn.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -60,13 +59,7 @@ pub fn telling_objects(
     Ok(Some(Questions { answered, objects }))
 }
 
-/// How far the rounds disagree about a blank's value: the mutual information between that value and the rules. This is
-/// the BALD criterion of Houlsby et al. (2011).
-fn information(guesses: &Guesses, blank: usize) -> f32 {
-    let entropy = |chances: &[f32]| -chances.iter().map(|chance| chance * (chance + 1e-9).ln()).sum::<f32>();
-    let prior = &guesses.priors[blank];
-    let posterior = |round: &Vec<Vec<f32>>| normalised(round[blank].iter().zip(prior).map(|(one, prior)| one * prior));
-    let rounds = Vec::from_iter(guesses.likelihoods.iter().map(posterior));
-    let mean = normalised((0..prior.len()).map(|group| rounds.iter().map(|round| round[group]).sum()));
-    (entropy(&mean) - rounds.iter().map(|round| entropy(round)).sum::<f32>() / rounds.len() as f32).max(0.0)
+/// The teachers may be wrong, so no example gets zero.
+fn promise(forecast: &Forecast) -> f32 {
+    (forecast.impurity + 0.04).powi(2) * (1.05 - forecast.chance).sqrt()
 }

@@ -7,7 +7,7 @@ use crate::model::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
-    /// Each decided object, once, with its outcome.
+    /// Each decided object with its outcome. One that is listed twice counts twice.
     pub labels: Vec<(Value, Value)>,
     /// Objects of the same kind whose outcome is not known.
     pub undecided: Vec<Value>,

@@ -112,7 +112,6 @@ pub fn shuffle_key(value: Value) -> u64 {
 pub fn sample(objects: &[Value], most: usize) -> Vec<Value> {
     let mut drawn = Vec::from_iter(objects.iter().map(|&object| (shuffle_key(object), object)));
     drawn.sort_unstable();
-    drawn.dedup();
     drawn.into_iter().take(most).map(|(_, object)| object).collect()
 }
 

@@ -7,7 +7,7 @@ const FOLDS: usize = 5;
 /// No more folds are run once this many examples have been held out.
 const ENOUGH_TRIALS: usize = 2_000;
 /// The prior weights of the teachers, and how many held-out examples that prior is worth.
-const USUAL_BLEND: Blend = [0.3, 0.25, 0.2, 0.2, 0.05];
+pub const USUAL_BLEND: Blend = [0.3, 0.25, 0.2, 0.2, 0.05];
 const PRIOR_TRIALS: f32 = 6.0;
 
 /// An example's outcome, and the chances that each teacher gave it without having seen it.
