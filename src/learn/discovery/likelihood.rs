@@ -3,9 +3,9 @@
 //! The evidence is a likelihood ratio: P(known values | the feature causes the exceptions) divided by P(known values |
 //! the feature is irrelevant). It is averaged over the value patterns that could be the cause.
 
-use std::collections::BTreeSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::contrast::{Contrast, Identity, Side};
+use super::contrast::{Contrast, Side};
 use super::survey::Survey;
 use super::value_patterns::{ValuePattern, Witness, patterns, witnesses};
 use crate::model::{Predicate, Result, Value, Var};
@@ -44,12 +44,14 @@ pub struct Likelihood {
 pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicate) -> Result<Option<Likelihood>> {
     let witnesses = witnesses(survey, contrast, var, predicate)?;
     let profile = survey.profile(contrast.exceptions[0].case.scenario, predicate)?;
-    let mut weighed = Vec::new();
+    let (mut weighed, mut standings) = (Vec::new(), FxHashMap::default());
     for (cause, prior, frequency) in patterns(survey, contrast, var, predicate, &witnesses, &profile)? {
+        let other = if let ValuePattern::Equals(other) = cause { Some(other) } else { None };
+        let standings = standings.entry(other).or_insert_with(|| standings_of(&witnesses, other));
         for (required, share) in [(true, REQUIRED), (false, 1.0 - REQUIRED)] {
             let is_identifier = profile.is_identifier && matches!(cause, ValuePattern::Has(_) | ValuePattern::Unseen);
             let ln_prior = (share * prior * if is_identifier { IDENTIFIER } else { 1.0 }).ln();
-            if let Some(evidence) = test(&witnesses, contrast.exceptions.len(), cause, required, frequency) {
+            if let Some(evidence) = test(&witnesses, standings, contrast.exceptions.len(), cause, required, frequency) {
                 weighed.push(Likelihood { ln_ratio: evidence.ln_ratio + ln_prior, is_identifier, ..evidence });
             }
         }
@@ -59,33 +61,43 @@ pub fn weigh(survey: &Survey, contrast: &Contrast, var: Var, predicate: Predicat
     Ok(weighed.into_iter().find(|evidence| evidence.ln_ratio == most).map(|best| Likelihood { ln_ratio, ..best }))
 }
 
+/// What the witnesses before it say about a witness's object.
+struct Standing {
+    /// An object is evidence once, however many cases it is in.
+    is_first: bool,
+    is_in_example: bool,
+}
+
+/// If the pattern compares with the variable `other`, a witness is about the pair of objects.
+fn standings_of(witnesses: &[Witness], other: Option<Var>) -> Vec<Standing> {
+    let (mut examples, mut exceptions) = (FxHashSet::default(), FxHashSet::default());
+    let standing = |witness: &Witness| {
+        let identity = (witness.scenario, witness.object, other.and_then(|other| witness.binding.get(&other).copied()));
+        let is_first = if witness.side == Side::Example { &mut examples } else { &mut exceptions }.insert(identity);
+        Standing { is_first, is_in_example: examples.contains(&identity) }
+    };
+    witnesses.iter().map(standing).collect()
+}
+
 /// The likelihood ratio if the examples have the pattern and the exceptions lack it, or the reverse.
 fn test(
     witnesses: &[Witness],
+    standings: &[Standing],
     exceptions: usize,
     cause: ValuePattern,
     required: bool,
     frequency: f64,
 ) -> Option<Likelihood> {
     let in_general = if required { frequency } else { 1.0 - frequency }.clamp(1e-6, 1.0 - 1e-6);
-    let identity = |witness: &Witness| -> Identity {
-        let other = if let ValuePattern::Equals(other) = cause { witness.binding.get(&other).copied() } else { None };
-        (witness.scenario, std::iter::once(witness.object).chain(other).collect())
-    };
-    let (mut examples, mut counted) = (BTreeSet::new(), BTreeSet::new());
     let (mut ln_ratio, mut support, mut contradicted) = (0.0, (0, 0), 0);
     let mut eliminable = vec![true; exceptions];
-    for witness in witnesses {
+    for (witness, &Standing { is_first, is_in_example }) in witnesses.iter().zip(standings) {
         let mut like_example = witness.shows(cause).map(|shows| shows == required);
-        if witness.side == Side::Example {
-            examples.insert(identity(witness));
-        } else {
+        if witness.side != Side::Example {
             // An object that also occurs in an example is on the examples' side, even while its value is missing.
-            like_example = like_example.or(examples.contains(&identity(witness)).then_some(true));
+            like_example = like_example.or(is_in_example.then_some(true));
             eliminable[witness.contrast_case] &= like_example != Some(true) && witness.object != Value::UNKNOWN;
         }
-        // An object is evidence once, however many cases it is in.
-        let first = counted.insert((witness.side, identity(witness)));
         // The chance of looking like an example, if the feature is irrelevant.
         let chance =
             (GENERAL_WEIGHT * in_general + support.0 as f64) / (GENERAL_WEIGHT + (support.0 + support.1) as f64);
@@ -94,15 +106,15 @@ fn test(
                 contradicted += 1;
                 ln_ratio += MISTAKE.ln();
             }
-            (Side::Example, Some(true)) if first => {
+            (Side::Example, Some(true)) if is_first => {
                 support.0 += 1;
                 ln_ratio -= chance.ln();
             }
-            (Side::Exception, Some(false)) if first => {
+            (Side::Exception, Some(false)) if is_first => {
                 support.1 += 1;
                 ln_ratio += ((1.0 - OTHER_CAUSE) / (1.0 - chance) + OTHER_CAUSE).ln();
             }
-            (Side::Exception, Some(true)) if first => ln_ratio += OTHER_CAUSE.ln(),
+            (Side::Exception, Some(true)) if is_first => ln_ratio += OTHER_CAUSE.ln(),
             _ => {}
         }
     }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::Reading;
+use crate::learn::induction::shuffle_key;
 use crate::model::{Atom, Binding, Declaration, ErrorKind, Kind, Literal, Predicate, Result, Scenario, Term, Value};
 use crate::reduce::Reasoner;
 
@@ -151,16 +152,21 @@ impl<'a> Survey<'a> {
         if let Some(profile) = self.profiles.borrow().get(&(scenario, predicate.name)) {
             return Ok(profile.clone());
         }
-        let mut rows = self.reasoner.evaluator(scenario).lookup(predicate, &[None, None])?;
-        rows.sort();
+        let rows = self.reasoner.evaluator(scenario).lookup(predicate, &[None, None])?;
         let mut profile =
             Profile { subjects: rows.iter().map(|row| row[0]).collect::<FxHashSet<_>>().len(), ..Profile::default() };
         for row in rows.iter() {
             *profile.counts.entry(row[1]).or_default() += 1;
         }
+        let mut sample = Vec::from_iter(rows.iter().map(|row| (shuffle_key(row[0]), row)));
+        if sample.len() > SAMPLE {
+            sample.select_nth_unstable(SAMPLE);
+            sample.truncate(SAMPLE);
+        }
+        sample.sort_unstable();
         let declared =
-            rows.iter().next().map(|row| self.is_declared_for(scenario, predicate.name, row[0])).transpose()?;
-        for (nth, row) in rows.iter().step_by(rows.len().div_ceil(SAMPLE).max(1)).enumerate() {
+            sample.first().map(|(_, row)| self.is_declared_for(scenario, predicate.name, row[0])).transpose()?;
+        for (nth, (_, row)) in sample.into_iter().enumerate() {
             profile.value_concepts.push(self.concepts(scenario, row[1])?);
             if declared == Some(None) {
                 let concepts = self.concepts(scenario, row[0])?;

@@ -7,7 +7,7 @@ use super::contrast::{Contrast, ContrastCase};
 use super::known_candidates::may_explain;
 use super::survey::{KnownValues, Survey};
 use crate::learn::version_space::{CaseEvaluator, Space};
-use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Term, Var};
+use crate::model::{Case, Fact, Literal, Objects, Predicate, Result, Rule, Term, Value, Var};
 use crate::reduce::Reasoner;
 
 /// The more expensive checks are skipped for a rule with more cases than this.
@@ -24,20 +24,31 @@ pub enum Suspicion {
     SecondValue { exception: Arc<Case>, fact: Fact },
 }
 
-pub fn suspicions(reasoner: &Reasoner, rule: &Arc<Rule>) -> Result<Vec<Suspicion>> {
-    let survey = Survey::new(reasoner);
-    let mut found = Vec::new();
+/// The first few, each with its rule's name.
+pub fn suspicions(reasoner: &Reasoner, rules: &[Arc<Rule>], most: usize) -> Result<Vec<(Value, Suspicion)>> {
+    let (survey, mut found) = (Survey::new(reasoner), Vec::new());
+    for rule in rules.iter().filter(|rule| !rule.is_written()) {
+        if found.len() < most {
+            found.extend(of_rule(&survey, rule)?.into_iter().map(|suspicion| (rule.name, suspicion)));
+        }
+    }
+    found.truncate(most);
+    Ok(found)
+}
+
+fn of_rule(survey: &Survey, rule: &Arc<Rule>) -> Result<Vec<Suspicion>> {
+    let (reasoner, mut found) = (survey.reasoner, Vec::new());
     for contrast in Contrast::all(&reasoner.knowledge, rule) {
         for contrast_case in contrast.exceptions.iter().take(MAX_CASES) {
             let exception = contrast_case.case.clone();
             if reasoner.is_stale(&exception, exception.scenario)? {
                 found.push(Suspicion::Stale(exception));
-            } else if let Some(fact) = second_value(&survey, rule, contrast_case)? {
+            } else if let Some(fact) = second_value(survey, rule, contrast_case)? {
                 found.push(Suspicion::SecondValue { exception, fact });
             }
         }
         if contrast.except_when.is_none() && contrast.examples.len() + contrast.exceptions.len() <= MAX_CASES {
-            found.extend(twins(&survey, &contrast)?);
+            found.extend(twins(survey, &contrast)?);
             found.extend(outlier(reasoner, &contrast));
         }
     }

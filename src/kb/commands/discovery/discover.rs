@@ -58,15 +58,8 @@ pub fn discover(snapshot: &Snapshot, discovery: &Discovery) -> Result<(Response,
             message!(suspect_slips, count = objects.len(), rules, decisions, objects = Field::first(10, objects))
         }));
     response.notes.extend(finished.iter().filter_map(why_finished));
-    let mut doubts = Vec::new();
-    for rule in rules.iter().filter(|rule| !rule.is_written()) {
-        if doubts.len() < SHOWN_DOUBTS {
-            doubts.extend(
-                learn::suspicions(snapshot.reasoner(), rule)?.iter().map(|it| describe_suspicion(rule.name, it)),
-            );
-        }
-    }
-    response.notes.extend(doubts.into_iter().take(SHOWN_DOUBTS));
+    let doubts = learn::suspicions(snapshot.reasoner(), &rules, SHOWN_DOUBTS)?;
+    response.notes.extend(doubts.iter().map(|(rule, suspicion)| describe_suspicion(*rule, suspicion)));
     let planned: Option<Vec<usize>> = plan.iter().map(|position| shown.binary_search(position).ok()).collect();
     response.notes.extend(summarise(snapshot, &rules, &candidates, &plan, planned, found));
     response.notes.extend(weighed);
