@@ -45,19 +45,16 @@ impl Reasoner {
         };
         let recorded = case.observations.iter().filter(binds);
         let recorded = recorded.filter_map(|one| Some((&one.bindings[..], self.knowledge.rule(one.rule)?)));
-        recorded.chain(self.rules_without_binding(case).into_iter().map(|rule| (&[][..], rule)))
+        // A verdict on a decision has its grounds instead, which also serve under a published version's rules.
+        let is_decision = self.outcome_of_task(case.step.task.predicate()).is_some();
+        let left_out = if is_decision { Vec::new() } else { self.rules_without_binding(case) };
+        recorded.chain(left_out.into_iter().map(|rule| (&[][..], rule)))
     }
 
-    /// Whether the case leaves out the rules that had no binding for its step. A rejection does, or it would have to
-    /// change with every new rule. A rejected decision does not, because it may be read under a published version's rules.
-    pub fn omits_unbound_rules(&self, case: &Case) -> bool {
-        case.verdict == Verdict::Rejected && self.outcome_of_task(case.step.task.predicate()).is_none()
-    }
-
-    /// The rules that the case leaves out for that reason.
+    /// A rejection leaves out the rules that had no binding for its step, or it would have to change with every new rule.
     pub fn rules_without_binding(&self, case: &Case) -> Vec<&Arc<Rule>> {
         let is_left_out = |rule: &Rule| case.under(rule.name).is_none() && rule.step.unify(&case.step).is_some();
-        if self.omits_unbound_rules(case) { self.knowledge.rules_where(is_left_out) } else { Vec::new() }
+        if case.verdict == Verdict::Rejected { self.knowledge.rules_where(is_left_out) } else { Vec::new() }
     }
 
     fn has_changed(&self, case: &Case, then: &[RecordedBinding], rule: &Rule, scenario: Scenario) -> Result<bool> {

@@ -162,13 +162,10 @@ pub fn reject(
         }
         observations.push(Observation { rule: rule.name, bindings });
     }
+    // Of the rules without a binding, at most one is recorded, so that the verdict goes when the last rule for its step does.
+    observations.sort_by_key(|observation| observation.bindings.is_empty());
+    observations.truncate(observations.iter().filter(|one| !one.bindings.is_empty()).count().max(1));
     let mut case = case_of(draft, scenario, step, Verdict::Rejected, stamp, observations)?;
-    if draft.reasoner().omits_unbound_rules(&case) {
-        // One rule stays in any case, so that the verdict goes when the last rule for its step does.
-        case.observations.sort_by_key(|observation| observation.bindings.is_empty());
-        let bound = case.observations.iter().filter(|one| !one.bindings.is_empty()).count();
-        case.observations.truncate(bound.max(1));
-    }
     let rules = case.observations.iter().map(|observation| observation.rule).collect();
     if let Some(earlier) = &earlier {
         follow_explanations(draft, earlier, &mut case)?;
@@ -189,7 +186,7 @@ pub fn add_earlier_rejections(draft: &mut Draft, rule: &Rule) -> Result<()> {
     let cases = Vec::from_iter(draft.knowledge().teachings.cases_named(rule.step.task.name).filter(unseen).cloned());
     for case in cases {
         let bindings = draft.reasoner().observe(case.scenario, rule, &case.step)?;
-        if !bindings.is_empty() || case.observations.is_empty() || !draft.reasoner().omits_unbound_rules(&case) {
+        if !bindings.is_empty() || case.observations.is_empty() {
             let mut case = Arc::unwrap_or_clone(case);
             case.observations.push(Observation { rule: rule.name, bindings });
             draft.put_case(case);

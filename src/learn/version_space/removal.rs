@@ -16,7 +16,8 @@ pub fn remove_rule(draft: &mut Draft, name: Value) -> usize {
     for case in teachings.cases_of_rule(name) {
         let mut rest = Case::clone(case);
         rest.observations.retain(|observation| observation.rule != name);
-        let heir = before.rules_without_binding(case).into_iter().next().filter(|_| rest.observations.is_empty());
+        let heirs = before.rules_without_binding(case).into_iter();
+        let heir = heirs.filter(|rule| teachings.list_with(rule.name).is_none()).find(|_| rest.observations.is_empty());
         rest.observations.extend(heir.map(|rule| Observation { rule: rule.name, bindings: Vec::new() }));
         let outlasts = |feature| {
             (!is_taught || !teachings.lists(feature).is_empty())
