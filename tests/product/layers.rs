@@ -61,6 +61,7 @@ fn nothing_that_outlives_a_request_keeps_its_values_unnoticed() {
         "exchange/tables/blanks.rs",
         "exchange/tables/formats/json.rs",
         "kb/session/value_readers.rs",
+        "model/budget.rs",
         "model/error.rs",
         "model/memory.rs",
         "model/outcome.rs",

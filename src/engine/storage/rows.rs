@@ -84,13 +84,33 @@ impl Rows {
     }
 
     /// Sorts by `columns`, each with whether its greatest value comes first, and keeps the first `most` rows. Rows that
-    /// tie stay in their order.
+    /// tie are in the order of [`Rows::sort`].
     pub fn keep_first_by(&mut self, columns: &[(usize, bool)], most: usize) {
-        let (ranks, mut order) = (self.ranks(), Vec::from_iter(0..self.len));
-        for &(column, is_descending) in columns.iter().rev() {
-            order.sort_by_key(|&index| ranks[index * self.width + column] ^ if is_descending { u32::MAX } else { 0 });
+        if most < self.len {
+            let mut order = Vec::from_iter(0..self.len);
+            order.select_nth_unstable_by(most, |&one, &other| {
+                let (one, other) = (self.row(one), self.row(other));
+                let by = |&(column, is_descending): &(usize, bool)| match is_descending {
+                    true => other[column].cmp(&one[column]),
+                    false => one[column].cmp(&other[column]),
+                };
+                columns.iter().map(by).find(|order| order.is_ne()).unwrap_or_else(|| one.cmp(other))
+            });
+            self.keep(&order[..most]);
         }
-        order.truncate(most);
+        self.sort();
+        if !columns.is_empty() {
+            let (ranks, mut order) = (self.ranks(), Vec::from_iter(0..self.len));
+            for &(column, is_descending) in columns.iter().rev() {
+                order.sort_by_key(|&index| {
+                    ranks[index * self.width + column] ^ if is_descending { u32::MAX } else { 0 }
+                });
+            }
+            self.keep(&order);
+        }
+    }
+
+    fn keep(&mut self, order: &[usize]) {
         (self.values, self.len) = (order.iter().flat_map(|&index| self.row(index)).copied().collect(), order.len());
     }
 

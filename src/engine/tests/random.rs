@@ -452,7 +452,7 @@ fn long_joins_with_many_columns_agree() {
 fn tables_derived_in_shares_have_all_their_rows() {
     const RULES: &str = "left(?x, ?y) :- e(?x, ?y). left(?x, ?z) :- left(?x, ?y), e(?y, ?z).
         right(?x, ?y) :- e(?x, ?y). right(?x, ?z) :- e(?x, ?y), right(?y, ?z).
-        sum(?s, ?x) :- e(?x, ?y), not e(?y, _), ?s = ?x + ?y / 3. sum(0, ?x) :- left(?x, ?x).";
+        sum(?s, ?x) :- e(?x, ?y), not e(?y, _), ?s = ?x + ?y. sum(0, ?x) :- e(?x, _).";
     let (mut rng, mut database) = (Rng::with_seed(0), database(RULES));
     let edges = BTreeSet::from_iter((0..1_500).map(|_| (rng.i64(0..2_500), rng.i64(0..2_500))));
     edges.iter().for_each(|(from, to)| state(&mut database, Scenario::SHARED, &fact(&format!("e({from}, {to})"))));
@@ -465,5 +465,8 @@ fn tables_derived_in_shares_have_all_their_rows() {
     let all = |query| set(rows(&evaluator(&database), query, Reading::Closed).unwrap());
     assert_eq!(all("left(?a, ?b)"), paths);
     assert_eq!(all("right(?a, ?b)"), paths);
-    assert_eq!(all("sum(?a, ?b)"), all("(e(?b, ?y), not e(?y, _), ?a = ?b + ?y / 3 or left(?b, ?b), ?a = 0)"));
+    let is_end = |node: i64| edges.range((node, 0)..(node + 1, 0)).next().is_none();
+    let sums = edges.iter().filter(|edge| is_end(edge.1)).map(|&(from, to)| [from + to, from].map(Value::integer));
+    let sums = sums.map(Vec::from).chain(edges.iter().map(|&(from, _)| [0, from].map(Value::integer).into()));
+    assert_eq!(all("sum(?a, ?b)"), sums.collect());
 }

@@ -23,10 +23,7 @@ pub fn query(snapshot: &Snapshot, body: &[Literal], order: &AnswerOrder) -> Resu
         rows = same.once_each(rows);
     }
     let count = rows.len();
-    rows.sort();
-    if *order != AnswerOrder::default() {
-        rows.keep_first_by(&columns, order.top.unwrap_or(count));
-    }
+    rows.keep_first_by(&columns, order.top.unwrap_or(count));
     let mut notes = likely_slips(snapshot, body, count == 0)?;
     notes.extend((rows.len() < count).then(|| message!(first_answers, shown = rows.len(), count)));
     notes.extend(same.and_then(|same| {
