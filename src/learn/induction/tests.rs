@@ -234,3 +234,16 @@ fn thresholds_are_round_and_lie_between_their_neighbours() {
         assert!((ends[0]..=ends[1]).contains(&roundest(ends[0], ends[1]).0), "{ends:?}");
     }
 }
+
+#[test]
+fn blanks_give_the_outcome_away_only_if_they_tell_much_of_it() {
+    let flaw = |outcomes: usize| {
+        let mut feature = column("seen", (0..200).map(|row| Value::integer(row % 3)));
+        feature.missing = (0..200).step_by(outcomes).map(object).collect();
+        feature.values.retain(|object, _| !feature.missing.contains(object));
+        let labels = (0..200).map(|row| (object(row), Value::integer((row % outcomes) as i64))).collect();
+        let evidence = Evidence { labels, ..Evidence::default() };
+        evidence::screening::of_feature(&feature, &evidence, &evidence.objects())
+    };
+    assert_eq!([2, 4, 16].map(flaw), [Some(Flaw::GivesAway), Some(Flaw::GivesAway), None]);
+}

@@ -8,6 +8,9 @@ use super::identifiers::is_identifier;
 use crate::learn::induction::{Concept, Evidence, Feature};
 use crate::model::Value;
 
+/// A feature leaks if its blanks tell more than this share of the outcome's entropy.
+const TOLD_BY_BLANKS: f32 = 0.25;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
     /// Its values only identify an object: a person's name, a case number or a row counter.
@@ -56,7 +59,8 @@ fn is_only_for_decided(evidence: &Evidence, has: impl Fn(Value) -> bool) -> bool
     decided >= 3 && expected >= 5.0 && undecided as f32 <= allowed
 }
 
-/// Whether it is blank for all the examples of one outcome, and filled for most of another's.
+/// Whether it is blank for all the examples of some outcomes and filled for most of another's, so that its blanks alone
+/// tell much of the outcome.
 fn follows_outcome(feature: &Feature, evidence: &Evidence) -> bool {
     // For each outcome: its examples, those that are filled, and those that are blank.
     let mut counts: BTreeMap<Value, (usize, usize, usize)> = BTreeMap::new();
@@ -66,8 +70,12 @@ fn follows_outcome(feature: &Feature, evidence: &Evidence) -> bool {
         *filled += usize::from(!feature.of(object).is_empty());
         *blank += usize::from(feature.missing.contains(&object));
     }
-    let any = |passes: fn(usize, usize, usize) -> bool| counts.values().any(|&(a, f, b)| a >= 5 && passes(a, f, b));
-    any(|all, _, blank| blank * 100 >= all * 97) && any(|all, filled, _| filled * 2 >= all)
+    let common = || counts.values().filter(|&&(all, ..)| all >= 5);
+    let blank: usize = common().filter(|&&(all, _, blank)| blank * 100 >= all * 97).map(|counts| counts.0).sum();
+    let nats = |count: usize| count as f32 * (evidence.labels.len() as f32 / count.max(1) as f32).ln();
+    let entropy: f32 = counts.values().map(|counts| nats(counts.0)).sum();
+    common().any(|&(all, filled, _)| filled * 2 >= all)
+        && nats(blank) + nats(evidence.labels.len() - blank) > TOLD_BY_BLANKS * entropy
 }
 
 /// Whether its values are the outcomes under other names.
