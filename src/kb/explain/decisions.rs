@@ -14,8 +14,8 @@ use crate::model::{
 };
 use crate::reduce::{Basis, Decision, Form, GivenRow, Plan, PlanRow, RowSource, Subject, TestPart, TestResult, given};
 
-/// Whether `why` should explain the atom as a decision. It is explained as an ordinary fact if the outcome is stated,
-/// or if its clauses do not choose between values.
+/// Whether `why` should explain the atom as a decision. If only clauses define its feature, it is an ordinary fact
+/// where that is stated, or where they do not choose between values.
 pub fn is_decision(snapshot: &Snapshot, atom: &Atom) -> bool {
     let [Term::Value(object), _] = atom.terms[..] else { return false };
     let has_choice = || {
@@ -23,8 +23,8 @@ pub fn is_decision(snapshot: &Snapshot, atom: &Atom) -> bool {
         BTreeSet::from_iter(rows.iter().filter_map(PlanRow::constant)).len() > 1
             || rows.iter().any(|row| row.source.rule().is_some())
     };
-    (snapshot.knowledge().teachings.outcome(atom.name).is_some() || has_choice())
-        && snapshot.reasoner().stated_value(snapshot.scenario(), atom.name, object).is_none()
+    snapshot.knowledge().teachings.outcome(atom.name).is_some()
+        || has_choice() && snapshot.reasoner().stated_value(snapshot.scenario(), atom.name, object).is_none()
 }
 
 /// Explains a decision. `asked` is the value that the user expected.
@@ -138,8 +138,9 @@ impl DecisionExplainer<'_, '_> {
     /// Tells the expert's verdicts on the object, and returns the rejected values.
     fn verdicts(&mut self) -> Result<Vec<Value>> {
         let (reasoner, mut rejected) = (self.snapshot.reasoner(), Vec::new());
-        if self.decision.basis == Basis::Stated {
+        if let (Basis::Stated, Some(value)) = (&self.decision.basis, self.decision.value) {
             self.account.say(1, message!(decision_on_record));
+            self.account.proof(&Fact::new(self.plan.outcome.feature, [self.decision.object, value]), 2)?;
         }
         for case in reasoner.verdicts(self.subject.scenario, self.plan.outcome, Some(self.decision.object)) {
             let (is_stale, value) = (reasoner.is_stale(&case, self.subject.scenario)?, case.step.then[0].values[1]);

@@ -13,7 +13,8 @@ use crate::syntax::StepRef;
 /// Whether the atom is a task rather than a fact. An outcome with one argument is the task of deciding it.
 pub fn is_task(view: &TransactionView, atom: &Atom) -> bool {
     let is_outcome = || view.reasoner().outcome_of_task(as_task(view, atom).predicate()).is_some();
-    view.ontology().task(atom.name).is_some() || !view.ontology().knows(atom.predicate()) && is_outcome()
+    let (task, is_known) = (view.ontology().task(atom.name), view.ontology().knows(atom.predicate()));
+    task.is_some_and(|task| task.parameters.len() == atom.terms.len() || !is_known) || !is_known && is_outcome()
 }
 
 /// Maps an outcome that is named by its full IRI to its task, which goes by the local name.
