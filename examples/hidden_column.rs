@@ -31,7 +31,7 @@ fn main() -> Result<()> {
     }
     let (outcome, paths) = arguments.split_first().filter(|(_, paths)| !paths.is_empty()).ok_or("name a table too")?;
     println!("{:32} {:>8} {:>8} {:>8} {:>8}", "hidden column", "without", "random", "asked", "with");
-    let mut sums = [0.0; 4];
+    let (mut sums, mut count) = ([0.0; 4], 0.0);
     for path in paths {
         for seed in 0..SHUFFLES {
             let table = Table::shuffled(path, outcome, seed).map_err(|error| format!("{path}: {error}"))?;
@@ -39,11 +39,13 @@ fn main() -> Result<()> {
             let accuracies @ [without, random, asked, with] = table.accuracies(hidden)?;
             println!("{:32.32} {without:8.3} {random:8.3} {asked:8.3} {with:8.3}", table.header[hidden]);
             sums.iter_mut().zip(accuracies).for_each(|(sum, accuracy)| *sum += accuracy);
+            count += 1.0;
         }
     }
-    let [without, random, asked, with] = sums;
-    if with <= without {
-        return Err("the rules are about as accurate without any one column".into());
+    let [without, random, asked, with] = sums.map(|sum| sum / f64::max(count, 1.0));
+    println!("{:32} {without:8.3} {random:8.3} {asked:8.3} {with:8.3}", "mean");
+    if with - without < DECISIVE / 2.0 {
+        return Err("on the test rows, the rules are about as accurate without any one column".into());
     }
     let share = |accuracy: f64| 100.0 * (accuracy - without) / (with - without);
     println!("{ANSWERS} answers to `discover` win back {:.0}% of the lost accuracy.", share(asked));

@@ -15,6 +15,9 @@ use crate::model::{
 
 /// How many items of a list are shown.
 const SHOWN: usize = 20;
+const FACTS_SHOWN: usize = 60;
+/// More past decisions would push an outcome's rules off the screen.
+const DECISIONS_SHOWN: usize = 3;
 
 /// Shows what has this name, or else what has it as its label.
 pub fn show(snapshot: &Snapshot, name: Value) -> Result<Response> {
@@ -181,7 +184,8 @@ fn show_relation(snapshot: &Snapshot, name: Value) -> Vec<Line> {
         lines.extend((!rules.is_empty()).then(|| line(1, message!(feature_read_by, rules))));
         let mut facts = stated_here(snapshot, predicate, &vec![None; predicate.arity.into()]);
         facts.extend(stated_here(snapshot, Predicate::ABSENT, &[Some(name), None]));
-        lines.extend(fact_lines(&facts));
+        let is_outcome = snapshot.knowledge().teachings.outcome(name).is_some();
+        lines.extend(fact_lines(&facts, if is_outcome { DECISIONS_SHOWN } else { FACTS_SHOWN }));
     }
     lines
 }
@@ -211,7 +215,7 @@ fn show_object(snapshot: &Snapshot, name: Value, is_nothing_else: bool) -> Resul
     let heading = message!(object_heading, name, concepts = Field::first(SHOWN, concepts));
     let others = Field::first(SHOWN, names.iter().filter(|&&other| other != name));
     let others = (!others.is_empty()).then(|| line(1, message!(object_other_names, names = others)));
-    Ok([line(0, heading)].into_iter().chain(others).chain(fact_lines(&facts)).collect())
+    Ok([line(0, heading)].into_iter().chain(others).chain(fact_lines(&facts, FACTS_SHOWN)).collect())
 }
 
 fn stated_here(snapshot: &Snapshot, predicate: Predicate, pattern: &[Option<Value>]) -> Vec<Fact> {
@@ -222,11 +226,10 @@ fn stated_here(snapshot: &Snapshot, predicate: Predicate, pattern: &[Option<Valu
     facts
 }
 
-fn fact_lines(facts: &[Fact]) -> Vec<Line> {
-    const FACTS_SHOWN: usize = 3 * SHOWN;
+fn fact_lines(facts: &[Fact], most: usize) -> Vec<Line> {
     let heading = (!facts.is_empty()).then(|| line(1, message!(heading_stated_facts, count = facts.len())));
-    let more = (facts.len() > FACTS_SHOWN).then(|| line(2, message!(and_more, count = facts.len() - FACTS_SHOWN)));
-    heading.into_iter().chain(facts.iter().take(FACTS_SHOWN).map(|fact| line(2, fact))).chain(more).collect()
+    let more = (facts.len() > most).then(|| line(2, message!(and_more, count = facts.len() - most)));
+    heading.into_iter().chain(facts.iter().take(most).map(|fact| line(2, fact))).chain(more).collect()
 }
 
 fn clause_lines(snapshot: &Snapshot, predicate: Predicate) -> Vec<Line> {
