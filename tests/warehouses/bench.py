@@ -70,12 +70,11 @@ def measure(program: str, session: SparkSession, folder: Path, parts: int) -> No
     runs = [
         prentice(
             program,
-            f'load "{folder}/taught.kb". import "{part}" as applicant key id.'
-            f'export "{work}/decided/{part.name}" from decide outcome for applicant.',
+            f'load "{folder}/taught.kb". export "{work}/decided/{part.name}" from decide outcome for "{part}".',
         )
         for part in sorted(work.glob("csv/*.csv"))
     ]
-    report("Prentice, CSV", parts, sum(run[0] for run in runs), f"peak {max(run[1] for run in runs):.1f} GB")
+    report("Prentice, CSV", parts, sum(run[0] for run in runs), f"peak {max(run[1] for run in runs):.2f} GB")
 
     decided = session.read.csv(f"{work}/decided", header=True).select("object", "value", "confidence")
     for form in ["csv", "parquet"]:
