@@ -21,37 +21,32 @@ impl Reasoner {
 
     /// Like [`Reasoner::observe`], for the bindings that extend `given`.
     pub fn observe_from(&self, scenario: Scenario, rule: &Rule, given: &Binding) -> Result<Vec<RecordedBinding>> {
-        let mut bindings = Vec::new();
-        for (objects, waiting) in
-            self.observe_relations(scenario, &rule.main.relations, given, &own_vars(rule, None))?
-        {
-            let mut recorded = RecordedBinding { objects, excepts: Vec::new(), waiting };
-            for index in 0..rule.except_when.len() {
-                self.observe_except_when(scenario, rule, index, &mut recorded)?;
-            }
-            bindings.push(recorded);
+        let sights = self.observe_relations(scenario, &rule.main.relations, given, &own_vars(rule, None))?;
+        let recorded = |(objects, waiting)| RecordedBinding { objects, excepts: Vec::new(), waiting };
+        let mut bindings = Vec::from_iter(sights.into_iter().map(recorded));
+        for index in 0..rule.except_when.len() {
+            self.observe_except_when(rule, index, bindings.iter_mut().map(|recorded| (scenario, recorded)))?;
         }
         Ok(bindings)
     }
 
-    /// Adds to `recorded` each of its extensions that satisfies the relations of except-when condition `index`.
-    pub fn observe_except_when(
+    /// Adds to each of the `bindings` its extensions that satisfy the relations of except-when condition `index`.
+    pub fn observe_except_when<'b>(
         &self,
-        scenario: Scenario,
         rule: &Rule,
         index: usize,
-        recorded: &mut RecordedBinding,
+        bindings: impl Iterator<Item = (Scenario, &'b mut RecordedBinding)>,
     ) -> Result<()> {
-        let (relations, given) = (&rule.except_when[index].relations, recorded.binding());
-        let lacking = own_vars(rule, None).into_iter().filter(|var| !given.contains_key(var));
-        if lacking.into_iter().any(|var| relations.iter().any(|literal| literal.mentions(var))) {
-            return Ok(());
-        }
-        for (objects, waiting) in self.observe_relations(scenario, relations, &given, &own_vars(rule, Some(index)))? {
-            if waiting.is_empty() {
-                recorded.excepts.push(ExceptBinding { condition: index as u32, objects, explains: false });
+        let (relations, wanted) = (&rule.except_when[index].relations, own_vars(rule, Some(index)));
+        let mut needed = own_vars(rule, None);
+        needed.retain(|&var| relations.iter().any(|literal| literal.mentions(var)));
+        for (scenario, recorded) in bindings.filter(|one| needed.iter().all(|var| one.1.objects.contains_key(var))) {
+            for (objects, waiting) in self.observe_relations(scenario, relations, &recorded.binding(), &wanted)? {
+                if waiting.is_empty() {
+                    recorded.excepts.push(ExceptBinding { condition: index as u32, objects, explains: false });
+                }
+                recorded.wait_for(waiting);
             }
-            recorded.wait_for(waiting);
         }
         Ok(())
     }

@@ -171,14 +171,13 @@ fn except_when(
             (rule.except_when.len() - 1, BTreeMap::new())
         }
     };
-    for (_, case) in cases.iter_mut().enumerate().filter(|(position, _)| !join || explained.contains(position)) {
+    let concerned = cases.iter_mut().enumerate().filter(|(position, _)| !join || explained.contains(position));
+    let recorded = concerned.flat_map(|(_, case)| {
         let scenario = case.scenario;
-        for recorded in bindings_mut(case, rule.name).flatten() {
-            if recorded.excepts.iter().all(|except| except.condition as usize != index) {
-                reasoner.observe_except_when(scenario, rule, index, recorded)?;
-            }
-        }
-    }
+        bindings_mut(case, rule.name).flatten().map(move |recorded| (scenario, recorded))
+    });
+    let unseen = recorded.filter(|one| one.1.excepts.iter().all(|except| except.condition as usize != index));
+    reasoner.observe_except_when(rule, index, unseen)?;
 
     let copied = |verdict, only_explaining| -> Vec<Objects> {
         except_objects(&bindings(cases, rule.name, verdict), index, only_explaining).into_iter().cloned().collect()
