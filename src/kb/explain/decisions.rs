@@ -162,6 +162,9 @@ impl DecisionExplainer<'_, '_> {
             Some(Decision { value: Some(value), row: Some((_, source)), .. }) => {
                 self.account.say(1, message!(decision_overrules, rule = source_in_words(source), value));
             }
+            Some(Decision { needs, .. }) if !needs.is_empty() => {
+                self.account.say(1, message!(rules_alone_unknown, needs = Field::first(12, &needs)));
+            }
             _ => {}
         }
         Ok(())
