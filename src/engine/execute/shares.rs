@@ -1,7 +1,6 @@
 //! Derives a table on several cores. Each takes the rows that have a value of its share in one column, the *pivot*.
 
 use std::rc::Rc;
-use std::sync::Arc;
 use std::thread;
 
 use super::evaluator::Evaluator;
@@ -32,8 +31,8 @@ impl Evaluator {
         let (database, scenario, tables) = (self.database(), self.scenario(), self.catalog.whole_tables());
         let terms = self.meter.terms_of_shares();
         let shares = in_shares(cores, |share| -> Result<(Rows, u64)> {
-            let own = Evaluator::metered(database, scenario, Rc::new(Meter::of_share(&terms)));
-            tables.iter().for_each(|(predicate, table)| own.catalog.assume(*predicate, Arc::clone(table)));
+            let meter = Rc::new(Meter::of_share(&terms));
+            let own = Evaluator::metered(database, scenario, meter).assuming(tables.iter().cloned());
             let program = component.for_share(pivot, share).compile(&own.catalog, Reading::Closed)?;
             Ok((own.run(&program, &[], &[], 1)?.remove(0), own.meter.work()))
         });

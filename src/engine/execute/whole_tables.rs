@@ -124,9 +124,12 @@ impl Evaluator {
         database: &Database,
         tables: impl Iterator<Item = (Predicate, Arc<DerivedTable>)>,
     ) -> Evaluator {
-        let evaluator = Evaluator::metered(database, self.scenario(), self.meter.clone());
-        tables.for_each(|(predicate, table)| evaluator.catalog.assume(predicate, table));
-        evaluator
+        Evaluator::metered(database, self.scenario(), self.meter.clone()).assuming(tables)
+    }
+
+    pub(super) fn assuming(self, tables: impl Iterator<Item = (Predicate, Arc<DerivedTable>)>) -> Evaluator {
+        tables.for_each(|(predicate, table)| self.catalog.assume(predicate, table));
+        self
     }
 
     fn cache(&self, members: &[Rc<DerivedPredicate>], work: u64) {

@@ -89,9 +89,12 @@ impl IndexedRows {
                 if !seen.contains(place) {
                     seen.insert(place);
                     firsts.push(number);
+                    if firsts.len() >= self.rows.len() / 2 {
+                        return None;
+                    }
                 }
             }
-            (firsts.len() < self.rows.len() / 2).then_some(firsts)
+            Some(firsts)
         };
         self.listed(self.columns[column].firsts.get_or_init(find).as_deref())
     }

@@ -12,9 +12,12 @@ use crate::syntax::StepRef;
 
 /// Whether the atom is a task rather than a fact. An outcome with one argument is the task of deciding it.
 pub fn is_task(view: &TransactionView, atom: &Atom) -> bool {
-    let is_outcome = || view.reasoner().outcome_of_task(as_task(view, atom).predicate()).is_some();
-    let (task, is_known) = (view.ontology().task(atom.name), view.ontology().knows(atom.predicate()));
-    task.is_some_and(|task| task.parameters.len() == atom.terms.len() || !is_known) || !is_known && is_outcome()
+    let task = view.ontology().task(atom.name);
+    if view.ontology().knows(atom.predicate()) {
+        task.is_some_and(|task| task.parameters.len() == atom.terms.len())
+    } else {
+        task.is_some() || view.reasoner().outcome_of_task(as_task(view, atom).predicate()).is_some()
+    }
 }
 
 /// Maps an outcome that is named by its full IRI to its task, which goes by the local name.

@@ -16,9 +16,11 @@ pub fn remove_rule(draft: &mut Draft, name: Value) -> usize {
     for case in teachings.cases_of_rule(name) {
         let mut rest = Case::clone(case);
         rest.observations.retain(|observation| observation.rule != name);
-        let heirs = before.rules_without_binding(case).into_iter();
-        let heir = heirs.filter(|rule| teachings.list_with(rule.name).is_none()).find(|_| rest.observations.is_empty());
-        rest.observations.extend(heir.map(|rule| Observation { rule: rule.name, bindings: Vec::new() }));
+        if rest.observations.is_empty() {
+            let mut heirs = before.rules_without_binding(case).into_iter();
+            let heir = heirs.find(|rule| teachings.list_with(rule.name).is_none());
+            rest.observations.extend(heir.map(|rule| Observation { rule: rule.name, bindings: Vec::new() }));
+        }
         let outlasts = |feature| {
             (!is_taught || !teachings.lists(feature).is_empty())
                 && before.is_stale(case, case.scenario).is_ok_and(|is_stale| !is_stale)

@@ -3,8 +3,8 @@
 //! The list is first learned without the feature, whose `answers` then serve in one of two ways:
 //!
 //! - If one test of the feature tells the list's exceptions from its examples, `split` adds that test.
-//! - If none does, or many errors remain, `imputation` draws `guesses` for the blanks, with the help of a `vote`, and the list is learned from the
-//!   answers and the guesses. The guesses never leave this module.
+//! - If none does, or many errors remain, `imputation` draws `guesses` for the blanks, with the help of a `vote`, and
+//!   the list is learned from the answers and the guesses. The guesses never leave this module.
 //!
 //! A `trial` shows whether the guesses help, and where an answer would. `telling` picks the objects to ask about next.
 
@@ -32,6 +32,7 @@ use crate::model::{Budget, Result, Value};
 const ENOUGH_TO_GUESS: usize = 10;
 /// Blanks are guessed for as many examples as it takes to have this many.
 const MOST_GUESSED: usize = 2_000;
+/// A split is enough if the list is then right about this share of the examples that have an answer.
 const NEARLY_ALL: f32 = 0.9;
 /// The gain, in standard errors, by which a feature must prove its use.
 const CLEAR_GAIN: f32 = 1.25;
