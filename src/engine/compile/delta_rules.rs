@@ -3,13 +3,16 @@
 //! A rule can give another result only where one of its atoms meets a changed row. That holds as well for an atom inside
 //! a `not` or an aggregate, so additions and removals need not be told apart.
 
+use std::sync::Arc;
+
 use super::catalog::Catalog;
 use super::component::Component;
 use super::rule_set::RuleSet;
 use crate::engine::rules::reading::Reading;
-use crate::engine::rules::subgoal::{FlatRule, Flow, Subgoal, key_var};
+use crate::engine::rules::subgoal::{FlatRule, Flow, Subgoal};
 use crate::engine::rules::vars::Vars;
-use crate::model::{Atom, Literal, Predicate, Term};
+use crate::engine::storage::derived_table::DerivedTable;
+use crate::model::{Atom, Literal, Predicate, Term, Var};
 
 /// A rule is rewritten once for each subset of its recursive atoms, so it may have only this many.
 const MOST_RECURSIVE_ATOMS: usize = 4;
@@ -23,96 +26,133 @@ pub enum Input {
 
 pub fn inputs(catalog: &Catalog, component: &Component) -> Vec<Input> {
     let all = component.rules.iter().flat_map(|(_, rule)| input_atoms(catalog, rule));
-    let mut inputs = Vec::from_iter(all.map(|(input, _)| input));
+    let mut inputs = Vec::from_iter(all.map(|atom| atom.input));
     inputs.sort();
     inputs.dedup();
     inputs
 }
 
-/// To run on the old facts and tables: derives the members' rows that may no longer hold. The relations after the members
-/// are to be given the changed rows of each of `changed`.
-pub fn for_suspects(catalog: &Catalog, component: &Component, changed: &[Input]) -> RuleSet {
-    let mut rule_set = with_changes(component, changed);
-    for (head, rule) in &component.rules {
-        let recursive = recursive_goals(rule);
-        for start in changed_rows(catalog, component, rule, changed) {
-            rule_set.add(*head, Vec::new(), variant(component, rule, &[], [start]));
-        }
-        recursive.iter().for_each(|&goal| rule_set.add(*head, Vec::new(), variant(component, rule, &[goal], [])));
-    }
-    rule_set
+/// The members' tables, and the inputs that have changed since those were derived.
+pub struct Outdated<'a> {
+    pub component: &'a Component,
+    pub tables: &'a [DerivedTable],
+    pub changed: &'a [Input],
 }
 
-/// To run on the new facts, and the tables without their suspects: derives the rows that those tables lack. After the
-/// relations for `changed`, one for each member is to be given its suspects. `None` if a rule is too recursive.
-pub fn for_missing(catalog: &Catalog, component: &Component, changed: &[Input]) -> Option<RuleSet> {
-    let mut rule_set = with_changes(component, changed);
-    let suspects = Vec::from_iter(component.members.iter().map(|member| rule_set.relation(member.arity.into())));
-    for (head, rule) in &component.rules {
-        let recursive = Some(recursive_goals(rule)).filter(|goals| goals.len() <= MOST_RECURSIVE_ATOMS)?;
-        let known = Literal::Atom(Atom::new(component.members[*head].name, rule.head.clone()));
-        let is_new = Subgoal::Literal(Literal::Not(vec![known]));
-        let rederived = Subgoal::Local(suspects[*head], rule.head.clone());
-        for start in changed_rows(catalog, component, rule, changed).into_iter().chain([rederived]) {
-            rule_set.add(*head, Vec::new(), variant(component, rule, &[], [start, is_new.clone()]));
+impl Outdated<'_> {
+    /// To run on the old facts: derives the members' rows that may no longer hold. The relations after the members are to
+    /// be given the changed rows of each input.
+    pub fn for_suspects(&self, catalog: &Catalog) -> RuleSet {
+        let mut rule_set = self.relations();
+        for (head, rule) in &self.component.rules {
+            let starts = self.changed_rows(catalog, rule).into_iter().map(|start| variant(rule, &[], start));
+            let steps = recursive_goals(rule).into_iter().map(|goal| variant(rule, &[goal], Vec::new()));
+            starts.chain(steps).for_each(|rule| rule_set.add(*head, Vec::new(), rule));
         }
-        for subset in 1..1_usize << recursive.len() {
-            let local = recursive.iter().enumerate().filter(|(nth, _)| subset >> nth & 1 == 1).map(|(_, &goal)| goal);
-            rule_set.add(*head, Vec::new(), variant(component, rule, &Vec::from_iter(local), [is_new.clone()]));
-        }
+        rule_set
     }
-    Some(rule_set)
+
+    /// To run on the new facts, once the tables are without their suspects: derives the rows that they lack. After the
+    /// relations for the inputs, one for each member is to be given its suspects, or only their values in the column
+    /// `pivot`. `None` if a rule is too recursive.
+    pub fn for_missing(&self, catalog: &Catalog, pivot: Option<usize>) -> Option<RuleSet> {
+        let mut rule_set = self.relations();
+        rule_set.skips_known = true;
+        let widths = self.component.members.iter().map(|member| pivot.map_or(member.arity.into(), |_| 1));
+        let suspects = Vec::from_iter(widths.map(|width| rule_set.relation(width)));
+        for (head, rule) in &self.component.rules {
+            let recursive = Some(recursive_goals(rule)).filter(|goals| goals.len() <= MOST_RECURSIVE_ATOMS)?;
+            let terms = pivot.map_or_else(|| rule.head.clone(), |pivot| vec![rule.head[pivot]]);
+            for start in
+                self.changed_rows(catalog, rule).into_iter().chain([vec![Subgoal::Local(suspects[*head], terms)]])
+            {
+                rule_set.add(*head, Vec::new(), variant(rule, &[], start));
+            }
+            for subset in 1..1_usize << recursive.len() {
+                let local =
+                    recursive.iter().enumerate().filter(|(nth, _)| subset >> nth & 1 == 1).map(|(_, &goal)| goal);
+                rule_set.add(*head, Vec::new(), variant(rule, &Vec::from_iter(local), Vec::new()));
+            }
+        }
+        Some(rule_set)
+    }
+
+    fn relations(&self) -> RuleSet {
+        let mut rule_set = self.component.relations();
+        rule_set.known = self.tables.iter().cloned().map(Arc::new).collect();
+        for Input::Stored(predicate) | Input::Derived(predicate) in self.changed {
+            rule_set.relation(predicate.arity.into());
+        }
+        rule_set
+    }
+
+    /// For each atom of a changed input, goals that give the rule's variables the values that a changed row bears on.
+    /// Inside a `not` or an aggregate, the unchanged atoms beside it may lead from the row to those variables.
+    fn changed_rows(&self, catalog: &Catalog, rule: &FlatRule) -> Vec<Vec<Subgoal>> {
+        let outer: Vars = Flow::of(&rule.body, &Vars::default()).into_iter().flat_map(|flow| flow.vars).collect();
+        let is_inner = |term: &Term| term.var().is_some_and(|var| !outer.contains(&var));
+        let goals = input_atoms(catalog, rule).into_iter().filter_map(|InputAtom { input, atom, mut beside }| {
+            let relation = self.component.members.len() + self.changed.iter().position(|&other| other == input)?;
+            beside.retain(|other| !self.changed.contains(&input_of(catalog, other)));
+            let mut inner = Vec::from_iter(atom.terms.iter().copied().filter(is_inner));
+            let mut links = Vec::new();
+            while let Some(at) = beside.iter().position(|other| other.terms.iter().any(|term| inner.contains(term))) {
+                inner.extend(beside[at].terms.iter().copied().filter(is_inner));
+                links.push(beside.remove(at));
+            }
+            // Under their own names, the inner variables would no longer be local to their literal.
+            let apart = &mut |term| inner.iter().position(|&it| it == term).map_or(term, |at| Term::Var(inner_var(at)));
+            let row = Subgoal::Local(relation, atom.map_terms(apart).terms);
+            let links = links.into_iter().map(|link| Subgoal::Literal(Literal::Atom(link.map_terms(apart))));
+            Some([row].into_iter().chain(links).collect())
+        });
+        goals.collect()
+    }
 }
 
-fn with_changes(component: &Component, changed: &[Input]) -> RuleSet {
-    let mut rule_set = component.relations();
-    for Input::Stored(predicate) | Input::Derived(predicate) in changed {
-        rule_set.relation(predicate.arity.into());
-    }
-    rule_set
-}
-
-/// The rule with `more` goals. Its recursive atoms read the whole tables, except for those at the positions in `local`.
-fn variant<const N: usize>(component: &Component, rule: &FlatRule, local: &[usize], more: [Subgoal; N]) -> FlatRule {
+/// The rule with `more` goals. Its recursive atoms read the tables, except for those at the positions in `local`.
+fn variant(rule: &FlatRule, local: &[usize], more: Vec<Subgoal>) -> FlatRule {
     let goals = rule.body.iter().enumerate().map(|(at, goal)| match goal {
-        Subgoal::Local(member, terms) if !local.contains(&at) => {
-            Subgoal::Literal(Literal::Atom(Atom::new(component.members[*member].name, terms.clone())))
-        }
+        Subgoal::Local(member, terms) if !local.contains(&at) => Subgoal::Known(*member, terms.clone()),
         _ => goal.clone(),
     });
     FlatRule { head: rule.head.clone(), body: goals.chain(more).collect(), clause: rule.clause.clone() }
 }
 
-/// For each atom of a changed input, a goal that gives the rule's variables their values in a changed row.
-fn changed_rows(catalog: &Catalog, component: &Component, rule: &FlatRule, changed: &[Input]) -> Vec<Subgoal> {
-    let outer: Vars = Flow::of(&rule.body, &Vars::default()).into_iter().flat_map(|flow| flow.vars).collect();
-    let goals = input_atoms(catalog, rule).into_iter().filter_map(|(input, atom)| {
-        let relation = component.members.len() + changed.iter().position(|&other| other == input)?;
-        let terms = atom.terms.iter().enumerate().map(|(column, &term)| match term {
-            Term::Var(var) if !outer.contains(&var) => Term::Var(key_var(column)),
-            _ => term,
-        });
-        Some(Subgoal::Local(relation, terms.collect()))
-    });
-    goals.collect()
+fn inner_var(number: usize) -> Var {
+    Var::named(&format!("#inner{number}"))
 }
 
 fn recursive_goals(rule: &FlatRule) -> Vec<usize> {
     (0..rule.body.len()).filter(|&at| matches!(rule.body[at], Subgoal::Local(..))).collect()
 }
 
-fn input_atoms(catalog: &Catalog, rule: &FlatRule) -> Vec<(Input, Atom)> {
+struct InputAtom<'r> {
+    input: Input,
+    atom: &'r Atom,
+    /// The atoms of the inner bodies that it lies in.
+    beside: Vec<&'r Atom>,
+}
+
+fn input_atoms<'r>(catalog: &Catalog, rule: &'r FlatRule) -> Vec<InputAtom<'r>> {
     let mut atoms = Vec::new();
+    let mut waiting = Vec::from_iter(rule.body.iter().filter_map(|goal| Some((goal.literal()?, Vec::new()))));
+    while let Some((literal, beside)) = waiting.pop() {
+        for body in literal.inner_bodies() {
+            let beside = Vec::from_iter(beside.iter().copied().chain(body.iter().filter_map(Literal::as_atom)));
+            waiting.extend(body.iter().map(|inner| (inner, beside.clone())));
+        }
+        atoms.extend(literal.as_atom().map(|atom| InputAtom { input: input_of(catalog, atom), atom, beside }));
+    }
     for goal in &rule.body {
         if let Subgoal::Stated(atom) = goal {
-            atoms.push((Input::Stored(atom.predicate()), atom.clone()));
+            atoms.push(InputAtom { input: Input::Stored(atom.predicate()), atom, beside: Vec::new() });
         }
-        goal.literal().into_iter().for_each(|literal| {
-            literal.visit_atoms(&mut |atom| {
-                let is_derived = catalog.derived(atom.predicate(), Reading::Closed).is_some();
-                atoms.push((if is_derived { Input::Derived } else { Input::Stored }(atom.predicate()), atom.clone()));
-            });
-        });
     }
     atoms
+}
+
+fn input_of(catalog: &Catalog, atom: &Atom) -> Input {
+    let is_derived = catalog.derived(atom.predicate(), Reading::Closed).is_some();
+    (if is_derived { Input::Derived } else { Input::Stored })(atom.predicate())
 }

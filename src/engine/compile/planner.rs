@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -21,6 +22,7 @@ use crate::engine::rules::safety::unbound;
 use crate::engine::rules::subgoal::{Citation, Flow, Subgoal};
 use crate::engine::rules::vars::Vars;
 use crate::engine::schema::definition::Mapping;
+use crate::engine::storage::derived_table::DerivedTable;
 use crate::model::{
     Aggregate, Atom, Comparator, Expr, Function, Literal, Predicate, Result, Schedule, Term, Value, Var, error,
 };
@@ -34,6 +36,8 @@ pub struct Planner<'a> {
     /// The indexes that plans need on each local relation.
     pub local_indexes: FxHashMap<usize, Vec<Mask>>,
     pub local_statistics: Statistics,
+    /// The rows that the first local relations had before the run.
+    pub known: &'a [Arc<DerivedTable>],
     /// The clause of the rule that is being planned.
     pub clause: Citation,
     /// The bounds for each register that receives the result of an aggregate over open features.
@@ -49,6 +53,7 @@ impl<'a> Planner<'a> {
             constants: FxHashMap::default(),
             local_indexes: FxHashMap::default(),
             local_statistics: Statistics::Guessed { rows: 1e6 },
+            known: &[],
             clause: None,
             estimates: FxHashMap::default(),
         }
@@ -128,6 +133,9 @@ impl<'a> Planner<'a> {
         };
         let (expense, statistics) = match (goal, goal.literal()) {
             (Subgoal::Local(..), _) => (0, Some(self.local_statistics.clone())),
+            (Subgoal::Known(relation, terms), _) => {
+                (5, Some(Statistics::of_table(&self.known[*relation], terms.len())))
+            }
             (Subgoal::Stated(atom), _) => (2, Some(stated(atom))),
             (_, Some(Literal::Atom(atom))) => match self.catalog.derived_for(atom, reading) {
                 Some(derived) => (5, Some(Statistics::of_derived(&derived, has_choice))),
@@ -160,6 +168,7 @@ impl<'a> Planner<'a> {
                 return Ok(Some(Op::Widen(self.bind(*to, scope), from, step)));
             }
             Subgoal::Stated(atom) => self.stored(atom.predicate(), &pattern),
+            Subgoal::Known(relation, _) => ScanSource::Known(self.known[*relation].clone()),
             Subgoal::Local(relation, _) => {
                 let masks = self.local_indexes.entry(*relation).or_default();
                 if !masks.contains(&pattern.mask) {

@@ -1,5 +1,7 @@
 //! Compiles a set of rules into a program.
 
+use std::sync::Arc;
+
 use super::catalog::Catalog;
 use super::planner::Planner;
 use super::statistics::Statistics;
@@ -8,6 +10,7 @@ use crate::engine::plan::program::{Program, RelationPlan};
 use crate::engine::rules::mask::Mask;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal};
+use crate::engine::storage::derived_table::DerivedTable;
 use crate::model::{Origin, Result, Var};
 
 /// Rules over numbered local relations, ready to be planned.
@@ -19,6 +22,10 @@ pub struct RuleSet {
     rules: Vec<(usize, Vec<Var>, FlatRule)>,
     /// Whether local atoms are joined before the other goals of their rule.
     pub locals_lead: bool,
+    /// The rows that the first relations had before the run. Those relations are packed as these tables are.
+    pub known: Vec<Arc<DerivedTable>>,
+    /// Whether only rows that are not known trigger rules.
+    pub skips_known: bool,
 }
 
 impl RuleSet {
@@ -34,6 +41,7 @@ impl RuleSet {
     pub fn compile(self, catalog: &Catalog, reading: Reading) -> Result<Program> {
         let inputs = self.rules.iter().map(|(_, inputs, _)| inputs.len()).max().unwrap_or_default();
         let mut planner = Planner::new(catalog, inputs);
+        planner.known = &self.known;
         if self.locals_lead {
             planner.local_statistics = Statistics::Leading;
         }
@@ -41,6 +49,9 @@ impl RuleSet {
         let mut relations = Vec::from_iter(self.widths.iter().map(|&width| RelationPlan::unread(width)));
         for (relation, packed) in relations.iter_mut().zip(self.packed_columns()) {
             relation.packed = packed;
+        }
+        for (relation, known) in relations.iter_mut().zip(&self.known) {
+            (relation.packed, relation.known) = (known.packed, self.skips_known.then(|| known.clone()));
         }
         for (relation, inputs, rule) in self.rules {
             let origin = rule.clause.as_ref().map_or(Origin::TYPED, |&(_, origin)| origin);

@@ -2,6 +2,7 @@
 
 use crate::engine::plan::derived::DerivedPredicate;
 use crate::engine::rules::reading::Reading;
+use crate::engine::storage::derived_table::DerivedTable;
 use crate::engine::storage::view::StoredView;
 
 /// What is known of a relation's size.
@@ -25,9 +26,14 @@ impl Statistics {
     pub fn of_derived(derived: &DerivedPredicate, worthwhile: bool) -> Statistics {
         match derived.whole.get() {
             _ if derived.reading == Reading::Possible => Statistics::Open,
-            Some(table) if worthwhile => Statistics::of_view(&table.view(), derived.predicate.arity.into()),
+            Some(table) if worthwhile => Statistics::of_table(table, derived.predicate.arity.into()),
             _ => Statistics::Guessed { rows: (10 * derived.facts + 10) as f64 },
         }
+    }
+
+    pub fn of_table(table: &DerivedTable, arity: usize) -> Statistics {
+        let distinct = |column| table.segments.iter().map(|segment| segment.table.distinct(column) as f64).sum();
+        Statistics::Counted { rows: table.len() as f64, distinct: (0..arity).map(distinct).collect() }
     }
 
     pub fn of_view(view: &StoredView, arity: usize) -> Statistics {

@@ -8,16 +8,19 @@ use super::matches::counts;
 use super::shares::in_shares;
 use crate::engine::plan::aggregate::{Aggregation, GroupKey, Groups, MOST_GROUP_COLUMNS, PossibleTuples};
 use crate::engine::plan::estimate::Estimate;
-use crate::engine::plan::operations::{AtomMatcher, Op, Scan, ScanSource, SegmentScan};
+use crate::engine::plan::operations::{Op, Scan, ScanSource};
 use crate::engine::rules::accumulator::Accumulator;
-use crate::engine::storage::relation::Segment;
+use crate::engine::rules::share::Share;
 use crate::engine::storage::rows::Rows;
+use crate::engine::storage::words::Word;
 use crate::model::{Aggregator, Comparator, Kind, Result, Value, Values};
 
 /// The most groups whose results an aggregate remembers.
 const MOST_GROUPS: usize = 1 << 18;
 /// A core of its own pays for this many rows.
 const LEAST_SHARE: usize = 50_000;
+
+type GroupColumns = SmallVec<[usize; MOST_GROUP_COLUMNS]>;
 
 pub fn passes(aggregation: &Aggregation, frame: &PlanFrame) -> Result<bool> {
     let inputs: Values = aggregation.inputs.iter().map(|&register| frame.get(register)).collect();
@@ -99,51 +102,49 @@ fn all_groups<'a>(aggregation: &'a Aggregation, scan: &Scan, frame: &PlanFrame) 
     if all.get().is_some() {
         return Ok(all.get());
     }
-    let (output, aggregator) = (aggregation.tuples.outputs[0], aggregation.aggregator);
+    let (output, aggregator, meter) = (aggregation.tuples.outputs[0], aggregation.aggregator, &frame.evaluator.meter);
+    let Some(first) = scan.pattern.column_of(output) else { return Ok(None) };
+    let key = GroupColumns::from_iter(scan.pattern.key.iter().map(|&(column, _)| column));
     let mut groups = Groups::default();
-    let mut gather = |segment: &Segment, pattern: &AtomMatcher, part: Option<&SegmentScan>| {
-        let (Some(first), rows) = (pattern.column_of(output), &segment.table.rows) else { return Ok(()) };
-        // The key is in the order of the atom, also where the segment has its columns flipped.
-        let is_flipped = scan.pattern.column_of(output) != Some(first);
-        let key = scan.pattern.key.iter().map(|&(column, _)| if is_flipped { 1 - column } else { column });
-        let key: SmallVec<[usize; MOST_GROUP_COLUMNS]> = key.collect();
-        let is_plain = part.map_or(!segment.has_dead_rows(), |part| part.plain);
-        let is_counted =
-            |number| part.map_or_else(|| segment.is_live(number), |part| counts(part, number, rows.row(number)));
-        let cores = frame.evaluator.meter.cores().min(rows.len().div_ceil(LEAST_SHARE));
-        let shares = in_shares(cores, |share| {
-            let own = share.of_rows(rows.len()).filter(|&number| is_plain || is_counted(number));
-            let own = own.map(|number| rows.row(number));
-            match key[..] {
-                [a] => group(own, aggregator, |row| (group_key([row[a]]), row[first])),
-                _ => group(own, aggregator, |row| (group_key(key.iter().map(|&column| row[column])), row[first])),
-            }
-        });
-        for (key, own) in shares.into_iter().flatten() {
+    let mut gather = |rows: usize, of_share: &(dyn Fn(Share) -> Groups + Sync)| {
+        for (key, own) in in_shares(meter.cores().min(rows.div_ceil(LEAST_SHARE)), of_share).into_iter().flatten() {
             groups.entry(key).or_default().absorb(aggregator, own);
         }
-        frame.evaluator.meter.spend(segment.live as u64 / 4)
+        meter.spend(rows as u64 / 4)
     };
     match &scan.source {
-        ScanSource::Stored(parts) => {
-            parts.iter().try_for_each(|part| gather(&part.segment, &part.pattern, Some(part)))?
-        }
+        ScanSource::Stored(parts) => parts.iter().try_for_each(|part| {
+            // The key is in the order of the atom, also where the segment has its columns flipped.
+            let is_flipped = part.pattern.column_of(output) != Some(first);
+            let place = |column: usize| if is_flipped { 1 - column } else { column };
+            let (key, first) = (GroupColumns::from_iter(key.iter().copied().map(place)), place(first));
+            let rows = &part.segment.table.rows;
+            gather(part.segment.live, &|share| {
+                let own = share.of_rows(rows.len()).filter(|&at| part.plain || counts(part, at, rows.row(at)));
+                let own = own.map(|number| rows.row(number));
+                match key[..] {
+                    [a] => group(own.map(|row| (group_key([row[a]]), row[first])), aggregator),
+                    _ => group(own.map(|row| (group_key(key.iter().map(|&at| row[at])), row[first])), aggregator),
+                }
+            })
+        })?,
         ScanSource::Derived(derived, _) if let Some(table) = derived.whole.get() => {
-            table.segments.iter().try_for_each(|segment| gather(segment, &scan.pattern, None))?;
+            let read = |word: Word, at| (group_key(key.iter().map(|&key| word.value(at, key))), word.value(at, first));
+            table.segments.iter().try_for_each(|segment| {
+                gather(segment.live, &|share| {
+                    let words = segment.words_in(share.of_rows(segment.table.words.bits.len()));
+                    group(words.flat_map(|word| word.places().map(move |place| read(word, place))), aggregator)
+                })
+            })?;
         }
         _ => return Ok(None),
     }
     Ok(Some(all.get_or_init(|| groups)))
 }
 
-/// `read` gives a row's group and its value.
-fn group<'r>(
-    rows: impl Iterator<Item = &'r [Value]>,
-    aggregator: Aggregator,
-    read: impl Fn(&[Value]) -> (GroupKey, Value),
-) -> Groups {
+fn group(tuples: impl Iterator<Item = (GroupKey, Value)>, aggregator: Aggregator) -> Groups {
     let mut groups = Groups::default();
-    rows.map(read).for_each(|(key, value)| groups.entry(key).or_default().add(aggregator, value));
+    tuples.for_each(|(key, value)| groups.entry(key).or_default().add(aggregator, value));
     groups
 }
 

@@ -1,7 +1,7 @@
 //! Recursion through `min` or `max`, as in shortest paths.
 //!
-//! Each round derives the tables anew, while the aggregates read those of the round before, until nothing changes. For
-//! shortest paths this is the method of Bellman and Ford.
+//! In each round the aggregates read the tables of the round before, until nothing changes. A round follows only what the
+//! one before has changed. For shortest paths this is the method of Bellman and Ford.
 
 use std::sync::Arc;
 
@@ -27,22 +27,35 @@ impl Evaluator {
     /// The members' tables.
     pub(super) fn settle_best(&self, component: &Component) -> Result<Vec<DerivedTable>> {
         let members = &component.members;
-        let mut tables = vec![DerivedTable::default(); members.len()];
+        let reading = |tables: &[DerivedTable]| {
+            self.with_tables(self.database(), members.iter().copied().zip(tables.iter().cloned().map(Arc::new)))
+        };
+        let mut before = reading(&vec![DerivedTable::default(); members.len()]);
+        let (mut tables, mut work) = before.derive_anew(component, Reading::Closed)?;
         for round in 0.. {
-            let earlier = members.iter().copied().zip(tables.iter().cloned().map(Arc::new));
-            let (next, _) = self.with_tables(self.database(), earlier).derive_anew(component, Reading::Closed)?;
+            let now = reading(&tables);
+            let next = match now.follow(component, &before, tables.clone(), work)? {
+                Some(next) => next,
+                None => {
+                    let next;
+                    (next, work) = now.derive_anew(component, Reading::Closed)?;
+                    next
+                }
+            };
             let is_same = |(nth, member): (usize, &Predicate)| {
-                let changed = tables[nth].view().difference(&next[nth].view(), member.arity.into(), usize::MAX / 2);
-                changed.is_some_and(|rows| rows.is_empty())
+                tables[nth].len() == next[nth].len()
+                    && tables[nth]
+                        .difference(&next[nth], member.arity.into(), usize::MAX)
+                        .is_some_and(|it| it.is_empty())
             };
             if members.iter().enumerate().all(is_same) {
                 break;
             }
             // Each round settles one more row for good, unless a circle keeps improving them.
-            if round > next.iter().map(DerivedTable::len).sum::<usize>() + 1 {
+            if round > next.iter().map(DerivedTable::len).sum::<usize>() {
                 return Err(error!(best_never_settles, name = members[0].name));
             }
-            tables = next;
+            (before, tables) = (now, next);
         }
         Ok(tables)
     }

@@ -10,10 +10,11 @@ use smallvec::SmallVec;
 use super::cursor::{Cursor, Iterations};
 use super::frame::PlanFrame;
 use super::heights::Heights;
-use super::row_set::{RowSet, Word, WordKey};
+use super::row_set::RowSet;
 use crate::engine::plan::operations::{AtomMatcher, Carrier, JoinPlan, Register};
 use crate::engine::plan::program::RelationPlan;
 use crate::engine::storage::rows::Rows;
+use crate::engine::storage::words::{Word, WordKey, Words};
 use crate::model::{Error, Result};
 
 /// A batch is handed to crepe once it has this many words.
@@ -84,9 +85,9 @@ pub struct FixpointRun<'a> {
 }
 
 /// Runs to the fixpoint, and returns the rows of the first `wanted` relations.
-pub fn derive(run: &FixpointRun, wanted: usize) -> Result<SmallVec<[Rows; 1]>> {
+pub fn derive(run: &FixpointRun, wanted: usize) -> Result<SmallVec<[Words; 1]>> {
     run_crepe(run)?;
-    Ok(run.sets[..wanted].iter().map(|set| set.borrow().rows()).collect())
+    Ok(run.sets[..wanted].iter().map(|set| set.take().words).collect())
 }
 
 /// Whether any of the plans has a solution, leaving out the operations before `start`.

@@ -8,13 +8,13 @@ use super::evaluator::Evaluator;
 use super::fixpoint::FixpointRun;
 use super::local_relation::LocalRelation;
 use super::matches::Matches;
-use super::row_set::Word;
 use super::{aggregation, fixpoint};
 use crate::engine::plan::estimate::Estimate;
 use crate::engine::plan::operations::{AtomMatcher, Comparand, JoinPlan, Op, Operand, Register, Scan};
 use crate::engine::plan::program::RelationPlan;
 use crate::engine::rules::functions;
 use crate::engine::storage::rows::Rows;
+use crate::engine::storage::words::Word;
 use crate::model::{Comparator, Error, ErrorKind, Function, Kind, Result, Value, Values};
 
 #[derive(Clone, Copy)]
@@ -106,11 +106,13 @@ impl PlanFrame<'_> {
             && let CallResult::Whole(table) = self.evaluator.call(derived, 0, &[])?
         {
             let mut rows = Rows::with_capacity(columns.len(), table.len());
-            table.rows().for_each(|row| rows.push(columns.iter().map(|&column| row[column])));
+            for word in table.words() {
+                word.places().for_each(|place| rows.push(columns.iter().map(|&column| word.value(place, column))));
+            }
             return Ok(rows);
         }
         let relations = [RelationPlan::unread(plan.outputs.len())];
-        Ok(fixpoint::derive(&FixpointRun::new(*self, std::slice::from_ref(plan), &relations), 1)?.remove(0))
+        Ok(fixpoint::derive(&FixpointRun::new(*self, std::slice::from_ref(plan), &relations), 1)?[0].rows())
     }
 
     /// The outputs of all the plans, with repeats.

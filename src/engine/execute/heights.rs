@@ -8,9 +8,9 @@ use smallvec::SmallVec;
 
 use super::evaluator::Evaluator;
 use super::fixpoint::{self, FixpointRun};
-use super::row_set::{Word, WordKey, take_place};
 use crate::engine::compile::component::Component;
 use crate::engine::rules::reading::Reading;
+use crate::engine::storage::words::{Word, WordKey, take_place};
 use crate::model::{Fact, Predicate, Result};
 
 /// For the predicates of one component.

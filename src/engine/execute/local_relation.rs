@@ -5,10 +5,10 @@ use std::cell::Ref;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::row_set::{WITHIN_WORD, Word};
 use crate::engine::plan::program::RelationPlan;
 use crate::engine::rules::mask::{Mask, columns, has_column};
 use crate::engine::storage::index::hash;
+use crate::engine::storage::words::{WITHIN_WORD, Word};
 use crate::model::Value;
 
 const NOWHERE: u32 = u32::MAX;

@@ -8,9 +8,10 @@ use super::frame::PlanFrame;
 use super::local_relation::{LocalRelation, LocalRows};
 use crate::engine::plan::derived::DerivedPredicate;
 use crate::engine::plan::operations::{AtomMatcher, Register, Scan, ScanSource, SegmentScan};
+use crate::engine::storage::derived_table::{DerivedTable, WordSegment};
 use crate::engine::storage::index::CandidateRows;
-use crate::engine::storage::relation::Segment;
 use crate::engine::storage::rows::Rows;
+use crate::engine::storage::words::Word;
 use crate::model::{Kind, Result, Value, Values};
 
 /// A register, and the least and greatest [`Value::position`] that are wanted for it.
@@ -22,10 +23,20 @@ pub enum Matches<'a> {
     Once,
     /// The remaining rows of the first segment, and the segments from that one on.
     Stored(CandidateRows<'a>, &'a [SegmentScan], Option<Window>),
-    Whole(CandidateRows<'a>, &'a [Segment], &'a AtomMatcher),
+    Whole(&'a AtomMatcher, TableRows<'a>),
     Answers(&'a AtomMatcher, Range<usize>, Rc<Rows>),
     Local(&'a AtomMatcher, LocalRows<'a>),
     Solutions(&'a [Register], Range<usize>, Box<Rows>),
+}
+
+/// The rows of a derived table that have not been read yet.
+pub struct TableRows<'a> {
+    /// The remaining words of the first segment, and the bits in them that can match the key.
+    candidates: (CandidateRows<'a>, u64),
+    segments: &'a [WordSegment],
+    /// The number of the word that is being read, and its unread rows.
+    word: usize,
+    left: u64,
 }
 
 impl<'a> Matches<'a> {
@@ -50,6 +61,7 @@ impl<'a> Matches<'a> {
                     *self = Matches::Stored(candidates(frame, part, window), parts, window);
                 }
             }
+            ScanSource::Known(table) => *self = Matches::of_table(frame, table, pattern),
             ScanSource::Derived(derived, free) => *self = Matches::of_call(frame, derived, pattern, free)?,
         }
         Ok(())
@@ -86,14 +98,21 @@ impl<'a> Matches<'a> {
                 *self = Matches::None;
                 true
             }
-            Matches::Whole(rows, segments, pattern) => loop {
+            Matches::Whole(pattern, TableRows { candidates, segments, word, left }) => loop {
                 let segment = &segments[0];
-                if rows.any(|number| segment.is_live(number) && frame.matches(pattern, segment.table.rows.row(number)))
-                {
-                    return true;
+                if *left != 0 {
+                    let row = Word { bits: *left, ..segment.table.words.get(*word) };
+                    *left &= *left - 1;
+                    if frame.matches_word(pattern, row) {
+                        return true;
+                    }
+                } else if let Some(number) = candidates.0.next() {
+                    (*word, *left) = (number, segment.bits(number) & candidates.1);
+                } else {
+                    let Some(next) = segments.get(1) else { return false };
+                    (*candidates, *segments) =
+                        (next.table.candidates(pattern.mask, frame.key(pattern)), &segments[1..]);
                 }
-                let Some(next) = segments.get(1) else { return false };
-                (*rows, *segments) = (next.table.candidates(pattern.mask, frame.key(pattern)), &segments[1..]);
             },
             Matches::Answers(pattern, numbers, rows) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
             Matches::Local(pattern, rows) => loop {
@@ -122,9 +141,15 @@ impl<'a> Matches<'a> {
                 CallResult::Free(rows) => return Ok(Matches::Answers(free, 0..rows.len(), rows)),
             },
         };
-        Ok(table.segments.first().map_or(Matches::None, |first| {
-            Matches::Whole(first.table.candidates(pattern.mask, frame.key(pattern)), &table.segments, pattern)
-        }))
+        Ok(Matches::of_table(frame, table, pattern))
+    }
+
+    #[inline(never)]
+    fn of_table(frame: &PlanFrame<'a>, table: &'a DerivedTable, pattern: &'a AtomMatcher) -> Self {
+        table.segments.first().map_or(Matches::None, |first| {
+            let candidates = first.table.candidates(pattern.mask, frame.key(pattern));
+            Matches::Whole(pattern, TableRows { candidates, segments: &table.segments, word: 0, left: 0 })
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Runs plans in crepe.
 //!
 //! `evaluator` is the entry point. `calls` answers calls of derived predicates, and `whole_tables` derives all their
-//! rows or brings them up to date, with `best_values` for a recursion through `min`, and in `shares` on several cores.
+//! rows, with `best_values` for a recursion through `min`, and in `shares` on several cores. `maintenance` brings a table
+//! up to date.
 //!
 //! `programs` starts a run of `fixpoint`, the crepe program. In a run, `cursor` drives the
 //! loops over each atom's `matches`, `frame` the tests and `aggregation` the aggregates. `row_set` holds the derived
@@ -20,6 +21,7 @@ mod fixpoint;
 mod frame;
 pub mod heights;
 mod local_relation;
+mod maintenance;
 mod matches;
 pub mod meter;
 mod programs;

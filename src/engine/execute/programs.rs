@@ -11,6 +11,7 @@ use super::frame::PlanFrame;
 use super::local_relation::LocalRelation;
 use crate::engine::plan::program::Program;
 use crate::engine::storage::rows::Rows;
+use crate::engine::storage::words::Words;
 use crate::model::{Result, Value};
 
 impl Evaluator {
@@ -21,7 +22,7 @@ impl Evaluator {
         inputs: &[Value],
         given: &[Rows],
         wanted: usize,
-    ) -> Result<SmallVec<[Rows; 1]>> {
+    ) -> Result<SmallVec<[Words; 1]>> {
         self.with_frame(program, inputs, |frame| {
             let run = FixpointRun::new(frame, &program.seeds, &program.relations);
             (wanted..).zip(given).for_each(|(relation, rows)| run.give(relation, rows));
@@ -33,7 +34,7 @@ impl Evaluator {
     pub(in crate::engine) fn run_for_rows(&self, program: &Program, inputs: &[Value]) -> Result<Rows> {
         match (&program.seeds[..], &program.relations[..]) {
             ([plan], [only]) if only.triggers.is_empty() => self.with_frame(program, inputs, |frame| frame.rows(plan)),
-            _ => Ok(self.run(program, inputs, &[], 1)?.remove(0)),
+            _ => Ok(self.run(program, inputs, &[], 1)?[0].rows()),
         }
     }
 

@@ -8,7 +8,7 @@ use super::meter::Meter;
 use crate::engine::compile::component::Component;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::share::Share;
-use crate::engine::storage::rows::Rows;
+use crate::engine::storage::words::Words;
 use crate::model::{Result, Scope};
 
 /// With fewer facts than this, a thread costs more than it is likely to save.
@@ -16,7 +16,7 @@ const LEAST_FACTS: usize = 1_000;
 
 impl Evaluator {
     /// The rows of the component's only member. `None` if the work is not worth sharing, or cannot be shared.
-    pub(super) fn derive_in_shares(&self, component: &Component) -> Result<Option<Rows>> {
+    pub(super) fn derive_in_shares(&self, component: &Component) -> Result<Option<Words>> {
         let (member, cores) = (component.members[0], self.meter.cores());
         let derived = |predicate| self.catalog.derived(predicate, Reading::Closed);
         let is_large = || derived(member).is_some_and(|own| own.facts >= LEAST_FACTS);
@@ -30,15 +30,15 @@ impl Evaluator {
         };
         let (database, scenario, tables) = (self.database(), self.scenario(), self.catalog.whole_tables());
         let terms = self.meter.terms_of_shares();
-        let shares = in_shares(cores, |share| -> Result<(Rows, u64)> {
+        let shares = in_shares(cores, |share| -> Result<(Words, u64)> {
             let meter = Rc::new(Meter::of_share(&terms));
             let own = Evaluator::metered(database, scenario, meter).assuming(tables.iter().cloned());
             let program = component.for_share(pivot, share).compile(&own.catalog, Reading::Closed)?;
             Ok((own.run(&program, &[], &[], 1)?.remove(0), own.meter.work()))
         });
-        let (shares, work): (Vec<Rows>, Vec<u64>) = shares.into_iter().collect::<Result<_>>()?;
+        let (shares, work): (Vec<Words>, Vec<u64>) = shares.into_iter().collect::<Result<_>>()?;
         self.meter.add_work_of_shares(work.iter().sum());
-        Ok(shares.into_iter().reduce(Rows::followed_by))
+        Ok(shares.into_iter().reduce(Words::followed_by))
     }
 }
 

@@ -5,18 +5,12 @@ use std::sync::Arc;
 
 use super::evaluator::Evaluator;
 use crate::engine::compile::component::Component;
-use crate::engine::compile::delta_rules::{self, Input};
 use crate::engine::plan::derived::DerivedPredicate;
 use crate::engine::rules::reading::Reading;
 use crate::engine::storage::cache::Basis;
 use crate::engine::storage::database::Database;
 use crate::engine::storage::derived_table::DerivedTable;
-use crate::engine::storage::rows::Rows;
 use crate::model::{Predicate, Result};
-
-/// Following a change is given up after this much work, plus a share of what deriving the table from nothing took.
-const LEAST_FUEL: u64 = 10_000;
-const FUEL_SHARE: u64 = 8;
 
 impl Evaluator {
     /// Also derives the tables of the predicates that are mutually recursive with this one.
@@ -24,7 +18,7 @@ impl Evaluator {
         if let Some(table) = derived.whole.get() {
             return Ok(table);
         }
-        let (seeks_best, meter) = (self.database().schema().node(derived.predicate).seeks_best, &self.meter);
+        let seeks_best = self.database().schema().node(derived.predicate).seeks_best;
         if seeks_best && derived.reading != Reading::Closed {
             self.check_nothing_missing(derived.predicate)?;
             let closed = self.catalog.derived(derived.predicate, Reading::Closed);
@@ -40,16 +34,18 @@ impl Evaluator {
             _ if seeks_best => Some((self.settle_best(&component)?, 0)),
             None => None,
             Some(basis) => {
-                let fuel = LEAST_FUEL + basis.work / FUEL_SHARE;
-                let update = || meter.nested(|| self.update(&component, &basis, fuel as usize));
-                meter.attempt(fuel, update)?.flatten().map(|tables| (tables, basis.work))
+                let old = self.with_tables(&self.database().as_in(&basis), basis.tables.iter().cloned());
+                let table_of = |&member| Some((*basis.tables.iter().find(|table| table.0 == member)?.1).clone());
+                let tables = component.members.iter().map(table_of).collect::<Option<_>>();
+                let tables = tables.map(|tables| self.follow(&component, &old, tables, basis.work)).transpose()?;
+                tables.flatten().map(|tables| (tables, basis.work))
             }
         };
         let (tables, work) = updated.map_or_else(|| self.derive_anew(&component, derived.reading), Ok)?;
         let members = component.members.iter().filter_map(|&member| self.catalog.derived(member, derived.reading));
         let members = Vec::from_iter(members);
         for (member, table) in members.iter().zip(tables) {
-            meter.hold(table.bytes());
+            self.meter.hold(table.bytes());
             member.whole.get_or_init(|| Arc::new(table));
             member.calls.take().into_values().flatten().for_each(|calls| self.forget(&calls));
         }
@@ -63,59 +59,14 @@ impl Evaluator {
     pub(super) fn derive_anew(&self, component: &Component, reading: Reading) -> Result<(Vec<DerivedTable>, u64)> {
         let before = self.meter.work();
         let relations = match self.derive_in_shares(component)? {
-            Some(rows) => [rows].into(),
+            Some(words) => [words].into(),
             None => {
                 let program = component.for_all_rows().compile(&self.catalog, reading)?;
                 self.run(&program, &[], &[], component.members.len())?
             }
         };
-        let work = self.meter.work() - before + relations.iter().map(|rows| rows.len() as u64).sum::<u64>();
+        let work = self.meter.work() - before + relations.iter().map(|words| words.count_rows() as u64).sum::<u64>();
         Ok((relations.into_iter().map(DerivedTable::of).collect(), work))
-    }
-
-    /// The members' tables, from those of the basis. `None` if more than `most` rows of an input have changed, or if
-    /// it is not known which.
-    fn update(&self, component: &Component, basis: &Basis, most: usize) -> Result<Option<Vec<DerivedTable>>> {
-        let old = self.with_tables(&self.database().as_in(basis), basis.tables.iter().cloned());
-        let (mut inputs, mut changes) = (Vec::new(), Vec::new());
-        for input in delta_rules::inputs(&self.catalog, component) {
-            let Some(rows) = self.changed_rows(&old, input, most)? else { return Ok(None) };
-            if !rows.is_empty() {
-                inputs.push(input);
-                changes.push(rows);
-            }
-        }
-        let (members, count) = (&component.members, component.members.len());
-        let table_of = |member: &Predicate| Some((*basis.tables.iter().find(|table| table.0 == *member)?.1).clone());
-        let mut tables: Option<Vec<DerivedTable>> = members.iter().map(table_of).collect();
-        let Some(own) = tables.as_mut().filter(|_| !inputs.is_empty()) else { return Ok(tables) };
-
-        let old_component = Component::of(&old.catalog, members.clone(), Reading::Closed);
-        let program = delta_rules::for_suspects(&old.catalog, &old_component, &inputs);
-        let suspects = old.run(&program.compile(&old.catalog, Reading::Closed)?, &[], &changes, count)?;
-        own.iter_mut().zip(&suspects).for_each(|(table, suspects)| table.remove(suspects));
-
-        let new = self.with_tables(self.database(), members.iter().copied().zip(own.iter().cloned().map(Arc::new)));
-        let Some(program) = delta_rules::for_missing(&new.catalog, component, &inputs) else { return Ok(None) };
-        changes.extend(suspects);
-        let missing = new.run(&program.compile(&new.catalog, Reading::Closed)?, &[], &changes, count)?;
-        own.iter_mut().zip(missing).for_each(|(table, missing)| table.add(missing));
-        Ok(tables)
-    }
-
-    /// At least the rows that the input has only here or only in `old`.
-    fn changed_rows(&self, old: &Evaluator, input: Input, most: usize) -> Result<Option<Rows>> {
-        let (Input::Stored(predicate) | Input::Derived(predicate)) = input;
-        let width = predicate.arity.into();
-        let [was, is] = match (input, [old, self].map(|side| side.catalog.derived(predicate, Reading::Closed))) {
-            (Input::Derived(_), [Some(was), Some(is)]) => match was.whole.get() {
-                _ if was.version == is.version => return Ok(Some(Rows::new(width))),
-                Some(table) => [Rc::new(table.view()), Rc::new(self.derive_whole(&is)?.view())],
-                None => return Ok(None),
-            },
-            _ => [old, self].map(|side| side.catalog.view(predicate)),
-        };
-        Ok(was.difference(&is, width, most))
     }
 
     /// An evaluator that shares this one's meter, and takes these tables for whole.

@@ -189,8 +189,7 @@ impl ProofSearch<'_> {
                 rows.sort();
                 for row in rows.iter() {
                     let binding = Binding::from_iter(vars.iter().copied().zip(row.iter().copied()));
-                    let atoms =
-                        body.iter().filter_map(|it| if let Literal::Atom(atom) = it { Some(atom) } else { None });
+                    let atoms = body.iter().filter_map(Literal::as_atom);
                     // A premise of the same recursion that has no height is not known to come earlier.
                     let recursive =
                         atoms.filter(|atom| schema.recurs(fact.predicate(), &Literal::Atom(Atom::clone(atom))));

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -12,6 +13,7 @@ use super::estimate::Estimate;
 use crate::engine::rules::mask::Mask;
 use crate::engine::rules::share::Share;
 use crate::engine::rules::subgoal::{Citation, Subgoal};
+use crate::engine::storage::derived_table::DerivedTable;
 use crate::engine::storage::relation::Segment;
 use crate::model::{Comparator, Function, Schedule, Value, Var};
 
@@ -98,6 +100,8 @@ pub enum ScanSource {
     Derived(Rc<DerivedPredicate>, AtomMatcher),
     /// A relation that the running program derives: its number, and the number of the index to use.
     Local(usize, usize),
+    /// The rows that such a relation had before the run.
+    Known(Arc<DerivedTable>),
 }
 
 #[derive(Clone)]

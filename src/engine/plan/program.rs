@@ -1,7 +1,10 @@
 //! A program: the plans of the rules that derive a few relations together.
 
+use std::sync::Arc;
+
 use super::operations::{AtomMatcher, JoinPlan};
 use crate::engine::rules::mask::Mask;
+use crate::engine::storage::derived_table::DerivedTable;
 use crate::model::Value;
 
 pub struct Program {
@@ -22,11 +25,13 @@ pub struct RelationPlan {
     pub triggers: Vec<(AtomMatcher, JoinPlan)>,
     /// The indexes that plans need.
     pub indexes: Vec<Mask>,
+    /// Rows that need not be derived again.
+    pub known: Option<Arc<DerivedTable>>,
 }
 
 impl RelationPlan {
     /// A relation that no rule reads.
     pub fn unread(width: usize) -> RelationPlan {
-        RelationPlan { width, packed: width.saturating_sub(1), triggers: Vec::new(), indexes: Vec::new() }
+        RelationPlan { width, packed: width.saturating_sub(1), triggers: Vec::new(), indexes: Vec::new(), known: None }
     }
 }

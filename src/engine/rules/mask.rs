@@ -16,7 +16,7 @@ pub fn mask_of(chosen: impl IntoIterator<Item = bool>) -> Mask {
 }
 
 #[inline]
-pub fn columns(mut mask: Mask) -> impl Iterator<Item = usize> {
+pub fn columns(mut mask: Mask) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let column = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);

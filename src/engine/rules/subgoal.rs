@@ -18,6 +18,8 @@ pub enum Subgoal {
     Stated(Atom),
     /// An atom of a relation that the running program derives, by its number.
     Local(usize, Vec<Term>),
+    /// The same, among the rows that the relation had before the run.
+    Known(usize, Vec<Term>),
     IsName(Term),
     InShare(Term, Share),
     /// Sets `to` to `from` if `step` holds on the known facts, and else to unknown.
@@ -84,7 +86,7 @@ impl Subgoal {
             Subgoal::Literal(Literal::Atom(atom)) | Subgoal::Closed(Literal::Atom(atom)) | Subgoal::Stated(atom) => {
                 Some(&atom.terms)
             }
-            Subgoal::Local(_, terms) => Some(terms),
+            Subgoal::Local(_, terms) | Subgoal::Known(_, terms) => Some(terms),
             _ => None,
         }
     }
@@ -104,7 +106,9 @@ impl Subgoal {
     pub fn visit_terms(&self, visit: &mut impl FnMut(Term)) {
         match self {
             Subgoal::Literal(literal) | Subgoal::Closed(literal) => literal.visit_terms(visit),
-            Subgoal::Stated(Atom { terms, .. }) | Subgoal::Local(_, terms) => terms.iter().copied().for_each(visit),
+            Subgoal::Stated(Atom { terms, .. }) | Subgoal::Local(_, terms) | Subgoal::Known(_, terms) => {
+                terms.iter().copied().for_each(visit)
+            }
             Subgoal::IsName(term) | Subgoal::InShare(term, _) => visit(*term),
             Subgoal::Widen { step, from, to } => {
                 [to, from].into_iter().for_each(|&var| visit(Term::Var(var)));

@@ -67,7 +67,8 @@ impl TableCache {
     pub fn put(&self, key: RelationKey, version: u64, table: Arc<DerivedTable>, basis: Arc<Basis>) {
         let stated = basis.relations.iter().flat_map(|(_, stored)| stored).flat_map(|stored| &stored.segments);
         let derived = basis.tables.iter().flat_map(|(_, table)| &table.segments);
-        stated.chain(derived).for_each(|segment| _ = segment.table.lease());
+        stated.for_each(|segment| _ = segment.table.lease());
+        derived.for_each(|segment| _ = segment.table.lease());
         if table.bytes() > CAPACITY_BYTES {
             return;
         }

@@ -1,64 +1,161 @@
 //! All the rows of a derived predicate. Like stated facts they lie in segments, so that a few can change cheaply.
 
-use smallvec::SmallVec;
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::relation::{Segment, take_mergeable};
+use super::relation::take_mergeable;
 use super::rows::Rows;
-use super::view::StoredView;
-use crate::engine::schema::definition::Mapping;
+use super::word_index::IndexedWords;
+use super::words::{Word, WordKey, Words, take_place};
 use crate::model::Value;
 
 /// No row occurs twice.
 #[derive(Clone, Default)]
 pub struct DerivedTable {
-    pub segments: Vec<Segment>,
+    pub segments: Vec<WordSegment>,
+    /// The packed column of every segment.
+    pub packed: usize,
+}
+
+#[derive(Clone)]
+pub struct WordSegment {
+    pub table: Arc<IndexedWords>,
+    /// For each word, its removed rows. Empty until the first is removed.
+    dead: Arc<Vec<u64>>,
+    pub live: usize,
 }
 
 impl DerivedTable {
-    pub fn of(rows: Rows) -> DerivedTable {
-        DerivedTable { segments: Vec::from_iter(Segment::implied(rows)) }
+    pub fn of(words: Words) -> DerivedTable {
+        DerivedTable { packed: words.packed, segments: Vec::from_iter(WordSegment::of(words)) }
     }
 
     pub fn len(&self) -> usize {
         self.segments.iter().map(|segment| segment.live).sum()
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &[Value]> {
-        self.segments.iter().flat_map(Segment::live_rows)
-    }
-
-    pub fn view(&self) -> StoredView {
-        let parts = self.segments.iter().map(|segment| (segment.clone(), Mapping::Same));
-        StoredView { parts: parts.collect(), is_distinct: true }
+    pub fn words(&self) -> impl Iterator<Item = Word<'_>> {
+        self.segments.iter().flat_map(WordSegment::words)
     }
 
     pub fn bytes(&self) -> usize {
         self.segments.iter().map(|segment| segment.table.bytes()).sum()
     }
 
-    /// The table must have none of the rows.
-    pub fn add(&mut self, mut rows: Rows) {
-        let (merged, _) = take_mergeable(&mut self.segments, rows.len());
-        merged.iter().flat_map(Segment::live_rows).for_each(|row| rows.push(row.iter().copied()));
-        self.segments.extend(Segment::implied(rows));
+    /// The table's rows in the word with this key.
+    #[inline]
+    pub fn bits_of(&self, key: &[u32]) -> u64 {
+        let own = |segment: &WordSegment| segment.table.with_key(key).fold(0, |bits, at| bits | segment.bits(at));
+        self.segments.iter().fold(0, |bits, segment| bits | own(segment))
     }
 
-    pub fn remove(&mut self, rows: &Rows) {
-        for row in rows.iter() {
-            let pattern: SmallVec<[Option<Value>; 4]> = row.iter().copied().map(Some).collect();
-            // A row that came lately is the most likely to go.
-            let places = self.segments.iter().enumerate().rev();
-            let place = places.filter_map(|(at, segment)| Some((at, segment.matching(&pattern).next()?))).next();
-            place.into_iter().for_each(|(at, number)| self.segments[at].kill(number));
+    /// Whether fewer than `count` rows have one of the values in the column.
+    pub fn has_fewer_with(&self, column: usize, values: impl Iterator<Item = Value>, count: usize) -> bool {
+        let mut rows = values.flat_map(|value| {
+            self.segments.iter().flat_map(move |segment| {
+                let (numbers, wanted) = segment.table.candidates(1 << column, [value].into_iter());
+                numbers.flat_map(move |number| {
+                    Word { bits: segment.bits(number) & wanted, ..segment.word(number) }.places()
+                })
+            })
+        });
+        count.checked_sub(1).is_some_and(|last| rows.nth(last).is_none())
+    }
+
+    /// The words must be packed as the table is. They may have rows that it has.
+    pub fn add(&mut self, words: &Words) {
+        let mut new = Words::new(words.width, self.packed);
+        let beyond = words.iter().map(|word| (word.key, word.bits & !self.bits_of(word.key)));
+        beyond.filter(|&(_, bits)| bits != 0).for_each(|(key, bits)| new.push(key, bits));
+        let (merged, _) = take_mergeable(&mut self.segments, new.count_rows(), |segment| segment.live);
+        merged.iter().flat_map(WordSegment::words).for_each(|word| new.push(word.key, word.bits));
+        self.segments.extend(WordSegment::of(new));
+    }
+
+    /// The words must be packed as the table is.
+    pub fn remove(&mut self, words: &Words) {
+        for segment in &mut self.segments {
+            let table = segment.table.clone();
+            for word in words.iter() {
+                table.with_key(word.key).for_each(|number| segment.kill(number, word.bits));
+            }
         }
         let compacted = std::mem::take(&mut self.segments).into_iter().filter_map(|segment| {
-            if 2 * segment.live >= segment.table.rows.len() {
+            if 2 * segment.live >= segment.table.rows {
                 return Some(segment);
             }
-            let mut live = Rows::with_capacity(rows.width(), segment.live);
-            segment.live_rows().for_each(|row| live.push(row.iter().copied()));
-            Segment::implied(live)
+            let mut live = Words::new(words.width, words.packed);
+            segment.words().for_each(|word| live.push(word.key, word.bits));
+            WordSegment::of(live)
         });
         self.segments = compacted.collect();
+    }
+
+    /// The rows that only one of the two tables has. Segments that both share are not read. `None` if that takes reading
+    /// more than `most` rows of one.
+    pub fn difference(&self, other: &DerivedTable, width: usize, most: usize) -> Option<Rows> {
+        let mut rows = Rows::new(width);
+        for (own, other) in [(self, other), (other, self)] {
+            let mut most = most;
+            for word in own.segments.iter().flat_map(|segment| segment.words_beyond(other)) {
+                most = most.checked_sub(word.bits.count_ones() as usize)?;
+                let beyond = word.places().filter(|&place| !other.has(word.row(place)));
+                beyond.for_each(|place| rows.push(word.row(place)));
+            }
+        }
+        Some(rows)
+    }
+
+    fn has(&self, row: impl Iterator<Item = Value>) -> bool {
+        let mut key = WordKey::from_iter(row.map(Value::bits));
+        let place = take_place(&mut key, self.packed);
+        self.bits_of(&key) >> place & 1 == 1
+    }
+}
+
+impl WordSegment {
+    fn of(words: Words) -> Option<WordSegment> {
+        let table = (!words.bits.is_empty()).then(|| Arc::new(IndexedWords::new(words)))?;
+        Some(WordSegment { live: table.rows, table, dead: Arc::default() })
+    }
+
+    /// The live rows of a word.
+    #[inline]
+    pub fn bits(&self, number: usize) -> u64 {
+        self.table.words.bits[number] & !self.dead.get(number).unwrap_or(&0)
+    }
+
+    #[inline]
+    pub fn word(&self, number: usize) -> Word<'_> {
+        Word { bits: self.bits(number), ..self.table.words.get(number) }
+    }
+
+    /// Those of these words that have live rows.
+    pub fn words_in(&self, numbers: Range<usize>) -> impl Iterator<Item = Word<'_>> {
+        numbers.map(|number| self.word(number)).filter(|word| word.bits != 0)
+    }
+
+    fn words(&self) -> impl Iterator<Item = Word<'_>> {
+        self.words_in(0..self.table.words.bits.len())
+    }
+
+    /// The live rows, without those that are live in the other table's copy of this segment.
+    fn words_beyond<'a>(&'a self, other: &'a DerivedTable) -> impl Iterator<Item = Word<'a>> {
+        let copy = other.segments.iter().find(|copy| Arc::ptr_eq(&copy.table, &self.table));
+        let is_same = copy.is_some_and(|copy| copy.dead.is_empty() || Arc::ptr_eq(&copy.dead, &self.dead));
+        (0..if is_same { 0 } else { self.table.words.bits.len() }).filter_map(move |number| {
+            let bits = self.bits(number) & !copy.map_or(0, |copy| copy.bits(number));
+            (bits != 0).then(|| Word { bits, ..self.table.words.get(number) })
+        })
+    }
+
+    fn kill(&mut self, number: usize, bits: u64) {
+        let killed = self.bits(number) & bits;
+        if killed != 0 {
+            let dead = Arc::make_mut(&mut self.dead);
+            dead.resize(self.table.words.bits.len(), 0);
+            dead[number] |= killed;
+            self.live -= killed.count_ones() as usize;
+        }
     }
 }

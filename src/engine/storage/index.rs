@@ -17,8 +17,7 @@ pub struct IndexedRows {
     /// One index for each set of key columns, at the position given by its mask.
     indexes: Box<[OnceLock<Box<HashIndex>>]>,
     columns: Box<[ColumnIndexes]>,
-    /// With the memory of its values.
-    lease: OnceLock<(Lease, usize)>,
+    lease: OnceLock<Lease>,
 }
 
 #[derive(Default)]
@@ -35,7 +34,7 @@ struct ColumnIndexes {
 
 /// The numbers of the rows, grouped into buckets by the hash of their key. Different keys may share a bucket, so a
 /// reader compares each row with its key.
-struct HashIndex {
+pub(super) struct HashIndex {
     /// Where each bucket starts in `entries`, and where the last one ends.
     starts: Vec<u32>,
     /// A row's number, with more of the hash in the bits that no number needs. That tag rules out most other keys.
@@ -67,7 +66,7 @@ impl IndexedRows {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn candidates(&self, mask: Mask, key: impl Iterator<Item = Value>) -> CandidateRows<'_> {
         match self.indexes.get(mask as usize) {
-            Some(index) if mask != 0 => index.get_or_init(|| Box::new(HashIndex::over(&self.rows, mask))).find(key),
+            Some(index) if mask != 0 => index.get_or_init(|| self.index(mask)).find(hash(key.map(Value::bits))),
             _ => self.listed(None),
         }
     }
@@ -128,60 +127,60 @@ impl IndexedRows {
 
     /// Keeps the rows' values alive for as long as the rows are. They would otherwise go with the request that made them.
     pub fn lease(&self) -> &Lease {
-        let lease = || {
-            let lease = Lease::on(self.rows.iter().flatten().copied());
-            let bytes = lease.bytes();
-            (lease, bytes)
-        };
-        &self.lease.get_or_init(lease).0
+        self.lease.get_or_init(|| Lease::on(self.rows.iter().flatten().copied()))
     }
 
-    pub fn bytes(&self) -> usize {
-        let hashed = self.indexes.iter().filter_map(OnceLock::get).flat_map(|index| [&index.starts, &index.entries]);
-        let firsts = self.columns.iter().filter_map(|column| column.firsts.get()?.as_ref());
-        let ordered = self.columns.iter().filter_map(|column| Some(3 * column.ordered.get()?.as_ref()?.1.len()));
-        let numbers: usize = hashed.chain(firsts).map(Vec::capacity).chain(ordered).sum();
-        self.rows.bytes() + numbers * size_of::<u32>() + self.lease.get().map_or(0, |lease| lease.1)
+    fn index(&self, mask: Mask) -> Box<HashIndex> {
+        let hashes = self.rows.iter().map(|row| hash(columns(mask).map(|column| row[column].bits())));
+        Box::new(HashIndex::over(hashes.enumerate().rev(), self.rows.len()))
     }
 
     /// These rows, or else all.
     #[inline]
     fn listed<'a>(&self, numbers: Option<&'a [u32]>) -> CandidateRows<'a> {
-        let places = 0..numbers.map_or(self.rows.len(), <[u32]>::len) as u32;
-        CandidateRows { places, entries: numbers.unwrap_or_default(), tag: 0, number_bits: u32::MAX }
+        let all = CandidateRows::all(numbers.map_or(self.rows.len(), <[u32]>::len));
+        CandidateRows { entries: numbers.unwrap_or_default(), ..all }
     }
 }
 
 impl HashIndex {
-    /// A counting sort, into as many buckets as there are rows.
-    fn over(rows: &Rows, mask: Mask) -> HashIndex {
-        let (count, number_bits) = (rows.len(), (rows.len().next_power_of_two() - 1) as u32);
-        let hashes = || rows.iter().map(|row| hash(columns(mask).map(|column| row[column].bits())));
+    /// A counting sort of `count` numbers with their hashes, into as many buckets. The numbers are below `count`, and
+    /// each bucket has them in reverse order.
+    pub fn over(hashes: impl Iterator<Item = (usize, u64)> + Clone, count: usize) -> HashIndex {
+        let number_bits = (count.next_power_of_two() - 1) as u32;
         let (mut starts, mut entries) = (vec![0; count + 1], vec![0; count]);
-        hashes().for_each(|hash| starts[bucket(hash, count)] += 1);
+        hashes.clone().for_each(|(_, hash)| starts[bucket(hash, count)] += 1);
         let mut end = 0;
         for start in &mut starts {
             end += *start;
             *start = end;
         }
-        for (number, hash) in hashes().enumerate().rev() {
+        hashes.for_each(|(number, hash)| {
             let start = &mut starts[bucket(hash, count)];
             *start -= 1;
             entries[*start as usize] = number as u32 | hash as u32 & !number_bits;
-        }
+        });
         HashIndex { starts, entries, number_bits }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn find(&self, key: impl Iterator<Item = Value>) -> CandidateRows<'_> {
-        let (hash, number_bits) = (hash(key.map(Value::bits)), self.number_bits);
-        let bucket = bucket(hash, self.entries.len());
+    pub fn find(&self, hash: u64) -> CandidateRows<'_> {
+        let (bucket, number_bits) = (bucket(hash, self.entries.len()), self.number_bits);
         let places = self.starts[bucket]..self.starts[bucket + 1];
         CandidateRows { places, entries: &self.entries, tag: hash as u32 & !number_bits, number_bits }
+    }
+
+    pub fn bytes(&self) -> usize {
+        (self.starts.len() + self.entries.len()) * size_of::<u32>()
     }
 }
 
 impl CandidateRows<'_> {
+    #[inline]
+    pub(super) fn all(count: usize) -> Self {
+        CandidateRows { places: 0..count as u32, entries: &[], tag: 0, number_bits: u32::MAX }
+    }
+
     pub fn most(&self) -> usize {
         self.places.len()
     }

@@ -86,7 +86,7 @@ impl StoredRelation {
     }
 
     pub fn add(&mut self, batch: &FactBatch) {
-        let (merged, size) = take_mergeable(&mut self.segments, batch.len());
+        let (merged, size) = take_mergeable(&mut self.segments, batch.len(), |segment| segment.live);
         let added = batch.rows().map(|(row, line)| (row, Origin::at(batch.source, line)));
         let rows = merged.iter().flat_map(Segment::rows).chain(added);
         self.segments.push(Segment::new(batch.predicate.arity.into(), size, rows));
@@ -109,12 +109,12 @@ impl StoredRelation {
     }
 }
 
-/// Takes out the last segments that a new one of `size` rows is to be merged with. Also returns their size together.
-pub(super) fn take_mergeable(segments: &mut Vec<Segment>, mut size: usize) -> (Vec<Segment>, usize) {
+/// Takes out the last segments that a new one of this `size` is to be merged with. Also returns their size together.
+pub(super) fn take_mergeable<S>(segments: &mut Vec<S>, mut size: usize, size_of: fn(&S) -> usize) -> (Vec<S>, usize) {
     let mut kept = segments.len();
-    while kept > 0 && segments[kept - 1].live <= GROWTH * size {
+    while kept > 0 && size_of(&segments[kept - 1]) <= GROWTH * size {
         kept -= 1;
-        size += segments[kept].live;
+        size += size_of(&segments[kept]);
     }
     (segments.split_off(kept), size)
 }
@@ -215,7 +215,7 @@ impl Segment {
         })
     }
 
-    pub(super) fn kill(&mut self, row: usize) {
+    fn kill(&mut self, row: usize) {
         let dead = Arc::make_mut(&mut self.dead);
         dead.grow(self.table.rows.len());
         dead.insert(row);

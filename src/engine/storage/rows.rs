@@ -53,13 +53,6 @@ impl Rows {
         debug_assert_eq!(self.values.len(), self.len * self.width);
     }
 
-    pub(in crate::engine) fn followed_by(mut self, later: Rows) -> Rows {
-        self.values.reserve_exact(later.values.len());
-        self.values.extend(later.values);
-        self.len += later.len;
-        self
-    }
-
     /// The numbers of the rows that have one of the values. It needs no index, and compares a block of rows at a time.
     pub(in crate::engine) fn numbers_with(&self, values: &[Value]) -> impl Iterator<Item = usize> {
         const BLOCK: usize = 256;

@@ -5,6 +5,7 @@ mod missing;
 mod naive;
 mod random;
 mod scripts;
+mod whole_tables;
 
 use super::{Database, Evaluator, Reading, Rows};
 use crate::model::{

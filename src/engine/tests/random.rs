@@ -191,7 +191,7 @@ impl World {
         (trial.check_stratified().is_ok() && !seeks_best).then_some(axiom)
     }
 
-    fn with_facts_and_axioms(seed: u64) -> (World, Vec<Fact>) {
+    pub fn with_facts_and_axioms(seed: u64) -> (World, Vec<Fact>) {
         let mut world = World::new(seed, false);
         for _ in 0..seed % 5 {
             world.axiom().into_iter().for_each(|axiom| world.declare(axiom));
@@ -202,7 +202,7 @@ impl World {
         (world, facts)
     }
 
-    fn signatures(&self) -> Vec<Predicate> {
+    pub fn signatures(&self) -> Vec<Predicate> {
         self.predicates.iter().map(|(name, arity)| Predicate { name: Value::name(name), arity: *arity as u8 }).collect()
     }
 }
@@ -281,38 +281,6 @@ fn answers_follow_additions_and_retractions_in_every_scenario() {
 }
 
 #[test]
-fn whole_tables_follow_each_change_forwards_and_back() {
-    for seed in seeds(25) {
-        let (mut world, mut facts) = World::with_facts_and_axioms(seed);
-        let mut earlier = Vec::new();
-        for _ in 0..6 {
-            let (model, evaluator) = (Model::new(world.database.ontology(), &facts), evaluator(&world.database));
-            // A table that is left out now has more than one change to follow later.
-            for predicate in world.signatures().into_iter().filter(|_| world.rng.u8(..5) > 0) {
-                let found = set(evaluator.lookup(predicate, &vec![None; predicate.arity.into()]).unwrap());
-                let expected = model.facts(predicate).map(|fact| fact.values.to_vec()).collect();
-                assert_eq!(found, expected, "{predicate:?} with {facts:?} in\n{}", world.script);
-            }
-            earlier.push((world.database.clone(), facts.clone()));
-            match world.rng.u8(..5) {
-                0 => (world.database, facts) = world.pick(&earlier),
-                1 | 2 => {
-                    facts.push(world.fact());
-                    state(&mut world.database, Scenario::SHARED, &facts[facts.len() - 1]);
-                }
-                _ => {
-                    let fact = world.pick(&facts);
-                    world
-                        .database
-                        .apply_facts(Direction::Remove, &FactBatch::of(Scenario::SHARED, &fact, Origin::TYPED));
-                    facts.retain(|other| *other != fact);
-                }
-            }
-        }
-    }
-}
-
-#[test]
 fn a_change_reaches_every_object_whose_rows_differ_under_any_reading() {
     let mut spared = 0;
     for seed in seeds(40) {
@@ -339,31 +307,6 @@ fn a_change_reaches_every_object_whose_rows_differ_under_any_reading() {
         }
     }
     assert!(spared > 500, "{spared}");
-}
-
-#[test]
-fn recursion_through_min_gives_the_distances_of_floyd_and_warshall() {
-    const NODES: usize = 7;
-    for seed in seeds(10) {
-        let (mut rng, mut costs, mut script) = (Rng::with_seed(seed), [[None::<u32>; NODES]; NODES], String::new());
-        for _ in 0..14 {
-            let (from, to, cost) = (rng.usize(..NODES), rng.usize(..NODES), rng.u32(..20));
-            script += &format!("road({from}, {to}, {cost}). town({from}). town({to}). ");
-            costs[from][to] = costs[from][to].into_iter().chain([cost]).min();
-        }
-        for (via, from, to) in (0..NODES.pow(3)).map(|at| (at / NODES / NODES, at / NODES % NODES, at % NODES)) {
-            let through = costs[from][via].zip(costs[via][to]).map(|(first, second)| first + second);
-            costs[from][to] = costs[from][to].into_iter().chain(through).min();
-        }
-        let database = database(&format!(
-            "{script} way(?a, ?b, ?km) :- road(?a, ?b, ?km).
-            way(?a, ?c, ?km) :- best(?a, ?b, ?far), road(?b, ?c, ?more), ?km = ?far + ?more.
-            best(?a, ?b, ?least) :- town(?a), town(?b), ?least = min {{ ?km : way(?a, ?b, ?km) }}."
-        ));
-        let pairs = (0..NODES * NODES).map(|at| (at / NODES, at % NODES));
-        let expected = Vec::from_iter(pairs.filter_map(|(a, b)| Some(format!("{a} {b} {}", costs[a][b]?))));
-        assert_eq!(ask(&database, "best(?a, ?b, ?km)"), expected.join("; "), "{script}");
-    }
 }
 
 /// With enough rows for indexes, intersections and ranges, and for more than one word.
@@ -445,28 +388,4 @@ fn long_joins_with_many_columns_agree() {
         let found = evaluator(&world.database).ask(&query, &Binding::new(), &wanted, Reading::Closed).unwrap();
         assert_eq!(set(found), solutions(&model, &query, &Binding::new(), &wanted));
     }
-}
-
-/// With enough facts for each core to take a share.
-#[test]
-fn tables_derived_in_shares_have_all_their_rows() {
-    const RULES: &str = "left(?x, ?y) :- e(?x, ?y). left(?x, ?z) :- left(?x, ?y), e(?y, ?z).
-        right(?x, ?y) :- e(?x, ?y). right(?x, ?z) :- e(?x, ?y), right(?y, ?z).
-        sum(?s, ?x) :- e(?x, ?y), not e(?y, _), ?s = ?x + ?y. sum(0, ?x) :- e(?x, _).";
-    let (mut rng, mut database) = (Rng::with_seed(0), database(RULES));
-    let edges = BTreeSet::from_iter((0..1_500).map(|_| (rng.i64(0..2_500), rng.i64(0..2_500))));
-    edges.iter().for_each(|(from, to)| state(&mut database, Scenario::SHARED, &fact(&format!("e({from}, {to})"))));
-    let mut paths = edges.clone();
-    for _ in 0..100 {
-        let onward = |&(from, via): &(i64, i64)| edges.range((via, 0)..(via + 1, 0)).map(move |&(_, to)| (from, to));
-        paths.extend(Vec::from_iter(paths.iter().flat_map(onward)));
-    }
-    let paths = BTreeSet::from_iter(paths.into_iter().map(|(from, to)| [from, to].map(Value::integer).to_vec()));
-    let all = |query| set(rows(&evaluator(&database), query, Reading::Closed).unwrap());
-    assert_eq!(all("left(?a, ?b)"), paths);
-    assert_eq!(all("right(?a, ?b)"), paths);
-    let is_end = |node: i64| edges.range((node, 0)..(node + 1, 0)).next().is_none();
-    let sums = edges.iter().filter(|edge| is_end(edge.1)).map(|&(from, to)| [from + to, from].map(Value::integer));
-    let sums = sums.map(Vec::from).chain(edges.iter().map(|&(from, _)| [0, from].map(Value::integer).into()));
-    assert_eq!(all("sum(?a, ?b)"), sums.collect());
 }

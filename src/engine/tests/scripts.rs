@@ -48,6 +48,14 @@ fn one_edge_costs_only_the_rows_that_it_changes() {
 }
 
 #[test]
+fn each_round_of_a_recursion_through_min_costs_only_what_it_changes() {
+    let rules = "far(0, 0). far(?y, ?least) :- e(_, ?y), ?least = min { ?n : far(?x, ?m), e(?x, ?y), ?n = ?m + 1 }.";
+    let evaluator = evaluator(&chain(500, rules));
+    assert_eq!(answer(&evaluator, "far(500, ?n)", Reading::Closed), "500");
+    assert!(evaluator.meter.work() < 50_000, "{}", evaluator.meter.work());
+}
+
+#[test]
 fn many_calls_give_way_to_the_whole_table() {
     let database = chain(400, "depth(0, 0). depth(?y, ?n) :- e(?x, ?y), depth(?x, ?m), ?n = ?m + 1.");
     let evaluator = evaluator(&database);

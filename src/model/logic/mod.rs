@@ -378,6 +378,10 @@ impl Literal {
         }
     }
 
+    pub fn as_atom(&self) -> Option<&Atom> {
+        if let Literal::Atom(atom) = self { Some(atom) } else { None }
+    }
+
     /// If the literal is an aggregate, the variable that receives its result.
     pub fn result(&self) -> Option<Var> {
         if let Literal::Aggregate(aggregate) = self { aggregate.result.var() } else { None }

@@ -1,0 +1,101 @@
+//! Brings derived tables up to date with a few changed rows.
+
+use rustc_hash::FxHashSet;
+
+use super::evaluator::Evaluator;
+use crate::engine::compile::component::Component;
+use crate::engine::compile::delta_rules::{self, Input, Outdated};
+use crate::engine::rules::reading::Reading;
+use crate::engine::storage::derived_table::DerivedTable;
+use crate::engine::storage::rows::Rows;
+use crate::engine::storage::words::Words;
+use crate::model::Result;
+
+/// Following a change is given up after this much work, plus a share of what deriving the table from nothing took.
+const LEAST_FUEL: u64 = 10_000;
+const FUEL_SHARE: u64 = 8;
+
+impl Evaluator {
+    /// The members' tables, from those that `old` has derived with this much `work`. `None` if too much has changed, or
+    /// if it is not known what.
+    pub(super) fn follow(
+        &self,
+        component: &Component,
+        old: &Evaluator,
+        tables: Vec<DerivedTable>,
+        work: u64,
+    ) -> Result<Option<Vec<DerivedTable>>> {
+        let fuel = LEAST_FUEL + work / FUEL_SHARE;
+        let update = || self.meter.nested(|| self.update(component, old, tables, fuel as usize));
+        Ok(self.meter.attempt(fuel, update)?.flatten())
+    }
+
+    fn update(
+        &self,
+        component: &Component,
+        old: &Evaluator,
+        mut tables: Vec<DerivedTable>,
+        most_changes: usize,
+    ) -> Result<Option<Vec<DerivedTable>>> {
+        let (mut changed, mut given) = (Vec::new(), Vec::new());
+        for input in delta_rules::inputs(&self.catalog, component) {
+            let Some(rows) = self.changed_rows(old, input, most_changes)? else { return Ok(None) };
+            if !rows.is_empty() {
+                changed.push(input);
+                given.push(rows);
+            }
+        }
+        if changed.is_empty() {
+            return Ok(Some(tables));
+        }
+
+        let old_component = &Component::of(&old.catalog, component.members.clone(), Reading::Closed);
+        let rules =
+            Outdated { component: old_component, tables: &tables, changed: &changed }.for_suspects(&old.catalog);
+        let suspects = old.run(&rules.compile(&old.catalog, Reading::Closed)?, &[], &given, tables.len())?;
+        tables.iter_mut().zip(&suspects).for_each(|(table, suspects)| table.remove(suspects));
+
+        let slices =
+            component.pivot().and_then(|pivot| Some((pivot, thinned_slices(&tables[0], &suspects[0], pivot)?)));
+        let outdated = Outdated { component, tables: &tables, changed: &changed };
+        let Some(rules) = outdated.for_missing(&self.catalog, slices.as_ref().map(|slices| slices.0)) else {
+            return Ok(None);
+        };
+        match slices {
+            Some((_, values)) => given.push(values),
+            None => given.extend(suspects.iter().map(Words::rows)),
+        }
+        let missing = self.run(&rules.compile(&self.catalog, Reading::Closed)?, &[], &given, tables.len())?;
+        tables.iter_mut().zip(&missing).for_each(|(table, missing)| table.add(missing));
+        Ok(Some(tables))
+    }
+
+    /// At least the rows that the input has only here or only in `old`.
+    fn changed_rows(&self, old: &Evaluator, input: Input, most: usize) -> Result<Option<Rows>> {
+        let (Input::Stored(predicate) | Input::Derived(predicate)) = input;
+        let width = predicate.arity.into();
+        let derived = [old, self].map(|side| side.catalog.derived(predicate, Reading::Closed));
+        let (Input::Derived(_), [Some(was), Some(is)]) = (input, derived) else {
+            return Ok(old.catalog.view(predicate).difference(&self.catalog.view(predicate), width, most));
+        };
+        Ok(match (was.whole.get(), is.whole.get()) {
+            (Some(was), Some(is)) => was.difference(is, width, most),
+            _ if was.version == is.version => Some(Rows::new(width)),
+            (Some(was), None) => was.difference(self.derive_whole(&is)?, width, most),
+            (None, _) => None,
+        })
+    }
+}
+
+/// A suspect can only follow from rows of its own slice: those with its value in the pivot. If the suspects' slices have
+/// fewer rows left than there are suspects, going on from those rows costs less than checking each suspect. This then
+/// gives the slices' values.
+fn thinned_slices(table: &DerivedTable, suspects: &Words, pivot: usize) -> Option<Rows> {
+    let values = suspects.iter().flat_map(|word| word.places().map(move |place| word.value(place, pivot)));
+    let values = FxHashSet::from_iter(values);
+    table.has_fewer_with(pivot, values.iter().copied(), suspects.count_rows()).then(|| {
+        let mut rows = Rows::with_capacity(1, values.len());
+        values.into_iter().for_each(|value| rows.push([value]));
+        rows
+    })
+}
