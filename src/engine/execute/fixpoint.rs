@@ -87,7 +87,7 @@ pub struct FixpointRun<'a> {
 /// Runs to the fixpoint, and returns the rows of the first `wanted` relations.
 pub fn derive(run: &FixpointRun, wanted: usize) -> Result<SmallVec<[Words; 1]>> {
     run_crepe(run)?;
-    Ok(run.sets[..wanted].iter().map(|set| set.take().words).collect())
+    Ok(run.sets[..wanted].iter().map(|set| set.take().into_words()).collect())
 }
 
 /// Whether any of the plans has a solution, leaving out the operations before `start`.

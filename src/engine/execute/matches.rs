@@ -85,7 +85,8 @@ impl<'a> Matches<'a> {
                     }
                 }
                 let Some(next) = parts.get(1) else { return false };
-                (*rows, *parts) = (later_candidates(frame, next, *window), &parts[1..]);
+                open_later(rows, frame, next, window);
+                *parts = &parts[1..];
             },
             _ => self.advance_derived(frame),
         }
@@ -167,8 +168,8 @@ fn candidates<'a>(frame: &PlanFrame, part: &'a SegmentScan, window: Option<Windo
 }
 
 #[inline(never)]
-fn later_candidates<'a>(frame: &PlanFrame, part: &'a SegmentScan, window: Option<Window>) -> CandidateRows<'a> {
-    candidates(frame, part, window)
+fn open_later<'a>(rows: &mut CandidateRows<'a>, frame: &PlanFrame, part: &'a SegmentScan, window: &Option<Window>) {
+    *rows = candidates(frame, part, *window);
 }
 
 #[inline(never)]

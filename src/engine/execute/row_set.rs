@@ -10,12 +10,14 @@ use crate::engine::storage::index::hash;
 use crate::engine::storage::words::{WordKey, Words, take_place};
 use crate::model::Value;
 
+const SMALL: usize = 1 << 14;
+
 #[derive(Default)]
 pub struct RowSet {
     /// Each key occurs once. A word also has the `known` rows with its key.
-    pub words: Words,
-    /// Rows that count as derived before the run, and so trigger nothing.
-    known: Option<Arc<DerivedTable>>,
+    words: Words,
+    /// Rows that count as derived before the run, and so trigger nothing. Also which of them each word has.
+    known: Option<(Arc<DerivedTable>, Vec<u64>)>,
     /// For each word, the rows that have not triggered their rules yet. `None` if the relation triggers none.
     fresh: Option<Vec<u64>>,
     /// A fingerprint of each word's key, and its number.
@@ -27,7 +29,7 @@ impl RowSet {
     pub fn new(relation: &RelationPlan) -> RowSet {
         RowSet {
             words: Words::new(relation.width, relation.packed),
-            known: relation.known.clone(),
+            known: relation.known.clone().map(|table| (table, Vec::new())),
             fresh: (!relation.triggers.is_empty()).then(Vec::new),
             ..RowSet::default()
         }
@@ -59,10 +61,29 @@ impl RowSet {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_word(&mut self, key: &[u32], print: u32) -> u32 {
         let number = self.words.bits.len() as u32;
-        self.words.push(key, self.known.as_ref().map_or(0, |known| known.bits_of(key)));
+        let known = self.known.as_mut().map_or(0, |(table, bits)| *bits.push_mut(table.bits_of(key)));
+        self.words.push(key, known);
         self.fresh.iter_mut().for_each(|fresh| fresh.push(0));
+        if self.numbers.len() == self.numbers.capacity() {
+            self.grow();
+        }
         self.numbers.insert_unique(widen(print), (print, number), |entry| widen(entry.0));
         number
+    }
+
+    /// While the table is small, moving its entries costs more than spare room does.
+    #[cold]
+    fn grow(&mut self) {
+        let len = self.numbers.len();
+        self.numbers.reserve(if len < SMALL { 7 * len } else { len }, |entry| widen(entry.0));
+    }
+
+    /// The rows that were not known.
+    pub fn into_words(mut self) -> Words {
+        if let Some((_, known)) = self.known {
+            self.words.bits.iter_mut().zip(known).for_each(|(bits, known)| *bits &= !known);
+        }
+        self.words
     }
 
     /// The fresh rows of a word, which are then no longer fresh.

@@ -62,31 +62,28 @@ impl DerivedTable {
         count.checked_sub(1).is_some_and(|last| rows.nth(last).is_none())
     }
 
-    /// The words must be packed as the table is. They may have rows that it has.
+    /// The words must be packed as the table is, and have none of its rows.
     pub fn add(&mut self, words: &Words) {
-        let mut new = Words::new(words.width, self.packed);
-        let beyond = words.iter().map(|word| (word.key, word.bits & !self.bits_of(word.key)));
-        beyond.filter(|&(_, bits)| bits != 0).for_each(|(key, bits)| new.push(key, bits));
-        let (merged, _) = take_mergeable(&mut self.segments, new.count_rows(), |segment| segment.live);
-        merged.iter().flat_map(WordSegment::words).for_each(|word| new.push(word.key, word.bits));
-        self.segments.extend(WordSegment::of(new));
+        let (merged, _) = take_mergeable(&mut self.segments, words.count_rows(), |segment| segment.live);
+        let all = words.iter().chain(merged.iter().flat_map(WordSegment::words));
+        self.segments.extend(WordSegment::of(Words::of(words.width, self.packed, all)));
     }
 
     /// The words must be packed as the table is.
     pub fn remove(&mut self, words: &Words) {
-        for segment in &mut self.segments {
+        let mut left = words.bits.clone();
+        // A row that came lately is the most likely to go.
+        for segment in self.segments.iter_mut().rev() {
             let table = segment.table.clone();
-            for word in words.iter() {
-                table.with_key(word.key).for_each(|number| segment.kill(number, word.bits));
+            for (word, left) in words.iter().zip(&mut left).filter(|(_, left)| **left != 0) {
+                table.with_key(word.key).for_each(|number| *left &= !segment.kill(number, *left));
             }
         }
         let compacted = std::mem::take(&mut self.segments).into_iter().filter_map(|segment| {
             if 2 * segment.live >= segment.table.rows {
                 return Some(segment);
             }
-            let mut live = Words::new(words.width, words.packed);
-            segment.words().for_each(|word| live.push(word.key, word.bits));
-            WordSegment::of(live)
+            WordSegment::of(Words::of(words.width, words.packed, segment.words()))
         });
         self.segments = compacted.collect();
     }
@@ -149,7 +146,8 @@ impl WordSegment {
         })
     }
 
-    fn kill(&mut self, number: usize, bits: u64) {
+    /// Returns those of the rows that were live.
+    fn kill(&mut self, number: usize, bits: u64) -> u64 {
         let killed = self.bits(number) & bits;
         if killed != 0 {
             let dead = Arc::make_mut(&mut self.dead);
@@ -157,5 +155,6 @@ impl WordSegment {
             dead[number] |= killed;
             self.live -= killed.count_ones() as usize;
         }
+        killed
     }
 }

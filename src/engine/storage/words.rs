@@ -39,6 +39,13 @@ impl Words {
         Words { width, packed, ..Words::default() }
     }
 
+    /// Leaves out the words without rows.
+    pub fn of<'a>(width: usize, packed: usize, words: impl Iterator<Item = Word<'a>>) -> Words {
+        let mut all = Words::new(width, packed);
+        words.filter(|word| word.bits != 0).for_each(|word| all.push(word.key, word.bits));
+        all
+    }
+
     #[inline]
     pub fn get(&self, number: usize) -> Word<'_> {
         Word { key: &self.keys[number * self.width..][..self.width], packed: self.packed, bits: self.bits[number] }
@@ -56,7 +63,7 @@ impl Words {
 
     #[inline]
     pub fn push(&mut self, key: &[u32], bits: u64) {
-        self.keys.extend_from_slice(key);
+        key.iter().for_each(|&handle| self.keys.push(handle));
         self.bits.push(bits);
     }
 
