@@ -48,6 +48,11 @@ impl Predicate {
         Predicate::feature(Value::iri("http://www.w3.org/2000/01/rdf-schema#label"))
     }
 
+    /// The column of the object that a row is about. `no f(x)` is stored as the row `(f, x)`.
+    pub(crate) fn subject_column(self) -> usize {
+        usize::from(self == Predicate::ABSENT)
+    }
+
     /// Whether Prentice defines it, and not the user.
     pub fn is_internal(self) -> bool {
         self == Predicate::ABSENT || self == Predicate::SPELLING

@@ -18,6 +18,7 @@
 mod agenda;
 mod budget;
 mod case;
+mod cases;
 mod change;
 mod declaration;
 
@@ -45,6 +46,7 @@ pub use case::{
     Audit, CandidateKind, Case, CaseKind, Dismissal, ExceptBinding, Ground, Need, Objects, Observation, Offer,
     RecordedBinding, RecordedValue, Stamp, Verdict,
 };
+pub use cases::Cases;
 pub use change::{Change, Commit, Direction, Record, Renaming};
 pub use declaration::{
     Claim, DatedValue, Declaration, Expectation, Opinion, Quality, Range, Schedule, TableLayout, TaskWording,

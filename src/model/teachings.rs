@@ -5,17 +5,14 @@ use std::sync::Arc;
 use imbl::{OrdMap, OrdSet};
 
 use super::{
-    AgendaProgress, Audit, Case, Direction, Dismissal, Fact, LearnedFeature, NamedAgenda, Offer, OutcomeDefinition,
+    AgendaProgress, Audit, Cases, Direction, Dismissal, LearnedFeature, NamedAgenda, Offer, OutcomeDefinition,
     PublishedVersion, Record, RememberedTable, Renaming, Rule, RuleList, Scenario, Source, Step, Value,
 };
-
-type CaseKey = (Step, Scenario);
 
 #[derive(Clone, Debug, Default)]
 pub struct Teachings {
     rules: OrdMap<Value, Arc<Rule>>,
-    cases: OrdMap<CaseKey, Arc<Case>>,
-    cases_by_rule: OrdMap<Value, OrdMap<CaseKey, Arc<Case>>>,
+    pub cases: Cases,
     /// Keyed by number, feature and rule. The number alone is not unique: `undo` can restore a record whose number has
     /// been reused.
     audits: OrdMap<(u32, Value, Value), Arc<Audit>>,
@@ -36,13 +33,8 @@ impl Teachings {
     pub fn apply(&mut self, direction: Direction, record: &Record) {
         match record {
             Record::Rule(rule) => update_map(&mut self.rules, direction, rule.name, rule),
-            Record::Case(case) => {
-                let key = (case.step.clone(), case.scenario);
-                for observation in &case.observations {
-                    update_map(self.cases_by_rule.entry(observation.rule).or_default(), direction, key.clone(), case);
-                }
-                update_map(&mut self.cases, direction, key, case);
-            }
+            Record::Case(case) if direction == Direction::Add => self.cases.insert(case),
+            Record::Case(case) => self.cases.remove(case),
             Record::Audit(audit) => {
                 update_map(&mut self.audits, direction, (audit.number, audit.feature, audit.after.name), audit);
             }
@@ -65,7 +57,7 @@ impl Teachings {
     /// The records that rebuild these teachings, in a stable order.
     pub fn records(&self) -> impl Iterator<Item = Record> {
         (self.rules().cloned().map(Record::Rule))
-            .chain(self.cases().cloned().map(Record::Case))
+            .chain(self.cases.iter().cloned().map(Record::Case))
             .chain(self.audits().cloned().map(Record::Audit))
             .chain(self.dismissals.iter().cloned().map(Record::Dismissal))
             .chain(self.features.values().cloned().map(Record::Feature))
@@ -99,32 +91,7 @@ impl Teachings {
 
     /// Every rule name in a rule, case or audit record, including those of rules that no longer exist.
     pub fn rule_names(&self) -> impl Iterator<Item = Value> {
-        let judged = self.cases_by_rule.iter().filter(|(_, cases)| !cases.is_empty()).map(|(&name, _)| name);
-        self.rules.keys().copied().chain(judged).chain(self.audits().map(|audit| audit.after.name))
-    }
-
-    pub fn cases(&self) -> impl Iterator<Item = &Arc<Case>> {
-        self.cases.values()
-    }
-
-    pub fn case(&self, scenario: Scenario, step: &Step) -> Option<&Arc<Case>> {
-        self.cases.get(&(step.clone(), scenario))
-    }
-
-    pub fn cases_of_rule(&self, rule: Value) -> impl Iterator<Item = &Arc<Case>> {
-        self.cases_by_rule.get(&rule).into_iter().flat_map(OrdMap::values)
-    }
-
-    /// The judged steps of `task`, in every scenario.
-    pub fn cases_of_task<'a>(&'a self, task: &'a Fact) -> impl Iterator<Item = &'a Arc<Case>> {
-        let before_all = (Step { task: task.clone(), then: Vec::new() }, Scenario::SHARED);
-        self.cases.range(before_all..).map(|(_, case)| case).take_while(move |case| case.step.task == *task)
-    }
-
-    /// The judged steps of every task with this name, in every scenario.
-    pub fn cases_named(&self, task: Value) -> impl Iterator<Item = &Arc<Case>> {
-        let before_all = (Step { task: Fact::new(task, []), then: Vec::new() }, Scenario::SHARED);
-        self.cases.range(before_all..).map(|(_, case)| case).take_while(move |case| case.step.task.name == task)
+        self.rules.keys().copied().chain(self.cases.rules()).chain(self.audits().map(|audit| audit.after.name))
     }
 
     /// Oldest first.

@@ -9,10 +9,9 @@
 //! | `review` | an outcome's gaps, overlaps and dead rules |
 //! | `control`, `step_facts`, `labels` | orders competing steps by the expert's opinions |
 //! | `observing` | the bindings that a case records |
-//! | `staleness`, `affected` | whether a case's facts have changed, and which cases to check |
-//! | `reach` | the decisions and steps that may differ between two states |
+//! | `staleness` | whether a case's facts have changed |
+//! | `reach` | the decisions, steps and cases that may differ between two states |
 
-mod affected;
 mod control;
 mod decision;
 mod knowledge;

@@ -98,7 +98,7 @@ impl Reasoner {
 
     /// The case about `step` that applies in `scenario`: the scenario's own, or else the shared one.
     pub fn case_in_force(&self, scenario: Scenario, step: &Step) -> Option<&Arc<Case>> {
-        scenario.layers().find_map(|layer| self.knowledge.teachings.case(layer, step))
+        scenario.layers().find_map(|layer| self.knowledge.teachings.cases.get(layer, step))
     }
 
     /// Every task of the form `pattern` that some rule might reduce, sorted.
@@ -122,7 +122,8 @@ impl Reasoner {
         let judged = self
             .knowledge
             .teachings
-            .cases_named(pattern.name)
+            .cases
+            .starting(pattern.name, &[])
             .filter(|case| scenario.layers().any(|layer| layer == case.scenario));
         tasks.extend(judged.map(|case| case.step.task.clone()));
         tasks.retain(|task| pattern.unify(task, &mut Binding::new()));
@@ -187,7 +188,7 @@ impl Reasoner {
         let in_force = move |case: &&Arc<Case>| {
             self.case_in_force(scenario, &case.step).is_some_and(|other| other.scenario == case.scenario)
         };
-        self.knowledge.teachings.cases_of_task(task).filter(in_force)
+        self.knowledge.teachings.cases.of_task(task).filter(in_force)
     }
 
     fn judged(&self, case: &Case) -> Option<Proposal> {

@@ -1,32 +1,27 @@
-//! The decisions and steps that may differ between two states, so that a comparison can leave out the rest.
+//! The decisions, steps and cases that may differ between two states, so that a comparison can leave out the rest.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::lowering::{Bound, rule_body};
 use super::reasoner::Reasoner;
 use crate::engine::{Difference, Reach};
-use crate::model::{Case, CaseKind, Literal, Outcome, Predicate, Result, Rule, Scenario, Term, Value, Verdict};
+use crate::model::{Case, CaseKind, Ground, Literal, Outcome, Predicate, Result, Rule, Scenario, Term, Value, Verdict};
 
 /// Two states, seen from one scenario.
 pub struct TwoStates<'a> {
-    sides: &'a [Reasoner; 2],
+    sides: [&'a Reasoner; 2],
     scenario: Scenario,
     pub difference: Difference,
 }
 
 impl<'a> TwoStates<'a> {
-    pub fn between(sides: &'a [Reasoner; 2], scenario: Scenario) -> TwoStates<'a> {
-        TwoStates {
-            sides,
-            scenario,
-            difference: Difference::between(sides.each_ref().map(|side| side.evaluator(scenario))),
-        }
+    pub fn between(sides: [&'a Reasoner; 2], scenario: Scenario) -> TwoStates<'a> {
+        TwoStates { sides, scenario, difference: Difference::between(sides.map(|side| side.evaluator(scenario))) }
     }
 
     /// The objects whose decision may differ.
     pub fn reach_into_outcome(&self, feature: Value) -> Result<Reach> {
-        let [before, after] = self.sides.each_ref().map(|side| {
+        let [before, after] = self.sides.map(|side| {
             let concepts = side.concepts_with_rules(feature);
             let plans = Vec::from_iter(concepts.iter().chain([&Value::OBJECT]).map(|&it| side.plan(feature, it)));
             let values = Vec::from_iter(side.knowledge.teachings.lists(feature).iter().map(|list| &list.values));
@@ -46,58 +41,103 @@ impl<'a> TwoStates<'a> {
         }
         let outcome = self.sides[1].knowledge.outcome(feature);
         for rule in self.sides[1].knowledge.rules_giving(outcome) {
-            reach.add(self.reach_into_rule(rule)?);
+            reach.add(self.reach_into_rule(rule, 0)?);
         }
         // What a rejection leaves depends on the values that any object has.
         let have_values_changed = self.difference.of_predicate(Predicate::feature(feature))? != Reach::NOTHING;
-        reach.add(
-            self.reach_into_verdicts(outcome.task, |case| have_values_changed && case.verdict == Verdict::Rejected)?,
-        );
+        let verdicts =
+            self.sides[1].knowledge.teachings.cases.starting(outcome.task, &[]).take_while(|_| have_values_changed);
+        reach.add(self.reach_of(outcome.task, verdicts.filter(|case| case.verdict == Verdict::Rejected)));
+        reach.add(self.reach_into_verdicts(outcome.task)?);
         Ok(reach)
     }
 
     /// The first arguments of the tasks whose own steps may differ, apart from any that decide an outcome.
     pub fn reach_into_steps(&self, task: Predicate) -> Result<Reach> {
-        let [before, after] = self.sides.each_ref().map(|side| side.rules_beside_outcome(task));
+        let [before, after] = self.sides.map(|side| side.rules_beside_outcome(task));
         if before != after {
             return Ok(Reach::Everything);
         }
-        let mut reach = self.reach_into_verdicts(task.name, |_| false)?;
-        after.into_iter().try_for_each(|rule| self.reach_into_rule(rule).map(|own| reach.add(own)))?;
+        let mut reach = self.reach_into_verdicts(task.name)?;
+        after.into_iter().try_for_each(|rule| self.reach_into_rule(rule, 0).map(|own| reach.add(own)))?;
         Ok(reach)
     }
 
-    /// Covers both what the rule gives, and whether the cases that it observed are stale.
-    fn reach_into_rule(&self, rule: &Rule) -> Result<Reach> {
+    /// At least the scenario's own cases that are stale in only one of the states, with repeats.
+    pub fn cases_that_may_turn_stale(&self) -> Result<Vec<&'a Arc<Case>>> {
+        let [before, after] = self.sides.map(|side| &side.knowledge);
+        let (cases, mut found) = (&after.teachings.cases, self.cases_with_other_grounds()?);
+        for rule in after.rules_where(|rule| cases.starting(rule.step.task.name, &[]).next().is_some()) {
+            let (task, is_new) = (&rule.step.task, rule.is_written() && before.rule(rule.name) != Some(rule));
+            // The first of the task's arguments that narrows the cases down.
+            let mut reaches =
+                (0..task.terms.len().max(1)).filter(|_| !is_new).map(|nth| Ok((nth, self.reach_into_rule(rule, nth)?)));
+            let narrowed =
+                reaches.find(|found: &Result<_>| !matches!(found, Ok((_, Reach::Everything)))).transpose()?;
+            let (nth, reach) = narrowed.unwrap_or((0, Reach::Everything));
+            // A rejection also bears on the rules that it leaves out.
+            let is_own = |case: &&Arc<Case>| case.verdict == Verdict::Rejected || case.under(rule.name).is_some();
+            match reach.objects().filter(|objects| nth == 0 || objects.is_empty()) {
+                Some(objects) => {
+                    found.extend(objects.iter().flat_map(|&it| cases.starting(task.name, &[it])).filter(is_own))
+                }
+                None => found.extend(
+                    cases
+                        .starting(task.name, &[])
+                        .filter(is_own)
+                        .filter(|case| case.step.task.values.get(nth).is_none_or(|&object| reach.includes(object))),
+                ),
+            }
+        }
+        found.retain(|case| case.scenario == self.scenario);
+        Ok(found)
+    }
+
+    /// The values of the task's `nth` argument for which the rule may give other steps, or the cases that it observed
+    /// may be stale.
+    fn reach_into_rule(&self, rule: &Rule, nth: usize) -> Result<Reach> {
         let observed = rule.except_when.iter().map(|condition| Literal::Not(condition.relations.clone()));
         let observed = Vec::from_iter(rule.main.relations.iter().cloned().chain(observed));
         let mut reach = Reach::NOTHING;
         for body in [Bound::Lower, Bound::Upper].into_iter().filter_map(|it| rule_body(rule, it)).chain([observed]) {
-            reach.add(self.difference.of_body(rule.step.task.terms.first().copied(), &body)?);
+            reach.add(self.difference.of_body(rule.step.task.terms.get(nth).copied(), &body)?);
         }
         Ok(reach)
     }
 
-    /// The first arguments of the tasks with a verdict that only one side has, whose grounds may have changed, or that
-    /// `is_affected`.
-    fn reach_into_verdicts(&self, task: Value, is_affected: impl Fn(&Case) -> bool) -> Result<Reach> {
-        let mut objects = BTreeSet::new();
-        for (side, other) in [(0, 1), (1, 0)].map(|(side, other)| (&self.sides[side], &self.sides[other])) {
-            let in_force = |case: &&Arc<Case>| self.scenario.layers().any(|layer| layer == case.scenario);
-            let verdicts = side.knowledge.teachings.cases_named(task).filter(|case| case.kind == CaseKind::Judged);
-            for case in verdicts.filter(in_force) {
-                let mut differs =
-                    is_affected(case) || other.knowledge.teachings.case(case.scenario, &case.step) != Some(case);
-                for ground in &case.grounds {
-                    differs = differs || self.difference.may_change(&ground.pattern)?;
-                }
-                match case.step.task.values.first().filter(|_| differs) {
-                    Some(&object) => objects.extend([object]),
-                    None if differs => return Ok(Reach::Everything),
-                    None => {}
-                }
+    /// The first arguments of the tasks with a verdict that only one side has, or whose grounds may have changed.
+    fn reach_into_verdicts(&self, task: Value) -> Result<Reach> {
+        let [before, after] = self.sides.map(|side| &side.knowledge.teachings.cases);
+        Ok(self.reach_of(task, before.difference(after).chain(self.cases_with_other_grounds()?)))
+    }
+
+    /// The first arguments of those cases that are verdicts on the task, and in force.
+    fn reach_of(&self, task: Value, cases: impl Iterator<Item = &'a Arc<Case>>) -> Reach {
+        let in_force = |case: &&Arc<Case>| self.scenario.layers().any(|layer| layer == case.scenario);
+        let verdicts =
+            cases.filter(|case| case.kind == CaseKind::Judged && case.step.task.name == task).filter(in_force);
+        let objects: Option<Vec<Value>> = verdicts.map(|case| case.step.task.values.first().copied()).collect();
+        objects.map_or(Reach::Everything, Reach::of)
+    }
+
+    /// The later state's cases whose grounds may differ, with repeats.
+    fn cases_with_other_grounds(&self) -> Result<Vec<&'a Arc<Case>>> {
+        let (cases, mut reach) = (&self.sides[1].knowledge.teachings.cases, Reach::NOTHING);
+        cases.grounded().try_for_each(|predicate| self.difference.of_predicate(predicate).map(|own| reach.add(own)))?;
+        let candidates = match reach.objects() {
+            Some(objects) if objects.is_empty() => Vec::new(),
+            Some(objects) => {
+                objects.iter().copied().map(Some).chain([None]).flat_map(|it| cases.grounded_on(it)).collect()
             }
+            None => cases.iter().collect(),
+        };
+        let mut found = Vec::new();
+        for case in candidates {
+            let differs = |differs, ground: &Ground| -> Result<bool> {
+                Ok(differs || self.difference.may_change(&ground.pattern)?)
+            };
+            found.extend(case.grounds.iter().try_fold(false, differs).map(|differs| differs.then_some(case))?);
         }
-        Ok(Reach::of(objects))
+        Ok(found)
     }
 }

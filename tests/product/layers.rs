@@ -56,7 +56,7 @@ fn nothing_that_outlives_a_request_keeps_its_values_unnoticed() {
         "engine/schema/definition.rs",
         "engine/schema/dependencies.rs",
         "engine/storage/database.rs",
-        "engine/storage/index.rs",
+        "engine/storage/index.rs", "engine/storage/word_index.rs",
         "engine/storage/relation.rs",
         "exchange/tables/blanks.rs",
         "exchange/tables/formats/json.rs",

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::links::{Links, subject_column};
+use super::links::Links;
 use crate::engine::execute::evaluator::Evaluator;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal};
@@ -71,7 +71,7 @@ impl Difference {
     pub fn may_change(&self, pattern: &Atom) -> Result<bool> {
         self.explore([pattern.predicate()])?;
         let reach = &self.known.borrow()[&pattern.predicate()];
-        Ok(match subject_of(pattern) {
+        Ok(match pattern.subject() {
             Some(Term::Value(object)) => reach.includes(object),
             _ => *reach != Reach::NOTHING,
         })
@@ -124,7 +124,7 @@ impl Difference {
 
     fn of_stated(&self, predicate: Predicate) -> Reach {
         let [was, is] = self.sides.each_ref().map(|side| side.catalog.view(predicate));
-        let subject = subject_column(predicate);
+        let subject = predicate.subject_column();
         match was.difference(&is, predicate.arity.into(), 8 * MOST_OBJECTS) {
             Some(rows) if rows.is_empty() || predicate.arity > 0 => Reach::of(rows.iter().map(|row| row[subject])),
             _ => Reach::Everything,
@@ -158,7 +158,7 @@ impl Difference {
             let Literal::Atom(atom) = literal else { continue };
             let mut changed = Reach::NOTHING;
             predicates_behind(atom).for_each(|predicate| changed.add(self.known.borrow()[&predicate].clone()));
-            reach.add(match (changed, subject_of(atom)) {
+            reach.add(match (changed, atom.subject()) {
                 (changed, _) if changed == Reach::NOTHING => changed,
                 (changed, Some(Term::Value(object))) if !changed.includes(object) => Reach::NOTHING,
                 (Reach::Only(objects), Some(Term::Var(var))) => {
@@ -192,10 +192,6 @@ impl Difference {
             _ => false,
         }
     }
-}
-
-fn subject_of(atom: &Atom) -> Option<Term> {
-    atom.terms.get(subject_column(atom.predicate())).copied()
 }
 
 /// `no f(x)` is possible wherever `f` is missing, so it also depends on `f`.

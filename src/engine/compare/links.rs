@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::engine::execute::evaluator::Evaluator;
 use crate::engine::rules::reading::Reading;
-use crate::model::{Atom, Literal, Predicate, Result, Value, Var};
+use crate::model::{Atom, Literal, Result, Value, Var};
 
 #[derive(Clone)]
 pub struct Links<'a> {
@@ -29,7 +29,7 @@ impl<'a> Links<'a> {
         let (mut values, mut is_tree) = (BTreeSet::from_iter(subject), true);
         for literal in body {
             literal.visit_atoms(&mut |atom| {
-                let later = atom.terms.iter().skip(1 + subject_column(atom.predicate()));
+                let later = atom.terms.iter().skip(1 + atom.predicate().subject_column());
                 later.filter_map(|term| term.var()).for_each(|var| is_tree &= values.insert(var));
             });
         }
@@ -74,9 +74,4 @@ impl<'a> Links<'a> {
         }
         Ok(self.reached.contains_key(&var).then_some(values))
     }
-}
-
-/// `no f(x)` is stored as the row `(f, x)`.
-pub fn subject_column(predicate: Predicate) -> usize {
-    usize::from(predicate == Predicate::ABSENT)
 }

@@ -40,7 +40,7 @@ impl Statistics {
         let distinct = |column: usize| -> f64 {
             view.parts.iter().map(|(segment, mapping)| segment.table.distinct(mapping.source_column(column))).sum()
         };
-        let rows = view.parts.iter().map(|(segment, _)| segment.live as f64).sum();
+        let rows = view.size() as f64;
         Statistics::Counted { rows, distinct: if arity == 1 { vec![rows] } else { (0..arity).map(distinct).collect() } }
     }
 }

@@ -27,6 +27,9 @@ use crate::model::{Atom, Binding, Budget, Literal, Predicate, Range, Result, Sce
 /// When this many different queries have been compiled, their plans are dropped.
 const MOST_QUESTIONS: usize = 4096;
 
+/// Looking up one subject costs about as much as listing this many rows.
+const ROWS_PER_LOOKUP: usize = 32;
+
 /// Evaluates queries. It is cheap to create, but it caches plans and derived rows, so reuse it within a statement.
 pub struct Evaluator {
     pub(in crate::engine) catalog: Catalog,
@@ -122,6 +125,13 @@ impl Evaluator {
     /// The distinct rows that fit `pattern`, stated or inferred. An unknown predicate has none.
     pub fn lookup(&self, predicate: Predicate, pattern: &[Option<Value>]) -> Result<Rows> {
         let mask = mask_of(pattern.iter().map(Option::is_some));
+        if mask == 0
+            && self.catalog.derived(predicate, Reading::Closed).is_none()
+            && let Some(rows) = self.catalog.view(predicate).distinct_rows(pattern.len())
+        {
+            self.meter.spend(rows.len() as u64)?;
+            return Ok(rows);
+        }
         let known = self.lookups.borrow().get(&(predicate, mask)).cloned();
         let program = match known {
             Some(program) => program,
@@ -138,8 +148,29 @@ impl Evaluator {
 
     /// The rows whose first value is one of `subjects`, or else all rows.
     pub fn rows_about(&self, predicate: Predicate, subjects: Option<&BTreeSet<Value>>) -> Result<Rows> {
+        match subjects {
+            Some(subjects) => self.lookup_each(predicate, subjects),
+            None => self.lookup(predicate, &vec![None; predicate.arity.into()]),
+        }
+    }
+
+    /// At least the rows whose first value is one of `subjects`: all rows, if listing them is quicker.
+    pub fn rows_including(&self, predicate: Predicate, subjects: &[Value]) -> Result<Rows> {
+        match self.are_few(subjects.len(), predicate) {
+            true => self.lookup_each(predicate, subjects),
+            false => self.rows_about(predicate, None),
+        }
+    }
+
+    /// Whether looking up this many subjects is quicker than listing the predicate's rows.
+    pub fn are_few(&self, subjects: usize, predicate: Predicate) -> bool {
+        let derived = self.catalog.derived(predicate, Reading::Closed);
+        subjects <= 1
+            || subjects * ROWS_PER_LOOKUP < derived.map_or_else(|| self.catalog.view(predicate).size(), |it| it.facts)
+    }
+
+    fn lookup_each<'s>(&self, predicate: Predicate, subjects: impl IntoIterator<Item = &'s Value>) -> Result<Rows> {
         let mut pattern = vec![None; predicate.arity.into()];
-        let Some(subjects) = subjects else { return self.lookup(predicate, &pattern) };
         let mut rows = Rows::new(pattern.len());
         for &subject in subjects {
             pattern[0] = Some(subject);

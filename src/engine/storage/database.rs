@@ -138,9 +138,14 @@ impl Database {
         facts
     }
 
+    /// The rows of this one layer, without inference, in the order in which they were stated.
+    pub fn stated_rows(&self, layer: Scenario, predicate: Predicate) -> impl Iterator<Item = (&[Value], Origin)> {
+        self.stored(layer, predicate).into_iter().flat_map(StoredRelation::rows)
+    }
+
     /// The values stated in one column of one layer, with repeats.
     pub fn column(&self, layer: Scenario, predicate: Predicate, position: usize) -> impl Iterator<Item = Value> {
-        self.stored(layer, predicate).into_iter().flat_map(StoredRelation::rows).map(move |(row, _)| row[position])
+        self.stated_rows(layer, predicate).map(move |(row, _)| row[position])
     }
 
     /// The kinds of the values stated in one column, in any scenario.
@@ -273,8 +278,7 @@ impl Database {
 
     /// The stated rows that hold in a scenario, with repeats.
     pub fn rows(&self, scenario: Scenario, predicate: Predicate) -> impl Iterator<Item = &[Value]> {
-        let layers = scenario.layers().filter_map(move |layer| self.stored(layer, predicate));
-        layers.flat_map(StoredRelation::rows).map(|(row, _)| row)
+        scenario.layers().flat_map(move |layer| self.stated_rows(layer, predicate)).map(|(row, _)| row)
     }
 
     /// Whether the batch changes which names are one object, or is about an object with several, in any scenario.

@@ -77,6 +77,24 @@ impl IndexedRows {
         *self.columns[column].span.get_or_init(|| self.rows.column(column).map(Value::bits).fold([u32::MAX, 0], widen))
     }
 
+    /// The numbers of the rows that have one of the values in any column, in order. No index is built for this.
+    pub fn numbers_with(&self, values: &[Value]) -> Vec<usize> {
+        let mut numbers = Vec::new();
+        for (column, &value) in (0..self.rows.width()).flat_map(|column| values.iter().map(move |it| (column, it))) {
+            let [least, most] = self.span(column);
+            if !(least..=most).contains(&value.bits()) {
+                continue;
+            }
+            let Some(index) = self.indexes.get(1 << column).and_then(OnceLock::get) else {
+                return self.rows.numbers_with(values).collect();
+            };
+            numbers.extend(index.find(hash([value.bits()])).filter(|&number| self.rows.row(number)[column] == value));
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
     /// At least one row for each value of the column.
     pub fn one_for_each(&self, column: usize) -> CandidateRows<'_> {
         let find = || {

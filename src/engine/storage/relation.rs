@@ -76,7 +76,7 @@ impl StoredRelation {
     /// The rows that have one of the values in any column.
     pub fn rows_with<'a>(&'a self, values: &[Value]) -> impl Iterator<Item = (&'a [Value], Origin)> {
         self.segments.iter().flat_map(|segment| {
-            let numbers = segment.table.rows.numbers_with(values).filter(|&number| segment.is_live(number));
+            let numbers = segment.table.numbers_with(values).into_iter().filter(|&number| segment.is_live(number));
             numbers.map(|number| segment.row(number))
         })
     }

@@ -65,6 +65,9 @@ impl Rows {
 
     /// Sorts by the values' contents, first column first.
     pub fn sort(&mut self) {
+        if self.width == 1 {
+            return Value::sort(&mut self.values);
+        }
         let mut order: Vec<u32> = (0..self.len as u32).collect();
         if self.len < 256 {
             order.sort_unstable_by_key(|&index| self.row(index as usize));
@@ -118,7 +121,7 @@ impl Rows {
             all
         });
         let mut distinct: Vec<Value> = rank.keys().copied().collect();
-        distinct.sort_unstable();
+        Value::sort(&mut distinct);
         rank.extend(distinct.into_iter().zip(0..));
         self.values.iter().map(|value| rank[value]).collect()
     }

@@ -45,6 +45,20 @@ impl StoredView {
         StoredView { is_distinct: parts.len() == distinct_parts, parts }
     }
 
+    /// How many rows it has, repeats included.
+    pub fn size(&self) -> usize {
+        self.parts.iter().map(|(segment, _)| segment.live).sum()
+    }
+
+    /// All its rows, if they are known to be distinct.
+    pub fn distinct_rows(&self, width: usize) -> Option<Rows> {
+        let mut rows = self.is_distinct.then(|| Rows::with_capacity(width, self.size()))?;
+        for (segment, mapping) in &self.parts {
+            segment.live_rows().for_each(|row| rows.push((0..width).map(|column| row[mapping.source_column(column)])));
+        }
+        Some(rows)
+    }
+
     /// At least the rows that only one of the two views has. Segments that both share are not read. `None` if that
     /// takes reading more than `most` rows.
     pub fn difference(&self, other: &StoredView, width: usize, most: usize) -> Option<Rows> {

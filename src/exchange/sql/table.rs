@@ -203,11 +203,9 @@ impl<'a> SourceTable<'a> {
         let is_amended = |predicate: &&Predicate| {
             self.scenario.layers().any(|layer| {
                 let absent = database.stated(layer, Predicate::ABSENT, &[Some(predicate.name), None]);
-                let stated = database.stated(layer, **predicate, &vec![None; predicate.arity.into()]);
+                let mut stated = database.stated_rows(layer, **predicate);
                 absent.iter().any(|(fact, _)| is_row(fact.values[1]))
-                    || stated
-                        .iter()
-                        .any(|(fact, origin)| !self.sources.contains(&origin.source) && is_row(fact.values[0]))
+                    || stated.any(|(row, origin)| !self.sources.contains(&origin.source) && is_row(row[0]))
             })
         };
         self.read.iter().filter(is_amended).map(|predicate| predicate.name).collect()

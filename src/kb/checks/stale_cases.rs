@@ -1,8 +1,10 @@
 //! Finds the judged steps whose facts have changed since, or that a file contradicts.
 
+use std::sync::Arc;
+
 use crate::kb::snapshot::TransactionView;
 use crate::model::{Case, Change, Direction, ErrorKind, Fact, Field, Message, Result, Source, Verdict, message};
-use crate::reduce::Reasoner;
+use crate::reduce::{Reasoner, TwoStates};
 
 /// Whether the case is stale. If its rule can no longer be evaluated, it is, and the cause goes into `faults`.
 pub fn needs_review(view: &TransactionView, case: &Case, faults: &mut Vec<Message>) -> Result<bool> {
@@ -18,14 +20,19 @@ pub fn needs_review(view: &TransactionView, case: &Case, faults: &mut Vec<Messag
 /// A note on the judged steps that `changes` have made stale.
 pub fn report_stale_cases(view: &TransactionView, changes: &[Change]) -> Result<Vec<Message>> {
     let before = &view.before.knowledge.teachings;
-    if before.cases().next().is_none() {
+    if changes.iter().all(|change| matches!(change, Change::Record(..))) {
         return Ok(Vec::new());
     }
     let earlier = Reasoner::new(&view.before.knowledge, view.budget());
-    let mut stale = Vec::new();
-    for case in view.reasoner().cases_reached_by(changes) {
+    let (mut reached, mut stale) = (Vec::new(), Vec::new());
+    for scenario in before.cases.scenarios() {
+        reached.extend(TwoStates::between([&earlier, view.reasoner()], scenario).cases_that_may_turn_stale()?);
+    }
+    reached.sort_by_key(|&case| (&case.step, case.scenario));
+    reached.dedup_by_key(|case| Arc::as_ptr(case));
+    for case in reached {
         view.budget().check()?;
-        let Some(old) = before.case(case.scenario, &case.step) else { continue };
+        let Some(old) = before.cases.get(case.scenario, &case.step) else { continue };
         let turned = || -> Result<bool> {
             Ok(needs_review(view, case, &mut Vec::new())? && !earlier.is_stale(old, old.scenario)?)
         };

@@ -165,7 +165,7 @@ impl StepExplainer<'_> {
                 |step| message!(step_not_proposed, step = names.step_sentence(step)).into(),
             ),
         );
-        let rejected = knowledge.teachings.cases_of_task(task).filter(|case| case.verdict == Verdict::Rejected);
+        let rejected = knowledge.teachings.cases.of_task(task).filter(|case| case.verdict == Verdict::Rejected);
         for case in rejected.filter(|case| step.is_none_or(|step| case.step == *step)) {
             if self
                 .snapshot

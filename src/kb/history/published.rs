@@ -35,7 +35,7 @@ pub fn state_under(present: &State, version: &PublishedVersion) -> State {
     }
 
     let task = state.knowledge.outcome(version.outcome).task;
-    for case in present.knowledge.teachings.cases_named(task).filter(|case| case.kind == CaseKind::Judged) {
+    for case in present.knowledge.teachings.cases.starting(task, &[]).filter(|case| case.kind == CaseKind::Judged) {
         // What a verdict recorded for a rule that has changed since says nothing about the published one.
         let mut case = Case::clone(case);
         case.observations.retain(|seen| state.knowledge.rule(seen.rule) == present.knowledge.rule(seen.rule));

@@ -64,7 +64,7 @@ fn replay_cases(snapshot: &Snapshot) -> Result<CheckReport> {
     let (mut cases, mut exceptions) = (0, 0);
     let case_evaluator = CaseEvaluator::new(snapshot.ontology());
     // What `learn` recorded of past decisions is evidence, and nobody's verdict.
-    for case in snapshot.knowledge().teachings.cases().filter(|case| case.kind == CaseKind::Judged) {
+    for case in snapshot.knowledge().teachings.cases.iter().filter(|case| case.kind == CaseKind::Judged) {
         snapshot.budget().check()?;
         cases += 1;
         let finding = match replay_case(snapshot, case, &case_evaluator) {
@@ -76,7 +76,7 @@ fn replay_cases(snapshot: &Snapshot) -> Result<CheckReport> {
         rows.push(CheckRow { step: case.step.clone(), scenario: case.scenario, verdict: case.verdict, status, detail });
     }
     let failures = rows.len() - exceptions;
-    let past = snapshot.knowledge().teachings.cases().count() - cases;
+    let past = snapshot.knowledge().teachings.cases.iter().count() - cases;
     let response = Response::of(Output::Check(rows))
         .noting(message!(cases_replayed, cases, in_order = cases - failures, exceptions, failures))
         .noting((past > 0).then(|| message!(past_decisions_not_replayed, cases = past)));

@@ -259,7 +259,7 @@ fn is_row(view: &TransactionView, CaseFacts { object, facts, .. }: &CaseFacts, o
     };
     matches!(object.datum(), Datum::Name(_))
         && !is_known(*object)
-        && knowledge.teachings.cases_of_task(&knowledge.outcome(outcome).task_for(*object)).next().is_none()
+        && knowledge.teachings.cases.of_task(&knowledge.outcome(outcome).task_for(*object)).next().is_none()
         && facts.iter().all(is_cell)
         && facts.iter().enumerate().all(is_first)
         && (!view.ontology().knows(Predicate::same_as()) || has_no_other_names())

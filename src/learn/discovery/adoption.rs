@@ -216,7 +216,7 @@ fn scenarios_for(draft: &Draft, answer: &AdoptionAnswer, fact: &Fact) -> Result<
     let is_shared =
         answer.scenario == Scenario::SHARED && !draft.reasoner().seen(Scenario::SHARED, subject)?.concepts.is_empty();
     for &rule in answer.rules.iter().filter(|_| !is_shared) {
-        for case in draft.knowledge().teachings.cases_of_rule(rule) {
+        for case in draft.knowledge().teachings.cases.of_rule(rule) {
             let mut bindings = case.under(rule).into_iter().flat_map(|observation| &observation.bindings);
             if bindings.any(|recorded| recorded.objects.values().any(|seen| seen.value == subject)) {
                 scenarios.insert(case.scenario);

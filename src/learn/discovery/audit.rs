@@ -129,7 +129,7 @@ impl<'r> Standings<'r> {
         {
             return self.of_decision(outcome, list, feature, key.1.task.values[0]);
         }
-        let case = knowledge.teachings.case(key.0, &key.1).filter(|case| case.under(rule.name).is_some());
+        let case = knowledge.teachings.cases.get(key.0, &key.1).filter(|case| case.under(rule.name).is_some());
         let Some((rule, case)) = knowledge.rule(rule.name).zip(case) else { return Ok(Standing::Neither) };
         Ok(match CaseEvaluator::new(knowledge.ontology()).sign(rule, case) {
             Some(_) => Standing::Exception,

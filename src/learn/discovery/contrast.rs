@@ -45,7 +45,7 @@ impl Contrast {
     pub fn all(knowledge: &Knowledge, rule: &Arc<Rule>) -> Vec<Contrast> {
         let case_evaluator = CaseEvaluator::new(knowledge.ontology());
         let (accepted, rejected): (Vec<_>, Vec<_>) =
-            knowledge.teachings.cases_of_rule(rule.name).partition(|case| case.verdict == Verdict::Accepted);
+            knowledge.teachings.cases.of_rule(rule.name).partition(|case| case.verdict == Verdict::Accepted);
         let cases = [accepted, rejected]
             .map(|cases| Vec::from_iter(cases.iter().step_by(cases.len().div_ceil(MOST_CASES).max(1)).copied()));
         let cases = cases.concat();

@@ -74,7 +74,7 @@ fn try_out(reasoner: &Reasoner, candidate: &mut Candidate) -> Result<()> {
     let features = Vec::from_iter(candidate.features().map(predicate));
     for impact in &mut candidate.impacts {
         // With more cases, a trial is slow, and the sample of them is large enough to be trusted.
-        if knowledge.teachings.cases_of_rule(impact.rule).nth(MOST_CASES).is_none() {
+        if knowledge.teachings.cases.of_rule(impact.rule).nth(MOST_CASES).is_none() {
             let mut trial = Draft::new(knowledge, &reasoner.budget);
             let before = exception_keys(&trial, impact.rule);
             refine(&mut trial, impact.rule, &features, &impact.vars)?;

@@ -27,7 +27,7 @@ pub fn slips(knowledge: &Knowledge, rules: &[Arc<Rule>], candidates: &[Candidate
     let mut found = Vec::new();
     for rule in rules.iter().filter(|rule| !existing().any(|impact| impact.rule == rule.name && is_convincing(impact)))
     {
-        let decisions = knowledge.teachings.cases_of_rule(rule.name).count();
+        let decisions = knowledge.teachings.cases.of_rule(rule.name).count();
         let exceptions = exceptions(knowledge, rule);
         let share = exceptions.len() as f64 / decisions as f64;
         // The expert's own verdict is no slip.

@@ -114,7 +114,7 @@ fn with_only_values_pinned(rule: &Rule) -> Rule {
 fn fallback_outcome(draft: &Draft, feature: Value, list: &RuleList, rule: &Rule) -> Result<Option<Value>> {
     let labels = BTreeMap::from_iter(labels_of(draft.reasoner(), list.scenario, feature, list.concept)?);
     let mut counts: BTreeMap<Value, usize> = BTreeMap::new();
-    for case in draft.knowledge().teachings.cases_of_rule(rule.name).filter(|case| case.verdict == Verdict::Rejected) {
+    for case in draft.knowledge().teachings.cases.of_rule(rule.name).filter(|case| case.verdict == Verdict::Rejected) {
         labels.get(&case.step.task.values[0]).into_iter().for_each(|&label| *counts.entry(label).or_default() += 1);
     }
     let values = counts.keys().chain(list.values.iter().rev()).copied();

@@ -23,8 +23,8 @@ pub fn file_cases(draft: &mut Draft, feature: Value, only: Option<Value>, stamp:
     };
     let outcome = definition.outcome;
     let mut cases: Vec<Arc<Case>> = match only {
-        Some(object) => teachings.cases_of_task(&outcome.task_for(object)).cloned().collect(),
-        None => teachings.cases_named(outcome.task).cloned().collect(),
+        Some(object) => teachings.cases.of_task(&outcome.task_for(object)).cloned().collect(),
+        None => teachings.cases.starting(outcome.task, &[]).cloned().collect(),
     };
     cases.retain(|case| outcome.decision_in(&case.step).is_some());
 
@@ -88,7 +88,7 @@ fn file_in(
         let step = outcome.step(decision.object, value);
         let verdict = scenario
             .layers()
-            .find_map(|layer| teachings.case(layer, &step).filter(|case| case.kind == CaseKind::Judged));
+            .find_map(|layer| teachings.cases.get(layer, &step).filter(|case| case.kind == CaseKind::Judged));
         let verdict = match (verdict, labels.get(&decision.object)) {
             (Some(case), _) if case.scenario == scenario && !reasoner.is_stale(case, scenario)? => case.verdict,
             (None, Some(&label)) if label == value => Verdict::Accepted,

@@ -17,7 +17,7 @@ pub fn correct(draft: &mut Draft, scenario: Scenario, step: &Step, because: &[Li
     draft.settle()?;
     // Read as `Closed`, not `Certain`: what the expert says the case lacks may be a value that is only missing.
     let solution = solve_explanation(draft.reasoner(), scenario, because, Reading::Closed)?;
-    let Some(case) = draft.knowledge().teachings.case(scenario, step).cloned() else { return Ok(false) };
+    let Some(case) = draft.knowledge().teachings.cases.get(scenario, step).cloned() else { return Ok(false) };
     let rules = case.observations.iter().filter(|observation| !observation.bindings.is_empty());
     let rules: Vec<Arc<Rule>> =
         rules.filter_map(|observation| draft.knowledge().teachings.rule(observation.rule)).cloned().collect();
@@ -59,13 +59,13 @@ impl RejectionReason<'_> {
         let case_evaluator = CaseEvaluator::new(self.draft.ontology());
         let is_example =
             |case: &&Arc<Case>| case.verdict == Verdict::Accepted && case_evaluator.sign(self.rule, case).is_none();
-        let examples: Vec<&Arc<Case>> = teachings.cases_of_rule(self.rule.name).filter(is_example).collect();
+        let examples: Vec<&Arc<Case>> = teachings.cases.of_rule(self.rule.name).filter(is_example).collect();
         let mut best: Option<(bool, Trial)> = None;
         for refinement in self.readings(&examples)? {
             let Some(trial) = try_refinement(self.draft, self.rule, &refinement)? else { continue };
             let after = trial.draft.knowledge();
             let (Some(rule), Some(case)) =
-                (after.rule(self.rule.name), after.teachings.case(self.case.scenario, &self.case.step))
+                (after.rule(self.rule.name), after.teachings.cases.get(self.case.scenario, &self.case.step))
             else {
                 continue;
             };

@@ -55,7 +55,7 @@ fn redeclare(draft: &mut Draft, old: &Arc<Rule>, new: Rule) {
 
 /// Records the rule's cases again under its new relations. Each keeps the facts that it was judged on as its grounds.
 fn observe_again(draft: &mut Draft, old: &Rule, new: &Rule) -> Result<()> {
-    for mut case in Vec::from_iter(draft.knowledge().teachings.cases_of_rule(old.name).map(|case| Case::clone(case))) {
+    for mut case in Vec::from_iter(draft.knowledge().teachings.cases.of_rule(old.name).map(|case| Case::clone(case))) {
         let Some(at) = case.observations.iter().position(|observation| observation.rule == old.name) else { continue };
         let known = case.observations[at].bindings.iter().filter(|recorded| recorded.waiting.is_empty());
         for ground in Vec::from_iter(known.flat_map(|recorded| old.facts_seen(recorded)).map(Ground::of)) {

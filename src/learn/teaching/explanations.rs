@@ -250,7 +250,7 @@ fn test_on_rejected(reasoner: &Reasoner, example: &Example, explanation: &mut Ex
         case.verdict == Verdict::Rejected
             && case.step.parts().map(|part| part.name).eq(example.step.parts().map(|part| part.name))
     };
-    let rejected: Vec<_> = reasoner.knowledge.teachings.cases().filter(alike).take(MAX_REJECTED).collect();
+    let rejected: Vec<_> = reasoner.knowledge.teachings.cases.iter().filter(alike).take(MAX_REJECTED).collect();
     if rejected.is_empty() {
         return Ok(());
     }

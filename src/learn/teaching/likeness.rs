@@ -59,7 +59,7 @@ impl<'a> Peers<'a> {
         objects.sort_by_cached_key(|peer| shuffle_key(peer.0));
         objects.truncate(MOST_PEERS);
         let names = || example.step.parts().map(|part| part.name);
-        let judged = reasoner.knowledge.teachings.cases_named(example.step.task.name);
+        let judged = reasoner.knowledge.teachings.cases.starting(example.step.task.name, &[]);
         let judged = judged.filter(|case| case.step.parts().map(|part| part.name).eq(names()));
         let judged = judged.filter_map(|case| Some((*case.step.task.values.get(argument)?, Some(case.verdict))));
         objects.extend(judged.filter(|peer| peer.0 != own).take(MOST_JUDGED));

@@ -45,7 +45,7 @@ pub fn accept(
         }
     }
     let earlier =
-        draft.knowledge().teachings.case(scenario, step).filter(|case| case.verdict == Verdict::Accepted).cloned();
+        draft.knowledge().teachings.cases.get(scenario, step).filter(|case| case.verdict == Verdict::Accepted).cloned();
     let mut choices = Vec::new();
     for rule in &rules {
         choices
@@ -130,7 +130,7 @@ fn check_value(draft: &Draft, scenario: Scenario, step: &Step) -> Result<()> {
 /// Takes back a verdict. A past decision that it had overruled counts again.
 pub fn forget_verdict(draft: &mut Draft, case: &Arc<Case>, stamp: &Stamp) -> Result<()> {
     keep_refinements(draft, stamp)?;
-    let standing = draft.knowledge().teachings.case(case.scenario, &case.step).cloned();
+    let standing = draft.knowledge().teachings.cases.get(case.scenario, &case.step).cloned();
     standing.into_iter().for_each(|case| draft.apply(Change::Record(Direction::Remove, Record::Case(case))));
     match draft.knowledge().decision_in(&case.step).filter(|_| case.kind == CaseKind::Judged) {
         Some((outcome, object, _)) => file_cases(draft, outcome.feature, Some(object), stamp),
@@ -153,7 +153,7 @@ pub fn reject(
     if !because.is_empty() && matches!(giver_of(draft, scenario, step)?, Some(RowSource::Clause(_))) {
         return Err(error!(clause_does_not_learn));
     }
-    let earlier = draft.knowledge().teachings.case(scenario, step).cloned();
+    let earlier = draft.knowledge().teachings.cases.get(scenario, step).cloned();
     let mut observations = Vec::new();
     for rule in &rules {
         let mut bindings = draft.reasoner().observe(scenario, rule, step)?;
@@ -183,7 +183,8 @@ pub fn add_earlier_rejections(draft: &mut Draft, rule: &Rule) -> Result<()> {
     let unseen = |case: &&Arc<Case>| {
         case.verdict == Verdict::Rejected && case.under(rule.name).is_none() && rule.step.unify(&case.step).is_some()
     };
-    let cases = Vec::from_iter(draft.knowledge().teachings.cases_named(rule.step.task.name).filter(unseen).cloned());
+    let cases =
+        Vec::from_iter(draft.knowledge().teachings.cases.starting(rule.step.task.name, &[]).filter(unseen).cloned());
     for case in cases {
         let bindings = draft.reasoner().observe(case.scenario, rule, &case.step)?;
         if !bindings.is_empty() || case.observations.is_empty() {
@@ -206,7 +207,8 @@ pub fn record_acceptance(
     stamp: &Stamp,
 ) -> Result<Judged> {
     let mut observations = vec![Observation { rule: rule.name, bindings: Vec::from_iter(recorded) }];
-    let earlier = draft.knowledge().teachings.case(scenario, step).filter(|case| case.verdict == Verdict::Accepted);
+    let earlier =
+        draft.knowledge().teachings.cases.get(scenario, step).filter(|case| case.verdict == Verdict::Accepted);
     for before in earlier
         .iter()
         .flat_map(|case| &case.observations)
@@ -271,8 +273,13 @@ fn case_of(
 }
 
 fn record(draft: &mut Draft, case: Case, mut rules: Vec<Value>) -> Result<Judged> {
-    let earlier =
-        draft.knowledge().teachings.case(case.scenario, &case.step).filter(|old| old.kind == CaseKind::Judged).cloned();
+    let earlier = draft
+        .knowledge()
+        .teachings
+        .cases
+        .get(case.scenario, &case.step)
+        .filter(|old| old.kind == CaseKind::Judged)
+        .cloned();
     let unchanged = earlier.as_ref().is_some_and(|old| {
         let unfiled = old.observations.iter().filter(|observation| !is_listed(draft, observation.rule));
         old.verdict == case.verdict && old.grounds == case.grounds && unfiled.eq(&case.observations)
@@ -290,8 +297,13 @@ fn record(draft: &mut Draft, case: Case, mut rules: Vec<Value>) -> Result<Judged
         withdrawn.extend(draft.reasoner().verdicts(case.scenario, outcome, Some(object)).into_iter().filter(is_rival));
         withdrawn.iter().for_each(|other| draft.apply(Change::Record(Direction::Remove, Record::Case(other.clone()))));
         file_cases(draft, outcome.feature, Some(object), &case.stamp)?;
-        let filed =
-            draft.knowledge().teachings.case(case.scenario, &case.step).into_iter().flat_map(|case| &case.observations);
+        let filed = draft
+            .knowledge()
+            .teachings
+            .cases
+            .get(case.scenario, &case.step)
+            .into_iter()
+            .flat_map(|case| &case.observations);
         rules.extend(filed.map(|observation| observation.rule).filter(|&rule| is_listed(draft, rule)));
     }
     Ok(Judged { earlier, unchanged: unchanged && withdrawn.is_empty(), rules, withdrawn })

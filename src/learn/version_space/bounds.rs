@@ -16,12 +16,12 @@ pub fn rederive(rule: &Rule, knowledge: &Knowledge) -> Rule {
     if rule.is_exact() {
         return Rule { main: Condition::exact(rule.main.relations.clone()), ..rule.clone() };
     }
-    if knowledge.teachings.cases_of_rule(rule.name).next().is_none() && knowledge.teachings.has_received(rule) {
+    if knowledge.teachings.cases.of_rule(rule.name).next().is_none() && knowledge.teachings.has_received(rule) {
         return rule.clone();
     }
     let case_evaluator = CaseEvaluator::new(knowledge.ontology());
     let bindings = |verdict| -> Vec<&RecordedBinding> {
-        let cases = knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict);
+        let cases = knowledge.teachings.cases.of_rule(rule.name).filter(|case| case.verdict == verdict);
         cases.filter_map(|case| case.under(rule.name)).flat_map(|observation| &observation.bindings).collect()
     };
     let (accepted, rejected) = (bindings(Verdict::Accepted), bindings(Verdict::Rejected));

@@ -31,7 +31,7 @@ pub enum Sign {
 /// The exceptions of one rule, in the order of their steps.
 pub fn exceptions(knowledge: &Knowledge, rule: &Arc<Rule>) -> Vec<Exception> {
     let case_evaluator = CaseEvaluator::new(knowledge.ontology());
-    let cases = knowledge.teachings.cases_of_rule(rule.name);
+    let cases = knowledge.teachings.cases.of_rule(rule.name);
     cases
         .filter_map(|case| {
             Some(Exception { sign: case_evaluator.sign(rule, case)?, rule: rule.clone(), case: case.clone() })

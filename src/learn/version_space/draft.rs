@@ -101,7 +101,7 @@ impl Draft {
 
     /// Adds a case, in place of any for its scenario and step.
     pub fn put_case(&mut self, case: Case) {
-        let old = self.knowledge().teachings.case(case.scenario, &case.step).cloned().map(Record::Case);
+        let old = self.knowledge().teachings.cases.get(case.scenario, &case.step).cloned().map(Record::Case);
         self.replace(old, Record::Case(Arc::new(case)));
     }
 

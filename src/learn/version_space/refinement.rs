@@ -48,7 +48,7 @@ pub struct Trial {
 pub fn try_refinement(draft: &Draft, rule: &Arc<Rule>, refinement: &Refinement) -> Result<Option<Trial>> {
     let mut refined = Rule::clone(rule);
     let mut cases: Vec<Case> =
-        draft.knowledge().teachings.cases_of_rule(rule.name).map(|case| Case::clone(case)).collect();
+        draft.knowledge().teachings.cases.of_rule(rule.name).map(|case| Case::clone(case)).collect();
     let reasoner = draft.reasoner();
     match refinement {
         Refinement::Require(relations) => require(reasoner, &mut refined, &mut cases, relations)?,

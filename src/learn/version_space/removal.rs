@@ -13,7 +13,7 @@ pub fn remove_rule(draft: &mut Draft, name: Value) -> usize {
     let (knowledge, teachings) = (&before.knowledge, &before.knowledge.teachings);
     let (is_listed, is_taught) = (teachings.list_with(name).is_some(), teachings.rule(name).is_some());
     let mut removed = 0;
-    for case in teachings.cases_of_rule(name) {
+    for case in teachings.cases.of_rule(name) {
         let mut rest = Case::clone(case);
         rest.observations.retain(|observation| observation.rule != name);
         if rest.observations.is_empty() {

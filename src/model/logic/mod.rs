@@ -116,6 +116,11 @@ impl Atom {
             })
     }
 
+    /// What the atom is about.
+    pub fn subject(&self) -> Option<Term> {
+        self.terms.get(self.predicate().subject_column()).copied()
+    }
+
     pub fn map_terms(&self, map: &mut impl FnMut(Term) -> Term) -> Atom {
         Atom::new(self.name, self.terms.iter().map(|&term| map(term)))
     }

@@ -314,6 +314,25 @@ impl Value {
         }
     }
 
+    /// Sorts in the usual order. Many names, or many IRIs, are mostly told apart by eight bytes that are read only once.
+    pub(crate) fn sort(values: &mut [Value]) {
+        let first = values.first().map(|value| value.datum());
+        let bytes = |value: &Value| match (first?, value.datum()) {
+            (Datum::Name(_), Datum::Name(text)) | (Datum::Iri(_), Datum::Iri(text)) => Some(text.as_bytes()),
+            _ => None,
+        };
+        let Some(texts) = values.iter().map(bytes).collect::<Option<Vec<&[u8]>>>() else {
+            return values.sort_unstable();
+        };
+        let common = |most, text: &&[u8]| texts[0].iter().zip(*text).take(most).take_while(|(a, b)| a == b).count();
+        let shared = texts.iter().fold(usize::MAX, common);
+        let start =
+            |text: &[u8]| u64::from_be_bytes(std::array::from_fn(|at| text.get(shared + at).copied().unwrap_or(0)));
+        let mut keyed = Vec::from_iter(texts.iter().map(|text| start(text)).zip(values.iter().copied()));
+        keyed.sort_unstable();
+        values.iter_mut().zip(keyed).for_each(|(value, (_, sorted))| *value = sorted);
+    }
+
     /// A quick sign that none of the values is repeated: their handles rise, as those of a new table's keys do.
     pub(crate) fn are_plainly_different(values: impl Iterator<Item = Value>) -> bool {
         values.is_sorted_by(|one, next| one.0 < next.0)

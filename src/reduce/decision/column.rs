@@ -28,7 +28,7 @@ impl SortedColumn {
     ) -> Result<SortedColumn> {
         let mut by_value: FxHashMap<Value, Vec<u32>> = FxHashMap::default();
         let mut is_filled = vec![false; all.len()];
-        for row in evaluator.lookup(Predicate::feature(feature), &[None, None])?.iter() {
+        for row in evaluator.rows_including(Predicate::feature(feature), all)?.iter() {
             if let Some(&position) = positions.get(&row[0]) {
                 by_value.entry(row[1]).or_default().push(position as u32);
                 is_filled[position] = true;

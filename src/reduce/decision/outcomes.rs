@@ -124,7 +124,8 @@ impl Reasoner {
         let teachings = &self.knowledge.teachings;
         let is_verdict = |case: &&Arc<Case>| case.kind == CaseKind::Judged;
         let counts = |case: &&Arc<Case>| {
-            let in_force = || scenario.layers().find_map(|layer| teachings.case(layer, &case.step).filter(is_verdict));
+            let in_force =
+                || scenario.layers().find_map(|layer| teachings.cases.get(layer, &case.step).filter(is_verdict));
             is_verdict(case)
                 && outcome.decision_in(&case.step).is_some()
                 && in_force().is_some_and(|other| other.scenario == case.scenario)
@@ -133,9 +134,9 @@ impl Reasoner {
             Some(object) => {
                 let same = self.knowledge.database.same_objects(scenario);
                 let tasks = Vec::from_iter(same.names(&object).iter().map(|&name| outcome.task_for(name)));
-                tasks.iter().flat_map(|task| teachings.cases_of_task(task)).filter(counts).cloned().collect()
+                tasks.iter().flat_map(|task| teachings.cases.of_task(task)).filter(counts).cloned().collect()
             }
-            None => teachings.cases_named(outcome.task).filter(counts).cloned().collect(),
+            None => teachings.cases.starting(outcome.task, &[]).filter(counts).cloned().collect(),
         }
     }
 
@@ -216,7 +217,10 @@ impl Reasoner {
             Some(only) => only.iter().flat_map(|&object| self.verdicts(scenario, outcome, Some(object))).collect(),
             None => self.verdicts(scenario, outcome, None),
         };
-        Ok(subjects.into_iter().chain(verdicts.iter().map(|case| case.step.task.values[0])).collect())
+        let mut subjects =
+            Vec::from_iter(subjects.into_iter().chain(verdicts.iter().map(|case| case.step.task.values[0])));
+        Value::sort(&mut subjects);
+        Ok(subjects.into_iter().collect())
     }
 
     /// The predicates whose first arguments are the outcome's subjects.

@@ -93,11 +93,8 @@ impl Reasoner {
         for concept in
             self.concepts_with_rules(feature).into_iter().filter(|&one| ontology.knows(Predicate::concept(one)))
         {
-            let members = match objects {
-                _ if shared.contains(&concept) => None,
-                [only] => Some(evaluator.lookup(Predicate::concept(concept), &[Some(*only)])?),
-                _ => Some(evaluator.lookup(Predicate::concept(concept), &[None])?),
-            };
+            let members = || evaluator.rows_including(Predicate::concept(concept), objects);
+            let members = (!shared.contains(&concept)).then(members).transpose()?;
             concepts.push((concept, members.map(|rows| FxHashSet::from_iter(rows.iter().map(|row| row[0])))));
         }
 

@@ -57,7 +57,7 @@ impl Reasoner {
                 bodies.try_for_each(|body| walk.follow(body, Some(Outcome::subject()), &[row.then]))?;
             }
         }
-        let cases = self.knowledge.teachings.cases_named(self.knowledge.outcome(outcome).task);
+        let cases = self.knowledge.teachings.cases.starting(self.knowledge.outcome(outcome).task, &[]);
         walk.found.named.extend(cases.flat_map(|case| &case.step.task.values));
         Some(walk.found)
     }

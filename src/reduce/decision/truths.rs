@@ -74,11 +74,8 @@ impl Reasoner {
     ) -> Result<Vec<Truth>> {
         let (database, budget, evaluator) = (&self.knowledge.database, &self.budget, self.evaluator(scenario));
         budget.check_memory(bodies.len() * all.len() / 4)?;
-        let mut concept = concept.filter(|_| all.len() > FEW);
-        if let Some(name) = concept {
-            let members = evaluator.lookup(Predicate::concept(name), &[None])?.len();
-            concept = concept.filter(|_| members < all.len() * 16);
-        }
+        let concept =
+            concept.filter(|&name| all.len() > FEW && !evaluator.are_few(all.len(), Predicate::concept(name)));
         let positions = all.iter().copied().zip(0..).collect();
         let mut objects = Subjects { all, positions, concept, blanks: FxHashMap::default() };
         let read = bodies.iter().filter(|body| all.len() > FEW || evaluator.may_be_unknown(body));

@@ -8,7 +8,7 @@ use crate::model::{Case, Dismissal, Record, Value, Verdict};
 /// Each dismissal, for those of its rule's present cases that may be exceptions. `cases` are the converted ones.
 pub(super) fn convert(old: &OldState, cases: &BTreeMap<CaseKey, Record>) -> Vec<Record> {
     let convert = |Dismissal { offer, .. }: &Dismissal| {
-        let doubtful = old.teachings.cases_of_rule(offer.rule()).filter(|case| may_be_exception(case, offer.rule()));
+        let doubtful = old.teachings.cases.of_rule(offer.rule()).filter(|case| may_be_exception(case, offer.rule()));
         let exceptions = doubtful.filter_map(|case| match cases.get(&(case.step.clone(), case.scenario))? {
             Record::Case(case) => Some((case.scenario, case.step.clone())),
             _ => None,

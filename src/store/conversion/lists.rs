@@ -123,7 +123,7 @@ impl<'a> OutcomeConversion<'a> {
     }
 
     fn cases(&self, rule: &OldRule) -> impl Iterator<Item = &'a Arc<Case>> + use<'a> {
-        self.state.teachings.cases_of_rule(rule.rule.name)
+        self.state.teachings.cases.of_rule(rule.rule.name)
     }
 
     /// The concept of the table that the examples came from.
@@ -182,8 +182,8 @@ impl<'a> OutcomeConversion<'a> {
 
     fn accepted_value(&self, object: Value, scenario: Scenario) -> Option<Value> {
         let (teachings, task) = (&self.state.teachings, self.shown.task_for(object));
-        let in_force = |case: &Arc<Case>| scenario.layers().find_map(|layer| teachings.case(layer, &case.step));
-        let mut cases = teachings.cases_of_task(&task).filter_map(in_force);
+        let in_force = |case: &Arc<Case>| scenario.layers().find_map(|layer| teachings.cases.get(layer, &case.step));
+        let mut cases = teachings.cases.of_task(&task).filter_map(in_force);
         let accepted = cases.find(|case| case.kind == CaseKind::Judged && case.verdict == Verdict::Accepted)?;
         self.shown.decision_in(&accepted.step).map(|(_, value)| value)
     }

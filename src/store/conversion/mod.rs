@@ -120,10 +120,10 @@ impl Converter {
             let moved = self.lists.outcome_of.iter().filter(|(rule, now)| earlier.outcome_of.get(rule) != Some(now));
             rules.extend(moved.map(|(&rule, _)| rule));
         }
-        let observing = rules.into_iter().flat_map(|rule| self.old.teachings.cases_of_rule(rule));
+        let observing = rules.into_iter().flat_map(|rule| self.old.teachings.cases.of_rule(rule));
         cases.extend(observing.map(|case| (case.step.clone(), case.scenario)));
         for key in cases {
-            let old = self.old.teachings.case(key.1, &key.0);
+            let old = self.old.teachings.cases.get(key.1, &key.0);
             let now = old.map(|case| Record::Case(cases::convert(case, &self.old, &self.lists).into()));
             let before = match now.clone() {
                 Some(case) => self.cases.insert(key, case),

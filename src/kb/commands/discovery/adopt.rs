@@ -105,7 +105,7 @@ fn report_adoption(snapshot: &Snapshot, adopted: &Adopted, rules: &[Value], firs
     let waits = |rule: &Rule, case: &Case| case_evaluator.awaited(rule, case).iter().any(is_about);
     let rules = rules.iter().filter_map(|&name| snapshot.knowledge().rule(name));
     let waiting = rules
-        .flat_map(|rule| snapshot.knowledge().teachings.cases_of_rule(rule.name).filter(|case| waits(rule, case)))
+        .flat_map(|rule| snapshot.knowledge().teachings.cases.of_rule(rule.name).filter(|case| waits(rule, case)))
         .count();
     response.notes.extend((waiting > 0).then(|| message!(cases_wait_for_values, count = waiting)));
     let left: usize =

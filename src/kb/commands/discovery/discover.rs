@@ -139,7 +139,7 @@ pub fn numbered_candidate(snapshot: &Snapshot, number: usize, rules: &[Value]) -
         let Some(rule) = knowledge.rule(impact.rule) else { return false };
         let case_evaluator = CaseEvaluator::new(knowledge.ontology());
         let is_left = |(scenario, step): &learn::CaseKey| {
-            knowledge.teachings.case(*scenario, step).is_some_and(|case| case_evaluator.sign(rule, case).is_some())
+            knowledge.teachings.cases.get(*scenario, step).is_some_and(|case| case_evaluator.sign(rule, case).is_some())
         };
         (impact.eliminates.is_empty() || impact.eliminates.iter().any(is_left))
             && !knowledge.teachings.is_dismissed(&offered.offer(impact), &impact.eliminates)

@@ -81,7 +81,7 @@ pub fn apply_dump(transaction: &mut Transaction, dumped: Vec<Change>) -> Result<
 }
 
 fn check_cases(view: &TransactionView) -> Result<()> {
-    for case in view.knowledge().teachings.cases() {
+    for case in view.knowledge().teachings.cases.iter() {
         let mut rules = BTreeSet::new();
         for observation in &case.observations {
             let Some(rule) = view.knowledge().teachings.rule(observation.rule) else { continue };

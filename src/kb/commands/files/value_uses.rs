@@ -17,7 +17,7 @@ pub fn rests_on_names(view: &TransactionView, feature: Value) -> bool {
     let teachings = &view.knowledge().teachings;
     let reads = |test: &Vec<Literal>| !values_of(feature, &atoms(test)).is_empty();
     let is_name = |value: &Value| value.kind() == Kind::Name;
-    let mut grounds = teachings.cases().flat_map(|case| &case.grounds).flat_map(|ground| &ground.facts);
+    let mut grounds = teachings.cases.iter().flat_map(|case| &case.grounds).flat_map(|ground| &ground.facts);
     let listed = teachings.outcomes().flat_map(|definition| &definition.lists).flat_map(|list| &list.rules);
     teachings.outcome(feature).is_some()
         || listed.flat_map(|listed| &listed.sure_if).any(reads)

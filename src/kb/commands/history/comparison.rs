@@ -68,7 +68,7 @@ pub fn compare_decisions(snapshot: &Snapshot, before: Arc<State>, after: Arc<Sta
 
 impl Comparison<'_> {
     fn differences(&mut self, scenario: Scenario) -> Result<Differences> {
-        let (mut differences, states) = (Differences::new(), TwoStates::between(self.sides, scenario));
+        let (mut differences, states) = (Differences::new(), TwoStates::between(self.sides.each_ref(), scenario));
         self.steps(scenario, &states, &mut differences)?;
         self.outcomes(scenario, &states, &mut differences)?;
         self.derived_facts(scenario, &states, &mut differences)?;

@@ -88,6 +88,7 @@ fn mentions(commit: &Commit, name: Value) -> Result<bool> {
     for change in &commit.changes {
         match change {
             Change::Facts(_, batch) => is_found = batch.predicate.name == name || batch.values.contains(&name),
+            Change::Record(_, Record::Case(case)) => is_found = case.has_any(&[name]),
             _ => change.to_tree()?.visit_values(&mut |value| is_found |= *value == name),
         }
         if is_found {

@@ -273,7 +273,7 @@ fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
                 (declaration, relations.iter().any(|relation| relation.1 == *predicate))
             }
             Change::Declaration(Direction::Add, declaration @ Declaration::Scenario(scenario), _) => {
-                let has_cases = transaction.knowledge().teachings.cases().any(|case| case.scenario == *scenario);
+                let has_cases = transaction.knowledge().teachings.cases.iter().any(|case| case.scenario == *scenario);
                 let has_own = transaction.ontology().declarations().any(|(one, _)| one.scenario() == Some(*scenario));
                 (declaration, has_cases || has_own || relations.iter().any(|relation| relation.0 == *scenario))
             }
@@ -307,7 +307,7 @@ fn check_independent(view: &TransactionView, commit: &Commit) -> Result<()> {
     let earlier = Reasoner::new(before, view.budget());
     for change in &commit.changes {
         let Change::Record(Direction::Add, Record::Case(case)) = change else { continue };
-        let Some(case) = now.teachings.case(case.scenario, &case.step) else { continue };
+        let Some(case) = now.teachings.cases.get(case.scenario, &case.step) else { continue };
         let is_stale = |reasoner: &Reasoner| match reasoner.is_stale(case, case.scenario) {
             Err(error) if error.kind() == ErrorKind::Invalid => Ok(true),
             stale => stale,

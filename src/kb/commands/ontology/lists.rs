@@ -96,7 +96,7 @@ pub fn list_scenarios(snapshot: &Snapshot) -> Response {
     let mut rows = Vec::new();
     for scenario in [Scenario::SHARED].into_iter().chain(scenarios(snapshot)) {
         let facts: usize = relations.iter().filter(|(layer, ..)| *layer == scenario).map(|(.., rows)| rows).sum();
-        let cases = snapshot.knowledge().teachings.cases().filter(|case| case.scenario == scenario).count();
+        let cases = snapshot.knowledge().teachings.cases.iter().filter(|case| case.scenario == scenario).count();
         rows.push(ScenarioRow { scenario, facts, cases, current: scenario == snapshot.scenario() });
     }
     Response::of(Output::Scenarios(rows))

@@ -31,7 +31,7 @@ pub fn forget_named(transaction: &mut Transaction, kind: Named, name: Value) -> 
         Named::Task => case.step.parts().any(|part| part.name == name),
         Named::Concept | Named::Feature => false,
     };
-    let cases = Vec::from_iter(transaction.knowledge().teachings.cases().filter(is_about).cloned());
+    let cases = Vec::from_iter(transaction.knowledge().teachings.cases.iter().filter(is_about).cloned());
     let verdicts = cases.iter().filter(|case| case.kind == CaseKind::Judged).count();
     let mut facts = 0;
     for batch in facts_of(transaction, kind, name) {
@@ -130,7 +130,7 @@ fn declarations_of(view: &TransactionView, kind: Named, name: Value) -> Result<V
 
 /// In every scenario.
 fn facts_of(view: &TransactionView, kind: Named, name: Value) -> Vec<FactBatch> {
-    let batches = view.knowledge().database.batches(None).into_iter().map(|batch| {
+    let batches = view.knowledge().database.batches_naming(&[name]).into_iter().map(|batch| {
         let is_own = |row: &[Value]| match kind {
             Named::Scenario => batch.scenario.0 == name,
             Named::Object => row.contains(&name),

@@ -56,7 +56,7 @@ fn describe(snapshot: &Snapshot, name: Value) -> Result<Vec<Line>> {
 fn show_rule(snapshot: &Snapshot, rule: &Arc<Rule>) -> Result<Vec<Line>> {
     let names = snapshot.names();
     let count = |verdict| {
-        snapshot.knowledge().teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count()
+        snapshot.knowledge().teachings.cases.of_rule(rule.name).filter(|case| case.verdict == verdict).count()
     };
     let (name, accepted, rejected) = (rule.name, count(Verdict::Accepted), count(Verdict::Rejected));
     let heading = match rule.provenance {

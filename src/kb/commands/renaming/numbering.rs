@@ -59,7 +59,7 @@ fn numbered_objects(view: &TransactionView, concept: Value) -> FxHashSet<Value> 
             absent.extend(values());
         }
     }
-    let judged = view.knowledge().teachings.cases().flat_map(|case| case.step.task.values.iter().copied());
+    let judged = view.knowledge().teachings.cases.iter().flat_map(|case| case.step.task.values.iter().copied());
     objects.extend(judged.filter(is_numbered).chain(absent));
     objects
 }

@@ -29,8 +29,15 @@ pub struct Columns<'s> {
 
 /// Where each member of the concept is stated.
 pub fn origins_of_rows(snapshot: &Snapshot, concept: Value) -> FxHashMap<Value, Origin> {
-    let stated = |layer| snapshot.knowledge().database.stated(layer, Predicate::concept(concept), &[None]);
-    snapshot.scenario().layers().flat_map(stated).map(|(fact, origin)| (fact.values[0], origin)).collect()
+    let mut origins = FxHashMap::default();
+    for layer in snapshot.scenario().layers() {
+        let mut own = FxHashMap::default();
+        for (row, origin) in snapshot.knowledge().database.stated_rows(layer, Predicate::concept(concept)) {
+            own.entry(row[0]).and_modify(|other| *other = origin.max(*other)).or_insert(origin);
+        }
+        origins.extend(own);
+    }
+    origins
 }
 
 impl<'s> Columns<'s> {

@@ -145,7 +145,7 @@ fn zone(snapshot: &Snapshot, concept: Value, tests: &VariableTests) -> &'static 
 }
 
 fn objects_judged(snapshot: &Snapshot, rule: &Rule, var: Var, verdict: Verdict) -> Vec<Value> {
-    let cases = snapshot.knowledge().teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict);
+    let cases = snapshot.knowledge().teachings.cases.of_rule(rule.name).filter(|case| case.verdict == verdict);
     let bindings = cases.filter_map(|case| case.under(rule.name)).flat_map(|observation| &observation.bindings);
     let seen = bindings.flat_map(|one| [&one.objects].into_iter().chain(one.excepts.iter().map(|one| &one.objects)));
     let mut distinct = FxHashSet::default();

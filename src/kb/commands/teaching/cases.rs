@@ -18,7 +18,8 @@ pub fn list_cases(snapshot: &Snapshot, stale_only: bool, judged_only: bool, rule
     for case in snapshot
         .knowledge()
         .teachings
-        .cases()
+        .cases
+        .iter()
         .filter(|case| !judged_only || case.kind == CaseKind::Judged)
         .filter(|case| rules.is_empty() || rules.iter().any(|&rule| case.under(rule).is_some()))
     {

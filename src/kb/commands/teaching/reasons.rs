@@ -70,7 +70,7 @@ pub fn list_reasons(snapshot: &Snapshot, step: &StepRef) -> Result<Response> {
 pub fn list_verdicts(snapshot: &Snapshot, step: &StepRef) -> Result<Response> {
     let (scenario, step) = resolve_step(snapshot, step)?;
     let reasoner = snapshot.reasoner();
-    let mut cases = Vec::from_iter(snapshot.knowledge().teachings.cases_of_task(&step.task));
+    let mut cases = Vec::from_iter(snapshot.knowledge().teachings.cases.of_task(&step.task));
     cases.retain(|case| reasoner.case_in_force(scenario, &case.step).is_some_and(|one| one.scenario == case.scenario));
     // A verdict on a decision is also filed as a case of the learned rule. That case is not a past decision to report.
     let mut is_judged = false;
@@ -90,7 +90,7 @@ pub fn list_verdicts(snapshot: &Snapshot, step: &StepRef) -> Result<Response> {
 
 /// The bindings of the rule's accepted cases, other than `own`.
 fn accepted_bindings(snapshot: &Snapshot, rule: &Rule, own: (Scenario, &Step)) -> Vec<(Scenario, Binding)> {
-    let cases = snapshot.knowledge().teachings.cases_of_rule(rule.name);
+    let cases = snapshot.knowledge().teachings.cases.of_rule(rule.name);
     let accepted = cases.filter(|case| case.verdict == Verdict::Accepted && (case.scenario, &case.step) != own);
     let bound = accepted.filter_map(|case| Some((case.scenario, case.under(rule.name)?.bindings.first()?.binding())));
     bound.take(EXAMPLES).collect()

@@ -54,7 +54,7 @@ pub fn list(snapshot: &Snapshot) -> Result<Response> {
 
 fn rule_row(snapshot: &Snapshot, rule: &Arc<Rule>, when: Message) -> RuleRow {
     let knowledge = snapshot.knowledge();
-    let count = |verdict| knowledge.teachings.cases_of_rule(rule.name).filter(|case| case.verdict == verdict).count();
+    let count = |verdict| knowledge.teachings.cases.of_rule(rule.name).filter(|case| case.verdict == verdict).count();
     let kind = match rule.provenance {
         Provenance::Written => "written",
         Provenance::Taught { .. } => "taught",

@@ -47,7 +47,7 @@ pub fn teach(transaction: &mut Transaction, lesson: &Lesson) -> Result<Response>
     response.notes.extend(taught.tied.iter().map(|&(value, var)| message!(result_value_varies, value, variable = var)));
     response.notes.extend(taught.words_differ.then(|| message!(rule_keeps_words, rule)));
     response.notes.extend(taught.ambiguous.iter().map(|&value| message!(worded_value_is_threshold, value, rule)));
-    let case = snapshot.knowledge().teachings.case(snapshot.scenario(), &lesson.step);
+    let case = snapshot.knowledge().teachings.cases.get(snapshot.scenario(), &lesson.step);
     let others: Vec<Value> = case
         .iter()
         .flat_map(|case| &case.observations)

@@ -67,7 +67,7 @@ fn record_verdict(
     let record = if verdict == Verdict::Accepted { learn::accept } else { learn::reject };
     let judged = transaction.with_draft(|draft, stamp| record(draft, scenario, &step, because, stamp))?;
 
-    let case = transaction.knowledge().teachings.case(scenario, &step).cloned();
+    let case = transaction.knowledge().teachings.cases.get(scenario, &step).cloned();
     let has_binding =
         case.iter().flat_map(|case| &case.observations).any(|observation| !observation.bindings.is_empty());
     case.iter().try_for_each(|case| check_heard_of(transaction, &before, case))?;
@@ -150,7 +150,9 @@ pub fn describe_effects(
     judged: &Judged,
     existed: bool,
 ) {
-    let Some(case) = snapshot.knowledge().teachings.case(scenario, step).filter(|_| !judged.unchanged) else { return };
+    let Some(case) = snapshot.knowledge().teachings.cases.get(scenario, step).filter(|_| !judged.unchanged) else {
+        return;
+    };
     if let Some(earlier) = judged.earlier.as_ref().filter(|earlier| earlier.verdict != case.verdict) {
         response.notes.push(message!(verdict_replaced, by = by_whom(snapshot, earlier), verdict = earlier.verdict));
     }

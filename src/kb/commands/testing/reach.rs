@@ -31,7 +31,8 @@ impl Reach {
         };
         for case in knowledge
             .teachings
-            .cases()
+            .cases
+            .iter()
             .filter(|case| case.kind == CaseKind::Judged || case.verdict == Verdict::Accepted)
         {
             snapshot.budget().check()?;
