@@ -311,3 +311,21 @@ fn a_worksheet_keeps_its_accents_and_its_answers() {
     base.run(&format!("import {sheet}. {export}"));
     assert!(!folder.read("sheet.csv").contains("bo"));
 }
+
+#[test]
+fn no_other_export_replaces_answers_that_were_not_imported() {
+    let folder = Folder::new();
+    let (table, sheet) = (folder.write("t.csv", "id,savings\nbo,\ncy,5\n"), folder.path("sheet.csv"));
+    let mut base = Base::with(&format!("import {table} as claim. outcome(?c, paid) :- savings(?c, ?s), ?s < 9."));
+    let filled = "object,savings\nbo,7\n";
+    folder.write("sheet.csv", filled);
+    for result in ["decide outcome for claim.", "?- claim(?object)."] {
+        assert!(base.refusal(&format!("export {sheet} from {result}")).contains("1 answer that was not imported"));
+        assert_eq!(folder.read("sheet.csv"), filled);
+    }
+
+    let export = format!("export {} from ?- savings(?object, ?savings).", folder.path("savings.csv"));
+    base.run(&format!("{export} retract savings(cy, 5). savings(cy, 6)."));
+    base.run(&export);
+    assert_eq!(folder.read("savings.csv"), "object,savings\ncy,6\n");
+}

@@ -3,7 +3,6 @@
 use super::worksheets::check_answers_imported;
 use crate::exchange::{BYTE_ORDER_MARK, RdfFormat, TableFormat, write_rdf, write_table};
 use crate::kb::results::{Output, Response, check_weight};
-use crate::kb::snapshot::origins::holds_answers;
 use crate::kb::transaction::outputs::write_later;
 use crate::kb::transaction::{Runner, Transaction};
 use crate::model::{Field, Result, error, message};
@@ -32,7 +31,7 @@ pub fn export_result(
     statement: &Statement,
     run: Runner,
 ) -> Result<Response> {
-    let source = transaction.locate(path)?;
+    transaction.locate(path)?;
     let format = TableFormat::of_path(path).ok_or_else(|| error!(export_format_not_table).blaming(path))?;
     let result = run(transaction, statement)?.abbreviating(&transaction.abbreviations());
     check_weight([&result])?;
@@ -40,9 +39,7 @@ pub fn export_result(
     if table.columns.is_empty() {
         return Err(error!(nothing_to_export));
     }
-    if matches!(result.output, Output::Worksheet(_)) || holds_answers(transaction, source) {
-        check_answers_imported(transaction, source, path)?;
-    }
+    check_answers_imported(transaction, path, &table.columns, matches!(result.output, Output::Worksheet(_)))?;
     let mut bytes = Vec::new();
     write_table(&table, format, &mut bytes)?;
     if format.needs_mark(&bytes) {

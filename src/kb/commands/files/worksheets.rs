@@ -12,13 +12,16 @@ use crate::exchange::Imported;
 use crate::kb::commands::renaming::records::pass_on_renamings;
 use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::TransactionView;
-use crate::kb::snapshot::origins::is_worksheet;
+use crate::kb::snapshot::origins::{holds_answers, is_worksheet};
 use crate::kb::transaction::Transaction;
 use crate::model::{
     Change, Direction, Fact, FactBatch, Field, ImportOptions, Origin, Predicate, Result, Scenario, Source, Value,
     error, message,
 };
 use crate::syntax::quote;
+
+/// Before an export, a larger file is read only if a worksheet is expected there. Nobody fills in this many bytes by hand.
+const LARGEST_UNEXPECTED: u64 = 1 << 20;
 
 /// Turns a worksheet's answers into typed facts, so that another file can take its name.
 pub fn keep_answers_as_typed(transaction: &mut Transaction, source: Source) {
@@ -86,20 +89,25 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
     Ok(response)
 }
 
-/// Refuses to let a file be overwritten if it is a worksheet with answers that are not known, or may be one.
-pub fn check_answers_imported(view: &TransactionView, source: Source, path: &str) -> Result<()> {
+/// Refuses to let a table with these `columns` replace a worksheet that has answers which are not known. If a worksheet
+/// `is_expected` there, a file that cannot be read is taken for one.
+pub fn check_answers_imported(view: &TransactionView, path: &str, columns: &[String], is_expected: bool) -> Result<()> {
+    let source = view.locate(path)?;
+    let is_expected = is_expected || holds_answers(view, source);
+    let is_small = || view.loader.open(source).is_ok_and(|(_, size)| size <= LARGEST_UNEXPECTED);
     // Any other file that was read is never overwritten.
-    let Some(bytes) = is_worksheet(view, source).then(|| view.loader.read(source).ok()).flatten() else {
-        return Ok(());
-    };
+    let may_be_one = is_worksheet(view, source) && (is_expected || is_small());
+    let Some(bytes) = may_be_one.then(|| view.loader.read(source).ok()).flatten() else { return Ok(()) };
     let sheet = match read_file(view, &bytes, (source, view.scenario()), &ImportOptions::default(), &[]) {
         Ok(sheet) if sheet.is_worksheet => sheet,
-        Err(error) if !["file_empty", "worksheet_feature_unknown"].contains(&error.code()) => {
+        Err(error) if is_expected && !["file_empty", "worksheet_feature_unknown"].contains(&error.code()) => {
             return Err(error!(worksheet_unreadable, path, cause = error.cause().clone()).blaming(path));
         }
         _ => return Ok(()),
     };
-    let answers = sheet.batches.iter().filter(|batch| batch.predicate.arity == 2);
+    // An earlier export of the same result can look like a worksheet.
+    let is_replaced = |name: Value| !is_expected && columns.contains(&name.to_string());
+    let answers = sheet.batches.iter().filter(|batch| batch.predicate.arity == 2 && !is_replaced(batch.predicate.name));
     let answers =
         answers.flat_map(|batch| batch.rows().map(|(row, _)| Fact::new(batch.predicate.name, row.iter().copied())));
     let new =

@@ -18,9 +18,9 @@ use crate::exchange::{
 use crate::kb::commands::files::import_context::ImportContext;
 use crate::kb::commands::files::readings::key_reading;
 use crate::kb::commands::files::remembered::{forget_options, remember};
+use crate::kb::commands::files::worksheets::check_answers_imported;
 use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::Snapshot;
-use crate::kb::snapshot::origins::holds_answers;
 use crate::kb::sources::io_error;
 use crate::kb::transaction::Transaction;
 use crate::kb::transaction::outputs::write_later_with;
@@ -40,8 +40,7 @@ pub fn export(
     options: &ImportOptions,
 ) -> Result<Option<Response>> {
     let (source, loader) = (transaction.locate(&table.path)?, transaction.loader.fork());
-    let is_plain = !holds_answers(transaction, transaction.locate(path)?)
-        && transaction.knowledge().teachings.renamings(source).next().is_none();
+    let is_plain = transaction.knowledge().teachings.renamings(source).next().is_none();
     let Some(format) = TableFormat::of_path(path).filter(|&format| is_plain && format != TableFormat::Xlsx) else {
         return Ok(None);
     };
@@ -53,6 +52,7 @@ pub fn export(
     let Some((setting, notes)) = settle(transaction.snapshot()?, source, &head, table.outcome, options, format)? else {
         return Ok(None);
     };
+    check_answers_imported(transaction, path, &setting.headers, false)?;
     let mut tally = Tally::default();
     let mut write = |has_mark| {
         let (mut file, size) = loader.open(source)?;
@@ -102,7 +102,10 @@ fn settle<'a>(
     let mut columns =
         Vec::from_iter(reliance.features.iter().filter_map(|(&feature, its_use)| column(feature, its_use)));
     let keys = key_reading(view, layout.concept);
-    let known = state.name_index.names().chain(reliance.named.iter().copied());
+    // Every row is looked up in this set and hardly any is found, which is quickest while the set has much room.
+    let mut known = FxHashSet::with_capacity_and_hasher(1 << 12, Default::default());
+    let names = state.name_index.names().chain(reliance.named.iter().copied());
+    known.extend(names.filter_map(|name| name.local_name().or(name.as_str())));
     let headers = (snapshot.renderer.table)(&Response::of(Output::Decisions(Vec::new()))).columns;
     let setting = Setting {
         source,
@@ -115,7 +118,7 @@ fn settle<'a>(
         columns,
         stated: column(outcome, &ValueUse::Compared(BTreeSet::new())),
         replaced: layout.key.is_some().then(|| layout.columns.iter().map(|column| column.1).collect()),
-        known: FxHashSet::from_iter(known.filter_map(|name| name.local_name().or(name.as_str()))),
+        known,
         reads_name: reliance.reads_name,
         shape,
         state: Arc::new(state),
