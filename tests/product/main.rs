@@ -26,6 +26,7 @@ mod review;
 mod scripts;
 mod server;
 mod sql;
+mod stale_cases;
 mod stores;
 mod support;
 mod tables;

@@ -28,7 +28,7 @@ use crate::model::{Atom, Binding, Budget, Literal, Predicate, Range, Result, Sce
 const MOST_QUESTIONS: usize = 4096;
 
 /// Looking up one subject costs about as much as listing this many rows.
-const ROWS_PER_LOOKUP: usize = 32;
+const ROWS_PER_LOOKUP: usize = 16;
 
 /// Evaluates queries. It is cheap to create, but it caches plans and derived rows, so reuse it within a statement.
 pub struct Evaluator {
@@ -125,12 +125,9 @@ impl Evaluator {
     /// The distinct rows that fit `pattern`, stated or inferred. An unknown predicate has none.
     pub fn lookup(&self, predicate: Predicate, pattern: &[Option<Value>]) -> Result<Rows> {
         let mask = mask_of(pattern.iter().map(Option::is_some));
-        if mask == 0
-            && self.catalog.derived(predicate, Reading::Closed).is_none()
-            && let Some(rows) = self.catalog.view(predicate).distinct_rows(pattern.len())
-        {
-            self.meter.spend(rows.len() as u64)?;
-            return Ok(rows);
+        if let Some(view) = self.stated_only(predicate).filter(|view| view.is_distinct || mask != 0) {
+            let rows = self.listed(&view, pattern)?;
+            return Ok(if view.is_distinct || rows.len() < 2 { rows } else { rows.without_repeats() });
         }
         let known = self.lookups.borrow().get(&(predicate, mask)).cloned();
         let program = match known {
@@ -154,11 +151,12 @@ impl Evaluator {
         }
     }
 
-    /// At least the rows whose first value is one of `subjects`: all rows, if listing them is quicker.
+    /// At least the rows whose first value is one of `subjects`, with repeats: all rows, if listing them is quicker.
     pub fn rows_including(&self, predicate: Predicate, subjects: &[Value]) -> Result<Rows> {
-        match self.are_few(subjects.len(), predicate) {
-            true => self.lookup_each(predicate, subjects),
-            false => self.rows_about(predicate, None),
+        match self.stated_only(predicate) {
+            _ if self.are_few(subjects.len(), predicate) => self.lookup_each(predicate, subjects),
+            Some(view) => self.listed(&view, &vec![None; predicate.arity.into()]),
+            None => self.rows_about(predicate, None),
         }
     }
 
@@ -167,6 +165,16 @@ impl Evaluator {
         let derived = self.catalog.derived(predicate, Reading::Closed);
         subjects <= 1
             || subjects * ROWS_PER_LOOKUP < derived.map_or_else(|| self.catalog.view(predicate).size(), |it| it.facts)
+    }
+
+    /// The predicate's rows, if it needs no rules. They are then read without a plan.
+    fn stated_only(&self, predicate: Predicate) -> Option<Rc<StoredView>> {
+        self.catalog.derived(predicate, Reading::Closed).is_none().then(|| self.catalog.view(predicate))
+    }
+
+    fn listed(&self, view: &StoredView, pattern: &[Option<Value>]) -> Result<Rows> {
+        let rows = view.matching(pattern);
+        self.meter.spend(1 + rows.len() as u64).map(|()| rows)
     }
 
     fn lookup_each<'s>(&self, predicate: Predicate, subjects: impl IntoIterator<Item = &'s Value>) -> Result<Rows> {

@@ -266,7 +266,8 @@ impl Database {
 
     pub fn same_objects(&self, scenario: Scenario) -> Arc<SameObjects> {
         let links = self.links_of_sameness();
-        let version = links.iter().map(|&link| self.version(scenario, link)).max().unwrap_or_default();
+        let version =
+            links.iter().map(|&link| self.version_without_parameters(scenario, link)).max().unwrap_or_default();
         let cache = || self.same_objects.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = cache().get(&scenario).filter(|known| known.version == version) {
             return known.clone();
@@ -306,8 +307,12 @@ impl Database {
 
     /// The version at which the predicate's own facts or definition, or a parameter, last changed.
     pub fn version(&self, scenario: Scenario, predicate: Predicate) -> u64 {
+        self.version_without_parameters(scenario, predicate).max(self.parameters)
+    }
+
+    fn version_without_parameters(&self, scenario: Scenario, predicate: Predicate) -> u64 {
         let facts = scenario.layers().filter_map(|layer| self.stored(layer, predicate)).map(|stored| stored.version);
-        facts.fold(self.version_of_rules(predicate), u64::max)
+        facts.chain(self.defined.get(&predicate).copied()).max().unwrap_or_default()
     }
 
     pub(in crate::engine) fn version_of_rules(&self, predicate: Predicate) -> u64 {

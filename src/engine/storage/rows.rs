@@ -63,6 +63,12 @@ impl Rows {
         numbers.filter(move |&number| has_one(self.row(number)))
     }
 
+    pub(in crate::engine) fn without_repeats(self) -> Rows {
+        let (mut seen, mut rows) = (rustc_hash::FxHashSet::default(), Rows::with_capacity(self.width, self.len));
+        self.iter().filter(|&row| seen.insert(row)).for_each(|row| rows.push(row.iter().copied()));
+        rows
+    }
+
     /// Sorts by the values' contents, first column first.
     pub fn sort(&mut self) {
         if self.width == 1 {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::database::Database;
 use super::relation::Segment;
@@ -50,13 +51,24 @@ impl StoredView {
         self.parts.iter().map(|(segment, _)| segment.live).sum()
     }
 
-    /// All its rows, if they are known to be distinct.
-    pub fn distinct_rows(&self, width: usize) -> Option<Rows> {
-        let mut rows = self.is_distinct.then(|| Rows::with_capacity(width, self.size()))?;
+    /// The rows that fit the pattern, with repeats unless the view is distinct.
+    pub fn matching(&self, pattern: &[Option<Value>]) -> Rows {
+        let (width, is_all) = (pattern.len(), pattern.iter().all(Option::is_none));
+        let mut rows = Rows::with_capacity(width, if is_all { self.size() } else { 1 });
         for (segment, mapping) in &self.parts {
-            segment.live_rows().for_each(|row| rows.push((0..width).map(|column| row[mapping.source_column(column)])));
+            let mut own: SmallVec<[_; 4]> = smallvec![None; segment.table.rows.width()];
+            (0..width).for_each(|column| own[mapping.source_column(column)] = pattern[column]);
+            let mut add = |row: &[Value]| {
+                if !matches!(*mapping, Mapping::Column(column) if row[column].kind() != Kind::Name) {
+                    rows.push((0..width).map(|column| row[mapping.source_column(column)]));
+                }
+            };
+            match is_all {
+                true => segment.live_rows().for_each(add),
+                false => segment.matching(&own).for_each(|number| add(segment.table.rows.row(number))),
+            }
         }
-        Some(rows)
+        rows
     }
 
     /// At least the rows that only one of the two views has. Segments that both share are not read. `None` if that

@@ -481,6 +481,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn sorting_by_a_few_bytes_gives_the_usual_order() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for round in 0..60 {
+            let mut value = || {
+                let rest = String::from_iter((0..rng.u8(..12)).map(|_| ['a', 'a', 'a', 'é', '\0'][rng.usize(..5)]));
+                let make = [Value::name, Value::iri, Value::text][if round < 40 { round % 2 } else { rng.usize(..3) }];
+                make(&format!("{}{rest}", "start".repeat(round % 3)))
+            };
+            let mut values = Vec::from_iter((0..round).map(|_| value()));
+            let mut expected = values.clone();
+            expected.sort();
+            Value::sort(&mut values);
+            assert_eq!(values, expected);
+        }
+    }
+
+    #[test]
     fn handles_keep_the_equality_and_order_of_their_contents() {
         let mut rng = fastrand::Rng::with_seed(1);
         let data: Vec<Datum> = (0..300)

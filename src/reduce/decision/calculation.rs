@@ -24,6 +24,10 @@ pub(super) enum Step {
 }
 
 impl Calculation {
+    /// The size of what [`Calculation::sign`] notes for a comparison, and a number of that size that it never notes.
+    pub const OUTCOME_BITS: u32 = 4;
+    pub const NO_OUTCOME: u32 = 8;
+
     /// Gives the step's position, which may be that of an equal one.
     pub(super) fn add(&mut self, step: Step) -> usize {
         let is_same = |other: &Step| match (&step, other) {
@@ -52,14 +56,14 @@ impl Calculation {
         }
     }
 
-    /// Appends how each comparison comes out, given the value of each feature. False if a step fails or has no result.
+    /// Notes how each comparison comes out, given the value of each feature. False if a step fails or has no result.
     /// `results` is only room to work in.
     #[inline]
     pub fn sign(
         &self,
         cell: impl Fn(usize) -> Option<Value>,
         results: &mut Vec<Value>,
-        signature: &mut Vec<u8>,
+        mut note: impl FnMut(u32),
     ) -> bool {
         results.clear();
         for step in &self.steps {
@@ -79,8 +83,7 @@ impl Calculation {
         for &[left, right] in &self.compared {
             let (left, right) = (results[left], results[right]);
             // Two values may compare as equal and yet not be the same, as an instant and its day do.
-            signature
-                .push(left.compare(right).map_or(0, |order| (order as i8 + 2) as u8) + 4 * u8::from(left == right));
+            note(left.compare(right).map_or(0, |order| (order as i32 + 2) as u32) + 4 * u32::from(left == right));
         }
         true
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::kb::commands::files::remembered::options_of;
 use crate::kb::commands::renaming::rename::has_word;
 use crate::kb::snapshot::TransactionView;
@@ -17,13 +19,16 @@ pub fn report_leftovers(view: &TransactionView, objects: &[Value], difference: &
         let text = loosely(text);
         names.iter().any(|name| has_word(&text, name))
     };
-    let is_mention = |value: &Value| value.local_name().or(value.as_str()).is_some_and(has_name);
+    let mut known = FxHashMap::default();
+    let mut is_mention = |&value: &Value| {
+        *known.entry(value).or_insert_with(|| value.local_name().or(value.as_str()).is_some_and(has_name))
+    };
 
     let (mut facts, mut paths) = (Vec::new(), BTreeSet::new());
-    let (mut linked, mut are_described) = (names_in_removed_facts(difference), BTreeSet::new());
+    let (mut linked, mut are_described) = (names_in_removed_facts(difference), FxHashSet::default());
     for batch in view.knowledge().database.batches(None).iter().filter(|batch| is_counted(batch)) {
         for (row, _) in batch.rows() {
-            facts.extend(row.iter().any(is_mention).then(|| Fact::new(batch.predicate.name, row.iter().copied())));
+            facts.extend(row.iter().any(&mut is_mention).then(|| Fact::new(batch.predicate.name, row.iter().copied())));
             are_described.extend(Some(row[0]).filter(|first| row.len() > 1 && linked.contains(first)));
             // Others are linked to it too, as to a region.
             for value in &row[1..] {
@@ -32,7 +37,7 @@ pub fn report_leftovers(view: &TransactionView, objects: &[Value], difference: &
         }
         paths.extend(batch.source.file_name());
     }
-    let linked = Field::first(10, linked.intersection(&are_described).copied());
+    let linked = Field::first(10, BTreeSet::from_iter(linked.intersection(&are_described).copied()));
 
     let mut declarations = Vec::new();
     for (declaration, _) in view.ontology().declarations() {
@@ -57,7 +62,7 @@ pub fn report_leftovers(view: &TransactionView, objects: &[Value], difference: &
     Ok(notes.into_iter().flatten().collect())
 }
 
-fn names_in_removed_facts(difference: &[Change]) -> BTreeSet<Value> {
+fn names_in_removed_facts(difference: &[Change]) -> FxHashSet<Value> {
     let values = difference.iter().flat_map(|change| match change {
         Change::Facts(Direction::Remove, batch) if batch.predicate != Predicate::ABSENT => &batch.values[..],
         _ => &[],

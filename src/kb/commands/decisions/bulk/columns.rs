@@ -23,6 +23,8 @@ pub struct StreamColumn {
     pub range: Vec<Value>,
     /// Whether a calculation reads it.
     pub is_calculated: bool,
+    /// How many bits a class takes.
+    pub class_bits: u32,
     header: String,
     reading: CellReading,
     telling: Option<String>,
@@ -64,6 +66,7 @@ impl StreamColumn {
             position: shape.position,
             range,
             is_calculated: false,
+            class_bits: class(limits.as_ref().map_or(0, Vec::len), true, true).ilog2() + 1,
             header: shape.header.clone(),
             has_times: telling.as_ref().and_then(|text| reading.value(text)?.as_instant()).is_some(),
             is_untyped: kind == Kind::Name

@@ -145,7 +145,7 @@ fn ways_of(
                 values.splice(.., columns.iter().map(|column| column.ordered_value(row)));
                 signature.clear();
                 // With a blank or an error, any of the values may matter.
-                if !calculation.sign(|at| values[at], &mut results, &mut signature) {
+                if !calculation.sign(|at| values[at], &mut results, |outcome| signature.push(outcome as u8)) {
                     signature.extend(values.iter().flat_map(|value| format!("|{}", Cell::from(*value)).into_bytes()));
                 }
                 let next = known.len() as u32;

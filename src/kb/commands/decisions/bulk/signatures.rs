@@ -1,6 +1,8 @@
 //! A row's *signature* holds all that the rules can tell of it: the class of each cell, or else its text, and how each
 //! calculation comes out.
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashMap;
 
 use super::columns::{BLANK, StreamColumn};
@@ -18,6 +20,14 @@ const END_OF_TEXT: u8 = 0xFF;
 /// A cell's class, and its value if a calculation reads it.
 type ReadCell = (u32, Option<Value>);
 
+/// Most of its parts are small numbers. As far as they fit they are packed, which spares comparing them in memory.
+#[derive(Clone, Default, Eq)]
+pub struct Signature {
+    /// Its highest set bit marks where the numbers start.
+    packed: u128,
+    rest: Vec<u8>,
+}
+
 pub struct Signer<'a> {
     columns: &'a [StreamColumn],
     calculations: &'a [(Calculation, Vec<usize>)],
@@ -27,6 +37,48 @@ pub struct Signer<'a> {
     /// For each column, the row's value if a calculation reads it.
     values: Vec<Option<Value>>,
     results: Vec<Value>,
+}
+
+impl Signature {
+    #[inline]
+    pub fn restart(&mut self) {
+        self.packed = 1;
+        self.rest.clear();
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Signature>() + self.rest.len()
+    }
+
+    #[inline]
+    pub fn push(&mut self, number: u32, bits: u32) {
+        match self.packed.leading_zeros() >= bits {
+            true => self.packed = self.packed << bits | u128::from(number),
+            false => self.rest.extend_from_slice(&number.to_le_bytes()),
+        }
+    }
+
+    fn push_text(&mut self, text: &str) {
+        self.rest.extend_from_slice(text.as_bytes());
+        self.rest.push(END_OF_TEXT);
+    }
+}
+
+impl PartialEq for Signature {
+    #[inline]
+    fn eq(&self, other: &Signature) -> bool {
+        self.packed == other.packed && (self.rest.is_empty() && other.rest.is_empty() || self.rest == other.rest)
+    }
+}
+
+impl Hash for Signature {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u128(self.packed);
+        if !self.rest.is_empty() {
+            state.write(&self.rest);
+        }
+    }
 }
 
 impl<'a> Signer<'a> {
@@ -48,26 +100,24 @@ impl<'a> Signer<'a> {
     }
 
     #[inline]
-    pub fn sign(&mut self, row: &BlockRow, signature: &mut Vec<u8>) -> Result<()> {
-        let add_text = |column: &StreamColumn, signature: &mut Vec<u8>| {
-            signature.extend_from_slice(row.cell(column.position).as_bytes());
-            signature.push(END_OF_TEXT);
-        };
+    pub fn sign(&mut self, row: &BlockRow, signature: &mut Signature) -> Result<()> {
         for (at, column) in self.columns.iter().enumerate() {
             if !column.has_classes() {
-                add_text(column, signature);
+                signature.push_text(&row.cell(column.position));
             }
             if column.has_classes() || column.is_calculated {
                 let class;
                 (class, self.values[at]) = self.read(at, &row.cell(column.position), row.number)?;
-                signature.extend_from_slice(&class.to_le_bytes());
+                signature.push(class, column.class_bits);
             }
         }
         for (calculation, positions) in self.calculations {
+            let note = |outcome| signature.push(outcome, Calculation::OUTCOME_BITS);
+            let is_calculated = calculation.sign(|at| self.values[positions[at]], &mut self.results, note);
             // With a blank or an error, the engine may go another way, on which any of the values may matter.
-            if !calculation.sign(|at| self.values[positions[at]], &mut self.results, signature) {
-                signature.push(END_OF_TEXT);
-                positions.iter().for_each(|&at| add_text(&self.columns[at], signature));
+            if !is_calculated {
+                signature.push(Calculation::NO_OUTCOME, Calculation::OUTCOME_BITS);
+                positions.iter().for_each(|&at| signature.push_text(&row.cell(self.columns[at].position)));
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::StreamColumn;
-use super::signatures::Signer;
+use super::signatures::{Signature, Signer};
 use super::tally::{RowMark, Tally};
 use crate::exchange::{Block, BlockEnd, BlockRow, KeyReading, TableFormat, TableShape, encode_rows};
 use crate::kb::commands::files::previews::displaced_by;
@@ -70,7 +70,7 @@ pub struct Worker<'a> {
     stand_ins: [String; 2],
     signer: Signer<'a>,
     /// The position in `lines` for each signature.
-    signatures: FxHashMap<Box<[u8]>, u32>,
+    signatures: FxHashMap<Signature, u32>,
     lines: Vec<Line>,
     kept_bytes: usize,
     /// The names of the block's rows, one after another.
@@ -136,7 +136,7 @@ impl<'a> Worker<'a> {
         self.names.clear();
         self.rows.clear();
         let (setting, mut tally) = (self.setting, Tally::default());
-        let (mut position, mut signature, mut samples) = (batch.rows_before, Vec::new(), Vec::new());
+        let (mut position, mut signature, mut samples) = (batch.rows_before, Signature::default(), Vec::new());
         let end = setting.shape.visit_rows(&batch.block, &setting.budget, |row| {
             position += 1;
             if setting.stated.as_ref().is_some_and(|column| !column.is_blank(&row.cell(column.position))) {
@@ -175,7 +175,7 @@ impl<'a> Worker<'a> {
         &mut self,
         row: &BlockRow,
         position: usize,
-        signature: &mut Vec<u8>,
+        signature: &mut Signature,
         samples: &mut Vec<Sample>,
     ) -> Result<()> {
         let (setting, start) = (self.setting, self.names.len());
@@ -186,12 +186,12 @@ impl<'a> Worker<'a> {
         }
         let name = &self.names[start..];
         let form = NameForm::of(name).filter(|_| !setting.reads_name && !setting.known.contains(name));
-        signature.clear();
+        signature.restart();
         if let Some(form) = form {
-            signature.push(form as u8);
+            signature.push(form as u32, 1);
             self.signer.sign(row, signature)?;
         }
-        let line = match self.signatures.get(&signature[..]) {
+        let line = match self.signatures.get(signature) {
             Some(&line) => line,
             None => {
                 let value =
@@ -205,8 +205,8 @@ impl<'a> Worker<'a> {
                     line,
                 });
                 self.lines.push(Line { bytes: Box::default(), gaps: Box::default(), mark: RowMark::Stated });
-                self.signatures.extend(form.map(|_| (signature[..].into(), line as u32)));
-                self.kept_bytes += signature.len() + 3 * size_of::<Line>();
+                self.signatures.extend(form.map(|_| (signature.clone(), line as u32)));
+                self.kept_bytes += signature.bytes() + 3 * size_of::<Line>();
                 line as u32
             }
         };
