@@ -12,10 +12,13 @@ use crate::model::{Lease, Value};
 /// Up to this many rows, a scan is as fast as an index.
 const FEW_ROWS: usize = 8;
 
+/// A column is dense if its handles span at most this many for each row.
+const DENSE_SPAN: usize = 3;
+
 pub struct IndexedRows {
     pub rows: Rows,
     /// One index for each set of key columns, at the position given by its mask.
-    indexes: Box<[OnceLock<Box<HashIndex>>]>,
+    indexes: Box<[OnceLock<Box<KeyIndex>>]>,
     columns: Box<[ColumnIndexes]>,
     lease: OnceLock<Lease>,
 }
@@ -32,9 +35,12 @@ struct ColumnIndexes {
     ordered: OnceLock<Option<(Vec<f64>, Vec<u32>)>>,
 }
 
-/// The numbers of the rows, grouped into buckets by the hash of their key. Different keys may share a bucket, so a
+/// The numbers of the rows, grouped into buckets by their key or its hash. Different keys may share a bucket, so a
 /// reader compares each row with its key.
-pub(super) struct HashIndex {
+pub(super) struct KeyIndex {
+    /// If the key is one column of handles that lie close together, each has a bucket, starting with this one. Objects
+    /// that were read together are then found together in memory.
+    least: Option<u32>,
     /// Where each bucket starts in `entries`, and where the last one ends.
     starts: Vec<u32>,
     /// A row's number, with more of the hash in the bits that no number needs. That tag rules out most other keys.
@@ -66,7 +72,7 @@ impl IndexedRows {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn candidates(&self, mask: Mask, key: impl Iterator<Item = Value>) -> CandidateRows<'_> {
         match self.indexes.get(mask as usize) {
-            Some(index) if mask != 0 => index.get_or_init(|| self.index(mask)).find(hash(key.map(Value::bits))),
+            Some(index) if mask != 0 => index.get_or_init(|| self.index(mask)).find_key(key),
             _ => self.listed(None),
         }
     }
@@ -88,7 +94,8 @@ impl IndexedRows {
             let Some(index) = self.indexes.get(1 << column).and_then(OnceLock::get) else {
                 return self.rows.numbers_with(values).collect();
             };
-            numbers.extend(index.find(hash([value.bits()])).filter(|&number| self.rows.row(number)[column] == value));
+            numbers
+                .extend(index.find_key([value].into_iter()).filter(|&number| self.rows.row(number)[column] == value));
         }
         numbers.sort_unstable();
         numbers.dedup();
@@ -148,9 +155,19 @@ impl IndexedRows {
         self.lease.get_or_init(|| Lease::on(self.rows.iter().flatten().copied()))
     }
 
-    fn index(&self, mask: Mask) -> Box<HashIndex> {
+    fn index(&self, mask: Mask) -> Box<KeyIndex> {
+        let column = mask.trailing_zeros() as usize;
+        if mask.is_power_of_two()
+            && let [least, most] = self.span(column)
+            && ((most - least) as usize) < DENSE_SPAN * self.rows.len()
+        {
+            let buckets = self.rows.iter().map(|row| (row[column].bits() - least) as usize);
+            let entries = buckets.enumerate().rev().map(|(number, bucket)| (bucket, number as u32));
+            let index = KeyIndex::sorting(entries, self.rows.len(), (most - least) as usize + 1, u32::MAX);
+            return Box::new(KeyIndex { least: Some(least), ..index });
+        }
         let hashes = self.rows.iter().map(|row| hash(columns(mask).map(|column| row[column].bits())));
-        Box::new(HashIndex::over(hashes.enumerate().rev(), self.rows.len()))
+        Box::new(KeyIndex::over(hashes.enumerate().rev(), self.rows.len()))
     }
 
     /// These rows, or else all.
@@ -161,24 +178,41 @@ impl IndexedRows {
     }
 }
 
-impl HashIndex {
-    /// A counting sort of `count` numbers with their hashes, into as many buckets. The numbers are below `count`, and
-    /// each bucket has them in reverse order.
-    pub fn over(hashes: impl Iterator<Item = (usize, u64)> + Clone, count: usize) -> HashIndex {
+impl KeyIndex {
+    /// For `count` numbers with their hashes, in as many buckets. The numbers are below `count`.
+    pub fn over(hashes: impl Iterator<Item = (usize, u64)> + Clone, count: usize) -> KeyIndex {
         let number_bits = (count.next_power_of_two() - 1) as u32;
-        let (mut starts, mut entries) = (vec![0; count + 1], vec![0; count]);
-        hashes.clone().for_each(|(_, hash)| starts[bucket(hash, count)] += 1);
+        let entries = hashes.map(|(number, hash)| (bucket(hash, count), number as u32 | hash as u32 & !number_bits));
+        KeyIndex::sorting(entries, count, count, number_bits)
+    }
+
+    /// A counting sort of `count` entries by their buckets. Each bucket has its entries in reverse order.
+    fn sorting(
+        all: impl Iterator<Item = (usize, u32)> + Clone,
+        count: usize,
+        buckets: usize,
+        number_bits: u32,
+    ) -> Self {
+        let (mut starts, mut entries) = (vec![0; buckets + 1], vec![0; count]);
+        all.clone().for_each(|(bucket, _)| starts[bucket] += 1);
         let mut end = 0;
         for start in &mut starts {
             end += *start;
             *start = end;
         }
-        hashes.for_each(|(number, hash)| {
-            let start = &mut starts[bucket(hash, count)];
-            *start -= 1;
-            entries[*start as usize] = number as u32 | hash as u32 & !number_bits;
+        all.for_each(|(bucket, entry)| {
+            starts[bucket] -= 1;
+            entries[starts[bucket] as usize] = entry;
         });
-        HashIndex { starts, entries, number_bits }
+        KeyIndex { least: None, starts, entries, number_bits }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn find_key(&self, mut key: impl Iterator<Item = Value>) -> CandidateRows<'_> {
+        let Some(least) = self.least else { return self.find(hash(key.map(Value::bits))) };
+        let bucket = key.next().map_or(0, |value| value.bits().wrapping_sub(least) as usize);
+        let places = self.starts.get(bucket..bucket + 2).map_or(0..0, |ends| ends[0]..ends[1]);
+        CandidateRows { places, entries: &self.entries, tag: 0, number_bits: u32::MAX }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::index::{CandidateRows, HashIndex, hash};
+use super::index::{CandidateRows, KeyIndex, hash};
 use super::words::{WITHIN_WORD, Word, Words};
 use crate::engine::rules::mask::{Mask, all_columns, columns, has_column};
 use crate::model::{Lease, Value};
@@ -24,9 +24,9 @@ pub struct IndexedWords {
 /// Once that has cost as much as indexing each row would add, each row is indexed.
 #[derive(Default)]
 struct Indexes {
-    by_word: OnceLock<Box<HashIndex>>,
+    by_word: OnceLock<Box<KeyIndex>>,
     words_read: AtomicUsize,
-    by_row: OnceLock<Box<HashIndex>>,
+    by_row: OnceLock<Box<KeyIndex>>,
 }
 
 impl IndexedWords {
@@ -100,20 +100,20 @@ impl IndexedWords {
     }
 
     #[inline]
-    fn by_word(&self, mask: Mask) -> &HashIndex {
+    fn by_word(&self, mask: Mask) -> &KeyIndex {
         self.indexes[mask as usize].by_word.get_or_init(|| {
             let hashes = self.words.iter().map(|word| hash(columns(mask).map(|column| word.key[column])));
-            Box::new(HashIndex::over(hashes.enumerate().rev(), self.words.bits.len()))
+            Box::new(KeyIndex::over(hashes.enumerate().rev(), self.words.bits.len()))
         })
     }
 
-    fn by_row(&self, mask: Mask) -> &HashIndex {
+    fn by_row(&self, mask: Mask) -> &KeyIndex {
         self.indexes[mask as usize].by_row.get_or_init(|| {
             let hash_of = |word: Word, place| hash(columns(mask).map(|column| word.value(place, column).bits()));
             let words = self.words.iter().enumerate().rev();
             let hashes =
                 words.flat_map(|(number, word)| word.places().map(move |place| (number, hash_of(word, place))));
-            Box::new(HashIndex::over(hashes, self.rows))
+            Box::new(KeyIndex::over(hashes, self.rows))
         })
     }
 }
