@@ -10,6 +10,7 @@ use super::links::Links;
 use crate::engine::execute::evaluator::Evaluator;
 use crate::engine::rules::reading::Reading;
 use crate::engine::rules::subgoal::{FlatRule, Subgoal};
+use crate::engine::storage::rows::Rows;
 use crate::model::{Atom, Literal, Predicate, Result, Term, Value};
 
 /// Past this many objects, it is quicker to compare all at once.
@@ -126,7 +127,9 @@ impl Difference {
         let [was, is] = self.sides.each_ref().map(|side| side.catalog.view(predicate));
         let subject = predicate.subject_column();
         match was.difference(&is, predicate.arity.into(), 8 * MOST_OBJECTS) {
-            Some(rows) if rows.is_empty() || predicate.arity > 0 => Reach::of(rows.iter().map(|row| row[subject])),
+            Some(rows) if rows.iter().all(Rows::is_empty) || predicate.arity > 0 => {
+                Reach::of(rows.iter().flat_map(Rows::iter).map(|row| row[subject]))
+            }
             _ => Reach::Everything,
         }
     }

@@ -46,7 +46,7 @@ impl Evaluator {
                 tables[nth].len() == next[nth].len()
                     && tables[nth]
                         .difference(&next[nth], member.arity.into(), usize::MAX)
-                        .is_some_and(|it| it.is_empty())
+                        .is_some_and(|it| it[0].is_empty())
             };
             if members.iter().enumerate().all(is_same) {
                 break;

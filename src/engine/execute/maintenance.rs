@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::evaluator::Evaluator;
 use crate::engine::compile::component::Component;
-use crate::engine::compile::delta_rules::{self, Input, Outdated};
+use crate::engine::compile::delta_rules::{self, ChangedInput, Input, Outdated};
 use crate::engine::rules::reading::Reading;
 use crate::engine::storage::derived_table::DerivedTable;
 use crate::engine::storage::rows::Rows;
@@ -39,9 +39,10 @@ impl Evaluator {
     ) -> Result<Option<Vec<DerivedTable>>> {
         let (mut changed, mut given) = (Vec::new(), Vec::new());
         for input in delta_rules::inputs(&self.catalog, component) {
-            let Some(rows) = self.changed_rows(old, input, most_changes)? else { return Ok(None) };
-            if !rows.is_empty() {
-                changed.push(input);
+            let Some([mut rows, gained]) = self.changed_rows(old, input, most_changes)? else { return Ok(None) };
+            if rows.len() + gained.len() > 0 {
+                changed.push(ChangedInput { input, has_lost: !rows.is_empty(), has_gained: !gained.is_empty() });
+                gained.iter().for_each(|row| rows.push(row.iter().copied()));
                 given.push(rows);
             }
         }
@@ -49,29 +50,30 @@ impl Evaluator {
             return Ok(Some(tables));
         }
 
+        let mut columns = vec![None; tables.len()];
         let old_component = &Component::of(&old.catalog, component.members.clone(), Reading::Closed);
-        let rules =
-            Outdated { component: old_component, tables: &tables, changed: &changed }.for_suspects(&old.catalog);
-        let suspects = old.run(&rules.compile(&old.catalog, Reading::Closed)?, &[], &given, tables.len())?;
-        tables.iter_mut().zip(&suspects).for_each(|(table, suspects)| table.remove(suspects));
-
-        let slices =
-            component.pivot().and_then(|pivot| Some((pivot, thinned_slices(&tables[0], &suspects[0], pivot)?)));
-        let outdated = Outdated { component, tables: &tables, changed: &changed };
-        let Some(rules) = outdated.for_missing(&self.catalog, slices.as_ref().map(|slices| slices.0)) else {
-            return Ok(None);
-        };
-        match slices {
-            Some((_, values)) => given.push(values),
-            None => given.extend(suspects.iter().map(Words::rows)),
+        let outdated = Outdated { component: old_component, tables: &tables, changed: &changed };
+        if let Some(rules) = outdated.for_suspects(&old.catalog) {
+            let suspects = old.run(&rules.compile(&old.catalog, Reading::Closed)?, &[], &given, tables.len())?;
+            for (nth, suspects) in suspects.iter().enumerate().filter(|(_, suspects)| !suspects.bits.is_empty()) {
+                tables[nth].remove(suspects);
+                let slices = |pivot| Some((pivot..pivot + 1, thinned_slices(&tables[nth], suspects, pivot)?));
+                let (own, rows) =
+                    component.pivot().and_then(slices).unwrap_or_else(|| (0..suspects.width, suspects.rows()));
+                columns[nth] = Some(own);
+                given.push(rows);
+            }
         }
+
+        let outdated = Outdated { component, tables: &tables, changed: &changed };
+        let Some(rules) = outdated.for_missing(&self.catalog, &columns) else { return Ok(None) };
         let missing = self.run(&rules.compile(&self.catalog, Reading::Closed)?, &[], &given, tables.len())?;
         tables.iter_mut().zip(&missing).for_each(|(table, missing)| table.add(missing));
         Ok(Some(tables))
     }
 
-    /// At least the rows that the input has only here or only in `old`.
-    fn changed_rows(&self, old: &Evaluator, input: Input, most: usize) -> Result<Option<Rows>> {
+    /// At least the rows that the input has only in `old`, and those that it has only here.
+    fn changed_rows(&self, old: &Evaluator, input: Input, most: usize) -> Result<Option<[Rows; 2]>> {
         let (Input::Stored(predicate) | Input::Derived(predicate)) = input;
         let width = predicate.arity.into();
         let derived = [old, self].map(|side| side.catalog.derived(predicate, Reading::Closed));
@@ -80,7 +82,7 @@ impl Evaluator {
         };
         Ok(match (was.whole.get(), is.whole.get()) {
             (Some(was), Some(is)) => was.difference(is, width, most),
-            _ if was.version == is.version => Some(Rows::new(width)),
+            _ if was.version == is.version => Some([Rows::new(width), Rows::new(width)]),
             (Some(was), None) => was.difference(self.derive_whole(&is)?, width, most),
             (None, _) => None,
         })

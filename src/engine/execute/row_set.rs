@@ -14,7 +14,7 @@ const SMALL: usize = 1 << 14;
 
 #[derive(Default)]
 pub struct RowSet {
-    /// Each key occurs once. A word also has the `known` rows with its key.
+    /// Each key occurs once. A word also has the `known` rows that were derived again.
     words: Words,
     /// Rows that count as derived before the run, and so trigger nothing. Also which of them each word has.
     known: Option<(Arc<DerivedTable>, Vec<u64>)>,
@@ -47,11 +47,15 @@ impl RowSet {
             None => self.add_word(key, print),
         };
         let word = &mut self.words.bits[number as usize];
-        let new = bits.unwrap_or(1 << own) & !*word;
+        let mut new = bits.unwrap_or(1 << own) & !*word;
         if new == 0 {
             return None;
         }
         *word |= new;
+        if let Some((table, known)) = &mut self.known {
+            known[number as usize] |= table.among(key, new);
+            new = Some(new & !known[number as usize]).filter(|&new| new != 0)?;
+        }
         self.len += new.count_ones() as usize;
         let fresh = &mut self.fresh.as_mut()?[number as usize];
         *fresh |= new;
@@ -61,8 +65,8 @@ impl RowSet {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_word(&mut self, key: &[u32], print: u32) -> u32 {
         let number = self.words.bits.len() as u32;
-        let known = self.known.as_mut().map_or(0, |(table, bits)| *bits.push_mut(table.bits_of(key)));
-        self.words.push(key, known);
+        self.words.push(key, 0);
+        self.known.iter_mut().for_each(|(_, known)| known.push(0));
         self.fresh.iter_mut().for_each(|fresh| fresh.push(0));
         if self.numbers.len() == self.numbers.capacity() {
             self.grow();

@@ -42,11 +42,11 @@ impl DerivedTable {
         self.segments.iter().map(|segment| segment.table.bytes()).sum()
     }
 
-    /// The table's rows in the word with this key.
-    #[inline]
-    pub fn bits_of(&self, key: &[u32]) -> u64 {
+    /// Which of the rows of a word the table has.
+    pub fn among(&self, key: &[u32], bits: u64) -> u64 {
+        let holders = self.segments.iter().filter(|segment| segment.table.may_have(key, bits));
         let own = |segment: &WordSegment| segment.table.with_key(key).fold(0, |bits, at| bits | segment.bits(at));
-        self.segments.iter().fold(0, |bits, segment| bits | own(segment))
+        bits & holders.fold(0, |bits, segment| bits | own(segment))
     }
 
     /// Whether fewer than `count` rows have one of the values in the column.
@@ -88,17 +88,17 @@ impl DerivedTable {
         self.segments = compacted.collect();
     }
 
-    /// The rows that only one of the two tables has. Segments that both share are not read. `None` if that takes reading
-    /// more than `most` rows of one.
-    pub fn difference(&self, other: &DerivedTable, width: usize, most: usize) -> Option<Rows> {
+    /// The rows that only this table has, and those that only the other has. Segments that both share are not read. `None`
+    /// if that takes reading more than `most` rows of one.
+    pub fn difference(&self, other: &DerivedTable, width: usize, most: usize) -> Option<[Rows; 2]> {
+        Some([self.rows_beyond(other, width, most)?, other.rows_beyond(self, width, most)?])
+    }
+
+    fn rows_beyond(&self, other: &DerivedTable, width: usize, mut most: usize) -> Option<Rows> {
         let mut rows = Rows::new(width);
-        for (own, other) in [(self, other), (other, self)] {
-            let mut most = most;
-            for word in own.segments.iter().flat_map(|segment| segment.words_beyond(other)) {
-                most = most.checked_sub(word.bits.count_ones() as usize)?;
-                let beyond = word.places().filter(|&place| !other.has(word.row(place)));
-                beyond.for_each(|place| rows.push(word.row(place)));
-            }
+        for word in self.segments.iter().flat_map(|segment| segment.words_beyond(other)) {
+            most = most.checked_sub(word.bits.count_ones() as usize)?;
+            word.places().filter(|&place| !other.has(word.row(place))).for_each(|place| rows.push(word.row(place)));
         }
         Some(rows)
     }
@@ -106,7 +106,7 @@ impl DerivedTable {
     fn has(&self, row: impl Iterator<Item = Value>) -> bool {
         let mut key = WordKey::from_iter(row.map(Value::bits));
         let place = take_place(&mut key, self.packed);
-        self.bits_of(&key) >> place & 1 == 1
+        self.among(&key, 1 << place) != 0
     }
 }
 

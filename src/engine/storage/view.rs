@@ -58,11 +58,7 @@ impl StoredView {
         for (segment, mapping) in &self.parts {
             let mut own: SmallVec<[_; 4]> = smallvec![None; segment.table.rows.width()];
             (0..width).for_each(|column| own[mapping.source_column(column)] = pattern[column]);
-            let mut add = |row: &[Value]| {
-                if !matches!(*mapping, Mapping::Column(column) if row[column].kind() != Kind::Name) {
-                    rows.push((0..width).map(|column| row[mapping.source_column(column)]));
-                }
-            };
+            let mut add = |row: &[Value]| viewed(*mapping, row, width).into_iter().for_each(|row| rows.push(row));
             match is_all {
                 true => segment.live_rows().for_each(add),
                 false => segment.matching(&own).for_each(|number| add(segment.table.rows.row(number))),
@@ -71,13 +67,15 @@ impl StoredView {
         rows
     }
 
-    /// At least the rows that only one of the two views has. Segments that both share are not read. `None` if that
-    /// takes reading more than `most` rows.
-    pub fn difference(&self, other: &StoredView, width: usize, most: usize) -> Option<Rows> {
+    /// At least the rows that only this view has, and those that only the other has. Segments that both share are not read.
+    /// `None` if that takes reading more than `most` rows.
+    pub fn difference(&self, other: &StoredView, width: usize, most: usize) -> Option<[Rows; 2]> {
         let (own, others) = (self.rows_beyond(other, width, most)?, other.rows_beyond(self, width, most)?);
-        let mut rows = Rows::new(width);
-        own.symmetric_difference(&others).for_each(|row| rows.push(row.iter().copied()));
-        Some(rows)
+        Some([own.difference(&others), others.difference(&own)].map(|beyond| {
+            let mut rows = Rows::new(width);
+            beyond.for_each(|row| rows.push(row.iter().copied()));
+            rows
+        }))
     }
 
     fn rows_beyond(&self, other: &StoredView, width: usize, mut most: usize) -> Option<FxHashSet<Values>> {
@@ -89,7 +87,7 @@ impl StoredView {
                 None => Vec::from_iter(segment.live_rows().take(most + 1)),
             };
             most = most.checked_sub(beyond.len())?;
-            rows.extend(beyond.iter().map(|row| (0..width).map(|column| row[mapping.source_column(column)]).collect()));
+            rows.extend(beyond.iter().filter_map(|row| Some(viewed(*mapping, row, width)?.collect())));
         }
         Some(rows)
     }
@@ -111,8 +109,17 @@ impl StoredView {
         self.parts.iter().any(|(segment, mapping)| {
             let column = mapping.source_column(0);
             let mut candidates = segment.table.candidates(1 << column, [value].into_iter());
-            candidates.any(|row| segment.is_live(row) && segment.table.rows.row(row)[column] == value)
-                && (!matches!(mapping, Mapping::Column(_)) || value.kind() == Kind::Name)
+            candidates.any(|number| {
+                let first = || viewed(*mapping, segment.table.rows.row(number), 1)?.next();
+                segment.is_live(number) && first() == Some(value)
+            })
         })
     }
+}
+
+/// The first `width` values of a stored row in the view. Only a name gets a concept from a domain or a range.
+#[inline]
+fn viewed(mapping: Mapping, row: &[Value], width: usize) -> Option<impl Iterator<Item = Value>> {
+    let is_left_out = matches!(mapping, Mapping::Column(column) if row[column].kind() != Kind::Name);
+    (!is_left_out).then(|| (0..width).map(move |column| row[mapping.source_column(column)]))
 }

@@ -10,12 +10,15 @@ use super::words::{WITHIN_WORD, Word, Words};
 use crate::engine::rules::mask::{Mask, all_columns, columns, has_column};
 use crate::model::{Lease, Value};
 
+type ValueSet = FxHashMap<u32, u64>;
+
 pub struct IndexedWords {
     pub words: Words,
     pub rows: usize,
     /// One for each set of key columns, at the position given by its mask.
     indexes: Box<[Indexes]>,
-    distinct: Box<[OnceLock<usize>]>,
+    /// The values in each column, packed into words, and how many they are.
+    values: Box<[OnceLock<(ValueSet, usize)>]>,
     /// With the memory of its values.
     lease: OnceLock<(Lease, usize)>,
 }
@@ -34,7 +37,7 @@ impl IndexedWords {
         IndexedWords {
             rows: words.count_rows(),
             indexes: (0..1 << words.width).map(|_| Indexes::default()).collect(),
-            distinct: (0..words.width).map(|_| OnceLock::new()).collect(),
+            values: (0..words.width).map(|_| OnceLock::new()).collect(),
             lease: OnceLock::new(),
             words,
         }
@@ -70,16 +73,16 @@ impl IndexedWords {
         found.filter(|&number| self.words.has_key(number, key))
     }
 
+    /// False if the packed column has none of the values of these rows, as with a new object.
+    #[inline]
+    pub fn may_have(&self, key: &[u32], bits: u64) -> bool {
+        let (packed, is_among) = (self.words.packed, |own: &u64| own & bits != 0);
+        key.get(packed).is_none_or(|handle| self.values(packed).0.get(&(handle / u64::BITS)).is_some_and(is_among))
+    }
+
     /// How many different values a column has.
     pub fn distinct(&self, column: usize) -> usize {
-        *self.distinct[column].get_or_init(|| {
-            let mut seen = FxHashMap::<u32, u64>::default();
-            for Word { key, packed, bits } in self.words.iter() {
-                let own = if column == packed { bits } else { 1 << (key[column] & WITHIN_WORD) };
-                *seen.entry(key[column] / u64::BITS).or_default() |= own;
-            }
-            seen.values().map(|bits| bits.count_ones() as usize).sum()
-        })
+        self.values(column).1
     }
 
     /// Keeps the rows' values alive for as long as the rows are.
@@ -96,7 +99,21 @@ impl IndexedWords {
     pub fn bytes(&self) -> usize {
         let indexes = self.indexes.iter().flat_map(|indexes| [&indexes.by_word, &indexes.by_row]);
         let indexes: usize = indexes.filter_map(OnceLock::get).map(|index| index.bytes()).sum();
-        self.words.bytes() + indexes + self.lease.get().map_or(0, |lease| lease.1)
+        let values: usize = self.values.iter().filter_map(OnceLock::get).map(|it| it.0.capacity()).sum();
+        self.words.bytes() + indexes + values * size_of::<(u32, u64)>() + self.lease.get().map_or(0, |lease| lease.1)
+    }
+
+    #[inline]
+    fn values(&self, column: usize) -> &(ValueSet, usize) {
+        self.values[column].get_or_init(|| {
+            let mut values = ValueSet::default();
+            for Word { key, packed, bits } in self.words.iter() {
+                let own = if column == packed { bits } else { 1 << (key[column] & WITHIN_WORD) };
+                *values.entry(key[column] / u64::BITS).or_default() |= own;
+            }
+            let count = values.values().map(|bits| bits.count_ones() as usize).sum();
+            (values, count)
+        })
     }
 
     #[inline]

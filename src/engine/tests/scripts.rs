@@ -48,6 +48,16 @@ fn one_edge_costs_only_the_rows_that_it_changes() {
 }
 
 #[test]
+fn a_number_in_a_range_does_not_hide_that_a_fact_about_it_has_gone() {
+    let mut database = database("feature e. d(0). d(a). p(?x) :- d(?x).");
+    let range = Declaration::ImpliedRange { feature: Value::name("e"), concept: Value::name("d") };
+    database.apply_declaration(Direction::Add, &range, Origin::TYPED);
+    assert_eq!(ask(&database, "p(?x)"), "0; a");
+    run(&mut database, "retract d(0). e(a, 0).");
+    assert_eq!(ask(&database, "p(?x)"), "a");
+}
+
+#[test]
 fn each_round_of_a_recursion_through_min_costs_only_what_it_changes() {
     let rules = "far(0, 0). far(?y, ?least) :- e(_, ?y), ?least = min { ?n : far(?x, ?m), e(?x, ?y), ?n = ?m + 1 }.";
     let evaluator = evaluator(&chain(500, rules));
