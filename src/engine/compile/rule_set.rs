@@ -101,7 +101,7 @@ impl RuleSet {
     }
 }
 
-/// A variable that goes from a column of a local atom to a column of the head, and that nothing else reads.
+/// A variable that goes from a column of a local or known atom to a column of the head, and that nothing else reads.
 struct Passage {
     /// The atom's position in the body, and its relation.
     goal: usize,
@@ -113,7 +113,7 @@ struct Passage {
 fn passages<'a>(rule: &'a FlatRule, inputs: &'a [Var]) -> impl Iterator<Item = Passage> + 'a {
     rule.head.iter().enumerate().filter_map(|(to, term)| {
         let (goal, relation, from) = rule.body.iter().enumerate().find_map(|(goal, subgoal)| {
-            let Subgoal::Local(relation, terms) = subgoal else { return None };
+            let (Subgoal::Local(relation, terms) | Subgoal::Known(relation, terms)) = subgoal else { return None };
             Some((goal, *relation, terms.iter().position(|other| other == term)?))
         })?;
         let is_free = term.var().is_some_and(|var| !inputs.contains(&var) && rule.occurrences(var) == 2);

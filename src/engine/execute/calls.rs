@@ -48,7 +48,7 @@ impl Evaluator {
         Ok(CallResult::Free(rows))
     }
 
-    fn calls(&self, derived: &DerivedPredicate, mask: Mask) -> Result<Option<Rc<CallCache>>> {
+    pub(super) fn calls(&self, derived: &DerivedPredicate, mask: Mask) -> Result<Option<Rc<CallCache>>> {
         if let Some(calls) = derived.calls.borrow().get(&mask) {
             return Ok(calls.clone());
         }

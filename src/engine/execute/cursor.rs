@@ -126,12 +126,17 @@ impl<'a> Cursor<'a> {
 }
 
 impl Iterations<'_, '_> {
-    /// For a loop over a local relation that no test follows: the bits of the next word that fits.
+    /// For a loop over words that no test follows: the bits of the next word that fits.
     #[inline]
     pub fn next_word(&mut self) -> Option<u64> {
-        let Cursor { run, matches: Matches::Local(pattern, rows), .. } = self.cursor.as_mut()? else { return None };
+        let Cursor { run, matches, .. } = self.cursor.as_mut()?;
         loop {
-            let word = rows.next_word().filter(|_| !run.halted.get())?;
+            let (pattern, word) = match matches {
+                Matches::Local(pattern, rows) => (*pattern, rows.next_word()),
+                Matches::Whole(pattern, rows) => (*pattern, rows.next_word(&run.frame, pattern)),
+                _ => return None,
+            };
+            let word = word.filter(|_| !run.halted.get())?;
             run.or_halt(run.frame.evaluator.meter.spend(1))?;
             if run.frame.matches_word(pattern, word) {
                 return Some(word.bits);

@@ -11,6 +11,7 @@ use super::cursor::{Cursor, Iterations};
 use super::frame::PlanFrame;
 use super::heights::Heights;
 use super::row_set::RowSet;
+use super::survivors::Survivors;
 use crate::engine::plan::operations::{AtomMatcher, Carrier, JoinPlan, Register};
 use crate::engine::plan::program::RelationPlan;
 use crate::engine::storage::rows::Rows;
@@ -72,6 +73,8 @@ pub struct FixpointRun<'a> {
     batches: RefCell<Vec<Batch>>,
     /// If this is wanted, each round has one batch, so that a batch's number is the height of its rows.
     pub heights: Option<RefCell<Heights>>,
+    /// If the run derives suspects in its first relation: those that still hold, and so trigger nothing.
+    pub survivors: Option<&'a Survivors<'a>>,
     /// The operation at which the seed plans start, and how many of their loops that skips.
     first_op: usize,
     pub first_loop: usize,
@@ -123,6 +126,7 @@ impl<'a> FixpointRun<'a> {
             open_batch: RefCell::default(),
             batches: RefCell::default(),
             heights: None,
+            survivors: None,
             first_op: 0,
             first_loop: 0,
             only_first: false,
@@ -249,7 +253,20 @@ impl<'a> FixpointRun<'a> {
     fn take_batch(&self, number: usize) -> impl Iterator<Item = (usize, usize, u64)> {
         let mut batch = std::mem::take(&mut self.batches.borrow_mut()[number]);
         batch.iter_mut().for_each(|(relation, word, bits)| *bits = self.sets[*relation].borrow_mut().take_fresh(*word));
+        self.survivors.iter().for_each(|survivors| self.spare(survivors, &mut batch));
         batch.into_iter().take_while(|_| !self.halted.get())
+    }
+
+    fn spare(&self, survivors: &Survivors, batch: &mut Batch) {
+        let suspects = &self.sets[0].borrow().words;
+        let word = |&(relation, number, bits): &(usize, usize, u64)| {
+            (relation == 0).then(|| Word { bits, ..suspects.get(number) })
+        };
+        self.or_halt(survivors.look_for(batch.iter().filter_map(word)));
+        batch.retain_mut(|entry| {
+            entry.2 &= !word(entry).map_or(0, |word| survivors.among(word));
+            entry.2 != 0
+        });
     }
 }
 

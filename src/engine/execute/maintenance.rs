@@ -1,8 +1,7 @@
 //! Brings derived tables up to date with a few changed rows.
 
-use rustc_hash::FxHashSet;
-
 use super::evaluator::Evaluator;
+use super::survivors::Survivors;
 use crate::engine::compile::component::Component;
 use crate::engine::compile::delta_rules::{self, ChangedInput, Input, Outdated};
 use crate::engine::rules::reading::Reading;
@@ -54,8 +53,13 @@ impl Evaluator {
         let old_component = &Component::of(&old.catalog, component.members.clone(), Reading::Closed);
         let outdated = Outdated { component: old_component, tables: &tables, changed: &changed };
         if let Some(rules) = outdated.for_suspects(&old.catalog) {
-            let suspects = old.run(&rules.compile(&old.catalog, Reading::Closed)?, &[], &given, tables.len())?;
-            for (nth, suspects) in suspects.iter().enumerate().filter(|(_, suspects)| !suspects.bits.is_empty()) {
+            let derived = self.catalog.derived(component.members[0], Reading::Closed);
+            let survivors = derived.map(|derived| Survivors::new(self, derived, tables[0].packed));
+            let program = rules.compile(&old.catalog, Reading::Closed)?;
+            let mut suspects = old.run(&program, &[], &given, tables.len(), survivors.as_ref())?;
+            survivors.iter().for_each(|survivors| suspects[0].leave_out(|word| survivors.among(word)));
+            for (nth, suspects) in suspects.iter().enumerate().filter(|(_, suspects)| suspects.count_rows() > 0) {
+                self.meter.spend(suspects.count_rows() as u64)?;
                 tables[nth].remove(suspects);
                 let slices = |pivot| Some((pivot..pivot + 1, thinned_slices(&tables[nth], suspects, pivot)?));
                 let (own, rows) =
@@ -67,7 +71,7 @@ impl Evaluator {
 
         let outdated = Outdated { component, tables: &tables, changed: &changed };
         let Some(rules) = outdated.for_missing(&self.catalog, &columns) else { return Ok(None) };
-        let missing = self.run(&rules.compile(&self.catalog, Reading::Closed)?, &[], &given, tables.len())?;
+        let missing = self.run(&rules.compile(&self.catalog, Reading::Closed)?, &[], &given, tables.len(), None)?;
         tables.iter_mut().zip(&missing).for_each(|(table, missing)| table.add(missing));
         Ok(Some(tables))
     }
@@ -93,11 +97,10 @@ impl Evaluator {
 /// fewer rows left than there are suspects, going on from those rows costs less than checking each suspect. This then
 /// gives the slices' values.
 fn thinned_slices(table: &DerivedTable, suspects: &Words, pivot: usize) -> Option<Rows> {
-    let values = suspects.iter().flat_map(|word| word.places().map(move |place| word.value(place, pivot)));
-    let values = FxHashSet::from_iter(values);
-    table.has_fewer_with(pivot, values.iter().copied(), suspects.count_rows()).then(|| {
-        let mut rows = Rows::with_capacity(1, values.len());
-        values.into_iter().for_each(|value| rows.push([value]));
+    let values = suspects.column(pivot);
+    table.has_fewer_with(pivot, values.values(), suspects.count_rows()).then(|| {
+        let mut rows = Rows::new(1);
+        values.values().for_each(|value| rows.push([value]));
         rows
     })
 }

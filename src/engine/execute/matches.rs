@@ -34,9 +34,8 @@ pub struct TableRows<'a> {
     /// The remaining words of the first segment, and the bits in them that can match the key.
     candidates: (CandidateRows<'a>, u64),
     segments: &'a [WordSegment],
-    /// The number of the word that is being read, and its unread rows.
-    word: usize,
-    left: u64,
+    /// The unread rows of the word that is being read.
+    left: Word<'a>,
 }
 
 impl<'a> Matches<'a> {
@@ -99,20 +98,10 @@ impl<'a> Matches<'a> {
                 *self = Matches::None;
                 true
             }
-            Matches::Whole(pattern, TableRows { candidates, segments, word, left }) => loop {
-                let segment = &segments[0];
-                if *left != 0 {
-                    let row = Word { bits: *left, ..segment.table.words.get(*word) };
-                    *left &= *left - 1;
-                    if frame.matches_word(pattern, row) {
-                        return true;
-                    }
-                } else if let Some(number) = candidates.0.next() {
-                    (*word, *left) = (number, segment.bits(number) & candidates.1);
-                } else {
-                    let Some(next) = segments.get(1) else { return false };
-                    (*candidates, *segments) =
-                        (next.table.candidates(pattern.mask, frame.key(pattern)), &segments[1..]);
+            Matches::Whole(pattern, rows) => loop {
+                let Some(row) = rows.next_row(frame, pattern) else { return false };
+                if frame.matches_word(pattern, row) {
+                    return true;
                 }
             },
             Matches::Answers(pattern, numbers, rows) => numbers.any(|number| frame.matches(pattern, rows.row(number))),
@@ -149,8 +138,36 @@ impl<'a> Matches<'a> {
     fn of_table(frame: &PlanFrame<'a>, table: &'a DerivedTable, pattern: &'a AtomMatcher) -> Self {
         table.segments.first().map_or(Matches::None, |first| {
             let candidates = first.table.candidates(pattern.mask, frame.key(pattern));
-            Matches::Whole(pattern, TableRows { candidates, segments: &table.segments, word: 0, left: 0 })
+            Matches::Whole(
+                pattern,
+                TableRows { candidates, segments: &table.segments, left: Word { key: &[], packed: 0, bits: 0 } },
+            )
         })
+    }
+}
+
+impl<'a> TableRows<'a> {
+    #[inline]
+    pub fn next_word(&mut self, frame: &PlanFrame, pattern: &AtomMatcher) -> Option<Word<'a>> {
+        loop {
+            if let Some(number) = self.candidates.0.next() {
+                let word = self.segments[0].word(number);
+                return Some(Word { bits: word.bits & self.candidates.1, ..word });
+            }
+            self.candidates = self.segments.get(1)?.table.candidates(pattern.mask, frame.key(pattern));
+            self.segments = &self.segments[1..];
+        }
+    }
+
+    /// The first row of the word is the next.
+    #[inline]
+    fn next_row(&mut self, frame: &PlanFrame, pattern: &AtomMatcher) -> Option<Word<'a>> {
+        while self.left.bits == 0 {
+            self.left = self.next_word(frame, pattern)?;
+        }
+        let row = self.left;
+        self.left.bits &= row.bits - 1;
+        Some(row)
     }
 }
 

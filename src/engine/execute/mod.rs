@@ -2,7 +2,7 @@
 //!
 //! `evaluator` is the entry point. `calls` answers calls of derived predicates, and `whole_tables` derives all their
 //! rows, with `best_values` for a recursion through `min`, and in `shares` on several cores. `maintenance` brings a table
-//! up to date.
+//! up to date, sparing the `survivors` of a removal.
 //!
 //! `programs` starts a run of `fixpoint`, the crepe program. In a run, `cursor` drives the
 //! loops over each atom's `matches`, `frame` the tests and `aggregation` the aggregates. `row_set` holds the derived
@@ -27,4 +27,5 @@ pub mod meter;
 mod programs;
 mod row_set;
 mod shares;
+mod survivors;
 mod whole_tables;

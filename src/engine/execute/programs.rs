@@ -9,6 +9,7 @@ use super::fixpoint;
 use super::fixpoint::FixpointRun;
 use super::frame::PlanFrame;
 use super::local_relation::LocalRelation;
+use super::survivors::Survivors;
 use crate::engine::plan::program::Program;
 use crate::engine::storage::rows::Rows;
 use crate::engine::storage::words::Words;
@@ -16,15 +17,17 @@ use crate::model::{Result, Value};
 
 impl Evaluator {
     /// The rows of the first `wanted` relations. The relations after those start with the `given` rows.
-    pub(in crate::engine) fn run(
+    pub(super) fn run(
         &self,
         program: &Program,
         inputs: &[Value],
         given: &[Rows],
         wanted: usize,
+        survivors: Option<&Survivors>,
     ) -> Result<SmallVec<[Words; 1]>> {
         self.with_frame(program, inputs, |frame| {
-            let run = FixpointRun::new(frame, &program.seeds, &program.relations);
+            let mut run = FixpointRun::new(frame, &program.seeds, &program.relations);
+            run.survivors = survivors;
             (wanted..).zip(given).for_each(|(relation, rows)| run.give(relation, rows));
             fixpoint::derive(&run, wanted)
         })
@@ -34,7 +37,7 @@ impl Evaluator {
     pub(in crate::engine) fn run_for_rows(&self, program: &Program, inputs: &[Value]) -> Result<Rows> {
         match (&program.seeds[..], &program.relations[..]) {
             ([plan], [only]) if only.triggers.is_empty() => self.with_frame(program, inputs, |frame| frame.rows(plan)),
-            _ => Ok(self.run(program, inputs, &[], 1)?[0].rows()),
+            _ => Ok(self.run(program, inputs, &[], 1, None)?[0].rows()),
         }
     }
 

@@ -15,7 +15,7 @@ const SMALL: usize = 1 << 14;
 #[derive(Default)]
 pub struct RowSet {
     /// Each key occurs once. A word also has the `known` rows that were derived again.
-    words: Words,
+    pub words: Words,
     /// Rows that count as derived before the run, and so trigger nothing. Also which of them each word has.
     known: Option<(Arc<DerivedTable>, Vec<u64>)>,
     /// For each word, the rows that have not triggered their rules yet. `None` if the relation triggers none.

@@ -34,7 +34,7 @@ impl Evaluator {
             let meter = Rc::new(Meter::of_share(&terms));
             let own = Evaluator::metered(database, scenario, meter).assuming(tables.iter().cloned());
             let program = component.for_share(pivot, share).compile(&own.catalog, Reading::Closed)?;
-            Ok((own.run(&program, &[], &[], 1)?.remove(0), own.meter.work()))
+            Ok((own.run(&program, &[], &[], 1, None)?.remove(0), own.meter.work()))
         });
         let (shares, work): (Vec<Words>, Vec<u64>) = shares.into_iter().collect::<Result<_>>()?;
         self.meter.add_work_of_shares(work.iter().sum());

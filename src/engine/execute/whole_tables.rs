@@ -62,10 +62,10 @@ impl Evaluator {
             Some(words) => [words].into(),
             None => {
                 let program = component.for_all_rows().compile(&self.catalog, reading)?;
-                self.run(&program, &[], &[], component.members.len())?
+                self.run(&program, &[], &[], component.members.len(), None)?
             }
         };
-        let work = self.meter.work() - before + relations.iter().map(|words| words.count_rows() as u64).sum::<u64>();
+        let work = self.meter.work() - before + relations.iter().map(|words| words.bits.len() as u64).sum::<u64>();
         Ok((relations.into_iter().map(DerivedTable::of).collect(), work))
     }
 

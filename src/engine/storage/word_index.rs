@@ -3,21 +3,17 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rustc_hash::FxHashMap;
-
 use super::index::{CandidateRows, KeyIndex, hash};
-use super::words::{WITHIN_WORD, Word, Words};
+use super::words::{ValueSet, WITHIN_WORD, Word, Words};
 use crate::engine::rules::mask::{Mask, all_columns, columns, has_column};
 use crate::model::{Lease, Value};
-
-type ValueSet = FxHashMap<u32, u64>;
 
 pub struct IndexedWords {
     pub words: Words,
     pub rows: usize,
     /// One for each set of key columns, at the position given by its mask.
     indexes: Box<[Indexes]>,
-    /// The values in each column, packed into words, and how many they are.
+    /// The values in each column, and how many they are.
     values: Box<[OnceLock<(ValueSet, usize)>]>,
     /// With the memory of its values.
     lease: OnceLock<(Lease, usize)>,
@@ -76,8 +72,8 @@ impl IndexedWords {
     /// False if the packed column has none of the values of these rows, as with a new object.
     #[inline]
     pub fn may_have(&self, key: &[u32], bits: u64) -> bool {
-        let (packed, is_among) = (self.words.packed, |own: &u64| own & bits != 0);
-        key.get(packed).is_none_or(|handle| self.values(packed).0.get(&(handle / u64::BITS)).is_some_and(is_among))
+        let packed = self.words.packed;
+        key.get(packed).is_none_or(|&handle| self.values(packed).0.near(handle) & bits != 0)
     }
 
     /// How many different values a column has.
@@ -99,19 +95,15 @@ impl IndexedWords {
     pub fn bytes(&self) -> usize {
         let indexes = self.indexes.iter().flat_map(|indexes| [&indexes.by_word, &indexes.by_row]);
         let indexes: usize = indexes.filter_map(OnceLock::get).map(|index| index.bytes()).sum();
-        let values: usize = self.values.iter().filter_map(OnceLock::get).map(|it| it.0.capacity()).sum();
-        self.words.bytes() + indexes + values * size_of::<(u32, u64)>() + self.lease.get().map_or(0, |lease| lease.1)
+        let values: usize = self.values.iter().filter_map(OnceLock::get).map(|it| it.0.bytes()).sum();
+        self.words.bytes() + indexes + values + self.lease.get().map_or(0, |lease| lease.1)
     }
 
     #[inline]
     fn values(&self, column: usize) -> &(ValueSet, usize) {
         self.values[column].get_or_init(|| {
-            let mut values = ValueSet::default();
-            for Word { key, packed, bits } in self.words.iter() {
-                let own = if column == packed { bits } else { 1 << (key[column] & WITHIN_WORD) };
-                *values.entry(key[column] / u64::BITS).or_default() |= own;
-            }
-            let count = values.values().map(|bits| bits.count_ones() as usize).sum();
+            let values = self.words.column(column);
+            let count = values.count();
             (values, count)
         })
     }

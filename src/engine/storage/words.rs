@@ -4,6 +4,7 @@
 //! one column, the *packed* one, are held as the bits of one word. A dense relation then fits the processor's cache, and
 //! a rule that merely passes that column on handles 64 rows at a time.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::rows::Rows;
@@ -33,6 +34,10 @@ pub struct Word<'a> {
     pub packed: usize,
     pub bits: u64,
 }
+
+/// The values of one column, packed in the same way.
+#[derive(Default)]
+pub struct ValueSet(FxHashMap<u32, u64>);
 
 impl Words {
     pub fn new(width: usize, packed: usize) -> Words {
@@ -67,6 +72,12 @@ impl Words {
         self.bits.push(bits);
     }
 
+    pub fn leave_out(&mut self, unwanted: impl Fn(Word) -> u64) {
+        for number in 0..self.bits.len() {
+            self.bits[number] &= !unwanted(self.get(number));
+        }
+    }
+
     pub fn followed_by(mut self, later: Words) -> Words {
         self.keys.reserve_exact(later.keys.len());
         self.keys.extend(later.keys);
@@ -77,6 +88,17 @@ impl Words {
 
     pub fn count_rows(&self) -> usize {
         self.bits.iter().map(|bits| bits.count_ones() as usize).sum()
+    }
+
+    pub fn column(&self, column: usize) -> ValueSet {
+        let mut values = ValueSet::default();
+        for word in self.iter().filter(|word| word.bits != 0) {
+            match column == self.packed {
+                true => values.insert_near(word.key[column], word.bits),
+                false => values.insert(word.key[column]),
+            }
+        }
+        values
     }
 
     pub fn rows(&self) -> Rows {
@@ -105,6 +127,39 @@ impl<'a> Word<'a> {
     #[inline]
     pub fn row(self, place: u32) -> impl Iterator<Item = Value> + use<'a> {
         (0..self.key.len()).map(move |column| self.value(place, column))
+    }
+}
+
+impl ValueSet {
+    #[inline]
+    pub fn insert(&mut self, handle: u32) {
+        self.insert_near(handle, 1 << (handle & WITHIN_WORD));
+    }
+
+    /// Adds these bits to the word that the handle lies in.
+    #[inline]
+    pub fn insert_near(&mut self, handle: u32, bits: u64) {
+        *self.0.entry(handle / u64::BITS).or_default() |= bits;
+    }
+
+    /// The word that the handle lies in.
+    #[inline]
+    pub fn near(&self, handle: u32) -> u64 {
+        self.0.get(&(handle / u64::BITS)).copied().unwrap_or_default()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        let of_word =
+            |(&word, &bits)| columns(bits).map(move |place| Value::from_bits(word * u64::BITS + place as u32));
+        self.0.iter().flat_map(of_word)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.values().map(|bits| bits.count_ones() as usize).sum()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.capacity() * size_of::<(u32, u64)>()
     }
 }
 

@@ -48,6 +48,20 @@ fn one_edge_costs_only_the_rows_that_it_changes() {
 }
 
 #[test]
+fn an_edge_with_a_way_around_it_is_removed_without_suspecting_all_that_lies_behind() {
+    for rules in CLOSURES {
+        let mut database = chain(300, &format!("{rules} e(300, 0). e(100, 102). e(99, 101)."));
+        for (change, rows) in [("", 301 * 301), ("retract e(100, 101).", 301 * 301), ("retract e(99, 101).", 300 * 301)]
+        {
+            run(&mut database, change);
+            let evaluator = evaluator(&database);
+            assert_eq!(answer(&evaluator, "?n = count { ?x, ?y : p(?x, ?y) }", Reading::Closed), rows.to_string());
+            assert!(change.is_empty() || evaluator.meter.work() < 8_000, "{rules} {}", evaluator.meter.work());
+        }
+    }
+}
+
+#[test]
 fn a_number_in_a_range_does_not_hide_that_a_fact_about_it_has_gone() {
     let mut database = database("feature e. d(0). d(a). p(?x) :- d(?x).");
     let range = Declaration::ImpliedRange { feature: Value::name("e"), concept: Value::name("d") };

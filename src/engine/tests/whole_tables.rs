@@ -40,7 +40,7 @@ fn whole_tables_follow_each_change_forwards_and_back() {
     }
 }
 
-/// The nodes lie in several words. Some changes thin a whole slice of the closure, and others only a part.
+/// The nodes lie in several words. Some changes thin a whole slice of the closure, and some have a way around them.
 #[test]
 fn closures_and_groups_of_many_words_follow_each_edge() {
     const RULES: &str = "left(?x, ?y) :- e(?x, ?y). left(?x, ?z) :- left(?x, ?y), e(?y, ?z).
@@ -50,17 +50,19 @@ fn closures_and_groups_of_many_words_follow_each_edge() {
         near(?x, ?n) :- node(?x), ?n = count { ?z : next(?x, ?y), right(?y, ?z), not e(?z, _) }.";
     for seed in seeds(4) {
         let (mut rng, mut database, mut edges) = (Rng::with_seed(seed), database(RULES), BTreeSet::new());
-        let nodes = Vec::from_iter((0..24).map(|node| node * 7));
-        nodes.iter().for_each(|node| run(&mut database, &format!("node({node}). next({node}, {}).", node + 7)));
+        let nodes = Vec::from_iter((0..48).map(|node| node * 3));
+        nodes.iter().for_each(|node| run(&mut database, &format!("node({node}). next({node}, {}).", node + 3)));
         database.apply_declaration(Direction::Add, &Declaration::Relation(fact("e(0, 0)").predicate()), Origin::TYPED);
-        for step in 0..70 {
+        for step in 0..130 {
             let any = (*rng.choice(&nodes).unwrap(), *rng.choice(&nodes).unwrap());
-            let edge = rng.choice(&edges).copied().filter(|_| step > 25 && rng.bool()).unwrap_or(any);
+            let edge = rng.choice(&edges).copied().filter(|_| step > 110 && rng.bool()).unwrap_or(any);
             let direction = if edges.remove(&edge) { Direction::Remove } else { Direction::Add };
             edges.extend((direction == Direction::Add).then_some(edge));
             let changed = fact(&format!("e({}, {})", edge.0, edge.1));
             database.apply_facts(direction, &FactBatch::of(Scenario::SHARED, &changed, Origin::TYPED));
-
+            if step < 110 && (seed % 2 == 0 || step % 10 != 0) {
+                continue;
+            }
             let (paths, evaluator) = (closure(&edges), evaluator(&database));
             let from = |node: i64| paths.range((node, 0)..(node + 1, 0)).map(|path| path.1);
             let is_end = |node: &i64| from(*node).next().is_none();
@@ -72,7 +74,7 @@ fn closures_and_groups_of_many_words_follow_each_edge() {
                 assert_eq!(all(&by_each_column).len(), on_circles, "{name} of {edges:?}");
             }
             assert_eq!(all("reach(?a, ?b)"), as_rows(nodes.iter().map(|&node| (node, from(node).count() as i64))));
-            let near = nodes.iter().map(|&node| (node, from(node + 7).filter(is_end).count() as i64));
+            let near = nodes.iter().map(|&node| (node, from(node + 3).filter(is_end).count() as i64));
             assert_eq!(all("near(?a, ?b)"), as_rows(near), "{edges:?}");
         }
     }
