@@ -6,7 +6,8 @@
 
 Each system first loads the facts, untimed. Prentice is then timed from receiving the clauses to giving the answer, with
 the indexes that it has to build. Times are by the clock, since DuckDB uses every core. Objects are names in Prentice,
-and whole numbers in DuckDB.
+and whole numbers in DuckDB. The last two columns give the time to answer again after one row has changed, as a share of
+Prentice's first time.
 """
 
 import json
@@ -16,17 +17,21 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 
 RUNS = 3
+CHANGES = 41
 COUNT = "?- ?n = count { ?a, ?b : out(?a, ?b) }."
 REACH = "out(?a, ?b) :- e(?a, ?b). out(?a, ?c) :- out(?a, ?b), e(?b, ?c)."
 REACH_SQL = "WITH RECURSIVE r AS (FROM e UNION SELECT r.x, e.y FROM r, e WHERE r.y = e.x) SELECT count(*) FROM r"
 
 Table = list[tuple[int, ...]]
+Run = Callable[[str], list[dict[str, int]]]
 
 
 @dataclass
@@ -86,7 +91,9 @@ def workloads() -> dict[str, Workload]:
     }
 
 
-def time_prentice(binary: str, workload: Workload, folder: Path) -> tuple[float, int]:
+@contextmanager
+def loaded(binary: str, workload: Workload, folder: Path) -> Iterator[Run]:
+    """A process that has the workload's facts. Its clauses wait in `clauses.kb`."""
     command = [str(Path(binary).resolve()), "--memory", "--format", "json"]
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
@@ -99,13 +106,40 @@ def time_prentice(binary: str, workload: Workload, folder: Path) -> tuple[float,
 
         with (folder / "facts.kb").open("w") as facts:
             for name, rows in workload.tables.items():
-                facts.writelines(f"{name}(o{x}, o{y}{''.join(f', {z}' for z in rest)}).\n" for x, y, *rest in rows)
+                facts.writelines(f"{fact(name, row)}\n" for row in rows)
         (folder / "clauses.kb").write_text(workload.clauses)
         run('load "facts.kb".')
-        started = time.perf_counter()
-        run('load "clauses.kb".')
-        answer = run(workload.query)[0]["n"]
-        return time.perf_counter() - started, answer
+        yield run
+
+
+def fact(name: str, row: tuple[int, ...]) -> str:
+    x, y, *rest = row
+    return f"{name}(o{x}, o{y}{''.join(f', {z}' for z in rest)})."
+
+
+def time_answer(run: Run, change: str, workload: Workload) -> tuple[float, int]:
+    started = time.perf_counter()
+    run(change)
+    answer = run(workload.query)[0]["n"]
+    return time.perf_counter() - started, answer
+
+
+def time_prentice(binary: str, workload: Workload, folder: Path) -> tuple[float, int]:
+    with loaded(binary, workload, folder) as run:
+        return time_answer(run, 'load "clauses.kb".', workload)
+
+
+def time_changes(binary: str, workload: Workload, folder: Path) -> tuple[float, float]:
+    """The median times to answer again after a random row of `e` is removed, and after it is added back."""
+    with loaded(binary, workload, folder) as run:
+        _, answer = time_answer(run, 'load "clauses.kb".', workload)
+        removing, adding = [], []
+        for row in random.Random(1).sample(workload.tables["e"], CHANGES):
+            removing.append(time_answer(run, f"retract {fact('e', row)}", workload)[0])
+            seconds, again = time_answer(run, fact("e", row), workload)
+            assert again == answer, f"{again} after {row} came back, but {answer} at first"
+            adding.append(seconds)
+        return statistics.median(removing), statistics.median(adding)
 
 
 def time_duckdb(workload: Workload, folder: Path) -> tuple[float, int]:
@@ -120,15 +154,17 @@ def time_duckdb(workload: Workload, folder: Path) -> tuple[float, int]:
 
 
 def main(binary: str) -> None:
-    print(f"{'':26} {'answer':>9} {'ms':>7} {'DuckDB':>7} {'speed':>7}")
+    print(f"{'':26} {'answer':>9} {'ms':>7} {'DuckDB':>7} {'speed':>7} {'removing':>9} {'adding':>7}")
     ratios = []
     for name, workload in workloads().items():
         with tempfile.TemporaryDirectory() as folder:
             ours, answer = min(time_prentice(binary, workload, Path(folder)) for _ in range(RUNS))
             theirs, their_answer = min(time_duckdb(workload, Path(folder)) for _ in range(RUNS))
+            removing, adding = time_changes(binary, workload, Path(folder))
         assert answer == their_answer, f"{name}: {answer}, but {their_answer} in DuckDB"
         ratios.append(theirs / ours)
-        print(f"{name:26} {answer:9} {ours * 1e3:7.0f} {theirs * 1e3:7.0f} {ratios[-1]:6.2f}x")
+        print(f"{name:26} {answer:9} {ours * 1e3:7.0f} {theirs * 1e3:7.0f} {ratios[-1]:6.2f}x", end=" ")
+        print(f"{removing / ours:9.1%} {adding / ours:7.1%}")
     print(f"geometric mean {statistics.geometric_mean(ratios):.2f}x")
 
 

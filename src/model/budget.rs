@@ -69,8 +69,12 @@ impl Budget {
 
     /// How many cores a query may use. Under a supervisor, the other cores are for other statements.
     pub fn cores(&self) -> usize {
+        if self.supervisor.is_some() { 1 } else { Budget::all_cores() }
+    }
+
+    pub(crate) fn all_cores() -> usize {
         static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-        if self.supervisor.is_some() { 1 } else { *CORES }
+        *CORES
     }
 
     /// Fails once the statement is cancelled, or out of time or memory.

@@ -25,7 +25,7 @@ impl Evaluator {
         work: u64,
     ) -> Result<Option<Vec<DerivedTable>>> {
         let fuel = LEAST_FUEL + work / FUEL_SHARE;
-        let update = || self.meter.nested(|| self.update(component, old, tables, fuel as usize));
+        let update = || self.meter.nested(|| self.update(component, old, tables, fuel));
         Ok(self.meter.attempt(fuel, update)?.flatten())
     }
 
@@ -34,11 +34,11 @@ impl Evaluator {
         component: &Component,
         old: &Evaluator,
         mut tables: Vec<DerivedTable>,
-        most_changes: usize,
+        fuel: u64,
     ) -> Result<Option<Vec<DerivedTable>>> {
         let (mut changed, mut given) = (Vec::new(), Vec::new());
         for input in delta_rules::inputs(&self.catalog, component) {
-            let Some([mut rows, gained]) = self.changed_rows(old, input, most_changes)? else { return Ok(None) };
+            let Some([mut rows, gained]) = self.changed_rows(old, input, fuel as usize)? else { return Ok(None) };
             if rows.len() + gained.len() > 0 {
                 changed.push(ChangedInput { input, has_lost: !rows.is_empty(), has_gained: !gained.is_empty() });
                 gained.iter().for_each(|row| rows.push(row.iter().copied()));
@@ -54,7 +54,7 @@ impl Evaluator {
         let outdated = Outdated { component: old_component, tables: &tables, changed: &changed };
         if let Some(rules) = outdated.for_suspects(&old.catalog) {
             let derived = self.catalog.derived(component.members[0], Reading::Closed);
-            let survivors = derived.map(|derived| Survivors::new(self, derived, tables[0].packed));
+            let survivors = derived.map(|derived| Survivors::new(self, derived, tables[0].packed, fuel * 3 / 4));
             let program = rules.compile(&old.catalog, Reading::Closed)?;
             let mut suspects = old.run(&program, &[], &given, tables.len(), survivors.as_ref())?;
             survivors.iter().for_each(|survivors| suspects[0].leave_out(|word| survivors.among(word)));

@@ -15,9 +15,8 @@ use crate::engine::rules::mask::{Mask, all_columns, columns};
 use crate::engine::storage::words::{ValueSet, Word};
 use crate::model::{Result, Value, Values};
 
-/// A query must be able to settle this many suspects, and may take this much work for each.
+/// A query must be able to settle this many suspects.
 const LEAST_SUSPECTS: u64 = 32;
-const FUEL_PER_SUSPECT: u64 = 16;
 /// If more are needed, much is truly lost, and queries would save little.
 const MOST_QUERIES: usize = 16;
 
@@ -30,13 +29,15 @@ pub struct Survivors<'a> {
     /// For the values in those columns, all that now hold in the packed one.
     answers: RefCell<FxHashMap<Values, ValueSet>>,
     queries_left: Cell<usize>,
+    /// The work that the queries may still take.
+    fuel: Cell<u64>,
 }
 
 impl<'a> Survivors<'a> {
-    pub fn new(evaluator: &'a Evaluator, derived: Rc<DerivedPredicate>, packed: usize) -> Survivors<'a> {
+    pub fn new(evaluator: &'a Evaluator, derived: Rc<DerivedPredicate>, packed: usize, fuel: u64) -> Survivors<'a> {
         let mask = all_columns(derived.predicate.arity.into()) & !(1 << packed);
         let queries_left = Cell::new(if mask == 0 { 0 } else { MOST_QUERIES });
-        Survivors { evaluator, derived, mask, answers: RefCell::default(), queries_left }
+        Survivors { evaluator, derived, mask, answers: RefCell::default(), queries_left, fuel: fuel.into() }
     }
 
     /// Makes the queries that are worth making for these suspects.
@@ -47,7 +48,7 @@ impl<'a> Survivors<'a> {
         }
         for (key, count) in counts {
             if count >= LEAST_SUSPECTS && self.queries_left.get() > 0 && !self.answers.borrow().contains_key(&key) {
-                self.ask(key, count * FUEL_PER_SUSPECT)?;
+                self.ask(key)?;
             }
         }
         Ok(())
@@ -60,16 +61,17 @@ impl<'a> Survivors<'a> {
         values.map_or(0, |values| word.bits & values.near(word.key[word.packed]))
     }
 
-    fn ask(&self, key: Values, fuel: u64) -> Result<()> {
-        let (evaluator, left) = (self.evaluator, self.queries_left.take());
+    fn ask(&self, key: Values) -> Result<()> {
+        let (evaluator, left, before) = (self.evaluator, self.queries_left.take(), self.evaluator.meter.work());
         let query = || {
             evaluator.calls(&self.derived, self.mask)?.map(|it| evaluator.run_for_rows(&it.program, &key)).transpose()
         };
-        if let Some(rows) = evaluator.meter.attempt(fuel, query)?.flatten() {
+        if let Some(rows) = evaluator.meter.attempt(self.fuel.get(), query)?.flatten() {
             let mut values = ValueSet::default();
             rows.iter().for_each(|row| values.insert(row[0].bits()));
             self.answers.borrow_mut().insert(key, values);
             self.queries_left.set(left - 1);
+            self.fuel.update(|fuel| fuel.saturating_sub(evaluator.meter.work() - before));
         }
         Ok(())
     }

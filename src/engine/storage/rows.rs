@@ -1,5 +1,7 @@
 //! Rows of equal width, packed one after another.
 
+use std::cmp::Ordering;
+
 use crate::model::Value;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -71,18 +73,10 @@ impl Rows {
 
     /// Sorts by the values' contents, first column first.
     pub fn sort(&mut self) {
-        if self.width == 1 {
-            return Value::sort(&mut self.values);
+        match self.width {
+            1 => Value::sort(&mut self.values),
+            _ => self.sort_by_columns(&[]),
         }
-        let mut order: Vec<u32> = (0..self.len as u32).collect();
-        if self.len < 256 {
-            order.sort_unstable_by_key(|&index| self.row(index as usize));
-        } else {
-            let ranks = self.ranks();
-            let row = |index: u32| &ranks[index as usize * self.width..][..self.width];
-            order.sort_unstable_by_key(|&index| row(index));
-        }
-        self.values = order.iter().flat_map(|&index| self.row(index as usize)).copied().collect();
     }
 
     /// Sorts by `columns`, each with whether its greatest value comes first, and keeps the first `most` rows. Rows that
@@ -90,26 +84,22 @@ impl Rows {
     pub fn keep_first_by(&mut self, columns: &[(usize, bool)], most: usize) {
         if most < self.len {
             let mut order = Vec::from_iter(0..self.len);
-            order.select_nth_unstable_by(most, |&one, &other| {
-                let (one, other) = (self.row(one), self.row(other));
-                let by = |&(column, is_descending): &(usize, bool)| match is_descending {
-                    true => other[column].cmp(&one[column]),
-                    false => one[column].cmp(&other[column]),
-                };
-                columns.iter().map(by).find(|order| order.is_ne()).unwrap_or_else(|| one.cmp(other))
-            });
+            order.select_nth_unstable_by(most, |&one, &other| by_columns(columns, self.row(one), self.row(other)));
             self.keep(&order[..most]);
         }
-        self.sort();
-        if !columns.is_empty() {
-            let (ranks, mut order) = (self.ranks(), Vec::from_iter(0..self.len));
-            for &(column, is_descending) in columns.iter().rev() {
-                order.sort_by_key(|&index| {
-                    ranks[index * self.width + column] ^ if is_descending { u32::MAX } else { 0 }
-                });
-            }
-            self.keep(&order);
+        self.sort_by_columns(columns);
+    }
+
+    fn sort_by_columns(&mut self, columns: &[(usize, bool)]) {
+        let mut order = Vec::from_iter(0..self.len);
+        if self.len < 256 {
+            order.sort_unstable_by(|&one, &other| by_columns(columns, self.row(one), self.row(other)));
+        } else {
+            let ranks = self.ranks();
+            let row = |index: usize| &ranks[index * self.width..][..self.width];
+            order.sort_unstable_by(|&one, &other| by_columns(columns, row(one), row(other)));
         }
+        self.keep(&order);
     }
 
     fn keep(&mut self, order: &[usize]) {
@@ -131,4 +121,14 @@ impl Rows {
         rank.extend(distinct.into_iter().zip(0..));
         self.values.iter().map(|value| rank[value]).collect()
     }
+}
+
+/// The order of two rows by some columns, each with whether it is descending, and then by all columns.
+#[inline]
+fn by_columns<T: Ord>(columns: &[(usize, bool)], one: &[T], other: &[T]) -> Ordering {
+    let by = |&(column, is_descending): &(usize, bool)| match is_descending {
+        true => other[column].cmp(&one[column]),
+        false => one[column].cmp(&other[column]),
+    };
+    columns.iter().map(by).find(|order| order.is_ne()).unwrap_or_else(|| one.cmp(other))
 }

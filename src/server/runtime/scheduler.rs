@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use crate::model::{Limits, Result, Supervisor, error};
+use crate::model::{Budget, Limits, Result, Supervisor, error};
 
 const SLICE: Duration = Duration::from_millis(10);
 const TRIAL: Duration = Duration::from_millis(4);
@@ -59,7 +59,7 @@ struct SlowRequest {
 impl Scheduler {
     /// Slow requests may together hold twice the memory of one.
     pub fn new(limits: Limits) -> Scheduler {
-        Scheduler { cores: thread::available_parallelism().map_or(1, usize::from), limits, slow: Mutex::default() }
+        Scheduler { cores: Budget::all_cores(), limits, slow: Mutex::default() }
     }
 
     /// The caller must [`Ticket::leave`] when the request ends.
