@@ -35,9 +35,9 @@ pub use results::{BYTE_ORDER_MARK, TableFormat, TableWriter, cell_json, encode_r
 pub use sql::{Compilation, Compiled, Dialect, Readings, compile};
 pub use tables::formats::frame::{FRAME_EXTENSION, Frame, FrameColumn, frame_lines, numbered};
 pub use tables::{
-    Block, BlockEnd, BlockReader, BlockRow, CellReading, ColumnShape, KeyReading, MOST_CATEGORIES, TableShape,
-    column_name, id_headers, is_blank_marker, is_same_format, is_table, position_prefix, sheet_names, short_number,
-    word as category_word,
+    Block, BlockEnd, BlockReader, BlockRow, CellReading, ColumnShape, KeyReading, LARGEST_UNEXPECTED_WORKSHEET,
+    MOST_CATEGORIES, TableShape, column_name, id_headers, is_blank_marker, is_same_format, is_table, position_prefix,
+    sheet_names, short_number, word as category_word, worksheet_headers,
 };
 
 /// A path's extension in lower case; empty if it has none.

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::lowering::{Bound, rule_body};
+use super::lowering::{Bound, rule_body, test_literal};
 use super::reasoner::Reasoner;
 use crate::engine::{Difference, Reach};
-use crate::model::{Case, CaseKind, Ground, Literal, Outcome, Predicate, Result, Rule, Scenario, Term, Value, Verdict};
+use crate::model::{
+    Case, CaseKind, Check, Condition, Ground, Literal, Outcome, Predicate, Result, Rule, Scenario, Term, Value, Verdict,
+};
 
 /// Two states, seen from one scenario.
 pub struct TwoStates<'a> {
@@ -32,12 +34,12 @@ impl<'a> TwoStates<'a> {
             return Ok(Reach::Everything);
         }
         let (concepts, plans, listing, ..) = after;
-        let (mut reach, subject) = (Reach::NOTHING, Some(Term::Var(Outcome::subject())));
+        let (mut reach, subject) = (Reach::NOTHING, [Term::Var(Outcome::subject())]);
         for predicate in listing.into_iter().chain(concepts.into_iter().map(Predicate::concept)) {
             reach.add(self.difference.of_predicate(predicate)?);
         }
         for test in plans.iter().flat_map(|plan| plan.tests()) {
-            reach.add(self.difference.of_body(subject, &test.body)?);
+            reach.add(self.difference.of_body(&subject, &test.body)?);
         }
         let outcome = self.sides[1].knowledge.outcome(feature);
         for rule in self.sides[1].knowledge.rules_giving(outcome) {
@@ -96,11 +98,18 @@ impl<'a> TwoStates<'a> {
     /// The values of the task's `nth` argument for which the rule may give other steps, or the cases that it observed
     /// may be stale.
     fn reach_into_rule(&self, rule: &Rule, nth: usize) -> Result<Reach> {
-        let observed = rule.except_when.iter().map(|condition| Literal::Not(condition.relations.clone()));
-        let observed = Vec::from_iter(rule.main.relations.iter().cloned().chain(observed));
+        let seen_by = |condition: &Condition| {
+            let tests = condition.bounds.iter().flat_map(|bounds| bounds.tests());
+            let concepts = tests.filter(|test| matches!(test.check, Check::Is(_))).map(test_literal);
+            Vec::from_iter(condition.relations.iter().cloned().chain(concepts))
+        };
+        let observed = [seen_by(&rule.main), rule.except_when.iter().map(seen_by).map(Literal::Not).collect()].concat();
+        let subject = rule.step.task.terms.get(nth).copied();
+        let given =
+            Vec::from_iter(subject.into_iter().flat_map(|it| [it].into_iter().chain(rule.step.vars().map(Term::Var))));
         let mut reach = Reach::NOTHING;
         for body in [Bound::Lower, Bound::Upper].into_iter().filter_map(|it| rule_body(rule, it)).chain([observed]) {
-            reach.add(self.difference.of_body(rule.step.task.terms.get(nth).copied(), &body)?);
+            reach.add(self.difference.of_body(&given, &body)?);
         }
         Ok(reach)
     }

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value as Json, json};
 
+use crate::exchange::{LARGEST_UNEXPECTED_WORKSHEET, worksheet_headers};
 use crate::kb::{Files, LocalFiles, Publish, UPLOADS, publish_all};
-use crate::model::{Error, Message, Result, Value, error};
+use crate::model::{Budget, Error, Message, Result, Source, Value, error};
 use crate::server::protocol::paths::{normalised, own_path};
 use crate::server::protocol::responses::{Alias, Contents};
 use crate::syntax::{Forgettable, Lookup, Names, Parser, Role, Statement, Written};
@@ -102,22 +103,32 @@ impl Attachments {
             Statement::Forget(Forgettable::File(path)) => self.locate(path, beside).map(drop),
             Statement::Export { path, from } => {
                 from.iter().try_for_each(|inner| self.attach_for(inner, beside))?;
-                // The server must see a worksheet that it would overwrite, as that may have answers.
-                if matches!(from.as_deref(), Some(Statement::Ask { .. } | Statement::Look(Lookup::Missing(_)))) {
-                    let located = self.locate(path, beside)?;
-                    std::path::Path::new(&located).is_file().then(|| self.send(&located)).transpose()?;
-                }
+                let asks = matches!(from.as_deref(), Some(Statement::Ask { .. } | Statement::Look(Lookup::Missing(_))));
+                self.send_worksheet(path, beside, asks)?;
                 self.expect(path, beside)
             }
-            Statement::Dump(path) | Statement::Publish { path: Some(path), .. } | Statement::Compile { path, .. } => {
+            Statement::Compile { path, .. } => {
+                self.send_worksheet(path, beside, false)?;
                 self.expect(path, beside)
             }
+            Statement::Dump(path) | Statement::Publish { path: Some(path), .. } => self.expect(path, beside),
             Statement::Look(Lookup::Identifiers(inner) | Lookup::Clashes(inner) | Lookup::Preview(inner)) => {
                 self.attach_for(inner, beside)
             }
             Statement::Try(inner) | Statement::At(_, inner) => self.attach_for(inner, beside),
             _ => Ok(()),
         }
+    }
+
+    /// The server must see a worksheet that it would overwrite, as that may have answers.
+    fn send_worksheet(&mut self, path: &str, beside: Option<&str>, is_expected: bool) -> Result<()> {
+        let located = self.locate(path, beside)?;
+        let Ok((_, size)) = LocalFiles.open(&located) else { return Ok(()) };
+        let has_objects =
+            |bytes: Vec<u8>| worksheet_headers(&bytes, Source::file(&located), &Budget::default()).is_some();
+        let may_be_one =
+            is_expected || size <= LARGEST_UNEXPECTED_WORKSHEET && LocalFiles.read(&located).is_ok_and(has_objects);
+        may_be_one.then(|| self.send(&located)).transpose().map(drop)
     }
 
     fn locate(&mut self, path: &str, beside: Option<&str>) -> Result<String> {

@@ -317,15 +317,22 @@ fn no_other_export_replaces_answers_that_were_not_imported() {
     let folder = Folder::new();
     let (table, sheet) = (folder.write("t.csv", "id,savings\nbo,\ncy,5\n"), folder.path("sheet.csv"));
     let mut base = Base::with(&format!("import {table} as claim. outcome(?c, paid) :- savings(?c, ?s), ?s < 9."));
-    let filled = "object,savings\nbo,7\n";
-    folder.write("sheet.csv", filled);
-    for result in ["decide outcome for claim.", "?- claim(?object)."] {
-        assert!(base.refusal(&format!("export {sheet} from {result}")).contains("1 answer that was not imported"));
-        assert_eq!(folder.read("sheet.csv"), filled);
+    for (answer, cause) in [("7", "1 answer that was not imported"), ("lots", "cannot be read")] {
+        let filled = format!("object,savings\nbo,{answer}\n");
+        folder.write("sheet.csv", &filled);
+        for result in ["decide outcome for claim.", "?- claim(?object)."] {
+            assert!(base.refusal(&format!("export {sheet} from {result}")).contains(cause));
+            assert_eq!(folder.read("sheet.csv"), filled);
+        }
     }
 
-    let export = format!("export {} from ?- savings(?object, ?savings).", folder.path("savings.csv"));
-    base.run(&format!("{export} retract savings(cy, 5). savings(cy, 6)."));
-    base.run(&export);
-    assert_eq!(folder.read("savings.csv"), "object,savings\ncy,6\n");
+    let export = |result: &str| format!("export {} from {result}", folder.path("earlier.csv"));
+    let savings = export("?- savings(?object, ?savings).");
+    for earlier in [&savings, &export("?- twice(?object, ?twice).")] {
+        base.run(&format!("twice(?c, ?t) :- savings(?c, ?s), ?t = 2 * ?s. {earlier}"));
+        base.run(&export("decide outcome for claim."));
+    }
+    base.run(&format!("{savings} retract savings(cy, 5)."));
+    base.run(&savings);
+    assert_eq!(folder.read("earlier.csv"), "object,savings\n");
 }

@@ -78,9 +78,13 @@ impl Difference {
         })
     }
 
-    /// The values of `subject` for which the body's solutions may differ.
-    pub fn of_body(&self, subject: Option<Term>, body: &[Literal]) -> Result<Reach> {
-        let rule = FlatRule::plain(Vec::from_iter(subject), Subgoal::all(body));
+    /// The values of the first `given` term for which the body's solutions may differ, whatever the others are.
+    pub fn of_body(&self, given: &[Term], body: &[Literal]) -> Result<Reach> {
+        let [was, is] = self.sides.each_ref().map(|side| side.database().schema().knows_all(body));
+        if was != is {
+            return Ok(Reach::Everything);
+        }
+        let rule = FlatRule::plain(given.to_vec(), Subgoal::all(body));
         self.explore(predicates_read(&rule))?;
         self.of_rule(&rule)
     }
@@ -97,7 +101,11 @@ impl Difference {
                 _ => side.catalog.rules(predicate, Reading::Possible, (predicate.arity > 0).into()),
             });
             let is_same = rules.iter().map(|it| (&it.head, &it.body)).eq(later.iter().map(|it| (&it.head, &it.body)));
-            let reach = if is_same { self.of_stated(predicate) } else { Reach::Everything };
+            let reach = if is_same && self.has_same_subconcepts(predicate) {
+                self.of_stated(predicate)
+            } else {
+                Reach::Everything
+            };
             if reach != Reach::Everything {
                 waiting.extend(rules.iter().flat_map(predicates_read));
                 found.push((predicate, rules));
@@ -123,6 +131,12 @@ impl Difference {
         Ok(())
     }
 
+    /// A case records its objects' concepts, and is read under the present hierarchy, whatever their rows now are.
+    fn has_same_subconcepts(&self, predicate: Predicate) -> bool {
+        let [was, is] = self.sides.each_ref().map(|side| side.database().schema());
+        predicate.arity != 1 || was.definition(predicate).sources == is.definition(predicate).sources
+    }
+
     fn of_stated(&self, predicate: Predicate) -> Reach {
         let [was, is] = self.sides.each_ref().map(|side| side.catalog.view(predicate));
         let subject = predicate.subject_column();
@@ -142,7 +156,7 @@ impl Difference {
         }
         let body = literals_of(rule);
         let subject = rule.head.first().copied();
-        let links = Links::from(subject.and_then(Term::var), &body);
+        let links = Links::from(&rule.head, &body);
         Ok(match (self.of_conjunction(&body, &links)?, subject) {
             (Reach::Everything, Some(Term::Value(object))) => Reach::of([object]),
             (reach, _) => reach,

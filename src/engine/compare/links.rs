@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use crate::engine::execute::evaluator::Evaluator;
 use crate::engine::rules::reading::Reading;
-use crate::model::{Atom, Literal, Result, Value, Var};
+use crate::model::{Atom, Literal, Result, Term, Value, Var};
 
 #[derive(Clone)]
 pub struct Links<'a> {
     /// How each variable is reached. The subject has no link.
     reached: BTreeMap<Var, Option<Link<'a>>>,
-    /// Whether each variable other than the subject is the value of just one atom. A missing link then leaves its value
-    /// unknown, and no other atom can supply one.
+    /// Whether each variable other than the subject is the value of just one atom, and not in the head. A missing link then
+    /// leaves its value unknown, and neither another atom nor a caller can supply one.
     is_tree: bool,
 }
 
@@ -25,8 +25,10 @@ struct Link<'a> {
 }
 
 impl<'a> Links<'a> {
-    pub fn from(subject: Option<Var>, body: &[Literal]) -> Links<'a> {
-        let (mut values, mut is_tree) = (BTreeSet::from_iter(subject), true);
+    /// The subject is the first term of the head.
+    pub fn from(head: &[Term], body: &[Literal]) -> Links<'a> {
+        let subject = head.first().and_then(|term| term.var());
+        let (mut values, mut is_tree) = (BTreeSet::from_iter(head.iter().filter_map(|term| term.var())), true);
         for literal in body {
             literal.visit_atoms(&mut |atom| {
                 let later = atom.terms.iter().skip(1 + atom.predicate().subject_column());

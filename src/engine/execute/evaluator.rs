@@ -119,7 +119,7 @@ impl Evaluator {
             self.catalog.derived_for(atom, Reading::Possible).is_none()
                 && subject.is_some_and(|subject| !self.catalog.view(atom.predicate()).has(subject))
         };
-        body.iter().any(lacks) && schema.check_known(body).is_ok()
+        body.iter().any(lacks) && schema.knows_all(body)
     }
 
     /// The distinct rows that fit `pattern`, stated or inferred. An unknown predicate has none.

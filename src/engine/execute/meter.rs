@@ -92,6 +92,13 @@ impl Meter {
         if bytes < 1 << 20 { Ok(()) } else { self.check() }
     }
 
+    pub fn check_room_for_more(&self, bytes: usize) -> Result<()> {
+        self.hold(bytes);
+        let room = self.check_room_for(bytes);
+        self.release(bytes);
+        room
+    }
+
     /// Runs `job` with at most `fuel` units of work. Returns `None` if it fails or runs out, and an error only if
     /// the whole statement must stop.
     pub fn attempt<T>(&self, fuel: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {

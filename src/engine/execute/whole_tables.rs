@@ -44,8 +44,11 @@ impl Evaluator {
         let (tables, work) = updated.map_or_else(|| self.derive_anew(&component, derived.reading), Ok)?;
         let members = component.members.iter().filter_map(|&member| self.catalog.derived(member, derived.reading));
         let members = Vec::from_iter(members);
+        // A query may write the rows out one by one, so there must be room for that, however the table has grown.
+        let bytes = |table: &DerivedTable| table.bytes().max(table.written_out_bytes());
+        self.meter.check_room_for_more(tables.iter().map(bytes).sum())?;
         for (member, table) in members.iter().zip(tables) {
-            self.meter.hold(table.bytes());
+            self.meter.hold(bytes(&table));
             member.whole.get_or_init(|| Arc::new(table));
             member.calls.take().into_values().flatten().for_each(|calls| self.forget(&calls));
         }

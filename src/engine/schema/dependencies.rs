@@ -239,6 +239,11 @@ impl Schema {
         Ok(())
     }
 
+    /// Whether [`Schema::check_known`] would pass.
+    pub fn knows_all(&self, body: &[Literal]) -> bool {
+        predicates_of(body).into_iter().map(|it| self.node(it)).all(|node| node.known && node.missing.is_none())
+    }
+
     fn unknown(&self, predicate: Predicate, needed_by: Option<crate::model::Value>) -> Error {
         let name = predicate.name;
         let known = || self.nodes.iter().filter(|(known, node)| node.known && !known.is_internal()).map(|pair| pair.0);

@@ -42,6 +42,10 @@ impl DerivedTable {
         self.segments.iter().map(|segment| segment.table.bytes()).sum()
     }
 
+    pub fn written_out_bytes(&self) -> usize {
+        self.segments.iter().map(|segment| segment.live * segment.table.words.width * size_of::<Value>()).sum()
+    }
+
     /// Which of the rows of a word the table has.
     pub fn among(&self, key: &[u32], bits: u64) -> u64 {
         let holders = self.segments.iter().filter(|segment| segment.table.may_have(key, bits));

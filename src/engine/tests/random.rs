@@ -298,7 +298,8 @@ fn a_change_reaches_every_object_whose_rows_differ_under_any_reading() {
             let query = [Literal::Atom(Atom::new(predicate.name, terms))];
             for value in VALUES.map(|value| fact(&format!("v({value})")).values[0]) {
                 for reading in [Reading::Closed, Reading::Certain, Reading::Possible] {
-                    let given = Binding::from([(vars[0], value)]);
+                    let other = (vars[vars.len() - 1], fact(&format!("v({})", world.pick(&VALUES))).values[0]);
+                    let given = world.rng.bool().then_some(other).into_iter().chain([(vars[0], value)]).collect();
                     let [was, is] = sides.each_ref().map(|side| set(side.ask(&query, &given, &vars, reading).unwrap()));
                     assert!(was == is || reach.includes(value), "{predicate:?} {added:?} {facts:?}\n{}", world.script);
                 }

@@ -250,6 +250,6 @@ impl<'a> TableShape<'a> {
     }
 }
 
-fn job<'a>(source: Source, options: &'a ImportOptions, budget: &'a Budget) -> ImportJob<'a> {
+pub(super) fn job<'a>(source: Source, options: &'a ImportOptions, budget: &'a Budget) -> ImportJob<'a> {
     ImportJob::new(source, Scenario::SHARED, options, &NothingKnown, budget)
 }

@@ -38,6 +38,7 @@ pub use header::column_name;
 pub(super) use names::is_numeric_key;
 pub use names::{MOST_CATEGORIES, position_prefix, word};
 pub use numbers::short as short_number;
+pub use worksheet::{LARGEST_UNEXPECTED_WORKSHEET, worksheet_headers};
 
 use self::formats::{delimited, frame, json, workbook};
 use self::grid::Grid;

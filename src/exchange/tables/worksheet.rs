@@ -4,10 +4,24 @@
 //! those objects.
 
 use super::body::{TableBody, TableColumn};
-use super::{facts, names};
+use super::{blocks, facts, header, names};
 use crate::exchange::Naming;
 use crate::exchange::import::{ImportJob, Imported};
-use crate::model::{ColumnRole, FactBatch, Field, Message, Predicate, Result, Value, message};
+use crate::model::{
+    Budget, ColumnRole, FactBatch, Field, ImportOptions, Message, Predicate, Result, Source, Value, message,
+};
+
+/// The most bytes that are read to find out whether a file is a worksheet, where none is expected.
+pub const LARGEST_UNEXPECTED_WORKSHEET: u64 = 1 << 20;
+
+/// The table's headers, if one of them is `object`.
+pub fn worksheet_headers(bytes: &[u8], source: Source, budget: &Budget) -> Option<Vec<String>> {
+    let options = ImportOptions::default();
+    let job = blocks::job(source, &options, budget);
+    let grid = super::reader(job.path)?(bytes, &job).ok()?;
+    let names = header::find(&grid, &job, &mut Vec::new()).ok()?.names;
+    names.iter().any(|name| header::column_name(name) == "object").then_some(names)
+}
 
 /// Whether the table is a worksheet. If so, `object` becomes its key.
 pub fn recognise(body: &mut TableBody, job: &ImportJob) -> Result<bool> {

@@ -98,9 +98,10 @@ impl Files for LocalFiles {
     }
 
     fn open(&self, located: &str) -> Result<(Box<dyn Read>, u64)> {
-        let file = fs::File::open(located).and_then(|file| Ok((file.metadata()?, file)));
-        match file.map_err(|error| io_error("read", located, &error))? {
-            (metadata, file) if metadata.is_file() => Ok((Box::new(file), metadata.len())),
+        let failed = |error| io_error("read", located, &error);
+        // Opening a pipe would wait for a writer.
+        match fs::metadata(located).map_err(failed)? {
+            metadata if metadata.is_file() => Ok((Box::new(fs::File::open(located).map_err(failed)?), metadata.len())),
             _ => Err(error!(file_not_ordinary, path = located)),
         }
     }

@@ -7,6 +7,7 @@ use crate::exchange::{DecisionTableFormat, TableCompilation, TableLoad, read_dec
 use crate::kb::commands::files::import_context::ImportContext;
 use crate::kb::commands::files::moves::read_in_place;
 use crate::kb::commands::files::withdraw::{report_difference, withdraw};
+use crate::kb::commands::files::worksheets::check_answers_imported;
 use crate::kb::results::Response;
 use crate::kb::snapshot::Snapshot;
 use crate::kb::snapshot::usage::{check_arity, check_decided, check_known};
@@ -107,6 +108,7 @@ pub fn write_table(
         .noting((!derived.is_empty()).then(|| message!(decision_table_takes_derived, features = derived)))
         .noting((verdicts > 0).then(|| message!(decision_table_lacks_verdicts, verdicts)))
         .noting(loses_doubt.then(|| message!(sheet_doubts_no_category)));
+    check_answers_imported(transaction, path, &[], false)?;
     write_later(transaction, path, &written.bytes)?;
     Ok(response)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::import::read_file;
-use crate::exchange::Imported;
+use crate::exchange::{Imported, LARGEST_UNEXPECTED_WORKSHEET, worksheet_headers};
 use crate::kb::commands::renaming::records::pass_on_renamings;
 use crate::kb::results::{Output, Response};
 use crate::kb::snapshot::TransactionView;
@@ -19,9 +19,6 @@ use crate::model::{
     error, message,
 };
 use crate::syntax::quote;
-
-/// Before an export, a larger file is read only if a worksheet is expected there. Nobody fills in this many bytes by hand.
-const LARGEST_UNEXPECTED: u64 = 1 << 20;
 
 /// Turns a worksheet's answers into typed facts, so that another file can take its name.
 pub fn keep_answers_as_typed(transaction: &mut Transaction, source: Source) {
@@ -89,29 +86,35 @@ pub fn take_answers(transaction: &mut Transaction, source: Source, sheet: Import
     Ok(response)
 }
 
-/// Refuses to let a table with these `columns` replace a worksheet that has answers which are not known. If a worksheet
-/// `is_expected` there, a file that cannot be read is taken for one.
+/// Refuses to let a table with these `columns` replace what may be a worksheet with answers that are not known. Unless a
+/// worksheet `is_expected` there, the file may also be an earlier result, so only answers for blanks count.
 pub fn check_answers_imported(view: &TransactionView, path: &str, columns: &[String], is_expected: bool) -> Result<()> {
     let source = view.locate(path)?;
     let is_expected = is_expected || holds_answers(view, source);
-    let is_small = || view.loader.open(source).is_ok_and(|(_, size)| size <= LARGEST_UNEXPECTED);
     // Any other file that was read is never overwritten.
-    let may_be_one = is_worksheet(view, source) && (is_expected || is_small());
-    let Some(bytes) = may_be_one.then(|| view.loader.read(source).ok()).flatten() else { return Ok(()) };
+    let size = is_worksheet(view, source).then(|| view.loader.open(source).ok()).flatten().map(|(_, size)| size);
+    let size = size.filter(|&size| is_expected || size <= LARGEST_UNEXPECTED_WORKSHEET);
+    let Some(bytes) = size.and_then(|_| view.loader.read(source).ok()) else { return Ok(()) };
+    if !is_expected && worksheet_headers(&bytes, source, view.budget()).is_none_or(|headers| headers == columns) {
+        return Ok(());
+    }
     let sheet = match read_file(view, &bytes, (source, view.scenario()), &ImportOptions::default(), &[]) {
         Ok(sheet) if sheet.is_worksheet => sheet,
-        Err(error) if is_expected && !["file_empty", "worksheet_feature_unknown"].contains(&error.code()) => {
+        Err(error) if !["file_empty", "worksheet_feature_unknown"].contains(&error.code()) => {
             return Err(error!(worksheet_unreadable, path, cause = error.cause().clone()).blaming(path));
         }
         _ => return Ok(()),
     };
-    // An earlier export of the same result can look like a worksheet.
-    let is_replaced = |name: Value| !is_expected && columns.contains(&name.to_string());
-    let answers = sheet.batches.iter().filter(|batch| batch.predicate.arity == 2 && !is_replaced(batch.predicate.name));
+    let evaluator = view.reasoner().evaluator(view.scenario());
+    let is_for_blank = |answer: &Fact| {
+        let (feature, object) = answer.topic();
+        evaluator.lookup(Predicate::feature(feature), &[Some(object), None]).is_ok_and(|values| values.is_empty())
+    };
+    let answers = sheet.batches.iter().filter(|batch| batch.predicate.arity == 2);
     let answers =
         answers.flat_map(|batch| batch.rows().map(|(row, _)| Fact::new(batch.predicate.name, row.iter().copied())));
-    let new =
-        Vec::from_iter(answers.filter(|answer| stated_about(view, answer).iter().all(|(_, fact, _)| fact != answer)));
+    let is_new = |answer: &Fact| stated_about(view, answer).iter().all(|(_, fact, _)| fact != answer);
+    let new = Vec::from_iter(answers.filter(|answer| is_new(answer) && (is_expected || is_for_blank(answer))));
     let Some(first) = new.first() else { return Ok(()) };
     let fix = Field::Code(format!("import {}.", quote(path, '"')));
     Err(error!(worksheet_not_imported, path, count = new.len(), example = first, fix).blaming(path))
