@@ -65,12 +65,12 @@ impl<'a> TwoStates<'a> {
         Ok(reach)
     }
 
-    /// At least the scenario's own cases that are stale in only one of the states, with repeats.
+    /// The scenario's own cases whose grounds or rules may see something else in the later state, with repeats.
     pub fn cases_that_may_turn_stale(&self) -> Result<Vec<&'a Arc<Case>>> {
         let [before, after] = self.sides.map(|side| &side.knowledge);
         let (cases, mut found) = (&after.teachings.cases, self.cases_with_other_grounds()?);
         for rule in after.rules_where(|rule| cases.starting(rule.step.task.name, &[]).next().is_some()) {
-            let (task, is_new) = (&rule.step.task, rule.is_written() && before.rule(rule.name) != Some(rule));
+            let (task, is_new) = (&rule.step.task, before.rule(rule.name) != Some(rule));
             // The first of the task's arguments that narrows the cases down.
             let mut reaches =
                 (0..task.terms.len().max(1)).filter(|_| !is_new).map(|nth| Ok((nth, self.reach_into_rule(rule, nth)?)));

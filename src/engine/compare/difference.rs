@@ -101,11 +101,8 @@ impl Difference {
                 _ => side.catalog.rules(predicate, Reading::Possible, (predicate.arity > 0).into()),
             });
             let is_same = rules.iter().map(|it| (&it.head, &it.body)).eq(later.iter().map(|it| (&it.head, &it.body)));
-            let reach = if is_same && self.has_same_subconcepts(predicate) {
-                self.of_stated(predicate)
-            } else {
-                Reach::Everything
-            };
+            let reach =
+                if is_same && self.has_same_place(predicate) { self.of_stated(predicate) } else { Reach::Everything };
             if reach != Reach::Everything {
                 waiting.extend(rules.iter().flat_map(predicates_read));
                 found.push((predicate, rules));
@@ -131,10 +128,14 @@ impl Difference {
         Ok(())
     }
 
-    /// A case records its objects' concepts, and is read under the present hierarchy, whatever their rows now are.
-    fn has_same_subconcepts(&self, predicate: Predicate) -> bool {
-        let [was, is] = self.sides.each_ref().map(|side| side.database().schema());
-        predicate.arity != 1 || was.definition(predicate).sources == is.definition(predicate).sources
+    /// Whether a concept is still one, with the same subconcepts. A case records its objects' concepts, and is
+    /// read under the present hierarchy, whatever their rows now are.
+    fn has_same_place(&self, predicate: Predicate) -> bool {
+        let place = |side: &Rc<Evaluator>| {
+            let (schema, ontology) = (side.database().schema(), side.database().ontology());
+            (schema.concepts(ontology).contains(&predicate.name), schema.definition(predicate).sources.clone())
+        };
+        predicate.arity != 1 || place(&self.sides[0]) == place(&self.sides[1])
     }
 
     fn of_stated(&self, predicate: Predicate) -> Reach {
