@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::fixpoint::FixpointRun;
+use super::lookahead::{LEAST_ROWS, ROWS_AHEAD, look_ahead};
 use super::matches::{Matches, Window};
 use crate::engine::plan::operations::{JoinPlan, LOOPS, Limit, Op, Register, Scan, Shortcut};
 use crate::model::Result;
@@ -20,6 +21,8 @@ pub struct Cursor<'a> {
     tests: Range<usize>,
     /// The loop's own atom, if it now reads that of its first test.
     swapped: Option<&'a Scan>,
+    /// In a long loop with others inside it: how many rows are left until it looks ahead again. Otherwise 0.
+    until_lookahead: usize,
     matches: Matches<'a>,
 }
 
@@ -33,7 +36,7 @@ pub struct Iterations<'c, 'a> {
 impl<'a> Cursor<'a> {
     #[inline]
     pub fn for_plan(run: &'a FixpointRun<'a>) -> [Cursor<'a>; LOOPS] {
-        let idle = || Cursor { run, tests: 0..0, swapped: None, matches: Matches::None };
+        let idle = || Cursor { run, tests: 0..0, swapped: None, until_lookahead: 0, matches: Matches::None };
         [idle(), idle(), idle(), idle()]
     }
 
@@ -64,6 +67,8 @@ impl<'a> Cursor<'a> {
             }),
             _ => unreachable!("no other operation is a loop"),
         };
+        let is_long = depth + 1 < plan.loops.len() && self.matches.stored_length() >= Some(LEAST_ROWS);
+        self.until_lookahead = is_long.into();
         if let Err(error) = opened {
             self.matches = Matches::None;
             self.run.or_halt(frame.recover(plan, at, error));
@@ -115,6 +120,14 @@ impl<'a> Cursor<'a> {
         let (run, frame) = (self.run, &self.run.frame);
         while !run.halted.get() && self.matches.advance(frame) {
             run.or_halt(frame.evaluator.meter.spend(1))?;
+            match self.until_lookahead {
+                0 => {}
+                1 => {
+                    look_ahead(&self.matches, &plan.ops[self.tests.start..]);
+                    self.until_lookahead = ROWS_AHEAD;
+                }
+                _ => self.until_lookahead -= 1,
+            }
             if self.swapped.map_or(Some(true), |test| run.or_halt(frame.finds(test)))?
                 && (self.tests.is_empty() || run.or_halt(frame.passes(plan, self.tests.clone()))?)
             {

@@ -57,7 +57,11 @@ impl<'a> Matches<'a> {
             }
             ScanSource::Stored(parts) => {
                 if let Some(part) = parts.first() {
-                    *self = Matches::Stored(candidates(frame, part, window), parts, window);
+                    // Nothing is left to drop. An assignment would drop it anyway, and copy the value in afterwards, which stalls.
+                    std::mem::forget(std::mem::replace(
+                        self,
+                        Matches::Stored(candidates(frame, part, window), parts, window),
+                    ));
                 }
             }
             ScanSource::Known(table) => *self = Matches::of_table(frame, table, pattern),

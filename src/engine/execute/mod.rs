@@ -5,7 +5,7 @@
 //! up to date, sparing the `survivors` of a removal.
 //!
 //! `programs` starts a run of `fixpoint`, the crepe program. In a run, `cursor` drives the
-//! loops over each atom's `matches`, `frame` the tests and `aggregation` the aggregates. `row_set` holds the derived
+//! loops over each atom's `matches`, with a `lookahead` in long ones, `frame` the tests and `aggregation` the aggregates. `row_set` holds the derived
 //! rows, and `local_relation` indexes them. `heights` notes their rounds, for proofs. `meter` enforces the budget, and
 //! `error_context` says where a calculation failed.
 
@@ -21,6 +21,7 @@ mod fixpoint;
 mod frame;
 pub mod heights;
 mod local_relation;
+mod lookahead;
 mod maintenance;
 mod matches;
 pub mod meter;

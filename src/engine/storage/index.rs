@@ -49,6 +49,7 @@ pub(super) struct KeyIndex {
 }
 
 /// The numbers of the rows that may match a key.
+#[derive(Clone)]
 pub struct CandidateRows<'a> {
     places: Range<u32>,
     /// Empty for a full scan, in which each place is the row's number.

@@ -7,6 +7,7 @@ use fastrand::Rng;
 use super::naive::Model;
 use super::random::{World, seeds, set};
 use super::*;
+use crate::model::{Predicate, Source};
 
 #[test]
 fn whole_tables_follow_each_change_forwards_and_back() {
@@ -109,6 +110,19 @@ fn recursion_through_min_gives_the_distances_of_floyd_and_warshall() {
         let expected = Vec::from_iter(pairs.filter_map(|(a, b)| Some(format!("{a} {b} {}", costs[a][b]?))));
         assert_eq!(ask(&database, "best(?a, ?b, ?km)"), expected.join("; "), "{script}");
     }
+}
+
+/// With enough facts to look ahead, in an order that the processor cannot foresee.
+#[test]
+fn a_long_join_has_all_its_rows() {
+    const NODES: i64 = 60_000;
+    let next = |node: i64| (node * 7_919 + 1) % NODES;
+    let mut database = database("feature e. third(?a, ?d) :- e(?a, ?b), e(?b, ?c), e(?c, ?d).");
+    let mut batch = FactBatch::new(Scenario::SHARED, Source::TYPED, Predicate::feature(Value::name("e")));
+    (0..NODES).for_each(|node| batch.push(&[node, next(node)].map(Value::integer), 0));
+    database.apply_facts(Direction::Add, &batch);
+    let found = set(rows(&evaluator(&database), "third(?a, ?d)", Reading::Closed).unwrap());
+    assert_eq!(found, as_rows((0..NODES).map(|node| (node, next(next(next(node)))))));
 }
 
 /// With enough facts for each core to take a share.
