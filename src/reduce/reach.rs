@@ -1,5 +1,6 @@
 //! The decisions, steps and cases that may differ between two states, so that a comparison can leave out the rest.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::lowering::{Bound, rule_body, test_literal};
@@ -14,11 +15,13 @@ pub struct TwoStates<'a> {
     sides: [&'a Reasoner; 2],
     scenario: Scenario,
     pub difference: Difference,
+    with_other_grounds: OnceCell<Vec<&'a Arc<Case>>>,
 }
 
 impl<'a> TwoStates<'a> {
     pub fn between(sides: [&'a Reasoner; 2], scenario: Scenario) -> TwoStates<'a> {
-        TwoStates { sides, scenario, difference: Difference::between(sides.map(|side| side.evaluator(scenario))) }
+        let difference = Difference::between(sides.map(|side| side.evaluator(scenario)));
+        TwoStates { sides, scenario, difference, with_other_grounds: OnceCell::new() }
     }
 
     /// The objects whose decision may differ.
@@ -68,7 +71,7 @@ impl<'a> TwoStates<'a> {
     /// The scenario's own cases whose grounds or rules may see something else in the later state, with repeats.
     pub fn cases_that_may_turn_stale(&self) -> Result<Vec<&'a Arc<Case>>> {
         let [before, after] = self.sides.map(|side| &side.knowledge);
-        let (cases, mut found) = (&after.teachings.cases, self.cases_with_other_grounds()?);
+        let (cases, mut found) = (&after.teachings.cases, self.cases_with_other_grounds()?.to_vec());
         for rule in after.rules_where(|rule| cases.starting(rule.step.task.name, &[]).next().is_some()) {
             let (task, is_new) = (&rule.step.task, before.rule(rule.name) != Some(rule));
             // The first of the task's arguments that narrows the cases down.
@@ -117,7 +120,7 @@ impl<'a> TwoStates<'a> {
     /// The first arguments of the tasks with a verdict that only one side has, or whose grounds may have changed.
     fn reach_into_verdicts(&self, task: Value) -> Result<Reach> {
         let [before, after] = self.sides.map(|side| &side.knowledge.teachings.cases);
-        Ok(self.reach_of(task, before.difference(after).chain(self.cases_with_other_grounds()?)))
+        Ok(self.reach_of(task, before.difference(after).chain(self.cases_with_other_grounds()?.iter().copied())))
     }
 
     /// The first arguments of those cases that are verdicts on the task, and in force.
@@ -130,7 +133,10 @@ impl<'a> TwoStates<'a> {
     }
 
     /// The later state's cases whose grounds may differ, with repeats.
-    fn cases_with_other_grounds(&self) -> Result<Vec<&'a Arc<Case>>> {
+    fn cases_with_other_grounds(&self) -> Result<&[&'a Arc<Case>]> {
+        if let Some(found) = self.with_other_grounds.get() {
+            return Ok(found);
+        }
         let (cases, mut reach) = (&self.sides[1].knowledge.teachings.cases, Reach::NOTHING);
         cases.grounded().try_for_each(|predicate| self.difference.of_predicate(predicate).map(|own| reach.add(own)))?;
         let candidates = match reach.objects() {
@@ -147,6 +153,6 @@ impl<'a> TwoStates<'a> {
             };
             found.extend(case.grounds.iter().try_fold(false, differs).map(|differs| differs.then_some(case))?);
         }
-        Ok(found)
+        Ok(self.with_other_grounds.get_or_init(|| found))
     }
 }

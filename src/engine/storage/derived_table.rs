@@ -7,6 +7,7 @@ use super::relation::take_mergeable;
 use super::rows::Rows;
 use super::word_index::IndexedWords;
 use super::words::{Word, WordKey, Words, take_place};
+use crate::engine::rules::mask::columns;
 use crate::model::Value;
 
 /// No row occurs twice.
@@ -58,9 +59,7 @@ impl DerivedTable {
         let mut rows = values.flat_map(|value| {
             self.segments.iter().flat_map(move |segment| {
                 let (numbers, wanted) = segment.table.candidates(1 << column, [value].into_iter());
-                numbers.flat_map(move |number| {
-                    Word { bits: segment.bits(number) & wanted, ..segment.word(number) }.places()
-                })
+                numbers.flat_map(move |number| columns(segment.bits(number) & wanted))
             })
         });
         count.checked_sub(1).is_some_and(|last| rows.nth(last).is_none())

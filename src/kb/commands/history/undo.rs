@@ -273,7 +273,7 @@ fn keep_what_others_use(transaction: &mut Transaction, target: &Commit) {
                 (declaration, relations.iter().any(|relation| relation.1 == *predicate))
             }
             Change::Declaration(Direction::Add, declaration @ Declaration::Scenario(scenario), _) => {
-                let has_cases = transaction.knowledge().teachings.cases.iter().any(|case| case.scenario == *scenario);
+                let has_cases = transaction.knowledge().teachings.cases.scenarios().any(|other| other == *scenario);
                 let has_own = transaction.ontology().declarations().any(|(one, _)| one.scenario() == Some(*scenario));
                 (declaration, has_cases || has_own || relations.iter().any(|relation| relation.0 == *scenario))
             }
